@@ -1,0 +1,176 @@
+package protocol
+
+// Entry is one line of journal.jsonl: a durable fact that is not a post.
+// Exactly one of the pointer fields is set.
+type Entry struct {
+	TS Time `json:"ts"`
+	// After is the last post at the time, which orders the two logs.
+	After int64 `json:"after"`
+	// Request is the inbox request that this entry carries out.
+	Request string `json:"request,omitzero"`
+
+	Begin   *Begin        `json:"begin,omitzero"`
+	Daemon  *Process      `json:"daemon,omitzero"`
+	Status  *StatusChange `json:"status,omitzero"`
+	Launch  *Launch       `json:"launch,omitzero"`
+	Agent   *Process      `json:"agent,omitzero"`
+	TurnEnd *TurnEnd      `json:"turnEnd,omitzero"`
+	Checks  *ChecksRun    `json:"checks,omitzero"`
+	Rebase  *Rebase       `json:"rebase,omitzero"`
+	Hold    *Hold         `json:"hold,omitzero"`
+}
+
+// Begin records where a run started.
+type Begin struct {
+	// Format is the FormatVersion of the thread and the journal.
+	Format int    `json:"format"`
+	Run    string `json:"run"`
+	// Goal is the digest of the goal.
+	Goal string   `json:"goal"`
+	Base Snapshot `json:"base"`
+}
+
+// Process identifies a process even after its pid has been reused.
+type Process struct {
+	PID int `json:"pid"`
+	// Birth is opaque, and differs between any two processes with one pid.
+	Birth string `json:"birth"`
+}
+
+// Status is where a run stands.
+type Status string
+
+// The statuses.
+const (
+	Planning     Status = "planning"
+	Running      Status = "running"
+	Waiting      Status = "waiting"
+	RateLimited  Status = "rate_limited"
+	AwaitingUser Status = "awaiting_user"
+	Gated        Status = "gated"
+	Paused       Status = "paused"
+	Idle         Status = "idle"
+	Errored      Status = "error"
+	Completed    Status = "completed"
+)
+
+// Active reports whether a run in this status should have a daemon.
+func (s Status) Active() bool {
+	return s == Planning || s == Running || s == Waiting || s == RateLimited
+}
+
+// Cause is what paused a run, and so which count a restart resets.
+type Cause string
+
+// The causes of a pause.
+const (
+	CauseUser     Cause = "user"
+	CauseSilence  Cause = "silence"
+	CauseTalk     Cause = "talk"
+	CauseAudit    Cause = "audit"
+	CauseWait     Cause = "wait"
+	CauseTurns    Cause = "turns"
+	CauseProvider Cause = "provider"
+)
+
+// StatusChange records a new status.
+type StatusChange struct {
+	Status Status `json:"status"`
+	Cause  Cause  `json:"cause,omitzero"`
+	// Reason is one sentence on why; Next is the command that goes on.
+	Reason string `json:"reason,omitzero"`
+	Next   string `json:"next,omitzero"`
+	// Until is when a wait ends.
+	Until Time `json:"until,omitzero"`
+	// Snapshot is the checkout as a stopping run left it.
+	Snapshot Snapshot `json:"snapshot,omitzero"`
+}
+
+// Role is what an agent is launched as.
+type Role string
+
+// The roles.
+const (
+	RoleParticipant Role = "participant"
+	RoleAudit       Role = "audit"
+)
+
+// Launch records that a turn is about to start.
+type Launch struct {
+	Name     string   `json:"name"`
+	Role     Role     `json:"role"`
+	Provider Provider `json:"provider"`
+	Model    string   `json:"model,omitzero"`
+}
+
+// Outcome is how a turn ended.
+type Outcome string
+
+// The outcomes. Only OutcomeSilent counts against a participant.
+const (
+	OutcomePosted  Outcome = "posted"
+	OutcomeSilent  Outcome = "silent"
+	OutcomeStopped Outcome = "stopped"
+	OutcomeFailed  Outcome = "failed"
+	OutcomeLost    Outcome = "lost"
+)
+
+// TurnEnd records how the open turn ended and what it spent.
+type TurnEnd struct {
+	Outcome Outcome `json:"outcome"`
+	Usage   Usage   `json:"usage"`
+	Seconds float64 `json:"seconds"`
+}
+
+// Usage counts what a provider was paid for.
+type Usage struct {
+	// InputTokens leaves out CachedTokens, which were read from the provider's cache.
+	InputTokens  int64 `json:"inputTokens"`
+	CachedTokens int64 `json:"cachedTokens"`
+	OutputTokens int64 `json:"outputTokens"`
+	// CostUSD is zero where the provider does not report cost.
+	CostUSD float64 `json:"costUsd,omitzero"`
+}
+
+// Plus returns the sum of u and more.
+func (u Usage) Plus(more Usage) Usage {
+	return Usage{
+		InputTokens:  u.InputTokens + more.InputTokens,
+		CachedTokens: u.CachedTokens + more.CachedTokens,
+		OutputTokens: u.OutputTokens + more.OutputTokens,
+		CostUSD:      u.CostUSD + more.CostUSD,
+	}
+}
+
+// Tokens counts tokens of every sort.
+func (u Usage) Tokens() int64 { return u.InputTokens + u.CachedTokens + u.OutputTokens }
+
+// ChecksRun records one pass over the user's checks.
+type ChecksRun struct {
+	// Claim is the seq of the done that they judged; zero when a run begins.
+	Claim   int64         `json:"claim,omitzero"`
+	Results []CheckResult `json:"results"`
+}
+
+// Passed reports whether every check passed.
+func (c ChecksRun) Passed() bool {
+	for _, r := range c.Results {
+		if !r.Passed {
+			return false
+		}
+	}
+	return true
+}
+
+// Rebase moves the state that credit is measured from past the user's own changes.
+type Rebase struct {
+	Snapshot Snapshot `json:"snapshot"`
+	// Carry is what agents had earned, and not yet claimed, before those changes.
+	Carry Credit `json:"carry,omitzero"`
+}
+
+// Hold records that the user pressed Hold or Release on a notice.
+type Hold struct {
+	Notice string `json:"notice"`
+	Held   bool   `json:"held"`
+}

@@ -1,0 +1,17 @@
+package protocol
+
+// Variables in an agent's environment.
+const (
+	EnvBin         = "AUTODEV_BIN"
+	EnvParticipant = "AUTODEV_PARTICIPANT"
+	EnvRole        = "AUTODEV_ROLE"
+	EnvModel       = "AUTODEV_MODEL"
+	EnvEffort      = "AUTODEV_EFFORT"
+	EnvAccount     = "AUTODEV_ACCOUNT"
+	// EnvSocket and EnvToken lead `autodev mcp` and `autodev tool` to the turn's tools.
+	EnvSocket = "AUTODEV_SOCKET"
+	EnvToken  = "AUTODEV_TOKEN"
+	// EnvRunDir holds the run's folder. It marks every process that the run's
+	// agents and checks start, so that those left behind can be found.
+	EnvRunDir = "AUTODEV_RUN_DIR"
+)

@@ -1,0 +1,135 @@
+package protocol
+
+import (
+	"encoding/json"
+	"strconv"
+)
+
+// Authors that are not participants.
+const (
+	User   = "user"
+	System = "system"
+	Audit  = "audit"
+)
+
+// Kind is the move that a post makes.
+type Kind string
+
+// The six moves. Posts by the user, the system and the audit are all Say.
+const (
+	Say      Kind = "say"
+	WorkDone Kind = "work_done"
+	Handoff  Kind = "handoff"
+	Wait     Kind = "wait"
+	Gate     Kind = "gate"
+	Done     Kind = "done"
+)
+
+// Credit is what the repository showed for a work_done.
+type Credit string
+
+// The grades of credit.
+const (
+	CreditCommit Credit = "commit"
+	CreditFiles  Credit = "files"
+	CreditNone   Credit = "none"
+)
+
+// Earned reports whether the work counts.
+func (c Credit) Earned() bool { return c == CreditCommit || c == CreditFiles }
+
+// Nominee is the next speaker that a post proposes. Nobody is stored as null.
+type Nominee string
+
+// MarshalJSON implements json.Marshaler.
+func (n Nominee) MarshalJSON() ([]byte, error) {
+	if n == "" {
+		return []byte("null"), nil
+	}
+	return json.Marshal(string(n))
+}
+
+// Post is one line of thread.jsonl. It carries all that follows from it, so a
+// move is one append.
+type Post struct {
+	Seq     int64   `json:"seq"`
+	From    string  `json:"from"`
+	Kind    Kind    `json:"kind"`
+	Text    string  `json:"text"`
+	Handoff Nominee `json:"handoff"`
+	TS      Time    `json:"ts"`
+
+	// Action is the exact command or deed that a gate asks for.
+	Action string `json:"action,omitzero"`
+	// Credit is set on every work_done.
+	Credit Credit `json:"credit,omitzero"`
+	// Changes lists the first files that a work_done changed; Changed counts them all.
+	Changes []Change `json:"changes,omitzero"`
+	Changed int      `json:"changed,omitzero"`
+	// Snapshot is the checkout as the turn left it.
+	Snapshot Snapshot `json:"snapshot,omitzero"`
+	// Seen is the author's new cursor: the last post that its turn was shown.
+	Seen int64 `json:"seen,omitzero"`
+	// LastChance marks a turn that had to end in work or a question.
+	LastChance bool `json:"lastChance,omitzero"`
+
+	// To is the participant that a user's message is addressed to.
+	To string `json:"to,omitzero"`
+	// Request is the inbox request that this post carries out.
+	Request string `json:"request,omitzero"`
+
+	// A post by the system or the audit has at most one of these.
+	Verdict *Verdict `json:"verdict,omitzero"`
+	Notice  *Notice  `json:"notice,omitzero"`
+	Answer  *Answer  `json:"answer,omitzero"`
+	Review  *Review  `json:"review,omitzero"`
+	// Goal is the digest of a goal that the user confirmed in mid-run.
+	Goal string `json:"goal,omitzero"`
+}
+
+// ByParticipant reports whether a participant wrote the post.
+func (p Post) ByParticipant() bool { return p.From != User && p.From != System && p.From != Audit }
+
+// AsksUser reports whether the post is a question that stops the run.
+func (p Post) AsksUser() bool { return p.Kind == Say && p.Handoff == User }
+
+// GateID names the gate that the post at seq declared.
+func GateID(seq int64) string { return "g" + strconv.FormatInt(seq, 10) }
+
+// NoticeID names the notice that the post at seq recorded.
+func NoticeID(seq int64) string { return "n" + strconv.FormatInt(seq, 10) }
+
+// QuestionID names the question that the post at seq asked.
+func QuestionID(seq int64) string { return "q" + strconv.FormatInt(seq, 10) }
+
+// Verdict answers a gate.
+type Verdict struct {
+	Gate     string `json:"gate"`
+	Approved bool   `json:"approved"`
+	// By is "user", or the setting that decided.
+	By     string `json:"by"`
+	Reason string `json:"reason,omitzero"`
+	// ForRun extends an approval to the same action for the rest of the run.
+	ForRun bool `json:"forRun,omitzero"`
+}
+
+// Notice is something a participant told the user without stopping.
+type Notice struct {
+	From string `json:"from"`
+	Text string `json:"text"`
+	// Hold lists the tools that nobody may use until it is answered.
+	Hold []string `json:"hold,omitzero"`
+}
+
+// Answer is the user's reply to a notice.
+type Answer struct {
+	Notice string `json:"notice"`
+	Text   string `json:"text"`
+}
+
+// Review is the outcome of a done: of its checks, or of the audit after them.
+type Review struct {
+	// Claim is the seq of the done.
+	Claim    int64 `json:"claim"`
+	Accepted bool  `json:"accepted"`
+}

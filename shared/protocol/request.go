@@ -1,0 +1,33 @@
+package protocol
+
+// RequestKind is what the user asks of a run.
+type RequestKind string
+
+// The kinds of request.
+const (
+	RequestMessage RequestKind = "message"
+	RequestApprove RequestKind = "approve"
+	RequestDeny    RequestKind = "deny"
+	RequestAnswer  RequestKind = "answer"
+	RequestHold    RequestKind = "hold"
+	RequestRelease RequestKind = "release"
+	RequestPause   RequestKind = "pause"
+	RequestStop    RequestKind = "stop"
+	// RequestResume withdraws any earlier pause or stop that is still in the inbox.
+	RequestResume RequestKind = "resume"
+)
+
+// Request is one file in the inbox.
+type Request struct {
+	// ID sorts in the order that requests were made.
+	ID   string      `json:"id"`
+	Kind RequestKind `json:"kind"`
+	TS   Time        `json:"ts"`
+	// Text is a message, an answer, or the reason for a verdict.
+	Text string `json:"text,omitzero"`
+	// To addresses a message.
+	To string `json:"to,omitzero"`
+	// Item is the id of the gate or notice concerned.
+	Item   string `json:"item,omitzero"`
+	ForRun bool   `json:"forRun,omitzero"`
+}

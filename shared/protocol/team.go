@@ -1,0 +1,99 @@
+package protocol
+
+// Team is what a run works from: the contents of .autodev/, less its memory.
+type Team struct {
+	Goal   string `json:"goal"`
+	Config Config `json:"config"`
+	// Participants are sorted by name.
+	Participants []Participant `json:"participants"`
+}
+
+// Participant finds a member of the team by name.
+func (t Team) Participant(name string) (Participant, bool) {
+	for _, p := range t.Participants {
+		if p.Name == name {
+			return p, true
+		}
+	}
+	return Participant{}, false
+}
+
+// Provider is a kind of agent program.
+type Provider string
+
+// The providers.
+const (
+	Claude  Provider = "claude"
+	Codex   Provider = "codex"
+	Command Provider = "command"
+)
+
+// Participant is one file in .autodev/participants/.
+type Participant struct {
+	Name     string   `json:"name"`
+	Provider Provider `json:"provider"`
+	Model    string   `json:"model,omitzero"`
+	Effort   string   `json:"effort,omitzero"`
+	// Writes is false for one that may read and run, but not edit.
+	Writes bool `json:"writes"`
+	// Command replaces the program that would be found on PATH.
+	Command []string `json:"command,omitzero"`
+	// Role is the body of the file.
+	Role string `json:"role"`
+}
+
+// GateMode decides the gates that no pattern matches.
+type GateMode string
+
+// The gate modes.
+const (
+	GateModeGated GateMode = "gated"
+	GateModeAuto  GateMode = "auto"
+)
+
+// Config is .autodev/config.json with its defaults filled in.
+type Config struct {
+	GateMode        GateMode `json:"gateMode"`
+	GateAutoDeny    []string `json:"gateAutoDeny"`
+	GateAutoApprove []string `json:"gateAutoApprove"`
+	MaxTalkTurns    int      `json:"maxTalkTurns"`
+	MaxAcceptChecks int      `json:"maxAcceptChecks"`
+	WaitBaseSec     float64  `json:"waitBaseSec"`
+	WaitMaxSec      float64  `json:"waitMaxSec"`
+	MaxWaitMin      float64  `json:"maxWaitMin"`
+	MaxTurns        int      `json:"maxTurns"`
+	Checks          []Check  `json:"checks"`
+	// Auditor names the participant whose provider settings the audit uses.
+	Auditor     string  `json:"auditor,omitzero"`
+	Checkpoints bool    `json:"checkpoints"`
+	MaxFileMB   float64 `json:"maxFileMB"`
+}
+
+// DefaultConfig is the config of a project that sets nothing.
+func DefaultConfig() Config {
+	return Config{
+		GateMode:        GateModeGated,
+		MaxTalkTurns:    8,
+		MaxAcceptChecks: 3,
+		WaitBaseSec:     30,
+		WaitMaxSec:      900,
+		MaxWaitMin:      240,
+		MaxTurns:        200,
+		Checkpoints:     true,
+		MaxFileMB:       50,
+	}
+}
+
+// DefaultCheckTimeoutMin applies to a check that sets no timeoutMin.
+const DefaultCheckTimeoutMin = 30
+
+// Check is one of the user's commands that must pass before an audit.
+type Check struct {
+	Name string `json:"name"`
+	Run  string `json:"run"`
+	// Expect is a regular expression that the output must match.
+	Expect string `json:"expect,omitzero"`
+	// Quiet lets the check pass with no output.
+	Quiet      bool    `json:"quiet,omitzero"`
+	TimeoutMin float64 `json:"timeoutMin,omitzero"`
+}

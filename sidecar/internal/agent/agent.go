@@ -1,0 +1,95 @@
+// Package agent is the one interface between a run and the programs that take
+// its turns. Only the packages below it know a vendor; none of them knows the
+// thread or the rules.
+package agent
+
+import (
+	"context"
+	"time"
+
+	"autodev/shared/protocol"
+)
+
+// Grace is how long an agent may take to exit by itself after its post.
+const Grace = 5 * time.Second
+
+// ToolServerName is the name under which agents see AutoDev's tools.
+const ToolServerName = "autodev"
+
+// Provider drives one kind of agent program.
+type Provider interface {
+	// Run takes one turn, and returns once the agent's process is gone. It ends
+	// the agent at once when ctx is cancelled, and within Grace of turn.Posted.
+	// The error is a *Failure, ctx's error, or nil: an agent that exits without
+	// posting has not failed. The Result holds even beside an error.
+	Run(ctx context.Context, turn Turn) (Result, error)
+	// Probe reports whether the program could take a turn. It calls no model.
+	// A nil program means the one on PATH.
+	Probe(ctx context.Context, program, env []string) Health
+}
+
+// Turn is all that an agent is given.
+type Turn struct {
+	// Dir is the project's folder, and GitDirs the folders that a commit writes to.
+	Dir     string
+	GitDirs []string
+	// ReadDirs are folders outside Dir that the agent may read, such as check logs.
+	ReadDirs []string
+	// Program replaces the one on PATH. Env is its whole environment.
+	Program []string
+	Env     []string
+	Model   string
+	Effort  string
+	// Writes is false for an agent that must not change the checkout. It can
+	// still read, and run the command lines in Checks.
+	Writes bool
+	Checks []string
+
+	// Brief is the same in every turn of a session; Prompt is this turn's news.
+	Brief  string
+	Prompt string
+	// Session is resumed if it is set. If that fails, Run starts a fresh one.
+	Session Session
+	Tools   ToolServer
+
+	// Posted is closed when the turn's post or verdict has been stored, before
+	// the tool call returns. The agent may start nothing more after it.
+	Posted <-chan struct{}
+	// Started is called with each agent process, before it is sent any input.
+	Started func(protocol.Process)
+	// Emit reports activity, with Type and its own fields set. It is safe for
+	// concurrent use and cuts long text.
+	Emit func(protocol.Event)
+}
+
+// ToolServer is the stdio MCP server that holds AutoDev's tools.
+type ToolServer struct {
+	Command string
+	Args    []string
+	// Env holds the turn's token, so it must stay off command lines. Turn.Env includes it.
+	Env map[string]string
+}
+
+// Session is a provider's own history of a participant.
+type Session struct {
+	ID string `json:"id"`
+	// Spent is the session's total so far, for providers that report only totals.
+	Spent protocol.Usage `json:"spent,omitzero"`
+}
+
+// Result is what a turn leaves behind.
+type Result struct {
+	// Session is the one to resume next time; zero if there is none.
+	Session Session
+	// Usage covers this turn alone.
+	Usage protocol.Usage
+}
+
+// Health is what Probe found.
+type Health struct {
+	Path     string
+	Version  string
+	LoggedIn bool
+	// Failure is nil when the program can take a turn.
+	Failure *Failure
+}

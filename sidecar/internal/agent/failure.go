@@ -1,0 +1,31 @@
+package agent
+
+// FailureKind is why a provider could not take a turn.
+type FailureKind string
+
+// The kinds of failure. They come from a program's own events, never from text
+// that the model echoed.
+const (
+	NotInstalled    FailureKind = "not_installed"
+	LoginNeeded     FailureKind = "login_needed"
+	UsageLimit      FailureKind = "usage_limit"
+	Outage          FailureKind = "outage"
+	ContextOverflow FailureKind = "context_overflow"
+	Crashed         FailureKind = "crashed"
+)
+
+// Failure is a turn lost to the provider rather than to the agent's choices.
+type Failure struct {
+	Kind FailureKind
+	// Message is in the provider's own words where it gave any.
+	Message string
+	// Fix is the command that mends it, if there is one.
+	Fix string
+}
+
+func (f *Failure) Error() string {
+	if f.Fix == "" {
+		return f.Message
+	}
+	return f.Message + " (run `" + f.Fix + "`)"
+}
