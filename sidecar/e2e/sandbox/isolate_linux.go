@@ -1,0 +1,91 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// The test binary runs three times over, and stageVariable tells it which time this is.
+const (
+	stageVariable = "AUTODEV_TEST_SANDBOX"
+	stageSetUp    = "set-up"
+	stageInside   = "inside"
+	// exitNoLoopback is how the set-up stage reports a namespace that it may not configure.
+	exitNoLoopback = 125
+)
+
+// isolate returns nil in the process that is to run the tests inside the namespace.
+// The process that started it exits as it does.
+func isolate() error {
+	// Capabilities and the parent-death signal both belong to one thread.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	self, err := os.Executable()
+	if err != nil {
+		return fmt.Errorf("find the test binary: %w", err)
+	}
+	switch os.Getenv(stageVariable) {
+	case stageInside:
+		return nil
+	case stageSetUp:
+		fmt.Fprintln(os.Stderr, "sandbox:", setUp(self))
+		os.Exit(exitNoLoopback)
+	}
+	return errors.Join(
+		runInside(self, &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNET}),
+		runInside(self, &syscall.SysProcAttr{
+			Cloneflags:  unix.CLONE_NEWNET | unix.CLONE_NEWUSER,
+			UidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getuid(), HostID: os.Getuid(), Size: 1}},
+			GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getgid(), HostID: os.Getgid(), Size: 1}},
+			AmbientCaps: []uintptr{unix.CAP_NET_ADMIN},
+		}),
+	)
+}
+
+// runInside returns only if the tests could not be run in such a namespace.
+func runInside(self string, namespace *syscall.SysProcAttr) error {
+	namespace.Pdeathsig = syscall.SIGKILL
+	tests := &exec.Cmd{
+		Path: self, Args: os.Args, Env: append(os.Environ(), stageVariable+"="+stageSetUp),
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, SysProcAttr: namespace,
+	}
+	err := tests.Run()
+	if state := tests.ProcessState; state != nil && state.ExitCode() != exitNoLoopback {
+		os.Exit(state.ExitCode())
+	}
+	return fmt.Errorf("enter a namespace: %w", err)
+}
+
+// setUp raises loopback, then starts afresh without the capability that took:
+// agents' own sandboxes refuse to run with it. It returns only on failure.
+func setUp(self string) error {
+	if err := raiseLoopback(); err != nil {
+		return fmt.Errorf("raise loopback: %w", err)
+	}
+	if err := unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0); err != nil {
+		return fmt.Errorf("drop capabilities: %w", err)
+	}
+	if err := os.Setenv(stageVariable, stageInside); err != nil {
+		return fmt.Errorf("mark the stage: %w", err)
+	}
+	return fmt.Errorf("start the tests: %w", unix.Exec(self, os.Args, os.Environ()))
+}
+
+func raiseLoopback() error {
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	request, err := unix.NewIfreq("lo")
+	if err == nil {
+		request.SetUint16(unix.IFF_UP)
+		err = unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
+	}
+	return errors.Join(err, unix.Close(socket))
+}
