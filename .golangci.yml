@@ -1,0 +1,246 @@
+version: "2"
+
+run:
+  # A second run waits for the first instead of failing.
+  allow-serial-runners: true
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [autodev]
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - misspell
+    - modernize
+    - nilerr
+    - nilnesserr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      # Tests may reach across layers.
+      - path: _test\.go$|^sidecar/e2e/
+        linters: [depguard]
+
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+    # The layers of docs/architecture.md, from the top. Each rule denies the
+    # whole sidecar, then allows what lies below.
+    depguard:
+      rules:
+        rpc:
+          list-mode: lax
+          files: ["**/sidecar/internal/rpc/**", "**/sidecar/internal/web/**"]
+          allow:
+            - autodev/sidecar/internal/control
+            - autodev/sidecar/internal/rpc
+            - autodev/sidecar/internal/web
+          deny:
+            - pkg: autodev/sidecar
+              desc: control is the one way in, so that every surface can do the same
+        control:
+          list-mode: lax
+          files: ["**/sidecar/internal/control/**"]
+          allow:
+            - autodev/sidecar/internal/control
+            - autodev/sidecar/internal/ledger
+            - autodev/sidecar/internal/rules
+            - autodev/sidecar/internal/agent
+            - autodev/sidecar/internal/capacity
+            - autodev/sidecar/internal/board
+            - autodev/sidecar/internal/repo
+            - autodev/sidecar/internal/project
+            - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/proc
+          deny:
+            - pkg: autodev/sidecar
+              desc: control starts a run by executing the binary, so it works with or without a daemon
+        daemon:
+          list-mode: lax
+          files: ["**/sidecar/internal/daemon/**"]
+          allow:
+            - autodev/sidecar/internal/daemon
+            - autodev/sidecar/internal/swarm
+            - autodev/sidecar/internal/engine
+            - autodev/sidecar/internal/ledger
+            - autodev/sidecar/internal/rules
+            - autodev/sidecar/internal/agent
+            - autodev/sidecar/internal/capacity
+            - autodev/sidecar/internal/board
+            - autodev/sidecar/internal/repo
+            - autodev/sidecar/internal/project
+            - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/proc
+          deny:
+            - pkg: autodev/sidecar
+              desc: the daemon and the surfaces meet only on disk
+        swarm:
+          list-mode: lax
+          files: ["**/sidecar/internal/swarm/**"]
+          allow:
+            - autodev/sidecar/internal/swarm
+            - autodev/sidecar/internal/engine
+            - autodev/sidecar/internal/ledger
+            - autodev/sidecar/internal/rules
+            - autodev/sidecar/internal/agent
+            - autodev/sidecar/internal/capacity
+            - autodev/sidecar/internal/board
+            - autodev/sidecar/internal/repo
+            - autodev/sidecar/internal/project
+            - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/proc
+          deny:
+            - pkg: autodev/sidecar
+              desc: a swarm is run by the daemon and knows no surface
+        engine:
+          list-mode: lax
+          files: ["**/sidecar/internal/engine/**"]
+          allow:
+            - autodev/sidecar/internal/engine
+            - autodev/sidecar/internal/ledger
+            - autodev/sidecar/internal/rules
+            - autodev/sidecar/internal/agent
+            - autodev/sidecar/internal/capacity
+            - autodev/sidecar/internal/board
+            - autodev/sidecar/internal/repo
+            - autodev/sidecar/internal/project
+            - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/proc
+          deny:
+            - pkg: autodev/sidecar
+              desc: the engine knows nothing of swarms, the daemon or the surfaces
+        ledger:
+          list-mode: lax
+          files: ["**/sidecar/internal/ledger/**"]
+          allow:
+            - autodev/sidecar/internal/ledger
+            - autodev/sidecar/internal/rules
+            - autodev/sidecar/internal/agent
+            - autodev/sidecar/internal/capacity
+            - autodev/sidecar/internal/board
+            - autodev/sidecar/internal/repo
+            - autodev/sidecar/internal/project
+            - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/proc
+          deny:
+            - pkg: autodev/sidecar
+              desc: control reads the ledger too, and must not reach the engine through it
+        agent:
+          list-mode: lax
+          files: ["**/sidecar/internal/agent/**"]
+          allow:
+            - autodev/sidecar/internal/agent
+            - autodev/sidecar/internal/capacity
+            - autodev/sidecar/internal/board
+            - autodev/sidecar/internal/repo
+            - autodev/sidecar/internal/project
+            - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/proc
+          deny:
+            - pkg: autodev/sidecar
+              desc: an adapter knows its vendor, not the thread or the rules
+        capacity:
+          list-mode: lax
+          files: ["**/sidecar/internal/capacity/**"]
+          allow:
+            - autodev/sidecar/internal/capacity
+            - autodev/sidecar/internal/board
+            - autodev/sidecar/internal/repo
+            - autodev/sidecar/internal/project
+            - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/proc
+          deny:
+            - pkg: autodev/sidecar
+              desc: capacity is handed its way to read, and knows no vendor or run
+        board:
+          list-mode: lax
+          files: ["**/sidecar/internal/board/**"]
+          allow:
+            - autodev/sidecar/internal/board
+            - autodev/sidecar/internal/repo
+            - autodev/sidecar/internal/project
+            - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/proc
+          deny:
+            - pkg: autodev/sidecar
+              desc: the board stores a swarm's state and decides nothing
+        repo:
+          list-mode: lax
+          files: ["**/sidecar/internal/repo/**"]
+          allow:
+            - autodev/sidecar/internal/repo
+            - autodev/sidecar/internal/project
+            - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/proc
+          deny:
+            - pkg: autodev/sidecar
+              desc: repo knows git, not runs or agents
+        project:
+          list-mode: lax
+          files: ["**/sidecar/internal/project/**"]
+          allow:
+            - autodev/sidecar/internal/project
+            - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/proc
+          deny:
+            - pkg: autodev/sidecar
+              desc: project knows its files, not what is done with them
+        journal:
+          list-mode: lax
+          files: ["**/sidecar/internal/journal/**"]
+          allow:
+            - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/proc
+          deny:
+            - pkg: autodev/sidecar
+              desc: journal stores bytes, whatever they mean
+        proc:
+          list-mode: lax
+          files: ["**/sidecar/internal/proc/**"]
+          allow:
+            - autodev/sidecar/internal/proc
+          deny:
+            - pkg: autodev/sidecar
+              desc: proc is the bottom layer
+        pure:
+          list-mode: lax
+          files: ["**/sidecar/internal/rules/**", "**/sidecar/internal/engine/gate/**"]
+          deny:
+            - pkg: autodev/sidecar
+              desc: decisions are pure, so that they can be replayed and tested with no disk, network or process
+            - pkg: os
+              desc: decisions are pure, with no disk or process (os/exec included)
+            - pkg: net
+              desc: decisions are pure, with no network
+            - pkg: syscall
+              desc: decisions are pure, with no system calls
+            - pkg: golang.org/x/sys
+              desc: decisions are pure, with no system calls
+        protocol:
+          list-mode: lax
+          files: ["**/shared/protocol/*.go"]
+          deny:
+            - pkg: autodev/sidecar
+              desc: every layer shares the stored types, so they depend on none
