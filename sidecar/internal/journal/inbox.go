@@ -1,0 +1,81 @@
+package journal
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"autodev/shared/protocol"
+)
+
+// Inbox is a folder of the user's requests, one file each. Anyone may add to
+// it; only the holder of the run's lock removes from it.
+type Inbox struct{ Dir string }
+
+const requestExt = ".json"
+
+// Put stores a request durably, and returns it with its id and time.
+func (in Inbox) Put(request protocol.Request) (protocol.Request, error) {
+	now := time.Now()
+	request.ID = fmt.Sprintf("%019d-%s", now.UnixNano(), strings.ToLower(rand.Text()[:8]))
+	request.TS = protocol.At(now)
+	data, err := encode(request)
+	if err != nil {
+		return request, err
+	}
+	if err := MkdirAll(in.Dir); err != nil {
+		return request, err
+	}
+	return request, WriteFile(in.path(request.ID), data, 0o600)
+}
+
+// List returns the waiting requests, oldest first, and the paths of any files
+// that are not requests.
+func (in Inbox) List() (requests []protocol.Request, malformed []string, err error) {
+	files, err := os.ReadDir(in.Dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
+	}
+	for _, file := range files {
+		id, isRequest := strings.CutSuffix(file.Name(), requestExt)
+		if !isRequest || file.IsDir() {
+			continue
+		}
+		data, err := os.ReadFile(in.path(id))
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // carried out since the folder was listed
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		var request protocol.Request
+		if json.Unmarshal(data, &request) != nil || request.ID != id {
+			malformed = append(malformed, in.path(id))
+			continue
+		}
+		requests = append(requests, request)
+	}
+	return requests, malformed, nil
+}
+
+// Remove deletes a request that has been carried out.
+func (in Inbox) Remove(id string) error {
+	if err := os.Remove(in.path(id)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return SyncDir(in.Dir)
+}
+
+// SetAside renames a malformed file so that List passes over it, and returns its new path.
+func (in Inbox) SetAside(path string) (string, error) {
+	aside := path + ".malformed"
+	return aside, os.Rename(path, aside)
+}
+
+func (in Inbox) path(id string) string { return filepath.Join(in.Dir, id+requestExt) }

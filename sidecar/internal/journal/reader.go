@@ -1,0 +1,110 @@
+package journal
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+)
+
+// DamageError is a line, other than a torn last one, that is not a record.
+type DamageError struct {
+	Path string
+	Line int
+	Err  error
+}
+
+func (e *DamageError) Error() string {
+	return fmt.Sprintf("%s:%d: damaged record (%v); the file was left untouched: mend that line, or run `autodev new-run` to archive the run",
+		e.Path, e.Line, e.Err)
+}
+
+func (e *DamageError) Unwrap() error { return e.Err }
+
+// Reader reads a log in order. It is safe beside the log's writer.
+type Reader[T any] struct {
+	path   string
+	file   *os.File // nil while the log does not exist
+	lines  *bufio.Reader
+	start  int64 // of the last record read
+	offset int64
+}
+
+// OpenReader starts reading at offset. A missing log reads as empty.
+func OpenReader[T any](path string, offset int64) (*Reader[T], error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &Reader[T]{path: path}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader[T]{path: path, file: file}
+	r.moveTo(offset)
+	return r, nil
+}
+
+func (r *Reader[T]) moveTo(offset int64) {
+	r.offset = offset
+	r.lines = linesFrom(r.file, offset)
+}
+
+func linesFrom(file *os.File, offset int64) *bufio.Reader {
+	return bufio.NewReader(io.NewSectionReader(file, offset, math.MaxInt64-offset))
+}
+
+// Next returns the next record, or nil at the end. A torn last line is the end.
+func (r *Reader[T]) Next() (*T, error) {
+	if r.file == nil {
+		return nil, nil
+	}
+	line, err := r.lines.ReadBytes('\n')
+	if errors.Is(err, io.EOF) {
+		r.moveTo(r.offset)
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.start = r.offset
+	record := new(T)
+	if err := json.Unmarshal(line, record); err != nil {
+		// A power cut can keep the end of the last line and lose its middle.
+		if _, after := r.lines.Peek(1); errors.Is(after, io.EOF) && !json.Valid(line) {
+			r.moveTo(r.offset)
+			return nil, nil
+		}
+		return nil, r.Damage(err)
+	}
+	r.offset += int64(len(line))
+	return record, nil
+}
+
+// Offset is where the records read so far end.
+func (r *Reader[T]) Offset() int64 { return r.offset }
+
+// Damage blames the last line read.
+func (r *Reader[T]) Damage(cause error) error {
+	damage := &DamageError{Path: r.path, Line: 1, Err: cause}
+	before, chunk := io.NewSectionReader(r.file, 0, r.start), make([]byte, 64<<10)
+	for {
+		n, err := before.Read(chunk)
+		damage.Line += bytes.Count(chunk[:n], []byte{'\n'})
+		if err != nil {
+			return damage
+		}
+	}
+}
+
+// Close closes the file.
+func (r *Reader[T]) Close() error {
+	if r.file == nil {
+		return nil
+	}
+	return r.file.Close()
+}
