@@ -1,0 +1,102 @@
+// Package check runs the user's checks, and points out tests that a change
+// weakened. It reports evidence; what follows from it is for the rules to say.
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/proc"
+)
+
+// notFound matches output that is nothing but the shell's word that a program
+// is missing. A pipeline exits 0 after that.
+var notFound = regexp.MustCompile(`^/bin/sh: (?:line )?(?:\d+: )?(.+?): (?:command )?not found$`)
+
+// Run runs c in dir and keeps all of its output in logPath. A check that cannot
+// run has failed; the error is only ever ctx's, or the log's.
+func Run(ctx context.Context, c protocol.Check, dir string, env []string, logPath string) (protocol.CheckResult, error) {
+	result := protocol.CheckResult{Name: c.Name, Log: logPath}
+	if err := ctx.Err(); err != nil {
+		return result, err
+	}
+	log, err := createLog(logPath)
+	if err == nil {
+		began := time.Now()
+		result.Problem, result.Tail, err = execute(ctx, c, dir, env, log)
+		result.Seconds = time.Since(began).Seconds()
+		err = errors.Join(err, log.Close())
+	}
+	if err != nil {
+		return result, fmt.Errorf("keep the log of check %q: %w", c.Name, err)
+	}
+	result.Passed = result.Problem == "" && ctx.Err() == nil
+	return result, ctx.Err()
+}
+
+func createLog(path string) (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+}
+
+// execute returns no problem for a pass. Its error is the log's.
+func execute(ctx context.Context, c protocol.Check, dir string, env []string, log io.Writer) (problem, tail string, err error) {
+	if strings.TrimSpace(c.Run) == "" {
+		return `has no command: set "run"`, "", nil
+	}
+	// (?m) lets ^ and $ match at each line, as they do in grep.
+	expect, err := regexp.Compile("(?m)" + c.Expect)
+	if err != nil {
+		return fmt.Sprintf(`has an "expect" that is not a regular expression: %q`, err), "", nil
+	}
+	child, err := proc.Start(proc.Spec{Argv: proc.Shell(c.Run), Dir: dir, Env: env, MergeOutput: true})
+	if err != nil {
+		return fmt.Sprintf("could not start: %v", err), "", nil
+	}
+	defer child.Close()
+	_ = child.Stdin.Close()
+
+	minutes := c.TimeoutMin
+	if minutes <= 0 {
+		minutes = protocol.DefaultCheckTimeoutMin
+	}
+	const longest = float64(1 << 62) // Any more would overflow a Duration.
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(min(minutes*float64(time.Minute), longest)))
+	defer cancel()
+	stop := context.AfterFunc(ctx, child.End)
+
+	out, err := readOutput(io.TeeReader(child.Stdout, log), expect)
+	if ended := !stop(); ended {
+		return "did not finish in " + strconv.FormatFloat(minutes, 'f', -1, 64) + ` min (its "timeoutMin")`, out.tail, err
+	}
+	return judge(c, child.ExitCode(), out), out.tail, err
+}
+
+func judge(c protocol.Check, exitCode int, out output) (problem string) {
+	// What sh and cmd.exe exit with when they find no such program.
+	const shNotFound, cmdNotFound = 127, 9009
+	switch missing := notFound.FindStringSubmatch(out.tail); {
+	case missing != nil:
+		return fmt.Sprintf("could not run: %q was not found", missing[1])
+	case exitCode == shNotFound || exitCode == cmdNotFound:
+		return fmt.Sprintf("could not run: a program was not found (exit code %d)", exitCode)
+	case exitCode != 0:
+		return fmt.Sprintf("exited with code %d", exitCode)
+	case out.blank && !c.Quiet:
+		return `printed nothing, so it may have checked nothing (set "quiet": true if that is normal)`
+	case !out.matched:
+		return fmt.Sprintf(`exited 0, but its output does not match "expect" (%#q), so it may have checked nothing`, c.Expect)
+	}
+	return ""
+}

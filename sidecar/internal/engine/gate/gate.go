@@ -1,0 +1,71 @@
+// Package gate decides what the user's settings say of an irreversible action.
+// It is pure: it reads shell, and never runs it or looks at the disk.
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"autodev/shared/protocol"
+)
+
+// Judge applies gateAutoDeny, gateAutoApprove and gateMode, in that order, to a
+// declared gate. With no action, the text is the action. If the gate is not
+// decided the user must answer it; otherwise by names the setting that did.
+func Judge(cfg protocol.Config, action, text string) (approved bool, by string, decided bool) {
+	if strings.TrimSpace(action) == "" {
+		action = text
+	}
+	commands := commandsIn(action)
+	if pattern, ok := denier(cfg.GateAutoDeny, commands, action, text); ok {
+		return false, fmt.Sprintf("gateAutoDeny %q", pattern), true
+	}
+	if patterns := approvers(cfg.GateAutoApprove, commands, action); len(patterns) > 0 {
+		return true, "gateAutoApprove " + strings.Join(patterns, ", "), true
+	}
+	if cfg.GateMode == protocol.GateModeAuto {
+		return true, fmt.Sprintf("gateMode %q", cfg.GateMode), true
+	}
+	return false, "", false
+}
+
+// denier looks at the commands too, so that quoting a word does not hide it.
+func denier(patterns []string, commands []command, action, text string) (string, bool) {
+	subjects := []string{fold(action), fold(text)}
+	for _, c := range commands {
+		subjects = append(subjects, c.spellings...)
+	}
+	for _, pattern := range patterns {
+		anywhere := "*" + fold(pattern) + "*"
+		if fold(pattern) != "" && slices.ContainsFunc(subjects, func(s string) bool { return matches(anywhere, s) }) {
+			return pattern, true
+		}
+	}
+	return "", false
+}
+
+// approvers returns, quoted, the patterns that between them cover every command, or none.
+func approvers(patterns []string, commands []command, action string) []string {
+	var approvals []approval
+	for _, pattern := range patterns {
+		a := newApproval(pattern)
+		if a.text == "*" || strings.TrimSpace(action) == pattern && !strings.Contains(pattern, "*") && pattern != "" {
+			// The user allowed everything, or spelled out this very action.
+			return []string{strconv.Quote(pattern)}
+		}
+		approvals = append(approvals, a)
+	}
+	var used []string
+	for _, c := range commands {
+		i := slices.IndexFunc(approvals, func(a approval) bool { return a.covers(c) })
+		if i < 0 {
+			return nil
+		}
+		if name := strconv.Quote(patterns[i]); !slices.Contains(used, name) {
+			used = append(used, name)
+		}
+	}
+	return used
+}
