@@ -8,6 +8,9 @@ type Entry struct {
 	After int64 `json:"after"`
 	// Request is the inbox request that this entry carries out.
 	Request string `json:"request,omitzero"`
+	// Format is the FormatVersion of both logs from here on. Each writer sets
+	// it in its first entry.
+	Format int `json:"format,omitzero"`
 
 	Begin   *Begin        `json:"begin,omitzero"`
 	Daemon  *Process      `json:"daemon,omitzero"`
@@ -22,9 +25,7 @@ type Entry struct {
 
 // Begin records where a run started.
 type Begin struct {
-	// Format is the FormatVersion of the thread and the journal.
-	Format int    `json:"format"`
-	Run    string `json:"run"`
+	Run string `json:"run"`
 	// Goal is the digest of the goal.
 	Goal string   `json:"goal"`
 	Base Snapshot `json:"base"`
@@ -173,4 +174,16 @@ type Rebase struct {
 type Hold struct {
 	Notice string `json:"notice"`
 	Held   bool   `json:"held"`
+}
+
+// Spend totals a number of turns.
+type Spend struct {
+	Turns   int     `json:"turns"`
+	Seconds float64 `json:"seconds"`
+	Usage
+}
+
+// Plus returns the sum of s and more.
+func (s Spend) Plus(more Spend) Spend {
+	return Spend{Turns: s.Turns + more.Turns, Seconds: s.Seconds + more.Seconds, Usage: s.Usage.Plus(more.Usage)}
 }

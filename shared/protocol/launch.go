@@ -1,0 +1,12 @@
+package protocol
+
+// Greeting is the one line that a starting daemon prints, once it has made its
+// baseline or failed to. Whoever launched it waits for this.
+type Greeting struct {
+	// PID is set when the run has started.
+	PID int `json:"pid,omitzero"`
+	// Busy means that another process holds the run's lock.
+	Busy bool `json:"busy,omitzero"`
+	// Error says why the run refused to start.
+	Error string `json:"error,omitzero"`
+}

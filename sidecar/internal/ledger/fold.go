@@ -1,0 +1,81 @@
+package ledger
+
+import (
+	"fmt"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/rules"
+)
+
+// Read returns a run's state. It takes no lock and writes nothing.
+func Read(p project.Project) (*rules.State, error) {
+	f, err := readFold(p)
+	return f.State, err
+}
+
+// readFold starts from state.json and applies what the logs hold beyond it.
+func readFold(p project.Project) (fold, error) {
+	f, err := cachedFold(p)
+	if err != nil {
+		return f, err
+	}
+	posts, err := journal.OpenReader[protocol.Post](p.ThreadPath(), f.ThreadBytes)
+	if err != nil {
+		return f, err
+	}
+	defer posts.Close()
+	entries, err := journal.OpenReader[protocol.Entry](p.JournalPath(), f.JournalBytes)
+	if err != nil {
+		return f, err
+	}
+	defer entries.Close()
+
+	err = merge(p, f.State, posts, entries)
+	f.ThreadBytes, f.JournalBytes = posts.Offset(), entries.Offset()
+	return f, err
+}
+
+// merge applies both logs in the order that they were written, even while
+// their writer goes on.
+func merge(p project.Project, state *rules.State, posts *journal.Reader[protocol.Post], entries *journal.Reader[protocol.Entry]) (err error) {
+	var post *protocol.Post
+	var entry *protocol.Entry
+	for {
+		// Once a record can be read, so can all that came before it in the other
+		// log. So after finding one, the other log gets another look.
+		for range 2 {
+			if entry == nil {
+				if entry, err = entries.Next(); err != nil {
+					return err
+				}
+			}
+			if post == nil {
+				if post, err = posts.Next(); err != nil {
+					return err
+				}
+			}
+			if post == nil && entry == nil {
+				return nil
+			}
+		}
+		switch {
+		case entry != nil && entry.Format > protocol.FormatVersion:
+			return newerFormat(p.JournalPath(), entry.Format)
+		case entry != nil && (post == nil || entry.After < post.Seq):
+			state.ApplyEntry(*entry)
+			entry = nil
+		case post.Seq != state.Seq+1:
+			return posts.Damage(fmt.Errorf("its seq is %d, not %d", post.Seq, state.Seq+1))
+		default:
+			state.ApplyPost(*post)
+			post = nil
+		}
+	}
+}
+
+func newerFormat(path string, format int) error {
+	return fmt.Errorf("%s has format %d, and this AutoDev reads up to format %d; install a newer AutoDev",
+		path, format, protocol.FormatVersion)
+}

@@ -1,0 +1,151 @@
+// Package ledger joins a run's logs to its rules: it stores a record, syncs it,
+// and only then folds it into the state. It decides nothing.
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/rules"
+)
+
+// ErrLocked means that another process holds the run's lock.
+var ErrLocked = errors.New("the run is in use by another AutoDev process")
+
+// Ledger is the one writer of a run's logs. It is not safe for concurrent use,
+// except for its Feed.
+type Ledger struct {
+	// State is the fold of all that has been stored. Change it only by storing.
+	State *rules.State
+	Feed  *journal.Feed
+
+	project         project.Project
+	lock            *flock.Flock
+	thread, journal *journal.Log
+	versioned       bool
+}
+
+// Lock takes the run's lock without reading its logs, or returns ErrLocked.
+func Lock(p project.Project) (*flock.Flock, error) {
+	if err := p.MakeDir(); err != nil {
+		return nil, err
+	}
+	lock := flock.New(p.LockPath())
+	switch locked, err := lock.TryLock(); {
+	case err != nil:
+		return nil, fmt.Errorf("lock %s: %w", p.LockPath(), err)
+	case !locked:
+		return nil, ErrLocked
+	}
+	return lock, nil
+}
+
+// Open takes the run's lock and reads its state.
+func Open(p project.Project) (*Ledger, error) {
+	lock, err := Lock(p)
+	if err != nil {
+		return nil, err
+	}
+	l := &Ledger{project: p, lock: lock}
+	if err := l.open(); err != nil {
+		return nil, errors.Join(err, l.release())
+	}
+	return l, nil
+}
+
+func (l *Ledger) open() error {
+	if err := l.project.FinishArchive(); err != nil {
+		return err
+	}
+	f, err := readFold(l.project)
+	if err != nil {
+		return err
+	}
+	l.State = f.State
+	if l.thread, err = journal.OpenLog(l.project.ThreadPath(), f.ThreadBytes); err != nil {
+		return err
+	}
+	if l.journal, err = journal.OpenLog(l.project.JournalPath(), f.JournalBytes); err != nil {
+		return err
+	}
+	l.Feed, err = journal.OpenFeed(l.project.FeedPath())
+	return err
+}
+
+// Post appends a post to the thread, and returns it with its seq and time.
+func (l *Ledger) Post(post protocol.Post) (protocol.Post, error) {
+	if !l.versioned {
+		if err := l.Record(protocol.Entry{}); err != nil {
+			return post, err
+		}
+	}
+	post.Seq, post.TS = l.State.Seq+1, protocol.At(time.Now())
+	if err := l.thread.Append(post); err != nil {
+		return post, fmt.Errorf("store a post: %w", err)
+	}
+	l.State.ApplyPost(post)
+	l.Feed.Emit(protocol.Event{Type: protocol.EventPost, From: post.From, Post: post.Seq, Text: post.Text})
+	return post, nil
+}
+
+// Record appends an entry to the journal.
+func (l *Ledger) Record(entry protocol.Entry) error {
+	entry.After, entry.TS = l.State.Seq, protocol.At(time.Now())
+	if !l.versioned {
+		entry.Format = protocol.FormatVersion
+	}
+	if err := l.journal.Append(entry); err != nil {
+		return fmt.Errorf("store a journal entry: %w", err)
+	}
+	l.versioned = true
+	l.State.ApplyEntry(entry)
+	if entry.Daemon != nil || entry.Status != nil {
+		l.Feed.Emit(protocol.Event{Type: protocol.EventStatus, Status: l.State.Status, Text: l.State.Reason})
+	}
+	// After these the run has time to spare: nothing is waiting on the next record.
+	if entry.Daemon != nil || entry.Status != nil || entry.Agent != nil {
+		l.save()
+	}
+	return nil
+}
+
+// Store appends whichever a record holds.
+func (l *Ledger) Store(record rules.Record) error {
+	if record.Entry != nil {
+		return l.Record(*record.Entry)
+	}
+	_, err := l.Post(*record.Post)
+	return err
+}
+
+// save refreshes state.json. It is a cache, so a failure costs only time.
+func (l *Ledger) save() {
+	if err := writeFold(l.project, fold{ThreadBytes: l.thread.Size(), JournalBytes: l.journal.Size(), State: l.State}); err != nil {
+		slog.Warn("cannot save the state", "error", err)
+	}
+}
+
+// Close saves the state and gives up the lock.
+func (l *Ledger) Close() error {
+	l.save()
+	return l.release()
+}
+
+func (l *Ledger) release() (err error) {
+	if l.Feed != nil {
+		err = l.Feed.Close()
+	}
+	for _, log := range []*journal.Log{l.thread, l.journal} {
+		if log != nil {
+			err = errors.Join(err, log.Close())
+		}
+	}
+	return errors.Join(err, l.lock.Unlock())
+}

@@ -1,0 +1,39 @@
+package ledger
+
+import (
+	"fmt"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/project"
+)
+
+// Posts returns up to limit posts past after. Seqs have no gaps, so the last
+// n posts are those past State.Seq - n.
+func Posts(p project.Project, after int64, limit int) ([]protocol.Post, error) {
+	var posts []protocol.Post
+	if limit <= 0 {
+		return nil, nil
+	}
+	err := journal.ReadAfter(p.ThreadPath(), after, func(post protocol.Post) bool {
+		posts = append(posts, post)
+		return len(posts) < limit
+	})
+	return posts, err
+}
+
+// PostsAt returns the posts with the given seqs.
+func PostsAt(p project.Project, seqs ...int64) ([]protocol.Post, error) {
+	var posts []protocol.Post
+	for _, seq := range seqs {
+		found, err := Posts(p, seq-1, 1)
+		if err != nil {
+			return nil, err
+		}
+		if len(found) == 0 || found[0].Seq != seq {
+			return nil, fmt.Errorf("the thread has no post %d", seq)
+		}
+		posts = append(posts, found[0])
+	}
+	return posts, nil
+}

@@ -1,0 +1,94 @@
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+)
+
+// Draft is a post as an agent wrote it.
+type Draft struct {
+	Kind    protocol.Kind
+	Text    string
+	Handoff string
+	Action  string
+}
+
+// ErrTurnOver refuses whatever comes after a turn's post.
+var ErrTurnOver = errors.New("your turn is over; do nothing more")
+
+var moves = []protocol.Kind{protocol.Say, protocol.WorkDone, protocol.Handoff, protocol.Wait, protocol.Gate, protocol.Done}
+
+// InTurn returns ErrTurnOver unless a turn is open and has not posted.
+func (s *State) InTurn() error {
+	if s.Turn == nil || s.Turn.Posted {
+		return ErrTurnOver
+	}
+	return nil
+}
+
+// Admit turns the open turn's draft into a post, or says why not. The caller
+// adds what only it knows: the cursor, the snapshot and the credit.
+func (s *State) Admit(team protocol.Team, draft Draft) (protocol.Post, error) {
+	if err := s.InTurn(); err != nil {
+		return protocol.Post{}, err
+	}
+	if !slices.Contains(moves, draft.Kind) {
+		return protocol.Post{}, fmt.Errorf("unknown kind %q; use say, work_done, handoff, wait, gate or done", Line(string(draft.Kind)))
+	}
+	if err := errors.Join(CheckText(draft.Text), checkSize("action", draft.Action)); err != nil {
+		return protocol.Post{}, err
+	}
+	post := protocol.Post{
+		From: s.Turn.Name, Kind: draft.Kind, Text: draft.Text,
+		Handoff:    protocol.Nominee(Resolve(team, draft.Handoff)),
+		LastChance: s.LastChance(team.Config),
+	}
+	if post.Kind == protocol.Gate {
+		if s.Gate != nil && s.Gate.From != post.From {
+			return protocol.Post{}, fmt.Errorf("%s's gate %s is still open; post yours once it has a verdict", s.Gate.From, s.Gate.ID())
+		}
+		post.Action = cmp.Or(strings.TrimSpace(draft.Action), strings.TrimSpace(draft.Text))
+	}
+	if post.LastChance {
+		return post, admitLastChance(team, post)
+	}
+	return post, nil
+}
+
+// Resolve reads a name as people and models type it. An unknown one comes back tidied.
+func Resolve(team protocol.Team, typed string) string {
+	name := strings.TrimPrefix(Line(typed), "@")
+	if strings.EqualFold(name, protocol.User) {
+		return protocol.User
+	}
+	for _, p := range team.Participants {
+		if strings.EqualFold(p.Name, name) {
+			return p.Name
+		}
+	}
+	return name
+}
+
+// LastChance reports whether the team has talked so long that this turn must
+// end in work or a question.
+func (s *State) LastChance(config protocol.Config) bool { return s.Talk >= config.MaxTalkTurns }
+
+func admitLastChance(team protocol.Team, post protocol.Post) error {
+	author, _ := team.Participant(post.From)
+	next, _ := team.Participant(string(post.Handoff))
+	switch {
+	case post.Kind == protocol.WorkDone || post.AsksUser():
+		return nil
+	case author.Writes:
+		return errors.New(`too many turns have passed without work; change the repository and post work_done, or post say with handoff "user"`)
+	case post.Kind == protocol.Handoff && next.Writes:
+		return nil
+	default:
+		return errors.New(`too many turns have passed without work; post handoff to a participant who writes, or say with handoff "user"`)
+	}
+}

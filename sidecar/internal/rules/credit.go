@@ -1,0 +1,66 @@
+package rules
+
+import (
+	"slices"
+
+	"autodev/shared/protocol"
+)
+
+const (
+	// keptTrees bounds how far back "an earlier state of this run" reaches.
+	keptTrees = 1000
+	// treePrefix is enough of a tree's hash to tell keptTrees of them apart.
+	treePrefix = 12
+)
+
+// Work is what credit is measured against.
+type Work struct {
+	// Credited is the last credited state, or where the user last left the checkout.
+	Credited protocol.Snapshot `json:"credited,omitzero"`
+	// Earlier holds a prefix of each tree that has been Credited.
+	Earlier []string `json:"earlier,omitzero"`
+	// Carry was earned before the user changed the checkout, and not yet claimed.
+	Carry protocol.Credit `json:"carry,omitzero"`
+	// Left is the checkout as a cleanly stopped run left it. It is zero once a
+	// turn starts, and so after a crash.
+	Left protocol.Snapshot `json:"left,omitzero"`
+	// Credits counts the credited posts.
+	Credits int `json:"credits,omitzero"`
+}
+
+// Grade is the credit for the checkout as it is now. newCommit says whether it
+// has a commit, since Credited, that changes something and is not AutoDev's.
+func (w Work) Grade(now protocol.Snapshot, newCommit bool) protocol.Credit {
+	switch {
+	case newCommit || w.Carry == protocol.CreditCommit:
+		return protocol.CreditCommit
+	case !slices.Contains(w.Earlier, prefixOf(now)) || w.Carry == protocol.CreditFiles:
+		return protocol.CreditFiles
+	default:
+		return protocol.CreditNone
+	}
+}
+
+func (w *Work) credit(snapshot protocol.Snapshot) {
+	w.Credits++
+	w.moveTo(snapshot)
+}
+
+func (w *Work) moveTo(snapshot protocol.Snapshot) {
+	w.Credited, w.Carry, w.Left = snapshot, "", protocol.Snapshot{}
+	if tree := prefixOf(snapshot); !slices.Contains(w.Earlier, tree) {
+		w.Earlier = appendKeeping(w.Earlier, tree, keptTrees)
+	}
+}
+
+func (s *State) applyRebase(rebase protocol.Rebase) {
+	s.Work.moveTo(rebase.Snapshot)
+	s.Work.Carry = rebase.Carry
+	if s.Claim != nil {
+		s.Claim.Checked = false // the checks saw other files
+	}
+}
+
+func prefixOf(snapshot protocol.Snapshot) string {
+	return snapshot.Tree[:min(len(snapshot.Tree), treePrefix)]
+}

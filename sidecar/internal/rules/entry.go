@@ -1,0 +1,72 @@
+package rules
+
+import "autodev/shared/protocol"
+
+// ApplyEntry folds the journal's next entry into the state.
+func (s *State) ApplyEntry(entry protocol.Entry) {
+	if entry.Request != "" {
+		s.Request = entry.Request
+	}
+	switch {
+	case entry.Begin != nil:
+		s.Begin, s.Began, s.Goal = *entry.Begin, entry.TS, entry.Begin.Goal
+		s.Work.moveTo(entry.Begin.Base)
+	case entry.Daemon != nil:
+		s.forgive(s.Cause)
+		s.Daemon = *entry.Daemon
+		s.StatusChange = protocol.StatusChange{Status: s.Working()}
+	case entry.Status != nil:
+		s.applyStatus(*entry.Status)
+	case entry.Launch != nil:
+		s.Turn = &Turn{Launch: *entry.Launch, Since: entry.TS}
+		s.Work.Left = protocol.Snapshot{}
+		s.Launches++
+	case entry.Agent != nil && s.Turn != nil:
+		s.Turn.Agent = *entry.Agent
+	case entry.TurnEnd != nil && s.Turn != nil:
+		s.applyTurnEnd(*entry.TurnEnd)
+	case entry.Checks != nil:
+		s.applyChecks(*entry.Checks)
+	case entry.Rebase != nil:
+		s.applyRebase(*entry.Rebase)
+	case entry.Hold != nil:
+		s.applyHold(*entry.Hold)
+	}
+}
+
+func (s *State) applyStatus(change protocol.StatusChange) {
+	s.StatusChange = change
+	if change.Snapshot.Tree != "" {
+		s.Work.Left = change.Snapshot
+	}
+}
+
+// forgive resets the count that paused the run.
+func (s *State) forgive(cause protocol.Cause) {
+	switch cause {
+	case protocol.CauseSilence:
+		for name := range s.Members {
+			s.updateMember(name, func(m *Member) { m.Silent = 0 })
+		}
+	case protocol.CauseTalk:
+		s.Talk = 0
+	case protocol.CauseAudit:
+		s.Rejections = 0
+	case protocol.CauseWait:
+		s.Waits = 0
+	case protocol.CauseTurns:
+		s.Launches = 0
+	}
+}
+
+func (s *State) applyTurnEnd(end protocol.TurnEnd) {
+	turn := s.Turn
+	s.Turn = nil
+	if s.Spent == nil {
+		s.Spent = map[string]protocol.Spend{}
+	}
+	s.Spent[turn.Name] = s.Spent[turn.Name].Plus(protocol.Spend{Turns: 1, Seconds: end.Seconds, Usage: end.Usage})
+	if end.Outcome == protocol.OutcomeSilent && turn.Role == protocol.RoleParticipant {
+		s.updateMember(turn.Name, func(m *Member) { m.Silent++ })
+	}
+}

@@ -1,0 +1,114 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+)
+
+// maxSilentTurns is how many turns in a row one participant may end with no post.
+const maxSilentTurns = 3
+
+// Step is what the run must do next: a Speak, RunChecks, RunAudit, Announce,
+// Sleep or Stop.
+type Step interface{ step() }
+
+// RunChecks runs the user's checks for the done at Claim, or as the run begins if that is zero.
+type RunChecks struct{ Claim int64 }
+
+// RunAudit audits the open claim with Auditor's provider settings.
+type RunAudit struct{ Auditor protocol.Participant }
+
+// Announce appends a post by the system.
+type Announce struct{ Post protocol.Post }
+
+// Sleep holds the run in a status until Until, or until the user says something.
+type Sleep protocol.StatusChange
+
+// Stop ends the daemon in a status.
+type Stop protocol.StatusChange
+
+func (Speak) step()     {}
+func (RunChecks) step() {}
+func (RunAudit) step()  {}
+func (Announce) step()  {}
+func (Sleep) step()     {}
+func (Stop) step()      {}
+
+// Next is the step to take between turns.
+func (s *State) Next(team protocol.Team, policy Policy, now time.Time) Step {
+	if s.Gate != nil {
+		if verdict, decided := s.judge(policy); decided {
+			return Announce{s.verdictPost(verdict)}
+		}
+	}
+	if s.Checks == nil && len(s.Tail) == 0 && len(team.Config.Checks) > 0 {
+		return RunChecks{}
+	}
+	if _, owed := s.summoned(team); !owed {
+		if step := s.pending(team, now); step != nil {
+			return step
+		}
+	}
+	speak := s.Schedule(team)
+	if name := speak.Participant.Name; s.Members[name].Silent >= maxSilentTurns {
+		return pause(protocol.CauseSilence, "%s ended %d turns in a row without a post; `autodev feed` shows what it did.", name, maxSilentTurns)
+	}
+	return s.launch(team.Config, speak)
+}
+
+// pending is the step that the last move calls for, or nil if it calls for a turn.
+func (s *State) pending(team protocol.Team, now time.Time) Step {
+	switch {
+	case s.Gate != nil:
+		return Stop{
+			Status: protocol.Gated,
+			Reason: fmt.Sprintf("%s asks for approval: %s", s.Gate.From, Line(s.Gate.Action)),
+			Next:   "autodev approve " + s.Gate.ID(),
+		}
+	case s.Question != nil:
+		return Stop{
+			Status: protocol.AwaitingUser,
+			Reason: fmt.Sprintf("%s asks you: %s", s.Question.From, Line(s.Question.Text)),
+			Next:   `autodev send "your answer"`,
+		}
+	case s.Claim != nil:
+		return s.judgeClaim(team)
+	case s.Rejections >= team.Config.MaxAcceptChecks:
+		return pause(protocol.CauseAudit, "The checks or the audit turned the work down %s (maxAcceptChecks).", plural(s.Rejections, "time"))
+	case s.stalled(team):
+		return pause(protocol.CauseTalk, "The team took %s without credited work (maxTalkTurns).", plural(s.Talk, "turn"))
+	case s.Waits > 0:
+		return s.wait(team.Config, now)
+	}
+	return nil
+}
+
+// stalled reports whether the last chance went by with no writer left to use it.
+func (s *State) stalled(team protocol.Team) bool {
+	last := s.lastMove()
+	if !last.LastChance || !s.LastChance(team.Config) {
+		return false
+	}
+	author, _ := team.Participant(last.From)
+	return author.Writes || !slices.ContainsFunc(team.Participants, writes)
+}
+
+// launch lets a step that starts an agent through, if the budget allows one more.
+func (s *State) launch(config protocol.Config, step Step) Step {
+	if s.Launches >= config.MaxTurns {
+		return pause(protocol.CauseTurns, "The run has used its %s (maxTurns); starting it grants as many again.", plural(config.MaxTurns, "turn"))
+	}
+	return step
+}
+
+// PauseFor is the pause that follows a provider's failure.
+func PauseFor(name string, failure error) Stop {
+	return pause(protocol.CauseProvider, "%s could not take its turn: %v", name, failure)
+}
+
+func pause(cause protocol.Cause, format string, args ...any) Stop {
+	return Stop{Status: protocol.Paused, Cause: cause, Reason: fmt.Sprintf(format, args...), Next: "autodev start"}
+}

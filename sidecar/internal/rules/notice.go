@@ -1,0 +1,116 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+)
+
+const (
+	// quoteChars is how much of a notice, an answer or an action is quoted elsewhere.
+	quoteChars = 300
+	// keptNotices and keptReplies bound the state; the thread has them all.
+	keptNotices = 100
+	keptReplies = 20
+	// browserTools is the one set of tools that a notice can hold.
+	browserTools = "browser"
+)
+
+// Notice waits for the user while the run goes on.
+type Notice struct {
+	Seq  int64  `json:"seq"`
+	From string `json:"from"`
+	// Text is cut to what is quoted; the post at Seq has it whole.
+	Text string `json:"text"`
+	// Holds is set while the browser tools are held for this notice. Pinned
+	// means that the user pressed Hold, which only Release undoes.
+	Holds  bool `json:"holds,omitzero"`
+	Pinned bool `json:"pinned,omitzero"`
+	// Answered is set on one that stays only because it is Pinned.
+	Answered bool `json:"answered,omitzero"`
+}
+
+// ID is the name by which the user answers it.
+func (n Notice) ID() string { return protocol.NoticeID(n.Seq) }
+
+// Reply is an answered notice, on its way to the notice's author.
+type Reply struct {
+	Seq    int64  `json:"seq"`
+	Notice string `json:"notice"`
+	Answer string `json:"answer"`
+}
+
+// AdmitNotice turns the open turn's tell_user into a post, or says why not.
+func (s *State) AdmitNotice(text string, hold []string) (protocol.Post, error) {
+	if err := errors.Join(s.InTurn(), CheckText(text)); err != nil {
+		return protocol.Post{}, err
+	}
+	if s.Turn.Noticed {
+		return protocol.Post{}, errors.New("you have already told the user something this turn; put the rest in your post")
+	}
+	for _, tools := range hold {
+		if tools != browserTools {
+			return protocol.Post{}, fmt.Errorf("cannot hold %q; only %q can be held", Cut(tools, lineChars), browserTools)
+		}
+	}
+	post := systemPost(fmt.Sprintf("Notice %s from %s: %s", protocol.NoticeID(s.Seq+1), s.Turn.Name, text))
+	post.Notice = &protocol.Notice{From: s.Turn.Name, Text: text, Hold: hold}
+	return post, nil
+}
+
+func (s *State) applyNotice(seq int64, notice protocol.Notice) {
+	s.Notices = appendKeeping(s.Notices, Notice{
+		Seq: seq, From: notice.From, Text: Cut(notice.Text, quoteChars), Holds: len(notice.Hold) > 0,
+	}, keptNotices)
+	if s.Turn != nil {
+		s.Turn.Noticed = true
+	}
+}
+
+// notice finds an open notice by id, or returns nil.
+func (s *State) notice(id string) *Notice {
+	for i := range s.Notices {
+		if strings.EqualFold(s.Notices[i].ID(), id) {
+			return &s.Notices[i]
+		}
+	}
+	return nil
+}
+
+func (s *State) applyAnswer(seq int64, answer protocol.Answer) {
+	notice := s.notice(answer.Notice)
+	if notice == nil {
+		return
+	}
+	s.updateMember(notice.From, func(m *Member) {
+		m.Replies = appendKeeping(m.Replies, Reply{Seq: seq, Notice: notice.Text, Answer: Cut(answer.Text, quoteChars)}, keptReplies)
+	})
+	// Without a turn of its own, the answer would be read late or never.
+	if s.Claim != nil || s.Waits > 0 {
+		s.Claim, s.Waits = nil, 0
+		s.summon(notice.From, seq, RuleAnswer)
+	}
+	notice.Answered, notice.Holds = true, notice.Pinned
+	s.dropSettledNotices()
+}
+
+func (s *State) applyHold(hold protocol.Hold) {
+	if notice := s.notice(hold.Notice); notice != nil {
+		notice.Holds, notice.Pinned = hold.Held, hold.Held
+		s.dropSettledNotices()
+	}
+}
+
+// releaseHolds follows a user message: the user is back, and done with the browser.
+func (s *State) releaseHolds() {
+	for i, notice := range s.Notices {
+		s.Notices[i].Holds = notice.Pinned
+	}
+}
+
+func (s *State) dropSettledNotices() {
+	s.Notices = slices.DeleteFunc(s.Notices, func(n Notice) bool { return n.Answered && !n.Pinned })
+}

@@ -1,0 +1,99 @@
+package rules
+
+import (
+	"slices"
+
+	"autodev/shared/protocol"
+)
+
+const (
+	tailLength = 4
+	// keptUserPosts bounds how many of the user's messages an audit is shown.
+	keptUserPosts = 50
+)
+
+// ApplyPost folds the thread's next post into the state.
+func (s *State) ApplyPost(post protocol.Post) {
+	s.Seq = post.Seq
+	if post.Request != "" {
+		s.Request = post.Request
+	}
+	switch {
+	case post.ByParticipant():
+		s.applyMove(post)
+	case post.From == protocol.User:
+		s.applyMessage(post)
+	case post.Verdict != nil:
+		s.applyVerdict(post.Seq, *post.Verdict)
+	case post.Notice != nil:
+		s.applyNotice(post.Seq, *post.Notice)
+	case post.Answer != nil:
+		s.applyAnswer(post.Seq, *post.Answer)
+	case post.Review != nil:
+		s.applyReview(post)
+	case post.Goal != "":
+		s.Goal = post.Goal
+		s.widenScope()
+	}
+}
+
+func (s *State) applyMove(post protocol.Post) {
+	s.Tail = appendKeeping(s.Tail, Move{
+		Seq: post.Seq, From: post.From, Kind: post.Kind, Handoff: string(post.Handoff),
+		Credit: post.Credit, LastChance: post.LastChance, TS: post.TS,
+	}, tailLength)
+	// Messages and answers reach the thread only between turns, so the author has seen them all.
+	s.updateMember(post.From, func(m *Member) {
+		*m = Member{Cursor: post.Seen, UserSeen: s.UserTotal, Spoke: post.Seq}
+	})
+	s.Owed = slices.DeleteFunc(s.Owed, func(o Summons) bool { return o.Name == post.From })
+	s.lapseApprovals(post.From)
+	if s.Turn != nil {
+		s.Turn.Posted = true
+	}
+	if s.Status == protocol.Planning {
+		s.Status = protocol.Running
+	}
+
+	s.Claim = nil
+	if post.Kind != protocol.Wait {
+		s.Waits = 0
+	}
+	switch {
+	case post.Kind == protocol.Wait:
+		s.Waits++
+	case post.Kind == protocol.Gate:
+		s.Gate = &Gate{Seq: post.Seq, From: post.From, Action: post.Action, Text: post.Text}
+	case post.Kind == protocol.Done:
+		s.Claim = &Claim{Seq: post.Seq, From: post.From}
+	case post.Credit.Earned():
+		s.Talk = 0
+		s.Work.credit(post.Snapshot)
+	default:
+		s.Talk++
+	}
+	if post.AsksUser() {
+		s.Question = &Question{Seq: post.Seq, From: post.From, Text: post.Text}
+	}
+}
+
+func (s *State) applyMessage(post protocol.Post) {
+	s.UserPosts = appendKeeping(s.UserPosts, post.Seq, keptUserPosts)
+	s.UserTotal++
+	switch {
+	case post.To != "":
+		s.summon(post.To, post.Seq, RuleUserMessage)
+	case s.Question != nil:
+		s.summon(s.Question.From, post.Seq, RuleUserMessage)
+	case s.Gate != nil:
+		s.summon(s.Gate.From, post.Seq, RuleUserMessage)
+	}
+	s.releaseHolds()
+	s.widenScope()
+}
+
+// widenScope gives the team a fresh start on what the user has just added.
+func (s *State) widenScope() {
+	s.Talk, s.Rejections, s.Waits = 0, 0, 0
+	s.Question, s.Claim = nil, nil
+}

@@ -1,0 +1,152 @@
+// Package rules decides a run. Its state is a fold of the thread and the
+// journal, and Next says what to do about it. It has no disk, clock, process
+// or model: the caller stores a record first, then applies it here.
+package rules
+
+import (
+	"slices"
+
+	"autodev/shared/protocol"
+)
+
+// State is all that the rules remember. Its size does not grow with the thread.
+type State struct {
+	// Begin is zero until the run has first started.
+	Begin protocol.Begin `json:"begin,omitzero"`
+	Began protocol.Time  `json:"began,omitzero"`
+	// Goal is the digest of the goal that participants were last told of.
+	Goal string `json:"goal,omitzero"`
+	// Seq is the last post.
+	Seq int64 `json:"seq"`
+	protocol.StatusChange
+	Daemon protocol.Process `json:"daemon,omitzero"`
+	// Turn is the turn that has been launched and has not ended.
+	Turn *Turn `json:"turn,omitzero"`
+
+	Members map[string]Member `json:"members,omitzero"`
+	// Tail holds the last four posts by participants.
+	Tail []Move `json:"tail,omitzero"`
+	// Owed lists who must speak before anyone else, in order.
+	Owed []Summons `json:"owed,omitzero"`
+	// UserPosts holds the newest of the user's UserTotal messages.
+	UserPosts []int64 `json:"userPosts,omitzero"`
+	UserTotal int     `json:"userTotal,omitzero"`
+
+	// Talk counts turns since credited work or a user message.
+	Talk int `json:"talk,omitzero"`
+	// Waits counts the consecutive waits that end the tail.
+	Waits int `json:"waits,omitzero"`
+	// Rejections counts the dones turned down since a user message.
+	Rejections int `json:"rejections,omitzero"`
+	// Launches counts toward maxTurns.
+	Launches int `json:"launches,omitzero"`
+
+	Gate      *Gate      `json:"gate,omitzero"`
+	Approvals []Approval `json:"approvals,omitzero"`
+	Question  *Question  `json:"question,omitzero"`
+	Notices   []Notice   `json:"notices,omitzero"`
+	Claim     *Claim     `json:"claim,omitzero"`
+
+	Work Work `json:"work,omitzero"`
+	// Checks is the latest pass over the user's checks.
+	Checks *protocol.ChecksRun `json:"checks,omitzero"`
+	// Spent holds the run's totals by participant, and for the audit.
+	Spent map[string]protocol.Spend `json:"spent,omitzero"`
+	// Request is the last inbox request carried out. Its file is removed before
+	// the next is read, so it is the only one that a crash can show twice.
+	Request string `json:"request,omitzero"`
+}
+
+// New returns the state of a run that has never started.
+func New() *State {
+	return &State{StatusChange: protocol.StatusChange{Status: protocol.Idle}}
+}
+
+// Turn is a turn under way.
+type Turn struct {
+	protocol.Launch
+	Since protocol.Time    `json:"since"`
+	Agent protocol.Process `json:"agent,omitzero"`
+	// Posted and Noticed are set by the turn's one post and its one notice.
+	Posted  bool `json:"posted,omitzero"`
+	Noticed bool `json:"noticed,omitzero"`
+}
+
+// Member is what the run remembers of one participant.
+type Member struct {
+	// Cursor is the last post it was shown, and UserSeen the user's messages up to there.
+	Cursor   int64 `json:"cursor,omitzero"`
+	UserSeen int   `json:"userSeen,omitzero"`
+	// Spoke is its last post; zero if it has never spoken.
+	Spoke int64 `json:"spoke,omitzero"`
+	// Silent counts its consecutive turns with no post.
+	Silent int `json:"silent,omitzero"`
+	// Replies are the answers to its notices that it has not been shown.
+	Replies []Reply `json:"replies,omitzero"`
+}
+
+// Move is a participant's post, less its text.
+type Move struct {
+	Seq        int64           `json:"seq"`
+	From       string          `json:"from"`
+	Kind       protocol.Kind   `json:"kind"`
+	Handoff    string          `json:"handoff,omitzero"`
+	Credit     protocol.Credit `json:"credit,omitzero"`
+	LastChance bool            `json:"lastChance,omitzero"`
+	TS         protocol.Time   `json:"ts"`
+}
+
+// Summons is a participant's duty to answer the post at Seq.
+type Summons struct {
+	Name string `json:"name"`
+	Seq  int64  `json:"seq"`
+	Rule Rule   `json:"rule"`
+}
+
+// Question is a say to the user that no message has followed.
+type Question struct {
+	Seq  int64  `json:"seq"`
+	From string `json:"from"`
+	Text string `json:"text"`
+}
+
+// Started reports whether the run has ever started.
+func (s *State) Started() bool { return s.Begin.Run != "" }
+
+// Working is the status of a run that is taking turns.
+func (s *State) Working() protocol.Status {
+	if len(s.Tail) == 0 {
+		return protocol.Planning
+	}
+	return protocol.Running
+}
+
+// lastMove is the last post by a participant; zero if there is none.
+func (s *State) lastMove() Move {
+	if len(s.Tail) == 0 {
+		return Move{}
+	}
+	return s.Tail[len(s.Tail)-1]
+}
+
+func (s *State) updateMember(name string, change func(*Member)) {
+	if s.Members == nil {
+		s.Members = map[string]Member{}
+	}
+	member := s.Members[name]
+	change(&member)
+	s.Members[name] = member
+}
+
+// summon owes name a turn. One turn answers all that it is owed.
+func (s *State) summon(name string, seq int64, rule Rule) {
+	if !slices.ContainsFunc(s.Owed, func(o Summons) bool { return o.Name == name }) {
+		s.Owed = append(s.Owed, Summons{Name: name, Seq: seq, Rule: rule})
+	}
+}
+
+// appendKeeping appends item and keeps the last n.
+func appendKeeping[T any](list []T, item T, n int) []T {
+	list = append(list, item)
+	return list[max(len(list)-n, 0):]
+}
