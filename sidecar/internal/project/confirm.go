@@ -1,0 +1,35 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+)
+
+// ErrUnconfirmed means that the user has not confirmed a team on this machine.
+var ErrUnconfirmed = errors.New("the team is not confirmed on this machine; run `autodev confirm`")
+
+// Confirmed returns the files as the user last confirmed them on this machine.
+// A damaged copy confirms nothing, so its error is ErrUnconfirmed too.
+func (p Project) Confirmed() (Files, error) {
+	files, err := load[Files](p.confirmedPath())
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, ErrUnconfirmed
+	case errors.Is(err, errDamaged):
+		return nil, fmt.Errorf("%w, so %w", err, ErrUnconfirmed)
+	}
+	return files, err
+}
+
+// Confirm records that the user accepted files: the ones they were shown,
+// whatever .autodev/ holds by now.
+func (p Project) Confirm(files Files) error {
+	if _, err := p.Confirmed(); errors.Is(err, errNewerFormat) {
+		return err
+	}
+	if err := p.MakeDir(); err != nil {
+		return err
+	}
+	return store(p.confirmedPath(), files)
+}

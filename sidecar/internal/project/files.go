@@ -1,0 +1,162 @@
+package project
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"autodev/shared/protocol"
+)
+
+// Limits on what .autodev/ holds, beside protocol.MaxGoalBytes.
+const (
+	maxFileBytes    = 256 << 10
+	maxParticipants = 100
+)
+
+// Files holds the goal, the config and the participants as text, by their
+// slash-separated paths in .autodev/. Lines end in "\n", however they were saved.
+type Files map[string]string
+
+// SetUp reports whether the project has participants.
+func (p Project) SetUp() bool {
+	names, err := p.participantFiles()
+	// A folder that cannot be read is for Files to explain, not for Init to fill.
+	return err != nil || len(names) > 0
+}
+
+// Files reads .autodev/ as it is now. A file that is missing is left out.
+func (p Project) Files() (Files, error) {
+	names, err := p.participantFiles()
+	if err != nil {
+		return nil, err
+	}
+	files := Files{}
+	var problems []error
+	for _, name := range append([]string{GoalFile, ConfigFile}, names...) {
+		switch text, err := p.readText(name); {
+		case err == nil:
+			files[name] = text
+		case !errors.Is(err, fs.ErrNotExist):
+			problems = append(problems, err)
+		}
+	}
+	if len(problems) > 0 {
+		return nil, errors.Join(problems...)
+	}
+	return files, nil
+}
+
+func (p Project) participantFiles() ([]string, error) {
+	dir, err := p.open(participantsDir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer func() { _ = dir.Close() }()
+	entries, err := dir.Readdirnames(0)
+	if err != nil {
+		return nil, unreadable(participantsDir, err)
+	}
+	var names []string
+	for _, entry := range entries {
+		// Editors and macOS leave hidden files such as .#builder.md and ._builder.md.
+		if strings.EqualFold(path.Ext(entry), ".md") && !strings.HasPrefix(entry, ".") {
+			names = append(names, participantsDir+"/"+entry)
+		}
+	}
+	if len(names) > maxParticipants {
+		return nil, problemf(participantsDir, 0, "holds %d participants; the limit is %d", len(names), maxParticipants)
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+func (p Project) readText(name string) (string, error) {
+	limit := int64(maxFileBytes)
+	if name == GoalFile {
+		limit = protocol.MaxGoalBytes
+	}
+	data, err := p.read(name, limit)
+	if err != nil {
+		return "", err
+	}
+	text, err := decode(name, data)
+	if err != nil {
+		return "", err
+	}
+	text = withLF(text)
+	return text, requireUTF8(name, text)
+}
+
+// requireUTF8 refuses text that could reach a prompt or a shell only by guessing at it.
+func requireUTF8(name, text string) error {
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
+			return problemf(name, number, "this line is not UTF-8 text; save the file as UTF-8")
+		}
+	}
+	return nil
+}
+
+// WriteGoal replaces goal.md.
+func (p Project) WriteGoal(text string) error {
+	if len(text) > protocol.MaxGoalBytes {
+		return tooLarge(GoalFile, int64(len(text)), protocol.MaxGoalBytes)
+	}
+	if err := requireUTF8(GoalFile, text); err != nil {
+		return err
+	}
+	if text != "" && !strings.HasSuffix(text, "\n") && len(text) < protocol.MaxGoalBytes {
+		text += "\n"
+	}
+	return p.write(GoalFile, text)
+}
+
+// Digest identifies the files' names and contents.
+func (f Files) Digest() string {
+	var all []byte
+	for _, name := range f.names() {
+		all = fmt.Appendf(all, "%d:%s%d:%s", len(name), name, len(f[name]), f[name])
+	}
+	sum := sha256.Sum256(all)
+	return hex.EncodeToString(sum[:])
+}
+
+// ChangedSince lists what differs from old, sorted by path. Like every
+// protocol.Change, the paths start from the project's folder: ".autodev/goal.md".
+func (f Files) ChangedSince(old Files) []protocol.Change {
+	both := Files{}
+	maps.Copy(both, old)
+	maps.Copy(both, f)
+	var changes []protocol.Change
+	for _, name := range both.names() {
+		before, was := old[name]
+		now, is := f[name]
+		change := protocol.Change{Path: path.Join(Folder, name)}
+		switch {
+		case !was:
+			change.Kind = protocol.Added
+		case !is:
+			change.Kind = protocol.Deleted
+		case before != now:
+			change.Kind = protocol.Modified
+		default:
+			continue
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+func (f Files) names() []string { return slices.Sorted(maps.Keys(f)) }

@@ -1,0 +1,130 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"autodev/sidecar/internal/journal"
+)
+
+// The user's files are as readable as the rest of their repository.
+const (
+	userFilePerm = 0o644
+	userDirPerm  = 0o755
+)
+
+// open opens a file or folder in .autodev/. A link may lead elsewhere in the
+// project but not out of it, where it could put a secret into a prompt.
+func (p Project) open(name string) (*os.File, error) {
+	// Opening a named pipe would block.
+	if info, err := os.Stat(p.userPath(name)); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return nil, problemf(name, 0, "is not an ordinary file; replace it with one")
+	}
+	file, err := os.OpenInRoot(p.Root, filepath.Join(Folder, filepath.FromSlash(name)))
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return file, err
+	}
+	if link := p.refuseLinks(name); link != nil {
+		return nil, link
+	}
+	return nil, unreadable(name, err)
+}
+
+// read returns the bytes of a file in .autodev/, unless it is over limit.
+func (p Project) read(name string, limit int64) ([]byte, error) {
+	file, err := p.open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	if info.Size() > limit {
+		return nil, tooLarge(name, info.Size(), limit)
+	}
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	return data, nil
+}
+
+// write replaces a file in .autodev/.
+func (p Project) write(name, text string) error {
+	if err := p.prepareWrite(name); err != nil {
+		return err
+	}
+	return journal.WriteFile(p.userPath(name), []byte(text), p.permOf(name))
+}
+
+func (p Project) prepareWrite(name string) error {
+	if isMachineFolder(p.userPath(""), filepath.Dir(p.Dir)) && p.refuseLinks("") == nil {
+		return fmt.Errorf("%s holds AutoDev's own records, so %s cannot be a project; run this inside a repository", p.userPath(""), p.Root)
+	}
+	if err := p.refuseLinks(name); err != nil {
+		return err
+	}
+	return os.MkdirAll(filepath.Dir(p.userPath(name)), userDirPerm)
+}
+
+func (p Project) permOf(name string) fs.FileMode {
+	if info, err := os.Stat(p.userPath(name)); err == nil {
+		return info.Mode().Perm()
+	}
+	return userFilePerm
+}
+
+// refuseLinks fails if name, or a folder from it up to .autodev/, is a link.
+// Even one that stays in the project could aim a write at .git/ or at source.
+func (p Project) refuseLinks(name string) error {
+	for name = path.Clean(name); ; name = path.Dir(name) {
+		if _, err := os.Readlink(p.userPath(name)); err == nil {
+			return problemf(name, 0, "is a link, which AutoDev will not follow here; replace it with a copy of what it points to")
+		}
+		if name == "." {
+			return nil
+		}
+	}
+}
+
+// decode turns a file's bytes into text, as its byte order mark says.
+func decode(name string, data []byte) (string, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", unreadable(name, err)
+	}
+	return string(text), nil
+}
+
+func withLF(text string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+}
+
+func unreadable(name string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return problemf(name, 0, "cannot be read: %v", err)
+}
+
+func tooLarge(name string, size, limit int64) error {
+	return problemf(name, 0, "%d bytes is over the limit of %s; shorten it, or move the detail to a file that it names", size, sizeInWords(limit))
+}
+
+func sizeInWords(bytes int64) string {
+	if bytes >= 1<<20 {
+		return fmt.Sprintf("%d MB", bytes>>20)
+	}
+	return fmt.Sprintf("%d KB", bytes>>10)
+}

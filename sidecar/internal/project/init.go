@@ -1,0 +1,72 @@
+package project
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"autodev/shared/protocol"
+)
+
+var (
+	//go:embed defaults/builder.md
+	builderRole string
+	//go:embed defaults/reviewer.md
+	reviewerRole string
+	//go:embed defaults/config.json.tmpl
+	configTemplate string
+)
+
+// ErrNoProvider means that Init had no agent program to build a team on.
+var ErrNoProvider = errors.New("found neither Claude Code nor Codex; `autodev doctor` says how to install one")
+
+// Init writes what .autodev/ lacks, and returns those files' paths from the
+// project's folder. It overwrites nothing, and adds nobody to an existing team.
+// The builder gets the first available provider, and the reviewer the next.
+func (p Project) Init(available []protocol.Provider) (written []string, err error) {
+	config, err := defaultConfig(p.TestCheck())
+	if err != nil {
+		return nil, err
+	}
+	files := Files{GoalFile: "", ConfigFile: config}
+	if !p.SetUp() {
+		// The command provider is no use until the user names a program.
+		usable := slices.DeleteFunc(slices.Clone(available), func(each protocol.Provider) bool { return each == protocol.Command })
+		if len(usable) == 0 {
+			return nil, ErrNoProvider
+		}
+		files[participantsDir+"/builder.md"] = participantFile(usable[0], true, builderRole)
+		files[participantsDir+"/reviewer.md"] = participantFile(usable[1%len(usable)], false, reviewerRole)
+	}
+	for _, name := range files.names() {
+		if exists(p.userPath(name)) {
+			continue
+		}
+		if err := p.write(name, files[name]); err != nil {
+			return written, err
+		}
+		written = append(written, path.Join(Folder, name))
+	}
+	return written, nil
+}
+
+func participantFile(provider protocol.Provider, writes bool, role string) string {
+	return fmt.Sprintf("---\nprovider: %s\nwrites: %t\n---\n%s", provider, writes, role)
+}
+
+func defaultConfig(tests protocol.Check) (string, error) {
+	parsed, err := template.New(ConfigFile).Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(configTemplate)
+	var config strings.Builder
+	if err == nil {
+		err = parsed.Execute(&config, tests)
+	}
+	if err != nil {
+		return "", fmt.Errorf("write the default config: %w", err)
+	}
+	return config.String(), nil
+}

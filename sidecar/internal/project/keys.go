@@ -1,0 +1,89 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"autodev/shared/protocol"
+)
+
+// Key describes one key of config.json, or of a check in it. A new key is a
+// field of the protocol type, whose JSON name and type it takes, and a row here.
+type Key struct {
+	Name string
+	// About is one line, for the docs and for completion in an editor.
+	About string
+	// Min and Max bound a number, inclusively.
+	Min, Max float64
+	// Choices are the only values of a string, if there are any.
+	Choices []string
+	// Required refuses a key that is absent or blank.
+	Required bool
+	// Keys describes the objects of a list.
+	Keys []Key
+
+	// vet refuses a string for any other reason.
+	vet func(string) error
+}
+
+// Upper bounds keep every time within a time.Duration, and every count in an int.
+const (
+	maxCount   = 1e9
+	minTime    = 0.001
+	yearInMin  = 365 * 24 * 60
+	yearInSec  = yearInMin * 60
+	maxSizeMB  = 1e6
+	minSizeMB  = 0.001
+	keyAuditor = "auditor"
+	keyChecks  = "checks"
+)
+
+// ConfigKeys describes the keys of config.json.
+func ConfigKeys() []Key {
+	return []Key{
+		{Name: keyChecks, Keys: checkKeys(), About: "Commands that must pass before the audit."},
+		{Name: keyAuditor, About: "The participant whose provider settings the audit uses; by default, one on another provider than the author's."},
+		{Name: "maxAcceptChecks", Min: 1, Max: maxCount, About: "Rejections, by the checks or the audit, after which the run pauses."},
+		{Name: "gateMode", Choices: []string{string(protocol.GateModeGated), string(protocol.GateModeAuto)}, About: "For a gate that no pattern matches: `gated` stops the run to ask you, `auto` approves."},
+		{Name: "gateAutoDeny", About: "Patterns that deny a gate, wherever they match in its action or text."},
+		{Name: "gateAutoApprove", About: "Patterns that approve a gate, if they match the whole of every command in its action."},
+		{Name: "maxTurns", Min: 1, Max: maxCount, About: "Turns, audits included, after which the run pauses."},
+		{Name: "maxTalkTurns", Min: 1, Max: maxCount, About: "Turns with no credited work before the team must work or ask you."},
+		{Name: "waitBaseSec", Min: minTime, Max: yearInSec, About: "Seconds that a first wait lasts; each further wait in a row doubles it."},
+		{Name: "waitMaxSec", Min: minTime, Max: yearInSec, About: "Seconds that one wait lasts at most."},
+		{Name: "maxWaitMin", Min: minTime, Max: yearInMin, About: "Minutes of waiting in a row after which the run pauses."},
+		{Name: "checkpoints", About: "Whether uncommitted work is committed as a baseline when a run starts."},
+		{Name: "maxFileMB", Min: minSizeMB, Max: maxSizeMB, About: "Size in megabytes past which an untracked file is left out of baselines and snapshots."},
+	}
+}
+
+func checkKeys() []Key {
+	return []Key{
+		{Name: "name", Required: true, vet: vetOneLine, About: "What the thread calls the check; no two are the same."},
+		{Name: "run", Required: true, About: "A shell command, run in the project's folder."},
+		{Name: "expect", vet: vetRegexp, About: "A regular expression that the output must match somewhere."},
+		{Name: "quiet", About: "Lets the check pass with no output."},
+		{Name: "timeoutMin", Min: minTime, Max: yearInMin, About: "Minutes after which the check is ended, and fails."},
+	}
+}
+
+func vetRegexp(pattern string) error {
+	// In JSON "\b" is a backspace, which would compile and never match.
+	if strings.ContainsRune(pattern, '\b') {
+		return errors.New(`holds a backspace; write a word boundary as \\b`)
+	}
+	if _, err := regexp.Compile(pattern); err != nil {
+		return fmt.Errorf(`is not a regular expression (%.120s); put \\ before a character that is meant literally`, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+	}
+	return nil
+}
+
+func vetOneLine(text string) error {
+	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		return errors.New("must be one line of printable text")
+	}
+	return nil
+}

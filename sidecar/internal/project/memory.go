@@ -1,0 +1,194 @@
+package project
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
+)
+
+const (
+	// maxMemoryBytes bounds what agents may grow the memory to. The file is read
+	// up to maxMemoryFileBytes, so that one the user took past that can be cut down.
+	maxMemoryBytes     = 1 << 20
+	maxMemoryFileBytes = 16 << 20
+	// keptEdits is how far back a stale save can be made good.
+	keptEdits = 200
+	utf8BOM   = "\uFEFF"
+)
+
+// ErrNoEntry means that the memory has no entry with the id that was given.
+var ErrNoEntry = errors.New("no such entry")
+
+// EnsureMemory creates memory.md if it is missing, and puts back what an editor
+// dropped by saving an old copy. Otherwise it writes nothing: call it before each turn.
+func (p Project) EnsureMemory() error {
+	return p.changeMemory(func(*memory) error { return nil })
+}
+
+// ReadMemory returns the memory's text. It writes nothing.
+func (p Project) ReadMemory() (string, error) {
+	m, _, err := p.loadMemory()
+	return m.text, err
+}
+
+// Remember adds an entry to the memory.
+func (p Project) Remember(text string) (id string, err error) {
+	if text, err = entryText(text); err != nil {
+		return "", err
+	}
+	err = p.changeMemory(func(m *memory) error {
+		id = m.newID()
+		m.edit(id, "", text)
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	return id, nil
+}
+
+// Revise replaces the text of an entry, which keeps its id and its place.
+func (p Project) Revise(id, text string) error {
+	text, err := entryText(text)
+	if err != nil {
+		return err
+	}
+	return p.replaceEntry(id, text)
+}
+
+// Forget removes an entry.
+func (p Project) Forget(id string) error { return p.replaceEntry(id, "") }
+
+func (p Project) replaceEntry(id, text string) error {
+	id = strings.ToLower(strings.Trim(id, "[] "))
+	return p.changeMemory(func(m *memory) error {
+		old, ok := m.find(id)
+		if !ok {
+			return fmt.Errorf("%w: %.20q; read %s/%s, where each entry starts with its id in brackets", ErrNoEntry, id, Folder, memoryFile)
+		}
+		m.edit(id, old.text, text)
+		return nil
+	})
+}
+
+func entryText(text string) (string, error) {
+	if len(text) > protocol.MaxPostBytes {
+		return "", fmt.Errorf("an entry of %d bytes is over the limit of %s; keep only what a teammate must know", len(text), sizeInWords(protocol.MaxPostBytes))
+	}
+	if text = tidyEntry(strings.ToValidUTF8(text, "\uFFFD")); text == "" {
+		return "", errors.New("an entry needs some text")
+	}
+	return text, nil
+}
+
+// loadMemory also returns the bytes that it worked from.
+func (p Project) loadMemory() (memory, []byte, error) {
+	raw, err := p.readMemoryFile()
+	if err != nil {
+		return memory{}, nil, err
+	}
+	text, err := decode(memoryFile, raw)
+	if err != nil {
+		return memory{}, nil, err
+	}
+	// The edits only mend stale saves, so the memory works without them.
+	edits, err := load[[]memoryEdit](p.memoryEditsPath())
+	if errors.Is(err, errNewerFormat) {
+		return memory{}, nil, err
+	}
+	return parseMemory(text, edits), raw, nil
+}
+
+func (p Project) readMemoryFile() ([]byte, error) {
+	if err := p.refuseLinks(memoryFile); err != nil {
+		return nil, err
+	}
+	raw, err := p.read(memoryFile, maxMemoryFileBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return raw, err
+}
+
+// changeMemory applies change to the file as it is now, and starts over if the
+// user saves it meanwhile. The lock orders AutoDev's own writers; editors take none.
+func (p Project) changeMemory(change func(*memory) error) error {
+	if err := errors.Join(p.prepareWrite(memoryFile), p.MakeDir()); err != nil {
+		return err
+	}
+	lock := flock.New(p.memoryLockPath())
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("lock the memory: %w", err)
+	}
+	defer func() { _ = lock.Close() }()
+	const attempts = 10
+	for range attempts {
+		if err := p.tryMemoryChange(change); !errors.Is(err, errMemoryMoved) {
+			return err
+		}
+	}
+	return errMemoryMoved
+}
+
+var errMemoryMoved = errors.New("another program keeps changing " + Folder + "/" + memoryFile + "; try again")
+
+func (p Project) tryMemoryChange(change func(*memory) error) error {
+	m, raw, err := p.loadMemory()
+	if err != nil {
+		return err
+	}
+	size := len(m.text)
+	if err := change(&m); err != nil {
+		return err
+	}
+	if len(m.text) > max(size, maxMemoryBytes) {
+		return fmt.Errorf("the memory would be %d bytes, over the limit of %s; forget or shorten some entries first", len(m.text), sizeInWords(maxMemoryBytes))
+	}
+	if m.textChanged || !exists(p.MemoryPath()) {
+		text := m.render()
+		if text != "" && bytes.HasPrefix(raw, []byte(utf8BOM)) {
+			text = utf8BOM + text
+		}
+		if err := p.swapMemoryFile(raw, text); err != nil {
+			return err
+		}
+	}
+	if !m.editsChanged {
+		return nil
+	}
+	return store(p.memoryEditsPath(), m.edits[max(len(m.edits)-keptEdits, 0):])
+}
+
+// swapMemoryFile replaces the file if it still holds old. The slow part, the
+// sync, comes before that look, so a save can slip in for microseconds only.
+func (p Project) swapMemoryFile(old []byte, text string) error {
+	const stagedName = ".memory.md.new"
+	if err := p.refuseLinks(stagedName); err != nil {
+		return err
+	}
+	staged := p.userPath(stagedName)
+	if err := journal.WriteFile(staged, []byte(text), p.permOf(memoryFile)); err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(staged) }()
+	now, err := p.readMemoryFile()
+	if err != nil {
+		return err
+	}
+	if !bytes.Equal(now, old) {
+		return errMemoryMoved
+	}
+	if err := os.Rename(staged, p.MemoryPath()); err != nil {
+		return fmt.Errorf("save the memory: %w", err)
+	}
+	return journal.SyncDir(filepath.Dir(staged))
+}

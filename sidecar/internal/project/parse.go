@@ -1,0 +1,46 @@
+package project
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+)
+
+// maxProblems bounds the report on a file that is not what it should be at all.
+const maxProblems = 20
+
+// Parse turns files into a team. Its error joins every Problem that it finds.
+// An empty goal is not one: the caller may be about to ask for it.
+func Parse(files Files) (protocol.Team, error) {
+	team := protocol.Team{Goal: strings.TrimSpace(files[GoalFile])}
+	var problems []error
+	var names []string
+	fileOf := map[string]string{}
+	for _, file := range files.names() {
+		if !strings.HasPrefix(file, participantsDir+"/") {
+			continue
+		}
+		participant, found := parseParticipant(file, files[file])
+		problems = append(problems, found[:min(len(found), maxProblems)]...)
+		if other, taken := fileOf[participant.Name]; taken {
+			problems = append(problems, problemf(file, 0, "%s is also named %q, as letter case does not count; rename one", other, participant.Name))
+			continue
+		}
+		fileOf[participant.Name] = file
+		names = append(names, participant.Name)
+		team.Participants = append(team.Participants, participant)
+	}
+	if len(names) == 0 {
+		problems = append(problems, problemf(participantsDir, 0, "there are no participants; run `autodev init`"))
+	}
+	slices.SortFunc(team.Participants, func(a, b protocol.Participant) int { return strings.Compare(a.Name, b.Name) })
+
+	config, found := parseConfig(files[ConfigFile], names)
+	team.Config = config
+	if err := errors.Join(append(problems, found...)...); err != nil {
+		return protocol.Team{}, err
+	}
+	return team, nil
+}

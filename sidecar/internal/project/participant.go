@@ -1,0 +1,192 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+	"golang.org/x/text/unicode/norm"
+
+	"autodev/shared/protocol"
+)
+
+// maxFrontMatterBytes bounds the YAML parser's work, which nesting makes quadratic.
+const maxFrontMatterBytes = 16 << 10
+
+var (
+	// A name goes into prompts, terminals and shell commands with no quoting.
+	safeName    = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]{0,39}$`)
+	frontMatter = regexp.MustCompile(`(?ms)\A\s*^---[ \t]*\n(.*?)^---[ \t]*$`)
+)
+
+func providers() []string {
+	return []string{string(protocol.Claude), string(protocol.Codex), string(protocol.Command)}
+}
+
+func participantKeys() []string { return []string{"provider", "model", "effort", "writes", "command"} }
+
+// canonicalName gives one spelling to a name, whatever its case, and however
+// the file system composed its accents.
+func canonicalName(name string) string {
+	return norm.NFC.String(strings.ToLower(strings.TrimSpace(name)))
+}
+
+func parseParticipant(file, text string) (protocol.Participant, []error) {
+	name := canonicalName(strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	participant := protocol.Participant{Name: name, Writes: true}
+	var problems []error
+	switch {
+	case slices.Contains([]string{protocol.User, protocol.System, protocol.Audit, "lead"}, name):
+		problems = append(problems, problemf(file, 0, "the name %q is reserved; rename the file", name))
+	case !safeName.MatchString(name):
+		problems = append(problems, problemf(file, 0, "a name is up to 40 letters, digits, - and _, and starts with a letter or digit; rename the file"))
+	}
+
+	at := frontMatter.FindStringSubmatchIndex(text)
+	if at == nil {
+		return participant, append(problems, problemf(file, 1, `the file must start with its settings between two lines of ---, such as "provider: claude"`))
+	}
+	participant.Role = strings.TrimSpace(text[at[1]:])
+	start, end := at[2], at[3]
+	if end-start > maxFrontMatterBytes {
+		return participant, append(problems, problemf(file, 1, "the settings take %d bytes, over the limit of %s; the role goes after the second ---", end-start, sizeInWords(maxFrontMatterBytes)))
+	}
+	// The padding makes the parser's line numbers those of the file.
+	settings := strings.Repeat("\n", strings.Count(text[:start], "\n")) + text[start:end]
+	return participant, append(problems, readSettings(file, settings, &participant)...)
+}
+
+func readSettings(file, settings string, into *protocol.Participant) []error {
+	pairs, err := parseSettings(file, settings)
+	if err != nil {
+		return []error{err}
+	}
+	var problems []error
+	seen := map[string]bool{}
+	for _, pair := range pairs {
+		key := strings.ToLower(pair.Key.GetToken().Value)
+		err := readSetting(key, pair.Value, into)
+		if seen[key] {
+			err = fmt.Errorf("%.60q is set twice; remove one", key)
+		}
+		seen[key] = true
+		if err != nil {
+			place := pair.Key.GetToken().Position
+			problem := problemf(file, place.Line, "%v", err)
+			problem.Column = place.Column
+			problems = append(problems, problem)
+		}
+	}
+	switch {
+	case len(problems) > 0:
+	case into.Provider == "":
+		problems = append(problems, problemf(file, 1, `there is no provider; add a line such as "provider: claude" (%s)`, oneOf(providers())))
+	case into.Provider == protocol.Command && len(into.Command) == 0:
+		problems = append(problems, problemf(file, 1, `the provider "command" needs a program; add a line such as "command: [./agent]"`))
+	}
+	return problems
+}
+
+func parseSettings(file, settings string) ([]*ast.MappingValueNode, error) {
+	const form = `each setting is a line such as "provider: claude", with a space after the colon`
+	parsed, err := parser.ParseBytes([]byte(settings), 0, parser.AllowDuplicateMapKey())
+	if err != nil {
+		if cause, ok := errors.AsType[yaml.Error](err); ok && cause.GetToken() != nil {
+			place := cause.GetToken().Position
+			problem := problemf(file, place.Line, "not valid YAML: %.100s (%s)", cause.GetMessage(), form)
+			problem.Column = place.Column
+			return nil, problem
+		}
+		return nil, problemf(file, 1, "not valid YAML (%s)", form)
+	}
+	var pairs []*ast.MappingValueNode
+	for _, doc := range parsed.Docs {
+		switch body := doc.Body.(type) {
+		case nil:
+		case *ast.MappingNode:
+			pairs = append(pairs, body.Values...)
+		default:
+			return nil, problemf(file, body.GetToken().Position.Line, form)
+		}
+	}
+	return pairs, nil
+}
+
+func readSetting(key string, value ast.Node, into *protocol.Participant) (err error) {
+	if !slices.Contains(participantKeys(), key) {
+		return errors.New(unknown("key", key, participantKeys()))
+	}
+	if value.Type() == ast.NullType {
+		return nil
+	}
+	if key == "command" {
+		into.Command, err = readCommand(value)
+		return err
+	}
+	text, ok := scalar(value)
+	text = strings.TrimSpace(text)
+	if !ok || vetOneLine(text) != nil {
+		return fmt.Errorf("%q must be one value on one line", key)
+	}
+	lower := strings.ToLower(text)
+	switch key {
+	case "provider":
+		if !slices.Contains(providers(), lower) {
+			return errors.New(unknown(key, text, providers()))
+		}
+		into.Provider = protocol.Provider(lower)
+	case "model":
+		into.Model = text
+	case "effort":
+		into.Effort = lower
+	case "writes":
+		into.Writes = slices.Contains([]string{"true", "yes", "on"}, lower)
+		if !into.Writes && !slices.Contains([]string{"false", "no", "off"}, lower) {
+			return fmt.Errorf(`"writes" must be true or false, not %.60q`, text)
+		}
+	}
+	// These become arguments of the provider's program, where a dash would start a flag.
+	if strings.HasPrefix(text, "-") {
+		return fmt.Errorf("%q cannot start with a dash", key)
+	}
+	return nil
+}
+
+func readCommand(value ast.Node) ([]string, error) {
+	errForm := errors.New(`"command" must list the program and then each argument, such as [./agent, --fast]`)
+	words := []ast.Node{value}
+	if list, ok := value.(*ast.SequenceNode); ok {
+		words = list.Values
+	} else if text, _ := scalar(value); strings.ContainsAny(text, " \t\n") {
+		// A path with a space cannot be told from a program with an argument.
+		return nil, errForm
+	}
+	var command []string
+	for i, word := range words {
+		text, ok := scalar(word)
+		if !ok || i == 0 && text == "" {
+			return nil, errForm
+		}
+		command = append(command, text)
+	}
+	return command, nil
+}
+
+// scalar returns a value as it was typed, so that "model: 4.10" keeps its zero.
+func scalar(node ast.Node) (string, bool) {
+	switch node := node.(type) {
+	case *ast.LiteralNode:
+		return node.Value.Value, true
+	case *ast.AnchorNode, *ast.AliasNode, *ast.TagNode:
+		return "", false
+	case ast.ScalarNode:
+		return node.GetToken().Value, true
+	}
+	return "", false
+}

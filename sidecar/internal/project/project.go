@@ -1,0 +1,169 @@
+// Package project owns a project's .autodev/ folder, the copy of it that the
+// user confirmed on this machine, and the layout of the run's folder.
+//
+// It starts no process and reads no log. What it finds in a repository is
+// untrusted: no link there leads it out of the project.
+package project
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"autodev/sidecar/internal/journal"
+)
+
+// Folder is the name of the user's folder in a project.
+const Folder = ".autodev"
+
+// EnvHome names the variable that replaces ~/.autodev.
+const EnvHome = "AUTODEV_HOME"
+
+// What Folder holds.
+const (
+	GoalFile        = "goal.md"
+	ConfigFile      = "config.json"
+	memoryFile      = "memory.md"
+	participantsDir = "participants"
+)
+
+// Project is one checkout and its folder on this machine.
+type Project struct {
+	// Root is the real path of the folder that holds, or will hold, .autodev/.
+	Root string
+	// Dir is the run's folder, <home>/<project>-<hash>.
+	Dir string
+}
+
+// Home returns the absolute path of AutoDev's folder on this machine.
+func Home() (string, error) {
+	if home := os.Getenv(EnvHome); home != "" {
+		return filepath.Abs(home)
+	}
+	user, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("no home folder (set %s to a folder for AutoDev's records): %w", EnvHome, err)
+	}
+	return filepath.Join(user, Folder), nil
+}
+
+// Find returns the project that dir is in: the nearest folder with a .autodev/
+// inside the enclosing git work tree, else that work tree, else dir itself. It
+// creates nothing.
+func Find(dir, home string) (Project, error) {
+	start, err := filepath.Abs(dir)
+	if err == nil {
+		start, err = filepath.EvalSymlinks(start)
+	}
+	if err != nil {
+		return Project{}, fmt.Errorf("cannot open the folder %s: %w", dir, err)
+	}
+	if !isDir(start) {
+		return Project{}, fmt.Errorf("%s is not a folder", dir)
+	}
+	if home, err = filepath.Abs(home); err != nil {
+		return Project{}, fmt.Errorf("locate AutoDev's folder: %w", err)
+	}
+	root := findRoot(start, home)
+	return Project{Root: root, Dir: filepath.Join(home, dirName(root))}, nil
+}
+
+func findRoot(start, home string) string {
+	for dir := start; ; dir = filepath.Dir(dir) {
+		folder := filepath.Join(dir, Folder)
+		if isDir(folder) && !isMachineFolder(folder, home) || exists(filepath.Join(dir, ".git")) {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
+			return start
+		}
+	}
+}
+
+// isMachineFolder is also true of ~/.autodev while AUTODEV_HOME points elsewhere.
+func isMachineFolder(folder, home string) bool {
+	user, err := os.UserHomeDir()
+	return samePlace(folder, home) || err == nil && samePlace(folder, filepath.Join(user, Folder))
+}
+
+var unsafeInDirName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+
+func dirName(root string) string {
+	const maxName = 32
+	name := strings.Trim(unsafeInDirName.ReplaceAllString(filepath.Base(root), "-"), "-")
+	if name == "" {
+		name = "project"
+	}
+	sum := sha256.Sum256([]byte(root))
+	return fmt.Sprintf("%s-%x", name[:min(len(name), maxName)], sum[:6])
+}
+
+// MakeDir creates the run's folder, for its owner only.
+func (p Project) MakeDir() error { return journal.MkdirAll(p.Dir) }
+
+// GoalPath is the goal as the user edits it.
+func (p Project) GoalPath() string { return p.userPath(GoalFile) }
+
+// MemoryPath is the memory that the user and the participants share.
+func (p Project) MemoryPath() string { return p.userPath(memoryFile) }
+
+// ThreadPath is the log of posts.
+func (p Project) ThreadPath() string { return filepath.Join(p.Dir, "thread.jsonl") }
+
+// JournalPath is the log of durable facts that are not posts.
+func (p Project) JournalPath() string { return filepath.Join(p.Dir, "journal.jsonl") }
+
+// FeedPath is the newest file of the feed.
+func (p Project) FeedPath() string { return filepath.Join(p.Dir, "events.jsonl") }
+
+// StatePath is the cached fold of the thread and the journal.
+func (p Project) StatePath() string { return filepath.Join(p.Dir, "state.json") }
+
+// SessionsPath holds each participant's provider session.
+func (p Project) SessionsPath() string { return filepath.Join(p.Dir, "sessions.json") }
+
+// InboxDir holds the requests that wait for the daemon.
+func (p Project) InboxDir() string { return filepath.Join(p.Dir, "inbox") }
+
+// LockPath is the file that the writer of the run's logs locks.
+func (p Project) LockPath() string { return filepath.Join(p.Dir, "run.lock") }
+
+// ChecksDir holds the output of the checks.
+func (p Project) ChecksDir() string { return filepath.Join(p.Dir, "checks") }
+
+// ObjectsDir holds the git objects of snapshots.
+func (p Project) ObjectsDir() string { return filepath.Join(p.Dir, "objects") }
+
+// DaemonLogPath receives the daemon's own output.
+func (p Project) DaemonLogPath() string { return filepath.Join(p.Dir, "daemon.log") }
+
+// ArchiveDir holds what an earlier run left.
+func (p Project) ArchiveDir(run string) string { return filepath.Join(p.Dir, "archives", run) }
+
+func (p Project) confirmedPath() string   { return filepath.Join(p.Dir, "confirmed.json") }
+func (p Project) archivingPath() string   { return filepath.Join(p.Dir, "archiving.json") }
+func (p Project) memoryEditsPath() string { return filepath.Join(p.Dir, "memory-edits.json") }
+func (p Project) memoryLockPath() string  { return filepath.Join(p.Dir, "memory.lock") }
+
+func (p Project) userPath(name string) string {
+	return filepath.Join(p.Root, Folder, filepath.FromSlash(name))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func samePlace(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return a == b || errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

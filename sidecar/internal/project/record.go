@@ -1,0 +1,50 @@
+package project
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
+)
+
+const ownerFilePerm = 0o600
+
+var (
+	errDamaged     = errors.New("is damaged")
+	errNewerFormat = errors.New("was written by a newer AutoDev")
+)
+
+// record is the form of each file that this package keeps in the run's folder.
+type record[T any] struct {
+	Format int `json:"format"`
+	Data   T   `json:"data"`
+}
+
+func store[T any](path string, data T) error {
+	encoded, err := json.MarshalIndent(record[T]{protocol.FormatVersion, data}, "", "  ")
+	if err != nil {
+		return fmt.Errorf("encode %s: %w", path, err)
+	}
+	return journal.WriteFile(path, append(encoded, '\n'), ownerFilePerm)
+}
+
+func load[T any](path string) (T, error) {
+	var none T
+	encoded, err := os.ReadFile(path)
+	if err != nil {
+		return none, err
+	}
+	var stored record[T]
+	// Format is filled in even if a newer one gave Data another shape.
+	err = json.Unmarshal(encoded, &stored)
+	if stored.Format > protocol.FormatVersion {
+		return none, fmt.Errorf("%s %w (format %d; this one reads up to %d): upgrade AutoDev", path, errNewerFormat, stored.Format, protocol.FormatVersion)
+	}
+	if err != nil || stored.Format < 1 {
+		return none, fmt.Errorf("%s %w", path, errDamaged)
+	}
+	return stored.Data, nil
+}
