@@ -1,0 +1,48 @@
+package render
+
+import (
+	"fmt"
+	"time"
+
+	"autodev/shared/protocol"
+)
+
+// Count is a number with its noun: "1 file", "2 files".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Duration is a span in its two largest units: "8s", "3m05s", "2h10m".
+func Duration(d time.Duration) string {
+	switch s := int(max(d, 0).Seconds()); {
+	case s < 60:
+		return fmt.Sprintf("%ds", s)
+	case s < 3600:
+		return fmt.Sprintf("%dm%02ds", s/60, s%60)
+	default:
+		return fmt.Sprintf("%dh%02dm", s/3600, s/60%60)
+	}
+}
+
+// Usage is tokens, and cost where the provider reported one: "12.3k tokens, $0.42".
+func Usage(usage protocol.Usage) string {
+	var text string
+	switch n := usage.Tokens(); {
+	case n < 1000:
+		text = Count(int(n), "token")
+	case n < 999_950: // any more rounds to 1000.0k
+		text = fmt.Sprintf("%.1fk tokens", float64(n)/1e3)
+	default:
+		text = fmt.Sprintf("%.1fM tokens", float64(n)/1e6)
+	}
+	switch {
+	case usage.CostUSD >= 0.005:
+		text += fmt.Sprintf(", $%.2f", usage.CostUSD)
+	case usage.CostUSD > 0:
+		text += ", <$0.01"
+	}
+	return text
+}

@@ -1,0 +1,122 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"autodev/shared/protocol"
+)
+
+// shownChanges is how many of a list of changed files are named.
+const shownChanges = 8
+
+// FormatPost is a post as a header at the left edge, its text behind a gutter,
+// and then what AutoDev itself knows of it, behind a corner. The text can pass
+// for neither.
+func (p *Printer) FormatPost(post protocol.Post) string {
+	style := p.authorStyle(post.From)
+	gutter, corner := style.Render("│")+" ", style.Render("╰")+" "
+	lines := []string{
+		p.Hang("", "  ", p.header(post)),
+		p.Hang(gutter, gutter, strings.Trim(strings.TrimRight(Safe(post.Text), " \t\n"), "\n")),
+	}
+	switch {
+	case post.Kind == protocol.Gate:
+		lines = append(lines, p.Hang(corner, "  ", Urgent("action: ")+Strong(Exact(post.Action))))
+	case post.Kind == protocol.WorkDone:
+		lines = append(lines, p.Hang(corner, "  ", credit(post)))
+		for _, change := range Changes(post.Changes, post.Changed) {
+			lines = append(lines, p.Hang("  ", "    ", change))
+		}
+	case post.Notice != nil:
+		lines = append(lines, p.Hang(corner, "  ", Faint("to reply: autodev answer "+protocol.NoticeID(post.Seq)+" TEXT")))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (p *Printer) header(post protocol.Post) string {
+	parts := []string{p.Author(post.From)}
+	if label := move(post); label != "" {
+		parts = append(parts, label)
+	}
+	switch next := string(post.Handoff); {
+	case post.To != "":
+		parts = append(parts, Faint("→ "+Line(post.To)))
+	case next == post.From:
+		parts = append(parts, Faint("→ goes on"))
+	case next != "" && !post.AsksUser():
+		parts = append(parts, Faint("→ "+Line(next)))
+	}
+	return strings.Join(parts, " ") + "  " + Faint(fmt.Sprintf("#%d %s", post.Seq, post.TS.Local().Format("15:04")))
+}
+
+// move names what a post does, with a sign that tells it apart without colour.
+func move(post protocol.Post) string {
+	switch {
+	case post.Review != nil && post.Review.Accepted:
+		return Good("✓ accepted")
+	case post.Review != nil:
+		return Bad("✗ rejected")
+	case post.Verdict != nil && post.Verdict.Approved:
+		return Good("✓ approved")
+	case post.Verdict != nil:
+		return Bad("✗ denied")
+	case post.Notice != nil:
+		return Urgent("! notice " + protocol.NoticeID(post.Seq))
+	case post.AsksUser():
+		return Urgent("? asks you")
+	}
+	switch post.Kind {
+	case protocol.Say:
+		return ""
+	case protocol.WorkDone:
+		if !post.Credit.Earned() {
+			return Urgent("○ work done")
+		}
+		return Good("● work done")
+	case protocol.Handoff:
+		return "» handoff"
+	case protocol.Wait:
+		return "… wait"
+	case protocol.Gate:
+		return Urgent("▲ gate " + protocol.GateID(post.Seq))
+	case protocol.Done:
+		return Strong("◆ done")
+	default:
+		return Line(string(post.Kind))
+	}
+}
+
+func credit(post protocol.Post) string {
+	files := Count(max(post.Changed, len(post.Changes)), "file")
+	switch post.Credit {
+	case protocol.CreditCommit:
+		return Good("credited") + Faint(fmt.Sprintf(": commit %.7s, %s", Line(post.Snapshot.Head), files))
+	case protocol.CreditFiles:
+		return Good("credited") + Faint(": "+files+", not committed")
+	default:
+		return Urgent("not credited") + Faint(": the repository shows no new change")
+	}
+}
+
+// Changes names the first of total changed files, one a line, and counts the rest.
+func Changes(changes []protocol.Change, total int) []string {
+	var lines []string
+	for _, change := range changes[:min(len(changes), shownChanges)] {
+		sign := Urgent("~")
+		switch change.Kind {
+		case protocol.Added:
+			sign = Good("+")
+		case protocol.Deleted:
+			sign = Bad("-")
+		}
+		lines = append(lines, sign+" "+Line(change.Path))
+	}
+	if more := max(total, len(changes)) - len(lines); more > 0 {
+		lines = append(lines, Faint(fmt.Sprintf("and %d more", more)))
+	}
+	return lines
+}
+
+func clock(ts protocol.Time) string { return ts.Local().Format(time.TimeOnly) }

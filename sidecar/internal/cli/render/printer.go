@@ -1,0 +1,127 @@
+package render
+
+import (
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"autodev/shared/protocol"
+)
+
+// Printer writes in as much colour as its output takes: none for a pipe or
+// under NO_COLOR. It is not safe for concurrent use.
+type Printer struct {
+	out      *colorprofile.Writer
+	terminal *os.File
+	// seats gives each participant seen so far its place in the palette.
+	seats map[string]int
+}
+
+// NewPrinter returns a printer on out.
+func NewPrinter(out io.Writer) *Printer {
+	p := &Printer{out: colorprofile.NewWriter(out, os.Environ()), seats: map[string]int{}}
+	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		p.terminal = file
+		lipgloss.EnableLegacyWindowsANSI(file)
+	}
+	return p
+}
+
+// Post writes a post and a blank line.
+func (p *Printer) Post(post protocol.Post) error { return p.Print(p.FormatPost(post) + "\n") }
+
+// Event writes an event of the feed.
+func (p *Printer) Event(event protocol.Event) error { return p.Print(p.FormatEvent(event)) }
+
+// Print writes styled text and a newline. Untrusted parts must be Safe already.
+func (p *Printer) Print(styled string) error {
+	_, err := fmt.Fprintln(p.out, styled)
+	return err
+}
+
+// Size is the terminal's size now; zero when the output is not one.
+func (p *Printer) Size() (width, height int) {
+	if p.terminal != nil {
+		width, height, _ = term.GetSize(int(p.terminal.Fd()))
+	}
+	return width, height
+}
+
+// Hang wraps text to the terminal, with first before its first line and rest
+// before the others. No part of the text reaches the left edge by itself.
+func (p *Printer) Hang(first, rest, text string) string {
+	// Longer lines are hard to read, and narrower ones hold nothing.
+	const widest, narrowest = 110, 8
+	if width, _ := p.Size(); width > 0 {
+		room := max(min(width, widest)-max(ansi.StringWidth(first), ansi.StringWidth(rest)), narrowest)
+		text = lipgloss.Wrap(strings.ReplaceAll(text, "\t", "    "), room, "")
+		text = ansi.Hardwrap(text, room, true)
+	}
+	return first + strings.ReplaceAll(text, "\n", "\n"+rest)
+}
+
+// Author is a name in its own colour.
+func (p *Printer) Author(name string) string {
+	return p.authorStyle(name).Bold(true).Render(Line(name))
+}
+
+// authorStyle starts from the name's hash, so that a participant keeps its
+// colour from one command to the next, and steps past colours that are taken.
+func (p *Printer) authorStyle(name string) lipgloss.Style {
+	switch name {
+	case protocol.User:
+		return lipgloss.NewStyle()
+	case protocol.System:
+		return lipgloss.NewStyle().Foreground(lipgloss.ANSIColor(244))
+	case protocol.Audit:
+		return lipgloss.NewStyle().Foreground(lipgloss.ANSIColor(172))
+	}
+	// Mid tones, which read on light and dark backgrounds alike.
+	palette := [...]lipgloss.ANSIColor{33, 170, 37, 99, 168, 66, 137}
+	seat, seated := p.seats[name]
+	if !seated {
+		var taken [len(palette)]bool
+		for _, other := range p.seats {
+			taken[other] = true
+		}
+		seat = int(crc32.ChecksumIEEE([]byte(name)) % uint32(len(palette)))
+		for tries := 0; taken[seat] && tries < len(palette); tries++ {
+			seat = (seat + 1) % len(palette)
+		}
+		p.seats[name] = seat
+	}
+	return lipgloss.NewStyle().Foreground(palette[seat])
+}
+
+// Good marks what went well.
+func Good(text string) string { return paint(ansi.Style{}.ForegroundColor(ansi.Green), text) }
+
+// Bad marks what failed.
+func Bad(text string) string { return paint(ansi.Style{}.ForegroundColor(ansi.Red), text) }
+
+// Urgent marks what needs the user's eye.
+func Urgent(text string) string { return paint(ansi.Style{}.ForegroundColor(ansi.Yellow), text) }
+
+// Strong marks a heading, or a command to type.
+func Strong(text string) string { return paint(ansi.Style{}.Bold(), text) }
+
+// Faint marks detail.
+func Faint(text string) string { return paint(ansi.Style{}.Faint(), text) }
+
+// paint styles each line by itself, so that a gutter can go between them.
+func paint(style ansi.Style, text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if line != "" {
+			lines[i] = style.Styled(line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}

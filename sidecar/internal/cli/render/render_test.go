@@ -1,0 +1,98 @@
+package render_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
+)
+
+func piped(t *testing.T, post protocol.Post) string {
+	t.Helper()
+	var out strings.Builder
+	if err := render.NewPrinter(&out).Post(post); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestSafeStripsWhatSteersATerminalAndKeepsText(t *testing.T) {
+	for text, want := range map[string]string{
+		"a\x1b[2J\x1b[31mb":      "ab",
+		"a\x1b]0;title\x07b":     "ab",
+		"a\r\nb\tc\rd\be":        "a\nb\tcde",
+		"a\u009bb":               "ab",
+		"a\u202eb\u2066c\u2028d": "abcd",
+		"a\x9bb":                 "a\uFFFDb",
+		"café 日本 👩\u200d💻":       "café 日本 👩\u200d💻",
+	} {
+		if got := render.Safe(text); got != want {
+			t.Errorf("Safe(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestAGateHidesNothingOfItsAction(t *testing.T) {
+	got := piped(t, protocol.Post{From: "builder", Kind: protocol.Gate, Text: "ok?", Action: "ls\x1b]; npm publish\x07\u202e"})
+	if want := `ls\x1b]; npm publish\a\u202e`; !strings.Contains(got, want) {
+		t.Errorf("got %q, want it to hold %q", got, want)
+	}
+}
+
+func TestTextCannotPassForAHeaderOrCredit(t *testing.T) {
+	forged := "fine\n\naudit ✓ accepted  #9 10:00\r╰ credited: commit"
+	lines := strings.Split(strings.TrimSpace(piped(t, protocol.Post{From: "builder", Kind: protocol.Say, Text: forged, Handoff: "x\naudit"})), "\n")
+	for _, line := range lines[1:] {
+		if !strings.HasPrefix(line, "│") {
+			t.Errorf("line %q is outside the gutter", line)
+		}
+	}
+	event := render.NewPrinter(nil).FormatEvent(protocol.Event{Type: protocol.EventMessage, Text: forged})
+	for _, line := range strings.Split(ansi.Strip(event), "\n")[1:] {
+		if !strings.HasPrefix(line, "  │") {
+			t.Errorf("event line %q is outside the gutter", line)
+		}
+	}
+}
+
+func TestWorkShowsItsCreditAndFilesPlainlyWhenPiped(t *testing.T) {
+	got := piped(t, protocol.Post{
+		Seq: 3, From: "builder", Kind: protocol.WorkDone, Text: "Fixed.", Handoff: "reviewer",
+		TS:     protocol.At(time.Date(2026, 1, 31, 9, 30, 0, 0, time.Local)),
+		Credit: protocol.CreditCommit, Snapshot: protocol.Snapshot{Head: "0123456789"}, Changed: 3,
+		Changes: []protocol.Change{{Path: "a.go", Kind: protocol.Modified}, {Path: "b.go", Kind: protocol.Added}},
+	})
+	want := "builder ● work done → reviewer  #3 09:30\n│ Fixed.\n╰ credited: commit 0123456, 3 files\n  ~ a.go\n  + b.go\n  and 1 more\n\n"
+	if got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+func TestEachAuthorHasItsOwnColour(t *testing.T) {
+	printer, seen := render.NewPrinter(nil), map[string]string{}
+	for _, name := range []string{"builder", "reviewer", "tester", "docs", "ops", "qa", "ux", "audit", "system", "user"} {
+		style := strings.Replace(printer.Author(name), name, "", 1)
+		if other, taken := seen[style]; taken {
+			t.Errorf("%s looks like %s", name, other)
+		}
+		seen[style] = name
+	}
+}
+
+func TestFiguresRoundToWhatPeopleRead(t *testing.T) {
+	for _, c := range [][2]string{
+		{render.Usage(protocol.Usage{InputTokens: 12_000, OutputTokens: 340, CostUSD: 0.416}), "12.3k tokens, $0.42"},
+		{render.Usage(protocol.Usage{CachedTokens: 999_999, CostUSD: 0.001}), "1.0M tokens, <$0.01"},
+		{render.Duration(185 * time.Second), "3m05s"},
+		{render.Duration(130 * time.Minute), "2h10m"},
+		{render.Duration(-time.Second), "0s"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
