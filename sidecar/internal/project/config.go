@@ -73,6 +73,8 @@ func syntaxFix(cause, rest string) string {
 	switch {
 	case strings.Contains(cause, "EOF"):
 		return "is a closing quote, bracket or brace missing?"
+	case strings.HasPrefix(rest, "```"):
+		return "remove the lines of the Markdown fence"
 	case next == '#':
 		return "comments start with //"
 	case next == '\u00a0':

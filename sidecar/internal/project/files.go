@@ -102,8 +102,11 @@ func requireUTF8(name, text string) error {
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
-		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
+		switch {
+		case !utf8.ValidString(line):
 			return problemf(name, number, "this line is not UTF-8 text; save the file as UTF-8")
+		case strings.ContainsRune(line, 0):
+			return problemf(name, number, "this line holds a NUL character; remove it, or save the file as UTF-8")
 		}
 	}
 	return nil

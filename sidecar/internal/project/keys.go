@@ -82,7 +82,7 @@ func vetRegexp(pattern string) error {
 }
 
 func vetOneLine(text string) error {
-	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+	if strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) }) {
 		return errors.New("must be one line of printable text")
 	}
 	return nil

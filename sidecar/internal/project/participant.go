@@ -108,7 +108,7 @@ func parseSettings(file, settings string) ([]*ast.MappingValueNode, error) {
 	var pairs []*ast.MappingValueNode
 	for _, doc := range parsed.Docs {
 		switch body := doc.Body.(type) {
-		case nil:
+		case nil, *ast.CommentGroupNode:
 		case *ast.MappingNode:
 			pairs = append(pairs, body.Values...)
 		default:
@@ -122,7 +122,8 @@ func readSetting(key string, value ast.Node, into *protocol.Participant) (err er
 	if !slices.Contains(participantKeys(), key) {
 		return errors.New(unknown("key", key, participantKeys()))
 	}
-	if value.Type() == ast.NullType {
+	// A blank asks for the default, but never grants the right to edit.
+	if value.Type() == ast.NullType && key != "writes" {
 		return nil
 	}
 	if key == "command" {

@@ -1,0 +1,193 @@
+package project
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"autodev/shared/protocol"
+)
+
+const onClaude = "---\nprovider: claude\n---\nBuild it.\n"
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal(t *testing.T, got, want any) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %#v\nwant %#v", got, want)
+	}
+}
+
+func failsWith(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got error: %v\nwant one with: %s", err, want)
+	}
+}
+
+func save(t *testing.T, path, text string) {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(t, os.WriteFile(path, []byte(text), 0o644))
+}
+
+func contents(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return string(data)
+}
+
+// newProject makes a repository that holds files, by their paths from its root.
+func newProject(t *testing.T, files map[string]string) Project {
+	t.Helper()
+	root := t.TempDir()
+	must(t, os.Mkdir(filepath.Join(root, ".git"), 0o755))
+	for name, text := range files {
+		save(t, filepath.Join(root, name), text)
+	}
+	p, err := Find(root, t.TempDir())
+	must(t, err)
+	return p
+}
+
+func TestFindStopsAtTheNearestProjectOrWorkTree(t *testing.T) {
+	top, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	t.Setenv("HOME", top)
+	t.Setenv("USERPROFILE", top)
+	for _, file := range []string{
+		".autodev/settings.json", "plain/sub/x", "outer/.autodev/goal.md", "outer/docs/x", "outer/repo/.git/HEAD",
+		"outer/repo/src/x", "outer/repo/app/.autodev/goal.md", "outer/repo/app/lib/x", "outer/linked/.git", "outer/linked/src/x",
+	} {
+		save(t, filepath.Join(top, file), "")
+	}
+	for _, home := range []string{filepath.Join(top, Folder), filepath.Join(top, "elsewhere")} {
+		for from, want := range map[string]string{
+			"plain/sub": "plain/sub", "outer/docs": "outer", "outer/repo/src": "outer/repo",
+			"outer/repo/app/lib": "outer/repo/app", "outer/linked/src": "outer/linked",
+		} {
+			p, err := Find(filepath.Join(top, from), home)
+			must(t, err)
+			equal(t, p.Root, filepath.Join(top, want))
+			equal(t, filepath.Dir(p.Dir), home)
+			equal(t, exists(p.Dir), false)
+		}
+		p, err := Find(top, home)
+		must(t, err)
+		failsWith(t, p.WriteGoal("x"), "cannot be a project")
+	}
+}
+
+func TestEveryPathToAProjectLeadsToOneOwnerOnlyFolder(t *testing.T) {
+	p := newProject(t, nil)
+	link := filepath.Join(t.TempDir(), "link")
+	must(t, os.Symlink(p.Root, link))
+	same, err := Find(link, filepath.Dir(p.Dir))
+	must(t, err)
+	equal(t, same, p)
+	equal(t, dirName("/a/app") == dirName("/b/app"), false)
+
+	must(t, p.MakeDir())
+	info, err := os.Stat(p.Dir)
+	must(t, err)
+	if runtime.GOOS != "windows" {
+		equal(t, info.Mode().Perm(), os.FileMode(0o700))
+	}
+}
+
+func TestSavingInAnotherEncodingIsNoChange(t *testing.T) {
+	clean := Files{GoalFile: "Fix the café.\nSoon.\n", ConfigFile: "{\n}\n", "participants/a.md": onClaude}
+	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+	for _, resave := range []func(string) string{
+		func(text string) string { return utf8BOM + strings.ReplaceAll(text, "\n", "\r\n") },
+		func(text string) string { text, _ = utf16.String(text); return text },
+	} {
+		p := newProject(t, map[string]string{".autodev/participants/._a.md": "\xff", ".autodev/participants/a.md~": ""})
+		for name, text := range clean {
+			save(t, p.userPath(name), resave(text))
+		}
+		files, err := p.Files()
+		must(t, err)
+		equal(t, files, clean)
+	}
+}
+
+func TestChangesAreListedByPath(t *testing.T) {
+	old := Files{GoalFile: "a", ConfigFile: "{}", "participants/a.md": ""}
+	now := Files{GoalFile: "b", ConfigFile: "{}", "participants/b.md": ""}
+	equal(t, now.ChangedSince(old), []protocol.Change{
+		{Path: ".autodev/goal.md", Kind: protocol.Modified},
+		{Path: ".autodev/participants/a.md", Kind: protocol.Deleted},
+		{Path: ".autodev/participants/b.md", Kind: protocol.Added},
+	})
+	equal(t, now.Digest() == old.Digest(), false)
+	equal(t, Files{"a": "bc"}.Digest() == Files{"ab": "c"}.Digest(), false)
+}
+
+func TestOversizedAndUndecodableFilesAreRefusedByName(t *testing.T) {
+	huge := strings.Repeat("x", protocol.MaxGoalBytes+1)
+	p := newProject(t, map[string]string{".autodev/goal.md": huge, ".autodev/config.json": "{\n// caf\xe9\n}"})
+	_, err := p.Files()
+	failsWith(t, err, ".autodev/goal.md: 1048577 bytes is over the limit of 1 MB")
+	failsWith(t, err, ".autodev/config.json:2: this line is not UTF-8")
+
+	must(t, p.WriteGoal(huge[1:]))
+	failsWith(t, p.WriteGoal(huge), "1048577 bytes")
+	goal, err := p.readText(GoalFile)
+	must(t, err)
+	equal(t, len(goal), protocol.MaxGoalBytes)
+}
+
+func TestConfirmationKeepsWhatTheUserSaw(t *testing.T) {
+	p := newProject(t, map[string]string{".autodev/goal.md": "edited since"})
+	_, err := p.Confirmed()
+	equal(t, errors.Is(err, ErrUnconfirmed), true)
+	must(t, p.Confirm(Files{GoalFile: "as shown"}))
+	files, err := p.Confirmed()
+	must(t, err)
+	equal(t, files, Files{GoalFile: "as shown"})
+
+	save(t, p.confirmedPath(), `{"format":1,"da`)
+	_, err = p.Confirmed()
+	equal(t, errors.Is(err, ErrUnconfirmed), true)
+
+	save(t, p.confirmedPath(), `{"data":[],"format":99}`)
+	_, err = p.Confirmed()
+	failsWith(t, err, "newer AutoDev")
+	failsWith(t, p.Confirm(files), "newer AutoDev")
+}
+
+func TestLinksLeadNoReadOrWriteOutOfTheProject(t *testing.T) {
+	for link, target := range map[string]string{"": "", memoryFile: memoryFile, GoalFile: GoalFile, participantsDir: ""} {
+		p, outside := newProject(t, nil), t.TempDir()
+		save(t, filepath.Join(outside, memoryFile), "secret")
+		save(t, filepath.Join(outside, GoalFile), "secret")
+		must(t, os.MkdirAll(filepath.Dir(p.userPath(link)), 0o755))
+		must(t, os.Symlink(filepath.Join(outside, target), p.userPath(link)))
+
+		files, filesErr := p.Files()
+		memory, memoryErr := p.ReadMemory()
+		_, initErr := p.Init([]protocol.Provider{protocol.Claude})
+		_, rememberErr := p.Remember("x")
+		failsWith(t, errors.Join(filesErr, memoryErr, initErr, rememberErr, p.WriteGoal("x"), p.Archive("1")), "is a link")
+
+		equal(t, files[GoalFile]+memory, "")
+		entries, err := os.ReadDir(outside)
+		must(t, err)
+		equal(t, len(entries), 2)
+		equal(t, contents(t, filepath.Join(outside, memoryFile))+contents(t, filepath.Join(outside, GoalFile)), "secretsecret")
+	}
+}
