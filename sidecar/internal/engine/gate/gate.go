@@ -39,7 +39,8 @@ func denier(patterns []string, commands []command, action, text string) (string,
 	}
 	for _, pattern := range patterns {
 		anywhere := "*" + fold(pattern) + "*"
-		if fold(pattern) != "" && slices.ContainsFunc(subjects, func(s string) bool { return matches(anywhere, s) }) {
+		// The added space lets "npm publish *" deny a bare "npm publish".
+		if fold(pattern) != "" && slices.ContainsFunc(subjects, func(s string) bool { return matches(anywhere, s+" ") }) {
 			return pattern, true
 		}
 	}
@@ -51,8 +52,8 @@ func approvers(patterns []string, commands []command, action string) []string {
 	var approvals []approval
 	for _, pattern := range patterns {
 		a := newApproval(pattern)
-		if a.text == "*" || strings.TrimSpace(action) == pattern && !strings.Contains(pattern, "*") && pattern != "" {
-			// The user allowed everything, or spelled out this very action.
+		spellsOutAction := a.text != "" && !strings.Contains(pattern, "*") && pattern == strings.TrimSpace(action)
+		if a.text == "*" || spellsOutAction {
 			return []string{strconv.Quote(pattern)}
 		}
 		approvals = append(approvals, a)

@@ -53,19 +53,20 @@ func (r *reader) script(source string) {
 }
 
 // operators are the characters that may start another command or a redirection.
-const operators = ";&|<>`$\n"
+const operators = ";&|<>`\n"
 
 // isProseWithHash tells "close issue #12" from shell, which would drop the number as a comment.
 func isProseWithHash(file *syntax.File, source string) bool {
 	if len(file.Stmts) != 1 || len(file.Stmts[0].Comments)+len(file.Last) == 0 {
 		return false
 	}
-	return !strings.ContainsAny(strings.TrimSpace(source), operators)
+	return !strings.ContainsAny(strings.TrimSpace(source), operators+`$"'\`)
 }
 
 // prose is matched whole. But one stray apostrophe must not turn a chain of
 // commands into prose, so it still ends at each of the shell's operators.
 func (r *reader) prose(text string) {
+	text = strings.ReplaceAll(text, "$(", ";")
 	for piece := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(operators, c) }) {
 		if piece = fold(piece); piece != "" {
 			r.commands = append(r.commands, command{spellings: []string{piece}})

@@ -1,0 +1,100 @@
+//go:build unix
+
+package check
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/proc"
+)
+
+func run(t *testing.T, c protocol.Check) protocol.CheckResult {
+	t.Helper()
+	result, err := Run(t.Context(), c, t.TempDir(), []string{"PATH=" + os.Getenv("PATH")}, filepath.Join(t.TempDir(), "logs", "check.log"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestFailureOrEmptyPassFailsWithItsCause(t *testing.T) {
+	for _, c := range []struct {
+		check protocol.Check
+		cause string
+	}{
+		{protocol.Check{Run: "echo FAIL; exit 2"}, "code 2"},
+		{protocol.Check{Run: "no-such-tool"}, `"no-such-tool" was not found`},
+		{protocol.Check{Run: "no-such-tool | cat", Quiet: true}, `"no-such-tool" was not found`},
+		{protocol.Check{Run: "echo start; no-such-tool"}, "not found"},
+		{protocol.Check{Run: "cat"}, "printed nothing"},
+		{protocol.Check{Run: `printf '\033[0m \r\n'`}, "printed nothing"},
+		{protocol.Check{Run: "echo 0 passed", Expect: "[1-9] passed"}, "does not match"},
+		{protocol.Check{Run: "true", Quiet: true, Expect: "ok"}, "does not match"},
+		{protocol.Check{Run: "echo ok", Expect: "(\n"}, "not a regular expression"},
+		{protocol.Check{Run: " ", Quiet: true}, "no command"},
+	} {
+		if got := run(t, c.check); got.Passed || !strings.Contains(got.Problem, c.cause) || strings.Contains(got.Problem, "\n") {
+			t.Errorf("%+v: got %+v, want %q", c.check, got, c.cause)
+		}
+	}
+}
+
+func TestPassIsSeenThroughColourAndLineEndings(t *testing.T) {
+	for _, c := range []protocol.Check{
+		{Run: "true", Quiet: true, TimeoutMin: 1e30},
+		{Run: "echo ok >&2"},
+		{Run: `printf 'start\r\n\033[1;32m3\033[0m passed\r\nend'`, Expect: `^3 passed$\nend`},
+		{Run: `printf '\357\273\277ok\tcafé ✓'`, Expect: `^ok\tcafé ✓$`},
+		{Run: `printf '\033]0;title\ncaf\351 50%%\rok\n'`, Expect: `^ok$`},
+	} {
+		if got := run(t, c); !got.Passed || got.Problem != "" {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}
+
+func TestLongLineIsMatchedAndLoggedWholeButTailIsShort(t *testing.T) {
+	got := run(t, protocol.Check{Run: `yes é | head -n 200000 | tr -d '\n'; printf '\033[32mok!\a'`, Expect: "éok!$"})
+	if !got.Passed || len(got.Tail) > tailBytes || !utf8.ValidString(got.Tail) || !strings.HasSuffix(got.Tail, "éok!") {
+		t.Errorf("got %+v", got)
+	}
+	if log, err := os.ReadFile(got.Log); len(log) != 400_009 {
+		t.Errorf("logged %d bytes, %v", len(log), err)
+	}
+}
+
+func TestTimeoutEndsTheWholeTree(t *testing.T) {
+	got := run(t, protocol.Check{Run: "sleep 600 & echo $!; wait", TimeoutMin: 0.02})
+	if got.Passed || !strings.Contains(got.Problem, "0.02 min") {
+		t.Errorf("got %+v", got)
+	}
+	pid, err := strconv.Atoi(got.Tail)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := proc.Identify(pid); err == nil {
+		t.Error("its child is still running")
+	}
+}
+
+func TestCancellingAndAnUnwritableLogAreErrorsNotResults(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	dir := t.TempDir()
+	c := protocol.Check{Run: "sleep 600", Quiet: true}
+	if got, err := Run(ctx, c, dir, nil, filepath.Join(dir, "log")); got.Passed || !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("cancelled: got %+v, %v", got, err)
+	}
+	if got, err := Run(t.Context(), c, dir, nil, dir); got.Passed || err == nil {
+		t.Errorf("log is a folder: got %+v, %v", got, err)
+	}
+}
