@@ -43,6 +43,7 @@ func Start(t testing.TB, script func(Request) Reply) *Server {
 	s := &Server{t: t, script: script}
 	routes := http.NewServeMux()
 	routes.Handle("POST /v1/messages", s.handler(anthropic{}))
+	routes.Handle("POST /v1/responses", s.handler(responses{}))
 	server := httptest.NewServer(routes)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
