@@ -32,7 +32,7 @@ func (t *Turn) serveTools(test testing.TB, postMeta map[string]any) agent.ToolSe
 			t.Post(post.Text)
 			return &mcp.CallToolResult{Meta: postMeta, Content: []mcp.Content{&mcp.TextContent{Text: "Posted."}}}, nil, nil
 		})
-	mcp.AddTool(server, &mcp.Tool{Name: "read_thread", Description: "Read the thread."},
+	mcp.AddTool(server, &mcp.Tool{Name: "read_thread", Description: "Read the thread.", Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}},
 		func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "The thread is empty."}}}, nil, nil
 		})

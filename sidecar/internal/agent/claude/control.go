@@ -1,0 +1,77 @@
+package claude
+
+import (
+	"encoding/json"
+	"maps"
+	"regexp"
+)
+
+// unfitForName matches what Claude Code turns into "_" in an MCP tool's name.
+var unfitForName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+
+func (c *conversation) request(subtype string, fields object) {
+	fields["subtype"] = subtype
+	c.process.outbox <- object{"type": "control_request", "request_id": subtype, "request": fields}
+}
+
+func (c *conversation) onResponse(event controlResponse) {
+	if event.Response.Error != "" {
+		c.warn("Claude Code refused a request: " + event.Response.Error)
+	}
+	for _, server := range event.Response.Response.MCPServers {
+		for _, tool := range server.Tools {
+			name := unfitForName.ReplaceAllString(mcpToolPrefix+server.Name+"__"+tool.Name, "_")
+			c.policy.readOnlyTools[name] = tool.Annotations.ReadOnly
+		}
+	}
+}
+
+func (c *conversation) onRequest(event controlRequest) {
+	request := event.Request
+	switch request.Subtype {
+	case "hook_callback":
+		var call toolCall
+		if err := json.Unmarshal(request.Input, &call); err != nil {
+			c.warn("Refused a tool call that could not be read: " + err.Error())
+			c.refuseUnread(event.ID)
+			return
+		}
+		c.answer(event.ID, hookAnswer(c.policy.beforeUse(call)))
+	case "can_use_tool":
+		c.answer(event.ID, permissionAnswer(c.policy.whenAsked(request.Tool, request.Reason == "rule"), request.Input))
+	default:
+		c.respond(object{"subtype": "error", "request_id": event.ID, "error": "AutoDev does not answer " + request.Subtype})
+	}
+}
+
+// refuseUnread denies a request of unknown sort, in the words of both.
+func (c *conversation) refuseUnread(id string) {
+	refusal := deny("AutoDev could not read this call. If it is very large, split it up.")
+	answer := hookAnswer(refusal)
+	maps.Copy(answer, permissionAnswer(refusal, nil))
+	c.answer(id, answer)
+}
+
+func (c *conversation) answer(id string, answer object) {
+	c.respond(object{"subtype": "success", "request_id": id, "response": answer})
+}
+
+func (c *conversation) respond(response object) {
+	c.process.outbox <- object{"type": "control_response", "response": response}
+}
+
+func hookAnswer(d decision) object {
+	if d.behavior == undecided {
+		return object{}
+	}
+	return object{"hookSpecificOutput": object{
+		"hookEventName": "PreToolUse", "permissionDecision": d.behavior, "permissionDecisionReason": d.advice,
+	}}
+}
+
+func permissionAnswer(d decision, input json.RawMessage) object {
+	if d.behavior == allowed {
+		return object{"behavior": allowed, "updatedInput": input}
+	}
+	return object{"behavior": denied, "message": d.advice}
+}

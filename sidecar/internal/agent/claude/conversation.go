@@ -1,0 +1,260 @@
+package claude
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+)
+
+const (
+	maxWarnings = 10
+	// An agent may stop talking to wait for a background task, whose end wakes it.
+	// taskWait is how long it may, and wakeWait how long the waking may take.
+	taskWait = 10 * time.Minute
+	wakeWait = 2 * time.Second
+)
+
+// These find, in an event that cannot be decoded, what Claude Code is waiting for.
+// Text inside a JSON string cannot match, as its quotes are escaped.
+var (
+	requestPattern = regexp.MustCompile(`^\{"type":"control_request","request_id":"([^"]+)"`)
+	resultPattern  = regexp.MustCompile(`"type":"result"|"total_cost_usd":`)
+)
+
+// conversation follows one process's events. It is used from one goroutine.
+type conversation struct {
+	turn    agent.Turn
+	process *process
+	policy  policy
+	meter   meter
+
+	sessionID string
+	keySource string
+	// apiError is Claude Code's name for why the latest model request failed.
+	apiError string
+	answered bool
+	finished bool
+	failure  *agent.Failure
+	warnings int
+
+	// tasks holds every task of the turn, and whether it still runs.
+	tasks map[string]bool
+	// idle is set while the agent has stopped talking, but may yet be woken.
+	idle *time.Timer
+}
+
+func newConversation(turn agent.Turn, p *process) *conversation {
+	return &conversation{
+		turn: turn, process: p, sessionID: turn.Session.ID, tasks: map[string]bool{},
+		policy: policy{turn: turn, readOnlyTools: map[string]bool{}},
+		meter:  meter{before: turn.Session.Spent},
+	}
+}
+
+func (c *conversation) open() {
+	c.request("initialize", object{
+		"appendSystemPrompt": c.turn.Brief,
+		"hooks":              object{"PreToolUse": []object{{"hookCallbackIds": []string{"policy"}}}},
+	})
+	c.process.outbox <- object{
+		"type":    "user",
+		"message": object{"role": "user", "content": c.turn.Prompt},
+		// Else "@path" in a quoted post would attach that file, and "/word" run a command.
+		"client_composed": true,
+	}
+}
+
+func (c *conversation) receive(line []byte, cut bool) {
+	switch {
+	case cut:
+		c.skip(line, fmt.Sprintf("it is over %d MB", maxEventBytes>>20))
+	case len(line) > 0:
+		if err := c.dispatch(line); err != nil {
+			c.skip(line, err.Error())
+		}
+	}
+}
+
+func (c *conversation) dispatch(line []byte) error {
+	var event struct {
+		Type string `json:"type"`
+	}
+	if err := json.Unmarshal(line, &event); err != nil {
+		return err
+	}
+	switch event.Type {
+	case "system":
+		return decodeFor(c.onSystem, line)
+	case "assistant":
+		return decodeFor(c.onAssistant, line)
+	case "stream_event":
+		return decodeFor(c.onStream, line)
+	case "control_request":
+		return decodeFor(c.onRequest, line)
+	case "control_response":
+		return decodeFor(c.onResponse, line)
+	case "result":
+		return decodeFor(c.onResult, line)
+	}
+	return nil
+}
+
+func decodeFor[Event any](handle func(Event), line []byte) error {
+	var event Event
+	if err := json.Unmarshal(line, &event); err != nil {
+		return err
+	}
+	handle(event)
+	return nil
+}
+
+// skip passes over an unreadable event without leaving Claude Code waiting on it.
+func (c *conversation) skip(line []byte, why string) {
+	c.warn(fmt.Sprintf("Skipped an event from Claude Code (%s): %.80q", why, line))
+	if request := requestPattern.FindSubmatch(line); request != nil {
+		c.refuseUnread(string(request[1]))
+	} else if resultPattern.Match(line) {
+		c.finished = true
+		c.process.dismiss()
+	}
+}
+
+func (c *conversation) onSystem(event systemEvent) {
+	switch event.Subtype {
+	case "init":
+		c.onInit(event)
+	case "api_retry":
+		cause := "did not answer"
+		if event.ErrorStatus != 0 {
+			cause = fmt.Sprintf("answered with HTTP %d", event.ErrorStatus)
+		}
+		c.emit(protocol.EventNote, fmt.Sprintf("The model %s; Claude Code is trying again (attempt %d).", cause, event.Attempt))
+	case "task_started", "task_notification":
+		c.tasks[event.TaskID] = event.Subtype == "task_started"
+		if c.idle != nil {
+			c.awaitWaking()
+		}
+	}
+}
+
+// onInit is called at the start, and again whenever a task wakes the agent.
+func (c *conversation) onInit(event systemEvent) {
+	c.stopIdling()
+	c.sessionID, c.keySource = event.SessionID, event.APIKeySource
+	for _, server := range event.MCPServers {
+		if server.Name == agent.ToolServerName && server.Status == "failed" {
+			c.failure = &agent.Failure{
+				Kind:    agent.Crashed,
+				Message: "Claude Code could not start AutoDev's tools (" + c.turn.Tools.Command + "), so it cannot post",
+				Fix:     "autodev doctor",
+			}
+			c.process.child.End()
+		}
+	}
+	if !c.turn.Writes {
+		c.request("mcp_status", object{})
+	}
+}
+
+func (c *conversation) onAssistant(event assistantEvent) {
+	if c.apiError = event.Error; c.apiError != "" {
+		return
+	}
+	c.answered = true
+	for _, block := range event.Message.Content {
+		switch block.Type {
+		case "thinking":
+			c.emit(protocol.EventThinking, block.Thinking)
+		case "text":
+			c.emit(protocol.EventMessage, block.Text)
+		case "tool_use":
+			c.turn.Emit(protocol.Event{
+				Type: protocol.EventTool,
+				Tool: strings.TrimPrefix(block.Name, ownToolPrefix),
+				Text: strings.TrimPrefix(block.Input.subject(), c.turn.Dir+string(filepath.Separator)),
+			})
+		}
+	}
+}
+
+func (c *conversation) onStream(stream streamEvent) {
+	switch stream.Event.Type {
+	case "message_start":
+		c.meter.startMessage(stream.Event.Message.Usage)
+	case "message_delta":
+		c.meter.updateMessage(stream.Event.Usage)
+		c.turn.Emit(protocol.Event{Type: protocol.EventUsage, Usage: c.meter.turn()})
+	}
+}
+
+func (c *conversation) onResult(event resultEvent) {
+	c.finished = true
+	c.meter.settle(event)
+	if event.IsError && c.failure == nil {
+		c.failure = resultFailure(event, c.apiError, c.keySource)
+	}
+	if event.IsError || hasPosted(c.turn) || len(c.tasks) == 0 {
+		c.process.dismiss()
+		return
+	}
+	c.awaitWaking()
+}
+
+func (c *conversation) awaitWaking() {
+	c.stopIdling()
+	wait := wakeWait
+	for _, running := range c.tasks {
+		if running {
+			wait = taskWait
+		}
+	}
+	c.idle = time.AfterFunc(wait, c.process.dismiss)
+}
+
+func (c *conversation) stopIdling() {
+	if c.idle != nil {
+		c.idle.Stop()
+		c.idle = nil
+	}
+}
+
+// conclude is called once the process is gone.
+func (c *conversation) conclude() outcome {
+	c.stopIdling()
+	child := c.process.child
+	for line := range strings.Lines(child.StderrTail()) {
+		// Such as for an effort that it does not know, and ignores.
+		if warning, ok := strings.CutPrefix(line, "Warning: "); ok {
+			c.warn("Claude Code: " + strings.TrimSpace(warning))
+		}
+	}
+	end := outcome{failure: c.failure, answered: c.answered, result: agent.Result{Usage: c.meter.turn()}}
+	if c.sessionID != "" {
+		end.result.Session = agent.Session{ID: c.sessionID, Spent: c.meter.session()}
+	}
+	switch {
+	case hasPosted(c.turn):
+		end.failure = nil
+	case !c.finished && c.failure == nil:
+		end.failure = exitFailure(child.ExitCode(), child.StderrTail())
+	}
+	return end
+}
+
+func (c *conversation) emit(kind protocol.EventType, text string) {
+	if strings.TrimSpace(text) != "" {
+		c.turn.Emit(protocol.Event{Type: kind, Text: text})
+	}
+}
+
+func (c *conversation) warn(text string) {
+	if c.warnings++; c.warnings <= maxWarnings {
+		c.emit(protocol.EventWarning, text)
+	}
+}

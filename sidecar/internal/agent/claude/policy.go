@@ -1,0 +1,121 @@
+package claude
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"autodev/sidecar/internal/agent"
+)
+
+const (
+	mcpToolPrefix = "mcp__"
+	ownToolPrefix = mcpToolPrefix + agent.ToolServerName + "__"
+)
+
+type behavior string
+
+const (
+	// undecided leaves a call to Claude Code's own rules, which may then ask.
+	undecided behavior = ""
+	// allowed never overrides the user's own deny and ask rules.
+	allowed behavior = "allow"
+	denied  behavior = "deny"
+)
+
+type decision struct {
+	behavior behavior
+	// advice tells the model what to do instead.
+	advice string
+}
+
+func deny(advice string) decision { return decision{denied, advice} }
+
+// policy decides what an agent may do, with nobody there to ask.
+type policy struct {
+	turn agent.Turn
+	// readOnlyTools are the user's MCP tools, and whether their server says they only read.
+	readOnlyTools map[string]bool
+}
+
+// permissionFlags always names a mode, as the user's default could be a laxer one.
+func permissionFlags(turn agent.Turn) []string {
+	if turn.Writes {
+		return []string{"--permission-mode=acceptEdits"}
+	}
+	return []string{"--permission-mode=default", "--disallowedTools=Edit,Write,NotebookEdit"}
+}
+
+// beforeUse sees every tool call, those of subagents too.
+func (p policy) beforeUse(call toolCall) decision {
+	if hasPosted(p.turn) {
+		return deny("Not run: your post was delivered and ended your turn. Stop now.")
+	}
+	if strings.HasPrefix(call.Tool, ownToolPrefix) {
+		return decision{behavior: allowed}
+	}
+	switch call.Tool {
+	case "Bash", "PowerShell", "Monitor":
+		if call.Input["dangerouslyDisableSandbox"] == true {
+			return deny("The sandbox stays on. Run the command inside it, or tell the user what it blocks.")
+		}
+		return p.shell(call.Input.text("command"))
+	case "Edit", "Write", "NotebookEdit":
+		return p.edit(cmp.Or(call.Input.text("file_path"), call.Input.text("notebook_path")))
+	case "AskUserQuestion", "EnterPlanMode", "ExitPlanMode":
+		return deny(`Nobody is at the terminal. Decide for yourself and go on; if only the user can decide, post a say with handoff "user".`)
+	case "ScheduleWakeup", "CronCreate":
+		return deny("Nothing scheduled here outlives your turn. To look again later, post a wait.")
+	case "EnterWorktree":
+		return deny("Stay in this checkout: it is the only one that your teammates and the checks see.")
+	case "Agent", "Task":
+		if !p.turn.Writes && call.Input.text("isolation") != "" {
+			return deny("You do not write, so a subagent needs no copy of the checkout. Start it without isolation.")
+		}
+	}
+	return decision{}
+}
+
+// shell is the one place that decides whether a command line runs.
+func (p policy) shell(line string) decision {
+	isCheck := func(check string) bool { return strings.TrimSpace(check) == strings.TrimSpace(line) }
+	switch {
+	case p.turn.Writes, slices.ContainsFunc(p.turn.Checks, isCheck):
+		return decision{behavior: allowed}
+	case onlyReads(line):
+		return decision{} // Claude Code must agree, and keeps it to the folders that may be read.
+	}
+	advice := "You do not write, so the shell runs only plain commands that read, such as git diff, git log, grep and cat, " +
+		"with no variables or redirection to files. Hand any change to a teammate who writes."
+	if len(p.turn.Checks) > 0 {
+		advice += " You can also run each of these checks, exactly as written:\n" + strings.Join(p.turn.Checks, "\n")
+	}
+	return deny(advice)
+}
+
+// edit guards ReadDirs, which Claude Code would treat like the checkout.
+func (p policy) edit(path string) decision {
+	for _, dir := range p.turn.ReadDirs {
+		if inside, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(inside) {
+			return deny(dir + " is only for reading.")
+		}
+	}
+	return decision{}
+}
+
+// whenAsked answers where Claude Code would have asked the user.
+func (p policy) whenAsked(tool string, byUsersRule bool) decision {
+	const goOn = " Find another way; if there is none, tell the user what you need."
+	switch {
+	case byUsersRule:
+		return deny("The user's Claude Code settings say to ask before this, and nobody is at the terminal." + goOn)
+	case tool == "WebSearch", tool == "WebFetch", tool == "Skill":
+		return decision{behavior: allowed}
+	case !strings.HasPrefix(tool, mcpToolPrefix):
+		return deny("This needs a permission that AutoDev does not give, such as for a protected file or one outside the checkout." + goOn)
+	case p.turn.Writes, p.readOnlyTools[tool]:
+		return decision{behavior: allowed}
+	}
+	return deny("You do not write, and this tool is not marked as read-only. Hand this to a teammate who writes.")
+}

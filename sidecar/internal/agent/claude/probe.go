@@ -1,0 +1,70 @@
+package claude
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"regexp"
+	"time"
+
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/proc"
+)
+
+const (
+	probeTimeout  = 20 * time.Second
+	maxProbeBytes = 1 << 20
+)
+
+var versionPattern = regexp.MustCompile(`\d+\.\d+\.\d+\S*`)
+
+// Probe asks Claude Code for its version, and whether it has a login or a key.
+func (Provider) Probe(ctx context.Context, program, env []string) agent.Health {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	var health agent.Health
+	var err error
+	if health.Path, err = proc.LookPath(command(program)[0], "", env); err != nil {
+		health.Failure = startFailure(program, err)
+		return health
+	}
+	health.Failure = query(ctx, program, env, []string{"--version"}, func(out []byte) bool {
+		health.Version = string(versionPattern.Find(out))
+		return health.Version != ""
+	})
+	if health.Failure != nil {
+		return health
+	}
+	var status struct {
+		LoggedIn bool `json:"loggedIn"`
+	}
+	health.Failure = query(ctx, program, env, []string{"auth", "status"}, func(out []byte) bool {
+		return json.Unmarshal(out, &status) == nil
+	})
+	if health.LoggedIn = status.LoggedIn; health.Failure == nil && !health.LoggedIn {
+		health.Failure = &agent.Failure{Kind: agent.LoginNeeded, Message: "Claude Code is not logged in", Fix: loginCommand}
+	}
+	return health
+}
+
+// query runs Claude Code, and fails unless understand can make sense of its output.
+func query(ctx context.Context, program, env, args []string, understand func(out []byte) bool) *agent.Failure {
+	argv := command(program, args...)
+	child, err := proc.Start(proc.Spec{Argv: argv, Env: env})
+	if err != nil {
+		return startFailure(program, err)
+	}
+	defer child.Close()
+	defer context.AfterFunc(ctx, child.End)()
+	_ = child.Stdin.Close()
+	out, err := io.ReadAll(io.LimitReader(child.Stdout, maxProbeBytes))
+	if err == nil && understand(out) {
+		return nil
+	}
+	message := fmt.Sprintf("%q gave an answer that is not Claude Code's: %.200q", argv, string(out)+child.StderrTail())
+	if ctx.Err() != nil {
+		message = fmt.Sprintf("%q did not answer in time", argv)
+	}
+	return &agent.Failure{Kind: agent.Crashed, Message: message, Fix: installCommand}
+}

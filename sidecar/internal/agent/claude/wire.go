@@ -1,0 +1,125 @@
+package claude
+
+import "encoding/json"
+
+// object is a JSON object on its way to Claude Code.
+type object = map[string]any
+
+// The types below hold the fields of Claude Code's events that AutoDev reads.
+
+type systemEvent struct {
+	Subtype string `json:"subtype"`
+	// For init.
+	SessionID    string `json:"session_id"`
+	APIKeySource string `json:"apiKeySource"`
+	MCPServers   []struct {
+		Name   string `json:"name"`
+		Status string `json:"status"`
+	} `json:"mcp_servers"`
+	// For api_retry.
+	Attempt     int `json:"attempt"`
+	ErrorStatus int `json:"error_status"`
+	// For task_started and task_notification.
+	TaskID string `json:"task_id"`
+}
+
+type assistantEvent struct {
+	// Error is set on a message that Claude Code wrote in the model's place.
+	Error   string `json:"error"`
+	Message struct {
+		Content []struct {
+			Type     string    `json:"type"`
+			Text     string    `json:"text"`
+			Thinking string    `json:"thinking"`
+			Name     string    `json:"name"`
+			Input    toolInput `json:"input"`
+		} `json:"content"`
+	} `json:"message"`
+}
+
+type streamEvent struct {
+	Event struct {
+		Type    string     `json:"type"`
+		Usage   tokenCount `json:"usage"`
+		Message struct {
+			Usage tokenCount `json:"usage"`
+		} `json:"message"`
+	} `json:"event"`
+}
+
+type tokenCount struct {
+	Input      int64 `json:"input_tokens"`
+	CacheWrite int64 `json:"cache_creation_input_tokens"`
+	CacheRead  int64 `json:"cache_read_input_tokens"`
+	Output     int64 `json:"output_tokens"`
+}
+
+type resultEvent struct {
+	IsError        bool     `json:"is_error"`
+	Result         string   `json:"result"`
+	Errors         []string `json:"errors"`
+	TerminalReason string   `json:"terminal_reason"`
+	APIError       string   `json:"api_error"`
+	APIErrorStatus int      `json:"api_error_status"`
+	// CostUSD and ModelUsage cover the whole session, subagents and earlier turns too.
+	CostUSD    float64 `json:"total_cost_usd"`
+	ModelUsage map[string]struct {
+		Input      int64 `json:"inputTokens"`
+		CacheWrite int64 `json:"cacheCreationInputTokens"`
+		CacheRead  int64 `json:"cacheReadInputTokens"`
+		Output     int64 `json:"outputTokens"`
+	} `json:"modelUsage"`
+}
+
+type controlRequest struct {
+	ID      string `json:"request_id"`
+	Request struct {
+		Subtype string `json:"subtype"`
+		// Input is a toolCall for hook_callback, and the tool's own for can_use_tool.
+		Input json.RawMessage `json:"input"`
+		// For can_use_tool. Reason is "rule" where one of the user's rules says to ask.
+		Tool   string `json:"tool_name"`
+		Reason string `json:"decision_reason_type"`
+	} `json:"request"`
+}
+
+// controlResponse is the answer to mcp_status. Other answers leave it empty.
+type controlResponse struct {
+	Response struct {
+		Error    string `json:"error"`
+		Response struct {
+			MCPServers []struct {
+				Name  string `json:"name"`
+				Tools []struct {
+					Name        string `json:"name"`
+					Annotations struct {
+						ReadOnly bool `json:"readOnly"`
+					} `json:"annotations"`
+				} `json:"tools"`
+			} `json:"mcpServers"`
+		} `json:"response"`
+	} `json:"response"`
+}
+
+type toolCall struct {
+	Tool  string    `json:"tool_name"`
+	Input toolInput `json:"tool_input"`
+}
+
+// toolInput is the model's, so any key may hold any type.
+type toolInput map[string]any
+
+func (in toolInput) text(key string) string {
+	text, _ := in[key].(string)
+	return text
+}
+
+// subject is the command, path or query that a call is about.
+func (in toolInput) subject() string {
+	for _, key := range []string{"command", "file_path", "notebook_path", "pattern", "query", "url", "skill", "path", "description"} {
+		if text := in.text(key); text != "" {
+			return text
+		}
+	}
+	return ""
+}
