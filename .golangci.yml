@@ -38,7 +38,7 @@ linters:
     presets: [std-error-handling]
     rules:
       # Tests may reach across layers.
-      - path: _test\.go$|^sidecar/e2e/
+      - path: _test\.go$|^sidecar/e2e/|/agenttest/
         linters: [depguard]
 
   settings:
