@@ -1,59 +1,81 @@
-// Package repo is all that AutoDev knows of git.
+// Package repo is all that AutoDev knows of git: the baseline commit, snapshots
+// of the project's folder, and the facts that credit is decided on.
+//
+// It never changes a file in the work tree, and only Baseline touches the index
+// or a branch. go-git supplies the file formats. Its Worktree, SetIndex and
+// SetReference ignore git's locks and lose data, so they may not be used.
 package repo
 
 import (
 	"context"
 	"errors"
-
-	"autodev/shared/protocol"
+	"path/filepath"
+	"slices"
+	"sync"
 )
+
+// ownFolder is the part of a project that snapshots and credit do not see.
+const ownFolder = ".autodev"
 
 // Options are the user's settings that bear on git.
 type Options struct {
-	Checkpoints  bool
+	// Checkpoints allows writing to .git. Without it Baseline and Keep do
+	// nothing, and snapshots keep their objects in Store.
+	Checkpoints bool
+	// MaxFileBytes is the size above which an untracked file is left out.
+	// Zero means no limit.
 	MaxFileBytes int64
-	Store        string
+	// Store is a folder, outside the project, for a private object store.
+	// It is read even with Checkpoints on, as the setting can change mid-run.
+	Store string
 }
 
-// Repo is a project's folder within a git repository.
-type Repo struct{}
+// Repo is a project's folder within a git repository. It is safe for
+// concurrent use.
+type Repo struct {
+	layout
+	options Options
+	objects *objectStore
 
-// Pending is what a baseline would commit.
-type Pending struct {
-	Branch  string
-	Changes []protocol.Change
-	LeftOut []protocol.LeftOut
-}
-
-// Baseline is what a baseline did commit.
-type Baseline struct {
-	Pending
-	Commit string
+	mu    sync.Mutex
+	index *stagingArea // as last read
+	last  *scan        // of the last snapshot: the stat cache
 }
 
-// UnfinishedError refuses a baseline in the middle of a merge or the like.
-type UnfinishedError struct{ Operation string }
+// Open finds the repository that holds projectDir. It writes nothing, and
+// returns an *UnsupportedError for a folder that it cannot read as git does.
+func Open(ctx context.Context, projectDir string, options Options) (*Repo, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if !options.Checkpoints && options.Store == "" {
+		return nil, errors.New("with checkpoints off, snapshots need a folder for their objects")
+	}
+	found, err := discover(projectDir)
+	if err != nil {
+		return nil, err
+	}
+	r := &Repo{layout: found, options: options}
+	if err := r.checkSupported(); err != nil {
+		return nil, err
+	}
+	r.objects, err = openObjectStore(filepath.Join(r.commonDir, "objects"), options)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
 
-func (e *UnfinishedError) Error() string { return "unfinished " + e.Operation }
+// Close frees the caches. No file is held open between calls.
+func (r *Repo) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.index, r.last = nil, nil
+	r.objects.forgetPacks()
+	return nil
+}
 
-func Open(context.Context, string, Options) (*Repo, error) { return nil, errors.ErrUnsupported }
-func (*Repo) Close() error                                 { return nil }
-func (*Repo) GitDirs() []string                            { return nil }
-func (*Repo) Unfinished() string                           { return "" }
-func (*Repo) Pending(context.Context) (Pending, error)     { return Pending{}, errors.ErrUnsupported }
-func (*Repo) Baseline(context.Context) (Baseline, error)   { return Baseline{}, errors.ErrUnsupported }
-func (*Repo) Snapshot(context.Context) (protocol.Snapshot, error) {
-	return protocol.Snapshot{}, errors.ErrUnsupported
-}
-func (*Repo) Keep(context.Context, string, int64, protocol.Snapshot) error {
-	return errors.ErrUnsupported
-}
-func (*Repo) HasNewCommit(_ context.Context, _, _ protocol.Snapshot) (bool, error) {
-	return false, errors.ErrUnsupported
-}
-func (*Repo) Changes(_ context.Context, _, _ protocol.Snapshot) ([]protocol.Change, error) {
-	return nil, errors.ErrUnsupported
-}
-func (*Repo) ReadFile(context.Context, protocol.Snapshot, string) ([]byte, error) {
-	return nil, errors.ErrUnsupported
+// GitDirs lists the folders that a `git commit` writes to.
+func (r *Repo) GitDirs() []string {
+	return slices.Compact([]string{r.gitDir, r.commonDir})
 }

@@ -1,0 +1,34 @@
+package repo
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+)
+
+const readFlags = os.O_RDONLY
+
+func statIn(dir *os.File, name string) (fileStat, error) {
+	return statPath(filepath.Join(dir.Name(), name))
+}
+
+func statPath(path string) (fileStat, error) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return fileStat{}, err
+	}
+	modified := info.ModTime().UnixNano()
+	stat := fileStat{mode: filemode.Regular, size: info.Size(), modified: modified, changed: modified}
+	switch {
+	case info.Mode()&fs.ModeSymlink != 0:
+		stat.mode = filemode.Symlink
+	case info.IsDir():
+		stat.mode = filemode.Dir
+	}
+	return stat, nil
+}
+
+// syncFolder does nothing: Windows cannot sync a folder, and NTFS journals renames.
+func syncFolder(string) error { return nil }

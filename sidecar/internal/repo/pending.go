@@ -1,0 +1,128 @@
+package repo
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"autodev/shared/protocol"
+)
+
+// Pending is what a baseline would commit.
+type Pending struct {
+	// Branch is "" when HEAD is detached.
+	Branch  string
+	Changes []protocol.Change
+	LeftOut []protocol.LeftOut
+}
+
+// Pending reports what Baseline would commit: with checkpoints off or an
+// operation unfinished, no changes. It writes nothing.
+func (r *Repo) Pending(ctx context.Context) (Pending, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	p, err := r.plan(ctx, false)
+	if err != nil {
+		return Pending{}, err
+	}
+	if !r.options.Checkpoints || r.unfinished() != "" {
+		p.Changes = nil
+	}
+	return p.Pending, nil
+}
+
+// plan is a baseline worked out in memory.
+type plan struct {
+	Pending
+	forest
+	settings config
+	head     ref
+	staged   *stagingArea
+	files    []*entry // the project's part of the index after `git add -A`
+
+	headTree          plumbing.Hash // of the whole repository
+	committed, onDisk plumbing.Hash // trees of the project's folder
+}
+
+func (r *Repo) plan(ctx context.Context, store bool) (*plan, error) {
+	p := &plan{forest: newForest(r.objects)}
+	var err error
+	if p.settings, err = r.readConfig(); err != nil {
+		return nil, err
+	}
+	if err := r.checkWorkTree(p.settings); err != nil {
+		return nil, err
+	}
+	if p.head, err = r.readHead(); err != nil {
+		return nil, err
+	}
+	if p.staged, err = r.readIndex(); err != nil {
+		return nil, err
+	}
+	found, err := r.scan(ctx, p.settings, p.staged, scanRequest{store: store, ownFolder: true})
+	if err != nil {
+		return nil, err
+	}
+	p.files = keepHidden(flatten(nil, r.prefix, found.top), p.staged.under(r.prefix))
+	if err := r.checkAttributes(p.settings, p.files); err != nil {
+		return nil, err
+	}
+	if p.headTree, err = p.treeOf(p.head.hash); err != nil {
+		return nil, err
+	}
+	project, err := p.lookup(p.headTree, r.prefix)
+	if err != nil {
+		return nil, err
+	}
+	p.committed, p.onDisk = subtree(project), p.draftIndex(r.prefix, p.files)
+	p.Branch, p.LeftOut = p.head.branch(), found.leftOut
+	p.Changes, err = p.changes(ctx, p.committed, p.onDisk)
+	return p, err
+}
+
+func flatten(files []*entry, dir string, f *folder) []*entry {
+	for _, it := range f.items {
+		if it.folder != nil {
+			files = flatten(files, dir+it.name+"/", it.folder)
+		} else {
+			files = append(files, newEntry(dir+it.name, it))
+		}
+	}
+	return files
+}
+
+// keepHidden sorts files, with the staged entry for each that git was told not
+// to look at, unless a file and a folder would then share a name.
+func keepHidden(files, staged []*entry) []*entry {
+	byPath := func(a, b *entry) int { return strings.Compare(a.Name, b.Name) }
+	slices.SortFunc(files, byPath)
+	find := func(name string) (int, bool) {
+		return slices.BinarySearchFunc(files, name, func(e *entry, name string) int { return strings.Compare(e.Name, name) })
+	}
+	clashes := func(name string) bool {
+		for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
+			if _, isFile := find(dir); isFile {
+				return true
+			}
+		}
+		i, _ := find(name + "/")
+		return i < len(files) && strings.HasPrefix(files[i].Name, name+"/")
+	}
+	var absent []*entry
+	for _, e := range staged {
+		if !e.hidden() {
+			continue
+		}
+		if i, ok := find(e.Name); ok {
+			files[i] = e
+		} else if !clashes(e.Name) {
+			absent = append(absent, e)
+		}
+	}
+	files = append(files, absent...)
+	slices.SortFunc(files, byPath)
+	return files
+}
