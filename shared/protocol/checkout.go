@@ -7,6 +7,8 @@ type Snapshot struct {
 	// Tree holds the bytes on disk in the project's folder, less .autodev/,
 	// ignored files and what snapshots leave out.
 	Tree string `json:"tree"`
+	// Unfinished names a merge, rebase or the like that is under way.
+	Unfinished string `json:"unfinished,omitzero"`
 }
 
 // ChangeKind says what happened to a file.

@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine/check"
+	"autodev/sidecar/internal/engine/prompt"
+	"autodev/sidecar/internal/engine/tools"
+	"autodev/sidecar/internal/ledger"
+)
+
+// audit has a fresh, read-only session judge the open claim.
+func (e *engine) audit(ctx context.Context, auditor protocol.Participant) error {
+	evidence, err := e.evidence(ctx)
+	if err != nil {
+		return err
+	}
+	auditor.Writes = false
+	t := e.newTurn(protocol.Audit, protocol.RoleAudit, auditor)
+	t.why = "audit"
+	t.brief, t.prompt = e.prompts.AuditBrief(e.team), e.prompts.Audit(evidence)
+	t.tools = []tools.Tool{tools.Verdict(inTurn(t, t.verdict))}
+
+	outcome, err := t.run(ctx)
+	if err == nil && outcome == protocol.OutcomeSilent {
+		_, err = e.ledger.Post(e.state.NoVerdict())
+	}
+	return err
+}
+
+func (e *engine) evidence(ctx context.Context) (evidence prompt.Evidence, err error) {
+	base := e.state.Begin.Base
+	evidence = prompt.Evidence{Base: base.Head, MoreMessages: e.state.UserTotal - len(e.state.UserPosts)}
+	if evidence.Messages, err = ledger.PostsAt(e.Project, e.state.UserPosts...); err != nil {
+		return evidence, err
+	}
+	if e.state.Claim.Checked {
+		evidence.Checks = e.state.Checks.Results
+	}
+	now, err := e.snapshot(ctx)
+	if err != nil {
+		return evidence, err
+	}
+	if evidence.Changes, err = e.repo.Changes(ctx, base, now); err != nil {
+		return evidence, fmt.Errorf("compare the checkout with the run's start: %w", err)
+	}
+	filesOf := func(snapshot protocol.Snapshot) func(string) ([]byte, error) {
+		return func(path string) ([]byte, error) { return e.repo.ReadFile(ctx, snapshot, path) }
+	}
+	evidence.Weakened = check.WeakenedTests(evidence.Changes, filesOf(base), filesOf(now))
+	return evidence, nil
+}
+
+func (t *turn) verdict(_ context.Context, args tools.VerdictArgs) (string, error) {
+	post, err := t.state.AdmitVerdict(args.Accept, args.Text)
+	if err == nil {
+		_, err = t.conclude(post)
+	}
+	return "Your verdict is recorded. The audit is over; do nothing more.", err
+}

@@ -1,0 +1,41 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine/check"
+	"autodev/sidecar/internal/journal"
+)
+
+// runChecks runs every check, so that one report shows all that is red.
+func (e *engine) runChecks(ctx context.Context, claim int64) error {
+	before, err := e.snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	if err := journal.MkdirAll(e.Project.ChecksDir()); err != nil {
+		return err
+	}
+	run := protocol.ChecksRun{Claim: claim}
+	for i, c := range e.team.Config.Checks {
+		e.emit(protocol.Event{Type: protocol.EventCheckStart, From: c.Name, Text: c.Run})
+		log := filepath.Join(e.Project.ChecksDir(), fmt.Sprintf("%d-%d.log", claim, i+1))
+		result, err := check.Run(ctx, c, e.Project.Root, e.environment(nil), log)
+		if err != nil {
+			return err
+		}
+		outcome := "passed"
+		if !result.Passed {
+			outcome = "failed: " + result.Problem
+		}
+		e.emit(protocol.Event{Type: protocol.EventCheckEnd, From: c.Name, Text: outcome})
+		run.Results = append(run.Results, result)
+	}
+	if err := e.discountChangesSince(ctx, before); err != nil {
+		return err
+	}
+	return e.ledger.Record(protocol.Entry{Checks: &run})
+}

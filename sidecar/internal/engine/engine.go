@@ -1,0 +1,157 @@
+// Package engine is one run's loop: it asks the rules for the next step and
+// carries it out, storing each fact before it acts on it. It knows no vendor,
+// and hears from the user only through the inbox.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/engine/gate"
+	"autodev/sidecar/internal/engine/prompt"
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/rules"
+)
+
+// Options are what a run takes from the process that hosts it.
+type Options struct {
+	Project project.Project
+	// Bin is AutoDev's own binary, through which agents reach their tools.
+	Bin string
+	// Env is the user's environment, which agents and checks inherit.
+	Env       []string
+	Providers func(protocol.Provider) agent.Provider
+	// Started is called once the run has its baseline.
+	Started func()
+}
+
+type engine struct {
+	Options
+	ledger  *ledger.Ledger
+	state   *rules.State
+	prompts prompt.Templates
+
+	inbox        journal.Inbox
+	inboxChanged <-chan struct{}
+
+	team        protocol.Team
+	repo        *repo.Repo
+	repoOptions repo.Options
+}
+
+// Run takes steps until the run stops. An error has also been recorded as the
+// run's status, if the disk allowed. When ctx ends the status stays active, as
+// after a crash, so that the run can be relaunched.
+func Run(ctx context.Context, l *ledger.Ledger, options Options) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	e := &engine{
+		Options: options, ledger: l, state: l.State, prompts: prompt.Load(),
+		inbox: journal.Inbox{Dir: options.Project.InboxDir()},
+	}
+	defer e.closeRepo()
+
+	err := e.start(ctx)
+	if err == nil {
+		e.Started()
+		err = e.loop(ctx)
+	}
+	if err == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	failed := protocol.StatusChange{Status: protocol.Errored, Reason: err.Error(), Next: "autodev start"}
+	return errors.Join(err, e.setStatus(failed))
+}
+
+func (e *engine) loop(ctx context.Context) error {
+	for ctx.Err() == nil {
+		if err := e.loadTeam(ctx); err != nil {
+			return err
+		}
+		halts, err := e.readInbox()
+		if err != nil {
+			return err
+		}
+		step := e.state.Next(e.team, e.policy, time.Now())
+		stop, stopping := step.(rules.Stop)
+		if !stopping {
+			stop, stopping = rules.Halt(halts)
+		}
+		if stopping {
+			return errors.Join(e.stop(ctx, stop), e.discard(halts))
+		}
+		if err := e.discard(halts); err != nil {
+			return err
+		}
+		if err := e.take(ctx, step); err != nil {
+			if failure, ok := errors.AsType[*providerFailure](err); ok {
+				return e.stop(ctx, rules.PauseFor(failure.name, failure.err))
+			}
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// take carries out a step. The user's stop cuts it short, which is no error.
+func (e *engine) take(ctx context.Context, step rules.Step) error {
+	if sleep, ok := step.(rules.Sleep); ok {
+		return e.sleep(ctx, sleep)
+	}
+	if e.state.Status != e.state.Working() {
+		if err := e.setStatus(protocol.StatusChange{Status: e.state.Working()}); err != nil {
+			return err
+		}
+	}
+	ctx, done := e.untilStopped(ctx)
+	defer done()
+	var err error
+	switch step := step.(type) {
+	case rules.Speak:
+		err = e.speak(ctx, step)
+	case rules.RunChecks:
+		err = e.runChecks(ctx, step.Claim)
+	case rules.RunAudit:
+		err = e.audit(ctx, step.Auditor)
+	case rules.Announce:
+		_, err = e.ledger.Post(step.Post)
+	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}
+
+func (e *engine) policy(action, text string) (approved bool, by string, decided bool) {
+	return gate.Judge(e.team.Config, action, text)
+}
+
+func (e *engine) setStatus(change protocol.StatusChange) error {
+	return e.ledger.Record(protocol.Entry{Status: &change})
+}
+
+// stop records how the checkout was left, so that what the user changes
+// meanwhile can be told from the team's work.
+func (e *engine) stop(ctx context.Context, stop rules.Stop) (err error) {
+	if stop.Snapshot, err = e.snapshot(ctx); err != nil {
+		return err
+	}
+	return e.setStatus(protocol.StatusChange(stop))
+}
+
+func (e *engine) emit(event protocol.Event) { e.ledger.Feed.Emit(event) }
+
+func (e *engine) note(format string, args ...any) {
+	e.emit(protocol.Event{Type: protocol.EventNote, Text: fmt.Sprintf(format, args...)})
+}
+
+func (e *engine) warn(format string, args ...any) {
+	e.emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf(format, args...)})
+}

@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/rules"
+)
+
+// readInbox carries out the user's requests, each exactly once. It returns the
+// pauses, stops and resumes, which stay in the inbox until they are discarded.
+func (e *engine) readInbox() (halts []protocol.Request, err error) {
+	requests, malformed, err := e.inbox.List()
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range malformed {
+		aside, err := e.inbox.SetAside(path)
+		if err != nil {
+			return nil, err
+		}
+		e.warn("A file in the inbox is not a request; it is kept as %s.", aside)
+	}
+	// This one was stored by a daemon that died before it could remove the file.
+	stored := e.state.Request
+	if stored != "" && len(requests) > 0 {
+		if err := e.inbox.Remove(stored); err != nil {
+			return nil, err
+		}
+	}
+	for _, request := range requests {
+		if rules.Halts(request) {
+			halts = append(halts, request)
+		} else if request.ID != stored {
+			if err := e.carry(request); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return halts, nil
+}
+
+func (e *engine) carry(request protocol.Request) error {
+	record, stale := e.state.Carry(request)
+	if stale != nil {
+		e.warn("Your %s no longer applies: %v. %s", request.Kind, stale, rules.Cut(request.Text, feedChars))
+	} else if err := e.ledger.Store(record); err != nil {
+		return err
+	}
+	return e.inbox.Remove(request.ID)
+}
+
+func (e *engine) discard(requests []protocol.Request) error {
+	for _, request := range requests {
+		if err := e.inbox.Remove(request.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// untilStopped returns a context that ends when the user asks for a stop.
+func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	watching := make(chan struct{})
+	go func() {
+		defer close(watching)
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-e.inboxChanged:
+			}
+			requests, _, _ := e.inbox.List() // the next boundary reports an unreadable inbox
+			if stop, _ := rules.Halt(requests); stop.Status == protocol.Idle {
+				cancel()
+			}
+		}
+	}()
+	return ctx, func() {
+		cancel()
+		<-watching
+	}
+}
+
+// sleep returns at the deadline, or as soon as the inbox changes.
+func (e *engine) sleep(ctx context.Context, sleep rules.Sleep) error {
+	if e.state.Status != sleep.Status || !e.state.Until.Equal(sleep.Until.Time) {
+		if err := e.setStatus(protocol.StatusChange(sleep)); err != nil {
+			return err
+		}
+	}
+	select {
+	case <-ctx.Done():
+	case <-e.inboxChanged:
+	case <-time.After(time.Until(sleep.Until.Time)):
+	}
+	return nil
+}

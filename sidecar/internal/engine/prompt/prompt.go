@@ -1,0 +1,73 @@
+// Package prompt words what agents are told. The words live in templates/; this
+// package has no disk or clock, so the same facts always give the same bytes.
+package prompt
+
+import (
+	"embed"
+	"strings"
+	"text/template"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/rules"
+)
+
+//go:embed templates/*.md
+var templateFiles embed.FS
+
+// Templates renders prompts.
+type Templates struct{ parsed *template.Template }
+
+// Load parses the templates that are built in.
+func Load() Templates {
+	functions := template.FuncMap{
+		"code": code, "count": count, "flat": flat, "header": header, "line": rules.Line,
+		"message": message, "path": path, "quote": quote,
+		"previous": func(seq int64) int64 { return seq - 1 },
+	}
+	return Templates{template.Must(template.New("").Funcs(functions).ParseFS(templateFiles, "templates/*.md"))}
+}
+
+func (t Templates) render(name string, facts any) string {
+	var text strings.Builder
+	if err := t.parsed.ExecuteTemplate(&text, name, facts); err != nil {
+		panic(err) // only a mistake in a template, which its golden test shows
+	}
+	return strings.TrimSpace(text.String()) + "\n"
+}
+
+// Brief is what a participant is told in every turn, byte for byte, so that providers can cache it.
+func (t Templates) Brief(team protocol.Team, self protocol.Participant) string {
+	self.Role = strings.TrimSpace(self.Role)
+	return t.render("brief.md", struct {
+		Team protocol.Team
+		Self protocol.Participant
+	}{team, self})
+}
+
+// AuditBrief tells the auditor its job.
+func (t Templates) AuditBrief(team protocol.Team) string { return t.render("audit-brief.md", team) }
+
+// maxAuditChanges bounds the list of changed files; the auditor reads the diff itself.
+const maxAuditChanges = 100
+
+// Evidence is what an audit is given beside the goal.
+type Evidence struct {
+	// Base is the commit at which the run began, if there was one.
+	Base string
+	// Messages are the user's newest; MoreMessages counts the others.
+	Messages     []protocol.Post
+	MoreMessages int
+	Changes      []protocol.Change
+	Weakened     []string
+	Checks       []protocol.CheckResult
+}
+
+// Audit lays out the evidence.
+func (t Templates) Audit(evidence Evidence) string {
+	more := max(len(evidence.Changes)-maxAuditChanges, 0)
+	evidence.Changes = evidence.Changes[:len(evidence.Changes)-more]
+	return t.render("audit.md", struct {
+		Evidence
+		MoreChanges int
+	}{evidence, more})
+}

@@ -1,0 +1,80 @@
+package prompt
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/rules"
+)
+
+// messageChars is how much of a user's message a prompt carries.
+const messageChars = 4000
+
+// header introduces a post: "#7 builder work_done (credit: commit) -> reviewer".
+func header(post protocol.Post) string {
+	text := fmt.Sprintf("#%d %s", post.Seq, post.From)
+	if post.ByParticipant() {
+		text += " " + string(post.Kind)
+	}
+	switch {
+	case post.Credit != "":
+		text += fmt.Sprintf(" (credit: %s)", post.Credit)
+	case post.From == protocol.Audit && post.Review != nil && post.Review.Accepted:
+		text += " (accepted)"
+	case post.From == protocol.Audit:
+		text += " (rejected)"
+	}
+	if to := post.To + string(post.Handoff); to != "" {
+		text += " -> " + to
+	}
+	return text
+}
+
+// message quotes a user's post whole, or says that it could not.
+func message(post protocol.Post) string {
+	length := utf8.RuneCountInString(post.Text)
+	if length <= messageChars {
+		return quote(post.Text)
+	}
+	return fmt.Sprintf("%s\n(Cut at %d of %d characters; post #%d has it all.)",
+		quote(string([]rune(post.Text)[:messageChars])+"…"), messageChars, length, post.Seq)
+}
+
+// quote marks every line, so that no text can pass for the prompt around it.
+func quote(text string) string {
+	return strings.NewReplacer("\r\n", "\n> ", "\n", "\n> ", "\r", "\n> ", "\u2028", "\n> ", "\u2029", "\n> ").
+		Replace("> " + strings.TrimRight(text, "\r\n"))
+}
+
+// flat puts text on one line.
+func flat(text string) string { return rules.Cut(strings.Join(strings.Fields(text), " "), 300) }
+
+// path quotes a file's name if it holds anything unusual.
+func path(name string) string {
+	if quoted := strconv.Quote(name); quoted[1:len(quoted)-1] != name {
+		return quoted
+	}
+	return name
+}
+
+// code makes a Markdown code span, whatever backticks the text holds.
+func code(text string) string {
+	fence := "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	if fence != "`" {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"strings"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/repo"
+)
+
+// start brings the run from wherever it was left to the eve of a step.
+func (e *engine) start(ctx context.Context) (err error) {
+	if err := e.ledger.Record(protocol.Entry{Daemon: new(proc.Self())}); err != nil {
+		return err
+	}
+	if err := e.closeLostTurn(); err != nil {
+		return err
+	}
+	if err := journal.MkdirAll(e.inbox.Dir); err != nil {
+		return err
+	}
+	if e.inboxChanged, err = journal.Watch(ctx, e.inbox.Dir); err != nil {
+		return err
+	}
+	if err := e.loadTeam(ctx); err != nil {
+		return err
+	}
+	if err := e.Project.EnsureMemory(); err != nil {
+		return err
+	}
+	if err := e.baseline(ctx); err != nil {
+		return err
+	}
+	if !e.state.Started() {
+		return e.begin(ctx)
+	}
+	if left := e.state.Work.Left; left.Tree != "" {
+		return e.discountChangesSince(ctx, left)
+	}
+	return nil
+}
+
+// closeLostTurn ends the agent of a daemon that died, before another can start.
+func (e *engine) closeLostTurn() error {
+	turn := e.state.Turn
+	if turn == nil {
+		return nil
+	}
+	proc.EndTree(turn.Agent)
+	end := protocol.TurnEnd{Outcome: protocol.OutcomePosted}
+	if !turn.Posted {
+		end.Outcome = protocol.OutcomeLost
+		e.warn("%s's turn was cut short when the daemon died; the files it changed are kept.", turn.Name)
+	}
+	return e.ledger.Record(protocol.Entry{TurnEnd: &end})
+}
+
+// baseline commits what is uncommitted, unless HEAD must stay where it is.
+func (e *engine) baseline(ctx context.Context) error {
+	if operation := e.repo.Unfinished(); operation != "" {
+		left := e.state.Work.Left
+		if byTeam := e.state.Started() && (left.Tree == "" || left.Unfinished != ""); byTeam {
+			return nil // the next speaker is told
+		}
+		return &repo.UnfinishedError{Operation: operation}
+	}
+	if e.state.HoldsBaseline() {
+		return nil
+	}
+	baseline, err := e.repo.Baseline(ctx)
+	if err != nil {
+		return err
+	}
+	if baseline.Commit != "" {
+		e.note("Committed the uncommitted changes as baseline %.7s.", baseline.Commit)
+	}
+	if !e.state.Started() {
+		for _, file := range baseline.LeftOut {
+			e.warn("%s is left out of baselines and checkpoints because it %s.", file.Path, file.Why)
+		}
+	}
+	return nil
+}
+
+func (e *engine) begin(ctx context.Context) error {
+	base, err := e.snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	run := time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:4])
+	if err := e.repo.Keep(ctx, run, 0, base); err != nil {
+		return err
+	}
+	return e.ledger.Record(protocol.Entry{Begin: &protocol.Begin{Run: run, Goal: digest(e.team.Goal), Base: base}})
+}

@@ -1,0 +1,61 @@
+package engine
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"strings"
+
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/rules"
+)
+
+// loadTeam reads the team as the user last confirmed it, never .autodev/
+// itself, where agents can write.
+func (e *engine) loadTeam(ctx context.Context) error {
+	files, err := e.Project.Confirmed()
+	if err != nil {
+		return err
+	}
+	if e.team, err = project.Parse(files); err != nil {
+		return err
+	}
+	if strings.TrimSpace(e.team.Goal) == "" {
+		return errors.New("the goal is empty; give one with `autodev run \"your goal\"`")
+	}
+	if goal := digest(e.team.Goal); e.state.Started() && goal != e.state.Goal {
+		if _, err := e.ledger.Post(rules.NewGoal(goal)); err != nil {
+			return err
+		}
+	}
+	return e.openRepo(ctx)
+}
+
+func (e *engine) openRepo(ctx context.Context) (err error) {
+	options := repo.Options{
+		Checkpoints:  e.team.Config.Checkpoints,
+		MaxFileBytes: int64(e.team.Config.MaxFileMB * (1 << 20)),
+		Store:        e.Project.ObjectsDir(),
+	}
+	if e.repo != nil && options == e.repoOptions {
+		return nil
+	}
+	e.closeRepo()
+	e.repoOptions = options
+	e.repo, err = repo.Open(ctx, e.Project.Root, options)
+	return err
+}
+
+func (e *engine) closeRepo() {
+	if e.repo != nil {
+		_ = e.repo.Close() // it holds only files that it read
+	}
+}
+
+// digest tells texts apart, whatever blank space surrounds them.
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(strings.TrimSpace(text)))
+	return hex.EncodeToString(sum[:8])
+}

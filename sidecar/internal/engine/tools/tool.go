@@ -1,0 +1,90 @@
+// Package tools serves a turn's tools over MCP, on an owner-only socket, and
+// is the client that `autodev mcp` and `autodev tool` reach it with. It says
+// what each tool takes; the engine says what it does.
+package tools
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// Handler does what a tool is for. Its error is shown to the agent as a refusal.
+type Handler[Args any] func(context.Context, Args) (string, error)
+
+// Tool is a definition joined to its handler.
+type Tool struct {
+	definition *mcp.Tool
+	endsTurn   bool
+	call       func(context.Context, json.RawMessage) (string, error)
+}
+
+func define[Args any](name, description string, handle Handler[Args]) Tool {
+	schema, err := jsonschema.For[Args](&jsonschema.ForOptions{TypeSchemas: enums()})
+	if err != nil {
+		panic(err) // only a mistake in this package's own types
+	}
+	// Some providers refuse a union with null, which pointers and slices infer.
+	for _, property := range schema.Properties {
+		if len(property.Types) > 0 {
+			property.Type, property.Types = property.Types[len(property.Types)-1], nil
+		}
+	}
+	return Tool{
+		definition: &mcp.Tool{Name: name, Description: description, InputSchema: schema},
+		call: func(ctx context.Context, raw json.RawMessage) (string, error) {
+			var args Args
+			if err := decode(raw, schema, &args); err != nil {
+				return "", fmt.Errorf("%w; %s takes %s", err, name, strings.Join(schema.PropertyOrder, ", "))
+			}
+			return handle(ctx, args)
+		},
+	}
+}
+
+// decode is kinder than validating against the schema: models often send null
+// for an argument that they mean to leave out.
+func decode(raw json.RawMessage, schema *jsonschema.Schema, args any) error {
+	var given map[string]json.RawMessage
+	if len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
+		return errors.New("the arguments must be a JSON object")
+	}
+	for name := range given {
+		if schema.Properties[name] == nil {
+			return fmt.Errorf("unknown argument %.40q", name)
+		}
+	}
+	for _, name := range schema.Required {
+		if value := given[name]; value == nil || bytes.Equal(value, []byte("null")) {
+			return fmt.Errorf("%q is missing", name)
+		}
+	}
+	if len(given) == 0 {
+		return nil
+	}
+	err := json.Unmarshal(raw, args)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%q must be %s", mismatch.Field, describe(mismatch.Type))
+	}
+	return err
+}
+
+func describe(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	default:
+		return "a whole number"
+	}
+}

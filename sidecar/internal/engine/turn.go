@@ -1,0 +1,179 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/engine/tools"
+	"autodev/sidecar/internal/rules"
+)
+
+// feedChars bounds what the feed keeps of one piece of an agent's activity.
+const feedChars = 4000
+
+// turn is one launch of an agent, as a participant or as the audit.
+type turn struct {
+	*engine
+	launch protocol.Launch
+	// why is the reason that the feed gives.
+	why string
+	// settings says which program takes the turn, and whether it may write.
+	settings      protocol.Participant
+	brief, prompt string
+	session       agent.Session
+	tools         []tools.Tool
+
+	// mu gives the tools and the provider the ledger and the repository, one at a time.
+	mu     sync.Mutex
+	posted chan struct{}
+	// abort ends the agent when the run cannot go on; fault is the reason.
+	abort context.CancelFunc
+	fault error
+}
+
+// providerFailure is a turn lost to its provider.
+type providerFailure struct {
+	name string
+	err  *agent.Failure
+}
+
+func (f *providerFailure) Error() string { return f.name + ": " + f.err.Error() }
+
+func (e *engine) newTurn(name string, role protocol.Role, settings protocol.Participant) *turn {
+	return &turn{
+		engine: e, settings: settings, posted: make(chan struct{}),
+		launch: protocol.Launch{Name: name, Role: role, Provider: settings.Provider, Model: settings.Model},
+	}
+}
+
+// run launches the agent, waits until it is gone, and records how the turn
+// ended. Afterwards t.session is the one to resume.
+func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
+	if err := t.ledger.Record(protocol.Entry{Launch: &t.launch}); err != nil {
+		return "", err
+	}
+	t.emit(protocol.Event{Type: protocol.EventTurnStart, From: t.launch.Name, Text: t.why})
+	began := time.Now()
+	result, err := t.runAgent(ctx)
+	t.session = result.Session
+
+	end := protocol.TurnEnd{Usage: result.Usage, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
+	failure, failed := errors.AsType[*agent.Failure](err)
+	switch {
+	case t.state.Turn.Posted:
+		end.Outcome, err = protocol.OutcomePosted, nil // what came after the post is beside the point
+	case ctx.Err() != nil:
+		end.Outcome, err = protocol.OutcomeStopped, nil
+	case failed:
+		end.Outcome, err = protocol.OutcomeFailed, &providerFailure{t.launch.Name, failure}
+	case err != nil || t.fault != nil:
+		end.Outcome = protocol.OutcomeFailed
+	default:
+		end.Outcome = protocol.OutcomeSilent
+	}
+	if t.fault != nil {
+		err = t.fault
+	}
+	if stored := t.ledger.Record(protocol.Entry{TurnEnd: &end}); stored != nil {
+		return "", stored
+	}
+	t.emit(protocol.Event{Type: protocol.EventTurnEnd, From: t.launch.Name, Text: string(end.Outcome), Usage: end.Usage})
+	return end.Outcome, err
+}
+
+func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
+	ctx, t.abort = context.WithCancel(ctx)
+	defer t.abort()
+	server, err := tools.Serve(ctx, t.Project.Dir, t.tools...)
+	if err != nil {
+		return agent.Result{Session: t.session}, err
+	}
+	defer server.Close()
+
+	launcher := server.Launcher(t.Bin)
+	variables := map[string]string{
+		protocol.EnvBin:         t.Bin,
+		protocol.EnvParticipant: t.launch.Name,
+		protocol.EnvRole:        string(t.launch.Role),
+		protocol.EnvModel:       t.settings.Model,
+		protocol.EnvEffort:      t.settings.Effort,
+		protocol.EnvAccount:     string(t.settings.Provider),
+	}
+	maps.Copy(variables, launcher.Env)
+	var checks []string
+	for _, check := range t.team.Config.Checks {
+		checks = append(checks, check.Run)
+	}
+	return t.Providers(t.settings.Provider).Run(ctx, agent.Turn{
+		Dir: t.Project.Root, GitDirs: t.repo.GitDirs(), ReadDirs: []string{t.Project.ChecksDir()},
+		Program: t.settings.Command, Env: t.environment(variables),
+		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks,
+		Brief: t.brief, Prompt: t.prompt, Session: t.session, Tools: launcher,
+		Posted: t.posted, Started: t.agentStarted, Emit: t.agentActed,
+	})
+}
+
+// environment is the user's, with variables set and the mark of this run.
+func (e *engine) environment(variables map[string]string) []string {
+	set := map[string]string{protocol.EnvRunDir: e.Project.Dir}
+	maps.Copy(set, variables)
+	env := slices.DeleteFunc(slices.Clone(e.Env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		_, replaced := set[name]
+		return replaced
+	})
+	for _, name := range slices.Sorted(maps.Keys(set)) {
+		env = append(env, name+"="+set[name])
+	}
+	return env
+}
+
+// agentStarted records the agent, so that the next daemon can end it if this one dies.
+func (t *turn) agentStarted(process protocol.Process) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_ = t.must(t.ledger.Record(protocol.Entry{Agent: &process}))
+}
+
+func (t *turn) agentActed(event protocol.Event) {
+	event.From, event.Text = t.launch.Name, rules.Cut(event.Text, feedChars)
+	t.emit(event)
+}
+
+// must ends the turn, and then the run, if err shows that the disk or the
+// repository has failed. The caller holds mu.
+func (t *turn) must(err error) error {
+	if err != nil && t.fault == nil && !errors.Is(err, context.Canceled) {
+		t.fault = err
+		t.abort()
+	}
+	return err
+}
+
+// conclude stores the post that ends the turn. The caller holds mu.
+func (t *turn) conclude(post protocol.Post) (protocol.Post, error) {
+	post, err := t.ledger.Post(post)
+	if t.must(err) == nil {
+		close(t.posted)
+	}
+	return post, err
+}
+
+// inTurn runs a tool's handler under mu, unless the turn is over.
+func inTurn[Args any](t *turn, handle tools.Handler[Args]) tools.Handler[Args] {
+	return func(ctx context.Context, args Args) (string, error) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if err := errors.Join(ctx.Err(), t.fault, t.state.InTurn()); err != nil {
+			return "", err
+		}
+		return handle(ctx, args)
+	}
+}
