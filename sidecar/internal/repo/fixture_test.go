@@ -1,0 +1,139 @@
+package repo
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"autodev/shared/protocol"
+)
+
+// TestMain keeps the machine's git settings from the package and from its judge, real git.
+func TestMain(m *testing.M) {
+	home, err := os.MkdirTemp("", "autodev-repo-home")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(home)
+	path, temporary := os.Getenv("PATH"), os.TempDir()
+	os.Clearenv()
+	for name, value := range map[string]string{"PATH": path, "TMPDIR": temporary, "HOME": home, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"} {
+		if err := os.Setenv(name, value); err != nil {
+			panic(err)
+		}
+	}
+	m.Run()
+}
+
+// project is a folder under test.
+type project struct {
+	testing.TB
+	dir string
+}
+
+// newProject makes a repository with one commit, then runs script in it.
+func newProject(t testing.TB, script string) project {
+	t.Helper()
+	p := project{t, t.TempDir()}
+	p.sh(`git init -q -b main; git config user.name Dev; git config user.email dev@example.invalid
+		mkdir src; echo one >src/a.txt; echo readme >README.md; commit first
+		` + script)
+	return p
+}
+
+func newKind(t *testing.T, kind string) project {
+	t.Helper()
+	out := project{t, "testdata"}.sh(fmt.Sprintf("bash repo-kinds.sh %q %s", t.TempDir(), kind))
+	fields := strings.Split(out, "\t")
+	if len(fields) != 3 {
+		t.Fatalf("cannot build the kind (%s); install git 2.39 or later", out)
+	}
+	return project{t, fields[2]}
+}
+
+func (p project) sh(script string) string {
+	p.Helper()
+	cmd := exec.CommandContext(p.Context(), "bash", "-ec", `commit() { git add -A; git commit -q --allow-empty -m "$1"; }`+"\n"+script)
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Stderr = p.dir, &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		p.Fatalf("%s\n%v (these tests need bash and git)\n%s%s", script, err, out, &stderr)
+	}
+	return strings.TrimSuffix(string(out), "\n")
+}
+
+func (p project) write(path, content string) {
+	p.Helper()
+	path = filepath.Join(p.dir, path)
+	p.ok(os.MkdirAll(filepath.Dir(path), 0o755))
+	p.ok(os.WriteFile(path, []byte(content), 0o644))
+}
+
+func (p project) ok(err error) {
+	p.Helper()
+	if err != nil {
+		p.Fatal(err)
+	}
+}
+
+func (p project) equal(what string, got, want any) {
+	p.Helper()
+	if !reflect.DeepEqual(got, want) {
+		p.Fatalf("%s:\n got %+v\nwant %+v", what, got, want)
+	}
+}
+
+func (p project) open() *Repo { return p.openWith(Options{Checkpoints: true}) }
+
+func (p project) openWith(options Options) *Repo {
+	p.Helper()
+	r, err := Open(p.Context(), p.dir, options)
+	p.ok(err)
+	p.Cleanup(func() { p.ok(r.Close()) })
+	return r
+}
+
+func (p project) snapshot(r *Repo) protocol.Snapshot {
+	p.Helper()
+	s, err := r.Snapshot(p.Context())
+	p.ok(err)
+	return s
+}
+
+func (p project) baseline(r *Repo) Baseline {
+	p.Helper()
+	b, err := r.Baseline(p.Context())
+	p.ok(err)
+	return b
+}
+
+// gitsTree is what `git add -A` makes of the project's folder, on a copy of the index.
+func (p project) gitsTree() string {
+	p.Helper()
+	return p.sh(`index=$(git rev-parse --path-format=absolute --git-path index)
+		[ ! -f "$index" ] || cp -p "$index" "$index.judge"
+		export GIT_INDEX_FILE=$index.judge
+		git add -A .; git write-tree --prefix="$(git rev-parse --show-prefix)"; rm "$index.judge"`)
+}
+
+// bytesUnder reads every file in a folder.
+func (p project) bytesUnder(dir string) map[string]string {
+	p.Helper()
+	files := map[string]string{}
+	p.ok(filepath.WalkDir(filepath.Join(p.dir, dir), func(path string, d fs.DirEntry, err error) error {
+		if err != nil || !d.Type().IsRegular() {
+			return err
+		}
+		data, err := os.ReadFile(path)
+		files[path] = string(data)
+		return err
+	}))
+	return files
+}

@@ -1,0 +1,75 @@
+package repo
+
+import (
+	"testing"
+
+	"github.com/go-git/go-git/v5/plumbing"
+)
+
+func TestOnlyANewCommitThatChangesTheProjectCounts(t *testing.T) {
+	const work, side = "echo work >>src/a.txt; commit work;", "git checkout -qb side; echo side >src/b.txt; commit side; git checkout -q main;"
+	for _, c := range []struct {
+		name, before, turn string
+		want               bool
+	}{
+		{"a commit", "", work, true},
+		{"a commit, then an empty one", "", work + "commit empty", true},
+		{"a commit on a new branch", "", "git checkout -qb new;" + work, true},
+		{"a commit on an old branch", side, "git checkout -q side;" + work, true},
+		{"a commit, then a stash", "", work + "echo x >>src/a.txt; git stash -q", true},
+		{"a commit with no reflog", "", work + "rm -r .git/logs", true},
+		{"a commit with an old date", "", "export GIT_COMMITTER_DATE=2001-01-01T00:00:00Z;" + work, true},
+		{"the first commit", "git checkout -q --orphan new", "commit first", true},
+		{"an amend with changes", work, "echo more >>src/a.txt; git commit -qa --amend --no-edit", true},
+		{"a merge", side + work, "git merge -q --no-edit side", true},
+		{"a fast-forward", side, "git merge -q side", true},
+		{"nothing", "", "", false},
+		{"an uncommitted change", "", "echo x >>src/a.txt", false},
+		{"an empty commit", "", "commit empty", false},
+		{"an amended message", work, "git commit -q --amend -m reworded", false},
+		{"a reset", work, "git reset -q --hard HEAD^", false},
+		{"a reset with no reflog", work + work, "git reset -q --hard HEAD^; rm -r .git/logs", false},
+		{"a switch to an old branch", side, "git checkout -q side", false},
+		{"a switch, then an empty commit", side, "git checkout -q side; commit empty", false},
+		{"a commit outside the project", "", "echo x >>README.md; commit outside", false},
+		{"a commit of .autodev", "", "mkdir src/.autodev; echo m >src/.autodev/memory.md; commit memory", false},
+		{"a head that is gone", work, "git reset -q --hard HEAD^; git reflog expire --expire=now --all; rm .git/ORIG_HEAD; git gc -q --prune=now", false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			top := newProject(t, c.before)
+			p := project{t, top.dir + "/src"}
+			r := p.open()
+			since := p.snapshot(r)
+			top.sh(c.turn)
+			got, err := r.HasNewCommit(t.Context(), since, p.snapshot(r))
+			p.ok(err)
+			p.equal("new commit", got, c.want)
+		})
+	}
+}
+
+func TestABaselineIsNoNewCommitButWorkAmendedIntoItIs(t *testing.T) {
+	p := newProject(t, "echo new >new.txt")
+	r := p.open()
+	since := p.snapshot(r)
+	p.baseline(r)
+	got, err := r.HasNewCommit(t.Context(), since, p.snapshot(r))
+	p.ok(err)
+	p.equal("baseline", got, false)
+	p.sh("echo more >>new.txt; git commit -qa --amend --no-edit")
+	got, err = r.HasNewCommit(t.Context(), since, p.snapshot(r))
+	p.ok(err)
+	p.equal("amended", got, true)
+}
+
+func TestOldHistoryIsNotRead(t *testing.T) {
+	p := newProject(t, "for i in $(seq 20); do commit $i; done")
+	r := p.open()
+	since := p.snapshot(r)
+	root := loosePath(r.objects.target, plumbing.NewHash(p.sh("git rev-list --max-parents=0 HEAD")))
+	p.sh("echo work >README.md; commit work; rm -f " + root + "; echo damaged >" + root)
+	got, err := r.HasNewCommit(t.Context(), since, p.snapshot(r))
+	p.ok(err)
+	p.equal("new commit", got, true)
+}

@@ -1,0 +1,35 @@
+package repo
+
+import (
+	"testing"
+
+	"github.com/go-git/go-git/v5/plumbing"
+)
+
+// oldEntries dates the index so that none of its entries is too new to trust.
+const oldEntries = "touch -t 209901010000 .git/index; "
+
+func TestFirstSnapshotBelievesOnlyEntriesWhoseStatMatches(t *testing.T) {
+	p := newProject(t, oldEntries+"touch -r README.md .git/time; echo README >README.md; touch -r .git/time README.md")
+	r := p.open()
+	// A wrong hash in the index can only come back if the file is not read.
+	r.index.settled = true
+	r.index.under("src/")[0].Hash = plumbing.NewHash(p.sh("git rev-parse HEAD:README.md"))
+	snapshot := p.snapshot(r)
+	p.equal("unchanged", p.read(r, snapshot, "src/a.txt"), "readme\n")
+	p.equal("edited", p.read(r, snapshot, "README.md"), "README\n")
+}
+
+func TestIndexIsWrittenBackAsGitWroteIt(t *testing.T) {
+	for _, version := range []string{"3", "4"} {
+		p := newProject(t, `long=src/$(printf 'x%.0s' $(seq 200)); echo x >$long; touch z; git add $long; git add -N z
+			git update-index --assume-unchanged $long README.md; git update-index --skip-worktree src/a.txt
+			git update-index --index-version `+version+"; "+oldEntries)
+		const list = "git ls-files -v --stage --debug"
+		before := p.sh(list)
+		encoded, err := p.open().index.encodeReplacing("none/", nil)
+		p.ok(err)
+		p.write(".git/index", string(encoded))
+		p.equal("entries", p.sh("git fsck --strict >&2; "+list), before)
+	}
+}
