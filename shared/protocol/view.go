@@ -1,0 +1,169 @@
+package protocol
+
+// RunView is where a run stands, with the requests in its inbox counted as carried out.
+type RunView struct {
+	Status Status `json:"status"`
+	// Alive is whether a daemon runs. An active status without one is a run that died.
+	Alive bool `json:"alive"`
+	// PID is the daemon's; zero if none is alive.
+	PID int `json:"pid"`
+	// Reason is one sentence on why the run is not working; Next is the command that goes on.
+	Reason string `json:"reason"`
+	Next   string `json:"next,omitzero"`
+	Cause  Cause  `json:"cause,omitzero"`
+	// Until is when a wait ends.
+	Until Time `json:"until,omitzero"`
+	// Halting is the status that the user has asked a live daemon to stop in.
+	Halting Status `json:"halting,omitzero"`
+
+	// Root is the project's folder, and Dir the run's folder on this machine.
+	Root string `json:"root"`
+	Dir  string `json:"dir"`
+	// Run is the run's id; empty until it first starts.
+	Run   string `json:"run,omitzero"`
+	Began Time   `json:"began,omitzero"`
+	// Goal is the start of the confirmed goal, on one line.
+	Goal string `json:"goal,omitzero"`
+	// Seq is the last post.
+	Seq int64 `json:"seq"`
+
+	Speaking *Speaking `json:"speaking,omitzero"`
+	NeedsYou []Need    `json:"needsYou"`
+	// Queued holds the messages that are not on the thread yet.
+	Queued []Request `json:"queued"`
+	// Checks is the latest pass over the user's checks.
+	Checks []CheckResult `json:"checks"`
+	// Spend totals the turns that have ended, and SpendBy splits it by speaker.
+	Spend   Spend            `json:"spend"`
+	SpendBy map[string]Spend `json:"spendBy,omitzero"`
+	// LeftBehind is absent unless it was asked for.
+	LeftBehind []LeftBehind `json:"leftBehind,omitzero"`
+}
+
+// Speaking is the turn under way.
+type Speaking struct {
+	Launch
+	Since Time `json:"since"`
+}
+
+// NeedKind is what a run needs the user for.
+type NeedKind string
+
+// The kinds of need. Readers must show kinds that they do not know as plain text.
+const (
+	NeedGate     NeedKind = "gate"
+	NeedQuestion NeedKind = "question"
+	NeedNotice   NeedKind = "notice"
+	NeedConfirm  NeedKind = "confirm"
+)
+
+// Need is one item under Needs you.
+type Need struct {
+	ID   string   `json:"id"`
+	Kind NeedKind `json:"kind"`
+	From string   `json:"from"`
+	Text string   `json:"text"`
+	// Seq is the post that raised it.
+	Seq int64 `json:"seq,omitzero"`
+	// Action is the exact command or deed that a gate asks for.
+	Action string `json:"action,omitzero"`
+	// Holds is set while a notice holds the browser tools. Pinned means that
+	// only Release ends the hold, and Answered that nothing else is left to do.
+	Holds    bool `json:"holds,omitzero"`
+	Pinned   bool `json:"pinned,omitzero"`
+	Answered bool `json:"answered,omitzero"`
+}
+
+// LeftBehind is a process that outlived the turn or check that started it.
+type LeftBehind struct {
+	PID     int    `json:"pid"`
+	Command string `json:"command"`
+}
+
+// Proposal is what the user is shown before they confirm a team.
+type Proposal struct {
+	// Digest names these very files, so that a later edit is not confirmed with them.
+	Digest string `json:"digest"`
+	Team   Team   `json:"team"`
+	// First means that nothing has been confirmed on this machine.
+	First bool `json:"first"`
+	// Edits is empty when there is nothing to confirm.
+	Edits []Edit `json:"edits"`
+	// Baseline is absent when a start would leave the repository alone.
+	Baseline *BaselineView `json:"baseline,omitzero"`
+}
+
+// Edit is one file of .autodev/, as it was confirmed and as it is.
+type Edit struct {
+	Change
+	Before string `json:"before"`
+	After  string `json:"after"`
+}
+
+// BaselineView is what a start would commit.
+type BaselineView struct {
+	Branch  string    `json:"branch"`
+	Changes []Change  `json:"changes"`
+	LeftOut []LeftOut `json:"leftOut,omitzero"`
+}
+
+// StartResult is the daemon that has the run.
+type StartResult struct {
+	PID int `json:"pid"`
+	// Launched is false if it was already running.
+	Launched bool `json:"launched"`
+}
+
+// Receipt says that a request is stored, and whether a daemon will read it.
+type Receipt struct {
+	Request Request `json:"request"`
+	// StartResult is zero if the request waits in the inbox; Next then starts the run.
+	StartResult
+	Next string `json:"next,omitzero"`
+}
+
+// StopResult is what a stop ended.
+type StopResult struct {
+	// Stopped is false if the run was not active.
+	Stopped bool         `json:"stopped"`
+	Ended   []LeftBehind `json:"ended"`
+}
+
+// ArchiveResult is what new-run put away.
+type ArchiveResult struct {
+	// Dir is empty if there was nothing to archive.
+	Dir string `json:"dir"`
+	// Unread counts the queued messages that went with it.
+	Unread int `json:"unread"`
+}
+
+// InitResult is what init wrote.
+type InitResult struct {
+	// Written holds paths from the project's folder.
+	Written []string `json:"written"`
+}
+
+// Diagnosis is what doctor found.
+type Diagnosis struct {
+	// OK means that no fault would stop a run.
+	OK     bool          `json:"ok"`
+	Agents []AgentHealth `json:"agents"`
+	// Problems are faults in the project's files and the run's records.
+	Problems []string `json:"problems"`
+}
+
+// AgentHealth is whether one agent program could take a turn.
+type AgentHealth struct {
+	Provider Provider `json:"provider"`
+	// Command replaces the program on PATH.
+	Command []string `json:"command,omitzero"`
+	// UsedBy names the participants that need it.
+	UsedBy    []string `json:"usedBy,omitzero"`
+	Installed bool     `json:"installed"`
+	Path      string   `json:"path,omitzero"`
+	Version   string   `json:"version,omitzero"`
+	LoggedIn  bool     `json:"loggedIn"`
+	// Problem is empty if it is ready; Fix is the command that mends it.
+	Problem string `json:"problem,omitzero"`
+	Fix     string `json:"fix,omitzero"`
+}

@@ -1,0 +1,120 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/ledger"
+)
+
+// Doctor looks for what would stop a run: in the agent programs, the project's
+// files and the run's records. It calls no model.
+func (r *Run) Doctor(ctx context.Context) protocol.Diagnosis {
+	diagnosis := protocol.Diagnosis{Problems: []string{}}
+	_, _, filesErr := r.onDisk()
+	if errors.Is(filesErr, ErrNotSetUp) {
+		filesErr = nil
+	}
+	_, recordsErr := ledger.Read(r.Project)
+	if err := errors.Join(filesErr, recordsErr); err != nil {
+		diagnosis.Problems = strings.Split(err.Error(), "\n")
+	}
+
+	team, isConfirmed, _ := r.team() // a team that does not parse is a problem above
+	programs := programsOf(team, isConfirmed)
+	for _, standard := range standardPrograms() {
+		if indexOf(programs, standard.Provider, nil) < 0 {
+			programs = append(programs, standard)
+		}
+	}
+	diagnosis.Agents = r.probe(ctx, programs)
+
+	var anyReady, neededFails bool
+	for _, health := range diagnosis.Agents {
+		anyReady = anyReady || health.Problem == ""
+		neededFails = neededFails || health.Problem != "" && len(health.UsedBy) > 0
+	}
+	diagnosis.OK = len(diagnosis.Problems) == 0 && !neededFails && (anyReady || len(team.Participants) > 0)
+	return diagnosis
+}
+
+// CheckAgents says which programs of a team, not yet confirmed, could not take
+// a turn, and how to mend each. Start makes the same check.
+func (r *Run) CheckAgents(ctx context.Context, team protocol.Team) error {
+	return faults(r.probe(ctx, programsOf(team, false)))
+}
+
+func standardPrograms() []protocol.AgentHealth {
+	return []protocol.AgentHealth{{Provider: protocol.Claude}, {Provider: protocol.Codex}}
+}
+
+// programsOf lists a team's distinct programs. Probing a CLI runs it, so one
+// that the repository names is left out until the user has confirmed it.
+func programsOf(team protocol.Team, isConfirmed bool) []protocol.AgentHealth {
+	var programs []protocol.AgentHealth
+	for _, p := range team.Participants {
+		if !isConfirmed && len(p.Command) > 0 && p.Provider != protocol.Command {
+			continue
+		}
+		i := indexOf(programs, p.Provider, p.Command)
+		if i < 0 {
+			i, programs = len(programs), append(programs, protocol.AgentHealth{Provider: p.Provider, Command: p.Command})
+		}
+		programs[i].UsedBy = append(programs[i].UsedBy, p.Name)
+	}
+	return programs
+}
+
+func indexOf(programs []protocol.AgentHealth, provider protocol.Provider, command []string) int {
+	return slices.IndexFunc(programs, func(program protocol.AgentHealth) bool {
+		return program.Provider == provider && slices.Equal(program.Command, command)
+	})
+}
+
+// probe fills in the health of each program.
+func (r *Run) probe(ctx context.Context, programs []protocol.AgentHealth) []protocol.AgentHealth {
+	var probing sync.WaitGroup
+	for i := range programs {
+		program := &programs[i]
+		probing.Go(func() {
+			health := r.Provider(program.Provider).Probe(ctx, r.fromRoot(program.Command), r.Env)
+			program.Installed, program.Path = health.Path != "", health.Path
+			program.Version, program.LoggedIn = health.Version, health.LoggedIn
+			if health.Failure != nil {
+				program.Problem, program.Fix = health.Failure.Message, health.Failure.Fix
+			}
+		})
+	}
+	probing.Wait()
+	return programs
+}
+
+// fromRoot reads a relative program from the project's folder, where turns start.
+func (r *Run) fromRoot(command []string) []string {
+	if len(command) == 0 || filepath.IsAbs(command[0]) || filepath.Base(command[0]) == command[0] {
+		return command
+	}
+	return append([]string{filepath.Join(r.Project.Root, command[0])}, command[1:]...)
+}
+
+func faults(programs []protocol.AgentHealth) error {
+	var errs []error
+	for _, program := range programs {
+		if program.Problem == "" {
+			continue
+		}
+		var err error = &agent.Failure{Message: program.Problem, Fix: program.Fix}
+		if len(program.UsedBy) > 0 {
+			err = fmt.Errorf("%s cannot take a turn: %w", strings.Join(program.UsedBy, " and "), err)
+		}
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,82 @@
+package control
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/rules"
+)
+
+// unreadFile holds, in an archive, the requests that its run never read.
+const unreadFile = "inbox.json"
+
+// NewRun archives the run's records, goal and memory, so that the next start
+// begins afresh. It works on a damaged run too, but not on a live one.
+func (r *Run) NewRun() (protocol.ArchiveResult, error) {
+	if err := r.Authorize(); err != nil {
+		return protocol.ArchiveResult{}, err
+	}
+	lock, err := ledger.Lock(r.Project)
+	if errors.Is(err, ledger.ErrLocked) {
+		return protocol.ArchiveResult{}, fmt.Errorf("%w; run `autodev stop` first", err)
+	} else if err != nil {
+		return protocol.ArchiveResult{}, err
+	}
+	defer lock.Close()
+	if err := r.Project.FinishArchive(); err != nil {
+		return protocol.ArchiveResult{}, err
+	}
+	pending, _, inboxErr := r.inbox().List()
+	memory, memoryErr := r.Project.ReadMemory()
+	if err := errors.Join(inboxErr, memoryErr); err != nil {
+		return protocol.ArchiveResult{}, err
+	}
+	// Beside damage, this is the state as far as the damaged line.
+	state, damage := ledger.Read(r.Project)
+	if damage == nil && !state.Started() && state.Status == protocol.Idle && strings.TrimSpace(memory) == "" && len(messages(pending)) == 0 {
+		return protocol.ArchiveResult{}, nil
+	}
+	if state.Turn != nil {
+		proc.EndTree(state.Turn.Agent) // no later daemon would know of it
+	}
+	name := state.Begin.Run
+	if name == "" {
+		name = time.Now().UTC().Format("20060102-150405.000")
+	}
+	if err := r.Project.Archive(name); err != nil {
+		return protocol.ArchiveResult{}, err
+	}
+	result := protocol.ArchiveResult{Dir: r.Project.ArchiveDir(name)}
+	unread := slices.DeleteFunc(slices.Clone(pending), func(request protocol.Request) bool {
+		return rules.Halts(request) || request.ID == state.Request
+	})
+	result.Unread = len(messages(unread))
+	if err := keepUnread(result.Dir, unread); err != nil {
+		return result, err
+	}
+	// These were meant for the old run: its gate g3 is not the next run's.
+	for _, request := range pending {
+		err = errors.Join(err, r.inbox().Remove(request.ID))
+	}
+	return result, err
+}
+
+func keepUnread(dir string, unread []protocol.Request) error {
+	if len(unread) == 0 {
+		return nil
+	}
+	data, err := json.MarshalIndent(unread, "", "  ")
+	if err != nil {
+		return err
+	}
+	return journal.WriteFile(filepath.Join(dir, unreadFile), data, 0o600)
+}

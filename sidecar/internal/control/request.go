@@ -1,0 +1,125 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/rules"
+)
+
+// Send queues a message, for the participant to if that is set, and starts the
+// run. As with every request, a Receipt beside an error means that it is stored
+// and only the start failed.
+func (r *Run) Send(ctx context.Context, text, to string) (protocol.Receipt, error) {
+	to, err := r.addressee(to)
+	if err != nil {
+		return protocol.Receipt{}, err
+	}
+	return r.submit(ctx, protocol.Request{Kind: protocol.RequestMessage, Text: text, To: to})
+}
+
+// Approve approves the gate with this id, or the open one if id is empty, and starts the run.
+func (r *Run) Approve(ctx context.Context, id, reason string, forRun bool) (protocol.Receipt, error) {
+	return r.submit(ctx, protocol.Request{Kind: protocol.RequestApprove, Item: id, Text: reason, ForRun: forRun})
+}
+
+// Deny denies the gate with this id, or the open one if id is empty, and starts the run.
+func (r *Run) Deny(ctx context.Context, id, reason string) (protocol.Receipt, error) {
+	return r.submit(ctx, protocol.Request{Kind: protocol.RequestDeny, Item: id, Text: reason})
+}
+
+// Answer answers a notice or a question. Only a question stops a run, so only
+// its answer starts one.
+func (r *Run) Answer(ctx context.Context, id, text string) (protocol.Receipt, error) {
+	return r.submit(ctx, protocol.Request{Kind: protocol.RequestAnswer, Item: id, Text: text})
+}
+
+// Hold holds the browser tools for a notice until Release.
+func (r *Run) Hold(ctx context.Context, id string) (protocol.Receipt, error) {
+	return r.submit(ctx, protocol.Request{Kind: protocol.RequestHold, Item: id})
+}
+
+// Release ends a notice's hold.
+func (r *Run) Release(ctx context.Context, id string) (protocol.Receipt, error) {
+	return r.submit(ctx, protocol.Request{Kind: protocol.RequestRelease, Item: id})
+}
+
+// Pause asks the run to pause when its turn ends.
+func (r *Run) Pause(ctx context.Context) (protocol.Receipt, error) {
+	return r.submit(ctx, protocol.Request{Kind: protocol.RequestPause})
+}
+
+// Resume withdraws a pause that has not taken effect. It launches nothing.
+func (r *Run) Resume(ctx context.Context) (protocol.Receipt, error) {
+	return r.submit(ctx, protocol.Request{Kind: protocol.RequestResume})
+}
+
+// submit stores a request if it applies, then starts the run if it calls for that.
+func (r *Run) submit(ctx context.Context, request protocol.Request) (protocol.Receipt, error) {
+	if err := r.Authorize(); err != nil {
+		return protocol.Receipt{}, err
+	}
+	state, _, err := r.foresee()
+	if err != nil {
+		return protocol.Receipt{}, err
+	}
+	request, starts, err := admit(state, request)
+	if err != nil {
+		return protocol.Receipt{}, err
+	}
+	if request, err = r.inbox().Put(request); err != nil {
+		return protocol.Receipt{}, fmt.Errorf("store the %s: %w", request.Kind, err)
+	}
+	receipt := protocol.Receipt{Request: request}
+	if starts {
+		receipt.StartResult, err = r.Start(ctx)
+	} else if alive(state) {
+		receipt.PID = state.Daemon.PID
+	}
+	if receipt.PID == 0 {
+		receipt.Next = nextStart
+	}
+	if err != nil && !errors.Is(err, project.ErrUnconfirmed) {
+		return receipt, fmt.Errorf("your request is stored, but the run did not start: %w", err)
+	}
+	return receipt, nil
+}
+
+// admit completes a request and checks it as the daemon will. It reports whether
+// the request starts the run.
+func admit(state *rules.State, request protocol.Request) (_ protocol.Request, starts bool, err error) {
+	if rules.Halts(request) {
+		return request, false, nil
+	}
+	request.Item = strings.ToLower(strings.TrimSpace(request.Item))
+	isVerdict := request.Kind == protocol.RequestApprove || request.Kind == protocol.RequestDeny
+	if isVerdict && request.Item == "" && state.Gate != nil {
+		request.Item = state.Gate.ID()
+	}
+	record, err := state.Carry(request)
+	return request, isVerdict || record.Post != nil && record.Post.From == protocol.User, err
+}
+
+// addressee resolves a typed name against the team that will read the message.
+func (r *Run) addressee(typed string) (string, error) {
+	if typed == "" {
+		return "", nil
+	}
+	team, _, err := r.team()
+	if err != nil {
+		return "", err
+	}
+	name := rules.Resolve(team, typed)
+	if _, ok := team.Participant(name); ok {
+		return name, nil
+	}
+	var names []string
+	for _, p := range team.Participants {
+		names = append(names, p.Name)
+	}
+	return "", fmt.Errorf("no participant is called %q; the team is %s", name, strings.Join(names, ", "))
+}

@@ -1,0 +1,139 @@
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/rules"
+)
+
+const (
+	// busyPatience is how long a lock's holder gets to finish starting or exiting.
+	busyPatience = 10 * time.Second
+	// lockInterval spaces the looks at a lock, whose release raises no event.
+	lockInterval = 50 * time.Millisecond
+)
+
+// Start makes sure that a daemon has the run, with the team as it was last
+// confirmed. It withdraws any pause, and returns once the baseline is made.
+func (r *Run) Start(ctx context.Context) (protocol.StartResult, error) {
+	if err := r.Authorize(); err != nil {
+		return protocol.StartResult{}, err
+	}
+	if err := r.checkStart(ctx); err != nil {
+		return protocol.StartResult{}, err
+	}
+	// The request comes first: a daemon that is exiting looks at the inbox once
+	// more, so either it goes on or the look below finds it gone.
+	resume, err := r.inbox().Put(protocol.Request{Kind: protocol.RequestResume})
+	if err != nil {
+		return protocol.StartResult{}, fmt.Errorf("store the start: %w", err)
+	}
+	for deadline := time.Now().Add(busyPatience); time.Now().Before(deadline); {
+		state, pending, err := r.readTogether()
+		if err != nil {
+			return protocol.StartResult{}, err
+		}
+		taken := !slices.ContainsFunc(pending, func(request protocol.Request) bool { return request.ID == resume.ID })
+		if taken || alive(state) {
+			return protocol.StartResult{PID: state.Daemon.PID}, nil
+		}
+		greeting, err := r.launch(ctx)
+		if err != nil || !greeting.Busy {
+			return protocol.StartResult{PID: greeting.PID, Launched: err == nil}, err
+		}
+		if err := sleep(ctx, 4*lockInterval); err != nil {
+			return protocol.StartResult{}, err
+		}
+	}
+	return protocol.StartResult{}, fmt.Errorf("%w; look at `autodev status`, then try again", ledger.ErrLocked)
+}
+
+// Relaunch starts a run that died in an active status, and no other. One that
+// the user has since asked to halt stays down.
+func (r *Run) Relaunch(ctx context.Context) (protocol.StartResult, error) {
+	state, pending, err := r.readTogether()
+	if err != nil {
+		return protocol.StartResult{}, err
+	}
+	if _, halted := rules.Halt(pending); halted || !state.Status.Active() || alive(state) {
+		return protocol.StartResult{}, nil
+	}
+	return r.Start(ctx)
+}
+
+// checkStart finds what would make a new daemon fail at its first turn.
+func (r *Run) checkStart(ctx context.Context) error {
+	state, err := ledger.Read(r.Project)
+	if err != nil || alive(state) {
+		return err
+	}
+	files, err := r.Project.Confirmed()
+	if err != nil {
+		return err
+	}
+	team, err := project.Parse(files)
+	if err != nil {
+		return err
+	}
+	return faults(r.probe(ctx, programsOf(team, true)))
+}
+
+// launch executes a detached daemon and waits for its greeting.
+func (r *Run) launch(ctx context.Context) (protocol.Greeting, error) {
+	log, err := os.OpenFile(r.Project.DaemonLogPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return protocol.Greeting{}, fmt.Errorf("open the daemon's log: %w", err)
+	}
+	defer log.Close()
+	cmd := exec.Command(r.Binary, "-C", r.Project.Root, "daemon")
+	cmd.Dir, cmd.Stderr = r.Project.Root, log
+	cmd.Env = append(slices.Clone(r.Env), project.EnvHome+"="+filepath.Dir(r.Project.Dir))
+	proc.Detach(cmd)
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return protocol.Greeting{}, fmt.Errorf("start the daemon: %w", err)
+	}
+
+	var greeting protocol.Greeting
+	greeted := make(chan error, 1)
+	go func() {
+		greeted <- json.NewDecoder(stdout).Decode(&greeting)
+		_ = cmd.Wait() // a caller that lives long must not collect zombies
+	}()
+	select {
+	case <-ctx.Done():
+		return protocol.Greeting{}, ctx.Err()
+	case err = <-greeted:
+	}
+	switch {
+	case err != nil:
+		return protocol.Greeting{}, fmt.Errorf("the daemon ended before the run started; see %s", r.Project.DaemonLogPath())
+	case greeting.Error != "":
+		return protocol.Greeting{}, errors.New(greeting.Error)
+	}
+	return greeting, nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

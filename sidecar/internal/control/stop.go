@@ -1,0 +1,106 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/rules"
+)
+
+// stopPatience is how long a daemon gets to stop by itself.
+const stopPatience = 20 * time.Second
+
+// Stop ends the turn now, and returns once the daemon and all that agents left
+// behind are gone. A run that had already stopped keeps its status.
+func (r *Run) Stop(ctx context.Context) (protocol.StopResult, error) {
+	result := protocol.StopResult{Ended: []protocol.LeftBehind{}}
+	if err := r.Authorize(); err != nil {
+		return result, err
+	}
+	if _, err := os.Stat(r.Project.Dir); errors.Is(err, fs.ErrNotExist) {
+		return result, nil
+	}
+	// A damaged run is stopped all the same, and opening it reports the damage.
+	if state, err := ledger.Read(r.Project); err == nil {
+		result.Stopped = state.Status.Active()
+	}
+	if _, err := r.inbox().Put(protocol.Request{Kind: protocol.RequestStop}); err != nil {
+		return result, fmt.Errorf("store the stop: %w", err)
+	}
+	l, err := r.takeOver(ctx)
+	if errors.Is(err, ledger.ErrLocked) || ctx.Err() != nil && l == nil {
+		return result, err
+	}
+	if err == nil {
+		defer l.Close()
+		err = r.settle(l)
+	}
+	ended, endErr := r.endLeftBehind()
+	result.Ended = ended
+	return result, errors.Join(err, endErr)
+}
+
+// takeOver opens the ledger once the daemon has let go of it, and ends a daemon that will not.
+func (r *Run) takeOver(ctx context.Context) (*ledger.Ledger, error) {
+	deadline := time.Now().Add(stopPatience)
+	for {
+		l, err := ledger.Open(r.Project)
+		if !errors.Is(err, ledger.ErrLocked) {
+			return l, err
+		}
+		if time.Now().After(deadline) {
+			if state, err := ledger.Read(r.Project); err == nil {
+				proc.EndTree(state.Daemon)
+			}
+			return ledger.Open(r.Project)
+		}
+		if err := sleep(ctx, lockInterval); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// settle does what a daemon that died could not.
+func (r *Run) settle(l *ledger.Ledger) error {
+	if turn := l.State.Turn; turn != nil {
+		proc.EndTree(turn.Agent)
+		end := protocol.TurnEnd{Outcome: protocol.OutcomeLost}
+		if turn.Posted {
+			end.Outcome = protocol.OutcomePosted
+		}
+		if err := l.Record(protocol.Entry{TurnEnd: &end}); err != nil {
+			return err
+		}
+	}
+	if l.State.Status.Active() {
+		if err := l.Record(protocol.Entry{Status: new(protocol.StatusChange(rules.Stopped()))}); err != nil {
+			return err
+		}
+	}
+	return r.dropHalts()
+}
+
+// dropHalts removes the requests that a stop has settled. A start that came
+// after the last stop stands.
+func (r *Run) dropHalts() error {
+	pending, _, err := r.inbox().List()
+	settled := 0
+	for i, request := range pending {
+		if request.Kind == protocol.RequestStop {
+			settled = i + 1
+		}
+	}
+	for _, request := range pending[:settled] {
+		if rules.Halts(request) {
+			err = errors.Join(err, r.inbox().Remove(request.ID))
+		}
+	}
+	return err
+}
