@@ -167,3 +167,9 @@ type AgentHealth struct {
 	Problem string `json:"problem,omitzero"`
 	Fix     string `json:"fix,omitzero"`
 }
+
+// MemoryView is the file that the user and the participants share.
+type MemoryView struct {
+	Path string `json:"path"`
+	Text string `json:"text"`
+}

@@ -64,8 +64,11 @@ func (r *Run) Authorize() error {
 	return nil
 }
 
-// Memory returns the text of memory.md.
-func (r *Run) Memory() (string, error) { return r.Project.ReadMemory() }
+// Memory returns memory.md, which is empty until it exists.
+func (r *Run) Memory() (protocol.MemoryView, error) {
+	text, err := r.Project.ReadMemory()
+	return protocol.MemoryView{Path: r.Project.MemoryPath(), Text: text}, err
+}
 
 func (r *Run) inbox() journal.Inbox { return journal.Inbox{Dir: r.Project.InboxDir()} }
 

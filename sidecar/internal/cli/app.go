@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"charm.land/huh/v2"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/agent/command"
+	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control"
+)
+
+var errDeclined = errors.New("you said no, so nothing was done")
+
+// app is one invocation: its streams, and the flags that commands share.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	printer        *render.Printer
+
+	dir       string
+	json, yes bool
+}
+
+func (a *app) jsonFlag(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON")
+	return cmd
+}
+
+func (a *app) yesFlag(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVarP(&a.yes, "yes", "y", false, "accept without being asked")
+	return cmd
+}
+
+// open returns the run of the project that -C names.
+func (a *app) open() (*control.Run, error) {
+	return control.Open(a.dir, func(protocol.Provider) agent.Provider { return command.Provider{} })
+}
+
+// withRun adapts a command that works on the project's run.
+func (a *app) withRun(do func(ctx context.Context, run *control.Run, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		run, err := a.open()
+		if err != nil {
+			return err
+		}
+		return do(cmd.Context(), run, args)
+	}
+}
+
+// say prints a line for a person: under --json, to stderr. Untrusted parts must be Safe already.
+func (a *app) say(format string, args ...any) {
+	printer := a.printer
+	if a.json {
+		printer = render.NewPrinter(a.stderr)
+	}
+	_ = printer.Print(fmt.Sprintf(format, args...)) // there is nowhere to report it
+}
+
+// show prints a result: under --json as one line of JSON, else by describe.
+func show[T any](a *app, result T, describe func(T)) error {
+	if a.json {
+		return a.printJSON(result)
+	}
+	describe(result)
+	return nil
+}
+
+func (a *app) printJSON(value any) error {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// interactive reports whether there is a terminal to ask on.
+func (a *app) interactive() bool { return isTerminal(a.stdin) && isTerminal(a.stderr) }
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// agree returns nil if the user says yes, on the terminal or by --yes.
+func (a *app) agree(ctx context.Context, question string) error {
+	if a.yes {
+		return nil
+	}
+	if !a.interactive() {
+		return fmt.Errorf("there is no terminal to ask %q on; pass --yes to accept", question)
+	}
+	var agreed bool
+	if err := a.ask(ctx, huh.NewConfirm().Title(question).Value(&agreed)); err != nil {
+		return err
+	}
+	if !agreed {
+		return errDeclined
+	}
+	return nil
+}
+
+// ask puts one question on the terminal.
+func (a *app) ask(ctx context.Context, field huh.Field) error {
+	err := huh.NewForm(huh.NewGroup(field)).WithInput(a.stdin).WithOutput(a.stderr).RunWithContext(ctx)
+	if errors.Is(err, huh.ErrUserAborted) {
+		return errDeclined
+	}
+	return err
+}
+
+// text returns an argument, or for "-" all of stdin, which may hold up to limit bytes.
+func (a *app) text(arg string, limit int64) (string, error) {
+	if arg != "-" {
+		return arg, nil
+	}
+	decoded := transform.NewReader(a.stdin, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	data, err := io.ReadAll(io.LimitReader(decoded, limit+1))
+	if err != nil {
+		return "", fmt.Errorf("read stdin: %w", err)
+	}
+	if int64(len(data)) > limit {
+		return "", fmt.Errorf("stdin holds more than the limit of %d KB; put long material in a file and name the file", limit>>10)
+	}
+	return string(bytes.TrimRight(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), "\n")), nil
+}

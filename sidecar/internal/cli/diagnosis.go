@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
+)
+
+func (a *app) sayDiagnosis(diagnosis protocol.Diagnosis) {
+	for _, health := range diagnosis.Agents {
+		name := render.Strong(string(health.Provider))
+		if len(health.UsedBy) > 0 {
+			name += " (" + render.Line(strings.Join(health.UsedBy, ", ")) + ")"
+		}
+		if health.Problem == "" {
+			a.say("%s %s: %s", render.Good("✓"), name, render.Line("ready, "+health.Version+" "+health.Path))
+			continue
+		}
+		mark := render.Bad("✗")
+		if diagnosis.OK {
+			mark = render.Faint("-") // the team does without it
+		}
+		a.say("%s %s: %s", mark, name, render.Line(health.Problem))
+		if health.Fix != "" {
+			a.say("  Fix: %s", render.Strong(render.Line(health.Fix)))
+		}
+	}
+	for _, problem := range diagnosis.Problems {
+		a.say("%s %s", render.Bad("✗"), render.Line(problem))
+	}
+	if diagnosis.OK {
+		a.say("Nothing here would stop a run.")
+	}
+}

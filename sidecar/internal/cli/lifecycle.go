@@ -1,0 +1,186 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control"
+)
+
+// relaunch is `autodev` with no command.
+func (a *app) relaunch(ctx context.Context, run *control.Run, _ []string) error {
+	started, err := run.Relaunch(ctx)
+	if started.Launched {
+		a.say("The run had died, and is relaunched.")
+	}
+	if statusErr := a.status(ctx, run, nil); err == nil {
+		return statusErr
+	}
+	return err
+}
+
+func newStartCommand(a *app) *cobra.Command {
+	return a.yesFlag(a.jsonFlag(&cobra.Command{
+		Use:     "start",
+		GroupID: groupRun,
+		Short:   "Start the run in the background",
+		Long: `Start the run in the background, whatever stopped it. You are asked to confirm what
+is new in .autodev/. An open gate or question stays open.`,
+		Example: "  autodev start\n  autodev start --yes",
+		Args:    takes(0, 0),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+			started, err := a.start(ctx, run)
+			if err != nil {
+				return err
+			}
+			return show(a, started, func(started protocol.StartResult) {
+				if started.Launched {
+					a.say("Started (pid %d). Watch it with %s.", started.PID, render.Strong("autodev run"))
+				} else {
+					a.say("The run is already running (pid %d).", started.PID)
+				}
+			})
+		}),
+	}))
+}
+
+// start has the user confirm whatever is new in .autodev/, then starts the run.
+func (a *app) start(ctx context.Context, run *control.Run) (protocol.StartResult, error) {
+	proposal, err := propose(ctx, run)
+	if err != nil {
+		return protocol.StartResult{}, err
+	}
+	if len(proposal.Edits) == 0 {
+		a.sayBaseline(proposal.Baseline)
+		return run.Start(ctx)
+	}
+	// Nobody should read and accept a team only to hear that it cannot start.
+	if err := run.CheckAgents(ctx, proposal.Team); err != nil {
+		return protocol.StartResult{}, err
+	}
+	if err := a.confirm(ctx, run, proposal, "Start the run?"); err != nil {
+		return protocol.StartResult{}, err
+	}
+	return run.Start(ctx)
+}
+
+func newPauseCommand(a *app) *cobra.Command {
+	return a.jsonFlag(&cobra.Command{
+		Use:     "pause",
+		GroupID: groupRun,
+		Short:   "Pause the run when the current turn ends",
+		Example: "  autodev pause",
+		Args:    takes(0, 0),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+			receipt, err := run.Pause(ctx)
+			return a.showHalt(receipt, err, "The run will pause when the current turn ends.", "The run is not running.")
+		}),
+	})
+}
+
+func newResumeCommand(a *app) *cobra.Command {
+	return a.jsonFlag(&cobra.Command{
+		Use:     "resume",
+		GroupID: groupRun,
+		Short:   "Withdraw a pause that has not taken effect",
+		Long:    "Withdraw a pause that has not taken effect. It launches nothing: `autodev start` does.",
+		Example: "  autodev resume",
+		Args:    takes(0, 0),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+			receipt, err := run.Resume(ctx)
+			return a.showHalt(receipt, err, "The run goes on.", "Recorded, but the run is not running.")
+		}),
+	})
+}
+
+func (a *app) showHalt(receipt protocol.Receipt, err error, ifAlive, ifNot string) error {
+	if err != nil {
+		return err
+	}
+	return show(a, receipt, func(receipt protocol.Receipt) {
+		if receipt.PID != 0 {
+			a.say("%s", ifAlive)
+		} else {
+			a.say("%s %s starts it.", ifNot, render.Strong(receipt.Next))
+		}
+	})
+}
+
+func newStopCommand(a *app) *cobra.Command {
+	return a.jsonFlag(&cobra.Command{
+		Use:     "stop",
+		GroupID: groupRun,
+		Short:   "End the turn now, and whatever agents left running",
+		Long:    "End the current turn now, and any process that agents left running. Files stay as they are.",
+		Example: "  autodev stop",
+		Args:    takes(0, 0),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+			result, err := run.Stop(ctx)
+			if err != nil {
+				return err
+			}
+			return show(a, result, func(result protocol.StopResult) {
+				for _, process := range result.Ended {
+					a.say("Ended %d: %s", process.PID, render.Line(process.Command))
+				}
+				if result.Stopped {
+					a.say("Stopped. %s goes on from here.", render.Strong("autodev start"))
+				} else {
+					a.say("The run is not running.")
+				}
+			})
+		}),
+	})
+}
+
+func newNewRunCommand(a *app) *cobra.Command {
+	return a.yesFlag(a.jsonFlag(&cobra.Command{
+		Use:     "new-run",
+		GroupID: groupRun,
+		Short:   "Archive the thread, goal and memory, and begin afresh",
+		Long: `Move the thread, the feed and any unread messages to an archive, copy the goal and the
+memory there, and empty the memory. Your files and commits are not touched.`,
+		Example: "  autodev new-run",
+		Args:    takes(0, 0),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+			result, err := a.newRun(ctx, run, "Archive this run and empty its memory?")
+			if err != nil {
+				return err
+			}
+			return show(a, result, func(result protocol.ArchiveResult) {
+				a.sayArchived(result)
+				a.say("Next: %s", render.Strong(`autodev run "your goal"`))
+			})
+		}),
+	}))
+}
+
+// newRun asks, then archives the run. It refuses a live one.
+func (a *app) newRun(ctx context.Context, run *control.Run, question string) (protocol.ArchiveResult, error) {
+	if err := run.Authorize(); err != nil {
+		return protocol.ArchiveResult{}, err
+	}
+	// A run too damaged to have a status is one that needs archiving.
+	if view, err := run.Status(); err == nil && view.Alive {
+		return protocol.ArchiveResult{}, errors.New("the run is still running; run `autodev stop` first")
+	}
+	if err := a.agree(ctx, question); err != nil {
+		return protocol.ArchiveResult{}, err
+	}
+	return run.NewRun()
+}
+
+func (a *app) sayArchived(result protocol.ArchiveResult) {
+	switch {
+	case result.Dir == "":
+		a.say("There is no run to archive.")
+	case result.Unread > 0:
+		a.say("Archived in %s, with %s.", render.Line(result.Dir), render.Count(result.Unread, "unread message"))
+	default:
+		a.say("Archived in %s.", render.Line(result.Dir))
+	}
+}

@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/utils/diff"
+	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/project"
+)
+
+const (
+	// shownGoalLines and shownChanges keep the question on the same screen as what it is about.
+	shownGoalLines = 20
+	shownChanges   = 10
+	// diffPatience bounds the search for a short diff; past it the diff is longer, not wrong.
+	diffPatience = time.Second
+)
+
+// sayProposal shows what the user is about to accept. Whatever will be run is
+// spelled out exactly, so that no control character can hide part of it.
+func (a *app) sayProposal(proposal protocol.Proposal) {
+	team := proposal.Team
+	a.saySection("Goal", goalLines(team.Goal))
+	a.saySection("Team", participantLines(team.Participants))
+	a.saySection("Checks", checkLines(team.Config.Checks))
+	a.saySection("Gates", gateLines(team.Config))
+	if !proposal.First {
+		for _, edit := range proposal.Edits {
+			a.saySection(fmt.Sprintf("%s (%s)", render.Line(edit.Path), edit.Kind), diffLines(edit))
+		}
+	}
+	a.sayBaseline(proposal.Baseline)
+	a.say("%s", render.Urgent("Agents will edit files and run commands as you, unattended."))
+	a.say("%s The run pauses after %s.", payers(team.Participants), render.Count(team.Config.MaxTurns, "turn"))
+}
+
+// saySection prints a heading over indented lines, or nothing if there are none.
+func (a *app) saySection(heading string, lines []string) {
+	if len(lines) == 0 {
+		return
+	}
+	a.say("%s", render.Strong(heading))
+	for _, line := range lines {
+		a.say("%s", a.printer.Hang("  ", "    ", line))
+	}
+	a.say("")
+}
+
+func goalLines(goal string) []string {
+	lines := strings.Split(strings.TrimSpace(goal), "\n")
+	shown := slices.Clone(lines[:min(len(lines), shownGoalLines)])
+	for i, line := range shown {
+		shown[i] = render.Exact(line)
+	}
+	if more := len(lines) - len(shown); more > 0 {
+		shown = append(shown, render.Faint(fmt.Sprintf("… and %s in %s", render.Count(more, "more line"), path.Join(project.Folder, project.GoalFile))))
+	}
+	return shown
+}
+
+func participantLines(participants []protocol.Participant) (lines []string) {
+	for _, p := range participants {
+		facts := []string{string(p.Provider), p.Model, "reads and runs"}
+		if p.Writes {
+			facts[2] = "edits"
+		}
+		if len(p.Command) > 0 {
+			facts = append(facts, fmt.Sprintf("started as %q", p.Command))
+		}
+		facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
+		lines = append(lines, render.Exact(p.Name+": "+strings.Join(facts, ", ")))
+	}
+	return append(lines, render.Faint("Their roles are in .autodev/participants/."))
+}
+
+func checkLines(checks []protocol.Check) (lines []string) {
+	for _, check := range checks {
+		lines = append(lines, render.Exact(check.Name+": "+check.Run))
+	}
+	if len(lines) == 0 {
+		return []string{"None, so only the audit judges the work. Add yours to .autodev/config.json."}
+	}
+	return lines
+}
+
+func gateLines(config protocol.Config) []string {
+	lines := []string{"An irreversible action that an agent declares waits for your approval."}
+	if config.GateMode == protocol.GateModeAuto {
+		lines[0] = render.Urgent("Irreversible actions are approved without asking you (gateMode is auto).")
+	} else if len(config.GateAutoApprove) > 0 {
+		lines = append(lines, render.Urgent(render.Exact(fmt.Sprintf("Approved without asking: %q", config.GateAutoApprove))))
+	}
+	if len(config.GateAutoDeny) > 0 {
+		lines = append(lines, render.Exact(fmt.Sprintf("Always denied: %q", config.GateAutoDeny)))
+	}
+	return lines
+}
+
+func diffLines(edit protocol.Edit) (lines []string) {
+	for _, chunk := range diff.DoWithTimeout(edit.Before, edit.After, diffPatience) {
+		for line := range strings.Lines(chunk.Text) {
+			switch line = render.Exact(strings.TrimSuffix(line, "\n")); chunk.Type {
+			case diffmatchpatch.DiffInsert:
+				lines = append(lines, render.Good("+ "+line))
+			case diffmatchpatch.DiffDelete:
+				lines = append(lines, render.Bad("- "+line))
+			}
+		}
+	}
+	return lines
+}
+
+func (a *app) sayBaseline(baseline *protocol.BaselineView) {
+	if baseline == nil {
+		return
+	}
+	lines := render.Changes(baseline.Changes[:min(len(baseline.Changes), shownChanges)], len(baseline.Changes))
+	for _, file := range baseline.LeftOut[:min(len(baseline.LeftOut), shownChanges)] {
+		lines = append(lines, render.Faint(render.Line(file.Path+" is left out because it "+file.Why)))
+	}
+	place := "the detached HEAD"
+	if baseline.Branch != "" {
+		place = render.Line(baseline.Branch)
+	}
+	a.saySection("Starting commits your uncommitted changes on "+place, lines)
+}
+
+func payers(participants []protocol.Participant) string {
+	var programs []string
+	for _, p := range participants {
+		if p.Provider != protocol.Command && !slices.Contains(programs, string(p.Provider)) {
+			programs = append(programs, string(p.Provider))
+		}
+	}
+	if len(programs) == 0 {
+		return "AutoDev cannot see what these programs spend."
+	}
+	return fmt.Sprintf("Turns are paid for by the login or key that you use with %s.", strings.Join(programs, " and "))
+}

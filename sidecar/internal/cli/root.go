@@ -1,0 +1,141 @@
+// Package cli is AutoDev in a terminal: commands, questions and output. It holds
+// no logic of the run, which it reaches only through control.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"autodev/sidecar/internal/cli/render"
+)
+
+// Exit codes, which scripts depend on.
+const (
+	exitFailure = 1
+	exitUsage   = 2
+	// exitStopped means that the run stopped for the user.
+	exitStopped = 3
+)
+
+// The groups of `autodev --help`.
+const (
+	groupBegin  = "begin"
+	groupWatch  = "watch"
+	groupSteer  = "steer"
+	groupRun    = "run"
+	groupAgents = "agents"
+)
+
+// exitCode ends a command that has already said all there is to say.
+type exitCode int
+
+func (e exitCode) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
+
+// usageError is a fault in the command line that only the command itself can see.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Main runs a command line, and returns its exit code.
+func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, printer: render.NewPrinter(stdout)}
+	root := newRootCommand(a)
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	// Whatever cobra refuses before it runs a command is wrong usage.
+	parsed := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	fmt.Fprintln(stderr, "autodev:", strings.TrimSpace(render.Safe(err.Error())))
+	if _, ok := errors.AsType[usageError](err); ok || !parsed {
+		fmt.Fprintf(stderr, "See `%s --help`.\n", cmd.CommandPath())
+		return exitUsage
+	}
+	return exitFailure
+}
+
+func newRootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "autodev",
+		Short: "Give coding agents a goal, and walk away",
+		Long: `AutoDev has coding agents take turns in your repository until your checks pass
+and an audit accepts the work.
+
+With no command, it relaunches a run that died, and prints the status.`,
+		Example: `  autodev run "fix the failing tests"
+  autodev demo`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE:          a.withRun(a.relaunch),
+	}
+	root.SetVersionTemplate("autodev {{.Version}}\n")
+	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "work on the project that `DIR` is in")
+	_ = root.MarkPersistentFlagDirname("directory") // it fails only for a flag that does not exist
+	a.jsonFlag(root)
+	root.AddGroup(
+		&cobra.Group{ID: groupBegin, Title: "Begin:"},
+		&cobra.Group{ID: groupWatch, Title: "Watch:"},
+		&cobra.Group{ID: groupSteer, Title: "Steer:"},
+		&cobra.Group{ID: groupRun, Title: "Start and stop:"},
+		&cobra.Group{ID: groupAgents, Title: "For agents:"},
+	)
+	root.AddCommand(
+		newInitCommand(a),
+		newConfirmCommand(a),
+		newDoctorCommand(a),
+		newStatusCommand(a),
+		newThreadCommand(a),
+		newFeedCommand(a),
+		newMemoryCommand(a),
+		newSendCommand(a),
+		newApproveCommand(a),
+		newDenyCommand(a),
+		newAnswerCommand(a),
+		newNoticeCommand(a),
+		newStartCommand(a),
+		newPauseCommand(a),
+		newResumeCommand(a),
+		newStopCommand(a),
+		newNewRunCommand(a),
+	)
+	return root
+}
+
+// version is the one that the Go toolchain stamped from the repository.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// takes checks the number of arguments, and answers a wrong one with the command's synopsis.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("too few arguments for `%s`", cmd.UseLine())
+		case len(args) > most && most > 0:
+			return fmt.Errorf("too many arguments for `%s`; put text with spaces in quotes", cmd.UseLine())
+		case len(args) > most:
+			return fmt.Errorf("unexpected argument %q for `%s`", args[0], cmd.CommandPath())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control"
+)
+
+func newInitCommand(a *app) *cobra.Command {
+	return a.jsonFlag(&cobra.Command{
+		Use:     "init",
+		GroupID: groupBegin,
+		Short:   "Write .autodev/ with a builder, a reviewer and your test command",
+		Long: `Write .autodev/: a builder and a reviewer on the agent CLIs that are installed, and
+the project's usual test command as a check. Files that exist are left alone.`,
+		Example: "  autodev init",
+		Args:    takes(0, 0),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+			result, err := run.Init(ctx)
+			if err != nil {
+				return err
+			}
+			return show(a, result, func(result protocol.InitResult) {
+				if len(result.Written) == 0 {
+					a.say("This project is set up already; nothing was changed.")
+				}
+				a.sayWritten(result)
+				a.say("Next: %s", render.Strong(`autodev run "your goal"`))
+			})
+		}),
+	})
+}
+
+// setUp gives the project a team if it has none.
+func (a *app) setUp(ctx context.Context, run *control.Run) error {
+	if run.Project.SetUp() {
+		return nil
+	}
+	result, err := run.Init(ctx)
+	a.sayWritten(result)
+	return err
+}
+
+func (a *app) sayWritten(result protocol.InitResult) {
+	for _, path := range result.Written {
+		a.say("Wrote %s", path)
+	}
+}
+
+func newConfirmCommand(a *app) *cobra.Command {
+	return a.yesFlag(a.jsonFlag(&cobra.Command{
+		Use:     "confirm",
+		GroupID: groupBegin,
+		Short:   "Accept the goal, config and participants on this machine",
+		Long: `Show what is new or changed in .autodev/, and ask you to accept it. A run uses only
+what you confirmed on this machine. A live run takes it up when its turn ends.`,
+		Example: "  autodev confirm\n  autodev confirm --yes",
+		Args:    takes(0, 0),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+			proposal, err := propose(ctx, run)
+			if err == nil {
+				err = a.confirm(ctx, run, proposal, "Confirm this?")
+			}
+			if err != nil {
+				return err
+			}
+			return show(a, proposal, func(proposal protocol.Proposal) {
+				if len(proposal.Edits) == 0 {
+					a.say("Nothing has changed since you last confirmed.")
+				} else {
+					a.say("Confirmed.")
+				}
+			})
+		}),
+	}))
+}
+
+// propose refuses an agent before it is shown or asked anything.
+func propose(ctx context.Context, run *control.Run) (protocol.Proposal, error) {
+	if err := run.Authorize(); err != nil {
+		return protocol.Proposal{}, err
+	}
+	return run.Proposal(ctx)
+}
+
+// confirm shows a proposal and asks, unless all of it is confirmed already.
+func (a *app) confirm(ctx context.Context, run *control.Run, proposal protocol.Proposal, question string) error {
+	if len(proposal.Edits) == 0 {
+		return nil
+	}
+	a.sayProposal(proposal)
+	if err := a.agree(ctx, question); err != nil {
+		return err
+	}
+	return run.Confirm(proposal.Digest)
+}
+
+func newDoctorCommand(a *app) *cobra.Command {
+	return a.jsonFlag(&cobra.Command{
+		Use:     "doctor",
+		GroupID: groupBegin,
+		Short:   "Check the agent CLIs and this project, and say how to fix each fault",
+		Long: `Check which agent CLIs are installed, supported and logged in, and that the project's
+files can be read. It calls no model, and exits with 1 if a fault would stop a run.`,
+		Example: "  autodev doctor",
+		Args:    takes(0, 0),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+			diagnosis := run.Doctor(ctx)
+			if err := show(a, diagnosis, a.sayDiagnosis); err != nil || diagnosis.OK {
+				return err
+			}
+			return exitCode(exitFailure)
+		}),
+	})
+}

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/rules"
+)
+
+func newStatusCommand(a *app) *cobra.Command {
+	return a.jsonFlag(&cobra.Command{
+		Use:     "status",
+		GroupID: groupWatch,
+		Short:   "Show where the run stands, and what needs you",
+		Example: "  autodev status\n  autodev status --json | jq .needsYou",
+		Args:    takes(0, 0),
+		RunE:    a.withRun(a.status),
+	})
+}
+
+func (a *app) status(_ context.Context, run *control.Run, _ []string) error {
+	view, err := run.Status()
+	if err != nil {
+		return err
+	}
+	if view.LeftBehind, err = run.LeftBehind(); err != nil {
+		return err
+	}
+	return show(a, view, a.sayStatus)
+}
+
+func (a *app) sayStatus(view protocol.RunView) {
+	row := func(label, text string) {
+		if text != "" {
+			a.say("%s", a.printer.Hang(render.Faint(fmt.Sprintf("%-9s", label)), strings.Repeat(" ", 9), text))
+		}
+	}
+	row("Status", headline(view))
+	row("Why", render.Line(view.Reason))
+	row("Goal", render.Line(view.Goal))
+	if turn := view.Speaking; turn != nil {
+		row("Speaking", fmt.Sprintf("%s (%s) for %s", a.printer.Author(turn.Name),
+			render.Line(string(turn.Provider)+" "+turn.Model), render.Duration(time.Since(turn.Since.Time))))
+	}
+	row("Spent", spent(view.Spend))
+	for _, check := range view.Checks {
+		row("Check", checkOutcome(check))
+	}
+	for _, message := range view.Queued {
+		row("Queued", render.Line(rules.Line(message.Text)))
+	}
+	for _, process := range view.LeftBehind {
+		row("Leftover", fmt.Sprintf("%d %s %s", process.PID, render.Line(rules.Line(process.Command)), render.Faint("(autodev stop ends it)")))
+	}
+	if view.Next != "" {
+		row("Next", render.Strong(render.Line(view.Next)))
+	}
+	if len(view.NeedsYou) > 0 {
+		a.say("\n%s", render.Urgent("Needs you"))
+	}
+	for _, need := range view.NeedsYou {
+		a.sayNeed(need)
+	}
+}
+
+func headline(view protocol.RunView) string {
+	status := render.Line(string(view.Status))
+	switch {
+	case view.Alive && view.Halting != "":
+		return fmt.Sprintf("%s (pid %d), about to be %s", render.Good(status), view.PID, view.Halting)
+	case view.Alive && !view.Until.IsZero():
+		return fmt.Sprintf("%s (pid %d) until %s", render.Good(status), view.PID, view.Until.Local().Format(time.TimeOnly))
+	case view.Alive:
+		return fmt.Sprintf("%s (pid %d)", render.Good(status), view.PID)
+	case view.Status.Active():
+		return fmt.Sprintf("%s (it was %s)", render.Bad("stopped"), status)
+	case view.Status == protocol.Completed:
+		return render.Good(status)
+	case view.Status == protocol.Errored:
+		return render.Bad(status)
+	case view.Status == protocol.Idle:
+		return status
+	default:
+		return render.Urgent(status)
+	}
+}
+
+func spent(spend protocol.Spend) string {
+	if spend.Turns == 0 {
+		return ""
+	}
+	text := render.Count(spend.Turns, "turn") + ", " + render.Duration(time.Duration(spend.Seconds*float64(time.Second)))
+	if spend.Tokens() > 0 {
+		text += ", " + render.Usage(spend.Usage)
+	}
+	return text
+}
+
+func checkOutcome(check protocol.CheckResult) string {
+	if check.Passed {
+		return render.Line(check.Name) + " " + render.Good("passed")
+	}
+	return fmt.Sprintf("%s %s: %s %s", render.Line(check.Name), render.Bad("failed"), render.Line(check.Problem), render.Faint(render.Line(check.Log)))
+}
+
+// sayNeed shows one item behind a gutter, so that its text cannot pass for the commands below it.
+func (a *app) sayNeed(need protocol.Need) {
+	if need.Kind != protocol.NeedConfirm {
+		a.say("%s %s from %s", render.Strong(need.ID), need.Kind, a.printer.Author(need.From))
+	}
+	gutter := render.Faint("│ ")
+	a.say("%s", a.printer.Hang(gutter, gutter, render.Safe(need.Text)))
+	if need.Action != "" {
+		a.say("%s", a.printer.Hang("Action: ", "      > ", render.Exact(need.Action)))
+	}
+	var commands []string
+	switch {
+	case need.Kind == protocol.NeedGate:
+		commands = []string{"autodev approve " + need.ID, "autodev deny " + need.ID}
+	case need.Kind == protocol.NeedConfirm:
+		commands = []string{"autodev confirm"}
+	case !need.Answered:
+		commands = []string{"autodev answer " + need.ID + ` "your answer"`}
+	}
+	if need.Holds {
+		a.say("It holds the browser tools.")
+		commands = append(commands, "autodev notice release "+need.ID)
+	}
+	a.say("→ %s", strings.Join(commands, "  or  "))
+}

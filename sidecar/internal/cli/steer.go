@@ -1,0 +1,189 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control"
+)
+
+func newSendCommand(a *app) *cobra.Command {
+	var to string
+	cmd := &cobra.Command{
+		Use:     "send TEXT",
+		GroupID: groupSteer,
+		Short:   "Send the team a message, and start the run if it has stopped",
+		Long: `Send the team a message, which it reads when the current turn ends. A run that has
+stopped starts again. With - as TEXT, the message is read from stdin.`,
+		Example: `  autodev send "keep the old API working"
+  autodev send --to reviewer "look at the migration"
+  go test ./... | autodev send -`,
+		Args: takes(1, 1),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+			text, err := a.text(args[0], protocol.MaxPostBytes)
+			if err != nil {
+				return err
+			}
+			return a.showReceipt(run.Send(ctx, text, to))
+		}),
+	}
+	cmd.Flags().StringVar(&to, "to", "", "give the next turn to the participant `NAME`")
+	return a.jsonFlag(cmd)
+}
+
+func newApproveCommand(a *app) *cobra.Command {
+	var reason string
+	var forRun bool
+	cmd := &cobra.Command{
+		Use:     "approve [ID]",
+		GroupID: groupSteer,
+		Short:   "Approve the open gate, and go on",
+		Long:    "Approve the open gate, and start the run. With an ID, no later gate can be approved by mistake.",
+		Example: "  autodev approve\n  autodev approve g12 --for-run",
+		Args:    takes(0, 1),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+			id, err := gateID(args)
+			if err != nil {
+				return err
+			}
+			return a.showReceipt(run.Approve(ctx, id, reason, forRun))
+		}),
+	}
+	cmd.Flags().StringVar(&reason, "reason", "", "pass `TEXT` to the agent with the verdict")
+	cmd.Flags().BoolVar(&forRun, "for-run", false, "approve this exact action for the rest of the run")
+	return a.jsonFlag(cmd)
+}
+
+func newDenyCommand(a *app) *cobra.Command {
+	var reason string
+	cmd := &cobra.Command{
+		Use:     "deny [ID]",
+		GroupID: groupSteer,
+		Short:   "Deny the open gate, and go on",
+		Example: `  autodev deny --reason "open a pull request instead"`,
+		Args:    takes(0, 1),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+			id, err := gateID(args)
+			if err != nil {
+				return err
+			}
+			return a.showReceipt(run.Deny(ctx, id, reason))
+		}),
+	}
+	cmd.Flags().StringVar(&reason, "reason", "", "pass `TEXT` to the agent with the verdict")
+	return a.jsonFlag(cmd)
+}
+
+// gateID refuses an empty id, which is a script's unset variable and not "whichever is open".
+func gateID(args []string) (string, error) {
+	switch {
+	case len(args) == 0:
+		return "", nil
+	case render.Line(args[0]) == "":
+		return "", usagef("the gate's id is empty; name it, or leave the argument out")
+	}
+	return args[0], nil
+}
+
+func newAnswerCommand(a *app) *cobra.Command {
+	return a.jsonFlag(&cobra.Command{
+		Use:     "answer ID TEXT",
+		GroupID: groupSteer,
+		Short:   "Answer a notice or a question",
+		Long: `Answer a notice or a question that status lists. Answering a question starts the
+run that it stopped. With - as TEXT, the answer is read from stdin.`,
+		Example: `  autodev answer n7 "the staging database is fine"`,
+		Args:    takes(2, 2),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+			text, err := a.text(args[1], protocol.MaxPostBytes)
+			if err != nil {
+				return err
+			}
+			return a.showReceipt(run.Answer(ctx, args[0], text))
+		}),
+	})
+}
+
+func newNoticeCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "notice",
+		GroupID: groupSteer,
+		Short:   "List the open notices, or hold the browser tools for one",
+		Example: "  autodev notice\n  autodev notice hold n7",
+		Args:    takes(0, 0),
+		RunE:    a.withRun(a.listNotices),
+	}
+	cmd.AddCommand(
+		a.jsonFlag(&cobra.Command{
+			Use:     "hold ID",
+			Short:   "Keep agents from the browser tools until you release them",
+			Example: "  autodev notice hold n7",
+			Args:    takes(1, 1),
+			RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+				return a.showReceipt(run.Hold(ctx, args[0]))
+			}),
+		}),
+		a.jsonFlag(&cobra.Command{
+			Use:     "release ID",
+			Short:   "End a notice's hold on the browser tools",
+			Example: "  autodev notice release n7",
+			Args:    takes(1, 1),
+			RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+				return a.showReceipt(run.Release(ctx, args[0]))
+			}),
+		}),
+	)
+	return a.jsonFlag(cmd)
+}
+
+func (a *app) listNotices(_ context.Context, run *control.Run, _ []string) error {
+	view, err := run.Status()
+	if err != nil {
+		return err
+	}
+	notices := slices.DeleteFunc(view.NeedsYou, func(need protocol.Need) bool { return need.Kind != protocol.NeedNotice })
+	return show(a, notices, func(notices []protocol.Need) {
+		if len(notices) == 0 {
+			a.say("No notice is open.")
+		}
+		for _, notice := range notices {
+			a.sayNeed(notice)
+		}
+	})
+}
+
+// showReceipt reports a request that was stored, even if the start after it failed.
+func (a *app) showReceipt(receipt protocol.Receipt, err error) error {
+	if receipt.Request.ID == "" {
+		return err
+	}
+	return errors.Join(err, show(a, receipt, func(receipt protocol.Receipt) {
+		switch done := stored(receipt.Request); {
+		case receipt.Launched:
+			a.say("%s The run has started (pid %d).", done, receipt.PID)
+		case receipt.PID != 0:
+			a.say("%s The run reads it before its next turn.", done)
+		default:
+			a.say("%s It waits in the inbox until you run %s.", done, render.Strong(receipt.Next))
+		}
+	}))
+}
+
+func stored(request protocol.Request) string {
+	switch request.Kind {
+	case protocol.RequestApprove:
+		return fmt.Sprintf("Approved %s.", request.Item)
+	case protocol.RequestDeny:
+		return fmt.Sprintf("Denied %s.", request.Item)
+	case protocol.RequestMessage:
+		return "Message queued."
+	default:
+		return fmt.Sprintf("Recorded your %s for %s.", request.Kind, request.Item)
+	}
+}
