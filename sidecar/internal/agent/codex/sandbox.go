@@ -1,0 +1,160 @@
+package codex
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+)
+
+// The access that a permission profile gives to a path. The longest path wins.
+const (
+	read  = "read"
+	write = "write"
+	deny  = "deny"
+)
+
+// filesystemRules lets an agent read anything, and write to temp folders, to tool caches
+// and, if it is a writer, to the project.
+func filesystemRules(turn agent.Turn, user setup) map[string]string {
+	rules := map[string]string{}
+	set := func(access string, paths ...string) {
+		for _, path := range paths {
+			// A rule for a missing path can stop the sandbox from starting.
+			if _, err := os.Stat(path); err == nil && filepath.IsAbs(path) {
+				rules[realPath(path)] = access
+			}
+		}
+	}
+	// These matter when they lie inside a folder that is writable.
+	set(read, homeDir(turn.Env), user.codexHome, getenv(turn.Env, protocol.EnvRunDir), checkoutRoot(turn.Dir))
+	set(read, turn.ReadDirs...)
+
+	project := append([]string{turn.Dir}, turn.GitDirs...)
+	for _, dir := range slices.Concat(tempDirs(turn.Env), cacheDirs(turn.Env), user.config.WorkspaceWrite.WritableRoots) {
+		if !slices.ContainsFunc(project, func(root string) bool { return contains(root, dir) }) {
+			set(write, dir)
+		}
+	}
+	if turn.Writes {
+		set(write, project...)
+	} else {
+		set(read, project...)
+	}
+	return rules
+}
+
+// permissionProfile puts rules in Codex's terms, with the network open.
+func permissionProfile(rules map[string]string, user setup) object {
+	filesystem := object{
+		":root": read,
+		// Codex runs a command outside the sandbox if an allow rule of the user's
+		// matches it, unless some path is denied. This pattern hides nothing.
+		filepath.Join(user.codexHome, "no-such-folder", "*"): deny,
+	}
+	for path, access := range rules {
+		// In the short form, a path with [ or * in it would be read as a pattern.
+		filesystem[path] = object{".": access}
+	}
+	keepDenials(filesystem, user.config)
+	return object{"filesystem": filesystem, "network": object{"enabled": true}}
+}
+
+// keepDenials copies the denied paths of the user's own profile, and of those it extends.
+func keepDenials(filesystem object, user config) {
+	name := user.DefaultPermissions
+	for range len(user.Permissions) {
+		profile := user.Permissions[name]
+		mergeDenials(filesystem, profile.Filesystem)
+		name = profile.Extends
+	}
+}
+
+func mergeDenials(into, from object) {
+	for path, rule := range from {
+		switch rule := rule.(type) {
+		case float64: // glob_scan_max_depth
+			into[path] = int(rule)
+		case string:
+			if rule == deny {
+				into[path] = deny
+			}
+		case object:
+			below := object{}
+			existing, _ := into[path].(object)
+			maps.Copy(below, existing)
+			if mergeDenials(below, rule); len(below) > 0 && into[path] != deny {
+				into[path] = below
+			}
+		}
+	}
+}
+
+// placeholders lists the empty folders that Codex mounts over in each writable folder
+// while a command runs, and leaves behind if it is ended meanwhile.
+// Those that exist already are the user's.
+func placeholders(rules map[string]string) []string {
+	var paths []string
+	for dir, access := range rules {
+		if access != write {
+			continue
+		}
+		for _, name := range []string{".agents", ".aws", ".codex", ".git"} {
+			path := filepath.Join(dir, name)
+			if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+func removeEmptyDirs(paths []string) {
+	for _, path := range paths {
+		if info, err := os.Lstat(path); err == nil && info.IsDir() {
+			_ = os.Remove(path) // It fails, as it should, on a folder with content.
+		}
+	}
+}
+
+// checkoutRoot is the nearest folder at or above dir that holds a .git, or else dir.
+func checkoutRoot(dir string) string {
+	for root := dir; root != filepath.Dir(root); root = filepath.Dir(root) {
+		if _, err := os.Lstat(filepath.Join(root, ".git")); err == nil {
+			return root
+		}
+	}
+	return dir
+}
+
+func tempDirs(env []string) []string {
+	if runtime.GOOS == "windows" {
+		return []string{getenv(env, "TEMP"), getenv(env, "TMP")}
+	}
+	return []string{"/tmp", getenv(env, "TMPDIR")}
+}
+
+func homeDir(env []string) string {
+	if runtime.GOOS == "windows" {
+		return getenv(env, "USERPROFILE")
+	}
+	return getenv(env, "HOME")
+}
+
+func contains(dir, path string) bool {
+	relative, err := filepath.Rel(realPath(dir), realPath(path))
+	return err == nil && filepath.IsLocal(relative)
+}
+
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Clean(path)
+}

@@ -1,0 +1,194 @@
+package codex
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os/exec"
+	"slices"
+	"strconv"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/proc"
+)
+
+const (
+	maxMessageBytes = 8 << 20
+	methodNotFound  = -32601
+)
+
+// object is a JSON object.
+type object = map[string]any
+
+// message is a request (ID and Method), a notification (Method) or a reply (ID).
+type message struct {
+	ID     json.RawMessage `json:"id"`
+	Method string          `json:"method"`
+	Params json.RawMessage `json:"params"`
+	Result json.RawMessage `json:"result"`
+	Error  *struct {
+		Message string `json:"message"`
+	} `json:"error"`
+	// damaged marks a message of which only ID and Method could be read.
+	damaged bool
+}
+
+// server is a running `codex app-server`. One goroutine drives it.
+type server struct {
+	path  string
+	child *proc.Child
+	emit  func(protocol.Event)
+	// notified is given each notification.
+	notified func(message)
+	// inbox is closed when Codex has exited.
+	inbox   chan message
+	lastID  int
+	unwatch func() bool
+}
+
+// startServer starts Codex, which is ended when ctx is.
+func startServer(ctx context.Context, program []string, dir string, env []string, emit func(protocol.Event)) (*server, error) {
+	if len(program) == 0 {
+		program = []string{"codex"}
+	}
+	path, err := proc.LookPath(program[0], dir, env)
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		return nil, &agent.Failure{Kind: agent.NotInstalled, Message: program[0] + " is not installed", Fix: installCommand}
+	}
+	child, err := proc.Start(proc.Spec{Argv: slices.Concat(program, []string{"app-server"}), Dir: dir, Env: env})
+	if err != nil {
+		return nil, &agent.Failure{Kind: agent.Crashed, Message: err.Error()}
+	}
+	s := &server{path: path, child: child, emit: emit, notified: func(message) {}, inbox: make(chan message)}
+	// Ending the child also frees a write that it is not reading.
+	s.unwatch = context.AfterFunc(ctx, child.End)
+	go s.read()
+	return s, nil
+}
+
+func (s *server) close() {
+	s.unwatch()
+	s.child.Close()
+	for range s.inbox { //nolint:revive // Draining lets the reader finish.
+	}
+}
+
+func (s *server) read() {
+	defer close(s.inbox)
+	// Reading fails only once close has dropped the pipe.
+	_ = proc.Lines(s.child.Stdout, maxMessageBytes, func(line []byte, cut bool) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			return
+		}
+		var m message
+		switch err := json.Unmarshal(line, &m); {
+		case cut:
+			m = salvage(line)
+			s.warn("skipped a message from Codex of over %d MB: %.120q", maxMessageBytes>>20, line)
+		case err != nil, m.ID == nil && m.Method == "":
+			m = salvage(line)
+			s.warn("skipped a malformed message from Codex: %.120q", line)
+		}
+		s.inbox <- m
+	})
+}
+
+// salvage reads what a damaged message was about, so that nobody waits for it in vain.
+func salvage(line []byte) message {
+	m := message{damaged: true}
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	_, err := decoder.Token()
+	for err == nil && decoder.More() {
+		var key json.Token
+		if key, err = decoder.Token(); err != nil {
+			break
+		}
+		switch key {
+		case "id":
+			err = decoder.Decode(&m.ID)
+		case "method":
+			err = decoder.Decode(&m.Method)
+		default:
+			err = decoder.Decode(new(json.RawMessage))
+		}
+	}
+	return m
+}
+
+// send drops a write error: it means that Codex has gone, which inbox reports better.
+func (s *server) send(m object) { _ = json.NewEncoder(s.child.Stdin).Encode(m) }
+
+// request sends a request without waiting, and returns its id.
+func (s *server) request(method string, params object) string {
+	s.lastID++
+	s.send(object{"id": s.lastID, "method": method, "params": params})
+	return strconv.Itoa(s.lastID)
+}
+
+// call sends a request and handles what arrives until its reply does.
+func (s *server) call(ctx context.Context, method string, params object, result any) error {
+	id := s.request(method, params)
+	for {
+		m, err := s.next(ctx)
+		switch {
+		case err != nil:
+			return err
+		case m.Method != "" || string(m.ID) != id:
+		case m.Error != nil:
+			return &agent.Failure{Kind: agent.Crashed, Message: "Codex refused " + method + ": " + m.Error.Message}
+		case json.Unmarshal(m.Result, result) != nil:
+			return &agent.Failure{Kind: agent.Crashed, Message: "Codex's reply to " + method + " is malformed", Fix: installCommand}
+		default:
+			return nil
+		}
+	}
+}
+
+// next waits for one message, and handles it unless it is a reply.
+func (s *server) next(ctx context.Context) (message, error) {
+	select {
+	case <-ctx.Done():
+		return message{}, context.Cause(ctx)
+	case m, open := <-s.inbox:
+		switch {
+		case !open && ctx.Err() != nil:
+			return m, context.Cause(ctx)
+		case !open:
+			return m, exited(s.child)
+		case m.Method != "" && m.ID != nil:
+			s.refuse(m)
+		case m.Method != "":
+			s.notified(m)
+		}
+		return m, nil
+	}
+}
+
+// refuse answers a request from Codex. None is ever granted: an approved command
+// may run outside the sandbox, and logins and consent are the user's alone.
+func (s *server) refuse(request message) {
+	var refusal object
+	switch request.Method {
+	case "item/commandExecution/requestApproval", "item/fileChange/requestApproval":
+		refusal = object{"decision": "decline"}
+	case "item/permissions/requestApproval":
+		refusal = object{"permissions": object{}, "scope": "turn"}
+	case "mcpServer/elicitation/request":
+		refusal = object{"action": "decline"}
+	case "item/tool/requestUserInput":
+		refusal = object{"answers": object{}}
+	default:
+		s.send(object{"id": request.ID, "error": object{"code": methodNotFound, "message": "AutoDev does not serve this method"}})
+		return
+	}
+	s.warn("declined a request from Codex that only you can grant (%s)", request.Method)
+	s.send(object{"id": request.ID, "result": refusal})
+}
+
+func (s *server) warn(format string, args ...any) {
+	s.emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf(format, args...)})
+}

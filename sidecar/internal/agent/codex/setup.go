@@ -1,0 +1,112 @@
+package codex
+
+import (
+	"context"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"autodev/sidecar/internal/agent"
+)
+
+// setup is how the user has set Codex up, as Codex itself reports it.
+type setup struct {
+	version   string
+	codexHome string
+	config    config
+	// subscribed is true for a ChatGPT login, and false for a key.
+	subscribed bool
+	// loginFix is the command that mends a refused credential, if one is known.
+	loginFix string
+}
+
+// config is the part of config.toml that a turn must build on rather than replace.
+type config struct {
+	DeveloperInstructions string `json:"developer_instructions"`
+	ReasoningSummary      string `json:"model_reasoning_summary"`
+	ModelProvider         string `json:"model_provider"`
+	ModelProviders        map[string]struct {
+		EnvKey string `json:"env_key"`
+	} `json:"model_providers"`
+	WorkspaceWrite struct {
+		WritableRoots []string `json:"writable_roots"`
+	} `json:"sandbox_workspace_write"`
+	DefaultPermissions string `json:"default_permissions"`
+	Permissions        map[string]struct {
+		Extends    string `json:"extends"`
+		Filesystem object `json:"filesystem"`
+	} `json:"permissions"`
+	MCPServers map[string]struct {
+		ApprovalMode string `json:"default_tools_approval_mode"`
+		Tools        map[string]struct {
+			ApprovalMode string `json:"approval_mode"`
+		} `json:"tools"`
+	} `json:"mcp_servers"`
+}
+
+// readSetup greets Codex, and fails if it has no way to reach a model.
+func readSetup(ctx context.Context, server *server, dir string, env []string) (setup, error) {
+	var hello struct{ UserAgent, CodexHome string }
+	err := server.call(ctx, "initialize", object{
+		"clientInfo": object{"name": "autodev", "version": "1"},
+		// Permission profiles are still marked experimental.
+		"capabilities": object{"experimentalApi": true},
+	}, &hello)
+	if err != nil {
+		return setup{}, err
+	}
+	server.send(object{"method": "initialized"})
+	user := setup{codexHome: hello.CodexHome}
+	// The user agent begins "autodev/VERSION ", with Codex's version.
+	product, _, _ := strings.Cut(hello.UserAgent, " ")
+	_, user.version, _ = strings.Cut(product, "/")
+
+	params := object{}
+	if dir != "" {
+		params["cwd"] = dir
+	}
+	if err := server.call(ctx, "config/read", params, &struct{ Config *config }{&user.config}); err != nil {
+		return user, err
+	}
+	err = user.checkLogin(ctx, server, env)
+	return user, err
+}
+
+func (s *setup) checkLogin(ctx context.Context, server *server, env []string) error {
+	if key := s.config.ModelProviders[s.config.ModelProvider].EnvKey; key != "" {
+		s.loginFix = "export " + key + "=YOUR_KEY"
+		if getenv(env, key) == "" {
+			message := "Codex's model provider " + s.config.ModelProvider + " needs a key in " + key
+			return &agent.Failure{Kind: agent.LoginNeeded, Message: message, Fix: s.loginFix}
+		}
+		return nil
+	}
+	var login struct {
+		Account            *struct{ Type string }
+		RequiresOpenaiAuth bool
+	}
+	if err := server.call(ctx, "account/read", object{}, &login); err != nil || !login.RequiresOpenaiAuth {
+		return err
+	}
+	s.loginFix = "codex login"
+	if login.Account == nil {
+		return &agent.Failure{Kind: agent.LoginNeeded, Message: "Codex is not logged in", Fix: s.loginFix}
+	}
+	s.subscribed = login.Account.Type == "chatgpt"
+	return nil
+}
+
+// getenv reads a variable as a process started with env would.
+func getenv(env []string, name string) string {
+	if env == nil {
+		return os.Getenv(name)
+	}
+	for _, entry := range slices.Backward(env) {
+		key, value, _ := strings.Cut(entry, "=")
+		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
+			return value
+		}
+	}
+	return ""
+}
