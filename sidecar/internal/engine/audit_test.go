@@ -1,0 +1,70 @@
+package engine_test
+
+import (
+	"testing"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+)
+
+const saysTwo = `{"checks": [{"name": "two", "run": "cat a.txt", "expect": "two"}]}`
+
+func TestFailedCheckReopensTheRunWithoutAnAudit(t *testing.T) {
+	s := newScene(t, saysTwo)
+	s.play(protocol.Completed,
+		builder(func(a *actor) { a.has(a.Prompt, "The checks as the run began", "two: FAILED"); a.post("say", "") }),
+		reviewer(posts("done", "")),
+		builder(func(a *actor) {
+			a.has(a.Prompt, "Not done: 1 check failed (two)")
+			a.write("a.txt", "two\n")
+			a.post("done", "")
+		}),
+		audit(accepts))
+}
+
+func TestAuditIsFreshReadOnlyAndOnAnotherProvider(t *testing.T) {
+	s := newScene(t, saysTwo)
+	s.sh(`printf 'package a\nfunc TestA(t *testing.T) {}\n' > a_test.go && git add . && git commit -qm tests`)
+	s.send("Keep the newline.")
+	s.play(protocol.Completed,
+		builder(func(a *actor) {
+			a.result.Session.ID = "the builder's"
+			a.sh("echo two > a.txt && rm a_test.go")
+			a.post("work_done", "reviewer")
+		}),
+		reviewer(posts("done", "")),
+		audit(func(a *actor) {
+			if a.provider != protocol.Claude || a.Writes || a.Session.ID != "" || a.getenv(protocol.EnvRole) != "audit" {
+				t.Errorf("the audit ran on %s as %+v", a.provider, a.Turn)
+			}
+			a.has(a.Prompt, "> Keep the newline.", "git diff "+a.sh("git rev-parse HEAD"), "modified a.txt", "deleted a_test.go", "may have been weakened", "two: passed")
+			a.lacks(a.Brief+a.Prompt, "a scripted")
+			a.refused("post", args{"kind": "done", "text": "x"}, "this turn's tools are verdict")
+			a.refused("verdict", args{"text": "x"}, `"accept" is missing`)
+			a.use("verdict", args{"accept": false, "text": "A test was deleted."})
+		}),
+		builder(func(a *actor) { a.has(a.Prompt, "audit (rejected): A test was deleted."); a.post("done", "") }),
+		audit(accepts))
+}
+
+func TestAuditWithNoVerdictHasNotAccepted(t *testing.T) {
+	s := newScene(t, `{"maxAcceptChecks": 2}`)
+	state := s.play(protocol.Paused, builder(posts("done", "")), audit(isSilent), reviewer(posts("done", "")), audit(isSilent))
+	s.has(state.Reason, "maxAcceptChecks")
+}
+
+func TestAuditThatItsProviderFailsIsTakenAgain(t *testing.T) {
+	s := newScene(t, "")
+	s.play(protocol.Paused, builder(posts("done", "")), audit(func(a *actor) {
+		a.failure = &agent.Failure{Kind: agent.UsageLimit, Message: "limit reached"}
+	}))
+	s.play(protocol.Completed, audit(accepts))
+}
+
+func TestMessageDuringTheAuditIsReadBeforeTheRunCompletes(t *testing.T) {
+	s := newScene(t, "")
+	s.play(protocol.AwaitingUser,
+		builder(posts("done", "")),
+		audit(func(a *actor) { a.send("One more thing."); accepts(a) }),
+		reviewer(func(a *actor) { a.has(a.Prompt, "> One more thing."); asks(a) }))
+}
