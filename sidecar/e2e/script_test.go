@@ -1,0 +1,299 @@
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/project"
+)
+
+// patience bounds every wait, so that a scenario fails instead of hanging.
+const patience = time.Minute
+
+// TestScenarios runs testdata/*/*.txtar. Each starts in $WORK/project, a git
+// repository whose one commit holds the scenario's files under project/. Beside
+// testscript's own commands it has:
+//
+//	scripted NAME...       write a goal if there is none, and participants that run $WORK/NAME.sh
+//	exits CODE PROGRAM...  exec, and require that exit code
+//	json PATH VALUE        require a field of stdout, as in `json needsYou.0.kind gate`
+//	jsonl PATH VALUE       the same, with stdout's lines as a list: `jsonl -1.from audit`
+//	await STATUS           wait for that status; if it is not active, for the daemon's exit too
+//	await PATH VALUE       wait for a field of the status
+//	awaitfile FILE [RE]    wait for a file to exist, and to match
+//	crash                  kill the daemon, and only the daemon
+//	rundir                 set $RUN to the run's folder
+//
+// In a PATH, len is the length of a list. A VALUE that starts with ~ is a regular expression.
+func TestScenarios(t *testing.T) {
+	groups, err := filepath.Glob(filepath.Join("testdata", "*"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, group := range groups {
+		scenarios, _ := filepath.Glob(filepath.Join(group, "*.txtar"))
+		if len(scenarios) == 0 {
+			continue
+		}
+		t.Run(filepath.Base(group), func(t *testing.T) {
+			testscript.Run(t, testscript.Params{
+				Files: scenarios, Setup: setUpScenario, RequireUniqueNames: true,
+				Cmds: map[string]func(*testscript.TestScript, bool, []string){
+					"scripted": cmdScripted, "exits": cmdExits, "json": cmdJSON, "jsonl": cmdJSONLines,
+					"await": cmdAwait, "awaitfile": cmdAwaitFile, "crash": cmdCrash, "rundir": cmdRunDir,
+				},
+			})
+		})
+	}
+}
+
+// scriptedAgent runs $WORK/NAME.sh, or for the audit $WORK/audit.sh; with none
+// of that name the audit accepts. The script has its own turn's number in $TURN,
+// and its prompt in $WORK/NAME.$TURN.prompt.
+const scriptedAgent = `#!/bin/sh
+tool() { "$AUTODEV_BIN" tool "$@"; }
+post() { tool post "{\"kind\":\"$1\",\"text\":\"$2\"${3:+,\"handoff\":\"$3\"}}"; }
+verdict() { tool verdict "{\"accept\":$1,\"text\":\"$2\"}"; }
+# block holds the turn open until the scenario creates $WORK/$1.
+block() { until [ -e "$WORK/$1" ]; do sleep 0.02; done; }
+
+name=$AUTODEV_PARTICIPANT
+[ "$AUTODEV_ROLE" = audit ] && name=audit
+echo >>"$WORK/$name.turns"
+TURN=$(($(wc -l <"$WORK/$name.turns")))
+cat >"$WORK/$name.$TURN.prompt"
+if [ "$name" = audit ] && [ ! -e "$WORK/audit.sh" ]; then
+	verdict true "The scripted audit accepts."
+else
+	. "$WORK/$name.sh"
+fi
+`
+
+func setUpScenario(env *testscript.Env) error {
+	box := newBox(env.T().(testing.TB))
+	box.Setenv("WORK", env.WorkDir)
+	box.Setenv(project.EnvHome, filepath.Join(box.Home, project.Folder))
+	env.Vars = append(box.Env, "$=$")
+	env.Cd = filepath.Join(env.WorkDir, "project")
+	err := errors.Join(
+		os.MkdirAll(env.Cd, 0o700),
+		os.WriteFile(filepath.Join(box.Bin, "scripted-agent"), []byte(scriptedAgent), 0o700),
+	)
+	if err != nil {
+		return err
+	}
+	git := exec.Command("sh", "-c", "git init -q && git add -A && git commit -q --allow-empty -m 'First commit'")
+	git.Dir, git.Env = env.Cd, box.Env
+	if output, err := git.CombinedOutput(); err != nil {
+		return fmt.Errorf("make the repository: %w: %s", err, output)
+	}
+	return nil
+}
+
+func requireArgs(ts *testscript.TestScript, ok bool, usage string) {
+	if !ok {
+		ts.Fatalf("usage: %s", usage)
+	}
+}
+
+func cmdScripted(ts *testscript.TestScript, neg bool, names []string) {
+	requireArgs(ts, !neg && len(names) > 0, "scripted NAME...")
+	dir := ts.MkAbs(filepath.Join(project.Folder, "participants"))
+	ts.Check(os.MkdirAll(dir, 0o700))
+	for _, name := range names {
+		file := "---\nprovider: command\ncommand: [scripted-agent]\n---\nYou are scripted.\n"
+		ts.Check(os.WriteFile(filepath.Join(dir, name+".md"), []byte(file), 0o600))
+	}
+	goal := filepath.Join(filepath.Dir(dir), project.GoalFile)
+	if _, err := os.Stat(goal); err != nil {
+		ts.Check(os.WriteFile(goal, []byte("Follow the script.\n"), 0o600))
+	}
+}
+
+func cmdExits(ts *testscript.TestScript, neg bool, args []string) {
+	requireArgs(ts, !neg && len(args) >= 2, "exits CODE PROGRAM...")
+	code, err := 0, ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+func cmdJSON(ts *testscript.TestScript, neg bool, args []string) {
+	var document any
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &document))
+	requireField(ts, neg, document, args)
+}
+
+func cmdJSONLines(ts *testscript.TestScript, neg bool, args []string) {
+	lines := []any{}
+	for line := range strings.Lines(ts.ReadFile("stdout")) {
+		var value any
+		ts.Check(json.Unmarshal([]byte(line), &value))
+		lines = append(lines, value)
+	}
+	requireField(ts, neg, lines, args)
+}
+
+func requireField(ts *testscript.TestScript, neg bool, document any, args []string) {
+	requireArgs(ts, len(args) == 2, "json PATH VALUE")
+	if got := fieldAt(document, args[0]); fieldMatches(got, args[1]) == neg {
+		ts.Fatalf("%s is %q", args[0], got)
+	}
+}
+
+// fieldAt is a string as it is, and anything else as JSON. A missing field is "<missing>".
+func fieldAt(value any, path string) string {
+	for key := range strings.SplitSeq(path, ".") {
+		found := false
+		switch parent := value.(type) {
+		case map[string]any:
+			value, found = parent[key]
+		case []any:
+			i, err := strconv.Atoi(key)
+			if key == "len" {
+				value, found = len(parent), true
+			} else if err == nil && i >= -len(parent) && i < len(parent) {
+				value, found = parent[(i+len(parent))%len(parent)], true
+			}
+		}
+		if !found {
+			return "<missing>"
+		}
+	}
+	if text, ok := value.(string); ok {
+		return text
+	}
+	encoded, _ := json.Marshal(value)
+	return string(encoded)
+}
+
+func fieldMatches(got, want string) bool {
+	if pattern, ok := strings.CutPrefix(want, "~"); ok {
+		return regexp.MustCompile(pattern).MatchString(got)
+	}
+	return got == want
+}
+
+// scenarioRun is the run of the scenario's current folder.
+func scenarioRun(ts *testscript.TestScript) *control.Run {
+	p, err := project.Find(ts.MkAbs("."), ts.Getenv(project.EnvHome))
+	ts.Check(err)
+	return &control.Run{Project: p}
+}
+
+func cmdAwait(ts *testscript.TestScript, neg bool, args []string) {
+	requireArgs(ts, !neg && (len(args) == 1 || len(args) == 2), "await STATUS, or await PATH VALUE")
+	if len(args) == 1 {
+		args = []string{"status", args[0]}
+	}
+	run := scenarioRun(ts)
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	changed, err := run.Watch(ctx)
+	ts.Check(err)
+	for {
+		view, err := run.Status()
+		ts.Check(err)
+		encoded, _ := json.Marshal(view)
+		var document any
+		ts.Check(json.Unmarshal(encoded, &document))
+		if fieldMatches(fieldAt(document, args[0]), args[1]) {
+			if !view.Status.Active() {
+				awaitExit(ts, scenarioDaemon(ts))
+			}
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			logRun(ts, run)
+			ts.Fatalf("%s never became %s: %s", args[0], args[1], encoded)
+		}
+	}
+}
+
+func logRun(ts *testscript.TestScript, run *control.Run) {
+	for _, path := range []string{run.Project.FeedPath(), run.Project.DaemonLogPath()} {
+		if file, err := os.Open(path); err == nil {
+			tail := proc.NewTail(4 << 10)
+			_, _ = io.Copy(tail, file)
+			ts.Logf("%s ends:\n%s", filepath.Base(path), tail)
+			ts.Check(file.Close())
+		}
+	}
+}
+
+func scenarioDaemon(ts *testscript.TestScript) protocol.Process {
+	state, err := ledger.Read(scenarioRun(ts).Project)
+	ts.Check(err)
+	return state.Daemon
+}
+
+// awaitExit polls, since only a process's parent hears of its exit.
+func awaitExit(ts *testscript.TestScript, process protocol.Process) {
+	for deadline := time.Now().Add(patience); proc.Alive(process); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			ts.Fatalf("process %d never exited", process.PID)
+		}
+	}
+}
+
+func cmdAwaitFile(ts *testscript.TestScript, neg bool, args []string) {
+	requireArgs(ts, !neg && (len(args) == 1 || len(args) == 2), "awaitfile FILE [RE]")
+	path, pattern := ts.MkAbs(args[0]), regexp.MustCompile("(?m)"+strings.Join(args[1:], ""))
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	changed, err := journal.Watch(ctx, filepath.Dir(path))
+	ts.Check(err)
+	for {
+		content, err := os.ReadFile(path)
+		if err == nil && pattern.Match(content) {
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			logRun(ts, scenarioRun(ts))
+			ts.Fatalf("%s never came to match: %q, %v", args[0], content, err)
+		}
+	}
+}
+
+func cmdCrash(ts *testscript.TestScript, neg bool, args []string) {
+	requireArgs(ts, !neg && len(args) == 0, "crash")
+	daemon := scenarioDaemon(ts)
+	if !proc.Alive(daemon) {
+		ts.Fatalf("no daemon is alive")
+	}
+	process, err := os.FindProcess(daemon.PID)
+	ts.Check(err)
+	ts.Check(process.Kill())
+	awaitExit(ts, daemon)
+}
+
+func cmdRunDir(ts *testscript.TestScript, neg bool, args []string) {
+	requireArgs(ts, !neg && len(args) == 0, "rundir")
+	ts.Setenv("RUN", scenarioRun(ts).Project.Dir)
+}
