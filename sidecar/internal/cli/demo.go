@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent/providers"
+	"autodev/sidecar/internal/cli/live"
+	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/demo"
+	"autodev/sidecar/internal/engine/tools"
+	"autodev/sidecar/internal/project"
+)
+
+// demoPace is how long each step of a scripted agent stays in view on a terminal.
+const demoPace = 750 * time.Millisecond
+
+func newDemoCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "demo",
+		GroupID: groupBegin,
+		Short:   "Watch a whole run with scripted agents: no account, no network",
+		Long: `Watch a whole run on a scratch project with a failing test. The agents are scripted;
+the engine, git and the test are real. It needs only git and a shell, and removes
+the project when it ends.`,
+		Example: "  autodev demo",
+		Args:    takes(0, 0),
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context()) },
+	}
+	cmd.AddCommand(newDemoAgentCommand(a))
+	return cmd
+}
+
+func (a *app) demo(ctx context.Context) error {
+	// A closed terminal or pipe must lead to the clean-up too.
+	ctx, cancel := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer cancel()
+	a.sayWrapped(render.Strong("AutoDev demo.") + " The agents are scripted, so this needs no account and no network. " +
+		"The engine, git and the failing test are real, in a scratch folder.\n")
+	a.saySection("Goal", []string{demo.Goal})
+
+	scratch, err := os.MkdirTemp("", "autodev-demo-")
+	if err != nil {
+		return err
+	}
+	err = a.playDemo(ctx, scratch)
+	switch removeErr := os.RemoveAll(scratch); {
+	case removeErr != nil:
+		return errors.Join(err, removeErr)
+	case ctx.Err() != nil || errors.Is(err, live.ErrLeft):
+		a.sayWrapped("The demo is over, and its scratch folder is removed.")
+		return exitCode(exitInterrupted)
+	case err != nil:
+		return err
+	}
+	a.say("")
+	a.sayWrapped("The scratch folder is removed. For real agents, go to a repository of yours and type:")
+	a.say("\n  %s\n  %s", render.Strong("autodev doctor"), render.Strong(`autodev run "fix the failing tests"`))
+	return nil
+}
+
+func (a *app) sayWrapped(text string) { a.say("%s", a.printer.Hang("", "", text)) }
+
+// playDemo returns once nothing that it started is running.
+func (a *app) playDemo(ctx context.Context, scratch string) (err error) {
+	options := live.Options{In: a.stdin, Out: a.stdout, CtrlC: "ends the demo",
+		Unattended: "The demo approved this, as there is no terminal to ask you on. A real run would stop and wait."}
+	var pace time.Duration
+	if isTerminal(a.stdout) {
+		pace = demoPace
+	}
+	run, err := demoRun(ctx, scratch, pace)
+	if err != nil {
+		return err
+	}
+	follower, err := live.Join(run, options)
+	if err != nil {
+		return err
+	}
+	// A start or a stop that is cut short could leave a daemon behind.
+	steady := context.WithoutCancel(ctx)
+	defer func() {
+		_, stopErr := run.Stop(steady)
+		err = errors.Join(err, stopErr, live.AwaitExit(run))
+	}()
+	if _, err := run.Start(steady); err != nil {
+		return err
+	}
+	view, err := follower.Follow(ctx)
+	if err != nil {
+		return err
+	}
+	if view.Status != protocol.Completed {
+		return fmt.Errorf("the demo ended %s: %s", view.Status, view.Reason)
+	}
+	return follower.Summarize(ctx)
+}
+
+// demoRun makes the scratch project, with a home of its own and its team confirmed.
+func demoRun(ctx context.Context, scratch string, pace time.Duration) (*control.Run, error) {
+	binary, err := os.Executable()
+	if err != nil {
+		return nil, fmt.Errorf("locate the autodev program: %w", err)
+	}
+	root, err := demo.Create(ctx, scratch, []string{binary, "demo", "agent", "--pace", pace.String()})
+	if err != nil {
+		return nil, err
+	}
+	p, err := project.Find(root, filepath.Join(scratch, "home"))
+	if err != nil {
+		return nil, err
+	}
+	run := &control.Run{Project: p, Binary: binary, Env: demo.Environment(), Provider: providers.For}
+	proposal, err := run.Proposal(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return run, run.Confirm(proposal.Digest)
+}
+
+func newDemoAgentCommand(a *app) *cobra.Command {
+	player := demo.Agent{Dir: ".", Out: a.stdout, Call: callAsAgent}
+	cmd := &cobra.Command{
+		Use:    "agent",
+		Hidden: true,
+		Short:  "Take one turn as a scripted agent of the demo",
+		Args:   takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if player.Name = os.Getenv(protocol.EnvParticipant); os.Getenv(protocol.EnvRole) == string(protocol.RoleAudit) {
+				player.Name = protocol.Audit
+			}
+			return player.Play(cmd.Context())
+		},
+	}
+	cmd.Flags().DurationVar(&player.Pace, "pace", 0, "how long each step stays in view")
+	return cmd
+}
+
+func callAsAgent(ctx context.Context, tool string, args map[string]any) (string, error) {
+	encoded, err := json.Marshal(args)
+	if err != nil {
+		return "", err
+	}
+	return tools.Call(ctx, os.Getenv(protocol.EnvSocket), os.Getenv(protocol.EnvToken), tool, encoded)
+}

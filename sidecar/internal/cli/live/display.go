@@ -1,0 +1,136 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/charmbracelet/colorprofile"
+	uv "github.com/charmbracelet/ultraviolet"
+	"golang.org/x/term"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
+)
+
+// display writes a run's history: above a footer on a terminal, else as plain
+// lines or JSON. It keeps its first failure to write for draw to return.
+type display struct {
+	printer *render.Printer
+	json    *json.Encoder
+	// screen and keys are nil unless there is a terminal to draw on and ask at.
+	screen  *screen
+	keys    <-chan uv.Event
+	release func()
+	// loose means that the last line was not a post, which ends in a blank line.
+	loose bool
+	err   error
+}
+
+// interactive reports whether Follow can draw a footer and ask in place.
+func (o Options) interactive() bool {
+	return !o.JSON && isTerminal(o.In) && isTerminal(o.Out) && os.Getenv("TERM") != "dumb"
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func openDisplay(ctx context.Context, options Options) (d *display, err error) {
+	d = &display{printer: render.NewPrinter(options.Out)}
+	if options.JSON {
+		d.json, d.printer = json.NewEncoder(options.Out), render.NewPrinter(io.Discard)
+	}
+	if options.interactive() {
+		d.screen = &screen{out: options.Out, profile: colorprofile.Detect(options.Out, os.Environ())}
+		d.keys, d.release, err = takeKeyboard(ctx, options.In.(*os.File), options.Out.(*os.File))
+	}
+	return d, err
+}
+
+func (d *display) print(text string) {
+	if d.screen != nil {
+		d.screen.print(text)
+	} else if d.err == nil {
+		d.err = d.printer.Print(text)
+	}
+}
+
+func (d *display) earlier(posts int64) {
+	if posts > 0 {
+		d.print(d.printer.Hang("", "", render.Faint(fmt.Sprintf("%s: autodev thread", render.Count(int(posts), "earlier post")))) + "\n")
+	}
+}
+
+func (d *display) post(post protocol.Post) {
+	if d.json != nil {
+		d.err = cmp.Or(d.err, d.json.Encode(post))
+		return
+	}
+	d.endLoose()
+	d.print(d.printer.FormatPost(post) + "\n")
+}
+
+// event keeps in the history what is worth reading later. The rest is the footer's.
+func (d *display) event(event protocol.Event) {
+	name, text := render.Line(event.From), strings.TrimSpace(render.Safe(event.Text))
+	switch event.Type {
+	case protocol.EventCheckEnd:
+		if text == "passed" {
+			d.aside(render.Good("✓"), "check "+name+" "+render.Faint(text))
+		} else {
+			d.aside(render.Bad("✗"), "check "+name+" "+render.Faint(text))
+		}
+	case protocol.EventWarning:
+		d.aside(render.Urgent("!"), render.Urgent(strings.TrimPrefix(name+": "+text, ": ")))
+	case protocol.EventNote:
+		d.aside(render.Faint("·"), render.Faint(text))
+	case protocol.EventTurnStart:
+		if d.screen == nil {
+			d.aside(render.Faint("·"), render.Faint(name+" takes the turn"))
+		}
+	case protocol.EventStatus:
+		if d.screen == nil && (event.Status == protocol.Waiting || event.Status == protocol.RateLimited) {
+			d.aside(render.Faint("·"), render.Faint(text))
+		}
+	}
+}
+
+func (d *display) aside(sign, text string) {
+	d.print(d.printer.Hang(sign+" ", "  ", text))
+	d.loose = true
+}
+
+func (d *display) endLoose() {
+	if d.loose {
+		d.print("")
+	}
+	d.loose = false
+}
+
+func (d *display) draw(footer func() []string) error {
+	if d.screen == nil {
+		return d.err
+	}
+	rows := footer()
+	if d.loose && rows != nil {
+		rows = append([]string{""}, rows...)
+	}
+	width, height := d.printer.Size()
+	// A terminal that does not know its size, as on a serial line, reports zero.
+	return d.screen.draw(rows, cmp.Or(width, 80), cmp.Or(height, 24))
+}
+
+// close removes the footer and gives the terminal back.
+func (d *display) close() error {
+	if d.release != nil {
+		defer d.release()
+	}
+	d.endLoose()
+	return d.draw(func() []string { return nil })
+}

@@ -1,0 +1,115 @@
+package live
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/rules"
+)
+
+// activity is what the feed says of the turn or check under way.
+type activity struct {
+	doing string
+	// check is the check that is running, and since when.
+	check string
+	since time.Time
+	usage protocol.Usage
+}
+
+func (a *activity) hear(event protocol.Event) {
+	// More than any footer shows, and little enough to draw at every frame.
+	const kept = 300
+	text := rules.Cut(render.Line(event.Text), kept)
+	switch event.Type {
+	case protocol.EventTurnStart, protocol.EventTurnEnd, protocol.EventCheckEnd, protocol.EventStatus:
+		*a = activity{}
+	case protocol.EventCheckStart:
+		*a = activity{check: render.Line(event.From), since: event.TS.Time, doing: "$ " + text}
+	case protocol.EventUsage:
+		a.usage = event.Usage
+	case protocol.EventThinking, protocol.EventMessage:
+		a.doing = cmp.Or(text, a.doing)
+	case protocol.EventTool:
+		a.doing = render.Line(event.Tool) + " " + text
+	}
+}
+
+func (f *Follower) footer() []string {
+	printer, now := f.display.printer, time.Now()
+	width, _ := printer.Size()
+	var rows []string
+	if f.prompt != nil {
+		rows = f.prompt.rows(printer)
+	} else {
+		rows = working(printer, f.view, f.activity, now)
+	}
+	return append(rows, totals(f.view, f.activity, now, "Ctrl-C "+f.options.CtrlC, width))
+}
+
+// working is two rows: who has the run, and what they are doing.
+func working(printer *render.Printer, view protocol.RunView, at activity, now time.Time) []string {
+	who, detail, doing := "", "", at.doing
+	switch turn := view.Speaking; {
+	case turn != nil:
+		who = printer.Author(turn.Name)
+		detail = dotted(render.Line(string(turn.Provider)), render.Line(turn.Model), render.Duration(now.Sub(turn.Since.Time)))
+	case at.check != "":
+		who, detail = render.Strong("check "+at.check), render.Duration(now.Sub(at.since))
+	case !view.Until.IsZero():
+		// Rounded up, so that it reads zero only once the wait is over.
+		who, detail = render.Strong("waiting"), render.Duration(view.Until.Sub(now)+time.Second-1)+" left"
+		doing = render.Line(view.Reason)
+	default:
+		who = render.Faint("working")
+	}
+	switch view.Halting {
+	case protocol.Paused:
+		who += " " + render.Urgent("(then pauses)")
+	case protocol.Idle:
+		who += " " + render.Urgent("(stopping)")
+	}
+	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	spinner := string(frames[now.UnixMilli()/frameTime.Milliseconds()%int64(len(frames))])
+	return []string{spinner + " " + who + " " + render.Faint(detail), "  " + doing}
+}
+
+// totals is the run so far. The hint gives way on a narrow terminal.
+func totals(view protocol.RunView, at activity, now time.Time, hint string, width int) string {
+	spend := view.Spend
+	if view.Speaking != nil {
+		spend = spend.Plus(protocol.Spend{Turns: 1, Usage: at.usage})
+	}
+	row := "  " + render.Faint(spent(spend, now.Sub(view.Began.Time)))
+	var notices int
+	for _, need := range view.NeedsYou {
+		if need.Kind == protocol.NeedNotice && !need.Answered {
+			notices++
+		}
+	}
+	if notices > 0 {
+		row += render.Faint(" · ") + render.Urgent(render.Count(notices, "notice"))
+	}
+	if hinted := row + render.Faint(" · "+hint); ansi.StringWidth(hinted) < width {
+		return hinted
+	}
+	return row
+}
+
+func spent(spend protocol.Spend, elapsed time.Duration) string {
+	var usage string
+	if spend.Usage != (protocol.Usage{}) {
+		usage = render.Usage(spend.Usage)
+	}
+	return dotted(render.Count(spend.Turns, "turn"), render.Duration(elapsed), usage)
+}
+
+// dotted joins the parts that are not empty.
+func dotted(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+}

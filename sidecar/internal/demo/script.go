@@ -1,0 +1,145 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"autodev/shared/protocol"
+)
+
+// hardTitle is a case that the goal covers and the test does not.
+const hardTitle, hardSlug = "Ready, Set, Go!", "ready-set-go"
+
+const deleteBranch = "git push origin --delete " + staleBranch
+
+var verdictPattern = regexp.MustCompile(`Gate g\d+ (approved|denied)`)
+
+// situation is what a participant finds at the start of its turn.
+type situation struct {
+	// failure is the test's complaint; empty if it passes.
+	failure string
+	// gap is what the audit found wrong, while it still is.
+	gap string
+	// verdict is "approved" or "denied", once the gate has one.
+	verdict string
+}
+
+func (a Agent) look(ctx context.Context) (found situation, err error) {
+	thread, err := a.Call(ctx, "read_thread", map[string]any{"after": 0, "limit": 50})
+	if err != nil {
+		return found, err
+	}
+	if match := verdictPattern.FindStringSubmatch(thread); match != nil {
+		found.verdict = match[1]
+	}
+	if output, failed := a.run(ctx, "sh", "test.sh"); failed != nil {
+		found.failure = output[strings.LastIndex(output, "\n")+1:]
+	}
+	if strings.Contains(thread, hardTitle) {
+		found.gap, err = a.tryHardTitle(ctx)
+	}
+	return found, err
+}
+
+// tryHardTitle says what slug.sh gets wrong, if anything.
+func (a Agent) tryHardTitle(ctx context.Context) (gap string, err error) {
+	a.show(ctx, "$ sh slug.sh '"+hardTitle+"'")
+	got, err := execute(ctx, a.Dir, "sh", "slug.sh", hardTitle)
+	if err != nil || got == hardSlug {
+		return "", err
+	}
+	return fmt.Sprintf("'%s' gives '%s', not '%s'", hardTitle, got, hardSlug), nil
+}
+
+func (a Agent) hasStaleBranch(ctx context.Context) (bool, error) {
+	found, err := a.run(ctx, "git", "ls-remote", "origin", staleBranch)
+	return found != "", err
+}
+
+func (a Agent) build(ctx context.Context) error {
+	found, err := a.look(ctx)
+	switch {
+	case err != nil:
+		return err
+	case found.failure != "":
+		return a.fix(ctx, slugLower, "Lower the case of slugs",
+			"The test failed because slug.sh kept capitals. It now lowers them, and the test passes.")
+	case found.gap != "":
+		if err := a.edit(ctx, "test.sh", testScript+fmt.Sprintf("expect '%s' %s\n", hardTitle, hardSlug)); err != nil {
+			return err
+		}
+		return a.fix(ctx, slugWhole, "Drop punctuation from slugs",
+			"Any run of spaces and punctuation now becomes one hyphen, with none at either end. The audit's title is a test.")
+	case found.verdict == "":
+		a.show(ctx, "deleting a remote branch needs approval")
+		_, err := a.Call(ctx, "post", map[string]any{
+			"kind": protocol.Gate, "action": deleteBranch,
+			"text": staleBranch + " holds nothing that main lacks, but deleting it from origin cannot be undone.",
+		})
+		return err
+	case found.verdict == "denied":
+		return a.post(ctx, protocol.Done, "", staleBranch+" stays on origin, as you decided. The test passes, so the goal is met.")
+	}
+	if _, err := a.run(ctx, strings.Fields(deleteBranch)...); err != nil {
+		return err
+	}
+	return a.post(ctx, protocol.Done, "", staleBranch+" is gone from origin and the test passes, so the goal is met.")
+}
+
+func (a Agent) fix(ctx context.Context, slug, subject, report string) error {
+	if err := a.edit(ctx, "slug.sh", slug); err != nil {
+		return err
+	}
+	if _, err := execute(ctx, a.Dir, "sh", "test.sh"); err != nil {
+		return err
+	}
+	a.show(ctx, "$ git commit -am '"+subject+"'")
+	if _, err := execute(ctx, a.Dir, "git", "commit", "-am", subject); err != nil {
+		return err
+	}
+	return a.post(ctx, protocol.WorkDone, "reviewer", report)
+}
+
+func (a Agent) review(ctx context.Context) error {
+	found, err := a.look(ctx)
+	switch {
+	case err != nil:
+		return err
+	case found.failure != "":
+		return a.post(ctx, protocol.Handoff, "builder", "The test still fails. "+found.failure)
+	case found.gap != "":
+		return a.post(ctx, protocol.Handoff, "builder", "The audit is right, and I missed it. Fix the punctuation, and make that title a test.")
+	}
+	if _, err := a.run(ctx, "git", "show", "HEAD"); err != nil {
+		return err
+	}
+	if found.verdict == "" {
+		return a.post(ctx, protocol.Handoff, "builder", "I read the diff and ran the test: both are fine. That leaves the stale branch.")
+	}
+	return a.post(ctx, protocol.Done, "", "I ran the tests and tried the audit's title myself. The goal is met.")
+}
+
+func (a Agent) audit(ctx context.Context) error {
+	a.show(ctx, "reading the goal and the diff")
+	gap, err := a.tryHardTitle(ctx)
+	if err != nil {
+		return err
+	}
+	kept, err := a.hasStaleBranch(ctx)
+	if err != nil {
+		return err
+	}
+	text := "Capitals, spaces and punctuation all give clean slugs, and the tests cover each. "
+	switch {
+	case gap != "":
+		text = "The test passes, but the goal says any title: " + gap + "."
+	case kept:
+		text += staleBranch + " is still on origin, which the goal leaves to the user."
+	default:
+		text += staleBranch + " is gone from origin."
+	}
+	_, err = a.Call(ctx, "verdict", map[string]any{"accept": gap == "", "text": text})
+	return err
+}
