@@ -15,9 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"autodev/shared/protocol"
-	"autodev/sidecar/internal/agent"
-	"autodev/sidecar/internal/agent/command"
+	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
 )
@@ -45,9 +43,7 @@ func (a *app) yesFlag(cmd *cobra.Command) *cobra.Command {
 }
 
 // open returns the run of the project that -C names.
-func (a *app) open() (*control.Run, error) {
-	return control.Open(a.dir, func(protocol.Provider) agent.Provider { return command.Provider{} })
-}
+func (a *app) open() (*control.Run, error) { return control.Open(a.dir, providers.For) }
 
 // withRun adapts a command that works on the project's run.
 func (a *app) withRun(do func(ctx context.Context, run *control.Run, args []string) error) func(*cobra.Command, []string) error {

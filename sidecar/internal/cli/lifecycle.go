@@ -171,7 +171,7 @@ func (a *app) newRun(ctx context.Context, run *control.Run, question string) (pr
 	if err := a.agree(ctx, question); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
-	return run.NewRun()
+	return run.NewRun(ctx)
 }
 
 func (a *app) sayArchived(result protocol.ArchiveResult) {

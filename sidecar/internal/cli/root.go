@@ -96,6 +96,8 @@ With no command, it relaunches a run that died, and prints the status.`,
 		&cobra.Group{ID: groupAgents, Title: "For agents:"},
 	)
 	root.AddCommand(
+		newRunCommand(a),
+		newDemoCommand(a),
 		newInitCommand(a),
 		newConfirmCommand(a),
 		newDoctorCommand(a),
@@ -113,6 +115,9 @@ With no command, it relaunches a run that died, and prints the status.`,
 		newResumeCommand(a),
 		newStopCommand(a),
 		newNewRunCommand(a),
+		newMCPCommand(a),
+		newToolCommand(a),
+		newDaemonCommand(a),
 	)
 	return root
 }

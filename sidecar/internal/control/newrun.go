@@ -1,6 +1,7 @@
 package control
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
@@ -21,14 +24,12 @@ const unreadFile = "inbox.json"
 
 // NewRun archives the run's records, goal and memory, so that the next start
 // begins afresh. It works on a damaged run too, but not on a live one.
-func (r *Run) NewRun() (protocol.ArchiveResult, error) {
+func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	if err := r.Authorize(); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
-	lock, err := ledger.Lock(r.Project)
-	if errors.Is(err, ledger.ErrLocked) {
-		return protocol.ArchiveResult{}, fmt.Errorf("%w; run `autodev stop` first", err)
-	} else if err != nil {
+	lock, err := r.lockStopped(ctx)
+	if err != nil {
 		return protocol.ArchiveResult{}, err
 	}
 	defer lock.Close()
@@ -68,6 +69,23 @@ func (r *Run) NewRun() (protocol.ArchiveResult, error) {
 		err = errors.Join(err, r.inbox().Remove(request.ID))
 	}
 	return result, err
+}
+
+// lockStopped takes the lock of a run that has stopped, whose daemon may still be exiting.
+func (r *Run) lockStopped(ctx context.Context) (*flock.Flock, error) {
+	deadline := time.Now().Add(busyPatience)
+	for {
+		lock, err := ledger.Lock(r.Project)
+		if !errors.Is(err, ledger.ErrLocked) {
+			return lock, err
+		}
+		if state, _ := ledger.Read(r.Project); alive(state) || time.Now().After(deadline) {
+			return nil, fmt.Errorf("%w; run `autodev stop` first", err)
+		}
+		if err := sleep(ctx, lockInterval); err != nil {
+			return nil, err
+		}
+	}
 }
 
 func keepUnread(dir string, unread []protocol.Request) error {

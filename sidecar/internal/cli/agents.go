@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/daemon"
+	"autodev/sidecar/internal/engine/tools"
+)
+
+// maxToolJSON leaves room for a post and its action with every byte escaped.
+const maxToolJSON = 16 * protocol.MaxPostBytes
+
+func newDaemonCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:    "daemon",
+		Short:  "Take the run's turns; start executes this",
+		Hidden: true,
+		Args:   takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			run, err := a.open()
+			if err != nil {
+				return err
+			}
+			if err := run.Authorize(); err != nil {
+				return err
+			}
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			return daemon.Run(ctx, run.Project, a.stdout)
+		},
+	}
+}
+
+func newMCPCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "mcp",
+		GroupID: groupAgents,
+		Short:   "Serve the current turn's tools over MCP, on stdio",
+		Example: `  "$AUTODEV_BIN" mcp`,
+		Args:    takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			socket, token, err := turnAddress(cmd)
+			if err != nil {
+				return err
+			}
+			return tools.Bridge(cmd.Context(), socket, token, a.stdin, a.stdout)
+		},
+	}
+}
+
+func newToolCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "tool NAME [JSON]",
+		GroupID: groupAgents,
+		Short:   "Call one of the current turn's tools",
+		Long: `Call one of the current turn's tools and print its result. A refusal exits with 1.
+With - as JSON, the arguments are read from stdin.`,
+		Example: `  "$AUTODEV_BIN" tool post '{"kind": "work_done", "text": "Fixed the parser."}'
+  "$AUTODEV_BIN" tool read_thread '{"after": 10}'`,
+		Args: takes(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			socket, token, err := turnAddress(cmd)
+			if err != nil {
+				return err
+			}
+			arguments := "{}"
+			if len(args) == 2 {
+				if arguments, err = a.text(args[1], maxToolJSON); err != nil {
+					return err
+				}
+			}
+			result, err := tools.Call(cmd.Context(), socket, token, args[0], []byte(arguments))
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(a.stdout, result)
+			return err
+		},
+	}
+}
+
+func turnAddress(cmd *cobra.Command) (socket, token string, err error) {
+	socket, token = os.Getenv(protocol.EnvSocket), os.Getenv(protocol.EnvToken)
+	if socket == "" || token == "" {
+		err = fmt.Errorf("`%s` works only inside an agent's turn, where AutoDev sets %s and %s; to write to the team, use `autodev send`",
+			cmd.CommandPath(), protocol.EnvSocket, protocol.EnvToken)
+	}
+	return socket, token, err
+}
