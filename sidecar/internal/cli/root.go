@@ -119,6 +119,14 @@ With no command, it relaunches a run that died, and prints the status.`,
 		newToolCommand(a),
 		newDaemonCommand(a),
 	)
+	// Left alone, cobra answers an unknown topic with success.
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = func(_ *cobra.Command, args []string) error {
+			_, _, err := root.Find(args)
+			return err
+		}
+	}
 	return root
 }
 
