@@ -48,7 +48,7 @@ func (a *app) demo(ctx context.Context) error {
 	defer cancel()
 	a.sayWrapped(render.Strong("AutoDev demo.") + " The agents are scripted, so this needs no account and no network. " +
 		"The engine, git and the failing test are real, in a scratch folder.\n")
-	a.saySection("Goal", []string{demo.Goal})
+	a.sayGoal("Goal", demo.Goal)
 
 	scratch, err := os.MkdirTemp("", "autodev-demo-")
 	if err != nil {

@@ -37,6 +37,7 @@ func (f *Follower) ask(need protocol.Need) error {
 		}
 	}
 	f.prompt = newPrompt(need)
+	f.display.screen.send("\a") // the user may be in another window
 	return nil
 }
 

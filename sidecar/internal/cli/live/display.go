@@ -11,6 +11,7 @@ import (
 
 	"github.com/charmbracelet/colorprofile"
 	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
 	"autodev/shared/protocol"
@@ -22,18 +23,13 @@ import (
 type display struct {
 	printer *render.Printer
 	json    *json.Encoder
-	// screen and keys are nil unless there is a terminal to draw on and ask at.
+	// screen is nil unless there is a terminal to draw on, and keys unless there is one to ask at.
 	screen  *screen
 	keys    <-chan uv.Event
 	release func()
 	// loose means that the last line was not a post, which ends in a blank line.
 	loose bool
 	err   error
-}
-
-// interactive reports whether Follow can draw a footer and ask in place.
-func (o Options) interactive() bool {
-	return !o.JSON && isTerminal(o.In) && isTerminal(o.Out) && os.Getenv("TERM") != "dumb"
 }
 
 func isTerminal(stream any) bool {
@@ -46,11 +42,17 @@ func openDisplay(ctx context.Context, options Options) (d *display, err error) {
 	if options.JSON {
 		d.json, d.printer = json.NewEncoder(options.Out), render.NewPrinter(io.Discard)
 	}
-	if options.interactive() {
-		d.screen = &screen{out: options.Out, profile: colorprofile.Detect(options.Out, os.Environ())}
-		d.keys, d.release, err = takeKeyboard(ctx, options.In.(*os.File), options.Out.(*os.File))
+	if options.JSON || !isTerminal(options.Out) || os.Getenv("TERM") == "dumb" {
+		return d, nil
 	}
-	return d, err
+	if isTerminal(options.In) {
+		if d.keys, d.release, err = takeKeyboard(ctx, options.In.(*os.File), options.Out); err != nil {
+			return nil, err
+		}
+	}
+	d.screen = &screen{out: options.Out, profile: colorprofile.Detect(options.Out, os.Environ())}
+	d.screen.send(ansi.HideCursor)
+	return d, nil
 }
 
 func (d *display) print(text string) {
@@ -130,6 +132,9 @@ func (d *display) draw(footer func() []string) error {
 func (d *display) close() error {
 	if d.release != nil {
 		defer d.release()
+	}
+	if d.screen != nil {
+		defer d.screen.send(ansi.ShowCursor)
 	}
 	d.endLoose()
 	return d.draw(func() []string { return nil })

@@ -29,7 +29,7 @@ var ErrLeft = errors.New("stopped watching")
 
 // Options say where and how a run is shown.
 type Options struct {
-	// In and Out are asked and drawn on if both are terminals. Otherwise Out gets plain lines.
+	// Out gets a footer if it is a terminal, and questions if In is one too.
 	In  io.Reader
 	Out io.Writer
 	// JSON writes every post of the thread as a line of JSON, and nothing else.
@@ -50,9 +50,11 @@ type Follower struct {
 	// post and event are the last ones read. Events up to joined came before
 	// the follower, and only tell it what is going on.
 	post, event, joined int64
-	view                protocol.RunView
-	activity            activity
-	prompt              *prompt
+	// heardAt is the time of the last event.
+	heardAt  time.Time
+	view     protocol.RunView
+	activity activity
+	prompt   *prompt
 	// unconfirmed is the warning about edits to the team that was last shown.
 	unconfirmed string
 	// answeredAt is when a stopped run was first seen to have its answer.
@@ -166,6 +168,7 @@ func (f *Follower) look(ctx context.Context) (ended bool, err error) {
 
 func (f *Follower) hear(event protocol.Event) error {
 	f.activity.hear(event)
+	f.heardAt = event.TS.Time
 	switch {
 	case event.Seq <= f.joined:
 		return nil

@@ -54,7 +54,8 @@ func (f *Follower) footer() []string {
 
 // working is two rows: who has the run, and what they are doing.
 func working(printer *render.Printer, view protocol.RunView, at activity, now time.Time) []string {
-	who, detail, doing := "", "", at.doing
+	var who, detail string
+	doing := at.doing
 	switch turn := view.Speaking; {
 	case turn != nil:
 		who = printer.Author(turn.Name)

@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 
 	uv "github.com/charmbracelet/ultraviolet"
@@ -12,7 +13,7 @@ import (
 
 // takeKeyboard reads every key from now until release. So typing cannot
 // disturb the footer, and nothing typed earlier can answer a gate.
-func takeKeyboard(ctx context.Context, in, out *os.File) (keys <-chan uv.Event, release func(), err error) {
+func takeKeyboard(ctx context.Context, in *os.File, out io.Writer) (keys <-chan uv.Event, release func(), err error) {
 	reader, err := uv.NewCancelReader(in)
 	if err != nil {
 		return nil, nil, fmt.Errorf("read the terminal: %w", err)
@@ -22,7 +23,7 @@ func takeKeyboard(ctx context.Context, in, out *os.File) (keys <-chan uv.Event, 
 		_ = reader.Close()
 		return nil, nil, fmt.Errorf("set up the terminal: %w", err)
 	}
-	fmt.Fprint(out, ansi.HideCursor+ansi.SetModeBracketedPaste)
+	fmt.Fprint(out, ansi.SetModeBracketedPaste)
 
 	ctx, cancel := context.WithCancel(ctx)
 	events := make(chan uv.Event)
@@ -38,7 +39,7 @@ func takeKeyboard(ctx context.Context, in, out *os.File) (keys <-chan uv.Event, 
 			}
 		}
 		_ = reader.Close()
-		fmt.Fprint(out, ansi.ResetModeBracketedPaste+ansi.ShowCursor)
+		fmt.Fprint(out, ansi.ResetModeBracketedPaste)
 		_ = term.Restore(int(in.Fd()), before)
 	}, nil
 }

@@ -23,6 +23,9 @@ type screen struct {
 
 func (s *screen) print(text string) { s.lines = append(s.lines, text) }
 
+// send writes a control sequence. A terminal that is gone fails the next draw.
+func (s *screen) send(sequence string) { _, _ = io.WriteString(s.out, sequence) }
+
 // draw writes the waiting lines and a new footer at once, so that nothing flickers.
 func (s *screen) draw(footer []string, width, height int) error {
 	footer = footer[max(len(footer)-max(height-1, 1), 0):]

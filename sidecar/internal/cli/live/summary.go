@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
@@ -20,7 +19,9 @@ func (f *Follower) Summarize(ctx context.Context) error {
 			label = ""
 		}
 	}
-	row("Spent", spent(view.Spend, time.Duration(view.Spend.Seconds*float64(time.Second))))
+	if view.Run != "" { // new-run may have put it away meanwhile
+		row("Spent", spent(view.Spend, f.heardAt.Sub(view.Began.Time)))
+	}
 	switch changed, err := changes(ctx, f.run); {
 	case err != nil:
 		row("Changed", "unknown: "+render.Line(err.Error()))

@@ -61,8 +61,7 @@ func (p *Printer) Hang(first, rest, text string) string {
 	const widest, narrowest = 110, 8
 	if width, _ := p.Size(); width > 0 {
 		room := max(min(width, widest)-max(ansi.StringWidth(first), ansi.StringWidth(rest)), narrowest)
-		text = lipgloss.Wrap(strings.ReplaceAll(text, "\t", "    "), room, "")
-		text = ansi.Hardwrap(text, room, true)
+		text = wrap(text, room)
 	}
 	return first + strings.ReplaceAll(text, "\n", "\n"+rest)
 }

@@ -1,0 +1,88 @@
+//go:build unix
+
+package e2e
+
+import (
+	"bufio"
+	"context"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/creack/pty"
+
+	"autodev/sidecar/internal/proc"
+)
+
+// terminal is autodev on a terminal of its own.
+type terminal struct {
+	t      *testing.T
+	cmd    *exec.Cmd
+	keys   *os.File
+	output *bufio.Reader
+}
+
+func onTerminal(t *testing.T, env []string, args ...string) *terminal {
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, binary(), args...)
+	cmd.Dir, cmd.Env = t.TempDir(), env
+	file, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 24, Cols: 100})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = file.Close() })
+	return &terminal{t: t, cmd: cmd, keys: file, output: bufio.NewReader(file)}
+}
+
+// await reads up to text, and returns all that it read.
+func (term *terminal) await(text string) string {
+	term.t.Helper()
+	var seen strings.Builder
+	for !strings.HasSuffix(seen.String(), text) {
+		b, err := term.output.ReadByte()
+		if err != nil {
+			term.t.Fatalf("never saw %q: %v, after %q", text, err, seen.String())
+		}
+		seen.WriteByte(b)
+	}
+	return seen.String()
+}
+
+func (term *terminal) press(keys string) {
+	term.t.Helper()
+	if _, err := term.keys.WriteString(keys); err != nil {
+		term.t.Fatal(err)
+	}
+}
+
+func TestDemoAsksItsGateInPlaceAndCtrlCLeavesNothing(t *testing.T) {
+	box, scratch := newBox(t), t.TempDir()
+	box.Setenv("TERM", "xterm")
+	box.Setenv("TMPDIR", scratch)
+	term := onTerminal(t, box.Env, "demo")
+
+	term.await("editing slug.sh")
+	term.press("y\r") // too early to be an answer
+	term.await("then Enter")
+	term.press("\rn keep it\r")
+	if seen := term.await("Reason: keep it"); strings.Contains(seen, "approved") {
+		t.Errorf("an early y or a bare Enter approved the gate: %q", seen)
+	}
+
+	term.await("$ sh test.sh")
+	term.press("\x03")
+	if seen := term.await("is removed"); !strings.Contains(seen, "\x1b[?25h") {
+		t.Errorf("the cursor stayed hidden: %q", seen)
+	}
+	if err := term.cmd.Wait(); term.cmd.ProcessState.ExitCode() != 130 {
+		t.Errorf("the demo ended with %v, want exit code 130", err)
+	}
+	if left, err := proc.Marked("HOME", box.Home); err != nil || len(left) > 0 {
+		t.Errorf("processes left: %v, %v", left, err)
+	}
+	if left, err := os.ReadDir(scratch); err != nil || len(left) > 0 {
+		t.Errorf("files left: %v, %v", left, err)
+	}
+}
