@@ -68,6 +68,8 @@ type Post struct {
 	Changed int      `json:"changed,omitzero"`
 	// Snapshot is the checkout as the turn left it.
 	Snapshot Snapshot `json:"snapshot,omitzero"`
+	// Checkpoint marks a post whose Snapshot is kept, and can be restored by its Seq.
+	Checkpoint bool `json:"checkpoint,omitzero"`
 	// Seen is the author's new cursor: the last post that its turn was shown.
 	Seen int64 `json:"seen,omitzero"`
 	// LastChance marks a turn that had to end in work or a question.

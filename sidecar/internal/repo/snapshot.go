@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"autodev/shared/protocol"
 )
@@ -43,70 +42,6 @@ func (r *Repo) LeftOut() []protocol.LeftOut {
 		return nil
 	}
 	return slices.Clone(r.last.leftOut)
-}
-
-func (r *Repo) storeProject(ctx context.Context) (plumbing.Hash, error) {
-	settings, err := r.readConfig()
-	if err != nil {
-		return plumbing.ZeroHash, err
-	}
-	staged, err := r.readIndex()
-	if err != nil {
-		return plumbing.ZeroHash, err
-	}
-	if err := r.objects.refreshPacks(); err != nil {
-		return plumbing.ZeroHash, err
-	}
-	var previous *folder
-	if r.last != nil {
-		if !r.objects.has(r.last.top.tree) {
-			// It was pruned, so the cache may name other objects that are gone.
-			r.last = &scan{leftOut: r.last.leftOut, top: &folder{}}
-		}
-		previous = r.last.top
-	}
-	found, err := r.scan(ctx, settings, staged, scanRequest{previous: r.last, store: true})
-	if err != nil {
-		return plumbing.ZeroHash, err
-	}
-	if err := r.storeFolder(found.top, previous); err != nil {
-		return plumbing.ZeroHash, err
-	}
-	if found.top.tree.IsZero() {
-		if found.top.tree, err = r.objects.put(plumbing.TreeObject, nil); err != nil {
-			return plumbing.ZeroHash, err
-		}
-	}
-	r.last = found
-	return found.top.tree, r.objects.flush()
-}
-
-// storeFolder writes the trees of the folders that differ from the previous scan's.
-func (r *Repo) storeFolder(f, previous *folder) error {
-	for i := range f.items {
-		if it := &f.items[i]; it.folder != nil {
-			if err := r.storeFolder(it.folder, previous.find(it.name).folder); err != nil {
-				return err
-			}
-			it.hash = it.folder.tree
-		}
-	}
-	same := func(a, b item) bool { return a.hash == b.hash && a.mode == b.mode && a.name == b.name }
-	if previous != nil && slices.EqualFunc(f.items, previous.items, same) {
-		f.tree = previous.tree
-		return nil
-	}
-	var entries []object.TreeEntry
-	for _, it := range f.items {
-		if !it.hash.IsZero() {
-			entries = append(entries, object.TreeEntry{Name: it.name, Mode: it.mode, Hash: it.hash})
-		}
-	}
-	var err error
-	if len(entries) > 0 {
-		f.tree, err = r.objects.put(plumbing.TreeObject, encodeTree(entries))
-	}
-	return err
 }
 
 // Keep pins a snapshot as refs/autodev/<run>/<seq>: a commit of its tree whose
