@@ -103,6 +103,8 @@ func (a *app) agree(ctx context.Context, question string) error {
 	if !agreed {
 		return errDeclined
 	}
+	// The question stays on the screen as last drawn, which after "y" still highlights No.
+	fmt.Fprintln(a.stderr, "You said yes.")
 	return nil
 }
 
