@@ -8,7 +8,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/worktree"
 )
 
 // Reasons that a team cannot be confirmed.
@@ -130,9 +130,7 @@ func (r *Run) baseline(ctx context.Context, config protocol.Config) (*protocol.B
 	if err != nil || !config.Checkpoints || alive(state) || state.HoldsBaseline() {
 		return nil, err
 	}
-	checkout, err := repo.Open(ctx, r.Project.Root, repo.Options{
-		Checkpoints: config.Checkpoints, MaxFileBytes: int64(config.MaxFileMB * (1 << 20)), Store: r.Project.ObjectsDir(),
-	})
+	checkout, err := worktree.OpenCheckout(ctx, r.Project, config)
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 	for i, c := range e.team.Config.Checks {
 		e.emit(protocol.Event{Type: protocol.EventCheckStart, From: c.Name, Text: c.Run})
 		log := filepath.Join(e.Project.ChecksDir(), fmt.Sprintf("%d-%d.log", claim, i+1))
-		result, err := check.Run(ctx, c, e.Project.Root, e.environment(nil), log)
+		result, err := check.Run(ctx, c, e.checkout, e.environment(nil), log)
 		if err != nil {
 			return err
 		}

@@ -42,6 +42,7 @@ type engine struct {
 	inboxChanged <-chan struct{}
 
 	team        protocol.Team
+	checkout    string
 	repo        *repo.Repo
 	repoOptions repo.Options
 }

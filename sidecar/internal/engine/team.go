@@ -9,6 +9,7 @@ import (
 
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
 )
 
@@ -34,17 +35,16 @@ func (e *engine) loadTeam(ctx context.Context) error {
 }
 
 func (e *engine) openRepo(ctx context.Context) (err error) {
-	options := repo.Options{
-		Checkpoints:  e.team.Config.Checkpoints,
-		MaxFileBytes: int64(e.team.Config.MaxFileMB * (1 << 20)),
-		Store:        e.Project.ObjectsDir(),
+	if e.checkout, err = e.Project.Checkout(); err != nil {
+		return err
 	}
+	options := worktree.RepoOptions(e.Project, e.team.Config)
 	if e.repo != nil && options == e.repoOptions {
 		return nil
 	}
 	e.closeRepo()
 	e.repoOptions = options
-	e.repo, err = repo.Open(ctx, e.Project.Root, options)
+	e.repo, err = repo.Open(ctx, e.checkout, options)
 	return err
 }
 
