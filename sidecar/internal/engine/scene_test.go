@@ -103,8 +103,8 @@ func (s *scene) request(request protocol.Request) protocol.Request {
 	return request
 }
 
-func (s *scene) send(text string) protocol.Request {
-	return s.request(protocol.Request{Kind: protocol.RequestMessage, Text: text})
+func (s *scene) send(text string) {
+	s.request(protocol.Request{Kind: protocol.RequestMessage, Text: text})
 }
 
 func (s *scene) thread() []protocol.Post {
@@ -168,7 +168,7 @@ type actor struct {
 type args = map[string]any
 
 func (a *actor) getenv(name string) string {
-	for _, entry := range a.Turn.Env {
+	for _, entry := range a.Env {
 		if value, ok := strings.CutPrefix(entry, name+"="); ok {
 			return value
 		}
