@@ -25,7 +25,7 @@ type Baseline struct {
 // signing. It can return an *UnfinishedError, a *LockedError or an
 // *UnsupportedError, and has then moved neither HEAD nor the index.
 func (r *Repo) Baseline(ctx context.Context) (Baseline, error) {
-	if !r.options.Checkpoints {
+	if !r.writesToGit() {
 		if operation := r.Unfinished(); operation != "" {
 			return Baseline{}, &UnfinishedError{Operation: operation}
 		}
@@ -34,7 +34,7 @@ func (r *Repo) Baseline(ctx context.Context) (Baseline, error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	indexLock, err := acquire(ctx, r.indexPath())
+	indexLock, err := r.acquire(ctx, r.indexPath())
 	if err != nil {
 		return Baseline{}, err
 	}

@@ -26,31 +26,35 @@ const (
 // counts if together they leave the folder as it was: a reworded commit is no
 // work. If since.Head is gone nothing can be shown to be new.
 func (r *Repo) HasNewCommit(ctx context.Context, since, now protocol.Snapshot) (bool, error) {
-	from, _, err := hashesOf(since)
-	if err != nil {
+	if now.Head == "" || now.Head == since.Head {
+		return false, nil
+	}
+	return r.format.hasNewCommit(ctx, since.Head, now.Head)
+}
+
+func (c classic) hasNewCommit(ctx context.Context, since, now string) (bool, error) {
+	from, fromErr := parseHash(since)
+	to, toErr := parseHash(now)
+	if err := errors.Join(fromErr, toErr); err != nil {
 		return false, err
 	}
-	to, _, err := hashesOf(now)
-	if err != nil || to == from || to.IsZero() {
-		return false, err
-	}
-	before, err := r.projectAt(from)
+	before, err := c.projectAt(from)
 	if err != nil {
 		return false, unlessMissing(err)
 	}
-	if after, err := r.projectAt(to); err != nil || after == before {
+	if after, err := c.projectAt(to); err != nil || after == before {
 		return false, err
 	}
-	moves, err := r.recentMoves()
+	moves, err := c.recentMoves()
 	if err != nil {
 		return false, err
 	}
-	commits, err := r.commitsBetween(ctx, append(visitedTips(moves, from), from), to)
+	commits, err := c.commitsBetween(ctx, append(visitedTips(moves, from), from), to)
 	if err != nil {
 		return false, err
 	}
 	for _, commit := range commits {
-		if work, err := r.isWork(commit, before); work || err != nil {
+		if work, err := c.isWork(commit, before); work || err != nil {
 			return work, err
 		}
 	}
@@ -62,7 +66,7 @@ func (r *Repo) HasNewCommit(ctx context.Context, since, now protocol.Snapshot) (
 func (r *Repo) isWork(commit *object.Commit, before plumbing.Hash) (bool, error) {
 	project, err := r.projectAt(commit.Hash)
 	if err != nil || project == before || isBaseline(commit) {
-		return false, err
+		return false, unlessMissing(err)
 	}
 	parent, err := r.projectAt(firstParent(commit))
 	return err == nil && parent != project, unlessMissing(err)

@@ -58,7 +58,6 @@ func TestKindsThatCannotBeReadExactlyAreRefused(t *testing.T) {
 		})
 	}
 	for script, cause := range map[string]string{
-		"rm -rf .git": "git init",
 		"git config extensions.refStorage reftable":                                 "reftable",
 		"git update-index --split-index":                                            "split",
 		"echo '*.bin filter=lfs -text' >src/.gitattributes; commit attributes":      "filter=lfs",

@@ -17,8 +17,10 @@ type layout struct {
 	prefix    string // from root to the project: "" or "apps/web/"
 	gitDir    string // HEAD and the index
 	commonDir string // objects, refs and config; not gitDir in a linked worktree
+	sharing   sharing
 }
 
+// discover leaves gitDir empty for a folder that is in no work tree.
 func discover(projectDir string) (layout, error) {
 	project, err := realPath(projectDir)
 	if err != nil {
@@ -36,7 +38,7 @@ func discover(projectDir string) (layout, error) {
 		}
 		prefix = filepath.Base(dir) + "/" + prefix
 	}
-	return layout{}, &UnsupportedError{Dir: project, Reason: "is not in the work tree of a git repository", Fix: "run `git init` there"}
+	return layout{root: project}, nil
 }
 
 // repositoryAt reports whether dir is the top of a work tree.

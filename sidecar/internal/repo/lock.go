@@ -28,31 +28,56 @@ func (e *LockedError) Error() string {
 
 // lock is git's way to replace a file: create FILE.lock, fill it, rename it.
 type lock struct {
-	target string
-	file   *os.File // nil once committed or released
+	target, path string
+	claim        string   // another name of the file, which proves whose it is; may be ""
+	file         *os.File // nil once committed or released
 }
 
-func acquire(ctx context.Context, target string) (*lock, error) {
-	path := target + ".lock"
+func (l layout) acquire(ctx context.Context, target string) (*lock, error) {
 	for deadline := time.Now().Add(lockPatience); time.Now().Before(deadline); {
-		if err := os.MkdirAll(filepath.Dir(path), folderPermissions); err != nil {
-			return nil, err
-		}
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, filePermissions)
+		held, err := l.tryLock(target)
 		if err == nil {
-			return &lock{target: target, file: file}, nil
+			return held, nil
 		}
 		// `git gc` removes empty folders of refs, so the new one may be gone already.
 		if !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
+		l.reclaim(target)
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case <-time.After(lockRetry):
 		}
 	}
-	return nil, &LockedError{Path: path}
+	return nil, &LockedError{Path: target + ".lock"}
+}
+
+func (l layout) tryLock(target string) (*lock, error) {
+	if err := l.sharing.makeFolder(filepath.Dir(target)); err != nil {
+		return nil, err
+	}
+	held, err := l.createLock(target)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.sharing.apply(held.path); err != nil {
+		held.release()
+		return nil, err
+	}
+	return held, nil
+}
+
+func createPlainLock(target string) (*lock, error) {
+	file, err := createNew(target + ".lock")
+	if err != nil {
+		return nil, err
+	}
+	return &lock{target: target, path: file.Name(), file: file}, nil
+}
+
+func createNew(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, filePermissions)
 }
 
 func (l *lock) fill(content []byte) error {
@@ -64,22 +89,27 @@ func (l *lock) fill(content []byte) error {
 
 // commit replaces the target with what fill wrote.
 func (l *lock) commit() error {
-	if err := l.file.Close(); err != nil {
+	if err := l.rename(); err != nil {
 		return err
 	}
-	if err := os.Rename(l.file.Name(), l.target); err != nil {
-		return err
-	}
-	l.file = nil
-	return syncFolder(filepath.Dir(l.target))
+	l.dropClaim()
+	// `git gc` may have packed the ref and removed its folder already.
+	return unlessAbsent(syncFolder(filepath.Dir(l.target)))
 }
 
 // release gives up the lock, unless it was committed. Should that fail, the
 // next to want the lock reports it.
 func (l *lock) release() {
 	if l.file != nil {
-		_ = l.file.Close()
-		_ = os.Remove(l.file.Name())
-		l.file = nil
+		l.remove()
+		l.dropClaim()
 	}
+}
+
+func (l *lock) dropClaim() {
+	if l.claim != "" {
+		_ = os.Remove(l.claim)
+	}
+	_ = l.file.Close() // fill has synced all that matters
+	l.file = nil
 }

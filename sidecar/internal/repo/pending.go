@@ -28,7 +28,7 @@ func (r *Repo) Pending(ctx context.Context) (Pending, error) {
 	if err != nil {
 		return Pending{}, err
 	}
-	if !r.options.Checkpoints || r.unfinished() != "" {
+	if !r.writesToGit() || r.unfinished() != "" {
 		p.Changes = nil
 	}
 	return p.Pending, nil

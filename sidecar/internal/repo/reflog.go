@@ -29,7 +29,7 @@ func (m move) makesNoCommit() bool {
 
 func (l layout) appendReflog(name string, m move) error {
 	path := l.refPath("logs", name)
-	if err := os.MkdirAll(filepath.Dir(path), folderPermissions); err != nil {
+	if err := l.sharing.makeFolder(filepath.Dir(path)); err != nil {
 		return err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, filePermissions)
@@ -38,7 +38,7 @@ func (l layout) appendReflog(name string, m move) error {
 	}
 	who := ownSignature()
 	_, err = fmt.Fprintf(file, "%s %s %s %d %s\t%s\n", m.from, m.to, who.String(), who.When.Unix(), who.When.Format("-0700"), m.message)
-	return errors.Join(err, file.Sync(), file.Close())
+	return errors.Join(err, file.Sync(), file.Close(), l.sharing.apply(path))
 }
 
 // recentMoves returns the end of HEAD's reflog, oldest first.

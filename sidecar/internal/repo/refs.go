@@ -69,7 +69,7 @@ func isEmptyFile(path string) bool {
 }
 
 func (l layout) readPackedRef(name string) (ref, error) {
-	text, err := readText(filepath.Join(l.commonDir, "packed-refs"))
+	text, err := readText(l.packedRefsPath())
 	if err != nil {
 		return ref{}, err
 	}
@@ -82,7 +82,7 @@ func (l layout) readPackedRef(name string) (ref, error) {
 
 // writeRef sets one of AutoDev's own refs, whatever it held.
 func (l layout) writeRef(ctx context.Context, name string, hash plumbing.Hash) error {
-	held, err := acquire(ctx, l.refPath("", name))
+	held, err := l.acquire(ctx, l.refPath("", name))
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (l layout) writeRef(ctx context.Context, name string, hash plumbing.Hash) e
 	}
 	// The folders above it may be new as well.
 	for dir := filepath.Dir(filepath.Dir(held.target)); dir != l.commonDir; dir = filepath.Dir(dir) {
-		if err := syncFolder(dir); err != nil {
+		if err := unlessAbsent(syncFolder(dir)); err != nil {
 			return err
 		}
 	}
@@ -110,7 +110,7 @@ func (l layout) advanceHead(ctx context.Context, from ref, to plumbing.Hash, mes
 	}
 	var last *lock
 	for _, name := range names {
-		held, err := acquire(ctx, l.refPath("", name))
+		held, err := l.acquire(ctx, l.refPath("", name))
 		if err != nil {
 			return err
 		}

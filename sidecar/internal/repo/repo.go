@@ -30,12 +30,16 @@ type Options struct {
 	Store string
 }
 
-// Repo is a project's folder within a git repository. It is safe for
-// concurrent use.
+// Repo is a project's folder, and the git repository that holds it, if any. It
+// is safe for concurrent use.
 type Repo struct {
 	layout
 	options Options
 	objects *objectStore
+	format  format
+
+	// foreignObjects keeps snapshots in Options.Store, as git's objects are of another format.
+	foreignObjects bool
 
 	mu    sync.Mutex
 	index *stagingArea // as last read
@@ -56,6 +60,10 @@ func Open(ctx context.Context, projectDir string, options Options) (*Repo, error
 		return nil, err
 	}
 	r := &Repo{layout: found, options: options}
+	if found.gitDir == "" {
+		return r, r.openFolder()
+	}
+	r.format = classic{r}
 	if err := r.checkSupported(); err != nil {
 		return nil, err
 	}
@@ -65,6 +73,25 @@ func Open(ctx context.Context, projectDir string, options Options) (*Repo, error
 	}
 	return r, nil
 }
+
+// openFolder lets the private store stand in for .git, with no index, config or HEAD.
+func (r *Repo) openFolder() (err error) {
+	if r.options.Store == "" {
+		return errors.New("outside a git repository, snapshots need a folder for their objects")
+	}
+	r.layout = layout{root: r.projectDir(), gitDir: r.options.Store, commonDir: r.options.Store}
+	r.format = noFormat{}
+	r.objects, err = openObjectStore(r.options.Store, Options{Store: r.options.Store})
+	return err
+}
+
+// Root is the project's folder, as a real, absolute path. The paths in snapshots start there.
+func (r *Repo) Root() string { return r.projectDir() }
+
+// IsRepository is false for a folder that is in no repository, or that its repository ignores.
+func (r *Repo) IsRepository() bool { return r.format != noFormat{} }
+
+func (r *Repo) writesToGit() bool { return r.options.Checkpoints && r.IsRepository() }
 
 // Close frees the caches. No file is held open between calls.
 func (r *Repo) Close() error {
@@ -77,5 +104,8 @@ func (r *Repo) Close() error {
 
 // GitDirs lists the folders that a `git commit` writes to.
 func (r *Repo) GitDirs() []string {
+	if !r.IsRepository() {
+		return nil
+	}
 	return slices.Compact([]string{r.gitDir, r.commonDir})
 }

@@ -1,0 +1,123 @@
+package repo
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
+)
+
+const shelfExtension = ".json"
+
+// shelf is the folder of the pins that git does not hold, one file each; "" is none.
+type shelf string
+
+type shelved struct {
+	Snapshot protocol.Snapshot `json:"snapshot"`
+	Time     time.Time         `json:"time"`
+}
+
+func (r *Repo) shelf() shelf {
+	if r.options.Store == "" {
+		return ""
+	}
+	return shelf(filepath.Join(r.options.Store, "pins"))
+}
+
+func (s shelf) path(name string) string {
+	return filepath.Join(string(s), filepath.FromSlash(name)+shelfExtension)
+}
+
+func (s shelf) put(name string, snapshot protocol.Snapshot) error {
+	snapshot.Unfinished = "" // as in a pin that git holds
+	if old, err := s.read(name); err == nil && old.Snapshot == snapshot {
+		return nil
+	}
+	data, err := json.Marshal(shelved{snapshot, time.Now().Truncate(time.Second)})
+	if err != nil {
+		return err
+	}
+	if err := journal.MkdirAll(filepath.Dir(s.path(name))); err != nil {
+		return err
+	}
+	return journal.WriteFile(s.path(name), data, 0o600)
+}
+
+func (s shelf) read(name string) (Pinned, error) {
+	data, err := os.ReadFile(s.path(name))
+	if err != nil {
+		return Pinned{}, err
+	}
+	var found shelved
+	if err := json.Unmarshal(data, &found); err != nil {
+		return Pinned{}, fmt.Errorf("%s is damaged; delete it: %w", s.path(name), err)
+	}
+	return Pinned{name, found.Snapshot, found.Time}, nil
+}
+
+func (s shelf) list(prefix string) ([]Pinned, error) {
+	if s == "" {
+		return nil, nil
+	}
+	files, err := filesUnder(string(s))
+	if err != nil {
+		return nil, err
+	}
+	var pins []Pinned
+	for _, file := range files {
+		name, ok := strings.CutSuffix(file, shelfExtension)
+		if !ok || !strings.HasPrefix(name, prefix) {
+			continue
+		}
+		if found, err := s.read(name); err == nil {
+			pins = append(pins, found)
+		} else if !isAbsent(err) {
+			return nil, err
+		}
+	}
+	return pins, nil
+}
+
+func (s shelf) remove(names ...string) error {
+	if s == "" {
+		return nil
+	}
+	for _, name := range names {
+		if err := removeDurably(s.path(name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func removeDurably(path string) error {
+	err := os.Remove(path)
+	if err == nil {
+		err = syncFolder(filepath.Dir(path))
+	}
+	if isAbsent(err) {
+		return nil
+	}
+	return err
+}
+
+// filesUnder lists slash-separated paths from dir, which may be absent or change meanwhile.
+func filesUnder(dir string) ([]string, error) {
+	var files []string
+	err := filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() && path != dir {
+			files = append(files, filepath.ToSlash(path[len(dir)+1:]))
+		}
+		if isAbsent(err) {
+			return nil
+		}
+		return err
+	})
+	return files, err
+}
