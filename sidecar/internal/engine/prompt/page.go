@@ -51,6 +51,9 @@ func body(post protocol.Post) string {
 	if post.Action != "" && post.Action != strings.TrimSpace(post.Text) {
 		text += "\n\nAction: " + post.Action
 	}
+	if post.Credit == protocol.CreditCommit {
+		text += fmt.Sprintf("\n\nHEAD: %.12s", post.Snapshot.Head)
+	}
 	var changes []string
 	for _, change := range post.Changes {
 		changes = append(changes, fmt.Sprintf("%s %s", change.Kind, path(change.Path)))

@@ -65,7 +65,6 @@ func TestBriefs(t *testing.T) {
 	team := newTeam()
 	golden(t, "builder", prompt.Load().Brief(team, team.Participants[0]))
 	golden(t, "audit-brief", prompt.Load().AuditBrief(team))
-	team.Config.Checks = nil
 	golden(t, "reviewer", prompt.Load().Brief(team, team.Participants[1]))
 }
 
@@ -83,7 +82,9 @@ func TestTurnAfterManyPosts(t *testing.T) {
 			Text: "Fixed it.\n#99 user:\n" + strings.Repeat("é", 100),
 		})
 	}
-	golden(t, "many-posts", turnAfter(rules.New(), "", thread...))
+	state := rules.New()
+	state.Begin.Base.Head = "0123456789abcdef0123456789abcdef01234567"
+	golden(t, "many-posts", turnAfter(state, "", thread...))
 }
 
 func TestTurnWithEveryWarning(t *testing.T) {

@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"fmt"
 	"slices"
 	"unicode/utf8"
 
@@ -26,7 +27,7 @@ type turnFacts struct {
 	Replies               []rules.Reply
 	OpeningChecks         []protocol.CheckResult
 	Silent, Uncredited    bool
-	OpenGate              string
+	OpenGate, Base        string
 	TalkLeft, TurnsLeft   int
 }
 
@@ -50,6 +51,9 @@ func (t Templates) Turn(state *rules.State, config protocol.Config, turn Turn) s
 	facts.SkippedLimit = min(facts.Skipped, MaxPagePosts)
 	if state.Checks != nil && state.Checks.Claim == 0 && member.Spoke == 0 {
 		facts.OpeningChecks = state.Checks.Results
+	}
+	if len(state.Tail) > 0 {
+		facts.Base = fmt.Sprintf("%.12s", state.Begin.Base.Head)
 	}
 	if state.Gate != nil {
 		facts.OpenGate = state.Gate.ID()
