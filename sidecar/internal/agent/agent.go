@@ -62,6 +62,16 @@ type Turn struct {
 	Emit func(protocol.Event)
 }
 
+// HasPosted reports whether Posted is closed.
+func (t Turn) HasPosted() bool {
+	select {
+	case <-t.Posted:
+		return true
+	default:
+		return false
+	}
+}
+
 // ToolServer is the stdio MCP server that holds AutoDev's tools.
 type ToolServer struct {
 	Command string

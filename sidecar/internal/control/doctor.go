@@ -116,5 +116,8 @@ func faults(programs []protocol.AgentHealth) error {
 		}
 		errs = append(errs, err)
 	}
+	if slices.ContainsFunc(programs, func(p protocol.AgentHealth) bool { return p.Fix != "" && len(p.UsedBy) > 0 }) {
+		errs = append(errs, errors.New("to use another agent program instead, change `provider` in that participant's file under .autodev/participants/"))
+	}
 	return errors.Join(errs...)
 }

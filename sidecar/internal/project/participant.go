@@ -49,6 +49,9 @@ func parseParticipant(file, text string) (protocol.Participant, []error) {
 	}
 
 	at := frontMatter.FindStringSubmatchIndex(text)
+	if at == nil && strings.HasPrefix(strings.TrimSpace(text), "---") {
+		return participant, append(problems, problemf(file, 1, "the settings are not closed; put a line of --- between them and the role"))
+	}
 	if at == nil {
 		return participant, append(problems, problemf(file, 1, `the file must start with its settings between two lines of ---, such as "provider: claude"`))
 	}

@@ -199,7 +199,7 @@ func (c *conversation) onResult(event resultEvent) {
 	if event.IsError && c.failure == nil {
 		c.failure = resultFailure(event, c.apiError, c.keySource)
 	}
-	if event.IsError || hasPosted(c.turn) || len(c.tasks) == 0 {
+	if event.IsError || c.turn.HasPosted() || len(c.tasks) == 0 {
 		c.process.dismiss()
 		return
 	}
@@ -239,7 +239,7 @@ func (c *conversation) conclude() outcome {
 		end.result.Session = agent.Session{ID: c.sessionID, Spent: c.meter.session()}
 	}
 	switch {
-	case hasPosted(c.turn):
+	case c.turn.HasPosted():
 		end.failure = nil
 	case !c.finished && c.failure == nil:
 		end.failure = exitFailure(child.ExitCode(), child.StderrTail())

@@ -49,7 +49,7 @@ func permissionFlags(turn agent.Turn) []string {
 
 // beforeUse sees every tool call, those of subagents too.
 func (p policy) beforeUse(call toolCall) decision {
-	if hasPosted(p.turn) {
+	if p.turn.HasPosted() {
 		return deny("Not run: your post was delivered and ended your turn. Stop now.")
 	}
 	if strings.HasPrefix(call.Tool, ownToolPrefix) {

@@ -88,12 +88,3 @@ func (p *process) watch(ctx context.Context, posted <-chan struct{}) {
 		}
 	}
 }
-
-func hasPosted(turn agent.Turn) bool {
-	select {
-	case <-turn.Posted:
-		return true
-	default:
-		return false
-	}
-}

@@ -44,7 +44,7 @@ func (p Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error
 	switch {
 	case ctx.Err() != nil:
 		err = ctx.Err()
-	case c.posted():
+	case c.turn.HasPosted():
 		err = nil
 	}
 	if failure, ok := errors.AsType[*agent.Failure](err); ok && failure.Kind == agent.ContextOverflow {

@@ -61,7 +61,7 @@ func (c *conversation) hold(ctx context.Context, end context.CancelCauseFunc) (e
 	}
 	starting.Stop()
 
-	if err = c.follow(ctx); c.over || !c.posted() {
+	if err = c.follow(ctx); c.over || !c.turn.HasPosted() {
 		return err
 	}
 	return c.windDown(ctx)
@@ -108,15 +108,6 @@ func (c *conversation) windDown(ctx context.Context) error {
 	}
 	item := object{"type": "message", "role": "developer", "content": []object{{"type": "input_text", "text": note}}}
 	return c.server.call(ctx, "thread/inject_items", object{"threadId": c.session.ID, "items": []object{item}}, new(any))
-}
-
-func (c *conversation) posted() bool {
-	select {
-	case <-c.turn.Posted:
-		return true
-	default:
-		return false
-	}
 }
 
 // notification holds the fields of every notification that a turn acts on.
@@ -198,7 +189,7 @@ func (c *conversation) itemCompleted(n notification) {
 	if event, ok := n.Item.outcomeEvent(); ok {
 		c.turn.Emit(event)
 	}
-	if c.postResult == nil && n.Item.mayBePost() && c.posted() {
+	if c.postResult == nil && n.Item.mayBePost() && c.turn.HasPosted() {
 		c.postResult = new(n.Item.resultText())
 	}
 }
