@@ -16,13 +16,35 @@ const readFlags = os.O_RDONLY | unix.O_NONBLOCK | unix.O_NOFOLLOW
 
 func statPath(path string) (fileStat, error) { return statAt(unix.AT_FDCWD, path) }
 
-// statIn spares the kernel a walk from the root for each file.
-func statIn(dir *os.File, name string) (fileStat, error) { return statAt(int(dir.Fd()), name) }
+// openedFolder spares the kernel a walk from the root for each file in it.
+type openedFolder struct {
+	path       string
+	descriptor int
+}
+
+func openFolder(path string) (openedFolder, error) {
+	for {
+		descriptor, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+		switch {
+		case err == nil:
+			return openedFolder{path, descriptor}, nil
+		case errors.Is(err, unix.EINTR):
+			continue
+		case errors.Is(err, unix.ELOOP):
+			err = unix.ENOTDIR // it has become a symlink
+		}
+		return openedFolder{}, &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+}
+
+func (f openedFolder) stat(name string) (fileStat, error) { return statAt(f.descriptor, name) }
+
+func (f openedFolder) close() { _ = unix.Close(f.descriptor) }
 
 func statAt(dir int, name string) (fileStat, error) {
 	var raw unix.Stat_t
 	err := unix.Fstatat(dir, name, &raw, unix.AT_SYMLINK_NOFOLLOW)
-	for errors.Is(err, unix.EINTR) {
+	for err != nil && errors.Is(err, unix.EINTR) {
 		err = unix.Fstatat(dir, name, &raw, unix.AT_SYMLINK_NOFOLLOW)
 	}
 	if err != nil {
@@ -45,6 +67,9 @@ func statAt(dir int, name string) (fileStat, error) {
 	}
 	return stat, nil
 }
+
+// syncFile works on a file that is read-only, as git's objects are.
+func syncFile(path string) error { return syncFolder(path) }
 
 func syncFolder(path string) error {
 	dir, err := os.Open(path)

@@ -10,9 +10,15 @@ import (
 
 const readFlags = os.O_RDONLY
 
-func statIn(dir *os.File, name string) (fileStat, error) {
-	return statPath(filepath.Join(dir.Name(), name))
+type openedFolder struct{ path string }
+
+func openFolder(path string) (openedFolder, error) { return openedFolder{path}, nil }
+
+func (f openedFolder) stat(name string) (fileStat, error) {
+	return statPath(filepath.Join(f.path, name))
 }
+
+func (openedFolder) close() {}
 
 func statPath(path string) (fileStat, error) {
 	info, err := os.Lstat(path)
@@ -29,6 +35,9 @@ func statPath(path string) (fileStat, error) {
 	}
 	return stat, nil
 }
+
+// syncFile does nothing: Windows cannot sync a file that is read-only, as git's objects are.
+func syncFile(string) error { return nil }
 
 // syncFolder does nothing: Windows cannot sync a folder, and NTFS journals renames.
 func syncFolder(string) error { return nil }

@@ -10,24 +10,52 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
-// readAttempts is how often a file that shrinks while it is read is tried.
+// readAttempts is how often a file that changes while it is read is tried.
 const readAttempts = 5
 
+// whyRestless completes "left out because it ...".
+const whyRestless = "keeps changing while it is read"
+
+// wholeFileBytes is the size up to which a file is read into memory, not streamed.
+const wholeFileBytes = 1 << 20
+
 // examine says what git would make of a name. The zero item means nothing.
-func (s *scanner) examine(at *place, dir *os.File, name string) (item, error) {
-	stat, err := statIn(dir, name)
-	if err != nil || stat.mode == filemode.Empty {
-		return item{}, err
+// before is what the previous scan made of it, if anything.
+func (s *scanner) examine(at *place, dir openedFolder, staged trackedName, before *item) (item, error) {
+	for range readAttempts {
+		stat, err := dir.stat(staged.name)
+		if err != nil || stat.mode == filemode.Empty {
+			return item{}, err
+		}
+		it, err := s.examineAs(at, stat, staged, before)
+		if err == nil {
+			return it, nil
+		}
+		if now, _ := dir.stat(staged.name); now == stat && !errors.Is(err, io.EOF) {
+			return item{}, err
+		}
 	}
-	staged, sub := at.tracked.child(name)
+	// Its last known content is nearer the truth than its deletion.
+	s.leaveOut(at.path+staged.name, whyRestless)
+	switch {
+	case before != nil && before.folder == nil:
+		return item{name: staged.name, mode: before.mode, hash: before.hash}, nil
+	case staged.file != nil && !staged.file.extended(intentToAddBit):
+		return item{name: staged.name, mode: staged.file.mode(), hash: staged.file.hash()}, nil
+	}
+	return item{}, nil
+}
+
+func (s *scanner) examineAs(at *place, stat fileStat, staged trackedName, before *item) (item, error) {
+	name := staged.name
 	isFolder := stat.mode == filemode.Dir
-	tracked := staged != nil
+	tracked := staged.file != nil
 	if isFolder {
-		tracked = sub != nil || staged != nil && staged.Mode == filemode.Submodule
+		tracked = staged.folder != nil || staged.file.is(filemode.Submodule)
 	}
 	if !tracked {
 		// A file in the place of a tracked folder, or the reverse, has not met the rules yet.
-		if swapped := staged != nil || sub != nil; swapped && (at.ignored || at.rules.ignores(at.path, name, isFolder)) {
+		if staged.isTracked() && (at.ignored || at.rules.ignores(at.path, name, isFolder)) {
 			return item{}, nil
 		}
 		if why := whyLeftOut(name, stat, s.maxFileBytes); why != "" {
@@ -36,27 +64,29 @@ func (s *scanner) examine(at *place, dir *os.File, name string) (item, error) {
 		}
 	}
 	if isFolder {
-		return s.examineFolder(at, name), nil
+		return s.examineFolder(at, stat, staged), nil
 	}
-	it := item{name: name, mode: s.modeOf(stat, staged), stat: stat, settled: stat.settledBy(s.started)}
-	if known := at.previous.find(name); known.settled && known.stat == stat {
-		it.hash = known.hash
-	} else if s.previous == nil && staged != nil && staged.describes(stat) && stat.settledBy(s.indexWritten) {
+	it := item{name: name, mode: s.modeOf(stat, staged.file), stat: stat, settled: stat.settledBy(s.started)}
+	var err error
+	switch {
+	case before != nil && before.settled && before.stat == stat:
+		it.hash = before.hash
+	case s.previous == nil && staged.file != nil && staged.file.describes(stat) && stat.settledBy(s.indexWritten):
 		// Only a first scan believes the index: since Open, an attribute may
 		// have appeared that makes git stage other bytes than are on disk.
-		it.hash = staged.Hash
-	} else {
-		it.hash, err = s.hashBlob(filepath.Join(dir.Name(), name), stat)
+		it.hash = staged.file.hash()
+	default:
+		it.hash, err = s.hashBlob(s.onDisk(at.path+name), stat)
 	}
 	return it, err
 }
 
 // examineFolder tells a plain folder from a nested repository, of which git
 // records only the commit.
-func (s *scanner) examineFolder(at *place, name string) item {
-	staged, sub := at.tracked.child(name)
-	plain := item{name: name, mode: filemode.Dir, folder: &folder{}}
-	if sub != nil {
+func (s *scanner) examineFolder(at *place, stat fileStat, staged trackedName) item {
+	name := staged.name
+	plain := item{name: name, mode: filemode.Dir, folder: &folder{stat: stat}}
+	if staged.folder != nil {
 		return plain
 	}
 	nested, isRepository, _ := repositoryAt(s.onDisk(at.path + name)) // to git, a broken .git is none
@@ -66,8 +96,8 @@ func (s *scanner) examineFolder(at *place, name string) item {
 		}
 	}
 	switch {
-	case staged != nil && staged.Mode == filemode.Submodule:
-		return item{name: name, mode: filemode.Submodule, hash: staged.Hash}
+	case staged.file.is(filemode.Submodule):
+		return item{name: name, mode: filemode.Submodule, hash: staged.file.hash()}
 	case isRepository:
 		s.leaveOut(at.path+name, whyNoCommit)
 		return item{}
@@ -76,15 +106,15 @@ func (s *scanner) examineFolder(at *place, name string) item {
 }
 
 // modeOf takes from the index what git was told the file system cannot hold.
-func (s *scanner) modeOf(stat fileStat, staged *entry) filemode.FileMode {
+func (s *scanner) modeOf(stat fileStat, staged *record) filemode.FileMode {
 	switch {
 	case !stat.isFile():
 		return stat.mode
-	case !s.trustSymlinks && staged != nil && staged.Mode == filemode.Symlink:
+	case !s.trustSymlinks && staged.is(filemode.Symlink):
 		return filemode.Symlink
 	case s.trustExecutable:
 		return stat.mode
-	case staged != nil && staged.Mode == filemode.Executable:
+	case staged.is(filemode.Executable):
 		return filemode.Executable
 	}
 	return filemode.Regular
@@ -93,40 +123,41 @@ func (s *scanner) modeOf(stat fileStat, staged *entry) filemode.FileMode {
 func (s *scanner) hashBlob(path string, stat fileStat) (plumbing.Hash, error) {
 	if stat.mode == filemode.Symlink {
 		target, err := os.Readlink(path)
-		content := []byte(filepath.ToSlash(target))
-		if err != nil || !s.store {
-			return plumbing.ComputeHash(plumbing.BlobObject, content), err
+		if err != nil {
+			return plumbing.ZeroHash, err
 		}
-		return s.objects.put(plumbing.BlobObject, content)
+		return s.hashContent([]byte(filepath.ToSlash(target)))
 	}
-	for attempt := 1; ; attempt++ {
-		hash, err := s.hashFile(path)
-		if !errors.Is(err, io.EOF) {
-			return hash, err
-		}
-		if attempt == readAttempts {
-			return hash, &os.PathError{Op: "read", Path: path, Err: errors.New("it keeps changing; stop what writes it, or add it to .gitignore")}
-		}
-	}
-}
-
-// hashFile streams the file, a second time only if its content is new.
-func (s *scanner) hashFile(path string) (plumbing.Hash, error) {
 	file, err := os.OpenFile(path, readFlags, 0)
 	if err != nil {
 		return plumbing.ZeroHash, err
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
+	if stat.size > wholeFileBytes {
+		return s.hashStream(file, stat.size)
+	}
+	content := make([]byte, stat.size)
+	if _, err := file.ReadAt(content, 0); err != nil {
 		return plumbing.ZeroHash, err
 	}
-	hasher := plumbing.NewHasher(plumbing.BlobObject, info.Size())
-	if _, err := io.CopyN(hasher, file, info.Size()); err != nil {
+	return s.hashContent(content)
+}
+
+func (s *scanner) hashContent(content []byte) (plumbing.Hash, error) {
+	if !s.store {
+		return plumbing.ComputeHash(plumbing.BlobObject, content), nil
+	}
+	return s.batch.put(plumbing.BlobObject, content)
+}
+
+// hashStream reads the file a second time only if its content is new.
+func (s *scanner) hashStream(file *os.File, size int64) (plumbing.Hash, error) {
+	hasher := plumbing.NewHasher(plumbing.BlobObject, size)
+	if _, err := io.CopyN(hasher, file, size); err != nil {
 		return plumbing.ZeroHash, err
 	}
-	if hash := hasher.Sum(); !s.store || s.objects.has(hash) {
+	if hash := hasher.Sum(); !s.store || s.batch.has(hash) {
 		return hash, nil
 	}
-	return s.objects.write(plumbing.BlobObject, info.Size(), io.NewSectionReader(file, 0, info.Size()))
+	return s.batch.write(plumbing.BlobObject, size, io.NewSectionReader(file, 0, size))
 }

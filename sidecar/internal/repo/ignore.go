@@ -22,6 +22,8 @@ type ignorePattern struct {
 	negated    bool
 	folderOnly bool
 	anchored   bool // matches the path from base, not just the name
+	// ending is how every match ends, which rules out most names at once.
+	ending string
 }
 
 // repositoryIgnores reads the sources that lie outside the work tree.
@@ -57,6 +59,9 @@ func (r ignoreRules) withFile(file, base string) (ignoreRules, error) {
 		line, p.negated = strings.CutPrefix(trimUnescapedSpaces(line), "!")
 		line, p.folderOnly = strings.CutSuffix(line, "/")
 		p.glob, p.anchored = strings.TrimPrefix(line, "/"), strings.Contains(line, "/")
+		if !r.foldCase {
+			p.ending = p.glob[strings.LastIndexAny(p.glob, `*?[]\/`)+1:]
+		}
 		r.patterns = append(r.patterns, p)
 	}
 	return r, nil
@@ -70,13 +75,20 @@ func trimUnescapedSpaces(line string) string {
 
 // ignores decides on a name in the folder dir, which is not itself ignored.
 func (r ignoreRules) ignores(dir, name string, isFolder bool) bool {
-	path := dir + name
-	for _, p := range slices.Backward(r.patterns) {
+	var path string
+	for i := len(r.patterns) - 1; i >= 0; i-- {
+		p := &r.patterns[i]
+		if p.folderOnly && !isFolder || !strings.HasSuffix(name, p.ending) {
+			continue
+		}
 		text := name
 		if p.anchored {
+			if path == "" {
+				path = dir + name
+			}
 			text = path[len(p.base):]
 		}
-		if (isFolder || !p.folderOnly) && matchGlob(p.glob, text, r.foldCase) {
+		if matchGlob(p.glob, text, r.foldCase) {
 			return !p.negated
 		}
 	}

@@ -7,20 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 	"github.com/go-git/go-git/v5/plumbing/hash"
-)
-
-// The parts of the index format that go-git does not expose.
-const (
-	indexHeaderSize    = 12
-	entryFlagsOffset   = 60
-	assumeUnchangedBit = 0x80 // in the first byte of an entry's flags
-	extendedBit        = 0x40
 )
 
 // entry is a file in the index.
@@ -31,13 +24,6 @@ type entry struct {
 
 // hidden reports whether the user has told git not to look at the file.
 func (e *entry) hidden() bool { return e.assumeUnchanged || e.SkipWorktree }
-
-// describes reports whether the entry's hash was taken of a file with this stat.
-func (e *entry) describes(stat fileStat) bool {
-	// A size of zero is also how git marks an entry whose stat cannot be trusted.
-	return e.Stage == 0 && !e.IntentToAdd && e.Size != 0 && e.Size == uint32(stat.size) && e.Inode == stat.inode &&
-		e.ModifiedAt.UnixNano() == stat.modified && e.CreatedAt.UnixNano() == stat.changed
-}
 
 func newEntry(path string, it item) *entry {
 	e := &entry{Entry: index.Entry{Name: path, Mode: it.mode, Hash: it.hash}}
@@ -51,61 +37,33 @@ func newEntry(path string, it item) *entry {
 // stagingArea is git's index.
 type stagingArea struct {
 	version    uint32
-	entries    []*entry // sorted by path
+	raw        []byte
+	records    []record // sorted by path
 	top        *trackedFolder
 	conflicted bool
 	stat       fileStat // of the index file
 	settled    bool
 }
 
-// trackedFolder is the part of the index that lies in one folder.
-type trackedFolder struct {
-	names   []string
-	files   map[string]*entry
-	folders map[string]*trackedFolder
-}
-
-func (t *trackedFolder) child(name string) (*entry, *trackedFolder) {
-	if t == nil {
-		return nil, nil
-	}
-	return t.files[name], t.folders[name]
-}
-
-func (t *trackedFolder) add(path string, e *entry) {
-	name, rest, deeper := strings.Cut(path, "/")
-	file, sub := t.child(name)
-	if file == nil && sub == nil {
-		t.names = append(t.names, name)
-	}
-	if !deeper {
-		t.files[name] = e
-		return
-	}
-	if sub == nil {
-		sub = newTrackedFolder()
-		t.folders[name] = sub
-	}
-	sub.add(rest, e)
-}
-
-func newTrackedFolder() *trackedFolder {
-	return &trackedFolder{files: map[string]*entry{}, folders: map[string]*trackedFolder{}}
-}
-
-// span bounds the entries whose paths start with prefix.
+// span bounds the records whose paths start with prefix.
 func (a *stagingArea) span(prefix string) (start, end int) {
-	start, _ = slices.BinarySearchFunc(a.entries, prefix, func(e *entry, path string) int { return strings.Compare(e.Name, path) })
-	end = start
-	for end < len(a.entries) && strings.HasPrefix(a.entries[end].Name, prefix) {
-		end++
-	}
-	return start, end
+	start = sort.Search(len(a.records), func(i int) bool { return a.records[i].path >= prefix })
+	count := sort.Search(len(a.records)-start, func(i int) bool { return !strings.HasPrefix(a.records[start+i].path, prefix) })
+	return start, start + count
 }
 
+// under decodes the entries whose paths start with prefix, which is too slow for every turn.
 func (a *stagingArea) under(prefix string) []*entry {
 	start, end := a.span(prefix)
-	return a.entries[start:end]
+	return entriesOf(a.records[start:end])
+}
+
+func entriesOf(records []record) []*entry {
+	entries := make([]*entry, len(records))
+	for i := range records {
+		entries[i] = records[i].entry()
+	}
+	return entries
 }
 
 func (l layout) indexPath() string { return filepath.Join(l.gitDir, "index") }
@@ -120,7 +78,7 @@ func (r *Repo) readIndex() (*stagingArea, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.index != nil && r.index.settled && r.index.stat == stat {
+	if r.index != nil && r.index.stat == stat && (r.index.settled || r.index.matchesChecksum(r.indexPath())) {
 		return r.index, nil
 	}
 	raw, err := os.ReadFile(r.indexPath())
@@ -139,28 +97,46 @@ func (r *Repo) readIndex() (*stagingArea, error) {
 	return area, nil
 }
 
+// checksum is nil if git was told to skip it, or there is no index.
+func (a *stagingArea) checksum() []byte {
+	if a.raw == nil || bytes.HasSuffix(a.raw, plumbing.ZeroHash[:]) {
+		return nil
+	}
+	return a.raw[len(a.raw)-hash.Size:]
+}
+
+// matchesChecksum tells whether the file is unchanged when it is too new for its stat to.
+func (a *stagingArea) matchesChecksum(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var stored plumbing.Hash
+	_, err = file.ReadAt(stored[:], int64(len(a.raw)-hash.Size))
+	return err == nil && bytes.Equal(stored[:], a.checksum())
+}
+
 func decodeIndex(raw []byte) (*stagingArea, error) {
-	var decoded index.Index
-	err := index.NewDecoder(bytes.NewReader(raw)).Decode(&decoded)
-	skipsChecksum := errors.Is(err, index.ErrInvalidChecksum) && bytes.HasSuffix(raw, plumbing.ZeroHash[:])
-	if err != nil && !skipsChecksum {
+	version, records, err := splitRecords(raw)
+	if err != nil {
 		return nil, err
 	}
-	area := &stagingArea{version: decoded.Version, top: newTrackedFolder()}
-	for i, flags := range flagOffsets(raw, &decoded) {
-		e := &entry{Entry: *decoded.Entries[i], assumeUnchanged: raw[flags]&assumeUnchangedBit != 0}
-		area.entries = append(area.entries, e)
-		area.top.add(e.Name, e)
-		area.conflicted = area.conflicted || e.Stage != 0
-	}
-	return area, nil
+	return &stagingArea{
+		version: version, raw: raw, records: records, top: (&folderBuilder{records: records}).build(""),
+		conflicted: slices.ContainsFunc(records, func(r record) bool { return r.stage() != 0 }),
+	}, nil
 }
 
 // encodeReplacing gives the bytes of an index in which entries take the place
 // of all that is under prefix.
 func (a *stagingArea) encodeReplacing(prefix string, entries []*entry) ([]byte, error) {
+	// A new checksum must not cover up damage.
+	if stored := a.checksum(); stored != nil && !bytes.Equal(stored, indexChecksum(a.raw)) {
+		return nil, fmt.Errorf("git's index is damaged (delete it and run `git reset` to rebuild it): %w", index.ErrInvalidChecksum)
+	}
 	start, end := a.span(prefix)
-	all := slices.Concat(a.entries[:start], entries, a.entries[end:])
+	all := slices.Concat(entriesOf(a.records[:start]), entries, entriesOf(a.records[end:]))
 	encoded := index.Index{Version: a.version}
 	for i, e := range all {
 		plain := e.Entry
@@ -175,37 +151,21 @@ func (a *stagingArea) encodeReplacing(prefix string, entries []*entry) ([]byte, 
 	if err := index.NewEncoder(&buffer).Encode(&encoded); err != nil {
 		return nil, err
 	}
-	raw := buffer.Bytes()[:buffer.Len()-hash.Size]
-	for i, flags := range flagOffsets(raw, &encoded) {
+	// go-git does not write the assume-unchanged bit.
+	raw := buffer.Bytes()
+	_, records, err := splitRecords(raw)
+	for i, written := range records {
 		if all[i].assumeUnchanged {
-			raw[flags] |= assumeUnchangedBit
+			written.fields[flagsAt] |= assumeUnchangedBit
 		}
 	}
-	checksum := hash.New(hash.CryptoType)
-	checksum.Write(raw)
-	return checksum.Sum(raw), nil
+	copy(raw[len(raw)-hash.Size:], indexChecksum(raw))
+	return raw, err
 }
 
-// flagOffsets locates each entry's flags in the index's bytes, because go-git
-// neither reads nor writes the assume-unchanged bit.
-func flagOffsets(raw []byte, decoded *index.Index) []int {
-	offsets := make([]int, len(decoded.Entries))
-	start := indexHeaderSize
-	for i, e := range decoded.Entries {
-		offsets[i] = start + entryFlagsOffset
-		name := offsets[i] + 2
-		if raw[offsets[i]]&extendedBit != 0 {
-			name += 2
-		}
-		if decoded.Version < 4 {
-			start += (name - start + len(e.Name) + 8) &^ 7 // padded with one to eight NULs
-			continue
-		}
-		// A varint, then the end of the name, then a NUL.
-		for raw[name]&0x80 != 0 {
-			name++
-		}
-		start = name + 1 + bytes.IndexByte(raw[name+1:], 0) + 1
-	}
-	return offsets
+// indexChecksum is what the last bytes of an index should be.
+func indexChecksum(raw []byte) []byte {
+	checksum := hash.New(hash.CryptoType)
+	checksum.Write(raw[:len(raw)-hash.Size])
+	return checksum.Sum(nil)
 }

@@ -14,7 +14,8 @@ func TestFirstSnapshotBelievesOnlyEntriesWhoseStatMatches(t *testing.T) {
 	r := p.open()
 	// A wrong hash in the index can only come back if the file is not read.
 	r.index.settled = true
-	r.index.under("src/")[0].Hash = plumbing.NewHash(p.sh("git rev-parse HEAD:README.md"))
+	wrong := plumbing.NewHash(p.sh("git rev-parse HEAD:README.md"))
+	copy(r.index.top.child("src").folder.child("a.txt").file.fields[hashAt:], wrong[:])
 	snapshot := p.snapshot(r)
 	p.equal("unchanged", p.read(r, snapshot, "src/a.txt"), "readme\n")
 	p.equal("edited", p.read(r, snapshot, "README.md"), "README\n")

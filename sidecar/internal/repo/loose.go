@@ -1,8 +1,6 @@
 package repo
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -11,18 +9,24 @@ import (
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/objfile"
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	// syncsAtOnce lets the disk serve many syncs with one flush of its cache.
+	syncsAtOnce = 32
+	// writebackTime is ample for a system to store, unasked, what was written.
+	writebackTime = 2 * time.Minute
 )
 
 // has reports whether an object need not be written. Packs are as last listed:
 // missing a new one costs only a second copy.
 func (s *objectStore) has(hash plumbing.Hash) bool {
-	// A fresh time keeps `git gc` from pruning an old object that is about to be used.
-	if now := time.Now(); os.Chtimes(loosePath(s.target, hash), now, now) == nil {
+	if s.adopt(loosePath(s.target, hash)) {
 		return true
 	}
 	for _, dir := range s.gitDirs {
-		if exists(loosePath(dir, hash)) {
+		if dir != s.target && exists(loosePath(dir, hash)) {
 			return true
 		}
 	}
@@ -32,33 +36,42 @@ func (s *objectStore) has(hash plumbing.Hash) bool {
 	return ok
 }
 
-// put stores an object unless it is there already.
-func (s *objectStore) put(kind plumbing.ObjectType, content []byte) (plumbing.Hash, error) {
-	if hash := plumbing.ComputeHash(kind, content); s.has(hash) {
-		return hash, nil
+// adopt makes a loose object as safe to rely on as one just written, if it is there.
+func (s *objectStore) adopt(path string) bool {
+	stat, err := statPath(path)
+	if err != nil || stat.size == 0 { // what a power cut leaves of one that git wrote
+		return false
 	}
-	return s.write(kind, int64(len(content)), bytes.NewReader(content))
+	now := time.Now()
+	if now.Sub(time.Unix(0, stat.modified)) > writebackTime {
+		// A fresh time keeps `git gc` from pruning it.
+		return os.Chtimes(path, now, now) == nil
+	}
+	// Git does not sync the objects of a commit.
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unsynced[path] = syncFile
+	s.nameIsUnsynced(path)
+	return true
 }
 
-// write stores a loose object. It gets its name only once it is whole and
-// synced; the name itself is durable after flush.
+// nameIsUnsynced needs s.mu.
+func (s *objectStore) nameIsUnsynced(path string) {
+	s.unsynced[s.target], s.unsynced[filepath.Dir(path)] = syncFolder, syncFolder
+}
+
+// put stores an object unless it is there already. Its name is durable after flush.
+func (s *objectStore) put(kind plumbing.ObjectType, content []byte) (plumbing.Hash, error) {
+	b := s.newBatch()
+	hash, err := b.put(kind, content)
+	return hash, b.finish(err)
+}
+
+// write is put for content that is too large to hold.
 func (s *objectStore) write(kind plumbing.ObjectType, size int64, content io.Reader) (plumbing.Hash, error) {
-	if err := os.MkdirAll(s.target, 0o700); err != nil {
-		return plumbing.ZeroHash, storeError(s.target, err)
-	}
-	file, err := os.CreateTemp(s.target, "tmp_obj_") // a name that `git gc` tidies up
-	if err != nil {
-		return plumbing.ZeroHash, storeError(s.target, err)
-	}
-	hash, err := compress(file, kind, size, content)
-	err = errors.Join(err, file.Chmod(0o444), file.Sync(), file.Close())
-	if err == nil {
-		err = s.name(file.Name(), hash)
-	}
-	if err != nil {
-		return plumbing.ZeroHash, storeError(s.target, errors.Join(err, os.Remove(file.Name())))
-	}
-	return hash, nil
+	b := s.newBatch()
+	hash, err := b.write(kind, size, content)
+	return hash, b.finish(err)
 }
 
 // errStore marks a failure to write, so that it is not taken for a fault of the file being stored.
@@ -68,39 +81,42 @@ func storeError(dir string, err error) error {
 	return fmt.Errorf("%w in %s: %w", errStore, dir, err)
 }
 
-func compress(to io.Writer, kind plumbing.ObjectType, size int64, content io.Reader) (plumbing.Hash, error) {
-	buffer := bufio.NewWriter(to)
-	writer := objfile.NewWriter(buffer)
-	if err := writer.WriteHeader(kind, size); err != nil {
-		return plumbing.ZeroHash, err
-	}
-	_, err := io.CopyN(writer, content, size)
-	return writer.Hash(), errors.Join(err, writer.Close(), buffer.Flush())
-}
-
 func (s *objectStore) name(temporary string, hash plumbing.Hash) error {
 	path := loosePath(s.target, hash)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if exists(path) {
+	if s.adopt(path) {
 		return os.Remove(temporary)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), folderPermissions); err != nil {
-		return err
+	err := os.Rename(temporary, path)
+	// The folder is made on demand, and `git gc` removes it whenever it is empty.
+	for attempt := 0; isAbsent(err) && attempt < 3; attempt++ {
+		if err = os.MkdirAll(filepath.Dir(path), folderPermissions); err == nil {
+			err = os.Rename(temporary, path)
+		}
 	}
-	s.unsynced[s.target], s.unsynced[filepath.Dir(path)] = true, true
-	return os.Rename(temporary, path)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.nameIsUnsynced(path)
+	return err
 }
 
-// flush makes all written objects durable. Nothing may point at them before.
+// flush makes all objects that were written or adopted durable. Nothing may point at them before.
 func (s *objectStore) flush() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for dir := range s.unsynced {
-		if err := syncFolder(dir); err != nil && !isAbsent(err) {
-			return storeError(dir, err)
-		}
-		delete(s.unsynced, dir)
+	var syncs errgroup.Group
+	syncs.SetLimit(syncsAtOnce)
+	for path, sync := range s.unsynced {
+		syncs.Go(func() error {
+			// What is gone has been packed, and git syncs its packs.
+			if err := sync(path); err != nil && !isAbsent(err) {
+				return storeError(path, err)
+			}
+			return nil
+		})
 	}
-	return nil
+	err := syncs.Wait()
+	if err == nil {
+		clear(s.unsynced)
+	}
+	return err
 }

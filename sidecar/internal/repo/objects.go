@@ -31,13 +31,15 @@ type objectStore struct {
 	mu       sync.Mutex
 	packs    map[string]*idxfile.MemoryIndex // by the path of the pack
 	deltas   cache.Object
-	unsynced map[string]bool // folders with new names in them
+	unsynced map[string]func(string) error // by path, how flush makes it durable
+
+	compressors sync.Pool // of *compressor
 }
 
 func openObjectStore(dir string, options Options) (*objectStore, error) {
 	s := &objectStore{
 		gitDirs: []string{dir}, private: options.Store, target: options.Store,
-		deltas: cache.NewObjectLRU(deltaCacheSize), unsynced: map[string]bool{},
+		deltas: cache.NewObjectLRU(deltaCacheSize), unsynced: map[string]func(string) error{},
 	}
 	if options.Checkpoints {
 		s.target = dir

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -15,7 +14,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/text/unicode/norm"
 
 	"autodev/shared/protocol"
 )
@@ -31,14 +29,9 @@ type folder struct {
 	tree  plumbing.Hash // once stored; zero if it holds no file
 
 	// The listing holds for as long as a settled stat does.
-	listing []listed
-	stat    fileStat
+	listing listing
+	stat    fileStat // taken before the listing
 	settled bool
-}
-
-type listed struct {
-	name     string
-	isFolder bool
 }
 
 // item is a file, a symlink, a nested repository or a folder.
@@ -71,15 +64,15 @@ type place struct {
 
 // scanRequest says what a scan is for.
 type scanRequest struct {
-	previous  *scan // the stat cache; without one, the index serves
-	store     bool  // write the blobs, not just hash them
-	ownFolder bool  // include .autodev/
+	previous  *scan  // the stat cache; without one, the index serves
+	store     bool   // write the blobs, not just hash them
+	batch     *batch // takes the blobs, if the caller has more to store with them
+	ownFolder bool   // include .autodev/
 }
 
 type scanner struct {
 	layout
 	scanRequest
-	objects      *objectStore
 	maxFileBytes int64
 	started      int64
 	indexWritten int64
@@ -93,6 +86,11 @@ type scanner struct {
 
 // scan reads the project's folder, several folders at a time.
 func (r *Repo) scan(ctx context.Context, settings config, staged *stagingArea, request scanRequest) (*scan, error) {
+	if request.store && request.batch == nil {
+		request.batch = r.objects.newBatch()
+		found, err := r.scan(ctx, settings, staged, request)
+		return found, request.batch.finish(err)
+	}
 	start, err := r.projectPlace(settings, staged)
 	if err != nil {
 		return nil, err
@@ -101,7 +99,7 @@ func (r *Repo) scan(ctx context.Context, settings config, staged *stagingArea, r
 		start.previous = request.previous.top
 	}
 	s := &scanner{
-		layout: r.layout, scanRequest: request, objects: r.objects, maxFileBytes: r.options.MaxFileBytes,
+		layout: r.layout, scanRequest: request, maxFileBytes: r.options.MaxFileBytes,
 		started: time.Now().UnixNano(), indexWritten: staged.stat.modified,
 		trustExecutable: settings.flag("core.filemode", true),
 		trustSymlinks:   settings.flag("core.symlinks", true),
@@ -110,6 +108,9 @@ func (r *Repo) scan(ctx context.Context, settings config, staged *stagingArea, r
 	s.workers, ctx = errgroup.WithContext(ctx)
 	s.workers.SetLimit(2 * runtime.GOMAXPROCS(0)) // some wait on the disk
 	top := &folder{}
+	if top.stat, err = statPath(r.projectDir()); err != nil {
+		return nil, err
+	}
 	s.workers.Go(func() error { return s.scanFolder(ctx, start, top) })
 	if err := s.workers.Wait(); err != nil {
 		return nil, err
@@ -135,10 +136,9 @@ func (l layout) projectPlace(settings config, staged *stagingArea) (place, error
 }
 
 func (p place) enter(name string) place {
-	_, tracked := p.tracked.child(name)
 	return place{
 		path: p.path + name + "/", rules: p.rules, ignored: p.ignored || p.rules.ignores(p.path, name, true),
-		tracked: tracked, previous: p.previous.find(name).folder,
+		tracked: p.tracked.child(name).folder, previous: p.previous.find(name).folder,
 	}
 }
 
@@ -163,39 +163,37 @@ func (s *scanner) scanFolder(ctx context.Context, at place, into *folder) error 
 
 // readFolder finds a folder's items, and adds its .gitignore to the rules.
 func (s *scanner) readFolder(ctx context.Context, at *place, into *folder) error {
-	dir, err := os.Open(s.onDisk(at.path))
+	dir, err := openFolder(s.onDisk(at.path))
 	if err != nil {
 		return err
 	}
-	defer dir.Close()
-	var names []string
-	if !at.ignored {
-		if err := s.list(dir, at.previous, into); err != nil {
-			return err
-		}
-		if slices.ContainsFunc(into.listing, func(l listed) bool { return strings.EqualFold(l.name, ignoreFile) }) {
-			if at.rules, err = at.rules.withFolder(dir.Name(), at.path); err != nil {
-				return err
-			}
-		}
-		names = at.untracked(into.listing)
+	defer dir.close()
+	names, err := s.candidates(dir, at, into)
+	if err != nil {
+		return err
 	}
-	if at.tracked != nil {
-		names = append(names, at.tracked.names...)
+	var known []item
+	if at.previous != nil {
+		known = at.previous.items
 	}
-	slices.Sort(names)
 	into.items = make([]item, 0, len(names))
-	for _, name := range names {
+	for _, next := range names {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if name == ownFolder && at.path == s.prefix && !s.ownFolder {
+		if next.name == ownFolder && at.path == s.prefix && !s.ownFolder {
 			continue
 		}
-		it, err := s.examine(at, dir, name)
+		for len(known) > 0 && known[0].name < next.name {
+			known = known[1:]
+		}
+		var before *item
+		if len(known) > 0 && known[0].name == next.name {
+			before, known = &known[0], known[1:]
+		}
+		it, err := s.examine(at, dir, next, before)
 		if err != nil {
-			file, sub := at.tracked.child(name)
-			if err := s.excuse(at.path+name, file != nil || sub != nil, err); err != nil {
+			if err := s.excuse(at.path+next.name, next.isTracked(), err); err != nil {
 				return err
 			}
 		} else if it.mode != filemode.Empty {
@@ -203,50 +201,6 @@ func (s *scanner) readFolder(ctx context.Context, at *place, into *folder) error
 		}
 	}
 	return nil
-}
-
-func (s *scanner) list(dir *os.File, previous, into *folder) error {
-	stat, err := statIn(dir, ".")
-	if err != nil {
-		return err
-	}
-	into.stat, into.settled = stat, stat.settledBy(s.started)
-	if previous != nil && previous.settled && previous.stat == stat {
-		into.listing = previous.listing
-		return nil
-	}
-	found, err := dir.ReadDir(-1)
-	for _, f := range found {
-		name := f.Name()
-		if s.precompose {
-			name = norm.NFC.String(name)
-		}
-		if name != ".git" {
-			into.listing = append(into.listing, listed{name, f.IsDir()})
-		}
-	}
-	return err
-}
-
-// untracked picks the names that are neither in the index nor ignored.
-func (p place) untracked(listing []listed) []string {
-	var names []string
-	var folded map[string]bool
-	for _, l := range listing {
-		if file, sub := p.tracked.child(l.name); file != nil || sub != nil || p.rules.ignores(p.path, l.name, l.isFolder) {
-			continue
-		}
-		if p.rules.foldCase && p.tracked != nil && folded == nil {
-			folded = map[string]bool{}
-			for _, name := range p.tracked.names {
-				folded[lowerASCII(name)] = true
-			}
-		}
-		if folded == nil || !folded[lowerASCII(l.name)] {
-			names = append(names, l.name)
-		}
-	}
-	return names
 }
 
 // excuse passes over what vanished during the scan, and leaves out what is

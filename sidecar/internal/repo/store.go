@@ -8,6 +8,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
+// storeProject scans the project's folder, stores what is new, and returns its tree.
 func (r *Repo) storeProject(ctx context.Context) (plumbing.Hash, error) {
 	settings, err := r.readConfig()
 	if err != nil {
@@ -28,27 +29,29 @@ func (r *Repo) storeProject(ctx context.Context) (plumbing.Hash, error) {
 		}
 		previous = r.last.top
 	}
-	found, err := r.scan(ctx, settings, staged, scanRequest{previous: r.last, store: true})
-	if err != nil {
-		return plumbing.ZeroHash, err
+	objects := r.objects.newBatch()
+	found, err := r.scan(ctx, settings, staged, scanRequest{previous: r.last, store: true, batch: objects})
+	if err == nil {
+		err = objects.storeFolder(found.top, previous)
 	}
-	if err := r.storeFolder(found.top, previous); err != nil {
-		return plumbing.ZeroHash, err
+	if err == nil && found.top.tree.IsZero() {
+		found.top.tree, err = objects.put(plumbing.TreeObject, nil)
 	}
-	if found.top.tree.IsZero() {
-		if found.top.tree, err = r.objects.put(plumbing.TreeObject, nil); err != nil {
-			return plumbing.ZeroHash, err
-		}
+	if err := objects.finish(err); err != nil {
+		return plumbing.ZeroHash, err
 	}
 	r.last = found
+	if r.options.Checkpoints {
+		return found.top.tree, nil // a commit of it does the flush
+	}
 	return found.top.tree, r.objects.flush()
 }
 
 // storeFolder writes the trees of the folders that differ from the previous scan's.
-func (r *Repo) storeFolder(f, previous *folder) error {
+func (b *batch) storeFolder(f, previous *folder) error {
 	for i := range f.items {
 		if it := &f.items[i]; it.folder != nil {
-			if err := r.storeFolder(it.folder, previous.find(it.name).folder); err != nil {
+			if err := b.storeFolder(it.folder, previous.find(it.name).folder); err != nil {
 				return err
 			}
 			it.hash = it.folder.tree
@@ -67,7 +70,7 @@ func (r *Repo) storeFolder(f, previous *folder) error {
 	}
 	var err error
 	if len(entries) > 0 {
-		f.tree, err = r.objects.put(plumbing.TreeObject, encodeTree(entries))
+		f.tree, err = b.put(plumbing.TreeObject, encodeTree(entries))
 	}
 	return err
 }

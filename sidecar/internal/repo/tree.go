@@ -91,14 +91,15 @@ func (f forest) graft(tree plumbing.Hash, path []string, sub plumbing.Hash) (plu
 // save stores a tree and all under it that the store lacks, be that a draft or
 // an object in the private store. It returns the tree's true hash.
 func (f forest) save(tree plumbing.Hash) (plumbing.Hash, error) {
-	if !tree.IsZero() && f.objects.has(tree) {
+	// After a power cut, an unkept tree can be there without those under it.
+	_, isDraft := f.drafts[tree]
+	if !isDraft && !tree.IsZero() && f.objects.has(tree) {
 		return tree, nil
 	}
 	entries, err := f.entries(tree)
 	if err != nil {
 		return tree, err
 	}
-	_, isDraft := f.drafts[tree]
 	for _, e := range entries {
 		if e.Mode == filemode.Dir {
 			_, err = f.save(e.Hash)
