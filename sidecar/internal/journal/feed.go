@@ -83,7 +83,10 @@ func (f *Feed) dropTornLine() error {
 	}
 	defer file.Close()
 	end, _, err := bisect(file, f.seq)
-	return errors.Join(err, f.out.Close(), file.Truncate(end))
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.out.Close(), file.Truncate(end))
 }
 
 // Close closes the file.
@@ -94,19 +97,48 @@ func (f *Feed) Close() error {
 }
 
 // ReadEvents calls each with the events past after that rotation has kept,
-// until it returns false.
+// until it returns false. It passes over lines that a power cut has damaged.
 func ReadEvents(path string, after int64, each func(protocol.Event) bool) error {
-	more := true
-	for _, file := range feedFiles(path) {
-		err := ReadAfter(file, after, func(event protocol.Event) bool {
-			after, more = event.Seq, each(event)
-			return more
+	for {
+		files, rotated := feedFiles(path), false
+		err := readFeedFiles(files, after, func(event protocol.Event) bool {
+			// A gap may be a file that was rotated after the listing.
+			if rotated = event.Seq > after+1 && !slices.Equal(files, feedFiles(path)); rotated {
+				return false
+			}
+			after = event.Seq
+			return each(event)
 		})
-		if err != nil || !more {
+		if !rotated {
+			return err
+		}
+	}
+}
+
+func readFeedFiles(files []string, after int64, each func(protocol.Event) bool) error {
+	for _, file := range files {
+		r, _, err := seek[protocol.Event](file, after)
+		if err != nil {
+			return err
+		}
+		event, err := nextEvent(r)
+		for ; event != nil && each(*event); event, err = nextEvent(r) {
+			after = event.Seq
+		}
+		if err := errors.Join(err, r.Close()); err != nil || event != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func nextEvent(r *Reader[protocol.Event]) (*protocol.Event, error) {
+	for {
+		event, err := r.Next()
+		if _, damaged := errors.AsType[*DamageError](err); !damaged {
+			return event, err
+		}
+	}
 }
 
 // LastEventSeq is the seq of the feed's newest event, or zero.

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -23,7 +24,7 @@ const requestExt = ".json"
 // Put stores a request durably, and returns it with its id and time.
 func (in Inbox) Put(request protocol.Request) (protocol.Request, error) {
 	now := time.Now()
-	request.ID = fmt.Sprintf("%019d-%s", now.UnixNano(), strings.ToLower(rand.Text()[:8]))
+	request.ID = fmt.Sprintf("%019d-%s", in.nextStamp(now), strings.ToLower(rand.Text()[:8]))
 	request.TS = protocol.At(now)
 	data, err := encode(request)
 	if err != nil {
@@ -33,6 +34,19 @@ func (in Inbox) Put(request protocol.Request) (protocol.Request, error) {
 		return request, err
 	}
 	return request, WriteFile(in.path(request.ID), data, 0o600)
+}
+
+// nextStamp sorts after every waiting request, even if the clock is coarse or was set back.
+func (in Inbox) nextStamp(now time.Time) int64 {
+	next := now.UnixNano()
+	files, _ := os.ReadDir(in.Dir)
+	for _, file := range files {
+		digits, _, _ := strings.Cut(file.Name(), "-")
+		if stamp, err := strconv.ParseInt(digits, 10, 64); err == nil {
+			next = max(next, stamp+1)
+		}
+	}
+	return next
 }
 
 // List returns the waiting requests, oldest first, and the paths of any files
@@ -69,7 +83,10 @@ func (in Inbox) Remove(id string) error {
 	if err := os.Remove(in.path(id)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return SyncDir(in.Dir)
+	if err := SyncDir(in.Dir); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // SetAside renames a malformed file so that List passes over it, and returns its new path.

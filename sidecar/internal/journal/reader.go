@@ -35,55 +35,79 @@ type Reader[T any] struct {
 	offset int64
 }
 
-// OpenReader starts reading at offset. A missing log reads as empty.
+// OpenReader starts reading at offset. A missing log reads as empty until it is made.
 func OpenReader[T any](path string, offset int64) (*Reader[T], error) {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return &Reader[T]{path: path}, nil
-	}
-	if err != nil {
+	r := &Reader[T]{path: path, lines: bufio.NewReader(nil), offset: offset}
+	if err := r.open(); err != nil {
 		return nil, err
 	}
-	r := &Reader[T]{path: path, file: file}
-	r.moveTo(offset)
 	return r, nil
+}
+
+func (r *Reader[T]) open() error {
+	file, err := os.Open(r.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	r.file = file
+	r.moveTo(r.offset)
+	return nil
 }
 
 func (r *Reader[T]) moveTo(offset int64) {
 	r.offset = offset
-	r.lines = linesFrom(r.file, offset)
+	r.lines.Reset(from(r.file, offset))
 }
 
-func linesFrom(file *os.File, offset int64) *bufio.Reader {
-	return bufio.NewReader(io.NewSectionReader(file, offset, math.MaxInt64-offset))
+func from(file *os.File, offset int64) io.Reader {
+	return io.NewSectionReader(file, offset, math.MaxInt64-offset)
 }
 
 // Next returns the next record, or nil at the end. A torn last line is the end.
+// After a DamageError it goes on with the following line.
 func (r *Reader[T]) Next() (*T, error) {
 	if r.file == nil {
-		return nil, nil
+		if err := r.open(); r.file == nil {
+			return nil, err
+		}
 	}
-	line, err := r.lines.ReadBytes('\n')
-	if errors.Is(err, io.EOF) {
-		r.moveTo(r.offset)
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	r.start = r.offset
-	record := new(T)
-	if err := json.Unmarshal(line, record); err != nil {
-		// A power cut can keep the end of the last line and lose its middle.
-		if _, after := r.lines.Peek(1); errors.Is(after, io.EOF) && !json.Valid(line) {
+	for {
+		line, err := r.lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
 			r.moveTo(r.offset)
 			return nil, nil
 		}
-		return nil, r.Damage(err)
+		if err != nil {
+			return nil, err
+		}
+		start := r.offset
+		r.offset += int64(len(line))
+		if line = bare(line); len(line) > 0 {
+			return r.decode(line, start)
+		}
 	}
-	r.offset += int64(len(line))
-	return record, nil
 }
+
+func (r *Reader[T]) decode(line []byte, start int64) (*T, error) {
+	r.start = start
+	record := new(T)
+	err := json.Unmarshal(line, record)
+	if err == nil {
+		return record, nil
+	}
+	// A power cut can keep the end of the last line and lose its middle.
+	if _, after := r.lines.Peek(1); errors.Is(after, io.EOF) && !json.Valid(line) {
+		r.moveTo(start)
+		return nil, nil
+	}
+	return nil, r.Damage(err)
+}
+
+// bare drops what an editor may put around a record when a log is mended by hand.
+func bare(line []byte) []byte { return bytes.Trim(line, "\uFEFF \t\r\n") }
 
 // Offset is where the records read so far end.
 func (r *Reader[T]) Offset() int64 { return r.offset }

@@ -2,30 +2,22 @@ package journal
 
 import (
 	"bufio"
-	"bytes"
+	"encoding/json"
 	"errors"
+	"io"
 	"math"
 	"os"
-	"strconv"
 )
 
-// In a numbered log every line starts with its seq, and seqs only grow. So a
-// record is found by bisecting the file, and no index has to be kept true.
-const seqPrefix = `{"seq":`
-
 // ReadAfter calls each with the records of a numbered log whose seq is above
-// after, in order, until it returns false.
+// after, in order, until it returns false. Seqs only grow, so the first is found
+// by bisecting the file, and no index has to be kept true.
 func ReadAfter[T any](path string, after int64, each func(T) bool) error {
-	r, err := OpenReader[T](path, 0)
-	if err != nil || r.file == nil {
-		return err
-	}
-	defer r.Close()
-	offset, _, err := bisect(r.file, after)
+	r, _, err := seek[T](path, after)
 	if err != nil {
 		return err
 	}
-	r.moveTo(offset)
+	defer r.Close()
 	for {
 		record, err := r.Next()
 		if record == nil || !each(*record) {
@@ -34,54 +26,72 @@ func ReadAfter[T any](path string, after int64, each func(T) bool) error {
 	}
 }
 
-// LastSeq is the seq of a numbered log's last whole line, or zero.
+// LastSeq is the seq of a numbered log's last record, or zero.
 func LastSeq(path string) (int64, error) {
-	r, err := OpenReader[struct{}](path, 0)
-	if err != nil || r.file == nil {
+	r, last, err := seek[struct{}](path, math.MaxInt64)
+	if err != nil {
 		return 0, err
 	}
-	defer r.Close()
-	_, last, err := bisect(r.file, math.MaxInt64)
-	return last, err
+	return last, r.Close()
 }
 
-// bisect finds the last line whose seq is at most after, and returns where it
+// seek opens a numbered log just past the last record whose seq is at most
+// after, and returns that seq.
+func seek[T any](path string, after int64) (*Reader[T], int64, error) {
+	r, err := OpenReader[T](path, 0)
+	if err != nil {
+		return nil, 0, err
+	}
+	if r.file == nil {
+		r.path = "" // a log made from now on has not been searched, so it stays unread
+		return r, 0, nil
+	}
+	end, seq, err := bisect(r.file, after)
+	if err != nil {
+		return nil, 0, errors.Join(err, r.Close())
+	}
+	r.moveTo(end)
+	return r, seq, nil
+}
+
+// bisect finds the last record whose seq is at most after, and returns where it
 // ends and its seq.
 func bisect(file *os.File, after int64) (end, seq int64, err error) {
 	info, err := file.Stat()
 	if err != nil {
 		return 0, 0, err
 	}
+	lines := bufio.NewReader(nil)
 	for high := info.Size(); end < high; {
 		middle := end + (high-end)/2
-		if found, foundEnd, ok := lineFrom(file, middle); ok && found <= after {
-			end, seq = foundEnd, found
-		} else {
+		// From one byte back, the first line break is the one before any line that starts at middle.
+		back := min(middle, 1)
+		lines.Reset(from(file, middle-back))
+		switch found, length, err := firstRecord(lines, back > 0, high-middle+back); {
+		case err != nil && !errors.Is(err, io.EOF):
+			return 0, 0, err
+		case err == nil && found <= after:
+			end, seq = middle-back+length, found
+		default:
 			high = middle
 		}
 	}
 	return end, seq, nil
 }
 
-// lineFrom describes the first whole, numbered line that starts at or after offset.
-func lineFrom(file *os.File, offset int64) (seq, end int64, ok bool) {
-	end = max(offset-1, 0)
-	lines := linesFrom(file, end)
-	skipLine := func() bool {
-		for {
-			chunk, err := lines.ReadSlice('\n')
-			end += int64(len(chunk))
-			if !errors.Is(err, bufio.ErrBufferFull) {
-				return err == nil
-			}
+// firstRecord returns the seq of the first record that starts within limit
+// bytes, and where it ends; io.EOF if there is none. It passes over damage.
+func firstRecord(lines *bufio.Reader, midLine bool, limit int64) (seq, end int64, err error) {
+	for ; end < limit; midLine = false {
+		line, err := lines.ReadBytes('\n')
+		if err != nil {
+			return 0, 0, err
+		}
+		end += int64(len(line))
+		var record struct{ Seq int64 }
+		if !midLine && json.Unmarshal(bare(line), &record) == nil && record.Seq > 0 {
+			return record.Seq, end, nil
 		}
 	}
-	if offset > 0 && !skipLine() {
-		return 0, 0, false
-	}
-	head, _ := lines.Peek(len(seqPrefix) + len("9223372036854775807,"))
-	digits, _, _ := bytes.Cut(bytes.TrimPrefix(head, []byte(seqPrefix)), []byte{','})
-	seq, err := strconv.ParseInt(string(digits), 10, 64)
-	ok = err == nil && skipLine()
-	return seq, end, ok
+	return 0, 0, io.EOF
 }

@@ -1,7 +1,11 @@
 package ledger
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"io"
 	"os"
 
 	"autodev/shared/protocol"
@@ -30,7 +34,8 @@ func writeFold(p project.Project, f fold) error {
 	if err != nil {
 		return err
 	}
-	return journal.WriteCache(p.StatePath(), data)
+	body := bytes.TrimSuffix(data, []byte("}"))
+	return journal.WriteCache(p.StatePath(), append(body, f.seal(p, body)...))
 }
 
 // cachedFold reads state.json. One that is lost, corrupt, from an older format
@@ -39,28 +44,41 @@ func cachedFold(p project.Project) (fold, error) {
 	empty, f := fold{State: rules.New()}, fold{State: &rules.State{}}
 	data, _ := os.ReadFile(p.StatePath())
 	valid := json.Unmarshal(data, &f) == nil
+	body := data[:max(bytes.LastIndex(data, []byte(sealKey)), 0)]
 	switch {
 	case f.Format > protocol.FormatVersion:
 		return empty, newerFormat(p.StatePath(), f.Format)
-	case valid && f.Format == protocol.FormatVersion && f.Status != "" &&
-		endsLine(p.ThreadPath(), f.ThreadBytes) && endsLine(p.JournalPath(), f.JournalBytes):
+	case valid && f.Format == protocol.FormatVersion && string(data[len(body):]) == f.seal(p, body):
 		return f, nil
 	default:
 		return empty, nil
 	}
 }
 
-// endsLine reports whether the first size bytes of a log are whole lines.
-func endsLine(path string, size int64) bool {
-	if size == 0 {
-		return true
+const (
+	sealKey = `,"checksum":`
+	// sealedLogBytes is how much of each log, back from where the fold ends, the checksum covers.
+	sealedLogBytes = 512
+)
+
+// seal is the end of state.json: a checksum of the rest of it and of the logs'
+// last bytes, which ties it to the logs that it was folded from.
+func (f fold) seal(p project.Project, body []byte) string {
+	sum := crc32.NewIEEE()
+	sum.Write(body)
+	copyEnd(sum, p.ThreadPath(), f.ThreadBytes)
+	copyEnd(sum, p.JournalPath(), f.JournalBytes)
+	return fmt.Sprintf("%s%d}\n", sealKey, sum.Sum32())
+}
+
+// copyEnd copies the bytes just before end. A log that cannot be read only fails to match.
+func copyEnd(w io.Writer, path string, end int64) {
+	if file, err := os.Open(path); err == nil {
+		defer file.Close()
+		var last [sealedLogBytes]byte
+		end = max(end, 0)
+		start := max(end-sealedLogBytes, 0)
+		n, _ := io.ReadFull(io.NewSectionReader(file, start, end-start), last[:])
+		_, _ = w.Write(last[:n])
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	var last [1]byte
-	_, err = file.ReadAt(last[:], size-1)
-	return err == nil && last[0] == '\n'
 }

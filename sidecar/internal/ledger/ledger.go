@@ -75,6 +75,13 @@ func (l *Ledger) open() error {
 	if l.journal, err = journal.OpenLog(l.project.JournalPath(), f.JournalBytes); err != nil {
 		return err
 	}
+	// A crash can leave the last request carried out and still in the inbox. It
+	// goes now, while the state still remembers it.
+	if id := l.State.Request; id != "" {
+		if err := (journal.Inbox{Dir: l.project.InboxDir()}).Remove(id); err != nil {
+			return err
+		}
+	}
 	l.Feed, err = journal.OpenFeed(l.project.FeedPath())
 	return err
 }

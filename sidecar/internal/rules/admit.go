@@ -31,10 +31,22 @@ func (s *State) InTurn() error {
 	return nil
 }
 
+// inTurnAs is InTurn for what only one role may do.
+func (s *State) inTurnAs(role protocol.Role) error {
+	switch err := s.InTurn(); {
+	case err != nil || s.Turn.Role == role:
+		return err
+	case role == protocol.RoleAudit:
+		return errors.New("only an audit gives a verdict; end your turn with post")
+	default:
+		return errors.New("an audit only gives a verdict; end it with verdict")
+	}
+}
+
 // Admit turns the open turn's draft into a post, or says why not. The caller
 // adds what only it knows: the cursor, the snapshot and the credit.
 func (s *State) Admit(team protocol.Team, draft Draft) (protocol.Post, error) {
-	if err := s.InTurn(); err != nil {
+	if err := s.inTurnAs(protocol.RoleParticipant); err != nil {
 		return protocol.Post{}, err
 	}
 	if !slices.Contains(moves, draft.Kind) {

@@ -102,7 +102,7 @@ func Auditor(team protocol.Team, author string) protocol.Participant {
 
 // AdmitVerdict turns the open audit's verdict into a post, or says why not.
 func (s *State) AdmitVerdict(accept bool, text string) (protocol.Post, error) {
-	if err := errors.Join(s.InTurn(), CheckText(text)); err != nil {
+	if err := errors.Join(s.inTurnAs(protocol.RoleAudit), CheckText(text)); err != nil {
 		return protocol.Post{}, err
 	}
 	return protocol.Post{

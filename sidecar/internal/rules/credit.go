@@ -17,8 +17,10 @@ const (
 type Work struct {
 	// Credited is the last credited state, or where the user last left the checkout.
 	Credited protocol.Snapshot `json:"credited,omitzero"`
-	// Earlier holds a prefix of each tree that has been Credited.
+	// Earlier holds a prefix of each tree that the run had up to Credited.
 	Earlier []string `json:"earlier,omitzero"`
+	// Unclaimed holds those that turns have left since. They can still earn credit.
+	Unclaimed []string `json:"unclaimed,omitzero"`
 	// Carry was earned before the user changed the checkout, and not yet claimed.
 	Carry protocol.Credit `json:"carry,omitzero"`
 	// Left is the checkout as a cleanly stopped run left it. It is zero once a
@@ -48,9 +50,22 @@ func (w *Work) credit(snapshot protocol.Snapshot) {
 
 func (w *Work) moveTo(snapshot protocol.Snapshot) {
 	w.Credited, w.Carry, w.Left = snapshot, "", protocol.Snapshot{}
-	if tree := prefixOf(snapshot); !slices.Contains(w.Earlier, tree) {
-		w.Earlier = appendKeeping(w.Earlier, tree, keptTrees)
+	for _, tree := range append(w.Unclaimed, prefixOf(snapshot)) {
+		w.Earlier = remember(w.Earlier, tree)
 	}
+	w.Unclaimed = nil
+}
+
+// pass notes the checkout as a turn left it.
+func (w *Work) pass(snapshot protocol.Snapshot) {
+	if snapshot.Tree != "" {
+		w.Unclaimed = remember(w.Unclaimed, prefixOf(snapshot))
+	}
+}
+
+// remember makes tree the newest of trees, and so the last to be forgotten.
+func remember(trees []string, tree string) []string {
+	return appendKeeping(slices.DeleteFunc(trees, func(t string) bool { return t == tree }), tree, keptTrees)
 }
 
 func (s *State) applyRebase(rebase protocol.Rebase) {

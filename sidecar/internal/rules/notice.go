@@ -45,7 +45,7 @@ type Reply struct {
 
 // AdmitNotice turns the open turn's tell_user into a post, or says why not.
 func (s *State) AdmitNotice(text string, hold []string) (protocol.Post, error) {
-	if err := errors.Join(s.InTurn(), CheckText(text)); err != nil {
+	if err := errors.Join(s.inTurnAs(protocol.RoleParticipant), CheckText(text)); err != nil {
 		return protocol.Post{}, err
 	}
 	if s.Turn.Noticed {
@@ -62,9 +62,14 @@ func (s *State) AdmitNotice(text string, hold []string) (protocol.Post, error) {
 }
 
 func (s *State) applyNotice(seq int64, notice protocol.Notice) {
-	s.Notices = appendKeeping(s.Notices, Notice{
+	if len(s.Notices) >= keptNotices {
+		// Dropping a notice would release its hold, so the oldest without one goes.
+		oldest := max(slices.IndexFunc(s.Notices, func(n Notice) bool { return !n.Holds }), 0)
+		s.Notices = slices.Delete(s.Notices, oldest, oldest+1)
+	}
+	s.Notices = append(s.Notices, Notice{
 		Seq: seq, From: notice.From, Text: Cut(notice.Text, quoteChars), Holds: len(notice.Hold) > 0,
-	}, keptNotices)
+	})
 	if s.Turn != nil {
 		s.Turn.Noticed = true
 	}

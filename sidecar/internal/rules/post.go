@@ -15,6 +15,9 @@ const (
 // ApplyPost folds the thread's next post into the state.
 func (s *State) ApplyPost(post protocol.Post) {
 	s.Seq = post.Seq
+	if post.Notice == nil && post.Answer == nil {
+		s.Topic = post.Seq
+	}
 	if post.Request != "" {
 		s.Request = post.Request
 	}
@@ -48,6 +51,7 @@ func (s *State) applyMove(post protocol.Post) {
 	})
 	s.Owed = slices.DeleteFunc(s.Owed, func(o Summons) bool { return o.Name == post.From })
 	s.lapseApprovals(post.From)
+	s.Work.pass(post.Snapshot)
 	if s.Turn != nil {
 		s.Turn.Posted = true
 	}

@@ -40,7 +40,7 @@ func (s *State) Schedule(team protocol.Team) Speak {
 		return Speak{Participant: addressee, Rule: summons.Rule, Read: summons.Seq}
 	}
 	last := s.lastMove()
-	speak := Speak{Read: s.Seq}
+	speak := Speak{Read: s.Topic}
 	speak.Participant, speak.Rule = s.follow(team, last)
 	if _, known := team.Participant(last.Handoff); !known && (last.Handoff != protocol.User || last.Kind != protocol.Say) {
 		speak.Ignored = last.Handoff

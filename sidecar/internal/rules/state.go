@@ -18,6 +18,8 @@ type State struct {
 	Goal string `json:"goal,omitzero"`
 	// Seq is the last post.
 	Seq int64 `json:"seq"`
+	// Topic is the last post that calls for a reply: not a notice or its answer.
+	Topic int64 `json:"topic,omitzero"`
 	protocol.StatusChange
 	Daemon protocol.Process `json:"daemon,omitzero"`
 	// Turn is the turn that has been launched and has not ended.
@@ -140,8 +142,13 @@ func (s *State) updateMember(name string, change func(*Member)) {
 
 // summon owes name a turn. One turn answers all that it is owed.
 func (s *State) summon(name string, seq int64, rule Rule) {
-	if !slices.ContainsFunc(s.Owed, func(o Summons) bool { return o.Name == name }) {
-		s.Owed = append(s.Owed, Summons{Name: name, Seq: seq, Rule: rule})
+	summons := Summons{Name: name, Seq: seq, Rule: rule}
+	switch i := slices.IndexFunc(s.Owed, func(o Summons) bool { return o.Name == name }); {
+	case i < 0:
+		s.Owed = append(s.Owed, summons)
+	case rule == RuleVerdict:
+		// Messages and answers arrive in the prompt, but a verdict has to be looked up.
+		s.Owed[i] = summons
 	}
 }
 

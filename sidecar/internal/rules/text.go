@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"autodev/shared/protocol"
 )
@@ -26,10 +27,10 @@ func Cut(text string, limit int) string {
 	return text
 }
 
-// Line is the start of text, on one short line.
+// Line is the start of text, on one short line with no control characters.
 func Line(text string) string {
 	var line strings.Builder
-	for word := range strings.FieldsSeq(text) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
 		if line.Len() > 0 {
 			line.WriteByte(' ')
 		}

@@ -18,7 +18,7 @@ func (s *State) wait(config protocol.Config, now time.Time) Step {
 	}
 	last := s.lastMove()
 	if left <= 0 {
-		return pause(protocol.CauseWait, "%s has waited %g minutes in all (maxWaitMin).", last.From, config.MaxWaitMin)
+		return pause(protocol.CauseWait, "%s has waited %g min in all (maxWaitMin).", last.From, config.MaxWaitMin)
 	}
 	until := protocol.At(last.TS.Add(time.Duration(min(delay, left) * float64(time.Second))))
 	if !now.Before(until.Time) {
