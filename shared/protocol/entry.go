@@ -1,7 +1,7 @@
 package protocol
 
 // Entry is one line of journal.jsonl: a durable fact that is not a post.
-// Exactly one of the pointer fields is set.
+// At most one of the fields from Begin on is set.
 type Entry struct {
 	TS Time `json:"ts"`
 	// After is the last post at the time, which orders the two logs.
@@ -21,6 +21,8 @@ type Entry struct {
 	Checks  *ChecksRun    `json:"checks,omitzero"`
 	Rebase  *Rebase       `json:"rebase,omitzero"`
 	Hold    *Hold         `json:"hold,omitzero"`
+	// LeftOut lists files that the user has been told are in no checkpoint.
+	LeftOut []LeftOut `json:"leftOut,omitzero"`
 }
 
 // Begin records where a run started.

@@ -1,8 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"sync"
 
 	"autodev/shared/protocol"
 )
@@ -10,35 +11,50 @@ import (
 // maxPostChanges is how many changed files a work_done lists by name.
 const maxPostChanges = 50
 
-func (e *engine) snapshot(ctx context.Context) (protocol.Snapshot, error) {
-	snapshot, err := e.repo.Snapshot(ctx)
-	if err != nil {
-		return snapshot, fmt.Errorf("read the checkout: %w", err)
+// measure fills in what the repository shows of a post that is about to be stored.
+func (e *engine) measure(ctx context.Context, post *protocol.Post) (err error) {
+	if post.Snapshot, err = e.snapshot(ctx); err != nil {
+		return err
 	}
-	snapshot.Unfinished = e.repo.Unfinished()
-	return snapshot, nil
+	// Credit is worked out while the checkpoint waits on the disk.
+	var kept error
+	var keeping sync.WaitGroup
+	keeping.Go(func() { kept = e.checkpoint(ctx, post) })
+	if post.Kind == protocol.WorkDone {
+		post.Credit = e.grade(ctx, post.Snapshot)
+	}
+	if post.Credit.Earned() {
+		e.listChanges(ctx, post)
+	}
+	keeping.Wait()
+	return cmp.Or(kept, ctx.Err())
 }
 
 // grade is the credit that a checkout has earned since the last credited one.
-func (e *engine) grade(ctx context.Context, now protocol.Snapshot) (protocol.Credit, error) {
-	newCommit, err := e.repo.HasNewCommit(ctx, e.state.Work.Credited, now)
-	return e.state.Work.Grade(now, newCommit), err
+func (e *engine) grade(ctx context.Context, now protocol.Snapshot) protocol.Credit {
+	return e.state.Work.Grade(now, e.hasNewCommit(ctx, e.state.Work.Credited, now))
 }
 
-// measure fills in what the repository shows of a post that is about to be stored.
-func (e *engine) measure(ctx context.Context, post *protocol.Post) (err error) {
-	if post.Snapshot, err = e.snapshot(ctx); err != nil || post.Kind != protocol.WorkDone {
-		return err
+// hasNewCommit leaves the files to decide if the history cannot be read, as when
+// the user has pruned a commit that the run stopped at. The caller checks ctx.
+func (e *engine) hasNewCommit(ctx context.Context, since, now protocol.Snapshot) bool {
+	found, err := e.repo.HasNewCommit(ctx, since, now)
+	if err != nil && ctx.Err() == nil {
+		e.warn("Cannot tell whether there is a new commit, so credit goes by the files: %v", err)
 	}
-	if post.Credit, err = e.grade(ctx, post.Snapshot); err != nil || !post.Credit.Earned() {
-		return err
-	}
+	return found
+}
+
+func (e *engine) listChanges(ctx context.Context, post *protocol.Post) {
 	changes, err := e.repo.Changes(ctx, e.state.Work.Credited, post.Snapshot)
 	if err != nil {
+		// The checkout as the user or a check left it is no checkpoint, so `git gc` may prune it.
+		changes, err = e.repo.Changes(ctx, e.state.Work.Kept, post.Snapshot)
+	}
+	if err != nil && ctx.Err() == nil {
 		e.warn("Cannot list the files that %s changed: %v", post.From, err)
 	}
 	post.Changes, post.Changed = changes[:min(len(changes), maxPostChanges)], len(changes)
-	return e.repo.Keep(ctx, e.state.Begin.Run, e.state.Seq+1, post.Snapshot)
 }
 
 // discountChangesSince keeps what the user or a check has changed since before
@@ -48,12 +64,11 @@ func (e *engine) discountChangesSince(ctx context.Context, before protocol.Snaps
 	if err != nil {
 		return err
 	}
-	committed, err := e.repo.HasNewCommit(ctx, before, now)
-	if err != nil || (now.Tree == before.Tree && !committed) {
-		return err
+	if now.Tree == before.Tree && !e.hasNewCommit(ctx, before, now) {
+		return ctx.Err()
 	}
-	carry, err := e.grade(ctx, before)
-	if err != nil {
+	carry := e.grade(ctx, before)
+	if err := ctx.Err(); err != nil {
 		return err
 	}
 	return e.ledger.Record(protocol.Entry{Rebase: &protocol.Rebase{Snapshot: now, Carry: carry}})

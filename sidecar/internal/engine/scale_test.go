@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/repo/repotest"
 )
 
 // BenchmarkLongThread runs the same turns on a thread of 100,000 posts and on
@@ -24,8 +24,8 @@ func BenchmarkLongThread(b *testing.B) {
 		long.sample()
 	}
 	for _, unit := range []string{"start-ms", "turn-ms", "prompt-bytes"} {
-		b.ReportMetric(median(short.samples[unit]), unit+"@100")
-		b.ReportMetric(median(long.samples[unit])/median(short.samples[unit]), strings.Split(unit, "-")[0]+"-ratio")
+		b.ReportMetric(repotest.Median(short.samples[unit]), unit+"@100")
+		b.ReportMetric(repotest.Median(long.samples[unit])/repotest.Median(short.samples[unit]), strings.Split(unit, "-")[0]+"-ratio")
 	}
 }
 
@@ -101,5 +101,3 @@ func (s *longScene) sample() {
 		}),
 		builder(func(a *actor) { lap("turn-ms"); asks(a) }))
 }
-
-func median(samples []float64) float64 { return slices.Sorted(slices.Values(samples))[len(samples)/2] }

@@ -39,6 +39,8 @@ type scene struct {
 	script []cue
 	// started is called when the engine has its baseline.
 	started func()
+	// launched is called as each agent starts.
+	launched func()
 }
 
 // cue is one scripted turn, and who is expected to take it.
@@ -50,7 +52,7 @@ type cue struct {
 func newScene(t testing.TB, config string) *scene {
 	box := sandbox.New(t)
 	p, err := project.Find(agenttest.NewRepo(t, box), t.TempDir())
-	s := &scene{TB: t, Project: p, box: box, started: func() {}, files: project.Files{
+	s := &scene{TB: t, Project: p, box: box, started: func() {}, launched: func() {}, files: project.Files{
 		"goal.md":                  "Make a.txt say two.",
 		"config.json":              config,
 		"participants/builder.md":  "---\nprovider: claude\n---\nYou build.",
@@ -143,6 +145,7 @@ type scripted struct {
 func (scripted) Probe(context.Context, []string, []string) agent.Health { return agent.Health{} }
 
 func (s scripted) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) {
+	s.launched()
 	a := &actor{scene: s.scene, Turn: turn, ctx: ctx, provider: s.provider}
 	name := a.getenv(protocol.EnvParticipant)
 	if len(s.script) == 0 || s.script[0].name != name {

@@ -78,12 +78,10 @@ func (e *engine) baseline(ctx context.Context) error {
 	if baseline.Commit != "" {
 		e.note("Committed the uncommitted changes as baseline %.7s.", baseline.Commit)
 	}
-	if !e.state.Started() {
-		for _, file := range baseline.LeftOut {
-			e.warn("%s is left out of baselines and checkpoints because it %s.", file.Path, file.Why)
-		}
+	if baseline.Staged != "" {
+		e.warn("Staged content that was neither committed nor on disk is kept as %[1]s; `git show %[1]s:PATH` prints a file from it.", baseline.Staged)
 	}
-	return nil
+	return e.nameLeftOut(baseline.LeftOut)
 }
 
 func (e *engine) begin(ctx context.Context) error {

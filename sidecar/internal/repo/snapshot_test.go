@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -157,33 +156,4 @@ func TestWithCheckpointsOffNothingIsWrittenToGit(t *testing.T) {
 
 	p.ok(p.openWith(Options{Checkpoints: true, Store: store}).Keep(t.Context(), "run", 0, snapshot))
 	p.equal("kept once they are on", p.sh("git fsck --strict >&2; git show refs/autodev/run/0:src/new.txt"), "new")
-}
-
-// BenchmarkSnapshot reports a warm snapshot's time as a share of git's, with
-// 10 of 10,000 files changed.
-func BenchmarkSnapshot(b *testing.B) {
-	p := newProject(b, "git config gc.auto 0")
-	path := func(i int) string { return fmt.Sprintf("pkg%d/sub%d/file%d.txt", i/500, i/20, i) }
-	for i := range 10_000 {
-		p.write(path(i), path(i))
-	}
-	p.sh("commit many; git gc -q")
-	r := p.open()
-	p.snapshot(r)
-	var round int
-	var ours, gits float64
-	timed := func(total *float64, work func()) {
-		round++
-		for i := range 10 {
-			p.ok(os.WriteFile(filepath.Join(p.dir, path(i*1000)), fmt.Append(nil, round, " ", i), 0o644))
-		}
-		start := b.Elapsed()
-		work()
-		*total += (b.Elapsed() - start).Seconds()
-	}
-	for b.Loop() {
-		timed(&ours, func() { p.snapshot(r) })
-		timed(&gits, func() { p.sh("git add -A; git write-tree") })
-	}
-	b.ReportMetric(ours/gits, "x-git")
 }

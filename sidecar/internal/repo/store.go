@@ -41,7 +41,7 @@ func (r *Repo) storeProject(ctx context.Context) (plumbing.Hash, error) {
 		return plumbing.ZeroHash, err
 	}
 	r.last = found
-	if r.options.Checkpoints {
+	if r.objects.target != r.objects.private {
 		return found.top.tree, nil // a commit of it does the flush
 	}
 	return found.top.tree, r.objects.flush()

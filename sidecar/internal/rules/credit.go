@@ -26,6 +26,8 @@ type Work struct {
 	// Left is the checkout as a cleanly stopped run left it. It is zero once a
 	// turn starts, and so after a crash.
 	Left protocol.Snapshot `json:"left,omitzero"`
+	// Kept is the last checkpoint.
+	Kept protocol.Snapshot `json:"kept,omitzero"`
 	// Credits counts the credited posts.
 	Credits int `json:"credits,omitzero"`
 }

@@ -11,6 +11,7 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 	case entry.Begin != nil:
 		s.Begin, s.Began, s.Goal = *entry.Begin, entry.TS, entry.Begin.Goal
 		s.Work.moveTo(entry.Begin.Base)
+		s.Work.Kept = entry.Begin.Base
 	case entry.Daemon != nil:
 		s.forgive(s.Cause)
 		s.Daemon = *entry.Daemon
@@ -31,6 +32,9 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		s.applyRebase(*entry.Rebase)
 	case entry.Hold != nil:
 		s.applyHold(*entry.Hold)
+	}
+	for _, file := range entry.LeftOut {
+		s.LeftOut = append(s.LeftOut, file.Path)
 	}
 }
 

@@ -21,6 +21,9 @@ func (s *State) ApplyPost(post protocol.Post) {
 	if post.Request != "" {
 		s.Request = post.Request
 	}
+	if post.Checkpoint {
+		s.Work.Kept = post.Snapshot
+	}
 	switch {
 	case post.ByParticipant():
 		s.applyMove(post)

@@ -50,6 +50,8 @@ type State struct {
 	Claim     *Claim     `json:"claim,omitzero"`
 
 	Work Work `json:"work,omitzero"`
+	// LeftOut holds the paths of the left-out files that the user has been told of.
+	LeftOut []string `json:"leftOut,omitzero"`
 	// Checks is the latest pass over the user's checks.
 	Checks *protocol.ChecksRun `json:"checks,omitzero"`
 	// Spent holds the run's totals by participant, and for the audit.

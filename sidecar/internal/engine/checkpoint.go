@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/rules"
+)
+
+// A process that the agent left running can trip a snapshot, so it gets a few tries.
+const (
+	snapshotAttempts = 3
+	snapshotRetry    = 100 * time.Millisecond
+)
+
+func (e *engine) snapshot(ctx context.Context) (protocol.Snapshot, error) {
+	snapshot, err := e.repo.Snapshot(ctx)
+	for attempt := 1; err != nil && attempt < snapshotAttempts; attempt++ {
+		select {
+		case <-ctx.Done():
+			return snapshot, ctx.Err()
+		case <-time.After(snapshotRetry):
+		}
+		snapshot, err = e.repo.Snapshot(ctx)
+	}
+	if err != nil {
+		return snapshot, fmt.Errorf("read the checkout: %w", err)
+	}
+	snapshot.Unfinished = e.repo.Unfinished()
+	return snapshot, e.nameLeftOut(e.repo.LeftOut())
+}
+
+// checkpoint keeps the snapshot of a post that is about to be stored, if the
+// files have changed since the last that was kept.
+func (e *engine) checkpoint(ctx context.Context, post *protocol.Post) error {
+	if !e.repoOptions.Checkpoints || post.Snapshot.Tree == e.state.Work.Kept.Tree {
+		return nil
+	}
+	post.Checkpoint = true
+	return e.repo.Keep(ctx, e.state.Begin.Run, e.state.Seq+1, post.Snapshot)
+}
+
+// nameLeftOut warns of each file once in a run. It warns before it records, so
+// a crash can repeat a warning but not lose one.
+func (e *engine) nameLeftOut(files []protocol.LeftOut) error {
+	files, last := e.state.Unnamed(files)
+	if len(files) == 0 {
+		return nil
+	}
+	for _, file := range files {
+		e.warn("%s is left out of baselines and checkpoints because it %s.", file.Path, file.Why)
+	}
+	if last {
+		e.warn("%d files have been left out, and no more will be named; list such files in .gitignore.", rules.MaxLeftOut)
+	}
+	return e.ledger.Record(protocol.Entry{LeftOut: files})
+}

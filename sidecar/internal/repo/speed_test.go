@@ -1,0 +1,72 @@
+package repo
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+	"time"
+
+	"autodev/sidecar/internal/repo/repotest"
+)
+
+// BenchmarkSnapshot times a warm snapshot beside `git add -A && git write-tree`.
+func BenchmarkSnapshot(b *testing.B) {
+	for _, files := range repotest.Sizes() {
+		b.Run(fmt.Sprint(files), func(b *testing.B) {
+			p := newProject(b, "")
+			tree := repotest.Grow(b, p.dir, os.Environ(), files)
+			empty := liveHeap()
+			r := p.open()
+			p.snapshot(r)
+			heap := liveHeap() - empty
+			for b.Loop() {
+				tree.TimeGit()
+				tree.Edit()
+				stop := tree.Time("snapshot")
+				p.snapshot(r)
+				stop()
+			}
+			tree.Report()
+			b.ReportMetric(heap/1e6, "heap-MB")
+		})
+	}
+}
+
+func liveHeap() float64 {
+	var memory runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&memory)
+	return float64(memory.HeapAlloc)
+}
+
+// BenchmarkFiftyCheckpoints compares the growth of .git with the size of the files that changed.
+func BenchmarkFiftyCheckpoints(b *testing.B) {
+	p := newProject(b, "")
+	tree := repotest.Grow(b, p.dir, os.Environ(), 10_000)
+	r := p.open()
+	before, changed := p.sizeOf(".git"), 0
+	for b.Loop() {
+		run := fmt.Sprint(time.Now().UnixNano())
+		for seq := range int64(50) {
+			changed += tree.Edit()
+			p.ok(r.Keep(b.Context(), run, seq, p.snapshot(r)))
+		}
+	}
+	b.ReportMetric(float64(changed)/float64(b.N)/1e6, "changed-MB")
+	b.ReportMetric((p.sizeOf(".git")-before)/float64(changed), "growth-ratio")
+	p.sh("git gc -q")
+	b.ReportMetric((p.sizeOf(".git")-before)/float64(changed), "growth-ratio-after-gc")
+}
+
+func (p project) sizeOf(dir string) (size float64) {
+	p.ok(filepath.Walk(filepath.Join(p.dir, dir), func(_ string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			size += float64(info.Size())
+		}
+		return err
+	}))
+	return size
+}
