@@ -19,6 +19,8 @@ type RunView struct {
 	// Root is the project's folder, and Dir the run's folder on this machine.
 	Root string `json:"root"`
 	Dir  string `json:"dir"`
+	// Worktree is absent for a run that works in Root.
+	Worktree *WorktreeView `json:"worktree,omitzero"`
 	// Run is the run's id; empty until it first starts.
 	Run   string `json:"run,omitzero"`
 	Began Time   `json:"began,omitzero"`
@@ -91,6 +93,10 @@ type Proposal struct {
 	Edits []Edit `json:"edits"`
 	// Baseline is absent when a start would leave the repository alone.
 	Baseline *BaselineView `json:"baseline,omitzero"`
+	// Worktree means that the run works in one of its own. Seed is what that would
+	// be given of the user's uncommitted changes, if it has yet to be made.
+	Worktree bool          `json:"worktree,omitzero"`
+	Seed     *BaselineView `json:"seed,omitzero"`
 }
 
 // Edit is one file of .autodev/, as it was confirmed and as it is.
@@ -135,6 +141,29 @@ type ArchiveResult struct {
 	Dir string `json:"dir"`
 	// Unread counts the queued messages that went with it.
 	Unread int `json:"unread"`
+	// Worktree is what became of the run's, if it had one.
+	Worktree *WorktreeView `json:"worktree,omitzero"`
+}
+
+// WorktreeView is a run's own git worktree.
+type WorktreeView struct {
+	Path   string `json:"path"`
+	Branch string `json:"branch"`
+	// Missing means that it has been deleted, or is not made yet.
+	Missing bool `json:"missing,omitzero"`
+	// Merge is the command that merges its work, when that is due.
+	Merge string `json:"merge,omitzero"`
+	// Kept completes "it outlives its archived run because it ...".
+	Kept string `json:"kept,omitzero"`
+}
+
+// MergeResult is what merge did.
+type MergeResult struct {
+	Branch string `json:"branch"`
+	// Commit is the user's new HEAD; empty if there was nothing to merge.
+	Commit string `json:"commit"`
+	// LeftOut are the worktree's files that no commit takes.
+	LeftOut []LeftOut `json:"leftOut,omitzero"`
 }
 
 // InitResult is what init wrote.

@@ -30,6 +30,7 @@ type app struct {
 
 	dir       string
 	json, yes bool
+	worktree  bool
 }
 
 func (a *app) jsonFlag(cmd *cobra.Command) *cobra.Command {
@@ -110,11 +111,20 @@ func (a *app) agree(ctx context.Context, question string) error {
 
 // ask puts one question on the terminal.
 func (a *app) ask(ctx context.Context, field huh.Field) error {
-	err := huh.NewForm(huh.NewGroup(field)).WithInput(a.stdin).WithOutput(a.stderr).RunWithContext(ctx)
+	err := huh.NewForm(huh.NewGroup(field)).WithTheme(huh.ThemeFunc(theme)).WithInput(a.stdin).WithOutput(a.stderr).RunWithContext(ctx)
 	if errors.Is(err, huh.ErrUserAborted) {
 		return errDeclined
 	}
 	return err
+}
+
+// theme puts the selected button in brackets, as colour may be off.
+func theme(isDark bool) *huh.Styles {
+	styles := huh.ThemeCharm(isDark)
+	for _, field := range []*huh.FieldStyles{&styles.Focused, &styles.Blurred} {
+		field.FocusedButton = field.FocusedButton.Padding(0, 1).Transform(func(label string) string { return "[" + label + "]" })
+	}
+	return styles
 }
 
 // text returns an argument, or for "-" all of stdin, which may hold up to limit bytes.

@@ -92,7 +92,7 @@ func (a *app) playDemo(ctx context.Context, scratch string) (err error) {
 	steady := context.WithoutCancel(ctx)
 	defer func() {
 		_, stopErr := run.Stop(steady)
-		err = errors.Join(err, stopErr, live.AwaitExit(run))
+		err = errors.Join(err, stopErr, run.AwaitExit(steady))
 	}()
 	if _, err := run.Start(steady); err != nil {
 		return err

@@ -55,7 +55,7 @@ func (a *app) start(ctx context.Context, run *control.Run) (protocol.StartResult
 		return protocol.StartResult{}, err
 	}
 	if len(proposal.Edits) == 0 {
-		a.sayBaseline(proposal.Baseline)
+		a.sayPlace(proposal)
 		return run.Start(ctx)
 	}
 	// Nobody should read and accept a team only to hear that it cannot start.
@@ -143,7 +143,8 @@ func newNewRunCommand(a *app) *cobra.Command {
 		GroupID: groupRun,
 		Short:   "Archive the thread, goal and memory, and begin afresh",
 		Long: `Move the thread, the feed and any unread messages to an archive, copy the goal and the
-memory there, and empty the memory. Your files and commits are not touched.`,
+memory there, and empty the memory. Your files and commits are not touched. The run's
+worktree, if it has one, is removed only if it holds nothing that you lack.`,
 		Example: "  autodev new-run",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
@@ -168,10 +169,22 @@ func (a *app) newRun(ctx context.Context, run *control.Run, question string) (pr
 	if view, err := run.Status(); err == nil && view.Alive {
 		return protocol.ArchiveResult{}, errors.New("the run is still running; run `autodev stop` first")
 	}
+	a.foretellFate(ctx, run)
 	if err := a.agree(ctx, question); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
 	return run.NewRun(ctx)
+}
+
+// foretellFate goes before the question. With none, sayArchived says it all.
+func (a *app) foretellFate(ctx context.Context, run *control.Run) {
+	if a.yes {
+		return
+	}
+	if w, err := run.WorktreeFate(ctx); err == nil && w != nil {
+		a.sayWrapped("This run has a worktree.")
+		a.sayFate(w, "will be")
+	}
 }
 
 func (a *app) sayArchived(result protocol.ArchiveResult) {
@@ -183,4 +196,5 @@ func (a *app) sayArchived(result protocol.ArchiveResult) {
 	default:
 		a.say("Archived in %s.", render.Line(result.Dir))
 	}
+	a.sayFate(result.Worktree, "are")
 }

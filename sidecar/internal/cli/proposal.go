@@ -36,9 +36,9 @@ func (a *app) sayProposal(proposal protocol.Proposal) {
 			a.saySection(fmt.Sprintf("%s (%s)", render.Line(edit.Path), edit.Kind), diffLines(edit))
 		}
 	}
-	a.sayBaseline(proposal.Baseline)
-	a.say("%s", render.Urgent("Agents will edit files and run commands as you, unattended."))
-	a.say("%s The run pauses after %s.", payers(team.Participants), render.Count(team.Config.MaxTurns, "turn"))
+	a.sayPlace(proposal)
+	a.sayWrapped(render.Urgent("Agents will edit files and run commands as you, unattended."))
+	a.sayWrapped(payers(team.Participants) + " The run pauses after " + render.Count(team.Config.MaxTurns, "turn") + ".")
 }
 
 // saySection prints a heading over indented lines, or nothing if there are none.
@@ -46,7 +46,7 @@ func (a *app) saySection(heading string, lines []string) {
 	if len(lines) == 0 {
 		return
 	}
-	a.say("%s", render.Strong(heading))
+	a.sayWrapped(render.Strong(heading))
 	for _, line := range lines {
 		a.say("%s", a.printer.Hang("  ", "    ", line))
 	}
@@ -117,19 +117,26 @@ func diffLines(edit protocol.Edit) (lines []string) {
 	return lines
 }
 
-func (a *app) sayBaseline(baseline *protocol.BaselineView) {
-	if baseline == nil {
-		return
-	}
-	lines := render.Changes(baseline.Changes[:min(len(baseline.Changes), shownChanges)], len(baseline.Changes))
-	for _, file := range baseline.LeftOut[:min(len(baseline.LeftOut), shownChanges)] {
+func pendingLines(pending *protocol.BaselineView) []string {
+	shown := pending.Changes[:min(len(pending.Changes), shownChanges)]
+	return append(render.Changes(shown, len(pending.Changes)), leftOutLines(pending.LeftOut)...)
+}
+
+func leftOutLines(leftOut []protocol.LeftOut) (lines []string) {
+	for _, file := range leftOut[:min(len(leftOut), shownChanges)] {
 		lines = append(lines, render.Faint(render.Line(file.Path+" is left out because it "+file.Why)))
 	}
-	place := "the detached HEAD"
-	if baseline.Branch != "" {
-		place = render.Line(baseline.Branch)
+	if more := len(leftOut) - len(lines); more > 0 {
+		lines = append(lines, render.Faint("… and "+render.Count(more, "more file")))
 	}
-	a.saySection("Starting commits your uncommitted changes on "+place, lines)
+	return lines
+}
+
+func branchName(branch string) string {
+	if branch == "" {
+		return "the detached HEAD"
+	}
+	return render.Line(branch)
 }
 
 func payers(participants []protocol.Participant) string {

@@ -25,7 +25,7 @@ import (
 const exitInterrupted = 130
 
 func newRunCommand(a *app) *cobra.Command {
-	return a.yesFlag(a.jsonFlag(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:     "run [GOAL]",
 		GroupID: groupBegin,
 		Short:   "Give the team a goal, and watch it work",
@@ -37,10 +37,12 @@ Ctrl-C leaves the run going. --json prints one post a line, then the final statu
 
 It exits with 0 when the run completes, 3 when it stops for you, 1 when it fails,
 and 130 on Ctrl-C.`,
-		Example: "  autodev run \"fix the failing tests\"\n  autodev run --yes - < task.md\n  autodev run",
+		Example: "  autodev run \"fix the failing tests\"\n  autodev run --worktree \"add a --json flag\"\n  autodev run --yes - < task.md\n  autodev run",
 		Args:    takes(0, 1),
 		RunE:    a.withRun(a.run),
-	}))
+	}
+	cmd.Flags().BoolVar(&a.worktree, "worktree", false, "work in a git worktree and branch of the run's own, and leave your checkout alone")
+	return a.yesFlag(a.jsonFlag(cmd))
 }
 
 func (a *app) run(ctx context.Context, run *control.Run, args []string) (err error) {
@@ -101,10 +103,14 @@ func (a *app) prepare(ctx context.Context, run *control.Run, goal string) (start
 		return false, err
 	}
 	pursued := tidyGoal(confirmed[project.GoalFile])
+	cannotMove := a.worktree && view.Run != "" && view.Worktree == nil
 	if view.Alive {
 		if goal != "" && goal != pursued {
 			return false, errors.New("a run is already going, with another goal: " + view.Goal +
 				"\n`autodev run` watches it, `autodev send TEXT` adds to it, and `autodev stop` makes way for a new one")
+		}
+		if cannotMove {
+			return false, control.ErrInPlace
 		}
 		a.sayGoal("Joining", view.Goal)
 		return false, nil
@@ -129,23 +135,37 @@ func (a *app) prepare(ctx context.Context, run *control.Run, goal string) (start
 		return true, a.confirmGoal(ctx, run, written, &view)
 	case goal != "" && view.Run != "" && (finished || goal != pursued):
 		return true, a.confirmGoal(ctx, run, goal, &view)
+	case cannotMove:
+		return false, control.ErrInPlace
 	case goal != "" && goal != written:
 		return true, a.confirmGoal(ctx, run, goal, nil)
 	}
 
-	proposal, err := run.Proposal(ctx)
+	proposal, err := run.ProposalFor(ctx, control.Intent{Worktree: a.worktree})
 	if err != nil {
 		return false, err
 	}
 	if len(proposal.Edits) == 0 {
 		a.sayGoal("Starting", view.Goal)
-		a.sayBaseline(proposal.Baseline)
-		return true, nil
+		a.sayPlace(proposal)
+		return true, a.place(ctx, run)
 	}
 	if err := a.offer(ctx, run, proposal, nil); err != nil {
 		return false, err
 	}
+	if err := a.place(ctx, run); err != nil {
+		return false, err
+	}
 	return true, run.Confirm(proposal.Digest)
+}
+
+// place carries out --worktree. It comes before the team is confirmed, so that
+// no start can take the run into the user's checkout meanwhile.
+func (a *app) place(ctx context.Context, run *control.Run) error {
+	if !a.worktree {
+		return nil
+	}
+	return run.UseWorktree(ctx)
 }
 
 // ensureGoal returns the goal in goal.md. An empty file gets goal, or else the user's answer.
@@ -169,7 +189,7 @@ func (a *app) ensureGoal(ctx context.Context, run *control.Run, goal string) (st
 // confirmGoal puts goal in place of the one in goal.md, archiving the earlier
 // run if there is one. Nothing is written until the user has agreed.
 func (a *app) confirmGoal(ctx context.Context, run *control.Run, goal string, earlier *protocol.RunView) error {
-	proposal, err := run.Proposal(ctx)
+	proposal, err := run.ProposalFor(ctx, control.Intent{Afresh: earlier != nil, Worktree: a.worktree})
 	if err != nil {
 		return err
 	}
@@ -195,6 +215,9 @@ func (a *app) confirmGoal(ctx context.Context, run *control.Run, goal string, ea
 		a.sayArchived(archived)
 		a.say("")
 	}
+	if err := a.place(ctx, run); err != nil {
+		return err
+	}
 	if err := run.SetGoal(goal); err != nil {
 		return err
 	}
@@ -207,6 +230,9 @@ func (a *app) offer(ctx context.Context, run *control.Run, proposal protocol.Pro
 		return err
 	}
 	a.sayProposal(proposal)
+	if !proposal.Worktree && (earlier != nil || !begun(run)) {
+		a.sayWrapped("They work in this checkout. To keep it to yourself, say no and use " + render.Strong("autodev run --worktree") + ".")
+	}
 	a.say("")
 	if earlier == nil {
 		return a.agree(ctx, "Start the run?")
@@ -214,7 +240,13 @@ func (a *app) offer(ctx context.Context, run *control.Run, proposal protocol.Pro
 	a.saySection("The earlier run goes to the archive, as with autodev new-run", []string{
 		render.Line(earlier.Goal) + " " + render.Faint("("+render.Line(string(earlier.Status))+")"),
 	})
+	a.foretellFate(ctx, run)
 	return a.agree(ctx, "Archive the earlier run and start?")
+}
+
+func begun(run *control.Run) bool {
+	view, err := run.Status()
+	return err == nil && view.Run != ""
 }
 
 // tidyGoal gives a goal the form that it has when read back from goal.md.

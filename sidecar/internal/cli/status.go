@@ -45,6 +45,7 @@ func (a *app) sayStatus(view protocol.RunView) {
 	row("Status", headline(view))
 	row("Why", render.Line(view.Reason))
 	row("Goal", render.Line(view.Goal))
+	row("Worktree", worktreeLine(view))
 	if turn := view.Speaking; turn != nil {
 		row("Speaking", fmt.Sprintf("%s (%s) for %s", a.printer.Author(turn.Name),
 			render.Line(string(turn.Provider)+" "+turn.Model), render.Duration(time.Since(turn.Since.Time))))
@@ -58,6 +59,9 @@ func (a *app) sayStatus(view protocol.RunView) {
 	}
 	for _, process := range view.LeftBehind {
 		row("Leftover", fmt.Sprintf("%d %s %s", process.PID, render.Line(rules.Line(process.Command)), render.Faint("(autodev stop ends it)")))
+	}
+	if w := view.Worktree; w != nil && w.Merge != "" {
+		row("Merge", render.Strong(w.Merge))
 	}
 	if view.Next != "" {
 		row("Next", render.Strong(render.Line(view.Next)))

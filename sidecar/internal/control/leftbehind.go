@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/shirou/gopsutil/v4/process"
-
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
@@ -21,7 +19,10 @@ func (r *Run) LeftBehind() ([]protocol.LeftBehind, error) {
 	}
 	marked, err := r.marked()
 	if alive(state) {
-		marked = slices.DeleteFunc(marked, func(found proc.Found) bool { return atWork(found.Process.PID, state.Daemon.PID) })
+		// Those of the live turn or check still descend from the daemon, or have exited since the scan.
+		marked = slices.DeleteFunc(marked, func(found proc.Found) bool {
+			return proc.Descends(found.Process.PID, state.Daemon) || !proc.Alive(found.Process)
+		})
 	}
 	return describe(marked), err
 }
@@ -42,24 +43,6 @@ func (r *Run) marked() ([]proc.Found, error) {
 		return nil, fmt.Errorf("look for processes that agents left behind: %w", err)
 	}
 	return marked, nil
-}
-
-// atWork reports whether pid still descends from the daemon, as those of the
-// live turn or check do. One that has exited since the scan is no leftover either.
-func atWork(pid, daemon int) bool {
-	seen := map[int32]bool{}
-	for at := int32(pid); at > 1 && !seen[at]; {
-		seen[at] = true
-		parent, err := (&process.Process{Pid: at}).Ppid()
-		if err != nil {
-			return int(at) == pid
-		}
-		if int(parent) == daemon {
-			return true
-		}
-		at = parent
-	}
-	return false
 }
 
 func describe(marked []proc.Found) []protocol.LeftBehind {

@@ -16,6 +16,7 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
 )
 
@@ -43,7 +44,9 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	}
 	// Beside damage, this is the state as far as the damaged line.
 	state, damage := ledger.Read(r.Project)
-	if damage == nil && !state.Started() && state.Status == protocol.Idle && strings.TrimSpace(memory) == "" && len(messages(pending)) == 0 {
+	// A worktree whose record is damaged is left where it is.
+	w, worktreeDamage := r.Project.Worktree()
+	if damage == nil && worktreeDamage == nil && w == nil && !state.Started() && state.Status == protocol.Idle && strings.TrimSpace(memory) == "" && len(messages(pending)) == 0 {
 		return protocol.ArchiveResult{}, nil
 	}
 	if state.Turn != nil {
@@ -57,6 +60,9 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 		return protocol.ArchiveResult{}, err
 	}
 	result := protocol.ArchiveResult{Dir: r.Project.ArchiveDir(name)}
+	if w != nil {
+		result.Worktree = r.fate(*w, worktree.Retire(ctx, r.Project, *w))
+	}
 	unread := slices.DeleteFunc(slices.Clone(pending), func(request protocol.Request) bool {
 		return rules.Halts(request) || request.ID == state.Request
 	})

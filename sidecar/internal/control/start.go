@@ -31,7 +31,7 @@ func (r *Run) Start(ctx context.Context) (protocol.StartResult, error) {
 	if err := r.Authorize(); err != nil {
 		return protocol.StartResult{}, err
 	}
-	if err := r.checkStart(ctx); err != nil {
+	if err := r.prepareStart(ctx); err != nil {
 		return protocol.StartResult{}, err
 	}
 	// The request comes first: a daemon that is exiting looks at the inbox once
@@ -73,8 +73,9 @@ func (r *Run) Relaunch(ctx context.Context) (protocol.StartResult, error) {
 	return r.Start(ctx)
 }
 
-// checkStart finds what would make a new daemon fail at its first turn.
-func (r *Run) checkStart(ctx context.Context) error {
+// prepareStart finds what would make a new daemon fail at its first turn, and
+// makes the worktree that it needs.
+func (r *Run) prepareStart(ctx context.Context) error {
 	state, err := ledger.Read(r.Project)
 	if err != nil || alive(state) {
 		return err
@@ -87,7 +88,10 @@ func (r *Run) checkStart(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return faults(r.probe(ctx, programsOf(team, true)))
+	if err := faults(r.probe(ctx, programsOf(team, true))); err != nil {
+		return err
+	}
+	return r.makeWorktree(ctx, team.Config)
 }
 
 // launch executes a detached daemon and waits for its greeting.

@@ -36,6 +36,9 @@ func (r *Run) Status() (protocol.RunView, error) {
 		Checks:   []protocol.CheckResult{},
 		SpendBy:  state.Spent,
 	}
+	if view.Worktree, err = r.worktreeView(state); err != nil {
+		return protocol.RunView{}, err
+	}
 	view.Reason, view.Next = r.explain(state, view.Alive)
 	for _, spend := range state.Spent {
 		view.Spend = view.Spend.Plus(spend)

@@ -69,15 +69,8 @@ func (r *Run) takeOver(ctx context.Context) (*ledger.Ledger, error) {
 
 // settle does what a daemon that died could not.
 func (r *Run) settle(l *ledger.Ledger) error {
-	if turn := l.State.Turn; turn != nil {
-		proc.EndTree(turn.Agent)
-		end := protocol.TurnEnd{Outcome: protocol.OutcomeLost}
-		if turn.Posted {
-			end.Outcome = protocol.OutcomePosted
-		}
-		if err := l.Record(protocol.Entry{TurnEnd: &end}); err != nil {
-			return err
-		}
+	if err := l.CloseLostTurn(); err != nil {
+		return err
 	}
 	if l.State.Status.Active() {
 		if err := l.Record(protocol.Entry{Status: new(protocol.StatusChange(rules.Stopped()))}); err != nil {

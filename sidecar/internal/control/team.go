@@ -8,6 +8,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/repo/worktree"
 )
 
@@ -57,8 +58,21 @@ func (r *Run) SetGoal(text string) error {
 	return r.Project.WriteGoal(text)
 }
 
+// Intent is what the user means to do before starting.
+type Intent struct {
+	// Afresh archives the run that there is.
+	Afresh bool
+	// Worktree gives the run a worktree of its own.
+	Worktree bool
+}
+
 // Proposal is what confirming .autodev/ as it is now would mean.
 func (r *Run) Proposal(ctx context.Context) (protocol.Proposal, error) {
+	return r.ProposalFor(ctx, Intent{})
+}
+
+// ProposalFor is the Proposal as it will be once intent is carried out.
+func (r *Run) ProposalFor(ctx context.Context, intent Intent) (protocol.Proposal, error) {
 	files, team, err := r.proposed()
 	if err != nil {
 		return protocol.Proposal{}, err
@@ -72,7 +86,7 @@ func (r *Run) Proposal(ctx context.Context) (protocol.Proposal, error) {
 		name := strings.TrimPrefix(change.Path, project.Folder+"/")
 		proposal.Edits = append(proposal.Edits, protocol.Edit{Change: change, Before: confirmed[name], After: files[name]})
 	}
-	proposal.Baseline, err = r.baseline(ctx, team.Config)
+	err = r.foreseeStart(ctx, &proposal, intent)
 	return proposal, err
 }
 
@@ -125,12 +139,36 @@ func (r *Run) team() (team protocol.Team, isConfirmed bool, err error) {
 	return team, files != nil, err
 }
 
-func (r *Run) baseline(ctx context.Context, config protocol.Config) (*protocol.BaselineView, error) {
-	state, err := ledger.Read(r.Project)
-	if err != nil || !config.Checkpoints || alive(state) || state.HoldsBaseline() {
-		return nil, err
+// foreseeStart fills in where a start would work, and what it would commit or copy.
+func (r *Run) foreseeStart(ctx context.Context, proposal *protocol.Proposal, intent Intent) error {
+	config := proposal.Team.Config
+	state, stateErr := ledger.Read(r.Project)
+	w, err := r.Project.Worktree()
+	if err := errors.Join(stateErr, err); err != nil {
+		return err
 	}
-	checkout, err := worktree.OpenCheckout(ctx, r.Project, config)
+	if intent.Afresh {
+		w = nil
+	}
+	dir := r.Project.Root
+	switch proposal.Worktree = intent.Worktree || w != nil; {
+	case proposal.Worktree && (w == nil || w.Seed == ""):
+		pending, err := worktree.Uncommitted(ctx, r.Project, config)
+		proposal.Seed = pendingView(pending)
+		return err
+	case !config.Checkpoints, !intent.Afresh && (alive(state) || state.HoldsBaseline()), w != nil && !r.Project.HasFiles(*w):
+		return nil
+	case w != nil:
+		if dir, err = r.Project.Checkout(); err != nil {
+			return err
+		}
+	}
+	proposal.Baseline, err = baseline(ctx, dir, worktree.RepoOptions(r.Project, config))
+	return err
+}
+
+func baseline(ctx context.Context, dir string, options repo.Options) (*protocol.BaselineView, error) {
+	checkout, err := repo.Open(ctx, dir, options)
 	if err != nil {
 		return nil, err
 	}
@@ -143,5 +181,5 @@ func (r *Run) baseline(ctx context.Context, config protocol.Config) (*protocol.B
 	if err != nil || len(pending.Changes) == 0 {
 		return nil, err
 	}
-	return &protocol.BaselineView{Branch: pending.Branch, Changes: pending.Changes, LeftOut: pending.LeftOut}, nil
+	return pendingView(pending), nil
 }

@@ -22,7 +22,7 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) (err error) {
 	}
 	t := e.newTurn(participant.Name, protocol.RoleParticipant, participant)
 	t.why = string(speak.Rule)
-	t.brief = e.prompts.Brief(e.team, participant)
+	t.brief = e.prompts.Brief(e.team, participant, e.Project.MemoryFrom(e.checkout))
 	if t.prompt, err = e.turnPrompt(speak); err != nil {
 		return err
 	}

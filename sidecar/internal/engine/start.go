@@ -17,7 +17,7 @@ func (e *engine) start(ctx context.Context) (err error) {
 	if err := e.ledger.Record(protocol.Entry{Daemon: new(proc.Self())}); err != nil {
 		return err
 	}
-	if err := e.closeLostTurn(); err != nil {
+	if err := e.ledger.CloseLostTurn(); err != nil {
 		return err
 	}
 	if err := journal.MkdirAll(e.inbox.Dir); err != nil {
@@ -42,21 +42,6 @@ func (e *engine) start(ctx context.Context) (err error) {
 		return e.discountChangesSince(ctx, left)
 	}
 	return nil
-}
-
-// closeLostTurn ends the agent of a daemon that died, before another can start.
-func (e *engine) closeLostTurn() error {
-	turn := e.state.Turn
-	if turn == nil {
-		return nil
-	}
-	proc.EndTree(turn.Agent)
-	end := protocol.TurnEnd{Outcome: protocol.OutcomePosted}
-	if !turn.Posted {
-		end.Outcome = protocol.OutcomeLost
-		e.warn("%s's turn was cut short when the daemon died; the files it changed are kept.", turn.Name)
-	}
-	return e.ledger.Record(protocol.Entry{TurnEnd: &end})
 }
 
 // baseline commits what is uncommitted, unless HEAD must stay where it is.

@@ -112,7 +112,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		checks = append(checks, check.Run)
 	}
 	return t.Providers(t.settings.Provider).Run(ctx, agent.Turn{
-		Dir: t.checkout, GitDirs: t.repo.GitDirs(), ReadDirs: []string{t.Project.ChecksDir()},
+		Dir: t.checkout, GitDirs: t.repo.GitDirs(), ReadDirs: t.Project.ReadDirs(t.checkout),
 		Program: t.settings.Command, Env: t.environment(variables),
 		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks,
 		Brief: t.brief, Prompt: t.prompt, Session: t.session, Tools: launcher,

@@ -66,12 +66,15 @@ func Alive(p protocol.Process) bool {
 }
 
 // HasAncestor reports whether the caller descends from p.
-func HasAncestor(p protocol.Process) bool {
+func HasAncestor(p protocol.Process) bool { return Descends(os.Getpid(), p) }
+
+// Descends reports whether the process that has pid descends from p.
+func Descends(pid int, p protocol.Process) bool {
 	all, err := table()
 	if err != nil {
 		return false
 	}
-	for e := all[os.Getpid()]; ; {
+	for e := all[pid]; ; {
 		delete(all, e.PID)
 		parent, ok := all[e.parent]
 		if !ok || !e.childOf(parent) {

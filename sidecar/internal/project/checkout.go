@@ -4,7 +4,18 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
+
+	"autodev/sidecar/internal/journal"
+)
+
+// In the run's folder, worktreeFile is archived with its run, while worktreesDir
+// stays. In that, ownerFile leads back to the project.
+const (
+	worktreeFile = "checkout.json"
+	worktreesDir = "worktrees"
+	ownerFile    = "project.json"
 )
 
 // Worktree records the git worktree that a run works in, in place of Root.
@@ -17,6 +28,8 @@ type Worktree struct {
 	Seed string `json:"seed"`
 	// Ready is false until every file is in place.
 	Ready bool `json:"ready"`
+	// Merged is the last post whose work the user has merged.
+	Merged int64 `json:"merged,omitzero"`
 }
 
 // Branch is the branch that the worktree was made on.
@@ -40,6 +53,23 @@ func (p Project) Checkout() (string, error) {
 	return filepath.Join(p.WorktreePath(*w), filepath.FromSlash(w.Prefix)), nil
 }
 
+// MemoryFrom is the path to the memory for an agent that works in checkout. The
+// memory stays in Root, where the user edits it.
+func (p Project) MemoryFrom(checkout string) string {
+	if checkout == p.Root {
+		return Folder + "/" + memoryFile
+	}
+	return p.MemoryPath()
+}
+
+// ReadDirs are the folders outside checkout that its agents must be able to read.
+func (p Project) ReadDirs(checkout string) []string {
+	if checkout == p.Root {
+		return []string{p.ChecksDir()}
+	}
+	return []string{p.ChecksDir(), p.userPath("")}
+}
+
 // Worktree is nil for a run that works in Root.
 func (p Project) Worktree() (*Worktree, error) {
 	w, err := load[*Worktree](p.worktreeRecordPath())
@@ -50,7 +80,38 @@ func (p Project) Worktree() (*Worktree, error) {
 }
 
 // SetWorktree records the run's worktree. The caller holds the run's lock.
-func (p Project) SetWorktree(w Worktree) error { return store(p.worktreeRecordPath(), w) }
+func (p Project) SetWorktree(w Worktree) error {
+	dir := filepath.Join(p.Dir, worktreesDir)
+	if err := journal.MkdirAll(dir); err != nil {
+		return err
+	}
+	if err := store(filepath.Join(dir, ownerFile), p.Root); err != nil {
+		return err
+	}
+	return store(p.worktreeRecordPath(), w)
+}
+
+// ArchivedWorktree finds the worktree that an archived run had on branch.
+func (p Project) ArchivedWorktree(branch string) (Worktree, error) {
+	runs, _ := os.ReadDir(p.ArchiveDir("")) // there may be none
+	for _, run := range runs {
+		if w, err := load[Worktree](filepath.Join(p.ArchiveDir(run.Name()), worktreeFile)); err == nil && w.Branch() == branch {
+			return w, nil
+		}
+	}
+	return Worktree{}, fmt.Errorf("no run of this project had the branch %q; `git branch --list \"autodev/*\"` shows theirs", branch)
+}
+
+// ownerOfWorktree is the Root of the project whose worktree dir is in, if it is in one.
+func ownerOfWorktree(dir, home string) (root string, found bool) {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if filepath.Base(dir) == worktreesDir && samePlace(filepath.Dir(filepath.Dir(dir)), home) {
+			root, err := load[string](filepath.Join(dir, ownerFile))
+			return root, err == nil
+		}
+	}
+	return "", false
+}
 
 // HasFiles reports whether w was made in full, and is still there.
 func (p Project) HasFiles(w Worktree) bool {
@@ -66,6 +127,4 @@ func (p Project) WorktreePath(w Worktree) string {
 	return filepath.Join(dir, worktreesDir, w.Name)
 }
 
-const worktreesDir = "worktrees"
-
-func (p Project) worktreeRecordPath() string { return filepath.Join(p.Dir, "worktree.json") }
+func (p Project) worktreeRecordPath() string { return filepath.Join(p.Dir, worktreeFile) }

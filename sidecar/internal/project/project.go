@@ -51,8 +51,8 @@ func Home() (string, error) {
 }
 
 // Find returns the project that dir is in: the nearest folder with a .autodev/
-// inside the enclosing git work tree, else that work tree, else dir itself. It
-// creates nothing.
+// inside the enclosing git work tree, else that work tree, else dir itself. A
+// run's worktree leads back to its project. It creates nothing.
 func Find(dir, home string) (Project, error) {
 	start, err := filepath.Abs(dir)
 	if err == nil {
@@ -72,6 +72,9 @@ func Find(dir, home string) (Project, error) {
 }
 
 func findRoot(start, home string) string {
+	if root, found := ownerOfWorktree(start, home); found {
+		return root
+	}
 	for dir := start; ; dir = filepath.Dir(dir) {
 		folder := filepath.Join(dir, Folder)
 		if isDir(folder) && !isMachineFolder(folder, home) || exists(filepath.Join(dir, ".git")) {

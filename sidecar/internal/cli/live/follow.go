@@ -131,7 +131,7 @@ func (f *Follower) loop(ctx context.Context, changed <-chan struct{}) error {
 // look shows what is new, and reports whether the run has ended. It reads in
 // the reverse of the order that a daemon writes, so an end leaves nothing unshown.
 func (f *Follower) look(ctx context.Context) (ended bool, err error) {
-	gone, err := daemonGone(f.run)
+	gone, err := f.run.DaemonGone()
 	if err != nil {
 		return false, err
 	}

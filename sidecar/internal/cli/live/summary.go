@@ -22,7 +22,7 @@ func (f *Follower) Summarize(ctx context.Context) error {
 	if view.Run != "" { // new-run may have put it away meanwhile
 		row("Spent", spent(view.Spend, f.heardAt.Sub(view.Began.Time)))
 	}
-	switch changed, err := changes(ctx, f.run); {
+	switch changed, err := f.run.Changed(ctx); {
 	case err != nil:
 		row("Changed", "unknown: "+render.Line(err.Error()))
 	case len(changed) == 0:
@@ -32,6 +32,12 @@ func (f *Follower) Summarize(ctx context.Context) error {
 	}
 	row("Checks", checks(view.Checks)...)
 	row("Notices", notices(view.NeedsYou)...)
+	if w := view.Worktree; w != nil {
+		row("Worktree", render.Line(w.Path), render.Faint("on "+render.Line(w.Branch)))
+		if w.Merge != "" {
+			row("Merge", render.Strong(w.Merge)+" "+render.Faint("commits your changes, and brings all of this into your checkout"))
+		}
+	}
 	row("Next", next(view)...)
 	return printer.Print(strings.Join(lines, "\n"))
 }

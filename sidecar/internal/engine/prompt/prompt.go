@@ -36,12 +36,13 @@ func (t Templates) render(name string, facts any) string {
 }
 
 // Brief is what a participant is told in every turn, byte for byte, so that providers can cache it.
-func (t Templates) Brief(team protocol.Team, self protocol.Participant) string {
+func (t Templates) Brief(team protocol.Team, self protocol.Participant, memory string) string {
 	self.Role = strings.TrimSpace(self.Role)
 	return t.render("brief.md", struct {
-		Team protocol.Team
-		Self protocol.Participant
-	}{team, self})
+		Team   protocol.Team
+		Self   protocol.Participant
+		Memory string
+	}{team, self, memory})
 }
 
 // AuditBrief tells the auditor its job.

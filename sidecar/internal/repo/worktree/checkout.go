@@ -1,7 +1,7 @@
 // Package worktree gives a run a git worktree and a branch of its own, and opens
 // whichever checkout a run works in. The git program does the work, with hooks
-// off. It never touches the user's files, index, HEAD or stash, and never
-// removes work that is not merged.
+// off. Only Merge, which the user asks for, touches their files, index or HEAD,
+// and nothing here removes work that is not merged.
 package worktree
 
 import (

@@ -1,0 +1,167 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/worktree"
+	"autodev/sidecar/internal/rules"
+)
+
+const nextMerge = "autodev merge"
+
+// ErrInPlace refuses to move a run that has begun in the user's checkout.
+var ErrInPlace = errors.New("this run began in your checkout, and cannot move to a worktree; " +
+	"go on without --worktree, or begin afresh with `autodev new-run`")
+
+// UseWorktree gives a run that has not begun a worktree of its own, which its
+// first start makes.
+func (r *Run) UseWorktree(ctx context.Context) error {
+	if err := r.Authorize(); err != nil {
+		return err
+	}
+	lock, err := r.lockStopped(ctx)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	if err := r.Project.FinishArchive(); err != nil {
+		return err
+	}
+	if w, err := r.Project.Worktree(); err != nil || w != nil {
+		return err
+	}
+	if state, err := ledger.Read(r.Project); err != nil || state.Started() {
+		return cmp.Or(err, ErrInPlace)
+	}
+	return r.Project.SetWorktree(project.Worktree{Name: time.Now().Format("20060102-") + strings.ToLower(rand.Text()[:6])})
+}
+
+// makeWorktree makes the run's worktree, if it should have one that is not there.
+func (r *Run) makeWorktree(ctx context.Context, config protocol.Config) error {
+	if w, err := r.Project.Worktree(); err != nil || w == nil || r.Project.HasFiles(*w) {
+		return err
+	}
+	lock, err := r.lockStopped(ctx)
+	if err != nil {
+		if _, missing := r.Project.Checkout(); missing == nil {
+			return nil // a start beside this one made it
+		}
+		return err
+	}
+	defer lock.Close()
+	return worktree.Make(ctx, r.Project, config)
+}
+
+func (r *Run) describeWorktree(w project.Worktree) *protocol.WorktreeView {
+	return &protocol.WorktreeView{Path: r.Project.WorktreePath(w), Branch: w.Branch(), Missing: !r.Project.HasFiles(w)}
+}
+
+// worktreeView is nil for a run in the user's checkout.
+func (r *Run) worktreeView(state *rules.State) (*protocol.WorktreeView, error) {
+	w, err := r.Project.Worktree()
+	if err != nil || w == nil {
+		return nil, err
+	}
+	view := r.describeWorktree(*w)
+	if !alive(state) && state.Seq > w.Merged && !holdsMerge(state) {
+		view.Merge = nextMerge
+	}
+	return view, nil
+}
+
+// holdsMerge is true while a commit in the worktree would change what an approved push ships.
+func holdsMerge(state *rules.State) bool {
+	return state.HoldsBaseline() && state.Status != protocol.Completed
+}
+
+// WorktreeFate is what NewRun would do with the run's worktree; nil if it has none.
+func (r *Run) WorktreeFate(ctx context.Context) (*protocol.WorktreeView, error) {
+	w, err := r.Project.Worktree()
+	if err != nil || w == nil {
+		return nil, err
+	}
+	return r.fate(*w, worktree.WhyKeep(ctx, r.Project, *w)), nil
+}
+
+func (r *Run) fate(w project.Worktree, whyKept string) *protocol.WorktreeView {
+	view := r.describeWorktree(w)
+	if view.Kept = whyKept; whyKept == worktree.WhyUnmerged {
+		view.Merge = nextMerge + " " + w.Branch()
+	}
+	return view
+}
+
+// MergePlan is what Merge would first commit in the user's checkout, and on which branch.
+func (r *Run) MergePlan(ctx context.Context, branch string) (protocol.BaselineView, error) {
+	if _, _, err := r.mergeable(branch); err != nil {
+		return protocol.BaselineView{}, err
+	}
+	team, _, err := r.team()
+	if err != nil {
+		return protocol.BaselineView{}, err
+	}
+	pending, err := worktree.Uncommitted(ctx, r.Project, team.Config)
+	return *pendingView(pending), err
+}
+
+// Merge brings the work of the run's worktree into the user's checkout, or with
+// a branch, that of an archived run's.
+func (r *Run) Merge(ctx context.Context, branch string) (protocol.MergeResult, error) {
+	w, state, err := r.mergeable(branch)
+	if err != nil {
+		return protocol.MergeResult{}, err
+	}
+	team, _, err := r.team()
+	if err != nil {
+		return protocol.MergeResult{}, err
+	}
+	lock, err := r.lockStopped(ctx)
+	if err != nil {
+		return protocol.MergeResult{}, err
+	}
+	defer lock.Close()
+	result, err := worktree.Merge(ctx, r.Project, w, team.Config)
+	if current, _ := r.Project.Worktree(); err == nil && current != nil && current.Name == w.Name {
+		current.Merged = state.Seq
+		err = r.Project.SetWorktree(*current)
+	}
+	return result, err
+}
+
+// mergeable finds the worktree that branch names, if the user may merge it now.
+func (r *Run) mergeable(branch string) (none project.Worktree, state *rules.State, err error) {
+	if err := r.Authorize(); err != nil {
+		return none, nil, err
+	}
+	if state, err = ledger.Read(r.Project); err != nil {
+		return none, nil, err
+	}
+	w, err := r.Project.Worktree()
+	switch {
+	case err != nil:
+		return none, nil, err
+	case alive(state):
+		return none, nil, errors.New("the run is still running; wait for it, or run `autodev pause` first")
+	case branch != "" && (w == nil || w.Branch() != branch):
+		archived, err := r.Project.ArchivedWorktree(branch)
+		return archived, state, err
+	case w == nil:
+		return none, nil, errors.New("this run has no worktree to merge; for an archived run's, name its branch, which `git branch --list \"autodev/*\"` shows")
+	case holdsMerge(state):
+		return none, nil, errors.New("a gate is open or its approval unused, and merging could change what it ships; settle it first")
+	}
+	return *w, state, nil
+}
+
+func pendingView(pending repo.Pending) *protocol.BaselineView {
+	return &protocol.BaselineView{Branch: pending.Branch, Changes: append([]protocol.Change{}, pending.Changes...), LeftOut: pending.LeftOut}
+}

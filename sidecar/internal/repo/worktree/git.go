@@ -1,0 +1,102 @@
+package worktree
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+)
+
+// git runs the git program in one folder.
+type git struct {
+	dir   string
+	env   []string
+	stdin string
+}
+
+func (g git) run(ctx context.Context, args ...string) (string, error) {
+	quiet := []string{
+		"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "commit.gpgSign=false",
+		"-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "submodule.recurse=false", "--no-optional-locks",
+	}
+	cmd := exec.CommandContext(ctx, "git", append(quiet, args...)...)
+	var complaint bytes.Buffer
+	cmd.Dir, cmd.Stdin, cmd.Stderr = g.dir, strings.NewReader(g.stdin), &complaint
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), redirectsGit), g.env...)
+	output, err := cmd.Output()
+	if _, exited := errors.AsType[*exec.ExitError](err); exited {
+		return "", fmt.Errorf("git %s: %s", args[0], strings.TrimSpace(string(output)+complaint.String()))
+	} else if err != nil {
+		return "", fmt.Errorf("a worktree needs the git program: %w", err)
+	}
+	return strings.TrimSuffix(string(output), "\n"), nil
+}
+
+// redirectsGit knows the variables, set in hooks and aliases, that would aim
+// a command at the user's checkout wherever it runs.
+func redirectsGit(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_LITERAL_PATHSPECS"}, name)
+}
+
+func (g git) do(ctx context.Context, args ...string) error {
+	_, err := g.run(ctx, args...)
+	return err
+}
+
+// topOf is git at the top of the checkout that dir is in.
+func topOf(ctx context.Context, dir string) (git, error) {
+	top, err := git{dir: dir}.run(ctx, "rev-parse", "--show-toplevel")
+	if err != nil {
+		return git{}, fmt.Errorf("a worktree needs a git repository, which `git init` makes: %w", err)
+	}
+	return git{dir: filepath.FromSlash(top)}, nil
+}
+
+// resolve is "" for a name that has no commit.
+func (g git) resolve(ctx context.Context, name string) string {
+	commit, _ := g.run(ctx, "rev-parse", "--quiet", "--verify", name+"^{commit}")
+	return commit
+}
+
+// has reports whether HEAD is known to reach commit.
+func (g git) has(ctx context.Context, commit string) bool {
+	return g.do(ctx, "merge-base", "--is-ancestor", commit, "HEAD") == nil
+}
+
+// ownPath is where git keeps one of its files.
+func (g git) ownPath(ctx context.Context, name string) (string, error) {
+	path, err := g.run(ctx, "rev-parse", "--git-path", name)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(g.dir, path)
+	}
+	return path, err
+}
+
+// committer is g with an identity, if the user has set none.
+func (g git) committer(ctx context.Context) git {
+	if g.do(ctx, "var", "GIT_COMMITTER_IDENT") != nil || g.do(ctx, "var", "GIT_AUTHOR_IDENT") != nil {
+		g.env = slices.Concat(g.env, []string{
+			"GIT_AUTHOR_NAME=AutoDev", "GIT_AUTHOR_EMAIL=autodev@localhost",
+			"GIT_COMMITTER_NAME=AutoDev", "GIT_COMMITTER_EMAIL=autodev@localhost",
+		})
+	}
+	return g
+}
+
+// addAll stages everything but the files that baselines leave out.
+func (g git) addAll(ctx context.Context, leftOut []protocol.LeftOut) error {
+	pathspecs := []string{"."}
+	for _, file := range leftOut {
+		pathspecs = append(pathspecs, ":(exclude,literal)"+file.Path)
+	}
+	g.stdin = strings.Join(pathspecs, "\x00")
+	return g.do(ctx, "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul")
+}
