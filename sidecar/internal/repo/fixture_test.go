@@ -2,7 +2,6 @@ package repo
 
 import (
 	"bytes"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -12,24 +11,10 @@ import (
 	"testing"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/repotest"
 )
 
-// TestMain keeps the machine's git settings from the package and from its judge, real git.
-func TestMain(m *testing.M) {
-	home, err := os.MkdirTemp("", "autodev-repo-home")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(home)
-	path, temporary := os.Getenv("PATH"), os.TempDir()
-	os.Clearenv()
-	for name, value := range map[string]string{"PATH": path, "TMPDIR": temporary, "HOME": home, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"} {
-		if err := os.Setenv(name, value); err != nil {
-			panic(err)
-		}
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { repotest.Main(m) }
 
 // project is a folder under test.
 type project struct {
@@ -49,12 +34,7 @@ func newProject(t testing.TB, script string) project {
 
 func newKind(t *testing.T, kind string) project {
 	t.Helper()
-	out := project{t, "testdata"}.sh(fmt.Sprintf("bash repo-kinds.sh %q %s", t.TempDir(), kind))
-	fields := strings.Split(out, "\t")
-	if len(fields) != 3 {
-		t.Fatalf("cannot build the kind (%s); install git 2.39 or later", out)
-	}
-	return project{t, fields[2]}
+	return project{t, repotest.Build(t, kind)}
 }
 
 func (p project) sh(script string) string {

@@ -1,5 +1,5 @@
-// Package repotest grows a large work tree, and times work in it beside git's.
-// It is for benchmarks only.
+// Package repotest builds repositories for tests and benchmarks: a small one of
+// every kind, and a large one in which work is timed beside git's.
 package repotest
 
 import (
