@@ -92,6 +92,7 @@ linters:
             - autodev/sidecar/internal/repo
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/proc
           deny:
             - pkg: autodev/sidecar
@@ -110,6 +111,7 @@ linters:
             - autodev/sidecar/internal/repo
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/proc
           deny:
             - pkg: autodev/sidecar
@@ -127,6 +129,7 @@ linters:
             - autodev/sidecar/internal/repo
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/proc
           deny:
             - pkg: autodev/sidecar
@@ -224,6 +227,12 @@ linters:
           deny:
             - pkg: autodev/sidecar
               desc: proc is the bottom layer
+        alarm:
+          list-mode: lax
+          files: ["**/sidecar/internal/alarm/**"]
+          deny:
+            - pkg: autodev/sidecar
+              desc: alarm knows only the clock
         pure:
           list-mode: lax
           files: ["**/sidecar/internal/rules/**", "**/sidecar/internal/engine/gate/**"]

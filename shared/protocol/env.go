@@ -14,4 +14,7 @@ const (
 	// EnvRunDir holds the run's folder. It marks every process that the run's
 	// agents and checks start, so that those left behind can be found.
 	EnvRunDir = "AUTODEV_RUN_DIR"
+	// EnvStep marks the processes of one turn, or one pass over the checks, so
+	// that all of them can be ended if the daemon dies meanwhile.
+	EnvStep = "AUTODEV_STEP"
 )

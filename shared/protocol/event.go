@@ -23,6 +23,8 @@ const (
 	EventCheckEnd   EventType = "check.end"
 	// EventStatus: Status is the new status, and Text the reason.
 	EventStatus EventType = "status"
+	// EventGiveUp: the supervisor will not start the daemon again; Text says why.
+	EventGiveUp EventType = "supervisor.giveup"
 	// EventNote and EventWarning are for the user to read.
 	EventNote    EventType = "note"
 	EventWarning EventType = "warning"

@@ -5,7 +5,7 @@ package protocol
 type Greeting struct {
 	// PID is set when the run has started.
 	PID int `json:"pid,omitzero"`
-	// Busy means that another process holds the run's lock.
+	// Busy means that another process has the run, or has just stopped it: look again.
 	Busy bool `json:"busy,omitzero"`
 	// Error says why the run refused to start.
 	Error string `json:"error,omitzero"`

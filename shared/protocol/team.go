@@ -67,6 +67,9 @@ type Config struct {
 	Auditor     string  `json:"auditor,omitzero"`
 	Checkpoints bool    `json:"checkpoints"`
 	MaxFileMB   float64 `json:"maxFileMB"`
+
+	SuspendOnCompletion bool    `json:"suspendOnCompletion"`
+	SuspendGraceSec     float64 `json:"suspendGraceSec"`
 }
 
 // DefaultConfig is the config of a project that sets nothing.
@@ -81,6 +84,7 @@ func DefaultConfig() Config {
 		MaxTurns:        200,
 		Checkpoints:     true,
 		MaxFileMB:       50,
+		SuspendGraceSec: 120,
 	}
 }
 

@@ -40,6 +40,8 @@ type RunView struct {
 	SpendBy map[string]Spend `json:"spendBy,omitzero"`
 	// LeftBehind is absent unless it was asked for.
 	LeftBehind []LeftBehind `json:"leftBehind,omitzero"`
+	// SuspendAt is when the machine will be suspended, unless the user cancels.
+	SuspendAt Time `json:"suspendAt,omitzero"`
 }
 
 // Speaking is the turn under way.
@@ -133,6 +135,8 @@ type StopResult struct {
 	// Stopped is false if the run was not active.
 	Stopped bool         `json:"stopped"`
 	Ended   []LeftBehind `json:"ended"`
+	// SuspendCancelled is set if the machine was about to be suspended.
+	SuspendCancelled bool `json:"suspendCancelled,omitzero"`
 }
 
 // ArchiveResult is what new-run put away.

@@ -39,7 +39,7 @@ const patience = time.Minute
 //	await STATUS           wait for that status; if it is not active, for the daemon's exit too
 //	await PATH VALUE       wait for a field of the status
 //	awaitfile FILE [RE]    wait for a file to exist, and to match
-//	crash                  kill the daemon, and only the daemon
+//	crash [WHO]            kill the daemon or the supervisor; with no WHO both, but not the agent
 //	rundir                 set $RUN to the run's folder
 //
 // In a PATH, len is the length of a list. A VALUE that starts with ~ is a regular expression.
@@ -281,16 +281,23 @@ func cmdAwaitFile(ts *testscript.TestScript, neg bool, args []string) {
 	}
 }
 
-func cmdCrash(ts *testscript.TestScript, neg bool, args []string) {
-	requireArgs(ts, !neg && len(args) == 0, "crash")
-	daemon := scenarioDaemon(ts)
-	if !proc.Alive(daemon) {
-		ts.Fatalf("no daemon is alive")
+func cmdCrash(ts *testscript.TestScript, neg bool, victims []string) {
+	requireArgs(ts, !neg && len(victims) <= 1, "crash [daemon|supervisor]")
+	if len(victims) == 0 {
+		victims = []string{"supervisor", "daemon"}
 	}
-	process, err := os.FindProcess(daemon.PID)
-	ts.Check(err)
-	ts.Check(process.Kill())
-	awaitExit(ts, daemon)
+	processes := map[string]protocol.Process{
+		"daemon": scenarioDaemon(ts), "supervisor": ledger.ReadSupervisor(scenarioRun(ts).Project).Process,
+	}
+	for _, name := range victims {
+		if !proc.Alive(processes[name]) {
+			ts.Fatalf("no %s is alive", name)
+		}
+		process, err := os.FindProcess(processes[name].PID)
+		ts.Check(err)
+		ts.Check(process.Kill())
+		awaitExit(ts, processes[name])
+	}
 }
 
 func cmdRunDir(ts *testscript.TestScript, neg bool, args []string) {

@@ -57,6 +57,9 @@ type Turn struct {
 	Posted <-chan struct{}
 	// Started is called with each agent process, before it is sent any input.
 	Started func(protocol.Process)
+	// SessionOpened, if set, is called as soon as the session has an id, so that
+	// it can be resumed even if Run never returns.
+	SessionOpened func(Session)
 	// Emit reports activity, with Type and its own fields set. It is safe for
 	// concurrent use and cuts long text.
 	Emit func(protocol.Event)

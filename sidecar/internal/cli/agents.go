@@ -17,9 +17,10 @@ import (
 const maxToolJSON = 16 * protocol.MaxPostBytes
 
 func newDaemonCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var supervised bool
+	cmd := &cobra.Command{
 		Use:    "daemon",
-		Short:  "Take the run's turns; start executes this",
+		Short:  "Keep the run going; start executes this",
 		Hidden: true,
 		Args:   takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -32,9 +33,14 @@ func newDaemonCommand(a *app) *cobra.Command {
 			}
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			return daemon.Run(ctx, run.Project, a.stdout)
+			if supervised {
+				return daemon.Run(ctx, run.Project, a.stdout)
+			}
+			return daemon.Supervise(ctx, run.Project, []string{run.Binary, "-C", run.Project.Root, "daemon", "--supervised"}, a.stdout)
 		},
 	}
+	cmd.Flags().BoolVar(&supervised, "supervised", false, "take the run's turns; the supervisor executes this")
+	return cmd
 }
 
 func newMCPCommand(a *app) *cobra.Command {

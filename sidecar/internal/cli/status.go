@@ -63,6 +63,9 @@ func (a *app) sayStatus(view protocol.RunView) {
 	if w := view.Worktree; w != nil && w.Merge != "" {
 		row("Merge", render.Strong(w.Merge))
 	}
+	if !view.SuspendAt.IsZero() {
+		row("Suspend", "at "+view.SuspendAt.Local().Format(time.TimeOnly)+" "+render.Faint("(autodev stop cancels it)"))
+	}
 	if view.Next != "" {
 		row("Next", render.Strong(render.Line(view.Next)))
 	}

@@ -29,6 +29,7 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	if err := r.Authorize(); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
+	r.dismissSupervisor(ctx)
 	lock, err := r.lockStopped(ctx)
 	if err != nil {
 		return protocol.ArchiveResult{}, err
@@ -51,6 +52,9 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	}
 	if state.Turn != nil {
 		proc.EndTree(state.Turn.Agent) // no later daemon would know of it
+	}
+	if err := ledger.EndLostStep(r.Project); err != nil {
+		return protocol.ArchiveResult{}, err
 	}
 	name := state.Begin.Run
 	if name == "" {

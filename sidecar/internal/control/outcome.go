@@ -11,13 +11,15 @@ import (
 )
 
 // DaemonGone looks at the process, not the status: a daemon that has stored a
-// stop reads the inbox once more, and may go on.
+// stop reads the inbox once more, and may go on. One that died is not gone
+// while its supervisor may start another.
 func (r *Run) DaemonGone() (bool, error) {
+	watched := ledger.ReadSupervisor(r.Project).Watching()
 	state, err := ledger.Read(r.Project)
 	if err != nil {
 		return false, err
 	}
-	return !proc.Alive(state.Daemon), nil
+	return !watched && !proc.Alive(state.Daemon), nil
 }
 
 // AwaitExit returns once the daemon of a run that has stopped is gone.

@@ -47,6 +47,7 @@ func (r *Run) Start(ctx context.Context) (protocol.StartResult, error) {
 		}
 		taken := !slices.ContainsFunc(pending, func(request protocol.Request) bool { return request.ID == resume.ID })
 		if taken || alive(state) {
+			r.ensureSupervisor(ctx)
 			return protocol.StartResult{PID: state.Daemon.PID}, nil
 		}
 		greeting, err := r.launch(ctx)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
 )
@@ -39,6 +40,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 	if view.Worktree, err = r.worktreeView(state); err != nil {
 		return protocol.RunView{}, err
 	}
+	view.SuspendAt = ledger.ReadSupervisor(r.Project).SuspendAt
 	view.Reason, view.Next = r.explain(state, view.Alive)
 	for _, spend := range state.Spent {
 		view.Spend = view.Spend.Plus(spend)

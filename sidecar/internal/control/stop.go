@@ -19,8 +19,8 @@ const stopPatience = 20 * time.Second
 
 // Stop ends the turn now, and returns once the daemon and all that agents left
 // behind are gone. A run that had already stopped keeps its status.
-func (r *Run) Stop(ctx context.Context) (protocol.StopResult, error) {
-	result := protocol.StopResult{Ended: []protocol.LeftBehind{}}
+func (r *Run) Stop(ctx context.Context) (result protocol.StopResult, err error) {
+	result = protocol.StopResult{Ended: []protocol.LeftBehind{}}
 	if err := r.Authorize(); err != nil {
 		return result, err
 	}
@@ -31,6 +31,8 @@ func (r *Run) Stop(ctx context.Context) (protocol.StopResult, error) {
 	if state, err := ledger.Read(r.Project); err == nil {
 		result.Stopped = state.Status.Active()
 	}
+	suspending := !ledger.ReadSupervisor(r.Project).SuspendAt.IsZero()
+	defer func() { result.SuspendCancelled = r.dismissSupervisor(ctx) || suspending }()
 	if _, err := r.inbox().Put(protocol.Request{Kind: protocol.RequestStop}); err != nil {
 		return result, fmt.Errorf("store the stop: %w", err)
 	}
@@ -52,14 +54,13 @@ func (r *Run) takeOver(ctx context.Context) (*ledger.Ledger, error) {
 	deadline := time.Now().Add(stopPatience)
 	for {
 		l, err := ledger.Open(r.Project)
-		if !errors.Is(err, ledger.ErrLocked) {
+		if !errors.Is(err, ledger.ErrLocked) || time.Since(deadline) > busyPatience {
 			return l, err
 		}
 		if time.Now().After(deadline) {
 			if state, err := ledger.Read(r.Project); err == nil {
 				proc.EndTree(state.Daemon)
 			}
-			return ledger.Open(r.Project)
 		}
 		if err := sleep(ctx, lockInterval); err != nil {
 			return nil, err
@@ -69,7 +70,7 @@ func (r *Run) takeOver(ctx context.Context) (*ledger.Ledger, error) {
 
 // settle does what a daemon that died could not.
 func (r *Run) settle(l *ledger.Ledger) error {
-	if err := l.CloseLostTurn(); err != nil {
+	if err := l.CloseLostStep(); err != nil {
 		return err
 	}
 	if l.State.Status.Active() {

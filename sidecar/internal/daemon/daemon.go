@@ -1,43 +1,36 @@
-// Package daemon is the detached process that holds a run's lock and hosts its
-// engine. It exits as soon as the run stops.
+// Package daemon is the two detached processes of an active run: the daemon,
+// which holds the run's lock and hosts its engine, and the supervisor, which
+// starts it again if it dies. Both exit when the run stops. It knows no surface.
 package daemon
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
-	"os/signal"
-	"slices"
-	"sync"
-	"syscall"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/engine"
-	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 )
 
+// errUnwanted means that a stop overtook the start that launched this daemon.
+var errUnwanted = errors.New("the run is not to be started")
+
 // Run hosts the run until it stops. It writes one protocol.Greeting to
 // launcher, as soon as it knows whether the run has started.
 func Run(ctx context.Context, p project.Project, launcher io.Writer) error {
-	// The launcher may be gone by then. Notify, unlike Ignore, is not inherited by agents.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	var once sync.Once
-	greet := func(greeting protocol.Greeting) {
-		once.Do(func() { _ = json.NewEncoder(launcher).Encode(greeting) })
-	}
-
-	err := host(ctx, p, func() { greet(protocol.Greeting{PID: os.Getpid()}) })
+	logTo(p.DaemonLogPath())
+	greeter := newGreeter(launcher)
+	err := host(ctx, p, func() { greeter.greet(protocol.Greeting{PID: os.Getpid()}) })
 	switch {
-	case errors.Is(err, ledger.ErrLocked):
-		greet(protocol.Greeting{Busy: true})
+	case errors.Is(err, ledger.ErrLocked), errors.Is(err, errUnwanted):
+		greeter.greet(protocol.Greeting{Busy: true})
 		return nil
-	case err != nil:
-		greet(protocol.Greeting{Error: err.Error()})
+	case err != nil && ctx.Err() == nil:
+		greeter.greet(protocol.Greeting{Error: err.Error()})
 	}
 	return err
 }
@@ -49,19 +42,29 @@ func host(ctx context.Context, p project.Project, started func()) error {
 	}
 	options := engine.Options{Project: p, Bin: bin, Env: os.Environ(), Providers: providers.For, Started: started}
 	for {
-		l, err := ledger.Open(p)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(engine.Run(ctx, l, options), l.Close()); err != nil {
+		if err := hostOnce(ctx, options); err != nil {
 			return err
 		}
 		// Whoever asked for a start while the lock was held saw a live daemon, and launched none.
-		requests, _, err := journal.Inbox{Dir: p.InboxDir()}.List()
-		if !slices.ContainsFunc(requests, isResume) {
+		if asked, err := readWishes(p); len(asked.starts) == 0 {
 			return err
 		}
 	}
 }
 
-func isResume(request protocol.Request) bool { return request.Kind == protocol.RequestResume }
+func hostOnce(ctx context.Context, options engine.Options) (err error) {
+	l, err := ledger.Open(options.Project)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, l.Close()) }()
+	// Only under the lock is it certain that no stop has come and gone since the launch.
+	asked, err := readWishes(options.Project)
+	if err != nil {
+		return err
+	}
+	if !asked.wantDaemon(l.State.Status) {
+		return errUnwanted
+	}
+	return engine.Run(ctx, l, options)
+}

@@ -40,6 +40,8 @@ type engine struct {
 
 	inbox        journal.Inbox
 	inboxChanged <-chan struct{}
+	// stepMark is in the environment of all that the current step starts.
+	stepMark string
 
 	team        protocol.Team
 	checkout    string
@@ -114,6 +116,9 @@ func (e *engine) take(ctx context.Context, step rules.Step) error {
 	ctx, done := e.untilStopped(ctx)
 	defer done()
 	var err error
+	if e.stepMark, err = ledger.BeginStep(e.Project); err != nil {
+		return err
+	}
 	switch step := step.(type) {
 	case rules.Speak:
 		err = e.speak(ctx, step)
@@ -125,9 +130,9 @@ func (e *engine) take(ctx context.Context, step rules.Step) error {
 		_, err = e.ledger.Post(step.Post)
 	}
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		return nil
+		err = nil
 	}
-	return err
+	return errors.Join(err, ledger.FinishStep(e.Project))
 }
 
 func (e *engine) policy(action, text string) (approved bool, by string, decided bool) {

@@ -2,9 +2,9 @@ package engine
 
 import (
 	"context"
-	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/rules"
 )
 
@@ -91,10 +91,11 @@ func (e *engine) sleep(ctx context.Context, sleep rules.Sleep) error {
 			return err
 		}
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	select {
-	case <-ctx.Done():
 	case <-e.inboxChanged:
-	case <-time.After(time.Until(sleep.Until.Time)):
+	case <-alarm.At(ctx, sleep.Until.Time):
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/engine/prompt"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
@@ -30,6 +31,11 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) (err error) {
 
 	sessions := readSessions(e.Project)
 	t.session = sessions.resumable(participant, t.brief)
+	t.sessionOpened = func(session agent.Session) {
+		if session.ID != sessions.resumable(participant, t.brief).ID && sessions.update(participant, t.brief, session) {
+			_ = sessions.write(e.Project) // Without it, a crash costs a fresh session.
+		}
+	}
 	outcome, err := t.run(ctx)
 	if outcome == protocol.OutcomeSilent {
 		e.warn("%s ended its turn without a post.", participant.Name)

@@ -17,7 +17,7 @@ func (e *engine) start(ctx context.Context) (err error) {
 	if err := e.ledger.Record(protocol.Entry{Daemon: new(proc.Self())}); err != nil {
 		return err
 	}
-	if err := e.ledger.CloseLostTurn(); err != nil {
+	if err := e.ledger.CloseLostStep(); err != nil {
 		return err
 	}
 	if err := journal.MkdirAll(e.inbox.Dir); err != nil {

@@ -29,6 +29,8 @@ type turn struct {
 	brief, prompt string
 	session       agent.Session
 	tools         []tools.Tool
+	// sessionOpened is nil for a turn whose session is never resumed.
+	sessionOpened func(agent.Session)
 
 	// mu gives the tools and the provider the ledger and the repository, one at a time.
 	mu     sync.Mutex
@@ -116,13 +118,13 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		Program: t.settings.Command, Env: t.environment(variables),
 		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks,
 		Brief: t.brief, Prompt: t.prompt, Session: t.session, Tools: launcher,
-		Posted: t.posted, Started: t.agentStarted, Emit: t.agentActed,
+		Posted: t.posted, Started: t.agentStarted, SessionOpened: t.sessionOpened, Emit: t.agentActed,
 	})
 }
 
 // environment is the user's, with variables set and the mark of this run.
 func (e *engine) environment(variables map[string]string) []string {
-	set := map[string]string{protocol.EnvRunDir: e.Project.Dir}
+	set := map[string]string{protocol.EnvRunDir: e.Project.Dir, protocol.EnvStep: e.stepMark}
 	maps.Copy(set, variables)
 	env := slices.DeleteFunc(slices.Clone(e.Env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")

@@ -57,6 +57,8 @@ func ConfigKeys() []Key {
 		{Name: "maxWaitMin", Min: minTime, Max: yearInMin, About: "Minutes of waiting in a row after which the run pauses."},
 		{Name: "checkpoints", About: "Whether uncommitted work is committed as a baseline when a run starts."},
 		{Name: "maxFileMB", Min: minSizeMB, Max: maxSizeMB, About: "Size in megabytes past which an untracked file is left out of baselines and snapshots."},
+		{Name: "suspendOnCompletion", About: "Whether the machine is suspended when the run ends or stops for you."},
+		{Name: "suspendGraceSec", Min: minTime, Max: yearInSec, About: "Seconds before that suspend, in which `autodev stop` cancels it."},
 	}
 }
 

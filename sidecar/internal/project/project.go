@@ -134,6 +134,15 @@ func (p Project) InboxDir() string { return filepath.Join(p.Dir, "inbox") }
 // LockPath is the file that the writer of the run's logs locks.
 func (p Project) LockPath() string { return filepath.Join(p.Dir, "run.lock") }
 
+// SupervisorLockPath is the file that the run's one supervisor locks.
+func (p Project) SupervisorLockPath() string { return filepath.Join(p.Dir, "supervisor.lock") }
+
+// SupervisorPath names the supervisor.
+func (p Project) SupervisorPath() string { return filepath.Join(p.Dir, "supervisor.json") }
+
+// StepPath holds the mark of the step in progress.
+func (p Project) StepPath() string { return filepath.Join(p.Dir, "step") }
+
 // ChecksDir holds the output of the checks.
 func (p Project) ChecksDir() string { return filepath.Join(p.Dir, "checks") }
 

@@ -147,6 +147,9 @@ func (c *conversation) onSystem(event systemEvent) {
 func (c *conversation) onInit(event systemEvent) {
 	c.stopIdling()
 	c.sessionID, c.keySource = event.SessionID, event.APIKeySource
+	if c.turn.SessionOpened != nil {
+		c.turn.SessionOpened(agent.Session{ID: c.sessionID})
+	}
 	for _, server := range event.MCPServers {
 		if server.Name == agent.ToolServerName && server.Status == "failed" {
 			c.failure = &agent.Failure{

@@ -73,6 +73,9 @@ func (c *conversation) begin(ctx context.Context, profile object) error {
 		return err
 	}
 	c.session = agent.Session{ID: threadID}
+	if c.turn.SessionOpened != nil {
+		c.turn.SessionOpened(c.session)
+	}
 	var reply struct{ Turn struct{ ID string } }
 	err = c.server.call(ctx, "turn/start", turnParams(threadID, c.turn, c.user), &reply)
 	c.turnID = reply.Turn.ID

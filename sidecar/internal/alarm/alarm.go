@@ -1,0 +1,29 @@
+// Package alarm waits for a time on the wall clock. Go's own timers count only
+// the time that the machine is awake, so after a sleep they ring late. It knows
+// nothing of runs.
+package alarm
+
+import (
+	"context"
+	"log/slog"
+	"time"
+)
+
+// At returns a channel that is closed once the wall clock reads when, or ctx ends.
+func At(ctx context.Context, when time.Time) <-chan struct{} {
+	when = when.Round(0) // A monotonic reading would be compared in place of the wall clock's.
+	rung := make(chan struct{})
+	go func() {
+		defer close(rung)
+		for ctx.Err() == nil && time.Now().Before(when) {
+			if err := wait(ctx, when); err != nil && ctx.Err() == nil {
+				slog.Warn("no wall-clock timer, so time asleep will lengthen this wait", "error", err)
+				select {
+				case <-ctx.Done():
+				case <-time.After(time.Until(when)):
+				}
+			}
+		}
+	}()
+	return rung
+}

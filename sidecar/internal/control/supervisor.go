@@ -1,0 +1,32 @@
+package control
+
+import (
+	"context"
+	"time"
+
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/proc"
+)
+
+// ensureSupervisor gives a live daemon a supervisor again, if its own was killed.
+func (r *Run) ensureSupervisor(ctx context.Context) {
+	if state, err := ledger.Read(r.Project); err == nil && alive(state) && ledger.ReadSupervisor(r.Project).PID == 0 {
+		_, _ = r.launch(ctx) // The run goes on either way.
+	}
+}
+
+// dismissSupervisor waits for the supervisor of a stopped run to exit, and ends
+// one that is about to suspend the machine. The caller must not hold the run's lock.
+func (r *Run) dismissSupervisor(ctx context.Context) (suspendCancelled bool) {
+	for deadline := time.Now().Add(busyPatience); time.Now().Before(deadline); {
+		supervisor := ledger.ReadSupervisor(r.Project)
+		if !supervisor.Watching() {
+			proc.EndTree(supervisor.Process)
+			return supervisor.PID != 0
+		}
+		if state, err := ledger.Read(r.Project); err == nil && alive(state) || sleep(ctx, lockInterval/5) != nil {
+			break
+		}
+	}
+	return false
+}

@@ -1,0 +1,116 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
+	"autodev/sidecar/internal/daemon/power"
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/project"
+)
+
+// overslept is how late the end of the grace period must be heard to show that
+// the machine has slept meanwhile, and that someone has just woken it.
+const overslept = 30 * time.Second
+
+// afterRun is all that follows the end of a run. What a run keeps open across
+// its daemons, such as a browser, is to be closed here, before the machine sleeps.
+func (s *supervisor) afterRun(ctx context.Context) error {
+	state, err := ledger.Read(s.project)
+	if err != nil {
+		return err
+	}
+	config, err := confirmedConfig(s.project)
+	if err != nil || !config.SuspendOnCompletion || state.Status.Active() || state.Cause == protocol.CauseUser {
+		return err
+	}
+	return s.suspend(ctx, time.Duration(config.SuspendGraceSec*float64(time.Second)))
+}
+
+func confirmedConfig(p project.Project) (protocol.Config, error) {
+	files, err := p.Confirmed()
+	if err != nil {
+		return protocol.Config{}, err
+	}
+	team, err := project.Parse(files)
+	return team.Config, err
+}
+
+// suspend puts the machine to sleep after grace, unless the user or another run needs it.
+func (s *supervisor) suspend(ctx context.Context, grace time.Duration) error {
+	const sharedMachine = "The machine stays awake, as another AutoDev run is active."
+	if s.othersActive() {
+		return s.tell(ctx, protocol.EventNote, sharedMachine)
+	}
+	at := protocol.At(time.Now().Add(grace))
+	notice := fmt.Sprintf("The machine will be suspended at %s; `autodev stop` cancels that.", at.Local().Format(time.TimeOnly))
+	if err := s.tell(ctx, protocol.EventWarning, notice); err != nil {
+		return err
+	}
+	if err := ledger.WriteSupervisor(s.project, ledger.Supervisor{Process: proc.Self(), SuspendAt: at}); err != nil {
+		return err
+	}
+	switch passed, err := s.awaitGrace(ctx, at.Time); {
+	case ctx.Err() != nil: // `autodev stop` ends this process, and says so itself.
+		return nil
+	case err != nil:
+		return err
+	case !passed || time.Since(at.Round(0)) > overslept:
+		return s.tell(ctx, protocol.EventNote, "The suspend is cancelled.")
+	case s.othersActive():
+		return s.tell(ctx, protocol.EventNote, sharedMachine)
+	}
+	if err := power.Suspend(ctx); err != nil {
+		return errors.Join(err, s.tell(ctx, protocol.EventWarning, "The machine could not be suspended: "+err.Error()))
+	}
+	return nil
+}
+
+// awaitGrace reports whether the time came with no new request from the user.
+func (s *supervisor) awaitGrace(ctx context.Context, until time.Time) (passed bool, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	inbox := journal.Inbox{Dir: s.project.InboxDir()}
+	changed, err := journal.Watch(ctx, inbox.Dir)
+	if err != nil {
+		return false, err
+	}
+	// A run that ends in an error may leave older requests unread.
+	isNew := func(request protocol.Request) bool { return !slices.Contains(s.unread, request.ID) }
+	for over := alarm.At(ctx, until); ; {
+		if requests, _, err := inbox.List(); err != nil || slices.ContainsFunc(requests, isNew) {
+			return false, err
+		}
+		select {
+		case <-over:
+			return true, nil
+		case <-changed:
+		}
+	}
+}
+
+// othersActive looks at every other run that this user keeps on the machine.
+func (s *supervisor) othersActive() bool {
+	home := filepath.Dir(s.project.Dir)
+	folders, err := os.ReadDir(home)
+	return err != nil || slices.ContainsFunc(folders, func(folder os.DirEntry) bool {
+		other := project.Project{Dir: filepath.Join(home, folder.Name())}
+		return other.Dir != s.project.Dir && (ledger.ReadSupervisor(other).Watching() || isActive(other))
+	})
+}
+
+func (s *supervisor) tell(ctx context.Context, kind protocol.EventType, text string) error {
+	return s.withLedger(ctx, func(l *ledger.Ledger) error {
+		l.Feed.Emit(protocol.Event{Type: kind, Text: text})
+		return nil
+	})
+}

@@ -1,0 +1,5 @@
+package power
+
+func inhibitors(string) [][]string { return [][]string{{"caffeinate", "-i"}} }
+
+func suspender() []string { return []string{"pmset", "sleepnow"} }

@@ -1,0 +1,41 @@
+package daemon
+
+import (
+	"slices"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/rules"
+)
+
+// wishes is what the inbox says about whether there should be a daemon. A
+// pause says nothing: it is for a daemon to carry out.
+type wishes struct {
+	// all are the ids of every request, and starts of those to start.
+	all, starts []string
+	// stop is a stop that no start has withdrawn.
+	stop bool
+}
+
+func readWishes(p project.Project) (wishes, error) {
+	requests, _, err := journal.Inbox{Dir: p.InboxDir()}.List()
+	halt, _ := rules.Halt(requests)
+	w := wishes{stop: halt.Status == protocol.Idle}
+	for _, request := range requests {
+		w.all = append(w.all, request.ID)
+		if request.Kind == protocol.RequestResume && !w.stop {
+			w.starts = append(w.starts, request.ID)
+		}
+	}
+	return w, err
+}
+
+func (w wishes) wantDaemon(status protocol.Status) bool {
+	return !w.stop && (status.Active() || len(w.starts) > 0)
+}
+
+// startSince reports whether the user has asked for a start since earlier was read.
+func (w wishes) startSince(earlier wishes) bool {
+	return slices.ContainsFunc(w.starts, func(id string) bool { return !slices.Contains(earlier.starts, id) })
+}

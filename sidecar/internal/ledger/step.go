@@ -1,0 +1,69 @@
+package ledger
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/project"
+)
+
+// BeginStep returns the value of protocol.EnvStep for all that a step will
+// start. It is stored before any of them exists, so none can be missed, and is
+// not synced, since no process survives a power cut.
+func BeginStep(p project.Project) (mark string, err error) {
+	mark = rand.Text()
+	if err := journal.WriteCache(p.StepPath(), []byte(mark)); err != nil {
+		return "", fmt.Errorf("store the step's mark: %w", err)
+	}
+	return mark, nil
+}
+
+// FinishStep lets what the step has left running, such as a dev server, run on.
+func FinishStep(p project.Project) error {
+	if err := os.Remove(p.StepPath()); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// EndLostStep ends all that was started by the turn or the checks in which a
+// daemon died. The caller holds the run's lock.
+func EndLostStep(p project.Project) error {
+	mark, err := os.ReadFile(p.StepPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil {
+		err = proc.EndMarked(protocol.EnvStep, string(mark))
+	}
+	if err != nil {
+		return fmt.Errorf("end what the last daemon was running: %w", err)
+	}
+	return FinishStep(p)
+}
+
+// CloseLostStep ends what a daemon that died was running, and records the end of its turn.
+func (l *Ledger) CloseLostStep() error {
+	turn := l.State.Turn
+	if turn != nil {
+		proc.EndTree(turn.Agent) // It may have cleared its environment.
+	}
+	if err := EndLostStep(l.project); err != nil || turn == nil {
+		return err
+	}
+	end := protocol.TurnEnd{Outcome: protocol.OutcomePosted}
+	if !turn.Posted {
+		end.Outcome = protocol.OutcomeLost
+		l.Feed.Emit(protocol.Event{
+			Type: protocol.EventWarning,
+			Text: turn.Name + "'s turn was cut short when the daemon died; the files it changed are kept.",
+		})
+	}
+	return l.Record(protocol.Entry{TurnEnd: &end})
+}
