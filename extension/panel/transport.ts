@@ -1,0 +1,64 @@
+// All that the panel knows of its host, and the messages that carry it between
+// a webview and the extension host. Types only: both sides import this file.
+import type { Methods, Notifications } from "../../shared/protocol/protocol";
+
+export type Method = keyof Methods;
+export type Params<M extends Method> = Methods[M]["params"];
+export type Result<M extends Method> = Methods[M]["result"];
+
+/** A notification from the sidecar. */
+export type Notification = {
+  [N in keyof Notifications]: { method: N; params: Notifications[N] };
+}[keyof Notifications];
+
+/** What the panel asks of its host that the sidecar cannot do. */
+export type HostAction =
+  /** `path` comes from an agent. It is absolute, or relative to the run's checkout. */
+  | { kind: "openFile"; root: string; path: string; line?: number }
+  /** Shows what the post at `seq` changed in `path`. */
+  | { kind: "openDiff"; root: string; seq: number; path: string }
+  /** `url` comes from an agent; the host opens only http and https. */
+  | { kind: "openLink"; url: string }
+  | { kind: "runDemo" };
+
+/** What the host tells the panel. */
+export type HostEvent =
+  /**
+   * The sidecar is ready to serve `root`, so the panel subscribes. Sent in answer to
+   * "ready", whenever the sidecar has been restarted, and when the user picks another folder.
+   */
+  | { type: "connected"; root: string }
+  /** There is no sidecar, or no folder, until the next "connected". `reason` is shown to the user. */
+  | { type: "disconnected"; reason: string }
+  | { type: "notification"; notification: Notification };
+
+/** What outlives the page. */
+export interface SavedState {
+  /** Unsent text, by root and field. */
+  drafts: Record<string, string>;
+}
+
+export interface Transport {
+  /** Rejects with an Error whose message is fit to show. */
+  request<M extends Method>(method: M, params: Params<M>): Promise<Result<M>>;
+  /** Called once; no event comes before it. */
+  listen(listener: (event: HostEvent) => void): void;
+  /** The actions that this host has. The panel shows a diff itself, and offers no other that is missing. */
+  readonly actions: readonly HostAction["kind"][];
+  act(action: HostAction): void;
+  load(): SavedState | undefined;
+  save(state: SavedState): void;
+}
+
+/** From the webview to the extension host. */
+export type PanelMessage =
+  /** Sent on every load of the page; the host posts nothing before it. */
+  | { type: "ready" }
+  | { type: "request"; id: number; method: Method; params: Params<Method> }
+  | { type: "action"; action: HostAction };
+
+/** From the extension host to the webview. */
+export type HostMessage =
+  | HostEvent
+  | { type: "result"; id: number; result: unknown }
+  | { type: "failure"; id: number; message: string };
