@@ -12,22 +12,29 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/worktree"
+	"autodev/sidecar/internal/rules"
 )
 
 // Doctor looks for what would stop a run: in the agent programs, the project's
-// files and the run's records. It calls no model.
+// files, the run's records and the repository. It calls no model.
 func (r *Run) Doctor(ctx context.Context) protocol.Diagnosis {
 	diagnosis := protocol.Diagnosis{Problems: []string{}}
 	_, _, filesErr := r.onDisk()
 	if errors.Is(filesErr, ErrNotSetUp) {
 		filesErr = nil
 	}
-	_, recordsErr := ledger.Read(r.Project)
-	if err := errors.Join(filesErr, recordsErr); err != nil {
+	team, isConfirmed, _ := r.team() // a team that does not parse is among the files' problems
+	state, recordsErr := ledger.Read(r.Project)
+	var checkoutErr error
+	if recordsErr == nil {
+		recordsErr, checkoutErr = ledger.Verify(r.Project), r.examineCheckout(ctx, team, state)
+	}
+	if err := errors.Join(filesErr, recordsErr, checkoutErr); err != nil {
 		diagnosis.Problems = strings.Split(err.Error(), "\n")
 	}
 
-	team, isConfirmed, _ := r.team() // a team that does not parse is a problem above
 	programs := programsOf(team, isConfirmed)
 	for _, standard := range standardPrograms() {
 		if indexOf(programs, standard.Provider, nil) < 0 {
@@ -43,6 +50,31 @@ func (r *Run) Doctor(ctx context.Context) protocol.Diagnosis {
 	}
 	diagnosis.OK = len(diagnosis.Problems) == 0 && !neededFails && (anyReady || len(team.Participants) > 0)
 	return diagnosis
+}
+
+// examineCheckout returns what would keep a run from opening its checkout or making its baseline.
+func (r *Run) examineCheckout(ctx context.Context, team protocol.Team, state *rules.State) error {
+	if w, err := r.Project.Worktree(); err != nil || w != nil && !r.Project.HasFiles(*w) {
+		return err // a start makes a missing worktree again
+	}
+	if len(team.Participants) == 0 {
+		team.Config = protocol.DefaultConfig()
+	}
+	checkout, err := worktree.OpenCheckout(ctx, r.Project, team.Config)
+	if err != nil {
+		return err
+	}
+	defer checkout.Close()
+	switch operation := checkout.Unfinished(); {
+	case alive(state), !checkout.IsRepository(), operation != "" && state.OwnsUnfinished():
+		return nil
+	case operation != "":
+		return &repo.UnfinishedError{Operation: operation}
+	}
+	if _, err := checkout.Pending(ctx); err != nil || state.HoldsBaseline() {
+		return err
+	}
+	return checkout.StuckLock()
 }
 
 // CheckAgents says which programs of a team, not yet confirmed, could not take

@@ -47,8 +47,7 @@ func (e *engine) start(ctx context.Context) (err error) {
 // baseline commits what is uncommitted, unless HEAD must stay where it is.
 func (e *engine) baseline(ctx context.Context) error {
 	if operation := e.repo.Unfinished(); operation != "" {
-		left := e.state.Work.Left
-		if byTeam := e.state.Started() && (left.Tree == "" || left.Unfinished != ""); byTeam {
+		if e.state.OwnsUnfinished() {
 			return nil // the next speaker is told
 		}
 		return &repo.UnfinishedError{Operation: operation}

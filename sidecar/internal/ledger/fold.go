@@ -15,12 +15,23 @@ func Read(p project.Project) (*rules.State, error) {
 	return f.State, err
 }
 
+// Verify reads both logs from their first line, where Read trusts state.json
+// for most of them, and returns the first damage. It writes nothing.
+func Verify(p project.Project) error {
+	_, err := fold{State: rules.New()}.advance(p)
+	return err
+}
+
 // readFold starts from state.json and applies what the logs hold beyond it.
 func readFold(p project.Project) (fold, error) {
 	f, err := cachedFold(p)
 	if err != nil {
 		return f, err
 	}
+	return f.advance(p)
+}
+
+func (f fold) advance(p project.Project) (fold, error) {
 	posts, err := journal.OpenReader[protocol.Post](p.ThreadPath(), f.ThreadBytes)
 	if err != nil {
 		return f, err

@@ -26,6 +26,20 @@ func (e *LockedError) Error() string {
 	return fmt.Sprintf("%s is still there after %s; let the git command that holds it finish, or delete the file if none is running", e.Path, lockPatience)
 }
 
+// StuckLock returns the *LockedError that Baseline would, without the wait. It
+// clears a lock that a dead AutoDev left, as Baseline would.
+func (r *Repo) StuckLock() error {
+	if !r.writesToGit() {
+		return nil
+	}
+	r.reclaim(r.indexPath())
+	path := r.indexPath() + ".lock"
+	if info, err := os.Lstat(path); err == nil && time.Since(info.ModTime()) > lockPatience {
+		return &LockedError{Path: path}
+	}
+	return nil
+}
+
 // lock is git's way to replace a file: create FILE.lock, fill it, rename it.
 type lock struct {
 	target, path string

@@ -81,3 +81,9 @@ func (s *State) applyRebase(rebase protocol.Rebase) {
 func prefixOf(snapshot protocol.Snapshot) string {
 	return snapshot.Tree[:min(len(snapshot.Tree), treePrefix)]
 }
+
+// OwnsUnfinished reports whether a merge or rebase that a start finds under way
+// is the team's: the run died, or it stopped with one.
+func (s *State) OwnsUnfinished() bool {
+	return s.Started() && (s.Work.Left.Tree == "" || s.Work.Left.Unfinished != "")
+}
