@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";
@@ -13,7 +14,9 @@ export default defineConfig(
     files: source,
     ignores: tests,
     extends: [ts.configs.recommendedTypeChecked],
-    languageOptions: { parserOptions: { projectService: true } },
+    languageOptions: {
+      parserOptions: { projectService: true, tsconfigRootDir: dirname(import.meta.dirname) },
+    },
   },
   {
     files: ["panel/**"],
