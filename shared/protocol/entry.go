@@ -151,7 +151,11 @@ func (u Usage) Tokens() int64 { return u.InputTokens + u.CachedTokens + u.Output
 // ChecksRun records one pass over the user's checks.
 type ChecksRun struct {
 	// Claim is the seq of the done that they judged; zero when a run begins.
-	Claim   int64         `json:"claim,omitzero"`
+	Claim int64 `json:"claim,omitzero"`
+	// Digest identifies the checks that ran.
+	Digest string `json:"digest,omitzero"`
+	// Tree is the files that they judged, with whatever they wrote themselves.
+	Tree    string        `json:"tree,omitzero"`
 	Results []CheckResult `json:"results"`
 }
 

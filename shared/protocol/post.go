@@ -134,4 +134,8 @@ type Review struct {
 	// Claim is the seq of the done.
 	Claim    int64 `json:"claim"`
 	Accepted bool  `json:"accepted"`
+	// Failed names the checks that turned it down.
+	Failed []string `json:"failed,omitzero"`
+	// Silent names the auditor, if the audit ended without a verdict.
+	Silent string `json:"silent,omitzero"`
 }

@@ -71,6 +71,9 @@ func participantLines(participants []protocol.Participant) (lines []string) {
 		if p.Writes {
 			facts[2] = "edits"
 		}
+		if p.Effort != "" {
+			facts = slices.Insert(facts, 2, p.Effort+" effort")
+		}
 		if len(p.Command) > 0 {
 			facts = append(facts, fmt.Sprintf("started as %q", p.Command))
 		}

@@ -113,6 +113,16 @@ func (f *fixture) openGate() {
 	)
 }
 
+func TestStatusAsksForAGoalOnlyIfNoneIsSaved(t *testing.T) {
+	f := newFixture(t)
+	for goal, want := range map[string]string{"Fix the tests.": "autodev run", " \n": `autodev run "your goal"`} {
+		f.write("goal.md", goal)
+		if next := f.status().Next; next != want {
+			t.Errorf("with the goal %q, next is %s", goal, next)
+		}
+	}
+}
+
 func TestGateClosesAsSoonAsItsVerdictIsInTheInbox(t *testing.T) {
 	f := newFixture(t)
 	f.openGate()

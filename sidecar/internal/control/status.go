@@ -14,6 +14,8 @@ import (
 const (
 	nextStart = "autodev start"
 	nextRun   = `autodev run "your goal"`
+	// nextSavedGoal also asks for the confirmation, if that is still to be given.
+	nextSavedGoal = "autodev run"
 )
 
 // Status is where the run stands. It writes nothing, and is cheap enough to
@@ -67,11 +69,18 @@ func (r *Run) explain(state *rules.State, isAlive bool) (reason, next string) {
 		return "Your answer is stored, and the run has yet to read it.", nextStart
 	case state.Status != protocol.Idle || state.Reason != "":
 		return state.Reason, state.StatusChange.Next
+	case r.hasGoal():
+		return "The run has not started.", nextSavedGoal
 	case r.Project.SetUp():
 		return "The run has not started.", nextRun
 	default:
 		return "This project has no team yet.", nextRun
 	}
+}
+
+func (r *Run) hasGoal() bool {
+	files, _ := r.Project.Files() // unreadable ones are reported when they are needed
+	return r.Project.SetUp() && strings.TrimSpace(files[project.GoalFile]) != ""
 }
 
 func needs(state *rules.State) []protocol.Need {

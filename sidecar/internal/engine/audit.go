@@ -25,7 +25,7 @@ func (e *engine) audit(ctx context.Context, auditor protocol.Participant) error 
 
 	outcome, err := t.run(ctx)
 	if err == nil && outcome == protocol.OutcomeSilent {
-		_, err = e.ledger.Post(e.state.NoVerdict())
+		_, err = e.ledger.Post(e.state.NoVerdict(auditor.Name))
 	}
 	return err
 }
@@ -36,7 +36,7 @@ func (e *engine) evidence(ctx context.Context) (evidence prompt.Evidence, err er
 	if evidence.Messages, err = ledger.PostsAt(e.Project, e.state.UserPosts...); err != nil {
 		return evidence, err
 	}
-	if e.state.Claim.Checked {
+	if e.state.Checked(e.team.Config.Checks) {
 		evidence.Checks = e.state.Checks.Results
 	}
 	now, err := e.snapshot(ctx)
@@ -53,10 +53,14 @@ func (e *engine) evidence(ctx context.Context) (evidence prompt.Evidence, err er
 	return evidence, nil
 }
 
-func (t *turn) verdict(_ context.Context, args tools.VerdictArgs) (string, error) {
+func (t *turn) verdict(ctx context.Context, args tools.VerdictArgs) (string, error) {
 	post, err := t.state.AdmitVerdict(args.Accept, args.Text)
-	if err == nil {
-		_, err = t.conclude(post)
+	if err != nil {
+		return "", err
 	}
+	if post.Snapshot, err = t.snapshot(ctx); t.must(err) != nil {
+		return "", err
+	}
+	_, err = t.conclude(post)
 	return "Your verdict is recorded. The audit is over; do nothing more.", err
 }

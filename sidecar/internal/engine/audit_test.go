@@ -49,8 +49,8 @@ func TestAuditIsFreshReadOnlyAndOnAnotherProvider(t *testing.T) {
 
 func TestAuditWithNoVerdictHasNotAccepted(t *testing.T) {
 	s := newScene(t, `{"maxAcceptChecks": 2}`)
-	state := s.play(protocol.Paused, builder(posts("done", "")), audit(isSilent), reviewer(posts("done", "")), audit(isSilent))
-	s.has(state.Reason, "maxAcceptChecks")
+	state := s.play(protocol.Paused, builder(posts("done", "")), audit(isSilent), audit(isSilent))
+	s.has(state.Reason, "maxAcceptChecks", "run as reviewer, gave no verdict")
 }
 
 func TestAuditThatItsProviderFailsIsTakenAgain(t *testing.T) {
@@ -67,4 +67,32 @@ func TestMessageDuringTheAuditIsReadBeforeTheRunCompletes(t *testing.T) {
 		builder(posts("done", "")),
 		audit(func(a *actor) { a.send("One more thing."); accepts(a) }),
 		reviewer(func(a *actor) { a.has(a.Prompt, "> One more thing."); asks(a) }))
+}
+
+func TestFilesThatChangeDuringTheAuditAreCheckedAgain(t *testing.T) {
+	s := newScene(t, saysTwo)
+	s.play(protocol.AwaitingUser,
+		builder(func(a *actor) { a.write("a.txt", "two\n"); a.post("done", "") }),
+		audit(func(a *actor) { a.write("a.txt", "three\n"); accepts(a) }),
+		reviewer(func(a *actor) { a.has(a.Prompt, "Not done: 1 check failed (two)"); asks(a) }))
+}
+
+func TestCheckThatWritesAFileDoesNotCallForAnotherPass(t *testing.T) {
+	s := newScene(t, `{"checks": [{"name": "report", "run": "echo pass | tee -a report.txt"}]}`)
+	s.play(protocol.Completed, builder(posts("done", "")), audit(accepts))
+	if passes := s.sh("grep -c pass report.txt"); passes != "2" {
+		t.Errorf("the checks ran %s times, want once at the start and once for the done", passes)
+	}
+}
+
+func TestCheckConfirmedDuringTheAuditRunsBeforeTheRunCompletes(t *testing.T) {
+	s := newScene(t, `{"checks": [{"name": "any", "run": "cat a.txt"}]}`)
+	s.play(protocol.AwaitingUser,
+		builder(posts("done", "")),
+		audit(func(a *actor) {
+			s.files["config.json"] = saysTwo
+			a.must(s.Confirm(s.files))
+			accepts(a)
+		}),
+		reviewer(func(a *actor) { a.has(a.Prompt, "Not done: 1 check failed (two)"); asks(a) }))
 }

@@ -8,6 +8,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/rules"
 )
 
 // runChecks runs every check, so that one report shows all that is red.
@@ -19,7 +20,7 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 	if err := journal.MkdirAll(e.Project.ChecksDir()); err != nil {
 		return err
 	}
-	run := protocol.ChecksRun{Claim: claim}
+	run := protocol.ChecksRun{Claim: claim, Digest: rules.ChecksDigest(e.team.Config.Checks)}
 	for i, c := range e.team.Config.Checks {
 		e.emit(protocol.Event{Type: protocol.EventCheckStart, From: c.Name, Text: c.Run})
 		log := filepath.Join(e.Project.ChecksDir(), fmt.Sprintf("%d-%d.log", claim, i+1))
@@ -34,8 +35,13 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 		e.emit(protocol.Event{Type: protocol.EventCheckEnd, From: c.Name, Text: outcome})
 		run.Results = append(run.Results, result)
 	}
-	if err := e.discountChangesSince(ctx, before); err != nil {
+	after, err := e.snapshot(ctx)
+	if err != nil {
 		return err
 	}
+	if err := e.discountChanges(ctx, before, after); err != nil {
+		return err
+	}
+	run.Tree = after.Tree
 	return e.ledger.Record(protocol.Entry{Checks: &run})
 }

@@ -64,6 +64,10 @@ func (e *engine) discountChangesSince(ctx context.Context, before protocol.Snaps
 	if err != nil {
 		return err
 	}
+	return e.discountChanges(ctx, before, now)
+}
+
+func (e *engine) discountChanges(ctx context.Context, before, now protocol.Snapshot) error {
 	if now.Tree == before.Tree && !e.hasNewCommit(ctx, before, now) {
 		return ctx.Err()
 	}

@@ -49,7 +49,15 @@ func (t *turn) post(ctx context.Context, draft rules.Draft, seen int64) (string,
 	if post, err = t.conclude(post); err != nil {
 		return "", err
 	}
+	if namesNobody(t.team, post) {
+		t.warn("The handoff to %q names no participant, so it was ignored.", post.Handoff)
+	}
 	return receipt(t.team, post), nil
+}
+
+func namesNobody(team protocol.Team, post protocol.Post) bool {
+	_, known := team.Participant(string(post.Handoff))
+	return !known && post.Handoff != "" && !post.AsksUser()
 }
 
 // receipt tells an author what came of its post.
@@ -61,7 +69,7 @@ func receipt(team protocol.Team, post protocol.Post) string {
 	case post.Credit == protocol.CreditNone:
 		text += " Credit: none; git shows nothing new since the last credited work."
 	}
-	if _, known := team.Participant(string(post.Handoff)); !known && post.Handoff != "" && !post.AsksUser() {
+	if namesNobody(team, post) {
 		text += fmt.Sprintf(" The handoff to %q names no participant, and is ignored.", post.Handoff)
 	}
 	return text + " Your turn is over; do nothing more."

@@ -14,9 +14,6 @@ import (
 // speak gives a participant its turn.
 func (e *engine) speak(ctx context.Context, speak rules.Speak) (err error) {
 	participant := speak.Participant
-	if speak.Ignored != "" {
-		e.warn("The handoff to %q names no participant, so it was ignored.", speak.Ignored)
-	}
 	// This also puts back entries that an editor's stale buffer has saved over.
 	if err := e.Project.EnsureMemory(); err != nil {
 		e.warn("Cannot keep the memory: %v", err)

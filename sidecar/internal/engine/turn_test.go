@@ -137,12 +137,14 @@ func TestOldMessagesArriveWholeAndOldPostsAsACount(t *testing.T) {
 	}))
 }
 
-func TestUnknownHandoffIsIgnoredWithAWarning(t *testing.T) {
+func TestUnknownHandoffIsIgnoredWithOneWarning(t *testing.T) {
 	s := newScene(t, "")
 	s.play(protocol.AwaitingUser,
 		builder(func(a *actor) { a.has(a.post("handoff", "ghost"), "names no participant") }),
-		reviewer(asks))
-	s.has(s.read(s.FeedPath()), `"type":"warning","text":"The handoff to \"ghost\"`)
+		reviewer(isSilent), reviewer(asks))
+	if n := strings.Count(s.read(s.FeedPath()), `"type":"warning","text":"The handoff to \"ghost\"`); n != 1 {
+		t.Errorf("%d warnings", n)
+	}
 }
 
 func TestMemoryIsCreatedAndKeptThroughTheTools(t *testing.T) {

@@ -153,6 +153,11 @@ func TestEveryFieldIsAKeyAndIsDocumentedWithItsDefault(t *testing.T) {
 	check(checkKeys(), reflect.ValueOf(protocol.Check{TimeoutMin: protocol.DefaultCheckTimeoutMin}))
 }
 
+func TestUnclosedSettingsAreNamedAsSuch(t *testing.T) {
+	_, err := Parse(Files{"participants/reviewer.md": "---\nprovider: claude\nYou review.\n"})
+	failsWith(t, err, ".autodev/participants/reviewer.md:1: the settings are not closed")
+}
+
 func FuzzParseFailsOnlyWithProblems(f *testing.F) {
 	f.Add(`{"checks": [{"name": "t", "run": "x"}], /**/ "maxTurns": 3}`, "provider: command\ncommand: [a, 'b']\n? x\n: &y !z w")
 	f.Fuzz(func(t *testing.T, config, settings string) {

@@ -64,7 +64,8 @@ func TestABaselineIsNoNewCommitButWorkAmendedIntoItIs(t *testing.T) {
 }
 
 func TestOldHistoryIsNotRead(t *testing.T) {
-	p := newProject(t, "for i in $(seq 20); do commit $i; done")
+	// Commits of one second have no order, so a walk, like git's, has to read them all.
+	p := newProject(t, `for i in $(seq 20); do GIT_COMMITTER_DATE="@$((1000000000 + i)) +0000" commit $i; done`)
 	r := p.open()
 	since := p.snapshot(r)
 	root := loosePath(r.objects.target, plumbing.NewHash(p.sh("git rev-list --max-parents=0 HEAD")))

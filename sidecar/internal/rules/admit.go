@@ -60,6 +60,12 @@ func (s *State) Admit(team protocol.Team, draft Draft) (protocol.Post, error) {
 		Handoff:    protocol.Nominee(Resolve(team, draft.Handoff)),
 		LastChance: s.LastChance(team.Config),
 	}
+	if post.Handoff == protocol.User && post.Kind != protocol.Say {
+		if post.Kind != protocol.Gate && post.Kind != protocol.Done {
+			return protocol.Post{}, fmt.Errorf(`only a say can go to the user; post %s without handoff "user" (tell_user informs them without stopping), or post say to ask and wait`, post.Kind)
+		}
+		post.Handoff = "" // these reach the user anyway
+	}
 	if post.Kind == protocol.Gate {
 		if s.Gate != nil && s.Gate.From != post.From {
 			return protocol.Post{}, fmt.Errorf("%s's gate %s is still open; post yours once it has a verdict", s.Gate.From, s.Gate.ID())

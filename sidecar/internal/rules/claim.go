@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,7 +14,7 @@ import (
 type Claim struct {
 	Seq  int64  `json:"seq"`
 	From string `json:"from"`
-	// Checked means that State.Checks judged this claim.
+	// Checked means that State.Checks judged this claim, and no file has changed since.
 	Checked  bool `json:"checked,omitzero"`
 	Accepted bool `json:"accepted,omitzero"`
 }
@@ -32,25 +34,55 @@ func (s *State) applyReview(post protocol.Post) {
 	case s.Claim == nil || s.Claim.Seq != post.Review.Claim:
 	case post.Review.Accepted:
 		s.Claim.Accepted = true
+		s.Claim.Checked = s.Claim.Checked && s.Checks.Tree == post.Snapshot.Tree
 	default:
-		s.Claim = nil
 		s.Rejections++
+		s.Rejection = *post.Review
+		if post.Review.Silent == "" {
+			s.Claim = nil
+		}
 	}
+}
+
+// ChecksDigest identifies a list of checks.
+func ChecksDigest(checks []protocol.Check) string {
+	data, _ := json.Marshal(checks) // they were read from JSON
+	return fmt.Sprintf("%.8x", sha256.Sum256(data))
+}
+
+// Checked reports whether State.Checks is what these checks make of the open claim.
+func (s *State) Checked(checks []protocol.Check) bool {
+	return s.Claim.Checked && s.Checks.Digest == ChecksDigest(checks)
 }
 
 // judgeClaim is the next step for a done: checks, then the audit, then the end.
 func (s *State) judgeClaim(team protocol.Team) Step {
 	hasChecks := len(team.Config.Checks) > 0
 	switch {
-	case s.Claim.Accepted:
-		return Stop{Status: protocol.Completed, Reason: "The audit accepted the work."}
-	case hasChecks && !s.Claim.Checked:
+	case hasChecks && !s.Checked(team.Config.Checks):
 		return RunChecks{Claim: s.Claim.Seq}
 	case hasChecks && !s.Checks.Passed():
 		return Announce{s.failedChecksPost()}
+	case s.Claim.Accepted:
+		return Stop{Status: protocol.Completed, Reason: "The audit accepted the work."}
+	case s.Rejections >= team.Config.MaxAcceptChecks:
+		return s.rejectedTooOften()
 	default:
 		return s.launch(team.Config, RunAudit{Auditor: Auditor(team, s.Claim.From)})
 	}
+}
+
+// rejectedTooOften is the pause at maxAcceptChecks. It points at the last obstacle.
+func (s *State) rejectedTooOften() Stop {
+	last := "the audit rejected it, and `autodev thread` shows why"
+	switch review := s.Rejection; {
+	case len(review.Failed) > 0:
+		last = fmt.Sprintf("%s failed (%s), and a check that is wrong can be changed in .autodev/config.json",
+			plural(len(review.Failed), "check"), Line(strings.Join(review.Failed, ", ")))
+	case review.Silent != "":
+		last = fmt.Sprintf("the audit, run as %s, gave no verdict, and `autodev feed` shows what it did", review.Silent)
+	}
+	return pause(protocol.CauseAudit, "The work failed to be accepted %s (maxAcceptChecks); last, %s.", plural(s.Rejections, "time"), last)
 }
 
 func (s *State) failedChecksPost() protocol.Post {
@@ -68,7 +100,7 @@ func (s *State) failedChecksPost() protocol.Post {
 	}
 	post := systemPost(fmt.Sprintf("Not done: %s failed (%s).\n\n%s",
 		plural(len(names), "check"), strings.Join(names, ", "), strings.Join(details, "\n\n")))
-	post.Review = &protocol.Review{Claim: s.Claim.Seq}
+	post.Review = &protocol.Review{Claim: s.Claim.Seq, Failed: names}
 	return post
 }
 
@@ -101,6 +133,7 @@ func Auditor(team protocol.Team, author string) protocol.Participant {
 }
 
 // AdmitVerdict turns the open audit's verdict into a post, or says why not.
+// The caller adds the snapshot.
 func (s *State) AdmitVerdict(accept bool, text string) (protocol.Post, error) {
 	if err := errors.Join(s.inTurnAs(protocol.RoleAudit), CheckText(text)); err != nil {
 		return protocol.Post{}, err
@@ -112,9 +145,10 @@ func (s *State) AdmitVerdict(accept bool, text string) (protocol.Post, error) {
 }
 
 // NoVerdict is the post that closes an audit which ended without a verdict.
-func (s *State) NoVerdict() protocol.Post {
-	post := systemPost("The audit ended without a verdict, so the work is not accepted. Post done again if the goal is met.")
-	post.Review = &protocol.Review{Claim: s.Claim.Seq}
+// The claim stays open: the team has nothing to answer.
+func (s *State) NoVerdict(auditor string) protocol.Post {
+	post := systemPost("The audit ended without a verdict, so the work is not accepted yet.")
+	post.Review = &protocol.Review{Claim: s.Claim.Seq, Silent: auditor}
 	return post
 }
 

@@ -1,7 +1,8 @@
 package rules
 
 import (
-	"slices"
+	"fmt"
+	"strings"
 
 	"autodev/shared/protocol"
 )
@@ -18,9 +19,9 @@ type Work struct {
 	// Credited is the last credited state, or where the user last left the checkout.
 	Credited protocol.Snapshot `json:"credited,omitzero"`
 	// Earlier holds a prefix of each tree that the run had up to Credited.
-	Earlier []string `json:"earlier,omitzero"`
+	Earlier trees `json:"earlier,omitzero"`
 	// Unclaimed holds those that turns have left since. They can still earn credit.
-	Unclaimed []string `json:"unclaimed,omitzero"`
+	Unclaimed trees `json:"unclaimed,omitzero"`
 	// Carry was earned before the user changed the checkout, and not yet claimed.
 	Carry protocol.Credit `json:"carry,omitzero"`
 	// Left is the checkout as a cleanly stopped run left it. It is zero once a
@@ -38,7 +39,7 @@ func (w Work) Grade(now protocol.Snapshot, newCommit bool) protocol.Credit {
 	switch {
 	case newCommit || w.Carry == protocol.CreditCommit:
 		return protocol.CreditCommit
-	case !slices.Contains(w.Earlier, prefixOf(now)) || w.Carry == protocol.CreditFiles:
+	case !w.Earlier.has(now) || w.Carry == protocol.CreditFiles:
 		return protocol.CreditFiles
 	default:
 		return protocol.CreditNone
@@ -52,23 +53,35 @@ func (w *Work) credit(snapshot protocol.Snapshot) {
 
 func (w *Work) moveTo(snapshot protocol.Snapshot) {
 	w.Credited, w.Carry, w.Left = snapshot, "", protocol.Snapshot{}
-	for _, tree := range append(w.Unclaimed, prefixOf(snapshot)) {
-		w.Earlier = remember(w.Earlier, tree)
+	for prefix := range strings.FieldsSeq(string(w.Unclaimed.with(snapshot.Tree))) {
+		w.Earlier = w.Earlier.with(prefix)
 	}
-	w.Unclaimed = nil
+	w.Unclaimed = ""
 }
 
 // pass notes the checkout as a turn left it.
 func (w *Work) pass(snapshot protocol.Snapshot) {
 	if snapshot.Tree != "" {
-		w.Unclaimed = remember(w.Unclaimed, prefixOf(snapshot))
+		w.Unclaimed = w.Unclaimed.with(snapshot.Tree)
 	}
 }
 
-// remember makes tree the newest of trees, and so the last to be forgotten.
-func remember(trees []string, tree string) []string {
-	return appendKeeping(slices.DeleteFunc(trees, func(t string) bool { return t == tree }), tree, keptTrees)
+// trees lists prefixes of tree hashes, oldest first, each padded to one width.
+// It is one string because a list of them takes long enough to decode to slow start-up.
+type trees string
+
+func (t trees) has(snapshot protocol.Snapshot) bool {
+	return strings.Contains(string(t), listed(snapshot.Tree))
 }
+
+// with makes tree the newest, and so the last to be forgotten.
+func (t trees) with(tree string) trees {
+	entry := listed(tree)
+	all := strings.Replace(string(t), entry, "", 1) + entry
+	return trees(all[max(len(all)-keptTrees*len(entry), 0):])
+}
+
+func listed(tree string) string { return fmt.Sprintf("%*.*s ", treePrefix, treePrefix, tree) }
 
 func (s *State) applyRebase(rebase protocol.Rebase) {
 	s.Work.moveTo(rebase.Snapshot)
@@ -76,10 +89,6 @@ func (s *State) applyRebase(rebase protocol.Rebase) {
 	if s.Claim != nil {
 		s.Claim.Checked = false // the checks saw other files
 	}
-}
-
-func prefixOf(snapshot protocol.Snapshot) string {
-	return snapshot.Tree[:min(len(snapshot.Tree), treePrefix)]
 }
 
 // OwnsUnfinished reports whether a merge or rebase that a start finds under way

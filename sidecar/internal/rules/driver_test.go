@@ -103,7 +103,7 @@ func (r *run) end(outcome protocol.Outcome) {
 	audit := r.Turn.Role == protocol.RoleAudit
 	r.record(protocol.Entry{TurnEnd: &protocol.TurnEnd{Outcome: outcome, Seconds: 2, Usage: protocol.Usage{OutputTokens: 10}}})
 	if audit && outcome == protocol.OutcomeSilent {
-		r.post(r.NoVerdict())
+		r.post(r.NoVerdict(rules.Auditor(r.team, r.Claim.From).Name))
 	}
 }
 
@@ -147,7 +147,9 @@ func (r *run) finishChecks(passed bool) {
 	if !passed {
 		result.Problem, result.Tail = "exit status 1", "want 2\ngot 3\n"
 	}
-	r.record(protocol.Entry{Checks: &protocol.ChecksRun{Claim: r.checking.Claim, Results: []protocol.CheckResult{result}}})
+	r.record(protocol.Entry{Checks: &protocol.ChecksRun{
+		Claim: r.checking.Claim, Digest: rules.ChecksDigest(r.team.Config.Checks), Results: []protocol.CheckResult{result},
+	}})
 }
 
 func (r *run) request(request protocol.Request) error {

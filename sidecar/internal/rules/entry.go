@@ -13,6 +13,9 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		s.Work.moveTo(entry.Begin.Base)
 		s.Work.Kept = entry.Begin.Base
 	case entry.Daemon != nil:
+		if s.Status.Active() && s.Claim != nil && s.Claim.Accepted {
+			s.Claim.Checked = false // a crash leaves no record of the files
+		}
 		s.forgive(s.Cause)
 		s.Daemon = *entry.Daemon
 		s.StatusChange = protocol.StatusChange{Status: s.Working()}

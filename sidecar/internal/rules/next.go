@@ -77,7 +77,7 @@ func (s *State) pending(team protocol.Team, now time.Time) Step {
 	case s.Claim != nil:
 		return s.judgeClaim(team)
 	case s.Rejections >= team.Config.MaxAcceptChecks:
-		return pause(protocol.CauseAudit, "The checks or the audit turned the work down %s (maxAcceptChecks).", plural(s.Rejections, "time"))
+		return s.rejectedTooOften()
 	case s.stalled(team):
 		return pause(protocol.CauseTalk, "The team took %s without credited work (maxTalkTurns).", plural(s.Talk, "turn"))
 	case s.Waits > 0:

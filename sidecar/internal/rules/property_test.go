@@ -89,6 +89,9 @@ func TestSchedulerFollowsTheSixRules(t *testing.T) {
 			}
 			r.launch(name, protocol.RoleParticipant)
 			draft := rules.Draft{Kind: pick(t, "kind", kinds...), Text: "text", Handoff: pick(t, "handoff", append(names, "", "user", "nobody")...)}
+			if draft.Handoff == protocol.User {
+				draft.Kind = pick(t, "kind for the user", protocol.Say, protocol.Gate, protocol.Done)
+			}
 			err := r.move(draft, "", rapid.Bool().Draw(t, "committed"))
 			switch owed = ""; {
 			case err != nil:
@@ -246,9 +249,10 @@ func TestRunCompletesOnlyByAnAcceptingAuditAfterPassingChecks(t *testing.T) {
 					break
 				}
 				completions++
-				done, review := r.thread[r.Seq-2], r.thread[r.Seq-1]
+				review := r.thread[r.Seq-1]
+				done := r.thread[review.Review.Claim-1]
 				if done.Kind != protocol.Done || review.From != protocol.Audit || !review.Review.Accepted ||
-					r.team.Config.Checks != nil && passedAt != done.Seq || r.Gate != nil || r.Question != nil {
+					r.team.Config.Checks != nil && passedAt < done.Seq || r.Gate != nil || r.Question != nil {
 					t.Fatalf("completed with checks passed at %d, after %s", passedAt, toJSON(r.thread))
 				}
 			}

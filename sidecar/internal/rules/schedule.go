@@ -29,8 +29,6 @@ type Speak struct {
 	Rule        Rule
 	// Read is the post to read in full first; zero if there is none.
 	Read int64
-	// Ignored is a handoff that named nobody who can speak.
-	Ignored string
 }
 
 // Schedule picks who speaks next from a team of at least one.
@@ -42,9 +40,6 @@ func (s *State) Schedule(team protocol.Team) Speak {
 	last := s.lastMove()
 	speak := Speak{Read: s.Topic}
 	speak.Participant, speak.Rule = s.follow(team, last)
-	if _, known := team.Participant(last.Handoff); !known && (last.Handoff != protocol.User || last.Kind != protocol.Say) {
-		speak.Ignored = last.Handoff
-	}
 	return speak
 }
 

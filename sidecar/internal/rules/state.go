@@ -40,6 +40,8 @@ type State struct {
 	Waits int `json:"waits,omitzero"`
 	// Rejections counts the dones turned down since a user message.
 	Rejections int `json:"rejections,omitzero"`
+	// Rejection is the last of them.
+	Rejection protocol.Review `json:"rejection,omitzero"`
 	// Launches counts toward maxTurns.
 	Launches int `json:"launches,omitzero"`
 

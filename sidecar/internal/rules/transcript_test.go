@@ -143,9 +143,6 @@ func (r *run) describe(next rules.Step) string {
 	switch step := next.(type) {
 	case rules.Speak:
 		text := fmt.Sprintf("%s by %s", step.Participant.Name, step.Rule)
-		if step.Ignored != "" {
-			text += ", ignoring " + step.Ignored
-		}
 		if r.LastChance(r.team.Config) {
 			text += ", must work or ask"
 		}
