@@ -23,6 +23,8 @@ type Entry struct {
 	Hold    *Hold         `json:"hold,omitzero"`
 	// LeftOut lists files that the user has been told are in no checkpoint.
 	LeftOut []LeftOut `json:"leftOut,omitzero"`
+
+	Restoring *Restoring `json:"restoring,omitzero"`
 }
 
 // Begin records where a run started.
@@ -74,6 +76,7 @@ const (
 	CauseWait     Cause = "wait"
 	CauseTurns    Cause = "turns"
 	CauseProvider Cause = "provider"
+	CauseRestore  Cause = "restore"
 )
 
 // StatusChange records a new status.

@@ -85,6 +85,8 @@ type Post struct {
 	Notice  *Notice  `json:"notice,omitzero"`
 	Answer  *Answer  `json:"answer,omitzero"`
 	Review  *Review  `json:"review,omitzero"`
+	// Restored comes with the Snapshot that the restore left.
+	Restored *Restored `json:"restored,omitzero"`
 	// Goal is the digest of a goal that the user confirmed in mid-run.
 	Goal string `json:"goal,omitzero"`
 }

@@ -33,6 +33,8 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		s.applyChecks(*entry.Checks)
 	case entry.Rebase != nil:
 		s.applyRebase(*entry.Rebase)
+	case entry.Restoring != nil:
+		s.applyRestoring(*entry.Restoring)
 	case entry.Hold != nil:
 		s.applyHold(*entry.Hold)
 	}

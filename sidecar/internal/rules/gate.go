@@ -85,7 +85,7 @@ func (s *State) lapseApprovals(name string) {
 }
 
 // HoldsBaseline reports whether a start must leave HEAD alone, so that an
-// approved push ships what the user saw.
+// approved push ships what the user saw, and half a restore is not committed.
 func (s *State) HoldsBaseline() bool {
-	return s.Gate != nil || slices.ContainsFunc(s.Approvals, func(a Approval) bool { return !a.Used })
+	return s.Restoring != nil || s.Gate != nil || slices.ContainsFunc(s.Approvals, func(a Approval) bool { return !a.Used })
 }

@@ -39,6 +39,9 @@ func (Stop) step()      {}
 
 // Next is the step to take between turns.
 func (s *State) Next(team protocol.Team, policy Policy, now time.Time) Step {
+	if s.Restoring != nil {
+		return HalfRestored(*s.Restoring)
+	}
 	if s.Gate != nil {
 		if verdict, decided := s.judge(policy); decided {
 			return Announce{s.verdictPost(verdict)}

@@ -37,6 +37,8 @@ func (s *State) ApplyPost(post protocol.Post) {
 		s.applyAnswer(post.Seq, *post.Answer)
 	case post.Review != nil:
 		s.applyReview(post)
+	case post.Restored != nil:
+		s.applyRestored(post.Snapshot)
 	case post.Goal != "":
 		s.Goal = post.Goal
 		s.widenScope()

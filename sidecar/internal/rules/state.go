@@ -54,6 +54,8 @@ type State struct {
 	Work Work `json:"work,omitzero"`
 	// LeftOut holds the paths of the left-out files that the user has been told of.
 	LeftOut []string `json:"leftOut,omitzero"`
+	// Restoring is a restore that has begun to change files and has not ended.
+	Restoring *protocol.RestoreTarget `json:"restoring,omitzero"`
 	// Checks is the latest pass over the user's checks.
 	Checks *protocol.ChecksRun `json:"checks,omitzero"`
 	// Spent holds the run's totals by participant, and for the audit.

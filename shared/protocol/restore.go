@@ -1,0 +1,112 @@
+package protocol
+
+// Checkpoint is a state of the files that can be restored.
+type Checkpoint struct {
+	// Seq is its post; zero for the run's start.
+	Seq  int64  `json:"seq"`
+	TS   Time   `json:"ts"`
+	From string `json:"from"`
+	// Text is the start of the post, on one line.
+	Text     string   `json:"text"`
+	Snapshot Snapshot `json:"snapshot"`
+	// Changed counts the files that its turn changed.
+	Changed int `json:"changed"`
+}
+
+// CheckpointDiff is what one turn changed.
+type CheckpointDiff struct {
+	Seq int64 `json:"seq"`
+	// Before and After are the trees that the turn found and left.
+	Before string     `json:"before"`
+	After  string     `json:"after"`
+	Files  []FileDiff `json:"files"`
+}
+
+// FileDiff is one file of a CheckpointDiff.
+type FileDiff struct {
+	Change
+	// Before is absent for an added file, and After for a deleted one.
+	Before FileVersion `json:"before,omitzero"`
+	After  FileVersion `json:"after,omitzero"`
+	// Patch is a unified diff in git's format, if it was asked for.
+	Patch string `json:"patch,omitzero"`
+	// Omitted says why Patch shows no lines: "binary" or "large".
+	Omitted string `json:"omitted,omitzero"`
+}
+
+// FileVersion is a file as a tree holds it.
+type FileVersion struct {
+	// Mode is git's: 100644, 100755, 120000 (a symlink) or 160000 (a nested repository).
+	Mode string `json:"mode"`
+	Hash string `json:"hash"`
+}
+
+// FileContent is the bytes of a FileVersion.
+type FileContent struct {
+	Size int64 `json:"size"`
+	// Data is absent if Omitted is "large", and not text if Omitted is "binary".
+	Data    []byte `json:"data,omitzero"`
+	Omitted string `json:"omitted,omitzero"`
+}
+
+// Why a file's lines are not shown.
+const (
+	OmittedBinary = "binary"
+	OmittedLarge  = "large"
+)
+
+// RestoreTarget is what to bring back: a checkpoint, or with Undo the files as
+// they were before the last restore.
+type RestoreTarget struct {
+	Seq  int64 `json:"seq"`
+	Undo bool  `json:"undo,omitzero"`
+}
+
+// RestorePreview is what a restore would do.
+type RestorePreview struct {
+	// RestoreTarget has the checkpoint's own seq, which can be earlier than the one asked for.
+	RestoreTarget
+	// Digest names these very changes, so that no others are made in their place.
+	Digest string `json:"digest"`
+	// Interrupted means that this finishes or undoes a restore that stopped halfway.
+	Interrupted bool     `json:"interrupted,omitzero"`
+	Changes     []Change `json:"changes"`
+	Spared      []Spared `json:"spared"`
+}
+
+// Spared is a path that a restore leaves alone.
+type Spared struct {
+	Path string `json:"path"`
+	// Why completes "left alone because it ...".
+	Why string `json:"why"`
+}
+
+// RestoreResult is what a restore did.
+type RestoreResult struct {
+	RestorePreview
+	// Restored is false if there was nothing to do.
+	Restored bool `json:"restored"`
+	// Unignored lists the files that the restored ignore rules no longer hide.
+	Unignored []string `json:"unignored,omitzero"`
+}
+
+// Restoring records that a restore is about to change files. Until it is Done,
+// the run takes no turn.
+type Restoring struct {
+	RestoreTarget
+	Done bool `json:"done,omitzero"`
+}
+
+// Restored marks the post that tells of a restore, whose Snapshot is the result.
+type Restored struct {
+	RestoreTarget
+	// Before is the tree that the restore found.
+	Before string `json:"before"`
+}
+
+// PruneResult is what `checkpoints prune` dropped.
+type PruneResult struct {
+	Runs []string `json:"runs"`
+	// Refs counts their checkpoints, and the files that their restores saved.
+	Refs int `json:"refs"`
+}

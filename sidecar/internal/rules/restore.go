@@ -1,0 +1,51 @@
+package rules
+
+import (
+	"fmt"
+
+	"autodev/shared/protocol"
+)
+
+// HalfRestored is the status of a run from a restore's first change to its last.
+func HalfRestored(target protocol.RestoreTarget) Stop {
+	stop := pause(protocol.CauseRestore, "An undo stopped halfway, so the files are a mix of two states. Finish it to go on.")
+	stop.Next = "autodev restore --undo"
+	if !target.Undo {
+		stop.Reason = "A restore stopped halfway, so the files are a mix of two states. Finish it, or take it back with `autodev restore --undo`."
+		stop.Next = fmt.Sprintf("autodev restore %d", target.Seq)
+	}
+	return stop
+}
+
+// Restored is the post that tells the team of a restore that left the checkout as after.
+func Restored(restored protocol.Restored, after protocol.Snapshot) protocol.Post {
+	post := systemPost("The user " + restoreDeed(restored.RestoreTarget) + ". Commits, the thread and the memory were not rolled back, " +
+		"so work that they tell of may be gone: look at the files before you go on.")
+	post.Restored, post.Snapshot = &restored, after
+	return post
+}
+
+func restoreDeed(target protocol.RestoreTarget) string {
+	if target.Undo {
+		return "undid the last restore of the files"
+	}
+	return fmt.Sprintf("restored the files to checkpoint %d", target.Seq)
+}
+
+func (s *State) applyRestoring(restoring protocol.Restoring) {
+	if restoring.Done {
+		s.Restoring = nil
+		s.StatusChange = protocol.StatusChange(pause(protocol.CauseUser, "You %s.", restoreDeed(restoring.RestoreTarget)))
+		return
+	}
+	s.Restoring = &restoring.RestoreTarget
+	s.StatusChange = protocol.StatusChange(HalfRestored(restoring.RestoreTarget))
+}
+
+// applyRestored lets neither credit nor a done stand on files that were replaced.
+func (s *State) applyRestored(after protocol.Snapshot) {
+	s.Work.moveTo(after)
+	s.Work.Left = after
+	s.Claim = nil
+	s.Talk, s.Rejections, s.Waits = 0, 0, 0
+}
