@@ -28,6 +28,8 @@ type RunView struct {
 	Goal string `json:"goal,omitzero"`
 	// Seq is the last post.
 	Seq int64 `json:"seq"`
+	// Participants is the confirmed team; absent until there is one.
+	Participants []Member `json:"participants,omitzero"`
 
 	Speaking *Speaking `json:"speaking,omitzero"`
 	NeedsYou []Need    `json:"needsYou"`
@@ -42,6 +44,13 @@ type RunView struct {
 	LeftBehind []LeftBehind `json:"leftBehind,omitzero"`
 	// SuspendAt is when the machine will be suspended, unless the user cancels.
 	SuspendAt Time `json:"suspendAt,omitzero"`
+}
+
+// Member is a participant as a view names it.
+type Member struct {
+	Name     string   `json:"name"`
+	Provider Provider `json:"provider"`
+	Model    string   `json:"model,omitzero"`
 }
 
 // Speaking is the turn under way.

@@ -39,6 +39,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 		Checks:   []protocol.CheckResult{},
 		SpendBy:  state.Spent,
 	}
+	view.Participants = members(confirmed)
 	if view.Worktree, err = r.worktreeView(state); err != nil {
 		return protocol.RunView{}, err
 	}
@@ -81,6 +82,18 @@ func (r *Run) explain(state *rules.State, isAlive bool) (reason, next string) {
 func (r *Run) hasGoal() bool {
 	files, _ := r.Project.Files() // unreadable ones are reported when they are needed
 	return r.Project.SetUp() && strings.TrimSpace(files[project.GoalFile]) != ""
+}
+
+// members is empty for a team that this build cannot read, which a start reports.
+func members(confirmed project.Files) (list []protocol.Member) {
+	if confirmed == nil {
+		return nil
+	}
+	team, _ := project.Parse(confirmed)
+	for _, p := range team.Participants {
+		list = append(list, protocol.Member{Name: p.Name, Provider: p.Provider, Model: p.Model})
+	}
+	return list
 }
 
 func needs(state *rules.State) []protocol.Need {

@@ -1,0 +1,103 @@
+package protocol
+
+// Watching a run.
+const (
+	// MethodInfo says what the server offers.
+	MethodInfo Method[Empty, ServerInfo] = "autodev/info"
+	// MethodStatus says where the run stands.
+	MethodStatus Method[StatusParams, RunView] = "autodev/status"
+	// MethodSubscribe starts updates, in place of any with the same root and id.
+	MethodSubscribe Method[SubscribeParams, Empty] = "autodev/subscribe"
+	// MethodUnsubscribe ends them.
+	MethodUnsubscribe Method[Subscription, Empty] = "autodev/unsubscribe"
+	// MethodThread returns a page of posts.
+	MethodThread Method[PageParams, PostPage] = "autodev/thread"
+	// MethodFeed returns a page of events.
+	MethodFeed Method[PageParams, EventPage] = "autodev/feed"
+	// MethodMemory returns memory.md.
+	MethodMemory Method[Target, MemoryView] = "autodev/memory"
+	// MethodChanged lists the files that the run has changed since it began.
+	MethodChanged Method[Target, []Change] = "autodev/changed"
+
+	// NotifyUpdate is what is new to a subscription.
+	NotifyUpdate Notification[Update] = "autodev/update"
+)
+
+// From a goal to a started run.
+const (
+	// MethodDoctor finds the agent programs, and what would stop a run.
+	MethodDoctor Method[Target, Diagnosis] = "autodev/doctor"
+	// MethodInit writes what .autodev/ lacks.
+	MethodInit Method[Target, InitResult] = "autodev/init"
+	// MethodGoal returns goal.md, which may be empty.
+	MethodGoal Method[Target, GoalView] = "autodev/goal"
+	// MethodSetGoal replaces goal.md, which counts once it is confirmed.
+	MethodSetGoal Method[GoalParams, Empty] = "autodev/setGoal"
+	// MethodPrepare is the first half of `autodev run`: it sets the project up if
+	// need be, and says what the user must agree to.
+	MethodPrepare Method[PrepareParams, Opening] = "autodev/prepare"
+	// MethodRun is the second half: it carries out the Opening, and starts the run.
+	MethodRun Method[RunParams, StartResult] = "autodev/run"
+	// MethodProposal says what confirming .autodev/ would mean.
+	MethodProposal Method[Target, Proposal] = "autodev/proposal"
+	// MethodConfirm accepts a Proposal.
+	MethodConfirm Method[ConfirmParams, Empty] = "autodev/confirm"
+	// MethodDemo starts a scripted run in a scratch project, and returns its root.
+	MethodDemo Method[Empty, Target] = "autodev/demo"
+	// MethodEndDemo stops the demo and removes its project, as closing the connection does.
+	MethodEndDemo Method[Empty, Empty] = "autodev/endDemo"
+)
+
+// Steering.
+const (
+	// MethodSend queues a message, and starts the run if it has stopped.
+	MethodSend Method[SendParams, Receipt] = "autodev/send"
+	// MethodApprove approves a gate, and starts the run.
+	MethodApprove Method[ApproveParams, Receipt] = "autodev/approve"
+	// MethodDeny denies a gate, and starts the run.
+	MethodDeny Method[DenyParams, Receipt] = "autodev/deny"
+	// MethodAnswer answers a notice or a question.
+	MethodAnswer Method[AnswerParams, Receipt] = "autodev/answer"
+	// MethodHold holds the browser tools for a notice.
+	MethodHold Method[ItemParams, Receipt] = "autodev/hold"
+	// MethodRelease ends a notice's hold.
+	MethodRelease Method[ItemParams, Receipt] = "autodev/release"
+)
+
+// Starting and stopping.
+const (
+	// MethodStart starts the run with the team as it was last confirmed.
+	MethodStart Method[Target, StartResult] = "autodev/start"
+	// MethodRelaunch starts a run that died, and no other.
+	MethodRelaunch Method[Target, StartResult] = "autodev/relaunch"
+	// MethodPause pauses the run when its turn ends.
+	MethodPause Method[Target, Receipt] = "autodev/pause"
+	// MethodResume withdraws a pause that has not taken effect.
+	MethodResume Method[Target, Receipt] = "autodev/resume"
+	// MethodStop ends the turn now, and whatever agents left running.
+	MethodStop Method[Target, StopResult] = "autodev/stop"
+	// MethodNewRunPreview says what a new run would do with the worktree.
+	MethodNewRunPreview Method[Target, NewRunPreview] = "autodev/newRunPreview"
+	// MethodNewRun archives the run.
+	MethodNewRun Method[Target, ArchiveResult] = "autodev/newRun"
+	// MethodMergePreview says what a merge would first commit in the user's checkout.
+	MethodMergePreview Method[MergeParams, BaselineView] = "autodev/mergePreview"
+	// MethodMerge merges the work of a worktree into the user's checkout.
+	MethodMerge Method[MergeParams, MergeResult] = "autodev/merge"
+)
+
+// Checkpoints.
+const (
+	// MethodCheckpoints lists the states that can be restored.
+	MethodCheckpoints Method[Target, []Checkpoint] = "autodev/checkpoints"
+	// MethodDiff says what one turn changed.
+	MethodDiff Method[DiffParams, CheckpointDiff] = "autodev/diff"
+	// MethodFileContent returns one side of a FileDiff.
+	MethodFileContent Method[FileParams, FileContent] = "autodev/fileContent"
+	// MethodRestorePreview says what a restore, or its undoing, would change.
+	MethodRestorePreview Method[RestorePreviewParams, RestorePreview] = "autodev/restorePreview"
+	// MethodRestore carries out a RestorePreview.
+	MethodRestore Method[RestoreParams, RestoreResult] = "autodev/restore"
+	// MethodPrune drops the checkpoints of archived runs.
+	MethodPrune Method[Target, PruneResult] = "autodev/prune"
+)

@@ -1,0 +1,41 @@
+package protocol
+
+// OpeningKind is what `autodev run` comes to.
+type OpeningKind string
+
+// The kinds of opening.
+const (
+	// OpeningJoin: the run is alive, so there is only watching to do.
+	OpeningJoin OpeningKind = "join"
+	// OpeningFinished: the run has met this goal.
+	OpeningFinished OpeningKind = "finished"
+	// OpeningStart: all is confirmed, so the run can start unasked.
+	OpeningStart OpeningKind = "start"
+	// OpeningConfirm: the user must agree to the Proposal, and to archiving Earlier.
+	OpeningConfirm OpeningKind = "confirm"
+)
+
+// Opening is what it takes to have a run pursue a goal.
+type Opening struct {
+	Kind OpeningKind `json:"kind"`
+	// Digest names this very opening, so that no other is carried out in its place.
+	Digest string `json:"digest"`
+	// Goal is the goal that will be pursued.
+	Goal string `json:"goal"`
+	// Proposal is absent if there is nothing to start.
+	Proposal *Proposal `json:"proposal,omitzero"`
+	// Earlier is the run that would be archived, with the fate of its worktree.
+	Earlier *RunView `json:"earlier,omitzero"`
+}
+
+// GoalView is goal.md, confirmed or not.
+type GoalView struct {
+	Path string `json:"path"`
+	Text string `json:"text"`
+}
+
+// NewRunPreview is what archiving a run would do beyond its records.
+type NewRunPreview struct {
+	// Worktree is absent if the run has none.
+	Worktree *WorktreeView `json:"worktree,omitzero"`
+}

@@ -1,0 +1,103 @@
+package protocol
+
+// StatusParams asks for a RunView.
+type StatusParams struct {
+	Target
+	// LeftBehind adds the processes that agents left running, which is slow.
+	LeftBehind bool `json:"leftBehind,omitzero"`
+}
+
+// GoalParams is a new text for goal.md.
+type GoalParams struct {
+	Target
+	Text string `json:"text"`
+}
+
+// PrepareParams is what the user asks of `autodev run`.
+type PrepareParams struct {
+	Target
+	// Goal is absent to go on with the one in goal.md.
+	Goal string `json:"goal,omitzero"`
+	// Worktree gives the run a worktree and a branch of its own.
+	Worktree bool `json:"worktree,omitzero"`
+}
+
+// RunParams repeats PrepareParams, with the Digest of the Opening that the user agreed to.
+type RunParams struct {
+	PrepareParams
+	Digest string `json:"digest"`
+}
+
+// ConfirmParams has the Digest of the Proposal that the user was shown.
+type ConfirmParams struct {
+	Target
+	Digest string `json:"digest"`
+}
+
+// SendParams is a message from the user.
+type SendParams struct {
+	Target
+	Text string `json:"text"`
+	// To gives a participant the next turn.
+	To string `json:"to,omitzero"`
+}
+
+// ItemParams names a Need.
+type ItemParams struct {
+	Target
+	// ID is never empty, so that a late click cannot answer a later gate.
+	ID string `json:"id"`
+}
+
+// ApproveParams approves a gate.
+type ApproveParams struct {
+	ItemParams
+	Reason string `json:"reason,omitzero"`
+	// ForRun approves this exact action for the rest of the run.
+	ForRun bool `json:"forRun,omitzero"`
+}
+
+// DenyParams denies a gate.
+type DenyParams struct {
+	ItemParams
+	Reason string `json:"reason,omitzero"`
+}
+
+// AnswerParams answers a notice or a question.
+type AnswerParams struct {
+	ItemParams
+	Text string `json:"text"`
+}
+
+// MergeParams names what to merge.
+type MergeParams struct {
+	Target
+	// Branch names an archived run's; absent for this run's.
+	Branch string `json:"branch,omitzero"`
+}
+
+// DiffParams names a turn by its post.
+type DiffParams struct {
+	Target
+	Seq int64 `json:"seq"`
+	// Patch adds a unified diff to each file.
+	Patch bool `json:"patch,omitzero"`
+}
+
+// FileParams names one side of a FileDiff.
+type FileParams struct {
+	Target
+	FileVersion
+}
+
+// RestorePreviewParams names what to bring back.
+type RestorePreviewParams struct {
+	Target
+	RestoreTarget
+}
+
+// RestoreParams adds the Digest of the RestorePreview that the user was shown.
+type RestoreParams struct {
+	RestorePreviewParams
+	Digest string `json:"digest"`
+}
