@@ -85,8 +85,8 @@ type Post struct {
 	Notice  *Notice  `json:"notice,omitzero"`
 	Answer  *Answer  `json:"answer,omitzero"`
 	Review  *Review  `json:"review,omitzero"`
-	// Restored comes with the Snapshot that the restore left.
-	Restored *Restored `json:"restored,omitzero"`
+	// Restored marks the post that tells of a restore, whose Snapshot is the result.
+	Restored *RestoreTarget `json:"restored,omitzero"`
 	// Goal is the digest of a goal that the user confirmed in mid-run.
 	Goal string `json:"goal,omitzero"`
 }

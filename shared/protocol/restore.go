@@ -9,14 +9,14 @@ type Checkpoint struct {
 	// Text is the start of the post, on one line.
 	Text     string   `json:"text"`
 	Snapshot Snapshot `json:"snapshot"`
-	// Changed counts the files that its turn changed.
+	// Changed counts the files that differ from the checkpoint before.
 	Changed int `json:"changed"`
 }
 
-// CheckpointDiff is what one turn changed.
+// CheckpointDiff is what changed between a post and the checkpoint before it.
 type CheckpointDiff struct {
 	Seq int64 `json:"seq"`
-	// Before and After are the trees that the turn found and left.
+	// Before and After are the two trees.
 	Before string     `json:"before"`
 	After  string     `json:"after"`
 	Files  []FileDiff `json:"files"`
@@ -43,7 +43,6 @@ type FileVersion struct {
 
 // FileContent is the bytes of a FileVersion.
 type FileContent struct {
-	Size int64 `json:"size"`
 	// Data is absent if Omitted is "large", and not text if Omitted is "binary".
 	Data    []byte `json:"data,omitzero"`
 	Omitted string `json:"omitted,omitzero"`
@@ -68,6 +67,8 @@ type RestorePreview struct {
 	RestoreTarget
 	// Digest names these very changes, so that no others are made in their place.
 	Digest string `json:"digest"`
+	// Live means that the run is working, so the files may change before it has paused.
+	Live bool `json:"live,omitzero"`
 	// Interrupted means that this finishes or undoes a restore that stopped halfway.
 	Interrupted bool     `json:"interrupted,omitzero"`
 	Changes     []Change `json:"changes"`
@@ -97,14 +98,7 @@ type Restoring struct {
 	Done bool `json:"done,omitzero"`
 }
 
-// Restored marks the post that tells of a restore, whose Snapshot is the result.
-type Restored struct {
-	RestoreTarget
-	// Before is the tree that the restore found.
-	Before string `json:"before"`
-}
-
-// PruneResult is what `checkpoints prune` dropped.
+// PruneResult is what `checkpoints prune` drops.
 type PruneResult struct {
 	Runs []string `json:"runs"`
 	// Refs counts their checkpoints, and the files that their restores saved.

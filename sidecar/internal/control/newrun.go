@@ -16,6 +16,7 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/repo/restore"
 	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
 )
@@ -35,7 +36,7 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 		return protocol.ArchiveResult{}, err
 	}
 	defer lock.Close()
-	if err := r.Project.FinishArchive(); err != nil {
+	if err := errors.Join(r.Project.FinishArchive(), restore.CheckFinished(r.Project.RestorePath())); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
 	pending, _, inboxErr := r.inbox().List()

@@ -15,6 +15,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo/restore"
 	"autodev/sidecar/internal/rules"
 )
 
@@ -79,6 +80,9 @@ func (r *Run) Relaunch(ctx context.Context) (protocol.StartResult, error) {
 func (r *Run) prepareStart(ctx context.Context) error {
 	state, err := ledger.Read(r.Project)
 	if err != nil || alive(state) {
+		return err
+	}
+	if err := restore.CheckFinished(r.Project.RestorePath()); err != nil {
 		return err
 	}
 	files, err := r.Project.Confirmed()

@@ -146,6 +146,9 @@ func (p Project) StepPath() string { return filepath.Join(p.Dir, "step") }
 // ChecksDir holds the output of the checks.
 func (p Project) ChecksDir() string { return filepath.Join(p.Dir, "checks") }
 
+// RestorePath holds what it takes to finish or undo the run's last restore.
+func (p Project) RestorePath() string { return filepath.Join(p.Dir, "restore.json") }
+
 // ObjectsDir holds the git objects of snapshots.
 func (p Project) ObjectsDir() string { return filepath.Join(p.Dir, "objects") }
 

@@ -17,6 +17,11 @@ const (
 	whyReserved   = "has a name that git reserves"
 )
 
+// LeavesOut reports whether snapshots skip a file of this path and size while it is untracked.
+func (r *Repo) LeavesOut(file string, size int64) bool {
+	return whyLeftOut(path.Base(file), fileStat{mode: filemode.Regular, size: size}, r.options.MaxFileBytes) != ""
+}
+
 // whyLeftOut says why an untracked file or folder is skipped, or "" if it is not.
 func whyLeftOut(name string, stat fileStat, maxBytes int64) string {
 	name = strings.ToLower(name)

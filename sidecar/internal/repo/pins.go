@@ -28,8 +28,11 @@ func (r *Repo) Keep(ctx context.Context, run string, seq int64, s protocol.Snaps
 	if !r.options.Checkpoints {
 		return nil
 	}
-	return r.Pin(ctx, fmt.Sprintf("%s/%d", run, seq), s)
+	return r.Pin(ctx, CheckpointName(run, seq), s)
 }
+
+// CheckpointName is the name of a checkpoint's pin.
+func CheckpointName(run string, seq int64) string { return fmt.Sprintf("%s/%d", run, seq) }
 
 // Pin durably keeps a snapshot as refs/autodev/<name>, in place of any other of
 // that name: a commit of its tree whose parent is its head, so that both survive

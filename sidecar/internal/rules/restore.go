@@ -18,10 +18,10 @@ func HalfRestored(target protocol.RestoreTarget) Stop {
 }
 
 // Restored is the post that tells the team of a restore that left the checkout as after.
-func Restored(restored protocol.Restored, after protocol.Snapshot) protocol.Post {
-	post := systemPost("The user " + restoreDeed(restored.RestoreTarget) + ". Commits, the thread and the memory were not rolled back, " +
+func Restored(target protocol.RestoreTarget, after protocol.Snapshot) protocol.Post {
+	post := systemPost("The user " + restoreDeed(target) + ". Commits, the thread and the memory were not rolled back, " +
 		"so work that they tell of may be gone: look at the files before you go on.")
-	post.Restored, post.Snapshot = &restored, after
+	post.Restored, post.Snapshot = &target, after
 	return post
 }
 

@@ -1,0 +1,157 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/worktree"
+	"autodev/sidecar/internal/rules"
+)
+
+var errNotStarted = errors.New("the run has not started, so it has no checkpoints")
+
+// Checkpoints lists the run's checkpoints, oldest first.
+func (r *Run) Checkpoints(ctx context.Context) ([]protocol.Checkpoint, error) {
+	state, err := ledger.Read(r.Project)
+	if err != nil || !state.Started() {
+		return []protocol.Checkpoint{}, err
+	}
+	checkout, err := r.openHistory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer checkout.Close()
+	list, err := r.checkpoints(ctx, checkout, state)
+	if err != nil {
+		return nil, err
+	}
+	for i := 1; i < len(list); i++ {
+		changes, err := checkout.Changes(ctx, list[i-1].Snapshot, list[i].Snapshot)
+		if err != nil {
+			return nil, fmt.Errorf("read checkpoint %d: %w", list[i].Seq, err)
+		}
+		list[i].Changed = len(changes)
+	}
+	return list, nil
+}
+
+// checkpoints lists those that the thread tells of and that are still pinned.
+func (r *Run) checkpoints(ctx context.Context, checkout *repo.Repo, state *rules.State) ([]protocol.Checkpoint, error) {
+	pins, err := checkout.Pins(ctx, state.Begin.Run+"/")
+	if err != nil {
+		return nil, err
+	}
+	pinned := map[string]bool{}
+	for _, pin := range pins {
+		pinned[pin.Name] = true
+	}
+	list := []protocol.Checkpoint{{TS: state.Began, From: protocol.System, Text: "The run began.", Snapshot: state.Begin.Base}}
+	_, err = r.EachPost(0, func(post protocol.Post) error {
+		if post.Checkpoint {
+			list = append(list, protocol.Checkpoint{Seq: post.Seq, TS: post.TS, From: post.From, Text: rules.Line(post.Text), Snapshot: post.Snapshot})
+		}
+		return nil
+	})
+	return slices.DeleteFunc(list, func(c protocol.Checkpoint) bool { return !pinned[repo.CheckpointName(state.Begin.Run, c.Seq)] }), err
+}
+
+// checkpointsUpTo ends with the checkpoint that has the files as they were at a
+// post. A post that changed nothing shares the one before it.
+func (r *Run) checkpointsUpTo(ctx context.Context, checkout *repo.Repo, state *rules.State, seq int64) ([]protocol.Checkpoint, error) {
+	switch {
+	case !state.Started():
+		return nil, errNotStarted
+	case seq < 0 || seq > state.Seq:
+		return nil, fmt.Errorf("the thread has no post %d; `autodev checkpoints` lists the checkpoints", seq)
+	}
+	list, err := r.checkpoints(ctx, checkout, state)
+	if err != nil {
+		return nil, err
+	}
+	list = slices.DeleteFunc(list, func(c protocol.Checkpoint) bool { return c.Seq > seq })
+	tree, err := r.treeAt(state, seq)
+	if err == nil && (len(list) == 0 || list[len(list)-1].Snapshot.Tree != tree) {
+		err = fmt.Errorf("there is no checkpoint %d: `checkpoints` was off in .autodev/config.json, or its ref was deleted; `autodev checkpoints` lists those that there are", seq)
+	}
+	return list, err
+}
+
+// treeAt is the files as last seen at a post: the user's own posts record none.
+func (r *Run) treeAt(state *rules.State, seq int64) (string, error) {
+	for ; seq > 0; seq-- {
+		posts, err := ledger.PostsAt(r.Project, seq)
+		if err != nil {
+			return "", err
+		}
+		if tree := posts[0].Snapshot.Tree; tree != "" {
+			return tree, nil
+		}
+	}
+	return state.Begin.Base.Tree, nil
+}
+
+// Prunable is what Prune would drop.
+func (r *Run) Prunable(ctx context.Context) (protocol.PruneResult, error) {
+	return r.prune(ctx, func(*repo.Repo, []string) error { return nil })
+}
+
+// Prune drops the checkpoints of this project's archived runs, and what their
+// restores saved. A later `git gc` frees the space.
+func (r *Run) Prune(ctx context.Context) (protocol.PruneResult, error) {
+	if err := r.Authorize(); err != nil {
+		return protocol.PruneResult{}, err
+	}
+	return r.prune(ctx, func(root *repo.Repo, names []string) error { return root.Unpin(ctx, names...) })
+}
+
+func (r *Run) prune(ctx context.Context, drop func(*repo.Repo, []string) error) (protocol.PruneResult, error) {
+	result := protocol.PruneResult{Runs: []string{}}
+	root, err := r.openHistory(ctx)
+	if err != nil {
+		return result, err
+	}
+	defer root.Close()
+	pins, err := root.Pins(ctx, "")
+	if err != nil {
+		return result, err
+	}
+	var names []string
+	for _, pin := range pins {
+		// Other projects and checkouts of the repository keep their live runs' pins here too.
+		run, _, _ := strings.Cut(pin.Name, "/")
+		if _, err := os.Stat(r.Project.ArchiveDir(run)); err == nil {
+			names, result.Runs = append(names, pin.Name), append(result.Runs, run)
+		}
+	}
+	result.Runs, result.Refs = slices.Compact(result.Runs), len(names)
+	return result, drop(root, names)
+}
+
+// openCheckout opens the checkout that the run works in.
+func (r *Run) openCheckout(ctx context.Context) (*repo.Repo, error) {
+	dir, err := r.Project.Checkout()
+	if err != nil {
+		return nil, err
+	}
+	return r.openRepo(ctx, dir)
+}
+
+// openHistory opens the run's checkpoints to read, which outlive its worktree.
+func (r *Run) openHistory(ctx context.Context) (*repo.Repo, error) {
+	return r.openRepo(ctx, r.Project.Root)
+}
+
+func (r *Run) openRepo(ctx context.Context, dir string) (*repo.Repo, error) {
+	team, _, err := r.team()
+	if err != nil {
+		return nil, err
+	}
+	return repo.Open(ctx, dir, worktree.RepoOptions(r.Project, team.Config))
+}

@@ -1,0 +1,124 @@
+package control
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/patch"
+)
+
+const (
+	// maxShownBytes is the size above which a file's content is not shown.
+	maxShownBytes = 4 << 20
+	// sniffedBytes is how far git looks for the zero byte that makes a file binary.
+	sniffedBytes = 8000
+)
+
+// Diff lists the files that changed between a post and the checkpoint before
+// it, each with its Patch if patches is set.
+func (r *Run) Diff(ctx context.Context, seq int64, patches bool) (protocol.CheckpointDiff, error) {
+	diff := protocol.CheckpointDiff{Seq: seq, Files: []protocol.FileDiff{}}
+	state, err := ledger.Read(r.Project)
+	if err != nil {
+		return diff, err
+	}
+	history, err := r.openHistory(ctx)
+	if err != nil {
+		return diff, err
+	}
+	defer history.Close()
+	list, err := r.checkpointsUpTo(ctx, history, state, seq)
+	if err != nil {
+		return diff, err
+	}
+	last := list[len(list)-1]
+	diff.Before, diff.After = last.Snapshot.Tree, last.Snapshot.Tree
+	if last.Seq == seq && len(list) > 1 {
+		diff.Before = list[len(list)-2].Snapshot.Tree
+	}
+	differences, err := history.Differences(ctx, diff.Before, diff.After)
+	for _, difference := range differences {
+		file := fileDiff(difference)
+		if patches {
+			if err := addPatch(ctx, history, &file); err != nil {
+				return diff, fmt.Errorf("read %q: %w", file.Path, err)
+			}
+		}
+		diff.Files = append(diff.Files, file)
+	}
+	return diff, err
+}
+
+// FileContent returns one side of a FileDiff. The absent side is empty.
+func (r *Run) FileContent(ctx context.Context, version protocol.FileVersion) (protocol.FileContent, error) {
+	history, err := r.openHistory(ctx)
+	if err != nil {
+		return protocol.FileContent{}, err
+	}
+	defer history.Close()
+	return content(ctx, history, version)
+}
+
+func fileDiff(difference repo.Difference) protocol.FileDiff {
+	file := protocol.FileDiff{
+		Change: protocol.Change{Path: difference.Path, Kind: protocol.Modified},
+		Before: fileVersion(difference.From), After: fileVersion(difference.To),
+	}
+	if file.Before.Hash == "" {
+		file.Kind = protocol.Added
+	} else if file.After.Hash == "" {
+		file.Kind = protocol.Deleted
+	}
+	return file
+}
+
+func fileVersion(entry repo.Entry) protocol.FileVersion {
+	return protocol.FileVersion{Mode: modeText(entry.Mode), Hash: entry.Hash}
+}
+
+func modeText(mode filemode.FileMode) string { return strings.TrimLeft(mode.String(), "0") }
+
+func addPatch(ctx context.Context, history *repo.Repo, file *protocol.FileDiff) error {
+	before, err := content(ctx, history, file.Before)
+	if err != nil {
+		return err
+	}
+	after, err := content(ctx, history, file.After)
+	if err != nil {
+		return err
+	}
+	file.Omitted = cmp.Or(before.Omitted, after.Omitted)
+	file.Patch = patch.Format(*file, before.Data, after.Data)
+	return nil
+}
+
+func content(ctx context.Context, history *repo.Repo, version protocol.FileVersion) (protocol.FileContent, error) {
+	switch {
+	case version.Hash == "":
+		return protocol.FileContent{}, nil
+	case version.Mode == modeText(filemode.Submodule):
+		return protocol.FileContent{Data: []byte("Subproject commit " + version.Hash + "\n")}, nil
+	}
+	blob, err := history.OpenBlob(ctx, version.Hash)
+	if err != nil {
+		return protocol.FileContent{}, err
+	}
+	defer blob.Close()
+	data, err := io.ReadAll(io.LimitReader(blob, maxShownBytes+1))
+	switch {
+	case len(data) > maxShownBytes:
+		return protocol.FileContent{Omitted: protocol.OmittedLarge}, err
+	case bytes.IndexByte(data[:min(len(data), sniffedBytes)], 0) >= 0:
+		return protocol.FileContent{Data: data, Omitted: protocol.OmittedBinary}, err
+	}
+	return protocol.FileContent{Data: data}, err
+}

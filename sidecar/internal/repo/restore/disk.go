@@ -1,0 +1,110 @@
+package restore
+
+import (
+	"errors"
+	"io/fs"
+	"iter"
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
+
+// disk is the checkout as a plan saw it. It looks at each path once, and never
+// through a symlink: whatever lies beyond one is absent.
+type disk struct {
+	root     *os.Root
+	infos    map[string]fs.FileInfo
+	listings map[string][]string
+	// err is the first failure to look. Until it is checked, such a path passes for absent.
+	err error
+}
+
+func newDisk(root *os.Root) *disk {
+	return &disk{root: root, infos: map[string]fs.FileInfo{}, listings: map[string][]string{}}
+}
+
+// info is nil for an absent path.
+func (d *disk) info(name string) fs.FileInfo {
+	info, seen := d.infos[name]
+	if seen {
+		return info
+	}
+	if parent := path.Dir(name); parent == "." || d.state(parent).Kind == folder {
+		var err error
+		if info, err = d.root.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
+			d.fail(err)
+		}
+	}
+	d.infos[name] = info
+	return info
+}
+
+func (d *disk) fail(err error) {
+	if d.err == nil {
+		d.err = err
+	}
+}
+
+// state has no hash.
+func (d *disk) state(name string) state {
+	switch info := d.info(name); {
+	case info == nil:
+		return state{}
+	case info.Mode().IsRegular():
+		return state{Kind: file, Perm: info.Mode() & permissions}
+	case info.Mode()&fs.ModeSymlink != 0:
+		return state{Kind: symlink}
+	case info.IsDir():
+		return state{Kind: folder, Perm: info.Mode() & permissions}
+	}
+	return state{Kind: special}
+}
+
+// list returns the sorted paths in a folder.
+func (d *disk) list(dir string) []string {
+	paths, seen := d.listings[dir]
+	if seen {
+		return paths
+	}
+	opened, err := d.root.Open(dir)
+	if err == nil {
+		defer opened.Close()
+		paths, err = opened.Readdirnames(-1)
+	}
+	d.fail(err)
+	for i, name := range paths {
+		paths[i] = path.Join(dir, name)
+	}
+	slices.Sort(paths)
+	d.listings[dir] = paths
+	return paths
+}
+
+// spelling is a path as the disk spells it. Where letter case does not count,
+// deleting README and writing Readme are one file, and must be one step.
+func (d *disk) spelling(name string) string {
+	if name == "." {
+		return name
+	}
+	dir := d.spelling(path.Dir(name))
+	name = path.Join(dir, path.Base(name))
+	if d.info(name) == nil {
+		return name
+	}
+	siblings := d.list(dir)
+	if _, exact := slices.BinarySearch(siblings, name); !exact {
+		if i := slices.IndexFunc(siblings, func(sibling string) bool { return strings.EqualFold(sibling, name) }); i >= 0 {
+			return siblings[i]
+		}
+	}
+	return name
+}
+
+// parents yields the folders above a path, the nearest first, less the root.
+func parents(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for dir := path.Dir(name); dir != "." && dir != "/" && yield(dir); dir = path.Dir(dir) {
+		}
+	}
+}
