@@ -1,6 +1,5 @@
-// Package alarm waits for a time on the wall clock. Go's own timers count only
-// the time that the machine is awake, so after a sleep they ring late. It knows
-// nothing of runs.
+// Package alarm keeps time across a machine's sleep: a deadline follows the wall
+// clock, and a timeout counts only time awake. It knows nothing of runs.
 package alarm
 
 import (
@@ -9,7 +8,8 @@ import (
 	"time"
 )
 
-// At returns a channel that is closed once the wall clock reads when, or ctx ends.
+// At returns a channel that is closed once the wall clock reads when, or ctx
+// ends. Go's own timers stand still while the machine sleeps, and so ring late.
 func At(ctx context.Context, when time.Time) <-chan struct{} {
 	when = when.Round(0) // A monotonic reading would be compared in place of the wall clock's.
 	rung := make(chan struct{})

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/proc"
 )
 
@@ -72,7 +73,7 @@ func execute(ctx context.Context, c protocol.Check, dir string, env []string, lo
 		minutes = protocol.DefaultCheckTimeoutMin
 	}
 	const longest = float64(1 << 62) // Any more would overflow a Duration.
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(min(minutes*float64(time.Minute), longest)))
+	ctx, cancel := alarm.WithAwakeTimeout(ctx, time.Duration(min(minutes*float64(time.Minute), longest)), context.DeadlineExceeded)
 	defer cancel()
 	stop := context.AfterFunc(ctx, child.End)
 

@@ -1,0 +1,28 @@
+package alarm
+
+import (
+	"context"
+	"time"
+)
+
+// slices is how many parts a timeout is counted in. A sleep or a freeze, however
+// long, uses up only the part that it falls in.
+const slices = 50
+
+// WithAwakeTimeout returns a context that ends, with cause, once this process has
+// been awake for d. Go's own timers run on through a freeze, and on Windows
+// through a sleep.
+func WithAwakeTimeout(ctx context.Context, d time.Duration, cause error) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		for range slices {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(d / slices):
+			}
+		}
+		cancel(cause)
+	}()
+	return ctx, func() { cancel(nil) }
+}
