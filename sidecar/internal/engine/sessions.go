@@ -27,7 +27,7 @@ type savedSession struct {
 func readSessions(p project.Project) sessions {
 	var s sessions
 	data, _ := os.ReadFile(p.SessionsPath())
-	if json.Unmarshal(data, &s) != nil || s.Participants == nil {
+	if json.Unmarshal(data, &s) != nil || s.Participants == nil || s.Format > protocol.FormatVersion {
 		s.Participants = map[string]savedSession{}
 	}
 	return s

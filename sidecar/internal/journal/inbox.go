@@ -21,12 +21,18 @@ type Inbox struct{ Dir string }
 
 const requestExt = ".json"
 
+// storedRequest carries the format, since a daemon may be older than the command that writes to it.
+type storedRequest struct {
+	protocol.Request
+	Format int `json:"format"`
+}
+
 // Put stores a request durably, and returns it with its id and time.
 func (in Inbox) Put(request protocol.Request) (protocol.Request, error) {
 	now := time.Now()
 	request.ID = fmt.Sprintf("%019d-%s", in.nextStamp(now), strings.ToLower(rand.Text()[:8]))
 	request.TS = protocol.At(now)
-	data, err := encode(request)
+	data, err := encode(storedRequest{request, protocol.FormatVersion})
 	if err != nil {
 		return request, err
 	}
@@ -68,12 +74,15 @@ func (in Inbox) List() (requests []protocol.Request, malformed []string, err err
 		if err != nil {
 			return nil, nil, err
 		}
-		var request protocol.Request
-		if json.Unmarshal(data, &request) != nil || request.ID != id {
+		var stored storedRequest
+		switch err := json.Unmarshal(data, &stored); {
+		case stored.Format > protocol.FormatVersion:
+			return nil, nil, NewerFormat(in.path(id), stored.Format)
+		case err != nil || stored.ID != id:
 			malformed = append(malformed, in.path(id))
-			continue
+		default:
+			requests = append(requests, stored.Request)
 		}
-		requests = append(requests, request)
 	}
 	return requests, malformed, nil
 }

@@ -47,7 +47,7 @@ func cachedFold(p project.Project) (fold, error) {
 	body := data[:max(bytes.LastIndex(data, []byte(sealKey)), 0)]
 	switch {
 	case f.Format > protocol.FormatVersion:
-		return empty, newerFormat(p.StatePath(), f.Format)
+		return empty, journal.NewerFormat(p.StatePath(), f.Format)
 	case valid && f.Format == protocol.FormatVersion && string(data[len(body):]) == f.seal(p, body):
 		return f, nil
 	default:

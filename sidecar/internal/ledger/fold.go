@@ -73,7 +73,7 @@ func merge(p project.Project, state *rules.State, posts *journal.Reader[protocol
 		}
 		switch {
 		case entry != nil && entry.Format > protocol.FormatVersion:
-			return newerFormat(p.JournalPath(), entry.Format)
+			return journal.NewerFormat(p.JournalPath(), entry.Format)
 		case entry != nil && post == nil && entry.After > state.Seq+1: // one may have been set aside as torn
 			return fmt.Errorf("%s ends at post %d, but the run had reached post %d; put the missing lines back, or run `autodev new-run` to archive the run",
 				p.ThreadPath(), state.Seq, entry.After)
@@ -87,9 +87,4 @@ func merge(p project.Project, state *rules.State, posts *journal.Reader[protocol
 			post = nil
 		}
 	}
-}
-
-func newerFormat(path string, format int) error {
-	return fmt.Errorf("%s has format %d, and this AutoDev reads up to format %d; install a newer AutoDev",
-		path, format, protocol.FormatVersion)
 }
