@@ -1,13 +1,14 @@
 package proc
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
+	"unsafe"
 
 	"golang.org/x/sys/windows"
 
@@ -17,6 +18,24 @@ import (
 // Detach sets cmd up to outlive the terminal or editor that starts it. It gets
 // a hidden console of its own, so that its children open no windows.
 func Detach(cmd *exec.Cmd) {
+	hideConsole(cmd)
+	if mayLeaveJob() {
+		cmd.SysProcAttr.CreationFlags |= windows.CREATE_BREAKAWAY_FROM_JOB
+	}
+}
+
+// mayLeaveJob reports whether the caller is in a job, such as an SSH session's,
+// that a child may leave. Asking to leave any other fails the start.
+func mayLeaveJob() bool {
+	var job windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	var pinner runtime.Pinner // The call takes a uintptr, which would not follow a stack that moves.
+	pinner.Pin(&job)
+	defer pinner.Unpin()
+	err := windows.QueryInformationJobObject(0, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&job)), uint32(unsafe.Sizeof(job)), nil)
+	return err == nil && job.BasicLimitInformation.LimitFlags&windows.JOB_OBJECT_LIMIT_BREAKAWAY_OK != 0
+}
+
+func hideConsole(cmd *exec.Cmd) {
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
@@ -38,30 +57,12 @@ func command(path string, args []string) (*exec.Cmd, error) {
 		argv = Shell(line)
 	}
 	cmd := exec.Command(argv[0], argv[1:]...)
-	Detach(cmd)
+	hideConsole(cmd)
 	// cmd.exe does not understand the quoting that exec would apply.
 	if last := len(argv) - 1; slices.Equal(argv, Shell(argv[last])) {
 		cmd.SysProcAttr.CmdLine = windows.ComposeCommandLine(argv[:last]) + ` "` + argv[last] + `"`
 	}
 	return cmd, nil
-}
-
-// batchLine quotes argv so that cmd.exe, and the program behind the shim, take each word as text.
-func batchLine(argv []string) (string, error) {
-	words := make([]string, len(argv))
-	for i, arg := range argv {
-		if strings.ContainsAny(arg, "\r\n") {
-			return "", fmt.Errorf("argument %d has a line break, which a batch file cannot be given; name the .exe instead", i)
-		}
-		pieces := strings.Split(arg, `"`)
-		for j, piece := range pieces {
-			// Each piece ends at a quote, before which backslashes count half.
-			pieces[j] = piece + piece[len(strings.TrimRight(piece, `\`)):]
-		}
-		// %cd:~,% expands to nothing, which keeps %NAME% from being seen as a variable.
-		words[i] = `"` + strings.ReplaceAll(strings.Join(pieces, `""`), "%", "%%cd:~,%") + `"`
-	}
-	return strings.Join(words, " "), nil
 }
 
 func sameVariable(a, b string) bool { return strings.EqualFold(a, b) }
