@@ -127,9 +127,12 @@ func newStopCommand(a *app) *cobra.Command {
 				for _, process := range result.Ended {
 					a.say("Ended %d: %s", process.PID, render.Line(process.Command))
 				}
-				if result.Stopped {
+				switch {
+				case result.Stopped:
 					a.say("Stopped. %s goes on from here.", render.Strong("autodev start"))
-				} else {
+				case result.SuspendCancelled:
+					a.say("The suspend is cancelled.")
+				default:
 					a.say("The run is not running.")
 				}
 			})
