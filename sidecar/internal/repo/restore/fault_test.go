@@ -1,0 +1,157 @@
+package restore
+
+import (
+	"errors"
+	"runtime"
+	"sync"
+	"testing"
+
+	"autodev/shared/protocol"
+)
+
+// scene is a restore with every kind of step, and the files on either side of it.
+type scene struct {
+	checkout
+	target           protocol.Snapshot
+	before, restored files
+}
+
+func newScene(t *testing.T) scene {
+	t.Helper()
+	c := newCheckout(t, "echo then.log >.gitignore; echo one | tee edited swapped >hidden")
+	s := scene{checkout: c, target: c.checkpoint()}
+	c.sh(`git rm -q --cached hidden; printf 'hidden\nnow.log\n' >.gitignore
+		rm swapped; mkdir swapped; echo two | tee edited hidden swapped/file then.log >now.log; ln -s edited link`)
+	s.before = c.files()
+	c.restore(s.target)
+	s.restored = c.files()
+	c.sh("grep two then.log; grep two now.log; grep one hidden; grep one swapped; test ! -L link")
+	s.reset()
+	return s
+}
+
+// reset undoes a restore, and forgets it.
+func (s scene) reset() {
+	s.Helper()
+	s.undo()
+	s.equal("after the undo", s.files(), s.before)
+	s.sh(`rm "$RUN/restore.json"`)
+}
+
+// takeBack undoes a restore that was cut short, if it had got as far as its record.
+func (s scene) takeBack() {
+	s.Helper()
+	if _, err := s.restorer().PlanUndo(s.Context()); errors.Is(err, ErrNothingToUndo) {
+		s.equal("files", s.files(), s.before)
+		return
+	}
+	s.reset()
+}
+
+// finish completes a restore that was cut short, and undoes it.
+func (s scene) finish() {
+	s.Helper()
+	s.restore(s.target)
+	s.equal("after finishing", s.files(), s.restored)
+	s.sh("test ! -e " + stagingFolder)
+	s.reset()
+}
+
+// killAt stops a plan dead before its nth change. Apply defers no clean-up, so this is what a kill leaves.
+func (s scene) killAt(plan *Plan, n int) bool {
+	var finished bool
+	var err error
+	var applying sync.WaitGroup
+	applying.Go(func() {
+		_, err = s.applyWith(plan, n, runtime.Goexit)
+		finished = true
+	})
+	applying.Wait()
+	s.ok(err)
+	return !finished
+}
+
+func atEachStep(t *testing.T, try func(s scene, n int) (happened bool)) {
+	t.Helper()
+	s, stride := newScene(t), 1
+	if testing.Short() {
+		stride = 6
+	}
+	n := 0
+	for try(s, n) {
+		n += stride
+	}
+	if n < 12 {
+		t.Fatalf("only %d steps were tried", n)
+	}
+}
+
+func TestRestoreKilledAtAnyStepCanBeFinishedOrUndone(t *testing.T) {
+	t.Parallel()
+	atEachStep(t, func(s scene, n int) bool {
+		if !s.killAt(s.plan(s.target), n) {
+			return false
+		}
+		if CheckFinished(s.record()) == nil {
+			s.equal("files, with no record of a restore", s.files(), s.before)
+		} else {
+			_, err := s.restorer().Plan(s.Context(), 7, s.target)
+			s.refused(err, "stopped halfway")
+		}
+		s.takeBack()
+		s.killAt(s.plan(s.target), n)
+		s.finish()
+		return true
+	})
+}
+
+func TestUndoKilledAtAnyStepCanBeFinished(t *testing.T) {
+	t.Parallel()
+	atEachStep(t, func(s scene, n int) bool {
+		s.restore(s.target)
+		killed := s.killAt(s.planUndo(), n)
+		if killed {
+			s.reset()
+		}
+		return killed
+	})
+}
+
+func TestUsersCommitAndGCAtAnyStepLoseNothing(t *testing.T) {
+	t.Parallel()
+	atEachStep(t, func(s scene, n int) bool {
+		var head string
+		happened, err := s.applyWith(s.plan(s.target), n, func() {
+			head = s.sh("git add -A; git commit -q --allow-empty -m Mine; git gc -q --prune=now; git rev-parse HEAD")
+		})
+		if !happened {
+			return false
+		}
+		// Only before it has saved the present may a restore give up.
+		if err != nil {
+			s.refused(err, "no file was changed")
+		} else {
+			s.equal("files", s.files(), s.restored)
+		}
+		s.takeBack()
+		s.equal("the user's commit", s.sh("git rev-parse HEAD"), head)
+		s.sh("git fsck --strict; git ls-files " + stagingFolder + " | (! grep .); git rm -q --cached --ignore-unmatch hidden now.log")
+		return true
+	})
+}
+
+func TestEditDuringARestoreIsNeverOverwritten(t *testing.T) {
+	t.Parallel()
+	atEachStep(t, func(s scene, n int) bool {
+		happened, err := s.applyWith(s.plan(s.target), n, func() { s.sh("echo typed just now >edited") })
+		if !happened {
+			return false
+		}
+		if err != nil {
+			s.refused(err, `"edited" changed during the restore`)
+		}
+		s.sh("grep typed edited; echo two >edited")
+		s.takeBack()
+		return true
+	})
+}

@@ -1,0 +1,129 @@
+package restore
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestRestoreSparesWhatACheckpointCannotSee(t *testing.T) {
+	for name, test := range map[string]struct{ then, now, want, spared string }{
+		"ignored then": {
+			then: "echo data >.gitignore", now: "echo mine >data; : >.gitignore",
+			want: "grep mine data; grep data .gitignore", spared: "data was ignored then",
+		},
+		"ignored now, and no longer afterwards": {
+			now: "echo data >.gitignore; echo mine >data", want: "grep mine data; test ! -e .gitignore",
+		},
+		"ignored now, but tracked": {
+			now: "echo data >.gitignore; echo mine >data; git add -f data", want: "grep mine data", spared: "data is ignored",
+		},
+		"a secret": {now: "echo key >.env; echo key >a.pem; git add a.pem", want: "test -e .env -a -e a.pem", spared: "a.pem is a secret"},
+		"large":    {now: "seq 1000 >large", want: "test -e large"},
+		"an ignored file in a folder that was a file": {
+			then: "echo '*.log' >.gitignore; echo file >x", now: "rm x; mkdir x; echo mine >x/a.log",
+			want: "grep mine x/a.log", spared: "x is now a folder",
+		},
+		"a nested repository": {
+			then: "mkdir lib; echo old >lib/a", now: "git rm -rq --cached lib; cd lib; echo new >a; git init -q; git add a; git commit -qm a",
+			want: "grep new lib/a", spared: "lib is a submodule or nested",
+		},
+		"a pipe": {then: "echo file >x", now: "rm x; mkfifo x", want: "test -p x", spared: "x is now a pipe"},
+		"the memory": {
+			then: "mkdir .autodev; echo old >.autodev/memory.md", now: "echo new >.autodev/memory.md", want: "grep new .autodev/memory.md",
+		},
+		"what a symlink leads to": {
+			then: "mkdir d; echo old | tee d/a >f", now: `rm -r d f; echo outside >"$RUN/a"; ln -s "$RUN" d; ln -s "$RUN/a" f`,
+			want: `grep outside "$RUN/a"; grep old d/a; grep old f; test ! -L d -a ! -L f`,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newCheckout(t, "echo one >edited\n"+test.then)
+			checkpoint := c.checkpoint()
+			c.sh("echo two >edited\n" + test.now)
+			before := c.files()
+			result := c.restore(checkpoint)
+			c.sh("grep one edited\n" + test.want)
+			var spared string
+			for _, file := range result.Spared {
+				spared += file.Path + " " + file.Why
+			}
+			if !strings.HasPrefix(spared, test.spared) || test.spared == "" && spared != "" {
+				t.Errorf("spared %q, want %q", spared, test.spared)
+			}
+			c.undo()
+			c.equal("after the undo", c.files(), before)
+		})
+	}
+}
+
+func TestFileThatWasTooLargeThenIsNotDeleted(t *testing.T) {
+	c := newCheckout(t, "")
+	c.sh("seq 1000 >data")
+	checkpoint := c.checkpoint()
+	c.sh("echo small >data")
+	r := c.restorer()
+	r.LeftOut = []string{"data"}
+	plan, err := r.Plan(t.Context(), 0, checkpoint)
+	c.ok(err)
+	c.equal("idle", plan.Idle(), true)
+}
+
+func TestFilesThatComeIntoViewAreNamed(t *testing.T) {
+	c := newCheckout(t, "")
+	checkpoint := c.checkpoint()
+	c.sh("echo data >.gitignore; echo mine >data")
+	c.equal("unignored", c.restore(checkpoint).Unignored, []string{"data"})
+}
+
+func TestOverwrittenIgnoredFileComesBackAfterGC(t *testing.T) {
+	c := newCheckout(t, "echo old >config")
+	checkpoint := c.checkpoint()
+	c.sh("git rm -q --cached config; echo config >.gitignore; seq 1000 >config; chmod 600 config")
+	before := c.files()
+	c.restore(checkpoint)
+	c.sh("grep old config; git gc -q --prune=now; git fsck --strict")
+	c.undo()
+	c.equal("after the undo", c.files(), before)
+}
+
+func TestFileThatIsTheSameIsNotTouched(t *testing.T) {
+	c := newCheckout(t, "echo one | tee same >edited; touch -t 202001010000 same")
+	checkpoint := c.checkpoint()
+	before := c.sh("echo two >edited; ls -li same")
+	c.restore(checkpoint)
+	c.equal("the file", c.sh("ls -li same"), before)
+}
+
+func TestUndoSavesLaterEditsAndASecondUndoBringsThemBack(t *testing.T) {
+	c := newCheckout(t, "echo one | tee a >b")
+	checkpoint := c.checkpoint()
+	c.sh("echo two >a")
+	before := c.files()
+	c.restore(checkpoint)
+	c.sh("echo later | tee a b >c")
+	later := c.files()
+	c.undo()
+	c.equal("after the undo", c.files(), before)
+	c.undo()
+	c.equal("after the second", c.files(), later)
+}
+
+func TestNameThatIsNotUTF8IsUndone(t *testing.T) {
+	c := newCheckout(t, "")
+	checkpoint := c.checkpoint()
+	c.sh(`echo mine >$'caf\xe9'`)
+	before := c.files()
+	c.restore(checkpoint)
+	c.equal("after the restore", c.files(), files{})
+	c.undo()
+	c.equal("after the undo", c.files(), before)
+}
+
+func TestDamagedRecordIsNamed(t *testing.T) {
+	c := newCheckout(t, "")
+	c.ok(os.WriteFile(c.record(), []byte("{"), 0o600))
+	_, err := c.restorer().PlanUndo(t.Context())
+	c.refused(err, c.record())
+}
