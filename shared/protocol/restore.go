@@ -67,7 +67,7 @@ type RestorePreview struct {
 	RestoreTarget
 	// Digest names these very changes, so that no others are made in their place.
 	Digest string `json:"digest"`
-	// Live means that the run is working, so the files may change before it has paused.
+	// Live means that the run is working or due to be relaunched, so the files may change before it has paused.
 	Live bool `json:"live,omitzero"`
 	// Interrupted means that this finishes or undoes a restore that stopped halfway.
 	Interrupted bool     `json:"interrupted,omitzero"`

@@ -29,6 +29,7 @@ const (
 	groupWatch  = "watch"
 	groupSteer  = "steer"
 	groupRun    = "run"
+	groupFiles  = "files"
 	groupAgents = "agents"
 )
 
@@ -93,6 +94,7 @@ With no command, it relaunches a run that died, and prints the status.`,
 		&cobra.Group{ID: groupWatch, Title: "Watch:"},
 		&cobra.Group{ID: groupSteer, Title: "Steer:"},
 		&cobra.Group{ID: groupRun, Title: "Start and stop:"},
+		&cobra.Group{ID: groupFiles, Title: "Go back:"},
 		&cobra.Group{ID: groupAgents, Title: "For agents:"},
 	)
 	root.AddCommand(
@@ -114,6 +116,9 @@ With no command, it relaunches a run that died, and prints the status.`,
 		newPauseCommand(a),
 		newResumeCommand(a),
 		newStopCommand(a),
+		newCheckpointsCommand(a),
+		newDiffCommand(a),
+		newRestoreCommand(a),
 		newMergeCommand(a),
 		newNewRunCommand(a),
 		newMCPCommand(a),

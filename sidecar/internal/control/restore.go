@@ -34,7 +34,7 @@ func (r *Run) PreviewRestore(ctx context.Context, target protocol.RestoreTarget)
 	if err != nil {
 		return protocol.RestorePreview{}, err
 	}
-	plan.Preview.Live = alive(state)
+	plan.Preview.Live = state.Status.Active()
 	return plan.Preview, nil
 }
 

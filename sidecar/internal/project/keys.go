@@ -55,7 +55,7 @@ func ConfigKeys() []Key {
 		{Name: "waitBaseSec", Min: minTime, Max: yearInSec, About: "Seconds that a first wait lasts; each further wait in a row doubles it."},
 		{Name: "waitMaxSec", Min: minTime, Max: yearInSec, About: "Seconds that one wait lasts at most."},
 		{Name: "maxWaitMin", Min: minTime, Max: yearInMin, About: "Minutes of waiting in a row after which the run pauses."},
-		{Name: "checkpoints", About: "Whether uncommitted work is committed as a baseline when a run starts."},
+		{Name: "checkpoints", About: "Whether uncommitted work is committed as a baseline when a run starts, and a checkpoint is kept after each turn that changes files."},
 		{Name: "maxFileMB", Min: minSizeMB, Max: maxSizeMB, About: "Size in megabytes past which an untracked file is left out of baselines and snapshots."},
 		{Name: "suspendOnCompletion", About: "Whether the machine is suspended when the run ends or stops for you."},
 		{Name: "suspendGraceSec", Min: minTime, Max: yearInSec, About: "Seconds before that suspend, in which `autodev stop` cancels it."},

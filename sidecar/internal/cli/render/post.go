@@ -104,14 +104,7 @@ func credit(post protocol.Post) string {
 func Changes(changes []protocol.Change, total int) []string {
 	var lines []string
 	for _, change := range changes[:min(len(changes), shownChanges)] {
-		sign := Urgent("~")
-		switch change.Kind {
-		case protocol.Added:
-			sign = Good("+")
-		case protocol.Deleted:
-			sign = Bad("-")
-		}
-		lines = append(lines, sign+" "+Line(change.Path))
+		lines = append(lines, Change(change))
 	}
 	if more := max(total, len(changes)) - len(lines); more > 0 {
 		lines = append(lines, Faint(fmt.Sprintf("and %d more", more)))

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control"
+)
+
+func newCheckpointsCommand(a *app) *cobra.Command {
+	cmd := a.jsonFlag(&cobra.Command{
+		Use:     "checkpoints",
+		GroupID: groupFiles,
+		Short:   "List the states of the files that can be restored",
+		Example: "  autodev checkpoints",
+		Args:    takes(0, 0),
+		RunE:    a.withRun(a.checkpoints),
+	})
+	cmd.AddCommand(a.yesFlag(a.jsonFlag(&cobra.Command{
+		Use:     "prune",
+		Short:   "Drop the checkpoints of archived runs",
+		Example: "  autodev checkpoints prune",
+		Args:    takes(0, 0),
+		RunE:    a.withRun(a.prune),
+	})))
+	return cmd
+}
+
+func (a *app) checkpoints(ctx context.Context, run *control.Run, _ []string) error {
+	list, err := run.Checkpoints(ctx)
+	if err != nil {
+		return err
+	}
+	return show(a, list, func(list []protocol.Checkpoint) {
+		if len(list) == 0 {
+			a.say("No checkpoints. A run keeps one as it begins, and after each turn that changes files.")
+			return
+		}
+		for _, line := range a.printer.Checkpoints(list) {
+			a.say("%s", line)
+		}
+		a.say("")
+		a.sayWrapped(render.Strong("autodev diff SEQ") + " shows what one changed, and " + render.Strong("autodev restore SEQ") + " goes back to it.")
+	})
+}
+
+func (a *app) prune(ctx context.Context, run *control.Run, _ []string) error {
+	if err := run.Authorize(); err != nil {
+		return err
+	}
+	result, err := run.Prunable(ctx)
+	if err != nil {
+		return err
+	}
+	if result.Refs == 0 {
+		return show(a, result, func(protocol.PruneResult) { a.say("Nothing to prune: no archived run has checkpoints.") })
+	}
+	a.saySection("These archived runs lose their checkpoints, and the files that their restores saved",
+		[]string{render.Line(strings.Join(result.Runs, ", "))})
+	if err := a.agree(ctx, "Drop them for good?"); err != nil {
+		return err
+	}
+	if result, err = run.Prune(ctx); err != nil {
+		return err
+	}
+	return show(a, result, func(result protocol.PruneResult) {
+		a.say("Dropped the checkpoints of %s. In a repository, a later `git gc` frees their space.", render.Count(len(result.Runs), "archived run"))
+	})
+}
+
+func newDiffCommand(a *app) *cobra.Command {
+	var raw bool
+	cmd := a.jsonFlag(&cobra.Command{
+		Use:     "diff SEQ",
+		GroupID: groupFiles,
+		Short:   "Show what changed between a post and the checkpoint before it",
+		Example: "  autodev diff 12\n  autodev diff 12 --raw | git apply --reverse",
+		Args:    takes(1, 1),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+			return a.diff(ctx, run, args[0], raw)
+		}),
+	})
+	cmd.Flags().BoolVar(&raw, "raw", false, "print the exact bytes, for git apply")
+	return cmd
+}
+
+func (a *app) diff(ctx context.Context, run *control.Run, typed string, raw bool) error {
+	seq, err := parseSeq(typed)
+	if err != nil {
+		return err
+	}
+	diff, err := run.Diff(ctx, seq, true)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return a.printJSON(diff)
+	}
+	if len(diff.Files) == 0 {
+		fmt.Fprintf(a.stderr, "No file changed at #%d; `autodev checkpoints` lists the posts where some did.\n", seq)
+	}
+	for _, file := range diff.Files {
+		if raw {
+			_, err = io.WriteString(a.stdout, file.Patch)
+		} else {
+			err = a.printer.Print(render.Patch(file))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// parseSeq also takes a number as the thread shows it, after "#".
+func parseSeq(typed string) (int64, error) {
+	seq, err := strconv.ParseInt(strings.TrimPrefix(strings.TrimSpace(typed), "#"), 10, 64)
+	if err != nil || seq < 0 {
+		return 0, usagef("%q is not the number of a post; `autodev checkpoints` lists them", typed)
+	}
+	return seq, nil
+}

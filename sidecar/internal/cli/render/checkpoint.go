@@ -1,0 +1,75 @@
+package render
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"autodev/shared/protocol"
+)
+
+// Checkpoints is a table of one line each, cut to the terminal's width.
+func (p *Printer) Checkpoints(list []protocol.Checkpoint) (lines []string) {
+	var seqWidth, nameWidth, countWidth int
+	for _, c := range list {
+		seqWidth = max(seqWidth, len(strconv.FormatInt(c.Seq, 10)))
+		nameWidth = max(nameWidth, ansi.StringWidth(Line(c.From)))
+		countWidth = max(countWidth, len(Count(c.Changed, "file")))
+	}
+	width, _ := p.Size()
+	for _, c := range list {
+		count := ""
+		if c.Changed > 0 {
+			count = Count(c.Changed, "file")
+		}
+		name := p.Author(c.From) + strings.Repeat(" ", nameWidth-ansi.StringWidth(Line(c.From)))
+		line := fmt.Sprintf("%*d  %s  %s  %-*s  %s", seqWidth, c.Seq, Faint(c.TS.Local().Format("Jan _2 15:04")), name, countWidth, count, Line(c.Text))
+		if width > 0 {
+			line = ansi.Truncate(line, width, "…")
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// Patch is a file's patch in colour, with its control characters spelled out.
+func Patch(file protocol.FileDiff) string {
+	lines := strings.Split(Exact(strings.TrimSuffix(file.Patch, "\n")), "\n")
+	inHunks := false
+	for i, line := range lines {
+		switch {
+		case strings.HasPrefix(line, "@@"):
+			lines[i], inHunks = Faint(line), true
+		case strings.HasPrefix(line, "diff "):
+			lines[i], inHunks = Strong(line), false
+		case strings.HasPrefix(line, "Binary ") && file.Omitted == protocol.OmittedLarge:
+			lines[i] = Faint("The file is too large to show.")
+		case !inHunks:
+			lines[i] = Faint(line)
+		case strings.HasPrefix(line, "+"):
+			lines[i] = Good(line)
+		case strings.HasPrefix(line, "-"):
+			lines[i] = Bad(line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Change is a changed file's sign and its exact path, on one line.
+func Change(change protocol.Change) string {
+	sign := Urgent("~")
+	switch change.Kind {
+	case protocol.Added:
+		sign = Good("+")
+	case protocol.Deleted:
+		sign = Bad("-")
+	}
+	return sign + " " + Path(change.Path)
+}
+
+// Path is Exact text on one line.
+func Path(path string) string {
+	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(Exact(path))
+}

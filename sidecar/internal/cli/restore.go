@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control"
+)
+
+func newRestoreCommand(a *app) *cobra.Command {
+	var target protocol.RestoreTarget
+	cmd := a.yesFlag(a.jsonFlag(&cobra.Command{
+		Use:     "restore [SEQ]",
+		GroupID: groupFiles,
+		Short:   "Put the files back as they were at a checkpoint",
+		Long: `Put the files back as they were at a post, or with 0 as the run found them. It shows
+what will change and asks, saves all that it replaces, and leaves the run paused.
+Commits, ignored files, the thread and the memory stay as they are.`,
+		Example: "  autodev restore 12\n  autodev restore --undo",
+		Args:    takes(0, 1),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) (err error) {
+			if target.Undo == (len(args) == 1) {
+				return usagef("give either a checkpoint's number, which `autodev checkpoints` lists, or --undo")
+			}
+			if !target.Undo {
+				if target.Seq, err = parseSeq(args[0]); err != nil {
+					return err
+				}
+			}
+			return a.restore(ctx, run, target)
+		}),
+	}))
+	cmd.Flags().BoolVar(&target.Undo, "undo", false, "bring back the files as they were before the last restore")
+	return cmd
+}
+
+func (a *app) restore(ctx context.Context, run *control.Run, target protocol.RestoreTarget) error {
+	preview, err := run.PreviewRestore(ctx, target)
+	if err != nil {
+		return err
+	}
+	// A run is not paused for a question that cannot be answered.
+	if a.yes || a.interactive() {
+		if preview, err = a.quiesce(ctx, run, preview); err != nil {
+			return err
+		}
+	}
+	if !target.Undo && preview.Seq != target.Seq {
+		a.say("No file changed at #%d, so its checkpoint is %d.", target.Seq, preview.Seq)
+	}
+	a.sayRestorePreview(preview)
+	if len(preview.Changes) > 0 || preview.Live {
+		if err := a.agree(ctx, "Restore these files?"); errors.Is(err, errDeclined) {
+			return fmt.Errorf("%w; `autodev start` goes on with the run", err)
+		} else if err != nil {
+			return err
+		}
+	}
+	result, err := run.Restore(ctx, target, preview.Digest)
+	if err != nil {
+		return err
+	}
+	return show(a, result, a.sayRestored)
+}
+
+// quiesce pauses a run that may still write files, and then looks again.
+func (a *app) quiesce(ctx context.Context, run *control.Run, preview protocol.RestorePreview) (protocol.RestorePreview, error) {
+	if !preview.Live {
+		return preview, nil
+	}
+	a.sayWrapped("Pausing the run, which first ends its turn. To end the turn now, run " + render.Strong("autodev stop") + " in another terminal.")
+	if err := run.Quiesce(ctx); ctx.Err() != nil {
+		return preview, errors.New("nothing was restored; the run still pauses when its turn ends, unless you run `autodev resume`")
+	} else if err != nil {
+		return preview, err
+	}
+	return run.PreviewRestore(ctx, preview.RestoreTarget)
+}
+
+// sayRestorePreview names every file: the user is about to agree to all of them.
+func (a *app) sayRestorePreview(preview protocol.RestorePreview) {
+	if preview.Interrupted {
+		a.sayWrapped(render.Urgent("The last restore stopped halfway. This is what remains to do."))
+	}
+	var changes, spared []string
+	for _, change := range preview.Changes {
+		changes = append(changes, render.Change(change))
+	}
+	for _, file := range preview.Spared {
+		spared = append(spared, render.Path(file.Path+" "+file.Why))
+	}
+	a.saySection("Going back to "+restoreGoal(preview.RestoreTarget)+" changes "+render.Count(len(changes), "file"), changes)
+	a.saySection("Left alone", spared)
+}
+
+func (a *app) sayRestored(result protocol.RestoreResult) {
+	if !result.Restored {
+		a.say("Nothing to restore: no file needs to change for %s.", restoreGoal(result.RestoreTarget))
+		return
+	}
+	var unignored []string
+	for _, path := range result.Unignored {
+		unignored = append(unignored, render.Path(path))
+	}
+	a.saySection("No longer ignored, so the next start would commit them", unignored)
+	a.say("Restored %s to %s. The run is paused.", render.Count(len(result.Changes), "file"), restoreGoal(result.RestoreTarget))
+	a.sayWrapped(render.Strong("autodev restore --undo") + " takes this back, and " + render.Strong("autodev start") + " goes on from here.")
+}
+
+func restoreGoal(target protocol.RestoreTarget) string {
+	if target.Undo {
+		return "the state before the last restore"
+	}
+	return fmt.Sprintf("checkpoint %d", target.Seq)
+}
