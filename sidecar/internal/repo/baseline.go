@@ -22,8 +22,8 @@ type Baseline struct {
 
 // Baseline commits the uncommitted changes in the project's folder on the
 // current branch, as `git add -A . && git commit .` would without hooks or
-// signing. It can return an *UnfinishedError, a *LockedError or an
-// *UnsupportedError, and has then moved neither HEAD nor the index.
+// signing. It can return an *UnfinishedError or a *LockedError, and has then
+// moved neither HEAD nor the index.
 func (r *Repo) Baseline(ctx context.Context) (Baseline, error) {
 	if !r.writesToGit() {
 		if operation := r.Unfinished(); operation != "" {
@@ -42,6 +42,21 @@ func (r *Repo) Baseline(ctx context.Context) (Baseline, error) {
 	if operation := r.unfinished(); operation != "" {
 		return Baseline{}, &UnfinishedError{Operation: operation}
 	}
+	done, err := r.baseline(ctx, indexLock)
+	if err != nil {
+		return Baseline{}, fmt.Errorf("commit the baseline: %w", err)
+	}
+	return done, nil
+}
+
+func (r *Repo) baseline(ctx context.Context, indexLock *lock) (Baseline, error) {
+	found, err := r.survey(ctx)
+	if err != nil {
+		return Baseline{}, err
+	}
+	if found.needsGit {
+		return r.baselineWithGit(ctx, found, indexLock)
+	}
 	if err := r.objects.refreshPacks(); err != nil {
 		return Baseline{}, err
 	}
@@ -49,11 +64,7 @@ func (r *Repo) Baseline(ctx context.Context) (Baseline, error) {
 	if err != nil {
 		return Baseline{}, err
 	}
-	done, err := r.carryOut(ctx, p, indexLock)
-	if err != nil {
-		return Baseline{}, fmt.Errorf("commit the baseline: %w", err)
-	}
-	return done, nil
+	return r.carryOut(ctx, p, indexLock)
 }
 
 // carryOut moves the branch before the index, as git does. If it is cut short
@@ -83,7 +94,7 @@ func (r *Repo) carryOut(ctx context.Context, p *plan, indexLock *lock) (Baseline
 		if err != nil {
 			return done, err
 		}
-		if err := r.advanceHead(ctx, p.head, commit, "commit: "+baselineSubject); err != nil {
+		if err := r.advanceHead(ctx, p.head, commit, baselineMove); err != nil {
 			return done, err
 		}
 		done.Commit = commit.String()
@@ -113,17 +124,24 @@ func (r *Repo) keepStaged(ctx context.Context, p *plan) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if !losesStaged(staged, unstaged) {
+		return "", nil
+	}
+	commit, err := r.commitProject(p, tree, stagedSubject)
+	if err != nil {
+		return "", err
+	}
+	name := stagedRef(tree.String())
+	return name, r.writeRef(ctx, name, commit)
+}
+
+// losesStaged reports whether staging what is on disk would replace a staged change.
+func losesStaged(staged, unstaged []protocol.Change) bool {
 	replaced := map[string]bool{}
 	for _, change := range unstaged {
 		replaced[change.Path] = change.Kind != protocol.Added
 	}
-	if !slices.ContainsFunc(staged, func(change protocol.Change) bool { return replaced[change.Path] }) {
-		return "", nil
-	}
-	commit, err := r.commitProject(p, tree, "autodev: staged before baseline")
-	if err != nil {
-		return "", err
-	}
-	name := ownRefs + "staged/" + tree.String()[:12]
-	return name, r.writeRef(ctx, name, commit)
+	return slices.ContainsFunc(staged, func(change protocol.Change) bool { return replaced[change.Path] })
 }
+
+func stagedRef(tree string) string { return ownRefs + "staged/" + tree[:12] }

@@ -20,6 +20,25 @@ func (c classic) head(context.Context) (string, error) {
 	return hashText(head.hash), err
 }
 
+func (c classic) branch(context.Context) (string, error) {
+	head, err := c.readHead()
+	return head.branch(), err
+}
+
+func (c classic) advance(ctx context.Context, from, to, message string) error {
+	head, err := c.readHead()
+	if err != nil {
+		return err
+	}
+	return c.advanceHead(ctx, ref{head.name, plumbing.NewHash(from)}, plumbing.NewHash(to), message)
+}
+
+func (c classic) setRef(ctx context.Context, name, commit string) error {
+	return c.writeRef(ctx, name, plumbing.NewHash(commit))
+}
+
+func (c classic) hasPseudoRef(name string) bool { return exists(filepath.Join(c.gitDir, name)) }
+
 func (c classic) pin(ctx context.Context, name string, s protocol.Snapshot) error {
 	if kept, err := c.readRef(ownRefs + name); err == nil && !kept.hash.IsZero() {
 		if old, err := c.readPin(name, kept.hash); err == nil && old.Snapshot.Tree == s.Tree && old.Snapshot.Head == s.Head {

@@ -14,6 +14,8 @@ const (
 	ownName         = "AutoDev"
 	ownEmail        = "autodev@localhost"
 	baselineSubject = "autodev: baseline before run"
+	baselineMove    = "commit: " + baselineSubject
+	stagedSubject   = "autodev: staged before baseline"
 )
 
 func ownSignature() object.Signature {
@@ -32,8 +34,8 @@ func userSignature(settings config) object.Signature {
 }
 
 // isBaseline looks at the committer too, so that work amended into a baseline counts.
-func isBaseline(commit *object.Commit) bool {
-	return commit.Committer.Email == ownEmail && strings.TrimSpace(commit.Message) == baselineSubject
+func isBaseline(committer, message string) bool {
+	return committer == ownEmail && strings.TrimSpace(message) == baselineSubject
 }
 
 // commit durably stores a tree and a commit of it, with AutoDev as committer.

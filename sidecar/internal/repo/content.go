@@ -90,25 +90,31 @@ func (t treeReader) find(path string) (object.TreeEntry, error) {
 
 // OpenBlob streams the bytes of an Entry's file, or its symlink's target.
 func (r *Repo) OpenBlob(ctx context.Context, hash string) (io.ReadCloser, error) {
+	content, _, err := r.openBlob(ctx, hash)
+	return content, err
+}
+
+func (r *Repo) openBlob(ctx context.Context, hash string) (content io.ReadCloser, size int64, err error) {
 	blob, err := parseHash(hash)
 	if err = errors.Join(err, ctx.Err()); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	for _, dir := range slices.Concat([]string{r.options.Store}, r.objects.gitDirs) {
 		if dir == "" {
 			continue
 		}
-		if stream, err := streamLoose(loosePath(dir, blob)); err == nil {
-			return stream, nil
+		if content, size, err = streamLoose(loosePath(dir, blob)); err == nil {
+			return content, size, nil
 		} else if !isAbsent(err) {
-			return nil, fmt.Errorf("read git object %s: %w", hash, err)
+			return nil, 0, fmt.Errorf("read git object %s: %w", hash, err)
 		}
 	}
 	packed, err := r.objects.read(blob)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	return packed.Reader()
+	content, err = packed.Reader()
+	return content, packed.Size(), err
 }
 
 type looseStream struct {
@@ -116,19 +122,19 @@ type looseStream struct {
 	file *os.File
 }
 
-func streamLoose(path string) (io.ReadCloser, error) {
+func streamLoose(path string) (content io.ReadCloser, size int64, err error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	reader, err := objfile.NewReader(file)
 	if err == nil {
-		_, _, err = reader.Header()
+		_, size, err = reader.Header()
 	}
 	if err != nil {
-		return nil, errors.Join(err, file.Close())
+		return nil, 0, errors.Join(err, file.Close())
 	}
-	return looseStream{reader, file}, nil
+	return looseStream{reader, file}, size, nil
 }
 
 func (s looseStream) Close() error { return errors.Join(s.Reader.Close(), s.file.Close()) }

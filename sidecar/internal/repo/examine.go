@@ -69,6 +69,7 @@ func (s *scanner) examineAs(at *place, stat fileStat, staged trackedName, before
 	it := item{name: name, mode: s.modeOf(stat, staged.file), stat: stat, settled: stat.settledBy(s.started)}
 	var err error
 	switch {
+	case s.namesOnly:
 	case before != nil && before.settled && before.stat == stat:
 		it.hash = before.hash
 	case s.previous == nil && staged.file != nil && staged.file.describes(stat) && stat.settledBy(s.indexWritten):
@@ -91,8 +92,8 @@ func (s *scanner) examineFolder(at *place, stat fileStat, staged trackedName) it
 	}
 	nested, isRepository, _ := repositoryAt(s.onDisk(at.path + name)) // to git, a broken .git is none
 	if isRepository {
-		if head, err := nested.readHead(); err == nil && !head.hash.IsZero() {
-			return item{name: name, mode: filemode.Submodule, hash: head.hash}
+		if commit := nested.nestedCommit(); !commit.IsZero() {
+			return item{name: name, mode: filemode.Submodule, hash: commit}
 		}
 	}
 	switch {

@@ -25,8 +25,13 @@ type project struct {
 // newProject makes a repository with one commit, then runs script in it.
 func newProject(t testing.TB, script string) project {
 	t.Helper()
+	return newProjectIn(t, "sha1", script)
+}
+
+func newProjectIn(t testing.TB, objectFormat, script string) project {
+	t.Helper()
 	p := project{t, t.TempDir()}
-	p.sh(`git init -q -b main; git config user.name Dev; git config user.email dev@example.invalid
+	p.sh(`git init -q -b main --object-format=` + objectFormat + `; git config user.name Dev; git config user.email dev@example.invalid
 		mkdir src; echo one >src/a.txt; echo readme >README.md; commit first
 		` + script)
 	return p
@@ -70,7 +75,7 @@ func (p project) equal(what string, got, want any) {
 	}
 }
 
-func (p project) open() *Repo { return p.openWith(Options{Checkpoints: true}) }
+func (p project) open() *Repo { return p.openWith(Options{Checkpoints: true, Store: p.TempDir()}) }
 
 func (p project) openWith(options Options) *Repo {
 	p.Helper()

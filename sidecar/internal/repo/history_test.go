@@ -35,17 +35,20 @@ func TestOnlyANewCommitThatChangesTheProjectCounts(t *testing.T) {
 		{"a commit of .autodev", "", "mkdir src/.autodev; echo m >src/.autodev/memory.md; commit memory", false},
 		{"a head that is gone", work, "git reset -q --hard HEAD^; git reflog expire --expire=now --all; rm .git/ORIG_HEAD; git gc -q --prune=now", false},
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			t.Parallel()
-			top := newProject(t, c.before)
-			p := project{t, top.dir + "/src"}
-			r := p.open()
-			since := p.snapshot(r)
-			top.sh(c.turn)
-			got, err := r.HasNewCommit(t.Context(), since, p.snapshot(r))
-			p.ok(err)
-			p.equal("new commit", got, c.want)
-		})
+		for _, format := range []string{"sha1", "sha256"} {
+			t.Run(c.name+"/"+format, func(t *testing.T) {
+				if format != "sha1" {
+					skipShort(t)
+				}
+				t.Parallel()
+				top := newProjectIn(t, format, c.before)
+				p := project{t, top.dir + "/src"}
+				r := p.open()
+				since := p.snapshot(r)
+				top.sh(c.turn)
+				p.equal("new commit", p.hasNewCommit(r, since, p.snapshot(r)), c.want)
+			})
+		}
 	}
 }
 

@@ -41,6 +41,7 @@ type stagingArea struct {
 	records    []record // sorted by path
 	top        *trackedFolder
 	conflicted bool
+	listed     bool     // by the git program: it holds no hashes or stats
 	stat       fileStat // of the index file
 	settled    bool
 }
@@ -56,6 +57,15 @@ func (a *stagingArea) span(prefix string) (start, end int) {
 func (a *stagingArea) under(prefix string) []*entry {
 	start, end := a.span(prefix)
 	return entriesOf(a.records[start:end])
+}
+
+func (a *stagingArea) paths(prefix string) []string {
+	start, end := a.span(prefix)
+	paths := make([]string, 0, end-start)
+	for _, r := range a.records[start:end] {
+		paths = append(paths, r.path)
+	}
+	return paths
 }
 
 func entriesOf(records []record) []*entry {
@@ -81,19 +91,30 @@ func (r *Repo) readIndex() (*stagingArea, error) {
 	if r.index != nil && r.index.stat == stat && (r.index.settled || r.index.matchesChecksum(r.indexPath())) {
 		return r.index, nil
 	}
+	area, err := r.loadIndex()
+	if err != nil {
+		return nil, err
+	}
+	area.stat, area.settled = stat, stat.settledBy(now)
+	r.index = area
+	return area, nil
+}
+
+func (r *Repo) loadIndex() (*stagingArea, error) {
+	if r.foreignObjects {
+		return r.listIndex()
+	}
 	raw, err := os.ReadFile(r.indexPath())
 	if err != nil {
 		return nil, err
 	}
 	area, err := decodeIndex(raw)
 	if errors.Is(err, index.ErrUnknownExtension) {
-		return nil, r.unsupported("has a split or sparse index", "run `git update-index --no-split-index` or `git sparse-checkout disable`")
+		return r.listIndex()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s is damaged (delete it and run `git reset` to rebuild it): %w", r.indexPath(), err)
 	}
-	area.stat, area.settled = stat, stat.settledBy(now)
-	r.index = area
 	return area, nil
 }
 

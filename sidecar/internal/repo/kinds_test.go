@@ -1,91 +1,240 @@
 package repo
 
 import (
-	"errors"
+	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/repotest"
 )
 
-func TestOrdinaryKindsAgreeWithGit(t *testing.T) {
-	for kind := range strings.FieldsSeq(`plain no-commits detached nested-ignore info-exclude excludes-file tracked-ignored
-		symlinks filemode-false submodule nested-repo linked-worktree index-v4 intent-to-add partly-staged
-		assume-unchanged skip-worktree shallow partial-clone alternates packed odd-names file-dir-swap subfolder
-		failing-hook gpgsign no-identity`) {
+// userState is all that a checkpoint must leave as it was.
+const userState = `git --no-optional-locks status --porcelain=v2 --branch; git stash list; cksum "$(git rev-parse --git-path index)" || true`
+
+// rawTree is gitsTree with no conversion, index flag or sparse checkout in the way.
+func (p project) rawTree() string {
+	p.Helper()
+	return p.sh(`info=$(git rev-parse --path-format=absolute --git-common-dir)/info; mkdir -p "$info"
+		echo '* -text -filter -ident -working-tree-encoding' >"$info/attributes"
+		git ls-files --stage --full-name -z :/ >"$info/listed"
+		export GIT_INDEX_FILE=$info/judge; git="git -c core.sparseCheckout=false -c index.sparse=false -c core.splitIndex=false"
+		$git update-index -z --index-info <"$info/listed"
+		$git add -A .; $git write-tree --prefix="$(git rev-parse --show-prefix)"; rm "$info"/{attributes,listed,judge}`)
+}
+
+// gitFiles reads every file that git keeps for the repository.
+func (p project) gitFiles() map[string]string {
+	p.Helper()
+	return project{p.TB, p.sh("git rev-parse --path-format=absolute --git-common-dir")}.bytesUnder(".")
+}
+
+// agreesWithGit takes a project with uncommitted changes through a run's start and one turn.
+func (p project) agreesWithGit() Baseline {
+	ctx, untouched := p.Context(), p.gitFiles()
+	private := p.openWith(Options{Store: p.TempDir()})
+	unkept := p.snapshot(private)
+	p.ok(private.Pin(ctx, "run/0", unkept))
+	r := p.open()
+	pending, err := r.Pending(ctx)
+	p.ok(err)
+	p.equal(".git with checkpoints off", maps.Equal(p.gitFiles(), untouched), true)
+
+	before, start := p.sh(userState), p.snapshot(r)
+	p.ok(r.Keep(ctx, "run", 0, start))
+	p.equal("snapshot with checkpoints off", unkept, start)
+	p.equal("state after a checkpoint", p.sh(userState), before)
+	p.equal("checkpoint", p.sh("git fsck --strict >&2; git rev-parse refs/autodev/run/0:"), p.rawTree())
+
+	if operation := r.Unfinished(); operation != "" {
+		untouched = p.bytesUnder(".")
+		_, err = r.Baseline(ctx)
+		p.equal("refusal", err, &UnfinishedError{Operation: operation})
+		p.equal("files after a refusal", maps.Equal(p.bytesUnder("."), untouched), true)
+		return Baseline{}
+	}
+	const flags = "git ls-files -v | grep -v ^H || true"
+	want, flagged := p.gitsTree(), p.sh(flags)
+	baseline := p.baseline(r)
+	p.equal("baseline", p.sh("git rev-parse HEAD:./"), want)
+	p.equal("changes", baseline.Pending, pending)
+	p.equal("reflog", p.sh("git reflog -1 --format='%H %gs'"), baseline.Commit+" "+baselineMove)
+	p.equal("status", p.sh("git status --porcelain --ignore-submodules=dirty ."), "")
+	p.equal("index flags", p.sh(flags), flagged)
+	p.equal("second baseline", p.baseline(r), Baseline{Pending: Pending{Branch: p.sh("git branch --show-current")}})
+	base := p.snapshot(r)
+	p.equal("files after the baseline", base.Tree, start.Tree)
+	p.equal("credit for the baseline", p.hasNewCommit(r, start, base), false)
+	p.takesATurn(r, base)
+	return baseline
+}
+
+func (p project) takesATurn(r *Repo, base protocol.Snapshot) {
+	ctx := p.Context()
+	p.sh(`printf 'work\r\nand\n' >work.txt; git add work.txt
+		git -c user.name=Agent -c user.email=agent@example.invalid commit -q --no-verify --no-gpg-sign -m work work.txt`)
+	now := p.snapshot(r)
+	p.ok(r.Keep(ctx, "run", 1, now))
+	p.equal("credit for a commit", p.hasNewCommit(r, base, now), true)
+	p.equal("next checkpoint", p.sh("git gc -q --prune=now; git fsck --strict >&2; git rev-parse refs/autodev/run/1:"), p.rawTree())
+	p.equal("bytes", p.read(r, now, "work.txt"), "work\r\nand\n")
+	captured, err := r.Capture(ctx, []string{"work.txt"})
+	p.ok(err)
+	differences, err := r.Differences(ctx, base.Tree, now.Tree)
+	p.ok(err)
+	alone, err := r.Differences(ctx, "", captured)
+	p.ok(err)
+	p.equal("differences", differences, alone)
+	p.ok(r.Unpin(ctx, "run/0", "run/never"))
+	pins, err := r.Pins(ctx, "run/")
+	p.ok(err)
+	p.equal("pins", len(pins), 1)
+	p.equal("pin", pins[0].Snapshot, now)
+}
+
+func (p project) hasNewCommit(r *Repo, since, now protocol.Snapshot) bool {
+	p.Helper()
+	found, err := r.HasNewCommit(p.Context(), since, now)
+	p.ok(err)
+	return found
+}
+
+func TestEveryKindAgreesWithGit(t *testing.T) {
+	for _, kind := range repotest.Kinds() {
+		if testing.Short() && !slices.Contains([]string{"plain", "autocrlf", "sha256"}, kind) {
+			continue
+		}
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			p := newKind(t, kind)
-			r := p.open()
-			const state = `git --no-optional-locks status --porcelain=v2 --branch; cksum "$(git rev-parse --git-path index)" || true`
-			before := p.sh(state)
-			snapshot := p.snapshot(r)
-			p.ok(r.Keep(t.Context(), "run", 0, snapshot))
-			pending, err := r.Pending(t.Context())
+			ignored, err := p.open().Ignores(t.Context(), nil, []string{".env", "README.md"})
 			p.ok(err)
-			p.equal("state after a checkpoint", p.sh(state), before)
-			p.sh("git fsck --strict")
-
-			want := p.gitsTree()
-			if slices.Contains([]string{"assume-unchanged", "skip-worktree"}, kind) {
-				p.equal("hidden file", p.sh("git show refs/autodev/run/0:src/a.txt"), "hidden edit")
-			} else {
-				p.equal("snapshot", snapshot.Tree, want)
-			}
-
-			const flags = "git ls-files -v | grep -v ^H || true"
-			flagged := p.sh(flags)
-			baseline := p.baseline(r)
-			p.equal("baseline", p.sh("git rev-parse HEAD:./"), want)
-			p.equal("changes", baseline.Pending, pending)
-			p.equal("reflog", p.sh("git reflog -1 --format='%H %gs'"), baseline.Commit+" commit: "+baselineSubject)
-			p.equal("status", p.sh("git status --porcelain --ignore-submodules=dirty ."), "")
-			p.equal("index flags", p.sh(flags), flagged)
+			p.equal("ignored", ignored, []bool{true, false})
+			baseline := p.agreesWithGit()
+			p.equal("refused", baseline.Commit == "", kind == "merge-conflict" || kind == "rebase")
 			p.equal("staged content kept", baseline.Staged != "", kind == "partly-staged")
-			p.sh("git fsck --strict")
-			p.equal("second baseline", p.baseline(r), Baseline{Pending: Pending{Branch: p.sh("git branch --show-current")}})
 		})
 	}
 }
 
-func TestKindsThatCannotBeReadExactlyAreRefused(t *testing.T) {
-	for kind, cause := range map[string]string{
-		"autocrlf": "core.autocrlf", "eol-crlf": "eol=crlf", "filter": "filter=rot", "sparse": "sparse",
-		"sparse-index": "sparse", "split-index": "split index", "sha256": "sha256",
-	} {
+func TestKindsAgreeWithGitWhenItsProgramDoesTheStaging(t *testing.T) {
+	skipShort(t)
+	for kind := range strings.FieldsSeq("submodule intent-to-add partly-staged skip-worktree file-dir-swap gpgsign no-identity") {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			refused(newKind(t, kind), cause)
+			p := newKind(t, kind)
+			p.sh("echo '* text=auto' >.gitattributes; git config core.safecrlf false")
+			p.equal("staged content kept", p.agreesWithGit().Staged != "", kind == "partly-staged")
 		})
 	}
-	for script, cause := range map[string]string{
-		"git config extensions.refStorage reftable":                                 "reftable",
-		"git update-index --split-index":                                            "split",
-		"echo '*.bin filter=lfs -text' >src/.gitattributes; commit attributes":      "filter=lfs",
-		`printf '\xef\xbb\xbf# ends\r\n* text\r\n' >.gitattributes`:                 `"text"`,
-		`printf '\xef\xbb\xbf[CORE] AutoCRLF\r\n' >x; git config include.path ../x`: "core.autocrlf",
+}
+
+func TestOtherFormatsAgreeWithGitOnAwkwardTrees(t *testing.T) {
+	skipShort(t)
+	for kind := range strings.FieldsSeq("no-commits detached linked-worktree odd-names subfolder") {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			project{t, repotest.Build(t, kind, "GIT_DEFAULT_HASH=sha256", "GIT_DEFAULT_REF_FORMAT=reftable")}.agreesWithGit()
+		})
+	}
+}
+
+func skipShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs git many times")
+	}
+}
+
+func TestEverySourceOfConversionIsFound(t *testing.T) {
+	for name, script := range map[string]string{
+		"a BOM and CRLF":      `printf '\xef\xbb\xbf# ends\r\n* text\r\n' >.gitattributes`,
+		"an ignored file":     `echo '* text' >src/.gitattributes; echo .gitattributes >.gitignore`,
+		"a file only staged":  `echo '* text' >src/.gitattributes; git add src; git update-index --skip-worktree src/.gitattributes; rm src/.gitattributes`,
+		"the user's file":     `echo '* eol=lf' >.git/mine; git config core.attributesFile "$PWD/.git/mine"`,
+		"an included setting": `printf '\xef\xbb\xbf[CORE] AutoCRLF = input\r\n' >.git/more; git config include.path more`,
 	} {
-		t.Run(cause, func(t *testing.T) { refused(newProject(t, script), cause) })
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, script+`; printf 'a\r\n' | tee src/old.txt >src/new.txt; git add src/old.txt; `+oldEntries)
+			r := p.open()
+			p.equal("bytes", p.read(r, p.snapshot(r), "src/old.txt"), "a\r\n")
+			p.baseline(r)
+			p.equal("committed", p.sh("git show HEAD:src/new.txt"), "a")
+		})
 	}
-	t.Run("ignored project", func(t *testing.T) {
-		p := newProject(t, "echo scratch >.gitignore; mkdir -p scratch/app")
-		p.dir += "/scratch/app"
-		refused(p, "is ignored")
-	})
 }
 
-func refused(p project, cause string) {
-	p.Helper()
-	before := p.bytesUnder(".")
-	_, err := Open(p.Context(), p.dir, Options{Checkpoints: true})
-	if !errors.As(err, new(*UnsupportedError)) || !strings.Contains(err.Error(), cause) {
-		p.Fatalf("got %v, want a refusal that names %q", err, cause)
-	}
-	p.equal("files", p.bytesUnder("."), before)
+func TestGitsProgramLeavesOutWhatBaselinesDo(t *testing.T) {
+	p := newProject(t, `echo '* text=auto' >.gitattributes; git config core.safecrlf true; printf 'a\r\nb\n' >mixed.txt
+		seq 1000 >'[big].bin'; touch b.bin .env.local git~1; mkfifo pipe; git init -q empty`)
+	baseline := p.baseline(p.openWith(Options{Checkpoints: true, MaxFileBytes: 1024}))
+	p.equal("left out", len(baseline.LeftOut), 4)
+	p.equal("committed", p.sh("git show --format='%an %cn' --name-only"), "Dev AutoDev\n\n.gitattributes\nb.bin\nmixed.txt")
 }
 
-func TestAttributesThatConvertNothingAreAccepted(t *testing.T) {
-	p := newProject(t, `printf '# * text\n*.png binary -text\ntext linguist-generated\n' >.gitattributes`)
+func TestGitsProgramLeavesAloneWhatIsOutsideTheProject(t *testing.T) {
+	top := newProject(t, "git config core.autocrlf input; echo src >.gitignore; echo staged >README.md; git add .; echo two >src/a.txt; touch src/ignored")
+	p := project{t, top.dir + "/src"}
+	p.equal("changes", p.baseline(p.open()).Changes, []protocol.Change{{Path: "a.txt", Kind: protocol.Modified}})
+	p.equal("status", top.sh("git status --porcelain"), "A  .gitignore\nM  README.md")
+}
+
+func TestAFailingFilterRefusesTheBaselineAndChangesNothing(t *testing.T) {
+	p := newProject(t, "git config filter.broken.clean false; git config filter.broken.required true; echo '*.bin filter=broken' >.gitattributes; echo x >a.bin")
+	before := p.sh(userState)
+	_, err := p.open().Baseline(t.Context())
+	p.equal("filter is named", err != nil && strings.Contains(err.Error(), "broken"), true)
+	p.equal("state", p.sh(userState+"; find .git -name '*.lock'"), before)
+}
+
+func TestOnlyKindsThatNeedGitsProgramAskForIt(t *testing.T) {
+	plain := newProject(t, `printf '# * text\n*.png binary -text\ntext linguist-generated\n' >.gitattributes`)
+	converted := newProject(t, "echo '* text=auto' >.gitattributes")
+	t.Setenv("PATH", "")
+	plain.baseline(plain.open())
+	_, err := converted.open().Baseline(t.Context())
+	converted.equal("says where to get git", err != nil && strings.Contains(err.Error(), "git-scm.com"), true)
+}
+
+func TestAFolderOutsideAnyWorkTreeIsComparedByItsContents(t *testing.T) {
+	for name, script := range map[string]string{
+		"no repository":     "rm -rf .git",
+		"an ignored folder": "echo app >.gitignore",
+		"a bare repository": "git config core.bare true",
+		"another work tree": `git config core.worktree "$PWD/src"`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			top := newProject(t, "mkdir app; echo '*.log' >app/.gitignore;"+script)
+			p, before := project{t, top.dir + "/app"}, top.bytesUnder(".")
+			r := p.open()
+			p.equal("is a repository", r.IsRepository(), false)
+			p.equal("baseline", p.baseline(r), Baseline{})
+			start := p.snapshot(r)
+			p.sh("echo new | tee new.txt >new.log")
+			now := p.snapshot(r)
+			p.ok(r.Keep(t.Context(), "run", 1, now))
+			changes, err := r.Changes(t.Context(), start, now)
+			p.ok(err)
+			p.equal("changes", changes, []protocol.Change{{Path: "new.txt", Kind: protocol.Added}})
+			p.sh("rm new.*")
+			p.equal("files", top.bytesUnder("."), before)
+		})
+	}
+}
+
+func TestANestedRepositoryOfAnotherFormatIsRecordedAsItsCommit(t *testing.T) {
+	p := newProject(t, "")
+	p.ok(os.Rename(repotest.Build(t, "reftable"), filepath.Join(p.dir, "inner")))
 	p.equal("snapshot", p.snapshot(p.open()).Tree, p.gitsTree())
+}
+
+func TestACherryPickInAReftableIsUnfinished(t *testing.T) {
+	p := newKind(t, "reftable")
+	p.sh("commit dirty; git revert --no-edit HEAD; git cherry-pick HEAD || true")
+	p.equal("operation", p.open().Unfinished(), "cherry-pick")
 }
 
 func TestIndexWithoutAChecksumIsRead(t *testing.T) {

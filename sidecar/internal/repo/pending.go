@@ -24,14 +24,59 @@ type Pending struct {
 func (r *Repo) Pending(ctx context.Context) (Pending, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	found, err := r.survey(ctx)
+	if err != nil || !r.writesToGit() || r.unfinished() != "" {
+		return found.Pending, err
+	}
+	if found.needsGit {
+		p, err := r.planWithGit(ctx, found, false)
+		if err != nil {
+			return Pending{}, err
+		}
+		p.discard()
+		return p.Pending, nil
+	}
 	p, err := r.plan(ctx, false)
 	if err != nil {
 		return Pending{}, err
 	}
-	if !r.writesToGit() || r.unfinished() != "" {
-		p.Changes = nil
-	}
 	return p.Pending, nil
+}
+
+// survey is what can be known of a baseline without reading a file.
+type survey struct {
+	Pending  // with no changes
+	settings config
+	ignored  bool // the project's folder is, so only its tracked files count
+	needsGit bool // only the git program can stage the files exactly
+}
+
+func (r *Repo) survey(ctx context.Context) (survey, error) {
+	settings, err := r.readConfig()
+	if err != nil {
+		return survey{}, err
+	}
+	staged, err := r.readIndex()
+	if err != nil {
+		return survey{}, err
+	}
+	start, err := r.projectPlace(settings, staged)
+	if err != nil {
+		return survey{}, err
+	}
+	found, err := r.scan(ctx, settings, staged, scanRequest{namesOnly: true, ownFolder: true})
+	if err != nil {
+		return survey{}, err
+	}
+	paths := staged.paths(r.prefix)
+	for _, file := range flatten(nil, r.prefix, found.top) {
+		paths = append(paths, file.Name)
+	}
+	branch, err := r.format.branch(ctx)
+	return survey{
+		Pending: Pending{Branch: branch, LeftOut: found.leftOut}, settings: settings, ignored: start.ignored,
+		needsGit: !settings.isClassic() || settings.isSparse() || staged.listed || r.converts(settings, paths),
+	}, err
 }
 
 // plan is a baseline worked out in memory.
@@ -53,9 +98,6 @@ func (r *Repo) plan(ctx context.Context, store bool) (*plan, error) {
 	if p.settings, err = r.readConfig(); err != nil {
 		return nil, err
 	}
-	if err := r.checkWorkTree(p.settings); err != nil {
-		return nil, err
-	}
 	if p.head, err = r.readHead(); err != nil {
 		return nil, err
 	}
@@ -67,9 +109,6 @@ func (r *Repo) plan(ctx context.Context, store bool) (*plan, error) {
 		return nil, err
 	}
 	p.files = keepHidden(flatten(nil, r.prefix, found.top), p.staged.under(r.prefix))
-	if err := r.checkAttributes(p.settings, p.files); err != nil {
-		return nil, err
-	}
 	if p.headTree, err = p.treeOf(p.head.hash); err != nil {
 		return nil, err
 	}

@@ -57,9 +57,6 @@ func (r *Repo) pin(ctx context.Context, name string, s protocol.Snapshot) error 
 	if err := r.format.pin(ctx, name, s); err != nil {
 		return err
 	}
-	if r.foreignObjects {
-		return nil
-	}
 	return r.shelf().remove(name)
 }
 

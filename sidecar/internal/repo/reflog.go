@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +17,7 @@ const reflogTail = 256 << 10
 
 // move is a line of a reflog.
 type move struct {
-	from, to plumbing.Hash
+	from, to string // "" before the first commit
 	message  string
 }
 
@@ -27,7 +28,7 @@ func (m move) makesNoCommit() bool {
 		strings.HasSuffix(action, "(start)") && strings.HasPrefix(detail, "checkout")
 }
 
-func (l layout) appendReflog(name string, m move) error {
+func (l layout) appendReflog(name string, from, to plumbing.Hash, message string) error {
 	path := l.refPath("logs", name)
 	if err := l.sharing.makeFolder(filepath.Dir(path)); err != nil {
 		return err
@@ -37,13 +38,12 @@ func (l layout) appendReflog(name string, m move) error {
 		return err
 	}
 	who := ownSignature()
-	_, err = fmt.Fprintf(file, "%s %s %s %d %s\t%s\n", m.from, m.to, who.String(), who.When.Unix(), who.When.Format("-0700"), m.message)
+	_, err = fmt.Fprintf(file, "%s %s %s %d %s\t%s\n", from, to, who.String(), who.When.Unix(), who.When.Format("-0700"), message)
 	return errors.Join(err, file.Sync(), file.Close(), l.sharing.apply(path))
 }
 
-// recentMoves returns the end of HEAD's reflog, oldest first.
-func (l layout) recentMoves() ([]move, error) {
-	file, err := os.Open(l.refPath("logs", headRef))
+func (c classic) moves(context.Context) ([]move, error) {
+	file, err := os.Open(c.refPath("logs", headRef))
 	if isAbsent(err) {
 		return nil, nil
 	}
@@ -63,7 +63,7 @@ func (l layout) recentMoves() ([]move, error) {
 	for line := range strings.SplitSeq(string(tail), "\n") {
 		fields, message, _ := strings.Cut(line, "\t")
 		if f := strings.SplitN(fields, " ", 3); len(f) == 3 && plumbing.IsHash(f[0]) && plumbing.IsHash(f[1]) {
-			moves = append(moves, move{plumbing.NewHash(f[0]), plumbing.NewHash(f[1]), message})
+			moves = append(moves, move{hashText(plumbing.NewHash(f[0])), f[1], message})
 		}
 	}
 	return moves, nil

@@ -126,7 +126,7 @@ func (l layout) advanceHead(ctx context.Context, from ref, to plumbing.Hash, mes
 		return err
 	}
 	for _, name := range names {
-		if err := l.appendReflog(name, move{from.hash, to, message}); err != nil {
+		if err := l.appendReflog(name, from.hash, to, message); err != nil {
 			return err
 		}
 	}

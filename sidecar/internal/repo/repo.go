@@ -4,11 +4,13 @@
 // It never changes a file in the work tree, and only Baseline touches the index
 // or a branch. go-git supplies the file formats. Its Worktree, SetIndex and
 // SetReference ignore git's locks and lose data, so they may not be used.
+// What go-git cannot read exactly is left to the git program; kinds.go tells which.
 package repo
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -46,8 +48,7 @@ type Repo struct {
 	last  *scan        // of the last snapshot: the stat cache
 }
 
-// Open finds the repository that holds projectDir. It writes nothing, and
-// returns an *UnsupportedError for a folder that it cannot read as git does.
+// Open finds the repository that holds projectDir, if any. It writes nothing.
 func Open(ctx context.Context, projectDir string, options Options) (*Repo, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -63,24 +64,47 @@ func Open(ctx context.Context, projectDir string, options Options) (*Repo, error
 	if found.gitDir == "" {
 		return r, r.openFolder()
 	}
-	r.format = classic{r}
-	if err := r.checkSupported(); err != nil {
-		return nil, err
-	}
-	r.objects, err = openObjectStore(filepath.Join(r.commonDir, "objects"), options)
+	settings, err := r.readConfig()
 	if err != nil {
 		return nil, err
 	}
-	return r, nil
+	if !r.isWorkTree(settings) {
+		return r, r.openFolder()
+	}
+	r.sharing, r.foreignObjects = sharingOf(settings), settings.hasForeignObjects()
+	staged, err := r.readIndex()
+	if err != nil {
+		return nil, err
+	}
+	start, err := r.projectPlace(settings, staged)
+	if err != nil {
+		return nil, err
+	}
+	if start.ignored && start.tracked == nil {
+		return r, r.openFolder()
+	}
+	r.format = program{r}
+	if settings.isClassic() {
+		r.format = classic{r}
+	}
+	if r.foreignObjects {
+		return r, r.openPrivateStore()
+	}
+	r.objects, err = openObjectStore(filepath.Join(r.commonDir, "objects"), options)
+	return r, err
 }
 
 // openFolder lets the private store stand in for .git, with no index, config or HEAD.
-func (r *Repo) openFolder() (err error) {
-	if r.options.Store == "" {
-		return errors.New("outside a git repository, snapshots need a folder for their objects")
-	}
+func (r *Repo) openFolder() error {
 	r.layout = layout{root: r.projectDir(), gitDir: r.options.Store, commonDir: r.options.Store}
-	r.format = noFormat{}
+	r.format, r.foreignObjects, r.index = noFormat{}, false, nil
+	return r.openPrivateStore()
+}
+
+func (r *Repo) openPrivateStore() (err error) {
+	if r.options.Store == "" {
+		return fmt.Errorf("snapshots of %s cannot be stored in git, and need a folder for their objects", r.projectDir())
+	}
 	r.objects, err = openObjectStore(r.options.Store, Options{Store: r.options.Store})
 	return err
 }

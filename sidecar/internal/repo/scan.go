@@ -67,6 +67,7 @@ type scanRequest struct {
 	previous  *scan  // the stat cache; without one, the index serves
 	store     bool   // write the blobs, not just hash them
 	batch     *batch // takes the blobs, if the caller has more to store with them
+	namesOnly bool   // read no file
 	ownFolder bool   // include .autodev/
 }
 

@@ -21,6 +21,9 @@ func (r *Repo) storeProject(ctx context.Context) (plumbing.Hash, error) {
 	if err := r.objects.refreshPacks(); err != nil {
 		return plumbing.ZeroHash, err
 	}
+	if r.last == nil && r.converts(settings, staged.paths(r.prefix)) {
+		r.last = &scan{top: &folder{}} // with a cache, however empty, the index is not believed
+	}
 	var previous *folder
 	if r.last != nil {
 		if !r.objects.has(r.last.top.tree) {

@@ -39,7 +39,9 @@ func (r *Repo) unfinished() string {
 		{"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"}, {"rebase-merge", "rebase"},
 		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"BISECT_LOG", "bisect"},
 	} {
-		if exists(filepath.Join(r.gitDir, sign.file)) {
+		// A reftable holds these two itself.
+		isRef := sign.file == "CHERRY_PICK_HEAD" || sign.file == "REVERT_HEAD"
+		if exists(filepath.Join(r.gitDir, sign.file)) || isRef && r.format.hasPseudoRef(sign.file) {
 			return sign.operation
 		}
 	}

@@ -19,12 +19,13 @@ func Kinds() []string {
 }
 
 // Build makes a repository of one kind, with uncommitted changes, and returns
-// the project's folder. The package's TestMain must be Main.
-func Build(t testing.TB, kind string) string {
+// the project's folder. GIT_DEFAULT_HASH or GIT_DEFAULT_REF_FORMAT in env makes
+// it in another format. The package's TestMain must be Main.
+func Build(t testing.TB, kind string, env ...string) string {
 	t.Helper()
 	var complaint strings.Builder
 	script := exec.CommandContext(t.Context(), "bash", "-c", kindsScript, "repo-kinds.sh", t.TempDir(), kind)
-	script.Stderr = &complaint
+	script.Env, script.Stderr = append(os.Environ(), env...), &complaint
 	out, err := script.Output()
 	if err != nil {
 		t.Fatalf("build a repository of the kind %s (this needs bash and git): %v\n%s", kind, err, &complaint)
@@ -48,6 +49,10 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(home)
+	// Housekeeping would go on after a test has ended.
+	if err := os.WriteFile(filepath.Join(home, ".gitconfig"), []byte("[maintenance]\nauto = false\n"), 0o600); err != nil {
+		panic(err)
+	}
 	env := map[string]string{
 		"PATH": installedGit() + string(os.PathListSeparator) + os.Getenv("PATH"), "TMPDIR": os.TempDir(),
 		"HOME": home, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1",

@@ -1,17 +1,14 @@
 package worktree
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/gitcli"
 )
 
 // git runs the git program in one folder.
@@ -22,28 +19,7 @@ type git struct {
 }
 
 func (g git) run(ctx context.Context, args ...string) (string, error) {
-	quiet := []string{
-		"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "commit.gpgSign=false",
-		"-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "submodule.recurse=false", "--no-optional-locks",
-	}
-	cmd := exec.CommandContext(ctx, "git", append(quiet, args...)...)
-	var complaint bytes.Buffer
-	cmd.Dir, cmd.Stdin, cmd.Stderr = g.dir, strings.NewReader(g.stdin), &complaint
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), redirectsGit), g.env...)
-	output, err := cmd.Output()
-	if _, exited := errors.AsType[*exec.ExitError](err); exited {
-		return "", fmt.Errorf("git %s: %s", args[0], strings.TrimSpace(string(output)+complaint.String()))
-	} else if err != nil {
-		return "", fmt.Errorf("a worktree needs the git program: %w", err)
-	}
-	return strings.TrimSuffix(string(output), "\n"), nil
-}
-
-// redirectsGit knows the variables, set in hooks and aliases, that would aim
-// a command at the user's checkout wherever it runs.
-func redirectsGit(variable string) bool {
-	name, _, _ := strings.Cut(variable, "=")
-	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_LITERAL_PATHSPECS"}, name)
+	return gitcli.Git{Dir: g.dir, Env: g.env}.Reading(g.stdin).Run(ctx, args...)
 }
 
 func (g git) do(ctx context.Context, args ...string) error {

@@ -1,0 +1,107 @@
+// Package gitcli runs the git program with nothing of the user's set off: no
+// hook, no signing and no housekeeping. It knows no git command.
+package gitcli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"autodev/sidecar/internal/proc"
+)
+
+// Git is the git program in one folder.
+type Git struct {
+	Dir   string
+	Env   []string
+	Stdin io.Reader
+	// Config holds settings such as "core.safecrlf=false".
+	Config []string
+}
+
+// Error is a command that ran and failed.
+type Error struct {
+	Command string
+	Code    int
+	Output  string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("git %s: %s", e.Command, e.Output) }
+
+// Run returns a command's output, less its last newline.
+func (g Git) Run(ctx context.Context, args ...string) (string, error) {
+	return output(g.command(ctx, args), args[0])
+}
+
+// Finish is Run for a brief command that takes a lock. Neither ctx nor a signal
+// to AutoDev's process group ends it, as a killed git leaves its lock behind.
+func (g Git) Finish(ctx context.Context, args ...string) (string, error) {
+	cmd := g.command(context.WithoutCancel(ctx), args)
+	proc.Detach(cmd)
+	return output(cmd, args[0])
+}
+
+// Ask is Run for a command that answers "none" with exit code 1; it then returns "".
+func (g Git) Ask(ctx context.Context, args ...string) (string, error) {
+	answer, err := g.Run(ctx, args...)
+	if failed, ok := errors.AsType[*Error](err); ok && failed.Code == 1 {
+		return "", nil
+	}
+	return answer, err
+}
+
+// Reading gives the command its input.
+func (g Git) Reading(input string) Git {
+	g.Stdin = strings.NewReader(input)
+	return g
+}
+
+// With adds variables to the environment.
+func (g Git) With(env ...string) Git {
+	g.Env = slices.Concat(g.Env, env)
+	return g
+}
+
+func (g Git) command(ctx context.Context, args []string) *exec.Cmd {
+	quiet := []string{
+		"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "commit.gpgSign=false", "log.showSignature=false",
+		"gc.auto=0", "maintenance.auto=false", "submodule.recurse=false",
+	}
+	options := []string{"--no-optional-locks"}
+	for _, setting := range append(quiet, g.Config...) {
+		options = append(options, "-c", setting)
+	}
+	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
+	cmd.Dir, cmd.Stdin = g.Dir, g.Stdin
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), redirectsGit), g.Env...)
+	return cmd
+}
+
+func output(cmd *exec.Cmd, name string) (string, error) {
+	var complaint strings.Builder
+	cmd.Stderr = &complaint
+	answer, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		said := strings.TrimSpace(string(answer) + complaint.String())
+		if said == "" {
+			said = exit.Error()
+		}
+		return "", &Error{Command: name, Code: exit.ExitCode(), Output: said}
+	} else if errors.Is(err, exec.ErrNotFound) {
+		return "", fmt.Errorf("this needs the git program, from https://git-scm.com/downloads: %w", err)
+	}
+	return strings.TrimSuffix(string(answer), "\n"), err
+}
+
+// redirectsGit knows the variables, set in hooks and aliases, that would aim
+// a command at other files than those that it names.
+func redirectsGit(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return strings.HasPrefix(name, "GIT_") && strings.HasSuffix(name, "_PATHSPECS") ||
+		slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
+}
