@@ -177,7 +177,7 @@ func (s *scanner) readFolder(ctx context.Context, at *place, into *folder) error
 	if at.previous != nil {
 		known = at.previous.items
 	}
-	into.items = make([]item, 0, len(names))
+	previous := known
 	for _, next := range names {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -198,10 +198,24 @@ func (s *scanner) readFolder(ctx context.Context, at *place, into *folder) error
 				return err
 			}
 		} else if it.mode != filemode.Empty {
-			into.items = append(into.items, it)
+			into.add(it, previous, len(names))
 		}
 	}
 	return nil
+}
+
+// add appends one of at most limit items. While they equal the previous scan's
+// they share its memory, so an unchanged folder of files allocates nothing.
+func (f *folder) add(it item, previous []item, limit int) {
+	n := len(f.items)
+	switch {
+	case n < cap(f.items):
+		f.items = append(f.items, it)
+	case n < len(previous) && previous[n] == it:
+		f.items = previous[: n+1 : n+1]
+	default:
+		f.items = append(append(make([]item, 0, limit), f.items...), it)
+	}
 }
 
 // excuse passes over what vanished during the scan, and leaves out what is

@@ -2,10 +2,12 @@ package repo
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
+	"golang.org/x/sync/errgroup"
 )
 
 // storeProject scans the project's folder, stores what is new, and returns its tree.
@@ -35,7 +37,7 @@ func (r *Repo) storeProject(ctx context.Context) (plumbing.Hash, error) {
 	objects := r.objects.newBatch()
 	found, err := r.scan(ctx, settings, staged, scanRequest{previous: r.last, store: true, batch: objects})
 	if err == nil {
-		err = objects.storeFolder(found.top, previous)
+		err = objects.storeTop(found.top, previous)
 	}
 	if err == nil && found.top.tree.IsZero() {
 		found.top.tree, err = objects.put(plumbing.TreeObject, nil)
@@ -50,16 +52,37 @@ func (r *Repo) storeProject(ctx context.Context) (plumbing.Hash, error) {
 	return found.top.tree, r.objects.flush()
 }
 
-// storeFolder writes the trees of the folders that differ from the previous scan's.
-func (b *batch) storeFolder(f, previous *folder) error {
-	for i := range f.items {
-		if it := &f.items[i]; it.folder != nil {
-			if err := b.storeFolder(it.folder, previous.find(it.name).folder); err != nil {
-				return err
-			}
-			it.hash = it.folder.tree
+// storeTop is storeFolder with the outermost folders taken side by side.
+func (b *batch) storeTop(top, previous *folder) error {
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range top.items {
+		if it := &top.items[i]; it.folder != nil {
+			workers.Go(func() error { return b.storeFolder(it, previous.find(it.name).folder) })
 		}
 	}
+	if err := workers.Wait(); err != nil {
+		return err
+	}
+	return b.storeTree(top, previous)
+}
+
+// storeFolder writes the trees of the folders that differ from the previous scan's.
+func (b *batch) storeFolder(it *item, previous *folder) error {
+	for i := range it.folder.items {
+		if child := &it.folder.items[i]; child.folder != nil {
+			if err := b.storeFolder(child, previous.find(child.name).folder); err != nil {
+				return err
+			}
+		}
+	}
+	err := b.storeTree(it.folder, previous)
+	it.hash = it.folder.tree
+	return err
+}
+
+// storeTree writes the tree of a folder whose items all have their hashes.
+func (b *batch) storeTree(f, previous *folder) error {
 	same := func(a, b item) bool { return a.hash == b.hash && a.mode == b.mode && a.name == b.name }
 	if previous != nil && slices.EqualFunc(f.items, previous.items, same) {
 		f.tree = previous.tree
