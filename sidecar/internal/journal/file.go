@@ -12,7 +12,13 @@ import (
 // WriteFile replaces the file at path. After a crash the file holds the old
 // content or the new, and once WriteFile returns, the new.
 func WriteFile(path string, data []byte, perm fs.FileMode) error {
-	if err := replace(path, data, perm, (*os.File).Sync); err != nil {
+	return WriteFileIf(path, data, perm, func() error { return nil })
+}
+
+// WriteFileIf is WriteFile, unless check fails. The slow part, the sync, comes
+// before the check, so what it saw can change for microseconds only.
+func WriteFileIf(path string, data []byte, perm fs.FileMode, check func() error) error {
+	if err := replace(path, data, perm, func(temp *os.File) error { return errors.Join(temp.Sync(), check()) }); err != nil {
 		return err
 	}
 	return SyncDir(filepath.Dir(path))
@@ -24,7 +30,7 @@ func WriteCache(path string, data []byte) error {
 }
 
 func replace(path string, data []byte, perm fs.FileMode, sync func(*os.File) error) error {
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*.tmp")
+	temp, err := os.CreateTemp(filepath.Dir(path), temporaryPattern(path))
 	if err != nil {
 		return err
 	}
@@ -35,6 +41,19 @@ func replace(path string, data []byte, perm fs.FileMode, sync func(*os.File) err
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name())
+	}
+	return err
+}
+
+func temporaryPattern(path string) string { return "." + filepath.Base(path) + ".*.tmp" }
+
+// RemoveTemporaries clears away what writers of path left when they died. The
+// caller must be its only writer.
+func RemoveTemporaries(path string) error {
+	dir := filepath.Dir(path)
+	names, err := fs.Glob(os.DirFS(dir), temporaryPattern(path))
+	for _, name := range names {
+		err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
 	}
 	return err
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -130,6 +128,10 @@ func (p Project) changeMemory(change func(*memory) error) error {
 		return fmt.Errorf("lock the memory: %w", err)
 	}
 	defer func() { _ = lock.Close() }()
+	// Or else the next baseline would commit them.
+	if err := journal.RemoveTemporaries(p.MemoryPath()); err != nil {
+		return err
+	}
 	const attempts = 10
 	for range attempts {
 		if err := p.tryMemoryChange(change); !errors.Is(err, errMemoryMoved) {
@@ -168,27 +170,13 @@ func (p Project) tryMemoryChange(change func(*memory) error) error {
 	return store(p.memoryEditsPath(), m.edits[max(len(m.edits)-keptEdits, 0):])
 }
 
-// swapMemoryFile replaces the file if it still holds old. The slow part, the
-// sync, comes before that look, so a save can slip in for microseconds only.
+// swapMemoryFile replaces the file if it still holds old.
 func (p Project) swapMemoryFile(old []byte, text string) error {
-	const stagedName = ".memory.md.new"
-	if err := p.refuseLinks(stagedName); err != nil {
+	return journal.WriteFileIf(p.MemoryPath(), []byte(text), p.permOf(memoryFile), func() error {
+		now, err := p.readMemoryFile()
+		if err == nil && !bytes.Equal(now, old) {
+			return errMemoryMoved
+		}
 		return err
-	}
-	staged := p.userPath(stagedName)
-	if err := journal.WriteFile(staged, []byte(text), p.permOf(memoryFile)); err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(staged) }()
-	now, err := p.readMemoryFile()
-	if err != nil {
-		return err
-	}
-	if !bytes.Equal(now, old) {
-		return errMemoryMoved
-	}
-	if err := os.Rename(staged, p.MemoryPath()); err != nil {
-		return fmt.Errorf("save the memory: %w", err)
-	}
-	return journal.SyncDir(filepath.Dir(staged))
+	})
 }
