@@ -1,0 +1,35 @@
+package check
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+	"unicode"
+	"unicode/utf8"
+
+	"autodev/shared/protocol"
+)
+
+func FuzzAnyOutputBecomesPlainText(f *testing.F) {
+	f.Add("\uFEFF\x1b[32mok\x1b[0m\r\n\x1b]0;title\a\xff\u009b1m\x1bP1;2|open\nend")
+	f.Add("\x1b[" + strings.Repeat("1;", 40) + "m" + strings.Repeat("é", tailBytes))
+	f.Fuzz(func(t *testing.T, printed string) {
+		out, err := readOutput(strings.NewReader(printed+"\nlast line"), regexp.MustCompile(`(?m)^last line$`))
+		isControl := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
+		if err != nil || !out.matched || out.blank || !utf8.ValidString(out.tail) || strings.ContainsFunc(out.tail, isControl) {
+			t.Errorf("got %+v, %v", out, err)
+		}
+	})
+}
+
+func FuzzAnUnchangedTestFileIsNotWeakened(f *testing.F) {
+	f.Add("a_test.go", "func TestA(t *testing.T) { t.Skip() }")
+	f.Add("a.test.ts", "it.skip('a', () => {})\ntest(`b`)")
+	f.Add("test_a.py", "@pytest.mark.skip\ndef test_a(): pass")
+	f.Fuzz(func(t *testing.T, path, source string) {
+		read := func(string) ([]byte, error) { return []byte(source), nil }
+		if findings := WeakenedTests([]protocol.Change{{Path: path, Kind: protocol.Modified}}, read, read); len(findings) > 0 {
+			t.Errorf("found %q", findings)
+		}
+	})
+}
