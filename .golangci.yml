@@ -65,6 +65,7 @@ linters:
           files: ["**/sidecar/internal/control/**"]
           allow:
             - autodev/sidecar/internal/control
+            - autodev/sidecar/internal/demo
             - autodev/sidecar/internal/ledger
             - autodev/sidecar/internal/rules
             - autodev/sidecar/internal/agent

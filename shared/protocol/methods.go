@@ -94,10 +94,14 @@ const (
 	MethodDiff Method[DiffParams, CheckpointDiff] = "autodev/diff"
 	// MethodFileContent returns one side of a FileDiff.
 	MethodFileContent Method[FileParams, FileContent] = "autodev/fileContent"
+	// MethodQuiesce pauses a live run, and returns once its turn has ended, so that a preview holds.
+	MethodQuiesce Method[Target, Empty] = "autodev/quiesce"
 	// MethodRestorePreview says what a restore, or its undoing, would change.
 	MethodRestorePreview Method[RestorePreviewParams, RestorePreview] = "autodev/restorePreview"
 	// MethodRestore carries out a RestorePreview.
 	MethodRestore Method[RestoreParams, RestoreResult] = "autodev/restore"
+	// MethodPrunePreview says what pruning would drop.
+	MethodPrunePreview Method[Target, PruneResult] = "autodev/prunePreview"
 	// MethodPrune drops the checkpoints of archived runs.
 	MethodPrune Method[Target, PruneResult] = "autodev/prune"
 )

@@ -26,6 +26,8 @@ type Opening struct {
 	Proposal *Proposal `json:"proposal,omitzero"`
 	// Earlier is the run that would be archived, with the fate of its worktree.
 	Earlier *RunView `json:"earlier,omitzero"`
+	// Written holds the files that were written to set the project up.
+	Written []string `json:"written,omitzero"`
 }
 
 // GoalView is goal.md, confirmed or not.

@@ -49,6 +49,9 @@ type ItemParams struct {
 	ID string `json:"id"`
 }
 
+// Item lets a server find the need of any params.
+func (p ItemParams) Item() string { return p.ID }
+
 // ApproveParams approves a gate.
 type ApproveParams struct {
 	ItemParams

@@ -227,6 +227,8 @@ export interface Opening {
   proposal?: Proposal;
   /** Earlier is the run that would be archived, with the fate of its worktree. */
   earlier?: RunView;
+  /** Written holds the files that were written to set the project up. */
+  written?: string[];
 }
 
 /** GoalView is goal.md, confirmed or not. */
@@ -367,8 +369,8 @@ export interface Post {
   notice?: Notice;
   answer?: Answer;
   review?: Review;
-  /** Restored comes with the Snapshot that the restore left. */
-  restored?: Restored;
+  /** Restored marks the post that tells of a restore, whose Snapshot is the result. */
+  restored?: RestoreTarget;
   /** Goal is the digest of a goal that the user confirmed in mid-run. */
   goal?: string;
 }
@@ -436,14 +438,14 @@ export interface Checkpoint {
   /** Text is the start of the post, on one line. */
   text: string;
   snapshot: Snapshot;
-  /** Changed counts the files that its turn changed. */
+  /** Changed counts the files that differ from the checkpoint before. */
   changed: number;
 }
 
-/** CheckpointDiff is what one turn changed. */
+/** CheckpointDiff is what changed between a post and the checkpoint before it. */
 export interface CheckpointDiff {
   seq: number;
-  /** Before and After are the trees that the turn found and left. */
+  /** Before and After are the two trees. */
   before: string;
   after: string;
   files: FileDiff[];
@@ -469,7 +471,6 @@ export interface FileVersion {
 
 /** FileContent is the bytes of a FileVersion. */
 export interface FileContent {
-  size: number;
   /** Data is absent if Omitted is "large", and not text if Omitted is "binary". */
   data?: string;
   omitted?: string;
@@ -485,6 +486,8 @@ export interface RestoreTarget {
 export interface RestorePreview extends RestoreTarget {
   /** Digest names these very changes, so that no others are made in their place. */
   digest: string;
+  /** Live means that the run is working or due to be relaunched, so the files may change before it has paused. */
+  live?: boolean;
   /** Interrupted means that this finishes or undoes a restore that stopped halfway. */
   interrupted?: boolean;
   changes: Change[];
@@ -511,13 +514,7 @@ export interface Restoring extends RestoreTarget {
   done?: boolean;
 }
 
-/** Restored marks the post that tells of a restore, whose Snapshot is the result. */
-export interface Restored extends RestoreTarget {
-  /** Before is the tree that the restore found. */
-  before: string;
-}
-
-/** PruneResult is what `checkpoints prune` dropped. */
+/** PruneResult is what `checkpoints prune` drops. */
 export interface PruneResult {
   runs: string[];
   /** Refs counts their checkpoints, and the files that their restores saved. */
@@ -589,7 +586,7 @@ export interface Update extends Subscription {
 export interface PageParams extends Target {
   after?: number;
   before?: number;
-  /** Limit is 100 if absent, and at most MaxPage. */
+  /** Limit is 100 if absent, and at most MaxPage. A page of long records holds fewer. */
   limit?: number;
 }
 
@@ -943,10 +940,14 @@ export interface Methods {
   "autodev/diff": { params: DiffParams; result: CheckpointDiff };
   /** It returns one side of a FileDiff. */
   "autodev/fileContent": { params: FileParams; result: FileContent };
+  /** It pauses a live run, and returns once its turn has ended, so that a preview holds. */
+  "autodev/quiesce": { params: Target; result: Empty };
   /** It says what a restore, or its undoing, would change. */
   "autodev/restorePreview": { params: RestorePreviewParams; result: RestorePreview };
   /** It carries out a RestorePreview. */
   "autodev/restore": { params: RestoreParams; result: RestoreResult };
+  /** It says what pruning would drop. */
+  "autodev/prunePreview": { params: Target; result: PruneResult };
   /** It drops the checkpoints of archived runs. */
   "autodev/prune": { params: Target; result: PruneResult };
 }

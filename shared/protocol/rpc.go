@@ -1,6 +1,7 @@
 package protocol
 
 //go:generate go run ./generate
+//go:generate go run ../../sidecar/internal/project/configschema config.schema.json
 
 // RPCVersion changes only if a client of the last version would break. New
 // methods and fields leave it alone.

@@ -45,7 +45,7 @@ type PageParams struct {
 	Target
 	After  *int64 `json:"after,omitzero"`
 	Before *int64 `json:"before,omitzero"`
-	// Limit is 100 if absent, and at most MaxPage.
+	// Limit is 100 if absent, and at most MaxPage. A page of long records holds fewer.
 	Limit int `json:"limit,omitzero"`
 }
 

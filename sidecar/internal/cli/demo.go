@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"syscall"
 	"time"
 
@@ -20,11 +19,7 @@ import (
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/demo"
 	"autodev/sidecar/internal/engine/tools"
-	"autodev/sidecar/internal/project"
 )
-
-// demoPace is how long each step of a scripted agent stays in view on a terminal.
-const demoPace = 750 * time.Millisecond
 
 func newDemoCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -50,14 +45,18 @@ func (a *app) demo(ctx context.Context) error {
 		"The engine, git and the failing test are real, in a scratch folder.\n")
 	a.sayGoal("Goal", demo.Goal)
 
-	scratch, err := os.MkdirTemp("", "autodev-demo-")
-	if err != nil {
-		return err
+	var pace time.Duration
+	if isTerminal(a.stdout) {
+		pace = control.DemoPace
 	}
-	err = a.playDemo(ctx, scratch)
-	switch removeErr := os.RemoveAll(scratch); {
-	case removeErr != nil:
-		return errors.Join(err, removeErr)
+	scripted, err := control.NewDemo(ctx, pace, providers.For)
+	if err == nil {
+		err = a.playDemo(ctx, scripted.Run)
+		if endErr := scripted.End(ctx); endErr != nil {
+			return errors.Join(err, endErr)
+		}
+	}
+	switch {
 	case ctx.Err() != nil || errors.Is(err, live.ErrLeft):
 		a.sayWrapped("The demo is over, and its scratch folder is removed.")
 		return exitCode(exitInterrupted)
@@ -72,29 +71,15 @@ func (a *app) demo(ctx context.Context) error {
 
 func (a *app) sayWrapped(text string) { a.say("%s", a.printer.Hang("", "", text)) }
 
-// playDemo returns once nothing that it started is running.
-func (a *app) playDemo(ctx context.Context, scratch string) (err error) {
+func (a *app) playDemo(ctx context.Context, run *control.Run) error {
 	options := live.Options{In: a.stdin, Out: a.stdout, CtrlC: "ends the demo",
 		Unattended: "The demo approved this, as there is no terminal to ask you on. A real run would stop and wait."}
-	var pace time.Duration
-	if isTerminal(a.stdout) {
-		pace = demoPace
-	}
-	run, err := demoRun(ctx, scratch, pace)
-	if err != nil {
-		return err
-	}
 	follower, err := live.Join(run, options)
 	if err != nil {
 		return err
 	}
-	// A start or a stop that is cut short could leave a daemon behind.
-	steady := context.WithoutCancel(ctx)
-	defer func() {
-		_, stopErr := run.Stop(steady)
-		err = errors.Join(err, stopErr, run.AwaitExit(steady))
-	}()
-	if _, err := run.Start(steady); err != nil {
+	// A start that is cut short could leave a daemon behind.
+	if _, err := run.Start(context.WithoutCancel(ctx)); err != nil {
 		return err
 	}
 	view, err := follower.Follow(ctx)
@@ -105,28 +90,6 @@ func (a *app) playDemo(ctx context.Context, scratch string) (err error) {
 		return fmt.Errorf("the demo ended %s: %s", view.Status, view.Reason)
 	}
 	return follower.Summarize(ctx)
-}
-
-// demoRun makes the scratch project, with a home of its own and its team confirmed.
-func demoRun(ctx context.Context, scratch string, pace time.Duration) (*control.Run, error) {
-	binary, err := os.Executable()
-	if err != nil {
-		return nil, fmt.Errorf("locate the autodev program: %w", err)
-	}
-	root, err := demo.Create(ctx, scratch, []string{binary, "demo", "agent", "--pace", pace.String()})
-	if err != nil {
-		return nil, err
-	}
-	p, err := project.Find(root, filepath.Join(scratch, "home"))
-	if err != nil {
-		return nil, err
-	}
-	run := &control.Run{Project: p, Binary: binary, Env: demo.Environment(), Provider: providers.For}
-	proposal, err := run.Proposal(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return run, run.Confirm(proposal.Digest)
 }
 
 func newDemoAgentCommand(a *app) *cobra.Command {

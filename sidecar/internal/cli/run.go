@@ -5,8 +5,6 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"slices"
-	"strings"
 	"syscall"
 	"unicode/utf8"
 
@@ -17,7 +15,6 @@ import (
 	"autodev/sidecar/internal/cli/live"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
-	"autodev/sidecar/internal/project"
 )
 
 // exitInterrupted is what shells report for Ctrl-C. It is not zero, so that
@@ -51,7 +48,7 @@ func (a *app) run(ctx context.Context, run *control.Run, args []string) (err err
 		if goal, err = a.text(args[0], protocol.MaxGoalBytes); err != nil {
 			return err
 		}
-		if goal = tidyGoal(goal); goal == "" || !utf8.ValidString(goal) {
+		if goal = control.TidyGoal(goal); goal == "" || !utf8.ValidString(goal) {
 			return usagef(`the goal is empty or not UTF-8 text; give one as in: autodev run "fix the failing tests"`)
 		}
 	}
@@ -94,141 +91,49 @@ func (a *app) run(ctx context.Context, run *control.Run, args []string) (err err
 // prepare settles the goal and has the team confirmed. It reports whether the
 // run must then be started.
 func (a *app) prepare(ctx context.Context, run *control.Run, goal string) (start bool, err error) {
-	view, err := run.Status()
-	if err != nil {
-		return false, err
-	}
-	confirmed, err := run.Project.Confirmed()
-	if err != nil && !errors.Is(err, project.ErrUnconfirmed) {
-		return false, err
-	}
-	pursued := tidyGoal(confirmed[project.GoalFile])
-	cannotMove := a.worktree && view.Run != "" && view.Worktree == nil
-	if view.Alive {
-		if goal != "" && goal != pursued {
-			return false, errors.New("a run is already going, with another goal: " + view.Goal +
-				"\n`autodev run` watches it, `autodev send TEXT` adds to it, and `autodev stop` makes way for a new one")
-		}
-		if cannotMove {
-			return false, control.ErrInPlace
-		}
-		a.sayGoal("Joining", view.Goal)
-		return false, nil
-	}
-
-	if err := run.Authorize(); err != nil {
-		return false, err
-	}
-	if err := a.setUp(ctx, run); err != nil {
-		return false, err
-	}
-	written, err := a.ensureGoal(ctx, run, goal)
-	if err != nil {
-		return false, err
-	}
-	finished := view.Status == protocol.Completed && len(view.Queued) == 0
-	switch {
-	case goal == "" && finished && written == pursued:
-		a.sayGoal("Finished", view.Goal)
-		return false, nil
-	case goal == "" && finished:
-		return true, a.confirmGoal(ctx, run, written, &view)
-	case goal != "" && view.Run != "" && (finished || goal != pursued):
-		return true, a.confirmGoal(ctx, run, goal, &view)
-	case cannotMove:
-		return false, control.ErrInPlace
-	case goal != "" && goal != written:
-		return true, a.confirmGoal(ctx, run, goal, nil)
-	}
-
-	proposal, err := run.ProposalFor(ctx, control.Intent{Worktree: a.worktree})
-	if err != nil {
-		return false, err
-	}
-	if len(proposal.Edits) == 0 {
-		a.sayGoal("Starting", view.Goal)
-		a.sayPlace(proposal)
-		return true, a.place(ctx, run)
-	}
-	if err := a.offer(ctx, run, proposal, nil); err != nil {
-		return false, err
-	}
-	if err := a.place(ctx, run); err != nil {
-		return false, err
-	}
-	return true, run.Confirm(proposal.Digest)
-}
-
-// place carries out --worktree. It comes before the team is confirmed, so that
-// no start can take the run into the user's checkout meanwhile.
-func (a *app) place(ctx context.Context, run *control.Run) error {
-	if !a.worktree {
-		return nil
-	}
-	return run.UseWorktree(ctx)
-}
-
-// ensureGoal returns the goal in goal.md. An empty file gets goal, or else the user's answer.
-func (a *app) ensureGoal(ctx context.Context, run *control.Run, goal string) (string, error) {
-	files, err := run.Project.Files()
-	if written := tidyGoal(files[project.GoalFile]); written != "" || err != nil {
-		return written, err
-	}
-	if goal == "" && a.interactive() {
-		field := huh.NewText().Title("What should the team do?").Placeholder("fix the failing tests").Lines(3).Value(&goal)
-		if err := a.ask(ctx, field); err != nil {
-			return "", err
+	wish := control.Wish{Goal: goal, Worktree: a.worktree}
+	opening, err := run.Prepare(ctx, wish)
+	a.sayWritten(protocol.InitResult{Written: opening.Written})
+	if errors.Is(err, control.ErrNoGoal) && a.interactive() {
+		if err = a.askGoal(ctx, run); err == nil {
+			opening, err = run.Prepare(ctx, wish)
 		}
 	}
-	if goal = tidyGoal(goal); goal == "" {
-		return "", control.ErrNoGoal
-	}
-	return goal, run.SetGoal(goal)
-}
-
-// confirmGoal puts goal in place of the one in goal.md, archiving the earlier
-// run if there is one. Nothing is written until the user has agreed.
-func (a *app) confirmGoal(ctx context.Context, run *control.Run, goal string, earlier *protocol.RunView) error {
-	proposal, err := run.ProposalFor(ctx, control.Intent{Afresh: earlier != nil, Worktree: a.worktree})
 	if err != nil {
-		return err
+		return false, err
 	}
-	files, err := run.Project.Files()
+	switch opening.Kind {
+	case protocol.OpeningJoin:
+		return false, a.sayPursued("Joining", run)
+	case protocol.OpeningFinished:
+		return false, a.sayPursued("Finished", run)
+	case protocol.OpeningStart:
+		err = a.sayPursued("Starting", run)
+		a.sayPlace(*opening.Proposal)
+	default:
+		err = a.offer(ctx, run, *opening.Proposal, opening.Earlier)
+	}
 	if err != nil {
-		return err
+		return false, err
 	}
-	if files.Digest() != proposal.Digest {
-		return control.ErrEdited
-	}
-	files[project.GoalFile], proposal.Team.Goal = goal+"\n", goal
-	proposal.Edits = slices.DeleteFunc(proposal.Edits, func(edit protocol.Edit) bool {
-		return edit.Path == project.Folder+"/"+project.GoalFile
-	})
-	if err := a.offer(ctx, run, proposal, earlier); err != nil {
-		return err
-	}
-	if earlier != nil {
-		archived, err := run.NewRun(ctx)
-		if err != nil {
-			return err
-		}
-		a.sayArchived(archived)
+	archived, err := run.Accept(ctx, wish, opening.Digest)
+	if archived != nil {
+		a.sayArchived(*archived)
 		a.say("")
 	}
-	if err := a.place(ctx, run); err != nil {
-		return err
-	}
-	if err := run.SetGoal(goal); err != nil {
-		return err
-	}
-	return run.Confirm(files.Digest())
+	return true, err
 }
 
-// offer shows a team that is able to start, and asks whether it should.
-func (a *app) offer(ctx context.Context, run *control.Run, proposal protocol.Proposal, earlier *protocol.RunView) error {
-	if err := run.CheckAgents(ctx, proposal.Team); err != nil {
+func (a *app) askGoal(ctx context.Context, run *control.Run) error {
+	var goal string
+	if err := a.ask(ctx, huh.NewText().Title("What should the team do?").Placeholder("fix the failing tests").Lines(3).Value(&goal)); err != nil {
 		return err
 	}
+	return run.SetGoal(control.TidyGoal(goal))
+}
+
+// offer shows a team, and asks whether it should start.
+func (a *app) offer(ctx context.Context, run *control.Run, proposal protocol.Proposal, earlier *protocol.RunView) error {
 	a.sayProposal(proposal)
 	if !proposal.Worktree && (earlier != nil || !begun(run)) {
 		a.sayWrapped("They work in this checkout. To keep it to yourself, say no and use " + render.Strong("autodev run --worktree") + ".")
@@ -249,9 +154,12 @@ func begun(run *control.Run) bool {
 	return err == nil && view.Run != ""
 }
 
-// tidyGoal gives a goal the form that it has when read back from goal.md.
-func tidyGoal(text string) string {
-	return strings.TrimSpace(strings.NewReplacer("\uFEFF", "", "\r\n", "\n", "\r", "\n").Replace(text))
+func (a *app) sayPursued(label string, run *control.Run) error {
+	view, err := run.Status()
+	if err == nil {
+		a.sayGoal(label, view.Goal)
+	}
+	return err
 }
 
 func (a *app) sayGoal(label, goal string) {

@@ -35,16 +35,6 @@ the project's usual test command as a check. Files that exist are left alone.`,
 	})
 }
 
-// setUp gives the project a team if it has none.
-func (a *app) setUp(ctx context.Context, run *control.Run) error {
-	if run.Project.SetUp() {
-		return nil
-	}
-	result, err := run.Init(ctx)
-	a.sayWritten(result)
-	return err
-}
-
 func (a *app) sayWritten(result protocol.InitResult) {
 	for _, path := range result.Written {
 		a.say("Wrote %s", path)

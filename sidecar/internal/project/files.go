@@ -163,3 +163,6 @@ func (f Files) ChangedSince(old Files) []protocol.Change {
 }
 
 func (f Files) names() []string { return slices.Sorted(maps.Keys(f)) }
+
+// TeamDirs lists the folders that Files reads.
+func (p Project) TeamDirs() []string { return []string{p.userPath(""), p.userPath(participantsDir)} }

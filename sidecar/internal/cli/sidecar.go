@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"autodev/sidecar/internal/agent/providers"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/rpc"
+)
+
+func newSidecarCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "sidecar",
+		GroupID: groupAgents,
+		Short:   "Serve an editor over the Language Server Protocol, on stdio",
+		Example: "  autodev sidecar",
+		Args:    takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			dir, err := filepath.Abs(a.dir)
+			if err != nil {
+				return err
+			}
+			// An editor that has gone must lead to the clean-up too.
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+			defer stop()
+			return server(dir).Serve(ctx, rpc.Stdio(a.stdin, a.stdout))
+		},
+	}
+	// Language clients add these of their own accord.
+	cmd.Flags().Bool("stdio", true, "")
+	cmd.Flags().Int("clientProcessId", 0, "")
+	cmd.Flags().Lookup("stdio").Hidden, cmd.Flags().Lookup("clientProcessId").Hidden = true, true
+	return cmd
+}
+
+func server(dir string) rpc.Server {
+	return rpc.Server{
+		Dir: dir, Version: version(),
+		Open: func(dir string) (*control.Run, error) { return control.Open(dir, providers.For) },
+		NewDemo: func(ctx context.Context) (*control.Demo, error) {
+			return control.NewDemo(ctx, control.DemoPace, providers.For)
+		},
+	}
+}

@@ -1,0 +1,49 @@
+package project
+
+import (
+	"errors"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"autodev/shared/protocol"
+)
+
+// TeamFile splits the path of a goal, config or participant into the folder
+// that holds .autodev/, and its path in there.
+func TeamFile(file string) (root, name string, ok bool) {
+	dir, name := filepath.Dir(file), filepath.Base(file)
+	ok = name == GoalFile || name == ConfigFile
+	if filepath.Base(dir) == participantsDir {
+		ok = strings.EqualFold(path.Ext(name), ".md") && !strings.HasPrefix(name, ".")
+		dir, name = filepath.Dir(dir), participantsDir+"/"+name
+	}
+	return filepath.Dir(dir), name, ok && filepath.Base(dir) == Folder
+}
+
+// AsRead gives an editor's text the form that it has in Files.
+func AsRead(text string) string { return withLF(strings.TrimPrefix(text, "\uFEFF")) }
+
+// Vet lists what would be wrong with the team if buffers were saved.
+func (p Project) Vet(buffers Files) []*Problem {
+	files := Files{}
+	var errs []error
+	participants, _ := p.participantFiles() // a fault of the folder has no place in any file
+	for _, name := range append(participants, ConfigFile) {
+		files[name], _ = p.readText(name) // nor has that of a file that is not open
+	}
+	for name, text := range buffers {
+		limit := int64(maxFileBytes)
+		if name == GoalFile {
+			limit = protocol.MaxGoalBytes
+		}
+		if size := int64(len(text)); size > limit {
+			errs = append(errs, tooLarge(name, size, limit))
+			delete(files, name)
+			continue
+		}
+		files[name], errs = text, append(errs, requireUTF8(name, text))
+	}
+	_, err := Parse(files)
+	return Problems(errors.Join(append(errs, err)...))
+}

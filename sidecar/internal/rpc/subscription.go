@@ -1,0 +1,67 @@
+package rpc
+
+import (
+	"context"
+
+	"go.lsp.dev/jsonrpc2"
+
+	"autodev/shared/protocol"
+)
+
+// maxSubscriptions keeps a client that never unsubscribes from using up the system's watches.
+const maxSubscriptions = 64
+
+func (s *session) addSubscriptions() {
+	s.handlers[string(protocol.MethodSubscribe)] = handler{inOrder: true, answer: decoding(s.subscribe)}
+	s.handlers[string(protocol.MethodUnsubscribe)] = handler{inOrder: true, answer: decoding(
+		func(_ context.Context, key protocol.Subscription) (protocol.Empty, error) {
+			s.unsubscribe(key)
+			return protocol.Empty{}, nil
+		})}
+}
+
+func (s *session) subscribe(_ context.Context, params protocol.SubscribeParams) (none protocol.Empty, err error) {
+	s.unsubscribe(params.Subscription)
+	if len(s.subscriptions) >= maxSubscriptions {
+		return none, jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "a connection has at most %d subscriptions; end one with %s", maxSubscriptions, protocol.MethodUnsubscribe)
+	}
+	run, err := s.open(params.Root)
+	if err != nil {
+		return none, err
+	}
+	s.subscriptions[params.Subscription] = s.background(func(ctx context.Context) {
+		first := true
+		send := func(update protocol.Update) error {
+			first = false
+			// Not ctx, whose end would break off a message and so the connection.
+			return s.conn.Notify(s.life, string(protocol.NotifyUpdate), update)
+		}
+		if err := run.Subscribe(ctx, params, send); ctx.Err() == nil {
+			_ = send(protocol.Update{Subscription: params.Subscription, First: first, Error: err.Error()}) // the client may be what failed
+		}
+	})
+	return none, nil
+}
+
+// unsubscribe returns once the subscription has sent its last update.
+func (s *session) unsubscribe(key protocol.Subscription) {
+	if stop, ok := s.subscriptions[key]; ok {
+		stop()
+		delete(s.subscriptions, key)
+	}
+}
+
+// background runs a task until the connection ends, or until stop, which waits for it.
+func (s *session) background(task func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(s.life)
+	done := make(chan struct{})
+	s.tasks.Go(func() {
+		defer close(done)
+		defer cancel()
+		task(ctx)
+	})
+	return func() {
+		cancel()
+		<-done
+	}
+}
