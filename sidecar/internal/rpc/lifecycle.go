@@ -3,6 +3,7 @@ package rpc
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -44,6 +45,12 @@ func (s *session) addLifecycle() {
 	s.handlers[lsp.MethodInitialize] = handler{inOrder: true, answer: decoding(s.initialize)}
 	inOrder(s, lsp.MethodWorkspaceDidChangeWorkspaceFolders, func(params lsp.DidChangeWorkspaceFoldersParams) error {
 		s.changeRoots(params.Event.Added, params.Event.Removed)
+		return nil
+	})
+	inOrder(s, lsp.MethodCancelRequest, func(params lsp.CancelParams) error {
+		if cancel, ok := s.cancels.Load(fmt.Sprint(params.ID)); ok {
+			cancel.(context.CancelFunc)()
+		}
 		return nil
 	})
 	inOrder(s, lsp.MethodShutdown, func(protocol.Empty) error {

@@ -38,6 +38,8 @@ type session struct {
 	life  context.Context
 	end   context.CancelCauseFunc
 	tasks sync.WaitGroup
+	// cancels holds the context.CancelFunc of each request under way, by its id.
+	cancels sync.Map
 
 	// Only handlers that run in order touch these.
 	phase         phase
@@ -72,7 +74,7 @@ func (srv Server) Serve(ctx context.Context, stream jsonrpc2.Stream) error {
 	s.addLifecycle()
 	s.addDocuments()
 	s.addMethods()
-	s.conn.Go(s.life, cancellable(s.dispatch))
+	s.conn.Go(s.life, s.receive)
 
 	<-s.life.Done()
 	_ = stream.Close() // first, so that no handler waits on a client that has stopped reading
@@ -85,23 +87,19 @@ func (srv Server) Serve(ctx context.Context, stream jsonrpc2.Stream) error {
 	return err
 }
 
-// cancellable obeys $/cancelRequest. It keeps a notification's error from the
-// connection, which would close on it.
-func cancellable(dispatch jsonrpc2.Handler) jsonrpc2.Handler {
-	dispatch = lsp.CancelHandler(dispatch)
-	return func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
-		result, err := dispatch(ctx, request)
-		if request.IsCall() {
-			return result, err
-		}
-		if err != nil && !errors.Is(err, jsonrpc2.ErrMethodNotFound) {
-			slog.Warn("cannot handle a notification", "method", request.Method(), "error", err)
-		}
-		return nil, nil
+// receive keeps a notification's error from the connection, which would close on it.
+func (s *session) receive(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+	result, err := s.dispatch(ctx, request)
+	if request.IsCall() {
+		return result, err
 	}
+	if err != nil && !errors.Is(err, jsonrpc2.ErrMethodNotFound) {
+		slog.Warn("cannot handle a notification", "method", request.Method(), "error", err)
+	}
+	return nil, nil
 }
 
-func (s *session) dispatch(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
+func (s *session) dispatch(borrowed context.Context, request *jsonrpc2.Request) (result any, err error) {
 	if err := s.phase.admits(request.Method()); err != nil {
 		return nil, err
 	}
@@ -109,8 +107,15 @@ func (s *session) dispatch(ctx context.Context, request *jsonrpc2.Request) (resu
 	if !known {
 		return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "AutoDev %s has no method %.100q; %s lists them", s.Version, request.Method(), protocol.MethodInfo)
 	}
+	// The library reuses its context once the handler returns, and one derived
+	// from it then panics. That rules out the library's own CancelHandler too.
+	ctx, cancel := context.WithCancel(s.life)
+	defer cancel()
 	if request.IsCall() && !h.inOrder {
-		jsonrpc2.Async(ctx)
+		id := fmt.Sprint(request.ID())
+		s.cancels.Store(id, cancel)
+		defer s.cancels.Delete(id)
+		jsonrpc2.Async(borrowed)
 	}
 	defer func() {
 		if fault := recover(); fault != nil {
