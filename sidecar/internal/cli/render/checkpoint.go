@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,6 +38,8 @@ func (p *Printer) Checkpoints(list []protocol.Checkpoint) (lines []string) {
 // Patch is a file's patch in colour, with its control characters spelled out.
 func Patch(file protocol.FileDiff) string {
 	lines := strings.Split(Exact(strings.TrimSuffix(file.Patch, "\n")), "\n")
+	// Only git needs the hashes. A line of the file itself starts with a sign or a space.
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "index ") })
 	inHunks := false
 	for i, line := range lines {
 		switch {

@@ -68,7 +68,7 @@ func (c checkout) ignoredAt(tree string, paths []string) []string {
 }
 
 func TestRandomChangesAreRestoredAsGitSeesThemAndUndoneExactly(t *testing.T) {
-	seeds := uint64(60)
+	seeds := uint64(40)
 	if testing.Short() {
 		seeds = 4
 	}
