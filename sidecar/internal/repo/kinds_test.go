@@ -142,6 +142,14 @@ func TestOtherFormatsAgreeWithGitOnAwkwardTrees(t *testing.T) {
 	}
 }
 
+func TestATreelessCloneAgreesWithGit(t *testing.T) {
+	skipShort(t)
+	t.Parallel()
+	origin := newProject(t, `echo two >src/a.txt; commit second; git config uploadpack.allowFilter true
+		git clone -q --filter=tree:0 "file://$PWD" clone; echo edited >clone/src/a.txt`)
+	project{t, origin.dir + "/clone"}.agreesWithGit()
+}
+
 func skipShort(t *testing.T) {
 	if testing.Short() {
 		t.Skip("runs git many times")
@@ -235,6 +243,14 @@ func TestACherryPickInAReftableIsUnfinished(t *testing.T) {
 	p := newKind(t, "reftable")
 	p.sh("commit dirty; git revert --no-edit HEAD; git cherry-pick HEAD || true")
 	p.equal("operation", p.open().Unfinished(), "cherry-pick")
+}
+
+func TestASharedRepositoryStaysUsableByItsGroup(t *testing.T) {
+	p := newProject(t, "git config core.sharedRepository group; chmod -R g+rwX .git; echo new >new.txt")
+	r := p.open()
+	p.baseline(r)
+	p.ok(r.Keep(t.Context(), "run", 0, p.snapshot(r)))
+	p.equal("closed to the group", p.sh("find .git ! -perm -g+r -o -perm -u+w ! -perm -g+w"), "")
 }
 
 func TestIndexWithoutAChecksumIsRead(t *testing.T) {

@@ -86,10 +86,13 @@ func (s *objectStore) name(temporary string, hash plumbing.Hash) error {
 	if s.adopt(path) {
 		return os.Remove(temporary)
 	}
+	if err := s.sharing.apply(temporary); err != nil {
+		return err
+	}
 	err := os.Rename(temporary, path)
 	// The folder is made on demand, and `git gc` removes it whenever it is empty.
 	for attempt := 0; isAbsent(err) && attempt < 3; attempt++ {
-		if err = os.MkdirAll(filepath.Dir(path), folderPermissions); err == nil {
+		if err = s.sharing.makeFolder(filepath.Dir(path)); err == nil {
 			err = os.Rename(temporary, path)
 		}
 	}

@@ -27,6 +27,7 @@ type objectStore struct {
 	gitDirs []string // the repository's objects folder, then its alternates
 	private string   // Options.Store
 	target  string   // where new objects go: gitDirs[0] or private
+	sharing sharing  // of target
 
 	mu       sync.Mutex
 	packs    map[string]*idxfile.MemoryIndex // by the path of the pack

@@ -90,8 +90,13 @@ func Open(ctx context.Context, projectDir string, options Options) (*Repo, error
 	if r.foreignObjects {
 		return r, r.openPrivateStore()
 	}
-	r.objects, err = openObjectStore(filepath.Join(r.commonDir, "objects"), options)
-	return r, err
+	if r.objects, err = openObjectStore(filepath.Join(r.commonDir, "objects"), options); err != nil {
+		return nil, err
+	}
+	if options.Checkpoints {
+		r.objects.sharing = r.sharing
+	}
+	return r, nil
 }
 
 // openFolder lets the private store stand in for .git, with no index, config or HEAD.
