@@ -1,6 +1,6 @@
 // All that the panel knows of its host, and the messages that carry it between
 // a webview and the extension host. Types only: both sides import this file.
-import type { Methods, Notifications } from "../../shared/protocol/protocol";
+import type { ErrorData, Methods, Notifications } from "../../shared/protocol/protocol";
 
 export type Method = keyof Methods;
 export type Params<M extends Method> = Methods[M]["params"];
@@ -61,4 +61,4 @@ export type PanelMessage =
 export type HostMessage =
   | HostEvent
   | { type: "result"; id: number; result: unknown }
-  | { type: "failure"; id: number; message: string };
+  | { type: "failure"; id: number; message: string; data?: ErrorData };

@@ -1,0 +1,38 @@
+// The entry point of the page that `autodev serve` shows.
+import { mount } from "./mount";
+import { RpcSocket } from "./socket";
+import { messageOf } from "./state/problem";
+import "./styles/themes.css";
+import { isWebLink } from "./text/paths";
+import type { HostEvent, SavedState } from "./transport";
+
+const storageKey = "autodev";
+// The page's query holds the token.
+const socket = new RpcSocket(`ws://${location.host}/rpc${location.search}`);
+let tell: (event: HostEvent) => void;
+
+function show(root: Promise<string>): void {
+  root.then(
+    (root) => tell({ type: "connected", root }),
+    (error: unknown) => tell({ type: "disconnected", reason: messageOf(error) }),
+  );
+}
+
+mount({
+  request: (method, params) => socket.request(method, params),
+  listen(listener) {
+    tell = listener;
+    socket.open({
+      opened: () => show(socket.request("autodev/info", {}).then((info) => info.roots[0] ?? "")),
+      closed: (reason) => tell({ type: "disconnected", reason }),
+      notified: (notification) => tell({ type: "notification", notification }),
+    });
+  },
+  actions: ["openLink", "runDemo"],
+  act(action) {
+    if (action.kind === "runDemo") show(socket.request("autodev/demo", {}).then((demo) => demo.root));
+    if (action.kind === "openLink" && isWebLink(action.url)) open(action.url, "_blank", "noreferrer");
+  },
+  load: () => (JSON.parse(sessionStorage.getItem(storageKey) ?? "null") as SavedState | null) ?? undefined,
+  save: (state) => sessionStorage.setItem(storageKey, JSON.stringify(state)),
+});

@@ -1,0 +1,24 @@
+const others: Record<string, { label: string; icon: string }> = {
+  user: { label: "You", icon: "person" },
+  system: { label: "AutoDev", icon: "gear" },
+  audit: { label: "Audit", icon: "law" },
+};
+
+/** As many as styles/thread.css has colours for. */
+const seats = 6;
+
+export interface Author {
+  label: string;
+  /** Participants have their initial instead. */
+  icon?: string;
+  /** Names the author's colour. */
+  seat: string;
+}
+
+/** Members of the team are seated in order, so that no two of the first six look alike. */
+export function authorOf(name: string, team: readonly string[]): Author {
+  const other = Object.hasOwn(others, name) ? others[name] : undefined;
+  if (other) return { ...other, seat: name };
+  const place = team.indexOf(name);
+  return { label: name, seat: place < 0 ? "former" : String(place % seats) };
+}

@@ -1,0 +1,93 @@
+import type { Event, Post, RestoreTarget, RunView, Update } from "../../../shared/protocol/protocol";
+import type { Method, Params, Result, Transport } from "../transport";
+import { Drafts } from "./drafts";
+import { withActivity } from "./events";
+import { Log } from "./log";
+import { messageOf } from "./problem";
+import { Store } from "./store";
+
+/** Tells the panel's updates from those of the status bar. */
+const subscription = "panel";
+
+export type Dialog =
+  | { kind: "restore"; target: RestoreTarget }
+  | { kind: "diff"; seq: number; path: string }
+  | { kind: "confirm" }
+  | { kind: "newRun" };
+
+export type Tab = "thread" | "feed";
+
+/** All that the panel holds of one project. */
+export class Session {
+  readonly view = new Store<RunView | undefined>(undefined);
+  readonly team = new Store<readonly string[]>([]);
+  readonly activity = new Store<readonly Event[]>([]);
+  /** The newest post that came while the panel was open. */
+  readonly arrival = new Store<Post | undefined>(undefined);
+  /** Why the run cannot be read. */
+  readonly problem = new Store("");
+  readonly tab = new Store<Tab>("thread");
+  readonly dialog = new Store<Dialog | undefined>(undefined);
+  readonly thread = new Log<Post>((bounds) =>
+    this.reporting(this.call("autodev/thread", bounds).then((page) => page.posts)),
+  );
+  readonly feed = new Log<Event>((bounds) =>
+    this.reporting(this.call("autodev/feed", bounds).then((page) => page.events)),
+  );
+  readonly drafts: Drafts;
+
+  constructor(
+    readonly host: Transport,
+    readonly root: string,
+  ) {
+    this.drafts = new Drafts(host, root);
+  }
+
+  call<M extends Method>(method: M, params: Omit<Params<M>, "root">): Promise<Result<M>> {
+    return this.host.request(method, { ...params, root: this.root } as Params<M>);
+  }
+
+  /** Always asks for the newest records: after a night away, the rest are paged like any others. */
+  subscribe(): void {
+    void this.reporting(this.call("autodev/subscribe", { id: subscription }));
+  }
+
+  unsubscribe(): void {
+    void this.reporting(this.call("autodev/unsubscribe", { id: subscription }));
+  }
+
+  apply(update: Update): void {
+    if (update.id !== subscription || update.root !== this.root) return;
+    const isAnotherRun = update.first && update.view?.run !== this.view.value?.run;
+    if (update.reset || isAnotherRun) {
+      this.thread.reset(update.posts);
+      this.feed.reset(update.events);
+    } else {
+      this.thread.arrive(update.posts);
+      this.feed.arrive(update.events);
+    }
+    const isAfresh = update.first || update.reset;
+    this.activity.set(withActivity(isAfresh ? [] : this.activity.value, update.events));
+    if (!isAfresh) this.arrival.set(update.posts.at(-1) ?? this.arrival.value);
+    this.problem.set(update.error ? messageOf(update.error) : "");
+    if (!update.view) return;
+    const team = update.view.participants?.map((member) => member.name) ?? [];
+    if (team.join() !== this.team.value.join()) this.team.set(team);
+    this.view.set(update.view);
+  }
+
+  showPost(seq: number): void {
+    this.tab.set("thread");
+    void this.thread.seek(seq);
+  }
+
+  showDiff(seq: number, path: string): void {
+    if (this.host.actions.includes("openDiff"))
+      this.host.act({ kind: "openDiff", root: this.root, seq, path });
+    else this.dialog.set({ kind: "diff", seq, path });
+  }
+
+  private reporting<T>(request: Promise<T>): Promise<T | undefined> {
+    return request.catch((error: unknown) => void this.problem.set(messageOf(error)));
+  }
+}

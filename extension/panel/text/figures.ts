@@ -1,0 +1,41 @@
+// Numbers and times, worded as the terminal words them.
+import type { Usage } from "../../../shared/protocol/protocol";
+
+export function count(n: number, noun: string): string {
+  return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+/** A span in its two largest units: "8s", "3m05s", "2h10m". */
+export function duration(seconds: number): string {
+  const s = Math.floor(Math.max(seconds, 0));
+  const pad = (n: number) => String(n % 60).padStart(2, "0");
+  if (s < 60) return `${s}s`;
+  if (s < 3600) return `${Math.floor(s / 60)}m${pad(s)}s`;
+  return `${Math.floor(s / 3600)}h${pad(Math.floor(s / 60))}m`;
+}
+
+/** Empty if nothing was used. */
+export function tokens(usage: Usage): string {
+  const n = usage.inputTokens + usage.cachedTokens + usage.outputTokens;
+  if (n === 0) return "";
+  if (n < 1000) return count(n, "token");
+  // Any more rounds to 1000.0k.
+  return n < 999_950 ? `${(n / 1e3).toFixed(1)}k tokens` : `${(n / 1e6).toFixed(1)}M tokens`;
+}
+
+/** Empty where the provider reports no cost. */
+export function cost({ costUsd = 0 }: Usage): string {
+  if (costUsd === 0) return "";
+  return costUsd < 0.005 ? "<$0.01" : `$${costUsd.toFixed(2)}`;
+}
+
+/** The facts that are not empty, on one line. */
+export function facts(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}
+
+const minutes = new Intl.DateTimeFormat(undefined, { timeStyle: "short", hourCycle: "h23" });
+const seconds = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
+
+export const clock = (ts: string): string => minutes.format(new Date(ts));
+export const exactClock = (ts: string): string => seconds.format(new Date(ts));

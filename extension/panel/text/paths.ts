@@ -1,0 +1,29 @@
+export interface Place {
+  path: string;
+  line?: number;
+}
+
+// Without a folder, only a known ending tells `main.go` from `fmt.Println`.
+const endings =
+  /\.(?:[cm]?[jt]sx?|go|mod|py|rb|rs|java|kt|swift|c|h|cc|cpp|hpp|cs|php|sh|sql|css|scss|html|vue|svelte|jsonl?|ya?ml|toml|xml|md|txt|lock|proto)$/i;
+const place = /^((?:[A-Za-z]:)?[\p{L}\p{N}_./\\@+-]+?)(?:(?::|#L)(\d+)(?:[:-]L?\d+)?)?$/u;
+const longestPath = 1024;
+
+/** Reads `src/a.go`, `src/a.go:12` or `a.go#L12`. What is unlikely to be a file is undefined. */
+export function parsePlace(text: string): Place | undefined {
+  const [, path, line] = (text.length <= longestPath && place.exec(text)) || [];
+  // Opening //host/share would reach another machine.
+  if (path === undefined || /^[/\\]{2}/.test(path)) return undefined;
+  const isFile = /[/\\]/.test(path) ? /\.[A-Za-z]\w{0,9}$/.test(path) : endings.test(path);
+  if (!isFile) return undefined;
+  return line === undefined ? { path } : { path, line: Number(line) };
+}
+
+export function splitPath(path: string): { folder: string; name: string } {
+  const slash = path.lastIndexOf("/");
+  return { folder: path.slice(0, Math.max(slash, 0)), name: path.slice(slash + 1) };
+}
+
+export function isWebLink(url: string): boolean {
+  return /^https?:\/\/[^\s/]/i.test(url);
+}

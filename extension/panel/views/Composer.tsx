@@ -1,0 +1,76 @@
+import { useRef, useState } from "preact/hooks";
+import { completions, parseMessage } from "../state/address";
+import { onceStored } from "../state/problem";
+import { useDraft, useSession, useStore, useTask } from "./hooks";
+import { Avatar } from "./parts/Author";
+import { Button } from "./parts/Button";
+import { Problem } from "./parts/Problem";
+import { TextBox } from "./parts/TextBox";
+
+export function Composer() {
+  const session = useSession();
+  const task = useTask();
+  const box = useRef<HTMLTextAreaElement>(null);
+  const [draft, setDraft] = useDraft("message");
+  // Undefined once the suggestions have been dismissed.
+  const [picked, setPicked] = useState<number | undefined>(0);
+  const team = useStore(session.team);
+  const names = picked === undefined ? [] : completions(draft, team);
+  const message = parseMessage(draft);
+
+  const change = (text: string) => {
+    setDraft(text);
+    setPicked(0);
+  };
+  const send = () => {
+    if (!message.text) return;
+    const sent = () => {
+      // Whatever was typed while it was on its way stays.
+      const typed = box.current?.value ?? "";
+      setDraft(typed.startsWith(draft) ? typed.slice(draft.length) : typed);
+      session.thread.follow();
+    };
+    task.run(() => onceStored(session.call("autodev/send", message), sent));
+  };
+  const complete = (name: string) => {
+    change(`@${name} `);
+    box.current?.focus();
+  };
+  const onKey = (event: KeyboardEvent) => {
+    const name = names[picked ?? 0];
+    if (picked === undefined || name === undefined) return;
+    if (event.key === "ArrowDown") setPicked((picked + 1) % names.length);
+    else if (event.key === "ArrowUp") setPicked((picked + names.length - 1) % names.length);
+    else if (event.key === "Enter" || event.key === "Tab") complete(name);
+    else if (event.key === "Escape") setPicked(undefined);
+    else return;
+    event.preventDefault();
+  };
+
+  return (
+    <div class="composer">
+      <Problem text={task.problem} />
+      {names.length > 0 && (
+        <ul class="suggestions" id="names" role="listbox" aria-label="Participants">
+          {names.map((name, i) => (
+            <li id={`name-${i}`} role="option" aria-selected={i === picked} onClick={() => complete(name)}>
+              <Avatar name={name} />
+              {name}
+            </li>
+          ))}
+        </ul>
+      )}
+      <TextBox
+        label="Message"
+        placeholder="Message the team, or @name"
+        value={draft}
+        boxRef={box}
+        suggesting={names.length > 0 ? { list: "names", picked: `name-${picked}` } : undefined}
+        onChange={change}
+        onSubmit={send}
+        onKey={onKey}
+      />
+      <Button kind="quiet" icon="send" label="Send" unavailable={!message.text || task.busy} onClick={send} />
+    </div>
+  );
+}

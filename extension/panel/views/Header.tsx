@@ -1,0 +1,75 @@
+import type { RunView } from "../../../shared/protocol/protocol";
+import { controls, headline, wayOn, type Control } from "../state/status";
+import { cost, count, duration, facts, tokens } from "../text/figures";
+import { line } from "../text/safe";
+import { useSession, useTask } from "./hooks";
+import { Name } from "./parts/Author";
+import { Button } from "./parts/Button";
+import { Command } from "./parts/Command";
+import { Countdown, Elapsed } from "./parts/Elapsed";
+import { Icon } from "./parts/Icon";
+import { Problem } from "./parts/Problem";
+import { Prose } from "./parts/Prose";
+
+const buttons: Record<Control, { icon: string; label: string }> = {
+  start: { icon: "play", label: "Start" },
+  resume: { icon: "debug-continue", label: "Resume" },
+  pause: { icon: "debug-pause", label: "Pause" },
+  stop: { icon: "debug-stop", label: "Stop" },
+  newRun: { icon: "add", label: "New run" },
+};
+
+export function Header({ view }: { view: RunView }) {
+  const session = useSession();
+  const task = useTask();
+  const { icon, label, tone } = headline(view);
+  const { spend, speaking, worktree } = view;
+  const press = (control: Control) =>
+    control === "newRun"
+      ? session.dialog.set({ kind: "newRun" })
+      : task.run(() => session.call(`autodev/${control}`, {}));
+  const turns = spend.turns > 0 && count(spend.turns, "turn");
+  return (
+    <section class="header" aria-label="Run">
+      <div class="header-top">
+        <Icon name={icon} tone={tone} />
+        <h1>{label}</h1>
+        <span
+          class="spend one-line faint small"
+          title={facts(turns, duration(spend.seconds), tokens(spend), cost(spend))}
+        >
+          {facts(cost(spend) || tokens(spend), turns)}
+        </span>
+        {controls(view).map((control) => (
+          <Button kind="quiet" {...buttons[control]} unavailable={task.busy} onClick={() => press(control)} />
+        ))}
+      </div>
+      {view.goal && (
+        <p class="one-line" title={line(view.goal)}>
+          {line(view.goal)}
+        </p>
+      )}
+      <p class="faint small">
+        {speaking ? (
+          <>
+            <Name name={speaking.name} /> speaking for <Elapsed since={speaking.since} />
+          </>
+        ) : (
+          <Prose text={`${view.reason} ${wayOn(view)}`.trim() || "Between turns."} />
+        )}
+      </p>
+      {view.until && (
+        <p class="faint small">
+          Goes on in <Countdown until={view.until} />.
+        </p>
+      )}
+      {view.suspendAt && (
+        <p class="small">
+          This machine sleeps in <Countdown until={view.suspendAt} />. Stop cancels that.
+        </p>
+      )}
+      {worktree?.merge && <Command text={worktree.merge} />}
+      <Problem text={task.problem} />
+    </section>
+  );
+}

@@ -1,0 +1,51 @@
+import type { Connection } from "../state/connection";
+import { hasBegun } from "../state/status";
+import type { Store } from "../state/store";
+import { Announcer } from "./Announcer";
+import { Composer } from "./Composer";
+import { Dialogs } from "./dialogs/Dialogs";
+import { Header } from "./Header";
+import { SessionContext, useSession, useStore } from "./hooks";
+import { NeedsYou } from "./needs/NeedsYou";
+import { Pending } from "./parts/Pending";
+import { Problem } from "./parts/Problem";
+import { Setup } from "./setup/Setup";
+import { Tabs } from "./Tabs";
+
+export function Panel({ connection }: { connection: Store<Connection> }) {
+  const { session, outage } = useStore(connection);
+  if (!session) return <Banner problem={outage} />;
+  return (
+    <SessionContext.Provider key={session.root} value={session}>
+      <Project outage={outage} />
+    </SessionContext.Provider>
+  );
+}
+
+function Project({ outage }: { outage: string | undefined }) {
+  const session = useSession();
+  const view = useStore(session.view);
+  const problem = useStore(session.problem);
+  if (!view) return <Banner problem={outage ?? problem} />;
+  return (
+    <>
+      {(outage ?? problem) && <Banner problem={outage ?? problem} />}
+      {hasBegun(view) ? (
+        <>
+          <Header view={view} />
+          <NeedsYou needs={view.needsYou} />
+          <Tabs />
+          <Composer />
+          <Dialogs />
+          <Announcer view={view} />
+        </>
+      ) : (
+        <Setup />
+      )}
+    </>
+  );
+}
+
+function Banner({ problem }: { problem: string | undefined }) {
+  return <div class="banner">{problem ? <Problem text={problem} /> : <Pending text="Loading…" />}</div>;
+}

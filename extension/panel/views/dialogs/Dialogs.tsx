@@ -1,0 +1,21 @@
+import { useSession, useStore } from "../hooks";
+import { ConfirmDialog } from "./ConfirmDialog";
+import { DiffDialog } from "./DiffDialog";
+import { NewRunDialog } from "./NewRunDialog";
+import { RestoreDialog } from "./RestoreDialog";
+
+export function Dialogs() {
+  const dialog = useStore(useSession().dialog);
+  switch (dialog?.kind) {
+    case "restore":
+      return <RestoreDialog target={dialog.target} />;
+    case "diff":
+      return <DiffDialog seq={dialog.seq} path={dialog.path} />;
+    case "confirm":
+      return <ConfirmDialog />;
+    case "newRun":
+      return <NewRunDialog />;
+    case undefined:
+      return null;
+  }
+}

@@ -1,0 +1,21 @@
+import { patchLines } from "../../text/diff";
+import { exact } from "../../text/safe";
+import { useAnswer, useSession } from "../hooks";
+import { Diff } from "../parts/Diff";
+import { Dialog } from "./Dialog";
+
+/** For a host that has no diff editor. */
+export function DiffDialog({ seq, path }: { seq: number; path: string }) {
+  const session = useSession();
+  const diff = useAnswer(() => session.call("autodev/diff", { seq, patch: true }));
+  return (
+    <Dialog title={`${exact(path)} in post ${seq}`} subject={diff}>
+      {({ files }) => {
+        const file = files.find((file) => file.path === path);
+        if (file?.omitted) return <p>This file is {file.omitted}, so its lines are not shown.</p>;
+        const lines = patchLines(file?.patch ?? "");
+        return lines.length > 0 ? <Diff lines={lines} /> : <p>No line of this file changed.</p>;
+      }}
+    </Dialog>
+  );
+}

@@ -1,0 +1,85 @@
+import { createContext } from "preact";
+import { useContext, useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { messageOf } from "../state/problem";
+import type { Session } from "../state/session";
+import type { Store } from "../state/store";
+
+export const SessionContext = createContext<Session | undefined>(undefined);
+
+export function useSession(): Session {
+  const session = useContext(SessionContext);
+  if (!session) throw new Error("a view is outside the panel");
+  return session;
+}
+
+export function useStore<T>(store: Store<T>): T {
+  const [, show] = useState(() => store.value);
+  useLayoutEffect(() => {
+    const update = () => show(() => store.value);
+    update();
+    return store.listen(update);
+  }, [store]);
+  return store.value;
+}
+
+/** A field's unsent text, which survives hiding the view. */
+export function useDraft(field: string, initial = ""): [string, (text: string) => void] {
+  const { drafts } = useSession();
+  const [text, setText] = useState(() => drafts.get(field));
+  const change = (next: string) => {
+    drafts.set(field, next);
+    setText(next);
+  };
+  return [text ?? initial, change];
+}
+
+export interface Task {
+  busy: boolean;
+  problem: string;
+  run: (work: () => Promise<unknown>) => void;
+}
+
+/** Something that the user asks for, one at a time, and why it last failed. */
+export function useTask(): Task {
+  const [state, setState] = useState({ busy: false, problem: "" });
+  const run = (work: () => Promise<unknown>) => {
+    if (state.busy) return;
+    setState({ busy: true, problem: "" });
+    work().then(
+      () => setState({ busy: false, problem: "" }),
+      (error: unknown) => setState({ busy: false, problem: messageOf(error) }),
+    );
+  };
+  return { ...state, run };
+}
+
+export interface Answer<T> {
+  value?: T;
+  problem?: string;
+  again: () => void;
+}
+
+/** Asks once, and again when `inputs` change. The last value stays until the next one comes. */
+export function useAnswer<T>(ask: () => Promise<T>, inputs: unknown[] = []): Answer<T> {
+  const [answer, setAnswer] = useState<Omit<Answer<T>, "again">>({});
+  const [attempt, setAttempt] = useState(0);
+  useLayoutEffect(() => {
+    let isCurrent = true;
+    ask().then(
+      (value) => isCurrent && setAnswer({ value }),
+      (error: unknown) => isCurrent && setAnswer({ problem: messageOf(error) }),
+    );
+    return () => void (isCurrent = false);
+  }, [attempt, ...inputs]);
+  return { ...answer, again: () => setAttempt((n) => n + 1) };
+}
+
+/** The time, renewed every second. */
+export function useNow(): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  return now;
+}

@@ -1,0 +1,10 @@
+import { Icon } from "./Icon";
+
+export function Pending({ text }: { text: string }) {
+  return (
+    <p class="pending" role="status">
+      <Icon name="loading" />
+      {text}
+    </p>
+  );
+}

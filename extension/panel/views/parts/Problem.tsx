@@ -1,0 +1,12 @@
+import { Icon } from "./Icon";
+import { Prose } from "./Prose";
+
+export function Problem({ text }: { text: string | undefined }) {
+  if (!text) return null;
+  return (
+    <div class="problem" role="alert">
+      <Icon name="error" tone="bad" />
+      <Prose text={text} />
+    </div>
+  );
+}

@@ -1,0 +1,45 @@
+import type { AgentHealth, Diagnosis } from "../../../../shared/protocol/protocol";
+import { line } from "../../text/safe";
+import type { Answer } from "../hooks";
+import { Button } from "../parts/Button";
+import { Command } from "../parts/Command";
+import { Icon } from "../parts/Icon";
+import { Pending } from "../parts/Pending";
+import { Problem } from "../parts/Problem";
+import { Prose } from "../parts/Prose";
+import { Section } from "./Section";
+
+const products: Record<string, string> = { claude: "Claude Code", codex: "Codex" };
+
+export function Agents({ diagnosis: { value, problem, again } }: { diagnosis: Answer<Diagnosis> }) {
+  return (
+    <Section
+      title="Agents"
+      action={<Button kind="quiet" icon="refresh" label="Look again" onClick={again} />}
+    >
+      <Problem text={problem} />
+      {!value && !problem && <Pending text="Looking for agents…" />}
+      {value?.agents.map((agent) => (
+        <Agent agent={agent} />
+      ))}
+    </Section>
+  );
+}
+
+function Agent({ agent }: { agent: AgentHealth }) {
+  const { installed, problem, fix } = agent;
+  return (
+    <div class="signed">
+      {!problem && <Icon name="pass-filled" tone="good" />}
+      {problem && (installed ? <Icon name="warning" tone="urgent" /> : <Icon name="circle-large" />)}
+      <div class="stack agent">
+        <p>
+          {products[agent.provider] ?? line(agent.command?.join(" ") ?? agent.provider)}{" "}
+          <span class="faint small">{installed ? line(agent.version ?? "") : "not installed"}</span>
+        </p>
+        {problem && (installed || !fix) && <Prose text={problem} />}
+        {fix && <Command text={fix} />}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,122 @@
+import type { BaselineView, Config, Participant, Proposal } from "../../../../shared/protocol/protocol";
+import { editLines } from "../../text/diff";
+import { count, facts } from "../../text/figures";
+import { exact, line } from "../../text/safe";
+import { Avatar } from "../parts/Author";
+import { Changes } from "../parts/Changes";
+import { Diff } from "../parts/Diff";
+import { Icon } from "../parts/Icon";
+import { FileLink } from "../parts/Links";
+import { Section } from "./Section";
+
+/** What the user is about to accept. Whatever will be run is spelled out exactly. */
+export function ProposalView({ proposal }: { proposal: Proposal }) {
+  const { team, baseline, seed } = proposal;
+  const names = team.participants.map((member) => member.name);
+  return (
+    <>
+      {!proposal.first &&
+        proposal.edits.map((edit) => (
+          <div class="stack">
+            <p>
+              {exact(edit.path)} <span class="faint small">{edit.kind}</span>
+            </p>
+            <Diff lines={editLines(edit.before, edit.after)} />
+          </div>
+        ))}
+      <Section title="Goal">
+        <p class="prose">{exact(team.goal.trim().replaceAll("\r\n", "\n"))}</p>
+      </Section>
+      <Section title="Team">
+        {team.participants.map((member) => (
+          <Member member={member} team={names} />
+        ))}
+      </Section>
+      <Section title="Checks">
+        {team.config.checks.map((check) => (
+          <pre>{exact(`${check.name}: ${check.run}`)}</pre>
+        ))}
+        {team.config.checks.length === 0 && (
+          <p>
+            None, so only the audit judges the work. Add yours to{" "}
+            <FileLink place={{ path: ".autodev/config.json" }}>.autodev/config.json</FileLink>.
+          </p>
+        )}
+      </Section>
+      <Gates config={team.config} />
+      {seed && (
+        <Section title="Worktree">
+          <p>The run gets a worktree and a branch of its own. Files that git ignores are not copied.</p>
+          <Uncommitted lead="It starts with a copy of your uncommitted changes:" pending={seed} />
+        </Section>
+      )}
+      {baseline && (
+        <Section title="Baseline">
+          <Uncommitted
+            lead={`Starting commits these changes on ${line(baseline.branch) || "the detached HEAD"}:`}
+            pending={baseline}
+          />
+        </Section>
+      )}
+      <Caution>
+        {`Agents will edit files and run commands as you, unattended, paid for by your own login or key. The run pauses after ${count(team.config.maxTurns, "turn")}.`}
+      </Caution>
+    </>
+  );
+}
+
+function Member({ member, team }: { member: Participant; team: string[] }) {
+  const { name, provider, model, writes, command } = member;
+  return (
+    <div class="member">
+      <Avatar name={name} team={team} />
+      <div>
+        <FileLink place={{ path: `.autodev/participants/${name}.md` }}>{exact(name)}</FileLink>{" "}
+        <span class="faint small">{exact(facts(provider, model, writes ? "edits" : "reads and runs"))}</span>
+        {command && <pre>{exact(JSON.stringify(command))}</pre>}
+      </div>
+    </div>
+  );
+}
+
+function Gates({ config: { gateMode, gateAutoApprove, gateAutoDeny } }: { config: Config }) {
+  const list = (patterns: string[]) => exact(patterns.map((pattern) => JSON.stringify(pattern)).join(", "));
+  return (
+    <Section title="Gates">
+      {gateMode === "auto" ? (
+        <Caution>Irreversible actions are approved without asking you (gateMode is auto).</Caution>
+      ) : (
+        <p>An irreversible action that an agent declares waits for your approval.</p>
+      )}
+      {gateAutoApprove.length > 0 && <Caution>{`Approved without asking: ${list(gateAutoApprove)}`}</Caution>}
+      {gateAutoDeny.length > 0 && <p>Always denied: {list(gateAutoDeny)}</p>}
+    </Section>
+  );
+}
+
+function Uncommitted({ lead, pending }: { lead: string; pending: BaselineView }) {
+  return (
+    <>
+      {pending.changes.length > 0 && (
+        <>
+          <p>{lead}</p>
+          <div class="card">
+            <Changes changes={pending.changes} />
+          </div>
+        </>
+      )}
+      {pending.leftOut?.map(({ path, why }) => (
+        <p class="faint small">{line(`${path} is left out because it ${why}.`)}</p>
+      ))}
+    </>
+  );
+}
+
+function Caution({ children }: { children: string }) {
+  return (
+    <p class="signed">
+      <Icon name="warning" tone="urgent" />
+      {children}
+    </p>
+  );
+}

@@ -1,0 +1,19 @@
+import type { ComponentChildren } from "preact";
+
+interface Props {
+  title: string;
+  action?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Section({ title, action, children }: Props) {
+  return (
+    <section class="stack" aria-label={title}>
+      <div class="section-head">
+        <h2 class="caption">{title}</h2>
+        {action}
+      </div>
+      {children}
+    </section>
+  );
+}

@@ -1,0 +1,49 @@
+import { useState } from "preact/hooks";
+import type { Post } from "../../../../shared/protocol/protocol";
+import { gateId } from "../../state/moves";
+import { onceStored } from "../../state/problem";
+import { exact, line } from "../../text/safe";
+import { useDraft, useSession, useStore, useTask } from "../hooks";
+import { Button } from "../parts/Button";
+import { Checkbox } from "../parts/Checkbox";
+import { Problem } from "../parts/Problem";
+import { TextBox } from "../parts/TextBox";
+
+export function GateCard({ post }: { post: Post }) {
+  const session = useSession();
+  const task = useTask();
+  const id = gateId(post);
+  const [reason, setReason] = useDraft(`reason ${id}`);
+  const [forRun, setForRun] = useState(false);
+  const isOpen = useStore(session.view)?.needsYou.some((need) => need.id === id);
+  const action = <pre>{exact(post.action ?? "")}</pre>;
+  if (!isOpen) {
+    return (
+      <div class="gate stack">
+        {action}
+        <Problem text={task.problem} />
+      </div>
+    );
+  }
+  const decide = (verdict: () => Promise<unknown>) =>
+    task.run(() => onceStored(verdict(), () => setReason("")));
+  const approve = () => decide(() => session.call("autodev/approve", { id, reason, forRun }));
+  const deny = () => decide(() => session.call("autodev/deny", { id, reason }));
+  return (
+    <div class="gate open stack" role="group" aria-label={`Gate ${id}`}>
+      <strong>{line(post.from)} asks to do this:</strong>
+      {action}
+      <TextBox label="Reason" placeholder="Reason (optional)" value={reason} onChange={setReason} />
+      <Checkbox label="Allow for the whole run" checked={forRun} onChange={setForRun} />
+      <div class="actions">
+        <Button kind="primary" unavailable={task.busy} onClick={approve}>
+          Approve
+        </Button>
+        <Button unavailable={task.busy} onClick={deny}>
+          Deny
+        </Button>
+      </div>
+      <Problem text={task.problem} />
+    </div>
+  );
+}

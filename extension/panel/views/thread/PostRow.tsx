@@ -1,0 +1,40 @@
+import type { Post } from "../../../../shared/protocol/protocol";
+import { addresseeOf, moveOf } from "../../state/moves";
+import { clock } from "../../text/figures";
+import { useSession, useStore } from "../hooks";
+import { Button } from "../parts/Button";
+import { Markdown } from "../parts/Markdown";
+import { Byline } from "./Byline";
+import { GateCard } from "./GateCard";
+import { WorkCard } from "./WorkCard";
+
+export function PostRow({ post }: { post: Post }) {
+  return (
+    <div class={post.from === "user" || post.from === "system" ? `post by-${post.from}` : "post"}>
+      <Byline from={post.from} move={moveOf(post)} to={addresseeOf(post)}>
+        <span class="post-seq">#{post.seq} · </span>
+        <time dateTime={post.ts} title={new Date(post.ts).toLocaleString()}>
+          {clock(post.ts)}
+        </time>
+      </Byline>
+      <Markdown text={post.text} />
+      {post.kind === "gate" && <GateCard post={post} />}
+      {post.kind === "work_done" && <WorkCard post={post} />}
+      {post.restored && <Undo post={post} />}
+    </div>
+  );
+}
+
+/** Only the last restore can be undone. */
+function Undo({ post }: { post: Post }) {
+  const { thread, dialog } = useSession();
+  const { items, hasNewer } = useStore(thread.stretch);
+  if (hasNewer || items.findLast((item) => item.restored)?.seq !== post.seq) return null;
+  return (
+    <div class="actions">
+      <Button icon="discard" onClick={() => dialog.set({ kind: "restore", target: { seq: 0, undo: true } })}>
+        Undo restore
+      </Button>
+    </div>
+  );
+}

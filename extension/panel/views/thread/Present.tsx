@@ -1,0 +1,61 @@
+import type { Event, Request, Speaking } from "../../../../shared/protocol/protocol";
+import { signOf } from "../../state/events";
+import { facts } from "../../text/figures";
+import { line } from "../../text/safe";
+import { useSession, useStore } from "../hooks";
+import { Elapsed } from "../parts/Elapsed";
+import { Icon } from "../parts/Icon";
+import { Markdown } from "../parts/Markdown";
+import { Byline } from "./Byline";
+
+const shownChars = 300;
+
+/** What is not on the thread yet: the turn or check under way, and messages that wait for it. */
+export function Present() {
+  const session = useSession();
+  const view = useStore(session.view);
+  const steps = useStore(session.activity);
+  if (!view) return null;
+  const isBusy = view.alive && (view.speaking !== undefined || steps.length > 0);
+  return (
+    <>
+      {isBusy && <LiveTurn speaking={view.speaking} steps={steps} />}
+      {view.queued.map((request) => (
+        <Queued key={request.id} request={request} />
+      ))}
+      {view.seq === 0 && !isBusy && <p class="log-empty">No posts yet.</p>}
+    </>
+  );
+}
+
+function LiveTurn({ speaking, steps }: { speaking: Speaking | undefined; steps: readonly Event[] }) {
+  const label = speaking ? facts(speaking.provider, speaking.model) : "checking";
+  const from = speaking?.role === "audit" ? "audit" : (speaking?.name ?? "system");
+  return (
+    <div class="post" role="group" aria-label="Live turn">
+      <Byline from={from} move={{ icon: "loading", label, tone: "active" }}>
+        {speaking && <Elapsed since={speaking.since} />}
+      </Byline>
+      <ul class="activity">
+        {steps.map((step) => {
+          const text = line(facts(step.tool, step.text?.slice(0, shownChars)));
+          return (
+            <li key={step.seq} class="signed" title={text}>
+              <Icon name={signOf(step).icon} />
+              <span class="one-line">{text}</span>
+            </li>
+          );
+        })}
+      </ul>
+    </div>
+  );
+}
+
+function Queued({ request }: { request: Request }) {
+  return (
+    <div class="post by-user queued" role="group" aria-label="Queued message">
+      <Byline from="user" move={{ icon: "clock", label: "queued", tone: "plain" }} to={request.to} />
+      <Markdown text={request.text ?? ""} />
+    </div>
+  );
+}

@@ -1,0 +1,16 @@
+import type { Post } from "../../../../shared/protocol/protocol";
+import { nameOf } from "../../state/moves";
+import { useSession } from "../hooks";
+import { LogList } from "../LogList";
+import { PostRow } from "./PostRow";
+import { Present } from "./Present";
+
+const show = (post: Post) => <PostRow post={post} />;
+
+export function Thread() {
+  return (
+    <LogList label="Thread" log={useSession().thread} estimate={90} nameOf={nameOf} show={show}>
+      <Present />
+    </LogList>
+  );
+}
