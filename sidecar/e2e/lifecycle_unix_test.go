@@ -47,6 +47,7 @@ func TestClosingTheTerminalDoesNotStopTheRun(t *testing.T) {
 	if view := p.status(); !view.Alive || view.PID != daemon {
 		t.Fatalf("daemon %d did not outlive the terminal: %+v", daemon, view)
 	}
+	p.autodev(1, "new-run", "--yes") // The daemon still holds the run.
 	p.sh(`touch "$WORK/go"`)
 	p.autodev(0, "run")
 	if posts := p.thread(); len(posts) != 3 || posts[1].Text != "Done." {

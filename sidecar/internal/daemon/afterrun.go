@@ -60,8 +60,8 @@ func (s *supervisor) suspend(ctx context.Context, grace time.Duration) error {
 		return err
 	}
 	switch passed, err := s.awaitGrace(ctx, at.Time); {
-	case ctx.Err() != nil: // `autodev stop` ends this process, and says so itself.
-		return nil
+	case ctx.Err() != nil:
+		return nil //nolint:nilerr // `autodev stop` ends this process, and says so itself.
 	case err != nil:
 		return err
 	case !passed || time.Since(at.Round(0)) > overslept:
