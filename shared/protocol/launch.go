@@ -5,6 +5,8 @@ package protocol
 type Greeting struct {
 	// PID is set when the run has started.
 	PID int `json:"pid,omitzero"`
+	// Port is where a detached `serve`, which greets the same way, listens.
+	Port int `json:"port,omitzero"`
 	// Busy means that another process has the run, or has just stopped it: look again.
 	Busy bool `json:"busy,omitzero"`
 	// Error says why the run refused to start.

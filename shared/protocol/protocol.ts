@@ -207,6 +207,8 @@ export interface Event {
 export interface Greeting {
   /** PID is set when the run has started. */
   pid?: number;
+  /** Port is where a detached `serve`, which greets the same way, listens. */
+  port?: number;
   /** Busy means that another process has the run, or has just stopped it: look again. */
   busy?: boolean;
   /** Error says why the run refused to start. */
@@ -548,6 +550,19 @@ export interface ErrorData {
   kind: ErrorKind;
   /** Receipt is set if the request was stored, and only the start after it failed. */
   receipt?: Receipt;
+}
+
+/** ServeResult is where `autodev serve` shows the run. */
+export interface ServeResult {
+  /** URL holds the token, and with it the user's authority. */
+  url: string;
+  pid: number;
+}
+
+/** ServeStopResult is what `autodev serve --stop` did. */
+export interface ServeStopResult {
+  /** Stopped is false if no detached server was running. */
+  stopped: boolean;
 }
 
 /** Subscription names a stream of updates. */

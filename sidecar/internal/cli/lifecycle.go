@@ -13,6 +13,7 @@ import (
 
 // relaunch is `autodev` with no command.
 func (a *app) relaunch(ctx context.Context, run *control.Run, _ []string) error {
+	a.reviveServer(ctx, run)
 	started, err := run.Relaunch(ctx)
 	if started.Launched {
 		a.say("The run had died, and is relaunched.")

@@ -101,12 +101,23 @@ func (r *Run) prepareStart(ctx context.Context) error {
 
 // launch executes a detached daemon and waits for its greeting.
 func (r *Run) launch(ctx context.Context) (protocol.Greeting, error) {
+	greeting, err := r.detach(ctx, "daemon")
+	if errors.Is(err, errNoGreeting) {
+		err = fmt.Errorf("the daemon ended before the run started; see %s", r.Project.DaemonLogPath())
+	}
+	return greeting, err
+}
+
+var errNoGreeting = errors.New("it ended without a greeting")
+
+// detach executes a command of the binary that outlives the caller, and waits for its greeting.
+func (r *Run) detach(ctx context.Context, args ...string) (protocol.Greeting, error) {
 	log, err := os.OpenFile(r.Project.DaemonLogPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return protocol.Greeting{}, fmt.Errorf("open the daemon's log: %w", err)
 	}
 	defer log.Close()
-	cmd := exec.Command(r.Binary, "-C", r.Project.Root, "daemon")
+	cmd := exec.Command(r.Binary, append([]string{"-C", r.Project.Root}, args...)...)
 	cmd.Dir, cmd.Stderr = r.Project.Root, log
 	cmd.Env = append(slices.Clone(r.Env), project.EnvHome+"="+filepath.Dir(r.Project.Dir))
 	proc.Detach(cmd)
@@ -131,7 +142,7 @@ func (r *Run) launch(ctx context.Context) (protocol.Greeting, error) {
 	}
 	switch {
 	case err != nil:
-		return protocol.Greeting{}, fmt.Errorf("the daemon ended before the run started; see %s", r.Project.DaemonLogPath())
+		return protocol.Greeting{}, errNoGreeting
 	case greeting.Error != "":
 		return protocol.Greeting{}, errors.New(greeting.Error)
 	}

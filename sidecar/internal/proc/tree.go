@@ -84,3 +84,13 @@ func (t tree) owns(e entry) bool {
 	_, inSession := t[e.session]
 	return hasParent && e.childOf(parent) || inGroup || inSession
 }
+
+// EndAlone ends p as EndTree would, but spares its descendants.
+func EndAlone(p protocol.Process) {
+	terminate(p)
+	for start := time.Now(); Alive(p) && time.Since(start) < termWait+killWait; time.Sleep(pollEvery) {
+		if time.Since(start) >= termWait {
+			kill(p)
+		}
+	}
+}

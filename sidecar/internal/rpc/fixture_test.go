@@ -1,0 +1,155 @@
+package rpc
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/uri"
+	"go.uber.org/goleak"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/rpc/rpctest"
+)
+
+func TestMain(m *testing.M) {
+	// The feed's rotation never ends its goroutine.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("gopkg.in/natefinch/lumberjack%2ev2.(*Logger).millRun"))
+}
+
+// scriptedProvider is ready, unless its probes are made to hang until they are cancelled.
+type scriptedProvider struct {
+	agent.Provider
+	hanging chan struct{}
+}
+
+func (p scriptedProvider) Probe(ctx context.Context, _, _ []string) agent.Health {
+	if p.hanging != nil {
+		p.hanging <- struct{}{}
+		<-ctx.Done()
+	}
+	return agent.Health{Path: "scripted", LoggedIn: true}
+}
+
+// fixture is a client and a server on an empty project, with no binary to launch.
+type fixture struct {
+	*rpctest.Client
+	t        *testing.T
+	project  project.Project
+	provider *scriptedProvider
+	input    io.WriteCloser
+	// served waits for the server to return.
+	served func() error
+}
+
+func connect(t *testing.T) *fixture {
+	t.Helper()
+	t.Setenv(protocol.EnvParticipant, "")
+	home := filepath.Join(t.TempDir(), "home")
+	p, err := project.Find(t.TempDir(), home)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := &fixture{t: t, project: p, provider: &scriptedProvider{}}
+	server := Server{Dir: p.Root, Version: "test", Open: func(dir string) (*control.Run, error) {
+		p, err := project.Find(dir, home)
+		return &control.Run{Project: p, Binary: filepath.Join(home, "absent"), Provider: func(protocol.Provider) agent.Provider { return *f.provider }}, err
+	}}
+	in, toServer := io.Pipe()
+	fromServer, out := io.Pipe()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		err = server.Serve(context.Background(), Stdio(in, out))
+		_ = out.Close()
+	}()
+	f.input, f.served = toServer, func() error { <-done; return err }
+	t.Cleanup(func() { <-done })
+	f.Client = rpctest.Connect(t, fromServer, toServer)
+	return f
+}
+
+func newFixture(t *testing.T) *fixture {
+	t.Helper()
+	f := connect(t)
+	f.Initialize(string(uri.File(f.project.Root)))
+	return f
+}
+
+// write saves a file of .autodev/ as careful editors do, by renaming another over it.
+func (f *fixture) write(name, text string) {
+	f.t.Helper()
+	path, temp := filepath.Join(f.project.Root, project.Folder, name), filepath.Join(f.t.TempDir(), "saved")
+	f.Must(errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(temp, []byte(text), 0o600), os.Rename(temp, path)))
+}
+
+func (f *fixture) writeTeam() {
+	f.write("goal.md", "Fix the tests.\n")
+	f.write("config.json", `{"checkpoints": false}`)
+	f.write("participants/builder.md", "---\nprovider: claude\n---\nBuild.\n")
+}
+
+func (f *fixture) confirm() {
+	f.t.Helper()
+	proposal := rpctest.Call(f.Client, protocol.MethodProposal, protocol.Target{})
+	rpctest.Call(f.Client, protocol.MethodConfirm, protocol.ConfirmParams{Digest: proposal.Digest})
+}
+
+// store appends posts and entries, as a daemon would.
+func (f *fixture) store(records ...any) {
+	f.t.Helper()
+	l, err := ledger.Open(f.project)
+	f.Must(err)
+	for _, record := range records {
+		switch record := record.(type) {
+		case protocol.Post:
+			_, err = l.Post(record)
+		case protocol.Entry:
+			err = l.Record(record)
+		}
+		f.Must(err)
+	}
+	f.Must(l.Close())
+}
+
+// appendPosts writes the posts from first to last unsynced, and each in two pieces.
+func (f *fixture) appendPosts(first, last int64, text string) {
+	f.t.Helper()
+	f.Must(f.project.MakeDir())
+	file, err := os.OpenFile(f.project.ThreadPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	f.Must(err)
+	defer file.Close()
+	for seq := first; seq <= last; seq++ {
+		line, _ := json.Marshal(protocol.Post{Seq: seq, From: protocol.System, Kind: protocol.Say, Text: text})
+		_, headErr := file.Write(line[:10])
+		_, tailErr := file.Write(append(line[10:], '\n'))
+		f.Must(errors.Join(headErr, tailErr))
+	}
+}
+
+func begin(run string) protocol.Entry { return protocol.Entry{Begin: &protocol.Begin{Run: run}} }
+
+func say(text string) protocol.Post {
+	return protocol.Post{From: protocol.System, Kind: protocol.Say, Text: text}
+}
+
+// refusal is the error that a request must have drawn.
+func refusal(t *testing.T, err error) (*jsonrpc2.Error, protocol.ErrorData) {
+	t.Helper()
+	failed, ok := errors.AsType[*jsonrpc2.Error](err)
+	if !ok {
+		t.Fatalf("got %v, want a JSON-RPC error", err)
+	}
+	var data protocol.ErrorData
+	_ = json.Unmarshal(failed.Data, &data) // the protocol's own errors have none
+	return failed, data
+}
