@@ -3,6 +3,7 @@ version: "2"
 run:
   # A second run waits for the first instead of failing.
   allow-serial-runners: true
+  build-tags: [editor]
 
 issues:
   max-issues-per-linter: 0

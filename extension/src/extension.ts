@@ -1,1 +1,37 @@
-export function activate(): void {}
+import * as vscode from "vscode";
+import { act } from "./actions";
+import { Attention } from "./attention";
+import { registerCommands, reporting } from "./commands";
+import { Diffs } from "./diffs";
+import { Projects } from "./projects";
+import { Sidecar } from "./sidecar";
+import { StatusBar } from "./statusbar";
+import { ThreadView } from "./view";
+
+let running: Sidecar | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const sidecar = new Sidecar(context);
+  const projects = new Projects(sidecar, context.workspaceState);
+  const host = { sidecar, projects, diffs: new Diffs(sidecar) };
+  const assets = vscode.Uri.joinPath(context.extensionUri, "dist", "webview");
+  const view = new ThreadView(assets, sidecar, projects, (action) => void reporting(() => act(host, action)));
+  context.subscriptions.push(
+    ...Object.values(host),
+    view,
+    new StatusBar(sidecar, projects),
+    new Attention(projects, view),
+    ...registerCommands(host),
+    projects.onDidChange(() =>
+      vscode.commands.executeCommand("setContext", "autodev.inDemo", projects.current?.isDemo ?? false),
+    ),
+  );
+  void vscode.commands.executeCommand("setContext", "autodev.active", true);
+  running = sidecar;
+  void sidecar.restart();
+}
+
+/** The sidecar ends with the window. The run does not. */
+export function deactivate(): Promise<void> | undefined {
+  return running?.stop();
+}

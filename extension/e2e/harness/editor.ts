@@ -1,0 +1,112 @@
+import { execFileSync, spawn, type ChildProcess } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { chromium, type Browser, type BrowserContext } from "playwright-core";
+import { afterAll, afterEach, beforeAll } from "vitest";
+import { codeServer, given, offline, scratch, screenshots } from "./places";
+import { Window } from "./window";
+
+const quiet = {
+  "workbench.startupEditor": "none",
+  "workbench.tips.enabled": false,
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "chat.disableAIFeatures": true,
+  "extensions.autoCheckUpdates": false,
+  "extensions.autoUpdate": false,
+  "json.schemaDownload.enable": false,
+  "telemetry.telemetryLevel": "off",
+  "typescript.disableAutomaticTypeAcquisition": true,
+};
+
+/** Gives a file's tests a real editor, and keeps a picture of it when one fails. */
+export function useEditor({ asksForTrust = false } = {}): Editor {
+  const editor = new Editor();
+  beforeAll(() => editor.start(asksForTrust));
+  afterEach(async ({ task }) => {
+    if (task.result?.state === "fail") await editor.photographFailure();
+  });
+  afterAll(() => editor.stop());
+  return editor;
+}
+
+/** code-server with the extension installed, and a browser to show its windows. */
+export class Editor {
+  private readonly data = scratch("editor");
+  private server!: ChildProcess;
+  private browser!: Browser;
+  private context!: BrowserContext;
+  private url = "";
+
+  async start(asksForTrust: boolean): Promise<void> {
+    this.configure("User", quiet);
+    // On a loaded machine, the login shell can take longer than the editor waits.
+    this.configure("Machine", { "application.shellEnvironmentResolutionTimeout": 120 });
+    const flags = [
+      "--auth",
+      "none",
+      "--bind-addr",
+      "127.0.0.1:0",
+      "--disable-telemetry",
+      "--disable-update-check",
+    ];
+    flags.push("--disable-getting-started-override", ...(asksForTrust ? [] : ["--disable-workspace-trust"]));
+    this.server = spawn(...codeServer(this.data, ...flags), {
+      env: offline,
+      detached: true,
+      stdio: ["ignore", "pipe", "ignore"],
+    });
+    this.browser = await chromium.launch({ executablePath: given("CHROMIUM") });
+    this.context = await this.browser.newContext({ viewport: { width: 1280, height: 800 } });
+    this.context.setDefaultTimeout(120_000);
+    for await (const line of createInterface(this.server.stdout!)) {
+      this.url = /listening on (http:\S+)/.exec(line)?.[1] ?? "";
+      if (this.url) break;
+    }
+    if (!this.url) throw new Error("code-server ended before it listened");
+    this.server.stdout!.resume();
+  }
+
+  async stop(): Promise<void> {
+    await this.browser?.close();
+    process.kill(-this.server.pid!, "SIGKILL");
+  }
+
+  /** Opens a window on one folder, or on a workspace of several. */
+  async open(...projects: { dir: string }[]): Promise<Window> {
+    const page = await this.context.newPage();
+    const query =
+      projects.length === 1 ? { folder: projects[0].dir } : { workspace: this.workspace(projects) };
+    await page.goto(`${this.url}?${new URLSearchParams(query)}`);
+    await page.locator(".monaco-workbench .activitybar").waitFor();
+    return new Window(page);
+  }
+
+  /** Replaces one of the settings files. */
+  configure(scope: "User" | "Machine", settings: object): void {
+    mkdirSync(join(this.data, scope), { recursive: true });
+    writeFileSync(join(this.data, scope, "settings.json"), JSON.stringify(settings));
+  }
+
+  /** The ids of the sidecars that this editor started. */
+  sidecars(): number[] {
+    return execFileSync("ps", ["-A", "-ww", "-o", "pid=,args="], { encoding: "utf8" })
+      .split("\n")
+      .filter((line) => line.includes(`${this.data}/`) && line.endsWith("/autodev sidecar"))
+      .map((line) => parseInt(line));
+  }
+
+  async photographFailure(): Promise<void> {
+    for (const [at, page] of this.context.pages().entries()) {
+      const path = join(screenshots, `failure-${at}.png`);
+      await page.screenshot({ path });
+      console.error(`The editor looked like this: ${path}`);
+    }
+  }
+
+  private workspace(projects: { dir: string }[]): string {
+    const file = join(this.data, "all.code-workspace");
+    writeFileSync(file, JSON.stringify({ folders: projects.map(({ dir }) => ({ path: dir })) }));
+    return file;
+  }
+}

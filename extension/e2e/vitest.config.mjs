@@ -1,0 +1,18 @@
+import { defineConfig } from "vitest/config";
+
+// .ci/editor runs this, inside the sandbox of sidecar/e2e/editor.
+export default defineConfig(({ mode }) => ({
+  root: import.meta.dirname,
+  cacheDir: "../../.cache/vitest",
+  test: {
+    include: [mode === "screenshots" ? "screenshots.ts" : "*.test.ts"],
+    globalSetup: "harness/install.ts",
+    reporters: "verbose",
+    fileParallelism: false,
+    // A file's tests share an editor, and each goes on from the last.
+    bail: 1,
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    expect: { poll: { timeout: 120_000, interval: 100 } },
+  },
+}));

@@ -1,0 +1,65 @@
+import * as vscode from "vscode";
+import { Disposable } from "./disposable";
+import type { Projects, ProjectNeed } from "./projects";
+import type { ThreadView } from "./view";
+import { needLine, needsCount, showsWholeAction } from "./words/needs";
+import { withoutLinks } from "./words/plain";
+
+/** Draws the user to what needs them: a badge, and a notification unless the view shows it. */
+export class Attention extends Disposable {
+  // A webview view can have no badge until it is first opened, so an unseen view beside it wears one.
+  private readonly badge = this.own(
+    vscode.window.createTreeView("autodev.badge", {
+      treeDataProvider: { getChildren: () => [], getTreeItem: (item: vscode.TreeItem) => item },
+    }),
+  );
+  private known = new Set<string>();
+
+  constructor(
+    private readonly projects: Projects,
+    private readonly view: ThreadView,
+  ) {
+    super();
+    this.own(projects.onDidChange(() => this.update()));
+  }
+
+  private update(): void {
+    const { needs, current } = this.projects;
+    this.badge.badge =
+      needs.length > 0 ? { value: needs.length, tooltip: needsCount(needs.length) } : undefined;
+    for (const item of needs) {
+      const isInSight = this.view.isVisible && item.project.view?.dir === current?.view?.dir;
+      // A change to confirm is usually the user's own edit, which has a code lens.
+      if (!this.known.has(keyOf(item)) && !isInSight && item.need.kind !== "confirm") void this.notify(item);
+    }
+    this.known = new Set(needs.map(keyOf));
+  }
+
+  private async notify(item: ProjectNeed): Promise<void> {
+    const { project, need } = item;
+    const choices =
+      need.kind === "gate"
+        ? [
+            ...(showsWholeAction(need) ? [{ title: "Approve", command: "autodev.approveShown" }] : []),
+            { title: "Deny…", command: "autodev.deny" },
+          ]
+        : [{ title: "Answer…", command: "autodev.answer" }];
+    const place = this.projects.all.length > 1 ? `${project.name}: ` : "";
+    const showMessage =
+      need.kind === "notice" ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
+    const key = keyOf(item);
+    const choice = await showMessage(withoutLinks(place + needLine(need)), ...choices, {
+      title: "Show",
+      command: "autodev.show",
+    });
+    if (!choice) return;
+    // An extension cannot take a notification back, so it can outlive its need.
+    if (this.known.has(key)) await vscode.commands.executeCommand(choice.command, item);
+    else void vscode.window.showInformationMessage("That has already been answered.");
+  }
+}
+
+/** Ids begin again with each run. */
+function keyOf({ project, need }: ProjectNeed): string {
+  return JSON.stringify([project.view?.dir, project.view?.run, need.id]);
+}

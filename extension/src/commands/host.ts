@@ -1,0 +1,40 @@
+import * as vscode from "vscode";
+import type { Diffs } from "../diffs";
+import type { Project, Projects } from "../projects";
+import type { Sidecar } from "../sidecar";
+import { withoutLinks } from "../words/plain";
+
+/** What a command works with. */
+export interface Host {
+  sidecar: Sidecar;
+  projects: Projects;
+  diffs: Diffs;
+}
+
+export function currentProject({ projects }: Host): Project {
+  if (!projects.current) throw new Error("open a folder first");
+  return projects.current;
+}
+
+/** Names the project in a prompt's title, where there is more than one. */
+export function titled(host: Host, title: string, project = currentProject(host)): string {
+  return host.projects.all.length > 1 ? `${title} (${project.name})` : title;
+}
+
+/** Resolves to the button that was pressed; dismissing presses none. */
+export function ask<T extends string>(
+  question: string,
+  detail: string,
+  ...buttons: T[]
+): Thenable<T | undefined> {
+  return vscode.window.showWarningMessage(question, { modal: true, detail }, ...buttons);
+}
+
+export function tell(message: string): void {
+  void vscode.window.showInformationMessage(withoutLinks(message));
+}
+
+/** Acknowledges a command without asking for attention. */
+export function acknowledge(message: string): void {
+  vscode.window.setStatusBarMessage(`$(check) ${message}`, 5000);
+}

@@ -1,0 +1,107 @@
+import { posix } from "node:path";
+import * as vscode from "vscode";
+import type { Edit, FileParams, FileVersion } from "../../shared/protocol/protocol";
+import { Disposable } from "./disposable";
+import type { Sidecar } from "./sidecar";
+
+const checkpointScheme = "autodev-checkpoint";
+const editScheme = "autodev-edit";
+
+/** Opens VS Code's own diff editor on what a turn changed, or on what waits to be confirmed. */
+export class Diffs extends Disposable {
+  private readonly editTexts = new Map<string, string>();
+
+  constructor(private readonly sidecar: Sidecar) {
+    super();
+    this.own(
+      vscode.workspace.registerFileSystemProvider(checkpointScheme, new CheckpointFiles(sidecar), {
+        isReadonly: true,
+        isCaseSensitive: true,
+      }),
+    );
+    this.own(
+      vscode.workspace.registerTextDocumentContentProvider(editScheme, {
+        provideTextDocumentContent: ({ query }) => this.editTexts.get(query),
+      }),
+    );
+    this.own(
+      vscode.workspace.onDidCloseTextDocument(
+        ({ uri }) => uri.scheme === editScheme && this.editTexts.delete(uri.query),
+      ),
+    );
+  }
+
+  /** Shows one file of the turn, or with no path all of them. */
+  async showTurn(root: string, seq: number, path?: string): Promise<void> {
+    const { files } = await this.sidecar.request("autodev/diff", { root, seq });
+    const side = (path: string, version: FileVersion | undefined) =>
+      vscode.Uri.from({
+        scheme: checkpointScheme,
+        path: `/${path}`,
+        query: version && JSON.stringify({ root, ...version } satisfies FileParams),
+      });
+    if (path === undefined) {
+      const sides = files.map(({ path, before, after }) => [
+        side(path, after ?? before),
+        before && side(path, before),
+        after && side(path, after),
+      ]);
+      return vscode.commands.executeCommand("vscode.changes", `Changes in #${seq}`, sides);
+    }
+    const file = files.find((file) => file.path === path);
+    if (!file) throw new Error(`checkpoint ${seq} holds no change to ${path}`);
+    const title = `${posix.basename(path)} (#${seq})`;
+    return vscode.commands.executeCommand(
+      "vscode.diff",
+      side(path, file.before),
+      side(path, file.after),
+      title,
+    );
+  }
+
+  async showEdits(edits: Edit[]): Promise<void> {
+    const side = (path: string, text: string) => {
+      const query = crypto.randomUUID();
+      this.editTexts.set(query, text);
+      return vscode.Uri.from({ scheme: editScheme, path: `/${path}`, query });
+    };
+    const sides = edits.map(({ path, before, after }) => {
+      const now = side(path, after);
+      return [now, side(path, before), now];
+    });
+    await vscode.commands.executeCommand("vscode.changes", "Changes to Confirm", sides);
+  }
+}
+
+/** Serves bytes, not text, so that the editor handles encodings and images as it does on disk. */
+class CheckpointFiles implements vscode.FileSystemProvider {
+  readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
+
+  constructor(private readonly sidecar: Sidecar) {}
+
+  /** A URI with no query is the empty side of an added or deleted file. */
+  async readFile({ query }: vscode.Uri): Promise<Uint8Array> {
+    if (!query) return new Uint8Array();
+    const { data = "", omitted } = await this.sidecar.request(
+      "autodev/fileContent",
+      JSON.parse(query) as FileParams,
+    );
+    if (omitted === "large") throw vscode.FileSystemError.Unavailable("The file is too large to compare.");
+    return Buffer.from(data, "base64");
+  }
+
+  async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+    return { type: vscode.FileType.File, ctime: 0, mtime: 0, size: (await this.readFile(uri)).length };
+  }
+
+  watch = () => vscode.Disposable.from();
+  readDirectory = refuse;
+  createDirectory = refuse;
+  writeFile = refuse;
+  delete = refuse;
+  rename = refuse;
+}
+
+function refuse(uri: vscode.Uri): never {
+  throw vscode.FileSystemError.NoPermissions(uri);
+}

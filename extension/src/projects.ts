@@ -1,0 +1,138 @@
+import * as vscode from "vscode";
+import type { Need, RunView, Update } from "../../shared/protocol/protocol";
+import { hasBegun } from "../panel/state/status";
+import { Disposable } from "./disposable";
+import type { Sidecar } from "./sidecar";
+import { messageOf } from "./words/plain";
+
+/** Tells the host's subscriptions from the panel's. */
+export const hostSubscription = "editor-host";
+const chosenKey = "root";
+
+/** A workspace folder, or the demo's, with what the sidecar last said of its run. */
+export interface Project {
+  readonly root: string;
+  readonly name: string;
+  readonly isDemo?: boolean;
+  view?: RunView;
+  error?: string;
+}
+
+export interface ProjectNeed {
+  project: Project;
+  need: Need;
+}
+
+/** Follows the run of every workspace folder, and knows which one the user is looking at. */
+export class Projects extends Disposable {
+  private readonly changed = this.own(new vscode.EventEmitter<void>());
+  readonly onDidChange = this.changed.event;
+
+  private folders: Project[] = [];
+  private demo: Project | undefined;
+
+  constructor(
+    private readonly sidecar: Sidecar,
+    private readonly memory: vscode.Memento,
+  ) {
+    super();
+    this.own(sidecar.onUpdate((update) => this.apply(update)));
+    this.own(vscode.workspace.onDidChangeWorkspaceFolders(() => this.readFolders()));
+    this.own(
+      sidecar.onDidChange(({ state }) => {
+        if (state === "up") this.all.forEach((project) => this.subscribe(project));
+        // The demo ends with the sidecar that made it.
+        else this.demo = undefined;
+        this.changed.fire();
+      }),
+    );
+    this.readFolders();
+  }
+
+  get all(): Project[] {
+    return this.demo ? [this.demo, ...this.folders] : this.folders;
+  }
+
+  /** The one that the view and the status bar show, and that commands act on. */
+  get current(): Project | undefined {
+    return (
+      this.demo ?? this.folders.find(({ root }) => root === this.memory.get(chosenKey)) ?? this.folders[0]
+    );
+  }
+
+  /** Two folders of one project share a run, whose needs count once. */
+  get needs(): ProjectNeed[] {
+    const runs = new Map(this.all.toReversed().map((project) => [project.view?.dir, project]));
+    return [...runs.values()]
+      .reverse()
+      .flatMap((project) => project.view?.needsYou.map((need) => ({ project, need })) ?? []);
+  }
+
+  /** The project that a file or folder belongs to. */
+  holding(uri: vscode.Uri): Project | undefined {
+    const root = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath;
+    return this.all.find((project) => project.root === root);
+  }
+
+  async choose(project: Project): Promise<void> {
+    if (project.isDemo) return;
+    await this.memory.update(chosenKey, project.root);
+    await this.endDemo();
+    this.changed.fire();
+  }
+
+  async startDemo(): Promise<void> {
+    await this.endDemo();
+    const { root } = await this.sidecar.request("autodev/demo", {});
+    this.demo = { root, name: "Demo with scripted agents", isDemo: true };
+    this.subscribe(this.demo);
+    this.changed.fire();
+  }
+
+  async endDemo(): Promise<void> {
+    if (!this.demo) return;
+    this.unsubscribe(this.demo);
+    this.demo = undefined;
+    this.changed.fire();
+    await this.sidecar.request("autodev/endDemo", {});
+  }
+
+  private readFolders(): void {
+    const before = this.folders;
+    this.folders = (vscode.workspace.workspaceFolders ?? [])
+      .filter(({ uri }) => uri.scheme === "file")
+      .map(({ uri, name }) => before.find(({ root }) => root === uri.fsPath) ?? { root: uri.fsPath, name });
+    if (this.sidecar.connection.state === "up") {
+      for (const project of before) if (!this.folders.includes(project)) this.unsubscribe(project);
+      for (const project of this.folders) if (!before.includes(project)) this.subscribe(project);
+    }
+    this.changed.fire();
+  }
+
+  private subscribe(project: Project): void {
+    this.sidecar
+      .request("autodev/subscribe", { root: project.root, id: hostSubscription, viewOnly: true })
+      .catch((error: unknown) => {
+        project.error = messageOf(error);
+        this.changed.fire();
+      });
+  }
+
+  private unsubscribe({ root }: Project): void {
+    this.sidecar
+      .request("autodev/unsubscribe", { root, id: hostSubscription })
+      .catch((error: unknown) => this.sidecar.log.warn(messageOf(error)));
+  }
+
+  private apply({ id, root, view, error, first }: Update): void {
+    const project = this.all.find((project) => project.root === root);
+    if (id !== hostSubscription || !project) return;
+    project.view = view ?? project.view;
+    project.error = error;
+    // Until the user chooses, a folder that has a run beats one that has none.
+    if (first && view && hasBegun(view) && !project.isDemo && !this.memory.get(chosenKey)) {
+      void this.memory.update(chosenKey, root);
+    }
+    this.changed.fire();
+  }
+}

@@ -1,0 +1,69 @@
+import * as vscode from "vscode";
+import { hasBegun } from "../panel/state/status";
+import { Disposable } from "./disposable";
+import type { Projects } from "./projects";
+import type { Sidecar } from "./sidecar";
+import { needsCount } from "./words/needs";
+import { withoutIcons } from "./words/plain";
+import { capacitySummary, runSummary, type Summary } from "./words/summary";
+
+/** The run's status, and the capacity line beside it. */
+export class StatusBar extends Disposable {
+  private readonly status = this.item("status", "AutoDev Status", 2);
+  private readonly capacity = this.item("capacity", "AutoDev Capacity", 1);
+
+  constructor(
+    private readonly sidecar: Sidecar,
+    private readonly projects: Projects,
+  ) {
+    super();
+    this.own(projects.onDidChange(() => this.render()));
+  }
+
+  private item(id: string, name: string, priority: number): vscode.StatusBarItem {
+    const item = this.own(vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left, priority));
+    item.name = name;
+    item.command = "autodev.thread.focus";
+    return item;
+  }
+
+  private render(): void {
+    const { all, current } = this.projects;
+    const summary = this.summary();
+    const title =
+      all.length > 1 && current ? `AutoDev (${current.isDemo ? "demo" : current.name})` : "AutoDev";
+    show(this.status, summary && { ...summary, label: `${title}: ${summary.label}` });
+    const isFollowing = this.sidecar.connection.state === "up" && current?.view && hasBegun(current.view);
+    show(this.capacity, isFollowing ? capacitySummary() : undefined);
+  }
+
+  private summary(): Summary | undefined {
+    const { connection } = this.sidecar;
+    const { current, needs } = this.projects;
+    if (connection.state === "down") return fault("Disconnected", connection.reason);
+    if (connection.state === "starting") return { icon: "loading~spin", label: "Connecting", details: [] };
+    if (current?.error) return fault("Unreadable", current.error);
+    if (!current?.view) return undefined;
+    const summary = runSummary(current.view);
+    if (needs.length === 0) return summary;
+    return {
+      ...summary,
+      label: `${summary.label} · ${needsCount(needs.length)}`,
+      alarm: summary.alarm ?? "warning",
+    };
+  }
+}
+
+function fault(label: string, reason: string): Summary {
+  return { icon: "error", label, alarm: "error", details: [reason] };
+}
+
+function show(item: vscode.StatusBarItem, summary: Summary | undefined): void {
+  if (!summary) return item.hide();
+  item.text = `$(${summary.icon}) ${withoutIcons(summary.label)}`;
+  item.accessibilityInformation = { label: summary.label, role: "button" };
+  item.backgroundColor = summary.alarm && new vscode.ThemeColor(`statusBarItem.${summary.alarm}Background`);
+  // A plain string, unlike a MarkdownString, is never parsed.
+  item.tooltip = summary.details.join("\n");
+  item.show();
+}

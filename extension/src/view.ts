@@ -1,0 +1,122 @@
+import * as vscode from "vscode";
+import type { Subscription } from "../../shared/protocol/protocol";
+import type { HostAction, HostEvent, HostMessage, PanelMessage } from "../panel/transport";
+import { Disposable } from "./disposable";
+import { page } from "./page";
+import { hostSubscription, type Projects } from "./projects";
+import type { Sidecar } from "./sidecar";
+import { messageOf } from "./words/plain";
+
+/** One load of the page. Hiding the view discards it, and showing the view loads another. */
+interface Visit {
+  webview: vscode.Webview;
+  /** The last word on the connection that it was sent. */
+  told?: string;
+  subscription?: Subscription;
+}
+
+/** The sidebar view, and the relay between its page and the sidecar. */
+export class ThreadView extends Disposable implements vscode.WebviewViewProvider {
+  private view: vscode.WebviewView | undefined;
+  private visit: Visit | undefined;
+
+  constructor(
+    private readonly assets: vscode.Uri,
+    private readonly sidecar: Sidecar,
+    private readonly projects: Projects,
+    private readonly act: (action: HostAction) => void,
+  ) {
+    super();
+    this.own(vscode.window.registerWebviewViewProvider("autodev.thread", this));
+    this.own(projects.onDidChange(() => this.tellConnection()));
+    this.own(
+      sidecar.onUpdate((params) => {
+        if (params.id === hostSubscription) return;
+        this.post({ type: "notification", notification: { method: "autodev/update", params } });
+      }),
+    );
+  }
+
+  get isVisible(): boolean {
+    return this.view?.visible ?? false;
+  }
+
+  resolveWebviewView(view: vscode.WebviewView): void {
+    const { webview } = view;
+    this.view = view;
+    this.own(webview.onDidReceiveMessage((message: PanelMessage) => this.receive(webview, message)));
+    this.own(view.onDidChangeVisibility(() => view.visible || this.endVisit()));
+    this.own(
+      view.onDidDispose(() => {
+        this.view = undefined;
+        this.endVisit();
+      }),
+    );
+    webview.options = { enableScripts: true, localResourceRoots: [this.assets] };
+    webview.html = page(webview.asWebviewUri(this.assets).toString(), webview.cspSource);
+  }
+
+  private receive(webview: vscode.Webview, message: PanelMessage): void {
+    switch (message.type) {
+      case "ready":
+        this.endVisit();
+        this.visit = { webview };
+        return this.tellConnection();
+      case "request":
+        return void this.relay(message);
+      case "action":
+        return this.act(message.action);
+    }
+  }
+
+  private async relay({ id, method, params }: PanelMessage & { type: "request" }): Promise<void> {
+    const { visit } = this;
+    if (visit && method === "autodev/subscribe") visit.subscription = params as Subscription;
+    const answer = await this.sidecar.request(method, params).then(
+      (result): HostMessage => ({ type: "result", id, result }),
+      (error: unknown): HostMessage => ({ type: "failure", id, message: messageOf(error) }),
+    );
+    // The next page numbers its requests afresh.
+    if (visit === this.visit) this.post(answer);
+  }
+
+  private tellConnection(): void {
+    const { view, visit } = this;
+    if (!view || !visit) return;
+    const { all, current } = this.projects;
+    view.description = all.length > 1 || current?.isDemo ? current?.name : undefined;
+    const event = this.connectionEvent();
+    if (visit.told === JSON.stringify(event)) return;
+    visit.told = JSON.stringify(event);
+    this.unsubscribe(visit);
+    this.post(event);
+  }
+
+  private connectionEvent(): HostEvent {
+    const { connection } = this.sidecar;
+    const root = this.projects.current?.root;
+    if (connection.state === "down") return { type: "disconnected", reason: connection.reason };
+    if (connection.state === "starting") return { type: "disconnected", reason: "Connecting…" };
+    return root
+      ? { type: "connected", root }
+      : { type: "disconnected", reason: "Open a folder to start a run." };
+  }
+
+  private endVisit(): void {
+    if (this.visit) this.unsubscribe(this.visit);
+    this.visit = undefined;
+  }
+
+  private unsubscribe(visit: Visit): void {
+    const { subscription } = visit;
+    visit.subscription = undefined;
+    if (!subscription || this.sidecar.connection.state !== "up") return;
+    this.sidecar
+      .request("autodev/unsubscribe", { root: subscription.root, id: subscription.id })
+      .catch((error: unknown) => this.sidecar.log.warn(messageOf(error)));
+  }
+
+  private post(message: HostMessage): void {
+    void this.visit?.webview.postMessage(message);
+  }
+}

@@ -1,0 +1,27 @@
+// VS Code reads markup in most of the strings that it is handed. These keep untrusted text as text.
+import { line } from "../../panel/text/safe";
+
+/** For notifications and input prompts, which turn `[label](command:…)` into a link. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll("](", "]\u200b(");
+}
+
+/** For quick picks and the status bar, which turn `$(name)` into an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll("$(", "$\u200b(");
+}
+
+/** The start of a text, on one line. */
+export function brief(text: string, length = 160): string {
+  const characters = [...line(text)];
+  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : characters.join("");
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** An error's message, which Go begins in lower case, as a notification. */
+export function complaint(error: unknown): string {
+  return withoutLinks(`AutoDev: ${messageOf(error)}`);
+}
