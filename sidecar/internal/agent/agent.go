@@ -55,6 +55,9 @@ type Turn struct {
 	// Posted is closed when the turn's post or verdict has been stored, before
 	// the tool call returns. The agent may start nothing more after it.
 	Posted <-chan struct{}
+	// Permit is the run's answer to a Request; adapters call it through Ask. It
+	// is safe for concurrent use, and may take as long as a checkpoint does.
+	Permit func(Request) error
 	// Started is called with each agent process, before it is sent any input.
 	Started func(protocol.Process)
 	// SessionOpened, if set, is called as soon as the session has an id, so that

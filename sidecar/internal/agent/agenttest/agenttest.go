@@ -3,6 +3,7 @@
 package agenttest
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -48,10 +49,19 @@ func NewTurn(t testing.TB, box *sandbox.Box, dir string, postMeta map[string]any
 	turn.Turn = agent.Turn{
 		Dir: dir, GitDirs: []string{filepath.Join(dir, ".git")}, Env: env, Writes: true,
 		Brief: "You are the builder.", Prompt: "It is your turn.", Tools: tools, Posted: turn.posted,
+		Permit:  PermitCommands,
 		Started: func(process protocol.Process) { record(turn, &turn.processes, process) },
 		Emit:    func(event protocol.Event) { record(turn, &turn.events, event) },
 	}
 	return turn
+}
+
+// PermitCommands is a new turn's Permit: every command may run, and no other deed be done.
+func PermitCommands(request agent.Request) error {
+	if request.Deed != "" {
+		return errors.New("needs a gate: " + request.Deed)
+	}
+	return nil
 }
 
 // Events returns the emitted events of one type.
