@@ -112,13 +112,13 @@ func (p program) moves(ctx context.Context) ([]move, error) {
 }
 
 func (p program) commitsBetween(ctx context.Context, old []string, tip string) ([]logged, error) {
-	revisions := tip + "\n"
+	revisions := []string{tip}
 	for _, commit := range old {
 		if commit != "" {
-			revisions += "^" + commit + "\n"
+			revisions = append(revisions, "^"+commit)
 		}
 	}
-	log, err := p.git().Reading(revisions).Run(ctx, "log", "-z", "--format=%H %P%n%ce%n%B", "--max-count="+strconv.Itoa(walkLimit), "--ignore-missing", "--stdin")
+	log, err := p.git().Reading(strings.Join(revisions, "\n")+"\n").Run(ctx, "log", "-z", "--format=%H %P%n%ce%n%B", "--max-count="+strconv.Itoa(walkLimit), "--ignore-missing", "--stdin")
 	var commits []logged
 	for _, record := range splitNULs(log) {
 		hashes, rest, _ := strings.Cut(record, "\n")
