@@ -34,6 +34,7 @@ func (r *Repo) Baseline(ctx context.Context) (Baseline, error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.reclaimRefs()
 	indexLock, err := r.acquire(ctx, r.indexPath())
 	if err != nil {
 		return Baseline{}, err

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -65,6 +66,19 @@ func (l layout) acquire(ctx context.Context, target string) (*lock, error) {
 		}
 	}
 	return nil, &LockedError{Path: target + ".lock"}
+}
+
+// reclaimRefs removes the locks of refs that a dead AutoDev left. It may never
+// want them again, and the user's next commit would fail on them.
+func (l layout) reclaimRefs() {
+	targets := []string{l.refPath("", headRef), l.packedRefsPath()}
+	_ = filepath.WalkDir(filepath.Join(l.commonDir, "refs"), func(path string, _ fs.DirEntry, _ error) error {
+		if target, isLock := strings.CutSuffix(path, ".lock"); isLock {
+			targets = append(targets, target)
+		}
+		return nil
+	})
+	l.reclaim(targets...)
 }
 
 func (l layout) tryLock(target string) (*lock, error) {
