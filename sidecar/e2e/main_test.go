@@ -29,7 +29,8 @@ func TestMain(m *testing.M) {
 }
 
 // buildAndTest builds outside the sandbox, where modules can be fetched, and runs
-// the tests as a child, so that it is still there to remove the binary.
+// the tests as a child, so that it is still there to remove the binary. The overlay
+// puts a stand-in for the browser's script, so that these tests need no npm build.
 func buildAndTest() int {
 	dir, err := os.MkdirTemp("", "autodev-e2e")
 	if err != nil {
@@ -39,7 +40,7 @@ func buildAndTest() int {
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "autodev")
 	for _, cmd := range []*exec.Cmd{
-		exec.Command("go", "build", "-o", path, "autodev/sidecar/cmd/autodev"),
+		exec.Command("go", "build", "-overlay", "testdata/overlay.json", "-o", path, "autodev/sidecar/cmd/autodev"),
 		exec.Command(os.Args[0], os.Args[1:]...),
 	} {
 		cmd.Env = append(os.Environ(), "CGO_ENABLED=0", binaryVariable+"="+path)
