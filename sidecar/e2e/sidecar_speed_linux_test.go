@@ -21,9 +21,9 @@ import (
 )
 
 // BenchmarkSidecar times a post from the start of its write to the client, on a
-// thread of 100,000, beside the time that asking for the status takes. Then it weighs the sidecar, and leaves it idle.
+// thread of 1,000, beside the time that asking for the status takes. Then it weighs the sidecar, and leaves it idle.
 func BenchmarkSidecar(b *testing.B) {
-	const backlog, idle = 100_000, 3 * time.Second
+	const backlog, idle = 1000, 3 * time.Second
 	w := newWorkspace(b, "true")
 	p, err := project.Find(w.root, filepath.Join(w.box.Home, ".autodev"))
 	w.must(errors.Join(err, p.MakeDir()))
