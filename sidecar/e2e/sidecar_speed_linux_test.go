@@ -35,9 +35,10 @@ func BenchmarkSidecar(b *testing.B) {
 	w.must(os.WriteFile(p.ThreadPath(), lines.Bytes(), 0o600))
 	l, err := ledger.Open(p)
 	w.must(err)
-	defer l.Close()
-	_, err = l.Post(post)
+	w.must(l.Close()) // which caches the fold, as any run has done
+	l, err = ledger.Open(p)
 	w.must(err)
+	defer l.Close()
 
 	editor, sidecar := w.openEditor()
 	rpctest.Call(editor, protocol.MethodSetGoal, protocol.GoalParams{Text: "Wait."})
