@@ -8,6 +8,8 @@ const (
 	EnvModel       = "AUTODEV_MODEL"
 	EnvEffort      = "AUTODEV_EFFORT"
 	EnvAccount     = "AUTODEV_ACCOUNT"
+	// EnvAccountDir holds the account's profile folder, for a program with no variable of its own for that.
+	EnvAccountDir = "AUTODEV_ACCOUNT_DIR"
 	// EnvSocket and EnvToken lead `autodev mcp` and `autodev tool` to the turn's tools.
 	EnvSocket = "AUTODEV_SOCKET"
 	EnvToken  = "AUTODEV_TOKEN"

@@ -10,6 +10,8 @@ export const EnvRole = "AUTODEV_ROLE";
 export const EnvModel = "AUTODEV_MODEL";
 export const EnvEffort = "AUTODEV_EFFORT";
 export const EnvAccount = "AUTODEV_ACCOUNT";
+/** EnvAccountDir holds the account's profile folder, for a program with no variable of its own for that. */
+export const EnvAccountDir = "AUTODEV_ACCOUNT_DIR";
 /** EnvSocket and EnvToken lead `autodev mcp` and `autodev tool` to the turn's tools. */
 export const EnvSocket = "AUTODEV_SOCKET";
 export const EnvToken = "AUTODEV_TOKEN";
@@ -28,6 +30,90 @@ export const RPCVersion = 1;
 export const MaxPage = 500;
 /** DefaultCheckTimeoutMin applies to a check that sets no timeoutMin. */
 export const DefaultCheckTimeoutMin = 30;
+
+/** Settings is settings.json: what the user has set for the whole machine. */
+export interface Settings {
+  accounts: Account[];
+}
+
+/** Account is one login of an agent program. */
+export interface Account {
+  name: string;
+  provider: Provider;
+  /** Dir is the program's own profile folder; empty for its default login. */
+  dir?: string;
+  /** Probe is a shell command that prints a reading as usage-v1. */
+  probe?: string;
+  /** Slots is how many may lease it at once; zero means one. */
+  slots?: number;
+  /** Metered means that it is paid per use. */
+  metered?: boolean;
+}
+
+/** Reading is what a provider or a probe said of an account's limits. */
+export interface Reading {
+  windows: Window[];
+  /** Overage means that the plan is used up, and requests are being paid for. */
+  overage?: boolean;
+}
+
+/** Window is one limit of an account. */
+export interface Window {
+  /** ID is short, such as 5h, 7d or 7d-opus. */
+  id: string;
+  usedPercent: number;
+  resetsAt?: Time;
+  weekly?: boolean;
+  /** Model is part of the name of each model that it limits; empty if it limits all. */
+  model?: string;
+}
+
+/** Level grades an account's headroom. */
+export type Level = "ok" | "low" | "critical" | "unknown";
+
+/** Bar is why no work may start on an account. */
+export type Bar = "refused" | "reserve" | "overage" | "login";
+
+/** Capacity is where one account stands, for one model. */
+export interface Capacity {
+  account: string;
+  provider: Provider;
+  metered?: boolean;
+  level: Level;
+  /** Headroom is the percent left of the tightest window; null when the level is unknown. */
+  headroom: (number | null);
+  /** Line reads "capacity=ok 64% @work1". */
+  line: string;
+  /** ResetsAt is when the bar lifts, or else when the tightest window resets. */
+  resetsAt?: Time;
+  windows?: Window[];
+  readAt?: Time;
+  /** Cap is the percent that a drill holds the headroom to. */
+  cap?: number;
+  /** Bar is absent if work may start on the account. */
+  bar?: Bar;
+  /** Reason explains the bar, or why there is no reading. Fix is the command that mends it. */
+  reason?: string;
+  fix?: string;
+}
+
+/** Lease is one held slot of an account. */
+export interface Lease {
+  account: string;
+  /** Slot counts from 1. */
+  slot: number;
+  holder: string;
+  pid: number;
+  since: Time;
+}
+
+/** Payer is an account that a team may spend. */
+export interface Payer extends Account {
+  /** UsedBy names the participants that start on it; absent if it is only in the pool. */
+  usedBy?: string[];
+  /** Problem is set if this machine has no such account. */
+  problem?: string;
+}
 
 /** Snapshot identifies the state of a checkout. */
 export interface Snapshot {
@@ -640,6 +726,8 @@ export interface Participant {
   writes: boolean;
   /** Command replaces the program that would be found on PATH. */
   command?: string[];
+  /** Account is empty for the provider's default login. */
+  account?: string;
   /** Role is the body of the file. */
   role: string;
 }
@@ -663,6 +751,10 @@ export interface Config {
   auditor?: string;
   checkpoints: boolean;
   maxFileMB: number;
+  /** Pool names the accounts that work may move to, besides the participants' own. */
+  pool: string[];
+  reserveWeeklyPercent: number;
+  allowOverage: boolean;
   suspendOnCompletion: boolean;
   suspendGraceSec: number;
 }
@@ -719,6 +811,9 @@ export interface RunView {
   /** Spend totals the turns that have ended, and SpendBy splits it by speaker. */
   spend: Spend;
   spendBy?: Record<string, Spend>;
+  /** Capacity is that of the account in use, and Pool that of each that the run may use. Both are as last read: a view asks no provider. */
+  capacity?: Capacity;
+  pool?: Capacity[];
   /** LeftBehind is absent unless it was asked for. */
   leftBehind?: LeftBehind[];
   /** SuspendAt is when the machine will be suspended, unless the user cancels. */
@@ -771,6 +866,8 @@ export interface Proposal {
   first: boolean;
   /** Edits is empty when there is nothing to confirm. */
   edits: Edit[];
+  /** Payers are the accounts that the run may spend. */
+  payers?: Payer[];
   /** Baseline is absent when a start would leave the repository alone. */
   baseline?: BaselineView;
   /** Worktree means that the run works in one of its own. Seed is what that would be given of the user's uncommitted changes, if it has yet to be made. */
@@ -864,6 +961,8 @@ export interface AgentHealth {
   provider: Provider;
   /** Command replaces the program on PATH. */
   command?: string[];
+  /** Account is empty for the provider's default login. */
+  account?: string;
   /** UsedBy names the participants that need it. */
   usedBy?: string[];
   installed: boolean;

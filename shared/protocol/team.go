@@ -38,6 +38,8 @@ type Participant struct {
 	Writes bool `json:"writes"`
 	// Command replaces the program that would be found on PATH.
 	Command []string `json:"command,omitzero"`
+	// Account is empty for the provider's default login.
+	Account string `json:"account,omitzero"`
 	// Role is the body of the file.
 	Role string `json:"role"`
 }
@@ -68,6 +70,11 @@ type Config struct {
 	Checkpoints bool    `json:"checkpoints"`
 	MaxFileMB   float64 `json:"maxFileMB"`
 
+	// Pool names the accounts that work may move to, besides the participants' own.
+	Pool                 []string `json:"pool"`
+	ReserveWeeklyPercent float64  `json:"reserveWeeklyPercent"`
+	AllowOverage         bool     `json:"allowOverage"`
+
 	SuspendOnCompletion bool    `json:"suspendOnCompletion"`
 	SuspendGraceSec     float64 `json:"suspendGraceSec"`
 }
@@ -85,6 +92,8 @@ func DefaultConfig() Config {
 		Checkpoints:     true,
 		MaxFileMB:       50,
 		SuspendGraceSec: 120,
+
+		ReserveWeeklyPercent: 5,
 	}
 }
 

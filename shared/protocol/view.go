@@ -40,6 +40,10 @@ type RunView struct {
 	// Spend totals the turns that have ended, and SpendBy splits it by speaker.
 	Spend   Spend            `json:"spend"`
 	SpendBy map[string]Spend `json:"spendBy,omitzero"`
+	// Capacity is that of the account in use, and Pool that of each that the run may use.
+	// Both are as last read: a view asks no provider.
+	Capacity *Capacity  `json:"capacity,omitzero"`
+	Pool     []Capacity `json:"pool,omitzero"`
 	// LeftBehind is absent unless it was asked for.
 	LeftBehind []LeftBehind `json:"leftBehind,omitzero"`
 	// SuspendAt is when the machine will be suspended, unless the user cancels.
@@ -102,6 +106,8 @@ type Proposal struct {
 	First bool `json:"first"`
 	// Edits is empty when there is nothing to confirm.
 	Edits []Edit `json:"edits"`
+	// Payers are the accounts that the run may spend.
+	Payers []Payer `json:"payers,omitzero"`
 	// Baseline is absent when a start would leave the repository alone.
 	Baseline *BaselineView `json:"baseline,omitzero"`
 	// Worktree means that the run works in one of its own. Seed is what that would
@@ -199,6 +205,8 @@ type AgentHealth struct {
 	Provider Provider `json:"provider"`
 	// Command replaces the program on PATH.
 	Command []string `json:"command,omitzero"`
+	// Account is empty for the provider's default login.
+	Account string `json:"account,omitzero"`
 	// UsedBy names the participants that need it.
 	UsedBy    []string `json:"usedBy,omitzero"`
 	Installed bool     `json:"installed"`

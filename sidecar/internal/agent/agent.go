@@ -63,6 +63,13 @@ type Turn struct {
 	// SessionOpened, if set, is called as soon as the session has an id, so that
 	// it can be resumed even if Run never returns.
 	SessionOpened func(Session)
+	// Measured, if set, is given each reading of the account's limits that the
+	// program volunteers, and ContextFilled how full the session's context is, in percent.
+	Measured      func(protocol.Reading)
+	ContextFilled func(percent float64)
+	// Interjections reach the agent before its next step, where the program allows.
+	// Others never receive from it, so give it a buffer.
+	Interjections <-chan string
 	// Emit reports activity, with Type and its own fields set. It is safe for
 	// concurrent use and cuts long text.
 	Emit func(protocol.Event)
@@ -99,6 +106,8 @@ type Result struct {
 	Session Session
 	// Usage covers this turn alone.
 	Usage protocol.Usage
+	// ContextPercent is how full the session's context is; zero if that is not known.
+	ContextPercent float64
 }
 
 // Health is what Probe found.

@@ -1,5 +1,7 @@
 package agent
 
+import "time"
+
 // FailureKind is why a provider could not take a turn.
 type FailureKind string
 
@@ -21,6 +23,8 @@ type Failure struct {
 	Message string
 	// Fix is the command that mends it, if there is one.
 	Fix string
+	// ResetsAt is when a usage limit lifts; zero if the provider did not say.
+	ResetsAt time.Time
 }
 
 func (f *Failure) Error() string {

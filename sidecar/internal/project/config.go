@@ -37,6 +37,9 @@ func parseConfig(text string, participants []string) (protocol.Config, []error) 
 	r := configReader{text: text, offsets: map[any]int{}}
 	r.object(root, "the config", ConfigKeys(), reflect.ValueOf(&config).Elem())
 	r.distinctChecks(config.Checks)
+	for i, name := range config.Pool {
+		config.Pool[i] = AccountName(name)
+	}
 	config.Auditor = canonicalName(config.Auditor)
 	if config.Auditor != "" && len(participants) > 0 && !slices.Contains(participants, config.Auditor) {
 		r.failf(r.offsets[&config.Auditor], "%s", unknown(keyAuditor, config.Auditor, participants))

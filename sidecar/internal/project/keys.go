@@ -57,6 +57,9 @@ func ConfigKeys() []Key {
 		{Name: "maxWaitMin", Min: minTime, Max: yearInMin, About: "Minutes of waiting in a row after which the run pauses."},
 		{Name: "checkpoints", About: "Whether uncommitted work is committed as a baseline when a run starts, and a checkpoint is kept after each turn that changes files."},
 		{Name: "maxFileMB", Min: minSizeMB, Max: maxSizeMB, About: "Size in megabytes past which an untracked file is left out of baselines and snapshots."},
+		{Name: "pool", vet: vetAccountName, About: "Accounts that work may move to, besides the participants' own."},
+		{Name: "reserveWeeklyPercent", Max: 100, About: "An account counts as spent once only this much of a weekly window is left."},
+		{Name: "allowOverage", About: "Whether work may go on when an account's plan is used up and requests are paid for."},
 		{Name: "suspendOnCompletion", About: "Whether the machine is suspended when the run ends or stops for you."},
 		{Name: "suspendGraceSec", Min: minTime, Max: yearInSec, About: "Seconds before that suspend, in which `autodev stop` cancels it."},
 	}

@@ -29,7 +29,9 @@ func providers() []string {
 	return []string{string(protocol.Claude), string(protocol.Codex), string(protocol.Command)}
 }
 
-func participantKeys() []string { return []string{"provider", "model", "effort", "writes", "command"} }
+func participantKeys() []string {
+	return []string{"provider", "model", "effort", "writes", "command", "account"}
+}
 
 // canonicalName gives one spelling to a name, whatever its case, and however
 // the file system composed its accents.
@@ -149,6 +151,11 @@ func readSetting(key string, value ast.Node, into *protocol.Participant) (err er
 		into.Model = text
 	case "effort":
 		into.Effort = lower
+	case "account":
+		into.Account = AccountName(text)
+		if err := vetAccountName(text); err != nil {
+			return fmt.Errorf("%q %w", key, err)
+		}
 	case "writes":
 		into.Writes = slices.Contains([]string{"true", "yes", "on"}, lower)
 		if !into.Writes && !slices.Contains([]string{"false", "no", "off"}, lower) {

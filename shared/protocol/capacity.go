@@ -1,0 +1,107 @@
+package protocol
+
+import "cmp"
+
+// Settings is settings.json: what the user has set for the whole machine.
+type Settings struct {
+	Accounts []Account `json:"accounts"`
+}
+
+// Account is one login of an agent program.
+type Account struct {
+	Name     string   `json:"name"`
+	Provider Provider `json:"provider"`
+	// Dir is the program's own profile folder; empty for its default login.
+	Dir string `json:"dir,omitzero"`
+	// Probe is a shell command that prints a reading as usage-v1.
+	Probe string `json:"probe,omitzero"`
+	// Slots is how many may lease it at once; zero means one.
+	Slots int `json:"slots,omitzero"`
+	// Metered means that it is paid per use.
+	Metered bool `json:"metered,omitzero"`
+}
+
+// AccountName is the account that the participant starts on.
+func (p Participant) AccountName() string { return cmp.Or(p.Account, string(p.Provider)) }
+
+// Reading is what a provider or a probe said of an account's limits.
+type Reading struct {
+	Windows []Window `json:"windows"`
+	// Overage means that the plan is used up, and requests are being paid for.
+	Overage bool `json:"overage,omitzero"`
+}
+
+// Window is one limit of an account.
+type Window struct {
+	// ID is short, such as 5h, 7d or 7d-opus.
+	ID          string  `json:"id"`
+	UsedPercent float64 `json:"usedPercent"`
+	ResetsAt    Time    `json:"resetsAt,omitzero"`
+	Weekly      bool    `json:"weekly,omitzero"`
+	// Model is part of the name of each model that it limits; empty if it limits all.
+	Model string `json:"model,omitzero"`
+}
+
+// Level grades an account's headroom.
+type Level string
+
+// The levels.
+const (
+	LevelOK       Level = "ok"
+	LevelLow      Level = "low"
+	LevelCritical Level = "critical"
+	LevelUnknown  Level = "unknown"
+)
+
+// Bar is why no work may start on an account.
+type Bar string
+
+// The bars. All but BarLogin mean that the account is spent until a reset.
+const (
+	BarRefused Bar = "refused"
+	BarReserve Bar = "reserve"
+	BarOverage Bar = "overage"
+	BarLogin   Bar = "login"
+)
+
+// Capacity is where one account stands, for one model.
+type Capacity struct {
+	Account  string   `json:"account"`
+	Provider Provider `json:"provider"`
+	Metered  bool     `json:"metered,omitzero"`
+	Level    Level    `json:"level"`
+	// Headroom is the percent left of the tightest window; null when the level is unknown.
+	Headroom *float64 `json:"headroom"`
+	// Line reads "capacity=ok 64% @work1".
+	Line string `json:"line"`
+	// ResetsAt is when the bar lifts, or else when the tightest window resets.
+	ResetsAt Time     `json:"resetsAt,omitzero"`
+	Windows  []Window `json:"windows,omitzero"`
+	ReadAt   Time     `json:"readAt,omitzero"`
+	// Cap is the percent that a drill holds the headroom to.
+	Cap *float64 `json:"cap,omitzero"`
+	// Bar is absent if work may start on the account.
+	Bar Bar `json:"bar,omitzero"`
+	// Reason explains the bar, or why there is no reading. Fix is the command that mends it.
+	Reason string `json:"reason,omitzero"`
+	Fix    string `json:"fix,omitzero"`
+}
+
+// Lease is one held slot of an account.
+type Lease struct {
+	Account string `json:"account"`
+	// Slot counts from 1.
+	Slot   int    `json:"slot"`
+	Holder string `json:"holder"`
+	PID    int    `json:"pid"`
+	Since  Time   `json:"since"`
+}
+
+// Payer is an account that a team may spend.
+type Payer struct {
+	Account
+	// UsedBy names the participants that start on it; absent if it is only in the pool.
+	UsedBy []string `json:"usedBy,omitzero"`
+	// Problem is set if this machine has no such account.
+	Problem string `json:"problem,omitzero"`
+}

@@ -1,0 +1,32 @@
+package agent
+
+import (
+	"context"
+
+	"autodev/shared/protocol"
+)
+
+// Gauge is a Provider that can say how much is left of an account without taking a turn.
+type Gauge interface {
+	// ReadCapacity calls no model. The reading is empty for a login that has no windows, such as a key.
+	ReadCapacity(ctx context.Context, program, env []string) (protocol.Reading, error)
+}
+
+// ReportReading passes on a reading, if anyone listens and it says anything.
+func (t Turn) ReportReading(reading protocol.Reading) {
+	if t.Measured != nil && (len(reading.Windows) > 0 || reading.Overage) {
+		t.Measured(reading)
+	}
+}
+
+// ReportContext passes on how full the context is, and returns that percent; zero if it is not known.
+func (t Turn) ReportContext(used, size int64) float64 {
+	if used <= 0 || size <= 0 {
+		return 0
+	}
+	percent := min(100, 100*float64(used)/float64(size))
+	if t.ContextFilled != nil {
+		t.ContextFilled(percent)
+	}
+	return percent
+}

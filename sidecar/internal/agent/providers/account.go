@@ -1,0 +1,108 @@
+package providers
+
+import (
+	"context"
+	"errors"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/capacity"
+)
+
+// On returns a provider that runs and probes under an account's profile folder,
+// and whose command for logging in names that folder.
+func On(provider agent.Provider, account protocol.Account) agent.Provider {
+	return onAccount{provider, account}
+}
+
+// Reader reads accounts through their programs: the one that a participant on
+// the same provider names, or else the one on PATH.
+func Reader(team protocol.Team, env []string) capacity.Reader {
+	return func(ctx context.Context, account protocol.Account) (protocol.Reading, error) {
+		gauge, ok := For(account.Provider).(agent.Gauge)
+		if !ok {
+			return protocol.Reading{}, nil
+		}
+		return gauge.ReadCapacity(ctx, Program(team, account), environment(account, env))
+	}
+}
+
+// Program is the command that a team runs an account with; nil means the one on PATH.
+func Program(team protocol.Team, account protocol.Account) []string {
+	var program []string
+	for _, participant := range slices.Backward(team.Participants) {
+		if participant.AccountName() == account.Name {
+			return participant.Command
+		}
+		if participant.Provider == account.Provider {
+			program = participant.Command
+		}
+	}
+	return program
+}
+
+type onAccount struct {
+	provider agent.Provider
+	account  protocol.Account
+}
+
+func (o onAccount) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) {
+	turn.Env = environment(o.account, turn.Env)
+	result, err := o.provider.Run(ctx, turn)
+	if failure, ok := errors.AsType[*agent.Failure](err); ok {
+		o.aimLogin(failure)
+	}
+	return result, err
+}
+
+func (o onAccount) Probe(ctx context.Context, program, env []string) agent.Health {
+	health := o.provider.Probe(ctx, program, environment(o.account, env))
+	if health.Failure != nil {
+		o.aimLogin(health.Failure)
+	}
+	return health
+}
+
+// aimLogin keeps the user from logging in to their default profile instead.
+func (o onAccount) aimLogin(failure *agent.Failure) {
+	if failure.Kind != agent.LoginNeeded || o.account.Dir == "" || !strings.HasPrefix(failure.Fix, string(o.account.Provider)+" ") {
+		return
+	}
+	name := profileVariable(o.account.Provider)
+	if runtime.GOOS == "windows" {
+		failure.Fix = "$env:" + name + "='" + strings.ReplaceAll(o.account.Dir, "'", "''") + "'; " + failure.Fix
+		return
+	}
+	failure.Fix = name + "='" + strings.ReplaceAll(o.account.Dir, "'", `'\''`) + "' " + failure.Fix
+}
+
+// profileVariable leads a program to the folder that holds its login.
+func profileVariable(provider protocol.Provider) string {
+	switch provider {
+	case protocol.Claude:
+		return "CLAUDE_CONFIG_DIR"
+	case protocol.Codex:
+		return "CODEX_HOME"
+	case "gemini":
+		return "GEMINI_CLI_HOME"
+	case "opencode":
+		return "XDG_DATA_HOME"
+	}
+	return protocol.EnvAccountDir
+}
+
+func environment(account protocol.Account, env []string) []string {
+	if env == nil {
+		env = os.Environ()
+	}
+	// Of two entries for one name, a process is given the last.
+	env = append(slices.Clone(env), protocol.EnvAccount+"="+account.Name)
+	if account.Dir != "" {
+		env = append(env, profileVariable(account.Provider)+"="+account.Dir)
+	}
+	return env
+}

@@ -1,0 +1,142 @@
+package capacity
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project"
+)
+
+const accountsKey = "accounts"
+
+// Declared lists the accounts in settings.json.
+func (m Machine) Declared() ([]protocol.Account, error) {
+	settings, err := project.ReadSettings(m.Home)
+	for i, account := range settings.Accounts {
+		settings.Accounts[i].Dir = m.absolute(account.Dir)
+	}
+	return settings.Accounts, err
+}
+
+// absolute reads a folder as a user may type it into settings.json.
+func (m Machine) absolute(dir string) string {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(dir)+"/", "~/"); ok {
+		if user, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(user, rest)
+		}
+	}
+	if dir == "" || filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(m.Home, dir)
+}
+
+// Account finds a declared account, or else the default login of the provider with that name.
+func (m Machine) Account(name string) (protocol.Account, error) {
+	declared, err := m.Declared()
+	if err != nil {
+		return protocol.Account{}, err
+	}
+	return find(declared, project.AccountName(name))
+}
+
+func find(declared []protocol.Account, name string) (protocol.Account, error) {
+	if i := slices.IndexFunc(declared, named(name)); i >= 0 {
+		return declared[i], nil
+	}
+	if project.IsProvider(name) {
+		return protocol.Account{Name: name, Provider: protocol.Provider(name)}, nil
+	}
+	return protocol.Account{Name: name}, fmt.Errorf("this machine has no account %.60q (see `autodev accounts list`, or declare it with `autodev accounts add`)", name)
+}
+
+func named(name string) func(protocol.Account) bool {
+	return func(account protocol.Account) bool { return account.Name == name }
+}
+
+// Add declares an account. One named after its provider describes that default login.
+func (m Machine) Add(account protocol.Account) error {
+	if err := project.VetAccount(account); err != nil {
+		return err
+	}
+	return project.EditSettings(m.Home, accountsKey, func(settings protocol.Settings) (any, error) {
+		if slices.ContainsFunc(settings.Accounts, named(account.Name)) {
+			return nil, fmt.Errorf("there is already an account %q; to change it, first run `autodev accounts remove %[1]s`", account.Name)
+		}
+		return append(settings.Accounts, account), nil
+	})
+}
+
+// Remove forgets a declared account. Its profile folder, and so its login, is left alone.
+func (m Machine) Remove(name string) error {
+	name = project.AccountName(name)
+	return project.EditSettings(m.Home, accountsKey, func(settings protocol.Settings) (any, error) {
+		if !slices.ContainsFunc(settings.Accounts, named(name)) {
+			return nil, fmt.Errorf("no account %.60q is declared (see `autodev accounts list`)", name)
+		}
+		return slices.DeleteFunc(settings.Accounts, named(name)), nil
+	})
+}
+
+// Pool is the accounts that a run may use: its participants' first, then those in its config.
+type Pool []protocol.Account
+
+// Account finds an account of the pool by name.
+func (p Pool) Account(name string) (protocol.Account, bool) {
+	if i := slices.IndexFunc(p, named(name)); i >= 0 {
+		return p[i], true
+	}
+	return protocol.Account{}, false
+}
+
+// Pool resolves the accounts that a team names. Beside an error it holds those that are sound.
+func (m Machine) Pool(team protocol.Team) (Pool, error) {
+	payers, err := m.Payers(team)
+	var pool Pool
+	for _, payer := range payers {
+		if payer.Problem == "" {
+			pool = append(pool, payer.Account)
+		} else {
+			err = errors.Join(err, errors.New(payer.Problem))
+		}
+	}
+	return pool, err
+}
+
+// Payers lists every account that a team names, sound or not, with who uses it.
+func (m Machine) Payers(team protocol.Team) ([]protocol.Payer, error) {
+	declared, err := m.Declared()
+	if err != nil {
+		return nil, err
+	}
+	var payers []protocol.Payer
+	include := func(name string) *protocol.Payer {
+		if i := slices.IndexFunc(payers, func(p protocol.Payer) bool { return p.Name == name }); i >= 0 {
+			return &payers[i]
+		}
+		account, err := find(declared, name)
+		payer := protocol.Payer{Account: account}
+		if err != nil {
+			payer.Problem = err.Error()
+		}
+		payers = append(payers, payer)
+		return &payers[len(payers)-1]
+	}
+	for _, participant := range team.Participants {
+		payer := include(participant.AccountName())
+		payer.UsedBy = append(payer.UsedBy, participant.Name)
+		if payer.Problem == "" && payer.Provider != participant.Provider {
+			payer.Problem = fmt.Sprintf("%s runs on %s, but its account %q is for %s; change one of them in its file",
+				participant.Name, participant.Provider, payer.Name, payer.Provider)
+		}
+	}
+	for _, name := range team.Config.Pool {
+		include(name)
+	}
+	return payers, nil
+}

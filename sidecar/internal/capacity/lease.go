@@ -1,0 +1,105 @@
+package capacity
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
+)
+
+// ErrHeld means that every slot of an account is leased.
+var ErrHeld = errors.New("every slot is leased")
+
+// Lease is one slot of an account. It is a lock on a file, so it lapses when its process dies.
+type Lease struct {
+	protocol.Lease
+	lock *flock.Flock
+}
+
+// Release frees the slot. It may be called twice, and on nil.
+func (l *Lease) Release() {
+	if l != nil {
+		_ = l.lock.Close() // Closing drops the lock, whatever it reports.
+	}
+}
+
+// Lease takes a free slot of an account, or fails with ErrHeld. Holder says who has it, for people.
+func (m Machine) Lease(account protocol.Account, holder string) (*Lease, error) {
+	desk, err := m.leaseDesk()
+	if err != nil {
+		return nil, err
+	}
+	defer desk.Close()
+	for slot := 1; slot <= max(account.Slots, 1); slot++ {
+		path := filepath.Join(m.leaseDir(), fmt.Sprintf("%s.%d", account.Name, slot))
+		lease := &Lease{
+			Lease: protocol.Lease{Account: account.Name, Slot: slot, Holder: holder, PID: os.Getpid(), Since: protocol.At(time.Now())},
+			lock:  flock.New(path + ".lock"),
+		}
+		if free, err := lease.lock.TryLock(); err != nil {
+			return nil, err
+		} else if !free {
+			continue
+		}
+		data, err := json.Marshal(lease.Lease)
+		if err = errors.Join(err, journal.WriteCache(path+".json", data)); err != nil {
+			lease.Release()
+			return nil, err
+		}
+		return lease, nil
+	}
+	return nil, fmt.Errorf("account %s: %w", account.Name, ErrHeld)
+}
+
+// Leases lists the slots that are held now.
+func (m Machine) Leases() ([]protocol.Lease, error) {
+	desk, err := m.leaseDesk()
+	if err != nil {
+		return nil, err
+	}
+	defer desk.Close()
+	names, err := fs.Glob(os.DirFS(m.leaseDir()), "*.json")
+	if err != nil {
+		return nil, err
+	}
+	leases := []protocol.Lease{}
+	for _, name := range names {
+		path := filepath.Join(m.leaseDir(), name)
+		lock := flock.New(strings.TrimSuffix(path, ".json") + ".lock")
+		free, err := lock.TryLock()
+		if err = errors.Join(err, lock.Close()); err != nil {
+			return nil, err
+		}
+		if free {
+			continue
+		}
+		var lease protocol.Lease
+		data, err := os.ReadFile(path)
+		if err = errors.Join(err, json.Unmarshal(data, &lease)); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		leases = append(leases, lease)
+	}
+	return leases, nil
+}
+
+func (m Machine) leaseDir() string { return filepath.Join(m.Dir(), "leases") }
+
+// leaseDesk serves one process at a time. Listing tests each lock by taking it,
+// which must not make a free slot look held to someone else.
+func (m Machine) leaseDesk() (*flock.Flock, error) {
+	if err := journal.MkdirAll(m.leaseDir()); err != nil {
+		return nil, err
+	}
+	desk := flock.New(filepath.Join(m.leaseDir(), "desk.lock"))
+	return desk, desk.Lock()
+}

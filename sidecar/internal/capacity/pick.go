@@ -1,0 +1,89 @@
+package capacity
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"autodev/shared/protocol"
+)
+
+// Want is what a pick is for.
+type Want struct {
+	Policy
+	// Unlike is the provider that a successor or a reviewer had better not have.
+	Unlike protocol.Provider
+	// RefusedBy is the provider that has refused this work. Of its accounts, only a metered one may take it.
+	RefusedBy protocol.Provider
+	// Except names accounts that will not do, such as the one being left.
+	Except []string
+	// AcceptCritical also offers the accounts that are critical but not spent, last.
+	AcceptCritical bool
+}
+
+// Survey checks every account at once.
+func (m Machine) Survey(ctx context.Context, pool Pool, policy Policy) []protocol.Capacity {
+	capacities := make([]protocol.Capacity, len(pool))
+	var checks sync.WaitGroup
+	for i, account := range pool {
+		checks.Go(func() { capacities[i] = m.Check(ctx, account, policy) })
+	}
+	checks.Wait()
+	return capacities
+}
+
+// Pick returns the accounts of the pool that could take the work, best first.
+func (m Machine) Pick(ctx context.Context, pool Pool, want Want) []protocol.Capacity {
+	return Rank(m.Survey(ctx, pool, want.Policy), want)
+}
+
+// Rank is Pick for capacities that are in hand. Ties keep their order.
+func Rank(capacities []protocol.Capacity, want Want) []protocol.Capacity {
+	ranked := slices.DeleteFunc(slices.Clone(capacities), func(c protocol.Capacity) bool {
+		return c.Bar != "" || slices.Contains(want.Except, c.Account) ||
+			c.Level == protocol.LevelCritical && !want.AcceptCritical ||
+			c.Provider == want.RefusedBy && !c.Metered
+	})
+	slices.SortStableFunc(ranked, func(a, b protocol.Capacity) int {
+		return cmp.Or(
+			falseFirst(a.Level == protocol.LevelCritical, b.Level == protocol.LevelCritical),
+			falseFirst(a.Provider == want.Unlike, b.Provider == want.Unlike),
+			cmp.Compare(room(b), room(a)),
+			falseFirst(a.Metered, b.Metered),
+			falseFirst(a.ResetsAt.IsZero(), b.ResetsAt.IsZero()),
+			a.ResetsAt.Compare(b.ResetsAt.Time),
+		)
+	})
+	return ranked
+}
+
+// EarliestReset is when the first of the spent accounts comes back; zero if none has a known reset.
+func EarliestReset(capacities []protocol.Capacity) time.Time {
+	var earliest time.Time
+	for _, c := range capacities {
+		if c.Bar != "" && !c.ResetsAt.IsZero() && (earliest.IsZero() || c.ResetsAt.Before(earliest)) {
+			earliest = c.ResetsAt.Time
+		}
+	}
+	return earliest
+}
+
+// room puts an unknown account below every measured one.
+func room(c protocol.Capacity) float64 {
+	if c.Headroom == nil {
+		return -1
+	}
+	return *c.Headroom
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}

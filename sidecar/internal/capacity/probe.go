@@ -1,0 +1,101 @@
+package capacity
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/proc"
+)
+
+const (
+	probeSchema   = "usage-v1"
+	maxProbeBytes = 1 << 20
+)
+
+// probe runs the account's own command, in AutoDev's home so that no repository has a say in it.
+func (m Machine) probe(ctx context.Context, account protocol.Account) (protocol.Reading, error) {
+	env := slices.Concat(m.Env, []string{protocol.EnvAccount + "=" + account.Name, protocol.EnvAccountDir + "=" + account.Dir})
+	child, err := proc.Start(proc.Spec{Argv: proc.Shell(account.Probe), Dir: m.Home, Env: env})
+	if err != nil {
+		return protocol.Reading{}, fmt.Errorf("the probe could not be started: %w", err)
+	}
+	defer child.Close()
+	defer context.AfterFunc(ctx, child.End)()
+	_ = child.Stdin.Close()
+	out, err := io.ReadAll(io.LimitReader(child.Stdout, maxProbeBytes+1))
+	switch {
+	case err != nil:
+	case len(out) > maxProbeBytes:
+		err = errors.New("it printed over 1 MB")
+	case child.ExitCode() == 0:
+		return parseUsage(out)
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
+	default:
+		err = errors.New(strings.TrimSuffix(fmt.Sprintf("exit code %d: %.200s", child.ExitCode(), child.StderrTail()), ": "))
+	}
+	return protocol.Reading{}, fmt.Errorf("the probe failed: %w", err)
+}
+
+func parseUsage(out []byte) (protocol.Reading, error) {
+	var usage struct {
+		Schema string
+		Rows   []struct {
+			Status  string
+			Windows []struct {
+				ID       string
+				Used     *float64  `json:"used_pct"`
+				ResetsAt time.Time `json:"resets_at"`
+			}
+		}
+	}
+	var reading protocol.Reading
+	switch err := json.Unmarshal(bytes.TrimPrefix(out, []byte("\ufeff")), &usage); {
+	case err != nil:
+		return reading, fmt.Errorf("the probe did not print %s: %.200s", probeSchema, err.Error())
+	case usage.Schema != probeSchema:
+		return reading, fmt.Errorf("the probe's schema is %.40q, not %q", usage.Schema, probeSchema)
+	case len(usage.Rows) == 0:
+		return reading, errors.New("the probe printed no rows")
+	case usage.Rows[0].Status != "ok":
+		return reading, fmt.Errorf("the probe's status is %.40q", usage.Rows[0].Status)
+	}
+	for _, w := range usage.Rows[0].Windows {
+		if w.Used != nil && *w.Used >= 0 {
+			reading.Windows = append(reading.Windows, NewWindow(w.ID, *w.Used, w.ResetsAt))
+		}
+	}
+	if len(reading.Windows) == 0 {
+		return reading, errors.New("the probe printed no window with a used_pct")
+	}
+	return reading, nil
+}
+
+var windowName = regexp.MustCompile(`^(?:(5h|five_hour)|(7d|1w|seven_day|weekly|week))(?:[-_: ]+(.*))?$`)
+
+// NewWindow makes a window from the name that a source gives it. What follows
+// a known span, as in seven_day_opus, is taken for a model.
+func NewWindow(name string, usedPercent float64, resetsAt time.Time) protocol.Window {
+	window := protocol.Window{ID: fmt.Sprintf("%.40s", strings.ToLower(name)), UsedPercent: usedPercent, ResetsAt: protocol.At(resetsAt)}
+	parts := windowName.FindStringSubmatch(window.ID)
+	if parts == nil {
+		return window
+	}
+	window.ID, window.Weekly, window.Model = "5h", parts[2] != "", parts[3]
+	if window.Weekly {
+		window.ID = "7d"
+	}
+	if window.Model != "" {
+		window.ID += "-" + window.Model
+	}
+	return window
+}

@@ -1,0 +1,111 @@
+package capacity
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
+)
+
+// record is all that the machine knows of one account.
+type record struct {
+	Format int `json:"format"`
+	// Login tells whether the name has since been given to another login.
+	Login string `json:"login"`
+
+	Reading protocol.Reading `json:"reading"`
+	ReadAt  protocol.Time    `json:"readAt,omitzero"`
+	// AskedAt is when Probe, or else the program, was last asked. It has failed
+	// Failures times in a row, most recently with Problem.
+	AskedAt  protocol.Time `json:"askedAt,omitzero"`
+	Probe    string        `json:"probe,omitzero"`
+	Failures int           `json:"failures,omitzero"`
+	Problem  string        `json:"problem,omitzero"`
+
+	RefusedUntil protocol.Time `json:"refusedUntil,omitzero"`
+	Aside        *aside        `json:"aside,omitzero"`
+	Cap          *float64      `json:"cap,omitzero"`
+}
+
+// aside is why an account waits for the user.
+type aside struct {
+	Reason string `json:"reason"`
+	Fix    string `json:"fix,omitzero"`
+}
+
+// Record stores a reading that a program gave in mid-turn. Windows that it leaves out are kept.
+func (m Machine) Record(account protocol.Account, reading protocol.Reading) error {
+	if len(reading.Windows) == 0 && !reading.Overage {
+		return nil
+	}
+	return m.update(account, func(r *record) {
+		windows := slices.Clone(reading.Windows)
+		for _, earlier := range r.Reading.Windows {
+			repeated := slices.ContainsFunc(reading.Windows, func(w protocol.Window) bool { return w.ID == earlier.ID })
+			if !repeated && earlier.ResetsAt.After(time.Now()) {
+				windows = append(windows, earlier)
+			}
+		}
+		r.Reading, r.ReadAt = protocol.Reading{Windows: windows, Overage: reading.Overage}, protocol.At(time.Now())
+	})
+}
+
+// Refused marks an account as spent until then, as its provider has refused a turn.
+func (m Machine) Refused(account protocol.Account, until time.Time) error {
+	return m.update(account, func(r *record) { r.RefusedUntil = protocol.At(until) })
+}
+
+// SetAside bars an account that needs a login or a payment, until Reinstate.
+func (m Machine) SetAside(account protocol.Account, reason, fix string) error {
+	return m.update(account, func(r *record) { r.Aside = &aside{reason, fix} })
+}
+
+// Reinstate lets an account that was set aside be tried again, as when the user starts a run.
+func (m Machine) Reinstate(account protocol.Account) error {
+	if m.load(account).Aside == nil {
+		return nil
+	}
+	return m.update(account, func(r *record) { r.Aside = nil })
+}
+
+// Cap holds an account's headroom to a percent, for every run. Nil lifts the cap.
+func (m Machine) Cap(account protocol.Account, percent *float64) error {
+	return m.update(account, func(r *record) { r.Cap = percent })
+}
+
+func (m Machine) path(account, suffix string) string { return filepath.Join(m.Dir(), account+suffix) }
+
+// load treats a record that it cannot read as none: the level is then unknown.
+func (m Machine) load(account protocol.Account) record {
+	blank := record{Format: protocol.FormatVersion, Login: string(account.Provider) + ":" + account.Dir}
+	var stored record
+	data, err := os.ReadFile(m.path(account.Name, ".json"))
+	if err != nil || json.Unmarshal(data, &stored) != nil || stored.Format > blank.Format || stored.Login != blank.Login {
+		return blank
+	}
+	return stored
+}
+
+func (m Machine) update(account protocol.Account, change func(*record)) error {
+	if err := journal.MkdirAll(m.Dir()); err != nil {
+		return err
+	}
+	lock := flock.New(m.path(account.Name, ".lock"))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	r := m.load(account)
+	change(&r)
+	data, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	return journal.WriteCache(m.path(account.Name, ".json"), data)
+}
