@@ -1,5 +1,5 @@
 const others: Record<string, { label: string; icon: string }> = {
-  user: { label: "You", icon: "person" },
+  user: { label: "You", icon: "account" },
   system: { label: "AutoDev", icon: "gear" },
   audit: { label: "Audit", icon: "law" },
 };

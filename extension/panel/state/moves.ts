@@ -33,7 +33,7 @@ export function moveOf(post: Post): Sign | undefined {
     case "handoff":
       return { icon: "arrow-swap", label: "handoff", tone: "plain" };
     case "wait":
-      return { icon: "watch", label: "wait", tone: "plain" };
+      return { icon: "clockface", label: "wait", tone: "plain" };
     case "gate":
       return { icon: "shield", label: "gate", tone: "urgent" };
     case "done":

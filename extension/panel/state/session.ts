@@ -44,7 +44,7 @@ export class Session {
   }
 
   call<M extends Method>(method: M, params: Omit<Params<M>, "root">): Promise<Result<M>> {
-    return this.host.request(method, { ...params, root: this.root } as Params<M>);
+    return this.host.request(method, { ...params, root: this.root });
   }
 
   /** Always asks for the newest records: after a night away, the rest are paged like any others. */

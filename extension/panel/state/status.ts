@@ -4,7 +4,7 @@ import type { Sign } from "./moves";
 const signs: Record<Status, Sign> = {
   planning: { icon: "loading", label: "Planning", tone: "active" },
   running: { icon: "loading", label: "Running", tone: "active" },
-  waiting: { icon: "watch", label: "Waiting", tone: "active" },
+  waiting: { icon: "clockface", label: "Waiting", tone: "active" },
   rate_limited: { icon: "dashboard", label: "Rate limited", tone: "urgent" },
   awaiting_user: { icon: "question", label: "Awaiting you", tone: "urgent" },
   gated: { icon: "shield", label: "Gated", tone: "urgent" },

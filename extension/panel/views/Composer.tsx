@@ -62,7 +62,7 @@ export function Composer() {
       )}
       <TextBox
         label="Message"
-        placeholder="Message the team, or @name"
+        placeholder="Message, or @name"
         value={draft}
         boxRef={box}
         suggesting={names.length > 0 ? { list: "names", picked: `name-${picked}` } : undefined}

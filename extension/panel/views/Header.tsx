@@ -28,6 +28,7 @@ export function Header({ view }: { view: RunView }) {
     control === "newRun"
       ? session.dialog.set({ kind: "newRun" })
       : task.run(() => session.call(`autodev/${control}`, {}));
+  const spent = cost(spend) || tokens(spend);
   const turns = spend.turns > 0 && count(spend.turns, "turn");
   return (
     <section class="header" aria-label="Run">
@@ -38,7 +39,8 @@ export function Header({ view }: { view: RunView }) {
           class="spend one-line faint small"
           title={facts(turns, duration(spend.seconds), tokens(spend), cost(spend))}
         >
-          {facts(cost(spend) || tokens(spend), turns)}
+          {spent || turns}
+{spent && turns && <span class="roomy"> · {turns}</span>}
         </span>
         {controls(view).map((control) => (
           <Button kind="quiet" {...buttons[control]} unavailable={task.busy} onClick={() => press(control)} />

@@ -1,11 +1,11 @@
-import { defaultRangeExtractor, type Range } from "@tanstack/virtual-core";
+import { defaultRangeExtractor, elementScroll, type Range } from "@tanstack/virtual-core";
 import type { ComponentChildren } from "preact";
 import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Log } from "../state/log";
 import type { Numbered } from "../state/stretch";
+import { Follower } from "./follower";
 import { useStore } from "./hooks";
 import { Button } from "./parts/Button";
-import { useFollow } from "./useFollow";
 import { useVirtualizer } from "./useVirtualizer";
 
 /** The next page is fetched when the view is this many rows from an edge. */
@@ -31,6 +31,7 @@ export function LogList<T extends Numbered>({ label, log, estimate, nameOf, show
   const following = useStore(log.following);
   const sought = useStore(log.sought);
   const scroller = useRef<HTMLDivElement>(null);
+  const follower = useMemo(() => new Follower(log), [log]);
   const [focused, setFocused] = useState<number>();
   const indexOf = (seq: number | undefined) => items.findIndex((item) => item.seq === seq);
   const kept = indexOf(sought ?? focused);
@@ -43,10 +44,12 @@ export function LogList<T extends Numbered>({ label, log, estimate, nameOf, show
     initialOffset: items.length * estimate,
     overscan: 4,
     anchorTo: "end",
+    scrollToFn: (...scroll) => follower.keep(() => elementScroll(...scroll)),
     // The focused row stays in the page, or scrolling would drop the focus and whatever is being typed.
     rangeExtractor: useCallback((range: Range) => including(defaultRangeExtractor(range), kept), [kept]),
   });
-  useFollow(scroller, log);
+  useLayoutEffect(() => (scroller.current ? follower.attach(scroller.current) : undefined), [follower]);
+  useLayoutEffect(() => follower.keep());
   const rows = virtualizer.getVirtualItems();
   const { startIndex = 0, endIndex = 0 } = virtualizer.range ?? {};
 
@@ -116,7 +119,7 @@ export function LogList<T extends Numbered>({ label, log, estimate, nameOf, show
         </div>
         <div class="log-tail">{!hasNewer && children}</div>
       </div>
-      {!following && (
+      {!following && (hasNewer || !virtualizer.isAtEnd()) && (
         <div class="log-jump">
           <Button icon="arrow-down" label="Jump to newest" onClick={() => log.follow()} />
         </div>

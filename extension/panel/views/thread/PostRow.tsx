@@ -12,7 +12,7 @@ export function PostRow({ post }: { post: Post }) {
   return (
     <div class={post.from === "user" || post.from === "system" ? `post by-${post.from}` : "post"}>
       <Byline from={post.from} move={moveOf(post)} to={addresseeOf(post)}>
-        <span class="post-seq">#{post.seq} · </span>
+        <span class="roomy">#{post.seq} · </span>
         <time dateTime={post.ts} title={new Date(post.ts).toLocaleString()}>
           {clock(post.ts)}
         </time>

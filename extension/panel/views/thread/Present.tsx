@@ -54,7 +54,7 @@ function LiveTurn({ speaking, steps }: { speaking: Speaking | undefined; steps: 
 function Queued({ request }: { request: Request }) {
   return (
     <div class="post by-user queued" role="group" aria-label="Queued message">
-      <Byline from="user" move={{ icon: "clock", label: "queued", tone: "plain" }} to={request.to} />
+      <Byline from="user" move={{ icon: "clockface", label: "queued", tone: "plain" }} to={request.to} />
       <Markdown text={request.text ?? ""} />
     </div>
   );

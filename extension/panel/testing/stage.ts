@@ -1,0 +1,116 @@
+// The bundled panel in Chromium, with a scripted sidecar behind it. Every request is answered here.
+import { build } from "esbuild";
+import { chromium, type Browser, type Page } from "playwright-core";
+import type { PageParams, Update } from "../../../shared/protocol/protocol";
+import type { HostAction, HostMessage, PanelMessage } from "../transport";
+import { root, type Scene } from "./scenes";
+
+export const themes = {
+  light: { colorScheme: "light", contrast: "no-preference" },
+  dark: { colorScheme: "dark", contrast: "no-preference" },
+  contrast: { colorScheme: "dark", contrast: "more" },
+} as const;
+
+export const launch = (): Promise<Browser> => chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+
+let bundling: ReturnType<typeof bundle> | undefined;
+const bundle = () =>
+  build({
+    entryPoints: ["extension/panel/webview.ts", "extension/panel/browser.ts"],
+    bundle: true, write: false, outdir: "/", loader: { ".ttf": "file" },
+  });
+
+export class Stage {
+  readonly calls: { method: string; params: unknown }[] = [];
+  readonly actions: HostAction[] = [];
+  /** Requests for anything but the page and its bundle, and uncaught errors. */
+  readonly strays: string[] = [];
+  private notify: (method: string, params: unknown) => void = () => {};
+  private readonly scene: Scene;
+
+  private constructor(readonly page: Page, scene: Scene) {
+    this.scene = { ...scene, posts: [...scene.posts] };
+  }
+
+  static async open(browser: Browser, scene: Scene, host: "webview" | "browser" = "webview"): Promise<Stage> {
+    const page = await browser.newPage({ viewport: { width: 320, height: 720 }, reducedMotion: "reduce" });
+    const stage = new Stage(page, scene);
+    page.on("pageerror", (error) => stage.strays.push(error.message));
+    await stage.serve(host);
+    await (host === "webview" ? stage.actAsEditor() : stage.actAsServer());
+    await page.goto("http://localhost/");
+    await page.locator("h1").waitFor();
+    if (scene.press) await page.getByRole(scene.press === "Feed" ? "tab" : "button", { name: scene.press }).click();
+    await page.waitForFunction(() => document.fonts.status === "loaded" && !document.querySelector(".pending"));
+    return stage;
+  }
+
+  push(update: Partial<Update>): void {
+    this.scene.posts.push(...(update.posts ?? []));
+    this.notify("autodev/update", { root, id: "panel", posts: [], events: [], ...update });
+  }
+
+  /** Waits until the page has been laid out and has heard of it. */
+  async settle(): Promise<void> {
+    await this.page.evaluate(async () => {
+      for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame);
+    });
+  }
+
+  /** The page has no content security policy, so that tests see the panel's own defences. */
+  private async serve(host: string): Promise<void> {
+    const { outputFiles } = await (bundling ??= bundle());
+    // The browser's style sheet stands in for the editor's theme.
+    const body = `<!doctype html><html lang="en"><meta charset="utf-8"><title>AutoDev</title><link rel="stylesheet" href="/browser.css"><body><script src="/${host}.js"></script>`;
+    await this.page.route("**/*", (route) => {
+      const url = new URL(route.request().url());
+      if (url.href === "http://localhost/") return route.fulfill({ contentType: "text/html", body });
+      const file = outputFiles.find(({ path }) => url.host === "localhost" && path === url.pathname);
+      if (file) return route.fulfill({ body: Buffer.from(file.contents), contentType: file.path.endsWith(".css") ? "text/css" : undefined });
+      this.strays.push(url.href);
+      return route.abort();
+    });
+  }
+
+  private async actAsEditor(): Promise<void> {
+    const post = (message: HostMessage) => void this.page.evaluate((data) => window.postMessage(data), message as unknown).catch(() => {});
+    this.notify = (method, params) => post({ type: "notification", notification: { method, params } } as HostMessage);
+    await this.page.exposeFunction("toHost", (message: PanelMessage) => {
+      if (message.type === "ready") return post({ type: "connected", root });
+      if (message.type === "action") return void this.actions.push(message.action);
+      const { id } = message;
+      const result = this.answer(message.method, message.params);
+      post(result instanceof Error ? { type: "failure", id, message: result.message } : { type: "result", id, result });
+    });
+    await this.page.addInitScript(`window.acquireVsCodeApi = () => ({
+      postMessage: (message) => toHost(message),
+      getState: () => JSON.parse(sessionStorage.state ?? "null") ?? undefined,
+      setState: (state) => (sessionStorage.state = JSON.stringify(state)),
+    })`);
+  }
+
+  private async actAsServer(): Promise<void> {
+    await this.page.routeWebSocket("**/*", (socket) => {
+      this.notify = (method, params) => socket.send(JSON.stringify({ method, params }));
+      socket.onMessage((frame) => {
+        const { id, method, params } = JSON.parse(String(frame));
+        socket.send(JSON.stringify({ id, result: this.answer(method, params) }));
+      });
+    });
+  }
+
+  private answer(method: string, params: unknown): unknown {
+    this.calls.push({ method, params });
+    const { view, posts, events = [], answers } = this.scene;
+    if (method === "autodev/info") return { roots: [root] };
+    if (method === "autodev/subscribe") {
+      this.notify("autodev/update", { root, id: "panel", first: true, view, posts: posts.slice(-100), events });
+    }
+    if (method === "autodev/thread") {
+      const { after, before = Infinity, limit = 100 } = params as PageParams;
+      const page = after === undefined ? posts.slice(0, before - 1).slice(-limit) : posts.slice(after, after + limit);
+      return { posts: page, last: posts.length };
+    }
+    return answers?.[method] ?? {};
+  }
+}
