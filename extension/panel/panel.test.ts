@@ -23,7 +23,8 @@ const row = (seq: number) => stage.page.locator(`article[aria-posinset="${seq}"]
 const called = (method: string, params: object) =>
   eventually(() => stage.calls).toContainEqual({ method, params: { root, ...params } });
 const focused = () => stage.page.evaluate(() => document.activeElement?.ariaLabel);
-const gapBelow = () => stage.page.locator(".log-scroller").evaluate((e) => e.scrollHeight - e.clientHeight - e.scrollTop);
+const gapBelow = () =>
+  stage.page.locator(".log-scroller").evaluate((e) => e.scrollHeight - e.clientHeight - e.scrollTop);
 
 test.for(Object.entries(scenes))("%s passes axe in every theme, and fits 250 px", async ([, scene]) => {
   const page = await open(scene);
@@ -33,7 +34,11 @@ test.for(Object.entries(scenes))("%s passes axe in every theme, and fits 250 px"
     await page.emulateMedia(media);
     const options = theme === "light" ? {} : { runOnly: ["color-contrast", "link-in-text-block"] };
     const { violations } = await page.evaluate<axe.AxeResults>(`axe.run(${JSON.stringify(options)})`);
-    expect(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${theme} ${id} ${node.html} ${node.failureSummary}`))).toEqual([]);
+    expect(
+      violations.flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${theme} ${id} ${node.html} ${node.failureSummary}`),
+      ),
+    ).toEqual([]);
   }
   const clipped = await page.evaluate(() =>
     [...document.querySelectorAll("main *:not(.one-line *, .file-path *)")]
@@ -52,7 +57,7 @@ test("HTML, scripts, images and command links in a post are text, and cause no r
   expect(shown).toContain("[run](command:workbench.action.quit) [js](javascript:void(0))");
   expect(shown).toContain("ls\\u{202e} -l");
   expect(await page.locator("main :is(script, img, iframe, [href], [src])").count()).toBe(0);
-  expect(await row(1).getByRole("link").allInnerTexts()).toEqual(["[image: pixel]"]);
+  expect(await row(1).getByRole("link").allInnerTexts()).toEqual(["/a.png", "[image: pixel]"]);
   expect(await page.title()).toBe("AutoDev");
 });
 
@@ -85,7 +90,10 @@ test("a draft survives a reload, and Enter sends it to the participant that @ co
 });
 
 test("a message that is refused stays in the composer, with the cause", async () => {
-  const page = await open({ ...scenes.error, answers: { "autodev/send": new Error("no participant is called bob") } });
+  const page = await open({
+    ...scenes.error,
+    answers: { "autodev/send": new Error("no participant is called bob") },
+  });
   await page.getByRole("textbox").fill("@bob hello");
   await button("Send").click();
   expect(await page.getByRole("alert").innerText()).toBe("No participant is called bob");
@@ -110,7 +118,10 @@ test("an editor is asked to open a path or a diff", async () => {
   await page.getByRole("link", { name: "src/checkout/payment.ts:88" }).click();
   await button("Open diff of src/checkout/payment.ts, modified").click();
   const path = "src/checkout/payment.ts";
-  await eventually(() => stage.actions).toEqual([{ kind: "openFile", root, path, line: 88 }, { kind: "openDiff", root, seq: 3, path }]);
+  await eventually(() => stage.actions).toEqual([
+    { kind: "openFile", root, path, line: 88 },
+    { kind: "openDiff", root, seq: 3, path },
+  ]);
 });
 
 test("a browser shows the diff in the page", async () => {

@@ -2,11 +2,14 @@ import { expect, test } from "vitest";
 import { Log } from "./log";
 import { mostItems } from "./stretch";
 
-const span = (first: number, last: number) => Array.from({ length: last - first + 1 }, (_, i) => ({ seq: first + i }));
+const span = (first: number, last: number) =>
+  Array.from({ length: last - first + 1 }, (_, i) => ({ seq: first + i }));
 
 function logOf(length: number) {
   const log = new Log<{ seq: number }>(async ({ after, before = 0, limit }) =>
-    after === undefined ? span(Math.max(before - limit, 1), before - 1) : span(after + 1, Math.min(after + limit, log.last)),
+    after === undefined
+      ? span(Math.max(before - limit, 1), before - 1)
+      : span(after + 1, Math.min(after + limit, log.last)),
   );
   log.reset(span(length - 99, length));
   return log;

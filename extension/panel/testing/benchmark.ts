@@ -14,10 +14,16 @@ const browser = await launch();
 const stops: (() => void)[] = [];
 
 async function serve(length: number) {
-  const options = { cwd: join(scratch, String(length)), env: { HOME: join(scratch, "home"), PATH: "/usr/bin:/bin" } };
+  const options = {
+    cwd: join(scratch, String(length)),
+    env: { HOME: join(scratch, "home"), PATH: "/usr/bin:/bin" },
+  };
   const team = join(options.cwd, ".autodev");
   mkdirSync(join(team, "participants"), { recursive: true });
-  writeFileSync(join(team, "participants/builder.md"), '---\nprovider: command\ncommand: ["true"]\n---\nSay nothing.\n');
+  writeFileSync(
+    join(team, "participants/builder.md"),
+    '---\nprovider: command\ncommand: ["true"]\n---\nSay nothing.\n',
+  );
   const run = (...args: string[]) => spawnSync(resolve(binary), args, { ...options, encoding: "utf8" });
   const { dir } = JSON.parse(run("status", "--json").stdout);
   const { posts } = longThread(length);
@@ -61,9 +67,14 @@ try {
       thread.heap.push(heap);
     }
   }
-  for (const [figure, unit] of [["paint", "ms"], ["heap", "MB"]] as const) {
+  for (const [figure, unit] of [
+    ["paint", "ms"],
+    ["heap", "MB"],
+  ] as const) {
     const [base, measured] = [median(short[figure]), median(long[figure])];
-    console.log(`${figure}: ${measured.toFixed(1)} ${unit} beside ${base.toFixed(1)} ${unit}, ${(measured / base).toFixed(2)}x`);
+    console.log(
+      `${figure}: ${measured.toFixed(1)} ${unit} beside ${base.toFixed(1)} ${unit}, ${(measured / base).toFixed(2)}x`,
+    );
   }
 } finally {
   for (const stop of stops) stop();

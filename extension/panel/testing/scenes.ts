@@ -26,19 +26,44 @@ const changes = [
 ] as const;
 
 const story = [
-  post(1, "planner", "A timeout in `src/checkout/payment.ts:88` drops the order.\n\n1. Retry with one **idempotency key**\n2. Test a slow gateway", { kind: "handoff", handoff: "builder" }),
+  post(
+    1,
+    "planner",
+    "A timeout in `src/checkout/payment.ts:88` drops the order.\n\n1. Retry with one **idempotency key**\n2. Test a slow gateway",
+    { kind: "handoff", handoff: "builder" },
+  ),
   post(2, "user", "Keep the public API as it is.", { to: "builder" }),
   post(3, "builder", "`charge()` now retries three times, and the old poller is gone.", {
-    kind: "work_done", handoff: "reviewer", credit: "commit", checkpoint: true,
-    snapshot: { head: "4f2a9c1e", tree: "t" }, changes: [...changes], changed: 3,
+    kind: "work_done",
+    handoff: "reviewer",
+    credit: "commit",
+    checkpoint: true,
+    snapshot: { head: "4f2a9c1e", tree: "t" },
+    changes: [...changes],
+    changed: 3,
   }),
-  post(4, "reviewer", "The key is made inside the loop, so a retry could charge twice:\n```ts\nconst key = randomUUID();\n```", { handoff: "builder" }),
+  post(
+    4,
+    "reviewer",
+    "The key is made inside the loop, so a retry could charge twice:\n```ts\nconst key = randomUUID();\n```",
+    { handoff: "builder" },
+  ),
 ];
 
 const events = (
   [
-    { type: "post", from: "reviewer", post: 4, text: "The key is made inside the loop, so a retry could charge twice" },
-    { type: "turn.end", from: "reviewer", text: "posted", usage: { inputTokens: 900, cachedTokens: 11000, outputTokens: 400, costUsd: 0.08 } },
+    {
+      type: "post",
+      from: "reviewer",
+      post: 4,
+      text: "The key is made inside the loop, so a retry could charge twice",
+    },
+    {
+      type: "turn.end",
+      from: "reviewer",
+      text: "posted",
+      usage: { inputTokens: 900, cachedTokens: 11000, outputTokens: 400, costUsd: 0.08 },
+    },
     { type: "warning", text: ".env.local is left out of checkpoints because it looks like a secret" },
     { type: "turn.start", from: "builder", text: "handoff" },
     { type: "agent.thinking", from: "builder", text: "The key has to be made once, before the loop." },
@@ -47,25 +72,61 @@ const events = (
   ] as const
 ).map((event, i): Event => ({ ...event, seq: i + 1, ts: ago(60 - i * 7) }));
 
-const participants = ["builder", "planner", "reviewer"].map((name) => ({ name, provider: "claude" as const }));
+const participants = ["builder", "planner", "reviewer"].map((name) => ({
+  name,
+  provider: "claude" as const,
+}));
 
 export function scene(view: Partial<RunView>, posts: Post[], rest: Partial<Scene> = {}): Scene {
-  const spend = { turns: 4, seconds: 610, inputTokens: 9000, cachedTokens: 80000, outputTokens: 4000, costUsd: 0.84 };
-  const base = { status: "paused", alive: false, pid: 0, reason: "", root, dir: "/runs/shop", run: "r1", goal } as const;
-  return { view: { ...base, participants, seq: posts.length, needsYou: [], queued: [], checks: [], spend, ...view }, posts, ...rest };
+  const spend = {
+    turns: 4,
+    seconds: 610,
+    inputTokens: 9000,
+    cachedTokens: 80000,
+    outputTokens: 4000,
+    costUsd: 0.84,
+  };
+  const base = {
+    status: "paused",
+    alive: false,
+    pid: 0,
+    reason: "",
+    root,
+    dir: "/runs/shop",
+    run: "r1",
+    goal,
+  } as const;
+  return {
+    view: { ...base, participants, seq: posts.length, needsYou: [], queued: [], checks: [], spend, ...view },
+    posts,
+    ...rest,
+  };
 }
 
 const proposal = {
-  digest: "d1", first: true, edits: [],
+  digest: "d1",
+  first: true,
+  edits: [],
   team: {
     goal,
     participants: participants.map((member) => ({ ...member, writes: member.name === "builder", role: "" })),
-    config: { gateMode: "gated", gateAutoApprove: [], gateAutoDeny: [], maxTurns: 200, checks: [{ name: "tests", run: "npm test" }] },
+    config: {
+      gateMode: "gated",
+      gateAutoApprove: [],
+      gateAutoDeny: [],
+      maxTurns: 200,
+      checks: [{ name: "tests", run: "npm test" }],
+    },
   },
   baseline: { branch: "main", changes: [changes[0]] },
 } as unknown as Proposal;
 
-const missing = (provider: string, name: string) => ({ provider, installed: false, problem: "not found", fix: `npm install -g ${name}` });
+const missing = (provider: string, name: string) => ({
+  provider,
+  installed: false,
+  problem: "not found",
+  fix: `npm install -g ${name}`,
+});
 const noCodex = missing("codex", "@openai/codex");
 
 function welcome(claude: object, rest: Partial<Scene> = {}): Scene {
@@ -79,16 +140,26 @@ function welcome(claude: object, rest: Partial<Scene> = {}): Scene {
 
 const claude = { provider: "claude", installed: true, version: "2.1.358" };
 const working = {
-  status: "running", alive: true,
+  status: "running",
+  alive: true,
   speaking: { name: "builder", role: "participant", provider: "claude", model: "sonnet", since: ago(42) },
   queued: [{ id: "m1", kind: "message", ts: ago(3), text: "Log each retry, too." }],
 } satisfies Partial<RunView>;
-const gate = post(5, "builder", "The fix is reviewed, and CI only runs on the remote.", { kind: "gate", action: "git push origin fix/payment-timeout" });
+const gate = post(5, "builder", "The fix is reviewed, and CI only runs on the remote.", {
+  kind: "gate",
+  action: "git push origin fix/payment-timeout",
+});
 const question = post(6, "planner", "Should a third timeout cancel the order?", { handoff: "user" });
 const notice = { from: "builder", text: "The staging login has expired." };
-const patch = "--- a\n+++ b\n@@ -86,3 +86,3 @@\n async function charge(order) {\n-  return gateway.pay(order);\n+  return retry(3, () => gateway.pay(order, key));\n }\n";
+const patch =
+  "--- a\n+++ b\n@@ -86,3 +86,3 @@\n async function charge(order) {\n-  return gateway.pay(order);\n+  return retry(3, () => gateway.pay(order, key));\n }\n";
 const checkpoints = {
-  "autodev/restorePreview": { seq: 3, digest: "p1", changes, spared: [{ path: ".env.local", why: "is ignored" }] },
+  "autodev/restorePreview": {
+    seq: 3,
+    digest: "p1",
+    changes,
+    spared: [{ path: ".env.local", why: "is ignored" }],
+  },
   "autodev/diff": { files: [{ ...changes[0], patch }] },
 };
 
@@ -98,22 +169,40 @@ export const scenes = {
   confirm: welcome(claude, { press: "Continue" }),
   running: scene(working, story, { events, answers: checkpoints }),
   gated: scene(
-    { status: "gated", reason: "builder asks for your approval.", needsYou: [{ ...gate, id: "g5", kind: "gate" }] },
+    {
+      status: "gated",
+      reason: "builder asks for your approval.",
+      needsYou: [{ ...gate, id: "g5", kind: "gate" }],
+    },
     [...story, gate],
   ),
   awaiting: scene(
     {
-      status: "awaiting_user", reason: "planner has a question for you.",
-      needsYou: [{ ...question, id: "q6", kind: "question" }, { ...notice, id: "n5", kind: "notice", holds: true }],
+      status: "awaiting_user",
+      reason: "planner has a question for you.",
+      needsYou: [
+        { ...question, id: "q6", kind: "question" },
+        { ...notice, id: "n5", kind: "notice", holds: true },
+      ],
     },
     [...story, post(5, "system", `Notice n5 from builder: ${notice.text}`, { notice }), question],
   ),
   paused: scene(
     {
       reason: "The files were restored.",
-      needsYou: [{ id: "confirm", kind: "confirm", from: "system", text: "Changed, and not in use until you confirm: .autodev/goal.md" }],
+      needsYou: [
+        {
+          id: "confirm",
+          kind: "confirm",
+          from: "system",
+          text: "Changed, and not in use until you confirm: .autodev/goal.md",
+        },
+      ],
     },
-    [...story, post(5, "system", "The user restored the files to post 3.", { restored: { seq: 3, before: "t" } })],
+    [
+      ...story,
+      post(5, "system", "The user restored the files to post 3.", { restored: { seq: 3, before: "t" } }),
+    ],
     { answers: checkpoints },
   ),
   error: scene({ status: "error", reason: "Claude Code is not logged in; run `claude auth login`." }, story),
@@ -121,13 +210,21 @@ export const scenes = {
     ...story,
     post(5, "builder", "The slow tests are running.", { kind: "wait" }),
     post(6, "builder", "One key per order, and all 48 tests pass.", { kind: "done" }),
-    post(7, "audit", "A timeout no longer loses or doubles an order.", { review: { claim: 6, accepted: true } }),
+    post(7, "audit", "A timeout no longer loses or doubles an order.", {
+      review: { claim: 6, accepted: true },
+    }),
   ]),
   feed: scene(working, story, { events, press: "Feed" }),
-  restore: scene({ reason: "You paused the run." }, story, { answers: checkpoints, press: "Restore to post 3" }),
+  restore: scene({ reason: "You paused the run." }, story, {
+    answers: checkpoints,
+    press: "Restore to post 3",
+  }),
 } satisfies Record<string, Scene>;
 
 export function longThread(length: number): Scene {
   const text = (seq: number) => `Post number ${seq}.${" It has more to say.".repeat(seq % 7)}`;
-  return scene({}, Array.from({ length }, (_, i) => post(i + 1, i % 2 ? "builder" : "reviewer", text(i + 1))));
+  return scene(
+    {},
+    Array.from({ length }, (_, i) => post(i + 1, i % 2 ? "builder" : "reviewer", text(i + 1))),
+  );
 }

@@ -6,7 +6,9 @@ import { launch, Stage, themes } from "./stage";
 
 const [folder = "dist/screenshots", ...only] = process.argv.slice(2);
 const sets = Object.entries(themes)
-  .flatMap(([theme, media]) => [250, 900].map((width) => ({ name: `${theme}-${width}`, media, width, pictures: [] as Buffer[] })))
+  .flatMap(([theme, media]) =>
+    [250, 900].map((width) => ({ name: `${theme}-${width}`, media, width, pictures: [] as Buffer[] })),
+  )
   .filter(({ name }) => only.length === 0 || only.includes(name));
 
 const browser = await launch();
@@ -21,9 +23,15 @@ for (const [state, scene] of Object.entries(scenes)) {
   await stage.page.close();
 }
 for (const { name, width, pictures } of sets) {
-  const sheet = await browser.newPage({ viewport: { width: (width + 8) * (width < 500 ? 6 : 3), height: 720 } });
-  const images = pictures.map((png) => `<img style="margin:4px" src="data:image/png;base64,${png.toString("base64")}">`);
-  await sheet.setContent(`<body style="margin:0;display:flex;flex-wrap:wrap;background:gray">${images.join("")}`);
+  const sheet = await browser.newPage({
+    viewport: { width: (width + 8) * (width < 500 ? 6 : 3), height: 720 },
+  });
+  const images = pictures.map(
+    (png) => `<img style="margin:4px" src="data:image/png;base64,${png.toString("base64")}">`,
+  );
+  await sheet.setContent(
+    `<body style="margin:0;display:flex;flex-wrap:wrap;background:gray">${images.join("")}`,
+  );
   await sheet.screenshot({ path: resolve(folder, `${name}.png`), fullPage: true });
 }
 await browser.close();

@@ -11,13 +11,17 @@ export const themes = {
   contrast: { colorScheme: "dark", contrast: "more" },
 } as const;
 
-export const launch = (): Promise<Browser> => chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+export const launch = (): Promise<Browser> =>
+  chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
 
 let bundling: ReturnType<typeof bundle> | undefined;
 const bundle = () =>
   build({
     entryPoints: ["extension/panel/webview.ts", "extension/panel/browser.ts"],
-    bundle: true, write: false, outdir: "/", loader: { ".ttf": "file" },
+    bundle: true,
+    write: false,
+    outdir: "/",
+    loader: { ".ttf": "file" },
   });
 
 export class Stage {
@@ -28,7 +32,10 @@ export class Stage {
   private notify: (method: string, params: unknown) => void = () => {};
   private readonly scene: Scene;
 
-  private constructor(readonly page: Page, scene: Scene) {
+  private constructor(
+    readonly page: Page,
+    scene: Scene,
+  ) {
     this.scene = { ...scene, posts: [...scene.posts] };
   }
 
@@ -40,8 +47,11 @@ export class Stage {
     await (host === "webview" ? stage.actAsEditor() : stage.actAsServer());
     await page.goto("http://localhost/");
     await page.locator("h1").waitFor();
-    if (scene.press) await page.getByRole(scene.press === "Feed" ? "tab" : "button", { name: scene.press }).click();
-    await page.waitForFunction(() => document.fonts.status === "loaded" && !document.querySelector(".pending"));
+    if (scene.press)
+      await page.getByRole(scene.press === "Feed" ? "tab" : "button", { name: scene.press }).click();
+    await page.waitForFunction(
+      () => document.fonts.status === "loaded" && !document.querySelector(".pending"),
+    );
     return stage;
   }
 
@@ -66,21 +76,31 @@ export class Stage {
       const url = new URL(route.request().url());
       if (url.href === "http://localhost/") return route.fulfill({ contentType: "text/html", body });
       const file = outputFiles.find(({ path }) => url.host === "localhost" && path === url.pathname);
-      if (file) return route.fulfill({ body: Buffer.from(file.contents), contentType: file.path.endsWith(".css") ? "text/css" : undefined });
+      if (file)
+        return route.fulfill({
+          body: Buffer.from(file.contents),
+          contentType: file.path.endsWith(".css") ? "text/css" : undefined,
+        });
       this.strays.push(url.href);
       return route.abort();
     });
   }
 
   private async actAsEditor(): Promise<void> {
-    const post = (message: HostMessage) => void this.page.evaluate((data) => window.postMessage(data), message as unknown).catch(() => {});
-    this.notify = (method, params) => post({ type: "notification", notification: { method, params } } as HostMessage);
+    const post = (message: HostMessage) =>
+      void this.page.evaluate((data) => window.postMessage(data), message as unknown).catch(() => {});
+    this.notify = (method, params) =>
+      post({ type: "notification", notification: { method, params } } as HostMessage);
     await this.page.exposeFunction("toHost", (message: PanelMessage) => {
       if (message.type === "ready") return post({ type: "connected", root });
       if (message.type === "action") return void this.actions.push(message.action);
       const { id } = message;
       const result = this.answer(message.method, message.params);
-      post(result instanceof Error ? { type: "failure", id, message: result.message } : { type: "result", id, result });
+      post(
+        result instanceof Error
+          ? { type: "failure", id, message: result.message }
+          : { type: "result", id, result },
+      );
     });
     await this.page.addInitScript(`window.acquireVsCodeApi = () => ({
       postMessage: (message) => toHost(message),
@@ -104,11 +124,19 @@ export class Stage {
     const { view, posts, events = [], answers } = this.scene;
     if (method === "autodev/info") return { roots: [root] };
     if (method === "autodev/subscribe") {
-      this.notify("autodev/update", { root, id: "panel", first: true, view, posts: posts.slice(-100), events });
+      this.notify("autodev/update", {
+        root,
+        id: "panel",
+        first: true,
+        view,
+        posts: posts.slice(-100),
+        events,
+      });
     }
     if (method === "autodev/thread") {
       const { after, before = Infinity, limit = 100 } = params as PageParams;
-      const page = after === undefined ? posts.slice(0, before - 1).slice(-limit) : posts.slice(after, after + limit);
+      const page =
+        after === undefined ? posts.slice(0, before - 1).slice(-limit) : posts.slice(after, after + limit);
       return { posts: page, last: posts.length };
     }
     return answers?.[method] ?? {};

@@ -4,7 +4,9 @@ import { parseMarkdown, type Piece } from "./markdown";
 function links(pieces: Piece[]): unknown[] {
   return pieces.flatMap((piece) => {
     if (typeof piece === "string") return [];
-    return piece.kind === "element" ? links(piece.children) : [piece.kind === "web" ? piece.url : piece.place];
+    return piece.kind === "element"
+      ? links(piece.children)
+      : [piece.kind === "web" ? piece.url : piece.place];
   });
 }
 

@@ -40,7 +40,7 @@ export function Header({ view }: { view: RunView }) {
           title={facts(turns, duration(spend.seconds), tokens(spend), cost(spend))}
         >
           {spent || turns}
-{spent && turns && <span class="roomy"> · {turns}</span>}
+          {spent && turns && <span class="roomy"> · {turns}</span>}
         </span>
         {controls(view).map((control) => (
           <Button kind="quiet" {...buttons[control]} unavailable={task.busy} onClick={() => press(control)} />
