@@ -116,7 +116,7 @@ test("a restore names the preview that was shown, and gives the focus back", asy
 test("an editor is asked to open a path or a diff", async () => {
   const page = await open(scenes.running);
   await page.getByRole("link", { name: "src/checkout/payment.ts:88" }).click();
-  await button("Open diff of src/checkout/payment.ts, modified").click();
+  await button("Open diff of payment.ts src/checkout, modified").click();
   const path = "src/checkout/payment.ts";
   await eventually(() => stage.actions).toEqual([
     { kind: "openFile", root, path, line: 88 },
@@ -126,7 +126,7 @@ test("an editor is asked to open a path or a diff", async () => {
 
 test("a browser shows the diff in the page", async () => {
   const page = await open(scenes.running, "browser");
-  await button("Open diff of src/checkout/payment.ts, modified").click();
+  await button("Open diff of payment.ts src/checkout, modified").click();
   expect(await page.locator("dialog .diff-deleted").innerText()).toContain("gateway.pay(order);");
 });
 

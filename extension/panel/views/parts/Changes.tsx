@@ -53,9 +53,7 @@ function File({ change, onOpen }: { change: Change; onOpen: Props["onOpen"] }) {
       <span class="file-path">
         <span class={`file-name ${change.kind}`}>{name}</span> <span class="faint">{folder}</span>
       </span>
-      <span class={`file-kind ${change.kind}`} role="img" aria-label={change.kind}>
-        {change.kind[0]?.toUpperCase()}
-      </span>
+      <span class={`file-kind ${change.kind}`} role="img" aria-label={change.kind} />
     </>
   );
   if (!onOpen) {
@@ -65,7 +63,7 @@ function File({ change, onOpen }: { change: Change; onOpen: Props["onOpen"] }) {
       </div>
     );
   }
-  const label = `Open diff of ${path}, ${change.kind}`;
+  const label = `Open diff of ${`${name} ${folder}`.trim()}, ${change.kind}`;
   return (
     <button type="button" class="file" title={path} aria-label={label} onClick={() => onOpen(change)}>
       {content}
