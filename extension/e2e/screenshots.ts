@@ -77,7 +77,7 @@ test("screenshots", { timeout: 900_000 }, async () => {
     handoff: "builder",
   });
   builder.post("gate", "Reviewed and green.", { action: "git push origin main" });
-  await press(window.panel, "Open diff of src/retry.js, modified");
+  await press(window.panel, "Open diff of retry.js src, modified");
   await window.page.locator(".monaco-diff-editor .line-insert").first().waitFor();
   await window.statusBecomes("Gated");
   await photograph(window, "gated");

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Subscription } from "../../shared/protocol/protocol";
+import type { ErrorData, Subscription } from "../../shared/protocol/protocol";
 import type { HostAction, HostEvent, HostMessage, PanelMessage } from "../panel/transport";
 import { Disposable } from "./disposable";
 import { page } from "./page";
@@ -74,7 +74,10 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
     if (visit && method === "autodev/subscribe") visit.subscription = params as Subscription;
     const answer = await this.sidecar.request(method, params).then(
       (result): HostMessage => ({ type: "result", id, result }),
-      (error: unknown): HostMessage => ({ type: "failure", id, message: messageOf(error) }),
+      (error: unknown): HostMessage => {
+        const { data } = error as { data?: ErrorData };
+        return { type: "failure", id, message: messageOf(error), data };
+      },
     );
     // The next page numbers its requests afresh.
     if (visit === this.visit) this.post(answer);

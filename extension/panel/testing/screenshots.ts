@@ -1,5 +1,5 @@
 // Draws every state in every theme, narrow and wide, and a contact sheet of each set.
-// Usage: npm run screenshots [-- FOLDER [THEME-WIDTH...]]
+// Usage: npm run screenshots:panel [-- FOLDER [THEME-WIDTH...]]
 import { resolve } from "node:path";
 import { scenes } from "./scenes";
 import { launch, Stage, themes } from "./stage";
