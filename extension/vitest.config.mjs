@@ -1,7 +1,11 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   root: import.meta.dirname,
   cacheDir: "../.cache/vitest",
-  test: { include: ["{src,panel}/**/*.test.{ts,tsx}"], passWithNoTests: true },
-});
+  // The panel's tests in Chromium run apart, once .ci/editor has installed it.
+  test:
+    mode === "chromium"
+      ? { include: ["panel/testing/*.test.ts"] }
+      : { include: ["{src,panel}/**/*.test.{ts,tsx}"], exclude: ["panel/testing/**"] },
+}));

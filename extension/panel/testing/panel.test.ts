@@ -2,8 +2,8 @@
 import axe from "axe-core";
 import type { Browser } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
-import { longThread, post, root, scene, scenes, type Scene } from "./testing/scenes";
-import { launch, Stage, themes } from "./testing/stage";
+import { longThread, post, root, scene, scenes, type Scene } from "./scenes";
+import { launch, Stage, themes } from "./stage";
 
 vi.setConfig({ testTimeout: 120_000, hookTimeout: 120_000 });
 const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
