@@ -25,6 +25,8 @@ type Entry struct {
 	LeftOut []LeftOut `json:"leftOut,omitzero"`
 
 	Restoring *Restoring `json:"restoring,omitzero"`
+	// Packet is a handoff whose packet is written. It completes with a post, come what may.
+	Packet *AccountHandoff `json:"packet,omitzero"`
 }
 
 // Begin records where a run started.
@@ -77,6 +79,8 @@ const (
 	CauseTurns    Cause = "turns"
 	CauseProvider Cause = "provider"
 	CauseRestore  Cause = "restore"
+	CauseCapacity Cause = "capacity"
+	CauseContext  Cause = "context"
 )
 
 // StatusChange records a new status.
@@ -86,7 +90,7 @@ type StatusChange struct {
 	// Reason is one sentence on why; Next is the command that goes on.
 	Reason string `json:"reason,omitzero"`
 	Next   string `json:"next,omitzero"`
-	// Until is when a wait ends.
+	// Until is when a wait ends, or the earliest reset of a run that paused for capacity.
 	Until Time `json:"until,omitzero"`
 	// Snapshot is the checkout as a stopping run left it.
 	Snapshot Snapshot `json:"snapshot,omitzero"`
@@ -107,6 +111,9 @@ type Launch struct {
 	Role     Role     `json:"role"`
 	Provider Provider `json:"provider"`
 	Model    string   `json:"model,omitzero"`
+	Account  string   `json:"account,omitzero"`
+	// ForPacket marks a turn that is only for writing a packet.
+	ForPacket bool `json:"forPacket,omitzero"`
 }
 
 // Outcome is how a turn ended.
@@ -119,6 +126,8 @@ const (
 	OutcomeStopped Outcome = "stopped"
 	OutcomeFailed  Outcome = "failed"
 	OutcomeLost    Outcome = "lost"
+	// OutcomeHandedOff is a turn that ended with a packet.
+	OutcomeHandedOff Outcome = "handed_off"
 )
 
 // TurnEnd records how the open turn ended and what it spent.
@@ -126,6 +135,9 @@ type TurnEnd struct {
 	Outcome Outcome `json:"outcome"`
 	Usage   Usage   `json:"usage"`
 	Seconds float64 `json:"seconds"`
+	// ContextPercent is how full the session was left; zero if that is not known.
+	ContextPercent float64  `json:"contextPercent,omitzero"`
+	Setback        *Setback `json:"setback,omitzero"`
 }
 
 // Usage counts what a provider was paid for.

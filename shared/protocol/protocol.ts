@@ -175,6 +175,8 @@ export interface Entry {
   /** LeftOut lists files that the user has been told are in no checkpoint. */
   leftOut?: LeftOut[];
   restoring?: Restoring;
+  /** Packet is a handoff whose packet is written. It completes with a post, come what may. */
+  packet?: AccountHandoff;
 }
 
 /** Begin records where a run started. */
@@ -196,7 +198,7 @@ export interface Process {
 export type Status = "planning" | "running" | "waiting" | "rate_limited" | "awaiting_user" | "gated" | "paused" | "idle" | "error" | "completed";
 
 /** Cause is what paused a run, and so which count a restart resets. */
-export type Cause = "user" | "silence" | "talk" | "audit" | "wait" | "turns" | "provider" | "restore";
+export type Cause = "user" | "silence" | "talk" | "audit" | "wait" | "turns" | "provider" | "restore" | "capacity" | "context";
 
 /** StatusChange records a new status. */
 export interface StatusChange {
@@ -205,7 +207,7 @@ export interface StatusChange {
   /** Reason is one sentence on why; Next is the command that goes on. */
   reason?: string;
   next?: string;
-  /** Until is when a wait ends. */
+  /** Until is when a wait ends, or the earliest reset of a run that paused for capacity. */
   until?: Time;
   /** Snapshot is the checkout as a stopping run left it. */
   snapshot?: Snapshot;
@@ -220,16 +222,22 @@ export interface Launch {
   role: Role;
   provider: Provider;
   model?: string;
+  account?: string;
+  /** ForPacket marks a turn that is only for writing a packet. */
+  forPacket?: boolean;
 }
 
 /** Outcome is how a turn ended. */
-export type Outcome = "posted" | "silent" | "stopped" | "failed" | "lost";
+export type Outcome = "posted" | "silent" | "stopped" | "failed" | "lost" | "handed_off";
 
 /** TurnEnd records how the open turn ended and what it spent. */
 export interface TurnEnd {
   outcome: Outcome;
   usage: Usage;
   seconds: number;
+  /** ContextPercent is how full the session was left; zero if that is not known. */
+  contextPercent?: number;
+  setback?: Setback;
 }
 
 /** Usage counts what a provider was paid for. */
@@ -287,6 +295,53 @@ export interface Event {
   post?: number;
   status?: Status;
   usage?: Usage;
+}
+
+/** HandoffReason is why work changes hands, in the words of dwp-handoff/v1. */
+export type HandoffReason = "capacity_critical" | "capacity_low" | "context_pressure" | "usage_limit" | "lead_handover";
+
+/** AccountHandoff moves a participant to a fresh session, and unless only its context was full, to another account. Its name, role and cursor stay. */
+export interface AccountHandoff {
+  participant: string;
+  from: HandoffSide;
+  to: HandoffSide;
+  reason: HandoffReason;
+  /** Why completes "because ...". */
+  why: string;
+  /** Home is the account that the participant's file named. Naming another there undoes the handoff. */
+  home: string;
+  /** Refused means that From's provider had refused a turn. */
+  refused?: boolean;
+  /** Packet is the path of the packet. */
+  packet: string;
+  /** IntentMissing means that the agent could not write its part of the packet. */
+  intentMissing?: boolean;
+  /** Accepted is false, and Mismatches says why, if the checkout was not as the packet has it. */
+  accepted: boolean;
+  mismatches?: string[];
+}
+
+/** HandoffSide is the account at one end of a handoff. */
+export interface HandoffSide {
+  account: string;
+  provider: Provider;
+  /** Capacity is its capacity line at the time. */
+  capacity: string;
+}
+
+/** SetbackKind is a way to lose a turn that a run gets over by itself. */
+export type SetbackKind = "usage_limit" | "outage" | "login_needed" | "context_overflow";
+
+/** Setback is why a provider did not see a turn through. */
+export interface Setback {
+  kind: SetbackKind;
+  /** Message is the provider's, and Fix the command that mends it. */
+  message: string;
+  fix?: string;
+  /** Until is when the account may be tried again. */
+  until?: Time;
+  /** Fresh means that the turn resumed no session. */
+  fresh?: boolean;
 }
 
 /** Greeting is the one line that a starting daemon prints, once it has made its baseline or failed to. Whoever launched it waits for this. */
@@ -457,6 +512,8 @@ export interface Post {
   notice?: Notice;
   answer?: Answer;
   review?: Review;
+  /** AccountHandoff marks the post that completes a handoff. */
+  accountHandoff?: AccountHandoff;
   /** Restored marks the post that tells of a restore, whose Snapshot is the result. */
   restored?: RestoreTarget;
   /** Goal is the digest of a goal that the user confirmed in mid-run. */
@@ -755,6 +812,8 @@ export interface Config {
   pool: string[];
   reserveWeeklyPercent: number;
   allowOverage: boolean;
+  contextHandoffPercent: number;
+  maxLimitWaitHours: number;
   suspendOnCompletion: boolean;
   suspendGraceSec: number;
 }

@@ -75,6 +75,9 @@ type Config struct {
 	ReserveWeeklyPercent float64  `json:"reserveWeeklyPercent"`
 	AllowOverage         bool     `json:"allowOverage"`
 
+	ContextHandoffPercent float64 `json:"contextHandoffPercent"`
+	MaxLimitWaitHours     float64 `json:"maxLimitWaitHours"`
+
 	SuspendOnCompletion bool    `json:"suspendOnCompletion"`
 	SuspendGraceSec     float64 `json:"suspendGraceSec"`
 }
@@ -92,6 +95,9 @@ func DefaultConfig() Config {
 		Checkpoints:     true,
 		MaxFileMB:       50,
 		SuspendGraceSec: 120,
+
+		ContextHandoffPercent: 60,
+		MaxLimitWaitHours:     24,
 
 		ReserveWeeklyPercent: 5,
 	}

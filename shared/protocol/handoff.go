@@ -1,0 +1,66 @@
+package protocol
+
+// HandoffReason is why work changes hands, in the words of dwp-handoff/v1.
+type HandoffReason string
+
+// The reasons.
+const (
+	ReasonCapacityCritical HandoffReason = "capacity_critical"
+	ReasonCapacityLow      HandoffReason = "capacity_low"
+	ReasonContextPressure  HandoffReason = "context_pressure"
+	ReasonUsageLimit       HandoffReason = "usage_limit"
+	ReasonLeadHandover     HandoffReason = "lead_handover"
+)
+
+// AccountHandoff moves a participant to a fresh session, and unless only its
+// context was full, to another account. Its name, role and cursor stay.
+type AccountHandoff struct {
+	Participant string        `json:"participant"`
+	From        HandoffSide   `json:"from"`
+	To          HandoffSide   `json:"to"`
+	Reason      HandoffReason `json:"reason"`
+	// Why completes "because ...".
+	Why string `json:"why"`
+	// Home is the account that the participant's file named. Naming another there undoes the handoff.
+	Home string `json:"home"`
+	// Refused means that From's provider had refused a turn.
+	Refused bool `json:"refused,omitzero"`
+	// Packet is the path of the packet.
+	Packet string `json:"packet"`
+	// IntentMissing means that the agent could not write its part of the packet.
+	IntentMissing bool `json:"intentMissing,omitzero"`
+	// Accepted is false, and Mismatches says why, if the checkout was not as the packet has it.
+	Accepted   bool     `json:"accepted"`
+	Mismatches []string `json:"mismatches,omitzero"`
+}
+
+// HandoffSide is the account at one end of a handoff.
+type HandoffSide struct {
+	Account  string   `json:"account"`
+	Provider Provider `json:"provider"`
+	// Capacity is its capacity line at the time.
+	Capacity string `json:"capacity"`
+}
+
+// SetbackKind is a way to lose a turn that a run gets over by itself.
+type SetbackKind string
+
+// The kinds of setback.
+const (
+	SetbackLimit    SetbackKind = "usage_limit"
+	SetbackOutage   SetbackKind = "outage"
+	SetbackLogin    SetbackKind = "login_needed"
+	SetbackOverflow SetbackKind = "context_overflow"
+)
+
+// Setback is why a provider did not see a turn through.
+type Setback struct {
+	Kind SetbackKind `json:"kind"`
+	// Message is the provider's, and Fix the command that mends it.
+	Message string `json:"message"`
+	Fix     string `json:"fix,omitzero"`
+	// Until is when the account may be tried again.
+	Until Time `json:"until,omitzero"`
+	// Fresh means that the turn resumed no session.
+	Fresh bool `json:"fresh,omitzero"`
+}
