@@ -20,7 +20,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if len(os.Args) == 4 && os.Args[1] == scriptedArgument {
+	if len(os.Args) >= 4 && os.Args[1] == scriptedArgument {
 		playScript(os.Args[2])
 		return
 	}

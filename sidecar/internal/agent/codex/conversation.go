@@ -19,6 +19,7 @@ type conversation struct {
 	turn       agent.Turn
 	retryLimit time.Duration
 	server     *server
+	hook       hookServer
 	user       setup
 
 	session agent.Session
@@ -38,7 +39,11 @@ func newConversation(turn agent.Turn, retryLimit time.Duration) *conversation {
 
 // hold runs the conversation, and returns once Codex is gone. Calling end cancels ctx.
 func (c *conversation) hold(ctx context.Context, end context.CancelCauseFunc) (err error) {
-	if c.server, err = startServer(ctx, c.turn.Program, c.turn.Dir, c.turn.Env, c.turn.Emit); err != nil {
+	if c.hook, err = serveHook(ctx, c.turn); err != nil {
+		return err
+	}
+	defer c.hook.Close()
+	if c.server, err = startServer(ctx, c.turn.Program, c.turn.Dir, withoutProxy(c.turn.Env), c.turn.Emit); err != nil {
 		return err
 	}
 	var litter []string
@@ -68,8 +73,15 @@ func (c *conversation) hold(ctx context.Context, end context.CancelCauseFunc) (e
 }
 
 func (c *conversation) begin(ctx context.Context, profile object) error {
-	threadID, err := openThread(ctx, c.server, c.turn, threadParams(c.turn, c.user, profile))
+	hook, err := findHook(ctx, c.server, object{})
 	if err != nil {
+		return err
+	}
+	threadID, err := openThread(ctx, c.server, c.turn, threadParams(c.turn, c.user, profile, c.hook.settings(), hook.trust()))
+	if err != nil {
+		return err
+	}
+	if err := requireHook(ctx, c.server, threadID); err != nil {
 		return err
 	}
 	c.session = agent.Session{ID: threadID}

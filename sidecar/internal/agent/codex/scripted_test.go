@@ -37,11 +37,16 @@ func during(lines ...string) script {
 	return script{"turn/start": append([]string{`{"id":ID,"result":{"turn":{"id":"U"}}}`}, lines...)}
 }
 
+func hookList(trust string) string {
+	return `{"id":ID,"result":{"data":[{"hooks":[{"server":"autodev_gate","source":"sessionFlags","enabled":true,"trustStatus":"` + trust + `"}]}]}}`
+}
+
 func playScript(encoded string) {
 	lines := script{
 		"initialize":   {`{"id":ID,"result":{}}`},
 		"config/read":  {`{"id":ID,"result":{}}`},
 		"account/read": {`{"id":ID,"result":{}}`},
+		"hooks/list":   {hookList("trusted")},
 		"thread/start": {`{"id":ID,"result":{"thread":{"id":"T"},"activePermissionProfile":{"id":"autodev"}}}`},
 	}
 	_ = json.Unmarshal([]byte(encoded), &lines)
@@ -163,6 +168,8 @@ func TestFailuresOfTheProgramAreNamed(t *testing.T) {
 		{failed(`[7]`), agent.Crashed, "Its words.", ""},
 		{script{"initialize": {`{"id":ID,"result":"HUGE"}`}}, agent.Crashed, "initialize is malformed", install},
 		{script{"thread/start": {`{"id":ID,"result":{"thread":{"id":"T"}}}`}}, agent.Crashed, "sandbox settings", install},
+		{script{"hooks/list": {hookList("untrusted")}}, agent.Crashed, "enforces gates", install},
+		{script{"hooks/list": {`{"id":ID,"result":{}}`}}, agent.Crashed, "enforces gates", install},
 		{script{"turn/start": {`{"id":ID,"error":{"message":"Its words."}}`}}, agent.Crashed, "Its words.", ""},
 	} {
 		_, result, err := play(t, test.lines)

@@ -59,7 +59,7 @@ func startServer(ctx context.Context, program []string, dir string, env []string
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		return nil, &agent.Failure{Kind: agent.NotInstalled, Message: program[0] + " is not installed", Fix: installCommand}
 	}
-	child, err := proc.Start(proc.Spec{Argv: slices.Concat(program, []string{"app-server"}), Dir: dir, Env: env})
+	child, err := proc.Start(proc.Spec{Argv: slices.Concat(program, []string{"app-server"}, hookArguments()), Dir: dir, Env: env})
 	if err != nil {
 		return nil, &agent.Failure{Kind: agent.Crashed, Message: err.Error()}
 	}

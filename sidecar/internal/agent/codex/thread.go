@@ -40,11 +40,12 @@ func callThread(ctx context.Context, server *server, method string, params objec
 
 // threadParams has no cwd: given one, Codex marks the project as trusted in the user's
 // config.toml. It takes the process's folder instead.
-func threadParams(turn agent.Turn, user setup, profile object) object {
+func threadParams(turn agent.Turn, user setup, profile, hookServer, hookTrust object) object {
 	servers := object{}
 	if !turn.Writes {
 		servers = readOnlyServers(user.config)
 	}
+	servers[hookServerName] = hookServer
 	servers[agent.ToolServerName] = object{
 		"command":  turn.Tools.Command,
 		"args":     append([]string{}, turn.Tools.Args...),
@@ -61,6 +62,7 @@ func threadParams(turn agent.Turn, user setup, profile object) object {
 		"config": object{
 			"mcp_servers": servers,
 			"permissions": object{profileName: profile},
+			"hooks.state": hookTrust,
 		},
 	}
 	if turn.Model != "" {

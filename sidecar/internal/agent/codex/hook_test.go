@@ -1,0 +1,37 @@
+package codex_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"autodev/sidecar/e2e/mockmodel"
+	"autodev/sidecar/internal/agent"
+)
+
+func TestEveryCommandIsAskedAboutWhateverTheUsersSettings(t *testing.T) {
+	r := newRig(t,
+		mockmodel.Calling(mockmodel.Shell("touch refused")),
+		mockmodel.Calling(mockmodel.Native("exec_command", map[string]any{"cmd": "touch allowed", "workdir": "sub"})),
+		mockmodel.Reply{Text: "Done."},
+	)
+	r.configure("features.hooks = false")
+	r.shell("mkdir sub")
+	turn := r.turn()
+	turn.Model = "gpt-5.5"
+	turn.Permit = func(request agent.Request) error {
+		if strings.Contains(request.Command, "refused") {
+			return errors.New("post a gate")
+		}
+		return nil
+	}
+	r.run(turn)
+	last := r.model.Requests()[2]
+	wantIn(t, last.Results()[0].Text, "post a gate")
+	if got := r.shell("git status --short -uall"); got != "?? sub/allowed\n" {
+		t.Errorf("the checkout holds %q", got)
+	}
+	if strings.Contains(string(last.Raw), "autodev_gate") {
+		t.Errorf("the model was shown the hook's server: %v", last.Tools)
+	}
+}
