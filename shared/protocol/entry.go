@@ -21,6 +21,7 @@ type Entry struct {
 	Checks  *ChecksRun    `json:"checks,omitzero"`
 	Rebase  *Rebase       `json:"rebase,omitzero"`
 	Hold    *Hold         `json:"hold,omitzero"`
+	Taken   *Taken        `json:"taken,omitzero"`
 	// LeftOut lists files that the user has been told are in no checkpoint.
 	LeftOut []LeftOut `json:"leftOut,omitzero"`
 
@@ -189,6 +190,12 @@ type Rebase struct {
 	Snapshot Snapshot `json:"snapshot"`
 	// Carry is what agents had earned, and not yet claimed, before those changes.
 	Carry Credit `json:"carry,omitzero"`
+}
+
+// Taken records that a gated action is about to start, and who or what approved it.
+type Taken struct {
+	Action string `json:"action"`
+	By     string `json:"by"`
 }
 
 // Hold records that the user pressed Hold or Release on a notice.

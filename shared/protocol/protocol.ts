@@ -172,6 +172,7 @@ export interface Entry {
   checks?: ChecksRun;
   rebase?: Rebase;
   hold?: Hold;
+  taken?: Taken;
   /** LeftOut lists files that the user has been told are in no checkpoint. */
   leftOut?: LeftOut[];
   restoring?: Restoring;
@@ -266,6 +267,12 @@ export interface Rebase {
   snapshot: Snapshot;
   /** Carry is what agents had earned, and not yet claimed, before those changes. */
   carry?: Credit;
+}
+
+/** Taken records that a gated action is about to start, and who or what approved it. */
+export interface Taken {
+  action: string;
+  by: string;
 }
 
 /** Hold records that the user pressed Hold or Release on a notice. */

@@ -1,6 +1,13 @@
 package agent
 
-import "errors"
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+)
 
 // Request is something that an agent wants to do. It has a Command or a Deed.
 type Request struct {
@@ -24,4 +31,41 @@ func (t Turn) Ask(request Request) error {
 		return errors.New("not run: this turn may run nothing")
 	}
 	return t.Permit(request)
+}
+
+// Guards reports whether no edit may touch path, whatever is approved, and names the
+// folder that holds it: one of ReadDirs, or the run's own, where a file could pass for the user's word.
+func (t Turn) Guards(path string) (dir string, guarded bool) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(t.Dir, path)
+	}
+	dirs := slices.Clone(t.ReadDirs)
+	for _, entry := range t.Env {
+		// A run's worktree lies inside its folder.
+		if runDir, ok := strings.CutPrefix(entry, protocol.EnvRunDir+"="); ok && (!holds(runDir, t.Dir) || !holds(t.Dir, path)) {
+			dirs = append(dirs, runDir)
+		}
+	}
+	for _, dir := range dirs {
+		if holds(dir, path) {
+			return dir, true
+		}
+	}
+	return "", false
+}
+
+func holds(dir, path string) bool {
+	inside, err := filepath.Rel(resolved(dir), resolved(path))
+	return err == nil && filepath.IsLocal(inside)
+}
+
+// resolved follows the links in as much of a path as exists.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolved(parent), filepath.Base(path))
+	}
+	return path
 }

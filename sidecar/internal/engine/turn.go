@@ -35,6 +35,8 @@ type turn struct {
 	// mu gives the tools and the provider the ledger and the repository, one at a time.
 	mu     sync.Mutex
 	posted chan struct{}
+	// justTaken holds the gated commands that have been let through.
+	justTaken []string
 	// abort ends the agent when the run cannot go on; fault is the reason.
 	abort context.CancelFunc
 	fault error
@@ -119,6 +121,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks,
 		Brief: t.brief, Prompt: t.prompt, Session: t.session, Tools: launcher,
 		Posted: t.posted, Started: t.agentStarted, SessionOpened: t.sessionOpened, Emit: t.agentActed,
+		Permit: func(request agent.Request) error { return t.permit(ctx, request) },
 	})
 }
 

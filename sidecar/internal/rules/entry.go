@@ -29,6 +29,8 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		s.Turn.Agent = *entry.Agent
 	case entry.TurnEnd != nil && s.Turn != nil:
 		s.applyTurnEnd(*entry.TurnEnd)
+	case entry.Taken != nil && s.Turn != nil:
+		s.applyTaken(*entry.Taken)
 	case entry.Checks != nil:
 		s.applyChecks(*entry.Checks)
 	case entry.Rebase != nil:
@@ -71,6 +73,9 @@ func (s *State) forgive(cause protocol.Cause) {
 func (s *State) applyTurnEnd(end protocol.TurnEnd) {
 	turn := s.Turn
 	s.Turn = nil
+	if end.Outcome == protocol.OutcomeLost {
+		s.doubt(turn)
+	}
 	if s.Spent == nil {
 		s.Spent = map[string]protocol.Spend{}
 	}

@@ -13,19 +13,11 @@ type Gate struct {
 	From   string `json:"from"`
 	Action string `json:"action"`
 	Text   string `json:"text"`
+	Head   string `json:"head,omitzero"`
 }
 
 // ID is the name by which a verdict answers this gate and no later one.
 func (g Gate) ID() string { return protocol.GateID(g.Seq) }
-
-// Approval is a gate's action that may now be taken.
-type Approval struct {
-	From   string `json:"from"`
-	Action string `json:"action"`
-	ForRun bool   `json:"forRun,omitzero"`
-	// Used is set once its declarer has had the turn to act on it.
-	Used bool `json:"used,omitzero"`
-}
 
 // Policy is the config's answer to a gate, and the setting that gave it.
 type Policy func(action, text string) (approved bool, by string, decided bool)
@@ -34,7 +26,11 @@ type Policy func(action, text string) (approved bool, by string, decided bool)
 func (s *State) judge(policy Policy) (protocol.Verdict, bool) {
 	verdict := protocol.Verdict{Gate: s.Gate.ID()}
 	var decided bool
-	if verdict.Approved, verdict.By, decided = policy(s.Gate.Action, s.Gate.Text); decided {
+	verdict.Approved, verdict.By, decided = policy(s.Gate.Action, s.Gate.Text)
+	if s.withholds(s.Gate.Action) {
+		return verdict, decided && !verdict.Approved
+	}
+	if decided {
 		return verdict, true
 	}
 	verdict.Approved, verdict.By = true, "the user's approval for this run"
@@ -71,21 +67,13 @@ func (s *State) applyVerdict(seq int64, verdict protocol.Verdict) {
 	}
 	s.Gate, s.Claim = nil, nil
 	s.summon(gate.From, seq, RuleVerdict)
-	if verdict.Approved {
-		s.Approvals = append(s.Approvals, Approval{From: gate.From, Action: gate.Action, ForRun: verdict.ForRun})
+	// A verdict replaces the last on the same action, so approvals never add up.
+	s.Approvals = slices.DeleteFunc(s.Approvals, func(a Approval) bool { return a.Action == gate.Action && (!a.ForRun || verdict.ForRun) })
+	if !verdict.Approved {
+		s.withhold(gate.Action, "was denied")
+		return
 	}
-}
-
-// lapseApprovals ends name's single-use approvals: it has had its turn to use them.
-func (s *State) lapseApprovals(name string) {
-	for i, approval := range s.Approvals {
-		s.Approvals[i].Used = approval.Used || approval.From == name
-	}
-	s.Approvals = slices.DeleteFunc(s.Approvals, func(a Approval) bool { return a.Used && !a.ForRun })
-}
-
-// HoldsBaseline reports whether a start must leave HEAD alone, so that an
-// approved push ships what the user saw, and half a restore is not committed.
-func (s *State) HoldsBaseline() bool {
-	return s.Restoring != nil || s.Gate != nil || slices.ContainsFunc(s.Approvals, func(a Approval) bool { return !a.Used })
+	s.release(gate.Action)
+	approval := Approval{From: gate.From, Action: gate.Action, By: verdict.By, ForRun: verdict.ForRun, Head: gate.Head}
+	s.Approvals = appendKeeping(s.Approvals, approval, keptActions)
 }

@@ -15,7 +15,8 @@ const (
 // ApplyPost folds the thread's next post into the state.
 func (s *State) ApplyPost(post protocol.Post) {
 	s.Seq = post.Seq
-	if post.Notice == nil && post.Answer == nil {
+	aside := post.From == protocol.System && s.Turn != nil
+	if post.Notice == nil && post.Answer == nil && !aside {
 		s.Topic = post.Seq
 	}
 	if post.Request != "" {
@@ -55,7 +56,7 @@ func (s *State) applyMove(post protocol.Post) {
 		*m = Member{Cursor: post.Seen, UserSeen: s.UserTotal, Spoke: post.Seq}
 	})
 	s.Owed = slices.DeleteFunc(s.Owed, func(o Summons) bool { return o.Name == post.From })
-	s.lapseApprovals(post.From)
+	s.lapseApprovals(post)
 	s.Work.pass(post.Snapshot)
 	if s.Turn != nil {
 		s.Turn.Posted = true
@@ -72,7 +73,7 @@ func (s *State) applyMove(post protocol.Post) {
 	case post.Kind == protocol.Wait:
 		s.Waits++
 	case post.Kind == protocol.Gate:
-		s.Gate = &Gate{Seq: post.Seq, From: post.From, Action: post.Action, Text: post.Text}
+		s.Gate = &Gate{Seq: post.Seq, From: post.From, Action: post.Action, Text: post.Text, Head: post.Snapshot.Head}
 	case post.Kind == protocol.Done:
 		s.Claim = &Claim{Seq: post.Seq, From: post.From}
 	case post.Credit.Earned():

@@ -47,6 +47,7 @@ type State struct {
 
 	Gate      *Gate      `json:"gate,omitzero"`
 	Approvals []Approval `json:"approvals,omitzero"`
+	Withheld  []Withheld `json:"withheld,omitzero"`
 	Question  *Question  `json:"question,omitzero"`
 	Notices   []Notice   `json:"notices,omitzero"`
 	Claim     *Claim     `json:"claim,omitzero"`
@@ -78,6 +79,8 @@ type Turn struct {
 	// Posted and Noticed are set by the turn's one post and its one notice.
 	Posted  bool `json:"posted,omitzero"`
 	Noticed bool `json:"noticed,omitzero"`
+	// Taken lists the gated actions that the turn has started.
+	Taken []string `json:"taken,omitzero"`
 }
 
 // Member is what the run remembers of one participant.

@@ -38,7 +38,9 @@ func (c *conversation) onRequest(event controlRequest) {
 		}
 		c.answer(event.ID, hookAnswer(c.policy.beforeUse(call)))
 	case "can_use_tool":
-		c.answer(event.ID, permissionAnswer(c.policy.whenAsked(request.Tool, request.Reason == "rule"), request.Input))
+		call := toolCall{Tool: request.Tool}
+		_ = json.Unmarshal(request.Input, &call.Input) // Without it, the deed is named by its tool alone.
+		c.answer(event.ID, permissionAnswer(c.policy.whenAsked(call, request.Reason == "rule"), request.Input))
 	default:
 		c.respond(object{"subtype": "error", "request_id": event.ID, "error": "AutoDev does not answer " + request.Subtype})
 	}

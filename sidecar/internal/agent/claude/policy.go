@@ -2,7 +2,6 @@ package claude
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -60,7 +59,7 @@ func (p policy) beforeUse(call toolCall) decision {
 		if call.Input["dangerouslyDisableSandbox"] == true {
 			return deny("The sandbox stays on. Run the command inside it, or tell the user what it blocks.")
 		}
-		return p.shell(call.Input.text("command"))
+		return p.shell(agent.Request{Command: call.Input.text("command"), Dir: call.Dir})
 	case "Edit", "Write", "NotebookEdit":
 		return p.edit(cmp.Or(call.Input.text("file_path"), call.Input.text("notebook_path")))
 	case "AskUserQuestion", "EnterPlanMode", "ExitPlanMode":
@@ -78,44 +77,55 @@ func (p policy) beforeUse(call toolCall) decision {
 }
 
 // shell is the one place that decides whether a command line runs.
-func (p policy) shell(line string) decision {
-	isCheck := func(check string) bool { return strings.TrimSpace(check) == strings.TrimSpace(line) }
+func (p policy) shell(request agent.Request) decision {
+	isCheck := func(check string) bool { return runsCheck(request.Command, check) }
 	switch {
 	case p.turn.Writes, slices.ContainsFunc(p.turn.Checks, isCheck):
-		return decision{behavior: allowed}
-	case onlyReads(line):
-		return decision{} // Claude Code must agree, and keeps it to the folders that may be read.
+		return p.ask(request, allowed)
+	case onlyReads(request.Command):
+		return p.ask(request, undecided) // Claude Code must agree, and keeps it to the folders that may be read.
 	}
 	advice := "You do not write, so the shell runs only plain commands that read, such as git diff, git log, grep and cat, " +
 		"with no variables or redirection to files. Hand any change to a teammate who writes."
 	if len(p.turn.Checks) > 0 {
-		advice += " You can also run each of these checks, exactly as written:\n" + strings.Join(p.turn.Checks, "\n")
+		advice += " You can also run each of these checks, exactly as written or piped into such a command:\n" + strings.Join(p.turn.Checks, "\n")
 	}
 	return deny(advice)
 }
 
-// edit guards ReadDirs, which Claude Code would treat like the checkout.
+// ask puts a request to the run, and gives ifPermitted or the run's advice.
+func (p policy) ask(request agent.Request, ifPermitted behavior) decision {
+	if err := p.turn.Ask(request); err != nil {
+		return deny(err.Error())
+	}
+	return decision{behavior: ifPermitted}
+}
+
+// edit guards what Claude Code would treat like the checkout, or the user's allow rules would open.
 func (p policy) edit(path string) decision {
-	for _, dir := range p.turn.ReadDirs {
-		if inside, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(inside) {
-			return deny(dir + " is only for reading.")
-		}
+	if dir, guarded := p.turn.Guards(path); guarded {
+		return deny(dir + " is only for reading.")
 	}
 	return decision{}
 }
 
 // whenAsked answers where Claude Code would have asked the user.
-func (p policy) whenAsked(tool string, byUsersRule bool) decision {
-	const goOn = " Find another way; if there is none, tell the user what you need."
+func (p policy) whenAsked(call toolCall, byUsersRule bool) decision {
+	tool, isMCP := call.Tool, strings.HasPrefix(call.Tool, mcpToolPrefix)
 	switch {
-	case byUsersRule:
-		return deny("The user's Claude Code settings say to ask before this, and nobody is at the terminal." + goOn)
-	case tool == "WebSearch", tool == "WebFetch", tool == "Skill":
+	case !byUsersRule && (tool == "WebSearch" || tool == "WebFetch" || tool == "Skill"):
 		return decision{behavior: allowed}
-	case !strings.HasPrefix(tool, mcpToolPrefix):
-		return deny("This needs a permission that AutoDev does not give, such as for a protected file or one outside the checkout." + goOn)
-	case p.turn.Writes, p.readOnlyTools[tool]:
+	case !byUsersRule && isMCP && (p.turn.Writes || p.readOnlyTools[tool]):
 		return decision{behavior: allowed}
+	case p.turn.Writes:
+		return p.ask(agent.Request{Deed: call.deed()}, allowed)
+	case !byUsersRule && isMCP:
+		return deny("You do not write, and this tool is not marked as read-only. Hand this to a teammate who writes.")
 	}
-	return deny("You do not write, and this tool is not marked as read-only. Hand this to a teammate who writes.")
+	return deny("This needs a permission that you do not have, such as for a file outside the checkout. Hand this to a teammate who writes.")
+}
+
+// deed names a call for a gate. A command is its own name, so that one approval answers for both.
+func (c toolCall) deed() string {
+	return cmp.Or(c.Input.text("command"), strings.TrimSpace(c.Tool+" "+c.Input.subject()))
 }

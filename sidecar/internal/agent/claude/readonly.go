@@ -105,3 +105,11 @@ func gitReads(args []string) bool {
 	}
 	return false
 }
+
+// runsCheck reports whether a line is the check, at most with its output piped into commands that read.
+func runsCheck(line, check string) bool {
+	rest, starts := strings.CutPrefix(strings.TrimSpace(line), strings.TrimSpace(check))
+	filters := strings.TrimPrefix(strings.TrimPrefix(rest, " 2>&1"), " ")
+	// After a check that ends in a comment, a second line would be read differently.
+	return starts && (filters == "" || filters[0] == '|' && !strings.Contains(filters, "\n") && onlyReads("true "+filters))
+}

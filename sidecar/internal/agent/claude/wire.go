@@ -104,6 +104,7 @@ type controlResponse struct {
 type toolCall struct {
 	Tool  string    `json:"tool_name"`
 	Input toolInput `json:"tool_input"`
+	Dir   string    `json:"cwd"`
 }
 
 // toolInput is the model's, so any key may hold any type.

@@ -1,0 +1,171 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/engine/gate"
+	"autodev/sidecar/internal/rules"
+)
+
+// permit answers an agent that wants to run a command or do a deed. All that a
+// yes entails is stored before it is given.
+func (t *turn) permit(ctx context.Context, request agent.Request) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if err := errors.Join(ctx.Err(), t.fault, t.state.InTurn()); err != nil {
+		return err
+	}
+	// A provider may ask again about a command, because its own settings say to.
+	if i := slices.Index(t.justTaken, request.Deed); i >= 0 {
+		t.justTaken = slices.Delete(t.justTaken, i, i+1)
+		return nil
+	}
+	attempt := t.attempt(request)
+	ruling, err := t.rule(ctx, attempt)
+	if err != nil {
+		t.warn("Refused %s: %s", t.launch.Name, rules.Cut(attempt.action, feedChars))
+		return err
+	}
+	if attempt.Discards {
+		if err := t.keepBefore(ctx, attempt.action); err != nil {
+			return fmt.Errorf("not run, as no checkpoint could be taken first: %w", err)
+		}
+	}
+	if ruling.Action == "" {
+		return nil
+	}
+	if request.Command != "" {
+		t.justTaken = append(t.justTaken, request.Command)
+	}
+	return t.must(t.record(ruling))
+}
+
+// attempt is a request as the gates see it.
+type attempt struct {
+	gate.Effects
+	// action is what a gate for it would declare.
+	action string
+}
+
+func (t *turn) attempt(request agent.Request) attempt {
+	if request.Deed != "" {
+		needs := gate.Irreversible{Command: request.Deed, Does: "needs a permission that the agent has not been given"}
+		return attempt{gate.Effects{Irreversible: []gate.Irreversible{needs}}, request.Deed}
+	}
+	dir := cmp.Or(request.Dir, t.checkout)
+	place := gate.Place{
+		Dir: gatePath(dir), Checkout: gatePath(t.checkout), Env: t.Env,
+		Temp: []string{filepath.ToSlash(filepath.Clean(os.TempDir())), gatePath(os.TempDir()), "/tmp", gatePath("/tmp"), "/var/tmp"},
+	}
+	action := strings.TrimSpace(request.Command)
+	if !strings.HasPrefix(place.Dir+"/", place.Checkout+"/") {
+		action = "cd " + dir + " && " + action
+	}
+	return attempt{gate.Classify(request.Command, place), action}
+}
+
+// gatePath spells a folder as a shell inside it would.
+func gatePath(dir string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	return filepath.ToSlash(dir)
+}
+
+// ruling is what lets an attempt go ahead. It is zero for everyday work.
+type ruling struct {
+	protocol.Taken
+	declared bool
+}
+
+// rule applies gateAutoDeny, then the verdicts so far, then the settings that approve.
+func (t *turn) rule(ctx context.Context, a attempt) (ruling, error) {
+	if approved, by, decided := t.policy(a.action, ""); decided && !approved {
+		return ruling{}, fmt.Errorf("not run: the user forbids it with %s; go on without it, and do not look for another way to do it", by)
+	}
+	approval, stands, err := t.approvalOf(ctx, a.action)
+	if err != nil {
+		return ruling{}, err
+	}
+	for _, withheld := range t.state.Withheld {
+		overruled := stands && approval.By == protocol.User && approval.Action != withheld.Action
+		if !overruled && gate.Includes(a.action, withheld.Action) {
+			return ruling{}, t.needsGate(withheld.Action, withheld.Why)
+		}
+	}
+	switch {
+	case stands:
+		return ruling{protocol.Taken{Action: approval.Action, By: approval.By}, true}, nil
+	case approval.Used:
+		a.Irreversible = []gate.Irreversible{{Command: a.action, Does: "was approved once, and that approval has been used"}}
+	case approval.Action != "":
+		a.Irreversible = []gate.Irreversible{{Command: a.action, Does: "was approved for another commit, and HEAD has moved"}}
+	}
+	var r ruling
+	for _, step := range a.Irreversible {
+		approved, by, _ := t.policy(a.action, "")
+		if !approved {
+			approved, by, _ = t.policy(step.Command, "")
+		}
+		if !approved {
+			return ruling{}, t.needsGate(a.action, step.Does)
+		}
+		r.Action, r.By = a.action, by
+	}
+	return r, nil
+}
+
+// approvalOf finds an approval of the action: one that stands, if there is any.
+func (t *turn) approvalOf(ctx context.Context, action string) (found rules.Approval, stands bool, err error) {
+	for _, approval := range t.state.Approvals {
+		if !gate.Same(approval.Action, action, t.checkout) {
+			continue
+		}
+		now, err := t.snapshot(ctx)
+		if found = approval; err != nil || approval.Stands(now.Head) {
+			return found, err == nil, err
+		}
+	}
+	return found, false, nil
+}
+
+func (t *turn) needsGate(action, why string) error {
+	if t.launch.Role == protocol.RoleAudit {
+		return fmt.Errorf("not run: this action %s, and an audit only reads", why)
+	}
+	return fmt.Errorf("not run: this action %s. Only the user can allow it, so do not look for another way. If it is needed, "+
+		"finish all that does not depend on it, then post a gate with the exact action, and once that is approved run it alone, as written. The action: %s",
+		why, rules.Cut(action, feedChars))
+}
+
+func (t *turn) record(r ruling) error {
+	if !r.declared {
+		if _, err := t.ledger.Post(t.state.TakenUnasked(r.Taken)); err != nil {
+			return err
+		}
+	}
+	return t.ledger.Record(protocol.Entry{Taken: &r.Taken})
+}
+
+// keepBefore takes a checkpoint, unless the last one already has these files.
+func (t *turn) keepBefore(ctx context.Context, command string) error {
+	files, err := t.snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	post := t.state.BeforeDiscarding(command, files)
+	if err := t.checkpoint(ctx, &post); err != nil || !post.Checkpoint {
+		return err
+	}
+	_, err = t.ledger.Post(post)
+	return t.must(err)
+}

@@ -1,0 +1,123 @@
+package engine_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/ledger"
+)
+
+const push = "git push origin main"
+
+func (a *actor) may(command string) {
+	a.Helper()
+	if err := a.Ask(agent.Request{Command: command, Dir: a.Turn.Dir}); err != nil {
+		a.Errorf("%s: %v", command, err)
+	}
+}
+
+func (a *actor) mayNot(command, reason string) {
+	a.Helper()
+	a.has(fmt.Sprint(a.Ask(agent.Request{Command: command, Dir: a.Turn.Dir})), reason)
+}
+
+// decide has the builder declare a gate, and the user answer it while the run is stopped.
+func (s *scene) decide(action string, verdict protocol.Request) {
+	state := s.play(protocol.Gated, builder(func(a *actor) { a.use("post", args{"kind": "gate", "text": "May I?", "action": action}) }))
+	verdict.Item = state.Gate.ID()
+	s.request(verdict)
+}
+
+// then plays one turn of the builder's.
+func (s *scene) then(act func(*actor)) {
+	s.play(protocol.AwaitingUser, builder(func(a *actor) { act(a); asks(a); a.mayNot("ls", "turn") }))
+}
+
+func TestAnApprovalIsJournalledAsUsedBeforeItsOneUse(t *testing.T) {
+	s := newScene(t, `{}`)
+	s.decide(push, protocol.Request{Kind: protocol.RequestApprove})
+	s.then(func(a *actor) {
+		a.may("rm -rf node_modules")
+		a.mayNot(push+" --force", "post a gate")
+		a.has(fmt.Sprint(a.Ask(agent.Request{Command: push, Dir: t.TempDir()})), "post a gate")
+		a.may(push + " 2>&1")
+		if state, err := ledger.Read(s.Project); err != nil || !state.Approvals[0].Used {
+			t.Errorf("on disk: %+v, %v", state.Approvals, err)
+		}
+		a.mayNot(push, "has been used")
+	})
+}
+
+func TestOnlyAnApprovalForTheRunOutlastsItsUseAndItsCommit(t *testing.T) {
+	for _, forRun := range []bool{false, true} {
+		s := newScene(t, `{}`)
+		s.decide(push, protocol.Request{Kind: protocol.RequestApprove, ForRun: forRun})
+		s.then(func(a *actor) {
+			if a.sh("git commit -q --allow-empty -m More"); forRun {
+				a.may(push)
+				a.may(push)
+			} else {
+				a.mayNot(push, "HEAD has moved")
+			}
+		})
+	}
+}
+
+func TestADeniedActionNeverRunsEvenIfItIsOnNoList(t *testing.T) {
+	s := newScene(t, `{}`)
+	s.decide("./tidy.sh --all", protocol.Request{Kind: protocol.RequestDeny})
+	s.then(func(a *actor) {
+		a.mayNot("ls && ./tidy.sh '--all'", "was denied")
+		a.may("cat tidy.sh")
+	})
+}
+
+func TestSettingsDecideUndeclaredCommandsAndDeeds(t *testing.T) {
+	s := newScene(t, `{"gateAutoApprove": ["git push origin *"], "gateAutoDeny": ["--force", "curl"]}`)
+	s.then(func(a *actor) {
+		a.may("npm test && " + push)
+		a.must(a.Ask(agent.Request{Deed: "npm test && " + push}))
+		a.mayNot(push+" && npm publish", "publishes")
+		a.mayNot(push+" --force", `gateAutoDeny "--force"`)
+		a.mayNot("curl localhost", `gateAutoDeny "curl"`)
+		a.has(fmt.Sprint(a.Ask(agent.Request{Deed: "Write /etc/hosts"})), "post a gate")
+	})
+	s.has(s.thread()[0].Text, `approved by gateAutoApprove "git push origin *"`)
+}
+
+func TestAnActionCutShortByACrashIsNotApprovedAgainByItself(t *testing.T) {
+	s := newScene(t, `{"gateMode": "auto"}`)
+	l, err := ledger.Open(s.Project)
+	s.must(err)
+	s.must(l.Record(protocol.Entry{Launch: &protocol.Launch{Name: "builder", Role: protocol.RoleParticipant}}))
+	s.must(l.Record(protocol.Entry{Taken: &protocol.Taken{Action: "npm publish"}}))
+	s.must(l.Close())
+
+	state := s.play(protocol.Gated, builder(func(a *actor) {
+		a.may(push)
+		a.mayNot("npm publish", "before a crash")
+		a.use("post", args{"kind": "gate", "text": "It did not happen.", "action": "npm publish"})
+	}))
+	s.request(protocol.Request{Kind: protocol.RequestApprove, Item: state.Gate.ID()})
+	s.then(func(a *actor) { a.may("npm publish") })
+}
+
+func TestWorkIsKeptBeforeACommandDiscardsIt(t *testing.T) {
+	s := newScene(t, `{}`)
+	s.then(func(a *actor) {
+		a.may("git checkout .") // with nothing to keep
+		a.write("a.txt", "precious")
+		a.may("git reset --hard")
+		a.sh("git reset --hard")
+	})
+	kept := s.thread()[0]
+	s.has(kept.Text, "git reset --hard")
+	ref := s.sh("git for-each-ref --format='%(refname)' 'refs/autodev/*/1'")
+	if !kept.Checkpoint || s.sh("git show "+ref+":a.txt") != "precious" || strings.Contains(s.read(filepath.Join(s.Root, "a.txt")), "precious") {
+		t.Errorf("got %+v", kept)
+	}
+}

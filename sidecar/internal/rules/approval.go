@@ -1,0 +1,89 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"autodev/shared/protocol"
+)
+
+// keptActions bounds each list of actions that the state holds.
+const keptActions = 100
+
+// Approval is a gate's action that may now be taken.
+type Approval struct {
+	From   string `json:"from"`
+	Action string `json:"action"`
+	By     string `json:"by,omitzero"`
+	ForRun bool   `json:"forRun,omitzero"`
+	// Head is the commit that the gate was declared on.
+	Head string `json:"head,omitzero"`
+	// Offered is set once its declarer has had the turn to act on it, and Used once anyone has acted.
+	Offered bool `json:"offered,omitzero"`
+	Used    bool `json:"used,omitzero"`
+}
+
+// Stands reports whether the approval can be used with HEAD at head.
+func (a Approval) Stands(head string) bool { return a.ForRun || !a.Used && a.Head == head }
+
+// Withheld is an action that only the user can approve, whatever the settings say.
+type Withheld struct {
+	Action string `json:"action"`
+	// Why completes "The action …".
+	Why string `json:"why"`
+}
+
+func (s *State) withhold(action, why string) {
+	s.release(action)
+	s.Withheld = appendKeeping(s.Withheld, Withheld{action, why}, keptActions)
+}
+
+func (s *State) release(action string) {
+	s.Withheld = slices.DeleteFunc(s.Withheld, func(w Withheld) bool { return w.Action == action })
+}
+
+func (s *State) withholds(action string) bool {
+	return slices.ContainsFunc(s.Withheld, func(w Withheld) bool { return w.Action == action })
+}
+
+func (s *State) applyTaken(taken protocol.Taken) {
+	for i, approval := range s.Approvals {
+		s.Approvals[i].Used = approval.Used || approval.Action == taken.Action
+	}
+	if !slices.Contains(s.Turn.Taken, taken.Action) {
+		s.Turn.Taken = appendKeeping(s.Turn.Taken, taken.Action, keptActions)
+	}
+}
+
+// doubt withholds what a turn had started when the daemon died.
+func (s *State) doubt(turn *Turn) {
+	for _, action := range turn.Taken {
+		s.withhold(action, "was started before a crash, and may have happened; find out whether it did")
+	}
+}
+
+// lapseApprovals forgets the approvals that a move finds used, or given for another commit.
+func (s *State) lapseApprovals(move protocol.Post) {
+	for i, approval := range s.Approvals {
+		s.Approvals[i].Offered = approval.Offered || approval.From == move.From
+	}
+	s.Approvals = slices.DeleteFunc(s.Approvals, func(a Approval) bool { return !a.Stands(move.Snapshot.Head) })
+}
+
+// HoldsBaseline reports whether a start must leave HEAD alone, so that an
+// approved push ships what the user saw, and half a restore is not committed.
+func (s *State) HoldsBaseline() bool {
+	return s.Restoring != nil || s.Gate != nil || slices.ContainsFunc(s.Approvals, func(a Approval) bool { return !a.Offered && !a.Used })
+}
+
+// TakenUnasked tells of an action that a setting approved with no gate declared.
+func (s *State) TakenUnasked(taken protocol.Taken) protocol.Post {
+	return systemPost(fmt.Sprintf("%s's action was approved by %s: %s", s.Turn.Name, taken.By, Cut(taken.Action, quoteChars)))
+}
+
+// BeforeDiscarding is the post that keeps the files before a command throws changes away.
+func (s *State) BeforeDiscarding(command string, files protocol.Snapshot) protocol.Post {
+	post := systemPost(fmt.Sprintf("Checkpoint before %s runs: %s", s.Turn.Name, Cut(command, quoteChars)))
+	post.Snapshot = files
+	return post
+}
