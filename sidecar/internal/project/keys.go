@@ -48,7 +48,7 @@ func ConfigKeys() []Key {
 		{Name: keyAuditor, About: "The participant whose provider settings the audit uses; by default, one on another provider than the author's."},
 		{Name: "maxAcceptChecks", Min: 1, Max: maxCount, About: "Rejections, by the checks or the audit, after which the run pauses."},
 		{Name: "gateMode", Choices: []string{string(protocol.GateModeGated), string(protocol.GateModeAuto)}, About: "For a gate that no pattern matches: `gated` stops the run to ask you, `auto` approves."},
-		{Name: "gateAutoDeny", About: "Patterns that deny a gate, wherever they match in its action or text."},
+		{Name: "gateAutoDeny", About: "Patterns that deny a gate or a shell command, wherever they match in it."},
 		{Name: "gateAutoApprove", About: "Patterns that approve a gate, if they match the whole of every command in its action."},
 		{Name: "maxTurns", Min: 1, Max: maxCount, About: "Turns, audits included, after which the run pauses."},
 		{Name: "maxTalkTurns", Min: 1, Max: maxCount, About: "Turns with no credited work before the team must work or ask you."},
