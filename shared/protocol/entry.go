@@ -22,6 +22,10 @@ type Entry struct {
 	Rebase  *Rebase       `json:"rebase,omitzero"`
 	Hold    *Hold         `json:"hold,omitzero"`
 	Taken   *Taken        `json:"taken,omitzero"`
+	// Deadline is when the run is to pause.
+	Deadline Time `json:"deadline,omitzero"`
+	// Spending is what the open turn has used so far, so that a crash does not forget it.
+	Spending *Usage `json:"spending,omitzero"`
 	// LeftOut lists files that the user has been told are in no checkpoint.
 	LeftOut []LeftOut `json:"leftOut,omitzero"`
 
@@ -78,6 +82,8 @@ const (
 	CauseAudit    Cause = "audit"
 	CauseWait     Cause = "wait"
 	CauseTurns    Cause = "turns"
+	CauseCost     Cause = "cost"
+	CauseDeadline Cause = "deadline"
 	CauseProvider Cause = "provider"
 	CauseRestore  Cause = "restore"
 	CauseCapacity Cause = "capacity"

@@ -13,6 +13,8 @@ const (
 	RequestRelease RequestKind = "release"
 	RequestPause   RequestKind = "pause"
 	RequestStop    RequestKind = "stop"
+	// RequestDeadline has the run pause at Until.
+	RequestDeadline RequestKind = "deadline"
 	// RequestResume withdraws any earlier pause or stop that is still in the inbox.
 	RequestResume RequestKind = "resume"
 )
@@ -30,4 +32,5 @@ type Request struct {
 	// Item is the id of the gate or notice concerned.
 	Item   string `json:"item,omitzero"`
 	ForRun bool   `json:"forRun,omitzero"`
+	Until  Time   `json:"until,omitzero"`
 }

@@ -74,6 +74,10 @@ type Config struct {
 	Pool                 []string `json:"pool"`
 	ReserveWeeklyPercent float64  `json:"reserveWeeklyPercent"`
 	AllowOverage         bool     `json:"allowOverage"`
+	// MaxCostUSD is zero for no limit.
+	MaxCostUSD      float64 `json:"maxCostUsd,omitzero"`
+	TurnTimeoutMin  float64 `json:"turnTimeoutMin"`
+	StallTimeoutMin float64 `json:"stallTimeoutMin"`
 
 	ContextHandoffPercent float64 `json:"contextHandoffPercent"`
 	MaxLimitWaitHours     float64 `json:"maxLimitWaitHours"`
@@ -92,6 +96,8 @@ func DefaultConfig() Config {
 		WaitMaxSec:      900,
 		MaxWaitMin:      240,
 		MaxTurns:        200,
+		TurnTimeoutMin:  120,
+		StallTimeoutMin: 20,
 		Checkpoints:     true,
 		MaxFileMB:       50,
 		SuspendGraceSec: 120,

@@ -13,6 +13,8 @@ type RunView struct {
 	Cause  Cause  `json:"cause,omitzero"`
 	// Until is when a wait ends.
 	Until Time `json:"until,omitzero"`
+	// Deadline is when the run will pause, as `run --until` asked.
+	Deadline Time `json:"deadline,omitzero"`
 	// Halting is the status that the user has asked a live daemon to stop in.
 	Halting Status `json:"halting,omitzero"`
 

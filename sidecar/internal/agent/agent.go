@@ -44,6 +44,9 @@ type Turn struct {
 	// still read, and run the command lines in Checks.
 	Writes bool
 	Checks []string
+	// MaxCostUSD is the most that the turn may cost, or zero. It is for a program
+	// that does not stream its cost, but can keep to a limit by itself.
+	MaxCostUSD float64
 
 	// Brief is the same in every turn of a session; Prompt is this turn's news.
 	Brief  string
@@ -73,6 +76,16 @@ type Turn struct {
 	// Emit reports activity, with Type and its own fields set. It is safe for
 	// concurrent use and cuts long text.
 	Emit func(protocol.Event)
+	// Heard is called through Pulse.
+	Heard func(busy bool)
+}
+
+// Pulse reports output of any sort, and whether a command or tool of the agent's
+// is now running. An agent that is neither heard nor busy has stalled.
+func (t Turn) Pulse(busy bool) {
+	if t.Heard != nil {
+		t.Heard(busy)
+	}
 }
 
 // HasPosted reports whether Posted is closed.

@@ -13,13 +13,22 @@ const slices = 50
 // been awake for d. Go's own timers run on through a freeze, and on Windows
 // through a sleep.
 func WithAwakeTimeout(ctx context.Context, d time.Duration, cause error) (context.Context, context.CancelFunc) {
+	return WithIdleTimeout(ctx, d, cause, func() bool { return false })
+}
+
+// WithIdleTimeout is WithAwakeTimeout with a count that starts again whenever
+// active reports that something has happened since it was last asked.
+func WithIdleTimeout(ctx context.Context, d time.Duration, cause error, active func() bool) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
-		for range slices {
+		for idle := 0; idle < slices; {
 			select {
 			case <-ctx.Done():
 				return
 			case <-time.After(d / slices):
+			}
+			if idle++; active() {
+				idle = 0
 			}
 		}
 		cancel(cause)

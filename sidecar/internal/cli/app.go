@@ -31,6 +31,7 @@ type app struct {
 	dir       string
 	json, yes bool
 	worktree  bool
+	until     untilFlag
 }
 
 func (a *app) jsonFlag(cmd *cobra.Command) *cobra.Command {

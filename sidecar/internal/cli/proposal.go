@@ -39,6 +39,7 @@ func (a *app) sayProposal(proposal protocol.Proposal) {
 	a.sayPlace(proposal)
 	a.sayWrapped(render.Urgent("Agents will edit files and run commands as you, unattended."))
 	a.sayWrapped(payers(team.Participants) + " The run pauses after " + render.Count(team.Config.MaxTurns, "turn") + ".")
+	a.sayCostLimit(team)
 }
 
 // saySection prints a heading over indented lines, or nothing if there are none.

@@ -34,11 +34,12 @@ Ctrl-C leaves the run going. --json prints one post a line, then the final statu
 
 It exits with 0 when the run completes, 3 when it stops for you, 1 when it fails,
 and 130 on Ctrl-C.`,
-		Example: "  autodev run \"fix the failing tests\"\n  autodev run --worktree \"add a --json flag\"\n  autodev run --yes - < task.md\n  autodev run",
+		Example: "  autodev run \"fix the failing tests\"\n  autodev run --worktree \"add a --json flag\"\n  autodev run --until 7am \"port the tests\"\n  autodev run --yes - < task.md\n  autodev run",
 		Args:    takes(0, 1),
 		RunE:    a.withRun(a.run),
 	}
 	cmd.Flags().BoolVar(&a.worktree, "worktree", false, "work in a git worktree and branch of the run's own, and leave your checkout alone")
+	cmd.Flags().Var(&a.until, "until", "pause the run at `TIME`, such as 7am, 06:30, \"mon 9:00\" or 2h30m")
 	return a.yesFlag(a.jsonFlag(cmd))
 }
 
@@ -54,6 +55,9 @@ func (a *app) run(ctx context.Context, run *control.Run, args []string) (err err
 	}
 	start, err := a.prepare(ctx, run, goal)
 	if err != nil {
+		return err
+	}
+	if err := a.setDeadline(ctx, run); err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)

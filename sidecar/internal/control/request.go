@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project"
@@ -51,6 +52,11 @@ func (r *Run) Release(ctx context.Context, id string) (protocol.Receipt, error) 
 // Pause asks the run to pause when its turn ends.
 func (r *Run) Pause(ctx context.Context) (protocol.Receipt, error) {
 	return r.submit(ctx, protocol.Request{Kind: protocol.RequestPause})
+}
+
+// PauseAt has the run pause at a time, in place of any time given before.
+func (r *Run) PauseAt(ctx context.Context, when time.Time) (protocol.Receipt, error) {
+	return r.submit(ctx, protocol.Request{Kind: protocol.RequestDeadline, Until: protocol.At(when)})
 }
 
 // Resume withdraws a pause that has not taken effect. It launches nothing.

@@ -32,7 +32,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 	view := protocol.RunView{
 		Status: state.Status, Alive: alive(state), Cause: state.Cause,
 		Root: r.Project.Root, Dir: r.Project.Dir,
-		Run: state.Begin.Run, Began: state.Began, Seq: state.Seq,
+		Run: state.Begin.Run, Began: state.Began, Seq: state.Seq, Deadline: state.Deadline,
 		Goal:     rules.Line(confirmed[project.GoalFile]),
 		NeedsYou: append(needs(state), r.unconfirmed(confirmed)...),
 		Queued:   messages(pending),

@@ -83,6 +83,7 @@ func (e *engine) loop(ctx context.Context) error {
 			return err
 		}
 		step := e.state.Next(e.team, e.policy, time.Now())
+		step = e.state.WithinBudget(step, e.team.Config, time.Now())
 		stop, stopping := step.(rules.Stop)
 		if !stopping {
 			stop, stopping = rules.Halt(halts)

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
@@ -54,6 +55,6 @@ func (e *engine) turnPrompt(speak rules.Speak) (string, error) {
 		return "", err
 	}
 	return e.prompts.Turn(e.state, e.team.Config, prompt.Turn{
-		Speak: speak, Unread: unread, Index: append(messages, latest...), Unfinished: e.repo.Unfinished(),
+		Speak: speak, Unread: unread, Index: append(messages, latest...), Unfinished: e.repo.Unfinished(), Now: time.Now(),
 	}), nil
 }

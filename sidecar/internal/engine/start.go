@@ -10,6 +10,7 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/rules"
 )
 
 // start brings the run from wherever it was left to the eve of a step.
@@ -28,6 +29,9 @@ func (e *engine) start(ctx context.Context) (err error) {
 	}
 	if err := e.loadTeam(ctx); err != nil {
 		return err
+	}
+	if unseen := rules.UnseenCost(e.team); unseen != "" {
+		e.warn("%s", unseen)
 	}
 	if err := e.Project.EnsureMemory(); err != nil {
 		return err

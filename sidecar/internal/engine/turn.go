@@ -38,8 +38,9 @@ type turn struct {
 	// justTaken holds the gated commands that have been let through.
 	justTaken []string
 	// abort ends the agent when the run cannot go on; fault is the reason.
-	abort context.CancelFunc
-	fault error
+	abort  context.CancelFunc
+	fault  error
+	limits limits
 }
 
 // providerFailure is a turn lost to its provider.
@@ -67,6 +68,7 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 	began := time.Now()
 	result, err := t.runAgent(ctx)
 	t.session = result.Session
+	result.Usage = t.lastKnown(result.Usage)
 
 	end := protocol.TurnEnd{Usage: result.Usage, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
 	failure, failed := errors.AsType[*agent.Failure](err)
@@ -75,6 +77,8 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 		end.Outcome, err = protocol.OutcomePosted, nil // what came after the post is beside the point
 	case ctx.Err() != nil:
 		end.Outcome, err = protocol.OutcomeStopped, nil
+	case t.overran(result.Usage) != "":
+		end.Outcome, err = t.overran(result.Usage), nil
 	case failed:
 		end.Outcome, err = protocol.OutcomeFailed, &providerFailure{t.launch.Name, failure}
 	case err != nil || t.fault != nil:
@@ -95,6 +99,8 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	ctx, t.abort = context.WithCancel(ctx)
 	defer t.abort()
+	ctx, unlimit := t.limit(ctx)
+	defer unlimit()
 	server, err := tools.Serve(ctx, t.Project.Dir, t.tools...)
 	if err != nil {
 		return agent.Result{Session: t.session}, err
@@ -120,6 +126,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		Program: t.settings.Command, Env: t.environment(variables),
 		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks,
 		Brief: t.brief, Prompt: t.prompt, Session: t.session, Tools: launcher,
+		MaxCostUSD: t.limits.costUSD, Heard: t.agentHeard,
 		Posted: t.posted, Started: t.agentStarted, SessionOpened: t.sessionOpened, Emit: t.agentActed,
 		Permit: func(request agent.Request) error { return t.permit(ctx, request) },
 	})
@@ -150,6 +157,7 @@ func (t *turn) agentStarted(process protocol.Process) {
 func (t *turn) agentActed(event protocol.Event) {
 	event.From, event.Text = t.launch.Name, rules.Cut(event.Text, feedChars)
 	t.emit(event)
+	t.account(event)
 }
 
 // must ends the turn, and then the run, if err shows that the disk or the
@@ -176,6 +184,7 @@ func inTurn[Args any](t *turn, handle tools.Handler[Args]) tools.Handler[Args] {
 	return func(ctx context.Context, args Args) (string, error) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
+		t.limits.heard.Store(true)
 		if err := errors.Join(ctx.Err(), t.fault, t.state.InTurn()); err != nil {
 			return "", err
 		}

@@ -57,7 +57,7 @@ func (l *Ledger) CloseLostStep() error {
 	if err := EndLostStep(l.project); err != nil || turn == nil {
 		return err
 	}
-	end := protocol.TurnEnd{Outcome: protocol.OutcomePosted}
+	end := protocol.TurnEnd{Outcome: protocol.OutcomePosted, Usage: turn.Spending}
 	if !turn.Posted {
 		end.Outcome = protocol.OutcomeLost
 		l.Feed.Emit(protocol.Event{

@@ -37,6 +37,7 @@ const (
 	yearInSec  = yearInMin * 60
 	maxSizeMB  = 1e6
 	minSizeMB  = 0.001
+	minCostUSD = 0.001
 	keyAuditor = "auditor"
 	keyChecks  = "checks"
 )
@@ -51,6 +52,9 @@ func ConfigKeys() []Key {
 		{Name: "gateAutoDeny", About: "Patterns that deny a gate or a shell command, wherever they match in it."},
 		{Name: "gateAutoApprove", About: "Patterns that approve a gate, if they match the whole of every command in its action."},
 		{Name: "maxTurns", Min: 1, Max: maxCount, About: "Turns, audits included, after which the run pauses."},
+		{Name: "maxCostUsd", Min: minCostUSD, Max: maxCount, About: "US dollars, as the providers report them, after which the run pauses."},
+		{Name: "turnTimeoutMin", Min: minTime, Max: yearInMin, About: "Minutes after which a turn is ended."},
+		{Name: "stallTimeoutMin", Min: minTime, Max: yearInMin, About: "Minutes with no output, and no command running, after which a turn is ended."},
 		{Name: "maxTalkTurns", Min: 1, Max: maxCount, About: "Turns with no credited work before the team must work or ask you."},
 		{Name: "waitBaseSec", Min: minTime, Max: yearInSec, About: "Seconds that a first wait lasts; each further wait in a row doubles it."},
 		{Name: "waitMaxSec", Min: minTime, Max: yearInSec, About: "Seconds that one wait lasts at most."},

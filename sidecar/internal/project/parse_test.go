@@ -141,7 +141,7 @@ func TestEveryFieldIsAKeyAndIsDocumentedWithItsDefault(t *testing.T) {
 				shown = "required"
 			case value.Kind() == reflect.Slice:
 				shown = "`[]`"
-			case value.Kind() == reflect.String && value.IsZero():
+			case value.Kind() == reflect.String && value.IsZero(), value.IsZero() && key.Min > 0:
 				shown = "none"
 			}
 			if row := fmt.Sprintf("| `%s` | %s | %s |", key.Name, shown, key.About); !strings.Contains(docs, row) {

@@ -16,6 +16,7 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		if s.Status.Active() && s.Claim != nil && s.Claim.Accepted {
 			s.Claim.Checked = false // a crash leaves no record of the files
 		}
+		s.dropPassedDeadline(entry.TS)
 		s.forgive(s.Cause)
 		s.Daemon = *entry.Daemon
 		s.StatusChange = protocol.StatusChange{Status: s.Working()}
@@ -27,6 +28,10 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		s.Launches++
 	case entry.Agent != nil && s.Turn != nil:
 		s.Turn.Agent = *entry.Agent
+	case entry.Spending != nil && s.Turn != nil:
+		s.Turn.Spending = *entry.Spending
+	case !entry.Deadline.IsZero():
+		s.Deadline = entry.Deadline
 	case entry.TurnEnd != nil && s.Turn != nil:
 		s.applyTurnEnd(*entry.TurnEnd)
 	case entry.Taken != nil && s.Turn != nil:

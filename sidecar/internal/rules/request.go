@@ -28,6 +28,8 @@ func (s *State) Carry(request protocol.Request) (Record, error) {
 		post, err = s.carryAnswer(request)
 	case protocol.RequestHold, protocol.RequestRelease:
 		return s.carryHold(request)
+	case protocol.RequestDeadline:
+		return Record{Entry: &protocol.Entry{Request: request.ID, Deadline: request.Until}}, nil
 	default:
 		err = fmt.Errorf("unknown request %q", request.Kind)
 	}

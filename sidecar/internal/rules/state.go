@@ -44,6 +44,8 @@ type State struct {
 	Rejection protocol.Review `json:"rejection,omitzero"`
 	// Launches counts toward maxTurns.
 	Launches int `json:"launches,omitzero"`
+	// Deadline is when the run is to pause; zero for never.
+	Deadline protocol.Time `json:"deadline,omitzero"`
 
 	Gate      *Gate      `json:"gate,omitzero"`
 	Approvals []Approval `json:"approvals,omitzero"`
@@ -76,6 +78,8 @@ type Turn struct {
 	protocol.Launch
 	Since protocol.Time    `json:"since"`
 	Agent protocol.Process `json:"agent,omitzero"`
+	// Spending is what it was last known to have used.
+	Spending protocol.Usage `json:"spending,omitzero"`
 	// Posted and Noticed are set by the turn's one post and its one notice.
 	Posted  bool `json:"posted,omitzero"`
 	Noticed bool `json:"noticed,omitzero"`

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strconv"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
@@ -82,6 +83,9 @@ func arguments(turn agent.Turn) []string {
 	}
 	if turn.Effort != "" {
 		args = append(args, "--effort="+turn.Effort)
+	}
+	if turn.MaxCostUSD > 0 {
+		args = append(args, "--max-budget-usd="+strconv.FormatFloat(turn.MaxCostUSD, 'f', -1, 64))
 	}
 	if turn.Session.ID != "" {
 		args = append(args, "--resume="+turn.Session.ID)

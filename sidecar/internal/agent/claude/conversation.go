@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -27,6 +28,9 @@ var (
 	resultPattern  = regexp.MustCompile(`"type":"result"|"total_cost_usd":`)
 )
 
+// toolResultPattern finds the calls that an event ends, even one too long to decode.
+var toolResultPattern = regexp.MustCompile(`"tool_use_id":"([^"]+)"`)
+
 // conversation follows one process's events. It is used from one goroutine.
 type conversation struct {
 	turn    agent.Turn
@@ -43,6 +47,8 @@ type conversation struct {
 	failure  *agent.Failure
 	warnings int
 
+	// calls holds the tool calls that have no result yet.
+	calls map[string]bool
 	// tasks holds every task of the turn, and whether it still runs.
 	tasks map[string]bool
 	// idle is set while the agent has stopped talking, but may yet be woken.
@@ -51,7 +57,7 @@ type conversation struct {
 
 func newConversation(turn agent.Turn, p *process) *conversation {
 	return &conversation{
-		turn: turn, process: p, sessionID: turn.Session.ID, tasks: map[string]bool{},
+		turn: turn, process: p, sessionID: turn.Session.ID, tasks: map[string]bool{}, calls: map[string]bool{},
 		policy: policy{turn: turn, readOnlyTools: map[string]bool{}},
 		meter:  meter{before: turn.Session.Spent},
 	}
@@ -79,6 +85,12 @@ func (c *conversation) receive(line []byte, cut bool) {
 			c.skip(line, err.Error())
 		}
 	}
+	if bytes.HasPrefix(line, []byte(`{"type":"user"`)) {
+		for _, result := range toolResultPattern.FindAllSubmatch(line, -1) {
+			delete(c.calls, string(result[1]))
+		}
+	}
+	c.turn.Pulse(len(c.calls) > 0 || c.idle != nil)
 }
 
 func (c *conversation) dispatch(line []byte) error {
@@ -177,6 +189,7 @@ func (c *conversation) onAssistant(event assistantEvent) {
 		case "text":
 			c.emit(protocol.EventMessage, block.Text)
 		case "tool_use":
+			c.calls[block.ID] = true
 			c.turn.Emit(protocol.Event{
 				Type: protocol.EventTool,
 				Tool: strings.TrimPrefix(block.Name, ownToolPrefix),
@@ -199,7 +212,7 @@ func (c *conversation) onStream(stream streamEvent) {
 func (c *conversation) onResult(event resultEvent) {
 	c.finished = true
 	c.meter.settle(event)
-	if event.IsError && c.failure == nil {
+	if event.IsError && c.failure == nil && event.Subtype != "error_max_budget_usd" {
 		c.failure = resultFailure(event, c.apiError, c.keySource)
 	}
 	if event.IsError || c.turn.HasPosted() || len(c.tasks) == 0 {

@@ -29,6 +29,7 @@ type assistantEvent struct {
 	Message struct {
 		Content []struct {
 			Type     string    `json:"type"`
+			ID       string    `json:"id"`
 			Text     string    `json:"text"`
 			Thinking string    `json:"thinking"`
 			Name     string    `json:"name"`
@@ -55,6 +56,7 @@ type tokenCount struct {
 }
 
 type resultEvent struct {
+	Subtype        string   `json:"subtype"`
 	IsError        bool     `json:"is_error"`
 	Result         string   `json:"result"`
 	Errors         []string `json:"errors"`

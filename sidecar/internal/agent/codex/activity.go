@@ -14,6 +14,7 @@ import (
 
 // item is one step of a Codex turn. Type says which other fields are set.
 type item struct {
+	ID                   string
 	Type                 string
 	Text                 string
 	Command, Query, Path string

@@ -25,6 +25,8 @@ type conversation struct {
 	session agent.Session
 	turnID  string
 	meter   meter
+	// calls holds the commands and tool calls that have not completed.
+	calls map[string]bool
 	// retryingSince is zero unless Codex has done nothing but retry since then.
 	retryingSince time.Time
 	// postResult is the tool's answer to the post, once Codex has reported it.
@@ -34,7 +36,7 @@ type conversation struct {
 }
 
 func newConversation(turn agent.Turn, retryLimit time.Duration) *conversation {
-	return &conversation{turn: turn, retryLimit: retryLimit, session: turn.Session, meter: meter{totals: map[string]tokens{}}}
+	return &conversation{turn: turn, retryLimit: retryLimit, session: turn.Session, calls: map[string]bool{}, meter: meter{totals: map[string]tokens{}}}
 }
 
 // hold runs the conversation, and returns once Codex is gone. Calling end cancels ctx.
@@ -140,6 +142,7 @@ type notification struct {
 }
 
 func (c *conversation) notified(m message) {
+	defer func() { c.turn.Pulse(len(c.calls) > 0) }()
 	var handle func(notification)
 	switch m.Method {
 	case "turn/started":
@@ -194,6 +197,9 @@ func (c *conversation) turnCompleted(n notification) {
 }
 
 func (c *conversation) itemStarted(n notification) {
+	if _, isCall := n.Item.toolEvent(c.turn.Dir); isCall {
+		c.calls[n.Item.ID] = true
+	}
 	c.retryingSince = time.Time{}
 	if event, ok := n.Item.toolEvent(c.turn.Dir); ok {
 		c.turn.Emit(event)
@@ -201,6 +207,7 @@ func (c *conversation) itemStarted(n notification) {
 }
 
 func (c *conversation) itemCompleted(n notification) {
+	delete(c.calls, n.Item.ID)
 	if event, ok := n.Item.outcomeEvent(); ok {
 		c.turn.Emit(event)
 	}

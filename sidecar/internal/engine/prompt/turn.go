@@ -3,6 +3,7 @@ package prompt
 import (
 	"fmt"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"autodev/shared/protocol"
@@ -17,6 +18,8 @@ type Turn struct {
 	Index []protocol.Post
 	// Unfinished names a merge or the like that is under way.
 	Unfinished string
+	// Now is when it is launched.
+	Now time.Time
 }
 
 // turnFacts is all that turn.md reads.
@@ -29,6 +32,8 @@ type turnFacts struct {
 	Silent, Uncredited    bool
 	OpenGate, Base        string
 	TalkLeft, TurnsLeft   int
+	CostLeft              float64
+	MinutesLeft           int
 }
 
 // Turn is a turn's news. Its size does not grow with the thread.
@@ -54,6 +59,10 @@ func (t Templates) Turn(state *rules.State, config protocol.Config, turn Turn) s
 	}
 	if len(state.Tail) > 0 {
 		facts.Base = fmt.Sprintf("%.12s", state.Begin.Base.Head)
+	}
+	facts.CostLeft, _ = state.CostLeft(config)
+	if !state.Deadline.IsZero() {
+		facts.MinutesLeft = max(int(state.Deadline.Sub(turn.Now).Minutes()), 1)
 	}
 	if state.Gate != nil {
 		facts.OpenGate = state.Gate.ID()

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/rules"
+)
+
+// setDeadline carries out --until, and says how the time was read.
+func (a *app) setDeadline(ctx context.Context, run *control.Run) error {
+	at := a.until.at
+	if at.IsZero() {
+		return nil
+	}
+	if _, err := run.PauseAt(ctx, at); err != nil {
+		return err
+	}
+	a.say("The run pauses on %s, in %s.\n", at.Local().Format("Mon 2 Jan at 15:04"), render.Duration(time.Until(at).Round(time.Second)))
+	return nil
+}
+
+func (a *app) sayCostLimit(team protocol.Team) {
+	if limit := team.Config.MaxCostUSD; limit > 0 {
+		a.sayWrapped(strings.TrimSpace(fmt.Sprintf("It also pauses once it has spent $%.2f. %s", limit, rules.UnseenCost(team))))
+	}
+}

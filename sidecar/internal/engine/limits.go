@@ -1,0 +1,109 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
+)
+
+const (
+	// deadlineGrace is how long past the run's deadline a turn has to post.
+	deadlineGrace = 5 * time.Minute
+	// journaledUSD is the rise in a turn's cost that is worth a sync.
+	journaledUSD = 0.01
+)
+
+// overrun is why a limit ended a turn, and how that turn counts.
+type overrun struct {
+	why     string
+	outcome protocol.Outcome
+}
+
+func (o overrun) Error() string { return o.why }
+
+// limits is what ends a turn that goes on too long, or costs too much.
+type limits struct {
+	// costUSD is what the turn may spend; zero for no limit.
+	costUSD float64
+	end     context.CancelCauseFunc
+	// heard is set by any sign of life, and busy while the agent's command runs.
+	heard, busy atomic.Bool
+	// reached is set once the agent is gone.
+	reached overrun
+}
+
+// limit returns a context that ends when the turn overruns. Call done once the agent is gone.
+func (t *turn) limit(ctx context.Context) (_ context.Context, done func()) {
+	config, l := t.team.Config, &t.limits
+	l.costUSD, _ = t.state.CostLeft(config)
+	ctx, l.end = context.WithCancelCause(ctx)
+	ctx, stopTimeout := alarm.WithAwakeTimeout(ctx, inMinutes(config.TurnTimeoutMin),
+		overrun{fmt.Sprintf("it took over %g min (turnTimeoutMin)", config.TurnTimeoutMin), protocol.OutcomeSilent})
+	ctx, stopStall := alarm.WithIdleTimeout(ctx, inMinutes(config.StallTimeoutMin),
+		overrun{fmt.Sprintf("it gave no output for %g min (stallTimeoutMin)", config.StallTimeoutMin), protocol.OutcomeSilent},
+		func() bool { return l.heard.Swap(false) || l.busy.Load() })
+	if deadline := t.state.Deadline; !deadline.IsZero() {
+		go func() {
+			if <-alarm.At(ctx, deadline.Add(deadlineGrace)); ctx.Err() == nil {
+				l.end(overrun{"the time given to --until has passed", protocol.OutcomeStopped})
+			}
+		}()
+	}
+	return ctx, func() {
+		if reached, ok := errors.AsType[overrun](context.Cause(ctx)); ok && !t.state.Turn.Posted {
+			l.reached = reached
+			t.warn("%s's turn was ended, as %s. The files it changed are kept.", t.launch.Name, reached)
+		}
+		stopStall()
+		stopTimeout()
+		l.end(nil)
+	}
+}
+
+func inMinutes(minutes float64) time.Duration { return time.Duration(minutes * float64(time.Minute)) }
+
+func (t *turn) agentHeard(busy bool) {
+	t.limits.heard.Store(true)
+	t.limits.busy.Store(busy)
+}
+
+// account takes an event as a sign of life, and holds streamed cost to the limit.
+func (t *turn) account(event protocol.Event) {
+	t.limits.heard.Store(true)
+	if event.Type != protocol.EventUsage || event.Usage.CostUSD == 0 {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	over := t.overspent(event.Usage)
+	if over || event.Usage.CostUSD >= t.state.Turn.Spending.CostUSD+journaledUSD {
+		_ = t.must(t.ledger.Record(protocol.Entry{Spending: &event.Usage}))
+	}
+	if over && !t.state.Turn.Posted {
+		t.limits.end(overrun{"the run has spent its maxCostUsd", protocol.OutcomeStopped})
+	}
+}
+
+func (t *turn) overspent(usage protocol.Usage) bool {
+	return t.limits.costUSD > 0 && usage.CostUSD >= t.limits.costUSD
+}
+
+// lastKnown covers for an agent that was ended before it gave its total.
+func (t *turn) lastKnown(reported protocol.Usage) protocol.Usage {
+	reported.CostUSD = max(reported.CostUSD, t.state.Turn.Spending.CostUSD)
+	return reported
+}
+
+// overran is the outcome of a turn that a limit ended, or empty. An agent may
+// have kept to the cost limit by itself.
+func (t *turn) overran(usage protocol.Usage) protocol.Outcome {
+	if t.overspent(usage) {
+		return protocol.OutcomeStopped
+	}
+	return t.limits.reached.outcome
+}

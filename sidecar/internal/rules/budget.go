@@ -1,0 +1,80 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"autodev/shared/protocol"
+)
+
+// CostUSD is what the run is known to have spent, the open turn included.
+// Every use of maxCostUsd goes through it.
+func (s *State) CostUSD() (total float64) {
+	for _, spend := range s.Spent {
+		total += spend.CostUSD
+	}
+	if s.Turn != nil {
+		total += s.Turn.Spending.CostUSD
+	}
+	return total
+}
+
+// CostLeft is what remains of maxCostUsd, if there is such a limit.
+func (s *State) CostLeft(config protocol.Config) (usd float64, limited bool) {
+	// Sums of cents are not exact, and a crumb must not pay for a launch.
+	const crumb = 1e-6
+	if usd = config.MaxCostUSD - s.CostUSD(); usd < crumb {
+		usd = 0
+	}
+	return usd, config.MaxCostUSD > 0
+}
+
+// WithinBudget is step, unless the money or the time has run out. What launches
+// no agent still goes ahead, so an accepted run completes.
+func (s *State) WithinBudget(step Step, config protocol.Config, now time.Time) Step {
+	switch step.(type) {
+	case Stop, Announce, RunChecks:
+		return step
+	}
+	if left, limited := s.CostLeft(config); limited && left == 0 {
+		return pause(protocol.CauseCost, "The run has spent $%.2f of its $%.2f; to go on, raise maxCostUsd in .autodev/config.json.", s.CostUSD(), config.MaxCostUSD)
+	}
+	if s.Deadline.IsZero() {
+		return step
+	}
+	if !now.Before(s.Deadline.Time) {
+		return pause(protocol.CauseDeadline, "The time given to --until has passed; starting the run lifts that limit.")
+	}
+	if sleep, ok := step.(Sleep); ok && sleep.Until.After(s.Deadline.Time) {
+		sleep.Until = s.Deadline
+		return sleep
+	}
+	return step
+}
+
+// dropPassedDeadline lets the user start a stopped run after its deadline. A
+// relaunch after a crash is not the user's start, and keeps it.
+func (s *State) dropPassedDeadline(now protocol.Time) {
+	if !s.Status.Active() && !now.Before(s.Deadline.Time) {
+		s.Deadline = protocol.Time{}
+	}
+}
+
+// UnseenCost says whose spending maxCostUsd cannot count, or is empty.
+func UnseenCost(team protocol.Team) string {
+	var unseen []string
+	for _, p := range team.Participants {
+		switch p.Provider {
+		case protocol.Claude:
+		case protocol.Codex, protocol.Command:
+			unseen = append(unseen, fmt.Sprintf("%s (%s reports no cost)", p.Name, p.Provider))
+		default:
+			unseen = append(unseen, p.Name+" (unless its agent reports cost)")
+		}
+	}
+	if team.Config.MaxCostUSD == 0 || len(unseen) == 0 {
+		return ""
+	}
+	return "maxCostUsd cannot see " + strings.Join(unseen, ", ") + "."
+}
