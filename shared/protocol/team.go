@@ -81,6 +81,8 @@ type Config struct {
 
 	ContextHandoffPercent float64 `json:"contextHandoffPercent"`
 	MaxLimitWaitHours     float64 `json:"maxLimitWaitHours"`
+	NotifyCommand         string  `json:"notifyCommand,omitzero"`
+	DesktopNotifications  bool    `json:"desktopNotifications"`
 
 	SuspendOnCompletion bool    `json:"suspendOnCompletion"`
 	SuspendGraceSec     float64 `json:"suspendGraceSec"`
@@ -89,18 +91,19 @@ type Config struct {
 // DefaultConfig is the config of a project that sets nothing.
 func DefaultConfig() Config {
 	return Config{
-		GateMode:        GateModeGated,
-		MaxTalkTurns:    8,
-		MaxAcceptChecks: 3,
-		WaitBaseSec:     30,
-		WaitMaxSec:      900,
-		MaxWaitMin:      240,
-		MaxTurns:        200,
-		TurnTimeoutMin:  120,
-		StallTimeoutMin: 20,
-		Checkpoints:     true,
-		MaxFileMB:       50,
-		SuspendGraceSec: 120,
+		GateMode:             GateModeGated,
+		MaxTalkTurns:         8,
+		MaxAcceptChecks:      3,
+		WaitBaseSec:          30,
+		WaitMaxSec:           900,
+		MaxWaitMin:           240,
+		MaxTurns:             200,
+		TurnTimeoutMin:       120,
+		StallTimeoutMin:      20,
+		Checkpoints:          true,
+		MaxFileMB:            50,
+		DesktopNotifications: true,
+		SuspendGraceSec:      120,
 
 		ContextHandoffPercent: 60,
 		MaxLimitWaitHours:     24,

@@ -31,6 +31,9 @@ func (a *app) sayProposal(proposal protocol.Proposal) {
 	a.saySection("Team", participantLines(team.Participants))
 	a.saySection("Checks", checkLines(team.Config.Checks))
 	a.saySection("Gates", gateLines(team.Config))
+	if command := team.Config.NotifyCommand; command != "" {
+		a.saySection("Alerts are sent by", []string{render.Exact(command)})
+	}
 	if !proposal.First {
 		for _, edit := range proposal.Edits {
 			a.saySection(fmt.Sprintf("%s (%s)", render.Line(edit.Path), edit.Kind), diffLines(edit))

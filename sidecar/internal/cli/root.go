@@ -103,6 +103,7 @@ With no command, it relaunches a run that died, and prints the status.`,
 		newInitCommand(a),
 		newConfirmCommand(a),
 		newDoctorCommand(a),
+		newNotifyCommand(a),
 		newStatusCommand(a),
 		newThreadCommand(a),
 		newFeedCommand(a),
@@ -126,6 +127,7 @@ With no command, it relaunches a run that died, and prints the status.`,
 		newMCPCommand(a),
 		newToolCommand(a),
 		newDaemonCommand(a),
+		newAlertCommand(a),
 	)
 	// Left alone, cobra answers an unknown topic with success.
 	root.InitDefaultHelpCmd()

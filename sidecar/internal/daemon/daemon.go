@@ -41,6 +41,7 @@ func host(ctx context.Context, p project.Project, started func()) error {
 		return err
 	}
 	options := engine.Options{Project: p, Bin: bin, Env: os.Environ(), Providers: providers.For, Started: started}
+	options.Alert = func(event protocol.Alert) { alertUser(p, event) }
 	for {
 		if err := hostOnce(ctx, options); err != nil {
 			return err

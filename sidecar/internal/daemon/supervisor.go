@@ -66,6 +66,9 @@ func (s *supervisor) supervise(ctx context.Context) error {
 	release := power.StayAwake("A run is active in " + s.project.Root)
 	err := s.keepAlive(ctx)
 	release()
+	if s.ran && ctx.Err() == nil {
+		alertOfEnd(s.project, err)
+	}
 	if err != nil || !s.ran {
 		return err
 	}

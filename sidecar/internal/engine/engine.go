@@ -30,6 +30,8 @@ type Options struct {
 	Providers func(protocol.Provider) agent.Provider
 	// Started is called once the run has its baseline.
 	Started func()
+	// Alert, if set, tells the user of something that does not stop the run. It must not wait.
+	Alert func(protocol.Alert)
 }
 
 type engine struct {

@@ -81,6 +81,12 @@ func (t *turn) tellUser(_ context.Context, args tools.TellUserArgs) (string, err
 		return "", err
 	}
 	post, err = t.ledger.Post(post)
+	if err == nil && t.Alert != nil {
+		t.Alert(protocol.Alert{
+			Kind: protocol.AlertNotice, Status: t.state.Status, Text: t.launch.Name + " tells you: " + args.Text,
+			Next: "autodev answer " + protocol.NoticeID(post.Seq) + ` "your answer"`,
+		})
+	}
 	return fmt.Sprintf("The user will see this as notice %s. Go on with your turn.", protocol.NoticeID(post.Seq)), t.must(err)
 }
 

@@ -66,6 +66,8 @@ func ConfigKeys() []Key {
 		{Name: "allowOverage", About: "Whether work may go on when an account's plan is used up and requests are paid for."},
 		{Name: "contextHandoffPercent", Min: 1, Max: 100, About: "How full, in percent, an agent's context gets before it hands off to a fresh session."},
 		{Name: "maxLimitWaitHours", Max: yearInMin / 60, About: "Hours that the run sleeps for a usage limit to reset; if the reset is later, it pauses."},
+		{Name: "notifyCommand", About: "A shell command that gets one JSON event on stdin whenever the run needs you or ends."},
+		{Name: "desktopNotifications", About: "Whether those events are also shown on the desktop, where there is one."},
 		{Name: "suspendOnCompletion", About: "Whether the machine is suspended when the run ends or stops for you."},
 		{Name: "suspendGraceSec", Min: minTime, Max: yearInSec, About: "Seconds before that suspend, in which `autodev stop` cancels it."},
 	}

@@ -1,0 +1,28 @@
+package protocol
+
+// AlertKind says why the user is alerted.
+type AlertKind string
+
+// The kinds of alert. Readers must accept kinds that they do not know.
+const (
+	AlertGate      AlertKind = "gate"
+	AlertQuestion  AlertKind = "question"
+	AlertNotice    AlertKind = "notice"
+	AlertPaused    AlertKind = "paused"
+	AlertError     AlertKind = "error"
+	AlertCompleted AlertKind = "completed"
+	AlertTest      AlertKind = "test"
+)
+
+// Alert is what notifyCommand gets on stdin.
+type Alert struct {
+	// Project is the project's folder.
+	Project string    `json:"project"`
+	Kind    AlertKind `json:"kind"`
+	Status  Status    `json:"status"`
+	// Text may quote an agent.
+	Text string `json:"text"`
+	// Next is the command that goes on.
+	Next string `json:"next,omitzero"`
+	TS   Time   `json:"ts"`
+}

@@ -1,0 +1,136 @@
+// Package alert tells a user who is away that a run needs them, through their
+// notifyCommand and the desktop. A process of its own delivers each alert, so
+// that no run waits for one, and none dies with a daemon.
+package alert
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
+	"autodev/sidecar/internal/proc"
+)
+
+const (
+	patience = time.Minute
+	// outputBytes is how much of a failed program's output is reported.
+	outputBytes = 1000
+)
+
+// Delivery is an alert, and the ways to send it.
+type Delivery struct {
+	Alert   protocol.Alert `json:"alert"`
+	Command string         `json:"command"`
+	Desktop bool           `json:"desktop"`
+}
+
+// For addresses an alert as config asks.
+func For(config protocol.Config, alert protocol.Alert) Delivery {
+	alert.TS = protocol.At(time.Now())
+	return Delivery{Alert: alert, Command: strings.TrimSpace(config.NotifyCommand), Desktop: config.DesktopNotifications && hasDesktop()}
+}
+
+// Wanted reports whether there is any way to send it.
+func (d Delivery) Wanted() bool { return d.Command != "" || d.Desktop }
+
+// Dispatch hands the delivery to `autodev alert`, whose faults go to this process's stderr.
+func (d Delivery) Dispatch() error {
+	if !d.Wanted() {
+		return nil
+	}
+	bin, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(bin, "alert")
+	cmd.Stderr = os.Stderr
+	proc.Detach(cmd)
+	stdin, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return err
+	}
+	err = errors.Join(json.NewEncoder(stdin).Encode(d), stdin.Close())
+	go cmd.Wait() //nolint:errcheck // It reports for itself.
+	return err
+}
+
+// Deliver sends the alert both ways at once, and waits for them.
+func (d Delivery) Deliver(ctx context.Context) error {
+	ctx, cancel := alarm.WithAwakeTimeout(ctx, patience, fmt.Errorf("it did not finish in %v", patience))
+	defer cancel()
+	shown := make(chan error, 1)
+	go func() { shown <- d.show(ctx) }()
+	return errors.Join(d.notify(ctx), <-shown)
+}
+
+func (d Delivery) notify(ctx context.Context) error {
+	if d.Command == "" {
+		return nil
+	}
+	event, err := json.Marshal(d.Alert)
+	if err != nil {
+		return err
+	}
+	title, text := d.words()
+	env := append(os.Environ(), "AUTODEV_TITLE="+title, "AUTODEV_TEXT="+text)
+	if err := execute(ctx, proc.Spec{Argv: proc.Shell(d.Command), Dir: d.Alert.Project, Env: env}, append(event, '\n')); err != nil {
+		return fmt.Errorf("notifyCommand failed: %w", err)
+	}
+	return nil
+}
+
+func (d Delivery) show(ctx context.Context) error {
+	if !d.Desktop {
+		return nil
+	}
+	if err := execute(ctx, desktopProgram(d.words()), nil); err != nil {
+		return fmt.Errorf("the desktop notification failed: %w", err)
+	}
+	return nil
+}
+
+// words are the alert as two lines with no control characters.
+func (d Delivery) words() (title, text string) {
+	line := func(text string) string {
+		return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
+			return unicode.IsSpace(r) || unicode.In(r, unicode.Cc, unicode.Bidi_Control)
+		}), " ")
+	}
+	return line(fmt.Sprintf("AutoDev in %s: %s", filepath.Base(d.Alert.Project), d.Alert.Kind)), line(d.Alert.Text)
+}
+
+func execute(ctx context.Context, spec proc.Spec, input []byte) error {
+	spec.MergeOutput = true
+	child, err := proc.Start(spec)
+	if err != nil {
+		return err
+	}
+	defer child.Close()
+	defer context.AfterFunc(ctx, child.End)()
+	go func() {
+		_, _ = child.Stdin.Write(input) // It need not read.
+		_ = child.Stdin.Close()
+	}()
+	output := proc.NewTail(outputBytes)
+	_, _ = io.Copy(output, child.Stdout)
+	switch code := child.ExitCode(); {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case code != 0:
+		return fmt.Errorf("exit code %d: %s", code, output)
+	}
+	return nil
+}

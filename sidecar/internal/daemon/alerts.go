@@ -1,0 +1,46 @@
+package daemon
+
+import (
+	"log/slog"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/daemon/alert"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/rules"
+)
+
+// alertChars keeps an alert within what chats and pipes take at once.
+const alertChars = 1000
+
+// alertUser never waits for the delivery, and never fails the run.
+func alertUser(p project.Project, event protocol.Alert) {
+	event.Project, event.Text = p.Root, rules.Cut(event.Text, alertChars)
+	config, err := confirmedConfig(p)
+	if err == nil {
+		err = alert.For(config, event).Dispatch()
+	}
+	if err != nil {
+		slog.Warn("cannot alert the user", "error", err)
+	}
+}
+
+// alertOfEnd says why the run has no daemon now. fault is the supervisor's own, if it had one.
+func alertOfEnd(p project.Project, fault error) {
+	state, err := ledger.Read(p)
+	if fault == nil {
+		fault = err
+	}
+	if fault != nil {
+		alertUser(p, protocol.Alert{Kind: protocol.AlertError, Status: protocol.Errored, Text: fault.Error(), Next: "autodev doctor"})
+		return
+	}
+	// Idle is missing, as the user has just stopped the run.
+	kind, alerts := map[protocol.Status]protocol.AlertKind{
+		protocol.Gated: protocol.AlertGate, protocol.AwaitingUser: protocol.AlertQuestion, protocol.Paused: protocol.AlertPaused,
+		protocol.Errored: protocol.AlertError, protocol.Completed: protocol.AlertCompleted,
+	}[state.Status]
+	if alerts {
+		alertUser(p, protocol.Alert{Kind: kind, Status: state.Status, Text: state.Reason, Next: state.StatusChange.Next})
+	}
+}
