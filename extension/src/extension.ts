@@ -4,6 +4,7 @@ import { Attention } from "./attention";
 import { registerCommands, reporting } from "./commands";
 import { Diffs } from "./diffs";
 import { Projects } from "./projects";
+import { Reports } from "./reports";
 import { Sidecar } from "./sidecar";
 import { StatusBar } from "./statusbar";
 import { ThreadView } from "./view";
@@ -13,7 +14,7 @@ let running: Sidecar | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const sidecar = new Sidecar(context);
   const projects = new Projects(sidecar, context.workspaceState);
-  const host = { sidecar, projects, diffs: new Diffs(sidecar) };
+  const host = { sidecar, projects, diffs: new Diffs(sidecar), reports: new Reports(sidecar) };
   const assets = vscode.Uri.joinPath(context.extensionUri, "dist", "webview");
   const view = new ThreadView(assets, sidecar, projects, (action) => void reporting(() => act(host, action)));
   context.subscriptions.push(

@@ -18,6 +18,8 @@ const (
 	MethodMemory Method[Target, MemoryView] = "autodev/memory"
 	// MethodChanged lists the files that the run has changed since it began.
 	MethodChanged Method[Target, []Change] = "autodev/changed"
+	// MethodReport sums up the run.
+	MethodReport Method[Target, Report] = "autodev/report"
 
 	// NotifyUpdate is what is new to a subscription.
 	NotifyUpdate Notification[Update] = "autodev/update"

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Diffs } from "../diffs";
 import type { Project, Projects } from "../projects";
+import type { Reports } from "../reports";
 import type { Sidecar } from "../sidecar";
 import { withoutLinks } from "../words/plain";
 
@@ -9,6 +10,7 @@ export interface Host {
   sidecar: Sidecar;
   projects: Projects;
   diffs: Diffs;
+  reports: Reports;
 }
 
 export function currentProject({ projects }: Host): Project {

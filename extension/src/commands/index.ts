@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { complaint } from "../words/plain";
 import { restore, showChanges, undoRestore } from "./checkpoints";
 import { chooseFolder, merge, newRun, pause, resume, runDemo, stop } from "./controls";
-import type { Host } from "./host";
+import { currentProject, type Host } from "./host";
 import { sendMessage, sendSelection } from "./messages";
 import { answer, approve, approveShown, deny, hold, release, show } from "./needs";
 import { confirm, start, startWithGoal } from "./start";
@@ -29,6 +29,7 @@ const commands: Record<string, Command> = {
   release,
   show,
   showChanges,
+  showReport: (host) => host.reports.show(currentProject(host).root),
   restore,
   undoRestore: (host) => undoRestore(host),
   chooseFolder,

@@ -38,6 +38,7 @@ func (s *session) addWatching() {
 	})
 	onTarget(s, protocol.MethodMemory, func(run *control.Run, _ context.Context) (protocol.MemoryView, error) { return run.Memory() })
 	onTarget(s, protocol.MethodChanged, (*control.Run).Changed)
+	onTarget(s, protocol.MethodReport, (*control.Run).Report)
 }
 
 func (s *session) addOpening() {

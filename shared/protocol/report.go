@@ -1,0 +1,35 @@
+package protocol
+
+// Report is what a run has done, checked, decided and spent.
+type Report struct {
+	RunView
+	// FullGoal is the confirmed goal, cut only if it is very long.
+	FullGoal string `json:"fullGoal"`
+	// Base is the commit that the run began from.
+	Base string `json:"base,omitzero"`
+	// Changes are the files that differ from then. ChangesProblem says why they could not be listed.
+	Changes        []Change `json:"changes"`
+	ChangesProblem string   `json:"changesProblem,omitzero"`
+	// Work holds credited work and claims of done, and Decisions what was settled along the way.
+	Work      Moments `json:"work"`
+	Decisions Moments `json:"decisions"`
+	Memory    string  `json:"memory"`
+	// Markdown is all of the above for a person, with agents' text made plain.
+	Markdown string `json:"markdown,omitzero"`
+}
+
+// Moments are the latest of Total, oldest first.
+type Moments struct {
+	Latest []Moment `json:"latest"`
+	Total  int      `json:"total"`
+}
+
+// Moment is a post that is worth reporting.
+type Moment struct {
+	Seq  int64  `json:"seq"`
+	TS   Time   `json:"ts"`
+	From string `json:"from"`
+	// Kind is work, done, gate, review, answer, message or restore. More may be added.
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+}

@@ -1,0 +1,63 @@
+package report
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	// markup is all that could begin a tag, link, image, table cell, formula or emphasis.
+	markup = regexp.MustCompile("[\\\\`*\\[<&|~$@]|\\b_+|_+\\b|//")
+	// blockStart is what would make a line a heading, a rule or a quotation.
+	blockStart  = regexp.MustCompile(`^(?:[#>=+]|-(?:[^ ]|$| -))`)
+	unprintable = regexp.MustCompile(`[\p{Cc}\x{061C}\x{200B}\x{200E}\x{200F}\x{2028}-\x{202E}\x{2066}-\x{2069}]`)
+	backticks   = regexp.MustCompile("`+")
+	memoryStamp = regexp.MustCompile(`(?m)^<!-- autodev \w+ -->`)
+)
+
+// plain is text on one line that Markdown shows as it is.
+func plain(text string) string {
+	text = markup.ReplaceAllStringFunc(visible(strings.Join(strings.Fields(text), " ")), func(found string) string {
+		return `\` + strings.Join(strings.Split(found, ""), `\`)
+	})
+	return blockStart.ReplaceAllString(text, `\$0`)
+}
+
+// visible spells out the characters that could steer a terminal or reorder a line.
+func visible(text string) string {
+	return unprintable.ReplaceAllStringFunc(text, func(found string) string { return strings.Trim(strconv.QuoteToASCII(found), `"`) })
+}
+
+func quote(text string) string {
+	var lines []string
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		lines = append(lines, strings.TrimSpace("> "+plain(line)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func code(text string) string {
+	delimiter := ticksBeyond(text, 1)
+	if len(delimiter) > 1 {
+		text = " " + text + " "
+	}
+	return delimiter + visible(text) + delimiter
+}
+
+func fence(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = visible(line)
+	}
+	delimiter := ticksBeyond(text, 3)
+	return delimiter + "\n" + strings.Join(lines, "\n") + "\n" + delimiter
+}
+
+// ticksBeyond is a run of backticks that nothing in text can close.
+func ticksBeyond(text string, least int) string {
+	for _, run := range backticks.FindAllString(text, -1) {
+		least = max(least, len(run)+1)
+	}
+	return strings.Repeat("`", least)
+}

@@ -1,0 +1,80 @@
+// Package report picks from a thread what someone who was away wants to read,
+// and writes it as Markdown. It knows no disk.
+package report
+
+import (
+	"fmt"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/rules"
+)
+
+const (
+	keptMoments = 100
+	momentChars = 600
+)
+
+// Summary is a report in the making.
+type Summary struct {
+	protocol.Report
+	// gate is the latest gate, which the next verdict answers.
+	gate protocol.Post
+}
+
+// New begins the report on a run.
+func New(view protocol.RunView) *Summary {
+	none := protocol.Moments{Latest: []protocol.Moment{}}
+	return &Summary{Report: protocol.Report{RunView: view, Changes: []protocol.Change{}, Work: none, Decisions: none}}
+}
+
+// Add takes the thread's next post. A new sort of moment is one more case here.
+func (s *Summary) Add(post protocol.Post) {
+	switch {
+	case post.Kind == protocol.Gate:
+		s.gate = post
+	case post.Credit.Earned():
+		keep(&s.Work, "work", post, post.Text)
+	case post.Kind == protocol.Done:
+		keep(&s.Work, "done", post, post.Text)
+	case post.Verdict != nil:
+		keep(&s.Decisions, "gate", post, s.verdict(post))
+	case post.Review != nil:
+		keep(&s.Decisions, "review", post, review(post))
+	case post.Answer != nil:
+		keep(&s.Decisions, "answer", post, post.Text)
+	case post.Restored != nil:
+		keep(&s.Decisions, "restore", post, post.Text)
+	case post.From == protocol.User:
+		keep(&s.Decisions, "message", post, post.Text)
+	}
+}
+
+func (s *Summary) verdict(post protocol.Post) string {
+	verdict, outcome := post.Verdict, "Denied"
+	switch {
+	case verdict.Gate != protocol.GateID(s.gate.Seq):
+		return post.Text
+	case verdict.ForRun:
+		outcome = "Approved for the run"
+	case verdict.Approved:
+		outcome = "Approved"
+	}
+	text := fmt.Sprintf("%s by %s, for %s: %s", outcome, verdict.By, s.gate.From, s.gate.Action)
+	if verdict.Reason != "" {
+		text += " (" + verdict.Reason + ")"
+	}
+	return text
+}
+
+func review(post protocol.Post) string {
+	if post.Review.Accepted {
+		return "Accepted. " + post.Text
+	}
+	return "Sent back. " + post.Text
+}
+
+func keep(moments *protocol.Moments, kind string, post protocol.Post, text string) {
+	moments.Total++
+	latest := append(moments.Latest, protocol.Moment{Seq: post.Seq, TS: post.TS, From: post.From, Kind: kind, Text: rules.Cut(text, momentChars)})
+	moments.Latest = latest[max(len(latest)-keptMoments, 0):]
+}
