@@ -31,6 +31,22 @@ export const MaxPage = 500;
 /** DefaultCheckTimeoutMin applies to a check that sets no timeoutMin. */
 export const DefaultCheckTimeoutMin = 30;
 
+/** AlertKind says why the user is alerted. */
+export type AlertKind = "gate" | "question" | "notice" | "paused" | "error" | "completed" | "test";
+
+/** Alert is what notifyCommand gets on stdin. */
+export interface Alert {
+  /** Project is the project's folder. */
+  project: string;
+  kind: AlertKind;
+  status: Status;
+  /** Text may quote an agent. */
+  text: string;
+  /** Next is the command that goes on. */
+  next?: string;
+  ts: Time;
+}
+
 /** Settings is settings.json: what the user has set for the whole machine. */
 export interface Settings {
   accounts: Account[];
@@ -173,6 +189,10 @@ export interface Entry {
   rebase?: Rebase;
   hold?: Hold;
   taken?: Taken;
+  /** Deadline is when the run is to pause. */
+  deadline?: Time;
+  /** Spending is what the open turn has used so far, so that a crash does not forget it. */
+  spending?: Usage;
   /** LeftOut lists files that the user has been told are in no checkpoint. */
   leftOut?: LeftOut[];
   restoring?: Restoring;
@@ -199,7 +219,7 @@ export interface Process {
 export type Status = "planning" | "running" | "waiting" | "rate_limited" | "awaiting_user" | "gated" | "paused" | "idle" | "error" | "completed";
 
 /** Cause is what paused a run, and so which count a restart resets. */
-export type Cause = "user" | "silence" | "talk" | "audit" | "wait" | "turns" | "provider" | "restore" | "capacity" | "context";
+export type Cause = "user" | "silence" | "talk" | "audit" | "wait" | "turns" | "cost" | "deadline" | "provider" | "restore" | "capacity" | "context";
 
 /** StatusChange records a new status. */
 export interface StatusChange {
@@ -563,8 +583,41 @@ export interface Review {
   silent?: string;
 }
 
+/** Report is what a run has done, checked, decided and spent. */
+export interface Report extends RunView {
+  /** FullGoal is the confirmed goal, cut only if it is very long. */
+  fullGoal: string;
+  /** Base is the commit that the run began from. */
+  base?: string;
+  /** Changes are the files that differ from then. ChangesProblem says why they could not be listed. */
+  changes: Change[];
+  changesProblem?: string;
+  /** Work holds credited work and claims of done, and Decisions what was settled along the way. */
+  work: Moments;
+  decisions: Moments;
+  memory: string;
+  /** Markdown is all of the above for a person, with agents' text made plain. */
+  markdown?: string;
+}
+
+/** Moments are the latest of Total, oldest first. */
+export interface Moments {
+  latest: Moment[];
+  total: number;
+}
+
+/** Moment is a post that is worth reporting. */
+export interface Moment {
+  seq: number;
+  ts: Time;
+  from: string;
+  /** Kind is work, done, gate, review, answer, message or restore. More may be added. */
+  kind: string;
+  text: string;
+}
+
 /** RequestKind is what the user asks of a run. */
-export type RequestKind = "message" | "approve" | "deny" | "answer" | "hold" | "release" | "pause" | "stop" | "resume";
+export type RequestKind = "message" | "approve" | "deny" | "answer" | "hold" | "release" | "pause" | "stop" | "deadline" | "resume";
 
 /** Request is one file in the inbox. */
 export interface Request {
@@ -579,6 +632,7 @@ export interface Request {
   /** Item is the id of the gate or notice concerned. */
   item?: string;
   forRun?: boolean;
+  until?: Time;
 }
 
 /** Checkpoint is a state of the files that can be restored. */
@@ -819,8 +873,14 @@ export interface Config {
   pool: string[];
   reserveWeeklyPercent: number;
   allowOverage: boolean;
+  /** MaxCostUSD is zero for no limit. */
+  maxCostUsd?: number;
+  turnTimeoutMin: number;
+  stallTimeoutMin: number;
   contextHandoffPercent: number;
   maxLimitWaitHours: number;
+  notifyCommand?: string;
+  desktopNotifications: boolean;
   suspendOnCompletion: boolean;
   suspendGraceSec: number;
 }
@@ -852,6 +912,8 @@ export interface RunView {
   cause?: Cause;
   /** Until is when a wait ends. */
   until?: Time;
+  /** Deadline is when the run will pause, as `run --until` asked. */
+  deadline?: Time;
   /** Halting is the status that the user has asked a live daemon to stop in. */
   halting?: Status;
   /** Root is the project's folder, and Dir the run's folder on this machine. */
@@ -1064,6 +1126,8 @@ export interface Methods {
   "autodev/memory": { params: Target; result: MemoryView };
   /** It lists the files that the run has changed since it began. */
   "autodev/changed": { params: Target; result: Change[] };
+  /** It sums up the run. */
+  "autodev/report": { params: Target; result: Report };
   /** It finds the agent programs, and what would stop a run. */
   "autodev/doctor": { params: Target; result: Diagnosis };
   /** It writes what .autodev/ lacks. */
