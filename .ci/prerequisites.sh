@@ -12,3 +12,18 @@ stop() {
 
 need go "Install Go from https://go.dev/dl/."
 go list -m >/dev/null || stop "this Go cannot load go.mod. Install the version that it names from https://go.dev/dl/."
+
+find_chromium() {
+	command -v chromium || command -v chromium-browser || command -v google-chrome
+}
+
+# need_chromium sets $chromium, and installs it first where it may.
+need_chromium() {
+	if ! find_chromium >/dev/null && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
+		echo "Installing Chromium with apt-get." >&2
+		apt-get update -qq
+		DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium fonts-dejavu-core >/dev/null
+	fi
+	chromium=$(find_chromium) ||
+		stop "Chromium is not on PATH. Install it (on Debian: sudo apt-get install chromium), or link Chrome into PATH as google-chrome."
+}

@@ -842,6 +842,8 @@ export interface Participant {
   effort?: string;
   /** Writes is false for one that may read and run, but not edit. */
   writes: boolean;
+  /** Browser gives it the browser tools. */
+  browser?: boolean;
   /** Command replaces the program that would be found on PATH. */
   command?: string[];
   /** Account is empty for the provider's default login. */

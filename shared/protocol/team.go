@@ -36,6 +36,8 @@ type Participant struct {
 	Effort   string   `json:"effort,omitzero"`
 	// Writes is false for one that may read and run, but not edit.
 	Writes bool `json:"writes"`
+	// Browser gives it the browser tools.
+	Browser bool `json:"browser,omitzero"`
 	// Command replaces the program that would be found on PATH.
 	Command []string `json:"command,omitzero"`
 	// Account is empty for the provider's default login.

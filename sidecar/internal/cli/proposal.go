@@ -78,6 +78,9 @@ func participantLines(participants []protocol.Participant) (lines []string) {
 		if p.Effort != "" {
 			facts = slices.Insert(facts, 2, p.Effort+" effort")
 		}
+		if p.Browser {
+			facts = append(facts, "uses a browser")
+		}
 		if len(p.Command) > 0 {
 			facts = append(facts, fmt.Sprintf("started as %q", p.Command))
 		}

@@ -129,6 +129,7 @@ With no command, it relaunches a run that died, and prints the status.`,
 		newToolCommand(a),
 		newDaemonCommand(a),
 		newAlertCommand(a),
+		newBrowserCommand(a),
 	)
 	// Left alone, cobra answers an unknown topic with success.
 	root.InitDefaultHelpCmd()

@@ -57,6 +57,7 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	if err := ledger.EndLostStep(r.Project); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
+	ledger.CloseBrowser(r.Project)
 	name := state.Begin.Run
 	if name == "" {
 		name = time.Now().UTC().Format("20060102-150405.000")

@@ -43,6 +43,11 @@ func (r *Run) Stop(ctx context.Context) (result protocol.StopResult, err error) 
 	if err == nil {
 		defer l.Close()
 		err = r.settle(l)
+		// A hold keeps the browser open through the run's stop, but not through a second one.
+		pending, _, _ := r.inbox().List()
+		if _, held := l.State.BrowserHold(pending); !held || !result.Stopped {
+			ledger.CloseBrowser(r.Project)
+		}
 	}
 	ended, endErr := r.endLeftBehind()
 	result.Ended = ended

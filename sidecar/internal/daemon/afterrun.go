@@ -22,12 +22,16 @@ import (
 // the machine has slept meanwhile, and that someone has just woken it.
 const overslept = 30 * time.Second
 
-// afterRun is all that follows the end of a run. What a run keeps open across
-// its daemons, such as a browser, is to be closed here, before the machine sleeps.
+// afterRun is all that follows the end of a run. The browser stays open
+// under a hold, as the user may be logging in.
 func (s *supervisor) afterRun(ctx context.Context) error {
 	state, err := ledger.Read(s.project)
 	if err != nil {
 		return err
+	}
+	pending, _, _ := journal.Inbox{Dir: s.project.InboxDir()}.List() // The next daemon reports an unreadable inbox.
+	if _, held := state.BrowserHold(pending); !held {
+		ledger.CloseBrowser(s.project)
 	}
 	config, err := confirmedConfig(s.project)
 	if err != nil || !config.SuspendOnCompletion || state.Status.Active() || state.Cause == protocol.CauseUser {

@@ -26,6 +26,11 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) (err error) {
 		return err
 	}
 	t.tools = t.participantTools(e.state.Seq)
+	detach, err := t.attachBrowser(ctx)
+	if err != nil {
+		return err
+	}
+	defer detach()
 
 	sessions := readSessions(e.Project)
 	t.session = sessions.resumable(participant, t.brief)

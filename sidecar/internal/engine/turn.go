@@ -29,6 +29,8 @@ type turn struct {
 	brief, prompt string
 	session       agent.Session
 	tools         []tools.Tool
+	// readDirs are folders that this turn may read, beside the run's usual ones.
+	readDirs []string
 	// sessionOpened is nil for a turn whose session is never resumed.
 	sessionOpened func(agent.Session)
 
@@ -122,7 +124,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		checks = append(checks, check.Run)
 	}
 	return t.Providers(t.settings.Provider).Run(ctx, agent.Turn{
-		Dir: t.checkout, GitDirs: t.repo.GitDirs(), ReadDirs: t.Project.ReadDirs(t.checkout),
+		Dir: t.checkout, GitDirs: t.repo.GitDirs(), ReadDirs: append(t.Project.ReadDirs(t.checkout), t.readDirs...),
 		Program: t.settings.Command, Env: t.environment(variables),
 		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks,
 		Brief: t.brief, Prompt: t.prompt, Session: t.session, Tools: launcher,

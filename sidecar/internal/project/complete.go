@@ -42,6 +42,7 @@ func settingAbout(key string) string {
 		"model":    "The model, as the provider names it.",
 		"effort":   "How hard the model reasons, as the provider names it.",
 		"writes":   "`false` lets it read and run, but not edit.",
+		"browser":  "`true` gives it browser tools.",
 		"account":  "The account that it starts on, from `autodev accounts list`.",
 		"command":  "The program and its arguments, in place of the one on PATH.",
 	}[key]

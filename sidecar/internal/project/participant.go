@@ -30,7 +30,7 @@ func providers() []string {
 }
 
 func participantKeys() []string {
-	return []string{"provider", "model", "effort", "writes", "command", "account"}
+	return []string{"provider", "model", "effort", "writes", "browser", "command", "account"}
 }
 
 // canonicalName gives one spelling to a name, whatever its case, and however
@@ -157,16 +157,27 @@ func readSetting(key string, value ast.Node, into *protocol.Participant) (err er
 			return fmt.Errorf("%q %w", key, err)
 		}
 	case "writes":
-		into.Writes = slices.Contains([]string{"true", "yes", "on"}, lower)
-		if !into.Writes && !slices.Contains([]string{"false", "no", "off"}, lower) {
-			return fmt.Errorf(`"writes" must be true or false, not %.60q`, text)
-		}
+		into.Writes, err = readSwitch(key, text)
+		return err
+	case "browser":
+		into.Browser, err = readSwitch(key, text)
+		return err
 	}
 	// These become arguments of the provider's program, where a dash would start a flag.
 	if strings.HasPrefix(text, "-") {
 		return fmt.Errorf("%q cannot start with a dash", key)
 	}
 	return nil
+}
+
+func readSwitch(key, text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on":
+		return true, nil
+	case "false", "no", "off":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q must be true or false, not %.60q", key, text)
 }
 
 func readCommand(value ast.Node) ([]string, error) {

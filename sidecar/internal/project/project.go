@@ -110,6 +110,12 @@ func (p Project) MakeDir() error { return journal.MkdirAll(p.Dir) }
 // GoalPath is the goal as the user edits it.
 func (p Project) GoalPath() string { return p.userPath(GoalFile) }
 
+// BrowserDir holds the browser's profile and files.
+func (p Project) BrowserDir() string { return filepath.Join(p.Dir, "browser") }
+
+// BrowserPath is the record of the open browser.
+func (p Project) BrowserPath() string { return filepath.Join(p.Dir, "browser.json") }
+
 // MemoryPath is the memory that the user and the participants share.
 func (p Project) MemoryPath() string { return p.userPath(memoryFile) }
 

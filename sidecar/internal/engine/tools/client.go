@@ -66,12 +66,7 @@ func Call(ctx context.Context, socket, token, name string, args []byte) (string,
 	if err := json.Unmarshal(args, new(json.RawMessage)); err != nil {
 		return "", fmt.Errorf(`the arguments are not JSON (%w); write them like {"kind":"say","text":"hello"}`, err)
 	}
-	conn, err := dial(ctx, socket, token)
-	if err != nil {
-		return "", err
-	}
-	defer conn.Close()
-	session, err := mcp.NewClient(implementation(), nil).Connect(ctx, &mcp.IOTransport{Reader: conn, Writer: conn}, nil)
+	session, err := Connect(ctx, socket, token)
 	if err != nil {
 		return "", err
 	}

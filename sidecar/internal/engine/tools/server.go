@@ -108,6 +108,10 @@ func (s *Server) Launcher(bin string) agent.ToolServer {
 func newMCPServer(tools []Tool) *mcp.Server {
 	server := mcp.NewServer(implementation(), nil)
 	for _, tool := range tools {
+		if tool.forward != nil {
+			server.AddTool(tool.definition, tool.forward)
+			continue
+		}
 		server.AddTool(tool.definition, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			result := &mcp.CallToolResult{}
 			text, err := tool.call(ctx, request.Params.Arguments)

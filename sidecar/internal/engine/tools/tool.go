@@ -24,6 +24,8 @@ type Tool struct {
 	definition *mcp.Tool
 	endsTurn   bool
 	call       func(context.Context, json.RawMessage) (string, error)
+	// forward takes the place of call in a tool of another server.
+	forward mcp.ToolHandler
 }
 
 func define[Args any](name, description string, handle Handler[Args]) Tool {

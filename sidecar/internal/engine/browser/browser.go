@@ -1,0 +1,92 @@
+// Package browser keeps one browser open for a run, through Playwright's MCP
+// server. A process of its own holds that server, so the browser outlives turns
+// and daemons. It does not know who may use the tools, or when.
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine/tools"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/project"
+)
+
+// startPatience leaves time for npx to fetch the server.
+const startPatience = 5 * time.Minute
+
+// greeting is the one line that a keeper prints.
+type greeting struct {
+	Socket string `json:"socket,omitzero"`
+	Token  string `json:"token,omitzero"`
+	Error  string `json:"error,omitzero"`
+}
+
+// Connect opens a session with the run's browser. If there is none, it starts a
+// keeper by executing bin.
+func Connect(ctx context.Context, p project.Project, bin string, env []string) (*mcp.ClientSession, error) {
+	if open := ledger.ReadBrowser(p); open.Socket != "" {
+		if session, err := tools.Connect(ctx, open.Socket, open.Token); err == nil || ctx.Err() != nil {
+			return session, err
+		}
+	}
+	ledger.CloseBrowser(p)
+	opened, err := launch(ctx, p, bin, env)
+	if err != nil {
+		ledger.CloseBrowser(p)
+		return nil, err
+	}
+	return tools.Connect(ctx, opened.Socket, opened.Token)
+}
+
+func launch(ctx context.Context, p project.Project, bin string, env []string) (opened ledger.Browser, err error) {
+	cmd := exec.Command(bin, "browser", p.BrowserDir())
+	// Agents steer it, so it has no more authority than they do.
+	cmd.Env, cmd.Stderr = append(slices.Clone(env), protocol.EnvParticipant+"=browser"), os.Stderr
+	proc.Detach(cmd)
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return opened, err
+	}
+	// It is recorded at once, so that it can be ended whatever happens next.
+	if opened.Process, err = proc.Identify(cmd.Process.Pid); err == nil {
+		err = ledger.WriteBrowser(p, opened)
+	}
+	if err != nil {
+		return opened, errors.Join(err, cmd.Process.Kill(), cmd.Wait())
+	}
+	greeted := make(chan greeting, 1)
+	go func() {
+		var said greeting
+		if json.NewDecoder(stdout).Decode(&said) != nil {
+			said.Error = "they ended as they started; see " + p.DaemonLogPath()
+		}
+		greeted <- said
+		_ = cmd.Wait()
+	}()
+	select {
+	case <-ctx.Done():
+		return opened, ctx.Err()
+	case <-time.After(startPatience):
+		return opened, fmt.Errorf("they did not start in %v; %s", startPatience, installAdvice)
+	case said := <-greeted:
+		if said.Error != "" {
+			return opened, errors.New(said.Error)
+		}
+		opened.Socket, opened.Token = said.Socket, said.Token
+		return opened, ledger.WriteBrowser(p, opened)
+	}
+}

@@ -1,0 +1,42 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"autodev/sidecar/internal/engine/browser"
+	"autodev/sidecar/internal/engine/tools"
+)
+
+// attachBrowser gives the turn the browser's tools, if its participant has them. Call detach after the turn.
+func (t *turn) attachBrowser(ctx context.Context) (detach func(), err error) {
+	if !t.settings.Browser {
+		return func() {}, nil
+	}
+	session, err := browser.Connect(ctx, t.Project, t.Bin, t.Env)
+	if err != nil {
+		return nil, fmt.Errorf("%s has `browser: true`, but the browser tools could not start: %w", t.launch.Name, err)
+	}
+	relayed, err := tools.Relay(ctx, session, t.mayBrowse)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("reach the browser tools: %w", err), session.Close())
+	}
+	t.tools = append(t.tools, relayed...)
+	t.readDirs = append(t.readDirs, browser.FilesDir(t.Project.BrowserDir()))
+	return func() { _ = session.Close() }, nil
+}
+
+func (t *turn) mayBrowse() error {
+	t.limits.heard.Store(true)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	pending, _, err := t.inbox.List()
+	if err := errors.Join(err, t.state.InTurn()); err != nil {
+		return err
+	}
+	if notice, held := t.state.BrowserHold(pending); held {
+		return fmt.Errorf("the browser is held for the user by notice %s; do what needs no browser, then post a wait", notice.ID())
+	}
+	return nil
+}
