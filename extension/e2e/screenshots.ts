@@ -1,4 +1,4 @@
-// `.ci/editor screenshots`: the README's picture, and each state in each theme to look at.
+// `.ci/editor screenshots`: the README's picture, and the main states in each theme to look at.
 import { join } from "node:path";
 import { test } from "vitest";
 import { useEditor } from "./harness/editor";
@@ -7,8 +7,8 @@ import { Project } from "./harness/project";
 import { press, type Window } from "./harness/window";
 
 const themes = {
-  dark: { name: "Default Dark Modern", selector: ".vscode-dark" },
-  light: { name: "Default Light Modern", selector: ".vscode-light" },
+  dark: { name: "Dark Modern", selector: ".vscode-dark" },
+  light: { name: "Light Modern", selector: ".vscode-light" },
   contrast: { name: "Default High Contrast", selector: ".vscode-high-contrast" },
 };
 const retry = (wait: string) => `export async function retry(work, tries = 5) {
@@ -62,7 +62,7 @@ test("screenshots", { timeout: 900_000 }, async () => {
   await photograph(window, "welcome");
 
   project.autodev("start", "--yes");
-  await window.statusBecomes("Running");
+  await window.statusBecomes("Planning");
   project.write(
     "src/retry.js",
     retry("      const limit = 100 * 2 ** attempt;\n      await sleep(Math.random() * limit);"),

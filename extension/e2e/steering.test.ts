@@ -19,7 +19,7 @@ beforeAll(async () => {
 });
 
 test("the status bar shows the run before the view is opened", async () => {
-  await window.statusBecomes("AutoDev: Running · builder");
+  await window.statusBecomes("AutoDev: Planning · builder");
   expect(await window.capacity.innerText()).toContain("capacity=unknown");
 });
 

@@ -11,6 +11,7 @@ export default defineConfig(({ mode }) => ({
     fileParallelism: false,
     // A file's tests share an editor, and each goes on from the last.
     bail: 1,
+    chaiConfig: { truncateThreshold: 0 },
     testTimeout: 300_000,
     hookTimeout: 300_000,
     expect: { poll: { timeout: 120_000, interval: 100 } },

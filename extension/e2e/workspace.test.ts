@@ -35,7 +35,7 @@ test("the lens on a goal starts its own folder's run, once the user agrees", asy
   expect(await window.dialog.innerText()).toMatch(/Write the blog\.[^]*writer: command, edits, started as/);
   expect(blog.view().alive).toBe(false);
   await press(window.dialog, "Start");
-  await window.statusBecomes("AutoDev (blog): Running · writer");
+  await window.statusBecomes("AutoDev (blog): Planning · writer");
   expect(shop.view().run).toBeUndefined();
 });
 

@@ -24,7 +24,7 @@ export function useEditor({ asksForTrust = false } = {}): Editor {
   const editor = new Editor();
   beforeAll(() => editor.start(asksForTrust));
   afterEach(async ({ task }) => {
-    if (task.result?.state === "fail") await editor.photographFailure();
+    if (task.result?.state === "fail") await editor.photographFailure(task.name);
   });
   afterAll(() => editor.stop());
   return editor;
@@ -96,9 +96,9 @@ export class Editor {
       .map((line) => parseInt(line));
   }
 
-  async photographFailure(): Promise<void> {
+  async photographFailure(test: string): Promise<void> {
     for (const [at, page] of this.context.pages().entries()) {
-      const path = join(screenshots, `failure-${at}.png`);
+      const path = join(screenshots, `failed-${test.replace(/\W+/g, "-")}-${at}.png`);
       await page.screenshot({ path });
       console.error(`The editor looked like this: ${path}`);
     }
