@@ -22,7 +22,7 @@ beforeAll(async () => {
 test("a fault in a participant's file is underlined", async () => {
   await window.statusBecomes("AutoDev (shop): No run");
   shop.write(".autodev/participants/typo.md", "---\nprovider: claud\n---\nYou help.\n");
-  await window.openFile("participants/typo.md");
+  await window.openFile(shop, ".autodev/participants/typo.md");
   await window.page.locator(".squiggly-error").waitFor();
   await window.command("Go to Next Problem (Error, Warning, Info)");
   await window.page.locator(".marker-widget").getByText('did you mean "claude"').waitFor();
@@ -30,7 +30,7 @@ test("a fault in a participant's file is underlined", async () => {
 });
 
 test("the lens on a goal starts its own folder's run, once the user agrees", async () => {
-  await window.openFile("blog/.autodev/goal.md");
+  await window.openFile(blog, ".autodev/goal.md");
   await lens("Start").click();
   expect(await window.dialog.innerText()).toMatch(/Write the blog\.[^]*writer: command, edits, started as/);
   expect(blog.view().alive).toBe(false);
@@ -50,7 +50,7 @@ test("a file that changed in mid-run has a lens that confirms it", async () => {
 
 test("a selection goes to the run of the folder that holds it, with its file and lines", async () => {
   shop.autodev("start", "--yes");
-  await window.openFile("shelf.txt");
+  await window.openFile(shop, "shelf.txt");
   for (const key of ["ArrowDown", "Shift+ArrowDown", "Shift+ArrowDown"])
     await window.page.keyboard.press(key);
   await window.command("AutoDev: Send Selection");

@@ -1,3 +1,4 @@
+import { basename, join } from "node:path";
 import axe from "axe-core";
 import type { FrameLocator, Locator, Page } from "playwright-core";
 
@@ -38,10 +39,10 @@ export class Window {
     await this.pick(new RegExp(`^${title.replace(/[.()]/g, "\\$&")}$`));
   }
 
-  async openFile(path: string): Promise<void> {
-    await this.quickOpen(path);
-    await this.pick(path.split("/").at(-1)!);
-    await this.page.locator(`.monaco-editor[data-uri$="${path}"] .view-line`).first().waitFor();
+  async openFile({ dir }: { dir: string }, path: string): Promise<void> {
+    await this.quickOpen(join(dir, path));
+    await this.pick(basename(path));
+    await this.page.locator(`.monaco-editor[data-uri$="${join(dir, path)}"] .view-line`).first().waitFor();
   }
 
   async pick(label: string | RegExp): Promise<void> {
