@@ -64,7 +64,7 @@ test("a selection goes to the run of the folder that holds it, with its file and
 
 test("a gate in another folder raises a badge and a notification, whose text stays text", async () => {
   const action = "echo [Show](command:autodev.stop)";
-  clerk.post("gate", "Ready to order.", { action });
+  clerk.post("gate", "Ready to order.", { action }).post("say", "I have read the selection.");
   const notification = window.notification("shop: clerk asks to run: echo [Show]");
   await notification.waitFor();
   expect(await notification.locator(".notification-list-item-message a").count()).toBe(0);
