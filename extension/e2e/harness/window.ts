@@ -42,7 +42,10 @@ export class Window {
   async openFile({ dir }: { dir: string }, path: string): Promise<void> {
     await this.quickOpen(join(dir, path));
     await this.pick(basename(path));
-    await this.page.locator(`.monaco-editor[data-uri$="${join(dir, path)}"] .view-line`).first().waitFor();
+    await this.page
+      .locator(`.monaco-editor[data-uri$="${join(dir, path)}"] .view-line`)
+      .first()
+      .waitFor();
   }
 
   async pick(label: string | RegExp): Promise<void> {
