@@ -10,6 +10,8 @@ import { Window } from "./window";
 const quiet = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
+  // A tooltip under the resting pointer would cover the next thing to click.
+  "workbench.hover.delay": 3_600_000,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "chat.disableAIFeatures": true,
   "extensions.autoCheckUpdates": false,
