@@ -105,3 +105,11 @@ type Payer struct {
 	// Problem is set if this machine has no such account.
 	Problem string `json:"problem,omitzero"`
 }
+
+// AddedAccount is an account that has just been declared.
+type AddedAccount struct {
+	Account
+	// Problem is empty if it could take a turn; Fix is the command that mends it.
+	Problem string `json:"problem,omitzero"`
+	Fix     string `json:"fix,omitzero"`
+}

@@ -107,3 +107,13 @@ const (
 	// MethodPrune drops the checkpoints of archived runs.
 	MethodPrune Method[Target, PruneResult] = "autodev/prune"
 )
+
+// Accounts.
+const (
+	// MethodAccounts lists the machine's accounts.
+	MethodAccounts Method[Target, []Account] = "autodev/accounts"
+	// MethodCapacity says where each stands, taking the readings that are due.
+	MethodCapacity Method[Target, []Capacity] = "autodev/capacity"
+	// MethodLeases lists who holds which.
+	MethodLeases Method[Target, []Lease] = "autodev/leases"
+)

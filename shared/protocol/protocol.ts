@@ -131,6 +131,13 @@ export interface Payer extends Account {
   problem?: string;
 }
 
+/** AddedAccount is an account that has just been declared. */
+export interface AddedAccount extends Account {
+  /** Problem is empty if it could take a turn; Fix is the command that mends it. */
+  problem?: string;
+  fix?: string;
+}
+
 /** Snapshot identifies the state of a checkout. */
 export interface Snapshot {
   /** Head is the commit checked out; empty before the first commit. */
@@ -1196,6 +1203,12 @@ export interface Methods {
   "autodev/prunePreview": { params: Target; result: PruneResult };
   /** It drops the checkpoints of archived runs. */
   "autodev/prune": { params: Target; result: PruneResult };
+  /** It lists the machine's accounts. */
+  "autodev/accounts": { params: Target; result: Account[] };
+  /** It says where each stands, taking the readings that are due. */
+  "autodev/capacity": { params: Target; result: Capacity[] };
+  /** It lists who holds which. */
+  "autodev/leases": { params: Target; result: Lease[] };
 }
 
 /** The params of every notification that the server sends. */

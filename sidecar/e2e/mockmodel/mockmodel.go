@@ -24,6 +24,10 @@ type Server struct {
 	script func(Request) Reply
 	ids    atomic.Int64
 
+	// limits holds each account's Limits, and readings counts the requests for them.
+	limits   sync.Map
+	readings atomic.Int64
+
 	mu       sync.Mutex
 	requests []Request
 }
@@ -44,6 +48,8 @@ func Start(t testing.TB, script func(Request) Reply) *Server {
 	routes := http.NewServeMux()
 	routes.Handle("POST /v1/messages", s.handler(anthropic{}))
 	routes.Handle("POST /v1/responses", s.handler(responses{}))
+	routes.HandleFunc("GET /backend-api/wham/usage", s.serveLimits)
+	routes.HandleFunc("POST /oauth/token", refuseRenewal)
 	server := httptest.NewServer(routes)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -85,12 +91,16 @@ func (s *Server) handler(vendor dialect) http.HandlerFunc {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		request.Raw = body
+		request.Raw, request.Account = body, accountOf(r)
 		reply := s.answer(request)
+		reply.Limits.setHeaders(w.Header(), request.Vendor, reply.Failure != nil)
 		maps.Copy(w.Header(), reply.Header)
 		switch {
 		case reply.Hang:
 			<-r.Context().Done()
+		case reply.Failure != nil && reply.Failure.Status == http.StatusOK:
+			w.Header().Set("Content-Type", "text/event-stream")
+			sendEvent(w, "response.failed", object{"response": vendor.failureBody(*reply.Failure)})
 		case reply.Failure != nil:
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(reply.Failure.Status)

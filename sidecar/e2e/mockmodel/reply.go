@@ -1,6 +1,9 @@
 package mockmodel
 
-import "net/http"
+import (
+	"net/http"
+	"time"
+)
 
 // Reply is the model's answer to one request.
 type Reply struct {
@@ -9,6 +12,7 @@ type Reply struct {
 	Calls    []Call
 	Usage    Usage
 	Header   http.Header
+	Limits   Limits
 	// Failure, if set, is sent in place of an answer.
 	Failure *Failure
 	// Hang sends nothing until the client leaves.
@@ -21,10 +25,13 @@ type Usage struct {
 }
 
 // Failure is an HTTP error. Type is the vendor's name for it, such as "rate_limit_error".
+// With the status 200, it is sent as a Responses stream that fails.
 type Failure struct {
 	Status  int
 	Type    string
 	Message string
+	// ResetsAt goes in the body, for a vendor that puts it there.
+	ResetsAt time.Time
 }
 
 // Call is a tool call that each dialect puts in its vendor's terms.

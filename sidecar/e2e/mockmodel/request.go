@@ -24,9 +24,11 @@ const (
 // Request is what an agent CLI sent to the model.
 type Request struct {
 	Vendor Vendor
-	Model  string
-	Effort string
-	System string
+	// Account is the name of a login that the sandbox made, or else the key.
+	Account string
+	Model   string
+	Effort  string
+	System  string
 	// Tools names AutoDev's tools bare, such as "post", and others as the CLI does.
 	Tools   []string
 	History []Message

@@ -195,5 +195,9 @@ func customCall(name, input string) object {
 }
 
 func (responses) failureBody(failure Failure) any {
-	return object{"error": object{"type": failure.Type, "code": failure.Type, "message": failure.Message}}
+	details := object{"type": failure.Type, "code": failure.Type, "message": failure.Message}
+	if !failure.ResetsAt.IsZero() {
+		details["resets_at"] = failure.ResetsAt.Unix()
+	}
+	return object{"error": details}
 }

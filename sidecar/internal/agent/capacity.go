@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"time"
 
 	"autodev/shared/protocol"
 )
@@ -29,4 +30,12 @@ func (t Turn) ReportContext(used, size int64) float64 {
 		t.ContextFilled(percent)
 	}
 	return percent
+}
+
+// Epoch is the instant that a provider gives in seconds; zero if it gave none.
+func Epoch(seconds int64) time.Time {
+	if seconds <= 0 {
+		return time.Time{}
+	}
+	return time.Unix(seconds, 0)
 }

@@ -23,14 +23,18 @@ func (m Machine) Declared() ([]protocol.Account, error) {
 	return settings.Accounts, err
 }
 
-// absolute reads a folder as a user may type it into settings.json.
-func (m Machine) absolute(dir string) string {
+// ExpandHome reads a leading ~, which no shell has seen in a file or after --dir=.
+func ExpandHome(dir string) string {
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(dir)+"/", "~/"); ok {
 		if user, err := os.UserHomeDir(); err == nil {
 			return filepath.Join(user, rest)
 		}
 	}
-	if dir == "" || filepath.IsAbs(dir) {
+	return dir
+}
+
+func (m Machine) absolute(dir string) string {
+	if dir = ExpandHome(dir); dir == "" || filepath.IsAbs(dir) {
 		return dir
 	}
 	return filepath.Join(m.Home, dir)
@@ -67,6 +71,11 @@ func (m Machine) Add(account protocol.Account) error {
 	return project.EditSettings(m.Home, accountsKey, func(settings protocol.Settings) (any, error) {
 		if slices.ContainsFunc(settings.Accounts, named(account.Name)) {
 			return nil, fmt.Errorf("there is already an account %q; to change it, first run `autodev accounts remove %[1]s`", account.Name)
+		}
+		for _, other := range settings.Accounts {
+			if account.Dir != "" && other.Provider == account.Provider && m.absolute(other.Dir) == account.Dir {
+				return nil, fmt.Errorf("that folder is already the account %q; to share one login, give it more --slots", other.Name)
+			}
 		}
 		return append(settings.Accounts, account), nil
 	})

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ import (
 const (
 	probeSchema   = "usage-v1"
 	maxProbeBytes = 1 << 20
+	weekInSec     = 7 * 24 * 60 * 60
 )
 
 // probe runs the account's own command, in AutoDev's home so that no repository has a say in it.
@@ -36,7 +38,7 @@ func (m Machine) probe(ctx context.Context, account protocol.Account) (protocol.
 	case err != nil:
 	case len(out) > maxProbeBytes:
 		err = errors.New("it printed over 1 MB")
-	case child.ExitCode() == 0:
+	case child.ExitCode() == 0, json.Valid(out): // `ak usage` exits with 1 if any row failed, and only the first counts.
 		return parseUsage(out)
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
@@ -55,6 +57,7 @@ func parseUsage(out []byte) (protocol.Reading, error) {
 				ID       string
 				Used     *float64  `json:"used_pct"`
 				ResetsAt time.Time `json:"resets_at"`
+				Seconds  float64   `json:"window_seconds"`
 			}
 		}
 	}
@@ -71,7 +74,9 @@ func parseUsage(out []byte) (protocol.Reading, error) {
 	}
 	for _, w := range usage.Rows[0].Windows {
 		if w.Used != nil && *w.Used >= 0 {
-			reading.Windows = append(reading.Windows, NewWindow(w.ID, *w.Used, w.ResetsAt))
+			window := NewWindow(w.ID, *w.Used, w.ResetsAt)
+			window.Weekly = window.Weekly || w.Seconds >= weekInSec
+			reading.Windows = append(reading.Windows, window)
 		}
 	}
 	if len(reading.Windows) == 0 {
@@ -85,7 +90,7 @@ var windowName = regexp.MustCompile(`^(?:(5h|five_hour)|(7d|1w|seven_day|weekly|
 // NewWindow makes a window from the name that a source gives it. What follows
 // a known span, as in seven_day_opus, is taken for a model.
 func NewWindow(name string, usedPercent float64, resetsAt time.Time) protocol.Window {
-	window := protocol.Window{ID: fmt.Sprintf("%.40s", strings.ToLower(name)), UsedPercent: usedPercent, ResetsAt: protocol.At(resetsAt)}
+	window := protocol.Window{ID: fmt.Sprintf("%.40s", strings.ToLower(name)), UsedPercent: math.Round(usedPercent*100) / 100, ResetsAt: protocol.At(resetsAt)}
 	parts := windowName.FindStringSubmatch(window.ID)
 	if parts == nil {
 		return window

@@ -10,6 +10,9 @@ import (
 func (a *app) sayDiagnosis(diagnosis protocol.Diagnosis) {
 	for _, health := range diagnosis.Agents {
 		name := render.Strong(string(health.Provider))
+		if health.Account != "" {
+			name += " @" + render.Line(health.Account)
+		}
 		if len(health.UsedBy) > 0 {
 			name += " (" + render.Line(strings.Join(health.UsedBy, ", ")) + ")"
 		}
@@ -23,7 +26,7 @@ func (a *app) sayDiagnosis(diagnosis protocol.Diagnosis) {
 		}
 		a.say("%s %s: %s", mark, name, render.Line(health.Problem))
 		if health.Fix != "" {
-			a.say("  Fix: %s", render.Strong(render.Line(health.Fix)))
+			a.say("  Fix: %s", render.Strong(render.Exact(health.Fix)))
 		}
 	}
 	for _, problem := range diagnosis.Problems {

@@ -29,6 +29,7 @@ func (a *app) sayProposal(proposal protocol.Proposal) {
 	team := proposal.Team
 	a.saySection("Goal", goalLines(team.Goal))
 	a.saySection("Team", participantLines(team.Participants))
+	a.saySection("Accounts", payerLines(proposal))
 	a.saySection("Checks", checkLines(team.Config.Checks))
 	a.saySection("Gates", gateLines(team.Config))
 	if command := team.Config.NotifyCommand; command != "" {
@@ -41,7 +42,7 @@ func (a *app) sayProposal(proposal protocol.Proposal) {
 	}
 	a.sayPlace(proposal)
 	a.sayWrapped(render.Urgent("Agents will edit files and run commands as you, unattended."))
-	a.sayWrapped(payers(team.Participants) + " The run pauses after " + render.Count(team.Config.MaxTurns, "turn") + ".")
+	a.sayWrapped(payers(proposal) + " The run pauses after " + render.Count(team.Config.MaxTurns, "turn") + ".")
 	a.sayCostLimit(team)
 }
 
@@ -149,9 +150,12 @@ func branchName(branch string) string {
 	return render.Line(branch)
 }
 
-func payers(participants []protocol.Participant) string {
+func payers(proposal protocol.Proposal) string {
+	if len(payerLines(proposal)) > 0 {
+		return "Turns are paid for by the accounts above."
+	}
 	var programs []string
-	for _, p := range participants {
+	for _, p := range proposal.Team.Participants {
 		if p.Provider != protocol.Command && !slices.Contains(programs, string(p.Provider)) {
 			programs = append(programs, string(p.Provider))
 		}

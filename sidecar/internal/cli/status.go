@@ -50,6 +50,9 @@ func (a *app) sayStatus(view protocol.RunView) {
 		row("Speaking", fmt.Sprintf("%s (%s) for %s", a.printer.Author(turn.Name),
 			render.Line(string(turn.Provider)+" "+turn.Model), render.Duration(time.Since(turn.Since.Time))))
 	}
+	if view.Capacity != nil {
+		row("Account", render.CapacityLine(*view.Capacity))
+	}
 	row("Spent", spent(view.Spend))
 	for _, check := range view.Checks {
 		row("Check", checkOutcome(check))

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/repo/worktree"
@@ -31,17 +33,18 @@ func (r *Run) Doctor(ctx context.Context) protocol.Diagnosis {
 	if recordsErr == nil {
 		recordsErr, checkoutErr = ledger.Verify(r.Project), r.examineCheckout(ctx, team, state)
 	}
-	if err := errors.Join(filesErr, recordsErr, checkoutErr); err != nil {
+	if err := errors.Join(filesErr, recordsErr, checkoutErr, r.vetAccounts(team)); err != nil {
 		diagnosis.Problems = strings.Split(err.Error(), "\n")
 	}
 
 	programs := programsOf(team, isConfirmed)
 	for _, standard := range standardPrograms() {
-		if indexOf(programs, standard.Provider, nil) < 0 {
+		if indexOf(programs, standard) < 0 {
 			programs = append(programs, standard)
 		}
 	}
-	diagnosis.Agents = r.probe(ctx, programs)
+	declared, _ := r.machine().Declared() // settings that cannot be read are among the problems
+	diagnosis.Agents = r.probe(ctx, withAccounts(programs, declared...))
 
 	var anyReady, neededFails bool
 	for _, health := range diagnosis.Agents {
@@ -80,6 +83,9 @@ func (r *Run) examineCheckout(ctx context.Context, team protocol.Team, state *ru
 // CheckAgents says which programs of a team, not yet confirmed, could not take
 // a turn, and how to mend each. Start makes the same check.
 func (r *Run) CheckAgents(ctx context.Context, team protocol.Team) error {
+	if err := r.vetAccounts(team); err != nil {
+		return err
+	}
 	return faults(r.probe(ctx, programsOf(team, false)))
 }
 
@@ -95,18 +101,19 @@ func programsOf(team protocol.Team, isConfirmed bool) []protocol.AgentHealth {
 		if !isConfirmed && len(p.Command) > 0 && p.Provider != protocol.Command {
 			continue
 		}
-		i := indexOf(programs, p.Provider, p.Command)
+		program := protocol.AgentHealth{Provider: p.Provider, Command: p.Command, Account: unlessDefault(p.Account, p.Provider)}
+		i := indexOf(programs, program)
 		if i < 0 {
-			i, programs = len(programs), append(programs, protocol.AgentHealth{Provider: p.Provider, Command: p.Command})
+			i, programs = len(programs), append(programs, program)
 		}
 		programs[i].UsedBy = append(programs[i].UsedBy, p.Name)
 	}
 	return programs
 }
 
-func indexOf(programs []protocol.AgentHealth, provider protocol.Provider, command []string) int {
+func indexOf(programs []protocol.AgentHealth, sought protocol.AgentHealth) int {
 	return slices.IndexFunc(programs, func(program protocol.AgentHealth) bool {
-		return program.Provider == provider && slices.Equal(program.Command, command)
+		return program.Provider == sought.Provider && program.Account == sought.Account && slices.Equal(program.Command, sought.Command)
 	})
 }
 
@@ -116,7 +123,12 @@ func (r *Run) probe(ctx context.Context, programs []protocol.AgentHealth) []prot
 	for i := range programs {
 		program := &programs[i]
 		probing.Go(func() {
-			health := r.Provider(program.Provider).Probe(ctx, r.fromRoot(program.Command), r.Env)
+			account, err := r.machine().Account(cmp.Or(program.Account, string(program.Provider)))
+			if err != nil {
+				program.Problem = err.Error()
+				return
+			}
+			health := providers.On(r.Provider(program.Provider), account).Probe(ctx, r.fromRoot(program.Command), r.Env)
 			program.Installed, program.Path = health.Path != "", health.Path
 			program.Version, program.LoggedIn = health.Version, health.LoggedIn
 			if health.Failure != nil {

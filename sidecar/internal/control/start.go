@@ -93,6 +93,9 @@ func (r *Run) prepareStart(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := r.vetAccounts(team); err != nil {
+		return err
+	}
 	if err := faults(r.probe(ctx, programsOf(team, true))); err != nil {
 		return err
 	}

@@ -39,7 +39,9 @@ func (r *Run) Status() (protocol.RunView, error) {
 		Checks:   []protocol.CheckResult{},
 		SpendBy:  state.Spent,
 	}
-	view.Participants = members(confirmed)
+	team, _ := project.Parse(confirmed) // empty if this build cannot read it, which a start reports
+	view.Participants = members(team)
+	r.addCapacity(&view, team, state)
 	if view.Worktree, err = r.worktreeView(state); err != nil {
 		return protocol.RunView{}, err
 	}
@@ -84,12 +86,7 @@ func (r *Run) hasGoal() bool {
 	return r.Project.SetUp() && strings.TrimSpace(files[project.GoalFile]) != ""
 }
 
-// members is empty for a team that this build cannot read, which a start reports.
-func members(confirmed project.Files) (list []protocol.Member) {
-	if confirmed == nil {
-		return nil
-	}
-	team, _ := project.Parse(confirmed)
+func members(team protocol.Team) (list []protocol.Member) {
 	for _, p := range team.Participants {
 		list = append(list, protocol.Member{Name: p.Name, Provider: p.Provider, Model: p.Model})
 	}

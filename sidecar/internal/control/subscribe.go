@@ -23,7 +23,7 @@ import (
 const updateSpacing = 4 * time.Millisecond
 
 // Changes signals whenever anything that Status shows may have changed: the
-// run's files, .autodev/, or the life of its processes.
+// run's files, .autodev/, the accounts' readings, or the life of its processes.
 type Changes struct {
 	run    *Run
 	files  <-chan struct{}
@@ -39,7 +39,7 @@ func (r *Run) Changes(ctx context.Context) (*Changes, error) {
 	if err := journal.MkdirAll(filepath.Dir(r.Project.Dir)); err != nil {
 		return nil, err
 	}
-	files, err := journal.Watch(ctx, append(r.Project.TeamDirs(), r.Project.Dir, r.Project.InboxDir())...)
+	files, err := journal.Watch(ctx, append(r.Project.TeamDirs(), r.Project.Dir, r.Project.InboxDir(), r.machine().Dir())...)
 	if err != nil {
 		return nil, fmt.Errorf("watch %s for changes (on Linux, raise fs.inotify.max_user_instances or max_user_watches): %w", r.Project.Root, err)
 	}

@@ -86,6 +86,9 @@ func (r *Run) ProposalFor(ctx context.Context, intent Intent) (protocol.Proposal
 		name := strings.TrimPrefix(change.Path, project.Folder+"/")
 		proposal.Edits = append(proposal.Edits, protocol.Edit{Change: change, Before: confirmed[name], After: files[name]})
 	}
+	if proposal.Payers, err = r.machine().Payers(team); err != nil {
+		return protocol.Proposal{}, err
+	}
 	err = r.foreseeStart(ctx, &proposal, intent)
 	return proposal, err
 }

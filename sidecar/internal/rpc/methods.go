@@ -19,6 +19,7 @@ func (s *session) addMethods() {
 	s.addSteering()
 	s.addStartAndStop()
 	s.addCheckpoints()
+	s.addCapacity()
 }
 
 func (s *session) addWatching() {

@@ -18,6 +18,7 @@ func (c *conversation) onResponse(event controlResponse) {
 	if event.Response.Error != "" {
 		c.warn("Claude Code refused a request: " + event.Response.Error)
 	}
+	c.contextSized(event.Response.Response.ContextSize)
 	for _, server := range event.Response.Response.MCPServers {
 		for _, tool := range server.Tools {
 			name := unfitForName.ReplaceAllString(mcpToolPrefix+server.Name+"__"+tool.Name, "_")
@@ -30,6 +31,10 @@ func (c *conversation) onRequest(event controlRequest) {
 	request := event.Request
 	switch request.Subtype {
 	case "hook_callback":
+		if request.Callback == interjectHook {
+			c.answer(event.ID, c.interjection(request.Input))
+			return
+		}
 		var call toolCall
 		if err := json.Unmarshal(request.Input, &call); err != nil {
 			c.warn("Refused a tool call that could not be read: " + err.Error())

@@ -37,6 +37,9 @@ type conversation struct {
 	process *process
 	policy  policy
 	meter   meter
+	context fullness
+	// resetsAt is set while the latest reading says that the account is refused.
+	resetsAt time.Time
 
 	sessionID string
 	keySource string
@@ -66,7 +69,7 @@ func newConversation(turn agent.Turn, p *process) *conversation {
 func (c *conversation) open() {
 	c.request("initialize", object{
 		"appendSystemPrompt": c.turn.Brief,
-		"hooks":              object{"PreToolUse": []object{{"hookCallbackIds": []string{"policy"}}}},
+		"hooks":              c.withInterjections(object{"PreToolUse": []object{{"hookCallbackIds": []string{"policy"}}}}),
 	})
 	c.process.outbox <- object{
 		"type":    "user",
@@ -111,6 +114,8 @@ func (c *conversation) dispatch(line []byte) error {
 		return decodeFor(c.onRequest, line)
 	case "control_response":
 		return decodeFor(c.onResponse, line)
+	case "rate_limit_event":
+		return decodeFor(c.onRateLimit, line)
 	case "result":
 		return decodeFor(c.onResult, line)
 	}
@@ -172,6 +177,7 @@ func (c *conversation) onInit(event systemEvent) {
 			c.process.child.End()
 		}
 	}
+	c.askContextSize()
 	if !c.turn.Writes {
 		c.request("mcp_status", object{})
 	}
@@ -205,6 +211,9 @@ func (c *conversation) onStream(stream streamEvent) {
 		c.meter.startMessage(stream.Event.Message.Usage)
 	case "message_delta":
 		c.meter.updateMessage(stream.Event.Usage)
+		if stream.Parent == "" {
+			c.contextUsed(c.meter.current.Tokens())
+		}
 		c.turn.Emit(protocol.Event{Type: protocol.EventUsage, Usage: c.meter.turn()})
 	}
 }
@@ -250,7 +259,10 @@ func (c *conversation) conclude() outcome {
 			c.warn("Claude Code: " + strings.TrimSpace(warning))
 		}
 	}
-	end := outcome{failure: c.failure, answered: c.answered, result: agent.Result{Usage: c.meter.turn()}}
+	end := outcome{failure: c.failure, answered: c.answered, result: agent.Result{Usage: c.meter.turn(), ContextPercent: c.context.percent}}
+	if c.failure != nil && c.failure.Kind == agent.UsageLimit {
+		c.failure.ResetsAt = c.resetsAt
+	}
 	if c.sessionID != "" {
 		end.result.Session = agent.Session{ID: c.sessionID, Spent: c.meter.session()}
 	}

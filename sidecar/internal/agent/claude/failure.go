@@ -42,7 +42,7 @@ func resultFailure(result resultEvent, apiError, keySource string) *agent.Failur
 		Message: cmp.Or(result.Result, strings.Join(result.Errors, "; "), "Claude Code failed, and gave no reason"),
 	}
 	switch {
-	case failure.Kind != agent.LoginNeeded:
+	case failure.Kind != agent.LoginNeeded, apiError == "billing_error":
 	case keySource == "ANTHROPIC_API_KEY", keySource == "apiKeyHelper":
 		// Such a key wins over a login, so logging in would mend nothing.
 		failure.Message += " (the key comes from " + keySource + ")"
@@ -56,9 +56,10 @@ func classify(result resultEvent, apiError string) agent.FailureKind {
 	switch {
 	case result.TerminalReason == "prompt_too_long", result.TerminalReason == "blocking_limit":
 		return agent.ContextOverflow
-	case result.APIError == "no_credential", apiError == "authentication_failed", result.APIErrorStatus == http.StatusUnauthorized:
+	case result.APIError == "no_credential", apiError == "authentication_failed", apiError == "billing_error",
+		result.APIErrorStatus == http.StatusUnauthorized:
 		return agent.LoginNeeded
-	case result.APIError == "usage_limit_reached", apiError == "billing_error", apiError == "rate_limit":
+	case result.APIError == "usage_limit_reached", apiError == "rate_limit":
 		return agent.UsageLimit
 	case apiError == "server_error", apiError == "overloaded", result.APIErrorStatus >= http.StatusInternalServerError:
 		return agent.Outage

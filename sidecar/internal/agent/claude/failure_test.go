@@ -47,7 +47,7 @@ func TestFailuresAreClassifiedInTheProvidersWords(t *testing.T) {
 		"bad key":     {nil, failing(401, "authentication_error", "invalid x-api-key"), agent.Failure{Kind: agent.LoginNeeded, Message: "ANTHROPIC_API_KEY"}},
 		"usage limit": {subscribed, limited, agent.Failure{Kind: agent.UsageLimit, Message: "limit"}},
 		"rate limit":  {nil, failing(429, "rate_limit_error", "Slow down"), agent.Failure{Kind: agent.UsageLimit, Message: "Slow down"}},
-		"no credit":   {nil, failing(400, "invalid_request_error", "Your credit balance is too low"), agent.Failure{Kind: agent.UsageLimit, Message: "balance"}},
+		"no credit":   {nil, failing(400, "invalid_request_error", "Your credit balance is too low"), agent.Failure{Kind: agent.LoginNeeded, Message: "balance"}},
 		"overloaded":  {nil, failing(529, "overloaded_error", "Overloaded"), agent.Failure{Kind: agent.Outage, Message: "Overloaded"}},
 		"no server":   {func(box *sandbox.Box) { box.Setenv("ANTHROPIC_BASE_URL", closedServer(t)) }, mockmodel.Reply{}, agent.Failure{Kind: agent.Outage, Message: "onnect"}},
 		"too long":    {nil, failing(400, "invalid_request_error", "prompt is too long: 300000 tokens > 200000 maximum"), agent.Failure{Kind: agent.ContextOverflow, Message: "too long"}},

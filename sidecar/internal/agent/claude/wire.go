@@ -39,7 +39,9 @@ type assistantEvent struct {
 }
 
 type streamEvent struct {
-	Event struct {
+	// Parent is set for a subagent.
+	Parent string `json:"parent_tool_use_id"`
+	Event  struct {
 		Type    string     `json:"type"`
 		Usage   tokenCount `json:"usage"`
 		Message struct {
@@ -76,7 +78,8 @@ type resultEvent struct {
 type controlRequest struct {
 	ID      string `json:"request_id"`
 	Request struct {
-		Subtype string `json:"subtype"`
+		Subtype  string `json:"subtype"`
+		Callback string `json:"callback_id"`
 		// Input is a toolCall for hook_callback, and the tool's own for can_use_tool.
 		Input json.RawMessage `json:"input"`
 		// For can_use_tool. Reason is "rule" where one of the user's rules says to ask.
@@ -85,12 +88,13 @@ type controlRequest struct {
 	} `json:"request"`
 }
 
-// controlResponse is the answer to mcp_status. Other answers leave it empty.
+// controlResponse is the answer to mcp_status or get_context_usage. Other answers leave it empty.
 type controlResponse struct {
 	Response struct {
 		Error    string `json:"error"`
 		Response struct {
-			MCPServers []struct {
+			ContextSize int64 `json:"rawMaxTokens"`
+			MCPServers  []struct {
 				Name  string `json:"name"`
 				Tools []struct {
 					Name        string `json:"name"`

@@ -50,7 +50,7 @@ func (p Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error
 	if failure, ok := errors.AsType[*agent.Failure](err); ok && failure.Kind == agent.ContextOverflow {
 		c.session = agent.Session{} // Resuming it would only overflow again.
 	}
-	return agent.Result{Session: c.session, Usage: c.meter.spent}, err
+	return agent.Result{Session: c.session, Usage: c.meter.spent, ContextPercent: c.contextPercent}, err
 }
 
 func endAfterPost(ctx context.Context, posted <-chan struct{}, delay time.Duration, end context.CancelCauseFunc) {

@@ -27,6 +27,9 @@ type conversation struct {
 	meter   meter
 	// calls holds the commands and tool calls that have not completed.
 	calls map[string]bool
+	// windows is the latest reading, and contextPercent how full the thread is.
+	windows        []protocol.Window
+	contextPercent float64
 	// retryingSince is zero unless Codex has done nothing but retry since then.
 	retryingSince time.Time
 	// postResult is the tool's answer to the post, once Codex has reported it.
@@ -101,6 +104,7 @@ func (c *conversation) follow(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go endAfterPost(ctx, c.turn.Posted, postResultLimit, stop)
+	go c.server.relayInterjections(ctx, c.turn.Interjections, c.session.ID, c.turnID)
 	for !c.over && c.postResult == nil {
 		if _, err := c.server.next(ctx); err != nil {
 			return err
@@ -134,8 +138,12 @@ type notification struct {
 		ID    string
 		Error *turnError
 	}
-	Item             item
-	TokenUsage       struct{ Total, Last tokens }
+	Item       item
+	TokenUsage struct {
+		Total, Last        tokens
+		ModelContextWindow int64
+	}
+	RateLimits       rateLimits
 	Error            turnError
 	WillRetry        bool
 	Message, Summary string
@@ -155,6 +163,8 @@ func (c *conversation) notified(m message) {
 		handle = c.itemCompleted
 	case "thread/tokenUsage/updated":
 		handle = c.usageUpdated
+	case "account/rateLimits/updated":
+		handle = c.limitsUpdated
 	case "error":
 		handle = c.requestFailed
 	case "warning", "configWarning":
@@ -192,7 +202,11 @@ func (c *conversation) turnCompleted(n notification) {
 	}
 	c.over = true
 	if n.Turn.Error != nil {
-		c.failure = n.Turn.Error.failure(c.user.loginFix)
+		failure := n.Turn.Error.failure(c.user.loginFix)
+		if failure.Kind == agent.UsageLimit {
+			failure.ResetsAt = resetTime(c.windows, n.Turn.Error.Message, time.Now().In(zoneOf(c.turn.Env)))
+		}
+		c.failure = failure
 	}
 }
 
@@ -217,6 +231,9 @@ func (c *conversation) itemCompleted(n notification) {
 }
 
 func (c *conversation) usageUpdated(n notification) {
+	if usage := n.TokenUsage; !c.fromSubagent(n) {
+		c.contextPercent = c.turn.ReportContext(usage.Last.InputTokens+usage.Last.OutputTokens, usage.ModelContextWindow)
+	}
 	// Resuming a thread replays the usage of its last turn.
 	replayed := !c.fromSubagent(n) && n.TurnID != c.turnID
 	if c.meter.record(n.ThreadID, n.TokenUsage.Total, n.TokenUsage.Last, replayed) {

@@ -14,6 +14,9 @@ import (
 
 const installCommand = "npm install -g @openai/codex@latest"
 
+// routingDiscovery is a request that Codex makes for a ChatGPT login. Only its own words say that it failed.
+const routingDiscovery = "workspace routing discovery"
+
 // turnError is Codex's account of a failed request.
 type turnError struct {
 	Message           string
@@ -31,13 +34,22 @@ func (e turnError) text() string {
 
 func (e turnError) failure(loginFix string) *agent.Failure {
 	failure := &agent.Failure{Kind: e.kind(), Message: e.text()}
-	if failure.Kind == agent.LoginNeeded {
+	switch {
+	case failure.Kind == agent.LoginNeeded:
 		failure.Fix = loginFix
+	case failure.Kind == agent.UsageLimit && strings.HasPrefix(e.Message, "Quota exceeded"):
+		failure.Kind = agent.LoginNeeded // A key with no credit: only a payment mends it.
 	}
 	return failure
 }
 
 func (e turnError) kind() agent.FailureKind {
+	if rest, ok := strings.CutPrefix(e.Message, routingDiscovery); ok {
+		if strings.Contains(rest, "unauthorized") {
+			return agent.LoginNeeded
+		}
+		return agent.Outage
+	}
 	var name string
 	if json.Unmarshal(e.CodexErrorInfo, &name) == nil {
 		return kindOfName(name)

@@ -86,7 +86,12 @@ func (s *setup) checkLogin(ctx context.Context, server *server, env []string) er
 		Account            *struct{ Type string }
 		RequiresOpenaiAuth bool
 	}
-	if err := server.call(ctx, "account/read", object{}, &login); err != nil || !login.RequiresOpenaiAuth {
+	switch err := server.call(ctx, "account/read", object{}, &login); {
+	case err != nil && strings.Contains(err.Error(), routingDiscovery):
+		// So there is a ChatGPT login. Whether it or the network is at fault, the turn will tell.
+		s.subscribed, s.loginFix = true, "codex login"
+		return nil
+	case err != nil || !login.RequiresOpenaiAuth:
 		return err
 	}
 	s.loginFix = "codex login"

@@ -1,0 +1,137 @@
+package claude
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/capacity"
+	"autodev/sidecar/internal/proc"
+)
+
+var _ agent.Gauge = Provider{}
+
+// planWindows are the limits that a turn counts against. Others, such as those of other apps, are left out.
+func planWindows() []string {
+	return []string{"five_hour", "seven_day", "seven_day_opus", "seven_day_sonnet"}
+}
+
+// rateLimitEvent follows a reply to a subscription. Its use is a fraction, and its times are in seconds.
+type rateLimitEvent struct {
+	Info struct {
+		limitWindow
+		Status         string
+		RateLimitType  string
+		IsUsingOverage bool
+		UnifiedWindows map[string]limitWindow
+	} `json:"rate_limit_info"`
+}
+
+type limitWindow struct {
+	Utilization *float64
+	ResetsAt    int64
+}
+
+func (c *conversation) onRateLimit(event rateLimitEvent) {
+	info := event.Info
+	windows := map[string]limitWindow{info.RateLimitType: info.limitWindow}
+	maps.Copy(windows, info.UnifiedWindows)
+	c.resetsAt = time.Time{}
+	if info.Status == "rejected" {
+		c.resetsAt = agent.Epoch(info.ResetsAt)
+		windows[info.RateLimitType] = limitWindow{new(1.0), info.ResetsAt}
+	}
+	reading := protocol.Reading{Overage: info.IsUsingOverage}
+	for _, name := range planWindows() {
+		if w := windows[name]; w.Utilization != nil {
+			reading.Windows = append(reading.Windows, capacity.NewWindow(name, 100**w.Utilization, agent.Epoch(w.ResetsAt)))
+		}
+	}
+	c.turn.ReportReading(reading)
+}
+
+// ReadCapacity asks what /usage shows. It sends no prompt, and starts no hook or MCP server.
+func (Provider) ReadCapacity(ctx context.Context, program, env []string) (protocol.Reading, error) {
+	child, err := proc.Start(proc.Spec{Dir: os.TempDir(), Env: env, Argv: command(program,
+		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--no-session-persistence",
+		"--strict-mcp-config", "--setting-sources=user", `--settings={"disableAllHooks":true}`)})
+	if err != nil {
+		return protocol.Reading{}, startFailure(program, err)
+	}
+	defer child.Close()
+	defer context.AfterFunc(ctx, child.End)()
+	// A Claude Code that takes no input is exiting, and its exit says why.
+	_ = json.NewEncoder(child.Stdin).Encode(object{"type": "control_request", "request_id": "usage", "request": object{"subtype": "get_usage", "skip_behaviors": true}})
+
+	var reply *usageReply
+	_ = proc.Lines(child.Stdout, maxProbeBytes, func(line []byte, _ bool) {
+		var event usageReply
+		if json.Unmarshal(line, &event) == nil && event.Type == "control_response" {
+			reply = &event
+			_ = child.Stdin.Close()
+		}
+	})
+	switch {
+	case reply != nil:
+		return reply.reading()
+	case ctx.Err() != nil:
+		return protocol.Reading{}, fmt.Errorf("ask Claude Code for its limits: %w", context.Cause(ctx))
+	}
+	return protocol.Reading{}, exitFailure(child.ExitCode(), child.StderrTail())
+}
+
+// usageReply answers get_usage. Its use is in percent.
+type usageReply struct {
+	Type     string
+	Response struct {
+		Error    string
+		Response struct {
+			Available  bool                       `json:"rate_limits_available"`
+			RateLimits map[string]json.RawMessage `json:"rate_limits"`
+		}
+	}
+}
+
+type usageWindow struct {
+	Model       string `json:"display_name"`
+	Utilization *float64
+	ResetsAt    time.Time `json:"resets_at"`
+}
+
+func (r usageReply) reading() (reading protocol.Reading, err error) {
+	usage := r.Response.Response
+	switch {
+	case r.Response.Error != "":
+		return reading, errors.New("ask Claude Code for its limits: " + r.Response.Error)
+	case usage.Available && usage.RateLimits == nil:
+		return reading, errors.New("ask Claude Code for its limits: it could not fetch them")
+	}
+	add := func(name string, w usageWindow) {
+		if w.Utilization == nil {
+			return
+		}
+		window := capacity.NewWindow(name, *w.Utilization, w.ResetsAt)
+		if !slices.ContainsFunc(reading.Windows, func(other protocol.Window) bool { return other.ID == window.ID }) {
+			reading.Windows = append(reading.Windows, window)
+		}
+	}
+	for _, name := range planWindows() {
+		var w usageWindow
+		if json.Unmarshal(usage.RateLimits[name], &w) == nil {
+			add(name, w)
+		}
+	}
+	var scoped []usageWindow
+	_ = json.Unmarshal(usage.RateLimits["model_scoped"], &scoped) // Most plans have none.
+	for _, w := range scoped {
+		add("seven_day_"+w.Model, w)
+	}
+	return reading, nil
+}

@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/project"
+)
+
+func newAccountsCommand(a *app) *cobra.Command {
+	accounts := a.jsonFlag(&cobra.Command{
+		Use:     "accounts",
+		GroupID: groupBegin,
+		Short:   "Declare the logins that work may move between",
+		Long: `An account is one login of an agent program. The default login of each needs no
+set-up. A run uses its participants' accounts, and those in its config's "pool".`,
+		Example: "  autodev accounts add work1 --provider claude --dir ~/.claude-work1\n  autodev accounts list",
+		Args:    takes(0, 0),
+		RunE:    a.withRun(a.listAccounts),
+	})
+	accounts.AddCommand(newAddAccountCommand(a), a.jsonFlag(&cobra.Command{
+		Use:     "list",
+		Short:   "List the accounts on this machine",
+		Example: "  autodev accounts list --json",
+		Args:    takes(0, 0),
+		RunE:    a.withRun(a.listAccounts),
+	}), &cobra.Command{
+		Use:     "remove NAME",
+		Short:   "Forget an account, and leave its login alone",
+		Example: "  autodev accounts remove work1",
+		Args:    takes(1, 1),
+		RunE: a.withRun(func(_ context.Context, run *control.Run, args []string) error {
+			if err := run.RemoveAccount(args[0]); err != nil {
+				return err
+			}
+			a.say("Removed @%s. Its login is left as it was.", render.Line(project.AccountName(args[0])))
+			return nil
+		}),
+	})
+	return accounts
+}
+
+func newAddAccountCommand(a *app) *cobra.Command {
+	var account protocol.Account
+	cmd := a.jsonFlag(&cobra.Command{
+		Use:   "add NAME",
+		Short: "Declare an account",
+		Example: `  autodev accounts add work1 --provider claude --dir ~/.claude-work1
+  autodev accounts add api --provider codex --dir ~/.codex-api --metered`,
+		Args: takes(1, 1),
+	})
+	cmd.RunE = a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+		switch {
+		case account.Provider == "":
+			return usagef("say whose login it is, as in --provider claude")
+		case cmd.Flags().Changed("slots") && account.Slots < 1:
+			return usagef("--slots must be at least 1")
+		}
+		account.Name = args[0]
+		added, err := run.AddAccount(ctx, account)
+		if err != nil {
+			return err
+		}
+		return show(a, added, a.sayAdded)
+	})
+	flags := cmd.Flags()
+	flags.StringVar((*string)(&account.Provider), "provider", "", "the kind of agent `PROGRAM`, such as claude or codex")
+	flags.StringVar(&account.Dir, "dir", "", "the program's own profile `FOLDER`; without it, the default login")
+	flags.StringVar(&account.Probe, "probe", "", "a shell `COMMAND` that prints the account's usage as usage-v1")
+	flags.IntVar(&account.Slots, "slots", 0, "let `N` holders lease it at once, instead of one")
+	flags.BoolVar(&account.Metered, "metered", false, "it is paid per use, so it may take work that a subscription was refused")
+	return cmd
+}
+
+func (a *app) sayAdded(added protocol.AddedAccount) {
+	a.say("Added @%s: %s.", render.Line(added.Name), accountFacts(added.Account))
+	if added.Problem != "" {
+		a.say("%s %s", render.Bad("✗"), render.Line(added.Problem))
+	}
+	if added.Fix != "" {
+		a.say("  Fix: %s", render.Strong(render.Exact(added.Fix)))
+	}
+	a.sayWrapped(render.Line(`To use it, add "` + added.Name + `" to "pool" in .autodev/config.json, or "account: ` + added.Name + `" to a participant's file.`))
+}
+
+func (a *app) listAccounts(_ context.Context, run *control.Run, _ []string) error {
+	accounts, err := run.Accounts()
+	if err != nil {
+		return err
+	}
+	return show(a, accounts, func(accounts []protocol.Account) {
+		for _, account := range accounts {
+			a.say("%s %s", render.Strong("@"+render.Line(account.Name)), accountFacts(account))
+		}
+		if len(accounts) == 0 {
+			a.say(noAccounts)
+		}
+	})
+}
+
+const noAccounts = "There are no accounts. Install claude or codex, or run `autodev accounts add`."
+
+func accountFacts(account protocol.Account) string {
+	facts := []string{string(account.Provider), "default login"}
+	if account.Dir != "" {
+		facts[1] = "profile " + account.Dir
+	}
+	if account.Metered {
+		facts = append(facts, "paid per use")
+	}
+	if account.Slots > 1 {
+		facts = append(facts, render.Count(account.Slots, "slot"))
+	}
+	if account.Probe != "" {
+		facts = append(facts, "probed by `"+account.Probe+"`")
+	}
+	return render.Exact(strings.Join(facts, ", "))
+}
+
+// payerLines is empty for a team on its default logins, which one sentence covers.
+func payerLines(proposal protocol.Proposal) (lines []string) {
+	config := proposal.Team.Config
+	isSpecial := func(p protocol.Payer) bool {
+		return p.Name != string(p.Provider) || p.Dir != "" || p.Metered || len(p.UsedBy) == 0
+	}
+	if !config.AllowOverage && !slices.ContainsFunc(proposal.Payers, isSpecial) {
+		return nil
+	}
+	for _, payer := range proposal.Payers {
+		use := "in the pool"
+		if len(payer.UsedBy) > 0 {
+			use = "for " + strings.Join(payer.UsedBy, " and ")
+		}
+		facts := accountFacts(payer.Account)
+		if payer.Problem != "" {
+			facts = render.Bad(render.Line(payer.Problem))
+		}
+		lines = append(lines, render.Line("@"+payer.Name+", "+use)+": "+facts)
+	}
+	if config.AllowOverage {
+		lines = append(lines, render.Urgent("Work goes on at your expense once a plan is used up (allowOverage is set)."))
+	}
+	return lines
+}

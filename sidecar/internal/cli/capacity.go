@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/capacity"
+	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control"
+)
+
+const modelFlagUsage = "count only the windows that limit the model `NAME`"
+
+func newCapacityCommand(a *app) *cobra.Command {
+	var model string
+	var caps []string
+	var uncap bool
+	cmd := a.jsonFlag(&cobra.Command{
+		Use:     "capacity [ACCOUNT]",
+		GroupID: groupWatch,
+		Short:   "Show how much is left of each account, and when it resets",
+		Long:    "Show how much is left of each account. It calls no model, and a reading is kept\nfor five minutes.",
+		Example: "  autodev capacity\n  autodev capacity --cap @work1=8\n  autodev capacity --uncap",
+		Args:    takes(0, 1),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+			percents, err := capacity.ParseCaps(strings.Join(caps, ","))
+			if err != nil {
+				return usageError{err}
+			}
+			account := strings.Join(args, "")
+			if uncap {
+				err = run.Uncap(account)
+			}
+			if err == nil && len(percents) > 0 {
+				err = run.Cap(percents)
+			}
+			if err != nil {
+				return err
+			}
+			capacities, err := run.Capacity(ctx, account, model)
+			if err != nil {
+				return err
+			}
+			return show(a, capacities, a.sayCapacities)
+		}),
+	})
+	cmd.Flags().StringVar(&model, "model", "", modelFlagUsage)
+	cmd.Flags().StringArrayVar(&caps, "cap", nil, "for a drill, lower a reading for every run, as in `@work1=8`")
+	cmd.Flags().BoolVar(&uncap, "uncap", false, "lift the cap of ACCOUNT, or every cap")
+	cmd.AddCommand(newPickCommand(a), a.jsonFlag(&cobra.Command{
+		Use:     "leases",
+		Short:   "List who holds which account",
+		Example: "  autodev capacity leases",
+		Args:    takes(0, 0),
+		RunE:    a.withRun(a.leases),
+	}))
+	return cmd
+}
+
+func (a *app) sayCapacities(capacities []protocol.Capacity) {
+	if len(capacities) == 0 {
+		a.say(noAccounts)
+	}
+	for i, c := range capacities {
+		if i > 0 {
+			a.say("")
+		}
+		a.say("%s", strings.Join(render.Capacity(c, time.Now()), "\n"))
+	}
+}
+
+func newPickCommand(a *app) *cobra.Command {
+	var model string
+	cmd := a.jsonFlag(&cobra.Command{
+		Use:     "pick",
+		Short:   "Rank the accounts that could take work now, best first",
+		Example: "  autodev capacity pick --model opus",
+		Args:    takes(0, 0),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+			ranked, err := run.Pick(ctx, model)
+			if err != nil {
+				return err
+			}
+			err = show(a, ranked, func(ranked []protocol.Capacity) {
+				for _, c := range ranked {
+					a.say("%s", render.CapacityLine(c))
+				}
+			})
+			if err == nil && len(ranked) == 0 {
+				return errors.New("no account in the pool has room; `autodev capacity` shows when each resets")
+			}
+			return err
+		}),
+	})
+	cmd.Flags().StringVar(&model, "model", "", modelFlagUsage)
+	return cmd
+}
+
+func (a *app) leases(_ context.Context, run *control.Run, _ []string) error {
+	leases, err := run.Leases()
+	if err != nil {
+		return err
+	}
+	return show(a, leases, func(leases []protocol.Lease) {
+		for _, lease := range leases {
+			a.say("%s slot %d: %s (pid %d), for %s", render.Strong("@"+render.Line(lease.Account)), lease.Slot,
+				render.Line(lease.Holder), lease.PID, render.Duration(time.Since(lease.Since.Time)))
+		}
+		if len(leases) == 0 {
+			a.say("No account is leased.")
+		}
+	})
+}
