@@ -21,6 +21,9 @@ import (
 func (t *turn) permit(ctx context.Context, request agent.Request) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.agentGone {
+		return rules.ErrTurnOver
+	}
 	if err := errors.Join(ctx.Err(), t.fault, t.state.InTurn()); err != nil {
 		return err
 	}
@@ -44,9 +47,16 @@ func (t *turn) permit(ctx context.Context, request agent.Request) error {
 		return nil
 	}
 	if request.Command != "" {
-		t.justTaken = append(t.justTaken, request.Command)
+		t.justTaken = append(t.justTaken, strings.TrimSpace(request.Command))
 	}
 	return t.must(t.record(ruling))
+}
+
+// endPermits waits for an answer that is being given, and lets no other begin.
+func (t *turn) endPermits() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.agentGone = true
 }
 
 // attempt is a request as the gates see it.
@@ -70,6 +80,10 @@ func (t *turn) attempt(request agent.Request) attempt {
 	if !strings.HasPrefix(place.Dir+"/", place.Checkout+"/") {
 		action = "cd " + dir + " && " + action
 	}
+	// The user has confirmed the checks, and AutoDev runs them itself.
+	if slices.ContainsFunc(t.team.Config.Checks, func(c protocol.Check) bool { return gate.Same(c.Run, action, t.checkout) }) {
+		return attempt{action: action}
+	}
 	return attempt{gate.Classify(request.Command, place), action}
 }
 
@@ -91,6 +105,9 @@ type ruling struct {
 func (t *turn) rule(ctx context.Context, a attempt) (ruling, error) {
 	if approved, by, decided := t.policy(a.action, ""); decided && !approved {
 		return ruling{}, fmt.Errorf("not run: the user forbids it with %s; go on without it, and do not look for another way to do it", by)
+	}
+	if t.launch.Role == protocol.RoleAudit && len(a.Irreversible) > 0 {
+		return ruling{}, t.needsGate(a.action, a.Irreversible[0].Does)
 	}
 	approval, stands, err := t.approvalOf(ctx, a.action)
 	if err != nil {

@@ -121,3 +121,21 @@ func TestWorkIsKeptBeforeACommandDiscardsIt(t *testing.T) {
 		t.Errorf("got %+v", kept)
 	}
 }
+
+func TestAConfirmedCheckNeedsNoGate(t *testing.T) {
+	s := newScene(t, `{"checks": [{"name": "tests", "run": "true || rails db:reset"}]}`)
+	s.then(func(a *actor) {
+		a.may("true || rails db:reset")
+		a.mayNot("rails db:reset", "drops a database")
+	})
+}
+
+func TestNoSettingLetsAnAuditActAndNothingRunsAfterATurn(t *testing.T) {
+	s := newScene(t, `{"gateMode": "auto"}`)
+	var late func(agent.Request) error
+	s.play(protocol.Completed, builder(func(a *actor) { late = a.Permit; a.post("done", "") }), audit(func(a *actor) {
+		a.mayNot(push, "an audit only reads")
+		s.has(fmt.Sprint(late(agent.Request{Command: "ls"})), "turn is over")
+		accepts(a)
+	}))
+}

@@ -39,6 +39,7 @@ type turn struct {
 	posted chan struct{}
 	// justTaken holds the gated commands that have been let through.
 	justTaken []string
+	agentGone bool
 	// abort ends the agent when the run cannot go on; fault is the reason.
 	abort  context.CancelFunc
 	fault  error
@@ -100,6 +101,7 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 
 func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	ctx, t.abort = context.WithCancel(ctx)
+	defer t.endPermits()
 	defer t.abort()
 	ctx, unlimit := t.limit(ctx)
 	defer unlimit()

@@ -127,5 +127,8 @@ func (p policy) whenAsked(call toolCall, byUsersRule bool) decision {
 
 // deed names a call for a gate. A command is its own name, so that one approval answers for both.
 func (c toolCall) deed() string {
-	return cmp.Or(c.Input.text("command"), strings.TrimSpace(c.Tool+" "+c.Input.subject()))
+	if command := c.Input.text("command"); command != "" && !strings.HasPrefix(c.Tool, mcpToolPrefix) {
+		return strings.TrimSpace(command)
+	}
+	return strings.TrimSpace(c.Tool + " " + c.Input.subject())
 }

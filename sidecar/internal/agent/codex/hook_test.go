@@ -2,11 +2,13 @@ package codex_test
 
 import (
 	"errors"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"autodev/sidecar/e2e/mockmodel"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/agent/codex"
 )
 
 func TestEveryCommandIsAskedAboutWhateverTheUsersSettings(t *testing.T) {
@@ -20,7 +22,7 @@ func TestEveryCommandIsAskedAboutWhateverTheUsersSettings(t *testing.T) {
 	turn := r.turn()
 	turn.Model = "gpt-5.5"
 	turn.Permit = func(request agent.Request) error {
-		if strings.Contains(request.Command, "refused") {
+		if strings.Contains(request.Command, "refused") || filepath.Base(request.Dir) != "sub" {
 			return errors.New("post a gate")
 		}
 		return nil
@@ -33,5 +35,16 @@ func TestEveryCommandIsAskedAboutWhateverTheUsersSettings(t *testing.T) {
 	}
 	if strings.Contains(string(last.Raw), "autodev_gate") {
 		t.Errorf("the model was shown the hook's server: %v", last.Tools)
+	}
+}
+
+func TestNoCommandRunsWhenTheHookGetsNoAnswer(t *testing.T) {
+	r := newRig(t, mockmodel.Calling(mockmodel.Shell("touch ran")), mockmodel.Reply{Text: "Done."})
+	if err := codex.RunWithDeadHook(t.Context(), r.turn().Turn); err != nil {
+		t.Fatal(err)
+	}
+	wantIn(t, r.model.Requests()[1].Results()[0].Text, "hook")
+	if got := r.shell("git status --short"); got != "" {
+		t.Errorf("the checkout holds %q", got)
 	}
 }
