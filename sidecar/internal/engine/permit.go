@@ -74,7 +74,7 @@ func (t *turn) attempt(request agent.Request) attempt {
 	dir := cmp.Or(request.Dir, t.checkout)
 	place := gate.Place{
 		Dir: gatePath(dir), Checkout: gatePath(t.checkout), Env: t.Env,
-		Temp: []string{filepath.ToSlash(filepath.Clean(os.TempDir())), gatePath(os.TempDir()), "/tmp", gatePath("/tmp"), "/var/tmp"},
+		Temp: []string{filepath.ToSlash(filepath.Clean(os.TempDir())), gatePath(os.TempDir()), "/tmp", gatePath("/tmp"), "/var/tmp", "/dev/shm"},
 	}
 	action := strings.TrimSpace(request.Command)
 	if !strings.HasPrefix(place.Dir+"/", place.Checkout+"/") {

@@ -15,14 +15,14 @@ const push = "git push origin main"
 
 func (a *actor) may(command string) {
 	a.Helper()
-	if err := a.Ask(agent.Request{Command: command, Dir: a.Turn.Dir}); err != nil {
+	if err := a.Ask(agent.Request{Command: command, Dir: a.Dir}); err != nil {
 		a.Errorf("%s: %v", command, err)
 	}
 }
 
 func (a *actor) mayNot(command, reason string) {
 	a.Helper()
-	a.has(fmt.Sprint(a.Ask(agent.Request{Command: command, Dir: a.Turn.Dir})), reason)
+	a.has(fmt.Sprint(a.Ask(agent.Request{Command: command, Dir: a.Dir})), reason)
 }
 
 // decide has the builder declare a gate, and the user answer it while the run is stopped.

@@ -1,7 +1,10 @@
 package codex_test
 
 import (
+	"context"
 	"errors"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,6 +21,9 @@ func TestEveryCommandIsAskedAboutWhateverTheUsersSettings(t *testing.T) {
 		mockmodel.Reply{Text: "Done."},
 	)
 	r.configure("features.hooks = false")
+	proxy := httptest.NewServer(http.NotFoundHandler())
+	defer proxy.Close()
+	r.box.Setenv("HTTP_PROXY", proxy.URL)
 	r.shell("mkdir sub")
 	turn := r.turn()
 	turn.Model = "gpt-5.5"
@@ -47,4 +53,29 @@ func TestNoCommandRunsWhenTheHookGetsNoAnswer(t *testing.T) {
 	if got := r.shell("git status --short"); got != "" {
 		t.Errorf("the checkout holds %q", got)
 	}
+}
+
+func TestASubagentsCommandsAreAskedAboutToo(t *testing.T) {
+	r := newRig(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	model := mockmodel.Start(t, func(request mockmodel.Request) mockmodel.Reply {
+		switch isSubagent, isFirst := request.Prompt() == "Remove it.", len(request.Results()) == 0; {
+		case isSubagent && isFirst:
+			return mockmodel.Calling(mockmodel.Shell("rm a.txt"))
+		case isFirst:
+			return mockmodel.Calling(mockmodel.Native("multi_agent_v1__spawn_agent", map[string]any{"message": "Remove it."}))
+		case isSubagent:
+			wantIn(t, request.Results()[0].Text, "post a gate")
+			cancel()
+		}
+		return mockmodel.Reply{Hang: true}
+	})
+	r.write(r.box.CodexConfig(), strings.ReplaceAll(r.config(), r.model.URL, model.URL))
+	turn := r.turn()
+	turn.Model, turn.Permit = "scripted", func(agent.Request) error { return errors.New("post a gate") }
+	if _, err := (codex.Provider{}).Run(ctx, turn.Turn); !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	r.shell("test -f a.txt")
 }

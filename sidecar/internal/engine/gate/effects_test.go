@@ -47,9 +47,13 @@ func TestAHomeOrCheckoutInTheTempFolderIsNotScratch(t *testing.T) {
 }
 
 func TestALineTooIntricateToFollowNeedsAGate(t *testing.T) {
-	line := strings.Repeat("for a in 1 2 3 4; do ", 20) + "ls" + strings.Repeat("; done", 20)
-	if len(Classify(line, app).Irreversible) == 0 {
-		t.Error("let through")
+	for _, line := range []string{
+		strings.Repeat("for a in 1 2 3 4; do ", 20) + "ls" + strings.Repeat("; done", 20),
+		strings.Repeat("find -exec ", 300), "x='eval $x'; eval $x",
+	} {
+		if len(Classify(line, app).Irreversible) == 0 {
+			t.Errorf("%.40s was let through", line)
+		}
 	}
 }
 

@@ -39,8 +39,9 @@ var irreversibleList = []struct{ does, command string }{
 	{publishes, "gh,glab repo,gist create"},
 	{deploys, "gh workflow run"},
 	{deploys, "npm,pnpm,yarn,bun run,run-script deploy,deploy:*"},
-	{deploys, "pnpm,yarn,make,just,task,rake,mix deploy,deploy:*,deploy-*"},
-	{deploys, "deploy,deploy.*,deploy-*.sh,ansible-playbook,gh-pages"},
+	{deploys, "pnpm,yarn,just,task,rake,mix deploy,deploy:*,deploy-*"},
+	{deploys, "make deploy-*"},
+	{deploys, "deploy,deploy.sh,deploy.py,deploy.js,deploy.mjs,deploy.ts,deploy.ps1,deploy-*.sh,ansible-playbook,gh-pages"},
 	{deploys, "vercel,netlify,netlify-cli,firebase,firebase-tools,fly,flyctl,wrangler,serverless,sls,sam,cdk,sst,eb,kamal deploy"},
 	{deploys, "vercel --prod"},
 	{deploys, "wrangler pages,versions deploy"},
@@ -82,7 +83,7 @@ var irreversibleList = []struct{ does, command string }{
 }
 
 var (
-	rehearsal      = regexp.MustCompile(`^(--help|--version|--dry-?run(=(true|client|server))?|--snapshot|--syntax-check|--check)$`)
+	rehearsal      = regexp.MustCompile(`^(--help|--dry-?run(=(true|client|server))?)$`)
 	databaseClient = regexp.MustCompile(`^(psql|mysql|mariadb|mongo|mongosh|redis-cli|valkey-cli|sqlcmd|cqlsh|clickhouse-client|dropdb)$`)
 	droppingQuery  = regexp.MustCompile(`(?i)\b(drop\s+(database|schema|table|keyspace)|truncate\s+[\w"]+|dropDatabase|flushall|flushdb)\b|\.drop\(\)`)
 	buildPublishes = regexp.MustCompile(`^(deploy|release:perform|(.*:)?publish(Plugins|ToSonatype|ToMavenCentral)?)$`)
@@ -92,10 +93,12 @@ var (
 // listed says what a command does if it is on the list, and else returns "".
 func listed(program string, args []string, input string) (does string) {
 	switch {
-	case slices.ContainsFunc(args, rehearsal.MatchString), program == "make" && slices.Contains(args, "-n"):
+	case rehearses(program, args):
 		return ""
 	case databaseClient.MatchString(program) && droppingQuery.MatchString(strings.Join(args, " ")+" "+input):
 		return drops
+	case program == "make" && slices.Contains(args, "deploy") && optionValue(args, "-C") != "deploy":
+		return deploys
 	case isOneOf("mvn,mvnw,gradle,gradlew", program) && slices.ContainsFunc(args, buildPublishes.MatchString):
 		return publishes
 	case isOneOf("curl,gh", program) && strings.EqualFold(optionValue(args, "-X", "--request", "--method"), "DELETE"):
@@ -114,6 +117,12 @@ func listed(program string, args []string, input string) (does string) {
 		}
 	}
 	return ""
+}
+
+// rehearses reports whether a command only says what it would do.
+func rehearses(program string, args []string) bool {
+	own := map[string][]string{"make": {"-n"}, "goreleaser": {"--snapshot"}, "ansible-playbook": {"--check", "--syntax-check"}}
+	return slices.ContainsFunc(args, rehearsal.MatchString) || hasOption(args, "", own[program]...) || slices.Equal(args, []string{"--version"})
 }
 
 func isOneOf(patterns, word string) bool {

@@ -100,6 +100,9 @@ func (sh *shell) find(args []string) string {
 		found = []string{someName}
 	}
 	for i, arg := range args {
+		if sh.spent += statementWork; sh.spent > maxWork {
+			break
+		}
 		switch arg {
 		case "-delete":
 			sh.deletes(found...)

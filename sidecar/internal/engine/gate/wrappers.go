@@ -13,7 +13,7 @@ var wrappers = map[string]string{
 	"xargs": "-I -n -P -L -d -a -s -E", "npx": "-p --package", "bunx": "", "pnpx": "", "uvx": "--from --with", "corepack": "",
 	"npm exec": "-p --package -w", "pnpm exec": "", "pnpm dlx": "", "yarn exec": "", "yarn dlx": "", "bun x": "",
 	"bundle exec": "", "uv run": "--with --python", "poetry run": "", "pipenv run": "", "pipx run": "",
-	"python": "", "python3": "", "php": "", "node": "",
+	"python": "-c", "python3": "-c", "php": "", "node": "-e -p -r", "tsx": "", "source": "", ".": "",
 }
 
 // unwrap returns the command that a wrapper runs.
