@@ -40,7 +40,7 @@ func host(ctx context.Context, p project.Project, started func()) error {
 	if err != nil {
 		return err
 	}
-	options := engine.Options{Project: p, Bin: bin, Env: os.Environ(), Providers: providers.For, Started: started}
+	options := engine.Options{Project: p, Bin: bin, Env: os.Environ(), Providers: providers.For, Accounts: engine.Accounts{Reader: providers.Reader}, Started: started}
 	options.Alert = func(event protocol.Alert) { alertUser(p, event) }
 	for {
 		if err := hostOnce(ctx, options); err != nil {

@@ -31,7 +31,8 @@ type Options struct {
 	// Started is called once the run has its baseline.
 	Started func()
 	// Alert, if set, tells the user of something that does not stop the run. It must not wait.
-	Alert func(protocol.Alert)
+	Alert    func(protocol.Alert)
+	Accounts Accounts
 }
 
 type engine struct {
@@ -46,6 +47,7 @@ type engine struct {
 	stepMark string
 
 	team        protocol.Team
+	accounts    accounts
 	checkout    string
 	repo        *repo.Repo
 	repoOptions repo.Options
@@ -59,9 +61,10 @@ func Run(ctx context.Context, l *ledger.Ledger, options Options) error {
 	defer cancel()
 	e := &engine{
 		Options: options, ledger: l, state: l.State, prompts: prompt.Load(),
-		inbox: journal.Inbox{Dir: options.Project.InboxDir()},
+		inbox: journal.Inbox{Dir: options.Project.InboxDir()}, accounts: accounts{leases: map[string]func(){}},
 	}
 	defer e.closeRepo()
+	defer e.releaseLeases()
 
 	err := e.start(ctx)
 	if err == nil {
@@ -84,7 +87,10 @@ func (e *engine) loop(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		step := e.state.Next(e.team, e.policy, time.Now())
+		step := e.state.Next(e.accounts.seated, e.policy, time.Now())
+		if _, halting := rules.Halt(halts); !halting {
+			step = e.withCapacity(ctx, step)
+		}
 		step = e.state.WithinBudget(step, e.team.Config, time.Now())
 		stop, stopping := step.(rules.Stop)
 		if !stopping {
@@ -129,6 +135,10 @@ func (e *engine) take(ctx context.Context, step rules.Step) error {
 		err = e.runChecks(ctx, step.Claim)
 	case rules.RunAudit:
 		err = e.audit(ctx, step.Auditor)
+	case rules.HandOff:
+		err = e.handOff(ctx, step)
+	case rules.Accept:
+		err = e.accept(ctx, step.Handoff)
 	case rules.Announce:
 		_, err = e.ledger.Post(step.Post)
 	}
@@ -143,7 +153,11 @@ func (e *engine) policy(action, text string) (approved bool, by string, decided 
 }
 
 func (e *engine) setStatus(change protocol.StatusChange) error {
-	return e.ledger.Record(protocol.Entry{Status: &change})
+	err := e.ledger.Record(protocol.Entry{Status: &change})
+	if err == nil {
+		e.tellIfExhausted(change)
+	}
+	return err
 }
 
 // stop records how the checkout was left, so that what the user changes

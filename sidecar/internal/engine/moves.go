@@ -22,6 +22,7 @@ func (t *turn) participantTools(seen int64) []tools.Tool {
 		tools.Post(inTurn(t, func(ctx context.Context, args tools.PostArgs) (string, error) {
 			return t.post(ctx, rules.Draft(args), seen)
 		})),
+		tools.WritePacket(inTurn(t, t.writePacket)),
 		tools.TellUser(inTurn(t, t.tellUser)),
 		tools.Remember(inTurn(t, func(_ context.Context, args tools.RememberArgs) (string, error) {
 			id, err := t.Project.Remember(args.Text)

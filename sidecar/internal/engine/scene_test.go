@@ -41,6 +41,7 @@ type scene struct {
 	started func()
 	// launched is called as each agent starts.
 	launched func()
+	accounts engine.Accounts
 }
 
 // cue is one scripted turn, and who is expected to take it.
@@ -82,7 +83,7 @@ func (s *scene) try(script ...cue) (*rules.State, error) {
 	l, err := ledger.Open(s.Project)
 	s.must(err)
 	err = engine.Run(s.Context(), l, engine.Options{
-		Project: s.Project, Bin: "autodev", Env: s.box.Env, Started: s.started,
+		Project: s.Project, Bin: "autodev", Env: s.box.Env, Started: s.started, Accounts: s.accounts,
 		Providers: func(provider protocol.Provider) agent.Provider { return scripted{s, provider} },
 	})
 	return l.State, errors.Join(err, l.Close())

@@ -18,10 +18,32 @@ type sessions struct {
 
 type savedSession struct {
 	agent.Session
+	sessionKey
+}
+
+// sessionKey is all that must be unchanged for a session to be resumed.
+type sessionKey struct {
 	Provider protocol.Provider `json:"provider"`
+	// Account is empty for the provider's default login.
+	Account string `json:"account,omitzero"`
 	// Brief is a digest. Providers keep the brief that a session began with, so
 	// a new goal or role needs a new session.
 	Brief string `json:"brief"`
+	// GivenUp counts the sessions that a handoff or an overflow has ended.
+	GivenUp int `json:"givenUp,omitzero"`
+}
+
+type sessionOwner struct {
+	name string
+	sessionKey
+}
+
+func (t *turn) sessionOwner() sessionOwner {
+	key := sessionKey{Provider: t.launch.Provider, Brief: digest(t.brief), GivenUp: t.state.Seats[t.launch.Name].Session}
+	if t.launch.Account != string(t.launch.Provider) {
+		key.Account = t.launch.Account
+	}
+	return sessionOwner{t.launch.Name, key}
 }
 
 func readSessions(p project.Project) sessions {
@@ -33,19 +55,19 @@ func readSessions(p project.Project) sessions {
 	return s
 }
 
-func (s sessions) resumable(p protocol.Participant, brief string) agent.Session {
-	if saved := s.Participants[p.Name]; saved.Provider == p.Provider && saved.Brief == digest(brief) {
+func (s sessions) resumable(owner sessionOwner) agent.Session {
+	if saved := s.Participants[owner.name]; saved.sessionKey == owner.sessionKey {
 		return saved.Session
 	}
 	return agent.Session{}
 }
 
 // update reports whether there is anything new to write.
-func (s sessions) update(p protocol.Participant, brief string, session agent.Session) bool {
-	if session == s.resumable(p, brief) {
+func (s sessions) update(owner sessionOwner, session agent.Session) bool {
+	if session == s.resumable(owner) {
 		return false
 	}
-	s.Participants[p.Name] = savedSession{Session: session, Provider: p.Provider, Brief: digest(brief)}
+	s.Participants[owner.name] = savedSession{session, owner.sessionKey}
 	return true
 }
 

@@ -13,40 +13,55 @@ import (
 )
 
 // speak gives a participant its turn.
-func (e *engine) speak(ctx context.Context, speak rules.Speak) (err error) {
-	participant := speak.Participant
-	// This also puts back entries that an editor's stale buffer has saved over.
-	if err := e.Project.EnsureMemory(); err != nil {
-		e.warn("Cannot keep the memory: %v", err)
-	}
-	t := e.newTurn(participant.Name, protocol.RoleParticipant, participant)
-	t.why = string(speak.Rule)
-	t.brief = e.prompts.Brief(e.team, participant, e.Project.MemoryFrom(e.checkout))
-	if t.prompt, err = e.turnPrompt(speak); err != nil {
+func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
+	t := e.participantTurn(speak.Participant)
+	inheritance, err := e.inheritance(speak.Participant.Name)
+	if err != nil {
 		return err
 	}
-	t.tools = t.participantTools(e.state.Seq)
+	news, err := e.turnPrompt(speak)
+	if err != nil {
+		return err
+	}
+	t.why, t.prompt = string(speak.Rule), inheritance+news
 	detach, err := t.attachBrowser(ctx)
 	if err != nil {
 		return err
 	}
 	defer detach()
+	outcome, err := t.runInSession(ctx)
+	if outcome == protocol.OutcomeSilent {
+		e.warn("%s ended its turn without a post.", speak.Participant.Name)
+	}
+	return err
+}
 
-	sessions := readSessions(e.Project)
-	t.session = sessions.resumable(participant, t.brief)
+// participantTurn lacks only its prompt.
+func (e *engine) participantTurn(participant protocol.Participant) *turn {
+	// This also puts back entries that an editor's stale buffer has saved over.
+	if err := e.Project.EnsureMemory(); err != nil {
+		e.warn("Cannot keep the memory: %v", err)
+	}
+	t := e.newTurn(participant.Name, protocol.RoleParticipant, participant)
+	t.brief = e.prompts.Brief(e.team, participant, e.Project.MemoryFrom(e.checkout))
+	t.tools = t.participantTools(e.state.Seq)
+	t.session = readSessions(e.Project).resumable(t.sessionOwner())
+	return t
+}
+
+// runInSession runs the turn, and keeps its session for the next.
+func (t *turn) runInSession(ctx context.Context) (protocol.Outcome, error) {
+	sessions, owner := readSessions(t.Project), t.sessionOwner()
 	t.sessionOpened = func(session agent.Session) {
-		if session.ID != sessions.resumable(participant, t.brief).ID && sessions.update(participant, t.brief, session) {
-			_ = sessions.write(e.Project) // Without it, a crash costs a fresh session.
+		if session.ID != sessions.resumable(owner).ID && sessions.update(owner, session) {
+			_ = sessions.write(t.Project) // Without it, a crash costs a fresh session.
 		}
 	}
 	outcome, err := t.run(ctx)
-	if outcome == protocol.OutcomeSilent {
-		e.warn("%s ended its turn without a post.", participant.Name)
+	if sessions.update(owner, t.session) {
+		err = errors.Join(err, sessions.write(t.Project))
 	}
-	if sessions.update(participant, t.brief, t.session) {
-		err = errors.Join(err, sessions.write(e.Project))
-	}
-	return err
+	return outcome, err
 }
 
 func (e *engine) turnPrompt(speak rules.Speak) (string, error) {

@@ -30,6 +30,7 @@ func (e *engine) start(ctx context.Context) (err error) {
 	if err := e.loadTeam(ctx); err != nil {
 		return err
 	}
+	e.reinstateAccounts()
 	if unseen := rules.UnseenCost(e.team); unseen != "" {
 		e.warn("%s", unseen)
 	}

@@ -31,6 +31,9 @@ func (e *engine) loadTeam(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := e.loadAccounts(); err != nil {
+		return err
+	}
 	return e.openRepo(ctx)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/engine/tools"
 	"autodev/sidecar/internal/rules"
 )
@@ -44,6 +45,7 @@ type turn struct {
 	abort  context.CancelFunc
 	fault  error
 	limits limits
+	gauge  gauge
 }
 
 // providerFailure is a turn lost to its provider.
@@ -57,7 +59,7 @@ func (f *providerFailure) Error() string { return f.name + ": " + f.err.Error() 
 func (e *engine) newTurn(name string, role protocol.Role, settings protocol.Participant) *turn {
 	return &turn{
 		engine: e, settings: settings, posted: make(chan struct{}),
-		launch: protocol.Launch{Name: name, Role: role, Provider: settings.Provider, Model: settings.Model},
+		launch: protocol.Launch{Name: name, Role: role, Provider: settings.Provider, Model: settings.Model, Account: settings.AccountName()},
 	}
 }
 
@@ -68,14 +70,17 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 		return "", err
 	}
 	t.emit(protocol.Event{Type: protocol.EventTurnStart, From: t.launch.Name, Text: t.why})
-	began := time.Now()
+	began, fresh := time.Now(), t.session.ID == ""
 	result, err := t.runAgent(ctx)
 	t.session = result.Session
 	result.Usage = t.lastKnown(result.Usage)
 
 	end := protocol.TurnEnd{Usage: result.Usage, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
+	end.ContextPercent = result.ContextPercent
 	failure, failed := errors.AsType[*agent.Failure](err)
 	switch {
+	case t.state.Handoff != nil:
+		end.Outcome, err = protocol.OutcomeHandedOff, nil
 	case t.state.Turn.Posted:
 		end.Outcome, err = protocol.OutcomePosted, nil // what came after the post is beside the point
 	case ctx.Err() != nil:
@@ -84,6 +89,7 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 		end.Outcome, err = t.overran(result.Usage), nil
 	case failed:
 		end.Outcome, err = protocol.OutcomeFailed, &providerFailure{t.launch.Name, failure}
+		end.Setback = t.setback(failure, fresh)
 	case err != nil || t.fault != nil:
 		end.Outcome = protocol.OutcomeFailed
 	default:
@@ -96,6 +102,9 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 		return "", stored
 	}
 	t.emit(protocol.Event{Type: protocol.EventTurnEnd, From: t.launch.Name, Text: string(end.Outcome), Usage: end.Usage})
+	if end.Setback != nil && t.fault == nil {
+		err = t.publish(*end.Setback, failure)
+	}
 	return end.Outcome, err
 }
 
@@ -105,6 +114,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	defer t.abort()
 	ctx, unlimit := t.limit(ctx)
 	defer unlimit()
+	defer t.watchCapacity(ctx)()
 	server, err := tools.Serve(ctx, t.Project.Dir, t.tools...)
 	if err != nil {
 		return agent.Result{Session: t.session}, err
@@ -118,19 +128,20 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		protocol.EnvRole:        string(t.launch.Role),
 		protocol.EnvModel:       t.settings.Model,
 		protocol.EnvEffort:      t.settings.Effort,
-		protocol.EnvAccount:     string(t.settings.Provider),
+		protocol.EnvAccount:     t.launch.Account,
 	}
 	maps.Copy(variables, launcher.Env)
 	var checks []string
 	for _, check := range t.team.Config.Checks {
 		checks = append(checks, check.Run)
 	}
-	return t.Providers(t.settings.Provider).Run(ctx, agent.Turn{
+	return providers.On(t.Providers(t.settings.Provider), t.accountOf(t.settings)).Run(ctx, agent.Turn{
 		Dir: t.checkout, GitDirs: t.repo.GitDirs(), ReadDirs: append(t.Project.ReadDirs(t.checkout), t.readDirs...),
 		Program: t.settings.Command, Env: t.environment(variables),
 		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks,
 		Brief: t.brief, Prompt: t.prompt, Session: t.session, Tools: launcher,
 		MaxCostUSD: t.limits.costUSD, Heard: t.agentHeard,
+		Measured: t.measured, ContextFilled: t.gauge.contextFilled, Interjections: t.gauge.interjections,
 		Posted: t.posted, Started: t.agentStarted, SessionOpened: t.sessionOpened, Emit: t.agentActed,
 		Permit: func(request agent.Request) error { return t.permit(ctx, request) },
 	})
@@ -162,6 +173,7 @@ func (t *turn) agentActed(event protocol.Event) {
 	event.From, event.Text = t.launch.Name, rules.Cut(event.Text, feedChars)
 	t.emit(event)
 	t.account(event)
+	t.gauge.agentActed()
 }
 
 // must ends the turn, and then the run, if err shows that the disk or the

@@ -84,9 +84,9 @@ func TestThreeSilentTurnsPauseTheRunUntilItIsStarted(t *testing.T) {
 func TestProviderFailurePausesWithItsMessageAndIsNoSilentTurn(t *testing.T) {
 	s := newScene(t, "")
 	state := s.play(protocol.Paused, builder(func(a *actor) {
-		a.failure = &agent.Failure{Kind: agent.LoginNeeded, Message: "Not logged in", Fix: "claude auth login"}
+		a.failure = &agent.Failure{Kind: agent.Crashed, Message: "It stopped early", Fix: "claude doctor"}
 	}))
-	s.has(state.Reason, "builder", "Not logged in", "claude auth login")
+	s.has(state.Reason, "builder", "It stopped early", "claude doctor")
 	if silent := state.Members["builder"].Silent; silent != 0 {
 		t.Errorf("%d silent turns", silent)
 	}

@@ -149,6 +149,12 @@ func (p Project) SupervisorPath() string { return filepath.Join(p.Dir, "supervis
 // StepPath holds the mark of the step in progress.
 func (p Project) StepPath() string { return filepath.Join(p.Dir, "step") }
 
+// ResultsDir holds the evidence that a run writes.
+func (p Project) ResultsDir() string { return filepath.Join(p.Dir, "analysis_results") }
+
+// HandoffDir holds the packets, and the records of their acceptance.
+func (p Project) HandoffDir() string { return filepath.Join(p.ResultsDir(), "handoff") }
+
 // ChecksDir holds the output of the checks.
 func (p Project) ChecksDir() string { return filepath.Join(p.Dir, "checks") }
 

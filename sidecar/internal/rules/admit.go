@@ -49,6 +49,9 @@ func (s *State) Admit(team protocol.Team, draft Draft) (protocol.Post, error) {
 	if err := s.inTurnAs(protocol.RoleParticipant); err != nil {
 		return protocol.Post{}, err
 	}
+	if s.Turn.ForPacket {
+		return protocol.Post{}, errors.New("this turn is only for your packet; end it with write_packet")
+	}
 	if !slices.Contains(moves, draft.Kind) {
 		return protocol.Post{}, fmt.Errorf("unknown kind %q; use say, work_done, handoff, wait, gate or done", Line(string(draft.Kind)))
 	}

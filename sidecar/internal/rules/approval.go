@@ -71,9 +71,9 @@ func (s *State) lapseApprovals(move protocol.Post) {
 }
 
 // HoldsBaseline reports whether a start must leave HEAD alone, so that an
-// approved push ships what the user saw, and half a restore is not committed.
+// approved push ships what the user saw, half a restore is not committed, and a packet stays true.
 func (s *State) HoldsBaseline() bool {
-	return s.Restoring != nil || s.Gate != nil || slices.ContainsFunc(s.Approvals, func(a Approval) bool { return !a.Offered && !a.Used })
+	return s.Restoring != nil || s.Handoff != nil || s.Gate != nil || slices.ContainsFunc(s.Approvals, func(a Approval) bool { return !a.Offered && !a.Used })
 }
 
 // TakenUnasked tells of an action that a setting approved with no gate declared.

@@ -17,6 +17,7 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 			s.Claim.Checked = false // a crash leaves no record of the files
 		}
 		s.dropPassedDeadline(entry.TS)
+		s.forgiveSetbacks()
 		s.forgive(s.Cause)
 		s.Daemon = *entry.Daemon
 		s.StatusChange = protocol.StatusChange{Status: s.Working()}
@@ -33,9 +34,12 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 	case !entry.Deadline.IsZero():
 		s.Deadline = entry.Deadline
 	case entry.TurnEnd != nil && s.Turn != nil:
+		s.applySeatEnd(s.Turn.Launch, *entry.TurnEnd, entry.TS)
 		s.applyTurnEnd(*entry.TurnEnd)
 	case entry.Taken != nil && s.Turn != nil:
 		s.applyTaken(*entry.Taken)
+	case entry.Packet != nil:
+		s.applyPacket(*entry.Packet)
 	case entry.Checks != nil:
 		s.applyChecks(*entry.Checks)
 	case entry.Rebase != nil:
@@ -85,7 +89,7 @@ func (s *State) applyTurnEnd(end protocol.TurnEnd) {
 		s.Spent = map[string]protocol.Spend{}
 	}
 	s.Spent[turn.Name] = s.Spent[turn.Name].Plus(protocol.Spend{Turns: 1, Seconds: end.Seconds, Usage: end.Usage})
-	if end.Outcome == protocol.OutcomeSilent && turn.Role == protocol.RoleParticipant {
+	if end.Outcome == protocol.OutcomeSilent && turn.Role == protocol.RoleParticipant && !turn.ForPacket {
 		s.updateMember(turn.Name, func(m *Member) { m.Silent++ })
 	}
 }

@@ -12,7 +12,7 @@ import (
 const maxSilentTurns = 3
 
 // Step is what the run must do next: a Speak, RunChecks, RunAudit, Announce,
-// Sleep or Stop.
+// Sleep or Stop; or, once capacity is counted, a HandOff or an Accept.
 type Step interface{ step() }
 
 // RunChecks runs the user's checks for the done at Claim, or as the run begins if that is zero.

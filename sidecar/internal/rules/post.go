@@ -16,7 +16,7 @@ const (
 func (s *State) ApplyPost(post protocol.Post) {
 	s.Seq = post.Seq
 	aside := post.From == protocol.System && s.Turn != nil
-	if post.Notice == nil && post.Answer == nil && !aside {
+	if post.Notice == nil && post.Answer == nil && post.AccountHandoff == nil && !aside {
 		s.Topic = post.Seq
 	}
 	if post.Request != "" {
@@ -25,6 +25,7 @@ func (s *State) ApplyPost(post protocol.Post) {
 	if post.Checkpoint {
 		s.Work.Kept = post.Snapshot
 	}
+	s.applyToSeats(post)
 	switch {
 	case post.ByParticipant():
 		s.applyMove(post)
@@ -38,6 +39,8 @@ func (s *State) ApplyPost(post protocol.Post) {
 		s.applyAnswer(post.Seq, *post.Answer)
 	case post.Review != nil:
 		s.applyReview(post)
+	case post.AccountHandoff != nil:
+		s.applyHandoff(post.Seq, *post.AccountHandoff)
 	case post.Restored != nil:
 		s.applyRestored(post.Snapshot)
 	case post.Goal != "":

@@ -54,6 +54,17 @@ type State struct {
 	Notices   []Notice   `json:"notices,omitzero"`
 	Claim     *Claim     `json:"claim,omitzero"`
 
+	// Seats holds what stands behind each participant, and Troubles the accounts that have lost turns.
+	Seats    map[string]Seat    `json:"seats,omitzero"`
+	Troubles map[string]Trouble `json:"troubles,omitzero"`
+	// StuckSince is when the first of the turns that have been lost in a row ended.
+	StuckSince protocol.Time `json:"stuckSince,omitzero"`
+	// News is the last post that gives everyone something new to answer.
+	News int64 `json:"news,omitzero"`
+	// Handoff has its packet, and awaits acceptance. Handoffs counts those that are complete.
+	Handoff  *protocol.AccountHandoff `json:"handoff,omitzero"`
+	Handoffs int                      `json:"handoffs,omitzero"`
+
 	Work Work `json:"work,omitzero"`
 	// LeftOut holds the paths of the left-out files that the user has been told of.
 	LeftOut []string `json:"leftOut,omitzero"`

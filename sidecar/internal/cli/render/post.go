@@ -29,6 +29,11 @@ func (p *Printer) FormatPost(post protocol.Post) string {
 		for _, change := range Changes(post.Changes, post.Changed) {
 			lines = append(lines, p.Hang("  ", "    ", change))
 		}
+	case post.AccountHandoff != nil:
+		for _, line := range handoffLines(*post.AccountHandoff) {
+			lines = append(lines, p.Hang(corner, "  ", line))
+			corner = "  "
+		}
 	case post.Notice != nil:
 		lines = append(lines, p.Hang(corner, "  ", Faint("to reply: autodev answer "+protocol.NoticeID(post.Seq)+" TEXT")))
 	}
@@ -64,6 +69,8 @@ func move(post protocol.Post) string {
 		return Bad("✗ denied")
 	case post.Notice != nil:
 		return Urgent("! notice " + protocol.NoticeID(post.Seq))
+	case post.AccountHandoff != nil:
+		return Strong("⇄ " + Line(post.AccountHandoff.Participant) + " hands off")
 	case post.AsksUser():
 		return Urgent("? asks you")
 	}

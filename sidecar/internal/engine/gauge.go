@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/capacity"
+	"autodev/sidecar/internal/rules"
+)
+
+// longStep is how long an agent may have worked before its next act has its account checked.
+const longStep = 20 * time.Minute
+
+// gauge follows a turn's account and context. It looks only when the agent's program speaks.
+type gauge struct {
+	// due is the handoff that the agent has been asked to write a packet for. The turn's mu guards it.
+	due *protocol.AccountHandoff
+	// context is in percent, and checked in Unix seconds.
+	context, checked atomic.Int64
+	nudged           chan struct{}
+	interjections    chan string
+}
+
+// watchCapacity tells the agent, once, if it should hand off or stop. Call done when it is gone.
+func (t *turn) watchCapacity(ctx context.Context) (done func()) {
+	g := &t.gauge
+	g.nudged, g.interjections = make(chan struct{}, 1), make(chan string, 1)
+	g.checked.Store(time.Now().Unix())
+	if t.launch.ForPacket || t.launch.Role == protocol.RoleAudit {
+		return func() {}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-g.nudged:
+			}
+			if warning := t.warning(ctx); warning != "" {
+				g.interjections <- warning
+				return
+			}
+		}
+	})
+	return func() {
+		cancel()
+		watching.Wait()
+	}
+}
+
+func (t *turn) warning(ctx context.Context) string {
+	t.gauge.checked.Store(time.Now().Unix())
+	config, filled := t.team.Config, float64(t.gauge.context.Load())
+	if rules.Short(t.check(ctx, t.settings)) {
+		// A reading can be slow, so the pool's are taken before the agent's tools are kept waiting.
+		t.accounts.machine.Survey(ctx, t.accounts.pool, capacity.Policy{})
+	} else if filled < config.ContextHandoffPercent {
+		return ""
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if ctx.Err() != nil || t.state.InTurn() != nil {
+		return ""
+	}
+	room := t.look(ctx, t.launch.Name, t.settings)
+	if handoff, due := t.state.HandoffDue(t.launch.Name, config, room, filled); due {
+		t.gauge.due = &handoff
+		t.note("%s is asked to hand off, because %s.", t.launch.Name, handoff.Why)
+		return t.prompts.AskForPacket(handoff, true)
+	}
+	if room.Own.Bar != "" {
+		t.note("%s is asked to end its turn, as @%s is spent: %s.", t.launch.Name, room.Own.Account, room.Own.Reason)
+		return t.prompts.AskToStop(room.Own)
+	}
+	return ""
+}
+
+func (g *gauge) nudge() {
+	select {
+	case g.nudged <- struct{}{}:
+	default: // a look is due already
+	}
+}
+
+func (g *gauge) agentActed() {
+	if time.Since(time.Unix(g.checked.Load(), 0)) > longStep {
+		g.nudge()
+	}
+}
+
+func (g *gauge) contextFilled(percent float64) {
+	g.context.Store(int64(percent))
+	g.nudge()
+}
+
+func (t *turn) measured(reading protocol.Reading) {
+	if err := t.accounts.machine.Record(t.accountOf(t.settings), reading); err != nil {
+		t.warn("Cannot keep the reading of @%s: %v", t.launch.Account, err)
+	}
+	t.gauge.nudge()
+}

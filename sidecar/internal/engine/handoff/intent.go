@@ -1,0 +1,65 @@
+package handoff
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const maxIntentBytes = 16 << 10
+
+// Intent is the part of a packet that only the agent knows, and write_packet's arguments.
+type Intent struct {
+	Step        string       `json:"step" jsonschema:"What you were in the middle of."`
+	Done        List[string] `json:"done" jsonschema:"What is finished and not yet posted."`
+	Verified    List[string] `json:"verified" jsonschema:"What you saw to be true, each with the path or command that is its evidence."`
+	NotVerified List[string] `json:"not_verified" jsonschema:"What your successor must run or check again."`
+	Next        List[string] `json:"next" jsonschema:"The next concrete steps, in order; at least one."`
+	Decisions   List[string] `json:"decisions" jsonschema:"What you decided, and why."`
+}
+
+// Missing stands in for the intent of an agent that could not give it. It guesses nothing.
+func Missing() Intent {
+	return Intent{
+		Step:        "intent missing: the agent could not write its part",
+		NotVerified: List[string]{"all work since the agent's last post"},
+		Next:        List[string]{"intent missing: take the next step from the goal, the plan and the memory"},
+	}
+}
+
+// secret matches keys by their well-known shapes, and a long literal given to a name that means one.
+var secret = regexp.MustCompile(strings.Join([]string{
+	`-----BEGIN [A-Z ]*PRIVATE KEY`,
+	`\b(?:sk-(?:ant|proj)-[\w-]{16,}|sk-[A-Za-z0-9]{20,}|[sr]k_(?:live|test)_\w{16,})`,
+	`\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_)[A-Za-z0-9]{20,}`,
+	`\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|xox[abeprs]-[\w-]{10,})`,
+	`\beyJ[\w-]{8,}\.[\w-]{8,}\.`,
+	`://[^\s/:@]*:[^\s/@$<*{]{3,}@`,
+	`(?i:(?:(?:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)["']?\s*[:=]\s*["']?|\bbearer\s+)(?:[a-z+_-]{4,}\d[\w+/=-]{4,}|[a-z]{0,3}\d[\w+/=-]{11,}))`,
+}, "|"))
+
+// Vet refuses an intent that the agent must write again. It never quotes a secret.
+func (i Intent) Vet() error {
+	if !slices.ContainsFunc(i.Next, func(step string) bool { return strings.TrimSpace(step) != "" }) {
+		return errors.New(`"next" is empty; give at least one concrete step`)
+	}
+	size := 0
+	for _, field := range []struct {
+		name  string
+		items []string
+	}{
+		{"step", []string{i.Step}}, {"done", i.Done}, {"verified", i.Verified},
+		{"not_verified", i.NotVerified}, {"next", i.Next}, {"decisions", i.Decisions},
+	} {
+		text := strings.Join(field.items, "\n")
+		if size += len(text); size > maxIntentBytes {
+			return fmt.Errorf("the packet is over the limit of %d KB; put long material in a file and name the file", maxIntentBytes>>10)
+		}
+		if secret.MatchString(text) {
+			return fmt.Errorf("%q holds something like a secret; say where it is kept instead of its value, and call write_packet again", field.name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"autodev/shared/protocol"
+)
+
+// keptPackets is how many handoffs in a row a successor is told of.
+const keptPackets = 3
+
+// Seat is what stands behind a participant, or the audit: an account and a session.
+type Seat struct {
+	// Account is empty until a handoff. It holds while the participant's file names Home.
+	Account  string            `json:"account,omitzero"`
+	Provider protocol.Provider `json:"provider,omitzero"`
+	Home     string            `json:"home,omitzero"`
+	// Session counts the sessions that were given up, and may not be resumed.
+	Session int `json:"session,omitzero"`
+	// Used is set once the session has had a turn, and so may have something to hand on.
+	Used bool `json:"used,omitzero"`
+	// Context is how full the session is, in percent.
+	Context float64 `json:"context,omitzero"`
+	// RefusedOn names the accounts that refused this work, and have served no turn since.
+	RefusedOn []string `json:"refusedOn,omitzero"`
+
+	// Packets are the posts of the handoffs since it last posted.
+	Packets []int64 `json:"packets,omitzero"`
+	// Overflowed is set if a session has overflowed since then, and Overflows counts the fresh ones.
+	Overflowed bool `json:"overflowed,omitzero"`
+	Overflows  int  `json:"overflows,omitzero"`
+}
+
+func (s *State) updateSeat(name string, change func(*Seat)) {
+	if s.Seats == nil {
+		s.Seats = map[string]Seat{}
+	}
+	seat := s.Seats[name]
+	change(&seat)
+	s.Seats[name] = seat
+}
+
+func (seat *Seat) startAfresh() {
+	seat.Session++
+	seat.Used, seat.Context = false, 0
+}
+
+func (seat *Seat) refuse(account string) {
+	if !slices.Contains(seat.RefusedOn, account) {
+		seat.RefusedOn = append(seat.RefusedOn, account)
+	}
+}
+
+// Seated is the team as its handoffs have left it. Home names the account that
+// a participant starts on; it is back there if its new one has left the pool.
+func (s *State) Seated(team protocol.Team, pool []protocol.Account, home func(name string) string) (protocol.Team, error) {
+	seated := team
+	seated.Participants = nil
+	for _, p := range team.Participants {
+		on := func(account string) (protocol.Participant, bool) {
+			if at := slices.IndexFunc(pool, func(a protocol.Account) bool { return a.Name == account }); at >= 0 {
+				return OnAccount(team, p, pool[at])
+			}
+			return p, false
+		}
+		moved, ok := on(s.Seats[p.Name].Account)
+		if !ok || s.Seats[p.Name].Home != home(p.Name) {
+			if moved, ok = on(home(p.Name)); !ok {
+				return team, fmt.Errorf("%s cannot start on @%s; add that account to pool in .autodev/config.json", p.Name, home(p.Name))
+			}
+		}
+		seated.Participants = append(seated.Participants, moved)
+	}
+	return seated, nil
+}
+
+// OnAccount is p, as its file has it, run on an account. A model and a program
+// mean nothing to another provider, so there p borrows a teammate's, or takes the defaults.
+func OnAccount(team protocol.Team, p protocol.Participant, account protocol.Account) (_ protocol.Participant, possible bool) {
+	p.Account = account.Name
+	if p.Provider == account.Provider {
+		return p, true
+	}
+	var lender protocol.Participant
+	for _, mate := range team.Participants {
+		if mate.Provider == account.Provider && (lender.Name == "" || mate.AccountName() == account.Name) {
+			lender = mate
+		}
+	}
+	p.Provider, p.Model, p.Effort, p.Command = account.Provider, lender.Model, lender.Effort, lender.Command
+	if account.Provider == protocol.Command {
+		// A teammate's script may do only its own job, unless the user has pooled it.
+		return p, len(p.Command) > 0 && slices.Contains(team.Config.Pool, account.Name)
+	}
+	return p, true
+}
+
+// applyToSeats comes after a post has set the topic, if it does.
+func (s *State) applyToSeats(post protocol.Post) {
+	if post.Credit.Earned() || !post.ByParticipant() && s.Topic == post.Seq || post.Answer != nil {
+		s.News = post.Seq
+	}
+	if post.ByParticipant() || post.From == protocol.Audit {
+		s.updateSeat(post.From, func(seat *Seat) { seat.Packets, seat.Overflowed, seat.Overflows = nil, false, 0 })
+	}
+}

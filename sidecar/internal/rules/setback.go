@@ -1,0 +1,164 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+)
+
+const (
+	// outageRetries is how often an outage is retried before it counts as a limit.
+	outageRetries = 3
+	// maxOverflows is how many fresh sessions in a row may overflow with no post.
+	maxOverflows = 2
+)
+
+// Trouble is the last of the Count turns in a row that an account has lost in one way.
+type Trouble struct {
+	protocol.Setback
+	Count int `json:"count"`
+}
+
+// retrying reports whether the account is worth waiting for, rather than leaving.
+func (t Trouble) retrying() bool { return t.Kind == protocol.SetbackOutage && t.Count <= outageRetries }
+
+// refuses reports whether the provider is turning the account's work away.
+func (t Trouble) refuses() bool {
+	return t.Kind == protocol.SetbackLimit || t.Kind == protocol.SetbackOutage && !t.retrying()
+}
+
+// RetryAt is when an account that has just lost a turn may be tried again: at
+// its reset, or else after a delay that doubles. A reset that was no use once is not trusted alone.
+func (s *State) RetryAt(config protocol.Config, account string, kind protocol.SetbackKind, reset, now time.Time) protocol.Time {
+	earlier := s.lostBefore(account, kind)
+	delay := min(config.WaitBaseSec, config.WaitMaxSec)
+	for range earlier {
+		delay = min(2*delay, config.WaitMaxSec)
+	}
+	backedOff := now.Add(time.Duration(delay * float64(time.Second)))
+	if reset.After(backedOff) || reset.After(now) && earlier == 0 {
+		return protocol.At(reset)
+	}
+	return protocol.At(backedOff)
+}
+
+func (s *State) lostBefore(account string, kind protocol.SetbackKind) int {
+	if trouble := s.Troubles[account]; trouble.Kind == kind {
+		return trouble.Count
+	}
+	return 0
+}
+
+// applySeatEnd is what the end of a turn shows of its account and its session.
+func (s *State) applySeatEnd(turn protocol.Launch, end protocol.TurnEnd, at protocol.Time) {
+	switch {
+	case end.Setback == nil:
+	case end.Setback.Kind == protocol.SetbackOverflow:
+		s.updateSeat(turn.Name, func(seat *Seat) {
+			seat.startAfresh()
+			if seat.Overflowed = true; end.Setback.Fresh {
+				seat.Overflows++
+			}
+		})
+		return
+	default:
+		s.applyTrouble(turn, *end.Setback, at)
+	}
+	s.updateSeat(turn.Name, func(seat *Seat) {
+		seat.Used = seat.Used || end.Setback == nil || end.Usage.Tokens() > 0
+		if end.ContextPercent > 0 {
+			seat.Context = end.ContextPercent
+		}
+	})
+	if end.Outcome == protocol.OutcomePosted || end.Outcome == protocol.OutcomeSilent || end.Outcome == protocol.OutcomeHandedOff {
+		s.served(turn.Account)
+	}
+}
+
+func (s *State) applyTrouble(turn protocol.Launch, setback protocol.Setback, at protocol.Time) {
+	if s.Troubles == nil {
+		s.Troubles = map[string]Trouble{}
+	}
+	trouble := Trouble{Setback: setback, Count: s.lostBefore(turn.Account, setback.Kind) + 1}
+	s.Troubles[turn.Account] = trouble
+	if trouble.refuses() {
+		s.updateSeat(turn.Name, func(seat *Seat) { seat.refuse(turn.Account) })
+	}
+	if s.StuckSince.IsZero() {
+		s.StuckSince = at
+	}
+}
+
+// served forgets the troubles of an account that has seen a turn through.
+func (s *State) served(account string) {
+	s.StuckSince = protocol.Time{}
+	delete(s.Troubles, account)
+	for name := range s.Seats {
+		s.updateSeat(name, func(seat *Seat) {
+			if seat.RefusedOn = slices.DeleteFunc(seat.RefusedOn, func(a string) bool { return a == account }); len(seat.RefusedOn) == 0 {
+				seat.RefusedOn = nil
+			}
+		})
+	}
+}
+
+// forgiveSetbacks follows the user's start: they may have logged in, or mended
+// the network. A relaunch after a crash is not theirs, and a limit stands until its reset.
+func (s *State) forgiveSetbacks() {
+	if s.Status.Active() {
+		return
+	}
+	s.StuckSince = protocol.Time{}
+	for account, trouble := range s.Troubles {
+		if trouble.Kind != protocol.SetbackLimit {
+			delete(s.Troubles, account)
+		}
+	}
+	for name := range s.Seats {
+		s.updateSeat(name, func(seat *Seat) { seat.Overflows = 0 })
+	}
+}
+
+// Standing is an account's capacity, less what this run has learned the hard way.
+func (s *State) Standing(c protocol.Capacity, now time.Time) protocol.Capacity {
+	switch trouble := s.Troubles[c.Account]; {
+	case trouble.Kind == protocol.SetbackLogin:
+		c.Bar, c.Reason, c.Fix, c.ResetsAt = protocol.BarLogin, trouble.Message, trouble.Fix, protocol.Time{}
+	case trouble.refuses() && trouble.Until.After(now) && c.Bar != protocol.BarLogin:
+		if c.Bar == "" || trouble.Until.After(c.ResetsAt.Time) {
+			c.ResetsAt = trouble.Until
+		}
+		c.Bar, c.Reason, c.Level = protocol.BarRefused, trouble.Message, protocol.LevelCritical
+	}
+	return c
+}
+
+// outageWait is the sleep before an outage is retried, or nil.
+func (s *State) outageWait(account string, now time.Time) Step {
+	trouble := s.Troubles[account]
+	if !trouble.retrying() || !trouble.Until.After(now) {
+		return nil
+	}
+	return Sleep{
+		Status: protocol.Waiting, Until: trouble.Until,
+		Reason: fmt.Sprintf("@%s is not answering (%s); retry %d of %d is next.", account, Line(trouble.Message), trouble.Count, outageRetries),
+	}
+}
+
+// SetAsideNotice tells the user how to bring back an account that name could not use.
+func (s *State) SetAsideNotice(name, account string) protocol.Post {
+	trouble := s.Troubles[account]
+	text := fmt.Sprintf("@%s is set aside until the run is next started: %s", account, withFix(trouble.Message, trouble.Fix))
+	post := systemPost(fmt.Sprintf("Notice %s: %s", protocol.NoticeID(s.Seq+1), text))
+	post.Notice = &protocol.Notice{From: name, Text: text}
+	return post
+}
+
+func withFix(message, fix string) string {
+	if message = Cut(message, quoteChars); fix == "" {
+		return message
+	}
+	return message + " (run `" + fix + "`)"
+}
