@@ -602,6 +602,8 @@ export interface Report extends RunView {
   /** Work holds credited work and claims of done, and Decisions what was settled along the way. */
   work: Moments;
   decisions: Moments;
+  /** Handoffs holds every handoff, each with its packet. */
+  handoffs?: HandoffMoment[];
   memory: string;
   /** Markdown is all of the above for a person, with agents' text made plain. */
   markdown?: string;
@@ -621,6 +623,12 @@ export interface Moment {
   /** Kind is work, done, gate, review, answer, message or restore. More may be added. */
   kind: string;
   text: string;
+}
+
+/** HandoffMoment is a handoff, and the post that completed it. */
+export interface HandoffMoment extends AccountHandoff {
+  seq: number;
+  ts: Time;
 }
 
 /** RequestKind is what the user asks of a run. */

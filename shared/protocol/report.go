@@ -13,7 +13,9 @@ type Report struct {
 	// Work holds credited work and claims of done, and Decisions what was settled along the way.
 	Work      Moments `json:"work"`
 	Decisions Moments `json:"decisions"`
-	Memory    string  `json:"memory"`
+	// Handoffs holds every handoff, each with its packet.
+	Handoffs []HandoffMoment `json:"handoffs,omitzero"`
+	Memory   string          `json:"memory"`
 	// Markdown is all of the above for a person, with agents' text made plain.
 	Markdown string `json:"markdown,omitzero"`
 }
@@ -32,4 +34,11 @@ type Moment struct {
 	// Kind is work, done, gate, review, answer, message or restore. More may be added.
 	Kind string `json:"kind"`
 	Text string `json:"text"`
+}
+
+// HandoffMoment is a handoff, and the post that completed it.
+type HandoffMoment struct {
+	Seq int64 `json:"seq"`
+	TS  Time  `json:"ts"`
+	AccountHandoff
 }

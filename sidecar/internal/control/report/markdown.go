@@ -29,7 +29,7 @@ func Markdown(report protocol.Report, zone *time.Location) string {
 	p := &page{Report: report, zone: zone}
 	p.opening()
 	if report.Run != "" {
-		for _, section := range []func(){p.needs, p.goal, p.changes, p.checks, p.decisions, p.cost} {
+		for _, section := range []func(){p.needs, p.goal, p.changes, p.checks, p.decisions, p.handoffs, p.cost} {
 			section()
 		}
 	}
@@ -147,6 +147,26 @@ func (p *page) decisions() {
 	if memory := strings.TrimSpace(memoryStamp.ReplaceAllString(p.Memory, "")); memory != "" {
 		p.block("The team's memory:")
 		p.block("%s", quote(rules.Cut(memory, memoryChars)))
+	}
+}
+
+func (p *page) handoffs() {
+	if len(p.Handoffs) > 0 {
+		p.block("## Handoffs\n")
+	}
+	for _, h := range p.Handoffs {
+		where, outcome := "in a fresh session", "accepted"
+		if h.To.Account != h.From.Account {
+			where = "on " + code("@"+h.To.Account)
+		}
+		if !h.Accepted {
+			outcome = "**not accepted** (" + plain(strings.Join(h.Mismatches, "; ")) + ")"
+		}
+		if h.IntentMissing {
+			outcome += ", with its intent missing"
+		}
+		p.line("- #%d, %s, **%s** went on %s, because %s. Its packet %s was %s.",
+			h.Seq, p.when(h.TS), plain(h.Participant), where, plain(h.Why), code(h.Packet), outcome)
 	}
 }
 

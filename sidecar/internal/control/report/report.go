@@ -42,6 +42,8 @@ func (s *Summary) Add(post protocol.Post) {
 		keep(&s.Decisions, "review", post, review(post))
 	case post.Answer != nil:
 		keep(&s.Decisions, "answer", post, post.Text)
+	case post.AccountHandoff != nil:
+		s.Handoffs = append(s.Handoffs, protocol.HandoffMoment{Seq: post.Seq, TS: post.TS, AccountHandoff: *post.AccountHandoff})
 	case post.Restored != nil:
 		keep(&s.Decisions, "restore", post, post.Text)
 	case post.From == protocol.User:
