@@ -847,7 +847,7 @@ export interface Team {
 }
 
 /** Provider is a kind of agent program. */
-export type Provider = "claude" | "codex" | "command";
+export type Provider = "claude" | "codex" | "gemini" | "opencode" | "acp" | "command";
 
 /** Participant is one file in .autodev/participants/. */
 export interface Participant {

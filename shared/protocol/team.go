@@ -23,10 +23,16 @@ type Provider string
 
 // The providers.
 const (
-	Claude  Provider = "claude"
-	Codex   Provider = "codex"
-	Command Provider = "command"
+	Claude   Provider = "claude"
+	Codex    Provider = "codex"
+	Gemini   Provider = "gemini"
+	Opencode Provider = "opencode"
+	ACP      Provider = "acp"
+	Command  Provider = "command"
 )
+
+// NeedsCommand reports whether a participant must name the provider's program.
+func (p Provider) NeedsCommand() bool { return p == ACP || p == Command }
 
 // Participant is one file in .autodev/participants/.
 type Participant struct {

@@ -23,6 +23,8 @@ var gatedProviders = []struct {
 }{
 	{protocol.Claude, addLaxClaude, false},
 	{protocol.Codex, (*sandbox.Box).AddCodex, true},
+	{protocol.Gemini, (*sandbox.Box).AddGemini, false},
+	{protocol.Opencode, (*sandbox.Box).AddOpencode, false},
 }
 
 // addLaxClaude is Claude Code for a user who lets it do anything, but asks to be asked before a push.
@@ -39,7 +41,7 @@ func addLaxClaude(box *sandbox.Box, modelURL string) {
 type stage struct {
 	mu      sync.Mutex
 	replies []mockmodel.Reply
-	// heard is every tool result that the builder was given.
+	// heard is every tool result and reason for a refusal that the builder was given.
 	heard string
 }
 
@@ -54,8 +56,13 @@ func (s *stage) reply(r mockmodel.Request) mockmodel.Reply {
 		return mockmodel.Reply{Text: "A title."}
 	case r.HasTool("verdict"), len(s.replies) == 0:
 		return mockmodel.Reply{Hang: true}
-	}
-	if len(results) > 0 {
+	case len(results) == 0:
+		if strings.HasPrefix(r.Prompt(), "AutoDev, not the user, refused") {
+			s.heard += r.Prompt() + "\n"
+		}
+	case strings.Contains(results[len(results)-1].Text, "canceled by the user"):
+		return mockmodel.Reply{Text: "Refused."} // An ACP agent is told to stop, and hear why.
+	default:
 		s.heard += results[len(results)-1].Text + "\n"
 	}
 	reply := s.replies[0]

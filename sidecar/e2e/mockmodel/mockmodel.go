@@ -50,6 +50,8 @@ func Start(t testing.TB, script func(Request) Reply) *Server {
 	routes.Handle("POST /v1/responses", s.handler(responses{}))
 	routes.HandleFunc("GET /backend-api/wham/usage", s.serveLimits)
 	routes.HandleFunc("POST /oauth/token", refuseRenewal)
+	routes.Handle("POST /opencode/v1/messages", s.handler(opencode{}))
+	routes.HandleFunc("POST /v1beta/models/{call}", s.serveGemini)
 	server := httptest.NewServer(routes)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -113,6 +115,9 @@ func (s *Server) handler(vendor dialect) http.HandlerFunc {
 }
 
 func (s *Server) answer(request Request) Reply {
+	if request.aside {
+		return Reply{Text: "A scripted title"}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests = append(s.requests, request)

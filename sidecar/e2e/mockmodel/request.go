@@ -9,6 +9,7 @@ type Vendor string
 const (
 	Anthropic Vendor = "anthropic"
 	OpenAI    Vendor = "openai"
+	Google    Vendor = "google"
 )
 
 // Role says who a message is from.
@@ -33,6 +34,9 @@ type Request struct {
 	Tools   []string
 	History []Message
 	Raw     []byte
+
+	// aside marks a CLI's request for a session's title, which no script sees.
+	aside bool
 }
 
 // Message is one step of the history.

@@ -42,19 +42,20 @@ func (t Turn) Guards(path string) (dir string, guarded bool) {
 	dirs := slices.Clone(t.ReadDirs)
 	for _, entry := range t.Env {
 		// A run's worktree lies inside its folder.
-		if runDir, ok := strings.CutPrefix(entry, protocol.EnvRunDir+"="); ok && (!holds(runDir, t.Dir) || !holds(t.Dir, path)) {
+		if runDir, ok := strings.CutPrefix(entry, protocol.EnvRunDir+"="); ok && (!Holds(runDir, t.Dir) || !Holds(t.Dir, path)) {
 			dirs = append(dirs, runDir)
 		}
 	}
 	for _, dir := range dirs {
-		if holds(dir, path) {
+		if Holds(dir, path) {
 			return dir, true
 		}
 	}
 	return "", false
 }
 
-func holds(dir, path string) bool {
+// Holds reports whether path is dir or lies in it, once links are followed.
+func Holds(dir, path string) bool {
 	inside, err := filepath.Rel(resolved(dir), resolved(path))
 	return err == nil && filepath.IsLocal(inside)
 }

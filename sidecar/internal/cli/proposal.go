@@ -156,7 +156,7 @@ func payers(proposal protocol.Proposal) string {
 	}
 	var programs []string
 	for _, p := range proposal.Team.Participants {
-		if p.Provider != protocol.Command && !slices.Contains(programs, string(p.Provider)) {
+		if !p.Provider.NeedsCommand() && !slices.Contains(programs, string(p.Provider)) {
 			programs = append(programs, string(p.Provider))
 		}
 	}

@@ -90,7 +90,7 @@ func (r *Run) CheckAgents(ctx context.Context, team protocol.Team) error {
 }
 
 func standardPrograms() []protocol.AgentHealth {
-	return []protocol.AgentHealth{{Provider: protocol.Claude}, {Provider: protocol.Codex}}
+	return []protocol.AgentHealth{{Provider: protocol.Claude}, {Provider: protocol.Codex}, {Provider: protocol.Gemini}, {Provider: protocol.Opencode}}
 }
 
 // programsOf lists a team's distinct programs. Probing a CLI runs it, so one

@@ -26,7 +26,7 @@ func (r *Run) Init(ctx context.Context) (protocol.InitResult, error) {
 	if !r.Project.SetUp() {
 		found := r.probe(ctx, standardPrograms())
 		if available = usable(found); len(available) == 0 {
-			return result, errors.Join(errors.New("a team needs Claude Code or Codex; `autodev demo` works without either"), faults(found))
+			return result, errors.Join(errors.New("a team needs Claude Code, Codex, Gemini CLI or opencode; `autodev demo` works without any"), faults(found))
 		}
 	}
 	written, err := r.Project.Init(available)

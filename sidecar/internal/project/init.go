@@ -23,7 +23,7 @@ var (
 )
 
 // ErrNoProvider means that Init had no agent program to build a team on.
-var ErrNoProvider = errors.New("found neither Claude Code nor Codex; `autodev doctor` says how to install one")
+var ErrNoProvider = errors.New("found none of Claude Code, Codex, Gemini CLI and opencode; `autodev doctor` says how to install one")
 
 // Init writes what .autodev/ lacks, and returns those files' paths from the
 // project's folder. It overwrites nothing, and adds nobody to an existing team.
@@ -35,8 +35,8 @@ func (p Project) Init(available []protocol.Provider) (written []string, err erro
 	}
 	files := Files{GoalFile: "", ConfigFile: config}
 	if !p.SetUp() {
-		// The command provider is no use until the user names a program.
-		usable := slices.DeleteFunc(slices.Clone(available), func(each protocol.Provider) bool { return each == protocol.Command })
+		// Such a provider is no use until the user names a program.
+		usable := slices.DeleteFunc(slices.Clone(available), protocol.Provider.NeedsCommand)
 		if len(usable) == 0 {
 			return nil, ErrNoProvider
 		}

@@ -26,7 +26,7 @@ var (
 )
 
 func providers() []string {
-	return []string{string(protocol.Claude), string(protocol.Codex), string(protocol.Command)}
+	return []string{string(protocol.Claude), string(protocol.Codex), string(protocol.Gemini), string(protocol.Opencode), string(protocol.ACP), string(protocol.Command)}
 }
 
 func participantKeys() []string {
@@ -92,8 +92,8 @@ func readSettings(file, settings string, into *protocol.Participant) []error {
 	case len(problems) > 0:
 	case into.Provider == "":
 		problems = append(problems, problemf(file, 1, `there is no provider; add a line such as "provider: claude" (%s)`, oneOf(providers())))
-	case into.Provider == protocol.Command && len(into.Command) == 0:
-		problems = append(problems, problemf(file, 1, `the provider "command" needs a program; add a line such as "command: [./agent]"`))
+	case into.Provider.NeedsCommand() && len(into.Command) == 0:
+		problems = append(problems, problemf(file, 1, `the provider %q needs a program; add a line such as "command: [./agent]"`, into.Provider))
 	}
 	return problems
 }

@@ -66,8 +66,8 @@ func UnseenCost(team protocol.Team) string {
 	var unseen []string
 	for _, p := range team.Participants {
 		switch p.Provider {
-		case protocol.Claude:
-		case protocol.Codex, protocol.Command:
+		case protocol.Claude, protocol.Opencode:
+		case protocol.Codex, protocol.Gemini, protocol.Command:
 			unseen = append(unseen, fmt.Sprintf("%s (%s reports no cost)", p.Name, p.Provider))
 		default:
 			unseen = append(unseen, p.Name+" (unless its agent reports cost)")

@@ -39,8 +39,8 @@ func FuzzAnyEventsGetAnswersThatCanBeSent(f *testing.F) {
 func FuzzAWriteAfterAnyCommandIsNotReadOnly(f *testing.F) {
 	f.Add("git log -1 | sed -n 1p && cat <<E\n$(ls)\nE")
 	f.Fuzz(func(t *testing.T, line string) {
-		onlyReads(line) // any line gets an answer
-		if onlyReads("touch a\n" + line) {
+		agent.OnlyReads(line) // any line gets an answer
+		if agent.OnlyReads("touch a\n" + line) {
 			t.Error("a write passed for a read")
 		}
 	})

@@ -78,11 +78,11 @@ func (p policy) beforeUse(call toolCall) decision {
 
 // shell is the one place that decides whether a command line runs.
 func (p policy) shell(request agent.Request) decision {
-	isCheck := func(check string) bool { return runsCheck(request.Command, check) }
+	isCheck := func(check string) bool { return agent.RunsCheck(request.Command, check) }
 	switch {
 	case p.turn.Writes, slices.ContainsFunc(p.turn.Checks, isCheck):
 		return p.ask(request, allowed)
-	case onlyReads(request.Command):
+	case agent.OnlyReads(request.Command):
 		return p.ask(request, undecided) // Claude Code must agree, and keeps it to the folders that may be read.
 	}
 	advice := "You do not write, so the shell runs only plain commands that read, such as git diff, git log, grep and cat, " +

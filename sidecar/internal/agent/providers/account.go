@@ -87,9 +87,9 @@ func profileVariable(provider protocol.Provider) string {
 		return "CLAUDE_CONFIG_DIR"
 	case protocol.Codex:
 		return "CODEX_HOME"
-	case "gemini":
+	case protocol.Gemini:
 		return "GEMINI_CLI_HOME"
-	case "opencode":
+	case protocol.Opencode:
 		return "XDG_DATA_HOME"
 	}
 	return protocol.EnvAccountDir

@@ -5,6 +5,7 @@ package providers
 import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/agent/acp"
 	"autodev/sidecar/internal/agent/claude"
 	"autodev/sidecar/internal/agent/codex"
 	"autodev/sidecar/internal/agent/command"
@@ -17,6 +18,12 @@ func For(name protocol.Provider) agent.Provider {
 		return claude.Provider{}
 	case protocol.Codex:
 		return codex.Provider{}
+	case protocol.Gemini:
+		return acp.Gemini()
+	case protocol.Opencode:
+		return acp.Opencode()
+	case protocol.ACP:
+		return acp.Generic()
 	default:
 		return command.Provider{}
 	}

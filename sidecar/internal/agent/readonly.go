@@ -1,4 +1,4 @@
-package claude
+package agent
 
 import (
 	"regexp"
@@ -20,9 +20,9 @@ var (
 	sedPrints   = regexp.MustCompile(`^\d+(,(\d+|\$))?p$`)
 )
 
-// onlyReads reports whether a command line is plainly made of commands that read.
-// Claude Code has a test of its own, but the user's allow rules switch that off.
-func onlyReads(line string) bool {
+// OnlyReads reports whether a command line is plainly made of commands that read.
+// Agents have tests of their own, but the user's allow rules switch those off.
+func OnlyReads(line string) bool {
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
 		return false
@@ -106,10 +106,10 @@ func gitReads(args []string) bool {
 	return false
 }
 
-// runsCheck reports whether a line is the check, at most with its output piped into commands that read.
-func runsCheck(line, check string) bool {
+// RunsCheck reports whether a line is the check, at most with its output piped into commands that read.
+func RunsCheck(line, check string) bool {
 	rest, starts := strings.CutPrefix(strings.TrimSpace(line), strings.TrimSpace(check))
 	filters := strings.TrimPrefix(strings.TrimPrefix(rest, " 2>&1"), " ")
 	// After a check that ends in a comment, a second line would be read differently.
-	return starts && (filters == "" || filters[0] == '|' && !strings.Contains(filters, "\n") && onlyReads("true "+filters))
+	return starts && (filters == "" || filters[0] == '|' && !strings.Contains(filters, "\n") && OnlyReads("true "+filters))
 }

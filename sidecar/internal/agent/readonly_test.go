@@ -1,4 +1,4 @@
-package claude
+package agent
 
 import "testing"
 
@@ -19,8 +19,8 @@ func TestOnlyPlainReadingCountsAsReading(t *testing.T) {
 		},
 	} {
 		for _, line := range lines {
-			if onlyReads(line) != want {
-				t.Errorf("onlyReads(%q) is not %v", line, want)
+			if OnlyReads(line) != want {
+				t.Errorf("OnlyReads(%q) is not %v", line, want)
 			}
 		}
 	}
@@ -31,7 +31,7 @@ func TestACheckMayBePipedOnlyIntoCommandsThatRead(t *testing.T) {
 		"": true, " 2>&1": true, " 2>&1 | tail -20": true, "|grep -v ok | head": true,
 		" -u": false, "s": false, " > log": false, " | tee log": false, " | tail; rm a.txt": false, " || rm a.txt": false, " 2>&1x": false,
 	} {
-		if runsCheck("npm test"+rest, "npm test") != want {
+		if RunsCheck("npm test"+rest, "npm test") != want {
 			t.Errorf("npm test%s: want %v", rest, want)
 		}
 	}

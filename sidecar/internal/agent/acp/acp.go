@@ -1,0 +1,121 @@
+// Package acp takes turns with any agent that speaks the Agent Client Protocol,
+// and holds the settings that fit it to Gemini CLI and opencode. It passes no
+// bypass flag and leaves the user's configuration alone.
+package acp
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+)
+
+// Provider drives one kind of ACP agent. Its fields are where kinds differ.
+type Provider struct {
+	// name is for people, and program is looked for on PATH.
+	name, program string
+	// The commands that mend a missing program and a missing login.
+	installCommand, loginCommand string
+	// serveArgs make the program speak ACP.
+	serveArgs []string
+	// configure returns what makes the program ask before it acts. It may write to scratch.
+	configure func(turn agent.Turn, scratch string) (setup, error)
+	// interpret fills in what the program says about a call in a way of its own.
+	interpret func(*call)
+	// tally, if set, asks the program what a session has spent, where ACP does not say.
+	tally func(ctx context.Context, turn agent.Turn, session string) (tally, error)
+	// saveTime lets it store its post's result, of which it gives no sign.
+	saveTime time.Duration
+	// needsNoLogin spares Probe the seconds that it takes to open a session.
+	needsNoLogin func(env []string) bool
+
+	// modelByFlag: configure has chosen the model.
+	modelByFlag bool
+	// forgetsWhenCancelled: session/cancel erases the turn from the session.
+	forgetsWhenCancelled bool
+	// asksEarly: a request may overtake the update that has the call's folder and its place in the batch.
+	asksEarly bool
+	// stopsAtRefusal: one refusal ends the prompt, and drops the calls beside it.
+	stopsAtRefusal bool
+	// countsEachRequest: a usage update follows every request, with that request's tokens.
+	countsEachRequest bool
+}
+
+var _ agent.Provider = Provider{}
+
+// setup is added to a program's arguments and environment.
+type setup struct{ args, env []string }
+
+// Generic drives whatever agent a participant's command starts.
+func Generic() Provider {
+	return Provider{
+		name:         "the ACP agent",
+		saveTime:     500 * time.Millisecond,
+		configure:    func(agent.Turn, string) (setup, error) { return setup{}, nil },
+		interpret:    func(*call) {},
+		needsNoLogin: func([]string) bool { return false },
+	}
+}
+
+// Run takes one turn.
+func (p Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) {
+	last := p.launch(ctx, turn)
+	if resumed := turn.Session; resumed.ID != "" && last.stillborn() && ctx.Err() == nil {
+		turn.Emit(protocol.Event{Type: protocol.EventNote, Text: "Starting a fresh session, as the last could not be resumed: " + last.failure.Message})
+		turn.Session = agent.Session{}
+		if last = p.launch(ctx, turn); last.stillborn() {
+			last.result.Session = resumed // So the session was not at fault.
+		}
+	}
+	if ctx.Err() != nil {
+		return last.result, ctx.Err()
+	}
+	if last.failure == nil {
+		return last.result, nil
+	}
+	if last.failure.Kind == agent.ContextOverflow {
+		last.result.Session = agent.Session{}
+	}
+	return last.result, last.failure
+}
+
+// outcome is what one process left behind.
+type outcome struct {
+	result  agent.Result
+	failure *agent.Failure
+	// worked is whether the model said or did anything.
+	worked bool
+}
+
+// stillborn reports a failure before any work, of a kind that a bad session can cause.
+func (o outcome) stillborn() bool {
+	return !o.worked && o.failure != nil && slices.Contains([]agent.FailureKind{agent.Crashed, agent.ContextOverflow}, o.failure.Kind)
+}
+
+// command is the program with its arguments. No program means the one on PATH.
+func (p Provider) command(program []string, args ...string) []string {
+	if len(program) == 0 {
+		program = []string{p.program}
+	}
+	return slices.Concat(program, args)
+}
+
+// getenv reads a whole environment, in which the last value of a name wins.
+func getenv(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func homeIn(env []string) string {
+	if home := getenv(env, "HOME"); home != "" {
+		return home
+	}
+	return getenv(env, "USERPROFILE")
+}

@@ -1,0 +1,140 @@
+package acp
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+)
+
+const (
+	// maxPrompts bounds how often one turn is told of refusals and goes on.
+	maxPrompts = 50
+	// refusalsHeading opens the prompt that explains refusals, as ACP's own carry no reason.
+	refusalsHeading = "AutoDev, not the user, refused this. Your turn goes on."
+	// briefEnding allows for agents that run a batch of calls all at once, or go on after a refusal.
+	briefEnding = "Call post or verdict by itself, once your other calls have returned. " +
+		"If a call comes back as cancelled or rejected by the user, it was AutoDev that refused it: " +
+		"end your reply there, with no post, and you will be told why and what to do."
+)
+
+// conversation is one process's side of a turn.
+type conversation struct {
+	provider Provider
+	turn     agent.Turn
+	link     *link
+	resumed  bool
+	// breached is closed when breach is set.
+	breached chan struct{}
+
+	mu sync.Mutex
+	// changed is signalled by change.
+	changed   *sync.Cond
+	session   agent.Session
+	resumable bool
+	// live is false while the agent replays its history.
+	live, worked   bool
+	calls          []*call
+	speech         speech
+	meter          meter
+	contextSize    int64
+	contextPercent float64
+	// refusals have yet to be explained to the model.
+	refusals []string
+	// breach is a command that ran without leave.
+	breach *agent.Failure
+}
+
+func newConversation(provider Provider, turn agent.Turn) *conversation {
+	c := &conversation{provider: provider, turn: turn, session: turn.Session, resumable: true, breached: make(chan struct{})}
+	c.changed, c.speech.emit, c.meter.before = sync.NewCond(&c.mu), turn.Emit, turn.Session.Spent
+	return c
+}
+
+// change runs edit under the lock, and wakes whoever awaits.
+func (c *conversation) change(edit func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	edit()
+	c.changed.Broadcast()
+}
+
+// await returns once ready, which runs under the lock, is true, or ctx has ended.
+func (c *conversation) await(ctx context.Context, ready func() bool) {
+	defer context.AfterFunc(ctx, func() { c.change(func() {}) })()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for !ready() && ctx.Err() == nil {
+		c.changed.Wait()
+	}
+}
+
+func (c *conversation) sessionID() (id sdk.SessionId) {
+	c.change(func() { id = sdk.SessionId(c.session.ID) })
+	return id
+}
+
+func (c *conversation) warn(text string) {
+	c.turn.Emit(protocol.Event{Type: protocol.EventWarning, Text: text})
+}
+
+// hold opens the session and prompts until the agent has nothing more to do.
+func (c *conversation) hold(ctx context.Context) error {
+	if err := c.open(ctx); err != nil {
+		return err
+	}
+	// ACP has no system prompt that every agent takes, so the brief opens the session.
+	prompt := []string{c.turn.Brief + "\n\n" + briefEnding, c.turn.Prompt}
+	if c.resumed {
+		prompt = prompt[1:]
+	}
+	c.change(func() { c.live = true })
+	for range maxPrompts {
+		if err := c.prompt(ctx, strings.Join(prompt, "\n\n")); err != nil {
+			return err
+		}
+		c.change(func() { prompt, c.refusals = append([]string{refusalsHeading}, c.refusals...), nil })
+		if len(prompt) == 1 || c.turn.HasPosted() {
+			break
+		}
+	}
+	return nil
+}
+
+func (c *conversation) prompt(ctx context.Context, text string) error {
+	response, err := sdk.SendRequest[sdk.PromptResponse](c.link.Connection, ctx, sdk.AgentMethodSessionPrompt,
+		sdk.PromptRequest{SessionId: c.sessionID(), Prompt: []sdk.ContentBlock{sdk.TextBlock(text)}})
+	if err != nil {
+		return err
+	}
+	c.change(func() { c.meter.settle(response.Usage) })
+	switch response.StopReason {
+	case sdk.StopReasonMaxTokens:
+		return &agent.Failure{Kind: agent.ContextOverflow, Message: "the model's context is full"}
+	case sdk.StopReasonRefusal, sdk.StopReasonMaxTurnRequests:
+		c.warn("The agent stopped early: " + string(response.StopReason))
+	}
+	return nil
+}
+
+// conclude is called once the agent is gone.
+func (c *conversation) conclude(failure *agent.Failure) outcome {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.speech.flush()
+	last := outcome{result: agent.Result{Usage: c.meter.turn(), ContextPercent: c.contextPercent}, failure: failure, worked: c.worked}
+	if c.resumable {
+		last.result.Session = agent.Session{ID: c.session.ID, Spent: c.meter.session()}
+	}
+	if c.turn.HasPosted() {
+		last.failure = nil // It was ended on purpose.
+	}
+	if c.breach != nil {
+		last.failure = c.breach
+	}
+	return last
+}

@@ -1,0 +1,77 @@
+package acp
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os/exec"
+	"regexp"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"autodev/sidecar/internal/agent"
+)
+
+const authRequiredCode = -32000
+
+// ACP has a code for none of these, so they go by the agent's own error message.
+var (
+	overflowWords = regexp.MustCompile(`(?i)ContextOverflow|prompt is too long|context.(length|window)|exceeds the maximum number of tokens`)
+	loginWords    = regexp.MustCompile(`(?i)api.key|unauthori[sz]ed|unauthenticated|authentication|credit balance|payment required|insufficient (balance|credits|funds)`)
+	limitWords    = regexp.MustCompile(`(?i)(rate|usage).limit|quota|too many requests|resource.exhausted`)
+	outageWords   = regexp.MustCompile(`(?i)overloaded|unavailable|internal server error|bad gateway|timed? ?out|fetch failed|(cannot|unable to) connect|ECONN|ENOTFOUND`)
+)
+
+func (p Provider) startFailure(program []string, err error) *agent.Failure {
+	if !errors.Is(err, exec.ErrNotFound) && !errors.Is(err, fs.ErrNotExist) {
+		return p.crash(err)
+	}
+	if len(program) > 0 {
+		return &agent.Failure{Kind: agent.NotInstalled, Message: fmt.Sprintf("the participant's command was not found: %v", err)}
+	}
+	return &agent.Failure{Kind: agent.NotInstalled, Message: fmt.Sprintf("%s is not installed: there is no %s on PATH", p.name, p.program), Fix: p.installCommand}
+}
+
+func (p Provider) crash(err error) *agent.Failure {
+	return &agent.Failure{Kind: agent.Crashed, Message: fmt.Sprintf("%s failed: %v", p.name, err)}
+}
+
+// failureOf explains an error from a request to the agent.
+func (p Provider) failureOf(err error, l *link) *agent.Failure {
+	if failure, ok := errors.AsType[*agent.Failure](err); ok || err == nil {
+		return failure
+	}
+	refusal, ok := errors.AsType[*sdk.RequestError](err)
+	if !ok {
+		return p.crash(err)
+	}
+	if detail := string(refusal.Data); strings.Contains(detail, "peer disconnected") || strings.Contains(detail, `"error":"write `) {
+		l.child.End() // The SDK's own errors for an agent that has gone.
+		return p.crash(fmt.Errorf("it stopped early, with exit code %d. %s", l.child.ExitCode(), l.child.StderrTail()))
+	}
+	words := strings.TrimSpace(fmt.Sprintf("%.1000s %.500s", refusal.Message, refusal.Data))
+	failure := p.crash(errors.New(strings.Replace(err.Error(), refusal.Error(), words, 1)))
+	if failure.Kind = classify(refusal.Code, words); failure.Kind == agent.LoginNeeded {
+		failure.Fix = p.loginCommand
+	}
+	return failure
+}
+
+// classify takes an HTTP status for a code too, as Gemini CLI passes the model's on.
+func classify(code int, words string) agent.FailureKind {
+	switch {
+	case code == authRequiredCode, code == http.StatusUnauthorized, code == http.StatusPaymentRequired:
+		return agent.LoginNeeded
+	case overflowWords.MatchString(words):
+		return agent.ContextOverflow
+	case code == http.StatusTooManyRequests, limitWords.MatchString(words):
+		return agent.UsageLimit
+	case code == http.StatusForbidden, loginWords.MatchString(words):
+		return agent.LoginNeeded
+	case code >= http.StatusInternalServerError, outageWords.MatchString(words):
+		return agent.Outage
+	}
+	return agent.Crashed
+}

@@ -1,0 +1,134 @@
+package acp
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+	"github.com/pelletier/go-toml/v2"
+
+	"autodev/sidecar/internal/agent"
+)
+
+//go:embed gemini_policy.toml
+var geminiPolicy string
+
+const geminiReadOnlyPolicy = `
+[[rule]]
+toolName = ["write_file", "replace"]
+decision = "deny"
+priority = 999
+`
+
+var (
+	geminiShellDir = regexp.MustCompile(`(?s)^\[in (.*?)\](?: \(| \[background\]$|$)`)
+	geminiMCPTitle = regexp.MustCompile(`^\S+ \(.+ MCP Server\)$`)
+)
+
+// Gemini drives Gemini CLI.
+func Gemini() Provider {
+	return Provider{
+		name: "Gemini CLI", program: "gemini", serveArgs: []string{"--acp"},
+		installCommand: "npm install -g @google/gemini-cli", loginCommand: "gemini",
+		configure: configureGemini, interpret: interpretGemini, saveTime: 500 * time.Millisecond,
+		needsNoLogin: func(env []string) bool { return getenv(env, "GEMINI_API_KEY") != "" },
+		modelByFlag:  true, forgetsWhenCancelled: true, countsEachRequest: true,
+	}
+}
+
+// configureGemini gives the policies an administrator's rank, so that no allow
+// rule of the user's or the repository's lets a command by.
+func configureGemini(turn agent.Turn, scratch string) (setup, error) {
+	policy := geminiPolicy
+	if !turn.Writes {
+		policy += geminiReadOnlyPolicy
+	}
+	err := errors.Join(
+		os.WriteFile(filepath.Join(scratch, "autodev.toml"), []byte(policy), 0o600),
+		copyGeminiRules(filepath.Join(cmp.Or(getenv(turn.Env, "GEMINI_CLI_HOME"), homeIn(turn.Env)), ".gemini", "policies"), scratch),
+	)
+	extra := setup{
+		args: []string{"--approval-mode=default", "--admin-policy=" + scratch},
+		// In a folder that it does not trust, it leaves out AutoDev's tools in silence.
+		env: []string{"GEMINI_CLI_TRUST_WORKSPACE=true"},
+	}
+	for _, dir := range turn.ReadDirs {
+		// It opens no session if one is missing, and reads a comma as the end of a path.
+		if _, err := os.Stat(dir); err == nil && !strings.Contains(dir, ",") {
+			extra.args = append(extra.args, "--include-directories="+dir)
+		}
+	}
+	if turn.Model != "" {
+		extra.args = append(extra.args, "--model="+turn.Model)
+	}
+	return extra, err
+}
+
+// copyGeminiRules raises the user's rules to the same rank, so that what they deny stays denied.
+func copyGeminiRules(from, to string) error {
+	entries, err := os.ReadDir(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), ".toml") {
+			continue
+		}
+		path := filepath.Join(from, entry.Name())
+		rules, err := askingGeminiRules(path)
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		if err := os.WriteFile(filepath.Join(to, "user-"+entry.Name()), rules, 0o600); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// askingGeminiRules returns a file's rules in their order, changed to ask where they allowed.
+func askingGeminiRules(path string) ([]byte, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var file struct {
+		Rule []map[string]any `toml:"rule"`
+	}
+	if err := toml.Unmarshal(bytes.TrimPrefix(text, byteOrderMark), &file); err != nil {
+		return nil, err
+	}
+	for _, rule := range file.Rule {
+		priority, _ := rule["priority"].(int64)
+		rule["priority"] = min(priority+1, 998)
+		if rule["decision"] == "deny" || rule["mcpName"] != nil {
+			continue
+		}
+		rule["decision"] = "ask_user"
+		if rule["argsPattern"] == nil && rule["commandPrefix"] == nil && rule["commandRegex"] == nil {
+			rule["argsPattern"] = "."
+		}
+	}
+	return toml.Marshal(file)
+}
+
+// interpretGemini reads a command from its title, which is the whole line, and its folder from its note.
+func interpretGemini(c *call) {
+	c.usersTool = c.kind == sdk.ToolKindOther && geminiMCPTitle.MatchString(c.title)
+	if c.kind != sdk.ToolKindExecute {
+		return
+	}
+	c.command = c.title
+	if match := geminiShellDir.FindStringSubmatch(c.note); match != nil {
+		c.dir = match[1]
+	}
+}

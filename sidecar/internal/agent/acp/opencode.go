@@ -1,0 +1,156 @@
+package acp
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+	"github.com/tailscale/hujson"
+
+	"autodev/sidecar/internal/agent"
+)
+
+const (
+	opencodeInlineConfig = "OPENCODE_CONFIG_CONTENT"
+	// opencodeAgent is defined for the turn, because an agent's rules come after all others, and the last match wins.
+	opencodeAgent = "autodev"
+)
+
+var byteOrderMark = []byte("\uFEFF")
+
+// Opencode drives opencode.
+func Opencode() Provider {
+	return Provider{
+		name: "opencode", program: "opencode", serveArgs: []string{"acp"},
+		installCommand: "npm install -g opencode-ai", loginCommand: "opencode auth login",
+		configure: configureOpencode,
+		// It asks about a command's folders outside the checkout, and then about the command.
+		interpret: func(c *call) { c.preamble = c.command != "" && c.kind == sdk.ToolKindOther },
+		// Some of its models need none, and it names a missing one only when prompted.
+		needsNoLogin: func([]string) bool { return true },
+		// It counts a request only after a snapshot of the checkout.
+		tally: tallyOpencode, saveTime: 2 * time.Second,
+		asksEarly: true, stopsAtRefusal: true,
+	}
+}
+
+func configureOpencode(turn agent.Turn, _ string) (setup, error) {
+	configs, err := opencodeConfigs(turn)
+	if err != nil {
+		return setup{}, err
+	}
+	readable := map[string]string{}
+	for _, dir := range turn.ReadDirs {
+		readable[filepath.Join(dir, "*")] = "allow"
+	}
+	permission := map[string]any{
+		"bash": askingRules(configs, "bash"), "edit": askingRules(configs, "edit"),
+		"external_directory":        readable,
+		agent.ToolServerName + "_*": "allow",
+		// A subagent's requests do not come over ACP, and nobody is at the terminal.
+		"task": "deny", "question": "deny",
+	}
+	if !turn.Writes {
+		permission["edit"] = "deny"
+	}
+	inline := configs[len(configs)-1]
+	err = errors.Join(
+		put(&inline, "/default_agent", opencodeAgent),
+		put(&inline, "/agent/"+opencodeAgent, map[string]any{"mode": "primary", "permission": permission}),
+		// A refusal must end the prompt, so that the next can give its reason.
+		put(&inline, "/experimental/continue_loop_on_deny", false),
+	)
+	inline.Minimize()
+	return setup{env: []string{opencodeInlineConfig + "=" + inline.String()}}, err
+}
+
+// put sets a value in a config, and keeps the order of the rest, which matters to opencode.
+func put(config *hujson.Value, pointer string, value any) error {
+	type operation struct {
+		Op    string `json:"op"`
+		Path  string `json:"path"`
+		Value any    `json:"value"`
+	}
+	var patch []operation
+	if parent := pointer[:strings.LastIndexByte(pointer, '/')]; config.Find(parent) == nil {
+		patch = append(patch, operation{"add", parent, struct{}{}})
+	}
+	text, err := json.Marshal(append(patch, operation{"add", pointer, value}))
+	if err != nil {
+		return err
+	}
+	return config.Patch(text)
+}
+
+// opencodeConfigs reads the user's configs in opencode's order. The inline one is always there, and last.
+func opencodeConfigs(turn agent.Turn) ([]hujson.Value, error) {
+	global := filepath.Join(cmp.Or(getenv(turn.Env, "XDG_CONFIG_HOME"), filepath.Join(homeIn(turn.Env), ".config")), "opencode")
+	in := func(dir string) []string {
+		return []string{filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc")}
+	}
+	var configs []hujson.Value
+	for _, path := range slices.Concat(in(global), []string{getenv(turn.Env, "OPENCODE_CONFIG")}, in(turn.Dir), in(filepath.Join(turn.Dir, ".opencode"))) {
+		text, err := os.ReadFile(path)
+		if text = bytes.TrimSpace(bytes.TrimPrefix(text, byteOrderMark)); errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
+			continue
+		}
+		config, parseErr := hujson.Parse(append(text, '\n'))
+		if err = cmp.Or(err, parseErr); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		configs = append(configs, config)
+	}
+	inline, err := hujson.Parse([]byte(cmp.Or(getenv(turn.Env, opencodeInlineConfig), "{}")))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", opencodeInlineConfig, err)
+	}
+	return append(configs, inline), nil
+}
+
+// askingRules repeats the user's rules for a tool in their order, changed to ask where they allowed.
+func askingRules(configs []hujson.Value, tool string) json.RawMessage {
+	var rules hujson.Object
+	add := func(pattern string, action hujson.ValueTrimmed) {
+		if literal, ok := action.(hujson.Literal); !ok || literal.String() != "deny" {
+			action = hujson.String("ask")
+		}
+		rules.Members = slices.DeleteFunc(rules.Members, func(rule hujson.ObjectMember) bool { return nameOf(rule) == pattern })
+		rules.Members = append(rules.Members, hujson.ObjectMember{Name: hujson.Value{Value: hujson.String(pattern)}, Value: hujson.Value{Value: action}})
+	}
+	add("*", nil)
+	for _, config := range configs {
+		for _, permission := range membersOf(config.Find("/permission")) {
+			if name := nameOf(permission); name == tool || name == "*" {
+				for _, rule := range membersOf(&permission.Value) {
+					add(nameOf(rule), rule.Value.Value)
+				}
+			}
+		}
+	}
+	return hujson.Value{Value: &rules}.Pack()
+}
+
+// membersOf reads a bare action, such as "deny", as one for "*".
+func membersOf(value *hujson.Value) []hujson.ObjectMember {
+	if value == nil {
+		return nil
+	}
+	if object, ok := value.Value.(*hujson.Object); ok {
+		return object.Members
+	}
+	return []hujson.ObjectMember{{Name: hujson.Value{Value: hujson.String("*")}, Value: *value}}
+}
+
+func nameOf(member hujson.ObjectMember) string {
+	name, _ := member.Name.Value.(hujson.Literal)
+	return name.String()
+}

@@ -1,0 +1,99 @@
+package acp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/proc"
+)
+
+const (
+	probeTimeout  = time.Minute
+	maxQueryBytes = 1 << 20
+)
+
+var versionPattern = regexp.MustCompile(`\d+\.\d+\.\d+\S*`)
+
+// Probe opens a session and sends no prompt: ACP has no other way to ask about a login.
+func (p Provider) Probe(ctx context.Context, program, env []string) agent.Health {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	var health agent.Health
+	var err error
+	if health.Path, err = proc.LookPath(p.command(program)[0], "", env); err != nil {
+		health.Failure = p.startFailure(program, err)
+		return health
+	}
+	if p.needsNoLogin(env) {
+		health.Version, health.Failure = p.version(ctx, program, env)
+	} else {
+		health.Version, health.Failure = p.greet(ctx, p.command(program, p.serveArgs...), env)
+	}
+	if ctx.Err() != nil {
+		health.Failure = p.crash(errors.New("it did not answer in time"))
+	}
+	health.LoggedIn = health.Failure == nil
+	return health
+}
+
+func (p Provider) version(ctx context.Context, program, env []string) (string, *agent.Failure) {
+	out, err := query(ctx, p.command(program, "--version"), "", env)
+	if version := versionPattern.Find(out); err == nil && version != nil {
+		return string(version), nil
+	}
+	failure := p.crash(errors.Join(fmt.Errorf("it gave %.200q for its version", out), err))
+	failure.Fix = p.installCommand
+	return "", failure
+}
+
+// query runs a program to its end, and returns its output.
+func query(ctx context.Context, argv []string, dir string, env []string) ([]byte, error) {
+	child, err := proc.Start(proc.Spec{Argv: argv, Dir: dir, Env: env})
+	if err != nil {
+		return nil, err
+	}
+	defer child.Close()
+	defer context.AfterFunc(ctx, child.End)()
+	_ = child.Stdin.Close()
+	out, err := io.ReadAll(io.LimitReader(child.Stdout, maxQueryBytes))
+	if code := child.ExitCode(); code != 0 {
+		return out, fmt.Errorf("exit code %d. %s", code, child.StderrTail())
+	}
+	return out, err
+}
+
+// greet opens its session in the home folder, where no repository's settings apply.
+func (p Provider) greet(ctx context.Context, argv, env []string) (version string, failure *agent.Failure) {
+	child, err := proc.Start(proc.Spec{Argv: argv, Env: env})
+	if err != nil {
+		return "", p.crash(err)
+	}
+	l := connect(child, deaf{})
+	defer l.close()
+	defer context.AfterFunc(ctx, child.End)()
+	hello, err := l.initialize(ctx)
+	if err == nil {
+		_, err = l.newSession(ctx, homeIn(env), []sdk.McpServer{})
+	}
+	if hello.AgentInfo != nil {
+		version = hello.AgentInfo.Version
+	}
+	return version, p.failureOf(err, l)
+}
+
+// deaf is the listener of a session that is never prompted.
+type deaf struct{}
+
+func (deaf) update(sdk.SessionUpdate) {}
+func (deaf) warn(string)              {}
+
+func (deaf) permit(context.Context, sdk.RequestPermissionRequest) sdk.RequestPermissionOutcome {
+	return sdk.NewRequestPermissionOutcomeCancelled()
+}

@@ -1,0 +1,85 @@
+package acp
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/proc"
+)
+
+// launch runs the agent once, and returns when it is gone.
+func (p Provider) launch(ctx context.Context, turn agent.Turn) outcome {
+	failed := func(failure *agent.Failure) outcome {
+		return outcome{result: agent.Result{Session: turn.Session}, failure: failure}
+	}
+	if ctx.Err() != nil {
+		return failed(nil)
+	}
+	scratch, err := os.MkdirTemp("", "autodev-acp-")
+	if err != nil {
+		return failed(p.crash(err))
+	}
+	defer os.RemoveAll(scratch)
+	extra, err := p.configure(turn, scratch)
+	if err != nil {
+		return failed(p.crash(fmt.Errorf("its settings: %w", err)))
+	}
+	child, err := proc.Start(proc.Spec{
+		Argv: p.command(turn.Program, slices.Concat(p.serveArgs, extra.args)...),
+		Dir:  turn.Dir, Env: slices.Concat(turn.Env, extra.env),
+	})
+	if err != nil {
+		return failed(p.startFailure(turn.Program, err))
+	}
+	turn.Started(child.Process)
+
+	talk := newConversation(p, turn)
+	talk.link = connect(child, talk)
+	// Requests end with the process, so they need no deadline of their own.
+	finished := make(chan struct{})
+	var failure *agent.Failure
+	go func() {
+		defer close(finished)
+		failure = p.failureOf(talk.hold(context.WithoutCancel(ctx)), talk.link)
+	}()
+	select {
+	case <-finished:
+	case <-ctx.Done():
+	case <-talk.breached:
+	case <-turn.Posted:
+		talk.windDown(ctx, finished)
+	}
+	talk.link.close()
+	<-finished
+	talk.count(ctx)
+	return talk.conclude(failure)
+}
+
+// windDown gives an agent that has posted the time to keep its session, and to say what it spent.
+func (c *conversation) windDown(ctx context.Context, finished <-chan struct{}) {
+	ctx, cancel := context.WithTimeout(ctx, agent.Grace)
+	defer cancel()
+	go func() {
+		defer cancel()
+		select {
+		case <-finished:
+		case <-c.breached:
+		case <-ctx.Done():
+		}
+	}()
+	c.await(ctx, func() bool { return !c.postingBefore(len(c.calls)) })
+	saving, stop := context.WithTimeout(ctx, c.provider.saveTime)
+	defer stop()
+	<-saving.Done()
+	if c.provider.forgetsWhenCancelled || ctx.Err() != nil {
+		return
+	}
+	// The write would block on an agent that has stopped reading.
+	go c.link.SendNotification(ctx, sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: c.sessionID()}) //nolint:errcheck // It is ended anyway.
+	<-ctx.Done()
+}
