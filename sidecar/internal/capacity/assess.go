@@ -24,7 +24,7 @@ func assess(account protocol.Account, r record, policy Policy, l limits, now tim
 		c.Cap = &percent
 	}
 	applying := slices.DeleteFunc(slices.Clone(c.Windows), func(w protocol.Window) bool {
-		return policy.Model != "" && !strings.Contains(strings.ToLower(policy.Model), w.Model)
+		return !strings.Contains(strings.ToLower(policy.Model), w.Model)
 	})
 	if len(applying) > 0 {
 		tightest := slices.MaxFunc(applying, byTightness)
@@ -95,6 +95,10 @@ func (l limits) level(headroom float64) protocol.Level {
 // left is rounded, so that a use of 0.9 leaves 10% and not a hair more.
 func left(w protocol.Window) float64 {
 	return math.Round(min(max(100-w.UsedPercent, 0), 100)*100) / 100
+}
+
+func anyFull(windows []protocol.Window) bool {
+	return slices.ContainsFunc(windows, func(w protocol.Window) bool { return left(w) == 0 })
 }
 
 func byTightness(a, b protocol.Window) int {

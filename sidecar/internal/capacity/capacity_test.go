@@ -44,6 +44,7 @@ func TestTheLevelIsThatOfTheTightestWindowThatApplies(t *testing.T) {
 		"own threshold":    {used: use{"5h": 60}, env: "AGENTKIT_CAPACITY_LOW=40", line: "low 40%"},
 		"another model":    {used: use{"5h": 10, "seven_day_opus": 99}, policy: Policy{Model: "sonnet"}, line: "ok 90%"},
 		"this model":       {used: use{"5h": 10, "7d-opus": 80}, policy: Policy{Model: "claude-Opus-5"}, line: "low 20%"},
+		"no model named":   {used: use{"5h": 10, "7d-opus": 100}, line: "ok 90%"},
 		"none applies":     {used: use{"7d-opus": 0}, policy: Policy{Model: "sonnet"}, line: "unknown"},
 		"in the reserve":   {used: use{"7d": 70}, policy: Policy{ReserveWeeklyPercent: 30}, line: "critical 30%", bar: protocol.BarReserve},
 		"not weekly":       {used: use{"5h": 70}, policy: Policy{ReserveWeeklyPercent: 30}, line: "ok 30%"},
@@ -122,6 +123,22 @@ func TestASourceIsAskedOnceIn300SecondsAndLessWhileItFails(t *testing.T) {
 			t.Errorf("asked at the minutes %v, want %v", asked, want)
 		}
 	})
+}
+
+func TestARefusalLiftsEarlyOnlyIfTheWindowBehindItEmpties(t *testing.T) {
+	for usedWhenRefused, want := range map[float64]protocol.Bar{100: "", 36: protocol.BarRefused} {
+		synctest.Test(t, func(t *testing.T) {
+			machine := Machine{Home: t.TempDir(), Read: func(context.Context, protocol.Account) (protocol.Reading, error) {
+				return using(use{"5h": 20}), nil
+			}}
+			must(t, machine.Record(work1(), using(use{"5h": usedWhenRefused})))
+			must(t, machine.Refused(work1(), time.Now().Add(time.Hour)))
+			time.Sleep(cacheFor)
+			if got := machine.Check(t.Context(), work1(), Policy{}); got.Bar != want {
+				t.Errorf("refused at %v%%, got %+v", usedWhenRefused, got)
+			}
+		})
+	}
 }
 
 func TestAProbeThatSaysNothingUsableGivesNoReading(t *testing.T) {

@@ -68,6 +68,9 @@ func (m Machine) refresh(ctx context.Context, account protocol.Account) error {
 		}
 		r.Failures, r.Problem = 0, ""
 		if len(reading.Windows) > 0 {
+			if anyFull(r.windowsAt(time.Now())) && !anyFull(reading.Windows) {
+				r.RefusedUntil = protocol.Time{} // The limit has lifted early, as after an upgrade.
+			}
 			r.Reading, r.ReadAt = reading, r.AskedAt
 		}
 	})

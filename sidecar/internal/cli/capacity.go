@@ -14,7 +14,7 @@ import (
 	"autodev/sidecar/internal/control"
 )
 
-const modelFlagUsage = "count only the windows that limit the model `NAME`"
+const modelFlagUsage = "also count the windows that limit only the model `NAME`"
 
 func newCapacityCommand(a *app) *cobra.Command {
 	var model string

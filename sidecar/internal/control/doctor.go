@@ -124,7 +124,7 @@ func (r *Run) probe(ctx context.Context, programs []protocol.AgentHealth) []prot
 		program := &programs[i]
 		probing.Go(func() {
 			account, err := r.machine().Account(cmp.Or(program.Account, string(program.Provider)))
-			if err != nil {
+			if err != nil && program.Account != "" { // a default login can do without the settings
 				program.Problem = err.Error()
 				return
 			}

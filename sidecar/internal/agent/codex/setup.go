@@ -87,8 +87,8 @@ func (s *setup) checkLogin(ctx context.Context, server *server, env []string) er
 		RequiresOpenaiAuth bool
 	}
 	switch err := server.call(ctx, "account/read", object{}, &login); {
-	case err != nil && strings.Contains(err.Error(), routingDiscovery):
-		// So there is a ChatGPT login. Whether it or the network is at fault, the turn will tell.
+	case err != nil && strings.Contains(err.Error(), "account/read: workspace "):
+		// Only a ChatGPT login has a workspace to look up. Whether it or the network is at fault, the turn will tell.
 		s.subscribed, s.loginFix = true, "codex login"
 		return nil
 	case err != nil || !login.RequiresOpenaiAuth:

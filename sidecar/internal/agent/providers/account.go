@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -27,7 +28,15 @@ func Reader(team protocol.Team, env []string) capacity.Reader {
 		if !ok {
 			return protocol.Reading{}, nil
 		}
-		return gauge.ReadCapacity(ctx, Program(team, account), environment(account, env))
+		program := slices.Clone(Program(team, account))
+		// A reading is taken outside the project, where a relative path would lead nowhere.
+		if len(program) > 0 && filepath.Base(program[0]) != program[0] {
+			var err error
+			if program[0], err = filepath.Abs(program[0]); err != nil {
+				return protocol.Reading{}, err
+			}
+		}
+		return gauge.ReadCapacity(ctx, program, environment(account, env))
 	}
 }
 

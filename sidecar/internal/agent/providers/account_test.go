@@ -3,6 +3,7 @@ package providers_test
 import (
 	"errors"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -33,6 +34,7 @@ func newLogin(t *testing.T, provider protocol.Provider) *login {
 	if testing.Short() {
 		t.Skip("runs the real CLIs")
 	}
+	t.Parallel()
 	l := &login{t: t, box: sandbox.New(t), account: protocol.Account{Name: "work1", Provider: provider}}
 	l.model = mockmodel.Start(t, func(request mockmodel.Request) mockmodel.Reply { return l.script(request) })
 	if provider == protocol.Claude {
@@ -46,9 +48,9 @@ func newLogin(t *testing.T, provider protocol.Provider) *login {
 }
 
 func onBoth(t *testing.T, test func(*testing.T, *login)) {
+	t.Parallel()
 	for _, provider := range []protocol.Provider{protocol.Claude, protocol.Codex} {
 		t.Run(string(provider), func(t *testing.T) {
-			t.Parallel()
 			test(t, newLogin(t, provider))
 		})
 	}
@@ -185,6 +187,21 @@ func TestChecksCallNoModelAndShareOneReading(t *testing.T) {
 			t.Errorf("got %d model calls and %d readings", calls, l.model.Readings())
 		}
 	})
+}
+
+func TestAReadingFindsAProgramWithARelativePath(t *testing.T) {
+	env := sandbox.New(t).Env
+	t.Chdir(t.TempDir())
+	const scripted = `#!/bin/sh
+read -r _; echo '{"type":"control_response","response":{"response":{"rate_limits":{"five_hour":{"utilization":36}}}}}'`
+	if err := os.WriteFile("agent", []byte(scripted), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	team := protocol.Team{Participants: []protocol.Participant{{Provider: protocol.Claude, Command: []string{"./agent"}}}}
+	reading, err := providers.Reader(team, env)(t.Context(), protocol.Account{Name: "spare", Provider: protocol.Claude})
+	if err != nil || len(reading.Windows) != 1 {
+		t.Errorf("got %+v, %v", reading, err)
+	}
 }
 
 func TestASubscriptionWithNoNetworkIsAnOutage(t *testing.T) {
