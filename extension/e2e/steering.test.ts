@@ -69,6 +69,10 @@ test("one gate is approved in its card, and another denied with a reason", async
 test("a notice is answered under Needs you", async () => {
   builder.tool("tell_user", { text: "Please log in." });
   const notice = window.panel.getByRole("listitem", { name: /^Notice / });
+  await press(notice, "Hold");
+  await notice.getByText("held until you release them").waitFor();
+  await press(notice, "Release");
+  await notice.getByText("held until").waitFor({ state: "detached" });
   await notice.getByRole("textbox").fill("Logged in.");
   await press(notice, "Answer");
   await notice.waitFor({ state: "detached" });
@@ -178,4 +182,13 @@ test("a gate that is answered in a second window closes in the first", async () 
   builder.post("done", "All done.");
   project.auditor().verdict(true, "It is.");
   await window.statusBecomes("Completed");
+});
+
+test("the report opens as a Markdown preview, where an agent's markup is text", async () => {
+  await window.command("AutoDev: Show Report");
+  const report = window.page
+    .frameLocator('iframe.webview.ready[src*="markdown"]')
+    .frameLocator("#active-frame");
+  await report.getByRole("heading", { name: "What it cost" }).waitFor();
+  await report.getByText("Fixed `sum.txt:2`.").waitFor();
 });

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"autodev/sidecar/e2e/mockmodel"
 	"autodev/sidecar/internal/agent/agenttest"
 	"autodev/sidecar/internal/proc"
 )
@@ -33,6 +34,14 @@ case $TURN in
 esac
 `
 
+func serveCountingPage(t *testing.T) (url string) {
+	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "<html><title>count-</title><script>window.count = 0</script>")
+	}))
+	t.Cleanup(page.Close)
+	return page.URL
+}
+
 func browsingProject(t *testing.T) (p sumProject, work string) {
 	box, work := newBox(t), t.TempDir()
 	box.Setenv("WORK", work)
@@ -46,13 +55,9 @@ func browsingProject(t *testing.T) (p sumProject, work string) {
 }
 
 func TestOneBrowserLastsThroughTurnsAndAHoldAndClosesWithTheRun(t *testing.T) {
-	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, "<html><title>count-</title><script>window.count = 0</script>")
-	}))
-	defer page.Close()
 	p, work := browsingProject(t)
 	p.box.AddBrowser()
-	p.box.Setenv("PAGE", page.URL)
+	p.box.Setenv("PAGE", serveCountingPage(t))
 	wantSeen := func(parts ...string) {
 		t.Helper()
 		seen, _ := os.ReadFile(filepath.Join(work, "seen"))
@@ -90,6 +95,37 @@ func TestOneBrowserLastsThroughTurnsAndAHoldAndClosesWithTheRun(t *testing.T) {
 	}
 	if changed := p.sh("git status --porcelain -- . ':!.autodev'"); changed != "" {
 		t.Errorf("the browser changed the checkout:\n%s", changed)
+	}
+}
+
+func TestClaudeCodeAndCodexShareTheBrowser(t *testing.T) {
+	p, _ := browsingProject(t)
+	p.write(".autodev/participants/builder.md", "---\nprovider: claude\nbrowser: true\n---\nYou build.\n")
+	p.write(".autodev/participants/reviewer.md", "---\nprovider: codex\nbrowser: true\nwrites: false\n---\nYou review.\n")
+	count := mockmodel.Tool("browser_evaluate", map[string]any{"function": "() => document.title + ++window.count"})
+	steps := map[string][]mockmodel.Call{
+		"builder":  {mockmodel.Tool("browser_navigate", map[string]any{"url": serveCountingPage(t)}), count, post("handoff", "Look.", "reviewer")},
+		"reviewer": {count, post("say", "Is that right?", "user")},
+	}
+	model := mockmodel.Start(t, func(r mockmodel.Request) mockmodel.Reply {
+		if left := steps[speaker(r)][len(r.Results()):]; len(left) > 0 {
+			return mockmodel.Calling(left[0])
+		}
+		return mockmodel.Reply{Hang: true}
+	})
+	p.box.AddClaude(model.URL)
+	p.box.AddCodex(model.URL)
+	p.box.AddBrowser()
+
+	p.autodev(3, "run", "--yes", "Browse.")
+	var seen strings.Builder
+	for _, r := range model.Requests() {
+		if speaker(r) == "reviewer" {
+			fmt.Fprint(&seen, r.Results())
+		}
+	}
+	if !strings.Contains(seen.String(), "count-2") {
+		t.Errorf("the reviewer did not find the builder's page: %s", seen.String())
 	}
 }
 
