@@ -12,6 +12,8 @@ import (
 	"autodev/sidecar/internal/rules"
 )
 
+const deadlineLayout = "Mon 2 Jan at 15:04"
+
 // setDeadline carries out --until, and says how the time was read.
 func (a *app) setDeadline(ctx context.Context, run *control.Run) error {
 	at := a.until.at
@@ -21,7 +23,7 @@ func (a *app) setDeadline(ctx context.Context, run *control.Run) error {
 	if _, err := run.PauseAt(ctx, at); err != nil {
 		return err
 	}
-	a.say("The run pauses on %s, in %s.\n", at.Local().Format("Mon 2 Jan at 15:04"), render.Duration(time.Until(at).Round(time.Second)))
+	a.say("The run pauses on %s, in %s.\n", at.Local().Format(deadlineLayout), render.Duration(time.Until(at).Round(time.Second)))
 	return nil
 }
 

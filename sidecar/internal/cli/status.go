@@ -54,6 +54,9 @@ func (a *app) sayStatus(view protocol.RunView) {
 		row("Account", render.CapacityLine(*view.Capacity))
 	}
 	row("Spent", spent(view.Spend))
+	if time.Now().Before(view.Deadline.Time) && view.Status != protocol.Completed {
+		row("Pauses", view.Deadline.Local().Format(deadlineLayout))
+	}
 	for _, check := range view.Checks {
 		row("Check", checkOutcome(check))
 	}

@@ -211,11 +211,9 @@ func (c *conversation) turnCompleted(n notification) {
 }
 
 func (c *conversation) itemStarted(n notification) {
-	if _, isCall := n.Item.toolEvent(c.turn.Dir); isCall {
-		c.calls[n.Item.ID] = true
-	}
 	c.retryingSince = time.Time{}
 	if event, ok := n.Item.toolEvent(c.turn.Dir); ok {
+		c.calls[n.Item.ID] = true
 		c.turn.Emit(event)
 	}
 }

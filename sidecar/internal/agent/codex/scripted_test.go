@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -89,6 +90,18 @@ func play(t *testing.T, lines script) (*agenttest.Turn, agent.Result, error) {
 	result, err := codex.Provider{}.Run(t.Context(), turn.Turn)
 	wantGone(t, turn)
 	return turn, result, err
+}
+
+func TestTheAgentIsBusyWhileAnyCommandRuns(t *testing.T) {
+	command := func(change, id string) string {
+		return `{"method":"item/` + change + `","params":{"item":{"type":"commandExecution","id":"` + id + `","command":"make"}}}`
+	}
+	turn := scriptedTurn(t, during(command("started", "a"), command("started", "b"), command("completed", "a"), command("completed", "b"), completed))
+	var busy []bool
+	turn.Heard = func(now bool) { busy = append(busy, now) }
+	if _, err := (codex.Provider{}).Run(t.Context(), turn.Turn); err != nil || !slices.Equal(busy, []bool{true, true, true, false, false}) {
+		t.Errorf("got %v, and busy was %v", err, busy)
+	}
 }
 
 func TestBadMessagesNeverEndOrHangATurn(t *testing.T) {
