@@ -78,7 +78,7 @@ func (o onAccount) Probe(ctx context.Context, program, env []string) agent.Healt
 
 // aimLogin keeps the user from logging in to their default profile instead.
 func (o onAccount) aimLogin(failure *agent.Failure) {
-	if failure.Kind != agent.LoginNeeded || o.account.Dir == "" || !strings.HasPrefix(failure.Fix, string(o.account.Provider)+" ") {
+	if failure.Kind != agent.LoginNeeded || o.account.Dir == "" || !strings.HasPrefix(failure.Fix+" ", string(o.account.Provider)+" ") {
 		return
 	}
 	name := profileVariable(o.account.Provider)
