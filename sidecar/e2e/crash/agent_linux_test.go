@@ -69,12 +69,12 @@ type agent struct {
 	thread []protocol.Post
 }
 
-func runAgent() int {
+func runAgent() {
 	a := &agent{home: os.Getenv("HOME")}
 	a.claimTurn()
 	if len(os.Args) > 1 {
 		a.takeEndlessTurn(protocol.Kind(os.Args[1]))
-		return 0
+		return
 	}
 	var err error
 	a.thread, err = readThread(filepath.Join(os.Getenv(protocol.EnvRunDir), "thread.jsonl"))
@@ -95,7 +95,6 @@ func runAgent() int {
 		}
 		a.say("post", turn.label, args{"kind": turn.kind, "handoff": turn.handoff})
 	}
-	return 0
 }
 
 // claimTurn takes a lock that lasts as long as the process, and tells if another agent has it.

@@ -15,7 +15,8 @@ var binary string
 func TestMain(m *testing.M) {
 	switch filepath.Base(os.Args[0]) {
 	case agentProgram:
-		os.Exit(runAgent())
+		runAgent()
+		os.Exit(0)
 	case filterProgram:
 		execFiltered(os.Args[1:])
 	}

@@ -76,7 +76,7 @@ func trimUnescapedSpaces(line string) string {
 // ignores decides on a name in the folder dir, which is not itself ignored.
 func (r ignoreRules) ignores(dir, name string, isFolder bool) bool {
 	var path string
-	for i := len(r.patterns) - 1; i >= 0; i-- {
+	for i := range slices.Backward(r.patterns) {
 		p := &r.patterns[i]
 		if p.folderOnly && !isFolder || !strings.HasSuffix(name, p.ending) {
 			continue

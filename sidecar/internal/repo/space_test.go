@@ -19,12 +19,12 @@ func TestFiftyCheckpointsGrowGitByWhatChanged(t *testing.T) {
 		rewrite(file)
 	}
 	p.sh("commit files; git gc -q")
-	r, before := p.open(), p.sizeOf(".git")
+	r, before := p.open(), p.gitSize()
 	for seq := range checkpoints {
 		rewrite(seq)
 		p.ok(r.Keep(t.Context(), "run", int64(seq), p.snapshot(r)))
 	}
-	if ratio := (p.sizeOf(".git") - before) / (checkpoints * fileBytes); ratio < 1 || ratio > 1.1 {
+	if ratio := (p.gitSize() - before) / (checkpoints * fileBytes); ratio < 1 || ratio > 1.1 {
 		t.Errorf(".git grew by %.2f times what changed", ratio)
 	}
 }

@@ -47,7 +47,7 @@ func BenchmarkFiftyCheckpoints(b *testing.B) {
 	p := newProject(b, "")
 	tree := repotest.Grow(b, p.dir, os.Environ(), 10_000)
 	r := p.open()
-	before, changed := p.sizeOf(".git"), 0
+	before, changed := p.gitSize(), 0
 	for b.Loop() {
 		run := fmt.Sprint(time.Now().UnixNano())
 		for seq := range int64(50) {
@@ -56,13 +56,13 @@ func BenchmarkFiftyCheckpoints(b *testing.B) {
 		}
 	}
 	b.ReportMetric(float64(changed)/float64(b.N)/1e6, "changed-MB")
-	b.ReportMetric((p.sizeOf(".git")-before)/float64(changed), "growth-ratio")
+	b.ReportMetric((p.gitSize()-before)/float64(changed), "growth-ratio")
 	p.sh("git gc -q")
-	b.ReportMetric((p.sizeOf(".git")-before)/float64(changed), "growth-ratio-after-gc")
+	b.ReportMetric((p.gitSize()-before)/float64(changed), "growth-ratio-after-gc")
 }
 
-func (p project) sizeOf(dir string) (size float64) {
-	p.ok(filepath.Walk(filepath.Join(p.dir, dir), func(_ string, info fs.FileInfo, err error) error {
+func (p project) gitSize() (size float64) {
+	p.ok(filepath.Walk(filepath.Join(p.dir, ".git"), func(_ string, info fs.FileInfo, err error) error {
 		if err == nil && !info.IsDir() {
 			size += float64(info.Size())
 		}

@@ -54,7 +54,7 @@ func (s *session) didOpen(params lsp.DidOpenTextDocumentParams) error {
 	if err != nil {
 		return err
 	}
-	if real, _ := filepath.EvalSymlinks(root); real != run.Project.Root {
+	if resolved, _ := filepath.EvalSymlinks(root); resolved != run.Project.Root {
 		return nil // a worktree's copy, which no run reads
 	}
 	if s.watchedTeams[run.Project.Root] == nil {

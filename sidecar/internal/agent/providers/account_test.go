@@ -146,9 +146,9 @@ func TestCodexsOwnWordsGiveTheResetWhenNoWindowDoes(t *testing.T) {
 
 func TestEachScriptedFailureIsToldApart(t *testing.T) {
 	onBoth(t, func(t *testing.T, l *login) {
-		l.fail(mockmodel.Overloaded, agent.Outage)
-		l.fail(mockmodel.ContextOverflow, agent.ContextOverflow)
-		l.fail(mockmodel.PaymentNeeded, agent.LoginNeeded)
+		_ = l.fail(mockmodel.Overloaded, agent.Outage)
+		_ = l.fail(mockmodel.ContextOverflow, agent.ContextOverflow)
+		_ = l.fail(mockmodel.PaymentNeeded, agent.LoginNeeded)
 		if fix := l.fail(mockmodel.LoginExpired, agent.LoginNeeded).Fix; !strings.Contains(fix, "='"+l.account.Dir+"' ") {
 			t.Errorf("the fix %q does not name the profile", fix)
 		}

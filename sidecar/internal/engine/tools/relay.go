@@ -25,7 +25,7 @@ func ConnectTo(ctx context.Context, transport mcp.Transport) (*mcp.ClientSession
 func Relay(ctx context.Context, session *mcp.ClientSession, permit func() error) ([]Tool, error) {
 	forward := func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		if err := permit(); err != nil {
-			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "Refused: " + err.Error()}}}, nil
+			return refusal(err), nil
 		}
 		call := &mcp.CallToolParams{Name: request.Params.Name}
 		if len(request.Params.Arguments) > 0 {

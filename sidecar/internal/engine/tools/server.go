@@ -113,19 +113,23 @@ func newMCPServer(tools []Tool) *mcp.Server {
 			continue
 		}
 		server.AddTool(tool.definition, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			result := &mcp.CallToolResult{}
 			text, err := tool.call(ctx, request.Params.Arguments)
-			switch {
-			case err != nil:
-				result.IsError, text = true, "Refused: "+err.Error()
-			case tool.endsTurn:
+			if err != nil {
+				return refusal(err), nil
+			}
+			result := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
+			if tool.endsTurn {
 				result.Meta = providers.EndTurnMeta()
 			}
-			result.Content = []mcp.Content{&mcp.TextContent{Text: text}}
 			return result, nil
 		})
 	}
 	return server
+}
+
+// refusal is a result, not a protocol error, so that the model reads the reason.
+func refusal(reason error) *mcp.CallToolResult {
+	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "Refused: " + reason.Error()}}}
 }
 
 func implementation() *mcp.Implementation {

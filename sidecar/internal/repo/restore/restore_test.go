@@ -45,10 +45,11 @@ func TestRestoreSparesWhatACheckpointCannotSee(t *testing.T) {
 			before := c.files()
 			result := c.restore(checkpoint)
 			c.sh("grep one edited\n" + test.want)
-			var spared string
+			var lines []string
 			for _, file := range result.Spared {
-				spared += file.Path + " " + file.Why
+				lines = append(lines, file.Path+" "+file.Why)
 			}
+			spared := strings.Join(lines, "\n")
 			if !strings.HasPrefix(spared, test.spared) || test.spared == "" && spared != "" {
 				t.Errorf("spared %q, want %q", spared, test.spared)
 			}
