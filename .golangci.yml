@@ -66,6 +66,7 @@ linters:
           files: ["**/sidecar/internal/control/**"]
           allow:
             - autodev/sidecar/internal/control
+            - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/demo
             - autodev/sidecar/internal/ledger
             - autodev/sidecar/internal/rules

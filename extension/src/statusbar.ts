@@ -3,9 +3,13 @@ import { hasBegun } from "../panel/state/status";
 import { Disposable } from "./disposable";
 import type { Projects } from "./projects";
 import type { Sidecar } from "./sidecar";
+import { capacitySummary } from "./words/capacity";
 import { needsCount } from "./words/needs";
 import { withoutIcons } from "./words/plain";
-import { capacitySummary, runSummary, type Summary } from "./words/summary";
+import { runSummary, type Summary } from "./words/summary";
+
+/** Countdowns and ages are shown to the minute. */
+const redrawMs = 20_000;
 
 /** The run's status, and the capacity line beside it. */
 export class StatusBar extends Disposable {
@@ -18,6 +22,8 @@ export class StatusBar extends Disposable {
   ) {
     super();
     this.own(projects.onDidChange(() => this.render()));
+    const timer = setInterval(() => this.render(), redrawMs);
+    this.own({ dispose: () => clearInterval(timer) });
   }
 
   private item(id: string, name: string, priority: number): vscode.StatusBarItem {
@@ -33,8 +39,8 @@ export class StatusBar extends Disposable {
     const title =
       all.length > 1 && current ? `AutoDev (${current.isDemo ? "demo" : current.name})` : "AutoDev";
     show(this.status, summary && { ...summary, label: `${title}: ${summary.label}` });
-    const isFollowing = this.sidecar.connection.state === "up" && current?.view && hasBegun(current.view);
-    show(this.capacity, isFollowing ? capacitySummary() : undefined);
+    const view = this.sidecar.connection.state === "up" ? current?.view : undefined;
+    show(this.capacity, view && hasBegun(view) ? capacitySummary(view, Date.now()) : undefined);
   }
 
   private summary(): Summary | undefined {
@@ -44,7 +50,7 @@ export class StatusBar extends Disposable {
     if (connection.state === "starting") return { icon: "loading~spin", label: "Connecting", details: [] };
     if (current?.error) return fault("Unreadable", current.error);
     if (!current?.view) return undefined;
-    const summary = runSummary(current.view);
+    const summary = runSummary(current.view, Date.now());
     if (needs.length === 0) return summary;
     return {
       ...summary,
@@ -64,6 +70,6 @@ function show(item: vscode.StatusBarItem, summary: Summary | undefined): void {
   item.accessibilityInformation = { label: summary.label, role: "button" };
   item.backgroundColor = summary.alarm && new vscode.ThemeColor(`statusBarItem.${summary.alarm}Background`);
   // A plain string, unlike a MarkdownString, is never parsed.
-  item.tooltip = summary.details.join("\n");
+  item.tooltip = summary.markdown ? new vscode.MarkdownString(summary.markdown) : summary.details.join("\n");
   item.show();
 }

@@ -1,4 +1,5 @@
 import type { Post } from "../../../shared/protocol/protocol";
+import { reasonOf } from "./capacity";
 
 export type Tone = "plain" | "active" | "good" | "urgent" | "bad";
 
@@ -22,6 +23,8 @@ export function moveOf(post: Post): Sign | undefined {
   if (post.notice) return { icon: "bell", label: "notice", tone: "urgent" };
   if (post.answer) return { icon: "reply", label: "answered", tone: "plain" };
   if (post.restored) return { icon: "history", label: "restored", tone: "active" };
+  if (post.accountHandoff)
+    return { icon: "arrow-swap", label: reasonOf(post.accountHandoff.reason), tone: "active" };
   if (asksUser(post)) return { icon: "question", label: "asks you", tone: "urgent" };
   switch (post.kind) {
     case "say":

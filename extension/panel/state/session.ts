@@ -13,6 +13,8 @@ export type Dialog =
   | { kind: "restore"; target: RestoreTarget }
   | { kind: "diff"; seq: number; path: string }
   | { kind: "confirm" }
+  | { kind: "checks" }
+  | { kind: "merge" }
   | { kind: "newRun" };
 
 export type Tab = "thread" | "feed";

@@ -1,28 +1,10 @@
 // The panel in Chromium, against a scripted sidecar.
 import axe from "axe-core";
-import type { Browser } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
-import { longThread, post, root, scene, scenes, type Scene } from "./scenes";
-import { launch, Stage, themes } from "./stage";
+import { expect, test } from "vitest";
+import { button, called, eventually, focused, open, row, stage } from "./harness";
+import { longThread, post, root, scene, scenes } from "./scenes";
+import { themes } from "./stage";
 
-vi.setConfig({ testTimeout: 120_000, hookTimeout: 120_000 });
-const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
-
-let browser: Browser;
-let stage: Stage;
-beforeAll(async () => void (browser = await launch()));
-afterAll(() => browser.close());
-afterEach(async () => {
-  await stage.page.close();
-  expect(stage.strays).toEqual([]);
-});
-
-const open = async (scene: Scene, host?: "browser") => (stage = await Stage.open(browser, scene, host)).page;
-const button = (name: string) => stage.page.getByRole("button", { name, exact: true });
-const row = (seq: number) => stage.page.locator(`article[aria-posinset="${seq}"]`);
-const called = (method: string, params: object) =>
-  eventually(() => stage.calls).toContainEqual({ method, params: { root, ...params } });
-const focused = () => stage.page.evaluate(() => document.activeElement?.ariaLabel);
 const gapBelow = () =>
   stage.page.locator(".log-scroller").evaluate((e) => e.scrollHeight - e.clientHeight - e.scrollTop);
 

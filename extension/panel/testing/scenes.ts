@@ -1,5 +1,5 @@
 // Scripted runs, one in each state that the panel can show.
-import type { Event, Post, Proposal, RunView } from "../../../shared/protocol/protocol";
+import type { Capacity, Event, Post, Proposal, RunView } from "../../../shared/protocol/protocol";
 
 export interface Scene {
   view: RunView;
@@ -103,7 +103,7 @@ export function scene(view: Partial<RunView>, posts: Post[], rest: Partial<Scene
   };
 }
 
-const proposal = {
+export const proposal = {
   digest: "d1",
   first: true,
   edits: [],
@@ -118,6 +118,10 @@ const proposal = {
       checks: [{ name: "tests", run: "npm test" }],
     },
   },
+  payers: [
+    { name: "claude", provider: "claude", usedBy: ["builder", "planner", "reviewer"] },
+    { name: "api", provider: "codex", dir: "~/.codex-api", metered: true },
+  ],
   baseline: { branch: "main", changes: [changes[0]] },
 } as unknown as Proposal;
 
@@ -163,6 +167,36 @@ const checkpoints = {
   "autodev/diff": { files: [{ ...changes[0], patch }] },
 };
 
+const spent: Capacity = {
+  account: "codex",
+  provider: "codex",
+  level: "critical",
+  headroom: 0,
+  line: "capacity=critical 0% @codex",
+};
+const handoff = post(5, "system", "builder goes on on @codex, because @work1 is nearly used up.", {
+  accountHandoff: {
+    participant: "builder",
+    from: { account: "work1", provider: "claude", capacity: "capacity=critical 8% @work1" },
+    to: { account: "codex", provider: "codex", capacity: "capacity=ok 64% @codex" },
+    reason: "capacity_critical",
+    why: "@work1 is nearly used up",
+    home: "work1",
+    packet: "/runs/shop/analysis_results/handoff/001-builder.json",
+    accepted: true,
+  },
+});
+const passed = { name: "lint", passed: true, log: "/runs/shop/checks/lint.log", seconds: 4 };
+const failed = {
+  name: "tests",
+  passed: false,
+  problem: "exit code 1",
+  tail: "FAIL retry.test.ts\n  expected 1 charge, got 2\n",
+  log: "/runs/shop/checks/tests.log",
+  seconds: 75,
+};
+const worktree = { path: "/runs/shop/worktrees/a", branch: "autodev/20261225-a", merge: "autodev merge" };
+
 export const scenes = {
   welcome: welcome(claude),
   "no-agent": welcome(missing("claude", "@anthropic-ai/claude-code")),
@@ -171,7 +205,7 @@ export const scenes = {
   gated: scene(
     {
       status: "gated",
-      reason: "builder asks for your approval.",
+      reason: `builder asks for approval: ${gate.action}`,
       needsYou: [{ ...gate, id: "g5", kind: "gate" }],
     },
     [...story, gate],
@@ -206,14 +240,28 @@ export const scenes = {
     { answers: checkpoints },
   ),
   error: scene({ status: "error", reason: "Claude Code is not logged in; run `claude auth login`." }, story),
-  completed: scene({ status: "completed", reason: "The audit accepted the work." }, [
-    ...story,
-    post(5, "builder", "The slow tests are running.", { kind: "wait" }),
-    post(6, "builder", "One key per order, and all 48 tests pass.", { kind: "done" }),
-    post(7, "audit", "A timeout no longer loses or doubles an order.", {
-      review: { claim: 6, accepted: true },
-    }),
-  ]),
+  completed: scene(
+    { status: "completed", reason: "The audit accepted the work.", checks: [passed], worktree },
+    [
+      ...story,
+      post(5, "builder", "The slow tests are running.", { kind: "wait" }),
+      post(6, "builder", "One key per order, and all 48 tests pass.", { kind: "done" }),
+      post(7, "audit", "A timeout no longer loses or doubles an order.", {
+        review: { claim: 6, accepted: true },
+      }),
+    ],
+  ),
+  limited: scene(
+    {
+      status: "rate_limited",
+      alive: true,
+      reason: "No account has capacity for builder; @codex: its provider has refused a turn.",
+      until: ago(-7800),
+      capacity: spent,
+    },
+    [...story, handoff],
+  ),
+  checks: scene({ ...working, checks: [passed, failed] }, story, { press: "1 check failed" }),
   feed: scene(working, story, { events, press: "Feed" }),
   restore: scene({ reason: "You paused the run." }, story, {
     answers: checkpoints,

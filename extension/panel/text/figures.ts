@@ -11,7 +11,14 @@ export function duration(seconds: number): string {
   const pad = (n: number) => String(n % 60).padStart(2, "0");
   if (s < 60) return `${s}s`;
   if (s < 3600) return `${Math.floor(s / 60)}m${pad(s)}s`;
-  return `${Math.floor(s / 3600)}h${pad(Math.floor(s / 60))}m`;
+  const hours = Math.floor(s / 3600);
+  return hours < 48 ? `${hours}h${pad(Math.floor(s / 60))}m` : `${Math.floor(hours / 24)}d${hours % 24}h`;
+}
+
+/** A span to the minute, for what is not redrawn every second: "<1m", "3m", "2h10m". */
+export function roughly(seconds: number): string {
+  if (seconds < 60) return "<1m";
+  return seconds < 3600 ? `${Math.floor(seconds / 60)}m` : duration(seconds);
 }
 
 /** Empty if nothing was used. */
@@ -36,6 +43,18 @@ export function facts(...parts: (string | false | undefined)[]): string {
 
 const minutes = new Intl.DateTimeFormat(undefined, { timeStyle: "short", hourCycle: "h23" });
 const seconds = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
+const days = new Intl.DateTimeFormat(undefined, { weekday: "short", day: "numeric", month: "short" });
 
 export const clock = (ts: string): string => minutes.format(new Date(ts));
 export const exactClock = (ts: string): string => seconds.format(new Date(ts));
+
+/** A time, with its day unless that is today. */
+export function dayAndClock(ts: string, now: number): string {
+  const isToday = new Date(ts).toDateString() === new Date(now).toDateString();
+  return isToday ? clock(ts) : `${days.format(new Date(ts))} ${clock(ts)}`;
+}
+
+/** A time to come: "17:00 (in 2h10m)". */
+export function moment(ts: string, now: number): string {
+  return `${dayAndClock(ts, now)} (in ${roughly((Date.parse(ts) - now) / 1000)})`;
+}

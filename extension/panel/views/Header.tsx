@@ -1,11 +1,11 @@
 import type { RunView } from "../../../shared/protocol/protocol";
 import { controls, headline, wayOn, type Control } from "../state/status";
-import { cost, count, duration, facts, tokens } from "../text/figures";
+import { cost, count, dayAndClock, duration, facts, tokens } from "../text/figures";
 import { line } from "../text/safe";
+import { Facts } from "./Facts";
 import { useSession, useTask } from "./hooks";
 import { Name } from "./parts/Author";
 import { Button } from "./parts/Button";
-import { Command } from "./parts/Command";
 import { Countdown, Elapsed } from "./parts/Elapsed";
 import { Icon } from "./parts/Icon";
 import { Problem } from "./parts/Problem";
@@ -23,7 +23,7 @@ export function Header({ view }: { view: RunView }) {
   const session = useSession();
   const task = useTask();
   const { icon, label, tone } = headline(view);
-  const { spend, speaking, worktree } = view;
+  const { spend } = view;
   const press = (control: Control) =>
     control === "newRun"
       ? session.dialog.set({ kind: "newRun" })
@@ -51,27 +51,42 @@ export function Header({ view }: { view: RunView }) {
           {line(view.goal)}
         </p>
       )}
-      <p class="faint small">
-        {speaking ? (
-          <>
-            <Name name={speaking.name} /> speaking for <Elapsed since={speaking.since} />
-          </>
-        ) : (
-          <Prose text={`${view.reason} ${wayOn(view)}`.trim() || "Between turns."} />
-        )}
-      </p>
-      {view.until && (
-        <p class="faint small">
-          Goes on in <Countdown until={view.until} />.
-        </p>
-      )}
+      <Standing view={view} />
       {view.suspendAt && (
         <p class="small">
           This machine sleeps in <Countdown until={view.suspendAt} />. Stop cancels that.
         </p>
       )}
-      {worktree?.merge && <Command text={worktree.merge} />}
+      <Facts view={view} />
       <Problem text={task.problem} />
     </section>
+  );
+}
+
+/** A reason may end in a command or an agent's words, so what follows it has a line of its own. */
+function Standing({ view }: { view: RunView }) {
+  const { speaking, reason, until } = view;
+  if (speaking) {
+    return (
+      <p class="faint small">
+        <Name name={speaking.name} /> speaking for <Elapsed since={speaking.since} />
+      </p>
+    );
+  }
+  const way = wayOn(view);
+  return (
+    <>
+      {(reason || !way) && (
+        <p class="faint small">
+          <Prose text={reason || "Between turns."} />
+        </p>
+      )}
+      {way && <p class="faint small">{way}</p>}
+      {until && (
+        <p class="small" role="timer">
+          Goes on in <Countdown until={until} />, at {dayAndClock(until, Date.now())}.
+        </p>
+      )}
+    </>
   );
 }

@@ -11,6 +11,11 @@ export function withoutIcons(text: string): string {
   return text.replaceAll("$(", "$\u200b(");
 }
 
+/** For Markdown, in which any punctuation may be escaped. */
+export function withoutMarkdown(text: string): string {
+  return text.replace(/[!-/:-@[-`{-~]/g, "\\$&");
+}
+
 /** The start of a text, on one line. */
 export function brief(text: string, length = 160): string {
   const characters = [...line(text)];

@@ -8,6 +8,8 @@ import type {
   RestorePreview,
   WorktreeView,
 } from "../../../shared/protocol/protocol";
+import { overageWarning, payerFacts, payersOf } from "../../panel/state/capacity";
+import { archiving, worktreeFate } from "../../panel/state/archive";
 import { count } from "../../panel/text/figures";
 import { exact } from "../../panel/text/safe";
 import { brief } from "./plain";
@@ -19,15 +21,22 @@ export function paragraphs(...parts: (string | false | undefined)[]): string {
 }
 
 /** Whatever will be run is spelled out in full. */
-export function proposalText({ team, first, edits, baseline, worktree }: Proposal): string {
+export function proposalText(proposal: Proposal): string {
+  const { team, first, edits, baseline, worktree } = proposal;
   return paragraphs(
     section("Goal", [brief(team.goal, 400)]),
     section("Team", team.participants.map(participantLine)),
+    section(
+      "Paid for by",
+      payersOf(proposal).map((payer) => `@${payer.name}: ${payer.problem ?? payerFacts(payer)}`),
+    ),
+    team.config.allowOverage && overageWarning,
     section(
       "Checks",
       team.config.checks.map(({ name, run }) => `${name}: ${run}`),
     ),
     section("Gates", gateLines(team.config)),
+    section("Alerts are sent by", team.config.notifyCommand ? [team.config.notifyCommand] : []),
     !first && section("Changed since you last confirmed", changeLines(edits)),
     worktree ? "The run works in a worktree of its own." : baselineText(baseline),
     `Agents will edit files and run commands as you, unattended, for up to ${count(team.config.maxTurns, "turn")}.`,
@@ -42,13 +51,7 @@ export function baselineText(baseline: BaselineView | undefined): string {
 }
 
 export function archiveText(worktree: WorktreeView | undefined): string {
-  return paragraphs(
-    "The thread, feed, goal, memory and unread messages are archived. Your files stay as they are.",
-    worktree &&
-      (worktree.kept
-        ? `Its worktree is kept, because it ${exact(worktree.kept)}.`
-        : "Its worktree is removed."),
-  );
+  return paragraphs(archiving, worktree && worktreeFate(worktree));
 }
 
 export function restoreText({ changes, spared, live }: RestorePreview): string {

@@ -1,7 +1,7 @@
 // What the status bar says of a run.
 import type { RunView } from "../../../shared/protocol/protocol";
 import { hasBegun, headline } from "../../panel/state/status";
-import { cost, count, facts, tokens } from "../../panel/text/figures";
+import { cost, count, facts, moment, roughly, tokens } from "../../panel/text/figures";
 import { needLine } from "./needs";
 import { brief } from "./plain";
 
@@ -14,30 +14,25 @@ export interface Summary {
   alarm?: Alarm;
   /** The tooltip's paragraphs, as plain text. */
   details: string[];
+  /** A tooltip in place of those, with all untrusted text escaped. */
+  markdown?: string;
 }
 
-export function runSummary(view: RunView): Summary {
+export function runSummary(view: RunView, now: number): Summary {
   if (!hasBegun(view))
     return { icon: "play", label: "No run", details: ["No run has started in this folder."] };
   const { icon, label, tone } = headline(view);
   const speaker = view.alive ? view.speaking?.name : undefined;
   return {
     icon: icon === "loading" ? "loading~spin" : icon,
-    label: facts(label, speaker),
-    alarm: tone === "bad" ? "error" : undefined,
+    label: facts(label, speaker, view.until && roughly((Date.parse(view.until) - now) / 1000)),
+    alarm: tone === "bad" ? "error" : view.status === "rate_limited" ? "warning" : undefined,
     details: [
       brief(view.goal ?? ""),
       brief(view.reason, 400),
+      view.until ? `Goes on at ${moment(view.until, now)}.` : "",
       ...view.needsYou.slice(0, 5).map(needLine),
       facts(count(view.spend.turns, "turn"), tokens(view.spend), cost(view.spend)),
     ].filter(Boolean),
-  };
-}
-
-export function capacitySummary(): Summary {
-  return {
-    icon: "dashboard",
-    label: "capacity=unknown",
-    details: ["No account has a reading of its usage limits."],
   };
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import type { Need } from "../../../shared/protocol/protocol";
+import type { Capacity, Need, RunView } from "../../../shared/protocol/protocol";
+import { capacitySummary } from "./capacity";
 import { needLine, showsWholeAction } from "./needs";
 import { brief, withoutIcons, withoutLinks } from "./plain";
 import { restoreText } from "./previews";
@@ -45,4 +46,25 @@ test("a preview keeps each file on one line, and counts those that it leaves out
   const text = restoreText({ seq: 1, digest: "", changes, spared: [] });
   expect(text).toContain("• a\\nb (modified)\n");
   expect(text).toContain("• and 2 more");
+});
+
+test("the capacity tooltip dates each reading, and a probe's words make no link or row", () => {
+  const now = Date.parse("2026-01-05T12:00:00Z");
+  const capacity: Capacity = {
+    account: "work1",
+    provider: "claude",
+    level: "low",
+    headroom: 20,
+    line: "capacity=low 20% @work1",
+    readAt: "2026-01-05T11:56:30Z",
+    windows: [{ id: "[a](command:x)|\n", usedPercent: 79.5, resetsAt: "2026-01-08T16:00:00Z" }],
+  };
+  const unread: Capacity = { ...capacity, account: "b", level: "unknown", reason: "no reading yet" };
+  const pool = [{ ...unread, readAt: undefined, windows: undefined }, capacity];
+  const { alarm, markdown } = capacitySummary({ capacity, pool } as RunView, now);
+  expect(alarm).toBe("warning");
+  expect(markdown).toContain(String.raw`|\[a\]\(command\:x\)\|&nbsp;|██░░░░░░░░|&nbsp;20% left|`);
+  expect(markdown?.replaceAll("\\", "")).toMatch(
+    /^\*\*@work1\*\* · low · in use · claude · read 3m ago[^]*\(in 3d4h\)[^]*@b[^]*Unknown: no reading yet$/,
+  );
 });

@@ -148,3 +148,18 @@ func line(c protocol.Capacity) string {
 	}
 	return fmt.Sprintf("capacity=%s %.0f%% @%s", c.Level, math.Floor(*c.Headroom), c.Account)
 }
+
+// NextChange is when time alone changes an assessment; zero if it never does.
+func NextChange(c protocol.Capacity) time.Time {
+	moments := []time.Time{c.ResetsAt.Time}
+	for _, w := range c.Windows {
+		moments = append(moments, w.ResetsAt.Time)
+	}
+	if c.Level == protocol.LevelOK {
+		moments = append(moments, c.ReadAt.Add(trustFor+time.Second))
+	}
+	if moments = slices.DeleteFunc(moments, time.Time.IsZero); len(moments) == 0 {
+		return time.Time{}
+	}
+	return slices.MinFunc(moments, time.Time.Compare)
+}

@@ -114,6 +114,9 @@ func (r *Run) addCapacity(view *protocol.RunView, team protocol.Team, state *rul
 	// Between turns, the account that matters is that of whoever does the work.
 	worker := team.Participants[max(0, slices.IndexFunc(team.Participants, func(p protocol.Participant) bool { return p.Writes }))]
 	inUse, model := worker.AccountName(), worker.Model
+	if seat := state.Seats[worker.Name]; seat.Account != "" && seat.Home == inUse {
+		inUse = seat.Account // It has been handed off.
+	}
 	if turn := state.Turn; turn != nil {
 		inUse, model = cmp.Or(turn.Account, string(turn.Provider)), turn.Model
 	}

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
+	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
@@ -30,6 +32,10 @@ type Changes struct {
 	exited chan struct{}
 	// awaited holds the processes whose exit will be signalled.
 	awaited []protocol.Process
+	// reset is closed at resetAt, when time alone changes an account's capacity.
+	reset     <-chan struct{}
+	resetAt   time.Time
+	dropReset context.CancelFunc
 }
 
 // Changes starts watching, until ctx ends. It leaves nothing behind for a
@@ -43,12 +49,13 @@ func (r *Run) Changes(ctx context.Context) (*Changes, error) {
 	if err != nil {
 		return nil, fmt.Errorf("watch %s for changes (on Linux, raise fs.inotify.max_user_instances or max_user_watches): %w", r.Project.Root, err)
 	}
-	return &Changes{run: r, files: files, exited: make(chan struct{}, 1)}, nil
+	return &Changes{run: r, files: files, exited: make(chan struct{}, 1), dropReset: func() {}}, nil
 }
 
 // Next waits for a change after the caller has seen view. ctx must last as long as the watch.
 func (c *Changes) Next(ctx context.Context, view protocol.RunView) error {
 	c.awaitExits(ctx, view)
+	c.awaitReset(ctx, view)
 	if err := sleep(ctx, updateSpacing); err != nil {
 		return err
 	}
@@ -56,8 +63,28 @@ func (c *Changes) Next(ctx context.Context, view protocol.RunView) error {
 	case <-ctx.Done():
 	case <-c.files:
 	case <-c.exited:
+	case <-c.reset:
+		c.reset, c.resetAt = nil, time.Time{}
 	}
 	return ctx.Err()
+}
+
+// awaitReset covers a limit's reset, which writes nothing.
+func (c *Changes) awaitReset(ctx context.Context, view protocol.RunView) {
+	var first time.Time
+	for _, account := range view.Pool {
+		if at := capacity.NextChange(account); !at.IsZero() && (first.IsZero() || at.Before(first)) {
+			first = at
+		}
+	}
+	if first.Equal(c.resetAt) {
+		return
+	}
+	c.dropReset()
+	if c.reset, c.resetAt = nil, first; !first.IsZero() {
+		ctx, c.dropReset = context.WithCancel(ctx)
+		c.reset = alarm.At(ctx, first)
+	}
 }
 
 // awaitExits covers the processes that a view depends on, which may die without writing anything.

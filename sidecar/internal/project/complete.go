@@ -2,9 +2,12 @@ package project
 
 import (
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"autodev/shared/protocol"
 )
 
 // Completion is what could take the place of a file's bytes from Start to End.
@@ -25,14 +28,30 @@ func (p Project) Complete(name, text string, offset int) Completion {
 	case len(text) > maxFileBytes || name == GoalFile:
 		return Completion{}
 	case name == ConfigFile:
-		files, _ := p.participantFiles() // with none, there are no names to offer
-		var names []string
-		for _, file := range files {
-			names = append(names, canonicalName(strings.TrimSuffix(path.Base(file), path.Ext(file))))
-		}
-		return completeConfig(text, offset, names)
+		return completeConfig(text, offset, p.names())
 	}
-	return completeSettings(text, offset)
+	return completeSettings(text, offset, p.names())
+}
+
+// names are the values that depend on the project and the machine.
+type names struct{ participants, accounts []string }
+
+// names leaves out whatever cannot be read.
+func (p Project) names() (known names) {
+	files, _ := p.participantFiles()
+	for _, file := range files {
+		known.participants = append(known.participants, canonicalName(strings.TrimSuffix(path.Base(file), path.Ext(file))))
+	}
+	settings, _ := ReadSettings(filepath.Dir(p.Dir))
+	for _, account := range settings.Accounts {
+		known.accounts = append(known.accounts, account.Name)
+	}
+	for _, defaultLogin := range []protocol.Provider{protocol.Claude, protocol.Codex} {
+		if !slices.Contains(known.accounts, string(defaultLogin)) {
+			known.accounts = append(known.accounts, string(defaultLogin))
+		}
+	}
+	return known
 }
 
 // settingAbout and settingValues describe those of participantKeys that have more than a name.
@@ -48,16 +67,16 @@ func settingAbout(key string) string {
 	}[key]
 }
 
-func settingValues(key string) []string {
-	return map[string][]string{"provider": providers(), "writes": {"true", "false"}, "browser": {"true", "false"}}[key]
+func settingValues(key string, known names) []string {
+	return map[string][]string{"provider": providers(), "account": known.accounts, "writes": {"true", "false"}, "browser": {"true", "false"}}[key]
 }
 
 var (
 	fence       = regexp.MustCompile(`(?m)^---[ \t]*$`)
-	settingLine = regexp.MustCompile(`^(\w*)(:[ \t]*)?([\w-]*)`)
+	settingLine = regexp.MustCompile(`^(\w*)(:[ \t]*)?([\w.-]*)`)
 )
 
-func completeSettings(text string, offset int) Completion {
+func completeSettings(text string, offset int, known names) Completion {
 	start := strings.LastIndexByte(text[:offset], '\n') + 1
 	fences := append(fence.FindAllStringIndex(text, 2), []int{len(text) + 1})
 	if len(fences) < 2 || start <= fences[0][0] || start >= fences[1][0] || strings.TrimSpace(text[:fences[0][0]]) != "" {
@@ -78,7 +97,7 @@ func completeSettings(text string, offset int) Completion {
 		}
 	case colon != "" && offset <= start+len(parts[0]):
 		completion = Completion{Start: min(completion.End+len(colon), offset), End: start + len(parts[0])}
-		for _, value := range settingValues(strings.ToLower(key)) {
+		for _, value := range settingValues(strings.ToLower(key), known) {
 			suggestion := Suggestion{Label: value, Text: value}
 			if text[completion.Start-1] == ':' {
 				suggestion.Text = " " + value

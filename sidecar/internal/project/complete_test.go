@@ -9,11 +9,12 @@ import (
 )
 
 func TestCompletionOffersWhatFitsAtTheCursor(t *testing.T) {
+	known := names{participants: []string{"critic"}, accounts: []string{"work1"}}
 	complete := func(text string, offset int) Completion {
 		if strings.HasPrefix(text, "---") {
-			return completeSettings(text, offset)
+			return completeSettings(text, offset, known)
 		}
-		return completeConfig(text, offset, []string{"critic"})
+		return completeConfig(text, offset, known)
 	}
 	// | is the cursor. With no result, the label must not be offered.
 	for _, c := range []struct{ typed, label, result string }{
@@ -30,6 +31,10 @@ func TestCompletionOffersWhatFitsAtTheCursor(t *testing.T) {
 		{`{"gateMode": "gated" |}`, "auto", ``},
 		{`{"auditor": "|"}`, "critic", `{"auditor": "critic"}`},
 		{`{"checks": [{"quiet": t|}]}`, "true", `{"checks": [{"quiet": true}]}`},
+		{`{"pool": ["codex", "w|"]}`, "work1", `{"pool": ["codex", "work1"]}`},
+		{`{"pool": |}`, "work1", ``},
+		{`{"gateAutoDeny": [|]}`, "work1", ``},
+		{"---\naccount: w|\n---\n", "work1", "---\naccount: work1\n---\n"},
 		{"{ // |\n}", "maxTurns", ``},
 		{"---\npro|\n---\n", "provider", "---\nprovider: \n---\n"},
 		{"---\nprovider: claude\n|\n---\n", "provider", ""},
@@ -53,7 +58,7 @@ func TestCompletionSurroundsTheCursorInAnyText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
 		offset := rapid.IntRange(0, len(text)).Draw(t, "offset")
-		for _, c := range []Completion{completeConfig(text, offset, nil), completeSettings(text, offset)} {
+		for _, c := range []Completion{completeConfig(text, offset, names{}), completeSettings(text, offset, names{})} {
 			if len(c.Suggestions) > 0 && (c.Start > offset || c.End < offset || c.End > len(text)) {
 				t.Fatalf("it replaces %d to %d", c.Start, c.End)
 			}

@@ -20,6 +20,8 @@ type scope struct {
 	// of is a value of the Go type that it is read into; invalid if that is unknown.
 	of     reflect.Value
 	isList bool
+	// name is the key whose value this is.
+	name string
 	// set holds an object's keys so far, and current the one whose value comes next.
 	set     []string
 	current string
@@ -38,7 +40,7 @@ func (s *scope) member() (Key, reflect.Value) {
 func (s *scope) open(isList bool) *scope {
 	if !s.isList {
 		key, value := s.member()
-		return &scope{keys: key.Keys, of: value, isList: isList}
+		return &scope{keys: key.Keys, of: value, isList: isList, name: key.Name}
 	}
 	if s.of.Kind() != reflect.Slice {
 		return &scope{isList: isList}
@@ -46,7 +48,7 @@ func (s *scope) open(isList bool) *scope {
 	return &scope{keys: s.keys, of: reflect.Zero(s.of.Type().Elem()), isList: isList}
 }
 
-func completeConfig(text string, offset int, participants []string) Completion {
+func completeConfig(text string, offset int, known names) Completion {
 	completion := Completion{Start: offset, End: offset}
 	// The file is read as the one item of a list.
 	stack := []*scope{{keys: ConfigKeys(), of: reflect.ValueOf([]protocol.Config{}), isList: true}}
@@ -84,9 +86,10 @@ func completeConfig(text string, offset int, participants []string) Completion {
 	}
 	switch {
 	case atCursor.isList:
+		completion.Suggestions = suggestValues(Key{Name: atCursor.name}, reflect.Value{}, known)
 	case atCursor.inValue:
 		key, value := atCursor.member()
-		completion.Suggestions = suggestValues(key, value, participants)
+		completion.Suggestions = suggestValues(key, value, known)
 	default:
 		completion.Suggestions = suggestKeys(here, strings.HasPrefix(strings.TrimSpace(text[completion.End:]), ":"))
 	}
@@ -106,12 +109,16 @@ func suggestKeys(object *scope, hasColon bool) (list []Suggestion) {
 	return list
 }
 
-func suggestValues(key Key, value reflect.Value, participants []string) (list []Suggestion) {
+func suggestValues(key Key, value reflect.Value, known names) (list []Suggestion) {
 	if value.Kind() == reflect.Bool {
 		return []Suggestion{{Label: "true", Text: "true"}, {Label: "false", Text: "false"}}
 	}
-	if key.Name == keyAuditor {
-		key.Choices = participants
+	switch {
+	case value.Kind() == reflect.Slice: // Its items are offered inside the brackets.
+	case key.Name == keyAuditor:
+		key.Choices = known.participants
+	case key.Name == "pool":
+		key.Choices = known.accounts
 	}
 	for _, choice := range key.Choices {
 		list = append(list, Suggestion{Label: choice, Text: strconv.Quote(choice)})

@@ -9,7 +9,7 @@ interface Props<T> {
   title: string;
   /** What the dialog is about. It is asked for again if accepting fails, since it may have changed. */
   subject: Answer<T>;
-  accept?: { label: string; run: (subject: T) => Promise<unknown> };
+  accept?: { label: string; run: (subject: T) => Promise<unknown>; staysOpen?: boolean };
   children: (subject: T) => ComponentChildren;
 }
 
@@ -23,7 +23,7 @@ export function Dialog<T>({ title, subject, accept, children }: Props<T>) {
   const onAccept = () => {
     if (!accept || value === undefined) return;
     task.run(() =>
-      accept.run(value).then(close, (error: unknown) => {
+      accept.run(value).then(accept.staysOpen ? undefined : close, (error: unknown) => {
         subject.again();
         throw error;
       }),

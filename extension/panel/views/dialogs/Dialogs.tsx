@@ -1,6 +1,8 @@
 import { useSession, useStore } from "../hooks";
+import { ChecksDialog } from "./ChecksDialog";
 import { ConfirmDialog } from "./ConfirmDialog";
 import { DiffDialog } from "./DiffDialog";
+import { MergeDialog } from "./MergeDialog";
 import { NewRunDialog } from "./NewRunDialog";
 import { RestoreDialog } from "./RestoreDialog";
 
@@ -15,6 +17,10 @@ export function Dialogs() {
       return <ConfirmDialog />;
     case "newRun":
       return <NewRunDialog />;
+    case "checks":
+      return <ChecksDialog />;
+    case "merge":
+      return <MergeDialog />;
     case undefined:
       return null;
   }

@@ -1,4 +1,4 @@
-import { line } from "../../text/safe";
+import { archiving, worktreeFate } from "../../state/archive";
 import { useAnswer, useSession } from "../hooks";
 import { Dialog } from "./Dialog";
 
@@ -13,18 +13,8 @@ export function NewRunDialog() {
     <Dialog title="New run" subject={preview} accept={{ label: "Archive", run }}>
       {({ worktree }) => (
         <>
-          <p>
-            This run's thread is archived, with any queued messages. Your files, the team and its memory stay.
-          </p>
-          {worktree && (
-            <p>
-              {line(
-                worktree.kept
-                  ? `Its branch ${worktree.branch} is kept, because it ${worktree.kept}.`
-                  : `Its worktree and the branch ${worktree.branch} are removed: they hold nothing that you lack.`,
-              )}
-            </p>
-          )}
+          <p>{archiving}</p>
+          {worktree && <p>{worktreeFate(worktree)}</p>}
         </>
       )}
     </Dialog>

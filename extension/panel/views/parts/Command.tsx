@@ -4,12 +4,20 @@ import { Button } from "./Button";
 
 /** A command for the user to run in a terminal. */
 export function Command({ text }: { text: string }) {
+  return (
+    <div class="command">
+      <code>{exact(text)}</code>
+      <CopyButton text={text} label={`Copy ${exact(text)}`} />
+    </div>
+  );
+}
+
+export function CopyButton({ text, label }: { text: string; label: string }) {
   const [copied, setCopied] = useState(false);
   const copy = () => void navigator.clipboard.writeText(text).then(() => setCopied(true));
   return (
-    <div class="command" onMouseLeave={() => setCopied(false)}>
-      <code>{exact(text)}</code>
-      <Button kind="quiet" icon={copied ? "check" : "copy"} label={`Copy ${exact(text)}`} onClick={copy} />
-    </div>
+    <span class="copy" onMouseLeave={() => setCopied(false)}>
+      <Button kind="quiet" icon={copied ? "check" : "copy"} label={label} onClick={copy} />
+    </span>
   );
 }

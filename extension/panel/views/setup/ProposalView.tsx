@@ -1,12 +1,13 @@
-import type { BaselineView, Config, Participant, Proposal } from "../../../../shared/protocol/protocol";
+import type { Config, Participant, Proposal } from "../../../../shared/protocol/protocol";
+import { overageWarning, payerFacts, payersOf } from "../../state/capacity";
 import { editLines } from "../../text/diff";
 import { count, facts } from "../../text/figures";
 import { exact, line } from "../../text/safe";
 import { Avatar } from "../parts/Author";
-import { Changes } from "../parts/Changes";
 import { Diff } from "../parts/Diff";
 import { Icon } from "../parts/Icon";
 import { FileLink } from "../parts/Links";
+import { Uncommitted } from "../parts/Uncommitted";
 import { Section } from "./Section";
 
 /** What the user is about to accept. Whatever will be run is spelled out exactly. */
@@ -32,6 +33,7 @@ export function ProposalView({ proposal }: { proposal: Proposal }) {
           <Member member={member} team={names} />
         ))}
       </Section>
+      <Payers proposal={proposal} />
       <Section title="Checks">
         {team.config.checks.map((check) => (
           <pre>{exact(`${check.name}: ${check.run}`)}</pre>
@@ -44,6 +46,11 @@ export function ProposalView({ proposal }: { proposal: Proposal }) {
         )}
       </Section>
       <Gates config={team.config} />
+      {team.config.notifyCommand && (
+        <Section title="Alerts are sent by">
+          <pre>{exact(team.config.notifyCommand)}</pre>
+        </Section>
+      )}
       {seed && (
         <Section title="Worktree">
           <p>The run gets a worktree and a branch of its own. Files that git ignores are not copied.</p>
@@ -59,7 +66,7 @@ export function ProposalView({ proposal }: { proposal: Proposal }) {
         </Section>
       )}
       <Caution>
-        {`Agents will edit files and run commands as you, unattended, paid for by your own login or key. The run pauses after ${count(team.config.maxTurns, "turn")}.`}
+        {`Agents will edit files and run commands as you, unattended. The run pauses after ${count(team.config.maxTurns, "turn")}.`}
       </Caution>
     </>
   );
@@ -79,6 +86,29 @@ function Member({ member, team }: { member: Participant; team: string[] }) {
   );
 }
 
+function Payers({ proposal }: { proposal: Proposal }) {
+  const payers = payersOf(proposal);
+  if (payers.length === 0) return null;
+  return (
+    <Section title="Paid for by">
+      {payers.map((payer) => (
+        <p class="payer signed">
+          {payer.problem ? (
+            <Icon name="error" tone="bad" />
+          ) : (
+            <Icon name={payer.metered ? "credit-card" : "key"} />
+          )}
+          <span>
+            {exact(`@${payer.name}`)}{" "}
+            <span class="faint small">{exact(payer.problem ?? payerFacts(payer))}</span>
+          </span>
+        </p>
+      ))}
+      {proposal.team.config.allowOverage && <Caution>{overageWarning}</Caution>}
+    </Section>
+  );
+}
+
 function Gates({ config: { gateMode, gateAutoApprove, gateAutoDeny } }: { config: Config }) {
   const list = (patterns: string[]) => exact(patterns.map((pattern) => JSON.stringify(pattern)).join(", "));
   return (
@@ -91,24 +121,6 @@ function Gates({ config: { gateMode, gateAutoApprove, gateAutoDeny } }: { config
       {gateAutoApprove.length > 0 && <Caution>{`Approved without asking: ${list(gateAutoApprove)}`}</Caution>}
       {gateAutoDeny.length > 0 && <p>Always denied: {list(gateAutoDeny)}</p>}
     </Section>
-  );
-}
-
-function Uncommitted({ lead, pending }: { lead: string; pending: BaselineView }) {
-  return (
-    <>
-      {pending.changes.length > 0 && (
-        <>
-          <p>{lead}</p>
-          <div class="card">
-            <Changes changes={pending.changes} />
-          </div>
-        </>
-      )}
-      {pending.leftOut?.map(({ path, why }) => (
-        <p class="faint small">{line(`${path} is left out because it ${why}.`)}</p>
-      ))}
-    </>
   );
 }
 

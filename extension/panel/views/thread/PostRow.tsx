@@ -6,6 +6,7 @@ import { Button } from "../parts/Button";
 import { Markdown } from "../parts/Markdown";
 import { Byline } from "./Byline";
 import { GateCard } from "./GateCard";
+import { HandoffCard } from "./HandoffCard";
 import { WorkCard } from "./WorkCard";
 
 export function PostRow({ post }: { post: Post }) {
@@ -20,6 +21,7 @@ export function PostRow({ post }: { post: Post }) {
       <Markdown text={post.text} />
       {post.kind === "gate" && <GateCard post={post} />}
       {post.kind === "work_done" && <WorkCard post={post} />}
+      {post.accountHandoff && <HandoffCard handoff={post.accountHandoff} />}
       {post.restored && <Undo post={post} />}
     </div>
   );

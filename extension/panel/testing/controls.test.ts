@@ -1,0 +1,104 @@
+// What the header, Needs you and the dialogs ask of the sidecar.
+import { expect, test } from "vitest";
+import { button, called, eventually, open, stage } from "./harness";
+import { proposal, root, scenes } from "./scenes";
+
+const header = () => stage.page.getByRole("region", { name: "Run" });
+const offered = () =>
+  header()
+    .locator(".header-top button")
+    .evaluateAll((all) => all.map((each) => each.ariaLabel));
+const dialog = () => stage.page.getByRole("dialog");
+
+test("the header offers only the controls that apply, and each calls its method", async () => {
+  await open(scenes.running);
+  const { view } = scenes.running;
+  for (const [change, controls, pressed] of [
+    [{}, ["Pause", "Stop"], "Pause"],
+    [{ halting: "paused" }, ["Resume", "Stop"], "Resume"],
+    [{}, ["Pause", "Stop"], "Stop"],
+    [{ status: "idle", alive: false, speaking: undefined }, ["Start", "New run"], "Start"],
+  ] as const) {
+    stage.push({ view: { ...view, ...change } });
+    await eventually(offered).toEqual(controls);
+    await button(pressed).click();
+    await called(`autodev/${pressed.toLowerCase()}`, {});
+  }
+});
+
+test("a reason that ends in a command does not run on into the next sentence", async () => {
+  await open(scenes.gated);
+  expect(await header().innerText()).toMatch(/payment-timeout\n+Approve or deny it to go on\./);
+});
+
+test("a question is answered, and a notice held and released, each by its id", async () => {
+  const page = await open(scenes.awaiting);
+  const question = page.getByRole("listitem", { name: "Question q6" });
+  const answer = question.getByRole("button", { name: "Answer" });
+  expect(await answer.isDisabled(), "with no text").toBe(true);
+  await question.getByRole("textbox").fill("Yes.");
+  await answer.click();
+  await called("autodev/answer", { id: "q6", text: "Yes." });
+  await eventually(() => question.getByRole("textbox").inputValue()).toBe("");
+
+  await button("Hold").click();
+  await called("autodev/hold", { id: "n5" });
+  const { view } = scenes.awaiting;
+  stage.push({ view: { ...view, needsYou: [{ ...view.needsYou[1]!, pinned: true, answered: true }] } });
+  await page.getByText("held until you release them").waitFor();
+  expect(await page.locator(".needs li button").allInnerTexts()).toEqual(["Release"]);
+  await button("Release").click();
+  await called("autodev/release", { id: "n5" });
+});
+
+test("changes are confirmed by the digest that was shown, and shown again if they have changed since", async () => {
+  const edited = (digest: string, after: string) => ({
+    ...proposal,
+    digest,
+    first: false,
+    edits: [{ path: ".autodev/goal.md", kind: "modified", before: "Old.\n", after }],
+  });
+  const answers = {
+    "autodev/proposal": edited("d1", "New.\n"),
+    "autodev/confirm": new Error("it changed") as unknown,
+  };
+  await open({ ...scenes.paused, answers, press: "Review changes" });
+  expect(await dialog().innerText()).toMatch(/Old\.[^]*New\.[^]*@api codex.*paid per use · in the pool/);
+  answers["autodev/proposal"] = edited("d2", "Newer.\n");
+  await button("Confirm").click();
+  await called("autodev/confirm", { digest: "d1" });
+  await dialog().getByText("Newer.").waitFor();
+  answers["autodev/confirm"] = {};
+  await button("Confirm").click();
+  await called("autodev/confirm", { digest: "d2" });
+  await dialog().waitFor({ state: "detached" });
+});
+
+test("a merge previews, asks and says what it did; a new run says that the memory goes too", async () => {
+  const answers = {
+    "autodev/mergePreview": proposal.baseline,
+    "autodev/merge": { branch: "autodev/a", commit: "c1" },
+  };
+  await open({ ...scenes.completed, answers, press: "Merge…" });
+  expect(await dialog().innerText()).toMatch(/committed first[^]*payment\.ts/);
+  expect(stage.calls.map(({ method }) => method)).not.toContain("autodev/merge");
+  await button("Merge").click();
+  await dialog().getByText("Merged autodev/a into main.").waitFor();
+  await button("Close").click();
+
+  await button("New run").click();
+  await dialog()
+    .getByText(/goal, memory and unread messages are archived/)
+    .waitFor();
+  await button("Archive").click();
+  await called("autodev/newRun", {});
+});
+
+test("a failed check shows its output, and opens its log", async () => {
+  await open(scenes.checks);
+  expect(await dialog().innerText()).toMatch(/lint passed[^]*tests failed · 1m15s[^]*expected 1 charge/);
+  await button("Open log of tests").click();
+  await eventually(() => stage.actions).toEqual([
+    { kind: "openFile", root, path: "/runs/shop/checks/tests.log" },
+  ]);
+});

@@ -1,0 +1,25 @@
+// What the panel's tests share: one Chromium, and the stage of the test under way.
+import type { Browser } from "playwright-core";
+import { afterAll, afterEach, beforeAll, expect, vi } from "vitest";
+import { root, type Scene } from "./scenes";
+import { launch, Stage } from "./stage";
+
+vi.setConfig({ testTimeout: 120_000, hookTimeout: 120_000 });
+export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
+
+let browser: Browser;
+export let stage: Stage;
+beforeAll(async () => void (browser = await launch()));
+afterAll(() => browser.close());
+afterEach(async () => {
+  await stage.page.close();
+  expect(stage.strays).toEqual([]);
+});
+
+export const open = async (scene: Scene, host?: "browser") =>
+  (stage = await Stage.open(browser, scene, host)).page;
+export const button = (name: string) => stage.page.getByRole("button", { name, exact: true });
+export const row = (seq: number) => stage.page.locator(`article[aria-posinset="${seq}"]`);
+export const called = (method: string, params: object) =>
+  eventually(() => stage.calls).toContainEqual({ method, params: { root, ...params } });
+export const focused = () => stage.page.evaluate(() => document.activeElement?.ariaLabel);

@@ -1,0 +1,39 @@
+import type { CheckResult } from "../../../../shared/protocol/protocol";
+import { duration, facts } from "../../text/figures";
+import { line, safe } from "../../text/safe";
+import { useSession, useStore } from "../hooks";
+import { Icon } from "../parts/Icon";
+import { OpenFile } from "../parts/OpenFile";
+import { Dialog } from "./Dialog";
+
+/** The latest pass over the user's checks. */
+export function ChecksDialog() {
+  const value = useStore(useSession().view)?.checks;
+  return (
+    <Dialog title="Checks" subject={{ value, again() {} }}>
+      {(checks) => checks.map((check) => <Check key={check.name} check={check} />)}
+    </Dialog>
+  );
+}
+
+function Check({ check: { name, passed, problem, tail, log, seconds } }: { check: CheckResult }) {
+  return (
+    <div class="card" role="group" aria-label={`Check ${line(name)}`}>
+      <div class="work-head">
+        <span class="signed">
+          <Icon name={passed ? "pass" : "error"} tone={passed ? "good" : "bad"} />
+          <span>
+            {line(name)} <span class="faint">{facts(passed ? "passed" : "failed", duration(seconds))}</span>
+          </span>
+        </span>
+        {log && <OpenFile path={log} what={`log of ${line(name)}`} />}
+      </div>
+      {!passed && (
+        <div class="card-body stack">
+          <p>{line(problem ?? "")}</p>
+          {tail && <pre>{safe(tail).trimEnd()}</pre>}
+        </div>
+      )}
+    </div>
+  );
+}
