@@ -22,6 +22,8 @@ type Entry struct {
 	Rebase  *Rebase       `json:"rebase,omitzero"`
 	Hold    *Hold         `json:"hold,omitzero"`
 	Taken   *Taken        `json:"taken,omitzero"`
+	// Worked means that the open turn has done work which the checkout does not show.
+	Worked bool `json:"worked,omitzero"`
 	// Deadline is when the run is to pause.
 	Deadline Time `json:"deadline,omitzero"`
 	// Spending is what the open turn has used so far, so that a crash does not forget it.

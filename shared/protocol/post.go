@@ -87,6 +87,7 @@ type Post struct {
 	Review  *Review  `json:"review,omitzero"`
 	// AccountHandoff marks the post that completes a handoff.
 	AccountHandoff *AccountHandoff `json:"accountHandoff,omitzero"`
+	Delivery       *Delivery       `json:"delivery,omitzero"`
 	// Restored marks the post that tells of a restore, whose Snapshot is the result.
 	Restored *RestoreTarget `json:"restored,omitzero"`
 	// Goal is the digest of a goal that the user confirmed in mid-run.

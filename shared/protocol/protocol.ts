@@ -177,6 +177,14 @@ export interface CheckResult {
   seconds: number;
 }
 
+/** Delivery marks a post that brings a run news from outside itself. */
+export interface Delivery {
+  /** Number is its sender's. It only grows, so that a run can be asked what it already has. */
+  number: number;
+  /** For names the participant that it gives a turn. Without one it is read at the next turn. */
+  for?: string;
+}
+
 /** Entry is one line of journal.jsonl: a durable fact that is not a post. At most one of the fields from Begin on is set. */
 export interface Entry {
   ts: Time;
@@ -196,6 +204,8 @@ export interface Entry {
   rebase?: Rebase;
   hold?: Hold;
   taken?: Taken;
+  /** Worked means that the open turn has done work which the checkout does not show. */
+  worked?: boolean;
   /** Deadline is when the run is to pause. */
   deadline?: Time;
   /** Spending is what the open turn has used so far, so that a crash does not forget it. */
@@ -548,6 +558,7 @@ export interface Post {
   review?: Review;
   /** AccountHandoff marks the post that completes a handoff. */
   accountHandoff?: AccountHandoff;
+  delivery?: Delivery;
   /** Restored marks the post that tells of a restore, whose Snapshot is the result. */
   restored?: RestoreTarget;
   /** Goal is the digest of a goal that the user confirmed in mid-run. */

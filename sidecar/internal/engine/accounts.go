@@ -88,7 +88,7 @@ func (e *engine) reinstateAccounts() {
 // keepLeases holds the accounts that work has moved to, or is moving to, and no others.
 func (e *engine) keepLeases() {
 	var wanted []string
-	for _, p := range e.accounts.seated.Participants {
+	for _, p := range e.speakers().Participants {
 		if e.Accounts.Start != nil || p.AccountName() != e.homeAccount(p.Name) {
 			wanted = append(wanted, p.AccountName())
 		}
@@ -176,7 +176,7 @@ func (e *engine) look(ctx context.Context, seat string, p protocol.Participant) 
 // withCapacity is the step that the accounts allow in place of step.
 func (e *engine) withCapacity(ctx context.Context, step rules.Step) rules.Step {
 	look := func(seat string, p protocol.Participant) rules.Room { return e.look(ctx, seat, p) }
-	return e.state.WithCapacity(step, e.accounts.seated, e.policy, look, time.Now())
+	return e.state.WithCapacity(step, e.speakers(), e.policy, look, time.Now())
 }
 
 // tellIfExhausted follows a change of status.

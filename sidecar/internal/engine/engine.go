@@ -33,6 +33,7 @@ type Options struct {
 	// Alert, if set, tells the user of something that does not stop the run. It must not wait.
 	Alert    func(protocol.Alert)
 	Accounts Accounts
+	Outside  Outside
 }
 
 type engine struct {
@@ -59,10 +60,7 @@ type engine struct {
 func Run(ctx context.Context, l *ledger.Ledger, options Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	e := &engine{
-		Options: options, ledger: l, state: l.State, prompts: prompt.Load(),
-		inbox: journal.Inbox{Dir: options.Project.InboxDir()}, accounts: accounts{leases: map[string]func(){}},
-	}
+	e := newEngine(l, options)
 	defer e.closeRepo()
 	defer e.releaseLeases()
 
@@ -78,8 +76,22 @@ func Run(ctx context.Context, l *ledger.Ledger, options Options) error {
 	return errors.Join(err, e.setStatus(failed))
 }
 
+func newEngine(l *ledger.Ledger, options Options) *engine {
+	return &engine{
+		Options: options, ledger: l, state: l.State, prompts: prompt.Load(),
+		inbox: journal.Inbox{Dir: options.Project.InboxDir()}, accounts: accounts{leases: map[string]func(){}},
+	}
+}
+
 func (e *engine) loop(ctx context.Context) error {
+	// failed is the pause that the last step's provider has brought about.
+	var failed rules.Step
 	for ctx.Err() == nil {
+		if e.Outside.Between != nil {
+			if err := e.Outside.Between(ctx); err != nil {
+				return err
+			}
+		}
 		if err := e.loadTeam(ctx); err != nil {
 			return err
 		}
@@ -87,29 +99,45 @@ func (e *engine) loop(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		step := e.state.Next(e.accounts.seated, e.policy, time.Now())
-		if _, halting := rules.Halt(halts); !halting {
-			step = e.withCapacity(ctx, step)
-		}
-		step = e.state.WithinBudget(step, e.team.Config, time.Now())
-		stop, stopping := step.(rules.Stop)
-		if !stopping {
-			stop, stopping = rules.Halt(halts)
-		}
-		if stopping {
+		step := e.choose(ctx, halts, failed)
+		if stop, stopping := step.(rules.Stop); stopping {
 			return errors.Join(e.stop(ctx, stop), e.discard(halts))
 		}
-		if err := e.discard(halts); err != nil {
-			return err
-		}
-		if err := e.take(ctx, step); err != nil {
-			if failure, ok := errors.AsType[*providerFailure](err); ok {
-				return e.stop(ctx, rules.PauseFor(failure.name, failure.err))
+		if _, putOff := rules.Halt(halts); !putOff {
+			if err := e.discard(halts); err != nil {
+				return err
 			}
+		}
+		failed, err = nil, e.take(ctx, step)
+		if failure, ok := errors.AsType[*providerFailure](err); ok {
+			failed = rules.PauseFor(failure.name, failure.err)
+		} else if err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
+}
+
+// choose is the next step, once all have had their say. forced, if set, takes the place of the rules' own.
+func (e *engine) choose(ctx context.Context, halts []protocol.Request, forced rules.Step) rules.Step {
+	step := forced
+	if step == nil {
+		step = e.state.Next(e.speakers(), e.policy, time.Now())
+	}
+	step = e.steer(step)
+	halt, halting := rules.Halt(halts)
+	if !halting {
+		step = e.withCapacity(ctx, step)
+	}
+	e.shareCost()
+	step = e.state.WithinBudget(step, e.team.Config, time.Now())
+	if _, stopping := step.(rules.Stop); halting && !stopping {
+		step = halt
+	}
+	if e.Outside.Settle != nil {
+		step = e.Outside.Settle(step)
+	}
+	return step
 }
 
 // take carries out a step. The user's stop cuts it short, which is no error.

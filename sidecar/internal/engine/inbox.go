@@ -70,6 +70,8 @@ func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func
 			select {
 			case <-ctx.Done():
 				return
+			case <-e.Outside.Stopped:
+				cancel()
 			case <-e.inboxChanged:
 			}
 			requests, _, _ := e.inbox.List() // the next boundary reports an unreadable inbox
@@ -84,18 +86,23 @@ func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func
 	}
 }
 
-// sleep returns at the deadline, or as soon as the inbox changes.
+// sleep returns at the deadline, or as soon as the inbox or the outside changes.
 func (e *engine) sleep(ctx context.Context, sleep rules.Sleep) error {
-	if e.state.Status != sleep.Status || !e.state.Until.Equal(sleep.Until.Time) {
+	if e.state.Status != sleep.Status || !e.state.Until.Equal(sleep.Until.Time) || e.state.Reason != sleep.Reason {
 		if err := e.setStatus(protocol.StatusChange(sleep)); err != nil {
 			return err
 		}
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	over := ctx.Done()
+	if !sleep.Until.IsZero() {
+		over = alarm.At(ctx, sleep.Until.Time)
+	}
 	select {
 	case <-e.inboxChanged:
-	case <-alarm.At(ctx, sleep.Until.Time):
+	case <-e.Outside.Changed:
+	case <-over:
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -80,12 +81,21 @@ func (t *turn) account(event protocol.Event) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.yieldCost()
 	over := t.overspent(event.Usage)
 	if over || event.Usage.CostUSD >= t.state.Turn.Spending.CostUSD+journaledUSD {
 		_ = t.must(t.ledger.Record(protocol.Entry{Spending: &event.Usage}))
 	}
 	if over && !t.state.Turn.Posted {
 		t.limits.end(overrun{"the run has spent its maxCostUsd", protocol.OutcomeStopped})
+	}
+}
+
+// yieldCost takes what others have spent meanwhile out of what the turn may spend.
+func (t *turn) yieldCost() {
+	before := t.state.OthersUSD
+	if t.shareCost(); t.limits.costUSD > 0 {
+		t.limits.costUSD = max(t.limits.costUSD-(t.state.OthersUSD-before), math.SmallestNonzeroFloat64)
 	}
 }
 

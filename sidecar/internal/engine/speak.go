@@ -23,7 +23,11 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
 	if err != nil {
 		return err
 	}
-	t.why, t.prompt = string(speak.Rule), inheritance+news
+	outside, err := e.newsFromOutside()
+	if err != nil {
+		return err
+	}
+	t.why, t.prompt = string(speak.Rule), inheritance+news+outside
 	detach, err := t.attachBrowser(ctx)
 	if err != nil {
 		return err
@@ -43,8 +47,8 @@ func (e *engine) participantTurn(participant protocol.Participant) *turn {
 		e.warn("Cannot keep the memory: %v", err)
 	}
 	t := e.newTurn(participant.Name, protocol.RoleParticipant, participant)
-	t.brief = e.prompts.Brief(e.team, participant, e.Project.MemoryFrom(e.checkout))
-	t.tools = t.participantTools(e.state.Seq)
+	t.brief = t.briefFor(participant)
+	t.tools = t.withOutsideTools(t.participantTools(e.state.Seq))
 	t.session = readSessions(e.Project).resumable(t.sessionOwner())
 	return t
 }

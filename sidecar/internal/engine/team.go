@@ -7,7 +7,6 @@ import (
 	"errors"
 	"strings"
 
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
@@ -15,12 +14,12 @@ import (
 
 // loadTeam reads the team as the user last confirmed it, never .autodev/
 // itself, where agents can write.
-func (e *engine) loadTeam(ctx context.Context) error {
-	files, err := e.Project.Confirmed()
-	if err != nil {
-		return err
+func (e *engine) loadTeam(ctx context.Context) (err error) {
+	read := e.Project.ConfirmedTeam
+	if e.Outside.Team != nil {
+		read = e.Outside.Team
 	}
-	if e.team, err = project.Parse(files); err != nil {
+	if e.team, err = read(); err != nil {
 		return err
 	}
 	if strings.TrimSpace(e.team.Goal) == "" {
@@ -38,8 +37,10 @@ func (e *engine) loadTeam(ctx context.Context) error {
 }
 
 func (e *engine) openRepo(ctx context.Context) (err error) {
-	if e.checkout, err = e.Project.Checkout(); err != nil {
-		return err
+	if e.checkout = e.Outside.Checkout; e.checkout == "" {
+		if e.checkout, err = e.Project.Checkout(); err != nil {
+			return err
+		}
 	}
 	options := worktree.RepoOptions(e.Project, e.team.Config)
 	if e.repo != nil && options == e.repoOptions {

@@ -125,7 +125,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	variables := map[string]string{
 		protocol.EnvBin:         t.Bin,
 		protocol.EnvParticipant: t.launch.Name,
-		protocol.EnvRole:        string(t.launch.Role),
+		protocol.EnvRole:        string(t.toldRole()),
 		protocol.EnvModel:       t.settings.Model,
 		protocol.EnvEffort:      t.settings.Effort,
 		protocol.EnvAccount:     t.launch.Account,
@@ -136,7 +136,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		checks = append(checks, check.Run)
 	}
 	return providers.On(t.Providers(t.settings.Provider), t.accountOf(t.settings)).Run(ctx, agent.Turn{
-		Dir: t.checkout, GitDirs: t.repo.GitDirs(), ReadDirs: append(t.Project.ReadDirs(t.checkout), t.readDirs...),
+		Dir: t.checkout, GitDirs: t.repo.GitDirs(), ReadDirs: slices.Concat(t.Project.ReadDirs(t.checkout), t.readDirs, t.Outside.ReadDirs),
 		Program: t.settings.Command, Env: t.environment(variables),
 		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks,
 		Brief: t.brief, Prompt: t.prompt, Session: t.session, Tools: launcher,
@@ -150,6 +150,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 // environment is the user's, with variables set and the mark of this run.
 func (e *engine) environment(variables map[string]string) []string {
 	set := map[string]string{protocol.EnvRunDir: e.Project.Dir, protocol.EnvStep: e.stepMark}
+	maps.Copy(set, e.Outside.Env)
 	maps.Copy(set, variables)
 	env := slices.DeleteFunc(slices.Clone(e.Env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")

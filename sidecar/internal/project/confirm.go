@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+
+	"autodev/shared/protocol"
 )
 
 // ErrUnconfirmed means that the user has not confirmed a team on this machine.
@@ -20,6 +22,15 @@ func (p Project) Confirmed() (Files, error) {
 		return nil, fmt.Errorf("%w, so %w", err, ErrUnconfirmed)
 	}
 	return files, err
+}
+
+// ConfirmedTeam is Confirmed, parsed.
+func (p Project) ConfirmedTeam() (protocol.Team, error) {
+	files, err := p.Confirmed()
+	if err != nil {
+		return protocol.Team{}, err
+	}
+	return Parse(files)
 }
 
 // Confirm records that the user accepted files: the ones they were shown,

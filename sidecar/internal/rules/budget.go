@@ -10,7 +10,10 @@ import (
 
 // CostUSD is what the run is known to have spent, the open turn included.
 // Every use of maxCostUsd goes through it.
-func (s *State) CostUSD() (total float64) {
+func (s *State) CostUSD() float64 { return s.OwnCostUSD() + s.OthersUSD }
+
+// OwnCostUSD leaves out the runs that this one shares its limit with.
+func (s *State) OwnCostUSD() (total float64) {
 	for _, spend := range s.Spent {
 		total += spend.CostUSD
 	}
@@ -46,7 +49,7 @@ func (s *State) WithinBudget(step Step, config protocol.Config, now time.Time) S
 	if !now.Before(s.Deadline.Time) {
 		return pause(protocol.CauseDeadline, "The time given to --until has passed; starting the run lifts that limit.")
 	}
-	if sleep, ok := step.(Sleep); ok && sleep.Until.After(s.Deadline.Time) {
+	if sleep, ok := step.(Sleep); ok && (sleep.Until.IsZero() || sleep.Until.After(s.Deadline.Time)) {
 		sleep.Until = s.Deadline
 		return sleep
 	}

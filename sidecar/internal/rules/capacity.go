@@ -130,7 +130,7 @@ func (s *State) standIn(absent string, room Room, team protocol.Team, policy Pol
 }
 
 func summoning(rule Rule) Rule {
-	if rule == RuleUserMessage || rule == RuleVerdict || rule == RuleAnswer {
+	if rule == RuleUserMessage || rule == RuleVerdict || rule == RuleAnswer || rule == RuleDelivery {
 		return rule
 	}
 	return ""

@@ -138,10 +138,11 @@ func (s *State) AdmitVerdict(accept bool, text string) (protocol.Post, error) {
 	if err := errors.Join(s.inTurnAs(protocol.RoleAudit), CheckText(text)); err != nil {
 		return protocol.Post{}, err
 	}
-	return protocol.Post{
-		From: protocol.Audit, Kind: protocol.Say, Text: text,
-		Review: &protocol.Review{Claim: s.Claim.Seq, Accepted: accept},
-	}, nil
+	review := protocol.Review{Accepted: accept}
+	if s.Claim != nil {
+		review.Claim = s.Claim.Seq
+	}
+	return protocol.Post{From: protocol.Audit, Kind: protocol.Say, Text: text, Review: &review}, nil
 }
 
 // NoVerdict is the post that closes an audit which ended without a verdict.

@@ -16,7 +16,7 @@ const (
 func (s *State) ApplyPost(post protocol.Post) {
 	s.Seq = post.Seq
 	aside := post.From == protocol.System && s.Turn != nil
-	if post.Notice == nil && post.Answer == nil && post.AccountHandoff == nil && !aside {
+	if post.Notice == nil && post.Answer == nil && post.AccountHandoff == nil && post.Delivery == nil && !aside {
 		s.Topic = post.Seq
 	}
 	if post.Request != "" {
@@ -41,6 +41,8 @@ func (s *State) ApplyPost(post protocol.Post) {
 		s.applyReview(post)
 	case post.AccountHandoff != nil:
 		s.applyHandoff(post.Seq, *post.AccountHandoff)
+	case post.Delivery != nil:
+		s.applyDelivery(post.Seq, *post.Delivery)
 	case post.Restored != nil:
 		s.applyRestored(post.Snapshot)
 	case post.Goal != "":
@@ -68,7 +70,7 @@ func (s *State) applyMove(post protocol.Post) {
 		s.Status = protocol.Running
 	}
 
-	s.Claim = nil
+	s.Claim, s.Deliveries = nil, nil
 	if post.Kind != protocol.Wait {
 		s.Waits = 0
 	}

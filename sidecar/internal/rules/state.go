@@ -65,6 +65,12 @@ type State struct {
 	Handoff  *protocol.AccountHandoff `json:"handoff,omitzero"`
 	Handoffs int                      `json:"handoffs,omitzero"`
 
+	// Delivered is the highest number of a delivery, and Deliveries the posts of those since the last move.
+	Delivered  int64   `json:"delivered,omitzero"`
+	Deliveries []int64 `json:"deliveries,omitzero"`
+	// OthersUSD is what other runs have spent of this one's maxCostUsd. It is told, not folded.
+	OthersUSD float64 `json:"-"`
+
 	Work Work `json:"work,omitzero"`
 	// LeftOut holds the paths of the left-out files that the user has been told of.
 	LeftOut []string `json:"leftOut,omitzero"`

@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine/tools"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/rules"
+)
+
+// Outside makes a run part of something larger. Every field may be left zero.
+// The functions are called one at a time, and may read the ledger's state.
+type Outside struct {
+	// Team replaces the team that the user confirmed for the run's folder.
+	Team func() (protocol.Team, error)
+	// Checkout replaces the run's own.
+	Checkout string
+	// Speaker names the one participant that takes turns. The others only lend their settings.
+	Speaker func() string
+
+	// Role replaces the one that agents are told they have, and Env adds to
+	// the environment of agents and checks.
+	Role protocol.Role
+	Env  map[string]string
+	// ReadDirs are more folders that agents may read.
+	ReadDirs []string
+	// Brief replaces a participant's. News follows a turn's prompt, and is given the unread deliveries.
+	Brief func(team protocol.Team, self protocol.Participant, memory string) string
+	News  func(unread []protocol.Post) string
+	// Tools are offered beside a participant's own.
+	Tools func(Turn) []tools.Tool
+	// Admit may refuse a post that the rules allow.
+	Admit func(protocol.Post) error
+
+	// Between is called before each step is chosen, and may store records.
+	Between func(context.Context) error
+	// Steer may replace the step that the rules call for, before capacity, budgets and the user have their say.
+	Steer func(rules.Step) rules.Step
+	// Settle has the last word on a step. A Sleep with no Until has no timer.
+	Settle func(rules.Step) rules.Step
+	// Changed ends a sleep. Stopped, once closed, cuts every step short.
+	Changed <-chan struct{}
+	Stopped <-chan struct{}
+	// ShareCost is told what the run has spent, and returns what others have spent of the same maxCostUsd.
+	ShareCost func(ownUSD float64) (othersUSD float64)
+}
+
+// Turn is what a tool from outside may do with the turn that it serves.
+type Turn struct{ turn *turn }
+
+// Launch says who is speaking, and on which account.
+func (t Turn) Launch() protocol.Launch { return t.turn.launch }
+
+// Open returns an error once the turn is over.
+func (t Turn) Open(ctx context.Context) error {
+	_, err := inTurn(t.turn, func(context.Context, struct{}) (string, error) { return "", nil })(ctx, struct{}{})
+	return err
+}
+
+// Worked counts the turn as work, whatever the checkout shows.
+func (t Turn) Worked() error {
+	t.turn.mu.Lock()
+	defer t.turn.mu.Unlock()
+	if t.turn.agentGone {
+		return nil
+	}
+	return t.turn.must(t.turn.ledger.Record(protocol.Entry{Worked: true}))
+}
+
+// speakers is the part of the team that takes turns, on the accounts that it has now.
+func (e *engine) speakers() protocol.Team {
+	team := e.accounts.seated
+	if e.Outside.Speaker == nil {
+		return team
+	}
+	if speaker, known := team.Participant(e.Outside.Speaker()); known {
+		team.Participants = []protocol.Participant{speaker}
+	}
+	return team
+}
+
+// steer follows the rules' choice of a step.
+func (e *engine) steer(step rules.Step) rules.Step {
+	if _, audits := step.(rules.RunAudit); audits && e.Outside.Speaker != nil {
+		step = rules.RunAudit{Auditor: rules.Auditor(e.accounts.seated, e.state.Claim.From)}
+	}
+	if e.Outside.Steer == nil {
+		return step
+	}
+	return e.Outside.Steer(step)
+}
+
+// shareCost is called between steps, or under the turn's mu.
+func (e *engine) shareCost() {
+	if e.Outside.ShareCost != nil {
+		e.state.OthersUSD = e.Outside.ShareCost(e.state.OwnCostUSD())
+	}
+}
+
+func (e *engine) newsFromOutside() (string, error) {
+	if e.Outside.News == nil {
+		return "", nil
+	}
+	unread, err := ledger.PostsAt(e.Project, e.state.Deliveries...)
+	return "\n" + e.Outside.News(unread), err
+}
+
+func (t *turn) briefFor(participant protocol.Participant) string {
+	brief := t.prompts.Brief
+	if t.Outside.Brief != nil {
+		brief = t.Outside.Brief
+	}
+	return brief(t.team, participant, t.Project.MemoryFrom(t.checkout))
+}
+
+func (t *turn) withOutsideTools(own []tools.Tool) []tools.Tool {
+	if t.Outside.Tools == nil {
+		return own
+	}
+	return slices.Concat(own, t.Outside.Tools(Turn{t}))
+}
+
+// toldRole is the role in the agent's environment.
+func (t *turn) toldRole() protocol.Role {
+	if t.launch.Role == protocol.RoleAudit && t.Outside.Speaker != nil {
+		return protocol.RoleAudit
+	}
+	return cmp.Or(t.Outside.Role, t.launch.Role)
+}

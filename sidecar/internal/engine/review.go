@@ -1,0 +1,66 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine/tools"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/rules"
+)
+
+// Review asks for a verdict on a run that is not taking steps.
+type Review struct {
+	// Reviewer gives the provider's settings and the account.
+	Reviewer      protocol.Participant
+	Brief, Prompt string
+}
+
+// ErrNoVerdict means that a reviewer ended without giving one.
+var ErrNoVerdict = errors.New("the reviewer gave no verdict")
+
+// ErrSetback means that a reviewer's provider lost its turn, in a way that time or another account may mend.
+var ErrSetback = errors.New("the reviewer's provider did not see its turn through")
+
+// Judge has a fresh, read-only session give its verdict, which goes on the run's thread.
+func Judge(ctx context.Context, l *ledger.Ledger, options Options, review Review) (protocol.Post, error) {
+	e := newEngine(l, options)
+	defer e.closeRepo()
+	defer e.releaseLeases()
+	err := l.CloseLostStep()
+	if err == nil {
+		err = e.loadTeam(ctx)
+	}
+	if err == nil {
+		e.stepMark, err = ledger.BeginStep(e.Project)
+	}
+	if err != nil {
+		return protocol.Post{}, err
+	}
+	e.shareCost()
+	if stop, over := e.state.WithinBudget(rules.RunAudit{}, e.team.Config, time.Now()).(rules.Stop); over {
+		return protocol.Post{}, errors.Join(errors.New(stop.Reason), ledger.FinishStep(e.Project))
+	}
+
+	review.Reviewer.Writes = false
+	t := e.newTurn(protocol.Audit, protocol.RoleAudit, review.Reviewer)
+	t.why, t.brief, t.prompt = "review", review.Brief, review.Prompt
+	t.tools = []tools.Tool{tools.Verdict(inTurn(t, t.verdict))}
+	outcome, err := t.run(ctx)
+	e.shareCost()
+	switch err = errors.Join(err, ledger.FinishStep(e.Project), ctx.Err()); {
+	case err != nil:
+		return protocol.Post{}, err
+	case outcome == protocol.OutcomeFailed:
+		return protocol.Post{}, ErrSetback
+	case outcome != protocol.OutcomePosted:
+		return protocol.Post{}, ErrNoVerdict
+	}
+	posts, err := ledger.PostsAt(e.Project, e.state.Seq)
+	if err != nil {
+		return protocol.Post{}, err
+	}
+	return posts[0], nil
+}
