@@ -14,18 +14,18 @@ type Inherited struct {
 
 // AskForPacket tells an agent to hand off: in mid-turn, or in a turn of its own.
 func (t Templates) AskForPacket(h protocol.AccountHandoff, midTurn bool) string {
-	return t.render("write-packet.md", struct {
+	return t.Render("write-packet.md", struct {
 		protocol.AccountHandoff
 		MidTurn bool
 	}{h, midTurn})
 }
 
 // AskToStop tells an agent whose account is spent, and who has no successor, to end its turn.
-func (t Templates) AskToStop(account protocol.Capacity) string { return t.render("spent.md", account) }
+func (t Templates) AskToStop(account protocol.Capacity) string { return t.Render("spent.md", account) }
 
 // Successor tells a fresh session what came before it.
 func (t Templates) Successor(packets []Inherited, overflowed bool) string {
-	return t.render("successor.md", struct {
+	return t.Render("successor.md", struct {
 		Packets    []Inherited
 		Overflowed bool
 	}{packets, overflowed})

@@ -4,6 +4,7 @@ package prompt
 
 import (
 	"embed"
+	"io/fs"
 	"strings"
 	"text/template"
 
@@ -18,16 +19,20 @@ var templateFiles embed.FS
 type Templates struct{ parsed *template.Template }
 
 // Load parses the templates that are built in.
-func Load() Templates {
+func Load() Templates { return Parse(templateFiles) }
+
+// Parse reads templates/*.md, for those who word prompts of their own.
+func Parse(files fs.FS) Templates {
 	functions := template.FuncMap{
 		"code": code, "count": count, "flat": flat, "header": header, "line": rules.Line,
 		"message": message, "path": path, "quote": quote,
 		"previous": func(seq int64) int64 { return seq - 1 },
 	}
-	return Templates{template.Must(template.New("").Funcs(functions).ParseFS(templateFiles, "templates/*.md"))}
+	return Templates{template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.md"))}
 }
 
-func (t Templates) render(name string, facts any) string {
+// Render fills in the named template.
+func (t Templates) Render(name string, facts any) string {
 	var text strings.Builder
 	if err := t.parsed.ExecuteTemplate(&text, name, facts); err != nil {
 		panic(err) // only a mistake in a template, which its golden test shows
@@ -38,7 +43,7 @@ func (t Templates) render(name string, facts any) string {
 // Brief is what a participant is told in every turn, byte for byte, so that providers can cache it.
 func (t Templates) Brief(team protocol.Team, self protocol.Participant, memory string) string {
 	self.Role = strings.TrimSpace(self.Role)
-	return t.render("brief.md", struct {
+	return t.Render("brief.md", struct {
 		Team   protocol.Team
 		Self   protocol.Participant
 		Memory string
@@ -46,7 +51,7 @@ func (t Templates) Brief(team protocol.Team, self protocol.Participant, memory s
 }
 
 // AuditBrief tells the auditor its job.
-func (t Templates) AuditBrief(team protocol.Team) string { return t.render("audit-brief.md", team) }
+func (t Templates) AuditBrief(team protocol.Team) string { return t.Render("audit-brief.md", team) }
 
 // maxAuditChanges bounds the list of changed files; the auditor reads the diff itself.
 const maxAuditChanges = 100
@@ -67,7 +72,7 @@ type Evidence struct {
 func (t Templates) Audit(evidence Evidence) string {
 	more := max(len(evidence.Changes)-maxAuditChanges, 0)
 	evidence.Changes = evidence.Changes[:len(evidence.Changes)-more]
-	return t.render("audit.md", struct {
+	return t.Render("audit.md", struct {
 		Evidence
 		MoreChanges int
 	}{evidence, more})

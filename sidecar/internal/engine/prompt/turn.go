@@ -67,5 +67,5 @@ func (t Templates) Turn(state *rules.State, config protocol.Config, turn Turn) s
 	if state.Gate != nil {
 		facts.OpenGate = state.Gate.ID()
 	}
-	return t.render("turn.md", facts)
+	return t.Render("turn.md", facts)
 }

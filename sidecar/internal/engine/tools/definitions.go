@@ -28,7 +28,7 @@ type ReadThreadArgs struct {
 
 // ReadThread defines read_thread.
 func ReadThread(handle Handler[ReadThreadArgs]) Tool {
-	tool := define("read_thread", "Read posts of the team's thread in full. With no arguments, the newest.", handle)
+	tool := Define("read_thread", "Read posts of the team's thread in full. With no arguments, the newest.", handle)
 	tool.definition.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true}
 	return tool
 }
@@ -43,7 +43,7 @@ type PostArgs struct {
 
 // Post defines post.
 func Post(handle Handler[PostArgs]) Tool {
-	tool := define("post", "Post to the team's thread. This ends your turn, so call it once, last, and on its own.", handle)
+	tool := Define("post", "Post to the team's thread. This ends your turn, so call it once, last, and on its own.", handle)
 	tool.endsTurn = true
 	return tool
 }
@@ -56,7 +56,7 @@ type TellUserArgs struct {
 
 // TellUser defines tell_user.
 func TellUser(handle Handler[TellUserArgs]) Tool {
-	return define("tell_user", "Leave the user a notice without stopping the run or ending your turn. Once per turn; an answer reaches you in a later turn.", handle)
+	return Define("tell_user", "Leave the user a notice without stopping the run or ending your turn. Once per turn; an answer reaches you in a later turn.", handle)
 }
 
 // RememberArgs are remember's arguments.
@@ -66,7 +66,7 @@ type RememberArgs struct {
 
 // Remember defines remember.
 func Remember(handle Handler[RememberArgs]) Tool {
-	return define("remember", "Add an entry to the team's memory, which outlasts your context.", handle)
+	return Define("remember", "Add an entry to the team's memory, which outlasts your context.", handle)
 }
 
 // ReviseArgs are revise's arguments.
@@ -77,7 +77,7 @@ type ReviseArgs struct {
 
 // Revise defines revise.
 func Revise(handle Handler[ReviseArgs]) Tool {
-	return define("revise", "Replace the text of a memory entry.", handle)
+	return Define("revise", "Replace the text of a memory entry.", handle)
 }
 
 // ForgetArgs are forget's arguments.
@@ -87,7 +87,7 @@ type ForgetArgs struct {
 
 // Forget defines forget.
 func Forget(handle Handler[ForgetArgs]) Tool {
-	return define("forget", "Remove a memory entry that no longer holds.", handle)
+	return Define("forget", "Remove a memory entry that no longer holds.", handle)
 }
 
 // VerdictArgs are verdict's arguments.
@@ -98,7 +98,7 @@ type VerdictArgs struct {
 
 // Verdict defines verdict.
 func Verdict(handle Handler[VerdictArgs]) Tool {
-	tool := define("verdict", "Give your verdict on the work. This ends the audit, so call it once, last.", handle)
+	tool := Define("verdict", "Give your verdict on the work. This ends the audit, so call it once, last.", handle)
 	tool.endsTurn = true
 	return tool
 }

@@ -28,17 +28,13 @@ type Tool struct {
 	forward mcp.ToolHandler
 }
 
-func define[Args any](name, description string, handle Handler[Args]) Tool {
+// Define makes a tool whose schema is that of Args.
+func Define[Args any](name, description string, handle Handler[Args]) Tool {
 	schema, err := jsonschema.For[Args](&jsonschema.ForOptions{TypeSchemas: enums()})
 	if err != nil {
 		panic(err) // only a mistake in this package's own types
 	}
-	// Some providers refuse a union with null, which pointers and slices infer.
-	for _, property := range schema.Properties {
-		if len(property.Types) > 0 {
-			property.Type, property.Types = property.Types[len(property.Types)-1], nil
-		}
-	}
+	dropNulls(schema)
 	return Tool{
 		definition: &mcp.Tool{Name: name, Description: description, InputSchema: schema},
 		call: func(ctx context.Context, raw json.RawMessage) (string, error) {
@@ -48,6 +44,19 @@ func define[Args any](name, description string, handle Handler[Args]) Tool {
 			}
 			return handle(ctx, args)
 		},
+	}
+}
+
+// dropNulls removes the unions with null that pointers and slices infer, which some providers refuse.
+func dropNulls(schema *jsonschema.Schema) {
+	if len(schema.Types) > 0 {
+		schema.Type, schema.Types = schema.Types[len(schema.Types)-1], nil
+	}
+	if schema.Items != nil {
+		dropNulls(schema.Items)
+	}
+	for _, property := range schema.Properties {
+		dropNulls(property)
 	}
 }
 
@@ -86,6 +95,10 @@ func describe(t reflect.Type) string {
 		return "true or false"
 	case reflect.Slice:
 		return "a list"
+	case reflect.Struct:
+		return "an object"
+	case reflect.Float64:
+		return "a number"
 	default:
 		return "a whole number"
 	}
