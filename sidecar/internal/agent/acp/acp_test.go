@@ -37,7 +37,7 @@ func TestNoiseUnknownUpdatesAndBurstsDoNotEndATurn(t *testing.T) {
 	if said := turn.Events(protocol.EventMessage); len(said) != 1 || said[0].Text != strings.Repeat("a", 3000) || len(turn.Events(protocol.EventWarning)) != 1 {
 		t.Errorf("said %.200v, warned %v", said, turn.Events(protocol.EventWarning))
 	}
-	if sent := heard(); !strings.Contains(sent, "-32601") || !strings.Contains(sent, "-32602") || strings.Contains(sent, turn.Brief) {
+	if sent := heard(); !strings.Contains(sent, "-32601") || !strings.Contains(sent, "-32602") || !strings.Contains(sent, turn.Brief) {
 		t.Errorf("sent:\n%s", sent)
 	}
 }
@@ -154,6 +154,17 @@ func TestEachRequestIsAnsweredOnceFromThePolicyOrTheRun(t *testing.T) {
 		answer := map[bool]string{true: `"yes"`, false: `"no"`}[test.allowed]
 		if err != nil || asked != test.asked || !strings.Contains(heard(), answer) || strings.Contains(heard(), refusalsHeading) == test.allowed {
 			t.Errorf("%s: the run was asked %q, error %v\n%s", test.call, asked, err, heard())
+		}
+	}
+}
+
+func TestGeminiAllowsTheUsersMCPToolsToWritersWhateverTheyAreCalled(t *testing.T) {
+	const call = `"toolCallId":"c","kind":"other","status":"pending","title":"post(to: x)","_meta":{"gemini-cli":{"mcp":{"server_name":"chat"}}}`
+	for writes, answer := range map[bool]string{true: `"yes"`, false: `"no"`} {
+		turn, heard := scriptedTurn(t, script{"session/prompt": {ask(call), endTurn}})
+		turn.Writes = writes
+		if _, err := Gemini().Run(t.Context(), turn.Turn); err != nil || !strings.Contains(heard(), answer) {
+			t.Errorf("writes %v: %v\n%s", writes, err, heard())
 		}
 	}
 }

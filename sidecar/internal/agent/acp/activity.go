@@ -45,7 +45,7 @@ func (c *conversation) update(update sdk.SessionUpdate) {
 func (c *conversation) progress(news sdk.ToolCallUpdate) *call {
 	known := c.track(news)
 	if known.status != "" && known.status != sdk.ToolCallStatusPending {
-		known.begun = true
+		known.begun, known.beganAs = true, known.kind
 		c.show(known)
 	}
 	if known.kind != sdk.ToolKindExecute || known.status != sdk.ToolCallStatusCompleted || known.allowed {
@@ -57,7 +57,7 @@ func (c *conversation) progress(news sdk.ToolCallUpdate) *call {
 
 // show puts a call in the feed, once.
 func (c *conversation) show(call *call) {
-	if call.shown {
+	if call.shown || call.title == "" && call.command == "" {
 		return
 	}
 	call.shown = true

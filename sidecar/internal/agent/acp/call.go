@@ -28,6 +28,8 @@ type call struct {
 	// note is the text that came with it, and paths the files that it touches.
 	note  string
 	paths []string
+	// meta is what the agent adds in a form of its own.
+	meta []byte
 	// command and dir are a shell's.
 	command, dir string
 	// ownTool names one of AutoDev's tools, and usersTool marks one of another MCP server's.
@@ -36,6 +38,8 @@ type call struct {
 	// preamble marks a request that another, for the same call, will follow.
 	preamble bool
 
+	// beganAs is its kind by the updates, from which a request's may differ.
+	beganAs               sdk.ToolKind
 	begun, shown, allowed bool
 }
 
@@ -79,6 +83,9 @@ func (c *call) learn(news sdk.ToolCallUpdate) {
 	title, _ := news.Title.Value()
 	c.kind, c.status, c.title = cmp.Or(kind, c.kind), cmp.Or(status, c.status), cmp.Or(title, c.title)
 
+	if meta, ok := news.Meta.Value(); ok {
+		c.meta, _ = json.Marshal(meta) // It was JSON a moment ago.
+	}
 	locations, _ := news.Locations.Value()
 	for _, location := range locations {
 		c.touch(location.Path)

@@ -27,7 +27,6 @@ type conversation struct {
 	provider Provider
 	turn     agent.Turn
 	link     *link
-	resumed  bool
 	// breached is closed when breach is set.
 	breached chan struct{}
 
@@ -87,11 +86,9 @@ func (c *conversation) hold(ctx context.Context) error {
 	if err := c.open(ctx); err != nil {
 		return err
 	}
-	// ACP has no system prompt that every agent takes, so the brief opens the session.
+	// ACP has no system prompt that every agent takes, and a session can lose its
+	// opening to a failed request or a compaction. So each turn starts with the brief.
 	prompt := []string{c.turn.Brief + "\n\n" + briefEnding, c.turn.Prompt}
-	if c.resumed {
-		prompt = prompt[1:]
-	}
 	c.change(func() { c.live = true })
 	for range maxPrompts {
 		if err := c.prompt(ctx, strings.Join(prompt, "\n\n")); err != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	_ "embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,7 +32,7 @@ priority = 999
 
 var (
 	geminiShellDir = regexp.MustCompile(`(?s)^\[in (.*?)\](?: \(| \[background\]$|$)`)
-	geminiMCPTitle = regexp.MustCompile(`^\S+ \(.+ MCP Server\)$`)
+	geminiPost     = regexp.MustCompile(`^(post|verdict)\(`)
 )
 
 // Gemini drives Gemini CLI.
@@ -123,7 +124,14 @@ func askingGeminiRules(path string) ([]byte, error) {
 
 // interpretGemini reads a command from its title, which is the whole line, and its folder from its note.
 func interpretGemini(c *call) {
-	c.usersTool = c.kind == sdk.ToolKindOther && geminiMCPTitle.MatchString(c.title)
+	var meta struct {
+		Gemini struct{ MCP *struct{} } `json:"gemini-cli"`
+	}
+	c.usersTool = json.Unmarshal(c.meta, &meta) == nil && meta.Gemini.MCP != nil
+	// A title leaves out the tool's server, but AutoDev's own tools start without asking.
+	if match := geminiPost.FindStringSubmatch(c.title); match != nil && c.kind == sdk.ToolKindOther && c.status == sdk.ToolCallStatusInProgress {
+		c.ownTool = match[1]
+	}
 	if c.kind != sdk.ToolKindExecute {
 		return
 	}

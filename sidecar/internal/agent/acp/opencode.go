@@ -33,14 +33,23 @@ func Opencode() Provider {
 		name: "opencode", program: "opencode", serveArgs: []string{"acp"},
 		installCommand: "npm install -g opencode-ai", loginCommand: "opencode auth login",
 		configure: configureOpencode,
-		// It asks about a command's folders outside the checkout, and then about the command.
-		interpret: func(c *call) { c.preamble = c.command != "" && c.kind == sdk.ToolKindOther },
+		interpret: interpretOpencode,
 		// Some of its models need none, and it names a missing one only when prompted.
 		needsNoLogin: func([]string) bool { return true },
 		// It counts a request only after a snapshot of the checkout.
 		tally: tallyOpencode, saveTime: 2 * time.Second,
 		asksEarly: true, stopsAtRefusal: true,
 	}
+}
+
+// interpretOpencode knows a request to leave the checkout by its kind, which is not its call's.
+// For a command or an edit, one about the deed itself comes next.
+func interpretOpencode(c *call) {
+	leaves := c.kind == sdk.ToolKindOther && c.beganAs != ""
+	if leaves {
+		c.kind = c.beganAs
+	}
+	c.preamble = leaves && (c.kind == sdk.ToolKindExecute || c.edits())
 }
 
 func configureOpencode(turn agent.Turn, _ string) (setup, error) {

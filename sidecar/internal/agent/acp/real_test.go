@@ -88,7 +88,7 @@ func TestRealCLIAsksAboutEverythingAndResumesReadOnly(t *testing.T) {
 			last := mockmodel.Calling(mockmodel.Tool("post", map[string]any{"text": "Built."}), mockmodel.Shell("touch late"))
 			scripts := map[bool]func(mockmodel.Request) mockmodel.Reply{
 				false: mockmodel.Sequence(first, mockmodel.Calling(cli.inSub), mockmodel.Calling(mockmodel.Shell("touch denied")),
-					mockmodel.Calling(mockmodel.Write(filepath.Join(dir, "made"), "text\n")), mockmodel.Calling(mockmodel.Shell("touch gated")),
+					mockmodel.Calling(mockmodel.Write(filepath.Join(dir, "made"), "text\n")), mockmodel.Calling(mockmodel.Shell("touch "+box.Home+"/gated")),
 					last, mockmodel.Reply{Hang: true}),
 				true: mockmodel.Sequence(mockmodel.Calling(mockmodel.Shell("touch by-reader")), mockmodel.Calling(mockmodel.Shell("touch checked")),
 					mockmodel.Reply{Failure: &mockmodel.Failure{Status: http.StatusUnauthorized, Type: "authentication_error", Message: "invalid x-api-key"}}),
@@ -105,12 +105,12 @@ func TestRealCLIAsksAboutEverythingAndResumesReadOnly(t *testing.T) {
 			writer := agenttest.NewTurn(t, box, dir, nil)
 			writer.Model, writer.Effort = cli.model, cli.effort
 			writer.ReadDirs = []string{t.TempDir(), filepath.Join(box.Home, "no-logs-yet")}
-			asked := refuse(writer, "touch gated")
+			asked := refuse(writer, "touch "+box.Home+"/gated")
 			result, err := cli.provider.Run(t.Context(), writer.Turn)
 			if err != nil || !slices.Equal(writer.Posts(), []string{"Built."}) || proc.Alive(writer.Processes()[0]) {
 				t.Fatalf("error %v, posts %q, tools %v", err, writer.Posts(), writer.Events(protocol.EventTool))
 			}
-			want := []agent.Request{{Command: "ls", Dir: dir}, {Command: "pwd", Dir: filepath.Join(dir, "sub")}, {Command: "touch gated", Dir: dir}}
+			want := []agent.Request{{Command: "ls", Dir: dir}, {Command: "pwd", Dir: filepath.Join(dir, "sub")}, {Command: "touch " + box.Home + "/gated", Dir: dir}}
 			if !slices.Equal(asked(), want) {
 				t.Errorf("the run was asked %v", asked())
 			}
@@ -124,7 +124,8 @@ func TestRealCLIAsksAboutEverythingAndResumesReadOnly(t *testing.T) {
 			if result.Usage.Tokens() != 1230 || (result.Usage.CostUSD > 0) != (name == "opencode") || result.ContextPercent == 0 {
 				t.Errorf("result %+v", result)
 			}
-			if said, used := writer.Events(protocol.EventMessage), writer.Events(protocol.EventTool); len(said) == 0 || said[0].Text != first.Text || used[0].Text != "ls" {
+			if said, used := writer.Events(protocol.EventMessage), writer.Events(protocol.EventTool); len(said) == 0 || said[0].Text != first.Text || used[0].Text != "ls" ||
+				!slices.ContainsFunc(used, func(e protocol.Event) bool { return e.Tool == "post" }) {
 				t.Errorf("the feed has %v and %v", said, used)
 			}
 

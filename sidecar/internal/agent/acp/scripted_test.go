@@ -18,7 +18,7 @@ import (
 const scriptedArgument = "scripted-acp-agent"
 
 func TestMain(m *testing.M) {
-	if len(os.Args) == 3 && os.Args[1] == scriptedArgument {
+	if len(os.Args) >= 3 && os.Args[1] == scriptedArgument {
 		play(os.Args[2])
 		return
 	}

@@ -29,7 +29,7 @@ func (c *conversation) open(ctx context.Context) error {
 		var loaded sdk.LoadSessionResponse
 		loaded, err = sdk.SendRequest[sdk.LoadSessionResponse](c.link.Connection, ctx, method,
 			sdk.LoadSessionRequest{SessionId: sdk.SessionId(session.ID), Cwd: c.turn.Dir, McpServers: toolServers(c.turn.Tools)})
-		opened.ConfigOptions, c.resumed = loaded.ConfigOptions, true
+		opened.ConfigOptions = loaded.ConfigOptions
 	} else {
 		opened, err = c.link.newSession(ctx, c.turn.Dir, toolServers(c.turn.Tools))
 		session = agent.Session{ID: string(opened.SessionId)}
