@@ -5,6 +5,9 @@
 // Released names and meanings never change: add a field, never repurpose one.
 package protocol
 
+// Release is AutoDev's version. package.json has the same one.
+const Release = "0.1.0"
+
 // FormatVersion is the version of everything in a run's folder. A build opens
 // every version up to its own and refuses newer ones.
 const FormatVersion = 1

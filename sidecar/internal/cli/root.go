@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -142,14 +141,6 @@ With no command, it relaunches a run that died, and prints the status.`,
 		}
 	}
 	return root
-}
-
-// version is the one that the Go toolchain stamped from the repository.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 // takes checks the number of arguments, and answers a wrong one with the command's synopsis.
