@@ -27,6 +27,29 @@ func (g git) do(ctx context.Context, args ...string) error {
 	return err
 }
 
+// finish is do for a brief command that must not be cut short.
+func (g git) finish(ctx context.Context, args ...string) error {
+	_, err := gitcli.Git{Dir: g.dir, Env: g.env}.Finish(ctx, args...)
+	return err
+}
+
+// paths runs a command that ends each item of its output with a NUL.
+func (g git) paths(ctx context.Context, args ...string) ([]string, error) {
+	output, err := g.run(ctx, args...)
+	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 }), err
+}
+
+func (g git) reading(input string) git {
+	g.stdin = input
+	return g
+}
+
+// merge is unmoved by the user's settings for their own merges.
+func (g git) merge(ctx context.Context, args ...string) error {
+	plain := []string{"merge", "--quiet", "--ff", "--commit", "--no-squash", "--no-edit", "--no-autostash", "--no-verify-signatures"}
+	return g.finish(ctx, append(plain, args...)...)
+}
+
 // topOf is git at the top of the checkout that dir is in.
 func topOf(ctx context.Context, dir string) (git, error) {
 	top, err := git{dir: dir}.run(ctx, "rev-parse", "--show-toplevel")

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,7 +44,7 @@ func Make(ctx context.Context, p project.Project, config protocol.Config) error 
 	if err := p.SetWorktree(*w); err != nil {
 		return err
 	}
-	if err := checkOut(ctx, user, *w, path); err != nil {
+	if err := checkOut(ctx, user, path, w.Branch(), w.Seed, w.Prefix); err != nil {
 		return fmt.Errorf("make the run's worktree: %w", err)
 	}
 	w.Ready = true
@@ -60,27 +61,34 @@ func checkRemakable(ctx context.Context, user git, w project.Worktree, path stri
 	return nil
 }
 
-func checkOut(ctx context.Context, user git, w project.Worktree, path string) error {
-	if err := os.RemoveAll(path); err != nil {
+// checkOut replaces whatever is at path with a worktree of the branch, which
+// begins at start if it is new. With no branch, HEAD is detached at start.
+func checkOut(ctx context.Context, user git, path, branch, start, prefix string) error {
+	if err := discard(ctx, user, path); err != nil {
 		return err
 	}
-	forget(ctx, user, path)
-	if user.resolve(ctx, branchRef(w)) == "" {
+	if branch != "" && user.resolve(ctx, heads+branch) == "" {
 		// No one else knows the name yet, so a lock on it is from a Make that was killed.
-		lock, err := user.ownPath(ctx, branchRef(w)+".lock")
+		lock, err := user.ownPath(ctx, heads+branch+".lock")
 		if err != nil {
 			return err
 		}
 		_ = os.Remove(lock) // if it stays, git names it
-		if err := user.do(ctx, "branch", "--no-track", w.Branch(), w.Seed); err != nil {
+		if err := user.do(ctx, "branch", "--no-track", "--", branch, start); err != nil {
 			return err
 		}
 	}
 	// Without --force, git refuses a branch that the user has checked out.
-	if err := user.do(ctx, "worktree", "add", "--quiet", path, w.Branch()); err != nil {
+	if err := user.do(ctx, "worktree", "add", "--quiet", "--", path, cmp.Or(branch, start)); err != nil {
 		return err
 	}
-	return os.MkdirAll(filepath.Join(path, filepath.FromSlash(w.Prefix)), 0o755)
+	return os.MkdirAll(filepath.Join(path, filepath.FromSlash(prefix)), 0o755)
+}
+
+func discard(ctx context.Context, user git, path string) error {
+	err := os.RemoveAll(path)
+	forget(ctx, user, path)
+	return err
 }
 
 // forget drops git's entry for a worktree whose folder is gone, if it has one.
@@ -91,4 +99,6 @@ func forget(ctx context.Context, user git, path string) {
 	}
 }
 
-func branchRef(w project.Worktree) string { return "refs/heads/" + w.Branch() }
+const heads = "refs/heads/"
+
+func branchRef(w project.Worktree) string { return heads + w.Branch() }

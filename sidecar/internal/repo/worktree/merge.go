@@ -74,16 +74,12 @@ func mergeFromSeed(ctx context.Context, user git, w project.Worktree, tip string
 	if err := refuseOverwrite(ctx, user, tip); err != nil {
 		return err
 	}
-	merge := func(args ...string) error {
-		plain := []string{"merge", "--quiet", "--ff", "--commit", "--no-squash", "--no-edit", "--no-autostash", "--no-verify-signatures"}
-		return user.do(ctx, append(plain, args...)...)
-	}
 	if !user.has(ctx, w.Seed) && isOwnSeed(ctx, user, w) {
-		if err := merge("--strategy=ours", "--allow-unrelated-histories", "-m", "autodev: join the run's starting point", w.Seed); err != nil {
+		if err := user.merge(ctx, "--strategy=ours", "--allow-unrelated-histories", "-m", "autodev: join the run's starting point", w.Seed); err != nil {
 			return err
 		}
 	}
-	err := merge("-m", "Merge branch '"+w.Branch()+"'", tip)
+	err := user.merge(ctx, "-m", "Merge branch '"+w.Branch()+"'", tip)
 	if err != nil && user.resolve(ctx, "MERGE_HEAD") != "" {
 		return fmt.Errorf("%w\nResolve the conflicts and run `git commit`, or go back with `git merge --abort`", err)
 	}

@@ -1,0 +1,23 @@
+package check
+
+import (
+	"context"
+	"fmt"
+
+	"autodev/shared/protocol"
+)
+
+// SetUp returns a function that runs laneSetup in a folder, as a check that may
+// print nothing, or nil if there is no command.
+func SetUp(command string, env []string, logPath string) func(ctx context.Context, dir string) error {
+	if command == "" {
+		return nil
+	}
+	return func(ctx context.Context, dir string) error {
+		result, err := Run(ctx, protocol.Check{Name: "laneSetup", Run: command, Quiet: true}, dir, env, logPath)
+		if err == nil && !result.Passed {
+			err = fmt.Errorf("laneSetup %s; its output is in %s, and ends:\n%s", result.Problem, logPath, result.Tail)
+		}
+		return err
+	}
+}

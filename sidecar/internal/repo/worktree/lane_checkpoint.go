@@ -1,0 +1,65 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"os"
+)
+
+// Checkpoint returns a commit, on no branch, of all the lane's work, committed
+// or not. It holds nothing that Commit would leave out, and so may be shared.
+func (l Lane) Checkpoint(ctx context.Context) (string, error) {
+	w, err := l.work(ctx)
+	if err != nil {
+		return "", err
+	}
+	return l.git.commitTree(ctx, w.tree, "autodev: checkpoint of "+l.Branch, w.parents...)
+}
+
+// Rebuild makes the lane as it was at a checkpoint, unless that is done: what
+// was uncommitted is so again, and so is an unfinished merge. Whatever this
+// clone had of the lane is kept under refs/autodev/replaced/.
+func (l Lane) Rebuild(ctx context.Context, checkpoint string, setup Setup) error {
+	record, err := l.record()
+	if err != nil || record != nil && record.Checkpoint == checkpoint {
+		return err
+	}
+	tip, err := l.target.git.run(ctx, "rev-parse", "--verify", "--end-of-options", checkpoint+"^1")
+	if err != nil {
+		return err
+	}
+	old := l.target.git.resolve(ctx, heads+l.Branch)
+	if record != nil {
+		if old, err = l.Checkpoint(ctx); err != nil {
+			return err
+		}
+	}
+	if old != "" && old != tip {
+		if err := l.target.git.finish(ctx, "update-ref", "refs/autodev/replaced/"+old, old); err != nil {
+			return err
+		}
+	}
+	if err := l.checkOut(ctx, tip); err != nil {
+		return err
+	}
+	if err := l.unpack(ctx, checkpoint, tip); err != nil {
+		return err
+	}
+	return l.finishMaking(ctx, setup, checkpoint)
+}
+
+func (l Lane) unpack(ctx context.Context, checkpoint, tip string) error {
+	err := errors.Join(
+		l.git.do(ctx, "read-tree", "--reset", "-u", checkpoint),
+		l.git.finish(ctx, "reset", "--quiet", "--soft", tip, "--"), // staged, so that a file added by force stays tracked
+	)
+	merging := l.git.resolve(ctx, checkpoint+"^2")
+	if err != nil || merging == "" {
+		return err
+	}
+	path, err := l.git.ownPath(ctx, "MERGE_HEAD")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(merging+"\n"), 0o600)
+}

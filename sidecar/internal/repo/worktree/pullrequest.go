@@ -1,0 +1,59 @@
+package worktree
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+)
+
+// PullRequest is what GitHub says of one.
+type PullRequest struct {
+	URL string `json:"url"`
+	// State is "OPEN", "MERGED" or "CLOSED".
+	State string `json:"state"`
+}
+
+// OpenPullRequest asks to merge a pushed branch into the target, and returns
+// the address. If the branch has one open, that is the answer.
+func (t *Target) OpenPullRequest(ctx context.Context, branch, title, body string) (string, error) {
+	between := []string{"--head=" + branch, "--base=" + t.Branch}
+	var open []PullRequest
+	if err := t.askGitHub(ctx, &open, append([]string{"list", "--state=open"}, between...)...); err != nil {
+		return "", err
+	}
+	if len(open) > 0 {
+		return open[0].URL, nil
+	}
+	return t.gh(ctx, body, append([]string{"create", "--title=" + title, "--body-file=-"}, between...)...)
+}
+
+// PullRequest looks one up by its address.
+func (t *Target) PullRequest(ctx context.Context, url string) (request PullRequest, err error) {
+	err = t.askGitHub(ctx, &request, "view", url)
+	return request, err
+}
+
+func (t *Target) askGitHub(ctx context.Context, answer any, args ...string) error {
+	output, err := t.gh(ctx, "", append(args, "--json=url,state")...)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal([]byte(output), answer)
+}
+
+func (t *Target) gh(ctx context.Context, input string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "gh", append([]string{"pr"}, args...)...)
+	cmd.Dir, cmd.Stdin = t.git.dir, strings.NewReader(input)
+	cmd.Env = append(os.Environ(), "GH_PROMPT_DISABLED=1", "CLICOLOR_FORCE=0")
+	output, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return "", fmt.Errorf("gh pr %s: %s", args[0], strings.TrimSpace(string(exit.Stderr)))
+	} else if errors.Is(err, exec.ErrNotFound) {
+		return "", fmt.Errorf(`"mergeVia": "pr" needs the gh program, from https://cli.github.com: %w`, err)
+	}
+	return strings.TrimSpace(string(output)), err
+}

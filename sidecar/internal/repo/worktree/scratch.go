@@ -1,0 +1,100 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"autodev/sidecar/internal/repo/gitcli"
+)
+
+const maxEvidenceBytes = 8 << 10
+
+// Scratch is a worktree on no branch, for running checks. Nothing in it is kept.
+type Scratch struct {
+	// Dir is the project's folder in the worktree.
+	Dir    string
+	target *Target
+	git    git
+}
+
+// Scratch checks out commit at an absolute path, in place of whatever is there.
+// Merge or Plant come next, then SetUp, and Discard at the end.
+func (t *Target) Scratch(ctx context.Context, path, commit string) (Scratch, error) {
+	s := Scratch{Dir: filepath.Join(path, filepath.FromSlash(t.prefix)), target: t, git: git{dir: path}}
+	// By its hash, a branch is not taken from the user.
+	start, err := t.git.run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{commit}")
+	if err != nil {
+		return s, fmt.Errorf("find the commit %s: %w", commit, err)
+	}
+	return s, t.checkOut(ctx, path, "", start)
+}
+
+// Merge merges commit in and returns the result, for Land. It may fail with a *ConflictError.
+func (s Scratch) Merge(ctx context.Context, commit, message string) (string, error) {
+	if err := s.git.mergeOrExplain(ctx, commit, "--no-ff", "-m", message); err != nil {
+		return "", err
+	}
+	return s.git.run(ctx, "rev-parse", "HEAD")
+}
+
+// Plant applies a patch in the format of `git diff`, with paths from the
+// project's folder. It forgives wrong line counts, as the patch is written by hand.
+func (s Scratch) Plant(ctx context.Context, patch string) error {
+	if !strings.HasSuffix(patch, "\n") {
+		patch += "\n"
+	}
+	// In a subfolder, git would skip such paths without a word.
+	err := s.git.reading(patch).do(ctx, "apply", "--recount", "--unidiff-zero", "--ignore-whitespace", "--whitespace=nowarn", "--directory="+s.target.prefix)
+	if err != nil {
+		return fmt.Errorf("the patch does not apply: %w", err)
+	}
+	return nil
+}
+
+// SetUp prepares the worktree as a lane's is.
+func (s Scratch) SetUp(ctx context.Context, setup Setup) error {
+	if _, err := setup.copyTo(s.target, s.Dir); err != nil || setup.Run == nil {
+		return err
+	}
+	return setup.Run(ctx, s.Dir)
+}
+
+// Discard removes the worktree, even if ctx has ended.
+func (s Scratch) Discard(ctx context.Context) error {
+	s.target.worktrees.Lock()
+	defer s.target.worktrees.Unlock()
+	return discard(context.WithoutCancel(ctx), s.target.git, s.git.dir)
+}
+
+// ConflictError is a merge that git cannot finish alone.
+type ConflictError struct {
+	// Paths start at the top of the repository.
+	Paths []string
+	// Evidence is git's report and the conflicting lines, cut to 8 kB.
+	Evidence string
+}
+
+func (e *ConflictError) Error() string {
+	return fmt.Sprintf("the merge conflicts in %q", e.Paths)
+}
+
+func (g git) mergeOrExplain(ctx context.Context, commit string, options ...string) error {
+	err := g.committer(ctx).merge(ctx, append(options, "--end-of-options", commit)...)
+	failed, ok := errors.AsType[*gitcli.Error](err)
+	if !ok {
+		return err
+	}
+	paths, _ := g.paths(ctx, "diff", "--name-only", "-z", "--diff-filter=U")
+	if len(paths) == 0 {
+		return err
+	}
+	lines, _ := g.run(ctx, "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--diff-filter=U")
+	evidence := failed.Output + "\n\n" + lines
+	if len(evidence) > maxEvidenceBytes {
+		evidence = evidence[:maxEvidenceBytes] + "\n[cut]"
+	}
+	return &ConflictError{paths, strings.ToValidUTF8(evidence, "\uFFFD")}
+}

@@ -1,0 +1,132 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/gitcli"
+)
+
+// Target is the branch that lanes start from and land on, and the checkout
+// that has it. It is safe for concurrent use; one Lane is not.
+type Target struct {
+	Branch string
+
+	dir, prefix string
+	git         git
+	options     repo.Options
+	// worktrees is held to add or remove one, as git trips over another that is half made.
+	worktrees sync.Mutex
+}
+
+// OpenTarget opens the repository of the project's folder dir. An empty branch
+// means the one that is checked out there.
+func OpenTarget(ctx context.Context, dir, branch string, options repo.Options) (*Target, error) {
+	top, err := topOf(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	t := &Target{Branch: branch, dir: dir, git: top, options: options}
+	if t.prefix, err = (git{dir: dir}).run(ctx, "rev-parse", "--show-prefix"); err != nil {
+		return nil, err
+	}
+	if branch == "" {
+		if t.Branch = top.branch(ctx); t.Branch == "" {
+			return nil, fmt.Errorf("%s is on no branch, so lanes have nowhere to land; `git switch -c NAME` makes one", dir)
+		}
+	}
+	return t, nil
+}
+
+// branch is "" when HEAD is detached.
+func (g git) branch(ctx context.Context) string {
+	ref, _ := g.run(ctx, "symbolic-ref", "--quiet", "HEAD")
+	return strings.TrimPrefix(ref, heads)
+}
+
+// Tip is the target's commit.
+func (t *Target) Tip(ctx context.Context) (string, error) {
+	tip, err := gitcli.Git{Dir: t.git.dir}.Ask(ctx, "rev-parse", "--quiet", "--verify", heads+t.Branch)
+	if err == nil && tip == "" {
+		err = fmt.Errorf("the branch %s has no commit for lanes to start from; `git commit --allow-empty -m Start` makes one", t.Branch)
+	}
+	return tip, err
+}
+
+// Has reports whether commit has landed. One that this clone lacks has not.
+func (t *Target) Has(ctx context.Context, commit string) (bool, error) {
+	if t.git.resolve(ctx, commit) == "" {
+		return false, ctx.Err()
+	}
+	return t.IsAncestor(ctx, commit, heads+t.Branch)
+}
+
+// IsAncestor reports whether descendant is, or reaches, ancestor.
+func (t *Target) IsAncestor(ctx context.Context, ancestor, descendant string) (bool, error) {
+	err := t.git.do(ctx, "merge-base", "--is-ancestor", "--end-of-options", ancestor, descendant)
+	if failed, ok := errors.AsType[*gitcli.Error](err); ok && failed.Code == 1 {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// ChangedPaths lists what commit changed since it left base's history, with
+// both names of a file that moved. Paths start at the project's folder.
+func (t *Target) ChangedPaths(ctx context.Context, base, commit string) ([]string, error) {
+	paths, err := t.git.changedPaths(ctx, base, commit)
+	for i, path := range paths {
+		relative, _ := filepath.Rel(filepath.Clean(t.prefix), path) // both start at the top
+		paths[i] = filepath.ToSlash(relative)
+	}
+	return paths, err
+}
+
+func (g git) changedPaths(ctx context.Context, base, commit string) ([]string, error) {
+	return g.paths(ctx, "diff-tree", "-r", "-z", "--name-only", "--merge-base", "--end-of-options", base, commit)
+}
+
+// CommitPending commits what is uncommitted in the target's checkout, as a baseline does.
+func (t *Target) CommitPending(ctx context.Context) error {
+	return commitUsers(ctx, t.git, t.options)
+}
+
+// ErrTargetMoved refuses a commit that lacks some of the target: what would
+// land is not what was checked. Merge again.
+var ErrTargetMoved = errors.New("the target branch has moved since the merge was built")
+
+// BlockedError is a landing that git refused, as a rule because it would
+// overwrite something uncommitted. Nothing has changed.
+type BlockedError struct{ Dir, Reason string }
+
+func (e *BlockedError) Error() string {
+	return fmt.Sprintf("the merge cannot land in %s: %s", e.Dir, e.Reason)
+}
+
+// Land fast-forwards the target to commit, and does nothing if it has landed.
+// What is uncommitted in the checkout stays so, ignored files included.
+func (t *Target) Land(ctx context.Context, commit string) error {
+	if landed, err := t.Has(ctx, commit); err != nil || landed {
+		return err
+	}
+	if ahead, err := t.IsAncestor(ctx, heads+t.Branch, commit); err != nil {
+		return err
+	} else if !ahead {
+		return ErrTargetMoved
+	}
+	var err error
+	if t.git.branch(ctx) == t.Branch {
+		err = t.git.merge(ctx, "--ff-only", "--no-overwrite-ignore", commit)
+	} else {
+		// Unlike update-ref, fetch refuses a branch that is checked out elsewhere.
+		err = t.git.finish(ctx, "fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", ".", commit+":"+heads+t.Branch)
+	}
+	if failed, ok := errors.AsType[*gitcli.Error](err); ok {
+		return &BlockedError{t.git.dir, failed.Output}
+	}
+	return err
+}
