@@ -72,6 +72,10 @@ type agent struct {
 func runAgent() {
 	a := &agent{home: os.Getenv("HOME")}
 	a.claimTurn()
+	if slices.Contains(os.Args, handoffScript) {
+		a.takeHandoffTurn()
+		return 0
+	}
 	if len(os.Args) > 1 {
 		a.takeEndlessTurn(protocol.Kind(os.Args[1]))
 		return

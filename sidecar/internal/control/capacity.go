@@ -106,13 +106,26 @@ func (r *Run) measuring() (protocol.Team, capacity.Machine) {
 	return team, machine
 }
 
+// seated is the team on the accounts that its handoffs have moved it to.
+func (r *Run) seated(team protocol.Team, state *rules.State) protocol.Team {
+	if state.Handoffs == 0 {
+		return team
+	}
+	pool, _ := r.machine().Pool(team) // a start reports what is wrong with it
+	seated, _ := state.Seated(team, pool, func(name string) string {
+		p, _ := team.Participant(name)
+		return p.AccountName()
+	})
+	return seated
+}
+
 // addCapacity fills in a view from the cache alone.
-func (r *Run) addCapacity(view *protocol.RunView, team protocol.Team, state *rules.State) {
+func (r *Run) addCapacity(view *protocol.RunView, team, seated protocol.Team, state *rules.State) {
 	if len(team.Participants) == 0 {
 		return
 	}
 	// Between turns, the account that matters is that of whoever does the work.
-	worker := team.Participants[max(0, slices.IndexFunc(team.Participants, func(p protocol.Participant) bool { return p.Writes }))]
+	worker := seated.Participants[max(0, slices.IndexFunc(seated.Participants, func(p protocol.Participant) bool { return p.Writes }))]
 	inUse, model := worker.AccountName(), worker.Model
 	if seat := state.Seats[worker.Name]; seat.Account != "" && seat.Home == inUse {
 		inUse = seat.Account // It has been handed off.

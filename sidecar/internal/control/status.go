@@ -40,8 +40,9 @@ func (r *Run) Status() (protocol.RunView, error) {
 		SpendBy:  state.Spent,
 	}
 	team, _ := project.Parse(confirmed) // empty if this build cannot read it, which a start reports
-	view.Participants = members(team)
-	r.addCapacity(&view, team, state)
+	seated := r.seated(team, state)
+	view.Participants = members(seated)
+	r.addCapacity(&view, team, seated, state)
 	if view.Worktree, err = r.worktreeView(state); err != nil {
 		return protocol.RunView{}, err
 	}

@@ -85,7 +85,7 @@ func TestLimitedAuditMovesToAnotherProviderWithNoPacket(t *testing.T) {
 }
 
 func TestOutageIsRetriedAndThenTreatedAsALimit(t *testing.T) {
-	s := newScene(t, `{"waitBaseSec": 0.05}`)
+	s := newScene(t, `{"waitBaseSec": 0.2}`)
 	down := builder(on("claude", fails(agent.Outage, 0)))
 	s.play(protocol.AwaitingUser, down, down, down, down, builder(on("codex", asks)))
 	s.has(s.read(s.FeedPath()), "builder lost its turn on @claude: a scripted outage")

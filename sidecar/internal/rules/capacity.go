@@ -41,10 +41,17 @@ func (s *State) Lawful(seat string, own protocol.Capacity, pool []protocol.Capac
 		return recovered || !slices.Contains(s.Seats[seat].RefusedOn, c.Account) && (c.Account != own.Account || !s.isRefused(own))
 	})
 	return slices.DeleteFunc(slices.Clone(pool), func(c protocol.Capacity) bool {
-		return c.Account == own.Account || !c.Metered && slices.ContainsFunc(refused, func(r protocol.Capacity) bool {
+		return c.Account == own.Account || s.bothOut(own.Account, c.Account) || !c.Metered && slices.ContainsFunc(refused, func(r protocol.Capacity) bool {
 			return r.Provider == c.Provider && r.Account != c.Account
 		})
 	})
+}
+
+// bothOut keeps work from changing hands at every retry while the network is down.
+func (s *State) bothOut(own, other string) bool {
+	theirs := s.lostBefore(other, protocol.SetbackOutage)
+	ours := s.lostBefore(own, protocol.SetbackOutage)
+	return theirs > 0 && ours > 0 && ours <= theirs+outageRetries
 }
 
 func (s *State) isRefused(c protocol.Capacity) bool {

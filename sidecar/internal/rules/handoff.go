@@ -61,7 +61,7 @@ func HandedOff(handoff protocol.AccountHandoff, mismatches []string) protocol.Po
 	handoff.Accepted, handoff.Mismatches = len(mismatches) == 0, mismatches
 	where := "in a fresh session"
 	if handoff.To.Account != handoff.From.Account {
-		where = "on @" + handoff.To.Account
+		where = "with @" + handoff.To.Account
 	}
 	text := fmt.Sprintf("%s goes on %s, because %s.", handoff.Participant, where, handoff.Why)
 	if !handoff.Accepted {
@@ -78,6 +78,9 @@ func (s *State) applyHandoff(seq int64, handoff protocol.AccountHandoff) {
 	s.updateSeat(handoff.Participant, func(seat *Seat) {
 		seat.startAfresh()
 		seat.Account, seat.Provider, seat.Home = handoff.To.Account, handoff.To.Provider, handoff.Home
+		if handoff.IntentMissing {
+			seat.Packets = seat.Packets[:min(len(seat.Packets), keptPackets-1)] // It must not push out one that has intent.
+		}
 		seat.Packets = appendKeeping(seat.Packets, seq, keptPackets)
 		if handoff.Refused {
 			seat.refuse(handoff.From.Account)

@@ -157,7 +157,7 @@ func (p *page) handoffs() {
 	for _, h := range p.Handoffs {
 		where, outcome := "in a fresh session", "accepted"
 		if h.To.Account != h.From.Account {
-			where = "on " + code("@"+h.To.Account)
+			where = "with " + code("@"+h.To.Account)
 		}
 		if !h.Accepted {
 			outcome = "**not accepted** (" + plain(strings.Join(h.Mismatches, "; ")) + ")"
