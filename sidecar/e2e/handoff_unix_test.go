@@ -227,7 +227,9 @@ func TestRealAgentSleepsThroughAHardLimitAndADaemonsDeath(t *testing.T) {
 func TestRealAgentGetsOverEachWayToLoseATurn(t *testing.T) {
 	eachWay(t, func(t *testing.T, own, _ protocol.Provider) {
 		p := newSoloProject(t, own, "")
-		resetWithoutEffect := func(r mockmodel.Request) mockmodel.Reply { return mockmodel.UsageLimit(r, time.Now().Add(-time.Minute)) }
+		resetWithoutEffect := func(r mockmodel.Request) mockmodel.Reply {
+			return mockmodel.UsageLimit(r, time.Now().Add(-time.Minute))
+		}
 		turns := []func(mockmodel.Request) mockmodel.Reply{
 			mockmodel.Overloaded, mockmodel.ContextOverflow, resetWithoutEffect, resetWithoutEffect, mockmodel.LoginExpired,
 			finish, resetWithoutEffect, finish,

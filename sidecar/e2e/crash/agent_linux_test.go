@@ -74,7 +74,7 @@ func runAgent() {
 	a.claimTurn()
 	if slices.Contains(os.Args, handoffScript) {
 		a.takeHandoffTurn()
-		return 0
+		return
 	}
 	if len(os.Args) > 1 {
 		a.takeEndlessTurn(protocol.Kind(os.Args[1]))
