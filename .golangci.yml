@@ -68,6 +68,7 @@ linters:
             - autodev/sidecar/internal/control
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/demo
+            - autodev/sidecar/internal/swarm/plan
             - autodev/sidecar/internal/ledger
             - autodev/sidecar/internal/rules
             - autodev/sidecar/internal/agent
@@ -250,6 +251,11 @@ linters:
               desc: decisions are pure, with no system calls
             - pkg: golang.org/x/sys
               desc: decisions are pure, with no system calls
+        plan:
+          list-mode: strict
+          files: ["**/sidecar/internal/swarm/plan/**"]
+          # Decisions are pure. Of capacity and go-git it uses only the order of a pick and the matching of paths.
+          allow: [cmp, encoding/json, errors, fmt, reflect, regexp, slices, strings, time, autodev/shared/protocol, autodev/sidecar/internal/rules, autodev/sidecar/internal/capacity, github.com/go-git/go-git/v5/plumbing/format/gitignore]
         protocol:
           list-mode: lax
           files: ["**/shared/protocol/*.go"]

@@ -48,6 +48,8 @@ type Participant struct {
 	Command []string `json:"command,omitzero"`
 	// Account is empty for the provider's default login.
 	Account string `json:"account,omitzero"`
+	// Lead makes the run a swarm, which it leads first.
+	Lead bool `json:"lead,omitzero"`
 	// Role is the body of the file.
 	Role string `json:"role"`
 }
@@ -94,6 +96,16 @@ type Config struct {
 
 	SuspendOnCompletion bool    `json:"suspendOnCompletion"`
 	SuspendGraceSec     float64 `json:"suspendGraceSec"`
+
+	MaxLanes          int      `json:"maxLanes"`
+	LaneCopy          []string `json:"laneCopy,omitzero"`
+	LaneSetup         string   `json:"laneSetup,omitzero"`
+	Succession        []string `json:"succession,omitzero"`
+	SecondReviewPaths []string `json:"secondReviewPaths,omitzero"`
+	ShareLeadAccount  bool     `json:"shareLeadAccount"`
+	MergeVia          MergeVia `json:"mergeVia"`
+	AskTimeoutMin     float64  `json:"askTimeoutMin"`
+	Repos             []string `json:"repos,omitzero"`
 }
 
 // DefaultConfig is the config of a project that sets nothing.
@@ -117,6 +129,10 @@ func DefaultConfig() Config {
 		MaxLimitWaitHours:     24,
 
 		ReserveWeeklyPercent: 5,
+
+		MaxLanes:      4,
+		MergeVia:      MergeLocal,
+		AskTimeoutMin: 10,
 	}
 }
 

@@ -46,17 +46,22 @@ func Rank(capacities []protocol.Capacity, want Want) []protocol.Capacity {
 			c.Level == protocol.LevelCritical && !want.AcceptCritical ||
 			c.Provider == want.RefusedBy && !c.Metered
 	})
-	slices.SortStableFunc(ranked, func(a, b protocol.Capacity) int {
+	slices.SortStableFunc(ranked, Order(want.Unlike))
+	return ranked
+}
+
+// Order compares accounts as a pick does, the better first.
+func Order(unlike protocol.Provider) func(a, b protocol.Capacity) int {
+	return func(a, b protocol.Capacity) int {
 		return cmp.Or(
 			falseFirst(a.Level == protocol.LevelCritical, b.Level == protocol.LevelCritical),
-			falseFirst(a.Provider == want.Unlike, b.Provider == want.Unlike),
+			falseFirst(a.Provider == unlike, b.Provider == unlike),
 			cmp.Compare(room(b), room(a)),
 			falseFirst(a.Metered, b.Metered),
 			falseFirst(a.ResetsAt.IsZero(), b.ResetsAt.IsZero()),
 			a.ResetsAt.Compare(b.ResetsAt.Time),
 		)
-	})
-	return ranked
+	}
 }
 
 // EarliestReset is when the first of the spent accounts comes back; zero if none has a known reset.

@@ -61,6 +61,7 @@ func settingAbout(key string) string {
 		"model":    "The model, as the provider names it.",
 		"effort":   "How hard the model reasons, as the provider names it.",
 		"writes":   "`false` lets it read and run, but not edit.",
+		"lead":     "`true` makes it the lead of a swarm.",
 		"browser":  "`true` gives it browser tools.",
 		"account":  "The account that it starts on, from `autodev accounts list`.",
 		"command":  "The program and its arguments, in place of the one on PATH.",
@@ -68,7 +69,7 @@ func settingAbout(key string) string {
 }
 
 func settingValues(key string, known names) []string {
-	return map[string][]string{"provider": providers(), "account": known.accounts, "writes": {"true", "false"}, "browser": {"true", "false"}}[key]
+	return map[string][]string{"provider": providers(), "account": known.accounts, "writes": {"true", "false"}, "browser": {"true", "false"}, "lead": {"true", "false"}}[key]
 }
 
 var (

@@ -3,6 +3,7 @@ package project
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"unicode"
@@ -70,6 +71,15 @@ func ConfigKeys() []Key {
 		{Name: "desktopNotifications", About: "Whether those events are also shown on the desktop, where there is one."},
 		{Name: "suspendOnCompletion", About: "Whether the machine is suspended when the run ends or stops for you."},
 		{Name: "suspendGraceSec", Min: minTime, Max: yearInSec, About: "Seconds before that suspend, in which `autodev stop` cancels it."},
+		{Name: "maxLanes", Min: 1, Max: maxCount, About: "Lanes of a swarm that run at once."},
+		{Name: "shareLeadAccount", About: "Whether lanes may use the lead's account and its deputy's, and share accounts up to `maxLanes`."},
+		{Name: "laneCopy", vet: vetInside, About: "Untracked files, such as `.env`, that are copied into each lane's worktree and never committed."},
+		{Name: "laneSetup", About: "A shell command that prepares each lane's worktree."},
+		{Name: "mergeVia", Choices: []string{string(protocol.MergeLocal), string(protocol.MergePR)}, About: "How a lane's work lands: `local` merges it, `pr` pushes its branch and opens a pull request."},
+		{Name: "secondReviewPaths", vet: vetOneLine, About: "Patterns, as in `.gitignore`, of files whose changes need a second reviewer from another provider."},
+		{Name: "succession", vet: vetOneLine, About: "Who leads next, in order: participants, tasks, or accounts as `@name`."},
+		{Name: "askTimeoutMin", Min: minTime, Max: yearInMin, About: "Minutes after which an ask between agents expires."},
+		{Name: "repos", vet: vetOneLine, About: "Other repositories that a task may name."},
 	}
 }
 
@@ -92,6 +102,13 @@ func vetRegexp(pattern string) error {
 		return fmt.Errorf(`is not a regular expression (%.120s); put \\ before a character that is meant literally`, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}
 	return nil
+}
+
+func vetInside(path string) error {
+	if !filepath.IsLocal(path) {
+		return errors.New("must be a path inside the project, relative to its folder")
+	}
+	return vetOneLine(path)
 }
 
 func vetOneLine(text string) error {

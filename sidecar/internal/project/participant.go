@@ -30,7 +30,7 @@ func providers() []string {
 }
 
 func participantKeys() []string {
-	return []string{"provider", "model", "effort", "writes", "browser", "command", "account"}
+	return []string{"provider", "model", "effort", "writes", "browser", "command", "account", "lead"}
 }
 
 // canonicalName gives one spelling to a name, whatever its case, and however
@@ -159,6 +159,8 @@ func readSetting(key string, value ast.Node, into *protocol.Participant) (err er
 	case "writes":
 		into.Writes, err = readSwitch(key, text)
 		return err
+	case "lead":
+		into.Lead, err = readSwitch(key, text)
 	case "browser":
 		into.Browser, err = readSwitch(key, text)
 		return err

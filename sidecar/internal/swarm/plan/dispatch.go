@@ -1,0 +1,164 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+)
+
+// load counts the lanes that are running.
+type load struct {
+	all      int
+	hosts    map[string]int
+	accounts map[berth]int
+}
+
+func (s *State) load() load {
+	l := load{hosts: map[string]int{}, accounts: map[berth]int{}}
+	for _, t := range s.Tasks {
+		if t.Running {
+			l.all++
+			l.hosts[t.Lane.Host]++
+			l.accounts[t.Lane.berth()]++
+		}
+	}
+	return l
+}
+
+// ready lists the tasks that lack only an account. Those that have begun come
+// first, then the long ones, which get the accounts with most room.
+func (s *State) ready() []*Task {
+	var tasks []*Task
+	for _, t := range s.Tasks {
+		if !t.Running && s.workable(t) {
+			tasks = append(tasks, t)
+		}
+	}
+	slices.SortStableFunc(tasks, func(a, b *Task) int {
+		return cmp.Or(firstIf(a.Lane.Attempt > 0, b.Lane.Attempt > 0), firstIf(a.Long, b.Long))
+	})
+	return tasks
+}
+
+// permitted lists the accounts that the task may ever run on, spent or not.
+func (s *State) permitted(t *Task, now time.Time) []funds {
+	all := slices.DeleteFunc(s.fundsAt(now, t.refusals), func(f funds) bool {
+		return s.isLeads(f.berth()) || t.Repo != "" && !slices.Contains(f.host.Repos, t.Repo)
+	})
+	if s.Team.Config.ShareLeadAccount {
+		return all
+	}
+	deputy, _ := s.deputy(now)
+	isDeputys := func(f funds) bool { return f.berth() == berthOf(deputy) }
+	// While every lane's account is spent, the deputy's is better used than kept.
+	if len(all) > 1 && !slices.ContainsFunc(all, func(f funds) bool { return f.usable() && !isDeputys(f) }) {
+		return all
+	}
+	return slices.DeleteFunc(all, isDeputys)
+}
+
+// vacant lists the accounts that the task could take now, best first.
+func (s *State) vacant(t *Task, now time.Time, l load, unlike protocol.Provider) []funds {
+	all := slices.DeleteFunc(s.permitted(t, now), func(f funds) bool { return !f.usable() })
+	// A task waits for a good account that is busy, rather than start on a poor one.
+	all = preferring(all, func(f funds) bool { return !f.critical() })
+	all = preferring(all, func(f funds) bool { return !t.Long || f.Headroom != nil })
+	share := s.Team.Config.ShareLeadAccount
+	all = ranked(slices.DeleteFunc(all, func(f funds) bool { return !share && l.accounts[f.berth()] >= f.Slots }), unlike)
+	// Accounts with room fill evenly, since a reading lags behind the lanes that spend it.
+	crowd := func(f funds) int {
+		if f.Level == protocol.LevelOK {
+			return l.accounts[f.berth()]
+		}
+		return l.all + l.accounts[f.berth()]
+	}
+	slices.SortStableFunc(all, func(a, b funds) int { return cmp.Compare(crowd(a), crowd(b)) })
+	return all
+}
+
+// place finds the account to launch a task on. One that has begun goes back
+// to its worktree, and to its session, where it can.
+func (s *State) place(t *Task, now time.Time, l load) (funds, bool) {
+	all := slices.DeleteFunc(s.vacant(t, now, l, ""), func(f funds) bool { return f.host.Lanes > 0 && l.hosts[f.host.Name] >= f.host.Lanes })
+	all = preferring(all, func(f funds) bool { return f.host.Name == t.Lane.Host })
+	all = preferring(all, func(f funds) bool { return f.berth() == t.Lane.berth() })
+	if len(all) == 0 {
+		return funds{}, false
+	}
+	return all[0], true
+}
+
+// nextDispatch is the one launch that is due in the whole swarm, and its host.
+func (s *State) nextDispatch(now time.Time) (host string, dispatch *protocol.Dispatch) {
+	l := s.load()
+	if s.halted() || l.all >= s.Team.Config.MaxLanes {
+		return "", nil
+	}
+	type need struct {
+		repo string
+		long bool
+	}
+	unplaced := map[need]bool{} // spares a long queue the same search for each task
+	for _, t := range s.ready() {
+		if unplaced[need{t.Repo, t.Long}] && t.refusals == nil {
+			continue
+		}
+		if f, found := s.place(t, now, l); found {
+			return f.host.Name, &protocol.Dispatch{Task: t.ID, Account: f.Account}
+		}
+		if t.refusals == nil {
+			unplaced[need{t.Repo, t.Long}] = true
+		}
+	}
+	return "", nil
+}
+
+func (s *State) admitDispatch(a *protocol.Act) error {
+	if host, due := s.nextDispatch(a.TS.Time); due == nil || host != a.Host || *due != *a.Dispatch {
+		return fmt.Errorf("the launch of %s on %s is no longer due", a.Dispatch.Task, a.Dispatch.Account)
+	}
+	return nil
+}
+
+func (s *State) applyDispatch(a protocol.Act) {
+	t, account := s.byID[a.Dispatch.Task], s.host(a.Host).account(a.Dispatch.Account)
+	t.Running = true
+	t.Lane = Lane{Attempt: t.Lane.Attempt + 1, Host: a.Host, Account: account.Account, Provider: account.Provider, launched: a.Seq}
+	s.withdrawShortage()
+	s.mark(protocol.MarkLaunch, t.ID, "launched on %s@%s", a.Host, account.Account)
+}
+
+// Successors lists the accounts on its host that a running lane may hand off to, best first.
+func (s *State) Successors(task string, now time.Time) []string {
+	t := s.byID[task]
+	if t == nil || !t.Running {
+		return nil
+	}
+	var names []string
+	for _, f := range s.vacant(t, s.clock(now), s.load(), t.Lane.Provider) {
+		if f.host.Name == t.Lane.Host && f.Account != t.Lane.Account && !f.critical() {
+			names = append(names, f.Account)
+		}
+	}
+	return names
+}
+
+// Executor is who a lane runs as on an account. Its Role is empty if the team
+// has no writer for the provider, and the default builder's is wanted.
+func (s *State) Executor(provider protocol.Provider, account string) protocol.Participant {
+	builder := protocol.Participant{Name: "builder", Provider: provider, Writes: true, Account: account}
+	for _, p := range s.Team.Participants {
+		switch {
+		case p.Provider != provider:
+		case p.Writes && !p.Lead:
+			p.Account = account
+			return p
+		case builder.Command == nil:
+			builder.Command = p.Command
+		}
+	}
+	return builder
+}

@@ -1,0 +1,108 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+)
+
+// clock keeps time from going back when hosts' clocks differ.
+func (s *State) clock(now time.Time) time.Time {
+	if now.Before(s.TS.Time) {
+		return s.TS.Time
+	}
+	return now
+}
+
+func (s *State) admitTeam(a *protocol.Act) error {
+	if _, led := a.Team.Leader(); !led {
+		return errors.New("a swarm needs a participant with `lead: true`; `autodev run --swarm` sets one up")
+	}
+	return nil
+}
+
+func (s *State) applyTeam(a protocol.Act) {
+	s.Team = *a.Team
+	s.withdrawShortage()
+	// What passed the old checks and review has not passed the new.
+	s.Merge = nil
+}
+
+// applyResume forgets what only the stop caused, or the user may have mended.
+func (s *State) applyResume(protocol.Act) {
+	s.fallen, s.released = nil, false
+	s.withdrawShortage()
+	if s.Lead != nil {
+		s.Lead.down, s.Lead.missed = "", 0
+	}
+	for i := range s.Asks {
+		s.Asks[i].Expires = s.askExpiry()
+	}
+}
+
+func (s *State) applyOffer(a protocol.Act) {
+	host := s.host(a.Host)
+	if host == nil {
+		host = &Host{Name: a.Host}
+		s.Hosts = append(s.Hosts, host)
+	}
+	for _, account := range a.Offer.Accounts {
+		if was := host.account(account.Account); was != nil && was.Level != account.Level {
+			s.mark(protocol.MarkCapacity, "", "%s", account.Line)
+		}
+	}
+	host.Offer = *a.Offer
+	host.Accounts = slices.Clone(host.Accounts)
+}
+
+func (s *State) admitLost(a *protocol.Act) error {
+	if s.host(a.Lost) == nil {
+		return fmt.Errorf("the machine %q is not in the swarm", a.Lost)
+	}
+	return nil
+}
+
+func (s *State) applyLost(a protocol.Act) {
+	s.Hosts = slices.DeleteFunc(s.Hosts, func(h *Host) bool { return h.Name == a.Lost })
+	for _, t := range s.Tasks {
+		if t.Running && t.Lane.Host == a.Lost {
+			t.Running = false
+			s.mark(protocol.MarkExit, t.ID, "%s was lost", a.Lost)
+		}
+	}
+}
+
+type spending struct {
+	host string
+	protocol.ThreadSpend
+}
+
+func (s *State) applySpent(a protocol.Act) {
+	i := slices.IndexFunc(s.spent, func(old spending) bool { return old.host == a.Host && old.Thread == a.Spent.Thread })
+	switch total := a.Spent.Spend; {
+	case i < 0:
+		s.spent = append(s.spent, spending{a.Host, *a.Spent})
+	case total.Turns >= s.spent[i].Spend.Turns && total.CostUSD >= s.spent[i].Spend.CostUSD:
+		s.spent[i].Spend = total
+	}
+}
+
+// Spend is what every thread on every host has spent.
+func (s *State) Spend() protocol.Spend {
+	var total protocol.Spend
+	for _, thread := range s.spent {
+		total = total.Plus(thread.Spend)
+	}
+	return total
+}
+
+func (s *State) overBudget() bool {
+	limit := s.Team.Config.MaxCostUSD
+	return limit > 0 && s.Spend().CostUSD >= limit
+}
+
+// halted reports whether no lane and no merge may go on.
+func (s *State) halted() bool { return s.Lead == nil || s.overBudget() }

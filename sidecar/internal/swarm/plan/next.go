@@ -1,0 +1,125 @@
+package plan
+
+import (
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+)
+
+// Due returns the next act that this host owes the swarm, ready to admit.
+// The first claim is due on any host, so a worker joins only once there is a lead.
+func (s *State) Due(host string, now time.Time) (protocol.Act, bool) {
+	now = protocol.At(s.clock(now)).Time
+	act := protocol.Act{From: protocol.System, Host: host, TS: protocol.At(now)}
+	if s.host(host) == nil {
+		return act, false
+	}
+	if next := s.dueSuccession(host, now); next != nil {
+		act.Succession = next
+		return act, next.To.Host == host
+	}
+	if act.Successor = s.dueSuccessor(now); act.Successor != nil {
+		return act, true
+	}
+	if i := slices.IndexFunc(s.Asks, func(ask protocol.OpenAsk) bool { return !ask.Expires.After(now) }); i >= 0 {
+		act.Expire = s.Asks[i].ID
+		return act, true
+	}
+	if on, dispatch := s.nextDispatch(now); dispatch != nil {
+		act.Dispatch = dispatch
+		return act, on == host
+	}
+	if text := s.Standing(now).shortage; text != "" {
+		act.Escalate = &protocol.Escalation{Class: protocol.ClassCapacity, Text: text}
+		return act, !slices.ContainsFunc(s.escalations, func(e protocol.OpenEscalation) bool { return isShortage(e.From, e.Escalation) })
+	}
+	return act, false
+}
+
+// Alarm is when time alone next changes what is due; zero if it never does.
+func (s *State) Alarm(now time.Time) time.Time {
+	now = s.clock(now)
+	var first time.Time
+	consider := func(t time.Time) {
+		if t.After(now) && (first.IsZero() || t.Before(first)) {
+			first = t
+		}
+	}
+	for _, ask := range s.Asks {
+		consider(ask.Expires.Time)
+	}
+	for _, f := range s.fundsAt(now, nil) {
+		consider(f.ResetsAt.Time)
+	}
+	for _, t := range s.Tasks {
+		for _, until := range t.refusals {
+			consider(until)
+		}
+	}
+	if s.Lead != nil {
+		for _, until := range s.Lead.refusals {
+			consider(until)
+		}
+	}
+	return first
+}
+
+// Work is all that one host should be running. Whatever else it runs has been
+// fenced, and it ends that at once.
+type Work struct {
+	// Lead is nil unless the lead is here and can speak. Each epoch is a fresh session.
+	Lead *protocol.Epoch
+	// Handover is set if the lead is to write its packet; append it then, with the packet.
+	Handover *protocol.Succession
+	Lanes    []Assignment
+	Merge    *Merge
+	// Gates are the queued tasks whose MergeAction needs a Ruling from the
+	// config, or else an Escalate. Both are from "system".
+	Gates []string
+	// Pulls are the tasks whose pull request is open; append PullEnd once it is not.
+	Pulls []string
+}
+
+// Assignment is a lane that a host runs.
+type Assignment struct {
+	Task protocol.Task
+	Lane
+	// Stop means that it takes no further turn: once the one in flight has ended, append Exit.
+	Stop bool
+}
+
+// Work says what a host should be running. It shares nothing that Apply changes.
+func (s *State) Work(host string, now time.Time) Work {
+	now = s.clock(now)
+	var work Work
+	halted, crowded := s.halted(), false
+	for _, t := range s.Tasks {
+		if t.Running && t.Lane.Host == host {
+			evicted := s.isLeads(t.Lane.berth())
+			crowded = crowded || evicted
+			work.Lanes = append(work.Lanes, Assignment{Task: t.Task, Lane: t.Lane, Stop: halted || evicted || !s.workable(t)})
+		}
+	}
+	if halted || s.Lead.Host != host || s.host(host) == nil {
+		return work
+	}
+	// A lead on a lane's account starts once that lane has left it.
+	if s.outage(now) == "" && !crowded {
+		epoch := s.Epochs[len(s.Epochs)-1]
+		work.Lead, work.Handover = &epoch, s.dueHandover(now)
+	}
+	if s.Merge != nil {
+		merge := *s.Merge
+		work.Merge = &merge
+	}
+	for _, t := range s.Tasks {
+		switch {
+		case t.phase == queued && s.gated(t.ID) && s.parking(t.ID) == nil:
+			work.Gates = append(work.Gates, t.ID)
+		case t.phase == pulled:
+			work.Pulls = append(work.Pulls, t.ID)
+		}
+	}
+	return work
+}

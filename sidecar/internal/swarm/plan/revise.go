@@ -1,0 +1,130 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+)
+
+func (s *State) admitPlan(a *protocol.Act) error {
+	tasks, err := s.vetPlan(a.Plan.Tasks)
+	if err != nil {
+		return err
+	}
+	a.Plan = &protocol.Plan{Tasks: tasks}
+	listed := index(tasks)
+	changes := slices.ContainsFunc(tasks, func(t protocol.Task) bool { return s.byID[t.ID] == nil })
+	for _, old := range s.Tasks {
+		task, kept := listed[old.ID]
+		if kept && !old.Dropped && reflect.DeepEqual(task, old.Task) || !kept && !old.live() {
+			continue
+		}
+		changes = true
+		switch {
+		case old.phase == merged:
+			return fmt.Errorf("%s has merged and cannot change; leave it out, and add a new task for further work", old.ID)
+		case old.phase == queued || old.phase == pulled:
+			return fmt.Errorf("%s is being merged; list it exactly as it was, and add a new task for further work", old.ID)
+		case kept && old.Lane.Attempt > 0 && task.Repo != old.Repo:
+			return fmt.Errorf("%s has begun in its repository and cannot move; give the work in the other one a new id", old.ID)
+		}
+	}
+	if !changes {
+		return errors.New("that is the plan as it stands; post wait, and a message wakes you when there is something to decide")
+	}
+	return nil
+}
+
+func (s *State) applyPlan(a protocol.Act) {
+	s.Revision++
+	var added, changed, dropped []string
+	for _, task := range a.Plan.Tasks {
+		switch t := s.byID[task.ID]; {
+		case t == nil:
+			t = &Task{Task: task}
+			s.Tasks, s.byID[t.ID], s.mail[t.ID] = append(s.Tasks, t), t, &mailbox{}
+			added = append(added, t.ID)
+		case !reflect.DeepEqual(task, t.Task):
+			t.Task, t.Dropped, t.phase = task, false, open
+			changed = append(changed, t.ID)
+			if t.Lane.Attempt > 0 {
+				s.tell(t.ID, "The lead has revised your task. It now reads:\n\n"+Goal(task))
+			}
+		case t.Dropped:
+			t.Dropped = false
+			added = append(added, t.ID)
+		}
+	}
+	listed := index(a.Plan.Tasks)
+	for _, t := range s.Tasks {
+		if _, kept := listed[t.ID]; !kept && t.live() {
+			t.Dropped = true
+			dropped = append(dropped, t.ID)
+			s.closeAsks(t.ID)
+		}
+	}
+	s.withdrawShortage()
+	var news []string
+	for _, part := range []string{naming("adds", added), naming("changes", changed), naming("drops", dropped)} {
+		if part != "" {
+			news = append(news, part)
+		}
+	}
+	s.mark(protocol.MarkPlan, "", "Plan %d %s", s.Revision, strings.Join(news, "; "))
+}
+
+func index(tasks []protocol.Task) map[string]protocol.Task {
+	byID := make(map[string]protocol.Task, len(tasks))
+	for _, t := range tasks {
+		byID[t.ID] = t
+	}
+	return byID
+}
+
+// Goal is a task as its lane reads it.
+func Goal(task protocol.Task) string {
+	var goal strings.Builder
+	goal.WriteString(task.Brief)
+	if len(task.Criteria) > 0 {
+		goal.WriteString("\n\nAcceptance criteria:")
+	}
+	for _, criterion := range task.Criteria {
+		goal.WriteString("\n- " + criterion)
+	}
+	return goal.String()
+}
+
+// Unfinished says why the lead may not post done yet; nil if it may.
+func (s *State) Unfinished() error {
+	var left []string
+	for _, t := range s.Tasks {
+		if t.live() {
+			left = append(left, fmt.Sprintf("%s (%s)", t.ID, s.stateOf(t)))
+		}
+	}
+	if len(left) == 0 {
+		return nil
+	}
+	return fmt.Errorf("the plan is not finished: %s; merge what is done, and wait for the rest or leave it out of the plan", list(left))
+}
+
+// list joins the first few names.
+func list(names []string) string {
+	const shown = 12
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
+}
+
+// naming is the words followed by the names; empty if there are no names.
+func naming(words string, names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return words + " " + list(names)
+}

@@ -1,0 +1,99 @@
+package plan
+
+import (
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+)
+
+// Succession lists who would lead next, in order. It is the config's list;
+// else the named successor, the other participants, the spare accounts and the
+// lanes in launch order, with those on other machines last.
+func (s *State) Succession(now time.Time) []protocol.Seat {
+	if s.Lead == nil {
+		return nil
+	}
+	seats := s.seats(s.clock(now))
+	if names := s.Team.Config.Succession; len(names) > 0 {
+		rank := func(seat protocol.Seat) int {
+			return slices.IndexFunc(names, func(name string) bool { return address(name) == address(seat.Name) || name == "@"+seat.Account })
+		}
+		seats = slices.DeleteFunc(seats, func(seat protocol.Seat) bool { return rank(seat) < 0 })
+		slices.SortStableFunc(seats, func(a, b protocol.Seat) int { return rank(a) - rank(b) })
+	}
+	if named := s.Lead.successor; named != nil {
+		seats = slices.Insert(slices.DeleteFunc(seats, func(seat protocol.Seat) bool { return seat == *named }), 0, *named)
+	}
+	return seats
+}
+
+// seats lists everyone but the lead who could lead.
+func (s *State) seats(now time.Time) []protocol.Seat {
+	all := ranked(s.fundsAt(now, nil), s.Lead.Provider)
+	var members, lanes []protocol.Seat
+	for _, p := range s.Team.Participants {
+		for _, f := range all {
+			if f.Account == p.AccountName() {
+				members = append(members, protocol.Seat{Name: p.Name, Host: f.host.Name, Account: f.Account, Provider: f.Provider})
+			}
+		}
+	}
+	running := slices.DeleteFunc(slices.Clone(s.Tasks), func(t *Task) bool { return !t.Running })
+	slices.SortFunc(running, func(a, b *Task) int { return int(a.Lane.launched - b.Lane.launched) })
+	for _, t := range running {
+		lanes = append(lanes, protocol.Seat{Name: t.ID, Host: t.Lane.Host, Account: t.Lane.Account, Provider: t.Lane.Provider})
+	}
+	taken := map[berth]bool{berthOf(s.Lead.Seat): true}
+	for _, seat := range slices.Concat(members, lanes) {
+		taken[berthOf(seat)] = true
+	}
+	for _, f := range all {
+		if !taken[f.berth()] {
+			members = append(members, protocol.Seat{Name: "@" + f.Account, Host: f.host.Name, Account: f.Account, Provider: f.Provider})
+		}
+	}
+	seats := slices.DeleteFunc(append(members, lanes...), func(seat protocol.Seat) bool { return seat == s.Lead.Seat })
+	slices.SortStableFunc(seats, func(a, b protocol.Seat) int { return firstIf(a.Host == s.Lead.Host, b.Host == s.Lead.Host) })
+	return seats
+}
+
+// firstAble is the first in the succession list that can speak, and whose account is wanted.
+func (s *State) firstAble(now time.Time, wanted func(funds) bool) (protocol.Seat, bool) {
+	all := s.fundsAt(now, s.Lead.refusals)
+	for _, seat := range s.Succession(now) {
+		if f, offered := find(all, berthOf(seat)); offered && f.usable() && wanted(f) && !slices.Contains(s.fallen, seat) {
+			return seat, true
+		}
+	}
+	return protocol.Seat{}, false
+}
+
+// deputy is who the lead would hand over to: the first on another account with room.
+func (s *State) deputy(now time.Time) (protocol.Seat, bool) {
+	if s.Lead == nil {
+		return protocol.Seat{}, false
+	}
+	return s.firstAble(now, func(f funds) bool { return !f.critical() && f.berth() != berthOf(s.Lead.Seat) })
+}
+
+// heir is who takes over: the first with room, or else the first that can speak at all.
+func (s *State) heir(now time.Time) (protocol.Seat, bool) {
+	if seat, found := s.firstAble(now, func(f funds) bool { return !f.critical() }); found {
+		return seat, true
+	}
+	return s.firstAble(now, func(funds) bool { return true })
+}
+
+// Speaker is who a seat leads as: its own provider's settings, with the lead's role.
+func (s *State) Speaker(seat protocol.Seat) protocol.Participant {
+	leader, _ := s.Team.Leader()
+	p, member := s.Team.Participant(seat.Name)
+	if !member || p.Provider != seat.Provider {
+		if p = leader; p.Provider != seat.Provider {
+			p = s.Executor(seat.Provider, seat.Account)
+		}
+	}
+	p.Account, p.Role, p.Writes, p.Lead = seat.Account, leader.Role, leader.Writes, true
+	return p
+}

@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/capacity"
+	"autodev/sidecar/internal/rules"
+)
+
+// Standing is the run's status while the lead waits or cannot speak.
+//
+//   - running: something moves, so the lead's wait has no timer and no cap.
+//   - waiting: only the lead can move things, so its wait is an ordinary one.
+//   - rate_limited: nothing moves before Until, or if that is zero, before another run frees an account.
+//   - awaiting_user, paused, idle: the run stops.
+type Standing struct {
+	protocol.StatusChange
+	// shortage is the text of the C7 that is due.
+	shortage string
+}
+
+func standing(status protocol.Status, next, format string, args ...any) Standing {
+	return Standing{StatusChange: protocol.StatusChange{Status: status, Next: next, Reason: fmt.Sprintf(format, args...)}}
+}
+
+// Standing says whether the swarm can move, and if not, who or what it waits for.
+func (s *State) Standing(now time.Time) Standing {
+	now = s.clock(now)
+	switch {
+	case s.load().all > 0:
+		return standing(protocol.Running, "", "Lanes are at work.")
+	case s.Lead == nil:
+		return standing(protocol.Idle, "autodev start", "Nobody leads the swarm.")
+	case s.overBudget():
+		stop := standing(protocol.Paused, "raise maxCostUsd, then autodev confirm", "The swarm has spent $%.2f, and maxCostUsd is %g.", s.Spend().CostUSD, s.Team.Config.MaxCostUSD)
+		stop.Cause = protocol.CauseCost
+		return stop
+	case s.moving(now):
+		return standing(protocol.Running, "", "The swarm is at work.")
+	}
+	if why := s.outage(now); why != "" {
+		return s.leaderless(why, now)
+	}
+	var leads, pulls []string
+	for _, t := range s.Tasks {
+		switch state := s.stateOf(t); state {
+		case protocol.TaskDone, protocol.TaskBlocked:
+			leads = append(leads, fmt.Sprintf("%s is %s", t.ID, state))
+		case protocol.TaskPROpen:
+			pulls = append(pulls, t.URL)
+		}
+	}
+	asked := slices.DeleteFunc(s.Escalations(), func(e protocol.OpenEscalation) bool { return isShortage(e.From, e.Escalation) })
+	leadAsked := slices.ContainsFunc(asked, func(e protocol.OpenEscalation) bool { return e.Task == "" })
+	switch ready := s.ready(); {
+	case len(leads) > 0 && !leadAsked:
+		return standing(protocol.Waiting, "", "The lead has to decide: %s.", list(leads))
+	case len(ready) > 0:
+		return s.starved(ready, now)
+	case len(asked) > 0 && asked[0].Action != "":
+		return standing(protocol.AwaitingUser, "autodev approve "+asked[0].ID, "Nothing can move until you approve or deny: %s", rules.Line(asked[0].Action))
+	case len(asked) > 0:
+		return standing(protocol.AwaitingUser, "autodev answer "+asked[0].ID+" TEXT", "Nothing can move until you answer: %s", rules.Line(asked[0].Text))
+	case len(pulls) > 0:
+		return standing(protocol.AwaitingUser, "autodev start", "Nothing can move until a pull request is merged: %s", list(pulls))
+	}
+	return standing(protocol.Waiting, "", "The plan has nothing left to do.")
+}
+
+// moving reports whether some host has something to do besides running lanes.
+func (s *State) moving(now time.Time) bool {
+	work := s.Work(s.Lead.Host, now)
+	if work.Lead != nil && (s.Wakes(protocol.Lead) || work.Handover != nil) || work.Merge != nil || len(work.Gates) > 0 {
+		return true
+	}
+	_, dispatch := s.nextDispatch(now)
+	return dispatch != nil || s.dueSuccession(s.Lead.Host, now) != nil
+}
+
+// leaderless is the standing when the lead cannot speak and nobody can take over.
+func (s *State) leaderless(why string, now time.Time) Standing {
+	all := s.fundsAt(now, s.Lead.refusals)
+	seats := s.Succession(now)
+	if s.Lead.down == "" {
+		seats = append(seats, s.Lead.Seat)
+	}
+	all = slices.DeleteFunc(all, func(f funds) bool {
+		return !slices.ContainsFunc(seats, func(seat protocol.Seat) bool { return berthOf(seat) == f.berth() && !slices.Contains(s.fallen, seat) })
+	})
+	if s.Lead.down != "" && len(all) == 0 {
+		stop := standing(protocol.Paused, "autodev start", "The lead stopped because %s, and nobody can take over.", why)
+		stop.Cause = protocol.CauseSilence
+		return stop
+	}
+	return s.short(fmt.Sprintf("The lead cannot go on because %s, and nobody can take over.", why), all, now)
+}
+
+// starved is the standing when tasks are ready and no account can take any.
+func (s *State) starved(ready []*Task, now time.Time) Standing {
+	var all []funds
+	var ids []string
+	for _, t := range ready {
+		all, ids = append(all, s.permitted(t, now)...), append(ids, t.ID)
+	}
+	what := fmt.Sprintf("No account has room for %s.", list(ids))
+	if !s.Team.Config.ShareLeadAccount {
+		what += ` Lanes keep off the lead's account and its deputy's, unless you set "shareLeadAccount": true in .autodev/config.json.`
+	}
+	return s.short(what, all, now)
+}
+
+// short sleeps until one of the accounts has room, or else asks the user for one.
+func (s *State) short(what string, accounts []funds, now time.Time) Standing {
+	capacities := make([]protocol.Capacity, len(accounts))
+	for i, f := range accounts {
+		capacities[i] = f.Capacity
+	}
+	reset := capacity.EarliestReset(capacities)
+	if !reset.IsZero() && reset.Sub(now).Hours() <= s.Team.Config.MaxLimitWaitHours {
+		sleep := standing(protocol.RateLimited, "", "%s", what)
+		sleep.Until = protocol.At(reset)
+		return sleep
+	}
+	if slices.ContainsFunc(accounts, func(f funds) bool { return f.Bar == "" && f.Slots == 0 }) {
+		return standing(protocol.RateLimited, "", "%s Other runs hold the accounts that have room.", what)
+	}
+	stop := standing(protocol.AwaitingUser, "autodev capacity", "%s To add an account, run `autodev accounts add` and name it in pool.", what)
+	stop.Cause, stop.shortage = protocol.CauseCapacity, stop.Reason
+	if !reset.IsZero() {
+		stop.Until = protocol.At(reset)
+	}
+	return stop
+}
+
+// NeedsSharing reports whether so few accounts leave none for a lane, once the lead and its deputy have theirs.
+func NeedsSharing(accounts int) bool { return accounts < 3 }

@@ -1,0 +1,138 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"autodev/shared/protocol"
+)
+
+// State is the fold of a swarm's acts. The zero value is the empty log. Its
+// fields are for reading: only Apply changes them.
+type State struct {
+	// Seq and TS are the last act's.
+	Seq  int64
+	TS   protocol.Time
+	Team protocol.Team
+	// Hosts are those that are alive, in the order that they joined.
+	Hosts []*Host
+
+	// Epochs ends with the current one.
+	Epochs []protocol.Epoch
+	// Lead is nil unless the lead record is claimed.
+	Lead *Lead
+
+	Revision int
+	// Tasks are in the order that they were first planned.
+	Tasks []*Task
+	// Queue holds the tasks to merge, and Merge the one of them that is in hand.
+	Queue []string
+	Merge *Merge
+
+	Asks      []protocol.OpenAsk
+	Decisions []protocol.MadeDecision
+	Timeline  []protocol.Mark
+
+	byID        map[string]*Task
+	mail        map[string]*mailbox
+	escalations []protocol.OpenEscalation
+	rulings     map[string]protocol.Ruling
+	spent       []spending
+	keys        map[string]bool
+	// fallen are the seats that have failed since a lead last finished a turn.
+	fallen []protocol.Seat
+	// released keeps the lead record unclaimed until the user resumes.
+	released bool
+	// The counts that ids come from.
+	messages                int64
+	asked, escalated, tries int
+}
+
+// Host is a machine that is alive.
+type Host struct {
+	Name string
+	protocol.Offer
+}
+
+// Task is a task of the plan, with what has become of it.
+type Task struct {
+	protocol.Task
+	// Dropped means that the plan no longer lists it.
+	Dropped bool
+	// Running means that it has an executor; Lane is that one, or else the last.
+	Running bool
+	Lane    Lane
+	// Commit is what the lane last reported done, and URL its pull request.
+	Commit, URL string
+	SentBack    int
+	// Handoff is the last one, with its packet.
+	Handoff *protocol.LaneHandoff
+
+	phase phase
+	// needs is what a blocked task waits for.
+	needs    string
+	proven   []protocol.TaskCheck
+	refusals refusals
+}
+
+// Lane is where a task runs.
+type Lane struct {
+	// Attempt counts the task's launches; the lane's acts carry it.
+	Attempt  int
+	Host     string
+	Account  string
+	Provider protocol.Provider
+	// launched is the seq of its Dispatch.
+	launched int64
+}
+
+// phase is the part of a task's state that does not follow from anything else.
+type phase int
+
+const (
+	open phase = iota
+	blocked
+	done
+	queued
+	pulled
+	merged
+)
+
+// Epoch is the highest so far; zero before the first claim.
+func (s *State) Epoch() int { return len(s.Epochs) }
+
+// Task finds a task by its id; nil if there is none.
+func (s *State) Task(id string) *Task { return s.byID[id] }
+
+func (s *State) host(name string) *Host {
+	if i := slices.IndexFunc(s.Hosts, func(h *Host) bool { return h.Name == name }); i >= 0 {
+		return s.Hosts[i]
+	}
+	return nil
+}
+
+// live reports whether the task is still to be merged.
+func (t *Task) live() bool { return !t.Dropped && t.phase != merged }
+
+// unmet lists the dependencies that have not merged.
+func (s *State) unmet(t *Task) []string {
+	var ids []string
+	for _, id := range t.DependsOn {
+		if s.byID[id].phase != merged {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// workable reports whether the task should have an executor.
+func (s *State) workable(t *Task) bool {
+	return t.phase == open && !t.Dropped && s.parking(t.ID) == nil && len(s.unmet(t)) == 0
+}
+
+func (s *State) mark(kind protocol.MarkKind, task, format string, args ...any) *protocol.Mark {
+	s.Timeline = append(s.Timeline, protocol.Mark{
+		Act: s.Seq, TS: s.TS, Kind: kind, Task: task, Epoch: s.Epoch(), Text: fmt.Sprintf(format, args...),
+	})
+	return &s.Timeline[len(s.Timeline)-1]
+}

@@ -1,0 +1,116 @@
+package plan
+
+import (
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/rules"
+)
+
+// stateOf is where a task stands by itself. Lanes also shows a parked task's dependents as parked.
+func (s *State) stateOf(t *Task) protocol.TaskState {
+	switch {
+	case t.phase == merged:
+		return protocol.TaskMerged
+	case t.Dropped:
+		return protocol.TaskDropped
+	case s.parking(t.ID) != nil:
+		return protocol.TaskParked
+	case t.phase == blocked:
+		return protocol.TaskBlocked
+	case t.phase == done:
+		return protocol.TaskDone
+	case t.phase == queued:
+		return protocol.TaskMerging
+	case t.phase == pulled:
+		return protocol.TaskPROpen
+	case len(s.unmet(t)) > 0:
+		return protocol.TaskWaiting
+	case t.Running:
+		return protocol.TaskRunning
+	}
+	return protocol.TaskReady
+}
+
+// parkedBehind finds the parked task in a task's chain of dependencies, remembering what it finds.
+func (s *State) parkedBehind(t *Task, found map[string]string) string {
+	if root, known := found[t.ID]; known {
+		return root
+	}
+	found[t.ID] = ""
+	for _, id := range s.unmet(t) {
+		if s.parking(id) == nil {
+			id = s.parkedBehind(s.byID[id], found)
+		}
+		if id != "" {
+			found[t.ID] = id
+			break
+		}
+	}
+	return found[t.ID]
+}
+
+// Lanes shows every task of the plan, and the dropped ones that had begun.
+func (s *State) Lanes() []protocol.LaneView {
+	spent, parked := map[string]protocol.Spend{}, map[string]string{}
+	for _, thread := range s.spent {
+		spent[thread.Thread] = spent[thread.Thread].Plus(thread.Spend)
+	}
+	views := []protocol.LaneView{}
+	for _, t := range s.Tasks {
+		if t.Dropped && t.Lane.Attempt == 0 {
+			continue
+		}
+		view := protocol.LaneView{
+			Task: t.ID, Brief: t.Brief, DependsOn: t.DependsOn, Repo: t.Repo, State: s.stateOf(t), Detail: s.detail(t),
+			Host: t.Lane.Host, Account: t.Lane.Account, Provider: t.Lane.Provider,
+			Commit: t.Commit, URL: t.URL, SentBack: t.SentBack, Spend: spent[t.ID],
+		}
+		if root := s.parkedBehind(t, parked); root != "" && view.State == protocol.TaskWaiting {
+			view.State, view.Detail = protocol.TaskParked, "behind "+root
+		}
+		if account := s.host(t.Lane.Host).account(t.Lane.Account); t.Running && account != nil {
+			view.Capacity, view.Level = s.capacityLine(t.Lane.berth()), account.Level
+		}
+		views = append(views, view)
+	}
+	return views
+}
+
+func (s *State) detail(t *Task) string {
+	switch s.stateOf(t) {
+	case protocol.TaskWaiting:
+		return naming("for", s.unmet(t))
+	case protocol.TaskBlocked:
+		return rules.Line(t.needs)
+	case protocol.TaskParked:
+		e := s.parking(t.ID)
+		return rules.Line(e.ID + " " + string(e.Class) + " " + e.Text)
+	case protocol.TaskMerging:
+		if s.Merge != nil && s.Merge.Task == t.ID {
+			return string(s.Merge.Stage)
+		}
+		return "in the queue"
+	case protocol.TaskPROpen:
+		return t.URL
+	}
+	return ""
+}
+
+// Record shows the lead record. It shares nothing that Apply changes.
+func (s *State) Record(now time.Time) protocol.LeadView {
+	view := protocol.LeadView{
+		Epoch: s.Epoch(), Revision: s.Revision, Lanes: s.Lanes(), Spend: s.Spend(),
+		Succession: append([]protocol.Seat{}, s.Succession(now)...), Epochs: append([]protocol.Epoch{}, s.Epochs...),
+		Merges: slices.Clone(s.Queue), Asks: slices.Clone(s.Asks), Escalations: s.Escalations(), Decisions: slices.Clip(s.Decisions),
+	}
+	for i := range view.Epochs {
+		view.Epochs[i].Contents = ""
+	}
+	if s.Lead != nil {
+		view.Lead, view.Host, view.Account = s.Lead.Name, s.Lead.Host, s.Lead.Account
+		view.Capacity, view.Down = s.capacityLine(berthOf(s.Lead.Seat)), s.outage(s.clock(now))
+	}
+	return view
+}
