@@ -32,6 +32,7 @@ func (a *app) sayProposal(proposal protocol.Proposal) {
 	a.saySection("Accounts", payerLines(proposal))
 	a.saySection("Checks", checkLines(team.Config.Checks))
 	a.saySection("Gates", gateLines(team.Config))
+	a.saySection("Swarm", swarmLines(team))
 	if command := team.Config.NotifyCommand; command != "" {
 		a.saySection("Alerts are sent by", []string{render.Exact(command)})
 	}
@@ -97,6 +98,25 @@ func checkLines(checks []protocol.Check) (lines []string) {
 	}
 	if len(lines) == 0 {
 		return []string{"None, so only the audit judges the work. Add yours to .autodev/config.json."}
+	}
+	return lines
+}
+
+func swarmLines(team protocol.Team) []string {
+	leader, led := team.Leader()
+	if !led {
+		return nil
+	}
+	config := team.Config
+	lines := []string{render.Exact(leader.Name + " leads up to " + render.Count(config.MaxLanes, "lane") + " at once.")}
+	if config.LaneSetup != "" {
+		lines = append(lines, render.Exact("Each lane is set up by: "+config.LaneSetup))
+	}
+	if len(config.LaneCopy) > 0 {
+		lines = append(lines, render.Exact(fmt.Sprintf("Each lane gets a copy of: %q", config.LaneCopy)))
+	}
+	if len(config.Repos) > 0 {
+		lines = append(lines, render.Urgent(render.Exact(fmt.Sprintf("Lanes may also work in: %q", config.Repos))))
 	}
 	return lines
 }

@@ -28,7 +28,7 @@ func (r refusals) with(provider protocol.Provider, until time.Time) refusals {
 // funds is an offered account at one moment, for one piece of work.
 type funds struct {
 	host *Host
-	protocol.OfferedAccount
+	*protocol.OfferedAccount
 }
 
 func (f funds) berth() berth   { return berth{f.host.Name, f.Account} }
@@ -50,13 +50,16 @@ func (h *Host) account(name string) *protocol.OfferedAccount {
 // fundsAt lists every host's accounts. One whose reset has passed is unknown
 // until it is read again, and one that the work may not rotate to is barred.
 func (s *State) fundsAt(now time.Time, refused refusals) []funds {
-	var all []funds
+	all := make([]funds, 0, 4*len(s.Hosts))
 	for _, host := range s.Hosts {
-		for _, a := range host.Accounts {
+		for i := range host.Accounts {
+			a := &host.Accounts[i]
 			if !a.ResetsAt.IsZero() && !a.ResetsAt.After(now) && a.Bar != protocol.BarLogin {
+				a = new(*a)
 				a.Bar, a.Level, a.Headroom, a.ResetsAt = "", protocol.LevelUnknown, nil, protocol.Time{}
 			}
 			if until := refused[a.Provider]; until.After(now) && !a.Metered && (a.Bar == "" || !a.ResetsAt.IsZero() && until.After(a.ResetsAt.Time)) {
+				a = new(*a)
 				a.Bar, a.ResetsAt = protocol.BarRefused, protocol.At(until)
 			}
 			all = append(all, funds{host, a})
@@ -65,11 +68,12 @@ func (s *State) fundsAt(now time.Time, refused refusals) []funds {
 	return all
 }
 
+// find returns a barred account for one that is not on offer.
 func find(all []funds, at berth) (funds, bool) {
 	if i := slices.IndexFunc(all, func(f funds) bool { return f.berth() == at }); i >= 0 {
 		return all[i], true
 	}
-	return funds{}, false
+	return funds{OfferedAccount: &protocol.OfferedAccount{Capacity: protocol.Capacity{Bar: protocol.BarLogin}}}, false
 }
 
 // ranked orders accounts as a pick does, with the spent ones last.

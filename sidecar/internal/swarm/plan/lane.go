@@ -76,6 +76,9 @@ func (s *State) admitHandoff(a *protocol.Act) error {
 
 func (s *State) applyHandoff(a protocol.Act) {
 	t, from := s.byID[a.From], s.byID[a.From].Lane.Account
+	if left := s.host(a.Host).account(from); a.Handoff.Refused && left != nil {
+		t.refusals = t.refusals.with(left.Provider, left.ResetsAt.Time)
+	}
 	if next := s.host(a.Host).account(a.Handoff.To.Account); next != nil {
 		t.Lane.Account, t.Lane.Provider = next.Account, next.Provider
 	}

@@ -31,10 +31,7 @@ func (l *Lead) refused(now time.Time) bool { return l.refusals[l.Provider].After
 
 // leadFunds is the lead's account. It is barred if it is not on offer.
 func (s *State) leadFunds(now time.Time) funds {
-	f, offered := find(s.fundsAt(now, s.Lead.refusals), berthOf(s.Lead.Seat))
-	if !offered {
-		f.Bar = protocol.BarLogin
-	}
+	f, _ := find(s.fundsAt(now, s.Lead.refusals), berthOf(s.Lead.Seat))
 	return f
 }
 

@@ -31,7 +31,7 @@ func (s *State) Succession(now time.Time) []protocol.Seat {
 // seats lists everyone but the lead who could lead.
 func (s *State) seats(now time.Time) []protocol.Seat {
 	all := ranked(s.fundsAt(now, nil), s.Lead.Provider)
-	var members, lanes []protocol.Seat
+	members, lanes := make([]protocol.Seat, 0, len(all)), []protocol.Seat(nil)
 	for _, p := range s.Team.Participants {
 		for _, f := range all {
 			if f.Account == p.AccountName() {
@@ -44,12 +44,9 @@ func (s *State) seats(now time.Time) []protocol.Seat {
 	for _, t := range running {
 		lanes = append(lanes, protocol.Seat{Name: t.ID, Host: t.Lane.Host, Account: t.Lane.Account, Provider: t.Lane.Provider})
 	}
-	taken := map[berth]bool{berthOf(s.Lead.Seat): true}
-	for _, seat := range slices.Concat(members, lanes) {
-		taken[berthOf(seat)] = true
-	}
 	for _, f := range all {
-		if !taken[f.berth()] {
+		takes := func(seat protocol.Seat) bool { return berthOf(seat) == f.berth() }
+		if !takes(s.Lead.Seat) && !slices.ContainsFunc(members, takes) && !slices.ContainsFunc(lanes, takes) {
 			members = append(members, protocol.Seat{Name: "@" + f.Account, Host: f.host.Name, Account: f.Account, Provider: f.Provider})
 		}
 	}

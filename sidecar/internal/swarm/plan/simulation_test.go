@@ -1,0 +1,281 @@
+package plan_test
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/swarm/plan"
+)
+
+// TestEveryScheduleKeepsTheInvariantsAndFinishes throws faults at a swarm, then
+// lets it be. The world keeps its own books of the acts that were admitted.
+func TestEveryScheduleKeepsTheInvariantsAndFinishes(t *testing.T) {
+	seeds := 2000
+	if testing.Short() {
+		seeds = 300
+	}
+	for seed := range seeds {
+		w := newWorld(t, uint64(seed))
+		for range 40 {
+			if w.IntN(2) == 0 {
+				w.fault()
+			}
+			w.step(w.hosts[w.IntN(len(w.hosts))], true)
+		}
+		for round := 0; w.state.Revision == 0 || w.state.Unfinished() != nil; round++ {
+			w.require(round < 200, "the plan did not finish: %v", w.state.Unfinished())
+			w.now = w.now.Add(5 * time.Minute)
+			for _, host := range w.hosts {
+				w.offer(host, 90)
+				w.step(host, false)
+			}
+		}
+		w.require(len(w.landed) == len(w.tasks), "%d of %d tasks landed", len(w.landed), len(w.tasks))
+	}
+}
+
+type world struct {
+	*rand.Rand
+	t     *testing.T
+	seed  uint64
+	now   time.Time
+	hosts []string
+	tasks []protocol.Task
+	state *plan.State
+	log   []protocol.Act
+
+	epoch     int
+	executors map[string]plan.Lane
+	launches  map[string]int
+	passed    map[int][]protocol.MergeStage
+	landed    map[string]bool
+	shown     map[int64]bool
+}
+
+func newWorld(t *testing.T, seed uint64) *world {
+	w := &world{
+		Rand: rand.New(rand.NewPCG(seed, 0)), t: t, seed: seed, now: dawn, state: &plan.State{},
+		executors: map[string]plan.Lane{}, launches: map[string]int{}, passed: map[int][]protocol.MergeStage{}, landed: map[string]bool{}, shown: map[int64]bool{},
+	}
+	w.hosts = []string{"h1", "h2", "h3"}[:1+w.IntN(3)]
+	for i := range 2 + w.IntN(6) {
+		w.tasks = append(w.tasks, protocol.Task{ID: fmt.Sprint("t", i), Brief: "work", Long: w.IntN(4) == 0})
+		if i > 0 && w.IntN(2) == 0 {
+			w.tasks[i].DependsOn = []string{w.tasks[w.IntN(i)].ID}
+		}
+	}
+	confirmed := team()
+	confirmed.Config.MaxLanes, confirmed.Config.ShareLeadAccount = 1+w.IntN(4), w.IntN(4) == 0
+	w.must(protocol.Act{From: protocol.User, Team: &confirmed})
+	for _, host := range w.hosts {
+		w.offer(host, 90)
+	}
+	return w
+}
+
+func (w *world) require(holds bool, format string, args ...any) {
+	if !holds {
+		w.t.Fatalf("seed %d, act %d: %s", w.seed, len(w.log), fmt.Sprintf(format, args...))
+	}
+}
+
+func (w *world) must(act protocol.Act) {
+	err := w.try(act)
+	w.require(err == nil, "a due act was refused: %v", err)
+}
+
+func (w *world) try(act protocol.Act) error {
+	act.TS = protocol.At(w.now)
+	act, err := w.state.Admit(act)
+	if err == nil {
+		w.require(act.Seq < 3000, "the swarm goes round in circles: %+v", act)
+		w.audit(act)
+		w.state.Apply(act)
+		w.log = append(w.log, act)
+	}
+	return err
+}
+
+// audit holds an admitted act against the invariants.
+func (w *world) audit(a protocol.Act) {
+	config := w.state.Team.Config
+	w.require(a.From != protocol.Lead || a.Epoch == w.epoch, "an act of epoch %d in epoch %d", a.Epoch, w.epoch)
+	w.require(a.Attempt == w.executors[a.From].Attempt, "an act by a former executor of %s", a.From)
+	switch {
+	case a.Succession != nil:
+		w.epoch++
+	case a.Exit != nil:
+		delete(w.executors, a.From)
+	case a.Lost != "":
+		for task, lane := range w.executors {
+			if lane.Host == a.Lost {
+				delete(w.executors, task)
+			}
+		}
+	case a.Dispatch != nil:
+		task, on, lead := a.Dispatch.Task, a.Dispatch.Account, w.state.Lead
+		w.require(w.executors[task].Attempt == 0 && !w.landed[task], "a second executor for %s", task)
+		w.require(len(w.executors) < config.MaxLanes, "more than maxLanes")
+		w.require(config.ShareLeadAccount || lead.Host != a.Host || lead.Account != on, "a lane on the lead's account")
+		for _, lane := range w.executors {
+			w.require(config.ShareLeadAccount || lane.Host != a.Host || lane.Account != on, "%s is over its slots", on)
+		}
+		for _, dependency := range w.state.Task(task).DependsOn {
+			w.require(w.landed[dependency], "%s began before %s landed", task, dependency)
+		}
+		w.launches[task]++
+		w.executors[task] = plan.Lane{Attempt: w.launches[task], Host: a.Host, Account: on}
+	case a.MergeStep != nil && a.MergeStep.Outcome == protocol.StagePassed:
+		step, task := a.MergeStep, w.state.Merge.Task
+		w.passed[step.Try] = append(w.passed[step.Try], step.Stage)
+		if step.Stage == protocol.StageLand {
+			w.require(slices.Equal(w.passed[step.Try], []protocol.MergeStage{"build", "checks", "review", "land"}), "%s landed after %v", task, w.passed[step.Try])
+			w.require(!w.landed[task], "%s landed twice", task)
+			w.landed[task] = true
+		}
+	}
+}
+
+func (w *world) offer(host string, headroom float64) {
+	var offer protocol.Offer
+	for _, name := range []string{"a", "b", "c", "d"} {
+		offer.Accounts = append(offer.Accounts, account(name, min(90, headroom*float64(1+w.IntN(5)))))
+	}
+	w.must(protocol.Act{From: protocol.System, Host: host, Offer: &offer})
+}
+
+func (w *world) fault() {
+	host := w.hosts[w.IntN(len(w.hosts))]
+	switch w.IntN(12) {
+	case 0:
+		_ = w.try(protocol.Act{From: protocol.System, Host: w.hosts[0], Lost: host})
+	case 1, 2:
+		w.offer(host, 8)
+	case 3:
+		w.offer(host, 90)
+	case 4:
+		w.now = w.now.Add(time.Duration(w.IntN(40)) * time.Minute)
+	case 5: // The daemon restarts, and has only the log.
+		rebuilt := &plan.State{}
+		for _, act := range w.log {
+			rebuilt.Apply(act)
+		}
+		w.require(reflect.DeepEqual(rebuilt.Record(w.now), w.state.Record(w.now)), "the state is not a fold of the log")
+		w.state = rebuilt
+	default: // An old act comes late or again, perhaps from a lead or a lane that has been replaced.
+		_ = w.try(w.log[w.IntN(len(w.log))])
+	}
+}
+
+// step does what a host owes, and gives a turn to all that it runs.
+func (w *world) step(host string, stormy bool) {
+	for act, due := w.state.Due(host, w.now); due; act, due = w.state.Due(host, w.now) {
+		w.must(act)
+	}
+	mishap := func() int {
+		if stormy {
+			return w.IntN(16)
+		}
+		return -1
+	}
+	work := w.state.Work(host, w.now)
+	for _, lane := range work.Lanes {
+		w.laneTurn(lane, mishap())
+	}
+	lead := protocol.Act{From: protocol.Lead, Host: host, Epoch: w.state.Epoch()}
+	if m := work.Merge; m != nil {
+		act := lead
+		outcome := cmp.Or(map[int]protocol.StageOutcome{0: protocol.StageFailed, 1: protocol.StageStale, 2: protocol.StageStuck}[mishap()], protocol.StagePassed)
+		act.MergeStep = &protocol.MergeStep{Try: m.Try, Stage: m.Stage, Outcome: outcome, Base: "base", Result: "result", Reviewer: protocol.Codex}
+		w.must(act)
+	}
+	if work.Lead != nil {
+		w.leadTurn(lead, work.Handover, mishap())
+	}
+	for _, e := range w.state.Escalations() {
+		if mishap() < 2 {
+			w.must(protocol.Act{From: protocol.User, Answer: &protocol.Reply{ID: e.ID, Text: "go on"}})
+		}
+	}
+	if w.state.Standing(w.now).Status == protocol.Paused {
+		w.must(protocol.Act{From: protocol.User, Resume: true})
+	}
+}
+
+func (w *world) read(as protocol.Act) {
+	for _, m := range w.state.Mail(as.From) {
+		w.require(!w.shown[m.N], "message %d came twice", m.N)
+		w.shown[m.N], as.Read = true, m.N
+	}
+	for _, m := range w.state.History(as.From) {
+		w.require(w.shown[m.N], "message %d never came", m.N)
+	}
+	if as.Read != 0 {
+		w.must(as)
+	}
+}
+
+func (w *world) laneTurn(lane plan.Assignment, mishap int) {
+	act := protocol.Act{From: lane.Task.ID, Host: lane.Host, Attempt: lane.Attempt}
+	w.read(act)
+	switch {
+	case lane.Stop || mishap == 0:
+		act.Exit = &protocol.LaneExit{}
+	case mishap == 1:
+		act.Exit = &protocol.LaneExit{Blocked: "its agent died"}
+	case mishap == 2:
+		act.Exit = &protocol.LaneExit{RefusedUntil: protocol.At(w.now.Add(time.Hour))}
+	case mishap == 3:
+		act.Escalate = &protocol.Escalation{Class: protocol.ClassTerms, Text: "may I?"}
+	case mishap == 4 || mishap == 5:
+		act.Ask = &protocol.Letter{To: protocol.Lead, Text: "which?", Assumption: "this"}
+	case mishap > 10:
+		return
+	default:
+		act.Done = "commit"
+	}
+	_ = w.try(act)
+}
+
+// leadTurn acts only when woken, so a missing wake leaves the plan unfinished.
+func (w *world) leadTurn(lead protocol.Act, handover *protocol.Succession, mishap int) {
+	act := lead
+	switch {
+	case w.state.Revision == 0:
+		act.Plan = &protocol.Plan{Tasks: w.tasks}
+	case handover != nil:
+		act.Succession = handover
+	case mishap == 0:
+		act.LeadDown = &protocol.LeadDown{RefusedUntil: protocol.At(w.now.Add(time.Hour))}
+	case mishap == 1:
+		act.LeadDown = &protocol.LeadDown{Why: "it died"}
+	default:
+		if w.state.Wakes(protocol.Lead) {
+			w.decide(lead)
+		}
+		return
+	}
+	_ = w.try(act)
+}
+
+func (w *world) decide(lead protocol.Act) {
+	w.read(lead)
+	for _, lane := range w.state.Lanes() {
+		act := lead
+		switch lane.State {
+		case protocol.TaskDone:
+			act.Merge = lane.Task
+		case protocol.TaskBlocked:
+			act.Notify = &protocol.Letter{To: lane.Task, Text: "try again"}
+		default:
+			continue
+		}
+		w.must(act)
+	}
+}

@@ -1,0 +1,176 @@
+package plan_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/swarm/plan"
+)
+
+var dawn = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// team has a lead on the account a, and its deputy on b.
+func team() protocol.Team {
+	return protocol.Team{Config: protocol.DefaultConfig(), Participants: []protocol.Participant{
+		{Name: "boss", Provider: protocol.Claude, Account: "a", Lead: true},
+		{Name: "second", Provider: protocol.Codex, Account: "b", Writes: true},
+	}}
+}
+
+// account is Claude's if its name is a, c or e, and Codex's otherwise.
+func account(name string, headroom float64) protocol.OfferedAccount {
+	c := protocol.Capacity{Account: name, Provider: protocol.Codex, Level: protocol.LevelOK, Headroom: &headroom}
+	if strings.Contains("ace", name) {
+		c.Provider = protocol.Claude
+	}
+	if headroom <= 10 {
+		c.Level = protocol.LevelCritical
+	} else if headroom <= 25 {
+		c.Level = protocol.LevelLow
+	}
+	c.Line = fmt.Sprintf("capacity=%s %g%% @%s", c.Level, headroom, name)
+	return protocol.OfferedAccount{Capacity: c, Slots: 1}
+}
+
+// TestTranscripts plays the swarms in testdata. Whatever is due happens after each line.
+//
+//	config JSON  |  accounts NAME[=HEADROOM]...  |  after DURATION
+//	FROM[#EPOCH]: FIELD [JSON]     an act; a lane that is told to stop then exits
+//	stage STAGE OUTCOME [JSON]     a step of the merge in hand
+//	handover                       the lead has written its packet
+//	? QUERY = VALUE                see query; a value that ends in "..." gives only the start
+//	LINE !! TEXT                   LINE must be refused with TEXT
+func TestTranscripts(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/swarms.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, transcript := range archive.Files {
+		t.Run(transcript.Name, func(t *testing.T) {
+			s := &script{now: dawn}
+			for line := range strings.SplitSeq("config {}\n"+string(transcript.Data), "\n") {
+				line, refusal, mustFail := strings.Cut(line, " !! ")
+				err := s.play(line)
+				if (err != nil) != mustFail || mustFail && !strings.Contains(err.Error(), refusal) {
+					t.Fatalf("%s\nerror: %v", line, err)
+				}
+				if err := s.settle(); err != nil {
+					t.Fatalf("after %s: %v", line, err)
+				}
+			}
+		})
+	}
+}
+
+type script struct {
+	plan.State
+	now time.Time
+}
+
+func (s *script) act(from string, act protocol.Act) error {
+	from, epoch, _ := strings.Cut(from, "#")
+	act.From, act.Host, act.TS, act.Epoch = from, "here", protocol.At(s.now), s.Epoch()
+	_, _ = fmt.Sscan(epoch, &act.Epoch)
+	if t := s.Task(from); t != nil {
+		act.Attempt = t.Lane.Attempt
+	}
+	act, err := s.Admit(act)
+	if err == nil {
+		s.Apply(act)
+	}
+	return err
+}
+
+func (s *script) settle() error {
+	if act, due := s.Due("here", s.now); due {
+		if err := s.act(act.From, act); err != nil {
+			return err
+		}
+		return s.settle()
+	}
+	for _, lane := range s.Work("here", s.now).Lanes {
+		if lane.Stop {
+			return cmp.Or(s.act(lane.Task.ID, protocol.Act{Exit: &protocol.LaneExit{}}), s.settle())
+		}
+	}
+	return nil
+}
+
+func (s *script) play(line string) error {
+	word, rest, _ := strings.Cut(line, " ")
+	switch word {
+	case "":
+		return nil
+	case "config":
+		confirmed := team()
+		return cmp.Or(json.Unmarshal([]byte(rest), &confirmed.Config), s.act(protocol.User, protocol.Act{Team: &confirmed}))
+	case "accounts":
+		var offer protocol.Offer
+		for field := range strings.FieldsSeq(rest) {
+			headroom := 90.0
+			_, _ = fmt.Sscanf(field[1:], "=%g", &headroom)
+			offer.Accounts = append(offer.Accounts, account(field[:1], headroom))
+		}
+		return s.act(protocol.System, protocol.Act{Offer: &offer})
+	case "after":
+		passed, err := time.ParseDuration(rest)
+		s.now = s.now.Add(passed)
+		return err
+	case "handover":
+		return s.act(protocol.Lead, protocol.Act{Succession: s.Work("here", s.now).Handover})
+	case "stage":
+		words := append(strings.SplitN(rest, " ", 3), "{}")
+		step := protocol.MergeStep{Try: s.Merge.Try, Stage: protocol.MergeStage(words[0]), Outcome: protocol.StageOutcome(words[1]), Base: "base", Result: "result", Reviewer: protocol.Codex}
+		return cmp.Or(json.Unmarshal([]byte(words[2]), &step), s.act(protocol.Lead, protocol.Act{MergeStep: &step}))
+	case "?":
+		query, want, _ := strings.Cut(rest, " = ")
+		got := s.query(query)
+		if start, open := strings.CutSuffix(want, "..."); got != want && (!open || !strings.HasPrefix(got, start)) {
+			return fmt.Errorf("got %s", got)
+		}
+		return nil
+	}
+	field, value, _ := strings.Cut(rest, " ")
+	var act protocol.Act
+	if err := json.Unmarshal(fmt.Appendf(nil, "{%q: %s}", field, cmp.Or(value, "true")), &act); err != nil {
+		return err
+	}
+	return s.act(strings.TrimSuffix(word, ":"), act)
+}
+
+func (s *script) query(query string) string {
+	var parts []string
+	switch what, who, _ := strings.Cut(query, " "); what {
+	case "lanes":
+		for _, lane := range s.Lanes() {
+			if lane.State == protocol.TaskRunning {
+				lane.State = protocol.TaskState("@" + lane.Account)
+			}
+			parts = append(parts, lane.Task+" "+string(lane.State))
+		}
+	case "lead":
+		record := s.Record(s.now)
+		return fmt.Sprint(record.Lead, " ", record.Epoch)
+	case "status":
+		standing := s.Standing(s.now)
+		return fmt.Sprintf("%s: %s", standing.Status, standing.Reason)
+	case "wakes":
+		return fmt.Sprint(s.Wakes(who))
+	case "mail":
+		for _, m := range s.Mail(who) {
+			parts = append(parts, strings.ReplaceAll(plan.Render(m), "\n", "|"))
+		}
+	case "checks":
+		for _, check := range s.Merge.Checks {
+			parts = append(parts, check.Name)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
