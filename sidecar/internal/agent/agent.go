@@ -16,6 +16,9 @@ const Grace = 5 * time.Second
 // ToolServerName is the name under which agents see AutoDev's tools.
 const ToolServerName = "autodev"
 
+// EndsTurn reports whether a call of one of AutoDev's tools, if it succeeds, is a turn's last.
+func EndsTurn(tool string) bool { return tool == "post" || tool == "verdict" || tool == "write_packet" }
+
 // Provider drives one kind of agent program.
 type Provider interface {
 	// Run takes one turn, and returns once the agent's process is gone. It ends

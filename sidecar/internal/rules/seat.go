@@ -89,7 +89,7 @@ func OnAccount(team protocol.Team, p protocol.Participant, account protocol.Acco
 		}
 	}
 	p.Provider, p.Model, p.Effort, p.Command = account.Provider, lender.Model, lender.Effort, lender.Command
-	if account.Provider == protocol.Command {
+	if account.Provider.NeedsCommand() {
 		// A teammate's script may do only its own job, unless the user has pooled it.
 		return p, len(p.Command) > 0 && slices.Contains(team.Config.Pool, account.Name)
 	}

@@ -72,7 +72,7 @@ func (c *conversation) track(news sdk.ToolCallUpdate) *call {
 // postingBefore reports whether one of the first calls is a post that has not returned. The lock is held.
 func (c *conversation) postingBefore(end int) bool {
 	return slices.ContainsFunc(c.calls[:end], func(earlier *call) bool {
-		ends := earlier.ownTool == "post" || earlier.ownTool == "verdict"
+		ends := agent.EndsTurn(earlier.ownTool)
 		return ends && !earlier.over()
 	})
 }

@@ -69,7 +69,7 @@ func (i item) outcomeEvent() (event protocol.Event, ok bool) {
 // mayBePost reports whether a completed item could have ended the turn.
 // A command could, through `autodev tool`.
 func (i item) mayBePost() bool {
-	ends := i.Server == agent.ToolServerName && (i.Tool == "post" || i.Tool == "verdict")
+	ends := i.Server == agent.ToolServerName && agent.EndsTurn(i.Tool)
 	return ends && string(i.Status) == `"completed"` || i.Type == "commandExecution"
 }
 
