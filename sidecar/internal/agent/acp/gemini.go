@@ -32,7 +32,7 @@ priority = 999
 
 var (
 	geminiShellDir = regexp.MustCompile(`(?s)^\[in (.*?)\](?: \(| \[background\]$|$)`)
-	geminiPost     = regexp.MustCompile(`^(post|verdict)\(`)
+	geminiPost     = regexp.MustCompile(`^(post|verdict|write_packet)\(`)
 )
 
 // Gemini drives Gemini CLI.
