@@ -117,3 +117,19 @@ const (
 	// MethodLeases lists who holds which.
 	MethodLeases Method[Target, []Lease] = "autodev/leases"
 )
+
+// Swarms.
+const (
+	// MethodLanes lists the plan's tasks, each with its lane.
+	MethodLanes Method[Target, []LaneView] = "autodev/lanes"
+	// MethodLead returns the lead record.
+	MethodLead Method[Target, LeadView] = "autodev/lead"
+	// MethodTimeline lists what has happened to the lanes and the lead.
+	MethodTimeline Method[TimelineParams, []Mark] = "autodev/timeline"
+	// MethodHandover has the lead write its packet and hand over.
+	MethodHandover Method[HandoverParams, LeadView] = "autodev/handover"
+	// MethodTakeover replaces the lead at once.
+	MethodTakeover Method[Target, LeadView] = "autodev/takeover"
+	// MethodReleaseLead gives up the lead record until the next start.
+	MethodReleaseLead Method[Target, LeadView] = "autodev/releaseLead"
+)

@@ -1045,6 +1045,8 @@ export interface SubscribeParams extends Subscription {
   eventsAfter?: number;
   /** Run is the RunView.run that those seqs belong to. */
   run?: string;
+  /** Lane names a task, to follow its lane in place of the run. */
+  lane?: string;
   /** ViewOnly leaves out posts and events. */
   viewOnly?: boolean;
 }
@@ -1066,6 +1068,8 @@ export interface Update extends Subscription {
 
 /** PageParams asks for the records between two seqs: the oldest of them if After is given, else the newest. */
 export interface PageParams extends Target {
+  /** Lane names a task, to read its lane in place of the run. */
+  lane?: string;
   after?: number;
   before?: number;
   /** Limit is 100 if absent, and at most MaxPage. A page of long records holds fewer. */
@@ -1201,6 +1205,24 @@ export interface Mark {
   packet?: string;
 }
 
+/** SwarmView is the lead record as a RunView has it: with each brief cut to a line, and no decisions. */
+export interface SwarmView extends LeadView {
+  /** Marks is the length of the timeline. */
+  marks: number;
+}
+
+/** TimelineParams asks for a swarm's marks. */
+export interface TimelineParams extends Target {
+  /** Skip is how many the client has already. */
+  skip?: number;
+}
+
+/** HandoverParams names who is to lead. */
+export interface HandoverParams extends Target {
+  /** Name is that of a Seat. */
+  name: string;
+}
+
 /** Team is what a run works from: the contents of .autodev/, less its memory. */
 export interface Team {
   goal: string;
@@ -1333,6 +1355,8 @@ export interface RunView {
   /** Capacity is that of the account in use, and Pool that of each that the run may use. Both are as last read: a view asks no provider. */
   capacity?: Capacity;
   pool?: Capacity[];
+  /** Swarm is absent unless the run has a lead. */
+  swarm?: SwarmView;
   /** LeftBehind is absent unless it was asked for. */
   leftBehind?: LeftBehind[];
   /** SuspendAt is when the machine will be suspended, unless the user cancels. */
@@ -1344,6 +1368,8 @@ export interface Member {
   name: string;
   provider: Provider;
   model?: string;
+  /** Lead marks the one who leads first. */
+  lead?: boolean;
 }
 
 /** Speaking is the turn under way. */
@@ -1368,6 +1394,10 @@ export interface Need {
   holds?: boolean;
   pinned?: boolean;
   answered?: boolean;
+  /** Class marks a swarm's escalation, which has no post on the run's thread. Lane is the task that it parks, and LaneSeq the post on that lane's thread that raised it. */
+  class?: Class;
+  lane?: string;
+  laneSeq?: number;
 }
 
 /** LeftBehind is a process that outlived the turn or check that started it. */
@@ -1591,6 +1621,18 @@ export interface Methods {
   "autodev/capacity": { params: Target; result: Capacity[] };
   /** It lists who holds which. */
   "autodev/leases": { params: Target; result: Lease[] };
+  /** It lists the plan's tasks, each with its lane. */
+  "autodev/lanes": { params: Target; result: LaneView[] };
+  /** It returns the lead record. */
+  "autodev/lead": { params: Target; result: LeadView };
+  /** It lists what has happened to the lanes and the lead. */
+  "autodev/timeline": { params: TimelineParams; result: Mark[] };
+  /** It has the lead write its packet and hand over. */
+  "autodev/handover": { params: HandoverParams; result: LeadView };
+  /** It replaces the lead at once. */
+  "autodev/takeover": { params: Target; result: LeadView };
+  /** It gives up the lead record until the next start. */
+  "autodev/releaseLead": { params: Target; result: LeadView };
 }
 
 /** The params of every notification that the server sends. */

@@ -16,6 +16,8 @@ type SubscribeParams struct {
 	EventsAfter *int64 `json:"eventsAfter,omitzero"`
 	// Run is the RunView.run that those seqs belong to.
 	Run string `json:"run,omitzero"`
+	// Lane names a task, to follow its lane in place of the run.
+	Lane string `json:"lane,omitzero"`
 	// ViewOnly leaves out posts and events.
 	ViewOnly bool `json:"viewOnly,omitzero"`
 }
@@ -43,6 +45,8 @@ type Update struct {
 // is given, else the newest.
 type PageParams struct {
 	Target
+	// Lane names a task, to read its lane in place of the run.
+	Lane   string `json:"lane,omitzero"`
 	After  *int64 `json:"after,omitzero"`
 	Before *int64 `json:"before,omitzero"`
 	// Limit is 100 if absent, and at most MaxPage. A page of long records holds fewer.

@@ -46,6 +46,8 @@ type RunView struct {
 	// Both are as last read: a view asks no provider.
 	Capacity *Capacity  `json:"capacity,omitzero"`
 	Pool     []Capacity `json:"pool,omitzero"`
+	// Swarm is absent unless the run has a lead.
+	Swarm *SwarmView `json:"swarm,omitzero"`
 	// LeftBehind is absent unless it was asked for.
 	LeftBehind []LeftBehind `json:"leftBehind,omitzero"`
 	// SuspendAt is when the machine will be suspended, unless the user cancels.
@@ -57,6 +59,8 @@ type Member struct {
 	Name     string   `json:"name"`
 	Provider Provider `json:"provider"`
 	Model    string   `json:"model,omitzero"`
+	// Lead marks the one who leads first.
+	Lead bool `json:"lead,omitzero"`
 }
 
 // Speaking is the turn under way.
@@ -91,6 +95,11 @@ type Need struct {
 	Holds    bool `json:"holds,omitzero"`
 	Pinned   bool `json:"pinned,omitzero"`
 	Answered bool `json:"answered,omitzero"`
+	// Class marks a swarm's escalation, which has no post on the run's thread. Lane is
+	// the task that it parks, and LaneSeq the post on that lane's thread that raised it.
+	Class   Class  `json:"class,omitzero"`
+	Lane    string `json:"lane,omitzero"`
+	LaneSeq int64  `json:"laneSeq,omitzero"`
 }
 
 // LeftBehind is a process that outlived the turn or check that started it.

@@ -16,6 +16,7 @@ type window struct {
 	cmd         *cobra.Command
 	follow      bool
 	after, last int64
+	lane        string
 }
 
 func (w *window) flags(cmd *cobra.Command) *cobra.Command {
@@ -23,6 +24,7 @@ func (w *window) flags(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().BoolVarP(&w.follow, "follow", "f", false, "keep printing as more arrives, until Ctrl-C")
 	cmd.Flags().Int64Var(&w.after, "after", 0, "start after the one numbered `SEQ`")
 	cmd.Flags().Int64Var(&w.last, "last", 0, "start with the last `N`")
+	cmd.Flags().StringVar(&w.lane, "lane", "", "print that of the lane with the task `TASK`")
 	return cmd
 }
 
@@ -47,7 +49,11 @@ func newThreadCommand(a *app) *cobra.Command {
 		Example: "  autodev thread --last 5\n  autodev thread --follow --json",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			after, err := w.start(run.LastPost)
+			logs, err := run.Logs(ctx, w.lane)
+			if err != nil {
+				return err
+			}
+			after, err := w.start(logs.LastPost)
 			if err != nil {
 				return err
 			}
@@ -56,9 +62,9 @@ func newThreadCommand(a *app) *cobra.Command {
 				each = func(post protocol.Post) error { return a.printJSON(post) }
 			}
 			if w.follow {
-				return run.FollowPosts(ctx, after, each)
+				return logs.FollowPosts(ctx, after, each)
 			}
-			_, err = run.EachPost(after, each)
+			_, err = logs.EachPost(after, each)
 			return err
 		}),
 	}))
@@ -73,7 +79,11 @@ func newFeedCommand(a *app) *cobra.Command {
 		Example: "  autodev feed --last 50\n  autodev feed --follow",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			after, err := w.start(run.LastEvent)
+			logs, err := run.Logs(ctx, w.lane)
+			if err != nil {
+				return err
+			}
+			after, err := w.start(logs.LastEvent)
 			if err != nil {
 				return err
 			}
@@ -82,9 +92,9 @@ func newFeedCommand(a *app) *cobra.Command {
 				each = func(event protocol.Event) error { return a.printJSON(event) }
 			}
 			if w.follow {
-				return run.FollowEvents(ctx, after, each)
+				return logs.FollowEvents(ctx, after, each)
 			}
-			_, err = run.EachEvent(after, each)
+			_, err = logs.EachEvent(after, each)
 			return err
 		}),
 	}))

@@ -53,6 +53,10 @@ func (a *app) sayStatus(view protocol.RunView) {
 	if view.Capacity != nil {
 		row("Account", render.CapacityLine(*view.Capacity))
 	}
+	if swarm := view.Swarm; swarm != nil {
+		row("Lead", render.Lead(swarm.LeadView))
+		a.sayRows("Lanes    ", render.Lanes(swarm.Lanes))
+	}
 	row("Spent", spent(view.Spend))
 	if time.Now().Before(view.Deadline.Time) && view.Status != protocol.Completed {
 		row("Pauses", view.Deadline.Local().Format(deadlineLayout))
@@ -126,7 +130,11 @@ func checkOutcome(check protocol.CheckResult) string {
 // sayNeed shows one item behind a gutter, so that its text cannot pass for the commands below it.
 func (a *app) sayNeed(need protocol.Need) {
 	if need.Kind != protocol.NeedConfirm {
-		a.say("%s %s from %s", render.Strong(need.ID), need.Kind, a.printer.Author(need.From))
+		heading := fmt.Sprintf("%s %s from %s", render.Strong(need.ID), need.Kind, a.printer.Author(need.From))
+		if need.Class != "" {
+			heading += " " + render.Faint("("+render.Escalation(need)+")")
+		}
+		a.say("%s", heading)
 	}
 	gutter := render.Faint("│ ")
 	a.say("%s", a.printer.Hang(gutter, gutter, render.Safe(need.Text)))

@@ -22,8 +22,8 @@ import (
 var ErrAgent = errors.New("only the user may do this, and this process was started by an agent; " +
 	"an agent reaches the user with a gate, a question or tell_user")
 
-// Run is one checkout's run, started or not. It keeps no state, so it is safe
-// for concurrent use and never stale.
+// Run is one checkout's run, started or not. It reads the disk at each call, so
+// it is safe for concurrent use and never stale.
 type Run struct {
 	Project project.Project
 	// Binary is the program that is executed as the daemon.
@@ -32,6 +32,10 @@ type Run struct {
 	Env []string
 	// Provider returns the adapter that probes a kind of agent program.
 	Provider func(protocol.Provider) agent.Provider
+
+	fold fold
+	// lane is nil for a run's own folder.
+	lane *lane
 }
 
 // Open returns the run of the project that dir is in. It creates nothing.

@@ -73,6 +73,14 @@ func (r *Run) submit(ctx context.Context, request protocol.Request) (protocol.Re
 	if err != nil {
 		return protocol.Receipt{}, err
 	}
+	escalation, err := r.escalationFor(ctx, state, request)
+	if err != nil {
+		return protocol.Receipt{}, err
+	}
+	if escalation != "" {
+		request.Item = escalation
+		return r.answerEscalation(ctx, request)
+	}
 	request, starts, err := admit(state, request)
 	if err != nil {
 		return protocol.Receipt{}, err

@@ -21,6 +21,9 @@ const (
 // Status is where the run stands. It writes nothing, and is cheap enough to
 // call on every change: LeftBehind, which scans the machine, is apart.
 func (r *Run) Status() (protocol.RunView, error) {
+	if r.lane != nil {
+		return r.laneStatus()
+	}
 	state, pending, err := r.foresee()
 	if err != nil {
 		return protocol.RunView{}, err
@@ -61,7 +64,8 @@ func (r *Run) Status() (protocol.RunView, error) {
 			view.Speaking = &protocol.Speaking{Launch: state.Turn.Launch, Since: state.Turn.Since}
 		}
 	}
-	return view, nil
+	err = r.addSwarm(&view, team, state)
+	return view, err
 }
 
 // explain corrects the stored reason where events have overtaken it.
@@ -89,7 +93,7 @@ func (r *Run) hasGoal() bool {
 
 func members(team protocol.Team) (list []protocol.Member) {
 	for _, p := range team.Participants {
-		list = append(list, protocol.Member{Name: p.Name, Provider: p.Provider, Model: p.Model})
+		list = append(list, protocol.Member{Name: p.Name, Provider: p.Provider, Model: p.Model, Lead: p.Lead})
 	}
 	return list
 }

@@ -36,6 +36,10 @@ type Changes struct {
 	reset     <-chan struct{}
 	resetAt   time.Time
 	dropReset context.CancelFunc
+	// board signals for the swarm of boardRun.
+	board     <-chan struct{}
+	boardRun  string
+	dropBoard context.CancelFunc
 }
 
 // Changes starts watching, until ctx ends. It leaves nothing behind for a
@@ -49,11 +53,15 @@ func (r *Run) Changes(ctx context.Context) (*Changes, error) {
 	if err != nil {
 		return nil, fmt.Errorf("watch %s for changes (on Linux, raise fs.inotify.max_user_instances or max_user_watches): %w", r.Project.Root, err)
 	}
-	return &Changes{run: r, files: files, exited: make(chan struct{}, 1), dropReset: func() {}}, nil
+	return &Changes{run: r, files: files, exited: make(chan struct{}, 1), dropReset: func() {}, dropBoard: func() {}}, nil
 }
 
 // Next waits for a change after the caller has seen view. ctx must last as long as the watch.
 func (c *Changes) Next(ctx context.Context, view protocol.RunView) error {
+	// An act may have come between the view and the watch.
+	if began, err := c.watchBoard(ctx, view); began || err != nil {
+		return err
+	}
 	c.awaitExits(ctx, view)
 	c.awaitReset(ctx, view)
 	if err := sleep(ctx, updateSpacing); err != nil {
@@ -63,6 +71,7 @@ func (c *Changes) Next(ctx context.Context, view protocol.RunView) error {
 	case <-ctx.Done():
 	case <-c.files:
 	case <-c.exited:
+	case <-c.board:
 	case <-c.reset:
 		c.reset, c.resetAt = nil, time.Time{}
 	}

@@ -20,6 +20,7 @@ func (s *session) addMethods() {
 	s.addStartAndStop()
 	s.addCheckpoints()
 	s.addCapacity()
+	s.addSwarm()
 }
 
 func (s *session) addWatching() {
@@ -31,12 +32,8 @@ func (s *session) addWatching() {
 		}
 		return view, err
 	})
-	onRun(s, protocol.MethodThread, func(run *control.Run, _ context.Context, p protocol.PageParams) (protocol.PostPage, error) {
-		return run.Thread(p)
-	})
-	onRun(s, protocol.MethodFeed, func(run *control.Run, _ context.Context, p protocol.PageParams) (protocol.EventPage, error) {
-		return run.Feed(p)
-	})
+	onLogs(s, protocol.MethodThread, control.Logs.Thread)
+	onLogs(s, protocol.MethodFeed, control.Logs.Feed)
 	onTarget(s, protocol.MethodMemory, func(run *control.Run, _ context.Context) (protocol.MemoryView, error) { return run.Memory() })
 	onTarget(s, protocol.MethodChanged, (*control.Run).Changed)
 	onTarget(s, protocol.MethodReport, (*control.Run).Report)

@@ -20,12 +20,16 @@ func (s *session) addSubscriptions() {
 		})}
 }
 
-func (s *session) subscribe(_ context.Context, params protocol.SubscribeParams) (none protocol.Empty, err error) {
+func (s *session) subscribe(ctx context.Context, params protocol.SubscribeParams) (none protocol.Empty, err error) {
 	s.unsubscribe(params.Subscription)
 	if len(s.subscriptions) >= maxSubscriptions {
 		return none, jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "a connection has at most %d subscriptions; end one with %s", maxSubscriptions, protocol.MethodUnsubscribe)
 	}
 	run, err := s.open(params.Root)
+	if err != nil {
+		return none, err
+	}
+	logs, err := run.Logs(ctx, params.Lane)
 	if err != nil {
 		return none, err
 	}
@@ -36,7 +40,7 @@ func (s *session) subscribe(_ context.Context, params protocol.SubscribeParams) 
 			// Not ctx, whose end would break off a message and so the connection.
 			return s.conn.Notify(s.life, string(protocol.NotifyUpdate), update)
 		}
-		if err := run.Subscribe(ctx, params, send); ctx.Err() == nil {
+		if err := logs.Subscribe(ctx, params, send); ctx.Err() == nil {
 			_ = send(protocol.Update{Subscription: params.Subscription, First: first, Error: err.Error()}) // the client may be what failed
 		}
 	})

@@ -12,10 +12,10 @@ func stoppedForUser(view protocol.RunView) bool {
 	return view.Status == protocol.Gated || view.Status == protocol.AwaitingUser
 }
 
-// blocker is the gate or question that the run has stopped for.
+// blocker is the gate or question that the run has stopped for, or a lane of a live one.
 func blocker(view protocol.RunView) (protocol.Need, bool) {
 	for _, need := range view.NeedsYou {
-		if stoppedForUser(view) && (need.Kind == protocol.NeedGate || need.Kind == protocol.NeedQuestion) {
+		if (stoppedForUser(view) || view.Alive && isEscalation(need)) && (need.Kind == protocol.NeedGate || need.Kind == protocol.NeedQuestion) {
 			return need, true
 		}
 	}
@@ -27,7 +27,11 @@ func (f *Follower) ask(need protocol.Need) error {
 	if f.prompt != nil && f.prompt.id == need.ID {
 		return nil
 	}
-	if need.Seq != f.post {
+	if isEscalation(need) {
+		if !f.isLastShown(need) {
+			f.showEscalation(need)
+		}
+	} else if need.Seq != f.post {
 		posts, err := f.run.Posts(need.Seq-1, 1)
 		if err != nil {
 			return err

@@ -57,6 +57,9 @@ type Follower struct {
 	prompt   *prompt
 	// unconfirmed is the warning about edits to the team that was last shown.
 	unconfirmed string
+	// escalated holds the escalations that have been shown, the last of them after the post shownAfter.
+	escalated  []string
+	shownAfter int64
 	// answeredAt is when a stopped run was first seen to have its answer.
 	answeredAt time.Time
 }
@@ -147,6 +150,7 @@ func (f *Follower) look(ctx context.Context) (ended bool, err error) {
 		return false, err
 	}
 	f.warnOfEdits()
+	f.showEscalations()
 
 	need, needed := blocker(view)
 	if needed || view.Alive {

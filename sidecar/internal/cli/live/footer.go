@@ -49,6 +49,7 @@ func (f *Follower) footer() []string {
 	} else {
 		rows = working(printer, f.view, f.activity, now)
 	}
+	rows = append(rows, laneRows(f.view.Swarm)...)
 	return append(rows, totals(f.view, f.activity, now, "Ctrl-C "+f.options.CtrlC, width))
 }
 
@@ -66,6 +67,8 @@ func working(printer *render.Printer, view protocol.RunView, at activity, now ti
 		// Rounded up, so that it reads zero only once the wait is over.
 		who, detail = render.Strong("waiting"), render.Duration(view.Until.Sub(now)+time.Second-1)+" left"
 		doing = render.Line(view.Reason)
+	case view.Swarm != nil:
+		who, doing = render.Faint("working"), render.Line(view.Reason)
 	default:
 		who = render.Faint("working")
 	}

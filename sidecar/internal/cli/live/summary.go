@@ -30,6 +30,9 @@ func (f *Follower) Summarize(ctx context.Context) error {
 	default:
 		row("Changed", render.Changes(changed, len(changed))...)
 	}
+	if view.Swarm != nil && len(view.Swarm.Lanes) > 0 {
+		row("Lanes", render.LaneTally(view.Swarm.Lanes))
+	}
 	row("Checks", checks(view.Checks)...)
 	row("Notices", notices(view.NeedsYou)...)
 	if w := view.Worktree; w != nil {

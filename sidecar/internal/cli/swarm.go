@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control"
+)
+
+func newLanesCommand(a *app) *cobra.Command {
+	var timeline bool
+	cmd := a.jsonFlag(&cobra.Command{
+		Use:     "lanes",
+		GroupID: groupWatch,
+		Short:   "Show a swarm's tasks, each with its state, account and capacity",
+		Example: "  autodev lanes\n  autodev lanes --timeline\n  autodev thread --lane api",
+		Args:    takes(0, 0),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+			if timeline {
+				return a.timeline(ctx, run)
+			}
+			lanes, err := run.Lanes(ctx)
+			if err != nil {
+				return err
+			}
+			return show(a, lanes, a.sayLanes)
+		}),
+	})
+	cmd.Flags().BoolVar(&timeline, "timeline", false, "list the launches, handoffs, merges and changes of lead instead")
+	return cmd
+}
+
+func (a *app) timeline(ctx context.Context, run *control.Run) error {
+	marks, err := run.Timeline(ctx, 0)
+	if err != nil {
+		return err
+	}
+	return show(a, marks, func(marks []protocol.Mark) {
+		for _, row := range render.Timeline(marks) {
+			a.say("%s", a.printer.Hang("", strings.Repeat(" ", 10), row))
+		}
+	})
+}
+
+func (a *app) sayLanes(lanes []protocol.LaneView) {
+	if len(lanes) == 0 {
+		a.say("The lead has no plan yet.")
+		return
+	}
+	a.sayRows("", render.Lanes(lanes))
+	a.say("\n%s", render.Faint("autodev thread --lane TASK prints a lane's thread."))
+}
+
+// sayRows prints a table under a label, with each row cut to the terminal.
+func (a *app) sayRows(label string, rows []string) {
+	width, _ := a.printer.Size()
+	for _, row := range rows {
+		if row = render.Faint(label) + row; width > 0 {
+			row = ansi.Truncate(row, width, "…")
+		}
+		a.say("%s", row)
+		label = strings.Repeat(" ", len(label))
+	}
+}
+
+func newLeadCommand(a *app) *cobra.Command {
+	order := func(use, short, then string, args int, do func(*control.Run, context.Context, []string) (protocol.LeadView, error)) *cobra.Command {
+		return a.jsonFlag(&cobra.Command{
+			Use: use, Short: short, Args: takes(args, args),
+			Example: "  autodev lead " + strings.Replace(use, "NAME", "reviewer", 1),
+			RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+				record, err := do(run, ctx, args)
+				if err != nil {
+					return err
+				}
+				view, err := run.Status()
+				if err != nil {
+					return err
+				}
+				return show(a, record, func(protocol.LeadView) {
+					if a.say("%s", then); !view.Alive {
+						a.say("The run has stopped; %s goes on.", render.Strong("autodev start"))
+					}
+				})
+			}),
+		})
+	}
+	cmd := a.jsonFlag(&cobra.Command{
+		Use:     "lead",
+		GroupID: groupSteer,
+		Short:   "Show who leads a swarm and who is next, or change that",
+		Example: "  autodev lead\n  autodev lead handover reviewer",
+		Args:    takes(0, 0),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+			record, err := run.Lead(ctx)
+			if err != nil {
+				return err
+			}
+			return show(a, record, a.sayLead)
+		}),
+	})
+	cmd.AddCommand(
+		order("handover NAME", "Have the lead write its packet, and hand over to NAME", "The lead hands over once its turn has ended.", 1,
+			func(run *control.Run, ctx context.Context, args []string) (protocol.LeadView, error) {
+				return run.Handover(ctx, args[0])
+			}),
+		order("takeover", "Replace the lead at once, with no packet", "The first successor that can speak takes over.", 0,
+			func(run *control.Run, ctx context.Context, _ []string) (protocol.LeadView, error) {
+				return run.Takeover(ctx)
+			}),
+		order("release", "Give up the lead record, until the next start", "Nobody leads now, so nothing is launched or merged.", 0,
+			func(run *control.Run, ctx context.Context, _ []string) (protocol.LeadView, error) {
+				return run.ReleaseLead(ctx)
+			}),
+	)
+	return cmd
+}
+
+func (a *app) sayLead(record protocol.LeadView) {
+	section := func(label string, rows ...string) {
+		for _, row := range slices.DeleteFunc(rows, func(row string) bool { return row == "" }) {
+			a.say("%s", a.printer.Hang(render.Faint(fmt.Sprintf("%-9s", label)), strings.Repeat(" ", 11), row))
+			label = ""
+		}
+	}
+	section("Lead", render.Lead(record))
+	section("Next", linesOf(record.Succession, func(seat protocol.Seat) string { return seatLine(seat, record.Host) })...)
+	section("Epochs", linesOf(record.Epochs, epochLine)...)
+	section("Lanes", render.LaneTally(record.Lanes))
+	section("Merges", render.Line(strings.Join(record.Merges, ", ")))
+	section("Asks", linesOf(record.Asks, func(ask protocol.OpenAsk) string {
+		return render.Line(fmt.Sprintf("%s from %s to %s: %s", ask.ID, ask.From, ask.To, ask.Text))
+	})...)
+	section("Decided", linesOf(record.Decisions, func(d protocol.MadeDecision) string {
+		return render.Line(d.From+": "+d.Choice) + " " + render.Faint(render.Line(d.Why))
+	})...)
+	section("Spent", spent(record.Spend))
+}
+
+func seatLine(seat protocol.Seat, leadHost string) string {
+	where := "@" + seat.Account + ", " + string(seat.Provider)
+	if seat.Host != leadHost {
+		where += ", on " + seat.Host
+	}
+	return render.Line(seat.Name) + " " + render.Faint(render.Line(where))
+}
+
+func epochLine(epoch protocol.Epoch) string {
+	how := string(epoch.Kind) + " at " + epoch.Since.Local().Format("15:04")
+	if epoch.Why != "" {
+		how += ", because " + epoch.Why
+	}
+	return fmt.Sprintf("%d %s %s", epoch.Epoch, render.Line(epoch.To.Name), render.Faint(render.Line(how)))
+}
+
+func linesOf[T any](items []T, line func(T) string) (lines []string) {
+	for _, item := range items {
+		lines = append(lines, line(item))
+	}
+	return lines
+}

@@ -1,0 +1,93 @@
+package control
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/ledger"
+)
+
+// Logs is a run's thread and feed, or a lane's. A lane is steered only through its run.
+type Logs interface {
+	LastPost() (int64, error)
+	LastEvent() (int64, error)
+	EachPost(after int64, each func(protocol.Post) error) (int64, error)
+	EachEvent(after int64, each func(protocol.Event) error) (int64, error)
+	FollowPosts(ctx context.Context, after int64, each func(protocol.Post) error) error
+	FollowEvents(ctx context.Context, after int64, each func(protocol.Event) error) error
+	Thread(protocol.PageParams) (protocol.PostPage, error)
+	Feed(protocol.PageParams) (protocol.EventPage, error)
+	Subscribe(ctx context.Context, from protocol.SubscribeParams, each func(protocol.Update) error) error
+}
+
+// lane marks a Run whose folder is a lane's.
+type lane struct {
+	task string
+	of   *Run
+}
+
+// Logs returns those of the lane with this task, or with no task, the run's own.
+func (r *Run) Logs(ctx context.Context, task string) (Logs, error) {
+	if task == "" {
+		return r, nil
+	}
+	lanes, err := r.Lanes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tasks := []string{}
+	for _, l := range lanes {
+		if strings.EqualFold(l.Task, strings.TrimSpace(task)) {
+			return &Run{Project: r.Project.Lane(l.Task), lane: &lane{task: l.Task, of: r}}, nil
+		}
+		tasks = append(tasks, l.Task)
+	}
+	if len(tasks) == 0 {
+		return nil, fmt.Errorf("there is no task %.60q, as the lead has no plan yet", task)
+	}
+	return nil, fmt.Errorf("the plan has no task %.60q; its tasks are %s", task, strings.Join(tasks, ", "))
+}
+
+// laneStatus is the run's view, with the lane's own thread, turn, spend and needs.
+func (r *Run) laneStatus() (protocol.RunView, error) {
+	view, err := r.lane.of.Status()
+	if err != nil {
+		return view, err
+	}
+	state, err := ledger.Read(r.Project)
+	if err != nil {
+		return view, err
+	}
+	view.Seq, view.SpendBy, view.Spend = state.Seq, state.Spent, protocol.Spend{}
+	view.Speaking, view.Swarm, view.Queued = nil, nil, []protocol.Request{}
+	view.NeedsYou = slices.DeleteFunc(view.NeedsYou, func(need protocol.Need) bool { return need.Lane != r.lane.task })
+	for _, spend := range state.Spent {
+		view.Spend = view.Spend.Plus(spend)
+	}
+	if view.Alive && state.Turn != nil {
+		view.Speaking = &protocol.Speaking{Launch: state.Turn.Launch, Since: state.Turn.Since}
+	}
+	return view, nil
+}
+
+// watchBoard follows the log of the view's swarm, and reports whether it has only now begun to.
+func (c *Changes) watchBoard(ctx context.Context, view protocol.RunView) (began bool, err error) {
+	led := slices.ContainsFunc(view.Participants, func(m protocol.Member) bool { return m.Lead })
+	if !led || view.Run == "" || view.Run == c.boardRun {
+		return false, nil
+	}
+	run := c.run
+	if run.lane != nil {
+		run = run.lane.of
+	}
+	c.dropBoard()
+	ctx, c.dropBoard = context.WithCancel(ctx)
+	if c.board, err = run.acts(view.Run).Watch(ctx); err != nil {
+		return false, fmt.Errorf("watch the swarm's board: %w", err)
+	}
+	c.boardRun = view.Run
+	return true, nil
+}
