@@ -45,4 +45,7 @@ type CheckResult struct {
 	Tail    string  `json:"tail,omitzero"`
 	Log     string  `json:"log"`
 	Seconds float64 `json:"seconds"`
+	// Figure is what a check with a metric measured; BaseFigure is what it was compared with, if anything.
+	Figure     *float64 `json:"figure,omitzero"`
+	BaseFigure *float64 `json:"baseFigure,omitzero"`
 }

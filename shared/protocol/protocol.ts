@@ -412,6 +412,9 @@ export interface CheckResult {
   tail?: string;
   log: string;
   seconds: number;
+  /** Figure is what a check with a metric measured; BaseFigure is what it was compared with, if anything. */
+  figure?: number;
+  baseFigure?: number;
 }
 
 /** Delivery marks a post that brings a run news from outside itself. */
@@ -1307,6 +1310,18 @@ export interface Check {
   /** Quiet lets the check pass with no output. */
   quiet?: boolean;
   timeoutMin?: number;
+  metric?: Metric;
+}
+
+/** Metric is a figure in a check's output that must not get worse. */
+export interface Metric {
+  /** Pattern is a regular expression; its first group is the figure. */
+  pattern: string;
+  /** Better is "lower" or "higher". */
+  better: string;
+  /** Tolerance is in the figure's own unit. The larger of the two applies. */
+  tolerance?: number;
+  tolerancePercent?: number;
 }
 
 /** Time is an instant, stored in UTC to the millisecond. */

@@ -148,4 +148,16 @@ type Check struct {
 	// Quiet lets the check pass with no output.
 	Quiet      bool    `json:"quiet,omitzero"`
 	TimeoutMin float64 `json:"timeoutMin,omitzero"`
+	Metric     Metric  `json:"metric,omitzero"`
+}
+
+// Metric is a figure in a check's output that must not get worse.
+type Metric struct {
+	// Pattern is a regular expression; its first group is the figure.
+	Pattern string `json:"pattern"`
+	// Better is "lower" or "higher".
+	Better string `json:"better"`
+	// Tolerance is in the figure's own unit. The larger of the two applies.
+	Tolerance        float64 `json:"tolerance,omitzero"`
+	TolerancePercent float64 `json:"tolerancePercent,omitzero"`
 }

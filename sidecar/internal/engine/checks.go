@@ -25,13 +25,15 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 		e.emit(protocol.Event{Type: protocol.EventCheckStart, From: c.Name, Text: c.Run})
 		log := filepath.Join(e.Project.ChecksDir(), fmt.Sprintf("%d-%d.log", claim, i+1))
 		result, err := check.Run(ctx, c, e.checkout, e.environment(nil), log)
+		if err == nil && claim != 0 && result.Figure != nil {
+			var base *float64
+			base, err = e.baseFigure(ctx, run.Digest, i)
+			result = check.Compare(c.Metric, result, base)
+		}
 		if err != nil {
 			return err
 		}
-		outcome := "passed"
-		if !result.Passed {
-			outcome = "failed: " + result.Problem
-		}
+		outcome := check.Outcome(result)
 		e.emit(protocol.Event{Type: protocol.EventCheckEnd, From: c.Name, Text: outcome})
 		run.Results = append(run.Results, result)
 	}

@@ -90,6 +90,16 @@ func checkKeys() []Key {
 		{Name: "expect", vet: vetRegexp, About: "A regular expression that the output must match somewhere."},
 		{Name: "quiet", About: "Lets the check pass with no output."},
 		{Name: "timeoutMin", Min: minTime, Max: yearInMin, About: "Minutes after which the check is ended, and fails."},
+		{Name: "metric", Keys: metricKeys(), About: "A figure in the output that must not get worse."},
+	}
+}
+
+func metricKeys() []Key {
+	return []Key{
+		{Name: "pattern", Required: true, vet: vetRegexp, About: "A regular expression whose first group is the figure, in the last line that it matches."},
+		{Name: "better", Required: true, Choices: []string{"lower", "higher"}, About: "Which way the figure improves: `lower` or `higher`."},
+		{Name: "tolerance", Max: maxCount * maxCount, About: "How much worse the figure may be, in its own unit."},
+		{Name: "tolerancePercent", Max: maxCount, About: "The same in percent of the base's figure; the larger of the two applies."},
 	}
 }
 

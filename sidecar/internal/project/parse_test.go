@@ -141,7 +141,7 @@ func TestEveryFieldIsAKeyAndIsDocumentedWithItsDefault(t *testing.T) {
 				shown = "required"
 			case value.Kind() == reflect.Slice:
 				shown = "`[]`"
-			case value.Kind() == reflect.String && value.IsZero(), value.IsZero() && key.Min > 0:
+			case value.Kind() == reflect.Struct, value.Kind() == reflect.String && value.IsZero(), value.IsZero() && key.Min > 0:
 				shown = "none"
 			}
 			if row := fmt.Sprintf("| `%s` | %s | %s |", key.Name, shown, key.About); !strings.Contains(docs, row) {
@@ -151,6 +151,7 @@ func TestEveryFieldIsAKeyAndIsDocumentedWithItsDefault(t *testing.T) {
 	}
 	check(ConfigKeys(), reflect.ValueOf(protocol.DefaultConfig()))
 	check(checkKeys(), reflect.ValueOf(protocol.Check{TimeoutMin: protocol.DefaultCheckTimeoutMin}))
+	check(metricKeys(), reflect.ValueOf(protocol.Metric{}))
 }
 
 func TestUnclosedSettingsAreNamedAsSuch(t *testing.T) {

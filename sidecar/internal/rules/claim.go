@@ -21,6 +21,9 @@ type Claim struct {
 
 func (s *State) applyChecks(run protocol.ChecksRun) {
 	s.Checks = &run
+	if run.Claim == 0 {
+		s.OpeningChecks = &run
+	}
 	if s.Claim != nil && s.Claim.Seq == run.Claim {
 		s.Claim.Checked = true
 	}

@@ -78,6 +78,8 @@ type State struct {
 	Restoring *protocol.RestoreTarget `json:"restoring,omitzero"`
 	// Checks is the latest pass over the user's checks.
 	Checks *protocol.ChecksRun `json:"checks,omitzero"`
+	// OpeningChecks ran before any work, so theirs are the figures of the base.
+	OpeningChecks *protocol.ChecksRun `json:"openingChecks,omitzero"`
 	// Spent holds the run's totals by participant, and for the audit.
 	Spent map[string]protocol.Spend `json:"spent,omitzero"`
 	// Request is the last inbox request carried out. Its file is removed before

@@ -83,7 +83,7 @@ func (d *display) event(event protocol.Event) {
 	name, text := render.Line(event.From), strings.TrimSpace(render.Safe(event.Text))
 	switch event.Type {
 	case protocol.EventCheckEnd:
-		if text == "passed" {
+		if strings.HasPrefix(text, "passed") {
 			d.aside(render.Good("✓"), "check "+name+" "+render.Faint(text))
 		} else {
 			d.aside(render.Bad("✗"), "check "+name+" "+render.Faint(text))

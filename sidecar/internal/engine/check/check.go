@@ -37,6 +37,9 @@ func Run(ctx context.Context, c protocol.Check, dir string, env []string, logPat
 		result.Seconds = time.Since(began).Seconds()
 		err = errors.Join(err, log.Close())
 	}
+	if err == nil && result.Problem == "" && c.Metric.Pattern != "" {
+		result.Figure, result.Problem, err = readFigure(c.Metric, logPath)
+	}
 	if err != nil {
 		return result, fmt.Errorf("keep the log of check %q: %w", c.Name, err)
 	}

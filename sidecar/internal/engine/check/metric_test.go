@@ -1,0 +1,53 @@
+package check
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"autodev/shared/protocol"
+)
+
+func TestAFigureIsTheLastMatchAsAPersonReadsIt(t *testing.T) {
+	for output, want := range map[string]string{
+		"took 3 ms\ntook 12.5 ms\n":         "passed: measured 12.5,",
+		"\uFEFFtook \x1b[1m7\x1b[0m ms\r\n": "passed: measured 7,",
+		"took 1 ms\rtook 1,234,567 ms":      "passed: measured 1234567,",
+		"took 1,5 ms\n":                     `failed: printed "1,5" where`,
+		"took NaN ms\n":                     `failed: printed "NaN" where`,
+		"ok\n":                              "failed: printed no figure",
+	} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "output"), []byte(output), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		c := protocol.Check{Run: "cat output", Metric: protocol.Metric{Pattern: `^took (\S+) ms$`, Better: "lower"}}
+		result, err := Run(t.Context(), c, dir, nil, filepath.Join(dir, "log"))
+		if got := Outcome(result); err != nil || !strings.HasPrefix(got, want) {
+			t.Errorf("%q: got %q, %v; want %q", output, got, err, want)
+		}
+	}
+}
+
+func TestAFigureMayBeWorseOnlyByItsTolerance(t *testing.T) {
+	for _, c := range []struct {
+		metric       protocol.Metric
+		base, figure float64
+		passes       bool
+	}{
+		{protocol.Metric{Better: "lower"}, 100, 100, true},
+		{protocol.Metric{Better: "lower"}, 100, 101, false},
+		{protocol.Metric{Better: "lower"}, 0, 1, false},
+		{protocol.Metric{Better: "higher"}, 100, 101, true},
+		{protocol.Metric{Better: "higher", Tolerance: 0.1}, 80.4, 80.3, true},
+		{protocol.Metric{Better: "higher", Tolerance: 0.1}, 80.4, 80.29, false},
+		{protocol.Metric{Better: "lower", Tolerance: 1, TolerancePercent: 5}, 200, 210, true},
+		{protocol.Metric{Better: "lower", Tolerance: 1, TolerancePercent: 5}, 200, 211, false},
+		{protocol.Metric{Better: "higher", TolerancePercent: 10}, -10, -11, true},
+	} {
+		if got := Compare(c.metric, protocol.CheckResult{Passed: true, Figure: &c.figure}, &c.base); got.Passed != c.passes {
+			t.Errorf("%+v: %s", c, Outcome(got))
+		}
+	}
+}
