@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -100,9 +101,28 @@ func refuseOverwrite(ctx context.Context, user git, tip string) error {
 	}
 	added, err := user.run(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", "HEAD", tip)
 	for name := range strings.SplitSeq(added, "\x00") {
-		if info, err := os.Lstat(filepath.Join(user.dir, name)); err == nil && !info.IsDir() {
-			return fmt.Errorf("the merge would overwrite %s, which git does not track; move it away and merge again", name)
+		if lost, err := inTheWay(ctx, user, name); err != nil {
+			return err
+		} else if lost != "" {
+			return fmt.Errorf("the merge would overwrite %s, which git does not track; move it away and merge again", lost)
 		}
 	}
 	return err
+}
+
+// inTheWay finds what git would delete, untracked, to make room for a new file:
+// a file of that name, one in a folder of that name, or one named like a folder above it.
+func inTheWay(ctx context.Context, user git, added string) (string, error) {
+	for name := path.Clean(added); name != "."; name = path.Dir(name) {
+		switch info, err := os.Lstat(filepath.Join(user.dir, name)); {
+		case err != nil, info.IsDir() && name != added:
+		case !info.IsDir() && name == added:
+			return name, nil
+		default:
+			untracked, err := user.run(ctx, "ls-files", "-z", "--others", "--directory", "--no-empty-directory", "--", ":(literal)"+name)
+			first, _, _ := strings.Cut(untracked, "\x00")
+			return first, err
+		}
+	}
+	return "", nil
 }
