@@ -73,8 +73,7 @@ func (s *scanner) examineAs(at *place, stat fileStat, staged trackedName, before
 	case before != nil && before.settled && before.stat == stat:
 		it.hash = before.hash
 	case s.previous == nil && staged.file != nil && staged.file.describes(stat) && stat.settledBy(s.indexWritten):
-		// Only a first scan believes the index: since Open, an attribute may
-		// have appeared that makes git stage other bytes than are on disk.
+		// A baseline believes the index, as git does. A snapshot never does.
 		it.hash = staged.file.hash()
 	default:
 		it.hash, err = s.hashBlob(s.onDisk(at.path+name), stat)

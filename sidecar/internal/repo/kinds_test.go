@@ -265,3 +265,10 @@ func TestGitDirsOfALinkedWorktreeAreBoth(t *testing.T) {
 	p := newKind(t, "linked-worktree")
 	p.equal("folders", strings.Join(p.open().GitDirs(), "\n"), p.sh("git rev-parse --path-format=absolute --git-dir --git-common-dir"))
 }
+
+func TestASnapshotHoldsTheBytesOnDiskAfterAConversionIsRemoved(t *testing.T) {
+	p := newProject(t, `printf 'a\r\nb' >dos.txt; touch -t 200001010000 dos.txt; git -c core.autocrlf=input add dos.txt; touch -t 209901010000 .git/index`)
+	snapshot, err := p.open().Snapshot(t.Context())
+	p.equal("error", err, nil)
+	p.equal("stored", p.sh("git rev-parse "+snapshot.Tree+":dos.txt"), p.sh("git hash-object --no-filters dos.txt"))
+}

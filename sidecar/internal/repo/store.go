@@ -23,17 +23,16 @@ func (r *Repo) storeProject(ctx context.Context) (plumbing.Hash, error) {
 	if err := r.objects.refreshPacks(); err != nil {
 		return plumbing.ZeroHash, err
 	}
-	if r.last == nil && r.converts(settings, staged.paths(r.prefix)) {
-		r.last = &scan{top: &folder{}} // with a cache, however empty, the index is not believed
+	switch {
+	case r.last == nil:
+		// With a cache, however empty, the index is not believed. It may hold
+		// bytes that were converted by a setting which has since been removed.
+		r.last = &scan{top: &folder{}}
+	case !r.objects.has(r.last.top.tree):
+		// It was pruned, so the cache may name other objects that are gone.
+		r.last = &scan{leftOut: r.last.leftOut, top: &folder{}}
 	}
-	var previous *folder
-	if r.last != nil {
-		if !r.objects.has(r.last.top.tree) {
-			// It was pruned, so the cache may name other objects that are gone.
-			r.last = &scan{leftOut: r.last.leftOut, top: &folder{}}
-		}
-		previous = r.last.top
-	}
+	previous := r.last.top
 	objects := r.objects.newBatch()
 	found, err := r.scan(ctx, settings, staged, scanRequest{previous: r.last, store: true, batch: objects})
 	if err == nil {
