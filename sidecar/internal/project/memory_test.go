@@ -157,3 +157,10 @@ func TestAnArchiveCutShortAtAnyStepIsFinishedWithNothingLost(t *testing.T) {
 		failsWith(t, p.Archive("../r2"), "cannot name an archive")
 	}
 }
+
+func TestALoneCarriageReturnEndsALineOfMemory(t *testing.T) {
+	p := newProject(t, map[string]string{".autodev/memory.md": "- [maaaa] one\r- [mbbbb] two\rMine.\r<!-- autodev mcccc -->\r"})
+	must(t, p.Forget("maaaa"))
+	must(t, p.Revise("mbbbb", "second"))
+	equal(t, recall(t, p), "- [mbbbb] second\nMine.\n")
+}

@@ -47,10 +47,17 @@ var (
 	// An item runs on through indented lines, and blank lines between them.
 	entryItem = regexp.MustCompile(`(?m)^[-*+] +\[((?i:m[a-z2-7]{4}))\] ?(.*(?:\n(?:[ \t\r]*\n)*(?:  |\t)[ \t]*\S.*)*)\n?`)
 	indent    = regexp.MustCompile(`\n(?:  |\t)`)
+	lineBreak = regexp.MustCompile(`\r\n?`)
 	lineEnd   = regexp.MustCompile(`(?m)[ \t]+$`)
 )
 
 func parseMemory(file string, edits []memoryEdit) memory {
+	file = lineBreak.ReplaceAllStringFunc(file, func(end string) string {
+		if end == "\r" {
+			return "\n"
+		}
+		return end
+	})
 	m := memory{text: stampLine.ReplaceAllString(file, ""), edits: edits}
 	if found := stampLine.FindStringSubmatch(file); found != nil {
 		m.stamp = found[1]
