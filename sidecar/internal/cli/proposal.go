@@ -122,7 +122,7 @@ func swarmLines(team protocol.Team) []string {
 }
 
 func gateLines(config protocol.Config) []string {
-	lines := []string{"An irreversible action that an agent declares waits for your approval."}
+	lines := []string{"An irreversible action, such as a push, waits for your approval."}
 	if config.GateMode == protocol.GateModeAuto {
 		lines[0] = render.Urgent("Irreversible actions are approved without asking you (gateMode is auto).")
 	} else if len(config.GateAutoApprove) > 0 {

@@ -33,6 +33,9 @@ func (t *turn) permit(ctx context.Context, request agent.Request) error {
 		return nil
 	}
 	attempt := t.attempt(request)
+	if err := t.guardLeftOut(ctx, &attempt); err != nil {
+		return err
+	}
 	ruling, err := t.rule(ctx, attempt)
 	if err != nil {
 		t.warn("Refused %s: %s", t.launch.Name, rules.Cut(attempt.action, feedChars))
@@ -71,9 +74,11 @@ func (t *turn) attempt(request agent.Request) attempt {
 		needs := gate.Irreversible{Command: request.Deed, Does: "needs a permission that the agent has not been given"}
 		return attempt{gate.Effects{Irreversible: []gate.Irreversible{needs}}, request.Deed}
 	}
-	dir := cmp.Or(request.Dir, t.checkout)
+	dir, home := cmp.Or(request.Dir, t.checkout), filepath.Dir(t.Project.Dir)
 	place := gate.Place{
-		Dir: gatePath(dir), Checkout: gatePath(t.checkout), Env: t.Env,
+		Dir: gatePath(dir), Checkout: gatePath(t.checkout),
+		Own: []string{filepath.ToSlash(home), gatePath(home)}, Worktrees: gatePath(t.Project.WorktreesDir()),
+		Env:  slices.Concat(t.Env, []string{protocol.EnvBin + "=autodev", protocol.EnvRunDir + "=" + t.Project.Dir}),
 		Temp: []string{filepath.ToSlash(filepath.Clean(os.TempDir())), gatePath(os.TempDir()), "/tmp", gatePath("/tmp"), "/var/tmp", "/dev/shm"},
 	}
 	action := strings.TrimSpace(request.Command)
@@ -85,6 +90,21 @@ func (t *turn) attempt(request agent.Request) attempt {
 		return attempt{action: action}
 	}
 	return attempt{gate.Classify(request.Command, place), action}
+}
+
+// guardLeftOut makes a `git clean` irreversible if it would take a file that checkpoints leave out.
+func (t *turn) guardLeftOut(ctx context.Context, a *attempt) error {
+	if a.Cleans == "" {
+		return nil
+	}
+	if _, err := t.snapshot(ctx); err != nil {
+		return fmt.Errorf("not run, as no checkpoint could be taken first: %w", err)
+	}
+	if files := t.repo.LeftOut(); len(files) > 0 {
+		does := fmt.Sprintf("deletes %q, which no checkpoint holds (naming the paths to clean needs no gate)", files[0].Path)
+		a.Irreversible = append(a.Irreversible, gate.Irreversible{Command: a.Cleans, Does: does})
+	}
+	return nil
 }
 
 // gatePath spells a folder as a shell inside it would.
@@ -103,6 +123,9 @@ type ruling struct {
 
 // rule applies gateAutoDeny, then the verdicts so far, then the settings that approve.
 func (t *turn) rule(ctx context.Context, a attempt) (ruling, error) {
+	if a.Usurps != "" {
+		return ruling{}, fmt.Errorf("not run: this command %s, and no gate allows that; to reach the user, post a gate or a question", a.Usurps)
+	}
 	if approved, by, decided := t.policy(a.action, ""); decided && !approved {
 		return ruling{}, fmt.Errorf("not run: the user forbids it with %s; go on without it, and do not look for another way to do it", by)
 	}

@@ -139,3 +139,23 @@ func TestNoSettingLetsAnAuditActAndNothingRunsAfterATurn(t *testing.T) {
 		accepts(a)
 	}))
 }
+
+func TestNoSettingLetsAnAgentActAsTheUser(t *testing.T) {
+	s := newScene(t, `{"gateMode": "auto", "gateAutoApprove": ["*"]}`)
+	s.then(func(a *actor) {
+		a.mayNot(`env -i "$AUTODEV_BIN" approve`, "only the user")
+		a.mayNot(`echo {} >"$AUTODEV_RUN_DIR/inbox/1.json"`, "AutoDev's own folder")
+		a.may(`cat "$AUTODEV_RUN_DIR/thread.jsonl" >copy`)
+	})
+}
+
+func TestACleanNeedsAGateIfItWouldTakeAFileThatCheckpointsLeaveOut(t *testing.T) {
+	s := newScene(t, `{}`)
+	s.then(func(a *actor) {
+		a.may("git clean -fd")
+		a.write(".env", "KEY=1")
+		a.mayNot("git reset --hard && git clean -fd", `deletes ".env"`)
+		a.may("git clean -fd build")
+		a.may("git clean -fd --exclude=.env")
+	})
+}

@@ -81,7 +81,7 @@ func (p Project) Worktree() (*Worktree, error) {
 
 // SetWorktree records the run's worktree. The caller holds the run's lock.
 func (p Project) SetWorktree(w Worktree) error {
-	dir := filepath.Join(p.Dir, worktreesDir)
+	dir := p.WorktreesDir()
 	if err := journal.MkdirAll(dir); err != nil {
 		return err
 	}
@@ -128,3 +128,6 @@ func (p Project) WorktreePath(w Worktree) string {
 }
 
 func (p Project) worktreeRecordPath() string { return filepath.Join(p.Dir, worktreeFile) }
+
+// WorktreesDir holds the worktrees of this run and of archived ones.
+func (p Project) WorktreesDir() string { return filepath.Join(p.Dir, worktreesDir) }

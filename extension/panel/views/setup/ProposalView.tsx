@@ -116,7 +116,7 @@ function Gates({ config: { gateMode, gateAutoApprove, gateAutoDeny } }: { config
       {gateMode === "auto" ? (
         <Caution>Irreversible actions are approved without asking you (gateMode is auto).</Caution>
       ) : (
-        <p>An irreversible action that an agent declares waits for your approval.</p>
+        <p>An irreversible action, such as a push, waits for your approval.</p>
       )}
       {gateAutoApprove.length > 0 && <Caution>{`Approved without asking: ${list(gateAutoApprove)}`}</Caution>}
       {gateAutoDeny.length > 0 && <p>Always denied: {list(gateAutoDeny)}</p>}

@@ -12,6 +12,9 @@ type Place struct {
 	Dir      string
 	Checkout string
 	Temp     []string
+	// Own is AutoDev's folder, in each spelling. Agents write there only in Checkout and Worktrees.
+	Own       []string
+	Worktrees string
 	// Env is the shell's environment, as NAME=value.
 	Env []string
 }
@@ -21,6 +24,10 @@ type Effects struct {
 	Irreversible []Irreversible
 	// Discards is set if it throws away uncommitted work, which a checkpoint can keep.
 	Discards bool
+	// Cleans is the command, if any, that deletes every untracked file of the checkout.
+	Cleans string
+	// Usurps completes "This command …" if it acts as the user, which no gate can allow.
+	Usurps string
 }
 
 // Irreversible is one command on the built-in list.
@@ -74,6 +81,7 @@ func (r *reading) isScratch(name string) bool {
 
 // deletes notes that the files at these paths are deleted.
 func (sh shell) deletes(names ...string) {
+	sh.writes(names...)
 	for _, name := range names {
 		switch target := sh.resolve(name); {
 		case name == "":

@@ -6,10 +6,15 @@ import (
 	"testing"
 )
 
-var app = Place{Dir: "/home/me/app", Checkout: "/home/me/app", Temp: []string{"/tmp"}, Env: []string{"HOME=/home/me", "TMPDIR=/tmp"}}
+var app = Place{
+	Dir: "/home/me/app", Checkout: "/home/me/app", Temp: []string{"/tmp"}, Env: []string{"HOME=/home/me", "TMPDIR=/tmp"},
+	Own: []string{"/home/me/.autodev"}, Worktrees: "/home/me/.autodev/app-1/worktrees",
+}
 
 func class(effects Effects) string {
 	switch {
+	case effects.Usurps != "":
+		return "[usurps]"
 	case len(effects.Irreversible) > 0:
 		return "[irreversible]"
 	case effects.Discards:

@@ -136,6 +136,8 @@ func (sh *shell) redirect(redirections []*syntax.Redirect) {
 			sh.input = target
 		case redirection.Op == syntax.RdrIn:
 			sh.input = someName
+		case redirection.Op != syntax.DplIn && touchesFile(redirection.Op, target):
+			sh.writes(target)
 		}
 	}
 }

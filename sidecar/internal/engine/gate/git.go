@@ -33,6 +33,9 @@ func (sh shell) git(args []string) {
 	case !gitDiscards(verb, args):
 	case within(sh.Checkout, sh.dir):
 		sh.Discards = true
+		if verb == "clean" && sh.dir == sh.Checkout && (first == "" || first == ".") && optionValue(args, "-e", "--exclude") == "" {
+			sh.Cleans = sh.command
+		}
 	default:
 		sh.irreversible("discards uncommitted work outside the checkout")
 	}

@@ -19,7 +19,10 @@ func (sh *shell) run(words []string) (output string) {
 	if inner, wraps := unwrap(program, args); wraps {
 		return sh.runWrapped(program, args[:len(args)-len(inner)], inner)
 	}
+	sh.writes(written(program, args)...)
 	switch program {
+	case "autodev":
+		sh.autodev(args)
 	case "cd", "pushd":
 		sh.changeDir(append(operands(args), sh.home)[0])
 	case "popd":
