@@ -7,12 +7,16 @@ import (
 
 	"autodev/sidecar/internal/engine/browser"
 	"autodev/sidecar/internal/engine/tools"
+	"autodev/sidecar/internal/ledger"
 )
 
 // attachBrowser gives the turn the browser's tools, if its participant has them. Call detach after the turn.
 func (t *turn) attachBrowser(ctx context.Context) (detach func(), err error) {
 	if !t.settings.Browser {
 		return func() {}, nil
+	}
+	if ledger.ReadBrowser(t.Project).Socket == "" {
+		t.note("Starting the browser tools; the first time, they are downloaded.")
 	}
 	session, err := browser.Connect(ctx, t.Project, t.Bin, t.Env)
 	if err != nil {
