@@ -1536,6 +1536,11 @@ export interface AgentHealth {
   /** Problem is empty if it is ready; Fix is the command that mends it. */
   problem?: string;
   fix?: string;
+  /** NeedsLogin is set if that is the problem. Standby then names an account of the pool that can do its work. */
+  needsLogin?: boolean;
+  standby?: string;
+  /** Warning would not stop a run. */
+  warning?: string;
 }
 
 /** MemoryView is the file that the user and the participants share. */

@@ -227,6 +227,11 @@ type AgentHealth struct {
 	// Problem is empty if it is ready; Fix is the command that mends it.
 	Problem string `json:"problem,omitzero"`
 	Fix     string `json:"fix,omitzero"`
+	// NeedsLogin is set if that is the problem. Standby then names an account of the pool that can do its work.
+	NeedsLogin bool   `json:"needsLogin,omitzero"`
+	Standby    string `json:"standby,omitzero"`
+	// Warning would not stop a run.
+	Warning string `json:"warning,omitzero"`
 }
 
 // MemoryView is the file that the user and the participants share.

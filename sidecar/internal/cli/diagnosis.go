@@ -18,15 +18,21 @@ func (a *app) sayDiagnosis(diagnosis protocol.Diagnosis) {
 		}
 		if health.Problem == "" {
 			a.say("%s %s: %s", render.Good("✓"), name, render.Line("ready, "+health.Version+" "+health.Path))
-			continue
+		} else {
+			mark := render.Bad("✗")
+			if diagnosis.OK {
+				mark = render.Faint("-") // the team does without it
+			}
+			a.say("%s %s: %s", mark, name, render.Line(health.Problem))
 		}
-		mark := render.Bad("✗")
-		if diagnosis.OK {
-			mark = render.Faint("-") // the team does without it
-		}
-		a.say("%s %s: %s", mark, name, render.Line(health.Problem))
 		if health.Fix != "" {
 			a.say("  Fix: %s", render.Strong(render.Exact(health.Fix)))
+		}
+		if health.Standby != "" {
+			a.say("  Until then its work goes to @%s.", render.Line(health.Standby))
+		}
+		if health.Warning != "" {
+			a.say("  Warning: %s", render.Line(health.Warning))
 		}
 	}
 	for _, problem := range diagnosis.Problems {

@@ -158,7 +158,7 @@ worktree, if it has one, is removed only if it holds nothing that you lack.`,
 			}
 			return show(a, result, func(result protocol.ArchiveResult) {
 				a.sayArchived(result)
-				a.say("Next: %s", render.Strong(`autodev run "your goal"`))
+				a.say("Next: %s", render.Strong(run.FirstCommand()))
 			})
 		}),
 	}))

@@ -29,7 +29,7 @@ the project's usual test command as a check. Files that exist are left alone.`,
 					a.say("This project is set up already; nothing was changed.")
 				}
 				a.sayWritten(result)
-				a.say("Next: %s", render.Strong(`autodev run "your goal"`))
+				a.say("Next: %s", render.Strong(run.FirstCommand()))
 			})
 		}),
 	})

@@ -44,12 +44,12 @@ func (r *Run) Doctor(ctx context.Context) protocol.Diagnosis {
 		}
 	}
 	declared, _ := r.machine().Declared() // settings that cannot be read are among the problems
-	diagnosis.Agents = r.probe(ctx, withAccounts(programs, declared...))
+	diagnosis.Agents = r.probeTeam(ctx, team, isConfirmed, withAccounts(programs, declared...))
 
 	var anyReady, neededFails bool
 	for _, health := range diagnosis.Agents {
 		anyReady = anyReady || health.Problem == ""
-		neededFails = neededFails || health.Problem != "" && len(health.UsedBy) > 0
+		neededFails = neededFails || stopsRun(health)
 	}
 	diagnosis.OK = len(diagnosis.Problems) == 0 && !neededFails && (anyReady || len(team.Participants) > 0)
 	return diagnosis
@@ -86,7 +86,7 @@ func (r *Run) CheckAgents(ctx context.Context, team protocol.Team) error {
 	if err := r.vetAccounts(team); err != nil {
 		return err
 	}
-	return faults(r.probe(ctx, programsOf(team, false)))
+	return faults(r.probeTeam(ctx, team, false, programsOf(team, false)))
 }
 
 func standardPrograms() []protocol.AgentHealth {
@@ -131,7 +131,9 @@ func (r *Run) probe(ctx context.Context, programs []protocol.AgentHealth) []prot
 			health := providers.On(r.Provider(program.Provider), account).Probe(ctx, r.fromRoot(program.Command), r.Env)
 			program.Installed, program.Path = health.Path != "", health.Path
 			program.Version, program.LoggedIn = health.Version, health.LoggedIn
+			program.Warning = providers.Untested(program.Provider, health.Version)
 			if health.Failure != nil {
+				program.NeedsLogin = health.Failure.Kind == agent.LoginNeeded
 				program.Problem, program.Fix = health.Failure.Message, health.Failure.Fix
 			}
 		})
@@ -151,7 +153,7 @@ func (r *Run) fromRoot(command []string) []string {
 func faults(programs []protocol.AgentHealth) error {
 	var errs []error
 	for _, program := range programs {
-		if program.Problem == "" {
+		if program.Problem == "" || program.Standby != "" {
 			continue
 		}
 		var err error = &agent.Failure{Message: program.Problem, Fix: program.Fix}
@@ -160,7 +162,7 @@ func faults(programs []protocol.AgentHealth) error {
 		}
 		errs = append(errs, err)
 	}
-	if slices.ContainsFunc(programs, func(p protocol.AgentHealth) bool { return p.Fix != "" && len(p.UsedBy) > 0 }) {
+	if slices.ContainsFunc(programs, func(p protocol.AgentHealth) bool { return p.Fix != "" && stopsRun(p) }) {
 		errs = append(errs, errors.New("to use another agent program instead, change `provider` in that participant's file under .autodev/participants/"))
 	}
 	return errors.Join(errs...)

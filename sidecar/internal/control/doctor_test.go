@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/ledger"
 )
 
@@ -59,5 +60,36 @@ func TestDoctorFindsARepositoryThatARunCouldNotStartIn(t *testing.T) {
 			f.must(setUp.Run())
 			f.wantProblem(want)
 		})
+	}
+}
+
+func TestDoctorWarnsOfAnUntestedVersionAndStillPasses(t *testing.T) {
+	f := newFixture(t)
+	f.health[protocol.Claude] = agent.Health{Path: "claude", Version: "99.0.0"}
+	if diagnosis := f.Doctor(t.Context()); !diagnosis.OK || !strings.Contains(diagnosis.Agents[0].Warning, "not 99.0.0") {
+		t.Errorf("got %+v", diagnosis)
+	}
+}
+
+func TestALoggedOutAccountStopsNoRunWhosePoolHasAnother(t *testing.T) {
+	loggedOut := agent.Health{Failure: &agent.Failure{Kind: agent.LoginNeeded, Message: "logged out"}}
+	missing := agent.Health{Failure: &agent.Failure{Kind: agent.NotInstalled, Message: "missing"}}
+	for _, c := range []struct {
+		config        string
+		claude, codex agent.Health
+		starts        bool
+	}{
+		{config: `{"pool": ["codex"]}`, claude: loggedOut, starts: true},
+		{config: `{"pool": ["codex"]}`, claude: loggedOut, codex: loggedOut},
+		{config: `{"pool": ["codex"]}`, claude: missing},
+		{config: `{}`, claude: loggedOut},
+	} {
+		f := newFixture(t)
+		f.write("config.json", c.config)
+		f.confirm()
+		f.health[protocol.Claude], f.health[protocol.Codex] = c.claude, c.codex
+		if err := f.prepareStart(t.Context()); (err == nil) != c.starts || f.Doctor(t.Context()).OK != c.starts {
+			t.Errorf("%+v: got %v", c, err)
+		}
 	}
 }

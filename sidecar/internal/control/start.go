@@ -96,7 +96,7 @@ func (r *Run) prepareStart(ctx context.Context) error {
 	if err := r.vetAccounts(team); err != nil {
 		return err
 	}
-	if err := faults(r.probe(ctx, programsOf(team, true))); err != nil {
+	if err := faults(r.probeTeam(ctx, team, true, programsOf(team, true))); err != nil {
 		return err
 	}
 	return r.makeWorktree(ctx, team.Config)

@@ -77,18 +77,20 @@ func (r *Run) explain(state *rules.State, isAlive bool) (reason, next string) {
 		return "Your answer is stored, and the run has yet to read it.", nextStart
 	case state.Status != protocol.Idle || state.Reason != "":
 		return state.Reason, state.StatusChange.Next
-	case r.hasGoal():
-		return "The run has not started.", nextSavedGoal
 	case r.Project.SetUp():
-		return "The run has not started.", nextRun
+		return "The run has not started.", r.FirstCommand()
 	default:
 		return "This project has no team yet.", nextRun
 	}
 }
 
-func (r *Run) hasGoal() bool {
+// FirstCommand begins a run: it asks for a goal only if none is saved.
+func (r *Run) FirstCommand() string {
 	files, _ := r.Project.Files() // unreadable ones are reported when they are needed
-	return r.Project.SetUp() && strings.TrimSpace(files[project.GoalFile]) != ""
+	if strings.TrimSpace(files[project.GoalFile]) == "" {
+		return nextRun
+	}
+	return nextSavedGoal
 }
 
 func members(team protocol.Team) (list []protocol.Member) {
