@@ -199,6 +199,8 @@ func TestInitPrefersTheProgramThatIsLoggedIn(t *testing.T) {
 	f.must(os.RemoveAll(filepath.Join(f.Project.Root, project.Folder)))
 	f.health[protocol.Claude] = agent.Health{Path: "claude", Failure: &agent.Failure{Message: "logged out"}}
 	f.health[protocol.Codex] = agent.Health{Path: "codex", LoggedIn: true}
+	absent := agent.Health{Failure: &agent.Failure{Message: "not installed"}}
+	f.health[protocol.Gemini], f.health[protocol.Opencode] = absent, absent
 	_, err := f.Init(t.Context())
 	f.must(err)
 	team, _, err := f.team()

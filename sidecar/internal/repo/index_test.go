@@ -4,21 +4,23 @@ import (
 	"testing"
 
 	"github.com/go-git/go-git/v5/plumbing"
+
+	"autodev/shared/protocol"
 )
 
 // oldEntries dates the index so that none of its entries is too new to trust.
 const oldEntries = "touch -t 209901010000 .git/index; "
 
-func TestFirstSnapshotBelievesOnlyEntriesWhoseStatMatches(t *testing.T) {
+func TestABaselineBelievesOnlyEntriesWhoseStatMatches(t *testing.T) {
 	p := newProject(t, oldEntries+"touch -r README.md .git/time; echo README >README.md; touch -r .git/time README.md")
 	r := p.open()
 	// A wrong hash in the index can only come back if the file is not read.
 	r.index.settled = true
 	wrong := plumbing.NewHash(p.sh("git rev-parse HEAD:README.md"))
 	copy(r.index.top.child("src").folder.child("a.txt").file.fields[hashAt:], wrong[:])
-	snapshot := p.snapshot(r)
-	p.equal("unchanged", p.read(r, snapshot, "src/a.txt"), "readme\n")
-	p.equal("edited", p.read(r, snapshot, "README.md"), "README\n")
+	pending, err := r.Pending(t.Context())
+	p.ok(err)
+	p.equal("changes", pending.Changes, []protocol.Change{{Path: "README.md", Kind: protocol.Modified}, {Path: "src/a.txt", Kind: protocol.Modified}})
 }
 
 func TestIndexIsWrittenBackAsGitWroteIt(t *testing.T) {

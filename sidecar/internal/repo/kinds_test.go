@@ -267,8 +267,7 @@ func TestGitDirsOfALinkedWorktreeAreBoth(t *testing.T) {
 }
 
 func TestASnapshotHoldsTheBytesOnDiskAfterAConversionIsRemoved(t *testing.T) {
-	p := newProject(t, `printf 'a\r\nb' >dos.txt; touch -t 200001010000 dos.txt; git -c core.autocrlf=input add dos.txt; touch -t 209901010000 .git/index`)
-	snapshot, err := p.open().Snapshot(t.Context())
-	p.equal("error", err, nil)
-	p.equal("stored", p.sh("git rev-parse "+snapshot.Tree+":dos.txt"), p.sh("git hash-object --no-filters dos.txt"))
+	p := newProject(t, `printf 'a\r\nb' >dos.txt; git -c core.autocrlf=input add dos.txt; `+oldEntries)
+	r := p.open()
+	p.equal("stored", p.read(r, p.snapshot(r), "dos.txt"), "a\r\nb")
 }

@@ -79,6 +79,9 @@ func (s *State) applyMove(post protocol.Post) {
 		s.Waits++
 	case post.Kind == protocol.Gate:
 		s.Gate = &Gate{Seq: post.Seq, From: post.From, Action: post.Action, Text: post.Text, Head: post.Snapshot.Head}
+		if s.withholds(post.Action) {
+			s.Talk++ // A setting may deny it at once, and again, with nobody to see the loop.
+		}
 	case post.Kind == protocol.Done:
 		s.Claim = &Claim{Seq: post.Seq, From: post.From}
 	case post.Credit.Earned():
