@@ -4,7 +4,18 @@ import "cmp"
 
 // Settings is settings.json: what the user has set for the whole machine.
 type Settings struct {
-	Accounts []Account `json:"accounts"`
+	Accounts []Account     `json:"accounts"`
+	Board    BoardSettings `json:"board,omitzero"`
+}
+
+// BoardSettings names the etcd that several machines share. With no endpoint,
+// the board is files on this machine.
+type BoardSettings struct {
+	Endpoints []string `json:"endpoints"`
+	// CA, Cert and Key are PEM files, for mutual TLS. A relative path starts at the settings' folder.
+	CA   string `json:"ca,omitzero"`
+	Cert string `json:"cert,omitzero"`
+	Key  string `json:"key,omitzero"`
 }
 
 // Account is one login of an agent program.

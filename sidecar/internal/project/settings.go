@@ -33,6 +33,11 @@ func settingsKeys() []Key {
 		{Name: "probe"},
 		{Name: "slots", Min: 1, Max: maxSlots},
 		{Name: "metered"},
+	}}, {Name: "board", Keys: []Key{
+		{Name: "endpoints", Required: true, vet: vetOneLine},
+		{Name: "ca", vet: vetOneLine},
+		{Name: "cert", vet: vetOneLine},
+		{Name: "key", vet: vetOneLine},
 	}}}
 }
 

@@ -1,0 +1,199 @@
+package board
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"go.etcd.io/etcd/api/v3/etcdserverpb"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	etcd "go.etcd.io/etcd/client/v3"
+	"go.uber.org/zap"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"autodev/shared/protocol"
+)
+
+const (
+	// patience is how long a call waits for an etcd that is away.
+	patience   = 30 * time.Second
+	retryPause = 100 * time.Millisecond
+	// pingInterval finds a dead connection. Etcd drops clients that ping much more often.
+	pingInterval = 10 * time.Second
+)
+
+// ErrUnreachable is a call that etcd did not answer in time. A later one may succeed.
+var ErrUnreachable = errors.New("etcd does not answer")
+
+// etcdBoard is the board of several machines.
+type etcdBoard struct{ client *etcd.Client }
+
+// Dial connects to etcd, and fails at once if it is away or refuses.
+func Dial(ctx context.Context, settings protocol.BoardSettings) (Board, error) {
+	secure, err := needsTLS(settings)
+	if err != nil {
+		return nil, err
+	}
+	reconnect := backoff.Config{BaseDelay: retryPause, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 2 * time.Second}
+	config := etcd.Config{
+		Endpoints: settings.Endpoints, Logger: zap.NewNop(),
+		DialKeepAliveTime: pingInterval, DialKeepAliveTimeout: pingInterval,
+		DialOptions: []grpc.DialOption{grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: pingInterval})},
+	}
+	var askedForCert atomic.Bool
+	if secure {
+		if config.TLS, err = mutualTLS(settings, func() { askedForCert.Store(true) }); err != nil {
+			return nil, err
+		}
+	}
+	client, err := etcd.New(config)
+	if err != nil {
+		return nil, err
+	}
+	b := etcdBoard{client}
+	if err = b.probe(ctx); err != nil {
+		err = fmt.Errorf("%w at %s (%s); check that it runs there, and the certificates if any",
+			ErrUnreachable, strings.Join(settings.Endpoints, ", "), status.Convert(err).Message())
+	} else if secure && !askedForCert.Load() {
+		err = errors.New("etcd lets in clients that have no certificate; start it with --client-cert-auth and --trusted-ca-file")
+	}
+	if err != nil {
+		_ = b.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+// probe goes past the client's wrapper, which would wait, and then hide the cause.
+func (b etcdBoard) probe(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	_, err := etcdserverpb.NewKVClient(b.client.ActiveConnection()).Range(ctx, &etcdserverpb.RangeRequest{Key: []byte(etcdRoot)}, grpc.WaitForReady(false))
+	return err
+}
+
+const etcdRoot = "autodev/"
+
+// etcdFolder ends in two slashes, so that it is no prefix of a subfolder's keys.
+func etcdFolder(folder string) string { return etcdRoot + folder + "//" }
+
+func etcdKey(key string) string {
+	folder, name := path.Split(key)
+	return etcdFolder(strings.TrimSuffix(folder, "/")) + name
+}
+
+// persist repeats a call while etcd is restarting or electing a leader.
+func persist[T any](ctx context.Context, call func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, ErrUnreachable)
+	defer cancel()
+	for {
+		answer, err := call(ctx)
+		if err != nil && ctx.Err() != nil {
+			return answer, context.Cause(ctx)
+		} else if !isPassing(err) {
+			return answer, err
+		}
+		time.Sleep(retryPause)
+	}
+}
+
+func isPassing(err error) bool {
+	if own, ok := errors.AsType[rpctypes.EtcdError](err); ok {
+		return own.Code() == codes.Unavailable
+	}
+	return status.Code(err) == codes.Unavailable
+}
+
+func (b etcdBoard) Get(ctx context.Context, key string) ([]byte, error) {
+	if err := checkKey(key); err != nil {
+		return nil, err
+	}
+	value, _, err := b.get(ctx, key)
+	return value, err
+}
+
+// get gives an absent key the revision 0, as etcd's comparisons do.
+func (b etcdBoard) get(ctx context.Context, key string) (value []byte, revision int64, err error) {
+	answer, err := persist(ctx, func(ctx context.Context) (*etcd.GetResponse, error) { return b.client.Get(ctx, etcdKey(key)) })
+	if err != nil || len(answer.Kvs) == 0 {
+		return nil, 0, err
+	}
+	return answer.Kvs[0].Value, answer.Kvs[0].ModRevision, nil
+}
+
+func (b etcdBoard) List(ctx context.Context, folder string) ([]Entry, error) {
+	if err := checkKey(folder); err != nil {
+		return nil, err
+	}
+	prefix := etcdFolder(folder)
+	answer, err := persist(ctx, func(ctx context.Context) (*etcd.GetResponse, error) {
+		return b.client.Get(ctx, prefix, etcd.WithPrefix())
+	})
+	if err != nil {
+		return nil, err
+	}
+	var entries []Entry
+	for _, kv := range answer.Kvs {
+		entries = append(entries, Entry{folder + "/" + string(kv.Key[len(prefix):]), kv.Value})
+	}
+	return entries, nil
+}
+
+func (b etcdBoard) Swap(ctx context.Context, key string, old, value []byte) (bool, error) {
+	if err := checkEntry(key, value); err != nil {
+		return false, err
+	}
+	if len(old) == 0 {
+		return b.swap(ctx, key, 0, value, etcd.NoLease)
+	}
+	// Both values might not fit in one request, so the old one goes by its revision.
+	for {
+		current, revision, err := b.get(ctx, key)
+		if err != nil || !bytes.Equal(current, old) {
+			return false, err
+		}
+		if swapped, err := b.swap(ctx, key, revision, value, etcd.NoLease); swapped || err != nil {
+			return swapped, err
+		}
+	}
+}
+
+// swap tries again when an answer is lost, and then knows its own write by what the key holds.
+func (b etcdBoard) swap(ctx context.Context, key string, revision int64, value []byte, lease etcd.LeaseID) (bool, error) {
+	key = etcdKey(key)
+	holdsOld, store := etcd.Compare(etcd.ModRevision(key), "=", revision), etcd.OpPut(key, string(value), etcd.WithLease(lease))
+	if len(value) == 0 {
+		store = etcd.OpDelete(key)
+	}
+	tries := 0
+	answer, err := persist(ctx, func(ctx context.Context) (*etcd.TxnResponse, error) {
+		tries++
+		return b.client.Txn(ctx).If(holdsOld).Then(store).Else(etcd.OpGet(key)).Commit()
+	})
+	if err != nil || answer.Succeeded || tries == 1 {
+		return err == nil && answer.Succeeded, err
+	}
+	found := answer.Responses[0].GetResponseRange().Kvs
+	switch {
+	case len(found) == 1 && bytes.Equal(found[0].Value, value) && found[0].Lease == int64(lease), len(found) == 0 && len(value) == 0:
+		return true, nil
+	case len(found) == 1 && revision == 0 && found[0].Version == 1:
+		return false, nil // another writer made it
+	}
+	return false, fmt.Errorf("%w: its answer about %s was lost, and the key has changed since", ErrUnreachable, key)
+}
+
+func (b etcdBoard) Close() error {
+	if err := b.client.Close(); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}
