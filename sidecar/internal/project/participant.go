@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -21,9 +22,14 @@ const maxFrontMatterBytes = 16 << 10
 
 var (
 	// A name goes into prompts, terminals and shell commands with no quoting.
-	safeName    = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]{0,39}$`)
+	safeName    = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]*$`)
 	frontMatter = regexp.MustCompile(`(?ms)\A\s*^---[ \t]*\n(.*?)^---[ \t]*$`)
 )
+
+// isSafeName counts apart from the expression, where a count takes milliseconds to compile at every start.
+func isSafeName(name string) bool {
+	return utf8.RuneCountInString(name) <= 40 && safeName.MatchString(name)
+}
 
 func providers() []string {
 	return []string{string(protocol.Claude), string(protocol.Codex), string(protocol.Gemini), string(protocol.Opencode), string(protocol.ACP), string(protocol.Command)}
@@ -46,7 +52,7 @@ func parseParticipant(file, text string) (protocol.Participant, []error) {
 	switch {
 	case slices.Contains([]string{protocol.User, protocol.System, protocol.Audit, "lead"}, name):
 		problems = append(problems, problemf(file, 0, "the name %q is reserved; rename the file", name))
-	case !safeName.MatchString(name):
+	case !isSafeName(name):
 		problems = append(problems, problemf(file, 0, "a name is up to 40 letters, digits, - and _, and starts with a letter or digit; rename the file"))
 	}
 

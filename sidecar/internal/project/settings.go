@@ -63,7 +63,7 @@ func VetAccount(account protocol.Account) error {
 }
 
 func vetAccountName(typed string) error {
-	if !safeName.MatchString(AccountName(typed)) {
+	if !isSafeName(AccountName(typed)) {
 		return errors.New("must be an account's name: up to 40 letters, digits, - and _, starting with a letter or digit")
 	}
 	return nil
