@@ -34,6 +34,12 @@ type Entry struct {
 	Restoring *Restoring `json:"restoring,omitzero"`
 	// Packet is a handoff whose packet is written. It completes with a post, come what may.
 	Packet *AccountHandoff `json:"packet,omitzero"`
+
+	// Copied numbers an entry that copies a mark of a swarm's timeline, as one of these three.
+	Copied       int   `json:"copied,omitzero"`
+	Delegation   *Mark `json:"delegation,omitzero"`
+	Observation  *Mark `json:"observation,omitzero"`
+	Intervention *Mark `json:"intervention,omitzero"`
 }
 
 // Begin records where a run started.
@@ -112,6 +118,10 @@ type Role string
 const (
 	RoleParticipant Role = "participant"
 	RoleAudit       Role = "audit"
+	// In a swarm, agents are told one of these in place of the role that they are launched as.
+	RoleLead   Role = "lead"
+	RoleLane   Role = "lane"
+	RoleReview Role = "review"
 )
 
 // Launch records that a turn is about to start.

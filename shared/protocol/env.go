@@ -8,6 +8,9 @@ const (
 	EnvModel       = "AUTODEV_MODEL"
 	EnvEffort      = "AUTODEV_EFFORT"
 	EnvAccount     = "AUTODEV_ACCOUNT"
+	// EnvTask is a lane's task, and EnvPort a free port that is the lane's alone.
+	EnvTask = "AUTODEV_TASK"
+	EnvPort = "AUTODEV_PORT"
 	// EnvAccountDir holds the account's profile folder, for a program with no variable of its own for that.
 	EnvAccountDir = "AUTODEV_ACCOUNT_DIR"
 	// EnvSocket and EnvToken lead `autodev mcp` and `autodev tool` to the turn's tools.

@@ -19,6 +19,8 @@ type AccountHandoff struct {
 	From        HandoffSide   `json:"from"`
 	To          HandoffSide   `json:"to"`
 	Reason      HandoffReason `json:"reason"`
+	// Heir is set if the work goes to another participant, which keeps its own account.
+	Heir string `json:"heir,omitzero"`
 	// Why completes "because ...".
 	Why string `json:"why"`
 	// Home is the account that the participant's file named. Naming another there undoes the handoff.

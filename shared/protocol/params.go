@@ -20,6 +20,8 @@ type PrepareParams struct {
 	Goal string `json:"goal,omitzero"`
 	// Worktree gives the run a worktree and a branch of its own.
 	Worktree bool `json:"worktree,omitzero"`
+	// Swarm gives the team a lead, if it has none.
+	Swarm bool `json:"swarm,omitzero"`
 }
 
 // RunParams repeats PrepareParams, with the Digest of the Opening that the user agreed to.

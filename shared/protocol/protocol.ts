@@ -14,6 +14,9 @@ export const EnvRole = "AUTODEV_ROLE";
 export const EnvModel = "AUTODEV_MODEL";
 export const EnvEffort = "AUTODEV_EFFORT";
 export const EnvAccount = "AUTODEV_ACCOUNT";
+/** EnvTask is a lane's task, and EnvPort a free port that is the lane's alone. */
+export const EnvTask = "AUTODEV_TASK";
+export const EnvPort = "AUTODEV_PORT";
 /** EnvAccountDir holds the account's profile folder, for a program with no variable of its own for that. */
 export const EnvAccountDir = "AUTODEV_ACCOUNT_DIR";
 /** EnvSocket and EnvToken lead `autodev mcp` and `autodev tool` to the turn's tools. */
@@ -455,6 +458,11 @@ export interface Entry {
   restoring?: Restoring;
   /** Packet is a handoff whose packet is written. It completes with a post, come what may. */
   packet?: AccountHandoff;
+  /** Copied numbers an entry that copies a mark of a swarm's timeline, as one of these three. */
+  copied?: number;
+  delegation?: Mark;
+  observation?: Mark;
+  intervention?: Mark;
 }
 
 /** Begin records where a run started. */
@@ -492,7 +500,7 @@ export interface StatusChange {
 }
 
 /** Role is what an agent is launched as. */
-export type Role = "participant" | "audit";
+export type Role = "participant" | "audit" | "lead" | "lane" | "review";
 
 /** Launch records that a turn is about to start. */
 export interface Launch {
@@ -590,6 +598,8 @@ export interface AccountHandoff {
   from: HandoffSide;
   to: HandoffSide;
   reason: HandoffReason;
+  /** Heir is set if the work goes to another participant, which keeps its own account. */
+  heir?: string;
   /** Why completes "because ...". */
   why: string;
   /** Home is the account that the participant's file named. Naming another there undoes the handoff. */
@@ -687,6 +697,8 @@ export interface PrepareParams extends Target {
   goal?: string;
   /** Worktree gives the run a worktree and a branch of its own. */
   worktree?: boolean;
+  /** Swarm gives the team a lead, if it has none. */
+  swarm?: boolean;
 }
 
 /** RunParams repeats PrepareParams, with the Digest of the Opening that the user agreed to. */

@@ -67,20 +67,32 @@ func TestScenarios(t *testing.T) {
 
 // scriptedAgent runs $WORK/NAME.sh, or for the audit $WORK/audit.sh; with none
 // of that name the audit accepts. The script has its own turn's number in $TURN,
-// and its prompt in $WORK/NAME.$TURN.prompt.
+// and its prompt in $WORK/NAME.$TURN.prompt. In a swarm a lane's NAME is its
+// task, and that of its review, which also accepts by default, is review-TASK.
 const scriptedAgent = `#!/bin/sh
 tool() { "$AUTODEV_BIN" tool "$@"; }
 post() { tool post "{\"kind\":\"$1\",\"text\":\"$2\"${3:+,\"handoff\":\"$3\"}}"; }
 verdict() { tool verdict "{\"accept\":$1,\"text\":\"$2\"}"; }
 # block holds the turn open until the scenario creates $WORK/$1.
 block() { until [ -e "$WORK/$1" ]; do sleep 0.02; done; }
+# lead plans the tasks in $1 if there is no plan, merges what is done, and ends its turn.
+lead() {
+	prompt="$WORK/$name.$TURN.prompt"
+	grep -q '^There is none yet' "$prompt" && tool plan "{\"tasks\":$1}"
+	for task in $(sed -n 's/^- \(.*\): done, so call.*/\1/p' "$prompt"); do tool merge "{\"task\":\"$task\"}"; done
+	if grep -q '^Every task has merged' "$prompt"; then post done "All merged."; else post wait "Waiting."; fi
+}
 
-name=$AUTODEV_PARTICIPANT
-[ "$AUTODEV_ROLE" = audit ] && name=audit
+case $AUTODEV_ROLE in
+audit) name=audit ;;
+lane) name=$AUTODEV_TASK ;;
+review) name=review-$AUTODEV_TASK ;;
+*) name=$AUTODEV_PARTICIPANT ;;
+esac
 echo >>"$WORK/$name.turns"
 TURN=$(($(wc -l <"$WORK/$name.turns")))
 cat >"$WORK/$name.$TURN.prompt"
-if [ "$name" = audit ] && [ ! -e "$WORK/audit.sh" ]; then
+if [ "$AUTODEV_PARTICIPANT" = audit ] && [ ! -e "$WORK/$name.sh" ]; then
 	verdict true "The scripted audit accepts."
 else
 	. "$WORK/$name.sh"

@@ -31,6 +31,7 @@ type app struct {
 	dir       string
 	json, yes bool
 	worktree  bool
+	swarm     bool
 	until     untilFlag
 }
 

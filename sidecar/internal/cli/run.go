@@ -34,11 +34,12 @@ Ctrl-C leaves the run going. --json prints one post a line, then the final statu
 
 It exits with 0 when the run completes, 3 when it stops for you, 1 when it fails,
 and 130 on Ctrl-C.`,
-		Example: "  autodev run \"fix the failing tests\"\n  autodev run --worktree \"add a --json flag\"\n  autodev run --until 7am \"port the tests\"\n  autodev run --yes - < task.md\n  autodev run",
+		Example: "  autodev run \"fix the failing tests\"\n  autodev run --worktree \"add a --json flag\"\n  autodev run --swarm \"port the app to the new API\"\n  autodev run --until 7am \"port the tests\"\n  autodev run --yes - < task.md\n  autodev run",
 		Args:    takes(0, 1),
 		RunE:    a.withRun(a.run),
 	}
 	cmd.Flags().BoolVar(&a.worktree, "worktree", false, "work in a git worktree and branch of the run's own, and leave your checkout alone")
+	cmd.Flags().BoolVar(&a.swarm, "swarm", false, "have a lead split the goal into tasks that run in parallel")
 	cmd.Flags().Var(&a.until, "until", "pause the run at `TIME`, such as 7am, 06:30, \"mon 9:00\" or 2h30m")
 	return a.yesFlag(a.jsonFlag(cmd))
 }
@@ -95,7 +96,7 @@ func (a *app) run(ctx context.Context, run *control.Run, args []string) (err err
 // prepare settles the goal and has the team confirmed. It reports whether the
 // run must then be started.
 func (a *app) prepare(ctx context.Context, run *control.Run, goal string) (start bool, err error) {
-	wish := control.Wish{Goal: goal, Worktree: a.worktree}
+	wish := control.Wish{Goal: goal, Worktree: a.worktree, Swarm: a.swarm}
 	opening, err := run.Prepare(ctx, wish)
 	a.sayWritten(protocol.InitResult{Written: opening.Written})
 	if errors.Is(err, control.ErrNoGoal) && a.interactive() {

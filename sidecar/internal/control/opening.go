@@ -18,6 +18,8 @@ type Wish struct {
 	// Goal is empty to go on with the one in goal.md.
 	Goal     string
 	Worktree bool
+	// Swarm gives the team a lead, if it has none.
+	Swarm bool
 }
 
 // TidyGoal gives a goal the form that it has when read back from goal.md.
@@ -124,6 +126,13 @@ func (r *Run) furnish(ctx context.Context, wish Wish) (written []string, err err
 	if !r.Project.SetUp() {
 		result, err := r.Init(ctx)
 		if written = result.Written; err != nil {
+			return written, err
+		}
+	}
+	if wish.Swarm {
+		more, err := r.furnishSwarm()
+		written = append(written, slices.DeleteFunc(more, func(file string) bool { return slices.Contains(written, file) })...)
+		if err != nil {
 			return written, err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/swarm"
 )
 
 // errUnwanted means that a stop overtook the start that launched this daemon.
@@ -66,6 +67,10 @@ func hostOnce(ctx context.Context, options engine.Options) (err error) {
 	}
 	if !asked.wantDaemon(l.State.Status) {
 		return errUnwanted
+	}
+	team, _ := options.Project.ConfirmedTeam() // the engine reports one that cannot be read
+	if _, led := team.Leader(); led {
+		return swarm.Run(ctx, l, options)
 	}
 	return engine.Run(ctx, l, options)
 }

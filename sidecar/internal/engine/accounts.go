@@ -57,7 +57,9 @@ func (e *engine) loadAccounts() (err error) {
 	if a.pool, err = a.machine.Pool(e.team); err != nil {
 		return err
 	}
-	if a.seated, err = e.state.Seated(e.team, a.pool, e.homeAccount); err != nil {
+	if e.Outside.Speaker != nil {
+		a.seated = e.team
+	} else if a.seated, err = e.state.Seated(e.team, a.pool, e.homeAccount); err != nil {
 		return err
 	}
 	e.keepLeases()

@@ -177,7 +177,11 @@ func (e *engine) take(ctx context.Context, step rules.Step) error {
 }
 
 func (e *engine) policy(action, text string) (approved bool, by string, decided bool) {
-	return gate.Judge(e.team.Config, action, text)
+	settings := func(action, text string) (bool, string, bool) { return gate.Judge(e.team.Config, action, text) }
+	if e.Outside.Policy != nil {
+		return e.Outside.Policy(settings, action, text)
+	}
+	return settings(action, text)
 }
 
 func (e *engine) setStatus(change protocol.StatusChange) error {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -89,7 +90,7 @@ func (e *engine) accept(ctx context.Context, h protocol.AccountHandoff) error {
 	if err != nil {
 		return err
 	}
-	mismatches, err := handoff.Accept(h.Packet, now.Facts, author(h.Participant, h.To))
+	mismatches, err := handoff.Accept(h.Packet, now.Facts, author(cmp.Or(h.Heir, h.Participant), h.To))
 	if err != nil {
 		return fmt.Errorf("record a packet's acceptance: %w", err)
 	}

@@ -70,7 +70,7 @@ func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func
 			select {
 			case <-ctx.Done():
 				return
-			case <-e.Outside.Stopped:
+			case <-e.Outside.Interrupted:
 				cancel()
 			case <-e.inboxChanged:
 			}

@@ -3,9 +3,13 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/engine/gate"
 	"autodev/sidecar/internal/engine/tools"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
@@ -18,7 +22,10 @@ type Outside struct {
 	Team func() (protocol.Team, error)
 	// Checkout replaces the run's own.
 	Checkout string
-	// Speaker names the one participant that takes turns. The others only lend their settings.
+	// KeepsHead starts the run with no baseline.
+	KeepsHead bool
+	// Speaker names the one participant that takes turns. The others only lend their
+	// settings, and each is on the account that Team gives it, whatever handoffs there have been.
 	Speaker func() string
 
 	// Role replaces the one that agents are told they have, and Env adds to
@@ -32,6 +39,8 @@ type Outside struct {
 	News  func(unread []protocol.Post) string
 	// Tools are offered beside a participant's own.
 	Tools func(Turn) []tools.Tool
+	// Policy answers a gate in place of the settings, which it may ask.
+	Policy func(settings rules.Policy, action, text string) (approved bool, by string, decided bool)
 	// Admit may refuse a post that the rules allow.
 	Admit func(protocol.Post) error
 
@@ -41,9 +50,9 @@ type Outside struct {
 	Steer func(rules.Step) rules.Step
 	// Settle has the last word on a step. A Sleep with no Until has no timer.
 	Settle func(rules.Step) rules.Step
-	// Changed ends a sleep. Stopped, once closed, cuts every step short.
-	Changed <-chan struct{}
-	Stopped <-chan struct{}
+	// Changed ends a sleep. Interrupted cuts the step in progress short.
+	Changed     <-chan struct{}
+	Interrupted <-chan struct{}
 	// ShareCost is told what the run has spent, and returns what others have spent of the same maxCostUsd.
 	ShareCost func(ownUSD float64) (othersUSD float64)
 }
@@ -51,8 +60,25 @@ type Outside struct {
 // Turn is what a tool from outside may do with the turn that it serves.
 type Turn struct{ turn *turn }
 
-// Launch says who is speaking, and on which account.
-func (t Turn) Launch() protocol.Launch { return t.turn.launch }
+// Harmless says why a command may not be run again and again with nobody asked, if it may not.
+func (t Turn) Harmless(command string) error {
+	a := t.turn.attempt(agent.Request{Command: command})
+	approved, by, decided := t.turn.policy(a.action, "")
+	if decided && !approved {
+		return fmt.Errorf("is forbidden by the user's %s", by)
+	}
+	t.turn.mu.Lock()
+	defer t.turn.mu.Unlock()
+	for _, withheld := range t.turn.state.Withheld {
+		if gate.Includes(a.action, withheld.Action) {
+			return errors.New(withheld.Why)
+		}
+	}
+	if len(a.Irreversible) > 0 && !approved {
+		return fmt.Errorf("%s, which needs a gate each time", a.Irreversible[0].Does)
+	}
+	return nil
+}
 
 // Open returns an error once the turn is over.
 func (t Turn) Open(ctx context.Context) error {

@@ -47,7 +47,13 @@ func Judge(ctx context.Context, l *ledger.Ledger, options Options, review Review
 	review.Reviewer.Writes = false
 	t := e.newTurn(protocol.Audit, protocol.RoleAudit, review.Reviewer)
 	t.why, t.brief, t.prompt = "review", review.Brief, review.Prompt
-	t.tools = []tools.Tool{tools.Verdict(inTurn(t, t.verdict))}
+	t.tools = []tools.Tool{tools.Verdict(inTurn(t, func(_ context.Context, args tools.VerdictArgs) (string, error) {
+		post, err := t.state.AdmitReview(args.Accept, args.Text)
+		if err == nil {
+			_, err = t.conclude(post)
+		}
+		return "Your verdict is recorded. The review is over; do nothing more.", err
+	}))}
 	outcome, err := t.run(ctx)
 	e.shareCost()
 	switch err = errors.Join(err, ledger.FinishStep(e.Project), ctx.Err()); {

@@ -51,6 +51,9 @@ func (e *engine) start(ctx context.Context) (err error) {
 
 // baseline commits what is uncommitted, unless HEAD must stay where it is.
 func (e *engine) baseline(ctx context.Context) error {
+	if e.Outside.KeepsHead {
+		return nil
+	}
 	if operation := e.repo.Unfinished(); operation != "" {
 		if e.state.OwnsUnfinished() {
 			return nil // the next speaker is told

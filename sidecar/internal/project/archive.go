@@ -79,7 +79,7 @@ func (p Project) moveRecords(dir string) error {
 // isRunRecord goes by the start of the name, to take in the rotated feed and
 // the torn lines that were set aside.
 func (p Project) isRunRecord(path string) bool {
-	records := []string{p.ThreadPath(), p.JournalPath(), p.FeedPath(), p.StatePath(), p.SessionsPath(), p.ChecksDir(), p.ResultsDir(), p.RestorePath(), p.worktreeRecordPath()}
+	records := []string{p.ThreadPath(), p.JournalPath(), p.FeedPath(), p.StatePath(), p.SessionsPath(), p.ChecksDir(), p.LanesDir(), p.BoardDir(), p.ResultsDir(), p.RestorePath(), p.worktreeRecordPath()}
 	return slices.ContainsFunc(records, func(record string) bool {
 		return strings.HasPrefix(path, strings.TrimSuffix(record, filepath.Ext(record)))
 	})

@@ -36,6 +36,8 @@ type Project struct {
 	Root string
 	// Dir is the run's folder, <home>/<project>-<hash>.
 	Dir string
+	// swarmDir is set in a lane: the folder of the run that it is part of.
+	swarmDir string
 }
 
 // Home returns the absolute path of AutoDev's folder on this machine.
@@ -170,10 +172,10 @@ func (p Project) DaemonLogPath() string { return filepath.Join(p.Dir, "daemon.lo
 // ArchiveDir holds what an earlier run left.
 func (p Project) ArchiveDir(run string) string { return filepath.Join(p.Dir, "archives", run) }
 
-func (p Project) confirmedPath() string   { return filepath.Join(p.Dir, "confirmed.json") }
+func (p Project) confirmedPath() string   { return filepath.Join(p.sharedDir(), "confirmed.json") }
 func (p Project) archivingPath() string   { return filepath.Join(p.Dir, "archiving.json") }
-func (p Project) memoryEditsPath() string { return filepath.Join(p.Dir, "memory-edits.json") }
-func (p Project) memoryLockPath() string  { return filepath.Join(p.Dir, "memory.lock") }
+func (p Project) memoryEditsPath() string { return filepath.Join(p.sharedDir(), "memory-edits.json") }
+func (p Project) memoryLockPath() string  { return filepath.Join(p.sharedDir(), "memory.lock") }
 
 func (p Project) userPath(name string) string {
 	return filepath.Join(p.Root, Folder, filepath.FromSlash(name))

@@ -49,7 +49,7 @@ func (s *session) addOpening() {
 		return protocol.Empty{}, run.SetGoal(p.Text)
 	})
 	onRun(s, protocol.MethodPrepare, func(run *control.Run, ctx context.Context, p protocol.PrepareParams) (protocol.Opening, error) {
-		return run.Prepare(ctx, control.Wish{Goal: p.Goal, Worktree: p.Worktree})
+		return run.Prepare(ctx, control.Wish{Goal: p.Goal, Worktree: p.Worktree, Swarm: p.Swarm})
 	})
 	onRun(s, protocol.MethodRun, func(run *control.Run, ctx context.Context, p protocol.RunParams) (protocol.StartResult, error) {
 		return run.Pursue(ctx, control.Wish{Goal: p.Goal, Worktree: p.Worktree}, p.Digest)

@@ -55,7 +55,7 @@ func (s *State) bothOut(own, other string) bool {
 }
 
 func (s *State) isRefused(c protocol.Capacity) bool {
-	return c.Bar == protocol.BarRefused || s.Troubles[c.Account].refuses()
+	return c.Bar == protocol.BarRefused || s.Troubles[c.Account].Refuses()
 }
 
 // WithCapacity is step, if it needs no account or has one. Otherwise it is a

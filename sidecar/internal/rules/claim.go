@@ -138,14 +138,19 @@ func Auditor(team protocol.Team, author string) protocol.Participant {
 // AdmitVerdict turns the open audit's verdict into a post, or says why not.
 // The caller adds the snapshot.
 func (s *State) AdmitVerdict(accept bool, text string) (protocol.Post, error) {
+	post, err := s.AdmitReview(accept, text)
+	if err == nil {
+		post.Review.Claim = s.Claim.Seq
+	}
+	return post, err
+}
+
+// AdmitReview is AdmitVerdict for a verdict that settles no claim of this run's.
+func (s *State) AdmitReview(accept bool, text string) (protocol.Post, error) {
 	if err := errors.Join(s.inTurnAs(protocol.RoleAudit), CheckText(text)); err != nil {
 		return protocol.Post{}, err
 	}
-	review := protocol.Review{Accepted: accept}
-	if s.Claim != nil {
-		review.Claim = s.Claim.Seq
-	}
-	return protocol.Post{From: protocol.Audit, Kind: protocol.Say, Text: text, Review: &review}, nil
+	return protocol.Post{From: protocol.Audit, Kind: protocol.Say, Text: text, Review: &protocol.Review{Accepted: accept}}, nil
 }
 
 // NoVerdict is the post that closes an audit which ended without a verdict.

@@ -1,6 +1,10 @@
 package rules
 
-import "autodev/shared/protocol"
+import (
+	"slices"
+
+	"autodev/shared/protocol"
+)
 
 // RuleDelivery gives the turn to the participant that news from outside is for.
 const RuleDelivery Rule = "delivery"
@@ -20,6 +24,7 @@ func (s *State) applyDelivery(seq int64, delivery protocol.Delivery) {
 	s.Deliveries = appendKeeping(s.Deliveries, seq, keptDeliveries)
 	if delivery.For != "" {
 		s.Talk, s.Waits, s.Claim = 0, 0, nil
+		s.updateMember(delivery.For, func(m *Member) { m.Silent = 0 })
 		s.summon(delivery.For, seq, RuleDelivery)
 	}
 }
@@ -32,5 +37,10 @@ func (s *State) applyWorked() {
 	}
 }
 
-// Resting reports whether the last move was a wait, and nothing since has called for a turn.
-func (s *State) Resting() bool { return s.Waits > 0 && s.Gate == nil && s.Question == nil }
+// Owes reports whether a participant has something to answer.
+func (s *State) Owes(name string) bool {
+	return slices.ContainsFunc(s.Owed, func(o Summons) bool { return o.Name == name })
+}
+
+// Resting reports whether the last move was a wait, and nothing since has called on a participant.
+func (s *State) Resting(name string) bool { return s.Waits > 0 && s.Gate == nil && !s.Owes(name) }

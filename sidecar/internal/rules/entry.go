@@ -38,6 +38,8 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		s.applyTurnEnd(*entry.TurnEnd)
 	case entry.Taken != nil && s.Turn != nil:
 		s.applyTaken(*entry.Taken)
+	case entry.Copied != 0:
+		s.Copied = entry.Copied
 	case entry.Worked:
 		s.applyWorked()
 	case entry.Packet != nil:

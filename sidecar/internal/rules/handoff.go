@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -64,6 +65,9 @@ func HandedOff(handoff protocol.AccountHandoff, mismatches []string) protocol.Po
 		where = "with @" + handoff.To.Account
 	}
 	text := fmt.Sprintf("%s goes on %s, because %s.", handoff.Participant, where, handoff.Why)
+	if handoff.Heir != "" {
+		text = fmt.Sprintf("%s hands over to %s on @%s, because %s.", handoff.Participant, handoff.Heir, handoff.To.Account, handoff.Why)
+	}
 	if !handoff.Accepted {
 		text += "\n\nIts packet was not accepted, so it goes on from the plan:\n\n- " + strings.Join(mismatches, "\n- ")
 	}
@@ -75,7 +79,7 @@ func HandedOff(handoff protocol.AccountHandoff, mismatches []string) protocol.Po
 func (s *State) applyHandoff(seq int64, handoff protocol.AccountHandoff) {
 	s.Handoff = nil
 	s.Handoffs++
-	s.updateSeat(handoff.Participant, func(seat *Seat) {
+	s.updateSeat(cmp.Or(handoff.Heir, handoff.Participant), func(seat *Seat) {
 		seat.startAfresh()
 		seat.Account, seat.Provider, seat.Home = handoff.To.Account, handoff.To.Provider, handoff.Home
 		if handoff.IntentMissing {

@@ -24,8 +24,8 @@ type Trouble struct {
 // retrying reports whether the account is worth waiting for, rather than leaving.
 func (t Trouble) retrying() bool { return t.Kind == protocol.SetbackOutage && t.Count <= outageRetries }
 
-// refuses reports whether the provider is turning the account's work away.
-func (t Trouble) refuses() bool {
+// Refuses reports whether the provider is turning the account's work away.
+func (t Trouble) Refuses() bool {
 	return t.Kind == protocol.SetbackLimit || t.Kind == protocol.SetbackOutage && !t.retrying()
 }
 
@@ -83,7 +83,7 @@ func (s *State) applyTrouble(turn protocol.Launch, setback protocol.Setback, at 
 	}
 	trouble := Trouble{Setback: setback, Count: s.lostBefore(turn.Account, setback.Kind) + 1}
 	s.Troubles[turn.Account] = trouble
-	if trouble.refuses() {
+	if trouble.Refuses() {
 		s.updateSeat(turn.Name, func(seat *Seat) { seat.refuse(turn.Account) })
 	}
 	if s.StuckSince.IsZero() {
@@ -126,7 +126,7 @@ func (s *State) Standing(c protocol.Capacity, now time.Time) protocol.Capacity {
 	switch trouble := s.Troubles[c.Account]; {
 	case trouble.Kind == protocol.SetbackLogin:
 		c.Bar, c.Reason, c.Fix, c.ResetsAt = protocol.BarLogin, trouble.Message, trouble.Fix, protocol.Time{}
-	case trouble.refuses() && trouble.Until.After(now) && c.Bar != protocol.BarLogin:
+	case trouble.Refuses() && trouble.Until.After(now) && c.Bar != protocol.BarLogin:
 		if c.Bar == "" || trouble.Until.After(c.ResetsAt.Time) {
 			c.ResetsAt = trouble.Until
 		}

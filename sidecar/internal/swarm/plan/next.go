@@ -68,6 +68,7 @@ func (s *State) Alarm(now time.Time) time.Time {
 // Work is all that one host should be running. Whatever else it runs has been
 // fenced, and it ends that at once.
 type Work struct {
+	Epoch int
 	// Lead is nil unless the lead is here and can speak. Each epoch is a fresh session.
 	Lead *protocol.Epoch
 	// Handover is set if the lead is to write its packet; append it then, with the packet.
@@ -92,7 +93,7 @@ type Assignment struct {
 // Work says what a host should be running. It shares nothing that Apply changes.
 func (s *State) Work(host string, now time.Time) Work {
 	now = s.clock(now)
-	var work Work
+	work := Work{Epoch: s.Epoch()}
 	halted, crowded := s.halted(), false
 	for _, t := range s.Tasks {
 		if t.Running && t.Lane.Host == host {

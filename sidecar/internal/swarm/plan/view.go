@@ -8,6 +8,9 @@ import (
 	"autodev/sidecar/internal/rules"
 )
 
+// StateOf is where a task of the plan stands.
+func (s *State) StateOf(task string) protocol.TaskState { return s.stateOf(s.byID[task]) }
+
 // stateOf is where a task stands by itself. Lanes also shows a parked task's dependents as parked.
 func (s *State) stateOf(t *Task) protocol.TaskState {
 	switch {

@@ -1,0 +1,61 @@
+package project
+
+import (
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/tailscale/hujson"
+
+	"autodev/shared/protocol"
+)
+
+//go:embed defaults/planner.md
+var plannerRole string
+
+// AddLead writes a participant that leads, on the provider and the account of like, and returns its file's path.
+func (p Project) AddLead(like protocol.Participant) (string, error) {
+	name := participantsDir + "/planner.md"
+	if exists(p.userPath(name)) {
+		return "", problemf(name, 0, "exists already; to have it lead, add `lead: true` between its two --- lines")
+	}
+	settings := fmt.Sprintf("provider: %s\nlead: true\n", like.Provider)
+	if like.Account != "" {
+		settings += fmt.Sprintf("account: %q\n", like.Account)
+	}
+	if len(like.Command) > 0 {
+		command, _ := json.Marshal(like.Command) // strings always encode
+		settings += fmt.Sprintf("command: %s\n", command)
+	}
+	return path.Join(Folder, name), p.write(name, "---\n"+settings+"---\n"+plannerRole)
+}
+
+const shareLeadAccount = `
+  // Lanes may run on the lead's account, and share accounts. With more accounts in "pool", turn this off.
+  "shareLeadAccount": true,
+`
+
+// ProposeSharing turns shareLeadAccount on, unless the user has set it either
+// way. It returns the config's path if it did. The rest of the file stays as it is.
+func (p Project) ProposeSharing() (string, error) {
+	text, err := p.readText(ConfigFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	if onlyComments(text) {
+		text += "{\n}\n"
+	}
+	root, err := hujson.Parse([]byte(text + "\n"))
+	if err != nil {
+		return "", syntaxProblem(text, err)
+	}
+	if root.Find("/shareLeadAccount") != nil {
+		return "", nil
+	}
+	edited := slices.Insert([]byte(text), root.StartOffset+1, []byte(shareLeadAccount)...)
+	return path.Join(Folder, ConfigFile), p.write(ConfigFile, string(edited))
+}

@@ -1,0 +1,126 @@
+package swarm
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+	"slices"
+	"sync"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/capacity"
+	"autodev/sidecar/internal/swarm/plan"
+)
+
+func (h *host) machine() capacity.Machine {
+	machine := capacity.Machine{Home: h.Accounts.Home, Env: h.Env}
+	if h.Accounts.Reader != nil {
+		machine.Read = h.Accounts.Reader(h.team(), h.Env)
+	}
+	return machine
+}
+
+// offer tells the swarm where this machine's accounts stand, if that has changed.
+func (h *host) offer() {
+	h.offering.Lock()
+	defer h.offering.Unlock()
+	offer, err := h.survey()
+	if err != nil {
+		h.must(err)
+		return
+	}
+	known := read(h, func(s *plan.State) bool {
+		return slices.ContainsFunc(s.Hosts, func(host *plan.Host) bool { return host.Name == h.name && sameJSON(host.Offer, offer) })
+	})
+	if !known {
+		h.act(protocol.Act{From: protocol.System, Offer: &offer})
+	}
+}
+
+func (h *host) survey() (protocol.Offer, error) {
+	team, machine := h.team(), h.machine()
+	pool, poolErr := machine.Pool(team)
+	leases, leasesErr := machine.Leases()
+	offer := protocol.Offer{Repos: team.Config.Repos, Accounts: make([]protocol.OfferedAccount, len(pool))}
+	var checks sync.WaitGroup
+	for i, account := range pool {
+		slots := max(account.Slots, 1)
+		for _, lease := range leases {
+			if lease.Account == account.Name && lease.PID != os.Getpid() {
+				slots--
+			}
+		}
+		model := read(h, func(s *plan.State) string { return s.Executor(account.Provider, account.Name).Model })
+		checks.Go(func() {
+			standing := machine.Check(h.ctx, account, capacity.PolicyOf(team.Config, model))
+			standing.Windows, standing.ReadAt = nil, protocol.Time{} // they change with every reading, and decide nothing
+			offer.Accounts[i] = protocol.OfferedAccount{Capacity: standing, Slots: max(slots, 0)}
+		})
+	}
+	checks.Wait()
+	return offer, errors.Join(poolErr, leasesErr)
+}
+
+// offered is this host's accounts, as the log has them.
+func (h *host) offered(s *plan.State) []protocol.OfferedAccount {
+	for _, host := range s.Hosts {
+		if host.Name == h.name {
+			return slices.Clone(host.Accounts)
+		}
+	}
+	return nil
+}
+
+func (h *host) barred(account string) bool {
+	return slices.ContainsFunc(read(h, h.offered), func(a protocol.OfferedAccount) bool { return a.Account == account && a.Bar != "" })
+}
+
+// lease holds an account for a task. Lanes that share accounts do without when the slots are taken.
+func (h *host) lease(name, task string) (release func(), err error) {
+	machine := h.machine()
+	account, err := machine.Account(name)
+	if err != nil {
+		return nil, err
+	}
+	held, err := machine.Lease(account, h.Project.Root+" lane "+task)
+	if errors.Is(err, capacity.ErrHeld) && h.team().Config.ShareLeadAccount {
+		err = nil
+	} else if !errors.Is(err, capacity.ErrHeld) {
+		h.must(err)
+	}
+	return held.Release, err
+}
+
+// teamWith is the swarm's team with speaker in it, and every account that the swarm may use in its pool.
+func teamWith(team protocol.Team, speaker protocol.Participant) protocol.Team {
+	team.Config.Pool = slices.Clone(team.Config.Pool)
+	var others []protocol.Participant
+	for _, p := range team.Participants {
+		if p.Name != speaker.Name {
+			others = append(others, p)
+		} else if !slices.Contains(team.Config.Pool, p.AccountName()) {
+			team.Config.Pool = append(team.Config.Pool, p.AccountName())
+		}
+	}
+	team.Participants = append(others, speaker)
+	return team
+}
+
+// costUSD is all that the swarm is known to have spent, with this host's turns in flight.
+func (h *host) costUSD() float64 {
+	total := read(h, func(s *plan.State) float64 { return s.Spend().CostUSD })
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, usd := range h.unreported {
+		total += usd
+	}
+	return total
+}
+
+// sameJSON compares values as the board stores them.
+func sameJSON(a, b any) bool {
+	first, _ := json.Marshal(a) // the protocol's types always encode
+	second, _ := json.Marshal(b)
+	return bytes.Equal(first, second)
+}

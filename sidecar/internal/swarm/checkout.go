@@ -1,0 +1,148 @@
+package swarm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/capacity"
+	"autodev/sidecar/internal/engine/check"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo/worktree"
+	"autodev/sidecar/internal/swarm/plan"
+)
+
+// target is where the tasks of a repository land; with no name, those of the project's own.
+func (h *host) target(ctx context.Context, repo string) (*worktree.Target, error) {
+	h.targeting.Lock()
+	defer h.targeting.Unlock()
+	if target := h.targets[repo]; target != nil {
+		return target, nil
+	}
+	dir, err := h.Project.Checkout()
+	if err != nil {
+		return nil, err
+	}
+	if repo != "" {
+		dir = h.repoDir(repo)
+	}
+	target, err := worktree.OpenTarget(ctx, dir, "", worktree.RepoOptions(h.Project, h.team().Config))
+	h.targets[repo] = target
+	return target, err
+}
+
+// repoDir is the user's own checkout of a repository, which a run in a worktree does not work in.
+func (h *host) repoDir(repo string) string {
+	if dir := capacity.ExpandHome(repo); filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(h.Project.Root, repo)
+}
+
+func (h *host) worktreeOf(target *worktree.Target, task string) worktree.Lane {
+	w := project.LaneWorktree(h.run, task)
+	return target.Lane(h.Project.WorktreePath(w), w.Branch())
+}
+
+func (h *host) setup(task protocol.Task, env []string, log string) worktree.Setup {
+	config := h.team().Config
+	log = filepath.Join(h.Project.Lane(task.ID).ChecksDir(), log)
+	return worktree.Setup{Copy: config.LaneCopy, From: h.repoDir(task.Repo), Run: check.SetUp(config.LaneSetup, env, log)}
+}
+
+// withFolder opens a task's logs, and first ends whatever a crash left running there.
+func (h *host) withFolder(task string, use func(*ledger.Ledger) error) (err error) {
+	lock, _ := h.folders.LoadOrStore(task, new(sync.Mutex))
+	lock.(*sync.Mutex).Lock()
+	defer lock.(*sync.Mutex).Unlock()
+	l, err := ledger.Open(h.Project.Lane(task))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, l.Close()) }()
+	if err := l.CloseLostStep(); err != nil {
+		return err
+	}
+	return use(l)
+}
+
+// inStep gives commands an environment by which they can be found after a crash.
+func (h *host) inStep(task string, variables map[string]string, run func(env []string) error) error {
+	folder := h.Project.Lane(task)
+	mark, err := ledger.BeginStep(folder)
+	if err != nil {
+		return err
+	}
+	env := append([]string{}, h.Env...)
+	for name, value := range variables {
+		env = append(env, name+"="+value) // the last of a name counts
+	}
+	return errors.Join(run(append(env, protocol.EnvStep+"="+mark)), ledger.FinishStep(folder))
+}
+
+// prepare gives the lane its worktree. Work that was sent back is first merged
+// with the target, so that the lane sees what the merge saw.
+func (l *lane) prepare() error {
+	ctx, cancel := context.WithCancel(l.ctx)
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	defer cancel()
+	watching.Go(func() {
+		select {
+		case <-l.interrupted:
+			cancel()
+		case <-ctx.Done():
+		}
+	})
+	target, err := l.target(ctx, l.task.Repo)
+	if err != nil {
+		return err
+	}
+	l.worktree = l.worktreeOf(target, l.address)
+	err = l.inStep(l.address, l.variables(), func(env []string) error { return l.worktree.Make(ctx, l.setup(l.task, env, "setup.log")) })
+	if err == nil && l.ledger.State.Status == protocol.Completed {
+		err = l.bringIn(ctx, target)
+	}
+	return errors.Join(ctx.Err(), err)
+}
+
+func (l *lane) bringIn(ctx context.Context, target *worktree.Target) error {
+	if !read(l.host, func(s *plan.State) bool { return s.Wakes(l.address) }) {
+		return nil // it was about to report done when the daemon died
+	}
+	tip, err := l.base(ctx, target)
+	if err == nil {
+		err = l.worktree.BringIn(ctx, tip)
+	}
+	if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
+		return l.tell(fmt.Sprintf("AutoDev has begun to merge %s into your branch. Resolve the markers in %q, keeping the intent of both sides; done concludes the merge.", target.Branch, conflict.Paths))
+	} else if mendable(err) {
+		return nil // the engine tells of the operation that is unfinished
+	} else if err != nil {
+		return err
+	}
+	return l.tell(fmt.Sprintf("Your branch now has all of %s, so you see what the merge saw.", target.Branch))
+}
+
+// removeMerged removes the worktrees that have nothing left to give.
+func (h *host) removeMerged() {
+	for _, lane := range read(h, (*plan.State).Lanes) {
+		if lane.State != protocol.TaskMerged && lane.State != protocol.TaskDropped || !h.Project.HasLaneWorktree(h.run, lane.Task) {
+			continue
+		}
+		if read(h, func(s *plan.State) bool { return s.Task(lane.Task).Running }) {
+			continue
+		}
+		target, err := h.target(h.ctx, lane.Repo)
+		if err == nil {
+			_, err = h.worktreeOf(target, lane.Task).Remove(h.ctx)
+		}
+		if err != nil {
+			h.feed.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf("Cannot remove the worktree of %s: %v", lane.Task, err)})
+		}
+	}
+}

@@ -1,0 +1,183 @@
+package swarm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/worktree"
+	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/swarm/plan"
+)
+
+// lane is one attempt at a task: from its dispatch to its exit.
+type lane struct {
+	*thread
+	task protocol.Task
+	// executor is who the attempt began as. A handoff keeps its name and role.
+	executor protocol.Participant
+	port     int
+	worktree worktree.Lane
+	// leases holds the way to release each account that the lane has.
+	leases map[string]func()
+}
+
+// startLane reports false if the task has a lane here already. release, if set, is its account's lease.
+func (h *host) startLane(assignment plan.Assignment, release func()) bool {
+	l := &lane{thread: h.newThread(assignment.Task.ID, nil), task: assignment.Task, leases: map[string]func(){}}
+	l.term = assignment.Attempt
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if running := h.threads[l.address]; running != nil && running.term >= l.term {
+		return false
+	}
+	h.threads[l.address] = l.thread
+	h.workers.Go(func() {
+		defer l.leave()
+		if release == nil {
+			release, _ = h.lease(assignment.Account, l.address) // If another took it during a crash, they share it.
+		}
+		l.executor = read(h, func(s *plan.State) protocol.Participant { return s.Executor(assignment.Provider, assignment.Account) })
+		l.speaker, l.leases[assignment.Account] = l.executor, release
+		l.attempt()
+	})
+	return true
+}
+
+func (l *lane) leave() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.threads[l.address] == l.thread {
+		delete(l.threads, l.address)
+	}
+	l.host.changed.send()
+}
+
+// assignment is false once the attempt is over.
+func (l *lane) assignment() (plan.Assignment, bool) {
+	for _, assignment := range l.work().Lanes {
+		if assignment.Task.ID == l.address && assignment.Attempt == l.term {
+			return assignment, true
+		}
+	}
+	return plan.Assignment{}, false
+}
+
+func (l *lane) attempt() {
+	var exit protocol.LaneExit
+	_, assigned := l.assignment()
+	err := l.withFolder(l.address, func(ledger *ledger.Ledger) (err error) {
+		if l.ledger = ledger; assigned {
+			exit, err = l.toil()
+			l.reportSpend()
+		}
+		return err
+	})
+	for _, release := range l.leases {
+		if release != nil {
+			release()
+		}
+	}
+	if err != nil && !errors.Is(err, context.Canceled) {
+		exit = protocol.LaneExit{Blocked: err.Error(), Class: protocol.ClassDamage}
+	}
+	if l.ctx.Err() == nil {
+		l.do(protocol.Act{Exit: &exit})
+	}
+}
+
+// toil runs the lane's engine until the task is done or must wait.
+func (l *lane) toil() (protocol.LaneExit, error) {
+	if l.mustStop() {
+		return protocol.LaneExit{}, l.restInPeace()
+	}
+	port, release, err := l.ports.Take()
+	if err != nil {
+		return protocol.LaneExit{}, err
+	}
+	defer release()
+	l.port = port
+	if err := l.prepare(); err != nil {
+		return protocol.LaneExit{}, err
+	}
+	for faults := 0; ; {
+		if err := engine.Run(l.ctx, l.ledger, l.options()); err != nil {
+			return protocol.LaneExit{}, err
+		}
+		if l.ledger.State.Status != protocol.Completed {
+			return l.exit(), nil
+		}
+		over, err := l.finish()
+		if faults++; mendable(err) && faults <= l.team().Config.MaxAcceptChecks {
+			err = l.tell("Your work cannot be committed: " + err.Error() + ". Mend that, and post done again.")
+		}
+		if over || err != nil {
+			return protocol.LaneExit{}, err
+		}
+	}
+}
+
+// restInPeace closes the turn of a lane that died, and is not to go on for now.
+func (l *lane) restInPeace() error {
+	if !l.ledger.State.Status.Active() {
+		return nil
+	}
+	return l.ledger.Record(protocol.Entry{Status: new(protocol.StatusChange(l.laidOff()))})
+}
+
+func mendable(err error) bool {
+	_, conflicted := errors.AsType[*worktree.ConflictError](err)
+	_, unfinished := errors.AsType[*repo.UnfinishedError](err)
+	return conflicted || unfinished
+}
+
+// finish commits what the lane left, and reports it done. The attempt is not
+// over if a message has come meanwhile.
+func (l *lane) finish() (over bool, err error) {
+	commit, leftOut, err := l.worktree.Commit(l.ctx, fmt.Sprintf("%s: %s", l.address, rules.Line(l.task.Brief)))
+	if err != nil {
+		return false, err
+	}
+	for _, path := range leftOut {
+		l.feed.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf("%s: %s is not committed, as it looks like a secret or is too large.", l.address, path)})
+	}
+	return l.do(protocol.Act{Done: commit}) || l.mustStop() || l.ctx.Err() != nil, nil
+}
+
+// exit says why the engine stopped short of done.
+func (l *lane) exit() protocol.LaneExit {
+	state := l.ledger.State
+	blocked := protocol.LaneExit{Blocked: state.Reason}
+	switch until := l.refusedUntil(); {
+	case state.Status == protocol.Gated:
+		gate := state.Gate
+		l.do(protocol.Act{Escalate: &protocol.Escalation{Text: gate.Text, Action: gate.Action, Gate: gate.ID()}})
+		blocked.Class = protocol.ClassAuthority
+	case !until.IsZero():
+		return protocol.LaneExit{RefusedUntil: until}
+	case state.Cause == "", l.halted(), l.barred(l.speaker.AccountName()):
+		return protocol.LaneExit{}
+	case state.Cause == protocol.CauseAudit:
+		blocked.Class = protocol.ClassQuality
+	case state.Cause == protocol.CauseTurns, state.Cause == protocol.CauseUser:
+		blocked.Class = protocol.ClassAuthority
+	case state.Cause == protocol.CauseProvider, state.Cause == protocol.CauseCapacity:
+		blocked.Class = protocol.ClassCapacity
+	}
+	return blocked
+}
+
+// tell gives the executor a turn, with AutoDev's own word.
+func (l *lane) tell(text string) error {
+	_, err := l.ledger.Post(rules.Delivered(text, protocol.Delivery{For: l.speaker.Name}))
+	return err
+}
+
+func (l *lane) variables() map[string]string {
+	return map[string]string{protocol.EnvRunDir: l.Project.Dir, protocol.EnvTask: l.address, protocol.EnvPort: strconv.Itoa(l.port)}
+}

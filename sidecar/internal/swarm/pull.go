@@ -1,0 +1,100 @@
+package swarm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine/gate"
+	"autodev/sidecar/internal/repo/worktree"
+	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/swarm/plan"
+)
+
+// remoteName is where pull requests go.
+const remoteName = "origin"
+
+// gateMerges has each pull request approved, by the config or else by the user, before its merge begins.
+func (h *host) gateMerges(tasks []string) {
+	for _, task := range tasks {
+		action := read(h, func(s *plan.State) string { return s.MergeAction(task) })
+		approved, by, decided := gate.Judge(h.team().Config, action, "")
+		ruling := protocol.Ruling{Action: action, Verdict: protocol.Verdict{Approved: approved, By: by}}
+		if !decided || !h.act(protocol.Act{From: protocol.System, Ruling: &ruling}) {
+			text := fmt.Sprintf("The lead wants to push the branch of %s and open a pull request, once the checks and the review pass.", task)
+			h.act(protocol.Act{From: protocol.System, Escalate: &protocol.Escalation{Task: task, Action: action, Text: text}})
+		}
+	}
+}
+
+// base is the commit that a task is merged with.
+func (h *host) base(ctx context.Context, target *worktree.Target) (string, error) {
+	if h.team().Config.MergeVia == protocol.MergePR {
+		if err := h.followRemote(ctx, target); err != nil {
+			return "", err
+		}
+	}
+	return target.Tip(ctx)
+}
+
+// followRemote brings into the target what has been merged at the remote.
+func (h *host) followRemote(ctx context.Context, target *worktree.Target) error {
+	h.following.Lock()
+	defer h.following.Unlock()
+	theirs, err := target.Remote(remoteName, h.run).FetchBranch(ctx, target.Branch)
+	if err != nil || theirs == "" {
+		return err
+	}
+	if err := target.Land(ctx, theirs); !errors.Is(err, worktree.ErrTargetMoved) {
+		return err
+	}
+	scratch, err := target.Scratch(ctx, h.Project.ScratchPath("pull"), target.Branch)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = scratch.Discard(ctx) }()
+	merged, err := scratch.Merge(ctx, theirs, "Merge "+remoteName+"/"+target.Branch)
+	if err != nil {
+		return fmt.Errorf("%s and %s/%[1]s have diverged: %[3]w", target.Branch, remoteName, err)
+	}
+	return target.Land(ctx, merged)
+}
+
+func (m *merging) openPull(ctx context.Context) (step protocol.MergeStep, err error) {
+	branch, epoch := m.worktreeOf(m.into, m.Task).Branch, read(m.host, (*plan.State).Epoch)
+	if err := m.into.Remote(remoteName, m.run).PushFenced(ctx, int64(epoch), branch, m.Commit); err != nil {
+		return step, err
+	}
+	step = passed()
+	step.URL, err = m.into.OpenPullRequest(ctx, branch, rules.Line(m.task.Brief), plan.Goal(m.task))
+	return step, err
+}
+
+// followPulls finds the pull requests that have ended. One that cannot be looked up stays open.
+func (h *host) followPulls() {
+	for _, id := range h.work().Pulls {
+		if err := h.followPull(read(h, func(s *plan.State) plan.Task { return *s.Task(id) })); err != nil {
+			h.feed.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf("Cannot follow the pull request of %s: %v", id, err)})
+		}
+	}
+}
+
+func (h *host) followPull(task plan.Task) error {
+	target, err := h.target(h.ctx, task.Repo)
+	if err != nil {
+		return err
+	}
+	request, err := target.PullRequest(h.ctx, task.URL)
+	if err != nil || request.State == "OPEN" {
+		return err
+	}
+	end := protocol.PullEnd{Task: task.ID, Merged: request.State == "MERGED"}
+	if end.Merged {
+		if err := h.followRemote(h.ctx, target); err != nil {
+			return err
+		}
+	}
+	h.act(protocol.Act{From: protocol.Lead, Epoch: read(h, (*plan.State).Epoch), PullEnd: &end})
+	return nil
+}

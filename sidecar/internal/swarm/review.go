@@ -1,0 +1,153 @@
+package swarm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
+	"autodev/sidecar/internal/engine"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/swarm/brief"
+	"autodev/sidecar/internal/swarm/plan"
+)
+
+// review has a fresh, read-only session read the merged result. Its verdict goes on the lane's thread.
+func (m *merging) review(ctx context.Context, l *ledger.Ledger, env []string) (protocol.MergeStep, error) {
+	if err := m.setUp(ctx, env); err != nil {
+		return protocol.MergeStep{}, err
+	}
+	paths, err := m.into.ChangedPaths(ctx, m.Base, m.Result)
+	if err != nil {
+		return protocol.MergeStep{}, err
+	}
+	t, team := m.newThread(m.Task, l), m.team()
+	team.Config.Checks = m.Checks
+	options := t.engineOptions()
+	options.Project = m.Project.Lane(m.Task)
+	outside := &options.Outside
+	outside.Role, outside.Env, outside.Checkout, outside.Speaker = protocol.RoleReview, m.variables(), m.scratch.Dir, nil
+	outside.Team = func() (protocol.Team, error) { return team, nil }
+	review := engine.Review{
+		Brief:  m.briefs.ReviewBrief(team, m.task),
+		Prompt: m.briefs.Review(brief.Evidence{Base: m.Base, Paths: paths, Checks: m.results, Second: m.Stage == protocol.StageSecondReview}),
+	}
+	t.reportSpend()
+	defer t.reportSpend()
+
+	var tried []string
+	for len(tried) < team.Config.MaxAcceptChecks {
+		reviewer, stuck := m.awaitReviewer(ctx, l, tried)
+		if stuck != nil {
+			return *stuck, ctx.Err()
+		}
+		review.Reviewer = reviewer
+		verdict, failure := engine.Judge(ctx, l, options, review)
+		if err = failure; err == nil {
+			step := protocol.MergeStep{Outcome: protocol.StageFailed, Text: "The reviewer says:\n\n" + verdict.Text, Reviewer: reviewer.Provider}
+			if verdict.Review.Accepted {
+				step.Outcome = protocol.StagePassed
+			}
+			return step, nil
+		}
+		if ctx.Err() != nil || m.halted() {
+			return protocol.MergeStep{}, err
+		}
+		if trouble := l.State.Troubles[reviewer.AccountName()]; !errors.Is(err, engine.ErrSetback) || !trouble.Until.After(time.Now()) {
+			tried = append(tried, reviewer.Name+"@"+reviewer.AccountName())
+		}
+	}
+	return protocol.MergeStep{Outcome: protocol.StageStuck, Class: protocol.ClassQuality, Text: fmt.Sprintf("%d reviews came to nothing; last, %v.", len(tried), err)}, nil
+}
+
+// awaitReviewer waits out a usage limit, if no reviewer has room before.
+func (m *merging) awaitReviewer(ctx context.Context, l *ledger.Ledger, tried []string) (protocol.Participant, *protocol.MergeStep) {
+	patience := time.Now().Add(time.Duration(m.team().Config.MaxLimitWaitHours * float64(time.Hour)))
+	for {
+		m.offer()
+		candidates := read(m.host, func(s *plan.State) []reviewer { return m.reviewers(s, l, tried) })
+		if len(candidates) == 0 {
+			return protocol.Participant{}, &protocol.MergeStep{
+				Outcome: protocol.StageStuck, Class: protocol.ClassQuality,
+				Text: fmt.Sprintf("it changes files under secondReviewPaths, and the team has no other provider than %s to review them. Add a participant on one, or change secondReviewPaths.", m.Unlike),
+			}
+		}
+		best := candidates[0]
+		if !best.spent {
+			return best.Participant, nil
+		}
+		stuck := &protocol.MergeStep{Outcome: protocol.StageStuck, Class: protocol.ClassCapacity, Text: "no account has room for its review."}
+		if best.back.IsZero() || best.back.After(patience) {
+			return protocol.Participant{}, stuck
+		}
+		look := time.Now().Add(lookAgain) // so that a pause need not wait for the reset
+		if <-alarm.At(ctx, slices.MinFunc([]time.Time{look, best.back}, time.Time.Compare)); ctx.Err() != nil || m.halted() {
+			m.cancel()
+			return protocol.Participant{}, stuck
+		}
+	}
+}
+
+// reviewer is a participant on an account. One that is spent is back at a time, if that is known.
+type reviewer struct {
+	protocol.Participant
+	spent bool
+	back  time.Time
+	// flaws are what is held against it, the gravest first.
+	flaws []bool
+}
+
+// reviewers lists who could review, best first.
+func (m *merging) reviewers(s *plan.State, l *ledger.Ledger, tried []string) (all []reviewer) {
+	accounts := m.offered(s)
+	var refused []protocol.Provider
+	for _, account := range accounts {
+		if trouble := l.State.Troubles[account.Account]; trouble.Until.After(time.Now()) {
+			refused = append(refused, account.Provider)
+		}
+	}
+	for _, account := range accounts {
+		if m.Stage == protocol.StageSecondReview && account.Provider == m.Unlike {
+			continue
+		}
+		for _, p := range append(slices.Clone(s.Team.Participants), s.Executor(account.Provider, account.Account)) {
+			if p.Provider != account.Provider {
+				continue
+			}
+			own := p.AccountName() == account.Account
+			p.Account = account.Account
+			// A refused review does not go round the limit on the provider's other subscriptions.
+			r := reviewer{Participant: p, spent: account.Bar != "" || slices.Contains(refused, p.Provider) && !account.Metered}
+			if r.back = l.State.Troubles[p.Account].Until.Time; account.Bar != "" && account.ResetsAt.After(r.back) {
+				r.back = account.ResetsAt.Time
+			}
+			r.spent = r.spent || r.back.After(time.Now())
+			if !r.spent || !r.back.After(time.Now()) {
+				r.back = time.Time{}
+			}
+			r.flaws = []bool{
+				r.spent && r.back.IsZero(), slices.Contains(tried, p.Name+"@"+p.Account), p.Provider == m.Unlike,
+				account.Level == protocol.LevelCritical, p.Name != s.Team.Config.Auditor, p.Writes, p.Lead, !own,
+			}
+			all = append(all, r)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b reviewer) int {
+		return cmp.Or(falseFirst(a.spent, b.spent), falseFirst(a.flaws[0], b.flaws[0]), a.back.Compare(b.back), slices.CompareFunc(a.flaws, b.flaws, falseFirst))
+	})
+	return all
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}

@@ -1,0 +1,186 @@
+package swarm
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine"
+	"autodev/sidecar/internal/engine/gate"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/swarm/plan"
+)
+
+// thread is what the lead and a lane have in common: a run's logs, joined to an address in the swarm.
+type thread struct {
+	*host
+	address string
+	ledger  *ledger.Ledger
+	// speaker takes the thread's turns.
+	speaker protocol.Participant
+	// term is the lead's epoch, or the lane's attempt. It is written under the host's mu.
+	term int
+	// changed ends a wait, and interrupted the step in progress.
+	changed, interrupted signal
+	// reported is what the log has been told of its spending.
+	reported protocol.Spend
+}
+
+func (h *host) newThread(address string, l *ledger.Ledger) *thread {
+	return &thread{host: h, address: address, ledger: l, changed: newSignal(), interrupted: newSignal()}
+}
+
+// signed is an act of this thread's, which the plan refuses once its term is over.
+func (t *thread) signed(act protocol.Act) protocol.Act {
+	if act.From = t.address; t.address == protocol.Lead {
+		act.Epoch = t.term
+	} else {
+		act.Attempt = t.term
+	}
+	return act
+}
+
+func (t *thread) do(act protocol.Act) (stored bool) { return t.act(t.signed(act)) }
+
+// engineOptions are those that the lead and a lane share.
+func (t *thread) engineOptions() engine.Options {
+	options := t.Options
+	options.Started = func() {}
+	options.Outside = engine.Outside{
+		Speaker: func() string { return t.speaker.Name },
+		Env:     map[string]string{protocol.EnvRunDir: t.Project.Dir},
+		Changed: t.changed, Interrupted: t.interrupted,
+		ShareCost: t.shareCost, Admit: refuseQuestion, Policy: t.policy,
+	}
+	return options
+}
+
+func refuseQuestion(post protocol.Post) error {
+	if post.AsksUser() {
+		return errors.New("in a swarm, a question reaches the user only through escalate, with its class; if none fits, it is yours to decide")
+	}
+	return nil
+}
+
+// policy has a verdict on one thread hold on all of them.
+func (t *thread) policy(settings rules.Policy, action, text string) (approved bool, by string, decided bool) {
+	approved, by, decided = settings(action, text)
+	switch {
+	case decided && !approved:
+		return false, by, true
+	case slices.ContainsFunc(read(t.host, (*plan.State).Denials), func(denied string) bool { return gate.Includes(action, denied) }):
+		return false, "", false
+	case !decided && read(t.host, func(s *plan.State) bool { return s.ApprovedForRun(action) }):
+		return true, "the user's approval for this run", true
+	}
+	return approved, by, decided
+}
+
+// exchange brings the thread and the log up to date with each other, between two steps.
+// A message gives the speaker a turn if wakes says so.
+func (t *thread) exchange(wakes func(protocol.Message) bool) error {
+	state := t.ledger.State
+	t.reportSpend()
+	t.acknowledge(len(state.Deliveries) == 0)
+	for _, message := range read(t.host, func(s *plan.State) []protocol.Message { return s.History(t.address) }) {
+		if message.N <= state.Delivered {
+			continue
+		}
+		if err := t.passRuling(message.Ruling); err != nil {
+			return err
+		}
+		delivery := protocol.Delivery{Number: message.N}
+		if message.Wakes && wakes(message) {
+			delivery.For = t.speaker.Name
+		}
+		if _, err := t.ledger.Post(rules.Delivered(plan.Render(message), delivery)); err != nil {
+			return err
+		}
+	}
+	t.acknowledge(!state.Owes(t.speaker.Name))
+	return context.Cause(t.ctx)
+}
+
+// acknowledge tells the log, if the thread is through with them, that no message is left to act on.
+func (t *thread) acknowledge(through bool) {
+	last := t.ledger.State.Delivered
+	pending := through && read(t.host, func(s *plan.State) bool {
+		return slices.ContainsFunc(s.Mail(t.address), func(m protocol.Message) bool { return m.Wakes && m.N <= last })
+	})
+	if pending {
+		t.do(protocol.Act{Read: last})
+	}
+}
+
+// passRuling closes the thread's gate with the verdict that the user gave on the board.
+func (t *thread) passRuling(ruling *protocol.Ruling) error {
+	open := t.ledger.State.Gate
+	if ruling == nil || open == nil || open.ID() != ruling.Gate || open.Action != ruling.Action {
+		return nil
+	}
+	request := protocol.Request{Kind: protocol.RequestDeny, Item: ruling.Gate, Text: ruling.Reason, ForRun: ruling.ForRun}
+	if ruling.Approved {
+		request.Kind = protocol.RequestApprove
+	}
+	record, err := t.ledger.State.Carry(request)
+	if err != nil {
+		return err
+	}
+	return t.ledger.Store(record)
+}
+
+// shareVerdict puts in the log what the user has just said to a gate on this thread.
+func (t *thread) shareVerdict(step rules.Step) error {
+	speak, _ := step.(rules.Speak)
+	if speak.Rule != rules.RuleVerdict {
+		return nil
+	}
+	posts, err := ledger.PostsAt(t.Project, speak.Read)
+	if err != nil || posts[0].Verdict.By != protocol.User {
+		return err
+	}
+	verdict := *posts[0].Verdict
+	seq, _ := strconv.ParseInt(strings.TrimPrefix(verdict.Gate, "g"), 10, 64)
+	if posts, err = ledger.PostsAt(t.Project, seq); err == nil {
+		t.act(protocol.Act{From: protocol.User, Key: t.key("verdict", speak.Read), Ruling: &protocol.Ruling{Action: posts[0].Action, Verdict: verdict}})
+	}
+	return err
+}
+
+// key makes an act about one of the thread's posts safe to repeat.
+func (t *thread) key(what string, seq int64) string {
+	return strings.Join([]string{t.name, t.address, what, strconv.FormatInt(seq, 10)}, "/")
+}
+
+func (t *thread) reportSpend() {
+	var total protocol.Spend
+	for _, name := range slices.Sorted(maps.Keys(t.ledger.State.Spent)) {
+		total = total.Plus(t.ledger.State.Spent[name])
+	}
+	if total != t.reported {
+		t.act(protocol.Act{From: protocol.System, Spent: &protocol.ThreadSpend{Thread: t.address, Spend: total}})
+		t.reported = total
+	}
+	t.shareCost(total.CostUSD)
+}
+
+func (t *thread) shareCost(ownUSD float64) (othersUSD float64) {
+	t.mu.Lock()
+	t.unreported[t.address] = ownUSD - t.reported.CostUSD
+	t.mu.Unlock()
+	return t.costUSD() - ownUSD
+}
+
+// refusedUntil is zero unless the speaker's provider is turning its work away.
+func (t *thread) refusedUntil() protocol.Time {
+	if trouble := t.ledger.State.Troubles[t.speaker.AccountName()]; trouble.Refuses() && trouble.Until.After(time.Now()) {
+		return trouble.Until
+	}
+	return protocol.Time{}
+}
