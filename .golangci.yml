@@ -68,6 +68,7 @@ linters:
             - autodev/sidecar/internal/control
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/demo
+            - autodev/sidecar/internal/drill
             - autodev/sidecar/internal/swarm/plan
             - autodev/sidecar/internal/ledger
             - autodev/sidecar/internal/rules
@@ -81,6 +82,16 @@ linters:
           deny:
             - pkg: autodev/sidecar
               desc: control starts a run by executing the binary, so it works with or without a daemon
+        drill:
+          list-mode: lax
+          files: ["**/sidecar/internal/drill/**"]
+          allow:
+            - autodev/sidecar/internal/demo
+            - autodev/sidecar/internal/board
+            - autodev/sidecar/internal/journal
+          deny:
+            - pkg: autodev/sidecar
+              desc: the drill's judge shares no code with what it judges
         daemon:
           list-mode: lax
           files: ["**/sidecar/internal/daemon/**"]

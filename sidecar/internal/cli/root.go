@@ -99,6 +99,7 @@ With no command, it relaunches a run that died, and prints the status.`,
 	root.AddCommand(
 		newRunCommand(a),
 		newDemoCommand(a),
+		newDrillCommand(a),
 		newInitCommand(a),
 		newConfirmCommand(a),
 		newDoctorCommand(a),
