@@ -1,6 +1,7 @@
 package repotest
 
 import (
+	"cmp"
 	_ "embed"
 	"os"
 	"os/exec"
@@ -42,9 +43,11 @@ func Build(t testing.TB, kind string, env ...string) string {
 }
 
 // Main runs a package's tests with none of the machine's git settings, and with
-// the git that .ci/test installed, if it had to.
+// the git that .ci/test installed, if it had to. Repositories are made under
+// AUTODEV_TEST_TMPFS, if that is set.
 func Main(m *testing.M) {
-	home, err := os.MkdirTemp("", "autodev-repo-home")
+	temp := cmp.Or(os.Getenv("AUTODEV_TEST_TMPFS"), os.TempDir())
+	home, err := os.MkdirTemp(temp, "autodev-repo-home")
 	if err != nil {
 		panic(err)
 	}
@@ -54,7 +57,7 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	env := map[string]string{
-		"PATH": installedGit() + string(os.PathListSeparator) + os.Getenv("PATH"), "TMPDIR": os.TempDir(),
+		"PATH": installedGit() + string(os.PathListSeparator) + os.Getenv("PATH"), "TMPDIR": temp,
 		"HOME": home, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1",
 	}
 	os.Clearenv()
