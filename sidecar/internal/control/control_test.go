@@ -197,7 +197,9 @@ func TestLoggedOutProgramGivesItsFixBeforeAnythingStarts(t *testing.T) {
 func TestInitPrefersTheProgramThatIsLoggedIn(t *testing.T) {
 	f := newFixture(t)
 	f.must(os.RemoveAll(filepath.Join(f.Project.Root, project.Folder)))
-	f.health[protocol.Claude] = agent.Health{Path: "claude", Failure: &agent.Failure{Message: "logged out"}}
+	for _, program := range standardPrograms() {
+		f.health[program.Provider] = agent.Health{Path: string(program.Provider), Failure: &agent.Failure{Message: "logged out"}}
+	}
 	f.health[protocol.Codex] = agent.Health{Path: "codex", LoggedIn: true}
 	absent := agent.Health{Failure: &agent.Failure{Message: "not installed"}}
 	f.health[protocol.Gemini], f.health[protocol.Opencode] = absent, absent

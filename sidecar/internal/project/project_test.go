@@ -64,8 +64,9 @@ func newProject(t *testing.T, files map[string]string) Project {
 }
 
 func TestFindStopsAtTheNearestProjectOrWorkTree(t *testing.T) {
-	top, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
+	// The search ends at this work tree, whatever the machine has above it.
+	fence := newProject(t, nil).Root
+	top := filepath.Join(fence, "user")
 	t.Setenv("HOME", top)
 	t.Setenv("USERPROFILE", top)
 	for _, file := range []string{
@@ -76,7 +77,7 @@ func TestFindStopsAtTheNearestProjectOrWorkTree(t *testing.T) {
 	}
 	for _, home := range []string{filepath.Join(top, Folder), filepath.Join(top, "elsewhere")} {
 		for from, want := range map[string]string{
-			"plain/sub": "plain/sub", "outer/docs": "outer", "outer/repo/src": "outer/repo",
+			"plain/sub": "..", "outer/docs": "outer", "outer/repo/src": "outer/repo",
 			"outer/repo/app/lib": "outer/repo/app", "outer/linked/src": "outer/linked",
 		} {
 			p, err := Find(filepath.Join(top, from), home)
@@ -85,9 +86,19 @@ func TestFindStopsAtTheNearestProjectOrWorkTree(t *testing.T) {
 			equal(t, filepath.Dir(p.Dir), home)
 			equal(t, exists(p.Dir), false)
 		}
-		p, err := Find(top, home)
-		must(t, err)
-		failsWith(t, p.WriteGoal("x"), "cannot be a project")
+		failsWith(t, Project{Root: top, Dir: filepath.Join(home, "run")}.WriteGoal("x"), "cannot be a project")
+	}
+}
+
+func TestAFolderInNoProjectOrWorkTreeIsItsOwnRoot(t *testing.T) {
+	alone, err := filepath.Abs("/absent/folder")
+	must(t, err)
+	equal(t, findRoot(alone, t.TempDir()), alone)
+}
+
+func TestANameIsUpToFortyLettersOfAnyWidth(t *testing.T) {
+	for name, want := range map[string]bool{strings.Repeat("é", 40): true, strings.Repeat("a", 41): false, "": false, "-a": false, "a\n": false} {
+		equal(t, isSafeName(name), want)
 	}
 }
 

@@ -55,14 +55,19 @@ func connect(t *testing.T) *fixture {
 	t.Helper()
 	t.Setenv(protocol.EnvParticipant, "")
 	home := filepath.Join(t.TempDir(), "home")
-	p, err := project.Find(t.TempDir(), home)
+	root, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
+	// A search from this empty folder would go on to any project that the machine has above it.
+	p := project.Project{Root: root, Dir: filepath.Join(home, "run")}
 	f := &fixture{t: t, project: p, provider: &scriptedProvider{}}
 	server := Server{Dir: p.Root, Version: "test", Open: func(dir string) (*control.Run, error) {
-		p, err := project.Find(dir, home)
-		return &control.Run{Project: p, Binary: filepath.Join(home, "absent"), Provider: func(protocol.Provider) agent.Provider { return *f.provider }}, err
+		found, err := p, error(nil)
+		if dir != root {
+			found, err = project.Find(dir, home)
+		}
+		return &control.Run{Project: found, Binary: filepath.Join(home, "absent"), Provider: func(protocol.Provider) agent.Provider { return *f.provider }}, err
 	}}
 	in, toServer := io.Pipe()
 	fromServer, out := io.Pipe()
