@@ -124,6 +124,9 @@ func (r *Run) furnish(ctx context.Context, wish Wish) (written []string, err err
 		return nil, err
 	}
 	if !r.Project.SetUp() {
+		if err := r.teamIsGone(); err != nil && TidyGoal(wish.Goal) == "" {
+			return nil, err
+		}
 		result, err := r.Init(ctx)
 		if written = result.Written; err != nil {
 			return written, err

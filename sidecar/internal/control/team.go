@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -123,10 +124,19 @@ func (r *Run) onDisk() (project.Files, protocol.Team, error) {
 		return nil, protocol.Team{}, err
 	}
 	if !r.Project.SetUp() {
-		return nil, protocol.Team{}, ErrNotSetUp
+		return nil, protocol.Team{}, cmp.Or(r.teamIsGone(), ErrNotSetUp)
 	}
 	team, err := project.Parse(files)
 	return files, team, err
+}
+
+// teamIsGone says how to go on if a project that is not set up has a run, and else returns nil.
+func (r *Run) teamIsGone() error {
+	if view, err := r.Status(); err != nil || view.Run == "" {
+		return nil //nolint:nilerr // Whatever needs the run's records reports their damage.
+	}
+	return errors.New("this run's files in .autodev/ are gone; bring them back (see `git log -- .autodev`), " +
+		"go on with the team as you confirmed it with `autodev send TEXT`, or write a new team with `autodev init`")
 }
 
 // team is the confirmed team, else the one in .autodev/.

@@ -73,6 +73,9 @@ func Run(ctx context.Context, l *ledger.Ledger, options Options) error {
 		return ctx.Err()
 	}
 	failed := protocol.StatusChange{Status: protocol.Errored, Reason: err.Error(), Next: "autodev start"}
+	if errors.Is(err, repo.ErrMissingObject) {
+		failed.Reason += ". The repository has lost what this run needs: put the old .git back, or begin afresh with `autodev new-run`."
+	}
 	return errors.Join(err, e.setStatus(failed))
 }
 

@@ -66,7 +66,10 @@ func loosePath(dir string, hash plumbing.Hash) string {
 	return filepath.Join(dir, name[:2], name[2:])
 }
 
-// read returns an error wrapping plumbing.ErrObjectNotFound for a missing object.
+// ErrMissingObject means that the repository lacks an object, as after .git was replaced.
+var ErrMissingObject = plumbing.ErrObjectNotFound
+
+// read returns an error wrapping ErrMissingObject for a missing object.
 func (s *objectStore) read(hash plumbing.Hash) (plumbing.EncodedObject, error) {
 	found, err := s.readOnce(hash)
 	if isAbsent(err) {
@@ -76,7 +79,7 @@ func (s *objectStore) read(hash plumbing.Hash) (plumbing.EncodedObject, error) {
 		}
 	}
 	if isAbsent(err) {
-		err = plumbing.ErrObjectNotFound
+		err = ErrMissingObject
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read git object %s: %w", hash, err)

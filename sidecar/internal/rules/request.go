@@ -79,6 +79,9 @@ func (s *State) carryAnswer(request protocol.Request) (protocol.Post, error) {
 	if q := s.Question; q != nil && strings.EqualFold(protocol.QuestionID(q.Seq), request.Item) {
 		return message(request.Text, q.From), nil
 	}
+	if s.Gate != nil && strings.EqualFold(s.Gate.ID(), request.Item) {
+		return protocol.Post{}, fmt.Errorf("%s is a gate; answer it with `autodev approve` or `autodev deny`", s.Gate.ID())
+	}
 	notice := s.notice(request.Item)
 	if notice == nil || notice.Answered {
 		return protocol.Post{}, fmt.Errorf("no open notice or question is called %s; `autodev status` lists them", Line(request.Item))
