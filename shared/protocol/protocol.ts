@@ -290,6 +290,16 @@ export interface Alert {
 /** Settings is settings.json: what the user has set for the whole machine. */
 export interface Settings {
   accounts: Account[];
+  board?: BoardSettings;
+}
+
+/** BoardSettings names the etcd that several machines share. With no endpoint, the board is files on this machine. */
+export interface BoardSettings {
+  endpoints: string[];
+  /** CA, Cert and Key are PEM files, for mutual TLS. A relative path starts at the settings' folder. */
+  ca?: string;
+  cert?: string;
+  key?: string;
 }
 
 /** Account is one login of an agent program. */
@@ -426,6 +436,28 @@ export interface Delivery {
   number: number;
   /** For names the participant that it gives a turn. Without one it is read at the next turn. */
   for?: string;
+}
+
+/** DrillResult is the verdict on a drill. */
+export interface DrillResult {
+  passed: boolean;
+  /** Real is false if the agents were scripted. */
+  real: boolean;
+  /** Problem is why the drill ended early, if it did. */
+  problem?: string;
+  findings: Finding[];
+  /** Evidence is the folder that holds the evidence; Root and Home are the scratch project and its AUTODEV_HOME. */
+  evidence: string;
+  root: string;
+  home: string;
+}
+
+/** Finding is one thing that a drill must prove. */
+export interface Finding {
+  name: string;
+  found: boolean;
+  /** Text is what was found, or what is missing. */
+  text: string;
 }
 
 /** Entry is one line of journal.jsonl: a durable fact that is not a post. At most one of the fields from Begin on is set. */
