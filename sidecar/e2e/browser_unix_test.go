@@ -134,4 +134,7 @@ func TestMissingBrowserToolsStopTheRunWithTheFix(t *testing.T) {
 	if output := strings.Join(strings.Fields(p.autodev(1, "run", "--yes", "Browse.")), " "); !strings.Contains(output, "npm install -g @playwright/mcp@") {
 		t.Error(output)
 	}
+	if feed := p.autodev(0, "feed"); !strings.Contains(feed, "Starting the browser tools") {
+		t.Errorf("the wait for them was not shown: %s", feed)
+	}
 }
