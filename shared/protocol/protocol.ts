@@ -899,6 +899,8 @@ export interface Report extends RunView {
   decisions: Moments;
   /** Handoffs holds every handoff, each with its packet. */
   handoffs?: HandoffMoment[];
+  /** Plan is set for a swarm. */
+  plan?: PlanReport;
   memory: string;
   /** Markdown is all of the above for a person, with agents' text made plain. */
   markdown?: string;
@@ -924,6 +926,13 @@ export interface Moment {
 export interface HandoffMoment extends AccountHandoff {
   seq: number;
   ts: Time;
+}
+
+/** PlanReport is what a swarm's report has beyond its view, which holds the tasks and the epochs. */
+export interface PlanReport {
+  /** Handoffs are the lanes', each with its packet. Their Participant is the task, and their Seq the act's. */
+  handoffs?: HandoffMoment[];
+  decisions?: MadeDecision[];
 }
 
 /** RequestKind is what the user asks of a run. */

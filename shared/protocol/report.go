@@ -15,7 +15,9 @@ type Report struct {
 	Decisions Moments `json:"decisions"`
 	// Handoffs holds every handoff, each with its packet.
 	Handoffs []HandoffMoment `json:"handoffs,omitzero"`
-	Memory   string          `json:"memory"`
+	// Plan is set for a swarm.
+	Plan   *PlanReport `json:"plan,omitzero"`
+	Memory string      `json:"memory"`
 	// Markdown is all of the above for a person, with agents' text made plain.
 	Markdown string `json:"markdown,omitzero"`
 }
@@ -41,4 +43,11 @@ type HandoffMoment struct {
 	Seq int64 `json:"seq"`
 	TS  Time  `json:"ts"`
 	AccountHandoff
+}
+
+// PlanReport is what a swarm's report has beyond its view, which holds the tasks and the epochs.
+type PlanReport struct {
+	// Handoffs are the lanes', each with its packet. Their Participant is the task, and their Seq the act's.
+	Handoffs  []HandoffMoment `json:"handoffs,omitzero"`
+	Decisions []MadeDecision  `json:"decisions,omitzero"`
 }

@@ -116,7 +116,7 @@ func newDrillAgentCommand(a *app) *cobra.Command {
 				return err
 			}
 			return drill.Agent{
-				Role: os.Getenv(protocol.EnvRole), Task: os.Getenv("AUTODEV_TASK"), Prompt: string(prompt),
+				Role: os.Getenv(protocol.EnvRole), Task: os.Getenv(protocol.EnvTask), Prompt: string(prompt),
 				Call:  func(tool string, args map[string]any) (string, error) { return callAsAgent(cmd.Context(), tool, args) },
 				Shell: func(line string) (string, error) { return drill.Shell(cmd.Context(), ".", line) },
 			}.Play()

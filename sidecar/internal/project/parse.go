@@ -28,6 +28,9 @@ func Parse(files Files) (protocol.Team, error) {
 			problems = append(problems, problemf(file, 0, "%s is also named %q, as letter case does not count; rename one", other, participant.Name))
 			continue
 		}
+		if leader, led := team.Leader(); led && participant.Lead {
+			problems = append(problems, problemf(file, 0, "%s has `lead: true` too, and a swarm has one lead; remove it from one of them (`succession` in config.json says who leads next)", fileOf[leader.Name]))
+		}
 		fileOf[participant.Name] = file
 		names = append(names, participant.Name)
 		team.Participants = append(team.Participants, participant)

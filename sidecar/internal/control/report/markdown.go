@@ -29,7 +29,7 @@ func Markdown(report protocol.Report, zone *time.Location) string {
 	p := &page{Report: report, zone: zone}
 	p.opening()
 	if report.Run != "" {
-		for _, section := range []func(){p.needs, p.goal, p.changes, p.checks, p.decisions, p.handoffs, p.cost} {
+		for _, section := range []func(){p.needs, p.goal, p.tasks, p.changes, p.checks, p.decisions, p.handoffs, p.epochs, p.cost} {
 			section()
 		}
 	}
@@ -144,6 +144,7 @@ func (p *page) decisions() {
 	} else {
 		p.moments(p.Decisions)
 	}
+	p.choices()
 	if memory := strings.TrimSpace(memoryStamp.ReplaceAllString(p.Memory, "")); memory != "" {
 		p.block("The team's memory:")
 		p.block("%s", quote(rules.Cut(memory, memoryChars)))
@@ -151,10 +152,14 @@ func (p *page) decisions() {
 }
 
 func (p *page) handoffs() {
-	if len(p.Handoffs) > 0 {
+	if len(p.Handoffs)+len(p.plan().Handoffs) > 0 {
 		p.block("## Handoffs\n")
 	}
-	for _, h := range p.Handoffs {
+	for i, h := range slices.Concat(p.Handoffs, p.plan().Handoffs) {
+		post := "a lane"
+		if i < len(p.Handoffs) {
+			post = fmt.Sprint("#", h.Seq)
+		}
 		where, outcome := "in a fresh session", "accepted"
 		if h.To.Account != h.From.Account {
 			where = "with " + code("@"+h.To.Account)
@@ -165,8 +170,8 @@ func (p *page) handoffs() {
 		if h.IntentMissing {
 			outcome += ", with its intent missing"
 		}
-		p.line("- #%d, %s, **%s** went on %s, because %s. Its packet %s was %s.",
-			h.Seq, p.when(h.TS), plain(h.Participant), where, plain(h.Why), code(h.Packet), outcome)
+		p.line("- %s, %s, **%s** went on %s, because %s. Its packet %s was %s.",
+			post, p.when(h.TS), plain(h.Participant), where, plain(h.Why), code(h.Packet), outcome)
 	}
 }
 
@@ -183,7 +188,18 @@ func (p *page) cost() {
 	for _, name := range slices.Sorted(maps.Keys(p.SpendBy)) {
 		row(plain(name), p.SpendBy[name])
 	}
-	row("**total**", p.Spend)
+	total := p.Spend
+	if p.Swarm != nil {
+		total = protocol.Spend{}
+		for _, spend := range p.SpendBy {
+			total = total.Plus(spend)
+		}
+		for _, lane := range p.Swarm.Lanes {
+			row("lane "+plain(lane.Task), lane.Spend)
+			total = total.Plus(lane.Spend)
+		}
+	}
+	row("**total**", total)
 }
 
 func span(seconds float64) time.Duration {

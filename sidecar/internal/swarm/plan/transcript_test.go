@@ -3,7 +3,9 @@ package plan_test
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -45,6 +47,7 @@ func account(name string, headroom float64) protocol.OfferedAccount {
 //	FROM[#EPOCH]: FIELD [JSON]     an act; a lane that is told to stop then exits
 //	stage STAGE OUTCOME [JSON]     a step of the merge in hand
 //	handover                       the lead has written its packet
+//	times N LINE                   LINE, N times
 //	? QUERY = VALUE                see query; a value that ends in "..." gives only the start
 //	LINE !! TEXT                   LINE must be refused with TEXT
 func TestTranscripts(t *testing.T) {
@@ -123,8 +126,20 @@ func (s *script) play(line string) error {
 		passed, err := time.ParseDuration(rest)
 		s.now = s.now.Add(passed)
 		return err
+	case "times":
+		count, repeated, _ := strings.Cut(rest, " ")
+		n, err := strconv.Atoi(count)
+		for ; n > 0 && err == nil; n-- {
+			err = s.play(repeated)
+		}
+		return err
 	case "handover":
-		return s.act(protocol.Lead, protocol.Act{Succession: s.Work("here", s.now).Handover})
+		next := s.Work("here", s.now).Handover
+		if next == nil {
+			return errors.New("no handover is due")
+		}
+		next.Packet = "lead.json"
+		return s.act(protocol.Lead, protocol.Act{Succession: next})
 	case "stage":
 		words := append(strings.SplitN(rest, " ", 3), "{}")
 		step := protocol.MergeStep{Try: s.Merge.Try, Stage: protocol.MergeStage(words[0]), Outcome: protocol.StageOutcome(words[1]), Base: "base", Result: "result", Reviewer: protocol.Codex}
@@ -166,6 +181,20 @@ func (s *script) query(query string) string {
 	case "mail":
 		for _, m := range s.Mail(who) {
 			parts = append(parts, strings.ReplaceAll(plan.Render(m), "\n", "|"))
+		}
+	case "succession":
+		for _, seat := range s.Succession(s.now) {
+			parts = append(parts, seat.Name)
+		}
+	case "successors":
+		parts = s.Successors(who, s.now)
+	case "decisions":
+		for _, d := range s.Record(s.now).Decisions {
+			parts = append(parts, d.From+" "+d.Choice)
+		}
+	case "timeline":
+		for _, mark := range s.Timeline {
+			parts = append(parts, strings.Join(strings.Fields(fmt.Sprintln(mark.Epoch, mark.Kind, mark.Task, mark.Packet)), " "))
 		}
 	case "checks":
 		for _, check := range s.Merge.Checks {
