@@ -50,8 +50,7 @@ func (m Machine) Lease(account protocol.Account, holder string) (*Lease, error) 
 		} else if !free {
 			continue
 		}
-		data, err := json.Marshal(lease.Lease)
-		if err = errors.Join(err, journal.WriteCache(path+".json", data)); err != nil {
+		if err := journal.CacheJSON(path+".json", lease.Lease); err != nil {
 			lease.Release()
 			return nil, err
 		}

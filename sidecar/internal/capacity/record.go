@@ -103,9 +103,5 @@ func (m Machine) update(account protocol.Account, change func(*record)) error {
 	defer lock.Close()
 	r := m.load(account)
 	change(&r)
-	data, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	return journal.WriteCache(m.path(account.Name, ".json"), data)
+	return journal.CacheJSON(m.path(account.Name, ".json"), r)
 }

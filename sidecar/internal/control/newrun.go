@@ -2,7 +2,6 @@ package control
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -104,9 +103,5 @@ func keepUnread(dir string, unread []protocol.Request) error {
 	if len(unread) == 0 {
 		return nil
 	}
-	data, err := json.MarshalIndent(unread, "", "  ")
-	if err != nil {
-		return err
-	}
-	return journal.WriteFile(filepath.Join(dir, unreadFile), data, 0o600)
+	return journal.WriteJSON(filepath.Join(dir, unreadFile), unread)
 }

@@ -73,9 +73,5 @@ func (s sessions) update(owner sessionOwner, session agent.Session) bool {
 
 func (s sessions) write(p project.Project) error {
 	s.Format = protocol.FormatVersion
-	data, err := json.Marshal(s)
-	if err != nil {
-		return err
-	}
-	return journal.WriteCache(p.SessionsPath(), data)
+	return journal.CacheJSON(p.SessionsPath(), s)
 }

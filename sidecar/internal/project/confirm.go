@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
 )
 
 // ErrUnconfirmed means that the user has not confirmed a team on this machine.
@@ -36,7 +37,7 @@ func (p Project) ConfirmedTeam() (protocol.Team, error) {
 // Confirm records that the user accepted files: the ones they were shown,
 // whatever .autodev/ holds by now.
 func (p Project) Confirm(files Files) error {
-	if _, err := p.Confirmed(); errors.Is(err, errNewerFormat) {
+	if _, err := p.Confirmed(); errors.Is(err, journal.ErrNewerFormat) {
 		return err
 	}
 	if err := p.MakeDir(); err != nil {

@@ -100,7 +100,7 @@ func (p Project) loadMemory() (memory, []byte, error) {
 	}
 	// The edits only mend stale saves, so the memory works without them.
 	edits, err := load[[]memoryEdit](p.memoryEditsPath())
-	if errors.Is(err, errNewerFormat) {
+	if errors.Is(err, journal.ErrNewerFormat) {
 		return memory{}, nil, err
 	}
 	return parseMemory(text, edits), raw, nil

@@ -12,10 +12,7 @@ import (
 
 const ownerFilePerm = 0o600
 
-var (
-	errDamaged     = errors.New("is damaged")
-	errNewerFormat = errors.New("was written by a newer AutoDev")
-)
+var errDamaged = errors.New("is damaged")
 
 // record is the form of each file that this package keeps in the run's folder.
 type record[T any] struct {
@@ -24,11 +21,7 @@ type record[T any] struct {
 }
 
 func store[T any](path string, data T) error {
-	encoded, err := json.MarshalIndent(record[T]{protocol.FormatVersion, data}, "", "  ")
-	if err != nil {
-		return fmt.Errorf("encode %s: %w", path, err)
-	}
-	return journal.WriteFile(path, append(encoded, '\n'), ownerFilePerm)
+	return journal.WriteJSON(path, record[T]{protocol.FormatVersion, data})
 }
 
 func load[T any](path string) (T, error) {
@@ -41,7 +34,7 @@ func load[T any](path string) (T, error) {
 	// Format is filled in even if a newer one gave Data another shape.
 	err = json.Unmarshal(encoded, &stored)
 	if stored.Format > protocol.FormatVersion {
-		return none, fmt.Errorf("%s %w (format %d; this one reads up to %d): upgrade AutoDev", path, errNewerFormat, stored.Format, protocol.FormatVersion)
+		return none, journal.NewerFormat(path, stored.Format)
 	}
 	if err != nil || stored.Format < 1 {
 		return none, fmt.Errorf("%s %w", path, errDamaged)

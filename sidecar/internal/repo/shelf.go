@@ -39,14 +39,10 @@ func (s shelf) put(name string, snapshot protocol.Snapshot) error {
 	if old, err := s.read(name); err == nil && old.Snapshot == snapshot {
 		return nil
 	}
-	data, err := json.Marshal(shelved{snapshot, time.Now().Truncate(time.Second)})
-	if err != nil {
-		return err
-	}
 	if err := journal.MkdirAll(filepath.Dir(s.path(name))); err != nil {
 		return err
 	}
-	return journal.WriteFile(s.path(name), data, 0o600)
+	return journal.WriteJSON(s.path(name), shelved{snapshot, time.Now().Truncate(time.Second)})
 }
 
 func (s shelf) read(name string) (Pinned, error) {

@@ -15,8 +15,6 @@ import (
 // Schema names the format of a packet.
 const Schema = "https://deepworkplan.com/schema/dwp-handoff/v1.json"
 
-const ownerOnly = 0o600
-
 // Packet is all that a successor is left. The format allows no other keys.
 type Packet struct {
 	Schema    string                 `json:"schema"`
@@ -81,12 +79,8 @@ func Read(path string) (Packet, error) {
 }
 
 func store(path string, value any) error {
-	data, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
 	if err := journal.MkdirAll(filepath.Dir(path)); err != nil {
 		return err
 	}
-	return journal.WriteFile(path, append(data, '\n'), ownerOnly)
+	return journal.WriteJSON(path, value)
 }

@@ -52,7 +52,7 @@ func readRecord(file string) (*record, error) {
 	}
 	switch {
 	case last.Format > protocol.FormatVersion:
-		return nil, fmt.Errorf("%s was written by a newer AutoDev; install that one", file)
+		return nil, journal.NewerFormat(file, last.Format)
 	case err != nil:
 		return nil, fmt.Errorf("cannot read the record of the last restore; move %s away to go on without its undo: %w", file, err)
 	}

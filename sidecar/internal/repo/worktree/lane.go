@@ -111,11 +111,7 @@ func (l Lane) finishMaking(ctx context.Context, setup Setup, checkpoint string) 
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(laneRecord{checkpoint, local})
-	if err != nil {
-		return err
-	}
-	return journal.WriteFile(l.recordPath(), data, 0o600)
+	return journal.WriteJSON(l.recordPath(), laneRecord{checkpoint, local})
 }
 
 // Remove deletes the worktree and the branch, unless it returns a reason to
