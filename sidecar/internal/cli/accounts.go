@@ -11,6 +11,7 @@ import (
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/words"
 )
 
 func newAccountsCommand(a *app) *cobra.Command {
@@ -115,7 +116,7 @@ func accountFacts(account protocol.Account) string {
 		facts = append(facts, "paid per use")
 	}
 	if account.Slots > 1 {
-		facts = append(facts, render.Count(account.Slots, "slot"))
+		facts = append(facts, words.Count(account.Slots, "slot"))
 	}
 	if account.Probe != "" {
 		facts = append(facts, "probed by `"+account.Probe+"`")

@@ -12,6 +12,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/words"
 )
 
 func newCheckpointsCommand(a *app) *cobra.Command {
@@ -71,7 +72,7 @@ func (a *app) prune(ctx context.Context, run *control.Run, _ []string) error {
 		return err
 	}
 	return show(a, result, func(result protocol.PruneResult) {
-		a.say("Dropped the checkpoints of %s. In a repository, a later `git gc` frees their space.", render.Count(len(result.Runs), "archived run"))
+		a.say("Dropped the checkpoints of %s. In a repository, a later `git gc` frees their space.", words.Count(len(result.Runs), "archived run"))
 	})
 }
 

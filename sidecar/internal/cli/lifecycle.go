@@ -9,6 +9,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/words"
 )
 
 // relaunch is `autodev` with no command.
@@ -196,7 +197,7 @@ func (a *app) sayArchived(result protocol.ArchiveResult) {
 	case result.Dir == "":
 		a.say("There is no run to archive.")
 	case result.Unread > 0:
-		a.say("Archived in %s, with %s.", render.Line(result.Dir), render.Count(result.Unread, "unread message"))
+		a.say("Archived in %s, with %s.", render.Line(result.Dir), words.Count(result.Unread, "unread message"))
 	default:
 		a.say("Archived in %s.", render.Line(result.Dir))
 	}

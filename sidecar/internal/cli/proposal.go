@@ -13,6 +13,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/words"
 )
 
 const (
@@ -43,7 +44,7 @@ func (a *app) sayProposal(proposal protocol.Proposal) {
 	}
 	a.sayPlace(proposal)
 	a.sayWrapped(render.Urgent("Agents will edit files and run commands as you, unattended."))
-	a.sayWrapped(payers(proposal) + " The run pauses after " + render.Count(team.Config.MaxTurns, "turn") + ".")
+	a.sayWrapped(payers(proposal) + " The run pauses after " + words.Count(team.Config.MaxTurns, "turn") + ".")
 	a.sayCostLimit(team)
 }
 
@@ -66,7 +67,7 @@ func goalLines(goal string) []string {
 		shown[i] = render.Exact(line)
 	}
 	if more := len(lines) - len(shown); more > 0 {
-		shown = append(shown, render.Faint(fmt.Sprintf("… and %s in %s", render.Count(more, "more line"), path.Join(project.Folder, project.GoalFile))))
+		shown = append(shown, render.Faint(fmt.Sprintf("… and %s in %s", words.Count(more, "more line"), path.Join(project.Folder, project.GoalFile))))
 	}
 	return shown
 }
@@ -108,7 +109,7 @@ func swarmLines(team protocol.Team) []string {
 		return nil
 	}
 	config := team.Config
-	lines := []string{render.Exact(leader.Name + " leads up to " + render.Count(config.MaxLanes, "lane") + " at once.")}
+	lines := []string{render.Exact(leader.Name + " leads up to " + words.Count(config.MaxLanes, "lane") + " at once.")}
 	if config.LaneSetup != "" {
 		lines = append(lines, render.Exact("Each lane is set up by: "+config.LaneSetup))
 	}
@@ -158,7 +159,7 @@ func leftOutLines(leftOut []protocol.LeftOut) (lines []string) {
 		lines = append(lines, render.Faint(render.Line(file.Path+" is left out because it "+file.Why)))
 	}
 	if more := len(leftOut) - len(lines); more > 0 {
-		lines = append(lines, render.Faint("… and "+render.Count(more, "more file")))
+		lines = append(lines, render.Faint("… and "+words.Count(more, "more file")))
 	}
 	return lines
 }

@@ -10,6 +10,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/words"
 )
 
 func newRestoreCommand(a *app) *cobra.Command {
@@ -94,7 +95,7 @@ func (a *app) sayRestorePreview(preview protocol.RestorePreview) {
 	for _, file := range preview.Spared {
 		spared = append(spared, render.Path(file.Path+" "+file.Why))
 	}
-	a.saySection("Going back to "+restoreGoal(preview.RestoreTarget)+" changes "+render.Count(len(changes), "file"), changes)
+	a.saySection("Going back to "+restoreGoal(preview.RestoreTarget)+" changes "+words.Count(len(changes), "file"), changes)
 	a.saySection("Left alone", spared)
 }
 
@@ -108,7 +109,7 @@ func (a *app) sayRestored(result protocol.RestoreResult) {
 		unignored = append(unignored, render.Path(path))
 	}
 	a.saySection("No longer ignored, so the next start would commit them", unignored)
-	a.say("Restored %s to %s. The run is paused.", render.Count(len(result.Changes), "file"), restoreGoal(result.RestoreTarget))
+	a.say("Restored %s to %s. The run is paused.", words.Count(len(result.Changes), "file"), restoreGoal(result.RestoreTarget))
 	a.sayWrapped(render.Strong("autodev restore --undo") + " takes this back, and " + render.Strong("autodev start") + " goes on from here.")
 }
 

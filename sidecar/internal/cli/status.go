@@ -12,6 +12,7 @@ import (
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 func newStatusCommand(a *app) *cobra.Command {
@@ -113,7 +114,7 @@ func spent(spend protocol.Spend) string {
 	if spend.Turns == 0 {
 		return ""
 	}
-	text := render.Count(spend.Turns, "turn") + ", " + render.Duration(time.Duration(spend.Seconds*float64(time.Second)))
+	text := words.Count(spend.Turns, "turn") + ", " + render.Duration(time.Duration(spend.Seconds*float64(time.Second)))
 	if spend.Tokens() > 0 {
 		text += ", " + render.Usage(spend.Usage)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // Claim is a done on its way through the checks and the audit.
@@ -81,11 +82,11 @@ func (s *State) rejectedTooOften() Stop {
 	switch review := s.Rejection; {
 	case len(review.Failed) > 0:
 		last = fmt.Sprintf("%s failed (%s), and a check that is wrong can be changed in .autodev/config.json",
-			plural(len(review.Failed), "check"), Line(strings.Join(review.Failed, ", ")))
+			words.Count(len(review.Failed), "check"), Line(strings.Join(review.Failed, ", ")))
 	case review.Silent != "":
 		last = fmt.Sprintf("the audit, run as %s, gave no verdict, and `autodev feed` shows what it did", review.Silent)
 	}
-	return pause(protocol.CauseAudit, "The work failed to be accepted %s (maxAcceptChecks); last, %s.", plural(s.Rejections, "time"), last)
+	return pause(protocol.CauseAudit, "The work failed to be accepted %s (maxAcceptChecks); last, %s.", words.Count(s.Rejections, "time"), last)
 }
 
 func (s *State) failedChecksPost() protocol.Post {
@@ -102,7 +103,7 @@ func (s *State) failedChecksPost() protocol.Post {
 		}
 	}
 	post := systemPost(fmt.Sprintf("Not done: %s failed (%s).\n\n%s",
-		plural(len(names), "check"), strings.Join(names, ", "), strings.Join(details, "\n\n")))
+		words.Count(len(names), "check"), strings.Join(names, ", "), strings.Join(details, "\n\n")))
 	post.Review = &protocol.Review{Claim: s.Claim.Seq, Failed: names}
 	return post
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // maxSilentTurns is how many turns in a row one participant may end with no post.
@@ -82,7 +83,7 @@ func (s *State) pending(team protocol.Team, now time.Time) Step {
 	case s.Rejections >= team.Config.MaxAcceptChecks:
 		return s.rejectedTooOften()
 	case s.stalled(team):
-		return pause(protocol.CauseTalk, "The team took %s without credited work (maxTalkTurns).", plural(s.Talk, "turn"))
+		return pause(protocol.CauseTalk, "The team took %s without credited work (maxTalkTurns).", words.Count(s.Talk, "turn"))
 	case s.Waits > 0:
 		return s.wait(team.Config, now)
 	}
@@ -102,7 +103,7 @@ func (s *State) stalled(team protocol.Team) bool {
 // launch lets a step that starts an agent through, if the budget allows one more.
 func (s *State) launch(config protocol.Config, step Step) Step {
 	if s.Launches >= config.MaxTurns {
-		return pause(protocol.CauseTurns, "The run has used its %s (maxTurns); starting it grants as many again.", plural(config.MaxTurns, "turn"))
+		return pause(protocol.CauseTurns, "The run has used its %s (maxTurns); starting it grants as many again.", words.Count(config.MaxTurns, "turn"))
 	}
 	return step
 }

@@ -61,10 +61,3 @@ func checkSize(field, text string) error {
 func systemPost(text string) protocol.Post {
 	return protocol.Post{From: protocol.System, Kind: protocol.Say, Text: text}
 }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -16,6 +16,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/words"
 )
 
 // display writes a run's history: above a footer on a terminal, else as plain
@@ -65,7 +66,7 @@ func (d *display) print(text string) {
 
 func (d *display) earlier(posts int64) {
 	if posts > 0 {
-		d.print(d.printer.Hang("", "", render.Faint(fmt.Sprintf("%s: autodev thread", render.Count(int(posts), "earlier post")))) + "\n")
+		d.print(d.printer.Hang("", "", render.Faint(fmt.Sprintf("%s: autodev thread", words.Count(int(posts), "earlier post")))) + "\n")
 	}
 }
 

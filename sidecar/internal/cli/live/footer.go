@@ -11,6 +11,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // activity is what the feed says of the turn or check under way.
@@ -97,7 +98,7 @@ func totals(view protocol.RunView, at activity, now time.Time, hint string, widt
 		}
 	}
 	if notices > 0 {
-		row += render.Faint(" · ") + render.Urgent(render.Count(notices, "notice"))
+		row += render.Faint(" · ") + render.Urgent(words.Count(notices, "notice"))
 	}
 	if hinted := row + render.Faint(" · "+hint); ansi.StringWidth(hinted) < width {
 		return hinted
@@ -110,7 +111,7 @@ func spent(spend protocol.Spend, elapsed time.Duration) string {
 	if spend.Usage != (protocol.Usage{}) {
 		usage = render.Usage(spend.Usage)
 	}
-	return dotted(render.Count(spend.Turns, "turn"), render.Duration(elapsed), usage)
+	return dotted(words.Count(spend.Turns, "turn"), render.Duration(elapsed), usage)
 }
 
 // dotted joins the parts that are not empty.

@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // Checkpoints is a table of one line each, cut to the terminal's width.
@@ -17,13 +18,13 @@ func (p *Printer) Checkpoints(list []protocol.Checkpoint) (lines []string) {
 	for _, c := range list {
 		seqWidth = max(seqWidth, len(strconv.FormatInt(c.Seq, 10)))
 		nameWidth = max(nameWidth, ansi.StringWidth(Line(c.From)))
-		countWidth = max(countWidth, len(Count(c.Changed, "file")))
+		countWidth = max(countWidth, len(words.Count(c.Changed, "file")))
 	}
 	width, _ := p.Size()
 	for _, c := range list {
 		count := ""
 		if c.Changed > 0 {
-			count = Count(c.Changed, "file")
+			count = words.Count(c.Changed, "file")
 		}
 		name := p.Author(c.From) + strings.Repeat(" ", nameWidth-ansi.StringWidth(Line(c.From)))
 		line := fmt.Sprintf("%*d  %s  %s  %-*s  %s", seqWidth, c.Seq, Faint(c.TS.Local().Format("Jan _2 15:04")), name, countWidth, count, Line(c.Text))

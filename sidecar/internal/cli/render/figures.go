@@ -5,15 +5,8 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
-
-// Count is a number with its noun: "1 file", "2 files".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
 
 // Duration is a span in its two largest units: "8s", "3m05s", "2h10m".
 func Duration(d time.Duration) string {
@@ -32,7 +25,7 @@ func Usage(usage protocol.Usage) string {
 	var text string
 	switch n := usage.Tokens(); {
 	case n < 1000:
-		text = Count(int(n), "token")
+		text = words.Count(int(n), "token")
 	case n < 999_950: // any more rounds to 1000.0k
 		text = fmt.Sprintf("%.1fk tokens", float64(n)/1e3)
 	default:

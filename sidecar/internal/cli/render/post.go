@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // shownChanges is how many of a list of changed files are named.
@@ -96,7 +97,7 @@ func move(post protocol.Post) string {
 }
 
 func credit(post protocol.Post) string {
-	files := Count(max(post.Changed, len(post.Changes)), "file")
+	files := words.Count(max(post.Changed, len(post.Changes)), "file")
 	switch post.Credit {
 	case protocol.CreditCommit:
 		return Good("credited") + Faint(fmt.Sprintf(": commit %.7s, %s", Line(post.Snapshot.Head), files))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // namedPaths is how many paths a mismatch names.
@@ -76,8 +77,5 @@ func onlyIn(paths, others []string) string {
 			only = append(only, fmt.Sprintf("%q", path))
 		}
 	}
-	if more := len(only) - namedPaths; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(only[:namedPaths], ", "), more)
-	}
-	return strings.Join(only, ", ")
+	return words.Few(only, namedPaths)
 }

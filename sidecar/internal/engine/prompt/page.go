@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // A reply of read_thread holds at most this many posts, and about this many characters.
@@ -17,7 +18,7 @@ const (
 // characters, and the calls that go on from there. last is the thread's last seq.
 func Page(posts []protocol.Post, offset int, last int64) string {
 	if len(posts) == 0 {
-		return fmt.Sprintf("No posts there. The thread has %s.", count(int(last), "post"))
+		return fmt.Sprintf("No posts there. The thread has %s.", words.Count(int(last), "post"))
 	}
 	var parts []string
 	if first := posts[0].Seq; first > 1 {
@@ -28,7 +29,7 @@ func Page(posts []protocol.Post, offset int, last int64) string {
 		text := []rune(body(post))
 		offset = min(offset, len(text))
 		text = text[offset:]
-		quoted := quote(string(text[:min(len(text), maxPageChars)]))
+		quoted := words.Quote(string(text[:min(len(text), maxPageChars)]))
 		if room -= len([]rune(quoted)); room < 0 && i > 0 {
 			break
 		}

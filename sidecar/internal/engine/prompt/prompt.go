@@ -10,6 +10,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 //go:embed templates/*.md
@@ -24,8 +25,8 @@ func Load() Templates { return Parse(templateFiles) }
 // Parse reads templates/*.md, for those who word prompts of their own.
 func Parse(files fs.FS) Templates {
 	functions := template.FuncMap{
-		"code": code, "count": count, "flat": flat, "header": header, "line": rules.Line,
-		"message": message, "path": path, "quote": quote,
+		"code": code, "count": words.Count, "flat": flat, "header": header, "line": rules.Line,
+		"message": message, "path": path, "quote": words.Quote,
 		"previous": func(seq int64) int64 { return seq - 1 },
 	}
 	return Templates{template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.md"))}

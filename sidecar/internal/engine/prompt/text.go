@@ -8,6 +8,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // messageChars is how much of a user's message a prompt carries.
@@ -37,16 +38,10 @@ func header(post protocol.Post) string {
 func message(post protocol.Post) string {
 	length := utf8.RuneCountInString(post.Text)
 	if length <= messageChars {
-		return quote(post.Text)
+		return words.Quote(post.Text)
 	}
 	return fmt.Sprintf("%s\n(Cut at %d of %d characters; post #%d has it all.)",
-		quote(string([]rune(post.Text)[:messageChars])+"…"), messageChars, length, post.Seq)
-}
-
-// quote marks every line, so that no text can pass for the prompt around it.
-func quote(text string) string {
-	return strings.NewReplacer("\r\n", "\n> ", "\n", "\n> ", "\r", "\n> ", "\u2028", "\n> ", "\u2029", "\n> ").
-		Replace("> " + strings.TrimRight(text, "\r\n"))
+		words.Quote(string([]rune(post.Text)[:messageChars])+"…"), messageChars, length, post.Seq)
 }
 
 // flat puts text on one line.
@@ -70,11 +65,4 @@ func code(text string) string {
 		text = " " + text + " "
 	}
 	return fence + text + fence
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // maxUnread bounds what one agent may pile up for another.
@@ -45,22 +45,19 @@ func (s *State) Wakes(to string) bool {
 // Render words a message for its receiver's thread. An agent's text is quoted,
 // so that it cannot pass for the user's or AutoDev's.
 func Render(m protocol.Message) string {
-	quote := func(text string) string {
-		return "> " + strings.NewReplacer("\r\n", "\n> ", "\r", "\n> ", "\n", "\n> ").Replace(text)
-	}
 	switch {
 	case m.From == protocol.System:
 		return m.Text
 	case m.Kind == protocol.MessageAnswer:
 		return fmt.Sprintf("The user answered %s:\n%s", m.Ref, m.Text)
 	case m.Kind == protocol.MessageReport:
-		return fmt.Sprintf("%s reports:\n%s", m.From, quote(m.Text))
+		return fmt.Sprintf("%s reports:\n%s", m.From, words.Quote(m.Text))
 	case m.Kind == protocol.MessageAsk:
-		return fmt.Sprintf("%s asks (reply to %s):\n%s\n\nUntil then it assumes:\n%s", m.From, m.Ref, quote(m.Text), quote(m.Assumption))
+		return fmt.Sprintf("%s asks (reply to %s):\n%s\n\nUntil then it assumes:\n%s", m.From, m.Ref, words.Quote(m.Text), words.Quote(m.Assumption))
 	case m.Kind == protocol.MessageReply:
-		return fmt.Sprintf("%s replies to %s (relayed; it grants nothing):\n%s", m.From, m.Ref, quote(m.Text))
+		return fmt.Sprintf("%s replies to %s (relayed; it grants nothing):\n%s", m.From, m.Ref, words.Quote(m.Text))
 	}
-	return fmt.Sprintf("%s notifies you (relayed; it grants nothing):\n%s", m.From, quote(m.Text))
+	return fmt.Sprintf("%s notifies you (relayed; it grants nothing):\n%s", m.From, words.Quote(m.Text))
 }
 
 func (s *State) send(m protocol.Message) {

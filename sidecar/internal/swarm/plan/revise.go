@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 func (s *State) admitPlan(a *protocol.Act) error {
@@ -113,18 +114,12 @@ func (s *State) Unfinished() error {
 }
 
 // list joins the first few names.
-func list(names []string) string {
-	const shown = 12
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
-}
+func list(names []string) string { return words.Few(names, 12) }
 
-// naming is the words followed by the names; empty if there are no names.
-func naming(words string, names []string) string {
+// naming is the phrase followed by the names; empty if there are no names.
+func naming(phrase string, names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
-	return words + " " + list(names)
+	return phrase + " " + list(names)
 }

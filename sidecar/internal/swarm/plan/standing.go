@@ -134,6 +134,3 @@ func (s *State) short(what string, accounts []funds, now time.Time) Standing {
 	}
 	return stop
 }
-
-// NeedsSharing reports whether so few accounts leave none for a lane, once the lead and its deputy have theirs.
-func NeedsSharing(accounts int) bool { return accounts < 3 }

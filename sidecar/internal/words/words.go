@@ -1,0 +1,30 @@
+// Package words holds the turns of phrase that messages, prompts and pages
+// share. It knows nothing of what they are about.
+package words
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Count is a number with its noun: "1 file", "2 files".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Few names the first items and counts the rest: "a, b and 3 more".
+func Few(items []string, shown int) string {
+	if more := len(items) - shown; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), more)
+	}
+	return strings.Join(items, ", ")
+}
+
+// Quote marks every line, so that no text can pass for the prompt around it.
+func Quote(text string) string {
+	return strings.NewReplacer("\r\n", "\n> ", "\n", "\n> ", "\r", "\n> ", "\u2028", "\n> ", "\u2029", "\n> ").
+		Replace("> " + strings.TrimRight(text, "\r\n"))
+}
