@@ -51,13 +51,41 @@ linters:
     # whole sidecar, then allows what lies below.
     depguard:
       rules:
+        main:
+          list-mode: lax
+          files: ["**/sidecar/cmd/**"]
+          allow:
+            - autodev/sidecar/internal/cli
+          deny:
+            - pkg: autodev/sidecar
+              desc: main only calls cli
+        cli:
+          list-mode: lax
+          files: ["**/sidecar/internal/cli/**"]
+          allow:
+            - autodev/sidecar/internal/cli
+            - autodev/sidecar/internal/rpc
+            - autodev/sidecar/internal/control
+            - autodev/sidecar/internal/daemon
+            - autodev/sidecar/internal/demo
+            - autodev/sidecar/internal/drill
+            - autodev/sidecar/internal/engine/browser
+            - autodev/sidecar/internal/engine/tools
+            - autodev/sidecar/internal/rules
+            - autodev/sidecar/internal/agent/providers
+            - autodev/sidecar/internal/capacity
+            - autodev/sidecar/internal/project
+            - autodev/sidecar/internal/words
+          deny:
+            - pkg: autodev/sidecar
+              desc: cli is the entry of every process, but reads and changes a run only through control
         rpc:
           list-mode: lax
-          files: ["**/sidecar/internal/rpc/**", "**/sidecar/internal/web/**"]
+          files: ["**/sidecar/internal/rpc/**"]
           allow:
             - autodev/sidecar/internal/control
             - autodev/sidecar/internal/rpc
-            - autodev/sidecar/internal/web
+            - autodev/sidecar/internal/words
           deny:
             - pkg: autodev/sidecar
               desc: control is the one way in, so that every surface can do the same
@@ -79,6 +107,7 @@ linters:
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
+            - autodev/sidecar/internal/words
           deny:
             - pkg: autodev/sidecar
               desc: control starts a run by executing the binary, so it works with or without a daemon
@@ -92,6 +121,12 @@ linters:
           deny:
             - pkg: autodev/sidecar
               desc: the drill's judge shares no code with what it judges
+        demo:
+          list-mode: lax
+          files: ["**/sidecar/internal/demo/**"]
+          deny:
+            - pkg: autodev/sidecar
+              desc: scripted agents reach the run only as any agent does, through its tools
         daemon:
           list-mode: lax
           files: ["**/sidecar/internal/daemon/**"]
@@ -109,6 +144,7 @@ linters:
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/proc
+            - autodev/sidecar/internal/words
           deny:
             - pkg: autodev/sidecar
               desc: the daemon and the surfaces meet only on disk
@@ -128,6 +164,7 @@ linters:
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/proc
+            - autodev/sidecar/internal/words
           deny:
             - pkg: autodev/sidecar
               desc: a swarm is run by the daemon and knows no surface
@@ -140,12 +177,12 @@ linters:
             - autodev/sidecar/internal/rules
             - autodev/sidecar/internal/agent
             - autodev/sidecar/internal/capacity
-            - autodev/sidecar/internal/board
             - autodev/sidecar/internal/repo
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/proc
+            - autodev/sidecar/internal/words
           deny:
             - pkg: autodev/sidecar
               desc: the engine knows nothing of swarms, the daemon or the surfaces
@@ -155,13 +192,10 @@ linters:
           allow:
             - autodev/sidecar/internal/ledger
             - autodev/sidecar/internal/rules
-            - autodev/sidecar/internal/agent
-            - autodev/sidecar/internal/capacity
-            - autodev/sidecar/internal/board
-            - autodev/sidecar/internal/repo
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
+            - autodev/sidecar/internal/words
           deny:
             - pkg: autodev/sidecar
               desc: control reads the ledger too, and must not reach the engine through it
@@ -171,11 +205,10 @@ linters:
           allow:
             - autodev/sidecar/internal/agent
             - autodev/sidecar/internal/capacity
-            - autodev/sidecar/internal/board
-            - autodev/sidecar/internal/repo
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
+            - autodev/sidecar/internal/words
           deny:
             - pkg: autodev/sidecar
               desc: an adapter knows its vendor, not the thread or the rules
@@ -184,11 +217,10 @@ linters:
           files: ["**/sidecar/internal/capacity/**"]
           allow:
             - autodev/sidecar/internal/capacity
-            - autodev/sidecar/internal/board
-            - autodev/sidecar/internal/repo
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
+            - autodev/sidecar/internal/words
           deny:
             - pkg: autodev/sidecar
               desc: capacity is handed its way to read, and knows no vendor or run
@@ -197,10 +229,10 @@ linters:
           files: ["**/sidecar/internal/board/**"]
           allow:
             - autodev/sidecar/internal/board
-            - autodev/sidecar/internal/repo
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
+            - autodev/sidecar/internal/words
           deny:
             - pkg: autodev/sidecar
               desc: the board stores a swarm's state and decides nothing
@@ -212,6 +244,7 @@ linters:
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
+            - autodev/sidecar/internal/words
           deny:
             - pkg: autodev/sidecar
               desc: repo knows git, not runs or agents
@@ -222,6 +255,7 @@ linters:
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
+            - autodev/sidecar/internal/words
           deny:
             - pkg: autodev/sidecar
               desc: project knows its files, not what is done with them
@@ -250,7 +284,9 @@ linters:
               desc: alarm knows only the clock
         pure:
           list-mode: lax
-          files: ["**/sidecar/internal/rules/**", "**/sidecar/internal/engine/gate/**"]
+          files: ["**/sidecar/internal/rules/**", "**/sidecar/internal/engine/gate/**", "**/sidecar/internal/words/**"]
+          allow:
+            - autodev/sidecar/internal/words
           deny:
             - pkg: autodev/sidecar
               desc: decisions are pure, so that they can be replayed and tested with no disk, network or process
@@ -266,10 +302,62 @@ linters:
           list-mode: strict
           files: ["**/sidecar/internal/swarm/plan/**"]
           # Decisions are pure. Of capacity and go-git it uses only the order of a pick and the matching of paths.
-          allow: [cmp, encoding/json, errors, fmt, reflect, regexp, slices, strings, time, autodev/shared/protocol, autodev/sidecar/internal/rules, autodev/sidecar/internal/capacity, github.com/go-git/go-git/v5/plumbing/format/gitignore]
+          allow: [cmp, encoding/json, errors, fmt, reflect, regexp, slices, strings, time, autodev/shared/protocol, autodev/sidecar/internal/rules, autodev/sidecar/internal/words, autodev/sidecar/internal/capacity, github.com/go-git/go-git/v5/plumbing/format/gitignore]
         protocol:
           list-mode: lax
           files: ["**/shared/protocol/*.go"]
           deny:
             - pkg: autodev/sidecar
               desc: every layer shares the stored types, so they depend on none
+        text:
+          list-mode: lax
+          files:
+            - "**/sidecar/internal/control/report/**"
+            - "**/sidecar/internal/swarm/brief/**"
+            - "**/sidecar/internal/engine/prompt/**"
+            - "**/sidecar/internal/repo/patch/**"
+          deny:
+            - pkg: os
+              desc: it turns values into text, with no disk, network or process
+            - pkg: net
+              desc: it turns values into text, with no disk, network or process
+        vendors:
+          list-mode: lax
+          files:
+            - "**/sidecar/**"
+            - "!**/sidecar/internal/agent/**"
+          deny:
+            - pkg: autodev/sidecar/internal/agent/acp
+              desc: only agent/providers names an adapter
+            - pkg: autodev/sidecar/internal/agent/claude
+              desc: only agent/providers names an adapter
+            - pkg: autodev/sidecar/internal/agent/codex
+              desc: only agent/providers names an adapter
+            - pkg: autodev/sidecar/internal/agent/command
+              desc: only agent/providers names an adapter
+        unplaced:
+          list-mode: lax
+          files:
+            - "**/sidecar/internal/**"
+            - "!**/sidecar/internal/cli/**"
+            - "!**/sidecar/internal/rpc/**"
+            - "!**/sidecar/internal/control/**"
+            - "!**/sidecar/internal/drill/**"
+            - "!**/sidecar/internal/demo/**"
+            - "!**/sidecar/internal/daemon/**"
+            - "!**/sidecar/internal/swarm/**"
+            - "!**/sidecar/internal/engine/**"
+            - "!**/sidecar/internal/ledger/**"
+            - "!**/sidecar/internal/rules/**"
+            - "!**/sidecar/internal/agent/**"
+            - "!**/sidecar/internal/capacity/**"
+            - "!**/sidecar/internal/board/**"
+            - "!**/sidecar/internal/repo/**"
+            - "!**/sidecar/internal/project/**"
+            - "!**/sidecar/internal/journal/**"
+            - "!**/sidecar/internal/alarm/**"
+            - "!**/sidecar/internal/proc/**"
+            - "!**/sidecar/internal/words/**"
+          deny:
+            - pkg: autodev/sidecar
+              desc: give this package a layer here, and a row in docs/architecture.md
