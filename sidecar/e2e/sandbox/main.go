@@ -3,6 +3,8 @@ package sandbox
 import (
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 	"testing"
 )
 
@@ -12,5 +14,16 @@ func Main(m *testing.M) {
 	if err := isolate(); err != nil {
 		fmt.Fprintf(os.Stderr, "sandbox: running without a network namespace: %v\n", err)
 	}
+	stopPassingOnIgnoredSignals()
 	os.Exit(m.Run())
+}
+
+// Under & or nohup these signals are ignored, and every program that a test starts
+// would inherit that. A signal that is caught is not passed on.
+func stopPassingOnIgnoredSignals() {
+	for _, each := range []os.Signal{syscall.SIGINT, syscall.SIGHUP} {
+		if signal.Ignored(each) {
+			signal.Notify(make(chan os.Signal, 1), each)
+		}
+	}
 }
