@@ -97,6 +97,7 @@ linters:
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/demo
             - autodev/sidecar/internal/drill
+            - autodev/sidecar/internal/swarm/acts
             - autodev/sidecar/internal/swarm/plan
             - autodev/sidecar/internal/ledger
             - autodev/sidecar/internal/rules

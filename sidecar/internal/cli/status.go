@@ -56,7 +56,7 @@ func (a *app) sayStatus(view protocol.RunView) {
 	}
 	if swarm := view.Swarm; swarm != nil {
 		row("Lead", render.Lead(swarm.LeadView))
-		a.sayRows("Lanes    ", render.Lanes(swarm.Lanes))
+		a.sayRows("Lanes    ", render.Lanes(swarm.Lanes, view.Alive))
 	}
 	row("Spent", spent(view.Spend))
 	if time.Now().Before(view.Deadline.Time) && view.Status != protocol.Completed {

@@ -30,7 +30,11 @@ func newLanesCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(a, lanes, a.sayLanes)
+			view, err := run.Status()
+			if err != nil {
+				return err
+			}
+			return show(a, lanes, func(lanes []protocol.LaneView) { a.sayLanes(lanes, view.Alive) })
 		}),
 	})
 	cmd.Flags().BoolVar(&timeline, "timeline", false, "list the launches, handoffs, merges and changes of lead instead")
@@ -49,12 +53,12 @@ func (a *app) timeline(ctx context.Context, run *control.Run) error {
 	})
 }
 
-func (a *app) sayLanes(lanes []protocol.LaneView) {
+func (a *app) sayLanes(lanes []protocol.LaneView, isLive bool) {
 	if len(lanes) == 0 {
 		a.say("The lead has no plan yet.")
 		return
 	}
-	a.sayRows("", render.Lanes(lanes))
+	a.sayRows("", render.Lanes(lanes, isLive))
 	a.say("\n%s", render.Faint("autodev thread --lane TASK prints a lane's thread."))
 }
 

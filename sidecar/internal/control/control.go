@@ -33,7 +33,7 @@ type Run struct {
 	// Provider returns the adapter that probes a kind of agent program.
 	Provider func(protocol.Provider) agent.Provider
 
-	fold fold
+	swarmLog swarmLog
 	// lane is nil for a run's own folder.
 	lane *lane
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
@@ -65,11 +66,10 @@ func (r *Run) answerEscalation(ctx context.Context, request protocol.Request) (p
 		verdict := protocol.Verdict{Approved: approved, Reason: request.Text, ForRun: approved && request.ForRun}
 		act = protocol.Act{Ruling: &protocol.Ruling{Escalation: request.Item, Verdict: verdict}}
 	}
-	act, err := r.act(ctx, act)
-	if err != nil {
+	if err := r.act(ctx, act); err != nil {
 		return protocol.Receipt{}, err
 	}
-	request.ID, request.TS = fmt.Sprint("act-", act.Seq), act.TS
+	request.ID, request.TS = "answer-"+request.Item, protocol.At(time.Now())
 	started, err := r.Start(ctx)
 	if err != nil {
 		err = fmt.Errorf("your answer is stored, but the run did not start: %w", err)

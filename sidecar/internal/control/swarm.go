@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -12,59 +11,68 @@ import (
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
 // ErrNoSwarm refuses what only a swarm has.
 var ErrNoSwarm = errors.New("this run is not a swarm, so it has no lead and no lanes; `autodev run --swarm` starts one")
 
-// fold is a swarm's log as far as it has been read. The log only grows, so
-// keeping this saves reading it from the start at every change.
-type fold struct {
-	mu    sync.Mutex
-	run   string
-	state *plan.State
+// swarmLog is kept between calls. The log only grows, so that saves reading it from the start at every change.
+type swarmLog struct {
+	mu  sync.Mutex
+	run string
+	log *acts.Log
 }
 
 func (r *Run) acts(run string) board.Log[protocol.Act] {
 	return board.Log[protocol.Act]{Board: board.Files{Dir: r.Project.BoardDir()}, Folder: run + "/acts"}
 }
 
-// inSwarm calls use with the swarm of a run, caught up with its log. use keeps no part of it that an act changes.
-func (r *Run) inSwarm(ctx context.Context, run string, use func(*plan.State) error) error {
-	if run == "" {
-		return ErrNoSwarm
+// caughtUp returns the log of a run, which is empty until a swarm has begun.
+func (r *Run) caughtUp(ctx context.Context, run string) (_ *acts.Log, err error) {
+	kept := &r.swarmLog
+	kept.mu.Lock()
+	defer kept.mu.Unlock()
+	if kept.run == run {
+		err = kept.log.CatchUp(ctx)
+	} else {
+		kept.run = run
+		kept.log, err = acts.Open(ctx, r.acts(run).Board, run)
 	}
-	r.fold.mu.Lock()
-	defer r.fold.mu.Unlock()
-	if r.fold.run != run {
-		r.fold.run, r.fold.state = run, &plan.State{}
+	if err != nil {
+		return nil, fmt.Errorf("read the swarm's board: %w", err)
 	}
-	swarm := r.fold.state
-	err := r.acts(run).After(ctx, swarm.Seq, func(_ int64, act protocol.Act) error {
-		swarm.Apply(act)
-		return nil
-	})
-	switch {
-	case err != nil:
-		return fmt.Errorf("read the swarm's board: %w", err)
-	case swarm.Seq == 0:
-		return ErrNoSwarm
-	}
-	return use(swarm)
+	return kept.log, nil
 }
 
-// readSwarm returns what see makes of the current run's swarm.
-func readSwarm[T any](ctx context.Context, r *Run, see func(*plan.State) T) (seen T, err error) {
+// swarmOf is caughtUp, or ErrNoSwarm.
+func (r *Run) swarmOf(ctx context.Context, run string) (*acts.Log, error) {
+	if run == "" {
+		return nil, ErrNoSwarm
+	}
+	log, err := r.caughtUp(ctx, run)
+	if err == nil && acts.Read(log, func(swarm *plan.State) bool { return swarm.Seq == 0 }) {
+		return nil, ErrNoSwarm
+	}
+	return log, err
+}
+
+func (r *Run) swarm(ctx context.Context) (*acts.Log, error) {
 	state, err := ledger.Read(r.Project)
 	if err != nil {
-		return seen, err
+		return nil, err
 	}
-	err = r.inSwarm(ctx, state.Begin.Run, func(swarm *plan.State) error {
-		seen = see(swarm)
-		return nil
-	})
-	return seen, err
+	return r.swarmOf(ctx, state.Begin.Run)
+}
+
+// readSwarm returns what see makes of the run's swarm.
+func readSwarm[T any](ctx context.Context, r *Run, see func(*plan.State) T) (none T, err error) {
+	log, err := r.swarm(ctx)
+	if err != nil {
+		return none, err
+	}
+	return acts.Read(log, see), nil
 }
 
 // Lead returns the lead record.
@@ -100,28 +108,24 @@ func (r *Run) ReleaseLead(ctx context.Context) (protocol.LeadView, error) {
 }
 
 func (r *Run) order(ctx context.Context, act protocol.Act) (protocol.LeadView, error) {
-	if _, err := r.act(ctx, act); err != nil {
+	if err := r.act(ctx, act); err != nil {
 		return protocol.LeadView{}, err
 	}
 	return r.Lead(ctx)
 }
 
 // act appends one of the user's acts, if the swarm admits it. Hosts follow the log, so none need be alive.
-func (r *Run) act(ctx context.Context, act protocol.Act) (admitted protocol.Act, err error) {
+func (r *Run) act(ctx context.Context, act protocol.Act) error {
 	if err := r.Authorize(); err != nil {
-		return act, err
+		return err
 	}
-	state, err := ledger.Read(r.Project)
-	act.From, act.TS = protocol.User, protocol.At(time.Now())
-	for stored := false; err == nil && !stored; {
-		err = r.inSwarm(ctx, state.Begin.Run, func(swarm *plan.State) (err error) {
-			if admitted, err = swarm.Admit(act); err == nil {
-				stored, err = r.acts(state.Begin.Run).Append(ctx, admitted.Seq, admitted)
-			}
-			return err
-		})
+	log, err := r.swarm(ctx)
+	if err != nil {
+		return err
 	}
-	return admitted, err
+	act.From = protocol.User
+	_, err = log.Append(ctx, act)
+	return err
 }
 
 // addSwarm fills in the view of a run that has a lead.
@@ -129,24 +133,29 @@ func (r *Run) addSwarm(view *protocol.RunView, team protocol.Team, state *rules.
 	if _, led := team.Leader(); !led {
 		return nil
 	}
-	err := r.inSwarm(context.Background(), view.Run, func(swarm *plan.State) error {
-		record := swarm.Record(time.Now())
-		record.Decisions = nil
-		for i, lane := range record.Lanes {
-			record.Lanes[i].Brief = rules.Line(lane.Brief)
-		}
-		view.Swarm = &protocol.SwarmView{LeadView: record, Marks: len(swarm.Timeline)}
-		view.NeedsYou = slices.Concat(escalated(record.Escalations), view.NeedsYou)
-		// The swarm's questions are on its board, so the run's thread having none does not mean that they are answered.
-		if state.Status == protocol.AwaitingUser && state.Question == nil {
-			if standing := swarm.Standing(time.Now()); standing.Status == protocol.AwaitingUser {
-				view.Reason, view.Next = standing.Reason, standing.Next
-			}
-		}
-		return nil
-	})
+	log, err := r.swarmOf(context.Background(), view.Run)
 	if errors.Is(err, ErrNoSwarm) {
 		return nil // It has yet to begin.
+	} else if err != nil {
+		return err
 	}
-	return err
+	view.Swarm = acts.Read(log, swarmView)
+	view.NeedsYou = append(escalated(view.Swarm.Escalations), view.NeedsYou...)
+	// A swarm's questions are on its board, so the thread having none does not mean that they are answered.
+	if state.Status == protocol.AwaitingUser && state.Question == nil {
+		standing := acts.Read(log, func(swarm *plan.State) plan.Standing { return swarm.Standing(time.Now()) })
+		if standing.Status == protocol.AwaitingUser {
+			view.Reason, view.Next = standing.Reason, standing.Next
+		}
+	}
+	return nil
+}
+
+func swarmView(swarm *plan.State) *protocol.SwarmView {
+	record := swarm.Record(time.Now())
+	record.Decisions = nil
+	for i, lane := range record.Lanes {
+		record.Lanes[i].Brief = rules.Line(lane.Brief)
+	}
+	return &protocol.SwarmView{LeadView: record, Marks: len(swarm.Timeline)}
 }

@@ -17,7 +17,7 @@ func laneRows(swarm *protocol.SwarmView) (rows []string) {
 	}
 	quiet := []protocol.TaskState{protocol.TaskWaiting, protocol.TaskReady, protocol.TaskMerged, protocol.TaskDropped}
 	busy := slices.DeleteFunc(slices.Clone(swarm.Lanes), func(lane protocol.LaneView) bool { return slices.Contains(quiet, lane.State) })
-	for _, row := range render.Lanes(busy[:min(len(busy), shownLanes)]) {
+	for _, row := range render.Lanes(busy[:min(len(busy), shownLanes)], true) {
 		rows = append(rows, "  "+row)
 	}
 	return append(rows, "  "+render.Faint("lanes: "+render.LaneTally(swarm.Lanes)))

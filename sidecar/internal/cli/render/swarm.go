@@ -29,7 +29,8 @@ func LaneState(state protocol.TaskState) string {
 }
 
 // Lanes is a row for each lane, in columns. Hosts are named only if there are several.
-func Lanes(lanes []protocol.LaneView) []string {
+// A lane keeps its task when the run stops, so without isLive none is shown as running.
+func Lanes(lanes []protocol.LaneView, isLive bool) []string {
 	var hosts []string
 	for _, lane := range lanes {
 		if lane.Host != "" && !slices.Contains(hosts, lane.Host) {
@@ -38,6 +39,9 @@ func Lanes(lanes []protocol.LaneView) []string {
 	}
 	var rows [][]string
 	for _, lane := range lanes {
+		if lane.State == protocol.TaskRunning && !isLive {
+			lane.State = "stopped"
+		}
 		account, host := "", ""
 		if lane.Capacity != "" {
 			account = CapacityLine(protocol.Capacity{Line: lane.Capacity, Level: lane.Level})
