@@ -23,13 +23,18 @@ export function activate(context: vscode.ExtensionContext): void {
     new StatusBar(sidecar, projects),
     new Attention(projects, view),
     ...registerCommands(host),
-    projects.onDidChange(() =>
-      vscode.commands.executeCommand("setContext", "autodev.inDemo", projects.current?.isDemo ?? false),
-    ),
+    projects.onDidChange(() => {
+      setContext("inDemo", projects.current?.isDemo ?? false);
+      setContext("inSwarm", projects.current?.view?.swarm !== undefined);
+    }),
   );
-  void vscode.commands.executeCommand("setContext", "autodev.active", true);
+  setContext("active", true);
   running = sidecar;
   void sidecar.restart();
+}
+
+function setContext(key: string, value: boolean): void {
+  void vscode.commands.executeCommand("setContext", `autodev.${key}`, value);
 }
 
 /** The sidecar ends with the window. The run does not. */

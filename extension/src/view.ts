@@ -12,7 +12,8 @@ interface Visit {
   webview: vscode.Webview;
   /** The last word on the connection that it was sent. */
   told?: string;
-  subscription?: Subscription;
+  /** The run's, and that of a lane that is open, by id. */
+  subscriptions: Map<string | undefined, Subscription>;
 }
 
 /** The sidebar view, and the relay between its page and the sidecar. */
@@ -60,7 +61,7 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
     switch (message.type) {
       case "ready":
         this.endVisit();
-        this.visit = { webview };
+        this.visit = { webview, subscriptions: new Map() };
         return this.tellConnection();
       case "request":
         return void this.relay(message);
@@ -71,7 +72,13 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
 
   private async relay({ id, method, params }: PanelMessage & { type: "request" }): Promise<void> {
     const { visit } = this;
-    if (visit && method === "autodev/subscribe") visit.subscription = params as Subscription;
+    const subscription = params as Subscription;
+    if (method === "autodev/subscribe") visit?.subscriptions.set(subscription.id, subscription);
+    if (
+      method === "autodev/unsubscribe" &&
+      visit?.subscriptions.get(subscription.id)?.root === subscription.root
+    )
+      visit?.subscriptions.delete(subscription.id);
     const answer = await this.sidecar.request(method, params).then(
       (result): HostMessage => ({ type: "result", id, result }),
       (error: unknown): HostMessage => {
@@ -110,13 +117,13 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
     this.visit = undefined;
   }
 
-  private unsubscribe(visit: Visit): void {
-    const { subscription } = visit;
-    visit.subscription = undefined;
-    if (!subscription || this.sidecar.connection.state !== "up") return;
-    this.sidecar
-      .request("autodev/unsubscribe", { root: subscription.root, id: subscription.id })
-      .catch((error: unknown) => this.sidecar.log.warn(messageOf(error)));
+  private unsubscribe({ subscriptions }: Visit): void {
+    for (const { root, id } of this.sidecar.connection.state === "up" ? subscriptions.values() : []) {
+      this.sidecar
+        .request("autodev/unsubscribe", { root, id })
+        .catch((error: unknown) => this.sidecar.log.warn(messageOf(error)));
+    }
+    subscriptions.clear();
   }
 
   private post(message: HostMessage): void {

@@ -40,7 +40,7 @@ export function payerFacts({ provider, dir, metered, usedBy }: Payer): string {
     provider,
     dir ? `profile ${dir}` : "default login",
     metered && "paid per use",
-    usedBy ? `for ${usedBy.join(" and ")}` : "in the pool",
+    usedBy ? `for ${new Intl.ListFormat("en-GB").format(usedBy)}` : "in the pool",
   );
 }
 

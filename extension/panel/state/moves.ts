@@ -10,8 +10,6 @@ export interface Sign {
   tone: Tone;
 }
 
-export const gateId = (post: Post): string => `g${post.seq}`;
-
 const asksUser = (post: Post) => post.kind === "say" && post.handoff === "user";
 
 /** What a post does; undefined for one that only says something. */

@@ -6,20 +6,19 @@ import { Log } from "./log";
 import { messageOf } from "./problem";
 import { Store } from "./store";
 
-/** Tells the panel's updates from those of the status bar. */
-const subscription = "panel";
-
 export type Dialog =
   | { kind: "restore"; target: RestoreTarget }
   | { kind: "diff"; seq: number; path: string }
   | { kind: "confirm" }
+  | { kind: "gate"; id: string }
+  | { kind: "lead" }
   | { kind: "checks" }
   | { kind: "merge" }
   | { kind: "newRun" };
 
-export type Tab = "thread" | "feed";
+export type Tab = "thread" | "lanes" | "feed";
 
-/** All that the panel holds of one project. */
+/** All that the panel holds of one project, or of one of its lanes. */
 export class Session {
   readonly view = new Store<RunView | undefined>(undefined);
   readonly team = new Store<readonly string[]>([]);
@@ -30,19 +29,25 @@ export class Session {
   readonly problem = new Store("");
   readonly tab = new Store<Tab>("thread");
   readonly dialog = new Store<Dialog | undefined>(undefined);
+  /** The lane whose thread is shown in the Lanes tab. */
+  readonly openLane = new Store<Session | undefined>(undefined);
   readonly thread = new Log<Post>((bounds) =>
-    this.reporting(this.call("autodev/thread", bounds).then((page) => page.posts)),
+    this.reporting(this.call("autodev/thread", { ...bounds, lane: this.lane }).then((page) => page.posts)),
   );
   readonly feed = new Log<Event>((bounds) =>
-    this.reporting(this.call("autodev/feed", bounds).then((page) => page.events)),
+    this.reporting(this.call("autodev/feed", { ...bounds, lane: this.lane }).then((page) => page.events)),
   );
   readonly drafts: Drafts;
+  /** Tells its updates from those of the status bar, and of any other lane. */
+  private readonly id: string;
 
   constructor(
     readonly host: Transport,
     readonly root: string,
+    readonly lane?: string,
   ) {
     this.drafts = new Drafts(host, root);
+    this.id = lane ? `panel/${lane}` : "panel";
   }
 
   call<M extends Method>(method: M, params: Omit<Params<M>, "root">): Promise<Result<M>> {
@@ -51,17 +56,21 @@ export class Session {
 
   /** Always asks for the newest records: after a night away, the rest are paged like any others. */
   subscribe(): void {
-    void this.reporting(this.call("autodev/subscribe", { id: subscription }));
+    void this.reporting(this.call("autodev/subscribe", { id: this.id, lane: this.lane }));
+    this.openLane.value?.subscribe();
   }
 
   unsubscribe(): void {
-    void this.reporting(this.call("autodev/unsubscribe", { id: subscription }));
+    void this.reporting(this.call("autodev/unsubscribe", { id: this.id }));
+    this.openLane.value?.unsubscribe();
   }
 
   apply(update: Update): void {
-    if (update.id !== subscription || update.root !== this.root) return;
+    this.openLane.value?.apply(update);
+    if (update.id !== this.id || update.root !== this.root) return;
     const isAnotherRun = update.first && update.view?.run !== this.view.value?.run;
     if (update.reset || isAnotherRun) {
+      this.showLane(undefined);
       this.thread.reset(update.posts);
       this.feed.reset(update.events);
     } else {
@@ -81,6 +90,14 @@ export class Session {
   showPost(seq: number): void {
     this.tab.set("thread");
     void this.thread.seek(seq);
+  }
+
+  /** Opens a lane's thread, or with no task, closes it. */
+  showLane(task: string | undefined): void {
+    this.openLane.value?.unsubscribe();
+    this.openLane.set(task ? new Session(this.host, this.root, task) : undefined);
+    this.openLane.value?.subscribe();
+    if (task) this.tab.set("lanes");
   }
 
   showDiff(seq: number, path: string): void {

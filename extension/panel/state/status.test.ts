@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { scenes } from "../testing/scenes";
+import { swarm } from "../testing/swarm";
 import { controls, headline } from "./status";
 
 const running = scenes.running.view;
@@ -10,6 +11,7 @@ test.for([
   ["Stopping", { ...running, halting: "idle" }, []],
   ["Interrupted", { ...running, alive: false }, ["start", "newRun"]],
   ["Gated", scenes.gated.view, ["newRun"]],
+  ["Paused", { ...swarm.view, status: "paused", alive: false }, ["start", "newRun"]],
   ["Paused", scenes.paused.view, ["start", "newRun"]],
   ["Completed", scenes.completed.view, ["newRun"]],
 ] as const)("a run that is %s offers only what would do something", ([label, view, offered]) => {

@@ -38,18 +38,32 @@ export function controls(view: RunView): Control[] {
   }
   if (view.suspendAt) return ["stop"];
   const isFinished = view.status === "completed" && view.queued.length === 0;
-  return isFinished || blocker(view) ? ["newRun"] : ["start", "newRun"];
+  return isFinished || isBlocked(view) ? ["newRun"] : ["start", "newRun"];
 }
 
 /** What resumes a run that is not working. */
 export function wayOn(view: RunView): string {
   if (isWorking(view)) return "";
-  if (blocker(view)) return blocker(view) === "gate" ? "Approve or deny it to go on." : "Answer to go on.";
+  if (hasStoppedToAsk(view) || isBlocked(view))
+    return blocker(view)?.kind === "gate" ? "Approve or deny it to go on." : "Answer to go on.";
   return controls(view).includes("start") ? "Start goes on from here." : "A message reopens the run.";
 }
 
-function blocker(view: RunView) {
-  return view.needsYou.find((need) => need.kind === "gate" || need.kind === "question")?.kind;
+/** The run's own gate or question, or else one of a swarm's. */
+function blocker({ needsYou }: RunView) {
+  const asked = needsYou.filter(({ kind }) => kind === "gate" || kind === "question");
+  return asked.find((need) => !need.class) ?? asked[0];
+}
+
+/** A start would do nothing. An escalation parks only its own chain of tasks, so it does not count. */
+const isBlocked = (view: RunView) => blocker(view) !== undefined && !blocker(view)?.class;
+
+const hasStoppedToAsk = (view: RunView) =>
+  blocker(view) !== undefined && (view.status === "gated" || view.status === "awaiting_user");
+
+/** Why the run is not working, unless Needs you says so already. */
+export function reasonShown(view: RunView): string {
+  return hasStoppedToAsk(view) ? "" : view.reason;
 }
 
 export function hasBegun(view: RunView): boolean {

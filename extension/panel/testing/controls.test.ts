@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { button, called, eventually, open, stage } from "./harness";
 import { proposal, root, scenes } from "./scenes";
+import { swarm } from "./swarm";
 
 const header = () => stage.page.getByRole("region", { name: "Run" });
 const offered = () =>
@@ -28,7 +29,11 @@ test("the header offers only the controls that apply, and each calls its method"
 
 test("a reason that ends in a command does not run on into the next sentence", async () => {
   await open(scenes.gated);
-  expect(await header().innerText()).toMatch(/payment-timeout\n+Approve or deny it to go on\./);
+  expect(await header().innerText(), "Needs you has the gate").toMatch(
+    /tests\n+Approve or deny it to go on\.$/,
+  );
+  stage.push({ view: { ...scenes.error.view, reason: "It could not run git status" } });
+  await eventually(() => header().innerText()).toMatch(/git status\n+Start goes on from here\.$/);
 });
 
 test("a question is answered, and a notice held and released, each by its id", async () => {
@@ -101,4 +106,29 @@ test("a failed check shows its output, and opens its log", async () => {
   await eventually(() => stage.actions).toEqual([
     { kind: "openFile", root, path: "/runs/shop/checks/tests.log" },
   ]);
+});
+
+test("a lane's gate is answered by its escalation's id, from Needs you or on the lane's thread", async () => {
+  const page = await open(swarm);
+  await button("Review gate e1").click();
+  await dialog().getByText("terraform apply").waitFor();
+  await button("Deny").click();
+  await called("autodev/deny", { id: "e1", reason: "" });
+  await button("Close").click();
+
+  await page.getByRole("button", { name: /^alerts parked/ }).click();
+  await called("autodev/subscribe", { id: "panel/alerts", lane: "alerts" });
+  await button("Approve").click();
+  await called("autodev/approve", { id: "e1", reason: "", forRun: false });
+  await button("Back to all lanes").click();
+  await called("autodev/unsubscribe", { id: "panel/alerts" });
+  await eventually(() => page.evaluate(() => document.activeElement?.id)).toBe("lane-alerts");
+});
+
+test("the lead is handed over to whom the user picks", async () => {
+  await open(swarm);
+  await button("Change the lead").click();
+  await button("Hand over to builder").click();
+  await called("autodev/handover", { name: "builder" });
+  await dialog().waitFor({ state: "detached" });
 });

@@ -4,31 +4,35 @@ import { expect, test } from "vitest";
 import { button, called, eventually, focused, open, row, stage } from "./harness";
 import { longThread, post, root, scene, scenes } from "./scenes";
 import { themes } from "./stage";
+import { swarm } from "./swarm";
 
 const gapBelow = () =>
   stage.page.locator(".log-scroller").evaluate((e) => e.scrollHeight - e.clientHeight - e.scrollTop);
 
-test.for(Object.entries(scenes))("%s passes axe in every theme, and fits 250 px", async ([, scene]) => {
-  const page = await open(scene);
-  await page.setViewportSize({ width: 250, height: 720 });
-  await page.evaluate(axe.source);
-  for (const [theme, media] of Object.entries(themes)) {
-    await page.emulateMedia(media);
-    const options = theme === "light" ? {} : { runOnly: ["color-contrast", "link-in-text-block"] };
-    const { violations } = await page.evaluate<axe.AxeResults>(`axe.run(${JSON.stringify(options)})`);
-    expect(
-      violations.flatMap(({ id, nodes }) =>
-        nodes.map((node) => `${theme} ${id} ${node.html} ${node.failureSummary}`),
-      ),
-    ).toEqual([]);
-  }
-  const clipped = await page.evaluate(() =>
-    [...document.querySelectorAll("main *:not(.one-line *, .file-path *)")]
-      .filter((element) => element.getBoundingClientRect().right > innerWidth + 1)
-      .map((element) => element.outerHTML),
-  );
-  expect(clipped).toEqual([]);
-});
+test.for(Object.entries({ ...scenes, swarm }))(
+  "%s passes axe in every theme, and fits 250 px",
+  async ([, scene]) => {
+    const page = await open(scene);
+    await page.setViewportSize({ width: 250, height: 720 });
+    await page.evaluate(axe.source);
+    for (const [theme, media] of Object.entries(themes)) {
+      await page.emulateMedia(media);
+      const options = theme === "light" ? {} : { runOnly: ["color-contrast", "link-in-text-block"] };
+      const { violations } = await page.evaluate<axe.AxeResults>(`axe.run(${JSON.stringify(options)})`);
+      expect(
+        violations.flatMap(({ id, nodes }) =>
+          nodes.map((node) => `${theme} ${id} ${node.html} ${node.failureSummary}`),
+        ),
+      ).toEqual([]);
+    }
+    const clipped = await page.evaluate(() =>
+      [...document.querySelectorAll("main *:not(.one-line *, .file-path *)")]
+        .filter((element) => element.getBoundingClientRect().right > innerWidth + 1)
+        .map((element) => element.outerHTML),
+    );
+    expect(clipped).toEqual([]);
+  },
+);
 
 test("HTML, scripts, images and command links in a post are text, and cause no request", async () => {
   const markup = `<script>document.title="ran"</script><img src="/a.png" onerror="document.title='ran'"><iframe src="/b"></iframe>`;
@@ -85,7 +89,12 @@ test("a message that is refused stays in the composer, with the cause", async ()
 test("a start names the opening that was shown", async () => {
   await open(scenes.confirm);
   await button("Confirm and start").click();
-  await called("autodev/run", { goal: scenes.confirm.view.goal, worktree: false, digest: "o1" });
+  await called("autodev/run", {
+    goal: scenes.confirm.view.goal,
+    worktree: false,
+    swarm: false,
+    digest: "o1",
+  });
 });
 
 test("a restore names the preview that was shown, and gives the focus back", async () => {

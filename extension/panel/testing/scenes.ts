@@ -5,6 +5,8 @@ export interface Scene {
   view: RunView;
   posts: Post[];
   events?: Event[];
+  /** The thread of whichever lane is opened. */
+  lanePosts?: Post[];
   /** Results, by method. An Error is a failure. */
   answers?: Record<string, unknown>;
   /** The button that leads to the state. */
@@ -12,7 +14,7 @@ export interface Scene {
 }
 
 export const root = "/projects/shop";
-const ago = (seconds: number) => new Date(Date.now() - seconds * 1000).toISOString();
+export const ago = (seconds: number) => new Date(Date.now() - seconds * 1000).toISOString();
 const goal = "Make checkout survive a payment timeout, with tests";
 
 export function post(seq: number, from: string, text: string, rest: Partial<Post> = {}): Post {
@@ -174,7 +176,7 @@ const spent: Capacity = {
   headroom: 0,
   line: "capacity=critical 0% @codex",
 };
-const handoff = post(5, "system", "builder goes on on @codex, because @work1 is nearly used up.", {
+const handoff = post(5, "system", "builder goes on with @codex, because @work1 is nearly used up.", {
   accountHandoff: {
     participant: "builder",
     from: { account: "work1", provider: "claude", capacity: "capacity=critical 8% @work1" },

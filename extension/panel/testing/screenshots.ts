@@ -3,6 +3,7 @@
 import { resolve } from "node:path";
 import { scenes } from "./scenes";
 import { launch, Stage, themes } from "./stage";
+import { swarm } from "./swarm";
 
 const [folder = "dist/screenshots", ...only] = process.argv.slice(2);
 const sets = Object.entries(themes)
@@ -12,7 +13,7 @@ const sets = Object.entries(themes)
   .filter(({ name }) => only.length === 0 || only.includes(name));
 
 const browser = await launch();
-for (const [state, scene] of Object.entries(scenes)) {
+for (const [state, scene] of Object.entries({ ...scenes, swarm })) {
   const stage = await Stage.open(browser, scene);
   for (const { name, media, width, pictures } of sets) {
     await stage.page.emulateMedia(media);

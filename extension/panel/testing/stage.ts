@@ -1,7 +1,7 @@
 // The bundled panel in Chromium, with a scripted sidecar behind it. Every request is answered here.
 import { build } from "esbuild";
 import { chromium, type Browser, type Page } from "playwright-core";
-import type { PageParams, Update } from "../../../shared/protocol/protocol";
+import type { PageParams, SubscribeParams, Update } from "../../../shared/protocol/protocol";
 import type { HostAction, HostMessage, PanelMessage } from "../transport";
 import { root, type Scene } from "./scenes";
 
@@ -48,7 +48,9 @@ export class Stage {
     await page.goto("http://localhost/");
     await page.locator("h1").waitFor();
     if (scene.press)
-      await page.getByRole(scene.press === "Feed" ? "tab" : "button", { name: scene.press }).click();
+      await page
+        .getByRole(["Feed", "Lanes"].includes(scene.press) ? "tab" : "button", { name: scene.press })
+        .click();
     await page.waitForFunction(
       () => document.fonts.status === "loaded" && !document.querySelector(".pending"),
     );
@@ -123,7 +125,10 @@ export class Stage {
     this.calls.push({ method, params });
     const { view, posts, events = [], answers } = this.scene;
     if (method === "autodev/info") return { roots: [root] };
-    if (method === "autodev/subscribe") {
+    const { id, lane } = params as SubscribeParams;
+    if (method === "autodev/subscribe" && lane) {
+      this.notify("autodev/update", { root, id, first: true, view, posts: this.scene.lanePosts, events: [] });
+    } else if (method === "autodev/subscribe") {
       this.notify("autodev/update", {
         root,
         id: "panel",

@@ -7,7 +7,7 @@ import { Button } from "./parts/Button";
 import { Problem } from "./parts/Problem";
 import { TextBox } from "./parts/TextBox";
 
-export function Composer() {
+export function Composer({ isSwarm }: { isSwarm: boolean }) {
   const session = useSession();
   const task = useTask();
   const box = useRef<HTMLTextAreaElement>(null);
@@ -15,7 +15,7 @@ export function Composer() {
   // Undefined once the suggestions have been dismissed.
   const [picked, setPicked] = useState<number | undefined>(0);
   const team = useStore(session.team);
-  const names = picked === undefined ? [] : completions(draft, team);
+  const names = picked === undefined || isSwarm ? [] : completions(draft, team);
   const message = parseMessage(draft);
 
   const change = (text: string) => {
@@ -62,7 +62,7 @@ export function Composer() {
       )}
       <TextBox
         label="Message"
-        placeholder="Message, or @name"
+        placeholder={isSwarm ? "Message the lead" : "Message, or @name"}
         value={draft}
         boxRef={box}
         suggesting={names.length > 0 ? { list: "names", picked: `name-${picked}` } : undefined}

@@ -1,5 +1,5 @@
 import type { RunView } from "../../../shared/protocol/protocol";
-import { controls, headline, wayOn, type Control } from "../state/status";
+import { controls, headline, reasonShown, wayOn, type Control } from "../state/status";
 import { cost, count, dayAndClock, duration, facts, tokens } from "../text/figures";
 import { line } from "../text/safe";
 import { Facts } from "./Facts";
@@ -65,7 +65,7 @@ export function Header({ view }: { view: RunView }) {
 
 /** A reason may end in a command or an agent's words, so what follows it has a line of its own. */
 function Standing({ view }: { view: RunView }) {
-  const { speaking, reason, until } = view;
+  const { speaking, until } = view;
   if (speaking) {
     return (
       <p class="faint small">
@@ -73,7 +73,7 @@ function Standing({ view }: { view: RunView }) {
       </p>
     );
   }
-  const way = wayOn(view);
+  const [reason, way] = [reasonShown(view), wayOn(view)];
   return (
     <>
       {(reason || !way) && (

@@ -34,8 +34,8 @@ function Project({ outage }: { outage: string | undefined }) {
         <>
           <Header view={view} />
           <NeedsYou needs={view.needsYou} />
-          <Tabs />
-          <Composer />
+          <Tabs hasLanes={view.swarm !== undefined} />
+          <Composer isSwarm={view.swarm !== undefined} />
           <Dialogs />
           <Announcer view={view} />
         </>

@@ -1,20 +1,24 @@
 import type { Tab } from "../state/session";
 import { Feed } from "./Feed";
 import { useSession, useStore } from "./hooks";
+import { Lanes } from "./lanes/Lanes";
 import { Thread } from "./thread/Thread";
 
-const tabs = [
+const everyTab = [
   { id: "thread", label: "Thread", View: Thread },
+  { id: "lanes", label: "Lanes", View: Lanes },
   { id: "feed", label: "Feed", View: Feed },
 ] satisfies { id: Tab; label: string; View: unknown }[];
 
 const steps: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
-export function Tabs() {
+export function Tabs({ hasLanes }: { hasLanes: boolean }) {
   const session = useSession();
-  const current = useStore(session.tab);
+  const tabs = everyTab.filter(({ id }) => id !== "lanes" || hasLanes);
+  const picked = useStore(session.tab);
+  const current = tabs.some(({ id }) => id === picked) ? picked : "thread";
   const pick = (id: Tab) => {
-    if (id !== current) session[id].follow();
+    if (id !== current) (id === "lanes" ? session.openLane.value?.thread : session[id])?.follow();
     session.tab.set(id);
     document.getElementById(`tab-${id}`)?.focus();
   };

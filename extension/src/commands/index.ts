@@ -3,6 +3,7 @@ import { complaint } from "../words/plain";
 import { restore, showChanges, undoRestore } from "./checkpoints";
 import { chooseFolder, merge, newRun, pause, resume, runDemo, stop } from "./controls";
 import { currentProject, type Host } from "./host";
+import { handover, releaseLead, takeover } from "./lead";
 import { sendMessage, sendSelection } from "./messages";
 import { answer, approve, approveShown, deny, hold, release, show } from "./needs";
 import { confirm, start, startWithGoal } from "./start";
@@ -28,6 +29,9 @@ const commands: Record<string, Command> = {
   hold,
   release,
   show,
+  handover,
+  takeover,
+  releaseLead,
   showChanges,
   showReport: (host) => host.reports.show(currentProject(host).root),
   restore,

@@ -10,6 +10,7 @@ import type {
 } from "../../../shared/protocol/protocol";
 import { overageWarning, payerFacts, payersOf } from "../../panel/state/capacity";
 import { archiving, worktreeFate } from "../../panel/state/archive";
+import { swarmTerms } from "../../panel/state/swarm";
 import { count } from "../../panel/text/figures";
 import { exact } from "../../panel/text/safe";
 import { brief } from "./plain";
@@ -26,6 +27,7 @@ export function proposalText(proposal: Proposal): string {
   return paragraphs(
     section("Goal", [brief(team.goal, 400)]),
     section("Team", team.participants.map(participantLine)),
+    section("Swarm", swarmTerms(team)),
     section(
       "Paid for by",
       payersOf(proposal).map((payer) => `@${payer.name}: ${payer.problem ?? payerFacts(payer)}`),

@@ -1,6 +1,7 @@
 // What the status bar says of a run.
 import type { RunView } from "../../../shared/protocol/protocol";
 import { hasBegun, headline } from "../../panel/state/status";
+import { progress } from "../../panel/state/swarm";
 import { cost, count, facts, moment, roughly, tokens } from "../../panel/text/figures";
 import { needLine } from "./needs";
 import { brief } from "./plain";
@@ -23,14 +24,23 @@ export function runSummary(view: RunView, now: number): Summary {
     return { icon: "play", label: "No run", details: ["No run has started in this folder."] };
   const { icon, label, tone } = headline(view);
   const speaker = view.alive ? view.speaking?.name : undefined;
+  const atWork = view.alive ? (view.swarm?.lanes.filter(({ state }) => state === "running").length ?? 0) : 0;
   return {
     icon: icon === "loading" ? "loading~spin" : icon,
-    label: facts(label, speaker, view.until && roughly((Date.parse(view.until) - now) / 1000)),
+    label: facts(
+      label,
+      speaker,
+      atWork > 0 && count(atWork, "lane"),
+      view.until && roughly((Date.parse(view.until) - now) / 1000),
+    ),
     alarm: tone === "bad" ? "error" : view.status === "rate_limited" ? "warning" : undefined,
     details: [
       brief(view.goal ?? ""),
       brief(view.reason, 400),
       view.until ? `Goes on at ${moment(view.until, now)}.` : "",
+      view.swarm
+        ? facts(view.swarm.lead && `${brief(view.swarm.lead)} leads`, progress(view.swarm.lanes))
+        : "",
       ...view.needsYou.slice(0, 5).map(needLine),
       facts(count(view.spend.turns, "turn"), tokens(view.spend), cost(view.spend)),
     ].filter(Boolean),

@@ -2,6 +2,8 @@ import { useSession, useStore } from "../hooks";
 import { ChecksDialog } from "./ChecksDialog";
 import { ConfirmDialog } from "./ConfirmDialog";
 import { DiffDialog } from "./DiffDialog";
+import { GateDialog } from "./GateDialog";
+import { LeadDialog } from "./LeadDialog";
 import { MergeDialog } from "./MergeDialog";
 import { NewRunDialog } from "./NewRunDialog";
 import { RestoreDialog } from "./RestoreDialog";
@@ -17,6 +19,10 @@ export function Dialogs() {
       return <ConfirmDialog />;
     case "newRun":
       return <NewRunDialog />;
+    case "gate":
+      return <GateDialog id={dialog.id} />;
+    case "lead":
+      return <LeadDialog />;
     case "checks":
       return <ChecksDialog />;
     case "merge":

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { Need } from "../../../../shared/protocol/protocol";
-import { exact } from "../../text/safe";
+import { escalationOf } from "../../state/swarm";
+import { exact, line } from "../../text/safe";
 import { useSession } from "../hooks";
 import { Name } from "../parts/Author";
 import { Button } from "../parts/Button";
@@ -16,11 +17,17 @@ export function NeedItem({ need }: { need: Need }) {
     case "gate":
       return (
         <Item icon="shield" label={`Open gate ${need.id}`}>
-          <Brief review={`Review gate ${need.id}`} onReview={() => session.showPost(need.seq ?? 0)}>
+          <Brief
+            review={`Review gate ${need.id}`}
+            onReview={() =>
+              need.seq ? session.showPost(need.seq) : session.dialog.set({ kind: "gate", id: need.id })
+            }
+          >
             <p>
               <Name name={need.from} /> needs approval
             </p>
-            <p class="one-line faint small">{exact(need.action ?? "")}</p>
+            <p class="one-line faint typed">{exact(need.action ?? "")}</p>
+            <Escalation need={need} />
           </Brief>
         </Item>
       );
@@ -32,6 +39,7 @@ export function NeedItem({ need }: { need: Need }) {
           <div>
             <Name name={need.from} /> {isNotice ? "tells you" : "asks"}
             <Markdown text={need.text} />
+            <Escalation need={need} />
           </div>
           <Reply need={need} />
         </Item>
@@ -52,6 +60,10 @@ export function NeedItem({ need }: { need: Need }) {
         </Item>
       );
   }
+}
+
+function Escalation({ need }: { need: Need }) {
+  return need.class ? <p class="faint small">{line(escalationOf(need))}</p> : null;
 }
 
 function Item({ icon, label, children }: { icon: string; label: string; children: ComponentChildren }) {

@@ -9,7 +9,7 @@ import { Problem } from "../parts/Problem";
 import { Prose } from "../parts/Prose";
 import { Section } from "./Section";
 
-const products: Record<string, string> = { claude: "Claude Code", codex: "Codex" };
+const products: Record<string, string> = { claude: "Claude Code", codex: "Codex", gemini: "Gemini CLI" };
 
 export function Agents({ diagnosis: { value, problem, again } }: { diagnosis: Answer<Diagnosis> }) {
   return (

@@ -1,5 +1,6 @@
 import type { Config, Participant, Proposal } from "../../../../shared/protocol/protocol";
 import { overageWarning, payerFacts, payersOf } from "../../state/capacity";
+import { swarmTerms } from "../../state/swarm";
 import { editLines } from "../../text/diff";
 import { count, facts } from "../../text/figures";
 import { exact, line } from "../../text/safe";
@@ -13,6 +14,7 @@ import { Section } from "./Section";
 /** What the user is about to accept. Whatever will be run is spelled out exactly. */
 export function ProposalView({ proposal }: { proposal: Proposal }) {
   const { team, baseline, seed } = proposal;
+  const terms = swarmTerms(team);
   const names = team.participants.map((member) => member.name);
   return (
     <>
@@ -33,6 +35,13 @@ export function ProposalView({ proposal }: { proposal: Proposal }) {
           <Member member={member} team={names} />
         ))}
       </Section>
+      {terms.length > 0 && (
+        <Section title="Swarm">
+          {terms.map((term) => (
+            <p class="prose">{exact(term)}</p>
+          ))}
+        </Section>
+      )}
       <Payers proposal={proposal} />
       <Section title="Checks">
         {team.config.checks.map((check) => (
@@ -73,13 +82,15 @@ export function ProposalView({ proposal }: { proposal: Proposal }) {
 }
 
 function Member({ member, team }: { member: Participant; team: string[] }) {
-  const { name, provider, model, writes, command } = member;
+  const { name, provider, model, writes, lead, command } = member;
   return (
     <div class="member">
       <Avatar name={name} team={team} />
       <div>
         <FileLink place={{ path: `.autodev/participants/${name}.md` }}>{exact(name)}</FileLink>{" "}
-        <span class="faint small">{exact(facts(provider, model, writes ? "edits" : "reads and runs"))}</span>
+        <span class="faint small">
+          {exact(facts(lead && "leads", provider, model, writes ? "edits" : "reads and runs"))}
+        </span>
         {command && <pre>{exact(JSON.stringify(command))}</pre>}
       </div>
     </div>

@@ -7,20 +7,20 @@ import { Problem } from "../parts/Problem";
 import { ProposalView } from "./ProposalView";
 
 /** Shows what a start would mean, and starts. */
-export function Review({ goal, onBack }: { goal: string; onBack: () => void }) {
+export function Review({ goal, swarm, onBack }: { goal: string; swarm: boolean; onBack: () => void }) {
   const session = useSession();
   const task = useTask();
   const heading = useRef<HTMLHeadingElement>(null);
   const [worktree, setWorktree] = useState(false);
   const { value, problem, again } = useAnswer(
-    async () => ({ worktree, opening: await session.call("autodev/prepare", { goal, worktree }) }),
+    async () => ({ worktree, opening: await session.call("autodev/prepare", { goal, worktree, swarm }) }),
     [worktree],
   );
   useLayoutEffect(() => heading.current?.focus(), []);
   const digest = value?.worktree === worktree ? value.opening.digest : undefined;
   const start = async (digest: string) => {
     try {
-      await session.call("autodev/run", { goal, worktree, digest });
+      await session.call("autodev/run", { goal, worktree, swarm, digest });
       session.drafts.set("goal", "");
     } catch (error) {
       again();

@@ -5,9 +5,10 @@ import { Welcome } from "./Welcome";
 /** From a goal to a started run. */
 export function Setup() {
   const [goal, setGoal] = useState<string>();
+  const [swarm, setSwarm] = useState(false);
   return goal === undefined ? (
-    <Welcome onGoal={setGoal} />
+    <Welcome swarm={swarm} onSwarm={setSwarm} onGoal={setGoal} />
   ) : (
-    <Review goal={goal} onBack={() => setGoal(undefined)} />
+    <Review goal={goal} swarm={swarm} onBack={() => setGoal(undefined)} />
   );
 }

@@ -1,11 +1,18 @@
 import { useAnswer, useDraft, useSession } from "../hooks";
 import { Button } from "../parts/Button";
+import { Checkbox } from "../parts/Checkbox";
 import { Icon } from "../parts/Icon";
 import { Problem } from "../parts/Problem";
 import { TextBox } from "../parts/TextBox";
 import { Agents } from "./Agents";
 
-export function Welcome({ onGoal }: { onGoal: (goal: string) => void }) {
+interface Props {
+  swarm: boolean;
+  onSwarm: (swarm: boolean) => void;
+  onGoal: (goal: string) => void;
+}
+
+export function Welcome({ swarm, onSwarm, onGoal }: Props) {
   const session = useSession();
   const diagnosis = useAnswer(() => session.call("autodev/doctor", {}));
   const written = useAnswer(() => session.call("autodev/goal", {}));
@@ -28,6 +35,11 @@ export function Welcome({ onGoal }: { onGoal: (goal: string) => void }) {
             value={goal}
             onChange={setGoal}
             onSubmit={proceed}
+          />
+          <Checkbox
+            label="Add a lead, who splits it into tasks that run in parallel"
+            checked={swarm}
+            onChange={onSwarm}
           />
           <div class="actions">
             <Button kind="primary" unavailable={isBlank} onClick={proceed}>

@@ -1,6 +1,5 @@
 import { useState } from "preact/hooks";
-import type { Post } from "../../../../shared/protocol/protocol";
-import { gateId } from "../../state/moves";
+import type { Need, Post } from "../../../../shared/protocol/protocol";
 import { onceStored } from "../../state/problem";
 import { exact, line } from "../../text/safe";
 import { useDraft, useSession, useStore, useTask } from "../hooks";
@@ -10,14 +9,29 @@ import { Problem } from "../parts/Problem";
 import { TextBox } from "../parts/TextBox";
 
 export function GateCard({ post }: { post: Post }) {
+  const { view, lane } = useSession();
+  const need = useStore(view)?.needsYou.find(
+    ({ kind, seq, laneSeq }) => kind === "gate" && (lane ? laneSeq : seq) === post.seq,
+  );
+  // It stays once it has been open, to tell of a start that failed after the verdict.
+  const [last, setLast] = useState(need);
+  if (need && need.id !== last?.id) setLast(need);
+  if (last) return <OpenGate need={last} isAnswered={!need} />;
+  return (
+    <div class="gate">
+      <pre>{exact(post.action ?? "")}</pre>
+    </div>
+  );
+}
+
+export function OpenGate({ need, isAnswered }: { need: Need; isAnswered?: boolean }) {
   const session = useSession();
   const task = useTask();
-  const id = gateId(post);
+  const { id } = need;
   const [reason, setReason] = useDraft(`reason ${id}`);
   const [forRun, setForRun] = useState(false);
-  const isOpen = useStore(session.view)?.needsYou.some((need) => need.id === id);
-  const action = <pre>{exact(post.action ?? "")}</pre>;
-  if (!isOpen) {
+  const action = <pre>{exact(need.action ?? "")}</pre>;
+  if (isAnswered) {
     return (
       <div class="gate stack">
         {action}
@@ -31,7 +45,7 @@ export function GateCard({ post }: { post: Post }) {
   const deny = () => decide(() => session.call("autodev/deny", { id, reason }));
   return (
     <div class="gate open stack" role="group" aria-label={`Gate ${id}`}>
-      <strong>{line(post.from)} asks to do this:</strong>
+      <strong>{line(need.from)} asks to do this:</strong>
       {action}
       <TextBox label="Reason" placeholder="Reason (optional)" value={reason} onChange={setReason} />
       <Checkbox label="Allow for the whole run" checked={forRun} onChange={setForRun} />

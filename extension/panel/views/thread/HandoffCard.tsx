@@ -34,7 +34,7 @@ function Side({ label, side }: { label: string; side: HandoffSide }) {
     <>
       <dt>{label}</dt>
       <dd>
-        <CapacityLine text={side.capacity} /> <span class="faint">{line(side.provider)}</span>
+        <CapacityLine text={side.capacity} /> <span class="faint roomy">· {line(side.provider)}</span>
       </dd>
     </>
   );

@@ -9,7 +9,9 @@ import { Problem } from "../parts/Problem";
 export function WorkCard({ post }: { post: Post }) {
   const session = useSession();
   const task = useTask();
-  const { seq, checkpoint } = post;
+  const { seq } = post;
+  // A lane's files are its own until they are merged.
+  const checkpoint = post.checkpoint && !session.lane;
   const [changes, setChanges] = useState<Change[]>(post.changes ?? []);
   const fetchAll = () =>
     task.run(async () => setChanges((await session.call("autodev/diff", { seq })).files));

@@ -1,0 +1,64 @@
+// A swarm's marks, as rows of a chart.
+import type { Mark, MarkKind } from "../../../shared/protocol/protocol";
+import type { Sign } from "./moves";
+
+const signs: Record<MarkKind, Sign> = {
+  plan: { icon: "checklist", label: "plan", tone: "plain" },
+  launch: { icon: "play", label: "launch", tone: "active" },
+  exit: { icon: "debug-stop", label: "exit", tone: "plain" },
+  done: { icon: "verified", label: "done", tone: "active" },
+  blocked: { icon: "warning", label: "blocked", tone: "urgent" },
+  sent_back: { icon: "reply", label: "sent back", tone: "bad" },
+  merged: { icon: "git-merge", label: "merged", tone: "good" },
+  capacity: { icon: "dashboard", label: "capacity", tone: "plain" },
+  handoff: { icon: "arrow-swap", label: "handoff", tone: "active" },
+  epoch: { icon: "person", label: "lead", tone: "active" },
+  escalation: { icon: "question", label: "escalation", tone: "urgent" },
+  answer: { icon: "comment", label: "answer", tone: "plain" },
+};
+
+export const signOf = ({ kind }: Mark): Sign => signs[kind] ?? { icon: "info", label: kind, tone: "plain" };
+
+/** Those that the bars do not tell already. */
+const pinned: readonly MarkKind[] = ["handoff", "blocked", "escalation", "sent_back", "merged"];
+
+/** Places are percents of the chart's width. */
+export interface Bar {
+  from: number;
+  to: number;
+  /** What began it. */
+  mark: Mark;
+}
+
+export interface Row {
+  /** Empty for the lead's. */
+  task: string;
+  bars: Bar[];
+  pins: { at: number; mark: Mark }[];
+}
+
+/** The lead's row has a bar for each epoch, and a lane's one for each launch. */
+export function chart(marks: readonly Mark[], end: number): Row[] {
+  const start = Date.parse(marks[0]?.ts ?? "");
+  const rows = new Map<string, Row>([["", { task: "", bars: [], pins: [] }]]);
+  const open = new Map<string, Bar>();
+  for (const mark of marks) {
+    const { kind, task = "", epoch } = mark;
+    const at = Math.min((100 * (Date.parse(mark.ts) - start)) / Math.max(end - start, 1), 100);
+    const row = rows.get(task) ?? { task, bars: [], pins: [] };
+    rows.set(task, row);
+    const last = open.get(task);
+    if (last && (kind === "exit" || kind === "epoch" || kind === "launch")) {
+      last.to = at;
+      open.delete(task);
+    }
+    // A release is marked in the epoch that it ends.
+    if (kind === "launch" || (kind === "epoch" && epoch !== row.bars.at(-1)?.mark.epoch)) {
+      const bar = { from: at, to: 100, mark };
+      row.bars.push(bar);
+      open.set(task, bar);
+    }
+    if (pinned.includes(kind)) row.pins.push({ at, mark });
+  }
+  return [...rows.values()];
+}

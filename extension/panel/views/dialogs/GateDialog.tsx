@@ -1,0 +1,22 @@
+import { useEffect } from "preact/hooks";
+import { useSession, useStore } from "../hooks";
+import { Markdown } from "../parts/Markdown";
+import { OpenGate } from "../thread/GateCard";
+import { Dialog } from "./Dialog";
+
+/** For a swarm's gate, which has no card on the run's thread. It closes when the gate does. */
+export function GateDialog({ id }: { id: string }) {
+  const { view, dialog } = useSession();
+  const value = useStore(view)?.needsYou.find((need) => need.id === id);
+  useEffect(() => void (value ?? dialog.set(undefined)), [value]);
+  return (
+    <Dialog title={`Review gate ${id}`} subject={{ value, again() {} }}>
+      {(need) => (
+        <>
+          {need.text !== need.action && <Markdown text={need.text} />}
+          <OpenGate need={need} />
+        </>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,119 @@
+import { useRef, useState } from "preact/hooks";
+import type { Mark, SwarmView } from "../../../../shared/protocol/protocol";
+import { authorOf } from "../../state/authors";
+import { chart, signOf, type Row } from "../../state/timeline";
+import { clock } from "../../text/figures";
+import { line } from "../../text/safe";
+import { useAnswer, useNow, useSession, useStore } from "../hooks";
+import { Icon } from "../parts/Icon";
+import { FileLink } from "../parts/Links";
+import { Problem } from "../parts/Problem";
+
+const shownAtFirst = 20;
+const shownPerClick = 100;
+
+/** A chart of the lanes and epochs, and under it the same in words, newest first. */
+export function Timeline({ swarm, isLive }: { swarm: SwarmView; isLive: boolean }) {
+  const { value: marks = [], problem } = useMarks(swarm.marks);
+  const [limit, setLimit] = useState(shownAtFirst);
+  if (marks.length === 0) return <Problem text={problem} />;
+  return (
+    <section aria-label="Timeline">
+      <h2 class="caption">Timeline</h2>
+      <Chart marks={marks} swarm={swarm} isLive={isLive} />
+      <ul>
+        {marks
+          .slice(-limit)
+          .reverse()
+          .map((mark) => (
+            <Moment mark={mark} />
+          ))}
+      </ul>
+      {marks.length > limit && (
+        <button type="button" class="log-empty small" onClick={() => setLimit(limit + shownPerClick)}>
+          <span class="link">{(marks.length - limit).toLocaleString("en")} earlier</span>
+        </button>
+      )}
+    </section>
+  );
+}
+
+/** Asks only for the marks that are new. */
+function useMarks(length: number) {
+  const session = useSession();
+  const held = useRef<Mark[]>([]);
+  return useAnswer(async () => {
+    const before = held.current;
+    return (held.current = before.concat(await session.call("autodev/timeline", { skip: before.length })));
+  }, [length]);
+}
+
+function Chart({ marks, swarm, isLive }: { marks: Mark[]; swarm: SwarmView; isLive: boolean }) {
+  const now = useNow();
+  const [first, last] = [marks[0]?.ts ?? "", marks.at(-1)?.ts ?? ""];
+  return (
+    <div class="chart small" aria-hidden="true">
+      {chart(marks, isLive ? now : Date.parse(last)).map((row) => (
+        <Track key={row.task} row={row} swarm={swarm} />
+      ))}
+      <div class="chart-axis faint figure">
+        <span>{clock(first)}</span>
+        <span>{isLive ? "now" : clock(last)}</span>
+      </div>
+    </div>
+  );
+}
+
+function Track({ row: { task, bars, pins }, swarm }: { row: Row; swarm: SwarmView }) {
+  const team = useStore(useSession().team);
+  const about = (mark: Mark) => `${clock(mark.ts)} ${line(mark.text)}`;
+  return (
+    <>
+      <span class="one-line faint">{line(task) || "lead"}</span>
+      <div class="track">
+        {bars.map(({ from, to, mark }) => {
+          const lead = task ? undefined : swarm.epochs[mark.epoch - 1]?.to.name;
+          return (
+            <span
+              class={lead ? "bar epoch one-line" : "bar"}
+              data-seat={lead && authorOf(lead, team).seat}
+              style={{ left: `${from}%`, width: `${to - from}%` }}
+              title={about(mark)}
+            >
+              {lead && `${mark.epoch} ${line(lead)}`}
+            </span>
+          );
+        })}
+        {pins.map(({ at, mark }) => (
+          <span class="pin" style={{ left: `${at}%` }} title={about(mark)}>
+            <Icon name={signOf(mark).icon} tone={signOf(mark).tone} />
+          </span>
+        ))}
+      </div>
+    </>
+  );
+}
+
+function Moment({ mark }: { mark: Mark }) {
+  const { host } = useSession();
+  const { icon, label, tone } = signOf(mark);
+  const { task, text, packet, ts } = mark;
+  return (
+    <li class="event">
+      <Icon name={icon} tone={tone} />
+      <span>
+        {task && (
+          <>
+            <strong>{line(task)}</strong> ·{" "}
+          </>
+        )}
+        {mark.kind === "handoff" ? `${label} from ` : ""}
+        {line(text)}{" "}
+        {packet && host.actions.includes("openFile") && <FileLink place={{ path: packet }}>packet</FileLink>}
+      </span>
+      <time class="figure" dateTime={ts}>
+        {clock(ts)}
+      </time>
+    </li>
+  );
+}
