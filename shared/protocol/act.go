@@ -140,6 +140,8 @@ type LaneExit struct {
 type Letter struct {
 	To   string `json:"to"`
 	Text string `json:"text"`
+	// ForUser marks a lane's notice, which the lead's thread shows the user.
+	ForUser bool `json:"forUser,omitzero"`
 	// Assumption is what an asker goes on with.
 	Assumption string `json:"assumption,omitzero"`
 }

@@ -164,6 +164,8 @@ export interface LaneExit {
 export interface Letter {
   to: string;
   text: string;
+  /** ForUser marks a lane's notice, which the lead's thread shows the user. */
+  forUser?: boolean;
   /** Assumption is what an asker goes on with. */
   assumption?: string;
 }

@@ -33,6 +33,7 @@ const patience = time.Minute
 // testscript's own commands it has:
 //
 //	scripted NAME...       write a goal if there is none, and participants that run $WORK/NAME.sh
+//	                       (NAME+ leads a swarm)
 //	exits CODE PROGRAM...  exec, and require that exit code
 //	json PATH VALUE        require a field of stdout, as in `json needsYou.0.kind gate`
 //	jsonl PATH VALUE       the same, with stdout's lines as a list: `jsonl -1.from audit`
@@ -131,7 +132,11 @@ func cmdScripted(ts *testscript.TestScript, neg bool, names []string) {
 	dir := ts.MkAbs(filepath.Join(project.Folder, "participants"))
 	ts.Check(os.MkdirAll(dir, 0o700))
 	for _, name := range names {
+		name, leads := strings.CutSuffix(name, "+")
 		file := "---\nprovider: command\ncommand: [scripted-agent]\n---\nYou are scripted.\n"
+		if leads {
+			file = strings.Replace(file, "\n", "\nlead: true\n", 1)
+		}
 		ts.Check(os.WriteFile(filepath.Join(dir, name+".md"), []byte(file), 0o600))
 	}
 	goal := filepath.Join(filepath.Dir(dir), project.GoalFile)

@@ -56,6 +56,9 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	if err := ledger.EndLostStep(r.Project); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
+	if err := r.endLanes(); err != nil {
+		return protocol.ArchiveResult{}, err
+	}
 	ledger.CloseBrowser(r.Project)
 	name := state.Begin.Run
 	if name == "" {

@@ -134,6 +134,9 @@ func (r *Run) pauseIfLive() (live bool, err error) {
 // planRestore is passed by every preview and, under the lock, by every restore,
 // so a reason to refuse one belongs here.
 func (r *Run) planRestore(ctx context.Context, checkout *repo.Repo, state *rules.State, target protocol.RestoreTarget) (*restore.Plan, error) {
+	if err := r.refuseUnmerged(ctx); err != nil {
+		return nil, err
+	}
 	restorer := &restore.Restorer{Repo: checkout, Run: state.Begin.Run, Record: r.Project.RestorePath(), LeftOut: state.LeftOut}
 	if target.Undo {
 		return restorer.PlanUndo(ctx)

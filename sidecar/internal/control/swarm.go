@@ -140,6 +140,7 @@ func (r *Run) addSwarm(view *protocol.RunView, team protocol.Team, state *rules.
 		return err
 	}
 	view.Swarm = acts.Read(log, swarmView)
+	addLaneSpend(view, view.Swarm.Lanes)
 	view.NeedsYou = append(escalated(view.Swarm.Escalations), view.NeedsYou...)
 	// A swarm's questions are on its board, so the thread having none does not mean that they are answered.
 	if state.Status == protocol.AwaitingUser && state.Question == nil {

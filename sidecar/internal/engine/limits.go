@@ -81,7 +81,7 @@ func (t *turn) account(event protocol.Event) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.yieldCost()
+	t.yieldCost(event.Usage)
 	over := t.overspent(event.Usage)
 	if over || event.Usage.CostUSD >= t.state.Turn.Spending.CostUSD+journaledUSD {
 		_ = t.must(t.ledger.Record(protocol.Entry{Spending: &event.Usage}))
@@ -91,10 +91,14 @@ func (t *turn) account(event protocol.Event) {
 	}
 }
 
-// yieldCost takes what others have spent meanwhile out of what the turn may spend.
-func (t *turn) yieldCost() {
+// yieldCost tells others of the turn's usage, and takes what they have spent meanwhile out of what it may spend.
+func (t *turn) yieldCost(usage protocol.Usage) {
+	if t.Outside.ShareCost == nil {
+		return
+	}
 	before := t.state.OthersUSD
-	if t.shareCost(); t.limits.costUSD > 0 {
+	t.state.OthersUSD = t.Outside.ShareCost(t.state.OwnCostUSD() - t.state.Turn.Spending.CostUSD + usage.CostUSD)
+	if t.limits.costUSD > 0 {
 		t.limits.costUSD = max(t.limits.costUSD-(t.state.OthersUSD-before), math.SmallestNonzeroFloat64)
 	}
 }

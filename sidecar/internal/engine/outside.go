@@ -37,7 +37,7 @@ type Outside struct {
 	// Brief replaces a participant's. News follows a turn's prompt, and is given the unread deliveries.
 	Brief func(team protocol.Team, self protocol.Participant, memory string) string
 	News  func(unread []protocol.Post) string
-	// Tools are offered beside a participant's own.
+	// Tools are offered beside a participant's own, and in place of any of the same name.
 	Tools func(Turn) []tools.Tool
 	// Policy answers a gate in place of the settings, which it may ask.
 	Policy func(settings rules.Policy, action, text string) (approved bool, by string, decided bool)
@@ -119,7 +119,7 @@ func (e *engine) steer(step rules.Step) rules.Step {
 	return e.Outside.Steer(step)
 }
 
-// shareCost is called between steps, or under the turn's mu.
+// shareCost is called between turns.
 func (e *engine) shareCost() {
 	if e.Outside.ShareCost != nil {
 		e.state.OthersUSD = e.Outside.ShareCost(e.state.OwnCostUSD())
@@ -146,7 +146,8 @@ func (t *turn) withOutsideTools(own []tools.Tool) []tools.Tool {
 	if t.Outside.Tools == nil {
 		return own
 	}
-	return slices.Concat(own, t.Outside.Tools(Turn{t}))
+	more := t.Outside.Tools(Turn{t})
+	return append(slices.DeleteFunc(own, func(tool tools.Tool) bool { return slices.ContainsFunc(more, tool.SameName) }), more...)
 }
 
 // toldRole is the role in the agent's environment.

@@ -26,6 +26,9 @@ func (s *State) ApplyPost(post protocol.Post) {
 		s.Work.Kept = post.Snapshot
 	}
 	s.applyToSeats(post)
+	if post.Delivery != nil {
+		s.applyDelivery(post.Seq, *post.Delivery)
+	}
 	switch {
 	case post.ByParticipant():
 		s.applyMove(post)
@@ -41,8 +44,6 @@ func (s *State) ApplyPost(post protocol.Post) {
 		s.applyReview(post)
 	case post.AccountHandoff != nil:
 		s.applyHandoff(post.Seq, *post.AccountHandoff)
-	case post.Delivery != nil:
-		s.applyDelivery(post.Seq, *post.Delivery)
 	case post.Restored != nil:
 		s.applyRestored(post.Snapshot)
 	case post.Goal != "":

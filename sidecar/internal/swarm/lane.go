@@ -71,10 +71,11 @@ func (l *lane) assignment() (plan.Assignment, bool) {
 func (l *lane) attempt() {
 	var exit protocol.LaneExit
 	_, assigned := l.assignment()
-	err := l.withFolder(l.address, func(ledger *ledger.Ledger) (err error) {
-		if l.ledger = ledger; assigned {
+	err := l.withFolder(l.address, func(logs *ledger.Ledger) (err error) {
+		if l.ledger = logs; assigned {
 			exit, err = l.toil()
 			l.reportSpend()
+			ledger.CloseBrowser(l.Project.Lane(l.address))
 		}
 		return err
 	})
@@ -94,7 +95,7 @@ func (l *lane) attempt() {
 // toil runs the lane's engine until the task is done or must wait.
 func (l *lane) toil() (protocol.LaneExit, error) {
 	if l.mustStop() {
-		return protocol.LaneExit{}, l.restInPeace()
+		return protocol.LaneExit{}, l.recordLayoff()
 	}
 	port, release, err := l.ports.Take()
 	if err != nil {
@@ -122,8 +123,8 @@ func (l *lane) toil() (protocol.LaneExit, error) {
 	}
 }
 
-// restInPeace closes the turn of a lane that died, and is not to go on for now.
-func (l *lane) restInPeace() error {
+// recordLayoff corrects the status of a lane that died, and is not to go on for now.
+func (l *lane) recordLayoff() error {
 	if !l.ledger.State.Status.Active() {
 		return nil
 	}

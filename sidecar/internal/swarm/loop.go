@@ -147,13 +147,13 @@ func (h *host) fence(work plan.Work) {
 	for address, t := range h.threads {
 		ours := slices.ContainsFunc(work.Lanes, func(a plan.Assignment) bool { return a.Task.ID == address })
 		if address == protocol.Lead {
-			ours = work.Epoch == t.term
+			ours = work.Epoch <= t.term
 		}
 		if stopped || !ours {
 			t.interrupted.send()
 		}
 	}
-	if m := h.merging; m != nil && (stopped || work.Merge == nil && m.inHand.Load()) {
+	if m := h.merging; m != nil && (stopped || m.inHand.Load() && (work.Merge == nil || work.Merge.Try != m.number)) {
 		m.cancel()
 	}
 }

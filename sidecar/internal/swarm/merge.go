@@ -23,6 +23,8 @@ type merging struct {
 	plan.Merge
 	task   protocol.Task
 	cancel context.CancelFunc
+	// number is its Try, which the host may read at any time.
+	number int
 	// inHand is set while a stage is being done.
 	inHand atomic.Bool
 
@@ -42,7 +44,7 @@ func (h *host) startMerge(merge *plan.Merge) {
 		return
 	}
 	ctx, cancel := context.WithCancel(h.ctx)
-	m := &merging{host: h, Merge: *merge, cancel: cancel}
+	m := &merging{host: h, Merge: *merge, cancel: cancel, number: merge.Try}
 	h.merging = m
 	h.workers.Go(func() {
 		defer cancel()
@@ -195,6 +197,11 @@ func (m *merging) check(ctx context.Context, env []string) (protocol.MergeStep, 
 	var evidence []string
 	for i, c := range m.Checks {
 		result, err := m.runCheck(ctx, c, m.scratch.Dir, env, strconv.Itoa(i+1))
+		if err == nil && result.Figure != nil {
+			var base protocol.CheckResult
+			base, _, err = m.runOn(ctx, env, protocol.TaskCheck{Check: c}, m.Base, fmt.Sprintf("metric-%d", i+1))
+			result = check.Compare(c.Metric, result, base.Figure)
+		}
 		if err != nil {
 			return protocol.MergeStep{}, err
 		}
@@ -230,17 +237,23 @@ func (m *merging) prove(ctx context.Context, env []string) (protocol.MergeStep, 
 }
 
 func (m *merging) failsOn(ctx context.Context, env []string, c protocol.TaskCheck, commit, log string) (bool, error) {
+	result, ran, err := m.runOn(ctx, env, c, commit, log)
+	return ran && !result.Passed, err
+}
+
+// runOn runs a check on another commit than the merged result, with its plant if it has one.
+func (m *merging) runOn(ctx context.Context, env []string, c protocol.TaskCheck, commit, log string) (result protocol.CheckResult, ran bool, err error) {
 	scratch, err := m.checkOut(ctx, "proof", commit)
 	if err != nil {
-		return false, errStale
+		return result, false, errStale
 	}
 	defer func() { _ = scratch.Discard(ctx) }()
 	// A patch that does not apply, or a set-up that fails, says nothing of the check.
 	if c.Plant != "" && scratch.Plant(ctx, c.Plant) != nil || scratch.SetUp(ctx, m.setup(m.task, env, m.logName("setup-"+log))) != nil {
-		return false, ctx.Err()
+		return result, false, ctx.Err()
 	}
-	result, err := m.runCheck(ctx, c.Check, scratch.Dir, env, log)
-	return !result.Passed, err
+	result, err = m.runCheck(ctx, c.Check, scratch.Dir, env, log)
+	return result, true, err
 }
 
 func (m *merging) land(ctx context.Context) (protocol.MergeStep, error) {

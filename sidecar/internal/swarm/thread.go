@@ -3,6 +3,7 @@ package swarm
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -99,12 +100,24 @@ func (t *thread) exchange(wakes func(protocol.Message) bool) error {
 		if message.Wakes && wakes(message) {
 			delivery.For = t.speaker.Name
 		}
-		if _, err := t.ledger.Post(rules.Delivered(plan.Render(message), delivery)); err != nil {
+		if err := t.deliver(message, delivery); err != nil {
 			return err
 		}
 	}
 	t.acknowledge(!state.Owes(t.speaker.Name))
 	return context.Cause(t.ctx)
+}
+
+func (t *thread) deliver(message protocol.Message, delivery protocol.Delivery) error {
+	post := rules.Delivered(plan.Render(message), delivery)
+	if message.ForUser {
+		id := protocol.NoticeID(t.ledger.State.Seq + 1)
+		post.Text = fmt.Sprintf("Notice %s to the user: %s", id, post.Text)
+		post.Notice, post.Delivery.For = &protocol.Notice{From: message.From, Text: message.Text}, ""
+		t.alert(protocol.AlertNotice, message.From+" tells you: "+message.Text, "autodev answer "+id+` "your answer"`)
+	}
+	_, err := t.ledger.Post(post)
+	return err
 }
 
 // acknowledge tells the log, if the thread is through with them, that no message is left to act on.

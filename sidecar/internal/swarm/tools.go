@@ -42,6 +42,10 @@ type reportArgs struct {
 	Text string `json:"text" jsonschema:"One of: plan ready (then your plan); PR open URL; blocked CLASS what you need."`
 }
 
+type noticeArgs struct {
+	Text string `json:"text" jsonschema:"What the user should know."`
+}
+
 type notifyArgs struct {
 	To   string `json:"to" jsonschema:"lead, or a task's id."`
 	Text string `json:"text"`
@@ -118,7 +122,7 @@ func (t *thread) sharedTools(turn engine.Turn) []tools.Tool {
 			return protocol.Act{Notify: &protocol.Letter{To: args.To, Text: args.Text}}
 		}),
 		acting(t, turn, "ask", "Put a question to the lead or a lane. It does not block: the reply comes in a later turn.", func(args askArgs) protocol.Act {
-			return protocol.Act{Ask: new(protocol.Letter(args))}
+			return protocol.Act{Ask: &protocol.Letter{To: args.To, Text: args.Text, Assumption: args.Assumption}}
 		}),
 		acting(t, turn, "reply", "Answer an ask that was put to you.", func(args replyArgs) protocol.Act {
 			return protocol.Act{Reply: new(protocol.Reply(args))}
@@ -145,6 +149,9 @@ func (l *lead) tools(turn engine.Turn) []tools.Tool {
 
 func (l *lane) tools(turn engine.Turn) []tools.Tool {
 	return append(l.sharedTools(turn),
+		acting(l.thread, turn, "tell_user", "Leave the user a notice without stopping. For a login or a permission, use escalate.", func(args noticeArgs) protocol.Act {
+			return protocol.Act{Notify: &protocol.Letter{To: protocol.Lead, Text: args.Text, ForUser: true}}
+		}),
 		acting(l.thread, turn, "report", "Tell the lead where your task stands. To finish, post done instead.", func(args reportArgs) protocol.Act {
 			return protocol.Act{Report: args.Text}
 		}),

@@ -28,6 +28,9 @@ type Tool struct {
 	forward mcp.ToolHandler
 }
 
+// SameName reports whether an agent could not tell the two apart.
+func (t Tool) SameName(other Tool) bool { return t.definition.Name == other.definition.Name }
+
 // Define makes a tool whose schema is that of Args.
 func Define[Args any](name, description string, handle Handler[Args]) Tool {
 	schema, err := jsonschema.For[Args](&jsonschema.ForOptions{TypeSchemas: enums()})
