@@ -110,6 +110,9 @@ func swarmLines(team protocol.Team) []string {
 	}
 	config := team.Config
 	lines := []string{render.Exact(leader.Name + " leads up to " + words.Count(config.MaxLanes, "lane") + " at once.")}
+	if config.ShareLeadAccount {
+		lines = append(lines, "Lanes share accounts, the lead's too, and so use them up sooner (shareLeadAccount).")
+	}
 	if config.LaneSetup != "" {
 		lines = append(lines, render.Exact("Each lane is set up by: "+config.LaneSetup))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"autodev/shared/protocol"
@@ -31,6 +32,8 @@ type host struct {
 	ctx     context.Context
 	fail    context.CancelCauseFunc
 	workers sync.WaitGroup
+	// ending is set once the run is to stop. The halt then leaves the inbox, which must not start anything.
+	ending atomic.Bool
 	// changed has the loop look again.
 	changed signal
 	// offering is held to make an offer, targeting to open a repository, and following to catch up with its remote.

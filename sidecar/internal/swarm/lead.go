@@ -183,6 +183,7 @@ func (l *lead) settle(step rules.Step) rules.Step {
 			l.do(protocol.Act{Release: true})
 		}
 		l.must(l.journalMarks())
+		l.ending.Store(true)
 	}
 	return step
 }

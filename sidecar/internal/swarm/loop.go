@@ -172,7 +172,7 @@ func (h *host) halted() bool {
 	spent := limit > 0 && h.costUSD() >= limit-1e-6
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return spent || h.halt.Status != "" || !h.deadline.IsZero() && !time.Now().Before(h.deadline.Time)
+	return spent || h.ending.Load() || h.halt.Status != "" || !h.deadline.IsZero() && !time.Now().Before(h.deadline.Time)
 }
 
 // busy reports whether anything but the lead is moving, or is about to.
