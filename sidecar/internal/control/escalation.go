@@ -31,15 +31,14 @@ func escalated(escalations []protocol.OpenEscalation) []protocol.Need {
 // escalationFor is the id of the escalation that a request answers; empty if it is for the run's own thread.
 func (r *Run) escalationFor(ctx context.Context, state *rules.State, request protocol.Request) (string, error) {
 	id := strings.ToLower(strings.TrimSpace(request.Item))
-	isVerdict := request.Kind == protocol.RequestApprove || request.Kind == protocol.RequestDeny
-	if !isVerdict && request.Kind != protocol.RequestAnswer || id != "" && !strings.HasPrefix(id, "e") {
+	if !isVerdict(request) && request.Kind != protocol.RequestAnswer || id != "" && !strings.HasPrefix(id, "e") {
 		return "", nil
 	}
 	open, err := readSwarm(ctx, r, (*plan.State).Escalations)
 	if errors.Is(err, ErrNoSwarm) {
 		return "", nil
 	}
-	if err != nil || id != "" || !isVerdict {
+	if err != nil || id != "" || !isVerdict(request) {
 		return id, err
 	}
 	var gates []string

@@ -110,12 +110,15 @@ func admit(state *rules.State, request protocol.Request) (_ protocol.Request, st
 		return request, false, nil
 	}
 	request.Item = strings.ToLower(strings.TrimSpace(request.Item))
-	isVerdict := request.Kind == protocol.RequestApprove || request.Kind == protocol.RequestDeny
-	if isVerdict && request.Item == "" && state.Gate != nil {
+	if isVerdict(request) && request.Item == "" && state.Gate != nil {
 		request.Item = state.Gate.ID()
 	}
 	record, err := state.Carry(request)
-	return request, isVerdict || record.Post != nil && record.Post.From == protocol.User, err
+	return request, isVerdict(request) || record.Post != nil && record.Post.From == protocol.User, err
+}
+
+func isVerdict(request protocol.Request) bool {
+	return request.Kind == protocol.RequestApprove || request.Kind == protocol.RequestDeny
 }
 
 // addressee resolves a typed name against the team that will read the message.

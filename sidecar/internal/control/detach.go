@@ -1,0 +1,57 @@
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/project"
+)
+
+var errNoGreeting = errors.New("it ended without a greeting")
+
+// detach executes a command of the binary that outlives the caller, and waits for its greeting.
+func (r *Run) detach(ctx context.Context, args ...string) (protocol.Greeting, error) {
+	log, err := os.OpenFile(r.Project.DaemonLogPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return protocol.Greeting{}, fmt.Errorf("open the daemon's log: %w", err)
+	}
+	defer log.Close()
+	cmd := exec.Command(r.Binary, append([]string{"-C", r.Project.Root}, args...)...)
+	cmd.Dir, cmd.Stderr = r.Project.Root, log
+	cmd.Env = append(slices.Clone(r.Env), project.EnvHome+"="+filepath.Dir(r.Project.Dir))
+	proc.Detach(cmd)
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return protocol.Greeting{}, fmt.Errorf("start the daemon: %w", err)
+	}
+
+	var greeting protocol.Greeting
+	greeted := make(chan error, 1)
+	go func() {
+		greeted <- json.NewDecoder(stdout).Decode(&greeting)
+		_ = cmd.Wait() // a caller that lives long must not collect zombies
+	}()
+	select {
+	case <-ctx.Done():
+		return protocol.Greeting{}, ctx.Err()
+	case err = <-greeted:
+	}
+	switch {
+	case err != nil:
+		return protocol.Greeting{}, errNoGreeting
+	case greeting.Error != "":
+		return protocol.Greeting{}, errors.New(greeting.Error)
+	}
+	return greeting, nil
+}
