@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"regexp"
 	"slices"
@@ -18,32 +17,24 @@ import (
 )
 
 const (
-	probeSchema   = "usage-v1"
-	maxProbeBytes = 1 << 20
-	weekInSec     = 7 * 24 * 60 * 60
+	probeSchema = "usage-v1"
+	weekInSec   = 7 * 24 * 60 * 60
 )
 
 // probe runs the account's own command, in AutoDev's home so that no repository has a say in it.
 func (m Machine) probe(ctx context.Context, account protocol.Account) (protocol.Reading, error) {
 	env := slices.Concat(m.Env, []string{protocol.EnvAccount + "=" + account.Name, protocol.EnvAccountDir + "=" + account.Dir})
-	child, err := proc.Start(proc.Spec{Argv: proc.Shell(account.Probe), Dir: m.Home, Env: env})
-	if err != nil {
-		return protocol.Reading{}, fmt.Errorf("the probe could not be started: %w", err)
-	}
-	defer child.Close()
-	defer context.AfterFunc(ctx, child.End)()
-	_ = child.Stdin.Close()
-	out, err := io.ReadAll(io.LimitReader(child.Stdout, maxProbeBytes+1))
+	answer, err := proc.Query(ctx, proc.Spec{Argv: proc.Shell(account.Probe), Dir: m.Home, Env: env})
 	switch {
+	case errors.Is(err, proc.ErrLongAnswer):
 	case err != nil:
-	case len(out) > maxProbeBytes:
-		err = errors.New("it printed over 1 MB")
-	case child.ExitCode() == 0, json.Valid(out): // `ak usage` exits with 1 if any row failed, and only the first counts.
-		return parseUsage(out)
+		return protocol.Reading{}, fmt.Errorf("the probe could not be started: %w", err)
+	case answer.ExitCode == 0, json.Valid(answer.Stdout): // `ak usage` exits with 1 if any row failed, and only the first counts.
+		return parseUsage(answer.Stdout)
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	default:
-		err = errors.New(strings.TrimSuffix(fmt.Sprintf("exit code %d: %.200s", child.ExitCode(), child.StderrTail()), ": "))
+		err = errors.New(strings.TrimSuffix(fmt.Sprintf("exit code %d: %.200s", answer.ExitCode, answer.StderrTail), ": "))
 	}
 	return protocol.Reading{}, fmt.Errorf("the probe failed: %w", err)
 }

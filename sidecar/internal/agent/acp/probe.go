@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"time"
 
@@ -14,10 +13,7 @@ import (
 	"autodev/sidecar/internal/proc"
 )
 
-const (
-	probeTimeout  = time.Minute
-	maxQueryBytes = 1 << 20
-)
+const probeTimeout = time.Minute
 
 var versionPattern = regexp.MustCompile(`\d+\.\d+\.\d+\S*`)
 
@@ -55,18 +51,11 @@ func (p Provider) version(ctx context.Context, program, env []string) (string, *
 
 // query runs a program to its end, and returns its output.
 func query(ctx context.Context, argv []string, dir string, env []string) ([]byte, error) {
-	child, err := proc.Start(proc.Spec{Argv: argv, Dir: dir, Env: env})
-	if err != nil {
-		return nil, err
+	answer, err := proc.Query(ctx, proc.Spec{Argv: argv, Dir: dir, Env: env})
+	if err == nil && answer.ExitCode != 0 {
+		err = fmt.Errorf("exit code %d. %s", answer.ExitCode, answer.StderrTail)
 	}
-	defer child.Close()
-	defer context.AfterFunc(ctx, child.End)()
-	_ = child.Stdin.Close()
-	out, err := io.ReadAll(io.LimitReader(child.Stdout, maxQueryBytes))
-	if code := child.ExitCode(); code != 0 {
-		return out, fmt.Errorf("exit code %d. %s", code, child.StderrTail())
-	}
-	return out, err
+	return answer.Stdout, err
 }
 
 // greet opens its session in the home folder, where no repository's settings apply.

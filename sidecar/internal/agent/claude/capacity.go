@@ -71,7 +71,7 @@ func (Provider) ReadCapacity(ctx context.Context, program, env []string) (protoc
 	_ = json.NewEncoder(child.Stdin).Encode(object{"type": "control_request", "request_id": "usage", "request": object{"subtype": "get_usage", "skip_behaviors": true}})
 
 	var reply *usageReply
-	_ = proc.Lines(child.Stdout, maxProbeBytes, func(line []byte, _ bool) {
+	_ = proc.Lines(child.Stdout, maxEventBytes, func(line []byte, _ bool) {
 		var event usageReply
 		if json.Unmarshal(line, &event) == nil && event.Type == "control_response" {
 			reply = &event

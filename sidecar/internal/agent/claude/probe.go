@@ -3,8 +3,8 @@ package claude
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"time"
 
@@ -12,10 +12,7 @@ import (
 	"autodev/sidecar/internal/proc"
 )
 
-const (
-	probeTimeout  = 20 * time.Second
-	maxProbeBytes = 1 << 20
-)
+const probeTimeout = 20 * time.Second
 
 var versionPattern = regexp.MustCompile(`\d+\.\d+\.\d+\S*`)
 
@@ -51,18 +48,14 @@ func (Provider) Probe(ctx context.Context, program, env []string) agent.Health {
 // query runs Claude Code, and fails unless understand can make sense of its output.
 func query(ctx context.Context, program, env, args []string, understand func(out []byte) bool) *agent.Failure {
 	argv := command(program, args...)
-	child, err := proc.Start(proc.Spec{Argv: argv, Env: env})
-	if err != nil {
+	answer, err := proc.Query(ctx, proc.Spec{Argv: argv, Env: env})
+	if err != nil && !errors.Is(err, proc.ErrLongAnswer) {
 		return startFailure(program, err)
 	}
-	defer child.Close()
-	defer context.AfterFunc(ctx, child.End)()
-	_ = child.Stdin.Close()
-	out, err := io.ReadAll(io.LimitReader(child.Stdout, maxProbeBytes))
-	if err == nil && understand(out) {
+	if err == nil && understand(answer.Stdout) {
 		return nil
 	}
-	message := fmt.Sprintf("%q gave an answer that is not Claude Code's: %.200q", argv, string(out)+child.StderrTail())
+	message := fmt.Sprintf("%q gave an answer that is not Claude Code's: %.200q", argv, string(answer.Stdout)+answer.StderrTail)
 	if ctx.Err() != nil {
 		message = fmt.Sprintf("%q did not answer in time", argv)
 	}

@@ -5,7 +5,6 @@ package power
 import (
 	"context"
 	"fmt"
-	"io"
 	"log/slog"
 
 	"autodev/sidecar/internal/proc"
@@ -37,15 +36,9 @@ func StayAwake(why string) (release func()) {
 // Suspend puts the machine to sleep.
 func Suspend(ctx context.Context) error {
 	argv := suspender()
-	child, err := proc.Start(proc.Spec{Argv: argv, Dir: "/"})
-	if err != nil {
-		return err
+	answer, err := proc.Query(ctx, proc.Spec{Argv: argv, Dir: "/"})
+	if err == nil && answer.ExitCode != 0 {
+		err = fmt.Errorf("%s exited with code %d: %s", argv[0], answer.ExitCode, answer.StderrTail)
 	}
-	defer child.Close()
-	defer context.AfterFunc(ctx, child.End)()
-	_, _ = io.Copy(io.Discard, child.Stdout)
-	if code := child.ExitCode(); code != 0 {
-		return fmt.Errorf("%s exited with code %d: %s", argv[0], code, child.StderrTail())
-	}
-	return nil
+	return err
 }
