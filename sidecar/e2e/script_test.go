@@ -42,6 +42,8 @@ const patience = time.Minute
 //	awaitfile FILE [RE]    wait for a file to exist, and to match
 //	crash [WHO]            kill the daemon or the supervisor; with no WHO both, but not the agent
 //	rundir                 set $RUN to the run's folder
+//	keep NAME              with -keep VERSION, store the stopped run as testdata/stored/VERSION/NAME.txt
+//	unpack VERSION/NAME    make such a run the scenario's own
 //
 // In a PATH, len is the length of a list. A VALUE that starts with ~ is a regular expression.
 func TestScenarios(t *testing.T) {
@@ -60,6 +62,7 @@ func TestScenarios(t *testing.T) {
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
 					"scripted": cmdScripted, "exits": cmdExits, "json": cmdJSON, "jsonl": cmdJSONLines,
 					"await": cmdAwait, "awaitfile": cmdAwaitFile, "crash": cmdCrash, "rundir": cmdRunDir,
+					"keep": cmdKeep, "unpack": cmdUnpack,
 				},
 			})
 		})
