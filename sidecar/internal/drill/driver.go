@@ -81,6 +81,8 @@ func (d *Driver) answer(act protocol.Act) error {
 		return fmt.Errorf("%s needs the user: %s", act.From, act.Escalate.Text)
 	case act.Exit != nil && act.Exit.Blocked != "":
 		return fmt.Errorf("%s stopped: %s", act.From, act.Exit.Blocked)
+	case act.Succession != nil && act.Succession.Kind == protocol.Takeover:
+		return fmt.Errorf("the lead was taken over, because %s", act.Succession.Why)
 	case act.Succession != nil:
 		d.epoch++
 		d.lead = Place{act.Succession.To.Host, act.Succession.To.Account}
