@@ -130,6 +130,9 @@ func (l *lane) bringIn(ctx context.Context, target *worktree.Target) error {
 
 // removeMerged removes the worktrees that have nothing left to give.
 func (h *host) removeMerged() {
+	h.tidying.Lock()
+	defer h.tidying.Unlock()
+	ctx := context.WithoutCancel(h.ctx) // the run may complete meanwhile
 	for _, lane := range read(h, (*plan.State).Lanes) {
 		if lane.State != protocol.TaskMerged && lane.State != protocol.TaskDropped || !h.Project.HasLaneWorktree(h.run, lane.Task) {
 			continue
@@ -137,9 +140,9 @@ func (h *host) removeMerged() {
 		if read(h, func(s *plan.State) bool { return s.Task(lane.Task).Running }) {
 			continue
 		}
-		target, err := h.target(h.ctx, lane.Repo)
+		target, err := h.target(ctx, lane.Repo)
 		if err == nil {
-			_, err = h.worktreeOf(target, lane.Task).Remove(h.ctx)
+			_, err = h.worktreeOf(target, lane.Task).Remove(ctx)
 		}
 		if err != nil {
 			h.feed.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf("Cannot remove the worktree of %s: %v", lane.Task, err)})

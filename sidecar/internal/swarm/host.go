@@ -41,6 +41,9 @@ type host struct {
 	targets                        map[string]*worktree.Target
 	// folders holds a mutex for each task, since its lane and its merge write the same logs.
 	folders sync.Map
+	// tidying is held to remove worktrees. spare is the one that a merge has left to the next.
+	tidying sync.Mutex
+	spare   *worktree.Scratch
 
 	// mu guards what follows. It is never held while the log is used.
 	mu sync.Mutex

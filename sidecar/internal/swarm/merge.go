@@ -1,6 +1,7 @@
 package swarm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,11 +50,11 @@ func (h *host) startMerge(merge *plan.Merge) {
 	h.workers.Go(func() {
 		defer cancel()
 		m.carryOut(ctx)
-		h.removeMerged()
 		h.mu.Lock()
-		defer h.mu.Unlock()
 		h.merging = nil
+		h.mu.Unlock()
 		h.changed.send()
+		h.removeMerged() // while the next merge goes on
 	})
 }
 
@@ -135,9 +136,25 @@ func (m *merging) checkOut(ctx context.Context, purpose, commit string) (*worktr
 	return &scratch, err
 }
 
+// reuse is checkOut for a build. Cleaning the last merge's worktree writes only the files that differ.
+func (m *merging) reuse(ctx context.Context, commit string) (*worktree.Scratch, error) {
+	spare := m.spare
+	if m.spare = nil; spare != nil {
+		if spare.Of(m.into) && spare.Reset(ctx, commit) == nil {
+			return spare, nil
+		}
+		_ = spare.Discard(ctx) // it is replaced
+	}
+	return m.checkOut(ctx, "merge", commit)
+}
+
+// discard removes the merged result, unless it came as far as landing and another merge is waiting.
 func (m *merging) discard(ctx context.Context) {
-	if m.scratch != nil {
-		_ = m.scratch.Discard(ctx) // the next merge replaces what is left
+	left := cmp.Or(m.scratch, m.spare)
+	if m.spare = nil; m.Stage == protocol.StageLand && ctx.Err() == nil && !m.halted() && m.work().Merge != nil {
+		m.spare = left
+	} else if left != nil {
+		_ = left.Discard(ctx) // the next merge replaces what is left
 	}
 }
 
@@ -149,7 +166,7 @@ func (m *merging) build(ctx context.Context) (step protocol.MergeStep, err error
 	if step.Base, err = m.base(ctx, m.into); err != nil {
 		return step, err
 	}
-	if m.scratch, err = m.checkOut(ctx, "merge", step.Base); err != nil {
+	if m.scratch, err = m.reuse(ctx, step.Base); err != nil {
 		return step, err
 	}
 	step.Result, err = m.scratch.Merge(ctx, m.Commit, fmt.Sprintf("Merge %s: %s", m.Task, rules.Line(m.task.Brief)))

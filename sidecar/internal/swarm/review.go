@@ -21,6 +21,10 @@ func (m *merging) review(ctx context.Context, l *ledger.Ledger, env []string) (p
 	if err := m.setUp(ctx, env); err != nil {
 		return protocol.MergeStep{}, err
 	}
+	// Else the review would take the set-up for a step that a crash cut short, and end what it left running.
+	if err := ledger.FinishStep(m.Project.Lane(m.Task)); err != nil {
+		return protocol.MergeStep{}, err
+	}
 	paths, err := m.into.ChangedPaths(ctx, m.Base, m.Result)
 	if err != nil {
 		return protocol.MergeStep{}, err

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"autodev/sidecar/internal/journal"
 )
@@ -134,7 +135,7 @@ func (l Lane) Remove(ctx context.Context) (whyKept string, err error) {
 		}
 		tips = append(tips, l.git.resolve(ctx, "HEAD"))
 	}
-	for _, tip := range tips {
+	for _, tip := range slices.Compact(tips) {
 		if landed, err := l.target.Has(ctx, tip); err != nil || tip != "" && !landed {
 			return WhyUnmerged, err
 		}

@@ -194,5 +194,5 @@ func (l Lane) BringIn(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	return l.git.mergeOrExplain(ctx, commit, "-m", "Merge branch '"+l.target.Branch+"' into "+l.Branch)
+	return l.git.committer(ctx).mergeOrExplain(ctx, commit, "-m", "Merge branch '"+l.target.Branch+"' into "+l.Branch)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -29,7 +30,29 @@ func (t *Target) Scratch(ctx context.Context, path, commit string) (Scratch, err
 	if err != nil {
 		return s, fmt.Errorf("find the commit %s: %w", commit, err)
 	}
-	return s, t.checkOut(ctx, path, "", start)
+	if err := t.checkOut(ctx, path, "", start); err != nil {
+		return s, err
+	}
+	s.git = s.git.committer(ctx)
+	return s, nil
+}
+
+// Of reports whether the worktree is one of t's.
+func (s Scratch) Of(t *Target) bool { return s.target == t }
+
+// Reset makes the worktree as a new one at commit would be. Ignored files go too.
+func (s Scratch) Reset(ctx context.Context, commit string) error {
+	// Without its .git file, git would look for a repository in the folders above.
+	if _, err := os.Stat(filepath.Join(s.git.dir, ".git")); err != nil {
+		return err
+	}
+	if err := s.git.do(ctx, "checkout", "--quiet", "--force", "--detach", commit); err != nil {
+		return err
+	}
+	if err := s.git.do(ctx, "clean", "--quiet", "-ffdx"); err != nil {
+		return err
+	}
+	return os.MkdirAll(s.Dir, 0o755)
 }
 
 // Merge merges commit in and returns the result, for Land. It may fail with a *ConflictError.
@@ -82,7 +105,7 @@ func (e *ConflictError) Error() string {
 }
 
 func (g git) mergeOrExplain(ctx context.Context, commit string, options ...string) error {
-	err := g.committer(ctx).merge(ctx, append(options, "--end-of-options", commit)...)
+	err := g.merge(ctx, append(options, "--end-of-options", commit)...)
 	failed, ok := errors.AsType[*gitcli.Error](err)
 	if !ok {
 		return err

@@ -60,10 +60,11 @@ func (t *Target) Tip(ctx context.Context) (string, error) {
 
 // Has reports whether commit has landed. One that this clone lacks has not.
 func (t *Target) Has(ctx context.Context, commit string) (bool, error) {
-	if t.git.resolve(ctx, commit) == "" {
+	landed, err := t.IsAncestor(ctx, commit, heads+t.Branch)
+	if err != nil && t.git.resolve(ctx, commit) == "" {
 		return false, ctx.Err()
 	}
-	return t.IsAncestor(ctx, commit, heads+t.Branch)
+	return landed, err
 }
 
 // IsAncestor reports whether descendant is, or reaches, ancestor.
