@@ -92,9 +92,6 @@ func runSleepers(t testing.TB, tasks, lanes int, each time.Duration) (run swarmR
 	for _, mark := range marks {
 		running += map[protocol.MarkKind]int{protocol.MarkLaunch: 1, protocol.MarkExit: -1}[mark.Kind]
 		run.mostLanes = max(run.mostLanes, running)
-		if os.Getenv("TRACE") != "" { //TRACE
-			fmt.Printf("%.3f %s %s\n", mark.TS.Sub(start).Seconds(), mark.Kind, mark.Task) //TRACE
-		} //TRACE
 	}
 	return run
 }

@@ -68,19 +68,26 @@ func (m *merging) carryOut(ctx context.Context) {
 	defer release()
 	m.port = port
 	defer m.discard(ctx)
-	for m.current() && !m.halted() {
-		m.inHand.Store(true)
-		step, err := m.stage(ctx)
-		m.inHand.Store(false)
-		if ctx.Err() != nil || err != nil && m.halted() {
-			return
+	err = m.withFolder(m.Task, func(l *ledger.Ledger) error {
+		for m.current() && !m.halted() {
+			m.inHand.Store(true)
+			step, err := m.stage(ctx, l)
+			m.inHand.Store(false)
+			if ctx.Err() != nil || err != nil {
+				return err
+			}
+			m.report(step)
 		}
-		if err != nil {
-			step = protocol.MergeStep{Outcome: protocol.StageStuck, Text: err.Error()}
-		}
-		step.Try, step.Stage = m.Try, m.Stage
-		m.act(protocol.Act{From: protocol.Lead, Epoch: read(m.host, (*plan.State).Epoch), MergeStep: &step})
+		return nil
+	})
+	if err != nil && ctx.Err() == nil && !m.halted() {
+		m.report(protocol.MergeStep{Outcome: protocol.StageStuck, Text: err.Error()})
 	}
+}
+
+func (m *merging) report(step protocol.MergeStep) {
+	step.Try, step.Stage = m.Try, m.Stage
+	m.act(protocol.Act{From: protocol.Lead, Epoch: read(m.host, (*plan.State).Epoch), MergeStep: &step})
 }
 
 // current reports whether this try is still the one in hand, and moves on to its stage.
@@ -93,26 +100,24 @@ func (m *merging) current() bool {
 	return true
 }
 
-func (m *merging) stage(ctx context.Context) (step protocol.MergeStep, err error) {
+func (m *merging) stage(ctx context.Context, l *ledger.Ledger) (step protocol.MergeStep, err error) {
 	if m.into, err = m.target(ctx, m.task.Repo); err != nil {
 		return step, err
 	}
-	err = m.withFolder(m.Task, func(l *ledger.Ledger) error {
-		return m.inStep(m.Task, m.variables(), func(env []string) error {
-			switch m.Stage {
-			case protocol.StageBuild:
-				step, err = m.build(ctx)
-			case protocol.StageProve:
-				step, err = m.prove(ctx, env)
-			case protocol.StageChecks:
-				step, err = m.check(ctx, env)
-			case protocol.StageReview, protocol.StageSecondReview:
-				step, err = m.review(ctx, l, env)
-			case protocol.StageLand:
-				step, err = m.land(ctx)
-			}
-			return err
-		})
+	err = m.inStep(m.Task, m.variables(), func(env []string) error {
+		switch m.Stage {
+		case protocol.StageBuild:
+			step, err = m.build(ctx)
+		case protocol.StageProve:
+			step, err = m.prove(ctx, env)
+		case protocol.StageChecks:
+			step, err = m.check(ctx, env)
+		case protocol.StageReview, protocol.StageSecondReview:
+			step, err = m.review(ctx, l, env)
+		case protocol.StageLand:
+			step, err = m.land(ctx)
+		}
+		return err
 	})
 	if errors.Is(err, errStale) {
 		return protocol.MergeStep{Outcome: protocol.StageStale}, nil
