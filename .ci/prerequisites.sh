@@ -27,3 +27,18 @@ need_chromium() {
 	chromium=$(find_chromium) ||
 		stop "Chromium is not on PATH. Install it (on Debian: sudo apt-get install chromium), or link Chrome into PATH as google-chrome."
 }
+
+# need_namespaces is for the tests of several machines, which run on Linux only.
+need_namespaces() (
+	[ "$(uname)" = Linux ] || exit 0
+	PATH=$PATH:/usr/sbin:/sbin
+	if ! command -v ip >/dev/null && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
+		echo "Installing iproute2 with apt-get." >&2
+		apt-get update -qq
+		DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends iproute2 >/dev/null
+	fi
+	need ip "Install iproute2."
+	need nsenter "Install util-linux."
+	unshare --map-root-user --net ip link add name one type veth peer name two ||
+		stop "the tests make network namespaces, joined by veth, inside a user namespace, and this system does not allow that."
+)

@@ -6,6 +6,9 @@ import "cmp"
 type Settings struct {
 	Accounts []Account     `json:"accounts"`
 	Board    BoardSettings `json:"board,omitzero"`
+	// Machine is what swarms call this machine; by default, its host name.
+	Machine string         `json:"machine,omitzero"`
+	Worker  WorkerSettings `json:"worker,omitzero"`
 }
 
 // BoardSettings names the etcd that several machines share. With no endpoint,
@@ -16,6 +19,8 @@ type BoardSettings struct {
 	CA   string `json:"ca,omitzero"`
 	Cert string `json:"cert,omitzero"`
 	Key  string `json:"key,omitzero"`
+	// LeaseSec is how long this machine may be silent before the others go on without it; zero means 15.
+	LeaseSec int `json:"leaseSec,omitzero"`
 }
 
 // Account is one login of an agent program.
@@ -113,6 +118,8 @@ type Payer struct {
 	Account
 	// UsedBy names the participants that start on it; absent if it is only in the pool.
 	UsedBy []string `json:"usedBy,omitzero"`
+	// Elsewhere means that only a worker can have it.
+	Elsewhere bool `json:"elsewhere,omitzero"`
 	// Problem is set if this machine has no such account.
 	Problem string `json:"problem,omitzero"`
 }

@@ -19,14 +19,32 @@ func (l Log[T]) Append(ctx context.Context, n int64, record T) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	if len(data) > MaxValueBytes {
+		if data, err = l.storeParts(ctx, data); err != nil {
+			return false, err
+		}
+	}
 	return l.Board.Swap(ctx, l.key(n), nil, data)
+}
+
+// Begun reports whether the log has a record.
+func (l Log[T]) Begun(ctx context.Context) (bool, error) {
+	first, err := l.Board.Get(ctx, l.key(1))
+	return first != nil, err
 }
 
 // After calls each with the records above n, in order, until there are no more or it fails.
 func (l Log[T]) After(ctx context.Context, n int64, each func(n int64, record T) error) error {
+	var listed []Entry
+	if n == 0 { // One request for a whole log, instead of one for each record.
+		var err error
+		if listed, err = l.Board.List(ctx, l.Folder); err != nil {
+			return err
+		}
+	}
 	for {
 		n++
-		data, err := l.Board.Get(ctx, l.key(n))
+		data, err := l.read(ctx, n, listed)
 		if err != nil || data == nil {
 			return err
 		}
@@ -38,6 +56,15 @@ func (l Log[T]) After(ctx context.Context, n int64, each func(n int64, record T)
 			return err
 		}
 	}
+}
+
+func (l Log[T]) read(ctx context.Context, n int64, listed []Entry) (data []byte, err error) {
+	if n <= int64(len(listed)) && listed[n-1].Key == l.key(n) {
+		data = listed[n-1].Value
+	} else if data, err = l.Board.Get(ctx, l.key(n)); err != nil {
+		return nil, err
+	}
+	return l.joinParts(ctx, data)
 }
 
 // Watch signals whenever there may be a new record.

@@ -108,10 +108,10 @@ func (m Machine) Pool(team protocol.Team) (Pool, error) {
 	payers, err := m.Payers(team)
 	var pool Pool
 	for _, payer := range payers {
-		if payer.Problem == "" {
-			pool = append(pool, payer.Account)
-		} else {
+		if payer.Problem != "" {
 			err = errors.Join(err, errors.New(payer.Problem))
+		} else if !payer.Elsewhere {
+			pool = append(pool, payer.Account)
 		}
 	}
 	return pool, err
@@ -145,7 +145,9 @@ func (m Machine) Payers(team protocol.Team) ([]protocol.Payer, error) {
 		}
 	}
 	for _, name := range team.Config.Pool {
-		include(name)
+		if payer := include(name); payer.Problem != "" && len(payer.UsedBy) == 0 && m.shared() {
+			payer.Elsewhere, payer.Problem = true, ""
+		}
 	}
 	return payers, nil
 }

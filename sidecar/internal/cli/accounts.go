@@ -141,6 +141,8 @@ func payerLines(proposal protocol.Proposal) (lines []string) {
 		facts := accountFacts(payer.Account)
 		if payer.Problem != "" {
 			facts = render.Bad(render.Line(payer.Problem))
+		} else if payer.Elsewhere {
+			facts = "not on this machine; a worker may have it"
 		}
 		lines = append(lines, render.Line("@"+payer.Name+", "+use)+": "+facts)
 	}

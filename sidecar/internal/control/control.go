@@ -34,6 +34,7 @@ type Run struct {
 	Provider func(protocol.Provider) agent.Provider
 
 	swarmLog swarmLog
+	reach    reach
 	// lane is nil for a run's own folder.
 	lane *lane
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/demo"
 	"autodev/sidecar/internal/drill"
@@ -92,7 +93,7 @@ func (r *Run) Drill(ctx context.Context, accounts []protocol.Account, progress f
 	if err := errors.Join(stopErr, exitErr, err); err != nil {
 		return result, err
 	}
-	evidence, err := drill.Gather(ctx, run.acts(state.Begin.Run), result.Root, run.Project.Dir)
+	evidence, err := drill.Gather(ctx, place.Own(run.Project, state.Begin.Run).Acts(), result.Root, run.Project.Dir)
 	if err != nil {
 		return result, fmt.Errorf("gather the evidence in %s: %w", scratch, err)
 	}
@@ -140,7 +141,7 @@ func (r *Run) drive(ctx context.Context, progress func(protocol.Mark)) error {
 		progress(protocol.Mark{TS: protocol.At(time.Now()), Kind: protocol.MarkCapacity, Task: "drill", Text: "@" + place.Account + text})
 	}
 	driver := drill.Driver{
-		Acts: r.acts(state.Begin.Run),
+		Acts: place.Own(r.Project, state.Begin.Run).Acts(),
 		Cap: func(place drill.Place) error {
 			step(place, fmt.Sprintf(" is capped to %d%%", drill.CapPercent))
 			return r.Cap(map[string]float64{place.Account: drill.CapPercent})

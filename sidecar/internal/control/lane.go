@@ -2,11 +2,13 @@ package control
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/ledger"
 )
 
@@ -34,14 +36,21 @@ func (r *Run) Logs(ctx context.Context, task string) (Logs, error) {
 	if task == "" {
 		return r, nil
 	}
-	lanes, err := r.Lanes(ctx)
+	state, err := ledger.Read(r.Project)
 	if err != nil {
 		return nil, err
 	}
+	record, err := r.Lead(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if epochs := record.Epochs; strings.EqualFold(task, protocol.Lead) && len(epochs) > 0 {
+		return r.logsOn(ctx, state.Begin.Run, protocol.Lead, epochs[len(epochs)-1].To.Host)
+	}
 	tasks := []string{}
-	for _, l := range lanes {
+	for _, l := range record.Lanes {
 		if strings.EqualFold(l.Task, strings.TrimSpace(task)) {
-			return &Run{Project: r.Project.Lane(l.Task), lane: &lane{task: l.Task, of: r}}, nil
+			return r.logsOn(ctx, state.Begin.Run, l.Task, l.Host)
 		}
 		tasks = append(tasks, l.Task)
 	}
@@ -76,18 +85,26 @@ func (r *Run) laneStatus() (protocol.RunView, error) {
 // watchBoard follows the log of the view's swarm, and reports whether it has only now begun to.
 func (c *Changes) watchBoard(ctx context.Context, view protocol.RunView) (began bool, err error) {
 	led := slices.ContainsFunc(view.Participants, func(m protocol.Member) bool { return m.Lead })
-	if !led || view.Run == "" || view.Run == c.boardRun {
-		return false, nil
-	}
 	run := c.run
 	if run.lane != nil {
 		run = run.lane.of
 	}
+	// A swarm is known to be on etcd only a moment after its run has begun.
+	_, shared := run.Project.Sharing(view.Run)
+	if !led || view.Run == "" || view.Run == c.boardRun && shared == c.boardShared {
+		return false, nil
+	}
+	at, err := run.place(ctx, view.Run)
+	if errors.Is(err, board.ErrUnreachable) {
+		return false, nil // The view says so, and the next change tries again.
+	} else if err != nil {
+		return false, err
+	}
 	c.dropBoard()
 	ctx, c.dropBoard = context.WithCancel(ctx)
-	if c.board, err = run.acts(view.Run).Watch(ctx); err != nil {
+	if c.board, err = at.Acts().Watch(ctx); err != nil {
 		return false, fmt.Errorf("watch the swarm's board: %w", err)
 	}
-	c.boardRun = view.Run
+	c.boardRun, c.boardShared = view.Run, shared
 	return true, nil
 }

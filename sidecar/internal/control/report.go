@@ -43,10 +43,7 @@ func (r *Run) Report(ctx context.Context) (protocol.Report, error) {
 		return post.Seq < view.Seq
 	})
 	if view.Swarm != nil && err == nil {
-		err = r.acts(view.Run).After(ctx, 0, func(_ int64, act protocol.Act) error {
-			summary.AddAct(act)
-			return nil
-		})
+		err = r.eachAct(ctx, view.Run, summary.AddAct)
 	}
 	summary.Markdown = report.Markdown(summary.Report, time.Local)
 	return summary.Report, err

@@ -85,6 +85,9 @@ func (r *Run) prepareStart(ctx context.Context) error {
 		return err
 	}
 	team, err := project.Parse(files)
+	if err == nil {
+		team, err = r.seatedHere(team, state.Begin.Run)
+	}
 	if err != nil {
 		return err
 	}

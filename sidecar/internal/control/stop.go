@@ -42,7 +42,7 @@ func (r *Run) Stop(ctx context.Context) (result protocol.StopResult, err error) 
 	}
 	if err == nil {
 		defer l.Close()
-		err = r.settle(l)
+		err = errors.Join(r.settle(l), r.stopEverywhere(ctx, l.State.Begin.Run))
 		// A hold keeps the browser open through the run's stop, but not through a second one.
 		pending, _, _ := r.inbox().List()
 		if _, held := l.State.BrowserHold(pending); !held || !result.Stopped {

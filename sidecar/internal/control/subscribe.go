@@ -37,9 +37,10 @@ type Changes struct {
 	resetAt   time.Time
 	dropReset context.CancelFunc
 	// board signals for the swarm of boardRun.
-	board     <-chan struct{}
-	boardRun  string
-	dropBoard context.CancelFunc
+	board       <-chan struct{}
+	boardRun    string
+	boardShared bool
+	dropBoard   context.CancelFunc
 }
 
 // Changes starts watching, until ctx ends. It leaves nothing behind for a

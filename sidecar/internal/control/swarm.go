@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board"
+	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/acts"
@@ -21,24 +23,34 @@ var ErrNoSwarm = errors.New("this run is not a swarm, so it has no lead and no l
 // swarmLog is kept between calls. The log only grows, so that saves reading it from the start at every change.
 type swarmLog struct {
 	mu  sync.Mutex
-	run string
+	at  place.Place
 	log *acts.Log
 }
 
-func (r *Run) acts(run string) board.Log[protocol.Act] {
-	return board.Log[protocol.Act]{Board: board.Files{Dir: r.Project.BoardDir()}, Folder: run + "/acts"}
+func (r *Run) eachAct(ctx context.Context, run string, each func(protocol.Act)) error {
+	at, err := r.place(ctx, run)
+	if err != nil {
+		return err
+	}
+	return at.Acts().After(ctx, 0, func(_ int64, act protocol.Act) error {
+		each(act)
+		return nil
+	})
 }
 
 // caughtUp returns the log of a run, which is empty until a swarm has begun.
-func (r *Run) caughtUp(ctx context.Context, run string) (_ *acts.Log, err error) {
+func (r *Run) caughtUp(ctx context.Context, run string) (*acts.Log, error) {
 	kept := &r.swarmLog
 	kept.mu.Lock()
 	defer kept.mu.Unlock()
-	if kept.run == run {
+	at, err := r.place(ctx, run)
+	switch {
+	case err != nil:
+	case at == kept.at:
 		err = kept.log.CatchUp(ctx)
-	} else {
-		kept.run = run
-		kept.log, err = acts.Open(ctx, r.acts(run).Board, run)
+	default:
+		kept.at = at
+		kept.log, err = acts.Open(ctx, at.Board, run)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the swarm's board: %w", err)
@@ -136,6 +148,9 @@ func (r *Run) addSwarm(view *protocol.RunView, team protocol.Team, state *rules.
 	log, err := r.swarmOf(context.Background(), view.Run)
 	if errors.Is(err, ErrNoSwarm) {
 		return nil // It has yet to begin.
+	} else if errors.Is(err, board.ErrUnreachable) {
+		view.Reason = strings.TrimSpace(view.Reason + " The lanes cannot be shown, as etcd does not answer.")
+		return nil
 	} else if err != nil {
 		return err
 	}

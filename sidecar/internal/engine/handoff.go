@@ -69,7 +69,7 @@ func (e *engine) packet(ctx context.Context, h protocol.AccountHandoff) (handoff
 	packet := handoff.Packet{
 		WrittenAt: protocol.At(time.Now()), Reason: h.Reason, From: author(h.Participant, h.From),
 		Facts: handoff.Facts{
-			Plan: e.state.Begin.Run, ContractID: digest(digest(e.team.Goal) + rules.ChecksDigest(e.team.Config.Checks)),
+			Plan: e.state.Begin.Run, ContractID: Digest(Digest(e.team.Goal) + rules.ChecksDigest(e.team.Config.Checks)),
 			Task: "goal", Repo: filepath.Base(e.Project.Root), Checkout: e.checkout,
 			Branch: at.Branch, Head: at.Head, Pushed: at.Pushed, Dirty: at.Dirty,
 		},

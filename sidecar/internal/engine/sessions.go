@@ -39,7 +39,7 @@ type sessionOwner struct {
 }
 
 func (t *turn) sessionOwner() sessionOwner {
-	key := sessionKey{Provider: t.launch.Provider, Brief: digest(t.brief), GivenUp: t.state.Seats[t.launch.Name].Session}
+	key := sessionKey{Provider: t.launch.Provider, Brief: Digest(t.brief), GivenUp: t.state.Seats[t.launch.Name].Session}
 	if t.launch.Account != string(t.launch.Provider) {
 		key.Account = t.launch.Account
 	}

@@ -85,5 +85,5 @@ func (e *engine) begin(ctx context.Context) error {
 	if err := e.repo.Keep(ctx, run, 0, base); err != nil {
 		return err
 	}
-	return e.ledger.Record(protocol.Entry{Begin: &protocol.Begin{Run: run, Goal: digest(e.team.Goal), Base: base}})
+	return e.ledger.Record(protocol.Entry{Begin: &protocol.Begin{Run: run, Goal: Digest(e.team.Goal), Base: base}})
 }

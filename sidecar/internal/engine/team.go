@@ -25,7 +25,7 @@ func (e *engine) loadTeam(ctx context.Context) (err error) {
 	if strings.TrimSpace(e.team.Goal) == "" {
 		return errors.New("the goal is empty; give one with `autodev run \"your goal\"`")
 	}
-	if goal := digest(e.team.Goal); e.state.Started() && goal != e.state.Goal {
+	if goal := Digest(e.team.Goal); e.state.Started() && goal != e.state.Goal {
 		if _, err := e.ledger.Post(rules.NewGoal(goal)); err != nil {
 			return err
 		}
@@ -58,8 +58,8 @@ func (e *engine) closeRepo() {
 	}
 }
 
-// digest tells texts apart, whatever blank space surrounds them.
-func digest(text string) string {
+// Digest tells texts apart, whatever blank space surrounds them.
+func Digest(text string) string {
 	sum := sha256.Sum256([]byte(strings.TrimSpace(text)))
 	return hex.EncodeToString(sum[:8])
 }

@@ -19,7 +19,10 @@ import (
 	"autodev/sidecar/internal/journal"
 )
 
-const maxSlots = 100
+const (
+	maxSlots    = 100
+	maxLeaseSec = 3600
+)
 
 // SettingsPath is the file of the machine's settings.
 func SettingsPath(home string) string { return filepath.Join(home, "settings.json") }
@@ -38,6 +41,11 @@ func settingsKeys() []Key {
 		{Name: "ca", vet: vetOneLine},
 		{Name: "cert", vet: vetOneLine},
 		{Name: "key", vet: vetOneLine},
+		{Name: "leaseSec", Min: 2, Max: maxLeaseSec},
+	}}, {Name: "machine", vet: vetMachineName}, {Name: "worker", Keys: []Key{
+		{Name: "repos", vet: vetOneLine},
+		{Name: "lanes", Min: 1, Max: maxCount},
+		{Name: "accounts", vet: vetAccountName},
 	}}}
 }
 
@@ -65,6 +73,13 @@ func VetAccount(account protocol.Account) error {
 func vetAccountName(typed string) error {
 	if !isSafeName(AccountName(typed)) {
 		return errors.New("must be an account's name: up to 40 letters, digits, - and _, starting with a letter or digit")
+	}
+	return nil
+}
+
+func vetMachineName(name string) error {
+	if !safeName.MatchString(name) {
+		return errors.New("must be up to 40 small letters, digits, - and _, starting with a letter or digit")
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ func (h *host) survey() (protocol.Offer, error) {
 		})
 	}
 	checks.Wait()
-	return offer, errors.Join(poolErr, leasesErr)
+	return h.trim(offer), errors.Join(poolErr, leasesErr)
 }
 
 // offered is this host's accounts, as the log has them.

@@ -27,7 +27,9 @@ func (h *host) target(ctx context.Context, repo string) (*worktree.Target, error
 	if err != nil {
 		return nil, err
 	}
-	if repo != "" {
+	if repo != "" && h.guest() {
+		return nil, fmt.Errorf("a worker does not work in %s; %s", repo, leadFromHome)
+	} else if repo != "" {
 		dir = h.repoDir(repo)
 	}
 	target, err := worktree.OpenTarget(ctx, dir, "", worktree.RepoOptions(h.Project, h.team().Config))
@@ -37,6 +39,9 @@ func (h *host) target(ctx context.Context, repo string) (*worktree.Target, error
 
 // repoDir is the user's own checkout of a repository, which a run in a worktree does not work in.
 func (h *host) repoDir(repo string) string {
+	if h.guest() {
+		return h.fleet.Clone
+	}
 	if dir := capacity.ExpandHome(repo); filepath.IsAbs(dir) {
 		return dir
 	}
@@ -103,8 +108,19 @@ func (l *lane) prepare() error {
 		return err
 	}
 	l.worktree = l.worktreeOf(target, l.address)
-	err = l.inStep(l.address, l.variables(), func(env []string) error { return l.worktree.Make(ctx, l.setup(l.task, env, "setup.log")) })
-	if err == nil && l.ledger.State.Status == protocol.Completed {
+	sentBack := l.ledger.State.Status == protocol.Completed
+	err = l.inStep(l.address, l.variables(), func(env []string) error {
+		setup := l.setup(l.task, env, "setup.log")
+		moved, err := l.takeUp(ctx, target, setup)
+		if moved {
+			sentBack = read(l.host, func(s *plan.State) bool { return s.Task(l.address).SentBack > 0 })
+		}
+		if err != nil {
+			return err
+		}
+		return l.worktree.Make(ctx, setup)
+	})
+	if err == nil && sentBack {
 		err = l.bringIn(ctx, target)
 	}
 	return errors.Join(ctx.Err(), err)

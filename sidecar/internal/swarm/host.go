@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
@@ -27,6 +28,10 @@ type host struct {
 	feed      *journal.Feed
 	briefs    brief.Templates
 	ports     proc.Ports
+	stay      *stay
+	fleet     *fleet
+	// offers is nil except on a worker, where it holds the accounts that its owner offers.
+	offers capacity.Pool
 
 	// ctx ends when the host closes, or with the fault that it cannot go on after.
 	ctx     context.Context
@@ -94,7 +99,7 @@ func (s signal) clear() {
 func read[T any](h *host, question func(*plan.State) T) T { return acts.Read(h.log, question) }
 
 func (h *host) team() protocol.Team {
-	return read(h, func(s *plan.State) protocol.Team { return s.Team })
+	return h.hereOnly(read(h, func(s *plan.State) protocol.Team { return s.Team }))
 }
 
 func (h *host) work() plan.Work {
@@ -104,7 +109,7 @@ func (h *host) work() plan.Work {
 // try appends an act. Any error but a refusal also ends the host.
 func (h *host) try(act protocol.Act) (receipt string, err error) {
 	act.Host = h.name
-	receipt, err = h.log.Append(h.ctx, act)
+	receipt, err = h.log.Append(h.ctx, h.discreet(act))
 	if _, refused := errors.AsType[acts.Refusal](err); !refused {
 		h.must(err)
 		h.changed.send()
@@ -128,7 +133,11 @@ func (h *host) must(err error) {
 
 // shareTeam puts what the user has confirmed in the log, for every host to work from.
 func (h *host) shareTeam() (protocol.Team, error) {
+	if h.guest() && h.log != nil {
+		return h.team(), nil
+	}
 	team, err := h.Project.ConfirmedTeam()
+	team = h.hereOnly(team)
 	if err == nil && h.log != nil && !sameJSON(team, h.team()) {
 		_, err = h.try(protocol.Act{From: protocol.User, Team: &team})
 	}

@@ -23,6 +23,7 @@ type lane struct {
 	executor protocol.Participant
 	port     int
 	worktree worktree.Lane
+	carried  carried
 	// leases holds the way to release each account that the lane has.
 	leases map[string]func()
 }
@@ -106,6 +107,7 @@ func (l *lane) toil() (protocol.LaneExit, error) {
 	if err := l.prepare(); err != nil {
 		return protocol.LaneExit{}, err
 	}
+	defer l.pushLast()
 	for faults := 0; ; {
 		if err := engine.Run(l.ctx, l.ledger, l.options()); err != nil {
 			return protocol.LaneExit{}, err
@@ -141,6 +143,9 @@ func mendable(err error) bool {
 // over if a message has come meanwhile.
 func (l *lane) finish() (over bool, err error) {
 	commit, leftOut, err := l.worktree.Commit(l.ctx, fmt.Sprintf("%s: %s", l.address, rules.Line(l.task.Brief)))
+	if err == nil {
+		err = l.push(l.ctx)
+	}
 	if err != nil {
 		return false, err
 	}

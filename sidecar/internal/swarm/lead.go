@@ -17,6 +17,8 @@ type lead struct {
 	*thread
 	// alerted is the last stop that the user was told of while lanes went on.
 	alerted string
+	// stopped is set once the run has stopped on another machine.
+	stopped *rules.Stop
 }
 
 func (l *lead) options() engine.Options {
@@ -36,6 +38,7 @@ func (l *lead) options() engine.Options {
 	options.Accounts.Amend, options.Accounts.HandedOff = l.amend, l.accepted
 	outside := &options.Outside
 	outside.Role, outside.ReadDirs = protocol.RoleLead, []string{l.Project.LanesDir()}
+	outside.KeepsHead = l.offers != nil
 	outside.Team, outside.Tools, outside.Admit = l.leadingTeam, l.tools, l.admit
 	outside.Between, outside.Steer, outside.Settle = l.between, l.steer, l.settle
 	outside.Brief = func(team protocol.Team, self protocol.Participant, memory string) string {
@@ -55,12 +58,15 @@ func (l *lead) leadingTeam() (protocol.Team, error) {
 	return team, err
 }
 
-func (l *lead) between(context.Context) error {
+func (l *lead) between(ctx context.Context) error {
 	if _, err := l.shareTeam(); err != nil {
 		return err
 	}
 	l.completeHandover()
 	l.takeSeat()
+	if err := l.keepUp(ctx); err != nil {
+		return err
+	}
 	if until := l.refusedUntil(); !until.IsZero() && l.leads() {
 		l.do(protocol.Act{LeadDown: &protocol.LeadDown{Why: "it hit its usage limit", RefusedUntil: until}})
 	}
@@ -73,7 +79,7 @@ func (l *lead) between(context.Context) error {
 // takeSeat makes the thread that of the current epoch.
 func (l *lead) takeSeat() {
 	epoch := read(l.host, func(s *plan.State) int {
-		if s.Lead != nil {
+		if s.Lead != nil && s.Lead.Host == l.name {
 			l.speaker = s.Speaker(s.Lead.Seat)
 		}
 		return s.Epoch()
@@ -118,6 +124,9 @@ func (l *lead) admit(post protocol.Post) error {
 }
 
 func (l *lead) steer(step rules.Step) rules.Step {
+	if waiting, stands := l.standBy(); stands {
+		return waiting
+	}
 	l.must(l.shareVerdict(step))
 	if _, speaks := step.(rules.Speak); speaks {
 		l.offer() // a fresh reading may call for a handover
@@ -165,6 +174,10 @@ func atWork(until protocol.Time) rules.Sleep {
 
 // settle keeps the run going for as long as anything in it moves.
 func (l *lead) settle(step rules.Step) rules.Step {
+	if l.stopped != nil {
+		l.must(l.journalMarks())
+		return *l.stopped
+	}
 	switch step := step.(type) {
 	case rules.Sleep:
 		if l.busy() {

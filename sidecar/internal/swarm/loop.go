@@ -161,6 +161,7 @@ func (h *host) fence(work plan.Work) {
 func (h *host) readHalt() {
 	requests, _, _ := journal.Inbox{Dir: h.Project.InboxDir()}.List() // the run's engine reports an unreadable inbox
 	halt, _ := rules.Halt(requests)
+	halt = h.spreadHalt(halt)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.halt = halt

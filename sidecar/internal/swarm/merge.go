@@ -164,6 +164,9 @@ func (m *merging) discard(ctx context.Context) {
 }
 
 func (m *merging) build(ctx context.Context) (step protocol.MergeStep, err error) {
+	if err := m.collect(ctx); err != nil {
+		return step, err
+	}
 	if landed, err := m.into.Has(ctx, m.Commit); err != nil || landed {
 		return protocol.MergeStep{Outcome: protocol.StageLanded}, err
 	}
@@ -282,7 +285,7 @@ func (m *merging) land(ctx context.Context) (protocol.MergeStep, error) {
 	if m.team().Config.MergeVia == protocol.MergePR {
 		return m.openPull(ctx)
 	}
-	err := m.into.Land(ctx, m.Result)
+	err := m.landEverywhere(ctx)
 	if errors.Is(err, worktree.ErrTargetMoved) {
 		err = errStale
 	}

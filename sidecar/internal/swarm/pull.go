@@ -13,7 +13,7 @@ import (
 )
 
 // remoteName is where pull requests go.
-const remoteName = "origin"
+const remoteName = worktree.RemoteName
 
 // gateMerges has each pull request approved, by the config or else by the user, before its merge begins.
 func (h *host) gateMerges(tasks []string) {
@@ -62,7 +62,10 @@ func (h *host) followRemote(ctx context.Context, target *worktree.Target) error 
 }
 
 func (m *merging) openPull(ctx context.Context) (step protocol.MergeStep, err error) {
-	branch, epoch := m.worktreeOf(m.into, m.Task).Branch, read(m.host, (*plan.State).Epoch)
+	if m.guest() {
+		return step, errors.New("a worker opens no pull request; " + leadFromHome)
+	}
+	branch, epoch := m.worktreeOf(m.into, m.Task).Branch, m.ownEpoch()
 	if err := m.into.Remote(remoteName, m.run).PushFenced(ctx, int64(epoch), branch, m.Commit); err != nil {
 		return step, err
 	}
@@ -73,6 +76,9 @@ func (m *merging) openPull(ctx context.Context) (step protocol.MergeStep, err er
 
 // followPulls finds the pull requests that have ended. One that cannot be looked up stays open.
 func (h *host) followPulls() {
+	if h.guest() {
+		return
+	}
 	for _, id := range h.work().Pulls {
 		if err := h.followPull(read(h, func(s *plan.State) plan.Task { return *s.Task(id) })); err != nil {
 			h.feed.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf("Cannot follow the pull request of %s: %v", id, err)})

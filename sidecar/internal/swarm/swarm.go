@@ -5,34 +5,40 @@ package swarm
 
 import (
 	"context"
-	"path/filepath"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
-// homeHost names the machine that a swarm was started on.
+// homeHost names the machine of a swarm that has no other.
 const homeHost = "local"
 
 // Run is engine.Run for a team with a lead. The run's own engine speaks for
 // whoever leads, and its status is the whole swarm's.
 func Run(ctx context.Context, l *ledger.Ledger, options engine.Options) error {
-	options.Accounts.Home = filepath.Dir(options.Project.Dir)
-	h := newHost(ctx, homeHost, options, l.Feed)
-	defer h.close()
+	return stayInTouch(ctx, l, options, &stay{resumed: !l.State.Status.Active(), from: l.State.Status})
+}
 
-	resumed := !l.State.Status.Active()
+func hostSwarm(ctx context.Context, l *ledger.Ledger, options engine.Options, stay *stay) error {
+	h := newHost(ctx, homeHost, options, l.Feed)
+	h.stay = stay
+	defer func() {
+		h.close()
+		h.leaveFleet(l.State.StatusChange)
+	}()
+	if err := h.findOffers(l.State.Begin.Run); err != nil {
+		return err
+	}
+
 	lead := &lead{thread: h.newThread(protocol.Lead, l)}
 	leading := lead.options()
 	leading.Started = func() {}
 	leading.Outside.Between = func(ctx context.Context) error {
 		// The run has its id, and lanes their baseline, only once its engine has started.
 		if h.log == nil {
-			if err := h.begin(ctx, l.State.Begin.Run, resumed); err != nil {
+			if err := h.begin(ctx, l.State.Begin.Run); err != nil {
 				return err
 			}
 			options.Started()
@@ -43,19 +49,19 @@ func Run(ctx context.Context, l *ledger.Ledger, options engine.Options) error {
 }
 
 // begin founds the swarm, or takes it up again, and sets the host going.
-func (h *host) begin(ctx context.Context, run string, resumed bool) (err error) {
-	if h.log, err = acts.Open(ctx, board.Files{Dir: h.Project.BoardDir()}, run); err != nil {
+func (h *host) begin(ctx context.Context, run string) error {
+	h.run = run
+	if err := h.openLog(ctx, run); err != nil || h.missedTheEnd() {
 		return err
 	}
-	h.run = run
 	if _, err := h.shareTeam(); err != nil {
 		return err
 	}
-	if read(h, func(s *plan.State) bool { return s.Epoch() > 0 && (resumed || s.Lead == nil) }) {
+	if read(h, func(s *plan.State) bool { return s.Epoch() > 0 && (h.stay.resumed || s.Lead == nil && h.fleet == nil) }) {
 		h.act(protocol.Act{From: protocol.User, Resume: true})
 	}
 	if _, err := h.target(ctx, ""); err != nil {
 		return err
 	}
-	return h.join()
+	return h.joinFleet(ctx)
 }

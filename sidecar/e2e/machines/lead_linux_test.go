@@ -1,0 +1,92 @@
+package machines
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"autodev/shared/protocol"
+)
+
+var briefLead = [3]int{brief, lasting, lasting}
+
+func (s *scene) checkTakeover() {
+	s.t.Helper()
+	equal(s.t, "the epoch", s.swarm.Epoch(), 2)
+	last := s.swarm.Epochs[s.swarm.Epoch()-1]
+	equal(s.t, "how the last epoch began", string(last.Kind)+", as "+last.Why, "takeover, as its machine was lost")
+}
+
+func TestAWorkerFinishesThePlanOfAKilledLeadWhoseMachineThenShowsIt(t *testing.T) {
+	var release func()
+	s, a, b, c := threeMachines(t, briefLead, func(s *scene) { release = s.hold("two.b") }, "one", "two")
+	c.serve()
+	s.awaitSwarm("the first merge", func() bool { return s.swarm.Task("one") != nil && s.swarm.StateOf("one") == protocol.TaskMerged })
+	a.kill()
+	release()
+	s.awaitEnd()
+	s.checkTakeover()
+	heir := map[string]*machine{"b": b, "c": c}[s.swarm.Epochs[1].To.Host]
+	contains(t, "the worker's own thread", heir.autodev("-C", heir.checkout, "thread"), "You lead now, in epoch 2")
+
+	// The user has gone on working there, too.
+	write(t, filepath.Join(a.clone, "notes.txt"), "mine\n")
+	a.autodev()
+	a.awaitStatus(protocol.Completed)
+	contains(t, "the status", a.autodev("status"), "On "+heir.name+": ")
+	contains(t, "the last lead's thread", a.autodev("thread", "--lane", "lead"), "All is merged.")
+	for _, name := range []string{"one.txt", "two.txt", "notes.txt"} {
+		_, err := os.Stat(filepath.Join(a.clone, name))
+		must(t, err)
+	}
+	a.git("merge-base", "--is-ancestor", s.target(), "main")
+}
+
+func TestALeadThatIsCutOffStopsAndLandsNothing(t *testing.T) {
+	s, a, _, _ := threeMachines(t, briefLead, func(s *scene) { s.hold("review.a") }, "one")
+	s.awaitAgent("review.a")
+	s.awaitSwarm("the review", func() bool { return s.swarm.Merge != nil && s.swarm.Merge.Result != "" })
+	stale := s.swarm.Merge.Result
+	a.cutOff()
+	contains(t, "its reason", a.awaitStatus(protocol.Waiting).Reason, "lost touch")
+	s.awaitEnd()
+	a.reconnect()
+	a.checkOutcome(map[string]string{"one": turns("b", "b")})
+	s.checkTakeover()
+	equal(t, "the branches that have its merge", a.git("branch", "--contains", stale), "")
+}
+
+// The push has passed every check that its machine can make, so only the remote can refuse it.
+func TestTheRemoteRefusesAPushThatAFrozenLeadHadSent(t *testing.T) {
+	var review func()
+	s, a, _, _ := threeMachines(t, briefLead, func(s *scene) { review = s.hold("review.a") }, "one")
+	s.awaitAgent("review.a")
+	s.awaitSwarm("the review", func() bool { return s.swarm.Merge != nil && s.swarm.Merge.Result != "" })
+	stale := s.swarm.Merge.Result
+	secondReview := s.hold("review.b")
+	sent, answered, delivered := make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{})
+	deliver := sync.OnceFunc(func() { close(delivered) })
+	defer deliver()
+	s.remote.delay.Store(new(func(body []byte, serve func()) {
+		if bytes.Contains(body, []byte(stale+" refs/autodev/"+s.place.Run+"/target")) {
+			sent <- struct{}{}
+			<-delivered
+			defer close(answered)
+		}
+		serve()
+	}))
+	review()
+	s.await(sent, "the push")
+	a.freeze()
+	s.awaitAgent("review.b") // The new lead has claimed the run, and has not moved the target.
+	before := s.target()
+	deliver()
+	s.await(answered, "the remote's answer")
+	equal(t, "the target at the remote", s.target(), before)
+	a.thaw()
+	secondReview()
+	a.checkOutcome(map[string]string{"one": turns("b", "b")})
+	equal(t, "the branches that have its merge", a.git("branch", "--contains", stale), "")
+}

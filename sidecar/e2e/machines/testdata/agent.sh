@@ -1,0 +1,49 @@
+# A scripted agent, for every role. It keeps nothing but what is in its checkout.
+tool() { "$AUTODEV_BIN" tool "$@"; }
+post() { tool post "{\"kind\": \"$1\", \"text\": \"$2\"$3}"; }
+
+# reach NAME tells the test how far the turn has come, and waits if the test holds it there.
+reach() {
+	: >"$SCENE/at/$1.$MACHINE"
+	[ ! -p "$SCENE/holds/$1.$MACHINE" ] || read -r _ <"$SCENE/holds/$1.$MACHINE"
+}
+
+prompt=$(cat)
+case $AUTODEV_ROLE in
+lead)
+	if [ ! -e "$SCENE/planned" ]; then
+		reach plan
+		tool plan - <"$SCENE/plan.json" && : >"$SCENE/planned"
+	elif [ ! -e "$SCENE/timed" ]; then
+		for task in $(cat "$SCENE/tasks"); do tool merge "{\"task\": \"$task\"}"; done
+		post done "All is merged." && exit
+	fi
+	post wait "The lanes are at work."
+	;;
+lane)
+	file=$AUTODEV_TASK.txt
+	if [ -e "$SCENE/timed" ]; then
+		reach "$AUTODEV_TASK"
+		read -r _ <"$SCENE/holds/all"
+		echo timed >"$file"
+		post done "Timed."
+	elif [ ! -e "$file" ]; then
+		echo "first turn on $MACHINE" >"$file"
+		# A careless agent, which shows its login and leaves a key lying about.
+		echo "API_KEY=$SCRIPTED_API_KEY" >.env
+		tool notify "{\"to\": \"lead\", \"text\": \"I use $SCRIPTED_API_KEY here.\"}"
+		post work_done "Began on $MACHINE, with $SCRIPTED_API_KEY." ", \"handoff\": \"$AUTODEV_PARTICIPANT\""
+	elif [ "$AUTODEV_TASK" = gated ] && ! echo "$prompt" | grep -qi 'approved'; then
+		post gate "May I?" ', "action": "npm publish"'
+	else
+		echo "second turn began on $MACHINE" >>"$file"
+		reach "$AUTODEV_TASK"
+		echo "second turn ended on $MACHINE" >>"$file"
+		post done "Finished on $MACHINE."
+	fi
+	;;
+*)
+	reach "$AUTODEV_ROLE"
+	tool verdict '{"accept": true, "text": "Read it."}'
+	;;
+esac

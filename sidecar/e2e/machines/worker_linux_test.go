@@ -1,0 +1,131 @@
+package machines
+
+import (
+	"bufio"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"autodev/shared/protocol"
+)
+
+var allLasting = [3]int{lasting, lasting, lasting}
+
+func TestAKilledWorkerLosesOnlyTheTurnInFlight(t *testing.T) {
+	s, a, b, c := threeMachines(t, [3]int{lasting, brief, lasting}, func(s *scene) { s.hold("one.b") }, "one")
+	s.awaitAgent("one.b")
+	c.serve()
+	b.kill()
+	a.checkOutcome(map[string]string{"one": turns("b", "c")})
+	equal(t, "the epoch", s.swarm.Epoch(), 1)
+
+	thread := a.autodev("thread", "--lane", "one")
+	contains(t, "the lane's thread", thread, "Began on b, with [withheld]")
+	contains(t, "the lane's thread", thread, "Finished on c.")
+	contains(t, "the worker's last word", c.hear(protocol.WorkerLeft).Text, "On a: ")
+	equal(t, "what changed in the worker's own clone", c.git("status", "--short")+c.git("log", "--format=%s"), "Begin")
+}
+
+func TestAWorkerThatIsToldToLeaveLosesNothing(t *testing.T) {
+	s, a, b, c := threeMachines(t, allLasting, func(s *scene) { s.hold("one.b") }, "one")
+	s.awaitAgent("one.b")
+
+	// A stop holds on every machine, and nobody takes over from it.
+	a.autodev("stop")
+	b.hear(protocol.WorkerLeft)
+	a.autodev("start")
+	b.hear(protocol.WorkerJoined)
+	s.awaitHost("b")
+
+	c.serve()
+	must(t, b.worker.Process.Signal(syscall.SIGTERM))
+	b.hear(protocol.WorkerLeft)
+	must(t, b.worker.Wait())
+	equal(t, "the number of processes that it left", b.signal(0), 0)
+
+	a.checkOutcome(nil)
+	equal(t, "the epoch", s.swarm.Epoch(), 1)
+	file := a.git("show", "main:one.txt")
+	contains(t, "one.txt", file, "first turn on b\nsecond turn began on b\n")
+	contains(t, "one.txt", file, "second turn ended on c")
+}
+
+func TestARemoteLaneIsReadAndAnsweredFromTheLeadsMachine(t *testing.T) {
+	s, a, _, _ := threeMachines(t, allLasting, func(s *scene) { s.hold("busy.b") }, "gated", "busy")
+	s.awaitSwarm("the gate", func() bool { return len(s.swarm.Escalations()) > 0 && !s.swarm.Task("gated").Running })
+	contains(t, "the status", a.autodev("status"), "npm publish")
+	contains(t, "the lanes", a.autodev("lanes", "--json"), `"host":"b"`)
+
+	follow := a.command("autodev", "thread", "--lane", "gated", "--follow", "--json")
+	output, err := follow.StdoutPipe()
+	must(t, err)
+	must(t, follow.Start())
+	defer func() { _ = follow.Process.Kill(); _ = follow.Wait() }()
+	lines := bufio.NewScanner(output)
+	readUntil := func(want string) {
+		for !strings.Contains(lines.Text(), want) {
+			if !lines.Scan() {
+				t.Fatalf("the thread never showed %q", want)
+			}
+		}
+	}
+	readUntil("npm publish")
+	a.autodev("approve")
+	readUntil("Finished on b.")
+	s.awaitSwarm("the merge", func() bool { return s.swarm.StateOf("gated") == protocol.TaskMerged })
+	equal(t, "gated.txt", a.git("show", "main:gated.txt"), turns("b", "b"))
+}
+
+func TestAWorkerServesOnlyWhatItsOwnerAllows(t *testing.T) {
+	s, _, _, c := threeMachines(t, allLasting, func(s *scene) { s.hold("one.b") }, "one")
+	refuses := func(want string, args ...string) {
+		t.Helper()
+		output, err := c.command("autodev", args...).CombinedOutput()
+		equal(t, "whether it failed", err != nil, true)
+		contains(t, "its output", string(output), want)
+	}
+	refuses("autodev worker allow", "worker")
+	refuses("pass --yes", "worker", "allow")
+
+	other := filepath.Join(c.box.Home, "other")
+	c.git("init", "--quiet", other)
+	refuses("git remote add origin", "-C", other, "worker", "allow", "--yes")
+	c.git("-C", other, "remote", "add", "origin", newRemote(t, s.network.hub()).url)
+	c.settings.Worker.Repos = []string{other}
+
+	secure := c.settings.Board
+	c.settings.Board = protocol.BoardSettings{Endpoints: []string{strings.Replace(secure.Endpoints[0], "https", "http", 1)}}
+	c.saveSettings()
+	refuses("needs mutual TLS", "worker")
+	c.settings.Board = secure
+	c.saveSettings()
+
+	c.startWorker()
+	contains(t, "the refusal", c.hear(protocol.WorkerRefused).Text, "not allowed")
+	refuses("running on this machine already", "worker")
+	s.awaitSwarm("the log", func() bool { return true })
+	equal(t, "the number of machines", len(s.swarm.Hosts), 2)
+
+	c.autodev("worker", "allow", "--yes")
+	c.hear(protocol.WorkerJoined)
+	s.awaitHost("c")
+	c.autodev("worker", "disallow")
+	c.hear(protocol.WorkerLeft)
+	c.hear(protocol.WorkerRefused)
+}
+
+func TestRestartingAndCompactingEtcdLosesNothing(t *testing.T) {
+	var release func()
+	s, a, _, c := threeMachines(t, allLasting, func(s *scene) { release = s.hold("one.b") }, "one")
+	s.awaitAgent("one.b")
+	s.etcd.Compact()
+	s.etcd.Restart()
+	c.serve() // from a log whose history is gone
+	release()
+	s.awaitSwarm("the merge to begin", func() bool { return s.swarm.Task("one").Commit != "" })
+	s.etcd.Restart()
+	s.etcd.Compact()
+	a.checkOutcome(map[string]string{"one": turns("b", "b")})
+	equal(t, "the number of launches", s.swarm.Task("one").Lane.Attempt, 1)
+}

@@ -1,0 +1,76 @@
+package capacity
+
+import (
+	"errors"
+	"slices"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/project"
+)
+
+// Offered lists the accounts that the machine offers as a worker: those that its
+// settings name, or else the declared ones and the default login of each program that is installed.
+func (m Machine) Offered() (Pool, error) {
+	settings, err := project.ReadSettings(m.Home)
+	if err != nil {
+		return nil, err
+	}
+	names := settings.Worker.Accounts
+	if len(names) == 0 {
+		for _, account := range settings.Accounts {
+			names = append(names, account.Name)
+		}
+		for _, provider := range []protocol.Provider{protocol.Claude, protocol.Codex} {
+			if _, missing := proc.LookPath(string(provider), "", m.Env); missing == nil && !slices.Contains(names, string(provider)) {
+				names = append(names, string(provider))
+			}
+		}
+	}
+	offered := make(Pool, len(names))
+	for i, name := range names {
+		if offered[i], err = m.Account(project.AccountName(name)); err != nil {
+			return nil, err
+		}
+	}
+	if len(offered) == 0 {
+		return nil, errors.New("this machine has no account to offer; install claude or codex, or run `autodev accounts add`")
+	}
+	return offered, nil
+}
+
+// Reseat is a team with only those of its accounts that are offered. A participant
+// whose own is not moves to another of its provider, or else is left out. With
+// none of its accounts on offer, a team has no participants.
+func Reseat(team protocol.Team, offered Pool) protocol.Team {
+	named := slices.Clone(team.Config.Pool)
+	for _, p := range team.Participants {
+		named = append(named, p.AccountName())
+	}
+	usable := slices.DeleteFunc(slices.Clone(offered), func(a protocol.Account) bool { return !slices.Contains(named, a.Name) })
+	seated := team
+	seated.Participants, seated.Config.Pool = nil, nil
+	for _, account := range usable {
+		seated.Config.Pool = append(seated.Config.Pool, account.Name)
+	}
+	for _, p := range team.Participants {
+		if own, found := usable.Account(p.AccountName()); !found || own.Provider != p.Provider {
+			i := slices.IndexFunc(usable, func(a protocol.Account) bool { return a.Provider == p.Provider })
+			if i < 0 {
+				continue
+			}
+			p.Account = usable[i].Name
+		}
+		seated.Participants = append(seated.Participants, p)
+	}
+	if len(seated.Participants) == 0 && len(usable) > 0 {
+		seated.Participants = []protocol.Participant{{Name: "builder", Provider: usable[0].Provider, Account: usable[0].Name, Writes: true, Role: project.BuilderRole()}}
+	}
+	return seated
+}
+
+// shared reports whether the machine's swarms can have workers, whose accounts the pool then names too.
+func (m Machine) shared() bool {
+	settings, _ := project.ReadSettings(m.Home) // Declared reports a fault
+	return len(settings.Board.Endpoints) > 0
+}

@@ -1,0 +1,34 @@
+package daemon
+
+import (
+	"context"
+	"os"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent/providers"
+	"autodev/sidecar/internal/daemon/power"
+	"autodev/sidecar/internal/daemon/worker"
+	"autodev/sidecar/internal/engine"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/swarm"
+)
+
+// Work is `autodev worker`: it hosts this machine's share of others' swarms, until ctx ends.
+func Work(ctx context.Context, home string, tell func(protocol.WorkerNews)) error {
+	bin, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	env := os.Environ()
+	host := func(ctx context.Context, p project.Project, l *ledger.Ledger) error {
+		defer power.StayAwake("A swarm is at work in " + p.Root)()
+		options := engine.Options{Project: p, Bin: bin, Env: env, Providers: providers.For, Accounts: engine.Accounts{Reader: providers.Reader}, Started: func() {}}
+		stoppedHere, err := swarm.Serve(ctx, l, options)
+		if stoppedHere {
+			alertOfEnd(p, nil) // the machine where it began may be gone
+		}
+		return err
+	}
+	return worker.Worker{Home: home, Env: env, Host: host, Tell: tell}.Serve(ctx)
+}
