@@ -293,6 +293,9 @@ export interface Alert {
 export interface Settings {
   accounts: Account[];
   board?: BoardSettings;
+  /** Machine is what swarms call this machine; by default, its host name. */
+  machine?: string;
+  worker?: WorkerSettings;
 }
 
 /** BoardSettings names the etcd that several machines share. With no endpoint, the board is files on this machine. */
@@ -302,6 +305,8 @@ export interface BoardSettings {
   ca?: string;
   cert?: string;
   key?: string;
+  /** LeaseSec is how long this machine may be silent before the others go on without it; zero means 15. */
+  leaseSec?: number;
 }
 
 /** Account is one login of an agent program. */
@@ -379,6 +384,8 @@ export interface Lease {
 export interface Payer extends Account {
   /** UsedBy names the participants that start on it; absent if it is only in the pool. */
   usedBy?: string[];
+  /** Elsewhere means that only a worker can have it. */
+  elsewhere?: boolean;
   /** Problem is set if this machine has no such account. */
   problem?: string;
 }
@@ -1601,6 +1608,30 @@ export interface AgentHealth {
 /** MemoryView is the file that the user and the participants share. */
 export interface MemoryView {
   path: string;
+  text: string;
+}
+
+/** WorkerSettings is what `autodev worker` offers. */
+export interface WorkerSettings {
+  /** Repos are the projects' folders, in clones on this machine, that its owner has allowed. */
+  repos?: string[];
+  /** Lanes is how many it runs at once for a swarm; zero leaves that to its accounts. */
+  lanes?: number;
+  /** Accounts narrows the accounts that it offers. */
+  accounts?: string[];
+}
+
+/** WorkerNewsKind is a sort of thing that happens to a worker. */
+export type WorkerNewsKind = "ready" | "joined" | "left" | "refused" | "fault";
+
+/** WorkerNews is one line of a worker's output. */
+export interface WorkerNews {
+  ts: Time;
+  kind: WorkerNewsKind;
+  /** Run and Project name the swarm, and Dir is its checkout on this machine. */
+  run?: string;
+  project?: string;
+  dir?: string;
   text: string;
 }
 
