@@ -32,8 +32,8 @@ func (n *network) hub() string             { return n.address(1) }
 
 // port is a network namespace with a cable to the bridge.
 type port struct {
-	t     testing.TB
-	cable string
+	t             testing.TB
+	cable, bridge string
 	// enter begins the command line of a program that runs in the namespace.
 	enter []string
 }
@@ -50,16 +50,16 @@ func (n *network) plugIn() port {
 	})
 	n.ports++
 	pid := strconv.Itoa(holder.Process.Pid)
-	p := port{t: n.t, cable: fmt.Sprintf("cable%d-%d", n.number, n.ports), enter: []string{"nsenter", "--net=/proc/" + pid + "/ns/net", "--"}}
+	p := port{t: n.t, bridge: n.bridge(), cable: fmt.Sprintf("cable%d-%d", n.number, n.ports), enter: []string{"nsenter", "--net=/proc/" + pid + "/ns/net", "--"}}
 	ip(n.t, nil, "link add name "+p.cable+" type veth peer name eth0 netns "+pid, "link set "+p.cable+" master "+n.bridge()+" up")
 	ip(n.t, p.enter, "link set lo up", "addr add "+n.address(1+n.ports)+"/24 dev eth0", "link set eth0 up")
 	return p
 }
 
 // cutOff drops every packet, and tells neither side.
-func (p port) cutOff() { ip(p.t, nil, "link set "+p.cable+" type bridge_slave state 0") }
+func (p port) cutOff() { ip(p.t, nil, "link set "+p.cable+" nomaster") }
 
-func (p port) reconnect() { ip(p.t, nil, "link set "+p.cable+" type bridge_slave state 3") }
+func (p port) reconnect() { ip(p.t, nil, "link set "+p.cable+" master "+p.bridge) }
 
 func ip(t testing.TB, enter []string, commands ...string) {
 	t.Helper()

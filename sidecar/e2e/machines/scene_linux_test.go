@@ -44,7 +44,7 @@ type scene struct {
 }
 
 func newScene(t testing.TB) *scene {
-	ctx, cancel := context.WithTimeout(context.Background(), 4*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	t.Cleanup(cancel)
 	s := &scene{t: t, ctx: ctx, dir: t.TempDir(), network: newNetwork(t)}
 	s.etcd = etcdtest.Start(t, etcdtest.Options{Address: s.network.hub() + ":2379", TLS: true})
@@ -190,12 +190,17 @@ func (s *scene) awaitHost(name string) {
 func (s *scene) awaitEnd() {
 	s.t.Helper()
 	s.awaitSwarm("the lead's release", func() bool { return s.swarm.Epoch() > 0 && s.swarm.Lead == nil })
+	s.awaitListing("the end to be listed", func(l place.Listing) bool { return l.Stop.Status == protocol.Completed })
+}
+
+func (s *scene) awaitListing(what string, holds func(place.Listing) bool) {
+	s.t.Helper()
 	changed, err := place.WatchListings(s.ctx, s.place.Board)
 	must(s.t, err)
-	s.until(changed, "the end to be listed", func() bool {
+	s.until(changed, what, func() bool {
 		listing, err := s.place.Listing(s.ctx)
 		must(s.t, err)
-		return listing.Stop.Status == protocol.Completed
+		return holds(listing)
 	})
 }
 

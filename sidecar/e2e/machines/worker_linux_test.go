@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/board/place"
 )
 
 var allLasting = [3]int{lasting, lasting, lasting}
@@ -49,6 +50,19 @@ func TestAWorkerThatIsToldToLeaveLosesNothing(t *testing.T) {
 	file := a.git("show", "main:one.txt")
 	contains(t, "one.txt", file, "first turn on b\nsecond turn began on b\n")
 	contains(t, "one.txt", file, "second turn ended on c")
+}
+
+func TestAPauseWaitsForTheTurnOnAWorker(t *testing.T) {
+	var release func()
+	s, a, b, _ := threeMachines(t, allLasting, func(s *scene) { release = s.hold("one.b") }, "one")
+	s.awaitAgent("one.b")
+	a.autodev("pause")
+	s.awaitListing("the pause", func(l place.Listing) bool { return l.Halt.Status == protocol.Paused })
+	release()
+	a.awaitStatus(protocol.Paused)
+	b.hear(protocol.WorkerLeft)
+	contains(t, "the lane's thread", a.autodev("thread", "--lane", "one"), "Finished on b.")
+	equal(t, "the work at the remote", s.remote.git("show", "refs/autodev/"+s.place.Run+"/shared/one/1:one.txt"), turns("b", "b"))
 }
 
 func TestARemoteLaneIsReadAndAnsweredFromTheLeadsMachine(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -15,9 +14,7 @@ import (
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo/worktree"
-	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 const (
@@ -43,6 +40,8 @@ type fleet struct {
 	// relisting is held to read or change the listing, and the host's mu to use this copy of it.
 	relisting sync.Mutex
 	listing   place.Listing
+	// expecting is until when a shortage of accounts may be mended by a worker's coming. The host's mu guards it.
+	expecting time.Time
 	// threads holds a *sharedThread for each address.
 	threads sync.Map
 }
@@ -139,13 +138,14 @@ func (h *host) joinFleet(ctx context.Context) error {
 	}
 	hosts, hostsErr := f.Board.Watch(h.ctx, f.hostsFolder())
 	listings, listingsErr := place.WatchListings(h.ctx, f.Board)
-	if err := cmp.Or(hostsErr, listingsErr, h.reap()); err != nil {
+	if err := cmp.Or(hostsErr, listingsErr, h.reap(!f.listing.Active())); err != nil {
 		return err
 	}
 	starts := !f.listing.Active()
 	if starts {
 		f.listing.Halt, f.listing.Stop = protocol.StatusChange{}, protocol.StatusChange{}
 	}
+	h.expectWorkers()
 	if err := h.join(); err != nil {
 		return err
 	}
@@ -204,89 +204,4 @@ func (h *host) relist(change func(*place.Listing)) error {
 		h.changed.send()
 	}
 	return err
-}
-
-func (h *host) followFleet(hosts, listings <-chan struct{}) {
-	for {
-		select {
-		case <-h.ctx.Done():
-			return
-		case <-listings:
-			h.must(h.relist(func(*place.Listing) {}))
-		case <-hosts:
-			h.must(h.reap())
-		}
-	}
-}
-
-// reap tells the log of the machines whose leases have lapsed.
-func (h *host) reap() error {
-	if err := h.log.CatchUp(h.ctx); err != nil {
-		return err
-	}
-	joined := read(h, hostNames)
-	leases, err := h.fleet.Board.List(h.ctx, h.fleet.hostsFolder())
-	if err != nil {
-		return err
-	}
-	lost := slices.DeleteFunc(joined, func(name string) bool {
-		return slices.ContainsFunc(leases, func(lease board.Entry) bool { return string(lease.Value) == name })
-	})
-	if len(lost) == 0 {
-		return nil
-	}
-	// A machine that stops the run says so before it leaves, and nobody is to take over from it.
-	if h.listing().Active() {
-		err := h.relist(func(l *place.Listing) {
-			if l.Halt.Status != "" && slices.Contains(lost, l.By) {
-				l.Halt, l.Stop = protocol.StatusChange{}, l.Halt
-			}
-		})
-		if err != nil || !h.listing().Active() {
-			return err
-		}
-	}
-	h.beListed()
-	for _, name := range lost {
-		if h.act(protocol.Act{From: protocol.System, Lost: name}) {
-			h.feed.Emit(protocol.Event{Type: protocol.EventNote, Text: fmt.Sprintf("The machine %s has left the swarm.", name)})
-		}
-	}
-	return nil
-}
-
-func hostNames(s *plan.State) (names []string) {
-	for _, host := range s.Hosts {
-		names = append(names, host.Name)
-	}
-	return names
-}
-
-// beListed offers the machine again if the log lacks it, as when it was given up just as it came back.
-func (h *host) beListed() {
-	if !slices.Contains(read(h, hostNames), h.name) {
-		h.offer()
-	}
-}
-
-// spreadHalt tells the other machines what the user has asked of this one, and
-// returns that, or else what holds for the whole swarm.
-func (h *host) spreadHalt(own rules.Stop) rules.Stop {
-	if h.fleet == nil {
-		return own
-	}
-	listing := h.listing()
-	if listing.Stop.Status != "" {
-		return rules.Stopped()
-	}
-	h.beListed()
-	if own.Status != listing.Halt.Status && (own.Status != "" || listing.By == h.name) && listing.Active() {
-		h.must(h.relist(func(l *place.Listing) {
-			if l.Active() {
-				l.Halt, l.By = protocol.StatusChange(own), h.name
-			}
-		}))
-		return own
-	}
-	return cmp.Or(own, rules.Stop(listing.Halt))
 }

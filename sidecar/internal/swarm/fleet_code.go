@@ -203,9 +203,9 @@ func (l *lane) keepUp(ctx context.Context) {
 		return
 	}
 	if l.reported.Turns != l.carried.turns {
-		l.warnOf(l.push(ctx))
+		l.warnOf(ctx, l.push(ctx))
 	}
-	l.warnOf(l.shareThread(ctx, l.address, l.Project.Lane(l.address)))
+	l.warnOf(ctx, l.shareThread(ctx, l.address, l.Project.Lane(l.address)))
 }
 
 // pushLast saves a turn that was cut short by a stop, or by a worker's leaving.

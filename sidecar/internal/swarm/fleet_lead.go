@@ -45,12 +45,12 @@ func (l *lead) keepUp(ctx context.Context) error {
 	} else if err != nil && l.fleet.unclaimed(l.ownEpoch()) {
 		return err // it would lead from stale code
 	} else {
-		l.warnOf(err)
+		l.warnOf(ctx, err)
 	}
 	if l.ownEpoch() == 0 {
 		return nil
 	}
-	l.warnOf(l.shareThread(ctx, protocol.Lead, l.Project))
+	l.warnOf(ctx, l.shareThread(ctx, protocol.Lead, l.Project))
 	return l.acceptFromAfar(ctx)
 }
 

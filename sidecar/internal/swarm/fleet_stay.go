@@ -120,11 +120,11 @@ func (h *host) lastly(do func(context.Context) error) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(h.ctx), farewell)
 	defer cancel()
-	h.warnOf(do(ctx))
+	h.warnOf(ctx, do(ctx))
 }
 
-func (h *host) warnOf(err error) {
-	if err != nil && !errors.Is(err, context.Canceled) {
+func (h *host) warnOf(ctx context.Context, err error) {
+	if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
 		h.feed.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprint("Cannot share with the swarm's other machines: ", err)})
 	}
 }

@@ -57,7 +57,7 @@ func (l *lane) ownPlan(s *plan.State) string {
 	return ""
 }
 
-func (l *lane) between(ctx context.Context) error {
+func (l *lane) between(context.Context) error {
 	l.interrupted.clear()
 	state := l.ledger.State
 	l.mu.Lock()
@@ -76,7 +76,7 @@ func (l *lane) between(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer l.keepUp(ctx)
+	defer l.keepUp(l.ctx)
 	return l.exchange(func(protocol.Message) bool { return true })
 }
 

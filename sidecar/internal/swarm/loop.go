@@ -110,7 +110,7 @@ func (h *host) due() (act protocol.Act, due bool) {
 		act, due = s.Due(h.name, time.Now())
 		return due
 	})
-	return act, due
+	return act, due && !h.awaitsWorkers(act)
 }
 
 func (h *host) doDue() {
@@ -178,7 +178,7 @@ func (h *host) halted() bool {
 
 // busy reports whether anything but the lead is moving, or is about to.
 func (h *host) busy() bool {
-	moving := !h.halted() && read(h, func(s *plan.State) bool {
+	moving := h.lanesElsewhere() || !h.halted() && read(h, func(s *plan.State) bool {
 		_, due := s.Due(h.name, time.Now())
 		work := s.Work(h.name, time.Now())
 		return due || work.Merge != nil || len(work.Gates) > 0 || slices.ContainsFunc(s.Tasks, func(t *plan.Task) bool { return t.Running })

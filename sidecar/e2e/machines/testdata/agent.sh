@@ -8,7 +8,6 @@ reach() {
 	[ ! -p "$SCENE/holds/$1.$MACHINE" ] || read -r _ <"$SCENE/holds/$1.$MACHINE"
 }
 
-prompt=$(cat)
 case $AUTODEV_ROLE in
 lead)
 	if [ ! -e "$SCENE/planned" ]; then
@@ -33,7 +32,7 @@ lane)
 		echo "API_KEY=$SCRIPTED_API_KEY" >.env
 		tool notify "{\"to\": \"lead\", \"text\": \"I use $SCRIPTED_API_KEY here.\"}"
 		post work_done "Began on $MACHINE, with $SCRIPTED_API_KEY." ", \"handoff\": \"$AUTODEV_PARTICIPANT\""
-	elif [ "$AUTODEV_TASK" = gated ] && ! echo "$prompt" | grep -qi 'approved'; then
+	elif [ "$AUTODEV_TASK" = gated ] && ! tool read_thread | grep -q 'npm publish'; then
 		post gate "May I?" ', "action": "npm publish"'
 	else
 		echo "second turn began on $MACHINE" >>"$file"
