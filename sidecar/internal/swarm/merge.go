@@ -76,6 +76,7 @@ func (m *merging) carryOut(ctx context.Context) {
 			if ctx.Err() != nil || err != nil {
 				return err
 			}
+			m.warnOf(ctx, m.shareThread(ctx, m.Task, m.Project.Lane(m.Task)))
 			m.report(step)
 		}
 		return nil

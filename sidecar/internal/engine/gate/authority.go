@@ -9,7 +9,7 @@ import (
 // usersCommands are those of AutoDev's own that carry the user's authority. They
 // refuse an agent themselves, but not one that has shed its variables and its parent.
 var usersCommands = []string{
-	"approve,deny,answer,send,confirm,run,start,resume,pause,stop,restore,merge,new-run",
+	"approve,deny,answer,send,confirm,run,start,resume,pause,stop,restore,merge,new-run,worker",
 	"notice hold,release",
 	"accounts add,remove",
 }
