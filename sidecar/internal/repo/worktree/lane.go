@@ -23,7 +23,7 @@ type Lane struct {
 // Lane names a lane's worktree and branch, and makes nothing. The path is
 // absolute; it and the file path+".json" are the lane's alone.
 func (t *Target) Lane(path, branch string) Lane {
-	return Lane{Path: path, Branch: branch, target: t, git: git{dir: path}}
+	return Lane{Path: path, Branch: branch, target: t, git: git{dir: path, env: t.identity()}}
 }
 
 // Dir is the project's folder in the worktree.

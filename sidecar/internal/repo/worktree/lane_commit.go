@@ -68,7 +68,7 @@ func (g git) commitTree(ctx context.Context, tree, message string, parents ...st
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
-	return g.committer(ctx).reading(strings.TrimSpace(message)+"\n").run(ctx, args...)
+	return g.reading(strings.TrimSpace(message)+"\n").run(ctx, args...)
 }
 
 // work changes nothing in the lane: it stages in a copy of the index.
@@ -194,5 +194,5 @@ func (l Lane) BringIn(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	return l.git.committer(ctx).mergeOrExplain(ctx, commit, "-m", "Merge branch '"+l.target.Branch+"' into "+l.Branch)
+	return l.git.mergeOrExplain(ctx, commit, "-m", "Merge branch '"+l.target.Branch+"' into "+l.Branch)
 }

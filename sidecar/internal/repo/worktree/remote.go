@@ -120,5 +120,5 @@ func (r Remote) stamp(ctx context.Context, epoch int64) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return r.git.commitTree(ctx, empty, fmt.Sprintf(epochSubject, epoch)+"\n\n"+rand.Text())
+	return r.git.committer(ctx).commitTree(ctx, empty, fmt.Sprintf(epochSubject, epoch)+"\n\n"+rand.Text())
 }

@@ -24,17 +24,13 @@ type Scratch struct {
 // Scratch checks out commit at an absolute path, in place of whatever is there.
 // Merge or Plant come next, then SetUp, and Discard at the end.
 func (t *Target) Scratch(ctx context.Context, path, commit string) (Scratch, error) {
-	s := Scratch{Dir: filepath.Join(path, filepath.FromSlash(t.prefix)), target: t, git: git{dir: path}}
+	s := Scratch{Dir: filepath.Join(path, filepath.FromSlash(t.prefix)), target: t, git: git{dir: path, env: t.identity()}}
 	// By its hash, a branch is not taken from the user.
 	start, err := t.git.run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{commit}")
 	if err != nil {
 		return s, fmt.Errorf("find the commit %s: %w", commit, err)
 	}
-	if err := t.checkOut(ctx, path, "", start); err != nil {
-		return s, err
-	}
-	s.git = s.git.committer(ctx)
-	return s, nil
+	return s, t.checkOut(ctx, path, "", start)
 }
 
 // Of reports whether the worktree is one of t's.

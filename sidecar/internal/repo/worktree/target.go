@@ -22,6 +22,8 @@ type Target struct {
 	options     repo.Options
 	// worktrees is held to add or remove one, as git trips over another that is half made.
 	worktrees sync.Mutex
+	// identity is the environment that a commit needs. Asking takes two runs of git, so it is asked once.
+	identity func() []string
 }
 
 // OpenTarget opens the repository of the project's folder dir. An empty branch
@@ -32,6 +34,7 @@ func OpenTarget(ctx context.Context, dir, branch string, options repo.Options) (
 		return nil, err
 	}
 	t := &Target{Branch: branch, dir: dir, git: top, options: options}
+	t.identity = sync.OnceValue(func() []string { return top.committer(context.WithoutCancel(ctx)).env })
 	if t.prefix, err = (git{dir: dir}).run(ctx, "rev-parse", "--show-prefix"); err != nil {
 		return nil, err
 	}
@@ -111,12 +114,12 @@ func (e *BlockedError) Error() string {
 // Land fast-forwards the target to commit, and does nothing if it has landed.
 // What is uncommitted in the checkout stays so, ignored files included.
 func (t *Target) Land(ctx context.Context, commit string) error {
-	if landed, err := t.Has(ctx, commit); err != nil || landed {
-		return err
-	}
 	if ahead, err := t.IsAncestor(ctx, heads+t.Branch, commit); err != nil {
 		return err
 	} else if !ahead {
+		if landed, err := t.Has(ctx, commit); err != nil || landed {
+			return err
+		}
 		return ErrTargetMoved
 	}
 	var err error
