@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -42,6 +43,18 @@ func TestAWorkerFinishesThePlanOfAKilledLeadWhoseMachineThenShowsIt(t *testing.T
 		must(t, err)
 	}
 	a.git("merge-base", "--is-ancestor", s.target(), "main")
+}
+
+func TestALeadHandsOverToAWorkerWithItsPacket(t *testing.T) {
+	var release func()
+	s, a, _, _ := threeMachines(t, allLasting, func(s *scene) { release = s.hold("one.b") }, "one")
+	s.awaitAgent("one.b")
+	a.autodev("lead", "handover", "@b1")
+	s.awaitSwarm("the acceptance", func() bool { return s.swarm.Epoch() == 2 && s.swarm.Epochs[1].Acceptance != nil })
+	equal(t, "the new lead's machine", s.swarm.Lead.Host, "b")
+	equal(t, "what did not match", strings.Join(s.swarm.Epochs[1].Acceptance.Mismatches, " "), "")
+	release()
+	a.checkOutcome(map[string]string{"one": turns("b", "b")})
 }
 
 func TestALeadThatIsCutOffStopsAndLandsNothing(t *testing.T) {

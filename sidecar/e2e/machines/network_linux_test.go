@@ -22,7 +22,9 @@ type network struct {
 
 func newNetwork(t testing.TB) *network {
 	n := &network{t: t, number: networks.Add(1)}
-	ip(t, nil, "link set lo up", "link add name "+n.bridge()+" type bridge", "addr add "+n.hub()+"/24 dev "+n.bridge(), "link set "+n.bridge()+" up")
+	// Without an address of its own, a bridge takes another whenever a cable comes or goes.
+	ip(t, nil, "link set lo up", "link add name "+n.bridge()+" address 02:00:00:00:00:01 type bridge",
+		"addr add "+n.hub()+"/24 dev "+n.bridge(), "link set "+n.bridge()+" up")
 	return n
 }
 

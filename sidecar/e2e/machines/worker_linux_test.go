@@ -2,13 +2,16 @@ package machines
 
 import (
 	"bufio"
+	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board/place"
+	"autodev/sidecar/internal/control"
 )
 
 var allLasting = [3]int{lasting, lasting, lasting}
@@ -85,7 +88,23 @@ func TestARemoteLaneIsReadAndAnsweredFromTheLeadsMachine(t *testing.T) {
 		}
 	}
 	readUntil("npm publish")
-	a.autodev("approve")
+
+	// The panel follows a lane through the same subscription.
+	logs, err := (&control.Run{Project: a.project()}).Logs(s.ctx, "gated")
+	must(t, err)
+	finished := errors.New("the lane's last post has come")
+	err = logs.Subscribe(s.ctx, protocol.SubscribeParams{}, func(update protocol.Update) error {
+		if update.First {
+			equal(t, "the update's error", update.Error, "")
+			equal(t, "the gate in the lane's view", update.View.NeedsYou[0].Action, "npm publish")
+			a.autodev("approve")
+		}
+		if slices.ContainsFunc(update.Posts, func(post protocol.Post) bool { return post.Text == "Finished on b." }) {
+			return finished
+		}
+		return nil
+	})
+	equal(t, "how the subscription ended", err, finished)
 	readUntil("Finished on b.")
 	s.awaitSwarm("the merge", func() bool { return s.swarm.StateOf("gated") == protocol.TaskMerged })
 	equal(t, "gated.txt", a.git("show", "main:gated.txt"), turns("b", "b"))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board/place"
@@ -12,6 +13,9 @@ import (
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
 )
+
+// viewPatience is how long the status waits for etcd before it does without the lanes.
+const viewPatience = 5 * time.Second
 
 // reach keeps the connection to a board that machines share.
 type reach struct {

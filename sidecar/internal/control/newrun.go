@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,6 +50,10 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	w, worktreeDamage := r.Project.Worktree()
 	if damage == nil && worktreeDamage == nil && w == nil && !state.Started() && state.Status == protocol.Idle && strings.TrimSpace(memory) == "" && len(messages(pending)) == 0 {
 		return protocol.ArchiveResult{}, nil
+	}
+	// An etcd that is gone for good must not keep the user from a new run.
+	if err := r.stopEverywhere(ctx, state.Begin.Run); err != nil {
+		slog.Warn(err.Error())
 	}
 	if state.Turn != nil {
 		proc.EndTree(state.Turn.Agent) // no later daemon would know of it

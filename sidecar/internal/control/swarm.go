@@ -145,7 +145,9 @@ func (r *Run) addSwarm(view *protocol.RunView, team protocol.Team, state *rules.
 	if _, led := team.Leader(); !led {
 		return nil
 	}
-	log, err := r.swarmOf(context.Background(), view.Run)
+	ctx, cancel := context.WithTimeoutCause(context.Background(), viewPatience, board.ErrUnreachable)
+	defer cancel()
+	log, err := r.swarmOf(ctx, view.Run)
 	if errors.Is(err, ErrNoSwarm) {
 		return nil // It has yet to begin.
 	} else if errors.Is(err, board.ErrUnreachable) {

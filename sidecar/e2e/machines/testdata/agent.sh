@@ -10,7 +10,10 @@ reach() {
 
 case $AUTODEV_ROLE in
 lead)
-	if [ ! -e "$SCENE/planned" ]; then
+	if grep -q 'AutoDev: hand off now'; then
+		tool write_packet '{"step": "waiting", "next": ["merge what is done"]}'
+		exit
+	elif [ ! -e "$SCENE/planned" ]; then
 		reach plan
 		tool plan - <"$SCENE/plan.json" && : >"$SCENE/planned"
 	elif [ ! -e "$SCENE/timed" ]; then

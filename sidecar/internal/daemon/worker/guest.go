@@ -32,6 +32,9 @@ func (s *serving) serve(ctx context.Context, listing place.Listing, repos []stri
 	if !runID.MatchString(listing.Run) {
 		return "", refusal("Its id is not one that AutoDev gives.")
 	}
+	if listing.Origin == s.name {
+		return "", refusal(fmt.Sprintf(`It was begun on %s, which is this machine's name; if that is another, set "machine" in %s.`, s.name, project.SettingsPath(s.Home)))
+	}
 	clone, dir, err := s.checkOut(ctx, listing, repos)
 	if err != nil {
 		return "", err

@@ -38,6 +38,7 @@ type Worker struct {
 
 type serving struct {
 	Worker
+	name  string
 	board board.Board
 	// visits holds the swarms that are being served, or were refused under these settings.
 	visits   map[string]*visit
@@ -101,7 +102,8 @@ func (s *serving) loop(ctx context.Context) error {
 		return err
 	}
 	settings, _ := project.ReadSettings(s.Home) // check has read them
-	s.tell(protocol.WorkerNews{Kind: protocol.WorkerReady, Text: fmt.Sprintf("The machine %s is waiting for swarms.", place.MachineName(settings))})
+	s.name = place.MachineName(settings)
+	s.tell(protocol.WorkerNews{Kind: protocol.WorkerReady, Text: fmt.Sprintf("The machine %s is waiting for swarms.", s.name)})
 	for {
 		var retry <-chan time.Time
 		if again := s.look(ctx); again {
@@ -136,7 +138,7 @@ func (s *serving) look(ctx context.Context) (again bool) {
 	for _, listing := range listings {
 		last := s.visits[listing.Run]
 		switch {
-		case !listing.Active(), listing.Origin == place.MachineName(settings), last != nil && !last.over:
+		case !listing.Active(), last != nil && !last.over:
 		case last == nil, last.listing.Start != listing.Start, !last.again.IsZero() && time.Now().After(last.again):
 			s.visit(ctx, listing)
 		case !last.again.IsZero():
