@@ -1,11 +1,15 @@
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium, type Browser, type BrowserContext } from "playwright-core";
 import { afterAll, afterEach, beforeAll } from "vitest";
 import { codeServer, given, offline, scratch, screenshots } from "./places";
-import { Window } from "./window";
+import { press, Window } from "./window";
+
+interface Folder {
+  dir: string;
+}
 
 const quiet = {
   "workbench.startupEditor": "none",
@@ -16,10 +20,14 @@ const quiet = {
   "chat.disableAIFeatures": true,
   "extensions.autoCheckUpdates": false,
   "extensions.autoUpdate": false,
+  "git.enabled": false,
   "json.schemaDownload.enable": false,
   "telemetry.telemetryLevel": "off",
   "typescript.disableAutomaticTypeAcquisition": true,
 };
+
+// On a loaded machine, the login shell can take longer than the editor waits.
+const patient = { "application.shellEnvironmentResolutionTimeout": 120 };
 
 /** Gives a file's tests a real editor, and keeps a picture of it when one fails. */
 export function useEditor({ asksForTrust = false } = {}): Editor {
@@ -39,11 +47,12 @@ export class Editor {
   private browser!: Browser;
   private context!: BrowserContext;
   private url = "";
+  private readonly folders: Folder[] = [];
+  private shared: Window | undefined;
 
   async start(asksForTrust: boolean): Promise<void> {
     this.configure("User", quiet);
-    // On a loaded machine, the login shell can take longer than the editor waits.
-    this.configure("Machine", { "application.shellEnvironmentResolutionTimeout": 120 });
+    this.configure("Machine", {});
     const flags = [
       "--auth",
       "none",
@@ -74,8 +83,30 @@ export class Editor {
     process.kill(-this.server.pid!, "SIGKILL");
   }
 
+  /** Makes a project one of the shared window's folders. */
+  share<T extends Folder>(project: T): T {
+    this.folders.push(project);
+    return project;
+  }
+
+  /** Opens the shared window, which asks for trust. */
+  async openShared(): Promise<Window> {
+    return (this.shared = await this.open(...this.folders));
+  }
+
+  /** The shared window, showing this folder's run. */
+  async follow({ dir }: Folder): Promise<Window> {
+    if (!this.shared) await press((await this.openShared()).dialog, /^Yes, I trust/);
+    const window = this.shared!;
+    await window.icon.waitFor();
+    await window.command("AutoDev: Choose Folder...");
+    await window.pick(basename(dir));
+    await window.statusBecomes(`AutoDev (${basename(dir)})`);
+    return window;
+  }
+
   /** Opens a window on one folder, or on a workspace of several. */
-  async open(...projects: { dir: string }[]): Promise<Window> {
+  async open(...projects: Folder[]): Promise<Window> {
     const page = await this.context.newPage();
     const query =
       projects.length === 1 ? { folder: projects[0].dir } : { workspace: this.workspace(projects) };
@@ -87,7 +118,7 @@ export class Editor {
   /** Replaces one of the settings files. */
   configure(scope: "User" | "Machine", settings: object): void {
     mkdirSync(join(this.data, scope), { recursive: true });
-    writeFileSync(join(this.data, scope, "settings.json"), JSON.stringify(settings));
+    writeFileSync(join(this.data, scope, "settings.json"), JSON.stringify({ ...patient, ...settings }));
   }
 
   /** The ids of the sidecars that this editor started. */
@@ -106,7 +137,7 @@ export class Editor {
     }
   }
 
-  private workspace(projects: { dir: string }[]): string {
+  private workspace(projects: Folder[]): string {
     const file = join(this.data, "all.code-workspace");
     writeFileSync(file, JSON.stringify({ folders: projects.map(({ dir }) => ({ path: dir })) }));
     return file;

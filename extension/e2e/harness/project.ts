@@ -16,15 +16,33 @@ export class Project {
   }
 
   /** Adds a scripted participant, who waits in each turn for the test to say what it does. */
-  hire(name: string): Agent {
+  hire(name: string, ...settings: string[]): Agent {
     const command = JSON.stringify([join(import.meta.dirname, "agent.sh"), this.cues]);
     this.write(
       `.autodev/participants/${name}.md`,
-      `---\nprovider: command\ncommand: ${command}\n---\nYou help.\n`,
+      ["---", "provider: command", `command: ${command}`, ...settings, "---", "You help.\n"].join("\n"),
     );
     return new Agent(join(this.cues, name));
   }
 
+  /** Declares an account for scripted agents, with this much left of a window that resets in three hours. */
+  declare(account: string, percentLeft: number): void {
+    const resets = new Date(Date.now() + 3 * 3600_000).toISOString();
+    const windows = [{ id: "5h", used_pct: 100 - percentLeft, resets_at: resets }];
+    const usage = JSON.stringify({ schema: "usage-v1", rows: [{ status: "ok", windows }] });
+    this.autodev("accounts", "add", account, "--provider", "command", "--probe", `echo '${usage}'`);
+  }
+
+  /** Whoever leads. */
+  lead(): Agent {
+    return new Agent(join(this.cues, "lead"));
+  }
+
+  lane(task: string): Agent {
+    return new Agent(join(this.cues, `lane-${task}`));
+  }
+
+  /** The audit, and a lane's review. */
   auditor(): Agent {
     return new Agent(join(this.cues, "audit"));
   }
@@ -77,6 +95,12 @@ export class Agent {
   /** Ends the turn. */
   post(kind: Kind, text: string, more: { handoff?: string; action?: string } = {}): this {
     return this.sh(`exec ${toolCall("post", { kind, text, ...more })}`);
+  }
+
+  writePacket(next: string): this {
+    return this.sh(
+      `exec ${toolCall("write_packet", { step: "Halfway.", done: [], verified: [], not_verified: [], next: [next], decisions: [] })}`,
+    );
   }
 
   verdict(accept: boolean, text: string): this {

@@ -10,7 +10,7 @@ export class Window {
   readonly capacity: Locator;
   readonly badge: Locator;
   readonly dialog: Locator;
-  private readonly icon: Locator;
+  readonly icon: Locator;
 
   constructor(readonly page: Page) {
     this.panel = page
@@ -78,6 +78,15 @@ export class Window {
 
   async statusBecomes(text: string): Promise<void> {
     await this.status.filter({ hasText: text }).waitFor();
+  }
+
+  /** Opens a status bar item's tooltip with the keyboard. */
+  async tooltip(item: Locator): Promise<Locator> {
+    await item.locator("a").focus();
+    for (const key of ["Control+K", "Control+I"]) await this.page.keyboard.press(key);
+    const tooltip = this.page.locator(".workbench-hover");
+    await tooltip.waitFor();
+    return tooltip;
   }
 
   /** What axe finds wrong with the view. */

@@ -1,0 +1,17 @@
+// A window is slow to open, so the scenarios share one, each in a folder of its own.
+// One runs alone with `.ci/editor -t NAME`.
+import { describe } from "vitest";
+import { capacity } from "./capacity";
+import { useEditor } from "./harness/editor";
+import { lanes } from "./lanes";
+import { steering } from "./steering";
+import { trust } from "./trust";
+import { welcome } from "./welcome";
+import { workspace } from "./workspace";
+
+const editor = useEditor({ asksForTrust: true });
+
+// Trust needs the window unopened, and steering closes it.
+for (const scenario of [trust, workspace, welcome, capacity, lanes, steering]) {
+  describe(scenario.name, () => scenario(editor));
+}

@@ -1,0 +1,81 @@
+import { expect, test } from "vitest";
+import type { Editor } from "./harness/editor";
+import { Project } from "./harness/project";
+import { press, type Window } from "./harness/window";
+
+export function lanes(editor: Editor): void {
+  const project = editor.share(new Project("fleet", { ".autodev/goal.md": "Add an API, and its docs.\n" }));
+  project.hire("builder");
+  const [lead, api, docs] = [project.lead(), project.lane("api"), project.lane("docs")];
+  let window: Window;
+
+  const row = (task: string, state: string) =>
+    window.panel.getByRole("button", { name: new RegExp(`^${task} ${state}`) });
+  const timeline = () => window.panel.getByRole("region", { name: "Timeline" });
+
+  test("the welcome sets up a lead, whose tasks show as lanes", async () => {
+    window = await editor.follow(project);
+    await window.showView();
+    await window.panel.getByRole("checkbox", { name: /^Add a lead/ }).check();
+    await press(window.panel, "Continue");
+    await window.sees("planner leads up to 4 lanes at once.");
+    await press(window.panel, "Confirm and start");
+
+    const tasks = [
+      { id: "api", brief: "Add the API." },
+      { id: "docs", brief: "Describe it." },
+    ];
+    lead.tool("plan", { tasks }).post("wait", "Two tasks are planned.");
+    await window.panel.getByRole("tab", { name: "Lanes" }).click();
+    await row("docs", "running").waitFor();
+    expect(await row("api", "running").innerText()).toMatch(/Add the API\.[^]*@command/);
+    await window.statusBecomes("2 lanes");
+  });
+
+  test("one lane's gate and another's escalation are answered under Needs you", async () => {
+    api.post("gate", "It needs its table.", { action: "make migrate" });
+    await row("api", "parked").waitFor();
+    await press(window.panel, /^Review gate e/);
+    await window.panel.getByRole("dialog").getByText("make migrate").waitFor();
+    await press(window.panel.getByRole("dialog"), "Approve");
+    await row("api", "running").waitFor();
+
+    docs
+      .tool("escalate", { class: "C3", text: "For users, or for operators?" })
+      .post("wait", "I have asked.");
+    const question = window.panel.getByRole("listitem", { name: /^Question e/ });
+    await question.getByText("C3 ambiguity · parks docs").waitFor();
+    await row("docs", "parked").waitFor();
+    expect(await window.violations()).toEqual([]);
+    await question.getByRole("textbox").fill("For operators.");
+    await press(question, "Answer");
+    await row("docs", "running").click();
+    await window.seesPost("For operators.");
+    await press(window.panel, "Back to all lanes");
+  });
+
+  test("a lane's thread is followed as it grows, and its merge joins the timeline", async () => {
+    await row("api", "running").click();
+    api.sh("echo api > api.txt").post("done", "The API is there.");
+    await window.seesPost("The API is there.");
+    await press(window.panel, "Back to all lanes");
+    await row("api", "done").waitFor();
+    lead.tool("merge", { task: "api" }).post("wait", "It is in the queue.");
+    project.auditor().verdict(true, "It is.");
+    await row("api", "merged").waitFor();
+    await timeline()
+      .getByRole("listitem")
+      .getByText(/^api · merged/)
+      .waitFor();
+    expect(project.read("api.txt")).toBe("api\n");
+  });
+
+  test("a takeover from the palette begins the next epoch", async () => {
+    await window.command("AutoDev: Take Over the Lead...");
+    await press(window.dialog, "Take Over");
+    await window.panel.getByRole("group", { name: "Lead" }).getByText("leads, epoch 2").waitFor();
+    await timeline().getByText("takeover from planner to builder").waitFor();
+    await press(window.panel, "Stop");
+    await window.statusBecomes("Stopped");
+  });
+}
