@@ -162,3 +162,19 @@ func TestRestartingAndCompactingEtcdLosesNothing(t *testing.T) {
 	a.checkOutcome(map[string]string{"one": turns("b", "b")})
 	equal(t, "the number of launches", s.swarm.Task("one").Lane.Attempt, 1)
 }
+
+func TestAnOutageOfEtcdThatOutlastsEveryLeaseLosesNoFinishedTurn(t *testing.T) {
+	var release func()
+	s, a, b, _ := threeMachines(t, [3]int{brief, brief, lasting}, func(s *scene) { release = s.hold("one.b") }, "one")
+	s.awaitAgent("one.b")
+	s.etcd.Stop()
+	b.awaitStatus(protocol.Waiting)
+	a.awaitStatus(protocol.Waiting)
+	contains(t, "the status", a.autodev("status"), "etcd does not answer")
+	release()
+	s.etcd.Restart()
+	a.checkOutcome(nil)
+	file := a.git("show", "main:one.txt")
+	equal(t, "the number of first turns", strings.Count(file, "first turn on b"), 1)
+	contains(t, "one.txt", file, "second turn ended on b")
+}

@@ -31,11 +31,13 @@ type fleet struct {
 	settings protocol.Settings
 	lease    board.Lease
 
-	// moving is held while the target moves, here or at the remote. It guards the next two.
+	// moving is held while the target moves, here or at the remote. It guards the next three.
 	moving sync.Mutex
 	// claimed is the last epoch that this host claimed at the remote, and published the tip that it last sent there.
 	claimed   int
 	published string
+	// followed is when the last fetch of the target began.
+	followed time.Time
 
 	// relisting is held to read or change the listing, and the host's mu to use this copy of it.
 	relisting sync.Mutex

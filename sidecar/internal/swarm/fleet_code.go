@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
@@ -104,7 +105,18 @@ func (h *host) followTarget(ctx context.Context) error {
 	if h.ownEpoch() != 0 {
 		return h.shareTarget(ctx)
 	}
-	return h.withCourier(ctx, func(target *worktree.Target) error { return h.adopt(ctx, target) })
+	asked := time.Now()
+	return h.withCourier(ctx, func(target *worktree.Target) error {
+		if h.fleet.followed.After(asked) {
+			return nil // lanes that launch together share one fetch
+		}
+		began := time.Now()
+		err := h.adopt(ctx, target)
+		if err == nil {
+			h.fleet.followed = began
+		}
+		return err
+	})
 }
 
 // travels reports whether a task's code moves between machines. That of the config's other repos does not.
