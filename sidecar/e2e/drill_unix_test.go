@@ -135,7 +135,9 @@ func TestDrillFailsWhenAnyOnePartOfTheProductIsBroken(t *testing.T) {
 // playDrill is a scripted model that makes the calls of the drill's scripted agent. It
 // replays the turn with the results so far, and answers with the first call that has none.
 func playDrill(r mockmodel.Request) mockmodel.Reply {
-	reply, results := mockmodel.Reply{Hang: true}, r.Results()
+	// Codex's sandbox can fail to start while another Codex shares a folder with it. Such a command is tried again.
+	results := slices.DeleteFunc(r.Results(), func(result mockmodel.ToolResult) bool { return strings.Contains(result.Text, "\nbwrap: ") })
+	reply := mockmodel.Reply{Hang: true}
 	answer := func(call mockmodel.Call) (string, error) {
 		if len(results) == 0 {
 			if reply.Hang {
@@ -163,7 +165,9 @@ func playDrill(r mockmodel.Request) mockmodel.Reply {
 	case task != nil:
 		agent.Task = string(task[1])
 	}
-	_ = agent.Play() // It ends at the call that has no result.
+	if err := agent.Play(); err != nil && reply.Hang {
+		return mockmodel.Reply{Text: err.Error()} // A call failed, so no post will end the turn.
+	}
 	return reply
 }
 
