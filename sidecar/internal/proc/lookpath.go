@@ -1,10 +1,8 @@
 package proc
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -23,7 +21,7 @@ func LookPath(name, dir string, env []string) (string, error) {
 		}
 		return exec.LookPath(path)
 	}
-	for _, folder := range filepath.SplitList(searchPath(env)) {
+	for _, folder := range filepath.SplitList(Getenv(env, "PATH")) {
 		if filepath.IsAbs(folder) {
 			if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {
 				return path, nil
@@ -31,17 +29,4 @@ func LookPath(name, dir string, env []string) (string, error) {
 		}
 	}
 	return "", &exec.Error{Name: name, Err: exec.ErrNotFound}
-}
-
-func searchPath(env []string) string {
-	if env == nil {
-		return os.Getenv("PATH")
-	}
-	// The last value wins, as it does in exec.
-	for _, variable := range slices.Backward(env) {
-		if key, value, _ := strings.Cut(variable, "="); sameVariable(key, "PATH") {
-			return value
-		}
-	}
-	return ""
 }

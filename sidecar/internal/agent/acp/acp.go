@@ -6,7 +6,6 @@ package acp
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"autodev/shared/protocol"
@@ -101,21 +100,4 @@ func (p Provider) command(program []string, args ...string) []string {
 		program = []string{p.program}
 	}
 	return slices.Concat(program, args)
-}
-
-// getenv reads a whole environment, in which the last value of a name wins.
-func getenv(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
-func homeIn(env []string) string {
-	if home := getenv(env, "HOME"); home != "" {
-		return home
-	}
-	return getenv(env, "USERPROFILE")
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/proc"
 )
 
 //go:embed gemini_policy.toml
@@ -41,7 +42,7 @@ func Gemini() Provider {
 		name: "Gemini CLI", program: "gemini", serveArgs: []string{"--acp"},
 		installCommand: "npm install -g @google/gemini-cli", loginCommand: "gemini",
 		configure: configureGemini, interpret: interpretGemini, saveTime: 500 * time.Millisecond,
-		needsNoLogin: func(env []string) bool { return getenv(env, "GEMINI_API_KEY") != "" },
+		needsNoLogin: func(env []string) bool { return proc.Getenv(env, "GEMINI_API_KEY") != "" },
 		modelByFlag:  true, forgetsWhenCancelled: true, countsEachRequest: true,
 	}
 }
@@ -55,7 +56,7 @@ func configureGemini(turn agent.Turn, scratch string) (setup, error) {
 	}
 	err := errors.Join(
 		os.WriteFile(filepath.Join(scratch, "autodev.toml"), []byte(policy), 0o600),
-		copyGeminiRules(filepath.Join(cmp.Or(getenv(turn.Env, "GEMINI_CLI_HOME"), homeIn(turn.Env)), ".gemini", "policies"), scratch),
+		copyGeminiRules(filepath.Join(cmp.Or(proc.Getenv(turn.Env, "GEMINI_CLI_HOME"), proc.Home(turn.Env)), ".gemini", "policies"), scratch),
 	)
 	extra := setup{
 		args: []string{"--approval-mode=default", "--admin-policy=" + scratch},

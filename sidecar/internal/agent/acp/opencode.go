@@ -17,6 +17,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/proc"
 )
 
 const (
@@ -102,12 +103,12 @@ func put(config *hujson.Value, pointer string, value any) error {
 
 // opencodeConfigs reads the user's configs in opencode's order. The inline one is always there, and last.
 func opencodeConfigs(turn agent.Turn) ([]hujson.Value, error) {
-	global := filepath.Join(cmp.Or(getenv(turn.Env, "XDG_CONFIG_HOME"), filepath.Join(homeIn(turn.Env), ".config")), "opencode")
+	global := filepath.Join(cmp.Or(proc.Getenv(turn.Env, "XDG_CONFIG_HOME"), filepath.Join(proc.Home(turn.Env), ".config")), "opencode")
 	in := func(dir string) []string {
 		return []string{filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc")}
 	}
 	var configs []hujson.Value
-	for _, path := range slices.Concat(in(global), []string{getenv(turn.Env, "OPENCODE_CONFIG")}, in(turn.Dir), in(filepath.Join(turn.Dir, ".opencode"))) {
+	for _, path := range slices.Concat(in(global), []string{proc.Getenv(turn.Env, "OPENCODE_CONFIG")}, in(turn.Dir), in(filepath.Join(turn.Dir, ".opencode"))) {
 		text, err := os.ReadFile(path)
 		if text = bytes.TrimSpace(bytes.TrimPrefix(text, byteOrderMark)); errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
 			continue
@@ -118,7 +119,7 @@ func opencodeConfigs(turn agent.Turn) ([]hujson.Value, error) {
 		}
 		configs = append(configs, config)
 	}
-	inline, err := hujson.Parse([]byte(cmp.Or(getenv(turn.Env, opencodeInlineConfig), "{}")))
+	inline, err := hujson.Parse([]byte(cmp.Or(proc.Getenv(turn.Env, opencodeInlineConfig), "{}")))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", opencodeInlineConfig, err)
 	}

@@ -69,7 +69,7 @@ func (p Provider) greet(ctx context.Context, argv, env []string) (version string
 	defer context.AfterFunc(ctx, child.End)()
 	hello, err := l.initialize(ctx)
 	if err == nil {
-		_, err = l.newSession(ctx, homeIn(env), []sdk.McpServer{})
+		_, err = l.newSession(ctx, proc.Home(env), []sdk.McpServer{})
 	}
 	if hello.AgentInfo != nil {
 		version = hello.AgentInfo.Version

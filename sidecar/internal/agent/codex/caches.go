@@ -12,10 +12,10 @@ import (
 // cacheDirs returns the folders outside a checkout that usual builds write to. It makes
 // those that an installed tool would make, since the sandbox can open only what exists.
 func cacheDirs(env []string) []string {
-	home := homeDir(env)
+	home := proc.Home(env)
 	// at is the folder that a variable names, or else its default.
 	at := func(variable string, fallback ...string) string {
-		return cmp.Or(getenv(env, variable), filepath.Join(fallback...))
+		return cmp.Or(proc.Getenv(env, variable), filepath.Join(fallback...))
 	}
 	userCache, userData := at("XDG_CACHE_HOME", home, ".cache"), at("XDG_DATA_HOME", home, ".local", "share")
 	systemCache, npmCache := userCache, filepath.Join(home, ".npm")
@@ -23,7 +23,7 @@ func cacheDirs(env []string) []string {
 	case "darwin":
 		systemCache, userData = filepath.Join(home, "Library", "Caches"), filepath.Join(home, "Library")
 	case "windows":
-		userData = getenv(env, "LOCALAPPDATA")
+		userData = proc.Getenv(env, "LOCALAPPDATA")
 		npmCache = filepath.Join(userData, "npm-cache")
 	}
 	goCache := filepath.Join(systemCache, "go-build")
@@ -39,16 +39,16 @@ func cacheDirs(env []string) []string {
 		{"", systemCache},
 		{"go", at("GOCACHE", goCache)},
 		{"go", filepath.Join(goPath, "pkg")},
-		{"go", getenv(env, "GOMODCACHE")},
+		{"go", proc.Getenv(env, "GOMODCACHE")},
 		{"npm", at("npm_config_cache", at("NPM_CONFIG_CACHE", npmCache))},
 		{"pnpm", filepath.Join(at("PNPM_HOME", userData, "pnpm"), "store")},
 		{"yarn", at("YARN_CACHE_FOLDER", home, ".yarn", "berry")},
 		{"bun", at("BUN_INSTALL_CACHE_DIR", home, ".bun", "install", "cache")},
-		{"pip", getenv(env, "PIP_CACHE_DIR")},
-		{"uv", getenv(env, "UV_CACHE_DIR")},
+		{"pip", proc.Getenv(env, "PIP_CACHE_DIR")},
+		{"uv", proc.Getenv(env, "UV_CACHE_DIR")},
 		{"cargo", filepath.Join(cargoHome, "registry")},
 		{"cargo", filepath.Join(cargoHome, "git")},
-		{"cargo", getenv(env, "CARGO_TARGET_DIR")},
+		{"cargo", proc.Getenv(env, "CARGO_TARGET_DIR")},
 		{"java", filepath.Join(home, ".m2", "repository")},
 		{"java", at("GRADLE_USER_HOME", home, ".gradle")},
 		{"dotnet", at("NUGET_PACKAGES", home, ".nuget", "packages")},

@@ -15,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/proc"
 )
 
 // Codex asks about each command through a PreToolUse hook, which calls an MCP
@@ -40,7 +41,7 @@ func hookArguments() []string {
 
 // withoutProxy keeps the hook's calls from going to the user's HTTP proxy.
 func withoutProxy(env []string) []string {
-	hosts := cmp.Or(getenv(env, "NO_PROXY"), getenv(env, "no_proxy"))
+	hosts := cmp.Or(proc.Getenv(env, "NO_PROXY"), proc.Getenv(env, "no_proxy"))
 	if hosts != "*" {
 		hosts = strings.TrimPrefix(hosts+","+hookHost, ",")
 	}

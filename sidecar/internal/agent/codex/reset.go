@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/proc"
 )
 
 // tryAgainAt matches Codex's own words, in its local time. It gives no date for today.
@@ -46,7 +47,7 @@ func resetTime(windows []protocol.Window, message string, now time.Time) (reset 
 
 // zoneOf is the time zone of a process started with env.
 func zoneOf(env []string) *time.Location {
-	if name := getenv(env, "TZ"); name != "" {
+	if name := proc.Getenv(env, "TZ"); name != "" {
 		if zone, err := time.LoadLocation(name); err == nil {
 			return zone
 		}

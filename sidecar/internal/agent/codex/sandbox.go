@@ -11,6 +11,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/proc"
 )
 
 // The access that a permission profile gives to a path. The longest path wins.
@@ -33,7 +34,7 @@ func filesystemRules(turn agent.Turn, user setup) map[string]string {
 		}
 	}
 	// These matter when they lie inside a folder that is writable.
-	set(read, homeDir(turn.Env), user.codexHome, getenv(turn.Env, protocol.EnvRunDir), checkoutRoot(turn.Dir))
+	set(read, proc.Home(turn.Env), user.codexHome, proc.Getenv(turn.Env, protocol.EnvRunDir), checkoutRoot(turn.Dir))
 	set(read, turn.ReadDirs...)
 
 	project := append([]string{turn.Dir}, turn.GitDirs...)
@@ -135,16 +136,9 @@ func checkoutRoot(dir string) string {
 
 func tempDirs(env []string) []string {
 	if runtime.GOOS == "windows" {
-		return []string{getenv(env, "TEMP"), getenv(env, "TMP")}
+		return []string{proc.Getenv(env, "TEMP"), proc.Getenv(env, "TMP")}
 	}
-	return []string{"/tmp", getenv(env, "TMPDIR")}
-}
-
-func homeDir(env []string) string {
-	if runtime.GOOS == "windows" {
-		return getenv(env, "USERPROFILE")
-	}
-	return getenv(env, "HOME")
+	return []string{"/tmp", proc.Getenv(env, "TMPDIR")}
 }
 
 func contains(dir, path string) bool {

@@ -2,12 +2,10 @@ package codex
 
 import (
 	"context"
-	"os"
-	"runtime"
-	"slices"
 	"strings"
 
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/proc"
 )
 
 // setup is how the user has set Codex up, as Codex itself reports it.
@@ -76,7 +74,7 @@ func readSetup(ctx context.Context, server *server, dir string, env []string) (s
 func (s *setup) checkLogin(ctx context.Context, server *server, env []string) error {
 	if key := s.config.ModelProviders[s.config.ModelProvider].EnvKey; key != "" {
 		s.loginFix = "export " + key + "=YOUR_KEY"
-		if getenv(env, key) == "" {
+		if proc.Getenv(env, key) == "" {
 			message := "Codex's model provider " + s.config.ModelProvider + " needs a key in " + key
 			return &agent.Failure{Kind: agent.LoginNeeded, Message: message, Fix: s.loginFix}
 		}
@@ -100,18 +98,4 @@ func (s *setup) checkLogin(ctx context.Context, server *server, env []string) er
 	}
 	s.subscribed = login.Account.Type == "chatgpt"
 	return nil
-}
-
-// getenv reads a variable as a process started with env would.
-func getenv(env []string, name string) string {
-	if env == nil {
-		return os.Getenv(name)
-	}
-	for _, entry := range slices.Backward(env) {
-		key, value, _ := strings.Cut(entry, "=")
-		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
-			return value
-		}
-	}
-	return ""
 }
