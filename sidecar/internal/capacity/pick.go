@@ -54,11 +54,11 @@ func Rank(capacities []protocol.Capacity, want Want) []protocol.Capacity {
 func Order(unlike protocol.Provider) func(a, b protocol.Capacity) int {
 	return func(a, b protocol.Capacity) int {
 		return cmp.Or(
-			falseFirst(a.Level == protocol.LevelCritical, b.Level == protocol.LevelCritical),
-			falseFirst(a.Provider == unlike, b.Provider == unlike),
+			FalseFirst(a.Level == protocol.LevelCritical, b.Level == protocol.LevelCritical),
+			FalseFirst(a.Provider == unlike, b.Provider == unlike),
 			cmp.Compare(room(b), room(a)),
-			falseFirst(a.Metered, b.Metered),
-			falseFirst(a.ResetsAt.IsZero(), b.ResetsAt.IsZero()),
+			FalseFirst(a.Metered, b.Metered),
+			FalseFirst(a.ResetsAt.IsZero(), b.ResetsAt.IsZero()),
 			a.ResetsAt.Compare(b.ResetsAt.Time),
 		)
 	}
@@ -83,7 +83,8 @@ func room(c protocol.Capacity) float64 {
 	return *c.Headroom
 }
 
-func falseFirst(a, b bool) int {
+// FalseFirst orders two candidates by whether each has a flaw.
+func FalseFirst(a, b bool) int {
 	switch {
 	case a == b:
 		return 0

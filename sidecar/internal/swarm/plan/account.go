@@ -89,15 +89,7 @@ func ranked(all []funds, unlike protocol.Provider) []funds {
 }
 
 // firstIf compares so that true sorts first.
-func firstIf(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
-}
+func firstIf(a, b bool) int { return capacity.FalseFirst(b, a) }
 
 // preferring keeps the accounts that are good, unless none is.
 func preferring(all []funds, good func(funds) bool) []funds {
