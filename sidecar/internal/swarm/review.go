@@ -10,10 +10,12 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/alarm"
+	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/swarm/brief"
 	"autodev/sidecar/internal/swarm/plan"
+	"autodev/sidecar/internal/words"
 )
 
 // review has a fresh, read-only session read the merged result. Its verdict goes on the lane's thread.
@@ -52,7 +54,7 @@ func (m *merging) review(ctx context.Context, l *ledger.Ledger, env []string) (p
 		review.Reviewer = reviewer
 		verdict, failure := engine.Judge(ctx, l, options, review)
 		if err = failure; err == nil {
-			step := protocol.MergeStep{Outcome: protocol.StageFailed, Text: "The reviewer says:\n\n" + verdict.Text, Reviewer: reviewer.Provider}
+			step := protocol.MergeStep{Outcome: protocol.StageFailed, Text: "The reviewer says:\n\n" + words.Quote(verdict.Text), Reviewer: reviewer.Provider}
 			if verdict.Review.Accepted {
 				step.Outcome = protocol.StagePassed
 			}
@@ -141,17 +143,7 @@ func (m *merging) reviewers(s *plan.State, l *ledger.Ledger, tried []string) (al
 		}
 	}
 	slices.SortStableFunc(all, func(a, b reviewer) int {
-		return cmp.Or(falseFirst(a.spent, b.spent), falseFirst(a.flaws[0], b.flaws[0]), a.back.Compare(b.back), slices.CompareFunc(a.flaws, b.flaws, falseFirst))
+		return cmp.Or(capacity.FalseFirst(a.spent, b.spent), capacity.FalseFirst(a.flaws[0], b.flaws[0]), a.back.Compare(b.back), slices.CompareFunc(a.flaws, b.flaws, capacity.FalseFirst))
 	})
 	return all
-}
-
-func falseFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	}
-	return 1
 }

@@ -53,7 +53,7 @@ func (s *State) applyPlan(a protocol.Act) {
 			t.Task, t.Dropped, t.phase = task, false, open
 			changed = append(changed, t.ID)
 			if t.Lane.Attempt > 0 {
-				s.tell(t.ID, "The lead has revised your task. It now reads:\n\n"+Goal(task))
+				s.tell(t.ID, "The lead has revised your task. It now reads:\n\n"+words.Quote(Goal(task)))
 			}
 		case t.Dropped:
 			t.Dropped = false
