@@ -154,6 +154,11 @@ type course struct {
 	onDisk, proposed string
 }
 
+// Finished reports whether a run has completed, with no message waiting to reopen it.
+func Finished(view protocol.RunView) bool {
+	return view.Status == protocol.Completed && len(view.Queued) == 0
+}
+
 func (r *Run) decide(wish Wish) (c course, err error) {
 	view, viewErr := r.Status()
 	confirmed, err := r.confirmed()
@@ -179,7 +184,7 @@ func (r *Run) decide(wish Wish) (c course, err error) {
 		return c, err
 	}
 	written := TidyGoal(files[project.GoalFile])
-	finished := view.Status == protocol.Completed && len(view.Queued) == 0
+	finished := Finished(view)
 	c.Kind, c.Goal, c.onDisk = protocol.OpeningConfirm, written, files.Digest()
 	switch {
 	case written == "":

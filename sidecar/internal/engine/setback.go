@@ -45,8 +45,8 @@ func (t *turn) publish(setback protocol.Setback, failure *agent.Failure) error {
 	switch {
 	case failure.Kind == agent.LoginNeeded:
 		err = machine.SetAside(account, setback.Message, setback.Fix)
-	case failure.Kind == agent.UsageLimit && failure.ResetsAt.After(time.Now()):
-		err = machine.Refused(account, failure.ResetsAt)
+	case failure.Kind == agent.UsageLimit:
+		err = machine.Refused(account, setback.Until.Time)
 	}
 	if err != nil {
 		t.warn("Cannot tell other runs about @%s: %v", account.Name, err)
