@@ -1544,6 +1544,8 @@ export interface ArchiveResult {
   unread: number;
   /** Worktree is what became of the run's, if it had one. */
   worktree?: WorktreeView;
+  /** Lanes are the worktrees, left where they are, of a swarm's tasks that never merged. */
+  lanes?: WorktreeView[];
 }
 
 /** WorktreeView is a run's own git worktree. */

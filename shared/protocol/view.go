@@ -173,6 +173,8 @@ type ArchiveResult struct {
 	Unread int `json:"unread"`
 	// Worktree is what became of the run's, if it had one.
 	Worktree *WorktreeView `json:"worktree,omitzero"`
+	// Lanes are the worktrees, left where they are, of a swarm's tasks that never merged.
+	Lanes []WorktreeView `json:"lanes,omitzero"`
 }
 
 // WorktreeView is a run's own git worktree.

@@ -211,4 +211,10 @@ func (a *app) sayArchived(result protocol.ArchiveResult) {
 		a.say("Archived in %s.", render.Line(result.Dir))
 	}
 	a.sayFate(result.Worktree, "are")
+	if len(result.Lanes) > 0 {
+		a.sayWrapped("The worktrees of lanes that never merged are kept, until you " + render.Strong("git worktree remove") + " them:")
+	}
+	for _, lane := range result.Lanes {
+		a.say("  %s", render.Line(lane.Path))
+	}
 }

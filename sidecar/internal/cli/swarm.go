@@ -149,7 +149,10 @@ func (a *app) sayLead(record protocol.LeadView) {
 }
 
 func seatLine(seat protocol.Seat, leadHost string) string {
-	where := "@" + seat.Account + ", " + string(seat.Provider)
+	where := string(seat.Provider)
+	if account := "@" + seat.Account; seat.Name != account {
+		where = account + ", " + where
+	}
 	if seat.Host != leadHost {
 		where += ", on " + seat.Host
 	}

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"slices"
 
 	"autodev/shared/protocol"
@@ -9,8 +10,8 @@ import (
 // roomyPool is the lead's account, the deputy's, and two for lanes: with fewer, nothing runs in parallel.
 const roomyPool = 4
 
-// furnishSwarm gives the team a lead, and proposes shareLeadAccount if its pool
-// is small. Like any edit, neither counts until it is confirmed.
+// furnishSwarm gives the team a lead, and proposes laneSetup and, if its pool is
+// small, shareLeadAccount. Like any edit, none counts until it is confirmed.
 func (r *Run) furnishSwarm() (written []string, err error) {
 	_, team, err := r.onDisk()
 	if err != nil {
@@ -25,12 +26,17 @@ func (r *Run) furnishSwarm() (written []string, err error) {
 		written = append(written, file)
 	}
 	pool, err := r.machine().Pool(team)
-	if err != nil || len(pool) >= roomyPool {
+	if err != nil {
 		return written, err
 	}
-	file, err := r.Project.ProposeSharing()
-	if err == nil && file != "" {
-		written = append(written, file)
+	config, err := r.Project.ProposeSetup()
+	if err == nil && len(pool) < roomyPool {
+		var shared string
+		shared, err = r.Project.ProposeSharing()
+		config = cmp.Or(config, shared)
+	}
+	if err == nil && config != "" {
+		written = append(written, config)
 	}
 	return written, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
@@ -41,6 +42,16 @@ func addLaneSpend(view *protocol.RunView, lanes []protocol.LaneView) {
 		}
 	}
 	view.SpendBy = by
+}
+
+// laneWorktrees lists those that are still there. A task's goes when it merges.
+func (r *Run) laneWorktrees(run string) (views []protocol.WorktreeView) {
+	for _, task := range r.Project.Lanes() {
+		if w := project.LaneWorktree(run, task); r.Project.HasLaneWorktree(run, task) {
+			views = append(views, protocol.WorktreeView{Path: r.Project.WorktreePath(w), Branch: w.Branch()})
+		}
+	}
+	return views
 }
 
 // endLanes ends what a swarm's lanes were running when the daemon died. The caller holds the run's lock.

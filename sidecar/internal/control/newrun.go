@@ -69,10 +69,11 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	if name == "" {
 		name = time.Now().UTC().Format("20060102-150405.000")
 	}
+	lanes := r.laneWorktrees(state.Begin.Run)
 	if err := r.Project.Archive(name); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
-	result := protocol.ArchiveResult{Dir: r.Project.ArchiveDir(name)}
+	result := protocol.ArchiveResult{Dir: r.Project.ArchiveDir(name), Lanes: lanes}
 	if w != nil {
 		result.Worktree = r.fate(*w, worktree.Retire(ctx, r.Project, *w))
 	}

@@ -127,6 +127,9 @@ func (r *Run) furnish(ctx context.Context, wish Wish) (written []string, err err
 		if err := r.teamIsGone(); err != nil && TidyGoal(wish.Goal) == "" {
 			return nil, err
 		}
+	}
+	// A swarm may add to the config, and one begun for that alone would lack the project's tests.
+	if !r.Project.SetUp() || wish.Swarm {
 		result, err := r.Init(ctx)
 		if written = result.Written; err != nil {
 			return written, err

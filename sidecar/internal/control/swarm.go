@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -158,6 +159,9 @@ func (r *Run) addSwarm(view *protocol.RunView, team protocol.Team, state *rules.
 	}
 	view.Swarm = acts.Read(log, swarmView)
 	addLaneSpend(view, view.Swarm.Lanes)
+	if i := slices.IndexFunc(view.Pool, func(c protocol.Capacity) bool { return c.Account == view.Swarm.Account }); i >= 0 && state.Turn == nil {
+		view.Capacity = &view.Pool[i]
+	}
 	view.NeedsYou = append(escalated(view.Swarm.Escalations), view.NeedsYou...)
 	// A swarm's questions are on its board, so the thread having none does not mean that they are answered.
 	if state.Status == protocol.AwaitingUser && state.Question == nil {

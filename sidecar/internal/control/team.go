@@ -106,6 +106,7 @@ func (r *Run) Confirm(digest string) error {
 	if files.Digest() != digest {
 		return ErrEdited
 	}
+	defer r.inbox().Nudge() // A swarm's lead may otherwise sleep on, with the old config.
 	return r.Project.Confirm(files)
 }
 

@@ -42,6 +42,13 @@ func (in Inbox) Put(request protocol.Request) (protocol.Request, error) {
 	return request, WriteFile(in.path(request.ID), data, 0o600)
 }
 
+// Nudge wakes whoever watches the inbox, and leaves no request. If it fails, they only look later.
+func (in Inbox) Nudge() {
+	path := filepath.Join(in.Dir, "nudge")
+	_ = os.WriteFile(path, nil, 0o600)
+	_ = os.Remove(path)
+}
+
 // nextStamp sorts after every waiting request, even if the clock is coarse or was set back.
 func (in Inbox) nextStamp(now time.Time) int64 {
 	next := now.UnixNano()

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strconv"
 
 	"github.com/tailscale/hujson"
 
@@ -34,14 +35,23 @@ func (p Project) AddLead(like protocol.Participant) (string, error) {
 	return path.Join(Folder, name), p.write(name, "---\n"+settings+"---\n"+plannerRole)
 }
 
-const shareLeadAccount = `
-  // Lanes may run on the lead's account, and share accounts. With more accounts in "pool", turn this off.
-  "shareLeadAccount": true,
-`
-
-// ProposeSharing turns shareLeadAccount on, unless the user has set it either
-// way. It returns the config's path if it did. The rest of the file stays as it is.
+// ProposeSharing turns shareLeadAccount on.
 func (p Project) ProposeSharing() (string, error) {
+	return p.propose("shareLeadAccount", "true", `Lanes may run on the lead's account, and share accounts. With more accounts in "pool", turn this off.`)
+}
+
+// ProposeSetup sets laneSetup, if the project is known to need one.
+func (p Project) ProposeSetup() (string, error) {
+	command := sourceTree(p.Root).nodeInstall()
+	if command == "" {
+		return "", nil
+	}
+	return p.propose("laneSetup", strconv.Quote(command), "Lanes and merges get new worktrees, with none of the files that git ignores. This runs in each.")
+}
+
+// propose adds a key to the config, unless the user has set it. It returns the
+// config's path if it did. The rest of the file stays as it is.
+func (p Project) propose(key, value, why string) (string, error) {
 	text, err := p.readText(ConfigFile)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
@@ -53,9 +63,9 @@ func (p Project) ProposeSharing() (string, error) {
 	if err != nil {
 		return "", syntaxProblem(text, err)
 	}
-	if root.Find("/shareLeadAccount") != nil {
+	if root.Find("/"+key) != nil {
 		return "", nil
 	}
-	edited := slices.Insert([]byte(text), root.StartOffset+1, []byte(shareLeadAccount)...)
+	edited := slices.Insert([]byte(text), root.StartOffset+1, fmt.Appendf(nil, "\n  // %s\n  %q: %s,\n", why, key, value)...)
 	return path.Join(Folder, ConfigFile), p.write(ConfigFile, string(edited))
 }

@@ -86,17 +86,14 @@ func (t sourceTree) cargoTests() (run, expect string) {
 	return "cargo test --workspace", expectCargo
 }
 
-func (t sourceTree) nodeTests() (run, expect string) {
+// nodeProject returns the package manager in use, and the test script.
+func (t sourceTree) nodeProject() (tool, script string) {
 	var manifest struct {
 		PackageManager string            `json:"packageManager"`
 		Scripts        map[string]string `json:"scripts"`
 	}
 	_ = json.Unmarshal([]byte(t.text("package.json")), &manifest) // What could be read is enough.
-	script := strings.TrimSpace(manifest.Scripts["test"])
-	if script == "" || strings.Contains(script, "no test specified") {
-		return "", ""
-	}
-	tool, _, _ := strings.Cut(manifest.PackageManager, "@")
+	tool, _, _ = strings.Cut(manifest.PackageManager, "@")
 	switch {
 	case tool == "npm" || tool == "pnpm" || tool == "yarn" || tool == "bun":
 	case t.has("pnpm-lock.yaml"):
@@ -108,11 +105,31 @@ func (t sourceTree) nodeTests() (run, expect string) {
 	default:
 		tool = "npm"
 	}
+	return tool, strings.TrimSpace(manifest.Scripts["test"])
+}
+
+func (t sourceTree) nodeTests() (run, expect string) {
+	tool, script := t.nodeProject()
+	if script == "" || strings.Contains(script, "no test specified") {
+		return "", ""
+	}
 	if nodeRunner.MatchString(script) {
 		return tool + " run test", expectNode
 	}
 	// No pattern fits an unknown runner. Without the banner, no output still fails.
 	return tool + " run --silent test", ""
+}
+
+// nodeInstall is the command that would give a new worktree the node_modules that the project has, if any.
+func (t sourceTree) nodeInstall() string {
+	switch tool, _ := t.nodeProject(); {
+	case !t.has("package.json") || !t.has("node_modules"):
+		return ""
+	case tool == "npm" && t.has("package-lock.json"):
+		return "npm ci"
+	default:
+		return tool + " install"
+	}
 }
 
 func (t sourceTree) jvmTests() (run, expect string) {

@@ -74,7 +74,12 @@ func LaneTally(lanes []protocol.LaneView) string {
 
 // Lead says who leads, in one line.
 func Lead(record protocol.LeadView) string {
-	if record.Lead == "" {
+	unfinished := func(lane protocol.LaneView) bool {
+		return lane.State != protocol.TaskMerged && lane.State != protocol.TaskDropped
+	}
+	if record.Lead == "" && len(record.Lanes) > 0 && !slices.ContainsFunc(record.Lanes, unfinished) {
+		return "nobody " + Faint("(the plan is finished)")
+	} else if record.Lead == "" {
 		return "nobody " + Faint("(autodev start claims it)")
 	}
 	text := fmt.Sprintf("%s, epoch %d, %s", Strong(Line(record.Lead)), record.Epoch, Line(cmp.Or(record.Capacity, "@"+record.Account)))

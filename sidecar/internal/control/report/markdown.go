@@ -188,18 +188,7 @@ func (p *page) cost() {
 	for _, name := range slices.Sorted(maps.Keys(p.SpendBy)) {
 		row(plain(name), p.SpendBy[name])
 	}
-	total := p.Spend
-	if p.Swarm != nil {
-		total = protocol.Spend{}
-		for _, spend := range p.SpendBy {
-			total = total.Plus(spend)
-		}
-		for _, lane := range p.Swarm.Lanes {
-			row("lane "+plain(lane.Task), lane.Spend)
-			total = total.Plus(lane.Spend)
-		}
-	}
-	row("**total**", total)
+	row("**total**", p.Spend)
 }
 
 func span(seconds float64) time.Duration {

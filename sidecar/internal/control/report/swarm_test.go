@@ -10,7 +10,7 @@ import (
 
 func TestSwarmsReportNamesEveryTaskDecisionHandoffAndSuccession(t *testing.T) {
 	seat := func(name string) protocol.Seat { return protocol.Seat{Name: name, Account: name} }
-	summary := New(protocol.RunView{Run: "r", SpendBy: map[string]protocol.Spend{"a": {Turns: 2}}, Swarm: &protocol.SwarmView{LeadView: protocol.LeadView{
+	summary := New(protocol.RunView{Run: "r", Spend: protocol.Spend{Turns: 5}, SpendBy: map[string]protocol.Spend{"a": {Turns: 2}}, Swarm: &protocol.SwarmView{LeadView: protocol.LeadView{
 		Lanes: []protocol.LaneView{{Task: "x", Brief: "Parse a | b", State: protocol.TaskMerged, SentBack: 1, Spend: protocol.Spend{Turns: 3}}},
 		Epochs: []protocol.Epoch{
 			{Epoch: 1, Succession: protocol.Succession{Kind: protocol.FirstClaim, To: seat("a")}},

@@ -16,7 +16,7 @@ func SetUp(command string, env []string, logPath string) func(ctx context.Contex
 	return func(ctx context.Context, dir string) error {
 		result, err := Run(ctx, protocol.Check{Name: "laneSetup", Run: command, Quiet: true}, dir, env, logPath)
 		if err == nil && !result.Passed {
-			err = fmt.Errorf("laneSetup %s; its output is in %s, and ends:\n%s", result.Problem, logPath, result.Tail)
+			err = fmt.Errorf("laneSetup %s. The user can mend it in .autodev/config.json, and confirm. Full log: %s\n%s", result.Problem, logPath, result.Tail)
 		}
 		return err
 	}

@@ -128,7 +128,11 @@ func (s *State) applyDispatch(a protocol.Act) {
 	t.Running = true
 	t.Lane = Lane{Attempt: t.Lane.Attempt + 1, Host: a.Host, Account: account.Account, Provider: account.Provider, launched: a.Seq}
 	s.withdrawShortage()
-	s.mark(protocol.MarkLaunch, t.ID, "launched on %s@%s", a.Host, account.Account)
+	where := "@" + account.Account
+	if len(s.Hosts) > 1 {
+		where = a.Host + where
+	}
+	s.mark(protocol.MarkLaunch, t.ID, "launched on %s", where)
 }
 
 // Successors lists the accounts on its host that a running lane may hand off to, best first.

@@ -25,6 +25,12 @@ func (s *State) admitTeam(a *protocol.Act) error {
 }
 
 func (s *State) applyTeam(a protocol.Act) {
+	for _, t := range s.Tasks {
+		if t.phase == blocked && !t.Dropped {
+			t.phase = open
+			s.tell(t.ID, "The user has confirmed a change to the team or its config, which may have freed your task. Try again.")
+		}
+	}
 	s.Team = *a.Team
 	s.withdrawShortage()
 	// What passed the old checks and review has not passed the new.
