@@ -22,9 +22,10 @@ need_chromium() {
 	if ! find_chromium >/dev/null && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
 		echo "Installing Chromium with apt-get." >&2
 		apt-get update -qq
-		DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium fonts-dejavu-core >/dev/null
+		DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium chromium-headless-shell fonts-dejavu-core >/dev/null
 	fi
-	chromium=$(find_chromium) ||
+	# The headless shell draws no window around its pages, so it costs less.
+	chromium=$(command -v chromium-headless-shell || find_chromium) ||
 		stop "Chromium is not on PATH. Install it (on Debian: sudo apt-get install chromium), or link Chrome into PATH as google-chrome."
 }
 

@@ -67,7 +67,7 @@ export class Editor {
       detached: true,
       stdio: ["ignore", "pipe", "ignore"],
     });
-    this.browser = await chromium.launch({ executablePath: given("CHROMIUM") });
+    this.browser = await chromium.launch({ executablePath: given("CHROMIUM"), args: ["--disable-gpu"] });
     this.context = await this.browser.newContext({ viewport: { width: 1280, height: 800 } });
     this.context.setDefaultTimeout(120_000);
     for await (const line of createInterface(this.server.stdout!)) {

@@ -12,7 +12,7 @@ export const themes = {
 } as const;
 
 export const launch = (): Promise<Browser> =>
-  chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+  chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium", args: ["--disable-gpu"] });
 
 let bundling: ReturnType<typeof bundle> | undefined;
 const bundle = () =>

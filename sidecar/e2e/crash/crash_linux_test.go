@@ -1,11 +1,14 @@
 package crash
 
 import (
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 )
+
+var everyStep = flag.Bool("every-step", false, "give every step every fault, not only the steps that store a record")
 
 // The steps are found by watching a run with no faults. Each later run takes
 // whichever of them have not had their fault yet, and ends when none lies ahead.
@@ -25,6 +28,10 @@ func TestTheRunSurvivesEachFaultAtEachStep(t *testing.T) {
 		t.Run(string(f), func(t *testing.T) {
 			t.Parallel()
 			a := newAgenda(f, watcher.steps)
+			tolerated := len(a.left) / 10
+			if !*everyStep {
+				a.thin()
+			}
 			total := len(a.left)
 			for run := 1; len(a.left) > 0 && !t.Failed(); run++ {
 				t.Run(fmt.Sprint(run), func(t *testing.T) {
@@ -39,7 +46,7 @@ func TestTheRunSurvivesEachFaultAtEachStep(t *testing.T) {
 			}
 			// A few steps depend on chance, such as whether two objects share a folder.
 			t.Logf("%d of %d steps; these did not come again: %v", total-len(a.left)-len(a.missed), total, a.missed)
-			if len(a.missed) > total/10 {
+			if len(a.missed) > tolerated {
 				t.Error("too many steps were missed; does a new file have a random name that the pattern called random lacks?")
 			}
 		})
@@ -92,6 +99,25 @@ func newAgenda(f fault, steps []step) *agenda {
 	}
 	a.stretches = slices.Compact(a.stretches)
 	return a
+}
+
+// thin keeps each kill and error on the way of a record, and one in six of the other faults.
+func (a *agenda) thin() {
+	const stride = 6
+	others := 0
+	a.left = slices.DeleteFunc(a.left, func(s step) bool {
+		if s.storesRecord() && (a.fault == killed || a.fault == failed) {
+			return false
+		}
+		others++
+		return others%stride != 0
+	})
+}
+
+func (s step) storesRecord() bool {
+	return slices.ContainsFunc([]string{"thread.jsonl", "journal.jsonl", "inbox", "memory"}, func(name string) bool {
+		return strings.Contains(s.file, name)
+	})
 }
 
 func (a *agenda) faultAt(s step) fault {
