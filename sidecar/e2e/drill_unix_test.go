@@ -135,8 +135,7 @@ func TestDrillFailsWhenAnyOnePartOfTheProductIsBroken(t *testing.T) {
 // playDrill is a scripted model that makes the calls of the drill's scripted agent. It
 // replays the turn with the results so far, and answers with the first call that has none.
 func playDrill(r mockmodel.Request) mockmodel.Reply {
-	// Codex's sandbox can fail to start while another Codex shares a folder with it. Such a command is tried again.
-	results := slices.DeleteFunc(r.Results(), func(result mockmodel.ToolResult) bool { return strings.Contains(result.Text, "\nbwrap: ") })
+	results := r.Results()
 	reply := mockmodel.Reply{Hang: true}
 	answer := func(call mockmodel.Call) (string, error) {
 		if len(results) == 0 {

@@ -51,10 +51,10 @@ func (c *conversation) hold(ctx context.Context, end context.CancelCauseFunc) (e
 	if c.server, err = startServer(ctx, c.turn.Program, c.turn.Dir, withoutProxy(c.turn.Env), c.turn.Emit); err != nil {
 		return err
 	}
-	var litter []string
+	release := func() {}
 	defer func() {
 		c.server.close()
-		removeEmptyDirs(litter)
+		release()
 	}()
 	c.server.notified = c.notified
 	c.turn.Started(c.server.child.Process)
@@ -65,7 +65,7 @@ func (c *conversation) hold(ctx context.Context, end context.CancelCauseFunc) (e
 		return err
 	}
 	rules := filesystemRules(c.turn, c.user)
-	litter = placeholders(rules)
+	release = holdPlaceholders(ctx, rules)
 	if err = c.begin(ctx, permissionProfile(rules, c.user)); err != nil {
 		return err
 	}

@@ -1,8 +1,6 @@
 package codex
 
 import (
-	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -27,7 +25,7 @@ func filesystemRules(turn agent.Turn, user setup) map[string]string {
 	rules := map[string]string{}
 	set := func(access string, paths ...string) {
 		for _, path := range paths {
-			// A rule for a missing path can stop the sandbox from starting.
+			// A read rule for a missing path can stop the sandbox from starting.
 			if _, err := os.Stat(path); err == nil && filepath.IsAbs(path) {
 				rules[realPath(path)] = access
 			}
@@ -38,7 +36,8 @@ func filesystemRules(turn agent.Turn, user setup) map[string]string {
 	set(read, turn.ReadDirs...)
 
 	project := append([]string{turn.Dir}, turn.GitDirs...)
-	for _, dir := range slices.Concat(tempDirs(turn.Env), cacheDirs(turn.Env), user.config.WorkspaceWrite.WritableRoots) {
+	scratch := slices.Concat(tempDirs(turn.Env), cacheDirs(turn.Env))
+	for _, dir := range slices.Concat(scratch, user.config.WorkspaceWrite.WritableRoots) {
 		if !slices.ContainsFunc(project, func(root string) bool { return contains(root, dir) }) {
 			set(write, dir)
 		}
@@ -47,6 +46,14 @@ func filesystemRules(turn agent.Turn, user setup) map[string]string {
 		set(write, project...)
 	} else {
 		set(read, project...)
+	}
+	// Sessions share scratch and git folders, so placeholders are kept to where settings are read from.
+	settings := append([]string{turn.Dir, checkoutRoot(turn.Dir), proc.Home(turn.Env)}, user.config.WorkspaceWrite.WritableRoots...)
+	for _, dir := range slices.Concat(scratch, turn.GitDirs) {
+		dir = realPath(dir)
+		if rules[dir] == write && !slices.ContainsFunc(settings, func(other string) bool { return realPath(other) == dir }) {
+			waivePlaceholders(rules, dir)
+		}
 	}
 	return rules
 }
@@ -97,37 +104,11 @@ func mergeDenials(into, from object) {
 	}
 }
 
-// placeholders lists the empty folders that Codex mounts over in each writable folder
-// while a command runs, and leaves behind if it is ended meanwhile.
-// Those that exist already are the user's.
-func placeholders(rules map[string]string) []string {
-	var paths []string
-	for dir, access := range rules {
-		if access != write {
-			continue
-		}
-		for _, name := range []string{".agents", ".aws", ".codex", ".git"} {
-			path := filepath.Join(dir, name)
-			if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-				paths = append(paths, path)
-			}
-		}
-	}
-	return paths
-}
-
-func removeEmptyDirs(paths []string) {
-	for _, path := range paths {
-		if info, err := os.Lstat(path); err == nil && info.IsDir() {
-			_ = os.Remove(path) // It fails, as it should, on a folder with content.
-		}
-	}
-}
-
-// checkoutRoot is the nearest folder at or above dir that holds a .git, or else dir.
+// checkoutRoot is the nearest folder at or above dir that holds a real .git, or else dir.
 func checkoutRoot(dir string) string {
 	for root := dir; root != filepath.Dir(root); root = filepath.Dir(root) {
-		if _, err := os.Lstat(filepath.Join(root, ".git")); err == nil {
+		git := filepath.Join(root, ".git")
+		if _, err := os.Lstat(git); err == nil && !isEmptyDir(git) {
 			return root
 		}
 	}
