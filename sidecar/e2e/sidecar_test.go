@@ -52,6 +52,7 @@ func (w workspace) command(program string, args ...string) *exec.Cmd {
 
 func (w workspace) openEditor() (*rpctest.Client, *exec.Cmd) {
 	cmd := w.command("autodev", "sidecar", "--stdio")
+	cmd.Stderr = w.t.Output()
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	w.must(errors.Join(inErr, outErr, cmd.Start()))

@@ -87,6 +87,18 @@ func TestExitWithoutShutdownAndUnframedInputAreFailures(t *testing.T) {
 	}
 }
 
+func TestAClientThatStopsReadingHasOnlyHungUp(t *testing.T) {
+	in, client := io.Pipe()
+	defer client.Close()
+	gone, out := io.Pipe()
+	_ = gone.Close()
+	const request = `{"jsonrpc":"2.0","id":1,"method":"unheard/of"}`
+	go func() { _, _ = fmt.Fprintf(client, "Content-Length: %d\r\n\r\n%s", len(request), request) }()
+	if err := (Server{SkipInitialize: true}).Serve(t.Context(), Stdio(in, out)); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestBadMessagesLeaveTheConnectionOpen(t *testing.T) {
 	f := newFixture(t)
 	f.Notify("unheard/of", nil)

@@ -36,7 +36,8 @@ type endingStream struct {
 
 func (s endingStream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	message, size, err := s.Stream.Read(ctx)
-	if errors.Is(err, io.EOF) {
+	// The connection closes the stream itself when a write finds the client gone.
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe) {
 		s.end(err)
 	} else if err != nil {
 		s.end(fmt.Errorf("%w: %w", errUnreadable, err))
