@@ -54,7 +54,7 @@ func TestALeadHandsOverToAWorkerWithItsPacket(t *testing.T) {
 	equal(t, "the new lead's machine", s.swarm.Lead.Host, "b")
 	equal(t, "what did not match", strings.Join(s.swarm.Epochs[1].Acceptance.Mismatches, " "), "")
 	release()
-	a.checkOutcome(map[string]string{"one": turns("b", "b")})
+	a.checkOutcome(map[string]string{"one": turnsEndingOn("b")})
 }
 
 func TestALeadThatIsCutOffStopsAndLandsNothing(t *testing.T) {
@@ -66,7 +66,7 @@ func TestALeadThatIsCutOffStopsAndLandsNothing(t *testing.T) {
 	contains(t, "its reason", a.awaitStatus(protocol.Waiting).Reason, "lost touch")
 	s.awaitEnd()
 	a.reconnect()
-	a.checkOutcome(map[string]string{"one": turns("b", "b")})
+	a.checkOutcome(map[string]string{"one": turnsEndingOn("b")})
 	s.checkTakeover()
 	equal(t, "the branches that have its merge", a.git("branch", "--contains", stale), "")
 }
@@ -100,6 +100,6 @@ func TestTheRemoteRefusesAPushThatAFrozenLeadHadSent(t *testing.T) {
 	equal(t, "the target at the remote", s.target(), before)
 	a.thaw()
 	secondReview()
-	a.checkOutcome(map[string]string{"one": turns("b", "b")})
+	a.checkOutcome(map[string]string{"one": turnsEndingOn("b")})
 	equal(t, "the branches that have its merge", a.git("branch", "--contains", stale), "")
 }

@@ -236,8 +236,8 @@ func (s *scene) checkSecrets(known string) {
 	}
 }
 
-func turns(first, second string) string {
-	return fmt.Sprintf("first turn on %s\nsecond turn began on %s\nsecond turn ended on %[2]s", first, second)
+func turnsEndingOn(host string) string {
+	return fmt.Sprintf("first turn on b\nsecond turn began on %s\nsecond turn ended on %[1]s", host)
 }
 
 func equal[T comparable](t testing.TB, what string, got, want T) {

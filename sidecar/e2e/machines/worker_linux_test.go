@@ -21,7 +21,7 @@ func TestAKilledWorkerLosesOnlyTheTurnInFlight(t *testing.T) {
 	s.awaitAgent("one.b")
 	c.serve()
 	b.kill()
-	a.checkOutcome(map[string]string{"one": turns("b", "c")})
+	a.checkOutcome(map[string]string{"one": turnsEndingOn("c")})
 	equal(t, "the epoch", s.swarm.Epoch(), 1)
 
 	thread := a.autodev("thread", "--lane", "one")
@@ -65,7 +65,7 @@ func TestAPauseWaitsForTheTurnOnAWorker(t *testing.T) {
 	a.awaitStatus(protocol.Paused)
 	b.hear(protocol.WorkerLeft)
 	contains(t, "the lane's thread", a.autodev("thread", "--lane", "one"), "Finished on b.")
-	equal(t, "the work at the remote", s.remote.git("show", "refs/autodev/"+s.place.Run+"/shared/one/1:one.txt"), turns("b", "b"))
+	equal(t, "the work at the remote", s.remote.git("show", "refs/autodev/"+s.place.Run+"/shared/one/1:one.txt"), turnsEndingOn("b"))
 }
 
 func TestARemoteLaneIsReadAndAnsweredFromTheLeadsMachine(t *testing.T) {
@@ -107,7 +107,7 @@ func TestARemoteLaneIsReadAndAnsweredFromTheLeadsMachine(t *testing.T) {
 	equal(t, "how the subscription ended", err, finished)
 	readUntil("Finished on b.")
 	s.awaitSwarm("the merge", func() bool { return s.swarm.StateOf("gated") == protocol.TaskMerged })
-	equal(t, "gated.txt", a.git("show", "main:gated.txt"), turns("b", "b"))
+	equal(t, "gated.txt", a.git("show", "main:gated.txt"), turnsEndingOn("b"))
 }
 
 func TestAWorkerServesOnlyWhatItsOwnerAllows(t *testing.T) {
@@ -159,7 +159,7 @@ func TestRestartingAndCompactingEtcdLosesNothing(t *testing.T) {
 	s.awaitSwarm("the merge to begin", func() bool { return s.swarm.Task("one").Commit != "" })
 	s.etcd.Restart()
 	s.etcd.Compact()
-	a.checkOutcome(map[string]string{"one": turns("b", "b")})
+	a.checkOutcome(map[string]string{"one": turnsEndingOn("b")})
 	equal(t, "the number of launches", s.swarm.Task("one").Lane.Attempt, 1)
 }
 

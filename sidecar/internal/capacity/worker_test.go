@@ -2,6 +2,7 @@ package capacity
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"autodev/shared/protocol"
@@ -19,11 +20,11 @@ func TestAWorkerSeatsATeamOnlyOnAccountsThatBothSidesName(t *testing.T) {
 		"[]":                                       {{Name: "claude", Provider: protocol.Claude}},
 	} {
 		seated := Reseat(team, offered)
-		got := fmt.Sprint(seated.Config.Pool)
+		parts := []string{fmt.Sprint(seated.Config.Pool)}
 		for _, p := range seated.Participants {
-			got += " " + p.Name + "@" + p.AccountName()
+			parts = append(parts, p.Name+"@"+p.AccountName())
 		}
-		if got != want {
+		if got := strings.Join(parts, " "); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

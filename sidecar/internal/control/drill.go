@@ -33,23 +33,23 @@ func (r *Run) DrillAccounts(ctx context.Context) ([]protocol.Account, error) {
 		return nil, err
 	}
 	var fit []protocol.Account
-	var unfit string
+	var unfit strings.Builder
 	surveyed := machine.Survey(ctx, all, capacity.PolicyOf(protocol.DefaultConfig(), ""))
 	slices.SortStableFunc(surveyed, capacity.Order(""))
 	for _, c := range surveyed {
 		account, _ := capacity.Pool(all).Account(c.Account)
 		switch {
 		case indexOf(standardPrograms(), protocol.AgentHealth{Provider: c.Provider}) < 0:
-			unfit += fmt.Sprintf("\n  @%s: only a participant's file can name its program", c.Account)
+			fmt.Fprintf(&unfit, "\n  @%s: only a participant's file can name its program", c.Account)
 		case c.Bar != "" || c.Level == protocol.LevelUnknown || c.Level == protocol.LevelCritical:
-			unfit += fmt.Sprintf("\n  %s: %s", c.Line, cmp.Or(c.Reason, "it is nearly used up"))
+			fmt.Fprintf(&unfit, "\n  %s: %s", c.Line, cmp.Or(c.Reason, "it is nearly used up"))
 		default:
 			fit = append(fit, account)
 		}
 	}
 	if len(fit) < drill.FewestAccounts {
 		return nil, fmt.Errorf("a real drill needs %d accounts that have a reading and room, and this machine has %d; "+
-			"declare one with `autodev accounts add`, or leave out --real%s", drill.FewestAccounts, len(fit), unfit)
+			"declare one with `autodev accounts add`, or leave out --real%s", drill.FewestAccounts, len(fit), unfit.String())
 	}
 	return fit[:min(len(fit), drill.FullCast)], ctx.Err()
 }

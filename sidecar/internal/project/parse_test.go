@@ -95,6 +95,8 @@ func TestAParticipantFaultNamesItsLineAndFix(t *testing.T) {
 		"provider: claud":                      `:2: unknown provider "claud" (did you mean "claude"?)`,
 		"provider: claude\nwrite: false":       `:3: unknown key "write" (did you mean "writes"?)`,
 		"provider: claude\nwrites: maybe":      `:3: "writes" must be true or false`,
+		"provider: claude\nlead: maybe":        `:3: "lead" must be true or false`,
+		"provider: claude\nbrowser: maybe":     `:3: "browser" must be true or false`,
 		"provider: claude\nwrites:":            `:3: "writes" must be true or false`,
 		"provider: claude\nProvider: codex":    `:3: "provider" is set twice`,
 		"provider: claude\nmodel: [a]":         `:3: "model" must be one value`,

@@ -167,6 +167,7 @@ func readSetting(key string, value ast.Node, into *protocol.Participant) (err er
 		return err
 	case "lead":
 		into.Lead, err = readSwitch(key, text)
+		return err
 	case "browser":
 		into.Browser, err = readSwitch(key, text)
 		return err

@@ -72,7 +72,7 @@ func (s *session) addLifecycle() {
 func (s *session) initialize(_ context.Context, params lsp.InitializeParams) (lsp.InitializeResult, error) {
 	s.phase = serving
 	folders, _ := params.WorkspaceFolders.Get()
-	if root := params.RootURI; len(folders) == 0 && root != nil { //nolint:staticcheck // Simple clients send nothing else.
+	if root := params.RootURI; len(folders) == 0 && root != nil { //nolint:staticcheck,nolintlint // Simple clients send nothing else.
 		folders = []lsp.WorkspaceFolder{{URI: *root}}
 	}
 	s.changeRoots(folders, nil)

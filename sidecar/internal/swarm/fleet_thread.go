@@ -43,7 +43,8 @@ func (h *host) shareThread(ctx context.Context, address string, folder project.P
 	}
 	readErr := journal.ReadAfter(folder.ThreadPath(), t.seq, func(post protocol.Post) bool {
 		post.Text, post.Action = h.withhold(post.Text), h.withhold(post.Action)
-		for stored := false; err == nil && t.seq < post.Seq; {
+		for err == nil && t.seq < post.Seq {
+			var stored bool
 			if stored, err = log.Append(ctx, t.records+1, place.SharedPost{Host: h.name, Post: post}); stored {
 				t.records, t.seq = t.records+1, post.Seq
 			} else if err == nil {
