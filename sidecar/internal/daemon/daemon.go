@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent/providers"
@@ -17,12 +18,16 @@ import (
 	"autodev/sidecar/internal/swarm"
 )
 
+// garbagePercent trades processor time, of which a daemon uses little, for memory, which it holds all night.
+const garbagePercent = 25
+
 // errUnwanted means that a stop overtook the start that launched this daemon.
 var errUnwanted = errors.New("the run is not to be started")
 
 // Run hosts the run until it stops. It writes one protocol.Greeting to
 // launcher, as soon as it knows whether the run has started.
 func Run(ctx context.Context, p project.Project, launcher io.Writer) error {
+	debug.SetGCPercent(garbagePercent)
 	logTo(p.DaemonLogPath())
 	greeter := newGreeter(launcher)
 	err := host(ctx, p, func() { greeter.greet(protocol.Greeting{PID: os.Getpid()}) })
