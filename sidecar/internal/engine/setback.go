@@ -42,10 +42,10 @@ func (t *turn) publish(setback protocol.Setback, failure *agent.Failure) error {
 	t.warn("%s lost its turn on @%s: %s", t.launch.Name, t.launch.Account, rules.Cut(failure.Error(), feedChars))
 	machine, account := t.accounts.machine, t.accountOf(t.settings)
 	var err error
-	switch {
-	case failure.Kind == agent.LoginNeeded:
+	switch failure.Kind {
+	case agent.LoginNeeded:
 		err = machine.SetAside(account, setback.Message, setback.Fix)
-	case failure.Kind == agent.UsageLimit:
+	case agent.UsageLimit:
 		err = machine.Refused(account, setback.Until.Time)
 	}
 	if err != nil {

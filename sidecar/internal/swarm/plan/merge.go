@@ -34,6 +34,9 @@ type Merge struct {
 	sensitive    bool
 }
 
+// Built reports whether commit is a merged result that the swarm made.
+func (s *State) Built(commit string) bool { return slices.Contains(s.built, commit) }
+
 // MergeAction is what a gate calls the merge of a task.
 func (s *State) MergeAction(task string) string {
 	if s.Team.Config.MergeVia == protocol.MergePR {
@@ -143,6 +146,7 @@ func (s *State) advance(t *Task, step *protocol.MergeStep) {
 	switch m.Stage {
 	case protocol.StageBuild:
 		m.Base, m.Result, m.sensitive = step.Base, step.Result, s.sensitive(step.Paths)
+		s.built = append(s.built, step.Result)
 		m.Stage, m.Unproven = protocol.StageProve, t.checks(false)
 		if len(m.Unproven) == 0 {
 			m.Stage, m.Checks = protocol.StageChecks, s.withUsers(t.checks(true))
