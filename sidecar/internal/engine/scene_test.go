@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"go.uber.org/goleak"
-
 	"autodev/shared/protocol"
 	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/agent"
@@ -23,12 +21,7 @@ import (
 	"autodev/sidecar/internal/rules"
 )
 
-func TestMain(m *testing.M) {
-	// The repository is opened in this process, and must not read the machine's git settings.
-	os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	os.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("gopkg.in/natefinch/lumberjack%2ev2.(*Logger).millRun"))
-}
+func TestMain(m *testing.M) { sandbox.InProcess(m) }
 
 // scene is a real engine on a real repository, with scripted agents in this process.
 type scene struct {

@@ -3,12 +3,9 @@ package swarm_test
 import (
 	"context"
 	"errors"
-	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
-
-	"go.uber.org/goleak"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/e2e/sandbox"
@@ -21,12 +18,7 @@ import (
 	"autodev/sidecar/internal/swarm"
 )
 
-func TestMain(m *testing.M) {
-	// The repository is opened in this process, and must not read the machine's git settings.
-	os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	os.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("gopkg.in/natefinch/lumberjack%2ev2.(*Logger).millRun"))
-}
+func TestMain(m *testing.M) { sandbox.InProcess(m) }
 
 // spender is a scripted provider. Its lead plans two tasks, and its lanes spend without end.
 type spender struct{ spending atomic.Int32 }
