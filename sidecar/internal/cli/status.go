@@ -11,7 +11,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
-	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
 )
 
@@ -66,10 +65,10 @@ func (a *app) sayStatus(view protocol.RunView) {
 		row("Check", checkOutcome(check))
 	}
 	for _, message := range view.Queued {
-		row("Queued", render.Line(rules.Line(message.Text)))
+		row("Queued", render.Line(words.Line(message.Text)))
 	}
 	for _, process := range view.LeftBehind {
-		row("Leftover", fmt.Sprintf("%d %s %s", process.PID, render.Line(rules.Line(process.Command)), render.Faint("(autodev stop ends it)")))
+		row("Leftover", fmt.Sprintf("%d %s %s", process.PID, render.Line(words.Line(process.Command)), render.Faint("(autodev stop ends it)")))
 	}
 	if w := view.Worktree; w != nil && w.Merge != "" {
 		row("Merge", render.Strong(w.Merge))

@@ -13,6 +13,7 @@ import (
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 var errNotStarted = errors.New("the run has not started, so it has no checkpoints")
@@ -55,7 +56,7 @@ func (r *Run) checkpoints(ctx context.Context, checkout *repo.Repo, state *rules
 	list := []protocol.Checkpoint{{TS: state.Began, From: protocol.System, Text: "The run began.", Snapshot: state.Begin.Base}}
 	_, err = r.EachPost(0, func(post protocol.Post) error {
 		if post.Checkpoint {
-			list = append(list, protocol.Checkpoint{Seq: post.Seq, TS: post.TS, From: post.From, Text: rules.Line(post.Text), Snapshot: post.Snapshot})
+			list = append(list, protocol.Checkpoint{Seq: post.Seq, TS: post.TS, From: post.From, Text: words.Line(post.Text), Snapshot: post.Snapshot})
 		}
 		return nil
 	})

@@ -9,7 +9,7 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 const reportGoalChars = 2000
@@ -29,7 +29,7 @@ func (r *Run) Report(ctx context.Context) (protocol.Report, error) {
 		return protocol.Report{}, err
 	}
 	summary := report.New(view)
-	summary.FullGoal, summary.Base = rules.Cut(confirmed[project.GoalFile], reportGoalChars), state.Begin.Base.Head
+	summary.FullGoal, summary.Base = words.Cut(confirmed[project.GoalFile], reportGoalChars), state.Begin.Base.Head
 	if summary.Memory, err = r.Project.ReadMemory(); err != nil {
 		return protocol.Report{}, err
 	}

@@ -8,6 +8,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // Commands that go on, as a view names them.
@@ -36,7 +37,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 		Status: state.Status, Alive: alive(state), Cause: state.Cause,
 		Root: r.Project.Root, Dir: r.Project.Dir,
 		Run: state.Begin.Run, Began: state.Began, Seq: state.Seq, Deadline: state.Deadline,
-		Goal:     rules.Line(confirmed[project.GoalFile]),
+		Goal:     words.Line(confirmed[project.GoalFile]),
 		NeedsYou: append(needs(state), r.unconfirmed(confirmed)...),
 		Queued:   messages(pending),
 		Checks:   []protocol.CheckResult{},

@@ -16,6 +16,7 @@ import (
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/plan"
+	"autodev/sidecar/internal/words"
 )
 
 // ErrNoSwarm refuses what only a swarm has.
@@ -177,7 +178,7 @@ func swarmView(swarm *plan.State) *protocol.SwarmView {
 	record := swarm.Record(time.Now())
 	record.Decisions = nil
 	for i, lane := range record.Lanes {
-		record.Lanes[i].Brief = rules.Line(lane.Brief)
+		record.Lanes[i].Brief = words.Line(lane.Brief)
 	}
 	return &protocol.SwarmView{LeadView: record, Marks: len(swarm.Timeline)}
 }

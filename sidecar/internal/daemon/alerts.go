@@ -7,7 +7,7 @@ import (
 	"autodev/sidecar/internal/daemon/alert"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // alertChars keeps an alert within what chats and pipes take at once.
@@ -15,7 +15,7 @@ const alertChars = 1000
 
 // alertUser never waits for the delivery, and never fails the run.
 func alertUser(p project.Project, event protocol.Alert) {
-	event.Project, event.Text = p.Root, rules.Cut(event.Text, alertChars)
+	event.Project, event.Text = p.Root, words.Cut(event.Text, alertChars)
 	config, err := confirmedConfig(p)
 	if err == nil {
 		err = alert.For(config, event).Dispatch()

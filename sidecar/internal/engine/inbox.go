@@ -6,6 +6,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // readInbox carries out the user's requests, each exactly once. It returns the
@@ -44,7 +45,7 @@ func (e *engine) readInbox() (halts []protocol.Request, err error) {
 func (e *engine) carry(request protocol.Request) error {
 	record, stale := e.state.Carry(request)
 	if stale != nil {
-		e.warn("Your %s no longer applies: %v. %s", request.Kind, stale, rules.Cut(request.Text, feedChars))
+		e.warn("Your %s no longer applies: %v. %s", request.Kind, stale, words.Cut(request.Text, feedChars))
 	} else if err := e.ledger.Store(record); err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/engine/gate"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // permit answers an agent that wants to run a command or do a deed. All that a
@@ -38,7 +39,7 @@ func (t *turn) permit(ctx context.Context, request agent.Request) error {
 	}
 	ruling, err := t.rule(ctx, attempt)
 	if err != nil {
-		t.warn("Refused %s: %s", t.launch.Name, rules.Cut(attempt.action, feedChars))
+		t.warn("Refused %s: %s", t.launch.Name, words.Cut(attempt.action, feedChars))
 		return err
 	}
 	if attempt.Discards {
@@ -184,7 +185,7 @@ func (t *turn) needsGate(action, why string) error {
 	}
 	return fmt.Errorf("not run: this action %s. Only the user can allow it, so do not look for another way. If it is needed, "+
 		"finish all that does not depend on it, then post a gate with the exact action, and once that is approved run it alone, as written. The action: %s",
-		why, rules.Cut(action, feedChars))
+		why, words.Cut(action, feedChars))
 }
 
 func (t *turn) record(r ruling) error {

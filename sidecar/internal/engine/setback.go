@@ -5,7 +5,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
-	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // failureChars bounds what the journal keeps of a provider's message.
@@ -13,7 +13,7 @@ const failureChars = 500
 
 // setback is nil for a failure that the run cannot get over by itself.
 func (t *turn) setback(failure *agent.Failure, fresh bool) *protocol.Setback {
-	setback := protocol.Setback{Message: rules.Cut(failure.Message, failureChars), Fix: failure.Fix}
+	setback := protocol.Setback{Message: words.Cut(failure.Message, failureChars), Fix: failure.Fix}
 	switch failure.Kind {
 	case agent.UsageLimit:
 		setback.Kind = protocol.SetbackLimit
@@ -39,7 +39,7 @@ func (t *turn) setback(failure *agent.Failure, fresh bool) *protocol.Setback {
 
 // publish tells the user of a setback that has been stored, and the machine's other runs of what they share.
 func (t *turn) publish(setback protocol.Setback, failure *agent.Failure) error {
-	t.warn("%s lost its turn on @%s: %s", t.launch.Name, t.launch.Account, rules.Cut(failure.Error(), feedChars))
+	t.warn("%s lost its turn on @%s: %s", t.launch.Name, t.launch.Account, words.Cut(failure.Error(), feedChars))
 	machine, account := t.accounts.machine, t.accountOf(t.settings)
 	var err error
 	switch failure.Kind {

@@ -13,7 +13,7 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/engine/tools"
-	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // feedChars bounds what the feed keeps of one piece of an agent's activity.
@@ -171,7 +171,7 @@ func (t *turn) agentStarted(process protocol.Process) {
 }
 
 func (t *turn) agentActed(event protocol.Event) {
-	event.From, event.Text = t.launch.Name, rules.Cut(event.Text, feedChars)
+	event.From, event.Text = t.launch.Name, words.Cut(event.Text, feedChars)
 	t.emit(event)
 	t.account(event)
 	t.gauge.agentActed()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // Draft is a post as an agent wrote it.
@@ -53,7 +54,7 @@ func (s *State) Admit(team protocol.Team, draft Draft) (protocol.Post, error) {
 		return protocol.Post{}, errors.New("this turn is only for your packet; end it with write_packet")
 	}
 	if !slices.Contains(moves, draft.Kind) {
-		return protocol.Post{}, fmt.Errorf("unknown kind %q; use say, work_done, handoff, wait, gate or done", Line(string(draft.Kind)))
+		return protocol.Post{}, fmt.Errorf("unknown kind %q; use say, work_done, handoff, wait, gate or done", words.Line(string(draft.Kind)))
 	}
 	if err := errors.Join(CheckText(draft.Text), checkSize("action", draft.Action)); err != nil {
 		return protocol.Post{}, err
@@ -83,7 +84,7 @@ func (s *State) Admit(team protocol.Team, draft Draft) (protocol.Post, error) {
 
 // Resolve reads a name as people and models type it. An unknown one comes back tidied.
 func Resolve(team protocol.Team, typed string) string {
-	name := strings.TrimPrefix(Line(typed), "@")
+	name := strings.TrimPrefix(words.Line(typed), "@")
 	if strings.EqualFold(name, protocol.User) {
 		return protocol.User
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // keptActions bounds each list of actions that the state holds.
@@ -78,12 +79,12 @@ func (s *State) HoldsBaseline() bool {
 
 // TakenUnasked tells of an action that a setting approved with no gate declared.
 func (s *State) TakenUnasked(taken protocol.Taken) protocol.Post {
-	return systemPost(fmt.Sprintf("%s's action was approved by %s: %s", s.Turn.Name, taken.By, Cut(taken.Action, quoteChars)))
+	return systemPost(fmt.Sprintf("%s's action was approved by %s: %s", s.Turn.Name, taken.By, words.Cut(taken.Action, quoteChars)))
 }
 
 // BeforeDiscarding is the post that keeps the files before a command throws changes away.
 func (s *State) BeforeDiscarding(command string, files protocol.Snapshot) protocol.Post {
-	post := systemPost(fmt.Sprintf("Checkpoint before %s runs: %s", s.Turn.Name, Cut(command, quoteChars)))
+	post := systemPost(fmt.Sprintf("Checkpoint before %s runs: %s", s.Turn.Name, words.Cut(command, quoteChars)))
 	post.Snapshot = files
 	return post
 }

@@ -82,7 +82,7 @@ func (s *State) rejectedTooOften() Stop {
 	switch review := s.Rejection; {
 	case len(review.Failed) > 0:
 		last = fmt.Sprintf("%s failed (%s), and a check that is wrong can be changed in .autodev/config.json",
-			words.Count(len(review.Failed), "check"), Line(strings.Join(review.Failed, ", ")))
+			words.Count(len(review.Failed), "check"), words.Line(strings.Join(review.Failed, ", ")))
 	case review.Silent != "":
 		last = fmt.Sprintf("the audit, run as %s, gave no verdict, and `autodev feed` shows what it did", review.Silent)
 	}

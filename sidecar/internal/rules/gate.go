@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // Gate is an action that waits for a verdict.
@@ -51,7 +52,7 @@ func (s *State) verdictPost(verdict protocol.Verdict) protocol.Post {
 	if by == protocol.User {
 		by = "the user"
 	}
-	text := fmt.Sprintf("Gate %s %s by %s: %s", verdict.Gate, outcome, by, Cut(s.Gate.Action, quoteChars))
+	text := fmt.Sprintf("Gate %s %s by %s: %s", verdict.Gate, outcome, by, words.Cut(s.Gate.Action, quoteChars))
 	if verdict.Reason != "" {
 		text += "\n\nReason: " + verdict.Reason
 	}

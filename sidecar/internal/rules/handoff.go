@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // RuleStandIn gives the turn to one who has capacity, in place of one who has none.
@@ -37,7 +38,7 @@ func (s *State) HandoffDue(name string, config protocol.Config, room Room, conte
 	handoff.To, handoff.Refused = side(*room.Successor), s.isRefused(own)
 	handoff.Reason, handoff.Why = protocol.ReasonCapacityCritical, "@"+own.Account+" is nearly used up"
 	if own.Bar != "" {
-		handoff.Why = fmt.Sprintf("@%s cannot go on (%s)", own.Account, strings.TrimRight(Line(own.Reason), "."))
+		handoff.Why = fmt.Sprintf("@%s cannot go on (%s)", own.Account, strings.TrimRight(words.Line(own.Reason), "."))
 	}
 	if handoff.Refused {
 		handoff.Reason = protocol.ReasonUsageLimit

@@ -69,13 +69,13 @@ func (s *State) pending(team protocol.Team, now time.Time) Step {
 	case s.Gate != nil:
 		return Stop{
 			Status: protocol.Gated,
-			Reason: fmt.Sprintf("%s asks for approval: %s", s.Gate.From, Line(s.Gate.Action)),
+			Reason: fmt.Sprintf("%s asks for approval: %s", s.Gate.From, words.Line(s.Gate.Action)),
 			Next:   "autodev approve " + s.Gate.ID(),
 		}
 	case s.Question != nil:
 		return Stop{
 			Status: protocol.AwaitingUser,
-			Reason: fmt.Sprintf("%s asks you: %s", s.Question.From, Line(s.Question.Text)),
+			Reason: fmt.Sprintf("%s asks you: %s", s.Question.From, words.Line(s.Question.Text)),
 			Next:   `autodev send "your answer"`,
 		}
 	case s.Claim != nil:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 const (
@@ -53,7 +54,7 @@ func (s *State) AdmitNotice(text string, hold []string) (protocol.Post, error) {
 	}
 	for _, tools := range hold {
 		if tools != browserTools {
-			return protocol.Post{}, fmt.Errorf("cannot hold %q; only %q can be held", Cut(tools, lineChars), browserTools)
+			return protocol.Post{}, fmt.Errorf("cannot hold %q; only %q can be held", words.Line(tools), browserTools)
 		}
 	}
 	post := systemPost(fmt.Sprintf("Notice %s from %s: %s", protocol.NoticeID(s.Seq+1), s.Turn.Name, text))
@@ -68,7 +69,7 @@ func (s *State) applyNotice(seq int64, notice protocol.Notice) {
 		s.Notices = slices.Delete(s.Notices, oldest, oldest+1)
 	}
 	s.Notices = append(s.Notices, Notice{
-		Seq: seq, From: notice.From, Text: Cut(notice.Text, quoteChars), Holds: len(notice.Hold) > 0,
+		Seq: seq, From: notice.From, Text: words.Cut(notice.Text, quoteChars), Holds: len(notice.Hold) > 0,
 	})
 	if s.Turn != nil {
 		s.Turn.Noticed = true
@@ -91,7 +92,7 @@ func (s *State) applyAnswer(seq int64, answer protocol.Answer) {
 		return
 	}
 	s.updateMember(notice.From, func(m *Member) {
-		m.Replies = appendKeeping(m.Replies, Reply{Seq: seq, Notice: notice.Text, Answer: Cut(answer.Text, quoteChars)}, keptReplies)
+		m.Replies = appendKeeping(m.Replies, Reply{Seq: seq, Notice: notice.Text, Answer: words.Cut(answer.Text, quoteChars)}, keptReplies)
 	})
 	// Without a turn of its own, the answer would be read late or never.
 	if s.Claim != nil || s.Waits > 0 {

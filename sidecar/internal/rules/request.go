@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // Record is a post or a journal entry that is yet to be stored. One is set.
@@ -64,7 +65,7 @@ func (s *State) carryVerdict(request protocol.Request) (protocol.Post, error) {
 	case s.Gate == nil:
 		return protocol.Post{}, errors.New("no gate is open")
 	case !strings.EqualFold(s.Gate.ID(), request.Item):
-		return protocol.Post{}, fmt.Errorf("gate %s is not open; the open one is %s: %s", Line(request.Item), s.Gate.ID(), Line(s.Gate.Action))
+		return protocol.Post{}, fmt.Errorf("gate %s is not open; the open one is %s: %s", words.Line(request.Item), s.Gate.ID(), words.Line(s.Gate.Action))
 	}
 	approved := request.Kind == protocol.RequestApprove
 	return s.verdictPost(protocol.Verdict{
@@ -84,7 +85,7 @@ func (s *State) carryAnswer(request protocol.Request) (protocol.Post, error) {
 	}
 	notice := s.notice(request.Item)
 	if notice == nil || notice.Answered {
-		return protocol.Post{}, fmt.Errorf("no open notice or question is called %s; `autodev status` lists them", Line(request.Item))
+		return protocol.Post{}, fmt.Errorf("no open notice or question is called %s; `autodev status` lists them", words.Line(request.Item))
 	}
 	post := systemPost(fmt.Sprintf("The user answered %s's notice %s: %s", notice.From, notice.ID(), request.Text))
 	post.Answer = &protocol.Answer{Notice: notice.ID(), Text: request.Text}
@@ -94,7 +95,7 @@ func (s *State) carryAnswer(request protocol.Request) (protocol.Post, error) {
 func (s *State) carryHold(request protocol.Request) (Record, error) {
 	notice := s.notice(request.Item)
 	if notice == nil {
-		return Record{}, fmt.Errorf("no open notice is called %s; `autodev notice` lists them", Line(request.Item))
+		return Record{}, fmt.Errorf("no open notice is called %s; `autodev notice` lists them", words.Line(request.Item))
 	}
 	hold := protocol.Hold{Notice: notice.ID(), Held: request.Kind == protocol.RequestHold}
 	return Record{Entry: &protocol.Entry{Request: request.ID, Hold: &hold}}, nil

@@ -17,20 +17,6 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func TestCutsCountCharacters(t *testing.T) {
-	for _, c := range []struct{ got, want string }{
-		{rules.Cut("héllo", 5), "héllo"},
-		{rules.Cut("héllo!", 5), "héll…"},
-		{rules.Line(strings.Repeat("😀", 90)), strings.Repeat("😀", 90)},
-		{rules.Line(strings.Repeat("😀", 90) + " x"), strings.Repeat("😀", 89) + "…"},
-		{rules.Line(" one\r\n\ttwo\u2028three\x1b[2J"), "one two three [2J"},
-	} {
-		if c.got != c.want {
-			t.Errorf("got %q, want %q", c.got, c.want)
-		}
-	}
-}
-
 func TestEmptyAndOversizedTextIsRefused(t *testing.T) {
 	r := newRun(teamOf("a"))
 	r.step()

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 const (
@@ -143,7 +144,7 @@ func (s *State) outageWait(account string, now time.Time) Step {
 	}
 	return Sleep{
 		Status: protocol.Waiting, Until: trouble.Until,
-		Reason: fmt.Sprintf("@%s is not answering (%s); retry %d of %d is next.", account, Line(trouble.Message), trouble.Count, outageRetries),
+		Reason: fmt.Sprintf("@%s is not answering (%s); retry %d of %d is next.", account, words.Line(trouble.Message), trouble.Count, outageRetries),
 	}
 }
 
@@ -157,7 +158,7 @@ func (s *State) SetAsideNotice(name, account string) protocol.Post {
 }
 
 func withFix(message, fix string) string {
-	if message = Cut(message, quoteChars); fix == "" {
+	if message = words.Cut(message, quoteChars); fix == "" {
 		return message
 	}
 	return message + " (run `" + fix + "`)"

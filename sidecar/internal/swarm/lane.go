@@ -13,6 +13,7 @@ import (
 	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/plan"
+	"autodev/sidecar/internal/words"
 )
 
 // lane is one attempt at a task: from its dispatch to its exit.
@@ -142,7 +143,7 @@ func mendable(err error) bool {
 // finish commits what the lane left, and reports it done. The attempt is not
 // over if a message has come meanwhile.
 func (l *lane) finish() (over bool, err error) {
-	commit, leftOut, err := l.worktree.Commit(l.ctx, fmt.Sprintf("%s: %s", l.address, rules.Line(l.task.Brief)))
+	commit, leftOut, err := l.worktree.Commit(l.ctx, fmt.Sprintf("%s: %s", l.address, words.Line(l.task.Brief)))
 	if err == nil {
 		err = l.push(l.ctx)
 	}

@@ -14,8 +14,8 @@ import (
 	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/repo/worktree"
-	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/plan"
+	"autodev/sidecar/internal/words"
 )
 
 // merging is one try at the merge in hand. Every stage is safe to do again.
@@ -178,7 +178,7 @@ func (m *merging) build(ctx context.Context) (step protocol.MergeStep, err error
 	if m.scratch, err = m.reuse(ctx, step.Base); err != nil {
 		return step, err
 	}
-	step.Result, err = m.scratch.Merge(ctx, m.Commit, fmt.Sprintf("Merge %s: %s", m.Task, rules.Line(m.task.Brief)))
+	step.Result, err = m.scratch.Merge(ctx, m.Commit, fmt.Sprintf("Merge %s: %s", m.Task, words.Line(m.task.Brief)))
 	if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
 		return failed(indent(conflict.Evidence)), nil
 	} else if err != nil {

@@ -8,8 +8,8 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/gate"
 	"autodev/sidecar/internal/repo/worktree"
-	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/plan"
+	"autodev/sidecar/internal/words"
 )
 
 // remoteName is where pull requests go.
@@ -70,7 +70,7 @@ func (m *merging) openPull(ctx context.Context) (step protocol.MergeStep, err er
 		return step, err
 	}
 	step = passed()
-	step.URL, err = m.into.OpenPullRequest(ctx, branch, rules.Line(m.task.Brief), plan.Goal(m.task))
+	step.URL, err = m.into.OpenPullRequest(ctx, branch, words.Line(m.task.Brief), plan.Goal(m.task))
 	return step, err
 }
 

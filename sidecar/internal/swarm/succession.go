@@ -10,6 +10,7 @@ import (
 	"autodev/sidecar/internal/engine/handoff"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/plan"
+	"autodev/sidecar/internal/words"
 )
 
 // handover is the step in which the lead writes its packet.
@@ -81,7 +82,7 @@ func (t *thread) amend(packet *handoff.Packet) {
 		}
 	}
 	for _, lane := range record.Lanes {
-		lane.Brief = rules.Line(lane.Brief)
+		lane.Brief = words.Line(lane.Brief)
 		packet.Lanes = append(packet.Lanes, lane)
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
-	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
 )
 
@@ -26,7 +25,7 @@ type activity struct {
 func (a *activity) hear(event protocol.Event) {
 	// More than any footer shows, and little enough to draw at every frame.
 	const kept = 300
-	text := rules.Cut(render.Line(event.Text), kept)
+	text := words.Cut(render.Line(event.Text), kept)
 	switch event.Type {
 	case protocol.EventTurnStart, protocol.EventTurnEnd, protocol.EventCheckEnd, protocol.EventStatus:
 		*a = activity{}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 const (
@@ -66,7 +66,7 @@ func (p *page) needs() {
 	}
 	for _, need := range p.NeedsYou {
 		p.block("**%s from %s**", plain(string(need.Kind)), plain(need.From))
-		p.block("%s", quote(rules.Cut(need.Text, needChars)))
+		p.block("%s", quote(words.Cut(need.Text, needChars)))
 		switch {
 		case need.Kind == protocol.NeedGate:
 			p.block("%s", fence(need.Action))
@@ -147,7 +147,7 @@ func (p *page) decisions() {
 	p.choices()
 	if memory := strings.TrimSpace(memoryStamp.ReplaceAllString(p.Memory, "")); memory != "" {
 		p.block("The team's memory:")
-		p.block("%s", quote(rules.Cut(memory, memoryChars)))
+		p.block("%s", quote(words.Cut(memory, memoryChars)))
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 const (
@@ -77,6 +77,6 @@ func review(post protocol.Post) string {
 
 func keep(moments *protocol.Moments, kind string, post protocol.Post, text string) {
 	moments.Total++
-	latest := append(moments.Latest, protocol.Moment{Seq: post.Seq, TS: post.TS, From: post.From, Kind: kind, Text: rules.Cut(text, momentChars)})
+	latest := append(moments.Latest, protocol.Moment{Seq: post.Seq, TS: post.TS, From: post.From, Kind: kind, Text: words.Cut(text, momentChars)})
 	moments.Latest = latest[max(len(latest)-keptMoments, 0):]
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // AddAct takes the next act of a swarm's log.
@@ -49,7 +49,7 @@ func (p *page) choices() {
 	if len(p.plan().Decisions) > 0 {
 		p.block("The agents settled these themselves:\n")
 	}
-	short := func(text string) string { return plain(strings.TrimRight(rules.Cut(text, momentChars), ". ")) }
+	short := func(text string) string { return plain(strings.TrimRight(words.Cut(text, momentChars), ". ")) }
 	for _, d := range p.plan().Decisions {
 		p.line("- %s, **%s**: %s. Options: %s. Why: %s. To reverse it: %s.",
 			p.when(d.TS), plain(d.From), short(d.Choice), short(strings.Join(d.Options, "; ")), short(d.Why), short(d.Reverse))

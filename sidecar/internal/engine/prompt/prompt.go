@@ -9,7 +9,6 @@ import (
 	"text/template"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
 )
 
@@ -25,7 +24,7 @@ func Load() Templates { return Parse(templateFiles) }
 // Parse reads templates/*.md, for those who word prompts of their own.
 func Parse(files fs.FS) Templates {
 	functions := template.FuncMap{
-		"code": code, "count": words.Count, "flat": flat, "header": header, "line": rules.Line,
+		"code": code, "count": words.Count, "flat": flat, "header": header, "line": words.Line,
 		"message": message, "path": path, "quote": words.Quote,
 		"previous": func(seq int64) int64 { return seq - 1 },
 	}

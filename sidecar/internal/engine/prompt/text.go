@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
 )
 
@@ -45,7 +44,7 @@ func message(post protocol.Post) string {
 }
 
 // flat puts text on one line.
-func flat(text string) string { return rules.Cut(strings.Join(strings.Fields(text), " "), 300) }
+func flat(text string) string { return words.Cut(strings.Join(strings.Fields(text), " "), 300) }
 
 // path quotes a file's name if it holds anything unusual.
 func path(name string) string {

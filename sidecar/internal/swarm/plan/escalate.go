@@ -9,6 +9,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // classOf reads a class by its number or its name.
@@ -75,7 +76,7 @@ func (s *State) admitEscalate(a *protocol.Act) (err error) {
 	}
 	for _, old := range s.escalations {
 		if old.Task == e.Task && old.Action == e.Action && old.Class == e.Class && (old.From == a.From || e.Task != "") {
-			return fmt.Errorf("the user has been asked already, as %s (%s); post wait, and their answer wakes you", old.ID, rules.Line(old.Text))
+			return fmt.Errorf("the user has been asked already, as %s (%s); post wait, and their answer wakes you", old.ID, words.Line(old.Text))
 		}
 	}
 	if isShortage(a.From, e) && s.Standing(a.TS.Time).shortage == "" {
@@ -90,9 +91,9 @@ func (s *State) escalate(from string, e protocol.Escalation) {
 	s.escalated++
 	id := fmt.Sprint("e", s.escalated)
 	s.escalations = append(s.escalations, protocol.OpenEscalation{ID: id, From: from, TS: s.TS, Escalation: e})
-	s.mark(protocol.MarkEscalation, e.Task, "%s %s: %s", id, e.Class, rules.Line(cmp.Or(e.Action, e.Text)))
+	s.mark(protocol.MarkEscalation, e.Task, "%s %s: %s", id, e.Class, words.Line(cmp.Or(e.Action, e.Text)))
 	if e.Task != "" && from != protocol.Lead {
-		s.mention(protocol.Lead, fmt.Sprintf("%s is parked until the user answers %s (%s): %q", e.Task, id, e.Class, rules.Line(e.Text)))
+		s.mention(protocol.Lead, fmt.Sprintf("%s is parked until the user answers %s (%s): %q", e.Task, id, e.Class, words.Line(e.Text)))
 	}
 }
 
@@ -113,7 +114,7 @@ func (s *State) escalation(typed string) (protocol.OpenEscalation, error) {
 		}
 		ids = append(ids, e.ID)
 	}
-	return protocol.OpenEscalation{}, fmt.Errorf("no escalation %q is open%s", rules.Line(typed), naming("; the open ones are", ids))
+	return protocol.OpenEscalation{}, fmt.Errorf("no escalation %q is open%s", words.Line(typed), naming("; the open ones are", ids))
 }
 
 func (s *State) admitAnswer(a *protocol.Act) error {
@@ -132,7 +133,7 @@ func (s *State) applyAnswer(a protocol.Act) {
 // settle closes an escalation, and gives the user's words to its task and to the lead.
 func (s *State) settle(e protocol.OpenEscalation, text string, ruling *protocol.Ruling) {
 	s.escalations = slices.DeleteFunc(s.escalations, func(other protocol.OpenEscalation) bool { return other.ID == e.ID })
-	s.mark(protocol.MarkAnswer, e.Task, "%s: %s", e.ID, rules.Line(text))
+	s.mark(protocol.MarkAnswer, e.Task, "%s: %s", e.ID, words.Line(text))
 	answer := protocol.Message{Kind: protocol.MessageAnswer, From: protocol.User, Letter: protocol.Letter{Text: text}, Ref: e.ID, Ruling: ruling, Wakes: true}
 	t := s.byID[e.Task]
 	if t != nil && t.phase <= blocked {

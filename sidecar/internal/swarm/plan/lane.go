@@ -10,6 +10,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 var (
@@ -57,7 +58,7 @@ func (s *State) report(t *Task, text string, wakes bool) {
 func (s *State) block(t *Task, class protocol.Class, needs string) {
 	t.phase, t.needs = blocked, fmt.Sprintf("%s %s", class, needs)
 	s.report(t, "blocked "+t.needs, true)
-	s.mark(protocol.MarkBlocked, t.ID, "%s", rules.Line(t.needs))
+	s.mark(protocol.MarkBlocked, t.ID, "%s", words.Line(t.needs))
 }
 
 func (s *State) admitHandoff(a *protocol.Act) error {

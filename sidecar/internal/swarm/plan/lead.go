@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // maxMissed is how many asks in a row the lead may let time out.
@@ -126,7 +126,7 @@ func (s *State) admitSuccessor(a *protocol.Act) error {
 		}
 		names = append(names, seat.Name)
 	}
-	return fmt.Errorf("%q cannot take the lead now%s", rules.Line(a.Successor.Name), cmp.Or(naming("; choose from", names), ", and nor can anyone else"))
+	return fmt.Errorf("%q cannot take the lead now%s", words.Line(a.Successor.Name), cmp.Or(naming("; choose from", names), ", and nor can anyone else"))
 }
 
 func (s *State) applySuccessor(a protocol.Act) {
@@ -208,15 +208,15 @@ func (s *State) inheritance(from string, next protocol.Succession) string {
 	}
 	text.WriteString("Recheck every lane.\n")
 	for _, lane := range s.Lanes() {
-		fmt.Fprintf(&text, "\n- %s is %s: %q", lane.Task, lane.State, rules.Line(lane.Brief))
+		fmt.Fprintf(&text, "\n- %s is %s: %q", lane.Task, lane.State, words.Line(lane.Brief))
 	}
 	for _, ask := range s.Asks {
 		if ask.To == protocol.Lead {
-			fmt.Fprintf(&text, "\n- %s waits for your reply to %s: %q", ask.From, ask.ID, rules.Line(ask.Text))
+			fmt.Fprintf(&text, "\n- %s waits for your reply to %s: %q", ask.From, ask.ID, words.Line(ask.Text))
 		}
 	}
 	for _, action := range s.Denials() {
-		fmt.Fprintf(&text, "\n- This stays denied: %q", rules.Line(action))
+		fmt.Fprintf(&text, "\n- This stays denied: %q", words.Line(action))
 	}
 	return text.String()
 }

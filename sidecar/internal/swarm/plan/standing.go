@@ -7,7 +7,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/capacity"
-	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // Standing is the run's status while the lead waits or cannot speak.
@@ -61,9 +61,9 @@ func (s *State) Standing(now time.Time) Standing {
 	case len(ready) > 0:
 		return s.starved(ready, now)
 	case len(asked) > 0 && asked[0].Action != "":
-		return standing(protocol.AwaitingUser, "autodev approve "+asked[0].ID, "Nothing can move until you approve or deny: %s", rules.Line(asked[0].Action))
+		return standing(protocol.AwaitingUser, "autodev approve "+asked[0].ID, "Nothing can move until you approve or deny: %s", words.Line(asked[0].Action))
 	case len(asked) > 0:
-		return standing(protocol.AwaitingUser, "autodev answer "+asked[0].ID+" TEXT", "Nothing can move until you answer: %s", rules.Line(asked[0].Text))
+		return standing(protocol.AwaitingUser, "autodev answer "+asked[0].ID+" TEXT", "Nothing can move until you answer: %s", words.Line(asked[0].Text))
 	case len(pulls) > 0:
 		return standing(protocol.AwaitingUser, "autodev start", "Nothing can move until a pull request is merged: %s", list(pulls))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 const (
@@ -25,7 +26,7 @@ var (
 )
 
 // address reads a task's id, or "lead", as models type it.
-func address(typed string) string { return strings.ToLower(strings.TrimPrefix(rules.Line(typed), "@")) }
+func address(typed string) string { return strings.ToLower(strings.TrimPrefix(words.Line(typed), "@")) }
 
 // vetPlan returns the tasks tidied, so that equal plans compare equal.
 func (s *State) vetPlan(typed []protocol.Task) ([]protocol.Task, error) {
@@ -66,7 +67,7 @@ func tidy(typed protocol.Task) protocol.Task {
 	slices.Sort(task.DependsOn)
 	task.DependsOn = slices.Compact(task.DependsOn)
 	for _, check := range typed.Checks {
-		check.Name = rules.Line(cmp.Or(strings.TrimSpace(check.Name), check.Run))
+		check.Name = words.Line(cmp.Or(strings.TrimSpace(check.Name), check.Run))
 		task.Checks = append(task.Checks, check)
 	}
 	return task
@@ -82,7 +83,7 @@ func (s *State) vetTask(task protocol.Task) error {
 	case task.Brief == "":
 		return errors.New("it has no brief; say what its lane is to do")
 	case task.Repo != "" && !slices.Contains(config.Repos, task.Repo):
-		return fmt.Errorf("the user has not confirmed the repository %q; leave repo out%s", rules.Line(task.Repo), naming(", or use one of", config.Repos))
+		return fmt.Errorf("the user has not confirmed the repository %q; leave repo out%s", words.Line(task.Repo), naming(", or use one of", config.Repos))
 	}
 	names := map[string]bool{}
 	for _, check := range task.Checks {
@@ -95,7 +96,7 @@ func (s *State) vetTask(task protocol.Task) error {
 		case names[check.Name]:
 			return fmt.Errorf("two checks are named %q; give each its own name", check.Name)
 		case err != nil:
-			return fmt.Errorf("the check %q: expect is not a regular expression (%s)", check.Name, rules.Line(err.Error()))
+			return fmt.Errorf("the check %q: expect is not a regular expression (%s)", check.Name, words.Line(err.Error()))
 		case check.TimeoutMin < 0 || check.TimeoutMin > maxCheckMins:
 			return fmt.Errorf("the check %q: timeoutMin is from 0 to %d", check.Name, maxCheckMins)
 		}
@@ -145,5 +146,5 @@ func (s *State) named(typed string) (*Task, error) {
 			ids = append(ids, t.ID)
 		}
 	}
-	return nil, fmt.Errorf("there is no task %q%s", rules.Line(typed), naming("; the plan has", ids))
+	return nil, fmt.Errorf("there is no task %q%s", words.Line(typed), naming("; the plan has", ids))
 }

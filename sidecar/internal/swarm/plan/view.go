@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // StateOf is where a task of the plan stands.
@@ -86,10 +86,10 @@ func (s *State) detail(t *Task) string {
 	case protocol.TaskWaiting:
 		return naming("for", s.unmet(t))
 	case protocol.TaskBlocked:
-		return rules.Line(t.needs)
+		return words.Line(t.needs)
 	case protocol.TaskParked:
 		e := s.parking(t.ID)
-		return rules.Line(e.ID + " " + string(e.Class) + " " + e.Text)
+		return words.Line(e.ID + " " + string(e.Class) + " " + e.Text)
 	case protocol.TaskMerging:
 		if s.Merge != nil && s.Merge.Task == t.ID {
 			return string(s.Merge.Stage)
