@@ -79,11 +79,11 @@ func (s *supervisor) supervise(ctx context.Context) error {
 func (s *supervisor) keepAlive(ctx context.Context) error {
 	for {
 		before, _ := readWishes(s.project) // The daemon reports an unreadable inbox.
-		isRestart := s.greeter.greeted
+		// A daemon that has lost its supervisor is adopted. That is settled first, as it may die at any time.
+		committed := s.greeter.greeted || isActive(s.project)
 		greeting, exit := s.runDaemon(ctx)
 		if greeting.Busy {
-			// A daemon that has lost its supervisor is adopted. Any other holder is the launcher's to wait for.
-			if !isRestart && !isActive(s.project) {
+			if !committed { // Any other holder is the launcher's to wait for.
 				return nil
 			}
 			s.ran = true

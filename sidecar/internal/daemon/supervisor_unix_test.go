@@ -1,0 +1,60 @@
+//go:build unix
+
+package daemon
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/project"
+)
+
+// busyDaemon is scripted. It finds the run taken, and outlives the holder, whose pid is $1.
+// Started again, it ends the run by removing its records, $2 and $3.
+const busyDaemon = `
+gone() { ! ps -o stat= -p "$1" | grep -qv Z; }
+if gone "$1"; then
+	rm "$2" "$3"; echo '{"pid":1}'
+else
+	echo '{"busy":true}'; kill -9 "$1"; until gone "$1"; do :; done
+fi`
+
+func TestADaemonThatDiesWhileItIsAdoptedIsStartedAgain(t *testing.T) {
+	orphan := exec.Command("sleep", "1000")
+	if err := orphan.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = orphan.Process.Kill(), orphan.Wait() })
+	p := project.Project{Root: t.TempDir(), Dir: filepath.Join(t.TempDir(), "run")}
+	recordRunning(t, p, orphan.Process.Pid)
+
+	daemon := []string{"sh", "-c", busyDaemon, "sh", strconv.Itoa(orphan.Process.Pid), p.JournalPath(), p.StatePath()}
+	s := &supervisor{project: p, daemon: daemon, greeter: newGreeter(io.Discard)}
+	if err := s.keepAlive(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(p.JournalPath()); err == nil {
+		t.Error("no daemon was started in the dead one's place")
+	}
+}
+
+func recordRunning(t *testing.T, p project.Project, pid int) {
+	t.Helper()
+	l, err := ledger.Open(p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	process, err := proc.Identify(pid)
+	running := protocol.StatusChange{Status: protocol.Running}
+	if err := errors.Join(err, l.Record(protocol.Entry{Daemon: &process}), l.Record(protocol.Entry{Status: &running}), l.Close()); err != nil {
+		t.Fatal(err)
+	}
+}
