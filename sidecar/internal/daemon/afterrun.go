@@ -33,20 +33,11 @@ func (s *supervisor) afterRun(ctx context.Context) error {
 	if _, held := state.BrowserHold(pending); !held {
 		ledger.CloseBrowser(s.project)
 	}
-	config, err := confirmedConfig(s.project)
-	if err != nil || !config.SuspendOnCompletion || state.Status.Active() || state.Cause == protocol.CauseUser {
+	team, err := s.project.ConfirmedTeam()
+	if err != nil || !team.Config.SuspendOnCompletion || state.Status.Active() || state.Cause == protocol.CauseUser {
 		return err
 	}
-	return s.suspend(ctx, time.Duration(config.SuspendGraceSec*float64(time.Second)))
-}
-
-func confirmedConfig(p project.Project) (protocol.Config, error) {
-	files, err := p.Confirmed()
-	if err != nil {
-		return protocol.Config{}, err
-	}
-	team, err := project.Parse(files)
-	return team.Config, err
+	return s.suspend(ctx, time.Duration(team.Config.SuspendGraceSec*float64(time.Second)))
 }
 
 // suspend puts the machine to sleep after grace, unless the user or another run needs it.

@@ -16,9 +16,9 @@ const alertChars = 1000
 // alertUser never waits for the delivery, and never fails the run.
 func alertUser(p project.Project, event protocol.Alert) {
 	event.Project, event.Text = p.Root, words.Cut(event.Text, alertChars)
-	config, err := confirmedConfig(p)
+	team, err := p.ConfirmedTeam()
 	if err == nil {
-		err = alert.For(config, event).Dispatch()
+		err = alert.For(team.Config, event).Dispatch()
 	}
 	if err != nil {
 		slog.Warn("cannot alert the user", "error", err)

@@ -18,6 +18,8 @@ import (
 // state.json, so that start-up does not grow with the thread.
 type fold struct {
 	Format int `json:"format"`
+	// Release made the fold. Another may draw other facts from the same logs.
+	Release string `json:"release"`
 	// PID is the daemon's while the run is active, for scripts to read.
 	PID          int   `json:"pid"`
 	ThreadBytes  int64 `json:"threadBytes"`
@@ -26,7 +28,6 @@ type fold struct {
 }
 
 func writeFold(p project.Project, f fold) error {
-	f.Format = protocol.FormatVersion
 	if f.Status.Active() {
 		f.PID = f.Daemon.PID
 	}
@@ -38,7 +39,7 @@ func writeFold(p project.Project, f fold) error {
 	return journal.WriteCache(p.StatePath(), append(body, f.seal(p, body)...))
 }
 
-// cachedFold reads state.json. One that is lost, corrupt, from an older format
+// cachedFold reads state.json. One that is lost, corrupt, from another release
 // or out of step with the logs gives the fold of nothing, to be rebuilt.
 func cachedFold(p project.Project) (fold, error) {
 	empty, f := fold{State: rules.New()}, fold{State: &rules.State{}}
@@ -48,7 +49,7 @@ func cachedFold(p project.Project) (fold, error) {
 	switch {
 	case f.Format > protocol.FormatVersion:
 		return empty, journal.NewerFormat(p.StatePath(), f.Format)
-	case valid && f.Format == protocol.FormatVersion && string(data[len(body):]) == f.seal(p, body):
+	case valid && f.Release == protocol.Release && string(data[len(body):]) == f.seal(p, body):
 		return f, nil
 	default:
 		return empty, nil

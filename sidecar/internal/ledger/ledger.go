@@ -134,7 +134,8 @@ func (l *Ledger) Store(record rules.Record) error {
 
 // save refreshes state.json. It is a cache, so a failure costs only time.
 func (l *Ledger) save() {
-	if err := writeFold(l.project, fold{ThreadBytes: l.thread.Size(), JournalBytes: l.journal.Size(), State: l.State}); err != nil {
+	f := fold{Format: protocol.FormatVersion, Release: protocol.Release, ThreadBytes: l.thread.Size(), JournalBytes: l.journal.Size(), State: l.State}
+	if err := writeFold(l.project, f); err != nil {
 		slog.Warn("cannot save the state", "error", err)
 	}
 }
