@@ -23,7 +23,8 @@ func (s *State) applyDelivery(seq int64, delivery protocol.Delivery) {
 	s.Delivered = max(s.Delivered, delivery.Number)
 	s.Deliveries = appendKeeping(s.Deliveries, seq, keptDeliveries)
 	if delivery.For != "" {
-		s.Talk, s.Waits, s.Claim = 0, 0, nil
+		s.progressed()
+		s.Waits, s.Claim = 0, nil
 		s.updateMember(delivery.For, func(m *Member) { m.Silent = 0 })
 		s.summon(delivery.For, seq, RuleDelivery)
 	}
@@ -31,7 +32,7 @@ func (s *State) applyDelivery(seq int64, delivery protocol.Delivery) {
 
 // applyWorked counts what a turn did outside the checkout as a change to it.
 func (s *State) applyWorked() {
-	s.Talk = 0
+	s.progressed()
 	if s.Work.Carry == "" {
 		s.Work.Carry = protocol.CreditFiles
 	}

@@ -73,7 +73,8 @@ func (s *State) forgive(cause protocol.Cause) {
 			s.updateMember(name, func(m *Member) { m.Silent = 0 })
 		}
 	case protocol.CauseTalk:
-		s.Talk = 0
+		s.progressed()
+		s.forgive(protocol.CauseSilence) // A last chance may have been spent in silence.
 	case protocol.CauseAudit:
 		s.Rejections = 0
 	case protocol.CauseWait:

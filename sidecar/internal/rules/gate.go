@@ -67,6 +67,9 @@ func (s *State) applyVerdict(seq int64, verdict protocol.Verdict) {
 		return
 	}
 	s.Gate, s.Claim = nil, nil
+	if s.Unasked++; verdict.By == protocol.User {
+		s.Unasked = 0
+	}
 	s.summon(gate.From, seq, RuleVerdict)
 	// A verdict replaces the last on the same action, so approvals never add up.
 	s.Approvals = slices.DeleteFunc(s.Approvals, func(a Approval) bool { return a.Action == gate.Action && (!a.ForRun || verdict.ForRun) })

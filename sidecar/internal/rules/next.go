@@ -48,6 +48,10 @@ func (s *State) Next(team protocol.Team, policy Policy, now time.Time) Step {
 			return Announce{s.verdictPost(verdict)}
 		}
 	}
+	if s.Unasked > team.Config.MaxTalkTurns {
+		return pause(protocol.CauseTalk, "The team posted %s that your settings answered, with no credited work between them (maxTalkTurns); `autodev thread` shows them.",
+			words.Count(s.Unasked, "gate"))
+	}
 	if s.Checks == nil && len(s.Tail) == 0 && len(team.Config.Checks) > 0 {
 		return RunChecks{}
 	}
@@ -92,12 +96,16 @@ func (s *State) pending(team protocol.Team, now time.Time) Step {
 
 // stalled reports whether the last chance went by with no writer left to use it.
 func (s *State) stalled(team protocol.Team) bool {
-	last := s.lastMove()
-	if !last.LastChance || !s.LastChance(team.Config) {
+	if !s.LastChance(team.Config) {
 		return false
 	}
+	// A writer whose every post was refused has had its turn too.
+	if slices.ContainsFunc(team.Participants, func(p protocol.Participant) bool { return p.Writes && s.Members[p.Name].Silent > 0 }) {
+		return true
+	}
+	last := s.lastMove()
 	author, _ := team.Participant(last.From)
-	return author.Writes || !slices.ContainsFunc(team.Participants, writes)
+	return last.LastChance && (author.Writes || !slices.ContainsFunc(team.Participants, writes))
 }
 
 // launch lets a step that starts an agent through, if the budget allows one more.

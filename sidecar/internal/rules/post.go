@@ -80,13 +80,10 @@ func (s *State) applyMove(post protocol.Post) {
 		s.Waits++
 	case post.Kind == protocol.Gate:
 		s.Gate = &Gate{Seq: post.Seq, From: post.From, Action: post.Action, Text: post.Text, Head: post.Snapshot.Head}
-		if s.withholds(post.Action) {
-			s.Talk++ // A setting may deny it at once, and again, with nobody to see the loop.
-		}
 	case post.Kind == protocol.Done:
 		s.Claim = &Claim{Seq: post.Seq, From: post.From}
 	case post.Credit.Earned():
-		s.Talk = 0
+		s.progressed()
 		s.Work.credit(post.Snapshot)
 	default:
 		s.Talk++
@@ -113,6 +110,7 @@ func (s *State) applyMessage(post protocol.Post) {
 
 // widenScope gives the team a fresh start on what the user has just added.
 func (s *State) widenScope() {
-	s.Talk, s.Rejections, s.Waits = 0, 0, 0
+	s.progressed()
+	s.Rejections, s.Waits = 0, 0
 	s.Question, s.Claim = nil, nil
 }

@@ -47,5 +47,6 @@ func (s *State) applyRestored(after protocol.Snapshot) {
 	s.Work.moveTo(after)
 	s.Work.Left = after
 	s.Claim = nil
-	s.Talk, s.Rejections, s.Waits = 0, 0, 0
+	s.progressed()
+	s.Rejections, s.Waits = 0, 0
 }

@@ -36,6 +36,8 @@ type State struct {
 
 	// Talk counts turns since credited work or a user message.
 	Talk int `json:"talk,omitzero"`
+	// Unasked counts the gates since then that a setting answered.
+	Unasked int `json:"unasked,omitzero"`
 	// Waits counts the consecutive waits that end the tail.
 	Waits int `json:"waits,omitzero"`
 	// Rejections counts the dones turned down since a user message.
@@ -191,3 +193,6 @@ func appendKeeping[T any](list []T, item T, n int) []T {
 	list = append(list, item)
 	return list[max(len(list)-n, 0):]
 }
+
+// progressed follows credited work, or anything else that gives the team cause to go on.
+func (s *State) progressed() { s.Talk, s.Unasked = 0, 0 }
