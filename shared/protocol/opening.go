@@ -22,6 +22,8 @@ type Opening struct {
 	Digest string `json:"digest"`
 	// Goal is the goal that will be pursued.
 	Goal string `json:"goal"`
+	// ReplacedGoal is where the goal now in goal.md will be kept, if Goal replaces one that no run has pursued.
+	ReplacedGoal string `json:"replacedGoal,omitzero"`
 	// Proposal is absent if there is nothing to start.
 	Proposal *Proposal `json:"proposal,omitzero"`
 	// Earlier is the run that would be archived, with the fate of its worktree.

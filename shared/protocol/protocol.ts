@@ -701,6 +701,8 @@ export interface Opening {
   digest: string;
   /** Goal is the goal that will be pursued. */
   goal: string;
+  /** ReplacedGoal is where the goal now in goal.md will be kept, if Goal replaces one that no run has pursued. */
+  replacedGoal?: string;
   /** Proposal is absent if there is nothing to start. */
   proposal?: Proposal;
   /** Earlier is the run that would be archived, with the fate of its worktree. */

@@ -13,9 +13,6 @@ import (
 	"autodev/sidecar/internal/engine/tools"
 )
 
-// maxToolJSON leaves room for a post and its action with every byte escaped.
-const maxToolJSON = 16 * protocol.MaxPostBytes
-
 func newDaemonCommand(a *app) *cobra.Command {
 	var supervised bool
 	cmd := &cobra.Command{
@@ -77,7 +74,7 @@ With - as JSON, the arguments are read from stdin.`,
 			}
 			arguments := "{}"
 			if len(args) == 2 {
-				if arguments, err = a.text(args[1], maxToolJSON); err != nil {
+				if arguments, err = a.text(args[1], tools.MaxArgumentBytes); err != nil {
 					return err
 				}
 			}

@@ -3,21 +3,19 @@ package cli
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"charm.land/huh/v2"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/words"
 )
 
 var errDeclined = errors.New("you said no, so nothing was done")
@@ -27,6 +25,8 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	printer        *render.Printer
+	// stopSpinner is set while busy may show something.
+	stopSpinner func()
 
 	dir       string
 	json, yes bool
@@ -61,6 +61,7 @@ func (a *app) withRun(do func(ctx context.Context, run *control.Run, args []stri
 
 // say prints a line for a person: under --json, to stderr. Untrusted parts must be Safe already.
 func (a *app) say(format string, args ...any) {
+	a.rest()
 	printer := a.printer
 	if a.json {
 		printer = render.NewPrinter(a.stderr)
@@ -78,18 +79,12 @@ func show[T any](a *app, result T, describe func(T)) error {
 }
 
 func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	a.rest()
+	return render.JSON(a.stdout, value)
 }
 
 // interactive reports whether there is a terminal to ask on.
-func (a *app) interactive() bool { return isTerminal(a.stdin) && isTerminal(a.stderr) }
-
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
+func (a *app) interactive() bool { return render.IsTerminal(a.stdin) && render.IsTerminal(a.stderr) }
 
 // agree returns nil if the user says yes, on the terminal or by --yes.
 func (a *app) agree(ctx context.Context, question string) error {
@@ -113,6 +108,7 @@ func (a *app) agree(ctx context.Context, question string) error {
 
 // ask puts one question on the terminal.
 func (a *app) ask(ctx context.Context, field huh.Field) error {
+	a.rest()
 	err := huh.NewForm(huh.NewGroup(field)).WithTheme(huh.ThemeFunc(theme)).WithInput(a.stdin).WithOutput(a.stderr).RunWithContext(ctx)
 	if errors.Is(err, huh.ErrUserAborted) {
 		return errDeclined
@@ -140,7 +136,13 @@ func (a *app) text(arg string, limit int64) (string, error) {
 		return "", fmt.Errorf("read stdin: %w", err)
 	}
 	if int64(len(data)) > limit {
-		return "", fmt.Errorf("stdin holds more than the limit of %d KB; put long material in a file and name the file", limit>>10)
+		// The rest is counted only so far, as it may have no end.
+		const counted = 16 << 20
+		size := "more than " + words.Size(counted)
+		if rest, err := io.CopyN(io.Discard, decoded, counted); err != nil {
+			size = fmt.Sprintf("%d bytes", int64(len(data))+rest)
+		}
+		return "", fmt.Errorf("stdin holds %s, over the limit of %s; put long material in a file and name the file", size, words.Size(limit))
 	}
 	return string(bytes.TrimRight(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), "\n")), nil
 }

@@ -42,6 +42,7 @@ func newCapacityCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.busy("Reading the accounts")
 			capacities, err := run.Capacity(ctx, account, model)
 			if err != nil {
 				return err
@@ -82,6 +83,7 @@ func newPickCommand(a *app) *cobra.Command {
 		Example: "  autodev capacity pick --model opus",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+			a.busy("Reading the accounts")
 			ranked, err := run.Pick(ctx, model)
 			if err != nil {
 				return err

@@ -35,6 +35,7 @@ func newCheckpointsCommand(a *app) *cobra.Command {
 }
 
 func (a *app) checkpoints(ctx context.Context, run *control.Run, _ []string) error {
+	a.busy("Reading the checkpoints")
 	list, err := run.Checkpoints(ctx)
 	if err != nil {
 		return err

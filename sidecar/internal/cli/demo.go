@@ -46,7 +46,7 @@ func (a *app) demo(ctx context.Context) error {
 	a.sayGoal("Goal", demo.Goal)
 
 	var pace time.Duration
-	if isTerminal(a.stdout) {
+	if render.IsTerminal(a.stdout) {
 		pace = control.DemoPace
 	}
 	scripted, err := control.NewDemo(ctx, pace, providers.For)

@@ -15,6 +15,7 @@ import (
 // relaunch is `autodev` with no command.
 func (a *app) relaunch(ctx context.Context, run *control.Run, _ []string) error {
 	a.reviveServer(ctx, run)
+	a.busy(busyStarting)
 	started, err := run.Relaunch(ctx)
 	if started.Launched {
 		a.say("The run had died, and is relaunched.")
@@ -61,21 +62,20 @@ func (a *app) sayFinished(protocol.StartResult) {
 
 // start has the user confirm whatever is new in .autodev/, then starts the run.
 func (a *app) start(ctx context.Context, run *control.Run) (protocol.StartResult, error) {
-	proposal, err := propose(ctx, run)
+	proposal, err := a.propose(ctx, run)
 	if err != nil {
 		return protocol.StartResult{}, err
 	}
 	if len(proposal.Edits) == 0 {
 		a.sayPlace(proposal)
-		return run.Start(ctx)
+	} else if err = run.CheckAgents(ctx, proposal.Team); err == nil {
+		// Nobody should read and accept a team only to hear that it cannot start.
+		err = a.confirm(ctx, run, proposal, "Start the run?")
 	}
-	// Nobody should read and accept a team only to hear that it cannot start.
-	if err := run.CheckAgents(ctx, proposal.Team); err != nil {
+	if err != nil {
 		return protocol.StartResult{}, err
 	}
-	if err := a.confirm(ctx, run, proposal, "Start the run?"); err != nil {
-		return protocol.StartResult{}, err
-	}
+	a.busy(busyStarting)
 	return run.Start(ctx)
 }
 
@@ -130,6 +130,7 @@ func newStopCommand(a *app) *cobra.Command {
 		Example: "  autodev stop",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+			a.busy("Stopping the run")
 			result, err := run.Stop(ctx)
 			if err != nil {
 				return err

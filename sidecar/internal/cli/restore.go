@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
 
 	"github.com/spf13/cobra"
 
@@ -41,10 +43,12 @@ Commits, ignored files, the thread and the memory stay as they are.`,
 }
 
 func (a *app) restore(ctx context.Context, run *control.Run, target protocol.RestoreTarget) error {
+	a.busy(busyReading)
 	preview, err := run.PreviewRestore(ctx, target)
 	if err != nil {
 		return err
 	}
+	wasLive := preview.Live
 	// A run is not paused for a question that cannot be answered.
 	if a.yes || a.interactive() {
 		if preview, err = a.quiesce(ctx, run, preview); err != nil {
@@ -62,9 +66,13 @@ func (a *app) restore(ctx context.Context, run *control.Run, target protocol.Res
 			return err
 		}
 	}
+	a.busy("Restoring the files")
 	result, err := run.Restore(ctx, target, preview.Digest)
 	if err != nil {
 		return err
+	}
+	if wasLive && !result.Restored {
+		defer a.say("The run is paused; %s goes on.", render.Strong("autodev start"))
 	}
 	return show(a, result, a.sayRestored)
 }
@@ -75,11 +83,16 @@ func (a *app) quiesce(ctx context.Context, run *control.Run, preview protocol.Re
 		return preview, nil
 	}
 	a.sayWrapped("Pausing the run, which first ends its turn. To end the turn now, run " + render.Strong("autodev stop") + " in another terminal.")
-	if err := run.Quiesce(ctx); ctx.Err() != nil {
+	a.busy("Waiting for the turn to end")
+	waiting, stop := signal.NotifyContext(ctx, os.Interrupt)
+	err := run.Quiesce(waiting)
+	interrupted := waiting.Err() != nil
+	if stop(); interrupted {
 		return preview, errors.New("nothing was restored; the run still pauses when its turn ends, unless you run `autodev resume`")
 	} else if err != nil {
 		return preview, err
 	}
+	a.busy(busyReading)
 	return run.PreviewRestore(ctx, preview.RestoreTarget)
 }
 

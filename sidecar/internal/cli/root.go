@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"autodev/sidecar/internal/cli/render"
 )
@@ -55,6 +56,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
 
 	cmd, err := root.ExecuteContextC(ctx)
+	a.rest()
 	if err == nil {
 		return 0
 	}
@@ -84,6 +86,7 @@ With no command, it relaunches a run that died, and prints the status.`,
 		SilenceUsage:  true,
 		RunE:          a.withRun(a.relaunch),
 	}
+	root.SetFlagErrorFunc(explainFlag)
 	root.SetVersionTemplate("autodev {{.Version}}\n")
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "work on the project that `DIR` is in")
 	_ = root.MarkPersistentFlagDirname("directory") // it fails only for a flag that does not exist
@@ -155,9 +158,28 @@ func takes(least, most int) cobra.PositionalArgs {
 			return fmt.Errorf("too few arguments for `%s`", cmd.UseLine())
 		case len(args) > most && most > 0:
 			return fmt.Errorf("too many arguments for `%s`; put text with spaces in quotes", cmd.UseLine())
+		case len(args) > most && cmd.HasAvailableSubCommands():
+			return fmt.Errorf("unknown command %q for `%s`, which has: %s", args[0], cmd.CommandPath(), strings.Join(subcommands(cmd), ", "))
 		case len(args) > most:
 			return fmt.Errorf("unexpected argument %q for `%s`", args[0], cmd.CommandPath())
 		}
 		return nil
 	}
+}
+
+func subcommands(cmd *cobra.Command) (names []string) {
+	for _, sub := range cmd.Commands() {
+		if sub.IsAvailableCommand() {
+			names = append(names, sub.Name())
+		}
+	}
+	return names
+}
+
+// explainFlag rewords a number's error, which would name the function that parsed it.
+func explainFlag(_ *cobra.Command, err error) error {
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && strings.HasPrefix(invalid.GetFlag().Value.Type(), "int") {
+		return fmt.Errorf("--%s takes a whole number, not %q", invalid.GetFlag().Name, invalid.GetValue())
+	}
+	return err
 }

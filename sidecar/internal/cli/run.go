@@ -68,11 +68,13 @@ func (a *app) run(ctx context.Context, run *control.Run, args []string) (err err
 		return err
 	}
 	if start {
+		a.busy(busyStarting)
 		// A start that is cut short would leave it unknown whether a daemon runs.
 		if _, err := run.Start(context.WithoutCancel(ctx)); err != nil {
 			return err
 		}
 	}
+	a.rest()
 	view, err := follower.Follow(ctx)
 	left := errors.Is(err, live.ErrLeft)
 	if err != nil && !left {
@@ -97,10 +99,12 @@ func (a *app) run(ctx context.Context, run *control.Run, args []string) (err err
 // run must then be started.
 func (a *app) prepare(ctx context.Context, run *control.Run, goal string) (start bool, err error) {
 	wish := control.Wish{Goal: goal, Worktree: a.worktree, Swarm: a.swarm}
+	a.busy(busyLooking)
 	opening, err := run.Prepare(ctx, wish)
 	a.sayWritten(protocol.InitResult{Written: opening.Written})
 	if errors.Is(err, control.ErrNoGoal) && a.interactive() {
 		if err = a.askGoal(ctx, run); err == nil {
+			a.busy(busyLooking)
 			opening, err = run.Prepare(ctx, wish)
 		}
 	}
@@ -116,11 +120,12 @@ func (a *app) prepare(ctx context.Context, run *control.Run, goal string) (start
 		err = a.sayPursued("Starting", run)
 		a.sayPlace(*opening.Proposal)
 	default:
-		err = a.offer(ctx, run, *opening.Proposal, opening.Earlier)
+		err = a.offer(ctx, run, opening)
 	}
 	if err != nil {
 		return false, err
 	}
+	a.busy(busyStarting)
 	archived, err := run.Accept(ctx, wish, opening.Digest)
 	if archived != nil {
 		a.sayArchived(*archived)
@@ -138,8 +143,13 @@ func (a *app) askGoal(ctx context.Context, run *control.Run) error {
 }
 
 // offer shows a team, and asks whether it should start.
-func (a *app) offer(ctx context.Context, run *control.Run, proposal protocol.Proposal, earlier *protocol.RunView) error {
+func (a *app) offer(ctx context.Context, run *control.Run, opening protocol.Opening) error {
+	proposal, earlier := *opening.Proposal, opening.Earlier
 	a.sayProposal(proposal)
+	if opening.ReplacedGoal != "" {
+		a.sayWrapped(render.Urgent("This goal replaces another in .autodev/goal.md.") + " A copy of that one will be kept as:")
+		a.say("  %s", render.Line(opening.ReplacedGoal))
+	}
 	if !proposal.Worktree && (earlier != nil || !begun(run)) {
 		a.sayWrapped("They work in this checkout. To keep it to yourself, say no and use " + render.Strong("autodev run --worktree") + ".")
 	}

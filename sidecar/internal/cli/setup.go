@@ -20,6 +20,7 @@ the project's usual test command as a check. Files that exist are left alone.`,
 		Example: "  autodev init",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+			a.busy("Looking for agents")
 			result, err := run.Init(ctx)
 			if err != nil {
 				return err
@@ -51,7 +52,7 @@ what you confirmed on this machine. A live run takes it up when its turn ends.`,
 		Example: "  autodev confirm\n  autodev confirm --yes",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			proposal, err := propose(ctx, run)
+			proposal, err := a.propose(ctx, run)
 			if err == nil {
 				err = a.confirm(ctx, run, proposal, "Confirm this?")
 			}
@@ -70,10 +71,11 @@ what you confirmed on this machine. A live run takes it up when its turn ends.`,
 }
 
 // propose refuses an agent before it is shown or asked anything.
-func propose(ctx context.Context, run *control.Run) (protocol.Proposal, error) {
+func (a *app) propose(ctx context.Context, run *control.Run) (protocol.Proposal, error) {
 	if err := run.Authorize(); err != nil {
 		return protocol.Proposal{}, err
 	}
+	a.busy(busyLooking)
 	return run.Proposal(ctx)
 }
 
@@ -99,6 +101,7 @@ files can be read. It calls no model, and exits with 1 if a fault would stop a r
 		Example: "  autodev doctor",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+			a.busy(busyLooking)
 			diagnosis := run.Doctor(ctx)
 			if err := show(a, diagnosis, a.sayDiagnosis); err != nil || diagnosis.OK {
 				return err

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -85,6 +86,13 @@ func (a *app) sayStatus(view protocol.RunView) {
 	for _, need := range view.NeedsYou {
 		a.sayNeed(need)
 	}
+	if slices.ContainsFunc(view.NeedsYou, isCutNotice) {
+		a.say("\n%s shows notices in full.", render.Strong("autodev notice"))
+	}
+}
+
+func isCutNotice(need protocol.Need) bool {
+	return need.Kind == protocol.NeedNotice && strings.HasSuffix(need.Text, "…")
 }
 
 func headline(view protocol.RunView) string {

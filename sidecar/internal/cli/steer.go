@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -30,6 +29,7 @@ stopped starts again. With - as TEXT, the message is read from stdin.`,
 			if err != nil {
 				return err
 			}
+			a.busy(busyStarting)
 			return a.showReceipt(run.Send(ctx, text, to))
 		}),
 	}
@@ -52,6 +52,7 @@ func newApproveCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.busy(busyStarting)
 			return a.showReceipt(run.Approve(ctx, id, reason, forRun))
 		}),
 	}
@@ -73,6 +74,7 @@ func newDenyCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.busy(busyStarting)
 			return a.showReceipt(run.Deny(ctx, id, reason))
 		}),
 	}
@@ -105,6 +107,7 @@ run that it stopped. With - as TEXT, the answer is read from stdin.`,
 			if err != nil {
 				return err
 			}
+			a.busy(busyStarting)
 			return a.showReceipt(run.Answer(ctx, args[0], text))
 		}),
 	})
@@ -143,11 +146,10 @@ func newNoticeCommand(a *app) *cobra.Command {
 }
 
 func (a *app) listNotices(_ context.Context, run *control.Run, _ []string) error {
-	view, err := run.Status()
+	notices, err := run.Notices()
 	if err != nil {
 		return err
 	}
-	notices := slices.DeleteFunc(view.NeedsYou, func(need protocol.Need) bool { return need.Kind != protocol.NeedNotice })
 	return show(a, notices, func(notices []protocol.Need) {
 		if len(notices) == 0 {
 			a.say("No notice is open.")

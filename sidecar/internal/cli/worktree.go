@@ -27,6 +27,7 @@ changes, and merge the two on your current branch. BRANCH names an archived run'
 
 func (a *app) merge(ctx context.Context, run *control.Run, args []string) error {
 	branch := strings.Join(args, "")
+	a.busy(busyReading)
 	plan, err := run.MergePlan(ctx, branch)
 	if err != nil {
 		return err
@@ -37,6 +38,7 @@ func (a *app) merge(ctx context.Context, run *control.Run, args []string) error 
 	if err := a.agree(ctx, "Merge the run's work into "+branchName(plan.Branch)+"?"); err != nil {
 		return err
 	}
+	a.busy("Merging")
 	result, err := run.Merge(ctx, branch)
 	if err != nil {
 		return err

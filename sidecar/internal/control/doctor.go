@@ -29,8 +29,8 @@ func (r *Run) Doctor(ctx context.Context) protocol.Diagnosis {
 	}
 	team, isConfirmed, _ := r.team() // a team that does not parse is among the files' problems
 	state, recordsErr := ledger.Read(r.Project)
-	var checkoutErr error
-	if recordsErr == nil {
+	checkoutErr := r.Project.VetMemory()
+	if recordsErr == nil && checkoutErr == nil {
 		recordsErr, checkoutErr = ledger.Verify(r.Project), r.examineCheckout(ctx, team, state)
 	}
 	if err := errors.Join(filesErr, recordsErr, checkoutErr, r.vetAccounts(team)); err != nil {

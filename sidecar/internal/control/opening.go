@@ -11,6 +11,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/words"
 )
 
 // Wish is what the user asks of `autodev run`.
@@ -115,7 +116,7 @@ func (r *Run) Pursue(ctx context.Context, wish Wish, digest string) (protocol.St
 // furnish writes what a stopped run's project lacks.
 func (r *Run) furnish(ctx context.Context, wish Wish) (written []string, err error) {
 	if len(wish.Goal) > protocol.MaxGoalBytes {
-		return nil, fmt.Errorf("the goal has %d bytes, over the limit of %d KB; put long material in a file and name the file", len(wish.Goal), protocol.MaxGoalBytes>>10)
+		return nil, fmt.Errorf("the goal has %d bytes, over the limit of %s; put long material in a file and name the file", len(wish.Goal), words.Size(protocol.MaxGoalBytes))
 	}
 	if view, err := r.Status(); err != nil || view.Alive {
 		return nil, err
@@ -206,6 +207,9 @@ func (r *Run) decide(wish Wish) (c course, err error) {
 	if c.setsGoal {
 		if goal != "" {
 			c.Goal = goal
+		}
+		if c.Goal != written && (c.Earlier == nil || written != pursued) {
+			c.ReplacedGoal = r.Project.ReplacedGoalPath(files[project.GoalFile])
 		}
 		files[project.GoalFile] = c.Goal + "\n"
 	}

@@ -95,7 +95,9 @@ func (r *Run) submit(ctx context.Context, request protocol.Request) (protocol.Re
 		receipt.PID = state.Daemon.PID
 	}
 	if receipt.PID == 0 {
-		receipt.Next = nextStart
+		if receipt.Next = nextStart; !state.Started() && r.FirstCommand() == nextRun {
+			receipt.Next = nextRun // A start would refuse, for want of a goal.
+		}
 	}
 	if err != nil && !errors.Is(err, project.ErrUnconfirmed) {
 		return receipt, fmt.Errorf("your request is stored, but the run did not start: %w", err)

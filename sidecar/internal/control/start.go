@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,7 +78,7 @@ func (r *Run) prepareStart(ctx context.Context) error {
 	if err != nil || alive(state) {
 		return err
 	}
-	if err := restore.CheckFinished(r.Project.RestorePath()); err != nil {
+	if err := cmp.Or(restore.CheckFinished(r.Project.RestorePath()), r.Project.VetMemory()); err != nil {
 		return err
 	}
 	files, err := r.Project.Confirmed()

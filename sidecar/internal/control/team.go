@@ -75,7 +75,8 @@ func (r *Run) Proposal(ctx context.Context) (protocol.Proposal, error) {
 // ProposalFor is the Proposal as it will be once intent is carried out.
 func (r *Run) ProposalFor(ctx context.Context, intent Intent) (protocol.Proposal, error) {
 	files, team, err := r.proposed()
-	if err != nil {
+	// Foreseeing the baseline would read all of a memory that the start then refuses.
+	if err := cmp.Or(err, r.Project.VetMemory()); err != nil {
 		return protocol.Proposal{}, err
 	}
 	confirmed, err := r.confirmed()

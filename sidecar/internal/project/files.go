@@ -8,11 +8,13 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
 )
 
 // Limits on what .autodev/ holds, beside protocol.MaxGoalBytes.
@@ -112,7 +114,7 @@ func requireUTF8(name, text string) error {
 	return nil
 }
 
-// WriteGoal replaces goal.md.
+// WriteGoal replaces goal.md, and keeps the goal that it held at ReplacedGoalPath.
 func (p Project) WriteGoal(text string) error {
 	if len(text) > protocol.MaxGoalBytes {
 		return tooLarge(GoalFile, int64(len(text)), protocol.MaxGoalBytes)
@@ -123,7 +125,26 @@ func (p Project) WriteGoal(text string) error {
 	if text != "" && !strings.HasSuffix(text, "\n") && len(text) < protocol.MaxGoalBytes {
 		text += "\n"
 	}
+	if err := p.keepGoal(text); err != nil {
+		return err
+	}
 	return p.write(GoalFile, text)
+}
+
+// keepGoal copies goal.md if next would replace it: it may be in no commit and no archive.
+func (p Project) keepGoal(next string) error {
+	old, err := p.readText(GoalFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if old = strings.TrimSpace(old); err != nil || old == "" || old == strings.TrimSpace(next) {
+		return err
+	}
+	kept := p.ReplacedGoalPath(old)
+	if err := journal.MkdirAll(filepath.Dir(kept)); err != nil {
+		return err
+	}
+	return journal.WriteFile(kept, []byte(old+"\n"), ownerFilePerm)
 }
 
 // Digest identifies the files' names and contents.

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/words"
 )
 
 // The user's files are as readable as the rest of their repository.
@@ -112,19 +113,17 @@ func withLF(text string) string {
 }
 
 func unreadable(name string, err error) error {
+	return problemf(name, 0, "cannot be read: %v", cause(err))
+}
+
+// cause drops the call and the path from an error, for a message that names the place itself.
+func cause(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
+		return pathErr.Err
 	}
-	return problemf(name, 0, "cannot be read: %v", err)
+	return err
 }
 
 func tooLarge(name string, size, limit int64) error {
-	return problemf(name, 0, "%d bytes is over the limit of %s; shorten it, or move the detail to a file that it names", size, sizeInWords(limit))
-}
-
-func sizeInWords(bytes int64) string {
-	if bytes >= 1<<20 {
-		return fmt.Sprintf("%d MB", bytes>>20)
-	}
-	return fmt.Sprintf("%d KB", bytes>>10)
+	return problemf(name, 0, "%d bytes is over the limit of %s; shorten it, or move the detail to a file that it names", size, words.Size(limit))
 }

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"strings"
 
 	"github.com/gofrs/flock"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/words"
 )
 
 const (
@@ -36,6 +38,14 @@ func (p Project) EnsureMemory() error {
 func (p Project) ReadMemory() (string, error) {
 	m, _, err := p.loadMemory()
 	return m.text, err
+}
+
+// VetMemory refuses a memory that is too large to read, without reading it.
+func (p Project) VetMemory() error {
+	if info, err := os.Lstat(p.MemoryPath()); err == nil && info.Size() > maxMemoryFileBytes {
+		return tooLarge(memoryFile, info.Size(), maxMemoryFileBytes)
+	}
+	return nil
 }
 
 // Remember adds an entry to the memory.
@@ -80,7 +90,7 @@ func (p Project) replaceEntry(id, text string) error {
 
 func entryText(text string) (string, error) {
 	if len(text) > protocol.MaxPostBytes {
-		return "", fmt.Errorf("an entry of %d bytes is over the limit of %s; keep only what a teammate must know", len(text), sizeInWords(protocol.MaxPostBytes))
+		return "", fmt.Errorf("an entry of %d bytes is over the limit of %s; keep only what a teammate must know", len(text), words.Size(protocol.MaxPostBytes))
 	}
 	if text = tidyEntry(strings.ToValidUTF8(text, "\uFFFD")); text == "" {
 		return "", errors.New("an entry needs some text")
@@ -153,7 +163,7 @@ func (p Project) tryMemoryChange(change func(*memory) error) error {
 		return err
 	}
 	if len(m.text) > max(size, maxMemoryBytes) {
-		return fmt.Errorf("the memory would be %d bytes, over the limit of %s; forget or shorten some entries first", len(m.text), sizeInWords(maxMemoryBytes))
+		return fmt.Errorf("the memory would be %d bytes, over the limit of %s; forget or shorten some entries first", len(m.text), words.Size(maxMemoryBytes))
 	}
 	if m.textChanged || !exists(p.MemoryPath()) {
 		text := m.render()

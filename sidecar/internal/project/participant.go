@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // maxFrontMatterBytes bounds the YAML parser's work, which nesting makes quadratic.
@@ -66,7 +67,7 @@ func parseParticipant(file, text string) (protocol.Participant, []error) {
 	participant.Role = strings.TrimSpace(text[at[1]:])
 	start, end := at[2], at[3]
 	if end-start > maxFrontMatterBytes {
-		return participant, append(problems, problemf(file, 1, "the settings take %d bytes, over the limit of %s; the role goes after the second ---", end-start, sizeInWords(maxFrontMatterBytes)))
+		return participant, append(problems, problemf(file, 1, "the settings take %d bytes, over the limit of %s; the role goes after the second ---", end-start, words.Size(maxFrontMatterBytes)))
 	}
 	// The padding makes the parser's line numbers those of the file.
 	settings := strings.Repeat("\n", strings.Count(text[:start], "\n")) + text[start:end]
@@ -191,16 +192,16 @@ func readSwitch(key, text string) (bool, error) {
 
 func readCommand(value ast.Node) ([]string, error) {
 	errForm := errors.New(`"command" must list the program and then each argument, such as [./agent, --fast]`)
-	words := []ast.Node{value}
+	items := []ast.Node{value}
 	if list, ok := value.(*ast.SequenceNode); ok {
-		words = list.Values
+		items = list.Values
 	} else if text, _ := scalar(value); strings.ContainsAny(text, " \t\n") {
 		// A path with a space cannot be told from a program with an argument.
 		return nil, errForm
 	}
 	var command []string
-	for i, word := range words {
-		text, ok := scalar(word)
+	for i, item := range items {
+		text, ok := scalar(item)
 		if !ok || i == 0 && text == "" {
 			return nil, errForm
 		}

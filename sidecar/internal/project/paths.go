@@ -2,6 +2,7 @@ package project
 
 import (
 	"path/filepath"
+	"strings"
 
 	"autodev/sidecar/internal/journal"
 )
@@ -11,6 +12,11 @@ func (p Project) MakeDir() error { return journal.MkdirAll(p.Dir) }
 
 // GoalPath is the goal as the user edits it.
 func (p Project) GoalPath() string { return p.userPath(GoalFile) }
+
+// ReplacedGoalPath is where a goal is kept once WriteGoal has replaced it.
+func (p Project) ReplacedGoalPath(goal string) string {
+	return filepath.Join(p.Dir, "goals", Files{GoalFile: strings.TrimSpace(goal)}.Digest()[:12]+".md")
+}
 
 // BrowserDir holds the browser's profile and files.
 func (p Project) BrowserDir() string { return filepath.Join(p.Dir, "browser") }

@@ -59,7 +59,7 @@ func Find(dir, home string) (Project, error) {
 		start, err = filepath.EvalSymlinks(start)
 	}
 	if err != nil {
-		return Project{}, fmt.Errorf("cannot open the folder %s: %w", dir, err)
+		return Project{}, fmt.Errorf("cannot open the folder %s: %w", dir, cause(err))
 	}
 	if !isDir(start) {
 		return Project{}, fmt.Errorf("%s is not a folder", dir)
@@ -77,13 +77,19 @@ func findRoot(start, home string) string {
 	}
 	for dir := start; ; dir = filepath.Dir(dir) {
 		folder := filepath.Join(dir, Folder)
-		if isDir(folder) && !isMachineFolder(folder, home) || exists(filepath.Join(dir, ".git")) {
+		if isDir(folder) && !isMachineFolder(folder, home) || isWorkTreeTop(dir) {
 			return dir
 		}
 		if dir == filepath.Dir(dir) {
 			return start
 		}
 	}
+}
+
+// isWorkTreeTop passes over a .git folder with no HEAD, as git does. Sandboxes leave empty ones.
+func isWorkTreeTop(dir string) bool {
+	git := filepath.Join(dir, ".git")
+	return exists(filepath.Join(git, "HEAD")) || exists(git) && !isDir(git)
 }
 
 // isMachineFolder is also true of ~/.autodev while AUTODEV_HOME points elsewhere.

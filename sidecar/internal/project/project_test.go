@@ -54,7 +54,7 @@ func contents(t *testing.T, path string) string {
 func newProject(t *testing.T, files map[string]string) Project {
 	t.Helper()
 	root := t.TempDir()
-	must(t, os.Mkdir(filepath.Join(root, ".git"), 0o755))
+	save(t, filepath.Join(root, ".git", "HEAD"), "")
 	for name, text := range files {
 		save(t, filepath.Join(root, name), text)
 	}
@@ -88,6 +88,13 @@ func TestFindStopsAtTheNearestProjectOrWorkTree(t *testing.T) {
 		}
 		failsWith(t, Project{Root: top, Dir: filepath.Join(home, "run")}.WriteGoal("x"), "cannot be a project")
 	}
+}
+
+func TestAnEmptyGitFolderIsNoWorkTree(t *testing.T) {
+	p := newProject(t, nil)
+	inner := filepath.Join(p.Root, "inner")
+	must(t, os.MkdirAll(filepath.Join(inner, ".git"), 0o755))
+	equal(t, findRoot(inner, t.TempDir()), p.Root)
 }
 
 func TestAFolderInNoProjectOrWorkTreeIsItsOwnRoot(t *testing.T) {
@@ -155,6 +162,8 @@ func TestOversizedAndUndecodableFilesAreRefusedByName(t *testing.T) {
 	failsWith(t, err, ".autodev/goal.md: 1048577 bytes is over the limit of 1 MB")
 	failsWith(t, err, ".autodev/config.json:2: this line is not UTF-8")
 
+	failsWith(t, p.WriteGoal("A goal that cannot be kept is not replaced."), "1048577 bytes")
+	must(t, os.Remove(p.GoalPath()))
 	must(t, p.WriteGoal(huge[1:]))
 	failsWith(t, p.WriteGoal(huge), "1048577 bytes")
 	goal, err := p.readText(GoalFile)

@@ -17,6 +17,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/words"
 )
 
 const (
@@ -173,7 +174,7 @@ func readSettingsFile(path string) (string, error) {
 		return "", err
 	}
 	if len(data) > maxFileBytes {
-		return "", fmt.Errorf("%s is over the limit of %s", path, sizeInWords(maxFileBytes))
+		return "", fmt.Errorf("%s is over the limit of %s", path, words.Size(maxFileBytes))
 	}
 	text, err := decode(path, data)
 	return withLF(text), err

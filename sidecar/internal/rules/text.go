@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // CheckText refuses what cannot be the text of a post.
@@ -18,8 +19,8 @@ func CheckText(text string) error {
 
 func checkSize(field, text string) error {
 	if len(text) > protocol.MaxPostBytes {
-		return fmt.Errorf("the %s is %d bytes, over the limit of %d KB; put long material in a file and name the file",
-			field, len(text), protocol.MaxPostBytes>>10)
+		return fmt.Errorf("the %s is %d bytes, over the limit of %s; put long material in a file and name the file",
+			field, len(text), words.Size(protocol.MaxPostBytes))
 	}
 	return nil
 }

@@ -15,6 +15,14 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// Size is a limit, in whole kilobytes or megabytes: "256 KB", "1 MB".
+func Size(bytes int64) string {
+	if bytes >= 1<<20 {
+		return fmt.Sprintf("%d MB", bytes>>20)
+	}
+	return fmt.Sprintf("%d KB", bytes>>10)
+}
+
 // Few names the first items and counts the rest: "a, b and 3 more".
 func Few(items []string, shown int) string {
 	if more := len(items) - shown; more > 0 {

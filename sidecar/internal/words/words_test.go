@@ -11,6 +11,8 @@ func TestPhrasesReadAsWritten(t *testing.T) {
 	for _, c := range []struct{ got, want string }{
 		{words.Count(0, "file"), "0 files"},
 		{words.Count(1, "file"), "1 file"},
+		{words.Size(256 << 10), "256 KB"},
+		{words.Size(1 << 20), "1 MB"},
 		{words.Few([]string{"a", "b"}, 2), "a, b"},
 		{words.Few([]string{"a", "b", "c"}, 2), "a, b and 1 more"},
 		{words.Quote("a\r\nb\rc\u2028d\u2029e\n"), "> a\n> b\n> c\n> d\n> e"},

@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -12,7 +11,6 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
-	"golang.org/x/term"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
@@ -23,7 +21,8 @@ import (
 // lines or JSON. It keeps its first failure to write for draw to return.
 type display struct {
 	printer *render.Printer
-	json    *json.Encoder
+	// json is nil unless posts are written there, as JSON.
+	json io.Writer
 	// screen is nil unless there is a terminal to draw on, and keys unless there is one to ask at.
 	screen  *screen
 	keys    <-chan uv.Event
@@ -33,20 +32,15 @@ type display struct {
 	err   error
 }
 
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
 func openDisplay(ctx context.Context, options Options) (d *display, err error) {
 	d = &display{printer: render.NewPrinter(options.Out)}
 	if options.JSON {
-		d.json, d.printer = json.NewEncoder(options.Out), render.NewPrinter(io.Discard)
+		d.json, d.printer = options.Out, render.NewPrinter(io.Discard)
 	}
-	if options.JSON || !isTerminal(options.Out) || os.Getenv("TERM") == "dumb" {
+	if options.JSON || !render.IsTerminal(options.Out) || os.Getenv("TERM") == "dumb" {
 		return d, nil
 	}
-	if isTerminal(options.In) {
+	if render.IsTerminal(options.In) {
 		if d.keys, d.release, err = takeKeyboard(ctx, options.In.(*os.File), options.Out); err != nil {
 			return nil, err
 		}
@@ -72,7 +66,7 @@ func (d *display) earlier(posts int64) {
 
 func (d *display) post(post protocol.Post) {
 	if d.json != nil {
-		d.err = cmp.Or(d.err, d.json.Encode(post))
+		d.err = cmp.Or(d.err, render.JSON(d.json, post))
 		return
 	}
 	d.endLoose()

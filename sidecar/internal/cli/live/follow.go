@@ -10,12 +10,11 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
 )
 
 const (
-	// frameTime is the pace of the spinner, and bounds how often the run is read.
-	frameTime = 100 * time.Millisecond
 	// quietTime spaces the looks at a quiet run: a daemon's death raises no event.
 	quietTime = time.Second
 	// startPatience is how long an answer given elsewhere gets to start the run.
@@ -97,7 +96,7 @@ func (f *Follower) Follow(ctx context.Context) (protocol.RunView, error) {
 }
 
 func (f *Follower) loop(ctx context.Context, changed <-chan struct{}) error {
-	frames := time.NewTicker(frameTime)
+	frames := time.NewTicker(render.FrameTime) // It also bounds how often the run is read.
 	defer frames.Stop()
 	var lookedAt time.Time
 	for due := true; ; {

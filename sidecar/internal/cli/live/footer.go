@@ -78,9 +78,7 @@ func working(printer *render.Printer, view protocol.RunView, at activity, now ti
 	case protocol.Idle:
 		who += " " + render.Urgent("(stopping)")
 	}
-	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-	spinner := string(frames[now.UnixMilli()/frameTime.Milliseconds()%int64(len(frames))])
-	return []string{spinner + " " + who + " " + render.Faint(detail), "  " + doing}
+	return []string{render.Spinner(now) + " " + who + " " + render.Faint(detail), "  " + doing}
 }
 
 // totals is the run so far. The hint gives way on a narrow terminal.

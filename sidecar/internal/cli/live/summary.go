@@ -94,7 +94,7 @@ func next(view protocol.RunView) []string {
 	case need.Kind == protocol.NeedGate:
 		return []string{command("autodev approve "+need.ID, ""), command("autodev deny "+need.ID, "")}
 	case view.Next == "autodev start":
-		return []string{command("autodev run", "goes on, and watches"), command(view.Next, "goes on in the background")}
+		return []string{command("autodev run", "(goes on, and watches)"), command(view.Next, "(goes on in the background)")}
 	case view.Next != "":
 		return []string{command(view.Next, "")}
 	default:

@@ -39,3 +39,12 @@ func Usage(usage protocol.Usage) string {
 	}
 	return text
 }
+
+// FrameTime is the pace of the spinner.
+const FrameTime = 100 * time.Millisecond
+
+// Spinner is the frame to show at a moment.
+func Spinner(now time.Time) string {
+	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	return string(frames[now.UnixMilli()/FrameTime.Milliseconds()%int64(len(frames))])
+}

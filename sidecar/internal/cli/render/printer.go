@@ -27,11 +27,17 @@ type Printer struct {
 // NewPrinter returns a printer on out.
 func NewPrinter(out io.Writer) *Printer {
 	p := &Printer{out: colorprofile.NewWriter(out, os.Environ()), seats: map[string]int{}}
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		p.terminal = file
-		lipgloss.EnableLegacyWindowsANSI(file)
+	if IsTerminal(out) {
+		p.terminal = out.(*os.File)
+		lipgloss.EnableLegacyWindowsANSI(p.terminal)
 	}
 	return p
+}
+
+// IsTerminal reports whether a stream is an *os.File that is a terminal.
+func IsTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // Post writes a post and a blank line.

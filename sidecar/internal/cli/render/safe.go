@@ -39,5 +39,8 @@ func Exact(text string) string {
 }
 
 func steers(r rune) bool {
+	if ' ' <= r && r <= '~' {
+		return false // Most text, and the tables are slow.
+	}
 	return r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }

@@ -1,0 +1,27 @@
+package control
+
+import (
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/ledger"
+)
+
+// Notices lists the open notices. Each has its whole text, of which Status holds only the start.
+func (r *Run) Notices() ([]protocol.Need, error) {
+	view, err := r.Status()
+	if err != nil {
+		return nil, err
+	}
+	notices := []protocol.Need{}
+	for _, need := range view.NeedsYou {
+		if need.Kind != protocol.NeedNotice {
+			continue
+		}
+		posts, err := ledger.PostsAt(r.Project, need.Seq)
+		if err != nil {
+			return nil, err
+		}
+		need.Text = posts[0].Notice.Text
+		notices = append(notices, need)
+	}
+	return notices, nil
+}
