@@ -74,6 +74,8 @@ const (
 	MethodRelaunch Method[Target, StartResult] = "autodev/relaunch"
 	// MethodPause pauses the run when its turn ends.
 	MethodPause Method[Target, Receipt] = "autodev/pause"
+	// MethodPauseAt has it pause at a time, in place of any given before.
+	MethodPauseAt Method[PauseAtParams, Receipt] = "autodev/pauseAt"
 	// MethodResume withdraws a pause that has not taken effect.
 	MethodResume Method[Target, Receipt] = "autodev/resume"
 	// MethodStop ends the turn now, and whatever agents left running.

@@ -28,6 +28,15 @@ type PrepareParams struct {
 type RunParams struct {
 	PrepareParams
 	Digest string `json:"digest"`
+	// Until is as in PauseAtParams; absent for a run that goes on until it is done.
+	Until string `json:"until,omitzero"`
+}
+
+// PauseAtParams says when a run is to pause.
+type PauseAtParams struct {
+	Target
+	// Until is a time as `run --until` takes it, such as 7am or 2h30m, on the server's clock.
+	Until string `json:"until"`
 }
 
 // ConfirmParams has the Digest of the Proposal that the user was shown.
@@ -84,7 +93,11 @@ type MergeParams struct {
 // DiffParams names a turn by its post.
 type DiffParams struct {
 	Target
-	Seq int64 `json:"seq"`
+	// Lane names a task, to read its lane in place of the run.
+	Lane string `json:"lane,omitzero"`
+	Seq  int64  `json:"seq"`
+	// Credited compares with the last credited post, as a post's changes do, in place of the last checkpoint.
+	Credited bool `json:"credited,omitzero"`
 	// Patch adds a unified diff to each file.
 	Patch bool `json:"patch,omitzero"`
 }
@@ -92,6 +105,8 @@ type DiffParams struct {
 // FileParams names one side of a FileDiff.
 type FileParams struct {
 	Target
+	// Lane is that of the DiffParams.
+	Lane string `json:"lane,omitzero"`
 	FileVersion
 }
 
@@ -106,3 +121,9 @@ type RestoreParams struct {
 	RestorePreviewParams
 	Digest string `json:"digest"`
 }
+
+// Task is the lane's, or empty for the run.
+func (p DiffParams) Task() string { return p.Lane }
+
+// Task is the lane's, or empty for the run.
+func (p FileParams) Task() string { return p.Lane }

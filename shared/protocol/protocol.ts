@@ -747,6 +747,14 @@ export interface PrepareParams extends Target {
 /** RunParams repeats PrepareParams, with the Digest of the Opening that the user agreed to. */
 export interface RunParams extends PrepareParams {
   digest: string;
+  /** Until is as in PauseAtParams; absent for a run that goes on until it is done. */
+  until?: string;
+}
+
+/** PauseAtParams says when a run is to pause. */
+export interface PauseAtParams extends Target {
+  /** Until is a time as `run --until` takes it, such as 7am or 2h30m, on the server's clock. */
+  until: string;
 }
 
 /** ConfirmParams has the Digest of the Proposal that the user was shown. */
@@ -792,13 +800,19 @@ export interface MergeParams extends Target {
 
 /** DiffParams names a turn by its post. */
 export interface DiffParams extends Target {
+  /** Lane names a task, to read its lane in place of the run. */
+  lane?: string;
   seq: number;
+  /** Credited compares with the last credited post, as a post's changes do, in place of the last checkpoint. */
+  credited?: boolean;
   /** Patch adds a unified diff to each file. */
   patch?: boolean;
 }
 
 /** FileParams names one side of a FileDiff. */
 export interface FileParams extends Target, FileVersion {
+  /** Lane is that of the DiffParams. */
+  lane?: string;
 }
 
 /** RestorePreviewParams names what to bring back. */
@@ -1077,7 +1091,7 @@ export interface ServerInfo {
 }
 
 /** ErrorKind names a failure that a client may want to handle. */
-export type ErrorKind = "other" | "notSetUp" | "noGoal" | "unconfirmed" | "edited" | "agent";
+export type ErrorKind = "other" | "notSetUp" | "noGoal" | "unconfirmed" | "edited" | "finished" | "agent";
 
 /** ErrorData is the data of a failed request, whose message is for the user to read. */
 export interface ErrorData {
@@ -1418,6 +1432,8 @@ export interface RunView {
   began?: Time;
   /** Goal is the start of the confirmed goal, on one line. */
   goal?: string;
+  /** Draft is the digest of .autodev/ until the run first starts. When it changes, so has the proposal. */
+  draft?: string;
   /** Seq is the last post. */
   seq: number;
   /** Participants is the confirmed team; absent until there is one. */
@@ -1554,6 +1570,8 @@ export interface ArchiveResult {
 export interface WorktreeView {
   path: string;
   branch: string;
+  /** Prefix is the project's folder within Path, where agents work; absent if that is Path itself. */
+  prefix?: string;
   /** Missing means that it has been deleted, or is not made yet. */
   missing?: boolean;
   /** Merge is the command that merges its work, when that is due. */
@@ -1697,6 +1715,8 @@ export interface Methods {
   "autodev/relaunch": { params: Target; result: StartResult };
   /** It pauses the run when its turn ends. */
   "autodev/pause": { params: Target; result: Receipt };
+  /** It has it pause at a time, in place of any given before. */
+  "autodev/pauseAt": { params: PauseAtParams; result: Receipt };
   /** It withdraws a pause that has not taken effect. */
   "autodev/resume": { params: Target; result: Receipt };
   /** It ends the turn now, and whatever agents left running. */

@@ -50,6 +50,8 @@ const (
 	ErrorUnconfirmed ErrorKind = "unconfirmed"
 	// ErrorEdited: things changed after the user was shown them, so show them again.
 	ErrorEdited ErrorKind = "edited"
+	// ErrorFinished: the run has completed, so there is nothing to start.
+	ErrorFinished ErrorKind = "finished"
 	// ErrorAgent: the caller was started by an agent.
 	ErrorAgent ErrorKind = "agent"
 )

@@ -66,3 +66,6 @@ type EventPage struct {
 	// Last is the seq of the feed's newest event.
 	Last int64 `json:"last"`
 }
+
+// Task is the lane's, or empty for the run.
+func (p PageParams) Task() string { return p.Lane }

@@ -28,6 +28,8 @@ type RunView struct {
 	Began Time   `json:"began,omitzero"`
 	// Goal is the start of the confirmed goal, on one line.
 	Goal string `json:"goal,omitzero"`
+	// Draft is the digest of .autodev/ until the run first starts. When it changes, so has the proposal.
+	Draft string `json:"draft,omitzero"`
 	// Seq is the last post.
 	Seq int64 `json:"seq"`
 	// Participants is the confirmed team; absent until there is one.
@@ -181,6 +183,8 @@ type ArchiveResult struct {
 type WorktreeView struct {
 	Path   string `json:"path"`
 	Branch string `json:"branch"`
+	// Prefix is the project's folder within Path, where agents work; absent if that is Path itself.
+	Prefix string `json:"prefix,omitzero"`
 	// Missing means that it has been deleted, or is not made yet.
 	Missing bool `json:"missing,omitzero"`
 	// Merge is the command that merges its work, when that is due.

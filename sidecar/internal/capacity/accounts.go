@@ -3,10 +3,8 @@ package capacity
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project"
@@ -23,18 +21,8 @@ func (m Machine) Declared() ([]protocol.Account, error) {
 	return settings.Accounts, err
 }
 
-// ExpandHome reads a leading ~, which no shell has seen in a file or after --dir=.
-func ExpandHome(dir string) string {
-	if rest, ok := strings.CutPrefix(filepath.ToSlash(dir)+"/", "~/"); ok {
-		if user, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(user, rest)
-		}
-	}
-	return dir
-}
-
 func (m Machine) absolute(dir string) string {
-	if dir = ExpandHome(dir); dir == "" || filepath.IsAbs(dir) {
+	if dir = project.ExpandHome(dir); dir == "" || filepath.IsAbs(dir) {
 		return dir
 	}
 	return filepath.Join(m.Home, dir)

@@ -14,6 +14,17 @@ import (
 
 const deadlineLayout = "Mon 2 Jan at 15:04"
 
+// untilFlag is a time to come, as people type one.
+type untilFlag struct{ at time.Time }
+
+func (f *untilFlag) String() string { return "" }
+func (f *untilFlag) Type() string   { return "time" }
+
+func (f *untilFlag) Set(text string) (err error) {
+	f.at, err = control.ParseUntil(text, time.Now())
+	return err
+}
+
 // setDeadline carries out --until, and says how the time was read.
 func (a *app) setDeadline(ctx context.Context, run *control.Run) error {
 	at := a.until.at

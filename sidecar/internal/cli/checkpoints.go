@@ -98,7 +98,7 @@ func (a *app) diff(ctx context.Context, run *control.Run, typed string, raw bool
 	if err != nil {
 		return err
 	}
-	diff, err := run.Diff(ctx, seq, true)
+	diff, err := run.Diff(ctx, protocol.DiffParams{Seq: seq, Patch: true})
 	if err != nil {
 		return err
 	}

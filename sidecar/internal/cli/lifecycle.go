@@ -36,9 +36,9 @@ is new in .autodev/. An open gate or question stays open.`,
 		Example: "  autodev start\n  autodev start --yes",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			// The start reports a run that is too damaged to have a status.
-			if view, err := run.Status(); err == nil && control.Finished(view) {
-				return show(a, protocol.StartResult{}, a.sayFinished)
+			// Before the user is asked to confirm anything.
+			if err := run.CheckUnfinished(); err != nil {
+				return show(a, protocol.StartResult{}, func(protocol.StartResult) { a.say("%s", words.Sentence(err.Error())) })
 			}
 			started, err := a.start(ctx, run)
 			if err != nil {
@@ -53,11 +53,6 @@ is new in .autodev/. An open gate or question stays open.`,
 			})
 		}),
 	}))
-}
-
-func (a *app) sayFinished(protocol.StartResult) {
-	a.say("The run has completed, so there is nothing to start.\n  %s  asks the team for more\n  %s   begins a new run",
-		render.Strong("autodev send TEXT"), render.Strong("autodev run GOAL"))
 }
 
 // start has the user confirm whatever is new in .autodev/, then starts the run.

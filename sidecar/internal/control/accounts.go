@@ -38,7 +38,7 @@ func (r *Run) AddAccount(ctx context.Context, account protocol.Account) (protoco
 		return protocol.AddedAccount{}, err
 	}
 	if account.Dir != "" {
-		dir, err := filepath.Abs(capacity.ExpandHome(account.Dir))
+		dir, err := filepath.Abs(project.ExpandHome(account.Dir))
 		if err = cmp.Or(err, os.MkdirAll(dir, 0o700)); err != nil {
 			return protocol.AddedAccount{}, fmt.Errorf("the profile folder cannot be used: %w", err)
 		}

@@ -146,6 +146,9 @@ func (r *Run) openCheckout(ctx context.Context) (*repo.Repo, error) {
 
 // openHistory opens the run's checkpoints to read, which outlive its worktree.
 func (r *Run) openHistory(ctx context.Context) (*repo.Repo, error) {
+	if r.lane != nil {
+		return r.lane.of.openRepo(ctx, r.Project.RepoDir(r.lane.repo))
+	}
 	return r.openRepo(ctx, r.Project.Root)
 }
 

@@ -13,6 +13,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/ledger/ledgertest"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
 )
@@ -80,22 +81,7 @@ func (f *fixture) confirm() {
 	f.must(f.Confirm(proposal.Digest))
 }
 
-// store appends posts and entries, as a daemon would.
-func (f *fixture) store(records ...any) {
-	f.t.Helper()
-	l, err := ledger.Open(f.Project)
-	f.must(err)
-	for _, record := range records {
-		switch record := record.(type) {
-		case protocol.Post:
-			_, err = l.Post(record)
-		case protocol.Entry:
-			err = l.Record(record)
-		}
-		f.must(err)
-	}
-	f.must(l.Close())
-}
+func (f *fixture) store(records ...any) { ledgertest.Store(f.t, f.Project, records...) }
 
 func (f *fixture) status() protocol.RunView {
 	f.t.Helper()

@@ -14,6 +14,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/repo/patch"
+	"autodev/sidecar/internal/rules"
 )
 
 const (
@@ -23,9 +24,9 @@ const (
 	sniffedBytes = 8000
 )
 
-// Diff lists the files that changed between a post and the checkpoint before
-// it, each with its Patch if patches is set.
-func (r *Run) Diff(ctx context.Context, seq int64, patches bool) (protocol.CheckpointDiff, error) {
+// Diff lists the files that changed between a post and the checkpoint before it.
+func (r *Run) Diff(ctx context.Context, params protocol.DiffParams) (protocol.CheckpointDiff, error) {
+	seq := params.Seq
 	diff := protocol.CheckpointDiff{Seq: seq, Files: []protocol.FileDiff{}}
 	state, err := ledger.Read(r.Project)
 	if err != nil {
@@ -45,10 +46,15 @@ func (r *Run) Diff(ctx context.Context, seq int64, patches bool) (protocol.Check
 	if last.Seq == seq && len(list) > 1 {
 		diff.Before = list[len(list)-2].Snapshot.Tree
 	}
+	if params.Credited {
+		if diff.Before, err = r.creditedBefore(state, seq); err != nil {
+			return diff, err
+		}
+	}
 	differences, err := history.Differences(ctx, diff.Before, diff.After)
 	for _, difference := range differences {
 		file := fileDiff(difference)
-		if patches {
+		if params.Patch {
 			if err := addPatch(ctx, history, &file); err != nil {
 				return diff, fmt.Errorf("read %q: %w", file.Path, err)
 			}
@@ -56,6 +62,18 @@ func (r *Run) Diff(ctx context.Context, seq int64, patches bool) (protocol.Check
 		diff.Files = append(diff.Files, file)
 	}
 	return diff, err
+}
+
+// creditedBefore is the files that a post's credit was measured from.
+func (r *Run) creditedBefore(state *rules.State, seq int64) (string, error) {
+	tree := state.Begin.Base.Tree
+	_, err := r.EachPost(0, func(post protocol.Post) error {
+		if post.Seq < seq && (post.Credit.Earned() || post.Restored != nil) {
+			tree = cmp.Or(post.Snapshot.Tree, tree)
+		}
+		return nil
+	})
+	return tree, err
 }
 
 // FileContent returns one side of a FileDiff. The absent side is empty.

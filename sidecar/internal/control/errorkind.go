@@ -18,6 +18,8 @@ func KindOf(err error) protocol.ErrorKind {
 		return protocol.ErrorNoGoal
 	case errors.Is(err, project.ErrUnconfirmed):
 		return protocol.ErrorUnconfirmed
+	case errors.Is(err, ErrFinished):
+		return protocol.ErrorFinished
 	case errors.Is(err, ErrEdited), errors.Is(err, ErrStalePreview):
 		return protocol.ErrorEdited
 	}

@@ -69,7 +69,7 @@ func (r *Run) answerEscalation(ctx context.Context, request protocol.Request) (p
 		return protocol.Receipt{}, err
 	}
 	request.ID, request.TS = "answer-"+request.Item, protocol.At(time.Now())
-	started, err := r.Start(ctx)
+	started, err := r.start(ctx)
 	if err != nil {
 		err = fmt.Errorf("your answer is stored, but the run did not start: %w", err)
 	}

@@ -10,9 +10,10 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/project"
 )
 
-// Logs is a run's thread and feed, or a lane's. A lane is steered only through its run.
+// Logs is a run's thread, feed and diffs, or a lane's. A lane is steered only through its run.
 type Logs interface {
 	LastPost() (int64, error)
 	LastEvent() (int64, error)
@@ -23,11 +24,15 @@ type Logs interface {
 	Thread(protocol.PageParams) (protocol.PostPage, error)
 	Feed(protocol.PageParams) (protocol.EventPage, error)
 	Subscribe(ctx context.Context, from protocol.SubscribeParams, each func(protocol.Update) error) error
+	Diff(context.Context, protocol.DiffParams) (protocol.CheckpointDiff, error)
+	FileContent(context.Context, protocol.FileVersion) (protocol.FileContent, error)
 }
 
 // lane marks a Run whose folder is a lane's.
 type lane struct {
 	task string
+	// repo is the task's, as the config names it; empty for the project's own.
+	repo string
 	of   *Run
 }
 
@@ -45,12 +50,12 @@ func (r *Run) Logs(ctx context.Context, task string) (Logs, error) {
 		return nil, err
 	}
 	if epochs := record.Epochs; strings.EqualFold(task, protocol.Lead) && len(epochs) > 0 {
-		return r.logsOn(ctx, state.Begin.Run, protocol.Lead, epochs[len(epochs)-1].To.Host)
+		return r.logsOn(ctx, state.Begin.Run, protocol.LaneView{Task: protocol.Lead, Host: epochs[len(epochs)-1].To.Host})
 	}
 	tasks := []string{}
 	for _, l := range record.Lanes {
 		if strings.EqualFold(l.Task, strings.TrimSpace(task)) {
-			return r.logsOn(ctx, state.Begin.Run, l.Task, l.Host)
+			return r.logsOn(ctx, state.Begin.Run, l)
 		}
 		tasks = append(tasks, l.Task)
 	}
@@ -60,7 +65,7 @@ func (r *Run) Logs(ctx context.Context, task string) (Logs, error) {
 	return nil, fmt.Errorf("the plan has no task %.60q; its tasks are %s", task, strings.Join(tasks, ", "))
 }
 
-// laneStatus is the run's view, with the lane's own thread, turn, spend and needs.
+// laneStatus is the run's view, with the lane's own thread, turn, spend, needs and worktree.
 func (r *Run) laneStatus() (protocol.RunView, error) {
 	view, err := r.lane.of.Status()
 	if err != nil {
@@ -73,6 +78,9 @@ func (r *Run) laneStatus() (protocol.RunView, error) {
 	view.Seq, view.SpendBy, view.Spend = state.Seq, state.Spent, protocol.Spend{}
 	view.Speaking, view.Swarm, view.Queued = nil, nil, []protocol.Request{}
 	view.NeedsYou = slices.DeleteFunc(view.NeedsYou, func(need protocol.Need) bool { return need.Lane != r.lane.task })
+	if run := r.lane.of; run.Project.HasLaneWorktree(view.Run, r.lane.task) {
+		view.Worktree = run.describeWorktree(project.LaneWorktree(view.Run, r.lane.task))
+	}
 	for _, spend := range state.Spent {
 		view.Spend = view.Spend.Plus(spend)
 	}

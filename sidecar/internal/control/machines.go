@@ -76,14 +76,15 @@ type distant struct {
 	of project.Project
 }
 
-// logsOn returns a thread's logs: its own if host is this machine, or if there is no other.
-func (r *Run) logsOn(ctx context.Context, run, address, host string) (Logs, error) {
+// logsOn returns a thread's logs: its own if its host is this machine, or if there is no other.
+func (r *Run) logsOn(ctx context.Context, run string, l protocol.LaneView) (Logs, error) {
+	address := l.Task
 	at, err := r.place(ctx, run)
 	if err != nil {
 		return nil, err
 	}
-	logs := &Run{Project: r.Project.Lane(address), lane: &lane{task: address, of: r}}
-	switch here := !at.Shared() || host == r.machineName(); {
+	logs := &Run{Project: r.Project.Lane(address), lane: &lane{task: address, repo: l.Repo, of: r}}
+	switch here := !at.Shared() || l.Host == r.machineName(); {
 	case here && address == protocol.Lead:
 		return r, nil
 	case here:
@@ -91,6 +92,10 @@ func (r *Run) logsOn(ctx context.Context, run, address, host string) (Logs, erro
 	}
 	logs.Project = at.Copy(r.Project, address)
 	return distant{logs, at, r.Project}, at.CopyThread(ctx, r.Project, address)
+}
+
+func (distant) Diff(context.Context, protocol.DiffParams) (protocol.CheckpointDiff, error) {
+	return protocol.CheckpointDiff{}, errors.New("this lane's checkpoints are on the machine that runs it; its work comes here when it merges")
 }
 
 func (d distant) FollowPosts(ctx context.Context, after int64, each func(protocol.Post) error) error {

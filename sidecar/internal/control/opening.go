@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project"
@@ -102,12 +103,19 @@ func (r *Run) Accept(ctx context.Context, wish Wish, digest string) (archived *p
 	return archived, err
 }
 
-// Pursue is Accept, then Start unless the run has met this goal.
-func (r *Run) Pursue(ctx context.Context, wish Wish, digest string) (protocol.StartResult, error) {
-	if _, err := r.Accept(ctx, wish, digest); err != nil {
-		return protocol.StartResult{}, err
+// Pursue is Accept, then PauseAt unless until is empty, then Start.
+func (r *Run) Pursue(ctx context.Context, wish Wish, digest, until string) (_ protocol.StartResult, err error) {
+	var deadline time.Time
+	if until != "" {
+		deadline, err = ParseUntil(until, time.Now())
 	}
-	if c, err := r.decide(Wish{}); err != nil || c.Kind == protocol.OpeningFinished {
+	if err == nil {
+		_, err = r.Accept(ctx, wish, digest)
+	}
+	if err == nil && until != "" {
+		_, err = r.PauseAt(ctx, deadline)
+	}
+	if err != nil {
 		return protocol.StartResult{}, err
 	}
 	return r.Start(ctx)
@@ -158,11 +166,6 @@ type course struct {
 	onDisk, proposed string
 }
 
-// Finished reports whether a run has completed, with no message waiting to reopen it.
-func Finished(view protocol.RunView) bool {
-	return view.Status == protocol.Completed && len(view.Queued) == 0
-}
-
 func (r *Run) decide(wish Wish) (c course, err error) {
 	view, viewErr := r.Status()
 	confirmed, err := r.confirmed()
@@ -188,14 +191,13 @@ func (r *Run) decide(wish Wish) (c course, err error) {
 		return c, err
 	}
 	written := TidyGoal(files[project.GoalFile])
-	finished := Finished(view)
 	c.Kind, c.Goal, c.onDisk = protocol.OpeningConfirm, written, files.Digest()
 	switch {
 	case written == "":
 		return c, ErrNoGoal
-	case goal == "" && finished && written == pursued:
+	case goal == "" && finished(view) && written == pursued:
 		c.Kind = protocol.OpeningFinished
-	case finished, goal != "" && view.Run != "" && goal != pursued:
+	case finished(view), goal != "" && view.Run != "" && goal != pursued:
 		c.setsGoal, c.Earlier = true, &view
 	case cannotMove:
 		return c, ErrInPlace

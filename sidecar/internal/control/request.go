@@ -90,7 +90,7 @@ func (r *Run) submit(ctx context.Context, request protocol.Request) (protocol.Re
 	}
 	receipt := protocol.Receipt{Request: request}
 	if starts {
-		receipt.StartResult, err = r.Start(ctx)
+		receipt.StartResult, err = r.start(ctx)
 	} else if alive(state) {
 		receipt.PID = state.Daemon.PID
 	}

@@ -78,9 +78,9 @@ func TestUsersPostStandsForTheCheckpointBeforeIt(t *testing.T) {
 
 func TestBothSidesOfADiffCanBeReadUnlessTooLarge(t *testing.T) {
 	f := newCheckpointed(t, "text", "bi\x00nary", strings.Repeat("x", maxShownBytes+1))
-	first, err := f.Diff(t.Context(), 1, false)
+	first, err := f.Diff(t.Context(), protocol.DiffParams{Seq: 1})
 	f.must(err)
-	second, err := f.Diff(t.Context(), 2, false)
+	second, err := f.Diff(t.Context(), protocol.DiffParams{Seq: 2})
 	f.must(err)
 	for version, want := range map[protocol.FileVersion]struct{ data, omitted string }{
 		{}:                    {},
@@ -90,6 +90,17 @@ func TestBothSidesOfADiffCanBeReadUnlessTooLarge(t *testing.T) {
 	} {
 		if got, err := f.FileContent(t.Context(), version); err != nil || string(got.Data) != want.data || got.Omitted != want.omitted {
 			t.Errorf("got %.20q, %q, %v; want %+v", got.Data, got.Omitted, err, want)
+		}
+	}
+}
+
+func TestCreditedDiffSpansTheCheckpointsSinceTheLastCredit(t *testing.T) {
+	f := newCheckpointed(t, "one", "two", "three")
+	for credited, want := range map[bool]string{false: "-two", true: "-one"} {
+		diff, err := f.Diff(t.Context(), protocol.DiffParams{Seq: 2, Credited: credited, Patch: true})
+		f.must(err)
+		if patch := diff.Files[0].Patch; !strings.Contains(patch, want) {
+			t.Errorf("credited is %t: got %s", credited, patch)
 		}
 	}
 }

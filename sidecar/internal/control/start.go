@@ -22,9 +22,33 @@ const (
 	lockInterval = 50 * time.Millisecond
 )
 
+// ErrFinished refuses a start that would do nothing.
+var ErrFinished = errors.New("the run has completed, so there is nothing to start; `autodev send TEXT` asks the team for more, and `autodev run GOAL` begins a new run")
+
+// CheckUnfinished returns ErrFinished or nil. A start reports a run that is too damaged to have a status.
+func (r *Run) CheckUnfinished() error {
+	if view, err := r.Status(); err == nil && finished(view) {
+		return ErrFinished
+	}
+	return nil
+}
+
+// finished reports whether a run has completed, with no message waiting to reopen it.
+func finished(view protocol.RunView) bool {
+	return view.Status == protocol.Completed && len(view.Queued) == 0
+}
+
 // Start makes sure that a daemon has the run, with the team as it was last
 // confirmed. It withdraws any pause, and returns once the baseline is made.
 func (r *Run) Start(ctx context.Context) (protocol.StartResult, error) {
+	if err := r.CheckUnfinished(); err != nil {
+		return protocol.StartResult{}, err
+	}
+	return r.start(ctx)
+}
+
+// start is for a stored request, which a daemon must read whatever the run's status.
+func (r *Run) start(ctx context.Context) (protocol.StartResult, error) {
 	if err := r.Authorize(); err != nil {
 		return protocol.StartResult{}, err
 	}
@@ -68,7 +92,7 @@ func (r *Run) Relaunch(ctx context.Context) (protocol.StartResult, error) {
 	if _, halted := rules.Halt(pending); halted || !state.Status.Active() || alive(state) {
 		return protocol.StartResult{}, nil
 	}
-	return r.Start(ctx)
+	return r.start(ctx)
 }
 
 // prepareStart finds what would make a new daemon fail at its first turn, and

@@ -43,6 +43,10 @@ func (r *Run) Status() (protocol.RunView, error) {
 		Checks:   []protocol.CheckResult{},
 		SpendBy:  state.Spent,
 	}
+	if !state.Started() {
+		files, _ := r.Project.Files() // a proposal says why they cannot be read
+		view.Draft = files.Digest()
+	}
 	team, _ := project.Parse(confirmed) // empty if this build cannot read it, which a start reports
 	seated := r.seated(team, state)
 	view.Participants = members(seated)

@@ -62,7 +62,7 @@ func (r *Run) makeWorktree(ctx context.Context, config protocol.Config) error {
 }
 
 func (r *Run) describeWorktree(w project.Worktree) *protocol.WorktreeView {
-	return &protocol.WorktreeView{Path: r.Project.WorktreePath(w), Branch: w.Branch(), Missing: !r.Project.HasFiles(w)}
+	return &protocol.WorktreeView{Path: r.Project.WorktreePath(w), Branch: w.Branch(), Prefix: w.Prefix, Missing: !r.Project.HasFiles(w)}
 }
 
 // worktreeView is nil for a run in the user's checkout.

@@ -16,7 +16,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/control"
-	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/ledger/ledgertest"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rpc/rpctest"
 )
@@ -109,22 +109,7 @@ func (f *fixture) confirm() {
 	rpctest.Call(f.Client, protocol.MethodConfirm, protocol.ConfirmParams{Digest: proposal.Digest})
 }
 
-// store appends posts and entries, as a daemon would.
-func (f *fixture) store(records ...any) {
-	f.t.Helper()
-	l, err := ledger.Open(f.project)
-	f.Must(err)
-	for _, record := range records {
-		switch record := record.(type) {
-		case protocol.Post:
-			_, err = l.Post(record)
-		case protocol.Entry:
-			err = l.Record(record)
-		}
-		f.Must(err)
-	}
-	f.Must(l.Close())
-}
+func (f *fixture) store(records ...any) { ledgertest.Store(f.t, f.project, records...) }
 
 // appendPosts writes the posts from first to last unsynced, and each in two pieces.
 func (f *fixture) appendPosts(first, last int64, text string) {

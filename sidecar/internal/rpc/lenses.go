@@ -85,7 +85,7 @@ func (s *session) startFromLens(ctx context.Context, run *control.Run) (string, 
 			return "", err
 		}
 	}
-	_, err = run.Pursue(context.WithoutCancel(ctx), control.Wish{}, opening.Digest)
+	_, err = run.Pursue(context.WithoutCancel(ctx), control.Wish{}, opening.Digest, "")
 	return "The run has started.", err
 }
 
@@ -129,15 +129,17 @@ func summary(proposal protocol.Proposal) string {
 		approved = []string{"every gate that no pattern denies"}
 	}
 	sentences := []string{"Agents will edit files and run commands as you, unattended."}
-	list := func(label string, items []string) {
-		if len(items) > 0 {
+	list := func(label string, items ...string) {
+		if items = slices.DeleteFunc(items, func(item string) bool { return item == "" }); len(items) > 0 {
 			sentences = append(sentences, label+": "+strings.Join(items, ", ")+".")
 		}
 	}
-	list("New or changed", files)
-	list("Approved without asking", approved)
-	list("Team", team)
-	list("Checks", checks)
+	list("New or changed", files...)
+	list("Approved without asking", approved...)
+	list("Team", team...)
+	list("Checks", checks...)
+	list("Lanes are set up by", config.LaneSetup)
+	list("Alerts are sent by", config.NotifyCommand)
 	if proposal.Baseline != nil {
 		sentences = append(sentences, "Starting commits your uncommitted changes.")
 	}

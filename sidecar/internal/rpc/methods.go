@@ -2,7 +2,7 @@ package rpc
 
 import (
 	"context"
-	"strings"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 
@@ -32,8 +32,12 @@ func (s *session) addWatching() {
 		}
 		return view, err
 	})
-	onLogs(s, protocol.MethodThread, control.Logs.Thread)
-	onLogs(s, protocol.MethodFeed, control.Logs.Feed)
+	onLogs(s, protocol.MethodThread, func(logs control.Logs, _ context.Context, p protocol.PageParams) (protocol.PostPage, error) {
+		return logs.Thread(p)
+	})
+	onLogs(s, protocol.MethodFeed, func(logs control.Logs, _ context.Context, p protocol.PageParams) (protocol.EventPage, error) {
+		return logs.Feed(p)
+	})
 	onTarget(s, protocol.MethodMemory, func(run *control.Run, _ context.Context) (protocol.MemoryView, error) { return run.Memory() })
 	onTarget(s, protocol.MethodChanged, (*control.Run).Changed)
 	onTarget(s, protocol.MethodReport, (*control.Run).Report)
@@ -52,7 +56,7 @@ func (s *session) addOpening() {
 		return run.Prepare(ctx, control.Wish{Goal: p.Goal, Worktree: p.Worktree, Swarm: p.Swarm})
 	})
 	onRun(s, protocol.MethodRun, func(run *control.Run, ctx context.Context, p protocol.RunParams) (protocol.StartResult, error) {
-		return run.Pursue(ctx, control.Wish{Goal: p.Goal, Worktree: p.Worktree}, p.Digest)
+		return run.Pursue(ctx, control.Wish{Goal: p.Goal, Worktree: p.Worktree}, p.Digest, p.Until)
 	})
 	onTarget(s, protocol.MethodProposal, (*control.Run).Proposal)
 	onRun(s, protocol.MethodConfirm, func(run *control.Run, _ context.Context, p protocol.ConfirmParams) (protocol.Empty, error) {
@@ -93,6 +97,13 @@ func (s *session) addStartAndStop() {
 	onTarget(s, protocol.MethodStart, (*control.Run).Start)
 	onTarget(s, protocol.MethodRelaunch, (*control.Run).Relaunch)
 	onTarget(s, protocol.MethodPause, (*control.Run).Pause)
+	onRun(s, protocol.MethodPauseAt, func(run *control.Run, ctx context.Context, p protocol.PauseAtParams) (protocol.Receipt, error) {
+		at, err := control.ParseUntil(p.Until, time.Now())
+		if err != nil {
+			return protocol.Receipt{}, err
+		}
+		return run.PauseAt(ctx, at)
+	})
 	onTarget(s, protocol.MethodResume, (*control.Run).Resume)
 	onTarget(s, protocol.MethodStop, (*control.Run).Stop)
 	onTarget(s, protocol.MethodNewRunPreview, func(run *control.Run, ctx context.Context) (protocol.NewRunPreview, error) {
@@ -112,11 +123,9 @@ func (s *session) addStartAndStop() {
 
 func (s *session) addCheckpoints() {
 	onTarget(s, protocol.MethodCheckpoints, (*control.Run).Checkpoints)
-	onRun(s, protocol.MethodDiff, func(run *control.Run, ctx context.Context, p protocol.DiffParams) (protocol.CheckpointDiff, error) {
-		return run.Diff(ctx, p.Seq, p.Patch)
-	})
-	onRun(s, protocol.MethodFileContent, func(run *control.Run, ctx context.Context, p protocol.FileParams) (protocol.FileContent, error) {
-		return run.FileContent(ctx, p.FileVersion)
+	onLogs(s, protocol.MethodDiff, control.Logs.Diff)
+	onLogs(s, protocol.MethodFileContent, func(logs control.Logs, ctx context.Context, p protocol.FileParams) (protocol.FileContent, error) {
+		return logs.FileContent(ctx, p.FileVersion)
 	})
 	onTarget(s, protocol.MethodQuiesce, func(run *control.Run, ctx context.Context) (protocol.Empty, error) {
 		return protocol.Empty{}, run.Quiesce(ctx)
@@ -135,48 +144,23 @@ func (s *session) addCheckpoints() {
 	onTarget(s, protocol.MethodPrune, (*control.Run).Prune)
 }
 
-func handle[P, R any](s *session, method protocol.Method[P, R], do func(context.Context, P) (R, error)) {
-	s.handlers[string(method)] = handler{answer: decoding(do)}
-}
-
-// onRun handles a method about the run that its params name.
-func onRun[P interface{ Folder() string }, R any](s *session, method protocol.Method[P, R], do func(*control.Run, context.Context, P) (R, error)) {
-	handle(s, method, func(ctx context.Context, params P) (none R, err error) {
-		run, err := s.open(params.Folder())
-		if err != nil {
-			return none, err
-		}
-		return do(run, ctx, params)
+func (s *session) addCapacity() {
+	onTarget(s, protocol.MethodCapacity, func(run *control.Run, ctx context.Context) ([]protocol.Capacity, error) {
+		return run.Capacity(ctx, "", "")
 	})
+	onTarget(s, protocol.MethodAccounts, func(run *control.Run, _ context.Context) ([]protocol.Account, error) { return run.Accounts() })
+	onTarget(s, protocol.MethodLeases, func(run *control.Run, _ context.Context) ([]protocol.Lease, error) { return run.Leases() })
 }
 
-// onTarget is onRun for params that say nothing more.
-func onTarget[R any](s *session, method protocol.Method[protocol.Target, R], do func(*control.Run, context.Context) (R, error)) {
-	onRun(s, method, func(run *control.Run, ctx context.Context, _ protocol.Target) (R, error) { return do(run, ctx) })
-}
-
-type itemParams interface {
-	Folder() string
-	Item() string
-}
-
-// onItem is onRun for a need, which must be named: the one that is open now may not be the one that the user saw.
-func onItem[P itemParams, R any](s *session, method protocol.Method[P, R], do func(*control.Run, context.Context, P) (R, error)) {
-	onRun(s, method, func(run *control.Run, ctx context.Context, params P) (none R, err error) {
-		if strings.TrimSpace(params.Item()) == "" {
-			return none, jsonrpc2.NewError(jsonrpc2.InvalidParams, "id is empty; take it from the view's needsYou")
-		}
-		return do(run, ctx, params)
+func (s *session) addSwarm() {
+	onTarget(s, protocol.MethodLanes, (*control.Run).Lanes)
+	onTarget(s, protocol.MethodLead, (*control.Run).Lead)
+	onRun(s, protocol.MethodTimeline, func(run *control.Run, ctx context.Context, p protocol.TimelineParams) ([]protocol.Mark, error) {
+		return run.Timeline(ctx, p.Skip)
 	})
-}
-
-// seeThrough makes methods finish even if they are cancelled or the client
-// goes, since half a start, stop or merge is worse than a whole one.
-func (s *session) seeThrough(methods ...string) {
-	for _, method := range methods {
-		answer := s.handlers[method].answer
-		s.handlers[method] = handler{answer: func(ctx context.Context, params []byte) (any, error) {
-			return answer(context.WithoutCancel(ctx), params)
-		}}
-	}
+	onRun(s, protocol.MethodHandover, func(run *control.Run, ctx context.Context, p protocol.HandoverParams) (protocol.LeadView, error) {
+		return run.Handover(ctx, p.Name)
+	})
+	onTarget(s, protocol.MethodTakeover, (*control.Run).Takeover)
+	onTarget(s, protocol.MethodReleaseLead, (*control.Run).ReleaseLead)
 }

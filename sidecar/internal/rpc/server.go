@@ -145,23 +145,3 @@ func failure(result any, err error) error {
 	failed.Data, _ = codec{}.Marshal(data) // it holds nothing that cannot be encoded
 	return failed
 }
-
-// decoding adapts a typed handler. Absent params are the zero value.
-func decoding[P, R any](do func(context.Context, P) (R, error)) func(context.Context, []byte) (any, error) {
-	return func(ctx context.Context, raw []byte) (any, error) {
-		var params P
-		if len(raw) > 0 {
-			if err := (codec{}).Unmarshal(raw, &params); err != nil {
-				return nil, fmt.Errorf("%w: %w", jsonrpc2.ErrInvalidParams, err)
-			}
-		}
-		return do(ctx, params)
-	}
-}
-
-// inOrder handles a message before the next one is read.
-func inOrder[P any](s *session, method string, do func(P) error) {
-	s.handlers[method] = handler{inOrder: true, answer: decoding(func(_ context.Context, params P) (any, error) {
-		return nil, do(params)
-	})}
-}

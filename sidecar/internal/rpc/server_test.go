@@ -242,3 +242,49 @@ func TestPagesCoverTheThreadAndAreCutByBytes(t *testing.T) {
 		}
 	}
 }
+
+func TestCompletedRunSaysWhyItDoesNotStart(t *testing.T) {
+	f := newFixture(t)
+	f.writeTeam()
+	f.confirm()
+	f.store(begin("r1"), protocol.Entry{Status: &protocol.StatusChange{Status: protocol.Completed}})
+	_, err := rpctest.Try(f.Client, protocol.MethodStart, protocol.Target{})
+	if failed, data := refusal(t, err); data.Kind != protocol.ErrorFinished || !strings.Contains(failed.Message, "autodev send TEXT") {
+		t.Errorf("got %q, of the kind %q", failed.Message, data.Kind)
+	}
+}
+
+func TestTimeToPauseIsReadBeforeAnythingIsConfirmed(t *testing.T) {
+	f := newFixture(t)
+	f.writeTeam()
+	status := func() protocol.RunView { return rpctest.Call(f.Client, protocol.MethodStatus, protocol.StatusParams{}) }
+	digest := rpctest.Call(f.Client, protocol.MethodPrepare, protocol.PrepareParams{}).Digest
+	_, err := rpctest.Try(f.Client, protocol.MethodRun, protocol.RunParams{Digest: digest, Until: "soon"})
+	if failed, _ := refusal(t, err); !strings.Contains(failed.Message, "give a time") || status().Goal != "" {
+		t.Fatalf("got %q, and %+v", failed.Message, status())
+	}
+	// No daemon can start here, and the time is stored all the same.
+	_, _ = rpctest.Try(f.Client, protocol.MethodRun, protocol.RunParams{Digest: digest, Until: "2999-01-02T03:04Z"})
+	if got := status().Deadline; got.Year() != 2999 {
+		t.Errorf("got %v", got)
+	}
+	rpctest.Call(f.Client, protocol.MethodPauseAt, protocol.PauseAtParams{Until: "2888-01-02T03:04Z"})
+	if got := status().Deadline; got.Year() != 2888 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestSubscriberHearsOfEditsBeforeTheFirstStart(t *testing.T) {
+	f := newFixture(t)
+	before := f.subscribe(protocol.SubscribeParams{}).View.Draft
+	f.write("goal.md", "Fix the tests.\n")
+	f.AwaitView(func(view protocol.RunView) bool { return view.Draft != before })
+}
+
+func TestLensNamesEveryCommandThatWouldBeRun(t *testing.T) {
+	config := protocol.Config{Checks: []protocol.Check{{Run: "make test"}}, LaneSetup: "npm ci", NotifyCommand: "say done"}
+	got := summary(protocol.Proposal{Team: protocol.Team{Config: config}})
+	if want := "Checks: make test. Lanes are set up by: npm ci. Alerts are sent by: say done."; !strings.HasSuffix(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
@@ -42,10 +41,7 @@ func (h *host) repoDir(repo string) string {
 	if h.guest() {
 		return h.fleet.Clone
 	}
-	if dir := capacity.ExpandHome(repo); filepath.IsAbs(dir) {
-		return dir
-	}
-	return filepath.Join(h.Project.Root, repo)
+	return h.Project.RepoDir(repo)
 }
 
 func (h *host) worktreeOf(target *worktree.Target, task string) worktree.Lane {

@@ -36,3 +36,6 @@ func Quote(text string) string {
 	return strings.NewReplacer("\r\n", "\n> ", "\n", "\n> ", "\r", "\n> ", "\u2028", "\n> ", "\u2029", "\n> ").
 		Replace("> " + strings.TrimRight(text, "\r\n"))
 }
+
+// Sentence gives an error's message, which begins with a plain word, a capital and a full stop.
+func Sentence(message string) string { return strings.ToUpper(message[:1]) + message[1:] + "." }

@@ -66,7 +66,7 @@ func (s *serving) serve(ctx context.Context, listing place.Listing, repos []stri
 func (s *serving) checkOut(ctx context.Context, listing place.Listing, repos []string) (clone, dir string, err error) {
 	var faults error
 	for _, clone := range repos {
-		clone = capacity.ExpandHome(clone)
+		clone = project.ExpandHome(clone)
 		dir, err := worktree.Guest(ctx, clone, listing.Run, listing.Folder, project.GuestPath(s.Home, listing.Run))
 		if err != nil {
 			faults = errors.Join(faults, fmt.Errorf("%s: %w", clone, err))

@@ -1,4 +1,4 @@
-package cli
+package control
 
 import (
 	"strings"
@@ -26,7 +26,7 @@ func TestUntilIsReadAsPeopleTypeIt(t *testing.T) {
 		"give a time":    "|7|25:00|13pm|soon|tomorrow|mo 9am|2026-02-30 07:00",
 	} {
 		for form := range strings.SplitSeq(forms, "|") {
-			at, err := parseUntil(form, now)
+			at, err := ParseUntil(form, now)
 			got := at.In(berlin).Format("01-02 15:04")
 			if err != nil {
 				got = err.Error()

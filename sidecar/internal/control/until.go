@@ -1,4 +1,4 @@
-package cli
+package control
 
 import (
 	"errors"
@@ -8,17 +8,6 @@ import (
 	"time"
 )
 
-// untilFlag is a time to come, as people type one.
-type untilFlag struct{ at time.Time }
-
-func (f *untilFlag) String() string { return "" }
-func (f *untilFlag) Type() string   { return "time" }
-
-func (f *untilFlag) Set(text string) (err error) {
-	f.at, err = parseUntil(text, time.Now())
-	return err
-}
-
 var (
 	errNoTime = errors.New(`give a time such as 7am, 06:30, "tomorrow 9:00", "mon 9am" or "2030-01-31 07:00", or a span such as 90m or 2h30m`)
 
@@ -27,8 +16,8 @@ var (
 	clockTidy = strings.NewReplacer("a.m.", "am", "p.m.", "pm", ".", ":", "noon", "12pm", "midnight", "12am", "at", "", " ", "")
 )
 
-// parseUntil reads a span, a date and time, or a time of day, which is its next occurrence.
-func parseUntil(text string, now time.Time) (time.Time, error) {
+// ParseUntil reads a span, a date and time, or a time of day, which is its next occurrence.
+func ParseUntil(text string, now time.Time) (time.Time, error) {
 	at, ok := readTime(strings.Join(strings.Fields(strings.ToLower(text)), " "), now)
 	switch {
 	case !ok:
