@@ -236,8 +236,10 @@ type MergeStep struct {
 	Result string   `json:"result,omitzero"`
 	Paths  []string `json:"paths,omitzero"`
 	// Proven names the checks that were seen to fail.
-	Proven   []string `json:"proven,omitzero"`
-	Reviewer Provider `json:"reviewer,omitzero"`
+	Proven []string `json:"proven,omitzero"`
+	// Results are those of the checks, without their output.
+	Results  []CheckResult `json:"results,omitzero"`
+	Reviewer Provider      `json:"reviewer,omitzero"`
 	// URL is the pull request that landing opened.
 	URL string `json:"url,omitzero"`
 }

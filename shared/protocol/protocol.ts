@@ -226,6 +226,8 @@ export interface MergeStep {
   paths?: string[];
   /** Proven names the checks that were seen to fail. */
   proven?: string[];
+  /** Results are those of the checks, without their output. */
+  results?: CheckResult[];
   reviewer?: Provider;
   /** URL is the pull request that landing opened. */
   url?: string;

@@ -28,6 +28,8 @@ type Accounts struct {
 	Pick func(participant string, ranked []protocol.Capacity) []protocol.Capacity
 	// Lease replaces the machine's lease. After an error, the next account is tried.
 	Lease func(protocol.Account) (release func(), err error)
+	// Packing is called before the facts of a new packet are read. It may wait for the checkout to be still.
+	Packing func()
 	// Amend changes the facts or the reason of a packet: as it is written, and
 	// again to find the facts that it is verified against.
 	Amend func(*handoff.Packet)

@@ -48,6 +48,9 @@ func (t *turn) writePacket(ctx context.Context, intent handoff.Intent) (string, 
 // storePacket commits the run to a handoff. A packet that a crash leaves
 // without its entry is replaced by the next, which takes the same number.
 func (e *engine) storePacket(ctx context.Context, h protocol.AccountHandoff, intent handoff.Intent) error {
+	if e.Accounts.Packing != nil {
+		e.Accounts.Packing()
+	}
 	packet, err := e.packet(ctx, h)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"autodev/shared/protocol"
@@ -47,7 +48,7 @@ func (h *host) survey() (protocol.Offer, error) {
 	for i, account := range pool {
 		slots := max(account.Slots, 1)
 		for _, lease := range leases {
-			if lease.Account == account.Name && lease.PID != os.Getpid() {
+			if lease.Account == account.Name && !h.holds(lease) {
 				slots--
 			}
 		}
@@ -83,13 +84,38 @@ func (h *host) lease(name, task string) (release func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	held, err := machine.Lease(account, h.Project.Root+" lane "+task)
+	held, err := machine.Lease(account, h.holder("lane "+task))
 	if errors.Is(err, capacity.ErrHeld) && h.team().Config.ShareLeadAccount {
 		err = nil
 	} else if !errors.Is(err, capacity.ErrHeld) {
 		h.must(err)
 	}
 	return held.Release, err
+}
+
+// holder names the run, and who in it has a lease.
+func (h *host) holder(who string) string { return h.Project.Root + " " + who }
+
+// holds looks past the process, in which a worker may serve several swarms.
+func (h *host) holds(lease protocol.Lease) bool {
+	return lease.PID == os.Getpid() && strings.HasPrefix(lease.Holder, h.holder(""))
+}
+
+// leaseForLead keeps other runs' lanes off the account, as the plan does this one's.
+// While someone else holds it they share it, since a lead that waited might wait for ever.
+func (h *host) leaseForLead(name string) {
+	if h.leadLease != nil && h.leadLease.Account != name {
+		h.leadLease.Release()
+		h.leadLease = nil
+		h.changed.send()
+	}
+	if h.leadLease != nil || name == "" {
+		return
+	}
+	machine := h.machine()
+	if account, err := machine.Account(name); err == nil {
+		h.leadLease, _ = machine.Lease(account, h.holder(protocol.Lead))
+	}
 }
 
 // teamWith is the swarm's team with speaker in it, and every account that the swarm may use in its pool.

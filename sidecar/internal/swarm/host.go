@@ -41,11 +41,14 @@ type host struct {
 	ending atomic.Bool
 	// changed has the loop look again.
 	changed signal
-	// offering is held to make an offer, targeting to open a repository, and following to catch up with its remote.
-	offering, targeting, following sync.Mutex
-	targets                        map[string]*worktree.Target
+	// offering is held to make an offer, and targeting to open a repository.
+	offering, targeting sync.Mutex
+	targets             map[string]*worktree.Target
+	pin                 pin
 	// folders holds a mutex for each task, since its lane and its merge write the same logs.
 	folders sync.Map
+	// leadLease is the loop's alone.
+	leadLease *capacity.Lease
 	// tidying is held to remove worktrees. spare is the one that a merge has left to the next.
 	tidying sync.Mutex
 	spare   *worktree.Scratch
@@ -75,6 +78,7 @@ func newHost(ctx context.Context, name string, options engine.Options, feed *jou
 func (h *host) close() {
 	h.fail(nil)
 	h.workers.Wait()
+	h.leadLease.Release()
 }
 
 // signal merges the calls that its receiver has not yet heard.
@@ -121,6 +125,16 @@ func (h *host) try(act protocol.Act) (receipt string, err error) {
 func (h *host) act(act protocol.Act) (stored bool) {
 	_, err := h.try(act)
 	return err == nil
+}
+
+// actForLead is act for the merge queue, which goes on through a change of lead on this host.
+func (h *host) actForLead(act protocol.Act) {
+	act.From = protocol.Lead
+	for epoch := h.ownEpoch(); epoch != act.Epoch; epoch = h.ownEpoch() {
+		if act.Epoch = epoch; h.act(act) {
+			return
+		}
+	}
 }
 
 // must ends the host, and so the run, if err shows that the disk or the board has failed.

@@ -33,12 +33,9 @@ type lane struct {
 func (h *host) startLane(assignment plan.Assignment, release func()) bool {
 	l := &lane{thread: h.newThread(assignment.Task.ID, nil), task: assignment.Task, leases: map[string]func(){}}
 	l.term = assignment.Attempt
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if running := h.threads[l.address]; running != nil && running.term >= l.term {
+	if !h.seat(l.thread) {
 		return false
 	}
-	h.threads[l.address] = l.thread
 	h.workers.Go(func() {
 		defer l.leave()
 		if release == nil {
@@ -48,6 +45,20 @@ func (h *host) startLane(assignment plan.Assignment, release func()) bool {
 		l.speaker, l.leases[assignment.Account] = l.executor, release
 		l.attempt()
 	})
+	return true
+}
+
+// seat gives a thread its address, unless its term or a later one has it. An earlier one is ended, as nothing would reach it again.
+func (h *host) seat(t *thread) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if old := h.threads[t.address]; old != nil && old.term >= t.term {
+		return false
+	} else if old != nil {
+		old.interrupted.send()
+		old.changed.send()
+	}
+	h.threads[t.address] = t
 	return true
 }
 

@@ -22,10 +22,6 @@ type lead struct {
 }
 
 func (l *lead) options() engine.Options {
-	l.mu.Lock()
-	l.threads[protocol.Lead] = l.thread
-	l.mu.Unlock()
-
 	options := l.engineOptions()
 	// The account changes only with the epoch, so the engine is offered no other.
 	options.Accounts.Pick = func(seat string, ranked []protocol.Capacity) []protocol.Capacity {
@@ -35,7 +31,7 @@ func (l *lead) options() engine.Options {
 		return nil
 	}
 	options.Accounts.Lease = func(protocol.Account) (func(), error) { return func() {}, nil }
-	options.Accounts.Amend, options.Accounts.HandedOff = l.amend, l.accepted
+	options.Accounts.Packing, options.Accounts.Amend, options.Accounts.HandedOff = l.pin.hold, l.amend, l.accepted
 	outside := &options.Outside
 	outside.Role, outside.ReadDirs = protocol.RoleLead, []string{l.Project.LanesDir()}
 	outside.KeepsHead = l.offers != nil
@@ -62,6 +58,7 @@ func (l *lead) between(ctx context.Context) error {
 	if _, err := l.shareTeam(); err != nil {
 		return err
 	}
+	l.keepPin()
 	l.completeHandover()
 	l.takeSeat()
 	if err := l.keepUp(ctx); err != nil {

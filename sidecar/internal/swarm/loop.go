@@ -94,6 +94,7 @@ func (h *host) reconcile() {
 		h.doDue()
 	}
 	work := h.work()
+	h.leaseForLead(work.Reserved)
 	h.fence(work)
 	for _, assignment := range work.Lanes {
 		h.startLane(assignment, nil)
@@ -145,7 +146,7 @@ func (h *host) fence(work plan.Work) {
 	defer h.mu.Unlock()
 	stopped := h.halt.Status == protocol.Idle
 	for address, t := range h.threads {
-		ours := slices.ContainsFunc(work.Lanes, func(a plan.Assignment) bool { return a.Task.ID == address })
+		ours := slices.ContainsFunc(work.Lanes, func(a plan.Assignment) bool { return a.Task.ID == address && a.Attempt == t.term })
 		if address == protocol.Lead {
 			ours = work.Epoch <= t.term
 		}
@@ -153,7 +154,7 @@ func (h *host) fence(work plan.Work) {
 			t.interrupted.send()
 		}
 	}
-	if m := h.merging; m != nil && (stopped || m.inHand.Load() && (work.Merge == nil || work.Merge.Try != m.number)) {
+	if m := h.merging; m != nil && (stopped || work.Merge == nil || work.Merge.Try != m.number) {
 		m.cancel()
 	}
 }

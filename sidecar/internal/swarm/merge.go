@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync/atomic"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/check"
@@ -26,22 +25,18 @@ type merging struct {
 	cancel context.CancelFunc
 	// number is its Try, which the host may read at any time.
 	number int
-	// inHand is set while a stage is being done.
-	inHand atomic.Bool
 
 	into *worktree.Target
 	port int
 	// scratch holds the merged result, once ready is set.
 	scratch *worktree.Scratch
 	ready   bool
-	// results are those of the checks, for the reviewer.
-	results []protocol.CheckResult
 }
 
 func (h *host) startMerge(merge *plan.Merge) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if merge == nil || h.merging != nil {
+	if merge == nil || h.merging != nil || merge.Stage == protocol.StageLand && h.pin.held.Load() {
 		return
 	}
 	ctx, cancel := context.WithCancel(h.ctx)
@@ -70,9 +65,7 @@ func (m *merging) carryOut(ctx context.Context) {
 	defer m.discard(ctx)
 	err = m.withFolder(m.Task, func(l *ledger.Ledger) error {
 		for m.current() && !m.halted() {
-			m.inHand.Store(true)
 			step, err := m.stage(ctx, l)
-			m.inHand.Store(false)
 			if ctx.Err() != nil || err != nil {
 				return err
 			}
@@ -81,14 +74,16 @@ func (m *merging) carryOut(ctx context.Context) {
 		}
 		return nil
 	})
-	if err != nil && ctx.Err() == nil && !m.halted() {
+	if errors.Is(err, errPinned) {
+		m.feed.Emit(protocol.Event{Type: protocol.EventNote, Text: m.Task + ": lands once the lead's packet is accepted"})
+	} else if err != nil && ctx.Err() == nil && !m.halted() {
 		m.report(protocol.MergeStep{Outcome: protocol.StageStuck, Text: err.Error()})
 	}
 }
 
 func (m *merging) report(step protocol.MergeStep) {
 	step.Try, step.Stage = m.Try, m.Stage
-	m.act(protocol.Act{From: protocol.Lead, Epoch: read(m.host, (*plan.State).Epoch), MergeStep: &step})
+	m.actForLead(protocol.Act{MergeStep: &step})
 }
 
 // current reports whether this try is still the one in hand, and moves on to its stage.
@@ -157,7 +152,7 @@ func (m *merging) reuse(ctx context.Context, commit string) (*worktree.Scratch, 
 // discard removes the merged result, unless it came as far as landing and another merge is waiting.
 func (m *merging) discard(ctx context.Context) {
 	left := cmp.Or(m.scratch, m.spare)
-	if m.spare = nil; m.Stage == protocol.StageLand && ctx.Err() == nil && !m.halted() && m.work().Merge != nil {
+	if m.spare = nil; m.Stage == protocol.StageLand && m.ctx.Err() == nil && !m.halted() && m.work().Merge != nil {
 		m.spare = left
 	} else if left != nil {
 		_ = left.Discard(ctx) // the next merge replaces what is left
@@ -220,6 +215,7 @@ func (m *merging) check(ctx context.Context, env []string) (protocol.MergeStep, 
 	} else if err != nil {
 		return failed(err.Error()), nil
 	}
+	step := passed()
 	var evidence []string
 	for i, c := range m.Checks {
 		result, err := m.runCheck(ctx, c, m.scratch.Dir, env, strconv.Itoa(i+1))
@@ -231,14 +227,16 @@ func (m *merging) check(ctx context.Context, env []string) (protocol.MergeStep, 
 		if err != nil {
 			return protocol.MergeStep{}, err
 		}
-		if m.results = append(m.results, result); !result.Passed {
+		if !result.Passed {
 			evidence = append(evidence, fmt.Sprintf("%s: %s. Full log: %s\n\n%s", result.Name, result.Problem, result.Log, indent(result.Tail)))
 		}
+		result.Tail = "" // the log has it, and other machines may read the board
+		step.Results = append(step.Results, result)
 	}
 	if len(evidence) > 0 {
 		return failed(strings.Join(evidence, "\n\n")), nil
 	}
-	return passed(), nil
+	return step, nil
 }
 
 // prove looks for each new check to fail: with its planted fault, or else on the base commit.
@@ -286,7 +284,7 @@ func (m *merging) land(ctx context.Context) (protocol.MergeStep, error) {
 	if m.team().Config.MergeVia == protocol.MergePR {
 		return m.openPull(ctx)
 	}
-	err := m.landEverywhere(ctx)
+	err := m.pin.move(func() error { return m.landEverywhere(ctx) })
 	if errors.Is(err, worktree.ErrTargetMoved) {
 		err = errStale
 	}

@@ -31,7 +31,7 @@ func (h *host) gateMerges(tasks []string) {
 // base is the commit that a task is merged with.
 func (h *host) base(ctx context.Context, target *worktree.Target) (string, error) {
 	if h.team().Config.MergeVia == protocol.MergePR {
-		if err := h.followRemote(ctx, target); err != nil {
+		if err := h.followRemote(ctx, target); err != nil && !errors.Is(err, errPinned) {
 			return "", err
 		}
 	}
@@ -40,25 +40,15 @@ func (h *host) base(ctx context.Context, target *worktree.Target) (string, error
 
 // followRemote brings into the target what has been merged at the remote.
 func (h *host) followRemote(ctx context.Context, target *worktree.Target) error {
-	h.following.Lock()
-	defer h.following.Unlock()
 	theirs, err := target.Remote(remoteName, h.run).FetchBranch(ctx, target.Branch)
 	if err != nil || theirs == "" {
 		return err
 	}
-	if err := target.Land(ctx, theirs); !errors.Is(err, worktree.ErrTargetMoved) {
-		return err
+	name := remoteName + "/" + target.Branch
+	if err := h.pin.move(func() error { return target.TakeIn(ctx, theirs, h.Project.ScratchPath("pull"), "Merge "+name) }); err != nil {
+		return fmt.Errorf("bring %s into %s: %w", name, target.Branch, err)
 	}
-	scratch, err := target.Scratch(ctx, h.Project.ScratchPath("pull"), target.Branch)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = scratch.Discard(ctx) }()
-	merged, err := scratch.Merge(ctx, theirs, "Merge "+remoteName+"/"+target.Branch)
-	if err != nil {
-		return fmt.Errorf("%s and %s/%[1]s have diverged: %[3]w", target.Branch, remoteName, err)
-	}
-	return target.Land(ctx, merged)
+	return nil
 }
 
 func (m *merging) openPull(ctx context.Context) (step protocol.MergeStep, err error) {
@@ -80,7 +70,7 @@ func (h *host) followPulls() {
 		return
 	}
 	for _, id := range h.work().Pulls {
-		if err := h.followPull(read(h, func(s *plan.State) plan.Task { return *s.Task(id) })); err != nil {
+		if err := h.followPull(read(h, func(s *plan.State) plan.Task { return *s.Task(id) })); err != nil && !errors.Is(err, errPinned) {
 			h.feed.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf("Cannot follow the pull request of %s: %v", id, err)})
 		}
 	}
@@ -101,6 +91,6 @@ func (h *host) followPull(task plan.Task) error {
 			return err
 		}
 	}
-	h.act(protocol.Act{From: protocol.Lead, Epoch: read(h, (*plan.State).Epoch), PullEnd: &end})
+	h.actForLead(protocol.Act{PullEnd: &end})
 	return nil
 }

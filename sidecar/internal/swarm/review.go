@@ -40,7 +40,7 @@ func (m *merging) review(ctx context.Context, l *ledger.Ledger, env []string) (p
 	outside.Team = func() (protocol.Team, error) { return team, nil }
 	review := engine.Review{
 		Brief:  m.briefs.ReviewBrief(team, m.task),
-		Prompt: m.briefs.Review(brief.Evidence{Base: m.Base, Paths: paths, Checks: m.results, Second: m.Stage == protocol.StageSecondReview}),
+		Prompt: m.briefs.Review(brief.Evidence{Base: m.Base, Paths: paths, Checks: m.Results, Second: m.Stage == protocol.StageSecondReview}),
 	}
 	t.reportSpend()
 	defer t.reportSpend()

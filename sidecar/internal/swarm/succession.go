@@ -75,12 +75,6 @@ func (t *thread) amend(packet *handoff.Packet) {
 	if t.address != protocol.Lead {
 		return
 	}
-	// The merge queue goes on through a handover, and what it lands meanwhile is no mismatch.
-	if written := t.ledger.State.Handoff; written != nil && read(t.host, func(s *plan.State) bool { return s.Built(packet.Head) }) {
-		if then, err := handoff.Read(written.Packet); err == nil {
-			packet.Head = then.Head
-		}
-	}
 	for _, lane := range record.Lanes {
 		lane.Brief = words.Line(lane.Brief)
 		packet.Lanes = append(packet.Lanes, lane)

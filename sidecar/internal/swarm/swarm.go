@@ -33,6 +33,8 @@ func hostSwarm(ctx context.Context, l *ledger.Ledger, options engine.Options, st
 	}
 
 	lead := &lead{thread: h.newThread(protocol.Lead, l)}
+	h.seat(lead.thread)
+	lead.keepPin()
 	leading := lead.options()
 	leading.Started = func() {}
 	leading.Outside.Between = func(ctx context.Context) error {

@@ -1,83 +1,103 @@
 package swarm_test
 
 import (
-	"context"
-	"errors"
+	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/e2e/sandbox"
-	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/agenttest"
-	"autodev/sidecar/internal/engine"
-	"autodev/sidecar/internal/engine/tools"
-	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/swarm"
+	"autodev/sidecar/internal/swarm/acts"
+	"autodev/sidecar/internal/swarm/plan"
 )
 
-func TestMain(m *testing.M) { sandbox.InProcess(m) }
-
-// spender is a scripted provider. Its lead plans two tasks, and its lanes spend without end.
-type spender struct{ spending atomic.Int32 }
-
-func (*spender) Probe(context.Context, []string, []string) agent.Health { return agent.Health{} }
-
-func (s *spender) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) {
-	env := map[string]string{}
-	for _, entry := range turn.Env {
-		name, value, _ := strings.Cut(entry, "=")
-		env[name] = value
-	}
-	call := func(tool, args string) error {
-		_, err := tools.Call(ctx, env[protocol.EnvSocket], env[protocol.EnvToken], tool, []byte(args))
-		return err
-	}
-	if env[protocol.EnvRole] == string(protocol.RoleLead) {
-		planned := call("plan", `{"tasks":[{"id":"a","brief":"A."},{"id":"b","brief":"B."}]}`)
-		return agent.Result{Usage: protocol.Usage{CostUSD: 2}}, errors.Join(planned, call("post", `{"kind":"wait","text":"Waiting."}`))
-	}
-	var usage protocol.Usage
-	for ctx.Err() == nil {
-		usage.CostUSD++
-		s.spending.Add(1)
-		turn.Emit(protocol.Event{Type: protocol.EventUsage, Usage: usage})
-	}
-	return agent.Result{Usage: usage}, ctx.Err()
-}
-
 func TestOneCostLimitCoversTheLeadAndEveryLane(t *testing.T) {
-	box := sandbox.New(t)
-	p, err := project.Find(agenttest.NewRepo(t, box), t.TempDir())
-	if err == nil {
-		err = p.Confirm(project.Files{
-			"goal.md":                 "Spend.",
-			"config.json":             `{"shareLeadAccount": true, "maxCostUsd": 20}`,
-			"participants/planner.md": "---\nprovider: claude\nlead: true\n---\nYou lead.",
-		})
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	l, err := ledger.Open(p)
-	if err != nil {
-		t.Fatal(err)
-	}
-	provider := &spender{}
-	err = swarm.Run(t.Context(), l, engine.Options{
-		Project: p, Bin: "autodev", Env: box.Env, Started: func() {},
-		Providers: func(protocol.Provider) agent.Provider { return provider },
+	var spending atomic.Int32
+	state := newScene(t, project.Files{"config.json": `{"shareLeadAccount": true, "maxCostUsd": 20}`}).play(func(a *actor) {
+		if a.role() == protocol.RoleLead {
+			a.use("plan", `{"tasks":[{"id":"a","brief":"A."},{"id":"b","brief":"B."}]}`)
+			a.post("wait")
+			a.result.Usage.CostUSD = 2
+			return
+		}
+		for a.ctx.Err() == nil {
+			a.result.Usage.CostUSD++
+			spending.Add(1)
+			a.Emit(protocol.Event{Type: protocol.EventUsage, Usage: a.result.Usage})
+		}
 	})
-	if err := errors.Join(err, l.Close()); err != nil {
-		t.Fatal(err)
-	}
-	if l.State.Status != protocol.Paused || l.State.Cause != protocol.CauseCost {
-		t.Errorf("the run is %s (%s), want it paused for its cost", l.State.Status, l.State.Reason)
+	if state.Status != protocol.Paused || state.Cause != protocol.CauseCost {
+		t.Errorf("the run is %s (%s), want it paused for its cost", state.Status, state.Reason)
 	}
 	// The lead's $2 count only once its turn has ended, and each lane hears of the limit at its next dollar.
-	if spent := provider.spending.Load(); spent < 18 || spent > 22 {
+	if spent := spending.Load(); spent < 18 || spent > 22 {
 		t.Errorf("the lanes spent $%d, want what the lead left of $20", spent)
+	}
+}
+
+// The review ends just after the packet is written, and the packet's turn lasts until the merge has tried to land.
+func TestAMergeWaitsForTheAcceptanceOfTheLeadsPacket(t *testing.T) {
+	for name, c := range map[string]struct{ users, mismatch string }{
+		"alone":                {"true", ""},
+		"with a user's commit": {"git commit -q --allow-empty -m Mine", "the head commit was"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t, project.Files{"config.json": `{"shareLeadAccount": true}`, "participants/second.md": "---\nprovider: claude\n---\nYou build."})
+			packed := make(chan struct{})
+			handOver := sync.OnceFunc(func() {
+				_, err := s.log().Append(t.Context(), protocol.Act{From: protocol.User, Successor: &protocol.Seat{Name: "second"}})
+				s.check(err)
+			})
+			state := s.play(func(a *actor) {
+				if a.role() == protocol.RoleReview {
+					handOver()
+					a.await(packed)
+				}
+				if !strings.Contains(a.Prompt, "AutoDev: hand off now") {
+					a.playsAlong()
+					return
+				}
+				a.use("write_packet", `{"step":"Merging.","next":["Finish."]}`)
+				agenttest.Shell(t, s.box, s.Root, c.users)
+				close(packed)
+				a.awaitNews("a: (lands once|merged)")
+			})
+			acceptance := acts.Read(s.log(), func(s *plan.State) *protocol.Acceptance { return s.Epochs[1].Acceptance })
+			if got := strings.Join(acceptance.Mismatches, " "); (got == "") != (c.mismatch == "") || !strings.Contains(got, c.mismatch) {
+				t.Errorf("the mismatches are %q, want %q", got, c.mismatch)
+			}
+			if agenttest.Shell(t, s.box, s.Root, "cat a.txt"); state.Status != protocol.Completed {
+				t.Errorf("the run is %s (%s), want it completed", state.Status, state.Reason)
+			}
+		})
+	}
+}
+
+func TestTheLeadsAccountIsLeasedUnlessLanesMayShareIt(t *testing.T) {
+	for config, want := range map[string][]string{`{}`: {"claude"}, `{"shareLeadAccount": true}`: nil} {
+		s := newScene(t, project.Files{"config.json": config})
+		leased := func() (accounts []string) {
+			leases, err := capacity.Machine{Home: filepath.Dir(s.Dir)}.Leases()
+			s.check(err)
+			for _, lease := range leases {
+				accounts = append(accounts, lease.Account)
+			}
+			return accounts
+		}
+		s.play(func(a *actor) {
+			if got := leased(); !slices.Equal(got, want) {
+				t.Errorf("with %s, the lead leases %v, want %v", config, got, want)
+			}
+			a.use("post", `{"kind":"gate","text":"May I?","action":"npm publish"}`)
+		})
+		if left := leased(); left != nil {
+			t.Errorf("a run that has stopped leases %v", left)
+		}
 	}
 }

@@ -2,7 +2,6 @@ package worktree
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -41,33 +40,16 @@ func (c *Courier) Publish(ctx context.Context, epoch int, commit string) error {
 	return c.remote.fenced(ctx, int64(epoch), "+"+commit+":"+c.remote.targetRef())
 }
 
-// Adopt brings into the target what the run's leads have landed. If both have
-// moved on, they are merged in a worktree at scratch.
+// Adopt brings into the target what the run's leads have landed. See TakeIn for scratch.
 func (c *Courier) Adopt(ctx context.Context, scratch string) error {
 	landed, err := c.remote.fetch(ctx, c.remote.targetRef())
 	if err != nil || landed == "" {
 		return err
 	}
-	if err = c.target.Land(ctx, landed); errors.Is(err, ErrTargetMoved) {
-		err = c.join(ctx, landed, scratch)
-	}
-	if err != nil {
+	if err := c.target.TakeIn(ctx, landed, scratch, "Merge the swarm's work from its other machines"); err != nil {
 		return fmt.Errorf("the swarm's work cannot be brought into %s; do it with `git merge %.12s`: %w", c.target.Branch, landed, err)
 	}
 	return nil
-}
-
-func (c *Courier) join(ctx context.Context, landed, path string) error {
-	scratch, err := c.target.Scratch(ctx, path, heads+c.target.Branch)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = scratch.Discard(ctx) }() // the next one replaces what is left
-	merged, err := scratch.Merge(ctx, landed, "Merge the swarm's work from its other machines")
-	if err != nil {
-		return err
-	}
-	return c.target.Land(ctx, merged)
 }
 
 // Save pushes all of a lane's work, unless it is as it was when Save returned last.

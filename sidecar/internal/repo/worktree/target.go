@@ -134,3 +134,20 @@ func (t *Target) Land(ctx context.Context, commit string) error {
 	}
 	return err
 }
+
+// TakeIn lands commit. If the target has moved on too, they are first merged in a worktree at path.
+func (t *Target) TakeIn(ctx context.Context, commit, path, message string) error {
+	if err := t.Land(ctx, commit); !errors.Is(err, ErrTargetMoved) {
+		return err
+	}
+	scratch, err := t.Scratch(ctx, path, heads+t.Branch)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = scratch.Discard(ctx) }() // the next one replaces what is left
+	merged, err := scratch.Merge(ctx, commit, message)
+	if err != nil {
+		return err
+	}
+	return t.Land(ctx, merged)
+}

@@ -20,7 +20,7 @@ import (
 //     Commit is an ancestor of the target, the outcome is landed.
 //   - prove: run each of Unproven on Base, or on Result with its plant.
 //   - checks: run Checks on Result.
-//   - review: a fresh read-only session, not on the provider Unlike if there is another.
+//   - review: a fresh read-only session that is shown Results, not on the provider Unlike if there is another.
 //   - second_review: the same, and never on Unlike.
 //   - land: move the target from Base to Result, or open the pull request.
 type Merge struct {
@@ -30,12 +30,10 @@ type Merge struct {
 	Base, Result string
 	Unproven     []protocol.TaskCheck
 	Checks       []protocol.Check
+	Results      []protocol.CheckResult
 	Unlike       protocol.Provider
 	sensitive    bool
 }
-
-// Built reports whether commit is a merged result that the swarm made.
-func (s *State) Built(commit string) bool { return slices.Contains(s.built, commit) }
 
 // MergeAction is what a gate calls the merge of a task.
 func (s *State) MergeAction(task string) string {
@@ -146,7 +144,6 @@ func (s *State) advance(t *Task, step *protocol.MergeStep) {
 	switch m.Stage {
 	case protocol.StageBuild:
 		m.Base, m.Result, m.sensitive = step.Base, step.Result, s.sensitive(step.Paths)
-		s.built = append(s.built, step.Result)
 		m.Stage, m.Unproven = protocol.StageProve, t.checks(false)
 		if len(m.Unproven) == 0 {
 			m.Stage, m.Checks = protocol.StageChecks, s.withUsers(t.checks(true))
@@ -161,7 +158,7 @@ func (s *State) advance(t *Task, step *protocol.MergeStep) {
 		}
 		m.Stage, m.Unproven, m.Checks = protocol.StageChecks, nil, s.withUsers(t.checks(true))
 	case protocol.StageChecks:
-		m.Stage = protocol.StageReview
+		m.Stage, m.Results = protocol.StageReview, step.Results
 	case protocol.StageReview:
 		if m.Stage = protocol.StageLand; m.sensitive {
 			m.Stage, m.Unlike = protocol.StageSecondReview, step.Reviewer

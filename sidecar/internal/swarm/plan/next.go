@@ -71,6 +71,8 @@ type Work struct {
 	Epoch int
 	// Lead is nil unless the lead is here and can speak. Each epoch is a fresh session.
 	Lead *protocol.Epoch
+	// Reserved is the account that the lead has to itself, if it is here.
+	Reserved string
 	// Handover is set if the lead is to write its packet; append it then, with the packet.
 	Handover *protocol.Succession
 	Lanes    []Assignment
@@ -104,6 +106,9 @@ func (s *State) Work(host string, now time.Time) Work {
 	}
 	if halted || s.Lead.Host != host || s.host(host) == nil {
 		return work
+	}
+	if s.isLeads(berthOf(s.Lead.Seat)) {
+		work.Reserved = s.Lead.Account
 	}
 	// A lead on a lane's account starts once that lane has left it.
 	if s.outage(now) == "" && !crowded {

@@ -43,8 +43,6 @@ type State struct {
 	fallen []protocol.Seat
 	// released keeps the lead record unclaimed until the user resumes.
 	released bool
-	// built holds every merged result, landed or not.
-	built []string
 	// The counts that ids come from.
 	messages                int64
 	asked, escalated, tries int

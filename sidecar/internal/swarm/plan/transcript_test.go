@@ -196,6 +196,10 @@ func (s *script) query(query string) string {
 		for _, mark := range s.Timeline {
 			parts = append(parts, strings.Join(strings.Fields(fmt.Sprintln(mark.Epoch, mark.Kind, mark.Task, mark.Packet)), " "))
 		}
+	case "results":
+		for _, result := range s.Merge.Results {
+			parts = append(parts, result.Name)
+		}
 	case "checks":
 		for _, check := range s.Merge.Checks {
 			parts = append(parts, check.Name)
