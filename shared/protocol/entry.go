@@ -107,6 +107,8 @@ type StatusChange struct {
 	Next   string `json:"next,omitzero"`
 	// Until is when a wait ends, or the earliest reset of a run that paused for capacity.
 	Until Time `json:"until,omitzero"`
+	// Told means that the user was alerted to what the run has stopped for while it still went on.
+	Told bool `json:"told,omitzero"`
 	// Snapshot is the checkout as a stopping run left it.
 	Snapshot Snapshot `json:"snapshot,omitzero"`
 }

@@ -538,6 +538,8 @@ export interface StatusChange {
   next?: string;
   /** Until is when a wait ends, or the earliest reset of a run that paused for capacity. */
   until?: Time;
+  /** Told means that the user was alerted to what the run has stopped for while it still went on. */
+  told?: boolean;
   /** Snapshot is the checkout as a stopping run left it. */
   snapshot?: Snapshot;
 }

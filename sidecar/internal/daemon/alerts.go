@@ -40,7 +40,7 @@ func alertOfEnd(p project.Project, fault error) {
 		protocol.Gated: protocol.AlertGate, protocol.AwaitingUser: protocol.AlertQuestion, protocol.Paused: protocol.AlertPaused,
 		protocol.Errored: protocol.AlertError, protocol.Completed: protocol.AlertCompleted,
 	}[state.Status]
-	if alerts {
+	if alerts && !state.Told {
 		alertUser(p, protocol.Alert{Kind: kind, Status: state.Status, Text: state.Reason, Next: state.StatusChange.Next})
 	}
 }

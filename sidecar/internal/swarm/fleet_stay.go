@@ -91,22 +91,23 @@ func awaitBoard(ctx context.Context, l *ledger.Ledger, options engine.Options) (
 
 // leaveFleet follows close. If the run has stopped here, it stops everywhere;
 // otherwise the lease's end has the others go on without this machine.
-func (h *host) leaveFleet(status protocol.StatusChange) {
-	f := h.fleet
+func (l *lead) leaveFleet() {
+	f, status := l.fleet, l.ledger.State.StatusChange
 	if f == nil {
 		return
 	}
 	defer f.Board.Close()
-	if f.lease == nil || errors.Is(context.Cause(h.ctx), errCutOff) {
+	if f.lease == nil || errors.Is(context.Cause(l.ctx), errCutOff) {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(h.ctx), farewell)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(l.ctx), farewell)
 	defer cancel()
 	var err error
-	faulty := status.Status == protocol.Errored && (h.guest() || h.log == nil || errors.Is(context.Cause(h.ctx), board.ErrUnreachable) || h.ledElsewhere())
-	if !status.Status.Active() && !faulty && h.listing().Active() {
-		err = errors.Join(h.shareLast(ctx), f.Stop(ctx, h.name, status))
-		h.stay.stoppedHere = true
+	faulty := status.Status == protocol.Errored && (l.guest() || l.log == nil || errors.Is(context.Cause(l.ctx), board.ErrUnreachable) || l.ledElsewhere())
+	// A stop that it only learned of is not passed on, as the user may have started the run again by now.
+	if !status.Status.Active() && !faulty && l.stopped == nil && l.listing().Active() {
+		err = errors.Join(l.shareLast(ctx), f.Stop(ctx, l.name, status))
+		l.stay.stoppedHere = true
 	}
 	if err = errors.Join(err, f.lease.Release(ctx)); err != nil {
 		slog.Warn("cannot take leave of the swarm's other machines", "error", err)

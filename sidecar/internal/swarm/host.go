@@ -47,6 +47,9 @@ type host struct {
 	pin                 pin
 	// folders holds a mutex for each task, since its lane and its merge write the same logs.
 	folders sync.Map
+	// told holds what the user has been alerted to, and inherited the escalations that were open when the host joined.
+	told      sync.Map
+	inherited map[string]bool
 	// leadLease is the loop's alone.
 	leadLease *capacity.Lease
 	// tidying is held to remove worktrees. spare is the one that a merge has left to the next.
@@ -68,7 +71,7 @@ type host struct {
 func newHost(ctx context.Context, name string, options engine.Options, feed *journal.Feed) *host {
 	h := &host{
 		Options: options, name: name, feed: feed, briefs: brief.Load(), changed: newSignal(),
-		targets: map[string]*worktree.Target{}, threads: map[string]*thread{}, unreported: map[string]float64{},
+		targets: map[string]*worktree.Target{}, threads: map[string]*thread{}, unreported: map[string]float64{}, inherited: map[string]bool{},
 	}
 	h.ctx, h.fail = context.WithCancelCause(ctx)
 	return h

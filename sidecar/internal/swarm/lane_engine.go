@@ -8,6 +8,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine"
+	"autodev/sidecar/internal/engine/gate"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
@@ -22,7 +23,7 @@ func (l *lane) options() engine.Options {
 	accounts.Pick, accounts.Lease, accounts.Amend = l.pick, l.hold, l.amend
 	outside := &options.Outside
 	outside.Role, outside.Env, outside.Checkout, outside.KeepsHead = protocol.RoleLane, l.variables(), l.worktree.Dir(), true
-	outside.Team, outside.Tools = l.laneTeam, l.tools
+	outside.Team, outside.Tools, outside.Policy = l.laneTeam, l.tools, l.lanePolicy
 	outside.Between, outside.Steer, outside.Settle = l.between, l.steer, l.settle
 	outside.Brief = func(team protocol.Team, self protocol.Participant, memory string) string {
 		return l.briefs.Lane(team, self, memory, l.task)
@@ -44,6 +45,16 @@ func (l *lane) laneTeam() (protocol.Team, error) {
 	return teamWith(team, l.speaker), nil
 }
 
+// lanePolicy leaves publishing to the lead: no setting approves it for a lane, though the user may.
+func (l *lane) lanePolicy(settings rules.Policy, action, text string) (approved bool, by string, decided bool) {
+	return l.policy(func(action, text string) (bool, string, bool) {
+		if approved, by, decided := settings(action, text); !approved || !gate.Publishes(action) {
+			return approved, by, decided
+		}
+		return false, "", false
+	}, action, text)
+}
+
 // ownPlan is the plan that the lane last reported, for a session that did not write it.
 func (l *lane) ownPlan(s *plan.State) string {
 	if l.ledger.State.Seats[l.speaker.Name].Used {
@@ -59,16 +70,10 @@ func (l *lane) ownPlan(s *plan.State) string {
 
 func (l *lane) between(context.Context) error {
 	l.interrupted.clear()
-	state := l.ledger.State
-	l.mu.Lock()
-	deadline := l.deadline
-	l.mu.Unlock()
+	l.keepTime()
 	var err error
-	if state.Checks == nil { // The run's own opening checks have seen these files.
+	if l.ledger.State.Checks == nil { // The run's own opening checks have seen these files.
 		err = l.ledger.Record(protocol.Entry{Checks: &protocol.ChecksRun{Results: []protocol.CheckResult{}}})
-	}
-	if err == nil && !deadline.IsZero() && !deadline.Equal(state.Deadline.Time) {
-		err = l.ledger.Record(protocol.Entry{Deadline: deadline})
 	}
 	if err == nil {
 		err = l.reportHandoffs()
@@ -138,6 +143,13 @@ func (l *lane) steer(step rules.Step) rules.Step {
 	}
 	if l.mustStop() {
 		return l.laidOff()
+	}
+	if _, speaks := step.(rules.Speak); speaks {
+		if now, _ := l.assignment(); now.Moved != nil {
+			moved := *now.Moved
+			moved.Participant = l.speaker.Name
+			return rules.HandOff{Participant: l.speaker, Handoff: moved}
+		}
 	}
 	return step
 }

@@ -15,8 +15,6 @@ import (
 // lead has the run's engine speak for whoever leads, and hold the status of the whole swarm.
 type lead struct {
 	*thread
-	// alerted is the last stop that the user was told of while lanes went on.
-	alerted string
 	// stopped is set once the run has stopped on another machine.
 	stopped *rules.Stop
 }
@@ -59,7 +57,7 @@ func (l *lead) between(ctx context.Context) error {
 		return err
 	}
 	l.keepPin()
-	l.completeHandover()
+	l.completeHandover(ctx)
 	l.takeSeat()
 	if err := l.keepUp(ctx); err != nil {
 		return err
@@ -83,8 +81,18 @@ func (l *lead) takeSeat() {
 	})
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.term, l.deadline = epoch, l.ledger.State.Deadline
+	l.term = epoch
 	l.interrupted.clear()
+}
+
+// shareTime makes the run's deadline the host's.
+func (l *lead) shareTime() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if own := l.ledger.State.Deadline; !own.Equal(l.deadline.Time) {
+		l.deadline = own
+		l.host.changed.send()
+	}
 }
 
 // leads reports whether the thread's epoch is the current one, and its lead can speak.
@@ -121,6 +129,7 @@ func (l *lead) admit(post protocol.Post) error {
 }
 
 func (l *lead) steer(step rules.Step) rules.Step {
+	l.shareTime()
 	if waiting, stands := l.standBy(); stands {
 		return waiting
 	}
@@ -172,8 +181,7 @@ func atWork(until protocol.Time) rules.Sleep {
 // settle keeps the run going for as long as anything in it moves.
 func (l *lead) settle(step rules.Step) rules.Step {
 	if l.stopped != nil {
-		l.must(l.journalMarks())
-		return *l.stopped
+		return l.end(*l.stopped)
 	}
 	switch step := step.(type) {
 	case rules.Sleep:
@@ -186,24 +194,27 @@ func (l *lead) settle(step rules.Step) rules.Step {
 			return atWork(protocol.Time{})
 		}
 		if l.busy() {
-			l.alertOnce(step)
+			// The lead's gate stops the run only once the lanes have ended.
+			if step.Status == protocol.Gated && l.firstToTell(step.Next) {
+				l.alert(protocol.AlertGate, step.Reason, step.Next)
+			}
 			return atWork(protocol.Time{})
 		}
 		if step.Status == protocol.Completed {
 			l.do(protocol.Act{Release: true})
 		}
-		l.must(l.journalMarks())
-		l.ending.Store(true)
+		return l.end(step)
 	}
 	return step
 }
 
-// alertOnce tells the user of the lead's gate, which stops the run only once the lanes have ended.
-func (l *lead) alertOnce(stop rules.Stop) {
-	if stop.Status == protocol.Gated && stop.Next != l.alerted {
-		l.alerted = stop.Next
-		l.alert(protocol.AlertGate, stop.Reason, stop.Next)
-	}
+// end leaves nothing untold as the run stops, and has nothing told twice.
+func (l *lead) end(stop rules.Stop) rules.Stop {
+	l.must(l.journalMarks())
+	l.ending.Store(true)
+	stop.Told = (stop.Status == protocol.Gated || stop.Status == protocol.AwaitingUser) && !l.firstToTell(stop.Next)
+	l.alertEscalations()
+	return stop
 }
 
 // journalMarks copies the timeline's new marks to the run's journal.

@@ -38,18 +38,22 @@ func (h *host) join() error {
 			return err
 		}
 	}
-	told := read(h, func(s *plan.State) int { return len(s.Timeline) })
+	for _, e := range read(h, (*plan.State).Escalations) {
+		h.inherited[e.ID] = true
+	}
+	shown := read(h, func(s *plan.State) int { return len(s.Timeline) })
 	h.offer()
 	h.followPulls()
 	h.removeMerged()
 	h.reconcile()
-	h.workers.Go(func() { h.loop(from, told) })
+	h.workers.Go(func() { h.loop(from, shown) })
 	return context.Cause(h.ctx)
 }
 
-func (h *host) loop(from sources, told int) {
+func (h *host) loop(from sources, shown int) {
 	for h.ctx.Err() == nil {
-		told = h.tellMarks(told)
+		shown = h.showMarks(shown)
+		h.alertEscalations()
 		h.await(from)
 		h.reconcile()
 	}
@@ -79,7 +83,8 @@ func (h *host) await(from sources) {
 func (h *host) nextAlarm(now time.Time) time.Time {
 	return read(h, func(s *plan.State) time.Time {
 		at, soon := s.Alarm(now), now.Truncate(lookAgain).Add(lookAgain)
-		looks := len(s.Work(h.name, now).Pulls) > 0 || slices.ContainsFunc(h.offered(s), func(a protocol.OfferedAccount) bool { return a.Slots == 0 })
+		_, held := s.Due(h.name, now) // as a launch is, whose account could not be leased
+		looks := held || len(s.Work(h.name, now).Pulls) > 0 || slices.ContainsFunc(h.offered(s), func(a protocol.OfferedAccount) bool { return a.Slots == 0 })
 		if looks && (at.IsZero() || soon.Before(at)) {
 			return soon
 		}
@@ -192,8 +197,8 @@ func (h *host) busy() bool {
 	return moving || h.merging != nil
 }
 
-// tellMarks shows the user the timeline from this mark on, and returns where it ends.
-func (h *host) tellMarks(from int) int {
+// showMarks shows the user the timeline from this mark on, and returns where it ends.
+func (h *host) showMarks(from int) int {
 	marks := h.marks(from)
 	for _, mark := range marks {
 		text := mark.Text
@@ -203,19 +208,10 @@ func (h *host) tellMarks(from int) int {
 		if mark.Kind != protocol.MarkExit {
 			h.feed.Emit(protocol.Event{Type: protocol.EventNote, Text: text})
 		}
-		if mark.Kind == protocol.MarkEscalation {
-			h.alert(protocol.AlertQuestion, text, "autodev status")
-		}
 	}
 	return from + len(marks)
 }
 
 func (h *host) marks(from int) []protocol.Mark {
 	return read(h, func(s *plan.State) []protocol.Mark { return slices.Clone(s.Timeline[min(from, len(s.Timeline)):]) })
-}
-
-func (h *host) alert(kind protocol.AlertKind, text, next string) {
-	if h.Alert != nil {
-		h.Alert(protocol.Alert{Kind: kind, Status: protocol.Running, Text: text, Next: next})
-	}
 }

@@ -52,6 +52,7 @@ func (m *merging) review(ctx context.Context, l *ledger.Ledger, env []string) (p
 			return *stuck, ctx.Err()
 		}
 		review.Reviewer = reviewer
+		t.keepTime()
 		verdict, failure := engine.Judge(ctx, l, options, review)
 		if err = failure; err == nil {
 			step := protocol.MergeStep{Outcome: protocol.StageFailed, Text: "The reviewer says:\n\n" + words.Quote(verdict.Text), Reviewer: reviewer.Provider}

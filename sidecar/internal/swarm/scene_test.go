@@ -32,6 +32,7 @@ type scene struct {
 	testing.TB
 	project.Project
 	box    *sandbox.Box
+	files  project.Files
 	script func(*actor)
 }
 
@@ -41,9 +42,9 @@ func newScene(t *testing.T, more project.Files) *scene {
 	if s.Project, err = project.Find(agenttest.NewRepo(t, s.box), t.TempDir()); err != nil {
 		t.Fatal(err)
 	}
-	files := project.Files{"goal.md": "Follow the script.", "participants/planner.md": "---\nprovider: claude\nlead: true\n---\nYou lead."}
-	maps.Copy(files, more)
-	s.check(s.Confirm(files))
+	s.files = project.Files{"goal.md": "Follow the script.", "participants/planner.md": "---\nprovider: claude\nlead: true\n---\nYou lead."}
+	maps.Copy(s.files, more)
+	s.check(s.Confirm(s.files))
 	return s
 }
 

@@ -1,6 +1,7 @@
 package swarm
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,29 +16,24 @@ import (
 
 // handover is the step in which the lead writes its packet.
 func (l *lead) handover(next protocol.Succession) rules.Step {
-	return rules.HandOff{Participant: l.speaker, Ask: true, Handoff: protocol.AccountHandoff{
-		Participant: l.speaker.Name, Heir: read(l.host, func(s *plan.State) string { return s.Speaker(next.To).Name }),
-		From:   l.side(l.speaker.AccountName(), l.speaker.Provider),
-		To:     l.side(next.To.Account, next.To.Provider),
-		Reason: protocol.ReasonLeadHandover, Why: next.Why,
-	}}
-}
-
-func (h *host) side(account string, provider protocol.Provider) protocol.HandoffSide {
-	side := protocol.HandoffSide{Account: account, Provider: provider, Capacity: "capacity=unknown @" + account}
-	for _, offered := range read(h, h.offered) {
-		if offered.Account == account {
-			side.Capacity = offered.Line
-		}
-	}
-	return side
+	return read(l.host, func(s *plan.State) rules.Step {
+		return rules.HandOff{Participant: l.speaker, Ask: true, Handoff: protocol.AccountHandoff{
+			Participant: l.speaker.Name, Heir: s.Speaker(next.To).Name,
+			From:   s.Side(l.name, l.speaker.AccountName(), l.speaker.Provider),
+			To:     s.Side(next.To.Host, next.To.Account, next.To.Provider),
+			Reason: protocol.ReasonLeadHandover, Why: next.Why,
+		}}
+	})
 }
 
 // completeHandover begins the next epoch once the packet is stored, even across a crash.
-func (l *lead) completeHandover() {
+func (l *lead) completeHandover(ctx context.Context) {
 	written := l.ledger.State.Handoff
 	if written == nil || written.Reason != protocol.ReasonLeadHandover {
 		return
+	}
+	if l.fleet != nil {
+		l.warnOf(ctx, l.shareTarget(ctx)) // what its last turn committed, which it cannot push once its epoch is over
 	}
 	act := protocol.Act{From: protocol.Lead, Key: l.key("handover", int64(l.ledger.State.Handoffs))}
 	next := protocol.Succession{Kind: protocol.Handover, Why: written.Why, Packet: written.Packet, Contents: contentsOf(written.Packet)}

@@ -24,15 +24,15 @@ func Run(ctx context.Context, l *ledger.Ledger, options engine.Options) error {
 func hostSwarm(ctx context.Context, l *ledger.Ledger, options engine.Options, stay *stay) error {
 	h := newHost(ctx, homeHost, options, l.Feed)
 	h.stay = stay
+	lead := &lead{thread: h.newThread(protocol.Lead, l)}
 	defer func() {
 		h.close()
-		h.leaveFleet(l.State.StatusChange)
+		lead.leaveFleet()
 	}()
 	if err := h.findOffers(l.State.Begin.Run); err != nil {
 		return err
 	}
 
-	lead := &lead{thread: h.newThread(protocol.Lead, l)}
 	h.seat(lead.thread)
 	lead.keepPin()
 	leading := lead.options()
@@ -40,6 +40,7 @@ func hostSwarm(ctx context.Context, l *ledger.Ledger, options engine.Options, st
 	leading.Outside.Between = func(ctx context.Context) error {
 		// The run has its id, and lanes their baseline, only once its engine has started.
 		if h.log == nil {
+			lead.shareTime()
 			if err := h.begin(ctx, l.State.Begin.Run); err != nil {
 				return err
 			}

@@ -190,6 +190,13 @@ func (t *thread) shareCost(ownUSD float64) (othersUSD float64) {
 	return t.costUSD() - ownUSD
 }
 
+// keepTime gives a lane's logs the run's deadline. It is not recorded there, as only the run's start lifts it.
+func (t *thread) keepTime() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.ledger.State.Deadline = t.deadline
+}
+
 // refusedUntil is zero unless the speaker's provider is turning its work away.
 func (t *thread) refusedUntil() protocol.Time {
 	if trouble := t.ledger.State.Troubles[t.speaker.AccountName()]; trouble.Refuses() && trouble.Until.After(time.Now()) {

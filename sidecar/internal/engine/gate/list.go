@@ -153,3 +153,8 @@ func hasSubcommands(args, wanted []string) bool {
 	}
 	return false
 }
+
+// Publishes reports whether a command line publishes or releases anything.
+func Publishes(line string) bool {
+	return slices.ContainsFunc(Classify(line, Place{}).Irreversible, func(step Irreversible) bool { return step.Does == publishes })
+}

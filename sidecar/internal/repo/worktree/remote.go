@@ -12,12 +12,13 @@ import (
 type Remote struct {
 	name, refs string
 	git        git
+	target     *Target
 }
 
 // Remote names a remote, such as "origin". The run's own refs there are under refs/autodev/<run>/.
 func (t *Target) Remote(name, run string) Remote {
 	// No one is there to type a password.
-	return Remote{name, "refs/autodev/" + run + "/", git{dir: t.git.dir, env: []string{"GIT_TERMINAL_PROMPT=0"}}}
+	return Remote{name, "refs/autodev/" + run + "/", git{dir: t.git.dir, env: []string{"GIT_TERMINAL_PROMPT=0"}}, t}
 }
 
 // FetchBranch brings a branch's commit into this clone, and moves no ref. It
@@ -39,14 +40,19 @@ func (r Remote) Share(ctx context.Context, name, commit string) error {
 
 func (r Remote) sharedRef(name string) string { return r.refs + "shared/" + name }
 
-func (r Remote) fetch(ctx context.Context, ref string) (string, error) {
+func (r Remote) fetch(ctx context.Context, ref string) (commit string, err error) {
 	listing, err := r.git.run(ctx, "ls-remote", "--", r.name, ref)
 	for line := range strings.Lines(listing) {
-		if commit, name, _ := strings.Cut(strings.TrimSpace(line), "\t"); name == ref {
-			return commit, r.git.do(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", r.name, commit)
+		if hash, name, _ := strings.Cut(strings.TrimSpace(line), "\t"); name == ref {
+			commit = hash
 		}
 	}
-	return "", err
+	if commit == "" {
+		return "", err
+	}
+	r.target.worktrees.RLock()
+	defer r.target.worktrees.RUnlock()
+	return commit, r.git.do(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", r.name, commit)
 }
 
 func (r Remote) push(ctx context.Context, options []string, refspecs ...string) error {

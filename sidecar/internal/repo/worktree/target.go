@@ -20,8 +20,8 @@ type Target struct {
 	dir, prefix string
 	git         git
 	options     repo.Options
-	// worktrees is held to add or remove one, as git trips over another that is half made.
-	worktrees sync.Mutex
+	// worktrees is held to add or remove one, and read-held to fetch: both trip over a worktree that is half made.
+	worktrees sync.RWMutex
 	// identity is the environment that a commit needs. Asking takes two runs of git, so it is asked once.
 	identity func() []string
 }
@@ -127,6 +127,8 @@ func (t *Target) Land(ctx context.Context, commit string) error {
 		err = t.git.merge(ctx, "--ff-only", "--no-overwrite-ignore", commit)
 	} else {
 		// Unlike update-ref, fetch refuses a branch that is checked out elsewhere.
+		t.worktrees.RLock()
+		defer t.worktrees.RUnlock()
 		err = t.git.finish(ctx, "fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", ".", commit+":"+heads+t.Branch)
 	}
 	if failed, ok := errors.AsType[*gitcli.Error](err); ok {

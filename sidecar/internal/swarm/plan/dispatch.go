@@ -125,14 +125,41 @@ func (s *State) admitDispatch(a *protocol.Act) error {
 
 func (s *State) applyDispatch(a protocol.Act) {
 	t, account := s.byID[a.Dispatch.Task], s.host(a.Host).account(a.Dispatch.Account)
-	t.Running = true
-	t.Lane = Lane{Attempt: t.Lane.Attempt + 1, Host: a.Host, Account: account.Account, Provider: account.Provider, launched: a.Seq}
+	next := Lane{Attempt: t.Lane.Attempt + 1, Host: a.Host, Account: account.Account, Provider: account.Provider, launched: a.Seq}
+	next.Moved = s.moved(t, next)
+	t.Running, t.Lane = true, next
 	s.withdrawShortage()
 	where := "@" + account.Account
 	if len(s.Hosts) > 1 {
 		where = a.Host + where
 	}
 	s.mark(protocol.MarkLaunch, t.ID, "launched on %s", where)
+}
+
+// moved is the handoff that a task's next launch amounts to, if any. Another machine has no checkout to compare a packet with.
+func (s *State) moved(t *Task, next Lane) *protocol.AccountHandoff {
+	last := t.Lane
+	if last.Moved != nil {
+		last.Account, last.Provider = last.Moved.From.Account, last.Moved.From.Provider
+	}
+	if last.Host != next.Host || last.Account == next.Account {
+		return nil
+	}
+	reason, why := protocol.ReasonCapacityLow, "was not free for it to go on"
+	if left, _ := find(s.fundsAt(s.TS.Time, t.refusals), last.berth()); left.Bar == protocol.BarRefused {
+		reason, why = protocol.ReasonUsageLimit, "hit its usage limit"
+	} else if left.Bar != "" || left.critical() {
+		reason, why = protocol.ReasonCapacityCritical, "cannot go on"
+	}
+	return &protocol.AccountHandoff{
+		From: s.Side(last.Host, last.Account, last.Provider), To: s.Side(next.Host, next.Account, next.Provider),
+		Reason: reason, Why: "@" + last.Account + " " + why,
+	}
+}
+
+// Side is an account as one end of a handoff.
+func (s *State) Side(host, account string, provider protocol.Provider) protocol.HandoffSide {
+	return protocol.HandoffSide{Account: account, Provider: provider, Capacity: s.capacityLine(berth{host, account})}
 }
 
 // Successors lists the accounts on its host that a running lane may hand off to, best first.

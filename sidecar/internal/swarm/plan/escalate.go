@@ -102,6 +102,19 @@ func isShortage(from string, e protocol.Escalation) bool {
 	return from == protocol.System && e.Task == "" && e.Class == protocol.ClassCapacity
 }
 
+const shortageRemedy = "autodev capacity"
+
+// Remedy is the command with which the user takes an escalation up.
+func Remedy(e protocol.OpenEscalation) string {
+	switch {
+	case isShortage(e.From, e.Escalation):
+		return shortageRemedy
+	case e.Action != "":
+		return "autodev approve " + e.ID
+	}
+	return "autodev answer " + e.ID + " TEXT"
+}
+
 func (s *State) withdrawShortage() {
 	s.escalations = slices.DeleteFunc(s.escalations, func(e protocol.OpenEscalation) bool { return isShortage(e.From, e.Escalation) })
 }

@@ -77,6 +77,9 @@ func (s *State) admitHandoff(a *protocol.Act) error {
 
 func (s *State) applyHandoff(a protocol.Act) {
 	t, from := s.byID[a.From], s.byID[a.From].Lane.Account
+	if t.Lane.Moved != nil {
+		from, t.Lane.Moved = t.Lane.Moved.From.Account, nil
+	}
 	if left := s.host(a.Host).account(from); a.Handoff.Refused && left != nil {
 		t.refusals = t.refusals.with(left.Provider, left.ResetsAt.Time)
 	}

@@ -61,9 +61,9 @@ func (s *State) Standing(now time.Time) Standing {
 	case len(ready) > 0:
 		return s.starved(ready, now)
 	case len(asked) > 0 && asked[0].Action != "":
-		return standing(protocol.AwaitingUser, "autodev approve "+asked[0].ID, "Nothing can move until you approve or deny: %s", words.Line(asked[0].Action))
+		return standing(protocol.AwaitingUser, Remedy(asked[0]), "Nothing can move until you approve or deny: %s", words.Line(asked[0].Action))
 	case len(asked) > 0:
-		return standing(protocol.AwaitingUser, "autodev answer "+asked[0].ID+" TEXT", "Nothing can move until you answer: %s", words.Line(asked[0].Text))
+		return standing(protocol.AwaitingUser, Remedy(asked[0]), "Nothing can move until you answer: %s", words.Line(asked[0].Text))
 	case len(pulls) > 0:
 		return standing(protocol.AwaitingUser, "autodev start", "Nothing can move until a pull request is merged: %s", list(pulls))
 	}
@@ -127,7 +127,7 @@ func (s *State) short(what string, accounts []funds, now time.Time) Standing {
 	if slices.ContainsFunc(accounts, func(f funds) bool { return f.Bar == "" && f.Slots == 0 }) {
 		return standing(protocol.RateLimited, "", "%s Other runs hold the accounts that have room.", what)
 	}
-	stop := standing(protocol.AwaitingUser, "autodev capacity", "%s To add an account, run `autodev accounts add` and name it in pool.", what)
+	stop := standing(protocol.AwaitingUser, shortageRemedy, "%s To add an account, run `autodev accounts add` and name it in pool.", what)
 	stop.Cause, stop.shortage = protocol.CauseCapacity, stop.Reason
 	if !reset.IsZero() {
 		stop.Until = protocol.At(reset)

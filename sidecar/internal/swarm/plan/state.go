@@ -82,6 +82,8 @@ type Lane struct {
 	Host     string
 	Account  string
 	Provider protocol.Provider
+	// Moved is set while it is on another account than it stopped on, and no packet says so.
+	Moved *protocol.AccountHandoff
 	// launched is the seq of its Dispatch.
 	launched int64
 }

@@ -196,6 +196,11 @@ func (s *script) query(query string) string {
 		for _, mark := range s.Timeline {
 			parts = append(parts, strings.Join(strings.Fields(fmt.Sprintln(mark.Epoch, mark.Kind, mark.Task, mark.Packet)), " "))
 		}
+	case "moved":
+		if moved := s.Task(who).Lane.Moved; moved != nil {
+			return fmt.Sprintf("%s to %s, %s", moved.From.Account, moved.To.Account, moved.Reason)
+		}
+		return "no"
 	case "results":
 		for _, result := range s.Merge.Results {
 			parts = append(parts, result.Name)
