@@ -1,9 +1,12 @@
 package restore
 
 import (
+	"encoding/json"
 	"errors"
-	"runtime"
-	"sync"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
 	"testing"
 
 	"autodev/shared/protocol"
@@ -57,18 +60,55 @@ func (s scene) finish() {
 	s.reset()
 }
 
-// killAt stops a plan dead before its nth change. Apply defers no clean-up, so this is what a kill leaves.
-func (s scene) killAt(plan *Plan, n int) bool {
-	var finished bool
-	var err error
-	var applying sync.WaitGroup
-	applying.Go(func() {
-		_, err = s.applyWith(plan, n, runtime.Goexit)
-		finished = true
+// victim is a restore or an undo that kills its own process before a change.
+type victim struct {
+	Dir, RunDir string
+	// Target is zero for an undo.
+	Target protocol.Snapshot
+	Change int
+}
+
+const lastWords = "about to be killed"
+
+var plays = flag.String("victim", "", "play this victim, given as JSON")
+
+// playsVictim reports whether this process is one that killAt started, and has come through alive.
+func playsVictim(t *testing.T) bool {
+	if *plays == "" {
+		return false
+	}
+	var v victim
+	c := checkout{T: t}
+	c.ok(json.Unmarshal([]byte(*plays), &v))
+	c.dir, c.runDir = v.Dir, v.RunDir
+	plan := c.planUndo
+	if v.Target.Tree != "" {
+		plan = func() *Plan { return c.plan(v.Target) }
+	}
+	_, err := c.applyWith(plan(), v.Change, func() {
+		self, err := os.FindProcess(os.Getpid())
+		c.ok(err)
+		fmt.Print(lastWords)
+		c.ok(self.Kill())
+		select {}
 	})
-	applying.Wait()
+	c.ok(err)
+	return true
+}
+
+// killAt restores a target, or undoes with none, in a process that is killed
+// before its nth change. It returns false if there were not that many.
+func (s scene) killAt(target protocol.Snapshot, n int) bool {
+	s.Helper()
+	part, err := json.Marshal(victim{s.dir, s.runDir, target, n})
 	s.ok(err)
-	return !finished
+	cmd := exec.CommandContext(s.Context(), os.Args[0], "-test.run=^"+s.Name()+"$", "-victim="+string(part))
+	cmd.Env = append(os.Environ(), "TMPDIR="+s.TempDir())
+	output, err := cmd.CombinedOutput()
+	if err != nil && string(output) != lastWords {
+		s.Fatalf("%v\n%s", err, output)
+	}
+	return err != nil
 }
 
 func atEachStep(t *testing.T, try func(s scene, n int) (happened bool)) {
@@ -87,9 +127,12 @@ func atEachStep(t *testing.T, try func(s scene, n int) (happened bool)) {
 }
 
 func TestRestoreKilledAtAnyStepCanBeFinishedOrUndone(t *testing.T) {
+	if playsVictim(t) {
+		return
+	}
 	t.Parallel()
 	atEachStep(t, func(s scene, n int) bool {
-		if !s.killAt(s.plan(s.target), n) {
+		if !s.killAt(s.target, n) {
 			return false
 		}
 		if CheckFinished(s.record()) == nil {
@@ -99,17 +142,20 @@ func TestRestoreKilledAtAnyStepCanBeFinishedOrUndone(t *testing.T) {
 			s.refused(err, "stopped halfway")
 		}
 		s.takeBack()
-		s.killAt(s.plan(s.target), n)
+		s.killAt(s.target, n)
 		s.finish()
 		return true
 	})
 }
 
 func TestUndoKilledAtAnyStepCanBeFinished(t *testing.T) {
+	if playsVictim(t) {
+		return
+	}
 	t.Parallel()
 	atEachStep(t, func(s scene, n int) bool {
 		s.restore(s.target)
-		killed := s.killAt(s.planUndo(), n)
+		killed := s.killAt(protocol.Snapshot{}, n)
 		if killed {
 			s.reset()
 		}
