@@ -156,13 +156,6 @@ func (c classic) dropLoose(ctx context.Context, name string) error {
 	return err
 }
 
-func unlessAbsent(err error) error {
-	if isAbsent(err) {
-		return nil
-	}
-	return err
-}
-
 func (l layout) packedRefsPath() string { return filepath.Join(l.commonDir, "packed-refs") }
 
 // replaceFile puts new content in place of a file whose lock stays held.

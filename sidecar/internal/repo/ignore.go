@@ -50,6 +50,10 @@ func (r ignoreRules) withFile(file, base string) (ignoreRules, error) {
 	if err != nil {
 		return r, fmt.Errorf("read ignore rules: %w", err)
 	}
+	return r.withText(text, base), nil
+}
+
+func (r ignoreRules) withText(text, base string) ignoreRules {
 	r.patterns = slices.Clip(r.patterns) // sibling folders share the array
 	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\r"), "\n") {
 		if line == "" || line[0] == '#' {
@@ -64,7 +68,7 @@ func (r ignoreRules) withFile(file, base string) (ignoreRules, error) {
 		}
 		r.patterns = append(r.patterns, p)
 	}
-	return r, nil
+	return r
 }
 
 func trimUnescapedSpaces(line string) string {

@@ -3,7 +3,6 @@ package repo
 import (
 	"context"
 	"errors"
-	"os"
 	"path"
 	"strings"
 
@@ -83,17 +82,5 @@ func (r *Repo) withStoredRules(at place, files treeReader) (ignoreRules, error) 
 		return at.rules, err
 	}
 	text, err := r.objects.readContent(found.Hash)
-	if err != nil {
-		return at.rules, err
-	}
-	file, err := os.CreateTemp("", "autodev-ignore-")
-	if err != nil {
-		return at.rules, err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(text)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return at.rules, err
-	}
-	return at.rules.withFile(file.Name(), at.path)
+	return at.rules.withText(asText(text), at.path), err
 }

@@ -107,14 +107,18 @@ func relativeTo(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// readText reads one of git's text files without its BOM and with LF line
-// ends. A file that is absent reads as empty.
+// readText reads one of git's text files. One that is absent reads as empty.
 func readText(path string) (string, error) {
 	data, err := os.ReadFile(path)
 	if err != nil && !isAbsent(err) {
 		return "", err
 	}
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), nil
+	return asText(data), nil
+}
+
+// asText drops a BOM, and ends lines with LF.
+func asText(data []byte) string {
+	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
 }
 
 func exists(path string) bool {
@@ -124,4 +128,11 @@ func exists(path string) bool {
 
 func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.EISDIR)
+}
+
+func unlessAbsent(err error) error {
+	if isAbsent(err) {
+		return nil
+	}
+	return err
 }

@@ -97,10 +97,7 @@ func removeDurably(path string) error {
 	if err == nil {
 		err = syncFolder(filepath.Dir(path))
 	}
-	if isAbsent(err) {
-		return nil
-	}
-	return err
+	return unlessAbsent(err)
 }
 
 // filesUnder lists slash-separated paths from dir, which may be absent or change meanwhile.
@@ -110,10 +107,7 @@ func filesUnder(dir string) ([]string, error) {
 		if err == nil && !d.IsDir() && path != dir {
 			files = append(files, filepath.ToSlash(path[len(dir)+1:]))
 		}
-		if isAbsent(err) {
-			return nil
-		}
-		return err
+		return unlessAbsent(err)
 	})
 	return files, err
 }
