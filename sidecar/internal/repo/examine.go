@@ -121,6 +121,10 @@ func (s *scanner) modeOf(stat fileStat, staged *record) filemode.FileMode {
 }
 
 func (s *scanner) hashBlob(path string, stat fileStat) (plumbing.Hash, error) {
+	if hash, known := s.known.find(path, stat); known && s.batch.has(hash) {
+		return hash, nil
+	}
+	s.read.Add(openCost + stat.size)
 	if stat.mode == filemode.Symlink {
 		target, err := os.Readlink(path)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -22,6 +23,7 @@ import (
 type scan struct {
 	top     *folder
 	leftOut []protocol.LeftOut // sorted by path
+	read    int64              // bytes, with openCost for each file
 }
 
 type folder struct {
@@ -64,11 +66,12 @@ type place struct {
 
 // scanRequest says what a scan is for.
 type scanRequest struct {
-	previous  *scan  // the stat cache; without one, the index serves
-	store     bool   // write the blobs, not just hash them
-	batch     *batch // takes the blobs, if the caller has more to store with them
-	namesOnly bool   // read no file
-	ownFolder bool   // include .autodev/
+	previous  *scan       // the stat cache; without one, the index serves
+	known     knownHashes // what earlier processes have hashed
+	store     bool        // write the blobs, not just hash them
+	batch     *batch      // takes the blobs, if the caller has more to store with them
+	namesOnly bool        // read no file
+	ownFolder bool        // include .autodev/
 }
 
 type scanner struct {
@@ -81,6 +84,7 @@ type scanner struct {
 	trustExecutable, trustSymlinks, precompose bool
 
 	workers *errgroup.Group
+	read    atomic.Int64
 	mu      sync.Mutex
 	leftOut []protocol.LeftOut
 }
@@ -117,7 +121,7 @@ func (r *Repo) scan(ctx context.Context, settings config, staged *stagingArea, r
 		return nil, err
 	}
 	slices.SortFunc(s.leftOut, func(a, b protocol.LeftOut) int { return strings.Compare(a.Path, b.Path) })
-	return &scan{top: top, leftOut: s.leftOut}, nil
+	return &scan{top: top, leftOut: s.leftOut, read: s.read.Load()}, nil
 }
 
 // projectPlace descends from the top of the work tree to the project's folder.

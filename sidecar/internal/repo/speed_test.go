@@ -35,6 +35,30 @@ func BenchmarkSnapshot(b *testing.B) {
 	}
 }
 
+// BenchmarkFirstSnapshot times a process's first snapshot beside the same: in a
+// project that AutoDev has never read, and then after a restart.
+func BenchmarkFirstSnapshot(b *testing.B) {
+	for _, size := range []struct{ files, bytes int }{{10_000, 0}, {10_000, 8 << 10}, {100_000, 0}} {
+		b.Run(fmt.Sprintf("%dx%d", size.files, size.bytes), func(b *testing.B) {
+			p := newProject(b, "")
+			tree := repotest.GrowPadded(b, p.dir, os.Environ(), size.files, size.bytes)
+			for b.Loop() {
+				tree.TimeGit()
+				options := Options{Checkpoints: true, Store: b.TempDir()}
+				for _, name := range []string{"first", "restart"} {
+					tree.Edit()
+					stop := tree.Time(name)
+					r, err := Open(b.Context(), p.dir, options)
+					p.ok(err)
+					p.snapshot(r)
+					stop()
+				}
+			}
+			tree.Report()
+		})
+	}
+}
+
 func liveHeap() float64 {
 	var memory runtime.MemStats
 	runtime.GC()

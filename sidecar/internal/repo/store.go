@@ -23,18 +23,19 @@ func (r *Repo) storeProject(ctx context.Context) (plumbing.Hash, error) {
 	if err := r.objects.refreshPacks(); err != nil {
 		return plumbing.ZeroHash, err
 	}
+	var known knownHashes
 	switch {
 	case r.last == nil:
 		// With a cache, however empty, the index is not believed. It may hold
 		// bytes that were converted by a setting which has since been removed.
-		r.last = &scan{top: &folder{}}
+		r.last, known = &scan{top: &folder{}}, r.readKnown()
 	case !r.objects.has(r.last.top.tree):
 		// It was pruned, so the cache may name other objects that are gone.
 		r.last = &scan{leftOut: r.last.leftOut, top: &folder{}}
 	}
 	previous := r.last.top
 	objects := r.objects.newBatch()
-	found, err := r.scan(ctx, settings, staged, scanRequest{previous: r.last, store: true, batch: objects})
+	found, err := r.scan(ctx, settings, staged, scanRequest{previous: r.last, known: known, store: true, batch: objects})
 	if err == nil {
 		err = objects.storeTop(found.top, previous)
 	}
@@ -45,6 +46,7 @@ func (r *Repo) storeProject(ctx context.Context) (plumbing.Hash, error) {
 		return plumbing.ZeroHash, err
 	}
 	r.last = found
+	r.keepKnown(found)
 	if r.objects.target != r.objects.private {
 		return found.top.tree, nil // a commit of it does the flush
 	}

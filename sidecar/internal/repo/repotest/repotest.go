@@ -40,13 +40,18 @@ type Tree struct {
 // Grow commits and packs that many files in the repository at dir, twenty to a
 // folder. Of the ignored files, one in ten lies beside a tracked one.
 func Grow(b *testing.B, dir string, env []string, files int) *Tree {
+	return GrowPadded(b, dir, env, files, 0)
+}
+
+// GrowPadded is Grow with that many more bytes in each tracked file.
+func GrowPadded(b *testing.B, dir string, env []string, files, padding int) *Tree {
 	t := &Tree{
 		b: b, dir: dir, env: env, files: files, random: rand.New(rand.NewPCG(1, 2)),
 		wall: map[string][]float64{}, cpu: map[string][]float64{},
 	}
 	t.write(".gitignore", []byte(ignoreRules))
 	for i := range files {
-		t.write(source(i), []byte(source(i)))
+		t.write(source(i), append([]byte(source(i)), make([]byte, padding)...))
 	}
 	for i := range ignoredFiles {
 		if i%10 == 0 {
