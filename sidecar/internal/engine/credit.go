@@ -57,16 +57,8 @@ func (e *engine) listChanges(ctx context.Context, post *protocol.Post) {
 	post.Changes, post.Changed = changes[:min(len(changes), maxPostChanges)], len(changes)
 }
 
-// discountChangesSince keeps what the user or a check has changed since before
-// from earning credit, and keeps what the team had earned until then.
-func (e *engine) discountChangesSince(ctx context.Context, before protocol.Snapshot) error {
-	now, err := e.snapshot(ctx)
-	if err != nil {
-		return err
-	}
-	return e.discountChanges(ctx, before, now)
-}
-
+// discountChanges keeps what the user or a check has changed since before from
+// earning credit, and keeps what the team had earned until then.
 func (e *engine) discountChanges(ctx context.Context, before, now protocol.Snapshot) error {
 	if now.Tree == before.Tree && !e.hasNewCommit(ctx, before, now) {
 		return ctx.Err()

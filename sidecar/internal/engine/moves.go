@@ -24,16 +24,9 @@ func (t *turn) participantTools(seen int64) []tools.Tool {
 		})),
 		tools.WritePacket(inTurn(t, t.writePacket)),
 		tools.TellUser(inTurn(t, t.tellUser)),
-		tools.Remember(inTurn(t, func(_ context.Context, args tools.RememberArgs) (string, error) {
-			id, err := t.Project.Remember(args.Text)
-			return "Remembered as " + id + ".", err
-		})),
-		tools.Revise(inTurn(t, func(_ context.Context, args tools.ReviseArgs) (string, error) {
-			return "Revised.", t.Project.Revise(args.ID, args.Text)
-		})),
-		tools.Forget(inTurn(t, func(_ context.Context, args tools.ForgetArgs) (string, error) {
-			return "Forgotten.", t.Project.Forget(args.ID)
-		})),
+		tools.Remember(inTurn(t, t.remember)),
+		tools.Revise(inTurn(t, t.revise)),
+		tools.Forget(inTurn(t, t.forget)),
 	}
 }
 

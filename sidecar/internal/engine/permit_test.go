@@ -122,6 +122,38 @@ func TestWorkIsKeptBeforeACommandDiscardsIt(t *testing.T) {
 	}
 }
 
+func TestACommandThatDiscardsChangesLeavesTheMemoryWhole(t *testing.T) {
+	s := newScene(t, `{}`)
+	reset := func(a *actor) {
+		a.may("git reset --hard")
+		a.sh("git reset --hard")
+	}
+	s.then(func(a *actor) {
+		a.use("remember", args{"text": "First."})
+		reset(a) // to the empty file of the baseline
+		reset(a)
+		a.use("remember", args{"text": "Second."})
+		a.sh("git commit -qam Memory; echo 'By the user.' >>.autodev/memory.md")
+		a.use("remember", args{"text": "Third."})
+		reset(a)
+	})
+	memory := s.read(s.MemoryPath())
+	for _, text := range []string{"First.", "Second.", "Third.", "By the user."} {
+		if strings.Count(memory, text) != 1 {
+			t.Errorf("want %q once in:\n%s", text, memory)
+		}
+	}
+}
+
+func TestWhatTheUserEditsAtAGateIsKeptThoughNotCommitted(t *testing.T) {
+	s := newScene(t, `{}`)
+	s.decide(push, protocol.Request{Kind: protocol.RequestApprove})
+	s.write("a.txt", "the user's")
+	s.then(func(a *actor) { a.write("a.txt", "the agent's") })
+	s.has(s.sh("git gc -q --prune=now; git show $(git for-each-ref --format='%(refname)' 'refs/autodev/*/saved/**'):a.txt"), "the user's")
+	s.lacks(s.sh("git show HEAD:a.txt"), "the user's")
+}
+
 func TestAConfirmedCheckNeedsNoGate(t *testing.T) {
 	s := newScene(t, `{"checks": [{"name": "tests", "run": "true || rails db:reset"}]}`)
 	s.then(func(a *actor) {

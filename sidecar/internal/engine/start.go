@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"strings"
 	"time"
 
@@ -44,7 +45,7 @@ func (e *engine) start(ctx context.Context) (err error) {
 		return e.begin(ctx)
 	}
 	if left := e.state.Work.Left; left.Tree != "" {
-		return e.discountChangesSince(ctx, left)
+		return e.takeOverChanges(ctx, left)
 	}
 	return nil
 }
@@ -74,6 +75,23 @@ func (e *engine) baseline(ctx context.Context) error {
 		e.warn("Staged content that was neither committed nor on disk is kept as %[1]s; `git show %[1]s:PATH` prints a file from it.", baseline.Staged)
 	}
 	return e.nameLeftOut(baseline.LeftOut)
+}
+
+// takeOverChanges deals with what the user has changed since the run left the checkout.
+func (e *engine) takeOverChanges(ctx context.Context, left protocol.Snapshot) error {
+	now, err := e.snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	// With no baseline and no checkpoint, the next turn could overwrite the only copy.
+	if now.Tree != left.Tree && e.state.HoldsBaseline() && e.repoOptions.Checkpoints && e.repo.IsRepository() {
+		name := fmt.Sprintf("%s/saved/%.12s", e.state.Begin.Run, now.Tree)
+		if err := e.repo.Pin(ctx, name, now); err != nil {
+			return err
+		}
+		e.note("Your changes are not committed, as HEAD must stay where it is. `git show refs/autodev/%s:PATH` prints a file as you left it.", name)
+	}
+	return e.discountChanges(ctx, left, now)
 }
 
 func (e *engine) begin(ctx context.Context) error {

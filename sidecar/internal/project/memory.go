@@ -48,6 +48,18 @@ func (p Project) VetMemory() error {
 	return nil
 }
 
+// GuardMemory goes before a command that may reset memory.md to an old commit's, or
+// delete it. mend then puts back the lines that are gone, and keeps any that are new.
+func (p Project) GuardMemory() (mend func() error, err error) {
+	held, _, err := p.loadMemory()
+	return func() error {
+		return p.changeMemory(func(m *memory) error {
+			m.regain(held)
+			return nil
+		})
+	}, err
+}
+
 // Remember adds an entry to the memory.
 func (p Project) Remember(text string) (id string, err error) {
 	if text, err = entryText(text); err != nil {

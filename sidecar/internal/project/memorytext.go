@@ -87,6 +87,28 @@ func (m *memory) missedEdits() []memoryEdit {
 	return nil
 }
 
+// regain adds what an earlier state of the memory had and this one lacks.
+func (m *memory) regain(held memory) {
+	if strings.TrimSpace(m.text) == "" && held.text != m.text {
+		*m = held
+		m.textChanged, m.editsChanged = true, true
+		return
+	}
+	present := map[string]bool{"": true}
+	for line := range strings.Lines(m.text) {
+		present[strings.TrimSpace(line)] = true
+	}
+	var lost strings.Builder
+	for line := range strings.Lines(held.text) {
+		if !present[strings.TrimSpace(line)] {
+			lost.WriteString(line)
+		}
+	}
+	if lost.Len() > 0 {
+		m.text, m.textChanged = m.wholeLines()+lost.String(), true
+	}
+}
+
 func (m *memory) edit(id, oldText, newText string) {
 	edit := memoryEdit{Base: m.stamp, Stamp: m.newID(), ID: id, Old: oldText, New: newText}
 	m.edits, m.editsChanged = append(m.edits, edit), true
