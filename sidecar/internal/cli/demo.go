@@ -34,6 +34,7 @@ the project when it ends.`,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context()) },
 	}
 	cmd.AddCommand(newDemoAgentCommand(a))
+	a.yesFlag(a.jsonFlag(cmd)).Flag("yes").Usage = "approve the scripted gate without being asked"
 	return cmd
 }
 
@@ -72,8 +73,11 @@ func (a *app) demo(ctx context.Context) error {
 func (a *app) sayWrapped(text string) { a.say("%s", a.printer.Hang("", "", text)) }
 
 func (a *app) playDemo(ctx context.Context, run *control.Run) error {
-	options := live.Options{In: a.stdin, Out: a.stdout, CtrlC: "ends the demo",
+	options := live.Options{In: a.stdin, Out: a.stdout, JSON: a.json, CtrlC: "ends the demo",
 		Unattended: "The demo approved this, as there is no terminal to ask you on. A real run would stop and wait."}
+	if a.yes {
+		options.In, options.Unattended = nil, "You passed --yes to the demo. In a real run it approves no gate."
+	}
 	follower, err := live.Join(run, options)
 	if err != nil {
 		return err
@@ -88,6 +92,9 @@ func (a *app) playDemo(ctx context.Context, run *control.Run) error {
 	}
 	if view.Status != protocol.Completed {
 		return fmt.Errorf("the demo ended %s: %s", view.Status, view.Reason)
+	}
+	if a.json {
+		return a.printJSON(view)
 	}
 	return follower.Summarize(ctx)
 }

@@ -46,6 +46,9 @@ func (a *app) sayProposal(proposal protocol.Proposal) {
 	a.sayWrapped(render.Urgent("Agents will edit files and run commands as you, unattended."))
 	a.sayWrapped(payers(proposal) + " The run pauses after " + words.Count(team.Config.MaxTurns, "turn") + ".")
 	a.sayCostLimit(team)
+	if team.Config.SuspendOnCompletion {
+		a.sayWrapped(render.Urgent("When it ends or stops for you, this machine is suspended (suspendOnCompletion)."))
+	}
 }
 
 // saySection prints a heading over indented lines, or nothing if there are none.

@@ -51,6 +51,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addBuiltins(root)
 	// Whatever cobra refuses before it runs a command is wrong usage.
 	parsed := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
@@ -139,7 +140,15 @@ With no command, it relaunches a run that died, and prints the status.`,
 		newAlertCommand(a),
 		newBrowserCommand(a),
 	)
-	// Left alone, cobra answers an unknown topic with success.
+	return root
+}
+
+// addBuiltins adds cobra's own commands, which by default answer an unknown shell or help topic with success.
+func addBuiltins(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Args, completion.RunE = takes(0, 0), func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
 		help.Args = func(_ *cobra.Command, args []string) error {
@@ -147,7 +156,6 @@ With no command, it relaunches a run that died, and prints the status.`,
 			return err
 		}
 	}
-	return root
 }
 
 // takes checks the number of arguments, and answers a wrong one with the command's synopsis.

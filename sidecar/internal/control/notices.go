@@ -5,7 +5,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 )
 
-// Notices lists the open notices. Each has its whole text, of which Status holds only the start.
+// Notices lists the open notices and escalations. Each has its whole text, of which Status holds only the start.
 func (r *Run) Notices() ([]protocol.Need, error) {
 	view, err := r.Status()
 	if err != nil {
@@ -13,14 +13,15 @@ func (r *Run) Notices() ([]protocol.Need, error) {
 	}
 	notices := []protocol.Need{}
 	for _, need := range view.NeedsYou {
-		if need.Kind != protocol.NeedNotice {
+		if need.Kind == protocol.NeedNotice {
+			posts, err := ledger.PostsAt(r.Project, need.Seq)
+			if err != nil {
+				return nil, err
+			}
+			need.Text = posts[0].Notice.Text
+		} else if need.Class == "" {
 			continue
 		}
-		posts, err := ledger.PostsAt(r.Project, need.Seq)
-		if err != nil {
-			return nil, err
-		}
-		need.Text = posts[0].Notice.Text
 		notices = append(notices, need)
 	}
 	return notices, nil
