@@ -44,7 +44,10 @@ const (
 	extensionHeaderSize = 8
 )
 
-var errCutShort = errors.New("it is cut short")
+var (
+	errCutShort = errors.New("it is cut short")
+	errUnsorted = errors.New("its entries are out of order")
+)
 
 // record is an index entry, left in the bytes that git wrote. Every commit
 // changes the index, and go-git takes as long to decode it as a whole scan takes.
@@ -61,6 +64,10 @@ func (r *record) stage() index.Stage      { return index.Stage(r.fields[flagsAt]
 
 func (r *record) extended(bit byte) bool {
 	return r.fields[flagsAt]&extendedBit != 0 && r.fields[pathAt]&bit != 0
+}
+
+func (r *record) precedes(next *record) bool {
+	return r.path < next.path || r.path == next.path && r.stage() < next.stage()
 }
 
 // is takes nil for a file that is not in the index.
@@ -110,6 +117,9 @@ func splitRecords(raw []byte) (version uint32, records []record, err error) {
 		paths.Write(rest)
 		previous = paths.String()[start:]
 		records[i] = record{path: previous, fields: (*[pathAt + 2]byte)(body[at:])}
+		if i > 0 && !records[i-1].precedes(&records[i]) {
+			return 0, nil, errUnsorted
+		}
 		at += size
 	}
 	return version, records, checkExtensions(body, at)
