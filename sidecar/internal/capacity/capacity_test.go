@@ -125,6 +125,34 @@ func TestASourceIsAskedOnceIn300SecondsAndLessWhileItFails(t *testing.T) {
 	})
 }
 
+func TestTurnsThatReportOneModelsWindowDoNotHideTheOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		used := 10.0
+		machine := Machine{Home: t.TempDir(), Read: func(context.Context, protocol.Account) (protocol.Reading, error) {
+			return using(use{"5h": used, "7d-spark": 0}), nil
+		}}
+		machine.Check(t.Context(), work1(), Policy{})
+		time.Sleep(trustFor + time.Second)
+		used = 95
+		must(t, machine.Record(work1(), using(use{"7d-spark": 0})))
+		if cached, asked := machine.Cached(work1(), Policy{}), machine.Check(t.Context(), work1(), Policy{}); cached.Level != protocol.LevelUnknown || asked.Level != protocol.LevelCritical {
+			t.Errorf("got %s, and then %s", cached.Line, asked.Line)
+		}
+	})
+}
+
+func TestASourceThatLagsDoesNotUndoWhatATurnJustReported(t *testing.T) {
+	machine := Machine{Home: t.TempDir(), Read: func(context.Context, protocol.Account) (protocol.Reading, error) {
+		return using(use{"5h": 20, "7d-fable": 50}), nil
+	}}
+	reported := using(use{"5h": 93})
+	reported.Overage = true
+	must(t, machine.Record(work1(), reported))
+	if got := machine.Check(t.Context(), work1(), Policy{}); *got.Headroom != 7 || got.Bar != protocol.BarOverage || len(got.Windows) != 2 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestARefusalLiftsEarlyOnlyIfTheWindowBehindItEmpties(t *testing.T) {
 	for usedWhenRefused, want := range map[float64]protocol.Bar{100: "", 36: protocol.BarRefused} {
 		synctest.Test(t, func(t *testing.T) {

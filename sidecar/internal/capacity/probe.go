@@ -19,6 +19,8 @@ import (
 const (
 	probeSchema = "usage-v1"
 	weekInSec   = 7 * 24 * 60 * 60
+	// maxYear is the last that JSON can store.
+	maxYear = 9999
 )
 
 // probe runs the account's own command, in AutoDev's home so that no repository has a say in it.
@@ -64,6 +66,9 @@ func parseUsage(out []byte) (protocol.Reading, error) {
 		return reading, fmt.Errorf("the probe's status is %.40q", usage.Rows[0].Status)
 	}
 	for _, w := range usage.Rows[0].Windows {
+		if year := w.ResetsAt.UTC().Year(); year < 1 || year > maxYear {
+			return protocol.Reading{}, fmt.Errorf("the probe's resets_at is in the year %d", year)
+		}
 		if w.Used != nil && *w.Used >= 0 {
 			window := NewWindow(w.ID, *w.Used, w.ResetsAt)
 			window.Weekly = window.Weekly || w.Seconds >= weekInSec
@@ -81,7 +86,7 @@ var windowName = regexp.MustCompile(`^(?:(5h|five_hour)|(7d|1w|seven_day|weekly|
 // NewWindow makes a window from the name that a source gives it. What follows
 // a known span, as in seven_day_opus, is taken for a model.
 func NewWindow(name string, usedPercent float64, resetsAt time.Time) protocol.Window {
-	window := protocol.Window{ID: fmt.Sprintf("%.40s", strings.ToLower(name)), UsedPercent: math.Round(usedPercent*100) / 100, ResetsAt: protocol.At(resetsAt)}
+	window := protocol.Window{ID: fmt.Sprintf("%.40s", strings.ToLower(name)), UsedPercent: math.Round(min(usedPercent, 100)*100) / 100, ResetsAt: protocol.At(resetsAt)}
 	parts := windowName.FindStringSubmatch(window.ID)
 	if parts == nil {
 		return window

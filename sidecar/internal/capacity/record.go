@@ -52,7 +52,11 @@ func (m Machine) Record(account protocol.Account, reading protocol.Reading) erro
 				windows = append(windows, earlier)
 			}
 		}
-		r.Reading, r.ReadAt = protocol.Reading{Windows: windows, Overage: reading.Overage}, protocol.At(time.Now())
+		r.Reading = protocol.Reading{Windows: windows, Overage: reading.Overage}
+		// One model's window says nothing of how fresh the others are.
+		if reading.Overage || slices.ContainsFunc(reading.Windows, func(w protocol.Window) bool { return w.Model == "" }) {
+			r.ReadAt = protocol.At(time.Now())
+		}
 	})
 }
 

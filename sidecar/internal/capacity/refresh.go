@@ -3,6 +3,7 @@ package capacity
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -20,18 +21,11 @@ const (
 	lockRetry    = 25 * time.Millisecond
 )
 
-// due reports whether the account's source may be asked.
+// due reports whether the account's source may be asked. What turns report is
+// no reason not to: they leave windows out, such as another model's.
 func (r record) due(account protocol.Account, now time.Time) bool {
-	within := func(at protocol.Time, span time.Duration) bool {
-		return now.Sub(at.Time).Abs() < span // Abs, so that a clock set back does not freeze the cache.
-	}
-	switch {
-	case r.Probe != account.Probe:
-		return true
-	case account.Probe == "" && within(r.ReadAt, cacheFor):
-		return false // A turn has brought what the program would say. A probe may know more.
-	}
-	return !within(r.AskedAt, cacheFor<<min(max(r.Failures-1, 0), maxDoublings))
+	// Abs, so that a clock set back does not freeze the cache.
+	return r.Probe != account.Probe || now.Sub(r.AskedAt.Time).Abs() >= cacheFor<<min(max(r.Failures-1, 0), maxDoublings)
 }
 
 // refresh takes a reading if one is due. Whoever comes meanwhile waits for it, and takes none.
@@ -61,17 +55,34 @@ func (m Machine) refresh(ctx context.Context, account protocol.Account) error {
 		return ctx.Err() // The source is not at fault.
 	}
 	return m.update(account, func(r *record) {
-		r.AskedAt, r.Probe = protocol.At(time.Now()), account.Probe
+		now := time.Now()
+		if len(reading.Windows) > 0 && r.ReadAt.After(r.AskedAt.Time) && now.Sub(r.ReadAt.Time).Abs() < cacheFor {
+			reading = r.atLeastAsUsed(reading, now)
+		}
+		r.AskedAt, r.Probe = protocol.At(now), account.Probe
 		if err != nil {
 			r.Failures, r.Problem = r.Failures+1, err.Error()
 			return
 		}
 		r.Failures, r.Problem = 0, ""
 		if len(reading.Windows) > 0 {
-			if anyFull(r.windowsAt(time.Now())) && !anyFull(reading.Windows) {
+			if anyFull(r.windowsAt(now)) && !anyFull(reading.Windows) {
 				r.RefusedUntil = protocol.Time{} // The limit has lifted early, as after an upgrade.
 			}
 			r.Reading, r.ReadAt = reading, r.AskedAt
 		}
 	})
+}
+
+// atLeastAsUsed keeps a source that lags from undoing what a turn has just reported.
+func (r record) atLeastAsUsed(reading protocol.Reading, now time.Time) protocol.Reading {
+	merged := protocol.Reading{Windows: slices.Clone(reading.Windows), Overage: reading.Overage || r.Reading.Overage && !r.resetSinceRead(now)}
+	for _, known := range r.windowsAt(now) {
+		for i, w := range merged.Windows {
+			if w.ID == known.ID && w.UsedPercent < known.UsedPercent {
+				merged.Windows[i] = known
+			}
+		}
+	}
+	return merged
 }
