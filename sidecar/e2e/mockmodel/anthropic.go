@@ -1,6 +1,7 @@
 package mockmodel
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -123,7 +124,7 @@ func (anthropic) stream(w io.Writer, request Request, reply Reply, newID func(st
 		sendBlock(object{"type": "tool_use", "id": newID("toolu"), "name": name, "input": object{}},
 			object{"type": "input_json_delta", "partial_json": string(encode(input))})
 	}
-	sendEvent(w, "message_delta", object{"delta": object{"stop_reason": stopReason}, "usage": object{"output_tokens": reply.Usage.Output}})
+	sendEvent(w, "message_delta", object{"delta": object{"stop_reason": cmp.Or(reply.StopReason, stopReason)}, "usage": object{"output_tokens": reply.Usage.Output}})
 	sendEvent(w, "message_stop", object{})
 }
 

@@ -13,6 +13,8 @@ type Reply struct {
 	Usage    Usage
 	Header   http.Header
 	Limits   Limits
+	// StopReason, if set, is why a reply of the Messages API ended, such as "max_tokens".
+	StopReason string
 	// Failure, if set, is sent in place of an answer.
 	Failure *Failure
 	// Hang sends nothing until the client leaves.

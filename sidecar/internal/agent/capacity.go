@@ -32,9 +32,9 @@ func (t Turn) ReportContext(used, size int64) float64 {
 	return percent
 }
 
-// Epoch is the instant that a provider gives in seconds; zero if it gave none.
+// Epoch is the instant that a provider gives in seconds; zero if it gave none, or one too late to store.
 func Epoch(seconds int64) time.Time {
-	if seconds <= 0 {
+	if seconds <= 0 || seconds >= time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC).Unix() {
 		return time.Time{}
 	}
 	return time.Unix(seconds, 0)

@@ -6,7 +6,8 @@ import "time"
 type FailureKind string
 
 // The kinds of failure. They come from a program's own events, never from text
-// that the model echoed.
+// that the model echoed. LoginNeeded covers a payment too, and ContextOverflow
+// whatever else only a fresh session mends.
 const (
 	NotInstalled    FailureKind = "not_installed"
 	LoginNeeded     FailureKind = "login_needed"

@@ -5,19 +5,16 @@ package acp
 
 import (
 	"context"
-	"slices"
 	"time"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 )
 
 // Provider drives one kind of ACP agent. Its fields are where kinds differ.
 type Provider struct {
-	// name is for people, and program is looked for on PATH.
-	name, program string
-	// The commands that mend a missing program and a missing login.
-	installCommand, loginCommand string
+	cli agent.CLI
+	// loginCommand mends a missing login.
+	loginCommand string
 	// serveArgs make the program speak ACP.
 	serveArgs []string
 	// configure returns what makes the program ask before it acts. It may write to scratch.
@@ -51,7 +48,7 @@ type setup struct{ args, env []string }
 // Generic drives whatever agent a participant's command starts.
 func Generic() Provider {
 	return Provider{
-		name:         "the ACP agent",
+		cli:          agent.CLI{Name: "the ACP agent"},
 		saveTime:     500 * time.Millisecond,
 		configure:    func(agent.Turn, string) (setup, error) { return setup{}, nil },
 		interpret:    func(*call) {},
@@ -61,43 +58,5 @@ func Generic() Provider {
 
 // Run takes one turn.
 func (p Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) {
-	last := p.launch(ctx, turn)
-	if resumed := turn.Session; resumed.ID != "" && last.stillborn() && ctx.Err() == nil {
-		turn.Emit(protocol.Event{Type: protocol.EventNote, Text: "Starting a fresh session, as the last could not be resumed: " + last.failure.Message})
-		turn.Session = agent.Session{}
-		if last = p.launch(ctx, turn); last.stillborn() {
-			last.result.Session = resumed // So the session was not at fault.
-		}
-	}
-	if ctx.Err() != nil {
-		return last.result, ctx.Err()
-	}
-	if last.failure == nil {
-		return last.result, nil
-	}
-	if last.failure.Kind == agent.ContextOverflow {
-		last.result.Session = agent.Session{}
-	}
-	return last.result, last.failure
-}
-
-// outcome is what one process left behind.
-type outcome struct {
-	result  agent.Result
-	failure *agent.Failure
-	// worked is whether the model said or did anything.
-	worked bool
-}
-
-// stillborn reports a failure before any work, of a kind that a bad session can cause.
-func (o outcome) stillborn() bool {
-	return !o.worked && o.failure != nil && slices.Contains([]agent.FailureKind{agent.Crashed, agent.ContextOverflow}, o.failure.Kind)
-}
-
-// command is the program with its arguments. No program means the one on PATH.
-func (p Provider) command(program []string, args ...string) []string {
-	if len(program) == 0 {
-		program = []string{p.program}
-	}
-	return slices.Concat(program, args)
+	return agent.ResumeOrRestart(ctx, turn, p.launch)
 }

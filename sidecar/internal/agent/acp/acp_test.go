@@ -42,6 +42,15 @@ func TestNoiseUnknownUpdatesAndBurstsDoNotEndATurn(t *testing.T) {
 	}
 }
 
+func TestAMessageThatIsTooLongLeavesNobodyWaiting(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("x", maxMessageBytes)
+	turn, heard := scriptedTurn(t, script{"session/prompt": {ask(`"toolCallId":"c","title":"` + long + `"`), result(`"` + long + `"`)}})
+	if _, err := Generic().Run(t.Context(), turn.Turn); err == nil || !strings.Contains(err.Error(), "too long") || !strings.Contains(heard(), "-32602") {
+		t.Errorf("got %v after\n%s", err, heard())
+	}
+}
+
 func TestASessionThatCannotBeResumedStartsAfreshWithTheBrief(t *testing.T) {
 	for name, test := range map[string]struct {
 		script script

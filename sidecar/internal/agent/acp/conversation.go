@@ -119,19 +119,19 @@ func (c *conversation) prompt(ctx context.Context, text string) error {
 }
 
 // conclude is called once the agent is gone.
-func (c *conversation) conclude(failure *agent.Failure) outcome {
+func (c *conversation) conclude(failure *agent.Failure) agent.Attempt {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.speech.flush()
-	last := outcome{result: agent.Result{Usage: c.meter.turn(), ContextPercent: c.contextPercent}, failure: failure, worked: c.worked}
+	last := agent.Attempt{Result: agent.Result{Usage: c.meter.turn(), ContextPercent: c.contextPercent}, Failure: failure, Worked: c.worked}
 	if c.resumable {
-		last.result.Session = agent.Session{ID: c.session.ID, Spent: c.meter.session()}
+		last.Result.Session = agent.Session{ID: c.session.ID, Spent: c.meter.session()}
 	}
 	if c.turn.HasPosted() {
-		last.failure = nil // It was ended on purpose.
+		last.Failure = nil // It was ended on purpose.
 	}
 	if c.breach != nil {
-		last.failure = c.breach
+		last.Failure = c.breach
 	}
 	return last
 }

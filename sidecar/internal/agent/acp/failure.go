@@ -3,9 +3,7 @@ package acp
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
-	"os/exec"
 	"regexp"
 	"strings"
 
@@ -24,18 +22,8 @@ var (
 	outageWords   = regexp.MustCompile(`(?i)overloaded|unavailable|internal server error|bad gateway|timed? ?out|fetch failed|(cannot|unable to) connect|ECONN|ENOTFOUND`)
 )
 
-func (p Provider) startFailure(program []string, err error) *agent.Failure {
-	if !errors.Is(err, exec.ErrNotFound) && !errors.Is(err, fs.ErrNotExist) {
-		return p.crash(err)
-	}
-	if len(program) > 0 {
-		return &agent.Failure{Kind: agent.NotInstalled, Message: fmt.Sprintf("the participant's command was not found: %v", err)}
-	}
-	return &agent.Failure{Kind: agent.NotInstalled, Message: fmt.Sprintf("%s is not installed: there is no %s on PATH", p.name, p.program), Fix: p.installCommand}
-}
-
 func (p Provider) crash(err error) *agent.Failure {
-	return &agent.Failure{Kind: agent.Crashed, Message: fmt.Sprintf("%s failed: %v", p.name, err)}
+	return &agent.Failure{Kind: agent.Crashed, Message: fmt.Sprintf("%s failed: %v", p.cli.Name, err)}
 }
 
 // failureOf explains an error from a request to the agent.

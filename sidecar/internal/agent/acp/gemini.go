@@ -39,8 +39,8 @@ var (
 // Gemini drives Gemini CLI.
 func Gemini() Provider {
 	return Provider{
-		name: "Gemini CLI", program: "gemini", serveArgs: []string{"--acp"},
-		installCommand: "npm install -g @google/gemini-cli", loginCommand: "gemini",
+		cli:       agent.CLI{Name: "Gemini CLI", Program: "gemini", Install: "npm install -g @google/gemini-cli"},
+		serveArgs: []string{"--acp"}, loginCommand: "gemini",
 		configure: configureGemini, interpret: interpretGemini, saveTime: 500 * time.Millisecond,
 		needsNoLogin: func(env []string) bool { return proc.Getenv(env, "GEMINI_API_KEY") != "" },
 		modelByFlag:  true, forgetsWhenCancelled: true, countsEachRequest: true,

@@ -9,6 +9,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/proc"
 )
 
@@ -38,7 +39,11 @@ func connect(child *proc.Child, to listener) *link {
 		defer close(l.drained)
 		defer forward.Close()
 		_ = proc.Lines(child.Stdout, maxMessageBytes, func(line []byte, cut bool) { // The exit says why it ended.
-			if !hear(line, cut, to) {
+			if cut {
+				to.warn(fmt.Sprintf("Skipped a message of more than %d MB from the agent", maxMessageBytes>>20))
+				line = standIn(line)
+			}
+			if !hear(line, to) {
 				_, _ = fmt.Fprintf(forward, "%s\n", line)
 			}
 		})
@@ -53,17 +58,31 @@ func (l *link) close() {
 	l.child.Close()
 }
 
+// standIn replaces a message that is too long with one that fails at once: a
+// request with no parameters, or an error for a response.
+func standIn(start []byte) []byte {
+	message := struct {
+		Version string            `json:"jsonrpc"`
+		ID      json.RawMessage   `json:"id,omitempty"`
+		Method  string            `json:"method,omitempty"`
+		Error   *sdk.RequestError `json:"error,omitempty"`
+	}{Version: "2.0"}
+	if message.ID, message.Method = agent.Salvage(start); message.Method == "" {
+		message.Error = sdk.NewInternalError("its answer is too long")
+	}
+	line, _ := json.Marshal(message) //nolint:errchkjson // The id was JSON a moment ago.
+	return line
+}
+
 // hear takes all but requests and responses off the SDK's hands. The SDK would
 // queue notifications, and drop the connection when a burst filled the queue.
-func hear(line []byte, cut bool, to listener) (handled bool) {
+func hear(line []byte, to listener) (handled bool) {
 	var message struct {
 		ID     json.RawMessage
 		Method string
 		Params json.RawMessage
 	}
 	switch {
-	case cut:
-		to.warn(fmt.Sprintf("Skipped a message of more than %d MB from the agent", maxMessageBytes>>20))
 	case json.Unmarshal(line, &message) != nil:
 		// Programs print banners and logs here too.
 	case message.ID != nil:

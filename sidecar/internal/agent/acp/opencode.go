@@ -31,8 +31,8 @@ var byteOrderMark = []byte("\uFEFF")
 // Opencode drives opencode.
 func Opencode() Provider {
 	return Provider{
-		name: "opencode", program: "opencode", serveArgs: []string{"acp"},
-		installCommand: "npm install -g opencode-ai", loginCommand: "opencode auth login",
+		cli:       agent.CLI{Name: "opencode", Program: "opencode", Install: "npm install -g opencode-ai"},
+		serveArgs: []string{"acp"}, loginCommand: "opencode auth login",
 		configure: configureOpencode,
 		interpret: interpretOpencode,
 		// Some of its models need none, and it names a missing one only when prompted.

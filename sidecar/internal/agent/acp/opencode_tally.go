@@ -24,7 +24,7 @@ func tallyOpencode(ctx context.Context, turn agent.Turn, session string) (tally,
 	if !opencodeSessionID.MatchString(session) {
 		return tally{}, fmt.Errorf("%.80q is not the id of an opencode session", session)
 	}
-	argv := Opencode().command(turn.Program, "db", "--format=json", fmt.Sprintf(opencodeTallyQuery, session))
+	argv := Opencode().cli.Command(turn.Program, "db", "--format=json", fmt.Sprintf(opencodeTallyQuery, session))
 	out, err := query(ctx, argv, turn.Dir, turn.Env)
 	if err != nil {
 		return tally{}, fmt.Errorf("opencode db: %w", err)

@@ -149,7 +149,7 @@ func (c *conversation) judgeLate(ran call) {
 		if c.breach == nil {
 			c.breach = &agent.Failure{Kind: agent.Crashed, Message: fmt.Sprintf(
 				"%s ran %.200q without asking, so gates cannot hold it; set it to ask before every shell command",
-				c.provider.name, cmp.Or(ran.command, ran.title))}
+				c.provider.cli.Name, cmp.Or(ran.command, ran.title))}
 			close(c.breached)
 		}
 	})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -15,22 +14,20 @@ import (
 
 const probeTimeout = time.Minute
 
-var versionPattern = regexp.MustCompile(`\d+\.\d+\.\d+\S*`)
-
 // Probe opens a session and sends no prompt: ACP has no other way to ask about a login.
 func (p Provider) Probe(ctx context.Context, program, env []string) agent.Health {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	var health agent.Health
 	var err error
-	if health.Path, err = proc.LookPath(p.command(program)[0], "", env); err != nil {
-		health.Failure = p.startFailure(program, err)
+	if health.Path, err = proc.LookPath(p.cli.Command(program)[0], "", env); err != nil {
+		health.Failure = p.cli.StartFailure(program, err)
 		return health
 	}
 	if p.needsNoLogin(env) {
 		health.Version, health.Failure = p.version(ctx, program, env)
 	} else {
-		health.Version, health.Failure = p.greet(ctx, p.command(program, p.serveArgs...), env)
+		health.Version, health.Failure = p.greet(ctx, p.cli.Command(program, p.serveArgs...), env)
 	}
 	if ctx.Err() != nil {
 		health.Failure = p.crash(errors.New("it did not answer in time"))
@@ -40,12 +37,12 @@ func (p Provider) Probe(ctx context.Context, program, env []string) agent.Health
 }
 
 func (p Provider) version(ctx context.Context, program, env []string) (string, *agent.Failure) {
-	out, err := query(ctx, p.command(program, "--version"), "", env)
-	if version := versionPattern.Find(out); err == nil && version != nil {
-		return string(version), nil
+	out, err := query(ctx, p.cli.Command(program, "--version"), "", env)
+	if version := agent.VersionIn(out); err == nil && version != "" {
+		return version, nil
 	}
 	failure := p.crash(errors.Join(fmt.Errorf("it gave %.200q for its version", out), err))
-	failure.Fix = p.installCommand
+	failure.Fix = p.cli.Install
 	return "", failure
 }
 

@@ -13,12 +13,9 @@ import (
 )
 
 // launch runs the agent once, and returns when it is gone.
-func (p Provider) launch(ctx context.Context, turn agent.Turn) outcome {
-	failed := func(failure *agent.Failure) outcome {
-		return outcome{result: agent.Result{Session: turn.Session}, failure: failure}
-	}
-	if ctx.Err() != nil {
-		return failed(nil)
+func (p Provider) launch(ctx context.Context, turn agent.Turn) agent.Attempt {
+	failed := func(failure *agent.Failure) agent.Attempt {
+		return agent.Attempt{Result: agent.Result{Session: turn.Session}, Failure: failure}
 	}
 	scratch, err := os.MkdirTemp("", "autodev-acp-")
 	if err != nil {
@@ -30,11 +27,11 @@ func (p Provider) launch(ctx context.Context, turn agent.Turn) outcome {
 		return failed(p.crash(fmt.Errorf("its settings: %w", err)))
 	}
 	child, err := proc.Start(proc.Spec{
-		Argv: p.command(turn.Program, slices.Concat(p.serveArgs, extra.args)...),
+		Argv: p.cli.Command(turn.Program, slices.Concat(p.serveArgs, extra.args)...),
 		Dir:  turn.Dir, Env: slices.Concat(turn.Env, extra.env),
 	})
 	if err != nil {
-		return failed(p.startFailure(turn.Program, err))
+		return failed(p.cli.StartFailure(turn.Program, err))
 	}
 	turn.Started(child.Process)
 

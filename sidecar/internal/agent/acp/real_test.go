@@ -177,7 +177,7 @@ func TestProbeNamesTheFixForAMissingOrLoggedOutCLI(t *testing.T) {
 	box := sandbox.New(t)
 	for _, provider := range []Provider{Gemini(), Opencode()} {
 		if f := provider.Probe(t.Context(), nil, box.Env).Failure; f == nil || f.Kind != agent.NotInstalled || !strings.HasPrefix(f.Fix, "npm install") {
-			t.Errorf("%s, missing: %#v", provider.name, f)
+			t.Errorf("%s, missing: %#v", provider.cli.Name, f)
 		}
 	}
 	if testing.Short() {

@@ -86,7 +86,7 @@ func (c *conversation) choose(ctx context.Context, options []sdk.SessionConfigOp
 	if effort := c.turn.Effort; effort != "" {
 		id := optionFor(options, sdk.SessionConfigOptionCategoryThoughtLevel)
 		if id == "" {
-			c.turn.Emit(protocol.Event{Type: protocol.EventNote, Text: fmt.Sprintf("The effort %q is not used: %s offers no such setting", effort, c.provider.name)})
+			c.turn.Emit(protocol.Event{Type: protocol.EventNote, Text: fmt.Sprintf("The effort %q is not used: %s offers no such setting", effort, c.provider.cli.Name)})
 		} else if _, err := c.set(ctx, id, effort); err != nil {
 			return fmt.Errorf("it did not take the participant's effort %q: %w", effort, err)
 		}

@@ -27,10 +27,11 @@ func planWindows() []string {
 type rateLimitEvent struct {
 	Info struct {
 		limitWindow
-		Status         string
-		RateLimitType  string
-		IsUsingOverage bool
-		UnifiedWindows map[string]limitWindow
+		Status        string
+		RateLimitType string
+		// IsUsingOverage is for a plan that is used up, and OverageInUse for a model that it does not cover.
+		IsUsingOverage, OverageInUse bool
+		UnifiedWindows               map[string]limitWindow
 	} `json:"rate_limit_info"`
 }
 
@@ -48,7 +49,7 @@ func (c *conversation) onRateLimit(event rateLimitEvent) {
 		c.resetsAt = agent.Epoch(info.ResetsAt)
 		windows[info.RateLimitType] = limitWindow{new(1.0), info.ResetsAt}
 	}
-	reading := protocol.Reading{Overage: info.IsUsingOverage}
+	reading := protocol.Reading{Overage: info.IsUsingOverage || info.OverageInUse}
 	for _, name := range planWindows() {
 		if w := windows[name]; w.Utilization != nil {
 			reading.Windows = append(reading.Windows, capacity.NewWindow(name, 100**w.Utilization, agent.Epoch(w.ResetsAt)))
@@ -59,11 +60,11 @@ func (c *conversation) onRateLimit(event rateLimitEvent) {
 
 // ReadCapacity asks what /usage shows. It sends no prompt, and starts no hook or MCP server.
 func (Provider) ReadCapacity(ctx context.Context, program, env []string) (protocol.Reading, error) {
-	child, err := proc.Start(proc.Spec{Dir: os.TempDir(), Env: env, Argv: command(program,
+	child, err := proc.Start(proc.Spec{Dir: os.TempDir(), Env: env, Argv: cli.Command(program,
 		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--no-session-persistence",
 		"--strict-mcp-config", "--setting-sources=user", `--settings={"disableAllHooks":true}`)})
 	if err != nil {
-		return protocol.Reading{}, startFailure(program, err)
+		return protocol.Reading{}, cli.StartFailure(program, err)
 	}
 	defer child.Close()
 	defer context.AfterFunc(ctx, child.End)()

@@ -5,10 +5,8 @@ package claude
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"strconv"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 )
 
@@ -17,53 +15,15 @@ type Provider struct{}
 
 var _ agent.Provider = Provider{}
 
+var cli = agent.CLI{Name: "Claude Code", Program: "claude", Install: "npm install -g @anthropic-ai/claude-code"}
+
 // EndTurnMeta is the _meta of an MCP tool result that ends Claude Code's turn
 // with no further request to the model.
 func EndTurnMeta() map[string]any { return map[string]any{"claude/endTurn": true} }
 
 // Run takes one turn.
 func (Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) {
-	last := launch(ctx, turn)
-	if resumed := turn.Session; resumed.ID != "" && last.stillborn() && ctx.Err() == nil {
-		turn.Emit(protocol.Event{
-			Type: protocol.EventNote,
-			Text: "Starting a fresh Claude Code session, as the last could not be resumed: " + last.failure.Message,
-		})
-		turn.Session = agent.Session{}
-		if last = launch(ctx, turn); last.stillborn() {
-			last.result.Session = resumed // So the session was not at fault.
-		}
-	}
-	switch {
-	case ctx.Err() != nil:
-		return last.result, ctx.Err()
-	case last.failure == nil:
-		return last.result, nil
-	case last.failure.Kind == agent.ContextOverflow:
-		last.result.Session = agent.Session{} // It would only overflow again.
-	}
-	return last.result, last.failure
-}
-
-// outcome is what one Claude Code process left behind.
-type outcome struct {
-	result  agent.Result
-	failure *agent.Failure
-	// answered is whether the model replied at all.
-	answered bool
-}
-
-// stillborn reports a failure before any work, of a kind that a bad session can cause.
-func (o outcome) stillborn() bool {
-	return !o.answered && o.failure != nil && (o.failure.Kind == agent.Crashed || o.failure.Kind == agent.ContextOverflow)
-}
-
-// command is the program with its arguments. No program means the one on PATH.
-func command(program []string, args ...string) []string {
-	if len(program) == 0 {
-		program = []string{"claude"}
-	}
-	return slices.Concat(program, args)
+	return agent.ResumeOrRestart(ctx, turn, launch)
 }
 
 // arguments joins each value to its flag, so that none can be taken for a flag itself.

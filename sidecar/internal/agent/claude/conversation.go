@@ -15,10 +15,8 @@ import (
 
 const (
 	maxWarnings = 10
-	// An agent may stop talking to wait for a background task, whose end wakes it.
-	// taskWait is how long it may, and wakeWait how long the waking may take.
-	taskWait = 10 * time.Minute
-	wakeWait = 2 * time.Second
+	// policySeconds is how long an answer may take: the run may be making a checkpoint.
+	policySeconds = 3600
 )
 
 // These find, in an event that cannot be decoded, what Claude Code is waiting for.
@@ -43,7 +41,7 @@ type conversation struct {
 
 	sessionID string
 	keySource string
-	// apiError is Claude Code's name for why the latest model request failed.
+	// apiError is Claude Code's name for why the latest model request failed, a subagent's aside.
 	apiError string
 	answered bool
 	finished bool
@@ -52,15 +50,13 @@ type conversation struct {
 
 	// calls holds the tool calls that have no result yet.
 	calls map[string]bool
-	// tasks holds every task of the turn, and whether it still runs.
-	tasks map[string]bool
-	// idle is set while the agent has stopped talking, but may yet be woken.
-	idle *time.Timer
+	tasks tasks
 }
 
 func newConversation(turn agent.Turn, p *process) *conversation {
 	return &conversation{
-		turn: turn, process: p, sessionID: turn.Session.ID, tasks: map[string]bool{}, calls: map[string]bool{},
+		turn: turn, process: p, sessionID: turn.Session.ID, calls: map[string]bool{},
+		tasks:  tasks{running: map[string]bool{}, giveUp: p.dismiss},
 		policy: policy{turn: turn, readOnlyTools: map[string]bool{}},
 		meter:  meter{before: turn.Session.Spent},
 	}
@@ -69,7 +65,7 @@ func newConversation(turn agent.Turn, p *process) *conversation {
 func (c *conversation) open() {
 	c.request("initialize", object{
 		"appendSystemPrompt": c.turn.Brief,
-		"hooks":              c.withInterjections(object{"PreToolUse": []object{{"hookCallbackIds": []string{"policy"}}}}),
+		"hooks":              c.withInterjections(object{"PreToolUse": []object{{"hookCallbackIds": []string{"policy"}, "timeout": policySeconds}}}),
 	})
 	c.process.outbox <- object{
 		"type":    "user",
@@ -93,7 +89,7 @@ func (c *conversation) receive(line []byte, cut bool) {
 			delete(c.calls, string(result[1]))
 		}
 	}
-	c.turn.Pulse(len(c.calls) > 0 || c.idle != nil)
+	c.turn.Pulse(len(c.calls) > 0 || c.tasks.idle != nil)
 }
 
 func (c *conversation) dispatch(line []byte) error {
@@ -152,17 +148,18 @@ func (c *conversation) onSystem(event systemEvent) {
 			cause = fmt.Sprintf("answered with HTTP %d", event.ErrorStatus)
 		}
 		c.emit(protocol.EventNote, fmt.Sprintf("The model %s; Claude Code is trying again (attempt %d).", cause, event.Attempt))
-	case "task_started", "task_notification":
-		c.tasks[event.TaskID] = event.Subtype == "task_started"
-		if c.idle != nil {
-			c.awaitWaking()
-		}
+	case "compact_boundary":
+		c.emit(protocol.EventNote, "Claude Code compacted its context")
+	case "model_refusal_fallback":
+		c.emit(protocol.EventNote, "The model refused; Claude Code goes on with "+event.FallbackModel)
+	case "task_started", "task_updated", "task_notification":
+		c.tasks.follow(event)
 	}
 }
 
 // onInit is called at the start, and again whenever a task wakes the agent.
 func (c *conversation) onInit(event systemEvent) {
-	c.stopIdling()
+	c.tasks.stopIdling()
 	c.sessionID, c.keySource = event.SessionID, event.APIKeySource
 	if c.turn.SessionOpened != nil {
 		c.turn.SessionOpened(agent.Session{ID: c.sessionID})
@@ -184,7 +181,10 @@ func (c *conversation) onInit(event systemEvent) {
 }
 
 func (c *conversation) onAssistant(event assistantEvent) {
-	if c.apiError = event.Error; c.apiError != "" {
+	if event.Parent == "" {
+		c.apiError = event.Error
+	}
+	if event.Error != "" {
 		return
 	}
 	c.answered = true
@@ -222,36 +222,18 @@ func (c *conversation) onResult(event resultEvent) {
 	c.finished = true
 	c.meter.settle(event)
 	if event.IsError && c.failure == nil && event.Subtype != "error_max_budget_usd" {
-		c.failure = resultFailure(event, c.apiError, c.keySource)
+		c.failure = c.failureOf(event)
 	}
-	if event.IsError || c.turn.HasPosted() || len(c.tasks) == 0 {
+	if event.IsError || c.turn.HasPosted() || len(c.tasks.running) == 0 {
 		c.process.dismiss()
 		return
 	}
-	c.awaitWaking()
-}
-
-func (c *conversation) awaitWaking() {
-	c.stopIdling()
-	wait := wakeWait
-	for _, running := range c.tasks {
-		if running {
-			wait = taskWait
-		}
-	}
-	c.idle = time.AfterFunc(wait, c.process.dismiss)
-}
-
-func (c *conversation) stopIdling() {
-	if c.idle != nil {
-		c.idle.Stop()
-		c.idle = nil
-	}
+	c.tasks.awaitWaking()
 }
 
 // conclude is called once the process is gone.
-func (c *conversation) conclude() outcome {
-	c.stopIdling()
+func (c *conversation) conclude() agent.Attempt {
+	c.tasks.stopIdling()
 	child := c.process.child
 	for line := range strings.Lines(child.StderrTail()) {
 		// Such as for an effort that it does not know, and ignores.
@@ -259,18 +241,15 @@ func (c *conversation) conclude() outcome {
 			c.warn("Claude Code: " + strings.TrimSpace(warning))
 		}
 	}
-	end := outcome{failure: c.failure, answered: c.answered, result: agent.Result{Usage: c.meter.turn(), ContextPercent: c.context.percent}}
-	if c.failure != nil && c.failure.Kind == agent.UsageLimit {
-		c.failure.ResetsAt = c.resetsAt
-	}
+	end := agent.Attempt{Failure: c.failure, Worked: c.answered, Result: agent.Result{Usage: c.meter.turn(), ContextPercent: c.context.percent}}
 	if c.sessionID != "" {
-		end.result.Session = agent.Session{ID: c.sessionID, Spent: c.meter.session()}
+		end.Result.Session = agent.Session{ID: c.sessionID, Spent: c.meter.session()}
 	}
 	switch {
 	case c.turn.HasPosted():
-		end.failure = nil
+		end.Failure = nil
 	case !c.finished && c.failure == nil:
-		end.failure = exitFailure(child.ExitCode(), child.StderrTail())
+		end.Failure = exitFailure(child.ExitCode(), child.StderrTail())
 	}
 	return end
 }

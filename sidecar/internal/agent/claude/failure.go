@@ -2,31 +2,26 @@ package claude
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
-	"os/exec"
+	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/proc"
 )
 
 const (
-	installCommand = "npm install -g @anthropic-ai/claude-code"
-	loginCommand   = "claude auth login"
-	doctorCommand  = "claude doctor"
+	loginCommand  = "claude auth login"
+	doctorCommand = "claude doctor"
+	// serverBusy is how Claude Code tells a subscriber that a 429 was for everyone.
+	serverBusy = "not your usage limit"
 )
 
-func startFailure(program []string, err error) *agent.Failure {
-	switch {
-	case len(program) == 0 && errors.Is(err, exec.ErrNotFound):
-		return &agent.Failure{Kind: agent.NotInstalled, Message: "Claude Code is not installed: there is no claude on PATH", Fix: installCommand}
-	case len(program) > 0 && (errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)):
-		return &agent.Failure{Kind: agent.NotInstalled, Message: fmt.Sprintf("the participant's command for Claude Code was not found: %v", err)}
-	}
-	return &agent.Failure{Kind: agent.Crashed, Message: fmt.Sprintf("Claude Code could not be started: %v", err)}
-}
+// spendLimit matches the API's refusal of a key that has reached its owner's monthly limit. It is a plain 400.
+var spendLimit = regexp.MustCompile(`API usage limits\. You will regain access on (\S+ at \S+) UTC`)
 
 func exitFailure(code int, stderr string) *agent.Failure {
 	message := fmt.Sprintf("Claude Code stopped early, with exit code %d", code)
@@ -36,33 +31,50 @@ func exitFailure(code int, stderr string) *agent.Failure {
 	return &agent.Failure{Kind: agent.Crashed, Message: message, Fix: doctorCommand}
 }
 
-func resultFailure(result resultEvent, apiError, keySource string) *agent.Failure {
+// failureOf explains a result that is an error.
+func (c *conversation) failureOf(result resultEvent) *agent.Failure {
 	failure := &agent.Failure{
-		Kind:    classify(result, apiError),
+		Kind:    agent.Crashed,
 		Message: cmp.Or(result.Result, strings.Join(result.Errors, "; "), "Claude Code failed, and gave no reason"),
 	}
+	// Claude Code names a cause in three places, and no name has two meanings.
+	is := func(causes ...string) bool {
+		return slices.Contains(causes, result.TerminalReason) || slices.Contains(causes, result.APIError) || slices.Contains(causes, c.apiError)
+	}
+	status, regained := result.APIErrorStatus, spendLimit.FindStringSubmatch(result.Result)
 	switch {
-	case failure.Kind != agent.LoginNeeded, apiError == "billing_error":
-	case keySource == "ANTHROPIC_API_KEY", keySource == "apiKeyHelper":
-		// Such a key wins over a login, so logging in would mend nothing.
-		failure.Message += " (the key comes from " + keySource + ")"
-	default:
-		failure.Fix = loginCommand
+	case is("prompt_too_long", "blocking_limit", "rapid_refill_breaker", "max_output_tokens", "image_error",
+		"tool_history_mismatch", "malformed_tool_use_exhausted"):
+		failure.Kind = agent.ContextOverflow
+	case is("no_credential", "authentication_failed"), status == http.StatusUnauthorized:
+		failure.Kind, failure.Fix = agent.LoginNeeded, loginCommand
+		if source := c.overridingCredential(); source != "" {
+			failure.Message, failure.Fix = failure.Message+" (the key comes from "+source+")", ""
+		}
+	case is("billing_error", "oauth_org_not_allowed", "account_on_hold", "verification_required", "cloud_credential_error",
+		"org_disabled_credential", "long_context_credits_required"), status == http.StatusPaymentRequired:
+		failure.Kind = agent.LoginNeeded // Its message says what to do, and logging in is not it.
+	case is("server_error", "overloaded"), status == http.StatusRequestTimeout, status >= http.StatusInternalServerError,
+		is("rate_limit") && strings.Contains(result.Result, serverBusy):
+		failure.Kind = agent.Outage
+	case is("usage_limit_reached", "rate_limit"):
+		failure.Kind, failure.ResetsAt = agent.UsageLimit, c.resetsAt
+	case status == http.StatusBadRequest && regained != nil:
+		failure.Kind = agent.UsageLimit
+		failure.ResetsAt, _ = time.Parse("2006-01-02 at 15:04", regained[1]) // Without it, the run backs off.
 	}
 	return failure
 }
 
-func classify(result resultEvent, apiError string) agent.FailureKind {
-	switch {
-	case result.TerminalReason == "prompt_too_long", result.TerminalReason == "blocking_limit":
-		return agent.ContextOverflow
-	case result.APIError == "no_credential", apiError == "authentication_failed", apiError == "billing_error",
-		result.APIErrorStatus == http.StatusUnauthorized:
-		return agent.LoginNeeded
-	case result.APIError == "usage_limit_reached", apiError == "rate_limit":
-		return agent.UsageLimit
-	case apiError == "server_error", apiError == "overloaded", result.APIErrorStatus >= http.StatusInternalServerError:
-		return agent.Outage
+// overridingCredential names a key or token that wins over a login, so that logging in would mend nothing.
+func (c *conversation) overridingCredential() string {
+	if c.keySource == "ANTHROPIC_API_KEY" || c.keySource == "apiKeyHelper" {
+		return c.keySource
 	}
-	return agent.Crashed
+	for _, name := range []string{"ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"} {
+		if proc.Getenv(c.turn.Env, name) != "" {
+			return name
+		}
+	}
+	return ""
 }

@@ -51,6 +51,7 @@ func TestFailuresAreClassifiedInTheProvidersWords(t *testing.T) {
 		"overloaded":  {nil, failing(529, "overloaded_error", "Overloaded"), agent.Failure{Kind: agent.Outage, Message: "Overloaded"}},
 		"no server":   {func(box *sandbox.Box) { box.Setenv("ANTHROPIC_BASE_URL", closedServer(t)) }, mockmodel.Reply{}, agent.Failure{Kind: agent.Outage, Message: "onnect"}},
 		"too long":    {nil, failing(400, "invalid_request_error", "prompt is too long: 300000 tokens > 200000 maximum"), agent.Failure{Kind: agent.ContextOverflow, Message: "too long"}},
+		"cut short":   {nil, mockmodel.Reply{Text: "And", StopReason: "model_context_window_exceeded"}, agent.Failure{Kind: agent.ContextOverflow, Message: "context window"}},
 		"bad model":   {nil, failing(404, "not_found_error", "model: nope"), agent.Failure{Kind: agent.Crashed, Message: "model"}},
 	} {
 		t.Run(name, func(t *testing.T) {

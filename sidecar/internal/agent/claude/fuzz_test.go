@@ -24,7 +24,7 @@ func FuzzAnyEventsGetAnswersThatCanBeSent(f *testing.F) {
 		c := newConversation(agent.Turn{
 			Emit: func(protocol.Event) {}, SessionOpened: func(agent.Session) {},
 		}, p)
-		defer c.stopIdling()
+		defer c.tasks.stopIdling()
 		for line := range bytes.Lines(events) {
 			c.receive(bytes.TrimSpace(line), false)
 			for len(p.outbox) > 0 {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"time"
 
 	"autodev/sidecar/internal/agent"
@@ -14,20 +13,18 @@ import (
 
 const probeTimeout = 20 * time.Second
 
-var versionPattern = regexp.MustCompile(`\d+\.\d+\.\d+\S*`)
-
 // Probe asks Claude Code for its version, and whether it has a login or a key.
 func (Provider) Probe(ctx context.Context, program, env []string) agent.Health {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	var health agent.Health
 	var err error
-	if health.Path, err = proc.LookPath(command(program)[0], "", env); err != nil {
-		health.Failure = startFailure(program, err)
+	if health.Path, err = proc.LookPath(cli.Command(program)[0], "", env); err != nil {
+		health.Failure = cli.StartFailure(program, err)
 		return health
 	}
 	health.Failure = query(ctx, program, env, []string{"--version"}, func(out []byte) bool {
-		health.Version = string(versionPattern.Find(out))
+		health.Version = agent.VersionIn(out)
 		return health.Version != ""
 	})
 	if health.Failure != nil {
@@ -47,10 +44,10 @@ func (Provider) Probe(ctx context.Context, program, env []string) agent.Health {
 
 // query runs Claude Code, and fails unless understand can make sense of its output.
 func query(ctx context.Context, program, env, args []string, understand func(out []byte) bool) *agent.Failure {
-	argv := command(program, args...)
+	argv := cli.Command(program, args...)
 	answer, err := proc.Query(ctx, proc.Spec{Argv: argv, Env: env})
 	if err != nil && !errors.Is(err, proc.ErrLongAnswer) {
-		return startFailure(program, err)
+		return cli.StartFailure(program, err)
 	}
 	if err == nil && understand(answer.Stdout) {
 		return nil
@@ -59,5 +56,5 @@ func query(ctx context.Context, program, env, args []string, understand func(out
 	if ctx.Err() != nil {
 		message = fmt.Sprintf("%q did not answer in time", argv)
 	}
-	return &agent.Failure{Kind: agent.Crashed, Message: message, Fix: installCommand}
+	return &agent.Failure{Kind: agent.Crashed, Message: message, Fix: cli.Install}
 }

@@ -26,15 +26,10 @@ type process struct {
 }
 
 // launch runs Claude Code once, and returns when it is gone.
-func launch(ctx context.Context, turn agent.Turn) outcome {
-	untouched := outcome{result: agent.Result{Session: turn.Session}}
-	if ctx.Err() != nil {
-		return untouched
-	}
-	child, err := proc.Start(proc.Spec{Argv: command(turn.Program, arguments(turn)...), Dir: turn.Dir, Env: turn.Env})
+func launch(ctx context.Context, turn agent.Turn) agent.Attempt {
+	child, err := proc.Start(proc.Spec{Argv: cli.Command(turn.Program, arguments(turn)...), Dir: turn.Dir, Env: turn.Env})
 	if err != nil {
-		untouched.failure = startFailure(turn.Program, err)
-		return untouched
+		return agent.Attempt{Result: agent.Result{Session: turn.Session}, Failure: cli.StartFailure(turn.Program, err)}
 	}
 	defer child.Close()
 	turn.Started(child.Process)

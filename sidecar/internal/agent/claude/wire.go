@@ -19,11 +19,19 @@ type systemEvent struct {
 	// For api_retry.
 	Attempt     int `json:"attempt"`
 	ErrorStatus int `json:"error_status"`
-	// For task_started and task_notification.
-	TaskID string `json:"task_id"`
+	// For the task_ subtypes. An ambient task is Claude Code's own, and wakes nobody.
+	TaskID  string `json:"task_id"`
+	Ambient bool   `json:"ambient"`
+	Patch   struct {
+		Status string `json:"status"`
+	} `json:"patch"`
+	// For model_refusal_fallback.
+	FallbackModel string `json:"fallback_model"`
 }
 
 type assistantEvent struct {
+	// Parent is set for a subagent.
+	Parent string `json:"parent_tool_use_id"`
 	// Error is set on a message that Claude Code wrote in the model's place.
 	Error   string `json:"error"`
 	Message struct {

@@ -45,6 +45,8 @@ func (i item) toolEvent(dir string) (event protocol.Event, ok bool) {
 		}
 	case "collabAgentToolCall":
 		event.Tool, event.Text = i.Tool, i.Prompt
+	case "sleep", "imageGeneration":
+		event.Tool = i.Type
 	case "imageView":
 		event.Tool, event.Text = "view", shortPath(dir, i.Path)
 	}

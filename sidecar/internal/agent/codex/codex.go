@@ -10,6 +10,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/proc"
 )
 
 const (
@@ -29,6 +30,8 @@ type Provider struct {
 }
 
 var _ agent.Provider = Provider{}
+
+var cli = agent.CLI{Name: "Codex", Program: "codex", Install: "npm install -g @openai/codex@latest"}
 
 // Run takes one turn in a Codex process of its own.
 func (p Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) {
@@ -84,7 +87,7 @@ func probe(ctx context.Context, program, env []string, health *agent.Health) err
 		return err
 	}
 	defer server.close()
-	health.Path = server.path
+	health.Path, _ = proc.LookPath(cli.Command(program)[0], "", env) // It has just been started.
 	user, err := readSetup(ctx, server, "", env)
 	health.Version, health.LoggedIn = user.version, err == nil
 	return err

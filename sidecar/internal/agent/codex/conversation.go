@@ -202,11 +202,7 @@ func (c *conversation) turnCompleted(n notification) {
 	}
 	c.over = true
 	if n.Turn.Error != nil {
-		failure := n.Turn.Error.failure(c.user.loginFix)
-		if failure.Kind == agent.UsageLimit {
-			failure.ResetsAt = resetTime(c.windows, n.Turn.Error.Message, time.Now().In(zoneOf(c.turn.Env)))
-		}
-		c.failure = failure
+		c.failure = c.failureOf(*n.Turn.Error)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -12,10 +13,13 @@ import (
 	"autodev/sidecar/internal/proc"
 )
 
-const installCommand = "npm install -g @openai/codex@latest"
-
-// routingDiscovery is a request that Codex makes for a ChatGPT login. Only its own words say that it failed.
-const routingDiscovery = "workspace routing discovery"
+// Only Codex's own words tell these apart.
+var (
+	// routingFailed is about a request that it makes for a ChatGPT login.
+	routingFailed = regexp.MustCompile(`^workspace routing discovery(.*unauthorized)?`)
+	streamFailed  = regexp.MustCompile(`stream disconnected before completion|request timed out`)
+	unpaid        = regexp.MustCompile(`^(Quota exceeded|To use Codex with your ChatGPT plan|Your workspace is out of credits)`)
+)
 
 // turnError is Codex's account of a failed request.
 type turnError struct {
@@ -32,36 +36,44 @@ func (e turnError) text() string {
 	return e.Message + ": " + e.AdditionalDetails
 }
 
-func (e turnError) failure(loginFix string) *agent.Failure {
+// failureOf explains the error that ended a turn.
+func (c *conversation) failureOf(e turnError) *agent.Failure {
 	failure := &agent.Failure{Kind: e.kind(), Message: e.text()}
-	switch {
-	case failure.Kind == agent.LoginNeeded:
-		failure.Fix = loginFix
-	case failure.Kind == agent.UsageLimit && strings.HasPrefix(e.Message, "Quota exceeded"):
-		failure.Kind = agent.LoginNeeded // A key with no credit: only a payment mends it.
+	switch name, status := e.cause(); {
+	case failure.Kind == agent.LoginNeeded && status != http.StatusPaymentRequired:
+		failure.Fix = c.user.loginFix
+	case name == "usageLimitExceeded":
+		// Only this refusal comes with the windows that caused it. After another, they may be a different model's.
+		failure.ResetsAt = resetTime(c.windows, e.Message, time.Now().In(zoneOf(c.turn.Env)))
+		if failure.ResetsAt.IsZero() && unpaid.MatchString(e.Message) {
+			failure.Kind = agent.LoginNeeded
+		}
 	}
 	return failure
 }
 
-func (e turnError) kind() agent.FailureKind {
-	if rest, ok := strings.CutPrefix(e.Message, routingDiscovery); ok {
-		if strings.Contains(rest, "unauthorized") {
-			return agent.LoginNeeded
-		}
-		return agent.Outage
-	}
-	var name string
-	if json.Unmarshal(e.CodexErrorInfo, &name) == nil {
-		return kindOfName(name)
-	}
+// cause reads CodexErrorInfo. An unknown shape has no name.
+func (e turnError) cause() (name string, status int) {
 	var named map[string]struct{ HTTPStatusCode int }
-	_ = json.Unmarshal(e.CodexErrorInfo, &named) // An unknown shape is a crash, below.
-	for name, details := range named {
-		if strings.HasPrefix(name, "http") || strings.HasPrefix(name, "response") {
-			return kindOfStatus(details.HTTPStatusCode)
+	if json.Unmarshal(e.CodexErrorInfo, &name) != nil && json.Unmarshal(e.CodexErrorInfo, &named) == nil {
+		for name, details := range named {
+			return name, details.HTTPStatusCode
 		}
 	}
-	return agent.Crashed
+	return name, 0
+}
+
+func (e turnError) kind() agent.FailureKind {
+	name, status := e.cause()
+	switch routing := routingFailed.FindStringSubmatch(e.Message); {
+	case routing != nil && routing[1] != "":
+		return agent.LoginNeeded
+	case routing != nil, name == "other" && streamFailed.MatchString(e.Message):
+		return agent.Outage
+	case strings.HasPrefix(name, "http"), strings.HasPrefix(name, "response"):
+		return kindOfStatus(status)
+	}
+	return kindOfName(name)
 }
 
 func kindOfName(name string) agent.FailureKind {
@@ -82,7 +94,7 @@ func kindOfName(name string) agent.FailureKind {
 // kindOfStatus is given zero when no reply came at all.
 func kindOfStatus(status int) agent.FailureKind {
 	switch {
-	case status == http.StatusUnauthorized:
+	case status == http.StatusUnauthorized, status == http.StatusPaymentRequired:
 		return agent.LoginNeeded
 	case status == http.StatusTooManyRequests:
 		return agent.UsageLimit

@@ -102,7 +102,7 @@ type listedHook struct {
 }
 
 var errNoHook = &agent.Failure{
-	Kind: agent.Crashed, Fix: installCommand,
+	Kind: agent.Crashed, Fix: cli.Install,
 	Message: "this Codex will not run the hook that enforces gates; it is too old, or its administrator allows only managed hooks",
 }
 

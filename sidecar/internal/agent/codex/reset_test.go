@@ -6,6 +6,24 @@ import (
 	_ "time/tzdata"
 )
 
+func FuzzAResetInWordsIsNoneOrNotLongPast(f *testing.F) {
+	f.Add("Try again at Jan 1st, 2028 12:30 AM.", uint32(1_800_000_000), uint16(0))
+	f.Add("or try again at 1:30 AM", uint32(1_825_563_600), uint16(45))
+	zone := zoneOf([]string{"TZ=America/New_York"})
+	f.Fuzz(func(t *testing.T, message string, epoch uint32, minutes uint16) {
+		now := time.Unix(int64(epoch), 0).In(zone)
+		if got := resetTime(nil, message, now); !got.IsZero() && got.Before(now.Add(-time.Minute)) {
+			t.Errorf("at %s, got %s", now, got)
+		}
+		// When the clocks go back the earlier of two readings is taken, so only a late one is wrong.
+		reset := now.Add(time.Duration(minutes) * time.Minute)
+		got := resetTime(nil, reset.Format("Try again at Jan 2th, 2006 3:04 PM."), now)
+		if late := got.Sub(reset); late > time.Minute || late <= -time.Hour {
+			t.Errorf("at %s, %s was read as %s", now, reset, got)
+		}
+	})
+}
+
 func TestAResetInWordsIsRightAcrossZonesMidnightAndDaylightSaving(t *testing.T) {
 	for name, test := range map[string]struct{ zone, now, words, want string }{
 		"today":               {"Asia/Kathmandu", "2027-01-10T04:00:00Z", "3:45 PM", "2027-01-10T10:01:00Z"},

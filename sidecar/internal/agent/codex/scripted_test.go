@@ -195,8 +195,8 @@ func TestFailuresOfTheProgramAreNamed(t *testing.T) {
 	turn := scriptedTurn(t, nil)
 	turn.Program = nil
 	_, err := codex.Provider{}.Run(t.Context(), turn.Turn)
-	wantFailure(t, err, agent.NotInstalled, "codex is not installed", install)
-	wantFailure(t, codex.Provider{}.Probe(t.Context(), nil, turn.Env).Failure, agent.NotInstalled, "codex is not installed", install)
+	wantFailure(t, err, agent.NotInstalled, "Codex is not installed", install)
+	wantFailure(t, codex.Provider{}.Probe(t.Context(), nil, turn.Env).Failure, agent.NotInstalled, "Codex is not installed", install)
 }
 
 func TestOnlyUnbrokenRetryingIsAnOutage(t *testing.T) {

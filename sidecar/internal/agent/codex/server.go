@@ -4,11 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os/exec"
-	"slices"
 	"strconv"
 
 	"autodev/shared/protocol"
@@ -39,7 +35,6 @@ type message struct {
 
 // server is a running `codex app-server`. One goroutine drives it.
 type server struct {
-	path  string
 	child *proc.Child
 	emit  func(protocol.Event)
 	// notified is given each notification.
@@ -52,18 +47,12 @@ type server struct {
 
 // startServer starts Codex, which is ended when ctx is.
 func startServer(ctx context.Context, program []string, dir string, env []string, emit func(protocol.Event)) (*server, error) {
-	if len(program) == 0 {
-		program = []string{"codex"}
-	}
-	path, err := proc.LookPath(program[0], dir, env)
-	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		return nil, &agent.Failure{Kind: agent.NotInstalled, Message: program[0] + " is not installed", Fix: installCommand}
-	}
-	child, err := proc.Start(proc.Spec{Argv: slices.Concat(program, []string{"app-server"}, hookArguments()), Dir: dir, Env: env})
+	argv := cli.Command(program, append([]string{"app-server"}, hookArguments()...)...)
+	child, err := proc.Start(proc.Spec{Argv: argv, Dir: dir, Env: env})
 	if err != nil {
-		return nil, &agent.Failure{Kind: agent.Crashed, Message: err.Error()}
+		return nil, cli.StartFailure(program, err)
 	}
-	s := &server{path: path, child: child, emit: emit, notified: func(message) {}, inbox: make(chan message)}
+	s := &server{child: child, emit: emit, notified: func(message) {}, inbox: make(chan message)}
 	// Ending the child also frees a write that it is not reading.
 	s.unwatch = context.AfterFunc(ctx, child.End)
 	go s.read()
@@ -97,26 +86,9 @@ func (s *server) read() {
 	})
 }
 
-// salvage reads what a damaged message was about, so that nobody waits for it in vain.
 func salvage(line []byte) message {
-	m := message{damaged: true}
-	decoder := json.NewDecoder(bytes.NewReader(line))
-	_, err := decoder.Token()
-	for err == nil && decoder.More() {
-		var key json.Token
-		if key, err = decoder.Token(); err != nil {
-			break
-		}
-		switch key {
-		case "id":
-			err = decoder.Decode(&m.ID)
-		case "method":
-			err = decoder.Decode(&m.Method)
-		default:
-			err = decoder.Decode(new(json.RawMessage))
-		}
-	}
-	return m
+	id, method := agent.Salvage(line)
+	return message{ID: id, Method: method, damaged: true}
 }
 
 // send drops a write error: it means that Codex has gone, which inbox reports better.
@@ -141,7 +113,7 @@ func (s *server) call(ctx context.Context, method string, params object, result 
 		case m.Error != nil:
 			return &agent.Failure{Kind: agent.Crashed, Message: "Codex refused " + method + ": " + m.Error.Message}
 		case json.Unmarshal(m.Result, result) != nil:
-			return &agent.Failure{Kind: agent.Crashed, Message: "Codex's reply to " + method + " is malformed", Fix: installCommand}
+			return &agent.Failure{Kind: agent.Crashed, Message: "Codex's reply to " + method + " is malformed", Fix: cli.Install}
 		default:
 			return nil
 		}

@@ -1,0 +1,45 @@
+package agent
+
+import (
+	"context"
+
+	"autodev/shared/protocol"
+)
+
+// Attempt is what one process of an agent left behind.
+type Attempt struct {
+	Result  Result
+	Failure *Failure
+	// Worked is whether the model said or did anything.
+	Worked bool
+}
+
+// stillborn reports a failure before any work, of a kind that a bad session can cause.
+func (a Attempt) stillborn() bool {
+	return !a.Worked && a.Failure != nil && (a.Failure.Kind == Crashed || a.Failure.Kind == ContextOverflow)
+}
+
+// ResumeOrRestart is Provider.Run for a program that gives no sure sign of a
+// session that it cannot resume. launch runs it once, and returns when it is gone.
+func ResumeOrRestart(ctx context.Context, turn Turn, launch func(context.Context, Turn) Attempt) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{Session: turn.Session}, err
+	}
+	last := launch(ctx, turn)
+	if resumed := turn.Session; resumed.ID != "" && last.stillborn() && ctx.Err() == nil {
+		turn.Emit(protocol.Event{Type: protocol.EventNote, Text: "Starting a fresh session, as the last could not be resumed: " + last.Failure.Message})
+		turn.Session = Session{}
+		if last = launch(ctx, turn); last.stillborn() {
+			last.Result.Session = resumed // So the session was not at fault.
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return last.Result, ctx.Err()
+	case last.Failure == nil:
+		return last.Result, nil
+	case last.Failure.Kind == ContextOverflow:
+		last.Result.Session = Session{} // It would only overflow again.
+	}
+	return last.Result, last.Failure
+}
