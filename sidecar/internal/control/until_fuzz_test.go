@@ -1,4 +1,4 @@
-package cli
+package control
 
 import (
 	"testing"
@@ -11,11 +11,11 @@ func FuzzAnUntilIsRefusedOrLiesAheadAndReadsBack(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, epoch uint32) {
 		now := time.Unix(int64(epoch), 0).UTC()
-		at, err := parseUntil(text, now)
+		at, err := ParseUntil(text, now)
 		if err != nil {
 			return
 		}
-		if again, err := parseUntil(at.Format(time.RFC3339Nano), now); !at.After(now) || err != nil || !again.Equal(at) {
+		if again, err := ParseUntil(at.Format(time.RFC3339Nano), now); !at.After(now) || err != nil || !again.Equal(at) {
 			t.Errorf("at %s, it is %s, and then %s: %v", now, at, again, err)
 		}
 	})
