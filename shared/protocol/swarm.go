@@ -28,7 +28,7 @@ const (
 	MessageNotify MessageKind = "notify"
 	MessageAsk    MessageKind = "ask"
 	MessageReply  MessageKind = "reply"
-	// MessageAnswer is the only kind that holds the user's own words.
+	// MessageAnswer holds the user's own words, as does a notify from the user.
 	MessageAnswer MessageKind = "answer"
 )
 

@@ -45,14 +45,16 @@ func TestAWorkerFinishesThePlanOfAKilledLeadWhoseMachineThenShowsIt(t *testing.T
 	a.git("merge-base", "--is-ancestor", s.target(), "main")
 }
 
-func TestALeadHandsOverToAWorkerWithItsPacket(t *testing.T) {
+func TestALeadHandsOverToAWorkerWhichGetsItsPacketAndTheUsersMessages(t *testing.T) {
 	var release func()
-	s, a, _, _ := threeMachines(t, allLasting, func(s *scene) { release = s.hold("one.b") }, "one")
+	s, a, b, _ := threeMachines(t, allLasting, func(s *scene) { release = s.hold("one.b") }, "one")
 	s.awaitAgent("one.b")
 	a.autodev("lead", "handover", "@b1")
 	s.awaitSwarm("the acceptance", func() bool { return s.swarm.Epoch() == 2 && s.swarm.Epochs[1].Acceptance != nil })
 	equal(t, "the new lead's machine", s.swarm.Lead.Host, "b")
 	equal(t, "what did not match", strings.Join(s.swarm.Epochs[1].Acceptance.Mismatches, " "), "")
+	a.autodev("send", "Mind the tabs.")
+	b.awaitPost("The user writes:\\nMind the tabs.")
 	release()
 	a.checkOutcome(map[string]string{"one": turnsEndingOn("b")})
 }

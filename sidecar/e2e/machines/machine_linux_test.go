@@ -162,6 +162,17 @@ func (m *machine) awaitStatus(status protocol.Status) *rules.State {
 	return state
 }
 
+// awaitPost returns once the machine's own thread of the run has the text, as JSON spells it.
+func (m *machine) awaitPost(text string) {
+	m.t.Helper()
+	changed, err := journal.Watch(m.ctx, m.project().Dir)
+	must(m.t, err)
+	m.until(changed, fmt.Sprintf("%q on %s", text, m.name), func() bool {
+		thread, _ := os.ReadFile(m.project().ThreadPath())
+		return strings.Contains(string(thread), text)
+	})
+}
+
 // signal reaches each process that the test started on the machine, as no other has its home.
 func (m *machine) signal(signal syscall.Signal) (reached int) {
 	found, err := proc.Marked("HOME", m.box.Home)

@@ -52,7 +52,7 @@ func (r *Run) caughtUp(ctx context.Context, run string) (*acts.Log, error) {
 		err = kept.log.CatchUp(ctx)
 	default:
 		kept.at = at
-		kept.log, err = acts.Open(ctx, at.Board, run)
+		kept.log, err = acts.Open(ctx, at.Acts())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the swarm's board: %w", err)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strconv"
 	"sync"
 
 	"autodev/shared/protocol"
@@ -71,15 +72,20 @@ func (h *host) withFolder(task string, use func(*ledger.Ledger) error) (err erro
 	return use(l)
 }
 
+// variables are what a task's agents, checks and set-up are told.
+func (h *host) variables(task string, port int) map[string]string {
+	return map[string]string{protocol.EnvRunDir: h.Project.Dir, protocol.EnvTask: task, protocol.EnvPort: strconv.Itoa(port)}
+}
+
 // inStep gives commands an environment by which they can be found after a crash.
-func (h *host) inStep(task string, variables map[string]string, run func(env []string) error) error {
+func (h *host) inStep(task string, port int, run func(env []string) error) error {
 	folder := h.Project.Lane(task)
 	mark, err := ledger.BeginStep(folder)
 	if err != nil {
 		return err
 	}
 	env := append([]string{}, h.Env...)
-	for name, value := range variables {
+	for name, value := range h.variables(task, port) {
 		env = append(env, name+"="+value) // the last of a name counts
 	}
 	return errors.Join(run(append(env, protocol.EnvStep+"="+mark)), ledger.FinishStep(folder))
@@ -105,7 +111,7 @@ func (l *lane) prepare() error {
 	}
 	l.worktree = l.worktreeOf(target, l.address)
 	sentBack := l.ledger.State.Status == protocol.Completed
-	err = l.inStep(l.address, l.variables(), func(env []string) error {
+	err = l.inStep(l.address, l.port, func(env []string) error {
 		setup := l.setup(l.task, env, "setup.log")
 		moved, err := l.takeUp(ctx, target, setup)
 		if moved {

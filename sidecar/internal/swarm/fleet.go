@@ -69,7 +69,7 @@ func (h *host) openLog(ctx context.Context, run string) error {
 			return err
 		}
 	}
-	h.log, err = acts.Open(ctx, at.Board, run)
+	h.log, err = acts.Open(ctx, at.Acts())
 	return err
 }
 
@@ -97,17 +97,15 @@ func (h *host) enlist(ctx context.Context) (err error) {
 	return err
 }
 
-func (f *fleet) hostsFolder() string { return f.Run + "/hosts" }
-
 // takeLease waits for the one that this machine held before it died, or was cut off, to lapse.
 func (h *host) takeLease(ctx context.Context) error {
 	f := h.fleet
 	ttl := cmp.Or(time.Duration(f.settings.Board.LeaseSec)*time.Second, defaultLease)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	changed, err := f.Board.Watch(ctx, f.hostsFolder())
+	changed, err := f.Board.Watch(ctx, f.Hosts())
 	for tooLong := time.After(2*ttl + defaultLease); err == nil; {
-		if f.lease, err = f.Board.Lease(ctx, f.hostsFolder()+"/"+h.name, []byte(h.name), ttl); !errors.Is(err, board.ErrTaken) {
+		if f.lease, err = f.Board.Lease(ctx, f.Hosts()+"/"+h.name, []byte(h.name), ttl); !errors.Is(err, board.ErrTaken) {
 			break
 		}
 		select {
@@ -138,7 +136,7 @@ func (h *host) joinFleet(ctx context.Context) error {
 	if f == nil {
 		return h.join()
 	}
-	hosts, hostsErr := f.Board.Watch(h.ctx, f.hostsFolder())
+	hosts, hostsErr := f.Board.Watch(h.ctx, f.Hosts())
 	listings, listingsErr := place.WatchListings(h.ctx, f.Board)
 	if err := cmp.Or(hostsErr, listingsErr, h.reap(!f.listing.Active())); err != nil {
 		return err

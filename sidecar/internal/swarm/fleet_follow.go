@@ -36,7 +36,7 @@ func (h *host) reap(starting bool) error {
 		return err
 	}
 	joined := read(h, hostNames)
-	leases, err := h.fleet.Board.List(h.ctx, h.fleet.hostsFolder())
+	leases, err := h.fleet.Board.List(h.ctx, h.fleet.Hosts())
 	if err != nil {
 		return err
 	}

@@ -48,10 +48,27 @@ func (l *lead) keepUp(ctx context.Context) error {
 		l.warnOf(ctx, err)
 	}
 	if l.ownEpoch() == 0 {
-		return nil
+		return l.relayMessages()
 	}
 	l.warnOf(ctx, l.shareThread(ctx, protocol.Lead, l.Project))
 	return l.acceptFromAfar(ctx)
+}
+
+// relayMessages gives a lead on another machine what the user has sent here, and no lead here has seen.
+func (l *lead) relayMessages() error {
+	if !l.ledElsewhere() {
+		return nil
+	}
+	for _, member := range l.ledger.State.Members {
+		l.relayed = max(l.relayed, member.Cursor)
+	}
+	return journal.ReadAfter(l.Project.ThreadPath(), l.relayed, func(post protocol.Post) bool {
+		if post.From == protocol.User {
+			l.act(protocol.Act{From: protocol.User, Key: l.key("message", post.Seq), Notify: &protocol.Letter{To: protocol.Lead, Text: post.Text}})
+		}
+		l.relayed = post.Seq
+		return true
+	})
 }
 
 func (f *fleet) unclaimed(epoch int) bool {
@@ -65,7 +82,6 @@ func (l *lead) learnOfStop(ctx context.Context, listing place.Listing) error {
 	if err := l.withCourier(ctx, func(target *worktree.Target) error { return l.adopt(ctx, target) }); err != nil {
 		return err
 	}
-	l.removeMerged()
 	stop := rules.Stop(listing.Stop)
 	if listing.By != l.name {
 		stop.Reason = fmt.Sprintf("On %s: %s", listing.By, stop.Reason)

@@ -6,7 +6,6 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board/place"
-	"autodev/sidecar/internal/engine/handoff"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/project"
 )
@@ -42,7 +41,7 @@ func (h *host) shareThread(ctx context.Context, address string, folder project.P
 		t.opened = err == nil
 	}
 	readErr := journal.ReadAfter(folder.ThreadPath(), t.seq, func(post protocol.Post) bool {
-		post.Text, post.Action = h.withhold(post.Text), h.withhold(post.Action)
+		post = secrets(h.Env).fromPost(post)
 		for err == nil && t.seq < post.Seq {
 			var stored bool
 			if stored, err = log.Append(ctx, t.records+1, place.SharedPost{Host: h.name, Post: post}); stored {
@@ -57,35 +56,4 @@ func (h *host) shareThread(ctx context.Context, address string, folder project.P
 		return err
 	}
 	return readErr
-}
-
-func (h *host) withhold(text string) string { return handoff.Withhold(text, h.Env) }
-
-// discreet is an act as other machines may see it: without the secrets that an agent or a check let slip.
-func (h *host) discreet(act protocol.Act) protocol.Act {
-	if h.fleet == nil {
-		return act
-	}
-	act.Report = h.withhold(act.Report)
-	letter := func(l *protocol.Letter) { l.Text, l.Assumption = h.withhold(l.Text), h.withhold(l.Assumption) }
-	act.Notify, act.Ask = edited(act.Notify, letter), edited(act.Ask, letter)
-	act.Reply = edited(act.Reply, func(r *protocol.Reply) { r.Text = h.withhold(r.Text) })
-	act.Escalate = edited(act.Escalate, func(e *protocol.Escalation) { e.Text = h.withhold(e.Text) })
-	act.Exit = edited(act.Exit, func(e *protocol.LaneExit) { e.Blocked = h.withhold(e.Blocked) })
-	act.MergeStep = edited(act.MergeStep, func(s *protocol.MergeStep) { s.Text = h.withhold(s.Text) })
-	act.LeadDown = edited(act.LeadDown, func(d *protocol.LeadDown) { d.Why = h.withhold(d.Why) })
-	act.Decide = edited(act.Decide, func(d *protocol.Decision) {
-		d.Choice, d.Why, d.Reverse = h.withhold(d.Choice), h.withhold(d.Why), h.withhold(d.Reverse)
-	})
-	return act
-}
-
-// edited changes a copy.
-func edited[T any](original *T, edit func(*T)) *T {
-	if original == nil {
-		return nil
-	}
-	changed := *original
-	edit(&changed)
-	return &changed
 }

@@ -41,10 +41,10 @@ type host struct {
 	ending atomic.Bool
 	// changed has the loop look again.
 	changed signal
-	// offering is held to make an offer, and targeting to open a repository.
-	offering, targeting sync.Mutex
-	targets             map[string]*worktree.Target
-	pin                 pin
+	// offering is held to make an offer, targeting to open a repository, and halting to read the inbox.
+	offering, targeting, halting sync.Mutex
+	targets                      map[string]*worktree.Target
+	pin                          pin
 	// folders holds a mutex for each task, since its lane and its merge write the same logs.
 	folders sync.Map
 	// told holds what the user has been alerted to, and inherited the escalations that were open when the host joined.
@@ -116,7 +116,10 @@ func (h *host) work() plan.Work {
 // try appends an act. Any error but a refusal also ends the host.
 func (h *host) try(act protocol.Act) (receipt string, err error) {
 	act.Host = h.name
-	receipt, err = h.log.Append(h.ctx, h.discreet(act))
+	if h.fleet != nil {
+		act = secrets(h.Env).fromAct(act)
+	}
+	receipt, err = h.log.Append(h.ctx, act)
 	if _, refused := errors.AsType[acts.Refusal](err); !refused {
 		h.must(err)
 		h.changed.send()

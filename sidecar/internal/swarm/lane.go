@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine"
@@ -194,8 +193,4 @@ func (l *lane) exit() protocol.LaneExit {
 func (l *lane) tell(text string) error {
 	_, err := l.ledger.Post(rules.Delivered(text, protocol.Delivery{For: l.speaker.Name}))
 	return err
-}
-
-func (l *lane) variables() map[string]string {
-	return map[string]string{protocol.EnvRunDir: l.Project.Dir, protocol.EnvTask: l.address, protocol.EnvPort: strconv.Itoa(l.port)}
 }

@@ -15,6 +15,8 @@ import (
 // lead has the run's engine speak for whoever leads, and hold the status of the whole swarm.
 type lead struct {
 	*thread
+	// relayed is the last post of its thread that it has looked at for a lead on another machine.
+	relayed int64
 	// stopped is set once the run has stopped on another machine.
 	stopped *rules.Stop
 }
@@ -212,6 +214,7 @@ func (l *lead) settle(step rules.Step) rules.Step {
 func (l *lead) end(stop rules.Stop) rules.Stop {
 	l.must(l.journalMarks())
 	l.ending.Store(true)
+	l.removeMerged()
 	stop.Told = (stop.Status == protocol.Gated || stop.Status == protocol.AwaitingUser) && !l.firstToTell(stop.Next)
 	l.alertEscalations()
 	return stop

@@ -164,7 +164,10 @@ func (h *host) fence(work plan.Work) {
 	}
 }
 
+// readHalt is also for a lane between steps, so that none begins after the user has been told of a pause.
 func (h *host) readHalt() {
+	h.halting.Lock()
+	defer h.halting.Unlock()
 	requests, _, _ := journal.Inbox{Dir: h.Project.InboxDir()}.List() // the run's engine reports an unreadable inbox
 	halt, _ := rules.Halt(requests)
 	halt = h.spreadHalt(halt)

@@ -12,9 +12,6 @@ import (
 	"autodev/sidecar/internal/words"
 )
 
-// remoteName is where pull requests go.
-const remoteName = worktree.RemoteName
-
 // gateMerges has each pull request approved, by the config or else by the user, before its merge begins.
 func (h *host) gateMerges(tasks []string) {
 	for _, task := range tasks {
@@ -40,11 +37,11 @@ func (h *host) base(ctx context.Context, target *worktree.Target) (string, error
 
 // followRemote brings into the target what has been merged at the remote.
 func (h *host) followRemote(ctx context.Context, target *worktree.Target) error {
-	theirs, err := target.Remote(remoteName, h.run).FetchBranch(ctx, target.Branch)
+	theirs, err := target.Remote(worktree.RemoteName, h.run).FetchBranch(ctx, target.Branch)
 	if err != nil || theirs == "" {
 		return err
 	}
-	name := remoteName + "/" + target.Branch
+	name := worktree.RemoteName + "/" + target.Branch
 	if err := h.pin.move(func() error { return target.TakeIn(ctx, theirs, h.Project.ScratchPath("pull"), "Merge "+name) }); err != nil {
 		return fmt.Errorf("bring %s into %s: %w", name, target.Branch, err)
 	}
@@ -56,7 +53,7 @@ func (m *merging) openPull(ctx context.Context) (step protocol.MergeStep, err er
 		return step, errors.New("a worker opens no pull request; " + leadFromHome)
 	}
 	branch, epoch := m.worktreeOf(m.into, m.Task).Branch, m.ownEpoch()
-	if err := m.into.Remote(remoteName, m.run).PushFenced(ctx, int64(epoch), branch, m.Commit); err != nil {
+	if err := m.into.Remote(worktree.RemoteName, m.run).PushFenced(ctx, int64(epoch), branch, m.Commit); err != nil {
 		return step, err
 	}
 	step = passed()

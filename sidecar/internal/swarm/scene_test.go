@@ -74,7 +74,7 @@ func (s *scene) play(script func(*actor)) *rules.State {
 func (s *scene) log() *acts.Log {
 	state, err := ledger.Read(s.Project)
 	s.check(err)
-	log, err := acts.Open(s.Context(), place.Own(s.Project, state.Begin.Run).Board, state.Begin.Run)
+	log, err := acts.Open(s.Context(), place.Own(s.Project, state.Begin.Run).Acts())
 	s.check(err)
 	return log
 }

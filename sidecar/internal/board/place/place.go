@@ -54,6 +54,9 @@ func (p Place) Acts() board.Log[protocol.Act] {
 	return board.Log[protocol.Act]{Board: p.Board, Folder: p.Run + "/acts"}
 }
 
+// Hosts is the folder where each machine that is alive holds a lease on its name.
+func (p Place) Hosts() string { return p.Run + "/hosts" }
+
 // Confirmations holds .autodev/ each time that the user confirmed it.
 func (p Place) Confirmations() board.Log[project.Files] {
 	return board.Log[project.Files]{Board: p.Board, Folder: p.Run + "/confirmed"}

@@ -37,7 +37,7 @@ func (c *Courier) Claim(ctx context.Context, epoch int) error {
 // Publish makes commit the run's target at the remote, unless a later lead has claimed the run there.
 func (c *Courier) Publish(ctx context.Context, epoch int, commit string) error {
 	// Forced, as the user may have amended the branch. Only the holder of the epoch gets this far.
-	return c.remote.fenced(ctx, int64(epoch), "+"+commit+":"+c.remote.targetRef())
+	return c.remote.pushFenced(ctx, int64(epoch), commit, "+"+commit+":"+c.remote.targetRef())
 }
 
 // Adopt brings into the target what the run's leads have landed. See TakeIn for scratch.

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 )
 
@@ -35,6 +36,9 @@ func (r Remote) Fetch(ctx context.Context, name string) (string, error) {
 // Share stores a commit under a name of the run's, in place of any other. It is
 // not fenced, so each writer needs a name of its own, such as "TASK/ATTEMPT".
 func (r Remote) Share(ctx context.Context, name, commit string) error {
+	if err := r.pushLFS(ctx, commit); err != nil {
+		return err
+	}
 	return r.push(ctx, nil, "+"+commit+":"+r.sharedRef(name))
 }
 
@@ -60,9 +64,12 @@ func (r Remote) push(ctx context.Context, options []string, refspecs ...string) 
 	return r.git.do(ctx, append(append(args, "--", r.name), refspecs...)...)
 }
 
-// PushBranch fast-forwards a branch at the remote, with no fence.
-func (r Remote) PushBranch(ctx context.Context, branch, commit string) error {
-	return r.push(ctx, nil, commit+":"+heads+branch)
+// pushLFS does what Git LFS leaves to a hook, in a clone that holds any of its objects.
+func (r Remote) pushLFS(ctx context.Context, commit string) error {
+	if objects, _ := os.ReadDir(r.target.lfsObjects()); len(objects) == 0 {
+		return nil
+	}
+	return r.git.do(ctx, "lfs", "push", r.name, commit)
 }
 
 // ErrFenced refuses a lead whose epoch is not the remote's.
@@ -76,7 +83,14 @@ func (r Remote) Claim(ctx context.Context, epoch int64) error {
 
 // PushFenced claims the epoch and fast-forwards a branch, both or neither.
 func (r Remote) PushFenced(ctx context.Context, epoch int64, branch, commit string) error {
-	return r.fenced(ctx, epoch, commit+":"+heads+branch)
+	return r.pushFenced(ctx, epoch, commit, commit+":"+heads+branch)
+}
+
+func (r Remote) pushFenced(ctx context.Context, epoch int64, commit, refspec string) error {
+	if err := r.pushLFS(ctx, commit); err != nil {
+		return err
+	}
+	return r.fenced(ctx, epoch, refspec)
 }
 
 // fenced moves the epoch's ref to a new commit every time: git sends nothing

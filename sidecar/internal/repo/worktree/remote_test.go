@@ -50,6 +50,26 @@ func TestALaneIsRebuiltInAnotherCloneWithoutItsSecrets(t *testing.T) {
 	b.equal(b.read("a")+b.read("new")+b.read("deps"), "both\nuncommittedabsent")
 }
 
+func TestFilesInGitLFSTravelWithALaneAndWithTheTarget(t *testing.T) {
+	a, b, _ := twoMachines(t)
+	for _, clone := range []lead{a, b} {
+		clone.git("lfs", "install", "--local", "--skip-repo")
+		clone.git("remote", "set-url", "origin", "file://"+filepath.ToSlash(clone.git("remote", "get-url", "origin")))
+	}
+	tip := a.commit(".gitattributes", "*.bin filter=lfs -text\n", "old.bin", "the user's")
+	a.must(a.target.Courier("run").Publish(t.Context(), 1, tip))
+	b.must(b.target.Courier("run").Adopt(t.Context(), filepath.Join(t.TempDir(), "adopt")))
+	b.equal(b.read("old.bin"), "the user's")
+
+	lane := b.launch("t", Setup{})
+	commit := lane.done("new.bin", "the lane's")
+	_, err := b.target.Courier("run").Save(t.Context(), lane.lane, "t", 1, "")
+	b.must(errors.Join(err, a.target.Courier("run").Obtain(t.Context(), "t", commit)))
+	a.must(a.land(commit))
+	a.equal(a.read("new.bin"), "the lane's")
+	a.equal(a.git("cat-file", "blob", "HEAD:new.bin")[:len("version")], "version")
+}
+
 func TestAnOldLeadLandsNothing(t *testing.T) {
 	a, b, bare := twoMachines(t)
 	old, next := a.target.Remote("origin", "run"), b.target.Remote("origin", "run")
@@ -97,7 +117,7 @@ func TestAPullRequestIsOpenedOnce(t *testing.T) {
 	l.must(os.Chmod(filepath.Join(bin.dir, "gh"), 0o700))
 	t.Setenv("PATH", bin.dir+string(os.PathListSeparator)+os.Getenv("PATH"))
 	commit := l.launch("t", Setup{}).done("a", "two\n")
-	l.must(l.target.Remote("origin", "run").PushBranch(t.Context(), "autodev/t", commit))
+	l.must(l.target.Remote("origin", "run").PushFenced(t.Context(), 1, "autodev/t", commit))
 	l.equal(bare.git("rev-parse", "autodev/t"), commit)
 	for range 2 {
 		url, err := l.target.OpenPullRequest(t.Context(), "autodev/t", "--web $HOME", "Why")

@@ -24,6 +24,8 @@ type Target struct {
 	worktrees sync.RWMutex
 	// identity is the environment that a commit needs. Asking takes two runs of git, so it is asked once.
 	identity func() []string
+	// lfsObjects is the folder where Git LFS would keep its own.
+	lfsObjects func() string
 }
 
 // OpenTarget opens the repository of the project's folder dir. An empty branch
@@ -35,6 +37,10 @@ func OpenTarget(ctx context.Context, dir, branch string, options repo.Options) (
 	}
 	t := &Target{Branch: branch, dir: dir, git: top, options: options}
 	t.identity = sync.OnceValue(func() []string { return top.committer(context.WithoutCancel(ctx)).env })
+	t.lfsObjects = sync.OnceValue(func() string {
+		common, _ := top.run(context.WithoutCancel(ctx), "rev-parse", "--path-format=absolute", "--git-common-dir") // the push says what is wrong
+		return filepath.Join(common, "lfs", "objects")
+	})
 	if t.prefix, err = (git{dir: dir}).run(ctx, "rev-parse", "--show-prefix"); err != nil {
 		return nil, err
 	}

@@ -20,8 +20,8 @@ type Log struct {
 }
 
 // Open reads a run's acts. A run that is no swarm has none, and nothing is made for it.
-func Open(ctx context.Context, b board.Board, run string) (*Log, error) {
-	l := &Log{log: board.Log[protocol.Act]{Board: b, Folder: run + "/acts"}}
+func Open(ctx context.Context, log board.Log[protocol.Act]) (*Log, error) {
+	l := &Log{log: log}
 	return l, l.CatchUp(ctx)
 }
 

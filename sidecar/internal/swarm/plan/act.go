@@ -58,7 +58,7 @@ func ruleFor(a protocol.Act) (rule, bool) {
 		{a.Done != "", rule{byLane, lanes, (*State).admitDone, (*State).applyDone}},
 		{a.Exit != nil, rule{byLane, lanes, nil, (*State).applyExit}},
 		{a.Report != "", rule{byLane, "only a lane reports; write to a lane with notify", (*State).admitReport, (*State).applyReport}},
-		{a.Notify != nil, rule{byAgent, agents, (*State).admitNotify, (*State).applyNotify}},
+		{a.Notify != nil, rule{byAgent | byUser, agents, (*State).admitNotify, (*State).applyNotify}},
 		{a.Ask != nil, rule{byAgent, agents, (*State).admitAsk, (*State).applyAsk}},
 		{a.Reply != nil, rule{byAgent, agents, (*State).admitReply, (*State).applyReply}},
 		{a.Expire != "", rule{byHost, hosts, (*State).admitExpire, (*State).applyExpire}},

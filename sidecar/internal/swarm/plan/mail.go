@@ -50,6 +50,8 @@ func Render(m protocol.Message) string {
 		return m.Text
 	case m.Kind == protocol.MessageAnswer:
 		return fmt.Sprintf("The user answered %s:\n%s", m.Ref, m.Text)
+	case m.From == protocol.User:
+		return "The user writes:\n" + m.Text
 	case m.Kind == protocol.MessageReport:
 		return fmt.Sprintf("%s reports:\n%s", m.From, words.Quote(m.Text))
 	case m.Kind == protocol.MessageAsk:
@@ -103,7 +105,7 @@ func (s *State) vetLetter(from string, typed *protocol.Letter) (*protocol.Letter
 			unread++
 		}
 	}
-	if unread >= maxUnread {
+	if unread >= maxUnread && from != protocol.User {
 		return nil, fmt.Errorf("%s has not yet read your last %d messages; go on with your work, or post wait", letter.To, unread)
 	}
 	return &letter, rules.CheckText(letter.Text)
