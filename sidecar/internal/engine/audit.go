@@ -58,7 +58,8 @@ func (t *turn) verdict(ctx context.Context, args tools.VerdictArgs) (string, err
 	if err != nil {
 		return "", err
 	}
-	if post.Snapshot, err = t.snapshot(ctx); t.must(err) != nil {
+	// The checks may have changed files since the last checkpoint.
+	if err := t.must(t.measure(ctx, &post)); err != nil {
 		return "", err
 	}
 	_, err = t.conclude(post)
