@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -28,7 +29,8 @@ func (f *untilFlag) Set(text string) (err error) {
 // setDeadline carries out --until, and says how the time was read.
 func (a *app) setDeadline(ctx context.Context, run *control.Run) error {
 	at := a.until.at
-	if at.IsZero() {
+	// A run that has finished would keep the time, and pause when a later message reopens it.
+	if at.IsZero() || errors.Is(run.CheckUnfinished(), control.ErrFinished) {
 		return nil
 	}
 	if _, err := run.PauseAt(ctx, at); err != nil {

@@ -64,7 +64,7 @@ func (a *app) prune(ctx context.Context, run *control.Run, _ []string) error {
 	if result.Refs == 0 {
 		return show(a, result, func(protocol.PruneResult) { a.say("Nothing to prune: no archived run has checkpoints.") })
 	}
-	a.saySection("These archived runs lose their checkpoints, and the files that their restores saved",
+	a.saySection("These archived runs lose their checkpoints, and the files saved beside them",
 		[]string{render.Line(strings.Join(result.Runs, ", "))})
 	if err := a.agree(ctx, "Drop them for good?"); err != nil {
 		return err

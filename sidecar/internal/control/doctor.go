@@ -29,7 +29,7 @@ func (r *Run) Doctor(ctx context.Context) protocol.Diagnosis {
 	}
 	team, isConfirmed, _ := r.team() // a team that does not parse is among the files' problems
 	state, recordsErr := ledger.Read(r.Project)
-	checkoutErr := r.Project.VetMemory()
+	checkoutErr := r.vetFolder(ctx)
 	if recordsErr == nil && checkoutErr == nil {
 		recordsErr, checkoutErr = ledger.Verify(r.Project), r.examineCheckout(ctx, team, state)
 	}

@@ -102,7 +102,7 @@ func (r *Run) prepareStart(ctx context.Context) error {
 	if err != nil || alive(state) {
 		return err
 	}
-	if err := cmp.Or(restore.CheckFinished(r.Project.RestorePath()), r.Project.VetMemory()); err != nil {
+	if err := cmp.Or(restore.CheckFinished(r.Project.RestorePath()), r.vetFolder(ctx)); err != nil {
 		return err
 	}
 	files, err := r.Project.Confirmed()

@@ -75,8 +75,7 @@ func (r *Run) Proposal(ctx context.Context) (protocol.Proposal, error) {
 // ProposalFor is the Proposal as it will be once intent is carried out.
 func (r *Run) ProposalFor(ctx context.Context, intent Intent) (protocol.Proposal, error) {
 	files, team, err := r.proposed()
-	// Foreseeing the baseline would read all of a memory that the start then refuses.
-	if err := cmp.Or(err, r.Project.VetMemory()); err != nil {
+	if err := cmp.Or(err, r.vetFolder(ctx)); err != nil {
 		return protocol.Proposal{}, err
 	}
 	confirmed, err := r.confirmed()

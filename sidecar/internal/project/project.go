@@ -86,6 +86,16 @@ func findRoot(start, home string) string {
 	}
 }
 
+// HomeInside is the path from Root to AutoDev's folder on this machine, if that is in the project.
+func (p Project) HomeInside() (path string, inside bool) {
+	home := filepath.Dir(p.sharedDir())
+	if resolved, err := filepath.EvalSymlinks(home); err == nil {
+		home = resolved
+	}
+	path, err := filepath.Rel(p.Root, home)
+	return path, err == nil && filepath.IsLocal(path)
+}
+
 // isWorkTreeTop passes over a .git folder with no HEAD, as git does. Sandboxes leave empty ones.
 func isWorkTreeTop(dir string) bool {
 	git := filepath.Join(dir, ".git")
