@@ -2,15 +2,18 @@
 import { resolve } from "node:path";
 import { build } from "esbuild";
 
+export const root = resolve(import.meta.dirname, "../..");
+
 const common = {
-  absWorkingDir: resolve(import.meta.dirname, "../.."),
+  absWorkingDir: root,
+  metafile: true,
   bundle: true,
   minify: true,
   logLevel: "warning",
 };
 const page = { ...common, target: "es2022", loader: { ".ttf": "file" }, assetNames: "[name]" };
 
-await Promise.all([
+const bundles = await Promise.all([
   build({
     ...common,
     entryPoints: ["extension/src/extension.ts"],
@@ -26,3 +29,9 @@ await Promise.all([
     outdir: "sidecar/internal/rpc/web/bundle",
   }),
 ]);
+
+const inputs = bundles.flatMap((bundle) => Object.keys(bundle.metafile.inputs));
+const folders = inputs.flatMap((path) => path.match(/.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
+
+/** The folders of the npm packages that the bundles hold. */
+export const bundledPackages = [...new Set(folders)].sort().map((folder) => resolve(root, folder));

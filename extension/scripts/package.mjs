@@ -2,7 +2,8 @@
 // Usage: npm run package -- [--target linux-x64] [--out FILE]
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { buildBinary, buildVsix, exitIfUnknown, root, thisTarget, withScratch } from "./platforms.mjs";
+import { root } from "./build.mjs";
+import { buildBinary, buildVsix, exitIfUnknown, thisTarget, withScratch } from "./platforms.mjs";
 
 const options = { target: { type: "string" }, out: { type: "string" } };
 const { target = thisTarget, out = join(root, "dist", `autodev-${target}.vsix`) } = parseArgs({
@@ -10,5 +11,4 @@ const { target = thisTarget, out = join(root, "dist", `autodev-${target}.vsix`) 
 }).values;
 exitIfUnknown(target);
 
-await import("./build.mjs");
 await withScratch((folder) => buildVsix(target, buildBinary(target, folder), resolve(out)));

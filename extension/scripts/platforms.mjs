@@ -1,9 +1,11 @@
-// Builds the binary and the .vsix for one platform. Run build.mjs first: both hold its bundles.
+// Builds the binary and the .vsix for one platform. Both hold the bundles, which importing build.mjs makes.
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { createVSIX } from "@vscode/vsce";
+import { root } from "./build.mjs";
+import { notices, noticesFile } from "./notices.mjs";
 
 /** Go's names for each of VS Code's platforms. */
 const platforms = {
@@ -16,7 +18,6 @@ const platforms = {
 };
 const shipped = ["dist/extension.js", "dist/webview", "extension/media"];
 
-export const root = resolve(import.meta.dirname, "../..");
 export const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 export const targets = Object.keys(platforms);
 export const thisTarget = `${process.platform}-${process.arch}`;
@@ -37,23 +38,26 @@ export async function withScratch(use) {
   }
 }
 
-/** Returns the path of the binary that it builds in folder. */
+/** Returns the path of the binary that it builds in folder, beside its notices. */
 export function buildBinary(target, folder, flags = []) {
   const binary = join(folder, target.startsWith("win32") ? "autodev.exe" : "autodev");
+  const env = { ...process.env, ...platforms[target], CGO_ENABLED: "0" };
   execFileSync("go", ["build", ...flags, "-ldflags=-s -w", "-o", binary, "./sidecar/cmd/autodev"], {
     cwd: root,
-    env: { ...process.env, ...platforms[target], CGO_ENABLED: "0" },
+    env,
     stdio: "inherit",
   });
+  writeFileSync(join(folder, noticesFile), notices(env));
   return binary;
 }
 
 export function buildVsix(target, binary, out) {
   return withScratch(async (stage) => {
     cpSync(binary, join(stage, "bin", basename(binary)));
+    cpSync(join(dirname(binary), noticesFile), join(stage, noticesFile));
     for (const path of shipped) cpSync(join(root, path), join(stage, path), { recursive: true });
     cpSync(join(root, "extension/README.md"), join(stage, "README.md"));
-    const files = [...shipped, "bin", "README.md"];
+    const files = [...shipped, "bin", "README.md", noticesFile];
     writeFileSync(
       join(stage, "package.json"),
       JSON.stringify({ ...manifest, files, scripts: undefined, devDependencies: undefined }),

@@ -15,12 +15,12 @@ import { basename, dirname, join, relative } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { create as createTar } from "tar";
 import { ZipFile } from "yazl";
+import { root } from "./build.mjs";
 import {
   buildBinary,
   buildVsix,
   exitIfUnknown,
   manifest,
-  root,
   targets,
   thisTarget,
   withScratch,
@@ -40,7 +40,6 @@ const out = join(root, "dist/release");
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : targets;
 chosen.forEach(exitIfUnknown);
 
-await import("./build.mjs");
 rmSync(out, { recursive: true, force: true });
 mkdirSync(out, { recursive: true });
 await withScratch(async (scratch) => {
