@@ -215,3 +215,21 @@ func TestOpencodeKeepsTheUsersDenialsAndOrderButAsksForTheRest(t *testing.T) {
 		t.Errorf("a broken config gave %v", err)
 	}
 }
+
+func TestOpencodeKeepsDenialsFromEveryPlaceThatItReads(t *testing.T) {
+	turn, _ := scriptedTurn(t, nil)
+	above, home := turn.Dir, proc.Home(turn.Env)
+	turn.Dir, turn.Env = filepath.Join(above, "repo", "sub"), append(turn.Env, "OPENCODE_CONFIG_DIR="+filepath.Join(home, "own"))
+	writeFile(t, filepath.Join(above, "repo", ".git"), "")
+	for pattern, path := range map[string]string{
+		"a": home + "/.config/opencode/config.json", "b": above + "/repo/opencode.json", "c": above + "/repo/sub/opencode.json",
+		"d": above + "/repo/.opencode/opencode.jsonc", "e": home + "/.opencode/opencode.json", "f": home + "/own/opencode.json",
+		"not the repository's": above + "/opencode.json",
+	} {
+		writeFile(t, path, `{"permission": {"bash": {"`+pattern+`": "deny"}}}`)
+	}
+	extra, err := configureOpencode(turn.Turn, "")
+	if want := `{"*":"ask","a":"deny","b":"deny","c":"deny","d":"deny","e":"deny","f":"deny"}`; err != nil || !strings.Contains(extra.env[0], want) {
+		t.Errorf("%v, %v", extra, err)
+	}
+}

@@ -101,14 +101,33 @@ func put(config *hujson.Value, pointer string, value any) error {
 	return config.Patch(text)
 }
 
-// opencodeConfigs reads the user's configs in opencode's order. The inline one is always there, and last.
-func opencodeConfigs(turn agent.Turn) ([]hujson.Value, error) {
-	global := filepath.Join(cmp.Or(proc.Getenv(turn.Env, "XDG_CONFIG_HOME"), filepath.Join(proc.Home(turn.Env), ".config")), "opencode")
-	in := func(dir string) []string {
-		return []string{filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc")}
+// opencodeConfigPaths lists where the user's configs may be, in opencode's order.
+func opencodeConfigPaths(turn agent.Turn) []string {
+	in := func(dirs ...string) (paths []string) {
+		for _, dir := range dirs {
+			if dir != "" {
+				paths = append(paths, filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc"))
+			}
+		}
+		return paths
 	}
+	var project, hidden []string
+	for dir := turn.Dir; ; dir = filepath.Dir(dir) {
+		project, hidden = append(in(dir), project...), append(hidden, in(filepath.Join(dir, ".opencode"))...)
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	home := proc.Home(turn.Env)
+	global := filepath.Join(cmp.Or(proc.Getenv(turn.Env, "XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "opencode")
+	return slices.Concat([]string{filepath.Join(global, "config.json")}, in(global), []string{proc.Getenv(turn.Env, "OPENCODE_CONFIG")},
+		project, hidden, in(filepath.Join(home, ".opencode"), proc.Getenv(turn.Env, "OPENCODE_CONFIG_DIR")))
+}
+
+// opencodeConfigs reads those that exist. The inline one is always there, and last.
+func opencodeConfigs(turn agent.Turn) ([]hujson.Value, error) {
 	var configs []hujson.Value
-	for _, path := range slices.Concat(in(global), []string{proc.Getenv(turn.Env, "OPENCODE_CONFIG")}, in(turn.Dir), in(filepath.Join(turn.Dir, ".opencode"))) {
+	for _, path := range opencodeConfigPaths(turn) {
 		text, err := os.ReadFile(path)
 		if text = bytes.TrimSpace(bytes.TrimPrefix(text, byteOrderMark)); errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
 			continue
