@@ -181,8 +181,13 @@ func TestALongBriefArrivesWholeAndAPromptStaysText(t *testing.T) {
 func TestAnAgentThatWaitsForABackgroundTaskCanStillPost(t *testing.T) {
 	r := newRig(t)
 	turn := r.turn()
+	turn.Emit = func(event protocol.Event) {
+		if event.Text == "I will wait." { // A task that ended before this would wake nobody.
+			writeFile(t, filepath.Join(r.dir, "end"), "")
+		}
+	}
 	r.run(turn,
-		mockmodel.Calling(mockmodel.Native("Bash", object{"command": "sleep 1; echo ended", "run_in_background": true})),
+		mockmodel.Calling(mockmodel.Native("Bash", object{"command": "until test -e end; do sleep 0.2; done", "run_in_background": true})),
 		mockmodel.Reply{Text: "I will wait."},
 		mockmodel.Calling(post("It ended.")),
 	)
@@ -231,6 +236,7 @@ func TestAnIgnoredEffortIsReported(t *testing.T) {
 }
 
 func TestABackgroundCommandDoesNotOutliveThePost(t *testing.T) {
+	t.Parallel() // It waits out the grace.
 	r := newRig(t)
 	r.box.Setenv(protocol.EnvRunDir, r.dir)
 	r.box.Setenv("CLAUDECODE", "1") // As when AutoDev is started from inside Claude Code.

@@ -27,32 +27,20 @@ func failing(status int, kind, message string) mockmodel.Reply {
 	return mockmodel.Reply{Failure: &mockmodel.Failure{Status: status, Type: kind, Message: message}}
 }
 
+// The tests of package providers have the failures of a subscription.
 func TestFailuresAreClassifiedInTheProvidersWords(t *testing.T) {
 	loggedOut := func(box *sandbox.Box) { box.Unsetenv("ANTHROPIC_API_KEY") }
-	subscribed := func(box *sandbox.Box) {
-		loggedOut(box)
-		box.Setenv("CLAUDE_CODE_OAUTH_TOKEN", "dummy")
-	}
-	limited := failing(429, "rate_limit_error", "Limit reached")
-	limited.Header = http.Header{
-		"Anthropic-Ratelimit-Unified-Status":               {"rejected"},
-		"Anthropic-Ratelimit-Unified-Representative-Claim": {"five_hour"},
-	}
 	for name, test := range map[string]struct {
 		setUp func(*sandbox.Box)
 		reply mockmodel.Reply
 		want  agent.Failure
 	}{
-		"logged out":  {loggedOut, mockmodel.Reply{}, agent.Failure{Kind: agent.LoginNeeded, Message: "Not logged in", Fix: "claude auth login"}},
-		"bad key":     {nil, failing(401, "authentication_error", "invalid x-api-key"), agent.Failure{Kind: agent.LoginNeeded, Message: "ANTHROPIC_API_KEY"}},
-		"usage limit": {subscribed, limited, agent.Failure{Kind: agent.UsageLimit, Message: "limit"}},
-		"rate limit":  {nil, failing(429, "rate_limit_error", "Slow down"), agent.Failure{Kind: agent.UsageLimit, Message: "Slow down"}},
-		"no credit":   {nil, failing(400, "invalid_request_error", "Your credit balance is too low"), agent.Failure{Kind: agent.LoginNeeded, Message: "balance"}},
-		"overloaded":  {nil, failing(529, "overloaded_error", "Overloaded"), agent.Failure{Kind: agent.Outage, Message: "Overloaded"}},
-		"no server":   {func(box *sandbox.Box) { box.Setenv("ANTHROPIC_BASE_URL", closedServer(t)) }, mockmodel.Reply{}, agent.Failure{Kind: agent.Outage, Message: "onnect"}},
-		"too long":    {nil, failing(400, "invalid_request_error", "prompt is too long: 300000 tokens > 200000 maximum"), agent.Failure{Kind: agent.ContextOverflow, Message: "too long"}},
-		"cut short":   {nil, mockmodel.Reply{Text: "And", StopReason: "model_context_window_exceeded"}, agent.Failure{Kind: agent.ContextOverflow, Message: "context window"}},
-		"bad model":   {nil, failing(404, "not_found_error", "model: nope"), agent.Failure{Kind: agent.Crashed, Message: "model"}},
+		"logged out": {loggedOut, mockmodel.Reply{}, agent.Failure{Kind: agent.LoginNeeded, Message: "Not logged in", Fix: "claude auth login"}},
+		"bad key":    {nil, failing(401, "authentication_error", "invalid x-api-key"), agent.Failure{Kind: agent.LoginNeeded, Message: "ANTHROPIC_API_KEY"}},
+		"rate limit": {nil, failing(429, "rate_limit_error", "Slow down"), agent.Failure{Kind: agent.UsageLimit, Message: "Slow down"}},
+		"no server":  {func(box *sandbox.Box) { box.Setenv("ANTHROPIC_BASE_URL", closedServer(t)) }, mockmodel.Reply{}, agent.Failure{Kind: agent.Outage, Message: "onnect"}},
+		"cut short":  {nil, mockmodel.Reply{Text: "And", StopReason: "model_context_window_exceeded"}, agent.Failure{Kind: agent.ContextOverflow, Message: "context window"}},
+		"bad model":  {nil, failing(404, "not_found_error", "model: nope"), agent.Failure{Kind: agent.Crashed, Message: "model"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)

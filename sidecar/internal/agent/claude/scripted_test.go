@@ -92,6 +92,7 @@ func TestAnAgentThatOutstaysItsPostIsEnded(t *testing.T) {
 	if testing.Short() {
 		t.Skip("waits out the grace")
 	}
+	t.Parallel()
 	turn := scriptedTurn(t, `sleep 600`)
 	turn.Post("Done.")
 	if _, err := (claude.Provider{}).Run(t.Context(), turn.Turn); err != nil {

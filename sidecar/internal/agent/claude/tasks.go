@@ -10,7 +10,7 @@ import (
 // taskWait is how long it may, and wakeWait how long the waking may take.
 const (
 	taskWait = 10 * time.Minute
-	wakeWait = 2 * time.Second
+	wakeWait = 10 * time.Second
 )
 
 // tasks follows the commands and subagents that can outlast a reply.

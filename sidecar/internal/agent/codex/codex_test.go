@@ -40,7 +40,14 @@ func newRig(t *testing.T, replies ...mockmodel.Reply) *rig {
 	if testing.Short() {
 		t.Skip("runs the real codex")
 	}
-	r := &rig{t: t, box: sandbox.New(t), model: mockmodel.Start(t, mockmodel.Sequence(replies...))}
+	next := mockmodel.Sequence(replies...)
+	r := &rig{t: t, box: sandbox.New(t), model: mockmodel.Start(t, func(request mockmodel.Request) mockmodel.Reply {
+		// Codex may ask again before the interrupt reaches it, which must not use up the next turn's reply.
+		if results := request.Results(); len(results) > 0 && strings.HasSuffix(results[len(results)-1].Text, "Posted.") {
+			return mockmodel.Reply{Hang: true}
+		}
+		return next(request)
+	})}
 	r.box.AddCodex(r.model.URL)
 	r.dir = agenttest.NewRepo(t, r.box)
 	return r
@@ -150,11 +157,18 @@ func TestTurnCarriesItsSettingsAndReportsItsActivity(t *testing.T) {
 	}
 }
 
-func TestNothingRunsAfterThePost(t *testing.T) {
+func TestNothingRunsAfterThePostEvenIfTheInterruptIsLate(t *testing.T) {
 	r := newRig(t, mockmodel.Calling(post("Done."), mockmodel.Shell("touch batched")), shell("touch later"))
-	r.run(r.turn())
-	if status, asked := r.shell("git status --porcelain"), len(r.model.Requests()); status != "" || asked != 1 {
-		t.Errorf("after %d requests the checkout has %q", asked, status)
+	turn := r.turn()
+	// Codex needs no answer but the hook's to get through the script, so the interrupt can be held until then.
+	turn.Heard = func(bool) {
+		for limit := time.Now().Add(time.Second); turn.HasPosted() && len(r.model.Requests()) < 3 && time.Now().Before(limit); {
+			time.Sleep(10 * time.Millisecond)
+		}
+	}
+	r.run(turn)
+	if status := r.shell("git status --porcelain"); status != "" {
+		t.Errorf("the checkout has %q", status)
 	}
 }
 
@@ -208,27 +222,21 @@ func TestCancellingMidCommandLeavesNoLitter(t *testing.T) {
 	}
 }
 
-func TestModelFailuresAreClassified(t *testing.T) {
-	for _, test := range []struct {
-		failure    mockmodel.Failure
-		kind       agent.FailureKind
-		words, fix string
-	}{
-		{mockmodel.Failure{Status: 401, Message: "Bad key."}, agent.LoginNeeded, "Bad key.", "export SCRIPTED_MODEL_KEY=YOUR_KEY"},
-		{mockmodel.Failure{Status: 429, Type: "usage_limit_reached"}, agent.UsageLimit, "usage limit", ""},
-		{mockmodel.Failure{Status: 429}, agent.UsageLimit, "429", ""},
-		{mockmodel.Failure{Status: 503, Message: "Down."}, agent.Outage, "Down.", ""},
-		{mockmodel.Failure{Status: 400, Message: "No such effort."}, agent.Crashed, "No such effort.", ""},
-	} {
-		t.Run(test.words, func(t *testing.T) {
-			r := newRig(t, mockmodel.Reply{Failure: &test.failure})
-			_, err := codex.Provider{}.Run(t.Context(), r.turn().Turn)
-			wantFailure(t, err, test.kind, test.words, test.fix)
-		})
-	}
+// The tests of package providers have the failures of a subscription.
+func TestARefusedKeyIsNamed(t *testing.T) {
+	r := newRig(t, mockmodel.Reply{Failure: &mockmodel.Failure{Status: 401, Message: "Bad key."}})
+	_, err := codex.Provider{}.Run(t.Context(), r.turn().Turn)
+	wantFailure(t, err, agent.LoginNeeded, "Bad key.", "export SCRIPTED_MODEL_KEY=YOUR_KEY")
+}
+
+func TestAStreamThatBreaksIsAnOutage(t *testing.T) {
+	r := newRig(t, mockmodel.Reply{Failure: &mockmodel.Failure{Status: 200, Type: "server_error", Message: "Sorry."}})
+	_, err := codex.Provider{}.Run(t.Context(), r.turn().Turn)
+	wantFailure(t, err, agent.Outage, "Sorry.", "")
 }
 
 func TestDeadServerEndsAsAnOutage(t *testing.T) {
+	t.Parallel() // It mostly waits.
 	r := newRig(t)
 	dead := httptest.NewServer(nil)
 	dead.Close()

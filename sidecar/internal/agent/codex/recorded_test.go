@@ -20,7 +20,7 @@ func TestEachRecordedErrorIsToldApart(t *testing.T) {
 		message, info string
 		want          agent.FailureKind
 	}{
-		{"stream disconnected before completion: An error occurred.", `"other"`, agent.Outage},
+		{"exceeded retry limit, last status: 429 Too Many Requests", `{"responseTooManyFailedAttempts":{"httpStatusCode":429}}`, agent.UsageLimit},
 		{"unexpected status 402 Payment Required", `{"httpConnectionFailed":{"httpStatusCode":402}}`, agent.LoginNeeded},
 		{"To use Codex with your ChatGPT plan, upgrade to Plus", `"usageLimitExceeded"`, agent.LoginNeeded},
 		{"Your workspace is out of credits. Add credits to continue.", `"usageLimitExceeded"`, agent.LoginNeeded},

@@ -211,6 +211,7 @@ func TestOnlyUnbrokenRetryingIsAnOutage(t *testing.T) {
 }
 
 func TestProgramThatIgnoresTheInterruptIsEndedAfterThePost(t *testing.T) {
+	t.Parallel() // It mostly waits.
 	turn := scriptedTurn(t, during(say("Posting.")))
 	turn.Emit = func(protocol.Event) { turn.Post("Done.") }
 	if _, err := (codex.Provider{}).Run(t.Context(), turn.Turn); err != nil {
