@@ -54,10 +54,14 @@ export function lanes(editor: Editor): void {
     await press(window.panel, "Back to all lanes");
   });
 
-  test("a lane's thread is followed as it grows, and its merge joins the timeline", async () => {
+  test("a lane's thread is followed as it grows, its files open diffs, and its merge joins the timeline", async () => {
     await row("api", "running").click();
-    api.sh("echo api > api.txt").post("done", "The API is there.");
+    api.sh("echo the API > api.txt").post("work_done", "Added `api.txt`.").post("done", "The API is there.");
     await window.seesPost("The API is there.");
+    await press(window.panel, "Open diff of api.txt, added");
+    await window.page.locator(".monaco-diff-editor .editor.modified").getByText("the API").waitFor();
+    await window.post("Added").getByRole("link").click();
+    await window.page.locator('.monaco-editor[data-uri$="-api/api.txt"]').waitFor();
     await press(window.panel, "Back to all lanes");
     await row("api", "done").waitFor();
     lead.tool("merge", { task: "api" }).post("wait", "It is in the queue.");
@@ -67,7 +71,7 @@ export function lanes(editor: Editor): void {
       .getByRole("listitem")
       .getByText(/^api · merged/)
       .waitFor();
-    expect(project.read("api.txt")).toBe("api\n");
+    expect(project.read("api.txt")).toBe("the API\n");
   });
 
   test("a takeover from the palette begins the next epoch", async () => {

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { Editor } from "./harness/editor";
 import { Project } from "./harness/project";
@@ -153,14 +155,20 @@ export function steering(editor: Editor): void {
     await dialog.getByText("sum.txt").waitFor();
     expect(project.read("sum.txt")).toBe("spoilt\n");
     await press(dialog, "Restore");
+    await dialog.waitFor({ state: "detached" });
     await window.statusBecomes("Paused");
-    await expect.poll(() => project.read("sum.txt")).toBe("one\na plus b\n");
+    expect(project.read("sum.txt")).toBe("one\na plus b\n");
 
     await window.panel.getByRole("button", { name: "Undo restore" }).waitFor();
     await window.command("AutoDev: Undo Restore...");
     await window.dialog.getByText("sum.txt (modified)").waitFor();
     await press(window.dialog, "Undo Restore");
-    await expect.poll(() => project.read("sum.txt")).toBe("spoilt\n");
+    // The files come back before the undo ends, and until it does a start is refused.
+    const record = join(project.view().dir, "restore.json");
+    await expect
+      .poll(() => JSON.parse(readFileSync(record, "utf8")))
+      .toMatchObject({ target: { undo: true }, after: { tree: expect.any(String) } });
+    expect(project.read("sum.txt")).toBe("spoilt\n");
   });
 
   test("a gate that is answered in a second window closes in the first", async () => {

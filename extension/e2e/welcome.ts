@@ -18,6 +18,8 @@ export function welcome(editor: Editor): void {
     });
     const window = await editor.follow(project);
     await window.showView();
+    // The view may still show the last folder's welcome, which lists a scripted agent.
+    await window.panel.getByText("agent.sh").waitFor({ state: "detached" });
     await window.panel.getByText(/^Claude Code.*\d+\.\d+\.\d+/).waitFor();
     expect(await window.violations()).toEqual([]);
 

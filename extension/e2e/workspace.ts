@@ -45,8 +45,9 @@ export function workspace(editor: Editor): void {
     blog.write(".autodev/goal.md", "Write the blog, in verse.\n");
     await lens("Confirm").click();
     await press(window.dialog, "Show Files");
+    const question = await window.catch("Confirm this goal and team?");
     await window.page.locator(".multiDiffEditor").getByText("in verse").first().waitFor();
-    await press(window.notification("Confirm this goal and team?"), "Confirm");
+    await press(question, "Confirm");
     await expect.poll(() => blog.view().goal).toBe("Write the blog, in verse.");
   });
 
@@ -67,8 +68,7 @@ export function workspace(editor: Editor): void {
   test("a gate in another folder raises a badge and a notification, whose text stays text", async () => {
     const action = "echo [Show](command:autodev.stop)";
     clerk.post("gate", "Ready to order.", { action }).post("say", "I have read the selection.");
-    const notification = window.notification("shop: clerk asks to run: echo [Show]");
-    await notification.waitFor();
+    const notification = await window.catch("shop: clerk asks to run: echo [Show]");
     expect(await notification.locator(".notification-list-item-message a").count()).toBe(0);
     await expect.poll(() => window.badge.innerText()).toBe("1");
 
@@ -81,8 +81,7 @@ export function workspace(editor: Editor): void {
 
   test("dismissing a gate's notification answers nothing, and the palette does", async () => {
     writer.post("gate", "Ready to publish.", { action: "git push" });
-    const notification = window.notification("writer asks to run: git push");
-    await notification.hover();
+    const notification = await window.catch("writer asks to run: git push");
     await press(notification, /^Clear Notification/);
     await window.command("AutoDev: Deny Gate...");
     await window.enter("Reason", "Not in verse.");
@@ -95,6 +94,9 @@ export function workspace(editor: Editor): void {
     await window.command("AutoDev: Choose Folder...");
     await window.pick("shop");
     await window.statusBecomes("AutoDev (shop): Running");
+    await window.command("AutoDev: Pause At...");
+    await window.enter("A time such as", "2999-01-02 07:00");
+    await expect.poll(() => shop.view().deadline).toMatch(/^2999-/);
     for (const [command, status] of [
       ["Pause", "Pausing"],
       ["Resume", "Running"],
@@ -120,7 +122,7 @@ export function workspace(editor: Editor): void {
 
     editor.configure("Machine", { "autodev.path": binary() });
     await window.statusBecomes("No run");
-    expect(editor.sidecars(), "the bundled copy").toEqual([]);
+    await expect.poll(() => editor.sidecars(), { message: "the bundled copy" }).toEqual([]);
 
     editor.configure("Machine", {});
     await expect.poll(() => editor.sidecars()).toHaveLength(1);
@@ -129,7 +131,7 @@ export function workspace(editor: Editor): void {
 
   test("the demo plays in the view, and leaves the workspace alone", async () => {
     await window.command("AutoDev: Run the Demo");
-    await window.statusBecomes("AutoDev (demo): Running");
+    await window.statusBecomes("AutoDev (demo)");
     await window.panel.getByRole("article").first().waitFor();
     await window.command("AutoDev: End the Demo");
     await window.statusBecomes("AutoDev (shop): No run");

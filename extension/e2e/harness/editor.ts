@@ -1,5 +1,5 @@
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium, type Browser, type BrowserContext } from "playwright-core";
@@ -16,6 +16,8 @@ const quiet = {
   "workbench.tips.enabled": false,
   // A tooltip under the resting pointer would cover the next thing to click.
   "workbench.hover.delay": 3_600_000,
+  // A webview takes the focus a moment after it is shown, which would close the palette.
+  "workbench.quickOpen.closeOnFocusLost": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "chat.disableAIFeatures": true,
   "extensions.autoCheckUpdates": false,
@@ -115,10 +117,12 @@ export class Editor {
     return new Window(page);
   }
 
-  /** Replaces one of the settings files. */
+  /** Replaces one of the settings files at once: the editor would act on an empty one. */
   configure(scope: "User" | "Machine", settings: object): void {
     mkdirSync(join(this.data, scope), { recursive: true });
-    writeFileSync(join(this.data, scope, "settings.json"), JSON.stringify({ ...patient, ...settings }));
+    const next = join(this.data, "next-settings.json");
+    writeFileSync(next, JSON.stringify({ ...patient, ...settings }));
+    renameSync(next, join(this.data, scope, "settings.json"));
   }
 
   /** The ids of the sidecars that this editor started. */

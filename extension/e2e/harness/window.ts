@@ -43,7 +43,7 @@ export class Window {
     await this.quickOpen(join(dir, path));
     await this.pick(basename(path));
     await this.page
-      .locator(`.monaco-editor[data-uri$="${join(dir, path)}"] .view-line`)
+      .locator(`.monaco-editor.focused[data-uri$="${join(dir, path)}"] .view-line`)
       .first()
       .waitFor();
   }
@@ -61,6 +61,12 @@ export class Window {
 
   notification(text: string): Locator {
     return this.page.locator(".notification-toast", { hasText: text });
+  }
+
+  /** Waits for a notification, and rests the pointer on it so that it does not time out. */
+  async catch(text: string): Promise<Locator> {
+    await this.notification(text).hover();
+    return this.notification(text);
   }
 
   /** Waits until the view shows the text. */
