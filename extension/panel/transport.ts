@@ -1,6 +1,6 @@
 // All that the panel knows of its host, and the messages that carry it between
 // a webview and the extension host. Types only: both sides import this file.
-import type { ErrorData, Methods, Notifications } from "../../shared/protocol/protocol";
+import type { DiffParams, ErrorData, Methods, Notifications } from "../../shared/protocol/protocol";
 
 export type Method = keyof Methods;
 export type Params<M extends Method> = Methods[M]["params"];
@@ -13,10 +13,10 @@ export type Notification = {
 
 /** What the panel asks of its host that the sidecar cannot do. */
 export type HostAction =
-  /** `path` comes from an agent. It is absolute, or relative to the run's checkout. */
+  /** `path` comes from an agent. It is absolute, or relative to `root`. */
   | { kind: "openFile"; root: string; path: string; line?: number }
-  /** Shows what the post at `seq` changed in `path`. */
-  | { kind: "openDiff"; root: string; seq: number; path: string }
+  /** Shows what a turn changed in `path`. */
+  | ({ kind: "openDiff"; path: string } & DiffParams)
   /** `url` comes from an agent; the host opens only http and https. */
   | { kind: "openLink"; url: string }
   | { kind: "runDemo" };
@@ -28,7 +28,8 @@ export type HostEvent =
    * "ready", whenever the sidecar has been restarted, and when the user picks another folder.
    */
   | { type: "connected"; root: string }
-  /** There is no sidecar, or no folder, until the next "connected". `reason` is shown to the user. */
+  | { type: "connecting" }
+  /** There is no sidecar until the next "connected". `reason` is shown to the user. */
   | { type: "disconnected"; reason: string }
   | { type: "notification"; notification: Notification };
 

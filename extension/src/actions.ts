@@ -7,12 +7,10 @@ import type { Host } from "./commands/host";
 /** Does what the panel asks for. Its paths and links come from agents. */
 export async function act({ diffs, projects }: Host, action: HostAction): Promise<void> {
   switch (action.kind) {
-    case "openFile": {
-      const view = projects.all.find(({ root }) => root === action.root)?.view;
-      return openFile(resolve(view?.worktree?.path ?? view?.root ?? action.root, action.path), action.line);
-    }
+    case "openFile":
+      return openFile(resolve(action.root, action.path), action.line);
     case "openDiff":
-      return diffs.showTurn(action.root, action.seq, action.path);
+      return diffs.showTurn(action, action.path);
     case "openLink":
       if (isWebLink(action.url)) await vscode.env.openExternal(vscode.Uri.parse(action.url, true));
       return;

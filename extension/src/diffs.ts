@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import type { Edit, FileParams, FileVersion } from "../../shared/protocol/protocol";
+import type { DiffParams, Edit, FileParams, FileVersion } from "../../shared/protocol/protocol";
 import { Disposable } from "./disposable";
 import type { Sidecar } from "./sidecar";
 
@@ -32,13 +32,13 @@ export class Diffs extends Disposable {
   }
 
   /** Shows one file of the turn, or with no path all of them. */
-  async showTurn(root: string, seq: number, path?: string): Promise<void> {
-    const { files } = await this.sidecar.request("autodev/diff", { root, seq });
+  async showTurn({ root, lane, seq, credited }: DiffParams, path?: string): Promise<void> {
+    const { files } = await this.sidecar.request("autodev/diff", { root, lane, seq, credited });
     const side = (path: string, version: FileVersion | undefined) =>
       vscode.Uri.from({
         scheme: checkpointScheme,
         path: `/${path}`,
-        query: version && JSON.stringify({ root, ...version } satisfies FileParams),
+        query: version && JSON.stringify({ root, lane, ...version } satisfies FileParams),
       });
     if (path === undefined) {
       const sides = files.map(({ path, before, after }) => [
@@ -50,7 +50,7 @@ export class Diffs extends Disposable {
     }
     const file = files.find((file) => file.path === path);
     if (!file) throw new Error(`checkpoint ${seq} holds no change to ${path}`);
-    const title = `${posix.basename(path)} (#${seq})`;
+    const title = `${posix.basename(path)} (${lane ? `${lane} ` : ""}#${seq})`;
     return vscode.commands.executeCommand(
       "vscode.diff",
       side(path, file.before),

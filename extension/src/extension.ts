@@ -25,6 +25,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...registerCommands(host),
     projects.onDidChange(() => {
       setContext("inDemo", projects.current?.isDemo ?? false);
+      setContext("hasRun", projects.current?.view?.run !== undefined);
       setContext("inSwarm", projects.current?.view?.swarm !== undefined);
     }),
   );

@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import type { Need, RunView, Update } from "../../shared/protocol/protocol";
+import { messageOf } from "../panel/state/problem";
 import { hasBegun } from "../panel/state/status";
 import { Disposable } from "./disposable";
 import type { Sidecar } from "./sidecar";
-import { messageOf } from "./words/plain";
 
 /** Tells the host's subscriptions from the panel's. */
 export const hostSubscription = "editor-host";
@@ -119,9 +119,7 @@ export class Projects extends Disposable {
   }
 
   private unsubscribe({ root }: Project): void {
-    this.sidecar
-      .request("autodev/unsubscribe", { root, id: hostSubscription })
-      .catch((error: unknown) => this.sidecar.log.warn(messageOf(error)));
+    this.sidecar.unsubscribe({ root, id: hostSubscription });
   }
 
   private apply({ id, root, view, error, first }: Update): void {

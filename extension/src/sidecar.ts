@@ -4,11 +4,18 @@ import { dirname, delimiter, isAbsolute, join } from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { LanguageClient, ResponseError, RevealOutputChannelOn, State } from "vscode-languageclient/node";
-import { RPCVersion, type ErrorData, type ErrorKind, type Update } from "../../shared/protocol/protocol";
+import {
+  RPCVersion,
+  type ErrorData,
+  type ErrorKind,
+  type Subscription,
+  type Update,
+} from "../../shared/protocol/protocol";
+import { messageOf } from "../panel/state/problem";
 import type { Method, Params, Result } from "../panel/transport";
 import { lastingCopy } from "./binary";
 import { Disposable } from "./disposable";
-import { messageOf } from "./words/plain";
+import { waits } from "./words/waits";
 
 const lensCommands: Record<string, string> = {
   "autodev.lens.start": "autodev.start",
@@ -46,7 +53,19 @@ export class Sidecar extends Disposable {
     await this.launching;
     if (this.connection.state === "down") throw new Error(this.connection.reason);
     if (!this.client) throw new Error("AutoDev is restarting. Try again.");
-    return this.client.sendRequest(method, params);
+    const answer = this.client.sendRequest<Result<M>>(method, params);
+    const title = waits[method];
+    return title
+      ? vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => answer)
+      : answer;
+  }
+
+  /** A sidecar that has gone took its subscriptions with it. */
+  unsubscribe({ root, id }: Subscription): void {
+    if (this.connection.state !== "up") return;
+    this.request("autodev/unsubscribe", { root, id }).catch((error: unknown) =>
+      this.log.warn(messageOf(error)),
+    );
   }
 
   /** Starts a sidecar, in place of any that runs. */

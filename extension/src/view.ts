@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
 import type { ErrorData, Subscription } from "../../shared/protocol/protocol";
+import { messageOf } from "../panel/state/problem";
 import type { HostAction, HostEvent, HostMessage, PanelMessage } from "../panel/transport";
 import { Disposable } from "./disposable";
 import { page } from "./page";
 import { hostSubscription, type Projects } from "./projects";
 import type { Sidecar } from "./sidecar";
-import { messageOf } from "./words/plain";
 
 /** One load of the page. Hiding the view discards it, and showing the view loads another. */
 interface Visit {
@@ -106,10 +106,7 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
     const { connection } = this.sidecar;
     const root = this.projects.current?.root;
     if (connection.state === "down") return { type: "disconnected", reason: connection.reason };
-    if (connection.state === "starting") return { type: "disconnected", reason: "Connecting…" };
-    return root
-      ? { type: "connected", root }
-      : { type: "disconnected", reason: "Open a folder to start a run." };
+    return connection.state === "up" && root ? { type: "connected", root } : { type: "connecting" };
   }
 
   private endVisit(): void {
@@ -118,11 +115,7 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
   }
 
   private unsubscribe({ subscriptions }: Visit): void {
-    for (const { root, id } of this.sidecar.connection.state === "up" ? subscriptions.values() : []) {
-      this.sidecar
-        .request("autodev/unsubscribe", { root, id })
-        .catch((error: unknown) => this.sidecar.log.warn(messageOf(error)));
-    }
+    for (const subscription of subscriptions.values()) this.sidecar.unsubscribe(subscription);
     subscriptions.clear();
   }
 

@@ -12,3 +12,7 @@ export function worktreeFate({ branch, kept }: WorktreeView): string {
       : `Its worktree and the branch ${branch} are removed: they hold nothing that you lack.`,
   );
 }
+
+export function goalKept(path: string): string {
+  return line(`This goal replaces another in .autodev/goal.md. A copy of that one will be kept as ${path}`);
+}

@@ -5,6 +5,7 @@ import { Store } from "./store";
 export interface Connection {
   /** It outlasts an outage, so that the reader keeps their place. */
   session?: Session;
+  isConnecting?: boolean;
   /** Why the sidecar cannot be reached. */
   outage?: string;
 }
@@ -20,6 +21,8 @@ export function connect(host: Transport): Store<Connection> {
         connection.set({ session: current });
         return current.subscribe();
       }
+      case "connecting":
+        return connection.set({ session, isConnecting: true });
       case "disconnected":
         return connection.set({ session, outage: event.reason });
       case "notification":

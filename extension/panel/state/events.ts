@@ -15,7 +15,7 @@ export function signOf(event: Event): Sign {
     case "agent.tool":
       return sign("tools", `uses ${event.tool ?? "a tool"}`);
     case "agent.usage":
-      return sign("graph", "so far");
+      return sign("graph", "has spent so far");
     case "post":
       return sign("comment-discussion", `posts #${event.post}`, "good");
     case "check.start":

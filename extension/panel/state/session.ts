@@ -1,14 +1,25 @@
-import type { Event, Post, RestoreTarget, RunView, Update } from "../../../shared/protocol/protocol";
+import type {
+  DiffParams,
+  Event,
+  Post,
+  RestoreTarget,
+  RunView,
+  Update,
+} from "../../../shared/protocol/protocol";
 import type { Method, Params, Result, Transport } from "../transport";
+import { folderOf, type Place } from "../text/paths";
 import { Drafts } from "./drafts";
 import { withActivity } from "./events";
 import { Log } from "./log";
 import { messageOf } from "./problem";
 import { Store } from "./store";
 
+/** Whose changes a diff shows. */
+export type Turn = Pick<DiffParams, "seq" | "lane" | "credited">;
+
 export type Dialog =
   | { kind: "restore"; target: RestoreTarget }
-  | { kind: "diff"; seq: number; path: string }
+  | { kind: "diff"; turn: Turn; path: string }
   | { kind: "confirm" }
   | { kind: "gate"; id: string }
   | { kind: "lead" }
@@ -28,7 +39,6 @@ export class Session {
   /** Why the run cannot be read. */
   readonly problem = new Store("");
   readonly tab = new Store<Tab>("thread");
-  readonly dialog = new Store<Dialog | undefined>(undefined);
   /** The lane whose thread is shown in the Lanes tab. */
   readonly openLane = new Store<Session | undefined>(undefined);
   readonly thread = new Log<Post>((bounds) =>
@@ -45,6 +55,8 @@ export class Session {
     readonly host: Transport,
     readonly root: string,
     readonly lane?: string,
+    /** A lane shares the run's. */
+    readonly dialog = new Store<Dialog | undefined>(undefined),
   ) {
     this.drafts = new Drafts(host, root);
     this.id = lane ? `panel/${lane}` : "panel";
@@ -95,15 +107,20 @@ export class Session {
   /** Opens a lane's thread, or with no task, closes it. */
   showLane(task: string | undefined): void {
     this.openLane.value?.unsubscribe();
-    this.openLane.set(task ? new Session(this.host, this.root, task) : undefined);
+    this.openLane.set(task ? new Session(this.host, this.root, task, this.dialog) : undefined);
     this.openLane.value?.subscribe();
     if (task) this.tab.set("lanes");
   }
 
-  showDiff(seq: number, path: string): void {
+  showDiff(turn: Turn, path: string): void {
     if (this.host.actions.includes("openDiff"))
-      this.host.act({ kind: "openDiff", root: this.root, seq, path });
-    else this.dialog.set({ kind: "diff", seq, path });
+      this.host.act({ kind: "openDiff", root: this.root, ...turn, path });
+    else this.dialog.set({ kind: "diff", turn, path });
+  }
+
+  showFile(place: Place): void {
+    const root = folderOf(place.path, this.view.value ?? { root: this.root });
+    this.host.act({ kind: "openFile", root, ...place });
   }
 
   private reporting<T>(request: Promise<T>): Promise<T | undefined> {

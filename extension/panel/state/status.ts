@@ -66,6 +66,11 @@ export function reasonShown(view: RunView): string {
   return hasStoppedToAsk(view) ? "" : view.reason;
 }
 
+/** When the run will pause, if it has yet to. */
+export function deadlineAhead({ deadline, status }: RunView, now: number): string | undefined {
+  return deadline && Date.parse(deadline) > now && status !== "completed" ? deadline : undefined;
+}
+
 export function hasBegun(view: RunView): boolean {
   return Boolean(view.run) || view.alive || view.seq > 0;
 }

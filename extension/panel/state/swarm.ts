@@ -1,4 +1,4 @@
-import type { Class, LaneView, Need, Team, TaskState } from "../../../shared/protocol/protocol";
+import type { Class, LaneView, Need, RunView, Team, TaskState } from "../../../shared/protocol/protocol";
 import { count, facts } from "../text/figures";
 import type { Sign } from "./moves";
 
@@ -19,6 +19,10 @@ const states: Record<TaskState, Sign> = {
 export function stateOf({ state }: LaneView, isLive: boolean): Sign {
   if (state === "running" && !isLive) return { icon: "debug-pause", label: "stopped", tone: "plain" };
   return states[state] ?? { icon: "circle-large", label: state, tone: "plain" };
+}
+
+export function lanesAtWork({ alive, swarm }: RunView): LaneView[] {
+  return alive && swarm ? swarm.lanes.filter(({ state }) => state === "running" || state === "merging") : [];
 }
 
 export function progress(lanes: LaneView[]): string {

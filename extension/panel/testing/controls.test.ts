@@ -1,7 +1,7 @@
 // What the header, Needs you and the dialogs ask of the sidecar.
 import { expect, test } from "vitest";
-import { button, called, eventually, open, stage } from "./harness";
-import { proposal, root, scenes } from "./scenes";
+import { button, called, eventually, open, row, stage } from "./harness";
+import { post, proposal, root, scenes } from "./scenes";
 import { swarm } from "./swarm";
 
 const header = () => stage.page.getByRole("region", { name: "Run" });
@@ -131,4 +131,32 @@ test("the lead is handed over to whom the user picks", async () => {
   await button("Hand over to builder").click();
   await called("autodev/handover", { name: "builder" });
   await dialog().waitFor({ state: "detached" });
+});
+
+test("the proposal follows edits to .autodev/, and a fault in one leads to its line", async () => {
+  const answers = { ...scenes.confirm.answers };
+  const page = await open({ ...scenes.confirm, answers });
+  const { view } = scenes.confirm;
+  answers["autodev/prepare"] = new Error(".autodev/config.json:3: unknown key");
+  stage.push({ view: { ...view, draft: "broken" } });
+  await page.getByRole("alert").getByRole("link").click();
+  await eventually(() => stage.actions).toEqual([
+    { kind: "openFile", root, path: ".autodev/config.json", line: 3 },
+  ]);
+  answers["autodev/prepare"] = { kind: "confirm", digest: "o2", proposal };
+  stage.push({ view: { ...view, draft: "mended" } });
+  await button("Confirm and start").click();
+  await called("autodev/run", { goal: view.goal, worktree: false, swarm: false, digest: "o2", until: "" });
+});
+
+test("a long log is folded, and any post that changed files can list them", async () => {
+  const page = await open(scenes.running);
+  const log = Array.from({ length: 30 }, (_, i) => `    line ${i}.`).join("\n");
+  stage.push({ posts: [post(5, "builder", log, { kind: "done", checkpoint: true })] });
+  await button("Changed files").click();
+  await called("autodev/diff", { seq: 5, credited: false });
+  await row(5).getByText("payment.ts").waitFor();
+  expect(await row(5).locator("pre").innerText()).toMatch(/line 2\.\s+Show 24 more lines\s+line 27\./);
+  await button("Show 24 more lines").click();
+  await page.locator("pre", { hasText: "line 15." }).waitFor();
 });

@@ -88,12 +88,14 @@ test("a message that is refused stays in the composer, with the cause", async ()
 
 test("a start names the opening that was shown", async () => {
   await open(scenes.confirm);
+  await stage.page.getByRole("textbox", { name: "Pause at" }).fill("7am ");
   await button("Confirm and start").click();
   await called("autodev/run", {
     goal: scenes.confirm.view.goal,
     worktree: false,
     swarm: false,
     digest: "o1",
+    until: "7am",
   });
 });
 
@@ -111,7 +113,7 @@ test("an editor is asked to open a path or a diff", async () => {
   const path = "src/checkout/payment.ts";
   await eventually(() => stage.actions).toEqual([
     { kind: "openFile", root, path, line: 88 },
-    { kind: "openDiff", root, seq: 3, path },
+    { kind: "openDiff", root, seq: 3, credited: true, path },
   ]);
 });
 

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { parseMarkdown, type Piece } from "./markdown";
+import { parseMarkdown, parseProse, type Piece } from "./markdown";
 
 function links(pieces: Piece[]): unknown[] {
   return pieces.flatMap((piece) => {
-    if (typeof piece === "string") return [];
+    if (typeof piece === "string" || piece.kind === "block") return [];
     return piece.kind === "element"
       ? links(piece.children)
       : [piece.kind === "web" ? piece.url : piece.place];
@@ -18,4 +18,9 @@ test.for([
   ["[a](command:x) [b](file:///b.txt) [c](//host/c.txt) <vscode://d>", []],
 ] as const)("only files and web pages are links in %j", ([text, expected]) => {
   expect(links(parseMarkdown(text))).toEqual(expected);
+});
+
+test("an error's file is a link, and a command's is not", () => {
+  const error = ".autodev/config.json:3: unknown key; run `cat a.md`";
+  expect(links(parseProse(error))).toEqual([{ path: ".autodev/config.json", line: 3 }]);
 });

@@ -6,6 +6,7 @@ import { safe } from "./safe";
 export type Piece =
   | string
   | { kind: "element"; tag: string; start?: number; children: Piece[] }
+  | { kind: "block"; text: string }
   | { kind: "web"; url: string; children: Piece[] }
   | { kind: "file"; place: Place; children: Piece[] };
 
@@ -17,6 +18,13 @@ parser.validateLink = (url) => isWebLink(url) || placeOf(url) !== undefined;
 
 export function parseMarkdown(text: string): Piece[] {
   return tree(parser.parse(safe(text), {}));
+}
+
+/** A sentence from the sidecar, in which only backquotes and paths stand out. */
+export function parseProse(text: string): Piece[] {
+  return safe(text)
+    .split(/`([^`\n]+)`/)
+    .flatMap((piece, i) => (i % 2 ? element("code", [piece]) : withPaths(piece)));
 }
 
 function tree(tokens: Token[]): Piece[] {
@@ -54,7 +62,7 @@ function leaf(token: Token, inLink: boolean): Piece[] {
       return tree(token.children ?? []);
     case "fence":
     case "code_block":
-      return [element("pre", [token.content.replace(/\n$/, "")])];
+      return [{ kind: "block", text: token.content.replace(/\n$/, "") }];
     case "code_inline": {
       const code = element("code", [token.content]);
       const place = inLink ? undefined : parsePlace(token.content);

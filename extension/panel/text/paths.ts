@@ -1,3 +1,5 @@
+import type { RunView } from "../../../shared/protocol/protocol";
+
 export interface Place {
   path: string;
   line?: number;
@@ -17,6 +19,17 @@ export function parsePlace(text: string): Place | undefined {
   const isFile = /[/\\]/.test(path) ? /\.[A-Za-z]\w{0,9}$/.test(path) : endings.test(path);
   if (!isFile) return undefined;
   return line === undefined ? { path } : { path, line: Number(line) };
+}
+
+/** What a relative path is relative to. Agents may work in a worktree, but no run reads its copy of .autodev/. */
+export function folderOf(path: string, { root, worktree }: Pick<RunView, "root" | "worktree">): string {
+  if (!worktree || worktree.missing || /^(\.[/\\])?\.autodev[/\\]/.test(path)) return root;
+  return worktree.prefix ? `${worktree.path}/${worktree.prefix}` : worktree.path;
+}
+
+/** The end of a long absolute path, such as a log's. Any other text is unchanged. */
+export function shortened(text: string): string {
+  return text.replace(/^(?:[A-Za-z]:)?[/\\]\S{30,}((?:[/\\][^/\\\s]+){2})$/, "…$1");
 }
 
 export function splitPath(path: string): { folder: string; name: string } {

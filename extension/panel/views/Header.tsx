@@ -1,15 +1,15 @@
 import type { RunView } from "../../../shared/protocol/protocol";
-import { controls, headline, reasonShown, wayOn, type Control } from "../state/status";
+import { controls, deadlineAhead, headline, reasonShown, wayOn, type Control } from "../state/status";
 import { cost, count, dayAndClock, duration, facts, tokens } from "../text/figures";
 import { line } from "../text/safe";
 import { Facts } from "./Facts";
-import { useSession, useTask } from "./hooks";
+import { useSession, useStore, useTask } from "./hooks";
 import { Name } from "./parts/Author";
 import { Button } from "./parts/Button";
 import { Countdown, Elapsed } from "./parts/Elapsed";
 import { Icon } from "./parts/Icon";
 import { Problem } from "./parts/Problem";
-import { Prose } from "./parts/Prose";
+import { Prose } from "./parts/Markdown";
 
 const buttons: Record<Control, { icon: string; label: string }> = {
   start: { icon: "play", label: "Start" },
@@ -24,6 +24,7 @@ export function Header({ view }: { view: RunView }) {
   const task = useTask();
   const { icon, label, tone } = headline(view);
   const { spend } = view;
+  const deadline = deadlineAhead(view, Date.now());
   const press = (control: Control) =>
     control === "newRun"
       ? session.dialog.set({ kind: "newRun" })
@@ -33,7 +34,7 @@ export function Header({ view }: { view: RunView }) {
   return (
     <section class="header" aria-label="Run">
       <div class="header-top">
-        <Icon name={icon} tone={tone} />
+        <Icon name={task.busy ? "loading" : icon} tone={tone} />
         <h1>{label}</h1>
         <span
           class="spend one-line faint small"
@@ -52,6 +53,7 @@ export function Header({ view }: { view: RunView }) {
         </p>
       )}
       <Standing view={view} />
+      {deadline && <p class="faint small">Pauses at {dayAndClock(deadline, Date.now())}.</p>}
       {view.suspendAt && (
         <p class="small">
           This machine sleeps in <Countdown until={view.suspendAt} />. Stop cancels that.
@@ -66,6 +68,7 @@ export function Header({ view }: { view: RunView }) {
 /** A reason may end in a command or an agent's words, so what follows it has a line of its own. */
 function Standing({ view }: { view: RunView }) {
   const { speaking, until } = view;
+  const isChecking = useStore(useSession().activity).at(-1)?.type === "check.start";
   if (speaking) {
     return (
       <p class="faint small">
@@ -78,7 +81,7 @@ function Standing({ view }: { view: RunView }) {
     <>
       {(reason || !way) && (
         <p class="faint small">
-          <Prose text={reason || "Between turns."} />
+          <Prose text={reason || (isChecking ? "Running the checks." : "Between turns.")} />
         </p>
       )}
       {way && <p class="faint small">{way}</p>}

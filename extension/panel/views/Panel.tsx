@@ -13,23 +13,23 @@ import { Setup } from "./setup/Setup";
 import { Tabs } from "./Tabs";
 
 export function Panel({ connection }: { connection: Store<Connection> }) {
-  const { session, outage } = useStore(connection);
+  const { session, outage, isConnecting } = useStore(connection);
   if (!session) return <Banner problem={outage} />;
   return (
     <SessionContext.Provider key={session.root} value={session}>
-      <Project outage={outage} />
+      <Project outage={outage} isConnecting={isConnecting} />
     </SessionContext.Provider>
   );
 }
 
-function Project({ outage }: { outage: string | undefined }) {
+function Project({ outage, isConnecting }: Omit<Connection, "session">) {
   const session = useSession();
   const view = useStore(session.view);
   const problem = useStore(session.problem);
   if (!view) return <Banner problem={outage ?? problem} />;
   return (
     <>
-      {(outage ?? problem) && <Banner problem={outage ?? problem} />}
+      {(outage || problem || isConnecting) && <Banner problem={outage ?? problem} />}
       {hasBegun(view) ? (
         <>
           <Header view={view} />
@@ -40,12 +40,12 @@ function Project({ outage }: { outage: string | undefined }) {
           <Announcer view={view} />
         </>
       ) : (
-        <Setup />
+        <Setup draft={view.draft} />
       )}
     </>
   );
 }
 
 function Banner({ problem }: { problem: string | undefined }) {
-  return <div class="banner">{problem ? <Problem text={problem} /> : <Pending text="Loading…" />}</div>;
+  return <div class="banner">{problem ? <Problem text={problem} /> : <Pending text="Connecting…" />}</div>;
 }

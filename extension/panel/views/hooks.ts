@@ -1,5 +1,5 @@
 import { createContext } from "preact";
-import { useContext, useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../state/problem";
 import type { Session } from "../state/session";
 import type { Store } from "../state/store";
@@ -59,16 +59,21 @@ export interface Answer<T> {
   again: () => void;
 }
 
-/** Asks once, and again when `inputs` change. The last value stays until the next one comes. */
+/** Asks once, and again when `inputs` change, but never twice at once. The last value stays until the next one comes. */
 export function useAnswer<T>(ask: () => Promise<T>, inputs: unknown[] = []): Answer<T> {
   const [answer, setAnswer] = useState<Omit<Answer<T>, "again">>({});
   const [attempt, setAttempt] = useState(0);
+  const asking = useRef(Promise.resolve());
   useLayoutEffect(() => {
     let isCurrent = true;
-    ask().then(
-      (value) => isCurrent && setAnswer({ value }),
-      (error: unknown) => isCurrent && setAnswer({ problem: messageOf(error) }),
-    );
+    const keep = (answer: Omit<Answer<T>, "again">) => void (isCurrent && setAnswer(answer));
+    asking.current = asking.current.then(async () => {
+      if (!isCurrent) return;
+      await ask().then(
+        (value) => keep({ value }),
+        (error: unknown) => keep({ problem: messageOf(error) }),
+      );
+    });
     return () => void (isCurrent = false);
   }, [attempt, ...inputs]);
   return { ...answer, again: () => setAttempt((n) => n + 1) };

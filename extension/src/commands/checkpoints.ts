@@ -8,7 +8,7 @@ import { acknowledge, ask, currentProject, tell, titled, type Host } from "./hos
 export async function showChanges(host: Host): Promise<void> {
   const { root } = currentProject(host);
   const seq = await pickCheckpoint(host, "Show a Turn's Changes", ({ seq }) => seq > 0);
-  if (seq !== undefined) await host.diffs.showTurn(root, seq);
+  if (seq !== undefined) await host.diffs.showTurn({ root, seq });
 }
 
 export async function restore(host: Host): Promise<void> {

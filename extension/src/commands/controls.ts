@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { headline, hasBegun } from "../../panel/state/status";
+import { moment } from "../../panel/text/figures";
 import { withoutIcons } from "../words/plain";
 import { archiveText, baselineText } from "../words/previews";
 import { acknowledge, ask, currentProject, tell, titled, type Host } from "./host";
@@ -7,6 +8,18 @@ import { acknowledge, ask, currentProject, tell, titled, type Host } from "./hos
 export async function pause(host: Host): Promise<void> {
   await host.sidecar.request("autodev/pause", { root: currentProject(host).root });
   acknowledge("The run pauses when this turn ends");
+}
+
+export async function pauseAt(host: Host): Promise<void> {
+  const { root } = currentProject(host);
+  const until = await vscode.window.showInputBox({
+    title: titled(host, "Pause At"),
+    placeHolder: "A time such as 7am or mon 9:00, or a span such as 2h30m",
+    ignoreFocusOut: true,
+  });
+  if (!until?.trim()) return;
+  const { request } = await host.sidecar.request("autodev/pauseAt", { root, until });
+  if (request.until) tell(`The run pauses at ${moment(request.until, Date.now())}.`);
 }
 
 /** Withdraws a pause, whether or not it has taken effect. */

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
-import { complaint } from "../words/plain";
+import { messageOf } from "../../panel/state/problem";
+import { withoutLinks } from "../words/plain";
 import { restore, showChanges, undoRestore } from "./checkpoints";
-import { chooseFolder, merge, newRun, pause, resume, runDemo, stop } from "./controls";
+import { chooseFolder, merge, newRun, pause, pauseAt, resume, runDemo, stop } from "./controls";
 import { currentProject, type Host } from "./host";
 import { handover, releaseLead, takeover } from "./lead";
 import { sendMessage, sendSelection } from "./messages";
@@ -18,6 +19,7 @@ const commands: Record<string, Command> = {
   startWithGoal,
   confirm,
   pause,
+  pauseAt,
   resume,
   stop,
   newRun,
@@ -56,6 +58,6 @@ export async function reporting(work: () => Promise<void> | void): Promise<void>
   try {
     await work();
   } catch (error) {
-    void vscode.window.showErrorMessage(complaint(error));
+    void vscode.window.showErrorMessage(withoutLinks(`AutoDev: ${messageOf(error)}`));
   }
 }

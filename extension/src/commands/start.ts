@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Opening, Proposal, Target } from "../../../shared/protocol/protocol";
+import { goalKept } from "../../panel/state/archive";
 import { errorKind } from "../sidecar";
 import { archiveText, paragraphs, proposalText } from "../words/previews";
 import { acknowledge, ask, currentProject, tell, titled, type Host } from "./host";
@@ -33,18 +34,32 @@ export async function confirm(host: Host, target?: Target): Promise<void> {
 }
 
 async function open(host: Host, params: Target & { goal?: string }, opening: Opening): Promise<void> {
-  const { kind, digest, proposal, earlier } = opening;
+  const { kind, digest, proposal, earlier, replacedGoal } = opening;
   if (kind === "join") return tell("The run is already going.");
-  if (kind === "finished")
-    return tell("The run has met its goal. Send a message to reopen it, or give a new goal.");
+  if (kind === "finished") return offerMore();
   if (kind === "confirm" && proposal) {
     const archive = earlier && `This replaces the earlier run. ${archiveText(earlier.worktree)}`;
-    if (!(await agree(host, "Start this run?", "Start", proposal, archive))) return;
+    if (
+      !(await agree(
+        host,
+        "Start this run?",
+        "Start",
+        proposal,
+        paragraphs(archive, replacedGoal && goalKept(replacedGoal)),
+      ))
+    )
+      return;
   }
-  await vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Window, title: "Starting the run" },
-    () => host.sidecar.request("autodev/run", { ...params, digest }),
+  await host.sidecar.request("autodev/run", { ...params, digest });
+}
+
+async function offerMore(): Promise<void> {
+  const choice = await vscode.window.showInformationMessage(
+    "The run has completed, so there is nothing to start.",
+    { title: "Ask for More…", command: "autodev.sendMessage" },
+    { title: "New Goal…", command: "autodev.startWithGoal" },
   );
+  if (choice) await vscode.commands.executeCommand(choice.command);
 }
 
 async function agree(

@@ -21,12 +21,3 @@ export function brief(text: string, length = 160): string {
   const characters = [...line(text)];
   return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : characters.join("");
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
-/** An error's message, which Go begins in lower case, as a notification. */
-export function complaint(error: unknown): string {
-  return withoutLinks(`AutoDev: ${messageOf(error)}`);
-}

@@ -1,7 +1,7 @@
 // What the status bar says of a run.
 import type { RunView } from "../../../shared/protocol/protocol";
-import { hasBegun, headline } from "../../panel/state/status";
-import { progress } from "../../panel/state/swarm";
+import { deadlineAhead, hasBegun, headline } from "../../panel/state/status";
+import { lanesAtWork, progress } from "../../panel/state/swarm";
 import { cost, count, facts, moment, roughly, tokens } from "../../panel/text/figures";
 import { needLine } from "./needs";
 import { brief } from "./plain";
@@ -24,7 +24,8 @@ export function runSummary(view: RunView, now: number): Summary {
     return { icon: "play", label: "No run", details: ["No run has started in this folder."] };
   const { icon, label, tone } = headline(view);
   const speaker = view.alive ? view.speaking?.name : undefined;
-  const atWork = view.alive ? (view.swarm?.lanes.filter(({ state }) => state === "running").length ?? 0) : 0;
+  const atWork = lanesAtWork(view).length;
+  const deadline = deadlineAhead(view, now);
   return {
     icon: icon === "loading" ? "loading~spin" : icon,
     label: facts(
@@ -38,6 +39,7 @@ export function runSummary(view: RunView, now: number): Summary {
       brief(view.goal ?? ""),
       brief(view.reason, 400),
       view.until ? `Goes on at ${moment(view.until, now)}.` : "",
+      deadline ? `Pauses at ${moment(deadline, now)}.` : "",
       view.swarm
         ? facts(view.swarm.lead && `${brief(view.swarm.lead)} leads`, progress(view.swarm.lanes))
         : "",

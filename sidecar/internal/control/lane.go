@@ -10,7 +10,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
 )
 
 // Logs is a run's thread, feed and diffs, or a lane's. A lane is steered only through its run.
@@ -78,8 +77,8 @@ func (r *Run) laneStatus() (protocol.RunView, error) {
 	view.Seq, view.SpendBy, view.Spend = state.Seq, state.Spent, protocol.Spend{}
 	view.Speaking, view.Swarm, view.Queued = nil, nil, []protocol.Request{}
 	view.NeedsYou = slices.DeleteFunc(view.NeedsYou, func(need protocol.Need) bool { return need.Lane != r.lane.task })
-	if run := r.lane.of; run.Project.HasLaneWorktree(view.Run, r.lane.task) {
-		view.Worktree = run.describeWorktree(project.LaneWorktree(view.Run, r.lane.task))
+	if worktree, ok := r.lane.of.laneWorktree(view.Run, r.lane.task); ok {
+		view.Worktree = &worktree
 	}
 	for _, spend := range state.Spent {
 		view.Spend = view.Spend.Plus(spend)

@@ -47,11 +47,16 @@ func addLaneSpend(view *protocol.RunView, lanes []protocol.LaneView) {
 // laneWorktrees lists those that are still there. A task's goes when it merges.
 func (r *Run) laneWorktrees(run string) (views []protocol.WorktreeView) {
 	for _, task := range r.Project.Lanes() {
-		if w := project.LaneWorktree(run, task); r.Project.HasLaneWorktree(run, task) {
-			views = append(views, protocol.WorktreeView{Path: r.Project.WorktreePath(w), Branch: w.Branch()})
+		if view, ok := r.laneWorktree(run, task); ok {
+			views = append(views, view)
 		}
 	}
 	return views
+}
+
+func (r *Run) laneWorktree(run, task string) (_ protocol.WorktreeView, exists bool) {
+	w := project.LaneWorktree(run, task)
+	return protocol.WorktreeView{Path: r.Project.WorktreePath(w), Branch: w.Branch()}, r.Project.HasLaneWorktree(run, task)
 }
 
 // endLanes ends what a swarm's lanes were running when the daemon died. The caller holds the run's lock.

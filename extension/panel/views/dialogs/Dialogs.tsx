@@ -14,7 +14,7 @@ export function Dialogs() {
     case "restore":
       return <RestoreDialog target={dialog.target} />;
     case "diff":
-      return <DiffDialog seq={dialog.seq} path={dialog.path} />;
+      return <DiffDialog turn={dialog.turn} path={dialog.path} />;
     case "confirm":
       return <ConfirmDialog />;
     case "newRun":

@@ -1,3 +1,4 @@
+import type { Turn } from "../../state/session";
 import { patchLines } from "../../text/diff";
 import { exact } from "../../text/safe";
 import { useAnswer, useSession } from "../hooks";
@@ -5,11 +6,11 @@ import { Diff } from "../parts/Diff";
 import { Dialog } from "./Dialog";
 
 /** For a host that has no diff editor. */
-export function DiffDialog({ seq, path }: { seq: number; path: string }) {
+export function DiffDialog({ turn, path }: { turn: Turn; path: string }) {
   const session = useSession();
-  const diff = useAnswer(() => session.call("autodev/diff", { seq, patch: true }));
+  const diff = useAnswer(() => session.call("autodev/diff", { ...turn, patch: true }));
   return (
-    <Dialog title={`${exact(path)} in post ${seq}`} subject={diff}>
+    <Dialog title={`${exact(path)} in post ${turn.seq}`} subject={diff}>
       {({ files }) => {
         const file = files.find((file) => file.path === path);
         if (file?.omitted) return <p>This file is {file.omitted}, so its lines are not shown.</p>;

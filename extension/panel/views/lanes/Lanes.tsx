@@ -46,7 +46,7 @@ export function Lanes() {
           <LaneRow key={lane.task} lane={lane} {...context} />
         ))}
       </ul>
-      <Timeline swarm={swarm} isLive={alive} />
+      <Timeline key={view.run} swarm={swarm} isLive={alive} />
     </div>
   );
 }

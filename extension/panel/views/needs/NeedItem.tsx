@@ -6,8 +6,7 @@ import { useSession } from "../hooks";
 import { Name } from "../parts/Author";
 import { Button } from "../parts/Button";
 import { Icon } from "../parts/Icon";
-import { Markdown } from "../parts/Markdown";
-import { Prose } from "../parts/Prose";
+import { Markdown, Prose } from "../parts/Markdown";
 import { Reply } from "./Reply";
 
 export function NeedItem({ need }: { need: Need }) {

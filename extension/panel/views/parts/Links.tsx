@@ -1,14 +1,15 @@
-import type { ComponentChildren } from "preact";
-import type { Place } from "../../text/paths";
-import { useSession } from "../hooks";
+import { toChildArray, type ComponentChildren } from "preact";
+import { useContext } from "preact/hooks";
+import { shortened, type Place } from "../../text/paths";
+import { SessionContext, useSession } from "../hooks";
 
 export function FileLink({ place, children }: { place: Place; children: ComponentChildren }) {
-  const { host, root } = useSession();
-  if (!host.actions.includes("openFile")) return <>{children}</>;
-  const open = () => host.act({ kind: "openFile", root, ...place });
+  // An outage is told of before there is a session.
+  const session = useContext(SessionContext);
+  if (!session?.host.actions.includes("openFile")) return <>{children}</>;
   return (
-    <Link title={`Open ${place.path}`} open={open}>
-      {children}
+    <Link title={`Open ${place.path}`} open={() => session.showFile(place)}>
+      {toChildArray(children).map((child) => (child === place.path ? shortened(child) : child))}
     </Link>
   );
 }

@@ -4,9 +4,15 @@ import { CopyButton } from "./Command";
 
 /** Opens one of the run's records. A host that opens no files gives its path. */
 export function OpenFile({ path, what }: { path: string; what: string }) {
-  const { host, root } = useSession();
-  if (!host.actions.includes("openFile"))
+  const session = useSession();
+  if (!session.host.actions.includes("openFile"))
     return <CopyButton text={path} label={`Copy the path of the ${what}`} />;
-  const open = () => host.act({ kind: "openFile", root, path });
-  return <Button kind="quiet" icon="go-to-file" label={`Open ${what}`} onClick={open} />;
+  return (
+    <Button
+      kind="quiet"
+      icon="go-to-file"
+      label={`Open ${what}`}
+      onClick={() => session.showFile({ path })}
+    />
+  );
 }

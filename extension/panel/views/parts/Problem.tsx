@@ -1,5 +1,5 @@
 import { Icon } from "./Icon";
-import { Prose } from "./Prose";
+import { Prose } from "./Markdown";
 
 export function Problem({ text }: { text: string | undefined }) {
   if (!text) return null;

@@ -6,12 +6,23 @@ import { Command } from "../parts/Command";
 import { Icon } from "../parts/Icon";
 import { Pending } from "../parts/Pending";
 import { Problem } from "../parts/Problem";
-import { Prose } from "../parts/Prose";
+import { Prose } from "../parts/Markdown";
 import { Section } from "./Section";
 
-const products: Record<string, string> = { claude: "Claude Code", codex: "Codex", gemini: "Gemini CLI" };
+const products: Record<string, string> = {
+  claude: "Claude Code",
+  codex: "Codex",
+  gemini: "Gemini CLI",
+  opencode: "opencode",
+};
 
 export function Agents({ diagnosis: { value, problem, again } }: { diagnosis: Answer<Diagnosis> }) {
+  const agents = value?.agents ?? [];
+  // One agent is enough, so once one is ready the others step aside.
+  const spare = agents.some((agent) => !agent.problem)
+    ? agents.filter((agent) => !agent.installed && agent.provider in products)
+    : [];
+  const show = (agent: AgentHealth) => <Agent agent={agent} />;
   return (
     <Section
       title="Agents"
@@ -19,9 +30,13 @@ export function Agents({ diagnosis: { value, problem, again } }: { diagnosis: An
     >
       <Problem text={problem} />
       {!value && !problem && <Pending text="Looking for agents…" />}
-      {value?.agents.map((agent) => (
-        <Agent agent={agent} />
-      ))}
+      {agents.filter((agent) => !spare.includes(agent)).map(show)}
+      {spare.length > 0 && (
+        <details>
+          <summary class="small">{spare.length} more can be installed</summary>
+          <div class="stack">{spare.map(show)}</div>
+        </details>
+      )}
     </Section>
   );
 }

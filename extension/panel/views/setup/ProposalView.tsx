@@ -15,6 +15,7 @@ import { Section } from "./Section";
 export function ProposalView({ proposal }: { proposal: Proposal }) {
   const { team, baseline, seed } = proposal;
   const terms = swarmTerms(team);
+  const hasChecks = team.config.checks.length > 0;
   const names = team.participants.map((member) => member.name);
   return (
     <>
@@ -47,12 +48,10 @@ export function ProposalView({ proposal }: { proposal: Proposal }) {
         {team.config.checks.map((check) => (
           <pre>{exact(`${check.name}: ${check.run}`)}</pre>
         ))}
-        {team.config.checks.length === 0 && (
-          <p>
-            None, so only the audit judges the work. Add yours to{" "}
-            <FileLink place={{ path: ".autodev/config.json" }}>.autodev/config.json</FileLink>.
-          </p>
-        )}
+        <p class={hasChecks ? "faint small" : undefined}>
+          {hasChecks ? "Change them in " : "None, so only the audit judges the work. Add yours to "}
+          <FileLink place={{ path: ".autodev/config.json" }}>.autodev/config.json</FileLink>.
+        </p>
       </Section>
       <Gates config={team.config} />
       {team.config.notifyCommand && (
@@ -135,7 +134,7 @@ function Gates({ config: { gateMode, gateAutoApprove, gateAutoDeny } }: { config
   );
 }
 
-function Caution({ children }: { children: string }) {
+export function Caution({ children }: { children: string }) {
   return (
     <p class="signed">
       <Icon name="warning" tone="urgent" />

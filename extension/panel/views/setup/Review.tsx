@@ -1,56 +1,95 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { goalKept } from "../../state/archive";
 import { useAnswer, useSession, useTask } from "../hooks";
 import { Button } from "../parts/Button";
 import { Checkbox } from "../parts/Checkbox";
+import { Prose } from "../parts/Markdown";
 import { Pending } from "../parts/Pending";
 import { Problem } from "../parts/Problem";
-import { ProposalView } from "./ProposalView";
+import { TextBox } from "../parts/TextBox";
+import { Caution, ProposalView } from "./ProposalView";
+import { Section } from "./Section";
+
+interface Props {
+  draft: string | undefined;
+  goal: string;
+  swarm: boolean;
+  onBack: () => void;
+}
 
 /** Shows what a start would mean, and starts. */
-export function Review({ goal, swarm, onBack }: { goal: string; swarm: boolean; onBack: () => void }) {
+export function Review({ draft, goal, swarm, onBack }: Props) {
   const session = useSession();
   const task = useTask();
   const heading = useRef<HTMLHeadingElement>(null);
   const [worktree, setWorktree] = useState(false);
+  const [until, setUntil] = useState("");
   const { value, problem, again } = useAnswer(
     async () => ({ worktree, opening: await session.call("autodev/prepare", { goal, worktree, swarm }) }),
-    [worktree],
+    [worktree, draft],
   );
   useLayoutEffect(() => heading.current?.focus(), []);
   const digest = value?.worktree === worktree ? value.opening.digest : undefined;
   const start = async (digest: string) => {
     try {
-      await session.call("autodev/run", { goal, worktree, swarm, digest });
+      await session.call("autodev/run", { goal, worktree, swarm, digest, until: until.trim() });
       session.drafts.set("goal", "");
     } catch (error) {
       again();
       throw error;
     }
   };
+  const { proposal, replacedGoal } = value?.opening ?? {};
+  const unwantedLead = !swarm && proposal?.team.participants.find(({ lead }) => lead);
   return (
-    <div class="page stack">
-      <h1 ref={heading} tabIndex={-1}>
-        Before it starts
-      </h1>
-      {!value && !problem && <Pending text="Proposing a team…" />}
-      {value?.opening.proposal && <ProposalView proposal={value.opening.proposal} />}
-      <Checkbox
-        label="Use a separate worktree, so that I can keep working"
-        checked={worktree}
-        onChange={setWorktree}
-      />
-      <Problem text={problem ?? task.problem} />
-      <div class="actions">
-        <Button onClick={onBack}>Back</Button>
-        <Button
-          kind="primary"
-          icon={task.busy ? "loading" : undefined}
-          unavailable={!digest || task.busy}
-          onClick={() => digest && task.run(() => start(digest))}
-        >
-          Confirm and start
-        </Button>
+    <>
+      <div class="page stack">
+        <h1 ref={heading} tabIndex={-1}>
+          Before it starts
+        </h1>
+        {!value && !problem && <Pending text="Proposing a team…" />}
+        <Problem text={problem} />
+        {replacedGoal && <Caution>{goalKept(replacedGoal)}</Caution>}
+        {proposal && <ProposalView proposal={proposal} />}
+        <Section title="Options">
+          {unwantedLead && (
+            <Prose
+              text={`This team has a lead. To run with none, delete .autodev/participants/${unwantedLead.name}.md.`}
+            />
+          )}
+          <Checkbox
+            label="Use a separate worktree, so that I can keep working"
+            checked={worktree}
+            onChange={setWorktree}
+          />
+          <TextBox
+            label="Pause at"
+            placeholder="Pause at 7am, or in 2h (optional)"
+            value={until}
+            onChange={setUntil}
+          />
+        </Section>
       </div>
-    </div>
+      <div class="page page-foot stack">
+        <Problem text={task.problem === problem ? "" : task.problem} />
+        <div class="actions">
+          <Button onClick={onBack}>Back</Button>
+          {problem ? (
+            <Button kind="primary" onClick={again}>
+              Try again
+            </Button>
+          ) : (
+            <Button
+              kind="primary"
+              icon={task.busy ? "loading" : undefined}
+              unavailable={!digest || task.busy}
+              onClick={() => digest && task.run(() => start(digest))}
+            >
+              Confirm and start
+            </Button>
+          )}
+        </div>
+      </div>
+    </>
   );
 }

@@ -2,13 +2,13 @@ import { useState } from "preact/hooks";
 import { Review } from "./Review";
 import { Welcome } from "./Welcome";
 
-/** From a goal to a started run. */
-export function Setup() {
+/** From a goal to a started run. `draft` changes whenever .autodev/ does. */
+export function Setup({ draft }: { draft: string | undefined }) {
   const [goal, setGoal] = useState<string>();
   const [swarm, setSwarm] = useState(false);
   return goal === undefined ? (
-    <Welcome swarm={swarm} onSwarm={setSwarm} onGoal={setGoal} />
+    <Welcome draft={draft} swarm={swarm} onSwarm={setSwarm} onGoal={setGoal} />
   ) : (
-    <Review goal={goal} swarm={swarm} onBack={() => setGoal(undefined)} />
+    <Review draft={draft} goal={goal} swarm={swarm} onBack={() => setGoal(undefined)} />
   );
 }

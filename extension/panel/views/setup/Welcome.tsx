@@ -7,15 +7,16 @@ import { TextBox } from "../parts/TextBox";
 import { Agents } from "./Agents";
 
 interface Props {
+  draft: string | undefined;
   swarm: boolean;
   onSwarm: (swarm: boolean) => void;
   onGoal: (goal: string) => void;
 }
 
-export function Welcome({ swarm, onSwarm, onGoal }: Props) {
+export function Welcome({ draft, swarm, onSwarm, onGoal }: Props) {
   const session = useSession();
   const diagnosis = useAnswer(() => session.call("autodev/doctor", {}));
-  const written = useAnswer(() => session.call("autodev/goal", {}));
+  const written = useAnswer(() => session.call("autodev/goal", {}), [draft]);
   const [goal, setGoal] = useDraft("goal", written.value?.text.trim());
   const hasNoAgent = diagnosis.value?.agents.every((agent) => !agent.installed);
   const isBlank = goal.trim() === "";
@@ -28,7 +29,7 @@ export function Welcome({ swarm, onSwarm, onGoal }: Props) {
         <p class="faint">Give a goal and walk away. Coding agents take turns on it in this repository.</p>
       </div>
       {!hasNoAgent && (
-        <div class="stack">
+        <div class="goal stack">
           <TextBox
             label="Goal"
             placeholder="Fix the failing tests"

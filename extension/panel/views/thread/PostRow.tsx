@@ -20,7 +20,7 @@ export function PostRow({ post }: { post: Post }) {
       </Byline>
       <Markdown text={post.text} />
       {post.kind === "gate" && <GateCard post={post} />}
-      {post.kind === "work_done" && <WorkCard post={post} />}
+      {(post.credit || (post.checkpoint && !post.restored)) && <WorkCard post={post} />}
       {post.accountHandoff && <HandoffCard handoff={post.accountHandoff} />}
       {post.restored && <Undo post={post} />}
     </div>

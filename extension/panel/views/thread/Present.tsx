@@ -1,8 +1,10 @@
 import type { Event, Request, Speaking } from "../../../../shared/protocol/protocol";
 import { signOf } from "../../state/events";
+import { lanesAtWork } from "../../state/swarm";
 import { facts } from "../../text/figures";
 import { line } from "../../text/safe";
 import { useSession, useStore } from "../hooks";
+import { LaneRow } from "../lanes/LaneRow";
 import { Elapsed } from "../parts/Elapsed";
 import { Icon } from "../parts/Icon";
 import { Markdown } from "../parts/Markdown";
@@ -10,16 +12,24 @@ import { Byline } from "./Byline";
 
 const shownChars = 300;
 
-/** What is not on the thread yet: the turn or check under way, and messages that wait for it. */
+/** What is not on the thread yet: the turn, check or lanes under way, and messages that wait for it. */
 export function Present() {
   const session = useSession();
   const view = useStore(session.view);
   const steps = useStore(session.activity);
   if (!view) return null;
   const isBusy = view.alive && (view.speaking !== undefined || steps.length > 0);
+  const atWork = lanesAtWork(view);
   return (
     <>
       {isBusy && <LiveTurn speaking={view.speaking} steps={steps} />}
+      {atWork.length > 0 && (
+        <ul aria-label="Lanes at work">
+          {atWork.map((lane) => (
+            <LaneRow key={lane.task} lane={lane} isLive showsHost={false} />
+          ))}
+        </ul>
+      )}
       {view.queued.map((request) => (
         <Queued key={request.id} request={request} />
       ))}

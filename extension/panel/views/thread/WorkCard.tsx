@@ -6,24 +6,27 @@ import { Button } from "../parts/Button";
 import { Changes } from "../parts/Changes";
 import { Problem } from "../parts/Problem";
 
+/** What a post was credited with; or for another move that left a checkpoint, its files on request. */
 export function WorkCard({ post }: { post: Post }) {
   const session = useSession();
   const task = useTask();
-  const { seq } = post;
-  // A lane's files are its own until they are merged.
-  const checkpoint = post.checkpoint && !session.lane;
+  const { seq, credit } = post;
+  const turn = { seq, lane: session.lane, credited: credit !== undefined };
   const [changes, setChanges] = useState<Change[]>(post.changes ?? []);
-  const fetchAll = () =>
-    task.run(async () => setChanges((await session.call("autodev/diff", { seq })).files));
-  // Only a checkpoint keeps both sides of a change.
-  const kept = checkpoint && { onMore: fetchAll, onOpen: ({ path }: Change) => session.showDiff(seq, path) };
+  const fetchAll = () => task.run(async () => setChanges((await session.call("autodev/diff", turn)).files));
   return (
     <div class="card">
       <div class="work-head">
-        <span>
-          {post.credit === "none" ? "Not credited" : "Credited"} <span class="faint">{evidence(post)}</span>
-        </span>
-        {checkpoint && (
+        {credit ? (
+          <span>
+            {credit === "none" ? "Not credited" : "Credited"} <span class="faint">{evidence(post)}</span>
+          </span>
+        ) : (
+          <button type="button" onClick={fetchAll}>
+            <span class={changes.length > 0 ? undefined : "link"}>Changed files</span>
+          </button>
+        )}
+        {post.checkpoint && !session.lane && (
           <Button
             kind="quiet"
             icon="history"
@@ -32,7 +35,14 @@ export function WorkCard({ post }: { post: Post }) {
           />
         )}
       </div>
-      {changes.length > 0 && <Changes changes={changes} total={post.changed} {...kept} />}
+      {changes.length > 0 && (
+        <Changes
+          changes={changes}
+          total={post.changed}
+          onMore={fetchAll}
+          onOpen={({ path }) => session.showDiff(turn, path)}
+        />
+      )}
       <Problem text={task.problem} />
     </div>
   );

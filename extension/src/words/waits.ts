@@ -1,0 +1,19 @@
+import type { Method } from "../../panel/transport";
+
+/** What the status bar says while a request that can be slow is under way. */
+export const waits: Partial<Record<Method, string>> = {
+  "autodev/prepare": "Looking at the project",
+  "autodev/proposal": "Looking at the project",
+  "autodev/run": "Starting the run",
+  "autodev/start": "Starting the run",
+  "autodev/demo": "Starting the demo",
+  "autodev/send": "Sending",
+  "autodev/stop": "Stopping the run",
+  "autodev/newRun": "Archiving the run",
+  "autodev/mergePreview": "Looking at your checkout",
+  "autodev/merge": "Merging",
+  "autodev/report": "Writing the report",
+  "autodev/checkpoints": "Reading the checkpoints",
+  "autodev/diff": "Reading the changes",
+  "autodev/restorePreview": "Reading the changes",
+};
