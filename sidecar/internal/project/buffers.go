@@ -2,7 +2,6 @@ package project
 
 import (
 	"errors"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -15,7 +14,7 @@ func TeamFile(file string) (root, name string, ok bool) {
 	dir, name := filepath.Dir(file), filepath.Base(file)
 	ok = name == GoalFile || name == ConfigFile
 	if filepath.Base(dir) == participantsDir {
-		ok = strings.EqualFold(path.Ext(name), ".md") && !strings.HasPrefix(name, ".")
+		ok = isParticipantFile(name)
 		dir, name = filepath.Dir(dir), participantsDir+"/"+name
 	}
 	return filepath.Dir(dir), name, ok && filepath.Base(dir) == Folder

@@ -50,8 +50,8 @@ func (p Project) Files() (Files, error) {
 			problems = append(problems, err)
 		}
 	}
-	if len(problems) > 0 {
-		return nil, errors.Join(problems...)
+	if err := errors.Join(append(problems, p.refuseMisnamed())...); err != nil {
+		return nil, err
 	}
 	return files, nil
 }
@@ -70,8 +70,7 @@ func (p Project) participantFiles() ([]string, error) {
 	}
 	var names []string
 	for _, entry := range entries {
-		// Editors and macOS leave hidden files such as .#builder.md and ._builder.md.
-		if strings.EqualFold(path.Ext(entry), ".md") && !strings.HasPrefix(entry, ".") {
+		if isParticipantFile(entry) {
 			names = append(names, participantsDir+"/"+entry)
 		}
 	}
@@ -80,6 +79,11 @@ func (p Project) participantFiles() ([]string, error) {
 	}
 	slices.Sort(names)
 	return names, nil
+}
+
+// isParticipantFile passes over what editors and macOS leave, such as .#builder.md and ._builder.md.
+func isParticipantFile(name string) bool {
+	return strings.EqualFold(path.Ext(name), ".md") && !strings.HasPrefix(name, ".")
 }
 
 func (p Project) readText(name string) (string, error) {

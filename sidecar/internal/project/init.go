@@ -30,7 +30,7 @@ var ErrNoProvider = errors.New("found none of Claude Code, Codex, Gemini CLI and
 // The builder gets the first available provider, and the reviewer the next.
 func (p Project) Init(available []protocol.Provider) (written []string, err error) {
 	config, err := defaultConfig(p.TestCheck())
-	if err != nil {
+	if err := errors.Join(err, p.refuseMisnamed()); err != nil {
 		return nil, err
 	}
 	files := Files{GoalFile: "", ConfigFile: config}

@@ -171,6 +171,31 @@ func TestOversizedAndUndecodableFilesAreRefusedByName(t *testing.T) {
 	equal(t, len(goal), protocol.MaxGoalBytes)
 }
 
+func TestAFileUnderNearlyItsNameIsNotPassedOver(t *testing.T) {
+	for name, meant := range map[string]string{
+		"Config.json": "config.json", "config.jsonc": "config.json", "GOAL.md": "goal.md", "goal.md.txt": "goal.md",
+		"MEMORY.md": "memory.md", "participants/Reviewer.md.TXT": "Reviewer.md",
+	} {
+		p := newProject(t, map[string]string{".autodev/" + name: "{}"})
+		_, filesErr := p.Files()
+		if samePlace(p.userPath(name), p.userPath(meant)) { // letter case does not count on this disk
+			must(t, filesErr)
+			continue
+		}
+		_, initErr := p.Init([]protocol.Provider{protocol.Claude})
+		for _, err := range []error{filesErr, initErr} {
+			failsWith(t, err, ".autodev/"+name+": is not read under this name; rename it to "+meant)
+		}
+	}
+
+	files, err := newProject(t, map[string]string{
+		".autodev/notes.txt": "", ".autodev/config.json.bak": "", ".autodev/participants/notes.txt": "",
+		".autodev/participants/old.md.off": "", ".autodev/participants/Builder.MD": onClaude,
+	}).Files()
+	must(t, err)
+	equal(t, files, Files{"participants/Builder.MD": onClaude})
+}
+
 func TestConfirmationKeepsWhatTheUserSaw(t *testing.T) {
 	p := newProject(t, map[string]string{".autodev/goal.md": "edited since"})
 	_, err := p.Confirmed()
