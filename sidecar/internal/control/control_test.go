@@ -148,6 +148,18 @@ func TestEditAfterTheProposalIsNotConfirmed(t *testing.T) {
 	}
 }
 
+func TestGoalOfTheLargestSizeReplacesAnother(t *testing.T) {
+	f := newFixture(t)
+	wish := Wish{Goal: strings.Repeat("x", protocol.MaxGoalBytes)}
+	opening, err := f.Prepare(t.Context(), wish)
+	f.must(err)
+	_, err = f.Accept(t.Context(), wish, opening.Digest)
+	f.must(err)
+	if team, err := f.Project.ConfirmedTeam(); team.Goal != wish.Goal {
+		t.Errorf("confirmed %d bytes, %v", len(team.Goal), err)
+	}
+}
+
 func TestProgramThatTheRepositoryNamesIsNotProbedUntilConfirmed(t *testing.T) {
 	f := newFixture(t)
 	f.write("participants/builder.md", "---\nprovider: claude\ncommand: [./wrapper]\n---\nBuild.\n")

@@ -213,7 +213,7 @@ func (r *Run) decide(wish Wish) (c course, err error) {
 		if c.Goal != written && (c.Earlier == nil || written != pursued) {
 			c.ReplacedGoal = r.Project.ReplacedGoalPath(files[project.GoalFile])
 		}
-		files[project.GoalFile] = c.Goal + "\n"
+		files[project.GoalFile] = project.GoalAsWritten(c.Goal)
 	}
 	archives := ""
 	if c.Earlier != nil {

@@ -126,13 +126,18 @@ func (p Project) WriteGoal(text string) error {
 	if err := requireUTF8(GoalFile, text); err != nil {
 		return err
 	}
-	if text != "" && !strings.HasSuffix(text, "\n") && len(text) < protocol.MaxGoalBytes {
-		text += "\n"
-	}
 	if err := p.keepGoal(text); err != nil {
 		return err
 	}
-	return p.write(GoalFile, text)
+	return p.write(GoalFile, GoalAsWritten(text))
+}
+
+// GoalAsWritten is what WriteGoal makes of a goal: it ends the last line, if the limit allows.
+func GoalAsWritten(text string) string {
+	if text == "" || strings.HasSuffix(text, "\n") || len(text) >= protocol.MaxGoalBytes {
+		return text
+	}
+	return text + "\n"
 }
 
 // keepGoal copies goal.md if next would replace it: it may be in no commit and no archive.
