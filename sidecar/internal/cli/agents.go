@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/signal"
@@ -78,7 +79,7 @@ With - as JSON, the arguments are read from stdin.`,
 					return err
 				}
 			}
-			result, err := tools.Call(cmd.Context(), socket, token, args[0], []byte(arguments))
+			result, err := tools.Call(cmd.Context(), socket, token, args[0], bytes.ToValidUTF8([]byte(arguments), []byte("\uFFFD")))
 			if err != nil {
 				return err
 			}

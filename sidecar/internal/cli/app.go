@@ -130,7 +130,7 @@ func (a *app) text(arg string, limit int64) (string, error) {
 	if arg != "-" {
 		return arg, nil
 	}
-	decoded := transform.NewReader(a.stdin, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	decoded := transform.NewReader(a.stdin, unicode.BOMOverride(transform.Nop))
 	data, err := io.ReadAll(io.LimitReader(decoded, limit+1))
 	if err != nil {
 		return "", fmt.Errorf("read stdin: %w", err)

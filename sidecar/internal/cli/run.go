@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"unicode/utf8"
 
@@ -50,8 +51,11 @@ func (a *app) run(ctx context.Context, run *control.Run, args []string) (err err
 		if goal, err = a.text(args[0], protocol.MaxGoalBytes); err != nil {
 			return err
 		}
-		if goal = control.TidyGoal(goal); goal == "" || !utf8.ValidString(goal) {
-			return usagef(`the goal is empty or not UTF-8 text; give one as in: autodev run "fix the failing tests"`)
+		if goal = control.TidyGoal(goal); goal == "" {
+			return usagef(`the goal is empty; give one as in: autodev run "fix the failing tests"`)
+		}
+		if !utf8.ValidString(goal) || strings.ContainsRune(goal, 0) {
+			return usagef("the goal is not UTF-8 text; if it comes from a file, save that as UTF-8")
 		}
 	}
 	start, err := a.prepare(ctx, run, goal)

@@ -135,6 +135,18 @@ func TestMessageOnTheThreadIsNotQueuedThoughItsFileRemains(t *testing.T) {
 	}
 }
 
+func TestMessageThatIsNotUTF8IsMeasuredAsItIsStored(t *testing.T) {
+	f := newFixture(t)
+	if _, err := f.Send(t.Context(), strings.Repeat("x\xe9", protocol.MaxPostBytes/2), ""); err == nil || !strings.Contains(err.Error(), "over the limit") {
+		t.Errorf("got %v", err)
+	}
+	_, err := f.Send(t.Context(), "caf\xe9", "")
+	f.must(err)
+	if queued := f.status().Queued; len(queued) != 1 || queued[0].Text != "caf\uFFFD" {
+		t.Errorf("%d messages are queued", len(queued))
+	}
+}
+
 func TestEditAfterTheProposalIsNotConfirmed(t *testing.T) {
 	f := newFixture(t)
 	proposal, err := f.Proposal(t.Context())

@@ -69,6 +69,8 @@ func (r *Run) submit(ctx context.Context, request protocol.Request) (protocol.Re
 	if err := r.Authorize(); err != nil {
 		return protocol.Receipt{}, err
 	}
+	// Storing it would mend it too, and could take it past the limit once it is acknowledged.
+	request.Text = strings.ToValidUTF8(request.Text, "\uFFFD")
 	state, _, err := r.foresee()
 	if err != nil {
 		return protocol.Receipt{}, err
