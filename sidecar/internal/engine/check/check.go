@@ -17,11 +17,15 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/words"
 )
 
 // notFound matches output that is nothing but the shell's word that a program
 // is missing. A pipeline exits 0 after that.
 var notFound = regexp.MustCompile(`^/bin/sh: (?:line )?(?:\d+: )?(.+?): (?:command )?not found$`)
+
+// maxLogBytes keeps a test that prints in a loop from filling the disk before its timeout.
+const maxLogBytes = 100 << 20
 
 // Run runs c in dir and keeps all of its output in logPath. A check that cannot
 // run has failed; the error is only ever ctx's, or the log's.
@@ -33,7 +37,7 @@ func Run(ctx context.Context, c protocol.Check, dir string, env []string, logPat
 	log, err := createLog(logPath)
 	if err == nil {
 		began := time.Now()
-		result.Problem, result.Tail, err = execute(ctx, c, dir, env, log)
+		result.Problem, result.Tail, err = execute(ctx, c, dir, env, log, maxLogBytes)
 		result.Seconds = time.Since(began).Seconds()
 		err = errors.Join(err, log.Close())
 	}
@@ -55,7 +59,7 @@ func createLog(path string) (*os.File, error) {
 }
 
 // execute returns no problem for a pass. Its error is the log's.
-func execute(ctx context.Context, c protocol.Check, dir string, env []string, log io.Writer) (problem, tail string, err error) {
+func execute(ctx context.Context, c protocol.Check, dir string, env []string, log io.Writer, maxBytes int64) (problem, tail string, err error) {
 	if strings.TrimSpace(c.Run) == "" {
 		return `has no command: set "run"`, "", nil
 	}
@@ -80,9 +84,13 @@ func execute(ctx context.Context, c protocol.Check, dir string, env []string, lo
 	defer cancel()
 	stop := context.AfterFunc(ctx, child.End)
 
-	out, err := readOutput(io.TeeReader(child.Stdout, log), expect)
+	printed := &io.LimitedReader{R: child.Stdout, N: maxBytes + 1}
+	out, err := readOutput(io.TeeReader(printed, log), expect)
 	if ended := !stop(); ended {
 		return "did not finish in " + strconv.FormatFloat(minutes, 'f', -1, 64) + ` min (its "timeoutMin")`, out.tail, err
+	}
+	if printed.N == 0 {
+		return "printed over " + words.Size(maxBytes) + " and was ended; if that is normal, have it print less", out.tail, err
 	}
 	return judge(c, child.ExitCode(), out), out.tail, err
 }

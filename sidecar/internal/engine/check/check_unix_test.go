@@ -72,6 +72,17 @@ func TestLongLineIsMatchedAndLoggedWholeButTailIsShort(t *testing.T) {
 	}
 }
 
+func TestEndlessOutputFailsBeforeItFillsTheDisk(t *testing.T) {
+	const limit = 4 << 10
+	for command, want := range map[string]string{"yes": "printed over 4 KB and was ended; if that is normal, have it print less", "printf %04096d 0": ""} {
+		var log strings.Builder
+		problem, _, err := execute(t.Context(), protocol.Check{Run: command}, t.TempDir(), nil, &log, limit)
+		if problem != want || err != nil || log.Len() > limit+1 {
+			t.Errorf("%s: logged %d bytes; %q, %v", command, log.Len(), problem, err)
+		}
+	}
+}
+
 func TestTimeoutEndsTheWholeTree(t *testing.T) {
 	got := run(t, protocol.Check{Run: "sleep 600 & echo $!; wait", TimeoutMin: 0.02})
 	if got.Passed || !strings.Contains(got.Problem, "0.02 min") {
