@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"golang.org/x/sys/unix"
+
+	"autodev/sidecar/internal/journal"
 )
 
 // readFlags keep a file that has just become a FIFO or a symlink from being read.
@@ -69,17 +71,4 @@ func statAt(dir int, name string) (fileStat, error) {
 }
 
 // syncFile works on a file that is read-only, as git's objects are.
-func syncFile(path string) error { return syncFolder(path) }
-
-func syncFolder(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	// Some shared and network file systems cannot sync a folder.
-	if err := dir.Sync(); !errors.Is(err, unix.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
-		return err
-	}
-	return nil
-}
+func syncFile(path string) error { return journal.SyncDir(path) }

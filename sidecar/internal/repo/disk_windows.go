@@ -38,6 +38,3 @@ func statPath(path string) (fileStat, error) {
 
 // syncFile does nothing: Windows cannot sync a file that is read-only, as git's objects are.
 func syncFile(string) error { return nil }
-
-// syncFolder does nothing: Windows cannot sync a folder, and NTFS journals renames.
-func syncFolder(string) error { return nil }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"autodev/sidecar/internal/journal"
 )
 
 const (
@@ -122,7 +124,7 @@ func (l *lock) commit() error {
 	}
 	l.dropClaim()
 	// `git gc` may have packed the ref and removed its folder already.
-	return unlessAbsent(syncFolder(filepath.Dir(l.target)))
+	return unlessAbsent(journal.SyncDir(filepath.Dir(l.target)))
 }
 
 // release gives up the lock, unless it was committed. Should that fail, the

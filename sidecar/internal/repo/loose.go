@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"golang.org/x/sync/errgroup"
+
+	"autodev/sidecar/internal/journal"
 )
 
 const (
@@ -57,7 +59,7 @@ func (s *objectStore) adopt(path string) bool {
 
 // nameIsUnsynced needs s.mu.
 func (s *objectStore) nameIsUnsynced(path string) {
-	s.unsynced[s.target], s.unsynced[filepath.Dir(path)] = syncFolder, syncFolder
+	s.unsynced[s.target], s.unsynced[filepath.Dir(path)] = journal.SyncDir, journal.SyncDir
 }
 
 // put stores an object unless it is there already. Its name is durable after flush.

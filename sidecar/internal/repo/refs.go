@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
+
+	"autodev/sidecar/internal/journal"
 )
 
 const (
@@ -95,7 +97,7 @@ func (l layout) writeRef(ctx context.Context, name string, hash plumbing.Hash) e
 	}
 	// The folders above it may be new as well.
 	for dir := filepath.Dir(filepath.Dir(held.target)); dir != l.commonDir; dir = filepath.Dir(dir) {
-		if err := unlessAbsent(syncFolder(dir)); err != nil {
+		if err := unlessAbsent(journal.SyncDir(dir)); err != nil {
 			return err
 		}
 	}

@@ -95,7 +95,7 @@ func (s shelf) remove(names ...string) error {
 func removeDurably(path string) error {
 	err := os.Remove(path)
 	if err == nil {
-		err = syncFolder(filepath.Dir(path))
+		err = journal.SyncDir(filepath.Dir(path))
 	}
 	return unlessAbsent(err)
 }
