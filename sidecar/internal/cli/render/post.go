@@ -49,7 +49,7 @@ func (p *Printer) header(post protocol.Post) string {
 	switch next := string(post.Handoff); {
 	case post.To != "":
 		parts = append(parts, Faint("→ "+Line(post.To)))
-	case next == post.From:
+	case next == post.From && post.Credit.Earned():
 		parts = append(parts, Faint("→ goes on"))
 	case next != "" && !post.AsksUser():
 		parts = append(parts, Faint("→ "+Line(next)))

@@ -72,6 +72,14 @@ func TestWorkShowsItsCreditAndFilesPlainlyWhenPiped(t *testing.T) {
 	}
 }
 
+func TestOnlyCreditedWorkIsShownAsKeepingTheTurn(t *testing.T) {
+	for credit, want := range map[protocol.Credit]string{protocol.CreditFiles: "→ goes on", protocol.CreditNone: "→ builder"} {
+		if got := piped(t, protocol.Post{From: "builder", Kind: protocol.WorkDone, Handoff: "builder", Credit: credit}); !strings.Contains(got, want) {
+			t.Errorf("with credit %s, got %s", credit, got)
+		}
+	}
+}
+
 func TestEachAuthorHasItsOwnColour(t *testing.T) {
 	printer, seen := render.NewPrinter(nil), map[string]string{}
 	for _, name := range []string{"builder", "reviewer", "tester", "docs", "ops", "qa", "ux", "audit", "system", "user"} {
