@@ -9,9 +9,12 @@ import (
 // usersCommands are those of AutoDev's own that carry the user's authority. They
 // refuse an agent themselves, but not one that has shed its variables and its parent.
 var usersCommands = []string{
-	"approve,deny,answer,send,confirm,run,start,resume,pause,stop,restore,merge,new-run,worker",
+	"approve,deny,answer,send,confirm,run,start,resume,pause,stop,restore,merge,new-run,worker,serve,drill",
 	"notice hold,release",
 	"accounts add,remove",
+	"lead handover,takeover,release",
+	"checkpoints prune",
+	"capacity --cap,--cap=*,--uncap",
 }
 
 func (sh shell) autodev(args []string) {
