@@ -15,10 +15,6 @@ type Want struct {
 	Policy
 	// Unlike is the provider that a successor or a reviewer had better not have.
 	Unlike protocol.Provider
-	// RefusedBy is the provider that has refused this work. Of its accounts, only a metered one may take it.
-	RefusedBy protocol.Provider
-	// Except names accounts that will not do, such as the one being left.
-	Except []string
 	// AcceptCritical also offers the accounts that are critical but not spent, last.
 	AcceptCritical bool
 }
@@ -42,9 +38,7 @@ func (m Machine) Pick(ctx context.Context, pool Pool, want Want) []protocol.Capa
 // Rank is Pick for capacities that are in hand. Ties keep their order.
 func Rank(capacities []protocol.Capacity, want Want) []protocol.Capacity {
 	ranked := slices.DeleteFunc(slices.Clone(capacities), func(c protocol.Capacity) bool {
-		return c.Bar != "" || slices.Contains(want.Except, c.Account) ||
-			c.Level == protocol.LevelCritical && !want.AcceptCritical ||
-			c.Provider == want.RefusedBy && !c.Metered
+		return c.Bar != "" || c.Level == protocol.LevelCritical && !want.AcceptCritical
 	})
 	slices.SortStableFunc(ranked, Order(want.Unlike))
 	return ranked

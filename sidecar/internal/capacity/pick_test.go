@@ -32,8 +32,7 @@ func TestPickRanksThePoolAndNothingElse(t *testing.T) {
 	must(t, err)
 	for want, wish := range map[string]Want{
 		"roomy low claude metered":          {},
-		"low roomy metered":                 {Unlike: protocol.Claude, Except: []string{"claude"}},
-		"low metered":                       {RefusedBy: protocol.Claude},
+		"low roomy claude metered":          {Unlike: protocol.Claude},
 		"roomy low claude metered critical": {AcceptCritical: true},
 	} {
 		var got []string
