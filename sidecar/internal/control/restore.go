@@ -88,7 +88,8 @@ func (r *Run) holdStill(ctx context.Context) (*ledger.Ledger, error) {
 	for deadline := time.Now().Add(busyPatience); ; {
 		l, err := ledger.Open(r.Project)
 		if err == nil {
-			if err := pauseDead(l); err != nil {
+			// A run that died must not be relaunched.
+			if err := l.HaltDead(rules.Paused()); err != nil {
 				return nil, errors.Join(err, l.Close())
 			}
 			return l, nil
@@ -107,15 +108,6 @@ func (r *Run) holdStill(ctx context.Context) (*ledger.Ledger, error) {
 			return nil, err
 		}
 	}
-}
-
-// pauseDead keeps a run that died from being relaunched.
-func pauseDead(l *ledger.Ledger) error {
-	if err := l.CloseLostStep(); err != nil || !l.State.Status.Active() {
-		return err
-	}
-	paused, _ := rules.Halt([]protocol.Request{{Kind: protocol.RequestPause}})
-	return l.Record(protocol.Entry{Status: new(protocol.StatusChange(paused))})
 }
 
 func (r *Run) pauseIfLive() (live bool, err error) {

@@ -75,13 +75,8 @@ func (r *Run) takeOver(ctx context.Context) (*ledger.Ledger, error) {
 
 // settle does what a daemon that died could not.
 func (r *Run) settle(l *ledger.Ledger) error {
-	if err := l.CloseLostStep(); err != nil {
+	if err := l.HaltDead(rules.Stopped()); err != nil {
 		return err
-	}
-	if l.State.Status.Active() {
-		if err := l.Record(protocol.Entry{Status: new(protocol.StatusChange(rules.Stopped()))}); err != nil {
-			return err
-		}
 	}
 	return r.dropHalts()
 }

@@ -159,12 +159,7 @@ func (s *supervisor) giveUp(ctx context.Context, exit error) error {
 }
 
 // recordStop carries out a stop that the daemon died before reading, unless the stop command has.
-func recordStop(l *ledger.Ledger) error {
-	if err := l.CloseLostStep(); err != nil || !l.State.Status.Active() {
-		return err
-	}
-	return l.Record(protocol.Entry{Status: new(protocol.StatusChange(rules.Stopped()))})
-}
+func recordStop(l *ledger.Ledger) error { return l.HaltDead(rules.Stopped()) }
 
 // endLostStep leaves no agent at work in a run whose records cannot be read.
 func (s *supervisor) endLostStep() error {

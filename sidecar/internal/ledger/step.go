@@ -11,6 +11,7 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/rules"
 )
 
 // BeginStep returns the value of protocol.EnvStep for all that a step will
@@ -66,4 +67,12 @@ func (l *Ledger) CloseLostStep() error {
 		})
 	}
 	return l.Record(protocol.Entry{TurnEnd: &end})
+}
+
+// HaltDead stops a run whose daemon has died. One that had already stopped keeps its status.
+func (l *Ledger) HaltDead(halt rules.Stop) error {
+	if err := l.CloseLostStep(); err != nil || !l.State.Status.Active() {
+		return err
+	}
+	return l.Record(protocol.Entry{Status: new(protocol.StatusChange(halt))})
 }

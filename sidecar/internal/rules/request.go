@@ -117,11 +117,14 @@ func Halt(requests []protocol.Request) (stop Stop, asked bool) {
 		case request.Kind == protocol.RequestStop:
 			stop = Stopped()
 		case request.Kind == protocol.RequestPause && stop.Status == "":
-			stop = pause(protocol.CauseUser, "You paused the run.")
+			stop = Paused()
 		}
 	}
 	return stop, stop.Status != ""
 }
+
+// Paused is the status of a run that the user paused.
+func Paused() Stop { return pause(protocol.CauseUser, "You paused the run.") }
 
 // Stopped is the status of a run that the user stopped.
 func Stopped() Stop {
