@@ -21,7 +21,7 @@ func (m Machine) Offered() (Pool, error) {
 		for _, account := range settings.Accounts {
 			names = append(names, account.Name)
 		}
-		for _, provider := range []protocol.Provider{protocol.Claude, protocol.Codex} {
+		for _, provider := range project.StandardProviders() {
 			if _, missing := proc.LookPath(string(provider), "", m.Env); missing == nil && !slices.Contains(names, string(provider)) {
 				names = append(names, string(provider))
 			}
@@ -34,7 +34,7 @@ func (m Machine) Offered() (Pool, error) {
 		}
 	}
 	if len(offered) == 0 {
-		return nil, errors.New("this machine has no account to offer; install claude or codex, or run `autodev accounts add`")
+		return nil, errors.New("this machine has no account to offer; install an agent CLI (`autodev doctor` says how), or run `autodev accounts add`")
 	}
 	return offered, nil
 }

@@ -105,7 +105,7 @@ func (a *app) listAccounts(_ context.Context, run *control.Run, _ []string) erro
 	})
 }
 
-const noAccounts = "There are no accounts. Install claude or codex, or run `autodev accounts add`."
+const noAccounts = "There are no accounts. Install an agent CLI (`autodev doctor` says how), or run `autodev accounts add`."
 
 func accountFacts(account protocol.Account) string {
 	facts := []string{string(account.Provider), "default login"}

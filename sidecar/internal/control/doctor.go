@@ -14,6 +14,7 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
@@ -89,8 +90,11 @@ func (r *Run) CheckAgents(ctx context.Context, team protocol.Team) error {
 	return faults(r.probeTeam(ctx, team, false, programsOf(team, false)))
 }
 
-func standardPrograms() []protocol.AgentHealth {
-	return []protocol.AgentHealth{{Provider: protocol.Claude}, {Provider: protocol.Codex}, {Provider: protocol.Gemini}, {Provider: protocol.Opencode}}
+func standardPrograms() (programs []protocol.AgentHealth) {
+	for _, provider := range project.StandardProviders() {
+		programs = append(programs, protocol.AgentHealth{Provider: provider})
+	}
+	return programs
 }
 
 // programsOf lists a team's distinct programs. Probing a CLI runs it, so one

@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"autodev/shared/protocol"
 )
 
 // Completion is what could take the place of a file's bytes from Start to End.
@@ -46,7 +44,7 @@ func (p Project) names() (known names) {
 	for _, account := range settings.Accounts {
 		known.accounts = append(known.accounts, account.Name)
 	}
-	for _, defaultLogin := range []protocol.Provider{protocol.Claude, protocol.Codex} {
+	for _, defaultLogin := range StandardProviders() {
 		if !slices.Contains(known.accounts, string(defaultLogin)) {
 			known.accounts = append(known.accounts, string(defaultLogin))
 		}

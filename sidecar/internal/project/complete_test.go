@@ -53,6 +53,10 @@ func TestCompletionOffersWhatFitsAtTheCursor(t *testing.T) {
 	}
 }
 
+func TestEveryDefaultLoginIsOffered(t *testing.T) {
+	equal(t, newProject(t, nil).names().accounts, []string{"claude", "codex", "gemini", "opencode"})
+}
+
 func TestCompletionSurroundsTheCursorInAnyText(t *testing.T) {
 	pieces := []string{"{", "}", "[", "]", ":", ",", `"`, `\`, `"checks"`, `"gateAutoDeny"`, "//", "/*", "\n", " ", "---\n", "provider"}
 	rapid.Check(t, func(t *rapid.T) {

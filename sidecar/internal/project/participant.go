@@ -36,6 +36,11 @@ func providers() []string {
 	return []string{string(protocol.Claude), string(protocol.Codex), string(protocol.Gemini), string(protocol.Opencode), string(protocol.ACP), string(protocol.Command)}
 }
 
+// StandardProviders have a program of their own to look for on PATH, and so a default login.
+func StandardProviders() []protocol.Provider {
+	return []protocol.Provider{protocol.Claude, protocol.Codex, protocol.Gemini, protocol.Opencode}
+}
+
 func participantKeys() []string {
 	return []string{"provider", "model", "effort", "writes", "browser", "command", "account", "lead"}
 }
