@@ -109,6 +109,11 @@ func TestANameIsUpToFortyLettersOfAnyWidth(t *testing.T) {
 	}
 }
 
+func TestAMachineNameIsUpToFortyLetters(t *testing.T) {
+	must(t, vetMachineName(strings.Repeat("m", 40)))
+	failsWith(t, vetMachineName(strings.Repeat("m", 41)), "up to 40 letters")
+}
+
 func TestEveryPathToAProjectLeadsToOneOwnerOnlyFolder(t *testing.T) {
 	p := newProject(t, nil)
 	link := filepath.Join(t.TempDir(), "link")

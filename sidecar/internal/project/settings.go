@@ -79,8 +79,8 @@ func vetAccountName(typed string) error {
 }
 
 func vetMachineName(name string) error {
-	if !safeName.MatchString(name) {
-		return errors.New("must be up to 40 small letters, digits, - and _, starting with a letter or digit")
+	if !isSafeName(name) {
+		return errors.New("must be up to 40 letters, digits, - and _, starting with a letter or digit")
 	}
 	return nil
 }
