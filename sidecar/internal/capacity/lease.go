@@ -27,9 +27,12 @@ type Lease struct {
 
 // Release frees the slot. It may be called twice, and on nil.
 func (l *Lease) Release() {
-	if l != nil {
-		_ = l.lock.Close() // Closing drops the lock, whatever it reports.
+	if l == nil || !l.lock.Locked() {
+		return
 	}
+	_ = l.lock.Close() // Closing drops the lock, whatever it reports.
+	// That raises no event, so this tells whoever watches the folder. They also look by the clock.
+	_ = os.WriteFile(filepath.Join(filepath.Dir(l.lock.Path()), "released"), []byte(l.Account), 0o600)
 }
 
 // Lease takes a free slot of an account, or fails with ErrHeld. Holder says who has it, for people.
@@ -40,7 +43,7 @@ func (m Machine) Lease(account protocol.Account, holder string) (*Lease, error) 
 	}
 	defer desk.Close()
 	for slot := 1; slot <= max(account.Slots, 1); slot++ {
-		path := filepath.Join(m.leaseDir(), fmt.Sprintf("%s.%d", account.Name, slot))
+		path := filepath.Join(m.LeaseDir(), fmt.Sprintf("%s.%d", account.Name, slot))
 		lease := &Lease{
 			Lease: protocol.Lease{Account: account.Name, Slot: slot, Holder: holder, PID: os.Getpid(), Since: protocol.At(time.Now())},
 			lock:  flock.New(path + ".lock"),
@@ -66,13 +69,13 @@ func (m Machine) Leases() ([]protocol.Lease, error) {
 		return nil, err
 	}
 	defer desk.Close()
-	names, err := fs.Glob(os.DirFS(m.leaseDir()), "*.json")
+	names, err := fs.Glob(os.DirFS(m.LeaseDir()), "*.json")
 	if err != nil {
 		return nil, err
 	}
 	leases := []protocol.Lease{}
 	for _, name := range names {
-		path := filepath.Join(m.leaseDir(), name)
+		path := filepath.Join(m.LeaseDir(), name)
 		lock := flock.New(strings.TrimSuffix(path, ".json") + ".lock")
 		free, err := lock.TryLock()
 		if err = errors.Join(err, lock.Close()); err != nil {
@@ -91,14 +94,15 @@ func (m Machine) Leases() ([]protocol.Lease, error) {
 	return leases, nil
 }
 
-func (m Machine) leaseDir() string { return filepath.Join(m.Dir(), "leases") }
+// LeaseDir changes whenever a lease is taken or released, but not when its holder dies.
+func (m Machine) LeaseDir() string { return filepath.Join(m.Dir(), "leases") }
 
 // leaseDesk serves one process at a time. Listing tests each lock by taking it,
 // which must not make a free slot look held to someone else.
 func (m Machine) leaseDesk() (*flock.Flock, error) {
-	if err := journal.MkdirAll(m.leaseDir()); err != nil {
+	if err := journal.MkdirAll(m.LeaseDir()); err != nil {
 		return nil, err
 	}
-	desk := flock.New(filepath.Join(m.leaseDir(), "desk.lock"))
+	desk := flock.New(filepath.Join(m.LeaseDir(), "desk.lock"))
 	return desk, desk.Lock()
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/capacity"
@@ -103,7 +104,11 @@ func (h *host) holds(lease protocol.Lease) bool {
 
 // leaseForLead keeps other runs' lanes off the account, as the plan does this one's.
 // While someone else holds it they share it, since a lead that waited might wait for ever.
+// So might two swarms that each led on the account that the other needs, so one that sleeps holds none.
 func (h *host) leaseForLead(name string) {
+	if name != "" && read(h, func(s *plan.State) bool { return s.Standing(time.Now()).Status == protocol.RateLimited }) {
+		name = ""
+	}
 	if h.leadLease != nil && h.leadLease.Account != name {
 		h.leadLease.Release()
 		h.leadLease = nil

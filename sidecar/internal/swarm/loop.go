@@ -14,7 +14,7 @@ import (
 	"autodev/sidecar/internal/swarm/plan"
 )
 
-// lookAgain spaces the looks at what raises no event: another run's lease, and a pull request.
+// lookAgain spaces the looks at what raises no event: the lease of a run that died, and a pull request.
 const lookAgain = 30 * time.Second
 
 // sources are all that wakes a host's loop.
@@ -29,7 +29,7 @@ func (h *host) join() error {
 	}
 	from.acts, logErr = h.log.Watch(h.ctx)
 	from.inbox, inboxErr = journal.Watch(h.ctx, h.Project.InboxDir())
-	from.capacity, capacityErr = journal.Watch(h.ctx, h.machine().Dir())
+	from.capacity, capacityErr = journal.Watch(h.ctx, h.machine().Dir(), h.machine().LeaseDir())
 	if err := errors.Join(logErr, inboxErr, capacityErr); err != nil {
 		return err
 	}

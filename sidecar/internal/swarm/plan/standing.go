@@ -125,7 +125,7 @@ func (s *State) short(what string, accounts []funds, now time.Time) Standing {
 		return sleep
 	}
 	if slices.ContainsFunc(accounts, func(f funds) bool { return f.Bar == "" && f.Slots == 0 }) {
-		return standing(protocol.RateLimited, "", "%s Other runs hold the accounts that have room.", what)
+		return standing(protocol.RateLimited, "", "%s Other runs hold the accounts that have room, and this one goes on when one is free; `autodev capacity leases` says which.", what)
 	}
 	stop := standing(protocol.AwaitingUser, shortageRemedy, "%s To add an account, run `autodev accounts add` and name it in pool.", what)
 	stop.Cause, stop.shortage = protocol.CauseCapacity, stop.Reason
