@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/words"
 )
 
 // Target is the branch that lanes start from and land on, and the checkout
@@ -111,9 +113,16 @@ var ErrTargetMoved = errors.New("the target branch has moved since the merge was
 
 // BlockedError is a landing that git refused, as a rule because it would
 // overwrite something uncommitted. Nothing has changed.
-type BlockedError struct{ Dir, Reason string }
+type BlockedError struct {
+	Dir, Reason string
+	// InTheWay are the paths that it changes, and that have uncommitted changes.
+	InTheWay []string
+}
 
 func (e *BlockedError) Error() string {
+	if len(e.InTheWay) > 0 {
+		return fmt.Sprintf("it would overwrite uncommitted changes to %s in %s; commit them, or move them away", words.Few(e.InTheWay, 12), e.Dir)
+	}
 	return fmt.Sprintf("the merge cannot land in %s: %s", e.Dir, e.Reason)
 }
 
@@ -138,9 +147,24 @@ func (t *Target) Land(ctx context.Context, commit string) error {
 		err = t.git.finish(ctx, "fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", ".", commit+":"+heads+t.Branch)
 	}
 	if failed, ok := errors.AsType[*gitcli.Error](err); ok {
-		return &BlockedError{t.git.dir, failed.Output}
+		return &BlockedError{t.git.dir, failed.Output, t.inTheWay(ctx, commit)}
 	}
 	return err
+}
+
+// inTheWay finds nothing if git fails, or has another branch checked out. Its own words then say why.
+func (t *Target) inTheWay(ctx context.Context, commit string) (paths []string) {
+	if t.git.branch(ctx) != t.Branch {
+		return nil
+	}
+	landing, _ := t.git.changedPaths(ctx, "HEAD", commit)
+	uncommitted, _ := t.git.status(ctx)
+	for _, change := range uncommitted {
+		if slices.Contains(landing, change.path) {
+			paths = append(paths, change.path)
+		}
+	}
+	return paths
 }
 
 // TakeIn lands commit. If the target has moved on too, they are first merged in a worktree at path.

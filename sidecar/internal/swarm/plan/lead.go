@@ -15,6 +15,9 @@ import (
 // maxMissed is how many asks in a row the lead may let time out.
 const maxMissed = 2
 
+// inheritedDecisions is how many of the latest a new lead is told of.
+const inheritedDecisions = 20
+
 // Lead is who leads now.
 type Lead struct {
 	protocol.Seat
@@ -214,6 +217,9 @@ func (s *State) inheritance(from string, next protocol.Succession) string {
 		if ask.To == protocol.Lead {
 			fmt.Fprintf(&text, "\n- %s waits for your reply to %s: %q", ask.From, ask.ID, words.Line(ask.Text))
 		}
+	}
+	for _, d := range s.Decisions[max(0, len(s.Decisions)-inheritedDecisions):] {
+		fmt.Fprintf(&text, "\n- %s decided %q, because %q", d.From, words.Line(d.Choice), words.Line(d.Why))
 	}
 	for _, action := range s.Denials() {
 		fmt.Fprintf(&text, "\n- This stays denied: %q", words.Line(action))

@@ -133,8 +133,9 @@ func (s *State) applyMergeStep(a protocol.Act) {
 	case protocol.StageStuck:
 		// It keeps its place, and is tried again once the user has answered.
 		s.Merge = nil
+		const ways = "Its work is kept. Any answer has the merge tried again; to give the task up, tell the lead with `autodev send`."
 		s.escalate(protocol.System, protocol.Escalation{
-			Class: cmp.Or(step.Class, protocol.ClassDamage), Task: t.ID, Text: fmt.Sprintf("%s cannot be merged: %s", t.ID, step.Text),
+			Class: cmp.Or(step.Class, protocol.ClassDamage), Task: t.ID, Text: fmt.Sprintf("%s cannot be merged: %s\n\n%s", t.ID, step.Text, ways),
 		})
 	}
 }

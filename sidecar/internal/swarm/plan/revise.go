@@ -28,7 +28,7 @@ func (s *State) admitPlan(a *protocol.Act) error {
 		switch {
 		case old.phase == merged:
 			return fmt.Errorf("%s has merged and cannot change; leave it out, and add a new task for further work", old.ID)
-		case old.phase == queued || old.phase == pulled:
+		case old.phase == queued && s.parking(old.ID) == nil || old.phase == pulled:
 			return fmt.Errorf("%s is being merged; list it exactly as it was, and add a new task for further work", old.ID)
 		case kept && old.Lane.Attempt > 0 && task.Repo != old.Repo:
 			return fmt.Errorf("%s has begun in its repository and cannot move; give the work in the other one a new id", old.ID)
@@ -50,7 +50,8 @@ func (s *State) applyPlan(a protocol.Act) {
 			s.Tasks, s.byID[t.ID], s.mail[t.ID] = append(s.Tasks, t), t, &mailbox{}
 			added = append(added, t.ID)
 		case !reflect.DeepEqual(task, t.Task):
-			t.Task, t.Dropped, t.phase = task, false, open
+			t.Task, t.Dropped = task, false
+			s.dequeue(t, open)
 			changed = append(changed, t.ID)
 			if t.Lane.Attempt > 0 {
 				s.tell(t.ID, "The lead has revised your task. It now reads:\n\n"+words.Quote(Goal(task)))
@@ -63,7 +64,9 @@ func (s *State) applyPlan(a protocol.Act) {
 	listed := index(a.Plan.Tasks)
 	for _, t := range s.Tasks {
 		if _, kept := listed[t.ID]; !kept && t.live() {
-			t.Dropped = true
+			if t.Dropped = true; t.phase == queued {
+				s.dequeue(t, done)
+			}
 			dropped = append(dropped, t.ID)
 			s.closeAsks(t.ID)
 		}
