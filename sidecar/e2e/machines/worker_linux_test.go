@@ -29,6 +29,7 @@ func TestAKilledWorkerLosesOnlyTheTurnInFlight(t *testing.T) {
 	contains(t, "the lane's thread", thread, "Finished on c.")
 	contains(t, "the worker's last word", c.hear(protocol.WorkerLeft).Text, "On a: ")
 	equal(t, "what changed in the worker's own clone", c.git("status", "--short")+c.git("log", "--format=%s"), "Begin")
+	a.checkCleanUp(b, c)
 }
 
 func TestAWorkerThatIsToldToLeaveLosesNothing(t *testing.T) {

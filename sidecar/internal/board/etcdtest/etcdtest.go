@@ -133,15 +133,21 @@ func (s *Server) Control(args ...string) []byte {
 	return output
 }
 
-func (s *Server) start(program string, args ...string) *proc.Child {
+// Program is the path of etcd or etcdctl.
+func (s *Server) Program(name string) string {
 	s.t.Helper()
 	_, source, _, _ := runtime.Caller(0)
-	path := filepath.Join(filepath.Dir(source), "../../../../.cache/etcd/bin", program)
+	path := filepath.Join(filepath.Dir(source), "../../../../.cache/etcd/bin", name)
 	if _, err := os.Stat(path); err != nil {
 		s.t.Fatalf("%v; .ci/test installs it", err)
 	}
+	return path
+}
+
+func (s *Server) start(program string, args ...string) *proc.Child {
+	s.t.Helper()
 	env := []string{"PATH=" + os.Getenv("PATH"), "ETCD_UNSUPPORTED_ARCH=" + runtime.GOARCH}
-	child, err := proc.Start(proc.Spec{Argv: slices.Concat(s.wrap, []string{path}, args), Env: env, MergeOutput: true})
+	child, err := proc.Start(proc.Spec{Argv: slices.Concat(s.wrap, []string{s.Program(program)}, args), Env: env, MergeOutput: true})
 	must(s.t, err)
 	return child
 }
