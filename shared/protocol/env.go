@@ -11,6 +11,8 @@ const (
 	// EnvTask is a lane's task, and EnvPort a free port that is the lane's alone.
 	EnvTask = "AUTODEV_TASK"
 	EnvPort = "AUTODEV_PORT"
+	// EnvRepo is the task's entry in the config's repos; empty in the project's own.
+	EnvRepo = "AUTODEV_REPO"
 	// EnvAccountDir holds the account's profile folder, for a program with no variable of its own for that.
 	EnvAccountDir = "AUTODEV_ACCOUNT_DIR"
 	// EnvSocket and EnvToken lead `autodev mcp` and `autodev tool` to the turn's tools.

@@ -17,6 +17,8 @@ export const EnvAccount = "AUTODEV_ACCOUNT";
 /** EnvTask is a lane's task, and EnvPort a free port that is the lane's alone. */
 export const EnvTask = "AUTODEV_TASK";
 export const EnvPort = "AUTODEV_PORT";
+/** EnvRepo is the task's entry in the config's repos; empty in the project's own. */
+export const EnvRepo = "AUTODEV_REPO";
 /** EnvAccountDir holds the account's profile folder, for a program with no variable of its own for that. */
 export const EnvAccountDir = "AUTODEV_ACCOUNT_DIR";
 /** EnvSocket and EnvToken lead `autodev mcp` and `autodev tool` to the turn's tools. */

@@ -21,6 +21,9 @@ func (e *engine) audit(ctx context.Context, auditor protocol.Participant) error 
 	t := e.newTurn(protocol.Audit, protocol.RoleAudit, auditor)
 	t.why = "audit"
 	t.brief, t.prompt = e.prompts.AuditBrief(e.team), e.prompts.Audit(evidence)
+	if e.Outside.AuditNews != nil {
+		t.prompt += e.Outside.AuditNews()
+	}
 	t.tools = []tools.Tool{tools.Verdict(inTurn(t, t.verdict))}
 
 	outcome, err := t.run(ctx)

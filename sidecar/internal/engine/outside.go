@@ -33,10 +33,12 @@ type Outside struct {
 	Role protocol.Role
 	Env  map[string]string
 	// ReadDirs are more folders that agents may read.
-	ReadDirs []string
+	ReadDirs func() []string
 	// Brief replaces a participant's. News follows a turn's prompt, and is given the unread deliveries.
 	Brief func(team protocol.Team, self protocol.Participant, memory string) string
 	News  func(unread []protocol.Post) string
+	// AuditNews follows the audit's prompt.
+	AuditNews func() string
 	// Tools are offered beside a participant's own, and in place of any of the same name.
 	Tools func(Turn) []tools.Tool
 	// Policy answers a gate in place of the settings, which it may ask.
@@ -132,6 +134,13 @@ func (e *engine) newsFromOutside() (string, error) {
 	}
 	unread, err := ledger.PostsAt(e.Project, e.state.Deliveries...)
 	return "\n" + e.Outside.News(unread), err
+}
+
+func (e *engine) readDirsOutside() []string {
+	if e.Outside.ReadDirs == nil {
+		return nil
+	}
+	return e.Outside.ReadDirs()
 }
 
 func (t *turn) briefFor(participant protocol.Participant) string {

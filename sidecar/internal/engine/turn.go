@@ -139,7 +139,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		checks = append(checks, check.Run)
 	}
 	return providers.On(t.Providers(t.settings.Provider), t.accountOf(t.settings)).Run(ctx, agent.Turn{
-		Dir: t.checkout, GitDirs: t.repo.GitDirs(), ReadDirs: slices.Concat(t.Project.ReadDirs(t.checkout), t.readDirs, t.Outside.ReadDirs),
+		Dir: t.checkout, GitDirs: t.repo.GitDirs(), ReadDirs: slices.Concat(t.Project.ReadDirs(t.checkout), t.readDirs, t.readDirsOutside()),
 		Program: t.settings.Command, Env: t.environment(variables),
 		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks,
 		Brief: t.brief, Prompt: t.prompt, Session: t.session, Tools: launcher,

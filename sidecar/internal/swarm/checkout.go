@@ -33,6 +33,9 @@ func (h *host) target(ctx context.Context, repo string) (*worktree.Target, error
 		dir = h.repoDir(repo)
 	}
 	target, err := worktree.OpenTarget(ctx, dir, "", worktree.RepoOptions(h.Project, h.team().Config))
+	if err != nil && repo != "" {
+		return nil, fmt.Errorf("%q, of repos in .autodev/config.json, cannot be used: %w", repo, err)
+	}
 	h.targets[repo] = target
 	return target, err
 }
@@ -73,13 +76,13 @@ func (h *host) withFolder(task string, use func(*ledger.Ledger) error) (err erro
 }
 
 // variables are what a task's agents, checks and set-up are told.
-func (h *host) variables(task string, port int) map[string]string {
-	return map[string]string{protocol.EnvRunDir: h.Project.Dir, protocol.EnvTask: task, protocol.EnvPort: strconv.Itoa(port)}
+func (h *host) variables(task protocol.Task, port int) map[string]string {
+	return map[string]string{protocol.EnvRunDir: h.Project.Dir, protocol.EnvTask: task.ID, protocol.EnvRepo: task.Repo, protocol.EnvPort: strconv.Itoa(port)}
 }
 
 // inStep gives commands an environment by which they can be found after a crash.
-func (h *host) inStep(task string, port int, run func(env []string) error) error {
-	folder := h.Project.Lane(task)
+func (h *host) inStep(task protocol.Task, port int, run func(env []string) error) error {
+	folder := h.Project.Lane(task.ID)
 	mark, err := ledger.BeginStep(folder)
 	if err != nil {
 		return err
@@ -111,7 +114,7 @@ func (l *lane) prepare() error {
 	}
 	l.worktree = l.worktreeOf(target, l.address)
 	sentBack := l.ledger.State.Status == protocol.Completed
-	err = l.inStep(l.address, l.port, func(env []string) error {
+	err = l.inStep(l.task, l.port, func(env []string) error {
 		setup := l.setup(l.task, env, "setup.log")
 		moved, err := l.takeUp(ctx, target, setup)
 		if moved {

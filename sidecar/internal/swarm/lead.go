@@ -33,7 +33,7 @@ func (l *lead) options() engine.Options {
 	options.Accounts.Lease = func(protocol.Account) (func(), error) { return func() {}, nil }
 	options.Accounts.Packing, options.Accounts.Amend, options.Accounts.HandedOff = l.pin.hold, l.amend, l.accepted
 	outside := &options.Outside
-	outside.Role, outside.ReadDirs = protocol.RoleLead, []string{l.Project.LanesDir()}
+	outside.Role, outside.ReadDirs = protocol.RoleLead, l.readDirs
 	outside.KeepsHead = l.offers != nil
 	outside.Team, outside.Tools, outside.Admit = l.leadingTeam, l.tools, l.admit
 	outside.Between, outside.Steer, outside.Settle = l.between, l.steer, l.settle
@@ -43,6 +43,7 @@ func (l *lead) options() engine.Options {
 	outside.News = func(unread []protocol.Post) string {
 		return l.briefs.LeadNews(unread, read(l.host, func(s *plan.State) protocol.LeadView { return s.Record(time.Now()) }))
 	}
+	outside.AuditNews = func() string { return l.briefs.AuditNews(l.landedElsewhere()) }
 	return options
 }
 

@@ -96,7 +96,7 @@ func (m *merging) stage(ctx context.Context, l *ledger.Ledger) (step protocol.Me
 	if m.into, err = m.target(ctx, m.task.Repo); err != nil {
 		return step, err
 	}
-	err = m.inStep(m.Task, m.port, func(env []string) error {
+	err = m.inStep(m.task, m.port, func(env []string) error {
 		switch m.Stage {
 		case protocol.StageBuild:
 			step, err = m.build(ctx)

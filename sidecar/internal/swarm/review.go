@@ -36,7 +36,7 @@ func (m *merging) review(ctx context.Context, l *ledger.Ledger, env []string) (p
 	options := t.engineOptions()
 	options.Project = m.Project.Lane(m.Task)
 	outside := &options.Outside
-	outside.Role, outside.Env, outside.Checkout, outside.Speaker = protocol.RoleReview, m.variables(m.Task, m.port), m.scratch.Dir, nil
+	outside.Role, outside.Env, outside.Checkout, outside.Speaker = protocol.RoleReview, m.variables(m.task, m.port), m.scratch.Dir, nil
 	outside.Team = func() (protocol.Team, error) { return team, nil }
 	review := engine.Review{
 		Brief:  m.briefs.ReviewBrief(team, m.task),

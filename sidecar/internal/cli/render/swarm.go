@@ -51,7 +51,11 @@ func Lanes(lanes []protocol.LaneView, isLive bool) []string {
 		if len(hosts) > 1 {
 			host = Line(lane.Host)
 		}
-		rows = append(rows, []string{Line(lane.Task), LaneState(lane.State), account, host, Faint(Line(cmp.Or(lane.Detail, lane.Brief)))})
+		about := cmp.Or(lane.Detail, lane.Brief)
+		if lane.Repo != "" {
+			about = "in " + lane.Repo + ": " + about
+		}
+		rows = append(rows, []string{Line(lane.Task), LaneState(lane.State), account, host, Faint(Line(about))})
 	}
 	return columns(rows)
 }
@@ -59,8 +63,12 @@ func Lanes(lanes []protocol.LaneView, isLive bool) []string {
 // LaneTally counts lanes by state: "2 running, 1 merged".
 func LaneTally(lanes []protocol.LaneView) string {
 	var states []protocol.TaskState
+	var elsewhere []string
 	counts := map[protocol.TaskState]int{}
 	for _, lane := range lanes {
+		if repo := Line(lane.Repo); repo != "" && lane.State == protocol.TaskMerged && !slices.Contains(elsewhere, repo) {
+			elsewhere = append(elsewhere, repo)
+		}
 		if counts[lane.State]++; counts[lane.State] == 1 {
 			states = append(states, lane.State)
 		}
@@ -68,6 +76,9 @@ func LaneTally(lanes []protocol.LaneView) string {
 	var parts []string
 	for _, state := range states {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[state], Line(string(state))))
+	}
+	if len(elsewhere) > 0 {
+		parts = append(parts, "with changes in "+strings.Join(elsewhere, " and "))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -102,6 +102,7 @@ func (p *page) changes() {
 	if more := len(p.Changes) - shownChanges; more > 0 {
 		p.line("- and %d more", more)
 	}
+	p.changesElsewhere()
 	if p.Work.Total > 0 {
 		p.block("In the team's words (`autodev diff SEQ` shows a turn's changes):")
 		p.moments(p.Work)

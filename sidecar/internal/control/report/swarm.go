@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
@@ -42,6 +43,22 @@ func (p *page) tasks() {
 			state += fmt.Sprintf(" (sent back: %d)", lane.SentBack)
 		}
 		p.line("| %s | %s | %s |", plain(lane.Task), plain(state), plain(lane.Brief))
+	}
+}
+
+// changesElsewhere names the tasks that merged in the config's other repos, whose files are not listed.
+func (p *page) changesElsewhere() {
+	if p.Swarm == nil {
+		return
+	}
+	landed := slices.DeleteFunc(slices.Clone(p.Swarm.Lanes), func(lane protocol.LaneView) bool {
+		return lane.Repo == "" || lane.State != protocol.TaskMerged
+	})
+	if len(landed) > 0 {
+		p.block("Merged in other repositories:\n")
+	}
+	for _, lane := range landed {
+		p.line("- %s in %s, up to commit %.12s", plain(lane.Task), code(lane.Repo), lane.Commit)
 	}
 }
 

@@ -69,6 +69,17 @@ func (t Templates) LaneNews(unread []protocol.Post, plan string) string {
 	}{unread, plan})
 }
 
+// Landed is a task that has merged in another repository than the project's.
+type Landed struct{ Task, Dir, Commit string }
+
+// AuditNews follows the evidence of the run's audit. It is empty if nothing has landed elsewhere.
+func (t Templates) AuditNews(landed []Landed) string {
+	if len(landed) == 0 {
+		return ""
+	}
+	return "\n" + t.templates.Render("audit-news.md", landed)
+}
+
 // ReviewBrief tells a reviewer its job.
 func (t Templates) ReviewBrief(team protocol.Team, task protocol.Task) string {
 	return t.templates.Render("review-brief.md", briefFacts{Team: team, Task: task})

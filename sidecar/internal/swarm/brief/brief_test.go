@@ -34,6 +34,7 @@ func TestWhatASwarmsAgentsAreToldChangesOnlyOnPurpose(t *testing.T) {
 		"lead-news":    briefs.LeadNews(unread, record),
 		"lane":         briefs.Lane(team, protocol.Participant{Name: "builder", Role: "Build well."}, "/project/.autodev/memory.md", task),
 		"lane-news":    briefs.LaneNews(unread, "plan ready\n1. Quote fields."),
+		"audit-news":   briefs.AuditNews([]brief.Landed{{Task: "sdk", Dir: "/client", Commit: "abc123"}}),
 		"review-brief": briefs.ReviewBrief(team, task),
 		"review": briefs.Review(brief.Evidence{
 			Base: "abc123", Paths: []string{"csv.go", "odd\nname"}, Checks: []protocol.CheckResult{{Name: "tests", Log: "/logs/1.log"}}, Second: true,
