@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -21,6 +22,15 @@ func TestABaselineBelievesOnlyEntriesWhoseStatMatches(t *testing.T) {
 	pending, err := r.Pending(t.Context())
 	p.ok(err)
 	p.equal("changes", pending.Changes, []protocol.Change{{Path: "README.md", Kind: protocol.Modified}, {Path: "src/a.txt", Kind: protocol.Modified}})
+}
+
+// Git stores the changed entries of a split index without their paths.
+func TestASplitIndexWithChangedEntriesIsNotTakenForDamaged(t *testing.T) {
+	p := newProject(t, `git config splitIndex.maxPercentChange 100; git update-index --split-index
+		echo more | tee -a README.md >>src/a.txt; git add README.md src/a.txt`)
+	area, err := p.open().readIndex()
+	p.ok(err)
+	p.equal("paths", area.paths(""), strings.Fields(p.sh("git ls-files")))
 }
 
 func TestIndexIsWrittenBackAsGitWroteIt(t *testing.T) {

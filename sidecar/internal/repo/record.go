@@ -106,7 +106,7 @@ func splitRecords(raw []byte) (version uint32, records []record, err error) {
 	records = make([]record, count)
 	var paths strings.Builder // one allocation for all
 	paths.Grow(len(body) - count*pathAt)
-	at, previous := indexHeaderSize, ""
+	at, previous, sorted := indexHeaderSize, "", true
 	for i := range records {
 		shared, rest, size := splitPath(body[min(at, len(body)):], version, previous)
 		if size == 0 {
@@ -117,12 +117,17 @@ func splitRecords(raw []byte) (version uint32, records []record, err error) {
 		paths.Write(rest)
 		previous = paths.String()[start:]
 		records[i] = record{path: previous, fields: (*[pathAt + 2]byte)(body[at:])}
-		if i > 0 && !records[i-1].precedes(&records[i]) {
-			return 0, nil, errUnsorted
-		}
+		sorted = sorted && (i == 0 || records[i-1].precedes(&records[i]))
 		at += size
 	}
-	return version, records, checkExtensions(body, at)
+	// Extensions are judged first, as a split index is out of order by design.
+	if err := checkExtensions(body, at); err != nil {
+		return 0, nil, err
+	}
+	if !sorted {
+		return 0, nil, errUnsorted
+	}
+	return version, records, nil
 }
 
 // splitPath gives the path of the entry that data starts with, in two parts,
