@@ -37,17 +37,22 @@ type rig struct {
 
 func newRig(t *testing.T, replies ...mockmodel.Reply) *rig {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("runs the real codex")
-	}
 	next := mockmodel.Sequence(replies...)
-	r := &rig{t: t, box: sandbox.New(t), model: mockmodel.Start(t, func(request mockmodel.Request) mockmodel.Reply {
+	return newRigWithScript(t, func(request mockmodel.Request) mockmodel.Reply {
 		// Codex may ask again before the interrupt reaches it, which must not use up the next turn's reply.
 		if results := request.Results(); len(results) > 0 && strings.HasSuffix(results[len(results)-1].Text, "Posted.") {
 			return mockmodel.Reply{Hang: true}
 		}
 		return next(request)
-	})}
+	})
+}
+
+func newRigWithScript(t *testing.T, script func(mockmodel.Request) mockmodel.Reply) *rig {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("runs the real codex")
+	}
+	r := &rig{t: t, box: sandbox.New(t), model: mockmodel.Start(t, script)}
 	r.box.AddCodex(r.model.URL)
 	r.dir = agenttest.NewRepo(t, r.box)
 	return r

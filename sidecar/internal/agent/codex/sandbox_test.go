@@ -103,7 +103,7 @@ permissions.mine = {extends = "base", filesystem = {":workspace_roots" = {"*.env
 
 func TestUsersMCPToolThatMayWriteIsForWritersOnly(t *testing.T) {
 	for _, writes := range []bool{true, false} {
-		r := newRig(t, mockmodel.Calling(mockmodel.Native("mcp__mine__post", map[string]string{"text": "Hello."})))
+		r := newRigWithScript(t, mockmodel.Sequence(mockmodel.Calling(mockmodel.Native("mcp__mine__post", map[string]string{"text": "Hello."}))))
 		mine := agenttest.NewTurn(t, r.box, r.dir, nil)
 		var env []string
 		for name, value := range mine.Tools.Env {
