@@ -20,11 +20,16 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 	if err := journal.MkdirAll(e.Project.ChecksDir()); err != nil {
 		return err
 	}
+	dir, discard, err := e.placeForChecks(ctx)
+	if err != nil {
+		return err
+	}
+	defer discard()
 	run := protocol.ChecksRun{Claim: claim, Digest: rules.ChecksDigest(e.team.Config.Checks)}
 	for i, c := range e.team.Config.Checks {
 		e.emit(protocol.Event{Type: protocol.EventCheckStart, From: c.Name, Text: c.Run})
 		log := filepath.Join(e.Project.ChecksDir(), fmt.Sprintf("%d-%d.log", claim, i+1))
-		result, err := check.Run(ctx, c, e.checkout, e.environment(nil), log)
+		result, err := check.Run(ctx, c, dir, e.environment(nil), log)
 		if err == nil && claim != 0 && result.Figure != nil {
 			var base *float64
 			base, err = e.baseFigure(ctx, run.Digest, i)

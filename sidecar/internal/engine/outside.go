@@ -22,6 +22,8 @@ type Outside struct {
 	Team func() (protocol.Team, error)
 	// Checkout replaces the run's own.
 	Checkout string
+	// CheckIn gives the folder for one pass of the checks, in place of the checkout.
+	CheckIn func(ctx context.Context, env []string) (dir string, discard func(), err error)
 	// KeepsHead starts the run with no baseline.
 	KeepsHead bool
 	// Speaker names the one participant that takes turns. The others only lend their
@@ -134,6 +136,13 @@ func (e *engine) newsFromOutside() (string, error) {
 	}
 	unread, err := ledger.PostsAt(e.Project, e.state.Deliveries...)
 	return "\n" + e.Outside.News(unread), err
+}
+
+func (e *engine) placeForChecks(ctx context.Context) (dir string, discard func(), err error) {
+	if e.Outside.CheckIn == nil || len(e.team.Config.Checks) == 0 {
+		return e.checkout, func() {}, nil
+	}
+	return e.Outside.CheckIn(ctx, e.environment(nil))
 }
 
 func (e *engine) readDirsOutside() []string {

@@ -54,9 +54,14 @@ func (h *host) worktreeOf(target *worktree.Target, task string) worktree.Lane {
 }
 
 func (h *host) setup(task protocol.Task, env []string, log string) worktree.Setup {
+	return h.setupIn(h.Project.Lane(task.ID), task.Repo, env, log)
+}
+
+// setupIn keeps its log with the checks of folder.
+func (h *host) setupIn(folder project.Project, repo string, env []string, log string) worktree.Setup {
 	config := h.team().Config
-	log = filepath.Join(h.Project.Lane(task.ID).ChecksDir(), log)
-	return worktree.Setup{Copy: config.LaneCopy, From: h.repoDir(task.Repo), Run: check.SetUp(config.LaneSetup, env, log)}
+	log = filepath.Join(folder.ChecksDir(), log)
+	return worktree.Setup{Copy: config.LaneCopy, From: h.repoDir(repo), Run: check.SetUp(config.LaneSetup, env, log)}
 }
 
 // withFolder opens a task's logs, and first ends whatever a crash left running there.

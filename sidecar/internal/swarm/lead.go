@@ -34,7 +34,7 @@ func (l *lead) options() engine.Options {
 	options.Accounts.Packing, options.Accounts.Amend, options.Accounts.HandedOff = l.pin.hold, l.amend, l.accepted
 	outside := &options.Outside
 	outside.Role, outside.ReadDirs = protocol.RoleLead, l.readDirs
-	outside.KeepsHead = l.offers != nil
+	outside.KeepsHead, outside.CheckIn = l.offers != nil, l.placeForChecks
 	outside.Team, outside.Tools, outside.Admit = l.leadingTeam, l.tools, l.admit
 	outside.Between, outside.Steer, outside.Settle = l.between, l.steer, l.settle
 	outside.Brief = func(team protocol.Team, self protocol.Participant, memory string) string {
