@@ -98,8 +98,7 @@ func (s *State) failedChecksPost() protocol.Post {
 		names = append(names, result.Name)
 		details = append(details, fmt.Sprintf("%s: %s. Full log: %s", result.Name, result.Problem, result.Log))
 		if tail := strings.TrimSpace(result.Tail); tail != "" {
-			// An indented block stays code whatever the output holds.
-			details = append(details, "    "+strings.ReplaceAll(tail, "\n", "\n    "))
+			details = append(details, words.Indent(tail))
 		}
 	}
 	post := systemPost(fmt.Sprintf("Not done: %s failed (%s).\n\n%s",

@@ -167,7 +167,7 @@ func (m *merging) build(ctx context.Context) (step protocol.MergeStep, err error
 	}
 	step.Result, err = m.scratch.Merge(ctx, m.Commit, fmt.Sprintf("Merge %s: %s", m.Task, words.Line(m.task.Brief)))
 	if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
-		return failed(indent(conflict.Evidence)), nil
+		return failed(words.Indent(conflict.Evidence)), nil
 	} else if err != nil {
 		return step, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/check"
+	"autodev/sidecar/internal/words"
 )
 
 func (m *merging) logName(what string) string { return fmt.Sprintf("merge-%d-%s.log", m.Try, what) }
@@ -40,7 +41,7 @@ func (m *merging) check(ctx context.Context, env []string) (protocol.MergeStep, 
 			return protocol.MergeStep{}, err
 		}
 		if !result.Passed {
-			evidence = append(evidence, fmt.Sprintf("%s: %s. Full log: %s\n\n%s", result.Name, result.Problem, result.Log, indent(result.Tail)))
+			evidence = append(evidence, fmt.Sprintf("%s: %s. Full log: %s\n\n%s", result.Name, result.Problem, result.Log, words.Indent(result.Tail)))
 		}
 		result.Tail = "" // the log has it, and other machines may read the board
 		step.Results = append(step.Results, result)
@@ -90,9 +91,4 @@ func (m *merging) runOn(ctx context.Context, env []string, c protocol.TaskCheck,
 	}
 	result, err = m.runCheck(ctx, c.Check, scratch.Dir, env, log)
 	return result, true, err
-}
-
-// indent makes a block that stays code whatever the text holds.
-func indent(text string) string {
-	return "    " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n    ")
 }

@@ -39,3 +39,8 @@ func Quote(text string) string {
 
 // Sentence gives an error's message, which begins with a plain word, a capital and a full stop.
 func Sentence(message string) string { return strings.ToUpper(message[:1]) + message[1:] + "." }
+
+// Indent makes a block that stays code whatever the text holds.
+func Indent(text string) string {
+	return "    " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n    ")
+}

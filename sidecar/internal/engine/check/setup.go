@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // SetUp returns a function that runs laneSetup in a folder, as a check that may
@@ -16,7 +17,7 @@ func SetUp(command string, env []string, logPath string) func(ctx context.Contex
 	return func(ctx context.Context, dir string) error {
 		result, err := Run(ctx, protocol.Check{Name: "laneSetup", Run: command, Quiet: true}, dir, env, logPath)
 		if err == nil && !result.Passed {
-			err = fmt.Errorf("laneSetup %s. The user can mend it in .autodev/config.json, and confirm. Full log: %s\n%s", result.Problem, logPath, result.Tail)
+			err = fmt.Errorf("laneSetup %s. The user can mend it in .autodev/config.json, and confirm.\nFull log: %s\n\n%s", result.Problem, logPath, words.Indent(result.Tail))
 		}
 		return err
 	}
