@@ -125,7 +125,7 @@ func (t sourceTree) nodeInstall() string {
 	switch tool, _ := t.nodeProject(); {
 	case !t.has("package.json") || !t.has("node_modules"):
 		return ""
-	case tool == "npm" && t.has("package-lock.json"):
+	case tool == "npm" && t.has("package-lock.json") && !strings.Contains(t.text(".gitignore"), "package-lock"):
 		return "npm ci"
 	default:
 		return tool + " install"
