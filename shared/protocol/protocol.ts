@@ -1450,6 +1450,8 @@ export interface RunView {
   queued: Request[];
   /** Checks is the latest pass over the user's checks. */
   checks: CheckResult[];
+  /** ChecksOpening is set if that pass was the one before any work. */
+  checksOpening?: boolean;
   /** Spend totals the turns that have ended, and SpendBy splits it by speaker. */
   spend: Spend;
   spendBy?: Record<string, Spend>;

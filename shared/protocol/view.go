@@ -41,6 +41,8 @@ type RunView struct {
 	Queued []Request `json:"queued"`
 	// Checks is the latest pass over the user's checks.
 	Checks []CheckResult `json:"checks"`
+	// ChecksOpening is set if that pass was the one before any work.
+	ChecksOpening bool `json:"checksOpening,omitzero"`
 	// Spend totals the turns that have ended, and SpendBy splits it by speaker.
 	Spend   Spend            `json:"spend"`
 	SpendBy map[string]Spend `json:"spendBy,omitzero"`

@@ -63,7 +63,11 @@ func (a *app) sayStatus(view protocol.RunView) {
 		row("Pauses", view.Deadline.Local().Format(deadlineLayout))
 	}
 	for _, check := range view.Checks {
-		row("Check", checkOutcome(check))
+		outcome := checkOutcome(check)
+		if view.ChecksOpening {
+			outcome += " " + render.Faint("(at the start)")
+		}
+		row("Check", outcome)
 	}
 	for _, message := range view.Queued {
 		row("Queued", render.Line(words.Line(message.Text)))

@@ -61,6 +61,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 	}
 	if state.Checks != nil {
 		view.Checks = append(view.Checks, state.Checks.Results...)
+		view.ChecksOpening = state.Checks.Claim == 0 && len(view.Checks) > 0
 	}
 	if view.Alive {
 		halt, _ := rules.Halt(pending)

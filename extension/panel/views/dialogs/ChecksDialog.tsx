@@ -8,9 +8,12 @@ import { Dialog } from "./Dialog";
 
 /** The latest pass over the user's checks. */
 export function ChecksDialog() {
-  const value = useStore(useSession().view)?.checks;
+  const view = useStore(useSession().view);
   return (
-    <Dialog title="Checks" subject={{ value, again() {} }}>
+    <Dialog
+      title={view?.checksOpening ? "Checks at the start" : "Checks"}
+      subject={{ value: view?.checks, again() {} }}
+    >
       {(checks) => checks.map((check) => <Check key={check.name} check={check} />)}
     </Dialog>
   );
