@@ -16,7 +16,7 @@ const signs: Record<Status, Sign> = {
 
 const active: readonly Status[] = ["planning", "running", "waiting", "rate_limited"];
 
-const isWorking = (view: RunView) => view.alive && active.includes(view.status);
+export const isWorking = (view: RunView) => view.alive && active.includes(view.status);
 
 export function headline(view: RunView): Sign {
   if (isWorking(view) && view.halting) {
@@ -41,9 +41,10 @@ export function controls(view: RunView): Control[] {
   return isFinished || isBlocked(view) ? ["newRun"] : ["start", "newRun"];
 }
 
-/** What resumes a run that is not working. */
+/** What resumes a run that is not working, or what a pause waits for. */
 export function wayOn(view: RunView): string {
-  if (isWorking(view)) return "";
+  if (isWorking(view))
+    return view.halting === "paused" ? "It pauses once no turn is under way. Stop does not wait." : "";
   if (hasStoppedToAsk(view) || isBlocked(view))
     return blocker(view)?.kind === "gate" ? "Approve or deny it to go on." : "Answer to go on.";
   return controls(view).includes("start") ? "Start goes on from here." : "A message reopens the run.";

@@ -1,7 +1,7 @@
 // What the header, Needs you and the dialogs ask of the sidecar.
 import { expect, test } from "vitest";
 import { button, called, eventually, open, row, stage } from "./harness";
-import { post, proposal, root, scenes } from "./scenes";
+import { ago, post, proposal, root, scenes } from "./scenes";
 import { swarm } from "./swarm";
 
 const header = () => stage.page.getByRole("region", { name: "Run" });
@@ -34,6 +34,32 @@ test("a reason that ends in a command does not run on into the next sentence", a
   );
   stage.push({ view: { ...scenes.error.view, reason: "It could not run git status" } });
   await eventually(() => header().innerText()).toMatch(/git status\n+Start goes on from here\.$/);
+});
+
+test("the header says what a start or a pause waits for, and a check shows how long it has run", async () => {
+  const page = await open(scenes.running);
+  const { view } = scenes.running;
+  stage.push({ view: { ...view, halting: "paused" } });
+  await eventually(() => header().innerText()).toMatch(
+    /speaking for .*\n+It pauses once no turn is under way/,
+  );
+  stage.push({ view: { ...view, speaking: undefined, spend: { ...view.spend, turns: 0 } } });
+  await header().getByText("Getting ready for the first turn.").waitFor();
+  stage.push({ events: [{ seq: 99, type: "check.start", ts: ago(3 * 3600), text: "npm test" }] });
+  await page
+    .getByRole("group", { name: "Live turn" })
+    .getByText(/^3h\d\dm$/)
+    .waitFor();
+});
+
+test("a dialog that could not load asks again, once its cause is mended", async () => {
+  const answers = { "autodev/proposal": new Error(".autodev/config.json:4: unknown key") as unknown };
+  await open({ ...scenes.paused, answers, press: "Review changes" });
+  await dialog().getByRole("alert").waitFor();
+  answers["autodev/proposal"] = { ...proposal, digest: "d3" };
+  await button("Try again").click();
+  await button("Confirm").click();
+  await called("autodev/confirm", { digest: "d3" });
 });
 
 test("a question is answered, and a notice held and released, each by its id", async () => {
@@ -123,6 +149,20 @@ test("a lane's gate is answered by its escalation's id, from Needs you or on the
   await button("Back to all lanes").click();
   await called("autodev/unsubscribe", { id: "panel/alerts" });
   await eventually(() => page.evaluate(() => document.activeElement?.id)).toBe("lane-alerts");
+});
+
+test("a lane with no posts says that it is being set up, or why it is blocked", async () => {
+  const view = { ...swarm.view, seq: 0 };
+  const page = await open({ ...swarm, view, posts: [], lanePosts: [] });
+  await page.getByRole("button", { name: /^gateway running/ }).click();
+  await page.getByText("Setting up its worktree…").waitFor();
+
+  const detail = "C5 laneSetup exited with code 1. The user can mend it in .autodev/config.json";
+  const lanes = view.swarm!.lanes.map((lane) => ({ ...lane, state: "blocked" as const, detail }));
+  stage.push({ view: { ...view, swarm: { ...view.swarm!, lanes } } });
+  await page.getByText("It could not begin.").waitFor();
+  const lines = await page.getByText(detail).evaluate((text) => text.getClientRects().length);
+  expect(lines, "it wraps, and is not cut").toBeGreaterThan(1);
 });
 
 test("the lead is handed over to whom the user picks", async () => {

@@ -99,6 +99,24 @@ test("a start names the opening that was shown", async () => {
   });
 });
 
+test("a start's options are in sight, survive hiding the view, and are not kept for the next run", async () => {
+  const page = await open(scenes.confirm);
+  const tick = (name: RegExp) => page.getByRole("checkbox", { name });
+  const until = page.getByRole("textbox", { name: "Pause at" });
+  expect((await until.boundingBox())!.y).toBeLessThan(200);
+  await tick(/worktree/).check();
+  await until.fill("7am");
+  await button("Back").click();
+  await tick(/lead/).check();
+
+  await page.reload();
+  await button("Continue").click();
+  await button("Confirm and start").click();
+  const { goal } = scenes.confirm.view;
+  await called("autodev/run", { goal, worktree: true, swarm: true, digest: "o1", until: "7am" });
+  await eventually(() => page.evaluate("sessionStorage.state")).toBe('{"drafts":{}}');
+});
+
 test("a restore names the preview that was shown, and gives the focus back", async () => {
   await open(scenes.restore);
   await button("Restore").click();

@@ -1,5 +1,13 @@
 import type { RunView } from "../../../shared/protocol/protocol";
-import { controls, deadlineAhead, headline, reasonShown, wayOn, type Control } from "../state/status";
+import {
+  controls,
+  deadlineAhead,
+  headline,
+  isWorking,
+  reasonShown,
+  wayOn,
+  type Control,
+} from "../state/status";
 import { cost, count, dayAndClock, duration, facts, tokens } from "../text/figures";
 import { line } from "../text/safe";
 import { Facts } from "./Facts";
@@ -69,23 +77,23 @@ export function Header({ view }: { view: RunView }) {
 function Standing({ view }: { view: RunView }) {
   const { speaking, until } = view;
   const isChecking = useStore(useSession().activity).at(-1)?.type === "check.start";
-  if (speaking) {
-    return (
-      <p class="faint small">
-        <Name name={speaking.name} /> speaking for <Elapsed since={speaking.since} />
-      </p>
-    );
-  }
+  const lull = view.spend.turns === 0 ? "Getting ready for the first turn." : "Between turns.";
   const [reason, way] = [reasonShown(view), wayOn(view)];
   return (
     <>
-      {(reason || !way) && (
+      {speaking ? (
         <p class="faint small">
-          <Prose text={reason || (isChecking ? "Running the checks." : "Between turns.")} />
+          <Name name={speaking.name} /> speaking for <Elapsed since={speaking.since} />
         </p>
+      ) : (
+        (reason || isWorking(view)) && (
+          <p class="faint small">
+            <Prose text={reason || (isChecking ? "Running the checks." : lull)} />
+          </p>
+        )
       )}
       {way && <p class="faint small">{way}</p>}
-      {until && (
+      {until && !speaking && (
         <p class="small" role="timer">
           Goes on in <Countdown until={until} />, at {dayAndClock(until, Date.now())}.
         </p>

@@ -33,6 +33,12 @@ export function useDraft(field: string, initial = ""): [string, (text: string) =
   return [text ?? initial, change];
 }
 
+/** A checkbox's draft. */
+export function useTick(field: string): [boolean, (isTicked: boolean) => void] {
+  const [text, setText] = useDraft(field);
+  return [text !== "", (isTicked) => setText(isTicked ? "on" : "")];
+}
+
 export interface Task {
   busy: boolean;
   problem: string;
@@ -56,17 +62,20 @@ export function useTask(): Task {
 export interface Answer<T> {
   value?: T;
   problem?: string;
+  /** Whether `again` has yet to be answered. */
+  busy?: boolean;
   again: () => void;
 }
 
 /** Asks once, and again when `inputs` change, but never twice at once. The last value stays until the next one comes. */
 export function useAnswer<T>(ask: () => Promise<T>, inputs: unknown[] = []): Answer<T> {
-  const [answer, setAnswer] = useState<Omit<Answer<T>, "again">>({});
+  type Outcome = Pick<Answer<T>, "value" | "problem">;
+  const [[answer, answered], setAnswer] = useState<[Outcome, number]>([{}, 0]);
   const [attempt, setAttempt] = useState(0);
   const asking = useRef(Promise.resolve());
   useLayoutEffect(() => {
     let isCurrent = true;
-    const keep = (answer: Omit<Answer<T>, "again">) => void (isCurrent && setAnswer(answer));
+    const keep = (outcome: Outcome) => void (isCurrent && setAnswer([outcome, attempt]));
     asking.current = asking.current.then(async () => {
       if (!isCurrent) return;
       await ask().then(
@@ -76,7 +85,7 @@ export function useAnswer<T>(ask: () => Promise<T>, inputs: unknown[] = []): Ans
     });
     return () => void (isCurrent = false);
   }, [attempt, ...inputs]);
-  return { ...answer, again: () => setAttempt((n) => n + 1) };
+  return { ...answer, busy: answered !== attempt, again: () => setAttempt((n) => n + 1) };
 }
 
 /** The time, renewed every second. */

@@ -6,8 +6,8 @@ import { archiveText, baselineText } from "../words/previews";
 import { acknowledge, ask, currentProject, tell, titled, type Host } from "./host";
 
 export async function pause(host: Host): Promise<void> {
-  await host.sidecar.request("autodev/pause", { root: currentProject(host).root });
-  acknowledge("The run pauses when this turn ends");
+  const { pid } = await host.sidecar.request("autodev/pause", { root: currentProject(host).root });
+  acknowledge(pid ? "The run pauses when this turn ends" : "The run was not going");
 }
 
 export async function pauseAt(host: Host): Promise<void> {

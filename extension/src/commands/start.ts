@@ -51,6 +51,8 @@ async function open(host: Host, params: Target & { goal?: string }, opening: Ope
       return;
   }
   await host.sidecar.request("autodev/run", { ...params, digest });
+  // Else all that shows of a new goal's run is a word in the status bar.
+  if (params.goal) await vscode.commands.executeCommand("autodev.thread.focus", { preserveFocus: true });
 }
 
 async function offerMore(): Promise<void> {

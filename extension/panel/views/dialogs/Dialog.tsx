@@ -19,12 +19,12 @@ export function Dialog<T>({ title, subject, accept, children }: Props<T>) {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => element.current?.showModal(), []);
   const close = () => element.current?.close();
-  const { value, problem } = subject;
+  const { value, problem, busy, again } = subject;
   const onAccept = () => {
     if (!accept || value === undefined) return;
     task.run(() =>
       accept.run(value).then(accept.staysOpen ? undefined : close, (error: unknown) => {
-        subject.again();
+        again();
         throw error;
       }),
     );
@@ -39,6 +39,13 @@ export function Dialog<T>({ title, subject, accept, children }: Props<T>) {
         <Problem text={problem ?? task.problem} />
         {value === undefined ? !problem && <Pending text="Loading…" /> : children(value)}
       </div>
+      {problem && (
+        <div class="dialog-actions actions">
+          <Button kind="primary" icon={busy ? "loading" : undefined} onClick={again}>
+            Try again
+          </Button>
+        </div>
+      )}
       {accept && value !== undefined && (
         <div class="dialog-actions actions">
           <Button onClick={close}>Cancel</Button>

@@ -40,9 +40,8 @@ export function LaneSummary({ lane, isLive, showsHost }: Props) {
   return (
     <span class="lane-summary">
       <span class="lane-top">
-        <strong class="one-line">{line(task)}</strong>{" "}
-        <span class="one-line faint small" title={line(detail ?? "")}>
-          {state}
+        <span class="lane-state">
+          <strong>{line(task)}</strong> <span class="faint small">{state}</span>
         </span>{" "}
         <span class="post-when figure">{cost(spend)}</span>
       </span>

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { SwarmView } from "../../../../shared/protocol/protocol";
+import type { LaneView, SwarmView } from "../../../../shared/protocol/protocol";
 import type { Session } from "../../state/session";
 import { hasSeveralHosts, progress } from "../../state/swarm";
 import { facts } from "../../text/figures";
@@ -9,6 +9,7 @@ import { SessionContext, useSession, useStore } from "../hooks";
 import { Avatar, Name } from "../parts/Author";
 import { Button } from "../parts/Button";
 import { CapacityLine } from "../parts/CapacityLine";
+import { Pending } from "../parts/Pending";
 import { Problem } from "../parts/Problem";
 import { Thread } from "../thread/Thread";
 import { LaneRow, LaneSummary } from "./LaneRow";
@@ -30,7 +31,12 @@ export function Lanes() {
   const lane = swarm.lanes.find(({ task }) => task === opened?.lane);
   if (opened && lane) {
     return (
-      <LaneThread key={lane.task} session={opened} onBack={() => session.showLane(undefined)}>
+      <LaneThread
+        key={lane.task}
+        session={opened}
+        ifEmpty={whyEmpty(lane, alive)}
+        onBack={() => session.showLane(undefined)}
+      >
         <LaneSummary lane={lane} {...context} />
       </LaneThread>
     );
@@ -81,7 +87,18 @@ function Lead({ swarm, showsHost }: { swarm: SwarmView; showsHost: boolean }) {
   );
 }
 
-function LaneThread(props: { session: Session; onBack: () => void; children: ComponentChildren }) {
+/** A lane's set-up can take minutes, or fail, before there is anything on its thread. */
+function whyEmpty({ state }: LaneView, isLive: boolean): ComponentChildren {
+  if (state === "running" && isLive) return <Pending text="Setting up its worktree…" />;
+  return state === "blocked" ? "It could not begin. Its whole report is in the Thread tab." : undefined;
+}
+
+function LaneThread(props: {
+  session: Session;
+  ifEmpty: ComponentChildren;
+  onBack: () => void;
+  children: ComponentChildren;
+}) {
   const head = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => head.current?.querySelector("button")?.focus(), []);
   return (
@@ -92,7 +109,7 @@ function LaneThread(props: { session: Session; onBack: () => void; children: Com
       </div>
       <Problem text={useStore(props.session.problem)} />
       <SessionContext.Provider value={props.session}>
-        <Thread />
+        <Thread ifEmpty={props.ifEmpty} />
       </SessionContext.Provider>
     </>
   );

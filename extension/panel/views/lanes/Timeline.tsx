@@ -69,7 +69,9 @@ function Track({ row: { task, bars, pins }, swarm }: { row: Row; swarm: SwarmVie
   const about = (mark: Mark) => `${clock(mark.ts)} ${line(mark.text)}`;
   return (
     <>
-      <span class="one-line faint">{line(task) || "lead"}</span>
+      <span class="one-line faint" title={line(task)}>
+        {line(task) || "lead"}
+      </span>
       <div class="track">
         {bars.map(({ from, to, mark }) => {
           const lead = task ? undefined : swarm.epochs[mark.epoch - 1]?.to.name;

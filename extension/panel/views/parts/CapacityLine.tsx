@@ -9,7 +9,7 @@ export function CapacityLine({ text }: { text: string }) {
     <span class="fact" title={line(text)}>
       <Icon name="dashboard" tone={toneOf(levelIn(text))} />
       <span>
-        {account} <span class="faint">{standing}</span>
+        {account} <span class="faint">{standing === "unknown" ? "capacity unknown" : standing}</span>
       </span>
     </span>
   );

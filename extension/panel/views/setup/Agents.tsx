@@ -16,7 +16,7 @@ const products: Record<string, string> = {
   opencode: "opencode",
 };
 
-export function Agents({ diagnosis: { value, problem, again } }: { diagnosis: Answer<Diagnosis> }) {
+export function Agents({ diagnosis: { value, problem, busy, again } }: { diagnosis: Answer<Diagnosis> }) {
   const agents = value?.agents ?? [];
   // One agent is enough, so once one is ready the others step aside.
   const spare = agents.some((agent) => !agent.problem)
@@ -26,7 +26,7 @@ export function Agents({ diagnosis: { value, problem, again } }: { diagnosis: An
   return (
     <Section
       title="Agents"
-      action={<Button kind="quiet" icon="refresh" label="Look again" onClick={again} />}
+      action={<Button kind="quiet" icon={busy ? "loading" : "refresh"} label="Look again" onClick={again} />}
     >
       <Problem text={problem} />
       {!value && !problem && <Pending text="Looking for agents…" />}

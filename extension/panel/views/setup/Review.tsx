@@ -1,6 +1,6 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { goalKept } from "../../state/archive";
-import { useAnswer, useSession, useTask } from "../hooks";
+import { useAnswer, useDraft, useSession, useTask, useTick } from "../hooks";
 import { Button } from "../parts/Button";
 import { Checkbox } from "../parts/Checkbox";
 import { Prose } from "../parts/Markdown";
@@ -22,9 +22,9 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
   const session = useSession();
   const task = useTask();
   const heading = useRef<HTMLHeadingElement>(null);
-  const [worktree, setWorktree] = useState(false);
-  const [until, setUntil] = useState("");
-  const { value, problem, again } = useAnswer(
+  const [worktree, setWorktree] = useTick("worktree");
+  const [until, setUntil] = useDraft("until");
+  const { value, problem, busy, again } = useAnswer(
     async () => ({ worktree, opening: await session.call("autodev/prepare", { goal, worktree, swarm }) }),
     [worktree, draft],
   );
@@ -33,7 +33,7 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
   const start = async (digest: string) => {
     try {
       await session.call("autodev/run", { goal, worktree, swarm, digest, until: until.trim() });
-      session.drafts.set("goal", "");
+      for (const field of ["goal", "swarm", "worktree", "until"]) session.drafts.set(field, "");
     } catch (error) {
       again();
       throw error;
@@ -47,10 +47,7 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
         <h1 ref={heading} tabIndex={-1}>
           Before it starts
         </h1>
-        {!value && !problem && <Pending text="Proposing a team…" />}
-        <Problem text={problem} />
-        {replacedGoal && <Caution>{goalKept(replacedGoal)}</Caution>}
-        {proposal && <ProposalView proposal={proposal} />}
+        {/* First, so that they are seen, and stay put when they change the proposal. */}
         <Section title="Options">
           {unwantedLead && (
             <Prose
@@ -69,13 +66,17 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
             onChange={setUntil}
           />
         </Section>
+        {!value && !problem && <Pending text="Proposing a team…" />}
+        <Problem text={problem} />
+        {replacedGoal && <Caution>{goalKept(replacedGoal)}</Caution>}
+        {proposal && <ProposalView proposal={proposal} />}
       </div>
       <div class="page page-foot stack">
         <Problem text={task.problem === problem ? "" : task.problem} />
         <div class="actions">
           <Button onClick={onBack}>Back</Button>
           {problem ? (
-            <Button kind="primary" onClick={again}>
+            <Button kind="primary" icon={busy ? "loading" : undefined} onClick={again}>
               Try again
             </Button>
           ) : (

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import type { Event, Request, Speaking } from "../../../../shared/protocol/protocol";
 import { signOf } from "../../state/events";
 import { lanesAtWork } from "../../state/swarm";
@@ -13,7 +14,7 @@ import { Byline } from "./Byline";
 const shownChars = 300;
 
 /** What is not on the thread yet: the turn, check or lanes under way, and messages that wait for it. */
-export function Present() {
+export function Present({ ifEmpty }: { ifEmpty: ComponentChildren }) {
   const session = useSession();
   const view = useStore(session.view);
   const steps = useStore(session.activity);
@@ -33,7 +34,7 @@ export function Present() {
       {view.queued.map((request) => (
         <Queued key={request.id} request={request} />
       ))}
-      {view.seq === 0 && !isBusy && <p class="log-empty">No posts yet.</p>}
+      {view.seq === 0 && !isBusy && <div class="log-empty">{ifEmpty}</div>}
     </>
   );
 }
@@ -41,10 +42,11 @@ export function Present() {
 function LiveTurn({ speaking, steps }: { speaking: Speaking | undefined; steps: readonly Event[] }) {
   const label = speaking ? facts(speaking.provider, speaking.model) : "checking";
   const from = speaking?.role === "audit" ? "audit" : (speaking?.name ?? "system");
+  const since = speaking?.since ?? steps.at(-1)?.ts;
   return (
     <div class="post" role="group" aria-label="Live turn">
       <Byline from={from} move={{ icon: "loading", label, tone: "active" }}>
-        {speaking && <Elapsed since={speaking.since} />}
+        {since && <Elapsed since={since} />}
       </Byline>
       <ul class="activity">
         {steps.map((step) => {

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import type { Post } from "../../../../shared/protocol/protocol";
 import { nameOf } from "../../state/moves";
 import { useSession } from "../hooks";
@@ -7,10 +8,10 @@ import { Present } from "./Present";
 
 const show = (post: Post) => <PostRow post={post} />;
 
-export function Thread() {
+export function Thread({ ifEmpty = "No posts yet." }: { ifEmpty?: ComponentChildren }) {
   return (
     <LogList label="Thread" log={useSession().thread} estimate={90} nameOf={nameOf} show={show}>
-      <Present />
+      <Present ifEmpty={ifEmpty} />
     </LogList>
   );
 }
