@@ -59,12 +59,10 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
             checked={worktree}
             onChange={setWorktree}
           />
-          <TextBox
-            label="Pause at"
-            placeholder="Pause at 7am, or in 2h (optional)"
-            value={until}
-            onChange={setUntil}
-          />
+          <label class="field">
+            <span class="small">Pause at</span>
+            <TextBox label="Pause at" placeholder="7am, or 2h (optional)" value={until} onChange={setUntil} />
+          </label>
         </Section>
         {!value && !problem && <Pending text="Proposing a team…" />}
         <Problem text={problem} />
