@@ -26,6 +26,20 @@ func TestCopyStopsAtAMarkSplitAcrossReads(t *testing.T) {
 	}
 }
 
+func TestTailBeginsAtALine(t *testing.T) {
+	for written, want := range map[string]string{
+		"one\ntwo three":        "one\ntwo three",
+		"the first\ntwo three":  "two three",
+		"one very long line\n2": "y long line\n2",
+	} {
+		tail := NewTail(13)
+		_, _ = tail.Write([]byte(written))
+		if got := tail.String(); got != want {
+			t.Errorf("of %q, kept %q", written, got)
+		}
+	}
+}
+
 func TestTailIsBoundedAndValid(t *testing.T) {
 	tail := NewTail(5)
 	for range 100 {

@@ -10,6 +10,7 @@ type Tail struct {
 	limit int
 	mu    sync.Mutex
 	kept  []byte
+	cut   bool
 }
 
 // NewTail returns a Tail that keeps limit bytes.
@@ -19,6 +20,7 @@ func NewTail(limit int) *Tail { return &Tail{limit: limit} }
 func (t *Tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.cut = t.cut || len(t.kept)+len(p) > t.limit
 	t.kept = t.end(append(t.kept, t.end(p)...))
 	return len(p), nil
 }
@@ -27,7 +29,12 @@ func (t *Tail) Write(p []byte) (int, error) {
 func (t *Tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return strings.TrimSpace(strings.ToValidUTF8(string(t.kept), ""))
+	text := string(t.kept)
+	// The stump of a line goes, unless it is most of what there is.
+	if stump, rest, _ := strings.Cut(text, "\n"); t.cut && len(stump) < len(rest) {
+		text = rest
+	}
+	return strings.TrimSpace(strings.ToValidUTF8(text, ""))
 }
 
 func (t *Tail) end(p []byte) []byte { return p[max(0, len(p)-t.limit):] }
