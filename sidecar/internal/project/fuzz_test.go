@@ -25,6 +25,7 @@ func FuzzAnyParticipantFileIsReadOrHasAProblem(f *testing.F) {
 
 func FuzzAnEntryReadsBackAndLeavesTheUsersTextAlone(f *testing.F) {
 	f.Add("# Notes\r\n- [mabcd] Old.\r\n  More.\r\n<!-- autodev mabcd -->\r\n", "One.\n\n\tTwo.\n- [mabcd] Three.")
+	f.Add("", "A form feed\n\fstarts this line.")
 	f.Add("no line end", "<!-- autodev mzzzz -->")
 	f.Fuzz(func(t *testing.T, file, text string) {
 		text, err := entryText(text)

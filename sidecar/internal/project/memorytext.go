@@ -45,7 +45,7 @@ type memoryEntry struct {
 var (
 	stampLine = regexp.MustCompile(`(?m)^<!-- autodev (m[a-z2-7]+) -->[ \t]*(?:\r?\n)?`)
 	// An item runs on through indented lines, and blank lines between them.
-	entryItem = regexp.MustCompile(`(?m)^[-*+] +\[((?i:m[a-z2-7]{4}))\] ?(.*(?:\n(?:[ \t\r]*\n)*(?:  |\t)[ \t]*\S.*)*)\n?`)
+	entryItem = regexp.MustCompile(`(?m)^[-*+] +\[((?i:m[a-z2-7]{4}))\] ?(.*(?:\n(?:[ \t\r]*\n)*(?:  |\t)[ \t]*[^ \t\r\n].*)*)\n?`)
 	indent    = regexp.MustCompile(`\n(?:  |\t)`)
 	lineBreak = regexp.MustCompile(`\r\n?`)
 	lineEnd   = regexp.MustCompile(`(?m)[ \t]+$`)
