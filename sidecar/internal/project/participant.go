@@ -32,8 +32,11 @@ func isSafeName(name string) bool {
 	return utf8.RuneCountInString(name) <= 40 && safeName.MatchString(name)
 }
 
-func providers() []string {
-	return []string{string(protocol.Claude), string(protocol.Codex), string(protocol.Gemini), string(protocol.Opencode), string(protocol.ACP), string(protocol.Command)}
+func providers() (names []string) {
+	for _, provider := range append(StandardProviders(), protocol.ACP, protocol.Command) {
+		names = append(names, string(provider))
+	}
+	return names
 }
 
 // StandardProviders have a program of their own to look for on PATH, and so a default login.
