@@ -158,9 +158,10 @@ func (t *Target) inTheWay(ctx context.Context, commit string) (paths []string) {
 		return nil
 	}
 	landing, _ := t.git.changedPaths(ctx, "HEAD", commit)
+	slices.Sort(landing)
 	uncommitted, _ := t.git.status(ctx)
 	for _, change := range uncommitted {
-		if slices.Contains(landing, change.path) {
+		if _, lands := slices.BinarySearch(landing, change.path); lands {
 			paths = append(paths, change.path)
 		}
 	}
