@@ -136,8 +136,10 @@ func (s *Server) Control(args ...string) []byte {
 // Program is the path of etcd or etcdctl.
 func (s *Server) Program(name string) string {
 	s.t.Helper()
-	_, source, _, _ := runtime.Caller(0)
-	path := filepath.Join(filepath.Dir(source), "../../../../.cache/etcd/bin", name)
+	dir, err := os.Getwd()
+	must(s.t, err)
+	root := dir[:strings.LastIndex(dir, "sidecar")]
+	path := filepath.Join(root, ".cache", "etcd", "bin", name)
 	if _, err := os.Stat(path); err != nil {
 		s.t.Fatalf("%v; .ci/test installs it", err)
 	}
