@@ -104,6 +104,7 @@ linters:
             - autodev/sidecar/internal/agent
             - autodev/sidecar/internal/capacity
             - autodev/sidecar/internal/board
+            - autodev/sidecar/internal/workspace
             - autodev/sidecar/internal/repo
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
@@ -140,6 +141,7 @@ linters:
             - autodev/sidecar/internal/agent
             - autodev/sidecar/internal/capacity
             - autodev/sidecar/internal/board
+            - autodev/sidecar/internal/workspace
             - autodev/sidecar/internal/repo
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
@@ -160,6 +162,7 @@ linters:
             - autodev/sidecar/internal/agent
             - autodev/sidecar/internal/capacity
             - autodev/sidecar/internal/board
+            - autodev/sidecar/internal/workspace
             - autodev/sidecar/internal/repo
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
@@ -178,6 +181,7 @@ linters:
             - autodev/sidecar/internal/rules
             - autodev/sidecar/internal/agent
             - autodev/sidecar/internal/capacity
+            - autodev/sidecar/internal/workspace
             - autodev/sidecar/internal/repo
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
@@ -237,6 +241,20 @@ linters:
           deny:
             - pkg: autodev/sidecar
               desc: the board stores a swarm's state and decides nothing
+        workspace:
+          list-mode: lax
+          files: ["**/sidecar/internal/workspace/**"]
+          allow:
+            - autodev/sidecar/internal/workspace
+            - autodev/sidecar/internal/repo
+            - autodev/sidecar/internal/project
+            - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/alarm
+            - autodev/sidecar/internal/proc
+            - autodev/sidecar/internal/words
+          deny:
+            - pkg: autodev/sidecar
+              desc: a workspace is a folder with a base commit, and knows no thread or plan
         repo:
           list-mode: lax
           files: ["**/sidecar/internal/repo/**"]
@@ -353,6 +371,7 @@ linters:
             - "!**/sidecar/internal/agent/**"
             - "!**/sidecar/internal/capacity/**"
             - "!**/sidecar/internal/board/**"
+            - "!**/sidecar/internal/workspace/**"
             - "!**/sidecar/internal/repo/**"
             - "!**/sidecar/internal/project/**"
             - "!**/sidecar/internal/journal/**"

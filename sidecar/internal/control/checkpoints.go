@@ -11,9 +11,9 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/repo"
-	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
+	"autodev/sidecar/internal/workspace"
 )
 
 var errNotStarted = errors.New("the run has not started, so it has no checkpoints")
@@ -157,5 +157,5 @@ func (r *Run) openRepo(ctx context.Context, dir string) (*repo.Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	return repo.Open(ctx, dir, worktree.RepoOptions(r.Project, team.Config))
+	return repo.Open(ctx, dir, workspace.RepoOptions(r.Project, team.Config))
 }

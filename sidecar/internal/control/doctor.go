@@ -16,8 +16,8 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
-	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/workspace"
 )
 
 // Doctor looks for what would stop a run: in the agent programs, the project's
@@ -64,7 +64,7 @@ func (r *Run) examineCheckout(ctx context.Context, team protocol.Team, state *ru
 	if len(team.Participants) == 0 {
 		team.Config = protocol.DefaultConfig()
 	}
-	checkout, err := worktree.OpenCheckout(ctx, r.Project, team.Config)
+	checkout, err := workspace.OpenCheckout(ctx, r.Project, team.Config)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
-	"autodev/sidecar/internal/repo/worktree"
+	"autodev/sidecar/internal/workspace"
 )
 
 // vetFolder refuses what the project's folder must not hold. It comes before
@@ -21,7 +21,7 @@ func (r *Run) vetFolder(ctx context.Context) error {
 	if !inside {
 		return nil
 	}
-	root, err := repo.Open(ctx, r.Project.Root, worktree.RepoOptions(r.Project, protocol.Config{}))
+	root, err := repo.Open(ctx, r.Project.Root, workspace.RepoOptions(r.Project, protocol.Config{}))
 	if err != nil {
 		return err
 	}

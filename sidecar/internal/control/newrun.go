@@ -17,8 +17,8 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/repo/restore"
-	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/workspace"
 )
 
 // unreadFile holds, in an archive, the requests that its run never read.
@@ -75,7 +75,7 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	}
 	result := protocol.ArchiveResult{Dir: r.Project.ArchiveDir(name), Lanes: lanes}
 	if w != nil {
-		result.Worktree = r.fate(*w, worktree.Retire(ctx, r.Project, *w))
+		result.Worktree = r.fate(*w, workspace.Retire(ctx, r.Project, *w))
 	}
 	unread := slices.DeleteFunc(slices.Clone(pending), func(request protocol.Request) bool {
 		return rules.Halts(request) || request.ID == state.Request

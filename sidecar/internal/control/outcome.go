@@ -7,7 +7,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
-	"autodev/sidecar/internal/repo/worktree"
+	"autodev/sidecar/internal/workspace"
 )
 
 // DaemonGone looks at the process, not the status: a daemon that has stored a
@@ -41,7 +41,7 @@ func (r *Run) Changed(ctx context.Context) ([]protocol.Change, error) {
 		return nil, err
 	}
 	// No setting bears on reading snapshots.
-	checkout, err := worktree.OpenCheckout(ctx, r.Project, protocol.Config{})
+	checkout, err := workspace.OpenCheckout(ctx, r.Project, protocol.Config{})
 	if err != nil {
 		return nil, err
 	}

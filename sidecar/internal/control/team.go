@@ -10,7 +10,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
-	"autodev/sidecar/internal/repo/worktree"
+	"autodev/sidecar/internal/workspace"
 )
 
 // Reasons that a team cannot be confirmed.
@@ -167,7 +167,7 @@ func (r *Run) foreseeStart(ctx context.Context, proposal *protocol.Proposal, int
 	dir := r.Project.Root
 	switch proposal.Worktree = intent.Worktree || w != nil; {
 	case proposal.Worktree && (w == nil || w.Seed == ""):
-		pending, err := worktree.Uncommitted(ctx, r.Project, config)
+		pending, err := workspace.Uncommitted(ctx, r.Project, config)
 		proposal.Seed = pendingView(pending)
 		return err
 	case !config.Checkpoints, !intent.Afresh && (alive(state) || state.HoldsBaseline()), w != nil && !r.Project.HasFiles(*w):
@@ -177,7 +177,7 @@ func (r *Run) foreseeStart(ctx context.Context, proposal *protocol.Proposal, int
 			return err
 		}
 	}
-	proposal.Baseline, err = baseline(ctx, dir, worktree.RepoOptions(r.Project, config))
+	proposal.Baseline, err = baseline(ctx, dir, workspace.RepoOptions(r.Project, config))
 	return err
 }
 

@@ -12,8 +12,8 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
-	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/workspace"
 )
 
 const nextMerge = "autodev merge"
@@ -58,7 +58,7 @@ func (r *Run) makeWorktree(ctx context.Context, config protocol.Config) error {
 		return err
 	}
 	defer lock.Close()
-	return worktree.Make(ctx, r.Project, config)
+	return workspace.Make(ctx, r.Project, config)
 }
 
 func (r *Run) describeWorktree(w project.Worktree) *protocol.WorktreeView {
@@ -89,12 +89,12 @@ func (r *Run) WorktreeFate(ctx context.Context) (*protocol.WorktreeView, error) 
 	if err != nil || w == nil {
 		return nil, err
 	}
-	return r.fate(*w, worktree.WhyKeep(ctx, r.Project, *w)), nil
+	return r.fate(*w, workspace.WhyKeep(ctx, r.Project, *w)), nil
 }
 
 func (r *Run) fate(w project.Worktree, whyKept string) *protocol.WorktreeView {
 	view := r.describeWorktree(w)
-	if view.Kept = whyKept; whyKept == worktree.WhyUnmerged {
+	if view.Kept = whyKept; whyKept == workspace.WhyUnmerged {
 		view.Merge = nextMerge + " " + w.Branch()
 	}
 	return view
@@ -109,7 +109,7 @@ func (r *Run) MergePlan(ctx context.Context, branch string) (protocol.BaselineVi
 	if err != nil {
 		return protocol.BaselineView{}, err
 	}
-	pending, err := worktree.Uncommitted(ctx, r.Project, team.Config)
+	pending, err := workspace.Uncommitted(ctx, r.Project, team.Config)
 	return *pendingView(pending), err
 }
 
@@ -129,7 +129,7 @@ func (r *Run) Merge(ctx context.Context, branch string) (protocol.MergeResult, e
 		return protocol.MergeResult{}, err
 	}
 	defer lock.Close()
-	result, err := worktree.Merge(ctx, r.Project, w, team.Config)
+	result, err := workspace.Merge(ctx, r.Project, w, team.Config)
 	if current, _ := r.Project.Worktree(); err == nil && current != nil && current.Name == w.Name {
 		current.Merged = state.Seq
 		err = r.Project.SetWorktree(*current)

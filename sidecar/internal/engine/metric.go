@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"autodev/sidecar/internal/engine/check"
-	"autodev/sidecar/internal/repo/worktree"
+	"autodev/sidecar/internal/workspace"
 )
 
 // baseFigure is what check i measures on the run's base, or nil. The opening
@@ -19,7 +19,7 @@ func (e *engine) baseFigure(ctx context.Context, digest string, i int) (*float64
 	if commit == "" || !config.Checkpoints {
 		return nil, nil
 	}
-	target, err := worktree.OpenTarget(ctx, e.checkout, "HEAD", worktree.RepoOptions(e.Project, config))
+	target, err := workspace.OpenTarget(ctx, e.checkout, "HEAD", workspace.RepoOptions(e.Project, config))
 	if err != nil {
 		return nil, err
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/repo"
-	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/workspace"
 )
 
 // loadTeam reads the team as the user last confirmed it, never .autodev/
@@ -42,7 +42,7 @@ func (e *engine) openRepo(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	options := worktree.RepoOptions(e.Project, e.team.Config)
+	options := workspace.RepoOptions(e.Project, e.team.Config)
 	if e.repo != nil && options == e.repoOptions {
 		return nil
 	}

@@ -12,12 +12,12 @@ import (
 	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/swarm/plan"
+	"autodev/sidecar/internal/workspace"
 )
 
 // target is where the tasks of a repository land; with no name, those of the project's own.
-func (h *host) target(ctx context.Context, repo string) (*worktree.Target, error) {
+func (h *host) target(ctx context.Context, repo string) (*workspace.Target, error) {
 	h.targeting.Lock()
 	defer h.targeting.Unlock()
 	if target := h.targets[repo]; target != nil {
@@ -32,7 +32,7 @@ func (h *host) target(ctx context.Context, repo string) (*worktree.Target, error
 	} else if repo != "" {
 		dir = h.repoDir(repo)
 	}
-	target, err := worktree.OpenTarget(ctx, dir, "", worktree.RepoOptions(h.Project, h.team().Config))
+	target, err := workspace.OpenTarget(ctx, dir, "", workspace.RepoOptions(h.Project, h.team().Config))
 	if err != nil && repo != "" {
 		return nil, fmt.Errorf("%q, of repos in .autodev/config.json, cannot be used: %w", repo, err)
 	}
@@ -48,20 +48,20 @@ func (h *host) repoDir(repo string) string {
 	return h.Project.RepoDir(repo)
 }
 
-func (h *host) worktreeOf(target *worktree.Target, task string) worktree.Lane {
+func (h *host) worktreeOf(target *workspace.Target, task string) workspace.Lane {
 	w := project.LaneWorktree(h.run, task)
 	return target.Lane(h.Project.WorktreePath(w), w.Branch())
 }
 
-func (h *host) setup(task protocol.Task, env []string, log string) worktree.Setup {
+func (h *host) setup(task protocol.Task, env []string, log string) workspace.Setup {
 	return h.setupIn(h.Project.Lane(task.ID), task.Repo, env, log)
 }
 
 // setupIn keeps its log with the checks of folder.
-func (h *host) setupIn(folder project.Project, repo string, env []string, log string) worktree.Setup {
+func (h *host) setupIn(folder project.Project, repo string, env []string, log string) workspace.Setup {
 	config := h.team().Config
 	log = filepath.Join(folder.ChecksDir(), log)
-	return worktree.Setup{Copy: config.LaneCopy, From: h.repoDir(repo), Run: check.SetUp(config.LaneSetup, env, log)}
+	return workspace.Setup{Copy: config.LaneCopy, From: h.repoDir(repo), Run: check.SetUp(config.LaneSetup, env, log)}
 }
 
 // withFolder opens a task's logs, and first ends whatever a crash left running there.
@@ -136,7 +136,7 @@ func (l *lane) prepare() error {
 	return errors.Join(ctx.Err(), err)
 }
 
-func (l *lane) bringIn(ctx context.Context, target *worktree.Target) error {
+func (l *lane) bringIn(ctx context.Context, target *workspace.Target) error {
 	if !read(l.host, func(s *plan.State) bool { return s.Wakes(l.address) }) {
 		return nil // it was about to report done when the daemon died
 	}
@@ -144,7 +144,7 @@ func (l *lane) bringIn(ctx context.Context, target *worktree.Target) error {
 	if err == nil {
 		err = l.worktree.BringIn(ctx, tip)
 	}
-	if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
+	if conflict, ok := errors.AsType[*workspace.ConflictError](err); ok {
 		return l.tell(fmt.Sprintf("AutoDev has begun to merge %s into your branch. Resolve the markers in %q, keeping the intent of both sides; done concludes the merge.", target.Branch, conflict.Paths))
 	} else if mendable(err) {
 		return nil // the engine tells of the operation that is unfinished

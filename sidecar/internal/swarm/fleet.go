@@ -13,8 +13,8 @@ import (
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/swarm/acts"
+	"autodev/sidecar/internal/workspace"
 )
 
 const (
@@ -80,7 +80,7 @@ func (h *host) enlist(ctx context.Context) (err error) {
 	}
 	h.name = place.MachineName(f.settings)
 	f.Sharing, _ = h.Project.Sharing(f.Run)
-	if err := worktree.CheckRemote(ctx, h.Project.Root); err != nil {
+	if err := workspace.CheckRemote(ctx, h.Project.Root); err != nil {
 		return fmt.Errorf(`as the machine's settings name a "board", %w`, err)
 	}
 	if err := cmp.Or(h.Project.Share(f.Run, f.Sharing), h.takeLease(ctx)); err != nil {

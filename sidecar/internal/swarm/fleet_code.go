@@ -12,8 +12,8 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
-	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/swarm/plan"
+	"autodev/sidecar/internal/workspace"
 )
 
 // ownEpoch is zero unless the lead is on this host.
@@ -27,7 +27,7 @@ func (h *host) ownEpoch() int {
 }
 
 // withCourier holds the target still.
-func (h *host) withCourier(ctx context.Context, use func(*worktree.Target) error) error {
+func (h *host) withCourier(ctx context.Context, use func(*workspace.Target) error) error {
 	target, err := h.target(ctx, "")
 	if err != nil {
 		return err
@@ -37,12 +37,12 @@ func (h *host) withCourier(ctx context.Context, use func(*worktree.Target) error
 	return use(target)
 }
 
-func (h *host) adopt(ctx context.Context, target *worktree.Target) error {
+func (h *host) adopt(ctx context.Context, target *workspace.Target) error {
 	return target.Courier(h.run).Adopt(ctx, h.Project.ScratchPath("adopt"))
 }
 
 // claim fences the earlier leads at the remote, and takes up what they landed.
-func (h *host) claim(ctx context.Context, target *worktree.Target, epoch int) error {
+func (h *host) claim(ctx context.Context, target *workspace.Target, epoch int) error {
 	if epoch == h.fleet.claimed {
 		return nil
 	}
@@ -67,7 +67,7 @@ func (h *host) shareTarget(ctx context.Context) error {
 	if epoch == 0 {
 		return nil
 	}
-	return h.withCourier(ctx, func(target *worktree.Target) error {
+	return h.withCourier(ctx, func(target *workspace.Target) error {
 		if err := h.claim(ctx, target, epoch); err != nil {
 			return err
 		}
@@ -75,7 +75,7 @@ func (h *host) shareTarget(ctx context.Context) error {
 	})
 }
 
-func (h *host) publishTip(ctx context.Context, target *worktree.Target) error {
+func (h *host) publishTip(ctx context.Context, target *workspace.Target) error {
 	tip, err := target.Tip(ctx)
 	if err != nil || tip == h.fleet.published {
 		return err
@@ -92,7 +92,7 @@ func (h *host) shareLast(ctx context.Context) error {
 	if !h.guest() || h.fleet.claimed == 0 || h.fleet.claimed != read(h, (*plan.State).Epoch) {
 		return nil
 	}
-	return h.withCourier(ctx, func(target *worktree.Target) error {
+	return h.withCourier(ctx, func(target *workspace.Target) error {
 		if err := target.CommitPending(ctx); err != nil {
 			return err
 		}
@@ -106,7 +106,7 @@ func (h *host) followTarget(ctx context.Context) error {
 		return h.shareTarget(ctx)
 	}
 	asked := time.Now()
-	return h.withCourier(ctx, func(target *worktree.Target) error {
+	return h.withCourier(ctx, func(target *workspace.Target) error {
 		if h.fleet.followed.After(asked) {
 			return nil // lanes that launch together share one fetch
 		}
@@ -138,10 +138,10 @@ func (m *merging) landEverywhere(ctx context.Context) error {
 	if !m.travels(m.task) {
 		return m.into.Land(ctx, m.Result)
 	}
-	return m.withCourier(ctx, func(target *worktree.Target) error {
+	return m.withCourier(ctx, func(target *workspace.Target) error {
 		epoch := m.ownEpoch()
 		if epoch == 0 {
-			return worktree.ErrFenced
+			return workspace.ErrFenced
 		}
 		if err := m.claim(ctx, target, epoch); err != nil {
 			return err
@@ -152,7 +152,7 @@ func (m *merging) landEverywhere(ctx context.Context) error {
 		if ahead, err := target.IsAncestor(ctx, "refs/heads/"+target.Branch, m.Result); err != nil {
 			return err
 		} else if !ahead {
-			return worktree.ErrTargetMoved
+			return workspace.ErrTargetMoved
 		}
 		if err := target.Courier(m.run).Publish(ctx, epoch, m.Result); err != nil {
 			return err
@@ -169,7 +169,7 @@ type carried struct {
 }
 
 // takeUp rebuilds the worktree from the remote if the task has run elsewhere since it last ran here.
-func (l *lane) takeUp(ctx context.Context, target *worktree.Target, setup worktree.Setup) (moved bool, err error) {
+func (l *lane) takeUp(ctx context.Context, target *workspace.Target, setup workspace.Setup) (moved bool, err error) {
 	if !l.travels(l.task) {
 		return false, nil
 	}

@@ -12,9 +12,9 @@ import (
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/engine/handoff"
 	"autodev/sidecar/internal/journal"
-	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/plan"
+	"autodev/sidecar/internal/workspace"
 )
 
 // ledElsewhere reports whether the last lead is on another machine that is alive, and so has the run's status to decide.
@@ -40,7 +40,7 @@ func (l *lead) keepUp(ctx context.Context) error {
 	if err := l.shareDeadline(listing); err != nil {
 		return err
 	}
-	if err := l.shareTarget(ctx); errors.Is(err, worktree.ErrFenced) {
+	if err := l.shareTarget(ctx); errors.Is(err, workspace.ErrFenced) {
 		l.stay.drop(errCutOff)
 	} else if err != nil && l.fleet.unclaimed(l.ownEpoch()) {
 		return err // it would lead from stale code
@@ -79,7 +79,7 @@ func (f *fleet) unclaimed(epoch int) bool {
 
 // learnOfStop brings home what the swarm has landed, and has the run stop here as it did elsewhere.
 func (l *lead) learnOfStop(ctx context.Context, listing place.Listing) error {
-	if err := l.withCourier(ctx, func(target *worktree.Target) error { return l.adopt(ctx, target) }); err != nil {
+	if err := l.withCourier(ctx, func(target *workspace.Target) error { return l.adopt(ctx, target) }); err != nil {
 		return err
 	}
 	stop := rules.Stop(listing.Stop)

@@ -12,11 +12,11 @@ import (
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
-	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/brief"
 	"autodev/sidecar/internal/swarm/plan"
+	"autodev/sidecar/internal/workspace"
 )
 
 // host is one machine's share of a swarm.
@@ -43,7 +43,7 @@ type host struct {
 	changed signal
 	// offering is held to make an offer, targeting to open a repository, and halting to read the inbox.
 	offering, targeting, halting sync.Mutex
-	targets                      map[string]*worktree.Target
+	targets                      map[string]*workspace.Target
 	pin                          pin
 	// folders holds a mutex for each task, since its lane and its merge write the same logs.
 	folders sync.Map
@@ -54,7 +54,7 @@ type host struct {
 	leadLease *capacity.Lease
 	// tidying is held to remove worktrees. spare is the one that a merge has left to the next.
 	tidying sync.Mutex
-	spare   *worktree.Scratch
+	spare   *workspace.Scratch
 
 	// mu guards what follows. It is never held while the log is used.
 	mu sync.Mutex
@@ -71,7 +71,7 @@ type host struct {
 func newHost(ctx context.Context, name string, options engine.Options, feed *journal.Feed) *host {
 	h := &host{
 		Options: options, name: name, feed: feed, briefs: brief.Load(), changed: newSignal(),
-		targets: map[string]*worktree.Target{}, threads: map[string]*thread{}, unreported: map[string]float64{}, inherited: map[string]bool{},
+		targets: map[string]*workspace.Target{}, threads: map[string]*thread{}, unreported: map[string]float64{}, inherited: map[string]bool{},
 	}
 	h.ctx, h.fail = context.WithCancelCause(ctx)
 	return h

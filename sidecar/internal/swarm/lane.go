@@ -9,10 +9,10 @@ import (
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/repo"
-	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
+	"autodev/sidecar/internal/workspace"
 )
 
 // lane is one attempt at a task: from its dispatch to its exit.
@@ -22,7 +22,7 @@ type lane struct {
 	// executor is who the attempt began as. A handoff keeps its name and role.
 	executor protocol.Participant
 	port     int
-	worktree worktree.Lane
+	worktree workspace.Lane
 	carried  carried
 	// leases holds the way to release each account that the lane has.
 	leases map[string]func()
@@ -145,7 +145,7 @@ func (l *lane) recordLayoff() error {
 }
 
 func mendable(err error) bool {
-	_, conflicted := errors.AsType[*worktree.ConflictError](err)
+	_, conflicted := errors.AsType[*workspace.ConflictError](err)
 	_, unfinished := errors.AsType[*repo.UnfinishedError](err)
 	return conflicted || unfinished
 }

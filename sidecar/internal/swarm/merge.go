@@ -8,9 +8,9 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
+	"autodev/sidecar/internal/workspace"
 )
 
 // merging is one try at the merge in hand. Every stage is safe to do again.
@@ -22,10 +22,10 @@ type merging struct {
 	// number is its Try, which the host may read at any time.
 	number int
 
-	into *worktree.Target
+	into *workspace.Target
 	port int
 	// scratch holds the merged result, once ready is set.
-	scratch *worktree.Scratch
+	scratch *workspace.Scratch
 	ready   bool
 }
 
@@ -124,13 +124,13 @@ func failed(evidence string) protocol.MergeStep {
 }
 
 // checkOut replaces one of the merge queue's own worktrees.
-func (m *merging) checkOut(ctx context.Context, purpose, commit string) (*worktree.Scratch, error) {
+func (m *merging) checkOut(ctx context.Context, purpose, commit string) (*workspace.Scratch, error) {
 	scratch, err := m.into.Scratch(ctx, m.Project.ScratchPath(purpose), commit)
 	return &scratch, err
 }
 
 // reuse is checkOut for a build. Cleaning the last merge's worktree writes only the files that differ.
-func (m *merging) reuse(ctx context.Context, commit string) (*worktree.Scratch, error) {
+func (m *merging) reuse(ctx context.Context, commit string) (*workspace.Scratch, error) {
 	spare := m.spare
 	if m.spare = nil; spare != nil {
 		if spare.Of(m.into) && spare.Reset(ctx, commit) == nil {
@@ -166,7 +166,7 @@ func (m *merging) build(ctx context.Context) (step protocol.MergeStep, err error
 		return step, err
 	}
 	step.Result, err = m.scratch.Merge(ctx, m.Commit, fmt.Sprintf("Merge %s: %s", m.Task, words.Line(m.task.Brief)))
-	if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
+	if conflict, ok := errors.AsType[*workspace.ConflictError](err); ok {
 		return failed(words.Indent(conflict.Evidence)), nil
 	} else if err != nil {
 		return step, err
@@ -197,7 +197,7 @@ func (m *merging) land(ctx context.Context) (protocol.MergeStep, error) {
 		return m.openPull(ctx)
 	}
 	err := m.pin.move(func() error { return m.landEverywhere(ctx) })
-	if errors.Is(err, worktree.ErrTargetMoved) {
+	if errors.Is(err, workspace.ErrTargetMoved) {
 		err = errStale
 	}
 	return passed(), err

@@ -7,9 +7,9 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/gate"
-	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
+	"autodev/sidecar/internal/workspace"
 )
 
 // gateMerges has each pull request approved, by the config or else by the user, before its merge begins.
@@ -26,7 +26,7 @@ func (h *host) gateMerges(tasks []string) {
 }
 
 // base is the commit that a task is merged with.
-func (h *host) base(ctx context.Context, target *worktree.Target) (string, error) {
+func (h *host) base(ctx context.Context, target *workspace.Target) (string, error) {
 	if h.team().Config.MergeVia == protocol.MergePR {
 		if err := h.followRemote(ctx, target); err != nil && !errors.Is(err, errPinned) {
 			return "", err
@@ -36,12 +36,12 @@ func (h *host) base(ctx context.Context, target *worktree.Target) (string, error
 }
 
 // followRemote brings into the target what has been merged at the remote.
-func (h *host) followRemote(ctx context.Context, target *worktree.Target) error {
-	theirs, err := target.Remote(worktree.RemoteName, h.run).FetchBranch(ctx, target.Branch)
+func (h *host) followRemote(ctx context.Context, target *workspace.Target) error {
+	theirs, err := target.Remote(workspace.RemoteName, h.run).FetchBranch(ctx, target.Branch)
 	if err != nil || theirs == "" {
 		return err
 	}
-	name := worktree.RemoteName + "/" + target.Branch
+	name := workspace.RemoteName + "/" + target.Branch
 	if err := h.pin.move(func() error { return target.TakeIn(ctx, theirs, h.Project.ScratchPath("pull"), "Merge "+name) }); err != nil {
 		return fmt.Errorf("bring %s into %s: %w", name, target.Branch, err)
 	}
@@ -53,7 +53,7 @@ func (m *merging) openPull(ctx context.Context) (step protocol.MergeStep, err er
 		return step, errors.New("a worker opens no pull request; " + leadFromHome)
 	}
 	branch, epoch := m.worktreeOf(m.into, m.Task).Branch, m.ownEpoch()
-	if err := m.into.Remote(worktree.RemoteName, m.run).PushFenced(ctx, int64(epoch), branch, m.Commit); err != nil {
+	if err := m.into.Remote(workspace.RemoteName, m.run).PushFenced(ctx, int64(epoch), branch, m.Commit); err != nil {
 		return step, err
 	}
 	step = passed()

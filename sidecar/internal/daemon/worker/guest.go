@@ -15,8 +15,8 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
-	"autodev/sidecar/internal/repo/worktree"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/workspace"
 )
 
 // refusal is why a swarm is not this machine's to serve, which only a change of settings can alter.
@@ -67,7 +67,7 @@ func (s *serving) checkOut(ctx context.Context, listing place.Listing, repos []s
 	var faults error
 	for _, clone := range repos {
 		clone = project.ExpandHome(clone)
-		dir, err := worktree.Guest(ctx, clone, listing.Run, listing.Folder, project.GuestPath(s.Home, listing.Run))
+		dir, err := workspace.Guest(ctx, clone, listing.Run, listing.Folder, project.GuestPath(s.Home, listing.Run))
 		if err != nil {
 			faults = errors.Join(faults, fmt.Errorf("%s: %w", clone, err))
 		} else if dir != "" {
@@ -100,7 +100,7 @@ func (s *serving) furnish(ctx context.Context, p project.Project, l *ledger.Ledg
 	if err := errors.Join(p.Confirm(files), p.Share(run, project.Sharing{Clone: clone})); err != nil || l.State.Started() {
 		return err
 	}
-	checkout, err := repo.Open(ctx, p.Root, worktree.RepoOptions(p, team.Config))
+	checkout, err := repo.Open(ctx, p.Root, workspace.RepoOptions(p, team.Config))
 	if err != nil {
 		return err
 	}
