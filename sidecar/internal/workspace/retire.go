@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"os"
+	"slices"
 	"strings"
 
 	"autodev/sidecar/internal/project"
@@ -68,4 +69,40 @@ func Retire(ctx context.Context, p project.Project, w project.Worktree) (whyKept
 		return "could not be removed (" + err.Error() + ")"
 	}
 	return ""
+}
+
+// Remove deletes the worktree and the branch, unless it returns a reason to
+// keep them. Ignored files and what the set-up made go too.
+func (l Lane) Remove(ctx context.Context) (whyKept string, err error) {
+	record, err := l.record()
+	if err != nil {
+		return whyUnknown, err
+	}
+	tips := []string{l.target.git.resolve(ctx, heads+l.Branch)}
+	if record != nil {
+		changes, err := l.git.status(ctx)
+		if err != nil {
+			return whyUnknown, err
+		}
+		for _, change := range changes {
+			if !record.Local.has(l.Path, change.path) {
+				return WhyUnmerged, nil
+			}
+		}
+		tips = append(tips, l.git.resolve(ctx, "HEAD"))
+	}
+	for _, tip := range slices.Compact(tips) {
+		if landed, err := l.target.Has(ctx, tip); err != nil || tip != "" && !landed {
+			return WhyUnmerged, err
+		}
+	}
+	l.target.worktrees.Lock()
+	defer l.target.worktrees.Unlock()
+	if err := os.RemoveAll(l.recordPath()); err != nil {
+		return "", err
+	}
+	if err := discard(ctx, l.target.git, l.Path); err != nil || tips[0] == "" {
+		return "", err
+	}
+	return "", l.target.git.finish(ctx, "branch", "--delete", "--force", "--", l.Branch)
 }
