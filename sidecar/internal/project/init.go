@@ -11,6 +11,7 @@ import (
 	"text/template"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project/detect"
 )
 
 var (
@@ -29,7 +30,7 @@ var ErrNoProvider = errors.New("found none of Claude Code, Codex, Gemini CLI and
 // project's folder. It overwrites nothing, and adds nobody to an existing team.
 // The builder gets the first available provider, and the reviewer the next.
 func (p Project) Init(available []protocol.Provider) (written []string, err error) {
-	config, err := defaultConfig(p.TestCheck())
+	config, err := defaultConfig(detect.TestCheck(p.Root))
 	if err := errors.Join(err, p.refuseMisnamed()); err != nil {
 		return nil, err
 	}

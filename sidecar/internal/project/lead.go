@@ -13,6 +13,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project/detect"
 )
 
 //go:embed defaults/planner.md
@@ -42,7 +43,7 @@ func (p Project) ProposeSharing() (string, error) {
 
 // ProposeSetup sets laneSetup, if the project is known to need one.
 func (p Project) ProposeSetup() (string, error) {
-	command := sourceTree(p.Root).nodeInstall()
+	command := detect.InstallCommand(p.Root)
 	if command == "" {
 		return "", nil
 	}

@@ -1,4 +1,5 @@
-package project
+// Package detect guesses a project's commands from its files. It runs nothing.
+package detect
 
 import (
 	"encoding/json"
@@ -8,6 +9,9 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"autodev/shared/protocol"
 )
@@ -33,8 +37,8 @@ var (
 
 // TestCheck guesses the project's usual test command from its files. Its Run
 // is empty if there is none. Nothing that those files say becomes part of it.
-func (p Project) TestCheck() protocol.Check {
-	tree := sourceTree(p.Root)
+func TestCheck(root string) protocol.Check {
+	tree := sourceTree(root)
 	for _, guess := range []func() (run, expect string){
 		tree.goTests, tree.cargoTests, tree.nodeTests, tree.jvmTests, tree.pytestTests, tree.makeTests, tree.loosePythonTests,
 	} {
@@ -50,7 +54,7 @@ type sourceTree string
 
 func (t sourceTree) has(names ...string) bool {
 	for _, name := range names {
-		if exists(filepath.Join(string(t), name)) {
+		if _, err := os.Lstat(filepath.Join(string(t), name)); err == nil {
 			return true
 		}
 	}
@@ -65,8 +69,8 @@ func (t sourceTree) text(names ...string) string {
 		path := filepath.Join(string(t), name)
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxClueBytes {
 			data, _ := os.ReadFile(path)
-			text, _ := decode(name, data)
-			all.WriteString(text + "\n")
+			text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+			all.WriteString(string(text) + "\n")
 		}
 	}
 	return all.String()
@@ -120,8 +124,9 @@ func (t sourceTree) nodeTests() (run, expect string) {
 	return tool + " run --silent test", ""
 }
 
-// nodeInstall is the command that would give a new worktree the node_modules that the project has, if any.
-func (t sourceTree) nodeInstall() string {
+// InstallCommand is the command that would give a new worktree the node_modules that the project has, if any.
+func InstallCommand(root string) string {
+	t := sourceTree(root)
 	switch tool, _ := t.nodeProject(); {
 	case !t.has("package.json") || !t.has("node_modules"):
 		return ""
