@@ -22,6 +22,8 @@ type Entry struct {
 	Rebase  *Rebase       `json:"rebase,omitzero"`
 	Hold    *Hold         `json:"hold,omitzero"`
 	Taken   *Taken        `json:"taken,omitzero"`
+	// Branch is where the run belongs from here on.
+	Branch *Branch `json:"branch,omitzero"`
 	// Worked means that the open turn has done work which the checkout does not show.
 	Worked bool `json:"worked,omitzero"`
 	// Deadline is when the run is to pause.
@@ -48,6 +50,12 @@ type Begin struct {
 	// Goal is the digest of the goal.
 	Goal string   `json:"goal"`
 	Base Snapshot `json:"base"`
+}
+
+// Branch is the branch that a run is built and judged on.
+type Branch struct {
+	// Name is empty for a detached HEAD.
+	Name string `json:"name"`
 }
 
 // Process identifies a process even after its pid has been reused.
@@ -96,6 +104,7 @@ const (
 	CauseRestore  Cause = "restore"
 	CauseCapacity Cause = "capacity"
 	CauseContext  Cause = "context"
+	CauseBranch   Cause = "branch"
 )
 
 // StatusChange records a new status.

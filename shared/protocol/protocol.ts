@@ -492,6 +492,8 @@ export interface Entry {
   rebase?: Rebase;
   hold?: Hold;
   taken?: Taken;
+  /** Branch is where the run belongs from here on. */
+  branch?: Branch;
   /** Worked means that the open turn has done work which the checkout does not show. */
   worked?: boolean;
   /** Deadline is when the run is to pause. */
@@ -518,6 +520,12 @@ export interface Begin {
   base: Snapshot;
 }
 
+/** Branch is the branch that a run is built and judged on. */
+export interface Branch {
+  /** Name is empty for a detached HEAD. */
+  name: string;
+}
+
 /** Process identifies a process even after its pid has been reused. */
 export interface Process {
   pid: number;
@@ -529,7 +537,7 @@ export interface Process {
 export type Status = "planning" | "running" | "waiting" | "rate_limited" | "awaiting_user" | "gated" | "paused" | "idle" | "error" | "completed";
 
 /** Cause is what paused a run, and so which count a restart resets. */
-export type Cause = "user" | "silence" | "talk" | "audit" | "wait" | "turns" | "cost" | "deadline" | "provider" | "restore" | "capacity" | "context";
+export type Cause = "user" | "silence" | "talk" | "audit" | "wait" | "turns" | "cost" | "deadline" | "provider" | "restore" | "capacity" | "context" | "branch";
 
 /** StatusChange records a new status. */
 export interface StatusChange {

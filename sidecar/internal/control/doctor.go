@@ -69,6 +69,9 @@ func (r *Run) examineCheckout(ctx context.Context, team protocol.Team, state *ru
 		return err
 	}
 	defer checkout.Close()
+	if err := r.checkBranch(ctx); err != nil && state.Status != protocol.Completed {
+		return err
+	}
 	switch operation := checkout.Unfinished(); {
 	case alive(state), !checkout.IsRepository(), operation != "" && state.OwnsUnfinished():
 		return nil

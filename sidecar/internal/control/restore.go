@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -126,7 +127,7 @@ func (r *Run) pauseIfLive() (live bool, err error) {
 // planRestore is passed by every preview and, under the lock, by every restore,
 // so a reason to refuse one belongs here.
 func (r *Run) planRestore(ctx context.Context, checkout *repo.Repo, state *rules.State, target protocol.RestoreTarget) (*restore.Plan, error) {
-	if err := r.refuseUnmerged(ctx); err != nil {
+	if err := cmp.Or(r.checkBranch(ctx), r.refuseUnmerged(ctx)); err != nil {
 		return nil, err
 	}
 	restorer := &restore.Restorer{Repo: checkout, Run: state.Begin.Run, Record: r.Project.RestorePath(), LeftOut: state.LeftOut}

@@ -74,6 +74,12 @@ func (r *Run) Proposal(ctx context.Context) (protocol.Proposal, error) {
 
 // ProposalFor is the Proposal as it will be once intent is carried out.
 func (r *Run) ProposalFor(ctx context.Context, intent Intent) (protocol.Proposal, error) {
+	// First, as another branch may have other files in .autodev/, or none.
+	if !intent.Afresh && r.CheckUnfinished() == nil {
+		if err := r.checkBranch(ctx); err != nil {
+			return protocol.Proposal{}, err
+		}
+	}
 	files, team, err := r.proposed()
 	if err := cmp.Or(err, r.vetFolder(ctx)); err != nil {
 		return protocol.Proposal{}, err
@@ -136,8 +142,8 @@ func (r *Run) teamIsGone() error {
 	if view, err := r.Status(); err != nil || view.Run == "" {
 		return nil //nolint:nilerr // Whatever needs the run's records reports their damage.
 	}
-	return errors.New("this run's files in .autodev/ are gone; bring them back (see `git log -- .autodev`), " +
-		"go on with the team as you confirmed it with `autodev send TEXT`, or write a new team with `autodev init`")
+	return cmp.Or(r.checkBranch(context.Background()), errors.New("this run's files in .autodev/ are gone; bring them back (see `git log -- .autodev`), "+
+		"go on with the team as you confirmed it with `autodev send TEXT`, or write a new team with `autodev init`"))
 }
 
 // team is the confirmed team, else the one in .autodev/.

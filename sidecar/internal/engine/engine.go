@@ -73,7 +73,9 @@ func Run(ctx context.Context, l *ledger.Ledger, options Options) error {
 		return ctx.Err()
 	}
 	failed := protocol.StatusChange{Status: protocol.Errored, Reason: err.Error(), Next: "autodev start"}
-	if errors.Is(err, repo.ErrMissingObject) {
+	if off, ok := errors.AsType[rules.OffBranch](err); ok {
+		failed = protocol.StatusChange(off)
+	} else if errors.Is(err, repo.ErrMissingObject) {
 		failed.Reason += ". The repository has lost what this run needs: put the old .git back, or begin afresh with `autodev new-run`."
 	}
 	return errors.Join(err, e.setStatus(failed))
@@ -102,7 +104,10 @@ func (e *engine) loop(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		step := e.choose(ctx, halts, failed)
+		step, err := e.choose(ctx, halts, failed)
+		if err != nil {
+			return err
+		}
 		if stop, stopping := step.(rules.Stop); stopping {
 			return errors.Join(e.stop(ctx, stop), e.discard(halts))
 		}
@@ -122,14 +127,21 @@ func (e *engine) loop(ctx context.Context) error {
 }
 
 // choose is the next step, once all have had their say. forced, if set, takes the place of the rules' own.
-func (e *engine) choose(ctx context.Context, halts []protocol.Request, forced rules.Step) rules.Step {
+func (e *engine) choose(ctx context.Context, halts []protocol.Request, forced rules.Step) (rules.Step, error) {
 	step := forced
 	if step == nil {
 		step = e.state.Next(e.speakers(), e.policy, time.Now())
 	}
 	step = e.steer(step)
 	halt, halting := rules.Halt(halts)
-	if !halting {
+	err := e.checkBranch(ctx)
+	off, isOff := errors.AsType[rules.OffBranch](err)
+	if err != nil && !isOff {
+		return nil, err
+	}
+	if isOff && needsBranch(step) {
+		step = rules.Stop(off)
+	} else if !halting {
 		step = e.withCapacity(ctx, step)
 	}
 	e.shareCost()
@@ -140,7 +152,7 @@ func (e *engine) choose(ctx context.Context, halts []protocol.Request, forced ru
 	if e.Outside.Settle != nil {
 		step = e.Outside.Settle(step)
 	}
-	return step
+	return step, nil
 }
 
 // take carries out a step. The user's stop cuts it short, which is no error.
@@ -161,7 +173,7 @@ func (e *engine) take(ctx context.Context, step rules.Step) error {
 	}
 	switch step := step.(type) {
 	case rules.Speak:
-		err = e.speak(ctx, step)
+		err = e.followBranching(ctx, func() error { return e.speak(ctx, step) })
 	case rules.RunChecks:
 		err = e.runChecks(ctx, step.Claim)
 	case rules.RunAudit:
@@ -198,8 +210,10 @@ func (e *engine) setStatus(change protocol.StatusChange) error {
 // stop records how the checkout was left, so that what the user changes
 // meanwhile can be told from the team's work.
 func (e *engine) stop(ctx context.Context, stop rules.Stop) (err error) {
-	if stop.Snapshot, err = e.snapshot(ctx); err != nil {
-		return err
+	if e.checkBranch(ctx) == nil { // another branch's files are not the team's
+		if stop.Snapshot, err = e.snapshot(ctx); err != nil {
+			return err
+		}
 	}
 	return e.setStatus(protocol.StatusChange(stop))
 }

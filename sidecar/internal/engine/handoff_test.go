@@ -189,7 +189,7 @@ func TestPacketIsAcceptedOnlyIfNothingChangedWhileTheRunWasDown(t *testing.T) {
 			s.must(s.machine().Record(protocol.Account{Name: "claude", Provider: protocol.Claude}, used(0)))
 		},
 		"the head commit was":   func(s *scene) { s.sh("git commit -q --allow-empty -m more") },
-		"the branch was":        func(s *scene) { s.sh("git checkout -qb other") },
+		"the branch was":        func(s *scene) { s.sh("git branch -m other") },
 		"newly uncommitted":     func(s *scene) { s.write("c.txt", "new") },
 		"no longer uncommitted": func(s *scene) { s.sh("rm b.txt") },
 		"cannot be read":        func(s *scene) { s.must(os.RemoveAll(s.HandoffDir())) },

@@ -35,6 +35,9 @@ func (e *engine) start(ctx context.Context) (err error) {
 	if unseen := rules.UnseenCost(e.team); unseen != "" {
 		e.warn("%s", unseen)
 	}
+	if err := e.checkBranch(ctx); err != nil {
+		return err
+	}
 	if err := e.Project.EnsureMemory(); err != nil {
 		return err
 	}
@@ -103,5 +106,8 @@ func (e *engine) begin(ctx context.Context) error {
 	if err := e.repo.Keep(ctx, run, 0, base); err != nil {
 		return err
 	}
-	return e.ledger.Record(protocol.Entry{Begin: &protocol.Begin{Run: run, Goal: Digest(e.team.Goal), Base: base}})
+	if err := e.ledger.Record(protocol.Entry{Begin: &protocol.Begin{Run: run, Goal: Digest(e.team.Goal), Base: base}}); err != nil {
+		return err
+	}
+	return e.checkBranch(ctx)
 }

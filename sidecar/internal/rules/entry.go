@@ -12,6 +12,8 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		s.Begin, s.Began, s.Goal = *entry.Begin, entry.TS, entry.Begin.Goal
 		s.Work.moveTo(entry.Begin.Base)
 		s.Work.Kept = entry.Begin.Base
+	case entry.Branch != nil:
+		s.Branch = entry.Branch
 	case entry.Daemon != nil:
 		if s.Status.Active() && s.Claim != nil && s.Claim.Accepted {
 			s.Claim.Checked = false // a crash leaves no record of the files
@@ -60,6 +62,9 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 
 func (s *State) applyStatus(change protocol.StatusChange) {
 	s.StatusChange = change
+	if change.Cause == protocol.CauseBranch && s.Claim != nil {
+		s.Claim.Checked, s.Claim.Accepted = false, false // they may have judged the other branch
+	}
 	if change.Snapshot.Tree != "" {
 		s.Work.Left = change.Snapshot
 	}

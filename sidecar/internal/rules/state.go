@@ -14,6 +14,8 @@ type State struct {
 	// Begin is zero until the run has first started.
 	Begin protocol.Begin `json:"begin,omitzero"`
 	Began protocol.Time  `json:"began,omitzero"`
+	// Branch is nil outside a repository, and for a lane.
+	Branch *protocol.Branch `json:"branch,omitzero"`
 	// Goal is the digest of the goal that participants were last told of.
 	Goal string `json:"goal,omitzero"`
 	// Seq is the last post.

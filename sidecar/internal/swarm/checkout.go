@@ -16,30 +16,6 @@ import (
 	"autodev/sidecar/internal/workspace"
 )
 
-// target is where the tasks of a repository land; with no name, those of the project's own.
-func (h *host) target(ctx context.Context, repo string) (*workspace.Target, error) {
-	h.targeting.Lock()
-	defer h.targeting.Unlock()
-	if target := h.targets[repo]; target != nil {
-		return target, nil
-	}
-	dir, err := h.Project.Checkout()
-	if err != nil {
-		return nil, err
-	}
-	if repo != "" && h.guest() {
-		return nil, fmt.Errorf("a worker does not work in %s; %s", repo, leadFromHome)
-	} else if repo != "" {
-		dir = h.repoDir(repo)
-	}
-	target, err := workspace.OpenTarget(ctx, dir, "", workspace.RepoOptions(h.Project, h.team().Config))
-	if err != nil && repo != "" {
-		return nil, fmt.Errorf("%q, of repos in .autodev/config.json, cannot be used: %w", repo, err)
-	}
-	h.targets[repo] = target
-	return target, err
-}
-
 // repoDir is the user's own checkout of a repository, which a run in a worktree does not work in.
 func (h *host) repoDir(repo string) string {
 	if h.guest() {

@@ -1,0 +1,40 @@
+package repo
+
+import (
+	"context"
+	"strings"
+)
+
+// Branch is the branch that is checked out, or "" for a detached HEAD.
+func (r *Repo) Branch(ctx context.Context) (string, error) { return r.format.branch(ctx) }
+
+// Branches lists the repository's branches.
+func (r *Repo) Branches(ctx context.Context) ([]string, error) {
+	names, err := r.git().Run(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/")
+	return strings.Fields(names), err
+}
+
+// Contains reports whether HEAD is known to reach a revision. Every HEAD reaches "".
+func (r *Repo) Contains(ctx context.Context, revision string) bool {
+	if revision == "" {
+		return true
+	}
+	_, err := r.git().Run(ctx, "merge-base", "--is-ancestor", "--end-of-options", revision, headRef)
+	return err == nil
+}
+
+// IsOn reports whether the checkout is still on the branch where work was left at
+// the commit head, which may be unknown. A branch that was renamed, or merged and
+// deleted, goes on in whichever has that commit; now is then its new name.
+func (r *Repo) IsOn(ctx context.Context, branch, head string) (now string, on bool, err error) {
+	switch now, err = r.Branch(ctx); {
+	case err != nil, !r.IsRepository(), now == "" && r.Unfinished() != "": // a rebase detaches HEAD
+		return branch, true, err
+	case branch == "":
+		return now, now == "" && r.Contains(ctx, head), nil
+	case now == branch:
+		return now, true, nil
+	}
+	tip, err := resolve(ctx, r.git(), "refs/heads/"+branch)
+	return now, tip == "" && now != "" && r.Contains(ctx, head), err
+}
