@@ -54,16 +54,13 @@ func (l *lead) keepUp(ctx context.Context) error {
 	return l.acceptFromAfar(ctx)
 }
 
-// relayMessages gives a lead on another machine what the user has sent here, and no lead here has seen.
+// relayMessages gives a lead on another machine all that the user has sent here, since it and its audit read only their own thread.
 func (l *lead) relayMessages() error {
 	if !l.ledElsewhere() {
 		return nil
 	}
-	for _, member := range l.ledger.State.Members {
-		l.relayed = max(l.relayed, member.Cursor)
-	}
 	return journal.ReadAfter(l.Project.ThreadPath(), l.relayed, func(post protocol.Post) bool {
-		if post.From == protocol.User {
+		if post.From == protocol.User && post.Delivery == nil {
 			l.act(protocol.Act{From: protocol.User, Key: l.key("message", post.Seq), Notify: &protocol.Letter{To: protocol.Lead, Text: post.Text}})
 		}
 		l.relayed = post.Seq

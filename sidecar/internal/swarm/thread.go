@@ -110,6 +110,9 @@ func (t *thread) exchange(wakes func(protocol.Message) bool) error {
 
 func (t *thread) deliver(message protocol.Message, delivery protocol.Delivery) error {
 	post := rules.Delivered(plan.Render(message), delivery)
+	if message.From == protocol.User && message.Kind == protocol.MessageNotify {
+		post.From, post.Text = protocol.User, message.Text // sent on another machine; the audit must see it as the user's
+	}
 	if message.ForUser {
 		id := protocol.NoticeID(t.ledger.State.Seq + 1)
 		post.Text = fmt.Sprintf("Notice %s to the user: %s", id, post.Text)
