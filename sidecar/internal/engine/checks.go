@@ -9,9 +9,10 @@ import (
 	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/workspace"
 )
 
-// runChecks runs every check, so that one report shows all that is red.
+// runChecks judges a claim, or with none, the files that the run begins with.
 func (e *engine) runChecks(ctx context.Context, claim int64) error {
 	before, err := e.snapshot(ctx)
 	if err != nil {
@@ -26,21 +27,18 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 	}
 	defer discard()
 	run := protocol.ChecksRun{Claim: claim, Digest: rules.ChecksDigest(e.team.Config.Checks)}
-	for i, c := range e.team.Config.Checks {
-		e.emit(protocol.Event{Type: protocol.EventCheckStart, From: c.Name, Text: c.Run})
-		log := filepath.Join(e.Project.ChecksDir(), fmt.Sprintf("%d-%d.log", claim, i+1))
-		result, err := check.Run(ctx, c, dir, e.environment(nil), log)
-		if err == nil && claim != 0 && result.Figure != nil {
-			var base *float64
-			base, err = e.baseFigure(ctx, run.Digest, i)
-			result = check.Compare(c.Metric, result, base)
-		}
-		if err != nil {
-			return err
-		}
-		outcome := check.Outcome(result)
-		e.emit(protocol.Event{Type: protocol.EventCheckEnd, From: c.Name, Text: outcome})
-		run.Results = append(run.Results, result)
+	pass := check.Pass{
+		Checks: e.team.Config.Checks, Dir: dir, Env: e.environment(nil), Emit: e.emit,
+		Log: func(name string) string { return e.checkLog(fmt.Sprint(claim, "-", name)) },
+	}
+	if claim != 0 {
+		pass.Base = e.placeAtBase
+	}
+	if opening := e.state.OpeningChecks; opening != nil && opening.Digest == run.Digest {
+		pass.Opening = opening.Results
+	}
+	if run.Results, err = pass.Run(ctx); err != nil {
+		return err
 	}
 	after, err := e.snapshot(ctx)
 	if err != nil {
@@ -51,4 +49,25 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 	}
 	run.Tree = after.Tree
 	return e.ledger.Record(protocol.Entry{Checks: &run})
+}
+
+func (e *engine) checkLog(name string) string { return filepath.Join(e.Project.ChecksDir(), name+".log") }
+
+// copyOf is a scratch copy of the checkout with these files.
+func (e *engine) copyOf(files protocol.Snapshot) workspace.Copy {
+	return workspace.Copy{Of: e.checkout, Path: e.Project.ScratchPath("copy"), Files: files, Options: e.repoOptions}
+}
+
+func (e *engine) copySetup() workspace.Setup {
+	config := e.team.Config
+	return workspace.Setup{Copy: config.LaneCopy, Run: check.SetUp(config.LaneSetup, e.environment(nil), e.checkLog("copy-setup"))}
+}
+
+// placeAtBase has the files that the run began with.
+func (e *engine) placeAtBase(ctx context.Context) (string, func(), error) {
+	scratch, err := e.copyOf(e.state.Begin.Base).Make(ctx)
+	if err == nil {
+		err = scratch.SetUp(ctx, e.copySetup())
+	}
+	return scratch.Dir, func() { _ = scratch.Discard(ctx) }, err // the next one replaces what is left
 }

@@ -89,9 +89,10 @@ func (s *State) rejectedTooOften() Stop {
 	return pause(protocol.CauseAudit, "The work failed to be accepted %s (maxAcceptChecks); last, %s.", words.Count(s.Rejections, "time"), last)
 }
 
-func (s *State) failedChecksPost() protocol.Post {
-	var names, details []string
-	for _, result := range s.Checks.Results {
+// Failures names the checks that failed, and gives what their author needs to mend them.
+func Failures(results []protocol.CheckResult) (names []string, evidence string) {
+	var details []string
+	for _, result := range results {
 		if result.Passed {
 			continue
 		}
@@ -101,8 +102,12 @@ func (s *State) failedChecksPost() protocol.Post {
 			details = append(details, words.Indent(tail))
 		}
 	}
-	post := systemPost(fmt.Sprintf("Not done: %s failed (%s).\n\n%s",
-		words.Count(len(names), "check"), strings.Join(names, ", "), strings.Join(details, "\n\n")))
+	return names, strings.Join(details, "\n\n")
+}
+
+func (s *State) failedChecksPost() protocol.Post {
+	names, evidence := Failures(s.Checks.Results)
+	post := systemPost(fmt.Sprintf("Not done: %s failed (%s).\n\n%s", words.Count(len(names), "check"), strings.Join(names, ", "), evidence))
 	post.Review = &protocol.Review{Claim: s.Claim.Seq, Failed: names}
 	return post
 }

@@ -112,7 +112,7 @@ func (m *merging) stage(ctx context.Context, l *ledger.Ledger) (step protocol.Me
 		return err
 	})
 	if errors.Is(err, errStale) {
-		return protocol.MergeStep{Outcome: protocol.StageStale}, nil
+		return protocol.MergeStep{Outcome: protocol.StageStale, Text: err.Error()}, nil
 	}
 	return step, err
 }
@@ -175,14 +175,14 @@ func (m *merging) build(ctx context.Context) (step protocol.MergeStep, err error
 	return step, err
 }
 
-// errStale has a merge built again.
-var errStale = errors.New("the merged result is gone")
+// errStale has a merge built again. It is joined to its cause.
+var errStale = errors.New("the merged result cannot be used")
 
 // setUp has the merged result ready to run checks in, whichever stage a restart begins at.
 func (m *merging) setUp(ctx context.Context, env []string) (err error) {
 	if m.scratch == nil {
 		if m.scratch, err = m.checkOut(ctx, "merge", m.Result); err != nil {
-			return errStale
+			return fmt.Errorf("%w: %w", errStale, err)
 		}
 	}
 	if !m.ready {
@@ -198,7 +198,7 @@ func (m *merging) land(ctx context.Context) (protocol.MergeStep, error) {
 	}
 	err := m.pin.move(func() error { return m.landEverywhere(ctx) })
 	if errors.Is(err, workspace.ErrTargetMoved) {
-		err = errStale
+		err = fmt.Errorf("%w: %w", errStale, err)
 	}
 	return passed(), err
 }

@@ -1,94 +1,99 @@
 package swarm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strconv"
-	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/check"
-	"autodev/sidecar/internal/words"
+	"autodev/sidecar/internal/rules"
 )
 
 func (m *merging) logName(what string) string { return fmt.Sprintf("merge-%d-%s.log", m.Try, what) }
 
-func (m *merging) runCheck(ctx context.Context, c protocol.Check, dir string, env []string, log string) (protocol.CheckResult, error) {
-	return check.Run(ctx, c, dir, env, filepath.Join(m.Project.Lane(m.Task).ChecksDir(), m.logName(log)))
+func (m *merging) logPath(what string) string {
+	return filepath.Join(m.Project.Lane(m.Task).ChecksDir(), m.logName(what))
 }
 
-func (m *merging) check(ctx context.Context, env []string) (protocol.MergeStep, error) {
+// blameLane ends a stage whose merged result could not be set up. The lane's work may be why.
+func blameLane(err error) (protocol.MergeStep, error) {
+	if errors.Is(err, errStale) {
+		return protocol.MergeStep{}, err
+	}
+	return failed(err.Error()), nil
+}
+
+func (m *merging) check(ctx context.Context, env []string) (step protocol.MergeStep, err error) {
 	if len(m.Checks) == 0 {
 		return passed(), nil
 	}
-	if err := m.setUp(ctx, env); errors.Is(err, errStale) {
-		return protocol.MergeStep{}, err
-	} else if err != nil {
-		return failed(err.Error()), nil
+	if err := m.setUp(ctx, env); err != nil {
+		return blameLane(err)
 	}
-	step := passed()
-	var evidence []string
-	for i, c := range m.Checks {
-		result, err := m.runCheck(ctx, c, m.scratch.Dir, env, strconv.Itoa(i+1))
-		if err == nil && result.Figure != nil {
-			var base protocol.CheckResult
-			base, _, err = m.runOn(ctx, env, protocol.TaskCheck{Check: c}, m.Base, fmt.Sprintf("metric-%d", i+1))
-			result = check.Compare(c.Metric, result, base.Figure)
-		}
-		if err != nil {
-			return protocol.MergeStep{}, err
-		}
-		if !result.Passed {
-			evidence = append(evidence, fmt.Sprintf("%s: %s. Full log: %s\n\n%s", result.Name, result.Problem, result.Log, words.Indent(result.Tail)))
-		}
-		result.Tail = "" // the log has it, and other machines may read the board
-		step.Results = append(step.Results, result)
+	step = passed()
+	pass := check.Pass{Checks: m.Checks, Dir: m.scratch.Dir, Env: env, Log: m.logPath, Base: m.placeAt(m.Base, "", env)}
+	if step.Results, err = pass.Run(ctx); err != nil {
+		return step, err
 	}
-	if len(evidence) > 0 {
-		return failed(strings.Join(evidence, "\n\n")), nil
+	if names, evidence := rules.Failures(step.Results); len(names) > 0 {
+		return failed(evidence), nil
+	}
+	for i := range step.Results {
+		step.Results[i].Tail = "" // the log has it, and other machines may read the board
 	}
 	return step, nil
 }
 
 // prove looks for each new check to fail: with its planted fault, or else on the base commit.
 func (m *merging) prove(ctx context.Context, env []string) (protocol.MergeStep, error) {
+	if err := m.setUp(ctx, env); err != nil {
+		return blameLane(err)
+	}
 	step := passed()
 	for i, c := range m.Unproven {
-		fails, err := false, error(nil)
+		var fails bool
+		var plantErr, baseErr error
 		if c.Plant != "" {
-			fails, err = m.failsOn(ctx, env, c, m.Result, fmt.Sprintf("plant-%d", i+1))
+			fails, plantErr = failsIn(ctx, m.placeAt(m.Result, c.Plant, env), c.Check, env, m.logPath(fmt.Sprint("plant-", i+1)))
 		}
-		if c.Plant = ""; !fails && err == nil {
-			fails, err = m.failsOn(ctx, env, c, m.Base, fmt.Sprintf("base-%d", i+1))
-		}
-		if err != nil {
-			return step, err
+		if !fails {
+			fails, baseErr = failsIn(ctx, m.placeAt(m.Base, "", env), c.Check, env, m.logPath(fmt.Sprint("unchanged-", i+1)))
 		}
 		if fails {
 			step.Proven = append(step.Proven, c.Name)
+		} else if err := cmp.Or(plantErr, baseErr); err != nil {
+			// Otherwise the check would not count, and the task would merge without it.
+			return step, fmt.Errorf("the check %q cannot be tried on work that should fail it: %w", c.Name, err)
 		}
 	}
 	return step, nil
 }
 
-func (m *merging) failsOn(ctx context.Context, env []string, c protocol.TaskCheck, commit, log string) (bool, error) {
-	result, ran, err := m.runOn(ctx, env, c, commit, log)
-	return ran && !result.Passed, err
+// errBadPlant is a planted fault that does not apply, and so proves nothing.
+var errBadPlant = errors.New("the plant does not apply")
+
+func failsIn(ctx context.Context, place check.Place, c protocol.Check, env []string, log string) (bool, error) {
+	result, err := place.Run(ctx, c, env, log)
+	if errors.Is(err, errBadPlant) {
+		return false, ctx.Err()
+	}
+	return err == nil && !result.Passed, err
 }
 
-// runOn runs a check on another commit than the merged result, with its plant if it has one.
-func (m *merging) runOn(ctx context.Context, env []string, c protocol.TaskCheck, commit, log string) (result protocol.CheckResult, ran bool, err error) {
-	scratch, err := m.checkOut(ctx, "proof", commit)
-	if err != nil {
-		return result, false, errStale
+// placeAt is a worktree of a commit beside the merged result, with a plant if there is one.
+func (m *merging) placeAt(commit, plant string, env []string) check.Place {
+	return func(ctx context.Context) (string, func(), error) {
+		scratch, err := m.checkOut(ctx, "proof", commit)
+		if err != nil {
+			return "", nil, err
+		}
+		discard := func() { _ = scratch.Discard(ctx) } // the next one replaces what is left
+		if plant != "" && scratch.Plant(ctx, plant) != nil {
+			return "", discard, errBadPlant
+		}
+		return scratch.Dir, discard, scratch.SetUp(ctx, m.setup(m.task, env, m.logName(fmt.Sprintf("setup-%.7s", commit))))
 	}
-	defer func() { _ = scratch.Discard(ctx) }()
-	// A patch that does not apply, or a set-up that fails, says nothing of the check.
-	if c.Plant != "" && scratch.Plant(ctx, c.Plant) != nil || scratch.SetUp(ctx, m.setup(m.task, env, m.logName("setup-"+log))) != nil {
-		return result, false, ctx.Err()
-	}
-	result, err = m.runCheck(ctx, c.Check, scratch.Dir, env, log)
-	return result, true, err
 }

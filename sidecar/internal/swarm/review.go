@@ -46,8 +46,10 @@ func (m *merging) review(ctx context.Context, l *ledger.Ledger, env []string) (p
 	defer t.reportSpend()
 
 	var tried []string
+	// One wait serves all the tries, or a provider that is always back soon would be tried for ever.
+	patience := time.Now().Add(time.Duration(team.Config.MaxLimitWaitHours * float64(time.Hour)))
 	for len(tried) < team.Config.MaxAcceptChecks {
-		reviewer, stuck := m.awaitReviewer(ctx, l, tried)
+		reviewer, stuck := m.awaitReviewer(ctx, l, tried, patience)
 		if stuck != nil {
 			return *stuck, ctx.Err()
 		}
@@ -64,7 +66,8 @@ func (m *merging) review(ctx context.Context, l *ledger.Ledger, env []string) (p
 		if ctx.Err() != nil || m.halted() {
 			return protocol.MergeStep{}, err
 		}
-		if trouble := l.State.Troubles[reviewer.AccountName()]; !errors.Is(err, engine.ErrSetback) || !trouble.Until.After(time.Now()) {
+		worthWaiting := errors.Is(err, engine.ErrSetback) && l.State.Troubles[reviewer.AccountName()].Until.After(time.Now())
+		if !worthWaiting || time.Now().After(patience) {
 			tried = append(tried, reviewer.Name+"@"+reviewer.AccountName())
 		}
 	}
@@ -72,8 +75,7 @@ func (m *merging) review(ctx context.Context, l *ledger.Ledger, env []string) (p
 }
 
 // awaitReviewer waits out a usage limit, if no reviewer has room before.
-func (m *merging) awaitReviewer(ctx context.Context, l *ledger.Ledger, tried []string) (protocol.Participant, *protocol.MergeStep) {
-	patience := time.Now().Add(time.Duration(m.team().Config.MaxLimitWaitHours * float64(time.Hour)))
+func (m *merging) awaitReviewer(ctx context.Context, l *ledger.Ledger, tried []string, patience time.Time) (protocol.Participant, *protocol.MergeStep) {
 	for {
 		m.offer()
 		candidates := read(m.host, func(s *plan.State) []reviewer { return m.reviewers(s, l, tried) })

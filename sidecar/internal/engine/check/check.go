@@ -30,6 +30,18 @@ const maxLogBytes = 100 << 20
 // Run runs c in dir and keeps all of its output in logPath. A check that cannot
 // run has failed; the error is only ever ctx's, or the log's.
 func Run(ctx context.Context, c protocol.Check, dir string, env []string, logPath string) (protocol.CheckResult, error) {
+	return run(ctx, c, dir, unattended(env), logPath)
+}
+
+// unattended sets CI, unless the user has. Without it, some test runners watch for changes and never end.
+func unattended(env []string) []string {
+	if env == nil {
+		env = os.Environ()
+	}
+	return append([]string{"CI=true"}, env...) // the last of a name counts
+}
+
+func run(ctx context.Context, c protocol.Check, dir string, env []string, logPath string) (protocol.CheckResult, error) {
 	result := protocol.CheckResult{Name: c.Name, Log: logPath}
 	if err := ctx.Err(); err != nil {
 		return result, err

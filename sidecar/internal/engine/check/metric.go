@@ -54,10 +54,10 @@ func parseFigure(text string) (float64, bool) {
 	return value, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)
 }
 
-// Compare fails a result whose figure is worse than base by more than the
+// compare fails a result whose figure is worse than base by more than the
 // tolerance. Base is the Figure of the same check, run on the base; with
 // none there is nothing to be worse than.
-func Compare(metric protocol.Metric, result protocol.CheckResult, base *float64) protocol.CheckResult {
+func compare(metric protocol.Metric, result protocol.CheckResult, base *float64) protocol.CheckResult {
 	if result.Figure == nil || base == nil {
 		return result
 	}
@@ -76,8 +76,8 @@ func Compare(metric protocol.Metric, result protocol.CheckResult, base *float64)
 	return result
 }
 
-// Outcome says in one line how a check went.
-func Outcome(result protocol.CheckResult) string {
+// outcome says in one line how a check went.
+func outcome(result protocol.CheckResult) string {
 	switch {
 	case !result.Passed:
 		return "failed: " + result.Problem

@@ -24,7 +24,7 @@ func TestAFigureIsTheLastMatchAsAPersonReadsIt(t *testing.T) {
 		}
 		c := protocol.Check{Run: "cat output", Metric: protocol.Metric{Pattern: `^took (\S+) ms$`, Better: "lower"}}
 		result, err := Run(t.Context(), c, dir, nil, filepath.Join(dir, "log"))
-		if got := Outcome(result); err != nil || !strings.HasPrefix(got, want) {
+		if got := outcome(result); err != nil || !strings.HasPrefix(got, want) {
 			t.Errorf("%q: got %q, %v; want %q", output, got, err, want)
 		}
 	}
@@ -46,8 +46,8 @@ func TestAFigureMayBeWorseOnlyByItsTolerance(t *testing.T) {
 		{protocol.Metric{Better: "lower", Tolerance: 1, TolerancePercent: 5}, 200, 211, false},
 		{protocol.Metric{Better: "higher", TolerancePercent: 10}, -10, -11, true},
 	} {
-		if got := Compare(c.metric, protocol.CheckResult{Passed: true, Figure: &c.figure}, &c.base); got.Passed != c.passes {
-			t.Errorf("%+v: %s", c, Outcome(got))
+		if got := compare(c.metric, protocol.CheckResult{Passed: true, Figure: &c.figure}, &c.base); got.Passed != c.passes {
+			t.Errorf("%+v: %s", c, outcome(got))
 		}
 	}
 }

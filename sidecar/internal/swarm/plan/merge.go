@@ -35,6 +35,9 @@ type Merge struct {
 	sensitive    bool
 }
 
+// maxRebuilds is how often a merge that goes stale is built again before the user is asked.
+const maxRebuilds = 4
+
 // MergeAction is what a gate calls the merge of a task.
 func (s *State) MergeAction(task string) string {
 	if s.Team.Config.MergeVia == protocol.MergePR {
@@ -79,7 +82,7 @@ func (s *State) takeNextMerge() {
 }
 
 func (s *State) dequeue(t *Task, to phase) {
-	t.phase = to
+	t.phase, t.rebuilds = to, 0
 	s.Queue = slices.DeleteFunc(s.Queue, func(id string) bool { return id == t.ID })
 	if s.Merge != nil && s.Merge.Task == t.ID {
 		s.Merge = nil
@@ -102,7 +105,12 @@ func (s *State) admitMergeStep(a *protocol.Act) error {
 		return fmt.Errorf("the merge in hand is not at the %s stage of try %d", step.Stage, step.Try)
 	}
 	switch step.Outcome {
-	case protocol.StageFailed, protocol.StageStale, protocol.StageStuck, protocol.StageLanded:
+	case protocol.StageStale:
+		if s.byID[m.Task].rebuilds >= maxRebuilds {
+			step.Outcome, step.Text = protocol.StageStuck, fmt.Sprintf("it was built %d times, and last %s", maxRebuilds+1, step.Text)
+		}
+		return nil
+	case protocol.StageFailed, protocol.StageStuck, protocol.StageLanded:
 		return nil
 	case protocol.StagePassed:
 	default:
@@ -128,11 +136,12 @@ func (s *State) applyMergeStep(a protocol.Act) {
 		s.land(t)
 	case protocol.StageStale:
 		s.Merge = nil
+		t.rebuilds++
 	case protocol.StageFailed:
 		s.sendBack(t, step)
 	case protocol.StageStuck:
 		// It keeps its place, and is tried again once the user has answered.
-		s.Merge = nil
+		s.Merge, t.rebuilds = nil, 0
 		const ways = "Its work is kept. Any answer has the merge tried again; to give the task up, tell the lead with `autodev send`."
 		s.escalate(protocol.System, protocol.Escalation{
 			Class: cmp.Or(step.Class, protocol.ClassDamage), Task: t.ID, Text: fmt.Sprintf("%s cannot be merged: %s\n\n%s", t.ID, step.Text, ways),

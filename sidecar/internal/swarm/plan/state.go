@@ -73,6 +73,8 @@ type Task struct {
 	needs    string
 	proven   []protocol.TaskCheck
 	refusals refusals
+	// rebuilds counts the tries at its merge that went stale in a row.
+	rebuilds int
 }
 
 // Lane is where a task runs.

@@ -1,0 +1,79 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"autodev/shared/protocol"
+)
+
+// Place makes a throw-away workspace and sets it up. It returns the project's folder
+// there and, once there is anything to remove, the way to remove it.
+type Place func(ctx context.Context) (dir string, discard func(), err error)
+
+// Pass is one run through a list of checks, in one workspace.
+type Pass struct {
+	Checks []protocol.Check
+	Dir    string
+	Env    []string
+	// Log gives the file that keeps the output of one command.
+	Log func(name string) string
+	// Emit, if set, is told as each check starts and ends.
+	Emit func(protocol.Event)
+
+	// Base is what metrics are compared with; with none, they are only measured.
+	Base Place
+	// Opening holds what the same checks made of the base, if that is known.
+	Opening []protocol.CheckResult
+}
+
+// Run runs every check, so that one report shows all that is red. An error
+// means that the work could not be judged, through no fault of its own.
+func (p Pass) Run(ctx context.Context) (results []protocol.CheckResult, err error) {
+	for i, c := range p.Checks {
+		p.emit(protocol.EventCheckStart, c.Name, c.Run)
+		result, err := p.judge(ctx, i)
+		if err != nil {
+			return nil, err
+		}
+		p.emit(protocol.EventCheckEnd, c.Name, outcome(result))
+		results = append(results, result)
+	}
+	return results, nil
+}
+
+func (p Pass) emit(kind protocol.EventType, name, text string) {
+	if p.Emit != nil {
+		p.Emit(protocol.Event{Type: kind, From: name, Text: text})
+	}
+}
+
+func (p Pass) judge(ctx context.Context, i int) (protocol.CheckResult, error) {
+	c, number := p.Checks[i], strconv.Itoa(i+1)
+	result, err := Run(ctx, c, p.Dir, p.Env, p.Log(number))
+	if err != nil || result.Figure == nil || p.Base == nil {
+		return result, err
+	}
+	if i < len(p.Opening) && p.Opening[i].Figure != nil {
+		return compare(c.Metric, result, p.Opening[i].Figure), nil
+	}
+	base, err := p.Base.Run(ctx, c, p.Env, p.Log("base-"+number))
+	if err != nil {
+		return result, fmt.Errorf("the check %q cannot be judged, as its base cannot be measured: %w", c.Name, err)
+	}
+	return compare(c.Metric, result, base.Figure), nil
+}
+
+// Run runs c in a workspace that is made for it. If that cannot be done, it is
+// an error: such a check has neither passed nor failed.
+func (place Place) Run(ctx context.Context, c protocol.Check, env []string, logPath string) (protocol.CheckResult, error) {
+	dir, discard, err := place(ctx)
+	if discard != nil {
+		defer discard()
+	}
+	if err != nil {
+		return protocol.CheckResult{}, err
+	}
+	return Run(ctx, c, dir, env, logPath)
+}
