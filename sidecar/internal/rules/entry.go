@@ -18,13 +18,10 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		if s.Status.Active() && s.Claim != nil && s.Claim.Accepted {
 			s.Claim.Checked = false // a crash leaves no record of the files
 		}
-		s.dropPassedDeadline(entry.TS)
-		s.forgiveSetbacks()
-		s.forgive(s.Cause)
 		s.Daemon = *entry.Daemon
-		s.StatusChange = protocol.StatusChange{Status: s.Working()}
+		s.applyStatus(protocol.StatusChange{Status: s.Working()}, entry.TS)
 	case entry.Status != nil:
-		s.applyStatus(*entry.Status)
+		s.applyStatus(*entry.Status, entry.TS)
 	case entry.Launch != nil:
 		s.Turn = &Turn{Launch: *entry.Launch, Since: entry.TS}
 		s.Work.Left = protocol.Snapshot{}
@@ -51,7 +48,7 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 	case entry.Rebase != nil:
 		s.applyRebase(*entry.Rebase)
 	case entry.Restoring != nil:
-		s.applyRestoring(*entry.Restoring)
+		s.applyRestoring(*entry.Restoring, entry.TS)
 	case entry.Hold != nil:
 		s.applyHold(*entry.Hold)
 	}
@@ -60,7 +57,12 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 	}
 }
 
-func (s *State) applyStatus(change protocol.StatusChange) {
+// applyStatus forgives what stopped the run as soon as another status takes that
+// stop's place: by the next start, the cause would be forgotten.
+func (s *State) applyStatus(change protocol.StatusChange, now protocol.Time) {
+	s.dropPassedDeadline(now)
+	s.forgiveSetbacks()
+	s.forgive(s.Cause)
 	s.StatusChange = change
 	if change.Cause == protocol.CauseBranch && s.Claim != nil {
 		s.Claim.Checked, s.Claim.Accepted = false, false // they may have judged the other branch

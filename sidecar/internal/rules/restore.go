@@ -32,14 +32,13 @@ func restoreDeed(target protocol.RestoreTarget) string {
 	return fmt.Sprintf("restored the files to checkpoint %d", target.Seq)
 }
 
-func (s *State) applyRestoring(restoring protocol.Restoring) {
-	if restoring.Done {
-		s.Restoring = nil
-		s.StatusChange = protocol.StatusChange(pause(protocol.CauseUser, "You %s.", restoreDeed(restoring.RestoreTarget)))
-		return
-	}
+func (s *State) applyRestoring(restoring protocol.Restoring, now protocol.Time) {
 	s.Restoring = &restoring.RestoreTarget
-	s.StatusChange = protocol.StatusChange(HalfRestored(restoring.RestoreTarget))
+	stop := HalfRestored(restoring.RestoreTarget)
+	if restoring.Done {
+		s.Restoring, stop = nil, pause(protocol.CauseUser, "You %s.", restoreDeed(restoring.RestoreTarget))
+	}
+	s.applyStatus(protocol.StatusChange(stop), now)
 }
 
 // applyRestored lets neither credit nor a done stand on files that were replaced.
