@@ -1002,8 +1002,10 @@ export interface Checkpoint {
   /** Text is the start of the post, on one line. */
   text: string;
   snapshot: Snapshot;
-  /** Changed counts the files that differ from the checkpoint before. */
+  /** Changed counts the files that differ from the last whole checkpoint before. */
   changed: number;
+  /** Damaged means that part of it is gone, so it can be neither shown nor restored. */
+  damaged?: boolean;
 }
 
 /** CheckpointDiff is what changed between a post and the checkpoint before it. */
@@ -1083,6 +1085,8 @@ export interface PruneResult {
   runs: string[];
   /** Refs counts their checkpoints, and the files that their restores saved. */
   refs: number;
+  /** Damaged names the current run's damaged checkpoints, such as "12". They go too, and Refs counts them. */
+  damaged?: string[];
 }
 
 /** Empty is the params or result of a method that has none. */

@@ -9,8 +9,10 @@ type Checkpoint struct {
 	// Text is the start of the post, on one line.
 	Text     string   `json:"text"`
 	Snapshot Snapshot `json:"snapshot"`
-	// Changed counts the files that differ from the checkpoint before.
+	// Changed counts the files that differ from the last whole checkpoint before.
 	Changed int `json:"changed"`
+	// Damaged means that part of it is gone, so it can be neither shown nor restored.
+	Damaged bool `json:"damaged,omitzero"`
 }
 
 // CheckpointDiff is what changed between a post and the checkpoint before it.
@@ -103,4 +105,6 @@ type PruneResult struct {
 	Runs []string `json:"runs"`
 	// Refs counts their checkpoints, and the files that their restores saved.
 	Refs int `json:"refs"`
+	// Damaged names the current run's damaged checkpoints, such as "12". They go too, and Refs counts them.
+	Damaged []string `json:"damaged,omitzero"`
 }

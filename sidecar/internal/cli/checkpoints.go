@@ -26,7 +26,7 @@ func newCheckpointsCommand(a *app) *cobra.Command {
 	})
 	cmd.AddCommand(a.yesFlag(a.jsonFlag(&cobra.Command{
 		Use:     "prune",
-		Short:   "Drop the checkpoints of archived runs",
+		Short:   "Drop the checkpoints of archived runs, and damaged ones",
 		Example: "  autodev checkpoints prune",
 		Args:    takes(0, 0),
 		RunE:    a.withRun(a.prune),
@@ -62,10 +62,12 @@ func (a *app) prune(ctx context.Context, run *control.Run, _ []string) error {
 		return err
 	}
 	if result.Refs == 0 {
-		return show(a, result, func(protocol.PruneResult) { a.say("Nothing to prune: no archived run has checkpoints.") })
+		return show(a, result, func(protocol.PruneResult) {
+			a.say("Nothing to prune: no archived run has checkpoints, and none is damaged.")
+		})
 	}
-	a.saySection("These archived runs lose their checkpoints, and the files saved beside them",
-		[]string{render.Line(strings.Join(result.Runs, ", "))})
+	a.saySection("These archived runs lose their checkpoints, and the files saved beside them", oneLine(result.Runs))
+	a.saySection("This run loses its damaged checkpoints", oneLine(result.Damaged))
 	if err := a.agree(ctx, "Drop them for good?"); err != nil {
 		return err
 	}
@@ -73,8 +75,20 @@ func (a *app) prune(ctx context.Context, run *control.Run, _ []string) error {
 		return err
 	}
 	return show(a, result, func(result protocol.PruneResult) {
-		a.say("Dropped the checkpoints of %s. In a repository, a later `git gc` frees their space.", words.Count(len(result.Runs), "archived run"))
+		if len(result.Damaged) > 0 {
+			a.say("Dropped %s.", words.Count(len(result.Damaged), "damaged checkpoint"))
+		}
+		if len(result.Runs) > 0 {
+			a.say("Dropped the checkpoints of %s. In a repository, a later `git gc` frees their space.", words.Count(len(result.Runs), "archived run"))
+		}
 	})
+}
+
+func oneLine(names []string) []string {
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{render.Line(strings.Join(names, ", "))}
 }
 
 func newDiffCommand(a *app) *cobra.Command {

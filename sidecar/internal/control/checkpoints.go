@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,38 +34,53 @@ func (r *Run) Checkpoints(ctx context.Context) ([]protocol.Checkpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i := 1; i < len(list); i++ {
-		changes, err := checkout.Changes(ctx, list[i-1].Snapshot, list[i].Snapshot)
-		if err != nil {
-			return nil, fmt.Errorf("read checkpoint %d: %w", list[i].Seq, err)
+	var whole protocol.Snapshot
+	for i, c := range list {
+		if list[i].Damaged = !isWhole(ctx, checkout, whole.Tree, c); list[i].Damaged {
+			continue
 		}
-		list[i].Changed = len(changes)
+		if whole.Tree != "" {
+			changes, err := checkout.Changes(ctx, whole, c.Snapshot)
+			if err != nil {
+				return nil, fmt.Errorf("read checkpoint %d: %w", c.Seq, err)
+			}
+			list[i].Changed = len(changes)
+		}
+		whole = c.Snapshot
 	}
-	return list, nil
+	return list, ctx.Err()
 }
 
 // checkpoints lists those that the thread tells of and that are still pinned.
+// It marks as damaged only those whose pins are.
 func (r *Run) checkpoints(ctx context.Context, checkout *repo.Repo, state *rules.State) ([]protocol.Checkpoint, error) {
 	pins, err := checkout.Pins(ctx, state.Begin.Run+"/")
 	if err != nil {
 		return nil, err
 	}
-	pinned := map[string]bool{}
+	damaged := map[string]bool{}
 	for _, pin := range pins {
-		pinned[pin.Name] = true
+		damaged[pin.Name] = pin.Damaged
 	}
-	list := []protocol.Checkpoint{{TS: state.Began, From: protocol.System, Text: "The run began.", Snapshot: state.Begin.Base}}
+	list := []protocol.Checkpoint{}
+	add := func(c protocol.Checkpoint) {
+		var pinned bool
+		if c.Damaged, pinned = damaged[repo.CheckpointName(state.Begin.Run, c.Seq)]; pinned {
+			list = append(list, c)
+		}
+	}
+	add(protocol.Checkpoint{TS: state.Began, From: protocol.System, Text: "The run began.", Snapshot: state.Begin.Base})
 	_, err = r.EachPost(0, func(post protocol.Post) error {
 		if post.Checkpoint {
-			list = append(list, protocol.Checkpoint{Seq: post.Seq, TS: post.TS, From: post.From, Text: words.Line(post.Text), Snapshot: post.Snapshot})
+			add(protocol.Checkpoint{Seq: post.Seq, TS: post.TS, From: post.From, Text: words.Line(post.Text), Snapshot: post.Snapshot})
 		}
 		return nil
 	})
-	return slices.DeleteFunc(list, func(c protocol.Checkpoint) bool { return !pinned[repo.CheckpointName(state.Begin.Run, c.Seq)] }), err
+	return list, err
 }
 
 // checkpointsUpTo ends with the checkpoint that has the files as they were at a
-// post. A post that changed nothing shares the one before it.
+// post, and refuses it if it is damaged. A post that changed nothing shares the one before it.
 func (r *Run) checkpointsUpTo(ctx context.Context, checkout *repo.Repo, state *rules.State, seq int64) ([]protocol.Checkpoint, error) {
 	switch {
 	case !state.Started():
@@ -80,6 +96,9 @@ func (r *Run) checkpointsUpTo(ctx context.Context, checkout *repo.Repo, state *r
 	tree, err := r.treeAt(state, seq)
 	if err == nil && (len(list) == 0 || list[len(list)-1].Snapshot.Tree != tree) {
 		err = fmt.Errorf("there is no checkpoint %d: `checkpoints` was off in .autodev/config.json, or its ref was deleted; `autodev checkpoints` lists those that there are", seq)
+	}
+	if err == nil && !isWhole(ctx, checkout, "", list[len(list)-1]) {
+		err = cmp.Or(ctx.Err(), damagedError(list[len(list)-1].Seq))
 	}
 	return list, err
 }
@@ -104,7 +123,7 @@ func (r *Run) Prunable(ctx context.Context) (protocol.PruneResult, error) {
 }
 
 // Prune drops the checkpoints of this project's archived runs, and what their
-// restores saved. A later `git gc` frees the space.
+// restores saved, and the current run's damaged ones. A later `git gc` frees the space.
 func (r *Run) Prune(ctx context.Context) (protocol.PruneResult, error) {
 	if err := r.Authorize(); err != nil {
 		return protocol.PruneResult{}, err
@@ -129,6 +148,15 @@ func (r *Run) prune(ctx context.Context, drop func(*repo.Repo, []string) error) 
 		run, _, _ := strings.Cut(pin.Name, "/")
 		if _, err := os.Stat(r.Project.ArchiveDir(run)); err == nil {
 			names, result.Runs = append(names, pin.Name), append(result.Runs, run)
+		}
+	}
+	// A run whose records are damaged is read as far as it can be.
+	if state, _ := ledger.Read(r.Project); state != nil {
+		if result.Damaged, err = damagedPins(ctx, root, state); err != nil {
+			return result, err
+		}
+		for _, name := range result.Damaged {
+			names = append(names, state.Begin.Run+"/"+name)
 		}
 	}
 	result.Runs, result.Refs = slices.Compact(result.Runs), len(names)

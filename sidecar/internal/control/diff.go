@@ -44,11 +44,17 @@ func (r *Run) Diff(ctx context.Context, params protocol.DiffParams) (protocol.Ch
 	last := list[len(list)-1]
 	diff.Before, diff.After = last.Snapshot.Tree, last.Snapshot.Tree
 	if last.Seq == seq && len(list) > 1 {
-		diff.Before = list[len(list)-2].Snapshot.Tree
+		if diff.Before, err = wholeBefore(ctx, history, list[:len(list)-1], last); err != nil {
+			return diff, err
+		}
 	}
 	if params.Credited {
-		if diff.Before, err = r.creditedBefore(state, seq); err != nil {
+		credited, err := r.creditedBefore(state, seq)
+		if err != nil {
 			return diff, err
+		}
+		if history.Verify(ctx, diff.After, credited) == nil {
+			diff.Before = credited
 		}
 	}
 	differences, err := history.Differences(ctx, diff.Before, diff.After)

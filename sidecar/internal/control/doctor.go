@@ -32,7 +32,7 @@ func (r *Run) Doctor(ctx context.Context) protocol.Diagnosis {
 	state, recordsErr := ledger.Read(r.Project)
 	checkoutErr := r.vetFolder(ctx)
 	if recordsErr == nil && checkoutErr == nil {
-		recordsErr, checkoutErr = ledger.Verify(r.Project), r.examineCheckout(ctx, team, state)
+		recordsErr, checkoutErr = errors.Join(ledger.Verify(r.Project), r.examineCheckpoints(ctx, state)), r.examineCheckout(ctx, team, state)
 	}
 	if err := errors.Join(filesErr, recordsErr, checkoutErr, r.vetAccounts(team)); err != nil {
 		diagnosis.Problems = strings.Split(err.Error(), "\n")

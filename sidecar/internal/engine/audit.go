@@ -46,6 +46,11 @@ func (e *engine) evidence(ctx context.Context) (evidence prompt.Evidence, err er
 	if err != nil {
 		return evidence, err
 	}
+	if e.repo.Verify(ctx, now.Tree, base.Tree) != nil && base.Head != "" {
+		if committed, err := e.repo.Committed(base.Head); err == nil {
+			base = committed
+		}
+	}
 	if evidence.Changes, err = e.repo.Changes(ctx, base, now); err != nil {
 		return evidence, fmt.Errorf("compare the checkout with the run's start: %w", err)
 	}

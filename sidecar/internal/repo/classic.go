@@ -52,6 +52,14 @@ func (c classic) pin(ctx context.Context, name string, s protocol.Snapshot) erro
 	return c.writeRef(ctx, ownRefs+name, commit)
 }
 
+func (c classic) verifyPin(_ context.Context, name string) error {
+	kept, err := c.readRef(ownRefs + name)
+	if err == nil {
+		_, err = c.objects.readCommit(kept.hash)
+	}
+	return err
+}
+
 func (c classic) pins(ctx context.Context, prefix string) ([]Pinned, error) {
 	// Loose refs are read first: `git pack-refs` deletes them only once they are packed.
 	loose, err := filesUnder(c.refPath("", ownRefs))
@@ -63,11 +71,10 @@ func (c classic) pins(ctx context.Context, prefix string) ([]Pinned, error) {
 		if !strings.HasPrefix(name, prefix) || checkPinName(name) != nil {
 			continue
 		}
-		found, err := c.readRef(ownRefs + name)
-		if err != nil {
-			return nil, err
+		// One that names no commit is listed with the zero hash, unless it has just been deleted.
+		if found, err := c.readRef(ownRefs + name); err != nil || !found.hash.IsZero() || exists(c.refPath("", ownRefs+name)) {
+			hashes[name] = found.hash
 		}
-		hashes[name] = found.hash
 	}
 	packed, err := readText(c.packedRefsPath())
 	if err != nil {
@@ -75,18 +82,15 @@ func (c classic) pins(ctx context.Context, prefix string) ([]Pinned, error) {
 	}
 	for line := range strings.SplitSeq(packed, "\n") {
 		hash, name, ours := strings.Cut(line, " "+ownRefs)
-		if ours && strings.HasPrefix(name, prefix) && hashes[name].IsZero() {
+		if _, isLoose := hashes[name]; ours && strings.HasPrefix(name, prefix) && !isLoose {
 			hashes[name] = plumbing.NewHash(hash)
 		}
 	}
 	var pins []Pinned
 	for name, hash := range hashes {
-		if hash.IsZero() {
-			continue
-		}
 		found, err := c.readPin(name, hash)
 		if err != nil {
-			return nil, err
+			found = Pinned{Name: name, Damaged: true}
 		}
 		pins = append(pins, found)
 	}

@@ -28,6 +28,8 @@ type format interface {
 	projectAt(ctx context.Context, commit string) (string, error)
 
 	pin(ctx context.Context, name string, s protocol.Snapshot) error
+	// verifyPin returns ErrMissingObject if the commit of a pin is gone.
+	verifyPin(ctx context.Context, name string) error
 	pins(ctx context.Context, prefix string) ([]Pinned, error)
 	unpin(ctx context.Context, names []string) error
 }
@@ -44,5 +46,6 @@ func (noFormat) moves(context.Context) ([]move, error)                          
 func (noFormat) commitsBetween(context.Context, []string, string) ([]logged, error) { return nil, nil }
 func (noFormat) projectAt(context.Context, string) (string, error)                  { return "", nil }
 func (noFormat) pin(context.Context, string, protocol.Snapshot) error               { return nil }
+func (noFormat) verifyPin(context.Context, string) error                            { return nil }
 func (noFormat) pins(context.Context, string) ([]Pinned, error)                     { return nil, nil }
 func (noFormat) unpin(context.Context, []string) error                              { return nil }

@@ -21,6 +21,8 @@ type Pinned struct {
 	Snapshot protocol.Snapshot
 	// Time is when it was pinned, to the second.
 	Time time.Time
+	// Damaged means that the pin itself cannot be read, and only its name is known. Verify looks at its files.
+	Damaged bool
 }
 
 // Keep pins a snapshot as the checkpoint <run>/<seq>. It does nothing with checkpoints off.
@@ -54,7 +56,7 @@ func (r *Repo) pin(ctx context.Context, name string, s protocol.Snapshot) error 
 	if !r.writesToGit() {
 		return r.shelf().put(name, s)
 	}
-	if err := r.format.pin(ctx, name, s); err != nil {
+	if err := r.pinInGit(ctx, name, s); err != nil {
 		return err
 	}
 	return r.shelf().remove(name)

@@ -2,10 +2,12 @@ package repo
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -41,7 +43,9 @@ func (p program) pin(ctx context.Context, name string, s protocol.Snapshot) erro
 	}
 	var commit string
 	if p.foreignObjects {
-		commit, err = p.copyIntoGit(ctx, name, s, siblings)
+		if commit, err = p.copyIntoGit(ctx, name, s, siblings); err != nil {
+			commit, err = p.copyIntoGit(ctx, name, s, nil) // the pin that it built on may be damaged
+		}
 	} else {
 		var hash plumbing.Hash
 		hash, err = p.commitOfPin(name, s)
@@ -53,6 +57,14 @@ func (p program) pin(ctx context.Context, name string, s protocol.Snapshot) erro
 	return p.setRef(ctx, ownRefs+name, commit)
 }
 
+func (p program) verifyPin(ctx context.Context, name string) error {
+	commit, err := resolve(ctx, p.git(), ownRefs+name+"^{commit}")
+	if err == nil && commit == "" {
+		return ErrMissingObject
+	}
+	return err
+}
+
 func (p program) pins(ctx context.Context, prefix string) ([]Pinned, error) {
 	listed, err := p.listPins(ctx, prefix)
 	var pins []Pinned
@@ -62,25 +74,46 @@ func (p program) pins(ctx context.Context, prefix string) ([]Pinned, error) {
 	return pins, err
 }
 
-// listPins gives the newest first.
+// listPins gives the newest first. It asks for the commits apart from the refs,
+// as for-each-ref gives up at the first that is gone.
 func (p program) listPins(ctx context.Context, prefix string) ([]listedPin, error) {
-	const fields = "%(refname:lstrip=2)%09%(committerdate:unix)%09%(parent)%09%(tree)%09%(body)%00"
 	folder, _ := path.Split(prefix)
-	listing, err := p.git().Run(ctx, "for-each-ref", "--sort=-committerdate", "--format="+fields, ownRefs+folder)
-	var pins []listedPin
-	for _, record := range splitNULs(listing) {
-		f := strings.SplitN(strings.TrimLeft(record, "\n"), "\t", 5)
-		if len(f) < 5 || !strings.HasPrefix(f[0], prefix) {
-			continue
+	refs, err := p.git().Run(ctx, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", ownRefs+folder)
+	hashes := map[string]string{}
+	for line := range strings.SplitSeq(refs, "\n") {
+		if hash, name, ok := strings.Cut(line, " "); ok && strings.HasPrefix(name, prefix) {
+			hashes[name] = hash
 		}
-		seconds, _ := strconv.ParseInt(f[1], 10, 64) // empty for a ref to anything but a commit
-		s := protocol.Snapshot{Head: f[2], Tree: f[3]}
-		if tree, isCopy := strings.CutPrefix(f[4], snapshotTrailer); isCopy {
-			s.Tree = strings.TrimSpace(tree)
-		}
-		pins = append(pins, listedPin{Pinned{f[0], s, time.Unix(seconds, 0)}, f[3]})
 	}
+	if err != nil || len(hashes) == 0 {
+		return nil, err
+	}
+	log, err := p.git().Reading(strings.Join(slices.Collect(maps.Values(hashes)), "\n")+"\n").
+		Run(ctx, "log", "--no-walk", "--ignore-missing", "-z", "--format=%H%x09%ct%x09%P%x09%T%x09%b", "--stdin")
+	commits := map[string][]string{}
+	for _, record := range splitNULs(log) {
+		fields := strings.SplitN(record, "\t", 5)
+		commits[fields[0]] = fields
+	}
+	var pins []listedPin
+	for name, hash := range hashes {
+		pins = append(pins, pinOf(name, commits[hash]))
+	}
+	slices.SortFunc(pins, func(a, b listedPin) int { return cmp.Or(b.Time.Compare(a.Time), strings.Compare(a.Name, b.Name)) })
 	return pins, err
+}
+
+// pinOf takes a commit's hash, time, parent, tree and body, or nothing if it is gone.
+func pinOf(name string, commit []string) listedPin {
+	if len(commit) < 5 {
+		return listedPin{Pinned: Pinned{Name: name, Damaged: true}}
+	}
+	seconds, _ := strconv.ParseInt(commit[1], 10, 64) // git wrote it
+	s := protocol.Snapshot{Head: commit[2], Tree: commit[3]}
+	if tree, isCopy := strings.CutPrefix(commit[4], snapshotTrailer); isCopy {
+		s.Tree = strings.TrimSpace(tree)
+	}
+	return listedPin{Pinned{Name: name, Snapshot: s, Time: time.Unix(seconds, 0)}, commit[3]}
 }
 
 func (p program) unpin(ctx context.Context, names []string) error {

@@ -46,6 +46,8 @@ type Repo struct {
 	mu    sync.Mutex
 	index *stagingArea // as last read
 	last  *scan        // of the last snapshot: the stat cache
+	// wholeTree is the last tree that was pinned, and then seen to be whole.
+	wholeTree string
 }
 
 // Open finds the repository that holds projectDir, if any. It writes nothing.

@@ -2,7 +2,6 @@ package repo
 
 import (
 	"encoding/json"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -52,9 +51,9 @@ func (s shelf) read(name string) (Pinned, error) {
 	}
 	var found shelved
 	if err := json.Unmarshal(data, &found); err != nil {
-		return Pinned{}, fmt.Errorf("%s is damaged; delete it: %w", s.path(name), err)
+		return Pinned{}, err
 	}
-	return Pinned{name, found.Snapshot, found.Time}, nil
+	return Pinned{Name: name, Snapshot: found.Snapshot, Time: found.Time, Damaged: found.Snapshot.Tree == ""}, nil
 }
 
 func (s shelf) list(prefix string) ([]Pinned, error) {
@@ -74,7 +73,7 @@ func (s shelf) list(prefix string) ([]Pinned, error) {
 		if found, err := s.read(name); err == nil {
 			pins = append(pins, found)
 		} else if !isAbsent(err) {
-			return nil, err
+			pins = append(pins, Pinned{Name: name, Damaged: true})
 		}
 	}
 	return pins, nil

@@ -18,21 +18,25 @@ const (
 )
 
 func (c classic) projectAt(_ context.Context, commit string) (string, error) {
+	tree, err := newForest(c.objects).projectAt(commit, c.prefix)
+	return hashText(tree), err
+}
+
+// projectAt drafts what a commit holds in the project's folder, less .autodev/.
+func (f forest) projectAt(commit, prefix string) (plumbing.Hash, error) {
 	hash, err := parseHash(commit)
 	if err != nil {
-		return "", err
+		return plumbing.ZeroHash, err
 	}
-	trees := newForest(c.objects)
-	tree, err := trees.treeOf(hash)
+	tree, err := f.treeOf(hash)
 	if err != nil {
-		return "", err
+		return plumbing.ZeroHash, err
 	}
-	project, err := trees.lookup(tree, c.prefix)
+	project, err := f.lookup(tree, prefix)
 	if err != nil {
-		return "", err
+		return plumbing.ZeroHash, err
 	}
-	tree, err = trees.graft(subtree(project), []string{ownFolder}, plumbing.ZeroHash)
-	return hashText(tree), err
+	return f.graft(subtree(project), []string{ownFolder}, plumbing.ZeroHash)
 }
 
 func (c classic) commitsBetween(ctx context.Context, old []string, tip string) ([]logged, error) {

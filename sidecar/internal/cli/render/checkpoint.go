@@ -18,22 +18,28 @@ func (p *Printer) Checkpoints(list []protocol.Checkpoint) (lines []string) {
 	for _, c := range list {
 		seqWidth = max(seqWidth, len(strconv.FormatInt(c.Seq, 10)))
 		nameWidth = max(nameWidth, ansi.StringWidth(Line(c.From)))
-		countWidth = max(countWidth, len(words.Count(c.Changed, "file")))
+		countWidth = max(countWidth, len(extent(c)))
 	}
 	width, _ := p.Size()
 	for _, c := range list {
-		count := ""
-		if c.Changed > 0 {
-			count = words.Count(c.Changed, "file")
-		}
 		name := p.Author(c.From) + strings.Repeat(" ", nameWidth-ansi.StringWidth(Line(c.From)))
-		line := fmt.Sprintf("%*d  %s  %s  %-*s  %s", seqWidth, c.Seq, Faint(c.TS.Local().Format("Jan _2 15:04")), name, countWidth, count, Line(c.Text))
+		line := fmt.Sprintf("%*d  %s  %s  %-*s  %s", seqWidth, c.Seq, Faint(c.TS.Local().Format("Jan _2 15:04")), name, countWidth, extent(c), Line(c.Text))
 		if width > 0 {
 			line = ansi.Truncate(line, width, "…")
 		}
 		lines = append(lines, line)
 	}
 	return lines
+}
+
+func extent(c protocol.Checkpoint) string {
+	switch {
+	case c.Damaged:
+		return "damaged"
+	case c.Changed > 0:
+		return words.Count(c.Changed, "file")
+	}
+	return ""
 }
 
 // Patch is a file's patch in colour, with its control characters spelled out.

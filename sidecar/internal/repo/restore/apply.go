@@ -65,27 +65,19 @@ func (w *writer) prepare(ctx context.Context) error {
 			}
 		}
 	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	return w.write(w.plan.record)
 }
 
-// savePresent pins what the plan stored, and makes sure that no `git gc` took it first.
+// savePresent pins what the plan stored.
 func (w *writer) savePresent(ctx context.Context) error {
 	saved := fmt.Sprintf("%s/saved/%s/", w.Run, time.Now().UTC().Format("20060102-150405.000000"))
-	if err := errors.Join(
+	return errors.Join(
 		w.Repo.Pin(ctx, saved+"tree", w.plan.Present),
 		w.Repo.Pin(ctx, saved+"replaced", protocol.Snapshot{Tree: w.plan.captured}),
-	); err != nil {
-		return err
-	}
-	files, err := w.Repo.Differences(ctx, "", w.plan.captured)
-	for _, replaced := range files {
-		blob, err := w.Repo.OpenBlob(ctx, replaced.To.Hash)
-		if err != nil {
-			return err
-		}
-		_ = blob.Close() // it was only opened
-	}
-	return err
+	)
 }
 
 func (w *writer) carryOut(ctx context.Context, witness Witness) (protocol.Snapshot, error) {
