@@ -17,8 +17,8 @@ func newMergeCommand(a *app) *cobra.Command {
 		Use:     "merge [BRANCH]",
 		GroupID: groupRun,
 		Short:   "Merge the work of a --worktree run into your checkout",
-		Long: `Commit what the team left uncommitted in its worktree, commit your own uncommitted
-changes, and merge the two on your current branch. BRANCH names an archived run's.`,
+		Long: `Commit what the team left uncommitted in its worktree, and merge its work into your current
+branch. Your own uncommitted changes stay uncommitted. BRANCH names an archived run's.`,
 		Example: "  autodev merge",
 		Args:    takes(0, 1),
 		RunE:    a.withRun(a.merge),
@@ -33,7 +33,7 @@ func (a *app) merge(ctx context.Context, run *control.Run, args []string) error 
 		return err
 	}
 	if len(plan.Changes) > 0 {
-		a.saySection("Merging first commits your uncommitted changes on "+branchName(plan.Branch), pendingLines(&plan))
+		a.saySection("Your own changes stay uncommitted", pendingLines(&plan))
 	}
 	if err := a.agree(ctx, "Merge the run's work into "+branchName(plan.Branch)+"?"); err != nil {
 		return err

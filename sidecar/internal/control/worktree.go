@@ -100,7 +100,7 @@ func (r *Run) fate(w project.Worktree, whyKept string) *protocol.WorktreeView {
 	return view
 }
 
-// MergePlan is what Merge would first commit in the user's checkout, and on which branch.
+// MergePlan is the branch that Merge would commit on, and the user's changes that it would leave uncommitted.
 func (r *Run) MergePlan(ctx context.Context, branch string) (protocol.BaselineView, error) {
 	if _, _, err := r.mergeable(branch); err != nil {
 		return protocol.BaselineView{}, err
@@ -110,7 +110,7 @@ func (r *Run) MergePlan(ctx context.Context, branch string) (protocol.BaselineVi
 		return protocol.BaselineView{}, err
 	}
 	pending, err := workspace.Uncommitted(ctx, r.Project, team.Config)
-	return *pendingView(pending), err
+	return *pendingView(repo.Pending{Branch: pending.Branch, Changes: pending.Changes}), err
 }
 
 // Merge brings the work of the run's worktree into the user's checkout, or with

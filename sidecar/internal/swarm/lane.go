@@ -147,21 +147,25 @@ func (l *lane) recordLayoff() error {
 func mendable(err error) bool {
 	_, conflicted := errors.AsType[*workspace.ConflictError](err)
 	_, unfinished := errors.AsType[*repo.UnfinishedError](err)
-	return conflicted || unfinished
+	_, inner := errors.AsType[*workspace.InnerError](err)
+	return conflicted || unfinished || inner
 }
 
 // finish commits what the lane left, and reports it done. The attempt is not
 // over if a message has come meanwhile.
 func (l *lane) finish() (over bool, err error) {
 	commit, leftOut, err := l.worktree.Commit(l.ctx, fmt.Sprintf("%s: %s", l.address, words.Line(l.task.Brief)))
+	if err == nil && (l.travels(l.task) || l.team().Config.MergeVia == protocol.MergePR) {
+		err = l.worktree.CheckTravels(l.ctx, commit)
+	}
 	if err == nil {
 		err = l.push(l.ctx)
 	}
 	if err != nil {
 		return false, err
 	}
-	for _, path := range leftOut {
-		l.feed.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf("%s: %s is not committed, as it looks like a secret or is too large.", l.address, path)})
+	for _, file := range leftOut {
+		l.feed.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf("%s: %s is not committed, as it %s.", l.address, file.Path, file.Why)})
 	}
 	return l.do(protocol.Act{Done: commit}) || l.mustStop() || l.ctx.Err() != nil, nil
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/gitcli"
 )
 
@@ -29,7 +28,7 @@ func (g git) do(ctx context.Context, args ...string) error {
 
 // finish is do for a brief command that must not be cut short.
 func (g git) finish(ctx context.Context, args ...string) error {
-	_, err := gitcli.Git{Dir: g.dir, Env: g.env}.Finish(ctx, args...)
+	_, err := gitcli.Git{Dir: g.dir, Env: g.env}.Reading(g.stdin).Finish(ctx, args...)
 	return err
 }
 
@@ -41,6 +40,12 @@ func (g git) paths(ctx context.Context, args ...string) ([]string, error) {
 
 func (g git) reading(input string) git {
 	g.stdin = input
+	return g
+}
+
+// with adds variables to the environment.
+func (g git) with(env ...string) git {
+	g.env = slices.Concat(g.env, env)
 	return g
 }
 
@@ -65,9 +70,9 @@ func (g git) resolve(ctx context.Context, name string) string {
 	return commit
 }
 
-// has reports whether HEAD is known to reach commit.
-func (g git) has(ctx context.Context, commit string) bool {
-	return g.do(ctx, "merge-base", "--is-ancestor", commit, "HEAD") == nil
+// reaches reports whether descendant is known to be commit, or to have it in its history.
+func (g git) reaches(ctx context.Context, descendant, commit string) bool {
+	return g.do(ctx, "merge-base", "--is-ancestor", commit, descendant) == nil
 }
 
 // ownPath is where git keeps one of its files.
@@ -82,20 +87,10 @@ func (g git) ownPath(ctx context.Context, name string) (string, error) {
 // committer is g with an identity, if the user has set none.
 func (g git) committer(ctx context.Context) git {
 	if g.do(ctx, "var", "GIT_COMMITTER_IDENT") != nil || g.do(ctx, "var", "GIT_AUTHOR_IDENT") != nil {
-		g.env = slices.Concat(g.env, []string{
+		return g.with(
 			"GIT_AUTHOR_NAME=AutoDev", "GIT_AUTHOR_EMAIL=autodev@localhost",
 			"GIT_COMMITTER_NAME=AutoDev", "GIT_COMMITTER_EMAIL=autodev@localhost",
-		})
+		)
 	}
 	return g
-}
-
-// addAll stages everything but the files that baselines leave out.
-func (g git) addAll(ctx context.Context, leftOut []protocol.LeftOut) error {
-	pathspecs := []string{"."}
-	for _, file := range leftOut {
-		pathspecs = append(pathspecs, ":(exclude,literal)"+file.Path)
-	}
-	g.stdin = strings.Join(pathspecs, "\x00")
-	return g.do(ctx, "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul")
 }

@@ -3,13 +3,18 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 )
 
 // Checkpoint returns a commit, on no branch, of all the lane's work, committed
 // or not. It holds nothing that Commit would leave out, and so may be shared.
 func (l Lane) Checkpoint(ctx context.Context) (string, error) {
-	w, err := l.work(ctx)
+	s, err := l.source()
+	if err != nil {
+		return "", err
+	}
+	w, err := s.work(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -18,7 +23,8 @@ func (l Lane) Checkpoint(ctx context.Context) (string, error) {
 
 // Rebuild makes the lane as it was at a checkpoint, unless that is done: what
 // was uncommitted is so again, and so is an unfinished merge. Whatever this
-// clone had of the lane is kept under refs/autodev/replaced/.
+// clone had of the lane is kept under refs/autodev/replaced/; it refuses if no
+// commit can hold that.
 func (l Lane) Rebuild(ctx context.Context, checkpoint string, setup Setup) error {
 	record, err := l.record()
 	if err != nil || record != nil && record.Checkpoint == checkpoint {
@@ -27,6 +33,12 @@ func (l Lane) Rebuild(ctx context.Context, checkpoint string, setup Setup) error
 	tip, err := l.target.git.run(ctx, "rev-parse", "--verify", "--end-of-options", checkpoint+"^1")
 	if err != nil {
 		return err
+	}
+	s, _ := l.source() // with no record, it has no local files
+	if inner, err := s.onlyCopy(ctx); err != nil {
+		return err
+	} else if inner != "" {
+		return fmt.Errorf("%s cannot be made anew, as the repository %s in it holds the only copy of some work; move that away", l.Path, inner)
 	}
 	old := l.target.git.resolve(ctx, heads+l.Branch)
 	if record != nil {

@@ -1,50 +1,37 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo"
 )
 
-// change is a line of `git status`.
-type change struct{ code, path string }
-
-func (c change) isUntracked() bool { return c.code == "??" }
-func (c change) isStaged() bool    { return !c.isUntracked() && c.code[0] != ' ' }
-func (c change) isUnmerged() bool  { return strings.Contains(c.code, "U") || c.code == "AA" }
-
-func (g git) status(ctx context.Context) ([]change, error) {
-	lines, err := g.paths(ctx, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none")
-	var changes []change
-	for _, line := range lines {
-		changes = append(changes, change{line[:2], line[3:]})
-	}
-	return changes, err
-}
-
-// work is all that a lane has done, less its local files.
-type work struct {
-	tree    string
-	parents []string
-	// conflicted are the files that still hold a merge's markers.
-	conflicted []string
-	// leftOut are the new files that look like secrets, are too large, or are repositories.
-	leftOut   []string
-	operation string
+func (l Lane) source() (source, error) {
+	local, err := l.localFiles()
+	return source{git: l.git, home: l.target.git, known: heads + l.target.Branch, local: local, options: l.target.options}, err
 }
 
 // Commit commits what the lane left, concluding a merge if there is one, and
 // returns the branch's tip. It lists the files that it left out, as a baseline
-// would. If markers of a conflict remain, the error is a *ConflictError.
-func (l Lane) Commit(ctx context.Context, message string) (commit string, leftOut []string, err error) {
-	w, err := l.work(ctx)
+// would. The lane can mend a *ConflictError, an *InnerError or a *repo.UnfinishedError.
+func (l Lane) Commit(ctx context.Context, message string) (commit string, leftOut []protocol.LeftOut, err error) {
+	s, err := l.source()
+	if err != nil {
+		return "", nil, err
+	}
+	return s.commit(ctx, message)
+}
+
+func (s source) commit(ctx context.Context, message string) (commit string, leftOut []protocol.LeftOut, err error) {
+	if leftOut, err = s.commitSubmodules(ctx, message); err != nil {
+		return "", nil, err
+	}
+	w, err := s.work(ctx)
 	switch {
 	case err != nil:
 		return "", nil, err
@@ -52,147 +39,99 @@ func (l Lane) Commit(ctx context.Context, message string) (commit string, leftOu
 		return "", nil, &ConflictError{Paths: w.conflicted, Evidence: "They still hold conflict markers."}
 	case !slices.Contains([]string{"", "merge", "conflict resolution"}, w.operation):
 		return "", nil, &repo.UnfinishedError{Operation: w.operation}
+	case len(w.nested) > 0:
+		return "", nil, &InnerError{w.nested[0], notSubmodule}
+	}
+	if w.parents, err = s.deliverLinks(ctx, w); err != nil {
+		return "", nil, err
 	}
 	commit = w.parents[0]
-	if tree, _ := l.git.run(ctx, "rev-parse", commit+"^{tree}"); tree != w.tree || len(w.parents) > 1 {
-		if commit, err = l.git.commitTree(ctx, w.tree, message, w.parents...); err != nil {
+	if s.git.treeOf(ctx, commit) != w.tree || len(w.parents) > 1 {
+		if commit, err = s.git.commitTree(ctx, w.tree, message, w.parents...); err != nil {
 			return "", nil, err
 		}
 	}
 	// An agent may have changed branch, so this moves whichever it is on.
-	return commit, w.leftOut, l.git.finish(ctx, "reset", "--quiet", "--mixed", commit, "--")
+	return commit, append(leftOut, w.leftOut...), s.git.finish(ctx, "reset", "--quiet", "--mixed", commit, "--")
 }
 
-func (g git) commitTree(ctx context.Context, tree, message string, parents ...string) (string, error) {
-	args := []string{"commit-tree", tree}
-	for _, parent := range parents {
-		args = append(args, "-p", parent)
-	}
-	return g.reading(strings.TrimSpace(message)+"\n").run(ctx, args...)
-}
-
-// work changes nothing in the lane: it stages in a copy of the index.
-func (l Lane) work(ctx context.Context) (work, error) {
-	var w work
-	local, err := l.localFiles()
+// commitSubmodules commits what was left in each submodule that has changed.
+func (s source) commitSubmodules(ctx context.Context, message string) (leftOut []protocol.LeftOut, err error) {
+	links, err := s.git.links(ctx)
 	if err != nil {
-		return w, err
+		return nil, err
 	}
-	changes, err := l.git.status(ctx)
-	if err != nil {
-		return w, err
-	}
-	checkout, err := openWhole(ctx, l.Path, l.target.options)
-	if err != nil {
-		return w, err
-	}
-	defer checkout.Close()
-	w.operation = checkout.Unfinished()
-	if w.parents = []string{l.git.resolve(ctx, "HEAD")}; w.operation == "merge" {
-		w.parents = append(w.parents, l.git.resolve(ctx, "MERGE_HEAD"))
-	}
-	var add, unstage []string
-	for _, c := range changes {
-		switch {
-		case local.has(l.Path, c.path):
-			if c.isStaged() {
-				unstage = append(unstage, c.path)
-			}
-		case c.isUntracked() && l.leavesOut(checkout, c.path):
-			w.leftOut = append(w.leftOut, c.path)
-		default:
-			add = append(add, c.path)
-			if len(w.parents) > 1 && l.holdsMarkers(c, w.parents[1]) {
-				w.conflicted = append(w.conflicted, c.path)
-			}
+	for _, path := range links {
+		if s.git.in(path).holdsStrayFiles() {
+			return nil, &InnerError{path, strayFiles}
+		} else if !s.git.in(path).isCheckout() {
+			continue
+		}
+		_, inside, err := s.submodule(ctx, path).commit(ctx, message)
+		if err != nil {
+			return nil, within(path, err)
+		}
+		for _, file := range inside {
+			leftOut = append(leftOut, protocol.LeftOut{Path: path + "/" + file.Path, Why: file.Why})
 		}
 	}
-	base, leaked, err := l.leaks(ctx, local, w.parents)
-	if err != nil {
-		return w, err
-	}
-	if len(leaked) > 0 {
-		w.parents = []string{base} // the lane's commits become one, without them
-	}
-	w.tree, err = l.stage(ctx, add, append(unstage, leaked...), base)
-	return w, err
-}
-
-func (l Lane) leavesOut(checkout *repo.Repo, path string) bool {
-	info, err := os.Lstat(filepath.Join(l.Path, path))
-	return err == nil && (info.IsDir() || checkout.LeavesOut(path, info.Size()))
-}
-
-func (l Lane) holdsMarkers(c change, merging string) bool {
-	marker := "\n>>>>>>> "
-	if !c.isUnmerged() {
-		marker += merging
-	}
-	content, _ := os.ReadFile(filepath.Join(l.Path, c.path))
-	return bytes.Contains(content, []byte(marker))
-}
-
-// leaks lists the local files that the lane's own commits touch, and gives the
-// last commit that the lane shares with the target.
-func (l Lane) leaks(ctx context.Context, local localFiles, tips []string) (base string, leaked []string, err error) {
-	if len(local) == 0 {
-		return "", nil, nil
-	}
-	if base, err = l.git.run(ctx, append([]string{"merge-base", heads + l.target.Branch}, tips...)...); err != nil {
-		return "", nil, err
-	}
-	commits, err := l.git.run(ctx, append([]string{"rev-list", "^" + base}, tips...)...)
-	if err != nil || commits == "" {
-		return base, nil, err
-	}
-	touched, err := l.git.reading(commits+"\n").paths(ctx, "diff-tree", "--stdin", "-r", "-c", "-z", "--name-only", "--no-commit-id")
-	return base, slices.DeleteFunc(touched, func(path string) bool { return !local.has(l.Path, path) }), err
-}
-
-// stage returns the index's tree with add as on disk, and undo as in base.
-func (l Lane) stage(ctx context.Context, add, undo []string, base string) (string, error) {
-	scratch, err := os.MkdirTemp(filepath.Dir(l.Path), ".staging")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(scratch)
-	index := filepath.Join(scratch, "index")
-	if err := copyIndex(ctx, l.git, index); err != nil {
-		return "", fmt.Errorf("copy git's index: %w", err)
-	}
-	g := git{dir: l.Path, env: []string{"GIT_INDEX_FILE=" + index, "GIT_LITERAL_PATHSPECS=1"}}
-	if len(add) > 0 {
-		err = g.reading(strings.Join(add, "\x00")+"\x00").do(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-	}
-	if len(undo) > 0 {
-		err = errors.Join(err, g.reading(strings.Join(undo, "\x00")).do(ctx, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", base))
-	}
-	if err != nil {
-		return "", err
-	}
-	return g.run(ctx, "write-tree")
+	return leftOut, nil
 }
 
 // BringIn commits what the lane left and merges commit, as a rule the target's
 // tip, into it. After a *ConflictError the markers are in the files, for the
 // lane to resolve; Commit concludes the merge.
 func (l Lane) BringIn(ctx context.Context, commit string) error {
-	tip, _, err := l.Commit(ctx, "autodev: work that the lane left uncommitted")
+	s, err := l.source()
 	if err != nil {
 		return err
 	}
-	local, err := l.localFiles()
+	if _, _, err := s.commit(ctx, "autodev: work that the lane left uncommitted"); err != nil {
+		return err
+	}
+	return s.bringIn(ctx, commit, "Merge branch '"+l.target.Branch+"' into "+l.Branch)
+}
+
+func (s source) bringIn(ctx context.Context, commit, message string) error {
+	incoming, err := s.git.edits(ctx, "--merge-base", "HEAD", commit)
 	if err != nil {
 		return err
 	}
-	incoming, err := l.git.changedPaths(ctx, tip, commit)
-	for _, path := range incoming {
-		if local.has(l.Path, path) { // it would be in the way
-			err = errors.Join(err, os.RemoveAll(filepath.Join(l.Path, path)))
+	var merged, conflicted []string
+	for _, edit := range incoming {
+		switch {
+		case edit.isLink && s.git.in(edit.path).isCheckout():
+			err = within(edit.path, s.submodule(ctx, edit.path).follow(ctx, edit, message))
+			if conflict, ok := errors.AsType[*ConflictError](err); ok {
+				conflicted, err = append(conflicted, conflict.Paths...), nil
+			}
+			merged = append(merged, edit.path)
+		case !edit.isLink && s.local.has(s.git.dir, edit.path): // it would be in the way
+			err = os.RemoveAll(filepath.Join(s.git.dir, edit.path))
+		}
+		if err != nil {
+			return err
 		}
 	}
-	if err != nil {
+	err = s.git.mergeOrExplain(ctx, commit, "-m", message)
+	if conflict, ok := errors.AsType[*ConflictError](err); ok {
+		conflict.Paths = append(slices.DeleteFunc(conflict.Paths, func(path string) bool { return slices.Contains(merged, path) }), conflicted...)
+		if len(conflict.Paths) == 0 { // git stopped only at submodules, which are merged already
+			_, _, err = s.commit(ctx, message)
+		}
+	}
+	return err
+}
+
+// follow gives a submodule the commit that the target has moved it to. Git's
+// merge would leave it behind, and the next commit would then undo that move.
+func (s source) follow(ctx context.Context, moved edit, message string) error {
+	if err := s.git.obtain(ctx, moved.new, s.home); err != nil {
 		return err
 	}
-	return l.git.mergeOrExplain(ctx, commit, "-m", "Merge branch '"+l.target.Branch+"' into "+l.Branch)
+	if s.git.resolve(ctx, "HEAD") == moved.old {
+		_, err := s.git.moveTo(ctx, moved.new)
+		return err
+	}
+	return s.bringIn(ctx, moved.new, message)
 }

@@ -76,7 +76,7 @@ func TestCommitNamesWhatItLeavesOutAndRemoveKeepsIt(t *testing.T) {
 	lane.write("server.key", "secret", "b/now-a-folder", "new")
 	commit, leftOut, err := lane.lane.Commit(t.Context(), "Do it")
 	l.must(err)
-	l.equal(fmt.Sprint(leftOut, l.history("main", commit)), "[server.key]b b/now-a-folder")
+	l.equal(fmt.Sprint(leftOut, l.history("main", commit)), "[{server.key looks like a secret}]b b/now-a-folder")
 	l.must(l.land(commit))
 	why, _ := lane.lane.Remove(t.Context())
 	l.equal(why, WhyUnmerged)

@@ -4,125 +4,134 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path"
-	"path/filepath"
-	"strings"
+	"slices"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/words"
 )
 
-// Merge brings all of w's work into the user's checkout, whose uncommitted
-// changes it commits first. It can be repeated after any failure.
+// shownPaths is how many files an error names.
+const shownPaths = 12
+
+// Merge commits the team's work in w on the user's branch. What the user has not
+// committed stays so, and staged as it was. It can be repeated after any failure.
 func Merge(ctx context.Context, p project.Project, w project.Worktree, config protocol.Config) (protocol.MergeResult, error) {
 	result := protocol.MergeResult{Branch: w.Branch()}
 	user, err := topOf(ctx, p.Root)
 	if err != nil {
 		return result, err
 	}
-	options, tip := RepoOptions(p, config), user.resolve(ctx, branchRef(w))
-	if p.HasFiles(w) {
-		team := git{dir: p.WorktreePath(w)}
-		if result.LeftOut, err = commitRest(ctx, team, options); err != nil {
-			return result, err
-		}
-		tip = team.resolve(ctx, "HEAD") // an agent may have changed branch
-	}
-	if tip == "" {
-		return result, fmt.Errorf("there is nothing to merge: neither the worktree nor the branch %s exists", w.Branch())
-	}
-	if tip == w.Seed || user.has(ctx, tip) {
-		return result, nil
-	}
-	if err := commitUsers(ctx, user, options); err != nil {
+	run, options := measure(ctx, user.committer(ctx), w), RepoOptions(p, config)
+	tip, leftOut, err := run.commitRest(ctx, p, options)
+	if result.LeftOut = leftOut; err != nil || run.isMerged(ctx, tip) {
 		return result, err
 	}
-	if err := mergeFromSeed(ctx, user.committer(ctx), w, tip); err != nil {
+	pending, err := uncommitted(ctx, user.dir, options)
+	if err != nil {
 		return result, err
 	}
-	result.Commit = user.resolve(ctx, "HEAD")
+	mine, err := readUnfinished(ctx, run.user, pending)
+	if err != nil {
+		return result, err
+	}
+	defer mine.discard()
+	commit, conflicts, err := run.combine(ctx, tip, mine.head)
+	if err != nil {
+		return result, err
+	} else if len(conflicts) > 0 {
+		return result, run.leaveConflicts(ctx, tip, conflicts, mine)
+	}
+	if err := mine.carryOnto(ctx, commit); err != nil {
+		return result, err
+	}
+	// HEAD moves last. Until then the team's change looks like an edit of the user's, which merges with itself.
+	if err := run.user.finish(ctx, "update-ref", "-m", "autodev merge "+w.Branch(), "HEAD", commit, run.head); err != nil {
+		return result, err
+	}
+	result.Commit = commit
 	return result, nil
 }
 
-// commitRest commits what the agents left uncommitted, and lists what it could not.
-func commitRest(ctx context.Context, team git, options repo.Options) ([]protocol.LeftOut, error) {
-	pending, err := uncommitted(ctx, team.dir, options)
-	if err != nil || len(pending.Changes) == 0 {
-		return pending.LeftOut, err
+// commitRest commits what the agents left uncommitted, and returns the tip of their work.
+func (r runBranch) commitRest(ctx context.Context, p project.Project, options repo.Options) (tip string, leftOut []protocol.LeftOut, err error) {
+	team := r.source(p, options)
+	if p.HasFiles(r.Worktree) {
+		if tip, leftOut, err = team.commit(ctx, "autodev: work that the team left uncommitted"); err != nil {
+			err = fmt.Errorf("nothing is merged until this is mended in the run's worktree, %s: %w", team.git.dir, err)
+		}
+		return tip, leftOut, err
 	}
-	if err := team.addAll(ctx, pending.LeftOut); err != nil {
-		return nil, err
+	if tip = r.user.resolve(ctx, branchRef(r.Worktree)); tip == "" {
+		return "", nil, fmt.Errorf("there is nothing to merge: neither the worktree nor the branch %s exists", r.Branch())
 	}
-	return pending.LeftOut, team.committer(ctx).do(ctx, "commit", "--quiet", "--allow-empty", "-m", "autodev: work that the team left uncommitted")
+	team.git = r.user
+	if _, err := team.deliverLinks(ctx, work{base: team.known, tree: tip, parents: []string{tip}}); err != nil {
+		return "", nil, fmt.Errorf("nothing is merged until this is mended on the branch %s: %w", r.Branch(), err)
+	}
+	return tip, nil, nil
 }
 
-// commitUsers makes the baseline that the run spared the user's checkout.
-func commitUsers(ctx context.Context, user git, options repo.Options) error {
-	checkout, err := openWhole(ctx, user.dir, options)
+// leaveConflicts begins a merge for the user to resolve, unless something uncommitted would be caught up in it.
+func (r runBranch) leaveConflicts(ctx context.Context, tip string, conflicts []string, mine *unfinished) error {
+	staged, err := r.user.edits(ctx, mine.head, mine.index)
 	if err != nil {
 		return err
 	}
-	defer checkout.Close()
-	_, err = checkout.Baseline(ctx)
-	return err
-}
-
-// mergeFromSeed first records that the user has the seed's changes already.
-// Otherwise both sides would seem to have made them, and every line of them
-// that either has edited since would conflict.
-func mergeFromSeed(ctx context.Context, user git, w project.Worktree, tip string) error {
-	if err := refuseOverwrite(ctx, user, tip); err != nil {
+	onDisk, err := r.user.edits(ctx, mine.head, mine.disk)
+	if err != nil {
 		return err
 	}
-	if !user.has(ctx, w.Seed) && isOwnSeed(ctx, user, w) {
-		if err := user.merge(ctx, "--strategy=ours", "--allow-unrelated-histories", "-m", "autodev: join the run's starting point", w.Seed); err != nil {
+	entangled := slices.DeleteFunc(slices.Clone(conflicts), func(path string) bool {
+		return !slices.ContainsFunc(slices.Concat(staged, onDisk), func(e edit) bool { return e.path == path })
+	})
+	if len(entangled) > 0 {
+		return fmt.Errorf("nothing is merged: the team's work on %s cannot be separated from your uncommitted changes there; "+
+			"commit those files, and merge again", words.Few(entangled, shownPaths))
+	} else if len(staged) > 0 {
+		return fmt.Errorf("nothing is merged: the team's work conflicts with your commits in %s, and resolving that would commit what you have staged; "+
+			"commit, unstage or stash it, and merge again", words.Few(conflicts, shownPaths))
+	}
+	incoming, err := r.user.edits(ctx, "--merge-base", r.known(), tip)
+	if err == nil {
+		err = refuseOverwrite(ctx, r.user, incoming)
+	}
+	if err != nil {
+		return err
+	}
+	if r.private {
+		err = r.beginMerge(ctx, tip, mine.head)
+	} else {
+		err = r.user.merge(ctx, "-m", r.mergeSubject(), tip)
+	}
+	if r.user.resolve(ctx, "MERGE_HEAD") == "" {
+		return err
+	}
+	return fmt.Errorf("the team's work conflicts with your commits in %s\nResolve the conflicts, `git add` those files and run `git commit`, or go back with `git merge --abort`",
+		words.Few(conflicts, shownPaths))
+}
+
+// beginMerge is `git merge` for a branch whose history the user must not get. What
+// git records as merged is a commit that changes nothing, and names tip.
+func (r runBranch) beginMerge(ctx context.Context, tip, headTree string) error {
+	message := r.noting(r.mergeSubject(), tip)
+	change, err := r.user.commitTree(ctx, tip+"^{tree}", message, r.merged)
+	if err != nil {
+		return err
+	}
+	note, err := r.user.commitTree(ctx, headTree, r.noting("autodev: the next commit has the team's work", tip), r.head)
+	if err != nil {
+		return err
+	}
+	mergeHead, err := r.user.ownPath(ctx, "MERGE_HEAD")
+	if err != nil {
+		return err
+	}
+	if err := r.user.finish(ctx, "cherry-pick", "--no-commit", change); err != nil {
+		if unmerged, _ := r.user.run(ctx, "ls-files", "--unmerged"); unmerged == "" {
 			return err
 		}
 	}
-	err := user.merge(ctx, "-m", "Merge branch '"+w.Branch()+"'", tip)
-	if err != nil && user.resolve(ctx, "MERGE_HEAD") != "" {
-		return fmt.Errorf("%w\nResolve the conflicts and run `git commit`, or go back with `git merge --abort`", err)
-	}
-	return err
-}
-
-// isOwnSeed is true if the seed is all that HEAD lacks of the run's start. On
-// another branch, the user's own commits must be merged in earnest.
-func isOwnSeed(ctx context.Context, user git, w project.Worktree) bool {
-	lacking, _ := user.run(ctx, "log", "--no-show-signature", "--format=%s", "HEAD.."+w.Seed)
-	return lacking == seedSubject
-}
-
-// refuseOverwrite guards ignored files, which git's merge replaces without a word.
-func refuseOverwrite(ctx context.Context, user git, tip string) error {
-	if user.resolve(ctx, "HEAD") == "" {
-		return nil
-	}
-	added, err := user.run(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", "HEAD", tip)
-	for name := range strings.SplitSeq(added, "\x00") {
-		if lost, err := inTheWay(ctx, user, name); err != nil {
-			return err
-		} else if lost != "" {
-			return fmt.Errorf("the merge would overwrite %s, which git does not track; move it away and merge again", lost)
-		}
-	}
-	return err
-}
-
-// inTheWay finds what git would delete, untracked, to make room for a new file:
-// a file of that name, one in a folder of that name, or one named like a folder above it.
-func inTheWay(ctx context.Context, user git, added string) (string, error) {
-	for name := path.Clean(added); name != "."; name = path.Dir(name) {
-		switch info, err := os.Lstat(filepath.Join(user.dir, name)); {
-		case err != nil, info.IsDir() && name != added:
-		case !info.IsDir() && name == added:
-			return name, nil
-		default:
-			untracked, err := user.run(ctx, "ls-files", "-z", "--others", "--directory", "--no-empty-directory", "--", ":(literal)"+name)
-			first, _, _ := strings.Cut(untracked, "\x00")
-			return first, err
-		}
-	}
-	return "", nil
+	return os.WriteFile(mergeHead, []byte(note+"\n"), 0o600)
 }

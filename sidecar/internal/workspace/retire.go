@@ -4,9 +4,9 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo"
 )
 
 // Each completes "it is kept because it ...".
@@ -16,38 +16,54 @@ const (
 	whyUnknown  = "cannot be read by git"
 )
 
+// whyKeep says what would be lost with the source's folder and branch, or "" if
+// nothing would. Files count only if inUse, and ignored ones never.
+func (s source) whyKeep(ctx context.Context, branch string, inUse bool, isMerged func(tip string) bool) (string, error) {
+	tips := []string{s.home.resolve(ctx, heads+branch)}
+	if inUse {
+		changes, err := s.git.status(ctx)
+		if err != nil {
+			return whyUnknown, err
+		}
+		if slices.ContainsFunc(changes, func(c change) bool { return !s.isLocal(c) }) || s.git.holdsStrays(ctx) {
+			return WhyUnmerged, nil
+		}
+		tips = append(tips, s.git.resolve(ctx, "HEAD"))
+	}
+	if slices.ContainsFunc(slices.Compact(tips), func(tip string) bool { return tip != "" && !isMerged(tip) }) {
+		return WhyUnmerged, nil
+	}
+	if inner, err := s.onlyCopy(ctx); err != nil {
+		return whyUnknown, err
+	} else if inner != "" {
+		return "holds the only copy of work in the repository " + inner, nil
+	}
+	return "", nil
+}
+
 // WhyKeep says why w must not be removed, or "" if nothing would be lost with it.
 func WhyKeep(ctx context.Context, p project.Project, w project.Worktree) string {
 	user, err := topOf(ctx, p.Root)
 	if err != nil {
 		return whyUnknown
 	}
-	isMerged := func(tip string) bool { return tip == "" || tip == w.Seed || user.has(ctx, tip) }
-	if !isMerged(user.resolve(ctx, branchRef(w))) {
-		return WhyUnmerged
+	run := measure(ctx, user, w)
+	team := run.source(p, repo.Options{})
+	if why, _ := team.whyKeep(ctx, w.Branch(), p.HasFiles(w), func(tip string) bool { return run.isMerged(ctx, tip) }); why != "" {
+		return why
 	}
-	team := git{dir: p.WorktreePath(w)}
 	if !p.HasFiles(w) {
-		if entries, _ := os.ReadDir(team.dir); w.Ready && len(entries) > 0 {
+		if entries, _ := os.ReadDir(team.git.dir); w.Ready && len(entries) > 0 {
 			return whyUnknown
 		}
 		return ""
 	}
-	status, err := team.run(ctx, "status", "--porcelain", "--ignored=matching", "--untracked-files=normal", "--ignore-submodules=none")
-	if err != nil {
+	if changes, err := team.git.status(ctx, "--ignored=matching"); err != nil {
 		return whyUnknown
+	} else if slices.ContainsFunc(changes, func(c change) bool { return !team.isLocal(c) }) {
+		return whyIgnored
 	}
-	if !isMerged(team.resolve(ctx, "HEAD")) {
-		return WhyUnmerged
-	}
-	why := ""
-	for line := range strings.Lines(status) {
-		if !strings.HasPrefix(line, "!!") {
-			return WhyUnmerged
-		}
-		why = whyIgnored
-	}
-	return why
+	return ""
 }
 
 // Retire removes w and its branch, unless it returns a reason to keep them.
@@ -58,9 +74,10 @@ func Retire(ctx context.Context, p project.Project, w project.Worktree) (whyKept
 	user, path := git{dir: p.Root}, p.WorktreePath(w)
 	var err error
 	if p.HasFiles(w) {
-		err = user.do(ctx, "worktree", "remove", path)
-	} else if err = os.RemoveAll(path); err == nil {
-		forget(ctx, user, path)
+		// Without --force, git keeps any worktree that has a submodule. It still keeps one that is locked.
+		err = user.do(ctx, "worktree", "remove", "--force", path)
+	} else {
+		err = discard(ctx, user, path)
 	}
 	if err == nil && user.resolve(ctx, branchRef(w)) != "" {
 		err = user.do(ctx, "branch", "--delete", "--force", w.Branch())
@@ -78,30 +95,17 @@ func (l Lane) Remove(ctx context.Context) (whyKept string, err error) {
 	if err != nil {
 		return whyUnknown, err
 	}
-	tips := []string{l.target.git.resolve(ctx, heads+l.Branch)}
-	if record != nil {
-		changes, err := l.git.status(ctx)
-		if err != nil {
-			return whyUnknown, err
-		}
-		for _, change := range changes {
-			if !record.Local.has(l.Path, change.path) {
-				return WhyUnmerged, nil
-			}
-		}
-		tips = append(tips, l.git.resolve(ctx, "HEAD"))
-	}
-	for _, tip := range slices.Compact(tips) {
-		if landed, err := l.target.Has(ctx, tip); err != nil || tip != "" && !landed {
-			return WhyUnmerged, err
-		}
+	s, _ := l.source() // with no record, it has no local files
+	hasLanded := func(tip string) bool { return l.target.git.reaches(ctx, heads+l.target.Branch, tip) }
+	if why, err := s.whyKeep(ctx, l.Branch, record != nil, hasLanded); why != "" {
+		return why, err
 	}
 	l.target.worktrees.Lock()
 	defer l.target.worktrees.Unlock()
 	if err := os.RemoveAll(l.recordPath()); err != nil {
 		return "", err
 	}
-	if err := discard(ctx, l.target.git, l.Path); err != nil || tips[0] == "" {
+	if err := discard(ctx, l.target.git, l.Path); err != nil || l.target.git.resolve(ctx, heads+l.Branch) == "" {
 		return "", err
 	}
 	return "", l.target.git.finish(ctx, "branch", "--delete", "--force", "--", l.Branch)

@@ -99,12 +99,19 @@ func (t *Target) ChangedPaths(ctx context.Context, base, commit string) ([]strin
 }
 
 func (g git) changedPaths(ctx context.Context, base, commit string) ([]string, error) {
-	return g.paths(ctx, "diff-tree", "-r", "-z", "--name-only", "--merge-base", "--end-of-options", base, commit)
+	edits, err := g.edits(ctx, "--merge-base", "--end-of-options", base, commit)
+	return pathsOf(edits), err
 }
 
-// CommitPending commits what is uncommitted in the target's checkout, as a baseline does.
+// CommitPending makes a baseline in the target's checkout, which must not be the user's.
 func (t *Target) CommitPending(ctx context.Context) error {
-	return commitUsers(ctx, t.git, t.options)
+	checkout, err := openWhole(ctx, t.git.dir, t.options)
+	if err != nil {
+		return err
+	}
+	defer checkout.Close()
+	_, err = checkout.Baseline(ctx)
+	return err
 }
 
 // ErrTargetMoved refuses a commit that lacks some of the target: what would
@@ -121,7 +128,7 @@ type BlockedError struct {
 
 func (e *BlockedError) Error() string {
 	if len(e.InTheWay) > 0 {
-		return fmt.Sprintf("it would overwrite uncommitted changes to %s in %s; commit them, or move them away", words.Few(e.InTheWay, 12), e.Dir)
+		return fmt.Sprintf("it would overwrite uncommitted changes to %s in %s; commit them, or move them away", words.Few(e.InTheWay, shownPaths), e.Dir)
 	}
 	return fmt.Sprintf("the merge cannot land in %s: %s", e.Dir, e.Reason)
 }
@@ -139,7 +146,13 @@ func (t *Target) Land(ctx context.Context, commit string) error {
 	}
 	var err error
 	if t.git.branch(ctx) == t.Branch {
-		err = t.git.merge(ctx, "--ff-only", "--no-overwrite-ignore", commit)
+		undo, blocked := t.git.moveSubmodules(ctx, "HEAD", commit)
+		if blocked != nil {
+			return &BlockedError{Dir: t.git.dir, Reason: blocked.Error()}
+		}
+		if err = t.git.merge(ctx, "--ff-only", "--no-overwrite-ignore", commit); err != nil {
+			undo()
+		}
 	} else {
 		// Unlike update-ref, fetch refuses a branch that is checked out elsewhere.
 		t.worktrees.RLock()

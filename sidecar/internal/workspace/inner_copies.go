@@ -1,0 +1,116 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// onlyCopy names an inner repository, ignored or not, that holds something which
+// would be lost with the source's folder. It is "" if none does.
+func (s source) onlyCopy(ctx context.Context) (found string, err error) {
+	err = fs.WalkDir(os.DirFS(s.git.dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil || entry.Name() != ".git" {
+			return err
+		}
+		if path, inner := strings.CutSuffix(name, "/.git"); inner && s.holdsWork(ctx, path) {
+			found = path
+			return fs.SkipAll
+		} else if entry.IsDir() {
+			return fs.SkipDir
+		}
+		return nil
+	})
+	if err != nil || found != "" {
+		return found, err
+	}
+	return s.onlyCopyOfSubmodule(ctx)
+}
+
+// holdsWork is true too of a repository that git cannot read.
+func (s source) holdsWork(ctx context.Context, path string) bool {
+	inner := s.git.in(path).with("GIT_CEILING_DIRECTORIES=" + filepath.Dir(s.git.in(path).dir))
+	if info, err := os.Stat(filepath.Join(inner.dir, ".git")); err == nil && !info.IsDir() && info.Size() == 0 {
+		return false // uv marks its cache so, and it is no repository
+	}
+	changes, err := inner.status(ctx)
+	isWork := func(c change) bool { return !s.local.has(s.git.dir, path+"/"+c.path) }
+	return err != nil || slices.ContainsFunc(changes, isWork) || inner.holdsStrays(ctx) || inner.hasOwnCommits(ctx, s.home.in(path))
+}
+
+// onlyCopyOfSubmodule looks where git keeps a worktree's clones of submodules.
+// They outlast their folders, and go when the worktree is forgotten.
+func (s source) onlyCopyOfSubmodule(ctx context.Context) (found string, err error) {
+	entry, err := s.home.worktreeEntry(ctx, s.git.dir)
+	if err != nil || entry == "" {
+		return "", err
+	}
+	homes, err := s.home.ownPath(ctx, "modules")
+	if err != nil {
+		return "", err
+	}
+	clones := filepath.Join(entry, "modules")
+	err = fs.WalkDir(os.DirFS(clones), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Name() != "objects" || !exists(filepath.Join(clones, name, "..", "HEAD")) {
+			return nil //nolint:nilerr // most worktrees have no such folder
+		}
+		clone, home := storeAt(filepath.Join(clones, name, "..")), storeAt(filepath.Join(homes, name, ".."))
+		if folder, _ := clone.run(ctx, "config", "core.worktree"); !clone.in(folder).isCheckout() && clone.hasOwnCommits(ctx, home) {
+			found = clone.dir
+			return fs.SkipAll
+		}
+		return fs.SkipDir
+	})
+	return found, err
+}
+
+// storeAt is git in a repository's own folder, whose checkout may be gone.
+func storeAt(dir string) git {
+	return git{dir: dir, env: []string{"GIT_DIR=" + dir, "GIT_WORK_TREE=" + dir}}
+}
+
+// worktreeEntry is git's own folder for the worktree at path, which may be gone; "" if it has none.
+func (g git) worktreeEntry(ctx context.Context, path string) (string, error) {
+	folder, err := g.ownPath(ctx, "worktrees")
+	parent, _ := filepath.EvalSymlinks(filepath.Dir(path)) // git records the real path
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		recorded, _ := os.ReadFile(filepath.Join(folder, entry.Name(), "gitdir"))
+		if filepath.Dir(strings.TrimSpace(string(recorded))) == filepath.Join(parent, filepath.Base(path)) {
+			return filepath.Join(folder, entry.Name()), err
+		}
+	}
+	return "", err
+}
+
+// hasOwnCommits reports whether HEAD, a ref or a stash reaches a commit that
+// neither a remote nor the clone home has. It is true too if git cannot tell.
+func (g git) hasOwnCommits(ctx context.Context, home git) bool {
+	stashes, _ := g.run(ctx, "rev-list", "--walk-reflogs", "refs/stash", "--") // fails if there is none
+	own, err := g.reading(stashes).run(ctx, "rev-list", "--single-worktree", "--all", "--stdin", "--not", "--remotes")
+	if err != nil || own == "" {
+		return err != nil
+	}
+	if !home.isCheckout() && !exists(filepath.Join(home.dir, "objects")) {
+		return true
+	}
+	lacking, err := home.reading(own).run(ctx, "rev-list", "-1", "--single-worktree", "--stdin", "--not", "--all")
+	return err != nil || lacking != ""
+}
+
+// holdsStrays reports whether any link's folder has files that git does not see. It is true too if git cannot tell.
+func (g git) holdsStrays(ctx context.Context) bool {
+	links, err := g.links(ctx)
+	return err != nil || slices.ContainsFunc(links, func(path string) bool { return g.in(path).holdsStrayFiles() })
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
