@@ -30,11 +30,16 @@ var ErrNoProvider = errors.New("found none of Claude Code, Codex, Gemini CLI and
 // project's folder. It overwrites nothing, and adds nobody to an existing team.
 // The builder gets the first available provider, and the reviewer the next.
 func (p Project) Init(available []protocol.Provider) (written []string, err error) {
-	config, err := defaultConfig(detect.TestCheck(p.Root))
-	if err := errors.Join(err, p.refuseMisnamed()); err != nil {
+	if err := p.refuseMisnamed(); err != nil {
 		return nil, err
 	}
-	files := Files{GoalFile: "", ConfigFile: config}
+	files := Files{GoalFile: ""}
+	// Guessing the checks walks the whole project.
+	if !exists(p.userPath(ConfigFile)) {
+		if files[ConfigFile], err = defaultConfig(detect.TestChecks(p.Root)); err != nil {
+			return nil, err
+		}
+	}
 	if !p.SetUp() {
 		// Such a provider is no use until the user names a program.
 		usable := slices.DeleteFunc(slices.Clone(available), protocol.Provider.NeedsCommand)
@@ -60,7 +65,7 @@ func participantFile(provider protocol.Provider, writes bool, role string) strin
 	return fmt.Sprintf("---\nprovider: %s\nwrites: %t\n---\n%s", provider, writes, role)
 }
 
-func defaultConfig(tests protocol.Check) (string, error) {
+func defaultConfig(tests []protocol.Check) (string, error) {
 	parsed, err := template.New(ConfigFile).Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(configTemplate)
 	var config strings.Builder
 	if err == nil {

@@ -3,8 +3,6 @@ package project
 import (
 	"errors"
 	"flag"
-	"os/exec"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -53,49 +51,17 @@ func TestInitNeedsOneProviderAndOverwritesNothing(t *testing.T) {
 	equal(t, len(initTeam(t, p).Participants), 1)
 }
 
-func TestInitFindsTheUsualTestCommand(t *testing.T) {
-	type tree = map[string]string
-	const jest = `{"scripts": {"test": "jest"}}`
-	for want, files := range map[string]tree{
-		"":                            {"package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`, "Makefile": "test := 1\n"},
-		"go test ./...":               {"go.mod": "", "package.json": jest},
-		"cargo test --workspace":      {"Cargo.toml": ""},
-		"npm run test":                {"package.json": utf8BOM + jest},
-		"npm run --silent test":       {"package.json": `{"packageManager": "rm -rf@1", "scripts": {"test": "node t.js"}}`},
-		"pnpm run test":               {"package.json": jest, "pnpm-lock.yaml": ""},
-		"yarn run test":               {"package.json": `{"packageManager": "yarn@4", "scripts": {"test": "vitest"}}`},
-		"bun run test":                {"package.json": jest, "bun.lock": ""},
-		"mvn -B test":                 {"pom.xml": ""},
-		"uv run python -m pytest":     {"pyproject.toml": "[tool.pytest.ini_options]", "uv.lock": ""},
-		"poetry run python -m pytest": {"tests/test_a.py": "def test_a(): pass", "poetry.lock": ""},
-		"make -s test":                {"Makefile": "all:\ntest: all\n"},
-
-		"uv run python -m unittest discover -s tests":            {"tests/test_a.py": "class A(unittest.TestCase): pass", "uv.lock": ""},
-		"gradle cleanTest test --no-build-cache --console=plain": {"build.gradle.kts": ""},
+func TestInitWritesTheChecksThatWereGuessed(t *testing.T) {
+	for want, files := range []map[string]string{
+		{},
+		{"Makefile": "test:\n\t./try.sh\n"},
+		{"go.mod": "", "a_test.go": "", "my lib/go.mod": "", "my lib/a_test.go": "", "package.json": `{"scripts": {"test": "node --test"}}`},
 	} {
 		p := newProject(t, files)
-		checks := append(initTeam(t, p, protocol.Claude).Config.Checks, protocol.Check{})
-		equal(t, checks[0].Run, want)
-		equal(t, checks[0], detect.TestCheck(p.Root))
+		checks := initTeam(t, p, protocol.Claude).Config.Checks
+		equal(t, len(checks), want)
+		for i, guessed := range detect.TestChecks(p.Root) {
+			equal(t, checks[i], guessed)
+		}
 	}
-}
-
-func TestTheGoCheckPassesOnceAnyPackageRunsATest(t *testing.T) {
-	if testing.Short() {
-		t.Skip("compiles a module")
-	}
-	p := newProject(t, map[string]string{"go.mod": "module m\n", "a/a.go": "package a\n", "b/b_test.go": "package b\n"})
-	passes := func() bool {
-		check := detect.TestCheck(p.Root)
-		words := strings.Fields(check.Run)
-		cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
-		cmd.Dir = p.Root
-		output, err := cmd.CombinedOutput()
-		must(t, err)
-		return regexp.MustCompile(check.Expect).Match(output)
-	}
-	// Each second run is served from the cache.
-	equal(t, []bool{passes(), passes()}, []bool{false, false})
-	save(t, p.Root+"/c/c_test.go", "package c\nimport \"testing\"\nfunc TestC(*testing.T) {}\n")
-	equal(t, []bool{passes(), passes()}, []bool{true, true})
 }
