@@ -84,7 +84,7 @@ const (
 	MethodNewRunPreview Method[Target, NewRunPreview] = "autodev/newRunPreview"
 	// MethodNewRun archives the run.
 	MethodNewRun Method[Target, ArchiveResult] = "autodev/newRun"
-	// MethodMergePreview says what a merge would first commit in the user's checkout.
+	// MethodMergePreview names the branch that a merge would commit on, and the user's changes that stay uncommitted.
 	MethodMergePreview Method[MergeParams, BaselineView] = "autodev/mergePreview"
 	// MethodMerge merges the work of a worktree into the user's checkout.
 	MethodMerge Method[MergeParams, MergeResult] = "autodev/merge"

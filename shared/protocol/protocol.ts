@@ -1745,7 +1745,7 @@ export interface Methods {
   "autodev/newRunPreview": { params: Target; result: NewRunPreview };
   /** It archives the run. */
   "autodev/newRun": { params: Target; result: ArchiveResult };
-  /** It says what a merge would first commit in the user's checkout. */
+  /** It names the branch that a merge would commit on, and the user's changes that stay uncommitted. */
   "autodev/mergePreview": { params: MergeParams; result: BaselineView };
   /** It merges the work of a worktree into the user's checkout. */
   "autodev/merge": { params: MergeParams; result: MergeResult };

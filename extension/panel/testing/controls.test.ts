@@ -111,7 +111,7 @@ test("a merge previews, asks and says what it did; a new run says that the memor
     "autodev/merge": { branch: "autodev/a", commit: "c1" },
   };
   await open({ ...scenes.completed, answers, press: "Merge…" });
-  expect(await dialog().innerText()).toMatch(/committed first[^]*payment\.ts/);
+  expect(await dialog().innerText()).toMatch(/stay uncommitted[^]*payment\.ts/);
   expect(stage.calls.map(({ method }) => method)).not.toContain("autodev/merge");
   await button("Merge").click();
   await dialog().getByText("Merged autodev/a into main.").waitFor();

@@ -61,10 +61,15 @@ func (s source) commitSubmodules(ctx context.Context, message string) (leftOut [
 	if err != nil {
 		return nil, err
 	}
+	changes, err := s.git.status(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, path := range links {
+		changed := slices.ContainsFunc(changes, func(c change) bool { return c.path == path || c.within == path })
 		if s.git.in(path).holdsStrayFiles() {
 			return nil, &InnerError{path, strayFiles}
-		} else if !s.git.in(path).isCheckout() {
+		} else if !changed || !s.git.in(path).isCheckout() {
 			continue
 		}
 		_, inside, err := s.submodule(ctx, path).commit(ctx, message)

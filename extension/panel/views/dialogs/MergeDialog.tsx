@@ -22,7 +22,7 @@ export function MergeDialog() {
         return (
           <>
             <p>The work in the run's worktree is committed, and merged into {into} in your checkout.</p>
-            <Uncommitted lead="Your own uncommitted changes are committed first:" pending={pending} />
+            <Uncommitted lead="Your own changes stay uncommitted:" pending={pending} />
           </>
         );
       }}

@@ -38,7 +38,7 @@ func (f *Follower) Summarize(ctx context.Context) error {
 	if w := view.Worktree; w != nil {
 		row("Worktree", render.Line(w.Path), render.Faint("on "+render.Line(w.Branch)))
 		if w.Merge != "" {
-			row("Merge", render.Strong(w.Merge)+" "+render.Faint("commits your changes, and brings all of this into your checkout"))
+			row("Merge", render.Strong(w.Merge)+" "+render.Faint("brings all of this into your checkout"))
 		}
 	}
 	row("Next", next(view)...)
