@@ -22,6 +22,7 @@ type Entry struct {
 	Rebase  *Rebase       `json:"rebase,omitzero"`
 	Hold    *Hold         `json:"hold,omitzero"`
 	Taken   *Taken        `json:"taken,omitzero"`
+	Edits   *Span         `json:"edits,omitzero"`
 	// Branch is where the run belongs from here on.
 	Branch *Branch `json:"branch,omitzero"`
 	// Worked means that the open turn has done work which the checkout does not show.

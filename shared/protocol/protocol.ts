@@ -492,6 +492,7 @@ export interface Entry {
   rebase?: Rebase;
   hold?: Hold;
   taken?: Taken;
+  edits?: Span;
   /** Branch is where the run belongs from here on. */
   branch?: Branch;
   /** Worked means that the open turn has done work which the checkout does not show. */
@@ -691,6 +692,27 @@ export interface Setback {
   until?: Time;
   /** Fresh means that the turn resumed no session. */
   fresh?: boolean;
+}
+
+/** Hook is a repository's pre-commit hook, as the user had it. Work is judged by these files, whatever agents have made of them since. */
+export interface Hook {
+  /** Path starts at the top of the repository. It is absolute for a hook that is run where it is. */
+  path: string;
+  files?: HookFile[];
+}
+
+/** HookFile is a hook's script, or a file that says what the script does. */
+export interface HookFile {
+  path: string;
+  /** Text is the target, for a Link. */
+  text: string;
+  link?: boolean;
+}
+
+/** Span is two trees, between which agents had the checkout. To is empty while they still have it. */
+export interface Span {
+  from: string;
+  to?: string;
 }
 
 /** Greeting is the one line that a starting daemon prints, once it has made its baseline or failed to. Whoever launched it waits for this. */
@@ -1328,6 +1350,8 @@ export interface Team {
   config: Config;
   /** Participants are sorted by name. */
   participants: Participant[];
+  /** Hooks are those of a run's repositories, by their entries in repos; the project's own is under "". */
+  hooks?: Record<string, (Hook | null)>;
 }
 
 /** Provider is a kind of agent program. */
@@ -1368,6 +1392,7 @@ export interface Config {
   maxWaitMin: number;
   maxTurns: number;
   checks: Check[];
+  commitHooks: boolean;
   /** Auditor names the participant whose provider settings the audit uses. */
   auditor?: string;
   checkpoints: boolean;
@@ -1532,6 +1557,8 @@ export interface Proposal {
   edits: Edit[];
   /** Payers are the accounts that the run may spend. */
   payers?: Payer[];
+  /** HookNotice says which commit hooks will judge the work, if any. */
+  hookNotice?: string;
   /** Baseline is absent when a start would leave the repository alone. */
   baseline?: BaselineView;
   /** Worktree means that the run works in one of its own. Seed is what that would be given of the user's uncommitted changes, if it has yet to be made. */

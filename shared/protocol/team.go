@@ -6,6 +6,8 @@ type Team struct {
 	Config Config `json:"config"`
 	// Participants are sorted by name.
 	Participants []Participant `json:"participants"`
+	// Hooks are those of a run's repositories, by their entries in repos; the project's own is under "".
+	Hooks map[string]*Hook `json:"hooks,omitzero"`
 }
 
 // Participant finds a member of the team by name.
@@ -75,6 +77,7 @@ type Config struct {
 	MaxWaitMin      float64  `json:"maxWaitMin"`
 	MaxTurns        int      `json:"maxTurns"`
 	Checks          []Check  `json:"checks"`
+	CommitHooks     bool     `json:"commitHooks"`
 	// Auditor names the participant whose provider settings the audit uses.
 	Auditor     string  `json:"auditor,omitzero"`
 	Checkpoints bool    `json:"checkpoints"`
@@ -120,6 +123,7 @@ func DefaultConfig() Config {
 		MaxTurns:             200,
 		TurnTimeoutMin:       120,
 		StallTimeoutMin:      20,
+		CommitHooks:          true,
 		Checkpoints:          true,
 		MaxFileMB:            50,
 		DesktopNotifications: true,

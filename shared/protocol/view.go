@@ -123,6 +123,8 @@ type Proposal struct {
 	Edits []Edit `json:"edits"`
 	// Payers are the accounts that the run may spend.
 	Payers []Payer `json:"payers,omitzero"`
+	// HookNotice says which commit hooks will judge the work, if any.
+	HookNotice string `json:"hookNotice,omitzero"`
 	// Baseline is absent when a start would leave the repository alone.
 	Baseline *BaselineView `json:"baseline,omitzero"`
 	// Worktree means that the run works in one of its own. Seed is what that would

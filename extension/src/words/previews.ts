@@ -33,10 +33,10 @@ export function proposalText(proposal: Proposal): string {
       payersOf(proposal).map((payer) => `@${payer.name}: ${payer.problem ?? payerFacts(payer)}`),
     ),
     team.config.allowOverage && overageWarning,
-    section(
-      "Checks",
-      team.config.checks.map(({ name, run }) => `${name}: ${run}`),
-    ),
+    section("Checks", [
+      ...team.config.checks.map(({ name, run }) => `${name}: ${run}`),
+      ...(proposal.hookNotice ? [proposal.hookNotice] : []),
+    ]),
     section("Gates", gateLines(team.config)),
     section("Alerts are sent by", team.config.notifyCommand ? [team.config.notifyCommand] : []),
     !first && section("Changed since you last confirmed", changeLines(edits)),

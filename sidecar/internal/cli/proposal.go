@@ -31,7 +31,7 @@ func (a *app) sayProposal(proposal protocol.Proposal) {
 	a.saySection("Goal", goalLines(team.Goal))
 	a.saySection("Team", participantLines(team.Participants))
 	a.saySection("Accounts", payerLines(proposal))
-	a.saySection("Checks", checkLines(team.Config.Checks))
+	a.saySection("Checks", checkLines(team.Config.Checks, proposal.HookNotice))
 	a.saySection("Gates", gateLines(team.Config))
 	a.saySection("Swarm", swarmLines(team))
 	if command := team.Config.NotifyCommand; command != "" {
@@ -96,9 +96,12 @@ func participantLines(participants []protocol.Participant) (lines []string) {
 	return append(lines, render.Faint("Their roles are in .autodev/participants/."))
 }
 
-func checkLines(checks []protocol.Check) (lines []string) {
+func checkLines(checks []protocol.Check, hookNotice string) (lines []string) {
 	for _, check := range checks {
 		lines = append(lines, render.Exact(check.Name+": "+check.Run))
+	}
+	if hookNotice != "" {
+		lines = append(lines, render.Exact(hookNotice))
 	}
 	if len(lines) == 0 {
 		return []string{"None, so only the audit judges the work. Add yours to .autodev/config.json."}

@@ -170,13 +170,16 @@ func (r *Run) foreseeStart(ctx context.Context, proposal *protocol.Proposal, int
 	if intent.Afresh {
 		w = nil
 	}
+	if proposal.HookNotice, err = r.hookNotice(ctx, config, state.Started() && !intent.Afresh); err != nil {
+		return err
+	}
 	dir := r.Project.Root
 	switch proposal.Worktree = intent.Worktree || w != nil; {
 	case proposal.Worktree && (w == nil || w.Seed == ""):
 		pending, err := workspace.Uncommitted(ctx, r.Project, config)
 		proposal.Seed = pendingView(pending)
 		return err
-	case !config.Checkpoints, !intent.Afresh && (alive(state) || state.HoldsBaseline()), w != nil && !r.Project.HasFiles(*w):
+	case !config.Checkpoints, !intent.Afresh && (alive(state) || state.HoldsBaseline() || state.AwaitsHook(config)), w != nil && !r.Project.HasFiles(*w):
 		return nil
 	case w != nil:
 		if dir, err = r.Project.Checkout(); err != nil {

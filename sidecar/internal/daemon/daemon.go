@@ -16,6 +16,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/swarm"
+	"autodev/sidecar/internal/workspace"
 )
 
 // garbagePercent trades processor time, of which a daemon uses little, for memory, which it holds all night.
@@ -73,7 +74,15 @@ func hostOnce(ctx context.Context, options engine.Options) (err error) {
 	if !asked.wantDaemon(l.State.Status) {
 		return errUnwanted
 	}
-	team, _ := options.Project.ConfirmedTeam() // the engine reports one that cannot be read
+	team, unread := options.Project.ConfirmedTeam()
+	if unread != nil {
+		return engine.Run(ctx, l, options) // which reports it
+	}
+	leaveHooks, err := workspace.KeepHooks(ctx, options.Project, team.Config, l.State.Started())
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, leaveHooks()) }()
 	if _, led := team.Leader(); led {
 		return swarm.Run(ctx, l, options)
 	}

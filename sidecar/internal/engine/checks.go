@@ -32,7 +32,7 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 		Log: func(name string) string { return e.checkLog(fmt.Sprint(claim, "-", name)) },
 	}
 	if claim != 0 {
-		pass.Base = e.placeAtBase
+		pass.Base, pass.Commit = e.placeAtBase, e.teamsCommit(ctx, before)
 	}
 	if opening := e.state.OpeningChecks; opening != nil && opening.Digest == run.Digest {
 		pass.Opening = opening.Results
@@ -51,7 +51,9 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 	return e.ledger.Record(protocol.Entry{Checks: &run})
 }
 
-func (e *engine) checkLog(name string) string { return filepath.Join(e.Project.ChecksDir(), name+".log") }
+func (e *engine) checkLog(name string) string {
+	return filepath.Join(e.Project.ChecksDir(), name+".log")
+}
 
 // copyOf is a scratch copy of the checkout with these files.
 func (e *engine) copyOf(files protocol.Snapshot) workspace.Copy {

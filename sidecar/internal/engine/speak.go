@@ -33,11 +33,13 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
 		return err
 	}
 	defer detach()
-	outcome, err := t.runInSession(ctx)
-	if outcome == protocol.OutcomeSilent {
-		e.warn("%s ended its turn without a post.", speak.Participant.Name)
-	}
-	return err
+	return e.markEdits(ctx, func() error {
+		outcome, err := t.runInSession(ctx)
+		if outcome == protocol.OutcomeSilent {
+			e.warn("%s ended its turn without a post.", speak.Participant.Name)
+		}
+		return err
+	})
 }
 
 // participantTurn lacks only its prompt.

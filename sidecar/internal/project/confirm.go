@@ -25,13 +25,19 @@ func (p Project) Confirmed() (Files, error) {
 	return files, err
 }
 
-// ConfirmedTeam is Confirmed, parsed.
+// ConfirmedTeam is Confirmed, parsed, with the hooks that the run keeps.
 func (p Project) ConfirmedTeam() (protocol.Team, error) {
 	files, err := p.Confirmed()
 	if err != nil {
 		return protocol.Team{}, err
 	}
-	return Parse(files)
+	team, err := Parse(files)
+	if err != nil || !team.Config.CommitHooks {
+		return team, err
+	}
+	hooks, err := p.Hooks()
+	team.Hooks = hooks.Kept
+	return team, err
 }
 
 // Confirm records that the user accepted files: the ones they were shown,

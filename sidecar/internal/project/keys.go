@@ -60,6 +60,7 @@ func ConfigKeys() []Key {
 		{Name: "waitBaseSec", Min: minTime, Max: yearInSec, About: "Seconds that a first wait lasts; each further wait in a row doubles it."},
 		{Name: "waitMaxSec", Min: minTime, Max: yearInSec, About: "Seconds that one wait lasts at most."},
 		{Name: "maxWaitMin", Min: minTime, Max: yearInMin, About: "Minutes of waiting in a row after which the run pauses."},
+		{Name: "commitHooks", About: "Whether agents' work must pass the repository's pre-commit hook."},
 		{Name: "checkpoints", About: "Whether uncommitted work is committed as a baseline when a run starts, and a checkpoint is kept after each turn that changes files."},
 		{Name: "maxFileMB", Min: minSizeMB, Max: maxSizeMB, About: "Size in megabytes past which an untracked file is left out of baselines and snapshots."},
 		{Name: "pool", vet: vetAccountName, About: "Accounts that work may move to, besides the participants' own."},

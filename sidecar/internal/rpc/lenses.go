@@ -137,7 +137,7 @@ func summary(proposal protocol.Proposal) string {
 	list("New or changed", files...)
 	list("Approved without asking", approved...)
 	list("Team", team...)
-	list("Checks", checks...)
+	list("Checks", append(checks, proposal.HookNotice)...)
 	list("Lanes are set up by", config.LaneSetup)
 	list("Alerts are sent by", config.NotifyCommand)
 	if proposal.Baseline != nil {

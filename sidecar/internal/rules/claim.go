@@ -24,6 +24,8 @@ func (s *State) applyChecks(run protocol.ChecksRun) {
 	s.Checks = &run
 	if run.Claim == 0 {
 		s.OpeningChecks = &run
+	} else if run.Passed() {
+		s.Edits.pass(run.Tree)
 	}
 	if s.Claim != nil && s.Claim.Seq == run.Claim {
 		s.Claim.Checked = true
@@ -61,7 +63,7 @@ func (s *State) Checked(checks []protocol.Check) bool {
 
 // judgeClaim is the next step for a done: checks, then the audit, then the end.
 func (s *State) judgeClaim(team protocol.Team) Step {
-	hasChecks := len(team.Config.Checks) > 0
+	hasChecks := len(team.Config.Checks) > 0 || team.Hook() != nil
 	switch {
 	case hasChecks && !s.Checked(team.Config.Checks):
 		return RunChecks{Claim: s.Claim.Seq}

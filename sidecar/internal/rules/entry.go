@@ -45,6 +45,8 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		s.applyPacket(*entry.Packet)
 	case entry.Checks != nil:
 		s.applyChecks(*entry.Checks)
+	case entry.Edits != nil:
+		s.Edits.add(*entry.Edits)
 	case entry.Rebase != nil:
 		s.applyRebase(*entry.Rebase)
 	case entry.Restoring != nil:

@@ -86,6 +86,7 @@ type State struct {
 	Checks *protocol.ChecksRun `json:"checks,omitzero"`
 	// OpeningChecks ran before any work, so theirs are the figures of the base.
 	OpeningChecks *protocol.ChecksRun `json:"openingChecks,omitzero"`
+	Edits         Edits               `json:"edits,omitzero"`
 	// Spent holds the run's totals by participant, and for the audit.
 	Spent map[string]protocol.Spend `json:"spent,omitzero"`
 	// Request is the last inbox request carried out. Its file is removed before

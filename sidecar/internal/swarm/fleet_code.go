@@ -88,9 +88,12 @@ func (h *host) publishTip(ctx context.Context, target *workspace.Target) error {
 }
 
 // shareLast sends what a lead on a worker has left uncommitted, which nobody would look for there.
-func (h *host) shareLast(ctx context.Context) error {
+func (h *host) shareLast(ctx context.Context, awaitsHook bool) error {
 	if !h.guest() || h.fleet.claimed == 0 || h.fleet.claimed != read(h, (*plan.State).Epoch) {
 		return nil
+	}
+	if awaitsHook {
+		return fmt.Errorf("what the lead left uncommitted stays in %s, as the pre-commit hook has not passed it", h.fleet.Clone)
 	}
 	return h.withCourier(ctx, func(target *workspace.Target) error {
 		if err := target.CommitPending(ctx); err != nil {

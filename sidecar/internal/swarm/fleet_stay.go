@@ -106,7 +106,7 @@ func (l *lead) leaveFleet() {
 	faulty := status.Status == protocol.Errored && (l.guest() || l.log == nil || errors.Is(context.Cause(l.ctx), board.ErrUnreachable) || l.ledElsewhere())
 	// A stop that it only learned of is not passed on, as the user may have started the run again by now.
 	if !status.Status.Active() && !faulty && l.stopped == nil && l.listing().Active() {
-		err = errors.Join(l.shareLast(ctx), f.Stop(ctx, l.name, status))
+		err = errors.Join(l.shareLast(ctx, l.ledger.State.AwaitsHook(l.team().Config)), f.Stop(ctx, l.name, status))
 		l.stay.stoppedHere = true
 	}
 	if err = errors.Join(err, f.lease.Release(ctx)); err != nil {

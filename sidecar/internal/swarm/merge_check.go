@@ -10,6 +10,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/workspace"
 )
 
 func (m *merging) logName(what string) string { return fmt.Sprintf("merge-%d-%s.log", m.Try, what) }
@@ -27,7 +28,9 @@ func blameLane(err error) (protocol.MergeStep, error) {
 }
 
 func (m *merging) check(ctx context.Context, env []string) (step protocol.MergeStep, err error) {
-	if len(m.Checks) == 0 {
+	team := m.team()
+	hook := team.Hooks[m.task.Repo]
+	if len(m.Checks) == 0 && hook == nil {
 		return passed(), nil
 	}
 	if err := m.setUp(ctx, env); err != nil {
@@ -35,6 +38,14 @@ func (m *merging) check(ctx context.Context, env []string) (step protocol.MergeS
 	}
 	step = passed()
 	pass := check.Pass{Checks: m.Checks, Dir: m.scratch.Dir, Env: env, Log: m.logPath, Base: m.placeAt(m.Base, "", env)}
+	if hook != nil {
+		merged := workspace.Copy{
+			Of: m.scratch.Dir, Path: m.Project.ScratchPath("hook"), Files: protocol.Snapshot{Head: m.Result},
+			Options: workspace.RepoOptions(m.Project, team.Config),
+		}
+		pass.Commit = &check.Commit{Hook: *hook, Copy: merged, Setup: m.setup(m.task, env, m.logName("setup-hook")), Base: m.Base}
+		pass.Commit.Setup.From = m.scratch.Dir
+	}
 	if step.Results, err = pass.Run(ctx); err != nil {
 		return step, err
 	}

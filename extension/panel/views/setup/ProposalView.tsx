@@ -13,9 +13,9 @@ import { Section } from "./Section";
 
 /** What the user is about to accept. Whatever will be run is spelled out exactly. */
 export function ProposalView({ proposal }: { proposal: Proposal }) {
-  const { team, baseline, seed } = proposal;
+  const { team, baseline, seed, hookNotice } = proposal;
   const terms = swarmTerms(team);
-  const hasChecks = team.config.checks.length > 0;
+  const hasChecks = team.config.checks.length > 0 || hookNotice !== undefined;
   const names = team.participants.map((member) => member.name);
   return (
     <>
@@ -48,6 +48,7 @@ export function ProposalView({ proposal }: { proposal: Proposal }) {
         {team.config.checks.map((check) => (
           <pre>{exact(`${check.name}: ${check.run}`)}</pre>
         ))}
+        {hookNotice && <pre>{exact(hookNotice)}</pre>}
         <p class={hasChecks ? "faint small" : undefined}>
           {hasChecks ? "Change them in " : "None, so only the audit judges the work. Add yours to "}
           <FileLink place={{ path: ".autodev/config.json" }}>.autodev/config.json</FileLink>.

@@ -27,10 +27,12 @@ var notFound = regexp.MustCompile(`^/bin/sh: (?:line )?(?:\d+: )?(.+?): (?:comma
 // maxLogBytes keeps a test that prints in a loop from filling the disk before its timeout.
 const maxLogBytes = 100 << 20
 
+const timeoutHint = ` (its "timeoutMin")`
+
 // Run runs c in dir and keeps all of its output in logPath. A check that cannot
 // run has failed; the error is only ever ctx's, or the log's.
 func Run(ctx context.Context, c protocol.Check, dir string, env []string, logPath string) (protocol.CheckResult, error) {
-	return run(ctx, c, dir, unattended(env), logPath)
+	return runAsIs(ctx, c, dir, unattended(env), logPath)
 }
 
 // unattended sets CI, unless the user has. Without it, some test runners watch for changes and never end.
@@ -41,7 +43,7 @@ func unattended(env []string) []string {
 	return append([]string{"CI=true"}, env...) // the last of a name counts
 }
 
-func run(ctx context.Context, c protocol.Check, dir string, env []string, logPath string) (protocol.CheckResult, error) {
+func runAsIs(ctx context.Context, c protocol.Check, dir string, env []string, logPath string) (protocol.CheckResult, error) {
 	result := protocol.CheckResult{Name: c.Name, Log: logPath}
 	if err := ctx.Err(); err != nil {
 		return result, err
@@ -99,7 +101,7 @@ func execute(ctx context.Context, c protocol.Check, dir string, env []string, lo
 	printed := &io.LimitedReader{R: child.Stdout, N: maxBytes + 1}
 	out, err := readOutput(io.TeeReader(printed, log), expect)
 	if ended := !stop(); ended {
-		return "did not finish in " + strconv.FormatFloat(minutes, 'f', -1, 64) + ` min (its "timeoutMin")`, out.tail, err
+		return "did not finish in " + strconv.FormatFloat(minutes, 'f', -1, 64) + " min" + timeoutHint, out.tail, err
 	}
 	if printed.N == 0 {
 		return "printed over " + words.Size(maxBytes) + " and was ended; if that is normal, have it print less", out.tail, err

@@ -26,6 +26,8 @@ type Pass struct {
 	Base Place
 	// Opening holds what the same checks made of the base, if that is known.
 	Opening []protocol.CheckResult
+	// Commit, if set, is put to its hook as the last check.
+	Commit *Commit
 }
 
 // Run runs every check, so that one report shows all that is red. An error
@@ -40,7 +42,14 @@ func (p Pass) Run(ctx context.Context) (results []protocol.CheckResult, err erro
 		p.emit(protocol.EventCheckEnd, c.Name, outcome(result))
 		results = append(results, result)
 	}
-	return results, nil
+	if p.Commit == nil {
+		return results, nil
+	}
+	hooked, err := p.judgeCommit(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("the pre-commit hook cannot judge the work: %w", err)
+	}
+	return append(results, hooked...), nil
 }
 
 func (p Pass) emit(kind protocol.EventType, name, text string) {

@@ -1,0 +1,35 @@
+package project
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"autodev/shared/protocol"
+)
+
+// Hooks records the commit hooks of a run's repositories, by their entries in repos.
+type Hooks struct {
+	// Kept are what the run's work is judged by.
+	Kept map[string]*protocol.Hook `json:"kept"`
+	// Left are those on disk when the run stopped. It is nil while it runs, and so after a crash.
+	Left map[string]*protocol.Hook `json:"left"`
+}
+
+func (p Project) hooksPath() string { return filepath.Join(p.Dir, "hooks.json") }
+
+// Hooks is empty for a project that has none.
+func (p Project) Hooks() (Hooks, error) {
+	hooks, err := load[Hooks](p.hooksPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return Hooks{}, nil
+	}
+	return hooks, err
+}
+
+// SetHooks replaces the record. The caller holds the run's lock.
+func (p Project) SetHooks(hooks Hooks) error { return store(p.hooksPath(), hooks) }
+
+// ForgetHooks removes the record, if there is one.
+func (p Project) ForgetHooks() error { return os.RemoveAll(p.hooksPath()) }

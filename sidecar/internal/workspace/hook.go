@@ -1,0 +1,160 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project"
+)
+
+// maxHookFileBytes is more than any script needs. A program is run where it is.
+const maxHookFileBytes = 256 << 10
+
+// hookSettings are the files from which hook managers learn what to run.
+var hookSettings = []string{".pre-commit-config.y*ml", "lefthook*.*ml", ".lefthook*.*ml", ".lintstagedrc*", "lint-staged.config.*"}
+
+// Hooks are what p's run is judged by: the hooks that it began with, or that the
+// user changed while it was stopped. What agents do to them does not count.
+func Hooks(ctx context.Context, p project.Project, config protocol.Config, begun bool) (map[string]*protocol.Hook, error) {
+	if !config.CommitHooks {
+		return nil, nil
+	}
+	record, err := p.Hooks()
+	hooks := findHooks(ctx, p, config)
+	for repo, kept := range record.Kept {
+		if begun && (record.Left == nil || reflect.DeepEqual(record.Left[repo], hooks[repo])) {
+			hooks[repo] = kept
+		}
+	}
+	return hooks, err
+}
+
+// KeepHooks records Hooks for the run to work from. Call leave as it stops.
+func KeepHooks(ctx context.Context, p project.Project, config protocol.Config, begun bool) (leave func() error, err error) {
+	kept, err := Hooks(ctx, p, config, begun)
+	if err != nil || len(kept) == 0 {
+		return func() error { return nil }, cmp.Or(err, p.ForgetHooks())
+	}
+	leave = func() error {
+		return p.SetHooks(project.Hooks{Kept: kept, Left: findHooks(context.WithoutCancel(ctx), p, config)})
+	}
+	return leave, p.SetHooks(project.Hooks{Kept: kept})
+}
+
+// findHooks reads the pre-commit hook of the project's repository, and of each of its repos.
+func findHooks(ctx context.Context, p project.Project, config protocol.Config) map[string]*protocol.Hook {
+	hooks := map[string]*protocol.Hook{}
+	for _, repo := range append([]string{""}, config.Repos...) {
+		if hook := findHook(ctx, p.RepoDir(repo)); hook != nil {
+			hooks[repo] = hook
+		}
+	}
+	return hooks
+}
+
+// findHook is nil where `git commit` would run none, as when there is no git.
+func findHook(ctx context.Context, dir string) *protocol.Hook {
+	top, err := topOf(ctx, dir)
+	if err != nil {
+		return nil
+	}
+	objects, _ := top.ownPath(ctx, "objects")
+	r := hookReader{top: realPath(top.dir), gitDir: realPath(filepath.Dir(objects))}
+	folder := filepath.Join(r.gitDir, "hooks")
+	// The last value is the one by which AutoDev turns hooks off for its own commands.
+	if set, _ := top.paths(ctx, "config", "-z", "--type=path", "--get-all", "core.hooksPath"); len(set) > 1 {
+		if folder = set[len(set)-2]; !filepath.IsAbs(folder) {
+			folder = filepath.Join(r.top, folder)
+		}
+	}
+	return r.read(realPath(folder))
+}
+
+func realPath(name string) string {
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	return name
+}
+
+// hookReader gathers a hook's files, under the names that they have in a Copy.
+type hookReader struct {
+	top, gitDir string
+	files       []protocol.HookFile
+}
+
+func (r *hookReader) read(folder string) *protocol.Hook {
+	script := filepath.Join(folder, "pre-commit")
+	if info, err := os.Stat(script); err != nil || info.IsDir() || info.Mode()&0o100 == 0 && runtime.GOOS != "windows" {
+		return nil
+	}
+	patterns := []string{"pre-commit*", "_"}
+	if _, err := os.Stat(filepath.Join(folder, "husky.sh")); err == nil && filepath.Base(folder) == "_" {
+		// Husky's folder has a stub for every hook, which runs the script of that name beside the folder.
+		if _, err := os.Stat(filepath.Join(folder, "..", "pre-commit")); err != nil {
+			return nil
+		}
+		folder = filepath.Dir(folder)
+	} else if strings.HasPrefix(r.name(folder), ".git/") {
+		patterns = []string{"*"} // no checkout has its helpers
+	}
+	r.addAll(folder, patterns)
+	r.addAll(r.top, hookSettings)
+	hook := &protocol.Hook{Path: r.name(script), Files: r.files}
+	if !r.has(hook.Path) {
+		hook.Path = filepath.ToSlash(script)
+	}
+	return hook
+}
+
+// name is "" for a file outside the repository.
+func (r *hookReader) name(file string) string {
+	for _, place := range [][2]string{{r.gitDir, ".git"}, {r.top, "."}} {
+		if within, err := filepath.Rel(place[0], file); err == nil && filepath.IsLocal(within) {
+			return path.Join(place[1], filepath.ToSlash(within))
+		}
+	}
+	return ""
+}
+
+func (r *hookReader) has(name string) bool {
+	return slices.ContainsFunc(r.files, func(f protocol.HookFile) bool { return f.Path == name })
+}
+
+func (r *hookReader) addAll(folder string, patterns []string) {
+	for _, pattern := range patterns {
+		matches, _ := fs.Glob(os.DirFS(folder), pattern) // the patterns are sound
+		for _, match := range matches {
+			_ = filepath.WalkDir(filepath.Join(folder, match), func(file string, _ fs.DirEntry, _ error) error {
+				r.add(file)
+				return nil
+			})
+		}
+	}
+}
+
+// add passes over what is not a small text. If the hook needs it, the hook says so.
+func (r *hookReader) add(file string) {
+	name := r.name(file)
+	info, err := os.Stat(file)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxHookFileBytes || name == "" || r.has(name) || strings.HasSuffix(name, ".sample") {
+		return
+	}
+	if target := realPath(file); target != file && r.name(target) != "" {
+		link, _ := filepath.Rel(path.Dir(name), r.name(target)) // both start at the top
+		r.files = append(r.files, protocol.HookFile{Path: name, Text: filepath.ToSlash(link), Link: true})
+		r.add(target)
+	} else if text, err := os.ReadFile(file); err == nil && utf8.Valid(text) {
+		r.files = append(r.files, protocol.HookFile{Path: name, Text: string(text)})
+	}
+}

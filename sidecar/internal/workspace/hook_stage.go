@@ -1,0 +1,153 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo"
+)
+
+// HookCommand runs the hook in a Staged copy. As an alias, it is started as git
+// starts hooks: at the top, and on Windows by git's own shell.
+const HookCommand = "git " + hookAlias
+
+const hookAlias = "pre-commit-hook"
+
+// Staged is a Copy as a commit of some of its changes would find it.
+type Staged struct {
+	Scratch
+	// Paths are what is staged, from the top of the repository.
+	Paths []string
+	hook  protocol.Hook
+}
+
+// Stage gives a Copy the hook, and stages what differs from the commit base. If only is set,
+// a file that it does not name, from the project's folder, seems to be committed already.
+func (s Scratch) Stage(ctx context.Context, hook protocol.Hook, base string, only func(path string) bool) (Staged, error) {
+	staged := Staged{Scratch: s, hook: hook}
+	own, err := s.install(ctx, hook)
+	if err != nil {
+		return staged, err
+	}
+	if base == "" {
+		if base, err = s.git.run(ctx, "hash-object", "-t", "tree", "--stdin"); err != nil {
+			return staged, err
+		}
+	}
+	whole, err := s.tree(ctx)
+	if err != nil {
+		return staged, err
+	}
+	changes, err := s.git.paths(ctx, "diff-tree", "-r", "-z", base, whole)
+	if err != nil {
+		return staged, err
+	}
+	// HEAD becomes the whole, with the changes that are to be staged taken back.
+	var undo strings.Builder
+	for change := range slices.Chunk(changes, 2) {
+		was, name := strings.Fields(change[0][1:]), change[1] // both modes, both hashes and a letter
+		if within, inside := strings.CutPrefix(name, s.target.prefix); !slices.Contains(own, name) && (only == nil || inside && only(within)) {
+			staged.Paths = append(staged.Paths, name)
+			undo.WriteString(was[0] + " " + was[2] + "\t" + name + "\x00")
+		}
+	}
+	if err := s.git.reading(undo.String()).do(ctx, "update-index", "-z", "--index-info"); err != nil {
+		return staged, err
+	}
+	rest, err := s.git.run(ctx, "write-tree")
+	if err != nil {
+		return staged, err
+	}
+	var parents []string
+	if parent := s.git.resolve(ctx, base); parent != "" {
+		parents = []string{parent}
+	}
+	head, err := s.git.commitTree(ctx, rest, "autodev: all but the work that is judged", parents...)
+	if err != nil {
+		return staged, err
+	}
+	return staged, errors.Join(s.git.do(ctx, "update-ref", "--no-deref", "HEAD", head), s.git.do(ctx, "reset", "--quiet", whole, "--", "."))
+}
+
+// install returns the hook's files, which are not part of the work.
+func (s Scratch) install(ctx context.Context, hook protocol.Hook) (names []string, err error) {
+	root, err := os.OpenRoot(s.git.dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	for _, file := range hook.Files {
+		mode := fs.FileMode(0o755)
+		if file.Link {
+			mode = fs.ModeSymlink
+		}
+		names, err = append(names, file.Path), errors.Join(err, replaceFile(root, file.Path, []byte(file.Text), mode))
+	}
+	quoted := "'" + strings.ReplaceAll(hook.Path, "'", `'\''`) + "'"
+	return names, errors.Join(err, s.git.do(ctx, "config", "alias."+hookAlias, "!"+quoted))
+}
+
+// tree stages all the files.
+func (s Scratch) tree(ctx context.Context) (string, error) {
+	if err := s.git.do(ctx, "add", "--all"); err != nil {
+		return "", err
+	}
+	return s.git.run(ctx, "write-tree")
+}
+
+// SetUp takes back what the set-up changes in tracked files, and in the hook.
+func (s Staged) SetUp(ctx context.Context, setup Setup) error {
+	if err := s.Scratch.SetUp(ctx, setup); err != nil {
+		return err
+	}
+	if _, err := s.install(ctx, s.hook); err != nil {
+		return err
+	}
+	return s.git.do(ctx, "checkout-index", "--all", "--force", "--index")
+}
+
+// Rewrites calls run, and returns what that changed in the staged files, as a patch.
+func (s Staged) Rewrites(ctx context.Context, run func() error) (patch string, err error) {
+	before, err := s.git.run(ctx, "write-tree")
+	if err != nil {
+		return "", err
+	}
+	if err := run(); err != nil {
+		return "", err
+	}
+	if err := s.git.do(ctx, "add", "--update"); err != nil {
+		return "", err
+	}
+	changed, err := s.git.paths(ctx, "diff-index", "--cached", "-z", "--name-only", before)
+	for _, name := range changed {
+		if err == nil && slices.Contains(s.Paths, name) {
+			var part string
+			part, err = s.git.run(ctx, "diff-index", "--cached", "--binary", before, "--", ":(literal)"+name)
+			patch += part + "\n"
+		}
+	}
+	return patch, err
+}
+
+// CopyOfWorktree has all that merging w would bring.
+func CopyOfWorktree(ctx context.Context, p project.Project, w project.Worktree, config protocol.Config) (Copy, error) {
+	c := Copy{Of: p.Root, Path: p.ScratchPath("copy"), Files: protocol.Snapshot{Head: branchRef(w)}, Options: RepoOptions(p, config)}
+	if !p.HasFiles(w) {
+		return c, nil
+	}
+	c.Of = filepath.Join(p.WorktreePath(w), filepath.FromSlash(w.Prefix))
+	checkout, err := repo.Open(ctx, c.Of, c.Options)
+	if err != nil {
+		return c, err
+	}
+	defer checkout.Close()
+	c.Files, err = checkout.Snapshot(ctx)
+	return c, err
+}
