@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project"
 )
 
 // roomyPool is the lead's account, the deputy's, and two for lanes: with fewer, nothing runs in parallel.
 const roomyPool = 4
 
-// furnishSwarm gives the team a lead, and proposes laneSetup and, if its pool is
-// small, shareLeadAccount. Like any edit, none counts until it is confirmed.
+// furnishSwarm gives the team a lead, and proposes shareLeadAccount if its pool is
+// small. Like any edit, none counts until it is confirmed.
 func (r *Run) furnishSwarm() (written []string, err error) {
 	_, team, err := r.onDisk()
 	if err != nil {
@@ -29,7 +30,15 @@ func (r *Run) furnishSwarm() (written []string, err error) {
 	if err != nil {
 		return written, err
 	}
-	config, err := r.Project.ProposeSetup()
+	settings, err := project.ReadSettings(r.machine().Home)
+	if err != nil {
+		return written, err
+	}
+	var config string
+	// What a lane installs is carried only on one machine, and only with the lane's own commit.
+	if len(settings.Board.Endpoints) > 0 || team.Config.MergeVia == protocol.MergePR {
+		config, err = r.Project.ProposeSetup()
+	}
 	if err == nil && len(pool) < roomyPool {
 		var shared string
 		shared, err = r.Project.ProposeSharing()

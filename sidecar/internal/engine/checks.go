@@ -60,16 +60,11 @@ func (e *engine) copyOf(files protocol.Snapshot) workspace.Copy {
 	return workspace.Copy{Of: e.checkout, Path: e.Project.ScratchPath("copy"), Files: files, Options: e.repoOptions}
 }
 
-func (e *engine) copySetup() workspace.Setup {
-	config := e.team.Config
-	return workspace.Setup{Copy: config.LaneCopy, Run: check.SetUp(config.LaneSetup, e.environment(nil), e.checkLog("copy-setup"))}
-}
-
 // placeAtBase has the files that the run began with.
 func (e *engine) placeAtBase(ctx context.Context) (string, func(), error) {
 	scratch, err := e.copyOf(e.state.Begin.Base).Make(ctx)
 	if err == nil {
-		err = scratch.SetUp(ctx, e.copySetup())
+		err = scratch.SetUp(ctx, e.setup("copy-setup"))
 	}
 	return scratch.Dir, func() { _ = scratch.Discard(ctx) }, err // the next one replaces what is left
 }

@@ -14,6 +14,7 @@ import (
 	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/engine/tools"
 	"autodev/sidecar/internal/words"
+	"autodev/sidecar/internal/workspace"
 )
 
 // feedChars bounds what the feed keeps of one piece of an agent's activity.
@@ -140,7 +141,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	}
 	return providers.On(t.Providers(t.settings.Provider), t.accountOf(t.settings)).Run(ctx, agent.Turn{
 		Dir: t.checkout, GitDirs: t.repo.GitDirs(), ReadDirs: slices.Concat(t.Project.ReadDirs(t.checkout), t.readDirs, t.readDirsOutside()),
-		Program: t.settings.Command, Env: t.environment(variables),
+		Program: t.settings.Command, Env: workspace.Environ(t.environment(variables), t.checkout),
 		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks,
 		Brief: t.brief, Prompt: t.prompt, Session: t.session, Tools: launcher,
 		MaxCostUSD: t.limits.costUSD, Heard: t.agentHeard,

@@ -73,7 +73,7 @@ func (p Project) moveRecords(dir string) error {
 			}
 		}
 	}
-	return errors.Join(journal.SyncDir(dir), journal.SyncDir(p.Dir))
+	return errors.Join(os.RemoveAll(p.AdditionsDir()), journal.SyncDir(dir), journal.SyncDir(p.Dir))
 }
 
 // isRunRecord goes by the start of the name, to take in the rotated feed and

@@ -47,7 +47,7 @@ func (p Project) ProposeSetup() (string, error) {
 	if command == "" {
 		return "", nil
 	}
-	return p.propose("laneSetup", strconv.Quote(command), "Lanes and merges get new worktrees, with none of the files that git ignores. This runs in each.")
+	return p.propose("laneSetup", strconv.Quote(command), "Runs in each new worktree, to install what came from another machine or through a pull request.")
 }
 
 // propose adds a key to the config, unless the user has set it. It returns the

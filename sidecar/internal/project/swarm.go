@@ -24,6 +24,9 @@ func (p Project) Lanes() (tasks []string) {
 // LanesDir holds a folder for each lane.
 func (p Project) LanesDir() string { return filepath.Join(p.Dir, "lanes") }
 
+// AdditionsDir holds what the run's lanes have installed, until the run is archived.
+func (p Project) AdditionsDir() string { return filepath.Join(p.sharedDir(), "additions") }
+
 // BoardDir holds the board of a swarm on one machine.
 func (p Project) BoardDir() string { return filepath.Join(p.Dir, "board") }
 

@@ -79,13 +79,13 @@ func TestBaselineOfAnEmptiedProjectIsSound(t *testing.T) {
 
 func TestUntrackedSecretsAndLargeFilesAreLeftOut(t *testing.T) {
 	p := newProject(t, `echo old >tracked.pem; commit key; seq 1000 >tracked.pem; seq 1000 >big.bin
-		touch .env.local .env.example src/Server.KEY id_rsa id_rsa.pub git~1; mkfifo pipe; git init -q empty`)
+		touch .env.local .env.example src/Server.KEY id_rsa id_rsa.pub git~1; mkfifo pipe; git init -q empty; ln -s src node_modules`)
 	r := p.openWith(Options{Checkpoints: true, MaxFileBytes: 1024})
 	snapshot, baseline := p.snapshot(r), p.baseline(r)
 	p.equal("left out", baseline.LeftOut, []protocol.LeftOut{
 		{Path: ".env.local", Why: whySecret}, {Path: "big.bin", Why: "is larger than 0.0009766 MB (maxFileMB)"},
 		{Path: "empty", Why: whyNoCommit}, {Path: "git~1", Why: whyReserved},
-		{Path: "id_rsa", Why: whySecret}, {Path: "src/Server.KEY", Why: whySecret},
+		{Path: "id_rsa", Why: whySecret}, {Path: "node_modules", Why: whyLink}, {Path: "src/Server.KEY", Why: whySecret},
 	})
 	p.equal("left out of the snapshot", r.LeftOut(), baseline.LeftOut)
 	p.equal("committed", p.sh("git show --format= --name-only"), ".env.example\nid_rsa.pub\ntracked.pem")

@@ -14,6 +14,7 @@ const (
 	whySecret     = "looks like a secret"
 	whyUnreadable = "cannot be read"
 	whyNoCommit   = "is a repository with no readable commit"
+	whyLink       = "is a link to installed dependencies"
 	whyReserved   = "has a name that git reserves"
 )
 
@@ -30,6 +31,8 @@ func whyLeftOut(name string, stat fileStat, maxBytes int64) string {
 		return whyReserved
 	case stat.mode == filemode.Dir:
 		return ""
+	case stat.mode == filemode.Symlink && NamesDependencies(name):
+		return whyLink
 	case looksSecret(name):
 		return whySecret
 	case maxBytes > 0 && stat.size > maxBytes:

@@ -1,6 +1,7 @@
 package swarm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,9 +36,16 @@ func (h *host) setup(task protocol.Task, env []string, log string) workspace.Set
 
 // setupIn keeps its log with the checks of folder.
 func (h *host) setupIn(folder project.Project, repo string, env []string, log string) workspace.Setup {
-	config := h.team().Config
-	log = filepath.Join(folder.ChecksDir(), log)
-	return workspace.Setup{Copy: config.LaneCopy, From: h.repoDir(repo), Run: check.SetUp(config.LaneSetup, env, log)}
+	setup := check.Setup(h.Project, h.team().Config, env, filepath.Join(folder.ChecksDir(), log))
+	setup.From, setup.Tell = h.repoDir(repo), func(text string) { h.tellOnce(protocol.EventNote, text) }
+	return setup
+}
+
+// tellOnce is for what each worktree would say again.
+func (h *host) tellOnce(kind protocol.EventType, text string) {
+	if _, told := h.told.LoadOrStore(text, true); !told {
+		h.feed.Emit(protocol.Event{Type: kind, Text: text})
+	}
 }
 
 // withFolder opens a task's logs, and first ends whatever a crash left running there.
@@ -120,6 +128,9 @@ func (l *lane) bringIn(ctx context.Context, target *workspace.Target) error {
 	if err == nil {
 		err = l.worktree.BringIn(ctx, tip)
 	}
+	if err == nil || mendable(err) {
+		err = cmp.Or(l.worktree.CatchUp(ctx, l.setup(l.task, nil, ""), tip), err)
+	}
 	if conflict, ok := errors.AsType[*workspace.ConflictError](err); ok {
 		return l.tell(fmt.Sprintf("AutoDev has begun to merge %s into your branch. Resolve the markers in %q, keeping the intent of both sides; done concludes the merge.", target.Branch, conflict.Paths))
 	} else if mendable(err) {
@@ -144,7 +155,11 @@ func (h *host) removeMerged() {
 		}
 		target, err := h.target(ctx, lane.Repo)
 		if err == nil {
-			_, err = h.worktreeOf(target, lane.Task).Remove(ctx)
+			worktree := h.worktreeOf(target, lane.Task)
+			var why string
+			if why, err = worktree.Remove(ctx); why != "" && err == nil && lane.State == protocol.TaskMerged {
+				h.tellOnce(protocol.EventWarning, fmt.Sprintf("The worktree of %s is kept at %s, because it %s.", lane.Task, worktree.Path, why))
+			}
 		}
 		if err != nil {
 			h.feed.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf("Cannot remove the worktree of %s: %v", lane.Task, err)})

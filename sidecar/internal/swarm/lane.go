@@ -159,6 +159,9 @@ func (l *lane) finish() (over bool, err error) {
 		err = l.worktree.CheckTravels(l.ctx, commit)
 	}
 	if err == nil {
+		err = l.worktree.KeepAdditions(l.ctx, l.setup(l.task, nil, ""), commit)
+	}
+	if err == nil {
 		err = l.push(l.ctx)
 	}
 	if err != nil {

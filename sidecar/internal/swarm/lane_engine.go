@@ -22,7 +22,7 @@ func (l *lane) options() engine.Options {
 	accounts.Start = protocol.Participant.AccountName
 	accounts.Pick, accounts.Lease, accounts.Amend = l.pick, l.hold, l.amend
 	outside := &options.Outside
-	outside.Role, outside.Env, outside.Checkout, outside.KeepsHead = protocol.RoleLane, l.variables(l.task, l.port), l.worktree.Dir(), true
+	outside.Role, outside.Env, outside.Checkout, outside.KeepsHead = protocol.RoleLane, l.variables(l.task, l.port), l.worktree.Dir, true
 	outside.Team, outside.Tools, outside.Policy = l.laneTeam, l.tools, l.lanePolicy
 	outside.Between, outside.Steer, outside.Settle = l.between, l.steer, l.settle
 	outside.Brief = func(team protocol.Team, self protocol.Participant, memory string) string {

@@ -7,17 +7,23 @@ import (
 	"autodev/shared/protocol"
 )
 
-// placeForChecks is where the run's own checks run. Only the user's checkout has the
-// files that git ignores, so any other gives way to a copy that is set up like a merge.
+// placeForChecks is where the run's own checks run. The run's checkout lacks what
+// lanes have installed, and what laneSetup would make of their work. If there is
+// any such thing, it gives way to a copy that is set up like a merge.
 func (l *lead) placeForChecks(ctx context.Context, env []string) (dir string, discard func(), err error) {
 	checkout, err := l.Project.Checkout()
-	config := l.team().Config
-	if err != nil || checkout == l.repoDir("") || config.LaneSetup == "" && len(config.LaneCopy) == 0 {
-		return checkout, func() {}, err
+	if err != nil {
+		return "", nil, err
 	}
 	target, err := l.target(ctx, "")
 	if err != nil {
 		return "", nil, err
+	}
+	setup := l.setupIn(l.Project, "", env, "setup.log")
+	if added, err := target.HasAdditions(ctx, setup); err != nil || !added && setup.Run == nil && !l.guest() {
+		return checkout, func() {}, err
+	} else if added {
+		l.tellOnce(protocol.EventNote, "Lanes have installed dependencies. The checks have them; your own are as they were, so run your project's install command once you have the work.")
 	}
 	tip, err := target.Tip(ctx)
 	if err != nil {
@@ -28,7 +34,7 @@ func (l *lead) placeForChecks(ctx context.Context, env []string) (dir string, di
 		return "", nil, err
 	}
 	// The checks show whether a failed set-up matters.
-	if err := scratch.SetUp(ctx, l.setupIn(l.Project, "", env, "setup.log")); err != nil && ctx.Err() == nil {
+	if err := scratch.SetUp(ctx, setup); err != nil && ctx.Err() == nil {
 		l.feed.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprint("Cannot set up for the checks: ", err)})
 	}
 	return scratch.Dir, func() { _ = scratch.Discard(ctx) }, nil // the next pass replaces what is left

@@ -1,7 +1,3 @@
-// Package workspace gives a run or a lane a git worktree and a branch of its own,
-// and opens whichever checkout a run works in. The git program does the work,
-// with hooks off. Only Merge and a Target touch the user's files, index or HEAD,
-// and nothing here removes work that is not merged.
 package workspace
 
 import (

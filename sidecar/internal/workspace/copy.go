@@ -27,8 +27,8 @@ type Copy struct {
 
 // Make replaces whatever is at Path. SetUp comes next, and Discard at the end, even after an error.
 func (c Copy) Make(ctx context.Context) (Scratch, error) {
-	s := Scratch{Dir: c.Path, target: &Target{dir: c.Of, git: git{dir: c.Of}}, git: git{dir: c.Path}}
-	if err := errors.Join(os.RemoveAll(c.Path), os.MkdirAll(c.Path, 0o700)); err != nil {
+	s := Scratch{Workspace{Path: c.Path, Dir: c.Path, target: &Target{dir: c.Of, git: git{dir: c.Of}}, git: git{dir: c.Path}}}
+	if err := errors.Join(s.discard(ctx), os.MkdirAll(c.Path, 0o700)); err != nil {
 		return s, err
 	}
 	source, err := repo.Open(ctx, c.Of, c.Options)
@@ -41,7 +41,7 @@ func (c Copy) Make(ctx context.Context) (Scratch, error) {
 		if err != nil {
 			return s, err
 		}
-		s.target, s.Dir, s.git.env = target, filepath.Join(c.Path, filepath.FromSlash(target.prefix)), target.identity()
+		s.Workspace = target.workspace(c.Path, "")
 		if err := errors.Join(s.borrow(ctx, c.Files.Head), os.MkdirAll(s.Dir, 0o755)); err != nil {
 			return s, fmt.Errorf("copy %s: %w", c.Of, err)
 		}

@@ -118,5 +118,5 @@ func Guest(ctx context.Context, dir, run, folder, path string) (string, error) {
 		return "", err
 	}
 	guest := t.Lane(path, t.Branch)
-	return guest.Dir(), guest.MakeAt(ctx, landed, Setup{})
+	return guest.Dir, guest.MakeAt(ctx, landed, Setup{})
 }

@@ -98,7 +98,7 @@ type testLane struct {
 
 func (l lead) name(task string) testLane {
 	lane := l.target.Lane(filepath.Join(l.TempDir(), task), "autodev/"+task)
-	return testLane{checkout{l.T, lane.Dir()}, lane}
+	return testLane{checkout{l.T, lane.Dir}, lane}
 }
 
 func (l lead) launch(task string, setup Setup) testLane {

@@ -26,8 +26,8 @@ func (l Lane) Checkpoint(ctx context.Context) (string, error) {
 // clone had of the lane is kept under refs/autodev/replaced/; it refuses if no
 // commit can hold that.
 func (l Lane) Rebuild(ctx context.Context, checkpoint string, setup Setup) error {
-	record, err := l.record()
-	if err != nil || record != nil && record.Checkpoint == checkpoint {
+	made, err := l.record()
+	if err != nil || made != nil && made.Checkpoint == checkpoint {
 		return err
 	}
 	tip, err := l.target.git.run(ctx, "rev-parse", "--verify", "--end-of-options", checkpoint+"^1")
@@ -41,7 +41,7 @@ func (l Lane) Rebuild(ctx context.Context, checkpoint string, setup Setup) error
 		return fmt.Errorf("%s cannot be made anew, as the repository %s in it holds the only copy of some work; move that away", l.Path, inner)
 	}
 	old := l.target.git.resolve(ctx, heads+l.Branch)
-	if record != nil {
+	if made != nil {
 		if old, err = l.Checkpoint(ctx); err != nil {
 			return err
 		}
@@ -57,7 +57,10 @@ func (l Lane) Rebuild(ctx context.Context, checkpoint string, setup Setup) error
 	if err := l.unpack(ctx, checkpoint, tip); err != nil {
 		return err
 	}
-	return l.finishMaking(ctx, setup, checkpoint)
+	if err := l.store(record{Unfinished: true, Checkpoint: checkpoint}); err != nil {
+		return err
+	}
+	return l.SetUp(ctx, setup)
 }
 
 func (l Lane) unpack(ctx context.Context, checkpoint, tip string) error {

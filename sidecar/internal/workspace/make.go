@@ -1,13 +1,9 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"slices"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project"
@@ -15,7 +11,7 @@ import (
 
 // Make gives p's run the worktree that it has recorded, if that is not there:
 // for the first time, after a kill, or after the user deleted it. The caller
-// holds the run's lock.
+// holds the run's lock. SetUpRun comes next, in the daemon, as it can take long.
 //
 // Nothing works in a worktree until its record says Ready, so whatever an
 // interrupted Make left can be thrown away.
@@ -24,18 +20,17 @@ func Make(ctx context.Context, p project.Project, config protocol.Config) error 
 	if err != nil || w == nil || p.HasFiles(*w) {
 		return err
 	}
-	user, err := topOf(ctx, p.Root)
+	target, err := OpenTarget(ctx, p.Root, "HEAD", RepoOptions(p, config))
 	if err != nil {
 		return err
 	}
-	path := p.WorktreePath(*w)
+	worktree := target.workspace(p.WorktreePath(*w), w.Branch())
 	switch {
 	case w.Ready:
-		err = checkRemakable(ctx, user, *w, path)
+		err = worktree.checkRemakable(ctx)
 	case w.Seed == "":
-		if w.Prefix, err = (git{dir: p.Root}).run(ctx, "rev-parse", "--show-prefix"); err == nil {
-			w.Seed, err = seed(ctx, user, p, RepoOptions(p, config))
-		}
+		w.Prefix = target.prefix
+		w.Seed, err = seed(ctx, target.git, p, target.options)
 	}
 	if err != nil {
 		return err
@@ -44,61 +39,67 @@ func Make(ctx context.Context, p project.Project, config protocol.Config) error 
 	if err := p.SetWorktree(*w); err != nil {
 		return err
 	}
-	if err := checkOut(ctx, user, path, w.Branch(), w.Seed, w.Prefix); err != nil {
-		return fmt.Errorf("make the run's worktree: %w", err)
+	if err := worktree.checkOut(ctx, w.Seed); err != nil {
+		return err
 	}
 	w.Ready = true
 	return p.SetWorktree(*w)
 }
 
-func checkRemakable(ctx context.Context, user git, w project.Worktree, path string) error {
-	if user.resolve(ctx, branchRef(w)) == "" {
-		return fmt.Errorf("the run's worktree and its branch %s are both gone, so it cannot go on; `autodev new-run` begins afresh", w.Branch())
+func (w Workspace) checkRemakable(ctx context.Context) error {
+	if w.target.git.resolve(ctx, heads+w.Branch) == "" {
+		return fmt.Errorf("the run's worktree and its branch %s are both gone, so it cannot go on; `autodev new-run` begins afresh", w.Branch)
 	}
-	if entries, _ := os.ReadDir(path); len(entries) > 0 {
-		return fmt.Errorf("%s is no longer a git worktree, but holds files; move it away, and `autodev start` makes it again from the branch %s", path, w.Branch())
-	}
-	return nil
+	return w.checkEmpty()
 }
 
-// checkOut replaces whatever is at path with a worktree of the branch, which
-// begins at start if it is new. With no branch, HEAD is detached at start.
-func checkOut(ctx context.Context, user git, path, branch, start, prefix string) error {
-	if err := discard(ctx, user, path); err != nil {
+// SetUpRun sets up the worktree of p's run, unless that is done or the run has none.
+func SetUpRun(ctx context.Context, p project.Project, config protocol.Config, setup Setup) error {
+	w, err := p.Worktree()
+	if err != nil || w == nil || !AwaitsSetUp(p) {
 		return err
 	}
-	if branch != "" && user.resolve(ctx, heads+branch) == "" {
-		// No one else knows the name yet, so a lock on it is from a Make that was killed.
-		lock, err := user.ownPath(ctx, heads+branch+".lock")
-		if err != nil {
-			return err
-		}
-		_ = os.Remove(lock) // if it stays, git names it
-		if err := user.do(ctx, "branch", "--no-track", "--", branch, start); err != nil {
-			return err
-		}
-	}
-	// Without --force, git refuses a branch that the user has checked out.
-	if err := user.do(ctx, "worktree", "add", "--quiet", "--", path, cmp.Or(branch, start)); err != nil {
+	target, err := OpenTarget(ctx, p.Root, "HEAD", RepoOptions(p, config))
+	if err != nil {
 		return err
 	}
-	return os.MkdirAll(filepath.Join(path, filepath.FromSlash(prefix)), 0o755)
+	return target.workspace(p.WorktreePath(*w), w.Branch()).SetUp(ctx, setup)
 }
 
-func discard(ctx context.Context, user git, path string) error {
-	err := os.RemoveAll(path)
-	forget(ctx, user, path)
-	return err
-}
-
-// forget drops git's entry for a worktree whose folder is gone, if it has one.
-// `git worktree prune` would drop the user's own too.
-func forget(ctx context.Context, user git, path string) {
-	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-		_ = user.do(ctx, "worktree", "remove", "--force", "--force", path)
+// AwaitsSetUp reports whether p's run has a worktree that no agent has been let into yet.
+func AwaitsSetUp(p project.Project) bool {
+	w, _ := p.Worktree() // whoever asks for the checkout is told what is wrong
+	if w == nil {
+		return false
 	}
+	record, _ := readRecord(p.WorktreePath(*w))
+	return record.Unfinished
 }
 
-const heads = "refs/heads/"
+// CommitAroundSetUp stands in for a baseline, and reports true, if the run's
+// worktree holds files that its set-up made and that a baseline would commit.
+func CommitAroundSetUp(ctx context.Context, p project.Project, config protocol.Config) (bool, error) {
+	w, err := p.Worktree()
+	if err != nil || w == nil {
+		return false, err
+	}
+	if AwaitsSetUp(p) {
+		return true, nil // nobody has worked in it
+	}
+	user, err := topOf(ctx, p.Root)
+	if err != nil {
+		return false, err
+	}
+	team := measure(ctx, user.committer(ctx), *w).source(p, RepoOptions(p, config))
+	pending, err := uncommitted(ctx, team.git.dir, team.options)
+	isLocal := func(c protocol.Change) bool { return team.local.has(team.git.dir, c.Path) }
+	if err != nil || !slices.ContainsFunc(pending.Changes, isLocal) {
+		return false, err
+	}
+	if config.Checkpoints {
+		_, _, err = team.commit(ctx, "autodev: uncommitted changes in the run's worktree")
+	}
+	return true, err
+}
 
 func branchRef(w project.Worktree) string { return heads + w.Branch() }

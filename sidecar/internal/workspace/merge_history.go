@@ -63,7 +63,8 @@ func (r runBranch) known() string {
 }
 
 func (r runBranch) source(p project.Project, options repo.Options) source {
-	return source{git: git{dir: p.WorktreePath(r.Worktree), env: r.user.env}, home: r.user, known: r.known(), options: options}
+	record, _ := readRecord(p.WorktreePath(r.Worktree)) // without one, every file counts as work
+	return source{git: git{dir: p.WorktreePath(r.Worktree), env: r.user.env}, home: r.user, known: r.known(), local: record.Local, options: options}
 }
 
 // combine returns a commit for the user's branch to move to, or the paths that conflict.

@@ -7,6 +7,7 @@ import (
 
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/words"
 )
 
 // Each completes "it is kept because it ...".
@@ -27,6 +28,9 @@ func (s source) whyKeep(ctx context.Context, branch string, inUse bool, isMerged
 		}
 		if slices.ContainsFunc(changes, func(c change) bool { return !s.isLocal(c) }) || s.git.holdsStrays(ctx) {
 			return WhyUnmerged, nil
+		}
+		if edited := s.local.edited(s.git.dir); len(edited) > 0 {
+			return "holds an edited copy of " + words.Few(edited, shownPaths), nil
 		}
 		tips = append(tips, s.git.resolve(ctx, "HEAD"))
 	}
@@ -58,10 +62,14 @@ func WhyKeep(ctx context.Context, p project.Project, w project.Worktree) string 
 		}
 		return ""
 	}
-	if changes, err := team.git.status(ctx, "--ignored=matching"); err != nil {
+	ignored, err := ignoredFiles(ctx, team.git.dir)
+	if err != nil {
 		return whyUnknown
-	} else if slices.ContainsFunc(changes, func(c change) bool { return !team.isLocal(c) }) {
-		return whyIgnored
+	}
+	for name, f := range ignored {
+		if f.within == "" && !f.info.IsDir() && !team.local.has(team.git.dir, name) {
+			return whyIgnored
+		}
 	}
 	return ""
 }
@@ -76,7 +84,8 @@ func Retire(ctx context.Context, p project.Project, w project.Worktree) (whyKept
 	if p.HasFiles(w) {
 		// Without --force, git keeps any worktree that has a submodule. It still keeps one that is locked.
 		err = user.do(ctx, "worktree", "remove", "--force", path)
-	} else {
+	}
+	if err == nil {
 		err = discard(ctx, user, path)
 	}
 	if err == nil && user.resolve(ctx, branchRef(w)) != "" {
@@ -89,7 +98,7 @@ func Retire(ctx context.Context, p project.Project, w project.Worktree) (whyKept
 }
 
 // Remove deletes the worktree and the branch, unless it returns a reason to
-// keep them. Ignored files and what the set-up made go too.
+// keep them. Ignored files and what the set-up made go too, except for an edited copy.
 func (l Lane) Remove(ctx context.Context) (whyKept string, err error) {
 	record, err := l.record()
 	if err != nil {
@@ -102,9 +111,6 @@ func (l Lane) Remove(ctx context.Context) (whyKept string, err error) {
 	}
 	l.target.worktrees.Lock()
 	defer l.target.worktrees.Unlock()
-	if err := os.RemoveAll(l.recordPath()); err != nil {
-		return "", err
-	}
 	if err := discard(ctx, l.target.git, l.Path); err != nil || l.target.git.resolve(ctx, heads+l.Branch) == "" {
 		return "", err
 	}

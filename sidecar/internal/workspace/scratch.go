@@ -13,43 +13,47 @@ import (
 
 const maxEvidenceBytes = 8 << 10
 
-// Scratch is a worktree on no branch, for running checks. Nothing in it is kept.
-type Scratch struct {
-	// Dir is the project's folder in the worktree.
-	Dir    string
-	target *Target
-	git    git
-}
+// Scratch is a workspace on no branch, for running checks. Nothing in it is kept.
+type Scratch struct{ Workspace }
 
 // Scratch checks out commit at an absolute path, in place of whatever is there.
 // Merge or Plant come next, then SetUp, and Discard at the end.
 func (t *Target) Scratch(ctx context.Context, path, commit string) (Scratch, error) {
-	s := Scratch{Dir: filepath.Join(path, filepath.FromSlash(t.prefix)), target: t, git: git{dir: path, env: t.identity()}}
+	s := Scratch{t.workspace(path, "")}
 	// By its hash, a branch is not taken from the user.
 	start, err := t.git.run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{commit}")
 	if err != nil {
 		return s, fmt.Errorf("find the commit %s: %w", commit, err)
 	}
-	return s, t.checkOut(ctx, path, "", start)
+	return s, s.checkOut(ctx, start)
 }
 
 // Of reports whether the worktree is one of t's.
 func (s Scratch) Of(t *Target) bool { return s.target == t }
 
-// Reset makes the worktree as a new one at commit would be. Ignored files go too.
+// Reset makes the worktree as a new one at commit would be. Only its dependency
+// folders and submodules stay, for SetUp to put right what differs in them.
 func (s Scratch) Reset(ctx context.Context, commit string) error {
 	// Without its .git file, git would look for a repository in the folders above.
-	if _, err := os.Stat(filepath.Join(s.git.dir, ".git")); err != nil {
+	if _, err := os.Stat(filepath.Join(s.Path, ".git")); err != nil {
 		return err
+	}
+	record, err := readRecord(s.Path)
+	if err != nil {
+		return err
+	}
+	clean := []string{"clean", "--quiet", "-ffdx"}
+	for _, folder := range record.Local.dependencyFolders() {
+		clean = append(clean, "--exclude="+ignoreRule(folder))
 	}
 	if err := s.git.do(ctx, "checkout", "--quiet", "--force", "--detach", commit); err != nil {
 		return err
 	}
-	if err := s.git.do(ctx, "clean", "--quiet", "-ffdx"); err != nil {
-		return err
-	}
-	return os.MkdirAll(s.Dir, 0o755)
+	return errors.Join(s.git.do(ctx, clean...), os.MkdirAll(s.Dir, 0o755))
 }
+
+// Discard removes the worktree, even if ctx has ended.
+func (s Scratch) Discard(ctx context.Context) error { return s.discard(context.WithoutCancel(ctx)) }
 
 // Merge merges commit in and returns the result, for Land. It may fail with a *ConflictError.
 func (s Scratch) Merge(ctx context.Context, commit, message string) (string, error) {
@@ -71,21 +75,6 @@ func (s Scratch) Plant(ctx context.Context, patch string) error {
 		return fmt.Errorf("the patch does not apply: %w", err)
 	}
 	return nil
-}
-
-// SetUp prepares the worktree as a lane's is.
-func (s Scratch) SetUp(ctx context.Context, setup Setup) error {
-	if _, err := setup.copyTo(s.target, s.Dir); err != nil || setup.Run == nil {
-		return err
-	}
-	return setup.Run(ctx, s.Dir)
-}
-
-// Discard removes the worktree, even if ctx has ended.
-func (s Scratch) Discard(ctx context.Context) error {
-	s.target.worktrees.Lock()
-	defer s.target.worktrees.Unlock()
-	return discard(context.WithoutCancel(ctx), s.target.git, s.git.dir)
 }
 
 // ConflictError is a merge that git cannot finish alone.

@@ -150,9 +150,6 @@ func (s source) holdsMarkers(c change, merging string) bool {
 
 // leaks lists the local files that the work's own commits touch.
 func (s source) leaks(ctx context.Context, w work) (leaked []string, err error) {
-	if len(s.local) == 0 {
-		return nil, nil
-	}
 	edits, err := s.git.history(ctx, w.base, w.parents...)
 	for _, edit := range edits {
 		if !edit.isLink && s.local.has(s.git.dir, edit.path) {

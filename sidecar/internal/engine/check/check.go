@@ -18,6 +18,7 @@ import (
 	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/words"
+	"autodev/sidecar/internal/workspace"
 )
 
 // notFound matches output that is nothing but the shell's word that a program
@@ -82,7 +83,7 @@ func execute(ctx context.Context, c protocol.Check, dir string, env []string, lo
 	if err != nil {
 		return fmt.Sprintf(`has an "expect" that is not a regular expression: %q`, err), "", nil
 	}
-	child, err := proc.Start(proc.Spec{Argv: proc.Shell(c.Run), Dir: dir, Env: env, MergeOutput: true})
+	child, err := proc.Start(proc.Spec{Argv: proc.Shell(c.Run), Dir: dir, Env: workspace.Environ(env, dir), MergeOutput: true})
 	if err != nil {
 		return fmt.Sprintf("could not start: %v", err), "", nil
 	}

@@ -5,20 +5,23 @@ import (
 	"fmt"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/words"
+	"autodev/sidecar/internal/workspace"
 )
 
-// SetUp returns a function that runs laneSetup in a folder, as a check that may
-// print nothing, or nil if there is no command.
-func SetUp(command string, env []string, logPath string) func(ctx context.Context, dir string) error {
-	if command == "" {
-		return nil
+// Setup is how a config has workspaces set up. laneSetup runs as a check that may print nothing.
+func Setup(p project.Project, config protocol.Config, env []string, logPath string) workspace.Setup {
+	setup := workspace.Setup{Project: p, Copy: config.LaneCopy}
+	if config.LaneSetup == "" {
+		return setup
 	}
-	return func(ctx context.Context, dir string) error {
-		result, err := Run(ctx, protocol.Check{Name: "laneSetup", Run: command, Quiet: true}, dir, env, logPath)
+	setup.Run = func(ctx context.Context, dir string) error {
+		result, err := Run(ctx, protocol.Check{Name: "laneSetup", Run: config.LaneSetup, Quiet: true}, dir, env, logPath)
 		if err == nil && !result.Passed {
 			err = fmt.Errorf("laneSetup %s. The user can mend it in .autodev/config.json, and confirm.\nFull log: %s\n\n%s", result.Problem, logPath, words.Indent(result.Tail))
 		}
 		return err
 	}
+	return setup
 }

@@ -1,0 +1,199 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"autodev/sidecar/internal/journal"
+)
+
+// manifestNames are the files in which a project declares its dependencies.
+var manifestNames = []string{
+	"package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-*.yaml", "bower.json", "*.lock", "*.lockb", "*.lock.hcl",
+	"*requirements*", "pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "environment.y*ml",
+	"go.mod", "Gemfile", "*.gemspec", "composer.json", "Cargo.toml", "mix.exs", "Podfile",
+}
+
+// addition is what one lane changed in its dependency folders. Every workspace
+// that has the lane's commit gets it, on top of the user's own dependencies.
+// It is stored like a workspace: the files in a folder, and this beside it.
+type addition struct {
+	Commit  string    `json:"commit"`
+	At      time.Time `json:"at"`
+	Folders []string  `json:"folders"`
+	Removed []string  `json:"removed"`
+
+	top string
+}
+
+// dependencies lists all that is in the workspace's ignored dependency folders.
+func (w Workspace) dependencies(ctx context.Context) (files, error) {
+	all, err := ignoredFiles(ctx, w.Path)
+	maps.DeleteFunc(all, func(_ string, f file) bool { return f.within == "" })
+	return all, err
+}
+
+// stampsFile, among git's own for a worktree, has the stamps of its dependencies as they were set up.
+const stampsFile = "autodev-dependencies.json"
+
+// noteIgnored records the ignored files that a set-up has left, so that later ones can be told from them.
+func (w Workspace) noteIgnored(ctx context.Context, local localFiles) error {
+	all, err := ignoredFiles(ctx, w.Path)
+	if err != nil {
+		return err
+	}
+	stamps := map[string]string{}
+	for name, f := range all {
+		if f.within != "" {
+			stamps[name] = stamp(f.info)
+		} else if !f.info.IsDir() && local[name] == "" {
+			local[name] = digest(filepath.Join(w.Path, name))
+		}
+	}
+	file, err := w.git.ownPath(ctx, stampsFile)
+	if err != nil {
+		return err
+	}
+	return journal.WriteJSON(file, stamps)
+}
+
+// KeepAdditions stores what the lane has installed, as part of its commit.
+func (l Lane) KeepAdditions(ctx context.Context, setup Setup, commit string) error {
+	a := addition{Commit: commit, At: time.Now(), top: filepath.Join(setup.Project.AdditionsDir(), filepath.Base(l.Path))}
+	if err := errors.Join(os.RemoveAll(recordPath(a.top)), os.RemoveAll(a.top)); err != nil {
+		return err
+	}
+	added, err := l.installed(ctx, &a)
+	if err != nil || len(added)+len(a.Removed) == 0 {
+		return err
+	}
+	if err := os.MkdirAll(a.top, 0o700); err != nil {
+		return err
+	}
+	if err := added.copyTo(ctx, a.top); err != nil {
+		return err
+	}
+	return journal.WriteJSON(recordPath(a.top), a)
+}
+
+// installed lists the files of a, and fills in the rest. A change to the user's
+// dependencies counts only if the commit changes a manifest too: otherwise no
+// install would repeat it, and the checks must not pass by it.
+func (l Lane) installed(ctx context.Context, a *addition) (files, error) {
+	local, err := l.localFiles()
+	if err != nil {
+		return nil, err
+	}
+	file, err := l.git.ownPath(ctx, stampsFile)
+	if err != nil {
+		return nil, err
+	}
+	var before map[string]string
+	if err := readJSON(file, &before); err != nil {
+		return nil, err
+	}
+	changed, err := l.git.changedPaths(ctx, heads+l.target.Branch, a.Commit)
+	if err != nil {
+		return nil, err
+	}
+	declared := slices.ContainsFunc(changed, func(name string) bool { return isNamed(name, manifestNames) })
+	now, err := l.dependencies(ctx)
+	added := files{}
+	for name, f := range now {
+		// A folder that laneSetup made is made by it everywhere.
+		counts := before[f.within] == "" || declared && local[f.within] == markDependencies
+		if counts && name == f.within {
+			a.Folders = append(a.Folders, name)
+		}
+		if counts && before[name] != stamp(f.info) {
+			added[name] = f
+		}
+	}
+	for name := range before {
+		if _, stays := now[name]; !stays && declared {
+			a.Removed = append(a.Removed, name)
+		}
+	}
+	return added, err
+}
+
+// additions lists those that came with commit, oldest first.
+func (g git) additions(ctx context.Context, setup Setup, commit string) (all []addition, err error) {
+	if setup.Project.Dir == "" {
+		return nil, nil
+	}
+	entries, _ := os.ReadDir(setup.Project.AdditionsDir()) // there may be none
+	for _, entry := range entries {
+		a := addition{top: filepath.Join(setup.Project.AdditionsDir(), entry.Name())}
+		if err := readJSON(recordPath(a.top), &a); err != nil {
+			return nil, err
+		}
+		if a.Commit != "" && g.reaches(ctx, commit, a.Commit) {
+			all = append(all, a)
+		}
+	}
+	slices.SortFunc(all, func(a, b addition) int { return a.At.Compare(b.At) })
+	return all, ctx.Err()
+}
+
+// HasAdditions reports whether lanes that have landed installed anything.
+func (t *Target) HasAdditions(ctx context.Context, setup Setup) (bool, error) {
+	all, err := t.git.additions(ctx, setup, heads+t.Branch)
+	return len(all) > 0, err
+}
+
+// layOver makes all what it would be after the lane's installs.
+func (a addition) layOver(all files) {
+	before := maps.Clone(all)
+	for _, name := range a.Removed {
+		delete(all, name)
+	}
+	for name, f := range all { // a folder stays if another lane has put something in it
+		for ; name != f.within && f.within != ""; name = path.Dir(name) {
+			if folder, ok := before[path.Dir(name)]; ok {
+				all[path.Dir(name)] = folder
+			}
+		}
+	}
+	s := survey{top: a.top, unlimited: true, withCaches: true}
+	for _, folder := range a.Folders {
+		for name, f := range s.find(folder) {
+			if old, ok := all[name]; ok && old.info.IsDir() && !f.info.IsDir() {
+				all.drop(name)
+			}
+			f.within = folder
+			all[name] = f
+		}
+	}
+}
+
+// CatchUp gives a lane that has merged commit its new submodules and dependencies.
+func (l Lane) CatchUp(ctx context.Context, setup Setup, commit string) error {
+	r, err := readRecord(l.Path)
+	if err != nil {
+		return err
+	}
+	if _, err := l.populate(ctx, setup, git{dir: cmp.Or(r.From, l.target.git.dir)}, ""); err != nil {
+		return err
+	}
+	additions, err := l.git.additions(ctx, setup, commit)
+	additions = slices.DeleteFunc(additions, func(a addition) bool { return slices.Contains(r.Additions, a.Commit) })
+	if err != nil || len(additions) == 0 {
+		return err
+	}
+	wanted, err := l.dependencies(ctx)
+	if err != nil {
+		return err
+	}
+	if err := l.fill(ctx, &r, wanted, additions); err != nil {
+		return err
+	}
+	return l.store(r)
+}

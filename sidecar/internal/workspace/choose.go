@@ -1,0 +1,167 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/words"
+)
+
+// choose lists what the workspace is to get from the checkout at top.
+func (w Workspace) choose(ctx context.Context, setup Setup, top string, submodules []string) (files, error) {
+	s := setup.survey(top)
+	var names []string
+	for _, folder := range append(submodules, "") {
+		more, err := w.uncarried(ctx, top, folder)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, more...)
+	}
+	wanted := s.withinLimits(names)
+	tracked, err := w.git.paths(ctx, "ls-files", "-z", "--recurse-submodules")
+	if err != nil {
+		return nil, err
+	}
+	wanted.spare(tracked)
+	if err := s.addNamed(wanted, w.target.prefix, setup.Copy); err != nil {
+		return nil, err
+	}
+	s.report(setup, wanted)
+	return wanted, nil
+}
+
+// choosePlain is choose for a folder that is in no repository, where only names say what is not the project's own.
+func choosePlain(setup Setup, top string) (files, error) {
+	s := setup.survey(top)
+	var names []string
+	err := fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, _ error) error {
+		if name == "." || !isNamed(name, []string{".env*"}) && !isDependencies(filepath.Join(top, name)) {
+			return nil
+		}
+		if names = append(names, name); entry.IsDir() {
+			return fs.SkipDir
+		}
+		return nil
+	})
+	wanted := s.withinLimits(names)
+	err = cmp.Or(err, s.addNamed(wanted, "", setup.Copy))
+	s.report(setup, wanted)
+	return wanted, err
+}
+
+func (s Setup) survey(top string) survey {
+	if s.Project.Dir == "" {
+		return survey{top: top}
+	}
+	home, _ := os.Stat(filepath.Dir(s.Project.Dir)) // without it, there is nothing to avoid
+	return survey{top: top, home: home}
+}
+
+// uncarried lists what git ignores, and what baselines leave out, in the repository at folder.
+func (w Workspace) uncarried(ctx context.Context, top, folder string) (names []string, err error) {
+	dir := filepath.Join(top, folder)
+	ignored, others, err := git{dir: dir}.untracked(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(others) > 0 {
+		checkout, err := openWhole(ctx, dir, w.target.options)
+		if err != nil {
+			return nil, err
+		}
+		defer checkout.Close()
+		pending, err := checkout.Pending(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, leftOut := range pending.LeftOut {
+			ignored = append(ignored, leftOut.Path)
+		}
+	}
+	for _, name := range ignored {
+		if name = path.Join(folder, name); !strings.HasPrefix(name+"/", w.target.prefix+project.Folder+"/") {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+// untracked names a folder in place of its files if they are all of a kind.
+func (g git) untracked(ctx context.Context) (ignored, others []string, err error) {
+	lines, err := g.paths(ctx, "status", "--porcelain", "-z", "--ignored=traditional", "--untracked-files=normal", "--no-renames", "--ignore-submodules=all")
+	for _, line := range lines {
+		switch name := path.Clean(line[3:]); line[:2] {
+		case "!!":
+			ignored = append(ignored, name)
+		case "??":
+			others = append(others, name)
+		}
+	}
+	return ignored, others, err
+}
+
+func (s *survey) withinLimits(names []string) files {
+	found, sizes := map[string]files{}, map[string]int64{}
+	for _, name := range names {
+		found[name] = s.find(name)
+		for _, f := range found[name] {
+			if f.within == "" && !f.info.IsDir() {
+				sizes[name] += f.info.Size()
+			}
+		}
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(sizes[a], sizes[b]) })
+	wanted, room := files{}, int64(maxOtherBytes)
+	for _, name := range names {
+		if room -= sizes[name]; room < 0 {
+			s.tooLarge = append(s.tooLarge, name)
+		} else {
+			maps.Copy(wanted, found[name])
+		}
+	}
+	return wanted
+}
+
+// addNamed adds what laneCopy names, whatever it is.
+func (s survey) addNamed(wanted files, prefix string, patterns []string) error {
+	s.withCaches, s.unlimited = true, true
+	for _, pattern := range patterns {
+		if !filepath.IsLocal(pattern) {
+			return fmt.Errorf("laneCopy: %q is outside the project; name a path from its folder, such as .env", pattern)
+		}
+		matches, err := fs.Glob(os.DirFS(filepath.Join(s.top, prefix)), filepath.ToSlash(filepath.Clean(pattern)))
+		if err != nil {
+			return fmt.Errorf("laneCopy: %q: %w", pattern, err)
+		}
+		for _, match := range matches {
+			for name, f := range s.find(path.Join(prefix, match)) {
+				if _, chosen := wanted[name]; !chosen {
+					wanted[name] = f
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (s *survey) report(setup Setup, wanted files) {
+	tell := func(what string, names []string) {
+		names = slices.DeleteFunc(names, func(name string) bool { return wanted[name].info != nil })
+		if slices.Sort(names); len(names) > 0 {
+			setup.tell("Not copied to worktrees, %s: %s.", what, words.Few(slices.Compact(names), 12))
+		}
+	}
+	tell("being caches or other worktrees", s.caches)
+	tell("being over the limit ("+limits+") unless laneCopy names them", s.tooLarge)
+	tell("being unreadable", s.unreadable)
+}

@@ -1,0 +1,7 @@
+//go:build !darwin
+
+package workspace
+
+import "io/fs"
+
+func cloneFile(from, to string, perm fs.FileMode) error { return copyFile(from, to, perm) }

@@ -1,0 +1,108 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// populate checks out the submodules of the repository at folder, and theirs,
+// from the clones in the user's checkout. It lists those that the user has.
+func (w Workspace) populate(ctx context.Context, setup Setup, user git, folder string) (populated []string, err error) {
+	links, err := w.git.in(folder).links(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, link := range links {
+		name := path.Join(folder, link)
+		commit, err := w.git.in(folder).run(ctx, "rev-parse", ":0:"+link)
+		if err != nil || !user.in(name).isCheckout() { // in a conflict, it is at no one commit
+			continue
+		}
+		// What lanes have committed in it is in the target's clone.
+		from := w.target.git.in(name)
+		if !from.holds(ctx, commit) {
+			from = user.in(name)
+		}
+		if !from.holds(ctx, commit) {
+			setup.tell("The submodule %s is not checked out in worktrees: your clone of it lacks the commit %.7s.", name, commit)
+			continue
+		}
+		if err := w.checkOutSubmodule(ctx, from, w.git.in(name), commit); err != nil {
+			return nil, within(name, err)
+		}
+		inner, err := w.populate(ctx, setup, user, name)
+		if err != nil {
+			return nil, err
+		}
+		populated = append(append(populated, name), inner...)
+	}
+	return populated, ctx.Err()
+}
+
+func (w Workspace) checkOutSubmodule(ctx context.Context, from, clone git, commit string) error {
+	if clone.isCheckout() {
+		if r, err := readRecord(w.Path); err != nil || w.Branch != "" && !r.Unfinished {
+			return err // it may hold work
+		}
+	} else {
+		hasFiles := clone.holdsStrayFiles() // as a Copy does
+		if err := w.cloneSubmodule(ctx, from, clone); err != nil {
+			return err
+		} else if hasFiles {
+			return clone.do(ctx, "reset", "--quiet", "--mixed", commit, "--")
+		}
+	}
+	if err := clone.do(ctx, "checkout", "--quiet", "--force", "--detach", commit); err != nil {
+		return err
+	}
+	return clone.do(ctx, "clean", "--quiet", "-ffdx")
+}
+
+// cloneSubmodule borrows the objects of from, and takes over its remote, so that a
+// push does not go to the user. A kill leaves no half of it in the workspace.
+func (w Workspace) cloneSubmodule(ctx context.Context, from, clone git) error {
+	draft := git{dir: w.Path + ".clone"}
+	defer os.RemoveAll(draft.dir)
+	if err := os.RemoveAll(draft.dir); err != nil {
+		return err
+	}
+	if err := from.do(ctx, "clone", "--quiet", "--shared", "--no-checkout", "--origin="+RemoteName, "--", from.dir, draft.dir); err != nil {
+		return err
+	}
+	const urlKey, branches = "remote." + RemoteName + ".url", "refs/remotes/" + RemoteName + "/*"
+	url, _ := from.run(ctx, "config", urlKey) // it may have none
+	err := errors.Join(
+		draft.do(ctx, "update-ref", "--no-deref", "-d", "refs/remotes/"+RemoteName+"/HEAD"),
+		draft.do(ctx, "fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--", from.dir, "+"+branches+":"+branches),
+		draft.do(ctx, "config", "--", urlKey, url),
+		os.MkdirAll(clone.dir, 0o755),
+	)
+	if err != nil {
+		return err
+	}
+	return os.Rename(filepath.Join(draft.dir, ".git"), filepath.Join(clone.dir, ".git"))
+}
+
+// ignoreCopies keeps what is copied into a submodule out of its commits, and from seeming a change to it.
+func (w Workspace) ignoreCopies(submodules []string, copies files) (err error) {
+	for _, submodule := range submodules {
+		var rules strings.Builder
+		for name, f := range copies {
+			if inner, ok := strings.CutPrefix(name, submodule+"/"); ok && (f.within == name || f.within == "" && !f.info.IsDir()) {
+				rules.WriteString(ignoreRule(inner) + "\n")
+			}
+		}
+		info := filepath.Join(w.Path, submodule, ".git", "info")
+		err = errors.Join(err, os.MkdirAll(info, 0o755), os.WriteFile(filepath.Join(info, "exclude"), []byte(rules.String()), 0o600))
+	}
+	return err
+}
+
+// ignoreRule matches one path and no other.
+func ignoreRule(name string) string {
+	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace(name)
+}

@@ -1,0 +1,167 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"autodev/sidecar/internal/project"
+)
+
+// Setup is what SetUp needs to know. Every field may be left zero.
+type Setup struct {
+	// Project has the folder where lanes' additions are kept. Its home is never copied.
+	Project project.Project
+	// From is the project's folder to copy from; by default, the target's.
+	From string
+	// Copy names more files and folders, with wildcards, from the project's folder.
+	// One that is not there is passed over.
+	Copy []string
+	// Run is called last, with the workspace's Dir.
+	Run func(ctx context.Context, dir string) error
+	// Tell is told what was not copied.
+	Tell func(text string)
+}
+
+func (s Setup) tell(format string, args ...any) {
+	if s.Tell != nil {
+		s.Tell(fmt.Sprintf(format, args...))
+	}
+}
+
+// SetUp makes the workspace ready to work in. It gets the user's submodules, a
+// copy of the files that git does not carry, and the dependencies that came with
+// its commits; then setup.Run runs. Nothing that this makes is committed.
+// It can be repeated after a failure or a kill.
+func (w Workspace) SetUp(ctx context.Context, setup Setup) error {
+	r, err := readRecord(w.Path)
+	if err != nil {
+		return err
+	}
+	if r.Local == nil {
+		r.Local = localFiles{}
+	}
+	if err := w.furnish(ctx, setup, &r); err != nil {
+		return fmt.Errorf("set up %s: %w", w.Path, err)
+	}
+	if w.Branch == "" { // nothing in it is committed or kept, so what the command makes needs no note
+		if err := w.store(r); err != nil || setup.Run == nil {
+			return err
+		}
+		return setup.Run(ctx, w.Dir)
+	}
+	if setup.Run != nil {
+		if err := w.runSetup(ctx, setup, &r); err != nil {
+			return err
+		}
+	}
+	if err := w.noteIgnored(ctx, r.Local); err != nil {
+		return err
+	}
+	r.Unfinished, r.Running = false, false
+	return w.store(r)
+}
+
+// origin is git at the top of the checkout that setup copies from.
+func (w Workspace) origin(ctx context.Context, setup Setup) (git, error) {
+	if cmp.Or(setup.From, w.target.dir) == w.target.dir {
+		return w.target.git, nil
+	}
+	return topOf(ctx, setup.From)
+}
+
+func (w Workspace) furnish(ctx context.Context, setup Setup, r *record) error {
+	user, err := w.origin(ctx, setup)
+	if err != nil {
+		return err
+	}
+	r.From = user.dir
+	if !w.git.isCheckout() {
+		wanted, err := choosePlain(setup, user.dir)
+		if err != nil {
+			return err
+		}
+		return w.fill(ctx, r, wanted, nil)
+	}
+	submodules, err := w.populate(ctx, setup, user, "")
+	if err != nil {
+		return err
+	}
+	wanted, err := w.choose(ctx, setup, user.dir, submodules)
+	if err != nil {
+		return err
+	}
+	additions, err := w.git.additions(ctx, setup, "HEAD")
+	if err != nil {
+		return err
+	}
+	// After a set-up that failed, the user may have mended a copy in place.
+	maps.DeleteFunc(wanted, func(name string, _ file) bool { return r.Local.isEdited(w.Path, name) })
+	if err := w.ignoreCopies(submodules, wanted); err != nil {
+		return err
+	}
+	r.Additions = nil
+	return w.fill(ctx, r, wanted, additions)
+}
+
+// fill gives the workspace the wanted files, with the additions on top.
+func (w Workspace) fill(ctx context.Context, r *record, wanted files, additions []addition) error {
+	for _, a := range additions {
+		a.layOver(wanted)
+		r.Additions = append(r.Additions, a.Commit)
+	}
+	for _, folder := range r.Local.dependencyFolders() {
+		if _, stays := wanted[folder]; !stays && w.Branch == "" { // it came with another merge
+			if err := os.RemoveAll(filepath.Join(w.Path, folder)); err != nil {
+				return err
+			}
+		}
+	}
+	if err := wanted.prune(w.Path); err != nil {
+		return err
+	}
+	if err := wanted.copyTo(ctx, w.Path); err != nil {
+		return err
+	}
+	r.Local.noteCopies(w.Path, wanted)
+	return nil
+}
+
+// runSetup notes what setup.Run changes, whether or not it passes.
+func (w Workspace) runSetup(ctx context.Context, setup Setup, r *record) error {
+	var work []change // a rebuilt lane has some before it is set up
+	if !r.Running {
+		changes, err := w.git.status(ctx)
+		if err != nil {
+			return err
+		}
+		work = slices.DeleteFunc(changes, func(c change) bool { return r.Local.has(w.Path, c.path) })
+	}
+	edited := r.Local.edited(w.Path)
+	r.Running = true
+	if err := w.store(*r); err != nil {
+		return err
+	}
+	failure := setup.Run(ctx, w.Dir)
+	changes, err := w.git.status(context.WithoutCancel(ctx))
+	if err != nil {
+		return errors.Join(failure, err)
+	}
+	for _, c := range changes {
+		if !r.Local.has(w.Path, c.path) && !slices.ContainsFunc(work, func(own change) bool { return own.path == c.path }) {
+			r.Local[c.path] = digest(filepath.Join(w.Path, c.path))
+		}
+	}
+	for _, name := range r.Local.edited(w.Path) {
+		if !slices.Contains(edited, name) {
+			r.Local.noteCopy(w.Path, name)
+		}
+	}
+	r.Running = false
+	return cmp.Or(w.store(*r), failure)
+}

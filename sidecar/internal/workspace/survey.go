@@ -1,0 +1,121 @@
+package workspace
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// How much is copied without being asked for.
+const (
+	maxDependencyBytes = 4 << 30   // in one dependency folder
+	maxOtherBytes      = 200 << 20 // in all else together, smallest first
+	limits             = "4 GB for a folder of dependencies, 200 MB for all else"
+)
+
+// Names, with wildcards.
+var (
+	dependencyNames = []string{"node_modules", "bower_components", ".yarn", "vendor", ".bundle", "deps", "Pods", "__pypackages__", ".terraform"}
+	// dependencyMarks are found inside a Python or conda environment of any name.
+	dependencyMarks = []string{"pyvenv.cfg", "conda-meta"}
+	// A cache is made again when it is missing, and often names the folder that it was made in.
+	cacheNames = []string{"target", "__pycache__", ".cache", ".*[-_]cache", ".eslintcache", ".next", ".nuxt", ".turbo", ".gradle", ".tox", ".nox", "_build", "bazel-*", "*.tsbuildinfo"}
+	cacheMarks = []string{"CACHEDIR.TAG", "CMakeCache.txt", "meson-private"}
+	// Tools write these, so a change to one is nobody's work.
+	outputNames = []string{"dist", "build", "out", "bin", "obj", "tmp", "log", "logs", "coverage", ".coverage", "htmlcov", "*.egg-info", "*.log", "*.pyc", "*.o", "*.so", "*.class", ".DS_Store"}
+)
+
+func isNamed(name string, patterns []string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matches, _ := path.Match(pattern, path.Base(name))
+		return matches
+	})
+}
+
+func holdsAny(dir string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	})
+}
+
+func isDependencies(dir string) bool {
+	return isNamed(filepath.ToSlash(dir), dependencyNames) || holdsAny(dir, dependencyMarks)
+}
+
+// survey lists what a checkout holds beside git's files.
+type survey struct {
+	top string
+	// home is AutoDev's own folder, or nil.
+	home                  fs.FileInfo
+	withCaches, unlimited bool
+
+	caches, tooLarge, unreadable []string
+}
+
+// find lists name and all that is under it. If name is a link, it is followed:
+// a link in the workspace would let the original be changed through it.
+func (s *survey) find(name string) files {
+	found := files{}
+	if info, err := os.Stat(filepath.Join(s.top, name)); err == nil {
+		output := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return isNamed(part, outputNames) })
+		s.visit(found, name, file{top: s.top, info: info, output: output}, new(int64(maxOtherBytes)))
+	}
+	return found
+}
+
+// visit goes no further once it has used up room.
+func (s *survey) visit(found files, name string, f file, room *int64) {
+	onDisk := filepath.Join(s.top, name)
+	switch {
+	case f.info.Name() == ".git", f.info.Mode().Type()&^(fs.ModeDir|fs.ModeSymlink) != 0, s.home != nil && os.SameFile(f.info, s.home):
+		return
+	case f.within != "":
+	case f.info.IsDir() && isDependencies(onDisk):
+		f.within, room = name, new(int64(maxDependencyBytes))
+		defer func() {
+			if *room < 0 && !s.unlimited {
+				s.tooLarge = append(s.tooLarge, name)
+				found.drop(name)
+			}
+		}()
+	case s.withCaches:
+	case isNamed(name, cacheNames), f.info.IsDir() && (holdsAny(onDisk, cacheMarks) || isWorktree(onDisk)):
+		s.caches = append(s.caches, path.Base(name))
+		return
+	}
+	f.output = f.output || f.within == "" && isNamed(name, outputNames)
+	if f.info.Mode().IsRegular() && f.within == "" && !canRead(onDisk) {
+		s.unreadable = append(s.unreadable, name)
+		return
+	}
+	found[name] = f
+	if !f.info.IsDir() {
+		*room -= f.info.Size()
+		return
+	}
+	entries, err := os.ReadDir(onDisk)
+	if err != nil {
+		s.unreadable = append(s.unreadable, name)
+		delete(found, name)
+	}
+	for _, entry := range entries {
+		if f.info, err = entry.Info(); err == nil && (*room >= 0 || s.unlimited) {
+			s.visit(found, path.Join(name, entry.Name()), f, room)
+		}
+	}
+}
+
+func canRead(path string) bool {
+	file, err := os.Open(path)
+	return err == nil && file.Close() == nil
+}
+
+// isWorktree reports whether dir has a .git file, as the worktrees of other tools do.
+func isWorktree(dir string) bool {
+	info, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil && !info.IsDir()
+}

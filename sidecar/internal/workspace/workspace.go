@@ -1,0 +1,133 @@
+// Package workspace makes the git worktrees that runs, lanes and checks work in,
+// sets them up, and throws them away. The git program does the work, with hooks
+// off. Only Merge and a Target touch the user's files, index or HEAD, and
+// nothing here removes work that is not merged.
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"autodev/sidecar/internal/journal"
+)
+
+const heads = "refs/heads/"
+
+// Workspace is a worktree of the user's repository: a run's, a Lane or a Scratch.
+type Workspace struct {
+	// Path is its top, and Dir the project's folder in it. Path and the file
+	// Path+".json" are the workspace's alone.
+	Path, Dir string
+	// Branch is "" for a Scratch.
+	Branch string
+
+	target *Target
+	git    git
+}
+
+func (t *Target) workspace(path, branch string) Workspace {
+	return Workspace{
+		Path: path, Dir: filepath.Join(path, filepath.FromSlash(t.prefix)), Branch: branch,
+		target: t, git: git{dir: path, env: t.identity()},
+	}
+}
+
+// record is what is known of a workspace that git does not know.
+type record struct {
+	// Unfinished is true until the set-up has passed. Nothing works in a workspace before that.
+	Unfinished bool `json:"unfinished,omitzero"`
+	// Running is true while the set-up's command runs, and so after a kill in the middle of it.
+	Running bool `json:"running,omitzero"`
+	// From is the top of the checkout that the copies came from.
+	From  string     `json:"from,omitzero"`
+	Local localFiles `json:"local"`
+	// Additions are the commits whose dependencies it has been given.
+	Additions []string `json:"additions,omitzero"`
+	// Checkpoint is what a lane was rebuilt from, if anything.
+	Checkpoint string `json:"checkpoint,omitempty"`
+}
+
+func recordPath(path string) string { return path + ".json" }
+
+// readRecord gives an empty record, with no Local, for a workspace that has none.
+func readRecord(path string) (r record, err error) {
+	err = readJSON(recordPath(path), &r)
+	return r, err
+}
+
+// readJSON leaves value alone if there is no file.
+func readJSON(path string, value any) error {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, value); err != nil {
+		return fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	return nil
+}
+
+func (w Workspace) store(r record) error { return journal.WriteJSON(recordPath(w.Path), r) }
+
+// checkEmpty guards what is left of a worktree that has lost its .git file.
+func (w Workspace) checkEmpty() error {
+	if entries, _ := os.ReadDir(w.Path); len(entries) > 0 {
+		return fmt.Errorf("%s is no longer a git worktree, but holds files; move it away, and the next start makes it again from the branch %s", w.Path, w.Branch)
+	}
+	return nil
+}
+
+// checkOut replaces whatever is at Path with a worktree of the branch, which
+// begins at start if it is new. With no branch, HEAD is detached at start.
+func (w Workspace) checkOut(ctx context.Context, start string) error {
+	if err := errors.Join(w.discard(ctx), journal.MkdirAll(filepath.Dir(w.Path))); err != nil {
+		return err
+	}
+	if err := w.addWorktree(ctx, start); err != nil {
+		return fmt.Errorf("make the worktree %s: %w", w.Path, err)
+	}
+	return errors.Join(os.MkdirAll(w.Dir, 0o755), w.store(record{Unfinished: true}))
+}
+
+func (w Workspace) addWorktree(ctx context.Context, start string) error {
+	w.target.worktrees.Lock()
+	defer w.target.worktrees.Unlock()
+	user := w.target.git
+	if w.Branch != "" && user.resolve(ctx, heads+w.Branch) == "" {
+		// No one else knows the name yet, so a lock on it is from a try that was killed.
+		lock, err := user.ownPath(ctx, heads+w.Branch+".lock")
+		if err != nil {
+			return err
+		}
+		_ = os.Remove(lock) // if it stays, git names it
+		if err := user.do(ctx, "branch", "--no-track", "--", w.Branch, start); err != nil {
+			return err
+		}
+	}
+	// Without --force, git refuses a branch that the user has checked out.
+	return user.do(ctx, "worktree", "add", "--quiet", "--", w.Path, cmp.Or(w.Branch, start))
+}
+
+func (w Workspace) discard(ctx context.Context) error {
+	w.target.worktrees.Lock()
+	defer w.target.worktrees.Unlock()
+	return discard(ctx, w.target.git, w.Path)
+}
+
+// discard removes the record first, so that what a kill leaves is not taken for work.
+func discard(ctx context.Context, user git, path string) error {
+	if err := errors.Join(os.RemoveAll(recordPath(path)), os.RemoveAll(path)); err != nil {
+		return err
+	}
+	// Git may have no entry for it. `git worktree prune` would drop the user's own too.
+	_ = user.do(ctx, "worktree", "remove", "--force", "--force", path)
+	return nil
+}
