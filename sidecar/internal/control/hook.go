@@ -32,7 +32,7 @@ func (r *Run) passHook(ctx context.Context, w project.Worktree, state *rules.Sta
 		return err
 	}
 	log := func(name string) string { return filepath.Join(r.Project.ChecksDir(), "merge-"+name+".log") }
-	setup := workspace.Setup{Copy: config.LaneCopy, Run: check.SetUp(config.LaneSetup, r.Env, log("setup"))}
+	setup := check.Setup(r.Project, config, r.Env, log("setup"))
 	results, err := check.Pass{Env: r.Env, Log: log, Commit: &check.Commit{Hook: *hooks[""], Copy: work, Setup: setup, Base: w.Seed}}.Run(ctx)
 	if names, evidence := rules.Failures(results); len(names) > 0 {
 		return fmt.Errorf("nothing was merged, as the work does not pass your %s\n\n"+
