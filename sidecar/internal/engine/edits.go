@@ -36,7 +36,7 @@ func (e *engine) teamsCommit(ctx context.Context, now protocol.Snapshot) *check.
 	if hook == nil || len(e.state.Edits.Spans) == 0 || !e.repo.IsRepository() {
 		return nil
 	}
-	commit := &check.Commit{Hook: *hook, Copy: e.copyOf(now), Setup: e.copySetup(), Base: e.state.Begin.Base.Head}
+	commit := &check.Commit{Hook: *hook, Copy: e.copyOf(now), Setup: e.setup("copy-setup"), Base: e.state.Begin.Base.Head}
 	edited := map[string]bool{}
 	for _, span := range e.state.Edits.Spans {
 		changes, err := e.repo.Changes(ctx, protocol.Snapshot{Tree: span.From}, protocol.Snapshot{Tree: cmp.Or(span.To, now.Tree)})
