@@ -107,8 +107,8 @@ func buildFaulty(t *testing.T) string {
 	if err := errors.Join(err, os.WriteFile(overlay, data, 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-overlay", overlay, "-o", program, "autodev/sidecar/cmd/autodev").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
+	if err := sandbox.Build(program, "-overlay", overlay); err != nil {
+		t.Fatal(err)
 	}
 	return program
 }

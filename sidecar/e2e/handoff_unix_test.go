@@ -203,21 +203,19 @@ func TestRealAgentSleepsThroughAHardLimitAndADaemonsDeath(t *testing.T) {
 		p.autodev(0, "confirm", "--yes")
 		p.autodev(0, "start")
 
-		view := p.status()
-		for ; view.Status != protocol.RateLimited; view = p.status() {
-			if time.Sleep(100 * time.Millisecond); !view.Status.Active() {
-				t.Fatalf("the run is %s: %s", view.Status, view.Reason)
+		await := func(status protocol.Status) protocol.RunView {
+			for deadline := time.Now().Add(patience); ; time.Sleep(200 * time.Millisecond) {
+				if view := p.status(); view.Status == status {
+					return view
+				} else if !view.Status.Active() || time.Now().After(deadline) {
+					t.Fatalf("the run is %s, not %s: %s", view.Status, status, view.Reason)
+				}
 			}
 		}
-		if err := syscall.Kill(view.PID, syscall.SIGKILL); err != nil {
+		if err := syscall.Kill(await(protocol.RateLimited).PID, syscall.SIGKILL); err != nil {
 			t.Fatal(err)
 		}
-		for view.Status != protocol.Completed {
-			time.Sleep(200 * time.Millisecond) // only the supervisor may start it again
-			if view = p.status(); !view.Status.Active() && view.Status != protocol.Completed {
-				t.Fatalf("the run is %s: %s", view.Status, view.Reason)
-			}
-		}
+		view := await(protocol.Completed) // only the supervisor may start it again
 		if history := p.history(view.Dir); strings.Count(history, "usage_limit") != 1 || !strings.HasSuffix(history, "own:posted own:posted") {
 			t.Errorf("the run went %s", history)
 		}

@@ -25,9 +25,6 @@ import (
 	"autodev/sidecar/internal/project"
 )
 
-// patience bounds every wait, so that a scenario fails instead of hanging.
-const patience = time.Minute
-
 // TestScenarios runs testdata/*/*.txtar. Each starts in $WORK/project, a git
 // repository whose one commit holds the scenario's files under project/. Beside
 // testscript's own commands it has:
@@ -78,7 +75,7 @@ tool() { "$AUTODEV_BIN" tool "$@"; }
 post() { tool post "{\"kind\":\"$1\",\"text\":\"$2\"${3:+,\"handoff\":\"$3\"}}"; }
 verdict() { tool verdict "{\"accept\":$1,\"text\":\"$2\"}"; }
 # block holds the turn open until the scenario creates $WORK/$1.
-block() { until [ -e "$WORK/$1" ]; do sleep 0.02; done; }
+block() { eventually test -e "$WORK/$1" || exit 1; }
 # lead plans the tasks in $1 if there is no plan, merges what is done, and ends its turn.
 lead() {
 	prompt="$WORK/$name.$TURN.prompt"
@@ -103,8 +100,17 @@ else
 fi
 `
 
+// eventually is a program for a scenario's scripts. It runs a command until that succeeds, for a minute or so.
+const eventually = `#!/bin/sh
+tries=0
+until "$@"; do
+	[ $((tries += 1)) -lt 2000 ] || { echo "gave up waiting for: $*" >&2; exit 1; }
+	sleep 0.03
+done
+`
+
 func setUpScenario(env *testscript.Env) error {
-	box := newBox(env.T().(testing.TB))
+	box := newBoxFor(env.T().(testing.TB), 2*patience)
 	box.Setenv("WORK", env.WorkDir)
 	box.Setenv(project.EnvHome, filepath.Join(box.Home, project.Folder))
 	env.Vars = append(box.Env, "$=$")
@@ -112,6 +118,7 @@ func setUpScenario(env *testscript.Env) error {
 	err := errors.Join(
 		os.MkdirAll(env.Cd, 0o700),
 		os.WriteFile(filepath.Join(box.Bin, "scripted-agent"), []byte(scriptedAgent), 0o700),
+		os.WriteFile(filepath.Join(box.Bin, "eventually"), []byte(eventually), 0o700),
 	)
 	if err != nil {
 		return err

@@ -54,9 +54,7 @@ func BenchmarkSidecar(b *testing.B) {
 			_, err := l.Post(post)
 			stored <- err
 		}()
-		for arrived := false; !arrived; {
-			arrived = len(rpctest.Next(editor, protocol.NotifyUpdate).Posts) > 0
-		}
+		rpctest.Await(editor, protocol.NotifyUpdate, func(update protocol.Update) bool { return len(update.Posts) > 0 })
 		pushed = append(pushed, time.Since(start).Seconds()*1000)
 		w.must(<-stored)
 		start = time.Now()

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -113,17 +114,13 @@ func TestAgentGetsNoTokenEvenWithItsVariablesCleared(t *testing.T) {
 	editor, _ := w.openEditor()
 	rpctest.Call(editor, protocol.MethodSubscribe, protocol.SubscribeParams{})
 	startRun(editor)
-	for {
-		for _, event := range rpctest.Next(editor, protocol.NotifyUpdate).Events {
-			if event.Type != protocol.EventMessage {
-				continue
-			}
-			if !strings.Contains(event.Text, "only the user may do this") {
-				t.Errorf("the agent was told %q", event.Text)
-			}
-			return
+	rpctest.Await(editor, protocol.NotifyUpdate, func(update protocol.Update) bool {
+		i := slices.IndexFunc(update.Events, func(event protocol.Event) bool { return event.Type == protocol.EventMessage })
+		if i >= 0 && !strings.Contains(update.Events[i].Text, "only the user may do this") {
+			t.Errorf("the agent was told %q", update.Events[i].Text)
 		}
-	}
+		return i >= 0
+	})
 }
 
 // statusOf is zero if nothing answers.

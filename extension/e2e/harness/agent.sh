@@ -6,11 +6,16 @@ lead) cues=$1/lead ;;
 lane) cues=$1/lane-$AUTODEV_TASK ;;
 *) cues=$1/$AUTODEV_PARTICIPANT ;;
 esac
-while :; do
+# It gives up after five minutes with no cue, which is as long as a test may take.
+idle=0
+while [ $((idle += 1)) -le 3000 ]; do
 	for cue in "$cues"/*.sh; do
 		[ -e "$cue" ] || continue
 		mv "$cue" "$cue.played"
 		. "$cue.played"
+		idle=0
 	done
 	sleep 0.1
 done
+echo "no cue came in $cues" >&2
+exit 1

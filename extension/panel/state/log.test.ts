@@ -17,10 +17,10 @@ function logOf(length: number) {
 
 test("paging to the start and back holds a bounded stretch with no gap", async () => {
   const log = logOf(1050);
-  while (log.stretch.value.hasOlder) await log.loadOlder();
+  for (let page = 0; page < 100 && log.stretch.value.hasOlder; page++) await log.loadOlder();
   expect(log.stretch.value.items).toEqual(span(1, mostItems));
   log.arrive(span(1051, 1060));
-  while (log.stretch.value.hasNewer) await log.loadNewer();
+  for (let page = 0; page < 100 && log.stretch.value.hasNewer; page++) await log.loadNewer();
   expect(log.stretch.value.items).toEqual(span(1061 - mostItems, 1060));
 });
 

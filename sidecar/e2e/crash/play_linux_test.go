@@ -54,7 +54,10 @@ type saboteur interface {
 func (w *world) play(sabotage saboteur) {
 	w.Helper()
 	disk, origin := newDisk(), "first start"
-	for {
+	for deadline := time.Now().Add(3 * patience); ; {
+		if time.Now().After(deadline) {
+			w.Fatalf("the script never ended; it is at the %s", origin)
+		}
 		if !w.state().Status.Active() {
 			w.put(protocol.Request{Kind: protocol.RequestResume})
 		}

@@ -130,7 +130,11 @@ func (w *world) processes() []proc.Found {
 }
 
 func (w *world) killAll() {
+	deadline := time.Now().Add(patience)
 	for found := w.processes(); len(found) > 0; found = w.processes() {
+		if time.Now().After(deadline) {
+			w.Fatalf("these will not die: %v", found)
+		}
 		for _, each := range found {
 			kill(each.Process)
 		}

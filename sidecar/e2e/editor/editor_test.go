@@ -12,10 +12,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"autodev/sidecar/e2e/mockmodel"
 	"autodev/sidecar/e2e/sandbox"
-	"autodev/sidecar/internal/proc"
 )
 
 func TestMain(m *testing.M) { sandbox.Main(m) }
@@ -23,12 +23,7 @@ func TestMain(m *testing.M) { sandbox.Main(m) }
 // TestEditor runs the command that follows the test's flags.
 func TestEditor(t *testing.T) {
 	box := sandbox.New(t)
-	t.Cleanup(func() {
-		// Runs outlive their editor. No other process has this home.
-		if err := proc.EndMarked("HOME", box.Home); err != nil {
-			t.Error(err)
-		}
-	})
+	box.EndWithin(14 * time.Minute)
 	script := filepath.Join(box.Home, "model.json")
 	box.Setenv("EDITOR_TEST_MODEL_SCRIPT", script)
 	box.AddClaude(mockmodel.Start(t, playFile(t, script)).URL)

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/e2e/sandbox"
@@ -45,7 +46,7 @@ func (s *scene) newMachine(name string, leaseSec int, accounts ...string) *machi
 	m := &machine{port: s.network.plugIn(), scene: s, t: s.t, box: sandbox.New(s.t), name: name}
 	m.clone = filepath.Join(m.box.Home, "shop")
 	m.checkout = m.clone
-	m.box.Link("autodev", os.Getenv(binaryVariable))
+	m.box.Link("autodev", sandbox.Binary())
 	m.box.Setenv("SCENE", s.dir)
 	m.box.Setenv("MACHINE", name)
 	m.box.Setenv("SCRIPTED_API_KEY", secretPrefix+"key-of-"+name)
@@ -195,7 +196,10 @@ func (m *machine) thaw() { m.signal(syscall.SIGCONT) }
 
 // kill is a power cut: nothing sees anything else end.
 func (m *machine) kill() {
-	for m.signal(syscall.SIGSTOP) > 0 {
+	for deadline := time.Now().Add(time.Minute); m.signal(syscall.SIGSTOP) > 0; {
+		if time.Now().After(deadline) {
+			m.t.Fatalf("the processes on %s will not die", m.name)
+		}
 		m.signal(syscall.SIGKILL)
 	}
 	if m.worker != nil {

@@ -20,46 +20,51 @@ const (
 	exitNoLoopback = 125
 )
 
-// isolate returns nil in the process that is to run the tests inside the namespace.
-// The process that started it exits as it does.
-func isolate() error {
+// isolate has the tests run elsewhere, by a process in a namespace, and returns its
+// exit code. In that process itself it returns at once.
+func isolate() (code int, elsewhere bool, err error) {
 	// Capabilities and the parent-death signal both belong to one thread.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	self, err := os.Executable()
 	if err != nil {
-		return fmt.Errorf("find the test binary: %w", err)
+		return 0, false, fmt.Errorf("find the test binary: %w", err)
 	}
 	switch os.Getenv(stageVariable) {
 	case stageInside:
-		return nil
+		return 0, false, nil
 	case stageSetUp:
 		fmt.Fprintln(os.Stderr, "sandbox:", setUp(self))
 		os.Exit(exitNoLoopback)
 	}
-	return errors.Join(
-		runInside(self, &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNET}),
-		runInside(self, &syscall.SysProcAttr{
-			Cloneflags:  unix.CLONE_NEWNET | unix.CLONE_NEWUSER,
-			UidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getuid(), HostID: os.Getuid(), Size: 1}},
-			GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getgid(), HostID: os.Getgid(), Size: 1}},
-			AmbientCaps: []uintptr{unix.CAP_NET_ADMIN},
-		}),
-	)
+	code, asRoot := runInside(self, &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNET})
+	if asRoot == nil {
+		return code, true, nil
+	}
+	code, err = runInside(self, &syscall.SysProcAttr{
+		Cloneflags:  unix.CLONE_NEWNET | unix.CLONE_NEWUSER,
+		UidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getuid(), HostID: os.Getuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getgid(), HostID: os.Getgid(), Size: 1}},
+		AmbientCaps: []uintptr{unix.CAP_NET_ADMIN},
+	})
+	if err != nil {
+		return 0, false, errors.Join(asRoot, err)
+	}
+	return code, true, nil
 }
 
-// runInside returns only if the tests could not be run in such a namespace.
-func runInside(self string, namespace *syscall.SysProcAttr) error {
+// runInside fails only if the tests could not be run in such a namespace.
+func runInside(self string, namespace *syscall.SysProcAttr) (code int, err error) {
 	namespace.Pdeathsig = syscall.SIGKILL
 	tests := &exec.Cmd{
 		Path: self, Args: os.Args, Env: append(os.Environ(), stageVariable+"="+stageSetUp),
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, SysProcAttr: namespace,
 	}
-	err := tests.Run()
+	err = tests.Run()
 	if state := tests.ProcessState; state != nil && state.ExitCode() != exitNoLoopback {
-		os.Exit(state.ExitCode())
+		return state.ExitCode(), nil
 	}
-	return fmt.Errorf("enter a namespace: %w", err)
+	return 0, fmt.Errorf("enter a namespace: %w", err)
 }
 
 // setUp raises loopback, then starts afresh without the capability that took:

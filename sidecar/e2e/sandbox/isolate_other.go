@@ -4,4 +4,6 @@ package sandbox
 
 import "errors"
 
-func isolate() error { return errors.New("only Linux has them") }
+func isolate() (code int, elsewhere bool, err error) {
+	return 0, false, errors.New("only Linux has them")
+}

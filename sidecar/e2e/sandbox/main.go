@@ -8,14 +8,28 @@ import (
 	"testing"
 )
 
-// Main is a TestMain that runs the tests in a network namespace with nothing but
-// loopback. Where the system allows none, it says so and runs them as they are.
+// Main is a TestMain that only calls Run.
 func Main(m *testing.M) {
-	if err := isolate(); err != nil {
+	if Run(m) != nil {
+		os.Exit(1)
+	}
+}
+
+// Run runs the tests in a network namespace with nothing but loopback.
+// Where the system allows none, it says so and runs them as they are.
+func Run(m *testing.M) error {
+	code, elsewhere, err := isolate()
+	if err != nil {
 		fmt.Fprintf(os.Stderr, "sandbox: running without a network namespace: %v\n", err)
 	}
-	stopPassingOnIgnoredSignals()
-	os.Exit(m.Run())
+	if !elsewhere {
+		stopPassingOnIgnoredSignals()
+		code = m.Run()
+	}
+	if code != 0 {
+		return fmt.Errorf("the tests ended with exit code %d", code)
+	}
+	return nil
 }
 
 // Under & or nohup these signals are ignored, and every program that a test starts

@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -50,6 +51,7 @@ func New(t testing.TB) *Box {
 		"HOME=" + box.Home, "PATH=" + box.Bin, "TMPDIR=" + temp,
 		"LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1", "GOTOOLCHAIN=local", "GOPROXY=off",
 	}
+	box.failOnRaces(root)
 	for name := range strings.FieldsSeq(systemPrograms) {
 		if path, err := exec.LookPath(name); err == nil {
 			box.Link(name, path)
@@ -80,7 +82,8 @@ func (b *Box) Link(name, path string) {
 // linkPinned puts a program from the project's own node_modules on the box's PATH.
 func (b *Box) linkPinned(name string) {
 	b.t.Helper()
-	root := b.projectRoot()
+	root, err := projectRoot()
+	b.must(err)
 	path := filepath.Join(root, "node_modules", ".bin", name)
 	if _, err := os.Stat(path); err != nil {
 		b.t.Fatalf("this test needs the project's own %s: run `npm ci` in %s", name, root)
@@ -88,17 +91,17 @@ func (b *Box) linkPinned(name string) {
 	b.Link(name, path)
 }
 
-func (b *Box) projectRoot() string {
-	b.t.Helper()
+func projectRoot() (string, error) {
 	dir, err := os.Getwd()
-	b.must(err)
+	if err != nil {
+		return "", err
+	}
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "package-lock.json")); err == nil {
-			return dir
+			return dir, nil
 		}
 	}
-	b.t.Fatal("add agent CLIs to a box before the test leaves its package's folder")
-	return ""
+	return "", errors.New("cannot find the checkout, as the test has left its package's folder")
 }
 
 func (b *Box) must(err error) {

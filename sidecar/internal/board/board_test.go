@@ -128,13 +128,13 @@ func (m machine) watch(folder string) <-chan struct{} {
 // await looks only when signalled.
 func (m machine) await(changed <-chan struct{}, key, want string) {
 	m.Helper()
-	for {
+	for timeout := time.After(time.Minute); ; {
 		select {
 		case <-changed:
 			if m.get(key) == want {
 				return
 			}
-		case <-time.After(time.Minute):
+		case <-timeout:
 			m.Fatalf("no signal that %s became %q", key, want)
 		}
 	}

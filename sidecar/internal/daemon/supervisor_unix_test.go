@@ -24,7 +24,7 @@ gone() { ! ps -o stat= -p "$1" | grep -qv Z; }
 if gone "$1"; then
 	rm "$2" "$3"; echo '{"pid":1}'
 else
-	echo '{"busy":true}'; kill -9 "$1"; until gone "$1"; do :; done
+	echo '{"busy":true}'; kill -9 "$1"; for try in $(seq 6000); do gone "$1" && break; sleep 0.01; done
 fi`
 
 func TestADaemonThatDiesWhileItIsAdoptedIsStartedAgain(t *testing.T) {

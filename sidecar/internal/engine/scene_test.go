@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/e2e/sandbox"
@@ -75,11 +76,13 @@ func (s *scene) try(script ...cue) (*rules.State, error) {
 	s.script = script
 	l, err := ledger.Open(s.Project)
 	s.must(err)
-	err = engine.Run(s.Context(), l, engine.Options{
+	ctx, cancel := context.WithTimeout(s.Context(), time.Minute)
+	defer cancel()
+	err = engine.Run(ctx, l, engine.Options{
 		Project: s.Project, Bin: "autodev", Env: s.box.Env, Started: s.started, Accounts: s.accounts,
 		Providers: func(provider protocol.Provider) agent.Provider { return scripted{s, provider} },
 	})
-	return l.State, errors.Join(err, l.Close())
+	return l.State, errors.Join(err, ctx.Err(), l.Close())
 }
 
 // play runs the engine through the whole script, to the given status.

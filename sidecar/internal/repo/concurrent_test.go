@@ -21,7 +21,7 @@ func TestAUsersCommitAndGCAtTheSameMomentLoseNothing(t *testing.T) {
 			p := newKind(t, kind)
 			// Either side may lose a race for a lock. The user notes the commits that git made.
 			user := exec.CommandContext(t.Context(), "bash", "-c", `for i in 1 2 3 4 5 6; do
-				until echo $RANDOM >>user.txt && git add user.txt && git commit -qm "user $i"; do :; done; git gc -q; done; true`)
+				until echo $RANDOM >>user.txt && git add user.txt && git commit -qm "user $i"; do ((SECONDS < 60)) || exit 1; done; git gc -q; done; true`)
 			user.Dir = p.dir
 			p.ok(user.Start())
 			done := make(chan error, 1)

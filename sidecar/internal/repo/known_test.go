@@ -25,8 +25,10 @@ func TestANewProcessReadsOnlyWhatChangedAndTrustsNoHashThatItCannotBack(t *testi
 	}
 	newest, err := statPath(filepath.Join(p.dir, "untracked"))
 	p.ok(err)
-	for !newest.settledBy(time.Now().UnixNano()) {
-		time.Sleep(fineTick)
+	for deadline := time.Now().Add(time.Minute); !newest.settledBy(time.Now().UnixNano()); time.Sleep(fineTick) {
+		if time.Now().After(deadline) {
+			t.Fatalf("the newest file never settled: %+v", newest)
+		}
 	}
 	p.equal("the first reads all", afresh(), true)
 	p.equal("the second reads all", afresh(), false)

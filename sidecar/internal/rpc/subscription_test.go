@@ -21,23 +21,22 @@ func (f *fixture) next() protocol.Update {
 func (f *fixture) subscribe(params protocol.SubscribeParams) protocol.Update {
 	f.t.Helper()
 	rpctest.Call(f.Client, protocol.MethodSubscribe, params)
-	for {
-		if update := f.next(); update.First {
-			return update
-		}
-	}
+	return rpctest.Await(f.Client, protocol.NotifyUpdate, func(update protocol.Update) bool { return update.First })
 }
 
 // hold applies updates to posts, as a client would, until the newest is wanted.
 func (f *fixture) hold(posts []protocol.Post, wanted func(protocol.Post) bool) []protocol.Post {
 	f.t.Helper()
-	for len(posts) == 0 || !wanted(posts[len(posts)-1]) {
-		update := f.next()
+	if len(posts) > 0 && wanted(posts[len(posts)-1]) {
+		return posts
+	}
+	rpctest.Await(f.Client, protocol.NotifyUpdate, func(update protocol.Update) bool {
 		if update.Reset {
 			posts = nil
 		}
 		posts = append(posts, update.Posts...)
-	}
+		return len(posts) > 0 && wanted(posts[len(posts)-1])
+	})
 	return posts
 }
 
@@ -155,10 +154,7 @@ func TestDamageIsReportedUntilItIsMended(t *testing.T) {
 		t.Fatalf("got %+v", update)
 	}
 	f.Must(journal.WriteFile(f.project.ThreadPath(), sound, 0o600))
-	update := f.next()
-	for update.Error != "" {
-		update = f.next()
-	}
+	update := rpctest.Await(f.Client, protocol.NotifyUpdate, func(update protocol.Update) bool { return update.Error == "" })
 	if !update.Reset || len(update.Posts) != 3 || update.View == nil {
 		t.Errorf("got %+v", update)
 	}

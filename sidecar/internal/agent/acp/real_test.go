@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/e2e/mockmodel"
@@ -81,6 +82,7 @@ func TestRealCLIAsksAboutEverythingAndResumesReadOnly(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			box := sandbox.New(t)
+			box.EndWithin(3 * time.Minute)
 			dir := agenttest.NewRepo(t, box)
 			writeFile(t, filepath.Join(dir, "sub", ".keep"), "")
 			first := mockmodel.Calling(mockmodel.Shell("ls"))

@@ -53,6 +53,7 @@ func newRigWithScript(t *testing.T, script func(mockmodel.Request) mockmodel.Rep
 		t.Skip("runs the real codex")
 	}
 	r := &rig{t: t, box: sandbox.New(t), model: mockmodel.Start(t, script)}
+	r.box.EndWithin(2 * time.Minute)
 	r.box.AddCodex(r.model.URL)
 	r.dir = agenttest.NewRepo(t, r.box)
 	return r

@@ -37,8 +37,10 @@ git commit -q --allow-empty -m Second && echo committed`))
 		return done
 	}
 	await := func(happened func() bool, done <-chan error) {
-		for !happened() {
+		for timeout := time.After(time.Minute); !happened(); {
 			select {
+			case <-timeout:
+				t.Fatalf("a turn got no further than %s", r.results())
 			case err := <-done:
 				t.Fatalf("a turn ended early, with %v after %s", err, r.results())
 			case <-time.After(20 * time.Millisecond):

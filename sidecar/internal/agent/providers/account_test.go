@@ -36,6 +36,7 @@ func newLogin(t *testing.T, provider protocol.Provider) *login {
 	}
 	t.Parallel()
 	l := &login{t: t, box: sandbox.New(t), account: protocol.Account{Name: "work1", Provider: provider}}
+	l.box.EndWithin(2 * time.Minute)
 	l.model = mockmodel.Start(t, func(request mockmodel.Request) mockmodel.Reply { return l.script(request) })
 	if provider == protocol.Claude {
 		l.box.AddClaude(l.model.URL)

@@ -107,20 +107,30 @@ func Call[P, R any](c *Client, method protocol.Method[P, R], params P) R {
 }
 
 // Next returns the params of the server's next message with this method, and drops those before it.
-func Next[P any](c *Client, method protocol.Notification[P]) (params P) {
+func Next[P any](c *Client, method protocol.Notification[P]) P {
 	c.t.Helper()
+	return Await(c, method, func(P) bool { return true })
+}
+
+// Await is Next for the first such message that is wanted.
+func Await[P any](c *Client, method protocol.Notification[P], wanted func(P) bool) P {
+	c.t.Helper()
+	var last []byte
 	for timeout := time.After(patience); ; {
 		select {
 		case <-timeout:
-			c.t.Fatalf("no %s came", method)
+			c.t.Fatalf("the awaited %s never came; the last was %q", method, last)
 		case heard := <-c.heard:
 			if heard.method != string(method) {
 				continue
 			}
-			if len(heard.params) > 0 {
-				c.Must(json.Unmarshal(heard.params, &params))
+			var params P
+			if last = heard.params; len(last) > 0 {
+				c.Must(json.Unmarshal(last, &params))
 			}
-			return params
+			if wanted(params) {
+				return params
+			}
 		}
 	}
 }
@@ -128,9 +138,7 @@ func Next[P any](c *Client, method protocol.Notification[P]) (params P) {
 // AwaitView returns the next view that is pushed and is wanted.
 func (c *Client) AwaitView(wanted func(protocol.RunView) bool) protocol.RunView {
 	c.t.Helper()
-	for {
-		if view := Next(c, protocol.NotifyUpdate).View; view != nil && wanted(*view) {
-			return *view
-		}
-	}
+	return *Await(c, protocol.NotifyUpdate, func(update protocol.Update) bool {
+		return update.View != nil && wanted(*update.View)
+	}).View
 }
