@@ -13,6 +13,10 @@ stop() {
 need go "Install Go from https://go.dev/dl/."
 go list -m >/dev/null || stop "this Go cannot load go.mod. Install the version that it names from https://go.dev/dl/."
 
+need_c_compiler() {
+	need "$(go env CC | cut -d' ' -f1)" "The race detector needs a C compiler. Install one (on Debian: sudo apt-get install gcc libc6-dev), or run .ci/test quick."
+}
+
 find_chromium() {
 	command -v chromium || command -v chromium-browser || command -v google-chrome
 }
