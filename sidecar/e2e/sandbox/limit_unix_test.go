@@ -1,0 +1,44 @@
+//go:build unix
+
+package sandbox
+
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+)
+
+// failing is a test that is meant to fail. It keeps its errors.
+type failing struct {
+	testing.TB
+	errors strings.Builder
+}
+
+func (f *failing) Errorf(format string, args ...any) { fmt.Fprintf(&f.errors, format, args...) }
+
+// errorsOf returns what a test with a box reported, up to the end of its clean-up.
+func errorsOf(t *testing.T, test func(*Box)) string {
+	var recorder failing
+	t.Run("box", func(t *testing.T) {
+		recorder.TB = t
+		test(New(&recorder))
+	})
+	return recorder.errors.String()
+}
+
+func TestATestThatOutlastsItsLimitFailsAndIsFreed(t *testing.T) {
+	got := errorsOf(t, func(box *Box) {
+		stuck := exec.Command("sleep", "60")
+		stuck.Env = box.Env
+		box.must(stuck.Start())
+		box.EndWithin(100 * time.Millisecond)
+		if stuck.Wait() == nil {
+			t.Error("the process was not ended")
+		}
+	})
+	if !strings.Contains(got, "has not ended after 100ms") || !strings.Contains(got, "sleep 60") {
+		t.Errorf("the test failed with %q", got)
+	}
+}
