@@ -14,6 +14,7 @@ type HookFile struct {
 	// Text is the target, for a Link.
 	Text string `json:"text"`
 	Link bool   `json:"link,omitzero"`
+	Runs bool   `json:"runs,omitzero"`
 }
 
 // Span is two trees, between which agents had the checkout. To is empty while they still have it.

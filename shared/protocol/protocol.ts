@@ -707,6 +707,7 @@ export interface HookFile {
   /** Text is the target, for a Link. */
   text: string;
   link?: boolean;
+  runs?: boolean;
 }
 
 /** Span is two trees, between which agents had the checkout. To is empty while they still have it. */

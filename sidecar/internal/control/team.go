@@ -185,6 +185,10 @@ func (r *Run) foreseeStart(ctx context.Context, proposal *protocol.Proposal, int
 		if dir, err = r.Project.Checkout(); err != nil {
 			return err
 		}
+	case intent.Afresh || !state.Started():
+		if leftovers, err := workspace.Leftovers(ctx, r.Project, config); err != nil || len(leftovers) > 0 {
+			return err
+		}
 	}
 	proposal.Baseline, err = baseline(ctx, dir, workspace.RepoOptions(r.Project, config))
 	return err

@@ -16,7 +16,6 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/swarm"
-	"autodev/sidecar/internal/workspace"
 )
 
 // garbagePercent trades processor time, of which a daemon uses little, for memory, which it holds all night.
@@ -78,7 +77,7 @@ func hostOnce(ctx context.Context, options engine.Options) (err error) {
 	if unread != nil {
 		return engine.Run(ctx, l, options) // which reports it
 	}
-	leaveHooks, err := workspace.KeepHooks(ctx, options.Project, team.Config, l.State.Started())
+	leaveHooks, err := keepHooks(ctx, l, options.Project, team.Config)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ type Hooks struct {
 	Kept map[string]*protocol.Hook `json:"kept"`
 	// Left are those on disk when the run stopped. It is nil while it runs, and so after a crash.
 	Left map[string]*protocol.Hook `json:"left"`
+	// Unjudged are the edits in the user's checkout that the hook had not passed by then.
+	Unjudged []protocol.Span `json:"unjudged,omitzero"`
 }
 
 func (p Project) hooksPath() string { return filepath.Join(p.Dir, "hooks.json") }

@@ -36,6 +36,7 @@ func (l *lane) options() engine.Options {
 func (l *lane) laneTeam() (protocol.Team, error) {
 	team := l.team()
 	team.Config.Checks = read(l.host, func(s *plan.State) []protocol.Check { return s.Checks(l.address) })
+	team.Hooks = map[string]*protocol.Hook{"": team.Hooks[l.task.Repo]}
 	if now, assigned := l.assignment(); assigned {
 		l.speaker, _ = rules.OnAccount(team, l.executor, protocol.Account{Name: now.Account, Provider: now.Provider})
 	}

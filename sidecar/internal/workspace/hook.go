@@ -1,13 +1,11 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -22,34 +20,6 @@ const maxHookFileBytes = 256 << 10
 
 // hookSettings are the files from which hook managers learn what to run.
 var hookSettings = []string{".pre-commit-config.y*ml", "lefthook*.*ml", ".lefthook*.*ml", ".lintstagedrc*", "lint-staged.config.*"}
-
-// Hooks are what p's run is judged by: the hooks that it began with, or that the
-// user changed while it was stopped. What agents do to them does not count.
-func Hooks(ctx context.Context, p project.Project, config protocol.Config, begun bool) (map[string]*protocol.Hook, error) {
-	if !config.CommitHooks {
-		return nil, nil
-	}
-	record, err := p.Hooks()
-	hooks := findHooks(ctx, p, config)
-	for repo, kept := range record.Kept {
-		if begun && (record.Left == nil || reflect.DeepEqual(record.Left[repo], hooks[repo])) {
-			hooks[repo] = kept
-		}
-	}
-	return hooks, err
-}
-
-// KeepHooks records Hooks for the run to work from. Call leave as it stops.
-func KeepHooks(ctx context.Context, p project.Project, config protocol.Config, begun bool) (leave func() error, err error) {
-	kept, err := Hooks(ctx, p, config, begun)
-	if err != nil || len(kept) == 0 {
-		return func() error { return nil }, cmp.Or(err, p.ForgetHooks())
-	}
-	leave = func() error {
-		return p.SetHooks(project.Hooks{Kept: kept, Left: findHooks(context.WithoutCancel(ctx), p, config)})
-	}
-	return leave, p.SetHooks(project.Hooks{Kept: kept})
-}
 
 // findHooks reads the pre-commit hook of the project's repository, and of each of its repos.
 func findHooks(ctx context.Context, p project.Project, config protocol.Config) map[string]*protocol.Hook {
@@ -80,6 +50,8 @@ func findHook(ctx context.Context, dir string) *protocol.Hook {
 	return r.read(realPath(folder))
 }
 
+func mayRun(info fs.FileInfo) bool { return info.Mode()&0o100 != 0 || runtime.GOOS == "windows" }
+
 func realPath(name string) string {
 	if resolved, err := filepath.EvalSymlinks(name); err == nil {
 		return resolved
@@ -95,7 +67,7 @@ type hookReader struct {
 
 func (r *hookReader) read(folder string) *protocol.Hook {
 	script := filepath.Join(folder, "pre-commit")
-	if info, err := os.Stat(script); err != nil || info.IsDir() || info.Mode()&0o100 == 0 && runtime.GOOS != "windows" {
+	if info, err := os.Stat(script); err != nil || info.IsDir() || !mayRun(info) {
 		return nil
 	}
 	patterns := []string{"pre-commit*", "_"}
@@ -155,6 +127,6 @@ func (r *hookReader) add(file string) {
 		r.files = append(r.files, protocol.HookFile{Path: name, Text: filepath.ToSlash(link), Link: true})
 		r.add(target)
 	} else if text, err := os.ReadFile(file); err == nil && utf8.Valid(text) {
-		r.files = append(r.files, protocol.HookFile{Path: name, Text: string(text)})
+		r.files = append(r.files, protocol.HookFile{Path: name, Text: string(text), Runs: mayRun(info)})
 	}
 }

@@ -84,9 +84,11 @@ func (s Scratch) install(ctx context.Context, hook protocol.Hook) (names []strin
 	}
 	defer root.Close()
 	for _, file := range hook.Files {
-		mode := fs.FileMode(0o755)
+		mode := fs.FileMode(0o644)
 		if file.Link {
 			mode = fs.ModeSymlink
+		} else if file.Runs {
+			mode = 0o755
 		}
 		names, err = append(names, file.Path), errors.Join(err, replaceFile(root, file.Path, []byte(file.Text), mode))
 	}

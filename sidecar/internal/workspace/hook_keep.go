@@ -1,0 +1,75 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo"
+)
+
+// Hooks are what p's run is judged by: the hooks that it began with, or that the
+// user changed while it was stopped. What agents do to them does not count.
+func Hooks(ctx context.Context, p project.Project, config protocol.Config, begun bool) (map[string]*protocol.Hook, error) {
+	if !config.CommitHooks {
+		return nil, nil
+	}
+	record, err := p.Hooks()
+	hooks := findHooks(ctx, p, config)
+	for name, kept := range record.Kept {
+		if begun && (record.Left == nil || reflect.DeepEqual(record.Left[name], hooks[name])) {
+			hooks[name] = kept
+		}
+	}
+	return hooks, err
+}
+
+// KeepHooks records Hooks for the run to work from. As the run stops, call leave
+// with the edits that its hook has yet to pass.
+func KeepHooks(ctx context.Context, p project.Project, config protocol.Config, begun bool) (leave func(unjudged []protocol.Span) error, err error) {
+	kept, err := Hooks(ctx, p, config, begun)
+	if err != nil || len(kept) == 0 {
+		return func([]protocol.Span) error { return nil }, cmp.Or(err, p.ForgetHooks())
+	}
+	record, _ := p.Hooks() // Hooks has read it
+	record.Kept, record.Left = kept, nil
+	leave = func(unjudged []protocol.Span) error {
+		w, err := p.Worktree()
+		if w == nil {
+			record.Unjudged = unjudged
+		}
+		record.Left = findHooks(context.WithoutCancel(ctx), p, config)
+		return cmp.Or(err, p.SetHooks(record))
+	}
+	return leave, p.SetHooks(record)
+}
+
+// Leftovers are an earlier run's edits that the hook never passed, if the user's
+// checkout still has any of them uncommitted. A new run there takes them over.
+func Leftovers(ctx context.Context, p project.Project, config protocol.Config) ([]protocol.Span, error) {
+	record, err := p.Hooks()
+	if err != nil || len(record.Unjudged) == 0 || !config.CommitHooks {
+		return nil, err
+	}
+	checkout, err := repo.Open(ctx, p.Root, RepoOptions(p, config))
+	if err != nil {
+		return nil, err
+	}
+	defer checkout.Close()
+	pending, _ := checkout.Pending(ctx) // the baseline says what is wrong
+	uncommitted := map[string]bool{}
+	for _, change := range pending.Changes {
+		uncommitted[change.Path] = true
+	}
+	for _, span := range record.Unjudged {
+		// A tree that `git gc` has pruned is weeks old, and by then the files are the user's.
+		changes, _ := checkout.Changes(ctx, protocol.Snapshot{Tree: span.From}, protocol.Snapshot{Tree: span.To})
+		if slices.ContainsFunc(changes, func(change protocol.Change) bool { return uncommitted[change.Path] }) {
+			return record.Unjudged, nil
+		}
+	}
+	return nil, nil
+}
