@@ -12,6 +12,9 @@ import (
 // RemoteName is the remote through which a swarm's machines share code.
 const RemoteName = "origin"
 
+// guestBranches begins the name of a worker's copy of the target.
+const guestBranches = "autodev/worker/"
+
 // Courier moves one run's code between this clone and those of other machines.
 // It pushes only to refs/autodev/<run>/, so no branch at the remote ever moves.
 type Courier struct {
@@ -36,8 +39,32 @@ func (c *Courier) Claim(ctx context.Context, epoch int) error {
 
 // Publish makes commit the run's target at the remote, unless a later lead has claimed the run there.
 func (c *Courier) Publish(ctx context.Context, epoch int, commit string) error {
+	if err := c.checkGuestsLinks(ctx, commit); err != nil {
+		return err
+	}
 	// Forced, as the user may have amended the branch. Only the holder of the epoch gets this far.
 	return c.remote.pushFenced(ctx, int64(epoch), commit, "+"+commit+":"+c.remote.targetRef())
+}
+
+// checkGuestsLinks refuses what a lead on a worker has committed in an inner repository, which only that worker has.
+func (c *Courier) checkGuestsLinks(ctx context.Context, commit string) error {
+	guest := c.target.git
+	if !strings.HasPrefix(c.target.Branch, guestBranches) {
+		return nil
+	} else if links, err := guest.links(ctx); err != nil || len(links) == 0 {
+		return err
+	}
+	shared, err := c.remote.fetch(ctx, c.remote.targetRef())
+	if err != nil {
+		return err
+	}
+	edits, err := guest.edits(ctx, "--merge-base", shared, commit)
+	for _, edit := range edits {
+		if clone := guest.in(edit.path); edit.isLink && clone.holds(ctx, edit.new) && !clone.isPublished(ctx, edit.new) {
+			return &InnerError{clone.dir, cannotTravel}
+		}
+	}
+	return err
 }
 
 // Adopt brings into the target what the run's leads have landed. See TakeIn for scratch.
@@ -108,7 +135,7 @@ func CheckRemote(ctx context.Context, dir string) error {
 // returns the project's folder there. It returns "" unless the run is at the
 // remote of the clone dir, in the same folder. The clone's own checkout is left alone.
 func Guest(ctx context.Context, dir, run, folder, path string) (string, error) {
-	t, err := OpenTarget(ctx, dir, "autodev/worker/"+run, repo.Options{})
+	t, err := OpenTarget(ctx, dir, guestBranches+run, repo.Options{})
 	if err != nil || t.prefix != folder {
 		return "", err
 	}

@@ -35,8 +35,8 @@ const (
 		"move them away, run `git submodule update --init`, and put them back"
 	noClone = "is a submodule at a commit that its remote is not known to have, and the user's checkout has no clone of it to keep that commit. " +
 		"Push the commit, or have `git submodule update --init` run in the user's checkout, or put the submodule back as it was"
-	cannotTravel = "is a submodule at a commit that its remote is not known to have, and such a commit cannot travel in a pull request " +
-		"or to another machine. Push the commit, or put the submodule back as it was"
+	cannotTravel = "is at a commit that its own remote is not known to have, and such a commit cannot travel in a pull request " +
+		"or to another machine. Push the commit, or put that folder back as it was"
 )
 
 // within makes the paths in a submodule's error start at the checkout that holds it.

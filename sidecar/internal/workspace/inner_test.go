@@ -89,7 +89,7 @@ func TestWorkInASubmoduleLandsAndOutlivesTheLane(t *testing.T) {
 	commit, leftOut, err := lane.lane.Commit(t.Context(), "Do it")
 	l.must(err)
 	l.equal(fmt.Sprint(leftOut), "[{lib/id.key looks like a secret}]")
-	l.refuses(lane.lane.CheckTravels(t.Context(), commit), "lib is a submodule at a commit that its remote")
+	l.refuses(lane.lane.CheckTravels(t.Context(), commit), "lib is at a commit that its own remote")
 	l.must(l.land(commit))
 	l.equal(lane.remove(), WhyUnmerged)
 	l.must(os.Remove(filepath.Join(lane.dir, "lib/id.key")))
