@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/words"
 )
 
@@ -98,13 +99,12 @@ func (w Workspace) uncarried(ctx context.Context, top, folder string) (names []s
 
 // untracked names a folder in place of its files if they are all of a kind.
 func (g git) untracked(ctx context.Context) (ignored, others []string, err error) {
-	lines, err := g.paths(ctx, "status", "--porcelain", "-z", "--ignored=traditional", "--untracked-files=normal", "--no-renames", "--ignore-submodules=all")
+	_, lines, err := repo.Status(ctx, g.dir, "--ignored=traditional", "--untracked-files=normal", "--ignore-submodules=all")
 	for _, line := range lines {
-		switch name := path.Clean(line[3:]); line[:2] {
-		case "!!":
-			ignored = append(ignored, name)
-		case "??":
-			others = append(others, name)
+		if line.Ignored {
+			ignored = append(ignored, path.Clean(line.Path))
+		} else if line.Untracked {
+			others = append(others, path.Clean(line.Path))
 		}
 	}
 	return ignored, others, err

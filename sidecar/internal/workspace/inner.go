@@ -79,6 +79,22 @@ func (g git) links(ctx context.Context) (paths []string, err error) {
 	return slices.Compact(paths), err
 }
 
+// ignored lists the files and folders that git ignores, inside submodules too.
+func (g git) ignored(ctx context.Context) ([]string, error) {
+	names, _, errNames := g.untracked(ctx)
+	links, errLinks := g.links(ctx)
+	for _, link := range slices.DeleteFunc(links, func(link string) bool { return !g.in(link).isCheckout() }) {
+		inside, err := g.in(link).ignored(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range inside {
+			names = append(names, link+"/"+name)
+		}
+	}
+	return names, errors.Join(errNames, errLinks)
+}
+
 func (g git) isSubmodule(ctx context.Context, tree, path string) bool {
 	settings, _ := g.paths(ctx, "config", "-z", "--blob", tree+":.gitmodules", "--get-regexp", `^submodule\..*\.path$`)
 	return slices.ContainsFunc(settings, func(setting string) bool { return strings.HasSuffix(setting, "\n"+path) })
@@ -160,7 +176,7 @@ func (s source) deliver(ctx context.Context, tree string, link edit) error {
 func (l Lane) CheckTravels(ctx context.Context, commit string) error {
 	edits, err := l.git.edits(ctx, "--merge-base", heads+l.target.Branch, commit)
 	for _, edit := range edits {
-		if edit.isLink && !l.git.in(edit.path).isPublished(ctx, edit.new) && !l.target.git.in(edit.path).isPublished(ctx, edit.new) {
+		if edit.isLink && !l.git.in(edit.path).isPublished(ctx, edit.new) && !l.source().home.in(edit.path).isPublished(ctx, edit.new) {
 			return &InnerError{edit.path, cannotTravel}
 		}
 	}

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -31,6 +32,18 @@ func (s source) onlyCopy(ctx context.Context) (found string, err error) {
 		return found, err
 	}
 	return s.onlyCopyOfSubmodule(ctx)
+}
+
+// checkReplaceable refuses to make a workspace anew if agents may have left the only copy of something in it.
+func (w Workspace) checkReplaceable(ctx context.Context) error {
+	if r, _ := readRecord(w.Path); w.Branch == "" || r.Unfinished {
+		return nil
+	}
+	inner, err := w.source().onlyCopy(ctx)
+	if inner != "" {
+		return fmt.Errorf("the worktree %s cannot be made anew, as the repository %s holds the only copy of some work; move that away", w.Path, inner)
+	}
+	return err
 }
 
 // holdsWork is true too of a repository that git cannot read.

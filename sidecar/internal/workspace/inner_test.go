@@ -32,16 +32,6 @@ func (c checkout) addSubmodule(path string) checkout {
 	return c.in(path)
 }
 
-func (c checkout) populate() {
-	c.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "update", "--init", "--recursive")
-}
-
-func (l lead) launchPopulated(task string) testLane {
-	lane := l.launch(task, Setup{})
-	lane.populate()
-	return lane
-}
-
 func (l testLane) refused(want string) {
 	l.Helper()
 	_, _, err := l.lane.Commit(l.Context(), "Do it")
@@ -59,6 +49,7 @@ func (l testLane) remove() string {
 }
 
 func TestANestedRepositoryGoesBackToTheLaneUntilItsFilesAreTheProjects(t *testing.T) {
+	t.Parallel()
 	l := newLead(t)
 	lane := l.launch("t", Setup{})
 	lane.nest("web")
@@ -75,13 +66,13 @@ func TestANestedRepositoryGoesBackToTheLaneUntilItsFilesAreTheProjects(t *testin
 }
 
 func TestWorkInASubmoduleLandsAndOutlivesTheLane(t *testing.T) {
+	t.Parallel()
 	l := newLead(t)
 	lib := l.addSubmodule("lib")
 	lib.addSubmodule("deep")
-	lib.git("push", "-q", "origin", "HEAD:refs/heads/with-deep")
 	l.commit()
 	branch := lib.git("rev-parse", "main")
-	lane := l.launchPopulated("t")
+	lane := l.launch("t", Setup{})
 	lane.in("lib").commit("x", "committed\n")
 	lane.write("lib/new", "left\n", "lib/deep/x", "deep\n", "lib/id.key", "secret")
 	lib.write("y", "mine\n")
@@ -104,10 +95,12 @@ func TestWorkInASubmoduleLandsAndOutlivesTheLane(t *testing.T) {
 }
 
 func TestASubmodulesCommitNeedsAPlaceToStay(t *testing.T) {
+	t.Parallel()
 	l := newLead(t)
 	l.addSubmodule("lib")
 	l.git("submodule", "--quiet", "deinit", "lib")
-	lane := l.launchPopulated("t")
+	lane := l.launch("t", Setup{})
+	lane.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "update", "--init")
 	lane.write("lib/x", "two\n")
 	lane.refused("has no clone of it")
 	lane.in("lib").git("push", "-q", "origin", "HEAD:refs/heads/work")
@@ -115,6 +108,7 @@ func TestASubmodulesCommitNeedsAPlaceToStay(t *testing.T) {
 }
 
 func TestALandingThatIsBlockedMovesNoSubmodule(t *testing.T) {
+	t.Parallel()
 	for name, user := range map[string]func(lead){
 		"an edit in it":     func(l lead) { l.write("lib/x", "mine\n") },
 		"a commit in it":    func(l lead) { l.in("lib").commit("y", "mine\n") },
@@ -123,7 +117,7 @@ func TestALandingThatIsBlockedMovesNoSubmodule(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			l := newLead(t)
 			lib := l.addSubmodule("lib")
-			commit := l.launchPopulated("t").done("lib/x", "two\n", "a", "two\n")
+			commit := l.launch("t", Setup{}).done("lib/x", "two\n", "a", "two\n")
 			user(l)
 			before := lib.git("status", "--porcelain=v2", "--branch") + l.git("diff", "HEAD")
 			_, blocked := errors.AsType[*BlockedError](l.land(commit))
@@ -134,9 +128,10 @@ func TestALandingThatIsBlockedMovesNoSubmodule(t *testing.T) {
 }
 
 func TestLanesThatShareASubmoduleKeepEachOthersWork(t *testing.T) {
+	t.Parallel()
 	l := newLead(t)
 	lib := l.addSubmodule("lib")
-	first, beside, outside, clashing := l.launchPopulated("first"), l.launchPopulated("beside"), l.launchPopulated("outside"), l.launchPopulated("clashing")
+	first, beside, outside, clashing := l.launch("first", Setup{}), l.launch("beside", Setup{}), l.launch("outside", Setup{}), l.launch("clashing", Setup{})
 	l.must(l.land(first.done("lib/x", "first\n")))
 	beside.done("lib/y", "beside\n")
 	for _, lane := range []testLane{beside, outside} {
@@ -153,6 +148,7 @@ func TestLanesThatShareASubmoduleKeepEachOthersWork(t *testing.T) {
 }
 
 func TestTheOnlyCopyOfInnerWorkIsNeverRemoved(t *testing.T) {
+	t.Parallel()
 	sideBranch := func(l testLane) {
 		lib := l.in("lib")
 		lib.git("switch", "-qc", "side")
@@ -165,12 +161,12 @@ func TestTheOnlyCopyOfInnerWorkIsNeverRemoved(t *testing.T) {
 		"a stash":               func(l testLane) { l.write("lib/x", "two\n"); l.in("lib").git("stash") },
 		"an ignored repository": func(l testLane) { l.nest("x.log/web") },
 		"an emptied submodule":  func(l testLane) { sideBranch(l); l.git("submodule", "--quiet", "deinit", "lib") },
-		"a deleted worktree":    func(l testLane) { sideBranch(l); l.must(os.RemoveAll(l.dir)) },
+		"a deleted worktree":    func(l testLane) { sideBranch(l); l.git("submodule", "absorbgitdirs"); l.must(os.RemoveAll(l.dir)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := newLead(t)
 			l.addSubmodule("lib")
-			lane := l.launchPopulated("t")
+			lane := l.launch("t", Setup{})
 			checkpoint, err := lane.lane.Checkpoint(t.Context())
 			l.must(err)
 			agent(lane)
@@ -181,10 +177,22 @@ func TestTheOnlyCopyOfInnerWorkIsNeverRemoved(t *testing.T) {
 }
 
 func TestACloneThatHoldsNothingOfItsOwnGoesWithTheLane(t *testing.T) {
+	t.Parallel()
 	l := newLead(t)
 	l.addSubmodule("lib")
-	lane := l.launchPopulated("t")
+	lane := l.launch("t", Setup{})
 	lane.git("clone", "-q", l.dir, "x.log/clone")
 	lane.write("x.log/cache/.git", "")
 	l.equal(lane.remove()+lane.read("a"), "absent")
+}
+
+func TestAWorkerPublishesNoLinkThatOnlyItCanFollow(t *testing.T) {
+	t.Parallel()
+	a, b, _ := twoMachines(t)
+	a.must(a.target.Courier("run").Publish(t.Context(), 1, a.git("rev-parse", "HEAD")))
+	dir, err := Guest(t.Context(), b.dir, "run", "", filepath.Join(t.TempDir(), "guest"))
+	b.must(err)
+	guest := openLead(checkout{t, dir})
+	guest.nest("web")
+	guest.refuses(guest.target.Courier("run").Publish(t.Context(), 2, guest.commit()), "cannot travel")
 }

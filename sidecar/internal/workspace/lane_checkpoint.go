@@ -3,14 +3,13 @@ package workspace
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 )
 
 // Checkpoint returns a commit, on no branch, of all the lane's work, committed
 // or not. It holds nothing that Commit would leave out, and so may be shared.
 func (l Lane) Checkpoint(ctx context.Context) (string, error) {
-	s, err := l.source()
+	s, err := l.readySource()
 	if err != nil {
 		return "", err
 	}
@@ -33,12 +32,6 @@ func (l Lane) Rebuild(ctx context.Context, checkpoint string, setup Setup) error
 	tip, err := l.target.git.run(ctx, "rev-parse", "--verify", "--end-of-options", checkpoint+"^1")
 	if err != nil {
 		return err
-	}
-	s, _ := l.source() // with no record, it has no local files
-	if inner, err := s.onlyCopy(ctx); err != nil {
-		return err
-	} else if inner != "" {
-		return fmt.Errorf("%s cannot be made anew, as the repository %s in it holds the only copy of some work; move that away", l.Path, inner)
 	}
 	old := l.target.git.resolve(ctx, heads+l.Branch)
 	if made != nil {

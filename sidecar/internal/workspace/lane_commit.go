@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -11,16 +12,24 @@ import (
 	"autodev/sidecar/internal/repo"
 )
 
-func (l Lane) source() (source, error) {
-	local, err := l.localFiles()
-	return source{git: l.git, home: l.target.git, known: heads + l.target.Branch, local: local, options: l.target.options}, err
+// source has no local files if the workspace has no record: every file then counts as work.
+func (w Workspace) source() source {
+	r, _ := readRecord(w.Path)
+	home := git{dir: cmp.Or(r.From, w.target.git.dir)}
+	return source{git: w.git, home: home, known: heads + w.target.Branch, local: r.Local, options: w.target.options}
+}
+
+// readySource refuses a lane that is not ready to work in.
+func (l Lane) readySource() (source, error) {
+	_, err := l.localFiles()
+	return l.source(), err
 }
 
 // Commit commits what the lane left, concluding a merge if there is one, and
 // returns the branch's tip. It lists the files that it left out, as a baseline
 // would. The lane can mend a *ConflictError, an *InnerError or a *repo.UnfinishedError.
 func (l Lane) Commit(ctx context.Context, message string) (commit string, leftOut []protocol.LeftOut, err error) {
-	s, err := l.source()
+	s, err := l.readySource()
 	if err != nil {
 		return "", nil, err
 	}
@@ -87,7 +96,7 @@ func (s source) commitSubmodules(ctx context.Context, message string) (leftOut [
 // tip, into it. After a *ConflictError the markers are in the files, for the
 // lane to resolve; Commit concludes the merge.
 func (l Lane) BringIn(ctx context.Context, commit string) error {
-	s, err := l.source()
+	s, err := l.readySource()
 	if err != nil {
 		return err
 	}

@@ -96,7 +96,7 @@ func (f localFiles) dependencyFolders() (folders []string) {
 
 // ignoredFiles lists all that git ignores in the workspace at top, less the caches.
 func ignoredFiles(ctx context.Context, top string) (files, error) {
-	names, _, err := git{dir: top}.untracked(ctx)
+	names, err := git{dir: top}.ignored(ctx)
 	s, all := survey{top: top, unlimited: true}, files{}
 	for _, name := range names {
 		if info, err := os.Lstat(filepath.Join(top, name)); err == nil {

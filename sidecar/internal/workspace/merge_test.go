@@ -49,6 +49,7 @@ func (c checkout) neverCommitted(text string) {
 }
 
 func TestMergeCommitsOnlyTheTeamsWorkAgainAndAgain(t *testing.T) {
+	t.Parallel()
 	l := newLead(t)
 	l.commit("f", lines("1 2 3 4"))
 	l.write("f", lines("MINE 2 3 4"))
@@ -87,6 +88,7 @@ func TestMergeCommitsOnlyTheTeamsWorkAgainAndAgain(t *testing.T) {
 }
 
 func TestMergeCanBeRepeatedWhereverItWasCutShort(t *testing.T) {
+	t.Parallel()
 	l := newLead(t)
 	l.commit("f", lines("1 2"))
 	l.write("f", lines("MINE 2"))
@@ -107,6 +109,7 @@ func TestMergeCanBeRepeatedWhereverItWasCutShort(t *testing.T) {
 }
 
 func TestWorkThatBuildsOnUnfinishedLinesWaitsForTheirCommit(t *testing.T) {
+	t.Parallel()
 	l := newLead(t)
 	l.write("a", "draft\n", "new", "draft\n", "b", "MINE\n")
 	r := l.runInWorktree()
@@ -122,6 +125,7 @@ func TestWorkThatBuildsOnUnfinishedLinesWaitsForTheirCommit(t *testing.T) {
 }
 
 func TestAConflictWithCommitsIsTheUsersToResolveAndTakesNothingUnfinished(t *testing.T) {
+	t.Parallel()
 	l := newLead(t)
 	l.write("b", "MINE\n")
 	r := l.runInWorktree()
@@ -147,6 +151,7 @@ func TestAConflictWithCommitsIsTheUsersToResolveAndTakesNothingUnfinished(t *tes
 }
 
 func TestMergeKeepsUnfinishedEditsOutWhateverTheTeamDidToHistory(t *testing.T) {
+	t.Parallel()
 	for name, agent := range map[string]func(checkout){
 		"amended the seed": func(c checkout) { c.git("commit", "-qa", "--amend", "--no-edit") },
 		"undid the seed":   func(c checkout) { c.git("checkout", "HEAD^", "b"); c.commit() },
@@ -172,6 +177,7 @@ func TestMergeKeepsUnfinishedEditsOutWhateverTheTeamDidToHistory(t *testing.T) {
 }
 
 func TestARunThatBeganCleanKeepsItsVeryCommits(t *testing.T) {
+	t.Parallel()
 	r := newLead(t).runInWorktree()
 	commit := r.team.commit("a", "team\n")
 	r.commit("b", "since\n")
@@ -182,11 +188,12 @@ func TestARunThatBeganCleanKeepsItsVeryCommits(t *testing.T) {
 }
 
 func TestMergeBringsASubmodulesWorkAndRefusesANestedRepository(t *testing.T) {
+	t.Parallel()
 	l := newLead(t)
 	lib := l.addSubmodule("lib")
 	l.write("b", "MINE\n")
 	r := l.runInWorktree()
-	r.team.populate()
+	r.must(SetUpRun(t.Context(), r.p, protocol.Config{}, Setup{}))
 	r.team.nest("web")
 	r.team.commit()
 	r.team.write("lib/x", "team\n")
@@ -201,5 +208,8 @@ func TestMergeBringsASubmodulesWorkAndRefusesANestedRepository(t *testing.T) {
 	r.equal(r.history("HEAD^", "HEAD"), ".gitignore lib")
 	r.equal(Retire(t.Context(), r.p, r.w), "holds the only copy of work in the repository web")
 	r.must(os.RemoveAll(filepath.Join(r.team.dir, "web")))
+	r.team.write("lib/.git/info/exclude", "notes\n", "lib/notes", "ignored")
+	r.equal(r.whyKeep(), whyIgnored)
+	r.must(os.Remove(filepath.Join(r.team.dir, "lib/notes")))
 	r.equal(Retire(t.Context(), r.p, r.w), "")
 }

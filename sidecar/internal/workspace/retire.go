@@ -104,9 +104,8 @@ func (l Lane) Remove(ctx context.Context) (whyKept string, err error) {
 	if err != nil {
 		return whyUnknown, err
 	}
-	s, _ := l.source() // with no record, it has no local files
 	hasLanded := func(tip string) bool { return l.target.git.reaches(ctx, heads+l.target.Branch, tip) }
-	if why, err := s.whyKeep(ctx, l.Branch, record != nil, hasLanded); why != "" {
+	if why, err := l.source().whyKeep(ctx, l.Branch, record != nil, hasLanded); why != "" {
 		return why, err
 	}
 	l.target.worktrees.Lock()

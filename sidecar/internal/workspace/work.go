@@ -16,7 +16,7 @@ import (
 
 // source is a checkout that agents work in: a lane, a run's worktree, or a submodule of either.
 type source struct {
-	// git is at its top, and home at the top of the checkout that its work is for.
+	// git is at its top, and home at the top of the user's checkout, whose submodules keep the commits made in its own.
 	git, home git
 	// known names a commit whose history is not this checkout's work.
 	known   string
@@ -26,7 +26,7 @@ type source struct {
 
 // submodule is the source at a path of s, whose work is for home's clone of it.
 func (s source) submodule(ctx context.Context, path string) source {
-	inner := source{git: s.git.in(path), home: s.home.in(path), known: "HEAD", local: localFiles{}, options: s.options}
+	inner := source{git: s.git.in(path).committer(ctx), home: s.home.in(path), known: "HEAD", local: localFiles{}, options: s.options}
 	if known, _ := s.git.run(ctx, "rev-parse", "--quiet", "--verify", s.known+":"+path); known != "" && inner.git.resolve(ctx, known) != "" {
 		inner.known = known
 	}
@@ -46,14 +46,14 @@ type change struct {
 }
 
 // status lists what is uncommitted, file by file inside submodules too.
-func (g git) status(ctx context.Context, options ...string) (changes []change, err error) {
-	_, lines, err := repo.Status(ctx, g.dir, append(options, "--ignore-submodules=none")...)
+func (g git) status(ctx context.Context) (changes []change, err error) {
+	_, lines, err := repo.Status(ctx, g.dir, "--ignore-submodules=none")
 	for _, line := range lines {
 		if !line.Link || line.Moved || line.Staged {
 			changes = append(changes, change{StatusLine: line, path: line.Path})
 		}
 		if inner := g.in(line.Path); line.Link && inner.isCheckout() {
-			inside, err := inner.status(ctx, options...)
+			inside, err := inner.status(ctx)
 			if err != nil {
 				return nil, err
 			}

@@ -88,6 +88,9 @@ func (w Workspace) checkEmpty() error {
 // checkOut replaces whatever is at Path with a worktree of the branch, which
 // begins at start if it is new. With no branch, HEAD is detached at start.
 func (w Workspace) checkOut(ctx context.Context, start string) error {
+	if err := w.checkReplaceable(ctx); err != nil {
+		return err
+	}
 	if err := errors.Join(w.discard(ctx), journal.MkdirAll(filepath.Dir(w.Path))); err != nil {
 		return err
 	}
