@@ -60,6 +60,7 @@ func call(program string) *regexp.Regexp {
 var (
 	commandEnd = regexp.MustCompile(`&&|\|\||[;\n]`)
 	idle       = regexp.MustCompile(`^(echo|printf|exit|true|false|:|#.*)(\s|$)`)
+	quoted     = regexp.MustCompile(`'[^']*'|"[^"]*"`)
 	installs   = regexp.MustCompile(`\s(install|add)\s`)
 	reporter   = regexp.MustCompile(`(?:^|\s)(?:--(?:test-)?reporters?|-R)[= ]["']?([^\s"']+)`)
 	// reworded matches what sends a runner's output elsewhere, or gives it another form.
@@ -114,7 +115,7 @@ func expectOf(commands []string) string {
 		}
 		asked := reporter.FindAllStringSubmatch(arguments, -1)
 		known := asked == nil || slices.ContainsFunc(asked, func(match []string) bool { return slices.Contains(r.reporters, match[1]) })
-		if r.expect == "" || !known || reworded.MatchString(arguments) {
+		if r.expect == "" || !known || reworded.MatchString(quoted.ReplaceAllString(arguments, "")) {
 			return ""
 		}
 		if !slices.Contains(patterns, r.expect) {

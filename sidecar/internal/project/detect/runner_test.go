@@ -41,6 +41,7 @@ func TestOnlyAKnownReportIsExpected(t *testing.T) {
 		"vitest --reporter=junit":                         "",
 		"node --test --test-reporter=dot":                 "",
 		"tape test.js | tap-spec":                         "",
+		"uvu src '.test.(js|ts)$' -r esm":                 expectUvu,
 		"go test -json ./...":                             "",
 		"eslint jest.config.js && node run-jest-like.js":  "",
 		"pip install pytest; echo jest; ./try":            "",
