@@ -54,12 +54,11 @@ export function escalationOf(need: Need): string {
 export function swarmTerms({ participants, config }: Team): string[] {
   const leader = participants.find(({ lead }) => lead);
   if (!leader) return [];
-  const { maxLanes, shareLeadAccount, laneSetup, laneCopy = [], repos = [] } = config;
+  const { maxLanes, shareLeadAccount, repos = [] } = config;
   return [
     `${leader.name} leads up to ${count(maxLanes, "lane")} at once.`,
+    "Each lane gets a copy of your dependencies, .env and other ignored files.",
     shareLeadAccount && "Lanes may share accounts, the lead's among them.",
-    laneSetup && `Each lane is set up by: ${laneSetup}`,
-    laneCopy.length > 0 && `Each lane gets a copy of: ${JSON.stringify(laneCopy)}`,
     repos.length > 0 && `Lanes may also work in: ${JSON.stringify(repos)}`,
   ].flatMap((term) => term || []);
 }

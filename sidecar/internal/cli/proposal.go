@@ -34,6 +34,7 @@ func (a *app) sayProposal(proposal protocol.Proposal) {
 	a.saySection("Checks", checkLines(team.Config.Checks, proposal.HookNotice))
 	a.saySection("Gates", gateLines(team.Config))
 	a.saySection("Swarm", swarmLines(team))
+	a.saySection("Each new worktree", setupLines(team.Config))
 	if command := team.Config.NotifyCommand; command != "" {
 		a.saySection("Alerts are sent by", []string{render.Exact(command)})
 	}
@@ -116,17 +117,24 @@ func swarmLines(team protocol.Team) []string {
 	}
 	config := team.Config
 	lines := []string{render.Exact(leader.Name + " leads up to " + words.Count(config.MaxLanes, "lane") + " at once.")}
+	lines = append(lines, "Each lane gets "+copiedToWorktrees+".")
 	if config.ShareLeadAccount {
 		lines = append(lines, "Lanes share accounts, the lead's too, and so use them up sooner (shareLeadAccount).")
 	}
-	if config.LaneSetup != "" {
-		lines = append(lines, render.Exact("Each lane is set up by: "+config.LaneSetup))
-	}
-	if len(config.LaneCopy) > 0 {
-		lines = append(lines, render.Exact(fmt.Sprintf("Each lane gets a copy of: %q", config.LaneCopy)))
-	}
 	if len(config.Repos) > 0 {
 		lines = append(lines, render.Urgent(render.Exact(fmt.Sprintf("Lanes may also work in: %q", config.Repos))))
+	}
+	return lines
+}
+
+const copiedToWorktrees = "a copy of your dependencies, .env and other ignored files"
+
+func setupLines(config protocol.Config) (lines []string) {
+	if len(config.LaneCopy) > 0 {
+		lines = append(lines, render.Exact(fmt.Sprintf("Also gets a copy of: %q", config.LaneCopy)))
+	}
+	if config.LaneSetup != "" {
+		lines = append(lines, render.Exact("Is set up by: "+config.LaneSetup))
 	}
 	return lines
 }

@@ -56,7 +56,7 @@ func (a *app) merge(ctx context.Context, run *control.Run, args []string) error 
 // sayPlace says where a start would work, and what it does with uncommitted changes.
 func (a *app) sayPlace(proposal protocol.Proposal) {
 	if proposal.Seed != nil {
-		lines := []string{"Your checkout is left alone. Files that git ignores are not copied."}
+		lines := []string{"Your checkout is left alone. The worktree gets " + copiedToWorktrees + "."}
 		if len(proposal.Seed.Changes) > 0 {
 			lines = append(lines, "It starts with a copy of your uncommitted changes:")
 		}

@@ -138,7 +138,7 @@ func summary(proposal protocol.Proposal) string {
 	list("Approved without asking", approved...)
 	list("Team", team...)
 	list("Checks", append(checks, proposal.HookNotice)...)
-	list("Lanes are set up by", config.LaneSetup)
+	list("Worktrees are set up by", config.LaneSetup)
 	list("Alerts are sent by", config.NotifyCommand)
 	if proposal.Baseline != nil {
 		sentences = append(sentences, "Starting commits your uncommitted changes.")

@@ -284,7 +284,7 @@ func TestSubscriberHearsOfEditsBeforeTheFirstStart(t *testing.T) {
 func TestLensNamesEveryCommandThatWouldBeRun(t *testing.T) {
 	config := protocol.Config{Checks: []protocol.Check{{Run: "make test"}}, LaneSetup: "npm ci", NotifyCommand: "say done"}
 	got := summary(protocol.Proposal{Team: protocol.Team{Config: config}})
-	if want := "Checks: make test. Lanes are set up by: npm ci. Alerts are sent by: say done."; !strings.HasSuffix(got, want) {
+	if want := "Checks: make test. Worktrees are set up by: npm ci. Alerts are sent by: say done."; !strings.HasSuffix(got, want) {
 		t.Errorf("got %q", got)
 	}
 }

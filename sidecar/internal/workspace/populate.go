@@ -34,6 +34,8 @@ func (w Workspace) populate(ctx context.Context, setup Setup, user git, folder s
 		if err := w.checkOutSubmodule(ctx, from, w.git.in(name), commit); err != nil {
 			return nil, within(name, err)
 		}
+		// Where git keeps a submodule's repository, it outlasts the folder. A link that is no submodule has no such place.
+		_ = w.git.in(folder).do(ctx, "submodule", "--quiet", "absorbgitdirs", "--", ":(literal)"+link)
 		inner, err := w.populate(ctx, setup, user, name)
 		if err != nil {
 			return nil, err
@@ -88,7 +90,7 @@ func (w Workspace) cloneSubmodule(ctx context.Context, from, clone git) error {
 }
 
 // ignoreCopies keeps what is copied into a submodule out of its commits, and from seeming a change to it.
-func (w Workspace) ignoreCopies(submodules []string, copies files) (err error) {
+func (w Workspace) ignoreCopies(ctx context.Context, submodules []string, copies files) error {
 	for _, submodule := range submodules {
 		var rules strings.Builder
 		for name, f := range copies {
@@ -96,10 +98,15 @@ func (w Workspace) ignoreCopies(submodules []string, copies files) (err error) {
 				rules.WriteString(ignoreRule(inner) + "\n")
 			}
 		}
-		info := filepath.Join(w.Path, submodule, ".git", "info")
-		err = errors.Join(err, os.MkdirAll(info, 0o755), os.WriteFile(filepath.Join(info, "exclude"), []byte(rules.String()), 0o600))
+		exclude, err := w.git.in(submodule).ownPath(ctx, "info/exclude")
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(os.MkdirAll(filepath.Dir(exclude), 0o755), os.WriteFile(exclude, []byte(rules.String()), 0o600)); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // ignoreRule matches one path and no other.

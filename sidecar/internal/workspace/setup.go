@@ -102,7 +102,7 @@ func (w Workspace) furnish(ctx context.Context, setup Setup, r *record) error {
 	}
 	// After a set-up that failed, the user may have mended a copy in place.
 	maps.DeleteFunc(wanted, func(name string, _ file) bool { return r.Local.isEdited(w.Path, name) })
-	if err := w.ignoreCopies(submodules, wanted); err != nil {
+	if err := w.ignoreCopies(ctx, submodules, wanted); err != nil {
 		return err
 	}
 	r.Additions = nil

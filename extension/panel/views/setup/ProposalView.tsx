@@ -43,6 +43,7 @@ export function ProposalView({ proposal }: { proposal: Proposal }) {
           ))}
         </Section>
       )}
+      <WorktreeSetup config={team.config} />
       <Payers proposal={proposal} />
       <Section title="Checks">
         {team.config.checks.map((check) => (
@@ -62,7 +63,10 @@ export function ProposalView({ proposal }: { proposal: Proposal }) {
       )}
       {seed && (
         <Section title="Worktree">
-          <p>The run gets a worktree and a branch of its own. Files that git ignores are not copied.</p>
+          <p>
+            The run gets a worktree and a branch of its own, with a copy of your dependencies, .env and other
+            ignored files.
+          </p>
           <Uncommitted lead="It starts with a copy of your uncommitted changes:" pending={seed} />
         </Section>
       )}
@@ -78,6 +82,16 @@ export function ProposalView({ proposal }: { proposal: Proposal }) {
         {`Agents will edit files and run commands as you, unattended. The run pauses after ${count(team.config.maxTurns, "turn")}.`}
       </Caution>
     </>
+  );
+}
+
+function WorktreeSetup({ config: { laneSetup, laneCopy = [] } }: { config: Config }) {
+  if (!laneSetup && laneCopy.length === 0) return null;
+  return (
+    <Section title="Each new worktree">
+      {laneCopy.length > 0 && <pre>{exact(`Also gets a copy of: ${JSON.stringify(laneCopy)}`)}</pre>}
+      {laneSetup && <pre>{exact(`Is set up by: ${laneSetup}`)}</pre>}
+    </Section>
   );
 }
 
