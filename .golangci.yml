@@ -176,6 +176,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/engine/**"]
           allow:
+            - autodev/sidecar/internal/secret
             - autodev/sidecar/internal/engine
             - autodev/sidecar/internal/ledger
             - autodev/sidecar/internal/rules
@@ -259,6 +260,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/repo/**"]
           allow:
+            - autodev/sidecar/internal/secret
             - autodev/sidecar/internal/repo
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
@@ -303,7 +305,7 @@ linters:
               desc: alarm knows only the clock
         pure:
           list-mode: lax
-          files: ["**/sidecar/internal/rules/**", "**/sidecar/internal/engine/gate/**", "**/sidecar/internal/words/**"]
+          files: ["**/sidecar/internal/rules/**", "**/sidecar/internal/engine/gate/**", "**/sidecar/internal/words/**", "**/sidecar/internal/secret/**"]
           allow:
             - autodev/sidecar/internal/words
           deny:
@@ -378,6 +380,7 @@ linters:
             - "!**/sidecar/internal/alarm/**"
             - "!**/sidecar/internal/proc/**"
             - "!**/sidecar/internal/words/**"
+            - "!**/sidecar/internal/secret/**"
           deny:
             - pkg: autodev/sidecar
               desc: give this package a layer here, and a row in docs/architecture.md
