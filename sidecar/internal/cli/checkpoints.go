@@ -79,7 +79,7 @@ func (a *app) prune(ctx context.Context, run *control.Run, _ []string) error {
 			a.say("Dropped %s.", words.Count(len(result.Damaged), "damaged checkpoint"))
 		}
 		if len(result.Runs) > 0 {
-			a.say("Dropped the checkpoints of %s. In a repository, a later `git gc` frees their space.", words.Count(len(result.Runs), "archived run"))
+			a.say("Dropped the checkpoints of %s. A later `git gc` frees what they took up in .git.", words.Count(len(result.Runs), "archived run"))
 		}
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -123,12 +122,17 @@ func (r *Run) Prunable(ctx context.Context) (protocol.PruneResult, error) {
 }
 
 // Prune drops the checkpoints of this project's archived runs, and what their
-// restores saved, and the current run's damaged ones. A later `git gc` frees the space.
+// restores saved, and the current run's damaged ones. A later `git gc` frees what they took up in .git.
 func (r *Run) Prune(ctx context.Context) (protocol.PruneResult, error) {
 	if err := r.Authorize(); err != nil {
 		return protocol.PruneResult{}, err
 	}
-	return r.prune(ctx, func(root *repo.Repo, names []string) error { return root.Unpin(ctx, names...) })
+	return r.prune(ctx, func(root *repo.Repo, names []string) error {
+		if err := root.Unpin(ctx, names...); err != nil {
+			return err
+		}
+		return r.sweep(ctx, root)
+	})
 }
 
 func (r *Run) prune(ctx context.Context, drop func(*repo.Repo, []string) error) (protocol.PruneResult, error) {
@@ -143,10 +147,11 @@ func (r *Run) prune(ctx context.Context, drop func(*repo.Repo, []string) error) 
 		return result, err
 	}
 	var names []string
+	archived := r.archivedRuns()
 	for _, pin := range pins {
 		// Other projects and checkouts of the repository keep their live runs' pins here too.
-		run, _, _ := strings.Cut(pin.Name, "/")
-		if _, err := os.Stat(r.Project.ArchiveDir(run)); err == nil {
+		id, _, _ := strings.Cut(pin.Name, "/")
+		if run, ok := archived[id]; ok {
 			names, result.Runs = append(names, pin.Name), append(result.Runs, run)
 		}
 	}
@@ -159,6 +164,7 @@ func (r *Run) prune(ctx context.Context, drop func(*repo.Repo, []string) error) 
 			names = append(names, state.Begin.Run+"/"+name)
 		}
 	}
+	slices.Sort(result.Runs)
 	result.Runs, result.Refs = slices.Compact(result.Runs), len(names)
 	return result, drop(root, names)
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/rules"
 )
 
 // A process that the agent left running can trip a snapshot, so it gets a few tries.
@@ -40,20 +39,4 @@ func (e *engine) checkpoint(ctx context.Context, post *protocol.Post) error {
 	}
 	post.Checkpoint = true
 	return e.repo.Keep(ctx, e.state.Begin.Run, e.state.Seq+1, post.Snapshot)
-}
-
-// nameLeftOut warns of each file once in a run. It warns before it records, so
-// a crash can repeat a warning but not lose one.
-func (e *engine) nameLeftOut(files []protocol.LeftOut) error {
-	files, last := e.state.Unnamed(files)
-	if len(files) == 0 {
-		return nil
-	}
-	for _, file := range files {
-		e.warn("%s is left out of baselines and checkpoints because it %s.", file.Path, file.Why)
-	}
-	if last {
-		e.warn("%d files have been left out, and no more will be named; list such files in .gitignore.", rules.MaxLeftOut)
-	}
-	return e.ledger.Record(protocol.Entry{LeftOut: files})
 }

@@ -3,9 +3,12 @@ package engine
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"sync"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo"
 )
 
 // maxPostChanges is how many changed files a work_done lists by name.
@@ -68,4 +71,27 @@ func (e *engine) discountChanges(ctx context.Context, before, now protocol.Snaps
 		return err
 	}
 	return e.ledger.Record(protocol.Entry{Rebase: &protocol.Rebase{Snapshot: now, Carry: carry}})
+}
+
+// discountUncovered keeps the files of inner repositories from earning credit
+// only because the credited snapshot, as any of format 1, does not hold them.
+func (e *engine) discountUncovered(ctx context.Context) error {
+	now, err := e.snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	credited := e.state.Work.Credited
+	all, _ := e.repo.Differences(ctx, credited.Tree, now.Tree) // none, if `git gc` has pruned it
+	work := slices.DeleteFunc(slices.Clone(all), func(d repo.Difference) bool {
+		isUnder := func(dir string) bool { return strings.HasPrefix(d.Path, dir+"/") }
+		return d.From.IsLink() && !d.To.IsLink() || slices.ContainsFunc(e.state.LeftOut, isUnder)
+	})
+	if len(work) == len(all) {
+		return ctx.Err()
+	}
+	earned := now
+	if len(work) == 0 {
+		earned.Tree = credited.Tree
+	}
+	return e.ledger.Record(protocol.Entry{Rebase: &protocol.Rebase{Snapshot: now, Carry: e.grade(ctx, earned)}})
 }

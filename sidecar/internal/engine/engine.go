@@ -52,6 +52,8 @@ type engine struct {
 	checkout    string
 	repo        *repo.Repo
 	repoOptions repo.Options
+	// toldOfSecrets holds the refusals that mindSecrets has made.
+	toldOfSecrets []string
 }
 
 // Run takes steps until the run stops. An error has also been recorded as the

@@ -35,6 +35,9 @@ func (t *turn) post(ctx context.Context, draft rules.Draft, seen int64) (string,
 	if err == nil && t.Outside.Admit != nil {
 		err = t.Outside.Admit(post)
 	}
+	if err == nil {
+		err = t.mindSecrets(ctx, &post)
+	}
 	if err != nil {
 		return "", err
 	}

@@ -50,7 +50,7 @@ func (e *engine) start(ctx context.Context) (err error) {
 	if left := e.state.Work.Left; left.Tree != "" {
 		return e.takeOverChanges(ctx, left)
 	}
-	return nil
+	return e.discountUncovered(ctx)
 }
 
 // baseline commits what is uncommitted, unless HEAD must stay where it is.
@@ -92,7 +92,7 @@ func (e *engine) takeOverChanges(ctx context.Context, left protocol.Snapshot) er
 		if err := e.repo.Pin(ctx, name, now); err != nil {
 			return err
 		}
-		e.note("Your changes are not committed, as HEAD must stay where it is. `git show refs/autodev/%s:PATH` prints a file as you left it.", name)
+		e.note("Your changes are not committed, as HEAD must stay where it is. `%s` prints a file as you left it.", e.repo.ShowCommand(name))
 	}
 	return e.discountChanges(ctx, left, now)
 }

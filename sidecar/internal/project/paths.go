@@ -1,6 +1,7 @@
 package project
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -69,14 +70,29 @@ func (p Project) ChecksDir() string { return filepath.Join(p.Dir, "checks") }
 // RestorePath holds what it takes to finish or undo the run's last restore.
 func (p Project) RestorePath() string { return filepath.Join(p.Dir, "restore.json") }
 
-// ObjectsDir holds the git objects of snapshots.
-func (p Project) ObjectsDir() string { return filepath.Join(p.Dir, "objects") }
+// ObjectsDir is the private store of snapshots, which a swarm's lanes share. One
+// that format 1 gave a store of its own keeps it.
+func (p Project) ObjectsDir() string {
+	if own := filepath.Join(p.Dir, "objects"); exists(own) {
+		return own
+	}
+	return filepath.Join(p.sharedDir(), "objects")
+}
 
 // DaemonLogPath receives the daemon's own output.
 func (p Project) DaemonLogPath() string { return filepath.Join(p.Dir, "daemon.log") }
 
 // ArchiveDir holds what an earlier run left.
 func (p Project) ArchiveDir(run string) string { return filepath.Join(p.Dir, "archives", run) }
+
+// Archives lists the ids of the archived runs.
+func (p Project) Archives() (runs []string) {
+	entries, _ := os.ReadDir(p.ArchiveDir("")) // there may be none
+	for _, entry := range entries {
+		runs = append(runs, entry.Name())
+	}
+	return runs
+}
 
 func (p Project) confirmedPath() string   { return filepath.Join(p.sharedDir(), "confirmed.json") }
 func (p Project) archivingPath() string   { return filepath.Join(p.Dir, "archiving.json") }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -80,14 +81,14 @@ func TestBaselineOfAnEmptiedProjectIsSound(t *testing.T) {
 func TestUntrackedSecretsAndLargeFilesAreLeftOut(t *testing.T) {
 	p := newProject(t, `echo old >tracked.pem; commit key; seq 1000 >tracked.pem; seq 1000 >big.bin
 		touch .env.local .env.example src/Server.KEY id_rsa id_rsa.pub git~1; mkfifo pipe; git init -q empty; ln -s src node_modules`)
-	r := p.openWith(Options{Checkpoints: true, MaxFileBytes: 1024})
+	r := p.openWith(Options{Checkpoints: true, MaxFileBytes: 1024, Store: t.TempDir()})
 	snapshot, baseline := p.snapshot(r), p.baseline(r)
 	p.equal("left out", baseline.LeftOut, []protocol.LeftOut{
 		{Path: ".env.local", Why: whySecret}, {Path: "big.bin", Why: "is larger than 0.0009766 MB (maxFileMB)"},
-		{Path: "empty", Why: whyNoCommit}, {Path: "git~1", Why: whyReserved},
+		{Path: "empty", Why: WhyNested}, {Path: "git~1", Why: whyReserved},
 		{Path: "id_rsa", Why: whySecret}, {Path: "node_modules", Why: whyLink}, {Path: "src/Server.KEY", Why: whySecret},
 	})
-	p.equal("left out of the snapshot", r.LeftOut(), baseline.LeftOut)
+	p.equal("left out of the snapshot", r.LeftOut(), slices.Delete(baseline.LeftOut, 2, 3))
 	p.equal("committed", p.sh("git show --format= --name-only"), ".env.example\nid_rsa.pub\ntracked.pem")
 	p.equal("snapshot", snapshot.Tree, p.sh("git rev-parse HEAD:"))
 	p.sh("git fsck --strict")

@@ -16,10 +16,10 @@ import (
 // Capture durably stores exactly these files and symlinks as a tree, ignored or
 // not and of any size, with their raw bytes and real executable bits. Paths
 // start at the project's folder. One that is absent, a folder or beyond a
-// symlink is skipped. The tree is safe from `git gc` only once it is pinned.
+// symlink is skipped. They go to the private store, as they may be secrets.
 func (r *Repo) Capture(ctx context.Context, paths []string) (string, error) {
-	if err := r.objects.refreshPacks(); err != nil {
-		return "", err
+	if r.options.Store == "" {
+		return "", r.noStoreError()
 	}
 	var files []*entry
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(paths))) {
@@ -34,12 +34,12 @@ func (r *Repo) Capture(ctx context.Context, paths []string) (string, error) {
 			files = append(files, &entry{Entry: index.Entry{Name: name, Mode: mode, Hash: hash}})
 		}
 	}
-	trees := newForest(r.objects)
+	trees := newForest(r.private)
 	tree, err := trees.save(trees.draftIndex("", files))
 	if err != nil {
 		return "", err
 	}
-	return tree.String(), r.objects.flush()
+	return tree.String(), r.private.flush()
 }
 
 func (r *Repo) captureFile(name string) (filemode.FileMode, plumbing.Hash, error) {
@@ -61,7 +61,7 @@ func (r *Repo) captureFile(name string) (filemode.FileMode, plumbing.Hash, error
 		if err != nil {
 			return filemode.Empty, plumbing.ZeroHash, err
 		}
-		hash, err := r.objects.put(plumbing.BlobObject, []byte(filepath.ToSlash(target)))
+		hash, err := r.private.put(plumbing.BlobObject, []byte(filepath.ToSlash(target)))
 		return stat.mode, hash, failedWrite(err)
 	}
 	content, err := os.OpenFile(file, readFlags, 0)
@@ -69,7 +69,7 @@ func (r *Repo) captureFile(name string) (filemode.FileMode, plumbing.Hash, error
 		return filemode.Empty, plumbing.ZeroHash, err
 	}
 	defer content.Close()
-	hash, err := r.objects.write(plumbing.BlobObject, stat.size, content)
+	hash, err := r.private.write(plumbing.BlobObject, stat.size, content)
 	return stat.mode, hash, failedWrite(err)
 }
 

@@ -38,11 +38,11 @@ func TestAUsersCommitAndGCAtTheSameMomentLoseNothing(t *testing.T) {
 			}
 			p.ok(<-done)
 			p.equal("the user's commits", p.sh("git fsck --strict --no-dangling >&2; git log --format=%s | grep -c ^user"), "6")
-			var names, want []string
+			var commands, want []string
 			for turn := range turns {
-				names, want = append(names, fmt.Sprintf("refs/autodev/run/%d:turn.txt", turn)), append(want, fmt.Sprint(turn))
+				commands, want = append(commands, p.showing(r, CheckpointName("run", turn), "turn.txt")), append(want, fmt.Sprint(turn))
 			}
-			p.equal("checkpoints", p.sh("git show "+strings.Join(names, " ")), strings.Join(want, ""))
+			p.equal("checkpoints", p.sh(strings.Join(commands, "\n")), strings.Join(want, ""))
 		})
 	}
 }

@@ -20,6 +20,9 @@ type Entry struct {
 	Hash string
 }
 
+// IsLink reports whether the entry stands for an inner repository whose files the tree lacks.
+func (e Entry) IsLink() bool { return e.Mode == filemode.Submodule }
+
 // Difference is a path, from the project's folder, at which two trees differ.
 type Difference struct {
 	Path     string
@@ -90,51 +93,46 @@ func (t treeReader) find(path string) (object.TreeEntry, error) {
 
 // OpenBlob streams the bytes of an Entry's file, or its symlink's target.
 func (r *Repo) OpenBlob(ctx context.Context, hash string) (io.ReadCloser, error) {
-	content, _, err := r.openBlob(ctx, hash)
-	return content, err
-}
-
-func (r *Repo) openBlob(ctx context.Context, hash string) (content io.ReadCloser, size int64, err error) {
 	blob, err := parseHash(hash)
 	if err = errors.Join(err, ctx.Err()); err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	for _, dir := range slices.Concat([]string{r.options.Store}, r.objects.gitDirs) {
 		if dir == "" {
 			continue
 		}
-		if content, size, err = streamLoose(loosePath(dir, blob)); err == nil {
-			return content, size, nil
+		if content, err := streamLoose(loosePath(dir, blob)); err == nil {
+			return content, nil
 		} else if !isAbsent(err) {
-			return nil, 0, fmt.Errorf("read git object %s: %w", hash, err)
+			return nil, fmt.Errorf("read git object %s: %w", hash, err)
 		}
 	}
 	packed, err := r.objects.read(blob)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	content, err = packed.Reader()
-	return content, packed.Size(), err
+	return packed.Reader()
 }
 
 type looseStream struct {
 	*objfile.Reader
 	file *os.File
+	kind plumbing.ObjectType
 }
 
-func streamLoose(path string) (content io.ReadCloser, size int64, err error) {
+func streamLoose(path string) (*looseStream, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	reader, err := objfile.NewReader(file)
-	if err == nil {
-		_, size, err = reader.Header()
+	stream := &looseStream{file: file}
+	if stream.Reader, err = objfile.NewReader(file); err == nil {
+		stream.kind, _, err = stream.Header()
 	}
 	if err != nil {
-		return nil, 0, errors.Join(err, file.Close())
+		return nil, errors.Join(err, file.Close())
 	}
-	return looseStream{reader, file}, size, nil
+	return stream, nil
 }
 
 func (s looseStream) Close() error { return errors.Join(s.Reader.Close(), s.file.Close()) }

@@ -48,7 +48,7 @@ func TestADamagedPinIsListedAndHindersNoOther(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ name, format, damage string }{
 		{"no commit", "sha1", "lose refs/autodev/run/1"},
-		{"no commit, SHA-256", "sha256", "lose refs/autodev/run/1"},
+		{"no commit, SHA-256", "sha256", `rm "$store/pins/run/1.json"; git update-ref refs/autodev/run/1 $(git commit-tree -m old HEAD:); lose refs/autodev/run/1`},
 		{"an empty ref", "sha1", ": >.git/refs/autodev/run/1"},
 		{"a ref of zeros", "sha1", "echo " + strings.Repeat("0", 40) + " >.git/refs/autodev/run/1"},
 		{"a torn file on the shelf", "sha1", `mkdir -p "$store/pins/run"; echo '{"snap' >"$store/pins/run/1.json"`},

@@ -58,15 +58,17 @@ func (s *scanner) examineAs(at *place, stat fileStat, staged trackedName, before
 		if staged.isTracked() && (at.ignored || at.rules.ignores(at.path, name, isFolder)) {
 			return item{}, nil
 		}
-		if why := whyLeftOut(name, stat, s.maxFileBytes); why != "" {
+		if why, err := s.whyLeftOut(at.path+name, stat); err != nil {
+			return item{}, err
+		} else if why != "" {
 			s.leaveOut(at.path+name, why)
 			return item{}, nil
 		}
 	}
 	if isFolder {
-		return s.examineFolder(at, stat, staged), nil
+		return s.examineFolder(at, stat, staged)
 	}
-	it := item{name: name, mode: s.modeOf(stat, staged.file), stat: stat, settled: stat.settledBy(s.started)}
+	it := item{name: name, mode: at.trust.modeOf(stat, staged.file), stat: stat, settled: stat.settledBy(s.started)}
 	var err error
 	switch {
 	case s.namesOnly:
@@ -81,38 +83,14 @@ func (s *scanner) examineAs(at *place, stat fileStat, staged trackedName, before
 	return it, err
 }
 
-// examineFolder tells a plain folder from a nested repository, of which git
-// records only the commit.
-func (s *scanner) examineFolder(at *place, stat fileStat, staged trackedName) item {
-	name := staged.name
-	plain := item{name: name, mode: filemode.Dir, folder: &folder{stat: stat}}
-	if staged.folder != nil {
-		return plain
-	}
-	nested, isRepository, _ := repositoryAt(s.onDisk(at.path + name)) // to git, a broken .git is none
-	if isRepository {
-		if commit := nested.nestedCommit(); !commit.IsZero() {
-			return item{name: name, mode: filemode.Submodule, hash: commit}
-		}
-	}
-	switch {
-	case staged.file.is(filemode.Submodule):
-		return item{name: name, mode: filemode.Submodule, hash: staged.file.hash()}
-	case isRepository:
-		s.leaveOut(at.path+name, whyNoCommit)
-		return item{}
-	}
-	return plain
-}
-
 // modeOf takes from the index what git was told the file system cannot hold.
-func (s *scanner) modeOf(stat fileStat, staged *record) filemode.FileMode {
+func (t trust) modeOf(stat fileStat, staged *record) filemode.FileMode {
 	switch {
 	case !stat.isFile():
 		return stat.mode
-	case !s.trustSymlinks && staged.is(filemode.Symlink):
+	case !t.symlinks && staged.is(filemode.Symlink):
 		return filemode.Symlink
-	case s.trustExecutable:
+	case t.executable:
 		return stat.mode
 	case staged.is(filemode.Executable):
 		return filemode.Executable

@@ -100,12 +100,12 @@ func (p project) baseline(r *Repo) Baseline {
 }
 
 // gitsTree is what `git add -A` makes of the project's folder, on a copy of the index.
-func (p project) gitsTree() string {
+func (p project) gitsTree(pathspecs ...string) string {
 	p.Helper()
 	return p.sh(`index=$(git rev-parse --path-format=absolute --git-path index)
 		[ ! -f "$index" ] || cp -p "$index" "$index.judge"
 		export GIT_INDEX_FILE=$index.judge
-		git add -A .; git write-tree --prefix="$(git rev-parse --show-prefix)"; rm "$index.judge"`)
+		git add -A .` + strings.Join(pathspecs, " ") + `; git write-tree --prefix="$(git rev-parse --show-prefix)"; rm "$index.judge"`)
 }
 
 // bytesUnder reads every file in a folder.

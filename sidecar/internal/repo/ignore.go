@@ -26,14 +26,14 @@ type ignorePattern struct {
 	ending string
 }
 
-// repositoryIgnores reads the sources that lie outside the work tree.
-func (l layout) repositoryIgnores(settings config) (ignoreRules, error) {
+// repositoryIgnores reads the sources that lie outside the work tree, whose top is at base.
+func (l layout) repositoryIgnores(settings config, base string) (ignoreRules, error) {
 	rules := ignoreRules{foldCase: settings.flag("core.ignorecase", false)}
-	rules, err := rules.withFile(l.userFile(settings, "core.excludesfile", "ignore"), "")
+	rules, err := rules.withFile(l.userFile(settings, "core.excludesfile", "ignore"), base)
 	if err != nil {
 		return rules, err
 	}
-	return rules.withFile(filepath.Join(l.commonDir, "info", "exclude"), "")
+	return rules.withFile(filepath.Join(l.commonDir, "info", "exclude"), base)
 }
 
 // withFolder adds a folder's .gitignore, which git does not read through a symlink.

@@ -22,7 +22,7 @@ func (r *Repo) Ignores(ctx context.Context, at *protocol.Snapshot, paths []strin
 	if err != nil {
 		return nil, err
 	}
-	m := ignoreMatcher{top: top, folders: map[string]place{}}
+	m := ignoreMatcher{layout: r.layout, top: top, folders: map[string]place{}}
 	m.addRules = func(p place) (ignoreRules, error) { return p.rules.withFolder(r.onDisk(p.path), p.path) }
 	if at != nil {
 		tree, err := parseHash(at.Tree)
@@ -49,6 +49,7 @@ func (r *Repo) Ignores(ctx context.Context, at *protocol.Snapshot, paths []strin
 
 // ignoreMatcher reads the rules of each folder once.
 type ignoreMatcher struct {
+	layout
 	top      place
 	folders  map[string]place
 	addRules func(place) (ignoreRules, error)
@@ -65,6 +66,10 @@ func (m ignoreMatcher) folder(dir string) (place, error) {
 			return place{}, err
 		}
 		at = parent.enter(path.Base(dir))
+		if inner, isRepository, _ := repositoryAt(m.onDisk(at.path)); isRepository && !at.ignored {
+			settings, _ := inner.readConfig() // as in a scan
+			at.rules, _ = inner.repositoryIgnores(settings, at.path)
+		}
 	}
 	if !at.ignored {
 		var err error

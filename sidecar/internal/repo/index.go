@@ -78,42 +78,47 @@ func entriesOf(records []record) []*entry {
 
 func (l layout) indexPath() string { return filepath.Join(l.gitDir, "index") }
 
-// readIndex decodes the index only if it has changed since the last call.
-func (r *Repo) readIndex() (*stagingArea, error) {
+func (r *Repo) readIndex() (*stagingArea, error) { return r.index.read(r.layout, r.foreignObjects) }
+
+// indexCache is a repository's index as last read.
+type indexCache struct{ last *stagingArea }
+
+// read decodes the index only if it has changed since the last call.
+func (c *indexCache) read(l layout, foreignObjects bool) (*stagingArea, error) {
 	now := time.Now().UnixNano()
-	stat, err := statPath(r.indexPath())
+	stat, err := statPath(l.indexPath())
 	if isAbsent(err) {
 		return &stagingArea{version: 2}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	if r.index != nil && r.index.stat == stat && (r.index.settled || r.index.matchesChecksum(r.indexPath())) {
-		return r.index, nil
+	if c.last != nil && c.last.stat == stat && (c.last.settled || c.last.matchesChecksum(l.indexPath())) {
+		return c.last, nil
 	}
-	area, err := r.loadIndex()
+	area, err := l.loadIndex(foreignObjects)
 	if err != nil {
 		return nil, err
 	}
 	area.stat, area.settled = stat, stat.settledBy(now)
-	r.index = area
+	c.last = area
 	return area, nil
 }
 
-func (r *Repo) loadIndex() (*stagingArea, error) {
-	if r.foreignObjects {
-		return r.listIndex()
+func (l layout) loadIndex(foreignObjects bool) (*stagingArea, error) {
+	if foreignObjects {
+		return l.listIndex()
 	}
-	raw, err := os.ReadFile(r.indexPath())
+	raw, err := os.ReadFile(l.indexPath())
 	if err != nil {
 		return nil, err
 	}
 	area, err := decodeIndex(raw)
 	if errors.Is(err, index.ErrUnknownExtension) {
-		return r.listIndex()
+		return l.listIndex()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s is damaged (delete it and run `git reset` to rebuild it): %w", r.indexPath(), err)
+		return nil, fmt.Errorf("%s is damaged (delete it and run `git reset` to rebuild it): %w", l.indexPath(), err)
 	}
 	return area, nil
 }

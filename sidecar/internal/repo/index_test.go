@@ -16,9 +16,9 @@ func TestABaselineBelievesOnlyEntriesWhoseStatMatches(t *testing.T) {
 	p := newProject(t, oldEntries+"touch -r README.md .git/time; echo README >README.md; touch -r .git/time README.md")
 	r := p.open()
 	// A wrong hash in the index can only come back if the file is not read.
-	r.index.settled = true
+	r.index.last.settled = true
 	wrong := plumbing.NewHash(p.sh("git rev-parse HEAD:README.md"))
-	copy(r.index.top.child("src").folder.child("a.txt").file.fields[hashAt:], wrong[:])
+	copy(r.index.last.top.child("src").folder.child("a.txt").file.fields[hashAt:], wrong[:])
 	pending, err := r.Pending(t.Context())
 	p.ok(err)
 	p.equal("changes", pending.Changes, []protocol.Change{{Path: "README.md", Kind: protocol.Modified}, {Path: "src/a.txt", Kind: protocol.Modified}})
@@ -40,7 +40,7 @@ func TestIndexIsWrittenBackAsGitWroteIt(t *testing.T) {
 			git update-index --index-version `+version+"; "+oldEntries)
 		const list = "git ls-files -v --stage --debug"
 		before := p.sh(list)
-		encoded, err := p.open().index.encodeReplacing("none/", nil)
+		encoded, err := p.open().index.last.encodeReplacing("none/", nil)
 		p.ok(err)
 		p.write(".git/index", string(encoded))
 		p.equal("entries", p.sh("git fsck --strict >&2; "+list), before)

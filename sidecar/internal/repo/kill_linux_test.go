@@ -47,7 +47,7 @@ func (p project) startsAgain(store string) {
 	p.Helper()
 	p.ok(startRun(p, p.dir, store))
 	p.losesNothing()
-	p.equal("after the next start", p.sh("git status --porcelain; find .git -name '*.lock'; git log --format=%s; git show refs/autodev/run/0:README.md"),
+	p.equal("after the next start", p.sh("git status --porcelain; find .git -name '*.lock'; git log --format=%s; "+p.showing(p.openWith(Options{Store: store}), "run/0", "README.md")),
 		baselineSubject+"\nfirst\nedited")
 }
 

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -12,6 +13,9 @@ const attributesFile = ".gitattributes"
 
 // converting finds an attribute that makes git store other bytes than are on disk.
 var converting = regexp.MustCompile(`(?m)^[ \t]*[^#\s].*[ \t](?:text|crlf|ident|(?:text|crlf|eol|filter|working-tree-encoding)=\S+)(?:[ \t]|$)`)
+
+// filtering finds one that gives a file to a program, which may encrypt it or store it elsewhere.
+var filtering = regexp.MustCompile(`(?m)^[ \t]*[^#\s].*[ \t]filter=\S`)
 
 // hasForeignObjects reports whether objects are other than plain SHA-1 ones. An
 // unknown extension might mean anything.
@@ -50,9 +54,7 @@ func (l layout) converts(settings config, files []string) bool {
 	if _, elsewhere := settings.lookup("attr.tree"); elsewhere || settings.flag("core.autocrlf", false) {
 		return true
 	}
-	sources := []string{
-		"/etc/gitattributes", l.userFile(settings, "core.attributesfile", "attributes"), filepath.Join(l.commonDir, "info", "attributes"),
-	}
+	sources := l.outerAttributes(settings)
 	seen := map[string]bool{}
 	for _, file := range files {
 		dir, name := path.Split(file)
@@ -64,11 +66,49 @@ func (l layout) converts(settings config, files []string) bool {
 			sources = append(sources, l.onDisk(dir+attributesFile))
 		}
 	}
-	return slices.ContainsFunc(sources, func(source string) bool {
-		if stat, err := statPath(source); err != nil || !stat.isFile() {
-			return err == nil || !isAbsent(err)
+	return anyFileMatches(converting, sources...)
+}
+
+// filtersAbove reports whether a filter may be set from outside the project's folder.
+func (l layout) filtersAbove(settings config, staged *stagingArea) bool {
+	dir, tracked := "", staged.top
+	for _, name := range segments(l.prefix) {
+		if l.filtersIn(dir, tracked) {
+			return true
 		}
-		text, err := readText(source)
-		return err != nil || converting.MatchString(text)
+		dir, tracked = dir+name+"/", tracked.child(name).folder
+	}
+	_, elsewhere := settings.lookup("attr.tree")
+	return elsewhere || anyFileMatches(filtering, l.outerAttributes(settings)...)
+}
+
+// filtersIn reports whether a folder's own attributes may set a filter.
+func (l layout) filtersIn(dir string, tracked *trackedFolder) bool {
+	file := l.onDisk(dir + attributesFile)
+	// For one that is missing, git reads the staged one.
+	return anyFileMatches(filtering, file) || tracked.child(attributesFile).isTracked() && !exists(file)
+}
+
+// namesFilter is filtersIn, spared the look at the disk where a listing has no attributes.
+func (s *scanner) namesFilter(at *place, found *folder) bool {
+	possible := at.ignored || strings.Contains(string(found.listing), attributesFile) || at.tracked.child(attributesFile).isTracked()
+	return possible && s.filtersIn(at.path, at.tracked)
+}
+
+// outerAttributes lists the files of attributes that lie outside the work tree.
+func (l layout) outerAttributes(settings config) []string {
+	return []string{
+		"/etc/gitattributes", l.userFile(settings, "core.attributesfile", "attributes"), filepath.Join(l.commonDir, "info", "attributes"),
+	}
+}
+
+// anyFileMatches takes a file that is there, but cannot be read, to match.
+func anyFileMatches(attribute *regexp.Regexp, files ...string) bool {
+	return slices.ContainsFunc(files, func(file string) bool {
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+			return err == nil && file != os.DevNull || err != nil && !isAbsent(err)
+		}
+		text, err := readText(file)
+		return err != nil || attribute.MatchString(text)
 	})
 }

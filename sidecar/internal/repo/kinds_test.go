@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -24,6 +25,24 @@ func (p project) rawTree() string {
 		export GIT_INDEX_FILE=$info/judge; git="git -c core.sparseCheckout=false -c index.sparse=false -c core.splitIndex=false"
 		$git update-index -z --index-info <"$info/listed"
 		$git add -A .; $git write-tree --prefix="$(git rev-parse --show-prefix)"; rm "$info"/{attributes,listed,judge}`)
+}
+
+// keepsTheBytesOnDisk compares a checkpoint with rawTree. One in the private
+// store may be of another hash, and has files where git has only a link.
+func (p project) keepsTheBytesOnDisk(r *Repo, name string, s protocol.Snapshot) {
+	p.Helper()
+	p.sh("git fsck --strict")
+	if !r.isPrivate() {
+		p.equal(name, p.sh("git rev-parse refs/autodev/"+name+":"), p.rawTree())
+		return
+	}
+	const list = "ls-tree -r --full-tree --format='%(objectmode) %(objectsize) %(path)' "
+	got, want := p.sh("git --git-dir "+r.viewDir()+" "+list+s.Tree), p.sh("git "+list+p.rawTree())
+	for _, link := range regexp.MustCompile(`160000 - (.*)`).FindAllStringSubmatch(want, -1) {
+		got = regexp.MustCompile(`(\d+ \d+ `+link[1]+`/.*\n)+`).ReplaceAllString(got, link[0]+"\n")
+	}
+	p.equal(name, got, want)
+	p.equal("refs", p.sh("git for-each-ref refs/autodev/run"), "")
 }
 
 // gitFiles reads every file that git keeps for the repository.
@@ -47,7 +66,7 @@ func (p project) agreesWithGit() Baseline {
 	p.ok(r.Keep(ctx, "run", 0, start))
 	p.equal("snapshot with checkpoints off", unkept, start)
 	p.equal("state after a checkpoint", p.sh(userState), before)
-	p.equal("checkpoint", p.sh("git fsck --strict >&2; git rev-parse refs/autodev/run/0:"), p.rawTree())
+	p.keepsTheBytesOnDisk(r, "run/0", start)
 
 	if operation := r.Unfinished(); operation != "" {
 		untouched = p.bytesUnder(".")
@@ -57,14 +76,18 @@ func (p project) agreesWithGit() Baseline {
 		return Baseline{}
 	}
 	const flags = "git ls-files -v | grep -v ^H || true"
-	want, flagged := p.gitsTree(), p.sh(flags)
+	without := ""
+	for _, file := range pending.LeftOut {
+		without += " :!" + file.Path // a nested repository
+	}
+	want, flagged := p.gitsTree(without), p.sh(flags)
 	baseline := p.baseline(r)
 	p.equal("baseline", p.sh("git rev-parse HEAD:./"), want)
 	p.equal("changes", baseline.Pending, pending)
 	p.equal("reflog", p.sh("git reflog -1 --format='%H %gs'"), baseline.Commit+" "+baselineMove)
-	p.equal("status", p.sh("git status --porcelain --ignore-submodules=dirty ."), "")
+	p.equal("status", p.sh("git status --porcelain --ignore-submodules=dirty ."+without), "")
 	p.equal("index flags", p.sh(flags), flagged)
-	p.equal("second baseline", p.baseline(r), Baseline{Pending: Pending{Branch: p.sh("git branch --show-current")}})
+	p.equal("second baseline", p.baseline(r), Baseline{Pending: Pending{Branch: p.sh("git branch --show-current"), LeftOut: pending.LeftOut}})
 	base := p.snapshot(r)
 	p.equal("files after the baseline", base.Tree, start.Tree)
 	p.equal("credit for the baseline", p.hasNewCommit(r, start, base), false)
@@ -79,7 +102,8 @@ func (p project) takesATurn(r *Repo, base protocol.Snapshot) {
 	now := p.snapshot(r)
 	p.ok(r.Keep(ctx, "run", 1, now))
 	p.equal("credit for a commit", p.hasNewCommit(r, base, now), true)
-	p.equal("next checkpoint", p.sh("git gc -q --prune=now; git fsck --strict >&2; git rev-parse refs/autodev/run/1:"), p.rawTree())
+	p.sh("git gc -q --prune=now")
+	p.keepsTheBytesOnDisk(r, "run/1", now)
 	p.equal("bytes", p.read(r, now, "work.txt"), "work\r\nand\n")
 	captured, err := r.Capture(ctx, []string{"work.txt"})
 	p.ok(err)
@@ -233,10 +257,14 @@ func TestAFolderOutsideAnyWorkTreeIsComparedByItsContents(t *testing.T) {
 	}
 }
 
-func TestANestedRepositoryOfAnotherFormatIsRecordedAsItsCommit(t *testing.T) {
+func TestASubmoduleOfAnotherFormatIsRead(t *testing.T) {
 	p := newProject(t, "")
 	p.ok(os.Rename(repotest.Build(t, "reftable"), filepath.Join(p.dir, "inner")))
-	p.equal("snapshot", p.snapshot(p.open()).Tree, p.gitsTree())
+	p.sh("git config -f .gitmodules submodule.inner.path inner")
+	r, want := p.open(), p.gitsTree()
+	p.baseline(r)
+	p.equal("baseline", p.sh("git rev-parse HEAD:"), want)
+	p.equal("snapshot", p.read(r, p.snapshot(r), "inner/README.md"), p.sh("cat inner/README.md")+"\n")
 }
 
 func TestACherryPickInAReftableIsUnfinished(t *testing.T) {

@@ -27,6 +27,9 @@ func (s *objectStore) has(hash plumbing.Hash) bool {
 	if s.adopt(loosePath(s.target, hash)) {
 		return true
 	}
+	if s.ownCopies {
+		return false
+	}
 	for _, dir := range s.gitDirs {
 		if dir != s.target && exists(loosePath(dir, hash)) {
 			return true

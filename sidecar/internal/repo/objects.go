@@ -28,6 +28,8 @@ type objectStore struct {
 	private string   // Options.Store
 	target  string   // where new objects go: gitDirs[0] or private
 	sharing sharing  // of target
+	// ownCopies means that an object is stored in target even if git has it.
+	ownCopies bool
 
 	mu       sync.Mutex
 	packs    map[string]*idxfile.MemoryIndex // by the path of the pack
@@ -59,6 +61,14 @@ func openObjectStore(dir string, options Options) (*objectStore, error) {
 		}
 	}
 	return s, nil
+}
+
+// selfContained writes to the private store, and relies on nothing that `git gc` could prune.
+func (s *objectStore) selfContained() *objectStore {
+	return &objectStore{
+		gitDirs: s.gitDirs, private: s.private, target: s.private, ownCopies: true,
+		deltas: s.deltas, unsynced: map[string]func(string) error{},
+	}
 }
 
 func loosePath(dir string, hash plumbing.Hash) string {

@@ -64,7 +64,7 @@ func (r *Repo) survey(ctx context.Context) (survey, error) {
 	if err != nil {
 		return survey{}, err
 	}
-	found, err := r.scan(ctx, settings, staged, scanRequest{namesOnly: true, ownFolder: true})
+	found, err := r.scan(ctx, settings, staged, scanRequest{namesOnly: true, forBaseline: true})
 	if err != nil {
 		return survey{}, err
 	}
@@ -104,7 +104,7 @@ func (r *Repo) plan(ctx context.Context, store bool) (*plan, error) {
 	if p.staged, err = r.readIndex(); err != nil {
 		return nil, err
 	}
-	found, err := r.scan(ctx, p.settings, p.staged, scanRequest{store: store, ownFolder: true})
+	found, err := r.scan(ctx, p.settings, p.staged, scanRequest{store: store, forBaseline: true})
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,7 @@ func CheckpointName(run string, seq int64) string { return fmt.Sprintf("%s/%d", 
 
 // Pin durably keeps a snapshot as refs/autodev/<name>, in place of any other of
 // that name: a commit of its tree whose parent is its head, so that both survive
-// `git gc`. With checkpoints off or no repository, it is kept in Options.Store.
+// `git gc`. One whose tree is in the private store is kept there instead.
 func (r *Repo) Pin(ctx context.Context, name string, s protocol.Snapshot) error {
 	if err := r.pin(ctx, name, s); err != nil {
 		return fmt.Errorf("keep the checkpoint %q: %w", name, err)
@@ -50,11 +50,13 @@ func (r *Repo) pin(ctx context.Context, name string, s protocol.Snapshot) error 
 	if err := checkPinName(name); err != nil {
 		return err
 	}
-	if _, err := parseHash(s.Tree); err != nil {
+	tree, err := parseHash(s.Tree)
+	if err != nil {
 		return err
 	}
-	if !r.writesToGit() {
-		return r.shelf().put(name, s)
+	// Nothing is ever copied from the private store into .git.
+	if !r.writesToGit() || r.isPrivate() || r.private.has(tree) && !r.objects.has(tree) {
+		return r.shelve(name, s, tree)
 	}
 	if err := r.pinInGit(ctx, name, s); err != nil {
 		return err
@@ -79,7 +81,7 @@ func (r *Repo) Pins(ctx context.Context, prefix string) ([]Pinned, error) {
 }
 
 // Unpin forgets pins, and passes over names that are not pinned. Their space is
-// freed by a later `git gc`.
+// freed by Sweep, or by a later `git gc`.
 func (r *Repo) Unpin(ctx context.Context, names ...string) error {
 	for _, name := range names {
 		if err := checkPinName(name); err != nil {

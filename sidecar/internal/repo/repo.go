@@ -10,7 +10,6 @@ package repo
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -27,8 +26,8 @@ type Options struct {
 	// MaxFileBytes is the size above which an untracked file is left out.
 	// Zero means no limit.
 	MaxFileBytes int64
-	// Store is a folder, outside the project, for a private object store.
-	// It is read even with Checkpoints on, as the setting can change mid-run.
+	// Store is a folder, outside the project, for the private store: the objects
+	// and pins that .git may not or cannot hold.
 	Store string
 }
 
@@ -37,17 +36,26 @@ type Options struct {
 type Repo struct {
 	layout
 	options Options
-	objects *objectStore
-	format  format
+	// Both read all objects. The first writes to .git, if that is allowed.
+	objects, private *objectStore
+	format           format
 
 	// foreignObjects keeps snapshots in Options.Store, as git's objects are of another format.
 	foreignObjects bool
 
+	caches caches
+
 	mu    sync.Mutex
-	index *stagingArea // as last read
-	last  *scan        // of the last snapshot: the stat cache
+	index indexCache
+	last  *scan // of the last snapshot: the stat cache
 	// wholeTree is the last tree that was pinned, and then seen to be whole.
 	wholeTree string
+}
+
+// caches are shared by a scan's workers. Their keys are paths from the top of the work tree.
+type caches struct {
+	verdicts sync.Map // of verdict
+	inner    sync.Map // of *indexCache
 }
 
 // Open finds the repository that holds projectDir, if any. It writes nothing.
@@ -95,8 +103,9 @@ func Open(ctx context.Context, projectDir string, options Options) (*Repo, error
 	if r.objects, err = openObjectStore(filepath.Join(r.commonDir, "objects"), options); err != nil {
 		return nil, err
 	}
-	if options.Checkpoints {
+	if r.private = r.objects; options.Checkpoints {
 		r.objects.sharing = r.sharing
+		r.private = r.objects.selfContained()
 	}
 	return r, nil
 }
@@ -104,15 +113,16 @@ func Open(ctx context.Context, projectDir string, options Options) (*Repo, error
 // openFolder lets the private store stand in for .git, with no index, config or HEAD.
 func (r *Repo) openFolder() error {
 	r.layout = layout{root: r.projectDir(), gitDir: r.options.Store, commonDir: r.options.Store}
-	r.format, r.foreignObjects, r.index = noFormat{}, false, nil
+	r.format, r.foreignObjects, r.index = noFormat{}, false, indexCache{}
 	return r.openPrivateStore()
 }
 
 func (r *Repo) openPrivateStore() (err error) {
 	if r.options.Store == "" {
-		return fmt.Errorf("snapshots of %s cannot be stored in git, and need a folder for their objects", r.projectDir())
+		return r.noStoreError()
 	}
 	r.objects, err = openObjectStore(r.options.Store, Options{Store: r.options.Store})
+	r.private = r.objects
 	return err
 }
 
@@ -128,7 +138,10 @@ func (r *Repo) writesToGit() bool { return r.options.Checkpoints && r.IsReposito
 func (r *Repo) Close() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.index, r.last = nil, nil
+	r.index, r.last = indexCache{}, nil
+	r.caches.verdicts.Clear()
+	r.caches.inner.Clear()
+	r.private.forgetPacks()
 	r.objects.forgetPacks()
 	return nil
 }

@@ -29,6 +29,7 @@ type scan struct {
 type folder struct {
 	items []item        // sorted by name
 	tree  plumbing.Hash // once stored; zero if it holds no file
+	inner *layout       // if it is the top of an inner repository
 
 	// The listing holds for as long as a settled stat does.
 	listing listing
@@ -62,26 +63,33 @@ type place struct {
 	ignored  bool // only its tracked files count
 	tracked  *trackedFolder
 	previous *folder
+	trust    trust
+}
+
+// trust is what a repository believes the file system about.
+type trust struct{ executable, symlinks bool }
+
+func trustOf(settings config) trust {
+	return trust{settings.flag("core.filemode", true), settings.flag("core.symlinks", true)}
 }
 
 // scanRequest says what a scan is for.
 type scanRequest struct {
-	previous  *scan       // the stat cache; without one, the index serves
-	known     knownHashes // what earlier processes have hashed
-	store     bool        // write the blobs, not just hash them
-	batch     *batch      // takes the blobs, if the caller has more to store with them
-	namesOnly bool        // read no file
-	ownFolder bool        // include .autodev/
+	previous    *scan       // the stat cache; without one, the index serves
+	known       knownHashes // what earlier processes have hashed
+	store       bool        // write the blobs, not just hash them
+	batch       *batch      // takes the blobs, if the caller has more to store with them
+	namesOnly   bool        // read no file
+	intoGit     bool        // fail with errPrivate before storing what .git may not hold
+	forBaseline bool        // see what git would: .autodev/, and no inner repository's files
 }
 
 type scanner struct {
-	layout
+	*Repo
 	scanRequest
-	maxFileBytes int64
 	started      int64
 	indexWritten int64
-
-	trustExecutable, trustSymlinks, precompose bool
+	precompose   bool
 
 	workers *errgroup.Group
 	read    atomic.Int64
@@ -104,11 +112,9 @@ func (r *Repo) scan(ctx context.Context, settings config, staged *stagingArea, r
 		start.previous = request.previous.top
 	}
 	s := &scanner{
-		layout: r.layout, scanRequest: request, maxFileBytes: r.options.MaxFileBytes,
+		Repo: r, scanRequest: request,
 		started: time.Now().UnixNano(), indexWritten: staged.stat.modified,
-		trustExecutable: settings.flag("core.filemode", true),
-		trustSymlinks:   settings.flag("core.symlinks", true),
-		precompose:      runtime.GOOS == "darwin" && settings.flag("core.precomposeunicode", false),
+		precompose: runtime.GOOS == "darwin" && settings.flag("core.precomposeunicode", false),
 	}
 	s.workers, ctx = errgroup.WithContext(ctx)
 	s.workers.SetLimit(2 * runtime.GOMAXPROCS(0)) // some wait on the disk
@@ -126,11 +132,11 @@ func (r *Repo) scan(ctx context.Context, settings config, staged *stagingArea, r
 
 // projectPlace descends from the top of the work tree to the project's folder.
 func (l layout) projectPlace(settings config, staged *stagingArea) (place, error) {
-	rules, err := l.repositoryIgnores(settings)
+	rules, err := l.repositoryIgnores(settings, "")
 	if err != nil {
 		return place{}, err
 	}
-	at := place{rules: rules, tracked: staged.top}
+	at := place{rules: rules, tracked: staged.top, trust: trustOf(settings)}
 	for _, name := range segments(l.prefix) {
 		if at.rules, err = at.rules.withFolder(l.onDisk(at.path), at.path); err != nil {
 			return place{}, err
@@ -143,11 +149,14 @@ func (l layout) projectPlace(settings config, staged *stagingArea) (place, error
 func (p place) enter(name string) place {
 	return place{
 		path: p.path + name + "/", rules: p.rules, ignored: p.ignored || p.rules.ignores(p.path, name, true),
-		tracked: p.tracked.child(name).folder, previous: p.previous.find(name).folder,
+		tracked: p.tracked.child(name).folder, previous: p.previous.find(name).folder, trust: p.trust,
 	}
 }
 
 func (s *scanner) scanFolder(ctx context.Context, at place, into *folder) error {
+	if into.inner != nil {
+		s.enterInner(&at, *into.inner)
+	}
 	if err := s.readFolder(ctx, &at, into); err != nil {
 		into.items = nil
 		return s.excuse(at.path, at.tracked != nil, err)
@@ -177,6 +186,9 @@ func (s *scanner) readFolder(ctx context.Context, at *place, into *folder) error
 	if err != nil {
 		return err
 	}
+	if s.intoGit && s.namesFilter(at, into) {
+		return errPrivate
+	}
 	var known []item
 	if at.previous != nil {
 		known = at.previous.items
@@ -186,7 +198,7 @@ func (s *scanner) readFolder(ctx context.Context, at *place, into *folder) error
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if next.name == ownFolder && at.path == s.prefix && !s.ownFolder {
+		if next.name == ownFolder && at.path == s.prefix && !s.forBaseline {
 			continue
 		}
 		for len(known) > 0 && known[0].name < next.name {

@@ -2,11 +2,14 @@ package repo
 
 import (
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
@@ -27,6 +30,21 @@ func (r *Repo) shelf() shelf {
 		return ""
 	}
 	return shelf(filepath.Join(r.options.Store, "pins"))
+}
+
+// shelve pins a snapshot in the private store.
+func (r *Repo) shelve(name string, s protocol.Snapshot, tree plumbing.Hash) error {
+	if r.options.Store == "" {
+		return r.noStoreError()
+	}
+	// It may have been taken just before a lane turned the store private.
+	if _, err := newForest(r.private).save(tree); err != nil {
+		return err
+	}
+	if err := errors.Join(r.private.flush(), r.openView()); err != nil {
+		return err
+	}
+	return r.shelf().put(name, s)
 }
 
 func (s shelf) path(name string) string {

@@ -154,6 +154,7 @@ func TestWithCheckpointsOffNothingIsWrittenToGit(t *testing.T) {
 	p.equal("content", p.read(p.openWith(Options{Store: store}), snapshot, "src/new.txt"), "new\n")
 	p.equal(".git", p.bytesUnder(".git"), before)
 
-	p.ok(p.openWith(Options{Checkpoints: true, Store: store}).Keep(t.Context(), "run", 0, snapshot))
-	p.equal("kept once they are on", p.sh("git fsck --strict >&2; git show refs/autodev/run/0:src/new.txt"), "new")
+	r = p.openWith(Options{Checkpoints: true, Store: store})
+	p.ok(r.Keep(t.Context(), "run", 0, snapshot))
+	p.equal("kept once they are on", p.sh(p.showing(r, "run/0", "src/new.txt")), "new")
 }

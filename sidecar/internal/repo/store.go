@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 
@@ -20,22 +21,36 @@ func (r *Repo) storeProject(ctx context.Context) (plumbing.Hash, error) {
 	if err != nil {
 		return plumbing.ZeroHash, err
 	}
-	if err := r.objects.refreshPacks(); err != nil {
+	if r.IsRepository() && !r.isPrivate() {
+		if !r.filtersAbove(settings, staged) {
+			if tree, err := r.storeIn(ctx, r.objects, settings, staged, true); !errors.Is(err, errPrivate) {
+				return tree, err
+			}
+		}
+		if err := r.turnPrivate(); err != nil {
+			return plumbing.ZeroHash, err
+		}
+	}
+	return r.storeIn(ctx, r.private, settings, staged, false)
+}
+
+func (r *Repo) storeIn(ctx context.Context, store *objectStore, settings config, staged *stagingArea, intoGit bool) (plumbing.Hash, error) {
+	if err := store.refreshPacks(); err != nil {
 		return plumbing.ZeroHash, err
 	}
 	var known knownHashes
 	switch {
-	case r.last == nil:
+	case r.last == nil || r.last.top.tree.IsZero():
 		// With a cache, however empty, the index is not believed. It may hold
 		// bytes that were converted by a setting which has since been removed.
 		r.last, known = &scan{top: &folder{}}, r.readKnown()
-	case !r.objects.has(r.last.top.tree):
-		// It was pruned, so the cache may name other objects that are gone.
+	case !store.has(r.last.top.tree):
+		// It was pruned or is in the other store, so the cache may name other objects that are gone.
 		r.last = &scan{leftOut: r.last.leftOut, top: &folder{}}
 	}
 	previous := r.last.top
-	objects := r.objects.newBatch()
-	found, err := r.scan(ctx, settings, staged, scanRequest{previous: r.last, known: known, store: true, batch: objects})
+	objects := store.newBatch()
+	found, err := r.scan(ctx, settings, staged, scanRequest{previous: r.last, known: known, store: true, batch: objects, intoGit: intoGit})
 	if err == nil {
 		err = objects.storeTop(found.top, previous)
 	}
@@ -47,10 +62,10 @@ func (r *Repo) storeProject(ctx context.Context) (plumbing.Hash, error) {
 	}
 	r.last = found
 	r.keepKnown(found)
-	if r.objects.target != r.objects.private {
+	if store.target != store.private {
 		return found.top.tree, nil // a commit of it does the flush
 	}
-	return found.top.tree, r.objects.flush()
+	return found.top.tree, store.flush()
 }
 
 // storeTop is storeFolder with the outermost folders taken side by side.

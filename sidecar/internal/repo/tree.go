@@ -175,6 +175,10 @@ func (f forest) appendChanges(ctx context.Context, changes []protocol.Change, di
 		}
 	}
 	for name, pair := range pairs {
+		if opensLink(pair[0], pair[1]) || opensLink(pair[1], pair[0]) {
+			changes = append(changes, protocol.Change{Path: dir + name, Kind: protocol.Modified})
+			continue
+		}
 		if kind, ok := fileChange(pair[0], pair[1]); ok {
 			changes = append(changes, protocol.Change{Path: dir + name, Kind: kind})
 		}
@@ -184,6 +188,11 @@ func (f forest) appendChanges(ctx context.Context, changes []protocol.Change, di
 		}
 	}
 	return changes, nil
+}
+
+// opensLink reports whether only one side has an inner repository's files, which then cannot be compared.
+func opensLink(link, files object.TreeEntry) bool {
+	return link.Mode == filemode.Submodule && files.Mode == filemode.Dir
 }
 
 func fileChange(before, after object.TreeEntry) (protocol.ChangeKind, bool) {

@@ -5,13 +5,14 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"autodev/shared/protocol"
 )
 
 // Each completes "left alone because it ...".
 const (
-	whyNested      = "is a submodule or nested repository, which checkpoints do not cover"
+	whyNested      = "is a submodule or nested repository whose files are missing, now or in the checkpoint"
 	whyReserved    = "has a name that git or AutoDev reserves"
 	whyIgnoredNow  = "is ignored"
 	whyIgnoredThen = "was ignored then"
@@ -101,7 +102,7 @@ func (p *planner) decideDeletions(ctx context.Context, names []string) error {
 		case !found.hasBytes() || want.hasBytes():
 		case found.satisfies(want.over):
 			p.set(name, state{})
-		case p.Repo.LeavesOut(name, p.disk.info(name).Size()) || slices.Contains(p.LeftOut, name):
+		case p.Repo.LeavesOut(name, p.disk.info(name).Size()) || p.wasLeftOut(name):
 			p.spared[name] = whyLeftOut
 		default:
 			doubtful = append(doubtful, name)
@@ -126,6 +127,10 @@ func (p *planner) decideDeletions(ctx context.Context, names []string) error {
 		}
 	}
 	return nil
+}
+
+func (p *planner) wasLeftOut(name string) bool {
+	return slices.ContainsFunc(p.LeftOut, func(left string) bool { return name == left || strings.HasPrefix(name, left+"/") })
 }
 
 // decideWrite plans a file or folder and the way to it, unless something that must stay is in that way.

@@ -2,7 +2,7 @@
 // that back again. It is the only code that changes a file in a work tree.
 //
 // It saves whatever it replaces, follows no symlink, and touches neither HEAD,
-// the index, .git, .autodev nor a nested repository. It knows nothing of the
+// the index, .autodev nor any .git. It knows nothing of the
 // run: its caller holds the run's lock and tells the team.
 package restore
 

@@ -26,7 +26,7 @@ func TestRestoreSparesWhatACheckpointCannotSee(t *testing.T) {
 		},
 		"a nested repository": {
 			then: "mkdir lib; echo old >lib/a", now: "git rm -rq --cached lib; cd lib; echo new >a; git init -q; git add a; git commit -qm a",
-			want: "grep new lib/a", spared: "lib is a submodule or nested",
+			want: "grep old lib/a; git -C lib show HEAD:a | grep new",
 		},
 		"a pipe": {then: "echo file >x", now: "rm x; mkfifo x", want: "test -p x", spared: "x is now a pipe"},
 		"the memory": {

@@ -22,11 +22,11 @@ type want struct {
 	over state
 }
 
-// findNested notes the nested repositories, which no checkpoint covers.
+// findNested notes the submodules that are not checked out.
 func (p *planner) findNested(ctx context.Context) error {
 	all, err := p.Repo.Differences(ctx, "", p.present.Tree)
 	for _, difference := range all {
-		if difference.To.Mode == filemode.Submodule {
+		if difference.To.IsLink() {
 			p.spared[difference.Path] = whyNested
 		}
 	}
@@ -38,7 +38,7 @@ func (p *planner) wantTree(ctx context.Context, target protocol.Snapshot, among 
 	p.then = &target
 	differences, err := p.Repo.Differences(ctx, p.present.Tree, target.Tree)
 	for _, difference := range differences {
-		if difference.From.Mode == filemode.Submodule || difference.To.Mode == filemode.Submodule {
+		if difference.From.IsLink() || difference.To.IsLink() {
 			p.spared[difference.Path] = whyNested
 		}
 	}
@@ -117,8 +117,7 @@ func (p *planner) mayTouch(name string) bool {
 		return false
 	}
 	for _, dir := range append(slices.Collect(parents(name)), name) {
-		if p.spared[dir] == whyNested || p.disk.info(dir+"/.git") != nil {
-			p.spared[dir] = whyNested
+		if p.spared[dir] == whyNested {
 			return false
 		}
 	}
