@@ -22,7 +22,10 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 		return err
 	}
 	dir, discard, err := e.placeForChecks(ctx)
-	if err != nil {
+	if err != nil && claim == 0 && ctx.Err() == nil { // the work may mend it, and a base can be measured later
+		e.warn("The opening checks did not run: %v", err)
+		return e.ledger.Record(protocol.Entry{Checks: &protocol.ChecksRun{Results: []protocol.CheckResult{}}})
+	} else if err != nil {
 		return err
 	}
 	defer discard()

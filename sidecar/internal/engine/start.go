@@ -64,7 +64,7 @@ func (e *engine) baseline(ctx context.Context) error {
 		}
 		return &repo.UnfinishedError{Operation: operation}
 	}
-	if e.state.HoldsBaseline() {
+	if e.sparesHead() {
 		return nil
 	}
 	baseline, err := e.repo.Baseline(ctx)
@@ -80,6 +80,11 @@ func (e *engine) baseline(ctx context.Context) error {
 	return e.nameLeftOut(baseline.LeftOut)
 }
 
+// sparesHead is true while a commit would change what was approved, or take agents' work past the hook.
+func (e *engine) sparesHead() bool {
+	return e.state.HoldsBaseline() || e.state.AwaitsHook(e.team.Config)
+}
+
 // takeOverChanges deals with what the user has changed since the run left the checkout.
 func (e *engine) takeOverChanges(ctx context.Context, left protocol.Snapshot) error {
 	now, err := e.snapshot(ctx)
@@ -87,7 +92,7 @@ func (e *engine) takeOverChanges(ctx context.Context, left protocol.Snapshot) er
 		return err
 	}
 	// With no baseline and no checkpoint, the next turn could overwrite the only copy.
-	if now.Tree != left.Tree && e.state.HoldsBaseline() && e.repoOptions.Checkpoints && e.repo.IsRepository() {
+	if now.Tree != left.Tree && e.sparesHead() && e.repoOptions.Checkpoints && e.repo.IsRepository() {
 		name := fmt.Sprintf("%s/saved/%.12s", e.state.Begin.Run, now.Tree)
 		if err := e.repo.Pin(ctx, name, now); err != nil {
 			return err

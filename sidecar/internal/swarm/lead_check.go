@@ -33,9 +33,10 @@ func (l *lead) placeForChecks(ctx context.Context, env []string) (dir string, di
 	if err != nil {
 		return "", nil, err
 	}
-	// The checks show whether a failed set-up matters.
-	if err := scratch.SetUp(ctx, setup); err != nil && ctx.Err() == nil {
-		l.feed.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprint("Cannot set up for the checks: ", err)})
+	discard = func() { _ = scratch.Discard(ctx) } // the next pass replaces what is left
+	if err := scratch.SetUp(ctx, setup); err != nil {
+		discard()
+		return "", nil, fmt.Errorf("cannot set up for the checks: %w", err)
 	}
-	return scratch.Dir, func() { _ = scratch.Discard(ctx) }, nil // the next pass replaces what is left
+	return scratch.Dir, discard, nil
 }
