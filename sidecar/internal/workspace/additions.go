@@ -183,6 +183,9 @@ func (l Lane) CatchUp(ctx context.Context, setup Setup, commit string) error {
 	if _, err := l.populate(ctx, setup, git{dir: cmp.Or(r.From, l.target.git.dir)}, ""); err != nil {
 		return err
 	}
+	if err := l.forgetReplaced(ctx, &r, commit); err != nil {
+		return err
+	}
 	additions, err := l.git.additions(ctx, setup, commit)
 	additions = slices.DeleteFunc(additions, func(a addition) bool { return slices.Contains(r.Additions, a.Commit) })
 	if err != nil || len(additions) == 0 {
@@ -196,4 +199,22 @@ func (l Lane) CatchUp(ctx context.Context, setup Setup, commit string) error {
 		return err
 	}
 	return l.store(r)
+}
+
+// forgetReplaced lets the lane commit its edits to a copy that commit has since replaced with a tracked file.
+func (l Lane) forgetReplaced(ctx context.Context, r *record, commit string) error {
+	tracked, err := l.git.paths(ctx, "ls-tree", "-r", "-z", "--name-only", commit)
+	if err != nil {
+		return err
+	}
+	changes, err := l.git.status(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range tracked {
+		if r.Local[name] != "" && !slices.ContainsFunc(changes, func(c change) bool { return c.path == name && c.Unstaged }) {
+			delete(r.Local, name)
+		}
+	}
+	return l.store(*r)
 }

@@ -164,3 +164,14 @@ func TestASetUpThatWasKilledOwnsWhatItLeft(t *testing.T) {
 	l.must(lane.lane.SetUp(t.Context(), setUpWith(t, "whole", "")))
 	l.equal(l.history("main", lane.done("a", "two\n")), "a")
 }
+
+func TestACopyThatAnotherLaneBeginsToTrackCanBeEdited(t *testing.T) {
+	l := newLead(t)
+	l.write("notes.log", "the user's")
+	lane := l.launch("t", Setup{})
+	l.git("add", "--force", "notes.log")
+	l.commit()
+	l.must(lane.lane.BringIn(t.Context(), "main"))
+	l.must(lane.lane.CatchUp(t.Context(), Setup{}, "main"))
+	l.equal(l.history("main", lane.done("notes.log", "edited")), "notes.log")
+}
