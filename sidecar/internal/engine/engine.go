@@ -173,6 +173,16 @@ func (e *engine) take(ctx context.Context, step rules.Step) error {
 	if e.stepMark, err = ledger.BeginStep(e.Project); err != nil {
 		return err
 	}
+	if err = e.setUpWorktree(ctx); err == nil {
+		err = e.carryOut(ctx, step)
+	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = nil
+	}
+	return errors.Join(err, ledger.FinishStep(e.Project))
+}
+
+func (e *engine) carryOut(ctx context.Context, step rules.Step) (err error) {
 	switch step := step.(type) {
 	case rules.Speak:
 		err = e.followBranching(ctx, func() error { return e.speak(ctx, step) })
@@ -187,10 +197,7 @@ func (e *engine) take(ctx context.Context, step rules.Step) error {
 	case rules.Announce:
 		_, err = e.ledger.Post(step.Post)
 	}
-	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		err = nil
-	}
-	return errors.Join(err, ledger.FinishStep(e.Project))
+	return err
 }
 
 func (e *engine) policy(action, text string) (approved bool, by string, decided bool) {
