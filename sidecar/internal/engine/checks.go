@@ -21,15 +21,17 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 	if err := journal.MkdirAll(e.Project.ChecksDir()); err != nil {
 		return err
 	}
-	dir, discard, err := e.placeForChecks(ctx)
-	if err != nil && claim == 0 && ctx.Err() == nil { // the work may mend it, and a base can be measured later
-		e.warn("The opening checks did not run: %v", err)
-		return e.ledger.Record(protocol.Entry{Checks: &protocol.ChecksRun{Results: []protocol.CheckResult{}}})
-	} else if err != nil {
-		return err
-	}
-	defer discard()
 	run := protocol.ChecksRun{Claim: claim, Digest: rules.ChecksDigest(e.team.Config.Checks)}
+	dir, discard, err := e.placeForChecks(ctx)
+	if err == nil {
+		defer discard()
+	} else if claim != 0 || ctx.Err() != nil {
+		return err
+	} else {
+		// The opening checks decide nothing. With no digest, their figures are not taken for the base's.
+		e.warn("The opening checks run in the checkout as it is: %v", err)
+		dir, run.Digest = e.checkout, ""
+	}
 	pass := check.Pass{
 		Checks: e.team.Config.Checks, Dir: dir, Env: e.environment(nil), Emit: e.emit,
 		Log: func(name string) string { return e.checkLog(fmt.Sprint(claim, "-", name)) },
