@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"autodev/shared/protocol"
 )
 
 // examineFolder tells a plain folder from an inner repository: a submodule, or
@@ -37,20 +39,28 @@ func (s *scanner) examineFolder(at *place, stat fileStat, staged trackedName) (i
 	return files, nil
 }
 
-// linkTo gives a submodule's commit. Any other repository stays as it is staged,
-// if at all, as no clone could fetch the commit that it is at.
+// linkTo gives a submodule's commit. Any other repository stays as it is
+// committed, if at all, as no clone could fetch the commit that it is at.
 func (s *scanner) linkTo(dir string, inner layout, staged item) item {
 	if inner.gitDir == "" {
 		return staged
 	}
-	commit := inner.nestedCommit()
-	switch {
-	case !commit.IsZero() && s.isSubmodule(dir):
+	if commit := inner.nestedCommit(); !commit.IsZero() && s.isSubmodule(dir) {
 		return item{name: path.Base(dir), mode: filemode.Submodule, hash: commit}
-	case staged.hash.IsZero() || commit != staged.hash:
-		s.leaveOut(dir, WhyNested)
 	}
+	s.leaveOut(dir, WhyNested)
 	return staged
+}
+
+// stagedNested lists, from the project's folder, the left-out repositories that the index links to.
+func (l layout) stagedNested(staged *stagingArea, leftOut []protocol.LeftOut) (paths []string) {
+	for _, file := range leftOut {
+		start, end := staged.span(l.prefix + file.Path)
+		if file.Why == WhyNested && start < end && staged.records[start].path == l.prefix+file.Path {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
 }
 
 func (l layout) isSubmodule(dir string) bool {

@@ -35,10 +35,10 @@ func TestABaselinePointsOnlyAtSubmodules(t *testing.T) {
 	for _, staging := range []string{"", "echo '* text=auto' >.gitattributes"} {
 		p := newProject(t, inner+staging+`
 			for name in sub linked; do inner $name; (cd $name; commit one); done
-			git submodule add -q ./sub sub; commit links; inner nested
-			for name in sub linked nested; do (cd $name; echo two >a; commit two); done`)
+			git submodule add -q ./sub sub; commit links; inner nested; inner staged
+			for name in sub linked nested staged; do (cd $name; echo two >a; commit two); done; git add staged`)
 		baseline := p.baseline(p.open())
 		p.equal("committed", p.sh("git show --format= --name-only"), "sub")
-		p.equal("left out", baseline.LeftOut, []protocol.LeftOut{{Path: "linked", Why: WhyNested}, {Path: "nested", Why: WhyNested}})
+		p.equal("left out", baseline.LeftOut, []protocol.LeftOut{{Path: "linked", Why: WhyNested}, {Path: "nested", Why: WhyNested}, {Path: "staged", Why: WhyNested}})
 	}
 }

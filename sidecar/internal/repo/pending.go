@@ -47,8 +47,9 @@ func (r *Repo) Pending(ctx context.Context) (Pending, error) {
 type survey struct {
 	Pending  // with no changes
 	settings config
-	ignored  bool // the project's folder is, so only its tracked files count
-	needsGit bool // only the git program can stage the files exactly
+	ignored  bool     // the project's folder is, so only its tracked files count
+	nested   []string // links that must go back to how HEAD has them
+	needsGit bool     // only the git program can stage the files exactly
 }
 
 func (r *Repo) survey(ctx context.Context) (survey, error) {
@@ -73,9 +74,10 @@ func (r *Repo) survey(ctx context.Context) (survey, error) {
 		paths = append(paths, file.Name)
 	}
 	branch, err := r.format.branch(ctx)
+	nested := r.stagedNested(staged, found.leftOut)
 	return survey{
-		Pending: Pending{Branch: branch, LeftOut: found.leftOut}, settings: settings, ignored: start.ignored,
-		needsGit: !settings.isClassic() || settings.isSparse() || staged.listed || r.converts(settings, paths),
+		Pending: Pending{Branch: branch, LeftOut: found.leftOut}, settings: settings, ignored: start.ignored, nested: nested,
+		needsGit: !settings.isClassic() || settings.isSparse() || staged.listed || len(nested) > 0 || r.converts(settings, paths),
 	}, err
 }
 

@@ -111,6 +111,9 @@ func (p *gitPlan) addAll(ctx context.Context) error {
 		pathspecs = append(pathspecs, ":(exclude,literal)"+file.Path)
 	}
 	_, err := p.git.Reading(strings.Join(pathspecs, "\x00")).Run(ctx, args...)
+	if err == nil && len(p.nested) > 0 {
+		_, err = p.git.With("GIT_LITERAL_PATHSPECS=1").Run(ctx, append([]string{"reset", "--quiet", "--"}, p.nested...)...)
+	}
 	return err
 }
 
