@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 
 	"autodev/sidecar/internal/engine/check"
@@ -26,7 +27,7 @@ func (e *engine) setUpWorktree(ctx context.Context) error {
 	setup := e.setup("setup")
 	setup.Tell = func(text string) { e.note("%s", text) }
 	if err := workspace.SetUpRun(ctx, e.Project, e.team.Config, setup); err != nil {
-		return err
+		return cmp.Or(ctx.Err(), err) // a stop is no failure
 	}
 	after, err := e.snapshot(ctx)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/workspace"
 )
 
 // start brings the run from wherever it was left to the eve of a step.
@@ -66,6 +67,9 @@ func (e *engine) baseline(ctx context.Context) error {
 	}
 	if e.sparesHead() {
 		return nil
+	}
+	if done, err := workspace.CommitAroundSetUp(ctx, e.Project, e.team.Config); done || err != nil {
+		return err
 	}
 	baseline, err := e.repo.Baseline(ctx)
 	if err != nil {
