@@ -75,7 +75,7 @@ func (r runBranch) commitRest(ctx context.Context, p project.Project, options re
 
 // leaveConflicts begins a merge for the user to resolve, unless something uncommitted would be caught up in it.
 func (r runBranch) leaveConflicts(ctx context.Context, tip string, conflicts []string, mine *unfinished) error {
-	staged, err := r.user.edits(ctx, mine.head, mine.index)
+	staged, err := r.user.paths(ctx, "diff-index", "--cached", "--ita-visible-in-index", "-z", "--name-only", mine.head)
 	if err != nil {
 		return err
 	}
@@ -83,9 +83,8 @@ func (r runBranch) leaveConflicts(ctx context.Context, tip string, conflicts []s
 	if err != nil {
 		return err
 	}
-	entangled := slices.DeleteFunc(slices.Clone(conflicts), func(path string) bool {
-		return !slices.ContainsFunc(slices.Concat(staged, onDisk), func(e edit) bool { return e.path == path })
-	})
+	uncommitted := slices.Concat(staged, pathsOf(onDisk))
+	entangled := slices.DeleteFunc(slices.Clone(conflicts), func(path string) bool { return !slices.Contains(uncommitted, path) })
 	if len(entangled) > 0 {
 		return fmt.Errorf("nothing is merged: the team's work on %s cannot be separated from your uncommitted changes there; "+
 			"commit those files, and merge again", words.Few(entangled, shownPaths))

@@ -43,9 +43,9 @@ func (c checkout) state() string {
 // lines is a file whose words are far enough apart to be merged.
 func lines(words string) string { return strings.ReplaceAll(words, " ", "\n-\n-\n") + "\n" }
 
-func (c checkout) neverCommitted(text string) {
+func (c checkout) mineWasNeverCommitted() {
 	c.Helper()
-	c.equal(strings.Contains(c.git("log", "-p", "-m", "--format=", "HEAD"), text), false)
+	c.equal(strings.Contains(c.git("log", "-p", "-m", "--format=", "HEAD"), "MINE"), false)
 }
 
 func TestMergeCommitsOnlyTheTeamsWorkAgainAndAgain(t *testing.T) {
@@ -83,7 +83,7 @@ func TestMergeCommitsOnlyTheTeamsWorkAgainAndAgain(t *testing.T) {
 	r.must(r.merge())
 	r.equal(r.git("log", "-1", "--merges", "--format=%H %s"), head+" Join")
 	r.equal(r.read("f")+r.git("status", "--porcelain"), lines("MINE MINE 3 again")+status)
-	r.neverCommitted("MINE")
+	r.mineWasNeverCommitted()
 	r.equal(Retire(t.Context(), r.p, r.w), "")
 }
 
@@ -105,7 +105,7 @@ func TestMergeCanBeRepeatedWhereverItWasCutShort(t *testing.T) {
 	r.must(r.merge())
 	r.equal(r.git("status", "--porcelain")+r.read("f")+r.read("b"), " M f"+lines("MINE team")+"absent")
 	r.equal(r.history("HEAD^", "HEAD"), "b f new x.log")
-	r.neverCommitted("MINE")
+	r.mineWasNeverCommitted()
 }
 
 func TestWorkThatBuildsOnUnfinishedLinesWaitsForTheirCommit(t *testing.T) {
@@ -121,7 +121,7 @@ func TestWorkThatBuildsOnUnfinishedLinesWaitsForTheirCommit(t *testing.T) {
 	r.git("commit", "-qm", "Draft")
 	r.must(r.merge())
 	r.equal(r.read("a")+r.git("status", "--porcelain"), "finished\n M b")
-	r.neverCommitted("MINE")
+	r.mineWasNeverCommitted()
 }
 
 func TestAConflictWithCommitsIsTheUsersToResolveAndTakesNothingUnfinished(t *testing.T) {
@@ -136,6 +136,10 @@ func TestAConflictWithCommitsIsTheUsersToResolveAndTakesNothingUnfinished(t *tes
 	r.git("add", "b")
 	r.refuses(r.merge(), "what you have staged")
 	r.git("reset", "-q")
+	r.write("intended", "MINE\n")
+	r.git("add", "--intent-to-add", "intended")
+	r.refuses(r.merge(), "what you have staged")
+	r.git("rm", "-qf", "intended")
 	before := r.state()
 	r.refuses(r.merge(), "git merge --abort")
 	r.git("merge", "--abort")
@@ -147,7 +151,7 @@ func TestAConflictWithCommitsIsTheUsersToResolveAndTakesNothingUnfinished(t *tes
 	r.git("commit", "-qm", "Resolve")
 	r.must(r.merge())
 	r.equal(r.read("a")+r.read("new")+r.git("status", "--porcelain")+r.whyKeep(), "both\nteam\n M b")
-	r.neverCommitted("MINE")
+	r.mineWasNeverCommitted()
 }
 
 func TestMergeKeepsUnfinishedEditsOutWhateverTheTeamDidToHistory(t *testing.T) {
@@ -171,7 +175,7 @@ func TestMergeKeepsUnfinishedEditsOutWhateverTheTeamDidToHistory(t *testing.T) {
 			agent(r.team)
 			r.must(r.merge())
 			r.equal(r.git("show", "HEAD:a")+r.read("b")+r.git("status", "--porcelain")+r.whyKeep(), "teamMINE\n M b")
-			r.neverCommitted("MINE")
+			r.mineWasNeverCommitted()
 		})
 	}
 }
@@ -212,4 +216,23 @@ func TestMergeBringsASubmodulesWorkAndRefusesANestedRepository(t *testing.T) {
 	r.equal(r.whyKeep(), whyIgnored)
 	r.must(os.Remove(filepath.Join(r.team.dir, "lib/notes")))
 	r.equal(Retire(t.Context(), r.p, r.w), "")
+}
+
+func TestMergeRespectsHowTheUserHasSetGitUp(t *testing.T) {
+	t.Parallel()
+	l := newLead(t)
+	l.commit("f", lines("1 2"), "far/old", "one\n", ".gitattributes", "f eol=crlf\n")
+	crlf := func(words string) string { return strings.ReplaceAll(lines(words), "\n", "\r\n") }
+	l.write("f", crlf("MINE 2"))
+	r := l.runInWorktree()
+	r.team.commit("f", crlf("MINE team"), "far/old", "team\n", "far/new", "team\n", "a", "team\n")
+	r.git("sparse-checkout", "set", "--sparse-index", "app")
+	r.git("update-index", "--assume-unchanged", "a")
+	r.write("a", "hidden from git\n")
+	r.refuses(r.merge(), "'a'")
+	r.equal(r.read("a")+r.read("f"), "hidden from git\n"+crlf("MINE 2"))
+	r.git("update-index", "--no-assume-unchanged", "a")
+	r.git("checkout", "a")
+	r.must(r.merge())
+	r.equal(r.read("f")+r.read("far/new")+r.git("status", "--porcelain"), crlf("MINE team")+"absent M f")
 }
