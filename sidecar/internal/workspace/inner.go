@@ -123,7 +123,11 @@ func (g git) obtain(ctx context.Context, commit string, other git) error {
 	if other.dir != "" && other.holds(ctx, commit) {
 		from = other.dir
 	}
-	return g.with("GIT_TERMINAL_PROMPT=0").do(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", from, commit)
+	return g.fetchCommit(ctx, from, commit)
+}
+
+func (g git) fetchCommit(ctx context.Context, from, refspec string) error {
+	return g.with("GIT_TERMINAL_PROMPT=0").do(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", from, refspec)
 }
 
 // deliverLinks sees to it that every commit which the work links to outlives the

@@ -31,7 +31,11 @@ func (s source) onlyCopy(ctx context.Context) (found string, err error) {
 	if err != nil || found != "" {
 		return found, err
 	}
-	return s.onlyCopyOfSubmodule(ctx)
+	stranded, err := s.stranded(ctx)
+	if len(stranded) > 0 {
+		found = stranded[0].clone.dir
+	}
+	return found, err
 }
 
 // checkReplaceable refuses to make a workspace anew if agents may have left the only copy of something in it.
@@ -39,7 +43,9 @@ func (w Workspace) checkReplaceable(ctx context.Context) error {
 	if r, _ := readRecord(w.Path); w.Branch == "" || r.Unfinished {
 		return nil
 	}
-	inner, err := w.source().onlyCopy(ctx)
+	s := w.source()
+	s.rescue(ctx)
+	inner, err := s.onlyCopy(ctx)
 	if inner != "" {
 		return fmt.Errorf("the worktree %s cannot be made anew, as the repository %s holds the only copy of some work; move that away", w.Path, inner)
 	}
@@ -57,16 +63,18 @@ func (s source) holdsWork(ctx context.Context, path string) bool {
 	return err != nil || slices.ContainsFunc(changes, isWork) || inner.holdsStrays(ctx) || inner.hasOwnCommits(ctx, s.home.in(path))
 }
 
-// onlyCopyOfSubmodule looks where git keeps a worktree's clones of submodules.
-// They outlast their folders, and go when the worktree is forgotten.
-func (s source) onlyCopyOfSubmodule(ctx context.Context) (found string, err error) {
+// strandedClone is a worktree's clone of a submodule whose folder is gone. Git keeps
+// it until the worktree is forgotten, and it has commits that the user's clone lacks.
+type strandedClone struct{ clone, home git }
+
+func (s source) stranded(ctx context.Context) (found []strandedClone, err error) {
 	entry, err := s.home.worktreeEntry(ctx, s.git.dir)
 	if err != nil || entry == "" {
-		return "", err
+		return nil, err
 	}
 	homes, err := s.home.ownPath(ctx, "modules")
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	clones := filepath.Join(entry, "modules")
 	err = fs.WalkDir(os.DirFS(clones), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -75,12 +83,22 @@ func (s source) onlyCopyOfSubmodule(ctx context.Context) (found string, err erro
 		}
 		clone, home := storeAt(filepath.Join(clones, name, "..")), storeAt(filepath.Join(homes, name, ".."))
 		if folder, _ := clone.run(ctx, "config", "core.worktree"); !clone.in(folder).isCheckout() && clone.hasOwnCommits(ctx, home) {
-			found = clone.dir
-			return fs.SkipAll
+			found = append(found, strandedClone{clone, home})
 		}
 		return fs.SkipDir
 	})
 	return found, err
+}
+
+// rescue keeps the commits of stranded clones in the user's. What it cannot keep stays stranded.
+func (s source) rescue(ctx context.Context) {
+	stranded, _ := s.stranded(ctx)
+	for _, each := range stranded {
+		commits, _ := each.clone.ownCommits(ctx)
+		for commit := range strings.FieldsSeq(commits) {
+			_ = each.home.fetchCommit(ctx, each.clone.dir, commit+":"+keptRefs+commit)
+		}
+	}
 }
 
 // storeAt is git in a repository's own folder, whose checkout may be gone.
@@ -102,11 +120,15 @@ func (g git) worktreeEntry(ctx context.Context, path string) (string, error) {
 	return "", err
 }
 
-// hasOwnCommits reports whether HEAD, a ref or a stash reaches a commit that
-// neither a remote nor the clone home has. It is true too if git cannot tell.
-func (g git) hasOwnCommits(ctx context.Context, home git) bool {
+// ownCommits lists, one on each line, those that HEAD, a ref or a stash reaches and no remote has.
+func (g git) ownCommits(ctx context.Context) (string, error) {
 	stashes, _ := g.run(ctx, "rev-list", "--walk-reflogs", "refs/stash", "--") // fails if there is none
-	own, err := g.reading(stashes).run(ctx, "rev-list", "--single-worktree", "--all", "--stdin", "--not", "--remotes")
+	return g.reading(stashes).run(ctx, "rev-list", "--single-worktree", "--all", "--stdin", "--not", "--remotes")
+}
+
+// hasOwnCommits reports whether the clone home lacks any of them. It is true too if git cannot tell.
+func (g git) hasOwnCommits(ctx context.Context, home git) bool {
+	own, err := g.ownCommits(ctx)
 	if err != nil || own == "" {
 		return err != nil
 	}

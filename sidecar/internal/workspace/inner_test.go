@@ -160,8 +160,6 @@ func TestTheOnlyCopyOfInnerWorkIsNeverRemoved(t *testing.T) {
 		"a branch":              sideBranch,
 		"a stash":               func(l testLane) { l.write("lib/x", "two\n"); l.in("lib").git("stash") },
 		"an ignored repository": func(l testLane) { l.nest("x.log/web") },
-		"an emptied submodule":  func(l testLane) { sideBranch(l); l.git("submodule", "--quiet", "deinit", "lib") },
-		"a deleted worktree":    func(l testLane) { sideBranch(l); l.git("submodule", "absorbgitdirs"); l.must(os.RemoveAll(l.dir)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := newLead(t)
@@ -174,6 +172,21 @@ func TestTheOnlyCopyOfInnerWorkIsNeverRemoved(t *testing.T) {
 			l.refuses(lane.lane.Rebuild(t.Context(), checkpoint, Setup{}), "the only copy")
 		})
 	}
+}
+
+func TestASubmodulesCommitsOutliveItsDeletedFolder(t *testing.T) {
+	t.Parallel()
+	l := newLead(t)
+	lib := l.addSubmodule("lib")
+	lane := l.launch("t", Setup{})
+	side := lane.in("lib").commit("x", "side\n")
+	lane.in("lib").git("branch", "side")
+	lane.in("lib").git("checkout", "-q", "HEAD^")
+	lane.git("submodule", "--quiet", "deinit", "lib")
+	l.equal(strings.Contains(lane.remove(), "the only copy"), true)
+	l.must(os.RemoveAll(lane.dir))
+	l.must(lane.lane.Make(t.Context(), Setup{}))
+	l.equal(lib.git("show", keptRefs+side+":x"), "side")
 }
 
 func TestACloneThatHoldsNothingOfItsOwnGoesWithTheLane(t *testing.T) {

@@ -66,6 +66,7 @@ func (r runBranch) commitRest(ctx context.Context, p project.Project, options re
 	if tip = r.user.resolve(ctx, branchRef(r.Worktree)); tip == "" {
 		return "", nil, fmt.Errorf("there is nothing to merge: neither the worktree nor the branch %s exists", r.Branch())
 	}
+	team.rescue(ctx)
 	team.git = r.user
 	if _, err := team.deliverLinks(ctx, work{base: team.known, tree: tip, parents: []string{tip}}); err != nil {
 		return "", nil, fmt.Errorf("nothing is merged until this is mended on the branch %s: %w", r.Branch(), err)
