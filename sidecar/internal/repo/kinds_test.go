@@ -77,8 +77,8 @@ func (p project) agreesWithGit() Baseline {
 	}
 	const flags = "git ls-files -v | grep -v ^H || true"
 	without := ""
-	for _, file := range pending.LeftOut {
-		without += " :!" + file.Path // a nested repository
+	if len(pending.LeftOut) > 0 {
+		without = " :!" + pending.LeftOut[0].Path // a nested repository
 	}
 	want, flagged := p.gitsTree(without), p.sh(flags)
 	baseline := p.baseline(r)
