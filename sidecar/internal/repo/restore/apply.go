@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,7 +66,7 @@ func (w *writer) prepare(ctx context.Context) error {
 			}
 		}
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), findObstacle(w.root, w.plan.steps)); err != nil {
 		return err
 	}
 	return w.write(w.plan.record)

@@ -126,6 +126,9 @@ func (r *Restorer) plan(ctx context.Context, target protocol.RestoreTarget, want
 		return nil, fmt.Errorf("read the files that a restore would replace: %w", err)
 	}
 	plan := &Plan{Present: present, restorer: r, steps: p.sortedSteps(), captured: captured, seen: p.disk}
+	if err := findObstacle(root, plan.steps); err != nil {
+		return nil, fmt.Errorf("no file was changed: %w", err)
+	}
 	plan.record = record{Target: target, Before: present, Steps: plan.steps}
 	plan.Preview = protocol.RestorePreview{
 		RestoreTarget: target, Digest: digest(plan.steps), Changes: changes(plan.steps), Spared: p.sortedSpared(),

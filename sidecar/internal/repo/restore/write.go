@@ -130,8 +130,9 @@ func (w *writer) place() error {
 			return err
 		}
 		err := w.root.Rename(stagedName(i), name)
-		if errors.Is(err, syscall.EXDEV) {
-			err = w.placeAcrossMount(name, s.After)
+		// Nothing can be renamed across a mount, nor a read-only folder into another folder.
+		if errors.Is(err, syscall.EXDEV) || s.After.Kind == folder && errors.Is(err, fs.ErrPermission) {
+			err = w.placeFromBeside(name, s.After)
 		}
 		if err != nil {
 			return err
@@ -141,7 +142,7 @@ func (w *writer) place() error {
 	return nil
 }
 
-func (w *writer) placeAcrossMount(name string, s state) error {
+func (w *writer) placeFromBeside(name string, s state) error {
 	beside := path.Join(path.Dir(name), stagingFolder+".tmp")
 	_ = w.root.Remove(beside) // a kill may have left one; if it stays, create says so
 	if err := w.create(context.Background(), beside, s); err != nil {
