@@ -3,7 +3,7 @@ import type { WorktreeView } from "../../../shared/protocol/protocol";
 import { line } from "../text/safe";
 
 export const archiving =
-  "The thread, feed, goal, memory and unread messages are archived, so the next run begins with an empty memory. Your files and the team stay.";
+  "The thread, feed, goal, memory and unread messages are archived, and the team's entries leave the memory. Your own notes, your files and the team stay.";
 
 export function worktreeFate({ branch, kept }: WorktreeView): string {
   return line(

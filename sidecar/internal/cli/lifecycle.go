@@ -153,12 +153,12 @@ func newNewRunCommand(a *app) *cobra.Command {
 		GroupID: groupRun,
 		Short:   "Archive the thread, goal and memory, and begin afresh",
 		Long: `Move the thread, the feed and any unread messages to an archive, copy the goal and the
-memory there, and empty the memory. Your files and commits are not touched. The run's
+memory there, and remove its entries. Your files and commits are not touched. The run's
 worktree, if it has one, is removed only if it holds nothing that you lack.`,
 		Example: "  autodev new-run",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			result, err := a.newRun(ctx, run, "Archive this run and empty its memory?")
+			result, err := a.newRun(ctx, run, "Archive this run and its memory?")
 			if err != nil {
 				return err
 			}

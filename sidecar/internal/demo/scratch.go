@@ -65,7 +65,6 @@ func Create(ctx context.Context, dir string, agent []string) (root string, err e
 		"slug.sh":                           slugBroken,
 		"test.sh":                           testScript,
 		".autodev/goal.md":                  Goal + "\n",
-		".autodev/memory.md":                "",
 		".autodev/config.json":              `{"checks": [{"name": "tests", "run": "sh test.sh", "expect": "^ok"}]}` + "\n",
 		".autodev/participants/builder.md":  participant(true, "A scripted builder."),
 		".autodev/participants/reviewer.md": participant(false, "A scripted reviewer."),

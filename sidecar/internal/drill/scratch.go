@@ -112,7 +112,6 @@ func Create(ctx context.Context, dir string, cast Cast) (root string, err error)
 	for name, text := range map[string]string{
 		"check.sh":                         checkScript,
 		".autodev/goal.md":                 Goal,
-		".autodev/memory.md":               "",
 		".autodev/config.json":             cast.config(),
 		".autodev/participants/planner.md": cast.participant(cast.Accounts[0], "lead: true", "You lead a drill."),
 		".autodev/participants/deputy.md":  cast.participant(cast.Accounts[1], "writes: false", "You stand by."),

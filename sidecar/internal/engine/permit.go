@@ -43,7 +43,6 @@ func (t *turn) permit(ctx context.Context, request agent.Request) error {
 		return err
 	}
 	if attempt.Discards {
-		t.guardMemory()
 		if err := t.keepBefore(ctx, attempt.action); err != nil {
 			return fmt.Errorf("not run, as no checkpoint could be taken first: %w", err)
 		}

@@ -130,10 +130,9 @@ func TestACommandThatDiscardsChangesLeavesTheMemoryWhole(t *testing.T) {
 	}
 	s.then(func(a *actor) {
 		a.use("remember", args{"text": "First."})
-		reset(a) // to the empty file of the baseline
 		reset(a)
 		a.use("remember", args{"text": "Second."})
-		a.sh("git commit -qam Memory; echo 'By the user.' >>.autodev/memory.md")
+		a.sh("echo 'By the user.' >>.autodev/memory.md")
 		a.use("remember", args{"text": "Third."})
 		reset(a)
 	})

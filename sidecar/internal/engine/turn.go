@@ -41,9 +41,7 @@ type turn struct {
 	posted chan struct{}
 	// justTaken holds the gated commands that have been let through.
 	justTaken []string
-	// memoryGuards holds one for each command that may have discarded part of the memory.
-	memoryGuards []func() error
-	agentGone    bool
+	agentGone bool
 	// abort ends the agent when the run cannot go on; fault is the reason.
 	abort  context.CancelFunc
 	fault  error
@@ -75,7 +73,6 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 	t.emit(protocol.Event{Type: protocol.EventTurnStart, From: t.launch.Name, Text: t.why})
 	began, fresh := time.Now(), t.session.ID == ""
 	result, err := t.runAgent(ctx)
-	t.mendMemory()
 	t.session = result.Session
 	result.Usage = t.lastKnown(result.Usage)
 

@@ -14,7 +14,7 @@ import (
 )
 
 // Archive moves the run's records to ArchiveDir(run), copies the goal and the
-// memory there, and empties the memory. The caller holds the run's lock.
+// memory there, and takes the entries out of the memory. The caller holds the run's lock.
 //
 // It first records what it is about to do, and each step can be repeated, so
 // FinishArchive can complete it after a kill at any point.
@@ -111,23 +111,29 @@ func (p Project) archiveGoal(dir string) error {
 
 func (p Project) archiveMemory(dir string) error {
 	return p.changeMemory(func(m *memory) error {
-		if err := keepMemory(dir, []byte(m.text)); err != nil {
+		if err := keepMemory(dir, []byte(m.whole())); err != nil {
 			return err
 		}
-		*m = memory{textChanged: true, editsChanged: true}
+		// This is the one change to a file that git holds, and no run is going.
+		if HasEntries(m.gitsText) {
+			if err := p.write(memoryFile, withoutEntries(m.gitsText)); err != nil {
+				return err
+			}
+		}
+		*m = memory{text: withoutEntries(m.text), inGit: m.inGit, textChanged: true, editsChanged: true}
 		return nil
 	})
 }
 
 // keepMemory never replaces a copy: between an interrupted archive and its
-// end, the user may have written new text in the emptied file.
+// end, the user may have written new entries in the file.
 func keepMemory(dir string, text []byte) error {
 	for n, name := 2, memoryFile; ; n, name = n+1, fmt.Sprintf("memory-%d.md", n) {
 		kept, err := os.ReadFile(filepath.Join(dir, name))
 		if errors.Is(err, fs.ErrNotExist) {
 			return journal.WriteFile(filepath.Join(dir, name), text, ownerFilePerm)
 		}
-		if err != nil || len(text) == 0 || bytes.Equal(kept, text) {
+		if err != nil || !entryItem.Match(text) || bytes.Equal(kept, text) {
 			return err
 		}
 	}

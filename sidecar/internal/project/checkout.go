@@ -53,21 +53,12 @@ func (p Project) Checkout() (string, error) {
 	return filepath.Join(p.WorktreePath(*w), filepath.FromSlash(w.Prefix)), nil
 }
 
-// MemoryFrom is the path to the memory for an agent that works in checkout. The
-// memory stays in Root, where the user edits it.
-func (p Project) MemoryFrom(checkout string) string {
-	if checkout == p.Root {
-		return Folder + "/" + memoryFile
-	}
-	return p.MemoryPath()
-}
-
 // ReadDirs are the folders outside checkout that its agents must be able to read.
 func (p Project) ReadDirs(checkout string) []string {
 	if checkout == p.Root {
-		return []string{p.ChecksDir()}
+		return []string{p.ChecksDir(), p.memoryCopyDir()}
 	}
-	return []string{p.ChecksDir(), p.userPath("")}
+	return []string{p.ChecksDir(), p.memoryCopyDir(), p.userPath("")}
 }
 
 // Worktree is nil for a run that works in Root.

@@ -49,5 +49,11 @@ func (p Project) Confirm(files Files) error {
 	if err := p.MakeDir(); err != nil {
 		return err
 	}
+	// A start may commit the folder before it has looked at the memory.
+	if p.hasUntrackedMemory() {
+		if err := p.ignoreMemory(); err != nil {
+			return err
+		}
+	}
 	return store(p.confirmedPath(), files)
 }

@@ -20,7 +20,7 @@ const (
 	// up to maxMemoryFileBytes, so that one the user took past that can be cut down.
 	maxMemoryBytes     = 1 << 20
 	maxMemoryFileBytes = 16 << 20
-	// keptEdits is how far back a stale save can be made good.
+	// keptEdits is how far back a stale save can be made good. Edits that memory.md has yet to get are all kept.
 	keptEdits = 200
 	utf8BOM   = "\uFEFF"
 )
@@ -28,8 +28,8 @@ const (
 // ErrNoEntry means that the memory has no entry with the id that was given.
 var ErrNoEntry = errors.New("no such entry")
 
-// EnsureMemory creates memory.md if it is missing, and puts back what an editor
-// dropped by saving an old copy. Otherwise it writes nothing: call it before each turn.
+// EnsureMemory brings memory.md and its copy up to date: it creates a missing
+// file, and puts back what an editor dropped by saving an old one. Call it before each turn.
 func (p Project) EnsureMemory() error {
 	return p.changeMemory(func(*memory) error { return nil })
 }
@@ -37,8 +37,11 @@ func (p Project) EnsureMemory() error {
 // ReadMemory returns the memory's text. It writes nothing.
 func (p Project) ReadMemory() (string, error) {
 	m, _, err := p.loadMemory()
-	return m.text, err
+	return m.whole(), err
 }
+
+// HasEntries reports whether a memory's text holds more than the user's own notes.
+func HasEntries(text string) bool { return entryItem.MatchString(text) }
 
 // VetMemory refuses a memory that is too large to read, without reading it.
 func (p Project) VetMemory() error {
@@ -46,18 +49,6 @@ func (p Project) VetMemory() error {
 		return tooLarge(memoryFile, info.Size(), maxMemoryFileBytes)
 	}
 	return nil
-}
-
-// GuardMemory goes before a command that may reset memory.md to an old commit's, or
-// delete it. mend then puts back the lines that are gone, and keeps any that are new.
-func (p Project) GuardMemory() (mend func() error, err error) {
-	held, _, err := p.loadMemory()
-	return func() error {
-		return p.changeMemory(func(m *memory) error {
-			m.regain(held)
-			return nil
-		})
-	}, err
 }
 
 // Remember adds an entry to the memory.
@@ -110,7 +101,7 @@ func entryText(text string) (string, error) {
 	return text, nil
 }
 
-// loadMemory also returns the bytes that it worked from.
+// loadMemory also returns the bytes of memory.md, which are nil if it is missing.
 func (p Project) loadMemory() (memory, []byte, error) {
 	raw, err := p.readMemoryFile()
 	if err != nil {
@@ -120,12 +111,22 @@ func (p Project) loadMemory() (memory, []byte, error) {
 	if err != nil {
 		return memory{}, nil, err
 	}
-	// The edits only mend stale saves, so the memory works without them.
+	copied, err := p.readMemoryCopy()
+	if err != nil {
+		return memory{}, nil, err
+	}
+	// The edits only mend old copies, so the memory works without them.
 	edits, err := load[[]memoryEdit](p.memoryEditsPath())
 	if errors.Is(err, journal.ErrNewerFormat) {
 		return memory{}, nil, err
 	}
-	return parseMemory(text, edits), raw, nil
+	missing, inGit := raw == nil, p.gitHoldsMemory(raw == nil)
+	if !missing && !inGit {
+		return parseMemory(text, edits), raw, nil
+	}
+	m := parseMemory(copied, nil)
+	m.edits, m.inGit, m.gitsText, m.textChanged = edits, inGit, parseMemory(text, nil).text, true
+	return m, raw, nil
 }
 
 func (p Project) readMemoryFile() ([]byte, error) {
@@ -177,23 +178,29 @@ func (p Project) tryMemoryChange(change func(*memory) error) error {
 	if len(m.text) > max(size, maxMemoryBytes) {
 		return fmt.Errorf("the memory would be %d bytes, over the limit of %s; forget or shorten some entries first", len(m.text), words.Size(maxMemoryBytes))
 	}
-	if m.textChanged || !exists(p.MemoryPath()) {
-		text := m.render()
-		if text != "" && bytes.HasPrefix(raw, []byte(utf8BOM)) {
-			text = utf8BOM + text
-		}
-		if err := p.swapMemoryFile(raw, text); err != nil {
+	text := m.render()
+	if !m.inGit {
+		if err := p.ignoreMemory(); err != nil {
 			return err
 		}
+		if m.textChanged {
+			if err := p.swapMemoryFile(raw, text); err != nil {
+				return err
+			}
+		}
+		m.markWritten()
 	}
-	if !m.editsChanged {
-		return nil
+	if err := p.writeMemoryCopy(text); err != nil || !m.editsChanged {
+		return err
 	}
-	return store(p.memoryEditsPath(), m.edits[max(len(m.edits)-keptEdits, 0):])
+	return store(p.memoryEditsPath(), m.edits[min(m.firstUnwritten(), max(len(m.edits)-keptEdits, 0)):])
 }
 
 // swapMemoryFile replaces the file if it still holds old.
 func (p Project) swapMemoryFile(old []byte, text string) error {
+	if text != "" && bytes.HasPrefix(old, []byte(utf8BOM)) {
+		text = utf8BOM + text
+	}
 	return journal.WriteFileIf(p.MemoryPath(), []byte(text), p.permOf(memoryFile), func() error {
 		now, err := p.readMemoryFile()
 		if err == nil && !bytes.Equal(now, old) {

@@ -24,6 +24,10 @@ type memory struct {
 	// edits are the latest, oldest first.
 	edits []memoryEdit
 
+	// inGit means that git holds memory.md, so text is from the copy, and gitsText from the file.
+	inGit    bool
+	gitsText string
+
 	textChanged, editsChanged bool
 }
 
@@ -35,6 +39,8 @@ type memoryEdit struct {
 	ID    string `json:"id"`
 	Old   string `json:"old,omitzero"`
 	New   string `json:"new,omitzero"`
+	// Unwritten means that only the copy has it, as git held memory.md.
+	Unwritten bool `json:"unwritten,omitzero"`
 }
 
 type memoryEntry struct {
@@ -63,8 +69,8 @@ func parseMemory(file string, edits []memoryEdit) memory {
 		m.stamp = found[1]
 	}
 	if strings.TrimSpace(file) == "" {
-		// Emptied on purpose: nothing from before may come back.
-		m.edits, m.editsChanged = nil, len(edits) > 0
+		// Emptied on purpose: nothing that it had may come back.
+		m.edits, m.editsChanged = edits[m.firstUnwritten():], m.firstUnwritten() > 0
 	}
 	for _, edit := range m.missedEdits() {
 		m.apply(edit)
@@ -74,43 +80,50 @@ func parseMemory(file string, edits []memoryEdit) memory {
 
 // missedEdits returns the edits made since the copy that the file was saved from.
 func (m *memory) missedEdits() []memoryEdit {
-	for i, edit := range slices.Backward(m.edits) {
+	if len(m.edits) == 0 || m.edits[len(m.edits)-1].Stamp == m.stamp {
+		return nil
+	}
+	unwritten := m.firstUnwritten()
+	for i, edit := range slices.Backward(m.edits[:unwritten]) {
 		if edit.Base != m.stamp {
 			continue
 		}
 		// With no stamp but with its entries, the file is not old: it lost the comment.
 		if m.stamp == "" && slices.ContainsFunc(m.edits[i:], func(e memoryEdit) bool { return strings.Contains(m.text, "["+e.ID+"]") }) {
-			return nil
+			break
 		}
 		return m.edits[i:]
 	}
-	return nil
+	return m.edits[unwritten:]
 }
 
-// regain adds what an earlier state of the memory had and this one lacks.
-func (m *memory) regain(held memory) {
-	if strings.TrimSpace(m.text) == "" && held.text != m.text {
-		*m = held
-		m.textChanged, m.editsChanged = true, true
-		return
+// firstUnwritten is the number of edits if memory.md has had them all.
+func (m *memory) firstUnwritten() int {
+	if i := slices.IndexFunc(m.edits, func(e memoryEdit) bool { return e.Unwritten }); i >= 0 {
+		return i
 	}
-	present := map[string]bool{"": true}
-	for line := range strings.Lines(m.text) {
-		present[strings.TrimSpace(line)] = true
-	}
-	var lost strings.Builder
-	for line := range strings.Lines(held.text) {
-		if !present[strings.TrimSpace(line)] {
-			lost.WriteString(line)
-		}
-	}
-	if lost.Len() > 0 {
-		m.text, m.textChanged = m.wholeLines()+lost.String(), true
+	return len(m.edits)
+}
+
+func (m *memory) markWritten() {
+	for i := m.firstUnwritten(); i < len(m.edits); i++ {
+		m.edits[i].Unwritten, m.editsChanged = false, true
 	}
 }
+
+// whole is the text, after that of a file which git holds.
+func (m *memory) whole() string {
+	if strings.Contains(m.text, m.gitsText) {
+		return m.text
+	}
+	return strings.TrimSuffix(m.gitsText, "\n") + "\n" + m.text
+}
+
+// withoutEntries is the user's own part of a text.
+func withoutEntries(text string) string { return entryItem.ReplaceAllString(text, "") }
 
 func (m *memory) edit(id, oldText, newText string) {
-	edit := memoryEdit{Base: m.stamp, Stamp: m.newID(), ID: id, Old: oldText, New: newText}
+	edit := memoryEdit{Base: m.stamp, Stamp: m.newID(), ID: id, Old: oldText, New: newText, Unwritten: m.inGit}
 	m.edits, m.editsChanged = append(m.edits, edit), true
 	m.apply(edit)
 }

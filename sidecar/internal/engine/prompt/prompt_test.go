@@ -63,9 +63,9 @@ func say(from, text string) protocol.Post {
 
 func TestBriefs(t *testing.T) {
 	team := newTeam()
-	golden(t, "builder", prompt.Load().Brief(team, team.Participants[0], ".autodev/memory.md"))
+	golden(t, "builder", prompt.Load().Brief(team, team.Participants[0], "`.autodev/memory.md`"))
 	golden(t, "audit-brief", prompt.Load().AuditBrief(team))
-	golden(t, "reviewer", prompt.Load().Brief(team, team.Participants[1], ".autodev/memory.md"))
+	golden(t, "reviewer", prompt.Load().Brief(team, team.Participants[1], "`.autodev/memory.md`"))
 }
 
 func TestFirstTurn(t *testing.T) {

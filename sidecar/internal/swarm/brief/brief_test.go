@@ -29,10 +29,10 @@ func TestWhatASwarmsAgentsAreToldChangesOnlyOnPurpose(t *testing.T) {
 	}
 	briefs := brief.Load()
 	for name, got := range map[string]string{
-		"lead":         briefs.Lead(team, protocol.Participant{Name: "planner", Role: "Hold the bar.\n"}, ".autodev/memory.md", 2),
+		"lead":         briefs.Lead(team, protocol.Participant{Name: "planner", Role: "Hold the bar.\n"}, "`.autodev/memory.md`", 2),
 		"lead-first":   briefs.LeadNews(nil, protocol.LeadView{}),
 		"lead-news":    briefs.LeadNews(unread, record),
-		"lane":         briefs.Lane(team, protocol.Participant{Name: "builder", Role: "Build well."}, "/project/.autodev/memory.md", task),
+		"lane":         briefs.Lane(team, protocol.Participant{Name: "builder", Role: "Build well."}, "`/project/.autodev/memory.md`", task),
 		"lane-news":    briefs.LaneNews(unread, "plan ready\n1. Quote fields."),
 		"audit-news":   briefs.AuditNews([]brief.Landed{{Task: "sdk", Dir: "/client", Commit: "abc123"}}),
 		"review-brief": briefs.ReviewBrief(team, task),
