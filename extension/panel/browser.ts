@@ -19,7 +19,7 @@ function show(root: Promise<string>): void {
 }
 
 mount({
-  request: (method, params) => socket.request(method, params),
+  request: (method, params, signal) => socket.request(method, params, signal),
   listen(listener) {
     tell = listener;
     socket.open({

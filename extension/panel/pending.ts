@@ -12,11 +12,16 @@ export class PendingRequests {
   private lastId = Math.floor(Math.random() * 2 ** 30);
   private readonly waiters = new Map<number, Waiter>();
 
-  open<R>(send: (id: number) => void): Promise<R> {
+  /** `cancel` asks the other side to give a request up. Its answer then says whether that came in time. */
+  constructor(private readonly cancel: (id: number) => void) {}
+
+  open<R>(send: (id: number) => void, signal?: AbortSignal): Promise<R> {
     return new Promise<R>((resolve, reject) => {
       const id = ++this.lastId;
+      signal?.throwIfAborted();
       send(id);
       this.waiters.set(id, { resolve, reject });
+      signal?.addEventListener("abort", () => this.waiters.has(id) && this.cancel(id));
     });
   }
 

@@ -16,7 +16,9 @@ interface Listeners {
 
 /** JSON-RPC over a WebSocket that is opened again whenever it closes. */
 export class RpcSocket {
-  private readonly pending = new PendingRequests();
+  private readonly pending = new PendingRequests((id) =>
+    this.send({ method: "$/cancelRequest", params: { id } }),
+  );
   private socket: WebSocket | undefined;
 
   constructor(private readonly url: string) {}
@@ -37,10 +39,14 @@ export class RpcSocket {
     };
   }
 
-  request<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
+  request<M extends Method>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>> {
     return this.pending.open((id) => {
       if (this.socket?.readyState !== WebSocket.OPEN) throw new Error(lost);
-      this.socket.send(JSON.stringify({ jsonrpc: "2.0", id, method, params }));
-    });
+      this.send({ id, method, params });
+    }, signal);
+  }
+
+  private send(message: object): void {
+    this.socket?.send(JSON.stringify({ jsonrpc: "2.0", ...message }));
   }
 }

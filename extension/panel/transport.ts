@@ -40,8 +40,8 @@ export interface SavedState {
 }
 
 export interface Transport {
-  /** Rejects with an Error whose message is fit to show. */
-  request<M extends Method>(method: M, params: Params<M>): Promise<Result<M>>;
+  /** Rejects with an Error whose message is fit to show. `signal` cancels a request that is still waiting. */
+  request<M extends Method>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>>;
   /** Called once; no event comes before it. */
   listen(listener: (event: HostEvent) => void): void;
   /** The actions that this host has. The panel shows a diff itself, and offers no other that is missing. */
@@ -56,6 +56,7 @@ export type PanelMessage =
   /** Sent on every load of the page; the host posts nothing before it. */
   | { type: "ready" }
   | { type: "request"; id: number; method: Method; params: Params<Method> }
+  | { type: "cancel"; id: number }
   | { type: "action"; action: HostAction };
 
 /** From the extension host to the webview. */

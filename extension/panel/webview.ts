@@ -10,11 +10,11 @@ declare function acquireVsCodeApi(): {
 };
 
 const vscode = acquireVsCodeApi();
-const pending = new PendingRequests();
+const pending = new PendingRequests((id) => vscode.postMessage({ type: "cancel", id }));
 
 mount({
-  request: (method, params) =>
-    pending.open((id) => vscode.postMessage({ type: "request", id, method, params })),
+  request: (method, params, signal) =>
+    pending.open((id) => vscode.postMessage({ type: "request", id, method, params }), signal),
   listen(listener) {
     window.addEventListener("message", ({ data }: MessageEvent<HostMessage>) => {
       if (data.type === "result") pending.resolve(data.id, data.result);

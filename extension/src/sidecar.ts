@@ -3,7 +3,14 @@ import { homedir } from "node:os";
 import { dirname, delimiter, isAbsolute, join } from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import { LanguageClient, ResponseError, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import {
+  CancellationToken,
+  LanguageClient,
+  LSPErrorCodes,
+  ResponseError,
+  RevealOutputChannelOn,
+  State,
+} from "vscode-languageclient/node";
 import {
   RPCVersion,
   type ErrorData,
@@ -28,6 +35,10 @@ export function errorKind(error: unknown): ErrorKind | undefined {
   return error instanceof ResponseError ? (error.data as ErrorData | undefined)?.kind : undefined;
 }
 
+export function wasCancelled(error: unknown): boolean {
+  return error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled;
+}
+
 /** The connection to `autodev sidecar`. The language client restarts one that crashes. */
 export class Sidecar extends Disposable {
   readonly log = this.own(vscode.window.createOutputChannel("AutoDev", { log: true }));
@@ -49,15 +60,27 @@ export class Sidecar extends Disposable {
     );
   }
 
-  async request<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
+  async request<M extends Method>(
+    method: M,
+    params: Params<M>,
+    token: vscode.CancellationToken = CancellationToken.None,
+  ): Promise<Result<M>> {
     await this.launching;
     if (this.connection.state === "down") throw new Error(this.connection.reason);
     if (!this.client) throw new Error("AutoDev is restarting. Try again.");
-    const answer = this.client.sendRequest<Result<M>>(method, params);
+    const answer = this.client.sendRequest<Result<M>>(method, params, token);
     const title = waits[method];
     return title
       ? vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => answer)
       : answer;
+  }
+
+  /** For a command's request that may wait: a notification offers to cancel it. */
+  cancellable<M extends Method>(method: M, params: Params<M>, title = waits[method]): Thenable<Result<M>> {
+    return vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Notification, title, cancellable: true },
+      (_, token) => this.request(method, params, token),
+    );
   }
 
   /** A sidecar that has gone took its subscriptions with it. */

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { ErrorData, Subscription } from "../../shared/protocol/protocol";
 import { messageOf } from "../panel/state/problem";
-import type { HostAction, HostEvent, HostMessage, PanelMessage } from "../panel/transport";
+import type { HostAction, HostEvent, HostMessage, Method, PanelMessage } from "../panel/transport";
 import { Disposable } from "./disposable";
 import { page } from "./page";
 import { hostSubscription, type Projects } from "./projects";
@@ -14,7 +14,12 @@ interface Visit {
   told?: string;
   /** The run's, and that of a lane that is open, by id. */
   subscriptions: Map<string | undefined, Subscription>;
+  /** The requests that are not answered yet, by id. */
+  requests: Map<number, { method: Method; source: vscode.CancellationTokenSource }>;
 }
+
+/** To start a run and turn to another view is no change of mind. */
+const outlastVisits: Method[] = ["autodev/run", "autodev/start"];
 
 /** The sidebar view, and the relay between its page and the sidecar. */
 export class ThreadView extends Disposable implements vscode.WebviewViewProvider {
@@ -61,10 +66,12 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
     switch (message.type) {
       case "ready":
         this.endVisit();
-        this.visit = { webview, subscriptions: new Map() };
+        this.visit = { webview, subscriptions: new Map(), requests: new Map() };
         return this.tellConnection();
       case "request":
         return void this.relay(message);
+      case "cancel":
+        return this.visit?.requests.get(message.id)?.source.cancel();
       case "action":
         return this.act(message.action);
     }
@@ -79,13 +86,17 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
       visit?.subscriptions.get(subscription.id)?.root === subscription.root
     )
       visit?.subscriptions.delete(subscription.id);
-    const answer = await this.sidecar.request(method, params).then(
+    const source = new vscode.CancellationTokenSource();
+    visit?.requests.set(id, { method, source });
+    const answer = await this.sidecar.request(method, params, source.token).then(
       (result): HostMessage => ({ type: "result", id, result }),
       (error: unknown): HostMessage => {
         const { data } = error as { data?: ErrorData };
         return { type: "failure", id, message: messageOf(error), data };
       },
     );
+    visit?.requests.delete(id);
+    source.dispose();
     // The next page numbers its requests afresh.
     if (visit === this.visit) this.post(answer);
   }
@@ -111,6 +122,8 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
 
   private endVisit(): void {
     if (this.visit) this.unsubscribe(this.visit);
+    for (const { method, source } of this.visit?.requests.values() ?? [])
+      if (!outlastVisits.includes(method)) source.cancel();
     this.visit = undefined;
   }
 

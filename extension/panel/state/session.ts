@@ -62,8 +62,12 @@ export class Session {
     this.id = lane ? `panel/${lane}` : "panel";
   }
 
-  call<M extends Method>(method: M, params: Omit<Params<M>, "root">): Promise<Result<M>> {
-    return this.host.request(method, { ...params, root: this.root });
+  call<M extends Method>(
+    method: M,
+    params: Omit<Params<M>, "root">,
+    signal?: AbortSignal,
+  ): Promise<Result<M>> {
+    return this.host.request(method, { ...params, root: this.root }, signal);
   }
 
   /** Always asks for the newest records: after a night away, the rest are paged like any others. */

@@ -24,9 +24,15 @@ const bundle = () =>
     loader: { ".ttf": "file" },
   });
 
+/** The answer to a request that is to be left waiting. */
+export const never = Symbol("never");
+
 export class Stage {
   readonly calls: { method: string; params: unknown }[] = [];
   readonly actions: HostAction[] = [];
+  /** The methods of the requests that the panel has cancelled. */
+  readonly cancelled: (string | undefined)[] = [];
+  private readonly unanswered = new Map<number, string>();
   /** Requests for anything but the page and its bundle, and uncaught errors. */
   readonly strays: string[] = [];
   private notify: (method: string, params: unknown) => void = () => {};
@@ -97,7 +103,9 @@ export class Stage {
       if (message.type === "ready") return post({ type: "connected", root });
       if (message.type === "action") return void this.actions.push(message.action);
       const { id } = message;
+      if (message.type === "cancel") return void this.cancelled.push(this.unanswered.get(id));
       const result = this.answer(message.method, message.params);
+      if (result === never) return void this.unanswered.set(id, message.method);
       post(
         result instanceof Error
           ? { type: "failure", id, message: result.message }
@@ -116,7 +124,10 @@ export class Stage {
       this.notify = (method, params) => socket.send(JSON.stringify({ method, params }));
       socket.onMessage((frame) => {
         const { id, method, params } = JSON.parse(String(frame));
-        socket.send(JSON.stringify({ id, result: this.answer(method, params) }));
+        if (method === "$/cancelRequest") return void this.cancelled.push(this.unanswered.get(params.id));
+        const result = this.answer(method, params);
+        if (result === never) this.unanswered.set(id, method);
+        else socket.send(JSON.stringify({ id, result }));
       });
     });
   }

@@ -42,21 +42,25 @@ export function useTick(field: string): [boolean, (isTicked: boolean) => void] {
 export interface Task {
   busy: boolean;
   problem: string;
-  run: (work: () => Promise<unknown>) => void;
+  run: (work: (signal: AbortSignal) => Promise<unknown>) => void;
+  /** Aborts the signal of the work under way. */
+  cancel: () => void;
 }
 
 /** Something that the user asks for, one at a time, and why it last failed. */
 export function useTask(): Task {
   const [state, setState] = useState({ busy: false, problem: "" });
-  const run = (work: () => Promise<unknown>) => {
+  const underWay = useRef<AbortController>(undefined);
+  const run: Task["run"] = (work) => {
     if (state.busy) return;
     setState({ busy: true, problem: "" });
-    work().then(
+    underWay.current = new AbortController();
+    work(underWay.current.signal).then(
       () => setState({ busy: false, problem: "" }),
       (error: unknown) => setState({ busy: false, problem: messageOf(error) }),
     );
   };
-  return { ...state, run };
+  return { ...state, run, cancel: () => underWay.current?.abort() };
 }
 
 export interface Answer<T> {

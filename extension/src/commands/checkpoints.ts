@@ -35,12 +35,11 @@ async function bringBack(host: Host, root: string, target: RestoreTarget, questi
     return false;
   }
   if (!(await ask(titled(host, question), restoreText(preview), yes))) return false;
-  const { restored } = await vscode.window.withProgress(
-    {
-      location: vscode.ProgressLocation.Notification,
-      title: preview.live ? "Restoring when this turn ends" : "Restoring",
-    },
-    () => host.sidecar.request("autodev/restore", { root, ...target, digest: preview.digest }),
+  const title = preview.live ? "Restoring when this turn ends" : "Restoring";
+  const { restored } = await host.sidecar.cancellable(
+    "autodev/restore",
+    { root, ...target, digest: preview.digest },
+    title,
   );
   return restored;
 }
@@ -50,10 +49,10 @@ async function pickCheckpoint(host: Host, title: string, fits: (checkpoint: Chec
   const items = all
     .filter(fits)
     .reverse()
-    .map(({ seq, ts, from, text, changed }) => ({
+    .map(({ seq, ts, from, text, changed, damaged }) => ({
       seq,
       label: seq === 0 ? "The run's start" : withoutIcons(`#${seq} ${brief(text, 80)}`),
-      description: facts(seq > 0 && from, seq > 0 && count(changed, "file"), clock(ts)),
+      description: facts(seq > 0 && from, damaged ? "damaged" : seq > 0 && count(changed, "file"), clock(ts)),
     }));
   if (items.length === 0) return void tell("There is no checkpoint yet.");
   return (await vscode.window.showQuickPick(items, { title: titled(host, title) }))?.seq;

@@ -42,7 +42,7 @@ export async function newRun(host: Host): Promise<void> {
   const { worktree } = await host.sidecar.request("autodev/newRunPreview", { root });
   if (!(await ask(titled(host, "Archive this run and begin afresh?"), archiveText(worktree), "Archive")))
     return;
-  const { dir } = await host.sidecar.request("autodev/newRun", { root });
+  const { dir } = await host.sidecar.cancellable("autodev/newRun", { root });
   acknowledge(dir ? "Archived" : "There was nothing to archive");
 }
 
@@ -51,7 +51,7 @@ export async function merge(host: Host): Promise<void> {
   const baseline = await host.sidecar.request("autodev/mergePreview", { root });
   if (!(await ask(titled(host, "Merge the run's work into your checkout?"), baselineText(baseline), "Merge")))
     return;
-  const { branch, commit } = await host.sidecar.request("autodev/merge", { root });
+  const { branch, commit } = await host.sidecar.cancellable("autodev/merge", { root });
   tell(commit ? `Merged ${branch}.` : "There was nothing to merge.");
 }
 

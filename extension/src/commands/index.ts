@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { messageOf } from "../../panel/state/problem";
+import { wasCancelled } from "../sidecar";
 import { withoutLinks } from "../words/plain";
 import { restore, showChanges, undoRestore } from "./checkpoints";
 import { chooseFolder, merge, newRun, pause, pauseAt, resume, runDemo, stop } from "./controls";
@@ -58,6 +59,7 @@ export async function reporting(work: () => Promise<void> | void): Promise<void>
   try {
     await work();
   } catch (error) {
+    if (wasCancelled(error)) return;
     void vscode.window.showErrorMessage(withoutLinks(`AutoDev: ${messageOf(error)}`));
   }
 }

@@ -50,7 +50,7 @@ async function open(host: Host, params: Target & { goal?: string }, opening: Ope
     )
       return;
   }
-  await host.sidecar.request("autodev/run", { ...params, digest });
+  await host.sidecar.cancellable("autodev/run", { ...params, digest });
   // Else all that shows of a new goal's run is a word in the status bar.
   if (params.goal) await vscode.commands.executeCommand("autodev.thread.focus", { preserveFocus: true });
 }

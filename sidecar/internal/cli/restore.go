@@ -86,9 +86,8 @@ func (a *app) quiesce(ctx context.Context, run *control.Run, preview protocol.Re
 	a.busy("Waiting for the turn to end")
 	waiting, stop := signal.NotifyContext(ctx, os.Interrupt)
 	err := run.Quiesce(waiting)
-	interrupted := waiting.Err() != nil
-	if stop(); interrupted {
-		return preview, errors.New("nothing was restored; the run still pauses when its turn ends, unless you run `autodev resume`")
+	if stop(); errors.Is(err, context.Canceled) {
+		return preview, errors.New("nothing was restored, and the run is not paused for it")
 	} else if err != nil {
 		return preview, err
 	}

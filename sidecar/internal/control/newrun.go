@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -16,6 +15,7 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo/restore"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/workspace"
@@ -36,6 +36,9 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 		return protocol.ArchiveResult{}, err
 	}
 	defer lock.Close()
+	if ctx, err = pointOfNoReturn(ctx); err != nil {
+		return protocol.ArchiveResult{}, err
+	}
 	if err := errors.Join(r.Project.FinishArchive(), restore.CheckFinished(r.Project.RestorePath())); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
@@ -48,7 +51,7 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	state, damage := ledger.Read(r.Project)
 	// A worktree whose record is damaged is left where it is.
 	w, worktreeDamage := r.Project.Worktree()
-	if damage == nil && worktreeDamage == nil && w == nil && !state.Started() && state.Status == protocol.Idle && strings.TrimSpace(memory) == "" && len(messages(pending)) == 0 {
+	if damage == nil && worktreeDamage == nil && w == nil && !state.Started() && state.Status == protocol.Idle && !project.HasEntries(memory) && len(messages(pending)) == 0 {
 		return protocol.ArchiveResult{}, nil
 	}
 	// An etcd that is gone for good must not keep the user from a new run.

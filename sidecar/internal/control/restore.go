@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"autodev/shared/protocol"
@@ -41,9 +40,12 @@ func (r *Run) PreviewRestore(ctx context.Context, target protocol.RestoreTarget)
 
 // Restore puts the files back as target has them, and leaves the run paused. A
 // live run first ends its turn. With a preview's digest, it makes those changes
-// or returns ErrStalePreview; with none, whatever changes it takes.
+// or returns ErrStalePreview; with none, whatever changes it takes. Cancelled
+// before the first file changes, it leaves the run to go on.
 func (r *Run) Restore(ctx context.Context, target protocol.RestoreTarget, digest string) (none protocol.RestoreResult, err error) {
-	l, err := r.holdStill(ctx)
+	pause := &ownPause{run: r}
+	defer func() { err = pause.withdrawIfCancelled(ctx, err) }()
+	l, err := r.holdStill(ctx, pause)
 	if err != nil {
 		return none, err
 	}
@@ -74,15 +76,16 @@ func (r *Run) Restore(ctx context.Context, target protocol.RestoreTarget, digest
 // Quiesce returns once nothing of the run writes to its files: a live run has
 // ended its turn and paused. A preview taken after it holds.
 func (r *Run) Quiesce(ctx context.Context) error {
-	l, err := r.holdStill(ctx)
+	pause := &ownPause{run: r}
+	l, err := r.holdStill(ctx, pause)
 	if err != nil {
-		return err
+		return pause.withdrawIfCancelled(ctx, err)
 	}
 	return l.Close()
 }
 
 // holdStill pauses a live run, takes its lock, and ends any agent that outlived its daemon.
-func (r *Run) holdStill(ctx context.Context) (*ledger.Ledger, error) {
+func (r *Run) holdStill(ctx context.Context, pause *ownPause) (*ledger.Ledger, error) {
 	if err := r.Authorize(); err != nil {
 		return nil, err
 	}
@@ -98,7 +101,7 @@ func (r *Run) holdStill(ctx context.Context) (*ledger.Ledger, error) {
 		if !errors.Is(err, ledger.ErrLocked) || time.Now().After(deadline) {
 			return nil, err
 		}
-		live, err := r.pauseIfLive()
+		live, err := pause.askIfLive()
 		if err != nil {
 			return nil, err
 		}
@@ -109,19 +112,6 @@ func (r *Run) holdStill(ctx context.Context) (*ledger.Ledger, error) {
 			return nil, err
 		}
 	}
-}
-
-func (r *Run) pauseIfLive() (live bool, err error) {
-	state, pending, err := r.readTogether()
-	if err != nil || !alive(state) {
-		return false, err
-	}
-	if _, halting := rules.Halt(pending); !halting {
-		if _, err := r.inbox().Put(protocol.Request{Kind: protocol.RequestPause}); err != nil {
-			return true, fmt.Errorf("store the pause: %w", err)
-		}
-	}
-	return true, nil
 }
 
 // planRestore is passed by every preview and, under the lock, by every restore,

@@ -41,10 +41,25 @@ func finished(view protocol.RunView) bool {
 // Start makes sure that a daemon has the run, with the team as it was last
 // confirmed. It withdraws any pause, and returns once the baseline is made.
 func (r *Run) Start(ctx context.Context) (protocol.StartResult, error) {
-	if err := r.CheckUnfinished(); err != nil {
+	if err := cmp.Or(r.CheckUnfinished(), r.checkBudget()); err != nil {
 		return protocol.StartResult{}, err
 	}
 	return r.start(ctx)
+}
+
+// checkBudget refuses a start that maxCostUsd would pause again at once.
+func (r *Run) checkBudget() error {
+	view, viewErr := r.Status()
+	state, stateErr := ledger.Read(r.Project)
+	team, teamErr := r.Project.ConfirmedTeam()
+	// The start reports what cannot be read. A done can be checked and accepted for nothing.
+	if cmp.Or(viewErr, stateErr, teamErr) == nil && view.Status == protocol.Paused && state.Claim == nil {
+		state.OthersUSD = view.Spend.CostUSD - state.OwnCostUSD()
+		if stop, _ := state.WithinBudget(rules.Speak{}, team.Config, time.Time{}).(rules.Stop); stop.Cause == protocol.CauseCost {
+			return errors.New(stop.Reason)
+		}
+	}
+	return nil
 }
 
 // start is for a stored request, which a daemon must read whatever the run's status.
@@ -52,7 +67,9 @@ func (r *Run) start(ctx context.Context) (protocol.StartResult, error) {
 	if err := r.Authorize(); err != nil {
 		return protocol.StartResult{}, err
 	}
-	if err := r.prepareStart(ctx); err != nil {
+	unready := r.prepareStart(ctx)
+	ctx, cancelled := pointOfNoReturn(ctx)
+	if err := cmp.Or(cancelled, unready); err != nil {
 		return protocol.StartResult{}, err
 	}
 	// The request comes first: a daemon that is exiting looks at the inbox once
@@ -122,7 +139,7 @@ func (r *Run) prepareStart(ctx context.Context) error {
 	if err := faults(r.probeTeam(ctx, team, true, programsOf(team, true))); err != nil {
 		return err
 	}
-	return r.makeWorktree(ctx, team.Config)
+	return r.makeWorktree(context.WithoutCancel(ctx), team.Config)
 }
 
 // launch executes a detached daemon and waits for its greeting.

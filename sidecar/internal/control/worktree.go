@@ -132,6 +132,9 @@ func (r *Run) Merge(ctx context.Context, branch string) (protocol.MergeResult, e
 	if err := r.passHook(ctx, w, state, team.Config); err != nil {
 		return protocol.MergeResult{}, err
 	}
+	if ctx, err = pointOfNoReturn(ctx); err != nil {
+		return protocol.MergeResult{}, err
+	}
 	result, err := workspace.Merge(ctx, r.Project, w, team.Config)
 	if current, _ := r.Project.Worktree(); err == nil && current != nil && current.Name == w.Name {
 		current.Merged = state.Seq

@@ -69,8 +69,12 @@ func connect(t *testing.T) *fixture {
 		}
 		return &control.Run{Project: found, Binary: filepath.Join(home, "absent"), Provider: func(protocol.Provider) agent.Provider { return *f.provider }}, err
 	}}
-	in, toServer := io.Pipe()
-	fromServer, out := io.Pipe()
+	// The system's pipes have buffers. With none, each side can wait in a write for the other to read.
+	in, toServer, inErr := os.Pipe()
+	fromServer, out, outErr := os.Pipe()
+	if err := errors.Join(inErr, outErr); err != nil {
+		t.Fatal(err)
+	}
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -78,7 +82,7 @@ func connect(t *testing.T) *fixture {
 		_ = out.Close()
 	}()
 	f.input, f.served = toServer, func() error { <-done; return err }
-	t.Cleanup(func() { <-done })
+	t.Cleanup(func() { <-done; _ = in.Close() })
 	f.Client = rpctest.Connect(t, fromServer, toServer)
 	return f
 }

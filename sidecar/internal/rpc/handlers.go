@@ -83,7 +83,7 @@ func onItem[P itemParams, R any](s *session, method protocol.Method[P, R], do fu
 }
 
 // seeThrough makes methods finish even if they are cancelled or the client
-// goes, since half a start, stop or merge is worse than a whole one.
+// goes, since they take effect as soon as they are asked for.
 func (s *session) seeThrough(methods ...string) {
 	for _, method := range methods {
 		answer := s.handlers[method].answer

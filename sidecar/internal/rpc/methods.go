@@ -68,7 +68,6 @@ func (s *session) addOpening() {
 	handle(s, protocol.MethodEndDemo, func(ctx context.Context, _ protocol.Empty) (protocol.Empty, error) {
 		return protocol.Empty{}, s.demo.end(ctx)
 	})
-	s.seeThrough(string(protocol.MethodRun))
 }
 
 func (s *session) addSteering() {
@@ -117,8 +116,7 @@ func (s *session) addStartAndStop() {
 	onRun(s, protocol.MethodMerge, func(run *control.Run, ctx context.Context, p protocol.MergeParams) (protocol.MergeResult, error) {
 		return run.Merge(ctx, p.Branch)
 	})
-	s.seeThrough(string(protocol.MethodStart), string(protocol.MethodRelaunch), string(protocol.MethodStop),
-		string(protocol.MethodNewRun), string(protocol.MethodMerge))
+	s.seeThrough(string(protocol.MethodRelaunch), string(protocol.MethodStop))
 }
 
 func (s *session) addCheckpoints() {

@@ -9,7 +9,8 @@ interface Props<T> {
   title: string;
   /** What the dialog is about. It is asked for again if accepting fails, since it may have changed. */
   subject: Answer<T>;
-  accept?: { label: string; run: (subject: T) => Promise<unknown>; staysOpen?: boolean };
+  /** `signal` aborts when the dialog goes, by whatever way. */
+  accept?: { label: string; run: (subject: T, signal: AbortSignal) => Promise<unknown>; staysOpen?: boolean };
   children: (subject: T) => ComponentChildren;
 }
 
@@ -17,13 +18,16 @@ export function Dialog<T>({ title, subject, accept, children }: Props<T>) {
   const { dialog } = useSession();
   const task = useTask();
   const element = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => element.current?.showModal(), []);
+  useLayoutEffect(() => {
+    element.current?.showModal();
+    return task.cancel;
+  }, []);
   const close = () => element.current?.close();
   const { value, problem, busy, again } = subject;
   const onAccept = () => {
     if (!accept || value === undefined) return;
-    task.run(() =>
-      accept.run(value).then(accept.staysOpen ? undefined : close, (error: unknown) => {
+    task.run((signal) =>
+      accept.run(value, signal).then(accept.staysOpen ? undefined : close, (error: unknown) => {
         again();
         throw error;
       }),

@@ -9,7 +9,8 @@ export function MergeDialog() {
   const session = useSession();
   const preview = useAnswer(() => session.call("autodev/mergePreview", {}));
   const [result, setResult] = useState<MergeResult>();
-  const run = async () => setResult(await session.call("autodev/merge", {}));
+  const run = async (_: unknown, signal: AbortSignal) =>
+    setResult(await session.call("autodev/merge", {}, signal));
   return (
     <Dialog
       title="Merge the run's work"

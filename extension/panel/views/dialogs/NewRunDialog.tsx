@@ -5,10 +5,7 @@ import { Dialog } from "./Dialog";
 export function NewRunDialog() {
   const session = useSession();
   const preview = useAnswer(() => session.call("autodev/newRunPreview", {}));
-  const run = async () => {
-    await session.call("autodev/newRun", {});
-    session.dialog.set(undefined);
-  };
+  const run = (_: unknown, signal: AbortSignal) => session.call("autodev/newRun", {}, signal);
   return (
     <Dialog title="New run" subject={preview} accept={{ label: "Archive", run }}>
       {({ worktree }) => (

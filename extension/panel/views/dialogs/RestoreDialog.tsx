@@ -8,8 +8,8 @@ import { Dialog } from "./Dialog";
 export function RestoreDialog({ target }: { target: RestoreTarget }) {
   const session = useSession();
   const preview = useAnswer(() => session.call("autodev/restorePreview", target));
-  const run = async ({ digest }: RestorePreview) => {
-    await session.call("autodev/restore", { ...target, digest });
+  const run = async ({ digest }: RestorePreview, signal: AbortSignal) => {
+    await session.call("autodev/restore", { ...target, digest }, signal);
     session.thread.follow();
   };
   const hasWork = (preview: RestorePreview) => preview.changes.length > 0 || preview.interrupted;
@@ -28,9 +28,10 @@ export function RestoreDialog({ target }: { target: RestoreTarget }) {
   );
 }
 
-function Preview({ preview: { changes, spared, interrupted } }: { preview: RestorePreview }) {
+function Preview({ preview: { changes, spared, interrupted, live } }: { preview: RestorePreview }) {
   return (
     <>
+      {live && <p>It waits for this turn to end. Cancel until then, and the run goes on.</p>}
       {interrupted && <p>The last restore stopped halfway.</p>}
       <div class="card">
         <p class="work-head">{count(changes.length, "file")} will change</p>

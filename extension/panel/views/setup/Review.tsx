@@ -30,14 +30,18 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
   );
   useLayoutEffect(() => heading.current?.focus(), []);
   const digest = value?.worktree === worktree ? value.opening.digest : undefined;
-  const start = async (digest: string) => {
+  const start = async (digest: string, signal: AbortSignal) => {
     try {
-      await session.call("autodev/run", { goal, worktree, swarm, digest, until: until.trim() });
+      await session.call("autodev/run", { goal, worktree, swarm, digest, until: until.trim() }, signal);
       for (const field of ["goal", "swarm", "worktree", "until"]) session.drafts.set(field, "");
     } catch (error) {
       again();
       throw error;
     }
+  };
+  const back = () => {
+    task.cancel();
+    onBack();
   };
   const { proposal, replacedGoal } = value?.opening ?? {};
   const unwantedLead = !swarm && proposal?.team.participants.find(({ lead }) => lead);
@@ -72,7 +76,7 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
       <div class="page page-foot stack">
         <Problem text={task.problem === problem ? "" : task.problem} />
         <div class="actions">
-          <Button onClick={onBack}>Back</Button>
+          <Button onClick={back}>Back</Button>
           {problem ? (
             <Button kind="primary" icon={busy ? "loading" : undefined} onClick={again}>
               Try again
@@ -82,7 +86,7 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
               kind="primary"
               icon={task.busy ? "loading" : undefined}
               unavailable={!digest || task.busy}
-              onClick={() => digest && task.run(() => start(digest))}
+              onClick={() => digest && task.run((signal) => start(digest, signal))}
             >
               Confirm and start
             </Button>
