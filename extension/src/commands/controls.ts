@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { headline, hasBegun } from "../../panel/state/status";
 import { moment } from "../../panel/text/figures";
 import { withoutIcons } from "../words/plain";
-import { archiveText, baselineText } from "../words/previews";
+import { archiveText, mergeText } from "../words/previews";
 import { acknowledge, ask, currentProject, tell, titled, type Host } from "./host";
 
 export async function pause(host: Host): Promise<void> {
@@ -48,8 +48,8 @@ export async function newRun(host: Host): Promise<void> {
 
 export async function merge(host: Host): Promise<void> {
   const { root } = currentProject(host);
-  const baseline = await host.sidecar.request("autodev/mergePreview", { root });
-  if (!(await ask(titled(host, "Merge the run's work into your checkout?"), baselineText(baseline), "Merge")))
+  const preview = await host.sidecar.request("autodev/mergePreview", { root });
+  if (!(await ask(titled(host, "Merge the run's work into your checkout?"), mergeText(preview), "Merge")))
     return;
   const { branch, commit } = await host.sidecar.cancellable("autodev/merge", { root });
   tell(commit ? `Merged ${branch}.` : "There was nothing to merge.");

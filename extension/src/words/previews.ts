@@ -45,11 +45,15 @@ export function proposalText(proposal: Proposal): string {
   );
 }
 
-export function baselineText(baseline: BaselineView | undefined): string {
+function baselineText(baseline: BaselineView | undefined): string {
   return section(
     `Committed first, on ${baseline?.branch || "the detached HEAD"}`,
     changeLines(baseline?.changes ?? []),
   );
+}
+
+export function mergeText({ changes }: BaselineView): string {
+  return section("Your own changes stay uncommitted", changeLines(changes));
 }
 
 export function archiveText(worktree: WorktreeView | undefined): string {
