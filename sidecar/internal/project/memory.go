@@ -152,7 +152,7 @@ func (p Project) changeMemory(change func(*memory) error) error {
 	}
 	defer func() { _ = lock.Close() }()
 	// Or else the next baseline would commit them.
-	if err := journal.RemoveTemporaries(p.MemoryPath()); err != nil {
+	if err := errors.Join(journal.RemoveTemporaries(p.MemoryPath()), journal.RemoveTemporaries(p.userPath(ignoreFile))); err != nil {
 		return err
 	}
 	const attempts = 10
