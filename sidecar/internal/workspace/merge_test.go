@@ -212,9 +212,9 @@ func TestMergeBringsASubmodulesWorkAndRefusesANestedRepository(t *testing.T) {
 	r.equal(r.history("HEAD^", "HEAD"), ".gitignore lib")
 	r.equal(Retire(t.Context(), r.p, r.w), "holds the only copy of work in the repository web")
 	r.must(os.RemoveAll(filepath.Join(r.team.dir, "web")))
-	r.team.write("lib/.git/info/exclude", "notes\n", "lib/notes", "ignored")
+	r.team.write("lib/notes/.gitignore", "*\n")
 	r.equal(r.whyKeep(), whyIgnored)
-	r.must(os.Remove(filepath.Join(r.team.dir, "lib/notes")))
+	r.must(os.RemoveAll(filepath.Join(r.team.dir, "lib/notes")))
 	r.equal(Retire(t.Context(), r.p, r.w), "")
 }
 
