@@ -57,7 +57,7 @@ func (r *Run) examineCheckpoints(ctx context.Context, state *rules.State) error 
 	}
 	history, err := r.openHistory(ctx)
 	if err != nil {
-		return nil //nolint:nilerr // The doctor reports a team or a checkout that cannot be read.
+		return nil // The doctor reports a team or a checkout that cannot be read.
 	}
 	defer history.Close()
 	names, err := damagedPins(ctx, history, state)
