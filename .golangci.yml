@@ -277,6 +277,7 @@ linters:
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/repo/gitcli
           deny:
             - pkg: autodev/sidecar
               desc: project knows its files, not what is done with them
