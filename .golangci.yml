@@ -76,6 +76,7 @@ linters:
             - autodev/sidecar/internal/capacity
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
               desc: cli is the entry of every process, but reads and changes a run only through control
@@ -86,6 +87,7 @@ linters:
             - autodev/sidecar/internal/control
             - autodev/sidecar/internal/rpc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
               desc: control is the one way in, so that every surface can do the same
@@ -110,6 +112,8 @@ linters:
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/runs
+            - autodev/sidecar/internal/engine/check
           deny:
             - pkg: autodev/sidecar
               desc: control starts a run by executing the binary, so it works with or without a daemon
@@ -148,6 +152,7 @@ linters:
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
               desc: the daemon and the surfaces meet only on disk
@@ -169,6 +174,7 @@ linters:
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
               desc: a swarm is run by the daemon and knows no surface
@@ -189,6 +195,7 @@ linters:
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
               desc: the engine knows nothing of swarms, the daemon or the surfaces
@@ -202,6 +209,7 @@ linters:
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
               desc: control reads the ledger too, and must not reach the engine through it
@@ -239,6 +247,7 @@ linters:
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
               desc: the board stores a swarm's state and decides nothing
@@ -253,6 +262,7 @@ linters:
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
               desc: a workspace is a folder with a base commit, and knows no thread or plan
@@ -269,6 +279,15 @@ linters:
           deny:
             - pkg: autodev/sidecar
               desc: repo knows git, not runs or agents
+        runs:
+          list-mode: lax
+          files: ["**/sidecar/internal/runs/**"]
+          allow:
+            - autodev/sidecar/internal/project
+            - autodev/sidecar/internal/journal
+          deny:
+            - pkg: autodev/sidecar
+              desc: runs knows where a run's records are, not what they hold
         project:
           list-mode: lax
           files: ["**/sidecar/internal/project/**"]
@@ -376,6 +395,7 @@ linters:
             - "!**/sidecar/internal/board/**"
             - "!**/sidecar/internal/workspace/**"
             - "!**/sidecar/internal/repo/**"
+            - "!**/sidecar/internal/runs/**"
             - "!**/sidecar/internal/project/**"
             - "!**/sidecar/internal/journal/**"
             - "!**/sidecar/internal/alarm/**"

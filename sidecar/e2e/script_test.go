@@ -23,6 +23,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // TestScenarios runs testdata/*/*.txtar. Each starts in $WORK/project, a git
@@ -227,7 +228,7 @@ func fieldMatches(got, want string) bool {
 func scenarioRun(ts *testscript.TestScript) *control.Run {
 	p, err := project.Find(ts.MkAbs("."), ts.Getenv(project.EnvHome))
 	ts.Check(err)
-	return &control.Run{Project: p}
+	return &control.Run{Run: runs.Current(p)}
 }
 
 func cmdAwait(ts *testscript.TestScript, neg bool, args []string) {
@@ -262,7 +263,7 @@ func cmdAwait(ts *testscript.TestScript, neg bool, args []string) {
 }
 
 func logRun(ts *testscript.TestScript, run *control.Run) {
-	for _, path := range []string{run.Project.FeedPath(), run.Project.DaemonLogPath()} {
+	for _, path := range []string{run.FeedPath(), run.DaemonLogPath()} {
 		if file, err := os.Open(path); err == nil {
 			tail := proc.NewTail(4 << 10)
 			_, _ = io.Copy(tail, file)
@@ -273,7 +274,7 @@ func logRun(ts *testscript.TestScript, run *control.Run) {
 }
 
 func scenarioDaemon(ts *testscript.TestScript) protocol.Process {
-	state, err := ledger.Read(scenarioRun(ts).Project)
+	state, err := ledger.Read(scenarioRun(ts).Run)
 	ts.Check(err)
 	return state.Daemon
 }
@@ -314,7 +315,7 @@ func cmdCrash(ts *testscript.TestScript, neg bool, victims []string) {
 		victims = []string{"supervisor", "daemon"}
 	}
 	processes := map[string]protocol.Process{
-		"daemon": scenarioDaemon(ts), "supervisor": ledger.ReadSupervisor(scenarioRun(ts).Project).Process,
+		"daemon": scenarioDaemon(ts), "supervisor": ledger.ReadSupervisor(scenarioRun(ts).Run).Process,
 	}
 	for _, name := range victims {
 		if !proc.Alive(processes[name]) {

@@ -18,6 +18,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rpc/rpctest"
+	"autodev/sidecar/internal/runs"
 )
 
 // BenchmarkSidecar times a post from the start of its write to the client, on a
@@ -32,11 +33,11 @@ func BenchmarkSidecar(b *testing.B) {
 	for post.Seq = 1; post.Seq <= backlog; post.Seq++ {
 		w.must(json.NewEncoder(&lines).Encode(post))
 	}
-	w.must(os.WriteFile(p.ThreadPath(), lines.Bytes(), 0o600))
-	l, err := ledger.Open(p)
+	w.must(os.WriteFile(runs.Current(p).ThreadPath(), lines.Bytes(), 0o600))
+	l, err := ledger.Open(runs.Current(p))
 	w.must(err)
 	w.must(l.Close()) // which caches the fold, as any run has done
-	l, err = ledger.Open(p)
+	l, err = ledger.Open(runs.Current(p))
 	w.must(err)
 	defer l.Close()
 

@@ -31,7 +31,7 @@ func BenchmarkWaiting(b *testing.B) {
 	go func() { _ = baseline.Wait() }() // the world ends it
 	time.Sleep(settling)
 
-	pids := map[string]int{"daemon": w.state().Daemon.PID, "supervisor": ledger.ReadSupervisor(w.Project).PID, "sleep": baseline.Process.Pid}
+	pids := map[string]int{"daemon": w.state().Daemon.PID, "supervisor": ledger.ReadSupervisor(w.Run).PID, "sleep": baseline.Process.Pid}
 	before := map[string]schedule{}
 	for name, pid := range pids {
 		before[name] = w.scheduleOf(pid)
@@ -85,7 +85,7 @@ func BenchmarkMemory(b *testing.B) {
 		b.ReportMetric(repotest.Median(resident[9])/repotest.Median(resident[1]), "late/early-MB")
 		b.ReportMetric(repotest.Median(open[9])/repotest.Median(open[1]), "late/early-files")
 		b.ReportMetric(w.megabytes(pid, "VmHWM"), "peak-MB")
-		b.ReportMetric(w.megabytes(ledger.ReadSupervisor(w.Project).PID, "VmHWM"), "supervisor-MB")
+		b.ReportMetric(w.megabytes(ledger.ReadSupervisor(w.Run).PID, "VmHWM"), "supervisor-MB")
 		w.killAll()
 	}
 }
@@ -134,7 +134,7 @@ func newLongWorld(b *testing.B, posts int64) *world {
 		}))
 	}
 	w.must(thread.Flush())
-	l, err := ledger.Open(w.Project) // which leaves state.json, as the run would have
+	l, err := ledger.Open(w.Run) // which leaves state.json, as the run would have
 	w.must(err)
 	w.must(l.Close())
 	w.run(binary, "start", "--yes")

@@ -54,10 +54,10 @@ func TestTheRunSurvivesALogCutAtEachByteOfItsLastRecord(t *testing.T) {
 
 // verifyAppend checks that the logs take new records, and that those follow the whole ones.
 func (w *world) verifyAppend(path, whole string) {
-	l, err := ledger.Open(w.Project)
+	l, err := ledger.Open(w.Run)
 	w.must(err)
 	_, err = l.Post(protocol.Post{From: protocol.User, Kind: protocol.Say, Text: "Go on."})
-	w.must(errors.Join(err, l.Close(), ledger.Verify(w.Project)))
+	w.must(errors.Join(err, l.Close(), ledger.Verify(w.Run)))
 	if added, kept := strings.CutPrefix(read(path), whole); !kept || strings.Count(added, "\n") != 1 || !json.Valid([]byte(added)) {
 		w.Fatalf("after the whole records comes %q", added)
 	}

@@ -88,7 +88,7 @@ func (w *world) verifyHandoff() {
 	if files, _ := filepath.Glob(filepath.Join(w.HandoffDir(), "[0-9]*")); len(files) != 2 {
 		w.Errorf("want a packet and its acceptance, got %v", files)
 	}
-	if exists(filepath.Join(w.box.Home, overlapFile)) || read(filepath.Join(w.Root, "built.txt")) != "half\n" {
+	if exists(filepath.Join(w.box.Home, overlapFile)) || read(filepath.Join(w.Project.Root, "built.txt")) != "half\n" {
 		w.Error("two agents ran at once, or work was lost")
 	}
 	packets := 0

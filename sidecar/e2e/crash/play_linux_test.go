@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/journal"
 )
 
 // step names a call so that it is known again in another run of the script.
@@ -89,7 +88,7 @@ func (w *world) play(sabotage saboteur) {
 }
 
 func (w *world) put(request protocol.Request) {
-	_, err := journal.Inbox{Dir: w.InboxDir()}.Put(request)
+	_, err := w.Inbox().Put(request)
 	w.must(err)
 }
 
@@ -100,7 +99,7 @@ func (w *world) request(request protocol.Request) {
 }
 
 func (w *world) inboxIsEmpty() bool {
-	requests, _, err := journal.Inbox{Dir: w.InboxDir()}.List()
+	requests, _, err := w.Inbox().List()
 	w.must(err)
 	return len(requests) == 0
 }
@@ -143,7 +142,7 @@ func (w *world) live(origin string, disk *disk, sabotage saboteur) fault {
 			if c.op == opWrite && c.path == w.ThreadPath() {
 				l.stretch = "after " + labelOf(string(c.data))
 				if !w.cutShort && sabotage.doneBefore(l.stretch) {
-					_, err := journal.Inbox{Dir: w.InboxDir()}.Put(protocol.Request{Kind: protocol.RequestPause})
+					_, err := w.Inbox().Put(protocol.Request{Kind: protocol.RequestPause})
 					w.cutShort = err == nil
 				}
 			}

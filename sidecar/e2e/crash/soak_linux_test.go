@@ -90,7 +90,7 @@ func (w *world) attend() bool {
 
 func (w *world) byRole() map[string]protocol.Process {
 	state := w.state()
-	living := map[string]protocol.Process{"daemon": state.Daemon, "supervisor": ledger.ReadSupervisor(w.Project).Process}
+	living := map[string]protocol.Process{"daemon": state.Daemon, "supervisor": ledger.ReadSupervisor(w.Run).Process}
 	if state.Turn != nil {
 		living["agent"] = state.Turn.Agent
 	}

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/journal"
 )
 
 // verify checks a stopped run against all that it has acknowledged.
@@ -51,7 +50,7 @@ func (w *world) verifyReceipts() {
 
 func (w *world) verifyMemory() {
 	var got, want []string
-	for _, entry := range tagPattern.FindAllString(read(w.MemoryPath()), -1) {
+	for _, entry := range tagPattern.FindAllString(read(w.Project.MemoryPath()), -1) {
 		got = append(got, labelOf(entry))
 	}
 	switch story := w.story(); {
@@ -66,7 +65,7 @@ func (w *world) verifyMemory() {
 }
 
 func (w *world) verifyRecords() {
-	if waiting, malformed, err := (journal.Inbox{Dir: w.InboxDir()}).List(); err != nil || len(malformed) > 0 ||
+	if waiting, malformed, err := w.Inbox().List(); err != nil || len(malformed) > 0 ||
 		slices.ContainsFunc(waiting, func(request protocol.Request) bool { return request.Text != "" }) {
 		w.Errorf("the inbox still holds %v %v (%v)", waiting, malformed, err)
 	}
@@ -101,7 +100,7 @@ func (w *world) verifyRepository() {
 	if litter := w.run("sh", "-c", "git log --format= --name-only | grep -v '/\\.git' | grep '/\\.' || true"); litter != "" {
 		w.Errorf("a baseline committed temporary files:\n%s", litter)
 	}
-	w.must(filepath.WalkDir(filepath.Join(w.Root, ".git"), func(path string, file fs.DirEntry, err error) error {
+	w.must(filepath.WalkDir(filepath.Join(w.Project.Root, ".git"), func(path string, file fs.DirEntry, err error) error {
 		if err == nil && strings.HasSuffix(path, ".lock") && !strings.HasPrefix(file.Name(), ".") {
 			w.Errorf("%s is left behind", path)
 		}

@@ -16,6 +16,7 @@ import (
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 // patience bounds every wait, so that a test fails instead of hanging.
@@ -28,7 +29,7 @@ const scriptConfig = `{"waitBaseSec": 0.03, "maxTurns": 1000000, "maxTalkTurns":
 // world is one user with one confirmed project, whose team is not committed yet.
 type world struct {
 	testing.TB
-	project.Project
+	runs.Run
 	box *sandbox.Box
 	// faults lists what has been done to the run, for the report of a failure.
 	faults []string
@@ -54,9 +55,10 @@ func newWorld(t testing.TB, config string, agentArgs ...string) *world {
 		w.write(filepath.Join(root, project.Folder, name), text)
 	}
 	w.Project, err = project.Find(root, filepath.Join(w.box.Home, project.Folder))
+	w.Run = runs.Current(w.Project)
 	w.must(err)
 	w.run("sh", "-c", "git init -q --template= && git commit -q --allow-empty -m 'First commit'")
-	files, err := w.Files()
+	files, err := w.Project.Files()
 	w.must(err)
 	w.must(w.Confirm(files))
 
@@ -95,7 +97,7 @@ func (w *world) tail(path string) string {
 
 func (w *world) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = w.Root, w.box.Env
+	cmd.Dir, cmd.Env = w.Project.Root, w.box.Env
 	return cmd
 }
 
@@ -110,7 +112,7 @@ func (w *world) run(program string, args ...string) string {
 
 func (w *world) state() *rules.State {
 	w.Helper()
-	state, err := ledger.Read(w.Project)
+	state, err := ledger.Read(w.Run)
 	w.must(err)
 	return state
 }

@@ -21,6 +21,7 @@ import (
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 // secretPrefix begins every login and token that the machines have.
@@ -140,10 +141,10 @@ func (m *machine) serve() {
 	m.awaitHost(m.name)
 }
 
-func (m *machine) project() project.Project {
+func (m *machine) project() runs.Run {
 	p, err := project.Find(m.checkout, m.home())
 	must(m.t, err)
-	return p
+	return runs.Current(p)
 }
 
 // awaitStatus returns the machine's own state of the run, once it has one of these statuses.

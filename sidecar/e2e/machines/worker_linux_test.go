@@ -91,7 +91,7 @@ func TestARemoteLaneIsReadAndAnsweredFromTheLeadsMachine(t *testing.T) {
 	readUntil("npm publish")
 
 	// The panel follows a lane through the same subscription.
-	logs, err := (&control.Run{Project: a.project()}).Logs(s.ctx, "gated")
+	logs, err := (&control.Run{Run: a.project()}).Logs(s.ctx, "gated")
 	must(t, err)
 	finished := errors.New("the lane's last post has come")
 	err = logs.Subscribe(s.ctx, protocol.SubscribeParams{}, func(update protocol.Update) error {

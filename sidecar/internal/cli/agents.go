@@ -32,9 +32,9 @@ func newDaemonCommand(a *app) *cobra.Command {
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			if supervised {
-				return daemon.Run(ctx, run.Project, a.stdout)
+				return daemon.Run(ctx, run.Run, a.stdout)
 			}
-			return daemon.Supervise(ctx, run.Project, []string{run.Binary, "-C", run.Project.Root, "daemon", "--supervised"}, a.stdout)
+			return daemon.Supervise(ctx, run.Run, []string{run.Binary, "-C", run.Project.Root, "daemon", "--supervised"}, a.stdout)
 		},
 	}
 	cmd.Flags().BoolVar(&supervised, "supervised", false, "take the run's turns; the supervisor executes this")

@@ -28,7 +28,7 @@ func (a *app) notify(ctx context.Context, run *control.Run, _ []string) error {
 	if err := run.Authorize(); err != nil {
 		return err
 	}
-	files, err := run.Project.Confirmed()
+	files, err := run.Confirmed()
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"syscall"
 	"time"
 
@@ -31,7 +30,7 @@ repositories that you have allowed. Ctrl-C pushes what the lanes have, and leave
 			}
 			ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
-			return daemon.Work(ctx, filepath.Dir(run.Project.Dir), func(news protocol.WorkerNews) { _ = show(a, news, a.sayNews) })
+			return daemon.Work(ctx, run.Project.Home(), func(news protocol.WorkerNews) { _ = show(a, news, a.sayNews) })
 		}),
 	})
 	worker.AddCommand(a.yesFlag(&cobra.Command{

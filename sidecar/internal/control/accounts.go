@@ -64,7 +64,7 @@ func (r *Run) RemoveAccount(name string) error {
 
 // machine holds the accounts. It has no way to ask their programs: see measuring.
 func (r *Run) machine() capacity.Machine {
-	return capacity.Machine{Home: filepath.Dir(r.Project.Dir), Env: r.Env}
+	return capacity.Machine{Home: r.Project.Home(), Env: r.Env}
 }
 
 // vetAccounts says why a team's accounts, or the variables about them, would stop a run.

@@ -10,11 +10,11 @@ import (
 
 // checkBranch refuses to act on a checkout that has left the branch of a run that has begun.
 func (r *Run) checkBranch(ctx context.Context) error {
-	state, err := ledger.Read(r.Project)
+	state, err := ledger.Read(r.Run)
 	if err != nil || state.Branch == nil {
 		return err
 	}
-	checkout, err := workspace.OpenCheckout(ctx, r.Project, protocol.Config{})
+	checkout, err := workspace.OpenCheckout(ctx, r.Run, protocol.Config{})
 	if err != nil {
 		return nil //nolint:nilerr // A start makes a missing worktree again, on its branch.
 	}

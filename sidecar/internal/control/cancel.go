@@ -32,7 +32,7 @@ func (p *ownPause) askIfLive() (live bool, err error) {
 		p.yieldTo(pending)
 		return true, nil
 	}
-	request, err := p.run.inbox().Put(protocol.Request{Kind: protocol.RequestPause})
+	request, err := p.run.Inbox().Put(protocol.Request{Kind: protocol.RequestPause})
 	if err != nil {
 		return true, fmt.Errorf("store the pause: %w", err)
 	}
@@ -59,7 +59,7 @@ func (p *ownPause) withdrawIfCancelled(ctx context.Context, outcome error) error
 		// The daemon may have read the pause already, and only a start is sure to undo that.
 		_, err = p.run.start(context.WithoutCancel(ctx))
 	default:
-		err = p.run.inbox().Remove(p.id)
+		err = p.run.Inbox().Remove(p.id)
 	}
 	if err != nil {
 		return fmt.Errorf("nothing was restored, but the pause could not be withdrawn: %w", err)

@@ -21,7 +21,7 @@ func TestWhatIsCancelledInTimeChangesNothing(t *testing.T) {
 		t.Errorf("got %v and %v", restoreErr, archiveErr)
 	}
 	content, _ := os.ReadFile(filepath.Join(f.Project.Root, "a"))
-	if _, err := os.Stat(f.Project.ThreadPath()); err != nil || string(content) != "two" {
+	if _, err := os.Stat(f.ThreadPath()); err != nil || string(content) != "two" {
 		t.Errorf("the thread: %v; the file holds %q", err, content)
 	}
 }
@@ -30,7 +30,7 @@ func TestAStartThatTheBudgetWouldPauseIsRefused(t *testing.T) {
 	f := newCheckpointed(t, "one", "two")
 	f.write("config.json", `{"maxCostUsd": 1}`)
 	files, err := f.Project.Files()
-	f.must(errors.Join(err, f.Project.Confirm(files)))
+	f.must(errors.Join(err, f.Run.Run.Confirm(files)))
 	f.store(protocol.Entry{Launch: &protocol.Launch{Name: "builder"}}, protocol.Entry{TurnEnd: &protocol.TurnEnd{Usage: protocol.Usage{CostUSD: 2}}})
 	_, err = f.Restore(t.Context(), protocol.RestoreTarget{}, "")
 	f.must(err)

@@ -20,7 +20,7 @@ var errNotStarted = errors.New("the run has not started, so it has no checkpoint
 
 // Checkpoints lists the run's checkpoints, oldest first.
 func (r *Run) Checkpoints(ctx context.Context) ([]protocol.Checkpoint, error) {
-	state, err := ledger.Read(r.Project)
+	state, err := ledger.Read(r.Run)
 	if err != nil || !state.Started() {
 		return []protocol.Checkpoint{}, err
 	}
@@ -105,7 +105,7 @@ func (r *Run) checkpointsUpTo(ctx context.Context, checkout *repo.Repo, state *r
 // treeAt is the files as last seen at a post: the user's own posts record none.
 func (r *Run) treeAt(state *rules.State, seq int64) (string, error) {
 	for ; seq > 0; seq-- {
-		posts, err := ledger.PostsAt(r.Project, seq)
+		posts, err := ledger.PostsAt(r.Run, seq)
 		if err != nil {
 			return "", err
 		}
@@ -156,7 +156,7 @@ func (r *Run) prune(ctx context.Context, drop func(*repo.Repo, []string) error) 
 		}
 	}
 	// A run whose records are damaged is read as far as it can be.
-	if state, _ := ledger.Read(r.Project); state != nil {
+	if state, _ := ledger.Read(r.Run); state != nil {
 		if result.Damaged, err = damagedPins(ctx, root, state); err != nil {
 			return result, err
 		}
@@ -171,7 +171,7 @@ func (r *Run) prune(ctx context.Context, drop func(*repo.Repo, []string) error) 
 
 // openCheckout opens the checkout that the run works in.
 func (r *Run) openCheckout(ctx context.Context) (*repo.Repo, error) {
-	dir, err := r.Project.Checkout()
+	dir, err := r.Checkout()
 	if err != nil {
 		return nil, err
 	}
@@ -191,5 +191,5 @@ func (r *Run) openRepo(ctx context.Context, dir string) (*repo.Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	return repo.Open(ctx, dir, workspace.RepoOptions(r.Project, team.Config))
+	return repo.Open(ctx, dir, workspace.RepoOptions(r.Run, team.Config))
 }

@@ -11,11 +11,11 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
-	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 // ErrAgent refuses the user's authority to a process that an agent started.
@@ -25,7 +25,7 @@ var ErrAgent = errors.New("only the user may do this, and this process was start
 // Run is one checkout's run, started or not. It reads the disk at each call, so
 // it is safe for concurrent use and never stale.
 type Run struct {
-	Project project.Project
+	runs.Run
 	// Binary is the program that is executed as the daemon.
 	Binary string
 	// Env is the environment of the daemon, and so of the agents.
@@ -53,17 +53,17 @@ func Open(dir string, provider func(protocol.Provider) agent.Provider) (*Run, er
 	if err != nil {
 		return nil, fmt.Errorf("locate the autodev program: %w", err)
 	}
-	return &Run{Project: p, Binary: binary, Env: os.Environ(), Provider: provider}, nil
+	return &Run{Run: runs.Current(p), Binary: binary, Env: os.Environ(), Provider: provider}, nil
 }
 
 // Authorize returns ErrAgent unless the caller may act as the user. Every
 // method that changes a run calls it; a surface need only do so to refuse early.
 func (r *Run) Authorize() error {
-	if os.Getenv(protocol.EnvParticipant) != "" || os.Getenv(protocol.EnvRunDir) == r.Project.Dir {
+	if os.Getenv(protocol.EnvParticipant) != "" || os.Getenv(protocol.EnvRunDir) == r.Dir {
 		return ErrAgent
 	}
 	// An agent can clear its variables, but is still the daemon's descendant.
-	if state, err := ledger.Read(r.Project); err == nil && alive(state) && proc.HasAncestor(state.Daemon) {
+	if state, err := ledger.Read(r.Run); err == nil && alive(state) && proc.HasAncestor(state.Daemon) {
 		return ErrAgent
 	}
 	return nil
@@ -74,8 +74,6 @@ func (r *Run) Memory() (protocol.MemoryView, error) {
 	text, err := r.Project.ReadMemory()
 	return protocol.MemoryView{Path: r.Project.MemoryPath(), Text: text}, err
 }
-
-func (r *Run) inbox() journal.Inbox { return journal.Inbox{Dir: r.Project.InboxDir()} }
 
 func alive(state *rules.State) bool { return state.Status.Active() && proc.Alive(state.Daemon) }
 
@@ -96,14 +94,14 @@ func (r *Run) foresee() (*rules.State, []protocol.Request, error) {
 // readTogether reads the state and the inbox as of one moment. A request that
 // left the inbox meanwhile may or may not be in the state, so it reads again.
 func (r *Run) readTogether() (*rules.State, []protocol.Request, error) {
-	before, _, err := r.inbox().List()
+	before, _, err := r.Inbox().List()
 	for err == nil {
 		var state *rules.State
-		if state, err = ledger.Read(r.Project); err != nil {
+		if state, err = ledger.Read(r.Run); err != nil {
 			break
 		}
 		var after []protocol.Request
-		if after, _, err = r.inbox().List(); err == nil && len(after) >= len(before) && slices.Equal(before, after[:len(before)]) {
+		if after, _, err = r.Inbox().List(); err == nil && len(after) >= len(before) && slices.Equal(before, after[:len(before)]) {
 			return state, before, nil
 		}
 		before = after

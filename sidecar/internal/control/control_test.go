@@ -16,6 +16,7 @@ import (
 	"autodev/sidecar/internal/ledger/ledgertest"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // scriptedProvider answers probes with health, and records the programs probed.
@@ -48,8 +49,8 @@ func newFixture(t *testing.T) *fixture {
 	f := &fixture{t: t, health: map[protocol.Provider]agent.Health{}}
 	var mu sync.Mutex
 	f.Run = &Run{
-		Project: project.Project{Root: t.TempDir(), Dir: filepath.Join(t.TempDir(), "run")},
-		Binary:  filepath.Join(t.TempDir(), "absent"),
+		Run:    runs.Current(project.Project{Root: t.TempDir(), Dir: filepath.Join(t.TempDir(), "run")}),
+		Binary: filepath.Join(t.TempDir(), "absent"),
 		Provider: func(p protocol.Provider) agent.Provider {
 			return scriptedProvider{health: f.health[p], mu: &mu, probed: &f.probed}
 		},
@@ -81,7 +82,7 @@ func (f *fixture) confirm() {
 	f.must(f.Confirm(proposal.Digest))
 }
 
-func (f *fixture) store(records ...any) { ledgertest.Store(f.t, f.Project, records...) }
+func (f *fixture) store(records ...any) { ledgertest.Store(f.t, f.Run.Run, records...) }
 
 func (f *fixture) status() protocol.RunView {
 	f.t.Helper()
@@ -155,7 +156,7 @@ func TestEditAfterTheProposalIsNotConfirmed(t *testing.T) {
 	if err := f.Confirm(proposal.Digest); !errors.Is(err, ErrEdited) {
 		t.Errorf("Confirm = %v, want ErrEdited", err)
 	}
-	if _, err := f.Start(t.Context()); !errors.Is(err, project.ErrUnconfirmed) {
+	if _, err := f.Start(t.Context()); !errors.Is(err, runs.ErrUnconfirmed) {
 		t.Errorf("Start = %v, want ErrUnconfirmed", err)
 	}
 }
@@ -167,7 +168,7 @@ func TestGoalOfTheLargestSizeReplacesAnother(t *testing.T) {
 	f.must(err)
 	_, err = f.Accept(t.Context(), wish, opening.Digest)
 	f.must(err)
-	if team, err := f.Project.ConfirmedTeam(); team.Goal != wish.Goal {
+	if team, err := f.ConfirmedTeam(); team.Goal != wish.Goal {
 		t.Errorf("confirmed %d bytes, %v", len(team.Goal), err)
 	}
 }
@@ -196,7 +197,7 @@ func TestLoggedOutProgramGivesItsFixBeforeAnythingStarts(t *testing.T) {
 	if _, err := f.Start(t.Context()); err == nil || !strings.Contains(err.Error(), "claude auth login") {
 		t.Errorf("Start = %v, want the fix", err)
 	}
-	if pending, _, _ := f.inbox().List(); len(pending) != 0 {
+	if pending, _, _ := f.Inbox().List(); len(pending) != 0 {
 		t.Errorf("the inbox holds %v", pending)
 	}
 	if f.Doctor(t.Context()).OK {
@@ -254,7 +255,7 @@ func TestStopLeavesAGateOpenAndTheInboxEmpty(t *testing.T) {
 	f.openGate()
 	result, err := f.Stop(t.Context())
 	f.must(err)
-	pending, _, err := f.inbox().List()
+	pending, _, err := f.Inbox().List()
 	f.must(err)
 	if view := f.status(); result.Stopped || view.Status != protocol.Gated || len(pending) != 0 {
 		t.Errorf("stop gave %+v, the status %s and the inbox %v", result, view.Status, pending)
@@ -283,7 +284,7 @@ func TestNewRunTakesTheInboxToTheArchive(t *testing.T) {
 
 func TestFollowerMissesNoEventAcrossRotation(t *testing.T) {
 	f := newFixture(t)
-	l, err := ledger.Open(f.Project)
+	l, err := ledger.Open(f.Run.Run)
 	f.must(err)
 	defer l.Close()
 	const total = 24 // of half a megabyte each, which is more than one file holds
@@ -304,7 +305,7 @@ func TestFollowerMissesNoEventAcrossRotation(t *testing.T) {
 		}
 		return nil
 	})
-	rotated, _ := filepath.Glob(filepath.Join(f.Project.Dir, "events-*"))
+	rotated, _ := filepath.Glob(filepath.Join(f.Dir, "events-*"))
 	if !errors.Is(err, caughtUp) || len(rotated) == 0 {
 		t.Errorf("follow ended with %v; rotated files: %v", err, rotated)
 	}

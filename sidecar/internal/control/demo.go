@@ -12,6 +12,7 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/demo"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // DemoPace is how long each step of a scripted agent stays in view for a person.
@@ -46,7 +47,7 @@ func NewDemo(ctx context.Context, pace time.Duration, provider func(protocol.Pro
 	if err != nil {
 		return nil, err
 	}
-	run := &Run{Project: p, Binary: binary, Env: demo.Environment(), Provider: provider}
+	run := &Run{Run: runs.Current(p), Binary: binary, Env: demo.Environment(), Provider: provider}
 	proposal, err := run.Proposal(ctx)
 	if err != nil {
 		return nil, err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 
 	"autodev/shared/protocol"
@@ -19,14 +18,14 @@ var errNoGreeting = errors.New("it ended without a greeting")
 
 // detach executes a command of the binary that outlives the caller, and waits for its greeting.
 func (r *Run) detach(ctx context.Context, args ...string) (protocol.Greeting, error) {
-	log, err := os.OpenFile(r.Project.DaemonLogPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	log, err := os.OpenFile(r.DaemonLogPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return protocol.Greeting{}, fmt.Errorf("open the daemon's log: %w", err)
 	}
 	defer log.Close()
 	cmd := exec.Command(r.Binary, append([]string{"-C", r.Project.Root}, args...)...)
 	cmd.Dir, cmd.Stderr = r.Project.Root, log
-	cmd.Env = append(slices.Clone(r.Env), project.EnvHome+"="+filepath.Dir(r.Project.Dir))
+	cmd.Env = append(slices.Clone(r.Env), project.EnvHome+"="+r.Project.Home())
 	proc.Detach(cmd)
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {

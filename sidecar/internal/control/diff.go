@@ -28,7 +28,7 @@ const (
 func (r *Run) Diff(ctx context.Context, params protocol.DiffParams) (protocol.CheckpointDiff, error) {
 	seq := params.Seq
 	diff := protocol.CheckpointDiff{Seq: seq, Files: []protocol.FileDiff{}}
-	state, err := ledger.Read(r.Project)
+	state, err := ledger.Read(r.Run)
 	if err != nil {
 		return diff, err
 	}

@@ -29,10 +29,10 @@ func (r *Run) Doctor(ctx context.Context) protocol.Diagnosis {
 		filesErr = nil
 	}
 	team, isConfirmed, _ := r.team() // a team that does not parse is among the files' problems
-	state, recordsErr := ledger.Read(r.Project)
+	state, recordsErr := ledger.Read(r.Run)
 	checkoutErr := r.vetFolder(ctx)
 	if recordsErr == nil && checkoutErr == nil {
-		recordsErr, checkoutErr = errors.Join(ledger.Verify(r.Project), r.examineCheckpoints(ctx, state)), r.examineCheckout(ctx, team, state)
+		recordsErr, checkoutErr = errors.Join(ledger.Verify(r.Run), r.examineCheckpoints(ctx, state)), r.examineCheckout(ctx, team, state)
 	}
 	if err := errors.Join(filesErr, recordsErr, checkoutErr, r.vetAccounts(team)); err != nil {
 		diagnosis.Problems = strings.Split(err.Error(), "\n")
@@ -58,13 +58,13 @@ func (r *Run) Doctor(ctx context.Context) protocol.Diagnosis {
 
 // examineCheckout returns what would keep a run from opening its checkout or making its baseline.
 func (r *Run) examineCheckout(ctx context.Context, team protocol.Team, state *rules.State) error {
-	if w, err := r.Project.Worktree(); err != nil || w != nil && !r.Project.HasFiles(*w) {
+	if w, err := r.Worktree(); err != nil || w != nil && !r.HasFiles(*w) {
 		return err // a start makes a missing worktree again
 	}
 	if len(team.Participants) == 0 {
 		team.Config = protocol.DefaultConfig()
 	}
-	checkout, err := workspace.OpenCheckout(ctx, r.Project, team.Config)
+	checkout, err := workspace.OpenCheckout(ctx, r.Run, team.Config)
 	if err != nil {
 		return err
 	}

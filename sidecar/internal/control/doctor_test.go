@@ -23,7 +23,7 @@ func (f *fixture) wantProblem(want string) {
 func TestDoctorFindsDamageThatTheCachedStateHides(t *testing.T) {
 	for _, name := range []string{"thread.jsonl", "journal.jsonl"} {
 		f := newFixture(t)
-		l, err := ledger.Open(f.Project)
+		l, err := ledger.Open(f.Run.Run)
 		f.must(err)
 		for range 20 {
 			_, err := l.Post(protocol.Post{From: protocol.User, Kind: protocol.Say, Text: "Hello."})
@@ -33,11 +33,11 @@ func TestDoctorFindsDamageThatTheCachedStateHides(t *testing.T) {
 		f.must(l.Close())
 		f.wantProblem("")
 
-		path := f.Project.Dir + string(os.PathSeparator) + name
+		path := f.Dir + string(os.PathSeparator) + name
 		log, err := os.ReadFile(path)
 		f.must(err)
 		f.must(os.WriteFile(path, bytes.Replace(log, []byte("\n{"), []byte("\n?"), 1), 0o600))
-		_, err = ledger.Read(f.Project)
+		_, err = ledger.Read(f.Run.Run)
 		f.must(err)
 		f.wantProblem(path + ":2: damaged record")
 	}

@@ -18,6 +18,7 @@ import (
 	"autodev/sidecar/internal/drill"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
@@ -81,7 +82,7 @@ func (r *Run) Drill(ctx context.Context, accounts []protocol.Account, progress f
 	if err := run.startDrill(ctx, scratch, cast); err != nil {
 		return result, errors.Join(err, os.RemoveAll(scratch))
 	}
-	result.Root, result.Home, result.Evidence = run.Project.Root, run.machine().Home, run.Project.ResultsDir()
+	result.Root, result.Home, result.Evidence = run.Project.Root, run.machine().Home, run.ResultsDir()
 	if err := run.drive(ctx, progress); err != nil {
 		result.Problem = err.Error()
 	}
@@ -89,11 +90,11 @@ func (r *Run) Drill(ctx context.Context, accounts []protocol.Account, progress f
 	ctx = context.WithoutCancel(ctx)
 	_, stopErr := run.Stop(ctx)
 	exitErr := run.AwaitExit(ctx)
-	state, err := ledger.Read(run.Project)
+	state, err := ledger.Read(run.Run)
 	if err := errors.Join(stopErr, exitErr, err); err != nil {
 		return result, err
 	}
-	evidence, err := drill.Gather(ctx, place.Own(run.Project, state.Begin.Run).Acts(), result.Root, run.Project.Dir)
+	evidence, err := drill.Gather(ctx, place.Own(run.Run, state.Begin.Run).Acts(), result.Root, run.Dir)
 	if err != nil {
 		return result, fmt.Errorf("gather the evidence in %s: %w", scratch, err)
 	}
@@ -107,6 +108,7 @@ func (r *Run) startDrill(ctx context.Context, scratch string, cast drill.Cast) e
 	root, err := drill.Create(ctx, scratch, cast)
 	if err == nil {
 		r.Project, err = project.Find(root, filepath.Join(scratch, "home"))
+		r.Run = runs.Current(r.Project)
 	}
 	for _, account := range cast.Accounts {
 		if err == nil {
@@ -121,7 +123,7 @@ func (r *Run) startDrill(ctx context.Context, scratch string, cast drill.Cast) e
 		err = r.Confirm(proposal.Digest)
 	}
 	if err == nil {
-		_, err = r.inbox().Put(protocol.Request{Kind: protocol.RequestDeadline, Until: protocol.At(time.Now().Add(drillLimit))})
+		_, err = r.Inbox().Put(protocol.Request{Kind: protocol.RequestDeadline, Until: protocol.At(time.Now().Add(drillLimit))})
 	}
 	if err == nil {
 		// A start that is cut short could leave a daemon behind.
@@ -132,7 +134,7 @@ func (r *Run) startDrill(ctx context.Context, scratch string, cast drill.Cast) e
 
 // drive returns once the run has completed, or with the reason that it will not.
 func (r *Run) drive(ctx context.Context, progress func(protocol.Mark)) error {
-	state, err := ledger.Read(r.Project)
+	state, err := ledger.Read(r.Run)
 	if err != nil {
 		return err
 	}
@@ -141,7 +143,7 @@ func (r *Run) drive(ctx context.Context, progress func(protocol.Mark)) error {
 		progress(protocol.Mark{TS: protocol.At(time.Now()), Kind: protocol.MarkCapacity, Task: "drill", Text: "@" + place.Account + text})
 	}
 	driver := drill.Driver{
-		Acts: place.Own(r.Project, state.Begin.Run).Acts(),
+		Acts: place.Own(r.Run, state.Begin.Run).Acts(),
 		Cap: func(place drill.Place) error {
 			step(place, fmt.Sprintf(" is capped to %d%%", drill.CapPercent))
 			return r.Cap(map[string]float64{place.Account: drill.CapPercent})

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // KindOf names a failure for a client that handles some in its own way.
@@ -16,7 +16,7 @@ func KindOf(err error) protocol.ErrorKind {
 		return protocol.ErrorNotSetUp
 	case errors.Is(err, ErrNoGoal):
 		return protocol.ErrorNoGoal
-	case errors.Is(err, project.ErrUnconfirmed):
+	case errors.Is(err, runs.ErrUnconfirmed):
 		return protocol.ErrorUnconfirmed
 	case errors.Is(err, ErrFinished):
 		return protocol.ErrorFinished

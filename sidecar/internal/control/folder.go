@@ -21,7 +21,7 @@ func (r *Run) vetFolder(ctx context.Context) error {
 	if !inside {
 		return nil
 	}
-	root, err := repo.Open(ctx, r.Project.Root, workspace.RepoOptions(r.Project, protocol.Config{}))
+	root, err := repo.Open(ctx, r.Project.Root, workspace.RepoOptions(r.Run, protocol.Config{}))
 	if err != nil {
 		return err
 	}

@@ -16,11 +16,11 @@ const pageSize = 200
 
 // Posts returns up to limit posts past after.
 func (r *Run) Posts(after int64, limit int) ([]protocol.Post, error) {
-	return ledger.Posts(r.Project, after, limit)
+	return ledger.Posts(r.Run, after, limit)
 }
 
 // LastPost is the seq of the newest post, or zero.
-func (r *Run) LastPost() (int64, error) { return journal.LastSeq(r.Project.ThreadPath()) }
+func (r *Run) LastPost() (int64, error) { return journal.LastSeq(r.ThreadPath()) }
 
 // Events returns up to limit of the events past after that rotation has kept.
 // Only an empty page means that there are no more.
@@ -34,7 +34,7 @@ func (r *Run) Events(after int64, limit int) ([]protocol.Event, error) {
 }
 
 func (r *Run) unbrokenEvents(after int64, limit int) (events []protocol.Event, err error) {
-	err = journal.ReadEvents(r.Project.FeedPath(), after, func(event protocol.Event) bool {
+	err = journal.ReadEvents(r.FeedPath(), after, func(event protocol.Event) bool {
 		if len(events) >= limit || len(events) > 0 && event.Seq != events[len(events)-1].Seq+1 {
 			return false
 		}
@@ -45,17 +45,17 @@ func (r *Run) unbrokenEvents(after int64, limit int) (events []protocol.Event, e
 }
 
 // LastEvent is the seq of the newest event, or zero.
-func (r *Run) LastEvent() (int64, error) { return journal.LastEventSeq(r.Project.FeedPath()) }
+func (r *Run) LastEvent() (int64, error) { return journal.LastEventSeq(r.FeedPath()) }
 
 // Watch signals whenever the run or its inbox may have changed, until ctx ends.
 // Call it before the first read, so that nothing falls between the two.
 func (r *Run) Watch(ctx context.Context) (<-chan struct{}, error) {
-	if err := journal.MkdirAll(r.Project.InboxDir()); err != nil {
+	if err := journal.MkdirAll(r.InboxDir()); err != nil {
 		return nil, err
 	}
-	changed, err := journal.Watch(ctx, r.Project.Dir, r.Project.InboxDir())
+	changed, err := journal.Watch(ctx, r.Dir, r.InboxDir())
 	if err != nil {
-		return nil, fmt.Errorf("watch %s: %w", r.Project.Dir, err)
+		return nil, fmt.Errorf("watch %s: %w", r.Dir, err)
 	}
 	return changed, nil
 }
@@ -126,7 +126,7 @@ func (r *Run) follow(ctx context.Context, after int64, catchUp func(int64) (int6
 // threadFile is nil if there is no thread. It opens the file because Windows
 // otherwise looks up its identity only when compared, by path.
 func (r *Run) threadFile() fs.FileInfo {
-	file, err := os.Open(r.Project.ThreadPath())
+	file, err := os.Open(r.ThreadPath())
 	if err != nil {
 		return nil
 	}

@@ -40,7 +40,7 @@ func (r *Run) Logs(ctx context.Context, task string) (Logs, error) {
 	if task == "" {
 		return r, nil
 	}
-	state, err := ledger.Read(r.Project)
+	state, err := ledger.Read(r.Run)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (r *Run) laneStatus() (protocol.RunView, error) {
 	if err != nil {
 		return view, err
 	}
-	state, err := ledger.Read(r.Project)
+	state, err := ledger.Read(r.Run)
 	if err != nil {
 		return view, err
 	}
@@ -97,7 +97,7 @@ func (c *Changes) watchBoard(ctx context.Context, view protocol.RunView) (began 
 		run = run.lane.of
 	}
 	// A swarm is known to be on etcd only a moment after its run has begun.
-	_, shared := run.Project.Sharing(view.Run)
+	_, shared := run.Sharing(view.Run)
 	if !led || view.Run == "" || view.Run == c.boardRun && shared == c.boardShared {
 		return false, nil
 	}

@@ -9,7 +9,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
@@ -46,8 +46,8 @@ func addLaneSpend(view *protocol.RunView, lanes []protocol.LaneView) {
 
 // laneWorktrees lists those that are still there. A task's goes when it merges.
 func (r *Run) laneWorktrees(run string) (views []protocol.WorktreeView) {
-	for _, task := range r.Project.Lanes() {
-		if view, ok := r.laneWorktree(run, task); ok {
+	for _, lane := range r.Run.Lanes() {
+		if view, ok := r.laneWorktree(run, lane.Name()); ok {
 			views = append(views, view)
 		}
 	}
@@ -55,14 +55,14 @@ func (r *Run) laneWorktrees(run string) (views []protocol.WorktreeView) {
 }
 
 func (r *Run) laneWorktree(run, task string) (_ protocol.WorktreeView, exists bool) {
-	w := project.LaneWorktree(run, task)
-	return protocol.WorktreeView{Path: r.Project.WorktreePath(w), Branch: w.Branch()}, r.Project.HasLaneWorktree(run, task)
+	w := runs.LaneWorktree(run, task)
+	return protocol.WorktreeView{Path: r.WorktreePath(w), Branch: w.Branch()}, r.HasLaneWorktree(run, task)
 }
 
 // endLanes ends what a swarm's lanes were running when the daemon died. The caller holds the run's lock.
 func (r *Run) endLanes() (err error) {
-	for _, task := range r.Project.Lanes() {
-		err = errors.Join(err, ledger.EndLostStep(r.Project.Lane(task)))
+	for _, lane := range r.Run.Lanes() {
+		err = errors.Join(err, ledger.EndLostStep(lane))
 	}
 	return err
 }

@@ -13,7 +13,7 @@ import (
 // LeftBehind lists the processes that outlived the turn or check that started
 // them. It looks at every process on the machine.
 func (r *Run) LeftBehind() ([]protocol.LeftBehind, error) {
-	state, err := ledger.Read(r.Project)
+	state, err := ledger.Read(r.Run)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func (r *Run) endLeftBehind() ([]protocol.LeftBehind, error) {
 }
 
 func (r *Run) marked() ([]proc.Found, error) {
-	marked, err := proc.Marked(protocol.EnvRunDir, r.Project.Dir)
+	marked, err := proc.Marked(protocol.EnvRunDir, r.Dir)
 	if err != nil {
 		return nil, fmt.Errorf("look for processes that agents left behind: %w", err)
 	}

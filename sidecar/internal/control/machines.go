@@ -12,6 +12,7 @@ import (
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 // viewPatience is how long the status waits for etcd before it does without the lanes.
@@ -25,13 +26,13 @@ type reach struct {
 
 // place finds the board of a run's swarm. One that has never left this machine costs no connection.
 func (r *Run) place(ctx context.Context, run string) (place.Place, error) {
-	if _, shared := r.Project.Sharing(run); !shared {
-		return place.Own(r.Project, run), nil
+	if _, shared := r.Sharing(run); !shared {
+		return place.Own(r.Run, run), nil
 	}
 	r.reach.mu.Lock()
 	defer r.reach.mu.Unlock()
 	if r.reach.place.Board == nil {
-		at, err := place.Open(ctx, r.Project, run)
+		at, err := place.Open(ctx, r.Run, run)
 		if err != nil {
 			return at, err
 		}
@@ -47,7 +48,7 @@ func (r *Run) machineName() string {
 
 // stopEverywhere tells a swarm's other machines of a stop, which a daemon that is dead or cut off cannot.
 func (r *Run) stopEverywhere(ctx context.Context, run string) error {
-	if _, shared := r.Project.Sharing(run); !shared {
+	if _, shared := r.Sharing(run); !shared {
 		return nil
 	}
 	at, err := r.place(ctx, run)
@@ -62,7 +63,7 @@ func (r *Run) stopEverywhere(ctx context.Context, run string) error {
 
 // seatedHere is the team as a worker's checkout of a run has it. Elsewhere it is the team itself.
 func (r *Run) seatedHere(team protocol.Team, run string) (protocol.Team, error) {
-	if sharing, _ := r.Project.Sharing(run); sharing.Clone == "" {
+	if sharing, _ := r.Sharing(run); sharing.Clone == "" {
 		return team, nil
 	}
 	offered, err := r.machine().Offered()
@@ -73,7 +74,7 @@ func (r *Run) seatedHere(team protocol.Team, run string) (protocol.Team, error) 
 type distant struct {
 	*Run
 	at place.Place
-	of project.Project
+	of runs.Run
 }
 
 // logsOn returns a thread's logs: its own if its host is this machine, or if there is no other.
@@ -83,15 +84,15 @@ func (r *Run) logsOn(ctx context.Context, run string, l protocol.LaneView) (Logs
 	if err != nil {
 		return nil, err
 	}
-	logs := &Run{Project: r.Project.Lane(address), lane: &lane{task: address, repo: l.Repo, of: r}}
+	logs := &Run{Run: r.Lane(address), lane: &lane{task: address, repo: l.Repo, of: r}}
 	switch here := !at.Shared() || l.Host == r.machineName(); {
 	case here && address == protocol.Lead:
 		return r, nil
 	case here:
 		return logs, nil
 	}
-	logs.Project = at.Copy(r.Project, address)
-	return distant{logs, at, r.Project}, at.CopyThread(ctx, r.Project, address)
+	logs.Run = at.Copy(r.Run, address)
+	return distant{logs, at, r.Run}, at.CopyThread(ctx, r.Run, address)
 }
 
 func (distant) Diff(context.Context, protocol.DiffParams) (protocol.CheckpointDiff, error) {

@@ -18,6 +18,7 @@ import (
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo/restore"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/workspace"
 )
 
@@ -39,18 +40,18 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	if ctx, err = pointOfNoReturn(ctx); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
-	if err := errors.Join(r.Project.FinishArchive(), restore.CheckFinished(r.Project.RestorePath())); err != nil {
+	if err := errors.Join(r.FinishArchive(), restore.CheckFinished(r.RestorePath())); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
-	pending, _, inboxErr := r.inbox().List()
+	pending, _, inboxErr := r.Inbox().List()
 	memory, memoryErr := r.Project.ReadMemory()
 	if err := errors.Join(inboxErr, memoryErr); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
 	// Beside damage, this is the state as far as the damaged line.
-	state, damage := ledger.Read(r.Project)
+	state, damage := ledger.Read(r.Run)
 	// A worktree whose record is damaged is left where it is.
-	w, worktreeDamage := r.Project.Worktree()
+	w, worktreeDamage := r.Worktree()
 	if damage == nil && worktreeDamage == nil && w == nil && !state.Started() && state.Status == protocol.Idle && !project.HasEntries(memory) && len(messages(pending)) == 0 {
 		return protocol.ArchiveResult{}, nil
 	}
@@ -61,24 +62,24 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	if state.Turn != nil {
 		proc.EndTree(state.Turn.Agent) // no later daemon would know of it
 	}
-	if err := ledger.EndLostStep(r.Project); err != nil {
+	if err := ledger.EndLostStep(r.Run); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
 	if err := r.endLanes(); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
-	ledger.CloseBrowser(r.Project)
+	ledger.CloseBrowser(r.Run)
 	name := state.Begin.Run
 	if name == "" {
 		name = time.Now().UTC().Format("20060102-150405.000")
 	}
 	lanes := r.laneWorktrees(state.Begin.Run)
-	if err := r.Project.Archive(name); err != nil {
+	if err := r.Archive(name); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
-	result := protocol.ArchiveResult{Dir: r.Project.ArchiveDir(name), Lanes: lanes}
+	result := protocol.ArchiveResult{Dir: runs.ArchivedAs(r.Project, name).Dir, Lanes: lanes}
 	if w != nil {
-		result.Worktree = r.fate(*w, workspace.Retire(ctx, r.Project, *w))
+		result.Worktree = r.fate(*w, workspace.Retire(ctx, r.Run, *w))
 	}
 	unread := slices.DeleteFunc(slices.Clone(pending), func(request protocol.Request) bool {
 		return rules.Halts(request) || request.ID == state.Request
@@ -89,7 +90,7 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	}
 	// These were meant for the old run: its gate g3 is not the next run's.
 	for _, request := range pending {
-		err = errors.Join(err, r.inbox().Remove(request.ID))
+		err = errors.Join(err, r.Inbox().Remove(request.ID))
 	}
 	return result, err
 }
@@ -98,11 +99,11 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 func (r *Run) lockStopped(ctx context.Context) (*flock.Flock, error) {
 	deadline := time.Now().Add(busyPatience)
 	for {
-		lock, err := ledger.Lock(r.Project)
+		lock, err := ledger.Lock(r.Run)
 		if !errors.Is(err, ledger.ErrLocked) {
 			return lock, err
 		}
-		if state, _ := ledger.Read(r.Project); alive(state) || time.Now().After(deadline) {
+		if state, _ := ledger.Read(r.Run); alive(state) || time.Now().After(deadline) {
 			return nil, fmt.Errorf("%w; run `autodev stop` first", err)
 		}
 		if err := sleep(ctx, lockInterval); err != nil {

@@ -14,7 +14,7 @@ func (r *Run) Notices() ([]protocol.Need, error) {
 	notices := []protocol.Need{}
 	for _, need := range view.NeedsYou {
 		if need.Kind == protocol.NeedNotice {
-			posts, err := ledger.PostsAt(r.Project, need.Seq)
+			posts, err := ledger.PostsAt(r.Run, need.Seq)
 			if err != nil {
 				return nil, err
 			}

@@ -14,8 +14,8 @@ import (
 // stop reads the inbox once more, and may go on. One that died is not gone
 // while its supervisor may start another.
 func (r *Run) DaemonGone() (bool, error) {
-	watched := ledger.ReadSupervisor(r.Project).Watching()
-	state, err := ledger.Read(r.Project)
+	watched := ledger.ReadSupervisor(r.Run).Watching()
+	state, err := ledger.Read(r.Run)
 	if err != nil {
 		return false, err
 	}
@@ -36,12 +36,12 @@ func (r *Run) AwaitExit(ctx context.Context) error {
 
 // Changed lists the files that differ between the run's start and its last known state.
 func (r *Run) Changed(ctx context.Context) ([]protocol.Change, error) {
-	state, err := ledger.Read(r.Project)
+	state, err := ledger.Read(r.Run)
 	if err != nil || !state.Started() {
 		return nil, err
 	}
 	// No setting bears on reading snapshots.
-	checkout, err := workspace.OpenCheckout(ctx, r.Project, protocol.Config{})
+	checkout, err := workspace.OpenCheckout(ctx, r.Run, protocol.Config{})
 	if err != nil {
 		return nil, err
 	}

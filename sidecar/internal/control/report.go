@@ -20,7 +20,7 @@ func (r *Run) Report(ctx context.Context) (protocol.Report, error) {
 	if err != nil {
 		return protocol.Report{}, err
 	}
-	state, err := ledger.Read(r.Project)
+	state, err := ledger.Read(r.Run)
 	if err != nil {
 		return protocol.Report{}, err
 	}
@@ -38,7 +38,7 @@ func (r *Run) Report(ctx context.Context) (protocol.Report, error) {
 	if summary.Changes = append(summary.Changes, changes...); err != nil {
 		summary.ChangesProblem = err.Error()
 	}
-	err = journal.ReadAfter(r.Project.ThreadPath(), 0, func(post protocol.Post) bool {
+	err = journal.ReadAfter(r.ThreadPath(), 0, func(post protocol.Post) bool {
 		summary.Add(post)
 		return post.Seq < view.Seq
 	})

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 // Send queues a message, for the participant to if that is set, and starts the
@@ -87,7 +87,7 @@ func (r *Run) submit(ctx context.Context, request protocol.Request) (protocol.Re
 	if err != nil {
 		return protocol.Receipt{}, err
 	}
-	if request, err = r.inbox().Put(request); err != nil {
+	if request, err = r.Inbox().Put(request); err != nil {
 		return protocol.Receipt{}, fmt.Errorf("store the %s: %w", request.Kind, err)
 	}
 	receipt := protocol.Receipt{Request: request}
@@ -101,7 +101,7 @@ func (r *Run) submit(ctx context.Context, request protocol.Request) (protocol.Re
 			receipt.Next = nextRun // A start would refuse, for want of a goal.
 		}
 	}
-	if err != nil && !errors.Is(err, project.ErrUnconfirmed) {
+	if err != nil && !errors.Is(err, runs.ErrUnconfirmed) {
 		return receipt, fmt.Errorf("your request is stored, but the run did not start: %w", err)
 	}
 	return receipt, nil

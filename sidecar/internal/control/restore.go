@@ -21,7 +21,7 @@ func (r *Run) PreviewRestore(ctx context.Context, target protocol.RestoreTarget)
 	if err := r.Authorize(); err != nil {
 		return protocol.RestorePreview{}, err
 	}
-	state, err := ledger.Read(r.Project)
+	state, err := ledger.Read(r.Run)
 	if err != nil {
 		return protocol.RestorePreview{}, err
 	}
@@ -90,7 +90,7 @@ func (r *Run) holdStill(ctx context.Context, pause *ownPause) (*ledger.Ledger, e
 		return nil, err
 	}
 	for deadline := time.Now().Add(busyPatience); ; {
-		l, err := ledger.Open(r.Project)
+		l, err := ledger.Open(r.Run)
 		if err == nil {
 			// A run that died must not be relaunched.
 			if err := l.HaltDead(rules.Paused()); err != nil {
@@ -120,7 +120,7 @@ func (r *Run) planRestore(ctx context.Context, checkout *repo.Repo, state *rules
 	if err := cmp.Or(r.checkBranch(ctx), r.refuseUnmerged(ctx)); err != nil {
 		return nil, err
 	}
-	restorer := &restore.Restorer{Repo: checkout, Run: state.Begin.Run, Record: r.Project.RestorePath(), LeftOut: state.LeftOut}
+	restorer := &restore.Restorer{Repo: checkout, Run: state.Begin.Run, Record: r.RestorePath(), LeftOut: state.LeftOut}
 	if target.Undo {
 		return restorer.PlanUndo(ctx)
 	}

@@ -61,7 +61,7 @@ func TestHalfARestorePausesTheRunUntilItIsFinished(t *testing.T) {
 	}
 	_, err = f.Restore(t.Context(), protocol.RestoreTarget{}, "")
 	f.must(err)
-	state, err := ledger.Read(f.Project)
+	state, err := ledger.Read(f.Run.Run)
 	f.must(err)
 	if state.HoldsBaseline() || state.Cause != protocol.CauseUser {
 		t.Errorf("the run is still held: %+v", state.StatusChange)

@@ -93,7 +93,7 @@ func (r *Run) StopServer(ctx context.Context) (stopped bool, err error) {
 }
 
 func (r *Run) changeServed(ctx context.Context, change func(*project.Served) error) (none project.Served, err error) {
-	if err := cmp.Or(r.Authorize(), r.Project.MakeDir()); err != nil {
+	if err := cmp.Or(r.Authorize(), r.MakeDir()); err != nil {
 		return none, err
 	}
 	lock := flock.New(r.Project.ServeLockPath())
@@ -117,7 +117,7 @@ func (r *Run) changeServed(ctx context.Context, change func(*project.Served) err
 func (r *Run) launchServer(ctx context.Context, served *project.Served) error {
 	greeting, err := r.detach(ctx, "serve", "--detached", "--port", strconv.Itoa(served.Port))
 	if errors.Is(err, errNoGreeting) {
-		return fmt.Errorf("the server ended as it started; see %s", r.Project.DaemonLogPath())
+		return fmt.Errorf("the server ended as it started; see %s", r.DaemonLogPath())
 	} else if err != nil {
 		return err
 	}

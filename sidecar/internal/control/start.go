@@ -50,8 +50,8 @@ func (r *Run) Start(ctx context.Context) (protocol.StartResult, error) {
 // checkBudget refuses a start that maxCostUsd would pause again at once.
 func (r *Run) checkBudget() error {
 	view, viewErr := r.Status()
-	state, stateErr := ledger.Read(r.Project)
-	team, teamErr := r.Project.ConfirmedTeam()
+	state, stateErr := ledger.Read(r.Run)
+	team, teamErr := r.ConfirmedTeam()
 	// The start reports what cannot be read. A done can be checked and accepted for nothing.
 	if cmp.Or(viewErr, stateErr, teamErr) == nil && view.Status == protocol.Paused && state.Claim == nil {
 		state.OthersUSD = view.Spend.CostUSD - state.OwnCostUSD()
@@ -74,7 +74,7 @@ func (r *Run) start(ctx context.Context) (protocol.StartResult, error) {
 	}
 	// The request comes first: a daemon that is exiting looks at the inbox once
 	// more, so either it goes on or the look below finds it gone.
-	resume, err := r.inbox().Put(protocol.Request{Kind: protocol.RequestResume})
+	resume, err := r.Inbox().Put(protocol.Request{Kind: protocol.RequestResume})
 	if err != nil {
 		return protocol.StartResult{}, fmt.Errorf("store the start: %w", err)
 	}
@@ -115,14 +115,14 @@ func (r *Run) Relaunch(ctx context.Context) (protocol.StartResult, error) {
 // prepareStart finds what would make a new daemon fail at its first turn, and
 // makes the worktree that it needs.
 func (r *Run) prepareStart(ctx context.Context) error {
-	state, err := ledger.Read(r.Project)
+	state, err := ledger.Read(r.Run)
 	if err != nil || alive(state) {
 		return err
 	}
-	if err := cmp.Or(restore.CheckFinished(r.Project.RestorePath()), r.vetFolder(ctx)); err != nil {
+	if err := cmp.Or(restore.CheckFinished(r.RestorePath()), r.vetFolder(ctx)); err != nil {
 		return err
 	}
-	files, err := r.Project.Confirmed()
+	files, err := r.Confirmed()
 	if err != nil {
 		return err
 	}
@@ -146,7 +146,7 @@ func (r *Run) prepareStart(ctx context.Context) error {
 func (r *Run) launch(ctx context.Context) (protocol.Greeting, error) {
 	greeting, err := r.detach(ctx, "daemon")
 	if errors.Is(err, errNoGreeting) {
-		err = fmt.Errorf("the daemon ended before the run started; see %s", r.Project.DaemonLogPath())
+		err = fmt.Errorf("the daemon ended before the run started; see %s", r.DaemonLogPath())
 	}
 	return greeting, err
 }

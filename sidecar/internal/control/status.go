@@ -8,6 +8,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
 )
 
@@ -35,7 +36,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 	}
 	view := protocol.RunView{
 		Status: state.Status, Alive: alive(state), Cause: state.Cause,
-		Root: r.Project.Root, Dir: r.Project.Dir,
+		Root: r.Project.Root, Dir: r.Dir,
 		Run: state.Begin.Run, Began: state.Began, Seq: state.Seq, Deadline: state.Deadline,
 		Goal:     words.Line(confirmed[project.GoalFile]),
 		NeedsYou: append(needs(state), r.unconfirmed(confirmed)...),
@@ -54,7 +55,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 	if view.Worktree, err = r.worktreeView(state); err != nil {
 		return protocol.RunView{}, err
 	}
-	view.SuspendAt = ledger.ReadSupervisor(r.Project).SuspendAt
+	view.SuspendAt = ledger.ReadSupervisor(r.Run).SuspendAt
 	view.Reason, view.Next = r.explain(state, view.Alive)
 	for _, spend := range state.Spent {
 		view.Spend = view.Spend.Plus(spend)
@@ -151,8 +152,8 @@ func (r *Run) unconfirmed(confirmed project.Files) []protocol.Need {
 
 // confirmed is nil if the user has confirmed nothing.
 func (r *Run) confirmed() (project.Files, error) {
-	files, err := r.Project.Confirmed()
-	if errors.Is(err, project.ErrUnconfirmed) {
+	files, err := r.Confirmed()
+	if errors.Is(err, runs.ErrUnconfirmed) {
 		return nil, nil
 	}
 	return files, err

@@ -24,16 +24,16 @@ func (r *Run) Stop(ctx context.Context) (result protocol.StopResult, err error) 
 	if err := r.Authorize(); err != nil {
 		return result, err
 	}
-	if _, err := os.Stat(r.Project.Dir); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(r.Dir); errors.Is(err, fs.ErrNotExist) {
 		return result, nil
 	}
 	// A damaged run is stopped all the same, and opening it reports the damage.
-	if state, err := ledger.Read(r.Project); err == nil {
+	if state, err := ledger.Read(r.Run); err == nil {
 		result.Stopped = state.Status.Active()
 	}
-	suspending := !ledger.ReadSupervisor(r.Project).SuspendAt.IsZero()
+	suspending := !ledger.ReadSupervisor(r.Run).SuspendAt.IsZero()
 	defer func() { result.SuspendCancelled = r.dismissSupervisor(ctx) || suspending }()
-	if _, err := r.inbox().Put(protocol.Request{Kind: protocol.RequestStop}); err != nil {
+	if _, err := r.Inbox().Put(protocol.Request{Kind: protocol.RequestStop}); err != nil {
 		return result, fmt.Errorf("store the stop: %w", err)
 	}
 	l, err := r.takeOver(ctx)
@@ -44,9 +44,9 @@ func (r *Run) Stop(ctx context.Context) (result protocol.StopResult, err error) 
 		defer l.Close()
 		err = errors.Join(r.settle(l), r.stopEverywhere(ctx, l.State.Begin.Run))
 		// A hold keeps the browser open through the run's stop, but not through a second one.
-		pending, _, _ := r.inbox().List()
+		pending, _, _ := r.Inbox().List()
 		if _, held := l.State.BrowserHold(pending); !held || !result.Stopped {
-			ledger.CloseBrowser(r.Project)
+			ledger.CloseBrowser(r.Run)
 		}
 	}
 	ended, endErr := r.endLeftBehind()
@@ -58,12 +58,12 @@ func (r *Run) Stop(ctx context.Context) (result protocol.StopResult, err error) 
 func (r *Run) takeOver(ctx context.Context) (*ledger.Ledger, error) {
 	deadline := time.Now().Add(stopPatience)
 	for {
-		l, err := ledger.Open(r.Project)
+		l, err := ledger.Open(r.Run)
 		if !errors.Is(err, ledger.ErrLocked) || time.Since(deadline) > busyPatience {
 			return l, err
 		}
 		if time.Now().After(deadline) {
-			if state, err := ledger.Read(r.Project); err == nil {
+			if state, err := ledger.Read(r.Run); err == nil {
 				proc.EndTree(state.Daemon)
 			}
 		}
@@ -84,7 +84,7 @@ func (r *Run) settle(l *ledger.Ledger) error {
 // dropHalts removes the requests that a stop has settled. A start that came
 // after the last stop stands.
 func (r *Run) dropHalts() error {
-	pending, _, err := r.inbox().List()
+	pending, _, err := r.Inbox().List()
 	settled := 0
 	for i, request := range pending {
 		if request.Kind == protocol.RequestStop {
@@ -93,7 +93,7 @@ func (r *Run) dropHalts() error {
 	}
 	for _, request := range pending[:settled] {
 		if rules.Halts(request) {
-			err = errors.Join(err, r.inbox().Remove(request.ID))
+			err = errors.Join(err, r.Inbox().Remove(request.ID))
 		}
 	}
 	return err

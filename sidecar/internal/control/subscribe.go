@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"time"
@@ -47,10 +46,10 @@ type Changes struct {
 // project that has never had a run.
 func (r *Run) Changes(ctx context.Context) (*Changes, error) {
 	// Otherwise the nearest folder to watch would be the user's whole home.
-	if err := journal.MkdirAll(filepath.Dir(r.Project.Dir)); err != nil {
+	if err := journal.MkdirAll(r.Project.Home()); err != nil {
 		return nil, err
 	}
-	files, err := journal.Watch(ctx, append(r.Project.TeamDirs(), r.Project.Dir, r.Project.InboxDir(), r.machine().Dir())...)
+	files, err := journal.Watch(ctx, append(r.Project.TeamDirs(), r.Dir, r.InboxDir(), r.machine().Dir())...)
 	if err != nil {
 		return nil, fmt.Errorf("watch %s for changes (on Linux, raise fs.inotify.max_user_instances or max_user_watches): %w", r.Project.Root, err)
 	}
@@ -105,7 +104,7 @@ func (c *Changes) awaitExits(ctx context.Context, view protocol.RunView) {
 		live = append(live, daemon)
 	}
 	if !view.SuspendAt.IsZero() {
-		live = append(live, ledger.ReadSupervisor(c.run.Project).Process)
+		live = append(live, ledger.ReadSupervisor(c.run.Run).Process)
 	}
 	for _, process := range live {
 		if slices.Contains(c.awaited, process) {

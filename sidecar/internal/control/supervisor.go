@@ -10,7 +10,7 @@ import (
 
 // ensureSupervisor gives a live daemon a supervisor again, if its own was killed.
 func (r *Run) ensureSupervisor(ctx context.Context) {
-	if state, err := ledger.Read(r.Project); err == nil && alive(state) && ledger.ReadSupervisor(r.Project).PID == 0 {
+	if state, err := ledger.Read(r.Run); err == nil && alive(state) && ledger.ReadSupervisor(r.Run).PID == 0 {
 		_, _ = r.launch(ctx) // The run goes on either way.
 	}
 }
@@ -19,12 +19,12 @@ func (r *Run) ensureSupervisor(ctx context.Context) {
 // one that is about to suspend the machine. The caller must not hold the run's lock.
 func (r *Run) dismissSupervisor(ctx context.Context) (suspendCancelled bool) {
 	for deadline := time.Now().Add(busyPatience); time.Now().Before(deadline); {
-		supervisor := ledger.ReadSupervisor(r.Project)
+		supervisor := ledger.ReadSupervisor(r.Run)
 		if !supervisor.Watching() {
 			proc.EndTree(supervisor.Process)
 			return supervisor.PID != 0
 		}
-		if state, err := ledger.Read(r.Project); err == nil && alive(state) || sleep(ctx, lockInterval/5) != nil {
+		if state, err := ledger.Read(r.Run); err == nil && alive(state) || sleep(ctx, lockInterval/5) != nil {
 			break
 		}
 	}

@@ -73,7 +73,7 @@ func (r *Run) swarmOf(ctx context.Context, run string) (*acts.Log, error) {
 }
 
 func (r *Run) swarm(ctx context.Context) (*acts.Log, error) {
-	state, err := ledger.Read(r.Project)
+	state, err := ledger.Read(r.Run)
 	if err != nil {
 		return nil, err
 	}

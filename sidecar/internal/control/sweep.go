@@ -7,9 +7,9 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 // sweepGrace is how long a live run is given to pin a snapshot that it has taken.
@@ -18,13 +18,13 @@ const sweepGrace = time.Hour
 // sweep frees what the private store holds for no checkpoint, and not for the current run.
 func (r *Run) sweep(ctx context.Context, root *repo.Repo) error {
 	since := time.Now().Add(-sweepGrace)
-	if lock, err := ledger.Lock(r.Project); err == nil {
+	if lock, err := ledger.Lock(r.Run); err == nil {
 		defer lock.Close()
 		since = time.Now()
 	} else if !errors.Is(err, ledger.ErrLocked) {
 		return err
 	}
-	states, err := statesWithLanes(r.Project)
+	states, err := statesWithLanes(r.Run)
 	if err != nil {
 		return err
 	}
@@ -37,25 +37,20 @@ func (r *Run) sweep(ctx context.Context, root *repo.Repo) error {
 
 // archivedRuns maps the id of each archived run, and of each of its lanes, to the run's.
 func (r *Run) archivedRuns() map[string]string {
-	runs := map[string]string{}
-	for _, run := range r.Project.Archives() {
-		runs[run] = run
-		// The lanes of a damaged archive keep their checkpoints.
-		states, _ := statesWithLanes(project.Project{Root: r.Project.Root, Dir: r.Project.ArchiveDir(run)})
+	ids := map[string]string{}
+	for _, run := range runs.Archived(r.Project) {
+		ids[run.Name()] = run.Name()
+		states, _ := statesWithLanes(run) // The lanes of a damaged archive keep their checkpoints.
 		for _, state := range states {
-			runs[state.Begin.Run] = run
+			ids[state.Begin.Run] = run.Name()
 		}
 	}
-	return runs
+	return ids
 }
 
-func statesWithLanes(p project.Project) (states []*rules.State, err error) {
-	folders := []project.Project{p}
-	for _, task := range p.Lanes() {
-		folders = append(folders, p.Lane(task))
-	}
-	for _, folder := range folders {
-		state, err := ledger.Read(folder)
+func statesWithLanes(run runs.Run) (states []*rules.State, err error) {
+	for _, each := range append([]runs.Run{run}, run.Lanes()...) {
+		state, err := ledger.Read(each)
 		if err != nil {
 			return states, err
 		}

@@ -112,8 +112,8 @@ func (r *Run) Confirm(digest string) error {
 	if files.Digest() != digest {
 		return ErrEdited
 	}
-	defer r.inbox().Nudge() // A swarm's lead may otherwise sleep on, with the old config.
-	return r.Project.Confirm(files)
+	defer r.Inbox().Nudge() // A swarm's lead may otherwise sleep on, with the old config.
+	return r.Run.Confirm(files)
 }
 
 // proposed reads .autodev/, if it is fit to run.
@@ -162,8 +162,8 @@ func (r *Run) team() (team protocol.Team, isConfirmed bool, err error) {
 // foreseeStart fills in where a start would work, and what it would commit or copy.
 func (r *Run) foreseeStart(ctx context.Context, proposal *protocol.Proposal, intent Intent) error {
 	config := proposal.Team.Config
-	state, stateErr := ledger.Read(r.Project)
-	w, err := r.Project.Worktree()
+	state, stateErr := ledger.Read(r.Run)
+	w, err := r.Worktree()
 	if err := errors.Join(stateErr, err); err != nil {
 		return err
 	}
@@ -176,21 +176,21 @@ func (r *Run) foreseeStart(ctx context.Context, proposal *protocol.Proposal, int
 	dir := r.Project.Root
 	switch proposal.Worktree = intent.Worktree || w != nil; {
 	case proposal.Worktree && (w == nil || w.Seed == ""):
-		pending, err := workspace.Uncommitted(ctx, r.Project, config)
+		pending, err := workspace.Uncommitted(ctx, r.Run, config)
 		proposal.Seed = pendingView(pending)
 		return err
-	case !config.Checkpoints, !intent.Afresh && (alive(state) || state.HoldsBaseline() || state.AwaitsHook(config)), w != nil && !r.Project.HasFiles(*w):
+	case !config.Checkpoints, !intent.Afresh && (alive(state) || state.HoldsBaseline() || state.AwaitsHook(config)), w != nil && !r.HasFiles(*w):
 		return nil
 	case w != nil:
-		if dir, err = r.Project.Checkout(); err != nil {
+		if dir, err = r.Checkout(); err != nil {
 			return err
 		}
 	case intent.Afresh || !state.Started():
-		if leftovers, err := workspace.Leftovers(ctx, r.Project, config); err != nil || len(leftovers) > 0 {
+		if leftovers, err := workspace.Leftovers(ctx, r.Run, config); err != nil || len(leftovers) > 0 {
 			return err
 		}
 	}
-	proposal.Baseline, err = baseline(ctx, dir, workspace.RepoOptions(r.Project, config))
+	proposal.Baseline, err = baseline(ctx, dir, workspace.RepoOptions(r.Run, config))
 	return err
 }
 

@@ -10,9 +10,9 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/workspace"
 )
 
@@ -33,41 +33,41 @@ func (r *Run) UseWorktree(ctx context.Context) error {
 		return err
 	}
 	defer lock.Close()
-	if err := r.Project.FinishArchive(); err != nil {
+	if err := r.FinishArchive(); err != nil {
 		return err
 	}
-	if w, err := r.Project.Worktree(); err != nil || w != nil {
+	if w, err := r.Worktree(); err != nil || w != nil {
 		return err
 	}
-	if state, err := ledger.Read(r.Project); err != nil || state.Started() {
+	if state, err := ledger.Read(r.Run); err != nil || state.Started() {
 		return cmp.Or(err, ErrInPlace)
 	}
-	return r.Project.SetWorktree(project.Worktree{Name: time.Now().Format("20060102-") + strings.ToLower(rand.Text()[:6])})
+	return r.SetWorktree(runs.Worktree{Name: time.Now().Format("20060102-") + strings.ToLower(rand.Text()[:6])})
 }
 
 // makeWorktree makes the run's worktree, if it should have one that is not there.
 func (r *Run) makeWorktree(ctx context.Context, config protocol.Config) error {
-	if w, err := r.Project.Worktree(); err != nil || w == nil || r.Project.HasFiles(*w) {
+	if w, err := r.Worktree(); err != nil || w == nil || r.HasFiles(*w) {
 		return err
 	}
 	lock, err := r.lockStopped(ctx)
 	if err != nil {
-		if _, missing := r.Project.Checkout(); missing == nil {
+		if _, missing := r.Checkout(); missing == nil {
 			return nil // a start beside this one made it
 		}
 		return err
 	}
 	defer lock.Close()
-	return workspace.Make(ctx, r.Project, config)
+	return workspace.Make(ctx, r.Run, config)
 }
 
-func (r *Run) describeWorktree(w project.Worktree) *protocol.WorktreeView {
-	return &protocol.WorktreeView{Path: r.Project.WorktreePath(w), Branch: w.Branch(), Prefix: w.Prefix, Missing: !r.Project.HasFiles(w)}
+func (r *Run) describeWorktree(w runs.Worktree) *protocol.WorktreeView {
+	return &protocol.WorktreeView{Path: r.WorktreePath(w), Branch: w.Branch(), Prefix: w.Prefix, Missing: !r.HasFiles(w)}
 }
 
 // worktreeView is nil for a run in the user's checkout.
 func (r *Run) worktreeView(state *rules.State) (*protocol.WorktreeView, error) {
-	w, err := r.Project.Worktree()
+	w, err := r.Worktree()
 	if err != nil || w == nil {
 		return nil, err
 	}
@@ -85,14 +85,14 @@ func holdsMerge(state *rules.State) bool {
 
 // WorktreeFate is what NewRun would do with the run's worktree; nil if it has none.
 func (r *Run) WorktreeFate(ctx context.Context) (*protocol.WorktreeView, error) {
-	w, err := r.Project.Worktree()
+	w, err := r.Worktree()
 	if err != nil || w == nil {
 		return nil, err
 	}
-	return r.fate(*w, workspace.WhyKeep(ctx, r.Project, *w)), nil
+	return r.fate(*w, workspace.WhyKeep(ctx, r.Run, *w)), nil
 }
 
-func (r *Run) fate(w project.Worktree, whyKept string) *protocol.WorktreeView {
+func (r *Run) fate(w runs.Worktree, whyKept string) *protocol.WorktreeView {
 	view := r.describeWorktree(w)
 	if view.Kept = whyKept; whyKept == workspace.WhyUnmerged {
 		view.Merge = nextMerge + " " + w.Branch()
@@ -109,7 +109,7 @@ func (r *Run) MergePlan(ctx context.Context, branch string) (protocol.BaselineVi
 	if err != nil {
 		return protocol.BaselineView{}, err
 	}
-	pending, err := workspace.Uncommitted(ctx, r.Project, team.Config)
+	pending, err := workspace.Uncommitted(ctx, r.Run, team.Config)
 	return *pendingView(repo.Pending{Branch: pending.Branch, Changes: pending.Changes}), err
 }
 
@@ -135,30 +135,30 @@ func (r *Run) Merge(ctx context.Context, branch string) (protocol.MergeResult, e
 	if ctx, err = pointOfNoReturn(ctx); err != nil {
 		return protocol.MergeResult{}, err
 	}
-	result, err := workspace.Merge(ctx, r.Project, w, team.Config)
-	if current, _ := r.Project.Worktree(); err == nil && current != nil && current.Name == w.Name {
+	result, err := workspace.Merge(ctx, r.Run, w, team.Config)
+	if current, _ := r.Worktree(); err == nil && current != nil && current.Name == w.Name {
 		current.Merged = state.Seq
-		err = r.Project.SetWorktree(*current)
+		err = r.SetWorktree(*current)
 	}
 	return result, err
 }
 
 // mergeable finds the worktree that branch names, if the user may merge it now.
-func (r *Run) mergeable(branch string) (none project.Worktree, state *rules.State, err error) {
+func (r *Run) mergeable(branch string) (none runs.Worktree, state *rules.State, err error) {
 	if err := r.Authorize(); err != nil {
 		return none, nil, err
 	}
-	if state, err = ledger.Read(r.Project); err != nil {
+	if state, err = ledger.Read(r.Run); err != nil {
 		return none, nil, err
 	}
-	w, err := r.Project.Worktree()
+	w, err := r.Worktree()
 	switch {
 	case err != nil:
 		return none, nil, err
 	case alive(state):
 		return none, nil, errors.New("the run is still running; wait for it, or run `autodev pause` first")
 	case branch != "" && (w == nil || w.Branch() != branch):
-		archived, err := r.Project.ArchivedWorktree(branch)
+		archived, err := runs.ArchivedWorktree(r.Project, branch)
 		return archived, state, err
 	case w == nil:
 		return none, nil, errors.New("this run has no worktree to merge; for an archived run's, name its branch, which `git branch --list \"autodev/*\"` shows")

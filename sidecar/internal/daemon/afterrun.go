@@ -16,6 +16,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // overslept is how late the end of the grace period must be heard to show that
@@ -25,15 +26,15 @@ const overslept = 30 * time.Second
 // afterRun is all that follows the end of a run. The browser stays open
 // under a hold, as the user may be logging in.
 func (s *supervisor) afterRun(ctx context.Context) error {
-	state, err := ledger.Read(s.project)
+	state, err := ledger.Read(s.run)
 	if err != nil {
 		return err
 	}
-	pending, _, _ := journal.Inbox{Dir: s.project.InboxDir()}.List() // The next daemon reports an unreadable inbox.
+	pending, _, _ := s.run.Inbox().List() // The next daemon reports an unreadable inbox.
 	if _, held := state.BrowserHold(pending); !held {
-		ledger.CloseBrowser(s.project)
+		ledger.CloseBrowser(s.run)
 	}
-	team, err := s.project.ConfirmedTeam()
+	team, err := s.run.ConfirmedTeam()
 	if err != nil || !team.Config.SuspendOnCompletion || state.Status.Active() || state.Cause == protocol.CauseUser {
 		return err
 	}
@@ -51,7 +52,7 @@ func (s *supervisor) suspend(ctx context.Context, grace time.Duration) error {
 	if err := s.tell(ctx, protocol.EventWarning, notice); err != nil {
 		return err
 	}
-	if err := ledger.WriteSupervisor(s.project, ledger.Supervisor{Process: proc.Self(), SuspendAt: at}); err != nil {
+	if err := ledger.WriteSupervisor(s.run, ledger.Supervisor{Process: proc.Self(), SuspendAt: at}); err != nil {
 		return err
 	}
 	switch passed, err := s.awaitGrace(ctx, at.Time); {
@@ -74,7 +75,7 @@ func (s *supervisor) suspend(ctx context.Context, grace time.Duration) error {
 func (s *supervisor) awaitGrace(ctx context.Context, until time.Time) (passed bool, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	inbox := journal.Inbox{Dir: s.project.InboxDir()}
+	inbox := s.run.Inbox()
 	changed, err := journal.Watch(ctx, inbox.Dir)
 	if err != nil {
 		return false, err
@@ -95,11 +96,11 @@ func (s *supervisor) awaitGrace(ctx context.Context, until time.Time) (passed bo
 
 // othersActive looks at every other run that this user keeps on the machine.
 func (s *supervisor) othersActive() bool {
-	home := filepath.Dir(s.project.Dir)
+	home := s.run.Project.Home()
 	folders, err := os.ReadDir(home)
 	return err != nil || slices.ContainsFunc(folders, func(folder os.DirEntry) bool {
-		other := project.Project{Dir: filepath.Join(home, folder.Name())}
-		return other.Dir != s.project.Dir && (ledger.ReadSupervisor(other).Watching() || isActive(other))
+		other := runs.Current(project.Project{Dir: filepath.Join(home, folder.Name())})
+		return other.Dir != s.run.Dir && (ledger.ReadSupervisor(other).Watching() || isActive(other))
 	})
 }
 

@@ -6,7 +6,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/daemon/alert"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
 )
 
@@ -14,9 +14,9 @@ import (
 const alertChars = 1000
 
 // alertUser never waits for the delivery, and never fails the run.
-func alertUser(p project.Project, event protocol.Alert) {
-	event.Project, event.Text = p.Root, words.Cut(event.Text, alertChars)
-	team, err := p.ConfirmedTeam()
+func alertUser(run runs.Run, event protocol.Alert) {
+	event.Project, event.Text = run.Project.Root, words.Cut(event.Text, alertChars)
+	team, err := run.ConfirmedTeam()
 	if err == nil {
 		err = alert.For(team.Config, event).Dispatch()
 	}
@@ -26,13 +26,13 @@ func alertUser(p project.Project, event protocol.Alert) {
 }
 
 // alertOfEnd says why the run has no daemon now. fault is the supervisor's own, if it had one.
-func alertOfEnd(p project.Project, fault error) {
-	state, err := ledger.Read(p)
+func alertOfEnd(run runs.Run, fault error) {
+	state, err := ledger.Read(run)
 	if fault == nil {
 		fault = err
 	}
 	if fault != nil {
-		alertUser(p, protocol.Alert{Kind: protocol.AlertError, Status: protocol.Errored, Text: fault.Error(), Next: "autodev doctor"})
+		alertUser(run, protocol.Alert{Kind: protocol.AlertError, Status: protocol.Errored, Text: fault.Error(), Next: "autodev doctor"})
 		return
 	}
 	// Idle is missing, as the user has just stopped the run.
@@ -41,6 +41,6 @@ func alertOfEnd(p project.Project, fault error) {
 		protocol.Errored: protocol.AlertError, protocol.Completed: protocol.AlertCompleted,
 	}[state.Status]
 	if alerts && !state.Told {
-		alertUser(p, protocol.Alert{Kind: kind, Status: state.Status, Text: state.Reason, Next: state.StatusChange.Next})
+		alertUser(run, protocol.Alert{Kind: kind, Status: state.Status, Text: state.Reason, Next: state.StatusChange.Next})
 	}
 }

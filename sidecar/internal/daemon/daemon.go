@@ -14,7 +14,7 @@ import (
 	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm"
 )
 
@@ -26,11 +26,11 @@ var errUnwanted = errors.New("the run is not to be started")
 
 // Run hosts the run until it stops. It writes one protocol.Greeting to
 // launcher, as soon as it knows whether the run has started.
-func Run(ctx context.Context, p project.Project, launcher io.Writer) error {
+func Run(ctx context.Context, run runs.Run, launcher io.Writer) error {
 	debug.SetGCPercent(garbagePercent)
-	logTo(p.DaemonLogPath())
+	logTo(run.DaemonLogPath())
 	greeter := newGreeter(launcher)
-	err := host(ctx, p, func() { greeter.greet(protocol.Greeting{PID: os.Getpid()}) })
+	err := host(ctx, run, func() { greeter.greet(protocol.Greeting{PID: os.Getpid()}) })
 	switch {
 	case errors.Is(err, ledger.ErrLocked), errors.Is(err, errUnwanted):
 		greeter.greet(protocol.Greeting{Busy: true})
@@ -41,43 +41,43 @@ func Run(ctx context.Context, p project.Project, launcher io.Writer) error {
 	return err
 }
 
-func host(ctx context.Context, p project.Project, started func()) error {
+func host(ctx context.Context, run runs.Run, started func()) error {
 	bin, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	options := engine.Options{Project: p, Bin: bin, Env: os.Environ(), Providers: providers.For, Accounts: engine.Accounts{Reader: providers.Reader}, Started: started}
-	options.Alert = func(event protocol.Alert) { alertUser(p, event) }
+	options := engine.Options{Run: run, Bin: bin, Env: os.Environ(), Providers: providers.For, Accounts: engine.Accounts{Reader: providers.Reader}, Started: started}
+	options.Alert = func(event protocol.Alert) { alertUser(run, event) }
 	for {
 		if err := hostOnce(ctx, options); err != nil {
 			return err
 		}
 		// Whoever asked for a start while the lock was held saw a live daemon, and launched none.
-		if asked, err := readWishes(p); len(asked.starts) == 0 {
+		if asked, err := readWishes(run); len(asked.starts) == 0 {
 			return err
 		}
 	}
 }
 
 func hostOnce(ctx context.Context, options engine.Options) (err error) {
-	l, err := ledger.Open(options.Project)
+	l, err := ledger.Open(options.Run)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, l.Close()) }()
 	// Only under the lock is it certain that no stop has come and gone since the launch.
-	asked, err := readWishes(options.Project)
+	asked, err := readWishes(options.Run)
 	if err != nil {
 		return err
 	}
 	if !asked.wantDaemon(l.State.Status) {
 		return errUnwanted
 	}
-	team, unread := options.Project.ConfirmedTeam()
+	team, unread := options.Run.ConfirmedTeam()
 	if unread != nil {
 		return engine.Run(ctx, l, options) // which reports it
 	}
-	leaveHooks, err := keepHooks(ctx, l, options.Project, team.Config)
+	leaveHooks, err := keepHooks(ctx, l, options.Run, team.Config)
 	if err != nil {
 		return err
 	}

@@ -18,15 +18,15 @@ import (
 	"autodev/sidecar/internal/daemon/power"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 // exitPatience is how long a daemon gets to end its turn when the supervisor is told to exit.
 const exitPatience = 10 * time.Second
 
 type supervisor struct {
-	project project.Project
+	run runs.Run
 	// daemon is the command line that calls Run.
 	daemon  []string
 	greeter *greeter
@@ -42,9 +42,9 @@ type supervisor struct {
 //
 // A launcher that is told Busy tries again. So the only start that could be
 // stranded is one that saw a live daemon, and the inbox is read after each exit.
-func Supervise(ctx context.Context, p project.Project, daemon []string, launcher io.Writer) error {
-	logTo(p.DaemonLogPath())
-	s := &supervisor{project: p, daemon: daemon, greeter: newGreeter(launcher)}
+func Supervise(ctx context.Context, run runs.Run, daemon []string, launcher io.Writer) error {
+	logTo(run.DaemonLogPath())
+	s := &supervisor{run: run, daemon: daemon, greeter: newGreeter(launcher)}
 	err := s.supervise(ctx)
 	if err != nil {
 		s.greeter.greet(protocol.Greeting{Error: err.Error()})
@@ -54,20 +54,20 @@ func Supervise(ctx context.Context, p project.Project, daemon []string, launcher
 }
 
 func (s *supervisor) supervise(ctx context.Context) error {
-	lock := flock.New(s.project.SupervisorLockPath())
+	lock := flock.New(s.run.SupervisorLockPath())
 	if locked, err := lock.TryLock(); !locked {
 		return err
 	}
 	defer lock.Close()
-	if err := ledger.WriteSupervisor(s.project, ledger.Supervisor{Process: proc.Self()}); err != nil {
+	if err := ledger.WriteSupervisor(s.run, ledger.Supervisor{Process: proc.Self()}); err != nil {
 		return err
 	}
 
-	release := power.StayAwake("A run is active in " + s.project.Root)
+	release := power.StayAwake("A run is active in " + s.run.Project.Root)
 	err := s.keepAlive(ctx)
 	release()
 	if s.ran && ctx.Err() == nil {
-		alertOfEnd(s.project, err)
+		alertOfEnd(s.run, err)
 	}
 	if err != nil || !s.ran {
 		return err
@@ -78,9 +78,9 @@ func (s *supervisor) supervise(ctx context.Context) error {
 // keepAlive returns once the run needs no daemon.
 func (s *supervisor) keepAlive(ctx context.Context) error {
 	for {
-		before, _ := readWishes(s.project) // The daemon reports an unreadable inbox.
+		before, _ := readWishes(s.run) // The daemon reports an unreadable inbox.
 		// A daemon that has lost its supervisor is adopted. That is settled first, as it may die at any time.
-		committed := s.greeter.greeted || isActive(s.project)
+		committed := s.greeter.greeted || isActive(s.run)
 		greeting, exit := s.runDaemon(ctx)
 		if greeting.Busy {
 			if !committed { // Any other holder is the launcher's to wait for.
@@ -102,8 +102,8 @@ func (s *supervisor) keepAlive(ctx context.Context) error {
 
 // afterExit reports whether to start another daemon. before is the inbox as the last one found it.
 func (s *supervisor) afterExit(ctx context.Context, before wishes, greeting protocol.Greeting, exit error) (again bool, err error) {
-	state, stateErr := ledger.Read(s.project)
-	asked, inboxErr := readWishes(s.project)
+	state, stateErr := ledger.Read(s.run)
+	asked, inboxErr := readWishes(s.run)
 	if err := errors.Join(stateErr, inboxErr); err != nil {
 		return false, errors.Join(err, s.endLostStep())
 	}
@@ -127,7 +127,7 @@ func (s *supervisor) afterExit(ctx context.Context, before wishes, greeting prot
 
 // runDaemon returns when the daemon has exited. The greeting is zero if it died before giving one.
 func (s *supervisor) runDaemon(ctx context.Context) (greeting protocol.Greeting, exit error) {
-	trimLog(s.project.DaemonLogPath())
+	trimLog(s.run.DaemonLogPath())
 	cmd := exec.CommandContext(ctx, s.daemon[0], s.daemon[1:]...)
 	cmd.Stderr, cmd.WaitDelay = os.Stderr, exitPatience
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
@@ -148,7 +148,7 @@ func (s *supervisor) runDaemon(ctx context.Context) (greeting protocol.Greeting,
 
 func (s *supervisor) giveUp(ctx context.Context, exit error) error {
 	reason := fmt.Sprintf("The daemon died %d times in %.0f minutes (last: %v), so it was not started again; see %s.",
-		maxRestarts+1, restartWindow.Minutes(), exit, s.project.DaemonLogPath())
+		maxRestarts+1, restartWindow.Minutes(), exit, s.run.DaemonLogPath())
 	defer s.greeter.greet(protocol.Greeting{Error: reason})
 	return s.withLedger(ctx, func(l *ledger.Ledger) error {
 		lostErr := l.CloseLostStep()
@@ -163,17 +163,17 @@ func recordStop(l *ledger.Ledger) error { return l.HaltDead(rules.Stopped()) }
 
 // endLostStep leaves no agent at work in a run whose records cannot be read.
 func (s *supervisor) endLostStep() error {
-	lock, err := ledger.Lock(s.project)
+	lock, err := ledger.Lock(s.run)
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	return ledger.EndLostStep(s.project)
+	return ledger.EndLostStep(s.run)
 }
 
 func (s *supervisor) withLedger(ctx context.Context, write func(*ledger.Ledger) error) error {
 	for {
-		l, err := ledger.Open(s.project)
+		l, err := ledger.Open(s.run)
 		if err == nil {
 			return errors.Join(write(l), l.Close())
 		}
@@ -191,7 +191,7 @@ func (s *supervisor) withLedger(ctx context.Context, write func(*ledger.Ledger) 
 func (s *supervisor) awaitUnlock(ctx context.Context) error {
 	free := make(chan error, 1)
 	go func() {
-		lock := flock.New(s.project.LockPath())
+		lock := flock.New(s.run.LockPath())
 		free <- errors.Join(lock.Lock(), lock.Close())
 	}()
 	select {
@@ -203,7 +203,7 @@ func (s *supervisor) awaitUnlock(ctx context.Context) error {
 }
 
 // isActive reports whether a live daemon has the run.
-func isActive(p project.Project) bool {
-	state, err := ledger.Read(p)
+func isActive(run runs.Run) bool {
+	state, err := ledger.Read(run)
 	return err == nil && state.Status.Active() && proc.Alive(state.Daemon)
 }

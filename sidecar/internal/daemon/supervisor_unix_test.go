@@ -15,6 +15,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // busyDaemon is scripted. It finds the run taken, and outlives the holder, whose pid is $1.
@@ -33,11 +34,11 @@ func TestADaemonThatDiesWhileItIsAdoptedIsStartedAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _, _ = orphan.Process.Kill(), orphan.Wait() })
-	p := project.Project{Root: t.TempDir(), Dir: filepath.Join(t.TempDir(), "run")}
+	p := runs.Current(project.Project{Root: t.TempDir(), Dir: filepath.Join(t.TempDir(), "run")})
 	recordRunning(t, p, orphan.Process.Pid)
 
 	daemon := []string{"sh", "-c", busyDaemon, "sh", strconv.Itoa(orphan.Process.Pid), p.JournalPath(), p.StatePath()}
-	s := &supervisor{project: p, daemon: daemon, greeter: newGreeter(io.Discard)}
+	s := &supervisor{run: p, daemon: daemon, greeter: newGreeter(io.Discard)}
 	if err := s.keepAlive(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -46,9 +47,9 @@ func TestADaemonThatDiesWhileItIsAdoptedIsStartedAgain(t *testing.T) {
 	}
 }
 
-func recordRunning(t *testing.T, p project.Project, pid int) {
+func recordRunning(t *testing.T, run runs.Run, pid int) {
 	t.Helper()
-	l, err := ledger.Open(p)
+	l, err := ledger.Open(run)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,9 +4,8 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/journal"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 // wishes is what the inbox says about whether there should be a daemon. A
@@ -18,8 +17,8 @@ type wishes struct {
 	stop bool
 }
 
-func readWishes(p project.Project) (wishes, error) {
-	requests, _, err := journal.Inbox{Dir: p.InboxDir()}.List()
+func readWishes(run runs.Run) (wishes, error) {
+	requests, _, err := run.Inbox().List()
 	halt, _ := rules.Halt(requests)
 	w := wishes{stop: halt.Status == protocol.Idle}
 	for _, request := range requests {

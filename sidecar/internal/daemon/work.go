@@ -10,7 +10,7 @@ import (
 	"autodev/sidecar/internal/daemon/worker"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm"
 )
 
@@ -21,12 +21,12 @@ func Work(ctx context.Context, home string, tell func(protocol.WorkerNews)) erro
 		return err
 	}
 	env := os.Environ()
-	host := func(ctx context.Context, p project.Project, l *ledger.Ledger) error {
-		defer power.StayAwake("A swarm is at work in " + p.Root)()
-		options := engine.Options{Project: p, Bin: bin, Env: env, Providers: providers.For, Accounts: engine.Accounts{Reader: providers.Reader}, Started: func() {}}
+	host := func(ctx context.Context, run runs.Run, l *ledger.Ledger) error {
+		defer power.StayAwake("A swarm is at work in " + run.Project.Root)()
+		options := engine.Options{Run: run, Bin: bin, Env: env, Providers: providers.For, Accounts: engine.Accounts{Reader: providers.Reader}, Started: func() {}}
 		stoppedHere, err := swarm.Serve(ctx, l, options)
 		if stoppedHere {
-			alertOfEnd(p, nil) // the machine where it began may be gone
+			alertOfEnd(run, nil) // the machine where it began may be gone
 		}
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -52,7 +51,7 @@ type accounts struct {
 // loadAccounts follows loadTeam.
 func (e *engine) loadAccounts() (err error) {
 	a := &e.accounts
-	a.machine = capacity.Machine{Home: cmp.Or(e.Accounts.Home, filepath.Dir(e.Project.Dir)), Env: e.Env}
+	a.machine = capacity.Machine{Home: cmp.Or(e.Accounts.Home, e.Run.Project.Home()), Env: e.Env}
 	if e.Accounts.Reader != nil {
 		a.machine.Read = e.Accounts.Reader(e.team, e.Env)
 	}
@@ -124,7 +123,7 @@ func (e *engine) lease(name string) bool {
 	lease := e.Accounts.Lease
 	if lease == nil {
 		lease = func(account protocol.Account) (func(), error) {
-			held, err := e.accounts.machine.Lease(account, e.Project.Root)
+			held, err := e.accounts.machine.Lease(account, e.Run.Project.Root)
 			return held.Release, err
 		}
 	}

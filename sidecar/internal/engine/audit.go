@@ -36,7 +36,7 @@ func (e *engine) audit(ctx context.Context, auditor protocol.Participant) error 
 func (e *engine) evidence(ctx context.Context) (evidence prompt.Evidence, err error) {
 	base := e.state.Begin.Base
 	evidence = prompt.Evidence{Base: base.Head, MoreMessages: e.state.UserTotal - len(e.state.UserPosts)}
-	if evidence.Messages, err = ledger.PostsAt(e.Project, e.state.UserPosts...); err != nil {
+	if evidence.Messages, err = ledger.PostsAt(e.Run, e.state.UserPosts...); err != nil {
 		return evidence, err
 	}
 	if e.state.Checked(e.team.Config.Checks) {

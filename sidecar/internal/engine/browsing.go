@@ -15,10 +15,10 @@ func (t *turn) attachBrowser(ctx context.Context) (detach func(), err error) {
 	if !t.settings.Browser {
 		return func() {}, nil
 	}
-	if ledger.ReadBrowser(t.Project).Socket == "" {
+	if ledger.ReadBrowser(t.Run).Socket == "" {
 		t.note("Starting the browser tools; the first time, they are downloaded.")
 	}
-	session, err := browser.Connect(ctx, t.Project, t.Bin, t.Env)
+	session, err := browser.Connect(ctx, t.Run, t.Bin, t.Env)
 	if err != nil {
 		return nil, fmt.Errorf("%s has `browser: true`, but the browser tools could not start: %w", t.launch.Name, err)
 	}
@@ -27,7 +27,7 @@ func (t *turn) attachBrowser(ctx context.Context) (detach func(), err error) {
 		return nil, errors.Join(fmt.Errorf("reach the browser tools: %w", err), session.Close())
 	}
 	t.tools = append(t.tools, relayed...)
-	t.readDirs = append(t.readDirs, browser.FilesDir(t.Project.BrowserDir()))
+	t.readDirs = append(t.readDirs, browser.FilesDir(t.Run.BrowserDir()))
 	return func() { _ = session.Close() }, nil
 }
 

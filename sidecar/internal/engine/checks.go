@@ -18,7 +18,7 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 	if err != nil {
 		return err
 	}
-	if err := journal.MkdirAll(e.Project.ChecksDir()); err != nil {
+	if err := journal.MkdirAll(e.Run.ChecksDir()); err != nil {
 		return err
 	}
 	run := protocol.ChecksRun{Claim: claim, Digest: rules.ChecksDigest(e.team.Config.Checks)}
@@ -57,12 +57,12 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 }
 
 func (e *engine) checkLog(name string) string {
-	return filepath.Join(e.Project.ChecksDir(), name+".log")
+	return filepath.Join(e.Run.ChecksDir(), name+".log")
 }
 
 // copyOf is a scratch copy of the checkout with these files.
 func (e *engine) copyOf(files protocol.Snapshot) workspace.Copy {
-	return workspace.Copy{Of: e.checkout, Path: e.Project.ScratchPath("copy"), Files: files, Options: e.repoOptions}
+	return workspace.Copy{Of: e.checkout, Path: e.Run.ScratchPath("copy"), Files: files, Options: e.repoOptions}
 }
 
 // placeAtBase has the files that the run began with.

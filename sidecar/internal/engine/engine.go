@@ -15,14 +15,14 @@ import (
 	"autodev/sidecar/internal/engine/prompt"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 // Options are what a run takes from the process that hosts it.
 type Options struct {
-	Project project.Project
+	Run runs.Run
 	// Bin is AutoDev's own binary, through which agents reach their tools.
 	Bin string
 	// Env is the user's environment, which agents and checks inherit.
@@ -86,7 +86,7 @@ func Run(ctx context.Context, l *ledger.Ledger, options Options) error {
 func newEngine(l *ledger.Ledger, options Options) *engine {
 	return &engine{
 		Options: options, ledger: l, state: l.State, prompts: prompt.Load(),
-		inbox: journal.Inbox{Dir: options.Project.InboxDir()}, accounts: accounts{leases: map[string]func(){}},
+		inbox: options.Run.Inbox(), accounts: accounts{leases: map[string]func(){}},
 	}
 }
 
@@ -170,7 +170,7 @@ func (e *engine) take(ctx context.Context, step rules.Step) error {
 	ctx, done := e.untilStopped(ctx)
 	defer done()
 	var err error
-	if e.stepMark, err = ledger.BeginStep(e.Project); err != nil {
+	if e.stepMark, err = ledger.BeginStep(e.Run); err != nil {
 		return err
 	}
 	if err = e.setUpWorktree(ctx); err == nil {
@@ -179,7 +179,7 @@ func (e *engine) take(ctx context.Context, step rules.Step) error {
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = nil
 	}
-	return errors.Join(err, ledger.FinishStep(e.Project))
+	return errors.Join(err, ledger.FinishStep(e.Run))
 }
 
 func (e *engine) carryOut(ctx context.Context, step rules.Step) (err error) {

@@ -56,7 +56,7 @@ func (e *engine) storePacket(ctx context.Context, h protocol.AccountHandoff, int
 		return err
 	}
 	packet.Intent, h.Reason, h.Home = intent, packet.Reason, e.homeAccount(h.Participant)
-	h.Packet = handoff.Path(e.Project.HandoffDir(), e.state.Handoffs+1, h.Participant)
+	h.Packet = handoff.Path(e.Run.HandoffDir(), e.state.Handoffs+1, h.Participant)
 	if err := handoff.Write(h.Packet, packet); err != nil {
 		return fmt.Errorf("store a packet: %w", err)
 	}
@@ -73,7 +73,7 @@ func (e *engine) packet(ctx context.Context, h protocol.AccountHandoff) (handoff
 		WrittenAt: protocol.At(time.Now()), Reason: h.Reason, From: author(h.Participant, h.From),
 		Facts: handoff.Facts{
 			Plan: e.state.Begin.Run, ContractID: Digest(Digest(e.team.Goal) + rules.ChecksDigest(e.team.Config.Checks)),
-			Task: "goal", Repo: filepath.Base(e.Project.Root), Checkout: e.checkout,
+			Task: "goal", Repo: filepath.Base(e.Run.Project.Root), Checkout: e.checkout,
 			Branch: at.Branch, Head: at.Head, Pushed: at.Pushed, Dirty: at.Dirty,
 		},
 	}
@@ -107,7 +107,7 @@ func (e *engine) accept(ctx context.Context, h protocol.AccountHandoff) error {
 // inheritance opens the prompt of a participant that has not posted since its session was replaced.
 func (e *engine) inheritance(name string) (string, error) {
 	seat := e.state.Seats[name]
-	posts, err := ledger.PostsAt(e.Project, seat.Packets...)
+	posts, err := ledger.PostsAt(e.Run, seat.Packets...)
 	if err != nil || len(posts) == 0 && !seat.Overflowed {
 		return "", err
 	}

@@ -80,7 +80,7 @@ func TestMessageEndsAWaitEarly(t *testing.T) {
 	s.must(err)
 	go func() {
 		for range changed {
-			if state, _ := ledger.Read(s.Project); state.Status == protocol.Waiting {
+			if state, _ := ledger.Read(s.Run); state.Status == protocol.Waiting {
 				s.send("CI is green")
 				return
 			}

@@ -47,7 +47,7 @@ func TestFilesThatAnOlderSnapshotLackedEarnNothing(t *testing.T) {
 	s.sh(submodule)
 	s.play(protocol.AwaitingUser, builder(asks))
 	// As format 1 leaves a run that died: the submodule is only a commit, and nothing says how the checkout was left.
-	l, err := ledger.Open(s.Project)
+	l, err := ledger.Open(s.Run)
 	s.must(err)
 	old := protocol.Snapshot{Head: l.State.Work.Left.Head, Tree: s.sh("git ls-tree HEAD | grep -v autodev | git mktree")[:40]}
 	l.State.Work.Earlier, l.State.Work.Unclaimed = "", ""

@@ -54,7 +54,7 @@ func TestCostEndsATurnAndPausesUntilTheLimitIsRaised(t *testing.T) {
 func TestCostStreamedBeforeACrashStillCounts(t *testing.T) {
 	s := newScene(t, `{"maxCostUsd": 1}`)
 	s.play(protocol.AwaitingUser, builder(asks))
-	l, err := ledger.Open(s.Project)
+	l, err := ledger.Open(s.Run)
 	s.must(err)
 	s.must(l.Record(protocol.Entry{Launch: &protocol.Launch{Name: "builder"}}))
 	s.must(l.Record(protocol.Entry{Spending: &protocol.Usage{CostUSD: 1}}))

@@ -104,7 +104,7 @@ func (t *turn) readThread(_ context.Context, args tools.ReadThreadArgs) (string,
 		after = *args.After
 	}
 	after = max(after, 0)
-	posts, err := ledger.Posts(t.Project, after, int(min(limit, last-after)))
+	posts, err := ledger.Posts(t.Run, after, int(min(limit, last-after)))
 	if err != nil {
 		return "", err
 	}

@@ -134,7 +134,7 @@ func (e *engine) newsFromOutside() (string, error) {
 	if e.Outside.News == nil {
 		return "", nil
 	}
-	unread, err := ledger.PostsAt(e.Project, e.state.Deliveries...)
+	unread, err := ledger.PostsAt(e.Run, e.state.Deliveries...)
 	return "\n" + e.Outside.News(unread), err
 }
 
@@ -157,7 +157,7 @@ func (t *turn) briefFor(participant protocol.Participant) string {
 	if t.Outside.Brief != nil {
 		brief = t.Outside.Brief
 	}
-	return brief(t.team, participant, t.Project.MemoryFrom(t.checkout))
+	return brief(t.team, participant, t.Run.Project.MemoryFrom(t.checkout))
 }
 
 func (t *turn) withOutsideTools(own []tools.Tool) []tools.Tool {

@@ -75,11 +75,11 @@ func (t *turn) attempt(request agent.Request) attempt {
 		needs := gate.Irreversible{Command: request.Deed, Does: "needs a permission that the agent has not been given"}
 		return attempt{gate.Effects{Irreversible: []gate.Irreversible{needs}}, request.Deed}
 	}
-	dir, home := cmp.Or(request.Dir, t.checkout), filepath.Dir(t.Project.Dir)
+	dir, home := cmp.Or(request.Dir, t.checkout), t.Run.Project.Home()
 	place := gate.Place{
 		Dir: gatePath(dir), Checkout: gatePath(t.checkout),
-		Own: []string{filepath.ToSlash(home), gatePath(home)}, Worktrees: gatePath(t.Project.WorktreesDir()),
-		Env:  slices.Concat(t.Env, []string{protocol.EnvBin + "=autodev", protocol.EnvRunDir + "=" + t.Project.Dir}),
+		Own: []string{filepath.ToSlash(home), gatePath(home)}, Worktrees: gatePath(t.Run.Project.WorktreesDir()),
+		Env:  slices.Concat(t.Env, []string{protocol.EnvBin + "=autodev", protocol.EnvRunDir + "=" + t.Run.Dir}),
 		Temp: []string{filepath.ToSlash(filepath.Clean(os.TempDir())), gatePath(os.TempDir()), "/tmp", gatePath("/tmp"), "/var/tmp", "/dev/shm"},
 	}
 	action := strings.TrimSpace(request.Command)

@@ -45,7 +45,7 @@ func TestAnApprovalIsJournalledAsUsedBeforeItsOneUse(t *testing.T) {
 		a.mayNot(push+" --force", "post a gate")
 		a.has(fmt.Sprint(a.Ask(agent.Request{Command: push, Dir: t.TempDir()})), "post a gate")
 		a.may(push + " 2>&1")
-		if state, err := ledger.Read(s.Project); err != nil || !state.Approvals[0].Used {
+		if state, err := ledger.Read(s.Run); err != nil || !state.Approvals[0].Used {
 			t.Errorf("on disk: %+v, %v", state.Approvals, err)
 		}
 		a.mayNot(push, "has been used")
@@ -91,7 +91,7 @@ func TestSettingsDecideUndeclaredCommandsAndDeeds(t *testing.T) {
 
 func TestAnActionCutShortByACrashIsNotApprovedAgainByItself(t *testing.T) {
 	s := newScene(t, `{"gateMode": "auto"}`)
-	l, err := ledger.Open(s.Project)
+	l, err := ledger.Open(s.Run)
 	s.must(err)
 	s.must(l.Record(protocol.Entry{Launch: &protocol.Launch{Name: "builder", Role: protocol.RoleParticipant}}))
 	s.must(l.Record(protocol.Entry{Taken: &protocol.Taken{Action: "npm publish"}}))
@@ -117,7 +117,7 @@ func TestWorkIsKeptBeforeACommandDiscardsIt(t *testing.T) {
 	kept := s.thread()[0]
 	s.has(kept.Text, "git reset --hard")
 	ref := s.sh("git for-each-ref --format='%(refname)' 'refs/autodev/*/1'")
-	if !kept.Checkpoint || s.sh("git show "+ref+":a.txt") != "precious" || strings.Contains(s.read(filepath.Join(s.Root, "a.txt")), "precious") {
+	if !kept.Checkpoint || s.sh("git show "+ref+":a.txt") != "precious" || strings.Contains(s.read(filepath.Join(s.Project.Root, "a.txt")), "precious") {
 		t.Errorf("got %+v", kept)
 	}
 }
@@ -136,7 +136,7 @@ func TestACommandThatDiscardsChangesLeavesTheMemoryWhole(t *testing.T) {
 		a.use("remember", args{"text": "Third."})
 		reset(a)
 	})
-	memory := s.read(s.MemoryPath())
+	memory := s.read(s.Project.MemoryPath())
 	for _, text := range []string{"First.", "Second.", "Third.", "By the user."} {
 		if strings.Count(memory, text) != 1 {
 			t.Errorf("want %q once in:\n%s", text, memory)

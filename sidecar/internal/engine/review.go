@@ -34,14 +34,14 @@ func Judge(ctx context.Context, l *ledger.Ledger, options Options, review Review
 		err = e.loadTeam(ctx)
 	}
 	if err == nil {
-		e.stepMark, err = ledger.BeginStep(e.Project)
+		e.stepMark, err = ledger.BeginStep(e.Run)
 	}
 	if err != nil {
 		return protocol.Post{}, err
 	}
 	e.shareCost()
 	if stop, over := e.state.WithinBudget(rules.RunAudit{}, e.team.Config, time.Now()).(rules.Stop); over {
-		return protocol.Post{}, errors.Join(errors.New(stop.Reason), ledger.FinishStep(e.Project))
+		return protocol.Post{}, errors.Join(errors.New(stop.Reason), ledger.FinishStep(e.Run))
 	}
 
 	review.Reviewer.Writes = false
@@ -56,7 +56,7 @@ func Judge(ctx context.Context, l *ledger.Ledger, options Options, review Review
 	}))}
 	outcome, err := t.run(ctx)
 	e.shareCost()
-	switch err = errors.Join(err, ledger.FinishStep(e.Project), ctx.Err()); {
+	switch err = errors.Join(err, ledger.FinishStep(e.Run), ctx.Err()); {
 	case err != nil:
 		return protocol.Post{}, err
 	case outcome == protocol.OutcomeFailed:
@@ -64,7 +64,7 @@ func Judge(ctx context.Context, l *ledger.Ledger, options Options, review Review
 	case outcome != protocol.OutcomePosted:
 		return protocol.Post{}, ErrNoVerdict
 	}
-	posts, err := ledger.PostsAt(e.Project, e.state.Seq)
+	posts, err := ledger.PostsAt(e.Run, e.state.Seq)
 	if err != nil {
 		return protocol.Post{}, err
 	}

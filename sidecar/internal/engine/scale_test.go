@@ -54,7 +54,7 @@ func newLongScene(b *testing.B, length int64) *longScene {
 	}
 	s.must(errors.Join(thread.Flush(), journal.Flush()))
 
-	l, err := ledger.Open(s.Project)
+	l, err := ledger.Open(s.Run)
 	s.must(err)
 	s.must(l.Record(protocol.Entry{Rebase: &protocol.Rebase{Snapshot: l.State.Begin.Base}}))
 	s.must(l.Close())

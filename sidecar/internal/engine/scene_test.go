@@ -16,10 +16,10 @@ import (
 	"autodev/sidecar/internal/agent/agenttest"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/engine/tools"
-	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 func TestMain(m *testing.M) { sandbox.InProcess(m) }
@@ -27,7 +27,7 @@ func TestMain(m *testing.M) { sandbox.InProcess(m) }
 // scene is a real engine on a real repository, with scripted agents in this process.
 type scene struct {
 	testing.TB
-	project.Project
+	runs.Run
 	box    *sandbox.Box
 	files  project.Files
 	script []cue
@@ -47,14 +47,14 @@ type cue struct {
 func newScene(t testing.TB, config string) *scene {
 	box := sandbox.New(t)
 	p, err := project.Find(agenttest.NewRepo(t, box), t.TempDir())
-	s := &scene{TB: t, Project: p, box: box, started: func() {}, launched: func() {}, files: project.Files{
+	s := &scene{TB: t, Run: runs.Current(p), box: box, started: func() {}, launched: func() {}, files: project.Files{
 		"goal.md":                  "Make a.txt say two.",
 		"config.json":              config,
 		"participants/builder.md":  "---\nprovider: claude\n---\nYou build.",
 		"participants/reviewer.md": "---\nprovider: codex\nwrites: false\n---\nYou review.",
 	}}
 	s.must(err)
-	s.must(p.Confirm(s.files))
+	s.must(s.Confirm(s.files))
 	return s
 }
 
@@ -67,19 +67,19 @@ func (s *scene) must(err error) {
 
 func (s *scene) sh(command string) string {
 	s.Helper()
-	return strings.TrimSpace(agenttest.Shell(s.TB, s.box, s.Root, command))
+	return strings.TrimSpace(agenttest.Shell(s.TB, s.box, s.Project.Root, command))
 }
 
 // try runs the engine until it stops.
 func (s *scene) try(script ...cue) (*rules.State, error) {
 	s.Helper()
 	s.script = script
-	l, err := ledger.Open(s.Project)
+	l, err := ledger.Open(s.Run)
 	s.must(err)
 	ctx, cancel := context.WithTimeout(s.Context(), time.Minute)
 	defer cancel()
 	err = engine.Run(ctx, l, engine.Options{
-		Project: s.Project, Bin: "autodev", Env: s.box.Env, Started: s.started, Accounts: s.accounts,
+		Run: s.Run, Bin: "autodev", Env: s.box.Env, Started: s.started, Accounts: s.accounts,
 		Providers: func(provider protocol.Provider) agent.Provider { return scripted{s, provider} },
 	})
 	return l.State, errors.Join(err, ctx.Err(), l.Close())
@@ -97,7 +97,7 @@ func (s *scene) play(want protocol.Status, script ...cue) *rules.State {
 }
 
 func (s *scene) request(request protocol.Request) protocol.Request {
-	request, err := journal.Inbox{Dir: s.InboxDir()}.Put(request)
+	request, err := s.Inbox().Put(request)
 	s.must(err)
 	return request
 }
@@ -107,7 +107,7 @@ func (s *scene) send(text string) {
 }
 
 func (s *scene) thread() []protocol.Post {
-	posts, err := ledger.Posts(s.Project, 0, 1000)
+	posts, err := ledger.Posts(s.Run, 0, 1000)
 	s.must(err)
 	return posts
 }
@@ -202,7 +202,7 @@ func (a *actor) post(kind, handoff string) string {
 }
 
 func (s *scene) write(path, content string) {
-	s.must(os.WriteFile(filepath.Join(s.Root, path), []byte(content), 0o644))
+	s.must(os.WriteFile(filepath.Join(s.Project.Root, path), []byte(content), 0o644))
 }
 
 func builder(act func(*actor)) cue  { return cue{"builder", act} }

@@ -7,7 +7,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/journal"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // sessions is sessions.json. Losing it costs a fresh session each, and no more.
@@ -46,9 +46,9 @@ func (t *turn) sessionOwner() sessionOwner {
 	return sessionOwner{t.launch.Name, key}
 }
 
-func readSessions(p project.Project) sessions {
+func readSessions(run runs.Run) sessions {
 	var s sessions
-	data, _ := os.ReadFile(p.SessionsPath())
+	data, _ := os.ReadFile(run.SessionsPath())
 	if json.Unmarshal(data, &s) != nil || s.Participants == nil || s.Format > protocol.FormatVersion {
 		s.Participants = map[string]savedSession{}
 	}
@@ -71,7 +71,7 @@ func (s sessions) update(owner sessionOwner, session agent.Session) bool {
 	return true
 }
 
-func (s sessions) write(p project.Project) error {
+func (s sessions) write(run runs.Run) error {
 	s.Format = protocol.FormatVersion
-	return journal.CacheJSON(p.SessionsPath(), s)
+	return journal.CacheJSON(run.SessionsPath(), s)
 }

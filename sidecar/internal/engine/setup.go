@@ -10,13 +10,13 @@ import (
 
 // setup is how the run's workspaces are set up. log is kept with those of the checks.
 func (e *engine) setup(log string) workspace.Setup {
-	return check.Setup(e.Project, e.team.Config, e.environment(nil), e.checkLog(log))
+	return check.Setup(e.Run, e.team.Config, e.environment(nil), e.checkLog(log))
 }
 
 // setUpWorktree readies a new worktree before the first step in it. What that
 // changes is not the team's work.
 func (e *engine) setUpWorktree(ctx context.Context) error {
-	if !workspace.AwaitsSetUp(e.Project) {
+	if !workspace.AwaitsSetUp(e.Run) {
 		return nil
 	}
 	e.note("Setting up the worktree.")
@@ -26,7 +26,7 @@ func (e *engine) setUpWorktree(ctx context.Context) error {
 	}
 	setup := e.setup("setup")
 	setup.Tell = func(text string) { e.note("%s", text) }
-	if err := workspace.SetUpRun(ctx, e.Project, e.team.Config, setup); err != nil {
+	if err := workspace.SetUpRun(ctx, e.Run, e.team.Config, setup); err != nil {
 		return cmp.Or(ctx.Err(), err) // a stop is no failure
 	}
 	after, err := e.snapshot(ctx)

@@ -45,38 +45,38 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
 // participantTurn lacks only its prompt.
 func (e *engine) participantTurn(participant protocol.Participant) *turn {
 	// This also puts back entries that an editor's stale buffer has saved over.
-	if err := e.Project.EnsureMemory(); err != nil {
+	if err := e.Run.Project.EnsureMemory(); err != nil {
 		e.warn("Cannot keep the memory: %v", err)
 	}
 	t := e.newTurn(participant.Name, protocol.RoleParticipant, participant)
 	t.brief = t.briefFor(participant)
 	t.tools = t.withOutsideTools(t.participantTools(e.state.Seq))
-	t.session = readSessions(e.Project).resumable(t.sessionOwner())
+	t.session = readSessions(e.Run).resumable(t.sessionOwner())
 	return t
 }
 
 // runInSession runs the turn, and keeps its session for the next.
 func (t *turn) runInSession(ctx context.Context) (protocol.Outcome, error) {
-	sessions, owner := readSessions(t.Project), t.sessionOwner()
+	sessions, owner := readSessions(t.Run), t.sessionOwner()
 	t.sessionOpened = func(session agent.Session) {
 		if session.ID != sessions.resumable(owner).ID && sessions.update(owner, session) {
-			_ = sessions.write(t.Project) // Without it, a crash costs a fresh session.
+			_ = sessions.write(t.Run) // Without it, a crash costs a fresh session.
 		}
 	}
 	outcome, err := t.run(ctx)
 	if sessions.update(owner, t.session) {
-		err = errors.Join(err, sessions.write(t.Project))
+		err = errors.Join(err, sessions.write(t.Run))
 	}
 	return outcome, err
 }
 
 func (e *engine) turnPrompt(speak rules.Speak) (string, error) {
 	unread := e.state.Unread(speak.Participant.Name)
-	messages, err := ledger.PostsAt(e.Project, unread.Messages...)
+	messages, err := ledger.PostsAt(e.Run, unread.Messages...)
 	if err != nil {
 		return "", err
 	}
-	latest, err := ledger.Posts(e.Project, unread.After, int(e.state.Seq-unread.After))
+	latest, err := ledger.Posts(e.Run, unread.After, int(e.state.Seq-unread.After))
 	if err != nil {
 		return "", err
 	}

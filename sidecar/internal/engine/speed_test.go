@@ -14,7 +14,7 @@ func BenchmarkBetweenTurns(b *testing.B) {
 	for _, files := range repotest.Sizes() {
 		b.Run(fmt.Sprint(files), func(b *testing.B) {
 			s := newScene(b, `{"maxTurns": 1000000}`)
-			tree := repotest.Grow(b, s.Root, s.box.Env, files)
+			tree := repotest.Grow(b, s.Project.Root, s.box.Env, files)
 			var stop func()
 			s.launched = func() {
 				if stop != nil {

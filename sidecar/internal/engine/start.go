@@ -39,7 +39,7 @@ func (e *engine) start(ctx context.Context) (err error) {
 	if err := e.checkBranch(ctx); err != nil {
 		return err
 	}
-	if err := e.Project.EnsureMemory(); err != nil {
+	if err := e.Run.Project.EnsureMemory(); err != nil {
 		return err
 	}
 	if err := e.baseline(ctx); err != nil {
@@ -68,7 +68,7 @@ func (e *engine) baseline(ctx context.Context) error {
 	if e.sparesHead() {
 		return nil
 	}
-	if done, err := workspace.CommitAroundSetUp(ctx, e.Project, e.team.Config); done || err != nil {
+	if done, err := workspace.CommitAroundSetUp(ctx, e.Run, e.team.Config); done || err != nil {
 		return err
 	}
 	baseline, err := e.repo.Baseline(ctx)

@@ -15,7 +15,7 @@ import (
 // loadTeam reads the team as the user last confirmed it, never .autodev/
 // itself, where agents can write.
 func (e *engine) loadTeam(ctx context.Context) (err error) {
-	read := e.Project.ConfirmedTeam
+	read := e.Run.ConfirmedTeam
 	if e.Outside.Team != nil {
 		read = e.Outside.Team
 	}
@@ -38,11 +38,11 @@ func (e *engine) loadTeam(ctx context.Context) (err error) {
 
 func (e *engine) openRepo(ctx context.Context) (err error) {
 	if e.checkout = e.Outside.Checkout; e.checkout == "" {
-		if e.checkout, err = e.Project.Checkout(); err != nil {
+		if e.checkout, err = e.Run.Checkout(); err != nil {
 			return err
 		}
 	}
-	options := workspace.RepoOptions(e.Project, e.team.Config)
+	options := workspace.RepoOptions(e.Run, e.team.Config)
 	if e.repo != nil && options == e.repoOptions {
 		return nil
 	}

@@ -116,7 +116,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	ctx, unlimit := t.limit(ctx)
 	defer unlimit()
 	defer t.watchCapacity(ctx)()
-	server, err := tools.Serve(ctx, t.Project.Dir, t.tools...)
+	server, err := tools.Serve(ctx, t.Run.Dir, t.tools...)
 	if err != nil {
 		return agent.Result{Session: t.session}, err
 	}
@@ -137,7 +137,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		checks = append(checks, check.Run)
 	}
 	return providers.On(t.Providers(t.settings.Provider), t.accountOf(t.settings)).Run(ctx, agent.Turn{
-		Dir: t.checkout, GitDirs: t.repo.GitDirs(), ReadDirs: slices.Concat(t.Project.ReadDirs(t.checkout), t.readDirs, t.readDirsOutside()),
+		Dir: t.checkout, GitDirs: t.repo.GitDirs(), ReadDirs: slices.Concat(t.Run.Project.ReadDirs(t.checkout), []string{t.Run.ChecksDir()}, t.readDirs, t.readDirsOutside()),
 		Program: t.settings.Command, Env: workspace.Environ(t.environment(variables), t.checkout),
 		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks,
 		Brief: t.brief, Prompt: t.prompt, Session: t.session, Tools: launcher,
@@ -150,7 +150,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 
 // environment is the user's, with variables set and the mark of this run.
 func (e *engine) environment(variables map[string]string) []string {
-	set := map[string]string{protocol.EnvRunDir: e.Project.Dir, protocol.EnvStep: e.stepMark}
+	set := map[string]string{protocol.EnvRunDir: e.Run.Dir, protocol.EnvStep: e.stepMark}
 	maps.Copy(set, e.Outside.Env)
 	maps.Copy(set, variables)
 	env := slices.DeleteFunc(slices.Clone(e.Env), func(entry string) bool {

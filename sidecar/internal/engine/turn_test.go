@@ -158,7 +158,7 @@ func TestMemoryIsCreatedAndKeptThroughTheTools(t *testing.T) {
 		a.refused("forget", args{"id": "nonesuch"}, "nonesuch")
 		asks(a)
 	}))
-	memory := s.read(s.MemoryPath())
+	memory := s.read(s.Project.MemoryPath())
 	s.has(memory, "spaces")
 	s.lacks(memory, "dead end")
 }

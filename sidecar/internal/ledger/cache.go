@@ -10,8 +10,8 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 // fold is a state and how much of each log it covers. It is cached in
@@ -27,7 +27,7 @@ type fold struct {
 	*rules.State
 }
 
-func writeFold(p project.Project, f fold) error {
+func writeFold(run runs.Run, f fold) error {
 	if f.Status.Active() {
 		f.PID = f.Daemon.PID
 	}
@@ -36,20 +36,20 @@ func writeFold(p project.Project, f fold) error {
 		return err
 	}
 	body := bytes.TrimSuffix(data, []byte("}"))
-	return journal.WriteCache(p.StatePath(), append(body, f.seal(p, body)...))
+	return journal.WriteCache(run.StatePath(), append(body, f.seal(run, body)...))
 }
 
 // cachedFold reads state.json. One that is lost, corrupt, from another release
 // or out of step with the logs gives the fold of nothing, to be rebuilt.
-func cachedFold(p project.Project) (fold, error) {
+func cachedFold(run runs.Run) (fold, error) {
 	empty, f := fold{State: rules.New()}, fold{State: &rules.State{}}
-	data, _ := os.ReadFile(p.StatePath())
+	data, _ := os.ReadFile(run.StatePath())
 	valid := json.Unmarshal(data, &f) == nil
 	body := data[:max(bytes.LastIndex(data, []byte(sealKey)), 0)]
 	switch {
 	case f.Format > protocol.FormatVersion:
-		return empty, journal.NewerFormat(p.StatePath(), f.Format)
-	case valid && f.Release == protocol.Release && string(data[len(body):]) == f.seal(p, body):
+		return empty, journal.NewerFormat(run.StatePath(), f.Format)
+	case valid && f.Release == protocol.Release && string(data[len(body):]) == f.seal(run, body):
 		return f, nil
 	default:
 		return empty, nil
@@ -64,11 +64,11 @@ const (
 
 // seal is the end of state.json: a checksum of the rest of it and of the logs'
 // last bytes, which ties it to the logs that it was folded from.
-func (f fold) seal(p project.Project, body []byte) string {
+func (f fold) seal(run runs.Run, body []byte) string {
 	sum := crc32.NewIEEE()
 	sum.Write(body)
-	copyEnd(sum, p.ThreadPath(), f.ThreadBytes)
-	copyEnd(sum, p.JournalPath(), f.JournalBytes)
+	copyEnd(sum, run.ThreadPath(), f.ThreadBytes)
+	copyEnd(sum, run.JournalPath(), f.JournalBytes)
 	return fmt.Sprintf("%s%d}\n", sealKey, sum.Sum32())
 }
 

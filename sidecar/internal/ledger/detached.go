@@ -7,7 +7,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // Supervisor is supervisor.json.
@@ -21,13 +21,13 @@ type Supervisor struct {
 func (s Supervisor) Watching() bool { return s.PID != 0 && s.SuspendAt.IsZero() }
 
 // ReadSupervisor returns the run's live supervisor, or the zero value.
-func ReadSupervisor(p project.Project) Supervisor {
-	return readDetached(p.SupervisorPath(), func(s Supervisor) protocol.Process { return s.Process })
+func ReadSupervisor(run runs.Run) Supervisor {
+	return readDetached(run.SupervisorPath(), func(s Supervisor) protocol.Process { return s.Process })
 }
 
 // WriteSupervisor is for the holder of the supervisor's lock.
-func WriteSupervisor(p project.Project, s Supervisor) error {
-	return journal.CacheJSON(p.SupervisorPath(), s)
+func WriteSupervisor(run runs.Run, s Supervisor) error {
+	return journal.CacheJSON(run.SupervisorPath(), s)
 }
 
 // Browser is browser.json: the process that keeps the run's browser open, and the way to its tools.
@@ -38,16 +38,16 @@ type Browser struct {
 }
 
 // ReadBrowser returns the run's open browser, or the zero value.
-func ReadBrowser(p project.Project) Browser {
-	return readDetached(p.BrowserPath(), func(b Browser) protocol.Process { return b.Process })
+func ReadBrowser(run runs.Run) Browser {
+	return readDetached(run.BrowserPath(), func(b Browser) protocol.Process { return b.Process })
 }
 
 // WriteBrowser is for the holder of the run's lock.
-func WriteBrowser(p project.Project, b Browser) error { return journal.CacheJSON(p.BrowserPath(), b) }
+func WriteBrowser(run runs.Run, b Browser) error { return journal.CacheJSON(run.BrowserPath(), b) }
 
 // CloseBrowser returns once the run's browser, if it has one, is gone.
-func CloseBrowser(p project.Project) {
-	if b := ReadBrowser(p); b.PID != 0 {
+func CloseBrowser(run runs.Run) {
+	if b := ReadBrowser(run); b.PID != 0 {
 		proc.EndTree(b.Process)
 	}
 }

@@ -5,52 +5,52 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 // Read returns a run's state. It takes no lock and writes nothing.
-func Read(p project.Project) (*rules.State, error) {
-	f, err := readFold(p)
+func Read(run runs.Run) (*rules.State, error) {
+	f, err := readFold(run)
 	return f.State, err
 }
 
 // Verify reads both logs from their first line, where Read trusts state.json
 // for most of them, and returns the first damage. It writes nothing.
-func Verify(p project.Project) error {
-	_, err := fold{State: rules.New()}.advance(p)
+func Verify(run runs.Run) error {
+	_, err := fold{State: rules.New()}.advance(run)
 	return err
 }
 
 // readFold starts from state.json and applies what the logs hold beyond it.
-func readFold(p project.Project) (fold, error) {
-	f, err := cachedFold(p)
+func readFold(run runs.Run) (fold, error) {
+	f, err := cachedFold(run)
 	if err != nil {
 		return f, err
 	}
-	return f.advance(p)
+	return f.advance(run)
 }
 
-func (f fold) advance(p project.Project) (fold, error) {
-	posts, err := journal.OpenReader[protocol.Post](p.ThreadPath(), f.ThreadBytes)
+func (f fold) advance(run runs.Run) (fold, error) {
+	posts, err := journal.OpenReader[protocol.Post](run.ThreadPath(), f.ThreadBytes)
 	if err != nil {
 		return f, err
 	}
 	defer posts.Close()
-	entries, err := journal.OpenReader[protocol.Entry](p.JournalPath(), f.JournalBytes)
+	entries, err := journal.OpenReader[protocol.Entry](run.JournalPath(), f.JournalBytes)
 	if err != nil {
 		return f, err
 	}
 	defer entries.Close()
 
-	err = merge(p, f.State, posts, entries)
+	err = merge(run, f.State, posts, entries)
 	f.ThreadBytes, f.JournalBytes = posts.Offset(), entries.Offset()
 	return f, err
 }
 
 // merge applies both logs in the order that they were written, even while
 // their writer goes on.
-func merge(p project.Project, state *rules.State, posts *journal.Reader[protocol.Post], entries *journal.Reader[protocol.Entry]) (err error) {
+func merge(run runs.Run, state *rules.State, posts *journal.Reader[protocol.Post], entries *journal.Reader[protocol.Entry]) (err error) {
 	var post *protocol.Post
 	var entry *protocol.Entry
 	for {
@@ -73,10 +73,10 @@ func merge(p project.Project, state *rules.State, posts *journal.Reader[protocol
 		}
 		switch {
 		case entry != nil && entry.Format > protocol.FormatVersion:
-			return journal.NewerFormat(p.JournalPath(), entry.Format)
+			return journal.NewerFormat(run.JournalPath(), entry.Format)
 		case entry != nil && post == nil && entry.After > state.Seq+1: // one may have been set aside as torn
 			return fmt.Errorf("%s ends at post %d, but the run had reached post %d; put the missing lines back, or run `autodev new-run` to archive the run",
-				p.ThreadPath(), state.Seq, entry.After)
+				run.ThreadPath(), state.Seq, entry.After)
 		case entry != nil && (post == nil || entry.After < post.Seq):
 			state.ApplyEntry(*entry)
 			entry = nil

@@ -12,8 +12,8 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 // ErrLocked means that another process holds the run's lock.
@@ -26,21 +26,21 @@ type Ledger struct {
 	State *rules.State
 	Feed  *journal.Feed
 
-	project         project.Project
+	run             runs.Run
 	lock            *flock.Flock
 	thread, journal *journal.Log
 	versioned       bool
 }
 
 // Lock takes the run's lock without reading its logs, or returns ErrLocked.
-func Lock(p project.Project) (*flock.Flock, error) {
-	if err := p.MakeDir(); err != nil {
+func Lock(run runs.Run) (*flock.Flock, error) {
+	if err := run.MakeDir(); err != nil {
 		return nil, err
 	}
-	lock := flock.New(p.LockPath())
+	lock := flock.New(run.LockPath())
 	switch locked, err := lock.TryLock(); {
 	case err != nil:
-		return nil, fmt.Errorf("lock %s: %w", p.LockPath(), err)
+		return nil, fmt.Errorf("lock %s: %w", run.LockPath(), err)
 	case !locked:
 		return nil, ErrLocked
 	}
@@ -48,12 +48,12 @@ func Lock(p project.Project) (*flock.Flock, error) {
 }
 
 // Open takes the run's lock and reads its state.
-func Open(p project.Project) (*Ledger, error) {
-	lock, err := Lock(p)
+func Open(run runs.Run) (*Ledger, error) {
+	lock, err := Lock(run)
 	if err != nil {
 		return nil, err
 	}
-	l := &Ledger{project: p, lock: lock}
+	l := &Ledger{run: run, lock: lock}
 	if err := l.open(); err != nil {
 		return nil, errors.Join(err, l.release())
 	}
@@ -61,28 +61,28 @@ func Open(p project.Project) (*Ledger, error) {
 }
 
 func (l *Ledger) open() error {
-	if err := l.project.FinishArchive(); err != nil {
+	if err := l.run.FinishArchive(); err != nil {
 		return err
 	}
-	f, err := readFold(l.project)
+	f, err := readFold(l.run)
 	if err != nil {
 		return err
 	}
 	l.State = f.State
-	if l.thread, err = journal.OpenLog(l.project.ThreadPath(), f.ThreadBytes); err != nil {
+	if l.thread, err = journal.OpenLog(l.run.ThreadPath(), f.ThreadBytes); err != nil {
 		return err
 	}
-	if l.journal, err = journal.OpenLog(l.project.JournalPath(), f.JournalBytes); err != nil {
+	if l.journal, err = journal.OpenLog(l.run.JournalPath(), f.JournalBytes); err != nil {
 		return err
 	}
 	// A crash can leave the last request carried out and still in the inbox. It
 	// goes now, while the state still remembers it.
 	if id := l.State.Request; id != "" {
-		if err := (journal.Inbox{Dir: l.project.InboxDir()}).Remove(id); err != nil {
+		if err := l.run.Inbox().Remove(id); err != nil {
 			return err
 		}
 	}
-	l.Feed, err = journal.OpenFeed(l.project.FeedPath())
+	l.Feed, err = journal.OpenFeed(l.run.FeedPath())
 	return err
 }
 
@@ -135,7 +135,7 @@ func (l *Ledger) Store(record rules.Record) error {
 // save refreshes state.json. It is a cache, so a failure costs only time.
 func (l *Ledger) save() {
 	f := fold{Format: protocol.FormatVersion, Release: protocol.Release, ThreadBytes: l.thread.Size(), JournalBytes: l.journal.Size(), State: l.State}
-	if err := writeFold(l.project, f); err != nil {
+	if err := writeFold(l.run, f); err != nil {
 		slog.Warn("cannot save the state", "error", err)
 	}
 }

@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 func must(t *testing.T, err error) {
@@ -23,13 +23,13 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func newProject(t *testing.T) project.Project {
-	return project.Project{Root: t.TempDir(), Dir: filepath.Join(t.TempDir(), "run")}
+func newProject(t *testing.T) runs.Run {
+	return runs.Current(project.Project{Root: t.TempDir(), Dir: filepath.Join(t.TempDir(), "run")})
 }
 
-func open(t *testing.T, p project.Project) *ledger.Ledger {
+func open(t *testing.T, run runs.Run) *ledger.Ledger {
 	t.Helper()
-	l, err := ledger.Open(p)
+	l, err := ledger.Open(run)
 	must(t, err)
 	return l
 }
@@ -64,8 +64,8 @@ func turn(name string) []rules.Record {
 }
 
 // takeTurns has each name post once, closes the ledger and returns the state.
-func takeTurns(t *testing.T, p project.Project, names ...string) string {
-	l := open(t, p)
+func takeTurns(t *testing.T, run runs.Run, names ...string) string {
+	l := open(t, run)
 	must(t, l.Record(protocol.Entry{Daemon: &protocol.Process{PID: 41}}))
 	for _, name := range names {
 		for _, record := range turn(name) {
@@ -76,27 +76,27 @@ func takeTurns(t *testing.T, p project.Project, names ...string) string {
 	return toJSON(l.State)
 }
 
-func wantState(t *testing.T, p project.Project, want string) {
+func wantState(t *testing.T, run runs.Run, want string) {
 	t.Helper()
-	state, err := ledger.Read(p)
+	state, err := ledger.Read(run)
 	must(t, err)
 	if got := toJSON(state); got != want {
 		t.Fatalf("got  %s\nwant %s", got, want)
 	}
 }
 
-func wantRefusal(t *testing.T, p project.Project, want string) {
+func wantRefusal(t *testing.T, run runs.Run, want string) {
 	t.Helper()
-	before := read(t, p.ThreadPath())
-	_, readErr := ledger.Read(p)
-	_, openErr := ledger.Open(p)
-	_, againErr := ledger.Open(p) // a refusal must give the lock back
+	before := read(t, run.ThreadPath())
+	_, readErr := ledger.Read(run)
+	_, openErr := ledger.Open(run)
+	_, againErr := ledger.Open(run) // a refusal must give the lock back
 	for _, err := range []error{readErr, openErr, againErr} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if !bytes.Equal(read(t, p.ThreadPath()), before) {
+	if !bytes.Equal(read(t, run.ThreadPath()), before) {
 		t.Error("the thread was changed")
 	}
 }
@@ -197,7 +197,7 @@ func TestRunHasOneWriter(t *testing.T) {
 
 func TestRequestCarriedOutBeforeACrashIsNotSeenAgain(t *testing.T) {
 	p := newProject(t)
-	l, inbox := open(t, p), journal.Inbox{Dir: p.InboxDir()}
+	l, inbox := open(t, p), p.Inbox()
 	request, err := inbox.Put(protocol.Request{Kind: protocol.RequestMessage, Text: "once"})
 	must(t, err)
 	record, err := l.State.Carry(request)

@@ -10,24 +10,24 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 // BeginStep returns the value of protocol.EnvStep for all that a step will
 // start. It is stored before any of them exists, so none can be missed, and is
 // not synced, since no process survives a power cut.
-func BeginStep(p project.Project) (mark string, err error) {
+func BeginStep(run runs.Run) (mark string, err error) {
 	mark = rand.Text()
-	if err := journal.WriteCache(p.StepPath(), []byte(mark)); err != nil {
+	if err := journal.WriteCache(run.StepPath(), []byte(mark)); err != nil {
 		return "", fmt.Errorf("store the step's mark: %w", err)
 	}
 	return mark, nil
 }
 
 // FinishStep lets what the step has left running, such as a dev server, run on.
-func FinishStep(p project.Project) error {
-	if err := os.Remove(p.StepPath()); !errors.Is(err, fs.ErrNotExist) {
+func FinishStep(run runs.Run) error {
+	if err := os.Remove(run.StepPath()); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
@@ -35,8 +35,8 @@ func FinishStep(p project.Project) error {
 
 // EndLostStep ends all that was started by the turn or the checks in which a
 // daemon died. The caller holds the run's lock.
-func EndLostStep(p project.Project) error {
-	mark, err := os.ReadFile(p.StepPath())
+func EndLostStep(run runs.Run) error {
+	mark, err := os.ReadFile(run.StepPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -46,7 +46,7 @@ func EndLostStep(p project.Project) error {
 	if err != nil {
 		return fmt.Errorf("end what the last daemon was running: %w", err)
 	}
-	return FinishStep(p)
+	return FinishStep(run)
 }
 
 // CloseLostStep ends what a daemon that died was running, and records the end of its turn.
@@ -55,7 +55,7 @@ func (l *Ledger) CloseLostStep() error {
 	if turn != nil {
 		proc.EndTree(turn.Agent) // It may have cleared its environment.
 	}
-	if err := EndLostStep(l.project); err != nil || turn == nil {
+	if err := EndLostStep(l.run); err != nil || turn == nil {
 		return err
 	}
 	end := protocol.TurnEnd{Outcome: protocol.OutcomePosted, Usage: turn.Spending}

@@ -5,17 +5,17 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // Posts returns up to limit posts past after. Seqs have no gaps, so the last
 // n posts are those past State.Seq - n.
-func Posts(p project.Project, after int64, limit int) ([]protocol.Post, error) {
+func Posts(run runs.Run, after int64, limit int) ([]protocol.Post, error) {
 	var posts []protocol.Post
 	if limit <= 0 {
 		return nil, nil
 	}
-	err := journal.ReadAfter(p.ThreadPath(), after, func(post protocol.Post) bool {
+	err := journal.ReadAfter(run.ThreadPath(), after, func(post protocol.Post) bool {
 		posts = append(posts, post)
 		return len(posts) < limit
 	})
@@ -23,10 +23,10 @@ func Posts(p project.Project, after int64, limit int) ([]protocol.Post, error) {
 }
 
 // PostsAt returns the posts with the given seqs.
-func PostsAt(p project.Project, seqs ...int64) ([]protocol.Post, error) {
+func PostsAt(run runs.Run, seqs ...int64) ([]protocol.Post, error) {
 	var posts []protocol.Post
 	for _, seq := range seqs {
-		found, err := Posts(p, seq-1, 1)
+		found, err := Posts(run, seq-1, 1)
 		if err != nil {
 			return nil, err
 		}

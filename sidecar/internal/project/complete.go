@@ -2,7 +2,6 @@ package project
 
 import (
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,7 +39,7 @@ func (p Project) names() (known names) {
 	for _, file := range files {
 		known.participants = append(known.participants, canonicalName(strings.TrimSuffix(path.Base(file), path.Ext(file))))
 	}
-	settings, _ := ReadSettings(filepath.Dir(p.Dir))
+	settings, _ := ReadSettings(p.Home())
 	for _, account := range settings.Accounts {
 		known.accounts = append(known.accounts, account.Name)
 	}

@@ -118,6 +118,15 @@ func requireUTF8(name, text string) error {
 	return nil
 }
 
+// Goal is the text of goal.md, which may be missing.
+func (p Project) Goal() (string, error) {
+	goal, err := p.readText(GoalFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return goal, err
+}
+
 // WriteGoal replaces goal.md, and keeps the goal that it held at ReplacedGoalPath.
 func (p Project) WriteGoal(text string) error {
 	if len(text) > protocol.MaxGoalBytes {
@@ -142,10 +151,7 @@ func GoalAsWritten(text string) string {
 
 // keepGoal copies goal.md if next would replace it: it may be in no commit and no archive.
 func (p Project) keepGoal(next string) error {
-	old, err := p.readText(GoalFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
+	old, err := p.Goal()
 	if old = strings.TrimSpace(old); err != nil || old == "" || old == strings.TrimSpace(next) {
 		return err
 	}
@@ -153,7 +159,7 @@ func (p Project) keepGoal(next string) error {
 	if err := journal.MkdirAll(filepath.Dir(kept)); err != nil {
 		return err
 	}
-	return journal.WriteFile(kept, []byte(old+"\n"), ownerFilePerm)
+	return journal.WriteFile(kept, []byte(old+"\n"), 0o600)
 }
 
 // Digest identifies the files' names and contents.

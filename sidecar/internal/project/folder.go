@@ -70,7 +70,7 @@ func (p Project) write(name, text string) error {
 }
 
 func (p Project) prepareWrite(name string) error {
-	if isMachineFolder(p.userPath(""), filepath.Dir(p.sharedDir())) && p.refuseLinks("") == nil {
+	if isMachineFolder(p.userPath(""), p.Home()) && p.refuseLinks("") == nil {
 		return fmt.Errorf("%s holds AutoDev's own records, so %s cannot be a project; run this inside a repository", p.userPath(""), p.Root)
 	}
 	if err := p.refuseLinks(name); err != nil {

@@ -23,3 +23,6 @@ func (p Project) RepoDir(repo string) string {
 	}
 	return filepath.Join(p.Root, repo)
 }
+
+// GuestPath is where a worker checks out a run that another machine began.
+func GuestPath(home, run string) string { return filepath.Join(home, "worker", run) }

@@ -76,3 +76,6 @@ func defaultConfig(tests []protocol.Check) (string, error) {
 	}
 	return config.String(), nil
 }
+
+// BuilderRole is a lane's role in a team that has no writer for its provider.
+func BuilderRole() string { return builderRole }

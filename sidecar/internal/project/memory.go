@@ -116,7 +116,7 @@ func (p Project) loadMemory() (memory, []byte, error) {
 		return memory{}, nil, err
 	}
 	// The edits only mend old copies, so the memory works without them.
-	edits, err := load[[]memoryEdit](p.memoryEditsPath())
+	edits, err := journal.Load[[]memoryEdit](p.memoryEditsPath())
 	if errors.Is(err, journal.ErrNewerFormat) {
 		return memory{}, nil, err
 	}
@@ -193,7 +193,7 @@ func (p Project) tryMemoryChange(change func(*memory) error) error {
 	if err := p.writeMemoryCopy(text); err != nil || !m.editsChanged {
 		return err
 	}
-	return store(p.memoryEditsPath(), m.edits[min(m.firstUnwritten(), max(len(m.edits)-keptEdits, 0)):])
+	return journal.Store(p.memoryEditsPath(), m.edits[min(m.firstUnwritten(), max(len(m.edits)-keptEdits, 0)):])
 }
 
 // swapMemoryFile replaces the file if it still holds old.

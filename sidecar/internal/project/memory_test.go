@@ -3,8 +3,6 @@ package project
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -117,45 +115,6 @@ func TestAFullMemoryCanOnlyShrink(t *testing.T) {
 	_, err = p.Remember(strings.Repeat("x", protocol.MaxPostBytes+1))
 	failsWith(t, err, "262145 bytes")
 	must(t, p.Forget("maaaa"))
-}
-
-func TestAnArchiveCutShortAtAnyStepIsFinishedWithNothingLost(t *testing.T) {
-	records := []string{"thread.jsonl", "journal.jsonl", "events.jsonl", "events-2026-01-31.jsonl", "state.json", "sessions.json", "checks/tests.log"}
-	for done := range 7 {
-		p := newProject(t, map[string]string{".autodev/goal.md": "next goal"})
-		must(t, p.Confirm(Files{GoalFile: "goal"}))
-		id := remember(t, p, "learned")
-		for _, name := range append([]string{"inbox/1.json"}, records...) {
-			save(t, filepath.Join(p.Dir, name), name)
-		}
-		dir := p.ArchiveDir("r1")
-		steps := []func(string) error{
-			func(dir string) error { return errors.Join(store(p.archivingPath(), "r1"), os.MkdirAll(dir, 0o700)) },
-			func(dir string) error { return os.Rename(p.ThreadPath(), filepath.Join(dir, "thread.jsonl")) },
-			p.moveRecords, p.archiveGoal,
-			func(dir string) error { return keepMemory(dir, []byte(recall(t, p))) },
-			p.archiveMemory,
-		}
-		for _, step := range steps[:done] {
-			must(t, step(dir))
-		}
-		if done == 0 {
-			must(t, p.Archive("r1"))
-		}
-		must(t, p.FinishArchive())
-
-		for _, name := range records {
-			equal(t, contents(t, filepath.Join(dir, name)), name)
-			equal(t, exists(filepath.Join(p.Dir, name)), false)
-		}
-		equal(t, contents(t, filepath.Join(dir, GoalFile)), "goal")
-		equal(t, contents(t, filepath.Join(dir, memoryFile)), "- ["+id+"] learned\n")
-		equal(t, contents(t, p.MemoryPath()), "")
-		equal(t, exists(filepath.Join(p.InboxDir(), "1.json")), true)
-		equal(t, exists(p.archivingPath()), false)
-		failsWith(t, p.Archive("r1"), "exists already")
-		failsWith(t, p.Archive("../r2"), "cannot name an archive")
-	}
 }
 
 func TestALoneCarriageReturnEndsALineOfMemory(t *testing.T) {

@@ -24,7 +24,7 @@ const (
 )
 
 // memoryCopyDir holds nothing else, as agents may read it.
-func (p Project) memoryCopyDir() string  { return filepath.Join(p.sharedDir(), "memory") }
+func (p Project) memoryCopyDir() string  { return filepath.Join(p.Dir, "memory") }
 func (p Project) memoryCopyPath() string { return filepath.Join(p.memoryCopyDir(), memoryFile) }
 
 // MemoryFrom names, in Markdown, what an agent that works in checkout must read
@@ -53,7 +53,13 @@ func (p Project) gitHoldsMemory(missing bool) bool {
 	return slices.Contains(strings.Split(kinds, "\n"), "blob")
 }
 
-func (p Project) hasUntrackedMemory() bool { return exists(p.MemoryPath()) && !p.gitHoldsMemory(false) }
+// IgnoreMemory has git ignore a memory.md that it does not track.
+func (p Project) IgnoreMemory() error {
+	if !exists(p.MemoryPath()) || p.gitHoldsMemory(false) {
+		return nil
+	}
+	return p.ignoreMemory()
+}
 
 // ignoreMemory adds the rule to .autodev/.gitignore. A new one ignores itself
 // too, so that it is the same on every branch.
@@ -83,5 +89,5 @@ func (p Project) writeMemoryCopy(text string) error {
 	if err := journal.MkdirAll(p.memoryCopyDir()); err != nil {
 		return err
 	}
-	return journal.WriteFile(p.memoryCopyPath(), []byte(text), ownerFilePerm)
+	return journal.WriteFile(p.memoryCopyPath(), []byte(text), 0o600)
 }

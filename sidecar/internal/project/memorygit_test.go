@@ -52,9 +52,9 @@ func TestNoGitCommandLosesAnEntryOrFailsForOne(t *testing.T) {
 
 				// Agents find it all in the files that they are told of.
 				equal(t, strings.Count(sh(t, p, "cat "+strings.NewReplacer("`", "'", "together with", "").Replace(p.MemoryFrom(p.Root))), "Second."), 1)
-				must(t, p.Archive("run"))
+				must(t, p.ArchiveMemory(p.Dir))
 				equal(t, recall(t, p), "My rule.\n")
-				equal(t, contents(t, p.ArchiveDir("run")+"/memory.md"), want)
+				equal(t, contents(t, p.Dir+"/memory.md"), want)
 			})
 		}
 	}
@@ -65,6 +65,6 @@ func TestEntriesThatGitTracksAreReadAndThenArchived(t *testing.T) {
 	sh(t, p, "rm -r .git; git init -q; git add -A; git commit -qm First")
 	id := remember(t, p, "New.")
 	equal(t, recall(t, p), "Mine.\n- [maaaa] Old.\nMore of mine.\n- ["+id+"] New.\n")
-	must(t, p.Archive("run"))
+	must(t, p.ArchiveMemory(p.Dir))
 	equal(t, recall(t, p), "Mine.\nMore of mine.\n")
 }

@@ -1,5 +1,5 @@
-// Package project owns a project's .autodev/ folder, the copy of it that the
-// user confirmed on this machine, and the layout of the run's folder.
+// Package project owns what the user typed: a project's .autodev/ folder, and the
+// machine's settings.
 //
 // It starts no process and reads no log. What it finds in a repository is
 // untrusted: no link there leads it out of the project.
@@ -32,10 +32,8 @@ const (
 type Project struct {
 	// Root is the real path of the folder that holds, or will hold, .autodev/.
 	Root string
-	// Dir is the run's folder, <home>/<project>-<hash>.
+	// Dir is its folder on this machine, <home>/<project>-<hash>.
 	Dir string
-	// swarmDir is set in a lane: the folder of the run that it is part of.
-	swarmDir string
 }
 
 // Home returns the absolute path of AutoDev's folder on this machine.
@@ -88,7 +86,7 @@ func findRoot(start, home string) string {
 
 // HomeInside is the path from Root to AutoDev's folder on this machine, if that is in the project.
 func (p Project) HomeInside() (path string, inside bool) {
-	home := filepath.Dir(p.sharedDir())
+	home := p.Home()
 	if resolved, err := filepath.EvalSymlinks(home); err == nil {
 		home = resolved
 	}

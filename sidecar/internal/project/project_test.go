@@ -83,7 +83,7 @@ func TestFindStopsAtTheNearestProjectOrWorkTree(t *testing.T) {
 			p, err := Find(filepath.Join(top, from), home)
 			must(t, err)
 			equal(t, p.Root, filepath.Join(top, want))
-			equal(t, filepath.Dir(p.Dir), home)
+			equal(t, p.Home(), home)
 			equal(t, exists(p.Dir), false)
 		}
 		failsWith(t, Project{Root: top, Dir: filepath.Join(home, "run")}.WriteGoal("x"), "cannot be a project")
@@ -118,7 +118,7 @@ func TestEveryPathToAProjectLeadsToOneOwnerOnlyFolder(t *testing.T) {
 	p := newProject(t, nil)
 	link := filepath.Join(t.TempDir(), "link")
 	must(t, os.Symlink(p.Root, link))
-	same, err := Find(link, filepath.Dir(p.Dir))
+	same, err := Find(link, p.Home())
 	must(t, err)
 	equal(t, same, p)
 	equal(t, dirName("/a/app") == dirName("/b/app"), false)
@@ -201,25 +201,6 @@ func TestAFileUnderNearlyItsNameIsNotPassedOver(t *testing.T) {
 	equal(t, files, Files{"participants/Builder.MD": onClaude})
 }
 
-func TestConfirmationKeepsWhatTheUserSaw(t *testing.T) {
-	p := newProject(t, map[string]string{".autodev/goal.md": "edited since"})
-	_, err := p.Confirmed()
-	equal(t, errors.Is(err, ErrUnconfirmed), true)
-	must(t, p.Confirm(Files{GoalFile: "as shown"}))
-	files, err := p.Confirmed()
-	must(t, err)
-	equal(t, files, Files{GoalFile: "as shown"})
-
-	save(t, p.confirmedPath(), `{"format":1,"da`)
-	_, err = p.Confirmed()
-	equal(t, errors.Is(err, ErrUnconfirmed), true)
-
-	save(t, p.confirmedPath(), `{"data":[],"format":99}`)
-	_, err = p.Confirmed()
-	failsWith(t, err, "newer AutoDev")
-	failsWith(t, p.Confirm(files), "newer AutoDev")
-}
-
 func TestLinksLeadNoReadOrWriteOutOfTheProject(t *testing.T) {
 	for link, target := range map[string]string{"": "", memoryFile: memoryFile, GoalFile: GoalFile, participantsDir: ""} {
 		p, outside := newProject(t, nil), t.TempDir()
@@ -232,7 +213,7 @@ func TestLinksLeadNoReadOrWriteOutOfTheProject(t *testing.T) {
 		memory, memoryErr := p.ReadMemory()
 		_, initErr := p.Init([]protocol.Provider{protocol.Claude})
 		_, rememberErr := p.Remember("x")
-		failsWith(t, errors.Join(filesErr, memoryErr, initErr, rememberErr, p.WriteGoal("x"), p.Archive("1")), "is a link")
+		failsWith(t, errors.Join(filesErr, memoryErr, initErr, rememberErr, p.WriteGoal("x"), p.ArchiveMemory(t.TempDir())), "is a link")
 
 		equal(t, files[GoalFile]+memory, "")
 		entries, err := os.ReadDir(outside)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
 )
 
 // Served is the detached `autodev serve` that the user has asked for, alive or not.
@@ -19,15 +20,15 @@ type Served struct {
 
 // Served is the zero value if there is none. A damaged record admits nobody, and so is none.
 func (p Project) Served() (Served, error) {
-	served, err := load[Served](p.servedPath())
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errDamaged) {
+	served, err := journal.Load[Served](p.servedPath())
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, journal.ErrDamaged) {
 		return Served{}, nil
 	}
 	return served, err
 }
 
 // SetServed is for the holder of ServeLockPath.
-func (p Project) SetServed(served Served) error { return store(p.servedPath(), served) }
+func (p Project) SetServed(served Served) error { return journal.Store(p.servedPath(), served) }
 
 // ForgetServed is for the holder of ServeLockPath.
 func (p Project) ForgetServed() error { return os.RemoveAll(p.servedPath()) }

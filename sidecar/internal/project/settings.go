@@ -121,7 +121,7 @@ func EditSettings(home, key string, edit func(protocol.Settings) (any, error)) e
 	if _, _, err := parseMachineSettings(path, text); err != nil {
 		return err
 	}
-	return journal.WriteFile(path, []byte(text), ownerFilePerm)
+	return journal.WriteFile(path, []byte(text), 0o600)
 }
 
 func setMember(object *hujson.Object, key string, value any) error {

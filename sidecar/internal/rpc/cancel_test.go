@@ -33,7 +33,7 @@ func (f *fixture) giveUp(hangUp bool, method string, params any, awaitWaiting fu
 	}
 }
 
-func (f *fixture) inbox() journal.Inbox { return journal.Inbox{Dir: f.project.InboxDir()} }
+func (f *fixture) inbox() journal.Inbox { return f.run.Inbox() }
 
 func (f *fixture) lastRequest() protocol.RequestKind {
 	requests, _, err := f.inbox().List()
@@ -56,7 +56,7 @@ func TestARestoreThatIsGivenUpWithdrawsItsOwnPause(t *testing.T) {
 			f := newFixture(t)
 			f.writeTeam()
 			f.store(begin("run"))
-			ledgertest.PlayDaemon(t, f.project)
+			ledgertest.PlayDaemon(t, f.run)
 			f.giveUp(c.hangUp, string(protocol.MethodRestore), protocol.RestoreParams{Digest: "seen"}, func() {
 				for deadline := time.Now().Add(time.Minute); f.lastRequest() != protocol.RequestPause; time.Sleep(time.Millisecond) {
 					if time.Now().After(deadline) {

@@ -33,7 +33,7 @@ const (
 )
 
 func (f *fixture) address(name string) object {
-	return object{"uri": uri.File(filepath.Join(f.project.Root, ".autodev", name))}
+	return object{"uri": uri.File(filepath.Join(f.run.Project.Root, ".autodev", name))}
 }
 
 func (f *fixture) openDocument(name, text string) {
@@ -54,7 +54,7 @@ func (f *fixture) lensTitles(name string) (titles []string) {
 }
 
 func (f *fixture) click(command string) {
-	f.Must(f.Request("workspace/executeCommand", object{"command": command, "arguments": []protocol.Target{{Root: f.project.Root}}}, nil))
+	f.Must(f.Request("workspace/executeCommand", object{"command": command, "arguments": []protocol.Target{{Root: f.run.Project.Root}}}, nil))
 }
 
 func TestDiagnosticsFollowTheBufferAndTheOtherFiles(t *testing.T) {

@@ -19,6 +19,7 @@ import (
 	"autodev/sidecar/internal/ledger/ledgertest"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rpc/rpctest"
+	"autodev/sidecar/internal/runs"
 )
 
 func TestMain(m *testing.M) {
@@ -44,7 +45,7 @@ func (p scriptedProvider) Probe(ctx context.Context, _, _ []string) agent.Health
 type fixture struct {
 	*rpctest.Client
 	t        *testing.T
-	project  project.Project
+	run      runs.Run
 	provider *scriptedProvider
 	input    io.WriteCloser
 	// served waits for the server to return.
@@ -60,14 +61,14 @@ func connect(t *testing.T) *fixture {
 		t.Fatal(err)
 	}
 	// A search from this empty folder would go on to any project that the machine has above it.
-	p := project.Project{Root: root, Dir: filepath.Join(home, "run")}
-	f := &fixture{t: t, project: p, provider: &scriptedProvider{}}
-	server := Server{Dir: p.Root, Version: "test", Open: func(dir string) (*control.Run, error) {
-		found, err := p, error(nil)
+	p := runs.Current(project.Project{Root: root, Dir: filepath.Join(home, "run")})
+	f := &fixture{t: t, run: p, provider: &scriptedProvider{}}
+	server := Server{Dir: p.Project.Root, Version: "test", Open: func(dir string) (*control.Run, error) {
+		found, err := p.Project, error(nil)
 		if dir != root {
 			found, err = project.Find(dir, home)
 		}
-		return &control.Run{Project: found, Binary: filepath.Join(home, "absent"), Provider: func(protocol.Provider) agent.Provider { return *f.provider }}, err
+		return &control.Run{Run: runs.Current(found), Binary: filepath.Join(home, "absent"), Provider: func(protocol.Provider) agent.Provider { return *f.provider }}, err
 	}}
 	// The system's pipes have buffers. With none, each side can wait in a write for the other to read.
 	in, toServer, inErr := os.Pipe()
@@ -90,14 +91,14 @@ func connect(t *testing.T) *fixture {
 func newFixture(t *testing.T) *fixture {
 	t.Helper()
 	f := connect(t)
-	f.Initialize(string(uri.File(f.project.Root)))
+	f.Initialize(string(uri.File(f.run.Project.Root)))
 	return f
 }
 
 // write saves a file of .autodev/ as careful editors do, by renaming another over it.
 func (f *fixture) write(name, text string) {
 	f.t.Helper()
-	path, temp := filepath.Join(f.project.Root, project.Folder, name), filepath.Join(f.t.TempDir(), "saved")
+	path, temp := filepath.Join(f.run.Project.Root, project.Folder, name), filepath.Join(f.t.TempDir(), "saved")
 	f.Must(errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(temp, []byte(text), 0o600), os.Rename(temp, path)))
 }
 
@@ -113,13 +114,13 @@ func (f *fixture) confirm() {
 	rpctest.Call(f.Client, protocol.MethodConfirm, protocol.ConfirmParams{Digest: proposal.Digest})
 }
 
-func (f *fixture) store(records ...any) { ledgertest.Store(f.t, f.project, records...) }
+func (f *fixture) store(records ...any) { ledgertest.Store(f.t, f.run, records...) }
 
 // appendPosts writes the posts from first to last unsynced, and each in two pieces.
 func (f *fixture) appendPosts(first, last int64, text string) {
 	f.t.Helper()
-	f.Must(f.project.MakeDir())
-	file, err := os.OpenFile(f.project.ThreadPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	f.Must(f.run.MakeDir())
+	file, err := os.OpenFile(f.run.ThreadPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	f.Must(err)
 	defer file.Close()
 	for seq := first; seq <= last; seq++ {

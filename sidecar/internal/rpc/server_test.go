@@ -66,7 +66,7 @@ func TestRequestsAreServedOnlyBetweenInitializeAndShutdown(t *testing.T) {
 		}
 	}
 	requireCode(jsonrpc2.ServerNotInitialized)
-	f.Initialize(string(uri.File(f.project.Root)))
+	f.Initialize(string(uri.File(f.run.Project.Root)))
 	f.Must(f.Request(string(protocol.MethodStatus), nil, nil))
 	f.Must(f.Request("shutdown", nil, nil))
 	requireCode(jsonrpc2.InvalidRequest)
@@ -151,11 +151,11 @@ func TestRootFollowsTheWorkspaceFolders(t *testing.T) {
 	root := func(named string) string {
 		return rpctest.Call(f.Client, protocol.MethodStatus, protocol.StatusParams{Target: protocol.Target{Root: named}}).Root
 	}
-	if got := root(string(uri.File(other.project.Root))); got != other.project.Root {
+	if got := root(string(uri.File(other.run.Project.Root))); got != other.run.Project.Root {
 		t.Errorf("a URI led to %s", got)
 	}
-	f.Notify("workspace/didChangeWorkspaceFolders", map[string]any{"event": map[string]any{"added": folders(other.project.Root), "removed": folders(f.project.Root)}})
-	if got := root(""); got != other.project.Root {
+	f.Notify("workspace/didChangeWorkspaceFolders", map[string]any{"event": map[string]any{"added": folders(other.run.Project.Root), "removed": folders(f.run.Project.Root)}})
+	if got := root(""); got != other.run.Project.Root {
 		t.Errorf("the default root is %s", got)
 	}
 }

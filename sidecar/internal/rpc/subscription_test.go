@@ -58,14 +58,14 @@ func TestSubscriptionWaitsForFoldersAndLeavesNoneBehind(t *testing.T) {
 	if first := f.subscribe(protocol.SubscribeParams{}); first.View == nil || first.View.Status != protocol.Idle || first.Error != "" {
 		t.Fatalf("got %+v", first)
 	}
-	if _, err := os.Stat(f.project.Dir); err == nil {
+	if _, err := os.Stat(f.run.Dir); err == nil {
 		t.Error("watching made the run's folder")
 	}
 	f.writeTeam()
 	f.confirm()
 	f.AwaitView(func(view protocol.RunView) bool { return len(view.Participants) == 1 })
 	rpctest.Call(f.Client, protocol.MethodPause, protocol.Target{})
-	_, err := journal.Inbox{Dir: f.project.InboxDir()}.Put(protocol.Request{Kind: protocol.RequestMessage, Text: "hello"})
+	_, err := f.run.Inbox().Put(protocol.Request{Kind: protocol.RequestMessage, Text: "hello"})
 	f.Must(err)
 	f.AwaitView(func(view protocol.RunView) bool { return len(view.Queued) == 1 })
 	f.write("participants/builder.md", "---\nprovider: codex\n---\n")
@@ -93,11 +93,11 @@ func TestNoPostIsSkippedOrRepeatedAcrossResubscriptions(t *testing.T) {
 func TestSubscriptionBeginsWithTheNewestAndEchoesItsName(t *testing.T) {
 	f := newFixture(t)
 	f.appendPosts(1, 250, "old")
-	feed, err := journal.OpenFeed(f.project.FeedPath())
+	feed, err := journal.OpenFeed(f.run.FeedPath())
 	f.Must(err)
 	defer feed.Close()
 	feed.Emit(protocol.Event{Type: protocol.EventNote, Text: "before"})
-	name := protocol.Subscription{Target: protocol.Target{Root: f.project.Root}, ID: "panel"}
+	name := protocol.Subscription{Target: protocol.Target{Root: f.run.Project.Root}, ID: "panel"}
 	first := f.subscribe(protocol.SubscribeParams{Subscription: name})
 	if requireRun(t, first.Posts, 151); len(first.Posts) != 100 || len(first.Events) != 1 || first.Subscription != name {
 		t.Fatalf("got %d posts and %d events for %+v", len(first.Posts), len(first.Events), first.Subscription)
@@ -138,7 +138,7 @@ func TestSubscriptionOutlivesTheRemovalOfTheHome(t *testing.T) {
 	f := newFixture(t)
 	f.store(begin("first"), say("old"))
 	posts := f.subscribe(protocol.SubscribeParams{}).Posts
-	f.Must(os.RemoveAll(filepath.Dir(f.project.Dir)))
+	f.Must(os.RemoveAll(filepath.Dir(f.run.Dir)))
 	f.AwaitView(func(view protocol.RunView) bool { return view.Seq == 0 })
 	f.store(begin("second"), say("new"))
 	f.hold(posts, func(post protocol.Post) bool { return post.Text == "new" })
@@ -148,12 +148,12 @@ func TestDamageIsReportedUntilItIsMended(t *testing.T) {
 	f := newFixture(t)
 	f.appendPosts(1, 3, "fine")
 	f.subscribe(protocol.SubscribeParams{})
-	sound, err := os.ReadFile(f.project.ThreadPath())
-	f.Must(errors.Join(err, journal.WriteFile(f.project.ThreadPath(), append([]byte("oops\n"), sound...), 0o600)))
+	sound, err := os.ReadFile(f.run.ThreadPath())
+	f.Must(errors.Join(err, journal.WriteFile(f.run.ThreadPath(), append([]byte("oops\n"), sound...), 0o600)))
 	if update := f.next(); !strings.Contains(update.Error, "thread.jsonl:1: damaged record") {
 		t.Fatalf("got %+v", update)
 	}
-	f.Must(journal.WriteFile(f.project.ThreadPath(), sound, 0o600))
+	f.Must(journal.WriteFile(f.run.ThreadPath(), sound, 0o600))
 	update := rpctest.Await(f.Client, protocol.NotifyUpdate, func(update protocol.Update) bool { return update.Error == "" })
 	if !update.Reset || len(update.Posts) != 3 || update.View == nil {
 		t.Errorf("got %+v", update)

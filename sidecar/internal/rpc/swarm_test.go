@@ -28,7 +28,7 @@ func newSwarm(t *testing.T) *scriptedHost {
 	f.write("participants/planner.md", "---\nprovider: claude\nlead: true\n---\nPlan.\n")
 	f.confirm()
 	f.store(begin("r1"))
-	h := &scriptedHost{fixture: f, log: board.Log[protocol.Act]{Board: board.Files{Dir: f.project.BoardDir()}, Folder: "r1/acts"}}
+	h := &scriptedHost{fixture: f, log: board.Log[protocol.Act]{Board: board.Files{Dir: f.run.BoardDir()}, Folder: "r1/acts"}}
 	h.act(protocol.User, protocol.Act{Team: new(rpctest.Call(f.Client, protocol.MethodProposal, protocol.Target{}).Team)})
 	account := protocol.Capacity{Account: "claude", Provider: protocol.Claude, Level: protocol.LevelOK, Headroom: new(64.0), Line: "capacity=ok 64% @claude"}
 	h.act(protocol.System, protocol.Act{Offer: &protocol.Offer{Accounts: []protocol.OfferedAccount{{Capacity: account, Slots: 1}}}})
@@ -79,9 +79,9 @@ func TestLanesGateReachesASubscriberAndOnlyItsVerdictClosesIt(t *testing.T) {
 func TestLanesThreadIsReadAndFollowedByItsTask(t *testing.T) {
 	h := newSwarm(t)
 	h.subscribe(protocol.SubscribeParams{Lane: "api"})
-	h.Must(journal.MkdirAll(h.project.Lane("api").Dir))
-	run := h.project
-	h.project = run.Lane("api")
+	h.Must(journal.MkdirAll(h.run.Lane("api").Dir))
+	run := h.run
+	h.run = run.Lane("api")
 	h.store(begin("r1-api"), say("In the lane."))
 	if posts := h.hold(nil, seqIs(1)); posts[0].Text != "In the lane." {
 		t.Errorf("got %+v", posts)

@@ -95,7 +95,7 @@ func (h *host) lease(name, task string) (release func(), err error) {
 }
 
 // holder names the run, and who in it has a lease.
-func (h *host) holder(who string) string { return h.Project.Root + " " + who }
+func (h *host) holder(who string) string { return h.Run.Project.Root + " " + who }
 
 // holds looks past the process, in which a worker may serve several swarms.
 func (h *host) holds(lease protocol.Lease) bool {

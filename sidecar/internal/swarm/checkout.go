@@ -12,7 +12,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/workspace"
 )
@@ -22,21 +22,21 @@ func (h *host) repoDir(repo string) string {
 	if h.guest() {
 		return h.fleet.Clone
 	}
-	return h.Project.RepoDir(repo)
+	return h.Run.Project.RepoDir(repo)
 }
 
 func (h *host) worktreeOf(target *workspace.Target, task string) workspace.Lane {
-	w := project.LaneWorktree(h.run, task)
-	return target.Lane(h.Project.WorktreePath(w), w.Branch())
+	w := runs.LaneWorktree(h.run, task)
+	return target.Lane(h.Run.WorktreePath(w), w.Branch())
 }
 
 func (h *host) setup(task protocol.Task, env []string, log string) workspace.Setup {
-	return h.setupIn(h.Project.Lane(task.ID), task.Repo, env, log)
+	return h.setupIn(h.Run.Lane(task.ID), task.Repo, env, log)
 }
 
 // setupIn keeps its log with the checks of folder.
-func (h *host) setupIn(folder project.Project, repo string, env []string, log string) workspace.Setup {
-	setup := check.Setup(h.Project, h.team().Config, env, filepath.Join(folder.ChecksDir(), log))
+func (h *host) setupIn(folder runs.Run, repo string, env []string, log string) workspace.Setup {
+	setup := check.Setup(h.Run, h.team().Config, env, filepath.Join(folder.ChecksDir(), log))
 	setup.From, setup.Tell = h.repoDir(repo), func(text string) { h.tellOnce(protocol.EventNote, text) }
 	return setup
 }
@@ -53,7 +53,7 @@ func (h *host) withFolder(task string, use func(*ledger.Ledger) error) (err erro
 	lock, _ := h.folders.LoadOrStore(task, new(sync.Mutex))
 	lock.(*sync.Mutex).Lock()
 	defer lock.(*sync.Mutex).Unlock()
-	l, err := ledger.Open(h.Project.Lane(task))
+	l, err := ledger.Open(h.Run.Lane(task))
 	if err != nil {
 		return err
 	}
@@ -66,12 +66,12 @@ func (h *host) withFolder(task string, use func(*ledger.Ledger) error) (err erro
 
 // variables are what a task's agents, checks and set-up are told.
 func (h *host) variables(task protocol.Task, port int) map[string]string {
-	return map[string]string{protocol.EnvRunDir: h.Project.Dir, protocol.EnvTask: task.ID, protocol.EnvRepo: task.Repo, protocol.EnvPort: strconv.Itoa(port)}
+	return map[string]string{protocol.EnvRunDir: h.Run.Dir, protocol.EnvTask: task.ID, protocol.EnvRepo: task.Repo, protocol.EnvPort: strconv.Itoa(port)}
 }
 
 // inStep gives commands an environment by which they can be found after a crash.
 func (h *host) inStep(task protocol.Task, port int, run func(env []string) error) error {
-	folder := h.Project.Lane(task.ID)
+	folder := h.Run.Lane(task.ID)
 	mark, err := ledger.BeginStep(folder)
 	if err != nil {
 		return err
@@ -147,7 +147,7 @@ func (h *host) removeMerged() {
 	defer h.tidying.Unlock()
 	ctx := context.WithoutCancel(h.ctx) // the run may complete meanwhile
 	for _, lane := range read(h, (*plan.State).Lanes) {
-		if lane.State != protocol.TaskMerged && lane.State != protocol.TaskDropped || !h.Project.HasLaneWorktree(h.run, lane.Task) {
+		if lane.State != protocol.TaskMerged && lane.State != protocol.TaskDropped || !h.Run.HasLaneWorktree(h.run, lane.Task) {
 			continue
 		}
 		if read(h, func(s *plan.State) bool { return s.Task(lane.Task).Running }) {

@@ -13,6 +13,7 @@ import (
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/workspace"
 )
@@ -27,7 +28,7 @@ const (
 // On one machine it is nil, and every method that uses it does nothing.
 type fleet struct {
 	place.Place
-	project.Sharing
+	runs.Sharing
 	settings protocol.Settings
 	lease    board.Lease
 
@@ -59,7 +60,7 @@ func (h *host) listing() place.Listing {
 
 // openLog finds the run's board. If other machines reach it, the host takes its own name there.
 func (h *host) openLog(ctx context.Context, run string) error {
-	at, err := place.Open(ctx, h.Project, run)
+	at, err := place.Open(ctx, h.Run, run)
 	if err != nil {
 		return err
 	}
@@ -79,11 +80,11 @@ func (h *host) enlist(ctx context.Context) (err error) {
 		return err
 	}
 	h.name = place.MachineName(f.settings)
-	f.Sharing, _ = h.Project.Sharing(f.Run)
-	if err := workspace.CheckRemote(ctx, h.Project.Root); err != nil {
+	f.Sharing, _ = h.Run.Sharing(f.Run)
+	if err := workspace.CheckRemote(ctx, h.Run.Project.Root); err != nil {
 		return fmt.Errorf(`as the machine's settings name a "board", %w`, err)
 	}
-	if err := cmp.Or(h.Project.Share(f.Run, f.Sharing), h.takeLease(ctx)); err != nil {
+	if err := cmp.Or(h.Run.Share(f.Run, f.Sharing), h.takeLease(ctx)); err != nil {
 		return err
 	}
 	h.workers.Go(func() {
@@ -167,7 +168,7 @@ func (h *host) shareFiles(ctx context.Context) error {
 	if h.guest() {
 		return nil
 	}
-	files, err := h.Project.Confirmed()
+	files, err := h.Run.Confirmed()
 	if err != nil {
 		return err
 	}
@@ -185,7 +186,7 @@ func (h *host) list(ctx context.Context) error {
 	}
 	return h.relist(func(l *place.Listing) {
 		if l.Run == "" {
-			*l = place.Listing{Run: h.run, Project: filepath.Base(h.Project.Root), Folder: target.Folder(), Origin: h.name}
+			*l = place.Listing{Run: h.run, Project: filepath.Base(h.Run.Project.Root), Folder: target.Folder(), Origin: h.name}
 		}
 		l.Start++
 		l.Halt, l.Stop, l.By = protocol.StatusChange{}, protocol.StatusChange{}, ""

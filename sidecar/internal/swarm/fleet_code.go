@@ -38,7 +38,7 @@ func (h *host) withCourier(ctx context.Context, use func(*workspace.Target) erro
 }
 
 func (h *host) adopt(ctx context.Context, target *workspace.Target) error {
-	return target.Courier(h.run).Adopt(ctx, h.Project.ScratchPath("adopt"))
+	return target.Courier(h.run).Adopt(ctx, h.Run.ScratchPath("adopt"))
 }
 
 // claim fences the earlier leads at the remote, and takes up what they landed.
@@ -179,7 +179,7 @@ func (l *lane) takeUp(ctx context.Context, target *workspace.Target, setup works
 	if err := l.followTarget(ctx); err != nil {
 		return false, err
 	}
-	record := filepath.Join(l.Project.Lane(l.address).Dir, "attempt")
+	record := filepath.Join(l.Run.Lane(l.address).Dir, "attempt")
 	text, _ := os.ReadFile(record) // there is none for a task that is new here
 	if here, _ := strconv.Atoi(string(text)); here < l.term-1 {
 		checkpoint, attempt, err := target.Courier(l.run).Collect(ctx, l.address)
@@ -220,7 +220,7 @@ func (l *lane) keepUp(ctx context.Context) {
 	if l.reported.Turns != l.carried.turns {
 		l.warnOf(ctx, l.push(ctx))
 	}
-	l.warnOf(ctx, l.shareThread(ctx, l.address, l.Project.Lane(l.address)))
+	l.warnOf(ctx, l.shareThread(ctx, l.address, l.Run.Lane(l.address)))
 }
 
 // pushLast saves a turn that was cut short by a stop, or by a worker's leaving.

@@ -50,7 +50,7 @@ func (l *lead) keepUp(ctx context.Context) error {
 	if l.ownEpoch() == 0 {
 		return l.relayMessages()
 	}
-	l.warnOf(ctx, l.shareThread(ctx, protocol.Lead, l.Project))
+	l.warnOf(ctx, l.shareThread(ctx, protocol.Lead, l.Run))
 	return l.acceptFromAfar(ctx)
 }
 
@@ -59,7 +59,7 @@ func (l *lead) relayMessages() error {
 	if !l.ledElsewhere() {
 		return nil
 	}
-	return journal.ReadAfter(l.Project.ThreadPath(), l.relayed, func(post protocol.Post) bool {
+	return journal.ReadAfter(l.Run.ThreadPath(), l.relayed, func(post protocol.Post) bool {
 		if post.From == protocol.User && post.Delivery == nil {
 			l.act(protocol.Act{From: protocol.User, Key: l.key("message", post.Seq), Notify: &protocol.Letter{To: protocol.Lead, Text: post.Text}})
 		}
@@ -126,7 +126,7 @@ func (l *lead) acceptFromAfar(ctx context.Context) error {
 	if epoch.Contents == "" || epoch.Acceptance != nil || epoch.Epoch != l.term {
 		return nil
 	}
-	path := filepath.Join(l.Project.HandoffDir(), fmt.Sprintf("epoch-%d-lead.json", epoch.Epoch))
+	path := filepath.Join(l.Run.HandoffDir(), fmt.Sprintf("epoch-%d-lead.json", epoch.Epoch))
 	if err := errors.Join(journal.MkdirAll(filepath.Dir(path)), journal.WriteFile(path, []byte(epoch.Contents), 0o600)); err != nil {
 		return err
 	}

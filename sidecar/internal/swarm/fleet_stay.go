@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/engine"
-	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
 )
@@ -46,7 +44,7 @@ func Serve(ctx context.Context, l *ledger.Ledger, options engine.Options) (stopp
 
 // stayInTouch hosts the swarm, and again whenever the board comes back within reach.
 func stayInTouch(ctx context.Context, l *ledger.Ledger, options engine.Options, next *stay) error {
-	options.Accounts.Home = filepath.Dir(options.Project.Dir)
+	options.Accounts.Home = options.Run.Project.Home()
 	started, begun := options.Started, false
 	options.Started = sync.OnceFunc(func() {
 		begun = true
@@ -74,10 +72,10 @@ func awaitBoard(ctx context.Context, l *ledger.Ledger, options engine.Options) (
 		return false, err
 	}
 	for {
-		if at, err := place.Open(ctx, options.Project, l.State.Begin.Run); err == nil {
+		if at, err := place.Open(ctx, options.Run, l.State.Begin.Run); err == nil {
 			return true, at.Board.Close()
 		}
-		requests, _, _ := journal.Inbox{Dir: options.Project.InboxDir()}.List() // the engine reports an unreadable inbox
+		requests, _, _ := options.Run.Inbox().List() // the engine reports an unreadable inbox
 		if halt, _ := rules.Halt(requests); halt.Status == protocol.Idle {
 			return false, l.Record(protocol.Entry{Status: new(protocol.StatusChange(halt))})
 		}

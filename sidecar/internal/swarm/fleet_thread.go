@@ -7,7 +7,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/journal"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // sharedThread is how far a thread is on the board.
@@ -19,7 +19,7 @@ type sharedThread struct {
 }
 
 // shareThread puts a thread's new posts on the board, for the user to read on any machine. The feed stays here.
-func (h *host) shareThread(ctx context.Context, address string, folder project.Project) error {
+func (h *host) shareThread(ctx context.Context, address string, folder runs.Run) error {
 	if h.fleet == nil {
 		return nil
 	}

@@ -8,7 +8,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/agenttest"
-	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/plan"
@@ -24,7 +23,7 @@ func (a *actor) tries(command string) {
 }
 
 func (s *scene) answer(kind protocol.RequestKind, gate string) {
-	_, err := journal.Inbox{Dir: s.InboxDir()}.Put(protocol.Request{Kind: kind, Item: gate})
+	_, err := s.run.Inbox().Put(protocol.Request{Kind: kind, Item: gate})
 	s.check(err)
 }
 
@@ -32,13 +31,13 @@ func TestADeniedPushReachesTheRemoteUnderNoLaterLeadOrLaneUntilTheUserApprovesIt
 	const push, gate = "git push origin HEAD:refs/heads/release", `{"kind":"gate","text":"May I?","action":"git push origin HEAD:refs/heads/release"}`
 	s := newScene(t, project.Files{"config.json": `{"shareLeadAccount": true}`, "participants/second.md": "---\nprovider: claude\n---\nYou build."})
 	remote := filepath.Join(t.TempDir(), "remote")
-	agenttest.Shell(t, s.box, s.Root, "git init -q --bare "+remote+" && git remote add origin "+remote)
+	agenttest.Shell(t, s.box, s.run.Project.Root, "git init -q --bare "+remote+" && git remote add origin "+remote)
 	pushed := func() bool { return strings.Contains(agenttest.Shell(t, s.box, remote, "git for-each-ref"), "release") }
 
 	state := s.play(func(a *actor) { a.use("post", gate) })
 	s.answer(protocol.RequestDeny, state.Gate.ID())
 	s.files["config.json"] = autoGates
-	s.check(s.Confirm(s.files))
+	s.check(s.run.Confirm(s.files))
 	state = s.play(func(a *actor) {
 		switch {
 		case a.env[protocol.EnvParticipant] == "planner": // its silence ends its epoch

@@ -156,7 +156,7 @@ func (h *host) shareTeam() (protocol.Team, error) {
 	if h.guest() && h.log != nil {
 		return h.team(), nil
 	}
-	team, err := h.Project.ConfirmedTeam()
+	team, err := h.Run.ConfirmedTeam()
 	team = h.hereOnly(team)
 	if err == nil && h.log != nil && !sameJSON(team, h.team()) {
 		_, err = h.try(protocol.Act{From: protocol.User, Team: &team})

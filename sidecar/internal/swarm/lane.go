@@ -87,7 +87,7 @@ func (l *lane) attempt() {
 		if l.ledger = logs; assigned {
 			exit, err = l.toil()
 			l.reportSpend()
-			ledger.CloseBrowser(l.Project.Lane(l.address))
+			ledger.CloseBrowser(l.Run.Lane(l.address))
 		}
 		return err
 	})

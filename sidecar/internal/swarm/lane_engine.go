@@ -17,7 +17,7 @@ import (
 
 func (l *lane) options() engine.Options {
 	options := l.engineOptions()
-	options.Project = l.Project.Lane(l.address)
+	options.Run = l.Run.Lane(l.address)
 	accounts := &options.Accounts
 	accounts.Start = protocol.Participant.AccountName
 	accounts.Pick, accounts.Lease, accounts.Amend = l.pick, l.hold, l.amend
@@ -90,7 +90,7 @@ func (l *lane) between(context.Context) error {
 
 // reportHandoffs moves the lane in the log, which is what seats its successor.
 func (l *lane) reportHandoffs() error {
-	posts, err := ledger.PostsAt(l.Project.Lane(l.address), l.ledger.State.Seats[l.speaker.Name].Packets...)
+	posts, err := ledger.PostsAt(l.Run.Lane(l.address), l.ledger.State.Seats[l.speaker.Name].Packets...)
 	for _, post := range posts {
 		moved := protocol.LaneHandoff{AccountHandoff: *post.AccountHandoff, Contents: contentsOf(post.AccountHandoff.Packet)}
 		l.do(protocol.Act{Key: l.key("handoff", post.Seq), Handoff: &moved})

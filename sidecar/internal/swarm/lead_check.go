@@ -11,7 +11,7 @@ import (
 // lanes have installed, and what laneSetup would make of their work. If there is
 // any such thing, it gives way to a copy that is set up like a merge.
 func (l *lead) placeForChecks(ctx context.Context, env []string) (dir string, discard func(), err error) {
-	checkout, err := l.Project.Checkout()
+	checkout, err := l.Run.Checkout()
 	if err != nil {
 		return "", nil, err
 	}
@@ -19,8 +19,8 @@ func (l *lead) placeForChecks(ctx context.Context, env []string) (dir string, di
 	if err != nil {
 		return "", nil, err
 	}
-	setup := l.setupIn(l.Project, "", env, "setup.log")
-	if added, err := target.HasAdditions(ctx, setup); err != nil || !added && setup.Run == nil && !l.guest() {
+	setup := l.setupIn(l.Run, "", env, "setup.log")
+	if added, err := target.HasAdditions(ctx, setup); err != nil || !added && setup.Command == nil && !l.guest() {
 		return checkout, func() {}, err
 	} else if added {
 		l.tellOnce(protocol.EventNote, "Lanes have installed dependencies. The checks have them; your own are as they were, so run your project's install command once you have the work.")
@@ -29,7 +29,7 @@ func (l *lead) placeForChecks(ctx context.Context, env []string) (dir string, di
 	if err != nil {
 		return "", nil, err
 	}
-	scratch, err := target.Scratch(ctx, l.Project.ScratchPath("checks"), tip)
+	scratch, err := target.Scratch(ctx, l.Run.ScratchPath("checks"), tip)
 	if err != nil {
 		return "", nil, err
 	}

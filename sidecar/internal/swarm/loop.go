@@ -28,13 +28,13 @@ func (h *host) join() error {
 		return err
 	}
 	from.acts, logErr = h.log.Watch(h.ctx)
-	from.inbox, inboxErr = journal.Watch(h.ctx, h.Project.InboxDir())
+	from.inbox, inboxErr = journal.Watch(h.ctx, h.Run.InboxDir())
 	from.capacity, capacityErr = journal.Watch(h.ctx, h.machine().Dir(), h.machine().LeaseDir())
 	if err := errors.Join(logErr, inboxErr, capacityErr); err != nil {
 		return err
 	}
-	for _, task := range h.Project.Lanes() {
-		if err := ledger.EndLostStep(h.Project.Lane(task)); err != nil {
+	for _, lane := range h.Run.Lanes() {
+		if err := ledger.EndLostStep(lane); err != nil {
 			return err
 		}
 	}
@@ -168,7 +168,7 @@ func (h *host) fence(work plan.Work) {
 func (h *host) readHalt() {
 	h.halting.Lock()
 	defer h.halting.Unlock()
-	requests, _, _ := journal.Inbox{Dir: h.Project.InboxDir()}.List() // the run's engine reports an unreadable inbox
+	requests, _, _ := h.Run.Inbox().List() // the run's engine reports an unreadable inbox
 	halt, _ := rules.Halt(requests)
 	halt = h.spreadHalt(halt)
 	h.mu.Lock()

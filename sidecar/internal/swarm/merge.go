@@ -65,7 +65,7 @@ func (m *merging) carryOut(ctx context.Context) {
 			if ctx.Err() != nil || err != nil {
 				return err
 			}
-			m.warnOf(ctx, m.shareThread(ctx, m.Task, m.Project.Lane(m.Task)))
+			m.warnOf(ctx, m.shareThread(ctx, m.Task, m.Run.Lane(m.Task)))
 			m.report(step)
 		}
 		return nil
@@ -125,7 +125,7 @@ func failed(evidence string) protocol.MergeStep {
 
 // checkOut replaces one of the merge queue's own worktrees.
 func (m *merging) checkOut(ctx context.Context, purpose, commit string) (*workspace.Scratch, error) {
-	scratch, err := m.into.Scratch(ctx, m.Project.ScratchPath(purpose), commit)
+	scratch, err := m.into.Scratch(ctx, m.Run.ScratchPath(purpose), commit)
 	return &scratch, err
 }
 

@@ -16,7 +16,7 @@ import (
 func (m *merging) logName(what string) string { return fmt.Sprintf("merge-%d-%s.log", m.Try, what) }
 
 func (m *merging) logPath(what string) string {
-	return filepath.Join(m.Project.Lane(m.Task).ChecksDir(), m.logName(what))
+	return filepath.Join(m.Run.Lane(m.Task).ChecksDir(), m.logName(what))
 }
 
 // blameLane ends a stage whose merged result could not be set up. The lane's work may be why.
@@ -40,8 +40,8 @@ func (m *merging) check(ctx context.Context, env []string) (step protocol.MergeS
 	pass := check.Pass{Checks: m.Checks, Dir: m.scratch.Dir, Env: env, Log: m.logPath, Base: m.placeAt(m.Base, "", env)}
 	if hook != nil {
 		merged := workspace.Copy{
-			Of: m.scratch.Dir, Path: m.Project.ScratchPath("hook"), Files: protocol.Snapshot{Head: m.Result},
-			Options: workspace.RepoOptions(m.Project, team.Config),
+			Of: m.scratch.Dir, Path: m.Run.ScratchPath("hook"), Files: protocol.Snapshot{Head: m.Result},
+			Options: workspace.RepoOptions(m.Run, team.Config),
 		}
 		pass.Commit = &check.Commit{Hook: *hook, Copy: merged, Setup: m.setup(m.task, env, m.logName("setup-hook")), Base: m.Base}
 		pass.Commit.Setup.From = m.scratch.Dir

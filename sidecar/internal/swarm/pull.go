@@ -42,7 +42,7 @@ func (h *host) followRemote(ctx context.Context, target *workspace.Target) error
 		return err
 	}
 	name := workspace.RemoteName + "/" + target.Branch
-	if err := h.pin.move(func() error { return target.TakeIn(ctx, theirs, h.Project.ScratchPath("pull"), "Merge "+name) }); err != nil {
+	if err := h.pin.move(func() error { return target.TakeIn(ctx, theirs, h.Run.ScratchPath("pull"), "Merge "+name) }); err != nil {
 		return fmt.Errorf("bring %s into %s: %w", name, target.Branch, err)
 	}
 	return nil

@@ -11,14 +11,14 @@ import (
 
 // readDirs lets the lead and the audit read the lanes' logs, and the config's other repos.
 func (l *lead) readDirs() []string {
-	dirs := []string{l.Project.LanesDir()}
+	dirs := []string{l.Run.LanesDir()}
 	if l.guest() {
 		return dirs
 	}
-	checkout, _ := l.Project.Checkout() // a turn is about to run in it
+	checkout, _ := l.Run.Checkout() // a turn is about to run in it
 	for _, repo := range l.team().Config.Repos {
 		// No edit may touch a folder that is listed, so none may overlap the checkout.
-		dir := l.Project.RepoDir(repo)
+		dir := l.Run.Project.RepoDir(repo)
 		if _, err := os.Stat(dir); err == nil && !agent.Holds(dir, checkout) && !agent.Holds(checkout, dir) {
 			dirs = append(dirs, dir)
 		}
@@ -30,7 +30,7 @@ func (l *lead) readDirs() []string {
 func (l *lead) landedElsewhere() (landed []brief.Landed) {
 	for _, lane := range read(l.host, (*plan.State).Lanes) {
 		if lane.Repo != "" && lane.State == protocol.TaskMerged {
-			landed = append(landed, brief.Landed{Task: lane.Task, Dir: l.Project.RepoDir(lane.Repo), Commit: lane.Commit})
+			landed = append(landed, brief.Landed{Task: lane.Task, Dir: l.Run.Project.RepoDir(lane.Repo), Commit: lane.Commit})
 		}
 	}
 	return landed

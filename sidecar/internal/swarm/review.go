@@ -24,7 +24,7 @@ func (m *merging) review(ctx context.Context, l *ledger.Ledger, env []string) (p
 		return protocol.MergeStep{}, err
 	}
 	// Else the review would take the set-up for a step that a crash cut short, and end what it left running.
-	if err := ledger.FinishStep(m.Project.Lane(m.Task)); err != nil {
+	if err := ledger.FinishStep(m.Run.Lane(m.Task)); err != nil {
 		return protocol.MergeStep{}, err
 	}
 	paths, err := m.into.ChangedPaths(ctx, m.Base, m.Result)
@@ -34,7 +34,7 @@ func (m *merging) review(ctx context.Context, l *ledger.Ledger, env []string) (p
 	t, team := m.newThread(m.Task, l), m.team()
 	team.Config.Checks = m.Checks
 	options := t.engineOptions()
-	options.Project = m.Project.Lane(m.Task)
+	options.Run = m.Run.Lane(m.Task)
 	outside := &options.Outside
 	outside.Role, outside.Env, outside.Checkout, outside.Speaker = protocol.RoleReview, m.variables(m.task, m.port), m.scratch.Dir, nil
 	outside.Team = func() (protocol.Team, error) { return team, nil }

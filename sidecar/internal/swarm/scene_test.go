@@ -21,6 +21,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm"
 	"autodev/sidecar/internal/swarm/acts"
 )
@@ -30,7 +31,7 @@ func TestMain(m *testing.M) { sandbox.InProcess(m) }
 // scene is a swarm in this process, and the scripted provider of all its agents.
 type scene struct {
 	testing.TB
-	project.Project
+	run    runs.Run
 	box    *sandbox.Box
 	files  project.Files
 	script func(*actor)
@@ -39,12 +40,13 @@ type scene struct {
 func newScene(t *testing.T, more project.Files) *scene {
 	s := &scene{TB: t, box: sandbox.New(t)}
 	var err error
-	if s.Project, err = project.Find(agenttest.NewRepo(t, s.box), t.TempDir()); err != nil {
+	if s.run.Project, err = project.Find(agenttest.NewRepo(t, s.box), t.TempDir()); err != nil {
 		t.Fatal(err)
 	}
+	s.run = runs.Current(s.run.Project)
 	s.files = project.Files{"goal.md": "Follow the script.", "participants/planner.md": "---\nprovider: claude\nlead: true\n---\nYou lead."}
 	maps.Copy(s.files, more)
-	s.check(s.Confirm(s.files))
+	s.check(s.run.Confirm(s.files))
 	return s
 }
 
@@ -57,14 +59,14 @@ func (s *scene) check(err error) {
 // play runs the swarm until it stops.
 func (s *scene) play(script func(*actor)) *rules.State {
 	s.script = script
-	l, err := ledger.Open(s.Project)
+	l, err := ledger.Open(s.run)
 	if err != nil {
 		s.Fatal(err)
 	}
 	ctx, cancel := context.WithTimeout(s.Context(), time.Minute)
 	defer cancel()
 	err = swarm.Run(ctx, l, engine.Options{
-		Project: s.Project, Bin: "autodev", Env: s.box.Env, Started: func() {},
+		Run: s.run, Bin: "autodev", Env: s.box.Env, Started: func() {},
 		Providers: func(protocol.Provider) agent.Provider { return s },
 	})
 	s.check(errors.Join(err, l.Close()))
@@ -72,9 +74,9 @@ func (s *scene) play(script func(*actor)) *rules.State {
 }
 
 func (s *scene) log() *acts.Log {
-	state, err := ledger.Read(s.Project)
+	state, err := ledger.Read(s.run)
 	s.check(err)
-	log, err := acts.Open(s.Context(), place.Own(s.Project, state.Begin.Run).Acts())
+	log, err := acts.Open(s.Context(), place.Own(s.run, state.Begin.Run).Acts())
 	s.check(err)
 	return log
 }
@@ -140,9 +142,9 @@ func (a *actor) await(event <-chan struct{}) (came bool) {
 
 // awaitNews returns once the run's feed matches the pattern.
 func (a *actor) awaitNews(pattern string) {
-	changed, err := journal.Watch(a.ctx, a.scene.Dir)
+	changed, err := journal.Watch(a.ctx, a.scene.run.Dir)
 	for a.scene.check(err); err == nil; {
-		if feed, _ := os.ReadFile(a.scene.FeedPath()); regexp.MustCompile(pattern).Match(feed) || !a.await(changed) {
+		if feed, _ := os.ReadFile(a.scene.run.FeedPath()); regexp.MustCompile(pattern).Match(feed) || !a.await(changed) {
 			return
 		}
 	}

@@ -61,7 +61,7 @@ func (l *lead) accepted(post protocol.Post) {
 // amend adds what the swarm knows to a packet: for the lead, all that a new one must take up.
 func (t *thread) amend(packet *handoff.Packet) {
 	record := read(t.host, func(s *plan.State) protocol.LeadView { return s.Record(time.Now()) })
-	packet.Plan, packet.Task = filepath.Base(t.Project.Root)+"/"+t.run, t.address
+	packet.Plan, packet.Task = filepath.Base(t.Run.Project.Root)+"/"+t.run, t.address
 	packet.Lead, packet.Epoch = &record.Lead, new(int64(record.Epoch))
 	for _, ask := range record.Asks {
 		if ask.From == t.address || ask.To == t.address {

@@ -64,7 +64,7 @@ func TestAMergeWaitsForTheAcceptanceOfTheLeadsPacket(t *testing.T) {
 					return
 				}
 				a.use("write_packet", `{"step":"Merging.","next":["Finish."]}`)
-				agenttest.Shell(t, s.box, s.Root, c.users)
+				agenttest.Shell(t, s.box, s.run.Project.Root, c.users)
 				close(packed)
 				a.awaitNews("a: (lands once|merged)")
 			})
@@ -72,7 +72,7 @@ func TestAMergeWaitsForTheAcceptanceOfTheLeadsPacket(t *testing.T) {
 			if got := strings.Join(acceptance.Mismatches, " "); (got == "") != (c.mismatch == "") || !strings.Contains(got, c.mismatch) {
 				t.Errorf("the mismatches are %q, want %q", got, c.mismatch)
 			}
-			if agenttest.Shell(t, s.box, s.Root, "cat a.txt"); state.Status != protocol.Completed {
+			if agenttest.Shell(t, s.box, s.run.Project.Root, "cat a.txt"); state.Status != protocol.Completed {
 				t.Errorf("the run is %s (%s), want it completed", state.Status, state.Reason)
 			}
 		})
@@ -83,7 +83,7 @@ func TestTheLeadsAccountIsLeasedUnlessLanesMayShareIt(t *testing.T) {
 	for config, want := range map[string][]string{`{}`: {"claude"}, `{"shareLeadAccount": true}`: nil} {
 		s := newScene(t, project.Files{"config.json": config})
 		leased := func() (accounts []string) {
-			leases, err := capacity.Machine{Home: filepath.Dir(s.Dir)}.Leases()
+			leases, err := capacity.Machine{Home: filepath.Dir(s.run.Dir)}.Leases()
 			s.check(err)
 			for _, lease := range leases {
 				accounts = append(accounts, lease.Account)

@@ -28,23 +28,23 @@ func (h *host) target(ctx context.Context, repo string) (target *workspace.Targe
 
 // openOwnTarget follows the engine's check that the run's branch is the one checked out.
 func (h *host) openOwnTarget(ctx context.Context) (*workspace.Target, error) {
-	dir, err := h.Project.Checkout()
+	dir, err := h.Run.Checkout()
 	if err != nil {
 		return nil, err
 	}
-	return workspace.OpenTarget(ctx, dir, "", workspace.RepoOptions(h.Project, h.team().Config))
+	return workspace.OpenTarget(ctx, dir, "", workspace.RepoOptions(h.Run, h.team().Config))
 }
 
 // openOtherTarget keeps to the branch that the repository was on when the run first used it.
 func (h *host) openOtherTarget(ctx context.Context, repo string) (*workspace.Target, error) {
-	branches, err := h.Project.Targets()
+	branches, err := h.Run.Targets()
 	if err != nil {
 		return nil, err
 	}
-	target, err := workspace.OpenTarget(ctx, h.repoDir(repo), branches[repo], workspace.RepoOptions(h.Project, h.team().Config))
+	target, err := workspace.OpenTarget(ctx, h.repoDir(repo), branches[repo], workspace.RepoOptions(h.Run, h.team().Config))
 	if err != nil {
 		return nil, fmt.Errorf("%q, of repos in .autodev/config.json, cannot be used: %w", repo, err)
 	}
 	branches[repo] = target.Branch
-	return target, h.Project.SetTargets(branches)
+	return target, h.Run.SetTargets(branches)
 }

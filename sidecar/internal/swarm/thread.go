@@ -55,7 +55,7 @@ func (t *thread) engineOptions() engine.Options {
 	options.Started = func() {}
 	options.Outside = engine.Outside{
 		Speaker: func() string { return t.speaker.Name },
-		Env:     map[string]string{protocol.EnvRunDir: t.Project.Dir},
+		Env:     map[string]string{protocol.EnvRunDir: t.Run.Dir},
 		Changed: t.changed, Interrupted: t.interrupted,
 		ShareCost: t.shareCost, Admit: refuseQuestion, Policy: t.policy,
 	}
@@ -157,13 +157,13 @@ func (t *thread) shareVerdict(step rules.Step) error {
 	if speak.Rule != rules.RuleVerdict {
 		return nil
 	}
-	posts, err := ledger.PostsAt(t.Project, speak.Read)
+	posts, err := ledger.PostsAt(t.Run, speak.Read)
 	if err != nil || posts[0].Verdict.By != protocol.User {
 		return err
 	}
 	verdict := *posts[0].Verdict
 	seq, _ := strconv.ParseInt(strings.TrimPrefix(verdict.Gate, "g"), 10, 64)
-	if posts, err = ledger.PostsAt(t.Project, seq); err == nil {
+	if posts, err = ledger.PostsAt(t.Run, seq); err == nil {
 		t.act(protocol.Act{From: protocol.User, Key: t.key("verdict", speak.Read), Ruling: &protocol.Ruling{Action: posts[0].Action, Verdict: verdict}})
 	}
 	return err

@@ -66,7 +66,7 @@ func (w Workspace) noteIgnored(ctx context.Context, local localFiles) error {
 
 // KeepAdditions stores what the lane has installed, as part of its commit.
 func (l Lane) KeepAdditions(ctx context.Context, setup Setup, commit string) error {
-	a := addition{Commit: commit, At: time.Now(), top: filepath.Join(setup.Project.AdditionsDir(), filepath.Base(l.Path))}
+	a := addition{Commit: commit, At: time.Now(), top: filepath.Join(setup.Run.AdditionsDir(), filepath.Base(l.Path))}
 	if err := errors.Join(os.RemoveAll(recordPath(a.top)), os.RemoveAll(a.top)); err != nil {
 		return err
 	}
@@ -126,12 +126,12 @@ func (l Lane) installed(ctx context.Context, a *addition) (files, error) {
 
 // additions lists those that came with commit, oldest first.
 func (g git) additions(ctx context.Context, setup Setup, commit string) (all []addition, err error) {
-	if setup.Project.Dir == "" {
+	if setup.Run.Dir == "" {
 		return nil, nil
 	}
-	entries, _ := os.ReadDir(setup.Project.AdditionsDir()) // there may be none
+	entries, _ := os.ReadDir(setup.Run.AdditionsDir()) // there may be none
 	for _, entry := range entries {
-		a := addition{top: filepath.Join(setup.Project.AdditionsDir(), entry.Name())}
+		a := addition{top: filepath.Join(setup.Run.AdditionsDir(), entry.Name())}
 		if err := readJSON(recordPath(a.top), &a); err != nil {
 			return nil, err
 		}

@@ -61,10 +61,10 @@ func choosePlain(setup Setup, top string) (files, error) {
 }
 
 func (s Setup) survey(top string) survey {
-	if s.Project.Dir == "" {
+	if s.Run.Dir == "" {
 		return survey{top: top}
 	}
-	home, _ := os.Stat(filepath.Dir(s.Project.Dir)) // without it, there is nothing to avoid
+	home, _ := os.Stat(s.Run.Project.Home()) // without it, there is nothing to avoid
 	return survey{top: top, home: home}
 }
 

@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // maxHookFileBytes is more than any script needs. A program is run where it is.
@@ -22,10 +22,10 @@ const maxHookFileBytes = 256 << 10
 var hookSettings = []string{".pre-commit-config.y*ml", "lefthook*.*ml", ".lefthook*.*ml", ".lintstagedrc*", "lint-staged.config.*"}
 
 // findHooks reads the pre-commit hook of the project's repository, and of each of its repos.
-func findHooks(ctx context.Context, p project.Project, config protocol.Config) map[string]*protocol.Hook {
+func findHooks(ctx context.Context, run runs.Run, config protocol.Config) map[string]*protocol.Hook {
 	hooks := map[string]*protocol.Hook{}
 	for _, repo := range append([]string{""}, config.Repos...) {
-		if hook := findHook(ctx, p.RepoDir(repo)); hook != nil {
+		if hook := findHook(ctx, run.Project.RepoDir(repo)); hook != nil {
 			hooks[repo] = hook
 		}
 	}

@@ -7,18 +7,18 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/runs"
 )
 
-// Hooks are what p's run is judged by: the hooks that it began with, or that the
+// Hooks are what run's run is judged by: the hooks that it began with, or that the
 // user changed while it was stopped. What agents do to them does not count.
-func Hooks(ctx context.Context, p project.Project, config protocol.Config, begun bool) (map[string]*protocol.Hook, error) {
+func Hooks(ctx context.Context, run runs.Run, config protocol.Config, begun bool) (map[string]*protocol.Hook, error) {
 	if !config.CommitHooks {
 		return nil, nil
 	}
-	record, err := p.Hooks()
-	hooks := findHooks(ctx, p, config)
+	record, err := run.Hooks()
+	hooks := findHooks(ctx, run, config)
 	for name, kept := range record.Kept {
 		if begun && (record.Left == nil || reflect.DeepEqual(record.Left[name], hooks[name])) {
 			hooks[name] = kept
@@ -29,32 +29,32 @@ func Hooks(ctx context.Context, p project.Project, config protocol.Config, begun
 
 // KeepHooks records Hooks for the run to work from. As the run stops, call leave
 // with the edits that its hook has yet to pass.
-func KeepHooks(ctx context.Context, p project.Project, config protocol.Config, begun bool) (leave func(unjudged []protocol.Span) error, err error) {
-	kept, err := Hooks(ctx, p, config, begun)
+func KeepHooks(ctx context.Context, run runs.Run, config protocol.Config, begun bool) (leave func(unjudged []protocol.Span) error, err error) {
+	kept, err := Hooks(ctx, run, config, begun)
 	if err != nil || len(kept) == 0 {
-		return func([]protocol.Span) error { return nil }, cmp.Or(err, p.ForgetHooks())
+		return func([]protocol.Span) error { return nil }, cmp.Or(err, run.ForgetHooks())
 	}
-	record, _ := p.Hooks() // Hooks has read it
+	record, _ := run.Hooks() // Hooks has read it
 	record.Kept, record.Left = kept, nil
 	leave = func(unjudged []protocol.Span) error {
-		w, err := p.Worktree()
+		w, err := run.Worktree()
 		if w == nil {
 			record.Unjudged = unjudged
 		}
-		record.Left = findHooks(context.WithoutCancel(ctx), p, config)
-		return cmp.Or(err, p.SetHooks(record))
+		record.Left = findHooks(context.WithoutCancel(ctx), run, config)
+		return cmp.Or(err, run.SetHooks(record))
 	}
-	return leave, p.SetHooks(record)
+	return leave, run.SetHooks(record)
 }
 
 // Leftovers are an earlier run's edits that the hook never passed, if the user's
 // checkout still has any of them uncommitted. A new run there takes them over.
-func Leftovers(ctx context.Context, p project.Project, config protocol.Config) ([]protocol.Span, error) {
-	record, err := p.Hooks()
+func Leftovers(ctx context.Context, run runs.Run, config protocol.Config) ([]protocol.Span, error) {
+	record, err := run.Hooks()
 	if err != nil || len(record.Unjudged) == 0 || !config.CommitHooks {
 		return nil, err
 	}
-	checkout, err := repo.Open(ctx, p.Root, RepoOptions(p, config))
+	checkout, err := repo.Open(ctx, run.Project.Root, RepoOptions(run, config))
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/runs"
 )
 
 // HookCommand runs the hook in a Staged copy. As an alias, it is started as git
@@ -139,12 +139,12 @@ func (s Staged) Rewrites(ctx context.Context, run func() error) (patch string, e
 }
 
 // CopyOfWorktree has all that merging w would bring.
-func CopyOfWorktree(ctx context.Context, p project.Project, w project.Worktree, config protocol.Config) (Copy, error) {
-	c := Copy{Of: p.Root, Path: p.ScratchPath("copy"), Files: protocol.Snapshot{Head: branchRef(w)}, Options: RepoOptions(p, config)}
-	if !p.HasFiles(w) {
+func CopyOfWorktree(ctx context.Context, run runs.Run, w runs.Worktree, config protocol.Config) (Copy, error) {
+	c := Copy{Of: run.Project.Root, Path: run.ScratchPath("copy"), Files: protocol.Snapshot{Head: branchRef(w)}, Options: RepoOptions(run, config)}
+	if !run.HasFiles(w) {
 		return c, nil
 	}
-	c.Of = filepath.Join(p.WorktreePath(w), filepath.FromSlash(w.Prefix))
+	c.Of = filepath.Join(run.WorktreePath(w), filepath.FromSlash(w.Prefix))
 	checkout, err := repo.Open(ctx, c.Of, c.Options)
 	if err != nil {
 		return c, err

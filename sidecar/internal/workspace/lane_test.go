@@ -12,7 +12,7 @@ import (
 )
 
 func setUpWith(t *testing.T, files ...string) Setup {
-	return Setup{Copy: []string{".env*", "conf", "missing"}, Run: func(_ context.Context, dir string) error {
+	return Setup{Copy: []string{".env*", "conf", "missing"}, Command: func(_ context.Context, dir string) error {
 		checkout{t, dir}.write(files...)
 		return nil
 	}}
@@ -42,7 +42,7 @@ func TestALaneGetsItsCopiesAndSetUpAndCommitsNeither(t *testing.T) {
 func TestMakeStartsOverUntilALaneIsSetUpAndThenKeepsIt(t *testing.T) {
 	l := newLead(t)
 	lane, broken := l.name("t"), errors.New("broken")
-	l.equal(lane.lane.Make(t.Context(), Setup{Run: func(context.Context, string) error { lane.write("half", ""); return broken }}), broken)
+	l.equal(lane.lane.Make(t.Context(), Setup{Command: func(context.Context, string) error { lane.write("half", ""); return broken }}), broken)
 	l.must(lane.lane.Make(t.Context(), Setup{}))
 	l.equal(lane.read("half"), "absent")
 	lane.done("a", "committed")

@@ -6,44 +6,44 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
-// Make gives p's run the worktree that it has recorded, if that is not there:
+// Make gives run's run the worktree that it has recorded, if that is not there:
 // for the first time, after a kill, or after the user deleted it. The caller
 // holds the run's lock. SetUpRun comes next, in the daemon, as it can take long.
 //
 // Nothing works in a worktree until its record says Ready, so whatever an
 // interrupted Make left can be thrown away.
-func Make(ctx context.Context, p project.Project, config protocol.Config) error {
-	w, err := p.Worktree()
-	if err != nil || w == nil || p.HasFiles(*w) {
+func Make(ctx context.Context, run runs.Run, config protocol.Config) error {
+	w, err := run.Worktree()
+	if err != nil || w == nil || run.HasFiles(*w) {
 		return err
 	}
-	target, err := OpenTarget(ctx, p.Root, "HEAD", RepoOptions(p, config))
+	target, err := OpenTarget(ctx, run.Project.Root, "HEAD", RepoOptions(run, config))
 	if err != nil {
 		return err
 	}
-	worktree := target.workspace(p.WorktreePath(*w), w.Branch())
+	worktree := target.workspace(run.WorktreePath(*w), w.Branch())
 	switch {
 	case w.Ready:
 		err = worktree.checkRemakable(ctx)
 	case w.Seed == "":
 		w.Prefix = target.prefix
-		w.Seed, err = seed(ctx, target.git, p, target.options)
+		w.Seed, err = seed(ctx, target.git, target.options)
 	}
 	if err != nil {
 		return err
 	}
 	w.Ready = false
-	if err := p.SetWorktree(*w); err != nil {
+	if err := run.SetWorktree(*w); err != nil {
 		return err
 	}
 	if err := worktree.checkOut(ctx, w.Seed); err != nil {
 		return err
 	}
 	w.Ready = true
-	return p.SetWorktree(*w)
+	return run.SetWorktree(*w)
 }
 
 func (w Workspace) checkRemakable(ctx context.Context) error {
@@ -53,44 +53,44 @@ func (w Workspace) checkRemakable(ctx context.Context) error {
 	return w.checkEmpty()
 }
 
-// SetUpRun sets up the worktree of p's run, unless that is done or the run has none.
-func SetUpRun(ctx context.Context, p project.Project, config protocol.Config, setup Setup) error {
-	w, err := p.Worktree()
-	if err != nil || w == nil || !AwaitsSetUp(p) {
+// SetUpRun sets up the worktree of run's run, unless that is done or the run has none.
+func SetUpRun(ctx context.Context, run runs.Run, config protocol.Config, setup Setup) error {
+	w, err := run.Worktree()
+	if err != nil || w == nil || !AwaitsSetUp(run) {
 		return err
 	}
-	target, err := OpenTarget(ctx, p.Root, "HEAD", RepoOptions(p, config))
+	target, err := OpenTarget(ctx, run.Project.Root, "HEAD", RepoOptions(run, config))
 	if err != nil {
 		return err
 	}
-	return target.workspace(p.WorktreePath(*w), w.Branch()).SetUp(ctx, setup)
+	return target.workspace(run.WorktreePath(*w), w.Branch()).SetUp(ctx, setup)
 }
 
-// AwaitsSetUp reports whether p's run has a worktree that no agent has been let into yet.
-func AwaitsSetUp(p project.Project) bool {
-	w, _ := p.Worktree() // whoever asks for the checkout is told what is wrong
+// AwaitsSetUp reports whether run's run has a worktree that no agent has been let into yet.
+func AwaitsSetUp(run runs.Run) bool {
+	w, _ := run.Worktree() // whoever asks for the checkout is told what is wrong
 	if w == nil {
 		return false
 	}
-	record, _ := readRecord(p.WorktreePath(*w))
+	record, _ := readRecord(run.WorktreePath(*w))
 	return record.Unfinished
 }
 
 // CommitAroundSetUp stands in for a baseline, and reports true, if the run's
 // worktree holds files that its set-up made and that a baseline would commit.
-func CommitAroundSetUp(ctx context.Context, p project.Project, config protocol.Config) (bool, error) {
-	w, err := p.Worktree()
+func CommitAroundSetUp(ctx context.Context, run runs.Run, config protocol.Config) (bool, error) {
+	w, err := run.Worktree()
 	if err != nil || w == nil {
 		return false, err
 	}
-	if AwaitsSetUp(p) {
+	if AwaitsSetUp(run) {
 		return true, nil // nobody has worked in it
 	}
-	user, err := topOf(ctx, p.Root)
+	user, err := topOf(ctx, run.Project.Root)
 	if err != nil {
 		return false, err
 	}
-	team := measure(ctx, user.committer(ctx), *w).source(p, RepoOptions(p, config))
+	team := measure(ctx, user.committer(ctx), *w).source(run, RepoOptions(run, config))
 	pending, err := uncommitted(ctx, team.git.dir, team.options)
 	isLocal := func(c protocol.Change) bool { return team.local.has(team.git.dir, c.Path) }
 	if err != nil || !slices.ContainsFunc(pending.Changes, isLocal) {
@@ -102,4 +102,4 @@ func CommitAroundSetUp(ctx context.Context, p project.Project, config protocol.C
 	return true, err
 }
 
-func branchRef(w project.Worktree) string { return heads + w.Branch() }
+func branchRef(w runs.Worktree) string { return heads + w.Branch() }

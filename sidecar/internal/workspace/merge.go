@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
 )
 
@@ -17,14 +17,14 @@ const shownPaths = 12
 
 // Merge commits the team's work in w on the user's branch. What the user has not
 // committed stays so, and staged as it was. It can be repeated after any failure.
-func Merge(ctx context.Context, p project.Project, w project.Worktree, config protocol.Config) (protocol.MergeResult, error) {
+func Merge(ctx context.Context, of runs.Run, w runs.Worktree, config protocol.Config) (protocol.MergeResult, error) {
 	result := protocol.MergeResult{Branch: w.Branch()}
-	user, err := topOf(ctx, p.Root)
+	user, err := topOf(ctx, of.Project.Root)
 	if err != nil {
 		return result, err
 	}
-	run, options := measure(ctx, user.committer(ctx), w), RepoOptions(p, config)
-	tip, leftOut, err := run.commitRest(ctx, p, options)
+	run, options := measure(ctx, user.committer(ctx), w), RepoOptions(of, config)
+	tip, leftOut, err := run.commitRest(ctx, of, options)
 	if result.LeftOut = leftOut; err != nil || run.isMerged(ctx, tip) {
 		return result, err
 	}
@@ -55,9 +55,9 @@ func Merge(ctx context.Context, p project.Project, w project.Worktree, config pr
 }
 
 // commitRest commits what the agents left uncommitted, and returns the tip of their work.
-func (r runBranch) commitRest(ctx context.Context, p project.Project, options repo.Options) (tip string, leftOut []protocol.LeftOut, err error) {
-	team := r.source(p, options)
-	if p.HasFiles(r.Worktree) {
+func (r runBranch) commitRest(ctx context.Context, run runs.Run, options repo.Options) (tip string, leftOut []protocol.LeftOut, err error) {
+	team := r.source(run, options)
+	if run.HasFiles(r.Worktree) {
 		if tip, leftOut, err = team.commit(ctx, "autodev: work that the team left uncommitted"); err != nil {
 			err = fmt.Errorf("nothing is merged until this is mended in the run's worktree, %s: %w", team.git.dir, err)
 		}

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/runs"
 )
 
 // runBranch is a run's branch, measured against the user's HEAD.
 type runBranch struct {
-	project.Worktree
+	runs.Worktree
 	user git
 	// head is "" before the user's first commit.
 	head string
@@ -24,7 +24,7 @@ type runBranch struct {
 	merged string
 }
 
-func measure(ctx context.Context, user git, w project.Worktree) runBranch {
+func measure(ctx context.Context, user git, w runs.Worktree) runBranch {
 	r := runBranch{Worktree: w, user: user, head: user.resolve(ctx, "HEAD"), merged: w.Seed}
 	subject, _ := user.run(ctx, "log", "-1", "--format=%s", w.Seed, "--")
 	if subject != seedSubject {
@@ -62,9 +62,9 @@ func (r runBranch) known() string {
 	return r.head
 }
 
-func (r runBranch) source(p project.Project, options repo.Options) source {
-	record, _ := readRecord(p.WorktreePath(r.Worktree)) // without one, every file counts as work
-	return source{git: git{dir: p.WorktreePath(r.Worktree), env: r.user.env}, home: r.user, known: r.known(), local: record.Local, options: options}
+func (r runBranch) source(run runs.Run, options repo.Options) source {
+	record, _ := readRecord(run.WorktreePath(r.Worktree)) // without one, every file counts as work
+	return source{git: git{dir: run.WorktreePath(r.Worktree), env: r.user.env}, home: r.user, known: r.known(), local: record.Local, options: options}
 }
 
 // combine returns a commit for the user's branch to move to, or the paths that conflict.

@@ -8,20 +8,21 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // worktreeRun is the user's checkout, with a run that works in team.
 type worktreeRun struct {
 	checkout
 	team checkout
-	p    project.Project
-	w    project.Worktree
+	p    runs.Run
+	w    runs.Worktree
 }
 
 func (l lead) runInWorktree() worktreeRun {
 	l.Helper()
-	p := project.Project{Root: l.dir, Dir: l.TempDir()}
-	l.must(p.SetWorktree(project.Worktree{Name: "run"}))
+	p := runs.Current(project.Project{Root: l.dir, Dir: l.TempDir()})
+	l.must(p.SetWorktree(runs.Worktree{Name: "run"}))
 	l.must(Make(l.Context(), p, protocol.Config{}))
 	w, err := p.Worktree()
 	l.must(err)

@@ -5,8 +5,8 @@ import (
 	"os"
 	"slices"
 
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
 )
 
@@ -46,17 +46,17 @@ func (s source) whyKeep(ctx context.Context, branch string, inUse bool, isMerged
 }
 
 // WhyKeep says why w must not be removed, or "" if nothing would be lost with it.
-func WhyKeep(ctx context.Context, p project.Project, w project.Worktree) string {
-	user, err := topOf(ctx, p.Root)
+func WhyKeep(ctx context.Context, of runs.Run, w runs.Worktree) string {
+	user, err := topOf(ctx, of.Project.Root)
 	if err != nil {
 		return whyUnknown
 	}
 	run := measure(ctx, user, w)
-	team := run.source(p, repo.Options{})
-	if why, _ := team.whyKeep(ctx, w.Branch(), p.HasFiles(w), func(tip string) bool { return run.isMerged(ctx, tip) }); why != "" {
+	team := run.source(of, repo.Options{})
+	if why, _ := team.whyKeep(ctx, w.Branch(), of.HasFiles(w), func(tip string) bool { return run.isMerged(ctx, tip) }); why != "" {
 		return why
 	}
-	if !p.HasFiles(w) {
+	if !of.HasFiles(w) {
 		if entries, _ := os.ReadDir(team.git.dir); w.Ready && len(entries) > 0 {
 			return whyUnknown
 		}
@@ -75,13 +75,13 @@ func WhyKeep(ctx context.Context, p project.Project, w project.Worktree) string 
 }
 
 // Retire removes w and its branch, unless it returns a reason to keep them.
-func Retire(ctx context.Context, p project.Project, w project.Worktree) (whyKept string) {
-	if why := WhyKeep(ctx, p, w); why != "" {
+func Retire(ctx context.Context, run runs.Run, w runs.Worktree) (whyKept string) {
+	if why := WhyKeep(ctx, run, w); why != "" {
 		return why
 	}
-	user, path := git{dir: p.Root}, p.WorktreePath(w)
+	user, path := git{dir: run.Project.Root}, run.WorktreePath(w)
 	var err error
-	if p.HasFiles(w) {
+	if run.HasFiles(w) {
 		// Without --force, git keeps any worktree that has a submodule. It still keeps one that is locked.
 		err = user.do(ctx, "worktree", "remove", "--force", path)
 	}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/runs"
 )
 
 // seedSubject is the message of the commit that holds the user's uncommitted changes.
@@ -14,12 +14,12 @@ const seedSubject = "autodev: your uncommitted changes, as the run found them"
 
 // Uncommitted is what the user has not committed, in the whole repository: a
 // project in a subfolder may need a change beside it.
-func Uncommitted(ctx context.Context, p project.Project, config protocol.Config) (repo.Pending, error) {
-	user, err := topOf(ctx, p.Root)
+func Uncommitted(ctx context.Context, run runs.Run, config protocol.Config) (repo.Pending, error) {
+	user, err := topOf(ctx, run.Project.Root)
 	if err != nil {
 		return repo.Pending{}, err
 	}
-	return uncommitted(ctx, user.dir, RepoOptions(p, config))
+	return uncommitted(ctx, user.dir, RepoOptions(run, config))
 }
 
 func uncommitted(ctx context.Context, top string, options repo.Options) (repo.Pending, error) {
@@ -42,7 +42,7 @@ func openWhole(ctx context.Context, top string, options repo.Options) (*repo.Rep
 
 // seed returns a commit of the user's files as they are: HEAD, or a child of it
 // that is on no branch. It is staged in a copy of their index.
-func seed(ctx context.Context, user git, _ project.Project, options repo.Options) (string, error) {
+func seed(ctx context.Context, user git, options repo.Options) (string, error) {
 	pending, err := uncommitted(ctx, user.dir, options)
 	if err != nil {
 		return "", err

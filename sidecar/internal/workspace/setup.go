@@ -10,20 +10,20 @@ import (
 	"path/filepath"
 	"slices"
 
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // Setup is what SetUp needs to know. Every field may be left zero.
 type Setup struct {
-	// Project has the folder where lanes' additions are kept. Its home is never copied.
-	Project project.Project
+	// Run has the folder where lanes' additions are kept. Its home is never copied.
+	Run runs.Run
 	// From is the project's folder to copy from; by default, the target's.
 	From string
 	// Copy names more files and folders, with wildcards, from the project's folder.
 	// One that is not there is passed over.
 	Copy []string
-	// Run is called last, with the workspace's Dir.
-	Run func(ctx context.Context, dir string) error
+	// Command is called last, with the workspace's Dir.
+	Command func(ctx context.Context, dir string) error
 	// Tell is told what was not copied.
 	Tell func(text string)
 }
@@ -36,7 +36,7 @@ func (s Setup) tell(format string, args ...any) {
 
 // SetUp makes the workspace ready to work in. It gets the user's submodules, a
 // copy of the files that git does not carry, and the dependencies that came with
-// its commits; then setup.Run runs. Nothing that this makes is committed.
+// its commits; then setup.Command runs. Nothing that this makes is committed.
 // It can be repeated after a failure or a kill.
 func (w Workspace) SetUp(ctx context.Context, setup Setup) error {
 	r, err := readRecord(w.Path)
@@ -50,12 +50,12 @@ func (w Workspace) SetUp(ctx context.Context, setup Setup) error {
 		return fmt.Errorf("set up %s: %w", w.Path, err)
 	}
 	if w.Branch == "" { // nothing in it is committed or kept, so what the command makes needs no note
-		if err := w.store(r); err != nil || setup.Run == nil {
+		if err := w.store(r); err != nil || setup.Command == nil {
 			return err
 		}
-		return setup.Run(ctx, w.Dir)
+		return setup.Command(ctx, w.Dir)
 	}
-	if setup.Run != nil {
+	if setup.Command != nil {
 		if err := w.runSetup(ctx, setup, &r); err != nil {
 			return err
 		}
@@ -132,7 +132,7 @@ func (w Workspace) fill(ctx context.Context, r *record, wanted files, additions 
 	return nil
 }
 
-// runSetup notes what setup.Run changes, whether or not it passes.
+// runSetup notes what setup.Command changes, whether or not it passes.
 func (w Workspace) runSetup(ctx context.Context, setup Setup, r *record) error {
 	var work []change // a rebuilt lane has some before it is set up
 	if !r.Running {
@@ -147,7 +147,7 @@ func (w Workspace) runSetup(ctx context.Context, setup Setup, r *record) error {
 	if err := w.store(*r); err != nil {
 		return err
 	}
-	failure := setup.Run(ctx, w.Dir)
+	failure := setup.Command(ctx, w.Dir)
 	changes, err := w.git.status(context.WithoutCancel(ctx))
 	if err != nil {
 		return errors.Join(failure, err)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 func (c checkout) link(to, name string) {
@@ -31,7 +32,7 @@ func withDependencies(t *testing.T) (lead, Setup) {
 	l := newLead(t)
 	l.commit(".gitignore", "node_modules/\n/target\n/.home/*\n/dist\n/big\n/other\n", "package.json", "{}")
 	l.write("node_modules/one/index.js", "one", "node_modules/old/index.js", "old", ".env", "secret")
-	return l, Setup{Project: project.Project{Dir: filepath.Join(l.dir, ".home", "run")}}
+	return l, Setup{Run: runs.Current(project.Project{Dir: filepath.Join(l.dir, ".home", "run")})}
 }
 
 func (l lead) scratchAt(commit string, setup Setup) (Scratch, checkout) {
@@ -159,7 +160,7 @@ func TestASetUpThatWasKilledOwnsWhatItLeft(t *testing.T) {
 	l.must(lane.lane.checkOut(t.Context(), "main"))
 	func() {
 		defer func() { _ = recover() }()
-		_ = lane.lane.SetUp(t.Context(), Setup{Run: func(context.Context, string) error { lane.write("half", ""); panic("killed") }})
+		_ = lane.lane.SetUp(t.Context(), Setup{Command: func(context.Context, string) error { lane.write("half", ""); panic("killed") }})
 	}()
 	l.must(lane.lane.SetUp(t.Context(), setUpWith(t, "whole", "")))
 	l.equal(l.history("main", lane.done("a", "two\n")), "a")

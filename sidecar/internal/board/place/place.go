@@ -7,12 +7,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // Place is one run's part of a board.
@@ -22,22 +22,22 @@ type Place struct {
 }
 
 // Own is the place of a run that stays on this machine.
-func Own(p project.Project, run string) Place { return Place{board.Files{Dir: p.BoardDir()}, run} }
+func Own(run runs.Run, id string) Place { return Place{board.Files{Dir: run.BoardDir()}, id} }
 
 // Open returns the place of a run. A swarm stays on the board where it began;
 // a new one goes to the board that the machine's settings name.
-func Open(ctx context.Context, p project.Project, run string) (Place, error) {
-	own := Own(p, run)
+func Open(ctx context.Context, run runs.Run, id string) (Place, error) {
+	own := Own(run, id)
 	if begun, err := own.Acts().Begun(ctx); begun || err != nil {
 		return own, err
 	}
-	home := filepath.Dir(p.Dir)
-	named, err := board.Open(ctx, home, p.BoardDir())
+	home := run.Project.Home()
+	named, err := board.Open(ctx, home, run.BoardDir())
 	if err != nil {
 		return own, err
 	}
-	place := Place{named, run}
-	if _, shared := p.Sharing(run); shared && !place.Shared() {
+	place := Place{named, id}
+	if _, shared := run.Sharing(id); shared && !place.Shared() {
 		return own, fmt.Errorf(`this swarm is on an etcd that %s no longer names; put "board" back, or begin again with `+"`autodev new-run`", project.SettingsPath(home))
 	}
 	return place, nil

@@ -10,7 +10,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/journal"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // SharedPost is a post, with the machine whose thread has it.
@@ -25,14 +25,14 @@ func (p Place) Thread(name string) board.Log[SharedPost] {
 }
 
 // Copy is the folder that CopyThread writes to, which reads as a lane's does.
-func (p Place) Copy(of project.Project, name string) project.Project {
+func (p Place) Copy(of runs.Run, name string) runs.Run {
 	copied := of.Lane(name)
 	copied.Dir = filepath.Join(of.BoardDir(), p.Run+".threads", name)
 	return copied
 }
 
 // CopyThread brings the copy of a thread up to date. Its posts are numbered as on the board.
-func (p Place) CopyThread(ctx context.Context, of project.Project, name string) (err error) {
+func (p Place) CopyThread(ctx context.Context, of runs.Run, name string) (err error) {
 	into := p.Copy(of, name)
 	if err := into.MakeDir(); err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/workspace"
 )
 
@@ -46,16 +47,17 @@ func (s *serving) serve(ctx context.Context, listing place.Listing, repos []stri
 	if err != nil {
 		return "", err
 	}
-	l, err := ledger.Open(p)
+	run := runs.Current(p)
+	l, err := ledger.Open(run)
 	if err != nil {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, l.Close()) }()
-	if err := s.furnish(ctx, p, l, listing.Run, clone); err != nil {
+	if err := s.join(ctx, run, l, listing.Run, clone); err != nil {
 		return "", err
 	}
 	s.tell(protocol.WorkerNews{Kind: protocol.WorkerJoined, Run: listing.Run, Project: listing.Project, Dir: p.Root, Text: "It was begun on " + listing.Origin + "."})
-	if err = s.Host(ctx, p, l); ctx.Err() == nil || !l.State.Status.Active() {
+	if err = s.Host(ctx, run, l); ctx.Err() == nil || !l.State.Status.Active() {
 		return l.State.Reason, err
 	}
 	left := protocol.StatusChange(rules.Stopped())
@@ -80,9 +82,9 @@ func (s *serving) checkOut(ctx context.Context, listing place.Listing, repos []s
 	return "", "", refusal("Its repository is not allowed here; to allow it, run `autodev worker allow` in a clone of it.")
 }
 
-// furnish makes the checkout a project like any other, with the run's id and the team that its user confirmed.
-func (s *serving) furnish(ctx context.Context, p project.Project, l *ledger.Ledger, run, clone string) error {
-	files, _, err := place.Place{Board: s.board, Run: run}.Confirmed(ctx)
+// join makes the checkout a project like any other, with the run's id and the team that its user confirmed.
+func (s *serving) join(ctx context.Context, run runs.Run, l *ledger.Ledger, id, clone string) error {
+	files, _, err := place.Place{Board: s.board, Run: id}.Confirmed(ctx)
 	if err != nil {
 		return err
 	}
@@ -97,10 +99,10 @@ func (s *serving) furnish(ctx context.Context, p project.Project, l *ledger.Ledg
 	if len(capacity.Reseat(team, offered).Participants) == 0 {
 		return refusal(fmt.Sprintf(`It may use none of this machine's accounts; add one, such as %q, to "pool" in its .autodev/config.json.`, offered[0].Name))
 	}
-	if err := errors.Join(p.Confirm(files), p.Share(run, project.Sharing{Clone: clone})); err != nil || l.State.Started() {
+	if err := errors.Join(run.Confirm(files), run.Share(id, runs.Sharing{Clone: clone})); err != nil || l.State.Started() {
 		return err
 	}
-	checkout, err := repo.Open(ctx, p.Root, workspace.RepoOptions(p, team.Config))
+	checkout, err := repo.Open(ctx, run.Project.Root, workspace.RepoOptions(run, team.Config))
 	if err != nil {
 		return err
 	}
@@ -109,5 +111,5 @@ func (s *serving) furnish(ctx context.Context, p project.Project, l *ledger.Ledg
 	if err != nil {
 		return err
 	}
-	return l.Record(protocol.Entry{Begin: &protocol.Begin{Run: run, Goal: engine.Digest(team.Goal), Base: base}})
+	return l.Record(protocol.Entry{Begin: &protocol.Begin{Run: id, Goal: engine.Digest(team.Goal), Base: base}})
 }

@@ -20,6 +20,7 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // retryPause spaces the tries at a swarm that could not be joined, and at a board that is away.
@@ -31,7 +32,7 @@ type Worker struct {
 	Home string
 	Env  []string
 	// Host takes part in the swarm of a project until it stops, or ctx ends.
-	Host func(context.Context, project.Project, *ledger.Ledger) error
+	Host func(context.Context, runs.Run, *ledger.Ledger) error
 	// Tell is given each thing that the owner should know, one at a time.
 	Tell func(protocol.WorkerNews)
 }

@@ -19,7 +19,7 @@ import (
 	"autodev/sidecar/internal/engine/tools"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // startPatience leaves time for npx to fetch the server.
@@ -34,23 +34,23 @@ type greeting struct {
 
 // Connect opens a session with the run's browser. If there is none, it starts a
 // keeper by executing bin.
-func Connect(ctx context.Context, p project.Project, bin string, env []string) (*mcp.ClientSession, error) {
-	if open := ledger.ReadBrowser(p); open.Socket != "" {
+func Connect(ctx context.Context, run runs.Run, bin string, env []string) (*mcp.ClientSession, error) {
+	if open := ledger.ReadBrowser(run); open.Socket != "" {
 		if session, err := tools.Connect(ctx, open.Socket, open.Token); err == nil || ctx.Err() != nil {
 			return session, err
 		}
 	}
-	ledger.CloseBrowser(p)
-	opened, err := launch(ctx, p, bin, env)
+	ledger.CloseBrowser(run)
+	opened, err := launch(ctx, run, bin, env)
 	if err != nil {
-		ledger.CloseBrowser(p)
+		ledger.CloseBrowser(run)
 		return nil, err
 	}
 	return tools.Connect(ctx, opened.Socket, opened.Token)
 }
 
-func launch(ctx context.Context, p project.Project, bin string, env []string) (opened ledger.Browser, err error) {
-	cmd := exec.Command(bin, "browser", p.BrowserDir())
+func launch(ctx context.Context, run runs.Run, bin string, env []string) (opened ledger.Browser, err error) {
+	cmd := exec.Command(bin, "browser", run.BrowserDir())
 	// Agents steer it, so it has no more authority than they do.
 	cmd.Env, cmd.Stderr = append(slices.Clone(env), protocol.EnvParticipant+"=browser"), os.Stderr
 	proc.Detach(cmd)
@@ -63,7 +63,7 @@ func launch(ctx context.Context, p project.Project, bin string, env []string) (o
 	}
 	// It is recorded at once, so that it can be ended whatever happens next.
 	if opened.Process, err = proc.Identify(cmd.Process.Pid); err == nil {
-		err = ledger.WriteBrowser(p, opened)
+		err = ledger.WriteBrowser(run, opened)
 	}
 	if err != nil {
 		return opened, errors.Join(err, cmd.Process.Kill(), cmd.Wait())
@@ -72,7 +72,7 @@ func launch(ctx context.Context, p project.Project, bin string, env []string) (o
 	go func() {
 		var said greeting
 		if json.NewDecoder(stdout).Decode(&said) != nil {
-			said.Error = "they ended as they started; see " + p.DaemonLogPath()
+			said.Error = "they ended as they started; see " + run.DaemonLogPath()
 		}
 		greeted <- said
 		_ = cmd.Wait()
@@ -87,6 +87,6 @@ func launch(ctx context.Context, p project.Project, bin string, env []string) (o
 			return opened, errors.New(said.Error)
 		}
 		opened.Socket, opened.Token = said.Socket, said.Token
-		return opened, ledger.WriteBrowser(p, opened)
+		return opened, ledger.WriteBrowser(run, opened)
 	}
 }

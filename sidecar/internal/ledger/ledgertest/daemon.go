@@ -6,13 +6,13 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // PlayDaemon makes the test the run's live daemon, in a turn that lasts as long as the test.
-func PlayDaemon(t testing.TB, p project.Project) {
+func PlayDaemon(t testing.TB, run runs.Run) {
 	t.Helper()
-	l, err := ledger.Open(p)
+	l, err := ledger.Open(run)
 	if err != nil {
 		t.Fatal(err)
 	}

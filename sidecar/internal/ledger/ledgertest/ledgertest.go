@@ -6,13 +6,13 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 // Store appends posts and entries, as a daemon would.
-func Store(t testing.TB, p project.Project, records ...any) {
+func Store(t testing.TB, run runs.Run, records ...any) {
 	t.Helper()
-	l, err := ledger.Open(p)
+	l, err := ledger.Open(run)
 	if err != nil {
 		t.Fatal(err)
 	}

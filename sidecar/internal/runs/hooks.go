@@ -1,4 +1,4 @@
-package project
+package runs
 
 import (
 	"errors"
@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
 )
 
 // Hooks records the commit hooks of a run's repositories, by their entries in repos.
@@ -19,11 +20,11 @@ type Hooks struct {
 	Unjudged []protocol.Span `json:"unjudged,omitzero"`
 }
 
-func (p Project) hooksPath() string { return filepath.Join(p.Dir, "hooks.json") }
+func (r Run) hooksPath() string { return filepath.Join(r.Dir, "hooks.json") }
 
 // Hooks is empty for a project that has none.
-func (p Project) Hooks() (Hooks, error) {
-	hooks, err := load[Hooks](p.hooksPath())
+func (r Run) Hooks() (Hooks, error) {
+	hooks, err := journal.Load[Hooks](r.hooksPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return Hooks{}, nil
 	}
@@ -31,7 +32,7 @@ func (p Project) Hooks() (Hooks, error) {
 }
 
 // SetHooks replaces the record. The caller holds the run's lock.
-func (p Project) SetHooks(hooks Hooks) error { return store(p.hooksPath(), hooks) }
+func (r Run) SetHooks(hooks Hooks) error { return journal.Store(r.hooksPath(), hooks) }
 
 // ForgetHooks removes the record, if there is one.
-func (p Project) ForgetHooks() error { return os.RemoveAll(p.hooksPath()) }
+func (r Run) ForgetHooks() error { return os.RemoveAll(r.hooksPath()) }

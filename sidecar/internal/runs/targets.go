@@ -1,4 +1,4 @@
-package project
+package runs
 
 import (
 	"errors"
@@ -12,8 +12,8 @@ import (
 type Targets map[string]string
 
 // Targets is empty until a task has named another repository.
-func (p Project) Targets() (Targets, error) {
-	targets, err := load[Targets](p.targetsPath())
+func (r Run) Targets() (Targets, error) {
+	targets, err := journal.Load[Targets](r.targetsPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return Targets{}, nil
 	}
@@ -21,11 +21,11 @@ func (p Project) Targets() (Targets, error) {
 }
 
 // SetTargets is for the holder of the run's lock.
-func (p Project) SetTargets(targets Targets) error {
-	if err := journal.MkdirAll(p.BoardDir()); err != nil {
+func (r Run) SetTargets(targets Targets) error {
+	if err := journal.MkdirAll(r.BoardDir()); err != nil {
 		return err
 	}
-	return store(p.targetsPath(), targets)
+	return journal.Store(r.targetsPath(), targets)
 }
 
-func (p Project) targetsPath() string { return filepath.Join(p.BoardDir(), "targets.json") }
+func (r Run) targetsPath() string { return filepath.Join(r.BoardDir(), "targets.json") }

@@ -1,0 +1,43 @@
+package journal
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"autodev/shared/protocol"
+)
+
+// ErrDamaged means that a record is not what Store wrote.
+var ErrDamaged = errors.New("is damaged")
+
+// versioned is the form of each file that Store writes.
+type versioned[T any] struct {
+	Format int `json:"format"`
+	Data   T   `json:"data"`
+}
+
+// Store replaces the record at path, which carries the format's version.
+func Store[T any](path string, data T) error {
+	return WriteJSON(path, versioned[T]{protocol.FormatVersion, data})
+}
+
+// Load reads what Store wrote. It refuses a newer format.
+func Load[T any](path string) (T, error) {
+	var none T
+	encoded, err := os.ReadFile(path)
+	if err != nil {
+		return none, err
+	}
+	var stored versioned[T]
+	// Format is filled in even if a newer one gave Data another shape.
+	err = json.Unmarshal(encoded, &stored)
+	if stored.Format > protocol.FormatVersion {
+		return none, NewerFormat(path, stored.Format)
+	}
+	if err != nil || stored.Format < 1 {
+		return none, fmt.Errorf("%s %w", path, ErrDamaged)
+	}
+	return stored.Data, nil
+}

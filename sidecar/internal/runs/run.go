@@ -1,0 +1,78 @@
+// Package runs says where a project's runs are on this machine, and keeps what each
+// owns beside its logs: the terms that it was confirmed under, and its worktree.
+// It does not know what the logs hold.
+package runs
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/project"
+)
+
+// Run is the folder of one run: a project's current run, an archived one, or a lane of either.
+type Run struct {
+	Project project.Project
+	Dir     string
+	// parentDir is set in a lane.
+	parentDir string
+}
+
+// Current is the run that commands mean unless they name another. It may not have begun.
+func Current(p project.Project) Run { return Run{Project: p, Dir: p.Dir} }
+
+// ArchivedAs is the run that has ended under a name, which is its id if it had begun.
+func ArchivedAs(p project.Project, name string) Run { return Run{Project: p, Dir: archiveDir(p, name)} }
+
+// Archived lists the runs that have ended, oldest first.
+func Archived(p project.Project) (ended []Run) {
+	for _, name := range namesIn(archiveDir(p, "")) {
+		ended = append(ended, ArchivedAs(p, name))
+	}
+	return ended
+}
+
+// Ended reports whether the run is in the archive.
+func (r Run) Ended() bool { return r.Parent().Dir != r.Project.Dir }
+
+// Lane is the run of one of a swarm's tasks.
+func (r Run) Lane(task string) Run {
+	return Run{Project: r.Project, Dir: filepath.Join(r.LanesDir(), task), parentDir: r.Dir}
+}
+
+// Lanes lists those that have a folder on this machine.
+func (r Run) Lanes() (lanes []Run) {
+	for _, task := range namesIn(r.LanesDir()) {
+		lanes = append(lanes, r.Lane(task))
+	}
+	return lanes
+}
+
+// Name is a lane's task, or the name of an archived run.
+func (r Run) Name() string { return filepath.Base(r.Dir) }
+
+// Parent is the swarm of a lane. Any other run is its own.
+func (r Run) Parent() Run { return Run{Project: r.Project, Dir: cmp.Or(r.parentDir, r.Dir)} }
+
+// MakeDir creates the run's folder, for its owner only.
+func (r Run) MakeDir() error { return journal.MkdirAll(r.Dir) }
+
+// Inbox holds the user's requests to the run.
+func (r Run) Inbox() journal.Inbox { return journal.Inbox{Dir: r.InboxDir()} }
+
+func archiveDir(p project.Project, name string) string { return filepath.Join(p.Dir, "archives", name) }
+
+func namesIn(dir string) (names []string) {
+	entries, _ := os.ReadDir(dir) // there may be none
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

@@ -1,0 +1,89 @@
+package runs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/project"
+)
+
+// Worktree records the git worktree that a run works in, in place of Root.
+type Worktree struct {
+	// Name is its folder among the project's worktrees, and the end of its branch's name.
+	Name string `json:"name"`
+	// Prefix is the project's folder within the repository, slash-separated.
+	Prefix string `json:"prefix"`
+	// Seed is the commit that it began at: the user's files as they were then.
+	Seed string `json:"seed"`
+	// Ready is false until every file is in place.
+	Ready bool `json:"ready"`
+	// Merged is the last post whose work the user has merged.
+	Merged int64 `json:"merged,omitzero"`
+}
+
+// Branch is the branch that the worktree was made on.
+func (w Worktree) Branch() string { return "autodev/" + w.Name }
+
+// Checkout is the project's folder in the checkout that the run works in: its
+// worktree if it has one, else Root. Agents, checks and git all work there.
+// .autodev/ is read from Root either way.
+func (r Run) Checkout() (string, error) {
+	w, err := r.Worktree()
+	if err != nil {
+		return "", err
+	}
+	if w == nil {
+		return r.Project.Root, nil
+	}
+	if !r.HasFiles(*w) {
+		return "", fmt.Errorf("the run's worktree %s is missing; `autodev start` makes it again from the branch %s, and `autodev new-run` gives it up",
+			r.WorktreePath(*w), w.Branch())
+	}
+	return filepath.Join(r.WorktreePath(*w), filepath.FromSlash(w.Prefix)), nil
+}
+
+// Worktree is nil for a run that works in Root.
+func (r Run) Worktree() (*Worktree, error) {
+	w, err := journal.Load[*Worktree](r.worktreeRecordPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return w, err
+}
+
+// SetWorktree records the run's worktree. The caller holds the run's lock.
+func (r Run) SetWorktree(w Worktree) error {
+	if err := r.Project.MakeWorktreesDir(); err != nil {
+		return err
+	}
+	return journal.Store(r.worktreeRecordPath(), w)
+}
+
+// HasFiles reports whether w was made in full, and is still there.
+func (r Run) HasFiles(w Worktree) bool {
+	return w.Ready && exists(filepath.Join(r.WorktreePath(w), ".git"))
+}
+
+// WorktreePath is the top folder of w. Agents and git report real paths, so this is one too.
+func (r Run) WorktreePath(w Worktree) string {
+	p := r.Project
+	if dir, err := filepath.EvalSymlinks(p.Dir); err == nil {
+		p.Dir = dir
+	}
+	return filepath.Join(p.WorktreesDir(), w.Name)
+}
+
+// ArchivedWorktree finds the worktree that an archived run of p had on branch.
+func ArchivedWorktree(p project.Project, branch string) (Worktree, error) {
+	for _, run := range Archived(p) {
+		if w, _ := run.Worktree(); w != nil && w.Branch() == branch {
+			return *w, nil
+		}
+	}
+	return Worktree{}, fmt.Errorf("no run of this project had the branch %q; `git branch --list \"autodev/*\"` shows theirs", branch)
+}
+
+func (r Run) worktreeRecordPath() string { return filepath.Join(r.Dir, "checkout.json") }
