@@ -167,8 +167,8 @@ type TurnEnd struct {
 	Usage   Usage   `json:"usage"`
 	Seconds float64 `json:"seconds"`
 	// ContextPercent is how full the session was left; zero if that is not known.
-	ContextPercent float64  `json:"contextPercent,omitzero"`
-	Setback        *Setback `json:"setback,omitzero"`
+	ContextPercent float64   `json:"contextPercent,omitzero"`
+	LostTurn       *LostTurn `json:"setback,omitzero"`
 }
 
 // Usage counts what a provider was paid for.

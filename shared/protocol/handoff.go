@@ -44,20 +44,20 @@ type HandoffSide struct {
 	Capacity string `json:"capacity"`
 }
 
-// SetbackKind is a way to lose a turn that a run gets over by itself.
-type SetbackKind string
+// LostTurnKind is a way to lose a turn that a run gets over by itself.
+type LostTurnKind string
 
-// The kinds of setback.
+// The kinds of lost turn.
 const (
-	SetbackLimit    SetbackKind = "usage_limit"
-	SetbackOutage   SetbackKind = "outage"
-	SetbackLogin    SetbackKind = "login_needed"
-	SetbackOverflow SetbackKind = "context_overflow"
+	LostToLimit    LostTurnKind = "usage_limit"
+	LostToOutage   LostTurnKind = "outage"
+	LostToLogin    LostTurnKind = "login_needed"
+	LostToOverflow LostTurnKind = "context_overflow"
 )
 
-// Setback is why a provider did not see a turn through.
-type Setback struct {
-	Kind SetbackKind `json:"kind"`
+// LostTurn is why a provider did not see a turn through.
+type LostTurn struct {
+	Kind LostTurnKind `json:"kind"`
 	// Message is the provider's, and Fix the command that mends it.
 	Message string `json:"message"`
 	Fix     string `json:"fix,omitzero"`

@@ -37,8 +37,8 @@ const (
 	MethodSetGoal Method[GoalParams, Empty] = "autodev/setGoal"
 	// MethodPrepare is the first half of `autodev run`: it sets the project up if
 	// need be, and says what the user must agree to.
-	MethodPrepare Method[PrepareParams, Opening] = "autodev/prepare"
-	// MethodRun is the second half: it carries out the Opening, and starts the run.
+	MethodPrepare Method[PrepareParams, StartPlan] = "autodev/prepare"
+	// MethodRun is the second half: it carries out the StartPlan, and starts the run.
 	MethodRun Method[RunParams, StartResult] = "autodev/run"
 	// MethodProposal says what confirming .autodev/ would mean.
 	MethodProposal Method[Target, Proposal] = "autodev/proposal"

@@ -24,7 +24,7 @@ type PrepareParams struct {
 	Swarm bool `json:"swarm,omitzero"`
 }
 
-// RunParams repeats PrepareParams, with the Digest of the Opening that the user agreed to.
+// RunParams repeats PrepareParams, with the Digest of the StartPlan that the user agreed to.
 type RunParams struct {
 	PrepareParams
 	Digest string `json:"digest"`

@@ -579,7 +579,7 @@ export interface TurnEnd {
   seconds: number;
   /** ContextPercent is how full the session was left; zero if that is not known. */
   contextPercent?: number;
-  setback?: Setback;
+  setback?: LostTurn;
 }
 
 /** Usage counts what a provider was paid for. */
@@ -679,12 +679,12 @@ export interface HandoffSide {
   capacity: string;
 }
 
-/** SetbackKind is a way to lose a turn that a run gets over by itself. */
-export type SetbackKind = "usage_limit" | "outage" | "login_needed" | "context_overflow";
+/** LostTurnKind is a way to lose a turn that a run gets over by itself. */
+export type LostTurnKind = "usage_limit" | "outage" | "login_needed" | "context_overflow";
 
-/** Setback is why a provider did not see a turn through. */
-export interface Setback {
-  kind: SetbackKind;
+/** LostTurn is why a provider did not see a turn through. */
+export interface LostTurn {
+  kind: LostTurnKind;
   /** Message is the provider's, and Fix the command that mends it. */
   message: string;
   fix?: string;
@@ -728,38 +728,6 @@ export interface Greeting {
   error?: string;
 }
 
-/** OpeningKind is what `autodev run` comes to. */
-export type OpeningKind = "join" | "finished" | "start" | "confirm";
-
-/** Opening is what it takes to have a run pursue a goal. */
-export interface Opening {
-  kind: OpeningKind;
-  /** Digest names this very opening, so that no other is carried out in its place. */
-  digest: string;
-  /** Goal is the goal that will be pursued. */
-  goal: string;
-  /** ReplacedGoal is where the goal now in goal.md will be kept, if Goal replaces one that no run has pursued. */
-  replacedGoal?: string;
-  /** Proposal is absent if there is nothing to start. */
-  proposal?: Proposal;
-  /** Earlier is the run that would be archived, with the fate of its worktree. */
-  earlier?: RunView;
-  /** Written holds the files that were written to set the project up. */
-  written?: string[];
-}
-
-/** GoalView is goal.md, confirmed or not. */
-export interface GoalView {
-  path: string;
-  text: string;
-}
-
-/** NewRunPreview is what archiving a run would do beyond its records. */
-export interface NewRunPreview {
-  /** Worktree is absent if the run has none. */
-  worktree?: WorktreeView;
-}
-
 /** StatusParams asks for a RunView. */
 export interface StatusParams extends Target {
   /** LeftBehind adds the processes that agents left running, which is slow. */
@@ -781,7 +749,7 @@ export interface PrepareParams extends Target {
   swarm?: boolean;
 }
 
-/** RunParams repeats PrepareParams, with the Digest of the Opening that the user agreed to. */
+/** RunParams repeats PrepareParams, with the Digest of the StartPlan that the user agreed to. */
 export interface RunParams extends PrepareParams {
   digest: string;
   /** Until is as in PauseAtParams; absent for a run that goes on until it is done. */
@@ -1152,6 +1120,38 @@ export interface ServeResult {
 export interface ServeStopResult {
   /** Stopped is false if no detached server was running. */
   stopped: boolean;
+}
+
+/** StartKind is what `autodev run` comes to. */
+export type StartKind = "join" | "finished" | "start" | "confirm";
+
+/** StartPlan is what it takes to have a run pursue a goal. */
+export interface StartPlan {
+  kind: StartKind;
+  /** Digest names this very plan, so that no other is carried out in its place. */
+  digest: string;
+  /** Goal is the goal that will be pursued. */
+  goal: string;
+  /** ReplacedGoal is where the goal now in goal.md will be kept, if Goal replaces one that no run has pursued. */
+  replacedGoal?: string;
+  /** Proposal is absent if there is nothing to start. */
+  proposal?: Proposal;
+  /** Earlier is the run that would be archived, with the fate of its worktree. */
+  earlier?: RunView;
+  /** Written holds the files that were written to set the project up. */
+  written?: string[];
+}
+
+/** GoalView is goal.md, confirmed or not. */
+export interface GoalView {
+  path: string;
+  text: string;
+}
+
+/** NewRunPreview is what archiving a run would do beyond its records. */
+export interface NewRunPreview {
+  /** Worktree is absent if the run has none. */
+  worktree?: WorktreeView;
 }
 
 /** Subscription names a stream of updates. */
@@ -1734,8 +1734,8 @@ export interface Methods {
   /** It replaces goal.md, which counts once it is confirmed. */
   "autodev/setGoal": { params: GoalParams; result: Empty };
   /** It is the first half of `autodev run`: it sets the project up if need be, and says what the user must agree to. */
-  "autodev/prepare": { params: PrepareParams; result: Opening };
-  /** It is the second half: it carries out the Opening, and starts the run. */
+  "autodev/prepare": { params: PrepareParams; result: StartPlan };
+  /** It is the second half: it carries out the StartPlan, and starts the run. */
   "autodev/run": { params: RunParams; result: StartResult };
   /** It says what confirming .autodev/ would mean. */
   "autodev/proposal": { params: Target; result: Proposal };

@@ -67,8 +67,8 @@ func (p sumProject) history(dir string) string {
 		switch _ = json.Unmarshal([]byte(line), &entry); {
 		case entry.Launch != nil:
 			account = entry.Launch.Account
-		case entry.TurnEnd != nil && entry.TurnEnd.Setback != nil:
-			story = append(story, account+":"+string(entry.TurnEnd.Setback.Kind))
+		case entry.TurnEnd != nil && entry.TurnEnd.LostTurn != nil:
+			story = append(story, account+":"+string(entry.TurnEnd.LostTurn.Kind))
 		case entry.TurnEnd != nil:
 			story = append(story, account+":"+string(entry.TurnEnd.Outcome))
 		}

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Opening, Proposal, Target } from "../../../shared/protocol/protocol";
+import type { StartPlan, Proposal, Target } from "../../../shared/protocol/protocol";
 import { goalKept } from "../../panel/state/archive";
 import { errorKind } from "../sidecar";
 import { archiveText, paragraphs, proposalText } from "../words/previews";
@@ -33,7 +33,7 @@ export async function confirm(host: Host, target?: Target): Promise<void> {
   acknowledge("Confirmed");
 }
 
-async function open(host: Host, params: Target & { goal?: string }, opening: Opening): Promise<void> {
+async function open(host: Host, params: Target & { goal?: string }, opening: StartPlan): Promise<void> {
   const { kind, digest, proposal, earlier, replacedGoal } = opening;
   if (kind === "join") return tell("The run is already going.");
   if (kind === "finished") return offerMore();

@@ -116,11 +116,11 @@ func (a *app) prepare(ctx context.Context, run *control.Run, goal string) (start
 		return false, err
 	}
 	switch opening.Kind {
-	case protocol.OpeningJoin:
+	case protocol.StartJoin:
 		return false, a.sayPursued("Joining", run)
-	case protocol.OpeningFinished:
+	case protocol.StartFinished:
 		return false, a.sayPursued("Finished", run)
-	case protocol.OpeningStart:
+	case protocol.StartReady:
 		err = a.sayPursued("Starting", run)
 		a.sayPlace(*opening.Proposal)
 	default:
@@ -147,7 +147,7 @@ func (a *app) askGoal(ctx context.Context, run *control.Run) error {
 }
 
 // offer shows a team, and asks whether it should start.
-func (a *app) offer(ctx context.Context, run *control.Run, opening protocol.Opening) error {
+func (a *app) offer(ctx context.Context, run *control.Run, opening protocol.StartPlan) error {
 	proposal, earlier := *opening.Proposal, opening.Earlier
 	a.sayProposal(proposal)
 	if opening.ReplacedGoal != "" {

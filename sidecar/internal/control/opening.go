@@ -38,15 +38,15 @@ func (r *Run) Goal() (protocol.GoalView, error) {
 // Prepare says what it takes to grant a wish. It sets up a project that has no
 // team and fills in an empty goal.md, but replaces nothing. Written is set even
 // beside an error.
-func (r *Run) Prepare(ctx context.Context, wish Wish) (opening protocol.Opening, err error) {
+func (r *Run) Prepare(ctx context.Context, wish Wish) (opening protocol.StartPlan, err error) {
 	written, err := r.furnish(ctx, wish)
 	defer func() { opening.Written = written }()
 	if err != nil {
 		return opening, err
 	}
 	c, err := r.decide(wish)
-	if err != nil || c.Kind == protocol.OpeningJoin || c.Kind == protocol.OpeningFinished {
-		return c.Opening, err
+	if err != nil || c.Kind == protocol.StartJoin || c.Kind == protocol.StartFinished {
+		return c.StartPlan, err
 	}
 	proposal, err := r.ProposalFor(ctx, Intent{Afresh: c.Earlier != nil, Worktree: wish.Worktree})
 	if err != nil {
@@ -64,11 +64,11 @@ func (r *Run) Prepare(ctx context.Context, wish Wish) (opening protocol.Opening,
 	if c.Proposal = &proposal; c.Earlier != nil {
 		c.Earlier.Worktree, _ = r.WorktreeFate(ctx) // archiving says what became of it in any case
 	}
-	if c.Kind == protocol.OpeningConfirm {
+	if c.Kind == protocol.StartConfirm {
 		// Nobody should read and accept a team only to hear that it cannot start.
 		err = r.CheckAgents(ctx, proposal.Team)
 	}
-	return c.Opening, err
+	return c.StartPlan, err
 }
 
 // Accept carries out the opening with this digest, short of the start. It
@@ -79,7 +79,7 @@ func (r *Run) Accept(ctx context.Context, wish Wish, digest string) (archived *p
 	}
 	c, err := r.decide(wish)
 	switch {
-	case err != nil, c.Kind == protocol.OpeningJoin:
+	case err != nil, c.Kind == protocol.StartJoin:
 		return nil, err
 	case c.Digest != digest:
 		return nil, ErrEdited
@@ -91,13 +91,13 @@ func (r *Run) Accept(ctx context.Context, wish Wish, digest string) (archived *p
 		archived = &result
 	}
 	// Before the team is confirmed, so that no start can take the run into the user's checkout meanwhile.
-	if wish.Worktree && c.Kind != protocol.OpeningFinished {
+	if wish.Worktree && c.Kind != protocol.StartFinished {
 		err = r.UseWorktree(ctx)
 	}
 	if err == nil && c.setsGoal {
 		err = r.SetGoal(c.Goal)
 	}
-	if err == nil && c.Kind == protocol.OpeningConfirm {
+	if err == nil && c.Kind == protocol.StartConfirm {
 		err = r.Confirm(c.proposed)
 	}
 	return archived, err
@@ -159,7 +159,7 @@ func (r *Run) furnish(ctx context.Context, wish Wish) (written []string, err err
 
 // course is an opening less its proposal, which is slow to make.
 type course struct {
-	protocol.Opening
+	protocol.StartPlan
 	// setsGoal means that Goal takes the place of the one in goal.md.
 	setsGoal bool
 	// onDisk and proposed are the digests of .autodev/ before and after that.
@@ -182,7 +182,7 @@ func (r *Run) decide(wish Wish) (c course, err error) {
 		if cannotMove {
 			return c, ErrInPlace
 		}
-		c.Kind, c.Goal = protocol.OpeningJoin, pursued
+		c.Kind, c.Goal = protocol.StartJoin, pursued
 		return c, nil
 	}
 
@@ -191,12 +191,12 @@ func (r *Run) decide(wish Wish) (c course, err error) {
 		return c, err
 	}
 	written := TidyGoal(files[project.GoalFile])
-	c.Kind, c.Goal, c.onDisk = protocol.OpeningConfirm, written, files.Digest()
+	c.Kind, c.Goal, c.onDisk = protocol.StartConfirm, written, files.Digest()
 	switch {
 	case written == "":
 		return c, ErrNoGoal
 	case goal == "" && finished(view) && written == pursued:
-		c.Kind = protocol.OpeningFinished
+		c.Kind = protocol.StartFinished
 	case finished(view), goal != "" && view.Run != "" && goal != pursued:
 		c.setsGoal, c.Earlier = true, &view
 	case cannotMove:
@@ -204,7 +204,7 @@ func (r *Run) decide(wish Wish) (c course, err error) {
 	case goal != "" && goal != written:
 		c.setsGoal = true
 	case maps.Equal(files, confirmed):
-		c.Kind = protocol.OpeningStart
+		c.Kind = protocol.StartReady
 	}
 	if c.setsGoal {
 		if goal != "" {

@@ -53,7 +53,7 @@ func host(ctx context.Context, run runs.Run, started func()) error {
 			return err
 		}
 		// Whoever asked for a start while the lock was held saw a live daemon, and launched none.
-		if asked, err := readWishes(run); len(asked.starts) == 0 {
+		if asked, err := readStartRequests(run); len(asked.starts) == 0 {
 			return err
 		}
 	}
@@ -66,7 +66,7 @@ func hostOnce(ctx context.Context, options engine.Options) (err error) {
 	}
 	defer func() { err = errors.Join(err, l.Close()) }()
 	// Only under the lock is it certain that no stop has come and gone since the launch.
-	asked, err := readWishes(options.Run)
+	asked, err := readStartRequests(options.Run)
 	if err != nil {
 		return err
 	}

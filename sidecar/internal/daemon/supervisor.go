@@ -78,7 +78,7 @@ func (s *supervisor) supervise(ctx context.Context) error {
 // keepAlive returns once the run needs no daemon.
 func (s *supervisor) keepAlive(ctx context.Context) error {
 	for {
-		before, _ := readWishes(s.run) // The daemon reports an unreadable inbox.
+		before, _ := readStartRequests(s.run) // The daemon reports an unreadable inbox.
 		// A daemon that has lost its supervisor is adopted. That is settled first, as it may die at any time.
 		committed := s.greeter.greeted || isActive(s.run)
 		greeting, exit := s.runDaemon(ctx)
@@ -101,9 +101,9 @@ func (s *supervisor) keepAlive(ctx context.Context) error {
 }
 
 // afterExit reports whether to start another daemon. before is the inbox as the last one found it.
-func (s *supervisor) afterExit(ctx context.Context, before wishes, greeting protocol.Greeting, exit error) (again bool, err error) {
+func (s *supervisor) afterExit(ctx context.Context, before startRequests, greeting protocol.Greeting, exit error) (again bool, err error) {
 	state, stateErr := ledger.Read(s.run)
-	asked, inboxErr := readWishes(s.run)
+	asked, inboxErr := readStartRequests(s.run)
 	if err := errors.Join(stateErr, inboxErr); err != nil {
 		return false, errors.Join(err, s.endLostStep())
 	}

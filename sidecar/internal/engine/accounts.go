@@ -79,7 +79,7 @@ func (e *engine) homeAccount(name string) string {
 // reinstateAccounts gives those that needed a login another try, unless this run still has them set aside.
 func (e *engine) reinstateAccounts() {
 	for _, account := range e.accounts.pool {
-		if e.state.Troubles[account.Name].Kind == protocol.SetbackLogin {
+		if e.state.LosingStreaks[account.Name].Kind == protocol.LostToLogin {
 			continue
 		}
 		if err := e.accounts.machine.Reinstate(account); err != nil {

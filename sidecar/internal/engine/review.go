@@ -21,8 +21,8 @@ type Review struct {
 // ErrNoVerdict means that a reviewer ended without giving one.
 var ErrNoVerdict = errors.New("the reviewer gave no verdict")
 
-// ErrSetback means that a reviewer's provider lost its turn, in a way that time or another account may mend.
-var ErrSetback = errors.New("the reviewer's provider did not see its turn through")
+// ErrLostTurn means that a reviewer's provider lost its turn, in a way that time or another account may mend.
+var ErrLostTurn = errors.New("the reviewer's provider did not see its turn through")
 
 // Judge has a fresh, read-only session give its verdict, which goes on the run's thread.
 func Judge(ctx context.Context, l *ledger.Ledger, options Options, review Review) (protocol.Post, error) {
@@ -60,7 +60,7 @@ func Judge(ctx context.Context, l *ledger.Ledger, options Options, review Review
 	case err != nil:
 		return protocol.Post{}, err
 	case outcome == protocol.OutcomeFailed:
-		return protocol.Post{}, ErrSetback
+		return protocol.Post{}, ErrLostTurn
 	case outcome != protocol.OutcomePosted:
 		return protocol.Post{}, ErrNoVerdict
 	}

@@ -90,7 +90,7 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 		end.Outcome, err = t.overran(result.Usage), nil
 	case failed:
 		end.Outcome, err = protocol.OutcomeFailed, &providerFailure{t.launch.Name, failure}
-		end.Setback = t.setback(failure, fresh)
+		end.LostTurn = t.lostTurn(failure, fresh)
 	case err != nil || t.fault != nil:
 		end.Outcome = protocol.OutcomeFailed
 	default:
@@ -103,8 +103,8 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 		return "", stored
 	}
 	t.emit(protocol.Event{Type: protocol.EventTurnEnd, From: t.launch.Name, Text: string(end.Outcome), Usage: end.Usage})
-	if end.Setback != nil && t.fault == nil {
-		err = t.publish(*end.Setback, failure)
+	if end.LostTurn != nil && t.fault == nil {
+		err = t.publish(*end.LostTurn, failure)
 	}
 	return end.Outcome, err
 }

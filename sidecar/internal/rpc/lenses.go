@@ -72,11 +72,11 @@ func (s *session) startFromLens(ctx context.Context, run *control.Run) (string, 
 	switch {
 	case err != nil:
 		return "", err
-	case opening.Kind == protocol.OpeningJoin:
+	case opening.Kind == protocol.StartJoin:
 		return "The run is already running.", nil
-	case opening.Kind == protocol.OpeningFinished:
+	case opening.Kind == protocol.StartFinished:
 		return "The run has met this goal. Write another to start a new run.", nil
-	case opening.Kind == protocol.OpeningConfirm:
+	case opening.Kind == protocol.StartConfirm:
 		question := "Start the run?"
 		if opening.Earlier != nil {
 			question = "Archive the earlier run and start?"

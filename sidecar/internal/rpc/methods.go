@@ -52,7 +52,7 @@ func (s *session) addOpening() {
 	onRun(s, protocol.MethodSetGoal, func(run *control.Run, _ context.Context, p protocol.GoalParams) (protocol.Empty, error) {
 		return protocol.Empty{}, run.SetGoal(p.Text)
 	})
-	onRun(s, protocol.MethodPrepare, func(run *control.Run, ctx context.Context, p protocol.PrepareParams) (protocol.Opening, error) {
+	onRun(s, protocol.MethodPrepare, func(run *control.Run, ctx context.Context, p protocol.PrepareParams) (protocol.StartPlan, error) {
 		return run.Prepare(ctx, control.Wish{Goal: p.Goal, Worktree: p.Worktree, Swarm: p.Swarm})
 	})
 	onRun(s, protocol.MethodRun, func(run *control.Run, ctx context.Context, p protocol.RunParams) (protocol.StartResult, error) {

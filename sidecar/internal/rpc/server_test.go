@@ -192,7 +192,7 @@ func TestRunCarriesOutOnlyTheOpeningThatWasShown(t *testing.T) {
 	f.writeTeam()
 	f.confirm()
 	wish := protocol.PrepareParams{Goal: "\uFEFFAdd a flag.\r\n"}
-	requireStale := func(opening protocol.Opening) {
+	requireStale := func(opening protocol.StartPlan) {
 		t.Helper()
 		_, err := rpctest.Try(f.Client, protocol.MethodRun, protocol.RunParams{PrepareParams: wish, Digest: opening.Digest})
 		goal := rpctest.Call(f.Client, protocol.MethodGoal, protocol.Target{})
@@ -201,7 +201,7 @@ func TestRunCarriesOutOnlyTheOpeningThatWasShown(t *testing.T) {
 		}
 	}
 	opening := rpctest.Call(f.Client, protocol.MethodPrepare, wish)
-	if opening.Kind != protocol.OpeningConfirm || opening.Proposal.Team.Goal != "Add a flag." || opening.Earlier != nil {
+	if opening.Kind != protocol.StartConfirm || opening.Proposal.Team.Goal != "Add a flag." || opening.Earlier != nil {
 		t.Fatalf("got %+v", opening)
 	}
 	f.store(begin("unseen"), say("work"))

@@ -49,13 +49,13 @@ func (s *State) Lawful(seat string, own protocol.Capacity, pool []protocol.Capac
 
 // bothOut keeps work from changing hands at every retry while the network is down.
 func (s *State) bothOut(own, other string) bool {
-	theirs := s.lostBefore(other, protocol.SetbackOutage)
-	ours := s.lostBefore(own, protocol.SetbackOutage)
+	theirs := s.lostBefore(other, protocol.LostToOutage)
+	ours := s.lostBefore(own, protocol.LostToOutage)
 	return theirs > 0 && ours > 0 && ours <= theirs+outageRetries
 }
 
 func (s *State) isRefused(c protocol.Capacity) bool {
-	return c.Bar == protocol.BarRefused || s.Troubles[c.Account].Refuses()
+	return c.Bar == protocol.BarRefused || s.LosingStreaks[c.Account].Refuses()
 }
 
 // WithCapacity is step, if it needs no account or has one. Otherwise it is a

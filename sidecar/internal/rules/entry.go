@@ -63,7 +63,7 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 // stop's place: by the next start, the cause would be forgotten.
 func (s *State) applyStatus(change protocol.StatusChange, now protocol.Time) {
 	s.dropPassedDeadline(now)
-	s.forgiveSetbacks()
+	s.forgiveLostTurns()
 	s.forgive(s.Cause)
 	s.StatusChange = change
 	if change.Cause == protocol.CauseBranch && s.Claim != nil {

@@ -58,9 +58,9 @@ type State struct {
 	Notices   []Notice   `json:"notices,omitzero"`
 	Claim     *Claim     `json:"claim,omitzero"`
 
-	// Seats holds what stands behind each participant, and Troubles the accounts that have lost turns.
-	Seats    map[string]Seat    `json:"seats,omitzero"`
-	Troubles map[string]Trouble `json:"troubles,omitzero"`
+	// Seats holds what stands behind each participant, and LosingStreaks the accounts that have lost turns.
+	Seats         map[string]Seat         `json:"seats,omitzero"`
+	LosingStreaks map[string]LosingStreak `json:"troubles,omitzero"`
 	// StuckSince is when the first of the turns that have been lost in a row ended.
 	StuckSince protocol.Time `json:"stuckSince,omitzero"`
 	// News is the last post that gives everyone something new to answer.

@@ -26,8 +26,8 @@ func (h *host) ownEpoch() int {
 	})
 }
 
-// withCourier holds the target still.
-func (h *host) withCourier(ctx context.Context, use func(*workspace.Target) error) error {
+// withTargetHeld holds the target still.
+func (h *host) withTargetHeld(ctx context.Context, use func(*workspace.Target) error) error {
 	target, err := h.target(ctx, "")
 	if err != nil {
 		return err
@@ -38,7 +38,7 @@ func (h *host) withCourier(ctx context.Context, use func(*workspace.Target) erro
 }
 
 func (h *host) adopt(ctx context.Context, target *workspace.Target) error {
-	return target.Courier(h.run).Adopt(ctx, h.Run.ScratchPath("adopt"))
+	return target.SharedCode(h.run).Adopt(ctx, h.Run.ScratchPath("adopt"))
 }
 
 // claim fences the earlier leads at the remote, and takes up what they landed.
@@ -46,7 +46,7 @@ func (h *host) claim(ctx context.Context, target *workspace.Target, epoch int) e
 	if epoch == h.fleet.claimed {
 		return nil
 	}
-	if err := target.Courier(h.run).Claim(ctx, epoch); err != nil {
+	if err := target.SharedCode(h.run).Claim(ctx, epoch); err != nil {
 		return err
 	}
 	inherited := read(h, func(s *plan.State) bool {
@@ -67,7 +67,7 @@ func (h *host) shareTarget(ctx context.Context) error {
 	if epoch == 0 {
 		return nil
 	}
-	return h.withCourier(ctx, func(target *workspace.Target) error {
+	return h.withTargetHeld(ctx, func(target *workspace.Target) error {
 		if err := h.claim(ctx, target, epoch); err != nil {
 			return err
 		}
@@ -80,7 +80,7 @@ func (h *host) publishTip(ctx context.Context, target *workspace.Target) error {
 	if err != nil || tip == h.fleet.published {
 		return err
 	}
-	if err := target.Courier(h.run).Publish(ctx, h.fleet.claimed, tip); err != nil {
+	if err := target.SharedCode(h.run).Publish(ctx, h.fleet.claimed, tip); err != nil {
 		return err
 	}
 	h.fleet.published = tip
@@ -95,7 +95,7 @@ func (h *host) shareLast(ctx context.Context, awaitsHook bool) error {
 	if awaitsHook {
 		return fmt.Errorf("what the lead left uncommitted stays in %s, as the pre-commit hook has not passed it", h.fleet.Clone)
 	}
-	return h.withCourier(ctx, func(target *workspace.Target) error {
+	return h.withTargetHeld(ctx, func(target *workspace.Target) error {
 		if err := target.CommitPending(ctx); err != nil {
 			return err
 		}
@@ -109,7 +109,7 @@ func (h *host) followTarget(ctx context.Context) error {
 		return h.shareTarget(ctx)
 	}
 	asked := time.Now()
-	return h.withCourier(ctx, func(target *workspace.Target) error {
+	return h.withTargetHeld(ctx, func(target *workspace.Target) error {
 		if h.fleet.followed.After(asked) {
 			return nil // lanes that launch together share one fetch
 		}
@@ -133,7 +133,7 @@ func (m *merging) collect(ctx context.Context) error {
 	if err := m.shareTarget(ctx); err != nil {
 		return err
 	}
-	return m.into.Courier(m.run).Obtain(ctx, m.Task, m.Commit)
+	return m.into.SharedCode(m.run).Obtain(ctx, m.Task, m.Commit)
 }
 
 // landEverywhere lands at the remote first, which refuses a lead that has been replaced.
@@ -141,7 +141,7 @@ func (m *merging) landEverywhere(ctx context.Context) error {
 	if !m.travels(m.task) {
 		return m.into.Land(ctx, m.Result)
 	}
-	return m.withCourier(ctx, func(target *workspace.Target) error {
+	return m.withTargetHeld(ctx, func(target *workspace.Target) error {
 		epoch := m.ownEpoch()
 		if epoch == 0 {
 			return workspace.ErrFenced
@@ -157,7 +157,7 @@ func (m *merging) landEverywhere(ctx context.Context) error {
 		} else if !ahead {
 			return workspace.ErrTargetMoved
 		}
-		if err := target.Courier(m.run).Publish(ctx, epoch, m.Result); err != nil {
+		if err := target.SharedCode(m.run).Publish(ctx, epoch, m.Result); err != nil {
 			return err
 		}
 		m.fleet.published = m.Result
@@ -182,7 +182,7 @@ func (l *lane) takeUp(ctx context.Context, target *workspace.Target, setup works
 	record := filepath.Join(l.Run.Lane(l.address).Dir, "attempt")
 	text, _ := os.ReadFile(record) // there is none for a task that is new here
 	if here, _ := strconv.Atoi(string(text)); here < l.term-1 {
-		checkpoint, attempt, err := target.Courier(l.run).Collect(ctx, l.address)
+		checkpoint, attempt, err := target.SharedCode(l.run).Collect(ctx, l.address)
 		if moved = attempt > here; moved && err == nil {
 			err = l.worktree.Rebuild(ctx, checkpoint, setup)
 		}
@@ -203,7 +203,7 @@ func (l *lane) push(ctx context.Context) error {
 	}
 	target, err := l.target(ctx, "")
 	if err == nil {
-		l.carried.work, err = target.Courier(l.run).Save(ctx, l.worktree, l.address, l.term, l.carried.work)
+		l.carried.work, err = target.SharedCode(l.run).Save(ctx, l.worktree, l.address, l.term, l.carried.work)
 	}
 	if err != nil {
 		return fmt.Errorf("push the work of %s: %w", l.address, err)

@@ -76,7 +76,7 @@ func (f *fleet) unclaimed(epoch int) bool {
 
 // learnOfStop brings home what the swarm has landed, and has the run stop here as it did elsewhere.
 func (l *lead) learnOfStop(ctx context.Context, listing place.Listing) error {
-	if err := l.withCourier(ctx, func(target *workspace.Target) error { return l.adopt(ctx, target) }); err != nil {
+	if err := l.withTargetHeld(ctx, func(target *workspace.Target) error { return l.adopt(ctx, target) }); err != nil {
 		return err
 	}
 	stop := rules.Stop(listing.Stop)

@@ -66,7 +66,7 @@ func (m *merging) review(ctx context.Context, l *ledger.Ledger, env []string) (p
 		if ctx.Err() != nil || m.halted() {
 			return protocol.MergeStep{}, err
 		}
-		worthWaiting := errors.Is(err, engine.ErrSetback) && l.State.Troubles[reviewer.AccountName()].Until.After(time.Now())
+		worthWaiting := errors.Is(err, engine.ErrLostTurn) && l.State.LosingStreaks[reviewer.AccountName()].Until.After(time.Now())
 		if !worthWaiting || time.Now().After(patience) {
 			tried = append(tried, reviewer.Name+"@"+reviewer.AccountName())
 		}
@@ -115,7 +115,7 @@ func (m *merging) reviewers(s *plan.State, l *ledger.Ledger, tried []string) (al
 	accounts := m.offered(s)
 	var refused []protocol.Provider
 	for _, account := range accounts {
-		if trouble := l.State.Troubles[account.Account]; trouble.Until.After(time.Now()) {
+		if streak := l.State.LosingStreaks[account.Account]; streak.Until.After(time.Now()) {
 			refused = append(refused, account.Provider)
 		}
 	}
@@ -131,7 +131,7 @@ func (m *merging) reviewers(s *plan.State, l *ledger.Ledger, tried []string) (al
 			p.Account = account.Account
 			// A refused review does not go round the limit on the provider's other subscriptions.
 			r := reviewer{Participant: p, spent: account.Bar != "" || slices.Contains(refused, p.Provider) && !account.Metered}
-			if r.back = l.State.Troubles[p.Account].Until.Time; account.Bar != "" && account.ResetsAt.After(r.back) {
+			if r.back = l.State.LosingStreaks[p.Account].Until.Time; account.Bar != "" && account.ResetsAt.After(r.back) {
 				r.back = account.ResetsAt.Time
 			}
 			r.spent = r.spent || r.back.After(time.Now())

@@ -202,8 +202,8 @@ func (t *thread) keepTime() {
 
 // refusedUntil is zero unless the speaker's provider is turning its work away.
 func (t *thread) refusedUntil() protocol.Time {
-	if trouble := t.ledger.State.Troubles[t.speaker.AccountName()]; trouble.Refuses() && trouble.Until.After(time.Now()) {
-		return trouble.Until
+	if streak := t.ledger.State.LosingStreaks[t.speaker.AccountName()]; streak.Refuses() && streak.Until.After(time.Now()) {
+		return streak.Until
 	}
 	return protocol.Time{}
 }

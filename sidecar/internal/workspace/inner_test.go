@@ -202,10 +202,10 @@ func TestACloneThatHoldsNothingOfItsOwnGoesWithTheLane(t *testing.T) {
 func TestAWorkerPublishesNoLinkThatOnlyItCanFollow(t *testing.T) {
 	t.Parallel()
 	a, b, _ := twoMachines(t)
-	a.must(a.target.Courier("run").Publish(t.Context(), 1, a.git("rev-parse", "HEAD")))
+	a.must(a.target.SharedCode("run").Publish(t.Context(), 1, a.git("rev-parse", "HEAD")))
 	dir, err := Guest(t.Context(), b.dir, "run", "", filepath.Join(t.TempDir(), "guest"))
 	b.must(err)
 	guest := openLead(checkout{t, dir})
 	guest.nest("web")
-	guest.refuses(guest.target.Courier("run").Publish(t.Context(), 2, guest.commit()), "cannot travel")
+	guest.refuses(guest.target.SharedCode("run").Publish(t.Context(), 2, guest.commit()), "cannot travel")
 }

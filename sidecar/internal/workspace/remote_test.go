@@ -57,14 +57,14 @@ func TestFilesInGitLFSTravelWithALaneAndWithTheTarget(t *testing.T) {
 		clone.git("remote", "set-url", "origin", "file://"+filepath.ToSlash(clone.git("remote", "get-url", "origin")))
 	}
 	tip := a.commit(".gitattributes", "*.bin filter=lfs -text\n", "old.bin", "the user's")
-	a.must(a.target.Courier("run").Publish(t.Context(), 1, tip))
-	b.must(b.target.Courier("run").Adopt(t.Context(), filepath.Join(t.TempDir(), "adopt")))
+	a.must(a.target.SharedCode("run").Publish(t.Context(), 1, tip))
+	b.must(b.target.SharedCode("run").Adopt(t.Context(), filepath.Join(t.TempDir(), "adopt")))
 	b.equal(b.read("old.bin"), "the user's")
 
 	lane := b.launch("t", Setup{})
 	commit := lane.done("new.bin", "the lane's")
-	_, err := b.target.Courier("run").Save(t.Context(), lane.lane, "t", 1, "")
-	b.must(errors.Join(err, a.target.Courier("run").Obtain(t.Context(), "t", commit)))
+	_, err := b.target.SharedCode("run").Save(t.Context(), lane.lane, "t", 1, "")
+	b.must(errors.Join(err, a.target.SharedCode("run").Obtain(t.Context(), "t", commit)))
 	a.must(a.land(commit))
 	a.equal(a.read("new.bin"), "the lane's")
 	a.equal(a.git("cat-file", "blob", "HEAD:new.bin")[:len("version")], "version")

@@ -1,24 +1,24 @@
 package protocol
 
-// OpeningKind is what `autodev run` comes to.
-type OpeningKind string
+// StartKind is what `autodev run` comes to.
+type StartKind string
 
-// The kinds of opening.
+// The kinds of start.
 const (
-	// OpeningJoin: the run is alive, so there is only watching to do.
-	OpeningJoin OpeningKind = "join"
-	// OpeningFinished: the run has met this goal.
-	OpeningFinished OpeningKind = "finished"
-	// OpeningStart: all is confirmed, so the run can start unasked.
-	OpeningStart OpeningKind = "start"
-	// OpeningConfirm: the user must agree to the Proposal, and to archiving Earlier.
-	OpeningConfirm OpeningKind = "confirm"
+	// StartJoin: the run is alive, so there is only watching to do.
+	StartJoin StartKind = "join"
+	// StartFinished: the run has met this goal.
+	StartFinished StartKind = "finished"
+	// StartReady: all is confirmed, so the run can start unasked.
+	StartReady StartKind = "start"
+	// StartConfirm: the user must agree to the Proposal, and to archiving Earlier.
+	StartConfirm StartKind = "confirm"
 )
 
-// Opening is what it takes to have a run pursue a goal.
-type Opening struct {
-	Kind OpeningKind `json:"kind"`
-	// Digest names this very opening, so that no other is carried out in its place.
+// StartPlan is what it takes to have a run pursue a goal.
+type StartPlan struct {
+	Kind StartKind `json:"kind"`
+	// Digest names this very plan, so that no other is carried out in its place.
 	Digest string `json:"digest"`
 	// Goal is the goal that will be pursued.
 	Goal string `json:"goal"`

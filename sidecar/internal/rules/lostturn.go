@@ -16,23 +16,25 @@ const (
 	maxOverflows = 2
 )
 
-// Trouble is the last of the Count turns in a row that an account has lost in one way.
-type Trouble struct {
-	protocol.Setback
+// LosingStreak is the last of the Count turns in a row that an account has lost in one way.
+type LosingStreak struct {
+	protocol.LostTurn
 	Count int `json:"count"`
 }
 
 // retrying reports whether the account is worth waiting for, rather than leaving.
-func (t Trouble) retrying() bool { return t.Kind == protocol.SetbackOutage && t.Count <= outageRetries }
+func (t LosingStreak) retrying() bool {
+	return t.Kind == protocol.LostToOutage && t.Count <= outageRetries
+}
 
 // Refuses reports whether the provider is turning the account's work away.
-func (t Trouble) Refuses() bool {
-	return t.Kind == protocol.SetbackLimit || t.Kind == protocol.SetbackOutage && !t.retrying()
+func (t LosingStreak) Refuses() bool {
+	return t.Kind == protocol.LostToLimit || t.Kind == protocol.LostToOutage && !t.retrying()
 }
 
 // RetryAt is when an account that has just lost a turn may be tried again: at
 // its reset, or else after a delay that doubles. A reset that was no use once is not trusted alone.
-func (s *State) RetryAt(config protocol.Config, account string, kind protocol.SetbackKind, reset, now time.Time) protocol.Time {
+func (s *State) RetryAt(config protocol.Config, account string, kind protocol.LostTurnKind, reset, now time.Time) protocol.Time {
 	earlier := s.lostBefore(account, kind)
 	delay := min(config.WaitBaseSec, config.WaitMaxSec)
 	for range earlier {
@@ -45,9 +47,9 @@ func (s *State) RetryAt(config protocol.Config, account string, kind protocol.Se
 	return protocol.At(backedOff)
 }
 
-func (s *State) lostBefore(account string, kind protocol.SetbackKind) int {
-	if trouble := s.Troubles[account]; trouble.Kind == kind {
-		return trouble.Count
+func (s *State) lostBefore(account string, kind protocol.LostTurnKind) int {
+	if streak := s.LosingStreaks[account]; streak.Kind == kind {
+		return streak.Count
 	}
 	return 0
 }
@@ -55,20 +57,20 @@ func (s *State) lostBefore(account string, kind protocol.SetbackKind) int {
 // applySeatEnd is what the end of a turn shows of its account and its session.
 func (s *State) applySeatEnd(turn protocol.Launch, end protocol.TurnEnd, at protocol.Time) {
 	switch {
-	case end.Setback == nil:
-	case end.Setback.Kind == protocol.SetbackOverflow:
+	case end.LostTurn == nil:
+	case end.LostTurn.Kind == protocol.LostToOverflow:
 		s.updateSeat(turn.Name, func(seat *Seat) {
 			seat.startAfresh()
-			if seat.Overflowed = true; end.Setback.Fresh {
+			if seat.Overflowed = true; end.LostTurn.Fresh {
 				seat.Overflows++
 			}
 		})
 		return
 	default:
-		s.applyTrouble(turn, *end.Setback, at)
+		s.applyLosingStreak(turn, *end.LostTurn, at)
 	}
 	s.updateSeat(turn.Name, func(seat *Seat) {
-		seat.Used = seat.Used || end.Setback == nil || end.Usage.Tokens() > 0
+		seat.Used = seat.Used || end.LostTurn == nil || end.Usage.Tokens() > 0
 		if end.ContextPercent > 0 {
 			seat.Context = end.ContextPercent
 		}
@@ -78,13 +80,13 @@ func (s *State) applySeatEnd(turn protocol.Launch, end protocol.TurnEnd, at prot
 	}
 }
 
-func (s *State) applyTrouble(turn protocol.Launch, setback protocol.Setback, at protocol.Time) {
-	if s.Troubles == nil {
-		s.Troubles = map[string]Trouble{}
+func (s *State) applyLosingStreak(turn protocol.Launch, lostTurn protocol.LostTurn, at protocol.Time) {
+	if s.LosingStreaks == nil {
+		s.LosingStreaks = map[string]LosingStreak{}
 	}
-	trouble := Trouble{Setback: setback, Count: s.lostBefore(turn.Account, setback.Kind) + 1}
-	s.Troubles[turn.Account] = trouble
-	if trouble.Refuses() {
+	streak := LosingStreak{LostTurn: lostTurn, Count: s.lostBefore(turn.Account, lostTurn.Kind) + 1}
+	s.LosingStreaks[turn.Account] = streak
+	if streak.Refuses() {
 		s.updateSeat(turn.Name, func(seat *Seat) { seat.refuse(turn.Account) })
 	}
 	if s.StuckSince.IsZero() {
@@ -92,10 +94,10 @@ func (s *State) applyTrouble(turn protocol.Launch, setback protocol.Setback, at 
 	}
 }
 
-// served forgets the troubles of an account that has seen a turn through.
+// served forgets the lost turns of an account that has seen a turn through.
 func (s *State) served(account string) {
 	s.StuckSince = protocol.Time{}
-	delete(s.Troubles, account)
+	delete(s.LosingStreaks, account)
 	for name := range s.Seats {
 		s.updateSeat(name, func(seat *Seat) {
 			if seat.RefusedOn = slices.DeleteFunc(seat.RefusedOn, func(a string) bool { return a == account }); len(seat.RefusedOn) == 0 {
@@ -105,16 +107,16 @@ func (s *State) served(account string) {
 	}
 }
 
-// forgiveSetbacks follows the user's start: they may have logged in, or mended
+// forgiveLostTurns follows the user's start: they may have logged in, or mended
 // the network. A relaunch after a crash is not theirs, and a limit stands until its reset.
-func (s *State) forgiveSetbacks() {
+func (s *State) forgiveLostTurns() {
 	if s.Status.Active() {
 		return
 	}
 	s.StuckSince = protocol.Time{}
-	for account, trouble := range s.Troubles {
-		if trouble.Kind != protocol.SetbackLimit {
-			delete(s.Troubles, account)
+	for account, streak := range s.LosingStreaks {
+		if streak.Kind != protocol.LostToLimit {
+			delete(s.LosingStreaks, account)
 		}
 	}
 	for name := range s.Seats {
@@ -124,34 +126,34 @@ func (s *State) forgiveSetbacks() {
 
 // Standing is an account's capacity, less what this run has learned the hard way.
 func (s *State) Standing(c protocol.Capacity, now time.Time) protocol.Capacity {
-	switch trouble := s.Troubles[c.Account]; {
-	case trouble.Kind == protocol.SetbackLogin:
-		c.Bar, c.Reason, c.Fix, c.ResetsAt = protocol.BarLogin, trouble.Message, trouble.Fix, protocol.Time{}
-	case trouble.Refuses() && trouble.Until.After(now) && c.Bar != protocol.BarLogin:
-		if c.Bar == "" || trouble.Until.After(c.ResetsAt.Time) {
-			c.ResetsAt = trouble.Until
+	switch streak := s.LosingStreaks[c.Account]; {
+	case streak.Kind == protocol.LostToLogin:
+		c.Bar, c.Reason, c.Fix, c.ResetsAt = protocol.BarLogin, streak.Message, streak.Fix, protocol.Time{}
+	case streak.Refuses() && streak.Until.After(now) && c.Bar != protocol.BarLogin:
+		if c.Bar == "" || streak.Until.After(c.ResetsAt.Time) {
+			c.ResetsAt = streak.Until
 		}
-		c.Bar, c.Reason, c.Level = protocol.BarRefused, trouble.Message, protocol.LevelCritical
+		c.Bar, c.Reason, c.Level = protocol.BarRefused, streak.Message, protocol.LevelCritical
 	}
 	return c
 }
 
 // outageWait is the sleep before an outage is retried, or nil.
 func (s *State) outageWait(account string, now time.Time) Step {
-	trouble := s.Troubles[account]
-	if !trouble.retrying() || !trouble.Until.After(now) {
+	streak := s.LosingStreaks[account]
+	if !streak.retrying() || !streak.Until.After(now) {
 		return nil
 	}
 	return Sleep{
-		Status: protocol.Waiting, Until: trouble.Until,
-		Reason: fmt.Sprintf("@%s is not answering (%s); retry %d of %d is next.", account, words.Line(trouble.Message), trouble.Count, outageRetries),
+		Status: protocol.Waiting, Until: streak.Until,
+		Reason: fmt.Sprintf("@%s is not answering (%s); retry %d of %d is next.", account, words.Line(streak.Message), streak.Count, outageRetries),
 	}
 }
 
 // SetAsideNotice tells the user how to bring back an account that name could not use.
 func (s *State) SetAsideNotice(name, account string) protocol.Post {
-	trouble := s.Troubles[account]
-	text := fmt.Sprintf("@%s is set aside until the run is next started: %s", account, withFix(trouble.Message, trouble.Fix))
+	streak := s.LosingStreaks[account]
+	text := fmt.Sprintf("@%s is set aside until the run is next started: %s", account, withFix(streak.Message, streak.Fix))
 	post := systemPost(fmt.Sprintf("Notice %s: %s", protocol.NoticeID(s.Seq+1), text))
 	post.Notice = &protocol.Notice{From: name, Text: text}
 	return post

@@ -8,19 +8,19 @@ import (
 	"autodev/sidecar/internal/runs"
 )
 
-// wishes is what the inbox says about whether there should be a daemon. A
+// startRequests is what the inbox says about whether there should be a daemon. A
 // pause says nothing: it is for a daemon to carry out.
-type wishes struct {
+type startRequests struct {
 	// all are the ids of every request, and starts of those to start.
 	all, starts []string
 	// stop is a stop that no start has withdrawn.
 	stop bool
 }
 
-func readWishes(run runs.Run) (wishes, error) {
+func readStartRequests(run runs.Run) (startRequests, error) {
 	requests, _, err := run.Inbox().List()
 	halt, _ := rules.Halt(requests)
-	w := wishes{stop: halt.Status == protocol.Idle}
+	w := startRequests{stop: halt.Status == protocol.Idle}
 	for _, request := range requests {
 		w.all = append(w.all, request.ID)
 		if request.Kind == protocol.RequestResume && !w.stop {
@@ -30,11 +30,11 @@ func readWishes(run runs.Run) (wishes, error) {
 	return w, err
 }
 
-func (w wishes) wantDaemon(status protocol.Status) bool {
+func (w startRequests) wantDaemon(status protocol.Status) bool {
 	return !w.stop && (status.Active() || len(w.starts) > 0)
 }
 
 // startSince reports whether the user has asked for a start since earlier was read.
-func (w wishes) startSince(earlier wishes) bool {
+func (w startRequests) startSince(earlier startRequests) bool {
 	return slices.ContainsFunc(w.starts, func(id string) bool { return !slices.Contains(earlier.starts, id) })
 }

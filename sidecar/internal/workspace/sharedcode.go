@@ -15,16 +15,16 @@ const RemoteName = "origin"
 // guestBranches begins the name of a worker's copy of the target.
 const guestBranches = "autodev/worker/"
 
-// Courier moves one run's code between this clone and those of other machines.
+// SharedCode moves one run's code between this clone and those of other machines.
 // It pushes only to refs/autodev/<run>/, so no branch at the remote ever moves.
-type Courier struct {
+type SharedCode struct {
 	remote Remote
 	target *Target
 }
 
-// Courier returns the courier of a run whose lanes land on t.
-func (t *Target) Courier(run string) *Courier {
-	return &Courier{remote: t.Remote(RemoteName, run), target: t}
+// SharedCode returns the shared code of a run whose lanes land on t.
+func (t *Target) SharedCode(run string) *SharedCode {
+	return &SharedCode{remote: t.Remote(RemoteName, run), target: t}
 }
 
 // Folder is the project's place in the repository: empty at its top, else ending in a slash.
@@ -33,12 +33,12 @@ func (t *Target) Folder() string { return t.prefix }
 func (r Remote) targetRef() string { return r.refs + "target" }
 
 // Claim fences every lead of an earlier epoch.
-func (c *Courier) Claim(ctx context.Context, epoch int) error {
+func (c *SharedCode) Claim(ctx context.Context, epoch int) error {
 	return c.remote.Claim(ctx, int64(epoch))
 }
 
 // Publish makes commit the run's target at the remote, unless a later lead has claimed the run there.
-func (c *Courier) Publish(ctx context.Context, epoch int, commit string) error {
+func (c *SharedCode) Publish(ctx context.Context, epoch int, commit string) error {
 	if err := c.checkGuestsLinks(ctx, commit); err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (c *Courier) Publish(ctx context.Context, epoch int, commit string) error {
 }
 
 // checkGuestsLinks refuses what a lead on a worker has committed in an inner repository, which only that worker has.
-func (c *Courier) checkGuestsLinks(ctx context.Context, commit string) error {
+func (c *SharedCode) checkGuestsLinks(ctx context.Context, commit string) error {
 	guest := c.target.git
 	if !strings.HasPrefix(c.target.Branch, guestBranches) {
 		return nil
@@ -68,7 +68,7 @@ func (c *Courier) checkGuestsLinks(ctx context.Context, commit string) error {
 }
 
 // Adopt brings into the target what the run's leads have landed. See TakeIn for scratch.
-func (c *Courier) Adopt(ctx context.Context, scratch string) error {
+func (c *SharedCode) Adopt(ctx context.Context, scratch string) error {
 	landed, err := c.remote.fetch(ctx, c.remote.targetRef())
 	if err != nil || landed == "" {
 		return err
@@ -80,7 +80,7 @@ func (c *Courier) Adopt(ctx context.Context, scratch string) error {
 }
 
 // Save pushes all of a lane's work, unless it is as it was when Save returned last.
-func (c *Courier) Save(ctx context.Context, lane Lane, task string, attempt int, last string) (saved string, err error) {
+func (c *SharedCode) Save(ctx context.Context, lane Lane, task string, attempt int, last string) (saved string, err error) {
 	checkpoint, err := lane.Checkpoint(ctx)
 	if err != nil {
 		return last, err
@@ -95,7 +95,7 @@ func (c *Courier) Save(ctx context.Context, lane Lane, task string, attempt int,
 }
 
 // Collect fetches the last checkpoint of a task's latest attempt, which is zero if none was saved.
-func (c *Courier) Collect(ctx context.Context, task string) (checkpoint string, attempt int, err error) {
+func (c *SharedCode) Collect(ctx context.Context, task string) (checkpoint string, attempt int, err error) {
 	folder := c.remote.sharedRef(task + "/")
 	listing, err := c.remote.git.run(ctx, "ls-remote", "--", c.remote.name, folder+"*")
 	for line := range strings.Lines(listing) {
@@ -111,7 +111,7 @@ func (c *Courier) Collect(ctx context.Context, task string) (checkpoint string, 
 }
 
 // Obtain fetches a task's work, unless this clone has the commit.
-func (c *Courier) Obtain(ctx context.Context, task, commit string) error {
+func (c *SharedCode) Obtain(ctx context.Context, task, commit string) error {
 	if c.target.git.resolve(ctx, commit) != "" {
 		return nil
 	}

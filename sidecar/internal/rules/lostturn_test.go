@@ -10,10 +10,10 @@ import (
 )
 
 // lose has a's turn on an account fail, and returns how long that account is left alone.
-func (r *run) lose(account string, kind protocol.SetbackKind, reset time.Time) time.Duration {
+func (r *run) lose(account string, kind protocol.LostTurnKind, reset time.Time) time.Duration {
 	until := r.RetryAt(r.team.Config, account, kind, reset, r.now)
 	r.record(protocol.Entry{Launch: &protocol.Launch{Name: "a", Role: protocol.RoleParticipant, Account: account}})
-	r.record(protocol.Entry{TurnEnd: &protocol.TurnEnd{Outcome: protocol.OutcomeFailed, Setback: &protocol.Setback{Kind: kind, Until: until}}})
+	r.record(protocol.Entry{TurnEnd: &protocol.TurnEnd{Outcome: protocol.OutcomeFailed, LostTurn: &protocol.LostTurn{Kind: kind, Until: until}}})
 	return until.Sub(r.now)
 }
 
@@ -30,7 +30,7 @@ func TestResetWithoutEffectBacksOffUntilTheWaitIsTooLong(t *testing.T) {
 	reset := r.now.Add(time.Hour)
 	var minutes []float64
 	for range 20 {
-		r.lose("own", protocol.SetbackLimit, reset)
+		r.lose("own", protocol.LostToLimit, reset)
 		r.start() // A relaunch forgets nothing.
 		sleep, ok := r.stepAlone().(rules.Sleep)
 		if !ok || sleep.Status != protocol.RateLimited {
@@ -53,7 +53,7 @@ func TestResetIsAnInstantWhateverTheClocksShow(t *testing.T) {
 	r := newRun(teamOf("a"))
 	// Midnight passes, and the clocks go forward an hour.
 	r.now = time.Date(2026, 3, 7, 23, 30, 0, 0, time.FixedZone("EST", -5*3600))
-	if wait := r.lose("own", protocol.SetbackLimit, time.Date(2026, 3, 8, 3, 30, 0, 0, time.FixedZone("EDT", -4*3600))); wait != 3*time.Hour {
+	if wait := r.lose("own", protocol.LostToLimit, time.Date(2026, 3, 8, 3, 30, 0, 0, time.FixedZone("EDT", -4*3600))); wait != 3*time.Hour {
 		t.Errorf("waits %s", wait)
 	}
 }
@@ -61,7 +61,7 @@ func TestResetIsAnInstantWhateverTheClocksShow(t *testing.T) {
 func TestOutageIsRetriedThreeTimesBeforeItIsALimit(t *testing.T) {
 	r := newRun(teamOf("a"))
 	for _, want := range []protocol.Status{protocol.Waiting, protocol.Waiting, protocol.Waiting, protocol.RateLimited} {
-		r.lose("own", protocol.SetbackOutage, time.Time{})
+		r.lose("own", protocol.LostToOutage, time.Time{})
 		if sleep, _ := r.stepAlone().(rules.Sleep); sleep.Status != want {
 			t.Errorf("got %+v, want %s", sleep, want)
 		}
@@ -70,7 +70,7 @@ func TestOutageIsRetriedThreeTimesBeforeItIsALimit(t *testing.T) {
 
 func TestLapseOfABackOffDoesNotOpenTheProvidersOtherSubscriptions(t *testing.T) {
 	r := newRun(teamOf("a"))
-	r.now = r.now.Add(r.lose("own", protocol.SetbackLimit, time.Time{}))
+	r.now = r.now.Add(r.lose("own", protocol.LostToLimit, time.Time{}))
 	elsewhere := protocol.Capacity{Account: "elsewhere", Provider: protocol.Codex}
 	for level, want := range map[protocol.Level]int{protocol.LevelUnknown: 1, protocol.LevelCritical: 1, protocol.LevelOK: 2} {
 		pool := []protocol.Capacity{{Account: "own", Provider: protocol.Claude, Level: level}, {Account: "second", Provider: protocol.Claude}, elsewhere}
@@ -84,10 +84,10 @@ func TestWorkDoesNotChangeHandsAtEachRetryWhileEveryProviderIsOut(t *testing.T) 
 	r := newRun(teamOf("a"))
 	pool := []protocol.Capacity{{Account: "first", Provider: protocol.Claude}, {Account: "second", Provider: protocol.Codex}}
 	for range 4 {
-		r.lose("first", protocol.SetbackOutage, time.Time{})
+		r.lose("first", protocol.LostToOutage, time.Time{})
 	}
 	for lost := 1; lost <= 8; lost++ {
-		r.lose("second", protocol.SetbackOutage, time.Time{})
+		r.lose("second", protocol.LostToOutage, time.Time{})
 		if moves := len(r.Lawful("a", pool[1], pool)) > 0; moves != (lost == 8) {
 			t.Errorf("after %d lost turns, moving back is %v", lost, moves)
 		}

@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/words"
+)
+
+// failureChars bounds what the journal keeps of a provider's message.
+const failureChars = 500
+
+// lostTurn is nil for a failure that the run cannot get over by itself.
+func (t *turn) lostTurn(failure *agent.Failure, fresh bool) *protocol.LostTurn {
+	lostTurn := protocol.LostTurn{Message: words.Cut(failure.Message, failureChars), Fix: failure.Fix}
+	switch failure.Kind {
+	case agent.UsageLimit:
+		lostTurn.Kind = protocol.LostToLimit
+	case agent.Outage:
+		lostTurn.Kind = protocol.LostToOutage
+	case agent.ContextOverflow:
+		lostTurn.Kind, lostTurn.Fresh = protocol.LostToOverflow, fresh
+		return &lostTurn
+	case agent.LoginNeeded:
+		lostTurn.Kind = protocol.LostToLogin
+		return &lostTurn
+	default:
+		// An account that the run chose, and not the user, is no reason to stop while others remain.
+		if t.launch.Account == t.homeAccount(t.settings.Name) {
+			return nil
+		}
+		lostTurn.Kind = protocol.LostToLogin
+		return &lostTurn
+	}
+	lostTurn.Until = t.state.RetryAt(t.team.Config, t.launch.Account, lostTurn.Kind, failure.ResetsAt, time.Now())
+	return &lostTurn
+}
+
+// publish tells the user of a lost turn that has been stored, and the machine's other runs of what they share.
+func (t *turn) publish(lostTurn protocol.LostTurn, failure *agent.Failure) error {
+	t.warn("%s lost its turn on @%s: %s", t.launch.Name, t.launch.Account, words.Cut(failure.Error(), feedChars))
+	machine, account := t.accounts.machine, t.accountOf(t.settings)
+	var err error
+	switch failure.Kind {
+	case agent.LoginNeeded:
+		err = machine.SetAside(account, lostTurn.Message, lostTurn.Fix)
+	case agent.UsageLimit:
+		err = machine.Refused(account, lostTurn.Until.Time)
+	}
+	if err != nil {
+		t.warn("Cannot tell other runs about @%s: %v", account.Name, err)
+	}
+	// With one account the run pauses, and its status says as much.
+	if lostTurn.Kind != protocol.LostToLogin || len(t.accounts.pool) == 1 {
+		return nil
+	}
+	post, err := t.ledger.Post(t.state.SetAsideNotice(t.settings.Name, account.Name))
+	if err == nil && t.Alert != nil {
+		t.Alert(protocol.Alert{Kind: protocol.AlertNotice, Status: t.state.Status, Text: post.Notice.Text, Next: lostTurn.Fix})
+	}
+	return err
+}
