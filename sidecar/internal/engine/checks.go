@@ -40,7 +40,7 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 		pass.Base, pass.Commit = e.placeAtBase, e.teamsCommit(ctx, before)
 	}
 	if opening := e.state.OpeningChecks; opening != nil && opening.Digest == run.Digest {
-		pass.StartPlan = opening.Results
+		pass.OpeningResults = opening.Results
 	}
 	if run.Results, err = pass.Run(ctx); err != nil {
 		return err

@@ -24,8 +24,8 @@ type Pass struct {
 
 	// Base is what metrics are compared with; with none, they are only measured.
 	Base Place
-	// StartPlan holds what the same checks made of the base, if that is known.
-	StartPlan []protocol.CheckResult
+	// OpeningResults holds what the same checks made of the base, if that is known.
+	OpeningResults []protocol.CheckResult
 	// Commit, if set, is put to its hook as the last check.
 	Commit *Commit
 }
@@ -64,8 +64,8 @@ func (p Pass) judge(ctx context.Context, i int) (protocol.CheckResult, error) {
 	if err != nil || result.Figure == nil || p.Base == nil {
 		return result, err
 	}
-	if i < len(p.StartPlan) && p.StartPlan[i].Figure != nil {
-		return compare(c.Metric, result, p.StartPlan[i].Figure), nil
+	if i < len(p.OpeningResults) && p.OpeningResults[i].Figure != nil {
+		return compare(c.Metric, result, p.OpeningResults[i].Figure), nil
 	}
 	base, err := p.Base.Run(ctx, c, p.Env, p.Log("base-"+number))
 	if err != nil {
