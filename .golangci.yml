@@ -76,6 +76,7 @@ linters:
             - autodev/sidecar/internal/capacity
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/text
             - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
@@ -87,6 +88,7 @@ linters:
             - autodev/sidecar/internal/control
             - autodev/sidecar/internal/rpc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/text
             - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
@@ -112,6 +114,7 @@ linters:
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/text
             - autodev/sidecar/internal/runs
             - autodev/sidecar/internal/engine/check
           deny:
@@ -152,6 +155,7 @@ linters:
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/text
             - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
@@ -174,6 +178,7 @@ linters:
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/text
             - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
@@ -195,6 +200,7 @@ linters:
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/text
             - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
@@ -209,6 +215,7 @@ linters:
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/text
             - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
@@ -223,6 +230,7 @@ linters:
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/text
           deny:
             - pkg: autodev/sidecar
               desc: an adapter knows its vendor, not the thread or the rules
@@ -235,6 +243,7 @@ linters:
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/text
           deny:
             - pkg: autodev/sidecar
               desc: capacity is handed its way to read, and knows no vendor or run
@@ -247,6 +256,7 @@ linters:
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/text
             - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
@@ -262,6 +272,7 @@ linters:
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/text
             - autodev/sidecar/internal/runs
           deny:
             - pkg: autodev/sidecar
@@ -276,6 +287,7 @@ linters:
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/text
           deny:
             - pkg: autodev/sidecar
               desc: repo knows git, not runs or agents
@@ -296,6 +308,7 @@ linters:
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/text
             - autodev/sidecar/internal/repo/gitcli
           deny:
             - pkg: autodev/sidecar
@@ -306,6 +319,7 @@ linters:
           allow:
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
+            - autodev/sidecar/internal/text
           deny:
             - pkg: autodev/sidecar
               desc: journal stores bytes, whatever they mean
@@ -325,9 +339,10 @@ linters:
               desc: alarm knows only the clock
         pure:
           list-mode: lax
-          files: ["**/sidecar/internal/rules/**", "**/sidecar/internal/engine/gate/**", "**/sidecar/internal/words/**", "**/sidecar/internal/secret/**"]
+          files: ["**/sidecar/internal/rules/**", "**/sidecar/internal/engine/gate/**", "**/sidecar/internal/words/**", "**/sidecar/internal/text/**", "**/sidecar/internal/secret/**"]
           allow:
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/text
           deny:
             - pkg: autodev/sidecar
               desc: decisions are pure, so that they can be replayed and tested with no disk, network or process
@@ -401,6 +416,7 @@ linters:
             - "!**/sidecar/internal/alarm/**"
             - "!**/sidecar/internal/proc/**"
             - "!**/sidecar/internal/words/**"
+            - "!**/sidecar/internal/text/**"
             - "!**/sidecar/internal/secret/**"
           deny:
             - pkg: autodev/sidecar

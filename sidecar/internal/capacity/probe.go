@@ -1,7 +1,6 @@
 package capacity
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +13,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/text"
 )
 
 const (
@@ -55,7 +55,7 @@ func parseUsage(out []byte) (protocol.Reading, error) {
 		}
 	}
 	var reading protocol.Reading
-	switch err := json.Unmarshal(bytes.TrimPrefix(out, []byte("\ufeff")), &usage); {
+	switch err := json.Unmarshal([]byte(text.Decode(out)), &usage); {
 	case err != nil:
 		return reading, fmt.Errorf("the probe did not print %s: %.200s", probeSchema, err.Error())
 	case usage.Schema != probeSchema:

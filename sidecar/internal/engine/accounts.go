@@ -148,7 +148,7 @@ func (e *engine) check(ctx context.Context, p protocol.Participant) protocol.Cap
 
 // look is a rules.Look. The successor that it finds stays leased until the next step.
 func (e *engine) look(ctx context.Context, seat string, p protocol.Participant) rules.Room {
-	room := rules.Room{Own: e.state.Standing(e.check(ctx, p), time.Now())}
+	room := rules.Room{Own: e.state.WithLostTurns(e.check(ctx, p), time.Now())}
 	if !rules.Short(room.Own) {
 		return room
 	}
@@ -158,7 +158,7 @@ func (e *engine) look(ctx context.Context, seat string, p protocol.Participant) 
 	for _, account := range e.accounts.pool {
 		if there, possible := rules.OnAccount(e.team, filed, account); possible {
 			moved[account.Name] = there
-			pool = append(pool, e.state.Standing(e.check(ctx, there), time.Now()))
+			pool = append(pool, e.state.WithLostTurns(e.check(ctx, there), time.Now()))
 		}
 	}
 	room.Others = e.state.Lawful(seat, room.Own, pool)

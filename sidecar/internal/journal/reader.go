@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"math"
 	"os"
+
+	"autodev/sidecar/internal/text"
 )
 
 // DamageError is a line, other than a torn last one, that is not a record.
@@ -107,7 +109,7 @@ func (r *Reader[T]) decode(line []byte, start int64) (*T, error) {
 }
 
 // bare drops what an editor may put around a record when a log is mended by hand.
-func bare(line []byte) []byte { return bytes.Trim(line, "\uFEFF \t\r\n") }
+func bare(line []byte) []byte { return bytes.Trim(line, text.ByteOrderMark+" \t\r\n") }
 
 // Offset is where the records read so far end.
 func (r *Reader[T]) Offset() int64 { return r.offset }

@@ -3,9 +3,9 @@ package project
 import (
 	"errors"
 	"path/filepath"
-	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/text"
 )
 
 // TeamFile splits the path of a goal, config or participant into the folder
@@ -21,7 +21,7 @@ func TeamFile(file string) (root, name string, ok bool) {
 }
 
 // AsRead gives an editor's text the form that it has in Files.
-func AsRead(text string) string { return withLF(strings.TrimPrefix(text, "\uFEFF")) }
+func AsRead(typed string) string { return text.Normalize(typed) }
 
 // Vet lists what would be wrong with the team if buffers were saved.
 func (p Project) Vet(buffers Files) []*Problem {

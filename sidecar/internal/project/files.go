@@ -15,6 +15,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/text"
 )
 
 // Limits on what .autodev/ holds, beside protocol.MaxGoalBytes.
@@ -95,12 +96,8 @@ func (p Project) readText(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := decode(name, data)
-	if err != nil {
-		return "", err
-	}
-	text = withLF(text)
-	return text, requireUTF8(name, text)
+	content := text.Normalize(data)
+	return content, requireUTF8(name, content)
 }
 
 // requireUTF8 refuses text that could reach a prompt or a shell only by guessing at it.

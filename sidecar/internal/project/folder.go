@@ -8,10 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/words"
@@ -97,19 +93,6 @@ func (p Project) refuseLinks(name string) error {
 			return nil
 		}
 	}
-}
-
-// decode turns a file's bytes into text, as its byte order mark says.
-func decode(name string, data []byte) (string, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return "", unreadable(name, err)
-	}
-	return string(text), nil
-}
-
-func withLF(text string) string {
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }
 
 func unreadable(name string, err error) error {

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"autodev/sidecar/internal/text"
 )
 
 func FuzzAnyParticipantFileIsReadOrHasAProblem(f *testing.F) {
@@ -12,11 +14,7 @@ func FuzzAnyParticipantFileIsReadOrHasAProblem(f *testing.F) {
 	f.Add([]byte("---\nprovider: command\ncommand:\n  - &a x\n  - *a\nmodel: |\n  m\n<<: {effort: !!str 1}\n---\nBuild."))
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		const name = "participants/a.md"
-		text, err := decode(name, raw)
-		if err != nil {
-			return
-		}
-		team, err := Parse(Files{name: text})
+		team, err := Parse(Files{name: text.Decode(raw)})
 		if err == nil && team.Participants[0].Provider == "" || err != nil && len(Problems(err)) == 0 {
 			t.Errorf("got %+v, %v", team.Participants, err)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/text"
 	"autodev/sidecar/internal/words"
 )
 
@@ -22,7 +23,6 @@ const (
 	maxMemoryFileBytes = 16 << 20
 	// keptEdits is how far back a stale save can be made good. Edits that memory.md has yet to get are all kept.
 	keptEdits = 200
-	utf8BOM   = "\uFEFF"
 )
 
 // ErrNoEntry means that the memory has no entry with the id that was given.
@@ -107,10 +107,6 @@ func (p Project) loadMemory() (memory, []byte, error) {
 	if err != nil {
 		return memory{}, nil, err
 	}
-	text, err := decode(memoryFile, raw)
-	if err != nil {
-		return memory{}, nil, err
-	}
 	copied, err := p.readMemoryCopy()
 	if err != nil {
 		return memory{}, nil, err
@@ -122,10 +118,10 @@ func (p Project) loadMemory() (memory, []byte, error) {
 	}
 	missing, inGit := raw == nil, p.gitHoldsMemory(raw == nil)
 	if !missing && !inGit {
-		return parseMemory(text, edits), raw, nil
+		return parseMemory(text.Decode(raw), edits), raw, nil
 	}
 	m := parseMemory(copied, nil)
-	m.edits, m.inGit, m.gitsText, m.textChanged = edits, inGit, parseMemory(text, nil).text, true
+	m.edits, m.inGit, m.gitsText, m.textChanged = edits, inGit, parseMemory(text.Decode(raw), nil).text, true
 	return m, raw, nil
 }
 
@@ -197,11 +193,11 @@ func (p Project) tryMemoryChange(change func(*memory) error) error {
 }
 
 // swapMemoryFile replaces the file if it still holds old.
-func (p Project) swapMemoryFile(old []byte, text string) error {
-	if text != "" && bytes.HasPrefix(old, []byte(utf8BOM)) {
-		text = utf8BOM + text
+func (p Project) swapMemoryFile(old []byte, next string) error {
+	if next != "" && bytes.HasPrefix(old, []byte(text.ByteOrderMark)) {
+		next = text.ByteOrderMark + next
 	}
-	return journal.WriteFileIf(p.MemoryPath(), []byte(text), p.permOf(memoryFile), func() error {
+	return journal.WriteFileIf(p.MemoryPath(), []byte(next), p.permOf(memoryFile), func() error {
 		now, err := p.readMemoryFile()
 		if err == nil && !bytes.Equal(now, old) {
 			return errMemoryMoved

@@ -38,7 +38,7 @@ func TestEntriesKeepTheirIDsAndPlaces(t *testing.T) {
 }
 
 func TestTheUsersTextIsKeptByteForByte(t *testing.T) {
-	const before, after = utf8BOM + "# Notes  \r\n\r\n- [ ] caf\xe9\r\n", "\r\nMine.\nMixed endings\r\n"
+	const before, after = "\uFEFF" + "# Notes  \r\n\r\n- [ ] caf\xe9\r\n", "\r\nMine.\nMixed endings\r\n"
 	p := newProject(t, map[string]string{".autodev/memory.md": before + "* [MABCD] old\r\n\r\n\tmore\r\n" + after})
 	must(t, p.Revise("mabcd", "new\nlines"))
 	equal(t, stampLine.ReplaceAllString(contents(t, p.MemoryPath()), ""), before+"- [mabcd] new\r\n  lines\r\n"+after)

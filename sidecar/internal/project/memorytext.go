@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/text"
 )
 
 // memory is the text of memory.md. Its entries are list items with an id:
@@ -161,8 +163,8 @@ func (m *memory) item(id, text string) string {
 }
 
 // tidyEntry drops the white space that editors drop, so that doing so is no change.
-func tidyEntry(text string) string {
-	return strings.TrimSpace(lineEnd.ReplaceAllString(withLF(text), ""))
+func tidyEntry(entry string) string {
+	return strings.TrimSpace(lineEnd.ReplaceAllString(text.WithLF(entry), ""))
 }
 
 // newID is random, so that a forgotten entry's id does not come to mean another.

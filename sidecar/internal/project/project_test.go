@@ -135,7 +135,7 @@ func TestSavingInAnotherEncodingIsNoChange(t *testing.T) {
 	clean := Files{GoalFile: "Fix the café.\nSoon.\n", ConfigFile: "{\n}\n", "participants/a.md": onClaude}
 	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
 	for _, resave := range []func(string) string{
-		func(text string) string { return utf8BOM + strings.ReplaceAll(text, "\n", "\r\n") },
+		func(text string) string { return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") },
 		func(text string) string { text, _ = utf16.String(text); return text },
 	} {
 		p := newProject(t, map[string]string{".autodev/participants/._a.md": "\xff", ".autodev/participants/a.md~": ""})

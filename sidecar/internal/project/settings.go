@@ -17,6 +17,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/text"
 	"autodev/sidecar/internal/words"
 )
 
@@ -176,8 +177,7 @@ func readSettingsFile(path string) (string, error) {
 	if len(data) > maxFileBytes {
 		return "", fmt.Errorf("%s is over the limit of %s", path, words.Size(maxFileBytes))
 	}
-	text, err := decode(path, data)
-	return withLF(text), err
+	return text.Normalize(data), nil
 }
 
 func parseMachineSettings(path, text string) (hujson.Value, protocol.Settings, error) {

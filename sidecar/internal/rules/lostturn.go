@@ -124,8 +124,8 @@ func (s *State) forgiveLostTurns() {
 	}
 }
 
-// Standing is an account's capacity, less what this run has learned the hard way.
-func (s *State) Standing(c protocol.Capacity, now time.Time) protocol.Capacity {
+// WithLostTurns bars an account on which this run has lost a turn to a limit or a login, whatever its reading says.
+func (s *State) WithLostTurns(c protocol.Capacity, now time.Time) protocol.Capacity {
 	switch streak := s.LosingStreaks[c.Account]; {
 	case streak.Kind == protocol.LostToLogin:
 		c.Bar, c.Reason, c.Fix, c.ResetsAt = protocol.BarLogin, streak.Message, streak.Fix, protocol.Time{}

@@ -20,7 +20,7 @@ func (r *run) lose(account string, kind protocol.LostTurnKind, reset time.Time) 
 // stepAlone is the next step of a run whose only account has no reading.
 func (r *run) stepAlone() rules.Step {
 	return r.WithCapacity(r.Next(r.team, r.policy, r.now), r.team, r.policy, func(string, protocol.Participant) rules.Room {
-		return rules.Room{Own: r.Standing(protocol.Capacity{Account: "own", Level: protocol.LevelUnknown}, r.now)}
+		return rules.Room{Own: r.WithLostTurns(protocol.Capacity{Account: "own", Level: protocol.LevelUnknown}, r.now)}
 	}, r.now)
 }
 

@@ -106,7 +106,7 @@ func (h *host) holds(lease protocol.Lease) bool {
 // While someone else holds it they share it, since a lead that waited might wait for ever.
 // So might two swarms that each led on the account that the other needs, so one that sleeps holds none.
 func (h *host) leaseForLead(name string) {
-	if name != "" && read(h, func(s *plan.State) bool { return s.Standing(time.Now()).Status == protocol.RateLimited }) {
+	if name != "" && read(h, func(s *plan.State) bool { return s.Status(time.Now()).Status == protocol.RateLimited }) {
 		name = ""
 	}
 	if h.leadLease != nil && h.leadLease.Account != name {

@@ -144,7 +144,7 @@ func (l *lead) steer(step rules.Step) rules.Step {
 		return step
 	}
 	state, work := l.ledger.State, l.work()
-	standing := read(l.host, func(s *plan.State) protocol.StatusChange { return s.Standing(time.Now()).StatusChange })
+	standing := read(l.host, func(s *plan.State) protocol.StatusChange { return s.Status(time.Now()).StatusChange })
 	claimWaits := state.Claim != nil && !state.Owes(l.speaker.Name) && read(l.host, (*plan.State).Unfinished) != nil
 	switch {
 	case state.Restoring != nil:

@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"bytes"
 	"cmp"
 	_ "embed"
 	"encoding/json"
@@ -19,6 +18,7 @@ import (
 
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/text"
 )
 
 //go:embed gemini_policy.toml
@@ -99,14 +99,14 @@ func copyGeminiRules(from, to string) error {
 
 // askingGeminiRules returns a file's rules in their order, changed to ask where they allowed.
 func askingGeminiRules(path string) ([]byte, error) {
-	text, err := os.ReadFile(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
 	var file struct {
 		Rule []map[string]any `toml:"rule"`
 	}
-	if err := toml.Unmarshal(bytes.TrimPrefix(text, byteOrderMark), &file); err != nil {
+	if err := toml.Unmarshal([]byte(text.Decode(data)), &file); err != nil {
 		return nil, err
 	}
 	for _, rule := range file.Rule {

@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -18,6 +17,7 @@ import (
 
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/text"
 )
 
 const (
@@ -25,8 +25,6 @@ const (
 	// opencodeAgent is defined for the turn, because an agent's rules come after all others, and the last match wins.
 	opencodeAgent = "autodev"
 )
-
-var byteOrderMark = []byte("\uFEFF")
 
 // Opencode drives opencode.
 func Opencode() Provider {
@@ -128,11 +126,12 @@ func opencodeConfigPaths(turn agent.Turn) []string {
 func opencodeConfigs(turn agent.Turn) ([]hujson.Value, error) {
 	var configs []hujson.Value
 	for _, path := range opencodeConfigPaths(turn) {
-		text, err := os.ReadFile(path)
-		if text = bytes.TrimSpace(bytes.TrimPrefix(text, byteOrderMark)); errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
+		data, err := os.ReadFile(path)
+		source := strings.TrimSpace(text.Decode(data))
+		if errors.Is(err, fs.ErrNotExist) || err == nil && source == "" {
 			continue
 		}
-		config, parseErr := hujson.Parse(append(text, '\n'))
+		config, parseErr := hujson.Parse([]byte(source + "\n"))
 		if err = cmp.Or(err, parseErr); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/text"
 )
 
 const maxLineBytes = 1 << 20
@@ -29,7 +30,7 @@ func readFigure(metric protocol.Metric, logPath string) (figure *float64, proble
 	defer log.Close()
 	var match []string
 	err = proc.Lines(log, maxLineBytes, func(line []byte, _ bool) {
-		for shown := range strings.SplitSeq(ansi.Strip(strings.TrimPrefix(string(line), "\uFEFF")), "\r") {
+		for shown := range strings.SplitSeq(ansi.Strip(text.Decode(line)), "\r") {
 			if found := pattern.FindStringSubmatch(shown); found != nil {
 				match = found
 			}

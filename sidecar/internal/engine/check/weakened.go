@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/text"
 )
 
 const (
@@ -112,7 +113,7 @@ func (c convention) read(path string, from func(string) ([]byte, error)) (suite,
 	if err != nil {
 		return suite{}, err
 	}
-	source := c.comment.ReplaceAllString(strings.TrimPrefix(string(data), "\uFEFF"), "")
+	source := c.comment.ReplaceAllString(text.Decode(data), "")
 	var s suite
 	tests := findAll(c.test, source)
 	for _, test := range tests {

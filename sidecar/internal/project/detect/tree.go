@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"autodev/sidecar/internal/text"
 )
 
 // tree is a project's folder, as a source of clues. Its paths have slashes.
@@ -74,8 +74,7 @@ func (t tree) text(names ...string) string {
 		file := filepath.Join(t.root, name)
 		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() <= maxClueBytes {
 			data, _ := os.ReadFile(file)
-			text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-			all.WriteString(strings.ReplaceAll(string(text), "\r\n", "\n") + "\n")
+			all.WriteString(text.Normalize(data) + "\n")
 		}
 	}
 	return all.String()

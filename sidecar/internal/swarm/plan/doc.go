@@ -26,7 +26,7 @@
 //     it runs, in the words of [Render], skipping any N that the thread has. A
 //     thread that is new on this host gets [State.History]. Only a message that
 //     Wakes ends a wait. When a turn has posted it appends Read, and Spent.
-//  4. While the lead waits, [State.Standing] gives the run's status.
+//  4. While the lead waits, [State.Status] gives the run's status.
 //
 // For a lane it appends Handoff when the account changes (to one of
 // [State.Successors]), Escalate with the Action of a gate that is the user's to

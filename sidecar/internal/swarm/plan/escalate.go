@@ -79,7 +79,7 @@ func (s *State) admitEscalate(a *protocol.Act) (err error) {
 			return fmt.Errorf("the user has been asked already, as %s (%s); post wait, and their answer wakes you", old.ID, words.Line(old.Text))
 		}
 	}
-	if isShortage(a.From, e) && s.Standing(a.TS.Time).shortage == "" {
+	if isShortage(a.From, e) && s.Status(a.TS.Time).shortage == "" {
 		return errors.New("the swarm is no longer short of accounts")
 	}
 	return rules.CheckText(e.Text + e.Action)

@@ -30,7 +30,7 @@ func (s *State) Due(host string, now time.Time) (protocol.Act, bool) {
 		act.Dispatch = dispatch
 		return act, on == host
 	}
-	if text := s.Standing(now).shortage; text != "" {
+	if text := s.Status(now).shortage; text != "" {
 		act.Escalate = &protocol.Escalation{Class: protocol.ClassCapacity, Text: text}
 		return act, !slices.ContainsFunc(s.escalations, func(e protocol.OpenEscalation) bool { return isShortage(e.From, e.Escalation) })
 	}

@@ -203,7 +203,7 @@ func (w *world) step(host string, stormy bool) {
 			w.must(protocol.Act{From: protocol.User, Answer: &protocol.Reply{ID: e.ID, Text: "go on"}})
 		}
 	}
-	if w.state.Standing(w.now).Status == protocol.Paused {
+	if w.state.Status(w.now).Status == protocol.Paused {
 		w.must(protocol.Act{From: protocol.User, Resume: true})
 	}
 }

@@ -174,7 +174,7 @@ func (s *script) query(query string) string {
 		record := s.Record(s.now)
 		return fmt.Sprint(record.Lead, " ", record.Epoch)
 	case "status":
-		standing := s.Standing(s.now)
+		standing := s.Status(s.now)
 		return fmt.Sprintf("%s: %s", standing.Status, standing.Reason)
 	case "wakes":
 		return fmt.Sprint(s.Wakes(who))

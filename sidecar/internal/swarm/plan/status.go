@@ -10,36 +10,36 @@ import (
 	"autodev/sidecar/internal/words"
 )
 
-// Standing is the run's status while the lead waits or cannot speak.
+// Status is the run's status while the lead waits or cannot speak.
 //
 //   - running: something moves, so the lead's wait has no timer and no cap.
 //   - waiting: only the lead can move things, so its wait is an ordinary one.
 //   - rate_limited: nothing moves before Until, or if that is zero, before another run frees an account.
 //   - awaiting_user, paused, idle: the run stops.
-type Standing struct {
+type Status struct {
 	protocol.StatusChange
 	// shortage is the text of the C7 that is due.
 	shortage string
 }
 
-func standing(status protocol.Status, next, format string, args ...any) Standing {
-	return Standing{StatusChange: protocol.StatusChange{Status: status, Next: next, Reason: fmt.Sprintf(format, args...)}}
+func newStatus(status protocol.Status, next, format string, args ...any) Status {
+	return Status{StatusChange: protocol.StatusChange{Status: status, Next: next, Reason: fmt.Sprintf(format, args...)}}
 }
 
-// Standing says whether the swarm can move, and if not, who or what it waits for.
-func (s *State) Standing(now time.Time) Standing {
+// Status says whether the swarm can move, and if not, who or what it waits for.
+func (s *State) Status(now time.Time) Status {
 	now = s.clock(now)
 	switch {
 	case s.load().all > 0:
-		return standing(protocol.Running, "", "Lanes are at work.")
+		return newStatus(protocol.Running, "", "Lanes are at work.")
 	case s.Lead == nil:
-		return standing(protocol.Idle, "autodev start", "Nobody leads the swarm.")
+		return newStatus(protocol.Idle, "autodev start", "Nobody leads the swarm.")
 	case s.overBudget():
-		stop := standing(protocol.Paused, "raise maxCostUsd, then autodev confirm", "The swarm has spent $%.2f, and maxCostUsd is %g.", s.Spend().CostUSD, s.Team.Config.MaxCostUSD)
+		stop := newStatus(protocol.Paused, "raise maxCostUsd, then autodev confirm", "The swarm has spent $%.2f, and maxCostUsd is %g.", s.Spend().CostUSD, s.Team.Config.MaxCostUSD)
 		stop.Cause = protocol.CauseCost
 		return stop
 	case s.moving(now):
-		return standing(protocol.Running, "", "The swarm is at work.")
+		return newStatus(protocol.Running, "", "The swarm is at work.")
 	}
 	if why := s.outage(now); why != "" {
 		return s.leaderless(why, now)
@@ -57,17 +57,17 @@ func (s *State) Standing(now time.Time) Standing {
 	leadAsked := slices.ContainsFunc(asked, func(e protocol.OpenEscalation) bool { return e.Task == "" })
 	switch ready := s.ready(); {
 	case len(leads) > 0 && !leadAsked:
-		return standing(protocol.Waiting, "", "The lead has to decide: %s.", list(leads))
+		return newStatus(protocol.Waiting, "", "The lead has to decide: %s.", list(leads))
 	case len(ready) > 0:
 		return s.starved(ready, now)
 	case len(asked) > 0 && asked[0].Action != "":
-		return standing(protocol.AwaitingUser, Remedy(asked[0]), "Nothing can move until you approve or deny: %s", words.Line(asked[0].Action))
+		return newStatus(protocol.AwaitingUser, Remedy(asked[0]), "Nothing can move until you approve or deny: %s", words.Line(asked[0].Action))
 	case len(asked) > 0:
-		return standing(protocol.AwaitingUser, Remedy(asked[0]), "Nothing can move until you answer: %s", words.Line(asked[0].Text))
+		return newStatus(protocol.AwaitingUser, Remedy(asked[0]), "Nothing can move until you answer: %s", words.Line(asked[0].Text))
 	case len(pulls) > 0:
-		return standing(protocol.AwaitingUser, "autodev start", "Nothing can move until a pull request is merged: %s", list(pulls))
+		return newStatus(protocol.AwaitingUser, "autodev start", "Nothing can move until a pull request is merged: %s", list(pulls))
 	}
-	return standing(protocol.Waiting, "", "The plan has nothing left to do.")
+	return newStatus(protocol.Waiting, "", "The plan has nothing left to do.")
 }
 
 // moving reports whether some host has something to do besides running lanes.
@@ -80,8 +80,8 @@ func (s *State) moving(now time.Time) bool {
 	return dispatch != nil || s.dueSuccession(s.Lead.Host, now) != nil
 }
 
-// leaderless is the standing when the lead cannot speak and nobody can take over.
-func (s *State) leaderless(why string, now time.Time) Standing {
+// leaderless is the status when the lead cannot speak and nobody can take over.
+func (s *State) leaderless(why string, now time.Time) Status {
 	all := s.fundsAt(now, s.Lead.refusals)
 	seats := s.Succession(now)
 	if s.Lead.down == "" {
@@ -91,15 +91,15 @@ func (s *State) leaderless(why string, now time.Time) Standing {
 		return !slices.ContainsFunc(seats, func(seat protocol.Seat) bool { return berthOf(seat) == f.berth() && !slices.Contains(s.fallen, seat) })
 	})
 	if s.Lead.down != "" && len(all) == 0 {
-		stop := standing(protocol.Paused, "autodev start", "The lead stopped because %s, and nobody can take over.", why)
+		stop := newStatus(protocol.Paused, "autodev start", "The lead stopped because %s, and nobody can take over.", why)
 		stop.Cause = protocol.CauseSilence
 		return stop
 	}
 	return s.short(fmt.Sprintf("The lead cannot go on because %s, and nobody can take over.", why), all, now)
 }
 
-// starved is the standing when tasks are ready and no account can take any.
-func (s *State) starved(ready []*Task, now time.Time) Standing {
+// starved is the status when tasks are ready and no account can take any.
+func (s *State) starved(ready []*Task, now time.Time) Status {
 	var all []funds
 	var ids []string
 	for _, t := range ready {
@@ -113,21 +113,21 @@ func (s *State) starved(ready []*Task, now time.Time) Standing {
 }
 
 // short sleeps until one of the accounts has room, or else asks the user for one.
-func (s *State) short(what string, accounts []funds, now time.Time) Standing {
+func (s *State) short(what string, accounts []funds, now time.Time) Status {
 	capacities := make([]protocol.Capacity, len(accounts))
 	for i, f := range accounts {
 		capacities[i] = f.Capacity
 	}
 	reset := capacity.EarliestReset(capacities)
 	if !reset.IsZero() && reset.Sub(now).Hours() <= s.Team.Config.MaxLimitWaitHours {
-		sleep := standing(protocol.RateLimited, "", "%s", what)
+		sleep := newStatus(protocol.RateLimited, "", "%s", what)
 		sleep.Until = protocol.At(reset)
 		return sleep
 	}
 	if slices.ContainsFunc(accounts, func(f funds) bool { return f.Bar == "" && f.Slots == 0 }) {
-		return standing(protocol.RateLimited, "", "%s Other runs hold the accounts that have room, and this one goes on when one is free; `autodev capacity leases` says which.", what)
+		return newStatus(protocol.RateLimited, "", "%s Other runs hold the accounts that have room, and this one goes on when one is free; `autodev capacity leases` says which.", what)
 	}
-	stop := standing(protocol.AwaitingUser, shortageRemedy, "%s To add an account, run `autodev accounts add` and name it in pool.", what)
+	stop := newStatus(protocol.AwaitingUser, shortageRemedy, "%s To add an account, run `autodev accounts add` and name it in pool.", what)
 	stop.Cause, stop.shortage = protocol.CauseCapacity, stop.Reason
 	if !reset.IsZero() {
 		stop.Until = protocol.At(reset)
