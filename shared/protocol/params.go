@@ -20,7 +20,7 @@ type PrepareParams struct {
 	Goal string `json:"goal,omitzero"`
 	// Worktree gives the run a worktree and a branch of its own.
 	Worktree bool `json:"worktree,omitzero"`
-	// Swarm gives the team a lead, if it has none.
+	// Swarm makes this run a swarm, and gives the team a lead if it has none.
 	Swarm bool `json:"swarm,omitzero"`
 }
 
@@ -58,10 +58,9 @@ type ItemParams struct {
 	Target
 	// ID is never empty, so that a late click cannot answer a later gate.
 	ID string `json:"id"`
+	// Digest is that of the Need that the user was shown, so that no other is answered in its place.
+	Digest string `json:"digest,omitzero"`
 }
-
-// Item lets a server find the need of any params.
-func (p ItemParams) Item() string { return p.ID }
 
 // ApproveParams approves a gate.
 type ApproveParams struct {
@@ -127,3 +126,6 @@ func (p DiffParams) Task() string { return p.Lane }
 
 // Task is the lane's, or empty for the run.
 func (p FileParams) Task() string { return p.Lane }
+
+// Item lets a server read any params that name a need.
+func (p ItemParams) Item() ItemParams { return p }

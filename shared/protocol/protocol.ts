@@ -284,6 +284,8 @@ export type AlertKind = "gate" | "question" | "notice" | "paused" | "error" | "c
 export interface Alert {
   /** Project is the project's folder. */
   project: string;
+  /** Run is the run's id, for `--run`. */
+  run?: string;
   kind: AlertKind;
   status: Status;
   /** Text may quote an agent. */
@@ -745,7 +747,7 @@ export interface PrepareParams extends Target {
   goal?: string;
   /** Worktree gives the run a worktree and a branch of its own. */
   worktree?: boolean;
-  /** Swarm gives the team a lead, if it has none. */
+  /** Swarm makes this run a swarm, and gives the team a lead if it has none. */
   swarm?: boolean;
 }
 
@@ -778,6 +780,8 @@ export interface SendParams extends Target {
 export interface ItemParams extends Target {
   /** ID is never empty, so that a late click cannot answer a later gate. */
   id: string;
+  /** Digest is that of the Need that the user was shown, so that no other is answered in its place. */
+  digest?: string;
 }
 
 /** ApproveParams approves a gate. */
@@ -982,6 +986,10 @@ export interface Request {
   item?: string;
   forRun?: boolean;
   until?: Time;
+  /** Digest is that of the Need that its sender saw, if it says. */
+  digest?: string;
+  /** Goal is the digest of the goal that it was given for, if the run had not begun. */
+  goal?: string;
 }
 
 /** Checkpoint is a state of the files that can be restored. */
@@ -1083,10 +1091,12 @@ export interface PruneResult {
 /** Empty is the params or result of a method that has none. */
 export type Empty = Record<string, never>;
 
-/** Target is the project that a request is about. */
+/** Target is the project, and the run, that a request is about. */
 export interface Target {
   /** Root is a folder in the project, as an absolute path or a file: URI. Empty means the first workspace folder, else the one the server started in. */
   root: string;
+  /** Run is the RunView.run that the sender saw; absent for the project's current run. One that has been archived since can be read, and refuses every change. */
+  run?: string;
 }
 
 /** ServerInfo says what a server offers. */
@@ -1162,11 +1172,9 @@ export interface Subscription extends Target {
 
 /** SubscribeParams says where updates begin. */
 export interface SubscribeParams extends Subscription {
-  /** PostsAfter and EventsAfter are the last seqs that the client has. Where one is absent, updates begin with the newest 100. */
+  /** PostsAfter and EventsAfter are the last seqs that the client has. Where one is absent, updates begin with the newest 100. Run says which run they belong to; a subscription always follows the current one. */
   postsAfter?: number;
   eventsAfter?: number;
-  /** Run is the RunView.run that those seqs belong to. */
-  run?: string;
   /** Lane names a task, to follow its lane in place of the run. */
   lane?: string;
   /** ViewOnly leaves out posts and events. */
@@ -1374,6 +1382,8 @@ export interface Participant {
   account?: string;
   /** Lead makes the run a swarm, which it leads first. */
   lead?: boolean;
+  /** SwarmOnly leaves it out of a run that was not asked to be a swarm. */
+  swarmOnly?: boolean;
   /** Role is the body of the file. */
   role: string;
 }
@@ -1484,7 +1494,7 @@ export interface RunView {
   participants?: Member[];
   speaking?: Speaking;
   needsYou: Need[];
-  /** Queued holds the messages that are not on the thread yet. */
+  /** Queued holds the messages and answers that are not on the thread yet. */
   queued: Request[];
   /** Checks is the latest pass over the user's checks. */
   checks: CheckResult[];
@@ -1527,6 +1537,8 @@ export interface Need {
   kind: NeedKind;
   from: string;
   text: string;
+  /** Digest names this very item of this very run. */
+  digest?: string;
   /** Seq is the post that raised it. */
   seq?: number;
   /** Action is the exact command or deed that a gate asks for. */
@@ -1556,6 +1568,8 @@ export interface Proposal {
   first: boolean;
   /** Edits is empty when there is nothing to confirm. */
   edits: Edit[];
+  /** Earlier is the run that confirming archives, with the fate of its worktree. */
+  earlier?: RunView;
   /** Payers are the accounts that the run may spend. */
   payers?: Payer[];
   /** HookNotice says which commit hooks will judge the work, if any. */

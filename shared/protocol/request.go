@@ -33,4 +33,8 @@ type Request struct {
 	Item   string `json:"item,omitzero"`
 	ForRun bool   `json:"forRun,omitzero"`
 	Until  Time   `json:"until,omitzero"`
+	// Digest is that of the Need that its sender saw, if it says.
+	Digest string `json:"digest,omitzero"`
+	// Goal is the digest of the goal that it was given for, if the run had not begun.
+	Goal string `json:"goal,omitzero"`
 }

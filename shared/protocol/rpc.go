@@ -19,15 +19,18 @@ type Notification[P any] string
 // Empty is the params or result of a method that has none.
 type Empty struct{}
 
-// Target is the project that a request is about.
+// Target is the project, and the run, that a request is about.
 type Target struct {
 	// Root is a folder in the project, as an absolute path or a file: URI.
 	// Empty means the first workspace folder, else the one the server started in.
 	Root string `json:"root"`
+	// Run is the RunView.run that the sender saw; absent for the project's current run.
+	// One that has been archived since can be read, and refuses every change.
+	Run string `json:"run,omitzero"`
 }
 
-// Folder lets a server find the project of any params.
-func (t Target) Folder() string { return t.Root }
+// About lets a server find the project and the run of any params.
+func (t Target) About() Target { return t }
 
 // ServerInfo says what a server offers.
 type ServerInfo struct {

@@ -11,11 +11,10 @@ type Subscription struct {
 type SubscribeParams struct {
 	Subscription
 	// PostsAfter and EventsAfter are the last seqs that the client has. Where one
-	// is absent, updates begin with the newest 100.
+	// is absent, updates begin with the newest 100. Run says which run they belong to;
+	// a subscription always follows the current one.
 	PostsAfter  *int64 `json:"postsAfter,omitzero"`
 	EventsAfter *int64 `json:"eventsAfter,omitzero"`
-	// Run is the RunView.run that those seqs belong to.
-	Run string `json:"run,omitzero"`
 	// Lane names a task, to follow its lane in place of the run.
 	Lane string `json:"lane,omitzero"`
 	// ViewOnly leaves out posts and events.

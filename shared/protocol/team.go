@@ -52,6 +52,8 @@ type Participant struct {
 	Account string `json:"account,omitzero"`
 	// Lead makes the run a swarm, which it leads first.
 	Lead bool `json:"lead,omitzero"`
+	// SwarmOnly leaves it out of a run that was not asked to be a swarm.
+	SwarmOnly bool `json:"swarmOnly,omitzero"`
 	// Role is the body of the file.
 	Role string `json:"role"`
 }

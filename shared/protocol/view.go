@@ -37,7 +37,7 @@ type RunView struct {
 
 	Speaking *Speaking `json:"speaking,omitzero"`
 	NeedsYou []Need    `json:"needsYou"`
-	// Queued holds the messages that are not on the thread yet.
+	// Queued holds the messages and answers that are not on the thread yet.
 	Queued []Request `json:"queued"`
 	// Checks is the latest pass over the user's checks.
 	Checks []CheckResult `json:"checks"`
@@ -90,6 +90,8 @@ type Need struct {
 	Kind NeedKind `json:"kind"`
 	From string   `json:"from"`
 	Text string   `json:"text"`
+	// Digest names this very item of this very run.
+	Digest string `json:"digest,omitzero"`
 	// Seq is the post that raised it.
 	Seq int64 `json:"seq,omitzero"`
 	// Action is the exact command or deed that a gate asks for.
@@ -121,6 +123,8 @@ type Proposal struct {
 	First bool `json:"first"`
 	// Edits is empty when there is nothing to confirm.
 	Edits []Edit `json:"edits"`
+	// Earlier is the run that confirming archives, with the fate of its worktree.
+	Earlier *RunView `json:"earlier,omitzero"`
 	// Payers are the accounts that the run may spend.
 	Payers []Payer `json:"payers,omitzero"`
 	// HookNotice says which commit hooks will judge the work, if any.

@@ -94,6 +94,9 @@ func (r *Run) Accept(ctx context.Context, wish Wish, digest string) (archived *p
 	if wish.Worktree && c.Kind != protocol.StartFinished {
 		err = r.UseWorktree(ctx)
 	}
+	if err == nil && wish.Swarm {
+		err = r.ChooseSwarm(true)
+	}
 	if err == nil && c.setsGoal {
 		err = r.SetGoal(c.Goal)
 	}

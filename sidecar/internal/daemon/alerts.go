@@ -16,6 +16,8 @@ const alertChars = 1000
 // alertUser never waits for the delivery, and never fails the run.
 func alertUser(run runs.Run, event protocol.Alert) {
 	event.Project, event.Text = run.Project.Root, words.Cut(event.Text, alertChars)
+	state, _ := ledger.Read(run) // a damaged run is read as far as it can be
+	event.Run = state.Begin.Run
 	team, err := run.ConfirmedTeam()
 	if err == nil {
 		err = alert.For(team.Config, event).Dispatch()

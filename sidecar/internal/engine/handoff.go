@@ -13,6 +13,7 @@ import (
 	"autodev/sidecar/internal/engine/prompt"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // handOff has a packet written, by the participant if it can. If its provider
@@ -72,7 +73,7 @@ func (e *engine) packet(ctx context.Context, h protocol.AccountHandoff) (handoff
 	packet := handoff.Packet{
 		WrittenAt: protocol.At(time.Now()), Reason: h.Reason, From: author(h.Participant, h.From),
 		Facts: handoff.Facts{
-			Plan: e.state.Begin.Run, ContractID: Digest(Digest(e.team.Goal) + rules.ChecksDigest(e.team.Config.Checks)),
+			Plan: e.state.Begin.Run, ContractID: words.Digest(words.Digest(e.team.Goal) + rules.ChecksDigest(e.team.Config.Checks)),
 			Task: "goal", Repo: filepath.Base(e.Run.Project.Root), Checkout: e.checkout,
 			Branch: at.Branch, Head: at.Head, Pushed: at.Pushed, Dirty: at.Dirty,
 		},

@@ -8,6 +8,7 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/words"
 )
 
 // sessions is sessions.json. Losing it costs a fresh session each, and no more.
@@ -39,7 +40,7 @@ type sessionOwner struct {
 }
 
 func (t *turn) sessionOwner() sessionOwner {
-	key := sessionKey{Provider: t.launch.Provider, Brief: Digest(t.brief), GivenUp: t.state.Seats[t.launch.Name].Session}
+	key := sessionKey{Provider: t.launch.Provider, Brief: words.Digest(t.brief), GivenUp: t.state.Seats[t.launch.Name].Session}
 	if t.launch.Account != string(t.launch.Provider) {
 		key.Account = t.launch.Account
 	}

@@ -12,6 +12,7 @@ import (
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
 
@@ -115,7 +116,7 @@ func (e *engine) begin(ctx context.Context) error {
 	if err := e.repo.Keep(ctx, run, 0, base); err != nil {
 		return err
 	}
-	if err := e.ledger.Record(protocol.Entry{Begin: &protocol.Begin{Run: run, Goal: Digest(e.team.Goal), Base: base}}); err != nil {
+	if err := e.ledger.Record(protocol.Entry{Begin: &protocol.Begin{Run: run, Goal: words.Digest(e.team.Goal), Base: base}}); err != nil {
 		return err
 	}
 	return e.checkBranch(ctx)

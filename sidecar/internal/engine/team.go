@@ -2,13 +2,12 @@ package engine
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"strings"
 
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
 
@@ -25,7 +24,7 @@ func (e *engine) loadTeam(ctx context.Context) (err error) {
 	if strings.TrimSpace(e.team.Goal) == "" {
 		return errors.New("the goal is empty; give one with `autodev run \"your goal\"`")
 	}
-	if goal := Digest(e.team.Goal); e.state.Started() && goal != e.state.Goal {
+	if goal := words.Digest(e.team.Goal); e.state.Started() && goal != e.state.Goal {
 		if _, err := e.ledger.Post(rules.NewGoal(goal)); err != nil {
 			return err
 		}
@@ -56,10 +55,4 @@ func (e *engine) closeRepo() {
 	if e.repo != nil {
 		_ = e.repo.Close() // it holds only files that it read
 	}
-}
-
-// Digest tells texts apart, whatever blank space surrounds them.
-func Digest(text string) string {
-	sum := sha256.Sum256([]byte(strings.TrimSpace(text)))
-	return hex.EncodeToString(sum[:8])
 }

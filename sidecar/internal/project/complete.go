@@ -59,6 +59,7 @@ func settingAbout(key string) string {
 		"effort":   "How hard the model reasons, as the provider names it.",
 		"writes":   "`false` lets it read and run, but not edit.",
 		"lead":     "`true` makes it the lead of a swarm.",
+		"only":     "`swarm` leaves it out of every run that is not begun with --swarm.",
 		"browser":  "`true` gives it browser tools.",
 		"account":  "The account that it starts on, from `autodev accounts list`.",
 		"command":  "The program and its arguments, in place of the one on PATH.",
@@ -66,7 +67,7 @@ func settingAbout(key string) string {
 }
 
 func settingValues(key string, known names) []string {
-	return map[string][]string{"provider": providers(), "account": known.accounts, "writes": {"true", "false"}, "browser": {"true", "false"}, "lead": {"true", "false"}}[key]
+	return map[string][]string{"provider": providers(), "account": known.accounts, "writes": {"true", "false"}, "browser": {"true", "false"}, "lead": {"true", "false"}, "only": {"swarm"}}[key]
 }
 
 var (

@@ -25,7 +25,7 @@ func (p Project) AddLead(like protocol.Participant) (string, error) {
 	if exists(p.userPath(name)) {
 		return "", problemf(name, 0, "exists already; to have it lead, add `lead: true` between its two --- lines")
 	}
-	settings := fmt.Sprintf("provider: %s\nlead: true\n", like.Provider)
+	settings := fmt.Sprintf("provider: %s\nlead: true\nonly: swarm\n", like.Provider)
 	if like.Account != "" {
 		settings += fmt.Sprintf("account: %q\n", like.Account)
 	}

@@ -45,7 +45,7 @@ func StandardProviders() []protocol.Provider {
 }
 
 func participantKeys() []string {
-	return []string{"provider", "model", "effort", "writes", "browser", "command", "account", "lead"}
+	return []string{"provider", "model", "effort", "writes", "browser", "command", "account", "lead", "only"}
 }
 
 // canonicalName gives one spelling to a name, whatever its case, and however
@@ -177,6 +177,10 @@ func readSetting(key string, value ast.Node, into *protocol.Participant) (err er
 	case "lead":
 		into.Lead, err = readSwitch(key, text)
 		return err
+	case "only":
+		if into.SwarmOnly = lower == "swarm"; !into.SwarmOnly {
+			return errors.New(unknown(key, text, []string{"swarm"}))
+		}
 	case "browser":
 		into.Browser, err = readSwitch(key, text)
 		return err

@@ -6,12 +6,9 @@
 package project
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 )
 
 // Folder is the name of the user's folder in a project.
@@ -66,7 +63,7 @@ func Find(dir, home string) (Project, error) {
 		return Project{}, fmt.Errorf("locate AutoDev's folder: %w", err)
 	}
 	root := findRoot(start, home)
-	return Project{Root: root, Dir: filepath.Join(home, dirName(root))}, nil
+	return Project{Root: root, Dir: folderFor(root, home)}, nil
 }
 
 func findRoot(start, home string) string {
@@ -104,18 +101,6 @@ func isWorkTreeTop(dir string) bool {
 func isMachineFolder(folder, home string) bool {
 	user, err := os.UserHomeDir()
 	return samePlace(folder, home) || err == nil && samePlace(folder, filepath.Join(user, Folder))
-}
-
-var unsafeInDirName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
-
-func dirName(root string) string {
-	const maxName = 32
-	name := strings.Trim(unsafeInDirName.ReplaceAllString(filepath.Base(root), "-"), "-")
-	if name == "" {
-		name = "project"
-	}
-	sum := sha256.Sum256([]byte(root))
-	return fmt.Sprintf("%s-%x", name[:min(len(name), maxName)], sum[:6])
 }
 
 func exists(path string) bool {

@@ -36,9 +36,9 @@ func handle[P, R any](s *session, method protocol.Method[P, R], do func(context.
 }
 
 // onRun handles a method about the run that its params name.
-func onRun[P interface{ Folder() string }, R any](s *session, method protocol.Method[P, R], do func(*control.Run, context.Context, P) (R, error)) {
+func onRun[P interface{ About() protocol.Target }, R any](s *session, method protocol.Method[P, R], do func(*control.Run, context.Context, P) (R, error)) {
 	handle(s, method, func(ctx context.Context, params P) (none R, err error) {
-		run, err := s.open(params.Folder())
+		run, err := s.open(params.About().Root)
 		if err != nil {
 			return none, err
 		}
@@ -52,7 +52,7 @@ func onTarget[R any](s *session, method protocol.Method[protocol.Target, R], do 
 }
 
 type laneParams interface {
-	Folder() string
+	About() protocol.Target
 	Task() string
 }
 
@@ -68,14 +68,14 @@ func onLogs[P laneParams, R any](s *session, method protocol.Method[P, R], do fu
 }
 
 type itemParams interface {
-	Folder() string
-	Item() string
+	About() protocol.Target
+	Item() protocol.ItemParams
 }
 
 // onItem is onRun for a need, which must be named: the one that is open now may not be the one that the user saw.
 func onItem[P itemParams, R any](s *session, method protocol.Method[P, R], do func(*control.Run, context.Context, P) (R, error)) {
 	onRun(s, method, func(run *control.Run, ctx context.Context, params P) (none R, err error) {
-		if strings.TrimSpace(params.Item()) == "" {
+		if strings.TrimSpace(params.Item().ID) == "" {
 			return none, jsonrpc2.NewError(jsonrpc2.InvalidParams, "id is empty; take it from the view's needsYou")
 		}
 		return do(run, ctx, params)

@@ -56,7 +56,7 @@ func (s *session) addOpening() {
 		return run.Prepare(ctx, control.Wish{Goal: p.Goal, Worktree: p.Worktree, Swarm: p.Swarm})
 	})
 	onRun(s, protocol.MethodRun, func(run *control.Run, ctx context.Context, p protocol.RunParams) (protocol.StartResult, error) {
-		return run.Pursue(ctx, control.Wish{Goal: p.Goal, Worktree: p.Worktree}, p.Digest, p.Until)
+		return run.Pursue(ctx, control.Wish{Goal: p.Goal, Worktree: p.Worktree, Swarm: p.Swarm}, p.Digest, p.Until)
 	})
 	onTarget(s, protocol.MethodProposal, (*control.Run).Proposal)
 	onRun(s, protocol.MethodConfirm, func(run *control.Run, _ context.Context, p protocol.ConfirmParams) (protocol.Empty, error) {

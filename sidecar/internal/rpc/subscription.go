@@ -15,13 +15,14 @@ func (s *session) addSubscriptions() {
 	s.handlers[string(protocol.MethodSubscribe)] = handler{inOrder: true, answer: decoding(s.subscribe)}
 	s.handlers[string(protocol.MethodUnsubscribe)] = handler{inOrder: true, answer: decoding(
 		func(_ context.Context, key protocol.Subscription) (protocol.Empty, error) {
-			s.unsubscribe(key)
+			s.unsubscribe(keyOf(key))
 			return protocol.Empty{}, nil
 		})}
 }
 
 func (s *session) subscribe(ctx context.Context, params protocol.SubscribeParams) (none protocol.Empty, err error) {
-	s.unsubscribe(params.Subscription)
+	key := keyOf(params.Subscription)
+	s.unsubscribe(key)
 	if len(s.subscriptions) >= maxSubscriptions {
 		return none, jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "a connection has at most %d subscriptions; end one with %s", maxSubscriptions, protocol.MethodUnsubscribe)
 	}
@@ -33,7 +34,7 @@ func (s *session) subscribe(ctx context.Context, params protocol.SubscribeParams
 	if err != nil {
 		return none, err
 	}
-	s.subscriptions[params.Subscription] = s.background(func(ctx context.Context) {
+	s.subscriptions[key] = s.background(func(ctx context.Context) {
 		first := true
 		send := func(update protocol.Update) error {
 			first = false
@@ -45,6 +46,12 @@ func (s *session) subscribe(ctx context.Context, params protocol.SubscribeParams
 		}
 	})
 	return none, nil
+}
+
+// keyOf leaves out the run, as a subscription outlasts it.
+func keyOf(subscription protocol.Subscription) protocol.Subscription {
+	subscription.Run = ""
+	return subscription
 }
 
 // unsubscribe returns once the subscription has sent its last update.

@@ -124,12 +124,13 @@ func TestNewRunResetsSubscribersWhetherPresentOrAway(t *testing.T) {
 	if posts = f.hold(posts, seqIs(2)); len(posts) != 2 || posts[0].Text != "one" {
 		t.Errorf("a client holds %+v", posts)
 	}
-	for _, stale := range []protocol.SubscribeParams{{Run: "first", PostsAfter: new(int64(1))}, {PostsAfter: new(int64(9))}} {
+	about := func(run string) protocol.Subscription { return protocol.Subscription{Target: protocol.Target{Run: run}} }
+	for _, stale := range []protocol.SubscribeParams{{Subscription: about("first"), PostsAfter: new(int64(1))}, {PostsAfter: new(int64(9))}} {
 		if first := f.subscribe(stale); !first.Reset || len(first.Posts) != 2 {
 			t.Errorf("%+v got %+v", stale, first)
 		}
 	}
-	if first := f.subscribe(protocol.SubscribeParams{Run: "second", PostsAfter: new(int64(1))}); first.Reset || len(first.Posts) != 1 {
+	if first := f.subscribe(protocol.SubscribeParams{Subscription: about("second"), PostsAfter: new(int64(1))}); first.Reset || len(first.Posts) != 1 {
 		t.Errorf("a current cursor got %+v", first)
 	}
 }

@@ -18,6 +18,9 @@ type Record struct {
 // Carry is the record that carries out a message, a verdict, an answer, a hold
 // or a release. The error says why the request does not apply.
 func (s *State) Carry(request protocol.Request) (Record, error) {
+	if request.Goal != "" && s.Started() && request.Goal != s.Begin.Goal {
+		return Record{}, errors.New("it was given for another goal, before this run began")
+	}
 	var post protocol.Post
 	var err error
 	switch request.Kind {

@@ -33,7 +33,7 @@ func (r Run) ConfirmedTeam() (protocol.Team, error) {
 	if err != nil {
 		return protocol.Team{}, err
 	}
-	team, err := project.Parse(files)
+	team, err := r.TeamIn(files)
 	if err != nil || !team.Config.CommitHooks {
 		return team, err
 	}
@@ -59,3 +59,10 @@ func (r Run) Confirm(files project.Files) error {
 }
 
 func (r Run) confirmedPath() string { return filepath.Join(r.Parent().Dir, "confirmed.json") }
+
+// TeamIn is the team that files give this run.
+func (r Run) TeamIn(files project.Files) (protocol.Team, error) {
+	team, err := project.Parse(files)
+	swarm, choiceErr := r.SwarmChoice()
+	return AsChosen(team, swarm), errors.Join(err, choiceErr)
+}

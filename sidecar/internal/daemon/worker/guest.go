@@ -11,12 +11,12 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/capacity"
-	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
 
@@ -99,7 +99,7 @@ func (s *serving) join(ctx context.Context, run runs.Run, l *ledger.Ledger, id, 
 	if len(capacity.Reseat(team, offered).Participants) == 0 {
 		return refusal(fmt.Sprintf(`It may use none of this machine's accounts; add one, such as %q, to "pool" in its .autodev/config.json.`, offered[0].Name))
 	}
-	if err := errors.Join(run.Confirm(files), run.Share(id, runs.Sharing{Clone: clone})); err != nil || l.State.Started() {
+	if err := errors.Join(run.Confirm(files), run.ChooseSwarm(true), run.Share(id, runs.Sharing{Clone: clone})); err != nil || l.State.Started() {
 		return err
 	}
 	checkout, err := repo.Open(ctx, run.Project.Root, workspace.RepoOptions(run, team.Config))
@@ -111,5 +111,5 @@ func (s *serving) join(ctx context.Context, run runs.Run, l *ledger.Ledger, id, 
 	if err != nil {
 		return err
 	}
-	return l.Record(protocol.Entry{Begin: &protocol.Begin{Run: id, Goal: engine.Digest(team.Goal), Base: base}})
+	return l.Record(protocol.Entry{Begin: &protocol.Begin{Run: id, Goal: words.Digest(team.Goal), Base: base}})
 }

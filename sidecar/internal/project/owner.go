@@ -1,0 +1,82 @@
+package project
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"autodev/sidecar/internal/journal"
+)
+
+// owner says, in a folder of AutoDev's home, which project that folder is for.
+type owner struct {
+	Root string `json:"root"`
+	// Identity outlasts a rename of Root. It is empty where the file system cannot tell.
+	Identity string `json:"identity"`
+}
+
+func ownerPath(dir string) string { return filepath.Join(dir, "owner.json") }
+
+// ownerOf is zero for a folder in which no run has been started.
+func ownerOf(dir string) owner {
+	found, _ := journal.Load[owner](ownerPath(dir))
+	return found
+}
+
+// folderFor finds a project's folder in home. That is named after the project's
+// path, but stays the project's when it is renamed, so that a live run is always found.
+func folderFor(root, home string) string {
+	named, identity := filepath.Join(home, dirName(root)), identityOf(root)
+	if ownerOf(named) == (owner{root, identity}) {
+		return named
+	}
+	found := named
+	if other := ownerOf(named).Root; other != "" && other != root { // it went with a project that had this path
+		found = filepath.Join(home, dirName(root)+"-"+dirName(identity))
+	}
+	folders, _ := os.ReadDir(home) // there may be none
+	for _, folder := range folders {
+		dir := filepath.Join(home, folder.Name())
+		if o := ownerOf(dir); identity != "" && o.Identity == identity {
+			return dir
+		} else if o.Root == root {
+			found = dir
+		}
+	}
+	return found
+}
+
+// Moved reports whether the project had another path when its folder was last claimed.
+func (p Project) Moved() bool {
+	was := ownerOf(p.Dir).Root
+	return was != "" && !samePlace(was, p.Root)
+}
+
+// ClaimDir records that Dir is this project's, wherever the project goes.
+func (p Project) ClaimDir() error {
+	now := owner{p.Root, identityOf(p.Root)}
+	if ownerOf(p.Dir) == now {
+		return nil
+	}
+	if exists(p.WorktreesDir()) {
+		if err := p.MakeWorktreesDir(); err != nil {
+			return err
+		}
+	}
+	return journal.Store(ownerPath(p.Dir), now)
+}
+
+var unsafeInDirName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+
+func dirName(root string) string {
+	const maxName = 32
+	name := strings.Trim(unsafeInDirName.ReplaceAllString(filepath.Base(root), "-"), "-")
+	if name == "" {
+		name = "project"
+	}
+	sum := sha256.Sum256([]byte(root))
+	return fmt.Sprintf("%s-%x", name[:min(len(name), maxName)], sum[:6])
+}
