@@ -232,14 +232,13 @@ func TestRealAgentGetsOverEachWayToLoseATurn(t *testing.T) {
 			mockmodel.Overloaded, mockmodel.ContextOverflow, resetWithoutEffect, resetWithoutEffect, mockmodel.LoginExpired,
 			finish, resetWithoutEffect, finish,
 		}
-		var dir string
+		dir := p.status().Dir
 		model := mockmodel.Start(t, func(r mockmodel.Request) mockmodel.Reply {
 			// A CLI may ask several times in one turn.
 			ended := strings.Count(p.history(dir), ":")
 			return turns[min(ended, len(turns)-1)](r)
 		})
 		p.logIn("own", own, model.URL)
-		dir = p.status().Dir
 
 		if stopped := p.autodev(3, "run", "--yes", sumGoal); !strings.Contains(stopped, "profiles/own") || !strings.Contains(stopped, "login") {
 			t.Errorf("the user is not told how to log in:\n%s", stopped)

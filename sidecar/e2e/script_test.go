@@ -101,15 +101,6 @@ else
 fi
 `
 
-// eventually is a program for a scenario's scripts. It runs a command until that succeeds, for a minute or so.
-const eventually = `#!/bin/sh
-tries=0
-until "$@"; do
-	[ $((tries += 1)) -lt 2000 ] || { echo "gave up waiting for: $*" >&2; exit 1; }
-	sleep 0.03
-done
-`
-
 func setUpScenario(env *testscript.Env) error {
 	box := newBoxFor(env.T().(testing.TB), 2*patience)
 	box.Setenv("WORK", env.WorkDir)
@@ -119,7 +110,6 @@ func setUpScenario(env *testscript.Env) error {
 	err := errors.Join(
 		os.MkdirAll(env.Cd, 0o700),
 		os.WriteFile(filepath.Join(box.Bin, "scripted-agent"), []byte(scriptedAgent), 0o700),
-		os.WriteFile(filepath.Join(box.Bin, "eventually"), []byte(eventually), 0o700),
 	)
 	if err != nil {
 		return err
