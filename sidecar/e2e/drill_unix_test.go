@@ -78,7 +78,7 @@ func TestDrillPassesWithScriptedAgentsAndKeepsItsEvidence(t *testing.T) {
 
 // faults are statements that break the product, each put at the top of a function in a build that only this test has.
 var faults = []struct{ name, file, function, statement string }{
-	{"handoff", "swarm/lane_engine.go", "pick", "return nil"},
+	{"handoff", "swarm/lane_driver.go", "Successor", "return protocol.Capacity{}, false"},
 	{"acceptance", "engine/handoff/accept.go", "Accept", "return nil, nil"},
 	{"handover", "swarm/plan/lead.go", "dueHandover", "return nil"},
 	{"ask", "swarm/plan/mail.go", "applyReply", `a.Reply = &protocol.Reply{ID: a.Reply.ID, Text: "lost"}`},

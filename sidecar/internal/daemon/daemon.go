@@ -46,7 +46,7 @@ func host(ctx context.Context, run runs.Run, started func()) error {
 	if err != nil {
 		return err
 	}
-	options := engine.Options{Run: run, Bin: bin, Env: os.Environ(), Providers: providers.For, Accounts: engine.Accounts{Reader: providers.Reader}, Started: started}
+	options := engine.Options{Run: run, Bin: bin, Env: os.Environ(), Providers: providers.For, Reader: providers.Reader, Started: started}
 	options.Alert = func(event protocol.Alert) { alertUser(run, event) }
 	for {
 		if err := hostOnce(ctx, options); err != nil {

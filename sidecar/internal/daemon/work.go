@@ -23,7 +23,7 @@ func Work(ctx context.Context, home string, tell func(protocol.WorkerNews)) erro
 	env := os.Environ()
 	host := func(ctx context.Context, run runs.Run, l *ledger.Ledger) error {
 		defer power.StayAwake("A swarm is at work in " + run.Project.Root)()
-		options := engine.Options{Run: run, Bin: bin, Env: env, Providers: providers.For, Accounts: engine.Accounts{Reader: providers.Reader}, Started: func() {}}
+		options := engine.Options{Run: run, Bin: bin, Env: env, Providers: providers.For, Reader: providers.Reader, Started: func() {}}
 		stoppedHere, err := swarm.Serve(ctx, l, options)
 		if stoppedHere {
 			alertOfEnd(run, nil) // the machine where it began may be gone

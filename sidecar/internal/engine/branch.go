@@ -11,7 +11,7 @@ import (
 // checkBranch returns a rules.OffBranch if the checkout has left the run's branch,
 // so that nothing is committed, built or judged on another.
 func (e *engine) checkBranch(ctx context.Context) error {
-	if e.Outside.KeepsHead || !e.state.Started() || !e.repo.IsRepository() {
+	if e.job.Workspace.Head == LeaveHead || !e.state.Started() || !e.repo.IsRepository() {
 		return nil
 	}
 	if e.state.Branch == nil {
@@ -48,9 +48,9 @@ func needsBranch(step rules.Step) bool {
 }
 
 // followBranching runs a turn. If that made a branch from the run's own and left it
-// checked out, as a goal may ask, the run goes with it. A swarm stays where its lanes land.
+// checked out, as a goal may ask, the run goes with it.
 func (e *engine) followBranching(ctx context.Context, turn func() error) error {
-	if e.state.Branch == nil || e.Outside.Speaker != nil {
+	if e.state.Branch == nil || e.job.Workspace.Head != FollowBranch {
 		return turn()
 	}
 	before, listErr := e.repo.Branches(ctx)

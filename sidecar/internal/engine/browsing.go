@@ -26,8 +26,8 @@ func (t *turn) attachBrowser(ctx context.Context) (detach func(), err error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("reach the browser tools: %w", err), session.Close())
 	}
-	t.tools = append(t.tools, relayed...)
-	t.readDirs = append(t.readDirs, browser.FilesDir(t.Run.BrowserDir()))
+	t.role.Tools = append(t.role.Tools, relayed...)
+	t.role.ReadDirs = append(t.role.ReadDirs, browser.FilesDir(t.Run.BrowserDir()))
 	return func() { _ = session.Close() }, nil
 }
 

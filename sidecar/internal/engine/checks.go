@@ -30,7 +30,7 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 	} else {
 		// The opening checks decide nothing. With no digest, their figures are not taken for the base's.
 		e.warn("The opening checks run in the checkout as it is: %v", err)
-		dir, run.Digest = e.checkout, ""
+		dir, run.Digest = e.job.Workspace.Dir, ""
 	}
 	pass := check.Pass{
 		Checks: e.team.Config.Checks, Dir: dir, Env: e.environment(nil), Emit: e.emit,
@@ -56,13 +56,21 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 	return e.ledger.Record(protocol.Entry{Checks: &run})
 }
 
+func (e *engine) placeForChecks(ctx context.Context) (dir string, discard func(), err error) {
+	w := e.job.Workspace
+	if w.ForChecks == nil || len(e.team.Config.Checks) == 0 {
+		return w.Dir, func() {}, nil
+	}
+	return w.ForChecks(ctx, e.environment(nil))
+}
+
 func (e *engine) checkLog(name string) string {
 	return filepath.Join(e.Run.ChecksDir(), name+".log")
 }
 
 // copyOf is a scratch copy of the checkout with these files.
 func (e *engine) copyOf(files protocol.Snapshot) workspace.Copy {
-	return workspace.Copy{Of: e.checkout, Path: e.Run.ScratchPath("copy"), Files: files, Options: e.repoOptions}
+	return workspace.Copy{Of: e.job.Workspace.Dir, Path: e.Run.ScratchPath("copy"), Files: files, Options: e.repoOptions}
 }
 
 // placeAtBase has the files that the run began with.

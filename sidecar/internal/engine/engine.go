@@ -11,7 +11,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
-	"autodev/sidecar/internal/engine/gate"
+	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/engine/prompt"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
@@ -31,13 +31,23 @@ type Options struct {
 	// Started is called once the run has its baseline.
 	Started func()
 	// Alert, if set, tells the user of something that does not stop the run. It must not wait.
-	Alert    func(protocol.Alert)
-	Accounts Accounts
-	Outside  Outside
+	Alert func(protocol.Alert)
+	// Reader, if set, asks an account's program for a reading.
+	Reader func(team protocol.Team, env []string) capacity.Reader
+}
+
+// Machine knows this machine's accounts, and reads them with the team's programs.
+func (o Options) Machine(team protocol.Team) capacity.Machine {
+	machine := capacity.Machine{Home: o.Run.Project.Home(), Env: o.Env}
+	if o.Reader != nil {
+		machine.Read = o.Reader(team, o.Env)
+	}
+	return machine
 }
 
 type engine struct {
 	Options
+	driver  Driver
 	ledger  *ledger.Ledger
 	state   *rules.State
 	prompts prompt.Templates
@@ -47,28 +57,34 @@ type engine struct {
 	// stepMark is in the environment of all that the current step starts.
 	stepMark string
 
+	// These are read again before each step.
+	job         Job
 	team        protocol.Team
-	accounts    accounts
-	checkout    string
+	budget      Budget
+	machine     capacity.Machine
+	pool        capacity.Pool
 	repo        *repo.Repo
 	repoOptions repo.Options
-	// toldOfSecrets holds the refusals that mindSecrets has made.
+
+	// toldOfSecrets holds the refusals that checkLeftOutSecrets has made.
 	toldOfSecrets []string
 }
 
-// Run takes steps until the run stops. An error has also been recorded as the
+// Drive takes steps until the run stops. An error has also been recorded as the
 // run's status, if the disk allowed. When ctx ends the status stays active, as
 // after a crash, so that the run can be relaunched.
-func Run(ctx context.Context, l *ledger.Ledger, options Options) error {
+func Drive(ctx context.Context, l *ledger.Ledger, options Options, driver Driver) error {
+	return newEngine(l, options).drive(ctx, driver)
+}
+
+func (e *engine) drive(ctx context.Context, driver Driver) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	e := newEngine(l, options)
+	e.driver = driver
 	defer e.closeRepo()
-	defer e.releaseLeases()
 
 	err := e.start(ctx)
 	if err == nil {
-		e.Started()
 		err = e.loop(ctx)
 	}
 	if err == nil || ctx.Err() != nil {
@@ -84,22 +100,17 @@ func Run(ctx context.Context, l *ledger.Ledger, options Options) error {
 }
 
 func newEngine(l *ledger.Ledger, options Options) *engine {
-	return &engine{
-		Options: options, ledger: l, state: l.State, prompts: prompt.Load(),
-		inbox: options.Run.Inbox(), accounts: accounts{leases: map[string]func(){}},
-	}
+	return &engine{Options: options, ledger: l, state: l.State, prompts: prompt.Load(), inbox: options.Run.Inbox()}
 }
 
 func (e *engine) loop(ctx context.Context) error {
 	// failed is the pause that the last step's provider has brought about.
 	var failed rules.Step
 	for ctx.Err() == nil {
-		if e.Outside.Between != nil {
-			if err := e.Outside.Between(ctx); err != nil {
-				return err
-			}
+		if err := e.driver.Prepare(ctx); err != nil {
+			return err
 		}
-		if err := e.loadTeam(ctx); err != nil {
+		if err := e.reload(ctx); err != nil {
 			return err
 		}
 		halts, err := e.readInbox()
@@ -128,33 +139,38 @@ func (e *engine) loop(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// choose is the next step, once all have had their say. forced, if set, takes the place of the rules' own.
+// choose returns the next step. forced, if set, takes the place of the one that the rules propose.
 func (e *engine) choose(ctx context.Context, halts []protocol.Request, forced rules.Step) (rules.Step, error) {
-	step := forced
-	if step == nil {
-		step = e.state.Next(e.speakers(), e.policy, time.Now())
-	}
-	step = e.steer(step)
-	halt, halting := rules.Halt(halts)
 	err := e.checkBranch(ctx)
 	off, isOff := errors.AsType[rules.OffBranch](err)
 	if err != nil && !isOff {
 		return nil, err
 	}
-	if isOff && needsBranch(step) {
-		step = rules.Stop(off)
-	} else if !halting {
-		step = e.withCapacity(ctx, step)
+	halt, halting := rules.Halt(halts)
+	limit := func(step rules.Step) rules.Step {
+		if isOff && needsBranch(step) {
+			step = rules.Stop(off)
+		} else if !halting {
+			step = e.withCapacity(ctx, step)
+		}
+		step = e.withinBudget(step)
+		if _, stopping := step.(rules.Stop); halting && !stopping {
+			return halt
+		}
+		return step
 	}
-	e.shareCost()
-	step = e.state.WithinBudget(step, e.team.Config, time.Now())
-	if _, stopping := step.(rules.Stop); halting && !stopping {
-		step = halt
+	if forced != nil {
+		return e.driver.Choose(forced, limit), nil
 	}
-	if e.Outside.Settle != nil {
-		step = e.Outside.Settle(step)
+	return e.driver.Choose(e.propose(), limit), nil
+}
+
+func (e *engine) propose() rules.Step {
+	speakers := e.job.Speakers
+	if e.job.Workspace.Checked && e.state.Claim == nil {
+		speakers.Config.Checks = nil // Only a claim calls for them.
 	}
-	return step, nil
+	return e.state.Next(speakers, e.job.Policy, time.Now())
 }
 
 // take carries out a step. The user's stop cuts it short, which is no error.
@@ -200,20 +216,8 @@ func (e *engine) carryOut(ctx context.Context, step rules.Step) (err error) {
 	return err
 }
 
-func (e *engine) policy(action, text string) (approved bool, by string, decided bool) {
-	settings := func(action, text string) (bool, string, bool) { return gate.Judge(e.team.Config, action, text) }
-	if e.Outside.Policy != nil {
-		return e.Outside.Policy(settings, action, text)
-	}
-	return settings(action, text)
-}
-
 func (e *engine) setStatus(change protocol.StatusChange) error {
-	err := e.ledger.Record(protocol.Entry{Status: &change})
-	if err == nil {
-		e.tellIfExhausted(change)
-	}
-	return err
+	return e.ledger.Record(protocol.Entry{Status: &change})
 }
 
 // stop records how the checkout was left, so that what the user changes

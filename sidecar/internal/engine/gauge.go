@@ -56,9 +56,9 @@ func (t *turn) watchCapacity(ctx context.Context) (done func()) {
 func (t *turn) warning(ctx context.Context) string {
 	t.gauge.checked.Store(time.Now().Unix())
 	config, filled := t.team.Config, float64(t.gauge.context.Load())
-	if rules.Short(t.check(ctx, t.settings)) {
+	if rules.Short(t.readAccount(ctx, t.settings)) {
 		// A reading can be slow, so the pool's are taken before the agent's tools are kept waiting.
-		t.accounts.machine.Survey(ctx, t.accounts.pool, capacity.Policy{})
+		t.machine.Survey(ctx, t.pool, capacity.Policy{})
 	} else if filled < config.ContextHandoffPercent {
 		return ""
 	}
@@ -99,7 +99,7 @@ func (g *gauge) contextFilled(percent float64) {
 }
 
 func (t *turn) measured(reading protocol.Reading) {
-	if err := t.accounts.machine.Record(t.accountOf(t.settings), reading); err != nil {
+	if err := t.machine.Record(t.accountOf(t.settings), reading); err != nil {
 		t.warn("Cannot keep the reading of @%s: %v", t.launch.Account, err)
 	}
 	t.gauge.nudge()

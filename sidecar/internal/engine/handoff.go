@@ -16,13 +16,17 @@ import (
 	"autodev/sidecar/internal/words"
 )
 
-// handOff has a packet written, by the participant if it can. If its provider
-// sets it back, the rules look again: a refusal changes who may succeed it.
+// handOff has a packet written, by the participant if it can. If that turn is
+// lost to its provider, the rules choose again, since a refusal changes who may succeed it.
 func (e *engine) handOff(ctx context.Context, step rules.HandOff) error {
+	t, err := e.participantTurn(step.Participant, "")
+	if err != nil {
+		return err
+	}
 	// Only the session that did the work knows the intent. A command keeps its own, if any.
-	if t := e.participantTurn(step.Participant); step.Ask && (t.session.ID != "" || t.launch.Provider == protocol.Command) {
+	if step.Ask && (t.session.ID != "" || t.launch.Provider == protocol.Command) {
 		t.why, t.launch.ForPacket = "write-packet", true
-		t.prompt, t.gauge.due = e.prompts.AskForPacket(step.Handoff, false), &step.Handoff
+		t.role.Prompt, t.gauge.due = e.prompts.AskForPacket(step.Handoff, false), &step.Handoff
 		outcome, err := t.runInSession(ctx)
 		if _, dead := errors.AsType[*providerFailure](err); !dead && (err != nil || outcome != protocol.OutcomeSilent) {
 			return err
@@ -49,14 +53,11 @@ func (t *turn) writePacket(ctx context.Context, intent handoff.Intent) (string, 
 // storePacket commits the run to a handoff. A packet that a crash leaves
 // without its entry is replaced by the next, which takes the same number.
 func (e *engine) storePacket(ctx context.Context, h protocol.AccountHandoff, intent handoff.Intent) error {
-	if e.Accounts.Packing != nil {
-		e.Accounts.Packing()
-	}
 	packet, err := e.packet(ctx, h)
 	if err != nil {
 		return err
 	}
-	packet.Intent, h.Reason, h.Home = intent, packet.Reason, e.homeAccount(h.Participant)
+	packet.Intent, h.Home = intent, e.homeAccount(h.Participant)
 	h.Packet = handoff.Path(e.Run.HandoffDir(), e.state.Handoffs+1, h.Participant)
 	if err := handoff.Write(h.Packet, packet); err != nil {
 		return fmt.Errorf("store a packet: %w", err)
@@ -66,21 +67,19 @@ func (e *engine) storePacket(ctx context.Context, h protocol.AccountHandoff, int
 
 // packet holds the facts as they are now, and no intent.
 func (e *engine) packet(ctx context.Context, h protocol.AccountHandoff) (handoff.Packet, error) {
-	at, err := e.repo.Position(ctx)
-	if err != nil {
-		return handoff.Packet{}, errors.Join(ctx.Err(), fmt.Errorf("read the checkout for a handoff: %w", err))
-	}
 	packet := handoff.Packet{
 		WrittenAt: protocol.At(time.Now()), Reason: h.Reason, From: author(h.Participant, h.From),
 		Facts: handoff.Facts{
 			Plan: e.state.Begin.Run, ContractID: words.Digest(words.Digest(e.team.Goal) + rules.ChecksDigest(e.team.Config.Checks)),
-			Task: "goal", Repo: filepath.Base(e.Run.Project.Root), Checkout: e.checkout,
-			Branch: at.Branch, Head: at.Head, Pushed: at.Pushed, Dirty: at.Dirty,
+			Task: "goal", Repo: filepath.Base(e.Run.Project.Root), Checkout: e.job.Workspace.Dir,
 		},
 	}
-	if e.Accounts.Amend != nil {
-		e.Accounts.Amend(&packet)
+	e.job.Accounts.Describe(&packet)
+	at, err := e.repo.Position(ctx)
+	if err != nil {
+		return packet, errors.Join(ctx.Err(), fmt.Errorf("read the checkout for a handoff: %w", err))
 	}
+	packet.Branch, packet.Head, packet.Pushed, packet.Dirty = at.Branch, at.Head, at.Pushed, at.Dirty
 	return packet, nil
 }
 
@@ -88,7 +87,7 @@ func author(name string, side protocol.HandoffSide) handoff.Author {
 	return handoff.Author{Agent: name, Vendor: string(side.Provider), Profile: side.Account, Capacity: side.Capacity}
 }
 
-// accept completes a handoff. Its one post seats the successor, whatever the packet is found to be worth.
+// accept completes a handoff. One post gives the successor its place, whether or not the packet matches the checkout.
 func (e *engine) accept(ctx context.Context, h protocol.AccountHandoff) error {
 	now, err := e.packet(ctx, h)
 	if err != nil {
@@ -98,10 +97,7 @@ func (e *engine) accept(ctx context.Context, h protocol.AccountHandoff) error {
 	if err != nil {
 		return fmt.Errorf("record a packet's acceptance: %w", err)
 	}
-	post, err := e.ledger.Post(rules.HandedOff(h, mismatches))
-	if err == nil && e.Accounts.HandedOff != nil {
-		e.Accounts.HandedOff(post)
-	}
+	_, err = e.ledger.Post(rules.HandedOff(h, mismatches))
 	return err
 }
 

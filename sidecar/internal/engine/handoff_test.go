@@ -11,7 +11,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/capacity"
-	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/engine/handoff"
 )
 
@@ -214,34 +213,4 @@ func TestPacketIsAcceptedOnlyIfNothingChangedWhileTheRunWasDown(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestHostAssignsAccountsAmendsPacketsAndHearsOfHandoffs(t *testing.T) {
-	s := newAloneScene(t, `{"pool": ["lane", "kept", "spare"], "maxLimitWaitHours": 1}`)
-	for _, name := range []string{"lane", "kept", "spare"} {
-		s.declare(name, protocol.Codex, name != "lane")
-	}
-	var heard []string
-	hear := func(what string) { heard = append(heard, what) }
-	s.accounts = engine.Accounts{
-		Start: func(protocol.Participant) string { return "lane" },
-		Pick: func(_ string, ranked []protocol.Capacity) []protocol.Capacity {
-			return slices.DeleteFunc(ranked, func(c protocol.Capacity) bool { return c.Account == "claude" })
-		},
-		Lease: func(account protocol.Account) (func(), error) {
-			if account.Name == "kept" {
-				return nil, capacity.ErrHeld
-			}
-			hear("lease " + account.Name)
-			return func() { hear("release " + account.Name) }, nil
-		},
-		Amend:     func(p *handoff.Packet) { p.Task, p.Reason, p.Epoch = "t1", protocol.ReasonLeadHandover, new(int64(2)) },
-		HandedOff: func(post protocol.Post) { hear(string(post.AccountHandoff.Reason)) },
-		Exhausted: func(change protocol.StatusChange) { hear(string(change.Status)) },
-	}
-	s.play(protocol.Paused, builder(on("lane", fails(agent.UsageLimit, 2*time.Hour))), builder(on("spare", fails(agent.UsageLimit, 2*time.Hour))))
-	if want := []string{"lease lane", "lease spare", "lead_handover", "release lane", "paused", "release spare"}; !slices.Equal(heard, want) {
-		t.Errorf("heard %v, want %v", heard, want)
-	}
-	s.has(s.read(s.onlyHandoff().Packet), `"task": "t1"`, `"epoch": 2`)
 }

@@ -71,7 +71,7 @@ func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func
 			select {
 			case <-ctx.Done():
 				return
-			case <-e.Outside.Interrupted:
+			case <-e.job.Interrupt:
 				cancel()
 			case <-e.inboxChanged:
 			}
@@ -87,7 +87,7 @@ func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func
 	}
 }
 
-// sleep returns at the deadline, or as soon as the inbox or the outside changes.
+// sleep returns at the deadline, or as soon as the inbox changes or the job wakes it.
 func (e *engine) sleep(ctx context.Context, sleep rules.Sleep) error {
 	if e.state.Status != sleep.Status || !e.state.Until.Equal(sleep.Until.Time) || e.state.Reason != sleep.Reason {
 		if err := e.setStatus(protocol.StatusChange(sleep)); err != nil {
@@ -102,7 +102,7 @@ func (e *engine) sleep(ctx context.Context, sleep rules.Sleep) error {
 	}
 	select {
 	case <-e.inboxChanged:
-	case <-e.Outside.Changed:
+	case <-e.job.Wake:
 	case <-over:
 	}
 	return nil

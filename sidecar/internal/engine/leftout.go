@@ -43,10 +43,10 @@ func (e *engine) nameLeftOut(files []protocol.LeftOut) error {
 	return e.ledger.Record(protocol.Entry{LeftOut: files})
 }
 
-// mindSecrets keeps work from going missing in silence because it looks like a
+// checkLeftOutSecrets keeps work from going missing in silence because it looks like a
 // secret. It refuses the first claim of work that would lack such a file, and
 // adds to a done what it still lacks.
-func (t *turn) mindSecrets(ctx context.Context, post *protocol.Post) error {
+func (t *turn) checkLeftOutSecrets(ctx context.Context, post *protocol.Post) error {
 	if post.Kind != protocol.WorkDone && post.Kind != protocol.Done {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/alarm"
+	"autodev/sidecar/internal/rules"
 )
 
 const (
@@ -38,17 +39,30 @@ type limits struct {
 	reached overrun
 }
 
+// withinBudget is step, unless the money or the time has run out.
+func (e *engine) withinBudget(step rules.Step) rules.Step {
+	e.budget = e.job.Accounts.Budget(e.state.OwnCostUSD())
+	return e.budgeted().WithinBudget(step, e.team.Config, time.Now())
+}
+
+// budgeted is a copy of the state that knows of the limits shared with other threads.
+func (e *engine) budgeted() *rules.State {
+	state := *e.state
+	state.OthersUSD, state.Deadline = e.budget.OthersUSD, e.budget.Deadline
+	return &state
+}
+
 // limit returns a context that ends when the turn overruns. Call done once the agent is gone.
 func (t *turn) limit(ctx context.Context) (_ context.Context, done func()) {
 	config, l := t.team.Config, &t.limits
-	l.costUSD, _ = t.state.CostLeft(config)
+	l.costUSD, _ = t.budgeted().CostLeft(config)
 	ctx, l.end = context.WithCancelCause(ctx)
 	ctx, stopTimeout := alarm.WithAwakeTimeout(ctx, inMinutes(config.TurnTimeoutMin),
 		overrun{fmt.Sprintf("it took over %g min (turnTimeoutMin)", config.TurnTimeoutMin), protocol.OutcomeSilent})
 	ctx, stopStall := alarm.WithIdleTimeout(ctx, inMinutes(config.StallTimeoutMin),
 		overrun{fmt.Sprintf("it gave no output for %g min (stallTimeoutMin)", config.StallTimeoutMin), protocol.OutcomeSilent},
 		func() bool { return l.heard.Swap(false) || l.busy.Load() })
-	if deadline := t.state.Deadline; !deadline.IsZero() {
+	if deadline := t.budget.Deadline; !deadline.IsZero() {
 		go func() {
 			if <-alarm.At(ctx, deadline.Add(deadlineGrace)); ctx.Err() == nil {
 				l.end(overrun{"the time given to --until has passed", protocol.OutcomeStopped})
@@ -73,15 +87,15 @@ func (t *turn) agentHeard(busy bool) {
 	t.limits.busy.Store(busy)
 }
 
-// account takes an event as a sign of life, and holds streamed cost to the limit.
-func (t *turn) account(event protocol.Event) {
+// countCost takes an event as a sign of life, and ends the turn if the cost that it reports is over the limit.
+func (t *turn) countCost(event protocol.Event) {
 	t.limits.heard.Store(true)
 	if event.Type != protocol.EventUsage || event.Usage.CostUSD == 0 {
 		return
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.yieldCost(event.Usage)
+	t.shareCost(event.Usage)
 	over := t.overspent(event.Usage)
 	if over || event.Usage.CostUSD >= t.state.Turn.Spending.CostUSD+journaledUSD {
 		_ = t.must(t.ledger.Record(protocol.Entry{Spending: &event.Usage}))
@@ -91,15 +105,12 @@ func (t *turn) account(event protocol.Event) {
 	}
 }
 
-// yieldCost tells others of the turn's usage, and takes what they have spent meanwhile out of what it may spend.
-func (t *turn) yieldCost(usage protocol.Usage) {
-	if t.Outside.ShareCost == nil {
-		return
-	}
-	before := t.state.OthersUSD
-	t.state.OthersUSD = t.Outside.ShareCost(t.state.OwnCostUSD() - t.state.Turn.Spending.CostUSD + usage.CostUSD)
+// shareCost tells others of the turn's usage, and takes what they have spent meanwhile out of what it may spend.
+func (t *turn) shareCost(usage protocol.Usage) {
+	before := t.budget.OthersUSD
+	t.budget = t.job.Accounts.Budget(t.state.OwnCostUSD() - t.state.Turn.Spending.CostUSD + usage.CostUSD)
 	if t.limits.costUSD > 0 {
-		t.limits.costUSD = max(t.limits.costUSD-(t.state.OthersUSD-before), math.SmallestNonzeroFloat64)
+		t.limits.costUSD = max(t.limits.costUSD-(t.budget.OthersUSD-before), math.SmallestNonzeroFloat64)
 	}
 }
 

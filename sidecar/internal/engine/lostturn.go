@@ -37,10 +37,10 @@ func (t *turn) lostTurn(failure *agent.Failure, fresh bool) *protocol.LostTurn {
 	return &lostTurn
 }
 
-// publish tells the user of a lost turn that has been stored, and the machine's other runs of what they share.
-func (t *turn) publish(lostTurn protocol.LostTurn, failure *agent.Failure) error {
+// reportLost tells the user of a lost turn that has been stored, and the machine's other runs of what they share.
+func (t *turn) reportLost(lostTurn protocol.LostTurn, failure *agent.Failure) error {
 	t.warn("%s lost its turn on @%s: %s", t.launch.Name, t.launch.Account, words.Cut(failure.Error(), feedChars))
-	machine, account := t.accounts.machine, t.accountOf(t.settings)
+	machine, account := t.machine, t.accountOf(t.settings)
 	var err error
 	switch failure.Kind {
 	case agent.LoginNeeded:
@@ -52,7 +52,7 @@ func (t *turn) publish(lostTurn protocol.LostTurn, failure *agent.Failure) error
 		t.warn("Cannot tell other runs about @%s: %v", account.Name, err)
 	}
 	// With one account the run pauses, and its status says as much.
-	if lostTurn.Kind != protocol.LostToLogin || len(t.accounts.pool) == 1 {
+	if lostTurn.Kind != protocol.LostToLogin || len(t.pool) == 1 {
 		return nil
 	}
 	post, err := t.ledger.Post(t.state.SetAsideNotice(t.settings.Name, account.Name))

@@ -128,7 +128,7 @@ func TestTwoFreshSessionsThatOverflowPauseTheRun(t *testing.T) {
 func TestTurnsShareOneReadingOfEachAccount(t *testing.T) {
 	s := newScene(t, "")
 	var read []string
-	s.accounts.Reader = func(protocol.Team, []string) capacity.Reader {
+	s.reader = func(protocol.Team, []string) capacity.Reader {
 		return func(_ context.Context, account protocol.Account) (protocol.Reading, error) {
 			read = append(read, account.Name)
 			return used(10), nil

@@ -32,11 +32,11 @@ func (t *turn) participantTools(seen int64) []tools.Tool {
 
 func (t *turn) post(ctx context.Context, draft rules.Draft, seen int64) (string, error) {
 	post, err := t.state.Admit(t.team, draft)
-	if err == nil && t.Outside.Admit != nil {
-		err = t.Outside.Admit(post)
+	if err == nil {
+		err = t.role.Refuse(post)
 	}
 	if err == nil {
-		err = t.mindSecrets(ctx, &post)
+		err = t.checkLeftOutSecrets(ctx, &post)
 	}
 	if err != nil {
 		return "", err

@@ -75,9 +75,9 @@ func (t *turn) attempt(request agent.Request) attempt {
 		needs := gate.Irreversible{Command: request.Deed, Does: "needs a permission that the agent has not been given"}
 		return attempt{gate.Effects{Irreversible: []gate.Irreversible{needs}}, request.Deed}
 	}
-	dir, home := cmp.Or(request.Dir, t.checkout), t.Run.Project.Home()
+	dir, home := cmp.Or(request.Dir, t.role.Dir), t.Run.Project.Home()
 	place := gate.Place{
-		Dir: gatePath(dir), Checkout: gatePath(t.checkout),
+		Dir: gatePath(dir), Checkout: gatePath(t.role.Dir),
 		Own: []string{filepath.ToSlash(home), gatePath(home)}, Worktrees: gatePath(t.Run.Project.WorktreesDir()),
 		Env:  slices.Concat(t.Env, []string{protocol.EnvBin + "=autodev", protocol.EnvRunDir + "=" + t.Run.Dir}),
 		Temp: []string{filepath.ToSlash(filepath.Clean(os.TempDir())), gatePath(os.TempDir()), "/tmp", gatePath("/tmp"), "/var/tmp", "/dev/shm"},
@@ -87,7 +87,7 @@ func (t *turn) attempt(request agent.Request) attempt {
 		action = "cd " + dir + " && " + action
 	}
 	// The user has confirmed the checks, and AutoDev runs them itself.
-	if slices.ContainsFunc(t.team.Config.Checks, func(c protocol.Check) bool { return gate.Same(c.Run, action, t.checkout) }) {
+	if slices.ContainsFunc(t.team.Config.Checks, func(c protocol.Check) bool { return gate.Same(c.Run, action, t.role.Dir) }) {
 		return attempt{action: action}
 	}
 	return attempt{gate.Classify(request.Command, place), action}
@@ -127,7 +127,7 @@ func (t *turn) rule(ctx context.Context, a attempt) (ruling, error) {
 	if a.Usurps != "" {
 		return ruling{}, fmt.Errorf("not run: this command %s, and no gate allows that; to reach the user, post a gate or a question", a.Usurps)
 	}
-	if approved, by, decided := t.policy(a.action, ""); decided && !approved {
+	if approved, by, decided := t.job.Policy(a.action, ""); decided && !approved {
 		return ruling{}, fmt.Errorf("not run: the user forbids it with %s; go on without it, and do not look for another way to do it", by)
 	}
 	if t.launch.Role == protocol.RoleAudit && len(a.Irreversible) > 0 {
@@ -153,9 +153,9 @@ func (t *turn) rule(ctx context.Context, a attempt) (ruling, error) {
 	}
 	var r ruling
 	for _, step := range a.Irreversible {
-		approved, by, _ := t.policy(a.action, "")
+		approved, by, _ := t.job.Policy(a.action, "")
 		if !approved {
-			approved, by, _ = t.policy(step.Command, "")
+			approved, by, _ = t.job.Policy(step.Command, "")
 		}
 		if !approved {
 			return ruling{}, t.needsGate(a.action, step.Does)
@@ -168,7 +168,7 @@ func (t *turn) rule(ctx context.Context, a attempt) (ruling, error) {
 // approvalOf finds an approval of the action: one that stands, if there is any.
 func (t *turn) approvalOf(ctx context.Context, action string) (found rules.Approval, stands bool, err error) {
 	for _, approval := range t.state.Approvals {
-		if !gate.Same(approval.Action, action, t.checkout) {
+		if !gate.Same(approval.Action, action, t.role.Dir) {
 			continue
 		}
 		now, err := t.snapshot(ctx)

@@ -14,6 +14,7 @@ import (
 	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/agenttest"
+	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/engine/tools"
 	"autodev/sidecar/internal/ledger"
@@ -35,7 +36,9 @@ type scene struct {
 	started func()
 	// launched is called as each agent starts.
 	launched func()
-	accounts engine.Accounts
+	reader   func(protocol.Team, []string) capacity.Reader
+	// run is engine.Run, unless the test has a driver of its own.
+	run func(context.Context, *ledger.Ledger, engine.Options) error
 }
 
 // cue is one scripted turn, and who is expected to take it.
@@ -47,7 +50,7 @@ type cue struct {
 func newScene(t testing.TB, config string) *scene {
 	box := sandbox.New(t)
 	p, err := project.Find(agenttest.NewRepo(t, box), t.TempDir())
-	s := &scene{TB: t, Run: runs.Current(p), box: box, started: func() {}, launched: func() {}, files: project.Files{
+	s := &scene{TB: t, Run: runs.Current(p), box: box, run: engine.Run, started: func() {}, launched: func() {}, files: project.Files{
 		"goal.md":                  "Make a.txt say two.",
 		"config.json":              config,
 		"participants/builder.md":  "---\nprovider: claude\n---\nYou build.",
@@ -78,8 +81,8 @@ func (s *scene) try(script ...cue) (*rules.State, error) {
 	s.must(err)
 	ctx, cancel := context.WithTimeout(s.Context(), time.Minute)
 	defer cancel()
-	err = engine.Run(ctx, l, engine.Options{
-		Run: s.Run, Bin: "autodev", Env: s.box.Env, Started: s.started, Accounts: s.accounts,
+	err = s.run(ctx, l, engine.Options{
+		Run: s.Run, Bin: "autodev", Env: s.box.Env, Started: s.started, Reader: s.reader,
 		Providers: func(provider protocol.Provider) agent.Provider { return scripted{s, provider} },
 	})
 	return l.State, errors.Join(err, ctx.Err(), l.Close())

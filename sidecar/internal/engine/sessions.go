@@ -40,7 +40,7 @@ type sessionOwner struct {
 }
 
 func (t *turn) sessionOwner() sessionOwner {
-	key := sessionKey{Provider: t.launch.Provider, Brief: words.Digest(t.brief), GivenUp: t.state.Seats[t.launch.Name].Session}
+	key := sessionKey{Provider: t.launch.Provider, Brief: words.Digest(t.role.Brief), GivenUp: t.state.Seats[t.launch.Name].Session}
 	if t.launch.Account != string(t.launch.Provider) {
 		key.Account = t.launch.Account
 	}

@@ -14,7 +14,6 @@ import (
 
 // speak gives a participant its turn.
 func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
-	t := e.participantTurn(speak.Participant)
 	inheritance, err := e.inheritance(speak.Participant.Name)
 	if err != nil {
 		return err
@@ -23,11 +22,11 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
 	if err != nil {
 		return err
 	}
-	outside, err := e.newsFromOutside()
+	t, err := e.participantTurn(speak.Participant, inheritance+news)
 	if err != nil {
 		return err
 	}
-	t.why, t.prompt = string(speak.Rule), inheritance+news+outside
+	t.why = string(speak.Rule)
 	detach, err := t.attachBrowser(ctx)
 	if err != nil {
 		return err
@@ -42,17 +41,23 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
 	})
 }
 
-// participantTurn lacks only its prompt.
-func (e *engine) participantTurn(participant protocol.Participant) *turn {
+func (e *engine) participantTurn(participant protocol.Participant, prompt string) (*turn, error) {
 	// This also puts back entries that an editor's stale buffer has saved over.
 	if err := e.Run.Project.EnsureMemory(); err != nil {
 		e.warn("Cannot keep the memory: %v", err)
 	}
+	unread, err := ledger.PostsAt(e.Run, e.state.Deliveries...)
+	if err != nil {
+		return nil, err
+	}
 	t := e.newTurn(participant.Name, protocol.RoleParticipant, participant)
-	t.brief = t.briefFor(participant)
-	t.tools = t.withOutsideTools(t.participantTools(e.state.Seq))
+	memory := e.Run.Project.MemoryFrom(e.job.Workspace.Dir)
+	t.role = e.driver.Role(Turn{t, e.team, participant, memory, unread}, Role{
+		Name: protocol.RoleParticipant, Brief: e.prompts.Brief(e.team, participant, memory), Prompt: prompt,
+		Tools: t.participantTools(e.state.Seq), Refuse: func(protocol.Post) error { return nil }, Dir: e.job.Workspace.Dir,
+	})
 	t.session = readSessions(e.Run).resumable(t.sessionOwner())
-	return t
+	return t, nil
 }
 
 // runInSession runs the turn, and keeps its session for the next.
@@ -80,7 +85,7 @@ func (e *engine) turnPrompt(speak rules.Speak) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return e.prompts.Turn(e.state, e.team.Config, prompt.Turn{
+	return e.prompts.Turn(e.budgeted(), e.team.Config, prompt.Turn{
 		Speak: speak, Unread: unread, Index: append(messages, latest...), Unfinished: e.repo.Unfinished(), Now: time.Now(),
 	}), nil
 }

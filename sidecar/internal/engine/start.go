@@ -16,7 +16,7 @@ import (
 	"autodev/sidecar/internal/workspace"
 )
 
-// start brings the run from wherever it was left to the eve of a step.
+// start brings the run from wherever it was left to where it can take a step.
 func (e *engine) start(ctx context.Context) (err error) {
 	if err := e.ledger.Record(protocol.Entry{Daemon: new(proc.Self())}); err != nil {
 		return err
@@ -30,7 +30,7 @@ func (e *engine) start(ctx context.Context) (err error) {
 	if e.inboxChanged, err = journal.Watch(ctx, e.inbox.Dir); err != nil {
 		return err
 	}
-	if err := e.loadTeam(ctx); err != nil {
+	if err := e.reload(ctx); err != nil {
 		return err
 	}
 	e.reinstateAccounts()
@@ -57,7 +57,7 @@ func (e *engine) start(ctx context.Context) (err error) {
 
 // baseline commits what is uncommitted, unless HEAD must stay where it is.
 func (e *engine) baseline(ctx context.Context) error {
-	if e.Outside.KeepsHead {
+	if e.job.Workspace.Head == LeaveHead {
 		return nil
 	}
 	if operation := e.repo.Unfinished(); operation != "" {

@@ -20,19 +20,16 @@ import (
 // feedChars bounds what the feed keeps of one piece of an agent's activity.
 const feedChars = 4000
 
-// turn is one launch of an agent, as a participant or as the audit.
+// turn is one launch of an agent, in any role.
 type turn struct {
 	*engine
 	launch protocol.Launch
 	// why is the reason that the feed gives.
 	why string
 	// settings says which program takes the turn, and whether it may write.
-	settings      protocol.Participant
-	brief, prompt string
-	session       agent.Session
-	tools         []tools.Tool
-	// readDirs are folders that this turn may read, beside the run's usual ones.
-	readDirs []string
+	settings protocol.Participant
+	role     Role
+	session  agent.Session
 	// sessionOpened is nil for a turn whose session is never resumed.
 	sessionOpened func(agent.Session)
 
@@ -104,11 +101,12 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 	}
 	t.emit(protocol.Event{Type: protocol.EventTurnEnd, From: t.launch.Name, Text: string(end.Outcome), Usage: end.Usage})
 	if end.LostTurn != nil && t.fault == nil {
-		err = t.publish(*end.LostTurn, failure)
+		err = t.reportLost(*end.LostTurn, failure)
 	}
 	return end.Outcome, err
 }
 
+// runAgent is the one place where an agent is launched.
 func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	ctx, t.abort = context.WithCancel(ctx)
 	defer t.endPermits()
@@ -116,7 +114,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	ctx, unlimit := t.limit(ctx)
 	defer unlimit()
 	defer t.watchCapacity(ctx)()
-	server, err := tools.Serve(ctx, t.Run.Dir, t.tools...)
+	server, err := tools.Serve(ctx, t.Run.Dir, t.role.Tools...)
 	if err != nil {
 		return agent.Result{Session: t.session}, err
 	}
@@ -126,7 +124,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	variables := map[string]string{
 		protocol.EnvBin:         t.Bin,
 		protocol.EnvParticipant: t.launch.Name,
-		protocol.EnvRole:        string(t.toldRole()),
+		protocol.EnvRole:        string(t.role.Name),
 		protocol.EnvModel:       t.settings.Model,
 		protocol.EnvEffort:      t.settings.Effort,
 		protocol.EnvAccount:     t.launch.Account,
@@ -137,10 +135,10 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		checks = append(checks, check.Run)
 	}
 	return providers.On(t.Providers(t.settings.Provider), t.accountOf(t.settings)).Run(ctx, agent.Turn{
-		Dir: t.checkout, GitDirs: t.repo.GitDirs(), ReadDirs: slices.Concat(t.Run.Project.ReadDirs(t.checkout), []string{t.Run.ChecksDir()}, t.readDirs, t.readDirsOutside()),
-		Program: t.settings.Command, Env: workspace.Environ(t.environment(variables), t.checkout),
+		Dir: t.role.Dir, GitDirs: t.repo.GitDirs(), ReadDirs: slices.Concat(t.Run.Project.ReadDirs(t.role.Dir), []string{t.Run.ChecksDir()}, t.role.ReadDirs),
+		Program: t.settings.Command, Env: workspace.Environ(t.environment(variables), t.role.Dir),
 		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks,
-		Brief: t.brief, Prompt: t.prompt, Session: t.session, Tools: launcher,
+		Brief: t.role.Brief, Prompt: t.role.Prompt, Session: t.session, Tools: launcher,
 		MaxCostUSD: t.limits.costUSD, Heard: t.agentHeard,
 		Measured: t.measured, ContextFilled: t.gauge.contextFilled, Interjections: t.gauge.interjections,
 		Posted: t.posted, Started: t.agentStarted, SessionOpened: t.sessionOpened, Emit: t.agentActed,
@@ -151,7 +149,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 // environment is the user's, with variables set and the mark of this run.
 func (e *engine) environment(variables map[string]string) []string {
 	set := map[string]string{protocol.EnvRunDir: e.Run.Dir, protocol.EnvStep: e.stepMark}
-	maps.Copy(set, e.Outside.Env)
+	maps.Copy(set, e.job.Workspace.Env)
 	maps.Copy(set, variables)
 	env := slices.DeleteFunc(slices.Clone(e.Env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
@@ -174,7 +172,7 @@ func (t *turn) agentStarted(process protocol.Process) {
 func (t *turn) agentActed(event protocol.Event) {
 	event.From, event.Text = t.launch.Name, words.Cut(event.Text, feedChars)
 	t.emit(event)
-	t.account(event)
+	t.countCost(event)
 	t.gauge.agentActed()
 }
 

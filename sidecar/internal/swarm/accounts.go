@@ -15,14 +15,6 @@ import (
 	"autodev/sidecar/internal/swarm/plan"
 )
 
-func (h *host) machine() capacity.Machine {
-	machine := capacity.Machine{Home: h.Accounts.Home, Env: h.Env}
-	if h.Accounts.Reader != nil {
-		machine.Read = h.Accounts.Reader(h.team(), h.Env)
-	}
-	return machine
-}
-
 // offer tells the swarm where this machine's accounts stand, if that has changed.
 func (h *host) offer() {
 	h.offering.Lock()
@@ -41,7 +33,7 @@ func (h *host) offer() {
 }
 
 func (h *host) survey() (protocol.Offer, error) {
-	team, machine := h.team(), h.machine()
+	team, machine := h.team(), h.Machine(h.team())
 	pool, poolErr := machine.Pool(team)
 	leases, leasesErr := machine.Leases()
 	offer := protocol.Offer{Repos: team.Config.Repos, Accounts: make([]protocol.OfferedAccount, len(pool))}
@@ -80,7 +72,7 @@ func (h *host) barred(account string) bool {
 
 // lease holds an account for a task. Lanes that share accounts do without when the slots are taken.
 func (h *host) lease(name, task string) (release func(), err error) {
-	machine := h.machine()
+	machine := h.Machine(h.team())
 	account, err := machine.Account(name)
 	if err != nil {
 		return nil, err
@@ -91,7 +83,10 @@ func (h *host) lease(name, task string) (release func(), err error) {
 	} else if !errors.Is(err, capacity.ErrHeld) {
 		h.must(err)
 	}
-	return held.Release, err
+	return func() {
+		held.Release()
+		h.changed.send()
+	}, err
 }
 
 // holder names the run, and who in it has a lease.
@@ -117,7 +112,7 @@ func (h *host) leaseForLead(name string) {
 	if h.leadLease != nil || name == "" {
 		return
 	}
-	machine := h.machine()
+	machine := h.Machine(h.team())
 	if account, err := machine.Account(name); err == nil {
 		h.leadLease, _ = machine.Lease(account, h.holder(protocol.Lead))
 	}

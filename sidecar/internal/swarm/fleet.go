@@ -76,7 +76,7 @@ func (h *host) openLog(ctx context.Context, run string) error {
 
 func (h *host) enlist(ctx context.Context) (err error) {
 	f := h.fleet
-	if f.settings, err = project.ReadSettings(h.Accounts.Home); err != nil {
+	if f.settings, err = project.ReadSettings(h.Run.Project.Home()); err != nil {
 		return err
 	}
 	h.name = place.MachineName(f.settings)
@@ -115,7 +115,7 @@ func (h *host) takeLease(ctx context.Context) error {
 		case <-ctx.Done():
 			err = ctx.Err()
 		case <-tooLong:
-			err = fmt.Errorf(`another machine in this swarm is named %q; set "machine" in %s`, h.name, project.SettingsPath(h.Accounts.Home))
+			err = fmt.Errorf(`another machine in this swarm is named %q; set "machine" in %s`, h.name, project.SettingsPath(h.Run.Project.Home()))
 		}
 	}
 	return err

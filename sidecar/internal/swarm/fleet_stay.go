@@ -44,7 +44,6 @@ func Serve(ctx context.Context, l *ledger.Ledger, options engine.Options) (stopp
 
 // stayInTouch hosts the swarm, and again whenever the board comes back within reach.
 func stayInTouch(ctx context.Context, l *ledger.Ledger, options engine.Options, next *stay) error {
-	options.Accounts.Home = options.Run.Project.Home()
 	started, begun := options.Started, false
 	options.Started = sync.OnceFunc(func() {
 		begun = true

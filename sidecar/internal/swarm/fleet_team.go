@@ -16,7 +16,7 @@ func (h *host) hereOnly(team protocol.Team) protocol.Team {
 // findOffers reads, on a worker, which accounts its owner offers.
 func (h *host) findOffers(run string) (err error) {
 	if sharing, _ := h.Run.Sharing(run); sharing.Clone != "" {
-		h.offers, err = capacity.Machine{Home: h.Accounts.Home, Env: h.Env}.Offered()
+		h.offers, err = capacity.Machine{Home: h.Run.Project.Home(), Env: h.Env}.Offered()
 	}
 	return err
 }

@@ -24,24 +24,25 @@ type lane struct {
 	port     int
 	worktree workspace.Lane
 	carried  carried
-	// leases holds the way to release each account that the lane has.
-	leases map[string]func()
+	leases   engine.Leases
 }
 
 // startLane reports false if the task has a lane here already. release, if set, is its account's lease.
 func (h *host) startLane(assignment plan.Assignment, release func()) bool {
-	l := &lane{thread: h.newThread(assignment.Task.ID, nil), task: assignment.Task, leases: map[string]func(){}}
+	l := &lane{thread: h.newThread(assignment.Task.ID, nil), task: assignment.Task}
 	l.term = assignment.Attempt
 	if !h.seat(l.thread) {
 		return false
 	}
 	h.workers.Go(func() {
 		defer l.leave()
-		if release == nil {
-			release, _ = h.lease(assignment.Account, l.address) // If another took it during a crash, they share it.
+		l.leases = engine.NewLeases(l.takeLease)
+		if release != nil {
+			l.leases.Add(assignment.Account, release)
 		}
+		l.leases.Hold(assignment.Account) // If another took it during a crash, they share it.
 		l.executor = read(h, func(s *plan.State) protocol.Participant { return s.Executor(assignment.Provider, assignment.Account) })
-		l.speaker, l.leases[assignment.Account] = l.executor, release
+		l.speaker = l.executor
 		l.attempt()
 	})
 	return true
@@ -59,6 +60,11 @@ func (h *host) seat(t *thread) bool {
 	}
 	h.threads[t.address] = t
 	return true
+}
+
+func (l *lane) takeLease(account string) (func(), bool) {
+	release, err := l.lease(account, l.address)
+	return release, err == nil
 }
 
 func (l *lane) leave() {
@@ -91,11 +97,7 @@ func (l *lane) attempt() {
 		}
 		return err
 	})
-	for _, release := range l.leases {
-		if release != nil {
-			release()
-		}
-	}
+	l.leases.Keep()
 	if err != nil && !errors.Is(err, context.Canceled) {
 		exit = protocol.LaneExit{Blocked: err.Error(), Class: protocol.ClassDamage}
 	}
@@ -119,8 +121,10 @@ func (l *lane) toil() (protocol.LaneExit, error) {
 		return protocol.LaneExit{}, err
 	}
 	defer l.pushLast()
+	options := l.Options
+	options.Run = l.Run.Lane(l.address)
 	for faults := 0; ; {
-		if err := engine.Run(l.ctx, l.ledger, l.options()); err != nil {
+		if err := engine.Drive(l.ctx, l.ledger, options, l); err != nil {
 			return protocol.LaneExit{}, err
 		}
 		if l.ledger.State.Status != protocol.Completed {

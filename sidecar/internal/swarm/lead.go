@@ -19,49 +19,67 @@ type lead struct {
 	relayed int64
 	// stopped is set once the run has stopped on another machine.
 	stopped *rules.Stop
+	// everyone is the team of the last Job, from which the auditor is chosen.
+	everyone protocol.Team
 }
 
-func (l *lead) options() engine.Options {
-	options := l.engineOptions()
-	// The account changes only with the epoch, so the engine is offered no other.
-	options.Accounts.Pick = func(seat string, ranked []protocol.Capacity) []protocol.Capacity {
-		if seat == protocol.Audit {
-			return ranked
-		}
-		return nil
-	}
-	options.Accounts.Lease = func(protocol.Account) (func(), error) { return func() {}, nil }
-	options.Accounts.Packing, options.Accounts.Amend, options.Accounts.HandedOff = l.pin.hold, l.amend, l.accepted
-	outside := &options.Outside
-	outside.Role, outside.ReadDirs = protocol.RoleLead, l.readDirs
-	outside.KeepsHead, outside.CheckIn = l.offers != nil, l.placeForChecks
-	outside.Team, outside.Tools, outside.Admit = l.leadingTeam, l.tools, l.admit
-	outside.Between, outside.Steer, outside.Settle = l.between, l.steer, l.settle
-	outside.Brief = func(team protocol.Team, self protocol.Participant, memory string) string {
-		return l.briefs.Lead(team, self, memory, l.term)
-	}
-	outside.News = func(unread []protocol.Post) string {
-		return l.briefs.LeadNews(unread, read(l.host, func(s *plan.State) protocol.LeadView { return s.Record(time.Now()) }))
-	}
-	outside.AuditNews = func() string { return l.briefs.AuditNews(l.landedElsewhere()) }
-	return options
-}
-
-func (l *lead) leadingTeam() (protocol.Team, error) {
+// Job has whoever leads work in the run's checkout, which must stay on the branch where lanes land.
+func (l *lead) Job() (engine.Job, error) {
 	team, err := l.shareTeam()
-	if l.speaker.Name != "" {
-		team = teamWith(team, l.speaker)
+	if err != nil {
+		return engine.Job{}, err
 	}
-	return team, err
+	workspace := engine.Workspace{Head: engine.StayOnBranch, ForChecks: l.placeForChecks}
+	if l.offers != nil {
+		workspace.Head = engine.LeaveHead
+	}
+	workspace.Dir, err = l.Run.Checkout()
+	job := l.job(team, workspace, l)
+	l.everyone = job.Team
+	return job, err
 }
 
-func (l *lead) between(ctx context.Context) error {
+// Choose keeps the run in the status of the whole swarm while the lead has nothing to do.
+func (l *lead) Choose(proposed rules.Step, limit func(rules.Step) rules.Step) rules.Step {
+	if _, audits := proposed.(rules.RunAudit); audits {
+		proposed = rules.RunAudit{Auditor: rules.Auditor(l.everyone, l.ledger.State.Claim.From)}
+	}
+	return l.settle(limit(l.steer(proposed)))
+}
+
+// Role makes a participant the lead, and shows the audit what has landed in other repositories.
+func (l *lead) Role(turn engine.Turn, role engine.Role) engine.Role {
+	role.ReadDirs = l.readDirs()
+	if role.Name == protocol.RoleAudit {
+		role.Prompt += l.briefs.AuditNews(l.landedElsewhere())
+		return role
+	}
+	role.Name, role.Refuse = protocol.RoleLead, l.admit
+	role.Brief = l.briefs.Lead(turn.Team, turn.Self, turn.Memory, l.term)
+	role.Prompt += "\n" + l.briefs.LeadNews(turn.Unread, read(l.host, func(s *plan.State) protocol.LeadView { return s.Record(time.Now()) }))
+	role.AddTools(l.tools(turn)...)
+	return role
+}
+
+// Prepare brings the lead's thread and the swarm's log up to date with each other.
+func (l *lead) Prepare(ctx context.Context) error {
+	// The run has its id, and lanes their baseline, only once its engine has started.
+	if l.log == nil {
+		l.shareTime()
+		if err := l.begin(ctx, l.ledger.State.Begin.Run); err != nil {
+			return err
+		}
+		l.Started()
+	}
 	if _, err := l.shareTeam(); err != nil {
 		return err
 	}
 	l.keepPin()
 	l.completeHandover(ctx)
 	l.takeSeat()
+	if err := l.reportAcceptance(); err != nil {
+		return err
+	}
 	if err := l.keepUp(ctx); err != nil {
 		return err
 	}

@@ -24,12 +24,13 @@ type sources struct{ acts, inbox, capacity <-chan struct{} }
 func (h *host) join() error {
 	var from sources
 	var logErr, inboxErr, capacityErr error
-	if err := journal.MkdirAll(h.machine().Dir()); err != nil {
+	machine := h.Machine(h.team())
+	if err := journal.MkdirAll(machine.Dir()); err != nil {
 		return err
 	}
 	from.acts, logErr = h.log.Watch(h.ctx)
 	from.inbox, inboxErr = journal.Watch(h.ctx, h.Run.InboxDir())
-	from.capacity, capacityErr = journal.Watch(h.ctx, h.machine().Dir(), h.machine().LeaseDir())
+	from.capacity, capacityErr = journal.Watch(h.ctx, machine.Dir(), machine.LeaseDir())
 	if err := errors.Join(logErr, inboxErr, capacityErr); err != nil {
 		return err
 	}

@@ -33,12 +33,14 @@ func (m *merging) review(ctx context.Context, l *ledger.Ledger, env []string) (p
 	}
 	t, team := m.newThread(m.Task, l), m.team()
 	team.Config.Checks = m.Checks
-	options := t.engineOptions()
+	options := m.Options
 	options.Run = m.Run.Lane(m.Task)
-	outside := &options.Outside
-	outside.Role, outside.Env, outside.Checkout, outside.Speaker = protocol.RoleReview, m.variables(m.task, m.port), m.scratch.Dir, nil
-	outside.Team = func() (protocol.Team, error) { return team, nil }
-	review := engine.Review{
+	job := engine.Job{
+		Team: team, Workspace: engine.Workspace{Dir: m.scratch.Dir, Env: m.variables(m.task, m.port)},
+		Policy: m.policy(team.Config, true), Accounts: t,
+	}
+	role := engine.Role{
+		Name: protocol.RoleReview, Dir: m.scratch.Dir,
 		Brief:  m.briefs.ReviewBrief(team, m.task),
 		Prompt: m.briefs.Review(brief.Evidence{Base: m.Base, Paths: paths, Checks: m.Results, Second: m.Stage == protocol.StageSecondReview}),
 	}
@@ -53,9 +55,7 @@ func (m *merging) review(ctx context.Context, l *ledger.Ledger, env []string) (p
 		if stuck != nil {
 			return *stuck, ctx.Err()
 		}
-		review.Reviewer = reviewer
-		t.keepTime()
-		verdict, failure := engine.Judge(ctx, l, options, review)
+		verdict, failure := engine.Review(ctx, l, options, job, reviewer, role)
 		if err = failure; err == nil {
 			step := protocol.MergeStep{Outcome: protocol.StageFailed, Text: "The reviewer says:\n\n" + words.Quote(verdict.Text), Reviewer: reviewer.Provider}
 			if verdict.Review.Accepted {

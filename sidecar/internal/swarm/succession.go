@@ -51,15 +51,36 @@ func (l *lead) completeHandover(ctx context.Context) {
 	l.act(act)
 }
 
-func (l *lead) accepted(post protocol.Post) {
-	h := post.AccountHandoff
-	if read(l.host, func(s *plan.State) bool { return s.Epochs[len(s.Epochs)-1].Packet == h.Packet }) {
-		l.do(protocol.Act{Acceptance: &protocol.Acceptance{Mismatches: h.Mismatches}})
+// reportAcceptance tells the log what a new lead's engine made of the last lead's packet.
+func (l *lead) reportAcceptance() error {
+	posts, err := l.handoffs(l.Run)
+	for _, post := range posts {
+		awaited := read(l.host, func(s *plan.State) bool {
+			if len(s.Epochs) == 0 {
+				return false
+			}
+			last := s.Epochs[len(s.Epochs)-1]
+			return last.Packet == post.AccountHandoff.Packet && last.Acceptance == nil && last.To.Host == l.name
+		})
+		if awaited {
+			l.do(protocol.Act{Acceptance: &protocol.Acceptance{Mismatches: post.AccountHandoff.Mismatches}})
+		}
+	}
+	return err
+}
+
+// Describe holds the checkout still, and adds the lanes, which a new lead must take up.
+func (l *lead) Describe(packet *handoff.Packet) {
+	l.pin.hold()
+	l.thread.Describe(packet)
+	for _, lane := range read(l.host, func(s *plan.State) []protocol.LaneView { return s.Record(time.Now()).Lanes }) {
+		lane.Brief = words.Line(lane.Brief)
+		packet.Lanes = append(packet.Lanes, lane)
 	}
 }
 
-// amend adds what the swarm knows to a packet: for the lead, all that a new one must take up.
-func (t *thread) amend(packet *handoff.Packet) {
+// Describe adds what the swarm knows to a packet.
+func (t *thread) Describe(packet *handoff.Packet) {
 	record := read(t.host, func(s *plan.State) protocol.LeadView { return s.Record(time.Now()) })
 	packet.Plan, packet.Task = filepath.Base(t.Run.Project.Root)+"/"+t.run, t.address
 	packet.Lead, packet.Epoch = &record.Lead, new(int64(record.Epoch))
@@ -67,13 +88,6 @@ func (t *thread) amend(packet *handoff.Packet) {
 		if ask.From == t.address || ask.To == t.address {
 			packet.OpenAsks = append(packet.OpenAsks, ask)
 		}
-	}
-	if t.address != protocol.Lead {
-		return
-	}
-	for _, lane := range record.Lanes {
-		lane.Brief = words.Line(lane.Brief)
-		packet.Lanes = append(packet.Lanes, lane)
 	}
 }
 

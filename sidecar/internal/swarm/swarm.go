@@ -35,20 +35,7 @@ func hostSwarm(ctx context.Context, l *ledger.Ledger, options engine.Options, st
 
 	h.seat(lead.thread)
 	lead.keepPin()
-	leading := lead.options()
-	leading.Started = func() {}
-	leading.Outside.Between = func(ctx context.Context) error {
-		// The run has its id, and lanes their baseline, only once its engine has started.
-		if h.log == nil {
-			lead.shareTime()
-			if err := h.begin(ctx, l.State.Begin.Run); err != nil {
-				return err
-			}
-			options.Started()
-		}
-		return lead.between(ctx)
-	}
-	return engine.Run(ctx, l, leading)
+	return engine.Drive(ctx, l, options, lead)
 }
 
 // begin founds the swarm, or takes it up again, and sets the host going.

@@ -15,6 +15,7 @@ import (
 	"autodev/sidecar/internal/engine/gate"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
@@ -49,17 +50,57 @@ func (t *thread) signed(act protocol.Act) protocol.Act {
 
 func (t *thread) do(act protocol.Act) (stored bool) { return t.act(t.signed(act)) }
 
-// engineOptions are those that the lead and a lane share.
-func (t *thread) engineOptions() engine.Options {
-	options := t.Options
-	options.Started = func() {}
-	options.Outside = engine.Outside{
-		Speaker: func() string { return t.speaker.Name },
-		Env:     map[string]string{protocol.EnvRunDir: t.Run.Dir},
-		Changed: t.changed, Interrupted: t.interrupted,
-		ShareCost: t.shareCost, Admit: refuseQuestion, Policy: t.policy,
+// job has the speaker take every turn. The rest of the team only lends its settings.
+func (t *thread) job(team protocol.Team, workspace engine.Workspace, accounts engine.Accounts) engine.Job {
+	speakers := team
+	if t.speaker.Name != "" {
+		team = teamWith(team, t.speaker)
+		speakers = team
+		speakers.Participants = []protocol.Participant{t.speaker}
 	}
-	return options
+	return engine.Job{
+		Team: team, Speakers: speakers, Workspace: workspace, Accounts: accounts,
+		Policy: t.policy(team.Config, t.address == protocol.Lead), Wake: t.changed, Interrupt: t.interrupted,
+	}
+}
+
+// handoffs are those that the speaker has taken over from, since its last post.
+func (t *thread) handoffs(folder runs.Run) ([]protocol.Post, error) {
+	return ledger.PostsAt(folder, t.ledger.State.Seats[t.speaker.Name].Packets...)
+}
+
+// Successor finds none: the lead's account changes only with the epoch, and a review has its own choice.
+func (*thread) Successor([]protocol.Capacity) (protocol.Capacity, bool) {
+	return protocol.Capacity{}, false
+}
+
+// Budget shares the cost limit and the deadline among all of the swarm's threads.
+func (t *thread) Budget(ownUSD float64) engine.Budget {
+	t.mu.Lock()
+	t.unreported[t.address] = ownUSD - t.reported.CostUSD
+	deadline := t.deadline
+	t.mu.Unlock()
+	return engine.Budget{OthersUSD: t.costUSD() - ownUSD, Deadline: deadline}
+}
+
+// policy has the user's verdict on one thread hold on all of them. Without
+// mayPublish, no setting approves publishing, though the user may.
+func (h *host) policy(config protocol.Config, mayPublish bool) rules.Policy {
+	return func(action, text string) (approved bool, by string, decided bool) {
+		approved, by, decided = gate.Judge(config, action, text)
+		if approved && !mayPublish && gate.Publishes(action) {
+			approved, by, decided = false, "", false
+		}
+		switch {
+		case decided && !approved:
+			return false, by, true
+		case slices.ContainsFunc(read(h, (*plan.State).Denials), func(denied string) bool { return gate.Includes(action, denied) }):
+			return false, "", false
+		case !decided && read(h, func(s *plan.State) bool { return s.ApprovedForRun(action) }):
+			return true, "the user's approval for this run", true
+		}
+		return approved, by, decided
+	}
 }
 
 func refuseQuestion(post protocol.Post) error {
@@ -67,20 +108,6 @@ func refuseQuestion(post protocol.Post) error {
 		return errors.New("in a swarm, a question reaches the user only through escalate, with its class; if none fits, it is yours to decide")
 	}
 	return nil
-}
-
-// policy has a verdict on one thread hold on all of them.
-func (t *thread) policy(settings rules.Policy, action, text string) (approved bool, by string, decided bool) {
-	approved, by, decided = settings(action, text)
-	switch {
-	case decided && !approved:
-		return false, by, true
-	case slices.ContainsFunc(read(t.host, (*plan.State).Denials), func(denied string) bool { return gate.Includes(action, denied) }):
-		return false, "", false
-	case !decided && read(t.host, func(s *plan.State) bool { return s.ApprovedForRun(action) }):
-		return true, "the user's approval for this run", true
-	}
-	return approved, by, decided
 }
 
 // exchange brings the thread and the log up to date with each other, between two steps.
@@ -183,21 +210,7 @@ func (t *thread) reportSpend() {
 		t.act(protocol.Act{From: protocol.System, Spent: &protocol.ThreadSpend{Thread: t.address, Spend: total}})
 		t.reported = total
 	}
-	t.shareCost(total.CostUSD)
-}
-
-func (t *thread) shareCost(ownUSD float64) (othersUSD float64) {
-	t.mu.Lock()
-	t.unreported[t.address] = ownUSD - t.reported.CostUSD
-	t.mu.Unlock()
-	return t.costUSD() - ownUSD
-}
-
-// keepTime gives a lane's logs the run's deadline. It is not recorded there, as only the run's start lifts it.
-func (t *thread) keepTime() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.ledger.State.Deadline = t.deadline
+	t.Budget(total.CostUSD)
 }
 
 // refusedUntil is zero unless the speaker's provider is turning its work away.

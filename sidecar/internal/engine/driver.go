@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"context"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine/handoff"
+	"autodev/sidecar/internal/rules"
+)
+
+// Driver makes an engine's choices that the rules leave open. There are three:
+// that of a run on its own (solo.go), and in a swarm the lead's and a lane's.
+// Its methods are called one at a time, and may read the ledger's state.
+type Driver interface {
+	// Prepare comes before each step, and may store records.
+	Prepare(context.Context) error
+	// Job is read as the engine starts, and after each Prepare.
+	Job() (Job, error)
+	// Choose returns the step to take, given the one that the rules propose. limit
+	// turns a step into what the accounts, the budget and the user allow.
+	Choose(proposed rules.Step, limit func(rules.Step) rules.Step) rules.Step
+	// Role returns the role to launch, given a plain participant's or the audit's.
+	Role(turn Turn, plain Role) Role
+}
+
+// Job is who works, where, and under what terms.
+type Job struct {
+	Team protocol.Team
+	// Speakers is the part of the team that takes turns, on the accounts that it has now.
+	Speakers  protocol.Team
+	Workspace Workspace
+	// Policy answers a gate without the user, where it can.
+	Policy   rules.Policy
+	Accounts Accounts
+	// Wake ends a sleep, and Interrupt the step in progress. The inbox does both too.
+	Wake, Interrupt <-chan struct{}
+}
+
+// Workspace is where a job's agents and checks run.
+type Workspace struct {
+	Dir string
+	// Env adds to the user's environment.
+	Env  map[string]string
+	Head HeadRule
+	// Checked means that the files it begins with have been through the opening checks already.
+	Checked bool
+	// ForChecks gives the folder for one pass of the checks, which is Dir if it is nil.
+	ForChecks func(ctx context.Context, env []string) (dir string, discard func(), err error)
+}
+
+// HeadRule is what an engine may do with its workspace's HEAD.
+type HeadRule int
+
+const (
+	// LeaveHead makes no baseline, and does not look at the branch.
+	LeaveHead HeadRule = iota
+	// StayOnBranch makes a baseline, and pauses if another branch is checked out.
+	StayOnBranch
+	// FollowBranch also goes along to a branch that a turn has made from the run's.
+	FollowBranch
+)
+
+// Accounts is where a job's money and capacity come from.
+type Accounts interface {
+	// Budget is told what this thread has spent, and returns what else limits it.
+	Budget(ownUSD float64) Budget
+	// Successor chooses and leases the account that a participant hands off to. ranked is best first.
+	Successor(ranked []protocol.Capacity) (_ protocol.Capacity, found bool)
+	// Describe adds to a handoff's packet, before the checkout is read for it.
+	Describe(*handoff.Packet)
+}
+
+// Budget is the part of a thread's limits that it may share with other threads.
+type Budget struct {
+	// OthersUSD is what they have spent of maxCostUsd.
+	OthersUSD float64
+	// Deadline is the time given to --until.
+	Deadline protocol.Time
+}
