@@ -83,24 +83,6 @@ type Turn struct {
 	Heard func(busy bool)
 }
 
-// Pulse reports output of any sort, and whether a command or tool of the agent's
-// is now running. An agent that is neither heard nor busy has stalled.
-func (t Turn) Pulse(busy bool) {
-	if t.Heard != nil {
-		t.Heard(busy)
-	}
-}
-
-// HasPosted reports whether Posted is closed.
-func (t Turn) HasPosted() bool {
-	select {
-	case <-t.Posted:
-		return true
-	default:
-		return false
-	}
-}
-
 // ToolServer is the stdio MCP server that holds AutoDev's tools.
 type ToolServer struct {
 	Command string

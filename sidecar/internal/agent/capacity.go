@@ -39,3 +39,13 @@ func Epoch(seconds int64) time.Time {
 	}
 	return time.Unix(seconds, 0)
 }
+
+// UsageSince is what a session's running total has grown by.
+func UsageSince(before, now protocol.Usage) protocol.Usage {
+	return protocol.Usage{
+		InputTokens:  max(0, now.InputTokens-before.InputTokens),
+		CachedTokens: max(0, now.CachedTokens-before.CachedTokens),
+		OutputTokens: max(0, now.OutputTokens-before.OutputTokens),
+		CostUSD:      max(0, now.CostUSD-before.CostUSD),
+	}
+}

@@ -15,6 +15,8 @@ var versionPattern = regexp.MustCompile(`\d+\.\d+\.\d+\S*`)
 type CLI struct {
 	// Name is for people, Program is looked for on PATH, and Install is the command that puts it there.
 	Name, Program, Install string
+	// MergeOutput is for a program with no protocol, whose stderr is output like any other.
+	MergeOutput bool
 }
 
 // Command is the participant's command, or else the program on PATH, with arguments.

@@ -14,8 +14,8 @@ type Attempt struct {
 	Worked bool
 }
 
-// stillborn reports a failure before any work, of a kind that a bad session can cause.
-func (a Attempt) stillborn() bool {
+// failedBeforeWork reports a failure before any work, of a kind that a bad session can cause.
+func (a Attempt) failedBeforeWork() bool {
 	return !a.Worked && a.Failure != nil && (a.Failure.Kind == Crashed || a.Failure.Kind == ContextOverflow)
 }
 
@@ -26,10 +26,10 @@ func ResumeOrRestart(ctx context.Context, turn Turn, launch func(context.Context
 		return Result{Session: turn.Session}, err
 	}
 	last := launch(ctx, turn)
-	if resumed := turn.Session; resumed.ID != "" && last.stillborn() && ctx.Err() == nil {
+	if resumed := turn.Session; resumed.ID != "" && last.failedBeforeWork() && ctx.Err() == nil {
 		turn.Emit(protocol.Event{Type: protocol.EventNote, Text: "Starting a fresh session, as the last could not be resumed: " + last.Failure.Message})
 		turn.Session = Session{}
-		if last = launch(ctx, turn); last.stillborn() {
+		if last = launch(ctx, turn); last.failedBeforeWork() {
 			last.Result.Session = resumed // So the session was not at fault.
 		}
 	}

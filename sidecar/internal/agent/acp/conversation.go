@@ -81,8 +81,8 @@ func (c *conversation) warn(text string) {
 	c.turn.Emit(protocol.Event{Type: protocol.EventWarning, Text: text})
 }
 
-// hold opens the session and prompts until the agent has nothing more to do.
-func (c *conversation) hold(ctx context.Context) error {
+// converse opens the session and prompts until the agent has nothing more to do.
+func (c *conversation) converse(ctx context.Context) error {
 	if err := c.open(ctx); err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func FuzzNoUpdatesGetARequestAllowedAfterThePost(f *testing.F) {
 			c.live = true
 			for line := range bytes.Lines(messages) {
 				hear(line, c)
-				if stand := standIn(line); !json.Valid(stand) {
+				if stand := replaceOversized(line); !json.Valid(stand) {
 					t.Errorf("%q stands in for %q", stand, line)
 				}
 			}

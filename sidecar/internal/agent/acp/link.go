@@ -41,7 +41,7 @@ func connect(child *proc.Child, to listener) *link {
 		_ = proc.Lines(child.Stdout, maxMessageBytes, func(line []byte, cut bool) { // The exit says why it ended.
 			if cut {
 				to.warn(fmt.Sprintf("Skipped a message of more than %d MB from the agent", maxMessageBytes>>20))
-				line = standIn(line)
+				line = replaceOversized(line)
 			}
 			if !hear(line, to) {
 				_, _ = fmt.Fprintf(forward, "%s\n", line)
@@ -58,9 +58,9 @@ func (l *link) close() {
 	l.child.Close()
 }
 
-// standIn replaces a message that is too long with one that fails at once: a
+// replaceOversized replaces a message that is too long with one that fails at once: a
 // request with no parameters, or an error for a response.
-func standIn(start []byte) []byte {
+func replaceOversized(start []byte) []byte {
 	message := struct {
 		Version string            `json:"jsonrpc"`
 		ID      json.RawMessage   `json:"id,omitempty"`

@@ -8,6 +8,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
 )
 
 // meter works out a turn's usage. ACP gives tokens when a prompt ends, which one
@@ -77,13 +78,8 @@ func (c *conversation) count(ctx context.Context) {
 		c.warn("This turn's tokens may be undercounted: " + err.Error())
 		return
 	}
-	now, before := total.spent, c.meter.before
-	c.meter.running, c.meter.totalCost = protocol.Usage{}, now.CostUSD
-	c.meter.settled = protocol.Usage{
-		InputTokens:  max(0, now.InputTokens-before.InputTokens),
-		CachedTokens: max(0, now.CachedTokens-before.CachedTokens),
-		OutputTokens: max(0, now.OutputTokens-before.OutputTokens),
-	}
+	c.meter.settled, c.meter.running = agent.UsageSince(c.meter.before, total.spent), protocol.Usage{}
+	c.meter.totalCost = total.spent.CostUSD
 	c.fill(total.context)
 }
 

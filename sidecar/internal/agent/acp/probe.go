@@ -27,7 +27,7 @@ func (p Provider) Probe(ctx context.Context, program, env []string) agent.Health
 	if p.needsNoLogin(env) {
 		health.Version, health.Failure = p.version(ctx, program, env)
 	} else {
-		health.Version, health.Failure = p.greet(ctx, p.cli.Command(program, p.serveArgs...), env)
+		health.Version, health.Failure = p.greet(ctx, program, env)
 	}
 	if ctx.Err() != nil {
 		health.Failure = p.crash(errors.New("it did not answer in time"))
@@ -56,12 +56,12 @@ func query(ctx context.Context, argv []string, dir string, env []string) ([]byte
 }
 
 // greet opens its session in the home folder, where no repository's settings apply.
-func (p Provider) greet(ctx context.Context, argv, env []string) (version string, failure *agent.Failure) {
-	child, err := proc.Start(proc.Spec{Argv: argv, Env: env})
+func (p Provider) greet(ctx context.Context, program, env []string) (version string, failure *agent.Failure) {
+	child, err := agent.Turn{Program: program, Env: env}.Start(p.cli, p.serveArgs...)
 	if err != nil {
 		return "", p.crash(err)
 	}
-	l := connect(child, deaf{})
+	l := connect(child, noListener{})
 	defer l.close()
 	defer context.AfterFunc(ctx, child.End)()
 	hello, err := l.initialize(ctx)
@@ -74,12 +74,12 @@ func (p Provider) greet(ctx context.Context, argv, env []string) (version string
 	return version, p.failureOf(err, l)
 }
 
-// deaf is the listener of a session that is never prompted.
-type deaf struct{}
+// noListener is the listener of a session that is never prompted.
+type noListener struct{}
 
-func (deaf) update(sdk.SessionUpdate) {}
-func (deaf) warn(string)              {}
+func (noListener) update(sdk.SessionUpdate) {}
+func (noListener) warn(string)              {}
 
-func (deaf) permit(context.Context, sdk.RequestPermissionRequest) sdk.RequestPermissionOutcome {
+func (noListener) permit(context.Context, sdk.RequestPermissionRequest) sdk.RequestPermissionOutcome {
 	return sdk.NewRequestPermissionOutcomeCancelled()
 }

@@ -9,7 +9,6 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"autodev/sidecar/internal/agent"
-	"autodev/sidecar/internal/proc"
 )
 
 // launch runs the agent once, and returns when it is gone.
@@ -26,14 +25,12 @@ func (p Provider) launch(ctx context.Context, turn agent.Turn) agent.Attempt {
 	if err != nil {
 		return failed(p.crash(fmt.Errorf("its settings: %w", err)))
 	}
-	child, err := proc.Start(proc.Spec{
-		Argv: p.cli.Command(turn.Program, slices.Concat(p.serveArgs, extra.args)...),
-		Dir:  turn.Dir, Env: slices.Concat(turn.Env, extra.env),
-	})
+	configured := turn
+	configured.Env = slices.Concat(turn.Env, extra.env)
+	child, err := configured.Start(p.cli, slices.Concat(p.serveArgs, extra.args)...)
 	if err != nil {
 		return failed(p.cli.StartFailure(turn.Program, err))
 	}
-	turn.Started(child.Process)
 
 	talk := newConversation(p, turn)
 	talk.link = connect(child, talk)
@@ -42,7 +39,7 @@ func (p Provider) launch(ctx context.Context, turn agent.Turn) agent.Attempt {
 	var failure *agent.Failure
 	go func() {
 		defer close(finished)
-		failure = p.failureOf(talk.hold(context.WithoutCancel(ctx)), talk.link)
+		failure = p.failureOf(talk.converse(context.WithoutCancel(ctx)), talk.link)
 	}()
 	select {
 	case <-finished:

@@ -60,9 +60,9 @@ func (c *conversation) onRateLimit(event rateLimitEvent) {
 
 // ReadCapacity asks what /usage shows. It sends no prompt, and starts no hook or MCP server.
 func (Provider) ReadCapacity(ctx context.Context, program, env []string) (protocol.Reading, error) {
-	child, err := proc.Start(proc.Spec{Dir: os.TempDir(), Env: env, Argv: cli.Command(program,
+	child, err := agent.Turn{Program: program, Dir: os.TempDir(), Env: env}.Start(cli,
 		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--no-session-persistence",
-		"--strict-mcp-config", "--setting-sources=user", `--settings={"disableAllHooks":true}`)})
+		"--strict-mcp-config", "--setting-sources=user", `--settings={"disableAllHooks":true}`)
 	if err != nil {
 		return protocol.Reading{}, cli.StartFailure(program, err)
 	}

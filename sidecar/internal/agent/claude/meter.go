@@ -1,6 +1,9 @@
 package claude
 
-import "autodev/shared/protocol"
+import (
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+)
 
 // meter works out a turn's usage from two sources. Streamed counts are live, but
 // leave out subagents and cost. A result's are whole, but cover the whole session.
@@ -30,12 +33,7 @@ func (m *meter) settle(result resultEvent) {
 }
 
 func (m *meter) turn() protocol.Usage {
-	return larger(m.earlier.Plus(m.current), protocol.Usage{
-		InputTokens:  m.total.InputTokens - m.before.InputTokens,
-		CachedTokens: m.total.CachedTokens - m.before.CachedTokens,
-		OutputTokens: m.total.OutputTokens - m.before.OutputTokens,
-		CostUSD:      m.total.CostUSD - m.before.CostUSD,
-	})
+	return larger(m.earlier.Plus(m.current), agent.UsageSince(m.before, m.total))
 }
 
 // session is what the next turn must not count again.

@@ -20,25 +20,28 @@ const (
 type process struct {
 	child  *proc.Child
 	outbox chan object
-	// dismissed is closed, by dismiss, once there is nothing more to say to it.
-	dismissed chan struct{}
-	dismiss   func()
+	// dismiss tells it that there is nothing more to say, and ends it if it has not exited within agent.Grace.
+	dismiss func()
 }
 
 // launch runs Claude Code once, and returns when it is gone.
 func launch(ctx context.Context, turn agent.Turn) agent.Attempt {
-	child, err := proc.Start(proc.Spec{Argv: cli.Command(turn.Program, arguments(turn)...), Dir: turn.Dir, Env: turn.Env})
+	child, err := turn.Start(cli, arguments(turn)...)
 	if err != nil {
 		return agent.Attempt{Result: agent.Result{Session: turn.Session}, Failure: cli.StartFailure(turn.Program, err)}
 	}
 	defer child.Close()
-	turn.Started(child.Process)
+	live, end := turn.WithGrace(ctx, agent.Grace)
+	defer end(nil)
+	context.AfterFunc(live, child.End)
 
-	p := &process{child: child, outbox: make(chan object, outboxSize), dismissed: make(chan struct{})}
-	p.dismiss = sync.OnceFunc(func() { close(p.dismissed) })
-	var running sync.WaitGroup
-	running.Go(p.write)
-	running.Go(func() { p.watch(ctx, turn.Posted) })
+	p := &process{child: child, outbox: make(chan object, outboxSize)}
+	p.dismiss = sync.OnceFunc(func() {
+		time.AfterFunc(agent.Grace, func() { end(nil) })
+		_ = child.Stdin.Close()
+	})
+	var writing sync.WaitGroup
+	writing.Go(p.write)
 
 	talk := newConversation(turn, p)
 	talk.open()
@@ -47,7 +50,7 @@ func launch(ctx context.Context, turn agent.Turn) agent.Attempt {
 	}
 	p.dismiss()
 	close(p.outbox)
-	running.Wait()
+	writing.Wait()
 	return talk.conclude()
 }
 
@@ -56,30 +59,5 @@ func (p *process) write() {
 	encoder := json.NewEncoder(p.child.Stdin)
 	for message := range p.outbox {
 		_ = encoder.Encode(message)
-	}
-}
-
-// watch returns when the process is gone, and ends it if it outstays the turn.
-func (p *process) watch(ctx context.Context, posted <-chan struct{}) {
-	defer p.child.End()
-	dismissed := p.dismissed
-	var overdue <-chan time.Time
-	for {
-		select {
-		case <-posted:
-			posted = nil
-		case <-dismissed:
-			dismissed = nil
-			_ = p.child.Stdin.Close()
-		case <-overdue:
-			return
-		case <-ctx.Done():
-			return
-		case <-p.child.Done():
-			return
-		}
-		if overdue == nil {
-			overdue = time.After(agent.Grace)
-		}
 	}
 }

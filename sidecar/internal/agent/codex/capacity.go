@@ -72,7 +72,7 @@ func (c *conversation) limitsUpdated(n notification) {
 
 // ReadCapacity asks for a ChatGPT login's limits, and opens no thread.
 func (Provider) ReadCapacity(ctx context.Context, program, env []string) (protocol.Reading, error) {
-	server, err := startServer(ctx, program, os.TempDir(), env, func(protocol.Event) {})
+	server, err := startServer(ctx, agent.Turn{Program: program, Dir: os.TempDir(), Env: env})
 	if err != nil {
 		return protocol.Reading{}, err
 	}

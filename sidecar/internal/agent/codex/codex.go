@@ -8,7 +8,6 @@ import (
 	"errors"
 	"time"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/proc"
 )
@@ -38,12 +37,11 @@ func (p Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error
 	if err := ctx.Err(); err != nil {
 		return agent.Result{Session: turn.Session}, err
 	}
-	live, end := context.WithCancelCause(ctx)
+	live, end := turn.WithGrace(ctx, windDownLimit)
 	defer end(nil)
-	go endAfterPost(live, turn.Posted, windDownLimit, end)
 
 	c := newConversation(turn, cmp.Or(p.RetryLimit, defaultRetryLimit))
-	err := c.hold(live, end)
+	err := c.converse(live, end)
 	switch {
 	case ctx.Err() != nil:
 		err = ctx.Err()
@@ -54,19 +52,6 @@ func (p Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error
 		c.session = agent.Session{} // Resuming it would only overflow again.
 	}
 	return agent.Result{Session: c.session, Usage: c.meter.spent, ContextPercent: c.contextPercent}, err
-}
-
-func endAfterPost(ctx context.Context, posted <-chan struct{}, delay time.Duration, end context.CancelCauseFunc) {
-	select {
-	case <-posted:
-	case <-ctx.Done():
-		return
-	}
-	select {
-	case <-time.After(delay):
-		end(nil)
-	case <-ctx.Done():
-	}
 }
 
 // Probe asks Codex for its version, its configuration and its login.
@@ -82,7 +67,7 @@ func (Provider) Probe(ctx context.Context, program, env []string) agent.Health {
 }
 
 func probe(ctx context.Context, program, env []string, health *agent.Health) error {
-	server, err := startServer(ctx, program, "", env, func(protocol.Event) {})
+	server, err := startServer(ctx, agent.Turn{Program: program, Env: env})
 	if err != nil {
 		return err
 	}

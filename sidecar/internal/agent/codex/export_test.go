@@ -12,5 +12,5 @@ func RunWithDeadHook(ctx context.Context, turn agent.Turn) error {
 	defer end(nil)
 	c := newConversation(turn, defaultRetryLimit)
 	c.turn.SessionOpened = func(agent.Session) { _ = c.hook.Close() }
-	return c.hold(ctx, end)
+	return c.converse(ctx, end)
 }

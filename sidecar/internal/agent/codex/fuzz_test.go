@@ -19,7 +19,7 @@ func FuzzATurnEndsWhateverCodexSaidBefore(f *testing.F) {
 	f.Fuzz(func(t *testing.T, messages []byte) {
 		emit := func(protocol.Event) {}
 		c := newConversation(agent.Turn{Emit: emit}, time.Hour)
-		c.server = &server{emit: emit}
+		c.server = &server{warn: c.turn.Warnf}
 		for line := range bytes.Lines(messages) {
 			var m message
 			if json.Unmarshal(line, &m) != nil {

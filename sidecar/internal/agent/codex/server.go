@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"strconv"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/proc"
 )
@@ -36,7 +34,7 @@ type message struct {
 // server is a running `codex app-server`. One goroutine drives it.
 type server struct {
 	child *proc.Child
-	emit  func(protocol.Event)
+	warn  func(format string, args ...any)
 	// notified is given each notification.
 	notified func(message)
 	// inbox is closed when Codex has exited.
@@ -46,13 +44,12 @@ type server struct {
 }
 
 // startServer starts Codex, which is ended when ctx is.
-func startServer(ctx context.Context, program []string, dir string, env []string, emit func(protocol.Event)) (*server, error) {
-	argv := cli.Command(program, append([]string{"app-server"}, hookArguments()...)...)
-	child, err := proc.Start(proc.Spec{Argv: argv, Dir: dir, Env: env})
+func startServer(ctx context.Context, turn agent.Turn) (*server, error) {
+	child, err := turn.Start(cli, append([]string{"app-server"}, hookArguments()...)...)
 	if err != nil {
-		return nil, cli.StartFailure(program, err)
+		return nil, cli.StartFailure(turn.Program, err)
 	}
-	s := &server{child: child, emit: emit, notified: func(message) {}, inbox: make(chan message)}
+	s := &server{child: child, warn: turn.Warnf, notified: func(message) {}, inbox: make(chan message)}
 	// Ending the child also frees a write that it is not reading.
 	s.unwatch = context.AfterFunc(ctx, child.End)
 	go s.read()
@@ -159,8 +156,4 @@ func (s *server) refuse(request message) {
 	}
 	s.warn("declined a request from Codex that only you can grant (%s)", request.Method)
 	s.send(object{"id": request.ID, "result": refusal})
-}
-
-func (s *server) warn(format string, args ...any) {
-	s.emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf(format, args...)})
 }

@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"os/exec"
 	"strings"
-	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -38,12 +37,13 @@ func (Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) 
 	if len(turn.Program) == 0 {
 		return agent.Result{}, noCommand()
 	}
-	child, err := proc.Start(proc.Spec{Argv: turn.Program, Dir: turn.Dir, Env: turn.Env, MergeOutput: true})
+	child, err := turn.Start(agent.CLI{MergeOutput: true})
 	if err != nil {
 		return agent.Result{}, cannotStart(turn.Program[0], err)
 	}
 	defer child.Close()
-	turn.Started(child.Process)
+	live, end := turn.WithGrace(ctx, agent.Grace)
+	defer end(nil)
 
 	go func() {
 		// A program need not read its prompt: the write then ends with the program.
@@ -53,7 +53,12 @@ func (Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) 
 	lastLine := make(chan string, 1)
 	go func() { lastLine <- relay(child.Stdout, turn.Emit) }()
 
-	exited := await(ctx, child, turn.Posted)
+	exited := false
+	select {
+	case <-child.Done():
+		exited = true
+	case <-live.Done():
+	}
 	child.End()
 	last := <-lastLine
 	switch code := child.ExitCode(); {
@@ -65,26 +70,9 @@ func (Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) 
 			Message: fmt.Sprintf("%s reported a usage limit: %.*s", turn.Program[0], maxReasonRunes, cmp.Or(last, "exit code 75")),
 		}
 	case code != 0:
-		turn.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf("%s exited with code %d", turn.Program[0], code)})
+		turn.Warnf("%s exited with code %d", turn.Program[0], code)
 	}
 	return agent.Result{}, nil
-}
-
-// await reports whether the child exited by itself, before ctx or its grace ran out.
-func await(ctx context.Context, child *proc.Child, posted <-chan struct{}) bool {
-	var graceOver <-chan time.Time
-	for {
-		select {
-		case <-child.Done():
-			return true
-		case <-posted:
-			posted, graceOver = nil, time.After(agent.Grace)
-		case <-graceOver:
-			return false
-		case <-ctx.Done():
-			return false
-		}
-	}
 }
 
 // relay emits each line that is not blank, and returns the last.

@@ -1,0 +1,101 @@
+package claude
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+)
+
+func (c *conversation) onSystem(event systemEvent) {
+	switch event.Subtype {
+	case "init":
+		c.onInit(event)
+	case "api_retry":
+		cause := "did not answer"
+		if event.ErrorStatus != 0 {
+			cause = fmt.Sprintf("answered with HTTP %d", event.ErrorStatus)
+		}
+		c.emit(protocol.EventNote, fmt.Sprintf("The model %s; Claude Code is trying again (attempt %d).", cause, event.Attempt))
+	case "compact_boundary":
+		c.emit(protocol.EventNote, "Claude Code compacted its context")
+	case "model_refusal_fallback":
+		c.emit(protocol.EventNote, "The model refused; Claude Code goes on with "+event.FallbackModel)
+	case "task_started", "task_updated", "task_notification":
+		c.tasks.follow(event)
+	}
+}
+
+// onInit is called at the start, and again whenever a task wakes the agent.
+func (c *conversation) onInit(event systemEvent) {
+	c.tasks.stopIdling()
+	c.sessionID, c.keySource = event.SessionID, event.APIKeySource
+	c.turn.ReportSession(agent.Session{ID: c.sessionID})
+	for _, server := range event.MCPServers {
+		if server.Name == agent.ToolServerName && server.Status == "failed" {
+			c.failure = &agent.Failure{
+				Kind:    agent.Crashed,
+				Message: "Claude Code could not start AutoDev's tools (" + c.turn.Tools.Command + "), so it cannot post",
+				Fix:     "autodev doctor",
+			}
+			c.process.child.End()
+		}
+	}
+	c.askContextSize()
+	if !c.turn.Writes {
+		c.request("mcp_status", object{})
+	}
+}
+
+func (c *conversation) onAssistant(event assistantEvent) {
+	if event.Parent == "" {
+		c.apiError = event.Error
+	}
+	if event.Error != "" {
+		return
+	}
+	c.answered = true
+	for _, block := range event.Message.Content {
+		switch block.Type {
+		case "thinking":
+			c.emit(protocol.EventThinking, block.Thinking)
+		case "text":
+			c.emit(protocol.EventMessage, block.Text)
+		case "tool_use":
+			c.calls[block.ID] = true
+			c.turn.Emit(protocol.Event{
+				Type: protocol.EventTool,
+				Tool: strings.TrimPrefix(block.Name, ownToolPrefix),
+				Text: strings.TrimPrefix(block.Input.subject(), c.turn.Dir+string(filepath.Separator)),
+			})
+		}
+	}
+}
+
+func (c *conversation) onStream(stream streamEvent) {
+	switch stream.Event.Type {
+	case "message_start":
+		c.meter.startMessage(stream.Event.Message.Usage)
+	case "message_delta":
+		c.meter.updateMessage(stream.Event.Usage)
+		if stream.Parent == "" {
+			c.contextUsed(c.meter.current.Tokens())
+		}
+		c.turn.Emit(protocol.Event{Type: protocol.EventUsage, Usage: c.meter.turn()})
+	}
+}
+
+func (c *conversation) onResult(event resultEvent) {
+	c.finished = true
+	c.meter.settle(event)
+	if event.IsError && c.failure == nil && event.Subtype != "error_max_budget_usd" {
+		c.failure = c.failureOf(event)
+	}
+	if event.IsError || c.turn.HasPosted() || len(c.tasks.running) == 0 {
+		c.process.dismiss()
+		return
+	}
+	c.tasks.awaitWaking()
+}
