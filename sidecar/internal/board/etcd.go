@@ -23,9 +23,9 @@ import (
 )
 
 const (
-	// patience is how long a call waits for an etcd that is away.
-	patience   = 30 * time.Second
-	retryPause = 100 * time.Millisecond
+	// callTimeout is how long a call waits for an etcd that is away.
+	callTimeout = 30 * time.Second
+	retryPause  = 100 * time.Millisecond
 	// pingInterval finds a dead connection. Etcd drops clients that ping much more often.
 	pingInterval = 10 * time.Second
 )
@@ -72,9 +72,9 @@ func Dial(ctx context.Context, settings protocol.BoardSettings) (Board, error) {
 	return b, nil
 }
 
-// probe goes past the client's wrapper, which would wait, and then hide the cause.
+// probe calls gRPC directly, as etcd's client would retry until the deadline and not say what failed.
 func (b etcdBoard) probe(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	_, err := etcdserverpb.NewKVClient(b.client.ActiveConnection()).Range(ctx, &etcdserverpb.RangeRequest{Key: []byte(etcdRoot)}, grpc.WaitForReady(false))
 	return err
@@ -90,22 +90,22 @@ func etcdKey(key string) string {
 	return etcdFolder(strings.TrimSuffix(folder, "/")) + name
 }
 
-// persist repeats a call while etcd is restarting or electing a leader.
-func persist[T any](ctx context.Context, call func(context.Context) (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, ErrUnreachable)
+// retrying repeats a call while etcd is restarting or electing a leader.
+func retrying[T any](ctx context.Context, call func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, ErrUnreachable)
 	defer cancel()
 	for {
 		answer, err := call(ctx)
 		if err != nil && ctx.Err() != nil {
 			return answer, context.Cause(ctx)
-		} else if !isPassing(err) {
+		} else if !isTransient(err) {
 			return answer, err
 		}
 		time.Sleep(retryPause)
 	}
 }
 
-func isPassing(err error) bool {
+func isTransient(err error) bool {
 	if own, ok := errors.AsType[rpctypes.EtcdError](err); ok {
 		return own.Code() == codes.Unavailable
 	}
@@ -122,7 +122,7 @@ func (b etcdBoard) Get(ctx context.Context, key string) ([]byte, error) {
 
 // get gives an absent key the revision 0, as etcd's comparisons do.
 func (b etcdBoard) get(ctx context.Context, key string) (value []byte, revision int64, err error) {
-	answer, err := persist(ctx, func(ctx context.Context) (*etcd.GetResponse, error) { return b.client.Get(ctx, etcdKey(key)) })
+	answer, err := retrying(ctx, func(ctx context.Context) (*etcd.GetResponse, error) { return b.client.Get(ctx, etcdKey(key)) })
 	if err != nil || len(answer.Kvs) == 0 {
 		return nil, 0, err
 	}
@@ -134,7 +134,7 @@ func (b etcdBoard) List(ctx context.Context, folder string) ([]Entry, error) {
 		return nil, err
 	}
 	prefix := etcdFolder(folder)
-	answer, err := persist(ctx, func(ctx context.Context) (*etcd.GetResponse, error) {
+	answer, err := retrying(ctx, func(ctx context.Context) (*etcd.GetResponse, error) {
 		return b.client.Get(ctx, prefix, etcd.WithPrefix())
 	})
 	if err != nil {
@@ -174,7 +174,7 @@ func (b etcdBoard) swap(ctx context.Context, key string, revision int64, value [
 		store = etcd.OpDelete(key)
 	}
 	tries := 0
-	answer, err := persist(ctx, func(ctx context.Context) (*etcd.TxnResponse, error) {
+	answer, err := retrying(ctx, func(ctx context.Context) (*etcd.TxnResponse, error) {
 		tries++
 		return b.client.Txn(ctx).If(holdsOld).Then(store).Else(etcd.OpGet(key)).Commit()
 	})

@@ -17,7 +17,7 @@ func (b etcdBoard) Lease(ctx context.Context, key string, value []byte, ttl time
 	} else if err := checkEntry(key, value); err != nil {
 		return nil, err
 	}
-	granted, err := persist(ctx, func(ctx context.Context) (*etcd.LeaseGrantResponse, error) {
+	granted, err := retrying(ctx, func(ctx context.Context) (*etcd.LeaseGrantResponse, error) {
 		return b.client.Grant(ctx, int64(math.Ceil(ttl.Seconds())))
 	})
 	if err != nil {
@@ -53,7 +53,7 @@ func (l etcdLease) Lost() <-chan struct{} { return l.lost }
 
 func (l etcdLease) Release(ctx context.Context) error {
 	l.stop()
-	_, err := persist(ctx, func(ctx context.Context) (*etcd.LeaseRevokeResponse, error) { return l.client.Revoke(ctx, l.id) })
+	_, err := retrying(ctx, func(ctx context.Context) (*etcd.LeaseRevokeResponse, error) { return l.client.Revoke(ctx, l.id) })
 	if errors.Is(err, rpctypes.ErrLeaseNotFound) {
 		return nil
 	}

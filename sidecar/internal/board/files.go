@@ -55,7 +55,7 @@ func escape(name string) string {
 
 func (d folder) valuePath(name string) string { return filepath.Join(d.dir, escape(name)+valueSuffix) }
 
-// liveDir holds the lock, the bell and the leases. Only it is watched, since
+// liveDir holds the lock, the leases and the file that wakes watchers. Only it is watched, since
 // on macOS a watch costs a descriptor for every file.
 func (d folder) liveDir() string { return filepath.Join(d.dir, ".live") }
 
@@ -83,9 +83,9 @@ func (d folder) writing(ctx context.Context, do func() error) error {
 	return d.locked(ctx, do)
 }
 
-// ring comes before a change, so that a writer's death cannot hide one. Those
-// whom it wakes wait for the lock.
-func (d folder) ring() error {
+// wakeWatchers is called before a change, so that watchers look even if the writer dies
+// just after making it. They need the lock to look, so they cannot look too early.
+func (d folder) wakeWatchers() error {
 	return os.WriteFile(filepath.Join(d.liveDir(), "bell"), []byte{'\n'}, 0o600)
 }
 
@@ -98,7 +98,7 @@ func (d folder) get(name string) ([]byte, error) {
 }
 
 func (d folder) put(name string, value []byte) error {
-	if err := errors.Join(d.ring(), remove(d.leasePath(name))); err != nil {
+	if err := errors.Join(d.wakeWatchers(), remove(d.leasePath(name))); err != nil {
 		return err
 	}
 	if len(value) == 0 {

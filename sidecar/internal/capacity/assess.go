@@ -41,10 +41,10 @@ func assess(account protocol.Account, r record, policy Policy, l limits, now tim
 		c.Reason = r.whyUnknown()
 	}
 	if !account.Metered {
-		protect(&c, applying, r.Reading.Overage && !r.stale(now) && !r.resetSinceRead(now), policy)
+		applyPolicy(&c, applying, r.Reading.Overage && !r.stale(now) && !r.resetSinceRead(now), policy)
 	}
 	if r.RefusedUntil.After(now) {
-		spend(&c, protocol.BarRefused, r.RefusedUntil, "its provider has refused a turn")
+		barUntil(&c, protocol.BarRefused, r.RefusedUntil, "its provider has refused a turn")
 		c.Headroom = new(0.0)
 	}
 	if r.Aside != nil {
@@ -55,25 +55,25 @@ func assess(account protocol.Account, r record, policy Policy, l limits, now tim
 	return c
 }
 
-// protect bars an account that would eat into the user's week or be charged to their card.
-func protect(c *protocol.Capacity, windows []protocol.Window, overage bool, policy Policy) {
+// applyPolicy bars an account that is down to its weekly reserve, or would run on paid overage.
+func applyPolicy(c *protocol.Capacity, windows []protocol.Window, overage bool, policy Policy) {
 	if overage && !policy.AllowOverage {
-		spend(c, protocol.BarOverage, c.ResetsAt, "it would run on paid overage")
+		barUntil(c, protocol.BarOverage, c.ResetsAt, "it would run on paid overage")
 	}
 	for _, w := range windows {
 		switch {
 		case left(w) == 0 && policy.AllowOverage:
 			// There is no reserve left to keep, and the user will pay.
 		case w.Weekly && left(w) <= policy.ReserveWeeklyPercent:
-			spend(c, protocol.BarReserve, w.ResetsAt, fmt.Sprintf("no more than the weekly reserve of %g%% is left", policy.ReserveWeeklyPercent))
+			barUntil(c, protocol.BarReserve, w.ResetsAt, fmt.Sprintf("no more than the weekly reserve of %g%% is left", policy.ReserveWeeklyPercent))
 		case left(w) == 0:
-			spend(c, protocol.BarOverage, w.ResetsAt, "its "+w.ID+" window is used up, so a turn would be refused or paid for")
+			barUntil(c, protocol.BarOverage, w.ResetsAt, "its "+w.ID+" window is used up, so a turn would be refused or paid for")
 		}
 	}
 }
 
-// spend bars an account until a reset. Of several bars, the one that lifts last is kept.
-func spend(c *protocol.Capacity, bar protocol.Bar, until protocol.Time, reason string) {
+// barUntil bars an account until a reset. Of several bars, the one that lifts last is kept.
+func barUntil(c *protocol.Capacity, bar protocol.Bar, until protocol.Time, reason string) {
 	if c.Bar == "" || !until.Before(c.ResetsAt.Time) {
 		c.Bar, c.ResetsAt, c.Reason = bar, until, reason
 	}

@@ -1,6 +1,6 @@
 // Package capacity knows the machine's accounts and how much is left of each.
 // All that it learns is on disk, shared by every run. It knows no vendor and no
-// run: it is handed its way to read.
+// run: its caller gives it a Reader.
 package capacity
 
 import (

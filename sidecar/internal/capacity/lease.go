@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -37,11 +38,11 @@ func (l *Lease) Release() {
 
 // Lease takes a free slot of an account, or fails with ErrHeld. Holder says who has it, for people.
 func (m Machine) Lease(account protocol.Account, holder string) (*Lease, error) {
-	desk, err := m.leaseDesk()
+	all, err := m.lockLeases()
 	if err != nil {
 		return nil, err
 	}
-	defer desk.Close()
+	defer all.Close()
 	for slot := 1; slot <= max(account.Slots, 1); slot++ {
 		path := filepath.Join(m.LeaseDir(), fmt.Sprintf("%s.%d", account.Name, slot))
 		lease := &Lease{
@@ -64,11 +65,11 @@ func (m Machine) Lease(account protocol.Account, holder string) (*Lease, error) 
 
 // Leases lists the slots that are held now.
 func (m Machine) Leases() ([]protocol.Lease, error) {
-	desk, err := m.leaseDesk()
+	all, err := m.lockLeases()
 	if err != nil {
 		return nil, err
 	}
-	defer desk.Close()
+	defer all.Close()
 	names, err := fs.Glob(os.DirFS(m.LeaseDir()), "*.json")
 	if err != nil {
 		return nil, err
@@ -97,12 +98,8 @@ func (m Machine) Leases() ([]protocol.Lease, error) {
 // LeaseDir changes whenever a lease is taken or released, but not when its holder dies.
 func (m Machine) LeaseDir() string { return filepath.Join(m.Dir(), "leases") }
 
-// leaseDesk serves one process at a time. Listing tests each lock by taking it,
-// which must not make a free slot look held to someone else.
-func (m Machine) leaseDesk() (*flock.Flock, error) {
-	if err := journal.MkdirAll(m.LeaseDir()); err != nil {
-		return nil, err
-	}
-	desk := flock.New(filepath.Join(m.LeaseDir(), "desk.lock"))
-	return desk, desk.Lock()
+// lockLeases lets one process at a time take or list leases. Listing tests each slot's
+// lock by taking it, which would make a free slot look held to anyone else.
+func (m Machine) lockLeases() (io.Closer, error) {
+	return journal.Lock(filepath.Join(m.LeaseDir(), "desk.lock"))
 }

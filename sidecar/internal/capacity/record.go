@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
 )
@@ -97,11 +95,8 @@ func (m Machine) load(account protocol.Account) record {
 }
 
 func (m Machine) update(account protocol.Account, change func(*record)) error {
-	if err := journal.MkdirAll(m.Dir()); err != nil {
-		return err
-	}
-	lock := flock.New(m.path(account.Name, ".lock"))
-	if err := lock.Lock(); err != nil {
+	lock, err := journal.Lock(m.path(account.Name, ".lock"))
+	if err != nil {
 		return err
 	}
 	defer lock.Close()

@@ -52,7 +52,7 @@ func (e *engine) look(ctx context.Context, seat string, p protocol.Participant) 
 			pool = append(pool, e.state.WithLostTurns(e.readAccount(ctx, there), time.Now()))
 		}
 	}
-	room.Others = e.state.Lawful(seat, room.Own, pool)
+	room.Others = e.state.AccountsToMoveTo(seat, room.Own, pool)
 	ranked := capacity.Rank(room.Others, capacity.Want{Unlike: p.Provider, AcceptCritical: room.Own.Bar != ""})
 	var best protocol.Capacity
 	found := len(ranked) > 0

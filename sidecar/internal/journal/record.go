@@ -41,3 +41,29 @@ func Load[T any](path string) (T, error) {
 	}
 	return stored.Data, nil
 }
+
+// ErrNewerFormat refuses a file that a later AutoDev wrote.
+var ErrNewerFormat = errors.New("install a newer AutoDev")
+
+// NewerFormat is ErrNewerFormat for one file.
+func NewerFormat(path string, format int) error {
+	return fmt.Errorf("%s has format %d, and this AutoDev reads up to format %d; %w", path, format, protocol.FormatVersion, ErrNewerFormat)
+}
+
+// WriteJSON is WriteFile for a value, indented for people and readable by its owner only.
+func WriteJSON(path string, value any) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return fmt.Errorf("encode %s: %w", path, err)
+	}
+	return WriteFile(path, append(data, '\n'), 0o600)
+}
+
+// CacheJSON is WriteCache for a value.
+func CacheJSON(path string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return fmt.Errorf("encode %s: %w", path, err)
+	}
+	return WriteCache(path, data)
+}

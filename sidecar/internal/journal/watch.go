@@ -22,8 +22,8 @@ func Watch(ctx context.Context, dirs ...string) (<-chan struct{}, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := lookout{watcher, dirs}
-	if err := l.aim(); err != nil {
+	l := folderWatch{watcher, dirs}
+	if err := l.rewatch(); err != nil {
 		_ = watcher.Close()
 		return nil, err
 	}
@@ -35,13 +35,13 @@ func Watch(ctx context.Context, dirs ...string) (<-chan struct{}, error) {
 	return changed, nil
 }
 
-// lookout watches folders, and for each that is missing, its nearest ancestor.
-type lookout struct {
+// folderWatch watches folders, and for each that is missing, its nearest ancestor.
+type folderWatch struct {
 	watcher *fsnotify.Watcher
 	dirs    []string
 }
 
-func (l lookout) relay(ctx context.Context, events <-chan fsnotify.Event, overflows <-chan error, changed chan<- struct{}) {
+func (l folderWatch) relay(ctx context.Context, events <-chan fsnotify.Event, overflows <-chan error, changed chan<- struct{}) {
 	for {
 		moved := true
 		select {
@@ -55,7 +55,7 @@ func (l lookout) relay(ctx context.Context, events <-chan fsnotify.Event, overfl
 			}
 		}
 		if moved {
-			if err := l.aim(); err != nil {
+			if err := l.rewatch(); err != nil {
 				slog.Warn("cannot watch a folder", "error", err)
 			}
 		}
@@ -66,13 +66,13 @@ func (l lookout) relay(ctx context.Context, events <-chan fsnotify.Event, overfl
 	}
 }
 
-func (l lookout) leadsToFolder(path string) bool {
+func (l folderWatch) leadsToFolder(path string) bool {
 	return slices.ContainsFunc(l.dirs, func(dir string) bool {
 		return dir == path || strings.HasPrefix(dir, path+string(filepath.Separator))
 	})
 }
 
-func (l lookout) aim() error {
+func (l folderWatch) rewatch() error {
 	var needed []string
 	var errs []error
 	for _, dir := range l.dirs {
@@ -87,7 +87,7 @@ func (l lookout) aim() error {
 	return errors.Join(errs...)
 }
 
-func (l lookout) addNearest(dir string) (string, error) {
+func (l folderWatch) addNearest(dir string) (string, error) {
 	err := l.add(dir)
 	if !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
 		return dir, err
@@ -100,7 +100,7 @@ func (l lookout) addNearest(dir string) (string, error) {
 	return nearest, err
 }
 
-func (l lookout) add(dir string) error {
+func (l folderWatch) add(dir string) error {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return fs.ErrNotExist
 	}

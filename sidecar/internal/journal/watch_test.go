@@ -20,7 +20,7 @@ func TestOverflowSignalsAndFindsFoldersMadeMeanwhile(t *testing.T) {
 		t.Fatal(err)
 	}
 	overflows, changed := make(chan error), make(chan struct{}, 1)
-	go lookout{watcher, []string{dir}}.relay(t.Context(), nil, overflows, changed)
+	go folderWatch{watcher, []string{dir}}.relay(t.Context(), nil, overflows, changed)
 	overflows <- fsnotify.ErrEventOverflow
 	<-changed
 	if got := watcher.WatchList(); !slices.Equal(got, []string{dir}) {

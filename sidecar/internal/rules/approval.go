@@ -56,8 +56,8 @@ func (s *State) applyTaken(taken protocol.Taken) {
 	}
 }
 
-// doubt withholds what a turn had started when the daemon died.
-func (s *State) doubt(turn *Turn) {
+// withholdInterrupted withholds what a turn had started when the daemon died.
+func (s *State) withholdInterrupted(turn *Turn) {
 	for _, action := range turn.Taken {
 		s.withhold(action, "was started before a crash, and may have happened; find out whether it did")
 	}

@@ -25,9 +25,9 @@ func (s *State) OwnCostUSD() (total float64) {
 
 // CostLeft is what remains of maxCostUsd, if there is such a limit.
 func (s *State) CostLeft(config protocol.Config) (usd float64, limited bool) {
-	// Sums of cents are not exact, and a crumb must not pay for a launch.
-	const crumb = 1e-6
-	if usd = config.MaxCostUSD - s.CostUSD(); usd < crumb {
+	// Sums of cents are not exact, and a rounding error must not pay for a launch.
+	const roundingError = 1e-6
+	if usd = config.MaxCostUSD - s.CostUSD(); usd < roundingError {
 		usd = 0
 	}
 	return usd, config.MaxCostUSD > 0

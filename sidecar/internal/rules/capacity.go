@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,37 +25,11 @@ type Room struct {
 
 func (r Room) workable() bool { return r.Own.Bar == "" || r.Successor != nil }
 
-// Look finds the room of the named seat, which now has p's settings.
+// Look finds the Room of a seat: a participant or the audit, run with p's provider settings.
 type Look func(seat string, p protocol.Participant) Room
 
-// Short reports whether work should leave an account.
+// Short reports whether an account is so short of capacity that work should leave it.
 func Short(c protocol.Capacity) bool { return c.Bar != "" || c.Level == protocol.LevelCritical }
-
-// Lawful lists the accounts of the pool that a seat's work may move to from own.
-// Work that a provider has refused gets none of its other subscriptions, until
-// the account that was refused is seen to have room again.
-func (s *State) Lawful(seat string, own protocol.Capacity, pool []protocol.Capacity) []protocol.Capacity {
-	refused := slices.DeleteFunc(slices.Clone(pool), func(c protocol.Capacity) bool {
-		recovered := c.Bar == "" && (c.Level == protocol.LevelOK || c.Level == protocol.LevelLow)
-		return recovered || !slices.Contains(s.Seats[seat].RefusedOn, c.Account) && (c.Account != own.Account || !s.isRefused(own))
-	})
-	return slices.DeleteFunc(slices.Clone(pool), func(c protocol.Capacity) bool {
-		return c.Account == own.Account || s.bothOut(own.Account, c.Account) || !c.Metered && slices.ContainsFunc(refused, func(r protocol.Capacity) bool {
-			return r.Provider == c.Provider && r.Account != c.Account
-		})
-	})
-}
-
-// bothOut keeps work from changing hands at every retry while the network is down.
-func (s *State) bothOut(own, other string) bool {
-	theirs := s.lostBefore(other, protocol.LostToOutage)
-	ours := s.lostBefore(own, protocol.LostToOutage)
-	return theirs > 0 && ours > 0 && ours <= theirs+outageRetries
-}
-
-func (s *State) isRefused(c protocol.Capacity) bool {
-	return c.Bar == protocol.BarRefused || s.LosingStreaks[c.Account].Refuses()
-}
 
 // WithCapacity is step, if it needs no account or has one. Otherwise it is a
 // handoff, another's turn, or the wait for a reset. The team is as Seated gives it.
@@ -74,12 +47,12 @@ func (s *State) WithCapacity(step Step, team protocol.Team, policy Policy, look 
 	case RunAudit:
 		room := look(protocol.Audit, step.Auditor)
 		if !room.workable() {
-			return s.exhausted(team.Config, "the audit", []Room{room}, now)
+			return s.awaitCapacity(team.Config, "the audit", []Room{room}, now)
 		}
 		if room.Successor != nil {
 			step.Auditor = room.Moved // An audit is always fresh, so it has nothing to hand on.
 		}
-		if delay := s.delay(protocol.Audit, step.Auditor.AccountName(), now); delay != nil {
+		if delay := s.beforeLaunch(protocol.Audit, step.Auditor.AccountName(), now); delay != nil {
 			return delay
 		}
 		return step
@@ -93,7 +66,7 @@ func (s *State) takeTurn(speak Speak, config protocol.Config, room Room, now tim
 	if due && (room.Own.Bar != "" || !s.Seats[name].Used) {
 		return HandOff{Participant: speak.Participant, Handoff: handoff}
 	}
-	if delay := s.delay(name, room.Own.Account, now); delay != nil {
+	if delay := s.beforeLaunch(name, room.Own.Account, now); delay != nil {
 		return delay
 	}
 	if due {
@@ -102,16 +75,16 @@ func (s *State) takeTurn(speak Speak, config protocol.Config, room Room, now tim
 	return speak
 }
 
-// delay is what a seat's last failures put before its next launch, or nil.
-func (s *State) delay(seat, account string, now time.Time) Step {
+// beforeLaunch is the pause or sleep that a seat's last failures call for, or nil.
+func (s *State) beforeLaunch(seat, account string, now time.Time) Step {
 	if s.Seats[seat].Overflows >= maxOverflows {
 		return pause(protocol.CauseContext, "%s ran out of context in %d fresh sessions in a row, with no post; shorten the goal or the memory, or give it a larger model.", seat, maxOverflows)
 	}
 	return s.outageWait(account, now)
 }
 
-// standIn schedules among those who have capacity, and have not yet answered
-// the latest news: to hear them again would only use up the team's talk.
+// standIn gives the turn of a participant with no capacity to a teammate. One who has
+// spoken since the last work or message is passed over, as it would only use up maxTalkTurns.
 func (s *State) standIn(absent string, room Room, team protocol.Team, policy Policy, look Look, now time.Time) Step {
 	blocked, rooms := []Room{room}, map[string]Room{}
 	able := team
@@ -129,26 +102,26 @@ func (s *State) standIn(absent string, room Room, team protocol.Team, policy Pol
 	}
 	if len(able.Participants) > 0 {
 		if speak, ok := s.Next(able, policy, now).(Speak); ok {
-			speak.Rule = cmp.Or(summoning(speak.Rule), RuleStandIn)
+			speak.Rule = cmp.Or(ifSummons(speak.Rule), RuleStandIn)
 			return s.takeTurn(speak, team.Config, rooms[speak.Participant.Name], now)
 		}
 	}
-	return s.exhausted(team.Config, absent, blocked, now)
+	return s.awaitCapacity(team.Config, absent, blocked, now)
 }
 
-func summoning(rule Rule) Rule {
+func ifSummons(rule Rule) Rule {
 	if rule == RuleUserMessage || rule == RuleVerdict || rule == RuleAnswer || rule == RuleDelivery {
 		return rule
 	}
 	return ""
 }
 
-// exhausted sleeps until the earliest reset, if that is soon enough. The first room is who's.
-func (s *State) exhausted(config protocol.Config, who string, rooms []Room, now time.Time) Step {
+// awaitCapacity sleeps until the earliest reset, if that is soon enough. The first room is that of who, whose turn it is.
+func (s *State) awaitCapacity(config protocol.Config, who string, rooms []Room, now time.Time) Step {
 	var until time.Time
 	for _, room := range rooms {
 		for _, c := range append([]protocol.Capacity{room.Own}, room.Others...) {
-			if back := backAt(c, now); !back.IsZero() && (until.IsZero() || back.Before(until)) {
+			if back := hasRoomAt(c, now); !back.IsZero() && (until.IsZero() || back.Before(until)) {
 				until = back
 			}
 		}
@@ -171,8 +144,8 @@ func (s *State) exhausted(config protocol.Config, who string, rooms []Room, now 
 	return Sleep{Status: protocol.RateLimited, Reason: why + ".", Until: protocol.At(until)}
 }
 
-// backAt is when a spent account may have room; zero if no wait will help.
-func backAt(c protocol.Capacity, now time.Time) time.Time {
+// hasRoomAt is when a spent account may have room; zero if no wait will help.
+func hasRoomAt(c protocol.Capacity, now time.Time) time.Time {
 	switch {
 	case c.Bar == "" || c.Bar == protocol.BarLogin:
 		return time.Time{}

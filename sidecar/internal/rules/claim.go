@@ -74,7 +74,7 @@ func (s *State) judgeClaim(team protocol.Team) Step {
 	case s.Rejections >= team.Config.MaxAcceptChecks:
 		return s.rejectedTooOften()
 	default:
-		return s.launch(team.Config, RunAudit{Auditor: Auditor(team, s.Claim.From)})
+		return s.withinMaxTurns(team.Config, RunAudit{Auditor: Auditor(team, s.Claim.From)})
 	}
 }
 

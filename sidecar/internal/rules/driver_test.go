@@ -79,9 +79,9 @@ func (r *run) step() rules.Step {
 	next := r.Next(r.team, r.policy, r.now)
 	switch step := next.(type) {
 	case rules.Speak:
-		r.launch(step.Participant.Name, protocol.RoleParticipant)
+		r.withinMaxTurns(step.Participant.Name, protocol.RoleParticipant)
 	case rules.RunAudit:
-		r.launch(protocol.Audit, protocol.RoleAudit)
+		r.withinMaxTurns(protocol.Audit, protocol.RoleAudit)
 	case rules.RunChecks:
 		r.checking = step
 	case rules.Announce:
@@ -94,7 +94,7 @@ func (r *run) step() rules.Step {
 	return next
 }
 
-func (r *run) launch(name string, role protocol.Role) {
+func (r *run) withinMaxTurns(name string, role protocol.Role) {
 	r.record(protocol.Entry{Launch: &protocol.Launch{Name: name, Role: role}})
 	r.shown = r.Seq
 }

@@ -59,12 +59,12 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 	}
 }
 
-// applyStatus forgives what stopped the run as soon as another status takes that
-// stop's place: by the next start, the cause would be forgotten.
+// applyStatus resets the count that paused the run now, and not at the next start,
+// because the new status overwrites the cause.
 func (s *State) applyStatus(change protocol.StatusChange, now protocol.Time) {
 	s.dropPassedDeadline(now)
-	s.forgiveLostTurns()
-	s.forgive(s.Cause)
+	s.forgetLostTurns()
+	s.resetCount(s.Cause)
 	s.StatusChange = change
 	if change.Cause == protocol.CauseBranch && s.Claim != nil {
 		s.Claim.Checked, s.Claim.Accepted = false, false // they may have judged the other branch
@@ -74,8 +74,8 @@ func (s *State) applyStatus(change protocol.StatusChange, now protocol.Time) {
 	}
 }
 
-// forgive resets the count that paused the run.
-func (s *State) forgive(cause protocol.Cause) {
+// resetCount resets the count that paused the run.
+func (s *State) resetCount(cause protocol.Cause) {
 	switch cause {
 	case protocol.CauseSilence:
 		for name := range s.Members {
@@ -83,7 +83,7 @@ func (s *State) forgive(cause protocol.Cause) {
 		}
 	case protocol.CauseTalk:
 		s.progressed()
-		s.forgive(protocol.CauseSilence) // A last chance may have been spent in silence.
+		s.resetCount(protocol.CauseSilence) // A last chance may have been spent in silence.
 	case protocol.CauseAudit:
 		s.Rejections = 0
 	case protocol.CauseWait:
@@ -97,7 +97,7 @@ func (s *State) applyTurnEnd(end protocol.TurnEnd) {
 	turn := s.Turn
 	s.Turn = nil
 	if end.Outcome == protocol.OutcomeLost {
-		s.doubt(turn)
+		s.withholdInterrupted(turn)
 	}
 	if s.Spent == nil {
 		s.Spent = map[string]protocol.Spend{}

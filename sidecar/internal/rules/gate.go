@@ -23,8 +23,8 @@ func (g Gate) ID() string { return protocol.GateID(g.Seq) }
 // Policy is the config's answer to a gate, and the setting that gave it.
 type Policy func(action, text string) (approved bool, by string, decided bool)
 
-// judge answers the open gate if the user need not be asked.
-func (s *State) judge(policy Policy) (protocol.Verdict, bool) {
+// automaticVerdict answers the open gate if the user need not be asked.
+func (s *State) automaticVerdict(policy Policy) (protocol.Verdict, bool) {
 	verdict := protocol.Verdict{Gate: s.Gate.ID()}
 	var decided bool
 	verdict.Approved, verdict.By, decided = policy(s.Gate.Action, s.Gate.Text)

@@ -84,7 +84,7 @@ func (s *State) applyHandoff(seq int64, handoff protocol.AccountHandoff) {
 		seat.startAfresh()
 		seat.Account, seat.Provider, seat.Home = handoff.To.Account, handoff.To.Provider, handoff.Home
 		if handoff.IntentMissing {
-			seat.Packets = seat.Packets[:min(len(seat.Packets), keptPackets-1)] // It must not push out one that has intent.
+			seat.Packets = seat.Packets[:min(len(seat.Packets), keptPackets-1)] // It replaces the newest packet, so that the oldest, which says more, stays.
 		}
 		seat.Packets = appendKeeping(seat.Packets, seq, keptPackets)
 		if handoff.Refused {

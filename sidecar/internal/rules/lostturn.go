@@ -33,7 +33,7 @@ func (t LosingStreak) Refuses() bool {
 }
 
 // RetryAt is when an account that has just lost a turn may be tried again: at
-// its reset, or else after a delay that doubles. A reset that was no use once is not trusted alone.
+// its reset, or else after a delay that doubles. If it was refused again after a reset, the delay applies too.
 func (s *State) RetryAt(config protocol.Config, account string, kind protocol.LostTurnKind, reset, now time.Time) protocol.Time {
 	earlier := s.lostBefore(account, kind)
 	delay := min(config.WaitBaseSec, config.WaitMaxSec)
@@ -76,7 +76,7 @@ func (s *State) applySeatEnd(turn protocol.Launch, end protocol.TurnEnd, at prot
 		}
 	})
 	if end.Outcome == protocol.OutcomePosted || end.Outcome == protocol.OutcomeSilent || end.Outcome == protocol.OutcomeHandedOff {
-		s.served(turn.Account)
+		s.applyServed(turn.Account)
 	}
 }
 
@@ -94,8 +94,8 @@ func (s *State) applyLosingStreak(turn protocol.Launch, lostTurn protocol.LostTu
 	}
 }
 
-// served forgets the lost turns of an account that has seen a turn through.
-func (s *State) served(account string) {
+// applyServed forgets the lost turns of an account that has seen a turn through.
+func (s *State) applyServed(account string) {
 	s.StuckSince = protocol.Time{}
 	delete(s.LosingStreaks, account)
 	for name := range s.Seats {
@@ -107,9 +107,9 @@ func (s *State) served(account string) {
 	}
 }
 
-// forgiveLostTurns follows the user's start: they may have logged in, or mended
-// the network. A relaunch after a crash is not theirs, and a limit stands until its reset.
-func (s *State) forgiveLostTurns() {
+// forgetLostTurns tries every account again when the user starts the run, as they may have
+// logged in or mended the network. A relaunch after a crash forgets nothing, and a usage limit stays.
+func (s *State) forgetLostTurns() {
 	if s.Status.Active() {
 		return
 	}

@@ -74,7 +74,7 @@ func TestLapseOfABackOffDoesNotOpenTheProvidersOtherSubscriptions(t *testing.T) 
 	elsewhere := protocol.Capacity{Account: "elsewhere", Provider: protocol.Codex}
 	for level, want := range map[protocol.Level]int{protocol.LevelUnknown: 1, protocol.LevelCritical: 1, protocol.LevelOK: 2} {
 		pool := []protocol.Capacity{{Account: "own", Provider: protocol.Claude, Level: level}, {Account: "second", Provider: protocol.Claude}, elsewhere}
-		if got := r.Lawful("a", elsewhere, pool); len(got) != want || got[0].Account != "own" {
+		if got := r.AccountsToMoveTo("a", elsewhere, pool); len(got) != want || got[0].Account != "own" {
 			t.Errorf("with the refused account %s, work may move to %+v", level, got)
 		}
 	}
@@ -88,7 +88,7 @@ func TestWorkDoesNotChangeHandsAtEachRetryWhileEveryProviderIsOut(t *testing.T) 
 	}
 	for lost := 1; lost <= 8; lost++ {
 		r.lose("second", protocol.LostToOutage, time.Time{})
-		if moves := len(r.Lawful("a", pool[1], pool)) > 0; moves != (lost == 8) {
+		if moves := len(r.AccountsToMoveTo("a", pool[1], pool)) > 0; moves != (lost == 8) {
 			t.Errorf("after %d lost turns, moving back is %v", lost, moves)
 		}
 	}

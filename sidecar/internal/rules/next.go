@@ -44,7 +44,7 @@ func (s *State) Next(team protocol.Team, policy Policy, now time.Time) Step {
 		return HalfRestored(*s.Restoring)
 	}
 	if s.Gate != nil {
-		if verdict, decided := s.judge(policy); decided {
+		if verdict, decided := s.automaticVerdict(policy); decided {
 			return Announce{s.verdictPost(verdict)}
 		}
 	}
@@ -64,7 +64,7 @@ func (s *State) Next(team protocol.Team, policy Policy, now time.Time) Step {
 	if name := speak.Participant.Name; s.Members[name].Silent >= maxSilentTurns {
 		return pause(protocol.CauseSilence, "%s ended %d turns in a row without a post; `autodev feed` shows what it did.", name, maxSilentTurns)
 	}
-	return s.launch(team.Config, speak)
+	return s.withinMaxTurns(team.Config, speak)
 }
 
 // pending is the step that the last move calls for, or nil if it calls for a turn.
@@ -108,8 +108,8 @@ func (s *State) stalled(team protocol.Team) bool {
 	return last.LastChance && (author.Writes || !slices.ContainsFunc(team.Participants, writes))
 }
 
-// launch lets a step that starts an agent through, if the budget allows one more.
-func (s *State) launch(config protocol.Config, step Step) Step {
+// withinMaxTurns lets a step that starts an agent through, if the budget allows one more.
+func (s *State) withinMaxTurns(config protocol.Config, step Step) Step {
 	if s.Launches >= config.MaxTurns {
 		return pause(protocol.CauseTurns, "The run has used its %s (maxTurns); starting it grants as many again.", words.Count(config.MaxTurns, "turn"))
 	}

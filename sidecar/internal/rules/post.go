@@ -48,7 +48,7 @@ func (s *State) ApplyPost(post protocol.Post) {
 		s.applyRestored(post.Snapshot)
 	case post.Goal != "":
 		s.Goal = post.Goal
-		s.widenScope()
+		s.applyNewInstructions()
 	}
 }
 
@@ -105,11 +105,11 @@ func (s *State) applyMessage(post protocol.Post) {
 		s.summon(s.Gate.From, post.Seq, RuleUserMessage)
 	}
 	s.releaseHolds()
-	s.widenScope()
+	s.applyNewInstructions()
 }
 
-// widenScope gives the team a fresh start on what the user has just added.
-func (s *State) widenScope() {
+// applyNewInstructions gives the team a fresh start on what the user has just added.
+func (s *State) applyNewInstructions() {
 	s.progressed()
 	s.Rejections, s.Waits = 0, 0
 	s.Question, s.Claim = nil, nil

@@ -87,7 +87,7 @@ func TestSchedulerFollowsTheSixRules(t *testing.T) {
 			if want := sixRules(names, r.thread, owed); name != want {
 				t.Fatalf("%s speaks, want %s, after %s", name, want, toJSON(r.thread))
 			}
-			r.launch(name, protocol.RoleParticipant)
+			r.withinMaxTurns(name, protocol.RoleParticipant)
 			draft := rules.Draft{Kind: pick(t, "kind", kinds...), Text: "text", Handoff: pick(t, "handoff", append(names, "", "user", "nobody")...)}
 			if draft.Handoff == protocol.User {
 				draft.Kind = pick(t, "kind for the user", protocol.Say, protocol.Gate, protocol.Done)

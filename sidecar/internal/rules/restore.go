@@ -19,13 +19,13 @@ func HalfRestored(target protocol.RestoreTarget) Stop {
 
 // Restored is the post that tells the team of a restore that left the checkout as after.
 func Restored(target protocol.RestoreTarget, after protocol.Snapshot) protocol.Post {
-	post := systemPost("The user " + restoreDeed(target) + ". Commits, the thread and the memory were not rolled back, " +
+	post := systemPost("The user " + describeRestore(target) + ". Commits, the thread and the memory were not rolled back, " +
 		"so work that they tell of may be gone: look at the files before you go on.")
 	post.Restored, post.Snapshot = &target, after
 	return post
 }
 
-func restoreDeed(target protocol.RestoreTarget) string {
+func describeRestore(target protocol.RestoreTarget) string {
 	if target.Undo {
 		return "undid the last restore of the files"
 	}
@@ -36,12 +36,12 @@ func (s *State) applyRestoring(restoring protocol.Restoring, now protocol.Time) 
 	s.Restoring = &restoring.RestoreTarget
 	stop := HalfRestored(restoring.RestoreTarget)
 	if restoring.Done {
-		s.Restoring, stop = nil, pause(protocol.CauseUser, "You %s.", restoreDeed(restoring.RestoreTarget))
+		s.Restoring, stop = nil, pause(protocol.CauseUser, "You %s.", describeRestore(restoring.RestoreTarget))
 	}
 	s.applyStatus(protocol.StatusChange(stop), now)
 }
 
-// applyRestored lets neither credit nor a done stand on files that were replaced.
+// applyRestored drops an open done, and measures credit from the restored files.
 func (s *State) applyRestored(after protocol.Snapshot) {
 	s.Work.moveTo(after)
 	s.Work.Left = after

@@ -39,7 +39,7 @@ func (s *State) Schedule(team protocol.Team) Speak {
 	}
 	last := s.lastMove()
 	speak := Speak{Read: s.Topic}
-	speak.Participant, speak.Rule = s.follow(team, last)
+	speak.Participant, speak.Rule = s.afterMove(team, last)
 	return speak
 }
 
@@ -53,8 +53,8 @@ func (s *State) summoned(team protocol.Team) (Summons, bool) {
 	return Summons{}, false
 }
 
-// follow picks who answers the last move when no turn is owed.
-func (s *State) follow(team protocol.Team, last Move) (protocol.Participant, Rule) {
+// afterMove picks who answers the last move when no turn is owed.
+func (s *State) afterMove(team protocol.Team, last Move) (protocol.Participant, Rule) {
 	author, authorStays := team.Participant(last.From)
 	named, isNamed := team.Participant(last.Handoff)
 	worked := last.Credit.Earned()

@@ -10,9 +10,9 @@ import (
 // keptPackets is how many handoffs in a row a successor is told of.
 const keptPackets = 3
 
-// Seat is what stands behind a participant, or the audit: an account and a session.
+// Seat is the account and the session that a participant, or the audit, now runs on.
 type Seat struct {
-	// Account is empty until a handoff. It holds while the participant's file names Home.
+	// Account is empty until a handoff. It is dropped if the participant's file stops naming Home, the account that it began on.
 	Account  string            `json:"account,omitzero"`
 	Provider protocol.Provider `json:"provider,omitzero"`
 	Home     string            `json:"home,omitzero"`
@@ -96,7 +96,7 @@ func OnAccount(team protocol.Team, p protocol.Participant, account protocol.Acco
 	return p, true
 }
 
-// applyToSeats comes after a post has set the topic, if it does.
+// applyToSeats reads s.Topic, so ApplyPost sets that first.
 func (s *State) applyToSeats(post protocol.Post) {
 	if post.Credit.Earned() || !post.ByParticipant() && s.Topic == post.Seq || post.Answer != nil {
 		s.News = post.Seq

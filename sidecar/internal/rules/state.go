@@ -58,7 +58,7 @@ type State struct {
 	Notices   []Notice   `json:"notices,omitzero"`
 	Claim     *Claim     `json:"claim,omitzero"`
 
-	// Seats holds what stands behind each participant, and LosingStreaks the accounts that have lost turns.
+	// Seats holds each participant's account and session, and LosingStreaks the accounts that have lost turns.
 	Seats         map[string]Seat         `json:"seats,omitzero"`
 	LosingStreaks map[string]LosingStreak `json:"troubles,omitzero"`
 	// StuckSince is when the first of the turns that have been lost in a row ended.
@@ -74,7 +74,7 @@ type State struct {
 	Deliveries []int64 `json:"deliveries,omitzero"`
 	// Copied counts the entries that were copied from another log.
 	Copied int `json:"copied,omitzero"`
-	// OthersUSD is what other runs have spent of this one's maxCostUsd. It is told, not folded.
+	// OthersUSD is what other runs have spent of this one's maxCostUsd. The caller sets it; no record does.
 	OthersUSD float64 `json:"-"`
 
 	Work Work `json:"work,omitzero"`

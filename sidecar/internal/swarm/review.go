@@ -13,6 +13,7 @@ import (
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/brief"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
@@ -123,14 +124,14 @@ func (m *merging) reviewers(s *plan.State, l *ledger.Ledger, tried []string) (al
 		if m.Stage == protocol.StageSecondReview && account.Provider == m.Unlike {
 			continue
 		}
+		forbids := func(by protocol.Provider) bool { return !rules.RefusedWorkMayMove(by, account.Capacity) }
 		for _, p := range append(slices.Clone(s.Team.Participants), s.Executor(account.Provider, account.Account)) {
 			if p.Provider != account.Provider {
 				continue
 			}
 			own := p.AccountName() == account.Account
 			p.Account = account.Account
-			// A refused review does not go round the limit on the provider's other subscriptions.
-			r := reviewer{Participant: p, spent: account.Bar != "" || slices.Contains(refused, p.Provider) && !account.Metered}
+			r := reviewer{Participant: p, spent: account.Bar != "" || slices.ContainsFunc(refused, forbids)}
 			if r.back = l.State.LosingStreaks[p.Account].Until.Time; account.Bar != "" && account.ResetsAt.After(r.back) {
 				r.back = account.ResetsAt.Time
 			}

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// usersCommands are those of AutoDev's own that carry the user's authority. They
-// refuse an agent themselves, but not one that has shed its variables and its parent.
+// usersCommands are those of AutoDev's own that carry the user's authority. Each
+// refuses to run for an agent, but cannot recognise one that has cleared its variables and detached.
 var usersCommands = []string{
 	"approve,deny,answer,send,confirm,run,start,resume,pause,stop,restore,merge,new-run,worker,serve,drill",
 	"notice hold,release",

@@ -40,7 +40,7 @@ type Irreversible struct {
 
 // Classify reads a command line as the shell would, taking every branch.
 func Classify(line string, place Place) Effects {
-	sh := shell{reading: &reading{Place: place}, dir: place.Dir, variables: map[string]string{}}
+	sh := shell{findings: &findings{Place: place}, dir: place.Dir, variables: map[string]string{}}
 	for _, entry := range place.Env {
 		name, value, _ := strings.Cut(entry, "=")
 		sh.variables[name] = value
@@ -72,7 +72,7 @@ func within(dir, name string) bool {
 }
 
 // isScratch reports whether a path is in a temp folder, and holds nothing of the user's.
-func (r *reading) isScratch(name string) bool {
+func (r *findings) isScratch(name string) bool {
 	return !within(name, r.Checkout) && slices.ContainsFunc(r.Temp, func(temp string) bool {
 		isHome := within(temp, r.home) && within(r.home, name)
 		return within(temp, name) && name != temp && name != temp+"/*" && !isHome

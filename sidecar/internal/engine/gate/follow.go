@@ -11,14 +11,14 @@ import (
 )
 
 const (
-	// maxWork bounds a reading, in bytes looked at. Each statement costs at least statementWork.
+	// maxWork bounds the work on a command line, in bytes looked at. Each statement costs at least statementWork.
 	maxWork       = 16 << 20
 	statementWork = 1 << 10
 	maxValueBytes = 4 << 10
 )
 
-// reading is what has been found in one command line.
-type reading struct {
+// findings is what has been found in one command line.
+type findings struct {
 	Place
 	Effects
 	home  string
@@ -27,7 +27,7 @@ type reading struct {
 
 // shell follows a script's folder and variables, and runs nothing.
 type shell struct {
-	*reading
+	*findings
 	dir       string
 	variables map[string]string
 	source    string

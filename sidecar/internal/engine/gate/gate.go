@@ -19,10 +19,10 @@ func Judge(cfg protocol.Config, action, text string) (approved bool, by string, 
 		action = text
 	}
 	commands := commandsIn(action)
-	if pattern, ok := denier(cfg.GateAutoDeny, commands, action, text); ok {
+	if pattern, ok := denyingPattern(cfg.GateAutoDeny, commands, action, text); ok {
 		return false, fmt.Sprintf("gateAutoDeny %q", pattern), true
 	}
-	if patterns := approvers(cfg.GateAutoApprove, commands, action); len(patterns) > 0 {
+	if patterns := approvingPatterns(cfg.GateAutoApprove, commands, action); len(patterns) > 0 {
 		return true, "gateAutoApprove " + strings.Join(patterns, ", "), true
 	}
 	if cfg.GateMode == protocol.GateModeAuto {
@@ -31,8 +31,8 @@ func Judge(cfg protocol.Config, action, text string) (approved bool, by string, 
 	return false, "", false
 }
 
-// denier looks at the commands too, so that quoting a word does not hide it.
-func denier(patterns []string, commands []command, action, text string) (string, bool) {
+// denyingPattern looks at the commands too, so that quoting a word does not hide it.
+func denyingPattern(patterns []string, commands []command, action, text string) (string, bool) {
 	subjects := []string{fold(action), fold(text)}
 	for _, c := range commands {
 		subjects = append(subjects, c.spellings...)
@@ -47,8 +47,8 @@ func denier(patterns []string, commands []command, action, text string) (string,
 	return "", false
 }
 
-// approvers returns, quoted, the patterns that between them cover every command, or none.
-func approvers(patterns []string, commands []command, action string) []string {
+// approvingPatterns returns, quoted, the patterns that between them cover every command, or none.
+func approvingPatterns(patterns []string, commands []command, action string) []string {
 	var approvals []approval
 	for _, pattern := range patterns {
 		a := newApproval(pattern)

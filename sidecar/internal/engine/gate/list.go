@@ -83,7 +83,7 @@ var irreversibleList = []struct{ does, command string }{
 }
 
 var (
-	rehearsal      = regexp.MustCompile(`^(--help|--dry-?run(=(true|client|server))?)$`)
+	dryRunFlag     = regexp.MustCompile(`^(--help|--dry-?run(=(true|client|server))?)$`)
 	databaseClient = regexp.MustCompile(`^(psql|mysql|mariadb|mongo|mongosh|redis-cli|valkey-cli|sqlcmd|cqlsh|clickhouse-client|dropdb)$`)
 	droppingQuery  = regexp.MustCompile(`(?i)\b(drop\s+(database|schema|table|keyspace)|truncate\s+[\w"]+|dropDatabase|flushall|flushdb)\b|\.drop\(\)`)
 	buildPublishes = regexp.MustCompile(`^(deploy|release:perform|(.*:)?publish(Plugins|ToSonatype|ToMavenCentral)?)$`)
@@ -93,7 +93,7 @@ var (
 // listed says what a command does if it is on the list, and else returns "".
 func listed(program string, args []string, input string) (does string) {
 	switch {
-	case rehearses(program, args):
+	case isDryRun(program, args):
 		return ""
 	case databaseClient.MatchString(program) && droppingQuery.MatchString(strings.Join(args, " ")+" "+input):
 		return drops
@@ -119,10 +119,10 @@ func listed(program string, args []string, input string) (does string) {
 	return ""
 }
 
-// rehearses reports whether a command only says what it would do.
-func rehearses(program string, args []string) bool {
+// isDryRun reports whether a command only says what it would do.
+func isDryRun(program string, args []string) bool {
 	own := map[string][]string{"make": {"-n"}, "goreleaser": {"--snapshot"}, "ansible-playbook": {"--check", "--syntax-check"}}
-	return slices.ContainsFunc(args, rehearsal.MatchString) || hasOption(args, "", own[program]...) || slices.Equal(args, []string{"--version"})
+	return slices.ContainsFunc(args, dryRunFlag.MatchString) || hasOption(args, "", own[program]...) || slices.Equal(args, []string{"--version"})
 }
 
 func isOneOf(patterns, word string) bool {

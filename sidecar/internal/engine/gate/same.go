@@ -9,9 +9,11 @@ import (
 
 // Same reports whether a command line is exactly an approved action. It allows for what
 // agents add by habit: a `cd` to dir first, and 2>&1 or a pipe into head or tail after.
-func Same(action, line, dir string) bool { return bare(action, dir) == bare(line, dir) }
+func Same(action, line, dir string) bool {
+	return withoutHabits(action, dir) == withoutHabits(line, dir)
+}
 
-func bare(line, dir string) string {
+func withoutHabits(line, dir string) string {
 	line = strings.TrimSpace(line)
 	for _, quote := range []string{"", `"`, "'"} {
 		line = strings.TrimPrefix(line, "cd "+quote+dir+quote+" && ")

@@ -22,17 +22,18 @@ type command struct {
 
 // commandsIn lists every command in an action, however deep.
 func commandsIn(action string) []command {
-	var r reader
+	var r commandLister
 	r.script(strings.ReplaceAll(action, "\r\n", "\n"))
 	return r.commands
 }
 
-type reader struct {
+// commandLister collects the commands of an action, for the patterns of the config to match.
+type commandLister struct {
 	commands []command
 	read     int
 }
 
-func (r *reader) script(source string) {
+func (r *commandLister) script(source string) {
 	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(source), "")
 	if err != nil || isProseWithHash(file, source) {
 		r.prose(source)
@@ -65,7 +66,7 @@ func isProseWithHash(file *syntax.File, source string) bool {
 
 // prose is matched whole. But one stray apostrophe must not turn a chain of
 // commands into prose, so it still ends at each of the shell's operators.
-func (r *reader) prose(text string) {
+func (r *commandLister) prose(text string) {
 	text = strings.ReplaceAll(text, "$(", ";")
 	for piece := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(operators, c) }) {
 		if piece = fold(piece); piece != "" {
@@ -74,7 +75,7 @@ func (r *reader) prose(text string) {
 	}
 }
 
-func (r *reader) statement(source string, stmt *syntax.Stmt) {
+func (r *commandLister) statement(source string, stmt *syntax.Stmt) {
 	var c command
 	for _, redirection := range stmt.Redirs {
 		if target, _ := unquote(source, redirection.Word); touchesFile(redirection.Op, target) {
@@ -104,7 +105,7 @@ func touchesFile(op syntax.RedirOperator, target string) bool {
 
 // call reads any script that a command hands to a shell, and returns the
 // command's own spellings: none if running that script is all it does.
-func (r *reader) call(source string, call *syntax.CallExpr) []string {
+func (r *commandLister) call(source string, call *syntax.CallExpr) []string {
 	var asTyped, words []string
 	for _, assign := range call.Assigns {
 		asTyped, words = append(asTyped, typed(source, assign)), append(words, typed(source, assign))

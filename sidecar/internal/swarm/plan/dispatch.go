@@ -13,16 +13,16 @@ import (
 type load struct {
 	all      int
 	hosts    map[string]int
-	accounts map[berth]int
+	accounts map[accountID]int
 }
 
 func (s *State) load() load {
-	l := load{hosts: map[string]int{}, accounts: map[berth]int{}}
+	l := load{hosts: map[string]int{}, accounts: map[accountID]int{}}
 	for _, t := range s.Tasks {
 		if t.Running {
 			l.all++
 			l.hosts[t.Lane.Host]++
-			l.accounts[t.Lane.berth()]++
+			l.accounts[t.Lane.accountID()]++
 		}
 	}
 	return l
@@ -43,50 +43,52 @@ func (s *State) ready() []*Task {
 	return tasks
 }
 
-// permitted lists the accounts that the task may ever run on, spent or not.
-func (s *State) permitted(t *Task, now time.Time) []funds {
-	all := slices.DeleteFunc(s.fundsAt(now, t.refusals), func(f funds) bool {
-		return s.isLeads(f.berth()) || t.Repo != "" && !slices.Contains(f.host.Repos, t.Repo)
+// permittedAccounts lists the accounts that the task may ever run on, spent or not.
+func (s *State) permittedAccounts(t *Task, now time.Time) []accountOffer {
+	all := slices.DeleteFunc(s.accountsAt(now, t.refusals), func(offer accountOffer) bool {
+		return s.reservedForLead(offer.accountID()) || t.Repo != "" && !slices.Contains(offer.host.Repos, t.Repo)
 	})
 	if s.Team.Config.ShareLeadAccount {
 		return all
 	}
 	deputy, _ := s.deputy(now)
-	isDeputys := func(f funds) bool { return f.berth() == berthOf(deputy) }
-	// While every lane's account is spent, the deputy's is better used than kept.
-	if len(all) > 1 && !slices.ContainsFunc(all, func(f funds) bool { return f.usable() && !isDeputys(f) }) {
+	isDeputys := func(offer accountOffer) bool { return offer.accountID() == accountOf(deputy) }
+	// The deputy's account is kept free, unless no other can take the task.
+	if len(all) > 1 && !slices.ContainsFunc(all, func(offer accountOffer) bool { return offer.usable() && !isDeputys(offer) }) {
 		return all
 	}
 	return slices.DeleteFunc(all, isDeputys)
 }
 
-// vacant lists the accounts that the task could take now, best first.
-func (s *State) vacant(t *Task, now time.Time, l load, unlike protocol.Provider) []funds {
-	all := slices.DeleteFunc(s.permitted(t, now), func(f funds) bool { return !f.usable() })
+// freeAccounts lists the accounts that the task could take now, best first.
+func (s *State) freeAccounts(t *Task, now time.Time, l load, unlike protocol.Provider) []accountOffer {
+	all := slices.DeleteFunc(s.permittedAccounts(t, now), func(offer accountOffer) bool { return !offer.usable() })
 	// A task waits for a good account that is busy, rather than start on a poor one.
-	all = preferring(all, func(f funds) bool { return !f.critical() })
-	all = preferring(all, func(f funds) bool { return !t.Long || f.Headroom != nil })
+	all = preferring(all, func(offer accountOffer) bool { return !offer.critical() })
+	all = preferring(all, func(offer accountOffer) bool { return !t.Long || offer.Headroom != nil })
 	share := s.Team.Config.ShareLeadAccount
-	all = ranked(slices.DeleteFunc(all, func(f funds) bool { return !share && l.accounts[f.berth()] >= f.Slots }), unlike)
+	all = ranked(slices.DeleteFunc(all, func(offer accountOffer) bool { return !share && l.accounts[offer.accountID()] >= offer.Slots }), unlike)
 	// Accounts with room fill evenly, since a reading lags behind the lanes that spend it.
-	crowd := func(f funds) int {
-		if f.Level == protocol.LevelOK {
-			return l.accounts[f.berth()]
+	crowd := func(offer accountOffer) int {
+		if offer.Level == protocol.LevelOK {
+			return l.accounts[offer.accountID()]
 		}
-		return l.all + l.accounts[f.berth()]
+		return l.all + l.accounts[offer.accountID()]
 	}
-	slices.SortStableFunc(all, func(a, b funds) int { return cmp.Compare(crowd(a), crowd(b)) })
+	slices.SortStableFunc(all, func(a, b accountOffer) int { return cmp.Compare(crowd(a), crowd(b)) })
 	return all
 }
 
 // place finds the account to launch a task on. One that has begun goes back
 // to its worktree, and to its session, where it can.
-func (s *State) place(t *Task, now time.Time, l load) (funds, bool) {
-	all := slices.DeleteFunc(s.vacant(t, now, l, ""), func(f funds) bool { return f.host.Lanes > 0 && l.hosts[f.host.Name] >= f.host.Lanes })
-	all = preferring(all, func(f funds) bool { return f.host.Name == t.Lane.Host })
-	all = preferring(all, func(f funds) bool { return f.berth() == t.Lane.berth() })
+func (s *State) place(t *Task, now time.Time, l load) (accountOffer, bool) {
+	all := slices.DeleteFunc(s.freeAccounts(t, now, l, ""), func(offer accountOffer) bool {
+		return offer.host.Lanes > 0 && l.hosts[offer.host.Name] >= offer.host.Lanes
+	})
+	all = preferring(all, func(offer accountOffer) bool { return offer.host.Name == t.Lane.Host })
+	all = preferring(all, func(offer accountOffer) bool { return offer.accountID() == t.Lane.accountID() })
 	if len(all) == 0 {
-		return funds{}, false
+		return accountOffer{}, false
 	}
 	return all[0], true
 }
@@ -106,8 +108,8 @@ func (s *State) nextDispatch(now time.Time) (host string, dispatch *protocol.Dis
 		if unplaced[need{t.Repo, t.Long}] && t.refusals == nil {
 			continue
 		}
-		if f, found := s.place(t, now, l); found {
-			return f.host.Name, &protocol.Dispatch{Task: t.ID, Account: f.Account}
+		if offer, found := s.place(t, now, l); found {
+			return offer.host.Name, &protocol.Dispatch{Task: t.ID, Account: offer.Account}
 		}
 		if t.refusals == nil {
 			unplaced[need{t.Repo, t.Long}] = true
@@ -136,7 +138,8 @@ func (s *State) applyDispatch(a protocol.Act) {
 	s.mark(protocol.MarkLaunch, t.ID, "launched on %s", where)
 }
 
-// moved is the handoff that a task's next launch amounts to, if any. Another machine has no checkout to compare a packet with.
+// moved is the handoff to record if a task's next launch is on another account. It is nil
+// for a move to another machine, which has no checkout to compare a packet with.
 func (s *State) moved(t *Task, next Lane) *protocol.AccountHandoff {
 	last := t.Lane
 	if last.Moved != nil {
@@ -146,7 +149,7 @@ func (s *State) moved(t *Task, next Lane) *protocol.AccountHandoff {
 		return nil
 	}
 	reason, why := protocol.ReasonCapacityLow, "was not free for it to go on"
-	if left, _ := find(s.fundsAt(s.TS.Time, t.refusals), last.berth()); left.Bar == protocol.BarRefused {
+	if left, _ := find(s.accountsAt(s.TS.Time, t.refusals), last.accountID()); left.Bar == protocol.BarRefused {
 		reason, why = protocol.ReasonUsageLimit, "hit its usage limit"
 	} else if left.Bar != "" || left.critical() {
 		reason, why = protocol.ReasonCapacityCritical, "cannot go on"
@@ -159,7 +162,7 @@ func (s *State) moved(t *Task, next Lane) *protocol.AccountHandoff {
 
 // Side is an account as one end of a handoff.
 func (s *State) Side(host, account string, provider protocol.Provider) protocol.HandoffSide {
-	return protocol.HandoffSide{Account: account, Provider: provider, Capacity: s.capacityLine(berth{host, account})}
+	return protocol.HandoffSide{Account: account, Provider: provider, Capacity: s.capacityLine(accountID{host, account})}
 }
 
 // Successors lists the accounts on its host that a running lane may hand off to, best first.
@@ -169,9 +172,9 @@ func (s *State) Successors(task string, now time.Time) []string {
 		return nil
 	}
 	var names []string
-	for _, f := range s.vacant(t, s.clock(now), s.load(), t.Lane.Provider) {
-		if f.host.Name == t.Lane.Host && f.Account != t.Lane.Account && !f.critical() {
-			names = append(names, f.Account)
+	for _, offer := range s.freeAccounts(t, s.clock(now), s.load(), t.Lane.Provider) {
+		if offer.host.Name == t.Lane.Host && offer.Account != t.Lane.Account && !offer.critical() {
+			names = append(names, offer.Account)
 		}
 	}
 	return names

@@ -41,12 +41,12 @@ func (s *State) applyDecide(a protocol.Act) {
 
 // Escalations are those that wait for the user, oldest first.
 func (s *State) Escalations() []protocol.OpenEscalation {
-	// A dropped task's are only hidden, so that planning it again does not get round the user.
+	// A dropped task's escalations are hidden but kept, so that the lead cannot avoid them by planning it again.
 	return slices.DeleteFunc(slices.Clone(s.escalations), func(e protocol.OpenEscalation) bool { return e.Task != "" && !s.byID[e.Task].live() })
 }
 
-// parking is the escalation that parks a task; nil if none does.
-func (s *State) parking(task string) *protocol.OpenEscalation {
+// parkedBy is the escalation that parks a task; nil if none does.
+func (s *State) parkedBy(task string) *protocol.OpenEscalation {
 	if i := slices.IndexFunc(s.escalations, func(e protocol.OpenEscalation) bool { return e.Task == task }); i >= 0 {
 		return &s.escalations[i]
 	}
@@ -97,7 +97,7 @@ func (s *State) escalate(from string, e protocol.Escalation) {
 	}
 }
 
-// isShortage tells AutoDev's own C7, which parks nothing and goes away by itself.
+// isShortage reports whether an escalation is AutoDev's request for another account, which parks no task and goes away by itself.
 func isShortage(from string, e protocol.Escalation) bool {
 	return from == protocol.System && e.Task == "" && e.Class == protocol.ClassCapacity
 }

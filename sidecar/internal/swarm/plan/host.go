@@ -37,9 +37,9 @@ func (s *State) applyTeam(a protocol.Act) {
 	s.Merge = nil
 }
 
-// applyResume forgets what only the stop caused, or the user may have mended.
+// applyResume gives failed leads another try, and restarts the asks' timeouts, when the user starts the run.
 func (s *State) applyResume(protocol.Act) {
-	s.fallen, s.released = nil, false
+	s.failedLeads, s.released = nil, false
 	s.withdrawShortage()
 	if s.Lead != nil {
 		s.Lead.down, s.Lead.missed = "", 0

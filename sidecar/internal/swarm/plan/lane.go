@@ -51,7 +51,7 @@ func (s *State) applyReport(a protocol.Act) {
 func (s *State) report(t *Task, text string, wakes bool) {
 	s.send(protocol.Message{
 		Kind: protocol.MessageReport, From: t.ID, Wakes: wakes,
-		Letter: protocol.Letter{To: protocol.Lead, Text: text + "\n" + s.capacityLine(t.Lane.berth())},
+		Letter: protocol.Letter{To: protocol.Lead, Text: text + "\n" + s.capacityLine(t.Lane.accountID())},
 	})
 }
 
@@ -69,7 +69,7 @@ func (s *State) admitHandoff(a *protocol.Act) error {
 	if !slices.Contains(s.Successors(t.ID, a.TS.Time), to.Account) {
 		return fmt.Errorf("the account %s is not free for %s", to.Account, t.ID)
 	}
-	if next := s.host(a.Host).account(to.Account); a.Handoff.Refused && next.Provider == t.Lane.Provider && !next.Metered {
+	if next := s.host(a.Host).account(to.Account); a.Handoff.Refused && !rules.RefusedWorkMayMove(t.Lane.Provider, next.Capacity) {
 		return fmt.Errorf("%s has refused this work, so it may not move to another of its accounts", next.Provider)
 	}
 	return nil
@@ -116,7 +116,7 @@ func (s *State) applyExit(a protocol.Act) {
 	switch {
 	case !exit.RefusedUntil.IsZero():
 		t.refusals = t.refusals.with(t.Lane.Provider, exit.RefusedUntil.Time)
-		s.spend(t.Lane.berth(), exit.RefusedUntil)
+		s.markRefused(t.Lane.accountID(), exit.RefusedUntil)
 		why = fmt.Sprintf("@%s hit its usage limit", t.Lane.Account)
 	case exit.Blocked != "" && s.workable(t):
 		s.block(t, cmp.Or(exit.Class, protocol.ClassAmbiguity), exit.Blocked)
@@ -126,10 +126,10 @@ func (s *State) applyExit(a protocol.Act) {
 
 // Checks are what a task's lane must pass before it is done: the user's, then the plan's.
 func (s *State) Checks(task string) []protocol.Check {
-	return s.withUsers(s.byID[task].Checks)
+	return s.withUsersChecks(s.byID[task].Checks)
 }
 
-func (s *State) withUsers(added []protocol.TaskCheck) []protocol.Check {
+func (s *State) withUsersChecks(added []protocol.TaskCheck) []protocol.Check {
 	checks := slices.Clone(s.Team.Config.Checks)
 	for _, check := range added {
 		checks = append(checks, check.Check)

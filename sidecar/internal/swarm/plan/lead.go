@@ -32,22 +32,22 @@ type Lead struct {
 
 func (l *Lead) refused(now time.Time) bool { return l.refusals[l.Provider].After(now) }
 
-// leadFunds is the lead's account. It is barred if it is not on offer.
-func (s *State) leadFunds(now time.Time) funds {
-	f, _ := find(s.fundsAt(now, s.Lead.refusals), berthOf(s.Lead.Seat))
-	return f
+// leadAccount is the lead's account. It is barred if it is not on offer.
+func (s *State) leadAccount(now time.Time) accountOffer {
+	offer, _ := find(s.accountsAt(now, s.Lead.refusals), accountOf(s.Lead.Seat))
+	return offer
 }
 
-// outage says why the lead cannot speak; empty if it can.
-func (s *State) outage(now time.Time) string {
-	switch f := s.leadFunds(now); {
+// whyLeadCannotSpeak says why the lead cannot speak; empty if it can.
+func (s *State) whyLeadCannotSpeak(now time.Time) string {
+	switch offer := s.leadAccount(now); {
 	case s.host(s.Lead.Host) == nil:
 		return "its machine was lost"
 	case s.Lead.down != "":
 		return s.Lead.down
-	case f.Bar == protocol.BarLogin:
+	case offer.Bar == protocol.BarLogin:
 		return fmt.Sprintf("its account %s is not logged in", s.Lead.Account)
-	case f.Bar != "":
+	case offer.Bar != "":
 		return fmt.Sprintf("its account %s is spent", s.Lead.Account)
 	}
 	return ""
@@ -62,7 +62,7 @@ func (s *State) dueSuccession(host string, now time.Time) *protocol.Succession {
 		}
 		return &protocol.Succession{Kind: protocol.FirstClaim, To: protocol.Seat{Name: leader.Name, Host: host, Account: leader.AccountName(), Provider: leader.Provider}}
 	}
-	why := s.outage(now)
+	why := s.whyLeadCannotSpeak(now)
 	if why == "" && s.Lead.missed >= maxMissed {
 		why = "it let two asks time out"
 	}
@@ -79,19 +79,19 @@ func (s *State) dueSuccession(host string, now time.Time) *protocol.Succession {
 func (s *State) dueHandover(now time.Time) *protocol.Succession {
 	seat, found := s.deputy(now)
 	if s.Lead.ordered {
-		if first, able := s.firstAble(now, func(funds) bool { return true }); able && first == *s.Lead.successor {
+		if first, able := s.firstAble(now, func(accountOffer) bool { return true }); able && first == *s.Lead.successor {
 			return &protocol.Succession{Kind: protocol.Handover, To: first, Why: "the user asked for it"}
 		}
 	}
-	if found && s.leadFunds(now).critical() {
-		return &protocol.Succession{Kind: protocol.Handover, To: seat, Why: "its account is nearly spent (" + s.capacityLine(berthOf(s.Lead.Seat)) + ")"}
+	if found && s.leadAccount(now).critical() {
+		return &protocol.Succession{Kind: protocol.Handover, To: seat, Why: "its account is nearly spent (" + s.capacityLine(accountOf(s.Lead.Seat)) + ")"}
 	}
 	return nil
 }
 
 // dueSuccessor is who to name, once the lead's account is low.
 func (s *State) dueSuccessor(now time.Time) *protocol.Seat {
-	if s.Lead == nil || s.Lead.successor != nil || s.leadFunds(now).Level != protocol.LevelLow {
+	if s.Lead == nil || s.Lead.successor != nil || s.leadAccount(now).Level != protocol.LevelLow {
 		return nil
 	}
 	if seat, found := s.deputy(now); found {
@@ -118,9 +118,9 @@ func (s *State) admitSuccessor(a *protocol.Act) error {
 		return nil
 	}
 	var names []string
-	all := s.fundsAt(a.TS.Time, s.Lead.refusals)
+	all := s.accountsAt(a.TS.Time, s.Lead.refusals)
 	for _, seat := range s.seats(a.TS.Time) {
-		if f, _ := find(all, berthOf(seat)); !f.usable() {
+		if offer, _ := find(all, accountOf(seat)); !offer.usable() {
 			continue
 		}
 		if address(seat.Name) == address(a.Successor.Name) {
@@ -134,7 +134,7 @@ func (s *State) admitSuccessor(a *protocol.Act) error {
 
 func (s *State) applySuccessor(a protocol.Act) {
 	s.Lead.successor, s.Lead.ordered = a.Successor, a.From == protocol.User
-	s.fallen = slices.DeleteFunc(s.fallen, func(seat protocol.Seat) bool { return seat == *a.Successor })
+	s.failedLeads = slices.DeleteFunc(s.failedLeads, func(seat protocol.Seat) bool { return seat == *a.Successor })
 	s.mention(protocol.Lead, a.Successor.Name+" is named as your successor.")
 }
 
@@ -151,19 +151,19 @@ func (s *State) admitLeadDown(a *protocol.Act) error {
 func (s *State) applyLeadDown(a protocol.Act) {
 	if until := a.LeadDown.RefusedUntil; !until.IsZero() {
 		s.Lead.refusals = s.Lead.refusals.with(s.Lead.Provider, until.Time)
-		s.spend(berthOf(s.Lead.Seat), until)
+		s.markRefused(accountOf(s.Lead.Seat), until)
 		return
 	}
 	s.Lead.down = cmp.Or(a.LeadDown.Why, "it cannot speak")
-	s.fallen = append(s.fallen, s.Lead.Seat)
+	s.failedLeads = append(s.failedLeads, s.Lead.Seat)
 }
 
 func (s *State) admitSuccession(a *protocol.Act) error {
 	next := a.Succession
 	if a.From == protocol.Lead {
 		// The packet is written, so it completes even if the lead's account has recovered.
-		f, _ := find(s.fundsAt(a.TS.Time, s.Lead.refusals), berthOf(next.To))
-		if next.Kind != protocol.Handover || !f.usable() || f.Provider != next.To.Provider || next.To == s.Lead.Seat {
+		offer, _ := find(s.accountsAt(a.TS.Time, s.Lead.refusals), accountOf(next.To))
+		if next.Kind != protocol.Handover || !offer.usable() || offer.Provider != next.To.Provider || next.To == s.Lead.Seat {
 			return fmt.Errorf("the lead cannot be handed over to %s now", next.To.Name)
 		}
 		return nil
@@ -194,7 +194,7 @@ func (s *State) applySuccession(a protocol.Act) {
 		}
 	}
 	s.mark(protocol.MarkEpoch, "", "%s from %s to %s, because %s", next.Kind, old.Name, next.To.Name, next.Why).Packet = next.Packet
-	s.tell(protocol.Lead, s.inheritance(old.Name, next))
+	s.tell(protocol.Lead, s.briefNewLead(old.Name, next))
 	for _, t := range s.Tasks {
 		if t.Running {
 			s.mention(t.ID, fmt.Sprintf("%s leads now, in epoch %d. Your task is unchanged, and the address is still lead.", next.To.Name, s.Epoch()))
@@ -202,8 +202,8 @@ func (s *State) applySuccession(a protocol.Act) {
 	}
 }
 
-// inheritance is what a new lead is told.
-func (s *State) inheritance(from string, next protocol.Succession) string {
+// briefNewLead is what a new lead is told.
+func (s *State) briefNewLead(from string, next protocol.Succession) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "You lead now, in epoch %d, after a %s from %s because %s. ", s.Epoch(), next.Kind, from, next.Why)
 	if next.Kind == protocol.Takeover {

@@ -14,7 +14,7 @@ import (
 // maxUnread bounds what one agent may pile up for another.
 const maxUnread = 20
 
-// mailbox belongs to an address, so it outlives whoever reads it.
+// mailbox belongs to a task or to the lead, and stays when their agent is replaced.
 type mailbox struct {
 	messages []protocol.Message
 	// read counts those that a finished turn has been shown.
@@ -66,18 +66,18 @@ func (s *State) send(m protocol.Message) {
 	s.messages++
 	m.N, m.TS = s.messages, s.TS
 	s.mail[m.To].messages = append(s.mail[m.To].messages, m)
-	// A word from the lead is what a blocked task waits for.
+	// A message from the lead unblocks a task.
 	if t := s.byID[m.To]; t != nil && t.phase == blocked && (m.From == protocol.Lead || m.From == protocol.User) {
 		t.phase = open
 	}
 }
 
-// tell sends AutoDev's own word, to be acted on.
+// tell sends a message from AutoDev that wakes its receiver.
 func (s *State) tell(to, text string) {
 	s.send(protocol.Message{Kind: protocol.MessageNotify, From: protocol.System, Letter: protocol.Letter{To: to, Text: text}, Wakes: true})
 }
 
-// mention sends AutoDev's own word, which can wait for the next turn.
+// mention sends a message from AutoDev that waits for its receiver's next turn.
 func (s *State) mention(to, text string) {
 	s.send(protocol.Message{Kind: protocol.MessageNotify, From: protocol.System, Letter: protocol.Letter{To: to, Text: text}})
 }
@@ -194,11 +194,11 @@ func (s *State) applyExpire(a protocol.Act) {
 	if ask.To == protocol.Lead && s.Lead != nil && !s.Lead.refused(s.TS.Time) {
 		s.Lead.missed++
 	}
-	s.lapse(ask, "got no reply in time")
+	s.endAskUnanswered(ask, "got no reply in time")
 }
 
-// lapse wakes a lane, which may be waiting for the reply. The lead has nothing new to decide.
-func (s *State) lapse(ask protocol.OpenAsk, how string) {
+// endAskUnanswered wakes a lane, which may be waiting for the reply. The lead has nothing new to decide.
+func (s *State) endAskUnanswered(ask protocol.OpenAsk, how string) {
 	text := fmt.Sprintf("Your ask %s to %s %s. Your assumption stands.", ask.ID, ask.To, how)
 	if ask.From == protocol.Lead {
 		s.mention(ask.From, text)
@@ -214,7 +214,7 @@ func (s *State) closeAsks(task string) {
 		case ask.From:
 			s.takeAsk(ask.ID)
 		case ask.To:
-			s.lapse(s.takeAsk(ask.ID), "will get no reply, since that lane has ended")
+			s.endAskUnanswered(s.takeAsk(ask.ID), "will get no reply, since that lane has ended")
 		}
 	}
 }
@@ -232,6 +232,6 @@ func (s *State) applyRead(a protocol.Act) {
 		box.read++
 	}
 	if a.From == protocol.Lead {
-		s.fallen = nil
+		s.failedLeads = nil
 	}
 }

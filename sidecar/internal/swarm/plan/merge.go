@@ -74,7 +74,7 @@ func (s *State) gated(task string) bool {
 // takeNextMerge passes over whatever waits for the user, so that it holds up no other task.
 func (s *State) takeNextMerge() {
 	for _, id := range s.Queue {
-		if t := s.byID[id]; s.Merge == nil && !s.gated(id) && s.parking(id) == nil {
+		if t := s.byID[id]; s.Merge == nil && !s.gated(id) && s.parkedBy(id) == nil {
 			s.tries++
 			s.Merge = &Merge{Task: id, Commit: t.Commit, Try: s.tries, Stage: protocol.StageBuild, Unlike: t.Lane.Provider}
 		}
@@ -156,7 +156,7 @@ func (s *State) advance(t *Task, step *protocol.MergeStep) {
 		m.Base, m.Result, m.sensitive = step.Base, step.Result, s.sensitive(step.Paths)
 		m.Stage, m.Unproven = protocol.StageProve, t.checks(false)
 		if len(m.Unproven) == 0 {
-			m.Stage, m.Checks = protocol.StageChecks, s.withUsers(t.checks(true))
+			m.Stage, m.Checks = protocol.StageChecks, s.withUsersChecks(t.checks(true))
 		}
 	case protocol.StageProve:
 		for _, check := range m.Unproven {
@@ -166,7 +166,7 @@ func (s *State) advance(t *Task, step *protocol.MergeStep) {
 				s.mention(protocol.Lead, fmt.Sprintf("The check %q of %s was never seen to fail, so it does not count. A plant, a patch that should break it, would prove it.", check.Name, t.ID))
 			}
 		}
-		m.Stage, m.Unproven, m.Checks = protocol.StageChecks, nil, s.withUsers(t.checks(true))
+		m.Stage, m.Unproven, m.Checks = protocol.StageChecks, nil, s.withUsersChecks(t.checks(true))
 	case protocol.StageChecks:
 		m.Stage, m.Results = protocol.StageReview, step.Results
 	case protocol.StageReview:
@@ -249,7 +249,7 @@ func (s *State) applyPullEnd(a protocol.Act) {
 		s.land(t)
 		return
 	}
-	// Closing it was somebody's no, so a second one needs a new approval.
+	// Someone closed the pull request, so opening another needs a new approval.
 	delete(s.rulings, actionKey(s.MergeAction(t.ID)))
 	s.block(t, protocol.ClassAuthority, t.URL+" was closed without being merged")
 }

@@ -49,8 +49,8 @@ func (s *State) Alarm(now time.Time) time.Time {
 	for _, ask := range s.Asks {
 		consider(ask.Expires.Time)
 	}
-	for _, f := range s.fundsAt(now, nil) {
-		consider(f.ResetsAt.Time)
+	for _, offer := range s.accountsAt(now, nil) {
+		consider(offer.ResetsAt.Time)
 	}
 	for _, t := range s.Tasks {
 		for _, until := range t.refusals {
@@ -99,7 +99,7 @@ func (s *State) Work(host string, now time.Time) Work {
 	halted, crowded := s.halted(), false
 	for _, t := range s.Tasks {
 		if t.Running && t.Lane.Host == host {
-			evicted := s.isLeads(t.Lane.berth())
+			evicted := s.reservedForLead(t.Lane.accountID())
 			crowded = crowded || evicted
 			work.Lanes = append(work.Lanes, Assignment{Task: t.Task, Lane: t.Lane, Stop: halted || evicted || !s.workable(t)})
 		}
@@ -107,11 +107,11 @@ func (s *State) Work(host string, now time.Time) Work {
 	if halted || s.Lead.Host != host || s.host(host) == nil {
 		return work
 	}
-	if s.isLeads(berthOf(s.Lead.Seat)) {
+	if s.reservedForLead(accountOf(s.Lead.Seat)) {
 		work.Reserved = s.Lead.Account
 	}
 	// A lead on a lane's account starts once that lane has left it.
-	if s.outage(now) == "" && !crowded {
+	if s.whyLeadCannotSpeak(now) == "" && !crowded {
 		epoch := s.Epochs[len(s.Epochs)-1]
 		work.Lead, work.Handover = &epoch, s.dueHandover(now)
 	}
@@ -121,7 +121,7 @@ func (s *State) Work(host string, now time.Time) Work {
 	}
 	for _, t := range s.Tasks {
 		switch {
-		case t.phase == queued && s.gated(t.ID) && s.parking(t.ID) == nil:
+		case t.phase == queued && s.gated(t.ID) && s.parkedBy(t.ID) == nil:
 			work.Gates = append(work.Gates, t.ID)
 		case t.phase == pulled:
 			work.Pulls = append(work.Pulls, t.ID)

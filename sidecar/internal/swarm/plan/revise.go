@@ -28,7 +28,7 @@ func (s *State) admitPlan(a *protocol.Act) error {
 		switch {
 		case old.phase == merged:
 			return fmt.Errorf("%s has merged and cannot change; leave it out, and add a new task for further work", old.ID)
-		case old.phase == queued && s.parking(old.ID) == nil || old.phase == pulled:
+		case old.phase == queued && s.parkedBy(old.ID) == nil || old.phase == pulled:
 			return fmt.Errorf("%s is being merged; list it exactly as it was, and add a new task for further work", old.ID)
 		case kept && old.Lane.Attempt > 0 && task.Repo != old.Repo:
 			return fmt.Errorf("%s has begun in its repository and cannot move; give the work in the other one a new id", old.ID)

@@ -30,12 +30,12 @@ func (s *State) Succession(now time.Time) []protocol.Seat {
 
 // seats lists everyone but the lead who could lead.
 func (s *State) seats(now time.Time) []protocol.Seat {
-	all := ranked(s.fundsAt(now, nil), s.Lead.Provider)
+	all := ranked(s.accountsAt(now, nil), s.Lead.Provider)
 	members, lanes := make([]protocol.Seat, 0, len(all)), []protocol.Seat(nil)
 	for _, p := range s.Team.Participants {
-		for _, f := range all {
-			if f.Account == p.AccountName() {
-				members = append(members, protocol.Seat{Name: p.Name, Host: f.host.Name, Account: f.Account, Provider: f.Provider})
+		for _, offer := range all {
+			if offer.Account == p.AccountName() {
+				members = append(members, protocol.Seat{Name: p.Name, Host: offer.host.Name, Account: offer.Account, Provider: offer.Provider})
 			}
 		}
 	}
@@ -44,10 +44,10 @@ func (s *State) seats(now time.Time) []protocol.Seat {
 	for _, t := range running {
 		lanes = append(lanes, protocol.Seat{Name: t.ID, Host: t.Lane.Host, Account: t.Lane.Account, Provider: t.Lane.Provider})
 	}
-	for _, f := range all {
-		takes := func(seat protocol.Seat) bool { return berthOf(seat) == f.berth() }
+	for _, offer := range all {
+		takes := func(seat protocol.Seat) bool { return accountOf(seat) == offer.accountID() }
 		if !takes(s.Lead.Seat) && !slices.ContainsFunc(members, takes) && !slices.ContainsFunc(lanes, takes) {
-			members = append(members, protocol.Seat{Name: "@" + f.Account, Host: f.host.Name, Account: f.Account, Provider: f.Provider})
+			members = append(members, protocol.Seat{Name: "@" + offer.Account, Host: offer.host.Name, Account: offer.Account, Provider: offer.Provider})
 		}
 	}
 	seats := slices.DeleteFunc(append(members, lanes...), func(seat protocol.Seat) bool { return seat == s.Lead.Seat })
@@ -56,10 +56,10 @@ func (s *State) seats(now time.Time) []protocol.Seat {
 }
 
 // firstAble is the first in the succession list that can speak, and whose account is wanted.
-func (s *State) firstAble(now time.Time, wanted func(funds) bool) (protocol.Seat, bool) {
-	all := s.fundsAt(now, s.Lead.refusals)
+func (s *State) firstAble(now time.Time, wanted func(accountOffer) bool) (protocol.Seat, bool) {
+	all := s.accountsAt(now, s.Lead.refusals)
 	for _, seat := range s.Succession(now) {
-		if f, offered := find(all, berthOf(seat)); offered && f.usable() && wanted(f) && !slices.Contains(s.fallen, seat) {
+		if offer, offered := find(all, accountOf(seat)); offered && offer.usable() && wanted(offer) && !slices.Contains(s.failedLeads, seat) {
 			return seat, true
 		}
 	}
@@ -71,15 +71,15 @@ func (s *State) deputy(now time.Time) (protocol.Seat, bool) {
 	if s.Lead == nil {
 		return protocol.Seat{}, false
 	}
-	return s.firstAble(now, func(f funds) bool { return !f.critical() && f.berth() != berthOf(s.Lead.Seat) })
+	return s.firstAble(now, func(offer accountOffer) bool { return !offer.critical() && offer.accountID() != accountOf(s.Lead.Seat) })
 }
 
 // heir is who takes over: the first with room, or else the first that can speak at all.
 func (s *State) heir(now time.Time) (protocol.Seat, bool) {
-	if seat, found := s.firstAble(now, func(f funds) bool { return !f.critical() }); found {
+	if seat, found := s.firstAble(now, func(offer accountOffer) bool { return !offer.critical() }); found {
 		return seat, true
 	}
-	return s.firstAble(now, func(funds) bool { return true })
+	return s.firstAble(now, func(accountOffer) bool { return true })
 }
 
 // Speaker is who a seat leads as: its own provider's settings, with the lead's role.

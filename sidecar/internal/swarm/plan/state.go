@@ -39,8 +39,8 @@ type State struct {
 	rulings     map[string]protocol.Ruling
 	spent       []spending
 	keys        map[string]bool
-	// fallen are the seats that have failed since a lead last finished a turn.
-	fallen []protocol.Seat
+	// failedLeads are the seats that have failed since a lead last finished a turn.
+	failedLeads []protocol.Seat
 	// released keeps the lead record unclaimed until the user resumes.
 	released bool
 	// The counts that ids come from.
@@ -131,7 +131,7 @@ func (s *State) unmet(t *Task) []string {
 
 // workable reports whether the task should have an executor.
 func (s *State) workable(t *Task) bool {
-	return t.phase == open && !t.Dropped && s.parking(t.ID) == nil && len(s.unmet(t)) == 0
+	return t.phase == open && !t.Dropped && s.parkedBy(t.ID) == nil && len(s.unmet(t)) == 0
 }
 
 func (s *State) mark(kind protocol.MarkKind, task, format string, args ...any) *protocol.Mark {

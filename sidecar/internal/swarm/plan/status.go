@@ -18,7 +18,7 @@ import (
 //   - awaiting_user, paused, idle: the run stops.
 type Status struct {
 	protocol.StatusChange
-	// shortage is the text of the C7 that is due.
+	// shortage is the text of the escalation that asks the user for another account.
 	shortage string
 }
 
@@ -41,8 +41,8 @@ func (s *State) Status(now time.Time) Status {
 	case s.moving(now):
 		return newStatus(protocol.Running, "", "The swarm is at work.")
 	}
-	if why := s.outage(now); why != "" {
-		return s.leaderless(why, now)
+	if why := s.whyLeadCannotSpeak(now); why != "" {
+		return s.leadWithoutHeir(why, now)
 	}
 	var leads, pulls []string
 	for _, t := range s.Tasks {
@@ -59,7 +59,7 @@ func (s *State) Status(now time.Time) Status {
 	case len(leads) > 0 && !leadAsked:
 		return newStatus(protocol.Waiting, "", "The lead has to decide: %s.", list(leads))
 	case len(ready) > 0:
-		return s.starved(ready, now)
+		return s.tasksWithoutAccount(ready, now)
 	case len(asked) > 0 && asked[0].Action != "":
 		return newStatus(protocol.AwaitingUser, Remedy(asked[0]), "Nothing can move until you approve or deny: %s", words.Line(asked[0].Action))
 	case len(asked) > 0:
@@ -80,43 +80,45 @@ func (s *State) moving(now time.Time) bool {
 	return dispatch != nil || s.dueSuccession(s.Lead.Host, now) != nil
 }
 
-// leaderless is the status when the lead cannot speak and nobody can take over.
-func (s *State) leaderless(why string, now time.Time) Status {
-	all := s.fundsAt(now, s.Lead.refusals)
+// leadWithoutHeir is the status when the lead cannot speak and nobody can take over.
+func (s *State) leadWithoutHeir(why string, now time.Time) Status {
+	all := s.accountsAt(now, s.Lead.refusals)
 	seats := s.Succession(now)
 	if s.Lead.down == "" {
 		seats = append(seats, s.Lead.Seat)
 	}
-	all = slices.DeleteFunc(all, func(f funds) bool {
-		return !slices.ContainsFunc(seats, func(seat protocol.Seat) bool { return berthOf(seat) == f.berth() && !slices.Contains(s.fallen, seat) })
+	all = slices.DeleteFunc(all, func(offer accountOffer) bool {
+		return !slices.ContainsFunc(seats, func(seat protocol.Seat) bool {
+			return accountOf(seat) == offer.accountID() && !slices.Contains(s.failedLeads, seat)
+		})
 	})
 	if s.Lead.down != "" && len(all) == 0 {
 		stop := newStatus(protocol.Paused, "autodev start", "The lead stopped because %s, and nobody can take over.", why)
 		stop.Cause = protocol.CauseSilence
 		return stop
 	}
-	return s.short(fmt.Sprintf("The lead cannot go on because %s, and nobody can take over.", why), all, now)
+	return s.awaitAccount(fmt.Sprintf("The lead cannot go on because %s, and nobody can take over.", why), all, now)
 }
 
-// starved is the status when tasks are ready and no account can take any.
-func (s *State) starved(ready []*Task, now time.Time) Status {
-	var all []funds
+// tasksWithoutAccount is the status when tasks are ready and no account can take any.
+func (s *State) tasksWithoutAccount(ready []*Task, now time.Time) Status {
+	var all []accountOffer
 	var ids []string
 	for _, t := range ready {
-		all, ids = append(all, s.permitted(t, now)...), append(ids, t.ID)
+		all, ids = append(all, s.permittedAccounts(t, now)...), append(ids, t.ID)
 	}
 	what := fmt.Sprintf("No account has room for %s.", list(ids))
 	if !s.Team.Config.ShareLeadAccount {
 		what += ` Lanes keep off the lead's account and its deputy's, unless you set "shareLeadAccount": true in .autodev/config.json.`
 	}
-	return s.short(what, all, now)
+	return s.awaitAccount(what, all, now)
 }
 
-// short sleeps until one of the accounts has room, or else asks the user for one.
-func (s *State) short(what string, accounts []funds, now time.Time) Status {
+// awaitAccount sleeps until one of the accounts has room, or else asks the user for one.
+func (s *State) awaitAccount(what string, accounts []accountOffer, now time.Time) Status {
 	capacities := make([]protocol.Capacity, len(accounts))
-	for i, f := range accounts {
-		capacities[i] = f.Capacity
+	for i, offer := range accounts {
+		capacities[i] = offer.Capacity
 	}
 	reset := capacity.EarliestReset(capacities)
 	if !reset.IsZero() && reset.Sub(now).Hours() <= s.Team.Config.MaxLimitWaitHours {
@@ -124,7 +126,7 @@ func (s *State) short(what string, accounts []funds, now time.Time) Status {
 		sleep.Until = protocol.At(reset)
 		return sleep
 	}
-	if slices.ContainsFunc(accounts, func(f funds) bool { return f.Bar == "" && f.Slots == 0 }) {
+	if slices.ContainsFunc(accounts, func(offer accountOffer) bool { return offer.Bar == "" && offer.Slots == 0 }) {
 		return newStatus(protocol.RateLimited, "", "%s Other runs hold the accounts that have room, and this one goes on when one is free; `autodev capacity leases` says which.", what)
 	}
 	stop := newStatus(protocol.AwaitingUser, shortageRemedy, "%s To add an account, run `autodev accounts add` and name it in pool.", what)

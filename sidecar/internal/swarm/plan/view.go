@@ -18,7 +18,7 @@ func (s *State) stateOf(t *Task) protocol.TaskState {
 		return protocol.TaskMerged
 	case t.Dropped:
 		return protocol.TaskDropped
-	case s.parking(t.ID) != nil:
+	case s.parkedBy(t.ID) != nil:
 		return protocol.TaskParked
 	case t.phase == blocked:
 		return protocol.TaskBlocked
@@ -43,7 +43,7 @@ func (s *State) parkedBehind(t *Task, found map[string]string) string {
 	}
 	found[t.ID] = ""
 	for _, id := range s.unmet(t) {
-		if s.parking(id) == nil {
+		if s.parkedBy(id) == nil {
 			id = s.parkedBehind(s.byID[id], found)
 		}
 		if id != "" {
@@ -74,7 +74,7 @@ func (s *State) Lanes() []protocol.LaneView {
 			view.State, view.Detail = protocol.TaskParked, "behind "+root
 		}
 		if account := s.host(t.Lane.Host).account(t.Lane.Account); t.Running && account != nil {
-			view.Capacity, view.Level = s.capacityLine(t.Lane.berth()), account.Level
+			view.Capacity, view.Level = s.capacityLine(t.Lane.accountID()), account.Level
 		}
 		views = append(views, view)
 	}
@@ -88,7 +88,7 @@ func (s *State) detail(t *Task) string {
 	case protocol.TaskBlocked:
 		return words.Line(t.needs)
 	case protocol.TaskParked:
-		e := s.parking(t.ID)
+		e := s.parkedBy(t.ID)
 		return words.Line(e.ID + " " + string(e.Class) + " " + e.Text)
 	case protocol.TaskMerging:
 		if s.Merge != nil && s.Merge.Task == t.ID {
@@ -113,7 +113,7 @@ func (s *State) Record(now time.Time) protocol.LeadView {
 	}
 	if s.Lead != nil {
 		view.Lead, view.Host, view.Account = s.Lead.Name, s.Lead.Host, s.Lead.Account
-		view.Capacity, view.Down = s.capacityLine(berthOf(s.Lead.Seat)), s.outage(s.clock(now))
+		view.Capacity, view.Down = s.capacityLine(accountOf(s.Lead.Seat)), s.whyLeadCannotSpeak(s.clock(now))
 	}
 	return view
 }
