@@ -97,6 +97,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/control/**"]
           allow:
+            - autodev/sidecar/internal/forge
             - autodev/sidecar/internal/control
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/demo
@@ -140,6 +141,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/daemon/**"]
           allow:
+            - autodev/sidecar/internal/forge
             - autodev/sidecar/internal/daemon
             - autodev/sidecar/internal/swarm
             - autodev/sidecar/internal/engine
@@ -164,6 +166,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/swarm/**"]
           allow:
+            - autodev/sidecar/internal/forge
             - autodev/sidecar/internal/swarm
             - autodev/sidecar/internal/engine
             - autodev/sidecar/internal/ledger
@@ -261,6 +264,15 @@ linters:
           deny:
             - pkg: autodev/sidecar
               desc: the board stores a swarm's state and decides nothing
+        forge:
+          list-mode: lax
+          files: ["**/sidecar/internal/forge/**"]
+          allow:
+            - autodev/sidecar/internal/workspace
+            - autodev/sidecar/internal/repo
+          deny:
+            - pkg: autodev/sidecar
+              desc: forge moves code to and from the remote, and knows no thread or plan
         workspace:
           list-mode: lax
           files: ["**/sidecar/internal/workspace/**"]
@@ -408,6 +420,7 @@ linters:
             - "!**/sidecar/internal/agent/**"
             - "!**/sidecar/internal/capacity/**"
             - "!**/sidecar/internal/board/**"
+            - "!**/sidecar/internal/forge/**"
             - "!**/sidecar/internal/workspace/**"
             - "!**/sidecar/internal/repo/**"
             - "!**/sidecar/internal/runs/**"

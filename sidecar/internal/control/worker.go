@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/forge"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/workspace"
 )
 
 // Offering returns what this machine offers as a worker.
@@ -19,7 +19,7 @@ func (r *Run) Offering() (protocol.WorkerSettings, error) {
 
 // CheckAllowable refuses a project that a worker could not serve, before the user is asked about it.
 func (r *Run) CheckAllowable(ctx context.Context) error {
-	return cmp.Or(r.Authorize(), workspace.CheckRemote(ctx, r.Project.Root))
+	return cmp.Or(r.Authorize(), forge.CheckRemote(ctx, r.Project.Root))
 }
 
 // Allow lets this machine's worker serve the swarms of the project's repository.

@@ -9,6 +9,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/gitcli"
 )
 
 // Pending is what a baseline would commit.
@@ -17,6 +18,30 @@ type Pending struct {
 	Branch  string
 	Changes []protocol.Change
 	LeftOut []protocol.LeftOut
+
+	ignored bool // the project's folder is, so only its tracked files count
+	sparse  bool
+	nested  []string // the left-out repositories that the user has staged a link to
+}
+
+// StageAll stages what a baseline would, in an index of the caller's. git is in
+// the project's folder, and head is HEAD's tree.
+func (p Pending) StageAll(ctx context.Context, git gitcli.Git, head string) error {
+	args := []string{"add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"}
+	if p.ignored {
+		args[1] = "--update" // git refuses to add an ignored folder
+	}
+	if p.sparse {
+		args = append(args, "--sparse")
+	}
+	pathspecs := []string{"."}
+	for _, file := range p.LeftOut {
+		pathspecs = append(pathspecs, ":(exclude,literal)"+file.Path)
+	}
+	if err := git.Reading(strings.Join(pathspecs, "\x00")).Do(ctx, args...); err != nil {
+		return err
+	}
+	return git.ResetPaths(ctx, head, p.nested)
 }
 
 // Pending reports what Baseline would commit: with checkpoints off or an
@@ -47,9 +72,7 @@ func (r *Repo) Pending(ctx context.Context) (Pending, error) {
 type survey struct {
 	Pending  // with no changes
 	settings config
-	ignored  bool     // the project's folder is, so only its tracked files count
-	nested   []string // links that must go back to how HEAD has them
-	needsGit bool     // only the git program can stage the files exactly
+	needsGit bool // only the git program can stage the files exactly
 }
 
 func (r *Repo) survey(ctx context.Context) (survey, error) {
@@ -76,7 +99,7 @@ func (r *Repo) survey(ctx context.Context) (survey, error) {
 	branch, err := r.format.branch(ctx)
 	nested := r.stagedNested(staged, found.leftOut)
 	return survey{
-		Pending: Pending{Branch: branch, LeftOut: found.leftOut}, settings: settings, ignored: start.ignored, nested: nested,
+		Pending: Pending{Branch: branch, LeftOut: found.leftOut, ignored: start.ignored, sparse: settings.isSparse(), nested: nested}, settings: settings,
 		needsGit: !settings.isClassic() || settings.isSparse() || staged.listed || len(nested) > 0 || r.converts(settings, paths),
 	}, err
 }

@@ -23,7 +23,8 @@ func (r *Repo) Position(ctx context.Context) (Position, error) {
 	if !r.IsRepository() {
 		return Position{}, nil
 	}
-	at, lines, err := Status(ctx, r.projectDir(), "--branch", "--ahead-behind", "--", ".", ":(exclude)"+ownFolder)
+	head, lines, err := gitcli.Git{Dir: r.projectDir()}.Status(ctx, "--branch", "--ahead-behind", "--", ".", ":(exclude)"+ownFolder)
+	at := Position{Branch: head.Branch, Head: head.Commit, Pushed: head.Pushed}
 	for _, line := range lines {
 		// A name that is not UTF-8 must read back from JSON as it was stored.
 		at.Dirty = append(at.Dirty, strings.ToValidUTF8(strings.TrimPrefix(line.Path, r.prefix), "\ufffd"))
@@ -31,41 +32,4 @@ func (r *Repo) Position(ctx context.Context) (Position, error) {
 	slices.Sort(at.Dirty)
 	at.Dirty = slices.Compact(at.Dirty)
 	return at, err
-}
-
-// StatusLine is what `git status` says of one path.
-type StatusLine struct {
-	// Path starts at the top of the repository. That of an untracked repository ends in a slash.
-	Path                                           string
-	Untracked, Ignored, Staged, Unstaged, Unmerged bool
-	// Link is an inner repository that git tracks as a commit. Moved means that it has another checked out.
-	Link, Moved bool
-}
-
-// Status runs `git status` in dir, with more options. It fills in no Dirty, and
-// the rest of the position only for --branch.
-func Status(ctx context.Context, dir string, options ...string) (at Position, lines []StatusLine, err error) {
-	args := append([]string{"status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames"}, options...)
-	output, err := gitcli.Git{Dir: dir}.Run(ctx, args...)
-	fieldsBeforePath := map[string]int{"1": 8, "u": 10}
-	for line := range strings.SplitSeq(output, "\x00") {
-		kind, rest, _ := strings.Cut(line, " ")
-		switch key, value, _ := strings.Cut(rest, " "); {
-		case kind == "?", kind == "!":
-			lines = append(lines, StatusLine{Path: rest, Untracked: kind == "?", Ignored: kind == "!"})
-		case fieldsBeforePath[kind] > 0:
-			fields := strings.SplitN(line, " ", fieldsBeforePath[kind]+1)
-			lines = append(lines, StatusLine{
-				Path: fields[len(fields)-1], Staged: key[0] != '.', Unstaged: key[1] != '.', Unmerged: kind == "u",
-				Link: value[0] == 'S', Moved: value[1] == 'C' || value[0] == 'S' && strings.ContainsAny(key, "DT"),
-			})
-		case key == "branch.oid" && value != "(initial)":
-			at.Head = value
-		case key == "branch.head" && value != "(detached)":
-			at.Branch = value
-		case key == "branch.ab":
-			at.Pushed = strings.HasPrefix(value, "+0 ")
-		}
-	}
-	return at, lines, err
 }

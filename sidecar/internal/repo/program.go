@@ -62,16 +62,14 @@ func (p program) advance(ctx context.Context, from, to, message string) error {
 	if err := p.awaitLocks(ctx, names...); err != nil {
 		return err
 	}
-	_, err = p.git().Finish(ctx, "update-ref", "--create-reflog", "-m", message, headRef, to, from)
-	return err
+	return p.git().Finish(ctx, "update-ref", "--create-reflog", "-m", message, headRef, to, from)
 }
 
 func (p program) setRef(ctx context.Context, name, commit string) error {
 	if err := p.awaitLocks(ctx, name); err != nil {
 		return err
 	}
-	_, err := p.git().Finish(ctx, "update-ref", name, commit)
-	return err
+	return p.git().Finish(ctx, "update-ref", name, commit)
 }
 
 // awaitLocks names a lock that stays in the way of refs, as git does not always.

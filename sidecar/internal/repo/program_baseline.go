@@ -88,32 +88,13 @@ func (p *gitPlan) stage(ctx context.Context) error {
 	if p.staged, err = p.writeTree(ctx); err != nil {
 		return err
 	}
-	if err := p.addAll(ctx); err != nil {
+	if err := p.StageAll(ctx, p.git, p.committed); err != nil {
 		return err
 	}
 	if p.onDisk, err = p.writeTree(ctx); err != nil {
 		return err
 	}
 	p.Changes, err = p.changes(ctx, p.committed, p.onDisk)
-	return err
-}
-
-func (p *gitPlan) addAll(ctx context.Context) error {
-	args := []string{"add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"}
-	if p.ignored {
-		args[1] = "--update" // git refuses to add an ignored folder
-	}
-	if p.settings.isSparse() {
-		args = append(args, "--sparse")
-	}
-	pathspecs := []string{"."}
-	for _, file := range p.LeftOut {
-		pathspecs = append(pathspecs, ":(exclude,literal)"+file.Path)
-	}
-	_, err := p.git.Reading(strings.Join(pathspecs, "\x00")).Run(ctx, args...)
-	if err == nil && len(p.nested) > 0 {
-		_, err = p.git.With("GIT_LITERAL_PATHSPECS=1").Run(ctx, append([]string{"reset", "--quiet", "--"}, p.nested...)...)
-	}
 	return err
 }
 

@@ -92,6 +92,5 @@ func (p program) unpin(ctx context.Context, names []string) error {
 	if err := p.awaitLocks(ctx, refs...); err != nil {
 		return err
 	}
-	_, err := p.git().Reading(deletions.String()).Finish(ctx, "update-ref", "--stdin")
-	return err
+	return p.git().Reading(deletions.String()).Finish(ctx, "update-ref", "--stdin")
 }

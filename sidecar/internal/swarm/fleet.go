@@ -12,10 +12,10 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/board/place"
+	"autodev/sidecar/internal/forge"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/workspace"
 )
 
 const (
@@ -81,7 +81,7 @@ func (h *host) enlist(ctx context.Context) (err error) {
 	}
 	h.name = place.MachineName(f.settings)
 	f.Sharing, _ = h.Run.Sharing(f.Run)
-	if err := workspace.CheckRemote(ctx, h.Run.Project.Root); err != nil {
+	if err := forge.CheckRemote(ctx, h.Run.Project.Root); err != nil {
 		return fmt.Errorf(`as the machine's settings name a "board", %w`, err)
 	}
 	if err := cmp.Or(h.Run.Share(f.Run, f.Sharing), h.takeLease(ctx)); err != nil {

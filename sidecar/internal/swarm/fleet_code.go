@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/forge"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/workspace"
@@ -38,7 +39,7 @@ func (h *host) withTargetHeld(ctx context.Context, use func(*workspace.Target) e
 }
 
 func (h *host) adopt(ctx context.Context, target *workspace.Target) error {
-	return target.SharedCode(h.run).Adopt(ctx, h.Run.ScratchPath("adopt"))
+	return forge.Open(target, h.run).Adopt(ctx, h.Run.ScratchPath("adopt"))
 }
 
 // claim fences the earlier leads at the remote, and takes up what they landed.
@@ -46,7 +47,7 @@ func (h *host) claim(ctx context.Context, target *workspace.Target, epoch int) e
 	if epoch == h.fleet.claimed {
 		return nil
 	}
-	if err := target.SharedCode(h.run).Claim(ctx, epoch); err != nil {
+	if err := forge.Open(target, h.run).Claim(ctx, epoch); err != nil {
 		return err
 	}
 	inherited := read(h, func(s *plan.State) bool {
@@ -80,7 +81,7 @@ func (h *host) publishTip(ctx context.Context, target *workspace.Target) error {
 	if err != nil || tip == h.fleet.published {
 		return err
 	}
-	if err := target.SharedCode(h.run).Publish(ctx, h.fleet.claimed, tip); err != nil {
+	if err := forge.Open(target, h.run).Publish(ctx, h.fleet.claimed, tip); err != nil {
 		return err
 	}
 	h.fleet.published = tip
@@ -133,7 +134,7 @@ func (m *merging) collect(ctx context.Context) error {
 	if err := m.shareTarget(ctx); err != nil {
 		return err
 	}
-	return m.into.SharedCode(m.run).Obtain(ctx, m.Task, m.Commit)
+	return forge.Open(m.into, m.run).Obtain(ctx, m.Task, m.Commit)
 }
 
 // landEverywhere lands at the remote first, which refuses a lead that has been replaced.
@@ -144,7 +145,7 @@ func (m *merging) landEverywhere(ctx context.Context) error {
 	return m.withTargetHeld(ctx, func(target *workspace.Target) error {
 		epoch := m.ownEpoch()
 		if epoch == 0 {
-			return workspace.ErrFenced
+			return forge.ErrFenced
 		}
 		if err := m.claim(ctx, target, epoch); err != nil {
 			return err
@@ -157,7 +158,7 @@ func (m *merging) landEverywhere(ctx context.Context) error {
 		} else if !ahead {
 			return workspace.ErrTargetMoved
 		}
-		if err := target.SharedCode(m.run).Publish(ctx, epoch, m.Result); err != nil {
+		if err := forge.Open(target, m.run).Publish(ctx, epoch, m.Result); err != nil {
 			return err
 		}
 		m.fleet.published = m.Result
@@ -182,7 +183,7 @@ func (l *lane) takeUp(ctx context.Context, target *workspace.Target, setup works
 	record := filepath.Join(l.Run.Lane(l.address).Dir, "attempt")
 	text, _ := os.ReadFile(record) // there is none for a task that is new here
 	if here, _ := strconv.Atoi(string(text)); here < l.term-1 {
-		checkpoint, attempt, err := target.SharedCode(l.run).Collect(ctx, l.address)
+		checkpoint, attempt, err := forge.Open(target, l.run).Collect(ctx, l.address)
 		if moved = attempt > here; moved && err == nil {
 			err = l.worktree.Rebuild(ctx, checkpoint, setup)
 		}
@@ -203,7 +204,7 @@ func (l *lane) push(ctx context.Context) error {
 	}
 	target, err := l.target(ctx, "")
 	if err == nil {
-		l.carried.work, err = target.SharedCode(l.run).Save(ctx, l.worktree, l.address, l.term, l.carried.work)
+		l.carried.work, err = forge.Open(target, l.run).Save(ctx, l.worktree, l.address, l.term, l.carried.work)
 	}
 	if err != nil {
 		return fmt.Errorf("push the work of %s: %w", l.address, err)

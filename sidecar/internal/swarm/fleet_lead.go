@@ -11,6 +11,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/engine/handoff"
+	"autodev/sidecar/internal/forge"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/plan"
@@ -40,7 +41,7 @@ func (l *lead) keepUp(ctx context.Context) error {
 	if err := l.shareDeadline(listing); err != nil {
 		return err
 	}
-	if err := l.shareTarget(ctx); errors.Is(err, workspace.ErrFenced) {
+	if err := l.shareTarget(ctx); errors.Is(err, forge.ErrFenced) {
 		l.stay.drop(errCutOff)
 	} else if err != nil && l.fleet.unclaimed(l.ownEpoch()) {
 		return err // it would lead from stale code

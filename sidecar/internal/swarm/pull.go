@@ -7,6 +7,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/gate"
+	"autodev/sidecar/internal/forge"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
@@ -37,11 +38,11 @@ func (h *host) base(ctx context.Context, target *workspace.Target) (string, erro
 
 // followRemote brings into the target what has been merged at the remote.
 func (h *host) followRemote(ctx context.Context, target *workspace.Target) error {
-	theirs, err := target.Remote(workspace.RemoteName, h.run).FetchBranch(ctx, target.Branch)
+	theirs, err := forge.Open(target, h.run).FetchBranch(ctx, target.Branch)
 	if err != nil || theirs == "" {
 		return err
 	}
-	name := workspace.RemoteName + "/" + target.Branch
+	name := forge.RemoteName + "/" + target.Branch
 	if err := h.pin.move(func() error { return target.TakeIn(ctx, theirs, h.Run.ScratchPath("pull"), "Merge "+name) }); err != nil {
 		return fmt.Errorf("bring %s into %s: %w", name, target.Branch, err)
 	}
@@ -53,11 +54,11 @@ func (m *merging) openPull(ctx context.Context) (step protocol.MergeStep, err er
 		return step, errors.New("a worker opens no pull request; " + leadFromHome)
 	}
 	branch, epoch := m.worktreeOf(m.into, m.Task).Branch, m.ownEpoch()
-	if err := m.into.Remote(workspace.RemoteName, m.run).PushFenced(ctx, int64(epoch), branch, m.Commit); err != nil {
+	if err := forge.Open(m.into, m.run).PushFenced(ctx, epoch, branch, m.Commit); err != nil {
 		return step, err
 	}
 	step = passed()
-	step.URL, err = m.into.OpenPullRequest(ctx, branch, words.Line(m.task.Brief), plan.Goal(m.task))
+	step.URL, err = forge.Open(m.into, m.run).OpenPullRequest(ctx, branch, words.Line(m.task.Brief), plan.Goal(m.task))
 	return step, err
 }
 
@@ -78,7 +79,7 @@ func (h *host) followPull(task plan.Task) error {
 	if err != nil {
 		return err
 	}
-	request, err := target.PullRequest(h.ctx, task.URL)
+	request, err := forge.Open(target, h.run).PullRequest(h.ctx, task.URL)
 	if err != nil || request.State == "OPEN" {
 		return err
 	}

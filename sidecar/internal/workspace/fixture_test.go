@@ -1,4 +1,4 @@
-package workspace
+package workspace_test
 
 import (
 	"os"
@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/repo/repotest"
+	"autodev/sidecar/internal/workspace"
 )
 
 func TestMain(m *testing.M) { repotest.Main(m) }
@@ -34,7 +36,7 @@ func (c checkout) equal(got, want any) {
 
 func (c checkout) git(args ...string) string {
 	c.Helper()
-	output, err := git{dir: c.dir}.committer(c.Context()).run(c.Context(), args...)
+	output, err := gitcli.Git{Dir: c.dir}.WithIdentity(c.Context()).Run(c.Context(), args...)
 	c.must(err)
 	return output
 }
@@ -72,7 +74,7 @@ func (c checkout) history(base, tip string) string {
 
 type lead struct {
 	checkout
-	target *Target
+	target *workspace.Target
 }
 
 func newLead(t *testing.T) lead {
@@ -86,14 +88,14 @@ func newLead(t *testing.T) lead {
 }
 
 func openLead(c checkout) lead {
-	target, err := OpenTarget(c.Context(), c.dir, "", repo.Options{})
+	target, err := workspace.OpenTarget(c.Context(), c.dir, "", repo.Options{})
 	c.must(err)
 	return lead{c, target}
 }
 
 type testLane struct {
 	checkout
-	lane Lane
+	lane workspace.Lane
 }
 
 func (l lead) name(task string) testLane {
@@ -101,7 +103,7 @@ func (l lead) name(task string) testLane {
 	return testLane{checkout{l.T, lane.Dir}, lane}
 }
 
-func (l lead) launch(task string, setup Setup) testLane {
+func (l lead) launch(task string, setup workspace.Setup) testLane {
 	l.Helper()
 	lane := l.name(task)
 	l.must(lane.lane.Make(l.Context(), setup))

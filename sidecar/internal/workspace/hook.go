@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 )
 
@@ -34,15 +35,15 @@ func findHooks(ctx context.Context, run runs.Run, config protocol.Config) map[st
 
 // findHook is nil where `git commit` would run none, as when there is no git.
 func findHook(ctx context.Context, dir string) *protocol.Hook {
-	top, err := topOf(ctx, dir)
+	top, err := gitcli.Top(ctx, dir)
 	if err != nil {
 		return nil
 	}
-	objects, _ := top.ownPath(ctx, "objects")
-	r := hookReader{top: realPath(top.dir), gitDir: realPath(filepath.Dir(objects))}
+	objects, _ := top.Path(ctx, "objects")
+	r := hookReader{top: realPath(top.Dir), gitDir: realPath(filepath.Dir(objects))}
 	folder := filepath.Join(r.gitDir, "hooks")
 	// The last value is the one by which AutoDev turns hooks off for its own commands.
-	if set, _ := top.paths(ctx, "config", "-z", "--type=path", "--get-all", "core.hooksPath"); len(set) > 1 {
+	if set, _ := top.List(ctx, "config", "-z", "--type=path", "--get-all", "core.hooksPath"); len(set) > 1 {
 		if folder = set[len(set)-2]; !filepath.IsAbs(folder) {
 			folder = filepath.Join(r.top, folder)
 		}

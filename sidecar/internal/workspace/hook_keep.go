@@ -11,7 +11,7 @@ import (
 	"autodev/sidecar/internal/runs"
 )
 
-// Hooks are what run's run is judged by: the hooks that it began with, or that the
+// Hooks are what the run is judged by: the hooks that it began with, or that the
 // user changed while it was stopped. What agents do to them does not count.
 func Hooks(ctx context.Context, run runs.Run, config protocol.Config, begun bool) (map[string]*protocol.Hook, error) {
 	if !config.CommitHooks {

@@ -37,15 +37,18 @@ func (s Scratch) Stage(ctx context.Context, hook protocol.Hook, base string, onl
 		return staged, err
 	}
 	if base == "" {
-		if base, err = s.git.run(ctx, "hash-object", "-t", "tree", "--stdin"); err != nil {
+		if base, err = s.git.Tree(ctx, ""); err != nil {
 			return staged, err
 		}
 	}
-	whole, err := s.tree(ctx)
+	if err := s.git.Do(ctx, "add", "--all"); err != nil {
+		return staged, err
+	}
+	whole, err := s.git.Run(ctx, "write-tree")
 	if err != nil {
 		return staged, err
 	}
-	changes, err := s.git.paths(ctx, "diff-tree", "-r", "-z", base, whole)
+	changes, err := s.git.List(ctx, "diff-tree", "-r", "-z", base, whole)
 	if err != nil {
 		return staged, err
 	}
@@ -58,27 +61,23 @@ func (s Scratch) Stage(ctx context.Context, hook protocol.Hook, base string, onl
 			undo.WriteString(was[0] + " " + was[2] + "\t" + name + "\x00")
 		}
 	}
-	if err := s.git.reading(undo.String()).do(ctx, "update-index", "-z", "--index-info"); err != nil {
+	if err := s.git.Reading(undo.String()).Do(ctx, "update-index", "-z", "--index-info"); err != nil {
 		return staged, err
 	}
-	rest, err := s.git.run(ctx, "write-tree")
+	rest, err := s.git.Run(ctx, "write-tree")
 	if err != nil {
 		return staged, err
 	}
-	var parents []string
-	if parent := s.git.resolve(ctx, base); parent != "" {
-		parents = []string{parent}
-	}
-	head, err := s.git.commitTree(ctx, rest, "autodev: all but the work that is judged", parents...)
+	head, err := s.git.CommitTree(ctx, rest, "autodev: all but the work that is judged", s.git.Commit(ctx, base))
 	if err != nil {
 		return staged, err
 	}
-	return staged, errors.Join(s.git.do(ctx, "update-ref", "--no-deref", "HEAD", head), s.git.do(ctx, "reset", "--quiet", whole, "--", "."))
+	return staged, errors.Join(s.git.Do(ctx, "update-ref", "--no-deref", "HEAD", head), s.git.Do(ctx, "reset", "--quiet", whole, "--", "."))
 }
 
 // install returns the hook's files, which are not part of the work.
 func (s Scratch) install(ctx context.Context, hook protocol.Hook) (names []string, err error) {
-	root, err := os.OpenRoot(s.git.dir)
+	root, err := os.OpenRoot(s.git.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -93,15 +92,7 @@ func (s Scratch) install(ctx context.Context, hook protocol.Hook) (names []strin
 		names, err = append(names, file.Path), errors.Join(err, replaceFile(root, file.Path, []byte(file.Text), mode))
 	}
 	quoted := "'" + strings.ReplaceAll(hook.Path, "'", `'\''`) + "'"
-	return names, errors.Join(err, s.git.do(ctx, "config", "alias."+hookAlias, "!"+quoted))
-}
-
-// tree stages all the files.
-func (s Scratch) tree(ctx context.Context) (string, error) {
-	if err := s.git.do(ctx, "add", "--all"); err != nil {
-		return "", err
-	}
-	return s.git.run(ctx, "write-tree")
+	return names, errors.Join(err, s.git.Do(ctx, "config", "alias."+hookAlias, "!"+quoted))
 }
 
 // SetUp takes back what the set-up changes in tracked files, and in the hook.
@@ -112,26 +103,26 @@ func (s Staged) SetUp(ctx context.Context, setup Setup) error {
 	if _, err := s.install(ctx, s.hook); err != nil {
 		return err
 	}
-	return s.git.do(ctx, "checkout-index", "--all", "--force", "--index")
+	return s.git.Do(ctx, "checkout-index", "--all", "--force", "--index")
 }
 
 // Rewrites calls run, and returns what that changed in the staged files, as a patch.
 func (s Staged) Rewrites(ctx context.Context, run func() error) (patch string, err error) {
-	before, err := s.git.run(ctx, "write-tree")
+	before, err := s.git.Run(ctx, "write-tree")
 	if err != nil {
 		return "", err
 	}
 	if err := run(); err != nil {
 		return "", err
 	}
-	if err := s.git.do(ctx, "add", "--update"); err != nil {
+	if err := s.git.Do(ctx, "add", "--update"); err != nil {
 		return "", err
 	}
-	changed, err := s.git.paths(ctx, "diff-index", "--cached", "-z", "--name-only", before)
+	changed, err := s.git.List(ctx, "diff-index", "--cached", "-z", "--name-only", before)
 	for _, name := range changed {
 		if err == nil && slices.Contains(s.Paths, name) {
 			var part string
-			part, err = s.git.run(ctx, "diff-index", "--cached", "--binary", before, "--", ":(literal)"+name)
+			part, err = s.git.Run(ctx, "diff-index", "--cached", "--binary", before, "--", ":(literal)"+name)
 			patch += part + "\n"
 		}
 	}

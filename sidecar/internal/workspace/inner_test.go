@@ -1,4 +1,4 @@
-package workspace
+package workspace_test
 
 import (
 	"errors"
@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"autodev/sidecar/internal/forge"
+	"autodev/sidecar/internal/workspace"
 )
 
 func (c checkout) in(path string) checkout { return checkout{c.T, filepath.Join(c.dir, path)} }
@@ -35,7 +38,7 @@ func (c checkout) addSubmodule(path string) checkout {
 func (l testLane) refused(want string) {
 	l.Helper()
 	_, _, err := l.lane.Commit(l.Context(), "Do it")
-	if _, ok := errors.AsType[*InnerError](err); !ok {
+	if _, ok := errors.AsType[*workspace.InnerError](err); !ok {
 		l.Fatalf("got %v", err)
 	}
 	l.refuses(err, want)
@@ -51,7 +54,7 @@ func (l testLane) remove() string {
 func TestANestedRepositoryGoesBackToTheLaneUntilItsFilesAreTheProjects(t *testing.T) {
 	t.Parallel()
 	l := newLead(t)
-	lane := l.launch("t", Setup{})
+	lane := l.launch("t", workspace.Setup{})
 	lane.nest("web")
 	lane.refused("web is a git repository of its own")
 	lane.commit()
@@ -61,7 +64,7 @@ func TestANestedRepositoryGoesBackToTheLaneUntilItsFilesAreTheProjects(t *testin
 	lane.git("rm", "-r", "--cached", "--ignore-unmatch", "web")
 	l.must(l.land(lane.done()))
 	l.equal(l.read("web/x"), "one\n")
-	l.equal(strings.Contains(l.git("log", "--raw"), linkMode+" "), false)
+	l.equal(strings.Contains(l.git("log", "--raw"), "160000 "), false)
 	l.equal(lane.remove(), "")
 }
 
@@ -72,7 +75,7 @@ func TestWorkInASubmoduleLandsAndOutlivesTheLane(t *testing.T) {
 	lib.addSubmodule("deep")
 	l.commit()
 	branch := lib.git("rev-parse", "main")
-	lane := l.launch("t", Setup{})
+	lane := l.launch("t", workspace.Setup{})
 	lane.in("lib").commit("x", "committed\n")
 	lane.write("lib/new", "left\n", "lib/deep/x", "deep\n", "lib/id.key", "secret")
 	lib.write("y", "mine\n")
@@ -82,7 +85,7 @@ func TestWorkInASubmoduleLandsAndOutlivesTheLane(t *testing.T) {
 	l.equal(fmt.Sprint(leftOut), "[{lib/id.key looks like a secret}]")
 	l.refuses(lane.lane.CheckTravels(t.Context(), commit), "lib is at a commit that its own remote")
 	l.must(l.land(commit))
-	l.equal(lane.remove(), WhyUnmerged)
+	l.equal(lane.remove(), workspace.WhyUnmerged)
 	l.must(os.Remove(filepath.Join(lane.dir, "lib/id.key")))
 	l.equal(lane.remove(), "")
 
@@ -99,7 +102,7 @@ func TestASubmodulesCommitNeedsAPlaceToStay(t *testing.T) {
 	l := newLead(t)
 	l.addSubmodule("lib")
 	l.git("submodule", "--quiet", "deinit", "lib")
-	lane := l.launch("t", Setup{})
+	lane := l.launch("t", workspace.Setup{})
 	lane.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "update", "--init")
 	lane.write("lib/x", "two\n")
 	lane.refused("has no clone of it")
@@ -117,10 +120,10 @@ func TestALandingThatIsBlockedMovesNoSubmodule(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			l := newLead(t)
 			lib := l.addSubmodule("lib")
-			commit := l.launch("t", Setup{}).done("lib/x", "two\n", "a", "two\n")
+			commit := l.launch("t", workspace.Setup{}).done("lib/x", "two\n", "a", "two\n")
 			user(l)
 			before := lib.git("status", "--porcelain=v2", "--branch") + l.git("diff", "HEAD")
-			_, blocked := errors.AsType[*BlockedError](l.land(commit))
+			_, blocked := errors.AsType[*workspace.BlockedError](l.land(commit))
 			l.equal(blocked, true)
 			l.equal(lib.git("status", "--porcelain=v2", "--branch")+l.git("diff", "HEAD"), before)
 		})
@@ -131,7 +134,7 @@ func TestLanesThatShareASubmoduleKeepEachOthersWork(t *testing.T) {
 	t.Parallel()
 	l := newLead(t)
 	lib := l.addSubmodule("lib")
-	first, beside, outside, clashing := l.launch("first", Setup{}), l.launch("beside", Setup{}), l.launch("outside", Setup{}), l.launch("clashing", Setup{})
+	first, beside, outside, clashing := l.launch("first", workspace.Setup{}), l.launch("beside", workspace.Setup{}), l.launch("outside", workspace.Setup{}), l.launch("clashing", workspace.Setup{})
 	l.must(l.land(first.done("lib/x", "first\n")))
 	beside.done("lib/y", "beside\n")
 	for _, lane := range []testLane{beside, outside} {
@@ -164,12 +167,12 @@ func TestTheOnlyCopyOfInnerWorkIsNeverRemoved(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			l := newLead(t)
 			l.addSubmodule("lib")
-			lane := l.launch("t", Setup{})
+			lane := l.launch("t", workspace.Setup{})
 			checkpoint, err := lane.lane.Checkpoint(t.Context())
 			l.must(err)
 			agent(lane)
 			l.equal(lane.remove() != "", true)
-			l.refuses(lane.lane.Rebuild(t.Context(), checkpoint, Setup{}), "the only copy")
+			l.refuses(lane.lane.Rebuild(t.Context(), checkpoint, workspace.Setup{}), "the only copy")
 		})
 	}
 }
@@ -178,22 +181,22 @@ func TestASubmodulesCommitsOutliveItsDeletedFolder(t *testing.T) {
 	t.Parallel()
 	l := newLead(t)
 	lib := l.addSubmodule("lib")
-	lane := l.launch("t", Setup{})
+	lane := l.launch("t", workspace.Setup{})
 	side := lane.in("lib").commit("x", "side\n")
 	lane.in("lib").git("branch", "side")
 	lane.in("lib").git("checkout", "-q", "HEAD^")
 	lane.git("submodule", "--quiet", "deinit", "lib")
 	l.equal(strings.Contains(lane.remove(), "the only copy"), true)
 	l.must(os.RemoveAll(lane.dir))
-	l.must(lane.lane.Make(t.Context(), Setup{}))
-	l.equal(lib.git("show", keptRefs+side+":x"), "side")
+	l.must(lane.lane.Make(t.Context(), workspace.Setup{}))
+	l.equal(lib.git("show", "refs/autodev/kept/"+side+":x"), "side")
 }
 
 func TestACloneThatHoldsNothingOfItsOwnGoesWithTheLane(t *testing.T) {
 	t.Parallel()
 	l := newLead(t)
 	l.addSubmodule("lib")
-	lane := l.launch("t", Setup{})
+	lane := l.launch("t", workspace.Setup{})
 	lane.git("clone", "-q", l.dir, "x.log/clone")
 	lane.write("x.log/cache/.git", "")
 	l.equal(lane.remove()+lane.read("a"), "absent")
@@ -202,10 +205,10 @@ func TestACloneThatHoldsNothingOfItsOwnGoesWithTheLane(t *testing.T) {
 func TestAWorkerPublishesNoLinkThatOnlyItCanFollow(t *testing.T) {
 	t.Parallel()
 	a, b, _ := twoMachines(t)
-	a.must(a.target.SharedCode("run").Publish(t.Context(), 1, a.git("rev-parse", "HEAD")))
-	dir, err := Guest(t.Context(), b.dir, "run", "", filepath.Join(t.TempDir(), "guest"))
+	a.must(a.remote().Publish(t.Context(), 1, a.git("rev-parse", "HEAD")))
+	dir, err := forge.Guest(t.Context(), b.dir, "run", "", filepath.Join(t.TempDir(), "guest"))
 	b.must(err)
 	guest := openLead(checkout{t, dir})
 	guest.nest("web")
-	guest.refuses(guest.target.SharedCode("run").Publish(t.Context(), 2, guest.commit()), "cannot travel")
+	guest.refuses(guest.remote().Publish(t.Context(), 2, guest.commit()), "cannot travel")
 }

@@ -1,4 +1,4 @@
-package workspace
+package workspace_test
 
 import (
 	"context"
@@ -9,10 +9,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"autodev/sidecar/internal/workspace"
 )
 
-func setUpWith(t *testing.T, files ...string) Setup {
-	return Setup{Copy: []string{".env*", "conf", "missing"}, Command: func(_ context.Context, dir string) error {
+func setUpWith(t *testing.T, files ...string) workspace.Setup {
+	return workspace.Setup{Copy: []string{".env*", "conf", "missing"}, Command: func(_ context.Context, dir string) error {
 		checkout{t, dir}.write(files...)
 		return nil
 	}}
@@ -42,17 +44,17 @@ func TestALaneGetsItsCopiesAndSetUpAndCommitsNeither(t *testing.T) {
 func TestMakeStartsOverUntilALaneIsSetUpAndThenKeepsIt(t *testing.T) {
 	l := newLead(t)
 	lane, broken := l.name("t"), errors.New("broken")
-	l.equal(lane.lane.Make(t.Context(), Setup{Command: func(context.Context, string) error { lane.write("half", ""); return broken }}), broken)
-	l.must(lane.lane.Make(t.Context(), Setup{}))
+	l.equal(lane.lane.Make(t.Context(), workspace.Setup{Command: func(context.Context, string) error { lane.write("half", ""); return broken }}), broken)
+	l.must(lane.lane.Make(t.Context(), workspace.Setup{}))
 	l.equal(lane.read("half"), "absent")
 	lane.done("a", "committed")
 	lane.write("b", "uncommitted")
-	l.must(lane.lane.Make(t.Context(), Setup{}))
+	l.must(lane.lane.Make(t.Context(), workspace.Setup{}))
 	l.equal(lane.read("b"), "uncommitted")
 	l.must(os.RemoveAll(lane.dir))
-	l.must(lane.lane.Make(t.Context(), Setup{}))
+	l.must(lane.lane.Make(t.Context(), workspace.Setup{}))
 	l.equal(lane.read("a"), "committed")
-	l.equal(strings.Contains(fmt.Sprint(l.name("u").lane.Make(t.Context(), Setup{Copy: []string{"../x"}})), "outside the project"), true)
+	l.equal(strings.Contains(fmt.Sprint(l.name("u").lane.Make(t.Context(), workspace.Setup{Copy: []string{"../x"}})), "outside the project"), true)
 }
 
 func TestLanesCanBeMadeAtOnce(t *testing.T) {
@@ -61,7 +63,7 @@ func TestLanesCanBeMadeAtOnce(t *testing.T) {
 	for i := range 8 {
 		lane := l.name(fmt.Sprint("t", i))
 		group.Go(func() {
-			if err := lane.lane.Make(t.Context(), Setup{}); err != nil {
+			if err := lane.lane.Make(t.Context(), workspace.Setup{}); err != nil {
 				t.Error(err)
 			}
 		})
@@ -71,7 +73,7 @@ func TestLanesCanBeMadeAtOnce(t *testing.T) {
 
 func TestCommitNamesWhatItLeavesOutAndRemoveKeepsIt(t *testing.T) {
 	l := newLead(t)
-	lane := l.launch("t", Setup{})
+	lane := l.launch("t", workspace.Setup{})
 	lane.must(os.Remove(filepath.Join(lane.dir, "b")))
 	lane.write("server.key", "secret", "b/now-a-folder", "new")
 	commit, leftOut, err := lane.lane.Commit(t.Context(), "Do it")
@@ -79,15 +81,15 @@ func TestCommitNamesWhatItLeavesOutAndRemoveKeepsIt(t *testing.T) {
 	l.equal(fmt.Sprint(leftOut, l.history("main", commit)), "[{server.key looks like a secret}]b b/now-a-folder")
 	l.must(l.land(commit))
 	why, _ := lane.lane.Remove(t.Context())
-	l.equal(why, WhyUnmerged)
+	l.equal(why, workspace.WhyUnmerged)
 }
 
 func TestAConflictGoesBackToTheLaneAndThenLands(t *testing.T) {
 	l := newLead(t)
-	first, second := l.launch("first", Setup{}), l.launch("second", setUpWith(t, "lock", "made"))
+	first, second := l.launch("first", workspace.Setup{}), l.launch("second", setUpWith(t, "lock", "made"))
 	l.must(l.land(first.done("a", "first\n", "lock", "tracked")))
 	_, err := l.merged(second.done("a", "second\n"))
-	conflict, ok := errors.AsType[*ConflictError](err)
+	conflict, ok := errors.AsType[*workspace.ConflictError](err)
 	if !ok || fmt.Sprint(conflict.Paths) != "[a]" || !strings.Contains(conflict.Evidence, "+ second") {
 		t.Fatalf("got %#v", err)
 	}
@@ -121,14 +123,14 @@ func TestLandingLosesNothingUncommitted(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := newLead(t)
-			lane := l.launch("t", Setup{})
+			lane := l.launch("t", workspace.Setup{})
 			lane.write(c.theirs, "theirs")
 			lane.git("add", "--force", c.theirs)
 			l.write(c.mine, "my own bytes")
 			if c.then != nil {
 				l.git(c.then...)
 			}
-			if _, blocked := errors.AsType[*BlockedError](l.land(lane.done())); !blocked {
+			if _, blocked := errors.AsType[*workspace.BlockedError](l.land(lane.done())); !blocked {
 				t.Error("it was not refused")
 			}
 			l.equal(l.read(c.mine), "my own bytes")
@@ -138,10 +140,10 @@ func TestLandingLosesNothingUncommitted(t *testing.T) {
 
 func TestOnlyWhatWasBuiltOnTheTipLandsAndOnlyOnce(t *testing.T) {
 	l := newLead(t)
-	commit := l.launch("t", Setup{}).done("a", "two\n")
+	commit := l.launch("t", workspace.Setup{}).done("a", "two\n")
 	stale, _ := l.merged(commit)
 	l.commit("new", "")
-	l.equal(l.target.Land(t.Context(), stale), ErrTargetMoved)
+	l.equal(l.target.Land(t.Context(), stale), workspace.ErrTargetMoved)
 	l.write("b", "staged")
 	l.git("add", "b")
 	l.write("b", "edited")
@@ -150,7 +152,7 @@ func TestOnlyWhatWasBuiltOnTheTipLandsAndOnlyOnce(t *testing.T) {
 	l.equal(l.read("a")+l.read("b")+l.git("show", ":b"), "two\neditedstaged")
 
 	l.git("switch", "-qc", "elsewhere")
-	l.must(l.land(l.launch("u", Setup{}).done("a", "three\n")))
+	l.must(l.land(l.launch("u", workspace.Setup{}).done("a", "three\n")))
 	l.equal(l.read("a")+l.git("show", "main:a"), "two\nthree")
 }
 
@@ -163,9 +165,9 @@ func TestALaneIsRemovedOnlyOnceItsWorkHasLanded(t *testing.T) {
 		return why
 	}
 	lane.write("a", "work")
-	l.equal(remove(), WhyUnmerged)
+	l.equal(remove(), workspace.WhyUnmerged)
 	commit := lane.done()
-	l.equal(remove(), WhyUnmerged)
+	l.equal(remove(), workspace.WhyUnmerged)
 	l.must(l.land(commit))
 	l.equal(remove()+remove()+lane.read("a"), "absent")
 	l.equal(l.git("branch", "--format=%(refname)"), "refs/heads/main")

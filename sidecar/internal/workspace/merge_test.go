@@ -1,4 +1,4 @@
-package workspace
+package workspace_test
 
 import (
 	"os"
@@ -9,6 +9,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/workspace"
 )
 
 // worktreeRun is the user's checkout, with a run that works in team.
@@ -23,18 +24,18 @@ func (l lead) runInWorktree() worktreeRun {
 	l.Helper()
 	p := runs.Current(project.Project{Root: l.dir, Dir: l.TempDir()})
 	l.must(p.SetWorktree(runs.Worktree{Name: "run"}))
-	l.must(Make(l.Context(), p, protocol.Config{}))
+	l.must(workspace.Make(l.Context(), p, protocol.Config{}))
 	w, err := p.Worktree()
 	l.must(err)
 	return worktreeRun{l.checkout, checkout{l.T, p.WorktreePath(*w)}, p, *w}
 }
 
 func (r worktreeRun) merge() error {
-	_, err := Merge(r.Context(), r.p, r.w, protocol.Config{})
+	_, err := workspace.Merge(r.Context(), r.p, r.w, protocol.Config{})
 	return err
 }
 
-func (r worktreeRun) whyKeep() string { return WhyKeep(r.Context(), r.p, r.w) }
+func (r worktreeRun) whyKeep() string { return workspace.WhyKeep(r.Context(), r.p, r.w) }
 
 // state is all that a refused merge must leave alone.
 func (c checkout) state() string {
@@ -78,14 +79,14 @@ func TestMergeCommitsOnlyTheTeamsWorkAgainAndAgain(t *testing.T) {
 	r.team.commit("f", lines("MINE MINE 3 again"))
 	r.team.git("switch", "-q", "-")
 	r.team.git("merge", "-q", "--no-ff", "-m", "Join", "side")
-	r.equal(r.whyKeep(), WhyUnmerged)
+	r.equal(r.whyKeep(), workspace.WhyUnmerged)
 	r.must(r.merge())
 	head := r.git("rev-parse", "HEAD")
 	r.must(r.merge())
 	r.equal(r.git("log", "-1", "--merges", "--format=%H %s"), head+" Join")
 	r.equal(r.read("f")+r.git("status", "--porcelain"), lines("MINE MINE 3 again")+status)
 	r.mineWasNeverCommitted()
-	r.equal(Retire(t.Context(), r.p, r.w), "")
+	r.equal(workspace.Retire(t.Context(), r.p, r.w), "")
 }
 
 func TestMergeCanBeRepeatedWhereverItWasCutShort(t *testing.T) {
@@ -144,7 +145,7 @@ func TestAConflictWithCommitsIsTheUsersToResolveAndTakesNothingUnfinished(t *tes
 	before := r.state()
 	r.refuses(r.merge(), "git merge --abort")
 	r.git("merge", "--abort")
-	r.equal(r.state()+r.whyKeep(), before+WhyUnmerged)
+	r.equal(r.state()+r.whyKeep(), before+workspace.WhyUnmerged)
 
 	r.refuses(r.merge(), "git merge --abort")
 	r.write("a", "both\n")
@@ -198,7 +199,7 @@ func TestMergeBringsASubmodulesWorkAndRefusesANestedRepository(t *testing.T) {
 	lib := l.addSubmodule("lib")
 	l.write("b", "MINE\n")
 	r := l.runInWorktree()
-	r.must(SetUpRun(t.Context(), r.p, protocol.Config{}, Setup{}))
+	r.must(workspace.SetUpRun(t.Context(), r.p, protocol.Config{}, workspace.Setup{}))
 	r.team.nest("web")
 	r.team.commit()
 	r.team.write("lib/x", "team\n")
@@ -211,12 +212,12 @@ func TestMergeBringsASubmodulesWorkAndRefusesANestedRepository(t *testing.T) {
 	r.must(r.merge())
 	r.equal(lib.read("x")+r.git("status", "--porcelain"), "team\n M b")
 	r.equal(r.history("HEAD^", "HEAD"), ".gitignore lib")
-	r.equal(Retire(t.Context(), r.p, r.w), "holds the only copy of work in the repository web")
+	r.equal(workspace.Retire(t.Context(), r.p, r.w), "holds the only copy of work in the repository web")
 	r.must(os.RemoveAll(filepath.Join(r.team.dir, "web")))
 	r.team.write("lib/notes/.gitignore", "*\n")
-	r.equal(r.whyKeep(), whyIgnored)
+	r.equal(r.whyKeep(), "holds files that git ignores")
 	r.must(os.RemoveAll(filepath.Join(r.team.dir, "lib/notes")))
-	r.equal(Retire(t.Context(), r.p, r.w), "")
+	r.equal(workspace.Retire(t.Context(), r.p, r.w), "")
 }
 
 func TestMergeRespectsHowTheUserHasSetGitUp(t *testing.T) {
@@ -236,4 +237,17 @@ func TestMergeRespectsHowTheUserHasSetGitUp(t *testing.T) {
 	r.git("checkout", "a")
 	r.must(r.merge())
 	r.equal(r.read("f")+r.read("far/new")+r.git("status", "--porcelain"), crlf("MINE team")+"absent M f")
+}
+
+func TestAStagedLinkToANestedRepositoryStaysOutOfTheSeed(t *testing.T) {
+	t.Parallel()
+	l := newLead(t)
+	l.nest("web")
+	l.write("a", "MINE\n")
+	l.git("add", "--all")
+	r := l.runInWorktree()
+	r.equal(r.team.git("ls-tree", "HEAD", "web")+r.team.read("a"), "MINE\n")
+	r.team.write("b", "team\n")
+	r.must(r.merge())
+	r.equal(r.read("b")+r.git("status", "--porcelain"), "team\nM  a\nA  web")
 }

@@ -7,11 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"autodev/sidecar/internal/repo/gitcli"
 )
-
-const maxEvidenceBytes = 8 << 10
 
 // Scratch is a workspace on no branch, for running checks. Nothing in it is kept.
 type Scratch struct{ Workspace }
@@ -21,7 +17,7 @@ type Scratch struct{ Workspace }
 func (t *Target) Scratch(ctx context.Context, path, commit string) (Scratch, error) {
 	s := Scratch{t.workspace(path, "")}
 	// By its hash, a branch is not taken from the user.
-	start, err := t.git.run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{commit}")
+	start, err := t.git.Run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{commit}")
 	if err != nil {
 		return s, fmt.Errorf("find the commit %s: %w", commit, err)
 	}
@@ -46,22 +42,14 @@ func (s Scratch) Reset(ctx context.Context, commit string) error {
 	for _, folder := range record.Local.dependencyFolders() {
 		clean = append(clean, "--exclude="+ignoreRule(folder))
 	}
-	if err := s.git.do(ctx, "checkout", "--quiet", "--force", "--detach", commit); err != nil {
+	if err := s.git.Detach(ctx, commit); err != nil {
 		return err
 	}
-	return errors.Join(s.git.do(ctx, clean...), os.MkdirAll(s.Dir, 0o755))
+	return errors.Join(s.git.Do(ctx, clean...), os.MkdirAll(s.Dir, 0o755))
 }
 
 // Discard removes the worktree, even if ctx has ended.
 func (s Scratch) Discard(ctx context.Context) error { return s.discard(context.WithoutCancel(ctx)) }
-
-// Merge merges commit in and returns the result, for Land. It may fail with a *ConflictError.
-func (s Scratch) Merge(ctx context.Context, commit, message string) (string, error) {
-	if err := s.git.mergeOrExplain(ctx, commit, "--no-ff", "-m", message); err != nil {
-		return "", err
-	}
-	return s.git.run(ctx, "rev-parse", "HEAD")
-}
 
 // Plant applies a patch in the format of `git diff`, with paths from the
 // project's folder. It forgives wrong line counts, as the patch is written by hand.
@@ -70,39 +58,9 @@ func (s Scratch) Plant(ctx context.Context, patch string) error {
 		patch += "\n"
 	}
 	// In a subfolder, git would skip such paths without a word.
-	err := s.git.reading(patch).do(ctx, "apply", "--recount", "--unidiff-zero", "--ignore-whitespace", "--whitespace=nowarn", "--directory="+s.target.prefix)
+	err := s.git.Reading(patch).Do(ctx, "apply", "--recount", "--unidiff-zero", "--ignore-whitespace", "--whitespace=nowarn", "--directory="+s.target.prefix)
 	if err != nil {
 		return fmt.Errorf("the patch does not apply: %w", err)
 	}
 	return nil
-}
-
-// ConflictError is a merge that git cannot finish alone.
-type ConflictError struct {
-	// Paths start at the top of the repository.
-	Paths []string
-	// Evidence is git's report and the conflicting lines, cut to 8 kB.
-	Evidence string
-}
-
-func (e *ConflictError) Error() string {
-	return fmt.Sprintf("the merge conflicts in %q", e.Paths)
-}
-
-func (g git) mergeOrExplain(ctx context.Context, commit string, options ...string) error {
-	err := g.merge(ctx, append(options, "--end-of-options", commit)...)
-	failed, ok := errors.AsType[*gitcli.Error](err)
-	if !ok {
-		return err
-	}
-	paths, _ := g.paths(ctx, "diff", "--name-only", "-z", "--diff-filter=U")
-	if len(paths) == 0 {
-		return err
-	}
-	lines, _ := g.run(ctx, "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--diff-filter=U")
-	evidence := failed.Output + "\n\n" + lines
-	if len(evidence) > maxEvidenceBytes {
-		evidence = evidence[:maxEvidenceBytes] + "\n[cut]"
-	}
-	return &ConflictError{paths, strings.ToValidUTF8(evidence, "\uFFFD")}
 }

@@ -1,4 +1,4 @@
-package workspace
+package workspace_test
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/workspace"
 )
 
 func (c checkout) link(to, name string) {
@@ -28,14 +29,14 @@ func (c checkout) readAll(names ...string) string {
 }
 
 // withDependencies is a checkout that has installed some, and a set-up with no settings.
-func withDependencies(t *testing.T) (lead, Setup) {
+func withDependencies(t *testing.T) (lead, workspace.Setup) {
 	l := newLead(t)
 	l.commit(".gitignore", "node_modules/\n/target\n/.home/*\n/dist\n/big\n/other\n", "package.json", "{}")
 	l.write("node_modules/one/index.js", "one", "node_modules/old/index.js", "old", ".env", "secret")
-	return l, Setup{Run: runs.Current(project.Project{Dir: filepath.Join(l.dir, ".home", "run")})}
+	return l, workspace.Setup{Run: runs.Current(project.Project{Dir: filepath.Join(l.dir, ".home", "run")})}
 }
 
-func (l lead) scratchAt(commit string, setup Setup) (Scratch, checkout) {
+func (l lead) scratchAt(commit string, setup workspace.Setup) (workspace.Scratch, checkout) {
 	l.Helper()
 	scratch, err := l.target.Scratch(l.Context(), filepath.Join(l.TempDir(), "merge"), commit)
 	l.must(err)
@@ -54,7 +55,7 @@ func TestAWorkspaceGetsItsOwnCopyOfWhatGitDoesNotCarry(t *testing.T) {
 		"target/x", "cache", "other/.git", "gitdir: elsewhere", ".home/settings.json", "private",
 		"env/.gitignore", "*", "env/pyvenv.cfg", "", "env/bin/pytest", "#!"+l.dir+"/env/bin/python",
 		"env/lib/app.pth", l.dir+"/app "+l.dir+"-old")
-	l.must(os.Truncate(filepath.Join(l.dir, "big"), maxOtherBytes+1))
+	l.must(os.Truncate(filepath.Join(l.dir, "big"), 200<<20+1))
 	var told []string
 	setup.Tell = func(text string) { told = append(told, text) }
 
@@ -70,7 +71,7 @@ func TestAWorkspaceGetsItsOwnCopyOfWhatGitDoesNotCarry(t *testing.T) {
 	activated := func(dir string) []string {
 		return []string{"VIRTUAL_ENV=" + dir + "/env", "PATH=" + dir + "/env/bin:/usr/bin"}
 	}
-	l.equal(fmt.Sprint(Environ(activated(l.dir), filepath.Join(lane.dir, "app"))), fmt.Sprint(activated(lane.dir)))
+	l.equal(fmt.Sprint(workspace.Environ(activated(l.dir), filepath.Join(lane.dir, "app"))), fmt.Sprint(activated(lane.dir)))
 	l.equal(l.read("node_modules/one/index.js")+outside.read("key"), "oneshared")
 
 	// No copy is committed, and only an edited one keeps the worktree.
@@ -97,7 +98,7 @@ func TestSubmodulesComeFromTheUsersOwnClones(t *testing.T) {
 	l.must(os.RemoveAll(library.dir))
 	l.must(os.RemoveAll(inner.dir))
 
-	lane := l.launch("t", Setup{})
+	lane := l.launch("t", workspace.Setup{})
 	l.equal(lane.readAll("lib/a", "lib/inner/a", "lib/inner/.env"), "one\n one\n secret")
 	l.equal(lane.git("-C", "lib", "remote", "get-url", "origin"), library.dir)
 	l.must(l.land(lane.done("b", "two\n")))
@@ -146,7 +147,7 @@ func TestALinkToDependenciesNeverLands(t *testing.T) {
 	for name, agent := range map[string]func(testLane){"left": func(testLane) {}, "committed": func(l testLane) { l.commit() }} {
 		t.Run(name, func(t *testing.T) {
 			l := newLead(t)
-			lane := l.launch("t", Setup{})
+			lane := l.launch("t", workspace.Setup{})
 			lane.link(l.dir, "app/node_modules")
 			agent(lane)
 			l.equal(l.history("main", lane.done("a", "two\n")), "a")
@@ -157,10 +158,9 @@ func TestALinkToDependenciesNeverLands(t *testing.T) {
 func TestASetUpThatWasKilledOwnsWhatItLeft(t *testing.T) {
 	l := newLead(t)
 	lane := l.name("t")
-	l.must(lane.lane.checkOut(t.Context(), "main"))
 	func() {
 		defer func() { _ = recover() }()
-		_ = lane.lane.SetUp(t.Context(), Setup{Command: func(context.Context, string) error { lane.write("half", ""); panic("killed") }})
+		_ = lane.lane.Make(t.Context(), workspace.Setup{Command: func(context.Context, string) error { lane.write("half", ""); panic("killed") }})
 	}()
 	l.must(lane.lane.SetUp(t.Context(), setUpWith(t, "whole", "")))
 	l.equal(l.history("main", lane.done("a", "two\n")), "a")
@@ -169,10 +169,10 @@ func TestASetUpThatWasKilledOwnsWhatItLeft(t *testing.T) {
 func TestACopyThatAnotherLaneBeginsToTrackCanBeEdited(t *testing.T) {
 	l := newLead(t)
 	l.write("notes.log", "the user's")
-	lane := l.launch("t", Setup{})
+	lane := l.launch("t", workspace.Setup{})
 	l.git("add", "--force", "notes.log")
 	l.commit()
 	l.must(lane.lane.BringIn(t.Context(), "main"))
-	l.must(lane.lane.CatchUp(t.Context(), Setup{}, "main"))
+	l.must(lane.lane.CatchUp(t.Context(), workspace.Setup{}, "main"))
 	l.equal(l.history("main", lane.done("notes.log", "edited")), "notes.log")
 }

@@ -1,7 +1,16 @@
 // Package workspace makes the git worktrees that runs, lanes and checks work in,
 // sets them up, and throws them away. The git program does the work, with hooks
 // off. Only Merge and a Target touch the user's files, index or HEAD, and
-// nothing here removes work that is not merged.
+// nothing here removes work that is not merged. It knows no thread, plan or remote.
+//
+// There are three kinds: a run's worktree (run*.go), a lane (lane.go) and a
+// scratch copy (scratch*.go). The other files follow a workspace's life:
+//
+//	ready*   giving it the submodules, dependencies and settings that git does not carry
+//	work*    telling what agents did in it from what was put there, and committing that
+//	land*    merging that into the target, or into the user's branch
+//	hook*    finding the pre-commit hook, and staging work for it
+//	remove*  throwing it away, unless something would be lost
 package workspace
 
 import (
@@ -15,9 +24,8 @@ import (
 	"path/filepath"
 
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/repo/gitcli"
 )
-
-const heads = "refs/heads/"
 
 // Workspace is a worktree of the user's repository: a run's, a Lane or a Scratch.
 type Workspace struct {
@@ -28,13 +36,13 @@ type Workspace struct {
 	Branch string
 
 	target *Target
-	git    git
+	git    gitcli.Git
 }
 
 func (t *Target) workspace(path, branch string) Workspace {
 	return Workspace{
 		Path: path, Dir: filepath.Join(path, filepath.FromSlash(t.prefix)), Branch: branch,
-		target: t, git: git{dir: path, env: t.identity()},
+		target: t, git: gitcli.Git{Dir: path, Env: t.identity()},
 	}
 }
 
@@ -104,19 +112,19 @@ func (w Workspace) addWorktree(ctx context.Context, start string) error {
 	w.target.worktrees.Lock()
 	defer w.target.worktrees.Unlock()
 	user := w.target.git
-	if w.Branch != "" && user.resolve(ctx, heads+w.Branch) == "" {
+	if w.Branch != "" && user.Commit(ctx, gitcli.Heads+w.Branch) == "" {
 		// No one else knows the name yet, so a lock on it is from a try that was killed.
-		lock, err := user.ownPath(ctx, heads+w.Branch+".lock")
+		lock, err := user.Path(ctx, gitcli.Heads+w.Branch+".lock")
 		if err != nil {
 			return err
 		}
 		_ = os.Remove(lock) // if it stays, git names it
-		if err := user.do(ctx, "branch", "--no-track", "--", w.Branch, start); err != nil {
+		if err := user.Do(ctx, "branch", "--no-track", "--", w.Branch, start); err != nil {
 			return err
 		}
 	}
 	// Without --force, git refuses a branch that the user has checked out.
-	return user.do(ctx, "worktree", "add", "--quiet", "--", w.Path, cmp.Or(w.Branch, start))
+	return user.Do(ctx, "worktree", "add", "--quiet", "--", w.Path, cmp.Or(w.Branch, start))
 }
 
 func (w Workspace) discard(ctx context.Context) error {
@@ -126,11 +134,11 @@ func (w Workspace) discard(ctx context.Context) error {
 }
 
 // discard removes the record first, so that what a kill leaves is not taken for work.
-func discard(ctx context.Context, user git, path string) error {
+func discard(ctx context.Context, user gitcli.Git, path string) error {
 	if err := errors.Join(os.RemoveAll(recordPath(path)), os.RemoveAll(path)); err != nil {
 		return err
 	}
 	// Git may have no entry for it. `git worktree prune` would drop the user's own too.
-	_ = user.do(ctx, "worktree", "remove", "--force", "--force", path)
+	_ = user.Do(ctx, "worktree", "remove", "--force", "--force", path)
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/capacity"
+	"autodev/sidecar/internal/forge"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
@@ -69,7 +70,7 @@ func (s *serving) checkOut(ctx context.Context, listing place.Listing, repos []s
 	var faults error
 	for _, clone := range repos {
 		clone = project.ExpandHome(clone)
-		dir, err := workspace.Guest(ctx, clone, listing.Run, listing.Folder, project.GuestPath(s.Home, listing.Run))
+		dir, err := forge.Guest(ctx, clone, listing.Run, listing.Folder, project.GuestPath(s.Home, listing.Run))
 		if err != nil {
 			faults = errors.Join(faults, fmt.Errorf("%s: %w", clone, err))
 		} else if dir != "" {

@@ -1,12 +1,13 @@
 // Package gitcli runs the git program with nothing of the user's set off: no
-// hook, no signing and no housekeeping. It knows no git command.
+// hook, no signing and no housekeeping. It holds the commands that more than
+// one caller needs, and knows nothing of runs, workspaces or what to leave out.
 package gitcli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -19,7 +20,7 @@ import (
 type Git struct {
 	Dir   string
 	Env   []string
-	Stdin io.Reader
+	Stdin string
 	// Config holds settings such as "core.safecrlf=false".
 	Config []string
 }
@@ -38,12 +39,25 @@ func (g Git) Run(ctx context.Context, args ...string) (string, error) {
 	return output(g.command(ctx, args), args[0])
 }
 
-// Finish is Run for a brief command that takes a lock. Neither ctx nor a signal
+// Do is Run for a command whose output is of no use.
+func (g Git) Do(ctx context.Context, args ...string) error {
+	_, err := g.Run(ctx, args...)
+	return err
+}
+
+// List is Run for a command that ends each item of its output with a NUL.
+func (g Git) List(ctx context.Context, args ...string) ([]string, error) {
+	output, err := g.Run(ctx, args...)
+	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 }), err
+}
+
+// Finish is Do for a brief command that takes a lock. Neither ctx nor a signal
 // to AutoDev's process group ends it, as a killed git leaves its lock behind.
-func (g Git) Finish(ctx context.Context, args ...string) (string, error) {
+func (g Git) Finish(ctx context.Context, args ...string) error {
 	cmd := g.command(context.WithoutCancel(ctx), args)
 	proc.Detach(cmd)
-	return output(cmd, args[0])
+	_, err := output(cmd, args[0])
+	return err
 }
 
 // Ask is Run for a command that answers "none" with exit code 1; it then returns "".
@@ -57,13 +71,19 @@ func (g Git) Ask(ctx context.Context, args ...string) (string, error) {
 
 // Reading gives the command its input.
 func (g Git) Reading(input string) Git {
-	g.Stdin = strings.NewReader(input)
+	g.Stdin = input
 	return g
 }
 
 // With adds variables to the environment.
 func (g Git) With(env ...string) Git {
 	g.Env = slices.Concat(g.Env, env)
+	return g
+}
+
+// WithConfig adds settings.
+func (g Git) WithConfig(settings ...string) Git {
+	g.Config = slices.Concat(g.Config, settings)
 	return g
 }
 
@@ -77,7 +97,7 @@ func (g Git) command(ctx context.Context, args []string) *exec.Cmd {
 		options = append(options, "-c", setting)
 	}
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
-	cmd.Dir, cmd.Stdin = g.Dir, g.Stdin
+	cmd.Dir, cmd.Stdin = g.Dir, strings.NewReader(g.Stdin)
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), redirectsGit), g.Env...)
 	return cmd
 }
@@ -87,10 +107,7 @@ func output(cmd *exec.Cmd, name string) (string, error) {
 	cmd.Stderr = &complaint
 	answer, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		said := strings.TrimSpace(string(answer) + complaint.String())
-		if said == "" {
-			said = exit.Error()
-		}
+		said := cmp.Or(strings.TrimSpace(string(answer)+complaint.String()), exit.Error())
 		return "", &Error{Command: name, Code: exit.ExitCode(), Output: said}
 	} else if errors.Is(err, exec.ErrNotFound) {
 		return "", fmt.Errorf("this needs the git program, from https://git-scm.com/downloads: %w", err)

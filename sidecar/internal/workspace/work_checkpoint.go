@@ -3,13 +3,14 @@ package workspace
 import (
 	"context"
 	"errors"
-	"os"
+
+	"autodev/sidecar/internal/repo/gitcli"
 )
 
 // Checkpoint returns a commit, on no branch, of all the lane's work, committed
 // or not. It holds nothing that Commit would leave out, and so may be shared.
 func (l Lane) Checkpoint(ctx context.Context) (string, error) {
-	s, err := l.readySource()
+	s, err := l.readyWorkTree()
 	if err != nil {
 		return "", err
 	}
@@ -17,7 +18,7 @@ func (l Lane) Checkpoint(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return l.git.commitTree(ctx, w.tree, "autodev: checkpoint of "+l.Branch, w.parents...)
+	return l.git.CommitTree(ctx, w.tree, "autodev: checkpoint of "+l.Branch, w.parents...)
 }
 
 // Rebuild makes the lane as it was at a checkpoint, unless that is done: what
@@ -29,18 +30,18 @@ func (l Lane) Rebuild(ctx context.Context, checkpoint string, setup Setup) error
 	if err != nil || made != nil && made.Checkpoint == checkpoint {
 		return err
 	}
-	tip, err := l.target.git.run(ctx, "rev-parse", "--verify", "--end-of-options", checkpoint+"^1")
+	tip, err := l.target.git.Run(ctx, "rev-parse", "--verify", "--end-of-options", checkpoint+"^1")
 	if err != nil {
 		return err
 	}
-	old := l.target.git.resolve(ctx, heads+l.Branch)
+	old := l.target.git.Commit(ctx, gitcli.Heads+l.Branch)
 	if made != nil {
 		if old, err = l.Checkpoint(ctx); err != nil {
 			return err
 		}
 	}
 	if old != "" && old != tip {
-		if err := l.target.git.finish(ctx, "update-ref", "refs/autodev/replaced/"+old, old); err != nil {
+		if err := l.target.git.Finish(ctx, "update-ref", "refs/autodev/replaced/"+old, old); err != nil {
 			return err
 		}
 	}
@@ -58,16 +59,12 @@ func (l Lane) Rebuild(ctx context.Context, checkpoint string, setup Setup) error
 
 func (l Lane) unpack(ctx context.Context, checkpoint, tip string) error {
 	err := errors.Join(
-		l.git.do(ctx, "read-tree", "--reset", "-u", checkpoint),
-		l.git.finish(ctx, "reset", "--quiet", "--soft", tip, "--"), // staged, so that a file added by force stays tracked
+		l.git.Do(ctx, "read-tree", "--reset", "-u", checkpoint),
+		l.git.Finish(ctx, "reset", "--quiet", "--soft", tip, "--"), // staged, so that a file added by force stays tracked
 	)
-	merging := l.git.resolve(ctx, checkpoint+"^2")
+	merging := l.git.Commit(ctx, checkpoint+"^2")
 	if err != nil || merging == "" {
 		return err
 	}
-	path, err := l.git.ownPath(ctx, "MERGE_HEAD")
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, []byte(merging+"\n"), 0o600)
+	return l.git.SetMergeHead(ctx, merging)
 }

@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 )
 
 // runBranch is a run's branch, measured against the user's HEAD.
 type runBranch struct {
 	runs.Worktree
-	user git
+	user gitcli.Git
 	// head is "" before the user's first commit.
 	head string
 	// private means that the branch begins with a copy of the user's uncommitted
@@ -24,17 +25,17 @@ type runBranch struct {
 	merged string
 }
 
-func measure(ctx context.Context, user git, w runs.Worktree) runBranch {
-	r := runBranch{Worktree: w, user: user, head: user.resolve(ctx, "HEAD"), merged: w.Seed}
-	subject, _ := user.run(ctx, "log", "-1", "--format=%s", w.Seed, "--")
+func compareBranch(ctx context.Context, user gitcli.Git, w runs.Worktree) runBranch {
+	r := runBranch{Worktree: w, user: user, head: user.Commit(ctx, "HEAD"), merged: w.Seed}
+	subject, _ := user.Run(ctx, "log", "-1", "--format=%s", w.Seed, "--")
 	if subject != seedSubject {
 		return r
 	}
-	r.private = !user.reaches(ctx, "HEAD", w.Seed)
-	message, _ := user.run(ctx, "log", "-1", "--topo-order", "--format=%B", "--fixed-strings", "--grep="+r.trailer(), w.Seed+"..HEAD", "--")
+	r.private = !user.Reaches(ctx, "HEAD", w.Seed)
+	message, _ := user.Run(ctx, "log", "-1", "--topo-order", "--format=%B", "--fixed-strings", "--grep="+r.trailer(), w.Seed+"..HEAD", "--")
 	if at := strings.LastIndex(message, r.trailer()); at >= 0 {
 		original, _, _ := strings.Cut(message[at+len(r.trailer()):], "\n")
-		r.merged = cmp.Or(user.resolve(ctx, original), w.Seed)
+		r.merged = cmp.Or(user.Commit(ctx, original), w.Seed)
 	}
 	return r
 }
@@ -43,7 +44,7 @@ func measure(ctx context.Context, user git, w runs.Worktree) runBranch {
 // message, so that it outlasts a rebase and goes with a reset.
 func (r runBranch) trailer() string { return "AutoDev-From: " + r.Branch() + " " }
 
-func (r runBranch) noting(message, original string) string {
+func (r runBranch) withTrailer(message, original string) string {
 	return strings.TrimSpace(message) + "\n\n" + r.trailer() + original
 }
 
@@ -51,20 +52,20 @@ func (r runBranch) mergeSubject() string { return "Merge branch '" + r.Branch() 
 
 // isMerged reports whether the user has all the work up to tip.
 func (r runBranch) isMerged(ctx context.Context, tip string) bool {
-	return tip == r.merged || r.user.reaches(ctx, "HEAD", tip)
+	return tip == r.merged || r.user.Reaches(ctx, "HEAD", tip)
 }
 
-// known is a commit whose history holds no work that the user lacks.
-func (r runBranch) known() string {
+// base is a commit whose history holds no work that the user lacks.
+func (r runBranch) base() string {
 	if r.private || r.head == "" {
 		return r.merged
 	}
 	return r.head
 }
 
-func (r runBranch) source(run runs.Run, options repo.Options) source {
+func (r runBranch) workTree(run runs.Run, options repo.Options) workTree {
 	record, _ := readRecord(run.WorktreePath(r.Worktree)) // without one, every file counts as work
-	return source{git: git{dir: run.WorktreePath(r.Worktree), env: r.user.env}, home: r.user, known: r.known(), local: record.Local, options: options}
+	return workTree{git: gitcli.Git{Dir: run.WorktreePath(r.Worktree), Env: r.user.Env}, user: r.user, base: r.base(), local: record.Local, options: options}
 }
 
 // combine returns a commit for the user's branch to move to, or the paths that conflict.
@@ -72,14 +73,14 @@ func (r runBranch) combine(ctx context.Context, tip, headTree string) (commit st
 	if r.private {
 		return r.copyCommits(ctx, tip, headTree)
 	}
-	if r.head == "" || r.user.reaches(ctx, tip, r.head) {
+	if r.head == "" || r.user.Reaches(ctx, tip, r.head) {
 		return tip, nil, nil
 	}
-	tree, conflicts, err := r.user.mergeCommits(ctx, r.head, tip)
+	tree, conflicts, err := r.user.MergeCommits(ctx, r.head, tip)
 	if err != nil || len(conflicts) > 0 {
 		return "", conflicts, err
 	}
-	commit, err = r.user.commitTree(ctx, tree, r.mergeSubject(), r.head, tip)
+	commit, err = r.user.CommitTree(ctx, tree, r.mergeSubject(), r.head, tip)
 	return commit, nil, err
 }
 
@@ -87,7 +88,7 @@ func (r runBranch) combine(ctx context.Context, tip, headTree string) (commit st
 // message, author and merges. One that does not apply by itself joins the next.
 func (r runBranch) copyCommits(ctx context.Context, tip, headTree string) (commit string, conflicts []string, err error) {
 	// To git, this has seen the seed and undone it, so a merge with it takes only what the team did.
-	ours, err := r.user.commitTree(ctx, headTree, "ours", r.head, r.merged)
+	ours, err := r.user.CommitTree(ctx, headTree, "ours", r.head, r.merged)
 	if err != nil {
 		return "", nil, err
 	}
@@ -95,10 +96,10 @@ func (r runBranch) copyCommits(ctx context.Context, tip, headTree string) (commi
 	if err != nil {
 		return "", nil, err
 	}
-	if _, conflicts, err := r.user.mergeCommits(ctx, ours, descendant); err != nil || len(conflicts) > 0 {
+	if _, conflicts, err := r.user.MergeCommits(ctx, ours, descendant); err != nil || len(conflicts) > 0 {
 		return "", conflicts, err
 	}
-	listing, err := r.user.run(ctx, "rev-list", "--reverse", "--topo-order", "--parents", descendant, "^"+ours)
+	listing, err := r.user.Run(ctx, "rev-list", "--reverse", "--topo-order", "--parents", descendant, "^"+ours)
 	if err != nil {
 		return "", nil, err
 	}
@@ -107,7 +108,7 @@ func (r runBranch) copyCommits(ctx context.Context, tip, headTree string) (commi
 	for line := range strings.Lines(listing) {
 		hashes := strings.Fields(line)
 		original := hashes[0]
-		if !r.user.reaches(ctx, original, r.Seed) && original != descendant {
+		if !r.user.Reaches(ctx, original, r.Seed) && original != descendant {
 			standIns[original] = []string{original} // the team merged it from elsewhere
 			continue
 		}
@@ -118,7 +119,7 @@ func (r runBranch) copyCommits(ctx context.Context, tip, headTree string) (commi
 			}
 			parents = append(parents, standIns[parent]...)
 		}
-		tree, conflicts, err := r.user.mergeCommits(ctx, ours, original)
+		tree, conflicts, err := r.user.MergeCommits(ctx, ours, original)
 		if standIns[original] = slices.Compact(parents); err != nil {
 			return "", nil, err
 		} else if len(conflicts) > 0 {
@@ -139,25 +140,25 @@ func (r runBranch) copyCommits(ctx context.Context, tip, headTree string) (commi
 // asDescendant is tip, unless an agent has amended or rebased what was merged, or
 // the seed. The user's changes may then be in any commit, so all become one.
 func (r runBranch) asDescendant(ctx context.Context, tip string) (string, error) {
-	if r.user.reaches(ctx, tip, r.merged) {
+	if r.user.Reaches(ctx, tip, r.merged) {
 		return tip, nil
 	}
-	if start := r.user.resolve(ctx, r.Seed+"^"); start != "" && !r.user.reaches(ctx, tip, start) {
+	if start := r.user.Commit(ctx, r.Seed+"^"); start != "" && !r.user.Reaches(ctx, tip, start) {
 		return "", fmt.Errorf("nothing is merged: the team's work, at %.12s, no longer builds on %.12s, where the run began, "+
 			"so it cannot be told from your uncommitted changes; take the commits that you want with `git cherry-pick`", tip, start)
 	}
-	return r.user.commitTree(ctx, tip+"^{tree}", "theirs", r.merged)
+	return r.user.CommitTree(ctx, tip+"^{tree}", "theirs", r.merged)
 }
 
 func (r runBranch) copyCommit(ctx context.Context, original, tree string, parents []string) (string, error) {
-	about, err := r.user.run(ctx, "log", "-1", "--date=raw", "--format=%an%x00%ae%x00%ad%x00%B", original, "--")
+	about, err := r.user.Run(ctx, "log", "-1", "--date=raw", "--format=%an%x00%ae%x00%ad%x00%B", original, "--")
 	if err != nil {
 		return "", err
 	}
 	fields := strings.SplitN(about, "\x00", 4)
-	author := r.user.with("GIT_AUTHOR_NAME="+fields[0], "GIT_AUTHOR_EMAIL="+fields[1], "GIT_AUTHOR_DATE=@"+fields[2])
+	author := r.user.As("AUTHOR", fields[0], fields[1]).With("GIT_AUTHOR_DATE=@" + fields[2])
 	if strings.HasPrefix(fields[3], seedSubject) { // an agent amended the seed
 		fields[3] = r.mergeSubject()
 	}
-	return author.commitTree(ctx, tree, r.noting(fields[3], original), parents...)
+	return author.CommitTree(ctx, tree, r.withTrailer(fields[3], original), parents...)
 }

@@ -3,36 +3,33 @@ package workspace
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
 )
-
-// shownPaths is how many files an error names.
-const shownPaths = 12
 
 // Merge commits the team's work in w on the user's branch. What the user has not
 // committed stays so, and staged as it was. It can be repeated after any failure.
 func Merge(ctx context.Context, of runs.Run, w runs.Worktree, config protocol.Config) (protocol.MergeResult, error) {
 	result := protocol.MergeResult{Branch: w.Branch()}
-	user, err := topOf(ctx, of.Project.Root)
+	user, err := gitcli.Top(ctx, of.Project.Root)
 	if err != nil {
 		return result, err
 	}
-	run, options := measure(ctx, user.committer(ctx), w), RepoOptions(of, config)
+	run, options := compareBranch(ctx, user.WithIdentity(ctx), w), RepoOptions(of, config)
 	tip, leftOut, err := run.commitRest(ctx, of, options)
 	if result.LeftOut = leftOut; err != nil || run.isMerged(ctx, tip) {
 		return result, err
 	}
-	pending, err := uncommitted(ctx, user.dir, options)
+	pending, err := uncommitted(ctx, user.Dir, options)
 	if err != nil {
 		return result, err
 	}
-	mine, err := readUnfinished(ctx, run.user, pending)
+	mine, err := readUserChanges(ctx, run.user, pending)
 	if err != nil {
 		return result, err
 	}
@@ -47,7 +44,7 @@ func Merge(ctx context.Context, of runs.Run, w runs.Worktree, config protocol.Co
 		return result, err
 	}
 	// HEAD moves last. Until then the team's change looks like an edit of the user's, which merges with itself.
-	if err := run.user.finish(ctx, "update-ref", "-m", "autodev merge "+w.Branch(), "HEAD", commit, run.head); err != nil {
+	if err := run.user.Finish(ctx, "update-ref", "-m", "autodev merge "+w.Branch(), "HEAD", commit, run.head); err != nil {
 		return result, err
 	}
 	result.Commit = commit
@@ -56,44 +53,42 @@ func Merge(ctx context.Context, of runs.Run, w runs.Worktree, config protocol.Co
 
 // commitRest commits what the agents left uncommitted, and returns the tip of their work.
 func (r runBranch) commitRest(ctx context.Context, run runs.Run, options repo.Options) (tip string, leftOut []protocol.LeftOut, err error) {
-	team := r.source(run, options)
+	team := r.workTree(run, options)
 	if run.HasFiles(r.Worktree) {
 		if tip, leftOut, err = team.commit(ctx, "autodev: work that the team left uncommitted"); err != nil {
-			err = fmt.Errorf("nothing is merged until this is mended in the run's worktree, %s: %w", team.git.dir, err)
+			err = fmt.Errorf("nothing is merged until this is mended in the run's worktree, %s: %w", team.git.Dir, err)
 		}
 		return tip, leftOut, err
 	}
-	if tip = r.user.resolve(ctx, branchRef(r.Worktree)); tip == "" {
+	if tip = r.user.Commit(ctx, branchRef(r.Worktree)); tip == "" {
 		return "", nil, fmt.Errorf("there is nothing to merge: neither the worktree nor the branch %s exists", r.Branch())
 	}
 	team.rescue(ctx)
 	team.git = r.user
-	if _, err := team.deliverLinks(ctx, work{base: team.known, tree: tip, parents: []string{tip}}); err != nil {
+	if _, err := team.deliverLinks(ctx, work{base: team.base, tree: tip, parents: []string{tip}}); err != nil {
 		return "", nil, fmt.Errorf("nothing is merged until this is mended on the branch %s: %w", r.Branch(), err)
 	}
 	return tip, nil, nil
 }
 
 // leaveConflicts begins a merge for the user to resolve, unless something uncommitted would be caught up in it.
-func (r runBranch) leaveConflicts(ctx context.Context, tip string, conflicts []string, mine *unfinished) error {
-	staged, err := r.user.paths(ctx, "diff-index", "--cached", "--ita-visible-in-index", "-z", "--name-only", mine.head)
+func (r runBranch) leaveConflicts(ctx context.Context, tip string, conflicts []string, mine *userChanges) error {
+	staged, err := r.user.List(ctx, "diff-index", "--cached", "--ita-visible-in-index", "-z", "--name-only", mine.head)
 	if err != nil {
 		return err
 	}
-	onDisk, err := r.user.edits(ctx, mine.head, mine.disk)
+	onDisk, err := r.user.Edits(ctx, mine.head, mine.disk)
 	if err != nil {
 		return err
 	}
-	uncommitted := slices.Concat(staged, pathsOf(onDisk))
-	entangled := slices.DeleteFunc(slices.Clone(conflicts), func(path string) bool { return !slices.Contains(uncommitted, path) })
-	if len(entangled) > 0 {
+	if entangled := overlap(conflicts, slices.Concat(staged, gitcli.PathsOf(onDisk))); len(entangled) > 0 {
 		return fmt.Errorf("nothing is merged: the team's work on %s cannot be separated from your uncommitted changes there; "+
 			"commit those files, and merge again", words.Few(entangled, shownPaths))
 	} else if len(staged) > 0 {
 		return fmt.Errorf("nothing is merged: the team's work conflicts with your commits in %s, and resolving that would commit what you have staged; "+
 			"commit, unstage or stash it, and merge again", words.Few(conflicts, shownPaths))
 	}
-	incoming, err := r.user.edits(ctx, "--merge-base", r.known(), tip)
+	incoming, err := r.user.Edits(ctx, "--merge-base", r.base(), tip)
 	if err == nil {
 		err = refuseOverwrite(ctx, r.user, incoming)
 	}
@@ -103,9 +98,9 @@ func (r runBranch) leaveConflicts(ctx context.Context, tip string, conflicts []s
 	if r.private {
 		err = r.beginMerge(ctx, tip, mine.head)
 	} else {
-		err = r.user.merge(ctx, "-m", r.mergeSubject(), tip)
+		err = r.user.Merge(ctx, "-m", r.mergeSubject(), tip)
 	}
-	if r.user.resolve(ctx, "MERGE_HEAD") == "" {
+	if r.user.Commit(ctx, "MERGE_HEAD") == "" {
 		return err
 	}
 	return fmt.Errorf("the team's work conflicts with your commits in %s\nResolve the conflicts, `git add` those files and run `git commit`, or go back with `git merge --abort`",
@@ -115,23 +110,19 @@ func (r runBranch) leaveConflicts(ctx context.Context, tip string, conflicts []s
 // beginMerge is `git merge` for a branch whose history the user must not get. What
 // git records as merged is a commit that changes nothing, and names tip.
 func (r runBranch) beginMerge(ctx context.Context, tip, headTree string) error {
-	message := r.noting(r.mergeSubject(), tip)
-	change, err := r.user.commitTree(ctx, tip+"^{tree}", message, r.merged)
+	message := r.withTrailer(r.mergeSubject(), tip)
+	change, err := r.user.CommitTree(ctx, tip+"^{tree}", message, r.merged)
 	if err != nil {
 		return err
 	}
-	note, err := r.user.commitTree(ctx, headTree, r.noting("autodev: the next commit has the team's work", tip), r.head)
+	note, err := r.user.CommitTree(ctx, headTree, r.withTrailer("autodev: the next commit has the team's work", tip), r.head)
 	if err != nil {
 		return err
 	}
-	mergeHead, err := r.user.ownPath(ctx, "MERGE_HEAD")
-	if err != nil {
-		return err
-	}
-	if err := r.user.finish(ctx, "cherry-pick", "--no-commit", change); err != nil {
-		if unmerged, _ := r.user.run(ctx, "ls-files", "--unmerged"); unmerged == "" {
+	if err := r.user.Finish(ctx, "cherry-pick", "--no-commit", change); err != nil {
+		if unmerged, _ := r.user.Run(ctx, "ls-files", "--unmerged"); unmerged == "" {
 			return err
 		}
 	}
-	return os.WriteFile(mergeHead, []byte(note+"\n"), 0o600)
+	return r.user.SetMergeHead(ctx, note)
 }

@@ -1,4 +1,4 @@
-package workspace
+package forge
 
 import (
 	"context"
@@ -19,35 +19,35 @@ type PullRequest struct {
 
 // OpenPullRequest asks to merge a pushed branch into the target, and returns
 // the address. If the branch has one open, that is the answer.
-func (t *Target) OpenPullRequest(ctx context.Context, branch, title, body string) (string, error) {
-	between := []string{"--head=" + branch, "--base=" + t.Branch}
+func (r Remote) OpenPullRequest(ctx context.Context, branch, title, body string) (string, error) {
+	between := []string{"--head=" + branch, "--base=" + r.target.Branch}
 	var open []PullRequest
-	if err := t.askGitHub(ctx, &open, append([]string{"list", "--state=open"}, between...)...); err != nil {
+	if err := r.askGitHub(ctx, &open, append([]string{"list", "--state=open"}, between...)...); err != nil {
 		return "", err
 	}
 	if len(open) > 0 {
 		return open[0].URL, nil
 	}
-	return t.gh(ctx, body, append([]string{"create", "--title=" + title, "--body-file=-"}, between...)...)
+	return r.gh(ctx, body, append([]string{"create", "--title=" + title, "--body-file=-"}, between...)...)
 }
 
 // PullRequest looks one up by its address.
-func (t *Target) PullRequest(ctx context.Context, url string) (request PullRequest, err error) {
-	err = t.askGitHub(ctx, &request, "view", url)
+func (r Remote) PullRequest(ctx context.Context, url string) (request PullRequest, err error) {
+	err = r.askGitHub(ctx, &request, "view", url)
 	return request, err
 }
 
-func (t *Target) askGitHub(ctx context.Context, answer any, args ...string) error {
-	output, err := t.gh(ctx, "", append(args, "--json=url,state")...)
+func (r Remote) askGitHub(ctx context.Context, answer any, args ...string) error {
+	output, err := r.gh(ctx, "", append(args, "--json=url,state")...)
 	if err != nil {
 		return err
 	}
 	return json.Unmarshal([]byte(output), answer)
 }
 
-func (t *Target) gh(ctx context.Context, input string, args ...string) (string, error) {
+func (r Remote) gh(ctx context.Context, input string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "gh", append([]string{"pr"}, args...)...)
-	cmd.Dir, cmd.Stdin = t.git.dir, strings.NewReader(input)
+	cmd.Dir, cmd.Stdin = r.git.Dir, strings.NewReader(input)
 	cmd.Env = append(os.Environ(), "GH_PROMPT_DISABLED=1", "CLICOLOR_FORCE=0")
 	output, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 )
 
@@ -46,7 +47,7 @@ func (w Workspace) SetUp(ctx context.Context, setup Setup) error {
 	if r.Local == nil {
 		r.Local = localFiles{}
 	}
-	if err := w.furnish(ctx, setup, &r); err != nil {
+	if err := w.copyFromUser(ctx, setup, &r); err != nil {
 		return fmt.Errorf("set up %s: %w", w.Path, err)
 	}
 	if w.Branch == "" { // nothing in it is committed or kept, so what the command makes needs no note
@@ -68,35 +69,35 @@ func (w Workspace) SetUp(ctx context.Context, setup Setup) error {
 }
 
 // origin is git at the top of the checkout that setup copies from.
-func (w Workspace) origin(ctx context.Context, setup Setup) (git, error) {
+func (w Workspace) origin(ctx context.Context, setup Setup) (gitcli.Git, error) {
 	if cmp.Or(setup.From, w.target.dir) == w.target.dir {
 		return w.target.git, nil
 	}
-	return topOf(ctx, setup.From)
+	return gitcli.Top(ctx, setup.From)
 }
 
-func (w Workspace) furnish(ctx context.Context, setup Setup, r *record) error {
+func (w Workspace) copyFromUser(ctx context.Context, setup Setup, r *record) error {
 	user, err := w.origin(ctx, setup)
 	if err != nil {
 		return err
 	}
-	r.From = user.dir
-	if !w.git.isCheckout() {
-		wanted, err := choosePlain(setup, user.dir)
+	r.From = user.Dir
+	if !w.git.IsCheckout() {
+		wanted, err := filesToCopyWithoutGit(setup, user.Dir)
 		if err != nil {
 			return err
 		}
 		return w.fill(ctx, r, wanted, nil)
 	}
-	submodules, err := w.populate(ctx, setup, user, "")
+	submodules, err := w.checkOutSubmodules(ctx, setup, user, "")
 	if err != nil {
 		return err
 	}
-	wanted, err := w.choose(ctx, setup, user.dir, submodules)
+	wanted, err := w.filesToCopy(ctx, setup, user.Dir, submodules)
 	if err != nil {
 		return err
 	}
-	additions, err := w.git.additions(ctx, setup, "HEAD")
+	additions, err := additionsAt(ctx, w.git, setup, "HEAD")
 	if err != nil {
 		return err
 	}
@@ -112,7 +113,7 @@ func (w Workspace) furnish(ctx context.Context, setup Setup, r *record) error {
 // fill gives the workspace the wanted files, with the additions on top.
 func (w Workspace) fill(ctx context.Context, r *record, wanted files, additions []addition) error {
 	for _, a := range additions {
-		a.layOver(wanted)
+		a.applyTo(wanted)
 		r.Additions = append(r.Additions, a.Commit)
 	}
 	for _, folder := range r.Local.dependencyFolders() {
@@ -134,13 +135,13 @@ func (w Workspace) fill(ctx context.Context, r *record, wanted files, additions 
 
 // runSetup notes what setup.Command changes, whether or not it passes.
 func (w Workspace) runSetup(ctx context.Context, setup Setup, r *record) error {
-	var work []change // a rebuilt lane has some before it is set up
+	var work []gitcli.Change // a rebuilt lane has some before it is set up
 	if !r.Running {
-		changes, err := w.git.status(ctx)
+		changes, err := w.git.Uncommitted(ctx)
 		if err != nil {
 			return err
 		}
-		work = slices.DeleteFunc(changes, func(c change) bool { return r.Local.has(w.Path, c.path) })
+		work = slices.DeleteFunc(changes, func(c gitcli.Change) bool { return r.Local.has(w.Path, c.Path) })
 	}
 	edited := r.Local.edited(w.Path)
 	r.Running = true
@@ -148,13 +149,13 @@ func (w Workspace) runSetup(ctx context.Context, setup Setup, r *record) error {
 		return err
 	}
 	failure := setup.Command(ctx, w.Dir)
-	changes, err := w.git.status(context.WithoutCancel(ctx))
+	changes, err := w.git.Uncommitted(context.WithoutCancel(ctx))
 	if err != nil {
 		return errors.Join(failure, err)
 	}
 	for _, c := range changes {
-		if !r.Local.has(w.Path, c.path) && !slices.ContainsFunc(work, func(own change) bool { return own.path == c.path }) {
-			r.Local[c.path] = digest(filepath.Join(w.Path, c.path))
+		if !r.Local.has(w.Path, c.Path) && !slices.ContainsFunc(work, func(own gitcli.Change) bool { return own.Path == c.Path }) {
+			r.Local[c.Path] = digest(filepath.Join(w.Path, c.Path))
 		}
 	}
 	for _, name := range r.Local.edited(w.Path) {

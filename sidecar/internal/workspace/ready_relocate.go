@@ -22,17 +22,17 @@ var (
 	pathVariables = []string{"PATH", "VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT", "PYTHONPATH", "NODE_PATH", "GEM_HOME", "GEM_PATH", "BUNDLE_GEMFILE"}
 )
 
-// move turns paths in one checkout into those of another, so that a workspace
+// relocation turns paths in one checkout into those of another, so that a workspace
 // runs its own code and not the original's.
-type move struct{ from, to string }
+type relocation struct{ from, to string }
 
 // path reports false for a path outside from.
-func (m move) path(original string) (string, bool) {
+func (m relocation) path(original string) (string, bool) {
 	name, err := filepath.Rel(m.from, original)
 	return filepath.Join(m.to, name), err == nil && filepath.IsLocal(name)
 }
 
-func (m move) link(name string) error {
+func (m relocation) link(name string) error {
 	original, link := filepath.Join(m.from, name), filepath.Join(m.to, name)
 	target, err := os.Readlink(original)
 	if err != nil {
@@ -51,7 +51,7 @@ func mayNamePaths(name string, f file) bool {
 	return f.info.Size() <= maxScriptBytes && (isNamed(name, pathFiles) || isNamed(path.Dir(name), scriptFolders))
 }
 
-func (m move) text(name string, perm fs.FileMode) error {
+func (m relocation) text(name string, perm fs.FileMode) error {
 	content, err := os.ReadFile(filepath.Join(m.from, name))
 	if err != nil {
 		return err
@@ -72,11 +72,11 @@ func (m move) text(name string, perm fs.FileMode) error {
 // Environ is env for a command that runs in dir. If that is in a workspace, an
 // environment that the user had activated in their checkout gives way to its copy.
 func Environ(env []string, dir string) []string {
-	m, ok := moveTo(dir)
+	m, ok := relocationOf(dir)
 	if !ok {
 		return env
 	}
-	if first, ok := moveTo(m.from); ok { // a copy of a workspace
+	if first, ok := relocationOf(m.from); ok { // a copy of a workspace
 		m.from = first.from
 	}
 	env = slices.Clone(env)
@@ -112,12 +112,12 @@ func withOwnSource(env []string, dir string) []string {
 	return env
 }
 
-// moveTo finds the workspace that dir is in.
-func moveTo(dir string) (move, bool) {
+// relocationOf finds the workspace that dir is in.
+func relocationOf(dir string) (relocation, bool) {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if r, _ := readRecord(dir); r.From != "" && r.Local != nil { // any other file of that name is no record
-			return move{r.From, dir}, true
+			return relocation{r.From, dir}, true
 		}
 	}
-	return move{}, false
+	return relocation{}, false
 }

@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 )
 
-// Make gives run's run the worktree that it has recorded, if that is not there:
+// Make gives the run the worktree that it has recorded, if that is not there:
 // for the first time, after a kill, or after the user deleted it. The caller
 // holds the run's lock. SetUpRun comes next, in the daemon, as it can take long.
 //
@@ -47,13 +49,13 @@ func Make(ctx context.Context, run runs.Run, config protocol.Config) error {
 }
 
 func (w Workspace) checkRemakable(ctx context.Context) error {
-	if w.target.git.resolve(ctx, heads+w.Branch) == "" {
+	if w.target.git.Commit(ctx, gitcli.Heads+w.Branch) == "" {
 		return fmt.Errorf("the run's worktree and its branch %s are both gone, so it cannot go on; `autodev new-run` begins afresh", w.Branch)
 	}
 	return w.checkEmpty()
 }
 
-// SetUpRun sets up the worktree of run's run, unless that is done or the run has none.
+// SetUpRun sets up the worktree of the run, unless that is done or the run has none.
 func SetUpRun(ctx context.Context, run runs.Run, config protocol.Config, setup Setup) error {
 	w, err := run.Worktree()
 	if err != nil || w == nil || !AwaitsSetUp(run) {
@@ -66,7 +68,7 @@ func SetUpRun(ctx context.Context, run runs.Run, config protocol.Config, setup S
 	return target.workspace(run.WorktreePath(*w), w.Branch()).SetUp(ctx, setup)
 }
 
-// AwaitsSetUp reports whether run's run has a worktree that no agent has been let into yet.
+// AwaitsSetUp reports whether the run has a worktree that no agent has been let into yet.
 func AwaitsSetUp(run runs.Run) bool {
 	w, _ := run.Worktree() // whoever asks for the checkout is told what is wrong
 	if w == nil {
@@ -86,13 +88,13 @@ func CommitAroundSetUp(ctx context.Context, run runs.Run, config protocol.Config
 	if AwaitsSetUp(run) {
 		return true, nil // nobody has worked in it
 	}
-	user, err := topOf(ctx, run.Project.Root)
+	user, err := gitcli.Top(ctx, run.Project.Root)
 	if err != nil {
 		return false, err
 	}
-	team := measure(ctx, user.committer(ctx), *w).source(run, RepoOptions(run, config))
-	pending, err := uncommitted(ctx, team.git.dir, team.options)
-	isLocal := func(c protocol.Change) bool { return team.local.has(team.git.dir, c.Path) }
+	team := compareBranch(ctx, user.WithIdentity(ctx), *w).workTree(run, RepoOptions(run, config))
+	pending, err := uncommitted(ctx, team.git.Dir, team.options)
+	isLocal := func(c protocol.Change) bool { return team.local.has(team.git.Dir, c.Path) }
 	if err != nil || !slices.ContainsFunc(pending.Changes, isLocal) {
 		return false, err
 	}
@@ -102,4 +104,18 @@ func CommitAroundSetUp(ctx context.Context, run runs.Run, config protocol.Config
 	return true, err
 }
 
-func branchRef(w runs.Worktree) string { return heads + w.Branch() }
+func branchRef(w runs.Worktree) string { return gitcli.Heads + w.Branch() }
+
+// OpenCheckout opens the checkout that the run works in.
+func OpenCheckout(ctx context.Context, run runs.Run, config protocol.Config) (*repo.Repo, error) {
+	dir, err := run.Checkout()
+	if err != nil {
+		return nil, err
+	}
+	return repo.Open(ctx, dir, RepoOptions(run, config))
+}
+
+// RepoOptions are what a config asks of git.
+func RepoOptions(run runs.Run, config protocol.Config) repo.Options {
+	return repo.Options{Checkpoints: config.Checkpoints, MaxFileBytes: int64(config.MaxFileMB * (1 << 20)), Store: run.ObjectsDir()}
+}

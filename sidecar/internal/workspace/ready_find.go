@@ -46,8 +46,8 @@ func isDependencies(dir string) bool {
 	return isNamed(filepath.ToSlash(dir), dependencyNames) || holdsAny(dir, dependencyMarks)
 }
 
-// survey lists what a checkout holds beside git's files.
-type survey struct {
+// finder lists what a checkout holds beside git's files.
+type finder struct {
 	top string
 	// home is AutoDev's own folder, or nil.
 	home                  fs.FileInfo
@@ -58,7 +58,7 @@ type survey struct {
 
 // find lists name and all that is under it. If name is a link, it is followed:
 // a link in the workspace would let the original be changed through it.
-func (s *survey) find(name string) files {
+func (s *finder) find(name string) files {
 	found := files{}
 	if info, err := os.Stat(filepath.Join(s.top, name)); err == nil {
 		output := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return isNamed(part, outputNames) })
@@ -68,7 +68,7 @@ func (s *survey) find(name string) files {
 }
 
 // visit goes no further once it has used up room.
-func (s *survey) visit(found files, name string, f file, room *int64) {
+func (s *finder) visit(found files, name string, f file, room *int64) {
 	onDisk := filepath.Join(s.top, name)
 	switch {
 	case f.info.Name() == ".git", f.info.Mode().Type()&^(fs.ModeDir|fs.ModeSymlink) != 0, s.home != nil && os.SameFile(f.info, s.home):

@@ -13,27 +13,27 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/words"
 )
 
-// choose lists what the workspace is to get from the checkout at top.
-func (w Workspace) choose(ctx context.Context, setup Setup, top string, submodules []string) (files, error) {
-	s := setup.survey(top)
+// filesToCopy lists what the workspace is to get from the checkout at top.
+func (w Workspace) filesToCopy(ctx context.Context, setup Setup, top string, submodules []string) (files, error) {
+	s := setup.finder(top)
 	var names []string
 	for _, folder := range append(submodules, "") {
-		more, err := w.uncarried(ctx, top, folder)
+		more, err := w.notInGit(ctx, top, folder)
 		if err != nil {
 			return nil, err
 		}
 		names = append(names, more...)
 	}
 	wanted := s.withinLimits(names)
-	tracked, err := w.git.paths(ctx, "ls-files", "-z", "--recurse-submodules")
+	tracked, err := w.git.List(ctx, "ls-files", "-z", "--recurse-submodules")
 	if err != nil {
 		return nil, err
 	}
-	wanted.spare(tracked)
+	wanted.dropTracked(tracked)
 	if err := s.addNamed(wanted, w.target.prefix, setup.Copy); err != nil {
 		return nil, err
 	}
@@ -41,9 +41,9 @@ func (w Workspace) choose(ctx context.Context, setup Setup, top string, submodul
 	return wanted, nil
 }
 
-// choosePlain is choose for a folder that is in no repository, where only names say what is not the project's own.
-func choosePlain(setup Setup, top string) (files, error) {
-	s := setup.survey(top)
+// filesToCopyWithoutGit is choose for a folder that is in no repository, where only names say what is not the project's own.
+func filesToCopyWithoutGit(setup Setup, top string) (files, error) {
+	s := setup.finder(top)
 	var names []string
 	err := fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, _ error) error {
 		if name == "." || !isNamed(name, []string{".env*"}) && !isDependencies(filepath.Join(top, name)) {
@@ -60,18 +60,18 @@ func choosePlain(setup Setup, top string) (files, error) {
 	return wanted, err
 }
 
-func (s Setup) survey(top string) survey {
+func (s Setup) finder(top string) finder {
 	if s.Run.Dir == "" {
-		return survey{top: top}
+		return finder{top: top}
 	}
 	home, _ := os.Stat(s.Run.Project.Home()) // without it, there is nothing to avoid
-	return survey{top: top, home: home}
+	return finder{top: top, home: home}
 }
 
-// uncarried lists what git ignores, and what baselines leave out, in the repository at folder.
-func (w Workspace) uncarried(ctx context.Context, top, folder string) (names []string, err error) {
+// notInGit lists what git ignores, and what baselines leave out, in the repository at folder.
+func (w Workspace) notInGit(ctx context.Context, top, folder string) (names []string, err error) {
 	dir := filepath.Join(top, folder)
-	ignored, others, err := git{dir: dir}.untracked(ctx)
+	ignored, others, err := gitcli.Git{Dir: dir}.Untracked(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -97,20 +97,7 @@ func (w Workspace) uncarried(ctx context.Context, top, folder string) (names []s
 	return names, nil
 }
 
-// untracked names a folder in place of its files if they are all of a kind.
-func (g git) untracked(ctx context.Context) (ignored, others []string, err error) {
-	_, lines, err := repo.Status(ctx, g.dir, "--ignored=traditional", "--untracked-files=normal", "--ignore-submodules=all")
-	for _, line := range lines {
-		if line.Ignored {
-			ignored = append(ignored, path.Clean(line.Path))
-		} else if line.Untracked {
-			others = append(others, path.Clean(line.Path))
-		}
-	}
-	return ignored, others, err
-}
-
-func (s *survey) withinLimits(names []string) files {
+func (s *finder) withinLimits(names []string) files {
 	found, sizes := map[string]files{}, map[string]int64{}
 	for _, name := range names {
 		found[name] = s.find(name)
@@ -133,7 +120,7 @@ func (s *survey) withinLimits(names []string) files {
 }
 
 // addNamed adds what laneCopy names, whatever it is.
-func (s survey) addNamed(wanted files, prefix string, patterns []string) error {
+func (s finder) addNamed(wanted files, prefix string, patterns []string) error {
 	s.withCaches, s.unlimited = true, true
 	for _, pattern := range patterns {
 		if !filepath.IsLocal(pattern) {
@@ -154,7 +141,7 @@ func (s survey) addNamed(wanted files, prefix string, patterns []string) error {
 	return nil
 }
 
-func (s *survey) report(setup Setup, wanted files) {
+func (s *finder) report(setup Setup, wanted files) {
 	tell := func(what string, names []string) {
 		names = slices.DeleteFunc(names, func(name string) bool { return wanted[name].info != nil })
 		if slices.Sort(names); len(names) > 0 {

@@ -46,8 +46,8 @@ func (all files) drop(folder string) {
 	maps.DeleteFunc(all, func(name string, _ file) bool { return name == folder || strings.HasPrefix(name, folder+"/") })
 }
 
-// spare takes out whatever would be in the way of a tracked file.
-func (all files) spare(tracked []string) {
+// dropTracked takes out whatever would be in the way of a tracked file.
+func (all files) dropTracked(tracked []string) {
 	for _, name := range tracked {
 		for above := name; above != "."; above = path.Dir(above) {
 			if f, ok := all[above]; ok && (above == name || f.within == above || !f.info.IsDir()) {
@@ -133,7 +133,7 @@ func (f file) copyTo(top, name string) error {
 		}
 	}
 	var err error
-	switch move := (move{f.top, top}); {
+	switch move := (relocation{f.top, top}); {
 	case f.info.Mode().Type() == fs.ModeSymlink:
 		err = move.link(name)
 	case mayNamePaths(name, f):

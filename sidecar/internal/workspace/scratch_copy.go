@@ -12,6 +12,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/gitcli"
 )
 
 // Copy says how to make a scratch copy of a checkout as it is, or once was. The
@@ -27,7 +28,7 @@ type Copy struct {
 
 // Make replaces whatever is at Path. SetUp comes next, and Discard at the end, even after an error.
 func (c Copy) Make(ctx context.Context) (Scratch, error) {
-	s := Scratch{Workspace{Path: c.Path, Dir: c.Path, target: &Target{dir: c.Of, git: git{dir: c.Of}}, git: git{dir: c.Path}}}
+	s := Scratch{Workspace{Path: c.Path, Dir: c.Path, target: &Target{dir: c.Of, git: gitcli.Git{Dir: c.Of}}, git: gitcli.Git{Dir: c.Path}}}
 	if err := errors.Join(s.discard(ctx), os.MkdirAll(c.Path, 0o700)); err != nil {
 		return s, err
 	}
@@ -49,23 +50,23 @@ func (c Copy) Make(ctx context.Context) (Scratch, error) {
 	if c.Files.Tree == "" {
 		return s, nil
 	}
-	return s, c.bringInLine(ctx, s.Dir)
+	return s, c.writeSnapshot(ctx, s.Dir)
 }
 
 // borrow makes a repository with the target's objects, refs and settings, and checks out head.
 func (s Scratch) borrow(ctx context.Context, head string) error {
 	from := s.target.git
-	format, formatErr := from.run(ctx, "rev-parse", "--show-object-format")
-	refs, refsErr := from.run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")
-	objects, err := from.ownPath(ctx, "objects")
+	format, formatErr := from.Run(ctx, "rev-parse", "--show-object-format")
+	refs, refsErr := from.Run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")
+	objects, err := from.Path(ctx, "objects")
 	if err := errors.Join(formatErr, refsErr, err); err != nil {
 		return err
 	}
-	plain := git{dir: s.git.dir, env: []string{"GIT_DEFAULT_HASH=" + format, "GIT_DEFAULT_REF_FORMAT=files"}}
-	if err := plain.do(ctx, "init", "--quiet", "--template="); err != nil {
+	plain := gitcli.Git{Dir: s.git.Dir, Env: []string{"GIT_DEFAULT_HASH=" + format, "GIT_DEFAULT_REF_FORMAT=files"}}
+	if err := plain.Do(ctx, "init", "--quiet", "--template="); err != nil {
 		return err
 	}
-	theirs, ours := filepath.Dir(objects), filepath.Join(s.git.dir, ".git")
+	theirs, ours := filepath.Dir(objects), filepath.Join(s.git.Dir, ".git")
 	config, err := os.ReadFile(filepath.Join(ours, "config"))
 	config = fmt.Appendf(config, "[lfs]\nstorage = %s\n[include]\npath = %s\n[core]\nbare = false\nfsmonitor = false\nsparseCheckout = false\n",
 		configPath(theirs, "lfs"), configPath(theirs, "config"))
@@ -85,7 +86,7 @@ func (s Scratch) borrow(ctx context.Context, head string) error {
 	if err != nil || head == "" {
 		return err
 	}
-	return s.git.do(ctx, "checkout", "--quiet", "--force", "--detach", head)
+	return s.git.Detach(ctx, head)
 }
 
 // configPath is a path as a value in git's config.
@@ -93,8 +94,8 @@ func configPath(dir, name string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(filepath.Join(dir, name)) + `"`
 }
 
-// bringInLine gives dir the files of the snapshot.
-func (c Copy) bringInLine(ctx context.Context, dir string) error {
+// writeSnapshot gives dir the files of the snapshot.
+func (c Copy) writeSnapshot(ctx context.Context, dir string) error {
 	c.Options.Checkpoints = false // the snapshot's own objects may be in the store
 	files, err := repo.Open(ctx, dir, c.Options)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/repo/gitcli"
 )
 
 // manifestNames are the files in which a project declares its dependencies.
@@ -57,7 +58,7 @@ func (w Workspace) noteIgnored(ctx context.Context, local localFiles) error {
 			local[name] = digest(filepath.Join(w.Path, name))
 		}
 	}
-	file, err := w.git.ownPath(ctx, stampsFile)
+	file, err := w.git.Path(ctx, stampsFile)
 	if err != nil {
 		return err
 	}
@@ -91,7 +92,7 @@ func (l Lane) installed(ctx context.Context, a *addition) (files, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := l.git.ownPath(ctx, stampsFile)
+	file, err := l.git.Path(ctx, stampsFile)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +100,7 @@ func (l Lane) installed(ctx context.Context, a *addition) (files, error) {
 	if err := readJSON(file, &before); err != nil {
 		return nil, err
 	}
-	changed, err := l.git.changedPaths(ctx, heads+l.target.Branch, a.Commit)
+	changed, err := l.git.ChangedPaths(ctx, gitcli.Heads+l.target.Branch, a.Commit)
 	if err != nil {
 		return nil, err
 	}
@@ -124,8 +125,8 @@ func (l Lane) installed(ctx context.Context, a *addition) (files, error) {
 	return added, err
 }
 
-// additions lists those that came with commit, oldest first.
-func (g git) additions(ctx context.Context, setup Setup, commit string) (all []addition, err error) {
+// additionsAt lists the additions that came with commit, oldest first.
+func additionsAt(ctx context.Context, g gitcli.Git, setup Setup, commit string) (all []addition, err error) {
 	if setup.Run.Dir == "" {
 		return nil, nil
 	}
@@ -135,7 +136,7 @@ func (g git) additions(ctx context.Context, setup Setup, commit string) (all []a
 		if err := readJSON(recordPath(a.top), &a); err != nil {
 			return nil, err
 		}
-		if a.Commit != "" && g.reaches(ctx, commit, a.Commit) {
+		if a.Commit != "" && g.Reaches(ctx, commit, a.Commit) {
 			all = append(all, a)
 		}
 	}
@@ -145,12 +146,12 @@ func (g git) additions(ctx context.Context, setup Setup, commit string) (all []a
 
 // HasAdditions reports whether lanes that have landed installed anything.
 func (t *Target) HasAdditions(ctx context.Context, setup Setup) (bool, error) {
-	all, err := t.git.additions(ctx, setup, heads+t.Branch)
+	all, err := additionsAt(ctx, t.git, setup, gitcli.Heads+t.Branch)
 	return len(all) > 0, err
 }
 
-// layOver makes all what it would be after the lane's installs.
-func (a addition) layOver(all files) {
+// applyTo makes all what it would be after the lane's installs.
+func (a addition) applyTo(all files) {
 	before := maps.Clone(all)
 	for _, name := range a.Removed {
 		delete(all, name)
@@ -162,7 +163,7 @@ func (a addition) layOver(all files) {
 			}
 		}
 	}
-	s := survey{top: a.top, unlimited: true, withCaches: true}
+	s := finder{top: a.top, unlimited: true, withCaches: true}
 	for _, folder := range a.Folders {
 		for name, f := range s.find(folder) {
 			if old, ok := all[name]; ok && old.info.IsDir() && !f.info.IsDir() {
@@ -180,13 +181,13 @@ func (l Lane) CatchUp(ctx context.Context, setup Setup, commit string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := l.populate(ctx, setup, git{dir: cmp.Or(r.From, l.target.git.dir)}, ""); err != nil {
+	if _, err := l.checkOutSubmodules(ctx, setup, gitcli.Git{Dir: cmp.Or(r.From, l.target.git.Dir)}, ""); err != nil {
 		return err
 	}
 	if err := l.forgetReplaced(ctx, &r, commit); err != nil {
 		return err
 	}
-	additions, err := l.git.additions(ctx, setup, commit)
+	additions, err := additionsAt(ctx, l.git, setup, commit)
 	additions = slices.DeleteFunc(additions, func(a addition) bool { return slices.Contains(r.Additions, a.Commit) })
 	if err != nil || len(additions) == 0 {
 		return err
@@ -203,16 +204,16 @@ func (l Lane) CatchUp(ctx context.Context, setup Setup, commit string) error {
 
 // forgetReplaced lets the lane commit its edits to a copy that commit has since replaced with a tracked file.
 func (l Lane) forgetReplaced(ctx context.Context, r *record, commit string) error {
-	tracked, err := l.git.paths(ctx, "ls-tree", "-r", "-z", "--name-only", commit)
+	tracked, err := l.git.List(ctx, "ls-tree", "-r", "-z", "--name-only", commit)
 	if err != nil {
 		return err
 	}
-	changes, err := l.git.status(ctx)
+	changes, err := l.git.Uncommitted(ctx)
 	if err != nil {
 		return err
 	}
 	for _, name := range tracked {
-		if r.Local[name] != "" && !slices.ContainsFunc(changes, func(c change) bool { return c.path == name && c.Unstaged }) {
+		if r.Local[name] != "" && !slices.ContainsFunc(changes, func(c gitcli.Change) bool { return c.Path == name && c.Unstaged }) {
 			delete(r.Local, name)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
 )
@@ -17,22 +18,22 @@ const (
 	whyUnknown  = "cannot be read by git"
 )
 
-// whyKeep says what would be lost with the source's folder and branch, or "" if
+// whyKeep says what would be lost with the work tree's folder and branch, or "" if
 // nothing would. Files count only if inUse, and ignored ones never.
-func (s source) whyKeep(ctx context.Context, branch string, inUse bool, isMerged func(tip string) bool) (string, error) {
-	tips := []string{s.home.resolve(ctx, heads+branch)}
+func (s workTree) whyKeep(ctx context.Context, branch string, inUse bool, isMerged func(tip string) bool) (string, error) {
+	tips := []string{s.user.Commit(ctx, gitcli.Heads+branch)}
 	if inUse {
-		changes, err := s.git.status(ctx)
+		changes, err := s.git.Uncommitted(ctx)
 		if err != nil {
 			return whyUnknown, err
 		}
-		if slices.ContainsFunc(changes, func(c change) bool { return !s.isLocal(c) }) || s.git.holdsStrays(ctx) {
+		if slices.ContainsFunc(changes, func(c gitcli.Change) bool { return !s.isLocal(c) }) || s.git.AnyLinkHoldsStrayFiles(ctx) {
 			return WhyUnmerged, nil
 		}
-		if edited := s.local.edited(s.git.dir); len(edited) > 0 {
+		if edited := s.local.edited(s.git.Dir); len(edited) > 0 {
 			return "holds an edited copy of " + words.Few(edited, shownPaths), nil
 		}
-		tips = append(tips, s.git.resolve(ctx, "HEAD"))
+		tips = append(tips, s.git.Commit(ctx, "HEAD"))
 	}
 	if slices.ContainsFunc(slices.Compact(tips), func(tip string) bool { return tip != "" && !isMerged(tip) }) {
 		return WhyUnmerged, nil
@@ -47,27 +48,27 @@ func (s source) whyKeep(ctx context.Context, branch string, inUse bool, isMerged
 
 // WhyKeep says why w must not be removed, or "" if nothing would be lost with it.
 func WhyKeep(ctx context.Context, of runs.Run, w runs.Worktree) string {
-	user, err := topOf(ctx, of.Project.Root)
+	user, err := gitcli.Top(ctx, of.Project.Root)
 	if err != nil {
 		return whyUnknown
 	}
-	run := measure(ctx, user, w)
-	team := run.source(of, repo.Options{})
+	run := compareBranch(ctx, user, w)
+	team := run.workTree(of, repo.Options{})
 	if why, _ := team.whyKeep(ctx, w.Branch(), of.HasFiles(w), func(tip string) bool { return run.isMerged(ctx, tip) }); why != "" {
 		return why
 	}
 	if !of.HasFiles(w) {
-		if entries, _ := os.ReadDir(team.git.dir); w.Ready && len(entries) > 0 {
+		if entries, _ := os.ReadDir(team.git.Dir); w.Ready && len(entries) > 0 {
 			return whyUnknown
 		}
 		return ""
 	}
-	ignored, err := ignoredFiles(ctx, team.git.dir)
+	ignored, err := ignoredFiles(ctx, team.git.Dir)
 	if err != nil {
 		return whyUnknown
 	}
 	for name, f := range ignored {
-		if f.within == "" && !f.info.IsDir() && !team.local.has(team.git.dir, name) {
+		if f.within == "" && !f.info.IsDir() && !team.local.has(team.git.Dir, name) {
 			return whyIgnored
 		}
 	}
@@ -79,17 +80,17 @@ func Retire(ctx context.Context, run runs.Run, w runs.Worktree) (whyKept string)
 	if why := WhyKeep(ctx, run, w); why != "" {
 		return why
 	}
-	user, path := git{dir: run.Project.Root}, run.WorktreePath(w)
+	user, path := gitcli.Git{Dir: run.Project.Root}, run.WorktreePath(w)
 	var err error
 	if run.HasFiles(w) {
 		// Without --force, git keeps any worktree that has a submodule. It still keeps one that is locked.
-		err = user.do(ctx, "worktree", "remove", "--force", path)
+		err = user.Do(ctx, "worktree", "remove", "--force", path)
 	}
 	if err == nil {
 		err = discard(ctx, user, path)
 	}
-	if err == nil && user.resolve(ctx, branchRef(w)) != "" {
-		err = user.do(ctx, "branch", "--delete", "--force", w.Branch())
+	if err == nil && user.Commit(ctx, branchRef(w)) != "" {
+		err = user.Do(ctx, "branch", "--delete", "--force", w.Branch())
 	}
 	if err != nil {
 		return "could not be removed (" + err.Error() + ")"
@@ -104,14 +105,14 @@ func (l Lane) Remove(ctx context.Context) (whyKept string, err error) {
 	if err != nil {
 		return whyUnknown, err
 	}
-	hasLanded := func(tip string) bool { return l.target.git.reaches(ctx, heads+l.target.Branch, tip) }
-	if why, err := l.source().whyKeep(ctx, l.Branch, record != nil, hasLanded); why != "" {
+	hasLanded := func(tip string) bool { return l.target.git.Reaches(ctx, gitcli.Heads+l.target.Branch, tip) }
+	if why, err := l.workTree().whyKeep(ctx, l.Branch, record != nil, hasLanded); why != "" {
 		return why, err
 	}
 	l.target.worktrees.Lock()
 	defer l.target.worktrees.Unlock()
-	if err := discard(ctx, l.target.git, l.Path); err != nil || l.target.git.resolve(ctx, heads+l.Branch) == "" {
+	if err := discard(ctx, l.target.git, l.Path); err != nil || l.target.git.Commit(ctx, gitcli.Heads+l.Branch) == "" {
 		return "", err
 	}
-	return "", l.target.git.finish(ctx, "branch", "--delete", "--force", "--", l.Branch)
+	return "", l.target.git.Finish(ctx, "branch", "--delete", "--force", "--", l.Branch)
 }

@@ -6,6 +6,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 )
 
@@ -15,11 +16,11 @@ const seedSubject = "autodev: your uncommitted changes, as the run found them"
 // Uncommitted is what the user has not committed, in the whole repository: a
 // project in a subfolder may need a change beside it.
 func Uncommitted(ctx context.Context, run runs.Run, config protocol.Config) (repo.Pending, error) {
-	user, err := topOf(ctx, run.Project.Root)
+	user, err := gitcli.Top(ctx, run.Project.Root)
 	if err != nil {
 		return repo.Pending{}, err
 	}
-	return uncommitted(ctx, user.dir, RepoOptions(run, config))
+	return uncommitted(ctx, user.Dir, RepoOptions(run, config))
 }
 
 func uncommitted(ctx context.Context, top string, options repo.Options) (repo.Pending, error) {
@@ -42,19 +43,19 @@ func openWhole(ctx context.Context, top string, options repo.Options) (*repo.Rep
 
 // seed returns a commit of the user's files as they are: HEAD, or a child of it
 // that is on no branch. It is staged in a copy of their index.
-func seed(ctx context.Context, user git, options repo.Options) (string, error) {
-	pending, err := uncommitted(ctx, user.dir, options)
+func seed(ctx context.Context, user gitcli.Git, options repo.Options) (string, error) {
+	pending, err := uncommitted(ctx, user.Dir, options)
 	if err != nil {
 		return "", err
 	}
-	head := user.resolve(ctx, "HEAD")
+	head := user.Commit(ctx, "HEAD")
 	if head != "" && len(pending.Changes) == 0 {
 		return head, nil
 	}
-	mine, err := readUnfinished(ctx, user, pending)
+	mine, err := readUserChanges(ctx, user, pending)
 	if err != nil {
 		return "", err
 	}
 	defer mine.discard()
-	return user.committer(ctx).commitTree(ctx, mine.disk, seedSubject, head)
+	return user.WithIdentity(ctx).CommitTree(ctx, mine.disk, seedSubject, head)
 }

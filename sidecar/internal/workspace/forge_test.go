@@ -1,4 +1,4 @@
-package workspace
+package workspace_test
 
 import (
 	"errors"
@@ -6,7 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"autodev/sidecar/internal/forge"
+	"autodev/sidecar/internal/workspace"
 )
+
+func (l lead) remote() forge.Remote { return forge.Open(l.target, "run") }
 
 // twoMachines are two clones of one bare remote.
 func twoMachines(t *testing.T) (a, b lead, bare checkout) {
@@ -23,29 +28,29 @@ func TestALaneIsRebuiltInAnotherCloneWithoutItsSecrets(t *testing.T) {
 	b.write(".env", "b's")
 	lane := a.launch("t", setUpWith(t, "deps", "made"))
 	tip := lane.done("a", "committed\n")
-	theirs := a.launch("u", Setup{}).done("a", "theirs\n")
+	theirs := a.launch("u", workspace.Setup{}).done("a", "theirs\n")
 	a.must(a.land(theirs))
 	a.equal(lane.lane.BringIn(t.Context(), theirs) != nil, true)
 	lane.write("new", "uncommitted", "server.key", "secret")
 	a.must(os.Remove(filepath.Join(lane.dir, "b")))
 	before := lane.git("status", "--porcelain")
-	checkpoint, err := lane.lane.Checkpoint(t.Context())
-	a.must(errors.Join(err, a.target.Remote("origin", "run").Share(t.Context(), "t/1", checkpoint)))
+	_, err := a.remote().Save(t.Context(), lane.lane, "t", 1, "")
+	a.must(err)
 	a.equal(lane.git("status", "--porcelain"), before)
 	a.equal(bare.git("ls-tree", "--name-only", "refs/autodev/run/shared/t/1"), ".gitignore\na\napp\nnew")
 
-	moved := b.launch("t", Setup{})
+	moved := b.launch("t", workspace.Setup{})
 	moved.write("stale", "from an earlier attempt")
-	fetched, err := b.target.Remote("origin", "run").Fetch(t.Context(), "t/1")
+	fetched, _, err := b.remote().Collect(t.Context(), "t")
 	b.must(errors.Join(err, moved.lane.Rebuild(t.Context(), fetched, setUpWith(t, "deps", "made"))))
 	b.equal(moved.git("rev-parse", "HEAD"), tip)
 	b.equal(fmt.Sprint([]string{moved.read(".env"), moved.read("new"), moved.read("b"), moved.read("stale")}), "[b's uncommitted absent absent]")
 	b.equal(b.git("show", b.git("for-each-ref", "--format=%(refname)", "refs/autodev/replaced")+":stale"), "from an earlier attempt")
-	if _, _, err := moved.lane.Commit(t.Context(), "Too soon"); !errors.As(err, new(*ConflictError)) {
+	if _, _, err := moved.lane.Commit(t.Context(), "Too soon"); !errors.As(err, new(*workspace.ConflictError)) {
 		t.Fatalf("got %v", err)
 	}
 	moved.write("a", "both\n")
-	b.must(moved.lane.Rebuild(t.Context(), fetched, Setup{}))
+	b.must(moved.lane.Rebuild(t.Context(), fetched, workspace.Setup{}))
 	b.must(b.land(moved.done()))
 	b.equal(b.read("a")+b.read("new")+b.read("deps"), "both\nuncommittedabsent")
 }
@@ -57,14 +62,14 @@ func TestFilesInGitLFSTravelWithALaneAndWithTheTarget(t *testing.T) {
 		clone.git("remote", "set-url", "origin", "file://"+filepath.ToSlash(clone.git("remote", "get-url", "origin")))
 	}
 	tip := a.commit(".gitattributes", "*.bin filter=lfs -text\n", "old.bin", "the user's")
-	a.must(a.target.SharedCode("run").Publish(t.Context(), 1, tip))
-	b.must(b.target.SharedCode("run").Adopt(t.Context(), filepath.Join(t.TempDir(), "adopt")))
+	a.must(a.remote().Publish(t.Context(), 1, tip))
+	b.must(b.remote().Adopt(t.Context(), filepath.Join(t.TempDir(), "adopt")))
 	b.equal(b.read("old.bin"), "the user's")
 
-	lane := b.launch("t", Setup{})
+	lane := b.launch("t", workspace.Setup{})
 	commit := lane.done("new.bin", "the lane's")
-	_, err := b.target.SharedCode("run").Save(t.Context(), lane.lane, "t", 1, "")
-	b.must(errors.Join(err, a.target.SharedCode("run").Obtain(t.Context(), "t", commit)))
+	_, err := b.remote().Save(t.Context(), lane.lane, "t", 1, "")
+	b.must(errors.Join(err, a.remote().Obtain(t.Context(), "t", commit)))
 	a.must(a.land(commit))
 	a.equal(a.read("new.bin"), "the lane's")
 	a.equal(a.git("cat-file", "blob", "HEAD:new.bin")[:len("version")], "version")
@@ -72,13 +77,13 @@ func TestFilesInGitLFSTravelWithALaneAndWithTheTarget(t *testing.T) {
 
 func TestAnOldLeadLandsNothing(t *testing.T) {
 	a, b, bare := twoMachines(t)
-	old, next := a.target.Remote("origin", "run"), b.target.Remote("origin", "run")
+	old, next := a.remote(), b.remote()
 	landed := a.commit("a", "two\n")
 	a.must(errors.Join(old.Claim(t.Context(), 1), old.PushFenced(t.Context(), 1, "main", landed)))
 	b.must(errors.Join(next.Claim(t.Context(), 2), next.Claim(t.Context(), 2)))
-	a.equal(errors.Is(old.PushFenced(t.Context(), 1, "main", a.commit("a", "late\n")), ErrFenced), true)
-	a.equal(errors.Is(old.Claim(t.Context(), 1), ErrFenced), true)
-	if err := next.PushFenced(t.Context(), 2, "main", b.commit("b", "behind\n")); err == nil || errors.Is(err, ErrFenced) {
+	a.equal(errors.Is(old.PushFenced(t.Context(), 1, "main", a.commit("a", "late\n")), forge.ErrFenced), true)
+	a.equal(errors.Is(old.Claim(t.Context(), 1), forge.ErrFenced), true)
+	if err := next.PushFenced(t.Context(), 2, "main", b.commit("b", "behind\n")); err == nil || errors.Is(err, forge.ErrFenced) {
 		t.Fatalf("a push that would drop commits: %v", err)
 	}
 	tip, _ := next.FetchBranch(t.Context(), "main")
@@ -87,16 +92,16 @@ func TestAnOldLeadLandsNothing(t *testing.T) {
 
 func TestALeadThatFreezesInMidPushLandsNothing(t *testing.T) {
 	a, b, bare := twoMachines(t)
-	old, ref := a.target.Remote("origin", "run"), "refs/autodev/run/epoch"
+	old, ref := a.remote(), "refs/autodev/run/epoch"
 	a.must(old.Claim(t.Context(), 1))
 	first := bare.git("rev-parse", ref)
-	b.must(b.target.Remote("origin", "run").Claim(t.Context(), 2))
+	b.must(b.remote().Claim(t.Context(), 2))
 	// The second claim is held back until the remote has shown the old lead its refs.
 	bare.write("hooks/pre-receive", "#!/bin/sh\nunset GIT_QUARANTINE_PATH\ngit update-ref "+ref+" "+bare.git("rev-parse", ref)+"\n")
 	bare.must(os.Chmod(filepath.Join(bare.dir, "hooks/pre-receive"), 0o700))
 	bare.git("update-ref", ref, first)
 	before := bare.git("rev-parse", "main")
-	a.equal(errors.Is(old.PushFenced(t.Context(), 1, "main", a.commit("a", "late\n")), ErrFenced), true)
+	a.equal(errors.Is(old.PushFenced(t.Context(), 1, "main", a.commit("a", "late\n")), forge.ErrFenced), true)
 	a.equal(bare.git("rev-parse", "main"), before)
 }
 
@@ -116,17 +121,17 @@ func TestAPullRequestIsOpenedOnce(t *testing.T) {
 	bin.write("gh", scriptedGH)
 	l.must(os.Chmod(filepath.Join(bin.dir, "gh"), 0o700))
 	t.Setenv("PATH", bin.dir+string(os.PathListSeparator)+os.Getenv("PATH"))
-	commit := l.launch("t", Setup{}).done("a", "two\n")
-	l.must(l.target.Remote("origin", "run").PushFenced(t.Context(), 1, "autodev/t", commit))
+	commit := l.launch("t", workspace.Setup{}).done("a", "two\n")
+	l.must(l.remote().PushFenced(t.Context(), 1, "autodev/t", commit))
 	l.equal(bare.git("rev-parse", "autodev/t"), commit)
 	for range 2 {
-		url, err := l.target.OpenPullRequest(t.Context(), "autodev/t", "--web $HOME", "Why")
+		url, err := l.remote().OpenPullRequest(t.Context(), "autodev/t", "--web $HOME", "Why")
 		l.must(err)
 		l.equal(url, "pull/1")
 	}
 	l.equal(bin.read("created"), "pr|create|--title=--web $HOME|--body-file=-|--head=autodev/t|--base=main|Why")
-	request, _ := l.target.PullRequest(t.Context(), "pull/1")
+	request, _ := l.remote().PullRequest(t.Context(), "pull/1")
 	l.equal(request.State, "OPEN")
-	_, err := l.target.PullRequest(t.Context(), "pull/2")
+	_, err := l.remote().PullRequest(t.Context(), "pull/2")
 	l.equal(fmt.Sprint(err), "gh pr view: no such request")
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/gitcli"
 )
 
 // localFiles says what a set-up put at each path: one of the marks below, or the
@@ -96,8 +97,8 @@ func (f localFiles) dependencyFolders() (folders []string) {
 
 // ignoredFiles lists all that git ignores in the workspace at top, less the caches.
 func ignoredFiles(ctx context.Context, top string) (files, error) {
-	names, err := git{dir: top}.ignored(ctx)
-	s, all := survey{top: top, unlimited: true}, files{}
+	names, err := gitcli.Git{Dir: top}.Ignored(ctx)
+	s, all := finder{top: top, unlimited: true}, files{}
 	for _, name := range names {
 		if info, err := os.Lstat(filepath.Join(top, name)); err == nil {
 			s.visit(all, name, file{top: top, info: info}, new(int64))

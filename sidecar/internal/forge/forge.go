@@ -1,0 +1,83 @@
+// Package forge moves a run's code to and from the git remote, and opens pull
+// requests there. It pushes only to refs/autodev/<run>/ and to the branches of
+// pull requests, and knows no plan or thread.
+package forge
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/workspace"
+)
+
+// RemoteName names the remote.
+const RemoteName = gitcli.Origin
+
+// Remote is the git remote, as one run uses it.
+type Remote struct {
+	// refs begins the run's own refs there.
+	refs   string
+	git    gitcli.Git
+	target *workspace.Target
+}
+
+// Open gives the remote of a run whose lanes land on target.
+func Open(target *workspace.Target, run string) Remote {
+	// No one is there to type a password.
+	return Remote{"refs/autodev/" + run + "/", target.Git().With("GIT_TERMINAL_PROMPT=0"), target}
+}
+
+// CheckRemote refuses a clone that has no remote to share code through.
+func CheckRemote(ctx context.Context, dir string) error {
+	top, err := gitcli.Top(ctx, dir)
+	if err != nil {
+		return err
+	}
+	if top.Do(ctx, "remote", "get-url", RemoteName) != nil {
+		return fmt.Errorf("machines share code through the git remote %[1]s, and %[2]s has none; add it with `git remote add %[1]s URL`", RemoteName, dir)
+	}
+	return nil
+}
+
+// FetchBranch brings a branch's commit into this clone, and moves no ref. It
+// returns "" if the remote has no such branch.
+func (r Remote) FetchBranch(ctx context.Context, branch string) (string, error) {
+	return r.fetch(ctx, gitcli.Heads+branch)
+}
+
+func (r Remote) fetch(ctx context.Context, ref string) (string, error) {
+	commits, err := r.list(ctx, ref)
+	if commits[ref] == "" {
+		return "", err
+	}
+	return commits[ref], r.target.Fetch(ctx, commits[ref])
+}
+
+// list gives the commit of each ref at the remote that matches pattern.
+func (r Remote) list(ctx context.Context, pattern string) (map[string]string, error) {
+	listing, err := r.git.Run(ctx, "ls-remote", "--", RemoteName, pattern)
+	commits := map[string]string{}
+	for line := range strings.Lines(listing) {
+		commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		commits[ref] = commit
+	}
+	return commits, err
+}
+
+func (r Remote) push(ctx context.Context, options []string, refspecs ...string) error {
+	args := append([]string{"push", "--quiet", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"}, options...)
+	return r.git.Do(ctx, append(append(args, "--", RemoteName), refspecs...)...)
+}
+
+// pushLFS does what Git LFS leaves to a hook, in a clone that holds any of its objects.
+func (r Remote) pushLFS(ctx context.Context, commit string) error {
+	common, _ := r.git.Run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir") // the push says what is wrong
+	if objects, _ := os.ReadDir(filepath.Join(common, "lfs", "objects")); len(objects) == 0 {
+		return nil
+	}
+	return r.git.Do(ctx, "lfs", "push", RemoteName, commit)
+}

@@ -1,0 +1,116 @@
+package forge
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/workspace"
+)
+
+// What follows refs/autodev/<run>/ at the remote.
+const (
+	targetRef  = "target"  // all that has landed
+	sharedRefs = "shared/" // and TASK/ATTEMPT: a lane's last checkpoint
+)
+
+// guestBranches begins the name of a worker's copy of the target.
+const guestBranches = "autodev/worker/"
+
+// Publish makes commit the run's target at the remote, unless a later lead has claimed the run there.
+func (r Remote) Publish(ctx context.Context, epoch int, commit string) error {
+	if err := r.checkGuestsLinks(ctx, commit); err != nil {
+		return err
+	}
+	// Forced, as the user may have amended the branch. Only the holder of the epoch gets this far.
+	return r.pushFenced(ctx, epoch, commit, "+"+commit+":"+r.refs+targetRef)
+}
+
+// checkGuestsLinks refuses what a lead on a worker has committed in an inner repository, which only that worker has.
+func (r Remote) checkGuestsLinks(ctx context.Context, commit string) error {
+	if !strings.HasPrefix(r.target.Branch, guestBranches) {
+		return nil
+	} else if links, err := r.git.Links(ctx); err != nil || len(links) == 0 {
+		return err
+	}
+	shared, err := r.fetch(ctx, r.refs+targetRef)
+	if err != nil {
+		return err
+	}
+	return r.target.CheckTravels(ctx, shared, commit)
+}
+
+// Adopt brings into the target what the run's leads have landed. A merge, if one is needed, is made at the path scratch.
+func (r Remote) Adopt(ctx context.Context, scratch string) error {
+	landed, err := r.fetch(ctx, r.refs+targetRef)
+	if err != nil || landed == "" {
+		return err
+	}
+	if err := r.target.TakeIn(ctx, landed, scratch, "Merge the swarm's work from its other machines"); err != nil {
+		return fmt.Errorf("the swarm's work cannot be brought into %s; do it with `git merge %.12s`: %w", r.target.Branch, landed, err)
+	}
+	return nil
+}
+
+// Save pushes all of a lane's work, unless it is as it was when Save returned last.
+func (r Remote) Save(ctx context.Context, lane workspace.Lane, task string, attempt int, last string) (saved string, err error) {
+	checkpoint, err := lane.Checkpoint(ctx)
+	if err != nil {
+		return last, err
+	}
+	if saved, err = r.git.Run(ctx, "log", "-1", "--no-show-signature", "--format=%T %P", checkpoint); err != nil || saved == last {
+		return last, err
+	}
+	// It is not fenced, as only this attempt writes that ref.
+	ref := r.refs + sharedRefs + task + "/" + strconv.Itoa(attempt)
+	if err := r.pushLFS(ctx, checkpoint); err != nil {
+		return last, err
+	}
+	if err := r.push(ctx, nil, "+"+checkpoint+":"+ref); err != nil {
+		return last, err
+	}
+	return saved, nil
+}
+
+// Collect fetches the last checkpoint of a task's latest attempt, which is zero if none was saved.
+func (r Remote) Collect(ctx context.Context, task string) (checkpoint string, attempt int, err error) {
+	folder := r.refs + sharedRefs + task + "/"
+	commits, err := r.list(ctx, folder+"*")
+	for ref, commit := range commits {
+		if n, _ := strconv.Atoi(strings.TrimPrefix(ref, folder)); n > attempt {
+			checkpoint, attempt = commit, n
+		}
+	}
+	if attempt == 0 {
+		return "", 0, err
+	}
+	return checkpoint, attempt, r.target.Fetch(ctx, checkpoint)
+}
+
+// Obtain fetches a task's work, unless this clone has the commit.
+func (r Remote) Obtain(ctx context.Context, task, commit string) error {
+	if r.git.Commit(ctx, commit) != "" {
+		return nil
+	}
+	_, _, err := r.Collect(ctx, task)
+	return err
+}
+
+// Guest checks out, at path, the target of a run that another machine began, and
+// returns the project's folder there. It returns "" unless the run is at the
+// remote of the clone dir, in the same folder. The clone's own checkout is left alone.
+func Guest(ctx context.Context, dir, run, folder, path string) (string, error) {
+	t, err := workspace.OpenTarget(ctx, dir, guestBranches+run, repo.Options{})
+	if err != nil || t.Folder() != folder {
+		return "", err
+	}
+	remote := Open(t, run)
+	landed, err := remote.fetch(ctx, remote.refs+targetRef)
+	if err != nil || landed == "" {
+		return "", err
+	}
+	guest := t.Lane(path, t.Branch)
+	return guest.Dir, guest.MakeAt(ctx, landed, workspace.Setup{})
+}

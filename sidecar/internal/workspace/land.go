@@ -1,0 +1,86 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/words"
+)
+
+// ErrTargetMoved refuses a commit that lacks some of the target: what would
+// land is not what was checked. Merge again.
+var ErrTargetMoved = errors.New("the target branch has moved since the merge was built")
+
+// BlockedError is a landing that git refused, as a rule because it would
+// overwrite something uncommitted. Nothing has changed.
+type BlockedError struct {
+	Dir, Reason string
+	// InTheWay are the paths that it changes, and that have uncommitted changes.
+	InTheWay []string
+}
+
+func (e *BlockedError) Error() string {
+	if len(e.InTheWay) > 0 {
+		return fmt.Sprintf("it would overwrite uncommitted changes to %s in %s; commit them, or move them away", words.Few(e.InTheWay, shownPaths), e.Dir)
+	}
+	return fmt.Sprintf("the merge cannot land in %s: %s", e.Dir, e.Reason)
+}
+
+// Land fast-forwards the target to commit, and does nothing if it has landed.
+// What is uncommitted in the checkout stays so, ignored files included.
+func (t *Target) Land(ctx context.Context, commit string) error {
+	if ahead, err := t.IsAncestor(ctx, gitcli.Heads+t.Branch, commit); err != nil {
+		return err
+	} else if !ahead {
+		if landed, err := t.Has(ctx, commit); err != nil || landed {
+			return err
+		}
+		return ErrTargetMoved
+	}
+	var err error
+	if t.isCheckedOut(ctx) {
+		undo, blocked := t.git.MoveSubmodules(ctx, "HEAD", commit)
+		if blocked != nil {
+			return &BlockedError{Dir: t.git.Dir, Reason: blocked.Error()}
+		}
+		if err = t.git.Merge(ctx, "--ff-only", "--no-overwrite-ignore", commit); err != nil {
+			undo()
+		}
+	} else {
+		// Unlike update-ref, fetch refuses a branch that is checked out elsewhere.
+		t.worktrees.RLock()
+		defer t.worktrees.RUnlock()
+		err = t.git.Finish(ctx, "fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", ".", commit+":"+gitcli.Heads+t.Branch)
+	}
+	if failed, ok := errors.AsType[*gitcli.Error](err); ok {
+		return &BlockedError{t.git.Dir, failed.Output, t.uncommittedInTheWay(ctx, commit)}
+	}
+	return err
+}
+
+// TakeIn lands commit. If the target has moved on too, they are first merged in a worktree at path.
+func (t *Target) TakeIn(ctx context.Context, commit, path, message string) error {
+	if err := t.Land(ctx, commit); !errors.Is(err, ErrTargetMoved) {
+		return err
+	}
+	scratch, err := t.Scratch(ctx, path, gitcli.Heads+t.Branch)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = scratch.Discard(ctx) }() // the next one replaces what is left
+	merged, err := scratch.Merge(ctx, commit, message)
+	if err != nil {
+		return err
+	}
+	return t.Land(ctx, merged)
+}
+
+// Merge merges commit in and returns the result, for Land. It may fail with a *ConflictError.
+func (s Scratch) Merge(ctx context.Context, commit, message string) (string, error) {
+	if err := mergeOrExplain(ctx, s.git, commit, "--no-ff", "-m", message); err != nil {
+		return "", err
+	}
+	return s.git.Run(ctx, "rev-parse", "HEAD")
+}
