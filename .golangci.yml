@@ -381,6 +381,7 @@ linters:
           list-mode: lax
           files:
             - "**/sidecar/internal/control/report/**"
+            - "**/sidecar/internal/control/view/**"
             - "**/sidecar/internal/swarm/brief/**"
             - "**/sidecar/internal/engine/prompt/**"
             - "**/sidecar/internal/repo/patch/**"

@@ -81,9 +81,9 @@ export function steering(editor: Editor): void {
     builder.tool("tell_user", { text: "Please log in." });
     const notice = window.panel.getByRole("listitem", { name: /^Notice / });
     await press(notice, "Hold");
-    await notice.getByText("held until you release them").waitFor();
+    await notice.getByText("until you release them").waitFor();
     await press(notice, "Release");
-    await notice.getByText("held until").waitFor({ state: "detached" });
+    await notice.getByText("holds the browser").waitFor({ state: "detached" });
     await notice.getByRole("textbox").fill("Logged in.");
     await press(notice, "Answer");
     await notice.waitFor({ state: "detached" });

@@ -45,7 +45,7 @@ export function workspace(editor: Editor): void {
     blog.write(".autodev/goal.md", "Write the blog, in verse.\n");
     await lens("Confirm").click();
     await press(window.dialog, "Show Files");
-    const question = await window.catch("Confirm this goal and team?");
+    const question = await window.catch("Confirm this?");
     await window.page.locator(".multiDiffEditor").getByText("in verse").first().waitFor();
     await press(question, "Confirm");
     await expect.poll(() => blog.view().goal).toBe("Write the blog, in verse.");

@@ -30,25 +30,25 @@ export class Attention extends Disposable {
     for (const item of needs) {
       const isInSight = this.view.isVisible && item.project.view?.dir === current?.view?.dir;
       // A change to confirm is usually the user's own edit, which has a code lens.
-      if (!this.known.has(keyOf(item)) && !isInSight && item.need.kind !== "confirm") void this.notify(item);
+      if (!this.known.has(keyOf(item)) && !isInSight && item.card.kind !== "confirm") void this.notify(item);
     }
     this.known = new Set(needs.map(keyOf));
   }
 
   private async notify(item: ProjectNeed): Promise<void> {
-    const { project, need } = item;
+    const { project, card } = item;
     const choices =
-      need.kind === "gate"
+      card.kind === "gate"
         ? [
-            ...(showsWholeAction(need) ? [{ title: "Approve", command: "autodev.approveShown" }] : []),
+            ...(showsWholeAction(card) ? [{ title: "Approve", command: "autodev.approveShown" }] : []),
             { title: "Deny…", command: "autodev.deny" },
           ]
         : [{ title: "Answer…", command: "autodev.answer" }];
     const place = this.projects.all.length > 1 ? `${project.name}: ` : "";
     const showMessage =
-      need.kind === "notice" ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
+      card.kind === "notice" ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
     const key = keyOf(item);
-    const choice = await showMessage(withoutLinks(place + needLine(need)), ...choices, {
+    const choice = await showMessage(withoutLinks(place + needLine(card)), ...choices, {
       title: "Show",
       command: "autodev.show",
     });
@@ -60,6 +60,6 @@ export class Attention extends Disposable {
 }
 
 /** Ids begin again with each run. */
-function keyOf({ project, need }: ProjectNeed): string {
-  return JSON.stringify([project.view?.dir, project.view?.run, need.id]);
+function keyOf({ project, target, card }: ProjectNeed): string {
+  return JSON.stringify([project.view?.dir, target.run, card.id]);
 }

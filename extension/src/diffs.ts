@@ -32,13 +32,13 @@ export class Diffs extends Disposable {
   }
 
   /** Shows one file of the turn, or with no path all of them. */
-  async showTurn({ root, lane, seq, credited }: DiffParams, path?: string): Promise<void> {
-    const { files } = await this.sidecar.request("autodev/diff", { root, lane, seq, credited });
+  async showTurn({ root, run, lane, seq, credited }: DiffParams, path?: string): Promise<void> {
+    const { files } = await this.sidecar.request("autodev/diff", { root, run, lane, seq, credited });
     const side = (path: string, version: FileVersion | undefined) =>
       vscode.Uri.from({
         scheme: checkpointScheme,
         path: `/${path}`,
-        query: version && JSON.stringify({ root, lane, ...version } satisfies FileParams),
+        query: version && JSON.stringify({ root, run, lane, ...version } satisfies FileParams),
       });
     if (path === undefined) {
       const sides = files.map(({ path, before, after }) => [

@@ -22,7 +22,7 @@ export function activate(context: vscode.ExtensionContext): void {
     view,
     new StatusBar(sidecar, projects),
     new Attention(projects, view),
-    ...registerCommands(host),
+    ...registerCommands(host, context.extension),
     projects.onDidChange(() => {
       setContext("inDemo", projects.current?.isDemo ?? false);
       setContext("hasRun", projects.current?.view?.run !== undefined);

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import type { Need, RunView, Update } from "../../shared/protocol/protocol";
+import type { Action, Card, Target, Update } from "../../shared/protocol/protocol";
 import { messageOf } from "../panel/state/problem";
-import { hasBegun } from "../panel/state/status";
+import { runIn, type Run } from "../panel/state/run";
 import { Disposable } from "./disposable";
 import type { Sidecar } from "./sidecar";
 
@@ -14,13 +14,22 @@ export interface Project {
   readonly root: string;
   readonly name: string;
   readonly isDemo?: boolean;
-  view?: RunView;
+  view?: Run;
+  /** A run that cannot be read has these too. */
+  actions: Action[];
   error?: string;
 }
 
+/** Names the run that the project shows now. Take it before asking the user anything: by their answer it may be another. */
+export function targetOf({ root, view, error }: Project): Target {
+  return { root, run: error ? undefined : view?.run };
+}
+
+/** A need, and the run that had it when it was shown. */
 export interface ProjectNeed {
   project: Project;
-  need: Need;
+  target: Target;
+  card: Card;
 }
 
 /** Follows the run of every workspace folder, and knows which one the user is looking at. */
@@ -65,7 +74,7 @@ export class Projects extends Disposable {
     const runs = new Map(this.all.toReversed().map((project) => [project.view?.dir, project]));
     return [...runs.values()]
       .reverse()
-      .flatMap((project) => project.view?.needsYou.map((need) => ({ project, need })) ?? []);
+      .flatMap((project) => project.view?.cards.map((card) => ({ project, target: targetOf(project), card })) ?? []);
   }
 
   /** The project that a file or folder belongs to. */
@@ -84,7 +93,7 @@ export class Projects extends Disposable {
   async startDemo(): Promise<void> {
     await this.endDemo();
     const { root } = await this.sidecar.request("autodev/demo", {});
-    this.demo = { root, name: "Demo with scripted agents", isDemo: true };
+    this.demo = { root, name: "Demo with scripted agents", isDemo: true, actions: [] };
     this.subscribe(this.demo);
     this.changed.fire();
   }
@@ -101,7 +110,7 @@ export class Projects extends Disposable {
     const before = this.folders;
     this.folders = (vscode.workspace.workspaceFolders ?? [])
       .filter(({ uri }) => uri.scheme === "file")
-      .map(({ uri, name }) => before.find(({ root }) => root === uri.fsPath) ?? { root: uri.fsPath, name });
+      .map(({ uri, name }) => before.find(({ root }) => root === uri.fsPath) ?? { root: uri.fsPath, name, actions: [] });
     if (this.sidecar.connection.state === "up") {
       for (const project of before) if (!this.folders.includes(project)) this.unsubscribe(project);
       for (const project of this.folders) if (!before.includes(project)) this.subscribe(project);
@@ -122,13 +131,15 @@ export class Projects extends Disposable {
     this.sidecar.unsubscribe({ root, id: hostSubscription });
   }
 
-  private apply({ id, root, view, error, first }: Update): void {
+  private apply(update: Update): void {
+    const { id, root, display, error, first } = update;
     const project = this.all.find((project) => project.root === root);
     if (id !== hostSubscription || !project) return;
-    project.view = view ?? project.view;
+    project.view = runIn(update) ?? project.view;
+    project.actions = display?.actions ?? project.actions;
     project.error = error;
     // Until the user chooses, a folder that has a run beats one that has none.
-    if (first && view && hasBegun(view) && !project.isDemo && !this.memory.get(chosenKey)) {
+    if (first && display?.begun && !project.isDemo && !this.memory.get(chosenKey)) {
       void this.memory.update(chosenKey, root);
     }
     this.changed.fire();

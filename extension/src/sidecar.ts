@@ -76,9 +76,9 @@ export class Sidecar extends Disposable {
   }
 
   /** For a command's request that may wait: a notification offers to cancel it. */
-  cancellable<M extends Method>(method: M, params: Params<M>, title = waits[method]): Thenable<Result<M>> {
+  cancellable<M extends Method>(method: M, params: Params<M>): Thenable<Result<M>> {
     return vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Notification, title, cancellable: true },
+      { location: vscode.ProgressLocation.Notification, title: waits[method], cancellable: true },
       (_, token) => this.request(method, params, token),
     );
   }

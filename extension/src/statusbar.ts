@@ -1,5 +1,4 @@
 import * as vscode from "vscode";
-import { hasBegun } from "../panel/state/status";
 import { Disposable } from "./disposable";
 import type { Projects } from "./projects";
 import type { Sidecar } from "./sidecar";
@@ -40,7 +39,7 @@ export class StatusBar extends Disposable {
       all.length > 1 && current ? `AutoDev (${current.isDemo ? "demo" : current.name})` : "AutoDev";
     show(this.status, summary && { ...summary, label: `${title}: ${summary.label}` });
     const view = this.sidecar.connection.state === "up" ? current?.view : undefined;
-    show(this.capacity, view && hasBegun(view) ? capacitySummary(view, Date.now()) : undefined);
+    show(this.capacity, view?.begun ? capacitySummary(view, Date.now()) : undefined);
   }
 
   private summary(): Summary | undefined {

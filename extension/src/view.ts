@@ -8,9 +8,9 @@ import { hostSubscription, type Projects } from "./projects";
 import type { Sidecar } from "./sidecar";
 
 /** One load of the page. Hiding the view discards it, and showing the view loads another. */
-interface Visit {
+interface PageLoad {
   webview: vscode.Webview;
-  /** The last word on the connection that it was sent. */
+  /** The last connection event that it was sent, as JSON. */
   told?: string;
   /** The run's, and that of a lane that is open, by id. */
   subscriptions: Map<string | undefined, Subscription>;
@@ -18,13 +18,13 @@ interface Visit {
   requests: Map<number, { method: Method; source: vscode.CancellationTokenSource }>;
 }
 
-/** To start a run and turn to another view is no change of mind. */
-const outlastVisits: Method[] = ["autodev/run", "autodev/start"];
+/** These are not cancelled when the view is hidden: the user still wants the run to start. */
+const outlastPage: Method[] = ["autodev/run", "autodev/start"];
 
 /** The sidebar view, and the relay between its page and the sidecar. */
 export class ThreadView extends Disposable implements vscode.WebviewViewProvider {
   private view: vscode.WebviewView | undefined;
-  private visit: Visit | undefined;
+  private load: PageLoad | undefined;
 
   constructor(
     private readonly assets: vscode.Uri,
@@ -51,11 +51,11 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
     const { webview } = view;
     this.view = view;
     this.own(webview.onDidReceiveMessage((message: PanelMessage) => this.receive(webview, message)));
-    this.own(view.onDidChangeVisibility(() => view.visible || this.endVisit()));
+    this.own(view.onDidChangeVisibility(() => view.visible || this.endPageLoad()));
     this.own(
       view.onDidDispose(() => {
         this.view = undefined;
-        this.endVisit();
+        this.endPageLoad();
       }),
     );
     webview.options = { enableScripts: true, localResourceRoots: [this.assets] };
@@ -65,29 +65,29 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
   private receive(webview: vscode.Webview, message: PanelMessage): void {
     switch (message.type) {
       case "ready":
-        this.endVisit();
-        this.visit = { webview, subscriptions: new Map(), requests: new Map() };
+        this.endPageLoad();
+        this.load = { webview, subscriptions: new Map(), requests: new Map() };
         return this.tellConnection();
       case "request":
         return void this.relay(message);
       case "cancel":
-        return this.visit?.requests.get(message.id)?.source.cancel();
+        return this.load?.requests.get(message.id)?.source.cancel();
       case "action":
         return this.act(message.action);
     }
   }
 
   private async relay({ id, method, params }: PanelMessage & { type: "request" }): Promise<void> {
-    const { visit } = this;
+    const { load } = this;
     const subscription = params as Subscription;
-    if (method === "autodev/subscribe") visit?.subscriptions.set(subscription.id, subscription);
+    if (method === "autodev/subscribe") load?.subscriptions.set(subscription.id, subscription);
     if (
       method === "autodev/unsubscribe" &&
-      visit?.subscriptions.get(subscription.id)?.root === subscription.root
+      load?.subscriptions.get(subscription.id)?.root === subscription.root
     )
-      visit?.subscriptions.delete(subscription.id);
+      load?.subscriptions.delete(subscription.id);
     const source = new vscode.CancellationTokenSource();
-    visit?.requests.set(id, { method, source });
+    load?.requests.set(id, { method, source });
     const answer = await this.sidecar.request(method, params, source.token).then(
       (result): HostMessage => ({ type: "result", id, result }),
       (error: unknown): HostMessage => {
@@ -95,21 +95,21 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
         return { type: "failure", id, message: messageOf(error), data };
       },
     );
-    visit?.requests.delete(id);
+    load?.requests.delete(id);
     source.dispose();
     // The next page numbers its requests afresh.
-    if (visit === this.visit) this.post(answer);
+    if (load === this.load) this.post(answer);
   }
 
   private tellConnection(): void {
-    const { view, visit } = this;
-    if (!view || !visit) return;
+    const { view, load } = this;
+    if (!view || !load) return;
     const { all, current } = this.projects;
     view.description = all.length > 1 || current?.isDemo ? current?.name : undefined;
     const event = this.connectionEvent();
-    if (visit.told === JSON.stringify(event)) return;
-    visit.told = JSON.stringify(event);
-    this.unsubscribe(visit);
+    if (load.told === JSON.stringify(event)) return;
+    load.told = JSON.stringify(event);
+    this.unsubscribe(load);
     this.post(event);
   }
 
@@ -120,19 +120,19 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
     return connection.state === "up" && root ? { type: "connected", root } : { type: "connecting" };
   }
 
-  private endVisit(): void {
-    if (this.visit) this.unsubscribe(this.visit);
-    for (const { method, source } of this.visit?.requests.values() ?? [])
-      if (!outlastVisits.includes(method)) source.cancel();
-    this.visit = undefined;
+  private endPageLoad(): void {
+    if (this.load) this.unsubscribe(this.load);
+    for (const { method, source } of this.load?.requests.values() ?? [])
+      if (!outlastPage.includes(method)) source.cancel();
+    this.load = undefined;
   }
 
-  private unsubscribe({ subscriptions }: Visit): void {
+  private unsubscribe({ subscriptions }: PageLoad): void {
     for (const subscription of subscriptions.values()) this.sidecar.unsubscribe(subscription);
     subscriptions.clear();
   }
 
   private post(message: HostMessage): void {
-    void this.visit?.webview.postMessage(message);
+    void this.load?.webview.postMessage(message);
   }
 }

@@ -118,6 +118,10 @@ type Payer struct {
 	Account
 	// UsedBy names the participants that start on it; absent if it is only in the pool.
 	UsedBy []string `json:"usedBy,omitzero"`
+	// Keys are the variables that are set, and would make its program pay per use.
+	// KeyOverrides means that the first of them does so, whatever login the account has.
+	Keys         []string `json:"keys,omitzero"`
+	KeyOverrides bool     `json:"keyOverrides,omitzero"`
 	// Elsewhere means that only a worker can have it.
 	Elsewhere bool `json:"elsewhere,omitzero"`
 	// Problem is set if this machine has no such account.

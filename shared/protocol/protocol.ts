@@ -390,6 +390,9 @@ export interface Lease {
 export interface Payer extends Account {
   /** UsedBy names the participants that start on it; absent if it is only in the pool. */
   usedBy?: string[];
+  /** Keys are the variables that are set, and would make its program pay per use. KeyOverrides means that the first of them does so, whatever login the account has. */
+  keys?: string[];
+  keyOverrides?: boolean;
   /** Elsewhere means that only a worker can have it. */
   elsewhere?: boolean;
   /** Problem is set if this machine has no such account. */
@@ -451,6 +454,147 @@ export interface Delivery {
   number: number;
   /** For names the participant that it gives a turn. Without one it is read at the next turn. */
   for?: string;
+}
+
+/** Tone says how a thing should strike the reader. Absent means plain. */
+export type Tone = "faint" | "active" | "good" | "urgent" | "bad";
+
+/** Sign is a state as a word and a picture, so that nothing is told by colour alone. */
+export interface Sign {
+  label: string;
+  tone?: Tone;
+  /** Icon is a codicon's name, and Glyph the character that a terminal has in its place. */
+  icon: string;
+  glyph?: string;
+}
+
+/** Line is one statement. */
+export interface Line {
+  text: string;
+  tone?: Tone;
+  /** Code marks text that will be run as it is written. */
+  code?: boolean;
+  /** File is where to change what the line says, from the project's folder. */
+  file?: string;
+  /** At is the time that the first "{at}" in Text stands for, on the reader's clock. */
+  at?: Time;
+}
+
+/** Section is drawn in the order of its fields. */
+export interface Section {
+  title?: string;
+  lines?: Line[];
+  changes?: Change[];
+  notes?: Line[];
+  /** Diff means that Lines are a file's added (good) and deleted (bad) lines. */
+  diff?: boolean;
+  /** Fold is how many of each list are enough where room is short. Absent means that all of them matter. */
+  fold?: number;
+}
+
+/** Screen is what the user reads before they agree to something. */
+export interface Screen {
+  question: string;
+  sections: Section[];
+  /** Accept is absent if there is nothing to agree to. */
+  accept?: Action;
+}
+
+/** Shown is the part of a result that is for a person. Only the RPC server fills it in. */
+export interface Shown {
+  /** Screen is set in a preview. */
+  screen?: Screen;
+  /** Outcome says what was done, where the request's Action could not know. */
+  outcome?: Section[];
+}
+
+/** Action is something that the user may do, and the request that does it. */
+export interface Action {
+  /** Name is the editor's command, less "autodev.". */
+  name: string;
+  label: string;
+  icon?: string;
+  /** Hint says more than the label. */
+  hint?: string;
+  /** Place is where it has a button. Absent means that only a command leads to it. */
+  place?: Place;
+  method: string;
+  /** Params lack root and run, which the client sets to those of the view that it showed. */
+  params: object;
+  /** Previews means that the request changes nothing, and returns a Screen. */
+  previews?: boolean;
+  /** Question is to be asked first, where the user has not read the Hint. */
+  question?: string;
+  /** Done is what to say once the request has succeeded. */
+  done?: string;
+  /** Command does the same in a terminal. */
+  command?: string;
+}
+
+/** Place is a group of buttons. */
+export type Place = "header" | "next" | "lead";
+
+/** Display is a RunView as a person sees it. */
+export interface Display {
+  /** Begun is false while there is no run to show. */
+  begun: boolean;
+  headline: Sign;
+  /** Why is the reason that the run is not working, unless a Card gives it. */
+  why?: string;
+  /** Lull is what a working run does while nobody speaks. */
+  lull?: string;
+  /** WayOn says what resumes the run, or what its pause waits for. */
+  wayOn?: string;
+  /** PausesAt is the deadline, while that is still to come. */
+  pausesAt?: Time;
+  actions: Action[];
+  cards: Card[];
+  /** ChecksSign sums up the checks; absent until they have run. */
+  checksSign?: Sign;
+  /** Gauges has one for each account, the one in use first. */
+  gauges: Gauge[];
+  /** LaneRows, Progress and LeadFacts are empty unless the run is a swarm. */
+  laneRows: LaneRow[];
+  progress?: string;
+  leadFacts?: string;
+}
+
+/** Card is a Need as a person sees it. */
+export interface Card extends Need {
+  sign: Sign;
+  /** Verb follows the name of whoever raised it. */
+  verb?: string;
+  /** Summary can stand alone. A gate's has its whole action. */
+  summary: string;
+  /** Escalation says why a swarm needs the user, and what waits meanwhile. */
+  escalation?: string;
+  /** Hold says what a notice holds, and until when. */
+  hold?: string;
+  actions: Action[];
+}
+
+/** LaneRow is a LaneView as a person sees it. */
+export interface LaneRow extends LaneView {
+  sign: Sign;
+  /** Summary is its state with the detail. */
+  summary: string;
+  facts?: string;
+  atWork?: boolean;
+  /** IfEmpty explains a thread that has no posts. */
+  ifEmpty?: Line;
+}
+
+/** Gauge is a Capacity as a person sees it. */
+export interface Gauge extends Capacity {
+  tone?: Tone;
+  facts: string;
+  /** Left has the whole percent that is left of each of Windows. */
+  left: number[];
+  notes: Line[];
+}
+
+/** MergePreview is the branch that a merge would commit on, and the user's changes that stay uncommitted. */
+export interface MergePreview extends BaselineView, Shown {
 }
 
 /** DrillResult is the verdict on a drill. */
@@ -1048,7 +1192,7 @@ export interface RestoreTarget {
 }
 
 /** RestorePreview is what a restore would do. */
-export interface RestorePreview extends RestoreTarget {
+export interface RestorePreview extends Shown, RestoreTarget {
   /** Digest names these very changes, so that no others are made in their place. */
   digest: string;
   /** Live means that the run is working or due to be relaunched, so the files may change before it has paused. */
@@ -1136,7 +1280,7 @@ export interface ServeStopResult {
 export type StartKind = "join" | "finished" | "start" | "confirm";
 
 /** StartPlan is what it takes to have a run pursue a goal. */
-export interface StartPlan {
+export interface StartPlan extends Shown {
   kind: StartKind;
   /** Digest names this very plan, so that no other is carried out in its place. */
   digest: string;
@@ -1159,7 +1303,7 @@ export interface GoalView {
 }
 
 /** NewRunPreview is what archiving a run would do beyond its records. */
-export interface NewRunPreview {
+export interface NewRunPreview extends Shown {
   /** Worktree is absent if the run has none. */
   worktree?: WorktreeView;
 }
@@ -1189,6 +1333,8 @@ export interface Update extends Subscription {
   reset?: boolean;
   /** View is set in the first update, and whenever it has changed. */
   view?: RunView;
+  /** Display comes with View, or in its place beside an Error. */
+  display?: Display;
   /** Posts and Events go on from the last update's, oldest first. */
   posts: Post[];
   events: Event[];
@@ -1560,7 +1706,7 @@ export interface LeftBehind {
 }
 
 /** Proposal is what the user is shown before they confirm a team. */
-export interface Proposal {
+export interface Proposal extends Shown {
   /** Digest names these very files, so that a later edit is not confirmed with them. */
   digest: string;
   team: Team;
@@ -1643,8 +1789,10 @@ export interface WorktreeView {
 }
 
 /** MergeResult is what merge did. */
-export interface MergeResult {
+export interface MergeResult extends Shown {
   branch: string;
+  /** Into is the user's branch; absent on a detached HEAD, or if there was nothing to merge. */
+  into?: string;
   /** Commit is the user's new HEAD; empty if there was nothing to merge. */
   commit: string;
   /** LeftOut are the worktree's files that no commit takes. */

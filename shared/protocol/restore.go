@@ -65,6 +65,7 @@ type RestoreTarget struct {
 
 // RestorePreview is what a restore would do.
 type RestorePreview struct {
+	Shown
 	// RestoreTarget has the checkpoint's own seq, which can be earlier than the one asked for.
 	RestoreTarget
 	// Digest names these very changes, so that no others are made in their place.

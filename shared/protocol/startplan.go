@@ -17,6 +17,7 @@ const (
 
 // StartPlan is what it takes to have a run pursue a goal.
 type StartPlan struct {
+	Shown
 	Kind StartKind `json:"kind"`
 	// Digest names this very plan, so that no other is carried out in its place.
 	Digest string `json:"digest"`
@@ -40,6 +41,7 @@ type GoalView struct {
 
 // NewRunPreview is what archiving a run would do beyond its records.
 type NewRunPreview struct {
+	Shown
 	// Worktree is absent if the run has none.
 	Worktree *WorktreeView `json:"worktree,omitzero"`
 }

@@ -33,6 +33,8 @@ type Update struct {
 	Reset bool `json:"reset,omitzero"`
 	// View is set in the first update, and whenever it has changed.
 	View *RunView `json:"view,omitzero"`
+	// Display comes with View, or in its place beside an Error.
+	Display *Display `json:"display,omitzero"`
 	// Posts and Events go on from the last update's, oldest first.
 	Posts  []Post  `json:"posts"`
 	Events []Event `json:"events"`

@@ -116,6 +116,7 @@ type LeftBehind struct {
 
 // Proposal is what the user is shown before they confirm a team.
 type Proposal struct {
+	Shown
 	// Digest names these very files, so that a later edit is not confirmed with them.
 	Digest string `json:"digest"`
 	Team   Team   `json:"team"`
@@ -203,7 +204,10 @@ type WorktreeView struct {
 
 // MergeResult is what merge did.
 type MergeResult struct {
+	Shown
 	Branch string `json:"branch"`
+	// Into is the user's branch; absent on a detached HEAD, or if there was nothing to merge.
+	Into string `json:"into,omitzero"`
 	// Commit is the user's new HEAD; empty if there was nothing to merge.
 	Commit string `json:"commit"`
 	// LeftOut are the worktree's files that no commit takes.

@@ -5,20 +5,20 @@ const others: Record<string, { label: string; icon: string }> = {
 };
 
 /** As many as styles/thread.css has colours for. */
-const seats = 6;
+const colours = 6;
 
 export interface Author {
   label: string;
   /** Participants have their initial instead. */
   icon?: string;
-  /** Names the author's colour. */
-  seat: string;
+  /** Names a colour in styles/thread.css. */
+  colour: string;
 }
 
-/** Members of the team are seated in order, so that no two of the first six look alike. */
+/** Members of the team get their colours in order, so that no two of the first six look alike. */
 export function authorOf(name: string, team: readonly string[]): Author {
   const other = Object.hasOwn(others, name) ? others[name] : undefined;
-  if (other) return { ...other, seat: name };
+  if (other) return { ...other, colour: name };
   const place = team.indexOf(name);
-  return { label: name, seat: place < 0 ? "former" : String(place % seats) };
+  return { label: name, colour: place < 0 ? "former" : String(place % colours) };
 }

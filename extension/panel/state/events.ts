@@ -1,8 +1,7 @@
-import type { Event } from "../../../shared/protocol/protocol";
-import type { Sign } from "./moves";
+import type { Event, Sign } from "../../../shared/protocol/protocol";
 
 export function signOf(event: Event): Sign {
-  const sign = (icon: string, label: string, tone: Sign["tone"] = "plain") => ({ icon, label, tone });
+  const sign = (icon: string, label: string, tone?: Sign["tone"]) => ({ icon, label, tone });
   switch (event.type) {
     case "turn.start":
       return sign("play", "takes the turn", "active");

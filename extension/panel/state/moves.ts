@@ -1,14 +1,14 @@
-import type { Post } from "../../../shared/protocol/protocol";
-import { reasonOf } from "./capacity";
+import type { HandoffReason, Post, Sign } from "../../../shared/protocol/protocol";
 
-export type Tone = "plain" | "active" | "good" | "urgent" | "bad";
+const reasons: Record<HandoffReason, string> = {
+  capacity_critical: "capacity critical",
+  capacity_low: "capacity low",
+  context_pressure: "context filling up",
+  usage_limit: "usage limit",
+  lead_handover: "lead handover",
+};
 
-/** A codicon and a word, so that nothing is told by colour alone. */
-export interface Sign {
-  icon: string;
-  label: string;
-  tone: Tone;
-}
+const reasonOf = (reason: HandoffReason): string => reasons[reason] ?? reason;
 
 const asksUser = (post: Post) => post.kind === "say" && post.handoff === "user";
 
@@ -19,7 +19,7 @@ export function moveOf(post: Post): Sign | undefined {
   if (post.verdict?.approved) return { icon: "check", label: "approved", tone: "good" };
   if (post.verdict) return { icon: "circle-slash", label: "denied", tone: "bad" };
   if (post.notice) return { icon: "bell", label: "notice", tone: "urgent" };
-  if (post.answer) return { icon: "reply", label: "answered", tone: "plain" };
+  if (post.answer) return { icon: "reply", label: "answered" };
   if (post.restored) return { icon: "history", label: "restored", tone: "active" };
   if (post.accountHandoff)
     return { icon: "arrow-swap", label: reasonOf(post.accountHandoff.reason), tone: "active" };
@@ -32,15 +32,15 @@ export function moveOf(post: Post): Sign | undefined {
         ? { icon: "circle-large", label: "work done", tone: "urgent" }
         : { icon: "git-commit", label: "work done", tone: "good" };
     case "handoff":
-      return { icon: "arrow-swap", label: "handoff", tone: "plain" };
+      return { icon: "arrow-swap", label: "handoff" };
     case "wait":
-      return { icon: "clockface", label: "wait", tone: "plain" };
+      return { icon: "clockface", label: "wait" };
     case "gate":
       return { icon: "shield", label: "gate", tone: "urgent" };
     case "done":
       return { icon: "verified", label: "done", tone: "active" };
     default:
-      return { icon: "circle-small", label: post.kind, tone: "plain" };
+      return { icon: "circle-small", label: post.kind };
   }
 }
 

@@ -1,37 +1,28 @@
-import type {
-  DiffParams,
-  Event,
-  Post,
-  RestoreTarget,
-  RunView,
-  Update,
-} from "../../../shared/protocol/protocol";
+import type { DiffParams, Event, Post, RestoreTarget, Update } from "../../../shared/protocol/protocol";
 import type { Method, Params, Result, Transport } from "../transport";
 import { folderOf, type Place } from "../text/paths";
 import { Drafts } from "./drafts";
 import { withActivity } from "./events";
 import { Log } from "./log";
 import { messageOf } from "./problem";
+import { runIn, type Request, type Run } from "./run";
 import { Store } from "./store";
 
 /** Whose changes a diff shows. */
 export type Turn = Pick<DiffParams, "seq" | "lane" | "credited">;
 
 export type Dialog =
-  | { kind: "restore"; target: RestoreTarget }
+  | { kind: "preview"; title: string; preview: Request }
   | { kind: "diff"; turn: Turn; path: string }
-  | { kind: "confirm" }
   | { kind: "gate"; id: string }
   | { kind: "lead" }
-  | { kind: "checks" }
-  | { kind: "merge" }
-  | { kind: "newRun" };
+  | { kind: "checks" };
 
 export type Tab = "thread" | "lanes" | "feed";
 
 /** All that the panel holds of one project, or of one of its lanes. */
 export class Session {
-  readonly view = new Store<RunView | undefined>(undefined);
+  readonly view = new Store<Run | undefined>(undefined);
   readonly team = new Store<readonly string[]>([]);
   readonly activity = new Store<readonly Event[]>([]);
   /** The newest post that came while the panel was open. */
@@ -48,6 +39,7 @@ export class Session {
     this.reporting(this.call("autodev/feed", { ...bounds, lane: this.lane }).then((page) => page.events)),
   );
   readonly drafts: Drafts;
+  readonly dialog: Store<Dialog | undefined>;
   /** Tells its updates from those of the status bar, and of any other lane. */
   private readonly id: string;
 
@@ -55,11 +47,17 @@ export class Session {
     readonly host: Transport,
     readonly root: string,
     readonly lane?: string,
-    /** A lane shares the run's. */
-    readonly dialog = new Store<Dialog | undefined>(undefined),
+    /** A lane's is the session of its run. */
+    private readonly parent?: Session,
   ) {
+    this.dialog = parent?.dialog ?? new Store<Dialog | undefined>(undefined);
     this.drafts = new Drafts(host, root);
     this.id = lane ? `panel/${lane}` : "panel";
+  }
+
+  /** The id of the run that is on show. */
+  get run(): string | undefined {
+    return (this.parent ?? this).view.value?.run;
   }
 
   call<M extends Method>(
@@ -67,17 +65,17 @@ export class Session {
     params: Omit<Params<M>, "root">,
     signal?: AbortSignal,
   ): Promise<Result<M>> {
-    return this.host.request(method, { ...params, root: this.root }, signal);
+    return this.host.request(method, { run: this.run, ...params, root: this.root }, signal);
   }
 
   /** Always asks for the newest records: after a night away, the rest are paged like any others. */
   subscribe(): void {
-    void this.reporting(this.call("autodev/subscribe", { id: this.id, lane: this.lane }));
+    void this.reporting(this.call("autodev/subscribe", { id: this.id, lane: this.lane, run: undefined }));
     this.openLane.value?.subscribe();
   }
 
   unsubscribe(): void {
-    void this.reporting(this.call("autodev/unsubscribe", { id: this.id }));
+    void this.reporting(this.call("autodev/unsubscribe", { id: this.id, run: undefined }));
     this.openLane.value?.unsubscribe();
   }
 
@@ -97,10 +95,20 @@ export class Session {
     this.activity.set(withActivity(isAfresh ? [] : this.activity.value, update.events));
     if (!isAfresh) this.arrival.set(update.posts.at(-1) ?? this.arrival.value);
     this.problem.set(update.error ? messageOf(update.error) : "");
-    if (!update.view) return;
-    const team = update.view.participants?.map((member) => member.name) ?? [];
+    const view = runIn(update);
+    if (!view) return;
+    if (!this.parent && view.run !== this.run) this.dialog.set(undefined);
+    const team = view.participants?.map((member) => member.name) ?? [];
     if (team.join() !== this.team.value.join()) this.team.set(team);
-    this.view.set(update.view);
+    this.view.set(view);
+  }
+
+  preview(title: string, preview: Request): void {
+    this.dialog.set({ kind: "preview", title, preview });
+  }
+
+  previewRestore(params: RestoreTarget): void {
+    this.preview("Restore", { method: "autodev/restorePreview", params });
   }
 
   showPost(seq: number): void {
@@ -111,14 +119,14 @@ export class Session {
   /** Opens a lane's thread, or with no task, closes it. */
   showLane(task: string | undefined): void {
     this.openLane.value?.unsubscribe();
-    this.openLane.set(task ? new Session(this.host, this.root, task, this.dialog) : undefined);
+    this.openLane.set(task ? new Session(this.host, this.root, task, this) : undefined);
     this.openLane.value?.subscribe();
     if (task) this.tab.set("lanes");
   }
 
   showDiff(turn: Turn, path: string): void {
     if (this.host.actions.includes("openDiff"))
-      this.host.act({ kind: "openDiff", root: this.root, ...turn, path });
+      this.host.act({ kind: "openDiff", root: this.root, run: this.run, ...turn, path });
     else this.dialog.set({ kind: "diff", turn, path });
   }
 

@@ -1,23 +1,22 @@
 // A swarm's marks, as rows of a chart.
-import type { Mark, MarkKind } from "../../../shared/protocol/protocol";
-import type { Sign } from "./moves";
+import type { Mark, MarkKind, Sign } from "../../../shared/protocol/protocol";
 
 const signs: Record<MarkKind, Sign> = {
-  plan: { icon: "checklist", label: "plan", tone: "plain" },
+  plan: { icon: "checklist", label: "plan" },
   launch: { icon: "play", label: "launch", tone: "active" },
-  exit: { icon: "debug-stop", label: "exit", tone: "plain" },
+  exit: { icon: "debug-stop", label: "exit" },
   done: { icon: "verified", label: "done", tone: "active" },
   blocked: { icon: "warning", label: "blocked", tone: "urgent" },
   sent_back: { icon: "reply", label: "sent back", tone: "bad" },
   merged: { icon: "git-merge", label: "merged", tone: "good" },
-  capacity: { icon: "dashboard", label: "capacity", tone: "plain" },
+  capacity: { icon: "dashboard", label: "capacity" },
   handoff: { icon: "arrow-swap", label: "handoff", tone: "active" },
   epoch: { icon: "person", label: "lead", tone: "active" },
   escalation: { icon: "question", label: "escalation", tone: "urgent" },
-  answer: { icon: "comment", label: "answer", tone: "plain" },
+  answer: { icon: "comment", label: "answer" },
 };
 
-export const signOf = ({ kind }: Mark): Sign => signs[kind] ?? { icon: "info", label: kind, tone: "plain" };
+export const signOf = ({ kind }: Mark): Sign => signs[kind] ?? { icon: "info", label: kind };
 
 /** Those that the bars do not tell already. */
 const pinned: readonly MarkKind[] = ["handoff", "blocked", "escalation", "sent_back", "merged"];

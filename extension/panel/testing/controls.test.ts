@@ -76,7 +76,7 @@ test("a question is answered, and a notice held and released, each by its id", a
   await called("autodev/hold", { id: "n5" });
   const { view } = scenes.awaiting;
   stage.push({ view: { ...view, needsYou: [{ ...view.needsYou[1]!, pinned: true, answered: true }] } });
-  await page.getByText("held until you release them").waitFor();
+  await page.getByText("until you release them").waitFor();
   expect(await page.locator(".needs li button").allInnerTexts()).toEqual(["Release"]);
   await button("Release").click();
   await called("autodev/release", { id: "n5" });
@@ -94,7 +94,7 @@ test("changes are confirmed by the digest that was shown, and shown again if the
     "autodev/confirm": new Error("it changed") as unknown,
   };
   await open({ ...scenes.paused, answers, press: "Review changes" });
-  expect(await dialog().innerText()).toMatch(/Old\.[^]*New\.[^]*@api codex.*paid per use · in the pool/);
+  expect(await dialog().innerText()).toMatch(/@api, in the pool: codex.*paid per use[^]*Old\.[^]*New\./);
   answers["autodev/proposal"] = edited("d2", "Newer.\n");
   await button("Confirm").click();
   await called("autodev/confirm", { digest: "d1" });
@@ -143,11 +143,11 @@ test("a lane's gate is answered by its escalation's id, from Needs you or on the
   await button("Close").click();
 
   await page.getByRole("button", { name: /^alerts parked/ }).click();
-  await called("autodev/subscribe", { id: "panel/alerts", lane: "alerts" });
+  await called("autodev/subscribe", { id: "panel/alerts", lane: "alerts", run: undefined });
   await button("Approve").click();
   await called("autodev/approve", { id: "e1", reason: "", forRun: false });
   await button("Back to all lanes").click();
-  await called("autodev/unsubscribe", { id: "panel/alerts" });
+  await called("autodev/unsubscribe", { id: "panel/alerts", run: undefined });
   await eventually(() => page.evaluate(() => document.activeElement?.id)).toBe("lane-alerts");
 });
 

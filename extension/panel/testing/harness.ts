@@ -9,6 +9,7 @@ export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_
 
 let browser: Browser;
 export let stage: Stage;
+let shownRun: string | undefined;
 beforeAll(async () => void (browser = await launch()));
 afterAll(() => browser.close());
 afterEach(async () => {
@@ -16,10 +17,14 @@ afterEach(async () => {
   expect(stage.strays).toEqual([]);
 });
 
-export const open = async (scene: Scene, host?: "browser") =>
-  (stage = await Stage.open(browser, scene, host)).page;
+export async function open(scene: Scene, host?: "browser") {
+  shownRun = scene.view.run;
+  stage = await Stage.open(browser, scene, host);
+  return stage.page;
+}
 export const button = (name: string) => stage.page.getByRole("button", { name, exact: true });
 export const row = (seq: number) => stage.page.locator(`article[aria-posinset="${seq}"]`);
+/** Every request must name the run of the scene, unless `params` says otherwise. */
 export const called = (method: string, params: object) =>
-  eventually(() => stage.calls).toContainEqual({ method, params: { root, ...params } });
+  eventually(() => stage.calls).toContainEqual({ method, params: { root, run: shownRun, ...params } });
 export const focused = () => stage.page.evaluate(() => document.activeElement?.ariaLabel);

@@ -58,7 +58,7 @@ test("a gate is found and denied with the keyboard alone, and closes when the ru
   await page.keyboard.press("Tab");
   await page.keyboard.type("no");
   for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
-  await called("autodev/deny", { id: "g5", reason: "no" });
+  await called("autodev/deny", { id: "g5", digest: "dg5", reason: "no" });
   stage.push({ view: { ...scenes.gated.view, needsYou: [] } });
   await button("Approve").waitFor({ state: "detached" });
 });
@@ -86,7 +86,7 @@ test("a message that is refused stays in the composer, with the cause", async ()
   expect(await page.getByRole("textbox").inputValue()).toBe("@bob hello");
 });
 
-test("a start names the opening that was shown", async () => {
+test("a start names the plan that was shown", async () => {
   await open(scenes.confirm);
   await stage.page.getByRole("textbox", { name: "Pause at" }).fill("7am ");
   await button("Confirm and start").click();
@@ -97,6 +97,11 @@ test("a start names the opening that was shown", async () => {
     digest: "o1",
     until: "7am",
   });
+});
+
+test("the consent screen hides neither the browser, the cost limit nor the suspend", async () => {
+  const page = await open(scenes.confirm);
+  expect(await page.locator("main").innerText()).toMatch(/uses a browser[^]*spent \$20\.00[^]*is suspended/);
 });
 
 test("a start's options are in sight, survive hiding the view, and are not kept for the next run", async () => {
@@ -131,7 +136,7 @@ test("an editor is asked to open a path or a diff", async () => {
   const path = "src/checkout/payment.ts";
   await eventually(() => stage.actions).toEqual([
     { kind: "openFile", root, path, line: 88 },
-    { kind: "openDiff", root, seq: 3, credited: true, path },
+    { kind: "openDiff", root, run: "r1", seq: 3, credited: true, path },
   ]);
 });
 

@@ -108,15 +108,17 @@ export function scene(view: Partial<RunView>, posts: Post[], rest: Partial<Scene
 export const proposal = {
   digest: "d1",
   first: true,
-  edits: [],
+  edits: [{ path: ".autodev/goal.md", kind: "added", before: "", after: goal }],
   team: {
     goal,
-    participants: participants.map((member) => ({ ...member, writes: member.name === "builder", role: "" })),
+    participants: participants.map((member) => ({ ...member, writes: member.name === "builder", browser: member.name === "reviewer", role: "" })),
     config: {
       gateMode: "gated",
       gateAutoApprove: [],
       gateAutoDeny: [],
       maxTurns: 200,
+      maxCostUsd: 20,
+      suspendOnCompletion: true,
       checks: [{ name: "tests", run: "npm test" }],
     },
   },
@@ -166,6 +168,7 @@ const checkpoints = {
     changes,
     spared: [{ path: ".env.local", why: "is ignored" }],
   },
+  "autodev/proposal": { ...proposal, first: false },
   "autodev/diff": { files: [{ ...changes[0], patch }] },
 };
 
@@ -208,7 +211,7 @@ export const scenes = {
     {
       status: "gated",
       reason: `builder asks for approval: ${gate.action}`,
-      needsYou: [{ ...gate, id: "g5", kind: "gate" }],
+      needsYou: [{ ...gate, id: "g5", kind: "gate", digest: "dg5" }],
     },
     [...story, gate],
   ),

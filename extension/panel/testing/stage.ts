@@ -1,4 +1,5 @@
 // The bundled panel in Chromium, with a scripted sidecar behind it. Every request is answered here.
+import { execFileSync } from "node:child_process";
 import { build } from "esbuild";
 import { chromium, type Browser, type Page } from "playwright-core";
 import type { PageParams, SubscribeParams, Update } from "../../../shared/protocol/protocol";
@@ -23,6 +24,12 @@ const bundle = () =>
     outdir: "/",
     loader: { ".ttf": "file" },
   });
+
+/** Has the sidecar's own code add the wording to a scripted result. `npm run build:present` builds it. */
+function present<T>(method: string, result: T, params: unknown = {}): T {
+  const input = JSON.stringify({ method, params, result });
+  return JSON.parse(execFileSync("dist/test/present", { input, encoding: "utf8" })) as T;
+}
 
 /** The answer to a request that is to be left waiting. */
 export const never = Symbol("never");
@@ -65,7 +72,12 @@ export class Stage {
 
   push(update: Partial<Update>): void {
     this.scene.posts.push(...(update.posts ?? []));
-    this.notify("autodev/update", { root, id: "panel", posts: [], events: [], ...update });
+    this.update(update);
+  }
+
+  private update({ view, ...rest }: Partial<Update>): void {
+    const { display } = view ? present<Partial<Update>>("autodev/update", { view }) : {};
+    this.notify("autodev/update", { root, id: "panel", posts: [], events: [], view, display, ...rest });
   }
 
   /** Waits until the page has been laid out and has heard of it. */
@@ -137,17 +149,9 @@ export class Stage {
     const { view, posts, events = [], answers } = this.scene;
     if (method === "autodev/info") return { roots: [root] };
     const { id, lane } = params as SubscribeParams;
-    if (method === "autodev/subscribe" && lane) {
-      this.notify("autodev/update", { root, id, first: true, view, posts: this.scene.lanePosts, events: [] });
-    } else if (method === "autodev/subscribe") {
-      this.notify("autodev/update", {
-        root,
-        id: "panel",
-        first: true,
-        view,
-        posts: posts.slice(-100),
-        events,
-      });
+    if (method === "autodev/subscribe") {
+      const records = lane ? { posts: this.scene.lanePosts } : { posts: posts.slice(-100), events };
+      this.update({ id, first: true, view, ...records });
     }
     if (method === "autodev/thread") {
       const { after, before = Infinity, limit = 100 } = params as PageParams;
@@ -155,6 +159,7 @@ export class Stage {
         after === undefined ? posts.slice(0, before - 1).slice(-limit) : posts.slice(after, after + limit);
       return { posts: page, last: posts.length };
     }
-    return answers?.[method] ?? {};
+    const result = answers?.[method] ?? {};
+    return result === never || result instanceof Error ? result : present(method, result, params);
   }
 }

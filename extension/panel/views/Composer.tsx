@@ -1,7 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import { completions, parseMessage } from "../state/address";
 import { onceStored } from "../state/problem";
-import { useDraft, useSession, useStore, useTask } from "./hooks";
+import { useDraft, useSession, useShownRun, useStore, useTask } from "./hooks";
 import { Avatar } from "./parts/Author";
 import { Button } from "./parts/Button";
 import { Problem } from "./parts/Problem";
@@ -9,6 +9,7 @@ import { TextBox } from "./parts/TextBox";
 
 export function Composer({ isSwarm }: { isSwarm: boolean }) {
   const session = useSession();
+  const run = useShownRun();
   const task = useTask();
   const box = useRef<HTMLTextAreaElement>(null);
   const [draft, setDraft] = useDraft("message");
@@ -30,7 +31,7 @@ export function Composer({ isSwarm }: { isSwarm: boolean }) {
       setDraft(typed.startsWith(draft) ? typed.slice(draft.length) : typed);
       session.thread.follow();
     };
-    task.run(() => onceStored(session.call("autodev/send", message), sent));
+    task.run(() => onceStored(session.call("autodev/send", { ...message, run }), sent));
   };
   const complete = (name: string) => {
     change(`@${name} `);

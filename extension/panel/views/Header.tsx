@@ -1,49 +1,31 @@
-import type { RunView } from "../../../shared/protocol/protocol";
-import {
-  controls,
-  deadlineAhead,
-  headline,
-  isWorking,
-  reasonShown,
-  wayOn,
-  type Control,
-} from "../state/status";
+import type { Action } from "../../../shared/protocol/protocol";
+import type { Run } from "../state/run";
 import { cost, count, dayAndClock, duration, facts, tokens } from "../text/figures";
 import { line } from "../text/safe";
-import { Facts } from "./Facts";
-import { useSession, useStore, useTask } from "./hooks";
+import { useActions, useSession, useStore, useTask } from "./hooks";
 import { Name } from "./parts/Author";
 import { Button } from "./parts/Button";
+import { CapacityLine } from "./parts/CapacityLine";
 import { Countdown, Elapsed } from "./parts/Elapsed";
 import { Icon } from "./parts/Icon";
-import { Problem } from "./parts/Problem";
 import { Prose } from "./parts/Markdown";
+import { Problem } from "./parts/Problem";
 
-const buttons: Record<Control, { icon: string; label: string }> = {
-  start: { icon: "play", label: "Start" },
-  resume: { icon: "debug-continue", label: "Resume" },
-  pause: { icon: "debug-pause", label: "Pause" },
-  stop: { icon: "debug-stop", label: "Stop" },
-  newRun: { icon: "add", label: "New run" },
-};
-
-export function Header({ view }: { view: RunView }) {
+export function Header({ view }: { view: Run }) {
   const session = useSession();
+  const perform = useActions();
   const task = useTask();
-  const { icon, label, tone } = headline(view);
-  const { spend } = view;
-  const deadline = deadlineAhead(view, Date.now());
-  const press = (control: Control) =>
-    control === "newRun"
-      ? session.dialog.set({ kind: "newRun" })
-      : task.run(() => session.call(`autodev/${control}`, {}));
+  const { headline, spend, pausesAt, checksSign, capacity } = view;
+  const press = (action: Action) =>
+    action.previews ? session.preview(action.label, action) : task.run(() => perform(action));
+  const placed = (place: Action["place"]) => view.actions.filter((action) => action.place === place);
   const spent = cost(spend) || tokens(spend);
   const turns = spend.turns > 0 && count(spend.turns, "turn");
   return (
     <section class="header" aria-label="Run">
       <div class="header-top">
-        <Icon name={task.busy ? "loading" : icon} tone={tone} />
-        <h1>{label}</h1>
+        <Icon name={task.busy ? "loading" : headline.icon} tone={headline.tone} />
+        <h1>{headline.label}</h1>
         <span
           class="spend one-line faint small"
           title={facts(turns, duration(spend.seconds), tokens(spend), cost(spend))}
@@ -51,8 +33,8 @@ export function Header({ view }: { view: RunView }) {
           {spent || turns}
           {spent && turns && <span class="roomy"> · {turns}</span>}
         </span>
-        {controls(view).map((control) => (
-          <Button kind="quiet" {...buttons[control]} unavailable={task.busy} onClick={() => press(control)} />
+        {placed("header").map((action) => (
+          <Button kind="quiet" icon={action.icon} label={action.label} unavailable={task.busy} onClick={() => press(action)} />
         ))}
       </div>
       {view.goal && (
@@ -60,39 +42,49 @@ export function Header({ view }: { view: RunView }) {
           {line(view.goal)}
         </p>
       )}
-      <Standing view={view} />
-      {deadline && <p class="faint small">Pauses at {dayAndClock(deadline, Date.now())}.</p>}
+      <Activity view={view} />
+      {pausesAt && <p class="faint small">Pauses at {dayAndClock(pausesAt, Date.now())}.</p>}
       {view.suspendAt && (
         <p class="small">
           This machine sleeps in <Countdown until={view.suspendAt} />. Stop cancels that.
         </p>
       )}
-      <Facts view={view} />
+      <div class="facts small">
+        {placed("next").map((action) => (
+          <Button kind="primary" icon={action.icon} onClick={() => press(action)}>
+            {action.label}
+          </Button>
+        ))}
+        {checksSign && (
+          <button type="button" class="fact" onClick={() => session.dialog.set({ kind: "checks" })}>
+            <Icon name={checksSign.icon} tone={checksSign.tone} />
+            <span class="link">{checksSign.label}</span>
+          </button>
+        )}
+        {capacity && capacity.level !== "unknown" && <CapacityLine text={capacity.line} />}
+      </div>
       <Problem text={task.problem} />
     </section>
   );
 }
 
-/** A reason may end in a command or an agent's words, so what follows it has a line of its own. */
-function Standing({ view }: { view: RunView }) {
-  const { speaking, until } = view;
+/** What the run is doing, or why it is not. A reason may end in a command, so what follows has a line of its own. */
+function Activity({ view: { speaking, until, why, lull, wayOn } }: { view: Run }) {
   const isChecking = useStore(useSession().activity).at(-1)?.type === "check.start";
-  const lull = view.spend.turns === 0 ? "Getting ready for the first turn." : "Between turns.";
-  const [reason, way] = [reasonShown(view), wayOn(view)];
+  const doing = why ?? (lull && isChecking ? "Running the checks." : lull);
   return (
     <>
-      {speaking ? (
+      {speaking && (
         <p class="faint small">
           <Name name={speaking.name} /> speaking for <Elapsed since={speaking.since} />
         </p>
-      ) : (
-        (reason || isWorking(view)) && (
-          <p class="faint small">
-            <Prose text={reason || (isChecking ? "Running the checks." : lull)} />
-          </p>
-        )
       )}
-      {way && <p class="faint small">{way}</p>}
+      {!speaking && doing && (
+        <p class="faint small">
+          <Prose text={doing} />
+        </p>
+      )}
+      {wayOn && <p class="faint small">{wayOn}</p>}
       {until && !speaking && (
         <p class="small" role="timer">
           Goes on in <Countdown until={until} />, at {dayAndClock(until, Date.now())}.

@@ -1,5 +1,5 @@
+import { Fragment } from "preact";
 import type { Connection } from "../state/connection";
-import { hasBegun } from "../state/status";
 import type { Store } from "../state/store";
 import { Announcer } from "./Announcer";
 import { Composer } from "./Composer";
@@ -30,15 +30,16 @@ function Project({ outage, isConnecting }: Omit<Connection, "session">) {
   return (
     <>
       {(outage || problem || isConnecting) && <Banner problem={outage ?? problem} />}
-      {hasBegun(view) ? (
-        <>
+      {view.begun ? (
+        // Ids begin again with each run, so no card, draft or dialog is carried over.
+        <Fragment key={view.run}>
           <Header view={view} />
-          <NeedsYou needs={view.needsYou} />
+          <NeedsYou cards={view.cards} />
           <Tabs hasLanes={view.swarm !== undefined} />
           <Composer isSwarm={view.swarm !== undefined} />
           <Dialogs />
-          <Announcer view={view} />
-        </>
+          <Announcer status={view.headline.label} />
+        </Fragment>
       ) : (
         <Setup draft={view.draft} />
       )}

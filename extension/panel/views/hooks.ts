@@ -1,6 +1,8 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Shown } from "../../../shared/protocol/protocol";
 import { messageOf } from "../state/problem";
+import { requestFor, type Request } from "../state/run";
 import type { Session } from "../state/session";
 import type { Store } from "../state/store";
 
@@ -10,6 +12,19 @@ export function useSession(): Session {
   const session = useContext(SessionContext);
   if (!session) throw new Error("a view is outside the panel");
   return session;
+}
+
+/** The run that a component was first drawn for. What it asks for can then never reach a later run. */
+export function useShownRun(): string | undefined {
+  return useState(useSession().run)[0];
+}
+
+/** Sends the requests of actions, for the run that was shown. */
+export function useActions(): (request: Request, typed?: object, signal?: AbortSignal) => Promise<Shown> {
+  const { host, root } = useSession();
+  const run = useShownRun();
+  return (request, typed, signal) =>
+    host.request(...requestFor(request, { root, run }, typed), signal) as Promise<Shown>;
 }
 
 export function useStore<T>(store: Store<T>): T {

@@ -3,7 +3,7 @@ import type { Diffs } from "../diffs";
 import type { Project, Projects } from "../projects";
 import type { Reports } from "../reports";
 import type { Sidecar } from "../sidecar";
-import { withoutLinks } from "../words/plain";
+import { brief, withoutIcons, withoutLinks } from "../words/plain";
 
 /** What a command works with. */
 export interface Host {
@@ -38,5 +38,5 @@ export function tell(message: string): void {
 
 /** Acknowledges a command without asking for attention. */
 export function acknowledge(message: string): void {
-  vscode.window.setStatusBarMessage(`$(check) ${message}`, 5000);
+  vscode.window.setStatusBarMessage(`$(check) ${withoutIcons(brief(message))}`, 5000);
 }

@@ -3,28 +3,24 @@ import { messageOf } from "../../panel/state/problem";
 import { wasCancelled } from "../sidecar";
 import { withoutLinks } from "../words/plain";
 import { restore, showChanges, undoRestore } from "./checkpoints";
-import { chooseFolder, merge, newRun, pause, pauseAt, resume, runDemo, stop } from "./controls";
+import { chooseFolder, pauseAt, resume, runDemo } from "./controls";
 import { currentProject, type Host } from "./host";
-import { handover, releaseLead, takeover } from "./lead";
 import { sendMessage, sendSelection } from "./messages";
 import { answer, approve, approveShown, deny, hold, release, show } from "./needs";
+import { performNamed } from "./perform";
 import { confirm, start, startWithGoal } from "./start";
 
 type Command = (host: Host, argument: never) => Promise<void> | void;
 
-/** Each is `autodev.<key>`. package.json gives the titles of those in the palette. */
+/** The commands that need more than the sidecar's action of the same name. Each is `autodev.<key>`. */
 const commands: Record<string, Command> = {
   sendMessage,
   sendSelection,
   start,
   startWithGoal,
   confirm,
-  pause,
   pauseAt,
   resume,
-  stop,
-  newRun,
-  merge,
   approve,
   approveShown,
   deny,
@@ -32,9 +28,6 @@ const commands: Record<string, Command> = {
   hold,
   release,
   show,
-  handover,
-  takeover,
-  releaseLead,
   showChanges,
   showReport: (host) => host.reports.show(currentProject(host).root),
   restore,
@@ -46,10 +39,12 @@ const commands: Record<string, Command> = {
   showLog: ({ sidecar }) => sidecar.log.show(),
 };
 
-export function registerCommands(host: Host): vscode.Disposable[] {
-  return Object.entries(commands).map(([name, command]) =>
+export function registerCommands(host: Host, { packageJSON }: vscode.Extension<unknown>): vscode.Disposable[] {
+  const { contributes } = packageJSON as { contributes: { commands: { command: string }[] } };
+  const inPalette = contributes.commands.map(({ command }) => command.replace("autodev.", ""));
+  return [...new Set([...Object.keys(commands), ...inPalette])].map((name) =>
     vscode.commands.registerCommand(`autodev.${name}`, (argument: never) =>
-      reporting(() => command(host, argument)),
+      reporting(() => (commands[name] ? commands[name](host, argument) : performNamed(host, name))),
     ),
   );
 }

@@ -1,7 +1,8 @@
 import { relative, sep } from "node:path";
 import * as vscode from "vscode";
+import type { Target } from "../../../shared/protocol/protocol";
 import { parseMessage } from "../../panel/state/address";
-import type { Project } from "../projects";
+import { targetOf } from "../projects";
 import { withoutLinks } from "../words/plain";
 import { selectionMessage } from "../words/selection";
 import { acknowledge, currentProject, titled, type Host } from "./host";
@@ -10,14 +11,14 @@ import { acknowledge, currentProject, titled, type Host } from "./host";
 const unsent = new Map<string, string>();
 
 export async function sendMessage(host: Host): Promise<void> {
-  const project = currentProject(host);
+  const target = targetOf(currentProject(host));
   const typed = await vscode.window.showInputBox({
     title: titled(host, "Send Message"),
     placeHolder: "Message the team, or @name for one participant",
-    value: unsent.get(project.root),
+    value: unsent.get(target.root),
     ignoreFocusOut: true,
   });
-  if (typed?.trim()) await send(host, project, typed, (text) => text);
+  if (typed?.trim()) await send(host, target, typed, (text) => text);
 }
 
 export async function sendSelection(host: Host): Promise<void> {
@@ -26,6 +27,7 @@ export async function sendSelection(host: Host): Promise<void> {
   const { document, selection } = editor;
   const holder = host.projects.holding(document.uri);
   const project = holder ?? currentProject(host);
+  const target = targetOf(project);
   const excerpt = {
     path: holder
       ? relative(holder.view?.root ?? holder.root, document.fileName).replaceAll(sep, "/")
@@ -40,21 +42,21 @@ export async function sendSelection(host: Host): Promise<void> {
     title: titled(host, "Send Selection", project),
     prompt: withoutLinks(`The selected lines of ${excerpt.path} go with it.`),
     placeHolder: "Say something about the selection (optional)",
-    value: unsent.get(project.root),
+    value: unsent.get(target.root),
     ignoreFocusOut: true,
   });
-  if (typed !== undefined) await send(host, project, typed, (text) => selectionMessage(text, excerpt));
+  if (typed !== undefined) await send(host, target, typed, (text) => selectionMessage(text, excerpt));
 }
 
 async function send(
   host: Host,
-  { root }: Project,
+  { root, run }: Target,
   typed: string,
   compose: (text: string) => string,
 ): Promise<void> {
   const { to, text } = parseMessage(typed);
   unsent.set(root, typed);
-  await host.sidecar.request("autodev/send", { root, to, text: compose(text) });
+  await host.sidecar.request("autodev/send", { root, run, to, text: compose(text) });
   unsent.delete(root);
   acknowledge("Message sent");
 }

@@ -1,92 +1,65 @@
 import * as vscode from "vscode";
-import type { StartPlan, Proposal, Target } from "../../../shared/protocol/protocol";
-import { goalKept } from "../../panel/state/archive";
+import type { StartPlan, Target } from "../../../shared/protocol/protocol";
+import { targetOf } from "../projects";
 import { errorKind } from "../sidecar";
-import { archiveText, paragraphs, proposalText } from "../words/previews";
-import { acknowledge, ask, currentProject, tell, titled, type Host } from "./host";
+import { sectionsText } from "../words/screen";
+import { currentProject, titled, type Host } from "./host";
+import { accept, review } from "./perform";
 
 /** Goes on with the run that there is. A code lens names its project. */
-export async function start(host: Host, target?: Target): Promise<void> {
-  const root = await rootOf(host, target);
-  const opening = await host.sidecar.request("autodev/prepare", { root }).catch((error: unknown) => {
+export async function start(host: Host, lens?: Target): Promise<void> {
+  const target = await savedTarget(host, lens);
+  const plan = await host.sidecar.request("autodev/prepare", target).catch((error: unknown) => {
     if (errorKind(error) !== "noGoal" && errorKind(error) !== "notSetUp") throw error;
   });
-  await (opening ? open(host, { root }, opening) : startWithGoal(host, { root }));
+  await (plan ? carryOut(host, target, plan) : startWithGoal(host, target));
 }
 
-export async function startWithGoal(host: Host, { root }: Target = currentProject(host)): Promise<void> {
+export async function startWithGoal(host: Host, target = targetOf(currentProject(host))): Promise<void> {
   const goal = await vscode.window.showInputBox({
     title: titled(host, "Start with a Goal"),
     placeHolder: "What should the team achieve?",
     ignoreFocusOut: true,
   });
-  if (goal?.trim())
-    await open(host, { root, goal }, await host.sidecar.request("autodev/prepare", { root, goal }));
+  if (!goal?.trim()) return;
+  const plan = await host.sidecar.request("autodev/prepare", { ...target, goal });
+  // With the view closed, all that would show of the new run is a word in the status bar.
+  if (await carryOut(host, target, plan))
+    await vscode.commands.executeCommand("autodev.thread.focus", { preserveFocus: true });
 }
 
-export async function confirm(host: Host, target?: Target): Promise<void> {
-  const root = await rootOf(host, target);
-  const proposal = await host.sidecar.request("autodev/proposal", { root });
-  if (proposal.edits.length === 0) return tell("There is nothing to confirm.");
-  if (!(await agree(host, "Confirm this goal and team?", "Confirm", proposal))) return;
-  await host.sidecar.request("autodev/confirm", { root, digest: proposal.digest });
-  acknowledge("Confirmed");
+export async function confirm(host: Host, lens?: Target): Promise<void> {
+  const target = await savedTarget(host, lens);
+  const { screen, edits } = await host.sidecar.request("autodev/proposal", target);
+  await review(host, target, screen, edits);
 }
 
-async function open(host: Host, params: Target & { goal?: string }, opening: StartPlan): Promise<void> {
-  const { kind, digest, proposal, earlier, replacedGoal } = opening;
-  if (kind === "join") return tell("The run is already going.");
-  if (kind === "finished") return offerMore();
-  if (kind === "confirm" && proposal) {
-    const archive = earlier && `This replaces the earlier run. ${archiveText(earlier.worktree)}`;
-    if (
-      !(await agree(
-        host,
-        "Start this run?",
-        "Start",
-        proposal,
-        paragraphs(archive, replacedGoal && goalKept(replacedGoal)),
-      ))
-    )
-      return;
-  }
-  await host.sidecar.cancellable("autodev/run", { ...params, digest });
-  // Else all that shows of a new goal's run is a word in the status bar.
-  if (params.goal) await vscode.commands.executeCommand("autodev.thread.focus", { preserveFocus: true });
+/** Resolves to whether the run was started. */
+async function carryOut(host: Host, target: Target, { kind, screen, proposal }: StartPlan): Promise<boolean> {
+  if (kind === "finished") await offerMore(sectionsText(screen?.sections ?? []));
+  else if (kind === "start" && screen?.accept) await accept(host, target, screen.accept);
+  else return review(host, target, screen, proposal?.edits);
+  return kind === "start";
 }
 
-async function offerMore(): Promise<void> {
+async function offerMore(message: string): Promise<void> {
   const choice = await vscode.window.showInformationMessage(
-    "The run has completed, so there is nothing to start.",
+    message,
     { title: "Ask for More…", command: "autodev.sendMessage" },
     { title: "New Goal…", command: "autodev.startWithGoal" },
   );
   if (choice) await vscode.commands.executeCommand(choice.command);
 }
 
-async function agree(
-  host: Host,
-  question: string,
-  yes: string,
-  proposal: Proposal,
-  more?: string,
-): Promise<boolean> {
-  const review = proposal.edits.length > 0 ? ["Show Files"] : [];
-  const choice = await ask(titled(host, question), paragraphs(proposalText(proposal), more), yes, ...review);
-  if (choice !== "Show Files") return choice === yes;
-  await host.diffs.showEdits(proposal.edits);
-  // A dialog would cover the files.
-  return (await vscode.window.showInformationMessage(titled(host, question), yes)) === yes;
-}
-
 /** The sidecar reads the disk, so what the user sees in .autodev/ is saved first. */
-async function rootOf(host: Host, target: Target | undefined): Promise<string> {
-  const named = target && host.projects.all.find(({ view }) => view?.root === target.root);
-  if (named) await host.projects.choose(named);
+async function savedTarget(host: Host, lens: Target | undefined): Promise<Target> {
+  const project = lens ? host.projects.all.find(({ view }) => view?.root === lens.root) : currentProject(host);
+  const target = project ? targetOf(project) : { root: lens?.root ?? "" };
+  if (lens && project) await host.projects.choose(project);
   const unsaved = vscode.workspace.textDocuments.filter(
     ({ isDirty, uri }) =>
       isDirty && uri.path.includes("/.autodev/") && host.projects.holding(uri) === host.projects.current,
   );
   await Promise.all(unsaved.map(async (document) => document.save()));
-  return target?.root ?? currentProject(host).root;
+  return target;
 }

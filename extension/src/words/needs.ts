@@ -1,19 +1,15 @@
-import type { Need } from "../../../shared/protocol/protocol";
+import type { Card } from "../../../shared/protocol/protocol";
 import { exact } from "../../panel/text/safe";
 import { brief } from "./plain";
 
-const longestAction = 200;
-
 /** One line on what the user is needed for. */
-export function needLine({ kind, from, text, action = "" }: Need): string {
-  if (kind === "gate") return `${brief(from)} asks to run: ${brief(exact(action), longestAction)}`;
-  if (kind === "question") return `${brief(from)} asks: ${brief(text)}`;
-  return from ? `${brief(from)}: ${brief(text)}` : brief(text);
+export function needLine({ kind, summary }: Card): string {
+  return brief(kind === "gate" ? exact(summary) : summary, 240);
 }
 
 /** Whether `needLine` shows a gate's action unchanged, so that it can be approved from there. */
-export function showsWholeAction({ action = "" }: Need): boolean {
-  return brief(exact(action), longestAction) === action;
+export function showsWholeAction(card: Card): boolean {
+  return needLine(card) === card.summary;
 }
 
 export function needsCount(n: number): string {

@@ -21,3 +21,8 @@ export function brief(text: string, length = 160): string {
   const characters = [...line(text)];
   return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : characters.join("");
 }
+
+/** For buttons, as the editor's own are written. */
+export function titleCase(label: string): string {
+  return label.replace(/(?<= )[a-z]/g, (initial) => initial.toUpperCase());
+}

@@ -1,7 +1,5 @@
 // What the status bar says of a run.
-import type { RunView } from "../../../shared/protocol/protocol";
-import { deadlineAhead, hasBegun, headline } from "../../panel/state/status";
-import { lanesAtWork, progress } from "../../panel/state/swarm";
+import type { Run } from "../../panel/state/run";
 import { cost, count, facts, moment, roughly, tokens } from "../../panel/text/figures";
 import { needLine } from "./needs";
 import { brief } from "./plain";
@@ -19,13 +17,11 @@ export interface Summary {
   markdown?: string;
 }
 
-export function runSummary(view: RunView, now: number): Summary {
-  if (!hasBegun(view))
-    return { icon: "play", label: "No run", details: ["No run has started in this folder."] };
-  const { icon, label, tone } = headline(view);
-  const speaker = view.alive ? view.speaking?.name : undefined;
-  const atWork = lanesAtWork(view).length;
-  const deadline = deadlineAhead(view, now);
+export function runSummary(view: Run, now: number): Summary {
+  const { icon, label, tone } = view.headline;
+  if (!view.begun) return { icon, label, details: [brief(view.reason)] };
+  const speaker = view.speaking?.name;
+  const atWork = view.laneRows.filter(({ atWork }) => atWork).length;
   return {
     icon: icon === "loading" ? "loading~spin" : icon,
     label: facts(
@@ -39,11 +35,9 @@ export function runSummary(view: RunView, now: number): Summary {
       brief(view.goal ?? ""),
       brief(view.reason, 400),
       view.until ? `Goes on at ${moment(view.until, now)}.` : "",
-      deadline ? `Pauses at ${moment(deadline, now)}.` : "",
-      view.swarm
-        ? facts(view.swarm.lead && `${brief(view.swarm.lead)} leads`, progress(view.swarm.lanes))
-        : "",
-      ...view.needsYou.slice(0, 5).map(needLine),
+      view.pausesAt ? `Pauses at ${moment(view.pausesAt, now)}.` : "",
+      facts(view.swarm?.lead && `${brief(view.swarm.lead)} leads`, view.progress),
+      ...view.cards.slice(0, 5).map(needLine),
       facts(count(view.spend.turns, "turn"), tokens(view.spend), cost(view.spend)),
     ].filter(Boolean),
   };

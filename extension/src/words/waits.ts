@@ -12,6 +12,8 @@ export const waits: Partial<Record<Method, string>> = {
   "autodev/newRun": "Archiving the run",
   "autodev/mergePreview": "Looking at your checkout",
   "autodev/merge": "Merging",
+  "autodev/confirm": "Confirming",
+  "autodev/restore": "Restoring, once no turn is under way",
   "autodev/report": "Writing the report",
   "autodev/checkpoints": "Reading the checkpoints",
   "autodev/diff": "Reading the changes",

@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
-import type { Capacity, Need, RunView } from "../../../shared/protocol/protocol";
+import type { Card, Gauge } from "../../../shared/protocol/protocol";
+import type { Run } from "../../panel/state/run";
 import { capacitySummary } from "./capacity";
 import { needLine, showsWholeAction } from "./needs";
 import { brief, withoutIcons, withoutLinks } from "./plain";
-import { restoreText } from "./previews";
+import { sectionsText } from "./screen";
 import { selectionMessage } from "./selection";
 
-const gate = (action: string): Need => ({ id: "g1", kind: "gate", from: "builder", text: "Ready.", action });
+const gate = (action: string) => ({ kind: "gate", summary: `builder asks to run: ${action}` }) as Card;
 
 test("untrusted text makes no link or icon", () => {
   expect(withoutLinks("[Show](command:autodev.stop) [a](https://example.invalid)")).not.toMatch(/\]\(/);
@@ -43,14 +44,18 @@ test("a selection names its lines, and cannot close its own fence", () => {
 
 test("a preview keeps each file on one line, and counts those that it leaves out", () => {
   const changes = ["a\nb", ..."cdefghijk"].map((path) => ({ path, kind: "modified" as const }));
-  const text = restoreText({ seq: 1, digest: "", changes, spared: [] });
+  const text = sectionsText([{ title: "Changes", changes }]);
   expect(text).toContain("• a\\nb (modified)\n");
   expect(text).toContain("• and 2 more");
 });
 
 test("the capacity tooltip dates each reading, and a probe's words make no link or row", () => {
   const now = Date.parse("2026-01-05T12:00:00Z");
-  const capacity: Capacity = {
+  const capacity: Gauge = {
+    tone: "urgent",
+    facts: "in use · claude",
+    left: [20],
+    notes: [],
     account: "work1",
     provider: "claude",
     level: "low",
@@ -59,12 +64,12 @@ test("the capacity tooltip dates each reading, and a probe's words make no link 
     readAt: "2026-01-05T11:56:30Z",
     windows: [{ id: "[a](command:x)|\n", usedPercent: 79.5, resetsAt: "2026-01-08T16:00:00Z" }],
   };
-  const unread: Capacity = { ...capacity, account: "b", level: "unknown", reason: "no reading yet" };
-  const pool = [{ ...unread, readAt: undefined, windows: undefined }, capacity];
-  const { alarm, markdown } = capacitySummary({ capacity, pool } as RunView, now);
+  const unread: Gauge = { ...capacity, account: "b", level: "unknown", notes: [{ text: "no reading yet" }] };
+  const gauges = [capacity, { ...unread, readAt: undefined, windows: undefined }];
+  const { alarm, markdown } = capacitySummary({ capacity, gauges } as unknown as Run, now);
   expect(alarm).toBe("warning");
   expect(markdown).toContain(String.raw`|\[a\]\(command\:x\)\|&nbsp;|██░░░░░░░░|&nbsp;20% left|`);
   expect(markdown?.replaceAll("\\", "")).toMatch(
-    /^\*\*@work1\*\* · low · in use · claude · read 3m ago[^]*\(in 3d4h\)[^]*@b[^]*Unknown: no reading yet$/,
+    /^\*\*@work1\*\* · low · in use · claude · read 3m ago[^]*\(in 3d4h\)[^]*@b[^]*no reading yet$/,
   );
 });

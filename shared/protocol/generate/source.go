@@ -60,7 +60,7 @@ type call struct {
 var ownEncodings = map[string]shape{"Time": {kind: "string"}, "Nominee": {kind: "string", nullable: true}}
 
 var basicKinds = map[string]string{
-	"string": "string", "bool": "boolean", "float64": "number",
+	"string": "string", "bool": "boolean", "float64": "number", "any": "object",
 	"int": "integer", "int32": "integer", "int64": "integer", "uint32": "integer", "uint64": "integer",
 }
 

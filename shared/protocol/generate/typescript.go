@@ -61,7 +61,7 @@ func (s shape) typeScript() string {
 		return s.ref
 	case s.kind == "array":
 		return s.element.typeScript() + "[]"
-	case s.kind == "object":
+	case s.element != nil:
 		return "Record<string, " + s.element.typeScript() + ">"
 	case s.kind == "integer":
 		return "number"

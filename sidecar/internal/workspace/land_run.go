@@ -29,6 +29,7 @@ func Merge(ctx context.Context, of runs.Run, w runs.Worktree, config protocol.Co
 	if err != nil {
 		return result, err
 	}
+	result.Into = pending.Branch
 	mine, err := readUserChanges(ctx, run.user, pending)
 	if err != nil {
 		return result, err

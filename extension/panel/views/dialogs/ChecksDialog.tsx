@@ -12,7 +12,7 @@ export function ChecksDialog() {
   return (
     <Dialog
       title={view?.checksOpening ? "Checks at the start" : "Checks"}
-      subject={{ value: view?.checks, again() {} }}
+      subject={{ value: view?.checks }}
     >
       {(checks) => checks.map((check) => <Check key={check.name} check={check} />)}
     </Dialog>

@@ -1,38 +1,33 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { useSession, useTask, type Answer } from "../hooks";
+import { useSession, type Answer } from "../hooks";
 import { Button } from "../parts/Button";
 import { Pending } from "../parts/Pending";
 import { Problem } from "../parts/Problem";
 
 interface Props<T> {
   title: string;
-  /** What the dialog is about. It is asked for again if accepting fails, since it may have changed. */
-  subject: Answer<T>;
-  /** `signal` aborts when the dialog goes, by whatever way. */
-  accept?: { label: string; run: (subject: T, signal: AbortSignal) => Promise<unknown>; staysOpen?: boolean };
+  /** What the dialog is about. */
+  subject: Partial<Answer<T | undefined>>;
+  /** Why the last thing that the user asked for failed. */
+  problem?: string;
+  buttons?: (close: () => void) => ComponentChildren;
   children: (subject: T) => ComponentChildren;
 }
 
-export function Dialog<T>({ title, subject, accept, children }: Props<T>) {
+export function Dialog<T>({ title, subject, problem, buttons, children }: Props<T>) {
   const { dialog } = useSession();
-  const task = useTask();
   const element = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => {
-    element.current?.showModal();
-    return task.cancel;
-  }, []);
+  useLayoutEffect(() => element.current?.showModal(), []);
   const close = () => element.current?.close();
-  const { value, problem, busy, again } = subject;
-  const onAccept = () => {
-    if (!accept || value === undefined) return;
-    task.run((signal) =>
-      accept.run(value, signal).then(accept.staysOpen ? undefined : close, (error: unknown) => {
-        again();
-        throw error;
-      }),
-    );
-  };
+  const { value, busy, again } = subject;
+  const footer = subject.problem ? (
+    <Button kind="primary" icon={busy ? "loading" : undefined} onClick={() => again?.()}>
+      Try again
+    </Button>
+  ) : (
+    buttons?.(close)
+  );
   return (
     <dialog ref={element} aria-label={title} onClose={() => dialog.set(undefined)}>
       <div class="dialog-title">
@@ -40,29 +35,10 @@ export function Dialog<T>({ title, subject, accept, children }: Props<T>) {
         <Button kind="quiet" icon="close" label="Close" onClick={close} />
       </div>
       <div class="dialog-body stack" tabIndex={0}>
-        <Problem text={problem ?? task.problem} />
-        {value === undefined ? !problem && <Pending text="Loading…" /> : children(value)}
+        <Problem text={subject.problem ?? problem} />
+        {value === undefined ? !subject.problem && <Pending text="Loading…" /> : children(value)}
       </div>
-      {problem && (
-        <div class="dialog-actions actions">
-          <Button kind="primary" icon={busy ? "loading" : undefined} onClick={again}>
-            Try again
-          </Button>
-        </div>
-      )}
-      {accept && value !== undefined && (
-        <div class="dialog-actions actions">
-          <Button onClick={close}>Cancel</Button>
-          <Button
-            kind="primary"
-            icon={task.busy ? "loading" : undefined}
-            unavailable={task.busy}
-            onClick={onAccept}
-          >
-            {accept.label}
-          </Button>
-        </div>
-      )}
+      {footer && <div class="dialog-actions actions">{footer}</div>}
     </dialog>
   );
 }

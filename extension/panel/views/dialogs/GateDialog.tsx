@@ -7,14 +7,14 @@ import { Dialog } from "./Dialog";
 /** For a swarm's gate, which has no card on the run's thread. It closes when the gate does. */
 export function GateDialog({ id }: { id: string }) {
   const { view, dialog } = useSession();
-  const value = useStore(view)?.needsYou.find((need) => need.id === id);
+  const value = useStore(view)?.cards.find((card) => card.id === id);
   useEffect(() => void (value ?? dialog.set(undefined)), [value]);
   return (
-    <Dialog title={`Review gate ${id}`} subject={{ value, again() {} }}>
-      {(need) => (
+    <Dialog title={`Review gate ${id}`} subject={{ value }}>
+      {(card) => (
         <>
-          {need.text !== need.action && <Markdown text={need.text} />}
-          <OpenGate need={need} />
+          {card.text !== card.action && <Markdown text={card.text} />}
+          <OpenGate card={card} />
         </>
       )}
     </Dialog>

@@ -1,56 +1,37 @@
-import type { LaneView } from "../../../../shared/protocol/protocol";
-import { stateOf } from "../../state/swarm";
-import { cost, count, facts } from "../../text/figures";
+import type { LaneRow as Lane } from "../../../../shared/protocol/protocol";
+import { cost } from "../../text/figures";
 import { line } from "../../text/safe";
 import { useSession } from "../hooks";
 import { CapacityLine } from "../parts/CapacityLine";
 import { Icon } from "../parts/Icon";
 
-interface Props {
-  lane: LaneView;
-  isLive: boolean;
-  showsHost: boolean;
-}
-
-export function LaneRow(props: Props) {
+export function LaneRow({ lane }: { lane: Lane }) {
   const session = useSession();
-  const { task } = props.lane;
-  const { icon, tone } = stateOf(props.lane, props.isLive);
   return (
     <li>
-      <button type="button" class="lane" id={`lane-${task}`} onClick={() => session.showLane(task)}>
-        <Icon name={icon} tone={tone} />
-        <LaneSummary {...props} />
+      <button type="button" class="lane" id={`lane-${lane.task}`} onClick={() => session.showLane(lane.task)}>
+        <Icon name={lane.sign.icon} tone={lane.sign.tone} />
+        <LaneSummary lane={lane} />
       </button>
     </li>
   );
 }
 
-export function LaneSummary({ lane, isLive, showsHost }: Props) {
-  const { task, brief, detail, account, capacity, host, repo, sentBack, spend } = lane;
-  const { label } = stateOf(lane, isLive);
-  // A waiting task's detail completes "waiting".
-  const state = line(lane.state === "waiting" ? `${label} ${detail ?? ""}` : facts(label, detail));
-  const rest = facts(
-    !capacity && account && `@${account}`,
-    showsHost && host,
-    repo,
-    sentBack !== undefined && `sent back ${count(sentBack, "time")}`,
-  );
+export function LaneSummary({ lane: { task, summary, brief, capacity, facts = "", spend } }: { lane: Lane }) {
   return (
     <span class="lane-summary">
       <span class="lane-top">
         <span class="lane-state">
-          <strong>{line(task)}</strong> <span class="faint small">{state}</span>
+          <strong>{line(task)}</strong> <span class="faint small">{line(summary)}</span>
         </span>{" "}
         <span class="post-when figure">{cost(spend)}</span>
       </span>
       <span class="one-line" title={line(brief)}>
         {line(brief)}
       </span>
-      {(capacity || rest) && (
+      {(capacity || facts) && (
         <span class="facts small">
-          {capacity && <CapacityLine text={capacity} />} <span class="faint">{line(rest)}</span>
+          {capacity && <CapacityLine text={capacity} />} <span class="faint">{line(facts)}</span>
         </span>
       )}
     </span>

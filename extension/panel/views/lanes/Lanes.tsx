@@ -1,9 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { LaneView, SwarmView } from "../../../../shared/protocol/protocol";
+import type { Line, SwarmView } from "../../../../shared/protocol/protocol";
 import type { Session } from "../../state/session";
-import { hasSeveralHosts, progress } from "../../state/swarm";
-import { facts } from "../../text/figures";
 import { line } from "../../text/safe";
 import { SessionContext, useSession, useStore } from "../hooks";
 import { Avatar, Name } from "../parts/Author";
@@ -26,40 +24,39 @@ export function Lanes() {
     left.current = opened?.lane;
   }, [opened]);
   if (!view?.swarm) return null;
-  const { swarm, alive } = view;
-  const context = { isLive: alive, showsHost: hasSeveralHosts([swarm, ...swarm.lanes]) };
-  const lane = swarm.lanes.find(({ task }) => task === opened?.lane);
+  const { swarm, alive, laneRows } = view;
+  const lane = laneRows.find(({ task }) => task === opened?.lane);
   if (opened && lane) {
     return (
       <LaneThread
         key={lane.task}
         session={opened}
-        ifEmpty={whyEmpty(lane, alive)}
+        ifEmpty={lane.ifEmpty}
         onBack={() => session.showLane(undefined)}
       >
-        <LaneSummary lane={lane} {...context} />
+        <LaneSummary lane={lane} />
       </LaneThread>
     );
   }
   return (
     <div class="lanes">
-      <Lead swarm={swarm} showsHost={context.showsHost} />
+      <Lead swarm={swarm} facts={view.leadFacts ?? ""} />
       <h2 class="caption">
-        Tasks <span class="aside">{progress(swarm.lanes)}</span>
+        Tasks <span class="aside">{view.progress}</span>
       </h2>
       <ul>
-        {swarm.lanes.map((lane) => (
-          <LaneRow key={lane.task} lane={lane} {...context} />
+        {laneRows.map((lane) => (
+          <LaneRow key={lane.task} lane={lane} />
         ))}
       </ul>
-      <Timeline key={view.run} swarm={swarm} isLive={alive} />
+      <Timeline swarm={swarm} isLive={alive} />
     </div>
   );
 }
 
-function Lead({ swarm, showsHost }: { swarm: SwarmView; showsHost: boolean }) {
+function Lead({ swarm, facts }: { swarm: SwarmView; facts: string }) {
   const { dialog } = useSession();
-  const { lead, epoch, host, capacity, down, succession } = swarm;
+  const { lead, epoch, capacity, down } = swarm;
   if (!lead) return <p class="log-empty">Nobody leads now.</p>;
   return (
     <div class="post" role="group" aria-label="Lead">
@@ -79,7 +76,7 @@ function Lead({ swarm, showsHost }: { swarm: SwarmView; showsHost: boolean }) {
       <div class="facts small">
         {capacity && <CapacityLine text={capacity} />}
         <span class="faint">
-          {line(facts(showsHost && host, succession[0] && `next: ${succession[0].name}`))}
+          {line(facts)}
         </span>
       </div>
       {down && <p class="small">It cannot go on, because {line(down)}.</p>}
@@ -87,18 +84,13 @@ function Lead({ swarm, showsHost }: { swarm: SwarmView; showsHost: boolean }) {
   );
 }
 
-/** A lane's set-up can take minutes, or fail, before there is anything on its thread. */
-function whyEmpty({ state }: LaneView, isLive: boolean): ComponentChildren {
-  if (state === "running" && isLive) return <Pending text="Setting up its worktree…" />;
-  return state === "blocked" ? "It could not begin. Its whole report is in the Thread tab." : undefined;
-}
-
 function LaneThread(props: {
   session: Session;
-  ifEmpty: ComponentChildren;
+  ifEmpty: Line | undefined;
   onBack: () => void;
   children: ComponentChildren;
 }) {
+  const { text, tone } = props.ifEmpty ?? {};
   const head = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => head.current?.querySelector("button")?.focus(), []);
   return (
@@ -109,7 +101,7 @@ function LaneThread(props: {
       </div>
       <Problem text={useStore(props.session.problem)} />
       <SessionContext.Provider value={props.session}>
-        <Thread ifEmpty={props.ifEmpty} />
+        <Thread ifEmpty={text && tone === "active" ? <Pending text={text} /> : text} />
       </SessionContext.Provider>
     </>
   );

@@ -78,7 +78,7 @@ function Track({ row: { task, bars, pins }, swarm }: { row: Row; swarm: SwarmVie
           return (
             <span
               class={lead ? "bar epoch one-line" : "bar"}
-              data-seat={lead && authorOf(lead, team).seat}
+              data-colour={lead && authorOf(lead, team).colour}
               style={{ left: `${from}%`, width: `${to - from}%` }}
               title={about(mark)}
             >

@@ -1,47 +1,38 @@
-import type { Need } from "../../../../shared/protocol/protocol";
+import type { Card } from "../../../../shared/protocol/protocol";
 import { onceStored } from "../../state/problem";
-import { useDraft, useSession, useTask } from "../hooks";
+import { named } from "../../state/run";
+import { useActions, useDraft, useShownRun, useTask } from "../hooks";
 import { Button } from "../parts/Button";
 import { Problem } from "../parts/Problem";
 import { TextBox } from "../parts/TextBox";
 
-/** Answers a question or a notice, and holds or releases the browser tools for a notice. */
-export function Reply({ need }: { need: Need }) {
-  const session = useSession();
+/** The box for an answer, and a button for each other action of a card. */
+export function Reply({ card: { id, hold, actions } }: { card: Card }) {
+  const perform = useActions();
   const task = useTask();
-  const { id, holds, pinned, answered } = need;
-  const [text, setText] = useDraft(`answer ${id}`);
+  const [text, setText] = useDraft(`answer ${useShownRun()} ${id}`);
   const isBlank = text.trim() === "";
-  const answer = () => {
-    if (!isBlank) task.run(() => onceStored(session.call("autodev/answer", { id, text }), () => setText("")));
+  const answer = named(actions, "answer");
+  const send = () => {
+    if (answer && !isBlank) task.run(() => onceStored(perform(answer, { text }), () => setText("")));
   };
-  const holdButton = (method: "autodev/hold" | "autodev/release", label: string) => (
-    <Button unavailable={task.busy} onClick={() => task.run(() => session.call(method, { id }))}>
-      {label}
-    </Button>
-  );
   return (
     <>
-      {holds && (
-        <p class="faint small">Browser tools are held until you {pinned ? "release them" : "answer"}.</p>
-      )}
+      {hold && <p class="faint small">{hold}</p>}
       <div class="actions reply">
-        {!answered && (
-          <>
-            <TextBox
-              label="Your answer"
-              placeholder="Your answer"
-              value={text}
-              onChange={setText}
-              onSubmit={answer}
-            />
-            <Button kind="primary" unavailable={isBlank || task.busy} onClick={answer}>
-              Answer
-            </Button>
-          </>
+        {answer && (
+          <TextBox label="Your answer" placeholder="Your answer" value={text} onChange={setText} onSubmit={send} />
         )}
-        {need.kind === "notice" && !pinned && holdButton("autodev/hold", "Hold")}
-        {holds && holdButton("autodev/release", "Release")}
+        {actions.map((action) => (
+          <Button
+            key={action.name}
+            kind={action === answer ? "primary" : "secondary"}
+            unavailable={task.busy || (action === answer && isBlank)}
+            onClick={action === answer ? send : () => task.run(() => perform(action))}
+          >
+            {action.label}
+          </Button>
+        ))}
       </div>
       <Problem text={task.problem} />
     </>

@@ -3,24 +3,21 @@ import { line } from "../../text/safe";
 import { useSession, useStore } from "../hooks";
 import { Icon } from "./Icon";
 
-function useAuthor(name: string, proposed?: string[]) {
-  const confirmed = useStore(useSession().team);
-  return authorOf(name, proposed ?? confirmed);
-}
+const useAuthor = (name: string) => authorOf(name, useStore(useSession().team));
 
-export function Avatar({ name, team }: { name: string; team?: string[] }) {
-  const { icon, label, seat } = useAuthor(name, team);
+export function Avatar({ name }: { name: string }) {
+  const { icon, label, colour } = useAuthor(name);
   return (
-    <span class="avatar" data-seat={seat} data-initial={icon ? undefined : [...label][0]} aria-hidden="true">
+    <span class="avatar" data-colour={colour} data-initial={icon ? undefined : [...label][0]} aria-hidden="true">
       {icon && <Icon name={icon} />}
     </span>
   );
 }
 
 export function Name({ name }: { name: string }) {
-  const { label, seat } = useAuthor(name);
+  const { label, colour } = useAuthor(name);
   return (
-    <span class="name" data-seat={seat}>
+    <span class="name" data-colour={colour}>
       {line(label)}
     </span>
   );

@@ -1,5 +1,5 @@
-import type { Tone } from "../../state/moves";
+import type { Tone } from "../../../../shared/protocol/protocol";
 
-export function Icon({ name, tone = "plain" }: { name: string; tone?: Tone }) {
-  return <span class={`codicon codicon-${name} tone-${tone}`} aria-hidden="true" />;
+export function Icon({ name, tone }: { name: string; tone?: Tone }) {
+  return <span class={`codicon codicon-${name} tone-${tone ?? "plain"}`} aria-hidden="true" />;
 }

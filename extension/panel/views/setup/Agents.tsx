@@ -7,7 +7,7 @@ import { Icon } from "../parts/Icon";
 import { Pending } from "../parts/Pending";
 import { Problem } from "../parts/Problem";
 import { Prose } from "../parts/Markdown";
-import { Section } from "./Section";
+import { Section } from "../parts/Section";
 
 const products: Record<string, string> = {
   claude: "Claude Code",

@@ -1,5 +1,4 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { goalKept } from "../../state/archive";
 import { useAnswer, useDraft, useSession, useTask, useTick } from "../hooks";
 import { Button } from "../parts/Button";
 import { Checkbox } from "../parts/Checkbox";
@@ -7,8 +6,8 @@ import { Prose } from "../parts/Markdown";
 import { Pending } from "../parts/Pending";
 import { Problem } from "../parts/Problem";
 import { TextBox } from "../parts/TextBox";
-import { Caution, ProposalView } from "./ProposalView";
-import { Section } from "./Section";
+import { Sections } from "../parts/Sections";
+import { Section } from "../parts/Section";
 
 interface Props {
   draft: string | undefined;
@@ -25,11 +24,11 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
   const [worktree, setWorktree] = useTick("worktree");
   const [until, setUntil] = useDraft("until");
   const { value, problem, busy, again } = useAnswer(
-    async () => ({ worktree, opening: await session.call("autodev/prepare", { goal, worktree, swarm }) }),
+    async () => ({ worktree, plan: await session.call("autodev/prepare", { goal, worktree, swarm }) }),
     [worktree, draft],
   );
   useLayoutEffect(() => heading.current?.focus(), []);
-  const digest = value?.worktree === worktree ? value.opening.digest : undefined;
+  const digest = value?.worktree === worktree ? value.plan.digest : undefined;
   const start = async (digest: string, signal: AbortSignal) => {
     try {
       await session.call("autodev/run", { goal, worktree, swarm, digest, until: until.trim() }, signal);
@@ -43,7 +42,7 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
     task.cancel();
     onBack();
   };
-  const { proposal, replacedGoal } = value?.opening ?? {};
+  const { proposal, screen } = value?.plan ?? {};
   const unwantedLead = !swarm && proposal?.team.participants.find(({ lead }) => lead);
   return (
     <>
@@ -70,8 +69,7 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
         </Section>
         {!value && !problem && <Pending text="Proposing a team…" />}
         <Problem text={problem} />
-        {replacedGoal && <Caution>{goalKept(replacedGoal)}</Caution>}
-        {proposal && <ProposalView proposal={proposal} />}
+        {screen && <Sections sections={screen.sections} />}
       </div>
       <div class="page page-foot stack">
         <Problem text={task.problem === problem ? "" : task.problem} />

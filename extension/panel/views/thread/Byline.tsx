@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Sign } from "../../state/moves";
+import type { Sign } from "../../../../shared/protocol/protocol";
 import { line } from "../../text/safe";
 import { Avatar, Name } from "../parts/Author";
 import { Icon } from "../parts/Icon";

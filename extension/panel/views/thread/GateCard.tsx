@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
-import type { Need, Post } from "../../../../shared/protocol/protocol";
+import type { Action, Card, Post } from "../../../../shared/protocol/protocol";
 import { onceStored } from "../../state/problem";
 import { exact, line } from "../../text/safe";
-import { useDraft, useSession, useStore, useTask } from "../hooks";
+import { useActions, useDraft, useSession, useShownRun, useStore, useTask } from "../hooks";
 import { Button } from "../parts/Button";
 import { Checkbox } from "../parts/Checkbox";
 import { Problem } from "../parts/Problem";
@@ -10,13 +10,13 @@ import { TextBox } from "../parts/TextBox";
 
 export function GateCard({ post }: { post: Post }) {
   const { view, lane } = useSession();
-  const need = useStore(view)?.needsYou.find(
+  const card = useStore(view)?.cards.find(
     ({ kind, seq, laneSeq }) => kind === "gate" && (lane ? laneSeq : seq) === post.seq,
   );
   // It stays once it has been open, to tell of a start that failed after the verdict.
-  const [last, setLast] = useState(need);
-  if (need && need.id !== last?.id) setLast(need);
-  if (last) return <OpenGate need={last} isAnswered={!need} />;
+  const [last, setLast] = useState(card);
+  if (card && card.id !== last?.id) setLast(card);
+  if (last) return <OpenGate key={last.id} card={last} isAnswered={!card} />;
   return (
     <div class="gate">
       <pre>{exact(post.action ?? "")}</pre>
@@ -24,13 +24,13 @@ export function GateCard({ post }: { post: Post }) {
   );
 }
 
-export function OpenGate({ need, isAnswered }: { need: Need; isAnswered?: boolean }) {
-  const session = useSession();
+export function OpenGate({ card, isAnswered }: { card: Card; isAnswered?: boolean }) {
+  const perform = useActions();
   const task = useTask();
-  const { id } = need;
-  const [reason, setReason] = useDraft(`reason ${id}`);
+  const { id } = card;
+  const [reason, setReason] = useDraft(`reason ${useShownRun()} ${id}`);
   const [forRun, setForRun] = useState(false);
-  const action = <pre>{exact(need.action ?? "")}</pre>;
+  const action = <pre>{exact(card.action ?? "")}</pre>;
   if (isAnswered) {
     return (
       <div class="gate stack">
@@ -39,23 +39,22 @@ export function OpenGate({ need, isAnswered }: { need: Need; isAnswered?: boolea
       </div>
     );
   }
-  const decide = (verdict: () => Promise<unknown>) =>
-    task.run(() => onceStored(verdict(), () => setReason("")));
-  const approve = () => decide(() => session.call("autodev/approve", { id, reason, forRun }));
-  const deny = () => decide(() => session.call("autodev/deny", { id, reason }));
+  const decide = (verdict: Action) => {
+    const typed = verdict.name === "approve" ? { reason, forRun } : { reason };
+    task.run(() => onceStored(perform(verdict, typed), () => setReason("")));
+  };
   return (
     <div class="gate open stack" role="group" aria-label={`Gate ${id}`}>
-      <strong>{line(need.from)} asks to do this:</strong>
+      <strong>{line(card.from)} asks to do this:</strong>
       {action}
       <TextBox label="Reason" placeholder="Reason (optional)" value={reason} onChange={setReason} />
       <Checkbox label="Allow for the whole run" checked={forRun} onChange={setForRun} />
       <div class="actions">
-        <Button kind="primary" unavailable={task.busy} onClick={approve}>
-          Approve
-        </Button>
-        <Button unavailable={task.busy} onClick={deny}>
-          Deny
-        </Button>
+        {card.actions.map((verdict, i) => (
+          <Button kind={i === 0 ? "primary" : "secondary"} unavailable={task.busy} onClick={() => decide(verdict)}>
+            {verdict.label}
+          </Button>
+        ))}
       </div>
       <Problem text={task.problem} />
     </div>

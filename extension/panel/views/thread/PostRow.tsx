@@ -29,12 +29,12 @@ export function PostRow({ post }: { post: Post }) {
 
 /** Only the last restore can be undone. */
 function Undo({ post }: { post: Post }) {
-  const { thread, dialog } = useSession();
-  const { items, hasNewer } = useStore(thread.stretch);
+  const session = useSession();
+  const { items, hasNewer } = useStore(session.thread.stretch);
   if (hasNewer || items.findLast((item) => item.restored)?.seq !== post.seq) return null;
   return (
     <div class="actions">
-      <Button icon="discard" onClick={() => dialog.set({ kind: "restore", target: { seq: 0, undo: true } })}>
+      <Button icon="discard" onClick={() => session.previewRestore({ seq: 0, undo: true })}>
         Undo restore
       </Button>
     </div>

@@ -1,7 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Event, Request, Speaking } from "../../../../shared/protocol/protocol";
 import { signOf } from "../../state/events";
-import { lanesAtWork } from "../../state/swarm";
 import { facts } from "../../text/figures";
 import { line } from "../../text/safe";
 import { useSession, useStore } from "../hooks";
@@ -20,14 +19,14 @@ export function Present({ ifEmpty }: { ifEmpty: ComponentChildren }) {
   const steps = useStore(session.activity);
   if (!view) return null;
   const isBusy = view.alive && (view.speaking !== undefined || steps.length > 0);
-  const atWork = lanesAtWork(view);
+  const atWork = view.laneRows.filter((lane) => lane.atWork);
   return (
     <>
       {isBusy && <LiveTurn speaking={view.speaking} steps={steps} />}
       {atWork.length > 0 && (
         <ul aria-label="Lanes at work">
           {atWork.map((lane) => (
-            <LaneRow key={lane.task} lane={lane} isLive showsHost={false} />
+            <LaneRow key={lane.task} lane={lane} />
           ))}
         </ul>
       )}
@@ -66,7 +65,7 @@ function LiveTurn({ speaking, steps }: { speaking: Speaking | undefined; steps: 
 function Queued({ request }: { request: Request }) {
   return (
     <div class="post by-user queued" role="group" aria-label="Queued message">
-      <Byline from="user" move={{ icon: "clockface", label: "queued", tone: "plain" }} to={request.to} />
+      <Byline from="user" move={{ icon: "clockface", label: "queued" }} to={request.to} />
       <Markdown text={request.text ?? ""} />
     </div>
   );

@@ -31,7 +31,7 @@ export function WorkCard({ post }: { post: Post }) {
             kind="quiet"
             icon="history"
             label={`Restore to post ${seq}`}
-            onClick={() => session.dialog.set({ kind: "restore", target: { seq } })}
+            onClick={() => session.previewRestore({ seq })}
           />
         )}
       </div>

@@ -1,0 +1,52 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { Section } from "../../../../shared/protocol/protocol";
+import type { Request } from "../../state/run";
+import { line } from "../../text/safe";
+import { useActions, useAnswer, useSession, useTask } from "../hooks";
+import { Button } from "../parts/Button";
+import { Sections } from "../parts/Sections";
+import { Dialog } from "./Dialog";
+
+/** Shows what a request would do, and sends it if the user agrees. */
+export function PreviewDialog({ title, preview }: { title: string; preview: Request }) {
+  const session = useSession();
+  const perform = useActions();
+  const task = useTask();
+  const screen = useAnswer(async () => (await perform(preview)).screen);
+  const [outcome, setOutcome] = useState<Section[]>();
+  useLayoutEffect(() => task.cancel, []);
+  const accept = outcome ? undefined : screen.value?.accept;
+  const agree = async (request: Request, signal: AbortSignal, close: () => void) => {
+    const result = await perform(request, {}, signal).catch((error: unknown) => {
+      // It may have been refused because things have changed, so they are shown again.
+      screen.again();
+      throw error;
+    });
+    session.thread.follow();
+    if (result.outcome) setOutcome(result.outcome);
+    else close();
+  };
+  const buttons = (close: () => void) =>
+    accept && (
+      <>
+        <Button onClick={close}>Cancel</Button>
+        <Button
+          kind="primary"
+          icon={task.busy ? "loading" : undefined}
+          unavailable={task.busy}
+          onClick={() => task.run((signal) => agree(accept, signal, close))}
+        >
+          {accept.label}
+        </Button>
+      </>
+    );
+  return (
+    <Dialog title={line(screen.value?.question || title)} subject={screen} problem={task.problem} buttons={buttons}>
+      {({ sections }) => (
+        <div class="terms stack" role={outcome && "status"}>
+          <Sections sections={outcome ?? sections} />
+        </div>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,49 @@
+import type { Line, Section as Content } from "../../../../shared/protocol/protocol";
+import { exact } from "../../text/safe";
+import { Changes } from "./Changes";
+import { Diff } from "./Diff";
+import { Icon } from "./Icon";
+import { FileLink } from "./Links";
+import { Section } from "./Section";
+
+/** What the user is about to accept, or has had done. Nothing in it is hidden or read as markup. */
+export function Sections({ sections }: { sections: Content[] }) {
+  return sections.map((section) => <Drawn {...section} />);
+}
+
+function Drawn({ title, lines = [], changes = [], notes = [], diff }: Content) {
+  if (diff) {
+    const kindOf = ({ tone }: Line) => (tone === "good" ? "added" : "deleted");
+    return (
+      <div class="stack">
+        <p>{exact(title ?? "")}</p>
+        <Diff lines={lines.map((line) => ({ kind: kindOf(line), text: line.text.slice(2) }))} />
+      </div>
+    );
+  }
+  const body = (
+    <>
+      {lines.map(draw)}
+      {changes.length > 0 && (
+        <div class="card">
+          <Changes changes={changes} />
+        </div>
+      )}
+      {notes.map(draw)}
+    </>
+  );
+  return title ? <Section title={exact(title)}>{body}</Section> : <div class="stack">{body}</div>;
+}
+
+function draw({ text, tone, code, file }: Line) {
+  if (code) return <pre>{exact(text)}</pre>;
+  const isWarning = tone === "urgent" || tone === "bad";
+  return (
+    <p class={isWarning ? "signed" : tone === "faint" ? "faint small" : undefined}>
+      {isWarning && <Icon name={tone === "bad" ? "error" : "warning"} tone={tone} />}
+      <span class="prose">
+        {file ? <FileLink place={{ path: file }}>{exact(text)}</FileLink> : exact(text)}
+      </span>
+    </p>
+  );
+}

@@ -1,0 +1,167 @@
+package protocol
+
+// The types in this file say what a person sees. Their text may come from agents
+// and repositories, so a surface must draw it as plain text.
+
+// Tone says how a thing should strike the reader. Absent means plain.
+type Tone string
+
+// The tones.
+const (
+	ToneFaint  Tone = "faint"
+	ToneActive Tone = "active"
+	ToneGood   Tone = "good"
+	ToneUrgent Tone = "urgent"
+	ToneBad    Tone = "bad"
+)
+
+// Sign is a state as a word and a picture, so that nothing is told by colour alone.
+type Sign struct {
+	Label string `json:"label"`
+	Tone  Tone   `json:"tone,omitzero"`
+	// Icon is a codicon's name, and Glyph the character that a terminal has in its place.
+	Icon  string `json:"icon"`
+	Glyph string `json:"glyph,omitzero"`
+}
+
+// Line is one statement.
+type Line struct {
+	Text string `json:"text"`
+	Tone Tone   `json:"tone,omitzero"`
+	// Code marks text that will be run as it is written.
+	Code bool `json:"code,omitzero"`
+	// File is where to change what the line says, from the project's folder.
+	File string `json:"file,omitzero"`
+	// At is the time that the first "{at}" in Text stands for, on the reader's clock.
+	At Time `json:"at,omitzero"`
+}
+
+// Section is drawn in the order of its fields.
+type Section struct {
+	Title   string   `json:"title,omitzero"`
+	Lines   []Line   `json:"lines,omitzero"`
+	Changes []Change `json:"changes,omitzero"`
+	Notes   []Line   `json:"notes,omitzero"`
+	// Diff means that Lines are a file's added (good) and deleted (bad) lines.
+	Diff bool `json:"diff,omitzero"`
+	// Fold is how many of each list are enough where room is short. Absent means that all of them matter.
+	Fold int `json:"fold,omitzero"`
+}
+
+// Screen is what the user reads before they agree to something.
+type Screen struct {
+	Question string    `json:"question"`
+	Sections []Section `json:"sections"`
+	// Accept is absent if there is nothing to agree to.
+	Accept *Action `json:"accept,omitzero"`
+}
+
+// Shown is the part of a result that is for a person. Only the RPC server fills it in.
+type Shown struct {
+	// Screen is set in a preview.
+	Screen *Screen `json:"screen,omitzero"`
+	// Outcome says what was done, where the request's Action could not know.
+	Outcome []Section `json:"outcome,omitzero"`
+}
+
+// Action is something that the user may do, and the request that does it.
+type Action struct {
+	// Name is the editor's command, less "autodev.".
+	Name  string `json:"name"`
+	Label string `json:"label"`
+	Icon  string `json:"icon,omitzero"`
+	// Hint says more than the label.
+	Hint string `json:"hint,omitzero"`
+	// Place is where it has a button. Absent means that only a command leads to it.
+	Place  Place  `json:"place,omitzero"`
+	Method string `json:"method"`
+	// Params lack root and run, which the client sets to those of the view that it showed.
+	Params any `json:"params"`
+	// Previews means that the request changes nothing, and returns a Screen.
+	Previews bool `json:"previews,omitzero"`
+	// Question is to be asked first, where the user has not read the Hint.
+	Question string `json:"question,omitzero"`
+	// Done is what to say once the request has succeeded.
+	Done string `json:"done,omitzero"`
+	// Command does the same in a terminal.
+	Command string `json:"command,omitzero"`
+}
+
+// Place is a group of buttons.
+type Place string
+
+// The places.
+const (
+	PlaceHeader Place = "header"
+	// PlaceNext is for the step that the user is expected to take.
+	PlaceNext Place = "next"
+	PlaceLead Place = "lead"
+)
+
+// Display is a RunView as a person sees it.
+type Display struct {
+	// Begun is false while there is no run to show.
+	Begun    bool `json:"begun"`
+	Headline Sign `json:"headline"`
+	// Why is the reason that the run is not working, unless a Card gives it.
+	Why string `json:"why,omitzero"`
+	// Lull is what a working run does while nobody speaks.
+	Lull string `json:"lull,omitzero"`
+	// WayOn says what resumes the run, or what its pause waits for.
+	WayOn string `json:"wayOn,omitzero"`
+	// PausesAt is the deadline, while that is still to come.
+	PausesAt Time     `json:"pausesAt,omitzero"`
+	Actions  []Action `json:"actions"`
+	Cards    []Card   `json:"cards"`
+	// ChecksSign sums up the checks; absent until they have run.
+	ChecksSign *Sign `json:"checksSign,omitzero"`
+	// Gauges has one for each account, the one in use first.
+	Gauges []Gauge `json:"gauges"`
+	// LaneRows, Progress and LeadFacts are empty unless the run is a swarm.
+	LaneRows  []LaneRow `json:"laneRows"`
+	Progress  string    `json:"progress,omitzero"`
+	LeadFacts string    `json:"leadFacts,omitzero"`
+}
+
+// Card is a Need as a person sees it.
+type Card struct {
+	Need
+	Sign Sign `json:"sign"`
+	// Verb follows the name of whoever raised it.
+	Verb string `json:"verb,omitzero"`
+	// Summary can stand alone. A gate's has its whole action.
+	Summary string `json:"summary"`
+	// Escalation says why a swarm needs the user, and what waits meanwhile.
+	Escalation string `json:"escalation,omitzero"`
+	// Hold says what a notice holds, and until when.
+	Hold    string   `json:"hold,omitzero"`
+	Actions []Action `json:"actions"`
+}
+
+// LaneRow is a LaneView as a person sees it.
+type LaneRow struct {
+	LaneView
+	Sign Sign `json:"sign"`
+	// Summary is its state with the detail.
+	Summary string `json:"summary"`
+	Facts   string `json:"facts,omitzero"`
+	AtWork  bool   `json:"atWork,omitzero"`
+	// IfEmpty explains a thread that has no posts.
+	IfEmpty Line `json:"ifEmpty,omitzero"`
+}
+
+// Gauge is a Capacity as a person sees it.
+type Gauge struct {
+	Capacity
+	Tone  Tone   `json:"tone,omitzero"`
+	Facts string `json:"facts"`
+	// Left has the whole percent that is left of each of Windows.
+	Left  []int  `json:"left"`
+	Notes []Line `json:"notes"`
+}
+
+// MergePreview is the branch that a merge would commit on, and the user's changes that stay uncommitted.
+type MergePreview struct {
+	BaselineView
+	Shown
+}

@@ -1,0 +1,52 @@
+// Command present gives the panel's scripted sidecar the real one's wording.
+// It reads {method, params, result}, and prints the result as the server sends it.
+package main
+
+import (
+	"encoding/json"
+	"log"
+	"os"
+	"time"
+
+	lsp "go.lsp.dev/protocol"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control/view"
+)
+
+func main() {
+	var call struct {
+		Method string
+		Params protocol.PrepareParams
+		Result json.RawMessage
+	}
+	must(json.NewDecoder(os.Stdin).Decode(&call))
+	decode, isShown := map[string]func([]byte) any{
+		string(protocol.NotifyUpdate):         as[protocol.Update],
+		string(protocol.MethodPrepare):        as[protocol.StartPlan],
+		string(protocol.MethodProposal):       as[protocol.Proposal],
+		string(protocol.MethodRestorePreview): as[protocol.RestorePreview],
+		string(protocol.MethodNewRunPreview):  as[protocol.NewRunPreview],
+		string(protocol.MethodMergePreview):   as[protocol.MergePreview],
+		string(protocol.MethodMerge):          as[protocol.MergeResult],
+	}[call.Method]
+	var err error
+	if isShown {
+		call.Result, err = lsp.Marshal(view.Present(call.Params, decode(call.Result), time.Now()))
+		must(err)
+	}
+	_, err = os.Stdout.Write(call.Result)
+	must(err)
+}
+
+func as[T any](data []byte) any {
+	var value T
+	must(json.Unmarshal(data, &value))
+	return value
+}
+
+func must(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}

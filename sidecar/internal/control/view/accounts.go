@@ -1,0 +1,90 @@
+package view
+
+import (
+	"cmp"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
+)
+
+// LevelTone is the tone of an account's headroom.
+func LevelTone(level protocol.Level) protocol.Tone {
+	return map[protocol.Level]protocol.Tone{
+		protocol.LevelOK: protocol.ToneGood, protocol.LevelLow: protocol.ToneUrgent, protocol.LevelCritical: protocol.ToneBad,
+	}[level]
+}
+
+// Gauge is what is left of an account, and what stands in its way.
+func Gauge(c protocol.Capacity) protocol.Gauge {
+	gauge := protocol.Gauge{Capacity: c, Tone: LevelTone(c.Level), Facts: commas(string(c.Provider), when(c.Metered, "paid per use"))}
+	for _, window := range c.Windows {
+		gauge.Left = append(gauge.Left, int(min(max(100-window.UsedPercent, 0), 100)))
+	}
+	obstacle := when(c.Reason != "", faint("%s", c.Reason))
+	switch {
+	case c.Bar == protocol.BarLogin:
+		obstacle = plain("Set aside: %s", c.Reason)
+	case c.Bar != "" && c.ResetsAt.IsZero():
+		obstacle = plain("Spent: %s", c.Reason)
+	case c.Bar != "":
+		obstacle = protocol.Line{Text: "Spent until {at}: " + c.Reason, At: c.ResetsAt}
+	}
+	gauge.Notes = present(obstacle, when(c.Fix != "", code("Fix: "+c.Fix)))
+	if c.Cap != nil && c.Headroom == nil {
+		gauge.Notes = append(gauge.Notes, plain("Its cap of %g%% has no reading to lower.", *c.Cap))
+	} else if c.Cap != nil {
+		gauge.Notes = append(gauge.Notes, plain("Capped at %g%% for a drill.", *c.Cap))
+	}
+	return gauge
+}
+
+func gauges(run protocol.RunView) (list []protocol.Gauge) {
+	if run.Capacity != nil {
+		list = append(list, Gauge(*run.Capacity))
+		list[0].Facts = Dotted("in use", list[0].Facts)
+	}
+	for _, c := range run.Pool {
+		if run.Capacity == nil || c.Account != run.Capacity.Account {
+			list = append(list, Gauge(c))
+		}
+	}
+	return list
+}
+
+// AccountFacts says whose login an account is, and how it is used.
+func AccountFacts(account protocol.Account) string {
+	return commas(string(account.Provider), cmp.Or(when(account.Dir != "", "profile "+account.Dir), "default login"),
+		when(account.Metered, "paid per use"), when(account.Slots > 1, words.Count(account.Slots, "slot")),
+		when(account.Probe != "", "probed by `"+account.Probe+"`"))
+}
+
+// payerTerms says who pays for the turns.
+func payerTerms(proposal protocol.Proposal) protocol.Section {
+	var lines []protocol.Line
+	for _, payer := range proposal.Payers {
+		lines = append(lines, payerLines(payer)...)
+	}
+	overage := urgent("Work goes on at your expense once a plan is used up (allowOverage is set).")
+	return section("Paid for by", append(lines, when(proposal.Team.Config.AllowOverage, overage))...)
+}
+
+func payerLines(payer protocol.Payer) []protocol.Line {
+	use := cmp.Or(when(len(payer.UsedBy) > 0, "for "+strings.Join(payer.UsedBy, " and ")), "in the pool")
+	line := func(tone protocol.Tone, facts string) protocol.Line {
+		return toned(tone, "@%s, %s: %s", payer.Name, use, facts)
+	}
+	isUndeclared := payer.Account == protocol.Account{Name: string(payer.Provider), Provider: payer.Provider}
+	switch {
+	case payer.Problem != "":
+		return present(line(protocol.ToneBad, payer.Problem))
+	case payer.Elsewhere:
+		return present(line("", "not on this machine; a worker may have it"))
+	case isUndeclared && payer.Provider.NeedsCommand():
+		return present(line("", "AutoDev cannot see what this program spends"))
+	case payer.KeyOverrides:
+		return present(line(protocol.ToneUrgent, "paid per use through "+payer.Keys[0]+", whatever login the account has. Unset it to spend a subscription."))
+	}
+	keys := urgent("It may pay per use through %s instead, if its own settings choose no login.", strings.Join(payer.Keys, " or "))
+	return present(line("", AccountFacts(payer.Account)), when(len(payer.Keys) > 0, keys))
+}

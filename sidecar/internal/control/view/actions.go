@@ -1,0 +1,74 @@
+package view
+
+import (
+	"cmp"
+
+	"autodev/shared/protocol"
+)
+
+// Actions lists what the user may ask of a run. Only those that would do
+// something now have a Place; the others are still commands, which get the
+// server's answer.
+func Actions(run protocol.RunView) []protocol.Action {
+	var this protocol.Target
+	working, suspends := isWorking(run), !run.SuspendAt.IsZero()
+	inHeader := func(applies bool) protocol.Place { return when(applies, protocol.PlaceHeader) }
+	ifAlive := func(done string) string { return cmp.Or(when(run.Alive, done), "The run is not running.") }
+	return append([]protocol.Action{
+		sending(protocol.MethodStart, this, protocol.Action{
+			Name: "start", Label: "Start", Icon: "play", Place: inHeader(canStart(run)),
+		}),
+		sending(protocol.MethodResume, this, protocol.Action{
+			Name: "resume", Label: "Resume", Icon: "debug-continue", Place: inHeader(working && run.Halting == protocol.Paused),
+			Done: ifAlive(Resumed),
+		}),
+		sending(protocol.MethodPause, this, protocol.Action{
+			Name: "pause", Label: "Pause", Icon: "debug-pause", Place: inHeader(working && run.Halting == ""),
+			Done: ifAlive(Pausing),
+		}),
+		sending(protocol.MethodStop, this, protocol.Action{
+			Name: "stop", Label: "Stop", Icon: "debug-stop", Place: inHeader(working && run.Halting != protocol.Idle || suspends),
+			Done: cmp.Or(when(suspends, SuspendCancelled), ifAlive("Stopped.")),
+		}),
+		sending(protocol.MethodNewRunPreview, this, protocol.Action{
+			Name: "newRun", Label: "New run", Icon: "add", Place: inHeader(!working && !suspends), Previews: true,
+		}),
+		sending(protocol.MethodMergePreview, protocol.MergeParams{}, protocol.Action{
+			Name: "merge", Label: "Merge…", Icon: "git-merge", Previews: true,
+			Place: when(run.Worktree != nil && run.Worktree.Merge != "", protocol.PlaceNext),
+		}),
+	}, leadActions(run.Swarm)...)
+}
+
+// What is said once a request has been carried out.
+const (
+	Pausing          = "The run will pause when the current turn ends."
+	Resumed          = "The run goes on."
+	SuspendCancelled = "The suspend is cancelled."
+	HandingOver      = "The lead hands over once its turn has ended."
+	TakingOver       = "The first successor that can speak takes over."
+	LeadReleased     = "Nobody leads now, so nothing is launched or merged."
+)
+
+func leadActions(swarm *protocol.SwarmView) (actions []protocol.Action) {
+	if swarm == nil {
+		return nil
+	}
+	for _, seat := range swarm.Succession {
+		actions = append(actions, sending(protocol.MethodHandover, protocol.HandoverParams{Name: seat.Name}, protocol.Action{
+			Name: "handover", Label: "Hand over to " + seat.Name, Place: protocol.PlaceLead, Done: HandingOver,
+			Question: when(len(swarm.Succession) == 1, "Change the lead?"), // With several, the user is asked which.
+			Hint:     SeatFacts(seat, swarm.Host) + ". The lead ends its turn and writes a packet first.",
+		}))
+	}
+	return append(actions,
+		sending(protocol.MethodTakeover, protocol.Target{}, protocol.Action{
+			Name: "takeover", Label: "Take over", Place: protocol.PlaceLead, Done: TakingOver,
+			Question: "Replace the lead now?", Hint: TakingOver + " The lead writes no packet, so its intent is lost.",
+		}),
+		sending(protocol.MethodReleaseLead, protocol.Target{}, protocol.Action{
+			Name: "releaseLead", Label: "Release the lead", Place: protocol.PlaceLead, Done: LeadReleased,
+			Hint: "Nobody leads after a release, until you start the run again.",
+		}),
+	)
+}

@@ -1,0 +1,71 @@
+package view
+
+import (
+	"cmp"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
+)
+
+const summaryChars = 200
+
+var classNames = map[protocol.Class]string{
+	"C1": "authority", "C2": "consent", "C3": "ambiguity", "C4": "quality", "C5": "damage", "C6": "terms", "C7": "capacity",
+}
+
+// Card is a need with the ways to settle it. Each names the need's digest, so it can settle no other.
+func Card(need protocol.Need) protocol.Card {
+	card := protocol.Card{
+		Need: need, Sign: protocol.Sign{Label: need.ID, Tone: protocol.ToneUrgent, Icon: "info"}, Summary: words.Cut(need.Text, summaryChars),
+		Escalation: Dotted(strings.TrimSpace(string(need.Class)+" "+classNames[need.Class]), when(need.Lane != "", "parks "+need.Lane)),
+	}
+	item := protocol.ItemParams{ID: need.ID, Digest: need.Digest}
+	offer := func(applies bool, action protocol.Action) {
+		if applies {
+			card.Actions = append(card.Actions, action)
+		}
+	}
+	switch need.Kind {
+	case protocol.NeedGate:
+		card.Sign.Label, card.Sign.Icon = "Open gate "+need.ID, "shield"
+		card.Verb, card.Summary = "needs approval", need.From+" asks to run: "+need.Action
+	case protocol.NeedQuestion:
+		card.Sign.Label, card.Sign.Icon = "Question "+need.ID, "question"
+		card.Verb, card.Summary = "asks", need.From+" asks: "+card.Summary
+	case protocol.NeedNotice:
+		card.Sign.Label, card.Sign.Icon = "Notice "+need.ID, "bell"
+		card.Verb, card.Summary = "tells you", need.From+": "+card.Summary
+		card.Hold = when(need.Holds, "It holds the browser tools until you "+cmp.Or(when(need.Pinned, "release them."), "answer."))
+	case protocol.NeedConfirm:
+		card.Sign.Label, card.Sign.Icon = "Changes to confirm", "diff"
+	}
+	isGate, isNotice := need.Kind == protocol.NeedGate, need.Kind == protocol.NeedNotice
+	offer(isGate, sending(protocol.MethodApprove, protocol.ApproveParams{ItemParams: item}, protocol.Action{
+		Name: "approve", Label: "Approve", Done: "Approved.", Command: "autodev approve " + need.ID,
+	}))
+	offer(isGate, sending(protocol.MethodDeny, protocol.DenyParams{ItemParams: item}, protocol.Action{
+		Name: "deny", Label: "Deny", Done: "Denied.", Command: "autodev deny " + need.ID,
+	}))
+	offer(need.Kind == protocol.NeedQuestion || isNotice && !need.Answered, sending(protocol.MethodAnswer, protocol.AnswerParams{ItemParams: item}, protocol.Action{
+		Name: "answer", Label: "Answer", Done: "Answered.", Command: "autodev answer " + need.ID + ` "your answer"`,
+	}))
+	offer(isNotice && !need.Pinned, sending(protocol.MethodHold, item, protocol.Action{
+		Name: "hold", Label: "Hold", Done: "The browser tools are held.",
+	}))
+	offer(need.Holds, sending(protocol.MethodRelease, item, protocol.Action{
+		Name: "release", Label: "Release", Done: "Released.", Command: "autodev notice release " + need.ID,
+	}))
+	offer(need.Kind == protocol.NeedConfirm, sending(protocol.MethodProposal, protocol.Target{}, protocol.Action{
+		Name: "confirm", Label: "Review changes", Previews: true, Command: "autodev confirm",
+	}))
+	return card
+}
+
+// Commands lists the terminal's ways to settle a need.
+func Commands(need protocol.Need) (commands []string) {
+	for _, action := range Card(need).Actions {
+		commands = append(commands, action.Command)
+	}
+	return present(commands...)
+}

@@ -1,0 +1,133 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
+)
+
+// Run is all that a person sees of a run's state.
+func Run(run protocol.RunView, now time.Time) protocol.Display {
+	display := protocol.Display{
+		Begun: run.Run != "" || run.Alive || run.Seq > 0, Headline: Headline(run),
+		Why: when(!hasStoppedToAsk(run), run.Reason), WayOn: wayOn(run), PausesAt: PausesAt(run, now),
+		Actions: Actions(run), ChecksSign: checksSign(run), Gauges: gauges(run),
+	}
+	if !display.Begun {
+		display.Headline = protocol.Sign{Label: "No run", Icon: "play"}
+	}
+	if isWorking(run) {
+		display.Lull = cmp.Or(when(run.Spend.Turns == 0, "Getting ready for the first turn."), "Between turns.")
+	}
+	for _, need := range run.NeedsYou {
+		display.Cards = append(display.Cards, Card(need))
+	}
+	if swarm := run.Swarm; swarm != nil {
+		display.LaneRows = LaneRows(swarm.Lanes, swarm.Host, run.Alive)
+		display.Progress, display.LeadFacts = progress(swarm.Lanes), leadFacts(swarm.LeadView)
+	}
+	return display
+}
+
+var statusSigns = map[protocol.Status]protocol.Sign{
+	protocol.Planning:     {Label: "Planning", Tone: protocol.ToneActive, Icon: "loading"},
+	protocol.Running:      {Label: "Running", Tone: protocol.ToneActive, Icon: "loading"},
+	protocol.Waiting:      {Label: "Waiting", Tone: protocol.ToneActive, Icon: "clockface"},
+	protocol.RateLimited:  {Label: "Rate limited", Tone: protocol.ToneUrgent, Icon: "dashboard"},
+	protocol.AwaitingUser: {Label: "Awaiting you", Tone: protocol.ToneUrgent, Icon: "question", Glyph: "?"},
+	protocol.Gated:        {Label: "Gated", Tone: protocol.ToneUrgent, Icon: "shield", Glyph: "▲"},
+	protocol.Paused:       {Label: "Paused", Tone: protocol.ToneUrgent, Icon: "debug-pause", Glyph: "‖"},
+	protocol.Idle:         {Label: "Stopped", Icon: "circle-large", Glyph: "■"},
+	protocol.Errored:      {Label: "Failed", Tone: protocol.ToneBad, Icon: "error", Glyph: "✗"},
+	protocol.Completed:    {Label: "Completed", Tone: protocol.ToneGood, Icon: "pass-filled", Glyph: "✓"},
+}
+
+// Status is the sign of a status as it is stored, whatever has become of the daemon.
+func Status(status protocol.Status) protocol.Sign {
+	return cmp.Or(statusSigns[status], protocol.Sign{Label: string(status), Icon: "circle-large"})
+}
+
+// Headline is where a run stands, in a word or two.
+func Headline(run protocol.RunView) protocol.Sign {
+	switch {
+	case IsInterrupted(run):
+		return protocol.Sign{Label: "Interrupted", Tone: protocol.ToneBad, Icon: "debug-disconnect", Glyph: "✗"}
+	case isWorking(run) && run.Halting == protocol.Paused:
+		return protocol.Sign{Label: "Pausing", Tone: protocol.ToneUrgent, Icon: "loading"}
+	case isWorking(run) && run.Halting != "":
+		return protocol.Sign{Label: "Stopping", Tone: protocol.ToneUrgent, Icon: "loading"}
+	}
+	return Status(run.Status)
+}
+
+// Ending is the Headline as the last word to someone who was watching.
+func Ending(run protocol.RunView) protocol.Sign {
+	run.Alive = false
+	sign := Headline(run)
+	sign.Label = cmp.Or(when(run.Status == protocol.Gated, "Needs your approval"), when(run.Status == protocol.AwaitingUser, "Needs your answer"), sign.Label)
+	return sign
+}
+
+// IsInterrupted reports whether the run's daemon died while it was working.
+func IsInterrupted(run protocol.RunView) bool { return !run.Alive && run.Status.Active() }
+
+func isWorking(run protocol.RunView) bool { return run.Alive && run.Status.Active() }
+
+// PausesAt is the run's deadline, or zero if that will not pause it.
+func PausesAt(run protocol.RunView, now time.Time) protocol.Time {
+	return when(now.Before(run.Deadline.Time) && run.Status != protocol.Completed, run.Deadline)
+}
+
+// blocker is the run's own gate or question, or else one of a swarm's, or else zero.
+func blocker(run protocol.RunView) (found protocol.Need) {
+	for _, need := range run.NeedsYou {
+		if asks := need.Kind == protocol.NeedGate || need.Kind == protocol.NeedQuestion; asks && need.Class == "" {
+			return need
+		} else if asks && found.ID == "" {
+			found = need
+		}
+	}
+	return found
+}
+
+// isBlocked means that a start would do nothing. An escalation parks only its own tasks, so it does not count.
+func isBlocked(run protocol.RunView) bool {
+	need := blocker(run)
+	return need.ID != "" && need.Class == ""
+}
+
+func hasStoppedToAsk(run protocol.RunView) bool {
+	return blocker(run).ID != "" && (run.Status == protocol.Gated || run.Status == protocol.AwaitingUser)
+}
+
+func canStart(run protocol.RunView) bool {
+	isFinished := run.Status == protocol.Completed && len(run.Queued) == 0
+	return !isWorking(run) && run.SuspendAt.IsZero() && !isFinished && !isBlocked(run)
+}
+
+func wayOn(run protocol.RunView) string {
+	waitsForUser := hasStoppedToAsk(run) || isBlocked(run)
+	switch {
+	case isWorking(run):
+		return when(run.Halting == protocol.Paused, "It pauses once no turn is under way. Stop does not wait.")
+	case waitsForUser && blocker(run).Kind == protocol.NeedGate:
+		return "Approve or deny it to go on."
+	case waitsForUser:
+		return "Answer to go on."
+	case canStart(run):
+		return "Start goes on from here."
+	}
+	return "A message reopens the run."
+}
+
+func checksSign(run protocol.RunView) *protocol.Sign {
+	failed := slices.DeleteFunc(slices.Clone(run.Checks), func(check protocol.CheckResult) bool { return check.Passed })
+	suffix := when(run.ChecksOpening, " at the start")
+	if len(failed) > 0 {
+		return &protocol.Sign{Label: words.Count(len(failed), "check") + " failed" + suffix, Tone: protocol.ToneBad, Icon: "error"}
+	}
+	return when(len(run.Checks) > 0, &protocol.Sign{Label: words.Count(len(run.Checks), "check") + " passed" + suffix, Tone: protocol.ToneGood, Icon: "pass"})
+}

@@ -1,0 +1,97 @@
+// Package view decides what a person sees: the words, their tone, and the
+// actions on offer. The terminal, the panel, the editor and the report draw
+// that. It knows no disk, clock or process, and escapes nothing: each surface
+// keeps text as text in its own way.
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"autodev/shared/protocol"
+)
+
+// Present adds what a person sees to a result or an update on its way to a client.
+func Present(params, result any, now time.Time) any {
+	switch r := result.(type) {
+	case protocol.Update:
+		if r.View != nil {
+			r.Display = new(Run(*r.View, now))
+		} else if r.Error != "" {
+			// A run that cannot be read can still be stopped or archived.
+			r.Display = new(Run(protocol.RunView{}, now))
+		}
+		return r
+	case protocol.StartPlan:
+		wanted, _ := params.(protocol.PrepareParams)
+		r.Screen = new(Start(r, wanted))
+		return r
+	case protocol.Proposal:
+		r.Screen = new(Confirm(r))
+		return r
+	case protocol.RestorePreview:
+		r.Screen = new(Restore(r))
+		return r
+	case protocol.NewRunPreview:
+		r.Screen = new(NewRun(r.Worktree))
+		return r
+	case protocol.MergePreview:
+		r.Screen = new(Merge(r.BaselineView))
+		return r
+	case protocol.MergeResult:
+		r.Outcome = Merged(r)
+		return r
+	}
+	return result
+}
+
+// sending completes an action with a request whose params fit its method.
+func sending[P, R any](method protocol.Method[P, R], params P, action protocol.Action) protocol.Action {
+	action.Method, action.Params = string(method), params
+	return action
+}
+
+func toned(tone protocol.Tone, format string, args ...any) protocol.Line {
+	return protocol.Line{Text: fmt.Sprintf(format, args...), Tone: tone}
+}
+
+func plain(format string, args ...any) protocol.Line { return toned("", format, args...) }
+
+func faint(format string, args ...any) protocol.Line {
+	return toned(protocol.ToneFaint, format, args...)
+}
+
+func urgent(format string, args ...any) protocol.Line {
+	return toned(protocol.ToneUrgent, format, args...)
+}
+
+func code(text string) protocol.Line { return protocol.Line{Text: text, Code: true} }
+
+// when is value if the condition holds, and else the zero value, which present leaves out.
+func when[T any](condition bool, value T) (none T) {
+	if condition {
+		return value
+	}
+	return none
+}
+
+func present[T comparable](values ...T) []T {
+	var none T
+	return slices.DeleteFunc(values, func(value T) bool { return value == none })
+}
+
+func commas(facts ...string) string { return strings.Join(present(facts...), ", ") }
+
+// Dotted joins the facts that are not empty.
+func Dotted(facts ...string) string { return strings.Join(present(facts...), " · ") }
+
+func section(title string, lines ...protocol.Line) protocol.Section {
+	return protocol.Section{Title: title, Lines: present(lines...)}
+}
+
+// sections leaves out those that have nothing to say.
+func sections(all ...protocol.Section) []protocol.Section {
+	return slices.DeleteFunc(all, func(s protocol.Section) bool { return len(s.Lines)+len(s.Changes)+len(s.Notes) == 0 })
+}
