@@ -229,7 +229,7 @@ func cmdAwait(ts *testscript.TestScript, neg bool, args []string) {
 	run := scenarioRun(ts)
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	changed, err := run.Watch(ctx)
+	changed, err := journal.Watch(ctx, run.Dir, run.InboxDir())
 	ts.Check(err)
 	for {
 		view, err := run.Status()

@@ -12,6 +12,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/follow"
 )
 
 var allLasting = [3]int{lasting, lasting, lasting}
@@ -75,11 +76,11 @@ func TestARemoteLaneIsReadAndAnsweredFromTheLeadsMachine(t *testing.T) {
 	contains(t, "the status", a.autodev("status"), "npm publish")
 	contains(t, "the lanes", a.autodev("lanes", "--json"), `"host":"b"`)
 
-	follow := a.command("autodev", "thread", "--lane", "gated", "--follow", "--json")
-	output, err := follow.StdoutPipe()
+	reader := a.command("autodev", "thread", "--lane", "gated", "--follow", "--json")
+	output, err := reader.StdoutPipe()
 	must(t, err)
-	must(t, follow.Start())
-	defer func() { _ = follow.Process.Kill(); _ = follow.Wait() }()
+	must(t, reader.Start())
+	defer func() { _ = reader.Process.Kill(); _ = follow.Wait() }()
 	lines := bufio.NewScanner(output)
 	readUntil := func(want string) {
 		for !strings.Contains(lines.Text(), want) {
@@ -91,7 +92,7 @@ func TestARemoteLaneIsReadAndAnsweredFromTheLeadsMachine(t *testing.T) {
 	readUntil("npm publish")
 
 	// The panel follows a lane through the same subscription.
-	logs, err := (&control.Run{Run: a.project()}).Logs(s.ctx, "gated")
+	logs, err := follow.Open(s.ctx, &control.Run{Run: a.project()}, "gated")
 	must(t, err)
 	finished := errors.New("the lane's last post has come")
 	err = logs.Subscribe(s.ctx, protocol.SubscribeParams{}, func(update protocol.Update) error {

@@ -37,7 +37,7 @@ set-up. A run uses its participants' accounts, and those in its config's "pool".
 		Example: "  autodev accounts remove work1",
 		Args:    takes(1, 1),
 		RunE: a.withRun(func(_ context.Context, run *control.Run, args []string) error {
-			if err := run.RemoveAccount(args[0]); err != nil {
+			if err := run.Machine().Forget(args[0]); err != nil {
 				return err
 			}
 			a.say("Removed @%s. Its login is left as it was.", render.Line(project.AccountName(args[0])))
@@ -64,7 +64,7 @@ func newAddAccountCommand(a *app) *cobra.Command {
 			return usagef("--slots must be at least 1")
 		}
 		account.Name = args[0]
-		added, err := run.AddAccount(ctx, account)
+		added, err := run.Machine().Declare(ctx, account)
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func (a *app) sayAdded(added protocol.AddedAccount) {
 }
 
 func (a *app) listAccounts(_ context.Context, run *control.Run, _ []string) error {
-	accounts, err := run.Accounts()
+	accounts, err := run.Machine().List()
 	if err != nil {
 		return err
 	}

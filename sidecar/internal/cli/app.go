@@ -28,11 +28,12 @@ type app struct {
 	// stopSpinner is set while busy may show something.
 	stopSpinner func()
 
-	dir       string
-	json, yes bool
-	worktree  bool
-	swarm     bool
-	until     untilFlag
+	dir, runID string
+	json, yes  bool
+	worktree   bool
+	// swarm is nil unless the flag was given.
+	swarm *bool
+	until untilFlag
 }
 
 func (a *app) jsonFlag(cmd *cobra.Command) *cobra.Command {
@@ -45,8 +46,14 @@ func (a *app) yesFlag(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// open returns the run of the project that -C names.
-func (a *app) open() (*control.Run, error) { return control.Open(a.dir, providers.For) }
+// open returns the run that -C and --run name.
+func (a *app) open() (*control.Run, error) {
+	run, err := control.Open(a.dir, providers.For)
+	if err != nil {
+		return nil, err
+	}
+	return run.Named(a.runID)
+}
 
 // withRun adapts a command that works on the project's run.
 func (a *app) withRun(do func(ctx context.Context, run *control.Run, args []string) error) func(*cobra.Command, []string) error {

@@ -34,16 +34,16 @@ func newCapacityCommand(a *app) *cobra.Command {
 			}
 			account := strings.Join(args, "")
 			if uncap {
-				err = run.Uncap(account)
+				err = run.Machine().LiftCaps(account)
 			}
 			if err == nil && len(percents) > 0 {
-				err = run.Cap(percents)
+				err = run.Machine().SetCaps(percents)
 			}
 			if err != nil {
 				return err
 			}
 			a.busy("Reading the accounts")
-			capacities, err := run.Capacity(ctx, account, model)
+			capacities, err := run.Machine().Measure(ctx, account, model)
 			if err != nil {
 				return err
 			}
@@ -84,7 +84,7 @@ func newPickCommand(a *app) *cobra.Command {
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			a.busy("Reading the accounts")
-			ranked, err := run.Pick(ctx, model)
+			ranked, err := run.Machine().Rank(ctx, model)
 			if err != nil {
 				return err
 			}
@@ -104,7 +104,7 @@ func newPickCommand(a *app) *cobra.Command {
 }
 
 func (a *app) leases(_ context.Context, run *control.Run, _ []string) error {
-	leases, err := run.Leases()
+	leases, err := run.Machine().Leases()
 	if err != nil {
 		return err
 	}

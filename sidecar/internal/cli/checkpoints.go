@@ -12,6 +12,8 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/follow"
+	"autodev/sidecar/internal/control/review"
 	"autodev/sidecar/internal/words"
 )
 
@@ -36,7 +38,7 @@ func newCheckpointsCommand(a *app) *cobra.Command {
 
 func (a *app) checkpoints(ctx context.Context, run *control.Run, _ []string) error {
 	a.busy("Reading the checkpoints")
-	list, err := run.Checkpoints(ctx)
+	list, err := review.Checkpoints(ctx, run)
 	if err != nil {
 		return err
 	}
@@ -57,7 +59,7 @@ func (a *app) prune(ctx context.Context, run *control.Run, _ []string) error {
 	if err := run.Authorize(); err != nil {
 		return err
 	}
-	result, err := run.Prunable(ctx)
+	result, err := review.Prunable(ctx, run)
 	if err != nil {
 		return err
 	}
@@ -71,7 +73,7 @@ func (a *app) prune(ctx context.Context, run *control.Run, _ []string) error {
 	if err := a.agree(ctx, "Drop them for good?"); err != nil {
 		return err
 	}
-	if result, err = run.Prune(ctx); err != nil {
+	if result, err = review.Prune(ctx, run); err != nil {
 		return err
 	}
 	return show(a, result, func(result protocol.PruneResult) {
@@ -112,7 +114,7 @@ func (a *app) diff(ctx context.Context, run *control.Run, typed string, raw bool
 	if err != nil {
 		return err
 	}
-	diff, err := run.Diff(ctx, protocol.DiffParams{Seq: seq, Patch: true})
+	diff, err := review.Diff(ctx, follow.Own(run), protocol.DiffParams{Seq: seq, Patch: true})
 	if err != nil {
 		return err
 	}

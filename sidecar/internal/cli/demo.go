@@ -17,6 +17,7 @@ import (
 	"autodev/sidecar/internal/cli/live"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/scripted"
 	"autodev/sidecar/internal/demo"
 	"autodev/sidecar/internal/engine/tools"
 )
@@ -48,12 +49,12 @@ func (a *app) demo(ctx context.Context) error {
 
 	var pace time.Duration
 	if render.IsTerminal(a.stdout) {
-		pace = control.DemoPace
+		pace = scripted.DemoPace
 	}
-	scripted, err := control.NewDemo(ctx, pace, providers.For)
+	played, err := scripted.NewDemo(ctx, pace, providers.For)
 	if err == nil {
-		err = a.playDemo(ctx, scripted.Run)
-		if endErr := scripted.End(ctx); endErr != nil {
+		err = a.playDemo(ctx, played.Run)
+		if endErr := played.End(ctx); endErr != nil {
 			return errors.Join(err, endErr)
 		}
 	}

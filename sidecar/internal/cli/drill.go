@@ -15,6 +15,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/scripted"
 	"autodev/sidecar/internal/drill"
 )
 
@@ -52,7 +53,7 @@ func (a *app) drill(ctx context.Context, run *control.Run, realAgents bool) (err
 	// A closed terminal or pipe must stop the run too.
 	ctx, cancel := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	defer cancel()
-	result, err := run.Drill(ctx, accounts, func(mark protocol.Mark) {
+	result, err := scripted.Drill(ctx, run, accounts, func(mark protocol.Mark) {
 		row := fmt.Sprintf("%s  %-8s  %-8s  ", render.Faint(mark.TS.Local().Format(time.TimeOnly)), render.Line(cmp.Or(mark.Task, protocol.Lead)), mark.Kind)
 		a.say("%s", a.printer.Hang(row, fmt.Sprintf("%30s", ""), render.Line(mark.Text)))
 	})
@@ -69,7 +70,7 @@ func (a *app) drill(ctx context.Context, run *control.Run, realAgents bool) (err
 }
 
 func (a *app) agreeToSpend(ctx context.Context, run *control.Run) ([]protocol.Account, error) {
-	accounts, err := run.DrillAccounts(ctx)
+	accounts, err := scripted.DrillAccounts(ctx, run)
 	if err != nil {
 		return nil, err
 	}

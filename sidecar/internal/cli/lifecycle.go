@@ -9,6 +9,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/setup"
 	"autodev/sidecar/internal/words"
 )
 
@@ -37,7 +38,7 @@ is new in .autodev/. An open gate or question stays open.`,
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			// Before the user is asked to confirm anything.
-			if err := run.CheckUnfinished(); err != nil {
+			if err := run.CheckUnfinished(); err != nil && !setup.HasNextGoal(run) {
 				return show(a, protocol.StartResult{}, func(protocol.StartResult) { a.say("%s", words.Sentence(err.Error())) })
 			}
 			started, err := a.start(ctx, run)
@@ -63,7 +64,7 @@ func (a *app) start(ctx context.Context, run *control.Run) (protocol.StartResult
 	}
 	if len(proposal.Edits) == 0 {
 		a.sayPlace(proposal)
-	} else if err = run.CheckAgents(ctx, proposal.Team); err == nil {
+	} else if err = run.MachineFor(proposal.Team, false).Check(ctx); err == nil {
 		// Nobody should read and accept a team only to hear that it cannot start.
 		err = a.confirm(ctx, run, proposal, "Start the run?")
 	}
@@ -82,7 +83,7 @@ func newPauseCommand(a *app) *cobra.Command {
 		Example: "  autodev pause",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			receipt, err := run.Pause(ctx)
+			receipt, err := run.Submit(ctx, protocol.Request{Kind: protocol.RequestPause})
 			return a.showHalt(receipt, err, "The run will pause when the current turn ends.", "The run is not running.")
 		}),
 	})
@@ -97,7 +98,7 @@ func newResumeCommand(a *app) *cobra.Command {
 		Example: "  autodev resume",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			receipt, err := run.Resume(ctx)
+			receipt, err := run.Submit(ctx, protocol.Request{Kind: protocol.RequestResume})
 			return a.showHalt(receipt, err, "The run goes on.", "Recorded, but the run is not running.")
 		}),
 	})

@@ -10,7 +10,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/daemon/alert"
-	"autodev/sidecar/internal/project"
 )
 
 func newNotifyCommand(a *app) *cobra.Command {
@@ -28,11 +27,7 @@ func (a *app) notify(ctx context.Context, run *control.Run, _ []string) error {
 	if err := run.Authorize(); err != nil {
 		return err
 	}
-	files, err := run.Confirmed()
-	if err != nil {
-		return err
-	}
-	team, teamErr := project.Parse(files)
+	team, teamErr := run.ConfirmedTeam()
 	view, viewErr := run.Status()
 	if err := errors.Join(teamErr, viewErr); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/follow"
 )
 
 // window is the part of a numbered log that the flags ask for.
@@ -49,7 +50,7 @@ func newThreadCommand(a *app) *cobra.Command {
 		Example: "  autodev thread --last 5\n  autodev thread --follow --json",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			logs, err := run.Logs(ctx, w.lane)
+			logs, err := follow.Open(ctx, run, w.lane)
 			if err != nil {
 				return err
 			}
@@ -79,7 +80,7 @@ func newFeedCommand(a *app) *cobra.Command {
 		Example: "  autodev feed --last 50\n  autodev feed --follow",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			logs, err := run.Logs(ctx, w.lane)
+			logs, err := follow.Open(ctx, run, w.lane)
 			if err != nil {
 				return err
 			}

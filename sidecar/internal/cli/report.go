@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/review"
 )
 
 func newReportCommand(a *app) *cobra.Command {
@@ -17,7 +18,7 @@ func newReportCommand(a *app) *cobra.Command {
 		Example: "  autodev report\n  autodev report > night.md",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			report, err := run.Report(ctx)
+			report, err := review.Report(ctx, run)
 			if err != nil {
 				return err
 			}

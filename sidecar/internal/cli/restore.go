@@ -12,6 +12,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/review"
 	"autodev/sidecar/internal/words"
 )
 
@@ -44,7 +45,7 @@ Commits, ignored files, the thread and the memory stay as they are.`,
 
 func (a *app) restore(ctx context.Context, run *control.Run, target protocol.RestoreTarget) error {
 	a.busy(busyReading)
-	preview, err := run.PreviewRestore(ctx, target)
+	preview, err := review.PreviewRestore(ctx, run, target)
 	if err != nil {
 		return err
 	}
@@ -67,7 +68,7 @@ func (a *app) restore(ctx context.Context, run *control.Run, target protocol.Res
 		}
 	}
 	a.busy("Restoring the files")
-	result, err := run.Restore(ctx, target, preview.Digest)
+	result, err := review.Restore(ctx, run, target, preview.Digest)
 	if err != nil {
 		return err
 	}
@@ -85,14 +86,14 @@ func (a *app) quiesce(ctx context.Context, run *control.Run, preview protocol.Re
 	a.sayWrapped("Pausing the run, which first ends its turn. To end the turn now, run " + render.Strong("autodev stop") + " in another terminal.")
 	a.busy("Waiting for the turn to end")
 	waiting, stop := signal.NotifyContext(ctx, os.Interrupt)
-	err := run.Quiesce(waiting)
+	err := review.Quiesce(waiting, run)
 	if stop(); errors.Is(err, context.Canceled) {
 		return preview, errors.New("nothing was restored, and the run is not paused for it")
 	} else if err != nil {
 		return preview, err
 	}
 	a.busy(busyReading)
-	return run.PreviewRestore(ctx, preview.RestoreTarget)
+	return review.PreviewRestore(ctx, run, preview.RestoreTarget)
 }
 
 // sayRestorePreview names every file: the user is about to agree to all of them.

@@ -90,6 +90,7 @@ With no command, it relaunches a run that died, and prints the status.`,
 	root.SetFlagErrorFunc(explainFlag)
 	root.SetVersionTemplate("autodev {{.Version}}\n")
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "work on the project that `DIR` is in")
+	root.PersistentFlags().StringVar(&a.runID, "run", "", "mean only the run `ID`, which may be an archived one")
 	_ = root.MarkPersistentFlagDirname("directory") // it fails only for a flag that does not exist
 	a.jsonFlag(root)
 	root.AddGroup(

@@ -16,6 +16,7 @@ import (
 	"autodev/sidecar/internal/cli/live"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/setup"
 )
 
 // exitInterrupted is what shells report for Ctrl-C. It is not zero, so that
@@ -37,10 +38,15 @@ It exits with 0 when the run completes, 3 when it stops for you, 1 when it fails
 and 130 on Ctrl-C.`,
 		Example: "  autodev run \"fix the failing tests\"\n  autodev run --worktree \"add a --json flag\"\n  autodev run --swarm \"port the app to the new API\"\n  autodev run --until 7am \"port the tests\"\n  autodev run --yes - < task.md\n  autodev run",
 		Args:    takes(0, 1),
-		RunE:    a.withRun(a.run),
 	}
+	swarm := cmd.Flags().Bool("swarm", false, "have a lead split this goal into tasks that run in parallel")
+	cmd.RunE = a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+		if cmd.Flags().Changed("swarm") {
+			a.swarm = swarm
+		}
+		return a.run(ctx, run, args)
+	})
 	cmd.Flags().BoolVar(&a.worktree, "worktree", false, "work in a git worktree and branch of the run's own, and leave your checkout alone")
-	cmd.Flags().BoolVar(&a.swarm, "swarm", false, "have a lead split the goal into tasks that run in parallel")
 	cmd.Flags().Var(&a.until, "until", "pause the run at `TIME`, such as 7am, 06:30, \"mon 9:00\" or 2h30m")
 	return a.yesFlag(a.jsonFlag(cmd))
 }
@@ -51,35 +57,26 @@ func (a *app) run(ctx context.Context, run *control.Run, args []string) (err err
 		if goal, err = a.text(args[0], protocol.MaxGoalBytes); err != nil {
 			return err
 		}
-		if goal = control.TidyGoal(goal); goal == "" {
+		if goal = setup.TidyGoal(goal); goal == "" {
 			return usagef(`the goal is empty; give one as in: autodev run "fix the failing tests"`)
 		}
 		if !utf8.ValidString(goal) || strings.ContainsRune(goal, 0) {
 			return usagef("the goal is not UTF-8 text; if it comes from a file, save that as UTF-8")
 		}
 	}
-	start, err := a.prepare(ctx, run, goal)
+	request := setup.Request{Goal: goal, Worktree: a.worktree, Swarm: a.swarm, Until: a.until.at}
+	plan, err := a.prepare(ctx, run, request)
 	if err != nil {
-		return err
-	}
-	if err := a.setDeadline(ctx, run); err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	follower, err := live.Join(run, live.Options{In: a.stdin, Out: a.stdout, JSON: a.json, CtrlC: "leaves it running"})
+	watcher, err := a.pursue(ctx, run, request, plan)
 	if err != nil {
 		return err
 	}
-	if start {
-		a.busy(busyStarting)
-		// A start that is cut short would leave it unknown whether a daemon runs.
-		if _, err := run.Start(context.WithoutCancel(ctx)); err != nil {
-			return err
-		}
-	}
 	a.rest()
-	view, err := follower.Follow(ctx)
+	view, err := watcher.Follow(ctx)
 	left := errors.Is(err, live.ErrLeft)
 	if err != nil && !left {
 		return err
@@ -93,49 +90,68 @@ func (a *app) run(ctx context.Context, run *control.Run, args []string) (err err
 		a.sayLeft(view)
 		return exitCode(exitInterrupted)
 	}
-	if err := follower.Summarize(ctx); err != nil {
+	if err := watcher.Summarize(ctx); err != nil {
 		return err
 	}
 	return exitFor(view.Status)
 }
 
-// prepare settles the goal and has the team confirmed. It reports whether the
-// run must then be started.
-func (a *app) prepare(ctx context.Context, run *control.Run, goal string) (start bool, err error) {
-	wish := control.Wish{Goal: goal, Worktree: a.worktree, Swarm: a.swarm}
+// prepare settles the goal, and has the user accept what is new.
+func (a *app) prepare(ctx context.Context, run *control.Run, request setup.Request) (protocol.StartPlan, error) {
 	a.busy(busyLooking)
-	opening, err := run.Prepare(ctx, wish)
-	a.sayWritten(protocol.InitResult{Written: opening.Written})
+	plan, err := setup.Prepare(ctx, run, request)
+	a.sayWritten(protocol.InitResult{Written: plan.Written})
 	if errors.Is(err, control.ErrNoGoal) && a.interactive() {
 		if err = a.askGoal(ctx, run); err == nil {
 			a.busy(busyLooking)
-			opening, err = run.Prepare(ctx, wish)
+			plan, err = setup.Prepare(ctx, run, request)
 		}
 	}
 	if err != nil {
-		return false, err
+		return plan, err
 	}
-	switch opening.Kind {
+	switch plan.Kind {
 	case protocol.StartJoin:
-		return false, a.sayPursued("Joining", run)
+		err = a.sayPursued("Joining", run)
 	case protocol.StartFinished:
-		return false, a.sayPursued("Finished", run)
+		err = a.sayPursued("Finished", run)
 	case protocol.StartReady:
 		err = a.sayPursued("Starting", run)
-		a.sayPlace(*opening.Proposal)
+		a.sayPlace(*plan.Proposal)
 	default:
-		err = a.offer(ctx, run, opening)
+		err = a.offer(ctx, run, plan)
 	}
-	if err != nil {
-		return false, err
+	return plan, err
+}
+
+// pursue carries out a plan. Its watcher joins before the start, and so misses nothing.
+func (a *app) pursue(ctx context.Context, run *control.Run, request setup.Request, plan protocol.StartPlan) (watcher *live.Watcher, err error) {
+	join := func() (err error) {
+		watcher, err = live.Join(run.Current(), live.Options{In: a.stdin, Out: a.stdout, JSON: a.json, CtrlC: "leaves it running"})
+		return err
+	}
+	if plan.Kind == protocol.StartJoin && !request.Until.IsZero() {
+		if _, err := run.Submit(ctx, protocol.Request{Kind: protocol.RequestDeadline, Until: protocol.At(request.Until)}); err != nil {
+			return nil, err
+		}
+		a.sayDeadline()
+	}
+	if plan.Kind == protocol.StartJoin || plan.Kind == protocol.StartFinished {
+		err = join()
+		return watcher, err
 	}
 	a.busy(busyStarting)
-	archived, err := run.Accept(ctx, wish, opening.Digest)
-	if archived != nil {
-		a.sayArchived(*archived)
-		a.say("")
-	}
-	return true, err
+	// A start that is cut short would leave it unknown whether a daemon runs.
+	_, err = setup.Pursue(context.WithoutCancel(ctx), run, request, plan.Digest, func(archived *protocol.ArchiveResult) error {
+		if archived != nil {
+			a.sayArchived(*archived)
+			a.say("")
+		}
+		a.sayDeadline()
+		a.busy(busyStarting)
+		return join()
+	})
+	return watcher, err
 }
 
 func (a *app) askGoal(ctx context.Context, run *control.Run) error {
@@ -143,16 +159,16 @@ func (a *app) askGoal(ctx context.Context, run *control.Run) error {
 	if err := a.ask(ctx, huh.NewText().Title("What should the team do?").Placeholder("fix the failing tests").Lines(3).Value(&goal)); err != nil {
 		return err
 	}
-	return run.SetGoal(control.TidyGoal(goal))
+	return setup.SetGoal(run, setup.TidyGoal(goal))
 }
 
 // offer shows a team, and asks whether it should start.
-func (a *app) offer(ctx context.Context, run *control.Run, opening protocol.StartPlan) error {
-	proposal, earlier := *opening.Proposal, opening.Earlier
+func (a *app) offer(ctx context.Context, run *control.Run, plan protocol.StartPlan) error {
+	proposal, earlier := *plan.Proposal, plan.Earlier
 	a.sayProposal(proposal)
-	if opening.ReplacedGoal != "" {
+	if plan.ReplacedGoal != "" {
 		a.sayWrapped(render.Urgent("This goal replaces another in .autodev/goal.md.") + " A copy of that one will be kept as:")
-		a.say("  %s", render.Line(opening.ReplacedGoal))
+		a.say("  %s", render.Line(plan.ReplacedGoal))
 	}
 	if !proposal.Worktree && (earlier != nil || !begun(run)) {
 		a.sayWrapped("They work in this checkout. To keep it to yourself, say no and use " + render.Strong("autodev run --worktree") + ".")
@@ -161,11 +177,22 @@ func (a *app) offer(ctx context.Context, run *control.Run, opening protocol.Star
 	if earlier == nil {
 		return a.agree(ctx, "Start the run?")
 	}
+	a.sayEarlier(earlier)
+	return a.agree(ctx, "Archive the earlier run and start?")
+}
+
+// sayEarlier tells of the run that a yes would archive, if any.
+func (a *app) sayEarlier(earlier *protocol.RunView) {
+	if earlier == nil {
+		return
+	}
 	a.saySection("The earlier run goes to the archive, as with autodev new-run", []string{
 		render.Line(earlier.Goal) + " " + render.Faint("("+render.Line(string(earlier.Status))+")"),
 	})
-	a.foretellFate(ctx, run)
-	return a.agree(ctx, "Archive the earlier run and start?")
+	if earlier.Worktree != nil && !a.yes {
+		a.sayWrapped("This run has a worktree.")
+		a.sayFate(earlier.Worktree, "will be")
+	}
 }
 
 func begun(run *control.Run) bool {

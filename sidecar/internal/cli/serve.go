@@ -15,6 +15,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/serve"
 	"autodev/sidecar/internal/rpc/web"
 )
 
@@ -52,12 +53,12 @@ address can act as you on this project, so keep it from agents.`,
 }
 
 func (a *app) serve(ctx context.Context, run *control.Run, port int, inBackground bool) error {
-	token, err := run.NewToken()
+	token, err := serve.NewToken(run)
 	if err != nil {
 		return err
 	}
 	if inBackground {
-		served, err := run.ServeDetached(context.WithoutCancel(ctx), port, token)
+		served, err := serve.Detach(context.WithoutCancel(ctx), run, port, token)
 		if err != nil {
 			return err
 		}
@@ -80,7 +81,7 @@ func (a *app) serveDetached(ctx context.Context, run *control.Run, port int) err
 	greeted := false
 	err := run.Authorize()
 	if err == nil {
-		err = serveSite(ctx, run, port, run.DetachedAdmits, func(port int) error {
+		err = serveSite(ctx, run, port, func(token string) bool { return serve.Admits(run, token) }, func(port int) error {
 			greeted = true
 			return a.printJSON(protocol.Greeting{PID: os.Getpid(), Port: port})
 		})
@@ -117,7 +118,7 @@ func serveSite(ctx context.Context, run *control.Run, port int, admits func(stri
 }
 
 func (a *app) stopServer(ctx context.Context, run *control.Run) error {
-	stopped, err := run.StopServer(ctx)
+	stopped, err := serve.Stop(ctx, run)
 	if err != nil {
 		return err
 	}
@@ -132,7 +133,7 @@ func (a *app) stopServer(ctx context.Context, run *control.Run) error {
 
 // reviveServer only warns of a failure, since the run does not depend on the page.
 func (a *app) reviveServer(ctx context.Context, run *control.Run) {
-	switch revived, err := run.ReviveServer(context.WithoutCancel(ctx)); {
+	switch revived, err := serve.Revive(context.WithoutCancel(ctx), run); {
 	case revived:
 		a.say("The browser's server had died, and is back at the same address.")
 	case err != nil && !errors.Is(err, control.ErrAgent):

@@ -8,6 +8,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/setup"
 )
 
 func newInitCommand(a *app) *cobra.Command {
@@ -21,7 +22,7 @@ the project's usual test command as a check. Files that exist are left alone.`,
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			a.busy("Looking for agents")
-			result, err := run.Init(ctx)
+			result, err := setup.Init(ctx, run)
 			if err != nil {
 				return err
 			}
@@ -76,7 +77,7 @@ func (a *app) propose(ctx context.Context, run *control.Run) (protocol.Proposal,
 		return protocol.Proposal{}, err
 	}
 	a.busy(busyLooking)
-	return run.Proposal(ctx)
+	return setup.Propose(ctx, run)
 }
 
 // confirm shows a proposal and asks, unless all of it is confirmed already.
@@ -85,10 +86,11 @@ func (a *app) confirm(ctx context.Context, run *control.Run, proposal protocol.P
 		return nil
 	}
 	a.sayProposal(proposal)
+	a.sayEarlier(proposal.Earlier)
 	if err := a.agree(ctx, question); err != nil {
 		return err
 	}
-	return run.Confirm(proposal.Digest)
+	return setup.Confirm(ctx, run, proposal.Digest)
 }
 
 func newDoctorCommand(a *app) *cobra.Command {
@@ -102,7 +104,10 @@ files can be read. It calls no model, and exits with 1 if a fault would stop a r
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			a.busy(busyLooking)
-			diagnosis := run.Doctor(ctx)
+			diagnosis, err := setup.Doctor(ctx, run)
+			if err != nil {
+				return err
+			}
 			if err := show(a, diagnosis, a.sayDiagnosis); err != nil || diagnosis.OK {
 				return err
 			}

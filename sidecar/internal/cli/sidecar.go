@@ -11,6 +11,7 @@ import (
 
 	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/scripted"
 	"autodev/sidecar/internal/rpc"
 )
 
@@ -43,8 +44,8 @@ func server(dir string) rpc.Server {
 	return rpc.Server{
 		Dir: dir, Version: version(),
 		Open: func(dir string) (*control.Run, error) { return control.Open(dir, providers.For) },
-		NewDemo: func(ctx context.Context) (*control.Demo, error) {
-			return control.NewDemo(ctx, control.DemoPace, providers.For)
+		NewDemo: func(ctx context.Context) (*scripted.Demo, error) {
+			return scripted.NewDemo(ctx, scripted.DemoPace, providers.For)
 		},
 	}
 }

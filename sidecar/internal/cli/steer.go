@@ -30,7 +30,7 @@ stopped starts again. With - as TEXT, the message is read from stdin.`,
 				return err
 			}
 			a.busy(busyStarting)
-			return a.showReceipt(run.Send(ctx, text, to))
+			return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestMessage, Text: text, To: to}))
 		}),
 	}
 	cmd.Flags().StringVar(&to, "to", "", "give the next turn to the participant `NAME`")
@@ -53,7 +53,7 @@ func newApproveCommand(a *app) *cobra.Command {
 				return err
 			}
 			a.busy(busyStarting)
-			return a.showReceipt(run.Approve(ctx, id, reason, forRun))
+			return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestApprove, Item: id, Text: reason, ForRun: forRun}))
 		}),
 	}
 	cmd.Flags().StringVar(&reason, "reason", "", "pass `TEXT` to the agent with the verdict")
@@ -75,7 +75,7 @@ func newDenyCommand(a *app) *cobra.Command {
 				return err
 			}
 			a.busy(busyStarting)
-			return a.showReceipt(run.Deny(ctx, id, reason))
+			return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestDeny, Item: id, Text: reason}))
 		}),
 	}
 	cmd.Flags().StringVar(&reason, "reason", "", "pass `TEXT` to the agent with the verdict")
@@ -98,8 +98,8 @@ func newAnswerCommand(a *app) *cobra.Command {
 		Use:     "answer ID TEXT",
 		GroupID: groupSteer,
 		Short:   "Answer a notice or a question",
-		Long: `Answer a notice or a question that status lists. Answering a question starts the
-run that it stopped. With - as TEXT, the answer is read from stdin.`,
+		Long: `Answer a notice or a question that status lists. It starts a run that waits for
+the answer, or has completed. With - as TEXT, the answer is read from stdin.`,
 		Example: `  autodev answer n7 "the staging database is fine"`,
 		Args:    takes(2, 2),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
@@ -108,7 +108,7 @@ run that it stopped. With - as TEXT, the answer is read from stdin.`,
 				return err
 			}
 			a.busy(busyStarting)
-			return a.showReceipt(run.Answer(ctx, args[0], text))
+			return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestAnswer, Item: args[0], Text: text}))
 		}),
 	})
 }
@@ -129,7 +129,7 @@ func newNoticeCommand(a *app) *cobra.Command {
 			Example: "  autodev notice hold n7",
 			Args:    takes(1, 1),
 			RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
-				return a.showReceipt(run.Hold(ctx, args[0]))
+				return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestHold, Item: args[0]}))
 			}),
 		}),
 		a.jsonFlag(&cobra.Command{
@@ -138,7 +138,7 @@ func newNoticeCommand(a *app) *cobra.Command {
 			Example: "  autodev notice release n7",
 			Args:    takes(1, 1),
 			RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
-				return a.showReceipt(run.Release(ctx, args[0]))
+				return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestRelease, Item: args[0]}))
 			}),
 		}),
 	)

@@ -12,6 +12,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/lead"
 )
 
 func newLanesCommand(a *app) *cobra.Command {
@@ -26,7 +27,7 @@ func newLanesCommand(a *app) *cobra.Command {
 			if timeline {
 				return a.timeline(ctx, run)
 			}
-			lanes, err := run.Lanes(ctx)
+			lanes, err := lead.Lanes(ctx, run)
 			if err != nil {
 				return err
 			}
@@ -42,7 +43,7 @@ func newLanesCommand(a *app) *cobra.Command {
 }
 
 func (a *app) timeline(ctx context.Context, run *control.Run) error {
-	marks, err := run.Timeline(ctx, 0)
+	marks, err := lead.Timeline(ctx, run, 0)
 	if err != nil {
 		return err
 	}
@@ -75,12 +76,12 @@ func (a *app) sayRows(label string, rows []string) {
 }
 
 func newLeadCommand(a *app) *cobra.Command {
-	order := func(use, short, then string, args int, do func(*control.Run, context.Context, []string) (protocol.LeadView, error)) *cobra.Command {
+	order := func(use, short, then string, args int, do func(context.Context, *control.Run, []string) (protocol.LeadView, error)) *cobra.Command {
 		return a.jsonFlag(&cobra.Command{
 			Use: use, Short: short, Args: takes(args, args),
 			Example: "  autodev lead " + strings.Replace(use, "NAME", "reviewer", 1),
 			RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
-				record, err := do(run, ctx, args)
+				record, err := do(ctx, run, args)
 				if err != nil {
 					return err
 				}
@@ -103,7 +104,7 @@ func newLeadCommand(a *app) *cobra.Command {
 		Example: "  autodev lead\n  autodev lead handover reviewer",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			record, err := run.Lead(ctx)
+			record, err := lead.Record(ctx, run)
 			if err != nil {
 				return err
 			}
@@ -112,16 +113,16 @@ func newLeadCommand(a *app) *cobra.Command {
 	})
 	cmd.AddCommand(
 		order("handover NAME", "Have the lead write its packet, and hand over to NAME", "The lead hands over once its turn has ended.", 1,
-			func(run *control.Run, ctx context.Context, args []string) (protocol.LeadView, error) {
-				return run.Handover(ctx, args[0])
+			func(ctx context.Context, run *control.Run, args []string) (protocol.LeadView, error) {
+				return lead.Handover(ctx, run, args[0])
 			}),
 		order("takeover", "Replace the lead at once, with no packet", "The first successor that can speak takes over.", 0,
-			func(run *control.Run, ctx context.Context, _ []string) (protocol.LeadView, error) {
-				return run.Takeover(ctx)
+			func(ctx context.Context, run *control.Run, _ []string) (protocol.LeadView, error) {
+				return lead.Takeover(ctx, run)
 			}),
 		order("release", "Give up the lead record, until the next start", "Nobody leads now, so nothing is launched or merged.", 0,
-			func(run *control.Run, ctx context.Context, _ []string) (protocol.LeadView, error) {
-				return run.ReleaseLead(ctx)
+			func(ctx context.Context, run *control.Run, _ []string) (protocol.LeadView, error) {
+				return lead.Release(ctx, run)
 			}),
 	)
 	return cmd

@@ -45,7 +45,7 @@ repositories that you have allowed. Ctrl-C pushes what the lanes have, and leave
 		Example: "  autodev worker disallow",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(_ context.Context, run *control.Run, _ []string) error {
-			if err := run.Disallow(); err != nil {
+			if err := run.Machine().Disallow(); err != nil {
 				return err
 			}
 			a.say("%s is no longer allowed.", render.Exact(run.Project.Root))
@@ -62,7 +62,7 @@ repositories that you have allowed. Ctrl-C pushes what the lanes have, and leave
 }
 
 func (a *app) allow(ctx context.Context, run *control.Run, _ []string) error {
-	if err := run.CheckAllowable(ctx); err != nil {
+	if err := run.Machine().CheckAllowable(ctx); err != nil {
 		return err
 	}
 	a.sayWrapped("Whoever can push to this clone's remote and write to the board will be able to run agents and " +
@@ -70,7 +70,7 @@ func (a *app) allow(ctx context.Context, run *control.Run, _ []string) error {
 	if err := a.agree(ctx, "Allow this repository?"); err != nil {
 		return err
 	}
-	if err := run.Allow(ctx); err != nil {
+	if err := run.Machine().Allow(ctx); err != nil {
 		return err
 	}
 	a.say("Allowed %s. %s serves it.", render.Exact(run.Project.Root), render.Strong("autodev worker"))
@@ -78,7 +78,7 @@ func (a *app) allow(ctx context.Context, run *control.Run, _ []string) error {
 }
 
 func (a *app) listAllowed(_ context.Context, run *control.Run, _ []string) error {
-	offering, err := run.Offering()
+	offering, err := run.Machine().Offering()
 	if err != nil {
 		return err
 	}

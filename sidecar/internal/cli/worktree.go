@@ -10,6 +10,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/review"
 )
 
 func newMergeCommand(a *app) *cobra.Command {
@@ -28,7 +29,7 @@ branch. Your own uncommitted changes stay uncommitted. BRANCH names an archived 
 func (a *app) merge(ctx context.Context, run *control.Run, args []string) error {
 	branch := strings.Join(args, "")
 	a.busy(busyReading)
-	plan, err := run.MergePlan(ctx, branch)
+	plan, err := review.PreviewMerge(ctx, run, branch)
 	if err != nil {
 		return err
 	}
@@ -39,7 +40,7 @@ func (a *app) merge(ctx context.Context, run *control.Run, args []string) error 
 		return err
 	}
 	a.busy("Merging")
-	result, err := run.Merge(ctx, branch)
+	result, err := review.Merge(ctx, run, branch)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package control
+package control_test
 
 import (
 	"context"
@@ -9,13 +9,14 @@ import (
 	"testing"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control/review"
 )
 
 func TestWhatIsCancelledInTimeChangesNothing(t *testing.T) {
 	f := newCheckpointed(t, "one", "two")
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, restoreErr := f.Restore(cancelled, protocol.RestoreTarget{}, "")
+	_, restoreErr := review.Restore(cancelled, f.Run, protocol.RestoreTarget{}, "")
 	_, archiveErr := f.NewRun(cancelled)
 	if !errors.Is(restoreErr, context.Canceled) || !errors.Is(archiveErr, context.Canceled) {
 		t.Errorf("got %v and %v", restoreErr, archiveErr)
@@ -32,7 +33,7 @@ func TestAStartThatTheBudgetWouldPauseIsRefused(t *testing.T) {
 	files, err := f.Project.Files()
 	f.must(errors.Join(err, f.Run.Run.Confirm(files)))
 	f.store(protocol.Entry{Launch: &protocol.Launch{Name: "builder"}}, protocol.Entry{TurnEnd: &protocol.TurnEnd{Usage: protocol.Usage{CostUSD: 2}}})
-	_, err = f.Restore(t.Context(), protocol.RestoreTarget{}, "")
+	_, err = review.Restore(t.Context(), f.Run, protocol.RestoreTarget{}, "")
 	f.must(err)
 	if _, err := f.Start(t.Context()); err == nil || !strings.Contains(err.Error(), "raise maxCostUsd") {
 		t.Errorf("got %v", err)

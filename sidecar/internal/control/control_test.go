@@ -1,4 +1,4 @@
-package control
+package control_test
 
 import (
 	"context"
@@ -12,6 +12,9 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/follow"
+	"autodev/sidecar/internal/control/setup"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/ledger/ledgertest"
 	"autodev/sidecar/internal/proc"
@@ -36,7 +39,7 @@ func (s scriptedProvider) Probe(_ context.Context, program, _ []string) agent.He
 }
 
 type fixture struct {
-	*Run
+	*control.Run
 	t      *testing.T
 	health map[protocol.Provider]agent.Health
 	probed []string
@@ -48,7 +51,7 @@ func newFixture(t *testing.T) *fixture {
 	t.Setenv(protocol.EnvParticipant, "")
 	f := &fixture{t: t, health: map[protocol.Provider]agent.Health{}}
 	var mu sync.Mutex
-	f.Run = &Run{
+	f.Run = &control.Run{
 		Run:    runs.Current(project.Project{Root: t.TempDir(), Dir: filepath.Join(t.TempDir(), "run")}),
 		Binary: filepath.Join(t.TempDir(), "absent"),
 		Provider: func(p protocol.Provider) agent.Provider {
@@ -77,9 +80,9 @@ func (f *fixture) write(name, text string) {
 
 func (f *fixture) confirm() {
 	f.t.Helper()
-	proposal, err := f.Proposal(f.t.Context())
+	proposal, err := setup.Propose(f.t.Context(), f.Run)
 	f.must(err)
-	f.must(f.Confirm(proposal.Digest))
+	f.must(setup.Confirm(f.t.Context(), f.Run, proposal.Digest))
 }
 
 func (f *fixture) store(records ...any) { ledgertest.Store(f.t, f.Run.Run, records...) }
@@ -89,6 +92,17 @@ func (f *fixture) status() protocol.RunView {
 	view, err := f.Status()
 	f.must(err)
 	return view
+}
+
+func (f *fixture) send(text string) (protocol.Receipt, error) {
+	return f.Submit(f.t.Context(), protocol.Request{Kind: protocol.RequestMessage, Text: text})
+}
+
+func (f *fixture) doctor() protocol.Diagnosis {
+	f.t.Helper()
+	diagnosis, err := setup.Doctor(f.t.Context(), f.Run)
+	f.must(err)
+	return diagnosis
 }
 
 func (f *fixture) openGate() {
@@ -113,22 +127,22 @@ func TestStatusAsksForAGoalOnlyIfNoneIsSaved(t *testing.T) {
 func TestGateClosesAsSoonAsItsVerdictIsInTheInbox(t *testing.T) {
 	f := newFixture(t)
 	f.openGate()
-	receipt, err := f.Approve(t.Context(), "", "", false)
+	receipt, err := f.Submit(t.Context(), protocol.Request{Kind: protocol.RequestApprove, Item: ""})
 	f.must(err)
-	if receipt.Request.Item != "g1" || receipt.Next != nextStart {
+	if receipt.Request.Item != "g1" || receipt.Next != "autodev start" {
 		t.Errorf("receipt = %+v, want it to name g1 and wait for a start", receipt)
 	}
-	if view := f.status(); len(view.NeedsYou) != 0 || view.Next != nextStart {
+	if view := f.status(); len(view.NeedsYou) != 0 || view.Next != "autodev start" {
 		t.Errorf("needs = %v and next = %q after the verdict", view.NeedsYou, view.Next)
 	}
-	if _, err := f.Deny(t.Context(), "g1", ""); err == nil {
+	if _, err := f.Submit(t.Context(), protocol.Request{Kind: protocol.RequestDeny, Item: "g1"}); err == nil {
 		t.Error("a second verdict was accepted")
 	}
 }
 
 func TestMessageOnTheThreadIsNotQueuedThoughItsFileRemains(t *testing.T) {
 	f := newFixture(t)
-	receipt, err := f.Send(t.Context(), "hello", "")
+	receipt, err := f.send("hello")
 	f.must(err)
 	f.store(protocol.Post{From: protocol.User, Kind: protocol.Say, Text: "hello", Request: receipt.Request.ID})
 	if queued := f.status().Queued; len(queued) != 0 {
@@ -138,10 +152,10 @@ func TestMessageOnTheThreadIsNotQueuedThoughItsFileRemains(t *testing.T) {
 
 func TestMessageThatIsNotUTF8IsMeasuredAsItIsStored(t *testing.T) {
 	f := newFixture(t)
-	if _, err := f.Send(t.Context(), strings.Repeat("x\xe9", protocol.MaxPostBytes/2), ""); err == nil || !strings.Contains(err.Error(), "over the limit") {
+	if _, err := f.send(strings.Repeat("x\xe9", protocol.MaxPostBytes/2)); err == nil || !strings.Contains(err.Error(), "over the limit") {
 		t.Errorf("got %v", err)
 	}
-	_, err := f.Send(t.Context(), "caf\xe9", "")
+	_, err := f.send("caf\xe9")
 	f.must(err)
 	if queued := f.status().Queued; len(queued) != 1 || queued[0].Text != "caf\uFFFD" {
 		t.Errorf("%d messages are queued", len(queued))
@@ -150,10 +164,10 @@ func TestMessageThatIsNotUTF8IsMeasuredAsItIsStored(t *testing.T) {
 
 func TestEditAfterTheProposalIsNotConfirmed(t *testing.T) {
 	f := newFixture(t)
-	proposal, err := f.Proposal(t.Context())
+	proposal, err := setup.Propose(t.Context(), f.Run)
 	f.must(err)
 	f.write("config.json", `{"gateMode": "auto"}`)
-	if err := f.Confirm(proposal.Digest); !errors.Is(err, ErrEdited) {
+	if err := setup.Confirm(f.t.Context(), f.Run, proposal.Digest); !errors.Is(err, control.ErrEdited) {
 		t.Errorf("Confirm = %v, want ErrEdited", err)
 	}
 	if _, err := f.Start(t.Context()); !errors.Is(err, runs.ErrUnconfirmed) {
@@ -163,12 +177,14 @@ func TestEditAfterTheProposalIsNotConfirmed(t *testing.T) {
 
 func TestGoalOfTheLargestSizeReplacesAnother(t *testing.T) {
 	f := newFixture(t)
-	wish := Wish{Goal: strings.Repeat("x", protocol.MaxGoalBytes)}
-	opening, err := f.Prepare(t.Context(), wish)
+	request := setup.Request{Goal: strings.Repeat("x", protocol.MaxGoalBytes)}
+	plan, err := setup.Prepare(t.Context(), f.Run, request)
 	f.must(err)
-	_, err = f.Accept(t.Context(), wish, opening.Digest)
-	f.must(err)
-	if team, err := f.ConfirmedTeam(); team.Goal != wish.Goal {
+	accepted := errors.New("accepted")
+	if _, err = setup.Pursue(t.Context(), f.Run, request, plan.Digest, func(*protocol.ArchiveResult) error { return accepted }); !errors.Is(err, accepted) {
+		t.Fatal(err)
+	}
+	if team, err := f.ConfirmedTeam(); team.Goal != request.Goal {
 		t.Errorf("confirmed %d bytes, %v", len(team.Goal), err)
 	}
 }
@@ -176,15 +192,15 @@ func TestGoalOfTheLargestSizeReplacesAnother(t *testing.T) {
 func TestProgramThatTheRepositoryNamesIsNotProbedUntilConfirmed(t *testing.T) {
 	f := newFixture(t)
 	f.write("participants/builder.md", "---\nprovider: claude\ncommand: [./wrapper]\n---\nBuild.\n")
-	proposal, err := f.Proposal(t.Context())
+	proposal, err := setup.Propose(t.Context(), f.Run)
 	f.must(err)
-	f.must(f.CheckAgents(t.Context(), proposal.Team))
-	f.Doctor(t.Context())
+	f.must(f.MachineFor(proposal.Team, false).Check(t.Context()))
+	f.doctor()
 	if len(f.probed) != 0 {
 		t.Fatalf("probed %v before it was confirmed", f.probed)
 	}
 	f.confirm()
-	f.Doctor(t.Context())
+	f.doctor()
 	if want := []string{filepath.Join(f.Project.Root, "wrapper")}; !slices.Equal(f.probed, want) {
 		t.Errorf("probed %v, want %v", f.probed, want)
 	}
@@ -200,7 +216,7 @@ func TestLoggedOutProgramGivesItsFixBeforeAnythingStarts(t *testing.T) {
 	if pending, _, _ := f.Inbox().List(); len(pending) != 0 {
 		t.Errorf("the inbox holds %v", pending)
 	}
-	if f.Doctor(t.Context()).OK {
+	if f.doctor().OK {
 		t.Error("doctor saw no fault")
 	}
 }
@@ -208,15 +224,15 @@ func TestLoggedOutProgramGivesItsFixBeforeAnythingStarts(t *testing.T) {
 func TestInitPrefersTheProgramThatIsLoggedIn(t *testing.T) {
 	f := newFixture(t)
 	f.must(os.RemoveAll(filepath.Join(f.Project.Root, project.Folder)))
-	for _, program := range standardPrograms() {
-		f.health[program.Provider] = agent.Health{Path: string(program.Provider), Failure: &agent.Failure{Message: "logged out"}}
+	for _, provider := range project.StandardProviders() {
+		f.health[provider] = agent.Health{Path: string(provider), Failure: &agent.Failure{Message: "logged out"}}
 	}
 	f.health[protocol.Codex] = agent.Health{Path: "codex", LoggedIn: true}
 	absent := agent.Health{Failure: &agent.Failure{Message: "not installed"}}
 	f.health[protocol.Gemini], f.health[protocol.Opencode] = absent, absent
-	_, err := f.Init(t.Context())
+	_, err := setup.Init(t.Context(), f.Run)
 	f.must(err)
-	team, _, err := f.team()
+	team, _, err := f.Team()
 	f.must(err)
 	if len(team.Participants) != 2 || team.Participants[0].Provider != protocol.Codex || team.Participants[1].Provider != protocol.Codex {
 		t.Errorf("team = %+v, want two on codex", team.Participants)
@@ -243,7 +259,7 @@ func TestDeadRunThatWasAskedToPauseIsNotRelaunched(t *testing.T) {
 	if _, err := f.Relaunch(t.Context()); err == nil || !strings.Contains(err.Error(), "start the daemon") {
 		t.Fatalf("Relaunch = %v, want a try at the absent binary", err)
 	}
-	_, err := f.Pause(t.Context())
+	_, err := f.Submit(t.Context(), protocol.Request{Kind: protocol.RequestPause})
 	f.must(err)
 	if started, err := f.Relaunch(t.Context()); err != nil || started.Launched {
 		t.Errorf("Relaunch = %+v, %v after a pause", started, err)
@@ -265,13 +281,13 @@ func TestStopLeavesAGateOpenAndTheInboxEmpty(t *testing.T) {
 func TestNewRunTakesTheInboxToTheArchive(t *testing.T) {
 	f := newFixture(t)
 	f.openGate()
-	_, err := f.Approve(t.Context(), "g1", "", false)
+	_, err := f.Submit(t.Context(), protocol.Request{Kind: protocol.RequestApprove, Item: "g1"})
 	f.must(err)
-	_, err = f.Send(t.Context(), "for the old run", "")
+	_, err = f.send("for the old run")
 	f.must(err)
 	result, err := f.NewRun(t.Context())
 	f.must(err)
-	kept, err := os.ReadFile(filepath.Join(result.Dir, unreadFile))
+	kept, err := os.ReadFile(filepath.Join(result.Dir, "inbox.json"))
 	f.must(err)
 	if result.Unread != 1 || !strings.Contains(string(kept), "for the old run") {
 		t.Errorf("result = %+v, kept %s", result, kept)
@@ -296,7 +312,7 @@ func TestFollowerMissesNoEventAcrossRotation(t *testing.T) {
 		}
 	})
 	caughtUp, seen := errors.New("caught up"), int64(0)
-	err = f.FollowEvents(t.Context(), 0, func(event protocol.Event) error {
+	err = follow.Own(f.Run).FollowEvents(t.Context(), 0, func(event protocol.Event) error {
 		if seen++; event.Seq != seen {
 			t.Fatalf("event %d came as number %d", event.Seq, seen)
 		}

@@ -14,10 +14,9 @@ import (
 	"autodev/sidecar/internal/project"
 )
 
-var errNoGreeting = errors.New("it ended without a greeting")
-
-// detach executes a command of the binary that outlives the caller, and waits for its greeting.
-func (r *Run) detach(ctx context.Context, args ...string) (protocol.Greeting, error) {
+// Detach executes a command of the binary that outlives the caller, and waits for its
+// greeting. ifSilent is the error if there is none.
+func (r *Run) Detach(ctx context.Context, ifSilent string, args ...string) (protocol.Greeting, error) {
 	log, err := os.OpenFile(r.DaemonLogPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return protocol.Greeting{}, fmt.Errorf("open the daemon's log: %w", err)
@@ -48,7 +47,7 @@ func (r *Run) detach(ctx context.Context, args ...string) (protocol.Greeting, er
 	}
 	switch {
 	case err != nil:
-		return protocol.Greeting{}, errNoGreeting
+		return protocol.Greeting{}, fmt.Errorf("%s; see %s", ifSilent, r.DaemonLogPath())
 	case greeting.Error != "":
 		return protocol.Greeting{}, errors.New(greeting.Error)
 	}

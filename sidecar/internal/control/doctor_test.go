@@ -1,4 +1,4 @@
-package control
+package control_test
 
 import (
 	"bytes"
@@ -14,7 +14,7 @@ import (
 
 func (f *fixture) wantProblem(want string) {
 	f.t.Helper()
-	diagnosis := f.Doctor(f.t.Context())
+	diagnosis := f.doctor()
 	if got := strings.Join(diagnosis.Problems, "\n"); diagnosis.OK != (want == "") || !strings.Contains(got, want) {
 		f.t.Errorf("OK is %v, with the problems %q; want %q", diagnosis.OK, got, want)
 	}
@@ -66,7 +66,7 @@ func TestDoctorFindsARepositoryThatARunCouldNotStartIn(t *testing.T) {
 func TestDoctorWarnsOfAnUntestedVersionAndStillPasses(t *testing.T) {
 	f := newFixture(t)
 	f.health[protocol.Claude] = agent.Health{Path: "claude", Version: "99.0.0"}
-	if diagnosis := f.Doctor(t.Context()); !diagnosis.OK || !strings.Contains(diagnosis.Agents[0].Warning, "not 99.0.0") {
+	if diagnosis := f.doctor(); !diagnosis.OK || !strings.Contains(diagnosis.Agents[0].Warning, "not 99.0.0") {
 		t.Errorf("got %+v", diagnosis)
 	}
 }
@@ -88,7 +88,7 @@ func TestALoggedOutAccountStopsNoRunWhosePoolHasAnother(t *testing.T) {
 		f.write("config.json", c.config)
 		f.confirm()
 		f.health[protocol.Claude], f.health[protocol.Codex] = c.claude, c.codex
-		if err := f.prepareStart(t.Context()); (err == nil) != c.starts || f.Doctor(t.Context()).OK != c.starts {
+		if err := f.Machine().Check(t.Context()); (err == nil) != c.starts || f.doctor().OK != c.starts {
 			t.Errorf("%+v: got %v", c, err)
 		}
 	}

@@ -1,36 +1,13 @@
 package control
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/runs"
-	"autodev/sidecar/internal/swarm/plan"
 )
-
-// refuseUnmerged keeps a restore from moving the files that lanes have built on.
-func (r *Run) refuseUnmerged(ctx context.Context) error {
-	tasks, err := readSwarm(ctx, r, func(swarm *plan.State) (tasks []string) {
-		for _, task := range swarm.Tasks {
-			if task.Lane.Attempt > 0 && !task.Dropped && swarm.StateOf(task.ID) != protocol.TaskMerged {
-				tasks = append(tasks, task.ID)
-			}
-		}
-		return tasks
-	})
-	if len(tasks) > 0 {
-		return fmt.Errorf("nothing can be restored while lanes hold unmerged work (%s); let them merge, or have the lead drop them with `autodev send`", strings.Join(tasks, ", "))
-	}
-	if errors.Is(err, ErrNoSwarm) {
-		return nil
-	}
-	return err
-}
 
 // addLaneSpend makes a view's spend the whole swarm's, as maxCostUsd counts it.
 func addLaneSpend(view *protocol.RunView, lanes []protocol.LaneView) {
@@ -47,14 +24,15 @@ func addLaneSpend(view *protocol.RunView, lanes []protocol.LaneView) {
 // laneWorktrees lists those that are still there. A task's goes when it merges.
 func (r *Run) laneWorktrees(run string) (views []protocol.WorktreeView) {
 	for _, lane := range r.Run.Lanes() {
-		if view, ok := r.laneWorktree(run, lane.Name()); ok {
+		if view, ok := r.LaneWorktree(run, lane.Name()); ok {
 			views = append(views, view)
 		}
 	}
 	return views
 }
 
-func (r *Run) laneWorktree(run, task string) (_ protocol.WorktreeView, exists bool) {
+// LaneWorktree is where a task's worktree is, or would be.
+func (r *Run) LaneWorktree(run, task string) (_ protocol.WorktreeView, exists bool) {
 	w := runs.LaneWorktree(run, task)
 	return protocol.WorktreeView{Path: r.WorktreePath(w), Branch: w.Branch()}, r.HasLaneWorktree(run, task)
 }

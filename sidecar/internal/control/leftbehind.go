@@ -18,7 +18,7 @@ func (r *Run) LeftBehind() ([]protocol.LeftBehind, error) {
 		return nil, err
 	}
 	marked, err := r.marked()
-	if alive(state) {
+	if Alive(state) {
 		// Those of the live turn or check still descend from the daemon, or have exited since the scan.
 		marked = slices.DeleteFunc(marked, func(found proc.Found) bool {
 			return proc.Descends(found.Process.PID, state.Daemon) || !proc.Alive(found.Process)

@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
@@ -28,16 +29,18 @@ const unreadFile = "inbox.json"
 // NewRun archives the run's records, goal and memory, so that the next start
 // begins afresh. It works on a damaged run too, but not on a live one.
 func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
-	if err := r.Authorize(); err != nil {
+	ctx, unlock, err := r.Lock(ctx)
+	if err != nil {
 		return protocol.ArchiveResult{}, err
 	}
+	defer unlock()
 	r.dismissSupervisor(ctx)
-	lock, err := r.lockStopped(ctx)
+	lock, err := r.LockStopped(ctx)
 	if err != nil {
 		return protocol.ArchiveResult{}, err
 	}
 	defer lock.Close()
-	if ctx, err = pointOfNoReturn(ctx); err != nil {
+	if ctx, err = PointOfNoReturn(ctx); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
 	if err := errors.Join(r.FinishArchive(), restore.CheckFinished(r.RestorePath())); err != nil {
@@ -52,7 +55,7 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	state, damage := ledger.Read(r.Run)
 	// A worktree whose record is damaged is left where it is.
 	w, worktreeDamage := r.Worktree()
-	if damage == nil && worktreeDamage == nil && w == nil && !state.Started() && state.Status == protocol.Idle && !project.HasEntries(memory) && len(messages(pending)) == 0 {
+	if damage == nil && worktreeDamage == nil && w == nil && !state.Started() && state.Status == protocol.Idle && !project.HasEntries(memory) && len(unread(pending)) == 0 {
 		return protocol.ArchiveResult{}, nil
 	}
 	// An etcd that is gone for good must not keep the user from a new run.
@@ -81,11 +84,11 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	if w != nil {
 		result.Worktree = r.fate(*w, workspace.Retire(ctx, r.Run, *w))
 	}
-	unread := slices.DeleteFunc(slices.Clone(pending), func(request protocol.Request) bool {
+	left := slices.DeleteFunc(slices.Clone(pending), func(request protocol.Request) bool {
 		return rules.Halts(request) || request.ID == state.Request
 	})
-	result.Unread = len(messages(unread))
-	if err := keepUnread(result.Dir, unread); err != nil {
+	result.Unread = len(unread(left))
+	if err := keepUnread(result.Dir, left); err != nil {
 		return result, err
 	}
 	// These were meant for the old run: its gate g3 is not the next run's.
@@ -95,18 +98,18 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	return result, err
 }
 
-// lockStopped takes the lock of a run that has stopped, whose daemon may still be exiting.
-func (r *Run) lockStopped(ctx context.Context) (*flock.Flock, error) {
+// LockStopped takes the lock of a run that has stopped, whose daemon may still be exiting.
+func (r *Run) LockStopped(ctx context.Context) (*flock.Flock, error) {
 	deadline := time.Now().Add(busyPatience)
 	for {
 		lock, err := ledger.Lock(r.Run)
 		if !errors.Is(err, ledger.ErrLocked) {
 			return lock, err
 		}
-		if state, _ := ledger.Read(r.Run); alive(state) || time.Now().After(deadline) {
+		if state, _ := ledger.Read(r.Run); Alive(state) || time.Now().After(deadline) {
 			return nil, fmt.Errorf("%w; run `autodev stop` first", err)
 		}
-		if err := sleep(ctx, lockInterval); err != nil {
+		if err := alarm.Sleep(ctx, lockInterval); err != nil {
 			return nil, err
 		}
 	}

@@ -1,99 +1,33 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/words"
 )
 
-// Send queues a message, for the participant to if that is set, and starts the
-// run. As with every request, a Receipt beside an error means that it is stored
-// and only the start failed.
-func (r *Run) Send(ctx context.Context, text, to string) (protocol.Receipt, error) {
-	to, err := r.addressee(to)
+// Submit stores a request if it applies, then starts the run if it calls for that.
+// A Receipt beside an error means that it is stored, and only the start failed.
+// A verdict with no item is for the gate that is open.
+func (r *Run) Submit(ctx context.Context, request protocol.Request) (receipt protocol.Receipt, err error) {
+	state, starts, err := r.store(ctx, &request)
 	if err != nil {
-		return protocol.Receipt{}, err
+		return receipt, err
 	}
-	return r.submit(ctx, protocol.Request{Kind: protocol.RequestMessage, Text: text, To: to})
-}
-
-// Approve approves the gate with this id, or the open one if id is empty, and starts the run.
-func (r *Run) Approve(ctx context.Context, id, reason string, forRun bool) (protocol.Receipt, error) {
-	return r.submit(ctx, protocol.Request{Kind: protocol.RequestApprove, Item: id, Text: reason, ForRun: forRun})
-}
-
-// Deny denies the gate with this id, or the open one if id is empty, and starts the run.
-func (r *Run) Deny(ctx context.Context, id, reason string) (protocol.Receipt, error) {
-	return r.submit(ctx, protocol.Request{Kind: protocol.RequestDeny, Item: id, Text: reason})
-}
-
-// Answer answers a notice or a question. Only a question stops a run, so only
-// its answer starts one.
-func (r *Run) Answer(ctx context.Context, id, text string) (protocol.Receipt, error) {
-	return r.submit(ctx, protocol.Request{Kind: protocol.RequestAnswer, Item: id, Text: text})
-}
-
-// Hold holds the browser tools for a notice until Release.
-func (r *Run) Hold(ctx context.Context, id string) (protocol.Receipt, error) {
-	return r.submit(ctx, protocol.Request{Kind: protocol.RequestHold, Item: id})
-}
-
-// Release ends a notice's hold.
-func (r *Run) Release(ctx context.Context, id string) (protocol.Receipt, error) {
-	return r.submit(ctx, protocol.Request{Kind: protocol.RequestRelease, Item: id})
-}
-
-// Pause asks the run to pause when its turn ends.
-func (r *Run) Pause(ctx context.Context) (protocol.Receipt, error) {
-	return r.submit(ctx, protocol.Request{Kind: protocol.RequestPause})
-}
-
-// PauseAt has the run pause at a time, in place of any time given before.
-func (r *Run) PauseAt(ctx context.Context, when time.Time) (protocol.Receipt, error) {
-	return r.submit(ctx, protocol.Request{Kind: protocol.RequestDeadline, Until: protocol.At(when)})
-}
-
-// Resume withdraws a pause that has not taken effect. It launches nothing.
-func (r *Run) Resume(ctx context.Context) (protocol.Receipt, error) {
-	return r.submit(ctx, protocol.Request{Kind: protocol.RequestResume})
-}
-
-// submit stores a request if it applies, then starts the run if it calls for that.
-func (r *Run) submit(ctx context.Context, request protocol.Request) (protocol.Receipt, error) {
-	if err := r.Authorize(); err != nil {
-		return protocol.Receipt{}, err
-	}
-	// Storing it would mend it too, and could take it past the limit once it is acknowledged.
-	request.Text = strings.ToValidUTF8(request.Text, "\uFFFD")
-	state, _, err := r.foresee()
-	if err != nil {
-		return protocol.Receipt{}, err
-	}
-	escalation, err := r.escalationFor(ctx, state, request)
-	if err != nil {
-		return protocol.Receipt{}, err
-	}
-	if escalation != "" {
-		request.Item = escalation
-		return r.answerEscalation(ctx, request)
-	}
-	request, starts, err := admit(state, request)
-	if err != nil {
-		return protocol.Receipt{}, err
-	}
-	if request, err = r.Inbox().Put(request); err != nil {
-		return protocol.Receipt{}, fmt.Errorf("store the %s: %w", request.Kind, err)
-	}
-	receipt := protocol.Receipt{Request: request}
+	receipt.Request = request
 	if starts {
-		receipt.StartResult, err = r.start(ctx)
-	} else if alive(state) {
+		same := *r
+		same.id = state.Begin.Run
+		receipt.StartResult, err = same.start(ctx)
+	} else if Alive(state) {
 		receipt.PID = state.Daemon.PID
 	}
 	if receipt.PID == 0 {
@@ -107,18 +41,85 @@ func (r *Run) submit(ctx context.Context, request protocol.Request) (protocol.Re
 	return receipt, nil
 }
 
-// admit completes a request and checks it as the daemon will. It reports whether
-// the request starts the run.
-func admit(state *rules.State, request protocol.Request) (_ protocol.Request, starts bool, err error) {
-	if rules.Halts(request) {
-		return request, false, nil
+// store completes a request, checks it as the daemon will, and puts it in the
+// inbox or on the board. It returns the state that it was checked against.
+func (r *Run) store(ctx context.Context, request *protocol.Request) (state *rules.State, starts bool, err error) {
+	ctx, unlock, err := r.Lock(ctx)
+	if err != nil {
+		return nil, false, err
 	}
+	defer unlock()
+	// Storing it would mend it too, and could take it past the limit once it is acknowledged.
+	request.Text = strings.ToValidUTF8(request.Text, "\uFFFD")
 	request.Item = strings.ToLower(strings.TrimSpace(request.Item))
-	if isVerdict(request) && request.Item == "" && state.Gate != nil {
+	if request.To, err = r.addressee(request.To); err != nil {
+		return nil, false, err
+	}
+	if state, _, err = r.foresee(); err != nil {
+		return nil, false, err
+	}
+	if err := cmp.Or(r.checkSeen(*request), r.tieToGoal(state, request)); err != nil {
+		return nil, false, err
+	}
+	if escalation, err := r.escalationFor(ctx, state, *request); err != nil {
+		return nil, false, err
+	} else if escalation != "" {
+		request.Item = escalation
+		return state, true, r.answerEscalation(ctx, request)
+	}
+	if starts, err = admit(state, request); err != nil {
+		return nil, false, err
+	}
+	if *request, err = r.Inbox().Put(*request); err != nil {
+		return nil, false, fmt.Errorf("store the %s: %w", request.Kind, err)
+	}
+	return state, starts, nil
+}
+
+// checkSeen refuses a request for another item than the one that its sender was shown.
+func (r *Run) checkSeen(request protocol.Request) error {
+	if request.Digest == "" {
+		return nil
+	}
+	view, err := r.Status()
+	if err == nil && !slices.ContainsFunc(view.NeedsYou, func(need protocol.Need) bool { return need.ID == request.Item && need.Digest == request.Digest }) {
+		return ErrOtherNeed
+	}
+	return err
+}
+
+// tieToGoal keeps a message or a time to pause from falling to a run that it was not meant for.
+func (r *Run) tieToGoal(state *rules.State, request *protocol.Request) error {
+	switch {
+	case request.Kind == protocol.RequestDeadline && state.Started():
+		return r.CheckUnfinished()
+	case state.Started(), request.Kind != protocol.RequestMessage && request.Kind != protocol.RequestDeadline:
+		return nil
+	}
+	goal, err := r.Project.Goal()
+	if goal = strings.TrimSpace(goal); err == nil && goal == "" {
+		err = errors.New("there is no run, and no goal for one, so nothing was stored; begin with `autodev run \"your goal\"`")
+	}
+	// Until it is confirmed, a start would pursue an earlier goal.
+	if team, unconfirmed := r.ConfirmedTeam(); unconfirmed == nil && team.Goal != goal && err == nil {
+		err = errors.New("the goal in .autodev/goal.md is not confirmed, so nothing was stored; begin with `autodev run`")
+	}
+	request.Goal = words.Digest(goal)
+	return err
+}
+
+// admit reports whether a request starts the run.
+func admit(state *rules.State, request *protocol.Request) (starts bool, err error) {
+	if rules.Halts(*request) {
+		return false, nil
+	}
+	if isVerdict(*request) && request.Item == "" && state.Gate != nil {
 		request.Item = state.Gate.ID()
 	}
-	record, err := state.Carry(request)
-	return request, isVerdict(request) || record.Post != nil && record.Post.From == protocol.User, err
+	record, err := state.Carry(*request)
+	// A notice stops no run, but once the team is done, only a new turn would read its answer.
+	reopens := request.Kind == protocol.RequestAnswer && (state.Status == protocol.Completed || state.Claim != nil && Alive(state))
+	return isVerdict(*request) || reopens || record.Post != nil && record.Post.From == protocol.User, err
 }
 
 func isVerdict(request protocol.Request) bool {
@@ -130,7 +131,7 @@ func (r *Run) addressee(typed string) (string, error) {
 	if typed == "" {
 		return "", nil
 	}
-	team, _, err := r.team()
+	team, _, err := r.Team()
 	if err != nil {
 		return "", err
 	}

@@ -1,4 +1,4 @@
-package control
+package control_test
 
 import (
 	"errors"
@@ -8,7 +8,11 @@ import (
 	"testing"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/follow"
+	"autodev/sidecar/internal/control/review"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/workspace"
 )
 
 const checkpointedRun = "run"
@@ -18,7 +22,7 @@ func newCheckpointed(t *testing.T, contents ...string) *fixture {
 	t.Helper()
 	f := newFixture(t)
 	f.write("config.json", "{}")
-	checkout, err := f.openCheckout(t.Context())
+	checkout, err := workspace.OpenCheckout(t.Context(), f.Run.Run, protocol.DefaultConfig())
 	f.must(err)
 	for seq, content := range contents {
 		f.edit(content)
@@ -41,11 +45,11 @@ func (f *fixture) edit(content string) {
 
 func TestRestoreMakesOnlyTheChangesThatWerePreviewed(t *testing.T) {
 	f := newCheckpointed(t, "one", "two")
-	preview, err := f.PreviewRestore(t.Context(), protocol.RestoreTarget{})
+	preview, err := review.PreviewRestore(t.Context(), f.Run, protocol.RestoreTarget{})
 	f.must(err)
 	f.edit("typed meanwhile")
-	_, err = f.Restore(t.Context(), preview.RestoreTarget, preview.Digest)
-	if content, _ := os.ReadFile(filepath.Join(f.Project.Root, "a")); !errors.Is(err, ErrStalePreview) || string(content) != "typed meanwhile" {
+	_, err = review.Restore(t.Context(), f.Run, preview.RestoreTarget, preview.Digest)
+	if content, _ := os.ReadFile(filepath.Join(f.Project.Root, "a")); !errors.Is(err, control.ErrStalePreview) || string(content) != "typed meanwhile" {
 		t.Errorf("got %v, and the file holds %q", err, content)
 	}
 }
@@ -59,7 +63,7 @@ func TestHalfARestorePausesTheRunUntilItIsFinished(t *testing.T) {
 	if view.Status != protocol.Paused || view.Next != "autodev restore 0" {
 		t.Errorf("the status is %s, and next is %q", view.Status, view.Next)
 	}
-	_, err = f.Restore(t.Context(), protocol.RestoreTarget{}, "")
+	_, err = review.Restore(t.Context(), f.Run, protocol.RestoreTarget{}, "")
 	f.must(err)
 	state, err := ledger.Read(f.Run.Run)
 	f.must(err)
@@ -71,16 +75,16 @@ func TestHalfARestorePausesTheRunUntilItIsFinished(t *testing.T) {
 func TestUsersPostStandsForTheCheckpointBeforeIt(t *testing.T) {
 	f := newCheckpointed(t, "one", "two")
 	f.store(protocol.Post{From: protocol.User, Kind: protocol.Say, Text: "Hello."})
-	if preview, err := f.PreviewRestore(t.Context(), protocol.RestoreTarget{Seq: 2}); err != nil || preview.Seq != 1 {
+	if preview, err := review.PreviewRestore(t.Context(), f.Run, protocol.RestoreTarget{Seq: 2}); err != nil || preview.Seq != 1 {
 		t.Errorf("got %+v, %v", preview, err)
 	}
 }
 
 func TestBothSidesOfADiffCanBeReadUnlessTooLarge(t *testing.T) {
-	f := newCheckpointed(t, "text", "bi\x00nary", strings.Repeat("x", maxShownBytes+1))
-	first, err := f.Diff(t.Context(), protocol.DiffParams{Seq: 1})
+	f := newCheckpointed(t, "text", "bi\x00nary", strings.Repeat("x", 4<<20+1))
+	first, err := review.Diff(t.Context(), follow.Own(f.Run), protocol.DiffParams{Seq: 1})
 	f.must(err)
-	second, err := f.Diff(t.Context(), protocol.DiffParams{Seq: 2})
+	second, err := review.Diff(t.Context(), follow.Own(f.Run), protocol.DiffParams{Seq: 2})
 	f.must(err)
 	for version, want := range map[protocol.FileVersion]struct{ data, omitted string }{
 		{}:                    {},
@@ -88,7 +92,7 @@ func TestBothSidesOfADiffCanBeReadUnlessTooLarge(t *testing.T) {
 		first.Files[0].After:  {"bi\x00nary", protocol.OmittedBinary},
 		second.Files[0].After: {omitted: protocol.OmittedLarge},
 	} {
-		if got, err := f.FileContent(t.Context(), version); err != nil || string(got.Data) != want.data || got.Omitted != want.omitted {
+		if got, err := review.FileContent(t.Context(), follow.Own(f.Run), version); err != nil || string(got.Data) != want.data || got.Omitted != want.omitted {
 			t.Errorf("got %.20q, %q, %v; want %+v", got.Data, got.Omitted, err, want)
 		}
 	}
@@ -97,7 +101,7 @@ func TestBothSidesOfADiffCanBeReadUnlessTooLarge(t *testing.T) {
 func TestCreditedDiffSpansTheCheckpointsSinceTheLastCredit(t *testing.T) {
 	f := newCheckpointed(t, "one", "two", "three")
 	for credited, want := range map[bool]string{false: "-two", true: "-one"} {
-		diff, err := f.Diff(t.Context(), protocol.DiffParams{Seq: 2, Credited: credited, Patch: true})
+		diff, err := review.Diff(t.Context(), follow.Own(f.Run), protocol.DiffParams{Seq: 2, Credited: credited, Patch: true})
 		f.must(err)
 		if patch := diff.Files[0].Patch; !strings.Contains(patch, want) {
 			t.Errorf("credited is %t: got %s", credited, patch)

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo/restore"
 	"autodev/sidecar/internal/rules"
 )
@@ -22,24 +22,21 @@ const (
 	lockInterval = 50 * time.Millisecond
 )
 
-// ErrFinished refuses a start that would do nothing.
-var ErrFinished = errors.New("the run has completed, so there is nothing to start; `autodev send TEXT` asks the team for more, and `autodev run GOAL` begins a new run")
-
 // CheckUnfinished returns ErrFinished or nil. A start reports a run that is too damaged to have a status.
 func (r *Run) CheckUnfinished() error {
-	if view, err := r.Status(); err == nil && finished(view) {
+	if view, err := r.Status(); err == nil && Finished(view) {
 		return ErrFinished
 	}
 	return nil
 }
 
-// finished reports whether a run has completed, with no message waiting to reopen it.
-func finished(view protocol.RunView) bool {
+// Finished reports whether a run has completed, with no message waiting to reopen it.
+func Finished(view protocol.RunView) bool {
 	return view.Status == protocol.Completed && len(view.Queued) == 0
 }
 
 // Start makes sure that a daemon has the run, with the team as it was last
-// confirmed. It withdraws any pause, and returns once the baseline is made.
+// ConfirmedFiles. It withdraws any pause, and returns once the baseline is made.
 func (r *Run) Start(ctx context.Context) (protocol.StartResult, error) {
 	if err := cmp.Or(r.CheckUnfinished(), r.checkBudget()); err != nil {
 		return protocol.StartResult{}, err
@@ -68,7 +65,7 @@ func (r *Run) start(ctx context.Context) (protocol.StartResult, error) {
 		return protocol.StartResult{}, err
 	}
 	unready := r.prepareStart(ctx)
-	ctx, cancelled := pointOfNoReturn(ctx)
+	ctx, cancelled := PointOfNoReturn(ctx)
 	if err := cmp.Or(cancelled, unready); err != nil {
 		return protocol.StartResult{}, err
 	}
@@ -84,7 +81,7 @@ func (r *Run) start(ctx context.Context) (protocol.StartResult, error) {
 			return protocol.StartResult{}, err
 		}
 		taken := !slices.ContainsFunc(pending, func(request protocol.Request) bool { return request.ID == resume.ID })
-		if taken || alive(state) {
+		if taken || Alive(state) {
 			r.ensureSupervisor(ctx)
 			return protocol.StartResult{PID: state.Daemon.PID}, nil
 		}
@@ -92,7 +89,7 @@ func (r *Run) start(ctx context.Context) (protocol.StartResult, error) {
 		if err != nil || !greeting.Busy {
 			return protocol.StartResult{PID: greeting.PID, Launched: err == nil}, err
 		}
-		if err := sleep(ctx, 4*lockInterval); err != nil {
+		if err := alarm.Sleep(ctx, 4*lockInterval); err != nil {
 			return protocol.StartResult{}, err
 		}
 	}
@@ -106,7 +103,7 @@ func (r *Run) Relaunch(ctx context.Context) (protocol.StartResult, error) {
 	if err != nil {
 		return protocol.StartResult{}, err
 	}
-	if _, halted := rules.Halt(pending); halted || !state.Status.Active() || alive(state) {
+	if _, halted := rules.Halt(pending); halted || !state.Status.Active() || Alive(state) {
 		return protocol.StartResult{}, nil
 	}
 	return r.start(ctx)
@@ -116,27 +113,20 @@ func (r *Run) Relaunch(ctx context.Context) (protocol.StartResult, error) {
 // makes the worktree that it needs.
 func (r *Run) prepareStart(ctx context.Context) error {
 	state, err := ledger.Read(r.Run)
-	if err != nil || alive(state) {
+	if err != nil || Alive(state) {
 		return err
 	}
-	if err := cmp.Or(restore.CheckFinished(r.RestorePath()), r.vetFolder(ctx)); err != nil {
+	if err := cmp.Or(restore.CheckFinished(r.RestorePath()), r.VetFolder(ctx)); err != nil {
 		return err
 	}
-	files, err := r.Confirmed()
-	if err != nil {
-		return err
-	}
-	team, err := project.Parse(files)
+	team, err := r.ConfirmedTeam()
 	if err == nil {
 		team, err = r.seatedHere(team, state.Begin.Run)
 	}
 	if err != nil {
 		return err
 	}
-	if err := r.vetAccounts(team); err != nil {
-		return err
-	}
-	if err := faults(r.probeTeam(ctx, team, true, programsOf(team, true))); err != nil {
+	if err := cmp.Or(r.MachineFor(team, true).Check(ctx), r.Project.ClaimDir()); err != nil {
 		return err
 	}
 	return r.makeWorktree(context.WithoutCancel(ctx), team.Config)
@@ -144,18 +134,5 @@ func (r *Run) prepareStart(ctx context.Context) error {
 
 // launch executes a detached daemon and waits for its greeting.
 func (r *Run) launch(ctx context.Context) (protocol.Greeting, error) {
-	greeting, err := r.detach(ctx, "daemon")
-	if errors.Is(err, errNoGreeting) {
-		err = fmt.Errorf("the daemon ended before the run started; see %s", r.DaemonLogPath())
-	}
-	return greeting, err
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
+	return r.Detach(ctx, "the daemon ended before the run started", "daemon")
 }

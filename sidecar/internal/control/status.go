@@ -1,14 +1,12 @@
 package control
 
 import (
-	"errors"
 	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
 )
 
@@ -23,24 +21,21 @@ const (
 // Status is where the run stands. It writes nothing, and is cheap enough to
 // call on every change: LeftBehind, which scans the machine, is apart.
 func (r *Run) Status() (protocol.RunView, error) {
-	if r.lane != nil {
-		return r.laneStatus()
-	}
 	state, pending, err := r.foresee()
 	if err != nil {
 		return protocol.RunView{}, err
 	}
-	confirmed, err := r.confirmed()
+	confirmed, err := r.ConfirmedFiles()
 	if err != nil {
 		return protocol.RunView{}, err
 	}
 	view := protocol.RunView{
-		Status: state.Status, Alive: alive(state), Cause: state.Cause,
+		Status: state.Status, Alive: Alive(state), Cause: state.Cause,
 		Root: r.Project.Root, Dir: r.Dir,
 		Run: state.Begin.Run, Began: state.Began, Seq: state.Seq, Deadline: state.Deadline,
 		Goal:     words.Line(confirmed[project.GoalFile]),
 		NeedsYou: append(needs(state), r.unconfirmed(confirmed)...),
-		Queued:   messages(pending),
+		Queued:   unread(pending),
 		Checks:   []protocol.CheckResult{},
 		SpendBy:  state.Spent,
 	}
@@ -48,15 +43,19 @@ func (r *Run) Status() (protocol.RunView, error) {
 		files, _ := r.Project.Files() // a proposal says why they cannot be read
 		view.Draft = files.Digest()
 	}
-	team, _ := project.Parse(confirmed) // empty if this build cannot read it, which a start reports
-	seated := r.seated(team, state)
+	team, _ := r.TeamIn(confirmed) // empty if this build cannot read it, which a start reports
+	machine := r.MachineFor(team, true)
+	seated := seated(machine, state)
 	view.Participants = members(seated)
-	r.addCapacity(&view, team, seated, state)
+	addCapacity(&view, machine, seated, state)
 	if view.Worktree, err = r.worktreeView(state); err != nil {
 		return protocol.RunView{}, err
 	}
 	view.SuspendAt = ledger.ReadSupervisor(r.Run).SuspendAt
 	view.Reason, view.Next = r.explain(state, view.Alive)
+	if state.Status == protocol.Completed && team.Goal != "" && state.Goal != "" && words.Digest(team.Goal) != state.Goal {
+		view.Status, view.Reason, view.Next = protocol.Idle, "The goal has changed since the run completed.", nextStart
+	}
 	for _, spend := range state.Spent {
 		view.Spend = view.Spend.Plus(spend)
 	}
@@ -72,6 +71,12 @@ func (r *Run) Status() (protocol.RunView, error) {
 		}
 	}
 	err = r.addSwarm(&view, team, state)
+	for i, need := range view.NeedsYou {
+		view.NeedsYou[i].Digest = needDigest(view.Run, need)
+	}
+	if r.Ended() {
+		view.NeedsYou, view.Next, view.Worktree = []protocol.Need{}, "", nil
+	}
 	return view, err
 }
 
@@ -107,62 +112,11 @@ func members(team protocol.Team) (list []protocol.Member) {
 	return list
 }
 
-func needs(state *rules.State) []protocol.Need {
-	list := []protocol.Need{}
-	if gate := state.Gate; gate != nil {
-		list = append(list, protocol.Need{
-			ID: gate.ID(), Kind: protocol.NeedGate, From: gate.From, Text: gate.Text, Seq: gate.Seq, Action: gate.Action,
-		})
-	}
-	if question := state.Question; question != nil {
-		list = append(list, protocol.Need{
-			ID: protocol.QuestionID(question.Seq), Kind: protocol.NeedQuestion, From: question.From, Text: question.Text, Seq: question.Seq,
-		})
-	}
-	for _, notice := range state.Notices {
-		list = append(list, protocol.Need{
-			ID: notice.ID(), Kind: protocol.NeedNotice, From: notice.From, Text: notice.Text, Seq: notice.Seq,
-			Holds: notice.Holds, Pinned: notice.Pinned, Answered: notice.Answered,
-		})
-	}
-	return list
-}
-
-// unconfirmed is the need that edits to a confirmed team raise.
-func (r *Run) unconfirmed(confirmed project.Files) []protocol.Need {
-	if confirmed == nil {
-		return nil
-	}
-	need := protocol.Need{ID: string(protocol.NeedConfirm), Kind: protocol.NeedConfirm, From: protocol.System}
-	files, err := r.Project.Files()
-	if err != nil {
-		need.Text = err.Error()
-		return []protocol.Need{need}
-	}
-	var paths []string
-	for _, change := range files.ChangedSince(confirmed) {
-		paths = append(paths, change.Path)
-	}
-	if len(paths) == 0 {
-		return nil
-	}
-	need.Text = "Changed, and not in use until you confirm: " + strings.Join(paths, ", ")
-	return []protocol.Need{need}
-}
-
-// confirmed is nil if the user has confirmed nothing.
-func (r *Run) confirmed() (project.Files, error) {
-	files, err := r.Confirmed()
-	if errors.Is(err, runs.ErrUnconfirmed) {
-		return nil, nil
-	}
-	return files, err
-}
-
-func messages(requests []protocol.Request) []protocol.Request {
+// unread is what the user has written, and the team has yet to read.
+func unread(requests []protocol.Request) []protocol.Request {
 	list := []protocol.Request{}
 	for _, request := range requests {
-		if request.Kind == protocol.RequestMessage {
+		if request.Kind == protocol.RequestMessage || request.Kind == protocol.RequestAnswer {
 			list = append(list, request)
 		}
 	}

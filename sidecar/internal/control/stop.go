@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/rules"
@@ -67,7 +68,7 @@ func (r *Run) takeOver(ctx context.Context) (*ledger.Ledger, error) {
 				proc.EndTree(state.Daemon)
 			}
 		}
-		if err := sleep(ctx, lockInterval); err != nil {
+		if err := alarm.Sleep(ctx, lockInterval); err != nil {
 			return nil, err
 		}
 	}
@@ -97,4 +98,28 @@ func (r *Run) dropHalts() error {
 		}
 	}
 	return err
+}
+
+// DaemonGone looks at the process, not the status: a daemon that has stored a
+// stop reads the inbox once more, and may go on. One that died is not gone
+// while its supervisor may start another.
+func (r *Run) DaemonGone() (bool, error) {
+	watched := ledger.ReadSupervisor(r.Run).Watching()
+	state, err := ledger.Read(r.Run)
+	if err != nil {
+		return false, err
+	}
+	return !watched && !proc.Alive(state.Daemon), nil
+}
+
+// AwaitExit returns once the daemon of a run that has stopped is gone.
+func (r *Run) AwaitExit(ctx context.Context) error {
+	for {
+		if gone, err := r.DaemonGone(); gone || err != nil {
+			return err
+		}
+		if err := alarm.Sleep(ctx, lockInterval); err != nil {
+			return err
+		}
+	}
 }

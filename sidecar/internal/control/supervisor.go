@@ -4,13 +4,14 @@ import (
 	"context"
 	"time"
 
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
 )
 
 // ensureSupervisor gives a live daemon a supervisor again, if its own was killed.
 func (r *Run) ensureSupervisor(ctx context.Context) {
-	if state, err := ledger.Read(r.Run); err == nil && alive(state) && ledger.ReadSupervisor(r.Run).PID == 0 {
+	if state, err := ledger.Read(r.Run); err == nil && Alive(state) && ledger.ReadSupervisor(r.Run).PID == 0 {
 		_, _ = r.launch(ctx) // The run goes on either way.
 	}
 }
@@ -24,7 +25,7 @@ func (r *Run) dismissSupervisor(ctx context.Context) (suspendCancelled bool) {
 			proc.EndTree(supervisor.Process)
 			return supervisor.PID != 0
 		}
-		if state, err := ledger.Read(r.Run); err == nil && alive(state) || sleep(ctx, lockInterval/5) != nil {
+		if state, err := ledger.Read(r.Run); err == nil && Alive(state) || alarm.Sleep(ctx, lockInterval/5) != nil {
 			break
 		}
 	}

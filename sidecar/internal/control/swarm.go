@@ -3,15 +3,12 @@ package control
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board"
-	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/acts"
@@ -19,18 +16,9 @@ import (
 	"autodev/sidecar/internal/words"
 )
 
-// ErrNoSwarm refuses what only a swarm has.
-var ErrNoSwarm = errors.New("this run is not a swarm, so it has no lead and no lanes; `autodev run --swarm` starts one")
-
-// swarmLog is kept between calls. The log only grows, so that saves reading it from the start at every change.
-type swarmLog struct {
-	mu  sync.Mutex
-	at  place.Place
-	log *acts.Log
-}
-
-func (r *Run) eachAct(ctx context.Context, run string, each func(protocol.Act)) error {
-	at, err := r.place(ctx, run)
+// EachAct calls each with every act of a swarm, oldest first.
+func (r *Run) EachAct(ctx context.Context, run string, each func(protocol.Act)) error {
+	at, err := r.Board(ctx, run)
 	if err != nil {
 		return err
 	}
@@ -38,26 +26,6 @@ func (r *Run) eachAct(ctx context.Context, run string, each func(protocol.Act)) 
 		each(act)
 		return nil
 	})
-}
-
-// caughtUp returns the log of a run, which is empty until a swarm has begun.
-func (r *Run) caughtUp(ctx context.Context, run string) (*acts.Log, error) {
-	kept := &r.swarmLog
-	kept.mu.Lock()
-	defer kept.mu.Unlock()
-	at, err := r.place(ctx, run)
-	switch {
-	case err != nil:
-	case at == kept.at:
-		err = kept.log.CatchUp(ctx)
-	default:
-		kept.at = at
-		kept.log, err = acts.Open(ctx, at.Acts())
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read the swarm's board: %w", err)
-	}
-	return kept.log, nil
 }
 
 // swarmOf is caughtUp, or ErrNoSwarm.
@@ -80,8 +48,8 @@ func (r *Run) swarm(ctx context.Context) (*acts.Log, error) {
 	return r.swarmOf(ctx, state.Begin.Run)
 }
 
-// readSwarm returns what see makes of the run's swarm.
-func readSwarm[T any](ctx context.Context, r *Run, see func(*plan.State) T) (none T, err error) {
+// ReadSwarm returns what see makes of the run's swarm.
+func ReadSwarm[T any](ctx context.Context, r *Run, see func(*plan.State) T) (none T, err error) {
 	log, err := r.swarm(ctx)
 	if err != nil {
 		return none, err
@@ -89,47 +57,8 @@ func readSwarm[T any](ctx context.Context, r *Run, see func(*plan.State) T) (non
 	return acts.Read(log, see), nil
 }
 
-// Lead returns the lead record.
-func (r *Run) Lead(ctx context.Context) (protocol.LeadView, error) {
-	return readSwarm(ctx, r, func(swarm *plan.State) protocol.LeadView { return swarm.Record(time.Now()) })
-}
-
-// Lanes returns each task of the plan, with its lane.
-func (r *Run) Lanes(ctx context.Context) ([]protocol.LaneView, error) {
-	return readSwarm(ctx, r, (*plan.State).Lanes)
-}
-
-// Timeline returns the swarm's marks, oldest first, less the first skip.
-func (r *Run) Timeline(ctx context.Context, skip int) ([]protocol.Mark, error) {
-	return readSwarm(ctx, r, func(swarm *plan.State) []protocol.Mark {
-		return append([]protocol.Mark{}, swarm.Timeline[min(max(skip, 0), len(swarm.Timeline)):]...)
-	})
-}
-
-// Handover has the lead write its packet and hand over to name, once its turn has ended.
-func (r *Run) Handover(ctx context.Context, name string) (protocol.LeadView, error) {
-	return r.order(ctx, protocol.Act{Successor: &protocol.Seat{Name: name}})
-}
-
-// Takeover ends the lead's term without a packet, and gives the lead to the first successor that can speak.
-func (r *Run) Takeover(ctx context.Context) (protocol.LeadView, error) {
-	return r.order(ctx, protocol.Act{LeadDown: &protocol.LeadDown{Why: "the user asked for a takeover"}})
-}
-
-// ReleaseLead gives up the lead record, which the next start claims again.
-func (r *Run) ReleaseLead(ctx context.Context) (protocol.LeadView, error) {
-	return r.order(ctx, protocol.Act{Release: true})
-}
-
-func (r *Run) order(ctx context.Context, act protocol.Act) (protocol.LeadView, error) {
-	if err := r.act(ctx, act); err != nil {
-		return protocol.LeadView{}, err
-	}
-	return r.Lead(ctx)
-}
-
-// act appends one of the user's acts, if the swarm admits it. Hosts follow the log, so none need be alive.
-func (r *Run) act(ctx context.Context, act protocol.Act) error {
+// Act appends one of the user's acts, if the swarm admits it. Hosts follow the log, so none need be alive.
+func (r *Run) Act(ctx context.Context, act protocol.Act) error {
 	if err := r.Authorize(); err != nil {
 		return err
 	}

@@ -6,6 +6,8 @@ import (
 	"unicode/utf16"
 
 	lsp "go.lsp.dev/protocol"
+
+	"autodev/sidecar/internal/control/setup"
 )
 
 func (s *session) complete(_ context.Context, params lsp.CompletionParams) ([]lsp.CompletionItem, error) {
@@ -14,7 +16,7 @@ func (s *session) complete(_ context.Context, params lsp.CompletionParams) ([]ls
 	if !ok {
 		return items, nil
 	}
-	completion := doc.run.Complete(doc.name, doc.text, offsetOf(doc.text, params.Position))
+	completion := setup.Complete(doc.run, doc.name, doc.text, offsetOf(doc.text, params.Position))
 	replaces := lsp.Range{Start: positionOf(doc.text, completion.Start), End: positionOf(doc.text, completion.End)}
 	for _, suggestion := range completion.Suggestions {
 		item := lsp.CompletionItem{

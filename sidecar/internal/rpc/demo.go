@@ -9,6 +9,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/scripted"
 )
 
 // demoSlot holds a connection's one demo. Its records are not in the user's
@@ -16,11 +17,11 @@ import (
 type demoSlot struct {
 	// changing is held while a demo begins or ends, which takes a while.
 	changing sync.Mutex
-	current  atomic.Pointer[control.Demo]
+	current  atomic.Pointer[scripted.Demo]
 }
 
 // begin starts a demo in place of the last one.
-func (d *demoSlot) begin(ctx context.Context, create func(context.Context) (*control.Demo, error)) (protocol.Target, error) {
+func (d *demoSlot) begin(ctx context.Context, create func(context.Context) (*scripted.Demo, error)) (protocol.Target, error) {
 	d.changing.Lock()
 	defer d.changing.Unlock()
 	if err := d.clear(ctx); err != nil {

@@ -15,6 +15,8 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/follow"
+	"autodev/sidecar/internal/control/setup"
 )
 
 // document is a team's file that the editor has open.
@@ -32,7 +34,7 @@ type watchedTeam struct {
 	// mu orders what is published, which the watch and the editor both cause.
 	mu        sync.Mutex
 	published map[uri.URI][]lsp.Diagnostic
-	standing  control.Standing
+	offers    setup.Offers
 }
 
 func (s *session) addDocuments() {
@@ -46,7 +48,7 @@ func (s *session) addDocuments() {
 
 func (s *session) didOpen(params lsp.DidOpenTextDocumentParams) error {
 	address := params.TextDocument.URI
-	root, name, ok := control.TeamFile(address.FsPath())
+	root, name, ok := setup.TeamFile(address.FsPath())
 	if !ok || !address.IsFile() {
 		return nil
 	}
@@ -94,7 +96,7 @@ func (s *session) didClose(params lsp.DidCloseTextDocumentParams) error {
 }
 
 func (s *session) store(doc document, text string) {
-	doc.text = control.AsRead(text)
+	doc.text = setup.AsRead(text)
 	s.mu.Lock()
 	s.documents[doc.uri.FsPath()] = doc
 	s.mu.Unlock()
@@ -119,8 +121,8 @@ func (s *session) documentsOf(run *control.Run) (docs []document) {
 	return docs
 }
 
-func buffersOf(docs []document) control.Buffers {
-	buffers := control.Buffers{}
+func buffersOf(docs []document) setup.Buffers {
+	buffers := setup.Buffers{}
 	for _, doc := range docs {
 		buffers[doc.name] = doc.text
 	}
@@ -128,7 +130,7 @@ func buffersOf(docs []document) control.Buffers {
 }
 
 func (s *session) watchTeam(ctx context.Context, run *control.Run, team *watchedTeam) {
-	changes, err := run.Changes(ctx)
+	changes, err := follow.Own(run).Watch(ctx)
 	for err == nil {
 		err = changes.Next(ctx, s.review(run, team))
 	}
@@ -142,7 +144,7 @@ func (s *session) review(run *control.Run, team *watchedTeam) protocol.RunView {
 	team.mu.Lock()
 	defer team.mu.Unlock()
 	docs := s.documentsOf(run)
-	faults := run.Faults(buffersOf(docs))
+	faults := setup.Faults(run, buffersOf(docs))
 	current := map[uri.URI][]lsp.Diagnostic{}
 	for _, doc := range docs {
 		current[doc.uri] = diagnostics(doc.text, faults[doc.name])
@@ -163,17 +165,17 @@ func (s *session) review(run *control.Run, team *watchedTeam) protocol.RunView {
 	}
 	team.published = current
 
-	standing, view := run.Standing()
-	if !reflect.DeepEqual(standing, team.standing) && s.refreshesLenses {
+	offers, view := setup.OffersFor(run)
+	if !reflect.DeepEqual(offers, team.offers) && s.refreshesLenses {
 		// Apart, since the answer is read by the goroutine that may be calling this.
 		s.tasks.Go(func() { _, _ = s.conn.Call(s.life, lsp.MethodWorkspaceCodeLensRefresh, nil, nil) })
 	}
-	team.standing = standing
+	team.offers = offers
 	return view
 }
 
 // diagnostics underlines each fault from its place to the end of its line.
-func diagnostics(text string, faults []control.Fault) []lsp.Diagnostic {
+func diagnostics(text string, faults []setup.Fault) []lsp.Diagnostic {
 	lines := strings.Split(text, "\n")
 	list := []lsp.Diagnostic{}
 	for _, fault := range faults {

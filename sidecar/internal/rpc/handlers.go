@@ -9,6 +9,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/follow"
 )
 
 // decoding adapts a typed handler. Absent params are the zero value.
@@ -36,19 +37,34 @@ func handle[P, R any](s *session, method protocol.Method[P, R], do func(context.
 }
 
 // onRun handles a method about the run that its params name.
-func onRun[P interface{ About() protocol.Target }, R any](s *session, method protocol.Method[P, R], do func(*control.Run, context.Context, P) (R, error)) {
+func onRun[P interface{ About() protocol.Target }, R any](s *session, method protocol.Method[P, R], do func(context.Context, *control.Run, P) (R, error)) {
 	handle(s, method, func(ctx context.Context, params P) (none R, err error) {
 		run, err := s.open(params.About().Root)
+		if err == nil {
+			run, err = run.Named(params.About().Run)
+		}
 		if err != nil {
 			return none, err
 		}
-		return do(run, ctx, params)
+		return do(ctx, run, params)
 	})
 }
 
 // onTarget is onRun for params that say nothing more.
-func onTarget[R any](s *session, method protocol.Method[protocol.Target, R], do func(*control.Run, context.Context) (R, error)) {
-	onRun(s, method, func(run *control.Run, ctx context.Context, _ protocol.Target) (R, error) { return do(run, ctx) })
+func onTarget[R any](s *session, method protocol.Method[protocol.Target, R], do func(context.Context, *control.Run) (R, error)) {
+	onRun(s, method, func(ctx context.Context, run *control.Run, _ protocol.Target) (R, error) { return do(ctx, run) })
+}
+
+// ofRun adapts one of a run's own methods.
+func ofRun[R any](do func(*control.Run, context.Context) (R, error)) func(context.Context, *control.Run) (R, error) {
+	return func(ctx context.Context, run *control.Run) (R, error) { return do(run, ctx) }
+}
+
+// submitting handles a request that has nothing but its kind.
+func submitting(kind protocol.RequestKind) func(context.Context, *control.Run) (protocol.Receipt, error) {
+	return func(ctx context.Context, run *control.Run) (protocol.Receipt, error) {
+		return run.Submit(ctx, protocol.Request{Kind: kind})
+	}
 }
 
 type laneParams interface {
@@ -57,13 +73,13 @@ type laneParams interface {
 }
 
 // onLogs is onRun for a method that reads the run's logs, or a lane's.
-func onLogs[P laneParams, R any](s *session, method protocol.Method[P, R], do func(control.Logs, context.Context, P) (R, error)) {
-	onRun(s, method, func(run *control.Run, ctx context.Context, params P) (none R, err error) {
-		logs, err := run.Logs(ctx, params.Task())
+func onLogs[P laneParams, R any](s *session, method protocol.Method[P, R], do func(context.Context, follow.Logs, P) (R, error)) {
+	onRun(s, method, func(ctx context.Context, run *control.Run, params P) (none R, err error) {
+		logs, err := follow.Open(ctx, run, params.Task())
 		if err != nil {
 			return none, err
 		}
-		return do(logs, ctx, params)
+		return do(ctx, logs, params)
 	})
 }
 
@@ -72,13 +88,14 @@ type itemParams interface {
 	Item() protocol.ItemParams
 }
 
-// onItem is onRun for a need, which must be named: the one that is open now may not be the one that the user saw.
-func onItem[P itemParams, R any](s *session, method protocol.Method[P, R], do func(*control.Run, context.Context, P) (R, error)) {
-	onRun(s, method, func(run *control.Run, ctx context.Context, params P) (none R, err error) {
-		if strings.TrimSpace(params.Item().ID) == "" {
-			return none, jsonrpc2.NewError(jsonrpc2.InvalidParams, "id is empty; take it from the view's needsYou")
+// onItem submits a request about a need, which must be named: the one that is open now may not be the one that the user saw.
+func onItem[P itemParams](s *session, method protocol.Method[P, protocol.Receipt], ask func(P) protocol.Request) {
+	onRun(s, method, func(ctx context.Context, run *control.Run, params P) (protocol.Receipt, error) {
+		request, item := ask(params), params.Item()
+		if request.Item, request.Digest = item.ID, item.Digest; strings.TrimSpace(item.ID) == "" {
+			return protocol.Receipt{}, jsonrpc2.NewError(jsonrpc2.InvalidParams, "id is empty; take it from the view's needsYou")
 		}
-		return do(run, ctx, params)
+		return run.Submit(ctx, request)
 	})
 }
 

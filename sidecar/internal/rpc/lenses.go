@@ -12,6 +12,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/setup"
 )
 
 // The commands of the lenses. Each takes one argument, a protocol.Target. The
@@ -31,11 +32,11 @@ func (s *session) lenses(_ context.Context, params lsp.CodeLensParams) ([]lsp.Co
 	add := func(title, command string) {
 		lenses = append(lenses, lsp.CodeLens{Command: lsp.Command{Title: title, Command: command, Arguments: []lsp.LSPAny{target}}})
 	}
-	standing, _ := doc.run.Standing()
-	if doc.name == standing.StartFrom {
+	offers, _ := setup.OffersFor(doc.run)
+	if doc.name == offers.StartFrom {
 		add("Start", commandStart)
 	}
-	if slices.Contains(standing.Unconfirmed, doc.name) {
+	if slices.Contains(offers.Unconfirmed, doc.name) {
 		add("Confirm", commandConfirm)
 	}
 	return lenses, err
@@ -52,7 +53,7 @@ func (s *session) execute(ctx context.Context, params lsp.ExecuteCommandParams) 
 	var outcome string
 	run, err := s.open(target.Root)
 	if err == nil {
-		err = errors.Join(run.Authorize(), run.RequireSaved(buffersOf(s.documentsOf(run))))
+		err = errors.Join(run.Authorize(), setup.RequireSaved(run, buffersOf(s.documentsOf(run))))
 	}
 	if err == nil {
 		outcome, err = carryOut(ctx, run)
@@ -68,37 +69,41 @@ func (s *session) execute(ctx context.Context, params lsp.ExecuteCommandParams) 
 }
 
 func (s *session) startFromLens(ctx context.Context, run *control.Run) (string, error) {
-	opening, err := run.Prepare(ctx, control.Wish{})
+	plan, err := setup.Prepare(ctx, run, setup.Request{})
 	switch {
 	case err != nil:
 		return "", err
-	case opening.Kind == protocol.StartJoin:
+	case plan.Kind == protocol.StartJoin:
 		return "The run is already running.", nil
-	case opening.Kind == protocol.StartFinished:
+	case plan.Kind == protocol.StartFinished:
 		return "The run has met this goal. Write another to start a new run.", nil
-	case opening.Kind == protocol.StartConfirm:
+	case plan.Kind == protocol.StartConfirm:
 		question := "Start the run?"
-		if opening.Earlier != nil {
+		if plan.Earlier != nil {
 			question = "Archive the earlier run and start?"
 		}
-		if agreed, err := s.agree(ctx, question, *opening.Proposal, "Start"); !agreed {
+		if agreed, err := s.agree(ctx, question, *plan.Proposal, "Start"); !agreed {
 			return "", err
 		}
 	}
-	_, err = run.Pursue(context.WithoutCancel(ctx), control.Wish{}, opening.Digest, "")
+	_, err = setup.Pursue(context.WithoutCancel(ctx), run, setup.Request{}, plan.Digest, nil)
 	return "The run has started.", err
 }
 
 func (s *session) confirmFromLens(ctx context.Context, run *control.Run) (string, error) {
-	proposal, err := run.Proposal(ctx)
+	proposal, err := setup.Propose(ctx, run)
 	if err != nil || len(proposal.Edits) == 0 {
 		return "Nothing has changed since you last confirmed.", err
 	}
 	proposal.Baseline = nil // confirming commits nothing
-	if agreed, err := s.agree(ctx, "Confirm this?", proposal, "Confirm"); !agreed {
+	question := "Confirm this?"
+	if proposal.Earlier != nil {
+		question = "Archive the earlier run and confirm this?"
+	}
+	if agreed, err := s.agree(ctx, question, proposal, "Confirm"); !agreed {
 		return "", err
 	}
-	return "Confirmed.", run.Confirm(proposal.Digest)
+	return "Confirmed.", setup.Confirm(ctx, run, proposal.Digest)
 }
 
 // agree is true only if the user presses the button.

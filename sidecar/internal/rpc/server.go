@@ -16,6 +16,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/scripted"
 )
 
 // Server is what every connection shares.
@@ -24,7 +25,7 @@ type Server struct {
 	Dir     string
 	Version string
 	Open    func(dir string) (*control.Run, error)
-	NewDemo func(context.Context) (*control.Demo, error)
+	NewDemo func(context.Context) (*scripted.Demo, error)
 	// SkipInitialize serves a client that is not a language client.
 	SkipInitialize bool
 }

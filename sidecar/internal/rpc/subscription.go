@@ -6,6 +6,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control/follow"
 )
 
 // maxSubscriptions keeps a client that never unsubscribes from using up the system's watches.
@@ -30,7 +31,7 @@ func (s *session) subscribe(ctx context.Context, params protocol.SubscribeParams
 	if err != nil {
 		return none, err
 	}
-	logs, err := run.Logs(ctx, params.Lane)
+	logs, err := follow.Open(ctx, run, params.Lane)
 	if err != nil {
 		return none, err
 	}

@@ -3,6 +3,7 @@ package runs
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -20,7 +21,12 @@ func (r Run) SwarmChoice() (*bool, error) {
 }
 
 // ChooseSwarm records that choice.
-func (r Run) ChooseSwarm(swarm bool) error { return journal.Store(r.choicePath(), swarm) }
+func (r Run) ChooseSwarm(swarm *bool) error {
+	if swarm == nil {
+		return os.RemoveAll(r.choicePath())
+	}
+	return journal.Store(r.choicePath(), swarm)
+}
 
 func (r Run) choicePath() string { return filepath.Join(r.Parent().Dir, "swarm.json") }
 

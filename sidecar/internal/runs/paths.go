@@ -29,6 +29,9 @@ func (r Run) InboxDir() string { return filepath.Join(r.Dir, "inbox") }
 // LockPath is the file that the writer of the run's logs locks.
 func (r Run) LockPath() string { return filepath.Join(r.Dir, "run.lock") }
 
+// RequestsLockPath is the file that is locked while a request is checked and stored.
+func (r Run) RequestsLockPath() string { return filepath.Join(r.Dir, "requests.lock") }
+
 // SupervisorLockPath is the file that the run's one supervisor locks.
 func (r Run) SupervisorLockPath() string { return filepath.Join(r.Dir, "supervisor.lock") }
 

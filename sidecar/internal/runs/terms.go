@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 
 	"autodev/shared/protocol"
@@ -19,6 +20,9 @@ var ErrUnconfirmed = errors.New("the team is not confirmed on this machine; run 
 func (r Run) Confirmed() (project.Files, error) {
 	files, err := journal.Load[project.Files](r.confirmedPath())
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && r.Ended(): // An archive may have only its goal.
+		goal, err := os.ReadFile(filepath.Join(r.Parent().Dir, project.GoalFile))
+		return project.Files{project.GoalFile: string(goal)}, err
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, ErrUnconfirmed
 	case errors.Is(err, journal.ErrDamaged):

@@ -6,6 +6,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control/follow"
 )
 
 func stoppedForUser(view protocol.RunView) bool {
@@ -23,59 +24,51 @@ func blocker(view protocol.RunView) (protocol.Need, bool) {
 }
 
 // ask opens a prompt, right below the post that it is about.
-func (f *Follower) ask(need protocol.Need) error {
-	if f.prompt != nil && f.prompt.id == need.ID {
+func (w *Watcher) ask(need protocol.Need) error {
+	if w.prompt != nil && w.prompt.digest == need.Digest {
 		return nil
 	}
 	if isEscalation(need) {
-		if !f.isLastShown(need) {
-			f.showEscalation(need)
+		if !w.isLastShown(need) {
+			w.showEscalation(need)
 		}
-	} else if need.Seq != f.post {
-		posts, err := f.run.Posts(need.Seq-1, 1)
+	} else if need.Seq != w.post {
+		posts, err := follow.Own(w.run).Posts(need.Seq-1, 1)
 		if err != nil {
 			return err
 		}
 		for _, post := range posts {
-			f.display.post(post)
+			w.display.post(post)
 		}
 	}
-	f.prompt = newPrompt(need)
-	f.display.screen.send("\a") // the user may be in another window
+	w.prompt = newPrompt(need)
+	w.display.screen.send("\a") // the user may be in another window
 	return nil
 }
 
-func (f *Follower) press(ctx context.Context, event uv.Event) error {
+func (w *Watcher) press(ctx context.Context, event uv.Event) error {
 	if key, ok := event.(uv.KeyPressEvent); ok && key.MatchString("ctrl+c") {
 		return ErrLeft
 	}
-	if f.prompt == nil {
+	if w.prompt == nil {
 		return nil
 	}
-	request, answered := f.prompt.press(event)
+	request, answered := w.prompt.press(event)
 	if !answered {
 		return nil
 	}
-	return f.submit(ctx, request)
+	request.Digest = w.prompt.digest
+	return w.submit(ctx, request)
 }
 
-func (f *Follower) submit(ctx context.Context, request protocol.Request) (err error) {
+func (w *Watcher) submit(ctx context.Context, request protocol.Request) error {
 	// An answer starts the run, which must not be left half done.
-	ctx = context.WithoutCancel(ctx)
-	var receipt protocol.Receipt
-	switch request.Kind {
-	case protocol.RequestApprove:
-		receipt, err = f.run.Approve(ctx, request.Item, request.Text, request.ForRun)
-	case protocol.RequestDeny:
-		receipt, err = f.run.Deny(ctx, request.Item, request.Text)
-	default:
-		receipt, err = f.run.Answer(ctx, request.Item, request.Text)
-	}
-	if err != nil && receipt.Request.ID == "" && f.prompt != nil {
+	receipt, err := w.run.Submit(context.WithoutCancel(ctx), request)
+	if err != nil && receipt.Request.ID == "" && w.prompt != nil {
 		// Refused, as when another answer came first. The prompt stays if it is still needed.
-		f.display.event(protocol.Event{Type: protocol.EventWarning, Text: err.Error()})
+		w.display.event(protocol.Event{Type: protocol.EventWarning, Text: err.Error()})
 		return nil
 	}
-	f.prompt = nil
+	w.prompt = nil
 	return err
 }

@@ -40,17 +40,17 @@ func (a *activity) hear(event protocol.Event) {
 	}
 }
 
-func (f *Follower) footer() []string {
-	printer, now := f.display.printer, time.Now()
+func (w *Watcher) footer() []string {
+	printer, now := w.display.printer, time.Now()
 	width, _ := printer.Size()
 	var rows []string
-	if f.prompt != nil {
-		rows = f.prompt.rows(printer)
+	if w.prompt != nil {
+		rows = w.prompt.rows(printer)
 	} else {
-		rows = working(printer, f.view, f.activity, now)
+		rows = working(printer, w.view, w.activity, now)
 	}
-	rows = append(rows, laneRows(f.view.Swarm)...)
-	return append(rows, totals(f.view, f.activity, now, "Ctrl-C "+f.options.CtrlC, width))
+	rows = append(rows, laneRows(w.view.Swarm)...)
+	return append(rows, totals(w.view, w.activity, now, "Ctrl-C "+w.options.CtrlC, width))
 }
 
 // working is two rows: who has the run, and what they are doing.

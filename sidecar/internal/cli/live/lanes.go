@@ -26,21 +26,21 @@ func laneRows(swarm *protocol.SwarmView) (rows []string) {
 func isEscalation(need protocol.Need) bool { return need.Class != "" }
 
 // showEscalations shows each once, as they are on no thread that is followed.
-func (f *Follower) showEscalations() {
-	for _, need := range f.view.NeedsYou {
-		if isEscalation(need) && !slices.Contains(f.escalated, need.ID) {
-			f.showEscalation(need)
+func (w *Watcher) showEscalations() {
+	for _, need := range w.view.NeedsYou {
+		if isEscalation(need) && !slices.Contains(w.escalated, need.ID) {
+			w.showEscalation(need)
 		}
 	}
 }
 
-func (f *Follower) showEscalation(need protocol.Need) {
-	f.escalated, f.shownAfter = append(f.escalated, need.ID), f.post
-	f.display.endLoose()
-	f.display.print(f.display.printer.FormatEscalation(need) + "\n")
+func (w *Watcher) showEscalation(need protocol.Need) {
+	w.escalated, w.shownAfter = append(w.escalated, need.ID), w.post
+	w.display.endLoose()
+	w.display.print(w.display.printer.FormatEscalation(need) + "\n")
 }
 
 // isLastShown reports whether an escalation is right above the footer.
-func (f *Follower) isLastShown(need protocol.Need) bool {
-	return f.shownAfter == f.post && f.escalated[len(f.escalated)-1] == need.ID
+func (w *Watcher) isLastShown(need protocol.Need) bool {
+	return w.shownAfter == w.post && w.escalated[len(w.escalated)-1] == need.ID
 }

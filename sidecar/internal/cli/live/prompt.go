@@ -13,9 +13,9 @@ import (
 
 // prompt asks the user, in the footer, about one gate or question.
 type prompt struct {
-	id, from string
-	isGate   bool
-	input    textinput.Model
+	id, digest, from string
+	isGate           bool
+	input            textinput.Model
 	// puzzled is set after a reply that was no answer.
 	puzzled bool
 }
@@ -25,7 +25,7 @@ func newPrompt(need protocol.Need) *prompt {
 	input.Prompt = "› "
 	input.SetStyles(textinput.Styles{})
 	input.Focus()
-	return &prompt{id: need.ID, from: need.From, isGate: need.Kind == protocol.NeedGate, input: input}
+	return &prompt{id: need.ID, digest: need.Digest, from: need.From, isGate: need.Kind == protocol.NeedGate, input: input}
 }
 
 // press takes a key or a paste, and returns the request once there is one.

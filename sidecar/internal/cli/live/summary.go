@@ -7,11 +7,12 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control/review"
 )
 
 // Summarize prints how the run that Follow showed has ended, and how to go on.
-func (f *Follower) Summarize(ctx context.Context) error {
-	printer, view := f.display.printer, f.view
+func (w *Watcher) Summarize(ctx context.Context) error {
+	printer, view := w.display.printer, w.view
 	lines := []string{printer.Hang("", "  ", outcome(view)+"  "+render.Safe(view.Reason))}
 	row := func(label string, values ...string) {
 		for _, value := range values {
@@ -20,9 +21,9 @@ func (f *Follower) Summarize(ctx context.Context) error {
 		}
 	}
 	if view.Run != "" { // new-run may have put it away meanwhile
-		row("Spent", spent(view.Spend, f.heardAt.Sub(view.Began.Time)))
+		row("Spent", spent(view.Spend, w.heardAt.Sub(view.Began.Time)))
 	}
-	switch changed, err := f.run.Changed(ctx); {
+	switch changed, err := review.Changed(ctx, w.run); {
 	case err != nil:
 		row("Changed", "unknown: "+render.Line(err.Error()))
 	case len(changed) == 0:
@@ -35,10 +36,10 @@ func (f *Follower) Summarize(ctx context.Context) error {
 	}
 	row("Checks", checks(view.Checks)...)
 	row("Notices", notices(view.NeedsYou)...)
-	if w := view.Worktree; w != nil {
-		row("Worktree", render.Line(w.Path), render.Faint("on "+render.Line(w.Branch)))
-		if w.Merge != "" {
-			row("Merge", render.Strong(w.Merge)+" "+render.Faint("brings all of this into your checkout"))
+	if tree := view.Worktree; tree != nil {
+		row("Worktree", render.Line(tree.Path), render.Faint("on "+render.Line(tree.Branch)))
+		if tree.Merge != "" {
+			row("Merge", render.Strong(tree.Merge)+" "+render.Faint("brings all of this into your checkout"))
 		}
 	}
 	row("Next", next(view)...)

@@ -100,7 +100,7 @@ func (s *serving) join(ctx context.Context, run runs.Run, l *ledger.Ledger, id, 
 	if len(capacity.Reseat(team, offered).Participants) == 0 {
 		return refusal(fmt.Sprintf(`It may use none of this machine's accounts; add one, such as %q, to "pool" in its .autodev/config.json.`, offered[0].Name))
 	}
-	if err := errors.Join(run.Confirm(files), run.ChooseSwarm(true), run.Share(id, runs.Sharing{Clone: clone})); err != nil || l.State.Started() {
+	if err := errors.Join(run.Confirm(files), run.ChooseSwarm(new(true)), run.Share(id, runs.Sharing{Clone: clone})); err != nil || l.State.Started() {
 		return err
 	}
 	checkout, err := repo.Open(ctx, run.Project.Root, workspace.RepoOptions(run, team.Config))

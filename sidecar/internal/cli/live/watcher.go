@@ -1,0 +1,227 @@
+// Package live shows a run as it goes, and asks its gates and questions in
+// place. It never starts or stops a run, except by passing on the user's answer.
+package live
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/follow"
+)
+
+const (
+	// startPatience is how long an answer given elsewhere gets to start the run.
+	startPatience = 15 * time.Second
+	// recapPosts and recapEvents are how far back joining a run looks.
+	recapPosts, recapEvents = 5, 200
+)
+
+// ErrLeft means that the user stopped watching before the run ended.
+var ErrLeft = errors.New("stopped watching")
+
+// Options say where and how a run is shown.
+type Options struct {
+	// Out gets a footer if it is a terminal, and questions if In is one too.
+	In  io.Reader
+	Out io.Writer
+	// JSON writes every post of the thread as a line of JSON, and nothing else.
+	JSON bool
+	// CtrlC completes "Ctrl-C ..." in the footer.
+	CtrlC string
+	// Unattended approves every gate that there is no terminal to ask about, and
+	// gives this as the reason. It is for runs whose agents are scripted.
+	Unattended string
+}
+
+// Watcher shows one run.
+type Watcher struct {
+	run     *control.Run
+	cursor  *follow.Cursor
+	options Options
+	display *display
+
+	// post is the last one shown. Events up to joined came before the watcher, and only tell it what is going on.
+	post, joined int64
+	// posts are read, and wait for their place among the events.
+	posts []protocol.Post
+	// heardAt is the time of the last event.
+	heardAt  time.Time
+	view     protocol.RunView
+	activity activity
+	prompt   *prompt
+	// unconfirmed is the warning about edits to the team that was last shown.
+	unconfirmed string
+	// escalated holds the escalations that have been shown, the last of them after the post shownAfter.
+	escalated  []string
+	shownAfter int64
+	// answeredAt is when a stopped run was first seen to have its answer.
+	answeredAt time.Time
+}
+
+// Join marks where the run is now. Call it before starting the run, so that
+// Follow misses nothing.
+func Join(run *control.Run, options Options) (*Watcher, error) {
+	logs := follow.Own(run)
+	post, postErr := logs.LastPost()
+	event, eventErr := logs.LastEvent()
+	w := &Watcher{run: run, options: options, joined: event}
+	if !options.JSON {
+		w.post = max(post-recapPosts, 0)
+	}
+	w.cursor = logs.From(protocol.SubscribeParams{PostsAfter: new(w.post), EventsAfter: new(max(event-recapEvents, 0))})
+	return w, errors.Join(postErr, eventErr)
+}
+
+// Follow shows the run until its daemon is gone and there is nothing to ask, or
+// until ErrLeft. It returns where the run then stands.
+func (w *Watcher) Follow(ctx context.Context) (protocol.RunView, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	changes, err := follow.Own(w.run).Watch(ctx)
+	if err != nil {
+		return w.view, err
+	}
+	if w.display, err = openDisplay(ctx, w.options); err != nil {
+		return w.view, err
+	}
+	w.display.earlier(w.post)
+	err = w.loop(ctx, changes)
+	if err != nil && ctx.Err() != nil {
+		err = ErrLeft
+	}
+	return w.view, cmp.Or(err, w.display.close())
+}
+
+func (w *Watcher) loop(ctx context.Context, changes *follow.Changes) error {
+	frames := time.NewTicker(render.FrameTime) // It also bounds how often the run is read.
+	defer frames.Stop()
+	changed := make(chan error, 1)
+	for due, waiting := true, false; ; {
+		if due {
+			if ended, err := w.look(ctx); ended || err != nil {
+				return err
+			}
+			due = false
+		}
+		if view := w.view; !waiting {
+			waiting = true
+			go func() { changed <- changes.Next(ctx, view) }()
+		}
+		if err := w.display.draw(w.footer); err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ErrLeft
+		case key, open := <-w.display.keys:
+			if !open {
+				return ErrLeft
+			}
+			if err := w.press(ctx, key); err != nil {
+				return err
+			}
+		case <-frames.C:
+			select {
+			case err := <-changed:
+				if due, waiting = true, false; err != nil {
+					return err
+				}
+			default:
+				// A supervisor's exit signals nothing.
+				due = !w.view.Alive && w.prompt == nil
+			}
+		}
+	}
+}
+
+// look shows what is new, and reports whether the run has ended.
+// It asks that first, so an end leaves nothing unshown.
+func (w *Watcher) look(ctx context.Context) (ended bool, err error) {
+	gone, err := w.run.DaemonGone()
+	if err != nil {
+		return false, err
+	}
+	if err := w.catchUp(); err != nil {
+		return false, err
+	}
+	view := w.view
+	w.warnOfEdits()
+	w.showEscalations()
+
+	need, needed := blocker(view)
+	if needed || view.Alive {
+		w.answeredAt = time.Time{}
+	}
+	switch {
+	case needed && w.display.keys != nil:
+		return false, w.ask(need)
+	case need.Kind == protocol.NeedGate && w.options.Unattended != "":
+		return false, w.submit(ctx, protocol.Request{Kind: protocol.RequestApprove, Item: need.ID, Digest: need.Digest, Text: w.options.Unattended})
+	}
+	w.prompt = nil
+	if stoppedForUser(view) && !needed {
+		w.answeredAt = cmp.Or(w.answeredAt, time.Now())
+		return time.Since(w.answeredAt) > startPatience, nil
+	}
+	return gone && !view.Alive, nil
+}
+
+func (w *Watcher) catchUp() error {
+	for behind := true; behind; behind = w.cursor.Behind {
+		update := w.cursor.Read()
+		if update.Reset {
+			w.joined, w.posts = 0, nil
+		}
+		w.posts = append(w.posts, update.Posts...)
+		for _, event := range update.Events {
+			w.hear(event)
+		}
+		if len(update.Events) == 0 || !w.cursor.Behind {
+			w.showPosts(math.MaxInt64) // The feed only says when, and may lose that.
+		}
+		if update.Error != "" {
+			return errors.New(update.Error)
+		}
+		w.view = *update.View
+	}
+	return nil
+}
+
+func (w *Watcher) hear(event protocol.Event) {
+	w.activity.hear(event)
+	w.heardAt = event.TS.Time
+	switch {
+	case event.Seq <= w.joined:
+	case event.Type == protocol.EventPost:
+		w.showPosts(event.Post)
+	default:
+		w.display.event(event)
+	}
+}
+
+func (w *Watcher) showPosts(through int64) {
+	for len(w.posts) > 0 && w.posts[0].Seq <= through {
+		w.display.post(w.posts[0])
+		w.post, w.posts = w.posts[0].Seq, w.posts[1:]
+	}
+}
+
+func (w *Watcher) warnOfEdits() {
+	var text string
+	for _, need := range w.view.NeedsYou {
+		if need.Kind == protocol.NeedConfirm {
+			text = need.Text + " (autodev confirm)"
+		}
+	}
+	if text != "" && text != w.unconfirmed {
+		w.display.event(protocol.Event{Type: protocol.EventWarning, Text: text})
+	}
+	w.unconfirmed = text
+}

@@ -1,0 +1,48 @@
+package control
+
+import (
+	"errors"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/runs"
+)
+
+// Refusals that a surface may handle in its own way.
+var (
+	ErrAgent = errors.New("only the user may do this, and this process was started by an agent; " +
+		"an agent reaches the user with a gate, a question or tell_user")
+	ErrNotSetUp = errors.New("this project has no team yet; `autodev run \"your goal\"` sets one up and starts it, and `autodev init` only sets it up")
+	ErrNoGoal   = errors.New("the goal is empty; write it in .autodev/goal.md, or use `autodev run \"your goal\"`")
+	ErrFinished = errors.New("the run has completed, so there is nothing to start; `autodev send TEXT` asks the team for more, and `autodev run GOAL` begins a new run")
+	ErrNoSwarm  = errors.New("this run is not a swarm, so it has no lead and no lanes; `autodev run --swarm` starts one")
+	ErrInPlace  = errors.New("this run began in your checkout, and cannot move to a worktree; " +
+		"go on without --worktree, or begin afresh with `autodev new-run`")
+	ErrNoSuchRun = errors.New("this project has no run with the id")
+)
+
+// Refusals of what is no longer as the user saw it.
+var (
+	ErrEdited       = errors.New(".autodev/ changed after it was shown to you, so nothing was confirmed; run `autodev confirm` to see it again")
+	ErrStalePreview = errors.New("the files have changed since you saw what would be restored, so nothing was restored; try again")
+	ErrArchived     = errors.New("the run that you meant has been archived, so nothing was done; `autodev status` shows the current one")
+	ErrOtherNeed    = errors.New("what you were shown is no longer open, so nothing was done; `autodev status` shows what is")
+)
+
+// KindOf names a failure for a client that handles some in its own way.
+func KindOf(err error) protocol.ErrorKind {
+	switch {
+	case errors.Is(err, ErrAgent):
+		return protocol.ErrorAgent
+	case errors.Is(err, ErrNotSetUp):
+		return protocol.ErrorNotSetUp
+	case errors.Is(err, ErrNoGoal):
+		return protocol.ErrorNoGoal
+	case errors.Is(err, runs.ErrUnconfirmed):
+		return protocol.ErrorUnconfirmed
+	case errors.Is(err, ErrFinished):
+		return protocol.ErrorFinished
+	case errors.Is(err, ErrEdited), errors.Is(err, ErrStalePreview), errors.Is(err, ErrArchived), errors.Is(err, ErrOtherNeed):
+		return protocol.ErrorEdited
+	}
+	return protocol.ErrorOther
+}

@@ -1,0 +1,157 @@
+package follow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
+	"autodev/sidecar/internal/board"
+	"autodev/sidecar/internal/capacity"
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/proc"
+)
+
+// updateSpacing gathers a flood of writes into fewer updates.
+const updateSpacing = 4 * time.Millisecond
+
+// Changes signals whenever anything that Status shows may have changed: the
+// run's files, .autodev/, the accounts' readings, or the life of its processes.
+type Changes struct {
+	logs  Logs
+	files <-chan struct{}
+	// thread signals for a thread that another machine writes.
+	thread <-chan struct{}
+	exited chan struct{}
+	// awaited holds the processes whose exit will be signalled.
+	awaited []protocol.Process
+	// reset is closed at resetAt, when time alone changes an account's capacity.
+	reset     <-chan struct{}
+	resetAt   time.Time
+	dropReset context.CancelFunc
+	// board signals for the swarm of boardRun.
+	board       <-chan struct{}
+	boardRun    string
+	boardShared bool
+	dropBoard   context.CancelFunc
+}
+
+// Watch starts watching, until ctx ends. It leaves nothing behind for a
+// project that has never had a run.
+func (l Logs) Watch(ctx context.Context) (*Changes, error) {
+	// Otherwise the nearest folder to watch would be the user's whole home.
+	if err := journal.MkdirAll(l.Project.Home()); err != nil {
+		return nil, err
+	}
+	files, err := journal.Watch(ctx, append(l.Project.TeamDirs(), l.Dir, l.Owner.Dir, l.Owner.InboxDir(), l.Owner.Machine().Dir())...)
+	if err != nil {
+		return nil, fmt.Errorf("watch %s for changes (on Linux, raise fs.inotify.max_user_instances or max_user_watches): %w", l.Project.Root, err)
+	}
+	changes := &Changes{logs: l, files: files, exited: make(chan struct{}, 1), dropReset: func() {}, dropBoard: func() {}}
+	if l.Elsewhere() {
+		if changes.thread, err = l.board.Thread(l.Task).Watch(ctx); err == nil {
+			err = l.board.CopyThread(ctx, l.Owner.Run, l.Task)
+		}
+	}
+	return changes, err
+}
+
+// Next waits for a change after the caller has seen view. ctx must last as long as the watch.
+func (c *Changes) Next(ctx context.Context, view protocol.RunView) error {
+	// An act may have come between the view and the watch.
+	if began, err := c.watchBoard(ctx, view); began || err != nil {
+		return err
+	}
+	c.awaitExits(ctx, view)
+	c.awaitReset(ctx, view)
+	if err := alarm.Sleep(ctx, updateSpacing); err != nil {
+		return err
+	}
+	select {
+	case <-ctx.Done():
+	case <-c.files:
+	case <-c.exited:
+	case <-c.board:
+	case <-c.thread:
+		return c.logs.board.CopyThread(ctx, c.logs.Owner.Run, c.logs.Task)
+	case <-c.reset:
+		c.reset, c.resetAt = nil, time.Time{}
+	}
+	return ctx.Err()
+}
+
+// awaitReset covers a limit's reset, which writes nothing.
+func (c *Changes) awaitReset(ctx context.Context, view protocol.RunView) {
+	var first time.Time
+	for _, account := range view.Pool {
+		if at := capacity.NextChange(account); !at.IsZero() && (first.IsZero() || at.Before(first)) {
+			first = at
+		}
+	}
+	if first.Equal(c.resetAt) {
+		return
+	}
+	c.dropReset()
+	if c.reset, c.resetAt = nil, first; !first.IsZero() {
+		ctx, c.dropReset = context.WithCancel(ctx)
+		c.reset = alarm.At(ctx, first)
+	}
+}
+
+// awaitExits covers the processes that a view depends on, which may die without writing anything.
+func (c *Changes) awaitExits(ctx context.Context, view protocol.RunView) {
+	var live []protocol.Process
+	if view.Alive {
+		daemon, _ := proc.Identify(view.PID) // one that has gone is the zero value
+		live = append(live, daemon)
+	}
+	if !view.SuspendAt.IsZero() {
+		live = append(live, ledger.ReadSupervisor(c.logs.Owner.Run).Process)
+	}
+	for _, process := range live {
+		if slices.Contains(c.awaited, process) {
+			continue
+		}
+		go func() {
+			if process.PID != 0 {
+				if err := proc.Await(ctx, process); err != nil && ctx.Err() == nil {
+					slog.Warn("cannot wait for a process to exit", "pid", process.PID, "error", err)
+				}
+			}
+			select {
+			case c.exited <- struct{}{}:
+			default:
+			}
+		}()
+	}
+	c.awaited = live
+}
+
+// watchBoard follows the log of the view's swarm, and reports whether it has only now begun to.
+func (c *Changes) watchBoard(ctx context.Context, view protocol.RunView) (began bool, err error) {
+	led := slices.ContainsFunc(view.Participants, func(m protocol.Member) bool { return m.Lead })
+	run := c.logs.Owner
+	// A swarm is known to be on etcd only a moment after its run has begun.
+	_, shared := run.Sharing(view.Run)
+	if !led || view.Run == "" || view.Run == c.boardRun && shared == c.boardShared {
+		return false, nil
+	}
+	at, err := run.Board(ctx, view.Run)
+	if errors.Is(err, board.ErrUnreachable) {
+		return false, nil // The view says so, and the next change tries again.
+	} else if err != nil {
+		return false, err
+	}
+	c.dropBoard()
+	ctx, c.dropBoard = context.WithCancel(ctx)
+	if c.board, err = at.Acts().Watch(ctx); err != nil {
+		return false, fmt.Errorf("watch the swarm's board: %w", err)
+	}
+	c.boardRun, c.boardShared = view.Run, shared
+	return true, nil
+}

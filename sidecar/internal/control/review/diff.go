@@ -1,0 +1,143 @@
+package review
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control/follow"
+	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/patch"
+)
+
+const (
+	// maxShownBytes is the size above which a file's content is not shown.
+	maxShownBytes = 4 << 20
+	// sniffedBytes is how far git looks for the zero byte that makes a file binary.
+	sniffedBytes = 8000
+)
+
+// Diff lists the files that changed between a post and the checkpoint before it.
+func Diff(ctx context.Context, logs follow.Logs, params protocol.DiffParams) (protocol.CheckpointDiff, error) {
+	seq := params.Seq
+	diff := protocol.CheckpointDiff{Seq: seq, Files: []protocol.FileDiff{}}
+	h, err := openHistory(ctx, logs)
+	if err != nil {
+		return diff, err
+	}
+	defer h.Close()
+	list, err := h.checkpointsUpTo(ctx, seq)
+	if err != nil {
+		return diff, err
+	}
+	last := list[len(list)-1]
+	diff.Before, diff.After = last.Snapshot.Tree, last.Snapshot.Tree
+	if last.Seq == seq && len(list) > 1 {
+		if diff.Before, err = h.wholeBefore(ctx, list[:len(list)-1], last); err != nil {
+			return diff, err
+		}
+	}
+	if params.Credited {
+		credited, err := h.creditedBefore(seq)
+		if err != nil {
+			return diff, err
+		}
+		if h.Verify(ctx, diff.After, credited) == nil {
+			diff.Before = credited
+		}
+	}
+	differences, err := h.Differences(ctx, diff.Before, diff.After)
+	for _, difference := range differences {
+		file := fileDiff(difference)
+		if params.Patch {
+			if err := h.addPatch(ctx, &file); err != nil {
+				return diff, fmt.Errorf("read %q: %w", file.Path, err)
+			}
+		}
+		diff.Files = append(diff.Files, file)
+	}
+	return diff, err
+}
+
+// creditedBefore is the files that a post's credit was measured from.
+func (h *history) creditedBefore(seq int64) (string, error) {
+	tree := h.state.Begin.Base.Tree
+	_, err := h.logs.EachPost(0, func(post protocol.Post) error {
+		if post.Seq < seq && (post.Credit.Earned() || post.Restored != nil) {
+			tree = cmp.Or(post.Snapshot.Tree, tree)
+		}
+		return nil
+	})
+	return tree, err
+}
+
+// FileContent returns one side of a FileDiff. The absent side is empty.
+func FileContent(ctx context.Context, logs follow.Logs, version protocol.FileVersion) (protocol.FileContent, error) {
+	h, err := openHistory(ctx, logs)
+	if err != nil {
+		return protocol.FileContent{}, err
+	}
+	defer h.Close()
+	return h.content(ctx, version)
+}
+
+func fileDiff(difference repo.Difference) protocol.FileDiff {
+	file := protocol.FileDiff{
+		Change: protocol.Change{Path: difference.Path, Kind: protocol.Modified},
+		Before: fileVersion(difference.From), After: fileVersion(difference.To),
+	}
+	if file.Before.Hash == "" {
+		file.Kind = protocol.Added
+	} else if file.After.Hash == "" {
+		file.Kind = protocol.Deleted
+	}
+	return file
+}
+
+func fileVersion(entry repo.Entry) protocol.FileVersion {
+	return protocol.FileVersion{Mode: modeText(entry.Mode), Hash: entry.Hash}
+}
+
+func modeText(mode filemode.FileMode) string { return strings.TrimLeft(mode.String(), "0") }
+
+func (h *history) addPatch(ctx context.Context, file *protocol.FileDiff) error {
+	before, err := h.content(ctx, file.Before)
+	if err != nil {
+		return err
+	}
+	after, err := h.content(ctx, file.After)
+	if err != nil {
+		return err
+	}
+	file.Omitted = cmp.Or(before.Omitted, after.Omitted)
+	file.Patch = patch.Format(*file, before.Data, after.Data)
+	return nil
+}
+
+func (h *history) content(ctx context.Context, version protocol.FileVersion) (protocol.FileContent, error) {
+	switch {
+	case version.Hash == "":
+		return protocol.FileContent{}, nil
+	case version.Mode == modeText(filemode.Submodule):
+		return protocol.FileContent{Data: []byte("Subproject commit " + version.Hash + "\n")}, nil
+	}
+	blob, err := h.OpenBlob(ctx, version.Hash)
+	if err != nil {
+		return protocol.FileContent{}, err
+	}
+	defer blob.Close()
+	data, err := io.ReadAll(io.LimitReader(blob, maxShownBytes+1))
+	switch {
+	case len(data) > maxShownBytes:
+		return protocol.FileContent{Omitted: protocol.OmittedLarge}, err
+	case bytes.IndexByte(data[:min(len(data), sniffedBytes)], 0) >= 0:
+		return protocol.FileContent{Data: data, Omitted: protocol.OmittedBinary}, err
+	}
+	return protocol.FileContent{Data: data}, err
+}

@@ -1,0 +1,146 @@
+// Package review is what a user does with a run's work: read its report and diffs,
+// restore a checkpoint, merge its worktree, and prune what is kept of it.
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/follow"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
+	"autodev/sidecar/internal/workspace"
+)
+
+// history is the checkpoints of a run or of a lane, which outlive its worktree.
+type history struct {
+	*repo.Repo
+	logs  follow.Logs
+	state *rules.State
+}
+
+func openHistory(ctx context.Context, logs follow.Logs) (*history, error) {
+	if logs.Elsewhere() {
+		return nil, errors.New("this lane's checkpoints are on the machine that runs it; its work comes here when it merges")
+	}
+	state, err := ledger.Read(logs.Run)
+	if err != nil {
+		return nil, err
+	}
+	opened, err := openRepo(ctx, logs.Owner, logs.Project.RepoDir(logs.Repo))
+	return &history{opened, logs, state}, err
+}
+
+func openRepo(ctx context.Context, run *control.Run, dir string) (*repo.Repo, error) {
+	team, _, err := run.Team()
+	if err != nil {
+		return nil, err
+	}
+	return repo.Open(ctx, dir, workspace.RepoOptions(run.Run, team.Config))
+}
+
+var errNotStarted = errors.New("the run has not started, so it has no checkpoints")
+
+// checkpoints lists those that the thread tells of and that are still pinned.
+// It marks as damaged only those whose pins are.
+func (h *history) checkpoints(ctx context.Context) ([]protocol.Checkpoint, error) {
+	pins, err := h.Pins(ctx, h.state.Begin.Run+"/")
+	if err != nil {
+		return nil, err
+	}
+	damaged := map[string]bool{}
+	for _, pin := range pins {
+		damaged[pin.Name] = pin.Damaged
+	}
+	list := []protocol.Checkpoint{}
+	add := func(c protocol.Checkpoint) {
+		var pinned bool
+		if c.Damaged, pinned = damaged[repo.CheckpointName(h.state.Begin.Run, c.Seq)]; pinned {
+			list = append(list, c)
+		}
+	}
+	add(protocol.Checkpoint{TS: h.state.Began, From: protocol.System, Text: "The run began.", Snapshot: h.state.Begin.Base})
+	_, err = h.logs.EachPost(0, func(post protocol.Post) error {
+		if post.Checkpoint {
+			add(protocol.Checkpoint{Seq: post.Seq, TS: post.TS, From: post.From, Text: words.Line(post.Text), Snapshot: post.Snapshot})
+		}
+		return nil
+	})
+	return list, err
+}
+
+// checkpointsUpTo ends with the checkpoint that has the files as they were at a
+// post, and refuses it if it is damaged. A post that changed nothing shares the one before it.
+func (h *history) checkpointsUpTo(ctx context.Context, seq int64) ([]protocol.Checkpoint, error) {
+	switch {
+	case !h.state.Started():
+		return nil, errNotStarted
+	case seq < 0 || seq > h.state.Seq:
+		return nil, fmt.Errorf("the thread has no post %d; `autodev checkpoints` lists the checkpoints", seq)
+	}
+	list, err := h.checkpoints(ctx)
+	if err != nil {
+		return nil, err
+	}
+	list = slices.DeleteFunc(list, func(c protocol.Checkpoint) bool { return c.Seq > seq })
+	tree, err := h.treeAt(seq)
+	if err == nil && (len(list) == 0 || list[len(list)-1].Snapshot.Tree != tree) {
+		err = fmt.Errorf("there is no checkpoint %d: `checkpoints` was off in .autodev/config.json, or its ref was deleted; `autodev checkpoints` lists those that there are", seq)
+	}
+	if err == nil && !h.isWhole(ctx, "", list[len(list)-1]) {
+		err = cmp.Or(ctx.Err(), damagedError(list[len(list)-1].Seq))
+	}
+	return list, err
+}
+
+// treeAt is the files as last seen at a post: the user's own posts record none.
+func (h *history) treeAt(seq int64) (string, error) {
+	for ; seq > 0; seq-- {
+		posts, err := ledger.PostsAt(h.logs.Run, seq)
+		if err != nil {
+			return "", err
+		}
+		if tree := posts[0].Snapshot.Tree; tree != "" {
+			return tree, nil
+		}
+	}
+	return h.state.Begin.Base.Tree, nil
+}
+
+// Checkpoints lists the run's checkpoints, oldest first.
+func Checkpoints(ctx context.Context, run *control.Run) ([]protocol.Checkpoint, error) {
+	if state, err := ledger.Read(run.Run); err != nil || !state.Started() {
+		return []protocol.Checkpoint{}, err
+	}
+	h, err := openHistory(ctx, follow.Own(run))
+	if err != nil {
+		return nil, err
+	}
+	defer h.Close()
+	list, err := h.checkpoints(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var whole protocol.Snapshot
+	for i, c := range list {
+		if list[i].Damaged = !h.isWhole(ctx, whole.Tree, c); list[i].Damaged {
+			continue
+		}
+		if whole.Tree != "" {
+			changes, err := h.Changes(ctx, whole, c.Snapshot)
+			if err != nil {
+				return nil, fmt.Errorf("read checkpoint %d: %w", c.Seq, err)
+			}
+			list[i].Changed = len(changes)
+		}
+		whole = c.Snapshot
+	}
+	return list, ctx.Err()
+}

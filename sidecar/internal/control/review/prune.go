@@ -1,0 +1,117 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
+)
+
+// Prunable is what Prune would drop.
+func Prunable(ctx context.Context, run *control.Run) (protocol.PruneResult, error) {
+	return prune(ctx, run, func(*repo.Repo, []string) error { return nil })
+}
+
+// Prune drops the checkpoints of this project's archived runs, and what their
+// restores saved, and the current run's damaged ones. A later `git gc` frees what they took up in .git.
+func Prune(ctx context.Context, run *control.Run) (protocol.PruneResult, error) {
+	if err := run.Authorize(); err != nil {
+		return protocol.PruneResult{}, err
+	}
+	return prune(ctx, run, func(root *repo.Repo, names []string) error {
+		if err := root.Unpin(ctx, names...); err != nil {
+			return err
+		}
+		return sweep(ctx, run, root)
+	})
+}
+
+func prune(ctx context.Context, run *control.Run, drop func(*repo.Repo, []string) error) (protocol.PruneResult, error) {
+	result := protocol.PruneResult{Runs: []string{}}
+	root, err := openRepo(ctx, run, run.Project.Root)
+	if err != nil {
+		return result, err
+	}
+	defer root.Close()
+	pins, err := root.Pins(ctx, "")
+	if err != nil {
+		return result, err
+	}
+	var names []string
+	archived := archivedRuns(run.Project)
+	for _, pin := range pins {
+		// Other projects and checkouts of the repository keep their live runs' pins here too.
+		id, _, _ := strings.Cut(pin.Name, "/")
+		if name, ok := archived[id]; ok {
+			names, result.Runs = append(names, pin.Name), append(result.Runs, name)
+		}
+	}
+	// A run whose records are damaged is read as far as it can be.
+	if state, _ := ledger.Read(run.Run); state != nil {
+		if result.Damaged, err = (&history{Repo: root, state: state}).damagedPins(ctx); err != nil {
+			return result, err
+		}
+		for _, name := range result.Damaged {
+			names = append(names, state.Begin.Run+"/"+name)
+		}
+	}
+	slices.Sort(result.Runs)
+	result.Runs, result.Refs = slices.Compact(result.Runs), len(names)
+	return result, drop(root, names)
+}
+
+// sweepGrace is how long a live run is given to pin a snapshot that it has taken.
+const sweepGrace = time.Hour
+
+// sweep frees what the private store holds for no checkpoint, and not for the current run.
+func sweep(ctx context.Context, run *control.Run, root *repo.Repo) error {
+	since := time.Now().Add(-sweepGrace)
+	if lock, err := ledger.Lock(run.Run); err == nil {
+		defer lock.Close()
+		since = time.Now()
+	} else if !errors.Is(err, ledger.ErrLocked) {
+		return err
+	}
+	states, err := statesWithLanes(run.Run)
+	if err != nil {
+		return err
+	}
+	var inUse []protocol.Snapshot
+	for _, state := range states {
+		inUse = append(inUse, state.Begin.Base, state.Work.Credited, state.Work.Kept, state.Work.Left)
+	}
+	return root.Sweep(ctx, inUse, since)
+}
+
+// archivedRuns maps the id of each archived run, and of each of its lanes, to the run's.
+func archivedRuns(p project.Project) map[string]string {
+	ids := map[string]string{}
+	for _, run := range runs.Archived(p) {
+		ids[run.Name()] = run.Name()
+		states, _ := statesWithLanes(run) // The lanes of a damaged archive keep their checkpoints.
+		for _, state := range states {
+			ids[state.Begin.Run] = run.Name()
+		}
+	}
+	return ids
+}
+
+func statesWithLanes(run runs.Run) (states []*rules.State, err error) {
+	for _, each := range append([]runs.Run{run}, run.Lanes()...) {
+		state, err := ledger.Read(each)
+		if err != nil {
+			return states, err
+		}
+		states = append(states, state)
+	}
+	return states, nil
+}

@@ -1,0 +1,62 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/review"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/workspace"
+)
+
+// Doctor looks for what would stop a run: in the agent programs, the project's
+// files, the run's records and the repository. It calls no model.
+func Doctor(ctx context.Context, run *control.Run) (protocol.Diagnosis, error) {
+	_, _, filesErr := run.TeamOnDisk()
+	if errors.Is(filesErr, control.ErrNotSetUp) {
+		filesErr = nil
+	}
+	machine := run.Machine() // a team that does not parse is among the files' problems
+	state, recordsErr := ledger.Read(run.Run)
+	checkoutErr := run.VetFolder(ctx)
+	if recordsErr == nil && checkoutErr == nil {
+		recordsErr = errors.Join(ledger.Verify(run.Run), review.CheckCheckpoints(ctx, run))
+		checkoutErr = examineCheckout(ctx, run, machine.Team.Config, state)
+	}
+	diagnosis := protocol.Diagnosis{Problems: []string{}}
+	diagnosis.Agents, diagnosis.OK = machine.Examine(ctx)
+	if err := errors.Join(filesErr, recordsErr, checkoutErr, machine.VetTeam()); err != nil {
+		diagnosis.Problems, diagnosis.OK = strings.Split(err.Error(), "\n"), false
+	}
+	return diagnosis, ctx.Err()
+}
+
+// examineCheckout returns what would keep a run from opening its checkout or making its baseline.
+func examineCheckout(ctx context.Context, run *control.Run, config protocol.Config, state *rules.State) error {
+	if w, err := run.Worktree(); err != nil || w != nil && !run.HasFiles(*w) {
+		return err // a start makes a missing worktree again
+	}
+	checkout, err := workspace.OpenCheckout(ctx, run.Run, config)
+	if err != nil {
+		return err
+	}
+	defer checkout.Close()
+	if err := run.CheckBranch(ctx); err != nil && state.Status != protocol.Completed {
+		return err
+	}
+	switch operation := checkout.Unfinished(); {
+	case control.Alive(state), !checkout.IsRepository(), operation != "" && state.OwnsUnfinished():
+		return nil
+	case operation != "":
+		return &repo.UnfinishedError{Operation: operation}
+	}
+	if _, err := checkout.Pending(ctx); err != nil || state.HoldsBaseline() {
+		return err
+	}
+	return checkout.StuckLock()
+}

@@ -1,0 +1,115 @@
+package setup
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/project"
+)
+
+// Request is what the user asks of `autodev run`.
+type Request struct {
+	// Goal is empty to go on with the one in goal.md.
+	Goal     string
+	Worktree bool
+	// Swarm is nil if the user did not say.
+	Swarm *bool
+	// Until is when the run is to pause; zero for never.
+	Until time.Time
+}
+
+func (r Request) wantsSwarm() bool { return r.Swarm != nil && *r.Swarm }
+
+// Prepare says what it takes to grant a request. It sets up a project that has no
+// team and fills in an empty goal.md, but replaces nothing. Written is set even
+// beside an error.
+func Prepare(ctx context.Context, run *control.Run, request Request) (plan protocol.StartPlan, err error) {
+	written, err := writeMissing(ctx, run, request)
+	defer func() { plan.Written = written }()
+	if err != nil {
+		return plan, err
+	}
+	d, err := decide(run, request)
+	if err != nil || d.Kind == protocol.StartJoin || d.Kind == protocol.StartFinished {
+		return d.StartPlan, err
+	}
+	proposal, err := propose(ctx, run, intent{afresh: d.Earlier != nil, worktree: request.Worktree, swarm: d.swarm})
+	if err != nil {
+		return plan, err
+	}
+	if proposal.Digest != d.onDisk {
+		return plan, control.ErrEdited
+	}
+	if d.setsGoal {
+		proposal.Digest, proposal.Team.Goal = d.proposed, d.Goal
+		proposal.Edits = slices.DeleteFunc(proposal.Edits, func(edit protocol.Edit) bool {
+			return edit.Path == project.Folder+"/"+project.GoalFile
+		})
+	}
+	if d.Proposal, proposal.Earlier = &proposal, d.Earlier; d.Earlier != nil {
+		d.Earlier.Worktree, _ = run.WorktreeFate(ctx) // archiving says what became of it in any case
+	}
+	if d.Kind == protocol.StartConfirm {
+		// Nobody should read and accept a team only to hear that it cannot start.
+		err = run.MachineFor(proposal.Team, false).Check(ctx)
+	}
+	return d.StartPlan, err
+}
+
+// Pursue carries out the plan with this digest and starts the run, as one step
+// that no other request comes between. Before the start it calls accepted, with
+// what it archived, if anything.
+func Pursue(ctx context.Context, run *control.Run, request Request, digest string, accepted func(*protocol.ArchiveResult) error) (none protocol.StartResult, err error) {
+	ctx, unlock, err := run.Lock(ctx)
+	if err != nil {
+		return none, err
+	}
+	defer unlock()
+	run = run.Current() // which may now become the next
+	archived, err := accept(ctx, run, request, digest)
+	if err == nil && !request.Until.IsZero() {
+		_, err = run.Submit(ctx, protocol.Request{Kind: protocol.RequestDeadline, Until: protocol.At(request.Until)})
+	}
+	if err == nil && accepted != nil {
+		err = accepted(archived)
+	}
+	if err != nil {
+		return none, err
+	}
+	return run.Start(ctx)
+}
+
+func accept(ctx context.Context, run *control.Run, request Request, digest string) (archived *protocol.ArchiveResult, err error) {
+	d, err := decide(run, request)
+	switch {
+	case err != nil, d.Kind == protocol.StartJoin:
+		return nil, err
+	case d.Digest != digest:
+		return nil, control.ErrEdited
+	case d.Kind == protocol.StartFinished:
+		return nil, control.ErrFinished
+	case d.Earlier != nil:
+		result, err := run.NewRun(ctx)
+		if err != nil {
+			return nil, err
+		}
+		archived = &result
+	}
+	// Before the team is confirmed, so that no start can take the run into the user's checkout meanwhile.
+	if request.Worktree {
+		err = run.UseWorktree(ctx)
+	}
+	if err == nil && d.setsGoal {
+		err = SetGoal(run, d.Goal)
+	}
+	if err == nil && d.Kind == protocol.StartConfirm {
+		err = Confirm(ctx, run, d.proposed)
+	}
+	if err == nil {
+		err = run.ChooseSwarm(d.swarm)
+	}
+	return archived, err
+}

@@ -1,0 +1,130 @@
+// Package setup takes a project from nothing to a started run: it writes .autodev/,
+// shows what confirming it would mean, and carries out `autodev run`.
+package setup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/words"
+)
+
+// Init writes what .autodev/ lacks, with a team on the agent programs that it finds.
+func Init(ctx context.Context, run *control.Run) (result protocol.InitResult, err error) {
+	result.Written = []string{}
+	var available []protocol.Provider
+	if !run.Project.SetUp() {
+		if available, err = run.Machine().Usable(ctx); err != nil {
+			return result, err
+		}
+	}
+	written, err := run.Project.Init(available)
+	result.Written = append(result.Written, written...)
+	return result, err
+}
+
+// TidyGoal gives a goal the form that it has when read back from goal.md.
+func TidyGoal(text string) string {
+	return strings.TrimSpace(strings.NewReplacer("\uFEFF", "", "\r\n", "\n", "\r", "\n").Replace(text))
+}
+
+// Goal returns goal.md, confirmed or not.
+func Goal(run *control.Run) (protocol.GoalView, error) {
+	files, err := run.Project.Files()
+	return protocol.GoalView{Path: run.Project.GoalPath(), Text: TidyGoal(files[project.GoalFile])}, err
+}
+
+// SetGoal replaces goal.md. Like any edit, it counts once it is confirmed.
+func SetGoal(run *control.Run, text string) error {
+	if err := run.Authorize(); err != nil {
+		return err
+	}
+	return run.Project.WriteGoal(text)
+}
+
+// writeMissing writes what a stopped run's project lacks.
+func writeMissing(ctx context.Context, run *control.Run, request Request) (written []string, err error) {
+	if len(request.Goal) > protocol.MaxGoalBytes {
+		return nil, fmt.Errorf("the goal has %d bytes, over the limit of %s; put long material in a file and name the file", len(request.Goal), words.Size(protocol.MaxGoalBytes))
+	}
+	if view, err := run.Status(); err != nil || view.Alive {
+		return nil, err
+	}
+	ctx, unlock, err := run.Lock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if !run.Project.SetUp() {
+		if err := run.TeamIsGone(); err != nil && TidyGoal(request.Goal) == "" {
+			return nil, err
+		}
+	}
+	// A swarm may add to the config, and one begun for that alone would lack the project's tests.
+	if !run.Project.SetUp() || request.wantsSwarm() {
+		result, err := Init(ctx, run)
+		if written = result.Written; err != nil {
+			return written, err
+		}
+	}
+	if request.wantsSwarm() {
+		more, err := writeSwarm(run)
+		written = append(written, slices.DeleteFunc(more, func(file string) bool { return slices.Contains(written, file) })...)
+		if err != nil {
+			return written, err
+		}
+	}
+	if goal, err := Goal(run); err != nil || goal.Text != "" || TidyGoal(request.Goal) == "" {
+		return written, err
+	}
+	return written, SetGoal(run, TidyGoal(request.Goal))
+}
+
+// roomyPool is the lead's account, the deputy's, and two for lanes: with fewer, nothing runs in parallel.
+const roomyPool = 4
+
+// writeSwarm gives the team a lead, and proposes shareLeadAccount if its pool is
+// small. Like any edit, none counts until it is confirmed.
+func writeSwarm(run *control.Run) (written []string, err error) {
+	files, err := run.Project.Files()
+	team, parseErr := project.Parse(files)
+	if err := cmp.Or(err, parseErr); err != nil {
+		return nil, err
+	}
+	if _, led := team.Leader(); !led {
+		writer := max(slices.IndexFunc(team.Participants, func(p protocol.Participant) bool { return p.Writes }), 0)
+		file, err := run.Project.AddLead(team.Participants[writer])
+		if err != nil {
+			return nil, err
+		}
+		written = append(written, file)
+	}
+	pool, err := run.Machine().Pool(team)
+	if err != nil {
+		return written, err
+	}
+	settings, err := project.ReadSettings(run.Project.Home())
+	if err != nil {
+		return written, err
+	}
+	var config string
+	// What a lane installs is carried only on one machine, and only with the lane's own commit.
+	if len(settings.Board.Endpoints) > 0 || team.Config.MergeVia == protocol.MergePR {
+		config, err = run.Project.ProposeSetup()
+	}
+	if err == nil && len(pool) < roomyPool {
+		var shared string
+		shared, err = run.Project.ProposeSharing()
+		config = cmp.Or(config, shared)
+	}
+	if err == nil && config != "" {
+		written = append(written, config)
+	}
+	return written, err
+}

@@ -1,0 +1,45 @@
+package control
+
+import (
+	"slices"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/rules"
+)
+
+// Alive reports whether a daemon has the run.
+func Alive(state *rules.State) bool { return state.Status.Active() && proc.Alive(state.Daemon) }
+
+// foresee returns the requests that wait in the inbox, and the state as it will
+// be once they are carried out.
+func (r *Run) foresee() (*rules.State, []protocol.Request, error) {
+	state, pending, err := r.readTogether()
+	if err != nil {
+		return nil, nil, err
+	}
+	pending = slices.DeleteFunc(pending, func(request protocol.Request) bool { return request.ID == state.Request })
+	for _, request := range pending {
+		state.Foresee(request)
+	}
+	return state, pending, nil
+}
+
+// readTogether reads the state and the inbox as of one moment. A request that
+// left the inbox meanwhile may or may not be in the state, so it reads again.
+func (r *Run) readTogether() (*rules.State, []protocol.Request, error) {
+	before, _, err := r.Inbox().List()
+	for err == nil {
+		var state *rules.State
+		if state, err = ledger.Read(r.Run); err != nil {
+			break
+		}
+		var after []protocol.Request
+		if after, _, err = r.Inbox().List(); err == nil && len(after) >= len(before) && slices.Equal(before, after[:len(before)]) {
+			return state, before, nil
+		}
+		before = after
+	}
+	return nil, nil, err
+}
