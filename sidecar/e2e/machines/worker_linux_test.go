@@ -80,7 +80,7 @@ func TestARemoteLaneIsReadAndAnsweredFromTheLeadsMachine(t *testing.T) {
 	output, err := reader.StdoutPipe()
 	must(t, err)
 	must(t, reader.Start())
-	defer func() { _ = reader.Process.Kill(); _ = follow.Wait() }()
+	defer func() { _ = reader.Process.Kill(); _ = reader.Wait() }()
 	lines := bufio.NewScanner(output)
 	readUntil := func(want string) {
 		for !strings.Contains(lines.Text(), want) {
