@@ -57,7 +57,7 @@ func (e *engine) look(ctx context.Context, seat string, p protocol.Participant) 
 	var best protocol.Capacity
 	found := len(ranked) > 0
 	if seat != protocol.Audit {
-		best, found = e.job.Accounts.Successor(ranked)
+		best, found = e.job.Handoffs.Successor(ranked)
 	} else if found {
 		best = ranked[0] // An audit is brief, so it takes no lease, and waits for none.
 	}

@@ -30,8 +30,10 @@ type Job struct {
 	Speakers  protocol.Team
 	Workspace Workspace
 	// Policy answers a gate without the user, where it can.
-	Policy   rules.Policy
-	Accounts Accounts
+	Policy rules.Policy
+	// Budget is told what this thread has spent, and returns what else limits it.
+	Budget   func(ownUSD float64) Budget
+	Handoffs Handoffs
 	// Wake ends a sleep, and Interrupt the step in progress. The inbox does both too.
 	Wake, Interrupt <-chan struct{}
 }
@@ -60,10 +62,8 @@ const (
 	FollowBranch
 )
 
-// Accounts is where a job's money and capacity come from.
-type Accounts interface {
-	// Budget is told what this thread has spent, and returns what else limits it.
-	Budget(ownUSD float64) Budget
+// Handoffs is how a job moves to another account. A review never does, and has none.
+type Handoffs interface {
 	// Successor chooses and leases the account that a participant hands off to. ranked is best first.
 	Successor(ranked []protocol.Capacity) (_ protocol.Capacity, found bool)
 	// Describe adds to a handoff's packet, before the checkout is read for it.

@@ -78,7 +78,7 @@ func Review(ctx context.Context, l *ledger.Ledger, options Options, job Job, rev
 		return verdict, err
 	}
 	outcome, err := e.judge(reviewer, role, admitReview).run(ctx)
-	job.Accounts.Budget(e.state.OwnCostUSD()) // so that the other threads know what it cost
+	job.Budget(e.state.OwnCostUSD()) // so that the other threads know what it cost
 	switch err = errors.Join(err, ledger.FinishStep(e.Run), ctx.Err()); {
 	case err != nil:
 		return verdict, err

@@ -55,7 +55,7 @@ func (s *solo) Job() (Job, error) {
 	s.leases.Follow(s.state.Handoff, moved...)
 	dir, err := s.Run.Checkout()
 	return Job{
-		Team: team, Speakers: speakers, Workspace: Workspace{Dir: dir, Head: FollowBranch}, Accounts: s,
+		Team: team, Speakers: speakers, Workspace: Workspace{Dir: dir, Head: FollowBranch}, Budget: s.budgetAlone, Handoffs: s,
 		Policy: func(action, text string) (bool, string, bool) { return gate.Judge(team.Config, action, text) },
 	}, err
 }
@@ -66,7 +66,7 @@ func (*solo) Choose(proposed rules.Step, limit func(rules.Step) rules.Step) rule
 
 func (*solo) Role(_ Turn, plain Role) Role { return plain }
 
-func (s *solo) Budget(float64) Budget { return Budget{Deadline: s.state.Deadline} }
+func (s *solo) budgetAlone(float64) Budget { return Budget{Deadline: s.state.Deadline} }
 
 func (s *solo) Successor(ranked []protocol.Capacity) (protocol.Capacity, bool) {
 	return s.leases.First(ranked)

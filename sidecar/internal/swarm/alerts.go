@@ -2,28 +2,39 @@ package swarm
 
 import (
 	"fmt"
+	"sync"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/swarm/acts"
+	"autodev/sidecar/internal/swarm/host"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
 )
 
-func (h *host) alert(kind protocol.AlertKind, text, next string) {
-	if h.Alert != nil {
-		h.Alert(protocol.Alert{Kind: kind, Status: protocol.Running, Text: text, Next: next})
+// alerts tells the user, once each, of what waits for them while the swarm goes on.
+type alerts struct {
+	link *host.Link
+	told sync.Map
+	// old holds the escalations that were open when the host started.
+	old map[string]bool
+}
+
+func (a *alerts) send(kind protocol.AlertKind, text, next string) {
+	if a.link.Alert != nil {
+		a.link.Alert(protocol.Alert{Kind: kind, Status: protocol.Running, Text: text, Next: next})
 	}
 }
 
 // firstToTell is true once for each thing that waits for the user, which is known by the command that answers it.
-func (h *host) firstToTell(next string) bool {
-	_, told := h.told.LoadOrStore(next, true)
-	return !told || h.Alert == nil
+func (a *alerts) firstToTell(next string) bool {
+	_, told := a.told.LoadOrStore(next, true)
+	return !told || a.link.Alert == nil
 }
 
-// alertEscalations tells of those that were made since the host joined.
-func (h *host) alertEscalations() {
-	for _, e := range read(h, (*plan.State).Escalations) {
-		if next := plan.Remedy(e); !h.inherited[e.ID] && h.firstToTell(next) {
+// escalations tells of those that were made since the host started.
+func (a *alerts) escalations() {
+	for _, e := range acts.Read(a.link.Log, (*plan.State).Escalations) {
+		if next := plan.Remedy(e); !a.old[e.ID] && a.firstToTell(next) {
 			text := fmt.Sprintf("%s %s: %s", e.ID, e.Class, words.Line(e.Text))
 			if e.Action != "" {
 				text += " Action: " + words.Line(e.Action)
@@ -31,7 +42,7 @@ func (h *host) alertEscalations() {
 			if e.Task != "" {
 				text = e.Task + ": " + text
 			}
-			h.alert(protocol.AlertQuestion, text, next)
+			a.send(protocol.AlertQuestion, text, next)
 		}
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/swarm/acts"
+	"autodev/sidecar/internal/swarm/fleet"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
@@ -17,82 +19,51 @@ import (
 
 // lane is one attempt at a task: from its dispatch to its exit.
 type lane struct {
-	*thread
+	*member
 	task protocol.Task
 	// executor is who the attempt began as. A handoff keeps its name and role.
 	executor protocol.Participant
 	port     int
 	worktree workspace.Lane
-	carried  carried
-	leases   engine.Leases
+	code     fleet.Code
+	// savedTurns is how many turns had ended when the code was last saved.
+	savedTurns int
+	leases     engine.Leases
 }
 
 // startLane reports false if the task has a lane here already. release, if set, is its account's lease.
-func (h *host) startLane(assignment plan.Assignment, release func()) bool {
-	l := &lane{thread: h.newThread(assignment.Task.ID, nil), task: assignment.Task}
-	l.term = assignment.Attempt
-	if !h.seat(l.thread) {
+func (s *scheduler) startLane(assignment plan.Assignment, release func()) bool {
+	l := &lane{member: s.newMember(assignment.Task.ID, assignment.Attempt), task: assignment.Task}
+	if !s.roster.add(l.member) {
 		return false
 	}
-	h.workers.Go(func() {
-		defer l.leave()
-		l.leases = engine.NewLeases(l.takeLease)
+	s.Workers.Go(func() {
+		defer s.Changed.Send()
+		defer s.roster.remove(l.member)
+		l.leases = engine.NewLeases(func(account string) (func(), bool) {
+			release, err := s.Accounts.Lease(account, l.address)
+			return release, err == nil
+		})
 		if release != nil {
 			l.leases.Add(assignment.Account, release)
 		}
 		l.leases.Hold(assignment.Account) // If another took it during a crash, they share it.
-		l.executor = read(h, func(s *plan.State) protocol.Participant { return s.Executor(assignment.Provider, assignment.Account) })
+		l.executor = acts.Read(s.Log, func(p *plan.State) protocol.Participant { return p.Executor(assignment.Provider, assignment.Account) })
 		l.speaker = l.executor
 		l.attempt()
 	})
 	return true
 }
 
-// seat gives a thread its address, unless its term or a later one has it. An earlier one is ended, as nothing would reach it again.
-func (h *host) seat(t *thread) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if old := h.threads[t.address]; old != nil && old.term >= t.term {
-		return false
-	} else if old != nil {
-		old.interrupted.send()
-		old.changed.send()
-	}
-	h.threads[t.address] = t
-	return true
-}
-
-func (l *lane) takeLease(account string) (func(), bool) {
-	release, err := l.lease(account, l.address)
-	return release, err == nil
-}
-
-func (l *lane) leave() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.threads[l.address] == l.thread {
-		delete(l.threads, l.address)
-	}
-	l.host.changed.send()
-}
-
-// assignment is false once the attempt is over.
-func (l *lane) assignment() (plan.Assignment, bool) {
-	for _, assignment := range l.work().Lanes {
-		if assignment.Task.ID == l.address && assignment.Attempt == l.term {
-			return assignment, true
-		}
-	}
-	return plan.Assignment{}, false
-}
+func (l *lane) assignment() (plan.Assignment, bool) { return l.assignmentIn(l.Work()) }
 
 func (l *lane) attempt() {
 	var exit protocol.LaneExit
 	_, assigned := l.assignment()
-	err := l.withFolder(l.address, func(logs *ledger.Ledger) (err error) {
+	err := l.Workspaces.WithLogs(l.address, func(logs *ledger.Ledger) (err error) {
 		if l.ledger = logs; assigned {
-			exit, err = l.toil()
-			l.reportSpend()
+			exit, err = l.run()
+			l.meter.Report(l.ledger.State)
 			ledger.CloseBrowser(l.Run.Lane(l.address))
 		}
 		return err
@@ -101,37 +72,41 @@ func (l *lane) attempt() {
 	if err != nil && !errors.Is(err, context.Canceled) {
 		exit = protocol.LaneExit{Blocked: err.Error(), Class: protocol.ClassDamage}
 	}
-	if l.ctx.Err() == nil {
+	if l.Ctx.Err() == nil {
 		l.do(protocol.Act{Exit: &exit})
 	}
 }
 
-// toil runs the lane's engine until the task is done or must wait.
-func (l *lane) toil() (protocol.LaneExit, error) {
+// run drives the lane's engine until the task is done or must wait.
+func (l *lane) run() (protocol.LaneExit, error) {
 	if l.mustStop() {
-		return protocol.LaneExit{}, l.recordLayoff()
+		return protocol.LaneExit{}, l.recordSuspension()
 	}
-	port, release, err := l.ports.Take()
+	port, release, err := l.Workspaces.Ports.Take()
 	if err != nil {
 		return protocol.LaneExit{}, err
 	}
 	defer release()
 	l.port = port
-	if err := l.prepare(); err != nil {
+	if err := l.prepareWorktree(); err != nil {
 		return protocol.LaneExit{}, err
 	}
-	defer l.pushLast()
+	defer func() {
+		if _, assigned := l.assignment(); assigned && l.Ctx.Err() != nil {
+			l.code.TrySave(l.Ctx) // the turn that a stop, or a worker's leaving, has cut short
+		}
+	}()
 	options := l.Options
 	options.Run = l.Run.Lane(l.address)
 	for faults := 0; ; {
-		if err := engine.Drive(l.ctx, l.ledger, options, l); err != nil {
+		if err := engine.Drive(l.Ctx, l.ledger, options, l); err != nil {
 			return protocol.LaneExit{}, err
 		}
 		if l.ledger.State.Status != protocol.Completed {
 			return l.exit(), nil
 		}
 		over, err := l.finish()
-		if faults++; mendable(err) && faults <= l.team().Config.MaxAcceptChecks {
+		if faults++; laneCanFix(err) && faults <= l.Team().Config.MaxAcceptChecks {
 			err = l.tell("Your work cannot be committed: " + err.Error() + ". Mend that, and post done again.")
 		}
 		if over || err != nil {
@@ -140,15 +115,15 @@ func (l *lane) toil() (protocol.LaneExit, error) {
 	}
 }
 
-// recordLayoff corrects the status of a lane that died, and is not to go on for now.
-func (l *lane) recordLayoff() error {
+// recordSuspension corrects the status of a lane that died, and is not to go on for now.
+func (l *lane) recordSuspension() error {
 	if !l.ledger.State.Status.Active() {
 		return nil
 	}
-	return l.ledger.Record(protocol.Entry{Status: new(protocol.StatusChange(l.laidOff()))})
+	return l.ledger.Record(protocol.Entry{Status: new(protocol.StatusChange(l.suspended()))})
 }
 
-func mendable(err error) bool {
+func laneCanFix(err error) bool {
 	_, conflicted := errors.AsType[*workspace.ConflictError](err)
 	_, unfinished := errors.AsType[*repo.UnfinishedError](err)
 	_, inner := errors.AsType[*workspace.InnerError](err)
@@ -158,23 +133,24 @@ func mendable(err error) bool {
 // finish commits what the lane left, and reports it done. The attempt is not
 // over if a message has come meanwhile.
 func (l *lane) finish() (over bool, err error) {
-	commit, leftOut, err := l.worktree.Commit(l.ctx, fmt.Sprintf("%s: %s", l.address, words.Line(l.task.Brief)))
-	if err == nil && (l.travels(l.task) || l.team().Config.MergeVia == protocol.MergePR) {
-		err = l.worktree.CheckTravels(l.ctx, commit)
+	commit, leftOut, err := l.worktree.Commit(l.Ctx, fmt.Sprintf("%s: %s", l.address, words.Line(l.task.Brief)))
+	if err == nil && (l.code.Travels() || l.Team().Config.MergeVia == protocol.MergePR) {
+		err = l.worktree.CheckTravels(l.Ctx, commit)
 	}
 	if err == nil {
-		err = l.worktree.KeepAdditions(l.ctx, l.setup(l.task, nil, ""), commit)
+		err = l.worktree.KeepAdditions(l.Ctx, l.Workspaces.Setup(l.task, nil, ""), commit)
 	}
 	if err == nil {
-		err = l.push(l.ctx)
+		err = l.code.Save(l.Ctx)
 	}
 	if err != nil {
 		return false, err
 	}
+	l.savedTurns = l.meter.Reported.Turns
 	for _, file := range leftOut {
-		l.feed.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf("%s: %s is not committed, as it %s.", l.address, file.Path, file.Why)})
+		l.Warn("%s: %s is not committed, as it %s.", l.address, file.Path, file.Why)
 	}
-	return l.do(protocol.Act{Done: commit}) || l.mustStop() || l.ctx.Err() != nil, nil
+	return l.do(protocol.Act{Done: commit}) || l.mustStop() || l.Ctx.Err() != nil, nil
 }
 
 // exit says why the engine stopped short of done.
@@ -188,7 +164,7 @@ func (l *lane) exit() protocol.LaneExit {
 		blocked.Class = protocol.ClassAuthority
 	case !until.IsZero():
 		return protocol.LaneExit{RefusedUntil: until}
-	case state.Cause == "", state.Cause == protocol.CauseDeadline, l.halted(), l.barred(l.speaker.AccountName()):
+	case state.Cause == "", state.Cause == protocol.CauseDeadline, l.Limits.Halted(), l.Accounts.Barred(l.speaker.AccountName()):
 		return protocol.LaneExit{}
 	case state.Cause == protocol.CauseAudit:
 		blocked.Class = protocol.ClassQuality

@@ -10,25 +10,30 @@ import (
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
 // Prepare brings the lane's thread and the swarm's log up to date with each other.
 func (l *lane) Prepare(context.Context) error {
-	l.interrupted.clear()
+	l.interrupt.Clear()
 	if err := l.reportHandoffs(); err != nil {
 		return err
 	}
-	err := l.exchange(func(protocol.Message) bool { return true })
-	l.keepUp(l.ctx)
-	l.readHalt()
+	err := l.syncMail(func(protocol.Message) bool { return true })
+	// The next turn begins only once the last is safe from the loss of this machine.
+	if turns := l.meter.Reported.Turns; turns != l.savedTurns && l.code.TrySave(l.Ctx) {
+		l.savedTurns = turns
+	}
+	l.swarm.fleet.ShareThread(l.Ctx, l.address, l.Run.Lane(l.address))
+	l.swarm.readHalt()
 	return err
 }
 
 // Job has the executor work in the task's worktree, on the account that the log gives the lane.
 func (l *lane) Job() (engine.Job, error) {
-	team := l.team()
-	team.Config.Checks = read(l.host, func(s *plan.State) []protocol.Check { return s.Checks(l.address) })
+	team, last := l.Team(), l.speaker.AccountName()
+	team.Config.Checks = acts.Read(l.Log, func(s *plan.State) []protocol.Check { return s.Checks(l.address) })
 	team.Hooks = map[string]*protocol.Hook{"": team.Hooks[l.task.Repo]}
 	if now, assigned := l.assignment(); assigned {
 		l.speaker, _ = rules.OnAccount(team, l.executor, protocol.Account{Name: now.Account, Provider: now.Provider})
@@ -37,28 +42,31 @@ func (l *lane) Job() (engine.Job, error) {
 		l.speaker.Role = project.BuilderRole()
 	}
 	l.leases.Follow(l.ledger.State.Handoff, l.speaker.AccountName())
-	return l.job(team, engine.Workspace{Dir: l.worktree.Dir, Env: l.variables(l.task, l.port), Head: engine.LeaveHead, Checked: true}, l), nil
+	if l.speaker.AccountName() != last {
+		l.Changed.Send() // another task may have the account that it has left
+	}
+	return l.newJob(team, engine.Workspace{Dir: l.worktree.Dir, Env: l.Workspaces.Variables(l.task, l.port), Head: engine.LeaveHead, Checked: true}, l), nil
 }
 
 // Choose ends the attempt when the swarm wants it ended, or its account is spent.
 func (l *lane) Choose(proposed rules.Step, limit func(rules.Step) rules.Step) rules.Step {
-	return l.settle(limit(l.steer(proposed)))
+	return l.afterLimits(limit(l.beforeLimits(proposed)))
 }
 
 // Role makes a participant the task's executor.
 func (l *lane) Role(turn engine.Turn, role engine.Role) engine.Role {
 	role.Name, role.Refuse = protocol.RoleLane, refuseQuestion
-	role.Brief = l.briefs.Lane(turn.Team, turn.Self, turn.Memory, l.task)
-	role.Prompt += "\n" + l.briefs.LaneNews(turn.Unread, read(l.host, l.ownPlan))
+	role.Brief = l.Briefs.Lane(turn.Team, turn.Self, turn.Memory, l.task)
+	role.Prompt += "\n" + l.Briefs.LaneNews(turn.Unread, acts.Read(l.Log, l.ownPlan))
 	role.AddTools(l.tools(turn)...)
 	return role
 }
 
 // Successor is the first account that the plan allows the lane, and that can be leased.
 func (l *lane) Successor(ranked []protocol.Capacity) (protocol.Capacity, bool) {
-	l.offer()
+	l.Accounts.Offer()
 	var allowed []protocol.Capacity
-	for _, name := range read(l.host, func(s *plan.State) []string { return s.Successors(l.address, time.Now()) }) {
+	for _, name := range acts.Read(l.Log, func(s *plan.State) []string { return s.Successors(l.address, time.Now()) }) {
 		if i := slices.IndexFunc(ranked, func(c protocol.Capacity) bool { return c.Account == name }); i >= 0 {
 			allowed = append(allowed, ranked[i])
 		}
@@ -84,21 +92,22 @@ func (l *lane) reportHandoffs() error {
 	posts, err := l.handoffs(l.Run.Lane(l.address))
 	for _, post := range posts {
 		moved := protocol.LaneHandoff{AccountHandoff: *post.AccountHandoff, Contents: contentsOf(post.AccountHandoff.Packet)}
-		l.do(protocol.Act{Key: l.key("handoff", post.Seq), Handoff: &moved})
+		l.do(protocol.Act{Key: l.Key(l.address, "handoff", post.Seq), Handoff: &moved})
 	}
 	return err
 }
 
 func (l *lane) mustStop() bool {
 	now, assigned := l.assignment()
-	return !assigned || now.Stop || l.halted()
+	return !assigned || now.Stop || l.Limits.Halted()
 }
 
-func (l *lane) laidOff() rules.Stop {
+func (l *lane) suspended() rules.Stop {
 	return rules.Stop{Status: protocol.Paused, Reason: "The lane goes on when the swarm has it go on."}
 }
 
-func (l *lane) steer(step rules.Step) rules.Step {
+// beforeLimits leaves the audit to the merge, and has a packet written if the plan has moved the task.
+func (l *lane) beforeLimits(step rules.Step) rules.Step {
 	switch step.(type) {
 	case rules.RunAudit:
 		return rules.Stop{Status: protocol.Completed, Reason: "The task is done, and its merge will have it reviewed."}
@@ -106,7 +115,7 @@ func (l *lane) steer(step rules.Step) rules.Step {
 		return step
 	}
 	if l.mustStop() {
-		return l.laidOff()
+		return l.suspended()
 	}
 	if _, speaks := step.(rules.Speak); speaks {
 		if now, _ := l.assignment(); now.Moved != nil {
@@ -118,14 +127,14 @@ func (l *lane) steer(step rules.Step) rules.Step {
 	return step
 }
 
-// settle gives up an account that is spent, so that the plan can find the task another.
-func (l *lane) settle(step rules.Step) rules.Step {
+// afterLimits gives up an account that is spent, so that the plan can find the task another.
+func (l *lane) afterLimits(step rules.Step) rules.Step {
 	sleep, _ := step.(rules.Sleep)
 	if stop, _ := step.(rules.Stop); sleep.Status != protocol.RateLimited && stop.Cause == "" {
 		return step
 	}
-	l.offer()
-	if sleep.Status != "" && (!l.refusedUntil().IsZero() || l.barred(l.speaker.AccountName())) {
+	l.Accounts.Offer()
+	if sleep.Status != "" && (!l.refusedUntil().IsZero() || l.Accounts.Barred(l.speaker.AccountName())) {
 		return rules.Stop{Status: protocol.Paused, Cause: protocol.CauseCapacity, Reason: sleep.Reason, Until: sleep.Until}
 	}
 	return step

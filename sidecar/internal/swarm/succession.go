@@ -3,23 +3,23 @@ package swarm
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/handoff"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
 )
 
 // handover is the step in which the lead writes its packet.
 func (l *lead) handover(next protocol.Succession) rules.Step {
-	return read(l.host, func(s *plan.State) rules.Step {
+	return acts.Read(l.Log, func(s *plan.State) rules.Step {
 		return rules.HandOff{Participant: l.speaker, Ask: true, Handoff: protocol.AccountHandoff{
 			Participant: l.speaker.Name, Heir: s.Speaker(next.To).Name,
-			From:   s.Side(l.name, l.speaker.AccountName(), l.speaker.Provider),
+			From:   s.Side(l.Name, l.speaker.AccountName(), l.speaker.Provider),
 			To:     s.Side(next.To.Host, next.To.Account, next.To.Provider),
 			Reason: protocol.ReasonLeadHandover, Why: next.Why,
 		}}
@@ -32,12 +32,10 @@ func (l *lead) completeHandover(ctx context.Context) {
 	if written == nil || written.Reason != protocol.ReasonLeadHandover {
 		return
 	}
-	if l.fleet != nil {
-		l.warnOf(ctx, l.shareTarget(ctx)) // what its last turn committed, which it cannot push once its epoch is over
-	}
-	act := protocol.Act{From: protocol.Lead, Key: l.key("handover", int64(l.ledger.State.Handoffs))}
+	l.swarm.fleet.ShareTarget(ctx) // what its last turn committed, which it cannot push once its epoch is over
+	act := protocol.Act{From: protocol.Lead, Key: l.Key(l.address, "handover", int64(l.ledger.State.Handoffs))}
 	next := protocol.Succession{Kind: protocol.Handover, Why: written.Why, Packet: written.Packet, Contents: contentsOf(written.Packet)}
-	act.Succession = read(l.host, func(s *plan.State) *protocol.Succession {
+	act.Succession = acts.Read(l.Log, func(s *plan.State) *protocol.Succession {
 		seats := s.Succession(time.Now())
 		i := slices.IndexFunc(seats, func(seat protocol.Seat) bool {
 			return seat.Account == written.To.Account && s.Speaker(seat).Name == written.Heir
@@ -48,19 +46,19 @@ func (l *lead) completeHandover(ctx context.Context) {
 		next.To, act.Epoch = seats[i], s.Epoch()
 		return &next
 	})
-	l.act(act)
+	l.Act(act)
 }
 
 // reportAcceptance tells the log what a new lead's engine made of the last lead's packet.
 func (l *lead) reportAcceptance() error {
 	posts, err := l.handoffs(l.Run)
 	for _, post := range posts {
-		awaited := read(l.host, func(s *plan.State) bool {
+		awaited := acts.Read(l.Log, func(s *plan.State) bool {
 			if len(s.Epochs) == 0 {
 				return false
 			}
 			last := s.Epochs[len(s.Epochs)-1]
-			return last.Packet == post.AccountHandoff.Packet && last.Acceptance == nil && last.To.Host == l.name
+			return last.Packet == post.AccountHandoff.Packet && last.Acceptance == nil && last.To.Host == l.Name
 		})
 		if awaited {
 			l.do(protocol.Act{Acceptance: &protocol.Acceptance{Mismatches: post.AccountHandoff.Mismatches}})
@@ -69,25 +67,27 @@ func (l *lead) reportAcceptance() error {
 	return err
 }
 
-// Describe holds the checkout still, and adds the lanes, which a new lead must take up.
-func (l *lead) Describe(packet *handoff.Packet) {
-	l.pin.hold()
-	l.thread.Describe(packet)
-	for _, lane := range read(l.host, func(s *plan.State) []protocol.LaneView { return s.Record(time.Now()).Lanes }) {
-		lane.Brief = words.Line(lane.Brief)
-		packet.Lanes = append(packet.Lanes, lane)
+// Successor finds none, since the lead's account changes only with the epoch.
+func (*lead) Successor([]protocol.Capacity) (protocol.Capacity, bool) {
+	return protocol.Capacity{}, false
+}
+
+// followFreeze has the checkout frozen for as long as a packet awaits its acceptance, even across a crash.
+func (l *lead) followFreeze() {
+	if l.ledger.State.Handoff != nil {
+		l.Workspaces.Freeze.Hold()
+	} else if l.Workspaces.Freeze.Thaw() {
+		l.Changed.Send()
 	}
 }
 
-// Describe adds what the swarm knows to a packet.
-func (t *thread) Describe(packet *handoff.Packet) {
-	record := read(t.host, func(s *plan.State) protocol.LeadView { return s.Record(time.Now()) })
-	packet.Plan, packet.Task = filepath.Base(t.Run.Project.Root)+"/"+t.run, t.address
-	packet.Lead, packet.Epoch = &record.Lead, new(int64(record.Epoch))
-	for _, ask := range record.Asks {
-		if ask.From == t.address || ask.To == t.address {
-			packet.OpenAsks = append(packet.OpenAsks, ask)
-		}
+// Describe holds the checkout still, and adds the lanes, which a new lead must take up.
+func (l *lead) Describe(packet *handoff.Packet) {
+	l.Workspaces.Freeze.Hold()
+	l.member.Describe(packet)
+	for _, lane := range acts.Read(l.Log, func(s *plan.State) []protocol.LaneView { return s.Record(time.Now()).Lanes }) {
+		lane.Brief = words.Line(lane.Brief)
+		packet.Lanes = append(packet.Lanes, lane)
 	}
 }
 

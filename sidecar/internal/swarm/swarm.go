@@ -1,57 +1,93 @@
-// Package swarm carries out what package plan decides. A host follows the log
-// of acts and makes what it runs match: the lead and each lane on an engine of
-// their own, and the merge in hand. It knows no surface.
+// Package swarm carries out what package plan decides. A scheduler follows the log
+// of acts and makes what the machine runs match: the lead and each lane, which
+// drive an engine each, and the merge in hand. It knows no surface.
 package swarm
 
 import (
 	"context"
+	"errors"
+	"sync"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/swarm/acts"
+	"autodev/sidecar/internal/swarm/fleet"
+	"autodev/sidecar/internal/swarm/host"
+	"autodev/sidecar/internal/swarm/merge"
 	"autodev/sidecar/internal/swarm/plan"
 )
-
-// homeHost names the machine of a swarm that has no other.
-const homeHost = "local"
 
 // Run is engine.Run for a team with a lead. The run's own engine speaks for
 // whoever leads, and its status is the whole swarm's.
 func Run(ctx context.Context, l *ledger.Ledger, options engine.Options) error {
-	return stayInTouch(ctx, l, options, &stay{resumed: !l.State.Status.Active(), from: l.State.Status})
+	_, err := reconnecting(ctx, l, options, fleet.Start{ByUser: !l.State.Status.Active(), From: l.State.Status})
+	return err
 }
 
-func hostSwarm(ctx context.Context, l *ledger.Ledger, options engine.Options, stay *stay) error {
-	h := newHost(ctx, homeHost, options, l.Feed)
-	h.stay = stay
-	lead := &lead{thread: h.newThread(protocol.Lead, l)}
+// Serve is Run for a worker, which takes part in a swarm but never starts one that has stopped.
+func Serve(ctx context.Context, l *ledger.Ledger, options engine.Options) (stoppedHere bool, err error) {
+	return reconnecting(ctx, l, options, fleet.Start{})
+}
+
+// reconnecting hosts the swarm, and again whenever the board comes back within reach.
+func reconnecting(ctx context.Context, l *ledger.Ledger, options engine.Options, start fleet.Start) (stoppedHere bool, err error) {
+	started, begun := options.Started, false
+	options.Started = sync.OnceFunc(func() {
+		begun = true
+		started()
+	})
+	for ; ; start = (fleet.Start{}) {
+		connected, end := context.WithCancelCause(ctx)
+		start.CutOff = func() { end(fleet.ErrCutOff) }
+		stoppedHere, err = hostSwarm(connected, l, options, start)
+		end(nil)
+		lost := errors.Is(context.Cause(connected), fleet.ErrCutOff) || begun && errors.Is(err, board.ErrUnreachable)
+		if ctx.Err() != nil || !lost {
+			return stoppedHere, err
+		}
+		if back, err := fleet.AwaitBoard(ctx, l, options.Run); !back {
+			return stoppedHere, err
+		}
+	}
+}
+
+func hostSwarm(ctx context.Context, l *ledger.Ledger, options engine.Options, start fleet.Start) (stoppedHere bool, err error) {
+	h, err := host.New(ctx, options, l.Feed, l.State.Begin.Run)
+	if err != nil {
+		return false, err
+	}
+	s := &scheduler{Host: h, fleet: fleet.Alone{}, roster: newRoster(), alerts: &alerts{link: h.Link, old: map[string]bool{}}}
 	defer func() {
-		h.close()
-		lead.leaveFleet()
+		h.Close()
+		stoppedHere = s.fleet.Leave()
 	}()
-	if err := h.findOffers(l.State.Begin.Run); err != nil {
-		return err
-	}
+	context.AfterFunc(h.Ctx, s.roster.wakeAll) // so that a sleeping engine hears of the host's failure
 
-	h.seat(lead.thread)
-	lead.keepPin()
-	return engine.Drive(ctx, l, options, lead)
+	lead := &lead{member: s.newMember(protocol.Lead, 0), start: start}
+	lead.ledger = l
+	s.roster.add(lead.member)
+	lead.followFreeze()
+	return false, engine.Drive(ctx, l, options, lead)
 }
 
-// begin founds the swarm, or takes it up again, and sets the host going.
-func (h *host) begin(ctx context.Context, run string) error {
-	h.run = run
-	if err := h.openLog(ctx, run); err != nil || h.missedTheEnd() {
+// begin founds the swarm, or takes it up again, and sets the scheduler going.
+func (s *scheduler) begin(ctx context.Context, l *ledger.Ledger, start fleet.Start) (err error) {
+	s.ID = l.State.Begin.Run
+	s.fleet, err = fleet.Open(ctx, s.Host, l, start)
+	s.merges = merge.NewQueue(s.Host, s.fleet)
+	if err != nil || s.fleet.MissedTheEnd() {
 		return err
 	}
-	if _, err := h.shareTeam(); err != nil {
+	if _, err := s.ShareTeam(); err != nil {
 		return err
 	}
-	if read(h, func(s *plan.State) bool { return s.Epoch() > 0 && (h.stay.resumed || s.Lead == nil && h.fleet == nil) }) {
-		h.act(protocol.Act{From: protocol.User, Resume: true})
+	if acts.Read(s.Log, func(p *plan.State) bool { return p.Epoch() > 0 && (start.ByUser || p.Lead == nil && !s.Shared) }) {
+		s.Act(protocol.Act{From: protocol.User, Resume: true})
 	}
-	if _, err := h.target(ctx, ""); err != nil {
+	if _, err := s.Workspaces.Target(ctx, ""); err != nil {
 		return err
 	}
-	return h.joinFleet(ctx)
+	return s.fleet.Join(ctx, s.start)
 }

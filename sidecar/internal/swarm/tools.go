@@ -8,6 +8,7 @@ import (
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/engine/gate"
 	"autodev/sidecar/internal/engine/tools"
+	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
@@ -76,15 +77,15 @@ type escalateArgs struct {
 }
 
 // acting is a tool that appends one act.
-func acting[Args any](t *thread, turn engine.Turn, name, description string, act func(Args) protocol.Act) tools.Tool {
-	signature := t.signed(protocol.Act{}) // a turn keeps the term that it began in
+func acting[Args any](m *member, turn engine.Turn, name, description string, act func(Args) protocol.Act) tools.Tool {
+	signature := m.signed(protocol.Act{}) // a turn keeps the term that it began in
 	return tools.Define(name, description, func(ctx context.Context, args Args) (string, error) {
 		a := act(args)
 		a.From, a.Epoch, a.Attempt = signature.From, signature.Epoch, signature.Attempt
-		if err := t.vet(ctx, turn, a); err != nil {
+		if err := m.vet(ctx, turn, a); err != nil {
 			return "", err
 		}
-		receipt, err := t.try(a)
+		receipt, err := m.Try(a)
 		if err == nil && (a.Plan != nil || a.Merge != "") {
 			err = turn.Worked()
 		}
@@ -93,13 +94,13 @@ func acting[Args any](t *thread, turn engine.Turn, name, description string, act
 }
 
 // vet puts through the gates what an act would have AutoDev do.
-func (t *thread) vet(ctx context.Context, turn engine.Turn, act protocol.Act) error {
+func (m *member) vet(ctx context.Context, turn engine.Turn, act protocol.Act) error {
 	if err := turn.Open(ctx); err != nil {
 		return err
 	}
 	if act.Merge != "" {
-		action := read(t.host, func(s *plan.State) string { return s.MergeAction(act.Merge) })
-		if approved, by, decided := gate.Judge(t.team().Config, action, ""); decided && !approved {
+		action := acts.Read(m.Log, func(s *plan.State) string { return s.MergeAction(act.Merge) })
+		if approved, by, decided := gate.Judge(m.Team().Config, action, ""); decided && !approved {
 			return fmt.Errorf("the user forbids that with %s; do not look for another way", by)
 		}
 	}
@@ -116,21 +117,21 @@ func (t *thread) vet(ctx context.Context, turn engine.Turn, act protocol.Act) er
 	return nil
 }
 
-func (t *thread) sharedTools(turn engine.Turn) []tools.Tool {
+func (m *member) sharedTools(turn engine.Turn) []tools.Tool {
 	return []tools.Tool{
-		acting(t, turn, "notify", "Send the lead or a lane a message that needs no answer.", func(args notifyArgs) protocol.Act {
+		acting(m, turn, "notify", "Send the lead or a lane a message that needs no answer.", func(args notifyArgs) protocol.Act {
 			return protocol.Act{Notify: &protocol.Letter{To: args.To, Text: args.Text}}
 		}),
-		acting(t, turn, "ask", "Put a question to the lead or a lane. It does not block: the reply comes in a later turn.", func(args askArgs) protocol.Act {
+		acting(m, turn, "ask", "Put a question to the lead or a lane. It does not block: the reply comes in a later turn.", func(args askArgs) protocol.Act {
 			return protocol.Act{Ask: &protocol.Letter{To: args.To, Text: args.Text, Assumption: args.Assumption}}
 		}),
-		acting(t, turn, "reply", "Answer an ask that was put to you.", func(args replyArgs) protocol.Act {
+		acting(m, turn, "reply", "Answer an ask that was put to you.", func(args replyArgs) protocol.Act {
 			return protocol.Act{Reply: new(protocol.Reply(args))}
 		}),
-		acting(t, turn, "decide", "Record a choice that you made yourself, for the user to read later.", func(args decideArgs) protocol.Act {
+		acting(m, turn, "decide", "Record a choice that you made yourself, for the user to read later.", func(args decideArgs) protocol.Act {
 			return protocol.Act{Decide: new(protocol.Decision(args))}
 		}),
-		acting(t, turn, "escalate", "Put a critical question to the user. The task waits for the answer; other lanes go on.", func(args escalateArgs) protocol.Act {
+		acting(m, turn, "escalate", "Put a critical question to the user. The task waits for the answer; other lanes go on.", func(args escalateArgs) protocol.Act {
 			return protocol.Act{Escalate: &protocol.Escalation{Class: protocol.Class(args.Class), Text: args.Text, Task: args.Task}}
 		}),
 	}
@@ -138,10 +139,10 @@ func (t *thread) sharedTools(turn engine.Turn) []tools.Tool {
 
 func (l *lead) tools(turn engine.Turn) []tools.Tool {
 	return append(l.sharedTools(turn),
-		acting(l.thread, turn, "plan", "Write or revise the plan. AutoDev launches a lane for each task that is ready.", func(args planArgs) protocol.Act {
+		acting(l.member, turn, "plan", "Write or revise the plan. AutoDev launches a lane for each task that is ready.", func(args planArgs) protocol.Act {
 			return protocol.Act{Plan: args.plan()}
 		}),
-		acting(l.thread, turn, "merge", "Queue a finished task. AutoDev checks it on the merged result, has it reviewed, and lands it or sends it back.", func(args mergeArgs) protocol.Act {
+		acting(l.member, turn, "merge", "Queue a finished task. AutoDev checks it on the merged result, has it reviewed, and lands it or sends it back.", func(args mergeArgs) protocol.Act {
 			return protocol.Act{Merge: args.Task}
 		}),
 	)
@@ -149,10 +150,10 @@ func (l *lead) tools(turn engine.Turn) []tools.Tool {
 
 func (l *lane) tools(turn engine.Turn) []tools.Tool {
 	return append(l.sharedTools(turn),
-		acting(l.thread, turn, "tell_user", "Leave the user a notice without stopping. For a login or a permission, use escalate.", func(args noticeArgs) protocol.Act {
+		acting(l.member, turn, "tell_user", "Leave the user a notice without stopping. For a login or a permission, use escalate.", func(args noticeArgs) protocol.Act {
 			return protocol.Act{Notify: &protocol.Letter{To: protocol.Lead, Text: args.Text, ForUser: true}}
 		}),
-		acting(l.thread, turn, "report", "Tell the lead where your task stands. To finish, post done instead.", func(args reportArgs) protocol.Act {
+		acting(l.member, turn, "report", "Tell the lead where your task stands. To finish, post done instead.", func(args reportArgs) protocol.Act {
 			return protocol.Act{Report: args.Text}
 		}),
 	)

@@ -1,4 +1,4 @@
-package swarm
+package merge
 
 import (
 	"cmp"
@@ -13,28 +13,28 @@ import (
 	"autodev/sidecar/internal/workspace"
 )
 
-func (m *merging) logName(what string) string { return fmt.Sprintf("merge-%d-%s.log", m.Try, what) }
+func (m *try) logName(what string) string { return fmt.Sprintf("merge-%d-%s.log", m.Try, what) }
 
-func (m *merging) logPath(what string) string {
+func (m *try) logPath(what string) string {
 	return filepath.Join(m.Run.Lane(m.Task).ChecksDir(), m.logName(what))
 }
 
-// blameLane ends a stage whose merged result could not be set up. The lane's work may be why.
-func blameLane(err error) (protocol.MergeStep, error) {
+// setUpFailed ends a stage whose merged result could not be set up. The lane's work may be why.
+func setUpFailed(err error) (protocol.MergeStep, error) {
 	if errors.Is(err, errStale) {
 		return protocol.MergeStep{}, err
 	}
 	return failed(err.Error()), nil
 }
 
-func (m *merging) check(ctx context.Context, env []string) (step protocol.MergeStep, err error) {
-	team := m.team()
+func (m *try) check(ctx context.Context, env []string) (step protocol.MergeStep, err error) {
+	team := m.Team()
 	hook := team.Hooks[m.task.Repo]
 	if len(m.Checks) == 0 && hook == nil {
 		return passed(), nil
 	}
 	if err := m.setUp(ctx, env); err != nil {
-		return blameLane(err)
+		return setUpFailed(err)
 	}
 	step = passed()
 	pass := check.Pass{Checks: m.Checks, Dir: m.scratch.Dir, Env: env, Log: m.logPath, Base: m.placeAt(m.Base, "", env)}
@@ -43,7 +43,7 @@ func (m *merging) check(ctx context.Context, env []string) (step protocol.MergeS
 			Of: m.scratch.Dir, Path: m.Run.ScratchPath("hook"), Files: protocol.Snapshot{Head: m.Result},
 			Options: workspace.RepoOptions(m.Run, team.Config),
 		}
-		pass.Commit = &check.Commit{Hook: *hook, Copy: merged, Setup: m.setup(m.task, env, m.logName("setup-hook")), Base: m.Base}
+		pass.Commit = &check.Commit{Hook: *hook, Copy: merged, Setup: m.Workspaces.Setup(m.task, env, m.logName("setup-hook")), Base: m.Base}
 		pass.Commit.Setup.From = m.scratch.Dir
 	}
 	if step.Results, err = pass.Run(ctx); err != nil {
@@ -59,9 +59,9 @@ func (m *merging) check(ctx context.Context, env []string) (step protocol.MergeS
 }
 
 // prove looks for each new check to fail: with its planted fault, or else on the base commit.
-func (m *merging) prove(ctx context.Context, env []string) (protocol.MergeStep, error) {
+func (m *try) prove(ctx context.Context, env []string) (protocol.MergeStep, error) {
 	if err := m.setUp(ctx, env); err != nil {
-		return blameLane(err)
+		return setUpFailed(err)
 	}
 	step := passed()
 	for i, c := range m.Unproven {
@@ -95,7 +95,7 @@ func failsIn(ctx context.Context, place check.Place, c protocol.Check, env []str
 }
 
 // placeAt is a worktree of a commit beside the merged result, with a plant if there is one.
-func (m *merging) placeAt(commit, plant string, env []string) check.Place {
+func (m *try) placeAt(commit, plant string, env []string) check.Place {
 	return func(ctx context.Context) (string, func(), error) {
 		scratch, err := m.checkOut(ctx, "proof", commit)
 		if err != nil {
@@ -105,6 +105,6 @@ func (m *merging) placeAt(commit, plant string, env []string) check.Place {
 		if plant != "" && scratch.Plant(ctx, plant) != nil {
 			return "", discard, errBadPlant
 		}
-		return scratch.Dir, discard, scratch.SetUp(ctx, m.setup(m.task, env, m.logName(fmt.Sprintf("setup-%.7s", commit))))
+		return scratch.Dir, discard, scratch.SetUp(ctx, m.Workspaces.Setup(m.task, env, m.logName(fmt.Sprintf("setup-%.7s", commit))))
 	}
 }

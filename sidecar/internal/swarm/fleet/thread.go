@@ -1,4 +1,4 @@
-package swarm
+package fleet
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/swarm/host"
 )
 
 // sharedThread is how far a thread is on the board.
@@ -18,19 +19,19 @@ type sharedThread struct {
 	opened       bool
 }
 
-// shareThread puts a thread's new posts on the board, for the user to read on any machine. The feed stays here.
-func (h *host) shareThread(ctx context.Context, address string, folder runs.Run) error {
-	if h.fleet == nil {
-		return nil
-	}
-	known, _ := h.fleet.threads.LoadOrStore(address, new(sharedThread))
-	t, log := known.(*sharedThread), h.fleet.Thread(address)
+func (f *shared) ShareThread(ctx context.Context, address string, folder runs.Run) {
+	f.warnOf(ctx, f.shareThread(ctx, address, folder))
+}
+
+func (f *shared) shareThread(ctx context.Context, address string, folder runs.Run) error {
+	known, _ := f.threads.LoadOrStore(address, new(sharedThread))
+	t, log := known.(*sharedThread), f.place.Thread(address)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	catchUp := func() error {
-		return log.After(ctx, t.records, func(n int64, shared place.SharedPost) error {
-			if t.records = n; shared.Host == h.name {
-				t.seq = shared.Post.Seq
+		return log.After(ctx, t.records, func(n int64, stored place.SharedPost) error {
+			if t.records = n; stored.Host == f.Name {
+				t.seq = stored.Post.Seq
 			}
 			return nil
 		})
@@ -41,10 +42,10 @@ func (h *host) shareThread(ctx context.Context, address string, folder runs.Run)
 		t.opened = err == nil
 	}
 	readErr := journal.ReadAfter(folder.ThreadPath(), t.seq, func(post protocol.Post) bool {
-		post = secrets(h.Env).fromPost(post)
+		post = host.Secrets(f.Env).FromPost(post)
 		for err == nil && t.seq < post.Seq {
 			var stored bool
-			if stored, err = log.Append(ctx, t.records+1, place.SharedPost{Host: h.name, Post: post}); stored {
+			if stored, err = log.Append(ctx, t.records+1, place.SharedPost{Host: f.Name, Post: post}); stored {
 				t.records, t.seq = t.records+1, post.Seq
 			} else if err == nil {
 				err = catchUp()

@@ -1,4 +1,4 @@
-package swarm
+package host
 
 import (
 	"slices"
@@ -7,24 +7,25 @@ import (
 	"autodev/sidecar/internal/engine/handoff"
 )
 
-// secrets is a machine's environment. Its methods withhold, from what other
+// Secrets is a machine's environment. Its methods withhold, from what other
 // machines may see, whatever an agent or a check has let slip. They change copies.
-type secrets []string
+type Secrets []string
 
-func (env secrets) from(texts ...*string) {
+func (env Secrets) from(texts ...*string) {
 	for _, text := range texts {
 		*text = handoff.Withhold(*text, env)
 	}
 }
 
-func (env secrets) fromEach(texts *[]string) {
+func (env Secrets) fromEach(texts *[]string) {
 	*texts = slices.Clone(*texts)
 	for i := range *texts {
 		env.from(&(*texts)[i])
 	}
 }
 
-func (env secrets) fromPost(post protocol.Post) protocol.Post {
+// FromPost is the post as other machines may see it.
+func (env Secrets) FromPost(post protocol.Post) protocol.Post {
 	env.from(&post.Text, &post.Action)
 	edit(&post.Notice, func(n *protocol.Notice) { env.from(&n.Text) })
 	edit(&post.Answer, func(a *protocol.Answer) { env.from(&a.Text) })
@@ -33,7 +34,7 @@ func (env secrets) fromPost(post protocol.Post) protocol.Post {
 }
 
 // fromAct leaves commands as they are, since they are run, or approved, word for word.
-func (env secrets) fromAct(act protocol.Act) protocol.Act {
+func (env Secrets) fromAct(act protocol.Act) protocol.Act {
 	env.from(&act.Report)
 	letter := func(l *protocol.Letter) { env.from(&l.Text, &l.Assumption) }
 	edit(&act.Notify, letter)

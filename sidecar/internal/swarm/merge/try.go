@@ -1,4 +1,4 @@
-package swarm
+package merge
 
 import (
 	"cmp"
@@ -8,20 +8,18 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/swarm/acts"
+	"autodev/sidecar/internal/swarm/host"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
 
-// merging is one try at the merge in hand. Every stage is safe to do again.
-type merging struct {
-	*host
+// try is one try at a merge. Every stage is safe to do again.
+type try struct {
+	*Queue
 	plan.Merge
-	task   protocol.Task
-	cancel context.CancelFunc
-	// number is its Try, which the host may read at any time.
-	number int
-
+	task protocol.Task
 	into *workspace.Target
 	port int
 	// scratch holds the merged result, once ready is set.
@@ -29,62 +27,42 @@ type merging struct {
 	ready   bool
 }
 
-func (h *host) startMerge(merge *plan.Merge) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if merge == nil || h.merging != nil || merge.Stage == protocol.StageLand && h.pin.held.Load() {
-		return
-	}
-	ctx, cancel := context.WithCancel(h.ctx)
-	m := &merging{host: h, Merge: *merge, cancel: cancel, number: merge.Try}
-	h.merging = m
-	h.workers.Go(func() {
-		defer cancel()
-		m.carryOut(ctx)
-		h.mu.Lock()
-		h.merging = nil
-		h.mu.Unlock()
-		h.changed.send()
-		h.removeMerged() // while the next merge goes on
-	})
-}
-
-func (m *merging) carryOut(ctx context.Context) {
-	m.task = read(m.host, func(s *plan.State) protocol.Task { return s.Task(m.Task).Task })
-	port, release, err := m.ports.Take()
+func (m *try) carryOut(ctx context.Context) {
+	m.task = acts.Read(m.Log, func(s *plan.State) protocol.Task { return s.Task(m.Task).Task })
+	port, release, err := m.Workspaces.Ports.Take()
 	if err != nil {
-		m.must(err)
+		m.Must(err)
 		return
 	}
 	defer release()
 	m.port = port
 	defer m.discard(ctx)
-	err = m.withFolder(m.Task, func(l *ledger.Ledger) error {
-		for m.current() && !m.halted() {
+	err = m.Workspaces.WithLogs(m.Task, func(l *ledger.Ledger) error {
+		for m.current() && !m.Limits.Halted() {
 			step, err := m.stage(ctx, l)
 			if ctx.Err() != nil || err != nil {
 				return err
 			}
-			m.warnOf(ctx, m.shareThread(ctx, m.Task, m.Run.Lane(m.Task)))
+			m.fleet.ShareThread(ctx, m.Task, m.Run.Lane(m.Task))
 			m.report(step)
 		}
 		return nil
 	})
-	if errors.Is(err, errPinned) {
-		m.feed.Emit(protocol.Event{Type: protocol.EventNote, Text: m.Task + ": lands once the lead's packet is accepted"})
-	} else if err != nil && ctx.Err() == nil && !m.halted() {
+	if errors.Is(err, host.ErrFrozen) {
+		m.Note("%s: lands once the lead's packet is accepted", m.Task)
+	} else if err != nil && ctx.Err() == nil && !m.Limits.Halted() {
 		m.report(protocol.MergeStep{Outcome: protocol.StageStuck, Text: err.Error()})
 	}
 }
 
-func (m *merging) report(step protocol.MergeStep) {
+func (m *try) report(step protocol.MergeStep) {
 	step.Try, step.Stage = m.Try, m.Stage
-	m.actForLead(protocol.Act{MergeStep: &step})
+	m.ActForLead(protocol.Act{MergeStep: &step})
 }
 
 // current reports whether this try is still the one in hand, and moves on to its stage.
-func (m *merging) current() bool {
-	now := m.work().Merge
+func (m *try) current() bool {
+	now := m.Work().Merge
 	if now == nil || now.Try != m.Try {
 		return false
 	}
@@ -92,11 +70,11 @@ func (m *merging) current() bool {
 	return true
 }
 
-func (m *merging) stage(ctx context.Context, l *ledger.Ledger) (step protocol.MergeStep, err error) {
-	if m.into, err = m.target(ctx, m.task.Repo); err != nil {
+func (m *try) stage(ctx context.Context, l *ledger.Ledger) (step protocol.MergeStep, err error) {
+	if m.into, err = m.Workspaces.Target(ctx, m.task.Repo); err != nil {
 		return step, err
 	}
-	err = m.inStep(m.task, m.port, func(env []string) error {
+	err = m.Workspaces.InStep(m.task, m.port, func(env []string) error {
 		switch m.Stage {
 		case protocol.StageBuild:
 			step, err = m.build(ctx)
@@ -124,13 +102,13 @@ func failed(evidence string) protocol.MergeStep {
 }
 
 // checkOut replaces one of the merge queue's own worktrees.
-func (m *merging) checkOut(ctx context.Context, purpose, commit string) (*workspace.Scratch, error) {
+func (m *try) checkOut(ctx context.Context, purpose, commit string) (*workspace.Scratch, error) {
 	scratch, err := m.into.Scratch(ctx, m.Run.ScratchPath(purpose), commit)
 	return &scratch, err
 }
 
 // reuse is checkOut for a build. Cleaning the last merge's worktree writes only the files that differ.
-func (m *merging) reuse(ctx context.Context, commit string) (*workspace.Scratch, error) {
+func (m *try) reuse(ctx context.Context, commit string) (*workspace.Scratch, error) {
 	spare := m.spare
 	if m.spare = nil; spare != nil {
 		if spare.Of(m.into) && spare.Reset(ctx, commit) == nil {
@@ -142,24 +120,24 @@ func (m *merging) reuse(ctx context.Context, commit string) (*workspace.Scratch,
 }
 
 // discard removes the merged result, unless it came as far as landing and another merge is waiting.
-func (m *merging) discard(ctx context.Context) {
+func (m *try) discard(ctx context.Context) {
 	left := cmp.Or(m.scratch, m.spare)
-	if m.spare = nil; m.Stage == protocol.StageLand && m.ctx.Err() == nil && !m.halted() && m.work().Merge != nil {
+	if m.spare = nil; m.Stage == protocol.StageLand && m.Ctx.Err() == nil && !m.Limits.Halted() && m.Work().Merge != nil {
 		m.spare = left
 	} else if left != nil {
 		_ = left.Discard(ctx) // the next merge replaces what is left
 	}
 }
 
-func (m *merging) build(ctx context.Context) (step protocol.MergeStep, err error) {
-	if err := m.collect(ctx); err != nil {
+func (m *try) build(ctx context.Context) (step protocol.MergeStep, err error) {
+	if err := m.fleet.Code(m.task, m.into).Collect(ctx, m.Commit); err != nil {
 		return step, err
 	}
 	if landed, err := m.into.Has(ctx, m.Commit); err != nil || landed {
 		return protocol.MergeStep{Outcome: protocol.StageLanded}, err
 	}
 	step = passed()
-	if step.Base, err = m.base(ctx, m.into); err != nil {
+	if step.Base, err = m.Workspaces.Base(ctx, m.into); err != nil {
 		return step, err
 	}
 	if m.scratch, err = m.reuse(ctx, step.Base); err != nil {
@@ -179,24 +157,24 @@ func (m *merging) build(ctx context.Context) (step protocol.MergeStep, err error
 var errStale = errors.New("the merged result cannot be used")
 
 // setUp has the merged result ready to run checks in, whichever stage a restart begins at.
-func (m *merging) setUp(ctx context.Context, env []string) (err error) {
+func (m *try) setUp(ctx context.Context, env []string) (err error) {
 	if m.scratch == nil {
 		if m.scratch, err = m.checkOut(ctx, "merge", m.Result); err != nil {
 			return fmt.Errorf("%w: %w", errStale, err)
 		}
 	}
 	if !m.ready {
-		err = m.scratch.SetUp(ctx, m.setup(m.task, env, m.logName("setup")))
+		err = m.scratch.SetUp(ctx, m.Workspaces.Setup(m.task, env, m.logName("setup")))
 		m.ready = err == nil
 	}
 	return err
 }
 
-func (m *merging) land(ctx context.Context) (protocol.MergeStep, error) {
-	if m.team().Config.MergeVia == protocol.MergePR {
+func (m *try) land(ctx context.Context) (protocol.MergeStep, error) {
+	if m.Team().Config.MergeVia == protocol.MergePR {
 		return m.openPull(ctx)
 	}
-	err := m.pin.move(func() error { return m.landEverywhere(ctx) })
+	err := m.Workspaces.Freeze.Move(func() error { return m.fleet.Code(m.task, m.into).Land(ctx, m.Result) })
 	if errors.Is(err, workspace.ErrTargetMoved) {
 		err = fmt.Errorf("%w: %w", errStale, err)
 	}

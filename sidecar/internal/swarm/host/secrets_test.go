@@ -1,4 +1,4 @@
-package swarm
+package host
 
 import (
 	"encoding/json"
@@ -10,7 +10,7 @@ import (
 
 func TestNoProseReachesOtherMachinesWithASecretInIt(t *testing.T) {
 	const key = "dummy-value-of-a-key"
-	env, letter := secrets{"SHOP_API_KEY=" + key}, &protocol.Letter{Text: key, Assumption: key}
+	env, letter := Secrets{"SHOP_API_KEY=" + key}, &protocol.Letter{Text: key, Assumption: key}
 	act := protocol.Act{
 		Report: key, Notify: letter, Ask: letter, Reply: &protocol.Reply{Text: key}, Escalate: &protocol.Escalation{Text: key},
 		Exit: &protocol.LaneExit{Blocked: key}, MergeStep: &protocol.MergeStep{Text: key}, LeadDown: &protocol.LeadDown{Why: key},
@@ -22,7 +22,7 @@ func TestNoProseReachesOtherMachinesWithASecretInIt(t *testing.T) {
 		data, _ := json.Marshal(values)
 		return string(data)
 	}
-	if shared, own := encode(env.fromAct(act), env.fromPost(post)), encode(act, post); shared != strings.ReplaceAll(own, key, "[withheld]") || shared == own {
+	if shared, own := encode(env.fromAct(act), env.FromPost(post)), encode(act, post); shared != strings.ReplaceAll(own, key, "[withheld]") || shared == own {
 		t.Errorf("shared:\n%s\nkept:\n%s", shared, own)
 	}
 }

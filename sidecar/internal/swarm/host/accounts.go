@@ -1,0 +1,139 @@
+package host
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/capacity"
+	"autodev/sidecar/internal/swarm/acts"
+	"autodev/sidecar/internal/swarm/plan"
+)
+
+// Accounts offers the machine's accounts to the swarm, and leases them.
+type Accounts struct {
+	*Link
+	// WorkerLanes is how many lanes a worker's owner allows.
+	WorkerLanes int
+	offering    sync.Mutex
+	// leadLease is used only by the scheduler's loop.
+	leadLease *capacity.Lease
+}
+
+// Offer tells the swarm where this machine's accounts stand, if that has changed.
+func (a *Accounts) Offer() {
+	a.offering.Lock()
+	defer a.offering.Unlock()
+	offer, err := a.survey()
+	if err != nil {
+		a.Must(err)
+		return
+	}
+	known := acts.Read(a.Log, func(s *plan.State) bool {
+		return slices.ContainsFunc(s.Hosts, func(host *plan.Host) bool { return host.Name == a.Name && sameJSON(host.Offer, offer) })
+	})
+	if !known {
+		a.Act(protocol.Act{From: protocol.System, Offer: &offer})
+	}
+}
+
+func (a *Accounts) survey() (protocol.Offer, error) {
+	team, machine := a.Team(), a.Machine(a.Team())
+	pool, poolErr := machine.Pool(team)
+	leases, leasesErr := machine.Leases()
+	offer := protocol.Offer{Repos: team.Config.Repos, Accounts: make([]protocol.OfferedAccount, len(pool))}
+	var checks sync.WaitGroup
+	for i, account := range pool {
+		slots := max(account.Slots, 1)
+		for _, lease := range leases {
+			if lease.Account == account.Name && !a.holds(lease) {
+				slots--
+			}
+		}
+		model := acts.Read(a.Log, func(s *plan.State) string { return s.Executor(account.Provider, account.Name).Model })
+		checks.Go(func() {
+			standing := machine.Check(a.Ctx, account, capacity.PolicyOf(team.Config, model))
+			standing.Windows, standing.ReadAt = nil, protocol.Time{} // they change with every reading, and decide nothing
+			offer.Accounts[i] = protocol.OfferedAccount{Capacity: standing, Slots: max(slots, 0)}
+		})
+	}
+	checks.Wait()
+	return a.trim(offer), errors.Join(poolErr, leasesErr)
+}
+
+// trim leaves out of an offer what is not the other machines' to know or to use.
+func (a *Accounts) trim(offer protocol.Offer) protocol.Offer {
+	if !a.Shared {
+		return offer
+	}
+	if a.IsWorker() {
+		offer.Lanes, offer.Repos = a.WorkerLanes, nil
+	}
+	for i := range offer.Accounts {
+		offer.Accounts[i].Reason, offer.Accounts[i].Fix = "", "" // they quote programs, and name profile folders
+	}
+	return offer
+}
+
+// Offered is this host's accounts, as the log has them.
+func (a *Accounts) Offered(s *plan.State) []protocol.OfferedAccount {
+	for _, host := range s.Hosts {
+		if host.Name == a.Name {
+			return slices.Clone(host.Accounts)
+		}
+	}
+	return nil
+}
+
+// Barred reports whether the account was last offered as unusable.
+func (a *Accounts) Barred(account string) bool {
+	return slices.ContainsFunc(acts.Read(a.Log, a.Offered), func(o protocol.OfferedAccount) bool { return o.Account == account && o.Bar != "" })
+}
+
+// Lease holds an account for a task. Lanes that share accounts do without when the slots are taken.
+func (a *Accounts) Lease(name, task string) (release func(), err error) {
+	machine := a.Machine(a.Team())
+	account, err := machine.Account(name)
+	if err != nil {
+		return nil, err
+	}
+	held, err := machine.Lease(account, a.holder("lane "+task))
+	if errors.Is(err, capacity.ErrHeld) && a.Team().Config.ShareLeadAccount {
+		err = nil
+	} else if !errors.Is(err, capacity.ErrHeld) {
+		a.Must(err)
+	}
+	return held.Release, err
+}
+
+// holder names the run, and who in it has a lease.
+func (a *Accounts) holder(who string) string { return a.Run.Project.Root + " " + who }
+
+// holds reports whether a lease is this swarm's. A worker's one process may serve several.
+func (a *Accounts) holds(lease protocol.Lease) bool {
+	return lease.PID == os.Getpid() && strings.HasPrefix(lease.Holder, a.holder(""))
+}
+
+// LeaseForLead keeps other runs' lanes off the lead's account. If it is held already the
+// lead shares it, and does not wait. A swarm that sleeps holds none, or two swarms
+// could each sleep on the account that the other needs.
+func (a *Accounts) LeaseForLead(name string) {
+	if name != "" && a.Status().Status == protocol.RateLimited {
+		name = ""
+	}
+	if a.leadLease != nil && a.leadLease.Account != name {
+		a.leadLease.Release()
+		a.leadLease = nil
+		a.Changed.Send()
+	}
+	if a.leadLease != nil || name == "" {
+		return
+	}
+	machine := a.Machine(a.Team())
+	if account, err := machine.Account(name); err == nil {
+		a.leadLease, _ = machine.Lease(account, a.holder(protocol.Lead))
+	}
+}

@@ -1,0 +1,177 @@
+package host
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/capacity"
+	"autodev/sidecar/internal/engine"
+	"autodev/sidecar/internal/engine/gate"
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/swarm/acts"
+	"autodev/sidecar/internal/swarm/plan"
+)
+
+// Link joins a machine to its swarm's log.
+type Link struct {
+	// Options are the run's, which each engine on the machine starts from.
+	engine.Options
+	Feed *journal.Feed
+
+	// ID is the run's, and Name the machine's. Shared means that other machines reach
+	// the board. These and Log are settled once the run's engine has started.
+	ID, Name string
+	Shared   bool
+	Log      *acts.Log
+
+	// Clone is set only on a worker. It is the owner's clone, and workerPool the accounts that they offer.
+	Clone      string
+	workerPool capacity.Pool
+
+	// Ctx ends when the host closes or fails. Closing waits for Workers.
+	Ctx     context.Context
+	fail    context.CancelCauseFunc
+	Workers sync.WaitGroup
+	// Changed has the scheduler look at the plan again.
+	Changed Wakeup
+}
+
+// IsWorker reports whether another machine began the run.
+func (l *Link) IsWorker() bool { return l.Clone != "" }
+
+// Team is the confirmed team, on accounts that this machine has.
+func (l *Link) Team() protocol.Team {
+	return l.seatHere(acts.Read(l.Log, func(s *plan.State) protocol.Team { return s.Team }))
+}
+
+func (l *Link) seatHere(team protocol.Team) protocol.Team {
+	if !l.IsWorker() {
+		return team
+	}
+	return capacity.Reseat(team, l.workerPool)
+}
+
+// Work is what the plan wants this machine to be running.
+func (l *Link) Work() plan.Work {
+	return acts.Read(l.Log, func(s *plan.State) plan.Work { return s.Work(l.Name, time.Now()) })
+}
+
+// Status is that of the whole swarm.
+func (l *Link) Status() protocol.StatusChange {
+	return acts.Read(l.Log, func(s *plan.State) protocol.StatusChange { return s.Status(time.Now()).StatusChange })
+}
+
+// Must ends the host, and so the run, if err shows that the disk or the board has failed.
+func (l *Link) Must(err error) {
+	if err != nil {
+		l.fail(err)
+	}
+}
+
+// Key makes an act about one post of a thread safe to repeat.
+func (l *Link) Key(address, what string, seq int64) string {
+	return fmt.Sprintf("%s/%s/%s/%d", l.Name, address, what, seq)
+}
+
+// Note adds a line to the run's feed.
+func (l *Link) Note(format string, args ...any) {
+	l.Feed.Emit(protocol.Event{Type: protocol.EventNote, Text: fmt.Sprintf(format, args...)})
+}
+
+// Warn adds a warning to the run's feed.
+func (l *Link) Warn(format string, args ...any) {
+	l.Feed.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf(format, args...)})
+}
+
+// Try appends an act. Any error but a refusal also ends the host.
+func (l *Link) Try(act protocol.Act) (receipt string, err error) {
+	act.Host = l.Name
+	if l.Shared {
+		act = Secrets(l.Env).fromAct(act)
+	}
+	receipt, err = l.Log.Append(l.Ctx, act)
+	if _, refused := errors.AsType[acts.Refusal](err); !refused {
+		l.Must(err)
+		l.Changed.Send()
+	}
+	return receipt, err
+}
+
+// Act is Try for an act that the plan refuses only if it no longer applies.
+func (l *Link) Act(act protocol.Act) (stored bool) {
+	_, err := l.Try(act)
+	return err == nil
+}
+
+// ActForLead signs an act with the current epoch, since a merge goes on through a change of lead on this host.
+func (l *Link) ActForLead(act protocol.Act) {
+	act.From = protocol.Lead
+	for epoch := l.OwnEpoch(); epoch != act.Epoch; epoch = l.OwnEpoch() {
+		if act.Epoch = epoch; l.Act(act) {
+			return
+		}
+	}
+}
+
+// ShareTeam puts what the user has confirmed in the log, for every host to work from.
+func (l *Link) ShareTeam() (protocol.Team, error) {
+	if l.IsWorker() && l.Log != nil {
+		return l.Team(), nil
+	}
+	team, err := l.Run.ConfirmedTeam()
+	team = l.seatHere(team)
+	if err == nil && l.Log != nil && !sameJSON(team, l.Team()) {
+		_, err = l.Try(protocol.Act{From: protocol.User, Team: &team})
+	}
+	return team, err
+}
+
+// OwnEpoch is zero unless the lead is on this host.
+func (l *Link) OwnEpoch() int {
+	return acts.Read(l.Log, func(s *plan.State) int {
+		if s.Lead == nil || s.Lead.Host != l.Name {
+			return 0
+		}
+		return s.Epoch()
+	})
+}
+
+// Marks is the timeline from this mark on.
+func (l *Link) Marks(from int) []protocol.Mark {
+	return acts.Read(l.Log, func(s *plan.State) []protocol.Mark { return slices.Clone(s.Timeline[min(from, len(s.Timeline)):]) })
+}
+
+// Policy has the user's verdict on one thread hold on all of them. Without
+// mayPublish, no setting approves publishing, though the user may.
+func (l *Link) Policy(config protocol.Config, mayPublish bool) rules.Policy {
+	return func(action, text string) (approved bool, by string, decided bool) {
+		approved, by, decided = gate.Judge(config, action, text)
+		if approved && !mayPublish && gate.Publishes(action) {
+			approved, by, decided = false, "", false
+		}
+		switch {
+		case decided && !approved:
+			return false, by, true
+		case slices.ContainsFunc(acts.Read(l.Log, (*plan.State).Denials), func(denied string) bool { return gate.Includes(action, denied) }):
+			return false, "", false
+		case !decided && acts.Read(l.Log, func(s *plan.State) bool { return s.ApprovedForRun(action) }):
+			return true, "the user's approval for this run", true
+		}
+		return approved, by, decided
+	}
+}
+
+// sameJSON compares values as the board stores them.
+func sameJSON(a, b any) bool {
+	first, _ := json.Marshal(a) // the protocol's types always encode
+	second, _ := json.Marshal(b)
+	return bytes.Equal(first, second)
+}

@@ -1,0 +1,129 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"sync"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine/check"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/swarm/acts"
+	"autodev/sidecar/internal/swarm/plan"
+	"autodev/sidecar/internal/workspace"
+)
+
+// Workspaces is the folders that a machine's lanes, merges and checks run in.
+type Workspaces struct {
+	*Link
+	Ports  proc.Ports
+	Freeze Freeze
+
+	opening sync.Mutex
+	targets map[string]*workspace.Target
+	// logs holds a mutex for each task, since its lane and its merge write the same logs.
+	logs sync.Map
+	// told holds what tellOnce has said.
+	told sync.Map
+	// tidying is held to remove worktrees.
+	tidying sync.Mutex
+}
+
+// repoDir is the user's own checkout of a repository, which a run in a worktree does not work in.
+func (w *Workspaces) repoDir(repo string) string {
+	if w.IsWorker() {
+		return w.Clone
+	}
+	return w.Run.Project.RepoDir(repo)
+}
+
+// Lane is the worktree of a task.
+func (w *Workspaces) Lane(target *workspace.Target, task string) workspace.Lane {
+	lane := runs.LaneWorktree(w.ID, task)
+	return target.Lane(w.Run.WorktreePath(lane), lane.Branch())
+}
+
+// Setup is how a workspace of the task is made ready.
+func (w *Workspaces) Setup(task protocol.Task, env []string, log string) workspace.Setup {
+	return w.setupIn(w.Run.Lane(task.ID), task.Repo, env, log)
+}
+
+// setupIn keeps its log with the checks of folder.
+func (w *Workspaces) setupIn(folder runs.Run, repo string, env []string, log string) workspace.Setup {
+	setup := check.Setup(w.Run, w.Team().Config, env, filepath.Join(folder.ChecksDir(), log))
+	setup.From, setup.Tell = w.repoDir(repo), func(text string) { w.tellOnce(protocol.EventNote, text) }
+	return setup
+}
+
+// tellOnce adds to the feed what would otherwise be said of every worktree.
+func (w *Workspaces) tellOnce(kind protocol.EventType, text string) {
+	if _, told := w.told.LoadOrStore(text, true); !told {
+		w.Feed.Emit(protocol.Event{Type: kind, Text: text})
+	}
+}
+
+// WithLogs opens a task's logs, and first ends whatever a crash left running there.
+func (w *Workspaces) WithLogs(task string, use func(*ledger.Ledger) error) (err error) {
+	lock, _ := w.logs.LoadOrStore(task, new(sync.Mutex))
+	lock.(*sync.Mutex).Lock()
+	defer lock.(*sync.Mutex).Unlock()
+	l, err := ledger.Open(w.Run.Lane(task))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, l.Close()) }()
+	if err := l.CloseLostStep(); err != nil {
+		return err
+	}
+	return use(l)
+}
+
+// Variables are what a task's agents, checks and set-up are told.
+func (w *Workspaces) Variables(task protocol.Task, port int) map[string]string {
+	return map[string]string{protocol.EnvRunDir: w.Run.Dir, protocol.EnvTask: task.ID, protocol.EnvRepo: task.Repo, protocol.EnvPort: strconv.Itoa(port)}
+}
+
+// InStep gives commands an environment by which they can be found after a crash.
+func (w *Workspaces) InStep(task protocol.Task, port int, run func(env []string) error) error {
+	folder := w.Run.Lane(task.ID)
+	mark, err := ledger.BeginStep(folder)
+	if err != nil {
+		return err
+	}
+	env := append([]string{}, w.Env...)
+	for name, value := range w.Variables(task, port) {
+		env = append(env, name+"="+value) // the last of a name counts
+	}
+	return errors.Join(run(append(env, protocol.EnvStep+"="+mark)), ledger.FinishStep(folder))
+}
+
+// RemoveMerged removes the worktrees that have nothing left to give.
+func (w *Workspaces) RemoveMerged() {
+	w.tidying.Lock()
+	defer w.tidying.Unlock()
+	ctx := context.WithoutCancel(w.Ctx) // the run may complete meanwhile
+	for _, lane := range acts.Read(w.Log, (*plan.State).Lanes) {
+		if lane.State != protocol.TaskMerged && lane.State != protocol.TaskDropped || !w.Run.HasLaneWorktree(w.ID, lane.Task) {
+			continue
+		}
+		if acts.Read(w.Log, func(s *plan.State) bool { return s.Task(lane.Task).Running }) {
+			continue
+		}
+		target, err := w.Target(ctx, lane.Repo)
+		if err == nil {
+			worktree := w.Lane(target, lane.Task)
+			var why string
+			if why, err = worktree.Remove(ctx); why != "" && err == nil && lane.State == protocol.TaskMerged {
+				w.tellOnce(protocol.EventWarning, fmt.Sprintf("The worktree of %s is kept at %s, because it %s.", lane.Task, worktree.Path, why))
+			}
+		}
+		if err != nil {
+			w.Warn("Cannot remove the worktree of %s: %v", lane.Task, err)
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package merge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine/gate"
+	"autodev/sidecar/internal/forge"
+	"autodev/sidecar/internal/swarm/acts"
+	"autodev/sidecar/internal/swarm/host"
+	"autodev/sidecar/internal/swarm/plan"
+	"autodev/sidecar/internal/words"
+)
+
+// Gate has each pull request approved, by the config or else by the user, before its merge begins.
+func (q *Queue) Gate(tasks []string) {
+	for _, task := range tasks {
+		action := acts.Read(q.Log, func(s *plan.State) string { return s.MergeAction(task) })
+		approved, by, decided := gate.Judge(q.Team().Config, action, "")
+		ruling := protocol.Ruling{Action: action, Verdict: protocol.Verdict{Approved: approved, By: by}}
+		if !decided || !q.Act(protocol.Act{From: protocol.System, Ruling: &ruling}) {
+			text := fmt.Sprintf("The lead wants to push the branch of %s and open a pull request, once the checks and the review pass.", task)
+			q.Act(protocol.Act{From: protocol.System, Escalate: &protocol.Escalation{Task: task, Action: action, Text: text}})
+		}
+	}
+}
+
+func (m *try) openPull(ctx context.Context) (step protocol.MergeStep, err error) {
+	if m.IsWorker() {
+		return step, errors.New("a worker opens no pull request; " + host.LeadFromHome)
+	}
+	branch, epoch := m.Workspaces.Lane(m.into, m.Task).Branch, m.OwnEpoch()
+	if err := forge.Open(m.into, m.ID).PushFenced(ctx, epoch, branch, m.Commit); err != nil {
+		return step, err
+	}
+	step = passed()
+	step.URL, err = forge.Open(m.into, m.ID).OpenPullRequest(ctx, branch, words.Line(m.task.Brief), plan.Goal(m.task))
+	return step, err
+}
+
+// FollowPulls finds the pull requests that have ended. One that cannot be looked up stays open.
+func (q *Queue) FollowPulls() {
+	if q.IsWorker() {
+		return
+	}
+	for _, id := range q.Work().Pulls {
+		if err := q.followPull(acts.Read(q.Log, func(s *plan.State) plan.Task { return *s.Task(id) })); err != nil && !errors.Is(err, host.ErrFrozen) {
+			q.Warn("Cannot follow the pull request of %s: %v", id, err)
+		}
+	}
+}
+
+func (q *Queue) followPull(task plan.Task) error {
+	target, err := q.Workspaces.Target(q.Ctx, task.Repo)
+	if err != nil {
+		return err
+	}
+	request, err := forge.Open(target, q.ID).PullRequest(q.Ctx, task.URL)
+	if err != nil || request.State == "OPEN" {
+		return err
+	}
+	end := protocol.PullEnd{Task: task.ID, Merged: request.State == "MERGED"}
+	if end.Merged {
+		if err := q.Workspaces.FollowRemote(q.Ctx, target); err != nil {
+			return err
+		}
+	}
+	q.ActForLead(protocol.Act{PullEnd: &end})
+	return nil
+}

@@ -1,0 +1,70 @@
+package merge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/swarm/brief"
+	"autodev/sidecar/internal/words"
+)
+
+// review has a fresh, read-only session read the merged result. Its verdict goes on the lane's thread.
+func (m *try) review(ctx context.Context, l *ledger.Ledger, env []string) (protocol.MergeStep, error) {
+	if err := m.setUp(ctx, env); err != nil {
+		return protocol.MergeStep{}, err
+	}
+	// Else the review would take the set-up for a step that a crash cut short, and end what it left running.
+	if err := ledger.FinishStep(m.Run.Lane(m.Task)); err != nil {
+		return protocol.MergeStep{}, err
+	}
+	paths, err := m.into.ChangedPaths(ctx, m.Base, m.Result)
+	if err != nil {
+		return protocol.MergeStep{}, err
+	}
+	meter, team := m.Limits.Meter(m.Task), m.Team()
+	team.Config.Checks = m.Checks
+	options := m.Options
+	options.Run = m.Run.Lane(m.Task)
+	job := engine.Job{
+		Team: team, Workspace: engine.Workspace{Dir: m.scratch.Dir, Env: m.Workspaces.Variables(m.task, m.port)},
+		Policy: m.Policy(team.Config, true), Budget: meter.Budget,
+	}
+	role := engine.Role{
+		Name: protocol.RoleReview, Dir: m.scratch.Dir,
+		Brief:  m.Briefs.ReviewBrief(team, m.task),
+		Prompt: m.Briefs.Review(brief.Evidence{Base: m.Base, Paths: paths, Checks: m.Results, Second: m.Stage == protocol.StageSecondReview}),
+	}
+	meter.Report(l.State)
+	defer meter.Report(l.State)
+
+	var tried []string
+	// One wait serves all the tries, or a provider that is always back soon would be tried for ever.
+	patience := time.Now().Add(time.Duration(team.Config.MaxLimitWaitHours * float64(time.Hour)))
+	for len(tried) < team.Config.MaxAcceptChecks {
+		reviewer, stuck := m.awaitReviewer(ctx, l, tried, patience)
+		if stuck != nil {
+			return *stuck, ctx.Err()
+		}
+		verdict, failure := engine.Review(ctx, l, options, job, reviewer, role)
+		if err = failure; err == nil {
+			step := protocol.MergeStep{Outcome: protocol.StageFailed, Text: "The reviewer says:\n\n" + words.Quote(verdict.Text), Reviewer: reviewer.Provider}
+			if verdict.Review.Accepted {
+				step.Outcome = protocol.StagePassed
+			}
+			return step, nil
+		}
+		if ctx.Err() != nil || m.Limits.Halted() {
+			return protocol.MergeStep{}, err
+		}
+		worthWaiting := errors.Is(err, engine.ErrLostTurn) && l.State.LosingStreaks[reviewer.AccountName()].Until.After(time.Now())
+		if !worthWaiting || time.Now().After(patience) {
+			tried = append(tried, reviewer.Name+"@"+reviewer.AccountName())
+		}
+	}
+	return protocol.MergeStep{Outcome: protocol.StageStuck, Class: protocol.ClassQuality, Text: fmt.Sprintf("%d reviews came to nothing; last, %v.", len(tried), err)}, nil
+}

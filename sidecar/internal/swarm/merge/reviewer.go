@@ -1,0 +1,95 @@
+package merge
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
+	"autodev/sidecar/internal/capacity"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/swarm/acts"
+	"autodev/sidecar/internal/swarm/host"
+	"autodev/sidecar/internal/swarm/plan"
+)
+
+// awaitReviewer waits out a usage limit, if no reviewer has room before.
+func (m *try) awaitReviewer(ctx context.Context, l *ledger.Ledger, tried []string, patience time.Time) (protocol.Participant, *protocol.MergeStep) {
+	for {
+		m.Accounts.Offer()
+		candidates := acts.Read(m.Log, func(s *plan.State) []reviewer { return m.reviewers(s, l, tried) })
+		if len(candidates) == 0 {
+			return protocol.Participant{}, &protocol.MergeStep{
+				Outcome: protocol.StageStuck, Class: protocol.ClassQuality,
+				Text: fmt.Sprintf("it changes files under secondReviewPaths, and the team has no other provider than %s to review them. Add a participant on one, or change secondReviewPaths.", m.Unlike),
+			}
+		}
+		best := candidates[0]
+		if !best.spent {
+			return best.Participant, nil
+		}
+		stuck := &protocol.MergeStep{Outcome: protocol.StageStuck, Class: protocol.ClassCapacity, Text: "no account has room for its review."}
+		if best.back.IsZero() || best.back.After(patience) {
+			return protocol.Participant{}, stuck
+		}
+		look := time.Now().Add(host.LookAgain) // so that a pause need not wait for the reset
+		if <-alarm.At(ctx, slices.MinFunc([]time.Time{look, best.back}, time.Time.Compare)); ctx.Err() != nil || m.Limits.Halted() {
+			m.CancelUnless(nil)
+			return protocol.Participant{}, stuck
+		}
+	}
+}
+
+// reviewer is a participant on an account. One that is spent is back at a time, if that is known.
+type reviewer struct {
+	protocol.Participant
+	spent bool
+	back  time.Time
+	// flaws are what is held against it, the gravest first.
+	flaws []bool
+}
+
+// reviewers lists who could review, best first.
+func (m *try) reviewers(s *plan.State, l *ledger.Ledger, tried []string) (all []reviewer) {
+	accounts := m.Accounts.Offered(s)
+	var refused []protocol.Provider
+	for _, account := range accounts {
+		if streak := l.State.LosingStreaks[account.Account]; streak.Until.After(time.Now()) {
+			refused = append(refused, account.Provider)
+		}
+	}
+	for _, account := range accounts {
+		if m.Stage == protocol.StageSecondReview && account.Provider == m.Unlike {
+			continue
+		}
+		forbids := func(by protocol.Provider) bool { return !rules.RefusedWorkMayMove(by, account.Capacity) }
+		for _, p := range append(slices.Clone(s.Team.Participants), s.Executor(account.Provider, account.Account)) {
+			if p.Provider != account.Provider {
+				continue
+			}
+			own := p.AccountName() == account.Account
+			p.Account = account.Account
+			r := reviewer{Participant: p, spent: account.Bar != "" || slices.ContainsFunc(refused, forbids)}
+			if r.back = l.State.LosingStreaks[p.Account].Until.Time; account.Bar != "" && account.ResetsAt.After(r.back) {
+				r.back = account.ResetsAt.Time
+			}
+			r.spent = r.spent || r.back.After(time.Now())
+			if !r.spent || !r.back.After(time.Now()) {
+				r.back = time.Time{}
+			}
+			r.flaws = []bool{
+				r.spent && r.back.IsZero(), slices.Contains(tried, p.Name+"@"+p.Account), p.Provider == m.Unlike,
+				account.Level == protocol.LevelCritical, p.Name != s.Team.Config.Auditor, p.Writes, p.Lead, !own,
+			}
+			all = append(all, r)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b reviewer) int {
+		return cmp.Or(capacity.FalseFirst(a.spent, b.spent), capacity.FalseFirst(a.flaws[0], b.flaws[0]), a.back.Compare(b.back), slices.CompareFunc(a.flaws, b.flaws, capacity.FalseFirst))
+	})
+	return all
+}

@@ -1,0 +1,203 @@
+package swarm
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/swarm/acts"
+	"autodev/sidecar/internal/swarm/fleet"
+	"autodev/sidecar/internal/swarm/host"
+	"autodev/sidecar/internal/swarm/merge"
+	"autodev/sidecar/internal/swarm/plan"
+)
+
+// scheduler starts and ends lanes and merges, so that what the machine runs matches the plan.
+type scheduler struct {
+	*host.Host
+	fleet  fleet.Fleet
+	merges *merge.Queue
+	roster *roster
+	alerts *alerts
+	// halting is held to read the inbox.
+	halting sync.Mutex
+}
+
+// sources are all that wakes the scheduler's loop.
+type sources struct{ acts, inbox, capacity <-chan struct{} }
+
+// start offers the machine to the swarm, does what is due, and leaves the loop running.
+func (s *scheduler) start() error {
+	var from sources
+	var logErr, inboxErr, capacityErr error
+	machine := s.Machine(s.Team())
+	if err := journal.MkdirAll(machine.Dir()); err != nil {
+		return err
+	}
+	from.acts, logErr = s.Log.Watch(s.Ctx)
+	from.inbox, inboxErr = journal.Watch(s.Ctx, s.Run.InboxDir())
+	from.capacity, capacityErr = journal.Watch(s.Ctx, machine.Dir(), machine.LeaseDir())
+	if err := errors.Join(logErr, inboxErr, capacityErr); err != nil {
+		return err
+	}
+	for _, lane := range s.Run.Lanes() {
+		if err := ledger.EndLostStep(lane); err != nil {
+			return err
+		}
+	}
+	for _, e := range acts.Read(s.Log, (*plan.State).Escalations) {
+		s.alerts.old[e.ID] = true
+	}
+	shown := acts.Read(s.Log, func(p *plan.State) int { return len(p.Timeline) })
+	s.Accounts.Offer()
+	s.merges.FollowPulls()
+	s.Workspaces.RemoveMerged()
+	s.reconcile()
+	s.Workers.Go(func() { s.loop(from, shown) })
+	return context.Cause(s.Ctx)
+}
+
+func (s *scheduler) loop(from sources, shown int) {
+	for s.Ctx.Err() == nil {
+		shown = s.showMarks(shown)
+		s.alerts.escalations()
+		s.await(from)
+		s.reconcile()
+	}
+}
+
+func (s *scheduler) await(from sources) {
+	ctx, cancel := context.WithCancel(s.Ctx)
+	defer cancel()
+	var rung <-chan struct{}
+	if at := s.nextAlarm(time.Now()); !at.IsZero() {
+		rung = alarm.At(ctx, at)
+	}
+	select {
+	case <-ctx.Done():
+	case <-s.Changed:
+	case <-from.inbox:
+	case <-from.acts:
+		s.Must(s.Log.CatchUp(ctx))
+	case <-from.capacity:
+		s.Accounts.Offer()
+	case <-rung:
+		s.Accounts.Offer()
+		s.merges.FollowPulls()
+	}
+}
+
+func (s *scheduler) nextAlarm(now time.Time) time.Time {
+	return acts.Read(s.Log, func(p *plan.State) time.Time {
+		at, soon := p.Alarm(now), now.Truncate(host.LookAgain).Add(host.LookAgain)
+		_, held := p.Due(s.Name, now) // still due, as when its account could not be leased
+		looks := held || len(p.Work(s.Name, now).Pulls) > 0 || slices.ContainsFunc(s.Accounts.Offered(p), func(a protocol.OfferedAccount) bool { return a.Slots == 0 })
+		if looks && (at.IsZero() || soon.Before(at)) {
+			return soon
+		}
+		return at
+	})
+}
+
+// reconcile makes what the host runs match the log. It is also all there is to do after a crash.
+func (s *scheduler) reconcile() {
+	s.readHalt()
+	if !s.Limits.Halted() {
+		s.doDue()
+	}
+	work := s.Work()
+	s.Accounts.LeaseForLead(work.Reserved)
+	stopped := s.Limits.Stopped()
+	s.roster.endStale(work, stopped)
+	if stopped {
+		work.Merge = nil
+	}
+	s.merges.CancelUnless(work.Merge)
+	for _, assignment := range work.Lanes {
+		s.startLane(assignment, nil)
+	}
+	if !s.Limits.Halted() {
+		s.merges.Gate(work.Gates)
+		s.merges.Start(work.Merge)
+	}
+	s.roster.wakeAll()
+}
+
+func (s *scheduler) due() (act protocol.Act, due bool) {
+	due = acts.Read(s.Log, func(p *plan.State) bool {
+		act, due = p.Due(s.Name, time.Now())
+		return due
+	})
+	return act, due && (act.Escalate == nil || !s.fleet.AwaitsWorkers()) // a worker may yet mend the shortage
+}
+
+func (s *scheduler) doDue() {
+	for act, due := s.due(); due; act, due = s.due() {
+		if act.Dispatch != nil && !s.dispatch(act) || act.Dispatch == nil && !s.Act(act) {
+			return // whatever stood in its way has the loop look again
+		}
+	}
+}
+
+// dispatch launches a task, once its account is leased.
+func (s *scheduler) dispatch(act protocol.Act) bool {
+	release, err := s.Accounts.Lease(act.Dispatch.Account, act.Dispatch.Task)
+	if err != nil {
+		s.Accounts.Offer()
+		return false
+	}
+	if s.Act(act) {
+		for _, assignment := range s.Work().Lanes {
+			if assignment.Task.ID == act.Dispatch.Task && s.startLane(assignment, release) {
+				return true
+			}
+		}
+	}
+	release()
+	return false
+}
+
+// readHalt is also called between a lane's steps, so that none begins after the user has been told of a pause.
+func (s *scheduler) readHalt() {
+	s.halting.Lock()
+	defer s.halting.Unlock()
+	requests, _, _ := s.Run.Inbox().List() // the run's engine reports an unreadable inbox
+	halt, _ := rules.Halt(requests)
+	s.Limits.SetHalt(s.fleet.SpreadHalt(halt))
+}
+
+// busy reports whether anything but the lead is moving, or is about to.
+// A pause waits for the turns on other machines, and a stop for none.
+func (s *scheduler) busy() bool {
+	halted, stopped := s.Limits.Halted(), s.Limits.Stopped()
+	return acts.Read(s.Log, func(p *plan.State) bool {
+		if halted {
+			return !stopped && slices.ContainsFunc(p.Tasks, func(t *plan.Task) bool { return t.Running && t.Lane.Host != s.Name })
+		}
+		_, due := p.Due(s.Name, time.Now())
+		work := p.Work(s.Name, time.Now())
+		return due || work.Merge != nil || len(work.Gates) > 0 || slices.ContainsFunc(p.Tasks, func(t *plan.Task) bool { return t.Running })
+	}) || s.roster.hasLanes() || s.merges.Busy()
+}
+
+// showMarks shows the user the timeline from this mark on, and returns where it ends.
+func (s *scheduler) showMarks(from int) int {
+	marks := s.Marks(from)
+	for _, mark := range marks {
+		text := mark.Text
+		if mark.Task != "" {
+			text = mark.Task + ": " + text
+		}
+		if mark.Kind != protocol.MarkExit {
+			s.Note("%s", text)
+		}
+	}
+	return from + len(marks)
+}
