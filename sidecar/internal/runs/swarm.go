@@ -21,5 +21,11 @@ func (r Run) HasLaneWorktree(run, task string) bool {
 	return exists(r.WorktreePath(LaneWorktree(run, task)))
 }
 
-// ScratchPath is a worktree that the merge queue uses for one purpose, and keeps nothing in.
-func (r Run) ScratchPath(purpose string) string { return r.WorktreePath(Worktree{Name: purpose}) }
+// ScratchPath is a worktree that is used for one purpose, and keeps nothing.
+// Lanes run at once, so each has its own.
+func (r Run) ScratchPath(purpose string) string {
+	if r.parentDir != "" {
+		purpose += "-" + filepath.Base(r.Dir)
+	}
+	return r.WorktreePath(Worktree{Name: purpose})
+}
