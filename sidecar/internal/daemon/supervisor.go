@@ -40,8 +40,8 @@ type supervisor struct {
 // Supervise executes daemon, and again whenever it dies, until the run stops.
 // It passes the first daemon's greeting on to launcher.
 //
-// A launcher that is told Busy tries again. So the only start that could be
-// stranded is one that saw a live daemon, and the inbox is read after each exit.
+// No start is lost: a launcher that is told Busy tries again, and one that saw a
+// live daemon has left a request in the inbox, which is read after each exit.
 func Supervise(ctx context.Context, run runs.Run, daemon []string, launcher io.Writer) error {
 	logTo(run.DaemonLogPath())
 	s := &supervisor{run: run, daemon: daemon, greeter: newGreeter(launcher)}

@@ -37,8 +37,9 @@ func (e *engine) readAccount(ctx context.Context, p protocol.Participant) protoc
 	return e.machine.Check(ctx, e.accountOf(p), capacity.PolicyOf(e.team.Config, p.Model))
 }
 
-// look is a rules.Look. The successor that it finds stays leased until the next step.
-func (e *engine) look(ctx context.Context, seat string, p protocol.Participant) rules.Room {
+// findRoom says whether p's account has room, and if not, which could succeed it.
+// The successor that it finds stays leased until the next step.
+func (e *engine) findRoom(ctx context.Context, seat string, p protocol.Participant) rules.Room {
 	room := rules.Room{Own: e.state.WithLostTurns(e.readAccount(ctx, p), time.Now())}
 	if !rules.Short(room.Own) {
 		return room
@@ -69,6 +70,6 @@ func (e *engine) look(ctx context.Context, seat string, p protocol.Participant) 
 
 // withCapacity is the step that the accounts allow in place of step.
 func (e *engine) withCapacity(ctx context.Context, step rules.Step) rules.Step {
-	look := func(seat string, p protocol.Participant) rules.Room { return e.look(ctx, seat, p) }
+	look := func(seat string, p protocol.Participant) rules.Room { return e.findRoom(ctx, seat, p) }
 	return e.state.WithCapacity(step, e.job.Speakers, e.job.Policy, look, time.Now())
 }

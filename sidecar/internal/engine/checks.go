@@ -37,7 +37,7 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 		Log: func(name string) string { return e.checkLog(fmt.Sprint(claim, "-", name)) },
 	}
 	if claim != 0 {
-		pass.Base, pass.Commit = e.placeAtBase, e.teamsCommit(ctx, before)
+		pass.Base, pass.Commit = e.placeAtBase, e.agentsCommit(ctx, before)
 	}
 	if opening := e.state.OpeningChecks; opening != nil && opening.Digest == run.Digest {
 		pass.OpeningResults = opening.Results

@@ -29,9 +29,9 @@ func (e *engine) markEdits(ctx context.Context, turn func() error) error {
 	return errors.Join(turnErr, err)
 }
 
-// teamsCommit is all that agents have changed since the run began, committed or
+// agentsCommit is all that agents have changed since the run began, committed or
 // not. It is nil if there is no hook to judge it.
-func (e *engine) teamsCommit(ctx context.Context, now protocol.Snapshot) *check.Commit {
+func (e *engine) agentsCommit(ctx context.Context, now protocol.Snapshot) *check.Commit {
 	hook := e.team.Hook()
 	if hook == nil || len(e.state.Edits.Spans) == 0 || !e.repo.IsRepository() {
 		return nil

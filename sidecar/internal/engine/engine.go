@@ -104,7 +104,7 @@ func newEngine(l *ledger.Ledger, options Options) *engine {
 }
 
 func (e *engine) loop(ctx context.Context) error {
-	// failed is the pause that the last step's provider has brought about.
+	// failed is the pause to take if the last step's provider failed.
 	var failed rules.Step
 	for ctx.Err() == nil {
 		if err := e.driver.Prepare(ctx); err != nil {
@@ -122,10 +122,10 @@ func (e *engine) loop(ctx context.Context) error {
 			return err
 		}
 		if stop, stopping := step.(rules.Stop); stopping {
-			return errors.Join(e.stop(ctx, stop), e.discard(halts))
+			return errors.Join(e.stop(ctx, stop), e.removeRequests(halts))
 		}
 		if _, putOff := rules.Halt(halts); !putOff {
-			if err := e.discard(halts); err != nil {
+			if err := e.removeRequests(halts); err != nil {
 				return err
 			}
 		}
@@ -173,7 +173,7 @@ func (e *engine) propose() rules.Step {
 	return e.state.Next(speakers, e.job.Policy, time.Now())
 }
 
-// take carries out a step. The user's stop cuts it short, which is no error.
+// take carries out a step. If the user's stop cuts it short, that is no error.
 func (e *engine) take(ctx context.Context, step rules.Step) error {
 	if sleep, ok := step.(rules.Sleep); ok {
 		return e.sleep(ctx, sleep)

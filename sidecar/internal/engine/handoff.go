@@ -26,7 +26,7 @@ func (e *engine) handOff(ctx context.Context, step rules.HandOff) error {
 	// Only the session that did the work knows the intent. A command keeps its own, if any.
 	if step.Ask && (t.session.ID != "" || t.launch.Provider == protocol.Command) {
 		t.why, t.launch.ForPacket = "write-packet", true
-		t.role.Prompt, t.gauge.due = e.prompts.AskForPacket(step.Handoff, false), &step.Handoff
+		t.role.Prompt, t.watch.due = e.prompts.AskForPacket(step.Handoff, false), &step.Handoff
 		outcome, err := t.runInSession(ctx)
 		if _, dead := errors.AsType[*providerFailure](err); !dead && (err != nil || outcome != protocol.OutcomeSilent) {
 			return err
@@ -37,13 +37,13 @@ func (e *engine) handOff(ctx context.Context, step rules.HandOff) error {
 }
 
 func (t *turn) writePacket(ctx context.Context, intent handoff.Intent) (string, error) {
-	if t.gauge.due == nil {
+	if t.watch.due == nil {
 		return "", errors.New("no handoff is due; go on, and end your turn with post")
 	}
 	if err := intent.Vet(); err != nil {
 		return "", err
 	}
-	if err := t.must(t.storePacket(ctx, *t.gauge.due, intent)); err != nil {
+	if err := t.must(t.storePacket(ctx, *t.watch.due, intent)); err != nil {
 		return "", err
 	}
 	close(t.posted)

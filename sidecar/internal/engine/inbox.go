@@ -10,7 +10,7 @@ import (
 )
 
 // readInbox carries out the user's requests, each exactly once. It returns the
-// pauses, stops and resumes, which stay in the inbox until they are discarded.
+// pauses, stops and resumes, which stay in the inbox until they have been acted on.
 func (e *engine) readInbox() (halts []protocol.Request, err error) {
 	requests, malformed, err := e.inbox.List()
 	if err != nil {
@@ -34,7 +34,7 @@ func (e *engine) readInbox() (halts []protocol.Request, err error) {
 		if rules.Halts(request) {
 			halts = append(halts, request)
 		} else if request.ID != stored {
-			if err := e.carry(request); err != nil {
+			if err := e.carryOutRequest(request); err != nil {
 				return nil, err
 			}
 		}
@@ -42,7 +42,7 @@ func (e *engine) readInbox() (halts []protocol.Request, err error) {
 	return halts, nil
 }
 
-func (e *engine) carry(request protocol.Request) error {
+func (e *engine) carryOutRequest(request protocol.Request) error {
 	record, stale := e.state.Carry(request)
 	if stale != nil {
 		e.warn("Your %s no longer applies: %v. %s", request.Kind, stale, words.Cut(request.Text, feedChars))
@@ -52,7 +52,7 @@ func (e *engine) carry(request protocol.Request) error {
 	return e.inbox.Remove(request.ID)
 }
 
-func (e *engine) discard(requests []protocol.Request) error {
+func (e *engine) removeRequests(requests []protocol.Request) error {
 	for _, request := range requests {
 		if err := e.inbox.Remove(request.ID); err != nil {
 			return err

@@ -118,8 +118,8 @@ func (t *turn) overspent(usage protocol.Usage) bool {
 	return t.limits.costUSD > 0 && usage.CostUSD >= t.limits.costUSD
 }
 
-// lastKnown covers for an agent that was ended before it gave its total.
-func (t *turn) lastKnown(reported protocol.Usage) protocol.Usage {
+// withStreamedCost falls back on the cost seen so far, for an agent that was ended before it gave its total.
+func (t *turn) withStreamedCost(reported protocol.Usage) protocol.Usage {
 	reported.CostUSD = max(reported.CostUSD, t.state.Turn.Spending.CostUSD)
 	return reported
 }

@@ -37,7 +37,7 @@ func (t *turn) lostTurn(failure *agent.Failure, fresh bool) *protocol.LostTurn {
 	return &lostTurn
 }
 
-// reportLost tells the user of a lost turn that has been stored, and the machine's other runs of what they share.
+// reportLost tells the user of a lost turn that has been stored, and the machine's other runs of the account's state.
 func (t *turn) reportLost(lostTurn protocol.LostTurn, failure *agent.Failure) error {
 	t.warn("%s lost its turn on @%s: %s", t.launch.Name, t.launch.Account, words.Cut(failure.Error(), feedChars))
 	machine, account := t.machine, t.accountOf(t.settings)

@@ -29,8 +29,8 @@ func (t *turn) permit(ctx context.Context, request agent.Request) error {
 		return err
 	}
 	// A provider may ask again about a command, because its own settings say to.
-	if i := slices.Index(t.justTaken, request.Deed); i >= 0 {
-		t.justTaken = slices.Delete(t.justTaken, i, i+1)
+	if i := slices.Index(t.letThrough, request.Deed); i >= 0 {
+		t.letThrough = slices.Delete(t.letThrough, i, i+1)
 		return nil
 	}
 	attempt := t.attempt(request)
@@ -43,7 +43,7 @@ func (t *turn) permit(ctx context.Context, request agent.Request) error {
 		return err
 	}
 	if attempt.Discards {
-		if err := t.keepBefore(ctx, attempt.action); err != nil {
+		if err := t.checkpointBefore(ctx, attempt.action); err != nil {
 			return fmt.Errorf("not run, as no checkpoint could be taken first: %w", err)
 		}
 	}
@@ -51,7 +51,7 @@ func (t *turn) permit(ctx context.Context, request agent.Request) error {
 		return nil
 	}
 	if request.Command != "" {
-		t.justTaken = append(t.justTaken, strings.TrimSpace(request.Command))
+		t.letThrough = append(t.letThrough, strings.TrimSpace(request.Command))
 	}
 	return t.must(t.record(ruling))
 }
@@ -197,8 +197,8 @@ func (t *turn) record(r ruling) error {
 	return t.ledger.Record(protocol.Entry{Taken: &r.Taken})
 }
 
-// keepBefore takes a checkpoint, unless the last one already has these files.
-func (t *turn) keepBefore(ctx context.Context, command string) error {
+// checkpointBefore takes a checkpoint, unless the last one already has these files.
+func (t *turn) checkpointBefore(ctx context.Context, command string) error {
 	files, err := t.snapshot(ctx)
 	if err != nil {
 		return err

@@ -66,7 +66,7 @@ func (e *engine) baseline(ctx context.Context) error {
 		}
 		return &repo.UnfinishedError{Operation: operation}
 	}
-	if e.sparesHead() {
+	if e.mustNotCommit() {
 		return nil
 	}
 	if done, err := workspace.CommitAroundSetUp(ctx, e.Run, e.team.Config); done || err != nil {
@@ -85,8 +85,8 @@ func (e *engine) baseline(ctx context.Context) error {
 	return e.nameLeftOut(baseline.LeftOut)
 }
 
-// sparesHead is true while a commit would change what was approved, or take agents' work past the hook.
-func (e *engine) sparesHead() bool {
+// mustNotCommit is true while a commit would change what was approved, or take agents' work past the hook.
+func (e *engine) mustNotCommit() bool {
 	return e.state.HoldsBaseline() || e.state.AwaitsHook(e.team.Config)
 }
 
@@ -97,7 +97,7 @@ func (e *engine) takeOverChanges(ctx context.Context, left protocol.Snapshot) er
 		return err
 	}
 	// With no baseline and no checkpoint, the next turn could overwrite the only copy.
-	if now.Tree != left.Tree && e.sparesHead() && e.repoOptions.Checkpoints && e.repo.IsRepository() {
+	if now.Tree != left.Tree && e.mustNotCommit() && e.repoOptions.Checkpoints && e.repo.IsRepository() {
 		name := fmt.Sprintf("%s/saved/%.12s", e.state.Begin.Run, now.Tree)
 		if err := e.repo.Pin(ctx, name, now); err != nil {
 			return err

@@ -36,14 +36,14 @@ type turn struct {
 	// mu gives the tools and the provider the ledger and the repository, one at a time.
 	mu     sync.Mutex
 	posted chan struct{}
-	// justTaken holds the gated commands that have been let through.
-	justTaken []string
+	// letThrough holds the gated commands that have been let through.
+	letThrough []string
 	agentGone bool
 	// abort ends the agent when the run cannot go on; fault is the reason.
 	abort  context.CancelFunc
 	fault  error
 	limits limits
-	gauge  gauge
+	watch  watch
 }
 
 // providerFailure is a turn lost to its provider.
@@ -71,7 +71,7 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 	began, fresh := time.Now(), t.session.ID == ""
 	result, err := t.runAgent(ctx)
 	t.session = result.Session
-	result.Usage = t.lastKnown(result.Usage)
+	result.Usage = t.withStreamedCost(result.Usage)
 
 	end := protocol.TurnEnd{Usage: result.Usage, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
 	end.ContextPercent = result.ContextPercent
@@ -140,7 +140,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks,
 		Brief: t.role.Brief, Prompt: t.role.Prompt, Session: t.session, Tools: launcher,
 		MaxCostUSD: t.limits.costUSD, Heard: t.agentHeard,
-		Measured: t.measured, ContextFilled: t.gauge.contextFilled, Interjections: t.gauge.interjections,
+		Measured: t.keepReading, ContextFilled: t.watch.contextFilled, Interjections: t.watch.interjections,
 		Posted: t.posted, Started: t.agentStarted, SessionOpened: t.sessionOpened, Emit: t.agentActed,
 		Permit: func(request agent.Request) error { return t.permit(ctx, request) },
 	})
@@ -173,7 +173,7 @@ func (t *turn) agentActed(event protocol.Event) {
 	event.From, event.Text = t.launch.Name, words.Cut(event.Text, feedChars)
 	t.emit(event)
 	t.countCost(event)
-	t.gauge.agentActed()
+	t.watch.agentActed()
 }
 
 // must ends the turn, and then the run, if err shows that the disk or the

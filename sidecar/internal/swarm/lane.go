@@ -176,7 +176,7 @@ func (l *lane) exit() protocol.LaneExit {
 	return blocked
 }
 
-// tell gives the executor a turn, with AutoDev's own word.
+// tell posts a message from AutoDev, which gives the executor a turn.
 func (l *lane) tell(text string) error {
 	_, err := l.ledger.Post(rules.Delivered(text, protocol.Delivery{For: l.speaker.Name}))
 	return err

@@ -111,7 +111,7 @@ func (l *lead) leads() bool {
 	return work.Lead != nil && work.Lead.Epoch == l.term
 }
 
-// wakes spares the lead a turn for what it has dealt with already.
+// wakes reports whether a message needs a turn, which it does not if the lead has dealt with it already.
 func (l *lead) wakes(message protocol.Message) bool {
 	return acts.Read(l.Log, func(s *plan.State) bool {
 		if message.Kind == protocol.MessageReport {
@@ -122,7 +122,7 @@ func (l *lead) wakes(message protocol.Message) bool {
 	})
 }
 
-// admit lets a done wait for the merge queue, and for nothing else.
+// admit refuses a done while any task is unfinished, unless it is in the merge queue.
 func (l *lead) admit(post protocol.Post) error {
 	return cmp.Or(refuseQuestion(post), acts.Read(l.Log, func(s *plan.State) error {
 		for _, lane := range s.Lanes() {

@@ -54,10 +54,10 @@ func (m *member) deliver(message protocol.Message, delivery protocol.Delivery) e
 	return err
 }
 
-// acknowledge tells the log, if the thread is through with them, that no message is left to act on.
-func (m *member) acknowledge(through bool) {
+// acknowledge marks the delivered messages as read in the log, if the speaker has acted on them all.
+func (m *member) acknowledge(actedOn bool) {
 	last := m.ledger.State.Delivered
-	pending := through && acts.Read(m.Log, func(s *plan.State) bool {
+	pending := actedOn && acts.Read(m.Log, func(s *plan.State) bool {
 		return slices.ContainsFunc(s.Mail(m.address), func(mail protocol.Message) bool { return mail.Wakes && mail.N <= last })
 	})
 	if pending {

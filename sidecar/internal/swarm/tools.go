@@ -76,8 +76,8 @@ type escalateArgs struct {
 	Task  string `json:"task,omitzero" jsonschema:"For the lead: the task that must wait for the answer, if any."`
 }
 
-// acting is a tool that appends one act.
-func acting[Args any](m *member, turn engine.Turn, name, description string, act func(Args) protocol.Act) tools.Tool {
+// actTool is a tool that appends one act to the log.
+func actTool[Args any](m *member, turn engine.Turn, name, description string, act func(Args) protocol.Act) tools.Tool {
 	signature := m.signed(protocol.Act{}) // a turn keeps the term that it began in
 	return tools.Define(name, description, func(ctx context.Context, args Args) (string, error) {
 		a := act(args)
@@ -119,19 +119,19 @@ func (m *member) vet(ctx context.Context, turn engine.Turn, act protocol.Act) er
 
 func (m *member) sharedTools(turn engine.Turn) []tools.Tool {
 	return []tools.Tool{
-		acting(m, turn, "notify", "Send the lead or a lane a message that needs no answer.", func(args notifyArgs) protocol.Act {
+		actTool(m, turn, "notify", "Send the lead or a lane a message that needs no answer.", func(args notifyArgs) protocol.Act {
 			return protocol.Act{Notify: &protocol.Letter{To: args.To, Text: args.Text}}
 		}),
-		acting(m, turn, "ask", "Put a question to the lead or a lane. It does not block: the reply comes in a later turn.", func(args askArgs) protocol.Act {
+		actTool(m, turn, "ask", "Put a question to the lead or a lane. It does not block: the reply comes in a later turn.", func(args askArgs) protocol.Act {
 			return protocol.Act{Ask: &protocol.Letter{To: args.To, Text: args.Text, Assumption: args.Assumption}}
 		}),
-		acting(m, turn, "reply", "Answer an ask that was put to you.", func(args replyArgs) protocol.Act {
+		actTool(m, turn, "reply", "Answer an ask that was put to you.", func(args replyArgs) protocol.Act {
 			return protocol.Act{Reply: new(protocol.Reply(args))}
 		}),
-		acting(m, turn, "decide", "Record a choice that you made yourself, for the user to read later.", func(args decideArgs) protocol.Act {
+		actTool(m, turn, "decide", "Record a choice that you made yourself, for the user to read later.", func(args decideArgs) protocol.Act {
 			return protocol.Act{Decide: new(protocol.Decision(args))}
 		}),
-		acting(m, turn, "escalate", "Put a critical question to the user. The task waits for the answer; other lanes go on.", func(args escalateArgs) protocol.Act {
+		actTool(m, turn, "escalate", "Put a critical question to the user. The task waits for the answer; other lanes go on.", func(args escalateArgs) protocol.Act {
 			return protocol.Act{Escalate: &protocol.Escalation{Class: protocol.Class(args.Class), Text: args.Text, Task: args.Task}}
 		}),
 	}
@@ -139,10 +139,10 @@ func (m *member) sharedTools(turn engine.Turn) []tools.Tool {
 
 func (l *lead) tools(turn engine.Turn) []tools.Tool {
 	return append(l.sharedTools(turn),
-		acting(l.member, turn, "plan", "Write or revise the plan. AutoDev launches a lane for each task that is ready.", func(args planArgs) protocol.Act {
+		actTool(l.member, turn, "plan", "Write or revise the plan. AutoDev launches a lane for each task that is ready.", func(args planArgs) protocol.Act {
 			return protocol.Act{Plan: args.plan()}
 		}),
-		acting(l.member, turn, "merge", "Queue a finished task. AutoDev checks it on the merged result, has it reviewed, and lands it or sends it back.", func(args mergeArgs) protocol.Act {
+		actTool(l.member, turn, "merge", "Queue a finished task. AutoDev checks it on the merged result, has it reviewed, and lands it or sends it back.", func(args mergeArgs) protocol.Act {
 			return protocol.Act{Merge: args.Task}
 		}),
 	)
@@ -150,10 +150,10 @@ func (l *lead) tools(turn engine.Turn) []tools.Tool {
 
 func (l *lane) tools(turn engine.Turn) []tools.Tool {
 	return append(l.sharedTools(turn),
-		acting(l.member, turn, "tell_user", "Leave the user a notice without stopping. For a login or a permission, use escalate.", func(args noticeArgs) protocol.Act {
+		actTool(l.member, turn, "tell_user", "Leave the user a notice without stopping. For a login or a permission, use escalate.", func(args noticeArgs) protocol.Act {
 			return protocol.Act{Notify: &protocol.Letter{To: protocol.Lead, Text: args.Text, ForUser: true}}
 		}),
-		acting(l.member, turn, "report", "Tell the lead where your task stands. To finish, post done instead.", func(args reportArgs) protocol.Act {
+		actTool(l.member, turn, "report", "Tell the lead where your task stands. To finish, post done instead.", func(args reportArgs) protocol.Act {
 			return protocol.Act{Report: args.Text}
 		}),
 	)

@@ -26,7 +26,7 @@ import (
 // retryPause spaces the tries at a swarm that could not be joined, and at a board that is away.
 const retryPause = 15 * time.Second
 
-// Worker is one machine's.
+// Worker serves other machines' swarms on this one.
 type Worker struct {
 	// Home is AutoDev's folder on the machine, and Env the environment of its agents.
 	Home string

@@ -43,10 +43,10 @@ func (m *try) review(ctx context.Context, l *ledger.Ledger, env []string) (proto
 	defer meter.Report(l.State)
 
 	var tried []string
-	// One wait serves all the tries, or a provider that is always back soon would be tried for ever.
-	patience := time.Now().Add(time.Duration(team.Config.MaxLimitWaitHours * float64(time.Hour)))
+	// All tries share one deadline, or a provider that is always back soon would be tried for ever.
+	deadline := time.Now().Add(time.Duration(team.Config.MaxLimitWaitHours * float64(time.Hour)))
 	for len(tried) < team.Config.MaxAcceptChecks {
-		reviewer, stuck := m.awaitReviewer(ctx, l, tried, patience)
+		reviewer, stuck := m.awaitReviewer(ctx, l, tried, deadline)
 		if stuck != nil {
 			return *stuck, ctx.Err()
 		}
@@ -62,7 +62,7 @@ func (m *try) review(ctx context.Context, l *ledger.Ledger, env []string) (proto
 			return protocol.MergeStep{}, err
 		}
 		worthWaiting := errors.Is(err, engine.ErrLostTurn) && l.State.LosingStreaks[reviewer.AccountName()].Until.After(time.Now())
-		if !worthWaiting || time.Now().After(patience) {
+		if !worthWaiting || time.Now().After(deadline) {
 			tried = append(tried, reviewer.Name+"@"+reviewer.AccountName())
 		}
 	}

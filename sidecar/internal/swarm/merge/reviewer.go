@@ -18,7 +18,7 @@ import (
 )
 
 // awaitReviewer waits out a usage limit, if no reviewer has room before.
-func (m *try) awaitReviewer(ctx context.Context, l *ledger.Ledger, tried []string, patience time.Time) (protocol.Participant, *protocol.MergeStep) {
+func (m *try) awaitReviewer(ctx context.Context, l *ledger.Ledger, tried []string, deadline time.Time) (protocol.Participant, *protocol.MergeStep) {
 	for {
 		m.Accounts.Offer()
 		candidates := acts.Read(m.Log, func(s *plan.State) []reviewer { return m.reviewers(s, l, tried) })
@@ -33,7 +33,7 @@ func (m *try) awaitReviewer(ctx context.Context, l *ledger.Ledger, tried []strin
 			return best.Participant, nil
 		}
 		stuck := &protocol.MergeStep{Outcome: protocol.StageStuck, Class: protocol.ClassCapacity, Text: "no account has room for its review."}
-		if best.back.IsZero() || best.back.After(patience) {
+		if best.back.IsZero() || best.back.After(deadline) {
 			return protocol.Participant{}, stuck
 		}
 		look := time.Now().Add(host.LookAgain) // so that a pause need not wait for the reset
@@ -49,7 +49,7 @@ type reviewer struct {
 	protocol.Participant
 	spent bool
 	back  time.Time
-	// flaws are what is held against it, the gravest first.
+	// flaws are the reasons to prefer another, the strongest first.
 	flaws []bool
 }
 

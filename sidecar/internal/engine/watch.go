@@ -14,20 +14,20 @@ import (
 // longStep is how long an agent may have worked before its next act has its account checked.
 const longStep = 20 * time.Minute
 
-// gauge follows a turn's account and context. It looks only when the agent's program speaks.
-type gauge struct {
+// watch follows a turn's account and context. It has no timer: it checks them when the agent's program reports something.
+type watch struct {
 	// due is the handoff that the agent has been asked to write a packet for. The turn's mu guards it.
 	due *protocol.AccountHandoff
 	// context is in percent, and checked in Unix seconds.
 	context, checked atomic.Int64
-	nudged           chan struct{}
+	checkDue           chan struct{}
 	interjections    chan string
 }
 
 // watchCapacity tells the agent, once, if it should hand off or stop. Call done when it is gone.
 func (t *turn) watchCapacity(ctx context.Context) (done func()) {
-	g := &t.gauge
-	g.nudged, g.interjections = make(chan struct{}, 1), make(chan string, 1)
+	g := &t.watch
+	g.checkDue, g.interjections = make(chan struct{}, 1), make(chan string, 1)
 	g.checked.Store(time.Now().Unix())
 	if t.launch.ForPacket || t.launch.Role == protocol.RoleAudit {
 		return func() {}
@@ -39,9 +39,9 @@ func (t *turn) watchCapacity(ctx context.Context) (done func()) {
 			select {
 			case <-ctx.Done():
 				return
-			case <-g.nudged:
+			case <-g.checkDue:
 			}
-			if warning := t.warning(ctx); warning != "" {
+			if warning := t.capacityWarning(ctx); warning != "" {
 				g.interjections <- warning
 				return
 			}
@@ -53,9 +53,9 @@ func (t *turn) watchCapacity(ctx context.Context) (done func()) {
 	}
 }
 
-func (t *turn) warning(ctx context.Context) string {
-	t.gauge.checked.Store(time.Now().Unix())
-	config, filled := t.team.Config, float64(t.gauge.context.Load())
+func (t *turn) capacityWarning(ctx context.Context) string {
+	t.watch.checked.Store(time.Now().Unix())
+	config, filled := t.team.Config, float64(t.watch.context.Load())
 	if rules.Short(t.readAccount(ctx, t.settings)) {
 		// A reading can be slow, so the pool's are taken before the agent's tools are kept waiting.
 		t.machine.Survey(ctx, t.pool, capacity.Policy{})
@@ -67,9 +67,9 @@ func (t *turn) warning(ctx context.Context) string {
 	if ctx.Err() != nil || t.state.InTurn() != nil {
 		return ""
 	}
-	room := t.look(ctx, t.launch.Name, t.settings)
+	room := t.findRoom(ctx, t.launch.Name, t.settings)
 	if handoff, due := t.state.HandoffDue(t.launch.Name, config, room, filled); due {
-		t.gauge.due = &handoff
+		t.watch.due = &handoff
 		t.note("%s is asked to hand off, because %s.", t.launch.Name, handoff.Why)
 		return t.prompts.AskForPacket(handoff, true)
 	}
@@ -80,27 +80,27 @@ func (t *turn) warning(ctx context.Context) string {
 	return ""
 }
 
-func (g *gauge) nudge() {
+func (g *watch) askForCheck() {
 	select {
-	case g.nudged <- struct{}{}:
-	default: // a look is due already
+	case g.checkDue <- struct{}{}:
+	default: // one is due already
 	}
 }
 
-func (g *gauge) agentActed() {
+func (g *watch) agentActed() {
 	if time.Since(time.Unix(g.checked.Load(), 0)) > longStep {
-		g.nudge()
+		g.askForCheck()
 	}
 }
 
-func (g *gauge) contextFilled(percent float64) {
+func (g *watch) contextFilled(percent float64) {
 	g.context.Store(int64(percent))
-	g.nudge()
+	g.askForCheck()
 }
 
-func (t *turn) measured(reading protocol.Reading) {
+func (t *turn) keepReading(reading protocol.Reading) {
 	if err := t.machine.Record(t.accountOf(t.settings), reading); err != nil {
 		t.warn("Cannot keep the reading of @%s: %v", t.launch.Account, err)
 	}
-	t.gauge.nudge()
+	t.watch.askForCheck()
 }
