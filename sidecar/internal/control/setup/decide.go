@@ -74,7 +74,7 @@ func decide(run *control.Run, request Request) (d decision, err error) {
 	case maps.Equal(files, confirmed) && !changesShape:
 		d.Kind = protocol.StartReady
 	}
-	if d.Earlier == nil && (view.Run != "" || d.Goal == pursued) {
+	if d.Earlier == nil && (view.Run != "" || !d.setsGoal) {
 		d.swarm = cmp.Or(request.Swarm, chosen)
 	}
 	if d.setsGoal {

@@ -52,7 +52,11 @@ func Prepare(ctx context.Context, run *control.Run, request Request) (plan proto
 	if d.Proposal, proposal.Earlier = &proposal, d.Earlier; d.Earlier != nil {
 		d.Earlier.Worktree, _ = run.WorktreeFate(ctx) // archiving says what became of it in any case
 	}
-	if d.Kind == protocol.StartConfirm {
+	// A user who says no, to edit the lead first, still means a swarm. The edits keep it from starting unasked.
+	if request.wantsSwarm() && !d.setsGoal && len(proposal.Edits) > 0 && len(written) > 0 {
+		err = run.ChooseSwarm(request.Swarm)
+	}
+	if err == nil && d.Kind == protocol.StartConfirm {
 		// Nobody should read and accept a team only to hear that it cannot start.
 		err = run.MachineFor(proposal.Team, false).Check(ctx)
 	}
