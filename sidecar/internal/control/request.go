@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -44,6 +45,11 @@ func (r *Run) Submit(ctx context.Context, request protocol.Request) (receipt pro
 // store completes a request, checks it as the daemon will, and puts it in the
 // inbox or on the board. It returns the state that it was checked against.
 func (r *Run) store(ctx context.Context, request *protocol.Request) (state *rules.State, starts bool, err error) {
+	if _, err := os.Stat(r.Dir); err != nil && (isVerdict(*request) || request.Item != "") {
+		// Nothing is open in a run that has no folder, and its refusal should leave none.
+		_, err := new(rules.State).Carry(*request)
+		return nil, false, cmp.Or(r.Authorize(), err)
+	}
 	ctx, unlock, err := r.Lock(ctx)
 	if err != nil {
 		return nil, false, err

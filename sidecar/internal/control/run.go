@@ -5,6 +5,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -113,8 +114,10 @@ func (r *Run) Lock(ctx context.Context) (_ context.Context, unlock func(), err e
 	if err := r.Authorize(); err != nil || ctx.Value(lockKey(r.Dir)) != nil {
 		return ctx, func() {}, err
 	}
-	if err := r.MakeDir(); err != nil {
-		return ctx, nil, err
+	if _, err := os.Stat(r.Dir); err != nil {
+		if err := cmp.Or(r.VetFolder(ctx), r.MakeDir()); err != nil {
+			return ctx, nil, err
+		}
 	}
 	lock := flock.New(r.RequestsLockPath())
 	waiting, cancel := context.WithTimeout(ctx, lockPatience)

@@ -59,11 +59,14 @@ func TestLanesGateReachesASubscriberAndOnlyItsVerdictClosesIt(t *testing.T) {
 	}
 	h.act("api", protocol.Act{Escalate: &protocol.Escalation{Text: "Ready.", Action: "git push", Gate: "g3"}})
 	need := h.AwaitView(func(view protocol.RunView) bool { return len(view.NeedsYou) == 1 }).NeedsYou[0]
-	want := protocol.Need{ID: "e1", Kind: protocol.NeedGate, From: "api", Text: "Ready.", Action: "git push", Class: "C1", Lane: "api", LaneSeq: 3}
+	want := protocol.Need{ID: "e1", Kind: protocol.NeedGate, From: "api", Text: "Ready.", Action: "git push", Class: "C1", Lane: "api", LaneSeq: 3, Digest: need.Digest}
 	if need != want {
 		t.Fatalf("got %+v", need)
 	}
-	item := protocol.ItemParams{ID: "e1"}
+	if h.Request(string(protocol.MethodApprove), protocol.ItemParams{ID: "e1", Digest: "of another run's e1"}, nil) == nil {
+		t.Fatal("a card of another gate approved this one")
+	}
+	item := protocol.ItemParams{ID: "e1", Digest: need.Digest}
 	if _, err := rpctest.Try(h.Client, protocol.MethodAnswer, protocol.AnswerParams{ItemParams: item, Text: "yes"}); err == nil || !strings.Contains(err.Error(), "is a gate") {
 		t.Fatalf("an answer to a gate: %v", err)
 	}
