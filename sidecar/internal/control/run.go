@@ -5,7 +5,6 @@
 package control
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -115,7 +114,10 @@ func (r *Run) Lock(ctx context.Context) (_ context.Context, unlock func(), err e
 		return ctx, func() {}, err
 	}
 	if _, err := os.Stat(r.Dir); err != nil {
-		if err := cmp.Or(r.VetFolder(ctx), r.MakeDir()); err != nil {
+		if err = r.VetFolder(ctx); err == nil {
+			err = r.MakeDir()
+		}
+		if err != nil {
 			return ctx, nil, err
 		}
 	}
