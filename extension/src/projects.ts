@@ -74,7 +74,9 @@ export class Projects extends Disposable {
     const runs = new Map(this.all.toReversed().map((project) => [project.view?.dir, project]));
     return [...runs.values()]
       .reverse()
-      .flatMap((project) => project.view?.cards.map((card) => ({ project, target: targetOf(project), card })) ?? []);
+      .flatMap(
+        (project) => project.view?.cards.map((card) => ({ project, target: targetOf(project), card })) ?? [],
+      );
   }
 
   /** The project that a file or folder belongs to. */
@@ -110,7 +112,10 @@ export class Projects extends Disposable {
     const before = this.folders;
     this.folders = (vscode.workspace.workspaceFolders ?? [])
       .filter(({ uri }) => uri.scheme === "file")
-      .map(({ uri, name }) => before.find(({ root }) => root === uri.fsPath) ?? { root: uri.fsPath, name, actions: [] });
+      .map(
+        ({ uri, name }) =>
+          before.find(({ root }) => root === uri.fsPath) ?? { root: uri.fsPath, name, actions: [] },
+      );
     if (this.sidecar.connection.state === "up") {
       for (const project of before) if (!this.folders.includes(project)) this.unsubscribe(project);
       for (const project of this.folders) if (!before.includes(project)) this.subscribe(project);

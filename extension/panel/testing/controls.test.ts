@@ -108,7 +108,7 @@ test("changes are confirmed by the digest that was shown, and shown again if the
 test("a merge previews, asks and says what it did; a new run says that the memory goes too", async () => {
   const answers = {
     "autodev/mergePreview": proposal.baseline,
-    "autodev/merge": { branch: "autodev/a", commit: "c1" },
+    "autodev/merge": { branch: "autodev/a", into: "main", commit: "c1" },
   };
   await open({ ...scenes.completed, answers, press: "Merge…" });
   expect(await dialog().innerText()).toMatch(/stay uncommitted[^]*payment\.ts/);

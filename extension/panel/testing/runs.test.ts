@@ -5,9 +5,19 @@ import { post, scene, scenes } from "./scenes";
 
 /** With `onThread` false, it is a swarm's gate, which is answered in a dialog. */
 function gated(run: string, action: string, onThread: boolean) {
-  const need = { id: "g1", kind: "gate", from: "builder", text: "Ready.", action, digest: `${run} ${action}` } as const;
+  const need = {
+    id: "g1",
+    kind: "gate",
+    from: "builder",
+    text: "Ready.",
+    action,
+    digest: `${run} ${action}`,
+  } as const;
   const needsYou = [{ ...need, seq: onThread ? 1 : undefined }];
-  return scene({ run, status: "gated", needsYou }, onThread ? [post(1, "builder", "Ready.", { kind: "gate", action })] : []);
+  return scene(
+    { run, status: "gated", needsYou },
+    onThread ? [post(1, "builder", "Ready.", { kind: "gate", action })] : [],
+  );
 }
 
 const [publish, push] = ["npm publish", "git push --force origin main"];
@@ -28,7 +38,13 @@ test("a gate's card carries nothing over to the next run's gate of the same id",
 test("a gate's dialog names its own run, and closes when another takes its place", async () => {
   const page = await open({ ...gated("r1", publish, false), press: "Review gate g1" }, "browser");
   await button("Approve").click();
-  await called("autodev/approve", { run: "r1", id: "g1", digest: `r1 ${publish}`, reason: "", forRun: false });
+  await called("autodev/approve", {
+    run: "r1",
+    id: "g1",
+    digest: `r1 ${publish}`,
+    reason: "",
+    forRun: false,
+  });
 
   stage.push({ reset: true, ...gated("r2", push, false) });
   await page.getByRole("listitem", { name: "Open gate g1" }).getByText(push).waitFor();

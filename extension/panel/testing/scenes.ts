@@ -111,7 +111,12 @@ export const proposal = {
   edits: [{ path: ".autodev/goal.md", kind: "added", before: "", after: goal }],
   team: {
     goal,
-    participants: participants.map((member) => ({ ...member, writes: member.name === "builder", browser: member.name === "reviewer", role: "" })),
+    participants: participants.map((member) => ({
+      ...member,
+      writes: member.name === "builder",
+      browser: member.name === "reviewer",
+      role: "",
+    })),
     config: {
       gateMode: "gated",
       gateAutoApprove: [],

@@ -34,7 +34,13 @@ export function Header({ view }: { view: Run }) {
           {spent && turns && <span class="roomy"> · {turns}</span>}
         </span>
         {placed("header").map((action) => (
-          <Button kind="quiet" icon={action.icon} label={action.label} unavailable={task.busy} onClick={() => press(action)} />
+          <Button
+            kind="quiet"
+            icon={action.icon}
+            label={action.label}
+            unavailable={task.busy}
+            onClick={() => press(action)}
+          />
         ))}
       </div>
       {view.goal && (

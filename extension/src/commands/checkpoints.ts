@@ -30,7 +30,12 @@ async function bringBack(host: Host, target: Target, to: RestoreTarget): Promise
   return review(host, target, screen);
 }
 
-async function pickCheckpoint(host: Host, target: Target, title: string, fits: (checkpoint: Checkpoint) => boolean) {
+async function pickCheckpoint(
+  host: Host,
+  target: Target,
+  title: string,
+  fits: (checkpoint: Checkpoint) => boolean,
+) {
   const all = await host.sidecar.request("autodev/checkpoints", target);
   const items = all
     .filter(fits)

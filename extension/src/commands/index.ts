@@ -39,7 +39,10 @@ const commands: Record<string, Command> = {
   showLog: ({ sidecar }) => sidecar.log.show(),
 };
 
-export function registerCommands(host: Host, { packageJSON }: vscode.Extension<unknown>): vscode.Disposable[] {
+export function registerCommands(
+  host: Host,
+  { packageJSON }: vscode.Extension<unknown>,
+): vscode.Disposable[] {
   const { contributes } = packageJSON as { contributes: { commands: { command: string }[] } };
   const inPalette = contributes.commands.map(({ command }) => command.replace("autodev.", ""));
   return [...new Set([...Object.keys(commands), ...inPalette])].map((name) =>

@@ -33,7 +33,12 @@ export async function perform(host: Host, target: Target, action: Action, typed?
 }
 
 /** Shows a preview, and carries it out if the user agrees. Resolves to whether it did. */
-export async function review(host: Host, target: Target, screen?: Screen, edits: Edit[] = []): Promise<boolean> {
+export async function review(
+  host: Host,
+  target: Target,
+  screen?: Screen,
+  edits: Edit[] = [],
+): Promise<boolean> {
   const detail = sectionsText(screen?.sections ?? []);
   if (!screen?.accept) {
     tell(detail);

@@ -53,7 +53,9 @@ async function offerMore(message: string): Promise<void> {
 
 /** The sidecar reads the disk, so what the user sees in .autodev/ is saved first. */
 async function savedTarget(host: Host, lens: Target | undefined): Promise<Target> {
-  const project = lens ? host.projects.all.find(({ view }) => view?.root === lens.root) : currentProject(host);
+  const project = lens
+    ? host.projects.all.find(({ view }) => view?.root === lens.root)
+    : currentProject(host);
   const target = project ? targetOf(project) : { root: lens?.root ?? "" };
   if (lens && project) await host.projects.choose(project);
   const unsaved = vscode.workspace.textDocuments.filter(

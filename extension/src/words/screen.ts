@@ -24,5 +24,7 @@ function sectionText({ title, lines = [], changes = [], notes = [], diff, fold }
 const oneLine = (text: string) => exact(text).replaceAll("\n", "\\n");
 
 function folded(items: string[]): string[] {
-  return items.length > shownLines ? [...items.slice(0, shownLines), `and ${items.length - shownLines} more`] : items;
+  return items.length > shownLines
+    ? [...items.slice(0, shownLines), `and ${items.length - shownLines} more`]
+    : items;
 }

@@ -10,10 +10,7 @@ import { Dialog } from "./Dialog";
 export function ChecksDialog() {
   const view = useStore(useSession().view);
   return (
-    <Dialog
-      title={view?.checksOpening ? "Checks at the start" : "Checks"}
-      subject={{ value: view?.checks }}
-    >
+    <Dialog title={view?.checksOpening ? "Checks at the start" : "Checks"} subject={{ value: view?.checks }}>
       {(checks) => checks.map((check) => <Check key={check.name} check={check} />)}
     </Dialog>
   );

@@ -41,7 +41,12 @@ export function PreviewDialog({ title, preview }: { title: string; preview: Requ
       </>
     );
   return (
-    <Dialog title={line(screen.value?.question || title)} subject={screen} problem={task.problem} buttons={buttons}>
+    <Dialog
+      title={line(screen.value?.question || title)}
+      subject={screen}
+      problem={task.problem}
+      buttons={buttons}
+    >
       {({ sections }) => (
         <div class="terms stack" role={outcome && "status"}>
           <Sections sections={outcome ?? sections} />

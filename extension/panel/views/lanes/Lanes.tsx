@@ -75,9 +75,7 @@ function Lead({ swarm, facts }: { swarm: SwarmView; facts: string }) {
       </div>
       <div class="facts small">
         {capacity && <CapacityLine text={capacity} />}
-        <span class="faint">
-          {line(facts)}
-        </span>
+        <span class="faint">{line(facts)}</span>
       </div>
       {down && <p class="small">It cannot go on, because {line(down)}.</p>}
     </div>

@@ -21,7 +21,13 @@ export function Reply({ card: { id, hold, actions } }: { card: Card }) {
       {hold && <p class="faint small">{hold}</p>}
       <div class="actions reply">
         {answer && (
-          <TextBox label="Your answer" placeholder="Your answer" value={text} onChange={setText} onSubmit={send} />
+          <TextBox
+            label="Your answer"
+            placeholder="Your answer"
+            value={text}
+            onChange={setText}
+            onSubmit={send}
+          />
         )}
         {actions.map((action) => (
           <Button

@@ -8,7 +8,12 @@ const useAuthor = (name: string) => authorOf(name, useStore(useSession().team));
 export function Avatar({ name }: { name: string }) {
   const { icon, label, colour } = useAuthor(name);
   return (
-    <span class="avatar" data-colour={colour} data-initial={icon ? undefined : [...label][0]} aria-hidden="true">
+    <span
+      class="avatar"
+      data-colour={colour}
+      data-initial={icon ? undefined : [...label][0]}
+      aria-hidden="true"
+    >
       {icon && <Icon name={icon} />}
     </span>
   );

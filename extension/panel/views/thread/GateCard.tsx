@@ -51,7 +51,11 @@ export function OpenGate({ card, isAnswered }: { card: Card; isAnswered?: boolea
       <Checkbox label="Allow for the whole run" checked={forRun} onChange={setForRun} />
       <div class="actions">
         {card.actions.map((verdict, i) => (
-          <Button kind={i === 0 ? "primary" : "secondary"} unavailable={task.busy} onClick={() => decide(verdict)}>
+          <Button
+            kind={i === 0 ? "primary" : "secondary"}
+            unavailable={task.busy}
+            onClick={() => decide(verdict)}
+          >
             {verdict.label}
           </Button>
         ))}
