@@ -137,4 +137,24 @@ export function workspace(editor: Editor): void {
     await window.statusBecomes("AutoDev (shop): No run");
     expect(shop.thread()).toEqual([]);
   });
+
+  test("a dialog left open on one run's gate does not approve the next run's gate of the same id", async () => {
+    const gateOfNewRun = async (action: string) => {
+      shop.autodev("start", "--yes");
+      clerk.post("gate", "Ready.", { action });
+      await expect.poll(() => shop.view()).toMatchObject({ alive: false, needsYou: [{ id: "g1", action }] });
+    };
+    await gateOfNewRun("npm publish");
+    await window.statusBecomes("Gated");
+    await window.command("AutoDev: Approve Gate...");
+    await window.dialog.getByText("npm publish").waitFor();
+
+    shop.autodev("new-run", "--yes");
+    await gateOfNewRun("git push --force origin main");
+    await press(window.dialog, "Approve");
+    await window.catch("has been archived, so nothing was done");
+    expect(shop.view().needsYou).toMatchObject([{ id: "g1", action: "git push --force origin main" }]);
+    shop.autodev("new-run", "--yes");
+    await window.statusBecomes("AutoDev (shop): No run");
+  });
 }

@@ -85,7 +85,7 @@ const (
 	// MethodNewRun archives the run.
 	MethodNewRun Method[Target, ArchiveResult] = "autodev/newRun"
 	// MethodMergePreview names the branch that a merge would commit on, and the user's changes that stay uncommitted.
-	MethodMergePreview Method[MergeParams, BaselineView] = "autodev/mergePreview"
+	MethodMergePreview Method[MergeParams, MergePreview] = "autodev/mergePreview"
 	// MethodMerge merges the work of a worktree into the user's checkout.
 	MethodMerge Method[MergeParams, MergeResult] = "autodev/merge"
 )

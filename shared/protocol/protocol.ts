@@ -1936,7 +1936,7 @@ export interface Methods {
   /** It archives the run. */
   "autodev/newRun": { params: Target; result: ArchiveResult };
   /** It names the branch that a merge would commit on, and the user's changes that stay uncommitted. */
-  "autodev/mergePreview": { params: MergeParams; result: BaselineView };
+  "autodev/mergePreview": { params: MergeParams; result: MergePreview };
   /** It merges the work of a worktree into the user's checkout. */
   "autodev/merge": { params: MergeParams; result: MergeResult };
   /** It lists the states that can be restored. */

@@ -94,7 +94,7 @@ test("changes are confirmed by the digest that was shown, and shown again if the
     "autodev/confirm": new Error("it changed") as unknown,
   };
   await open({ ...scenes.paused, answers, press: "Review changes" });
-  expect(await dialog().innerText()).toMatch(/@api, in the pool: codex.*paid per use[^]*Old\.[^]*New\./);
+  expect(await dialog().innerText()).toMatch(/Old\.[^]*New\.[^]*@api, in the pool: codex.*paid per use/);
   answers["autodev/proposal"] = edited("d2", "Newer.\n");
   await button("Confirm").click();
   await called("autodev/confirm", { digest: "d1" });

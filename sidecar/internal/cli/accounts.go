@@ -2,16 +2,14 @@ package cli
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/words"
 )
 
 func newAccountsCommand(a *app) *cobra.Command {
@@ -107,47 +105,4 @@ func (a *app) listAccounts(_ context.Context, run *control.Run, _ []string) erro
 
 const noAccounts = "There are no accounts. Install an agent CLI (`autodev doctor` says how), or run `autodev accounts add`."
 
-func accountFacts(account protocol.Account) string {
-	facts := []string{string(account.Provider), "default login"}
-	if account.Dir != "" {
-		facts[1] = "profile " + account.Dir
-	}
-	if account.Metered {
-		facts = append(facts, "paid per use")
-	}
-	if account.Slots > 1 {
-		facts = append(facts, words.Count(account.Slots, "slot"))
-	}
-	if account.Probe != "" {
-		facts = append(facts, "probed by `"+account.Probe+"`")
-	}
-	return render.Exact(strings.Join(facts, ", "))
-}
-
-// payerLines is empty for a team on its default logins, which one sentence covers.
-func payerLines(proposal protocol.Proposal) (lines []string) {
-	config := proposal.Team.Config
-	isSpecial := func(p protocol.Payer) bool {
-		return p.Name != string(p.Provider) || p.Dir != "" || p.Metered || len(p.UsedBy) == 0
-	}
-	if !config.AllowOverage && !slices.ContainsFunc(proposal.Payers, isSpecial) {
-		return nil
-	}
-	for _, payer := range proposal.Payers {
-		use := "in the pool"
-		if len(payer.UsedBy) > 0 {
-			use = "for " + strings.Join(payer.UsedBy, " and ")
-		}
-		facts := accountFacts(payer.Account)
-		if payer.Problem != "" {
-			facts = render.Bad(render.Line(payer.Problem))
-		} else if payer.Elsewhere {
-			facts = "not on this machine; a worker may have it"
-		}
-		lines = append(lines, render.Line("@"+payer.Name+", "+use)+": "+facts)
-	}
-	if config.AllowOverage {
-		lines = append(lines, render.Urgent("Work goes on at your expense once a plan is used up (allowOverage is set)."))
-	}
-	return lines
-}
+func accountFacts(account protocol.Account) string { return render.Exact(view.AccountFacts(account)) }

@@ -1,14 +1,10 @@
 package cli
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control/setup"
-	"autodev/sidecar/internal/rules"
 )
 
 const deadlineLayout = "Mon 2 Jan at 15:04"
@@ -22,12 +18,6 @@ func (f *untilFlag) Type() string   { return "time" }
 func (f *untilFlag) Set(text string) (err error) {
 	f.at, err = setup.ParseUntil(text, time.Now())
 	return err
-}
-
-func (a *app) sayCostLimit(team protocol.Team) {
-	if limit := team.Config.MaxCostUSD; limit > 0 {
-		a.sayWrapped(strings.TrimSpace(fmt.Sprintf("It also pauses once it has spent $%.2f. %s", limit, rules.UnseenCost(team))))
-	}
 }
 
 // sayDeadline says how the time of --until was read.

@@ -68,8 +68,8 @@ func (a *app) prune(ctx context.Context, run *control.Run, _ []string) error {
 			a.say("Nothing to prune: no archived run has checkpoints, and none is damaged.")
 		})
 	}
-	a.saySection("These archived runs lose their checkpoints, and the files saved beside them", oneLine(result.Runs))
-	a.saySection("This run loses its damaged checkpoints", oneLine(result.Damaged))
+	a.sayList("These archived runs lose their checkpoints, and the files saved beside them", oneLine(result.Runs))
+	a.sayList("This run loses its damaged checkpoints", oneLine(result.Damaged))
 	if err := a.agree(ctx, "Drop them for good?"); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/setup"
+	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/words"
 )
 
@@ -63,7 +64,7 @@ func (a *app) start(ctx context.Context, run *control.Run) (protocol.StartResult
 		return protocol.StartResult{}, err
 	}
 	if len(proposal.Edits) == 0 {
-		a.sayPlace(proposal)
+		a.saySections(view.Workplace(proposal))
 	} else if err = run.MachineFor(proposal.Team, false).Check(ctx); err == nil {
 		// Nobody should read and accept a team only to hear that it cannot start.
 		err = a.confirm(ctx, run, proposal, "Start the run?")
@@ -84,7 +85,7 @@ func newPauseCommand(a *app) *cobra.Command {
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			receipt, err := run.Submit(ctx, protocol.Request{Kind: protocol.RequestPause})
-			return a.showHalt(receipt, err, "The run will pause when the current turn ends.", "The run is not running.")
+			return a.showHalt(receipt, err, view.Pausing, view.NotRunning)
 		}),
 	})
 }
@@ -99,7 +100,7 @@ func newResumeCommand(a *app) *cobra.Command {
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			receipt, err := run.Submit(ctx, protocol.Request{Kind: protocol.RequestResume})
-			return a.showHalt(receipt, err, "The run goes on.", "Recorded, but the run is not running.")
+			return a.showHalt(receipt, err, view.Resumed, "Recorded, but the run is not running.")
 		}),
 	})
 }
@@ -139,9 +140,9 @@ func newStopCommand(a *app) *cobra.Command {
 				case result.Stopped:
 					a.say("Stopped. %s goes on from here.", render.Strong("autodev start"))
 				case result.SuspendCancelled:
-					a.say("The suspend is cancelled.")
+					a.say(view.SuspendCancelled)
 				default:
-					a.say("The run is not running.")
+					a.say(view.NotRunning)
 				}
 			})
 		}),
@@ -159,12 +160,12 @@ worktree, if it has one, is removed only if it holds nothing that you lack.`,
 		Example: "  autodev new-run",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			result, err := a.newRun(ctx, run, "Archive this run and its memory?")
+			result, err := a.newRun(ctx, run)
 			if err != nil {
 				return err
 			}
 			return show(a, result, func(result protocol.ArchiveResult) {
-				a.sayArchived(result)
+				a.saySections(view.Archived(result))
 				a.say("Next: %s", render.Strong(run.FirstCommand()))
 			})
 		}),
@@ -172,46 +173,20 @@ worktree, if it has one, is removed only if it holds nothing that you lack.`,
 }
 
 // newRun asks, then archives the run. It refuses a live one.
-func (a *app) newRun(ctx context.Context, run *control.Run, question string) (protocol.ArchiveResult, error) {
+func (a *app) newRun(ctx context.Context, run *control.Run) (protocol.ArchiveResult, error) {
 	if err := run.Authorize(); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
 	// A run too damaged to have a status is one that needs archiving.
-	if view, err := run.Status(); err == nil && view.Alive {
+	if status, err := run.Status(); err == nil && status.Alive {
 		return protocol.ArchiveResult{}, errors.New("the run is still running; run `autodev stop` first")
 	}
-	a.foretellFate(ctx, run)
-	if err := a.agree(ctx, question); err != nil {
-		return protocol.ArchiveResult{}, err
+	// With --yes nobody is asked, and the result says what became of the worktree.
+	if !a.yes {
+		worktree, _ := run.WorktreeFate(ctx) // A damaged record must not keep the user from a new run.
+		if err := a.agreeTo(ctx, view.NewRun(worktree)); err != nil {
+			return protocol.ArchiveResult{}, err
+		}
 	}
 	return run.NewRun(ctx)
-}
-
-// foretellFate goes before the question. With none, sayArchived says it all.
-func (a *app) foretellFate(ctx context.Context, run *control.Run) {
-	if a.yes {
-		return
-	}
-	if w, err := run.WorktreeFate(ctx); err == nil && w != nil {
-		a.sayWrapped("This run has a worktree.")
-		a.sayFate(w, "will be")
-	}
-}
-
-func (a *app) sayArchived(result protocol.ArchiveResult) {
-	switch {
-	case result.Dir == "":
-		a.say("There is no run to archive.")
-	case result.Unread > 0:
-		a.say("Archived in %s, with %s.", render.Line(result.Dir), words.Count(result.Unread, "unread message"))
-	default:
-		a.say("Archived in %s.", render.Line(result.Dir))
-	}
-	a.sayFate(result.Worktree, "are")
-	if len(result.Lanes) > 0 {
-		a.sayWrapped("The worktrees of lanes that never merged are kept, until you " + render.Strong("git worktree remove") + " them:")
-	}
-	for _, lane := range result.Lanes {
-		a.say("  %s", render.Line(lane.Path))
-	}
 }

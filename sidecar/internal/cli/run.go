@@ -17,6 +17,7 @@ import (
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/setup"
+	"autodev/sidecar/internal/control/view"
 )
 
 // exitInterrupted is what shells report for Ctrl-C. It is not zero, so that
@@ -76,24 +77,24 @@ func (a *app) run(ctx context.Context, run *control.Run, args []string) (err err
 		return err
 	}
 	a.rest()
-	view, err := watcher.Follow(ctx)
+	status, err := watcher.Follow(ctx)
 	left := errors.Is(err, live.ErrLeft)
 	if err != nil && !left {
 		return err
 	}
 	if a.json {
-		if err := a.printJSON(view); err != nil {
+		if err := a.printJSON(status); err != nil {
 			return err
 		}
 	}
 	if left {
-		a.sayLeft(view)
+		a.sayLeft(status)
 		return exitCode(exitInterrupted)
 	}
 	if err := watcher.Summarize(ctx); err != nil {
 		return err
 	}
-	return exitFor(view.Status)
+	return exitFor(status.Status)
 }
 
 // prepare settles the goal, and has the user accept what is new.
@@ -117,7 +118,7 @@ func (a *app) prepare(ctx context.Context, run *control.Run, request setup.Reque
 		err = a.sayPursued("Finished", run)
 	case protocol.StartReady:
 		err = a.sayPursued("Starting", run)
-		a.sayPlace(*plan.Proposal)
+		a.saySections(view.Workplace(*plan.Proposal))
 	default:
 		err = a.offer(ctx, run, plan)
 	}
@@ -144,7 +145,7 @@ func (a *app) pursue(ctx context.Context, run *control.Run, request setup.Reques
 	// A start that is cut short would leave it unknown whether a daemon runs.
 	_, err = setup.Pursue(context.WithoutCancel(ctx), run, request, plan.Digest, func(archived *protocol.ArchiveResult) error {
 		if archived != nil {
-			a.sayArchived(*archived)
+			a.saySections(view.Archived(*archived))
 			a.say("")
 		}
 		a.sayDeadline()
@@ -164,46 +165,24 @@ func (a *app) askGoal(ctx context.Context, run *control.Run) error {
 
 // offer shows a team, and asks whether it should start.
 func (a *app) offer(ctx context.Context, run *control.Run, plan protocol.StartPlan) error {
-	proposal, earlier := *plan.Proposal, plan.Earlier
-	a.sayProposal(proposal)
-	if plan.ReplacedGoal != "" {
-		a.sayWrapped(render.Urgent("This goal replaces another in .autodev/goal.md.") + " A copy of that one will be kept as:")
-		a.say("  %s", render.Line(plan.ReplacedGoal))
-	}
-	if !proposal.Worktree && (earlier != nil || !begun(run)) {
+	screen := view.Start(plan, protocol.PrepareParams{})
+	a.saySections(screen.Sections)
+	if !plan.Proposal.Worktree && (plan.Earlier != nil || !begun(run)) {
 		a.sayWrapped("They work in this checkout. To keep it to yourself, say no and use " + render.Strong("autodev run --worktree") + ".")
 	}
 	a.say("")
-	if earlier == nil {
-		return a.agree(ctx, "Start the run?")
-	}
-	a.sayEarlier(earlier)
-	return a.agree(ctx, "Archive the earlier run and start?")
-}
-
-// sayEarlier tells of the run that a yes would archive, if any.
-func (a *app) sayEarlier(earlier *protocol.RunView) {
-	if earlier == nil {
-		return
-	}
-	a.saySection("The earlier run goes to the archive, as with autodev new-run", []string{
-		render.Line(earlier.Goal) + " " + render.Faint("("+render.Line(string(earlier.Status))+")"),
-	})
-	if earlier.Worktree != nil && !a.yes {
-		a.sayWrapped("This run has a worktree.")
-		a.sayFate(earlier.Worktree, "will be")
-	}
+	return a.agree(ctx, screen.Question)
 }
 
 func begun(run *control.Run) bool {
-	view, err := run.Status()
-	return err == nil && view.Run != ""
+	status, err := run.Status()
+	return err == nil && status.Run != ""
 }
 
 func (a *app) sayPursued(label string, run *control.Run) error {
-	view, err := run.Status()
+	status, err := run.Status()
 	if err == nil {
-		a.sayGoal(label, view.Goal)
+		a.sayGoal(label, status.Goal)
 	}
 	return err
 }
@@ -212,8 +191,8 @@ func (a *app) sayGoal(label, goal string) {
 	a.say("%s\n", a.printer.Hang("", "  ", render.Strong(label+":")+" "+render.Line(goal)))
 }
 
-func (a *app) sayLeft(view protocol.RunView) {
-	if !view.Alive {
+func (a *app) sayLeft(status protocol.RunView) {
+	if !status.Alive {
 		a.say("The run is waiting for you. %s comes back to it.", render.Strong("autodev run"))
 		return
 	}

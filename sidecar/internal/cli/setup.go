@@ -9,6 +9,7 @@ import (
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/setup"
+	"autodev/sidecar/internal/control/view"
 )
 
 func newInitCommand(a *app) *cobra.Command {
@@ -55,14 +56,14 @@ what you confirmed on this machine. A live run takes it up when its turn ends.`,
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			proposal, err := a.propose(ctx, run)
 			if err == nil {
-				err = a.confirm(ctx, run, proposal, "Confirm this?")
+				err = a.confirm(ctx, run, proposal, view.Confirm(proposal).Question)
 			}
 			if err != nil {
 				return err
 			}
 			return show(a, proposal, func(proposal protocol.Proposal) {
 				if len(proposal.Edits) == 0 {
-					a.say("Nothing has changed since you last confirmed.")
+					a.saySections(view.Confirm(proposal).Sections)
 				} else {
 					a.say("Confirmed.")
 				}
@@ -85,8 +86,7 @@ func (a *app) confirm(ctx context.Context, run *control.Run, proposal protocol.P
 	if len(proposal.Edits) == 0 {
 		return nil
 	}
-	a.sayProposal(proposal)
-	a.sayEarlier(proposal.Earlier)
+	a.saySections(view.Confirm(proposal).Sections)
 	if err := a.agree(ctx, question); err != nil {
 		return err
 	}

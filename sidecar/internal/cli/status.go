@@ -12,6 +12,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/words"
 )
 
@@ -27,70 +28,66 @@ func newStatusCommand(a *app) *cobra.Command {
 }
 
 func (a *app) status(_ context.Context, run *control.Run, _ []string) error {
-	view, err := run.Status()
+	status, err := run.Status()
 	if err != nil {
 		return err
 	}
-	if view.LeftBehind, err = run.LeftBehind(); err != nil {
+	if status.LeftBehind, err = run.LeftBehind(); err != nil {
 		return err
 	}
-	return show(a, view, a.sayStatus)
+	return show(a, status, a.sayStatus)
 }
 
-func (a *app) sayStatus(view protocol.RunView) {
-	row := func(label, text string) {
-		if text != "" {
-			a.say("%s", a.printer.Hang(render.Faint(fmt.Sprintf("%-9s", label)), strings.Repeat(" ", 9), text))
-		}
-	}
-	row("Status", headline(view))
-	row("Why", render.Line(view.Reason))
-	row("Goal", render.Line(view.Goal))
-	row("Worktree", worktreeLine(view))
-	if turn := view.Speaking; turn != nil {
+func (a *app) sayStatus(status protocol.RunView) {
+	row := a.sayRow
+	row("Status", headline(status))
+	row("Why", render.Line(status.Reason))
+	row("Goal", render.Line(status.Goal))
+	row("Worktree", worktreeLine(status))
+	if turn := status.Speaking; turn != nil {
 		row("Speaking", fmt.Sprintf("%s (%s) for %s", a.printer.Author(turn.Name),
 			render.Line(string(turn.Provider)+" "+turn.Model), render.Duration(time.Since(turn.Since.Time))))
 	}
-	if view.Capacity != nil {
-		row("Account", render.CapacityLine(*view.Capacity))
+	if status.Capacity != nil {
+		row("Account", render.CapacityLine(*status.Capacity))
 	}
-	if swarm := view.Swarm; swarm != nil {
+	if swarm := status.Swarm; swarm != nil {
 		row("Lead", render.Lead(swarm.LeadView))
-		a.sayRows("Lanes    ", render.Lanes(swarm.Lanes, view.Alive))
+		a.sayTable("Lanes    ", render.Lanes(swarm.Lanes, status.Alive))
 	}
-	row("Spent", spent(view.Spend))
-	if time.Now().Before(view.Deadline.Time) && view.Status != protocol.Completed {
-		row("Pauses", view.Deadline.Local().Format(deadlineLayout))
+	row("Spent", spent(status.Spend))
+	if at := view.PausesAt(status, time.Now()); !at.IsZero() {
+		row("Pauses", at.Local().Format(deadlineLayout))
 	}
-	for _, check := range view.Checks {
+	for _, check := range status.Checks {
 		outcome := checkOutcome(check)
-		if view.ChecksOpening {
+		if status.ChecksOpening {
 			outcome += " " + render.Faint("(at the start)")
 		}
 		row("Check", outcome)
 	}
-	for _, message := range view.Queued {
+	for _, message := range status.Queued {
 		row("Queued", render.Line(words.Line(message.Text)))
 	}
-	for _, process := range view.LeftBehind {
+	for _, process := range status.LeftBehind {
 		row("Leftover", fmt.Sprintf("%d %s %s", process.PID, render.Line(words.Line(process.Command)), render.Faint("(autodev stop ends it)")))
 	}
-	if w := view.Worktree; w != nil && w.Merge != "" {
+	if w := status.Worktree; w != nil && w.Merge != "" {
 		row("Merge", render.Strong(w.Merge))
 	}
-	if !view.SuspendAt.IsZero() {
-		row("Suspend", "at "+view.SuspendAt.Local().Format(time.TimeOnly)+" "+render.Faint("(autodev stop cancels it)"))
+	if !status.SuspendAt.IsZero() {
+		row("Suspend", "at "+status.SuspendAt.Local().Format(time.TimeOnly)+" "+render.Faint("(autodev stop cancels it)"))
 	}
-	if view.Next != "" {
-		row("Next", render.Strong(render.Line(view.Next)))
+	if status.Next != "" {
+		row("Next", render.Strong(render.Line(status.Next)))
 	}
-	if len(view.NeedsYou) > 0 {
+	if len(status.NeedsYou) > 0 {
 		a.say("\n%s", render.Urgent("Needs you"))
 	}
-	for _, need := range view.NeedsYou {
+	for _, need := range status.NeedsYou {
 		a.sayNeed(need)
 	}
-	if slices.ContainsFunc(view.NeedsYou, isCutNotice) {
+	if slices.ContainsFunc(status.NeedsYou, isCutNotice) {
 		a.say("\n%s shows notices in full.", render.Strong("autodev notice"))
 	}
 }
@@ -99,26 +96,19 @@ func isCutNotice(need protocol.Need) bool {
 	return need.Kind == protocol.NeedNotice && strings.HasSuffix(need.Text, "…")
 }
 
-func headline(view protocol.RunView) string {
-	status := render.Line(string(view.Status))
+// headline adds to the run's headline what only a terminal has use for.
+func headline(status protocol.RunView) string {
+	sign := view.Headline(status)
+	text := render.Toned(sign.Tone, strings.ToLower(render.Line(sign.Label)))
 	switch {
-	case view.Alive && view.Halting != "":
-		return fmt.Sprintf("%s (pid %d), about to be %s", render.Good(status), view.PID, view.Halting)
-	case view.Alive && !view.Until.IsZero():
-		return fmt.Sprintf("%s (pid %d) until %s", render.Good(status), view.PID, view.Until.Local().Format(time.TimeOnly))
-	case view.Alive:
-		return fmt.Sprintf("%s (pid %d)", render.Good(status), view.PID)
-	case view.Status.Active():
-		return fmt.Sprintf("%s (it was %s)", render.Bad("stopped"), status)
-	case view.Status == protocol.Completed:
-		return render.Good(status)
-	case view.Status == protocol.Errored:
-		return render.Bad(status)
-	case view.Status == protocol.Idle:
-		return status
-	default:
-		return render.Urgent(status)
+	case view.IsInterrupted(status):
+		return fmt.Sprintf("%s (it was %s)", text, strings.ToLower(view.Status(status.Status).Label))
+	case status.Alive && !status.Until.IsZero():
+		return fmt.Sprintf("%s (pid %d) until %s", text, status.PID, status.Until.Local().Format(time.TimeOnly))
+	case status.Alive:
+		return fmt.Sprintf("%s (pid %d)", text, status.PID)
 	}
+	return text
 }
 
 func spent(spend protocol.Spend) string {
@@ -141,10 +131,11 @@ func checkOutcome(check protocol.CheckResult) string {
 
 // sayNeed shows one item behind a gutter, so that its text cannot pass for the commands below it.
 func (a *app) sayNeed(need protocol.Need) {
+	card := view.Card(need)
 	if need.Kind != protocol.NeedConfirm {
 		heading := fmt.Sprintf("%s %s from %s", render.Strong(need.ID), need.Kind, a.printer.Author(need.From))
-		if need.Class != "" {
-			heading += " " + render.Faint("("+render.Escalation(need)+")")
+		if card.Escalation != "" {
+			heading += " " + render.Faint("("+render.Line(card.Escalation)+")")
 		}
 		a.say("%s", heading)
 	}
@@ -153,18 +144,8 @@ func (a *app) sayNeed(need protocol.Need) {
 	if need.Action != "" {
 		a.say("%s", a.printer.Hang("Action: ", "      > ", render.Exact(need.Action)))
 	}
-	var commands []string
-	switch {
-	case need.Kind == protocol.NeedGate:
-		commands = []string{"autodev approve " + need.ID, "autodev deny " + need.ID}
-	case need.Kind == protocol.NeedConfirm:
-		commands = []string{"autodev confirm"}
-	case !need.Answered:
-		commands = []string{"autodev answer " + need.ID + ` "your answer"`}
+	if card.Hold != "" {
+		a.say("%s", card.Hold)
 	}
-	if need.Holds {
-		a.say("It holds the browser tools.")
-		commands = append(commands, "autodev notice release "+need.ID)
-	}
-	a.say("→ %s", strings.Join(commands, "  or  "))
+	a.say("→ %s", strings.Join(view.Commands(need), "  or  "))
 }

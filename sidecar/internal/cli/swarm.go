@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -13,6 +12,7 @@ import (
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/lead"
+	"autodev/sidecar/internal/control/view"
 )
 
 func newLanesCommand(a *app) *cobra.Command {
@@ -31,11 +31,11 @@ func newLanesCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			view, err := run.Status()
+			status, err := run.Status()
 			if err != nil {
 				return err
 			}
-			return show(a, lanes, func(lanes []protocol.LaneView) { a.sayLanes(lanes, view.Alive) })
+			return show(a, lanes, func(lanes []protocol.LaneView) { a.sayLanes(lanes, status.Alive) })
 		}),
 	})
 	cmd.Flags().BoolVar(&timeline, "timeline", false, "list the launches, handoffs, merges and changes of lead instead")
@@ -59,12 +59,12 @@ func (a *app) sayLanes(lanes []protocol.LaneView, isLive bool) {
 		a.say("The lead has no plan yet.")
 		return
 	}
-	a.sayRows("", render.Lanes(lanes, isLive))
+	a.sayTable("", render.Lanes(lanes, isLive))
 	a.say("\n%s", render.Faint("autodev thread --lane TASK prints a lane's thread."))
 }
 
-// sayRows prints a table under a label, with each row cut to the terminal.
-func (a *app) sayRows(label string, rows []string) {
+// sayTable prints a table under a label, with each row cut to the terminal.
+func (a *app) sayTable(label string, rows []string) {
 	width, _ := a.printer.Size()
 	for _, row := range rows {
 		if row = render.Faint(label) + row; width > 0 {
@@ -85,12 +85,12 @@ func newLeadCommand(a *app) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				view, err := run.Status()
+				status, err := run.Status()
 				if err != nil {
 					return err
 				}
 				return show(a, record, func(protocol.LeadView) {
-					if a.say("%s", then); !view.Alive {
+					if a.say("%s", then); !status.Alive {
 						a.say("The run has stopped; %s goes on.", render.Strong("autodev start"))
 					}
 				})
@@ -112,15 +112,15 @@ func newLeadCommand(a *app) *cobra.Command {
 		}),
 	})
 	cmd.AddCommand(
-		order("handover NAME", "Have the lead write its packet, and hand over to NAME", "The lead hands over once its turn has ended.", 1,
+		order("handover NAME", "Have the lead write its packet, and hand over to NAME", view.HandingOver, 1,
 			func(ctx context.Context, run *control.Run, args []string) (protocol.LeadView, error) {
 				return lead.Handover(ctx, run, args[0])
 			}),
-		order("takeover", "Replace the lead at once, with no packet", "The first successor that can speak takes over.", 0,
+		order("takeover", "Replace the lead at once, with no packet", view.TakingOver, 0,
 			func(ctx context.Context, run *control.Run, _ []string) (protocol.LeadView, error) {
 				return lead.Takeover(ctx, run)
 			}),
-		order("release", "Give up the lead record, until the next start", "Nobody leads now, so nothing is launched or merged.", 0,
+		order("release", "Give up the lead record, until the next start", view.LeadReleased, 0,
 			func(ctx context.Context, run *control.Run, _ []string) (protocol.LeadView, error) {
 				return lead.Release(ctx, run)
 			}),
@@ -129,35 +129,20 @@ func newLeadCommand(a *app) *cobra.Command {
 }
 
 func (a *app) sayLead(record protocol.LeadView) {
-	section := func(label string, rows ...string) {
-		for _, row := range slices.DeleteFunc(rows, func(row string) bool { return row == "" }) {
-			a.say("%s", a.printer.Hang(render.Faint(fmt.Sprintf("%-9s", label)), strings.Repeat(" ", 11), row))
-			label = ""
-		}
-	}
-	section("Lead", render.Lead(record))
-	section("Next", linesOf(record.Succession, func(seat protocol.Seat) string { return seatLine(seat, record.Host) })...)
-	section("Epochs", linesOf(record.Epochs, epochLine)...)
-	section("Lanes", render.LaneTally(record.Lanes))
-	section("Merges", render.Line(strings.Join(record.Merges, ", ")))
-	section("Asks", linesOf(record.Asks, func(ask protocol.OpenAsk) string {
+	a.sayRow("Lead", render.Lead(record))
+	a.sayRow("Next", linesOf(record.Succession, func(seat protocol.Seat) string {
+		return render.Line(seat.Name) + " " + render.Faint(render.Line(view.SeatFacts(seat, record.Host)))
+	})...)
+	a.sayRow("Epochs", linesOf(record.Epochs, epochLine)...)
+	a.sayRow("Lanes", render.Line(view.LaneTally(record.Lanes, true)))
+	a.sayRow("Merges", render.Line(strings.Join(record.Merges, ", ")))
+	a.sayRow("Asks", linesOf(record.Asks, func(ask protocol.OpenAsk) string {
 		return render.Line(fmt.Sprintf("%s from %s to %s: %s", ask.ID, ask.From, ask.To, ask.Text))
 	})...)
-	section("Decided", linesOf(record.Decisions, func(d protocol.MadeDecision) string {
+	a.sayRow("Decided", linesOf(record.Decisions, func(d protocol.MadeDecision) string {
 		return render.Line(d.From+": "+d.Choice) + " " + render.Faint(render.Line(d.Why))
 	})...)
-	section("Spent", spent(record.Spend))
-}
-
-func seatLine(seat protocol.Seat, leadHost string) string {
-	where := string(seat.Provider)
-	if account := "@" + seat.Account; seat.Name != account {
-		where = account + ", " + where
-	}
-	if seat.Host != leadHost {
-		where += ", on " + seat.Host
-	}
-	return render.Line(seat.Name) + " " + render.Faint(render.Line(where))
+	a.sayRow("Spent", spent(record.Spend))
 }
 
 func epochLine(epoch protocol.Epoch) string {

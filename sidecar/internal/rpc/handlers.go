@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/follow"
+	"autodev/sidecar/internal/control/view"
 )
 
 // decoding adapts a typed handler. Absent params are the zero value.
@@ -33,7 +35,13 @@ func inOrder[P any](s *session, method string, do func(P) error) {
 }
 
 func handle[P, R any](s *session, method protocol.Method[P, R], do func(context.Context, P) (R, error)) {
-	s.handlers[string(method)] = handler{answer: decoding(do)}
+	s.handlers[string(method)] = handler{answer: decoding(func(ctx context.Context, params P) (any, error) {
+		result, err := do(ctx, params)
+		if err != nil {
+			return result, err
+		}
+		return view.Present(params, result, time.Now()), nil
+	})}
 }
 
 // onRun handles a method about the run that its params name.

@@ -3,7 +3,6 @@ package rpc
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,6 +12,8 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/setup"
+	"autodev/sidecar/internal/control/view"
+	"autodev/sidecar/internal/words"
 )
 
 // The commands of the lenses. Each takes one argument, a protocol.Target. The
@@ -70,20 +71,12 @@ func (s *session) execute(ctx context.Context, params lsp.ExecuteCommandParams) 
 
 func (s *session) startFromLens(ctx context.Context, run *control.Run) (string, error) {
 	plan, err := setup.Prepare(ctx, run, setup.Request{})
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
-	case plan.Kind == protocol.StartJoin:
-		return "The run is already running.", nil
-	case plan.Kind == protocol.StartFinished:
-		return "The run has met this goal. Write another to start a new run.", nil
-	case plan.Kind == protocol.StartConfirm:
-		question := "Start the run?"
-		if plan.Earlier != nil {
-			question = "Archive the earlier run and start?"
-		}
-		if agreed, err := s.agree(ctx, question, *plan.Proposal, "Start"); !agreed {
-			return "", err
+	}
+	if plan.Kind != protocol.StartReady {
+		if agreed, instead, err := s.agree(ctx, view.Start(plan, protocol.PrepareParams{})); !agreed {
+			return instead, err
 		}
 	}
 	_, err = setup.Pursue(context.WithoutCancel(ctx), run, setup.Request{}, plan.Digest, nil)
@@ -92,63 +85,46 @@ func (s *session) startFromLens(ctx context.Context, run *control.Run) (string, 
 
 func (s *session) confirmFromLens(ctx context.Context, run *control.Run) (string, error) {
 	proposal, err := setup.Propose(ctx, run)
-	if err != nil || len(proposal.Edits) == 0 {
-		return "Nothing has changed since you last confirmed.", err
-	}
-	proposal.Baseline = nil // confirming commits nothing
-	question := "Confirm this?"
-	if proposal.Earlier != nil {
-		question = "Archive the earlier run and confirm this?"
-	}
-	if agreed, err := s.agree(ctx, question, proposal, "Confirm"); !agreed {
+	if err != nil {
 		return "", err
 	}
-	return "Confirmed.", setup.Confirm(ctx, run, proposal.Digest)
+	proposal.Baseline = nil // confirming commits nothing
+	screen := view.Confirm(proposal)
+	if agreed, instead, err := s.agree(ctx, screen); !agreed {
+		return instead, err
+	}
+	return screen.Accept.Done, setup.Confirm(ctx, run, proposal.Digest)
 }
 
-// agree is true only if the user presses the button.
-func (s *session) agree(ctx context.Context, question string, proposal protocol.Proposal, button string) (bool, error) {
+// agree is true only if the user presses the button. A screen that has none is returned as text to show instead.
+func (s *session) agree(ctx context.Context, screen protocol.Screen) (agreed bool, instead string, err error) {
+	if screen.Accept == nil {
+		return false, summary(screen), nil
+	}
 	var pressed lsp.MessageActionItem
-	err := lsp.Call(ctx, s.conn, lsp.MethodWindowShowMessageRequest, lsp.ShowMessageRequestParams{
-		Type: lsp.MessageTypeWarning, Message: plain(question + " " + summary(proposal)), Actions: []lsp.MessageActionItem{{Title: button}},
+	err = lsp.Call(ctx, s.conn, lsp.MethodWindowShowMessageRequest, lsp.ShowMessageRequestParams{
+		Type: lsp.MessageTypeWarning, Message: summary(screen), Actions: []lsp.MessageActionItem{{Title: screen.Accept.Label}},
 	}, &pressed)
-	return err == nil && pressed.Title == button, err
+	return err == nil && pressed.Title == screen.Accept.Label, "", err
 }
 
-// summary names every changed file and every program that a proposal would
-// have run, since the user may have only one file before them.
-func summary(proposal protocol.Proposal) string {
-	var files, team, checks []string
-	for _, edit := range proposal.Edits {
-		files = append(files, edit.Path)
-	}
-	for _, p := range proposal.Team.Participants {
-		team = append(team, fmt.Sprintf("%s (%s)", p.Name, strings.Join(append([]string{string(p.Provider)}, p.Command...), " ")))
-	}
-	config := proposal.Team.Config
-	for _, check := range config.Checks {
-		checks = append(checks, check.Run)
-	}
-	approved := config.GateAutoApprove
-	if config.GateMode == protocol.GateModeAuto {
-		approved = []string{"every gate that no pattern denies"}
-	}
-	sentences := []string{"Agents will edit files and run commands as you, unattended."}
-	list := func(label string, items ...string) {
-		if items = slices.DeleteFunc(items, func(item string) bool { return item == "" }); len(items) > 0 {
-			sentences = append(sentences, label+": "+strings.Join(items, ", ")+".")
+// summary is a screen as one paragraph, which is all that an editor's message can hold.
+// Of a diff or a list of files it has the title, and of a folded section the first line.
+func summary(screen protocol.Screen) string {
+	parts := []string{screen.Question}
+	for _, section := range screen.Sections {
+		var texts []string
+		for _, line := range slices.Concat(section.Lines, section.Notes) {
+			texts = append(texts, line.Text)
 		}
+		if section.Diff {
+			texts = nil
+		} else if section.Fold > 0 && len(texts) > 0 {
+			texts = []string{words.Line(texts[0])}
+		}
+		parts = append(parts, strings.Trim(section.Title+": "+strings.Join(texts, "; "), ": "))
 	}
-	list("New or changed", files...)
-	list("Approved without asking", approved...)
-	list("Team", team...)
-	list("Checks", append(checks, proposal.HookNotice)...)
-	list("Worktrees are set up by", config.LaneSetup)
-	list("Alerts are sent by", config.NotifyCommand)
-	if proposal.Baseline != nil {
-		sentences = append(sentences, "Starting commits your uncommitted changes.")
-	}
-	return strings.Join(sentences, " ")
+	return plain(words.OnOneLine(view.Dotted(parts...)))
 }
 
 // plain breaks Markdown links, which VS Code makes clickable in a message, commands included.

@@ -70,6 +70,7 @@ func (s *session) addSetup() {
 	onRun(s, protocol.MethodConfirm, func(ctx context.Context, run *control.Run, p protocol.ConfirmParams) (protocol.Empty, error) {
 		return protocol.Empty{}, setup.Confirm(ctx, run, p.Digest)
 	})
+	s.seeThrough(string(protocol.MethodConfirm))
 	handle(s, protocol.MethodDemo, func(ctx context.Context, _ protocol.Empty) (protocol.Target, error) {
 		return s.demo.begin(ctx, s.NewDemo)
 	})
@@ -122,8 +123,9 @@ func (s *session) addStartAndStop() {
 		return protocol.NewRunPreview{Worktree: worktree}, err
 	})
 	onTarget(s, protocol.MethodNewRun, ofRun((*control.Run).NewRun))
-	onRun(s, protocol.MethodMergePreview, func(ctx context.Context, run *control.Run, p protocol.MergeParams) (protocol.BaselineView, error) {
-		return review.PreviewMerge(ctx, run, p.Branch)
+	onRun(s, protocol.MethodMergePreview, func(ctx context.Context, run *control.Run, p protocol.MergeParams) (protocol.MergePreview, error) {
+		checkout, err := review.PreviewMerge(ctx, run, p.Branch)
+		return protocol.MergePreview{BaselineView: checkout}, err
 	})
 	onRun(s, protocol.MethodMerge, func(ctx context.Context, run *control.Run, p protocol.MergeParams) (protocol.MergeResult, error) {
 		return review.Merge(ctx, run, p.Branch)

@@ -19,6 +19,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/rpc/rpctest"
 )
 
@@ -282,9 +283,9 @@ func TestSubscriberHearsOfEditsBeforeTheFirstStart(t *testing.T) {
 }
 
 func TestLensNamesEveryCommandThatWouldBeRun(t *testing.T) {
-	config := protocol.Config{Checks: []protocol.Check{{Run: "make test"}}, LaneSetup: "npm ci", NotifyCommand: "say done"}
-	got := summary(protocol.Proposal{Team: protocol.Team{Config: config}})
-	if want := "Checks: make test. Worktrees are set up by: npm ci. Alerts are sent by: say done."; !strings.HasSuffix(got, want) {
+	config := protocol.Config{Checks: []protocol.Check{{Name: "tests", Run: "make test"}}, LaneSetup: "npm ci", NotifyCommand: "say done"}
+	got := summary(view.Confirm(protocol.Proposal{Team: protocol.Team{Config: config}, Edits: []protocol.Edit{{}}}))
+	if !regexp.MustCompile(`Checks: tests: make test.*set up by: npm ci.*Alerts are sent by: say done`).MatchString(got) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -2,11 +2,13 @@ package rpc
 
 import (
 	"context"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control/follow"
+	"autodev/sidecar/internal/control/view"
 )
 
 // maxSubscriptions keeps a client that never unsubscribes from using up the system's watches.
@@ -40,7 +42,7 @@ func (s *session) subscribe(ctx context.Context, params protocol.SubscribeParams
 		send := func(update protocol.Update) error {
 			first = false
 			// Not ctx, whose end would break off a message and so the connection.
-			return s.conn.Notify(s.life, string(protocol.NotifyUpdate), update)
+			return s.conn.Notify(s.life, string(protocol.NotifyUpdate), view.Present(params, update, time.Now()))
 		}
 		if err := logs.Subscribe(ctx, params, send); ctx.Err() == nil {
 			_ = send(protocol.Update{Subscription: params.Subscription, First: first, Error: err.Error()}) // the client may be what failed

@@ -124,7 +124,9 @@ func TestNewRunResetsSubscribersWhetherPresentOrAway(t *testing.T) {
 	if posts = f.hold(posts, seqIs(2)); len(posts) != 2 || posts[0].Text != "one" {
 		t.Errorf("a client holds %+v", posts)
 	}
-	about := func(run string) protocol.Subscription { return protocol.Subscription{Target: protocol.Target{Run: run}} }
+	about := func(run string) protocol.Subscription {
+		return protocol.Subscription{Target: protocol.Target{Run: run}}
+	}
 	for _, stale := range []protocol.SubscribeParams{{Subscription: about("first"), PostsAfter: new(int64(1))}, {PostsAfter: new(int64(9))}} {
 		if first := f.subscribe(stale); !first.Reset || len(first.Posts) != 2 {
 			t.Errorf("%+v got %+v", stale, first)

@@ -8,7 +8,10 @@ import { Section } from "./Section";
 
 /** What the user is about to accept, or has had done. Nothing in it is hidden or read as markup. */
 export function Sections({ sections }: { sections: Content[] }) {
-  return sections.map((section) => <Drawn {...section} />);
+  // The panel is read from the top, so what has changed comes first.
+  return sections
+    .toSorted((a, b) => Number(b.diff ?? false) - Number(a.diff ?? false))
+    .map((section) => <Drawn {...section} />);
 }
 
 function Drawn({ title, lines = [], changes = [], notes = [], diff }: Content) {

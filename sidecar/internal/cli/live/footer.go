@@ -2,14 +2,13 @@ package live
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/words"
 )
 
@@ -54,25 +53,25 @@ func (w *Watcher) footer() []string {
 }
 
 // working is two rows: who has the run, and what they are doing.
-func working(printer *render.Printer, view protocol.RunView, at activity, now time.Time) []string {
+func working(printer *render.Printer, status protocol.RunView, at activity, now time.Time) []string {
 	var who, detail string
 	doing := at.doing
-	switch turn := view.Speaking; {
+	switch turn := status.Speaking; {
 	case turn != nil:
 		who = printer.Author(turn.Name)
-		detail = dotted(render.Line(string(turn.Provider)), render.Line(turn.Model), render.Duration(now.Sub(turn.Since.Time)))
+		detail = view.Dotted(render.Line(string(turn.Provider)), render.Line(turn.Model), render.Duration(now.Sub(turn.Since.Time)))
 	case at.check != "":
 		who, detail = render.Strong("check "+at.check), render.Duration(now.Sub(at.since))
-	case !view.Until.IsZero():
+	case !status.Until.IsZero():
 		// Rounded up, so that it reads zero only once the wait is over.
-		who, detail = render.Strong("waiting"), render.Duration(view.Until.Sub(now)+time.Second-1)+" left"
-		doing = render.Line(view.Reason)
-	case view.Swarm != nil:
-		who, doing = render.Faint("working"), render.Line(view.Reason)
+		who, detail = render.Strong("waiting"), render.Duration(status.Until.Sub(now)+time.Second-1)+" left"
+		doing = render.Line(status.Reason)
+	case status.Swarm != nil:
+		who, doing = render.Faint("working"), render.Line(status.Reason)
 	default:
 		who = render.Faint("working")
 	}
-	switch view.Halting {
+	switch status.Halting {
 	case protocol.Paused:
 		who += " " + render.Urgent("(then pauses)")
 	case protocol.Idle:
@@ -82,14 +81,14 @@ func working(printer *render.Printer, view protocol.RunView, at activity, now ti
 }
 
 // totals is the run so far. The hint gives way on a narrow terminal.
-func totals(view protocol.RunView, at activity, now time.Time, hint string, width int) string {
-	spend := view.Spend
-	if view.Speaking != nil {
+func totals(status protocol.RunView, at activity, now time.Time, hint string, width int) string {
+	spend := status.Spend
+	if status.Speaking != nil {
 		spend = spend.Plus(protocol.Spend{Turns: 1, Usage: at.usage})
 	}
-	row := "  " + render.Faint(spent(spend, now.Sub(view.Began.Time)))
+	row := "  " + render.Faint(spent(spend, now.Sub(status.Began.Time)))
 	var notices int
-	for _, need := range view.NeedsYou {
+	for _, need := range status.NeedsYou {
 		if need.Kind == protocol.NeedNotice && !need.Answered {
 			notices++
 		}
@@ -108,10 +107,5 @@ func spent(spend protocol.Spend, elapsed time.Duration) string {
 	if spend.Usage != (protocol.Usage{}) {
 		usage = render.Usage(spend.Usage)
 	}
-	return dotted(words.Count(spend.Turns, "turn"), render.Duration(elapsed), usage)
-}
-
-// dotted joins the parts that are not empty.
-func dotted(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+	return view.Dotted(words.Count(spend.Turns, "turn"), render.Duration(elapsed), usage)
 }

@@ -5,6 +5,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control/view"
 )
 
 // shownLanes keeps the footer of a large swarm on the screen.
@@ -20,12 +21,12 @@ func laneRows(swarm *protocol.SwarmView) (rows []string) {
 	for _, row := range render.Lanes(busy[:min(len(busy), shownLanes)], true) {
 		rows = append(rows, "  "+row)
 	}
-	return append(rows, "  "+render.Faint("lanes: "+render.LaneTally(swarm.Lanes)))
+	return append(rows, "  "+render.Faint("lanes: "+render.Line(view.LaneTally(swarm.Lanes, true))))
 }
 
 func isEscalation(need protocol.Need) bool { return need.Class != "" }
 
-// showEscalations shows each once, as they are on no thread that is followed.
+// showEscalations prints each new escalation. They are not posts, so following the thread would miss them.
 func (w *Watcher) showEscalations() {
 	for _, need := range w.view.NeedsYou {
 		if isEscalation(need) && !slices.Contains(w.escalated, need.ID) {

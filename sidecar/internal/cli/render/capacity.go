@@ -2,35 +2,22 @@ package render
 
 import (
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control/view"
 )
 
 const barCells = 20
 
 // CapacityLine is the capacity line, in its level's colour.
-func CapacityLine(c protocol.Capacity) string {
-	switch line := Line(c.Line); c.Level {
-	case protocol.LevelOK:
-		return Good(line)
-	case protocol.LevelLow:
-		return Urgent(line)
-	case protocol.LevelCritical:
-		return Bad(line)
-	default:
-		return line
-	}
-}
+func CapacityLine(c protocol.Capacity) string { return Toned(view.LevelTone(c.Level), Line(c.Line)) }
 
 // Capacity is an account's line, a bar for what is left of each window, and what stands in its way.
 func Capacity(c protocol.Capacity, now time.Time) []string {
-	facts := Line(string(c.Provider))
-	if c.Metered {
-		facts += ", paid per use"
-	}
+	gauge := view.Gauge(c)
+	facts := Line(gauge.Facts)
 	if !c.ReadAt.IsZero() {
 		facts += ", read " + Duration(now.Sub(c.ReadAt.Time)) + " ago"
 	}
@@ -39,32 +26,22 @@ func Capacity(c protocol.Capacity, now time.Time) []string {
 	for _, w := range c.Windows {
 		width = max(width, len(Line(w.ID)))
 	}
-	for _, w := range c.Windows {
-		left := min(max(100-w.UsedPercent, 0), 100)
-		cells := int(math.Ceil(left * barCells / 100))
-		line := fmt.Sprintf("  %-*s %s %3.0f%% left", width, Line(w.ID), strings.Repeat("█", cells)+Faint(strings.Repeat("░", barCells-cells)), math.Floor(left))
+	for i, w := range c.Windows {
+		cells := (gauge.Left[i]*barCells + 99) / 100
+		line := fmt.Sprintf("  %-*s %s %3d%% left", width, Line(w.ID), strings.Repeat("█", cells)+Faint(strings.Repeat("░", barCells-cells)), gauge.Left[i])
 		if !w.ResetsAt.IsZero() {
 			line += ", resets " + Moment(w.ResetsAt.Time, now)
 		}
 		lines = append(lines, line)
 	}
-	switch reason := Line(c.Reason); {
-	case c.Bar == protocol.BarLogin:
-		lines = append(lines, "  Set aside: "+reason)
-	case c.Bar != "" && c.ResetsAt.IsZero():
-		lines = append(lines, "  Spent: "+reason)
-	case c.Bar != "":
-		lines = append(lines, "  Spent until "+Moment(c.ResetsAt.Time, now)+": "+reason)
-	case reason != "":
-		lines = append(lines, "  "+Faint(reason))
-	}
-	if c.Fix != "" {
-		lines = append(lines, "  Fix: "+Strong(Exact(c.Fix)))
-	}
-	if c.Cap != nil && c.Headroom == nil {
-		lines = append(lines, fmt.Sprintf("  Its cap of %g%% has no reading to lower.", *c.Cap))
-	} else if c.Cap != nil {
-		lines = append(lines, fmt.Sprintf("  Capped at %g%% for a drill.", *c.Cap))
+	for _, note := range gauge.Notes {
+		text := Toned(note.Tone, Line(note.Text))
+		if note.Code {
+			text = Strong(Exact(note.Text))
+		} else if !note.At.IsZero() {
+			text = strings.Replace(text, "{at}", Moment(note.At.Time, now), 1)
+		}
+		lines = append(lines, "  "+text)
 	}
 	return lines
 }

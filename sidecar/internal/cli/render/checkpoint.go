@@ -76,10 +76,5 @@ func Change(change protocol.Change) string {
 	case protocol.Deleted:
 		sign = Bad("-")
 	}
-	return sign + " " + Path(change.Path)
-}
-
-// Path is Exact text on one line.
-func Path(path string) string {
-	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(Exact(path))
+	return sign + " " + words.OnOneLine(change.Path)
 }

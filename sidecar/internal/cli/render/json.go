@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"autodev/sidecar/internal/words"
 )
 
 // JSON writes a value as one line. What could steer a terminal is escaped, which encoding/json does only in part.
@@ -16,7 +18,7 @@ func JSON(out io.Writer, value any) error {
 		return err
 	}
 	for _, r := range encoded.String() {
-		if steers(r) {
+		if words.Steers(r) {
 			fmt.Fprintf(&line, `\u%04x`, r)
 		} else {
 			line.WriteRune(r)

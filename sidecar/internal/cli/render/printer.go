@@ -20,13 +20,13 @@ import (
 type Printer struct {
 	out      *colorprofile.Writer
 	terminal *os.File
-	// seats gives each participant seen so far its place in the palette.
-	seats map[string]int
+	// colours has the place in the palette of each participant seen so far.
+	colours map[string]int
 }
 
 // NewPrinter returns a printer on out.
 func NewPrinter(out io.Writer) *Printer {
-	p := &Printer{out: colorprofile.NewWriter(out, os.Environ()), seats: map[string]int{}}
+	p := &Printer{out: colorprofile.NewWriter(out, os.Environ()), colours: map[string]int{}}
 	if IsTerminal(out) {
 		p.terminal = out.(*os.File)
 		lipgloss.EnableLegacyWindowsANSI(p.terminal)
@@ -90,19 +90,19 @@ func (p *Printer) authorStyle(name string) lipgloss.Style {
 	}
 	// Mid tones, which read on light and dark backgrounds alike.
 	palette := [...]lipgloss.ANSIColor{33, 170, 37, 99, 168, 66, 137}
-	seat, seated := p.seats[name]
-	if !seated {
+	colour, isKnown := p.colours[name]
+	if !isKnown {
 		var taken [len(palette)]bool
-		for _, other := range p.seats {
+		for _, other := range p.colours {
 			taken[other] = true
 		}
-		seat = int(crc32.ChecksumIEEE([]byte(name)) % uint32(len(palette)))
-		for tries := 0; taken[seat] && tries < len(palette); tries++ {
-			seat = (seat + 1) % len(palette)
+		colour = int(crc32.ChecksumIEEE([]byte(name)) % uint32(len(palette)))
+		for tries := 0; taken[colour] && tries < len(palette); tries++ {
+			colour = (colour + 1) % len(palette)
 		}
-		p.seats[name] = seat
+		p.colours[name] = colour
 	}
-	return lipgloss.NewStyle().Foreground(palette[seat])
+	return lipgloss.NewStyle().Foreground(palette[colour])
 }
 
 // Good marks what went well.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/words"
 )
 
@@ -27,7 +28,7 @@ type page struct {
 // Markdown is the report for a person, most urgent first.
 func Markdown(report protocol.Report, zone *time.Location) string {
 	p := &page{Report: report, zone: zone}
-	p.opening()
+	p.heading()
 	if report.Run != "" {
 		for _, section := range []func(){p.needs, p.goal, p.tasks, p.changes, p.checks, p.decisions, p.handoffs, p.epochs, p.cost} {
 			section()
@@ -43,11 +44,8 @@ func (p *page) block(format string, args ...any) { p.line("\n"+format, args...) 
 
 func (p *page) when(t protocol.Time) string { return t.In(p.zone).Format("Mon 2 Jan 15:04") }
 
-func (p *page) opening() {
-	status := strings.ReplaceAll(string(p.Status), "_", " ")
-	if p.Status.Active() && !p.Alive {
-		status = "stopped"
-	}
+func (p *page) heading() {
+	status := strings.ToLower(view.Headline(p.RunView).Label)
 	p.line("# AutoDev in %s: %s", plain(filepath.Base(p.Root)), plain(status))
 	if p.Reason != "" {
 		p.block("%s", plain(p.Reason))
@@ -67,17 +65,14 @@ func (p *page) needs() {
 	for _, need := range p.NeedsYou {
 		p.block("**%s from %s**", plain(string(need.Kind)), plain(need.From))
 		p.block("%s", quote(words.Cut(need.Text, needChars)))
-		switch {
-		case need.Kind == protocol.NeedGate:
+		if need.Action != "" {
 			p.block("%s", fence(need.Action))
-			p.block("%s or %s", code("autodev approve "+need.ID), code("autodev deny "+need.ID))
-		case need.Kind == protocol.NeedConfirm:
-			p.block("`autodev confirm`")
-		case need.Answered:
-			p.block("%s", code("autodev notice release "+need.ID))
-		case need.Kind == protocol.NeedQuestion, need.Kind == protocol.NeedNotice:
-			p.block("%s", code("autodev answer "+need.ID+` "your answer"`))
 		}
+		commands := view.Commands(need)
+		for i, command := range commands {
+			commands[i] = code(command)
+		}
+		p.block("%s", strings.Join(commands, " or "))
 	}
 }
 

@@ -22,9 +22,9 @@ type Summary struct {
 }
 
 // New begins the report on a run.
-func New(view protocol.RunView) *Summary {
+func New(run protocol.RunView) *Summary {
 	none := protocol.Moments{Latest: []protocol.Moment{}}
-	return &Summary{Report: protocol.Report{RunView: view, Changes: []protocol.Change{}, Work: none, Decisions: none}}
+	return &Summary{Report: protocol.Report{RunView: run, Changes: []protocol.Change{}, Work: none, Decisions: none}}
 }
 
 // Add takes the thread's next post. A new sort of moment is one more case here.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/words"
 )
 
@@ -37,8 +38,8 @@ func (p *page) tasks() {
 	}
 	p.block("## The plan")
 	p.block("| task | state | brief |\n|---|---|---|")
-	for _, lane := range p.Swarm.Lanes {
-		state := strings.TrimSpace(strings.ReplaceAll(string(lane.State), "_", " ") + " " + lane.Detail)
+	for _, lane := range view.LaneRows(p.Swarm.Lanes, p.Swarm.Host, p.Alive) {
+		state := lane.Summary
 		if lane.SentBack > 0 {
 			state += fmt.Sprintf(" (sent back: %d)", lane.SentBack)
 		}

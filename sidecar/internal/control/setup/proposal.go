@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
@@ -136,6 +137,9 @@ func propose(ctx context.Context, run *control.Run, intent intent) (protocol.Pro
 	}
 	if proposal.Payers, err = run.Machine().Payers(team); err != nil {
 		return protocol.Proposal{}, err
+	}
+	for i, payer := range proposal.Payers {
+		proposal.Payers[i].Keys, proposal.Payers[i].KeyOverrides = providers.Keys(payer.Provider, run.Env)
 	}
 	err = foreseeStart(ctx, run, &proposal, intent)
 	return proposal, err

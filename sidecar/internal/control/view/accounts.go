@@ -70,7 +70,7 @@ func payerTerms(proposal protocol.Proposal) protocol.Section {
 }
 
 func payerLines(payer protocol.Payer) []protocol.Line {
-	use := cmp.Or(when(len(payer.UsedBy) > 0, "for "+strings.Join(payer.UsedBy, " and ")), "in the pool")
+	use := cmp.Or(when(len(payer.UsedBy) > 0, "for "+listed(payer.UsedBy)), "in the pool")
 	line := func(tone protocol.Tone, facts string) protocol.Line {
 		return toned(tone, "@%s, %s: %s", payer.Name, use, facts)
 	}

@@ -13,7 +13,7 @@ func Actions(run protocol.RunView) []protocol.Action {
 	var this protocol.Target
 	working, suspends := isWorking(run), !run.SuspendAt.IsZero()
 	inHeader := func(applies bool) protocol.Place { return when(applies, protocol.PlaceHeader) }
-	ifAlive := func(done string) string { return cmp.Or(when(run.Alive, done), "The run is not running.") }
+	ifAlive := func(done string) string { return cmp.Or(when(run.Alive, done), NotRunning) }
 	return append([]protocol.Action{
 		sending(protocol.MethodStart, this, protocol.Action{
 			Name: "start", Label: "Start", Icon: "play", Place: inHeader(canStart(run)),
@@ -42,6 +42,7 @@ func Actions(run protocol.RunView) []protocol.Action {
 
 // What is said once a request has been carried out.
 const (
+	NotRunning       = "The run is not running."
 	Pausing          = "The run will pause when the current turn ends."
 	Resumed          = "The run goes on."
 	SuspendCancelled = "The suspend is cancelled."

@@ -51,8 +51,9 @@ func Confirm(proposal protocol.Proposal) protocol.Screen {
 		return nothingToDo("Nothing has changed since you last confirmed.")
 	}
 	return protocol.Screen{
-		Question: "Confirm this?", Sections: consent(proposal),
-		Accept: new(sending(protocol.MethodConfirm, protocol.ConfirmParams{Digest: proposal.Digest}, protocol.Action{Name: "confirm", Label: "Confirm", Done: "Confirmed."})),
+		Question: cmp.Or(when(proposal.Earlier != nil, "Archive the earlier run and confirm this?"), "Confirm this?"),
+		Sections: consent(proposal),
+		Accept:   new(sending(protocol.MethodConfirm, protocol.ConfirmParams{Digest: proposal.Digest}, protocol.Action{Name: "confirm", Label: "Confirm", Done: "Confirmed."})),
 	}
 }
 

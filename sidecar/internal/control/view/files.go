@@ -13,12 +13,13 @@ const shownFiles = 8
 
 // Restore is the screen for a restore. It folds nothing: the user agrees to every file.
 func Restore(preview protocol.RestorePreview) protocol.Screen {
+	const question = "Restore these files?"
 	if len(preview.Changes) == 0 && !preview.Interrupted {
-		return protocol.Screen{Sections: Restored(protocol.RestoreResult{RestorePreview: preview})}
+		return protocol.Screen{Question: when(preview.Live, question), Sections: Restored(protocol.RestoreResult{RestorePreview: preview})}
 	}
 	params := protocol.RestoreParams{RestorePreviewParams: protocol.RestorePreviewParams{RestoreTarget: preview.RestoreTarget}, Digest: preview.Digest}
 	return protocol.Screen{
-		Question: "Restore these files?",
+		Question: question,
 		Sections: sections(
 			section("", when(preview.Interrupted, urgent("The last restore stopped halfway. This is what remains to do."))),
 			protocol.Section{Title: "Going back to " + restoreGoal(preview.RestoreTarget) + " changes " + words.Count(len(preview.Changes), "file"), Changes: preview.Changes},

@@ -12,7 +12,7 @@ import (
 // Run is all that a person sees of a run's state.
 func Run(run protocol.RunView, now time.Time) protocol.Display {
 	display := protocol.Display{
-		Begun: run.Run != "" || run.Alive || run.Seq > 0, Headline: Headline(run),
+		Begun: hasBegun(run), Headline: Headline(run),
 		Why: when(!hasStoppedToAsk(run), run.Reason), WayOn: wayOn(run), PausesAt: PausesAt(run, now),
 		Actions: Actions(run), ChecksSign: checksSign(run), Gauges: gauges(run),
 	}
@@ -55,6 +55,8 @@ func Headline(run protocol.RunView) protocol.Sign {
 	switch {
 	case IsInterrupted(run):
 		return protocol.Sign{Label: "Interrupted", Tone: protocol.ToneBad, Icon: "debug-disconnect", Glyph: "✗"}
+	case run.Status == protocol.Idle && !hasBegun(run):
+		return protocol.Sign{Label: "Idle", Icon: "play", Glyph: "■"}
 	case isWorking(run) && run.Halting == protocol.Paused:
 		return protocol.Sign{Label: "Pausing", Tone: protocol.ToneUrgent, Icon: "loading"}
 	case isWorking(run) && run.Halting != "":
@@ -73,6 +75,8 @@ func Ending(run protocol.RunView) protocol.Sign {
 
 // IsInterrupted reports whether the run's daemon died while it was working.
 func IsInterrupted(run protocol.RunView) bool { return !run.Alive && run.Status.Active() }
+
+func hasBegun(run protocol.RunView) bool { return run.Run != "" || run.Alive || run.Seq > 0 }
 
 func isWorking(run protocol.RunView) bool { return run.Alive && run.Status.Active() }
 

@@ -95,3 +95,11 @@ func section(title string, lines ...protocol.Line) protocol.Section {
 func sections(all ...protocol.Section) []protocol.Section {
 	return slices.DeleteFunc(all, func(s protocol.Section) bool { return len(s.Lines)+len(s.Changes)+len(s.Notes) == 0 })
 }
+
+// listed reads "a, b and c".
+func listed(names []string) string {
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}

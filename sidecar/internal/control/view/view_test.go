@@ -27,7 +27,7 @@ func TestARunOffersOnlyWhatWouldDoSomething(t *testing.T) {
 		"Pausing [resume stop]":      {Status: protocol.Running, Alive: true, Halting: protocol.Paused},
 		"Stopping []":                {Status: protocol.Running, Alive: true, Halting: protocol.Idle},
 		"Interrupted [start newRun]": {Status: protocol.Running},
-		"Stopped [start newRun]":     {Status: protocol.Idle},
+		"Stopped [start newRun]":     {Status: protocol.Idle, Run: "r1"},
 		"Gated [newRun]":             {Status: protocol.Gated, NeedsYou: []protocol.Need{escalation, gate}},
 		"Paused [start newRun]":      {Status: protocol.Paused, NeedsYou: []protocol.Need{escalation}},
 		"Completed [newRun]":         {Status: protocol.Completed},

@@ -1,0 +1,3 @@
+package render
+
+func Path(p string) string { return Exact(p) }

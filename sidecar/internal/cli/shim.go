@@ -1,0 +1,3 @@
+package cli
+
+func (a *app) saySection(t string, l []string) { a.sayList(t, l) }
