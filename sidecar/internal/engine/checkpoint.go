@@ -15,6 +15,9 @@ const (
 )
 
 func (e *engine) snapshot(ctx context.Context) (protocol.Snapshot, error) {
+	if err := e.checkRoot(); err != nil {
+		return protocol.Snapshot{}, err
+	}
 	snapshot, err := e.repo.Snapshot(ctx)
 	for attempt := 1; err != nil && attempt < snapshotAttempts; attempt++ {
 		select {

@@ -4,9 +4,12 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"time"
 
 	"autodev/shared/protocol"
@@ -54,6 +57,8 @@ type engine struct {
 
 	inbox        journal.Inbox
 	inboxChanged <-chan struct{}
+	// root is the project's folder as the engine found it.
+	root fs.FileInfo
 	// stepMark is in the environment of all that the current step starts.
 	stepMark string
 
@@ -90,6 +95,7 @@ func (e *engine) drive(ctx context.Context, driver Driver) error {
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
+	err = cmp.Or(e.checkRoot(), err) // whatever failed, that is why
 	failed := protocol.StatusChange{Status: protocol.Errored, Reason: err.Error(), Next: "autodev start"}
 	if off, ok := errors.AsType[rules.OffBranch](err); ok {
 		failed = protocol.StatusChange(off)
@@ -100,7 +106,8 @@ func (e *engine) drive(ctx context.Context, driver Driver) error {
 }
 
 func newEngine(l *ledger.Ledger, options Options) *engine {
-	return &engine{Options: options, ledger: l, state: l.State, prompts: prompt.Load(), inbox: options.Run.Inbox()}
+	root, _ := os.Stat(options.Run.Project.Root) // opening the checkout reports a missing one
+	return &engine{Options: options, ledger: l, state: l.State, prompts: prompt.Load(), inbox: options.Run.Inbox(), root: root}
 }
 
 func (e *engine) loop(ctx context.Context) error {

@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"strings"
 
 	"autodev/shared/protocol"
@@ -15,6 +17,9 @@ import (
 // load takes up a job, for one step.
 func (e *engine) load(ctx context.Context, job Job) error {
 	e.job = job
+	if err := e.checkRoot(); err != nil {
+		return err
+	}
 	if err := e.loadTeam(job.Team); err != nil {
 		return err
 	}
@@ -27,6 +32,15 @@ func (e *engine) load(ctx context.Context, job Job) error {
 	e.repoOptions = options
 	e.repo, err = repo.Open(ctx, job.Workspace.Dir, options)
 	return err
+}
+
+// checkRoot keeps the run from reading or writing whatever has taken its project's place.
+func (e *engine) checkRoot() error {
+	root := e.Run.Project.Root
+	if now, err := os.Stat(root); e.root == nil || err == nil && os.SameFile(e.root, now) {
+		return nil
+	}
+	return fmt.Errorf("the project's folder is no longer at %s; start the run from where it is now", root)
 }
 
 func (e *engine) reload(ctx context.Context) error {

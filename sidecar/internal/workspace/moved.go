@@ -2,14 +2,75 @@ package workspace
 
 import (
 	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
 
+	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo/gitcli"
 )
 
 // FollowMove ties a project whose folder was renamed to its runs and worktrees again.
+// Each step can be repeated, and the last records that all are done.
 func FollowMove(ctx context.Context, p project.Project) error {
-	// It fails outside a repository, where there are no worktrees.
-	_, _ = gitcli.Git{Dir: p.Root}.Run(ctx, "worktree", "repair")
+	// Outside a repository there are no worktrees.
+	if user, err := gitcli.Top(ctx, p.Root); err == nil {
+		_ = user.Do(ctx, "worktree", "repair") // it fails if any is gone, and mends the rest
+		folders, _ := os.ReadDir(p.WorktreesDir())
+		for _, folder := range folders {
+			path, _ := filepath.EvalSymlinks(filepath.Join(p.WorktreesDir(), folder.Name()))
+			if err := (Workspace{Path: path, git: gitcli.Git{Dir: path}}).follow(ctx, user); err != nil {
+				return err
+			}
+		}
+	}
 	return p.ClaimDir()
+}
+
+// follow makes user the checkout that w came from, if w is a worktree of it.
+func (w Workspace) follow(ctx context.Context, user gitcli.Git) error {
+	r, _ := readRecord(w.Path) // whatever uses a damaged one reports it
+	if entry, _ := user.WorktreeEntry(ctx, w.Path); entry == "" || r.From == "" || r.From == user.Dir {
+		return nil
+	}
+	if err := relinkSubmodules(ctx, w.git, r.From, user.Dir); err != nil {
+		return err
+	}
+	r.From = user.Dir
+	return w.store(r)
+}
+
+// relinkSubmodules mends what `git worktree repair` does not: a worktree's submodules
+// are kept in the repository that moved, and borrow their objects from it.
+func relinkSubmodules(ctx context.Context, git gitcli.Git, from, to string) (err error) {
+	moved := func(path string) string {
+		if rest, ok := strings.CutPrefix(filepath.Clean(path), from+string(filepath.Separator)); ok {
+			return filepath.Join(to, rest)
+		}
+		return path
+	}
+	links, _ := git.Links(ctx) // one that git cannot read is kept as it is
+	for _, link := range links {
+		inner := git.In(link)
+		pointer := filepath.Join(inner.Dir, ".git")
+		text, _ := os.ReadFile(pointer)
+		store, ok := strings.CutPrefix(strings.TrimSpace(string(text)), "gitdir: ")
+		if !filepath.IsAbs(store) {
+			store = filepath.Join(inner.Dir, store)
+		}
+		if store = moved(store); !ok || !exists(store) {
+			continue
+		}
+		alternates := filepath.Join(store, "objects", "info", "alternates")
+		if lender, _ := os.ReadFile(alternates); len(lender) > 0 {
+			err = errors.Join(err, journal.WriteFile(alternates, []byte(moved(strings.TrimSpace(string(lender)))+"\n"), 0o644))
+		}
+		err = errors.Join(err,
+			git.Do(ctx, "config", "--file", filepath.Join(store, "config"), "core.worktree", inner.Dir),
+			journal.WriteFile(pointer, []byte("gitdir: "+store+"\n"), 0o644),
+			relinkSubmodules(ctx, inner, from, to))
+	}
+	return err
 }
