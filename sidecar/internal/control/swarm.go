@@ -73,7 +73,7 @@ func (r *Run) Act(ctx context.Context, act protocol.Act) error {
 
 // addSwarm fills in the view of a run that has a lead.
 func (r *Run) addSwarm(view *protocol.RunView, team protocol.Team, state *rules.State) error {
-	if _, led := team.Leader(); !led {
+	if _, led := team.Leader(); !led && !r.Ended() { // an archive may not have its team
 		return nil
 	}
 	ctx, cancel := context.WithTimeoutCause(context.Background(), viewPatience, board.ErrUnreachable)

@@ -40,7 +40,9 @@ func openHistory(ctx context.Context, logs follow.Logs) (*history, error) {
 
 func openRepo(ctx context.Context, run *control.Run, dir string) (*repo.Repo, error) {
 	team, _, err := run.Team()
-	if err != nil {
+	if run.Ended() { // An archive may not have its team, and is only read.
+		team.Config = protocol.DefaultConfig()
+	} else if err != nil {
 		return nil, err
 	}
 	return repo.Open(ctx, dir, workspace.RepoOptions(run.Run, team.Config))

@@ -11,6 +11,7 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
@@ -59,8 +60,8 @@ func Changed(ctx context.Context, run *control.Run) ([]protocol.Change, error) {
 	if err != nil || !state.Started() {
 		return nil, err
 	}
-	// No setting bears on reading snapshots.
-	checkout, err := workspace.OpenCheckout(ctx, run.Run, protocol.Config{})
+	// No setting bears on reading snapshots, and they outlive a worktree.
+	checkout, err := repo.Open(ctx, run.Project.Root, workspace.RepoOptions(run.Run, protocol.Config{}))
 	if err != nil {
 		return nil, err
 	}
