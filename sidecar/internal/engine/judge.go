@@ -17,19 +17,25 @@ var ErrNoVerdict = errors.New("the reviewer gave no verdict")
 // ErrLostTurn means that a reviewer's provider lost its turn, in a way that time or another account may mend.
 var ErrLostTurn = errors.New("the reviewer's provider did not see its turn through")
 
+type verdictArgs struct {
+	Accept bool   `json:"accept" jsonschema:"True only if the goal is wholly met."`
+	Text   string `json:"text" jsonschema:"What you verified; or each gap, where it is, and what would close it."`
+}
+
 // judge is the turn of a fresh, read-only session, which ends with its verdict.
 // admit makes the verdict a post.
-func (e *engine) judge(settings protocol.Participant, role Role, admit func(context.Context, *turn, tools.VerdictArgs) (protocol.Post, error)) *turn {
+func (e *engine) judge(settings protocol.Participant, role Role, admit func(context.Context, *turn, verdictArgs) (protocol.Post, error)) *turn {
 	settings.Writes = false
 	t := e.newTurn(protocol.Audit, protocol.RoleAudit, settings)
 	t.why, t.role = string(role.Name), role
-	t.role.AddTools(tools.Verdict(inTurn(t, func(ctx context.Context, args tools.VerdictArgs) (string, error) {
+	verdict := inTurn(t, func(ctx context.Context, args verdictArgs) (string, error) {
 		post, err := admit(ctx, t, args)
 		if err == nil {
 			_, err = t.conclude(post)
 		}
 		return fmt.Sprintf("Your verdict is recorded. The %s is over; do nothing more.", role.Name), err
-	})))
+	})
+	t.role.AddTools(tools.Define("verdict", "Give your verdict on the work. This ends the audit, so call it once, last.", verdict).EndingTurn())
 	return t
 }
 
@@ -49,7 +55,7 @@ func (e *engine) audit(ctx context.Context, auditor protocol.Participant) error 
 	return err
 }
 
-func admitAudit(ctx context.Context, t *turn, args tools.VerdictArgs) (protocol.Post, error) {
+func admitAudit(ctx context.Context, t *turn, args verdictArgs) (protocol.Post, error) {
 	post, err := t.state.AdmitVerdict(args.Accept, args.Text)
 	if err == nil {
 		err = t.must(t.measure(ctx, &post)) // The checks may have changed files since the last checkpoint.
@@ -57,7 +63,7 @@ func admitAudit(ctx context.Context, t *turn, args tools.VerdictArgs) (protocol.
 	return post, err
 }
 
-func admitReview(_ context.Context, t *turn, args tools.VerdictArgs) (protocol.Post, error) {
+func admitReview(_ context.Context, t *turn, args verdictArgs) (protocol.Post, error) {
 	return t.state.AdmitReview(args.Accept, args.Text)
 }
 

@@ -15,19 +15,35 @@ import (
 
 const defaultPagePosts = 10
 
+type readThreadArgs struct {
+	After  *int64 `json:"after,omitzero" jsonschema:"Read the posts that follow this seq; 0 is the start."`
+	Before int64  `json:"before,omitzero" jsonschema:"Read the posts that precede this seq."`
+	Limit  int    `json:"limit,omitzero" jsonschema:"How many posts at most; 10 unless set."`
+	Offset int    `json:"offset,omitzero" jsonschema:"Characters of the first post to skip, to go on with one that was cut."`
+}
+
+type postArgs struct {
+	Kind    protocol.Kind `json:"kind" jsonschema:"The move you are making."`
+	Text    string        `json:"text" jsonschema:"Markdown. Put the point in the first line: it is all that others see until they open the post."`
+	Handoff string        `json:"handoff,omitzero" jsonschema:"Who should speak next: a participant's name, or user to ask the user (with kind say)."`
+	Action  string        `json:"action,omitzero" jsonschema:"For a gate: the exact command or deed to approve."`
+}
+
+type tellUserArgs struct {
+	Text string   `json:"text" jsonschema:"What the user should know or do."`
+	Hold []string `json:"hold,omitzero" jsonschema:"[\"browser\"] keeps everyone off the browser until the user answers."`
+}
+
 // participantTools are the tools of a turn that was shown the thread up to seen.
 func (t *turn) participantTools(seen int64) []tools.Tool {
-	return []tools.Tool{
-		tools.ReadThread(inTurn(t, t.readThread)),
-		tools.Post(inTurn(t, func(ctx context.Context, args tools.PostArgs) (string, error) {
-			return t.post(ctx, rules.Draft(args), seen)
-		})),
-		tools.WritePacket(inTurn(t, t.writePacket)),
-		tools.TellUser(inTurn(t, t.tellUser)),
-		tools.Remember(inTurn(t, t.remember)),
-		tools.Revise(inTurn(t, t.revise)),
-		tools.Forget(inTurn(t, t.forget)),
-	}
+	post := func(ctx context.Context, args postArgs) (string, error) { return t.post(ctx, rules.Draft(args), seen) }
+	return append([]tools.Tool{
+		tools.Define("read_thread", "Read posts of the team's thread in full. With no arguments, the newest.", inTurn(t, t.readThread)).ReadOnly(),
+		tools.Define("post", "Post to the team's thread. This ends your turn, so call it once, last, and on its own.", inTurn(t, post)).EndingTurn(),
+		// An agent with little capacity left should not spend it on a refusal over an empty list.
+		tools.Define("write_packet", "Leave your successor what only you know. Call it only when AutoDev asks, in place of post; it ends your turn. No secrets.", inTurn(t, t.writePacket)).EndingTurn().RequiringOnly("next"),
+		tools.Define("tell_user", "Leave the user a notice without stopping the run or ending your turn. Once per turn; an answer reaches you in a later turn.", inTurn(t, t.tellUser)),
+	}, t.memoryTools()...)
 }
 
 func (t *turn) post(ctx context.Context, draft rules.Draft, seen int64) (string, error) {
@@ -75,7 +91,7 @@ func receipt(team protocol.Team, post protocol.Post) string {
 	return text + " Your turn is over; do nothing more."
 }
 
-func (t *turn) tellUser(_ context.Context, args tools.TellUserArgs) (string, error) {
+func (t *turn) tellUser(_ context.Context, args tellUserArgs) (string, error) {
 	post, err := t.state.AdmitNotice(args.Text, args.Hold)
 	if err != nil {
 		return "", err
@@ -90,7 +106,7 @@ func (t *turn) tellUser(_ context.Context, args tools.TellUserArgs) (string, err
 	return fmt.Sprintf("The user will see this as notice %s. Go on with your turn.", protocol.NoticeID(post.Seq)), t.must(err)
 }
 
-func (t *turn) readThread(_ context.Context, args tools.ReadThreadArgs) (string, error) {
+func (t *turn) readThread(_ context.Context, args readThreadArgs) (string, error) {
 	if args.Limit < 0 || args.Offset < 0 || args.Before < 0 {
 		return "", errors.New("before, limit and offset cannot be negative")
 	}

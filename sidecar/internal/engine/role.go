@@ -30,8 +30,9 @@ type Role struct {
 
 // AddTools adds tools to the role, in place of any of the same name.
 func (r *Role) AddTools(more ...tools.Tool) {
-	replaced := func(tool tools.Tool) bool { return slices.ContainsFunc(more, tool.SameName) }
-	r.Tools = append(slices.DeleteFunc(r.Tools, replaced), more...)
+	for _, tool := range more {
+		r.Tools = append(slices.DeleteFunc(r.Tools, func(old tools.Tool) bool { return old.Name() == tool.Name() }), tool)
+	}
 }
 
 // Turn is what a Driver may know of a turn, and what its tools may do with it.

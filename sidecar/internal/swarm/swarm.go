@@ -58,7 +58,7 @@ func hostSwarm(ctx context.Context, l *ledger.Ledger, options engine.Options, st
 	if err != nil {
 		return false, err
 	}
-	s := &scheduler{Host: h, fleet: fleet.Alone{}, roster: newRoster(), alerts: &alerts{link: h.Link, old: map[string]bool{}}}
+	s := &scheduler{Host: h, fleet: fleet.Alone(), roster: newRoster(), alerts: &alerts{link: h.Link, old: map[string]bool{}}}
 	defer func() {
 		h.Close()
 		stoppedHere = s.fleet.Leave()

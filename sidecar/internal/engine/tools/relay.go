@@ -42,6 +42,3 @@ func Relay(ctx context.Context, session *mcp.ClientSession, permit func() error)
 	}
 	return relayed, nil
 }
-
-// Name is what an agent calls the tool.
-func (t Tool) Name() string { return t.definition.Name }

@@ -1,6 +1,6 @@
 // Package tools serves a turn's tools over MCP, on an owner-only socket, and
-// is the client that `autodev mcp` and `autodev tool` reach it with. It says
-// what each tool takes; the engine says what it does.
+// is the client that `autodev mcp` and `autodev tool` reach it with. Each
+// tool is defined by its user, beside what it does.
 package tools
 
 import (
@@ -14,6 +14,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"autodev/shared/protocol"
 )
 
 // Handler does what a tool is for. Its error is shown to the agent as a refusal.
@@ -28,14 +30,32 @@ type Tool struct {
 	forward mcp.ToolHandler
 }
 
-// SameName reports whether an agent could not tell the two apart.
-func (t Tool) SameName(other Tool) bool { return t.definition.Name == other.definition.Name }
+// Name is what an agent calls the tool.
+func (t Tool) Name() string { return t.definition.Name }
+
+// EndingTurn marks a tool whose success ends the agent's turn.
+func (t Tool) EndingTurn() Tool {
+	t.endsTurn = true
+	return t
+}
+
+// ReadOnly marks a tool that changes nothing.
+func (t Tool) ReadOnly() Tool {
+	t.definition.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true}
+	return t
+}
+
+// RequiringOnly makes every other argument optional.
+func (t Tool) RequiringOnly(names ...string) Tool {
+	t.definition.InputSchema.(*jsonschema.Schema).Required = names
+	return t
+}
 
 // Define makes a tool whose schema is that of Args.
 func Define[Args any](name, description string, handle Handler[Args]) Tool {
 	schema, err := jsonschema.For[Args](&jsonschema.ForOptions{TypeSchemas: enums()})
 	if err != nil {
-		panic(err) // only a mistake in this package's own types
+		panic(err) // only a mistake in the type Args
 	}
 	dropNulls(schema)
 	return Tool{
@@ -47,6 +67,15 @@ func Define[Args any](name, description string, handle Handler[Args]) Tool {
 			}
 			return handle(ctx, args)
 		},
+	}
+}
+
+// enums lists the values of the types that have few.
+func enums() map[reflect.Type]*jsonschema.Schema {
+	return map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[protocol.Kind](): {Type: "string", Enum: []any{
+			protocol.Say, protocol.WorkDone, protocol.Handoff, protocol.Wait, protocol.Gate, protocol.Done,
+		}},
 	}
 }
 

@@ -10,37 +10,19 @@ import (
 )
 
 // Alone is the fleet of a swarm whose board no other machine reaches.
-type Alone struct{}
+func Alone() Fleet { return alone{} }
 
-// MissedTheEnd is false, as the run stops only here.
-func (Alone) MissedTheEnd() bool { return false }
+type alone struct{}
 
-// Join only starts.
-func (Alone) Join(_ context.Context, start func() error) error { return start() }
+func (alone) MissedTheEnd() bool                               { return false }
+func (alone) Join(_ context.Context, start func() error) error { return start() }
+func (alone) Leave() bool                                      { return false }
+func (alone) Sync(context.Context, string, int) error          { return nil }
+func (alone) Stopped() *rules.Stop                             { return nil }
+func (alone) StandsBy() bool                                   { return false }
+func (alone) SpreadHalt(own rules.Stop) rules.Stop             { return own }
+func (alone) AwaitsWorkers() bool                              { return false }
+func (alone) ShareThread(context.Context, string, runs.Run)    {}
+func (alone) ShareTarget(context.Context)                      {}
 
-// Leave has nobody to tell.
-func (Alone) Leave() bool { return false }
-
-// Sync has nothing to do.
-func (Alone) Sync(context.Context, string, int) error { return nil }
-
-// Stopped is nil.
-func (Alone) Stopped() *rules.Stop { return nil }
-
-// StandsBy is false.
-func (Alone) StandsBy() bool { return false }
-
-// SpreadHalt returns own.
-func (Alone) SpreadHalt(own rules.Stop) rules.Stop { return own }
-
-// AwaitsWorkers is false.
-func (Alone) AwaitsWorkers() bool { return false }
-
-// ShareThread has nothing to do.
-func (Alone) ShareThread(context.Context, string, runs.Run) {}
-
-// ShareTarget has nothing to do.
-func (Alone) ShareTarget(context.Context) {}
-
-// Code stays on the machine.
-func (Alone) Code(_ protocol.Task, target *workspace.Target) Code { return localCode{target} }
+func (alone) Code(_ protocol.Task, target *workspace.Target) Code { return localCode{target} }

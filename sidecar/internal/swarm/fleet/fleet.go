@@ -56,9 +56,9 @@ type Start struct {
 func Open(ctx context.Context, h *host.Host, l *ledger.Ledger, start Start) (Fleet, error) {
 	at, err := place.Open(ctx, h.Run, h.ID)
 	if err != nil {
-		return Alone{}, err
+		return Alone(), err
 	}
-	var fleet Fleet = Alone{}
+	fleet := Alone()
 	if at.Shared() {
 		f := &shared{Host: h, place: at, ledger: l, start: start}
 		if fleet, err = f, f.enlist(ctx); err != nil {
