@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/secret"
 )
 
 const maxIntentBytes = 16 << 10
@@ -29,8 +31,8 @@ func Missing() Intent {
 	}
 }
 
-// secret matches keys by their well-known shapes, and a long literal given to a name that means one.
-var secret = regexp.MustCompile(strings.Join([]string{
+// secretShape matches keys by their well-known shapes, and a long literal given to a name that means one.
+var secretShape = regexp.MustCompile(strings.Join([]string{
 	`-----BEGIN [A-Z ]*PRIVATE KEY`,
 	`\b(?:sk-(?:ant|proj)-[\w-]{16,}|sk-[A-Za-z0-9]{20,}|[sr]k_(?:live|test)_\w{16,})`,
 	`\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_)[A-Za-z0-9]{20,}`,
@@ -57,7 +59,7 @@ func (i Intent) Vet() error {
 		if size += len(text); size > maxIntentBytes {
 			return fmt.Errorf("the packet is over the limit of %d KB; put long material in a file and name the file", maxIntentBytes>>10)
 		}
-		if secret.MatchString(text) {
+		if secretShape.MatchString(text) || len(secret.Find(text)) > 0 {
 			return fmt.Errorf("%q holds something like a secret; say where it is kept instead of its value, and call write_packet again", field.name)
 		}
 	}

@@ -14,7 +14,7 @@ func TestIntentWithSomethingLikeASecretIsRefusedWithoutQuotingIt(t *testing.T) {
 	for _, text := range []string{
 		"sk-ant-" + dummy, "sk-" + dummy, "ghp_" + dummy, "github_pat_11" + dummy, "AKIA" + strings.ToUpper(dummy[:16]), "xoxb-" + dummy,
 		"-----BEGIN OPENSSH PRIVATE" + " KEY-----", "eyJ" + dummy + "." + dummy + ".x", "postgres://app:" + dummy + "@db/app",
-		"DB_PASSWORD=" + dummy, `"apiKey": "` + dummy + `"`, "Authorization: Bearer " + dummy,
+		"shpat_" + "9f3b7c1e5a2d8046bd71c93e0a5f4862", "DB_PASSWORD=" + dummy, `"apiKey": "` + dummy + `"`, "Authorization: Bearer " + dummy,
 	} {
 		intent := next("go on")
 		intent.Decisions = []string{"use " + text}

@@ -2,7 +2,10 @@ package handoff
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/secret"
 )
 
 const (
@@ -12,8 +15,8 @@ const (
 )
 
 var (
-	// wholeSecret runs on past the start that secret knows a key by.
-	wholeSecret    = regexp.MustCompile(`(?s:-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|$))|(?:` + secret.String() + `)[\w+/=.-]*`)
+	// wholeSecret takes in all of a key, where secretShape may match only its start.
+	wholeSecret    = regexp.MustCompile(`(?s:-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|$))|(?:` + secretShape.String() + `)[\w+/=.-]*`)
 	secretVariable = regexp.MustCompile(`(?i)(?:key|token|secret|password|passwd)$`)
 )
 
@@ -27,5 +30,9 @@ func Withhold(text string, env []string) string {
 			text = strings.ReplaceAll(text, value, withheld)
 		}
 	}
-	return wholeSecret.ReplaceAllLiteralString(text, withheld)
+	text = wholeSecret.ReplaceAllLiteralString(text, withheld)
+	for _, span := range slices.Backward(secret.Find(text)) {
+		text = text[:span.Start] + withheld + text[span.End:]
+	}
+	return text
 }
