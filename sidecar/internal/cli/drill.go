@@ -16,6 +16,7 @@ import (
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/scripted"
+	"autodev/sidecar/internal/demo"
 	"autodev/sidecar/internal/drill"
 )
 
@@ -119,7 +120,7 @@ func newDrillAgentCommand(a *app) *cobra.Command {
 			return drill.Agent{
 				Role: os.Getenv(protocol.EnvRole), Task: os.Getenv(protocol.EnvTask), Prompt: string(prompt),
 				Call:  func(tool string, args map[string]any) (string, error) { return callAsAgent(cmd.Context(), tool, args) },
-				Shell: func(line string) (string, error) { return drill.Shell(cmd.Context(), ".", line) },
+				Shell: func(line string) (string, error) { return demo.Shell(cmd.Context(), ".", line) },
 			}.Play()
 		},
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"autodev/shared/protocol"
@@ -47,9 +46,9 @@ func (a Agent) show(ctx context.Context, step string) {
 	}
 }
 
-func (a Agent) run(ctx context.Context, argv ...string) (string, error) {
-	a.show(ctx, "$ "+strings.Join(argv, " "))
-	return execute(ctx, a.Dir, argv...)
+func (a Agent) run(ctx context.Context, line string) (string, error) {
+	a.show(ctx, "$ "+line)
+	return Shell(ctx, a.Dir, line)
 }
 
 func (a Agent) edit(ctx context.Context, name, text string) error {
@@ -58,10 +57,6 @@ func (a Agent) edit(ctx context.Context, name, text string) error {
 }
 
 func (a Agent) post(ctx context.Context, kind protocol.Kind, handoff, text string) error {
-	args := map[string]any{"kind": kind, "text": text}
-	if handoff != "" {
-		args["handoff"] = handoff
-	}
-	_, err := a.Call(ctx, "post", args)
+	_, err := a.Call(ctx, "post", map[string]any{"kind": kind, "text": text, "handoff": handoff})
 	return err
 }

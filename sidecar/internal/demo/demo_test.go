@@ -57,8 +57,8 @@ func TestEitherVerdictLeadsToAcceptanceAndOnlyApprovalDeletes(t *testing.T) {
 			if !slices.Equal(moves, want) {
 				t.Errorf("moves = %q, want %q", moves, want)
 			}
-			kept, err := Agent{Dir: s.root, Out: io.Discard}.hasStaleBranch(t.Context())
-			if err != nil || kept != wantKept {
+			found, err := Shell(t.Context(), s.root, "git ls-remote origin "+staleBranch)
+			if kept := found != ""; err != nil || kept != wantKept {
 				t.Errorf("branch kept = %t, %v; want %t", kept, err, wantKept)
 			}
 		})

@@ -45,11 +45,6 @@ expect 'Hello World' hello-world
 // Create makes the project, and a repository for it to push to, in the empty
 // folder dir. agent is the command line that calls Play.
 func Create(ctx context.Context, dir string, agent []string) (root string, err error) {
-	for _, program := range []string{"git", "sh"} {
-		if _, err := exec.LookPath(program); err != nil {
-			return "", fmt.Errorf("the demo needs %s on PATH; install Git (on Windows, run the demo in Git Bash)", program)
-		}
-	}
 	command, err := json.Marshal(agent) // JSON is YAML, whatever the path holds
 	if err != nil {
 		return "", err
@@ -58,37 +53,40 @@ func Create(ctx context.Context, dir string, agent []string) (root string, err e
 		return fmt.Sprintf("---\nprovider: command\nmodel: scripted\nwrites: %t\ncommand: %s\n---\n%s\n", writes, command, role)
 	}
 	root = filepath.Join(dir, "slugs")
-	if err := os.MkdirAll(filepath.Join(root, ".autodev", "participants"), 0o700); err != nil {
-		return "", err
-	}
-	for name, text := range map[string]string{
+	err = Scratch(ctx, root, "demo", "Add slug.sh and its test", map[string]string{
 		"slug.sh":                           slugBroken,
 		"test.sh":                           testScript,
 		".autodev/goal.md":                  Goal + "\n",
 		".autodev/config.json":              `{"checks": [{"name": "tests", "run": "sh test.sh", "expect": "^ok"}]}` + "\n",
 		".autodev/participants/builder.md":  participant(true, "A scripted builder."),
 		".autodev/participants/reviewer.md": participant(false, "A scripted reviewer."),
-	} {
+	})
+	if err != nil {
+		return "", err
+	}
+	_, err = Shell(ctx, root, "git init --bare ../origin.git && git remote add origin ../origin.git && git push origin main main:"+staleBranch)
+	return root, err
+}
+
+// Scratch makes a repository at root, with one commit that holds files. Its purpose is "demo" or "drill".
+func Scratch(ctx context.Context, root, purpose, subject string, files map[string]string) error {
+	for _, program := range []string{"git", "sh"} {
+		if _, err := exec.LookPath(program); err != nil {
+			return fmt.Errorf("the %s needs %s on PATH; install Git (on Windows, run the %[1]s in Git Bash)", purpose, program)
+		}
+	}
+	if err := os.MkdirAll(filepath.Join(root, ".autodev", "participants"), 0o700); err != nil {
+		return err
+	}
+	for name, text := range files {
 		if err := os.WriteFile(filepath.Join(root, name), []byte(text), 0o600); err != nil {
-			return "", err
+			return err
 		}
 	}
-	for _, args := range [][]string{
-		{"init", "--bare", "../origin.git"},
-		{"init"},
-		{"symbolic-ref", "HEAD", "refs/heads/main"},
-		{"config", "user.name", "AutoDev demo"},
-		{"config", "user.email", "demo@autodev.invalid"},
-		{"remote", "add", "origin", "../origin.git"},
-		{"add", "."},
-		{"commit", "-m", "Add slug.sh and its test"},
-		{"push", "origin", "main", "main:" + staleBranch},
-	} {
-		if _, err := execute(ctx, root, append([]string{"git"}, args...)...); err != nil {
-			return "", err
-		}
-	}
-	return root, nil
+	_, err := Shell(ctx, root, fmt.Sprintf(`git init -q && git symbolic-ref HEAD refs/heads/main &&
+		git config user.name 'AutoDev %s' && git config user.email %[1]s@autodev.invalid &&
+		git add . && git commit -qm '%s'`, purpose, subject))
+	return err
 }
 
 // Environment is the user's, less their git settings: a GIT_DIR would lead to a
@@ -98,13 +96,14 @@ func Environment() []string {
 	return append(env, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull)
 }
 
-func execute(ctx context.Context, dir string, argv ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+// Shell runs a command line in dir, clear of the user's git settings.
+func Shell(ctx context.Context, dir, line string) (string, error) {
+	cmd := exec.CommandContext(ctx, "sh", "-c", line)
 	cmd.Dir, cmd.Env = dir, Environment()
 	raw, err := cmd.CombinedOutput()
 	output := strings.TrimSpace(string(raw))
 	if err != nil {
-		return output, fmt.Errorf("%s: %w: %s", strings.Join(argv, " "), err, output)
+		return output, fmt.Errorf("%s: %w: %s", line, err, output)
 	}
 	return output, nil
 }

@@ -34,7 +34,7 @@ func (a Agent) look(ctx context.Context) (found situation, err error) {
 	if match := verdictPattern.FindStringSubmatch(thread); match != nil {
 		found.verdict = match[1]
 	}
-	if output, failed := a.run(ctx, "sh", "test.sh"); failed != nil {
+	if output, failed := a.run(ctx, "sh test.sh"); failed != nil {
 		found.failure = output[strings.LastIndex(output, "\n")+1:]
 	}
 	if strings.Contains(thread, hardTitle) {
@@ -45,17 +45,11 @@ func (a Agent) look(ctx context.Context) (found situation, err error) {
 
 // tryHardTitle says what slug.sh gets wrong, if anything.
 func (a Agent) tryHardTitle(ctx context.Context) (gap string, err error) {
-	a.show(ctx, "$ sh slug.sh '"+hardTitle+"'")
-	got, err := execute(ctx, a.Dir, "sh", "slug.sh", hardTitle)
+	got, err := a.run(ctx, "sh slug.sh '"+hardTitle+"'")
 	if err != nil || got == hardSlug {
 		return "", err
 	}
 	return fmt.Sprintf("'%s' gives '%s', not '%s'", hardTitle, got, hardSlug), nil
-}
-
-func (a Agent) hasStaleBranch(ctx context.Context) (bool, error) {
-	found, err := a.run(ctx, "git", "ls-remote", "origin", staleBranch)
-	return found != "", err
 }
 
 func (a Agent) build(ctx context.Context) error {
@@ -82,7 +76,7 @@ func (a Agent) build(ctx context.Context) error {
 	case found.verdict == "denied":
 		return a.post(ctx, protocol.Done, "", staleBranch+" stays on origin, as you decided. The test passes, so the goal is met.")
 	}
-	if _, err := a.run(ctx, strings.Fields(deleteBranch)...); err != nil {
+	if _, err := a.run(ctx, deleteBranch); err != nil {
 		return err
 	}
 	return a.post(ctx, protocol.Done, "", staleBranch+" is gone from origin and the test passes, so the goal is met.")
@@ -92,11 +86,10 @@ func (a Agent) fix(ctx context.Context, slug, subject, report string) error {
 	if err := a.edit(ctx, "slug.sh", slug); err != nil {
 		return err
 	}
-	if _, err := execute(ctx, a.Dir, "sh", "test.sh"); err != nil {
+	if _, err := Shell(ctx, a.Dir, "sh test.sh"); err != nil {
 		return err
 	}
-	a.show(ctx, "$ git commit -am '"+subject+"'")
-	if _, err := execute(ctx, a.Dir, "git", "commit", "-am", subject); err != nil {
+	if _, err := a.run(ctx, "git commit -am '"+subject+"'"); err != nil {
 		return err
 	}
 	return a.post(ctx, protocol.WorkDone, "reviewer", report)
@@ -112,7 +105,7 @@ func (a Agent) review(ctx context.Context) error {
 	case found.gap != "":
 		return a.post(ctx, protocol.Handoff, "builder", "The audit is right, and I missed it. Fix the punctuation, and make that title a test.")
 	}
-	if _, err := a.run(ctx, "git", "show", "HEAD"); err != nil {
+	if _, err := a.run(ctx, "git show HEAD"); err != nil {
 		return err
 	}
 	if found.verdict == "" {
@@ -127,7 +120,7 @@ func (a Agent) audit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	kept, err := a.hasStaleBranch(ctx)
+	remaining, err := a.run(ctx, "git ls-remote origin "+staleBranch)
 	if err != nil {
 		return err
 	}
@@ -135,7 +128,7 @@ func (a Agent) audit(ctx context.Context) error {
 	switch {
 	case gap != "":
 		text = "The test passes, but the goal says any title: " + gap + "."
-	case kept:
+	case remaining != "":
 		text += staleBranch + " is still on origin, which the goal leaves to the user."
 	default:
 		text += staleBranch + " is gone from origin."

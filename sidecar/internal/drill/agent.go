@@ -1,6 +1,7 @@
 package drill
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -150,10 +151,7 @@ func (a Agent) ask(thread string) error {
 	if !strings.Contains(thread, "replies to") {
 		return a.post(protocol.Wait, asked)
 	}
-	name := madeUp.FindString(thread)
-	if name == "" {
-		name = "world"
-	}
+	name := cmp.Or(madeUp.FindString(thread), "world")
 	if _, err := a.Shell(fmt.Sprintf("echo 'Hello, %s!' > greeting.txt", name)); err != nil {
 		return err
 	}

@@ -13,8 +13,8 @@ import (
 // CapPercent is the headroom that a capped account is left.
 const CapPercent = 8
 
-// patience is how many turns may end on a capped account. One was under way, and one writes the packet.
-const patience = 4
+// maxCappedTurns is how many turns may end on a capped account. One was under way, and one writes the packet.
+const maxCappedTurns = 4
 
 // Place is an account on one machine.
 type Place struct{ Host, Account string }
@@ -111,7 +111,7 @@ func (d *Driver) turnEnded(thread string, at time.Time) error {
 	case thread == relay && c == nil:
 		return d.cap(d.relay, relay)
 	case c != nil && thread == c.thread && at.After(c.since):
-		if c.turns++; c.turns >= patience {
+		if c.turns++; c.turns >= maxCappedTurns {
 			return fmt.Errorf("%s took %d turns on @%s after its cap, and never left it", thread, c.turns, c.Account)
 		}
 	}

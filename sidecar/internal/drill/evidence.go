@@ -12,6 +12,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board"
+	"autodev/sidecar/internal/demo"
 	"autodev/sidecar/internal/journal"
 )
 
@@ -82,7 +83,7 @@ func acceptanceOf(packet string) string {
 func (e *Evidence) readRepository(ctx context.Context, root string) error {
 	clone := filepath.Join(filepath.Dir(root), "judged")
 	defer os.RemoveAll(clone)
-	commits, err := Shell(ctx, root, "git clone -q . ../judged && git -C ../judged rev-list HEAD")
+	commits, err := demo.Shell(ctx, root, "git clone -q . ../judged && git -C ../judged rev-list HEAD")
 	if err != nil {
 		return err
 	}
@@ -91,7 +92,7 @@ func (e *Evidence) readRepository(ctx context.Context, root string) error {
 		text, _ := os.ReadFile(filepath.Join(clone, task+".txt")) // The judge says what is missing.
 		e.Files[task] = strings.TrimSpace(string(text))
 	}
-	e.Check, _ = Shell(ctx, clone, checkScript) // It prints its verdict.
+	e.Check, _ = demo.Shell(ctx, clone, checkScript) // It prints its verdict.
 	return nil
 }
 

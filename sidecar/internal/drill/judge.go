@@ -11,7 +11,7 @@ import (
 )
 
 // Judge says, for each thing that a drill must prove, what the evidence shows.
-// It takes no word for what it can check against something else.
+// Where a claim can be checked against another record, or against git, it is.
 func Judge(e Evidence) (findings []protocol.Finding, passed bool) {
 	passed = true
 	for _, proof := range []struct {

@@ -9,10 +9,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/demo"
@@ -100,40 +97,12 @@ func (c Cast) config() string {
 
 // Create makes the project in the empty folder dir.
 func Create(ctx context.Context, dir string, cast Cast) (root string, err error) {
-	for _, program := range []string{"git", "sh"} {
-		if _, err := exec.LookPath(program); err != nil {
-			return "", fmt.Errorf("the drill needs %s on PATH; install Git (on Windows, run the drill in Git Bash)", program)
-		}
-	}
 	root = filepath.Join(dir, "drill")
-	if err := os.MkdirAll(filepath.Join(root, ".autodev", "participants"), 0o700); err != nil {
-		return "", err
-	}
-	for name, text := range map[string]string{
+	return root, demo.Scratch(ctx, root, "drill", "Add the check", map[string]string{
 		"check.sh":                         checkScript,
 		".autodev/goal.md":                 Goal,
 		".autodev/config.json":             cast.config(),
 		".autodev/participants/planner.md": cast.participant(cast.Accounts[0], "lead: true", "You lead a drill."),
 		".autodev/participants/deputy.md":  cast.participant(cast.Accounts[1], "writes: false", "You stand by."),
-	} {
-		if err := os.WriteFile(filepath.Join(root, name), []byte(text), 0o600); err != nil {
-			return "", err
-		}
-	}
-	_, err = Shell(ctx, root, `git init -q && git symbolic-ref HEAD refs/heads/main &&
-		git config user.name 'AutoDev drill' && git config user.email drill@autodev.invalid &&
-		git add . && git commit -qm 'Add the check'`)
-	return root, err
-}
-
-// Shell runs a command line in dir, clear of the user's git settings.
-func Shell(ctx context.Context, dir, line string) (string, error) {
-	cmd := exec.CommandContext(ctx, "sh", "-c", line)
-	cmd.Dir, cmd.Env = dir, demo.Environment()
-	raw, err := cmd.CombinedOutput()
-	output := strings.TrimSpace(string(raw))
-	if err != nil {
-		return output, fmt.Errorf("%s: %w: %s", line, err, output)
-	}
-	return output, nil
+	})
 }
