@@ -5,7 +5,6 @@ package main
 import (
 	"log"
 	"os"
-	"path/filepath"
 )
 
 func main() {
@@ -14,9 +13,6 @@ func main() {
 		log.Fatal(err)
 	}
 	for name, data := range files {
-		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-			log.Fatal(err)
-		}
 		if err := os.WriteFile(name, data, 0o644); err != nil {
 			log.Fatal(err)
 		}

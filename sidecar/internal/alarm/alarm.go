@@ -18,10 +18,7 @@ func At(ctx context.Context, when time.Time) <-chan struct{} {
 		for ctx.Err() == nil && time.Now().Before(when) {
 			if err := wait(ctx, when); err != nil && ctx.Err() == nil {
 				slog.Warn("no wall-clock timer, so time asleep will lengthen this wait", "error", err)
-				select {
-				case <-ctx.Done():
-				case <-time.After(time.Until(when)):
-				}
+				_ = Sleep(ctx, time.Until(when)) // The loop sees that ctx has ended.
 			}
 		}
 	}()

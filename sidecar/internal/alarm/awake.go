@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// slices is how many parts a timeout is counted in. A sleep or a freeze, however
+// timeoutParts is how many parts a timeout is counted in. A sleep or a freeze, however
 // long, uses up only the part that it falls in.
-const slices = 50
+const timeoutParts = 50
 
 // WithAwakeTimeout returns a context that ends, with cause, once this process has
 // been awake for d. Go's own timers run on through a freeze, and on Windows
@@ -21,11 +21,9 @@ func WithAwakeTimeout(ctx context.Context, d time.Duration, cause error) (contex
 func WithIdleTimeout(ctx context.Context, d time.Duration, cause error, active func() bool) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
-		for idle := 0; idle < slices; {
-			select {
-			case <-ctx.Done():
+		for idle := 0; idle < timeoutParts; {
+			if Sleep(ctx, d/timeoutParts) != nil {
 				return
-			case <-time.After(d / slices):
 			}
 			if idle++; active() {
 				idle = 0

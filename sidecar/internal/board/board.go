@@ -66,11 +66,6 @@ func checkEntry(key string, value []byte) error {
 	return checkKey(key)
 }
 
-func sortEntries(entries []Entry) []Entry {
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
-	return entries
-}
-
 func signal(changed chan<- struct{}) {
 	select {
 	case changed <- struct{}{}:

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -98,20 +99,13 @@ func (d folder) get(name string) ([]byte, error) {
 }
 
 func (d folder) put(name string, value []byte) error {
-	if err := errors.Join(d.wakeWatchers(), remove(d.leasePath(name))); err != nil {
+	if err := errors.Join(d.wakeWatchers(), os.RemoveAll(d.leasePath(name))); err != nil {
 		return err
 	}
 	if len(value) == 0 {
-		return errors.Join(remove(d.valuePath(name)), journal.SyncDir(d.dir))
+		return errors.Join(os.RemoveAll(d.valuePath(name)), journal.SyncDir(d.dir))
 	}
 	return journal.WriteFile(d.valuePath(name), value, 0o600)
-}
-
-func remove(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
 }
 
 // namesIn lists the keys that have a file with this suffix in dir.
@@ -161,7 +155,8 @@ func (f Files) List(ctx context.Context, folder string) ([]Entry, error) {
 		}
 		return err
 	})
-	return sortEntries(entries), err
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
+	return entries, err
 }
 
 // Swap implements Board.

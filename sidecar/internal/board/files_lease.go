@@ -33,9 +33,8 @@ func (d folder) leasePath(name string) string {
 
 // lease is zero if there is none. One that a power cut tore has no live holder either.
 func (d folder) lease(name string) leaseRecord {
-	var held leaseRecord
-	data, err := os.ReadFile(d.leasePath(name))
-	if err != nil || json.Unmarshal(data, &held) != nil || !proc.Alive(held.Holder) {
+	held, err := journal.ReadJSON[leaseRecord](d.leasePath(name))
+	if err != nil || !proc.Alive(held.Holder) {
 		return leaseRecord{}
 	}
 	return held
@@ -92,7 +91,7 @@ func (l *fileLease) Release(ctx context.Context) error {
 		if l.folder.lease(l.name).ID != l.id {
 			return nil
 		}
-		return remove(l.folder.leasePath(l.name))
+		return os.RemoveAll(l.folder.leasePath(l.name))
 	})
 }
 

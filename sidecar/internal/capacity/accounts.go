@@ -38,8 +38,8 @@ func (m Machine) Account(name string) (protocol.Account, error) {
 }
 
 func find(declared []protocol.Account, name string) (protocol.Account, error) {
-	if i := slices.IndexFunc(declared, named(name)); i >= 0 {
-		return declared[i], nil
+	if account, found := Pool(declared).Account(name); found {
+		return account, nil
 	}
 	if project.IsProvider(name) {
 		return protocol.Account{Name: name, Provider: protocol.Provider(name)}, nil

@@ -1,7 +1,6 @@
 package capacity
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -32,7 +31,7 @@ func (l *Lease) Release() {
 		return
 	}
 	_ = l.lock.Close() // Closing drops the lock, whatever it reports.
-	// That raises no event, so this tells whoever watches the folder. They also look by the clock.
+	// Dropping a lock changes no file, so this write wakes whoever watches the folder.
 	_ = os.WriteFile(filepath.Join(filepath.Dir(l.lock.Path()), "released"), []byte(l.Account), 0o600)
 }
 
@@ -85,9 +84,8 @@ func (m Machine) Leases() ([]protocol.Lease, error) {
 		if free {
 			continue
 		}
-		var lease protocol.Lease
-		data, err := os.ReadFile(path)
-		if err = errors.Join(err, json.Unmarshal(data, &lease)); err != nil {
+		lease, err := journal.ReadJSON[protocol.Lease](path)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		leases = append(leases, lease)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
 )
 
@@ -24,18 +25,13 @@ type limits struct {
 
 // limitsIn returns usable limits even beside an error.
 func limitsIn(env []string) (limits, error) {
-	values := map[string]string{}
-	for _, entry := range env {
-		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "AGENTKIT_") {
-			values[name] = strings.TrimSpace(value)
-		}
-	}
 	var problems []error
 	threshold := func(name string, usual float64) float64 {
-		if values[name] == "" {
+		value := strings.TrimSpace(proc.Getenv(env, name))
+		if value == "" {
 			return usual
 		}
-		percent, err := parsePercent(values[name])
+		percent, err := parsePercent(value)
 		if err != nil {
 			problems = append(problems, fmt.Errorf("%s: %w", name, err))
 			return usual
@@ -44,7 +40,7 @@ func limitsIn(env []string) (limits, error) {
 	}
 	l := limits{low: threshold(envLow, 25), critical: threshold(envCritical, 10)}
 	var err error
-	if l.caps, err = ParseCaps(values[envCap]); err != nil {
+	if l.caps, err = ParseCaps(strings.TrimSpace(proc.Getenv(env, envCap))); err != nil {
 		problems = append(problems, fmt.Errorf("%s: %w", envCap, err))
 	}
 	return l, errors.Join(problems...)

@@ -77,7 +77,7 @@ func room(c protocol.Capacity) float64 {
 	return *c.Headroom
 }
 
-// FalseFirst orders two candidates by whether each has a flaw.
+// FalseFirst compares two bools for a sort, in which false comes before true.
 func FalseFirst(a, b bool) int {
 	switch {
 	case a == b:

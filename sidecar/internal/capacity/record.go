@@ -1,8 +1,6 @@
 package capacity
 
 import (
-	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -86,9 +84,8 @@ func (m Machine) path(account, suffix string) string { return filepath.Join(m.Di
 // load treats a record that it cannot read as none: the level is then unknown.
 func (m Machine) load(account protocol.Account) record {
 	blank := record{Format: protocol.FormatVersion, Login: string(account.Provider) + ":" + account.Dir}
-	var stored record
-	data, err := os.ReadFile(m.path(account.Name, ".json"))
-	if err != nil || json.Unmarshal(data, &stored) != nil || stored.Format > blank.Format || stored.Login != blank.Login {
+	stored, err := journal.ReadJSON[record](m.path(account.Name, ".json"))
+	if err != nil || stored.Format > blank.Format || stored.Login != blank.Login {
 		return blank
 	}
 	return stored

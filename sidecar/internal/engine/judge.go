@@ -35,7 +35,7 @@ func (e *engine) judge(settings protocol.Participant, role Role, admit func(cont
 		}
 		return fmt.Sprintf("Your verdict is recorded. The %s is over; do nothing more.", role.Name), err
 	})
-	t.role.AddTools(tools.Define("verdict", "Give your verdict on the work. This ends the audit, so call it once, last.", verdict).EndingTurn())
+	t.role.AddTools(tools.Define("verdict", "Give your verdict on the work. This ends the audit, so call it once, last.", verdict))
 	return t
 }
 

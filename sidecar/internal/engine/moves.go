@@ -39,9 +39,9 @@ func (t *turn) participantTools(seen int64) []tools.Tool {
 	post := func(ctx context.Context, args postArgs) (string, error) { return t.post(ctx, rules.Draft(args), seen) }
 	return append([]tools.Tool{
 		tools.Define("read_thread", "Read posts of the team's thread in full. With no arguments, the newest.", inTurn(t, t.readThread)).ReadOnly(),
-		tools.Define("post", "Post to the team's thread. This ends your turn, so call it once, last, and on its own.", inTurn(t, post)).EndingTurn(),
+		tools.Define("post", "Post to the team's thread. This ends your turn, so call it once, last, and on its own.", inTurn(t, post)),
 		// An agent with little capacity left should not spend it on a refusal over an empty list.
-		tools.Define("write_packet", "Leave your successor what only you know. Call it only when AutoDev asks, in place of post; it ends your turn. No secrets.", inTurn(t, t.writePacket)).EndingTurn().RequiringOnly("next"),
+		tools.Define("write_packet", "Leave your successor what only you know. Call it only when AutoDev asks, in place of post; it ends your turn. No secrets.", inTurn(t, t.writePacket)).RequiringOnly("next"),
 		tools.Define("tell_user", "Leave the user a notice without stopping the run or ending your turn. Once per turn; an answer reaches you in a later turn.", inTurn(t, t.tellUser)),
 	}, t.memoryTools()...)
 }

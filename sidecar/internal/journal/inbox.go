@@ -96,7 +96,7 @@ func (in Inbox) List() (requests []protocol.Request, malformed []string, err err
 
 // Remove deletes a request that has been carried out.
 func (in Inbox) Remove(id string) error {
-	if err := os.Remove(in.path(id)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := os.RemoveAll(in.path(id)); err != nil {
 		return err
 	}
 	if err := SyncDir(in.Dir); !errors.Is(err, fs.ErrNotExist) {

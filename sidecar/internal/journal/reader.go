@@ -40,10 +40,7 @@ type Reader[T any] struct {
 // OpenReader starts reading at offset. A missing log reads as empty until it is made.
 func OpenReader[T any](path string, offset int64) (*Reader[T], error) {
 	r := &Reader[T]{path: path, lines: bufio.NewReader(nil), offset: offset}
-	if err := r.open(); err != nil {
-		return nil, err
-	}
-	return r, nil
+	return r, r.open()
 }
 
 func (r *Reader[T]) open() error {

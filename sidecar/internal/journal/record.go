@@ -67,3 +67,12 @@ func CacheJSON(path string, value any) error {
 	}
 	return WriteCache(path, data)
 }
+
+// ReadJSON reads what WriteJSON or CacheJSON wrote.
+func ReadJSON[T any](path string) (value T, err error) {
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &value)
+	}
+	return value, err
+}

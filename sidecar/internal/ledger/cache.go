@@ -76,10 +76,7 @@ func (f fold) seal(run runs.Run, body []byte) string {
 func copyEnd(w io.Writer, path string, end int64) {
 	if file, err := os.Open(path); err == nil {
 		defer file.Close()
-		var last [sealedLogBytes]byte
-		end = max(end, 0)
 		start := max(end-sealedLogBytes, 0)
-		n, _ := io.ReadFull(io.NewSectionReader(file, start, end-start), last[:])
-		_, _ = w.Write(last[:n])
+		_, _ = io.CopyN(w, io.NewSectionReader(file, start, sealedLogBytes), end-start)
 	}
 }

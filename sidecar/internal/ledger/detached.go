@@ -1,9 +1,6 @@
 package ledger
 
 import (
-	"encoding/json"
-	"os"
-
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
@@ -54,9 +51,9 @@ func CloseBrowser(run runs.Run) {
 
 // readDetached reads a record that means nothing once its process is gone, and so is never synced.
 func readDetached[Record any](path string, process func(Record) protocol.Process) Record {
-	var record, none Record
-	data, _ := os.ReadFile(path)
-	if json.Unmarshal(data, &record) != nil || !proc.Alive(process(record)) {
+	var none Record
+	record, err := journal.ReadJSON[Record](path)
+	if err != nil || !proc.Alive(process(record)) {
 		return none
 	}
 	return record

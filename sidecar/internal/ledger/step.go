@@ -26,12 +26,7 @@ func BeginStep(run runs.Run) (mark string, err error) {
 }
 
 // FinishStep lets what the step has left running, such as a dev server, run on.
-func FinishStep(run runs.Run) error {
-	if err := os.Remove(run.StepPath()); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
+func FinishStep(run runs.Run) error { return os.RemoveAll(run.StepPath()) }
 
 // EndLostStep ends all that was started by the turn or the checks in which a
 // daemon died. The caller holds the run's lock.

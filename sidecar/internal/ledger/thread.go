@@ -11,10 +11,10 @@ import (
 // Posts returns up to limit posts past after. Seqs have no gaps, so the last
 // n posts are those past State.Seq - n.
 func Posts(run runs.Run, after int64, limit int) ([]protocol.Post, error) {
-	var posts []protocol.Post
 	if limit <= 0 {
 		return nil, nil
 	}
+	var posts []protocol.Post
 	err := journal.ReadAfter(run.ThreadPath(), after, func(post protocol.Post) bool {
 		posts = append(posts, post)
 		return len(posts) < limit

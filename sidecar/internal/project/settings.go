@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gofrs/flock"
 	"github.com/tailscale/hujson"
 
 	"autodev/shared/protocol"
@@ -95,11 +94,8 @@ func ReadSettings(home string) (protocol.Settings, error) {
 // EditSettings replaces the value of one key with what edit returns. The rest
 // of the file, comments included, stays as the user typed it.
 func EditSettings(home, key string, edit func(protocol.Settings) (any, error)) error {
-	if err := journal.MkdirAll(home); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(home, "settings.lock"))
-	if err := lock.Lock(); err != nil {
+	lock, err := journal.Lock(filepath.Join(home, "settings.lock"))
+	if err != nil {
 		return err
 	}
 	defer lock.Close()

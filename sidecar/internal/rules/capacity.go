@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -102,18 +101,13 @@ func (s *State) standIn(absent string, room Room, team protocol.Team, policy Pol
 	}
 	if len(able.Participants) > 0 {
 		if speak, ok := s.Next(able, policy, now).(Speak); ok {
-			speak.Rule = cmp.Or(ifSummons(speak.Rule), RuleStandIn)
+			if _, owed := s.summoned(able); !owed {
+				speak.Rule = RuleStandIn
+			}
 			return s.takeTurn(speak, team.Config, rooms[speak.Participant.Name], now)
 		}
 	}
 	return s.awaitCapacity(team.Config, absent, blocked, now)
-}
-
-func ifSummons(rule Rule) Rule {
-	if rule == RuleUserMessage || rule == RuleVerdict || rule == RuleAnswer || rule == RuleDelivery {
-		return rule
-	}
-	return ""
 }
 
 // awaitCapacity sleeps until the earliest reset, if that is soon enough. The first room is that of who, whose turn it is.

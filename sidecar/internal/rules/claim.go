@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
@@ -133,13 +134,7 @@ func Auditor(team protocol.Team, author string) protocol.Participant {
 			return 0
 		}
 	}
-	best := team.Participants[0]
-	for _, p := range team.Participants {
-		if distance(p) > distance(best) {
-			best = p
-		}
-	}
-	return best
+	return slices.MaxFunc(team.Participants, func(a, b protocol.Participant) int { return distance(a) - distance(b) })
 }
 
 // AdmitVerdict turns the open audit's verdict into a post, or says why not.

@@ -29,8 +29,6 @@ type Work struct {
 	Left protocol.Snapshot `json:"left,omitzero"`
 	// Kept is the last checkpoint.
 	Kept protocol.Snapshot `json:"kept,omitzero"`
-	// Credits counts the credited posts.
-	Credits int `json:"credits,omitzero"`
 }
 
 // Grade is the credit for the checkout as it is now. newCommit says whether it
@@ -44,11 +42,6 @@ func (w Work) Grade(now protocol.Snapshot, newCommit bool) protocol.Credit {
 	default:
 		return protocol.CreditNone
 	}
-}
-
-func (w *Work) credit(snapshot protocol.Snapshot) {
-	w.Credits++
-	w.moveTo(snapshot)
 }
 
 func (w *Work) moveTo(snapshot protocol.Snapshot) {

@@ -59,8 +59,7 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 	}
 }
 
-// applyStatus resets the count that paused the run now, and not at the next start,
-// because the new status overwrites the cause.
+// applyStatus also resets the count that caused the last pause, as the new status overwrites that cause.
 func (s *State) applyStatus(change protocol.StatusChange, now protocol.Time) {
 	s.dropPassedDeadline(now)
 	s.forgetLostTurns()

@@ -25,8 +25,8 @@ type Accept struct{ Handoff protocol.AccountHandoff }
 func (HandOff) step() {}
 func (Accept) step()  {}
 
-// HandoffDue is the handoff that a participant's room calls for, or its
-// context, which is that many percent full. The caller adds Home and Packet.
+// HandoffDue is the handoff that a participant needs, to another account or to a fresh
+// session. context is how full its session is, in percent. The caller adds Home and Packet.
 func (s *State) HandoffDue(name string, config protocol.Config, room Room, context float64) (_ protocol.AccountHandoff, due bool) {
 	own := room.Own
 	handoff := protocol.AccountHandoff{Participant: name, From: side(own), To: side(own)}

@@ -11,7 +11,7 @@ import (
 func (s *State) BrowserHold(pending []protocol.Request) (notice Notice, held bool) {
 	foreseen := State{Seq: s.Seq, Request: s.Request, Notices: slices.Clone(s.Notices)}
 	for _, request := range pending {
-		// A message from before a notice does not say that the user is done with it.
+		// A message releases holds, but one that is still pending may be older than the notice.
 		if request.Kind != protocol.RequestMessage {
 			foreseen.Foresee(request)
 		}

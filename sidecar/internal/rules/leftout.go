@@ -10,8 +10,8 @@ import (
 // MaxLeftOut is how many left-out files a run names to the user.
 const MaxLeftOut = 200
 
-// Unnamed picks the left-out files that the user has yet to be told of. last
-// says that they are the last the run will name.
+// Unnamed picks the left-out files that the user has yet to be told of. last is
+// set if they reach MaxLeftOut, so that the run will name no more.
 func (s *State) Unnamed(files []protocol.LeftOut) (unnamed []protocol.LeftOut, last bool) {
 	room := MaxLeftOut - len(s.LeftOut)
 	for _, file := range files {

@@ -2,6 +2,8 @@ package rules
 
 import (
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -36,10 +38,7 @@ func (t LosingStreak) Refuses() bool {
 // its reset, or else after a delay that doubles. If it was refused again after a reset, the delay applies too.
 func (s *State) RetryAt(config protocol.Config, account string, kind protocol.LostTurnKind, reset, now time.Time) protocol.Time {
 	earlier := s.lostBefore(account, kind)
-	delay := min(config.WaitBaseSec, config.WaitMaxSec)
-	for range earlier {
-		delay = min(2*delay, config.WaitMaxSec)
-	}
+	delay := min(math.Ldexp(config.WaitBaseSec, earlier), config.WaitMaxSec)
 	backedOff := now.Add(time.Duration(delay * float64(time.Second)))
 	if reset.After(backedOff) || reset.After(now) && earlier == 0 {
 		return protocol.At(reset)
@@ -114,11 +113,7 @@ func (s *State) forgetLostTurns() {
 		return
 	}
 	s.StuckSince = protocol.Time{}
-	for account, streak := range s.LosingStreaks {
-		if streak.Kind != protocol.LostToLimit {
-			delete(s.LosingStreaks, account)
-		}
-	}
+	maps.DeleteFunc(s.LosingStreaks, func(_ string, streak LosingStreak) bool { return streak.Kind != protocol.LostToLimit })
 	for name := range s.Seats {
 		s.updateSeat(name, func(seat *Seat) { seat.Overflows = 0 })
 	}

@@ -25,7 +25,12 @@ func (s *State) ApplyPost(post protocol.Post) {
 	if post.Checkpoint {
 		s.Work.Kept = post.Snapshot
 	}
-	s.applyToSeats(post)
+	if post.Credit.Earned() || !post.ByParticipant() && s.Topic == post.Seq || post.Answer != nil {
+		s.News = post.Seq
+	}
+	if post.ByParticipant() || post.From == protocol.Audit {
+		s.updateSeat(post.From, func(seat *Seat) { seat.Packets, seat.Overflowed, seat.Overflows = nil, false, 0 })
+	}
 	if post.Delivery != nil {
 		s.applyDelivery(post.Seq, *post.Delivery)
 	}
@@ -84,7 +89,7 @@ func (s *State) applyMove(post protocol.Post) {
 		s.Claim = &Claim{Seq: post.Seq, From: post.From}
 	case post.Credit.Earned():
 		s.progressed()
-		s.Work.credit(post.Snapshot)
+		s.Work.moveTo(post.Snapshot)
 	default:
 		s.Talk++
 	}

@@ -37,10 +37,8 @@ func (s *State) Schedule(team protocol.Team) Speak {
 		addressee, _ := team.Participant(summons.Name)
 		return Speak{Participant: addressee, Rule: summons.Rule, Read: summons.Seq}
 	}
-	last := s.lastMove()
-	speak := Speak{Read: s.Topic}
-	speak.Participant, speak.Rule = s.afterMove(team, last)
-	return speak
+	next, rule := s.afterMove(team, s.lastMove())
+	return Speak{Participant: next, Rule: rule, Read: s.Topic}
 }
 
 // summoned is the first turn owed to someone who is still on the team.

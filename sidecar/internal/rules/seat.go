@@ -95,13 +95,3 @@ func OnAccount(team protocol.Team, p protocol.Participant, account protocol.Acco
 	}
 	return p, true
 }
-
-// applyToSeats reads s.Topic, so ApplyPost sets that first.
-func (s *State) applyToSeats(post protocol.Post) {
-	if post.Credit.Earned() || !post.ByParticipant() && s.Topic == post.Seq || post.Answer != nil {
-		s.News = post.Seq
-	}
-	if post.ByParticipant() || post.From == protocol.Audit {
-		s.updateSeat(post.From, func(seat *Seat) { seat.Packets, seat.Overflowed, seat.Overflows = nil, false, 0 })
-	}
-}

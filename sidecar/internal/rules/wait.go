@@ -8,7 +8,7 @@ import (
 )
 
 // wait is the step after a wait, or nil once its delay has passed. The last
-// beforeLaunch is cut short at maxWaitMin, so the author gets a final look before
+// delay is cut short at maxWaitMin, so the author gets a final look before
 // the run pauses.
 func (s *State) wait(config protocol.Config, now time.Time) Step {
 	left, delay := config.MaxWaitMin*60, min(config.WaitBaseSec, config.WaitMaxSec)

@@ -1,8 +1,10 @@
 package words
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // lineChars is the length of a one-line quotation.
@@ -10,30 +12,14 @@ const lineChars = 90
 
 // Cut shortens text to at most limit characters, the last being an ellipsis.
 func Cut(text string, limit int) string {
-	count, end := 0, 0
-	for i := range text {
-		count++
-		if count == limit {
-			end = i
-		}
-		if count > limit {
-			return text[:end] + "…"
-		}
+	if utf8.RuneCountInString(text) <= limit {
+		return text
 	}
-	return text
+	return fmt.Sprintf("%.*s…", max(limit-1, 0), text)
 }
 
 // Line is the start of text, on one short line with no control characters.
 func Line(text string) string {
-	var line strings.Builder
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
-		if line.Len() > 0 {
-			line.WriteByte(' ')
-		}
-		line.WriteString(Cut(word, lineChars+1))
-		if line.Len() > 4*lineChars { // no character takes more than four bytes
-			break
-		}
-	}
-	return Cut(line.String(), lineChars)
+	fields := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	return Cut(strings.Join(fields, " "), lineChars)
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/gofrs/flock"
-
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/journal"
@@ -37,8 +35,8 @@ func (p Place) CopyThread(ctx context.Context, of runs.Run, name string) (err er
 	if err := into.MakeDir(); err != nil {
 		return err
 	}
-	lock := flock.New(into.LockPath())
-	if err := lock.Lock(); err != nil {
+	lock, err := journal.Lock(into.LockPath())
+	if err != nil {
 		return err
 	}
 	defer lock.Close()

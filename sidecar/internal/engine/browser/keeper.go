@@ -23,16 +23,13 @@ func FilesDir(dir string) string { return filepath.Join(dir, "files") }
 // Keep serves the browser's tools from dir until ctx ends or Playwright exits.
 // It writes one greeting to launcher.
 func Keep(ctx context.Context, dir string, launcher io.Writer) error {
-	err := keep(ctx, dir, func(server *tools.Server) error {
-		return json.NewEncoder(launcher).Encode(greeting{Socket: server.Socket, Token: server.Token})
-	})
-	if err != nil {
+	if err := keep(ctx, dir, launcher); err != nil {
 		return json.NewEncoder(launcher).Encode(greeting{Error: err.Error()})
 	}
 	return nil
 }
 
-func keep(ctx context.Context, dir string, ready func(*tools.Server) error) error {
+func keep(ctx context.Context, dir string, launcher io.Writer) error {
 	argv, err := playwright(dir)
 	if err = errors.Join(err, journal.MkdirAll(FilesDir(dir))); err != nil {
 		return err
@@ -56,7 +53,7 @@ func keep(ctx context.Context, dir string, ready func(*tools.Server) error) erro
 		return err
 	}
 	defer server.Close()
-	if err := ready(server); err != nil {
+	if err := json.NewEncoder(launcher).Encode(greeting{Socket: server.Socket, Token: server.Token}); err != nil {
 		return err
 	}
 	select {

@@ -126,12 +126,7 @@ func isDryRun(program string, args []string) bool {
 }
 
 func isOneOf(patterns, word string) bool {
-	for pattern := range strings.SplitSeq(patterns, ",") {
-		if matches(pattern, word) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(strings.Split(patterns, ","), func(pattern string) bool { return matches(pattern, word) })
 }
 
 // hasSubcommands passes over options, and over a word after one, which may be its value.

@@ -5,7 +5,6 @@ package handoff
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"autodev/shared/protocol"
@@ -69,14 +68,7 @@ func Write(path string, packet Packet) error {
 }
 
 // Read returns the packet at path.
-func Read(path string) (Packet, error) {
-	var packet Packet
-	data, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(data, &packet)
-	}
-	return packet, err
-}
+func Read(path string) (Packet, error) { return journal.ReadJSON[Packet](path) }
 
 func store(path string, value any) error {
 	if err := journal.MkdirAll(filepath.Dir(path)); err != nil {

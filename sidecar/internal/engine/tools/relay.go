@@ -38,7 +38,7 @@ func Relay(ctx context.Context, session *mcp.ClientSession, permit func() error)
 		if err != nil {
 			return nil, fmt.Errorf("list the tools: %w", err)
 		}
-		relayed = append(relayed, Tool{definition: definition, forward: forward})
+		relayed = append(relayed, Tool{definition: definition, handle: forward})
 	}
 	return relayed, nil
 }

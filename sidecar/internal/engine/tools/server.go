@@ -17,7 +17,6 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
-	"autodev/sidecar/internal/agent/providers"
 )
 
 // A client opens with its token. The server answers with one byte, and MCP follows.
@@ -56,7 +55,10 @@ func Serve(ctx context.Context, dir string, tools ...Tool) (*Server, error) {
 	}
 	s.listener = listener
 	ctx, s.stop = context.WithCancel(ctx)
-	server := newMCPServer(tools)
+	server := mcp.NewServer(implementation(), nil)
+	for _, tool := range tools {
+		server.AddTool(tool.definition, tool.handle)
+	}
 	s.serving.Go(func() {
 		for {
 			conn, err := listener.Accept()
@@ -103,28 +105,6 @@ func (s *Server) Launcher(bin string) agent.ToolServer {
 		Args:    []string{"mcp"},
 		Env:     map[string]string{protocol.EnvSocket: s.Socket, protocol.EnvToken: s.Token},
 	}
-}
-
-func newMCPServer(tools []Tool) *mcp.Server {
-	server := mcp.NewServer(implementation(), nil)
-	for _, tool := range tools {
-		if tool.forward != nil {
-			server.AddTool(tool.definition, tool.forward)
-			continue
-		}
-		server.AddTool(tool.definition, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			text, err := tool.call(ctx, request.Params.Arguments)
-			if err != nil {
-				return refusal(err), nil
-			}
-			result := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
-			if tool.endsTurn {
-				result.Meta = providers.EndTurnMeta()
-			}
-			return result, nil
-		})
-	}
-	return server
 }
 
 // refusal is a result, not a protocol error, so that the model reads the reason.

@@ -16,6 +16,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/agent/providers"
 )
 
 // Handler does what a tool is for. Its error is shown to the agent as a refusal.
@@ -24,20 +26,11 @@ type Handler[Args any] func(context.Context, Args) (string, error)
 // Tool is a definition joined to its handler.
 type Tool struct {
 	definition *mcp.Tool
-	endsTurn   bool
-	call       func(context.Context, json.RawMessage) (string, error)
-	// forward takes the place of call in a tool of another server.
-	forward mcp.ToolHandler
+	handle     mcp.ToolHandler
 }
 
 // Name is what an agent calls the tool.
 func (t Tool) Name() string { return t.definition.Name }
-
-// EndingTurn marks a tool whose success ends the agent's turn.
-func (t Tool) EndingTurn() Tool {
-	t.endsTurn = true
-	return t
-}
 
 // ReadOnly marks a tool that changes nothing.
 func (t Tool) ReadOnly() Tool {
@@ -60,12 +53,20 @@ func Define[Args any](name, description string, handle Handler[Args]) Tool {
 	dropNulls(schema)
 	return Tool{
 		definition: &mcp.Tool{Name: name, Description: description, InputSchema: schema},
-		call: func(ctx context.Context, raw json.RawMessage) (string, error) {
+		handle: func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			var args Args
-			if err := decode(raw, schema, &args); err != nil {
-				return "", fmt.Errorf("%w; %s takes %s", err, name, strings.Join(schema.PropertyOrder, ", "))
+			if err := decode(request.Params.Arguments, schema, &args); err != nil {
+				return refusal(fmt.Errorf("%w; %s takes %s", err, name, strings.Join(schema.PropertyOrder, ", "))), nil
 			}
-			return handle(ctx, args)
+			text, err := handle(ctx, args)
+			if err != nil {
+				return refusal(err), nil
+			}
+			result := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
+			if agent.EndsTurn(name) {
+				result.Meta = providers.EndTurnMeta()
+			}
+			return result, nil
 		},
 	}
 }
