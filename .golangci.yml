@@ -97,6 +97,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/control/**"]
           allow:
+            - autodev/sidecar/internal/sandbox
             - autodev/sidecar/internal/forge
             - autodev/sidecar/internal/control
             - autodev/sidecar/internal/alarm
@@ -141,6 +142,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/daemon/**"]
           allow:
+            - autodev/sidecar/internal/sandbox
             - autodev/sidecar/internal/forge
             - autodev/sidecar/internal/daemon
             - autodev/sidecar/internal/swarm
@@ -166,6 +168,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/swarm/**"]
           allow:
+            - autodev/sidecar/internal/sandbox
             - autodev/sidecar/internal/forge
             - autodev/sidecar/internal/swarm
             - autodev/sidecar/internal/engine
@@ -190,6 +193,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/engine/**"]
           allow:
+            - autodev/sidecar/internal/sandbox
             - autodev/sidecar/internal/secret
             - autodev/sidecar/internal/engine
             - autodev/sidecar/internal/ledger
@@ -227,6 +231,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/agent/**"]
           allow:
+            - autodev/sidecar/internal/sandbox
             - autodev/sidecar/internal/agent
             - autodev/sidecar/internal/capacity
             - autodev/sidecar/internal/project
@@ -277,6 +282,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/workspace/**"]
           allow:
+            - autodev/sidecar/internal/sandbox
             - autodev/sidecar/internal/workspace
             - autodev/sidecar/internal/repo
             - autodev/sidecar/internal/project
@@ -289,6 +295,18 @@ linters:
           deny:
             - pkg: autodev/sidecar
               desc: a workspace is a folder with a base commit, and knows no thread or plan
+        sandbox:
+          list-mode: lax
+          files: ["**/sidecar/internal/sandbox/**"]
+          allow:
+            - autodev/sidecar/internal/sandbox
+            - autodev/sidecar/internal/proc
+            - autodev/sidecar/internal/secret
+            - autodev/sidecar/internal/text
+            - autodev/sidecar/internal/words
+          deny:
+            - pkg: autodev/sidecar
+              desc: the sandbox confines a process, and knows no run or vendor
         repo:
           list-mode: lax
           files: ["**/sidecar/internal/repo/**"]
@@ -423,6 +441,7 @@ linters:
             - "!**/sidecar/internal/board/**"
             - "!**/sidecar/internal/forge/**"
             - "!**/sidecar/internal/workspace/**"
+            - "!**/sidecar/internal/sandbox/**"
             - "!**/sidecar/internal/repo/**"
             - "!**/sidecar/internal/runs/**"
             - "!**/sidecar/internal/project/**"

@@ -37,6 +37,8 @@ export const OmittedLarge = "large";
 export const RPCVersion = 1;
 /** MaxPage is the most posts or events in one page or update. */
 export const MaxPage = 500;
+/** EnvSandbox set to "off" leaves agents unconfined, for a machine that is itself a sandbox. */
+export const EnvSandbox = "AUTODEV_SANDBOX";
 /** DefaultCheckTimeoutMin applies to a check that sets no timeoutMin. */
 export const DefaultCheckTimeoutMin = 30;
 
@@ -1263,6 +1265,20 @@ export interface ErrorData {
   receipt?: Receipt;
 }
 
+/** Sandbox is what a confined process may do beyond the defaults. */
+export interface Sandbox {
+  /** Write, Read and Sockets are paths: absolute, from ~, or from the project's folder. */
+  write?: string[];
+  read?: string[];
+  sockets?: string[];
+  /** Hosts are names, which may begin with "*.". */
+  hosts?: string[];
+  /** Ports are those of this machine's own servers. */
+  ports?: number[];
+  /** Env names secret variables, and may have a *. */
+  env?: string[];
+}
+
 /** ServeResult is where `autodev serve` shows the run. */
 export interface ServeResult {
   /** URL holds the token, and with it the user's authority. */
@@ -1550,6 +1566,7 @@ export interface Config {
   maxTurns: number;
   checks: Check[];
   commitHooks: boolean;
+  sandbox?: Sandbox;
   /** Auditor names the participant whose provider settings the audit uses. */
   auditor?: string;
   checkpoints: boolean;

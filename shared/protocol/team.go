@@ -80,6 +80,7 @@ type Config struct {
 	MaxTurns        int      `json:"maxTurns"`
 	Checks          []Check  `json:"checks"`
 	CommitHooks     bool     `json:"commitHooks"`
+	Sandbox         Sandbox  `json:"sandbox,omitzero"`
 	// Auditor names the participant whose provider settings the audit uses.
 	Auditor     string  `json:"auditor,omitzero"`
 	Checkpoints bool    `json:"checkpoints"`

@@ -32,6 +32,7 @@ import (
 //
 //	scripted NAME...       write a goal if there is none, and participants that run $WORK/NAME.sh
 //	                       (NAME+ leads a swarm)
+//	confined               turn the sandbox on, and have config.json let agents write $WORK
 //	exits CODE PROGRAM...  exec, and require that exit code
 //	json PATH VALUE        require a field of stdout, as in `json needsYou.0.kind gate`
 //	jsonl PATH VALUE       the same, with stdout's lines as a list: `jsonl -1.from audit`
@@ -60,7 +61,7 @@ func TestScenarios(t *testing.T) {
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
 					"scripted": cmdScripted, "exits": cmdExits, "json": cmdJSON, "jsonl": cmdJSONLines,
 					"await": cmdAwait, "awaitfile": cmdAwaitFile, "crash": cmdCrash, "rundir": cmdRunDir,
-					"keep": cmdKeep, "unpack": cmdUnpack,
+					"confined": cmdConfined, "keep": cmdKeep, "unpack": cmdUnpack,
 				},
 			})
 		})
@@ -126,6 +127,22 @@ func requireArgs(ts *testscript.TestScript, ok bool, usage string) {
 	if !ok {
 		ts.Fatalf("usage: %s", usage)
 	}
+}
+
+func cmdConfined(ts *testscript.TestScript, neg bool, args []string) {
+	requireArgs(ts, !neg && len(args) == 0, "confined")
+	ts.Setenv(protocol.EnvSandbox, "")
+	path := ts.MkAbs(filepath.Join(project.Folder, project.ConfigFile))
+	var config map[string]json.RawMessage
+	var allowed protocol.Sandbox
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(path)), &config))
+	if config["sandbox"] != nil {
+		ts.Check(json.Unmarshal(config["sandbox"], &allowed))
+	}
+	allowed.Write = append(allowed.Write, ts.Getenv("WORK"))
+	config["sandbox"], _ = json.Marshal(allowed)
+	encoded, _ := json.Marshal(config)
+	ts.Check(os.WriteFile(path, encoded, 0o600))
 }
 
 func cmdScripted(ts *testscript.TestScript, neg bool, names []string) {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"autodev/shared/protocol"
 )
 
 // systemPrograms are all that a box borrows from the machine, where it has them.
@@ -50,6 +52,8 @@ func New(t testing.TB) *Box {
 	box.Env = []string{
 		"HOME=" + box.Home, "PATH=" + box.Bin, "TMPDIR=" + temp,
 		"LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1", "GOTOOLCHAIN=local", "GOPROXY=off",
+		// Scripted agents talk to their test through files outside the project. Confine turns it on.
+		protocol.EnvSandbox + "=off",
 	}
 	box.failOnRaces(root)
 	for name := range strings.FieldsSeq(systemPrograms) {
@@ -59,6 +63,9 @@ func New(t testing.TB) *Box {
 	}
 	return box
 }
+
+// Confine has AutoDev's own sandbox confine the box's agents and checks, as it does by default.
+func (b *Box) Confine() { b.Unsetenv(protocol.EnvSandbox) }
 
 // Setenv sets a variable in Env.
 func (b *Box) Setenv(name, value string) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/sandbox"
 )
 
 // Grace is how long an agent may take to exit by itself after its post.
@@ -43,6 +44,8 @@ type Turn struct {
 	Env     []string
 	Model   string
 	Effort  string
+	// Sandbox confines the program and all that it starts. It is nil if the user has turned it off.
+	Sandbox *sandbox.Policy
 	// Writes is false for an agent that must not change the checkout. It can
 	// still read, and run the command lines in Checks.
 	Writes bool

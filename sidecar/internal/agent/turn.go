@@ -7,12 +7,13 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/sandbox"
 )
 
 // Start is the one place where an adapter starts an agent's program. A probe, which
 // has no turn, fills in only Program, Dir and Env. CLI.StartFailure explains the error.
 func (t Turn) Start(cli CLI, args ...string) (*proc.Child, error) {
-	child, err := proc.Start(proc.Spec{Argv: cli.Command(t.Program, args...), Dir: t.Dir, Env: t.Env, MergeOutput: cli.MergeOutput})
+	child, err := sandbox.Start(proc.Spec{Argv: cli.Command(t.Program, args...), Dir: t.Dir, Env: t.Env, MergeOutput: cli.MergeOutput}, t.Sandbox)
 	if err == nil && t.Started != nil {
 		t.Started(child.Process)
 	}

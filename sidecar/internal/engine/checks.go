@@ -33,7 +33,7 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 		dir, run.Digest = e.job.Workspace.Dir, ""
 	}
 	pass := check.Pass{
-		Checks: e.team.Config.Checks, Dir: dir, Env: e.environment(nil), Emit: e.emit,
+		Checks: e.team.Config.Checks, Dir: dir, Shell: e.shell(nil), Emit: e.emit,
 		Log: func(name string) string { return e.checkLog(fmt.Sprint(claim, "-", name)) },
 	}
 	if claim != 0 {
@@ -61,7 +61,7 @@ func (e *engine) placeForChecks(ctx context.Context) (dir string, discard func()
 	if w.ForChecks == nil || len(e.team.Config.Checks) == 0 {
 		return w.Dir, func() {}, nil
 	}
-	return w.ForChecks(ctx, e.environment(nil))
+	return w.ForChecks(ctx, e.shell(nil))
 }
 
 func (e *engine) checkLog(name string) string {

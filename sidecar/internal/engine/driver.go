@@ -6,6 +6,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/handoff"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/workspace"
 )
 
 // Driver makes an engine's choices that the rules leave open. There are three:
@@ -47,7 +48,7 @@ type Workspace struct {
 	// Checked means that the files it begins with have been through the opening checks already.
 	Checked bool
 	// ForChecks gives the folder for one pass of the checks, which is Dir if it is nil.
-	ForChecks func(ctx context.Context, env []string) (dir string, discard func(), err error)
+	ForChecks func(ctx context.Context, shell workspace.Shell) (dir string, discard func(), err error)
 }
 
 // HeadRule is what an engine may do with its workspace's HEAD.

@@ -10,7 +10,7 @@ import (
 
 // setup is how the run's workspaces are set up. log is kept with those of the checks.
 func (e *engine) setup(log string) workspace.Setup {
-	return check.Setup(e.Run, e.team.Config, e.environment(nil), e.checkLog(log))
+	return check.Setup(e.team.Config, e.shell(nil), e.checkLog(log))
 }
 
 // setUpWorktree readies a new worktree before the first step in it. What that

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -38,7 +37,7 @@ type turn struct {
 	posted chan struct{}
 	// letThrough holds the gated commands that have been let through.
 	letThrough []string
-	agentGone bool
+	agentGone  bool
 	// abort ends the agent when the run cannot go on; fault is the reason.
 	abort  context.CancelFunc
 	fault  error
@@ -134,9 +133,11 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	for _, check := range t.team.Config.Checks {
 		checks = append(checks, check.Run)
 	}
+	shell := t.shell(variables)
+	readDirs := slices.Concat(t.Run.Project.ReadDirs(t.role.Dir), []string{t.Run.ChecksDir()}, t.role.ReadDirs)
 	return providers.On(t.Providers(t.settings.Provider), t.accountOf(t.settings)).Run(ctx, agent.Turn{
-		Dir: t.role.Dir, GitDirs: t.repo.GitDirs(), ReadDirs: slices.Concat(t.Run.Project.ReadDirs(t.role.Dir), []string{t.Run.ChecksDir()}, t.role.ReadDirs),
-		Program: t.settings.Command, Env: workspace.Environ(t.environment(variables), t.role.Dir),
+		Dir: t.role.Dir, GitDirs: t.repo.GitDirs(), ReadDirs: readDirs, Sandbox: t.confinement(ctx, shell, readDirs, server.Socket),
+		Program: t.settings.Command, Env: workspace.Environ(shell.Env, t.role.Dir),
 		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks,
 		Brief: t.role.Brief, Prompt: t.role.Prompt, Session: t.session, Tools: launcher,
 		MaxCostUSD: t.limits.costUSD, Heard: t.agentHeard,
@@ -144,22 +145,6 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		Posted: t.posted, Started: t.agentStarted, SessionOpened: t.sessionOpened, Emit: t.agentActed,
 		Permit: func(request agent.Request) error { return t.permit(ctx, request) },
 	})
-}
-
-// environment is the user's, with variables set and the mark of this run.
-func (e *engine) environment(variables map[string]string) []string {
-	set := map[string]string{protocol.EnvRunDir: e.Run.Dir, protocol.EnvStep: e.stepMark}
-	maps.Copy(set, e.job.Workspace.Env)
-	maps.Copy(set, variables)
-	env := slices.DeleteFunc(slices.Clone(e.Env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		_, replaced := set[name]
-		return replaced
-	})
-	for _, name := range slices.Sorted(maps.Keys(set)) {
-		env = append(env, name+"="+set[name])
-	}
-	return env
 }
 
 // agentStarted records the agent, so that the next daemon can end it if this one dies.

@@ -24,6 +24,10 @@ type Spec struct {
 	Env []string
 	// MergeOutput sends stderr to Stdout, in the order written.
 	MergeOutput bool
+	// Files are inherited, as descriptors 3 and up.
+	Files []*os.File
+	// Exited, if set, is called once the process has exited, before Done is closed.
+	Exited func()
 }
 
 // Child is a process that Start started. Close it when done.
@@ -48,7 +52,7 @@ func Start(spec Spec) (*Child, error) {
 	if err != nil {
 		return nil, err
 	}
-	child, err := start(cmd, spec.MergeOutput)
+	child, err := start(cmd, spec)
 	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", spec.Argv[0], err)
 	}
@@ -75,14 +79,14 @@ func (s Spec) command() (*exec.Cmd, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", s.Argv[0], err)
 	}
-	cmd.Dir = dir
+	cmd.Dir, cmd.ExtraFiles = dir, s.Files
 	if s.Env != nil {
 		cmd.Env = append(slices.Clip(s.Env), "PWD="+dir)
 	}
 	return cmd, nil
 }
 
-func start(cmd *exec.Cmd, mergeOutput bool) (_ *Child, err error) {
+func start(cmd *exec.Cmd, spec Spec) (_ *Child, err error) {
 	reader, writer := io.Pipe()
 	c := &Child{Stdout: reader, stdout: reader, stderr: NewTail(stderrTailBytes), done: make(chan struct{})}
 	var stdout, stderr *output
@@ -96,7 +100,7 @@ func start(cmd *exec.Cmd, mergeOutput bool) (_ *Child, err error) {
 		return nil, err
 	}
 	cmd.Stdout, cmd.Stderr = stdout.pipe, stdout.pipe
-	if !mergeOutput {
+	if !spec.MergeOutput {
 		if stderr, err = newOutput(c.stderr); err != nil {
 			return nil, err
 		}
@@ -117,7 +121,10 @@ func start(cmd *exec.Cmd, mergeOutput bool) (_ *Child, err error) {
 	c.Process = e.Process
 	go func() {
 		_ = cmd.Wait() // The exit code says it all.
-		c.exitCode = exitCode(cmd.ProcessState)
+		c.exitCode = ExitCode(cmd.ProcessState)
+		if spec.Exited != nil {
+			spec.Exited()
+		}
 		stderr.finish()
 		close(c.done)
 		stdout.finish()
@@ -126,7 +133,8 @@ func start(cmd *exec.Cmd, mergeOutput bool) (_ *Child, err error) {
 	return c, nil
 }
 
-func exitCode(state *os.ProcessState) int {
+// ExitCode is what a shell would report for a process that has exited.
+func ExitCode(state *os.ProcessState) int {
 	if state == nil {
 		return -1
 	}

@@ -3,6 +3,7 @@ package project
 import (
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -52,6 +53,7 @@ func ConfigKeys() []Key {
 		{Name: "gateMode", Choices: []string{string(protocol.GateModeGated), string(protocol.GateModeAuto)}, About: "For a gate that no pattern matches: `gated` stops the run to ask you, `auto` approves."},
 		{Name: "gateAutoDeny", About: "Patterns that deny a gate or a shell command, wherever they match in it."},
 		{Name: "gateAutoApprove", About: "Patterns that approve a gate, if they match the whole of every command in its action."},
+		{Name: "sandbox", Keys: sandboxKeys(), About: "What agents and checks may reach beyond the sandbox's defaults."},
 		{Name: "maxTurns", Min: 1, Max: maxCount, About: "Turns, audits included, after which the run pauses."},
 		{Name: "maxCostUsd", Min: minCostUSD, Max: maxCount, About: "US dollars, as the providers report them, after which the run pauses."},
 		{Name: "turnTimeoutMin", Min: minTime, Max: yearInMin, About: "Minutes after which a turn is ended."},
@@ -95,6 +97,17 @@ func checkKeys() []Key {
 	}
 }
 
+func sandboxKeys() []Key {
+	return []Key{
+		{Name: "write", vet: vetOneLine, About: "Files and folders that may be written."},
+		{Name: "read", vet: vetOneLine, About: "Hidden files and folders that may be read."},
+		{Name: "hosts", vet: vetHost, About: "Hosts that may be reached; `*.example.com` covers all below it."},
+		{Name: "ports", Min: 1, Max: math.MaxUint16, About: "Ports of this machine's own servers that may be reached."},
+		{Name: "sockets", vet: vetOneLine, About: "Unix sockets that may be reached."},
+		{Name: "env", vet: vetOneLine, About: "Secret variables that are passed on; a name may have a `*`."},
+	}
+}
+
 func metricKeys() []Key {
 	return []Key{
 		{Name: "pattern", Required: true, vet: vetRegexp, About: "A regular expression whose first group is the figure, in the last line that it matches."},
@@ -111,6 +124,15 @@ func vetRegexp(pattern string) error {
 	}
 	if _, err := regexp.Compile(pattern); err != nil {
 		return fmt.Errorf(`is not a regular expression (%.120s); put \\ before a character that is meant literally`, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+	}
+	return nil
+}
+
+var hostPattern = regexp.MustCompile(`^(\*|(\*\.)?[\w-]+(\.[\w-]+)*(:\d+)?)$`)
+
+func vetHost(host string) error {
+	if !hostPattern.MatchString(host) {
+		return errors.New("must be a name such as api.example.com or *.example.com, with no https:// or path")
 	}
 	return nil
 }

@@ -41,6 +41,9 @@ func (r Run) SupervisorPath() string { return filepath.Join(r.Dir, "supervisor.j
 // StepPath holds the mark of the step in progress.
 func (r Run) StepPath() string { return filepath.Join(r.Dir, "step") }
 
+// TempDir is the temporary folder of the run's confined processes.
+func (r Run) TempDir() string { return filepath.Join(r.Dir, "tmp") }
+
 // ResultsDir holds the evidence that a run writes.
 func (r Run) ResultsDir() string { return filepath.Join(r.Dir, "analysis_results") }
 

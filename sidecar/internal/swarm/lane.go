@@ -138,7 +138,7 @@ func (l *lane) finish() (over bool, err error) {
 		err = l.worktree.CheckTravels(l.Ctx, commit)
 	}
 	if err == nil {
-		err = l.worktree.KeepAdditions(l.Ctx, l.Workspaces.Setup(l.task, nil, ""), commit)
+		err = l.worktree.KeepAdditions(l.Ctx, l.Workspaces.Setup(l.task, l.Workspaces.Shell(nil), ""), commit)
 	}
 	if err == nil {
 		err = l.code.Save(l.Ctx)

@@ -34,8 +34,8 @@ func (l *lane) prepareWorktree() error {
 	l.worktree = l.Workspaces.Lane(target, l.address)
 	l.code = l.swarm.fleet.Code(l.task, target)
 	sentBack := l.ledger.State.Status == protocol.Completed
-	err = l.Workspaces.InStep(l.task, l.port, func(env []string) error {
-		setup := l.Workspaces.Setup(l.task, env, "setup.log")
+	err = l.Workspaces.InStep(l.task, l.port, func(shell workspace.Shell) error {
+		setup := l.Workspaces.Setup(l.task, shell, "setup.log")
 		moved, err := l.code.Restore(ctx, l.worktree, l.term, setup)
 		if moved {
 			err = errors.Join(err, l.tell("This task was begun on another machine. Your worktree holds all that was saved there; a turn that was cut short may be missing."))
@@ -61,7 +61,7 @@ func (l *lane) mergeTarget(ctx context.Context, target *workspace.Target) error 
 		err = l.worktree.BringIn(ctx, tip)
 	}
 	if err == nil || laneCanFix(err) {
-		err = cmp.Or(l.worktree.CatchUp(ctx, l.Workspaces.Setup(l.task, nil, ""), tip), err)
+		err = cmp.Or(l.worktree.CatchUp(ctx, l.Workspaces.Setup(l.task, l.Workspaces.Shell(nil), ""), tip), err)
 	}
 	if conflict, ok := errors.AsType[*workspace.ConflictError](err); ok {
 		return l.tell(fmt.Sprintf("AutoDev has begun to merge %s into your branch. Resolve the markers in %q, keeping the intent of both sides; done concludes the merge.", target.Branch, conflict.Paths))

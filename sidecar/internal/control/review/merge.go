@@ -100,8 +100,9 @@ func passHook(ctx context.Context, run *control.Run, w runs.Worktree, state *rul
 		return err
 	}
 	log := func(name string) string { return filepath.Join(run.ChecksDir(), "merge-"+name+".log") }
-	setup := check.Setup(run.Run, config, run.Env, log("setup"))
-	results, err := check.Pass{Env: run.Env, Log: log, Commit: &check.Commit{Hook: *hooks[""], Copy: work, Setup: setup, Base: w.Seed}}.Run(ctx)
+	shell := workspace.Shell{Run: run.Run, Env: run.Env, Allowed: config.Sandbox}
+	setup := check.Setup(config, shell, log("setup"))
+	results, err := check.Pass{Shell: shell, Log: log, Commit: &check.Commit{Hook: *hooks[""], Copy: work, Setup: setup, Base: w.Seed}}.Run(ctx)
 	if names, evidence := rules.Failures(results); len(names) > 0 {
 		return fmt.Errorf("nothing was merged, as the work does not pass your %s\n\n"+
 			"Mend it in %s, or have the team do so with `autodev send`. To merge it as it is, set \"commitHooks\": false in .autodev/config.json, and confirm",

@@ -16,7 +16,6 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/alarm"
-	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
@@ -32,19 +31,13 @@ const timeoutHint = ` (its "timeoutMin")`
 
 // Run runs c in dir and keeps all of its output in logPath. A check that cannot
 // run has failed; the error is only ever ctx's, or the log's.
-func Run(ctx context.Context, c protocol.Check, dir string, env []string, logPath string) (protocol.CheckResult, error) {
-	return runAsIs(ctx, c, dir, unattended(env), logPath)
+func Run(ctx context.Context, c protocol.Check, dir string, shell workspace.Shell, logPath string) (protocol.CheckResult, error) {
+	// Without CI, some test runners watch for changes and never end. The user's own value comes last, and so counts.
+	shell.Env = append([]string{"CI=true"}, shell.Env...)
+	return runAsIs(ctx, c, dir, shell, logPath)
 }
 
-// unattended sets CI, unless the user has. Without it, some test runners watch for changes and never end.
-func unattended(env []string) []string {
-	if env == nil {
-		env = os.Environ()
-	}
-	return append([]string{"CI=true"}, env...) // the last of a name counts
-}
-
-func runAsIs(ctx context.Context, c protocol.Check, dir string, env []string, logPath string) (protocol.CheckResult, error) {
+func runAsIs(ctx context.Context, c protocol.Check, dir string, shell workspace.Shell, logPath string) (protocol.CheckResult, error) {
 	result := protocol.CheckResult{Name: c.Name, Log: logPath}
 	if err := ctx.Err(); err != nil {
 		return result, err
@@ -52,7 +45,7 @@ func runAsIs(ctx context.Context, c protocol.Check, dir string, env []string, lo
 	log, err := createLog(logPath)
 	if err == nil {
 		began := time.Now()
-		result.Problem, result.Tail, err = execute(ctx, c, dir, env, log, maxLogBytes)
+		result.Problem, result.Tail, err = execute(ctx, c, dir, shell, log, maxLogBytes)
 		result.Seconds = time.Since(began).Seconds()
 		err = errors.Join(err, log.Close())
 	}
@@ -74,7 +67,7 @@ func createLog(path string) (*os.File, error) {
 }
 
 // execute returns no problem for a pass. Its error is the log's.
-func execute(ctx context.Context, c protocol.Check, dir string, env []string, log io.Writer, maxBytes int64) (problem, tail string, err error) {
+func execute(ctx context.Context, c protocol.Check, dir string, shell workspace.Shell, log io.Writer, maxBytes int64) (problem, tail string, err error) {
 	if strings.TrimSpace(c.Run) == "" {
 		return `has no command: set "run"`, "", nil
 	}
@@ -83,7 +76,7 @@ func execute(ctx context.Context, c protocol.Check, dir string, env []string, lo
 	if err != nil {
 		return fmt.Sprintf(`has an "expect" that is not a regular expression: %q`, err), "", nil
 	}
-	child, err := proc.Start(proc.Spec{Argv: proc.Shell(c.Run), Dir: dir, Env: workspace.Environ(env, dir), MergeOutput: true})
+	child, err := shell.Start(ctx, c.Run, dir)
 	if err != nil {
 		return fmt.Sprintf("could not start: %v", err), "", nil
 	}

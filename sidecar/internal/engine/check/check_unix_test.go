@@ -19,7 +19,7 @@ import (
 
 func run(t *testing.T, c protocol.Check) protocol.CheckResult {
 	t.Helper()
-	result, err := Run(t.Context(), c, t.TempDir(), []string{"PATH=" + os.Getenv("PATH")}, filepath.Join(t.TempDir(), "logs", "check.log"))
+	result, err := Run(t.Context(), c, t.TempDir(), unconfined(), filepath.Join(t.TempDir(), "logs", "check.log"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,7 +76,7 @@ func TestEndlessOutputFailsBeforeItFillsTheDisk(t *testing.T) {
 	const limit = 4 << 10
 	for command, want := range map[string]string{"yes": "printed over 4 KB and was ended; if that is normal, have it print less", "printf %04096d 0": ""} {
 		var log strings.Builder
-		problem, _, err := execute(t.Context(), protocol.Check{Run: command}, t.TempDir(), nil, &log, limit)
+		problem, _, err := execute(t.Context(), protocol.Check{Run: command}, t.TempDir(), unconfined(), &log, limit)
 		if problem != want || err != nil || log.Len() > limit+1 {
 			t.Errorf("%s: logged %d bytes; %q, %v", command, log.Len(), problem, err)
 		}
@@ -102,10 +102,10 @@ func TestCancellingAndAnUnwritableLogAreErrorsNotResults(t *testing.T) {
 	defer cancel()
 	dir := t.TempDir()
 	c := protocol.Check{Run: "sleep 600", Quiet: true}
-	if got, err := Run(ctx, c, dir, nil, filepath.Join(dir, "log")); got.Passed || !errors.Is(err, context.DeadlineExceeded) {
+	if got, err := Run(ctx, c, dir, unconfined(), filepath.Join(dir, "log")); got.Passed || !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("cancelled: got %+v, %v", got, err)
 	}
-	if got, err := Run(t.Context(), c, dir, nil, dir); got.Passed || err == nil {
+	if got, err := Run(t.Context(), c, dir, unconfined(), dir); got.Passed || err == nil {
 		t.Errorf("log is a folder: got %+v, %v", got, err)
 	}
 }

@@ -44,7 +44,7 @@ func (p Pass) judgeCommit(ctx context.Context) ([]protocol.CheckResult, error) {
 		result.Problem, result.Tail = "could not run, as its copy of the work could not be set up", fault.Error()
 		err = errors.Join(ctx.Err(), os.WriteFile(result.Log, []byte(result.Tail), 0o600))
 	} else {
-		result, err = runHook(ctx, staged, p.Env, result.Log)
+		result, err = runHook(ctx, staged, p.Shell, result.Log)
 	}
 	if err != nil {
 		return nil, err
@@ -54,14 +54,14 @@ func (p Pass) judgeCommit(ctx context.Context) ([]protocol.CheckResult, error) {
 }
 
 // runHook fails work that the hook would rewrite, as a formatter does, and hands its author the changes.
-func runHook(ctx context.Context, staged workspace.Staged, env []string, logPath string) (result protocol.CheckResult, err error) {
+func runHook(ctx context.Context, staged workspace.Staged, shell workspace.Shell, logPath string) (result protocol.CheckResult, err error) {
 	// CI is not set, as many hooks do nothing under it. These would aim the hook at another repository.
-	env = slices.DeleteFunc(slices.Clone(env), func(variable string) bool {
+	shell.Env = slices.DeleteFunc(slices.Clone(shell.Env), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
 	})
 	once := func() (err error) {
-		result, err = runAsIs(ctx, hookCheck, staged.Dir, env, logPath)
+		result, err = runAsIs(ctx, hookCheck, staged.Dir, shell, logPath)
 		result.Problem = strings.TrimSuffix(result.Problem, timeoutHint) // a hook has no such setting
 		return err
 	}

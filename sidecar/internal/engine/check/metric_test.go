@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/workspace"
 )
 
 func TestAFigureIsTheLastMatchAsAPersonReadsIt(t *testing.T) {
@@ -23,7 +24,7 @@ func TestAFigureIsTheLastMatchAsAPersonReadsIt(t *testing.T) {
 			t.Fatal(err)
 		}
 		c := protocol.Check{Run: "cat output", Metric: protocol.Metric{Pattern: `^took (\S+) ms$`, Better: "lower"}}
-		result, err := Run(t.Context(), c, dir, nil, filepath.Join(dir, "log"))
+		result, err := Run(t.Context(), c, dir, unconfined(), filepath.Join(dir, "log"))
 		if got := outcome(result); err != nil || !strings.HasPrefix(got, want) {
 			t.Errorf("%q: got %q, %v; want %q", output, got, err, want)
 		}
@@ -50,4 +51,8 @@ func TestAFigureMayBeWorseOnlyByItsTolerance(t *testing.T) {
 			t.Errorf("%+v: %s", c, outcome(got))
 		}
 	}
+}
+
+func unconfined() workspace.Shell {
+	return workspace.Shell{Env: []string{"PATH=" + os.Getenv("PATH"), protocol.EnvSandbox + "=off"}}
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/workspace"
 )
 
 // Place makes a throw-away workspace and sets it up. It returns the project's folder
@@ -16,7 +17,7 @@ type Place func(ctx context.Context) (dir string, discard func(), err error)
 type Pass struct {
 	Checks []protocol.Check
 	Dir    string
-	Env    []string
+	Shell  workspace.Shell
 	// Log gives the file that keeps the output of one command.
 	Log func(name string) string
 	// Emit, if set, is told as each check starts and ends.
@@ -60,14 +61,14 @@ func (p Pass) emit(kind protocol.EventType, name, text string) {
 
 func (p Pass) judge(ctx context.Context, i int) (protocol.CheckResult, error) {
 	c, number := p.Checks[i], strconv.Itoa(i+1)
-	result, err := Run(ctx, c, p.Dir, p.Env, p.Log(number))
+	result, err := Run(ctx, c, p.Dir, p.Shell, p.Log(number))
 	if err != nil || result.Figure == nil || p.Base == nil {
 		return result, err
 	}
 	if i < len(p.OpeningResults) && p.OpeningResults[i].Figure != nil {
 		return compare(c.Metric, result, p.OpeningResults[i].Figure), nil
 	}
-	base, err := p.Base.Run(ctx, c, p.Env, p.Log("base-"+number))
+	base, err := p.Base.Run(ctx, c, p.Shell, p.Log("base-"+number))
 	if err != nil {
 		return result, fmt.Errorf("the check %q cannot be judged, as its base cannot be measured: %w", c.Name, err)
 	}
@@ -76,7 +77,7 @@ func (p Pass) judge(ctx context.Context, i int) (protocol.CheckResult, error) {
 
 // Run runs c in a workspace that is made for it. If that cannot be done, it is
 // an error: such a check has neither passed nor failed.
-func (place Place) Run(ctx context.Context, c protocol.Check, env []string, logPath string) (protocol.CheckResult, error) {
+func (place Place) Run(ctx context.Context, c protocol.Check, shell workspace.Shell, logPath string) (protocol.CheckResult, error) {
 	dir, discard, err := place(ctx)
 	if discard != nil {
 		defer discard()
@@ -84,5 +85,5 @@ func (place Place) Run(ctx context.Context, c protocol.Check, env []string, logP
 	if err != nil {
 		return protocol.CheckResult{}, err
 	}
-	return Run(ctx, c, dir, env, logPath)
+	return Run(ctx, c, dir, shell, logPath)
 }

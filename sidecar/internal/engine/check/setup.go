@@ -5,19 +5,18 @@ import (
 	"fmt"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
 
 // Setup is how a config has workspaces set up. laneSetup runs as a check that may print nothing.
-func Setup(run runs.Run, config protocol.Config, env []string, logPath string) workspace.Setup {
-	setup := workspace.Setup{Run: run, Copy: config.LaneCopy}
+func Setup(config protocol.Config, shell workspace.Shell, logPath string) workspace.Setup {
+	setup := workspace.Setup{Run: shell.Run, Copy: config.LaneCopy}
 	if config.LaneSetup == "" {
 		return setup
 	}
 	setup.Command = func(ctx context.Context, dir string) error {
-		result, err := Run(ctx, protocol.Check{Name: "laneSetup", Run: config.LaneSetup, Quiet: true}, dir, env, logPath)
+		result, err := Run(ctx, protocol.Check{Name: "laneSetup", Run: config.LaneSetup, Quiet: true}, dir, shell, logPath)
 		if err == nil && !result.Passed {
 			err = fmt.Errorf("laneSetup %s. The user can mend it in .autodev/config.json, and confirm.\nFull log: %s\n\n%s", result.Problem, logPath, words.Indent(result.Tail))
 		}

@@ -78,7 +78,7 @@ func (w *Workspaces) FollowRemote(ctx context.Context, target *workspace.Target)
 // ForChecks is where the run's own checks run. The run's checkout lacks what
 // lanes have installed, and what laneSetup would make of their work. If there is
 // any such thing, it gives way to a copy that is set up like a merge.
-func (w *Workspaces) ForChecks(ctx context.Context, env []string) (dir string, discard func(), err error) {
+func (w *Workspaces) ForChecks(ctx context.Context, shell workspace.Shell) (dir string, discard func(), err error) {
 	checkout, err := w.Run.Checkout()
 	if err != nil {
 		return "", nil, err
@@ -87,7 +87,7 @@ func (w *Workspaces) ForChecks(ctx context.Context, env []string) (dir string, d
 	if err != nil {
 		return "", nil, err
 	}
-	setup := w.setupIn(w.Run, "", env, "setup.log")
+	setup := w.setupIn(w.Run, "", shell, "setup.log")
 	if added, err := target.HasAdditions(ctx, setup); err != nil || !added && setup.Command == nil && !w.IsWorker() {
 		return checkout, func() {}, err
 	} else if added {

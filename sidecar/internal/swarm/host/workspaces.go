@@ -49,13 +49,13 @@ func (w *Workspaces) Lane(target *workspace.Target, task string) workspace.Lane 
 }
 
 // Setup is how a workspace of the task is made ready.
-func (w *Workspaces) Setup(task protocol.Task, env []string, log string) workspace.Setup {
-	return w.setupIn(w.Run.Lane(task.ID), task.Repo, env, log)
+func (w *Workspaces) Setup(task protocol.Task, shell workspace.Shell, log string) workspace.Setup {
+	return w.setupIn(w.Run.Lane(task.ID), task.Repo, shell, log)
 }
 
 // setupIn keeps its log with the checks of folder.
-func (w *Workspaces) setupIn(folder runs.Run, repo string, env []string, log string) workspace.Setup {
-	setup := check.Setup(w.Run, w.Team().Config, env, filepath.Join(folder.ChecksDir(), log))
+func (w *Workspaces) setupIn(folder runs.Run, repo string, shell workspace.Shell, log string) workspace.Setup {
+	setup := check.Setup(w.Team().Config, shell, filepath.Join(folder.ChecksDir(), log))
 	setup.From, setup.Tell = w.repoDir(repo), func(text string) { w.tellOnce(protocol.EventNote, text) }
 	return setup
 }
@@ -83,13 +83,18 @@ func (w *Workspaces) WithLogs(task string, use func(*ledger.Ledger) error) (err 
 	return use(l)
 }
 
+// Shell starts the commands of a set-up or a merge.
+func (w *Workspaces) Shell(environ []string) workspace.Shell {
+	return workspace.Shell{Run: w.Run, Env: environ, Allowed: w.Team().Config.Sandbox}
+}
+
 // Variables are what a task's agents, checks and set-up are told.
 func (w *Workspaces) Variables(task protocol.Task, port int) map[string]string {
 	return map[string]string{protocol.EnvRunDir: w.Run.Dir, protocol.EnvTask: task.ID, protocol.EnvRepo: task.Repo, protocol.EnvPort: strconv.Itoa(port)}
 }
 
 // InStep gives commands an environment by which they can be found after a crash.
-func (w *Workspaces) InStep(task protocol.Task, port int, run func(env []string) error) error {
+func (w *Workspaces) InStep(task protocol.Task, port int, run func(shell workspace.Shell) error) error {
 	folder := w.Run.Lane(task.ID)
 	mark, err := ledger.BeginStep(folder)
 	if err != nil {
@@ -99,7 +104,7 @@ func (w *Workspaces) InStep(task protocol.Task, port int, run func(env []string)
 	for name, value := range w.Variables(task, port) {
 		env = append(env, name+"="+value) // the last of a name counts
 	}
-	return errors.Join(run(append(env, protocol.EnvStep+"="+mark)), ledger.FinishStep(folder))
+	return errors.Join(run(w.Shell(append(env, protocol.EnvStep+"="+mark))), ledger.FinishStep(folder))
 }
 
 // RemoveMerged removes the worktrees that have nothing left to give.

@@ -27,23 +27,23 @@ func setUpFailed(err error) (protocol.MergeStep, error) {
 	return failed(err.Error()), nil
 }
 
-func (m *try) check(ctx context.Context, env []string) (step protocol.MergeStep, err error) {
+func (m *try) check(ctx context.Context, shell workspace.Shell) (step protocol.MergeStep, err error) {
 	team := m.Team()
 	hook := team.Hooks[m.task.Repo]
 	if len(m.Checks) == 0 && hook == nil {
 		return passed(), nil
 	}
-	if err := m.setUp(ctx, env); err != nil {
+	if err := m.setUp(ctx, shell); err != nil {
 		return setUpFailed(err)
 	}
 	step = passed()
-	pass := check.Pass{Checks: m.Checks, Dir: m.scratch.Dir, Env: env, Log: m.logPath, Base: m.placeAt(m.Base, "", env)}
+	pass := check.Pass{Checks: m.Checks, Dir: m.scratch.Dir, Shell: shell, Log: m.logPath, Base: m.placeAt(m.Base, "", shell)}
 	if hook != nil {
 		merged := workspace.Copy{
 			Of: m.scratch.Dir, Path: m.Run.ScratchPath("hook"), Files: protocol.Snapshot{Head: m.Result},
 			Options: workspace.RepoOptions(m.Run, team.Config),
 		}
-		pass.Commit = &check.Commit{Hook: *hook, Copy: merged, Setup: m.Workspaces.Setup(m.task, env, m.logName("setup-hook")), Base: m.Base}
+		pass.Commit = &check.Commit{Hook: *hook, Copy: merged, Setup: m.Workspaces.Setup(m.task, shell, m.logName("setup-hook")), Base: m.Base}
 		pass.Commit.Setup.From = m.scratch.Dir
 	}
 	if step.Results, err = pass.Run(ctx); err != nil {
@@ -59,8 +59,8 @@ func (m *try) check(ctx context.Context, env []string) (step protocol.MergeStep,
 }
 
 // prove looks for each new check to fail: with its planted fault, or else on the base commit.
-func (m *try) prove(ctx context.Context, env []string) (protocol.MergeStep, error) {
-	if err := m.setUp(ctx, env); err != nil {
+func (m *try) prove(ctx context.Context, shell workspace.Shell) (protocol.MergeStep, error) {
+	if err := m.setUp(ctx, shell); err != nil {
 		return setUpFailed(err)
 	}
 	step := passed()
@@ -68,10 +68,10 @@ func (m *try) prove(ctx context.Context, env []string) (protocol.MergeStep, erro
 		var fails bool
 		var plantErr, baseErr error
 		if c.Plant != "" {
-			fails, plantErr = failsIn(ctx, m.placeAt(m.Result, c.Plant, env), c.Check, env, m.logPath(fmt.Sprint("plant-", i+1)))
+			fails, plantErr = failsIn(ctx, m.placeAt(m.Result, c.Plant, shell), c.Check, shell, m.logPath(fmt.Sprint("plant-", i+1)))
 		}
 		if !fails {
-			fails, baseErr = failsIn(ctx, m.placeAt(m.Base, "", env), c.Check, env, m.logPath(fmt.Sprint("unchanged-", i+1)))
+			fails, baseErr = failsIn(ctx, m.placeAt(m.Base, "", shell), c.Check, shell, m.logPath(fmt.Sprint("unchanged-", i+1)))
 		}
 		if fails {
 			step.Proven = append(step.Proven, c.Name)
@@ -86,8 +86,8 @@ func (m *try) prove(ctx context.Context, env []string) (protocol.MergeStep, erro
 // errBadPlant is a planted fault that does not apply, and so proves nothing.
 var errBadPlant = errors.New("the plant does not apply")
 
-func failsIn(ctx context.Context, place check.Place, c protocol.Check, env []string, log string) (bool, error) {
-	result, err := place.Run(ctx, c, env, log)
+func failsIn(ctx context.Context, place check.Place, c protocol.Check, shell workspace.Shell, log string) (bool, error) {
+	result, err := place.Run(ctx, c, shell, log)
 	if errors.Is(err, errBadPlant) {
 		return false, ctx.Err()
 	}
@@ -95,7 +95,7 @@ func failsIn(ctx context.Context, place check.Place, c protocol.Check, env []str
 }
 
 // placeAt is a worktree of a commit beside the merged result, with a plant if there is one.
-func (m *try) placeAt(commit, plant string, env []string) check.Place {
+func (m *try) placeAt(commit, plant string, shell workspace.Shell) check.Place {
 	return func(ctx context.Context) (string, func(), error) {
 		scratch, err := m.checkOut(ctx, "proof", commit)
 		if err != nil {
@@ -105,6 +105,6 @@ func (m *try) placeAt(commit, plant string, env []string) check.Place {
 		if plant != "" && scratch.Plant(ctx, plant) != nil {
 			return "", discard, errBadPlant
 		}
-		return scratch.Dir, discard, scratch.SetUp(ctx, m.Workspaces.Setup(m.task, env, m.logName(fmt.Sprintf("setup-%.7s", commit))))
+		return scratch.Dir, discard, scratch.SetUp(ctx, m.Workspaces.Setup(m.task, shell, m.logName(fmt.Sprintf("setup-%.7s", commit))))
 	}
 }

@@ -11,11 +11,12 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/swarm/brief"
 	"autodev/sidecar/internal/words"
+	"autodev/sidecar/internal/workspace"
 )
 
 // review has a fresh, read-only session read the merged result. Its verdict goes on the lane's thread.
-func (m *try) review(ctx context.Context, l *ledger.Ledger, env []string) (protocol.MergeStep, error) {
-	if err := m.setUp(ctx, env); err != nil {
+func (m *try) review(ctx context.Context, l *ledger.Ledger, shell workspace.Shell) (protocol.MergeStep, error) {
+	if err := m.setUp(ctx, shell); err != nil {
 		return protocol.MergeStep{}, err
 	}
 	// Else the review would take the set-up for a step that a crash cut short, and end what it left running.

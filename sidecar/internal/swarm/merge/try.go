@@ -74,16 +74,16 @@ func (m *try) stage(ctx context.Context, l *ledger.Ledger) (step protocol.MergeS
 	if m.into, err = m.Workspaces.Target(ctx, m.task.Repo); err != nil {
 		return step, err
 	}
-	err = m.Workspaces.InStep(m.task, m.port, func(env []string) error {
+	err = m.Workspaces.InStep(m.task, m.port, func(shell workspace.Shell) error {
 		switch m.Stage {
 		case protocol.StageBuild:
 			step, err = m.build(ctx)
 		case protocol.StageProve:
-			step, err = m.prove(ctx, env)
+			step, err = m.prove(ctx, shell)
 		case protocol.StageChecks:
-			step, err = m.check(ctx, env)
+			step, err = m.check(ctx, shell)
 		case protocol.StageReview, protocol.StageSecondReview:
-			step, err = m.review(ctx, l, env)
+			step, err = m.review(ctx, l, shell)
 		case protocol.StageLand:
 			step, err = m.land(ctx)
 		}
@@ -157,14 +157,14 @@ func (m *try) build(ctx context.Context) (step protocol.MergeStep, err error) {
 var errStale = errors.New("the merged result cannot be used")
 
 // setUp has the merged result ready to run checks in, whichever stage a restart begins at.
-func (m *try) setUp(ctx context.Context, env []string) (err error) {
+func (m *try) setUp(ctx context.Context, shell workspace.Shell) (err error) {
 	if m.scratch == nil {
 		if m.scratch, err = m.checkOut(ctx, "merge", m.Result); err != nil {
 			return fmt.Errorf("%w: %w", errStale, err)
 		}
 	}
 	if !m.ready {
-		err = m.scratch.SetUp(ctx, m.Workspaces.Setup(m.task, env, m.logName("setup")))
+		err = m.scratch.SetUp(ctx, m.Workspaces.Setup(m.task, shell, m.logName("setup")))
 		m.ready = err == nil
 	}
 	return err

@@ -1,0 +1,56 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/sandbox"
+	"autodev/sidecar/internal/workspace"
+)
+
+// Trial is one command for the sandbox, on the caller's own streams.
+type Trial struct {
+	Argv           []string
+	Dir            string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Refused        func(host string)
+}
+
+// TrySandbox runs a command as an agent's would run, under the settings in .autodev/ whether or not they are confirmed.
+func TrySandbox(ctx context.Context, run *control.Run, trial Trial) (exitCode int, err error) {
+	_, team, err := run.TeamOnDisk()
+	if errors.Is(err, control.ErrNotSetUp) {
+		err = nil
+	}
+	dir, dirErr := filepath.Abs(trial.Dir)
+	if err := errors.Join(run.Authorize(), err, dirErr); err != nil {
+		return 0, err
+	}
+	shell := workspace.Shell{Run: run.Run, Env: run.Env, Allowed: team.Config.Sandbox, Refused: trial.Refused}
+	policy := shell.Policy(ctx, run.Project.Root, true)
+	if policy == nil {
+		return 0, errors.New("the sandbox is off here; `autodev doctor` says why")
+	}
+	spec, err := sandbox.Confine(proc.Spec{Argv: trial.Argv, Dir: dir, Env: run.Env}, *policy)
+	if err != nil {
+		return 0, err
+	}
+	defer spec.Exited()
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	cmd := exec.CommandContext(ctx, spec.Argv[0], spec.Argv[1:]...)
+	cmd.Dir, cmd.Env, cmd.ExtraFiles = dir, spec.Env, spec.Files
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = trial.Stdin, trial.Stdout, trial.Stderr
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		return 0, err
+	}
+	return proc.ExitCode(cmd.ProcessState), nil
+}

@@ -1,0 +1,45 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/sandbox"
+	"autodev/sidecar/internal/workspace"
+)
+
+// shell starts the run's agents and checks.
+func (e *engine) shell(variables map[string]string) workspace.Shell {
+	return workspace.Shell{
+		Run: e.Run, Env: e.environment(variables), Allowed: e.team.Config.Sandbox,
+		Refused: func(host string) { e.warn("The sandbox refused the host %.200q.", host) },
+	}
+}
+
+// confinement is the policy for the turn's agent, less what its own program needs. It is nil if the sandbox is off.
+func (t *turn) confinement(ctx context.Context, shell workspace.Shell, readDirs []string, toolSocket string) *sandbox.Policy {
+	policy := shell.Policy(ctx, t.role.Dir, t.settings.Writes)
+	if policy != nil {
+		policy.Sandbox = policy.Plus(protocol.Sandbox{Read: append(readDirs, t.Bin), Sockets: []string{toolSocket}, Env: []string{protocol.EnvToken}})
+	}
+	return policy
+}
+
+// environment is the user's, with variables set and the mark of this run.
+func (e *engine) environment(variables map[string]string) []string {
+	set := map[string]string{protocol.EnvRunDir: e.Run.Dir, protocol.EnvStep: e.stepMark}
+	maps.Copy(set, e.job.Workspace.Env)
+	maps.Copy(set, variables)
+	env := slices.DeleteFunc(slices.Clone(e.Env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		_, replaced := set[name]
+		return replaced
+	})
+	for _, name := range slices.Sorted(maps.Keys(set)) {
+		env = append(env, name+"="+set[name])
+	}
+	return env
+}

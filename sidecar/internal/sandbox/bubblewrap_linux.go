@@ -1,0 +1,180 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"autodev/sidecar/internal/proc"
+)
+
+// proxyPort is where the proxy is, in the process's own network.
+const proxyPort = 18937
+
+// isolation gives the process its own network, processes and devices, over a root that it cannot write.
+var isolation = []string{
+	"--unshare-net", "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
+	"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
+}
+
+// bubblewrap returns the mechanism if it works on this machine, and else why not.
+func bubblewrap() (Mechanism, error) {
+	// The system's own comes first, as a folder on PATH may be one that an agent can write.
+	program, err := proc.LookPath("bwrap", "", []string{"PATH=/usr/bin:" + os.Getenv("PATH")})
+	if err != nil {
+		return Mechanism{}, err
+	}
+	if said, err := exec.Command(program, append(slices.Clone(isolation), "/bin/sh", "-c", "")...).CombinedOutput(); err != nil {
+		return Mechanism{}, fmt.Errorf("%s (%w)", strings.TrimSpace(string(said)), err)
+	}
+	return Mechanism{Name: "bubblewrap", confine: func(l *launch) error { return l.underBubblewrap(program) }}, nil
+}
+
+func (l *launch) underBubblewrap(program string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	mounts, err := l.mounts(self)
+	if err != nil {
+		return err
+	}
+	bridges, err := l.bridges()
+	if err != nil {
+		return err
+	}
+	l.useProxy(proxyPort)
+	l.setEnv("TMPDIR", "/tmp")
+	// Were bubblewrap to end when asked, it would kill the program with no time to save its session.
+	patient := []string{"/bin/sh", "-c", `trap '' TERM; exec "$@"`, "sh", program}
+	l.spec.Argv = slices.Concat(patient, isolation, mounts, []string{"--chdir", resolve(l.spec.Dir), self, InsideCommand}, bridges, []string{"--"}, l.spec.Argv)
+	return nil
+}
+
+// mounts lays out the files. /tmp and /run, which hold the user's sockets, are the process's own.
+func (l *launch) mounts(self string) (args []string, err error) {
+	more := []rule{{"/tmp", private}, {"/var/tmp", private}, {"/run", private}, {"/run/current-system", readable}, {"/run/opengl-driver", readable}}
+	needed := slices.Concat(l.Read, l.Write, filepath.SplitList(proc.Getenv(l.spec.Env, "PATH")), []string{self, l.spec.Argv[0], l.spec.Dir, proc.Home(l.spec.Env)})
+	for _, path := range needed {
+		// A project, a home or a program may itself be kept in /tmp.
+		if inside, ok := strings.CutPrefix(resolve(path), "/tmp/"); ok {
+			top, _, _ := strings.Cut(inside, "/")
+			more = append(more, rule{"/tmp/" + top, readable})
+		}
+	}
+	for _, path := range slices.Concat(boundSockets(), slices.Collect(maps.Keys(l.Replace))) {
+		more = append(more, rule{path, hidden})
+	}
+	all := l.rules(more...)
+	content := map[string][]byte{}
+	for path, text := range l.Replace {
+		content[resolve(path)] = text
+	}
+	var seal []string
+	for i, r := range all {
+		info, err := os.Stat(r.path)
+		switch {
+		case err != nil: // It has just gone.
+		case r.access == writable:
+			args = append(args, "--bind", r.path, r.path)
+		case r.access == private && r.path == resolve("/tmp"):
+			args = append(args, "--bind", l.Temp, r.path)
+		case r.access == private:
+			args = append(args, "--tmpfs", r.path)
+		case r.access == hidden && info.IsDir():
+			args, seal = append(args, "--tmpfs", r.path), append(seal, "--remount-ro", r.path)
+		case r.access == hidden:
+			standIn, err := l.write(content[r.path])
+			if err != nil {
+				return nil, err
+			}
+			args = append(args, "--ro-bind", standIn, r.path)
+		default:
+			args = append(append(args, pins(all[:i], r.path, args)...), "--ro-bind", r.path, r.path)
+		}
+	}
+	return append(args, seal...), nil
+}
+
+// pins makes a mount of each writable folder above path, which could otherwise be renamed to put another in its place.
+func pins(earlier rules, path string, mounted []string) []string {
+	dir := filepath.Dir(path)
+	if earlier.at(dir) != writable || slices.Contains(mounted, dir) {
+		return nil
+	}
+	return append(pins(earlier, dir, mounted), "--bind", dir, dir)
+}
+
+// boundSockets lists the machine's sockets, to which a root that cannot be written still connects.
+func boundSockets() (paths []string) {
+	table, _ := os.ReadFile("/proc/net/unix") // With none, those in /run and /tmp are still out of reach.
+	for line := range strings.Lines(string(table)) {
+		if _, path, found := strings.Cut(strings.TrimSuffix(line, "\n"), " /"); found {
+			paths = append(paths, "/"+path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// bridges joins the process's network to the machine's, at the ports that the policy
+// names, by a socket for each. It returns the arguments that have Inside do its half.
+func (l *launch) bridges() (args []string, err error) {
+	for _, port := range slices.Compact(slices.Sorted(slices.Values(append(slices.Clone(l.Ports), proxyPort)))) {
+		socket := filepath.Join(l.dir, strconv.Itoa(port))
+		listener, err := l.listen("unix", socket)
+		if err != nil {
+			return nil, err
+		}
+		if args = append(args, "-out", socket); port == proxyPort {
+			l.proxy.serve(listener)
+		} else {
+			go forward(l.proxy.life, listener, "tcp", loopback(port))
+		}
+	}
+	for _, port := range l.Serve {
+		outside, err := l.listen("tcp", fmt.Sprint("127.0.0.1:", port))
+		if err != nil || slices.Contains(l.Ports, port) {
+			continue // The process can still use the port by itself.
+		}
+		// The process gets the socket open, as it could replace one in a folder that it may write.
+		socket := filepath.Join(l.dir, fmt.Sprint("in-", port))
+		inside, err := l.listen("unix", socket)
+		if err != nil {
+			return nil, err
+		}
+		file, err := inside.(*net.UnixListener).File()
+		if err != nil {
+			return nil, err
+		}
+		l.atExit(func() { _ = file.Close() })
+		l.spec.Files, args = append(l.spec.Files, file), append(args, "-in", strconv.Itoa(port))
+		go forward(l.proxy.life, outside, "unix", socket)
+	}
+	return args, nil
+}
+
+func loopback(port int) string { return fmt.Sprint("localhost:", port) }
+
+// forward joins each connection that listener accepts to an address.
+func forward(ctx context.Context, listener net.Listener, network, address string) {
+	for {
+		near, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		go func() {
+			defer near.Close()
+			if far, err := new(net.Dialer).DialContext(ctx, network, address); err == nil {
+				join(ctx, near, far)
+			}
+		}()
+	}
+}

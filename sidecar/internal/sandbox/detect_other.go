@@ -1,0 +1,5 @@
+//go:build !linux
+
+package sandbox
+
+func detect() (Mechanism, error) { return Mechanism{}, ErrUnavailable }

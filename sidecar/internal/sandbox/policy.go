@@ -1,0 +1,73 @@
+// Package sandbox has the operating system confine a process and all that it starts.
+// A Policy says what they may do, and one file for each mechanism applies it.
+package sandbox
+
+import (
+	"maps"
+	"net"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"autodev/shared/protocol"
+)
+
+// Policy is what a confined process may do, beyond reading the system. Paths are
+// absolute. Of the rules about a path, the one for the longest part of it counts.
+type Policy struct {
+	protocol.Sandbox
+	// Protect keeps paths inside Write as they are. One that is missing is removed if it appears.
+	Protect []string
+	// Hide keeps paths from being read.
+	Hide []string
+	// Replace gives a file other content, such as its settings without its token. Where that cannot be done, it is hidden.
+	Replace map[string][]byte
+	// Temp is the folder for temporary files.
+	Temp string
+	// Serve lists the ports on which the machine can reach the process.
+	Serve []int
+	// SetEnv adds variables, as NAME=value.
+	SetEnv []string
+	// Refused, if set, is told once of each host that the process could not reach.
+	Refused func(host string)
+}
+
+// With returns a policy that also has the rules of another.
+func (p Policy) With(more Policy) Policy {
+	p.Sandbox = p.Plus(more.Sandbox)
+	p.Protect, p.Hide = slices.Concat(p.Protect, more.Protect), slices.Concat(p.Hide, more.Hide)
+	p.Serve, p.SetEnv = slices.Concat(p.Serve, more.Serve), slices.Concat(p.SetEnv, more.SetEnv)
+	replace := map[string][]byte{}
+	maps.Copy(replace, p.Replace)
+	maps.Copy(replace, more.Replace)
+	p.Replace = replace
+	return p
+}
+
+// AllowURL lets the process reach the server that an address names, on this machine or another.
+func (p *Policy) AllowURL(address string) {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Hostname() == "" {
+		return
+	}
+	if !isLoopback(parsed.Hostname()) {
+		p.Hosts = append(slices.Clip(p.Hosts), parsed.Hostname())
+	} else if port, err := strconv.Atoi(portOf(parsed)); err == nil {
+		p.Ports = append(slices.Clip(p.Ports), port)
+	}
+}
+
+func portOf(address *url.URL) string {
+	switch {
+	case address.Port() != "":
+		return address.Port()
+	case address.Scheme == "https":
+		return "443"
+	}
+	return "80"
+}
+
+func isLoopback(host string) bool {
+	ip := net.ParseIP(host)
+	return host == "localhost" || ip.IsLoopback() || ip.IsUnspecified()
+}

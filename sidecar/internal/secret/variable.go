@@ -1,0 +1,16 @@
+package secret
+
+import "regexp"
+
+var (
+	secretName = regexp.MustCompile(`(?i)TOKEN($|_)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|COOKIE|(^|_)(KEY|PASS|PAT|AUTH|DSN|WEBHOOK)($|_)|.PWD$`)
+	// plainName holds the exceptions, whose values are names or folders.
+	plainName = regexp.MustCompile(`^(GIT_CONFIG_KEY_\d+|OLDPWD)$`)
+	// passwordInURL matches an address such as postgres://me:hunter2@db.
+	passwordInURL = regexp.MustCompile(`://[^/@\s:]*:[^/@\s]+@`)
+)
+
+// IsVariable reports whether a variable of the environment holds a secret, by its name or by its value.
+func IsVariable(name, value string) bool {
+	return secretName.MatchString(name) && !plainName.MatchString(name) || passwordInURL.MatchString(value) || len(Find(value)) > 0
+}

@@ -1,0 +1,114 @@
+package workspace
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/sandbox"
+)
+
+// Shell is how a run starts, in its workspaces, whatever an agent wrote or chose.
+type Shell struct {
+	Run runs.Run
+	// Env is the whole environment, before the sandbox takes out its secrets.
+	Env []string
+	// Allowed is what the user has added to the sandbox's defaults.
+	Allowed protocol.Sandbox
+	// Refused, if set, is told of each host that the sandbox keeps a process from.
+	Refused func(host string)
+}
+
+// Confined reports whether the user has left the sandbox on.
+func (s Shell) Confined() bool {
+	return !strings.EqualFold(proc.Getenv(s.Env, protocol.EnvSandbox), "off")
+}
+
+// Start runs a command line in dir, which it may write. Its stderr is in its stdout.
+func (s Shell) Start(ctx context.Context, commandLine, dir string) (*proc.Child, error) {
+	spec := proc.Spec{Argv: proc.Shell(commandLine), Dir: dir, Env: Environ(s.Env, dir), MergeOutput: true}
+	return sandbox.Start(spec, s.Policy(ctx, dir, true))
+}
+
+// Policy confines a process to the workspace that dir is in. It is nil if the sandbox is off.
+func (s Shell) Policy(ctx context.Context, dir string, writes bool) *sandbox.Policy {
+	if !s.Confined() {
+		return nil
+	}
+	policy := sandbox.Policy{Sandbox: s.Allowed, Temp: s.Run.TempDir(), Refused: s.Refused, Hide: []string{s.Run.Project.Home()}}
+	policy.Write, policy.Read, policy.Sockets = s.absolute(policy.Write), s.absolute(policy.Read), s.absolute(policy.Sockets)
+	if port, err := strconv.Atoi(proc.Getenv(s.Env, protocol.EnvPort)); err == nil {
+		policy.Serve = []int{port}
+	}
+	checkout := checkoutPolicy(ctx, dir, proc.Home(s.Env))
+	if !writes {
+		checkout.Read, checkout.Protect, checkout.Write = checkout.Write, append(checkout.Protect, checkout.Write...), nil
+	}
+	policy = policy.With(checkout).With(sandbox.Credentials(s.Env))
+	return &policy
+}
+
+func (s Shell) absolute(paths []string) (all []string) {
+	for _, path := range paths {
+		if path = project.ExpandHome(path); !filepath.IsAbs(path) {
+			path = filepath.Join(s.Run.Project.Root, path)
+		}
+		all = append(all, path)
+	}
+	return all
+}
+
+// checkoutPolicy opens a checkout and what git needs to commit there, less all that would make a git outside run a program.
+func checkoutPolicy(ctx context.Context, dir, home string) (policy sandbox.Policy) {
+	answer, err := gitcli.Git{Dir: dir}.Run(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
+	found := strings.Split(answer, "\n")
+	// A home that is kept in git is not the project, and neither is a folder that core.worktree names.
+	if err != nil || len(found) != 3 || !exists(filepath.Join(found[0], ".git")) || isOrHolds(found[0], home) {
+		policy.Write = []string{dir}
+		return policy
+	}
+	top, own, common := found[0], found[1], found[2]
+	policy.Write = []string{top, common, own}
+	_ = os.MkdirAll(filepath.Join(common, "hooks"), 0o777) // Only what exists can be protected; else it is removed afterwards.
+	for _, folder := range []string{top, dir} {
+		// Any other would lead git to a repository of the agent's choosing.
+		if info, err := os.Stat(filepath.Join(folder, ".git")); err != nil || !info.IsDir() {
+			policy.Protect = append(policy.Protect, filepath.Join(folder, ".git"))
+		}
+	}
+	if _, err := os.Stat(filepath.Join(common, "worktrees")); err == nil {
+		policy.Protect = append(policy.Protect, filepath.Join(common, "worktrees"))
+	}
+	for _, gitDir := range append(withSubmodules(common), withSubmodules(own)...) {
+		for _, name := range []string{"config", "config.worktree", "hooks", "commondir", "gitdir"} {
+			policy.Protect = append(policy.Protect, filepath.Join(gitDir, name))
+		}
+	}
+	return policy
+}
+
+func isOrHolds(dir, path string) bool {
+	path, _ = filepath.EvalSymlinks(path) // one that is missing is in no folder
+	inside, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(inside)
+}
+
+// withSubmodules lists a git folder and those of its submodules, at any depth.
+func withSubmodules(gitDir string) []string {
+	dirs := []string{gitDir}
+	_ = filepath.WalkDir(filepath.Join(gitDir, "modules"), func(path string, entry os.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && exists(filepath.Join(path, "HEAD")) {
+			dirs = append(dirs, withSubmodules(path)...)
+			return filepath.SkipDir
+		}
+		return nil
+	})
+	return dirs
+}
