@@ -1214,7 +1214,7 @@ export interface Spared {
 export interface RestoreResult extends RestorePreview {
   /** Restored is false if there was nothing to do. */
   restored: boolean;
-  /** Unignored lists the files that the restored ignore rules no longer hide. */
+  /** Unignored lists the files and folders that the restored ignore rules no longer hide, and .git/info/exclude now does. */
   unignored?: string[];
 }
 

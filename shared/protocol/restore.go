@@ -90,7 +90,7 @@ type RestoreResult struct {
 	RestorePreview
 	// Restored is false if there was nothing to do.
 	Restored bool `json:"restored"`
-	// Unignored lists the files that the restored ignore rules no longer hide.
+	// Unignored lists the files and folders that the restored ignore rules no longer hide, and .git/info/exclude now does.
 	Unignored []string `json:"unignored,omitzero"`
 }
 

@@ -121,7 +121,7 @@ func (a *app) sayRestored(result protocol.RestoreResult) {
 	for _, path := range result.Unignored {
 		unignored = append(unignored, render.Path(path))
 	}
-	a.saySection("No longer ignored, so the next start would commit them", unignored)
+	a.saySection("No longer in .gitignore, so kept hidden by .git/info/exclude", unignored)
 	a.say("Restored %s to %s. The run is paused.", words.Count(len(result.Changes), "file"), restoreGoal(result.RestoreTarget))
 	a.sayWrapped(render.Strong("autodev restore --undo") + " takes this back, and " + render.Strong("autodev start") + " goes on from here.")
 }

@@ -80,7 +80,7 @@ func (e *engine) baseline(ctx context.Context) error {
 		e.note("Committed the uncommitted changes as baseline %.7s.", baseline.Commit)
 	}
 	if baseline.Staged != "" {
-		e.warn("Staged content that was neither committed nor on disk is kept as %[1]s; `git show %[1]s:PATH` prints a file from it.", baseline.Staged)
+		e.warn("Staged content that was neither committed nor on disk is kept; `%s` prints a file from it.", e.repo.ShowCommand(baseline.Staged))
 	}
 	return e.nameLeftOut(baseline.LeftOut)
 }

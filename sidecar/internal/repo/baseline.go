@@ -3,20 +3,39 @@ package repo
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"github.com/go-git/go-git/v5/plumbing"
+	"cmp"
+	"os"
+	"strings"
+	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/gitcli"
+
+	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"autodev/sidecar/internal/repo/gitconfig"
+	"autodev/sidecar/internal/repo/gitdir"
+	"autodev/sidecar/internal/repo/objects"
+	"autodev/sidecar/internal/repo/refs"
+	"autodev/sidecar/internal/repo/scan"
 )
+
+const (
+	baselineSubject = "autodev: baseline before run"
+	stagedSubject   = "autodev: staged before baseline"
+)
+
+// LockedError names a lock of git's that someone else would not let go.
+type LockedError = gitdir.LockedError
 
 // Baseline is what a baseline did.
 type Baseline struct {
 	Pending
 	// Commit is "" if there was nothing to commit.
 	Commit string
-	// Staged names a ref that keeps content which existed only in the index;
-	// it is "" if there was none.
+	// Staged names the pin that keeps content which existed only in the index;
+	// it is "" if there was none. ShowCommand reads it.
 	Staged string
 }
 
@@ -34,12 +53,12 @@ func (r *Repo) Baseline(ctx context.Context) (Baseline, error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.reclaimRefs()
-	indexLock, err := r.acquire(ctx, r.indexPath())
+	r.dir.ReclaimRefs()
+	indexLock, err := r.dir.Lock(ctx, r.dir.IndexPath())
 	if err != nil {
 		return Baseline{}, err
 	}
-	defer indexLock.release()
+	defer indexLock.Release()
 	if operation := r.unfinished(); operation != "" {
 		return Baseline{}, &UnfinishedError{Operation: operation}
 	}
@@ -50,99 +69,106 @@ func (r *Repo) Baseline(ctx context.Context) (Baseline, error) {
 	return done, nil
 }
 
-func (r *Repo) baseline(ctx context.Context, indexLock *lock) (Baseline, error) {
-	found, err := r.survey(ctx)
-	if err != nil {
-		return Baseline{}, err
+// StuckLock returns the *LockedError that Baseline would, without the wait. It
+// clears a lock that a dead AutoDev left, as Baseline would.
+func (r *Repo) StuckLock() error {
+	if !r.writesToGit() {
+		return nil
 	}
-	if found.needsGit {
-		return r.baselineWithGit(ctx, found, indexLock)
-	}
-	if err := r.objects.refreshPacks(); err != nil {
-		return Baseline{}, err
-	}
-	p, err := r.plan(ctx, true)
-	if err != nil {
-		return Baseline{}, err
-	}
-	return r.carryOut(ctx, p, indexLock)
+	return r.dir.StuckLock(r.dir.IndexPath())
 }
 
-// carryOut moves the branch before the index, as git does. If it is cut short
+// baseline moves the branch before the index, as git does. If it is cut short
 // between the two, the next baseline mends the index.
-func (r *Repo) carryOut(ctx context.Context, p *plan, indexLock *lock) (Baseline, error) {
-	done := Baseline{Pending: p.Pending}
-	before := p.staged.under(r.prefix)
-	indexIsCurrent := slices.EqualFunc(before, p.files, func(a, b *entry) bool {
-		return a.Name == b.Name && a.Mode == b.Mode && a.Hash == b.Hash && a.IntentToAdd == b.IntentToAdd
-	})
-	if indexIsCurrent && len(p.Changes) == 0 {
+func (r *Repo) baseline(ctx context.Context, indexLock *gitdir.Lock) (done Baseline, err error) {
+	view, err := r.files.View()
+	if err != nil {
+		return done, err
+	}
+	pending, needsGit, err := r.survey(ctx, view)
+	if err != nil {
+		return done, err
+	}
+	p, err := r.plan(ctx, view, pending, needsGit, true)
+	if err != nil {
+		return done, err
+	}
+	defer p.discard()
+	if done.Pending = p.Pending; p.indexIsCurrent && len(p.Changes) == 0 {
 		return done, nil
 	}
-	var err error
 	if done.Staged, err = r.keepStaged(ctx, p); err != nil {
 		return done, err
 	}
-	encoded, err := p.staged.encodeReplacing(r.prefix, p.files)
-	if err != nil {
-		return done, err
-	}
-	if err := indexLock.fill(encoded); err != nil {
+	if err := p.writeIndex(indexLock); err != nil {
 		return done, err
 	}
 	if len(p.Changes) > 0 {
-		commit, err := r.commitProject(p, p.onDisk, baselineSubject)
-		if err != nil {
+		if done.Commit, err = p.commit(ctx, p.onDisk, baselineSubject); err != nil {
 			return done, err
 		}
-		if err := r.advanceHead(ctx, p.head, commit, baselineMove); err != nil {
+		if err := r.refs.Advance(ctx, p.head, done.Commit, "commit: "+baselineSubject); err != nil {
 			return done, err
 		}
-		done.Commit = commit.String()
 	}
-	return done, indexLock.commit()
+	return done, indexLock.Commit()
 }
 
-// commitProject stores a child of HEAD that differs only in the project's folder.
-func (r *Repo) commitProject(p *plan, project plumbing.Hash, subject string) (plumbing.Hash, error) {
-	tree, err := p.graft(p.headTree, segments(r.prefix), project)
-	if err != nil {
-		return plumbing.ZeroHash, err
-	}
-	return p.commit(tree, p.head.hash, userSignature(p.settings), subject)
+// plan is a baseline that has been worked out, and has changed nothing yet.
+type plan struct {
+	Pending
+	stager
+	head   string
+	author object.Signature
+	// The project's folder as three trees, which only the stager can read.
+	committed, staged, onDisk string
+	indexIsCurrent            bool
 }
 
-// keepStaged pins the index if it holds content that is neither committed nor
-// on disk, and returns the ref.
-func (r *Repo) keepStaged(ctx context.Context, p *plan) (string, error) {
-	entries := slices.DeleteFunc(slices.Clone(p.staged.under(r.prefix)), func(e *entry) bool { return e.IntentToAdd })
-	tree := p.draftIndex(r.prefix, entries)
-	staged, err := p.changes(ctx, p.committed, tree)
-	if err != nil {
-		return "", err
-	}
-	unstaged, err := p.changes(ctx, tree, p.onDisk)
-	if err != nil {
-		return "", err
-	}
-	if !losesStaged(staged, unstaged) {
-		return "", nil
-	}
-	commit, err := r.commitProject(p, tree, stagedSubject)
-	if err != nil {
-		return "", err
-	}
-	name := stagedRef(tree.String())
-	return name, r.writeRef(ctx, name, commit)
+// stager is the part of a baseline that go-git does, or else the git program.
+type stager interface {
+	// stage fills in the plan's trees. Unless it is to store, it writes nothing to .git.
+	stage(ctx context.Context, store bool) error
+	changes(ctx context.Context, from, to string) ([]protocol.Change, error)
+	// readFile returns fs.ErrNotExist for what has no bytes.
+	readFile(ctx context.Context, tree, path string) ([]byte, error)
+	// commit stores a child of HEAD that differs only in the project's folder.
+	commit(ctx context.Context, tree, subject string) (string, error)
+	writeIndex(to *gitdir.Lock) error
+	discard()
 }
 
-// losesStaged reports whether staging what is on disk would replace a staged change.
-func losesStaged(staged, unstaged []protocol.Change) bool {
-	replaced := map[string]bool{}
-	for _, change := range unstaged {
-		replaced[change.Path] = change.Kind != protocol.Added
+// plan returns what the caller must discard.
+func (r *Repo) plan(ctx context.Context, view scan.View, pending Pending, needsGit, store bool) (p *plan, err error) {
+	p = &plan{Pending: pending, author: userSignature(view.Settings)}
+	if p.head, err = r.refs.Resolve(ctx, refs.Head); err != nil {
+		return nil, err
 	}
-	return slices.ContainsFunc(staged, func(change protocol.Change) bool { return replaced[change.Path] })
+	if p.stager = (&directStager{p: p, r: r, view: view, trees: r.objects.Trees()}); needsGit {
+		p.stager = &gitStager{p: p, dir: r.dir}
+	}
+	if err = p.stage(ctx, store); err == nil {
+		p.Changes, err = p.changes(ctx, p.committed, p.onDisk)
+	}
+	if err != nil {
+		p.discard()
+		return nil, err
+	}
+	return p, nil
 }
 
-func stagedRef(tree string) string { return ownRefs + "staged/" + tree[:12] }
+// userSignature falls back to AutoDev's: a missing identity is no obstacle.
+func userSignature(settings gitconfig.Config) object.Signature {
+	clean := strings.NewReplacer("<", "", ">", "", "\n", "").Replace
+	name := strings.TrimSpace(clean(cmp.Or(os.Getenv("GIT_AUTHOR_NAME"), settings.Text("author.name"), settings.Text("user.name"))))
+	email := strings.TrimSpace(clean(cmp.Or(os.Getenv("GIT_AUTHOR_EMAIL"), settings.Text("author.email"), settings.Text("user.email"))))
+	if name == "" || email == "" {
+		return objects.OwnSignature()
+	}
+	return object.Signature{Name: name, Email: email, When: time.Now()}
+}
+
+// isBaseline looks at the committer too, so that work amended into a baseline counts.
+func isBaseline(committer, message string) bool {
+	return committer == gitcli.OwnEmail && strings.TrimSpace(message) == baselineSubject
+}

@@ -9,7 +9,13 @@ import (
 	"testing/synctest"
 	"time"
 
+	"bytes"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/scan"
 )
 
 func TestBaselineCommitsNothingDuringAnOperation(t *testing.T) {
@@ -24,10 +30,10 @@ func TestBaselineCommitsNothingDuringAnOperation(t *testing.T) {
 			p := newProject(t, diverge+script+" || true; echo new >new.txt")
 			r, before := p.open(), p.bytesUnder(".")
 			_, err := r.Baseline(t.Context())
-			p.equal("error", err, &UnfinishedError{Operation: operation})
-			p.equal("operation", r.Unfinished(), operation)
-			p.equal("files", p.bytesUnder("."), before)
-			p.equal("snapshot", p.snapshot(r).Tree, p.gitsTree())
+			p.Equal("error", err, &UnfinishedError{Operation: operation})
+			p.Equal("operation", r.Unfinished(), operation)
+			p.Equal("files", p.bytesUnder("."), before)
+			p.Equal("snapshot", p.snapshot(r).Tree, p.gitsTree())
 		})
 	}
 }
@@ -36,46 +42,46 @@ func TestSomeoneElsesLockIsWaitedForThenNamed(t *testing.T) {
 	for _, name := range []string{"index.lock", "HEAD.lock", "refs/heads/main.lock"} {
 		p := newProject(t, "echo new >new.txt; touch .git/"+name)
 		r := p.open()
-		path := filepath.Join(r.gitDir, name)
+		path := filepath.Join(r.dir.GitDir, name)
 		const state = "git rev-parse HEAD; cksum .git/index; find .git -name '*.lock'"
-		before := p.sh(state)
+		before := p.Sh(state)
 		var err error
 		synctest.Test(t, func(t *testing.T) { _, err = r.Baseline(t.Context()) })
 		var locked *LockedError
-		p.equal("lock is named", errors.As(err, &locked) && locked.Path == path, true)
-		p.equal("state", p.sh(state), before)
+		p.Equal("lock is named", errors.As(err, &locked) && locked.Path == path, true)
+		p.Equal("state", p.Sh(state), before)
 
 		synctest.Test(t, func(t *testing.T) {
-			time.AfterFunc(lockPatience-time.Second, func() { _ = os.Remove(path) })
+			time.AfterFunc(5*time.Second-time.Second, func() { _ = os.Remove(path) })
 			_, err = r.Baseline(t.Context())
 		})
-		p.ok(err)
-		p.equal("status", p.sh("git status --porcelain"), "")
+		p.OK(err)
+		p.Equal("status", p.Sh("git status --porcelain"), "")
 	}
 }
 
 func TestContentOnlyInTheIndexIsKept(t *testing.T) {
 	p := newProject(t, "echo staged >README.md; git add .; echo readme >README.md")
 	baseline := p.baseline(p.open())
-	p.equal("commit", baseline.Commit, "")
-	p.equal("status", p.sh("git status --porcelain"), "")
-	p.equal("kept", p.sh("git gc -q --prune=now; git show "+baseline.Staged+":README.md"), "staged")
+	p.Equal("commit", baseline.Commit, "")
+	p.Equal("status", p.Sh("git status --porcelain"), "")
+	p.Equal("kept", p.Sh("git gc -q --prune=now; git show refs/autodev/"+baseline.Staged+":README.md"), "staged")
 }
 
 func TestBaselineLeavesAloneWhatIsOutsideTheProject(t *testing.T) {
 	top := newProject(t, "echo staged >README.md; git add .; echo two >src/a.txt; echo x >src.txt; git add -N src.txt; mkdir src/.autodev; echo goal >src/.autodev/goal.md")
-	p := project{t, top.dir + "/src"}
-	p.equal("changes", p.baseline(p.open()).Changes, []protocol.Change{{Path: ".autodev/goal.md", Kind: protocol.Added}, {Path: "a.txt", Kind: protocol.Modified}})
-	p.equal("status", top.sh("git status --porcelain"), "M  README.md\n A src.txt")
-	p.equal("author", p.sh("git log -1 --format='%an %cn'"), "Dev AutoDev")
+	p := projectAt(t, top.Dir+"/src")
+	p.Equal("changes", p.baseline(p.open()).Changes, []protocol.Change{{Path: ".autodev/goal.md", Kind: protocol.Added}, {Path: "a.txt", Kind: protocol.Modified}})
+	p.Equal("status", top.Sh("git status --porcelain"), "M  README.md\n A src.txt")
+	p.Equal("author", p.Sh("git log -1 --format='%an %cn'"), "Dev AutoDev")
 }
 
 func TestBaselineOfAnEmptiedProjectIsSound(t *testing.T) {
 	p := newProject(t, "rm -r src README.md")
 	r := p.open()
-	p.ok(r.Keep(t.Context(), "run", 0, p.snapshot(r)))
+	p.OK(r.Keep(t.Context(), "run", 0, p.snapshot(r)))
 	p.baseline(r)
-	p.equal("files", p.sh("git fsck --strict >&2; git ls-tree HEAD; git status --porcelain"), "")
+	p.Equal("files", p.Sh("git fsck --strict >&2; git ls-tree HEAD; git status --porcelain"), "")
 }
 
 func TestUntrackedSecretsAndLargeFilesAreLeftOut(t *testing.T) {
@@ -83,29 +89,60 @@ func TestUntrackedSecretsAndLargeFilesAreLeftOut(t *testing.T) {
 		touch .env.local .env.example src/Server.KEY id_rsa id_rsa.pub git~1; mkfifo pipe; git init -q empty; ln -s src node_modules`)
 	r := p.openWith(Options{Checkpoints: true, MaxFileBytes: 1024, Store: t.TempDir()})
 	snapshot, baseline := p.snapshot(r), p.baseline(r)
-	p.equal("left out", baseline.LeftOut, []protocol.LeftOut{
-		{Path: ".env.local", Why: whySecret}, {Path: "big.bin", Why: "is larger than 0.0009766 MB (maxFileMB)"},
-		{Path: "empty", Why: WhyNested}, {Path: "git~1", Why: whyReserved},
-		{Path: "id_rsa", Why: whySecret}, {Path: "node_modules", Why: whyLink}, {Path: "src/Server.KEY", Why: whySecret},
+	p.Equal("left out", baseline.LeftOut, []protocol.LeftOut{
+		{Path: ".env.local", Why: scan.WhySecret}, {Path: "big.bin", Why: "is larger than 0.0009766 MB (maxFileMB)"},
+		{Path: "empty", Why: WhyNested}, {Path: "git~1", Why: "has a name that git reserves"},
+		{Path: "id_rsa", Why: scan.WhySecret}, {Path: "node_modules", Why: "is a link to installed dependencies"}, {Path: "src/Server.KEY", Why: scan.WhySecret},
 	})
-	p.equal("left out of the snapshot", r.LeftOut(), slices.Delete(baseline.LeftOut, 2, 3))
-	p.equal("committed", p.sh("git show --format= --name-only"), ".env.example\nid_rsa.pub\ntracked.pem")
-	p.equal("snapshot", snapshot.Tree, p.sh("git rev-parse HEAD:"))
-	p.sh("git fsck --strict")
+	p.Equal("left out of the snapshot", r.LeftOut(), slices.Delete(baseline.LeftOut, 2, 3))
+	p.Equal("committed", p.Sh("git show --format= --name-only"), ".env.example\nid_rsa.pub\ntracked.pem")
+	p.Equal("snapshot", snapshot.Tree, p.Sh("git rev-parse HEAD:"))
+	p.Sh("git fsck --strict")
 }
 
 func TestPendingWritesNothing(t *testing.T) {
 	p := newProject(t, "echo new >new.txt; ln -s new.txt link; rm README.md")
 	before := p.bytesUnder(".")
 	pending, err := p.open().Pending(t.Context())
-	p.ok(err)
-	p.equal("changes", len(pending.Changes), 3)
-	p.equal("files", p.bytesUnder("."), before)
+	p.OK(err)
+	p.Equal("changes", len(pending.Changes), 3)
+	p.Equal("files", p.bytesUnder("."), before)
 }
 
 func TestDamagedBranchIsNotTakenForANewOne(t *testing.T) {
 	p := newProject(t, ": >.git/refs/heads/main")
 	_, err := p.open().Baseline(t.Context())
-	p.equal("refused", err != nil, true)
-	p.equal("branch", p.sh("cat .git/refs/heads/main"), "")
+	p.Equal("refused", err != nil, true)
+	p.Equal("branch", p.Sh("cat .git/refs/heads/main"), "")
+}
+
+// oldEntries dates the index so that none of its entries is too new to trust.
+const oldEntries = "touch -t 209901010000 .git/index; "
+
+func TestABaselineBelievesOnlyEntriesWhoseStatMatches(t *testing.T) {
+	p := newProject(t, "touch -r README.md .git/time; echo README >README.md; touch -r .git/time README.md")
+	// A wrong hash in the index can only come back if the file is not read.
+	right, wrong := plumbing.NewHash(p.Sh("git rev-parse HEAD:src/a.txt")), plumbing.NewHash(p.Sh("git rev-parse HEAD:README.md"))
+	raw, err := os.ReadFile(p.Dir + "/.git/index")
+	p.OK(err)
+	p.Write(".git/index", string(bytes.Replace(raw, right[:], wrong[:], 1)))
+	p.Sh(oldEntries)
+	pending, err := p.open().Pending(t.Context())
+	p.OK(err)
+	p.Equal("changes", pending.Changes, []protocol.Change{{Path: "README.md", Kind: protocol.Modified}, {Path: "src/a.txt", Kind: protocol.Modified}})
+}
+
+func TestASecretThatWasOnlyStagedIsKeptOutOfGitsRefs(t *testing.T) {
+	t.Parallel()
+	const token = "token = ghp_" + "Zx81kQpL0vB7nM3cR5tY9wE2aS4dF6gH8jK1"
+	for _, format := range []string{"sha1", "sha256"} {
+		for file, content := range map[string]string{".env": "PASSWORD=1", "notes": token} {
+			top := newProjectIn(t, format, "cd src; echo '"+content+"' >"+file+"; echo staged >a.txt; git add .; rm "+file+"; echo one >a.txt")
+			p := projectAt(t, top.Dir+"/src")
+			r := p.open()
+			show := r.ShowCommand(p.baseline(r).Staged)
+			p.Equal("refs and status", p.Sh("git for-each-ref refs/autodev; git status --porcelain; git gc -q --prune=now"), "")
+			p.Equal("kept", p.Sh(strings.Replace(show, "PATH", file, 1)+"; "+strings.Replace(show, "PATH", "a.txt", 1)), content+"\nstaged")
+		}
+	}
 }

@@ -3,24 +3,22 @@ package repo
 import (
 	"context"
 	"strings"
+
+	"autodev/sidecar/internal/repo/refs"
 )
 
 // Branch is the branch that is checked out, or "" for a detached HEAD.
-func (r *Repo) Branch(ctx context.Context) (string, error) { return r.format.branch(ctx) }
+func (r *Repo) Branch(ctx context.Context) (string, error) { return r.refs.Branch(ctx) }
 
 // Branches lists the repository's branches.
 func (r *Repo) Branches(ctx context.Context) ([]string, error) {
-	names, err := r.git().Run(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/")
+	names, err := r.dir.Git().Run(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/")
 	return strings.Fields(names), err
 }
 
 // Contains reports whether HEAD is known to reach a revision. Every HEAD reaches "".
 func (r *Repo) Contains(ctx context.Context, revision string) bool {
-	if revision == "" {
-		return true
-	}
-	_, err := r.git().Run(ctx, "merge-base", "--is-ancestor", "--end-of-options", revision, headRef)
-	return err == nil
+	return revision == "" || r.dir.Git().Reaches(ctx, refs.Head, revision)
 }
 
 // IsOn reports whether the checkout is still on the branch where work was left at
@@ -35,6 +33,6 @@ func (r *Repo) IsOn(ctx context.Context, branch, head string) (now string, on bo
 	case now == branch:
 		return now, true, nil
 	}
-	tip, err := resolve(ctx, r.git(), "refs/heads/"+branch)
+	tip, err := r.dir.Git().Resolve(ctx, "refs/heads/"+branch)
 	return now, tip == "" && now != "" && r.Contains(ctx, head), err
 }

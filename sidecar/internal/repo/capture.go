@@ -10,7 +10,13 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/format/index"
+
+	"cmp"
+	"errors"
+
+	"autodev/sidecar/internal/repo/disk"
+	"autodev/sidecar/internal/repo/index"
+	"autodev/sidecar/internal/repo/objects"
 )
 
 // Capture durably stores exactly these files and symlinks as a tree, ignored or
@@ -18,68 +24,66 @@ import (
 // start at the project's folder. One that is absent, a folder or beyond a
 // symlink is skipped. They go to the private store, as they may be secrets.
 func (r *Repo) Capture(ctx context.Context, paths []string) (string, error) {
-	if r.options.Store == "" {
-		return "", r.noStoreError()
-	}
-	var files []*entry
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		if err := ctx.Err(); err != nil {
-			return "", err
-		}
-		mode, hash, err := r.captureFile(name)
-		if err != nil && !isAbsent(err) {
-			return "", fmt.Errorf("save %q: %w", name, err)
-		}
-		if err == nil && mode != filemode.Empty {
-			files = append(files, &entry{Entry: index.Entry{Name: name, Mode: mode, Hash: hash}})
-		}
-	}
-	trees := newForest(r.private)
-	tree, err := trees.save(trees.draftIndex("", files))
-	if err != nil {
-		return "", err
-	}
-	return tree.String(), r.private.flush()
+	tree, err := r.storePrivately(ctx, paths, r.captureFile)
+	return tree.String(), err
 }
 
-func (r *Repo) captureFile(name string) (filemode.FileMode, plumbing.Hash, error) {
+// storePrivately makes a tree of what store adds for each path. The empty mode means nothing.
+func (r *Repo) storePrivately(ctx context.Context, paths []string, store func(*objects.Batch, string) (filemode.FileMode, plumbing.Hash, error)) (tree plumbing.Hash, err error) {
+	if r.options.Store == "" {
+		return tree, r.noStoreError()
+	}
+	var files []*index.Entry
+	written := r.private.NewBatch()
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+		mode, hash, err := store(written, name)
+		if disk.IsAbsent(err) && !errors.Is(err, objects.ErrWrite) {
+			continue
+		} else if err = cmp.Or(err, ctx.Err()); err != nil {
+			return tree, written.Finish(fmt.Errorf("save %q: %w", name, err))
+		} else if mode != filemode.Empty {
+			files = append(files, index.NewEntry(name, mode, hash))
+		}
+	}
+	if err := written.Finish(nil); err != nil {
+		return tree, err
+	}
+	trees := r.private.Trees()
+	if tree, err = trees.Save(trees.DraftIndex("", files)); err != nil {
+		return tree, err
+	}
+	return tree, r.private.Flush()
+}
+
+func (r *Repo) captureFile(to *objects.Batch, name string) (filemode.FileMode, plumbing.Hash, error) {
 	if err := checkInside(name); err != nil {
 		return filemode.Empty, plumbing.ZeroHash, err
 	}
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if stat, err := statPath(r.onDisk(r.prefix + dir)); err == nil && stat.mode != filemode.Dir {
+		if stat, err := disk.Lstat(r.dir.OnDisk(r.dir.Prefix + dir)); err == nil && stat.Mode != filemode.Dir {
 			return filemode.Empty, plumbing.ZeroHash, nil
 		}
 	}
-	file := r.onDisk(r.prefix + name)
-	stat, err := statPath(file)
-	if err != nil || !stat.isFile() && stat.mode != filemode.Symlink {
+	file := r.dir.OnDisk(r.dir.Prefix + name)
+	stat, err := disk.Lstat(file)
+	if err != nil || !stat.IsFile() && stat.Mode != filemode.Symlink {
 		return filemode.Empty, plumbing.ZeroHash, err
 	}
-	if stat.mode == filemode.Symlink {
+	if stat.Mode == filemode.Symlink {
 		target, err := os.Readlink(file)
 		if err != nil {
 			return filemode.Empty, plumbing.ZeroHash, err
 		}
-		hash, err := r.private.put(plumbing.BlobObject, []byte(filepath.ToSlash(target)))
-		return stat.mode, hash, failedWrite(err)
+		hash, err := to.Put(plumbing.BlobObject, []byte(filepath.ToSlash(target)))
+		return stat.Mode, hash, err
 	}
-	content, err := os.OpenFile(file, readFlags, 0)
+	content, err := os.OpenFile(file, disk.ReadFlags, 0)
 	if err != nil {
 		return filemode.Empty, plumbing.ZeroHash, err
 	}
 	defer content.Close()
-	hash, err := r.private.write(plumbing.BlobObject, stat.size, content)
-	return stat.mode, hash, failedWrite(err)
-}
-
-// failedWrite hides the cause's type, so that a store which has vanished is not
-// taken for a file that is absent.
-func failedWrite(err error) error {
-	if isAbsent(err) {
-		return fmt.Errorf("%s", err.Error())
-	}
-	return err
+	hash, err := to.Write(plumbing.BlobObject, stat.Size, content)
+	return stat.Mode, hash, err
 }
 
 func checkInside(name string) error {

@@ -22,27 +22,27 @@ func TestAUsersCommitAndGCAtTheSameMomentLoseNothing(t *testing.T) {
 			// Either side may lose a race for a lock. The user notes the commits that git made.
 			user := exec.CommandContext(t.Context(), "bash", "-c", `for i in 1 2 3 4 5 6; do
 				until echo $RANDOM >>user.txt && git add user.txt && git commit -qm "user $i"; do ((SECONDS < 60)) || exit 1; done; git gc -q; done; true`)
-			user.Dir = p.dir
-			p.ok(user.Start())
+			user.Dir = p.Dir
+			p.OK(user.Start())
 			done := make(chan error, 1)
 			go func() { done <- user.Wait() }()
 			r, turns := p.open(), int64(0)
 			for ; len(done) == 0 || turns < 3; turns++ {
-				p.write("turn.txt", fmt.Sprint(turns))
+				p.Write("turn.txt", fmt.Sprint(turns))
 				if turns < 6 {
 					if _, err := r.Baseline(t.Context()); err != nil {
 						t.Logf("the baseline gave way: %v", err)
 					}
 				}
-				p.ok(r.Keep(t.Context(), "run", turns, p.snapshot(r)))
+				p.OK(r.Keep(t.Context(), "run", turns, p.snapshot(r)))
 			}
-			p.ok(<-done)
-			p.equal("the user's commits", p.sh("git fsck --strict --no-dangling >&2; git log --format=%s | grep -c ^user"), "6")
+			p.OK(<-done)
+			p.Equal("the user's commits", p.Sh("git fsck --strict --no-dangling >&2; git log --format=%s | grep -c ^user"), "6")
 			var commands, want []string
 			for turn := range turns {
 				commands, want = append(commands, p.showing(r, CheckpointName("run", turn), "turn.txt")), append(want, fmt.Sprint(turn))
 			}
-			p.equal("checkpoints", p.sh(strings.Join(commands, "\n")), strings.Join(want, ""))
+			p.Equal("checkpoints", p.Sh(strings.Join(commands, "\n")), strings.Join(want, ""))
 		})
 	}
 }
@@ -53,16 +53,16 @@ func TestSomeoneElsesLockIsNamedInEveryFormat(t *testing.T) {
 		{"autocrlf", "index.lock"}, {"autocrlf", "refs/heads/main.lock"},
 		{"sha256", "HEAD.lock"}, {"sha256", "refs/heads/main.lock"}, {"reftable", "reftable/tables.list.lock"},
 	} {
-		p := project{t, repotest.Build(t, c.kind)}
-		r, before := p.open(), p.sh(userState)
-		path := filepath.Join(r.gitDir, c.lock)
-		p.ok(os.WriteFile(path, nil, 0o600))
+		p := projectAt(t, repotest.Build(t, c.kind))
+		r, before := p.open(), p.Sh(userState)
+		path := filepath.Join(r.dir.GitDir, c.lock)
+		p.OK(os.WriteFile(path, nil, 0o600))
 		var err error
 		synctest.Test(t, func(t *testing.T) { _, err = r.Baseline(t.Context()) })
 		locked, _ := errors.AsType[*LockedError](err)
-		p.equal("lock", locked, &LockedError{Path: path})
-		p.equal("state", p.sh(userState), before)
-		p.ok(os.Remove(path))
+		p.Equal("lock", locked, &LockedError{Path: path})
+		p.Equal("state", p.Sh(userState), before)
+		p.OK(os.Remove(path))
 		p.baseline(r)
 	}
 }

@@ -3,15 +3,14 @@ package repo
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"os"
-	"slices"
 
-	"github.com/go-git/go-git/v5/plumbing"
+	"autodev/shared/protocol"
+
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/format/objfile"
 	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"autodev/sidecar/internal/repo/objects"
 )
 
 // Entry is a file, a symlink or a nested repository in a tree. The zero Entry is absent.
@@ -29,31 +28,6 @@ type Difference struct {
 	From, To Entry
 }
 
-// Differences compares two trees, and sorts the result by path. "" is the empty tree.
-func (r *Repo) Differences(ctx context.Context, fromTree, toTree string) ([]Difference, error) {
-	from, fromErr := parseHash(fromTree)
-	to, toErr := parseHash(toTree)
-	if err := errors.Join(fromErr, toErr); err != nil {
-		return nil, err
-	}
-	trees := newForest(r.objects)
-	changes, err := trees.changes(ctx, from, to)
-	if err != nil {
-		return nil, err
-	}
-	before, after := newTreeReader(trees, from), newTreeReader(trees, to)
-	var found []Difference
-	for _, change := range changes {
-		was, wasErr := before.find(change.Path)
-		is, isErr := after.find(change.Path)
-		if err := errors.Join(wasErr, isErr); err != nil {
-			return nil, err
-		}
-		found = append(found, Difference{change.Path, entryOf(was), entryOf(is)})
-	}
-	return found, nil
-}
-
 func entryOf(e object.TreeEntry) Entry {
 	if e.Mode == filemode.Empty || e.Mode == filemode.Dir {
 		return Entry{}
@@ -61,86 +35,45 @@ func entryOf(e object.TreeEntry) Entry {
 	return Entry{e.Mode, e.Hash.String()}
 }
 
-// treeReader finds many paths in one tree, and reads each folder once.
-type treeReader struct {
-	trees   forest
-	top     plumbing.Hash
-	folders map[plumbing.Hash]map[string]object.TreeEntry
-}
-
-func newTreeReader(trees forest, top plumbing.Hash) treeReader {
-	return treeReader{trees, top, map[plumbing.Hash]map[string]object.TreeEntry{}}
-}
-
-func (t treeReader) find(path string) (object.TreeEntry, error) {
-	found := object.TreeEntry{Mode: filemode.Dir, Hash: t.top}
-	for _, name := range segments(path) {
-		tree := subtree(found)
-		if t.folders[tree] == nil {
-			entries, err := t.trees.entries(tree)
-			if err != nil {
-				return object.TreeEntry{}, err
-			}
-			t.folders[tree] = make(map[string]object.TreeEntry, len(entries))
-			for _, e := range entries {
-				t.folders[tree][e.Name] = e
-			}
-		}
-		found = t.folders[tree][name]
+// Changes lists the files that differ between two snapshots, sorted by path.
+func (r *Repo) Changes(ctx context.Context, from, to protocol.Snapshot) ([]protocol.Change, error) {
+	before, beforeErr := objects.ParseHash(from.Tree)
+	after, afterErr := objects.ParseHash(to.Tree)
+	if err := errors.Join(beforeErr, afterErr); err != nil {
+		return nil, err
 	}
-	return found, nil
+	return r.objects.Trees().Changes(ctx, before, after)
+}
+
+// Differences is Changes with what each side has. "" is the empty tree.
+func (r *Repo) Differences(ctx context.Context, fromTree, toTree string) (all []Difference, err error) {
+	from, fromErr := objects.ParseHash(fromTree)
+	to, toErr := objects.ParseHash(toTree)
+	if err := errors.Join(fromErr, toErr); err != nil {
+		return nil, err
+	}
+	found, err := r.objects.Trees().Diff(ctx, from, to)
+	for _, d := range found {
+		all = append(all, Difference{d.Path, entryOf(d.From), entryOf(d.To)})
+	}
+	return all, err
+}
+
+// ReadFile returns a file's bytes in a snapshot, or a symlink's target. The
+// error is fs.ErrNotExist if the snapshot has no file at that slash-separated path.
+func (r *Repo) ReadFile(ctx context.Context, s protocol.Snapshot, path string) ([]byte, error) {
+	tree, err := objects.ParseHash(s.Tree)
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	return r.objects.Trees().ReadFile(tree, path)
 }
 
 // OpenBlob streams the bytes of an Entry's file, or its symlink's target.
 func (r *Repo) OpenBlob(ctx context.Context, hash string) (io.ReadCloser, error) {
-	blob, err := parseHash(hash)
+	blob, err := objects.ParseHash(hash)
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	for _, dir := range slices.Concat([]string{r.options.Store}, r.objects.gitDirs) {
-		if dir == "" {
-			continue
-		}
-		if content, err := streamLoose(loosePath(dir, blob)); err == nil {
-			return content, nil
-		} else if !isAbsent(err) {
-			return nil, fmt.Errorf("read git object %s: %w", hash, err)
-		}
-	}
-	packed, err := r.objects.read(blob)
-	if err != nil {
-		return nil, err
-	}
-	return packed.Reader()
-}
-
-type looseStream struct {
-	*objfile.Reader
-	file *os.File
-	kind plumbing.ObjectType
-}
-
-func streamLoose(path string) (*looseStream, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	stream := &looseStream{file: file}
-	if stream.Reader, err = objfile.NewReader(file); err == nil {
-		stream.kind, _, err = stream.Header()
-	}
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return stream, nil
-}
-
-func (s looseStream) Close() error { return errors.Join(s.Reader.Close(), s.file.Close()) }
-
-// parseHash gives the zero hash for "".
-func parseHash(text string) (plumbing.Hash, error) {
-	if text != "" && !plumbing.IsHash(text) {
-		return plumbing.ZeroHash, fmt.Errorf("%q is not a git hash", text)
-	}
-	return plumbing.NewHash(text), nil
+	return r.objects.Stream(blob)
 }

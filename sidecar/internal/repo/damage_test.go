@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"autodev/sidecar/internal/repo/disk"
+	"autodev/sidecar/internal/repo/refs"
 )
 
 const loseObject = `lose() { rm -f .git/objects/$(git rev-parse "$1" | sed 's,..,&/,'); }; `
@@ -20,9 +23,9 @@ func TestAPinOfObjectsThatWerePrunedIsWhole(t *testing.T) {
 			p := newProject(t, "echo new >src/new.txt")
 			r := p.open()
 			snapshot := p.snapshot(r)
-			p.sh(prune)
-			p.ok(r.Keep(t.Context(), "run", 1, snapshot))
-			p.equal("the file", p.sh("git fsck --no-dangling; git show refs/autodev/run/1:src/new.txt"), "new")
+			p.Sh(prune)
+			p.OK(r.Keep(t.Context(), "run", 1, snapshot))
+			p.Equal("the file", p.Sh("git fsck --no-dangling; git show refs/autodev/run/1:src/new.txt"), "new")
 		})
 	}
 }
@@ -33,15 +36,15 @@ func TestAPinOutlastsAGCThatBeganBeforeIt(t *testing.T) {
 	r := p.open()
 	snapshot := p.snapshot(r)
 	// This process plays a gc that has chosen what to delete.
-	p.write(".git/gc.pid", fmt.Sprint(os.Getpid(), " host"))
+	p.Write(".git/gc.pid", fmt.Sprint(os.Getpid(), " host"))
 	kept := make(chan error)
 	go func() { kept <- r.Keep(t.Context(), "run", 1, snapshot) }()
-	for deadline := time.Now().Add(time.Minute); !exists(r.refPath("", ownRefs+"run/1")) && time.Now().Before(deadline); {
-		time.Sleep(gcInterval)
+	for deadline := time.Now().Add(time.Minute); !disk.Exists(r.dir.RefPath("", refs.Own+"run/1")) && time.Now().Before(deadline); {
+		time.Sleep(20 * time.Millisecond)
 	}
-	p.sh(loseObject + "lose refs/autodev/run/1:src/new.txt; lose refs/autodev/run/1; rm .git/gc.pid")
-	p.ok(<-kept)
-	p.equal("the file", p.sh("git fsck --no-dangling; git show refs/autodev/run/1:src/new.txt"), "new")
+	p.Sh(loseObject + "lose refs/autodev/run/1:src/new.txt; lose refs/autodev/run/1; rm .git/gc.pid")
+	p.OK(<-kept)
+	p.Equal("the file", p.Sh("git fsck --no-dangling; git show refs/autodev/run/1:src/new.txt"), "new")
 }
 
 func TestADamagedPinIsListedAndHindersNoOther(t *testing.T) {
@@ -58,12 +61,12 @@ func TestADamagedPinIsListedAndHindersNoOther(t *testing.T) {
 			p := newProjectIn(t, c.format, "")
 			r := p.open()
 			keep := func(seq int64) {
-				p.write("src/a.txt", fmt.Sprint(seq))
-				p.ok(r.Keep(t.Context(), "run", seq, p.snapshot(r)))
+				p.Write("src/a.txt", fmt.Sprint(seq))
+				p.OK(r.Keep(t.Context(), "run", seq, p.snapshot(r)))
 			}
 			damaged := func() (found []bool) {
 				pins, err := r.Pins(t.Context(), "run/")
-				p.ok(err)
+				p.OK(err)
 				for _, pin := range pins {
 					found = append(found, pin.Damaged)
 				}
@@ -71,12 +74,12 @@ func TestADamagedPinIsListedAndHindersNoOther(t *testing.T) {
 			}
 			keep(0)
 			keep(1)
-			p.sh(fmt.Sprintf("store=%q; %s%s", r.options.Store, loseObject, c.damage))
+			p.Sh(fmt.Sprintf("store=%q; %s%s", r.options.Store, loseObject, c.damage))
 			keep(2)
-			p.equal("damaged", damaged(), []bool{false, true, false})
-			p.ok(r.Unpin(t.Context(), "run/1"))
-			p.equal("damaged", damaged(), []bool{false, false})
-			p.sh("git gc -q")
+			p.Equal("damaged", damaged(), []bool{false, true, false})
+			p.OK(r.Unpin(t.Context(), "run/1"))
+			p.Equal("damaged", damaged(), []bool{false, false})
+			p.Sh("git gc -q")
 		})
 	}
 }

@@ -27,22 +27,22 @@ func TestAFullDiskLosesNothingAndStrandsNoStart(t *testing.T) {
 		}
 		return
 	}
-	disk := project{t, t.TempDir()}
-	disk.ok(syscall.Mount("tmpfs", disk.dir, "tmpfs", 0, "size=4m"))
-	defer func() { disk.ok(syscall.Unmount(disk.dir, syscall.MNT_DETACH)) }()
-	p, store := project{t, disk.dir + "/repo"}, disk.dir+"/store"
+	disk := projectAt(t, t.TempDir())
+	disk.OK(syscall.Mount("tmpfs", disk.Dir, "tmpfs", 0, "size=4m"))
+	defer func() { disk.OK(syscall.Unmount(disk.Dir, syscall.MNT_DETACH)) }()
+	p, store := projectAt(t, disk.Dir+"/repo"), disk.Dir+"/store"
 	for _, backend := range backends {
 		original := newProjectIn(t, backend.objectFormat, backend.script)
 		// Each page more lets one more write succeed.
 		for pages := 0; ; pages++ {
-			disk.sh(fmt.Sprintf("rm -rf ./*; cp -a %s repo; cat /dev/zero >filler || truncate -s -%d filler", original.dir, pages*os.Getpagesize()))
-			err := startRun(t, p.dir, store)
-			disk.sh("rm filler")
+			disk.Sh(fmt.Sprintf("rm -rf ./*; cp -a %s repo; cat /dev/zero >filler || truncate -s -%d filler", original.Dir, pages*os.Getpagesize()))
+			err := startRun(t, p.Dir, store)
+			disk.Sh("rm filler")
 			p.losesNothing()
-			p.equal("locks", p.sh("find .git -name '*.lock'"), "")
+			p.Equal("locks", p.Sh("find .git -name '*.lock'"), "")
 			p.startsAgain(store)
 			if err == nil {
-				p.equal("the disk was full", pages > 0, true)
+				p.Equal("the disk was full", pages > 0, true)
 				break
 			}
 			if !regexp.MustCompile("space|couldn't write").MatchString(err.Error()) {

@@ -2,12 +2,23 @@ package repo
 
 import (
 	"context"
-	"errors"
-
-	"github.com/go-git/go-git/v5/plumbing"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/objects"
+	"autodev/sidecar/internal/repo/refs"
 )
+
+// history reads commits: directly, unless only the git program knows their format.
+// Commits are named by their hashes, and "" is the time before the first.
+type history interface {
+	// commitsBetween lists the commits that tip has and all of old lack.
+	commitsBetween(ctx context.Context, old []string, tip string) ([]logged, error)
+	// projectAt identifies what a commit holds in the project's folder, less
+	// .autodev/. For one that is gone the error is ErrMissingObject.
+	projectAt(ctx context.Context, commit string) (string, error)
+	// readPins takes each pin's commit, by its name.
+	readPins(ctx context.Context, commits map[string]string) ([]Pinned, error)
+}
 
 // logged is what credit needs to know of a commit.
 type logged struct {
@@ -25,18 +36,18 @@ func (r *Repo) HasNewCommit(ctx context.Context, since, now protocol.Snapshot) (
 	if now.Head == "" || now.Head == since.Head {
 		return false, nil
 	}
-	before, err := r.format.projectAt(ctx, since.Head)
+	before, err := r.history.projectAt(ctx, since.Head)
 	if err != nil {
-		return false, unlessMissing(err)
+		return false, objects.UnlessMissing(err)
 	}
-	if after, err := r.format.projectAt(ctx, now.Head); err != nil || after == before {
+	if after, err := r.history.projectAt(ctx, now.Head); err != nil || after == before {
 		return false, err
 	}
-	moves, err := r.format.moves(ctx)
+	moves, err := r.refs.Moves(ctx)
 	if err != nil {
 		return false, err
 	}
-	commits, err := r.format.commitsBetween(ctx, append(visitedTips(moves, since.Head), since.Head), now.Head)
+	commits, err := r.history.commitsBetween(ctx, append(refs.VisitedTips(moves, since.Head), since.Head), now.Head)
 	if err != nil {
 		return false, err
 	}
@@ -51,38 +62,10 @@ func (r *Repo) HasNewCommit(ctx context.Context, since, now protocol.Snapshot) (
 // isWork reports whether a commit changes the project from both its first
 // parent and what it was before. One at the edge of a shallow clone does not.
 func (r *Repo) isWork(ctx context.Context, commit logged, before string) (bool, error) {
-	project, err := r.format.projectAt(ctx, commit.hash)
+	project, err := r.history.projectAt(ctx, commit.hash)
 	if err != nil || project == before || commit.isBaseline {
-		return false, unlessMissing(err)
+		return false, objects.UnlessMissing(err)
 	}
-	parent, err := r.format.projectAt(ctx, commit.firstParent)
-	return err == nil && parent != project, unlessMissing(err)
-}
-
-func unlessMissing(err error) error {
-	if errors.Is(err, plumbing.ErrObjectNotFound) {
-		return nil
-	}
-	return err
-}
-
-// visitedTips lists the commits that HEAD has merely gone to, and not made,
-// since it last left from.
-func visitedTips(moves []move, from string) []string {
-	start := len(moves)
-	for i, m := range moves {
-		if m.from == from && m.to != from {
-			start = i
-		}
-	}
-	var tips []string
-	made := map[string]bool{}
-	for _, m := range moves[start:] {
-		if !m.makesNoCommit() {
-			made[m.to] = true
-		} else if !made[m.to] {
-			tips = append(tips, m.to)
-		}
-	}
-	return tips
+	parent, err := r.history.projectAt(ctx, commit.firstParent)
+	return err == nil && parent != project, objects.UnlessMissing(err)
 }

@@ -1,9 +1,8 @@
 package repo
 
 import (
+	"path/filepath"
 	"testing"
-
-	"github.com/go-git/go-git/v5/plumbing"
 )
 
 func TestOnlyANewCommitThatChangesTheProjectCounts(t *testing.T) {
@@ -42,11 +41,11 @@ func TestOnlyANewCommitThatChangesTheProjectCounts(t *testing.T) {
 				}
 				t.Parallel()
 				top := newProjectIn(t, format, c.before)
-				p := project{t, top.dir + "/src"}
+				p := projectAt(t, top.Dir+"/src")
 				r := p.open()
 				since := p.snapshot(r)
-				top.sh(c.turn)
-				p.equal("new commit", p.hasNewCommit(r, since, p.snapshot(r)), c.want)
+				top.Sh(c.turn)
+				p.Equal("new commit", p.hasNewCommit(r, since, p.snapshot(r)), c.want)
 			})
 		}
 	}
@@ -58,12 +57,12 @@ func TestABaselineIsNoNewCommitButWorkAmendedIntoItIs(t *testing.T) {
 	since := p.snapshot(r)
 	p.baseline(r)
 	got, err := r.HasNewCommit(t.Context(), since, p.snapshot(r))
-	p.ok(err)
-	p.equal("baseline", got, false)
-	p.sh("echo more >>new.txt; git commit -qa --amend --no-edit")
+	p.OK(err)
+	p.Equal("baseline", got, false)
+	p.Sh("echo more >>new.txt; git commit -qa --amend --no-edit")
 	got, err = r.HasNewCommit(t.Context(), since, p.snapshot(r))
-	p.ok(err)
-	p.equal("amended", got, true)
+	p.OK(err)
+	p.Equal("amended", got, true)
 }
 
 func TestOldHistoryIsNotRead(t *testing.T) {
@@ -71,9 +70,9 @@ func TestOldHistoryIsNotRead(t *testing.T) {
 	p := newProject(t, `for i in $(seq 20); do GIT_COMMITTER_DATE="@$((1000000000 + i)) +0000" commit $i; done`)
 	r := p.open()
 	since := p.snapshot(r)
-	root := loosePath(r.objects.target, plumbing.NewHash(p.sh("git rev-list --max-parents=0 HEAD")))
-	p.sh("echo work >README.md; commit work; rm -f " + root + "; echo damaged >" + root)
+	root := filepath.Join(p.Dir, ".git", "objects", p.Sh("git rev-list --max-parents=0 HEAD | sed 's|..|&/|'"))
+	p.Sh("echo work >README.md; commit work; rm -f " + root + "; echo damaged >" + root)
 	got, err := r.HasNewCommit(t.Context(), since, p.snapshot(r))
-	p.ok(err)
-	p.equal("new commit", got, true)
+	p.OK(err)
+	p.Equal("new commit", got, true)
 }

@@ -29,26 +29,26 @@ func TestIgnorePatternsAgreeWithGit(t *testing.T) {
 	}
 	p := newProject(t, "")
 	for i, set := range sets {
-		p.write(fmt.Sprintf("%d/.gitignore", i), set)
+		p.Write(fmt.Sprintf("%d/.gitignore", i), set)
 		for _, name := range []string{"ab", "ac", "AB", "a-", "x", "]", "é", "sp ", "#h", "!b", "x.c", "a/x.c", "a/foo/x.c", "a/b/foo/y", "foo/a", "b/a/b", strings.Repeat("a", 60)} {
-			p.write(fmt.Sprintf("%d/%s", i, name), "")
+			p.Write(fmt.Sprintf("%d/%s", i, name), "")
 		}
 	}
 	for _, foldCase := range []string{"false", "true"} {
-		p.sh("git config core.ignoreCase " + foldCase)
+		p.Sh("git config core.ignoreCase " + foldCase)
 		pending, err := p.open().Pending(t.Context())
-		p.ok(err)
+		p.OK(err)
 		disagreed := map[string]bool{}
 		for _, change := range pending.Changes {
 			disagreed[change.Path] = true
 		}
-		for path := range strings.SplitSeq(strings.TrimSuffix(p.sh("git ls-files -z -o --exclude-standard"), "\x00"), "\x00") {
+		for path := range strings.SplitSeq(strings.TrimSuffix(p.Sh("git ls-files -z -o --exclude-standard"), "\x00"), "\x00") {
 			disagreed[path] = !disagreed[path]
 		}
 		for path, wrong := range disagreed {
 			if wrong {
 				set, _, _ := strings.Cut(path, "/")
-				t.Errorf("ignoreCase=%s: git disagrees on %q under %q", foldCase, path, p.sh("cat "+set+"/.gitignore"))
+				t.Errorf("ignoreCase=%s: git disagrees on %q under %q", foldCase, path, p.Sh("cat "+set+"/.gitignore"))
 			}
 		}
 	}
@@ -75,8 +75,8 @@ func TestEverySourceOfIgnoresIsReadAsGitReadsIt(t *testing.T) {
 			t.Setenv("HOME", t.TempDir())
 			p := newProject(t, "touch x.tmp; "+c.script)
 			tree := p.snapshot(p.open()).Tree
-			p.equal("snapshot", tree, p.gitsTree())
-			p.equal("ignored", p.sh("git ls-tree "+tree+" x.tmp") == "", c.ignored)
+			p.Equal("snapshot", tree, p.gitsTree())
+			p.Equal("ignored", p.Sh("git ls-tree "+tree+" x.tmp") == "", c.ignored)
 		})
 	}
 }

@@ -3,10 +3,18 @@ package repo
 import (
 	"context"
 	"errors"
+	"os"
 	"path"
+	"path/filepath"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/disk"
+	"autodev/sidecar/internal/repo/gitdir"
+	"autodev/sidecar/internal/repo/ignore"
+	"autodev/sidecar/internal/repo/objects"
 )
 
 // Ignores reports which paths the ignore rules match, tracked or not. The
@@ -14,78 +22,47 @@ import (
 // rules from outside the project are always today's. Paths start at the
 // project's folder, and one that ends in "/" is a folder.
 func (r *Repo) Ignores(ctx context.Context, at *protocol.Snapshot, paths []string) ([]bool, error) {
-	settings, err := r.readConfig()
+	for _, name := range paths {
+		if err := errors.Join(ctx.Err(), checkInside(strings.TrimSuffix(name, "/"))); err != nil {
+			return nil, err
+		}
+	}
+	if at == nil {
+		return r.files.Ignores(paths, nil)
+	}
+	tree, err := objects.ParseHash(at.Tree)
 	if err != nil {
 		return nil, err
 	}
-	top, err := r.projectPlace(settings, &stagingArea{})
-	if err != nil {
-		return nil, err
-	}
-	m := ignoreMatcher{layout: r.layout, top: top, folders: map[string]place{}}
-	m.addRules = func(p place) (ignoreRules, error) { return p.rules.withFolder(r.onDisk(p.path), p.path) }
-	if at != nil {
-		tree, err := parseHash(at.Tree)
-		if err != nil {
+	trees := r.objects.Trees()
+	return r.files.Ignores(paths, func(path string) ([]byte, error) {
+		found, err := trees.Lookup(tree, path)
+		if err != nil || found.Mode != filemode.Regular && found.Mode != filemode.Executable {
 			return nil, err
 		}
-		files := newTreeReader(newForest(r.objects), tree)
-		m.addRules = func(p place) (ignoreRules, error) { return r.withStoredRules(p, files) }
-	}
-	ignored := make([]bool, len(paths))
-	for i, name := range paths {
-		name, isFolder := strings.CutSuffix(name, "/")
-		if err := errors.Join(ctx.Err(), checkInside(name)); err != nil {
-			return nil, err
-		}
-		in, err := m.folder(path.Dir(name))
-		if err != nil {
-			return nil, err
-		}
-		ignored[i] = in.ignored || in.rules.ignores(in.path, path.Base(name), isFolder)
-	}
-	return ignored, nil
+		return r.objects.ReadContent(found.Hash)
+	})
 }
 
-// ignoreMatcher reads the rules of each folder once.
-type ignoreMatcher struct {
-	layout
-	top      place
-	folders  map[string]place
-	addRules func(place) (ignoreRules, error)
-}
-
-func (m ignoreMatcher) folder(dir string) (place, error) {
-	if known, ok := m.folders[dir]; ok {
-		return known, nil
-	}
-	at := m.top
-	if dir != "." {
-		parent, err := m.folder(path.Dir(dir))
-		if err != nil {
-			return place{}, err
+// Exclude has git ignore files and folders, each by a rule in the info/exclude of
+// the innermost repository that holds it. Paths start at the project's folder.
+func (r *Repo) Exclude(paths []string) error {
+	rules := map[string]string{}
+	for _, name := range paths {
+		dir, inside := r.dir, r.dir.Prefix+name
+		if inner, err := gitdir.Discover(filepath.Dir(dir.OnDisk(inside))); err == nil && inner.GitDir != "" && len(inner.Top) > len(dir.Top) {
+			dir, inside = inner, inner.Prefix+path.Base(name)
 		}
-		at = parent.enter(path.Base(dir))
-		if inner, isRepository, _ := repositoryAt(m.onDisk(at.path)); isRepository && !at.ignored {
-			settings, _ := inner.readConfig() // as in a scan
-			at.rules, _ = inner.repositoryIgnores(settings, at.path)
+		rules[dir.ExcludePath()] += ignore.Literal(inside) + "\n"
+	}
+	for file, more := range rules {
+		old, err := os.ReadFile(file)
+		if err := errors.Join(disk.UnlessAbsent(err), r.dir.Sharing.MakeFolder(filepath.Dir(file))); err != nil {
+			return err
+		}
+		if err := r.dir.ReplaceFile(disk.RealPathOr(file), append(old, "\n# Kept hidden by `autodev restore`:\n"+more...)); err != nil {
+			return err
 		}
 	}
-	if !at.ignored {
-		var err error
-		if at.rules, err = m.addRules(at); err != nil {
-			return place{}, err
-		}
-	}
-	m.folders[dir] = at
-	return at, nil
-}
-
-func (r *Repo) withStoredRules(at place, files treeReader) (ignoreRules, error) {
-	found, err := files.find(at.path[len(r.prefix):] + ignoreFile)
-	if err != nil || !(fileStat{mode: found.Mode}).isFile() {
-		return at.rules, err
-	}
-	text, err := r.objects.readContent(found.Hash)
-	return at.rules.withText(asText(text), at.path), err
+	return nil
 }

@@ -37,7 +37,7 @@ const uncommittedWork = "echo staged >README.md; git add .; echo edited >README.
 // losesNothing holds at any moment of a start, however it ended.
 func (p project) losesNothing() {
 	p.Helper()
-	p.equal("work", p.sh(`git fsck --strict --no-dangling >&2; cat README.md; git log --format=%s | grep -x first
+	p.Equal("work", p.Sh(`git fsck --strict --no-dangling >&2; cat README.md; git log --format=%s | grep -x first
 		for kept in "" $(git for-each-ref --format='%(refname)' refs/autodev/staged); do git show "$kept:README.md"; done | grep -x -m1 staged`),
 		"edited\nfirst\nstaged")
 }
@@ -45,9 +45,9 @@ func (p project) losesNothing() {
 // startsAgain requires that the next start finishes the job, and leaves no lock.
 func (p project) startsAgain(store string) {
 	p.Helper()
-	p.ok(startRun(p, p.dir, store))
+	p.OK(startRun(p, p.Dir, store))
 	p.losesNothing()
-	p.equal("after the next start", p.sh("git status --porcelain; find .git -name '*.lock'; git log --format=%s; "+p.showing(p.openWith(Options{Store: store}), "run/0", "README.md")),
+	p.Equal("after the next start", p.Sh("git status --porcelain; find .git -name '*.lock'; git log --format=%s; "+p.showing(p.openWith(Options{Store: store}), "run/0", "README.md")),
 		baselineSubject+"\nfirst\nedited")
 }
 
@@ -60,7 +60,7 @@ var backends = []struct{ name, objectFormat, script string }{
 
 func TestAKillAtAnyStepLosesNothingAndStrandsNoStart(t *testing.T) {
 	if dir := *startsIn; dir != "" {
-		project{t, dir}.ok(startRun(t, dir+"/repo", dir+"/store"))
+		projectAt(t, dir).OK(startRun(t, dir+"/repo", dir+"/store"))
 		return
 	}
 	skipShort(t)
@@ -71,15 +71,15 @@ func TestAKillAtAnyStepLosesNothingAndStrandsNoStart(t *testing.T) {
 			original := newProjectIn(t, backend.objectFormat, backend.script)
 			for step := 1; ; step++ {
 				dir := t.TempDir()
-				original.sh("cp -a . " + dir + "/repo")
+				original.Sh("cp -a . " + dir + "/repo")
 				start := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+test+"$", "-starts-in="+dir)
 				start.Env = append(os.Environ(), "TMPDIR="+dir)
 				if !original.killAtStep(start, step) {
 					t.Logf("killed at each of %d steps", step-1)
-					original.equal("steps were seen", step > 5, true)
+					original.Equal("steps were seen", step > 5, true)
 					return
 				}
-				p := project{t, dir + "/repo"}
+				p := projectAt(t, dir+"/repo")
 				p.losesNothing()
 				p.startsAgain(dir + "/store")
 			}
@@ -93,24 +93,24 @@ func (p project) killAtStep(cmd *exec.Cmd, n int) bool {
 	runtime.LockOSThread() // a tracer is a thread
 	defer runtime.UnlockOSThread()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Ptrace: true, Setpgid: true}
-	p.ok(cmd.Start())
+	p.OK(cmd.Start())
 	defer func() { _ = cmd.Wait() }() // only frees it: the loop has seen its end
 	pid := cmd.Process.Pid
 	var status unix.WaitStatus
 	_, err := unix.Wait4(pid, &status, 0, nil)
-	p.ok(err)
-	p.ok(unix.PtraceSetOptions(pid, unix.PTRACE_O_TRACECLONE|unix.PTRACE_O_TRACESYSGOOD|unix.PTRACE_O_EXITKILL))
+	p.OK(err)
+	p.OK(unix.PtraceSetOptions(pid, unix.PTRACE_O_TRACECLONE|unix.PTRACE_O_TRACESYSGOOD|unix.PTRACE_O_EXITKILL))
 	for thread, signal := pid, 0; ; {
 		_ = unix.PtraceSyscall(thread, signal) // the thread may have ended
 		thread, err = unix.Wait4(-pid, &status, unix.WALL, nil)
-		p.ok(err)
+		p.OK(err)
 		switch signal = int(status.StopSignal()); {
 		case !status.Stopped() && thread == pid:
-			p.equal("the start failed", status.ExitStatus() > 0, false)
+			p.Equal("the start failed", status.ExitStatus() > 0, false)
 			return status.Signaled()
 		case status.StopSignal() == unix.SIGTRAP|0x80 && entersStep(thread):
 			if signal, n = 0, n-1; n == 0 {
-				p.ok(unix.Kill(-pid, unix.SIGKILL))
+				p.OK(unix.Kill(-pid, unix.SIGKILL))
 			}
 		case !status.Stopped(), status.StopSignal()&^0x80 == unix.SIGTRAP, status.StopSignal() == unix.SIGSTOP:
 			signal = 0

@@ -19,7 +19,7 @@ const userState = `git --no-optional-locks status --porcelain=v2 --branch; git s
 // rawTree is gitsTree with no conversion, index flag or sparse checkout in the way.
 func (p project) rawTree() string {
 	p.Helper()
-	return p.sh(`info=$(git rev-parse --path-format=absolute --git-common-dir)/info; mkdir -p "$info"
+	return p.Sh(`info=$(git rev-parse --path-format=absolute --git-common-dir)/info; mkdir -p "$info"
 		echo '* -text -filter -ident -working-tree-encoding' >"$info/attributes"
 		git ls-files --stage --full-name -z :/ >"$info/listed"
 		export GIT_INDEX_FILE=$info/judge; git="git -c core.sparseCheckout=false -c index.sparse=false -c core.splitIndex=false"
@@ -31,24 +31,24 @@ func (p project) rawTree() string {
 // store may be of another hash, and has files where git has only a link.
 func (p project) keepsTheBytesOnDisk(r *Repo, name string, s protocol.Snapshot) {
 	p.Helper()
-	p.sh("git fsck --strict")
+	p.Sh("git fsck --strict")
 	if !r.isPrivate() {
-		p.equal(name, p.sh("git rev-parse refs/autodev/"+name+":"), p.rawTree())
+		p.Equal(name, p.Sh("git rev-parse refs/autodev/"+name+":"), p.rawTree())
 		return
 	}
 	const list = "ls-tree -r --full-tree --format='%(objectmode) %(objectsize) %(path)' "
-	got, want := p.sh("git --git-dir "+r.viewDir()+" "+list+s.Tree), p.sh("git "+list+p.rawTree())
+	got, want := p.Sh("git --git-dir "+r.viewDir()+" "+list+s.Tree), p.Sh("git "+list+p.rawTree())
 	for _, link := range regexp.MustCompile(`160000 - (.*)`).FindAllStringSubmatch(want, -1) {
 		got = regexp.MustCompile(`(\d+ \d+ `+link[1]+`/.*\n)+`).ReplaceAllString(got, link[0]+"\n")
 	}
-	p.equal(name, got, want)
-	p.equal("refs", p.sh("git for-each-ref refs/autodev/run"), "")
+	p.Equal(name, got, want)
+	p.Equal("refs", p.Sh("git for-each-ref refs/autodev/run"), "")
 }
 
 // gitFiles reads every file that git keeps for the repository.
 func (p project) gitFiles() map[string]string {
 	p.Helper()
-	return project{p.TB, p.sh("git rev-parse --path-format=absolute --git-common-dir")}.bytesUnder(".")
+	return projectAt(p.TB, p.Sh("git rev-parse --path-format=absolute --git-common-dir")).bytesUnder(".")
 }
 
 // agreesWithGit takes a project with uncommitted changes through a run's start and one turn.
@@ -56,23 +56,23 @@ func (p project) agreesWithGit() Baseline {
 	ctx, untouched := p.Context(), p.gitFiles()
 	private := p.openWith(Options{Store: p.TempDir()})
 	unkept := p.snapshot(private)
-	p.ok(private.Pin(ctx, "run/0", unkept))
+	p.OK(private.Pin(ctx, "run/0", unkept))
 	r := p.open()
 	pending, err := r.Pending(ctx)
-	p.ok(err)
-	p.equal(".git with checkpoints off", maps.Equal(p.gitFiles(), untouched), true)
+	p.OK(err)
+	p.Equal(".git with checkpoints off", maps.Equal(p.gitFiles(), untouched), true)
 
-	before, start := p.sh(userState), p.snapshot(r)
-	p.ok(r.Keep(ctx, "run", 0, start))
-	p.equal("snapshot with checkpoints off", unkept, start)
-	p.equal("state after a checkpoint", p.sh(userState), before)
+	before, start := p.Sh(userState), p.snapshot(r)
+	p.OK(r.Keep(ctx, "run", 0, start))
+	p.Equal("snapshot with checkpoints off", unkept, start)
+	p.Equal("state after a checkpoint", p.Sh(userState), before)
 	p.keepsTheBytesOnDisk(r, "run/0", start)
 
 	if operation := r.Unfinished(); operation != "" {
 		untouched = p.bytesUnder(".")
 		_, err = r.Baseline(ctx)
-		p.equal("refusal", err, &UnfinishedError{Operation: operation})
-		p.equal("files after a refusal", maps.Equal(p.bytesUnder("."), untouched), true)
+		p.Equal("refusal", err, &UnfinishedError{Operation: operation})
+		p.Equal("files after a refusal", maps.Equal(p.bytesUnder("."), untouched), true)
 		return Baseline{}
 	}
 	const flags = "git ls-files -v | grep -v ^H || true"
@@ -80,49 +80,49 @@ func (p project) agreesWithGit() Baseline {
 	if len(pending.LeftOut) > 0 {
 		without = " :!" + pending.LeftOut[0].Path // a nested repository
 	}
-	want, flagged := p.gitsTree(without), p.sh(flags)
+	want, flagged := p.gitsTree(without), p.Sh(flags)
 	baseline := p.baseline(r)
-	p.equal("baseline", p.sh("git rev-parse HEAD:./"), want)
-	p.equal("changes", baseline.Pending, pending)
-	p.equal("reflog", p.sh("git reflog -1 --format='%H %gs'"), baseline.Commit+" "+baselineMove)
-	p.equal("status", p.sh("git status --porcelain --ignore-submodules=dirty ."+without), "")
-	p.equal("index flags", p.sh(flags), flagged)
-	p.equal("second baseline", p.baseline(r), Baseline{Pending: Pending{Branch: p.sh("git branch --show-current"), LeftOut: pending.LeftOut}})
+	p.Equal("baseline", p.Sh("git rev-parse HEAD:./"), want)
+	p.Equal("changes", baseline.Pending, pending)
+	p.Equal("reflog", p.Sh("git reflog -1 --format='%H %gs'"), baseline.Commit+" "+"commit: "+baselineSubject)
+	p.Equal("status", p.Sh("git status --porcelain --ignore-submodules=dirty ."+without), "")
+	p.Equal("index flags", p.Sh(flags), flagged)
+	p.Equal("second baseline", p.baseline(r), Baseline{Pending: Pending{Branch: p.Sh("git branch --show-current"), LeftOut: pending.LeftOut}})
 	base := p.snapshot(r)
-	p.equal("files after the baseline", base.Tree, start.Tree)
-	p.equal("credit for the baseline", p.hasNewCommit(r, start, base), false)
+	p.Equal("files after the baseline", base.Tree, start.Tree)
+	p.Equal("credit for the baseline", p.hasNewCommit(r, start, base), false)
 	p.takesATurn(r, base)
 	return baseline
 }
 
 func (p project) takesATurn(r *Repo, base protocol.Snapshot) {
 	ctx := p.Context()
-	p.sh(`printf 'work\r\nand\n' >work.txt; git add work.txt
+	p.Sh(`printf 'work\r\nand\n' >work.txt; git add work.txt
 		git -c user.name=Agent -c user.email=agent@example.invalid commit -q --no-verify --no-gpg-sign -m work work.txt`)
 	now := p.snapshot(r)
-	p.ok(r.Keep(ctx, "run", 1, now))
-	p.equal("credit for a commit", p.hasNewCommit(r, base, now), true)
-	p.sh("git gc -q --prune=now")
+	p.OK(r.Keep(ctx, "run", 1, now))
+	p.Equal("credit for a commit", p.hasNewCommit(r, base, now), true)
+	p.Sh("git gc -q --prune=now")
 	p.keepsTheBytesOnDisk(r, "run/1", now)
-	p.equal("bytes", p.read(r, now, "work.txt"), "work\r\nand\n")
+	p.Equal("bytes", p.read(r, now, "work.txt"), "work\r\nand\n")
 	captured, err := r.Capture(ctx, []string{"work.txt"})
-	p.ok(err)
+	p.OK(err)
 	differences, err := r.Differences(ctx, base.Tree, now.Tree)
-	p.ok(err)
+	p.OK(err)
 	alone, err := r.Differences(ctx, "", captured)
-	p.ok(err)
-	p.equal("differences", differences, alone)
-	p.ok(r.Unpin(ctx, "run/0", "run/never"))
+	p.OK(err)
+	p.Equal("differences", differences, alone)
+	p.OK(r.Unpin(ctx, "run/0", "run/never"))
 	pins, err := r.Pins(ctx, "run/")
-	p.ok(err)
-	p.equal("pins", len(pins), 1)
-	p.equal("pin", pins[0].Snapshot, now)
+	p.OK(err)
+	p.Equal("pins", len(pins), 1)
+	p.Equal("pin", pins[0].Snapshot, now)
 }
 
 func (p project) hasNewCommit(r *Repo, since, now protocol.Snapshot) bool {
 	p.Helper()
 	found, err := r.HasNewCommit(p.Context(), since, now)
-	p.ok(err)
+	p.OK(err)
 	return found
 }
 
@@ -135,11 +135,11 @@ func TestEveryKindAgreesWithGit(t *testing.T) {
 			t.Parallel()
 			p := newKind(t, kind)
 			ignored, err := p.open().Ignores(t.Context(), nil, []string{".env", "README.md"})
-			p.ok(err)
-			p.equal("ignored", ignored, []bool{true, false})
+			p.OK(err)
+			p.Equal("ignored", ignored, []bool{true, false})
 			baseline := p.agreesWithGit()
-			p.equal("refused", baseline.Commit == "", kind == "merge-conflict" || kind == "rebase")
-			p.equal("staged content kept", baseline.Staged != "", kind == "partly-staged")
+			p.Equal("refused", baseline.Commit == "", kind == "merge-conflict" || kind == "rebase")
+			p.Equal("staged content kept", baseline.Staged != "", kind == "partly-staged")
 		})
 	}
 }
@@ -150,8 +150,8 @@ func TestKindsAgreeWithGitWhenItsProgramDoesTheStaging(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			p := newKind(t, kind)
-			p.sh("echo '* text=auto' >.gitattributes; git config core.safecrlf false")
-			p.equal("staged content kept", p.agreesWithGit().Staged != "", kind == "partly-staged")
+			p.Sh("echo '* text=auto' >.gitattributes; git config core.safecrlf false")
+			p.Equal("staged content kept", p.agreesWithGit().Staged != "", kind == "partly-staged")
 		})
 	}
 }
@@ -161,7 +161,7 @@ func TestOtherFormatsAgreeWithGitOnAwkwardTrees(t *testing.T) {
 	for kind := range strings.FieldsSeq("no-commits detached linked-worktree odd-names subfolder") {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			project{t, repotest.Build(t, kind, "GIT_DEFAULT_HASH=sha256", "GIT_DEFAULT_REF_FORMAT=reftable")}.agreesWithGit()
+			projectAt(t, repotest.Build(t, kind, "GIT_DEFAULT_HASH=sha256", "GIT_DEFAULT_REF_FORMAT=reftable")).agreesWithGit()
 		})
 	}
 }
@@ -171,7 +171,7 @@ func TestATreelessCloneAgreesWithGit(t *testing.T) {
 	t.Parallel()
 	origin := newProject(t, `echo two >src/a.txt; commit second; git config uploadpack.allowFilter true
 		git clone -q --filter=tree:0 "file://$PWD" clone; echo edited >clone/src/a.txt`)
-	project{t, origin.dir + "/clone"}.agreesWithGit()
+	projectAt(t, origin.Dir+"/clone").agreesWithGit()
 }
 
 func skipShort(t *testing.T) {
@@ -192,9 +192,9 @@ func TestEverySourceOfConversionIsFound(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, script+`; printf 'a\r\n' | tee src/old.txt >src/new.txt; git add src/old.txt; `+oldEntries)
 			r := p.open()
-			p.equal("bytes", p.read(r, p.snapshot(r), "src/old.txt"), "a\r\n")
+			p.Equal("bytes", p.read(r, p.snapshot(r), "src/old.txt"), "a\r\n")
 			p.baseline(r)
-			p.equal("committed", p.sh("git show HEAD:src/new.txt"), "a")
+			p.Equal("committed", p.Sh("git show HEAD:src/new.txt"), "a")
 		})
 	}
 }
@@ -203,23 +203,23 @@ func TestGitsProgramLeavesOutWhatBaselinesDo(t *testing.T) {
 	p := newProject(t, `echo '* text=auto' >.gitattributes; git config core.safecrlf true; printf 'a\r\nb\n' >mixed.txt
 		seq 1000 >'[big].bin'; touch b.bin .env.local git~1; mkfifo pipe; git init -q empty`)
 	baseline := p.baseline(p.openWith(Options{Checkpoints: true, MaxFileBytes: 1024}))
-	p.equal("left out", len(baseline.LeftOut), 4)
-	p.equal("committed", p.sh("git show --format='%an %cn' --name-only"), "Dev AutoDev\n\n.gitattributes\nb.bin\nmixed.txt")
+	p.Equal("left out", len(baseline.LeftOut), 4)
+	p.Equal("committed", p.Sh("git show --format='%an %cn' --name-only"), "Dev AutoDev\n\n.gitattributes\nb.bin\nmixed.txt")
 }
 
 func TestGitsProgramLeavesAloneWhatIsOutsideTheProject(t *testing.T) {
 	top := newProject(t, "git config core.autocrlf input; echo src >.gitignore; echo staged >README.md; git add .; echo two >src/a.txt; touch src/ignored")
-	p := project{t, top.dir + "/src"}
-	p.equal("changes", p.baseline(p.open()).Changes, []protocol.Change{{Path: "a.txt", Kind: protocol.Modified}})
-	p.equal("status", top.sh("git status --porcelain"), "A  .gitignore\nM  README.md")
+	p := projectAt(t, top.Dir+"/src")
+	p.Equal("changes", p.baseline(p.open()).Changes, []protocol.Change{{Path: "a.txt", Kind: protocol.Modified}})
+	p.Equal("status", top.Sh("git status --porcelain"), "A  .gitignore\nM  README.md")
 }
 
 func TestAFailingFilterRefusesTheBaselineAndChangesNothing(t *testing.T) {
 	p := newProject(t, "git config filter.broken.clean false; git config filter.broken.required true; echo '*.bin filter=broken' >.gitattributes; echo x >a.bin")
-	before := p.sh(userState)
+	before := p.Sh(userState)
 	_, err := p.open().Baseline(t.Context())
-	p.equal("filter is named", err != nil && strings.Contains(err.Error(), "broken"), true)
-	p.equal("state", p.sh(userState+"; find .git -name '*.lock'"), before)
+	p.Equal("filter is named", err != nil && strings.Contains(err.Error(), "broken"), true)
+	p.Equal("state", p.Sh(userState+"; find .git -name '*.lock'"), before)
 }
 
 func TestOnlyKindsThatNeedGitsProgramAskForIt(t *testing.T) {
@@ -228,7 +228,7 @@ func TestOnlyKindsThatNeedGitsProgramAskForIt(t *testing.T) {
 	t.Setenv("PATH", "")
 	plain.baseline(plain.open())
 	_, err := converted.open().Baseline(t.Context())
-	converted.equal("says where to get git", err != nil && strings.Contains(err.Error(), "git-scm.com"), true)
+	converted.Equal("says where to get git", err != nil && strings.Contains(err.Error(), "git-scm.com"), true)
 }
 
 func TestAFolderOutsideAnyWorkTreeIsComparedByItsContents(t *testing.T) {
@@ -240,62 +240,62 @@ func TestAFolderOutsideAnyWorkTreeIsComparedByItsContents(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			top := newProject(t, "mkdir app; echo '*.log' >app/.gitignore;"+script)
-			p, before := project{t, top.dir + "/app"}, top.bytesUnder(".")
+			p, before := projectAt(t, top.Dir+"/app"), top.bytesUnder(".")
 			r := p.open()
-			p.equal("is a repository", r.IsRepository(), false)
-			p.equal("baseline", p.baseline(r), Baseline{})
+			p.Equal("is a repository", r.IsRepository(), false)
+			p.Equal("baseline", p.baseline(r), Baseline{})
 			start := p.snapshot(r)
-			p.sh("echo new | tee new.txt >new.log")
+			p.Sh("echo new | tee new.txt >new.log")
 			now := p.snapshot(r)
-			p.ok(r.Keep(t.Context(), "run", 1, now))
+			p.OK(r.Keep(t.Context(), "run", 1, now))
 			changes, err := r.Changes(t.Context(), start, now)
-			p.ok(err)
-			p.equal("changes", changes, []protocol.Change{{Path: "new.txt", Kind: protocol.Added}})
-			p.sh("rm new.*")
-			p.equal("files", top.bytesUnder("."), before)
+			p.OK(err)
+			p.Equal("changes", changes, []protocol.Change{{Path: "new.txt", Kind: protocol.Added}})
+			p.Sh("rm new.*")
+			p.Equal("files", top.bytesUnder("."), before)
 		})
 	}
 }
 
 func TestASubmoduleOfAnotherFormatIsRead(t *testing.T) {
 	p := newProject(t, "")
-	p.ok(os.Rename(repotest.Build(t, "reftable"), filepath.Join(p.dir, "inner")))
-	p.sh("git config -f .gitmodules submodule.inner.path inner")
+	p.OK(os.Rename(repotest.Build(t, "reftable"), filepath.Join(p.Dir, "inner")))
+	p.Sh("git config -f .gitmodules submodule.inner.path inner")
 	r, want := p.open(), p.gitsTree()
 	p.baseline(r)
-	p.equal("baseline", p.sh("git rev-parse HEAD:"), want)
-	p.equal("snapshot", p.read(r, p.snapshot(r), "inner/README.md"), p.sh("cat inner/README.md")+"\n")
+	p.Equal("baseline", p.Sh("git rev-parse HEAD:"), want)
+	p.Equal("snapshot", p.read(r, p.snapshot(r), "inner/README.md"), p.Sh("cat inner/README.md")+"\n")
 }
 
 func TestACherryPickInAReftableIsUnfinished(t *testing.T) {
 	p := newKind(t, "reftable")
-	p.sh("commit dirty; git revert --no-edit HEAD; git cherry-pick HEAD || true")
-	p.equal("operation", p.open().Unfinished(), "cherry-pick")
+	p.Sh("commit dirty; git revert --no-edit HEAD; git cherry-pick HEAD || true")
+	p.Equal("operation", p.open().Unfinished(), "cherry-pick")
 }
 
 func TestASharedRepositoryStaysUsableByItsGroup(t *testing.T) {
 	p := newProject(t, "git config core.sharedRepository group; chmod -R g+rwX .git; echo new >new.txt")
 	r := p.open()
 	p.baseline(r)
-	p.ok(r.Keep(t.Context(), "run", 0, p.snapshot(r)))
-	p.equal("closed to the group", p.sh("find .git ! -perm -g+r -o -perm -u+w ! -perm -g+w"), "")
+	p.OK(r.Keep(t.Context(), "run", 0, p.snapshot(r)))
+	p.Equal("closed to the group", p.Sh("find .git ! -perm -g+r -o -perm -u+w ! -perm -g+w"), "")
 }
 
 func TestIndexWithoutAChecksumIsRead(t *testing.T) {
 	p := newProject(t, "echo more >>README.md")
 	want := p.gitsTree()
-	index := p.bytesUnder(".git")[p.dir+"/.git/index"]
-	p.write(".git/index", index[:len(index)-20]+strings.Repeat("\x00", 20))
-	p.equal("snapshot", p.snapshot(p.open()).Tree, want)
+	index := p.bytesUnder(".git")[p.Dir+"/.git/index"]
+	p.Write(".git/index", index[:len(index)-20]+strings.Repeat("\x00", 20))
+	p.Equal("snapshot", p.snapshot(p.open()).Tree, want)
 }
 
 func TestGitDirsOfALinkedWorktreeAreBoth(t *testing.T) {
 	p := newKind(t, "linked-worktree")
-	p.equal("folders", strings.Join(p.open().GitDirs(), "\n"), p.sh("git rev-parse --path-format=absolute --git-dir --git-common-dir"))
+	p.Equal("folders", strings.Join(p.open().GitDirs(), "\n"), p.Sh("git rev-parse --path-format=absolute --git-dir --git-common-dir"))
 }
 
 func TestASnapshotHoldsTheBytesOnDiskAfterAConversionIsRemoved(t *testing.T) {
 	p := newProject(t, `printf 'a\r\nb' >dos.txt; git -c core.autocrlf=input add dos.txt; `+oldEntries)
 	r := p.open()
-	p.equal("stored", p.read(r, p.snapshot(r), "dos.txt"), "a\r\nb")
+	p.Equal("stored", p.read(r, p.snapshot(r), "dos.txt"), "a\r\nb")
 }

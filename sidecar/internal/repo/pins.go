@@ -9,10 +9,12 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"autodev/shared/protocol"
-)
+	"errors"
 
-const ownRefs = "refs/autodev/"
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/objects"
+	"autodev/sidecar/internal/repo/refs"
+)
 
 // Pinned is a snapshot kept under a name.
 type Pinned struct {
@@ -47,34 +49,35 @@ func (r *Repo) Pin(ctx context.Context, name string, s protocol.Snapshot) error 
 }
 
 func (r *Repo) pin(ctx context.Context, name string, s protocol.Snapshot) error {
-	if err := checkPinName(name); err != nil {
+	if err := refs.CheckName(name); err != nil {
 		return err
 	}
-	tree, err := parseHash(s.Tree)
+	tree, err := objects.ParseHash(s.Tree)
 	if err != nil {
 		return err
 	}
 	// Nothing is ever copied from the private store into .git.
-	if !r.writesToGit() || r.isPrivate() || r.private.has(tree) && !r.objects.has(tree) {
-		return r.shelve(name, s, tree)
+	if !r.writesToGit() || r.isPrivate() || r.private.Has(tree) && !r.objects.Has(tree) {
+		return r.pinPrivately(name, s, tree)
 	}
 	if err := r.pinInGit(ctx, name, s); err != nil {
 		return err
 	}
-	return r.shelf().remove(name)
+	return r.privatePins().remove(name)
 }
 
 // Pins lists the pins whose names start with prefix, sorted by name.
 func (r *Repo) Pins(ctx context.Context, prefix string) ([]Pinned, error) {
-	pins, err := r.shelf().list(prefix)
+	pins, err := r.privatePins().list(prefix)
 	if err != nil {
 		return nil, fmt.Errorf("list the checkpoints: %w", err)
 	}
-	inGit, err := r.format.pins(ctx, prefix)
-	if err != nil {
+	commits, listErr := r.refs.List(ctx, prefix)
+	inGit, err := r.history.readPins(ctx, commits)
+	if err := errors.Join(listErr, err); err != nil {
 		return nil, fmt.Errorf("list the checkpoints: %w", err)
 	}
-	// Of two with one name the shelf's is the newer, as pinning in git clears it.
+	// Of two with one name the private store's is the newer, as pinning in git clears it.
 	pins = append(pins, inGit...)
 	slices.SortStableFunc(pins, func(a, b Pinned) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(pins, func(a, b Pinned) bool { return a.Name == b.Name }), nil
@@ -84,54 +87,46 @@ func (r *Repo) Pins(ctx context.Context, prefix string) ([]Pinned, error) {
 // freed by Sweep, or by a later `git gc`.
 func (r *Repo) Unpin(ctx context.Context, names ...string) error {
 	for _, name := range names {
-		if err := checkPinName(name); err != nil {
+		if err := refs.CheckName(name); err != nil {
 			return err
 		}
 	}
-	if err := r.format.unpin(ctx, names); err != nil {
-		return fmt.Errorf("remove checkpoints: %w", err)
+	if r.IsRepository() && len(names) > 0 {
+		if err := r.refs.Delete(ctx, names); err != nil {
+			return fmt.Errorf("remove checkpoints: %w", err)
+		}
 	}
-	return r.shelf().remove(names...)
+	return r.privatePins().remove(names...)
 }
 
-func checkPinName(name string) error {
-	if err := plumbing.ReferenceName(ownRefs + name).Validate(); err != nil {
-		return fmt.Errorf("%q cannot name a checkpoint: %w", name, err)
+// writePin leaves off a head that is gone, and does nothing if the pin is there.
+func (r *Repo) writePin(ctx context.Context, name string, s protocol.Snapshot) error {
+	if old, err := r.readPin(ctx, name); err == nil && old.Snapshot.Tree == s.Tree && old.Snapshot.Head == s.Head {
+		return nil
 	}
-	return nil
-}
-
-func pinSubject(name string) string { return "autodev: checkpoint " + name }
-
-// commitOfPin stores a snapshot's commit. A head that is gone is left off.
-func (r *Repo) commitOfPin(name string, s protocol.Snapshot) (plumbing.Hash, error) {
-	head, tree, err := hashesOf(s)
-	if err != nil {
-		return plumbing.ZeroHash, err
-	}
-	if !head.IsZero() {
-		if _, err := r.objects.readCommit(head); unlessMissing(err) != nil {
-			return plumbing.ZeroHash, err
-		} else if err != nil {
+	head, err := objects.ParseHash(s.Head)
+	if err == nil && !head.IsZero() {
+		if _, err = r.objects.ReadCommit(head); err != nil {
 			head = plumbing.ZeroHash
 		}
 	}
-	return newForest(r.objects).commit(tree, head, ownSignature(), pinSubject(name))
+	if objects.UnlessMissing(err) != nil {
+		return err
+	}
+	commit, err := r.objects.Trees().Commit(plumbing.NewHash(s.Tree), head, objects.OwnSignature(), "autodev: checkpoint "+name)
+	if err != nil {
+		return err
+	}
+	return r.refs.Set(ctx, name, commit.String())
 }
 
-func (r *Repo) readPin(name string, hash plumbing.Hash) (Pinned, error) {
-	commit, err := r.objects.readCommit(hash)
+// readPin returns ErrMissingObject if there is no such ref, or its commit is gone.
+func (r *Repo) readPin(ctx context.Context, name string) (Pinned, error) {
+	commit, err := r.refs.Resolve(ctx, refs.Own+name)
 	if err != nil {
 		return Pinned{}, err
+	} else if commit == "" {
+		return Pinned{}, ErrMissingObject
 	}
-	s := protocol.Snapshot{Head: hashText(firstParent(commit)), Tree: commit.TreeHash.String()}
-	return Pinned{Name: name, Snapshot: s, Time: commit.Committer.When}, nil
-}
-
-// hashText gives "" for the zero hash.
-func hashText(hash plumbing.Hash) string {
-	if hash.IsZero() {
-		return ""
-	}
-	return hash.String()
+	return pinAt(r.objects, name, commit)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/repo/scan"
 )
 
 // Position is where a checkout stands, as `git status` has it.
@@ -23,11 +24,11 @@ func (r *Repo) Position(ctx context.Context) (Position, error) {
 	if !r.IsRepository() {
 		return Position{}, nil
 	}
-	head, lines, err := gitcli.Git{Dir: r.projectDir()}.Status(ctx, "--branch", "--ahead-behind", "--", ".", ":(exclude)"+ownFolder)
+	head, lines, err := gitcli.Git{Dir: r.dir.ProjectDir()}.Status(ctx, "--branch", "--ahead-behind", "--", ".", ":(exclude)"+scan.OwnFolder)
 	at := Position{Branch: head.Branch, Head: head.Commit, Pushed: head.Pushed}
 	for _, line := range lines {
 		// A name that is not UTF-8 must read back from JSON as it was stored.
-		at.Dirty = append(at.Dirty, strings.ToValidUTF8(strings.TrimPrefix(line.Path, r.prefix), "\ufffd"))
+		at.Dirty = append(at.Dirty, strings.ToValidUTF8(strings.TrimPrefix(line.Path, r.dir.Prefix), "\ufffd"))
 	}
 	slices.Sort(at.Dirty)
 	at.Dirty = slices.Compact(at.Dirty)

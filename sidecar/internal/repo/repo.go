@@ -4,7 +4,8 @@
 // It never changes a file in the work tree, and only Baseline touches the index
 // or a branch. go-git supplies the file formats. Its Worktree, SetIndex and
 // SetReference ignore git's locks and lose data, so they may not be used.
-// What go-git cannot read exactly is left to the git program; kinds.go tells which.
+// What go-git cannot do exactly is left to the git program, in the files *_git.go.
+// The packages below this one each know one part of git, and nothing of runs.
 package repo
 
 import (
@@ -13,10 +14,13 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-)
 
-// ownFolder is the part of a project that snapshots and credit do not see.
-const ownFolder = ".autodev"
+	"autodev/sidecar/internal/repo/gitconfig"
+	"autodev/sidecar/internal/repo/gitdir"
+	"autodev/sidecar/internal/repo/objects"
+	"autodev/sidecar/internal/repo/refs"
+	"autodev/sidecar/internal/repo/scan"
+)
 
 // Options are the user's settings that bear on git.
 type Options struct {
@@ -34,28 +38,18 @@ type Options struct {
 // Repo is a project's folder, and the git repository that holds it, if any. It
 // is safe for concurrent use.
 type Repo struct {
-	layout
-	options Options
+	dir          gitdir.Layout
+	options      Options
+	isRepository bool
+	refs         refs.Store
+	history      history
 	// Both read all objects. The first writes to .git, if that is allowed.
-	objects, private *objectStore
-	format           format
-
-	// foreignObjects keeps snapshots in Options.Store, as git's objects are of another format.
-	foreignObjects bool
-
-	caches caches
+	objects, private *objects.Store
 
 	mu    sync.Mutex
-	index indexCache
-	last  *scan // of the last snapshot: the stat cache
+	files *scan.Scanner
 	// wholeTree is the last tree that was pinned, and then seen to be whole.
 	wholeTree string
-}
-
-// caches are shared by a scan's workers. Their keys are paths from the top of the work tree.
-type caches struct {
-	verdicts sync.Map // of verdict
-	inner    sync.Map // of *indexCache
 }
 
 // Open finds the repository that holds projectDir, if any. It writes nothing.
@@ -66,90 +60,83 @@ func Open(ctx context.Context, projectDir string, options Options) (*Repo, error
 	if !options.Checkpoints && options.Store == "" {
 		return nil, errors.New("with checkpoints off, snapshots need a folder for their objects")
 	}
-	found, err := discover(projectDir)
+	dir, err := gitdir.Discover(projectDir)
 	if err != nil {
 		return nil, err
 	}
-	r := &Repo{layout: found, options: options}
-	if found.gitDir == "" {
-		return r, r.openFolder()
+	r := &Repo{dir: dir, options: options}
+	if dir.GitDir != "" {
+		if r.isRepository, err = r.openRepository(); err != nil {
+			return nil, err
+		}
 	}
-	settings, err := r.readConfig()
-	if err != nil {
-		return nil, err
+	if !r.isRepository {
+		// The private store stands in for .git, with no index, config or refs.
+		r.dir = gitdir.Layout{Top: dir.ProjectDir(), GitDir: options.Store, CommonDir: options.Store}
+		r.refs, r.files = refs.InFiles(r.dir), r.newScanner()
 	}
-	if !r.isWorkTree(settings) {
-		return r, r.openFolder()
-	}
-	r.sharing, r.foreignObjects = sharingOf(settings), settings.hasForeignObjects()
-	staged, err := r.readIndex()
-	if err != nil {
-		return nil, err
-	}
-	start, err := r.projectPlace(settings, staged)
-	if err != nil {
-		return nil, err
-	}
-	if start.ignored && start.tracked == nil {
-		return r, r.openFolder()
-	}
-	r.format = program{r}
-	if settings.isClassic() {
-		r.format = classic{r}
-	}
-	if r.foreignObjects {
-		return r, r.openPrivateStore()
-	}
-	if r.objects, err = openObjectStore(filepath.Join(r.commonDir, "objects"), options); err != nil {
-		return nil, err
-	}
-	if r.private = r.objects; options.Checkpoints {
-		r.objects.sharing = r.sharing
-		r.private = r.objects.selfContained()
-	}
-	return r, nil
+	return r, r.openObjects()
 }
 
-// openFolder lets the private store stand in for .git, with no index, config or HEAD.
-func (r *Repo) openFolder() error {
-	r.layout = layout{root: r.projectDir(), gitDir: r.options.Store, commonDir: r.options.Store}
-	r.format, r.foreignObjects, r.index = noFormat{}, false, indexCache{}
-	return r.openPrivateStore()
+func (r *Repo) newScanner() *scan.Scanner {
+	return &scan.Scanner{Dir: r.dir, MaxFileBytes: r.options.MaxFileBytes, CacheDir: r.options.Store}
 }
 
-func (r *Repo) openPrivateStore() (err error) {
-	if r.options.Store == "" {
-		return r.noStoreError()
+// openRepository reports false if git does not count the project's folder as its own.
+func (r *Repo) openRepository() (bool, error) {
+	settings, err := gitconfig.Read(r.dir)
+	if err != nil || !settings.IsWorkTree(r.dir) {
+		return false, err
 	}
-	r.objects, err = openObjectStore(r.options.Store, Options{Store: r.options.Store})
-	r.private = r.objects
+	r.dir.Sharing = gitdir.ParseSharing(settings.Text("core.sharedrepository"))
+	r.refs, r.files = settings.OpenRefs(r.dir), r.newScanner()
+	// Outside a repository nothing is committed, so only here are files searched.
+	r.files.SearchesSecrets, r.files.ForeignObjects = true, settings.HasForeignObjects()
+	view, err := r.files.View()
+	return !view.IsOutsideGit(), err
+}
+
+func (r *Repo) openObjects() (err error) {
+	store, gits := r.options.Store, filepath.Join(r.dir.CommonDir, "objects")
+	if !r.isRepository || r.files.ForeignObjects {
+		if gits = store; store == "" {
+			return r.noStoreError()
+		}
+	}
+	if gits == store || !r.options.Checkpoints {
+		r.objects, err = objects.Open(gits, store, store, gitdir.Sharing{})
+		r.private = r.objects
+	} else if r.objects, err = objects.Open(gits, store, gits, r.dir.Sharing); err == nil {
+		r.private = r.objects.SelfContained()
+	}
+	if r.history = (directHistory{r.objects, r.dir.Prefix}); r.files.ForeignObjects {
+		r.history = gitHistory{r.dir.Git()}
+	}
 	return err
 }
-
-// Root is the project's folder, as a real, absolute path. The paths in snapshots start there.
-func (r *Repo) Root() string { return r.projectDir() }
-
-// IsRepository is false for a folder that is in no repository, or that its repository ignores.
-func (r *Repo) IsRepository() bool { return r.format != noFormat{} }
-
-func (r *Repo) writesToGit() bool { return r.options.Checkpoints && r.IsRepository() }
 
 // Close frees the caches. No file is held open between calls.
 func (r *Repo) Close() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.index, r.last = indexCache{}, nil
-	r.caches.verdicts.Clear()
-	r.caches.inner.Clear()
-	r.private.forgetPacks()
-	r.objects.forgetPacks()
+	r.files.Forget()
+	r.private.ForgetPacks()
+	r.objects.ForgetPacks()
 	return nil
 }
+
+// IsRepository is false for a folder that is in no repository, or that its repository ignores.
+func (r *Repo) IsRepository() bool { return r.isRepository }
+
+// Root is the project's folder, as a real, absolute path. The paths in snapshots start there.
+func (r *Repo) Root() string { return r.dir.ProjectDir() }
+
+func (r *Repo) writesToGit() bool { return r.options.Checkpoints && r.IsRepository() }
 
 // GitDirs lists the folders that a `git commit` writes to.
 func (r *Repo) GitDirs() []string {
 	if !r.IsRepository() {
 		return nil
 	}
-	return slices.Compact([]string{r.gitDir, r.commonDir})
+	return slices.Compact([]string{r.dir.GitDir, r.dir.CommonDir})
 }

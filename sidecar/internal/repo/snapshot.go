@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/refs"
+	"autodev/sidecar/internal/repo/scan"
 )
 
 // Snapshot durably stores the bytes on disk in the project's folder. It takes
@@ -17,7 +19,7 @@ import (
 func (r *Repo) Snapshot(ctx context.Context) (protocol.Snapshot, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	head, err := r.format.head(ctx)
+	head, err := r.refs.Resolve(ctx, refs.Head)
 	if err != nil {
 		return protocol.Snapshot{}, err
 	}
@@ -28,46 +30,35 @@ func (r *Repo) Snapshot(ctx context.Context) (protocol.Snapshot, error) {
 	return protocol.Snapshot{Head: head, Tree: tree.String()}, nil
 }
 
+// storeProject stores the files in .git for as long as that may hold them.
+func (r *Repo) storeProject(ctx context.Context) (plumbing.Hash, error) {
+	view, err := r.files.View()
+	if err != nil {
+		return plumbing.ZeroHash, err
+	}
+	if r.IsRepository() && !r.isPrivate() {
+		if tree, err := r.files.Snapshot(ctx, view, r.objects, true); !errors.Is(err, scan.ErrPrivate) {
+			return tree, err
+		}
+		if err := r.turnPrivate(); err != nil {
+			return plumbing.ZeroHash, err
+		}
+	}
+	return r.files.Snapshot(ctx, view, r.private, false)
+}
+
+// WhyNested completes "left out because it ...". Only baselines say it: snapshots hold such a repository's files.
+const WhyNested = scan.WhyNested
+
+// IsSecret reports whether a file was left out for its name or content.
+func IsSecret(file protocol.LeftOut) bool { return strings.HasPrefix(file.Why, scan.WhySecret) }
+
 // LeftOut lists the untracked files that the last Snapshot skipped.
 func (r *Repo) LeftOut() []protocol.LeftOut {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.last == nil {
-		return nil
-	}
-	return slices.Clone(r.last.leftOut)
+	return r.files.LeftOut()
 }
 
-// Changes lists the files that differ between two snapshots, sorted by path.
-func (r *Repo) Changes(ctx context.Context, from, to protocol.Snapshot) ([]protocol.Change, error) {
-	before, beforeErr := parseHash(from.Tree)
-	after, afterErr := parseHash(to.Tree)
-	if err := errors.Join(beforeErr, afterErr); err != nil {
-		return nil, err
-	}
-	return newForest(r.objects).changes(ctx, before, after)
-}
-
-// ReadFile returns a file's bytes in a snapshot, or a symlink's target. The
-// error is fs.ErrNotExist if the snapshot has no file at that slash-separated path.
-func (r *Repo) ReadFile(ctx context.Context, s protocol.Snapshot, path string) ([]byte, error) {
-	tree, err := parseHash(s.Tree)
-	if err = errors.Join(err, ctx.Err()); err != nil {
-		return nil, err
-	}
-	found, err := newForest(r.objects).lookup(tree, path)
-	if err != nil {
-		return nil, err
-	}
-	if !found.Mode.IsFile() {
-		return nil, &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
-	}
-	return r.objects.readContent(found.Hash)
-}
-
-// hashesOf gives the zero hash for an empty field.
-func hashesOf(s protocol.Snapshot) (head, tree plumbing.Hash, err error) {
-	head, headErr := parseHash(s.Head)
-	tree, treeErr := parseHash(s.Tree)
-	return head, tree, errors.Join(headErr, treeErr)
-}
+// LeavesOut reports whether snapshots skip any file of this path and size while it is untracked.
+func (r *Repo) LeavesOut(file string, size int64) bool { return r.files.LeavesOut(file, size) }

@@ -13,16 +13,16 @@ func TestFiftyCheckpointsGrowGitByWhatChanged(t *testing.T) {
 	rewrite := func(file int) {
 		content := make([]byte, fileBytes)
 		_, _ = random.Read(content)
-		p.write(fmt.Sprintf("pkg%d/file%d", file%10, file), string(content))
+		p.Write(fmt.Sprintf("pkg%d/file%d", file%10, file), string(content))
 	}
 	for file := range 2 * checkpoints {
 		rewrite(file)
 	}
-	p.sh("commit files; git gc -q")
+	p.Sh("commit files; git gc -q")
 	r, before := p.open(), p.gitSize()
 	for seq := range checkpoints {
 		rewrite(seq)
-		p.ok(r.Keep(t.Context(), "run", int64(seq), p.snapshot(r)))
+		p.OK(r.Keep(t.Context(), "run", int64(seq), p.snapshot(r)))
 	}
 	if ratio := (p.gitSize() - before) / (checkpoints * fileBytes); ratio < 1 || ratio > 1.1 {
 		t.Errorf(".git grew by %.2f times what changed", ratio)
@@ -33,16 +33,16 @@ func TestCheckpointsSurviveGCThoughTheirCommitsWereAbandoned(t *testing.T) {
 	p := newProject(t, "")
 	r := p.open()
 	for seq := range int64(3) {
-		p.sh(fmt.Sprintf("echo committed %[1]d >README.md; git commit -qam work; echo untracked %[1]d >src/new.txt", seq))
-		p.ok(r.Keep(t.Context(), "run", seq, p.snapshot(r)))
+		p.Sh(fmt.Sprintf("echo committed %[1]d >README.md; git commit -qam work; echo untracked %[1]d >src/new.txt", seq))
+		p.OK(r.Keep(t.Context(), "run", seq, p.snapshot(r)))
 	}
-	p.sh(`git reset -q --hard HEAD~3; rm src/new.txt .git/ORIG_HEAD
+	p.Sh(`git reset -q --hard HEAD~3; rm src/new.txt .git/ORIG_HEAD
 		git reflog expire --expire=now --all; git gc -q --aggressive --prune=now; git fsck --strict`)
 	for seq := range 3 {
-		got := p.sh(fmt.Sprintf("git show refs/autodev/run/%[1]d:src/new.txt refs/autodev/run/%[1]d^:README.md", seq))
-		p.equal("content", got, fmt.Sprintf("untracked %[1]d\ncommitted %[1]d", seq))
+		got := p.Sh(fmt.Sprintf("git show refs/autodev/run/%[1]d:src/new.txt refs/autodev/run/%[1]d^:README.md", seq))
+		p.Equal("content", got, fmt.Sprintf("untracked %[1]d\ncommitted %[1]d", seq))
 	}
 	pins, err := r.Pins(t.Context(), "run/")
-	p.ok(err)
-	p.equal("checkpoints", len(pins), 3)
+	p.OK(err)
+	p.Equal("checkpoints", len(pins), 3)
 }

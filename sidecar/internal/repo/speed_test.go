@@ -17,7 +17,7 @@ func BenchmarkSnapshot(b *testing.B) {
 	for _, files := range repotest.Sizes() {
 		b.Run(fmt.Sprint(files), func(b *testing.B) {
 			p := newProject(b, "")
-			tree := repotest.Grow(b, p.dir, os.Environ(), files)
+			tree := repotest.Grow(b, p.Dir, os.Environ(), files)
 			empty := liveHeap()
 			r := p.open()
 			p.snapshot(r)
@@ -41,15 +41,15 @@ func BenchmarkFirstSnapshot(b *testing.B) {
 	for _, size := range []struct{ files, bytes int }{{10_000, 0}, {10_000, 8 << 10}, {100_000, 0}} {
 		b.Run(fmt.Sprintf("%dx%d", size.files, size.bytes), func(b *testing.B) {
 			p := newProject(b, "")
-			tree := repotest.GrowPadded(b, p.dir, os.Environ(), size.files, size.bytes)
+			tree := repotest.GrowPadded(b, p.Dir, os.Environ(), size.files, size.bytes)
 			for b.Loop() {
 				tree.TimeGit()
 				options := Options{Checkpoints: true, Store: b.TempDir()}
 				for _, name := range []string{"first", "restart"} {
 					tree.Edit()
 					stop := tree.Time(name)
-					r, err := Open(b.Context(), p.dir, options)
-					p.ok(err)
+					r, err := Open(b.Context(), p.Dir, options)
+					p.OK(err)
 					p.snapshot(r)
 					stop()
 				}
@@ -69,24 +69,24 @@ func liveHeap() float64 {
 // BenchmarkFiftyCheckpoints compares the growth of .git with the size of the files that changed.
 func BenchmarkFiftyCheckpoints(b *testing.B) {
 	p := newProject(b, "")
-	tree := repotest.Grow(b, p.dir, os.Environ(), 10_000)
+	tree := repotest.Grow(b, p.Dir, os.Environ(), 10_000)
 	r := p.open()
 	before, changed := p.gitSize(), 0
 	for b.Loop() {
 		run := fmt.Sprint(time.Now().UnixNano())
 		for seq := range int64(50) {
 			changed += tree.Edit()
-			p.ok(r.Keep(b.Context(), run, seq, p.snapshot(r)))
+			p.OK(r.Keep(b.Context(), run, seq, p.snapshot(r)))
 		}
 	}
 	b.ReportMetric(float64(changed)/float64(b.N)/1e6, "changed-MB")
 	b.ReportMetric((p.gitSize()-before)/float64(changed), "growth-ratio")
-	p.sh("git gc -q")
+	p.Sh("git gc -q")
 	b.ReportMetric((p.gitSize()-before)/float64(changed), "growth-ratio-after-gc")
 }
 
 func (p project) gitSize() (size float64) {
-	p.ok(filepath.Walk(filepath.Join(p.dir, ".git"), func(_ string, info fs.FileInfo, err error) error {
+	p.OK(filepath.Walk(filepath.Join(p.Dir, ".git"), func(_ string, info fs.FileInfo, err error) error {
 		if err == nil && !info.IsDir() {
 			size += float64(info.Size())
 		}

@@ -1,9 +1,12 @@
 package repo
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // UnfinishedError refuses a baseline in the middle of one of git's operations.
@@ -41,19 +44,24 @@ func (r *Repo) unfinished() string {
 	} {
 		// A reftable holds these two itself.
 		isRef := sign.file == "CHERRY_PICK_HEAD" || sign.file == "REVERT_HEAD"
-		if exists(filepath.Join(r.gitDir, sign.file)) || isRef && r.format.hasPseudoRef(sign.file) {
+		if disk.Exists(filepath.Join(r.dir.GitDir, sign.file)) || isRef && r.hasRef(sign.file) {
 			return sign.operation
 		}
 	}
 	// Between two commits of a series, only its list is left.
-	if todo, _ := readText(filepath.Join(r.gitDir, "sequencer", "todo")); strings.HasPrefix(todo, "revert") {
+	if todo, _ := disk.ReadText(filepath.Join(r.dir.GitDir, "sequencer", "todo")); strings.HasPrefix(todo, "revert") {
 		return "revert"
 	} else if todo != "" {
 		return "cherry-pick"
 	}
 	// An unreadable index is reported by whatever needs it next.
-	if staged, err := r.readIndex(); err == nil && staged.conflicted {
+	if staged, err := r.files.ReadIndex(); err == nil && staged.Conflicted {
 		return unresolvedConflict
 	}
 	return ""
+}
+
+func (r *Repo) hasRef(name string) bool {
+	commit, _ := r.refs.Resolve(context.Background(), name) // a broken git is reported by whatever needs it next
+	return commit != ""
 }

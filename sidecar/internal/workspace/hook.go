@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 )
@@ -40,7 +41,7 @@ func findHook(ctx context.Context, dir string) *protocol.Hook {
 		return nil
 	}
 	objects, _ := top.Path(ctx, "objects")
-	r := hookReader{top: realPath(top.Dir), gitDir: realPath(filepath.Dir(objects))}
+	r := hookReader{top: disk.RealPathOr(top.Dir), gitDir: disk.RealPathOr(filepath.Dir(objects))}
 	folder := filepath.Join(r.gitDir, "hooks")
 	// The last value is the one by which AutoDev turns hooks off for its own commands.
 	if set, _ := top.List(ctx, "config", "-z", "--type=path", "--get-all", "core.hooksPath"); len(set) > 1 {
@@ -48,17 +49,10 @@ func findHook(ctx context.Context, dir string) *protocol.Hook {
 			folder = filepath.Join(r.top, folder)
 		}
 	}
-	return r.read(realPath(folder))
+	return r.read(disk.RealPathOr(folder))
 }
 
 func mayRun(info fs.FileInfo) bool { return info.Mode()&0o100 != 0 || runtime.GOOS == "windows" }
-
-func realPath(name string) string {
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
-		return resolved
-	}
-	return name
-}
 
 // hookReader gathers a hook's files, under the names that they have in a Copy.
 type hookReader struct {
@@ -123,7 +117,7 @@ func (r *hookReader) add(file string) {
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxHookFileBytes || name == "" || r.has(name) || strings.HasSuffix(name, ".sample") {
 		return
 	}
-	if target := realPath(file); target != file && r.name(target) != "" {
+	if target := disk.RealPathOr(file); target != file && r.name(target) != "" {
 		link, _ := filepath.Rel(path.Dir(name), r.name(target)) // both start at the top
 		r.files = append(r.files, protocol.HookFile{Path: name, Text: filepath.ToSlash(link), Link: true})
 		r.add(target)

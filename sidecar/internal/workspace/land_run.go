@@ -34,7 +34,7 @@ func Merge(ctx context.Context, of runs.Run, w runs.Worktree, config protocol.Co
 	if err != nil {
 		return result, err
 	}
-	defer mine.discard()
+	defer mine.files.Discard()
 	commit, conflicts, err := run.combine(ctx, tip, mine.head)
 	if err != nil {
 		return result, err

@@ -87,7 +87,7 @@ func (r runBranch) combine(ctx context.Context, tip, headTree string) (commit st
 // copyCommits makes each of the team's new commits again on top of HEAD, with its
 // message, author and merges. One that does not apply by itself joins the next.
 func (r runBranch) copyCommits(ctx context.Context, tip, headTree string) (commit string, conflicts []string, err error) {
-	// To git, this has seen the seed and undone it, so a merge with it takes only what the team did.
+	// This commit has the seed as a parent but not its changes, so a merge with it takes only what the team did.
 	ours, err := r.user.CommitTree(ctx, headTree, "ours", r.head, r.merged)
 	if err != nil {
 		return "", nil, err
@@ -103,7 +103,7 @@ func (r runBranch) copyCommits(ctx context.Context, tip, headTree string) (commi
 	if err != nil {
 		return "", nil, err
 	}
-	// standIns holds what takes a new commit's place as a parent. HEAD takes that of an old one.
+	// standIns gives, for each original commit, the parents that copies of its children get. For one that is merged already, that is HEAD.
 	standIns := map[string][]string{}
 	for line := range strings.Lines(listing) {
 		hashes := strings.Fields(line)

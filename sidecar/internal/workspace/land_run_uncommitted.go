@@ -16,27 +16,27 @@ import (
 // userChanges is the user's checkout as three trees, whose differences are their uncommitted changes.
 type userChanges struct {
 	head, index, disk string
-	// files is user with an index of its own, in which all that is on disk is staged.
-	user, files gitcli.Git
-	discard     func()
+	user              gitcli.Git
+	// files has all that is on disk staged.
+	files gitcli.IndexCopy
 }
 
-// readUserChanges changes nothing in the checkout. The caller calls discard.
+// readUserChanges changes nothing in the checkout. The caller discards its files.
 func readUserChanges(ctx context.Context, user gitcli.Git, pending repo.Pending) (u *userChanges, err error) {
 	u = &userChanges{user: user}
 	if u.head, err = user.Tree(ctx, user.Commit(ctx, "HEAD")); err != nil {
 		return nil, err
 	}
-	if u.files, u.discard, err = user.WithIndexCopy(ctx); err != nil {
+	if u.files, err = user.CopyIndex(ctx); err != nil {
 		return nil, err
 	}
 	if u.index, err = u.files.Run(ctx, "write-tree"); err == nil {
-		if err = pending.StageAll(ctx, u.files, u.head); err == nil {
+		if err = pending.StageAll(ctx, u.files.Git, u.head); err == nil {
 			u.disk, err = u.files.Run(ctx, "write-tree")
 		}
 	}
 	if err != nil {
-		u.discard()
+		u.files.Discard()
 		return nil, err
 	}
 	return u, nil
@@ -60,7 +60,7 @@ func (u *userChanges) carryOnto(ctx context.Context, commit string) error {
 	}
 	toStage, errIndex := u.user.Edits(ctx, u.index, index)
 	toWrite, errDisk := u.user.Edits(ctx, u.disk, disk)
-	if err := errors.Join(errIndex, errDisk, refuseOverwrite(ctx, u.files, toWrite)); err != nil {
+	if err := errors.Join(errIndex, errDisk, refuseOverwrite(ctx, u.files.Git, toWrite)); err != nil {
 		return err
 	}
 	undo, err := u.user.MoveSubmodules(ctx, u.disk, disk)

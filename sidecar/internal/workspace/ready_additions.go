@@ -44,7 +44,7 @@ func (w Workspace) dependencies(ctx context.Context) (files, error) {
 // stampsFile, among git's own for a worktree, has the stamps of its dependencies as they were set up.
 const stampsFile = "autodev-dependencies.json"
 
-// noteIgnored records the ignored files that a set-up has left, so that later ones can be told from them.
+// noteIgnored records the ignored files that a set-up has left, so that files which agents add can be told from them.
 func (w Workspace) noteIgnored(ctx context.Context, local localFiles) error {
 	all, err := ignoredFiles(ctx, w.Path)
 	if err != nil {

@@ -41,7 +41,7 @@ func (w Workspace) filesToCopy(ctx context.Context, setup Setup, top string, sub
 	return wanted, nil
 }
 
-// filesToCopyWithoutGit is choose for a folder that is in no repository, where only names say what is not the project's own.
+// filesToCopyWithoutGit is filesToCopy for a folder that is in no repository, where only names say what is not the project's own.
 func filesToCopyWithoutGit(setup Setup, top string) (files, error) {
 	s := setup.finder(top)
 	var names []string
@@ -76,12 +76,7 @@ func (w Workspace) notInGit(ctx context.Context, top, folder string) (names []st
 		return nil, err
 	}
 	if len(others) > 0 {
-		checkout, err := openWhole(ctx, dir, w.target.options)
-		if err != nil {
-			return nil, err
-		}
-		defer checkout.Close()
-		pending, err := checkout.Pending(ctx)
+		pending, _, err := readPending(ctx, dir, w.target.options)
 		if err != nil {
 			return nil, err
 		}

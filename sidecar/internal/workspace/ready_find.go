@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // How much is copied without being asked for.
@@ -37,8 +39,7 @@ func isNamed(name string, patterns []string) bool {
 
 func holdsAny(dir string, names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
-		_, err := os.Lstat(filepath.Join(dir, name))
-		return err == nil
+		return disk.Exists(filepath.Join(dir, name))
 	})
 }
 

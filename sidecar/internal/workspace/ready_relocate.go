@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // maxScriptBytes is more than any script or setting that names a path has.
@@ -87,7 +89,7 @@ func Environ(env []string, dir string) []string {
 		}
 		paths := strings.Split(value, string(os.PathListSeparator))
 		for j, original := range paths {
-			if moved, inside := m.path(original); inside && exists(moved) {
+			if moved, inside := m.path(original); inside && disk.Exists(moved) {
 				paths[j] = moved
 			}
 		}

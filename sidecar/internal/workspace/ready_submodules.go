@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/repo/ignore"
 )
 
 // checkOutSubmodules checks out the submodules of the repository at folder, and theirs,
@@ -97,7 +98,7 @@ func (w Workspace) ignoreCopies(ctx context.Context, submodules []string, copies
 		var rules strings.Builder
 		for name, f := range copies {
 			if inner, ok := strings.CutPrefix(name, submodule+"/"); ok && (f.within == name || f.within == "" && !f.info.IsDir()) {
-				rules.WriteString(ignoreRule(inner) + "\n")
+				rules.WriteString(ignore.Literal(inner) + "\n")
 			}
 		}
 		exclude, err := w.git.In(submodule).Path(ctx, "info/exclude")
@@ -109,9 +110,4 @@ func (w Workspace) ignoreCopies(ctx context.Context, submodules []string, copies
 		}
 	}
 	return nil
-}
-
-// ignoreRule matches one path and no other.
-func ignoreRule(name string) string {
-	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace(name)
 }

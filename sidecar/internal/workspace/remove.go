@@ -2,10 +2,10 @@ package workspace
 
 import (
 	"context"
-	"os"
 	"slices"
 
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
@@ -58,7 +58,7 @@ func WhyKeep(ctx context.Context, of runs.Run, w runs.Worktree) string {
 		return why
 	}
 	if !of.HasFiles(w) {
-		if entries, _ := os.ReadDir(team.git.Dir); w.Ready && len(entries) > 0 {
+		if w.Ready && !disk.IsEmptyFolder(team.git.Dir) {
 			return whyUnknown
 		}
 		return ""
@@ -87,10 +87,7 @@ func Retire(ctx context.Context, run runs.Run, w runs.Worktree) (whyKept string)
 		err = user.Do(ctx, "worktree", "remove", "--force", path)
 	}
 	if err == nil {
-		err = discard(ctx, user, path)
-	}
-	if err == nil && user.Commit(ctx, branchRef(w)) != "" {
-		err = user.Do(ctx, "branch", "--delete", "--force", w.Branch())
+		err = discardWithBranch(ctx, user, path, w.Branch())
 	}
 	if err != nil {
 		return "could not be removed (" + err.Error() + ")"
@@ -111,8 +108,12 @@ func (l Lane) Remove(ctx context.Context) (whyKept string, err error) {
 	}
 	l.target.worktrees.Lock()
 	defer l.target.worktrees.Unlock()
-	if err := discard(ctx, l.target.git, l.Path); err != nil || l.target.git.Commit(ctx, gitcli.Heads+l.Branch) == "" {
-		return "", err
+	return "", discardWithBranch(ctx, l.target.git, l.Path, l.Branch)
+}
+
+func discardWithBranch(ctx context.Context, user gitcli.Git, path, branch string) error {
+	if err := discard(ctx, user, path); err != nil || user.Commit(ctx, gitcli.Heads+branch) == "" {
+		return err
 	}
-	return "", l.target.git.Finish(ctx, "branch", "--delete", "--force", "--", l.Branch)
+	return user.Finish(ctx, "branch", "--delete", "--force", "--", branch)
 }

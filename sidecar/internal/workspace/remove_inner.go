@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
 )
 
@@ -80,7 +81,7 @@ func (s workTree) stranded(ctx context.Context) (found []strandedClone, err erro
 	}
 	clones := filepath.Join(entry, "modules")
 	err = fs.WalkDir(os.DirFS(clones), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.Name() != "objects" || !exists(filepath.Join(clones, name, "..", "HEAD")) {
+		if err != nil || entry.Name() != "objects" || !disk.Exists(filepath.Join(clones, name, "..", "HEAD")) {
 			return nil //nolint:nilerr // most worktrees have no such folder
 		}
 		clone, home := storeAt(filepath.Join(clones, name, "..")), storeAt(filepath.Join(homes, name, ".."))
@@ -106,9 +107,4 @@ func (s workTree) rescue(ctx context.Context) {
 // storeAt is git in a repository's own folder, whose checkout may be gone.
 func storeAt(dir string) gitcli.Git {
 	return gitcli.Git{Dir: dir, Env: []string{"GIT_DIR=" + dir, "GIT_WORK_TREE=" + dir}}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -23,16 +23,24 @@ func Uncommitted(ctx context.Context, run runs.Run, config protocol.Config) (rep
 	return uncommitted(ctx, user.Dir, RepoOptions(run, config))
 }
 
+// uncommitted refuses a checkout in which git has an operation unfinished.
 func uncommitted(ctx context.Context, top string, options repo.Options) (repo.Pending, error) {
-	checkout, err := openWhole(ctx, top, options)
-	if err != nil {
-		return repo.Pending{}, err
-	}
-	defer checkout.Close()
-	if operation := checkout.Unfinished(); operation != "" {
+	pending, operation, err := readPending(ctx, top, options)
+	if operation != "" {
 		return repo.Pending{}, fmt.Errorf("%s is in the middle of a %s; finish or abort it first", top, operation)
 	}
-	return checkout.Pending(ctx)
+	return pending, err
+}
+
+// readPending gives what a baseline of a whole checkout would commit, and git's unfinished operation, if any.
+func readPending(ctx context.Context, top string, options repo.Options) (pending repo.Pending, operation string, err error) {
+	checkout, err := openWhole(ctx, top, options)
+	if err != nil {
+		return pending, "", err
+	}
+	defer checkout.Close()
+	pending, err = checkout.Pending(ctx)
+	return pending, checkout.Unfinished(), err
 }
 
 // openWhole allows commits even with checkpoints off: a branch is made of them.
@@ -56,6 +64,6 @@ func seed(ctx context.Context, user gitcli.Git, options repo.Options) (string, e
 	if err != nil {
 		return "", err
 	}
-	defer mine.discard()
+	defer mine.files.Discard()
 	return user.WithIdentity(ctx).CommitTree(ctx, mine.disk, seedSubject, head)
 }

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"autodev/sidecar/internal/repo/ignore"
 )
 
 // Scratch is a workspace on no branch, for running checks. Nothing in it is kept.
@@ -40,7 +42,7 @@ func (s Scratch) Reset(ctx context.Context, commit string) error {
 	}
 	clean := []string{"clean", "--quiet", "-ffdx"}
 	for _, folder := range record.Local.dependencyFolders() {
-		clean = append(clean, "--exclude="+ignoreRule(folder))
+		clean = append(clean, "--exclude="+ignore.Literal(folder))
 	}
 	if err := s.git.Detach(ctx, commit); err != nil {
 		return err

@@ -135,11 +135,11 @@ func (s workTree) leaks(ctx context.Context, w work) (leaked []string, err error
 
 // stage returns the index's tree with add as on disk, and undo as in base.
 func (s workTree) stage(ctx context.Context, add, undo []string, base string) (string, error) {
-	g, discard, err := s.git.WithIndexCopy(ctx)
+	g, err := s.git.CopyIndex(ctx)
 	if err != nil {
 		return "", err
 	}
-	defer discard()
+	defer g.Discard()
 	if err := errors.Join(g.Stage(ctx, add), g.ResetPaths(ctx, base, undo)); err != nil {
 		return "", fmt.Errorf("stage the work in %s: %w", g.Dir, err)
 	}

@@ -75,15 +75,15 @@ func (s workTree) deliverLinks(ctx context.Context, w work) (parents []string, e
 }
 
 func (s workTree) deliver(ctx context.Context, tree string, link gitcli.Edit) error {
-	clone, home := s.git.In(link.Path), s.user.In(link.Path)
+	clone, users := s.git.In(link.Path), s.user.In(link.Path)
 	switch {
-	case home.HasCommit(ctx, link.New):
+	case users.HasCommit(ctx, link.New):
 	case !s.git.IsSubmodule(ctx, tree, link.Path):
 		return &InnerError{link.Path, notSubmodule}
 	case !clone.HasCommit(ctx, link.New):
 		return &InnerError{link.Path, fmt.Sprintf("is a submodule at the commit %.12s, which no clone here has. Fetch it, or put the submodule back as it was", link.New)}
-	case home.IsCheckout():
-		if err := home.Obtain(ctx, link.New, clone); err != nil {
+	case users.IsCheckout():
+		if err := users.Obtain(ctx, link.New, clone); err != nil {
 			return within(link.Path, err)
 		}
 	case clone.IsPublished(ctx, link.New):
@@ -91,7 +91,7 @@ func (s workTree) deliver(ctx context.Context, tree string, link gitcli.Edit) er
 	default:
 		return &InnerError{link.Path, noClone}
 	}
-	return within(link.Path, home.Finish(ctx, "update-ref", keptRefs+link.New, link.New))
+	return within(link.Path, users.Finish(ctx, "update-ref", keptRefs+link.New, link.New))
 }
 
 // CheckTravels refuses, with an *InnerError, a commit of the lane's that would be incomplete in any other clone.
@@ -116,7 +116,7 @@ func (t *Target) CheckTravels(ctx context.Context, base, commit string) error {
 	return err
 }
 
-// unpublishedLinks lists the links that commit has moved to where their remotes are not known to be.
+// unpublishedLinks lists the links that commit has changed, to commits that their remotes are not known to have.
 func unpublishedLinks(ctx context.Context, g gitcli.Git, base, commit string) ([]gitcli.Edit, error) {
 	edits, err := g.Edits(ctx, "--merge-base", base, commit)
 	return slices.DeleteFunc(edits, func(e gitcli.Edit) bool { return !e.IsLink || g.In(e.Path).IsPublished(ctx, e.New) }), err

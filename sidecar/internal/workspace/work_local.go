@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/repo/scan"
 )
 
 // localFiles says what a set-up put at each path: one of the marks below, or the
@@ -38,7 +38,7 @@ func (f localFiles) has(top, name string) bool {
 	if was, ok := f[name]; ok {
 		return strings.HasPrefix(was, markCopied) || was == digest(onDisk)
 	}
-	if !repo.NamesDependencies(path.Base(name)) {
+	if !scan.NamesDependencies(path.Base(name)) {
 		return false
 	}
 	_, err := os.Readlink(onDisk)

@@ -24,6 +24,7 @@ import (
 	"path/filepath"
 
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
 )
 
@@ -87,7 +88,7 @@ func (w Workspace) store(r record) error { return journal.WriteJSON(recordPath(w
 
 // checkEmpty guards what is left of a worktree that has lost its .git file.
 func (w Workspace) checkEmpty() error {
-	if entries, _ := os.ReadDir(w.Path); len(entries) > 0 {
+	if !disk.IsEmptyFolder(w.Path) {
 		return fmt.Errorf("%s is no longer a git worktree, but holds files; move it away, and the next start makes it again from the branch %s", w.Path, w.Branch)
 	}
 	return nil

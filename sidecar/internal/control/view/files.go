@@ -39,7 +39,7 @@ func Restored(result protocol.RestoreResult) []protocol.Section {
 	if !result.Restored {
 		return sections(leftAlone(result.Spared), section("", plain("Nothing to restore: no file needs to change for %s.", restoreGoal(result.RestoreTarget))))
 	}
-	unignored := section("No longer ignored, so the next start would commit them")
+	unignored := section("No longer in .gitignore, so kept hidden by .git/info/exclude")
 	for _, path := range result.Unignored {
 		unignored.Lines = append(unignored.Lines, plain("%s", words.OnOneLine(path)))
 	}

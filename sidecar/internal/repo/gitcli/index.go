@@ -8,40 +8,54 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
-// WithIndexCopy is g with a copy of its index, in which staging changes nothing for anyone else.
-func (g Git) WithIndexCopy(ctx context.Context) (staging Git, discard func(), err error) {
-	index, err := g.Path(ctx, "index")
-	if err != nil {
-		return g, nil, err
-	}
-	scratch, err := os.MkdirTemp("", "autodev-index")
-	if err != nil {
-		return g, nil, err
-	}
-	discard = func() { _ = os.RemoveAll(scratch) }
-	copied := filepath.Join(scratch, "index")
-	if err := copyIndex(index, copied); err != nil {
-		discard()
-		return g, nil, fmt.Errorf("copy git's index: %w", err)
-	}
-	return g.With("GIT_INDEX_FILE=" + copied), discard, nil
+// IndexCopy is git with a copy of its index, in which staging changes nothing for anyone else.
+type IndexCopy struct {
+	Git
+	// File is the copy, alone in a temporary folder.
+	File string
 }
 
-// copyIndex keeps the index's time, by which git knows the entries that it cannot trust.
-func copyIndex(from, to string) error {
-	info, err := os.Stat(from)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	data, err := os.ReadFile(from)
+// CopyIndex returns what the caller must Discard.
+func (g Git) CopyIndex(ctx context.Context) (IndexCopy, error) {
+	index, err := g.Path(ctx, "index")
 	if err != nil {
-		return err
+		return IndexCopy{}, err
 	}
-	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+	scratch, err := os.MkdirTemp("", "autodev-index-")
+	if err != nil {
+		return IndexCopy{}, err
+	}
+	file := filepath.Join(scratch, "index")
+	c := IndexCopy{g.With("GIT_INDEX_FILE=" + file), file}
+	content, written, err := ReadIndex(index)
+	if err == nil {
+		err = errors.Join(os.WriteFile(file, content, 0o600), os.Chtimes(file, written, written))
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		c.Discard()
+		return IndexCopy{}, fmt.Errorf("copy git's index: %w", err)
+	}
+	return c, nil
+}
+
+// Discard removes the copy's folder, if there is one.
+func (c IndexCopy) Discard() {
+	if c.File != "" {
+		_ = os.RemoveAll(filepath.Dir(c.File)) // or else the system will
+	}
+}
+
+// ReadIndex also gives the file's time, which a copy must keep: by it, git knows the entries that are too new to trust.
+func ReadIndex(path string) (content []byte, written time.Time, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, written, err
+	}
+	content, err = os.ReadFile(path)
+	return content, info.ModTime(), err
 }
 
 // Stage stages paths as they are on disk, ignored or not.

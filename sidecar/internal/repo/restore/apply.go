@@ -8,8 +8,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/go-git/go-git/v5/plumbing/filemode"
-
 	"autodev/shared/protocol"
 )
 
@@ -34,13 +32,11 @@ func (p *Plan) Apply(ctx context.Context, witness Witness) (protocol.RestoreResu
 	if err := w.prepare(ctx); err != nil {
 		return result, errors.Join(fmt.Errorf("no file was changed: %w", err), w.unstage())
 	}
-	after, err := w.carryOut(ctx, witness)
-	if err != nil {
+	if result.Unignored, err = w.carryOut(ctx, witness); err != nil {
 		return result, errors.Join(err, w.unstage(), p.record.interruption())
 	}
 	result.Restored = true
-	result.Unignored, err = w.unignored(ctx, p.record, after)
-	return result, err
+	return result, nil
 }
 
 // writer carries out one plan.
@@ -81,56 +77,38 @@ func (w *writer) savePresent(ctx context.Context) error {
 	)
 }
 
-func (w *writer) carryOut(ctx context.Context, witness Witness) (protocol.Snapshot, error) {
+func (w *writer) carryOut(ctx context.Context, witness Witness) (hidden []string, err error) {
 	// From here on, going on is safer than stopping.
 	ctx = context.WithoutCancel(ctx)
 	w.reach()
 	if err := witness.Begin(); err != nil {
-		return protocol.Snapshot{}, err
+		return nil, err
 	}
 	for _, phase := range []func() error{w.clear, w.place, w.unstage, w.syncFolders} {
 		if err := phase(); err != nil {
-			return protocol.Snapshot{}, err
+			return nil, err
 		}
 	}
-	after, err := w.Repo.Snapshot(ctx)
+	after, hidden, err := w.snapshotHiding(ctx)
 	if err != nil {
-		return after, err
+		return nil, err
 	}
 	done := w.plan.record
 	done.After = after
 	// An undo compares with this, so it too must survive `git gc`.
 	if err := w.Repo.Pin(ctx, w.Run+"/saved/result", after); err != nil {
-		return after, err
+		return nil, err
 	}
 	w.reach()
 	if err := witness.End(ctx, after); err != nil {
-		return after, err
+		return nil, err
 	}
 	w.reach()
-	return after, w.write(done)
+	return hidden, w.write(done)
 }
 
 func (w *writer) reach() {
 	if w.reached != nil {
 		w.reached()
 	}
-}
-
-// unignored lists the files that a restore brought into view without writing them.
-func (r *Restorer) unignored(ctx context.Context, done record, after protocol.Snapshot) (paths []string, err error) {
-	if done.Before.Tree == "" {
-		return nil, nil
-	}
-	written := map[string]bool{}
-	for _, s := range done.Steps {
-		written[string(s.Path)] = true
-	}
-	differences, err := r.Repo.Differences(ctx, done.Before.Tree, after.Tree)
-	for _, difference := range differences {
-		if difference.From.Mode == filemode.Empty && !written[difference.Path] {
-			paths = append(paths, difference.Path)
-		}
-	}
-	return paths, err
 }

@@ -2,8 +2,8 @@
 // that back again. It is the only code that changes a file in a work tree.
 //
 // It saves whatever it replaces, follows no symlink, and touches neither HEAD,
-// the index, .autodev nor any .git. It knows nothing of the
-// run: its caller holds the run's lock and tells the team.
+// the index nor .autodev; in .git it only adds ignore rules. It knows nothing of
+// the run: its caller holds the run's lock and tells the team.
 package restore
 
 import (
@@ -44,6 +44,8 @@ type Plan struct {
 	// captured is a tree of the raw bytes that the steps replace.
 	captured string
 	seen     *disk
+	// target is the snapshot being restored, or nil if recorded steps are being finished.
+	target *protocol.Snapshot
 	// record is what an undo will work from.
 	record record
 }
@@ -125,7 +127,7 @@ func (r *Restorer) plan(ctx context.Context, target protocol.RestoreTarget, want
 	if err != nil {
 		return nil, fmt.Errorf("read the files that a restore would replace: %w", err)
 	}
-	plan := &Plan{Present: present, restorer: r, steps: p.sortedSteps(), captured: captured, seen: p.disk}
+	plan := &Plan{Present: present, restorer: r, steps: p.sortedSteps(), captured: captured, seen: p.disk, target: p.then}
 	if err := findObstacle(root, plan.steps); err != nil {
 		return nil, fmt.Errorf("no file was changed: %w", err)
 	}

@@ -71,13 +71,6 @@ func TestFileThatWasTooLargeThenIsNotDeleted(t *testing.T) {
 	c.equal("idle", plan.Idle(), true)
 }
 
-func TestFilesThatComeIntoViewAreNamed(t *testing.T) {
-	c := newCheckout(t, "")
-	checkpoint := c.checkpoint()
-	c.sh("echo data >.gitignore; echo mine >data")
-	c.equal("unignored", c.restore(checkpoint).Unignored, []string{"data"})
-}
-
 func TestOverwrittenIgnoredFileComesBackAfterGC(t *testing.T) {
 	c := newCheckout(t, "echo old >config")
 	checkpoint := c.checkpoint()
@@ -127,4 +120,15 @@ func TestDamagedRecordIsNamed(t *testing.T) {
 	c.ok(os.WriteFile(c.record(), []byte("{"), 0o600))
 	_, err := c.restorer().PlanUndo(t.Context())
 	c.refused(err, c.record())
+}
+
+func TestFilesThatWouldComeIntoViewStayHidden(t *testing.T) {
+	c := newCheckout(t, "mkdir src; echo one >src/a")
+	checkpoint := c.checkpoint()
+	c.sh(`printf 'data\nbuild/\n*.log\n' >.gitignore; mkdir -p build/deep; echo mine | tee data build/deep/x 'src/[a] b.log'`)
+	c.equal("unignored", c.restore(checkpoint).Unignored, []string{"build", "data", "src/[a] b.log"})
+	baseline, err := c.restorer().Repo.Baseline(t.Context())
+	c.ok(err)
+	c.equal("committed", baseline.Commit, "")
+	c.equal("files", c.sh("cat data build/deep/x; touch src/data; git status --porcelain"), "mine\nmine\n?? src/data")
 }

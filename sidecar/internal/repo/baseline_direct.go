@@ -1,0 +1,84 @@
+package repo
+
+import (
+	"context"
+	"slices"
+
+	"autodev/shared/protocol"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"autodev/sidecar/internal/repo/disk"
+	"autodev/sidecar/internal/repo/gitdir"
+	"autodev/sidecar/internal/repo/index"
+	"autodev/sidecar/internal/repo/objects"
+	"autodev/sidecar/internal/repo/scan"
+)
+
+// directStager works a baseline out in memory. Its trees are of the project's folder.
+type directStager struct {
+	p     *plan
+	r     *Repo
+	view  scan.View
+	trees objects.Trees
+	files []*index.Entry // the project's part of the index after `git add -A`
+}
+
+func (s *directStager) stage(ctx context.Context, store bool) (err error) {
+	p, prefix := s.p, s.r.dir.Prefix
+	if s.files, p.LeftOut, err = s.readFiles(ctx, store); err != nil {
+		return err
+	}
+	if store {
+		before := s.view.Index.Under(prefix)
+		p.indexIsCurrent = slices.EqualFunc(before, s.files, func(a, b *index.Entry) bool {
+			return a.Name == b.Name && a.Mode == b.Mode && a.Hash == b.Hash && a.IntentToAdd == b.IntentToAdd
+		})
+		p.staged = s.trees.DraftIndex(prefix, slices.DeleteFunc(before, func(e *index.Entry) bool { return e.IntentToAdd })).String()
+	}
+	committed, err := s.trees.FolderAt(p.head, prefix)
+	p.committed, p.onDisk = committed.String(), s.trees.DraftIndex(prefix, s.files).String()
+	return err
+}
+
+func (s *directStager) readFiles(ctx context.Context, store bool) ([]*index.Entry, []protocol.LeftOut, error) {
+	if !store {
+		return s.r.files.Entries(ctx, s.view, nil)
+	}
+	if err := s.r.objects.RefreshPacks(); err != nil {
+		return nil, nil, err
+	}
+	written := s.r.objects.NewBatch()
+	files, leftOut, err := s.r.files.Entries(ctx, s.view, written)
+	return files, leftOut, written.Finish(err)
+}
+
+func (s *directStager) changes(ctx context.Context, from, to string) ([]protocol.Change, error) {
+	return s.trees.Changes(ctx, plumbing.NewHash(from), plumbing.NewHash(to))
+}
+
+func (s *directStager) readFile(_ context.Context, tree, path string) ([]byte, error) {
+	return s.trees.ReadFile(plumbing.NewHash(tree), path)
+}
+
+func (s *directStager) commit(_ context.Context, project, subject string) (string, error) {
+	whole, err := s.trees.FolderAt(s.p.head, "")
+	if err != nil {
+		return "", err
+	}
+	if whole, err = s.trees.Graft(whole, disk.Segments(s.r.dir.Prefix), plumbing.NewHash(project)); err != nil {
+		return "", err
+	}
+	commit, err := s.trees.Commit(whole, plumbing.NewHash(s.p.head), s.p.author, subject)
+	return commit.String(), err
+}
+
+func (s *directStager) writeIndex(to *gitdir.Lock) error {
+	encoded, err := s.view.Index.EncodeReplacing(s.r.dir.Prefix, s.files)
+	if err != nil {
+		return err
+	}
+	return to.Fill(encoded)
+}
+
+func (*directStager) discard() {}

@@ -1,0 +1,104 @@
+// Package disk looks at files the way git does: by their stat, and with a path
+// that leads through a file counted as absent. It knows no repository.
+package disk
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/text"
+)
+
+// Segments splits a path such as "apps/web/" into its names.
+func Segments(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
+}
+
+// RealPath is absolute, and has no symlink in it.
+func RealPath(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+// RelativeTo starts a path at dir, unless it is absolute.
+func RelativeTo(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// ReadText reads one of git's text files. One that is absent reads as empty.
+func ReadText(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil && !IsAbsent(err) {
+		return "", err
+	}
+	return AsText(data), nil
+}
+
+// AsText drops a byte-order mark, and turns CRLF into LF. Like git, it decodes no UTF-16.
+func AsText(data []byte) string {
+	return strings.ReplaceAll(strings.TrimPrefix(string(data), text.ByteOrderMark), "\r\n", "\n")
+}
+
+// Exists is true of a broken symlink too.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// IsAbsent reports whether an error means that no file is at a path.
+func IsAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.EISDIR)
+}
+
+// UnlessAbsent drops an error that IsAbsent.
+func UnlessAbsent(err error) error {
+	if IsAbsent(err) {
+		return nil
+	}
+	return err
+}
+
+// IsEmptyFolder is true too of one that cannot be read.
+func IsEmptyFolder(dir string) bool {
+	names, _ := os.ReadDir(dir)
+	return len(names) == 0
+}
+
+// RemoveDurably passes over a file that is absent.
+func RemoveDurably(path string) error {
+	err := os.Remove(path)
+	if err == nil {
+		err = journal.SyncDir(filepath.Dir(path))
+	}
+	return UnlessAbsent(err)
+}
+
+// FilesUnder lists slash-separated paths from dir, which may be absent or change meanwhile.
+func FilesUnder(dir string) ([]string, error) {
+	var files []string
+	err := filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() && path != dir {
+			files = append(files, filepath.ToSlash(path[len(dir)+1:]))
+		}
+		return UnlessAbsent(err)
+	})
+	return files, err
+}
+
+// RealPathOr is RealPath, or else the path as it is.
+func RealPathOr(path string) string {
+	resolved, _ := RealPath(path)
+	return cmp.Or(resolved, path)
+}

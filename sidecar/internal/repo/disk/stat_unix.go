@@ -1,0 +1,78 @@
+//go:build unix
+
+package disk
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"golang.org/x/sys/unix"
+
+	"autodev/sidecar/internal/journal"
+)
+
+// ReadFlags keep a file that has just become a FIFO or a symlink from being read.
+const ReadFlags = os.O_RDONLY | unix.O_NONBLOCK | unix.O_NOFOLLOW
+
+// Lstat does not follow a symlink.
+func Lstat(path string) (Stat, error) { return statAt(unix.AT_FDCWD, path) }
+
+// Folder spares the kernel a walk from the root for each file in it.
+type Folder struct {
+	Path       string
+	descriptor int
+}
+
+// OpenFolder returns what the caller must Close.
+func OpenFolder(path string) (Folder, error) {
+	for {
+		descriptor, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+		switch {
+		case err == nil:
+			return Folder{path, descriptor}, nil
+		case errors.Is(err, unix.EINTR):
+			continue
+		case errors.Is(err, unix.ELOOP):
+			err = unix.ENOTDIR // it has become a symlink
+		}
+		return Folder{}, &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+}
+
+// Stat is Lstat for a name in the folder.
+func (f Folder) Stat(name string) (Stat, error) { return statAt(f.descriptor, name) }
+
+// Close frees the folder.
+func (f Folder) Close() { _ = unix.Close(f.descriptor) }
+
+func statAt(dir int, name string) (Stat, error) {
+	var raw unix.Stat_t
+	err := unix.Fstatat(dir, name, &raw, unix.AT_SYMLINK_NOFOLLOW)
+	for err != nil && errors.Is(err, unix.EINTR) {
+		err = unix.Fstatat(dir, name, &raw, unix.AT_SYMLINK_NOFOLLOW)
+	}
+	if err != nil {
+		return Stat{}, &fs.PathError{Op: "lstat", Path: name, Err: err}
+	}
+	stat := Stat{
+		Size: raw.Size, Modified: raw.Mtim.Nano(), Changed: raw.Ctim.Nano(),
+		Device: uint32(raw.Dev), Inode: uint32(raw.Ino), Owner: raw.Uid, Group: raw.Gid,
+	}
+	switch raw.Mode & unix.S_IFMT {
+	case unix.S_IFDIR:
+		stat.Mode = filemode.Dir
+	case unix.S_IFLNK:
+		stat.Mode = filemode.Symlink
+	case unix.S_IFREG:
+		stat.Mode = filemode.Regular
+		if raw.Mode&unix.S_IXUSR != 0 {
+			stat.Mode = filemode.Executable
+		}
+	}
+	return stat, nil
+}
+
+// SyncFile works on a file that is read-only, as git's objects are.
+func SyncFile(path string) error { return journal.SyncDir(path) }

@@ -1,0 +1,135 @@
+package objects
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"compress/zlib"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"golang.org/x/sync/errgroup"
+
+	"autodev/sidecar/internal/repo/disk"
+)
+
+// Batch stores loose objects, syncing each while the next is written. An
+// object gets its name only once it is whole and synced, as an empty one would
+// break the user's git after a power cut. It is safe for concurrent use.
+type Batch struct {
+	store *Store
+	syncs errgroup.Group
+
+	mu      sync.Mutex
+	written []unnamedObject
+	hashes  map[plumbing.Hash]bool
+}
+
+type unnamedObject struct {
+	path string
+	hash plumbing.Hash
+}
+
+// NewBatch begins a batch, which Finish must end.
+func (s *Store) NewBatch() *Batch {
+	b := &Batch{store: s, hashes: map[plumbing.Hash]bool{}}
+	b.syncs.SetLimit(syncsAtOnce)
+	return b
+}
+
+// Has reports whether an object need not be written.
+func (b *Batch) Has(hash plumbing.Hash) bool {
+	b.mu.Lock()
+	written := b.hashes[hash]
+	b.mu.Unlock()
+	return written || b.store.Has(hash)
+}
+
+// Put adds an object unless it is there already.
+func (b *Batch) Put(kind plumbing.ObjectType, content []byte) (plumbing.Hash, error) {
+	if hash := plumbing.ComputeHash(kind, content); b.Has(hash) {
+		return hash, nil
+	}
+	return b.Write(kind, int64(len(content)), bytes.NewReader(content))
+}
+
+// Write is Put for content that is too large to hold.
+func (b *Batch) Write(kind plumbing.ObjectType, size int64, content io.Reader) (plumbing.Hash, error) {
+	file, err := b.store.createTemporary()
+	if err != nil {
+		return plumbing.ZeroHash, storeError(b.store.target, err)
+	}
+	hash, err := b.store.compress(file, kind, size, content)
+	if err != nil {
+		return plumbing.ZeroHash, storeError(b.store.target, errors.Join(err, file.Close(), os.Remove(file.Name())))
+	}
+	b.syncs.Go(func() error { return errors.Join(file.Sync(), file.Close()) })
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.written, b.hashes[hash] = append(b.written, unnamedObject{file.Name(), hash}), true
+	return hash, nil
+}
+
+// Finish names the objects in the order written, so that no tree comes before
+// what it holds. Given an error, it removes them and returns that.
+func (b *Batch) Finish(failure error) error {
+	err := b.syncs.Wait()
+	for _, object := range b.written {
+		if failure == nil && err == nil {
+			err = b.store.name(object.path, object.hash)
+		}
+		if failure != nil || err != nil {
+			_ = os.Remove(object.path) // or else `git gc` will
+		}
+	}
+	if err != nil {
+		err = storeError(b.store.target, err)
+	}
+	return cmp.Or(failure, err)
+}
+
+// createTemporary uses a name that `git gc` tidies up.
+func (s *Store) createTemporary() (*os.File, error) {
+	const flags, readOnly = os.O_WRONLY | os.O_CREATE | os.O_EXCL, 0o444
+	path := filepath.Join(s.target, "tmp_obj_"+rand.Text())
+	file, err := os.OpenFile(path, flags, readOnly)
+	if disk.IsAbsent(err) {
+		if err = os.MkdirAll(s.target, 0o700); err == nil {
+			file, err = os.OpenFile(path, flags, readOnly)
+		}
+	}
+	return file, err
+}
+
+// compressor is kept between objects, as its tables take a megabyte.
+type compressor struct {
+	zlib   *zlib.Writer
+	buffer *bufio.Writer
+	chunk  [32 << 10]byte
+}
+
+func (s *Store) compress(to io.Writer, kind plumbing.ObjectType, size int64, content io.Reader) (plumbing.Hash, error) {
+	c, ok := s.compressors.Get().(*compressor)
+	if !ok {
+		c = &compressor{buffer: bufio.NewWriterSize(nil, len(c.chunk))}
+		c.zlib, _ = zlib.NewWriterLevel(nil, zlib.BestSpeed) // git's level for loose objects, and a valid one
+	}
+	defer s.compressors.Put(c)
+	c.buffer.Reset(to)
+	c.zlib.Reset(c.buffer)
+	if _, err := fmt.Fprintf(c.zlib, "%s %d\x00", kind, size); err != nil {
+		return plumbing.ZeroHash, err
+	}
+	hasher := plumbing.NewHasher(kind, size)
+	copied, err := io.CopyBuffer(io.MultiWriter(hasher, c.zlib), io.LimitReader(content, size), c.chunk[:])
+	if err == nil && copied < size {
+		err = io.EOF
+	}
+	return hasher.Sum(), errors.Join(err, c.zlib.Close(), c.buffer.Flush())
+}

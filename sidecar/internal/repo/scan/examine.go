@@ -1,0 +1,148 @@
+package scan
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"autodev/sidecar/internal/repo/disk"
+	"autodev/sidecar/internal/repo/index"
+)
+
+// readAttempts is how often a file that changes while it is read is tried.
+const readAttempts = 5
+
+// whyChanging completes "left out because it ...".
+const whyChanging = "keeps changing while it is read"
+
+// wholeFileBytes is the size up to which a file is read into memory, not streamed.
+const wholeFileBytes = 1 << 20
+
+// examine says what git would make of a name. The zero item means nothing.
+// before is what the previous scan made of it, if anything.
+func (s *walker) examine(at *folderState, dir disk.Folder, staged index.Child, before *item) (item, error) {
+	for range readAttempts {
+		stat, err := dir.Stat(staged.Name)
+		if err != nil || stat.Mode == filemode.Empty {
+			return item{}, err
+		}
+		it, err := s.examineAs(at, stat, staged, before)
+		if err == nil {
+			return it, nil
+		}
+		if now, _ := dir.Stat(staged.Name); now == stat && !errors.Is(err, io.EOF) {
+			return item{}, err
+		}
+	}
+	// It keeps its last known content, or the snapshot would record a deletion.
+	s.leaveOut(at.path+staged.Name, whyChanging)
+	switch {
+	case before != nil && before.folder == nil:
+		return item{name: staged.Name, mode: before.mode, hash: before.hash}, nil
+	case staged.File != nil && !staged.File.IntentToAdd():
+		return item{name: staged.Name, mode: staged.File.Mode(), hash: staged.File.Hash()}, nil
+	}
+	return item{}, nil
+}
+
+func (s *walker) examineAs(at *folderState, stat disk.Stat, staged index.Child, before *item) (item, error) {
+	name := staged.Name
+	isFolder := stat.Mode == filemode.Dir
+	tracked := staged.File != nil
+	if isFolder {
+		tracked = staged.Folder != nil || staged.File.Is(filemode.Submodule)
+	}
+	if !tracked {
+		// A file that has replaced a tracked folder, or the reverse, was listed as tracked, so it may still be ignored.
+		if staged.IsTracked() && (at.ignored || at.rules.Ignores(at.path, name, isFolder)) {
+			return item{}, nil
+		}
+		if why, err := s.whyLeftOut(at.path+name, stat); err != nil {
+			return item{}, err
+		} else if why != "" {
+			s.leaveOut(at.path+name, why)
+			return item{}, nil
+		}
+	}
+	if isFolder {
+		return s.examineFolder(at, stat, staged)
+	}
+	it := item{name: name, mode: at.modes.modeOf(stat, staged.File), stat: stat, settled: stat.SettledBy(s.started)}
+	var err error
+	switch {
+	case s.namesOnly:
+	case before != nil && before.settled && before.stat == stat:
+		it.hash = before.hash
+	case s.previous == nil && staged.File != nil && staged.File.Describes(stat) && stat.SettledBy(s.indexWritten):
+		// A baseline believes the index, as git does. A snapshot never does.
+		it.hash = staged.File.Hash()
+	default:
+		it.hash, err = s.hashBlob(s.Dir.OnDisk(at.path+name), stat)
+	}
+	return it, err
+}
+
+// modeOf takes from the index what git was told the file system cannot hold.
+func (t fileModes) modeOf(stat disk.Stat, staged *index.Record) filemode.FileMode {
+	switch {
+	case !stat.IsFile():
+		return stat.Mode
+	case !t.symlinks && staged.Is(filemode.Symlink):
+		return filemode.Symlink
+	case t.executable:
+		return stat.Mode
+	case staged.Is(filemode.Executable):
+		return filemode.Executable
+	}
+	return filemode.Regular
+}
+
+func (s *walker) hashBlob(path string, stat disk.Stat) (plumbing.Hash, error) {
+	if hash, known := s.cache.find(path, stat); known && s.batch.Has(hash) {
+		return hash, nil
+	}
+	s.read.Add(openCost + stat.Size)
+	if stat.Mode == filemode.Symlink {
+		target, err := os.Readlink(path)
+		if err != nil {
+			return plumbing.ZeroHash, err
+		}
+		return s.hashContent([]byte(filepath.ToSlash(target)))
+	}
+	file, err := os.OpenFile(path, disk.ReadFlags, 0)
+	if err != nil {
+		return plumbing.ZeroHash, err
+	}
+	defer file.Close()
+	if stat.Size > wholeFileBytes {
+		return s.hashStream(file, stat.Size)
+	}
+	content := make([]byte, stat.Size)
+	if _, err := file.ReadAt(content, 0); err != nil {
+		return plumbing.ZeroHash, err
+	}
+	return s.hashContent(content)
+}
+
+func (s *walker) hashContent(content []byte) (plumbing.Hash, error) {
+	if s.batch == nil {
+		return plumbing.ComputeHash(plumbing.BlobObject, content), nil
+	}
+	return s.batch.Put(plumbing.BlobObject, content)
+}
+
+// hashStream reads the file a second time only if its content is new.
+func (s *walker) hashStream(file *os.File, size int64) (plumbing.Hash, error) {
+	hasher := plumbing.NewHasher(plumbing.BlobObject, size)
+	if _, err := io.CopyN(hasher, file, size); err != nil {
+		return plumbing.ZeroHash, err
+	}
+	if hash := hasher.Sum(); s.batch == nil || s.batch.Has(hash) {
+		return hash, nil
+	}
+	return s.batch.Write(plumbing.BlobObject, size, io.NewSectionReader(file, 0, size))
+}
