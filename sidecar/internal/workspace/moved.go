@@ -9,6 +9,7 @@ import (
 
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
 )
 
@@ -60,7 +61,7 @@ func relinkSubmodules(ctx context.Context, git gitcli.Git, from, to string) (err
 		if !filepath.IsAbs(store) {
 			store = filepath.Join(inner.Dir, store)
 		}
-		if store = moved(store); !ok || !exists(store) {
+		if store = moved(store); !ok || !disk.Exists(store) {
 			continue
 		}
 		alternates := filepath.Join(store, "objects", "info", "alternates")
