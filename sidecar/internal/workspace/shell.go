@@ -10,6 +10,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/sandbox"
@@ -70,7 +71,7 @@ func checkoutPolicy(ctx context.Context, dir, home string) (policy sandbox.Polic
 	answer, err := gitcli.Git{Dir: dir}.Run(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
 	found := strings.Split(answer, "\n")
 	// A home that is kept in git is not the project, and neither is a folder that core.worktree names.
-	if err != nil || len(found) != 3 || !exists(filepath.Join(found[0], ".git")) || isOrHolds(found[0], home) {
+	if err != nil || len(found) != 3 || !disk.Exists(filepath.Join(found[0], ".git")) || isOrHolds(found[0], home) {
 		policy.Write = []string{dir}
 		return policy
 	}
@@ -104,7 +105,7 @@ func isOrHolds(dir, path string) bool {
 func withSubmodules(gitDir string) []string {
 	dirs := []string{gitDir}
 	_ = filepath.WalkDir(filepath.Join(gitDir, "modules"), func(path string, entry os.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && exists(filepath.Join(path, "HEAD")) {
+		if err == nil && entry.IsDir() && disk.Exists(filepath.Join(path, "HEAD")) {
 			dirs = append(dirs, withSubmodules(path)...)
 			return filepath.SkipDir
 		}
