@@ -87,7 +87,7 @@ var faults = []struct{ name, file, function, statement string }{
 // buildFaulty makes a binary that has whichever fault $FAULT names.
 func buildFaulty(t *testing.T) string {
 	dir := t.TempDir()
-	replaced := map[string]string{"../internal/rpc/web/bundle/panel.js": "testdata/panel.txt"}
+	replaced := map[string]string{}
 	for _, fault := range faults {
 		path := filepath.Join("..", "internal", fault.file)
 		source, err := os.ReadFile(path)

@@ -40,8 +40,7 @@ func withBinary(run func() error) error {
 	}
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "autodev")
-	// The overlay puts a stand-in for the browser's script, so that the tests need no npm build.
-	flags := []string{"-overlay=testdata/overlay.json"}
+	var flags []string
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		flags = append(flags, "-race")
 	}

@@ -21,16 +21,13 @@ import (
 	"autodev/sidecar/internal/rpc"
 )
 
-//go:embed all:bundle
+// embedded is written by `npm run build`, and kept in git so that Go alone builds a whole binary.
+//
+//go:embed bundle
 var embedded embed.FS
 
 // Bundle returns the panel's script, style sheet and font.
-func Bundle() (fs.FS, error) {
-	if _, err := fs.Stat(embedded, "bundle/panel.js"); err != nil {
-		return nil, errors.New("this autodev was built without its browser page; in its source folder, run `npm ci && npm run build`, then build it again")
-	}
-	return fs.Sub(embedded, "bundle")
-}
+func Bundle() (fs.FS, error) { return fs.Sub(embedded, "bundle") }
 
 // Site is one project's page.
 type Site struct {
