@@ -95,9 +95,9 @@ func (r *Run) addSwarm(view *protocol.RunView, team protocol.Team, state *rules.
 	view.NeedsYou = append(escalated(view.Swarm.Escalations), view.NeedsYou...)
 	// A swarm's questions are on its board, so the thread having none does not mean that they are answered.
 	if state.Status == protocol.AwaitingUser && state.Question == nil {
-		standing := acts.Read(log, func(swarm *plan.State) plan.Status { return swarm.Status(time.Now()) })
-		if standing.Status == protocol.AwaitingUser {
-			view.Reason, view.Next = standing.Reason, standing.Next
+		status := acts.Read(log, func(swarm *plan.State) plan.Status { return swarm.Status(time.Now()) })
+		if status.Status == protocol.AwaitingUser {
+			view.Reason, view.Next = status.Reason, status.Next
 		}
 	}
 	return nil

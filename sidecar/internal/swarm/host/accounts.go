@@ -55,9 +55,9 @@ func (a *Accounts) survey() (protocol.Offer, error) {
 		}
 		model := acts.Read(a.Log, func(s *plan.State) string { return s.Executor(account.Provider, account.Name).Model })
 		checks.Go(func() {
-			standing := machine.Check(a.Ctx, account, capacity.PolicyOf(team.Config, model))
-			standing.Windows, standing.ReadAt = nil, protocol.Time{} // they change with every reading, and decide nothing
-			offer.Accounts[i] = protocol.OfferedAccount{Capacity: standing, Slots: max(slots, 0)}
+			checked := machine.Check(a.Ctx, account, capacity.PolicyOf(team.Config, model))
+			checked.Windows, checked.ReadAt = nil, protocol.Time{} // they change with every reading, and decide nothing
+			offer.Accounts[i] = protocol.OfferedAccount{Capacity: checked, Slots: max(slots, 0)}
 		})
 	}
 	checks.Wait()
