@@ -33,8 +33,7 @@ func TestChecks(root string) []protocol.Check {
 	var checks []protocol.Check
 	name := "tests"
 	for _, g := range chosen {
-		// A script of plain assertions prints nothing when it passes, so its exit code must decide.
-		checks = append(checks, protocol.Check{Name: cmp.Or(name, "tests-"+g.kind), Run: g.run, Expect: g.expect, Quiet: g.expect == ""})
+		checks = append(checks, protocol.Check{Name: cmp.Or(name, "tests-"+g.kind), Run: g.run, Expect: g.expect})
 		name = ""
 	}
 	return checks

@@ -39,7 +39,7 @@ func try(t *testing.T, examples map[string]example) {
 		t.Run(name, func(t *testing.T) {
 			switch got := TestChecks(write(t, t.TempDir(), want.files)); {
 			case want.run == "" && got == nil:
-			case len(got) != 1 || got[0].Run != want.run || got[0].Expect != want.expect || got[0].Quiet != (want.expect == ""):
+			case len(got) != 1 || got[0].Run != want.run || got[0].Expect != want.expect || got[0].Quiet:
 				t.Errorf("got %+v, want %q that expects %q", got, want.run, want.expect)
 			}
 		})
