@@ -3,11 +3,11 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
@@ -40,7 +40,7 @@ func (e *engine) checkRoot() error {
 	if now, err := os.Stat(root); e.root == nil || err == nil && os.SameFile(e.root, now) {
 		return nil
 	}
-	return fmt.Errorf("the project's folder is no longer at %s; start the run from where it is now", root)
+	return project.GoneError(root)
 }
 
 func (e *engine) reload(ctx context.Context) error {

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -69,10 +70,7 @@ func (p Project) prepareWrite(name string) error {
 	if isMachineFolder(p.userPath(""), p.Home()) && p.refuseLinks("") == nil {
 		return fmt.Errorf("%s holds AutoDev's own records, so %s cannot be a project; run this inside a repository", p.userPath(""), p.Root)
 	}
-	if !exists(p.Root) && ownerOf(p.Dir).Root != "" { // a renamed project is not made again at its old path
-		return fmt.Errorf("the project's folder is no longer at %s", p.Root)
-	}
-	if err := p.refuseLinks(name); err != nil {
+	if err := cmp.Or(p.CheckInPlace(), p.refuseLinks(name)); err != nil {
 		return err
 	}
 	return os.MkdirAll(filepath.Dir(p.userPath(name)), userDirPerm)

@@ -55,6 +55,21 @@ func (p Project) Moved() bool {
 	return was != "" && !samePlace(was, p.Root)
 }
 
+// GoneError is the path of a project that has left it under a live run.
+type GoneError string
+
+func (root GoneError) Error() string {
+	return "the project's folder is no longer at " + string(root) + "; start the run from where it is now"
+}
+
+// CheckInPlace returns a GoneError if the project has had a run, and its folder is missing.
+func (p Project) CheckInPlace() error {
+	if !exists(p.Root) && ownerOf(p.Dir).Root != "" {
+		return GoneError(p.Root)
+	}
+	return nil
+}
+
 // ClaimDir records that Dir is this project's, wherever the project goes.
 func (p Project) ClaimDir() error {
 	now := owner{p.Root, identityOf(p.Root)}

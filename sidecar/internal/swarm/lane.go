@@ -69,6 +69,7 @@ func (l *lane) attempt() {
 		return err
 	})
 	l.leases.Keep()
+	l.Must(l.Run.Project.CheckInPlace()) // that is no fault of the task's
 	if err != nil && !errors.Is(err, context.Canceled) {
 		exit = protocol.LaneExit{Blocked: err.Error(), Class: protocol.ClassDamage}
 	}

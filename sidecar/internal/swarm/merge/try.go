@@ -40,6 +40,7 @@ func (m *try) carryOut(ctx context.Context) {
 	err = m.Workspaces.WithLogs(m.Task, func(l *ledger.Ledger) error {
 		for m.current() && !m.Limits.Halted() {
 			step, err := m.stage(ctx, l)
+			m.Must(m.Run.Project.CheckInPlace()) // that is no fault of the task's
 			if ctx.Err() != nil || err != nil {
 				return err
 			}
