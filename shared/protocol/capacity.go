@@ -7,32 +7,32 @@ type Settings struct {
 	Accounts []Account     `json:"accounts"`
 	Board    BoardSettings `json:"board,omitzero"`
 	// Machine is what swarms call this machine; by default, its host name.
-	Machine string         `json:"machine,omitzero"`
+	Machine string         `json:"machine,omitzero" valid:"name"`
 	Worker  WorkerSettings `json:"worker,omitzero"`
 }
 
 // BoardSettings names the etcd that several machines share. With no endpoint,
 // the board is files on this machine.
 type BoardSettings struct {
-	Endpoints []string `json:"endpoints"`
+	Endpoints []string `json:"endpoints" required:"true" valid:"line"`
 	// CA, Cert and Key are PEM files, for mutual TLS. A relative path starts at the settings' folder.
-	CA   string `json:"ca,omitzero"`
-	Cert string `json:"cert,omitzero"`
-	Key  string `json:"key,omitzero"`
+	CA   string `json:"ca,omitzero" valid:"line"`
+	Cert string `json:"cert,omitzero" valid:"line"`
+	Key  string `json:"key,omitzero" valid:"line"`
 	// LeaseSec is how long this machine may be silent before the others go on without it; zero means 15.
-	LeaseSec int `json:"leaseSec,omitzero"`
+	LeaseSec int `json:"leaseSec,omitzero" min:"2" max:"3600"`
 }
 
 // Account is one login of an agent program.
 type Account struct {
-	Name     string   `json:"name"`
-	Provider Provider `json:"provider"`
+	Name     string   `json:"name" required:"true" valid:"account"`
+	Provider Provider `json:"provider" required:"true" valid:"provider"`
 	// Dir is the program's own profile folder; empty for its default login.
-	Dir string `json:"dir,omitzero"`
+	Dir string `json:"dir,omitzero" valid:"line"`
 	// Probe is a shell command that prints a reading as usage-v1.
 	Probe string `json:"probe,omitzero"`
 	// Slots is how many may lease it at once; zero means one.
-	Slots int `json:"slots,omitzero"`
+	Slots int `json:"slots,omitzero" max:"100"`
 	// Metered means that it is paid per use.
 	Metered bool `json:"metered,omitzero"`
 }

@@ -2,6 +2,8 @@
 
 /** Lead is the address of whoever leads a swarm now. A lane's address is its task's id. */
 export const Lead = "lead";
+/** DefaultCheckTimeoutMin applies to a check that sets no timeoutMin. */
+export const DefaultCheckTimeoutMin = 30;
 /** Release is AutoDev's version. package.json has the same one. */
 export const Release = "0.1.0";
 /** FormatVersion is the version of everything in a run's folder. A build opens every version up to its own and refuses newer ones. */
@@ -37,8 +39,6 @@ export const OmittedLarge = "large";
 export const RPCVersion = 1;
 /** MaxPage is the most posts or events in one page or update. */
 export const MaxPage = 500;
-/** DefaultCheckTimeoutMin applies to a check that sets no timeoutMin. */
-export const DefaultCheckTimeoutMin = 30;
 
 /** Act is one record of a swarm's log on the board. Exactly one of the fields from Team on is set. */
 export interface Act {
@@ -446,6 +446,108 @@ export interface CheckResult {
   /** Figure is what a check with a metric measured; BaseFigure is what it was compared with, if anything. */
   figure?: number;
   baseFigure?: number;
+}
+
+/** Config is .autodev/config.json with its defaults filled in. Each field is a key: its comment is the key's documentation, and config.Key explains its tags. */
+export interface Config {
+  /** Commands that must pass before the audit. */
+  checks: Check[];
+  /** The participant whose provider settings the audit uses; by default, one on another provider than the author's. */
+  auditor?: string;
+  /** Rejections, by the checks or the audit, after which the run pauses. */
+  maxAcceptChecks: number;
+  /** For a gate that no pattern matches: `gated` stops the run to ask you, `auto` approves. */
+  gateMode: GateMode;
+  /** Patterns that deny a gate or a shell command, wherever they match in it. */
+  gateAutoDeny: string[];
+  /** Patterns that approve a gate, if they match the whole of every command in its action. */
+  gateAutoApprove: string[];
+  /** Turns, audits included, after which the run pauses. */
+  maxTurns: number;
+  /** US dollars, as the providers report them, after which the run pauses. */
+  maxCostUsd?: number;
+  /** Minutes after which a turn is ended. */
+  turnTimeoutMin: number;
+  /** Minutes with no output, and no command running, after which a turn is ended. */
+  stallTimeoutMin: number;
+  /** Turns with no credited work before the team must work or ask you. */
+  maxTalkTurns: number;
+  /** Seconds that a first wait lasts; each further wait in a row doubles it. */
+  waitBaseSec: number;
+  /** Seconds that one wait lasts at most. */
+  waitMaxSec: number;
+  /** Minutes of waiting in a row after which the run pauses. */
+  maxWaitMin: number;
+  /** Whether agents' work must pass the repository's pre-commit hook. */
+  commitHooks: boolean;
+  /** Whether uncommitted work is committed as a baseline when a run starts, and a checkpoint is kept after each turn that changes files. */
+  checkpoints: boolean;
+  /** Size in megabytes past which an untracked file is left out of baselines and snapshots. */
+  maxFileMB: number;
+  /** Accounts that work may move to, besides the participants' own. */
+  pool: string[];
+  /** An account counts as spent once only this much of a weekly window is left. */
+  reserveWeeklyPercent: number;
+  /** Whether work may go on when an account's plan is used up and requests are paid for. */
+  allowOverage: boolean;
+  /** How full, in percent, an agent's context gets before it hands off to a fresh session. */
+  contextHandoffPercent: number;
+  /** Hours that the run sleeps for a usage limit to reset; if the reset is later, it pauses. */
+  maxLimitWaitHours: number;
+  /** A shell command that gets one JSON event on stdin whenever the run needs you or ends. */
+  notifyCommand?: string;
+  /** Whether those events are also shown on the desktop, where there is one. */
+  desktopNotifications: boolean;
+  /** Whether the machine is suspended when the run ends or stops for you. */
+  suspendOnCompletion: boolean;
+  /** Seconds before that suspend, in which `autodev stop` cancels it. */
+  suspendGraceSec: number;
+  /** Lanes of a swarm that run at once. */
+  maxLanes: number;
+  /** Whether lanes may use the lead's account and its deputy's, and share accounts up to `maxLanes`. */
+  shareLeadAccount: boolean;
+  /** More files and folders, with wildcards, to copy into each worktree, whatever their size or kind. Dependencies and `.env` are copied without it. */
+  laneCopy?: string[];
+  /** A shell command that runs in each new worktree, after the copying: a lane's, a `--worktree` run's or a scratch copy. */
+  laneSetup?: string;
+  /** How a lane's work lands: `local` merges it, `pr` pushes its branch and opens a pull request. */
+  mergeVia: MergeVia;
+  /** Patterns, as in `.gitignore`, of files whose changes need a second reviewer from another provider. */
+  secondReviewPaths?: string[];
+  /** Who leads next, in order: participants, tasks, or accounts as `@name`. */
+  succession?: string[];
+  /** Minutes after which an ask between agents expires. */
+  askTimeoutMin: number;
+  /** Other repositories that a task may name. */
+  repos?: string[];
+}
+
+/** Check is one of the user's commands that must pass before an audit. */
+export interface Check {
+  /** What the thread calls the check; no two are the same. */
+  name: string;
+  /** A shell command, run in the project's folder. */
+  run: string;
+  /** A regular expression that the output must match somewhere. */
+  expect?: string;
+  /** Lets the check pass with no output. */
+  quiet?: boolean;
+  /** Minutes after which the check is ended, and fails. */
+  timeoutMin?: number;
+  /** A figure in the output that must not get worse. */
+  metric?: Metric;
+}
+
+/** Metric is a figure in a check's output that must not get worse. */
+export interface Metric {
+  /** A regular expression whose first group is the figure, in the last line that it matches. */
+  pattern: string;
+  /** Which way the figure improves: `lower` or `higher`. */
+  better: string;
+  /** How much worse the figure may be, in its own unit. */
+  tolerance?: number;
+  /** The same in percent of the base's figure; the larger of the two applies. */
+  tolerancePercent?: number;
 }
 
 /** Delivery marks a post that brings a run news from outside itself. */
@@ -1512,23 +1614,27 @@ export interface Team {
 /** Provider is a kind of agent program. */
 export type Provider = "claude" | "codex" | "gemini" | "opencode" | "acp" | "command";
 
-/** Participant is one file in .autodev/participants/. */
+/** Participant is one file in .autodev/participants/. As in Config, each field is a key. */
 export interface Participant {
+  /** Name is the file's. */
   name: string;
+  /** The kind of agent program: `claude`, `codex`, `gemini`, `opencode`, `acp` or `command`. */
   provider: Provider;
+  /** The model, as the provider names it; by default, the provider's own choice. */
   model?: string;
+  /** How hard the model reasons, as the provider names it. */
   effort?: string;
-  /** Writes is false for one that may read and run, but not edit. */
+  /** With `false` it may read and run, but not edit. */
   writes: boolean;
-  /** Browser gives it the browser tools. */
+  /** With `true` it gets browser tools. */
   browser?: boolean;
-  /** Command replaces the program that would be found on PATH. */
+  /** The program and its arguments, as in `[./agent, --fast]`. Required for `acp` and `command`; elsewhere it replaces the program found on `PATH`. */
   command?: string[];
-  /** Account is empty for the provider's default login. */
+  /** The account that it starts on, from `autodev accounts list`; by default, the provider's default login. */
   account?: string;
-  /** Lead makes the run a swarm, which it leads first. */
+  /** With `true` it leads a swarm. Only one participant may say so. */
   lead?: boolean;
-  /** SwarmOnly leaves it out of a run that was not asked to be a swarm. */
+  /** With `swarm` it is left out of every run that is not begun with `--swarm`. */
   swarmOnly?: boolean;
   /** Role is the body of the file. */
   role: string;
@@ -1536,71 +1642,6 @@ export interface Participant {
 
 /** GateMode decides the gates that no pattern matches. */
 export type GateMode = "gated" | "auto";
-
-/** Config is .autodev/config.json with its defaults filled in. */
-export interface Config {
-  gateMode: GateMode;
-  gateAutoDeny: string[];
-  gateAutoApprove: string[];
-  maxTalkTurns: number;
-  maxAcceptChecks: number;
-  waitBaseSec: number;
-  waitMaxSec: number;
-  maxWaitMin: number;
-  maxTurns: number;
-  checks: Check[];
-  commitHooks: boolean;
-  /** Auditor names the participant whose provider settings the audit uses. */
-  auditor?: string;
-  checkpoints: boolean;
-  maxFileMB: number;
-  /** Pool names the accounts that work may move to, besides the participants' own. */
-  pool: string[];
-  reserveWeeklyPercent: number;
-  allowOverage: boolean;
-  /** MaxCostUSD is zero for no limit. */
-  maxCostUsd?: number;
-  turnTimeoutMin: number;
-  stallTimeoutMin: number;
-  contextHandoffPercent: number;
-  maxLimitWaitHours: number;
-  notifyCommand?: string;
-  desktopNotifications: boolean;
-  suspendOnCompletion: boolean;
-  suspendGraceSec: number;
-  maxLanes: number;
-  laneCopy?: string[];
-  laneSetup?: string;
-  succession?: string[];
-  secondReviewPaths?: string[];
-  shareLeadAccount: boolean;
-  mergeVia: MergeVia;
-  askTimeoutMin: number;
-  repos?: string[];
-}
-
-/** Check is one of the user's commands that must pass before an audit. */
-export interface Check {
-  name: string;
-  run: string;
-  /** Expect is a regular expression that the output must match. */
-  expect?: string;
-  /** Quiet lets the check pass with no output. */
-  quiet?: boolean;
-  timeoutMin?: number;
-  metric?: Metric;
-}
-
-/** Metric is a figure in a check's output that must not get worse. */
-export interface Metric {
-  /** Pattern is a regular expression; its first group is the figure. */
-  pattern: string;
-  /** Better is "lower" or "higher". */
-  better: string;
-  /** Tolerance is in the figure's own unit. The larger of the two applies. */
-  tolerance?: number;
-  tolerancePercent?: number;
-}
 
 /** Time is an instant, stored in UTC to the millisecond. */
 export type Time = string;

@@ -3,11 +3,11 @@ package protocol
 // WorkerSettings is what `autodev worker` offers.
 type WorkerSettings struct {
 	// Repos are the projects' folders, in clones on this machine, that its owner has allowed.
-	Repos []string `json:"repos,omitzero"`
+	Repos []string `json:"repos,omitzero" valid:"line"`
 	// Lanes is how many it runs at once for a swarm; zero leaves that to its accounts.
 	Lanes int `json:"lanes,omitzero"`
 	// Accounts narrows the accounts that it offers.
-	Accounts []string `json:"accounts,omitzero"`
+	Accounts []string `json:"accounts,omitzero" valid:"account"`
 }
 
 // WorkerNewsKind is a sort of thing that happens to a worker.

@@ -20,6 +20,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/settings"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
 )
@@ -75,7 +76,7 @@ func (m *machine) home() string { return filepath.Join(m.box.Home, project.Folde
 func (m *machine) saveSettings() {
 	data, err := json.Marshal(m.settings)
 	must(m.t, err)
-	write(m.t, project.SettingsPath(m.home()), string(data))
+	write(m.t, settings.Path(m.home()), string(data))
 }
 
 func (m *machine) command(program string, args ...string) *exec.Cmd {

@@ -16,7 +16,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board/etcdtest"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/settings"
 )
 
 const appendsEach = 15
@@ -71,11 +71,11 @@ type machine struct {
 	board Board
 }
 
-func newMachine(t *testing.T, settings protocol.BoardSettings) machine {
+func newMachine(t *testing.T, configured protocol.BoardSettings) machine {
 	m := machine{T: t, home: t.TempDir()}
-	if settings.Endpoints != nil {
-		data, _ := json.Marshal(map[string]any{"board": settings})
-		m.must(os.WriteFile(project.SettingsPath(m.home), data, 0o600))
+	if configured.Endpoints != nil {
+		data, _ := json.Marshal(map[string]any{"board": configured})
+		m.must(os.WriteFile(settings.Path(m.home), data, 0o600))
 	}
 	var err error
 	m.board, err = Open(t.Context(), m.home, filepath.Join(m.home, "board"))

@@ -13,26 +13,26 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/settings"
 )
 
 // Open returns the board that the machine's settings name: etcd, or else files under dir.
 func Open(ctx context.Context, home, dir string) (Board, error) {
-	settings, err := project.ReadSettings(home)
+	machine, err := settings.Read(home)
 	if err != nil {
 		return nil, err
 	}
-	if len(settings.Board.Endpoints) == 0 {
+	if len(machine.Board.Endpoints) == 0 {
 		return Files{Dir: dir}, nil
 	}
-	for _, path := range []*string{&settings.Board.CA, &settings.Board.Cert, &settings.Board.Key} {
+	for _, path := range []*string{&machine.Board.CA, &machine.Board.Cert, &machine.Board.Key} {
 		if *path != "" && !filepath.IsAbs(*path) {
 			*path = filepath.Join(home, *path)
 		}
 	}
-	b, err := Dial(ctx, settings.Board)
+	b, err := Dial(ctx, machine.Board)
 	if err != nil {
-		return nil, fmt.Errorf(`"board" in %s: %w`, project.SettingsPath(home), err)
+		return nil, fmt.Errorf(`"board" in %s: %w`, settings.Path(home), err)
 	}
 	return b, nil
 }

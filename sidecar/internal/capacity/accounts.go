@@ -8,17 +8,19 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/config"
+	"autodev/sidecar/internal/project/settings"
 )
 
 const accountsKey = "accounts"
 
 // Declared lists the accounts in settings.json.
 func (m Machine) Declared() ([]protocol.Account, error) {
-	settings, err := project.ReadSettings(m.Home)
-	for i, account := range settings.Accounts {
-		settings.Accounts[i].Dir = m.absolute(account.Dir)
+	machine, err := settings.Read(m.Home)
+	for i, account := range machine.Accounts {
+		machine.Accounts[i].Dir = m.absolute(account.Dir)
 	}
-	return settings.Accounts, err
+	return machine.Accounts, err
 }
 
 func (m Machine) absolute(dir string) string {
@@ -34,14 +36,14 @@ func (m Machine) Account(name string) (protocol.Account, error) {
 	if err != nil {
 		return protocol.Account{}, err
 	}
-	return find(declared, project.AccountName(name))
+	return find(declared, config.AccountName(name))
 }
 
 func find(declared []protocol.Account, name string) (protocol.Account, error) {
 	if account, found := Pool(declared).Account(name); found {
 		return account, nil
 	}
-	if project.IsProvider(name) {
+	if config.IsProvider(name) {
 		return protocol.Account{Name: name, Provider: protocol.Provider(name)}, nil
 	}
 	return protocol.Account{Name: name}, fmt.Errorf("this machine has no account %.60q (see `autodev accounts list`, or declare it with `autodev accounts add`)", name)
@@ -53,30 +55,30 @@ func named(name string) func(protocol.Account) bool {
 
 // Add declares an account. One named after its provider describes that default login.
 func (m Machine) Add(account protocol.Account) error {
-	if err := project.VetAccount(account); err != nil {
+	if err := config.VetAccount(account); err != nil {
 		return err
 	}
-	return project.EditSettings(m.Home, accountsKey, func(settings protocol.Settings) (any, error) {
-		if slices.ContainsFunc(settings.Accounts, named(account.Name)) {
+	return settings.Edit(m.Home, accountsKey, func(machine protocol.Settings) (any, error) {
+		if slices.ContainsFunc(machine.Accounts, named(account.Name)) {
 			return nil, fmt.Errorf("there is already an account %q; to change it, first run `autodev accounts remove %[1]s`", account.Name)
 		}
-		for _, other := range settings.Accounts {
+		for _, other := range machine.Accounts {
 			if account.Dir != "" && other.Provider == account.Provider && m.absolute(other.Dir) == account.Dir {
 				return nil, fmt.Errorf("that folder is already the account %q; to share one login, give it more --slots", other.Name)
 			}
 		}
-		return append(settings.Accounts, account), nil
+		return append(machine.Accounts, account), nil
 	})
 }
 
 // Remove forgets a declared account. Its profile folder, and so its login, is left alone.
 func (m Machine) Remove(name string) error {
-	name = project.AccountName(name)
-	return project.EditSettings(m.Home, accountsKey, func(settings protocol.Settings) (any, error) {
-		if !slices.ContainsFunc(settings.Accounts, named(name)) {
+	name = config.AccountName(name)
+	return settings.Edit(m.Home, accountsKey, func(machine protocol.Settings) (any, error) {
+		if !slices.ContainsFunc(machine.Accounts, named(name)) {
 			return nil, fmt.Errorf("no account %.60q is declared (see `autodev accounts list`)", name)
 		}
-		return slices.DeleteFunc(settings.Accounts, named(name)), nil
+		return slices.DeleteFunc(machine.Accounts, named(name)), nil
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/proc"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/config"
 )
 
 // These names are shared with coding-agents-kit, so that one setting serves both.
@@ -51,7 +51,7 @@ func ParseCaps(text string) (map[string]float64, error) {
 	caps := map[string]float64{}
 	for entry := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ' ' }) {
 		name, value, ok := strings.Cut(entry, "=")
-		if name = project.AccountName(name); !ok || name == "" {
+		if name = config.AccountName(name); !ok || name == "" {
 			return caps, fmt.Errorf("a cap is an account and a percent, as in @work1=8, not %.60q", entry)
 		}
 		percent, err := parsePercent(value)

@@ -7,21 +7,23 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/config"
+	"autodev/sidecar/internal/project/settings"
 )
 
 // Offered lists the accounts that the machine offers as a worker: those that its
 // settings name, or else the declared ones and the default login of each program that is installed.
 func (m Machine) Offered() (Pool, error) {
-	settings, err := project.ReadSettings(m.Home)
+	machine, err := settings.Read(m.Home)
 	if err != nil {
 		return nil, err
 	}
-	names := settings.Worker.Accounts
+	names := machine.Worker.Accounts
 	if len(names) == 0 {
-		for _, account := range settings.Accounts {
+		for _, account := range machine.Accounts {
 			names = append(names, account.Name)
 		}
-		for _, provider := range project.StandardProviders() {
+		for _, provider := range config.StandardProviders() {
 			if _, missing := proc.LookPath(string(provider), "", m.Env); missing == nil && !slices.Contains(names, string(provider)) {
 				names = append(names, string(provider))
 			}
@@ -29,7 +31,7 @@ func (m Machine) Offered() (Pool, error) {
 	}
 	offered := make(Pool, len(names))
 	for i, name := range names {
-		if offered[i], err = m.Account(project.AccountName(name)); err != nil {
+		if offered[i], err = m.Account(config.AccountName(name)); err != nil {
 			return nil, err
 		}
 	}
@@ -71,6 +73,6 @@ func Reseat(team protocol.Team, offered Pool) protocol.Team {
 
 // shared reports whether the machine's swarms can have workers, whose accounts the pool then names too.
 func (m Machine) shared() bool {
-	settings, _ := project.ReadSettings(m.Home) // Declared reports a fault
-	return len(settings.Board.Endpoints) > 0
+	machine, _ := settings.Read(m.Home) // Declared reports a fault
+	return len(machine.Board.Endpoints) > 0
 }

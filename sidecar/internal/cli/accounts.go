@@ -9,7 +9,7 @@ import (
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/view"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/config"
 )
 
 func newAccountsCommand(a *app) *cobra.Command {
@@ -38,7 +38,7 @@ set-up. A run uses its participants' accounts, and those in its config's "pool".
 			if err := run.Machine().Forget(args[0]); err != nil {
 				return err
 			}
-			a.say("Removed @%s. Its login is left as it was.", render.Line(project.AccountName(args[0])))
+			a.say("Removed @%s. Its login is left as it was.", render.Line(config.AccountName(args[0])))
 			return nil
 		}),
 	})

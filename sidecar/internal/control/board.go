@@ -10,7 +10,7 @@ import (
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/capacity"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/settings"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/acts"
 )
@@ -78,8 +78,8 @@ func (r *Run) caughtUp(ctx context.Context, run string) (*acts.Log, error) {
 
 // MachineName is this machine's name on a board.
 func (r *Run) MachineName() string {
-	settings, _ := project.ReadSettings(r.Project.Home()) // reaching the board has read them
-	return place.MachineName(settings)
+	machine, _ := settings.Read(r.Project.Home()) // reaching the board has read them
+	return place.MachineName(machine)
 }
 
 // stopEverywhere tells a swarm's other machines of a stop, which a daemon that is dead or cut off cannot.

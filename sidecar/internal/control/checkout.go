@@ -8,6 +8,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/memory"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/workspace"
 )
@@ -33,7 +34,7 @@ func (r *Run) CheckBranch(ctx context.Context) error {
 // VetFolder refuses what the project's folder must not hold. It comes before
 // anything reads that folder whole, which would take long over a huge memory.
 func (r *Run) VetFolder(ctx context.Context) error {
-	if err := r.Project.VetMemory(); err != nil {
+	if err := memory.Of(r.Project).Vet(); err != nil {
 		return err
 	}
 	home, inside := r.Project.HomeInside()

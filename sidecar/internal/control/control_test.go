@@ -19,6 +19,7 @@ import (
 	"autodev/sidecar/internal/ledger/ledgertest"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/config"
 	"autodev/sidecar/internal/runs"
 )
 
@@ -224,7 +225,7 @@ func TestLoggedOutProgramGivesItsFixBeforeAnythingStarts(t *testing.T) {
 func TestInitPrefersTheProgramThatIsLoggedIn(t *testing.T) {
 	f := newFixture(t)
 	f.must(os.RemoveAll(filepath.Join(f.Project.Root, project.Folder)))
-	for _, provider := range project.StandardProviders() {
+	for _, provider := range config.StandardProviders() {
 		f.health[provider] = agent.Health{Path: string(provider), Failure: &agent.Failure{Message: "logged out"}}
 	}
 	f.health[protocol.Codex] = agent.Health{Path: "codex", LoggedIn: true}

@@ -16,7 +16,7 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/memory"
 	"autodev/sidecar/internal/repo/restore"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
@@ -47,7 +47,7 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 		return protocol.ArchiveResult{}, err
 	}
 	pending, _, inboxErr := r.Inbox().List()
-	memory, memoryErr := r.Project.ReadMemory()
+	remembered, memoryErr := memory.Of(r.Project).Read()
 	if err := errors.Join(inboxErr, memoryErr); err != nil {
 		return protocol.ArchiveResult{}, err
 	}
@@ -55,7 +55,7 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	state, damage := ledger.Read(r.Run)
 	// A worktree whose record is damaged is left where it is.
 	w, worktreeDamage := r.Worktree()
-	if damage == nil && worktreeDamage == nil && w == nil && !state.Started() && state.Status == protocol.Idle && !project.HasEntries(memory) && len(unread(pending)) == 0 {
+	if damage == nil && worktreeDamage == nil && w == nil && !state.Started() && state.Status == protocol.Idle && !memory.HasEntries(remembered) && len(unread(pending)) == 0 {
 		return protocol.ArchiveResult{}, nil
 	}
 	// An etcd that is gone for good must not keep the user from a new run.

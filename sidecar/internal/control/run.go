@@ -18,6 +18,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/memory"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/workspace"
 )
@@ -142,7 +143,7 @@ func (r *Run) Memory() (protocol.MemoryView, error) {
 		kept, err := os.ReadFile(path)
 		return protocol.MemoryView{Path: path, Text: string(kept)}, err
 	}
-	current, err := r.Project.ReadMemory()
+	current, err := memory.Of(r.Project).Read()
 	return protocol.MemoryView{Path: r.Project.MemoryPath(), Text: current}, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"autodev/sidecar/internal/engine/tools"
+	"autodev/sidecar/internal/project/memory"
 )
 
 type rememberArgs struct {
@@ -28,14 +29,14 @@ func (t *turn) memoryTools() []tools.Tool {
 }
 
 func (t *turn) remember(_ context.Context, args rememberArgs) (string, error) {
-	id, err := t.Run.Project.Remember(args.Text)
+	id, err := memory.Of(t.Run.Project).Remember(args.Text)
 	return "Remembered as " + id + ".", err
 }
 
 func (t *turn) revise(_ context.Context, args reviseArgs) (string, error) {
-	return "Revised.", t.Run.Project.Revise(args.ID, args.Text)
+	return "Revised.", memory.Of(t.Run.Project).Revise(args.ID, args.Text)
 }
 
 func (t *turn) forget(_ context.Context, args forgetArgs) (string, error) {
-	return "Forgotten.", t.Run.Project.Forget(args.ID)
+	return "Forgotten.", memory.Of(t.Run.Project).Forget(args.ID)
 }

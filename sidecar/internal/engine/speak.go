@@ -9,6 +9,7 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/engine/prompt"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/project/memory"
 	"autodev/sidecar/internal/rules"
 )
 
@@ -43,7 +44,7 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
 
 func (e *engine) participantTurn(participant protocol.Participant, prompt string) (*turn, error) {
 	// This also puts back entries that an editor's stale buffer has saved over.
-	if err := e.Run.Project.EnsureMemory(); err != nil {
+	if err := memory.Of(e.Run.Project).Ensure(); err != nil {
 		e.warn("Cannot keep the memory: %v", err)
 	}
 	unread, err := ledger.PostsAt(e.Run, e.state.Deliveries...)
@@ -51,9 +52,9 @@ func (e *engine) participantTurn(participant protocol.Participant, prompt string
 		return nil, err
 	}
 	t := e.newTurn(participant.Name, protocol.RoleParticipant, participant)
-	memory := e.Run.Project.MemoryFrom(e.job.Workspace.Dir)
-	t.role = e.driver.Role(Turn{t, e.team, participant, memory, unread}, Role{
-		Name: protocol.RoleParticipant, Brief: e.prompts.Brief(e.team, participant, memory), Prompt: prompt,
+	memoryFiles := memory.Of(e.Run.Project).FilesToRead(e.job.Workspace.Dir)
+	t.role = e.driver.Role(Turn{t, e.team, participant, memoryFiles, unread}, Role{
+		Name: protocol.RoleParticipant, Brief: e.prompts.Brief(e.team, participant, memoryFiles), Prompt: prompt,
 		Tools: t.participantTools(e.state.Seq), Refuse: func(protocol.Post) error { return nil }, Dir: e.job.Workspace.Dir,
 	})
 	t.session = readSessions(e.Run).resumable(t.sessionOwner())

@@ -10,6 +10,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/project/memory"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
@@ -40,7 +41,7 @@ func (e *engine) start(ctx context.Context) (err error) {
 	if err := e.checkBranch(ctx); err != nil {
 		return err
 	}
-	if err := e.Run.Project.EnsureMemory(); err != nil {
+	if err := memory.Of(e.Run.Project).Ensure(); err != nil {
 		return err
 	}
 	if err := e.baseline(ctx); err != nil {

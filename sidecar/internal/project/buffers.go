@@ -4,7 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 
-	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project/config"
 	"autodev/sidecar/internal/text"
 )
 
@@ -24,25 +24,21 @@ func TeamFile(file string) (root, name string, ok bool) {
 func AsRead(typed string) string { return text.Normalize(typed) }
 
 // Vet lists what would be wrong with the team if buffers were saved.
-func (p Project) Vet(buffers Files) []*Problem {
+func (p Project) Vet(buffers Files) []*config.Problem {
 	files := Files{}
 	var errs []error
-	participants, _ := p.participantFiles() // a fault of the folder has no place in any file
+	participants, _ := p.ParticipantFiles() // a fault of the folder has no place in any file
 	for _, name := range append(participants, ConfigFile) {
-		files[name], _ = p.readText(name) // nor has that of a file that is not open
+		files[name], _ = p.ReadText(name) // nor has that of a file that is not open
 	}
 	for name, text := range buffers {
-		limit := int64(maxFileBytes)
-		if name == GoalFile {
-			limit = protocol.MaxGoalBytes
-		}
-		if size := int64(len(text)); size > limit {
-			errs = append(errs, tooLarge(name, size, limit))
+		if size, limit := int64(len(text)), sizeLimit(name); size > limit {
+			errs = append(errs, TooLarge(name, size, limit))
 			delete(files, name)
 			continue
 		}
 		files[name], errs = text, append(errs, requireUTF8(name, text))
 	}
 	_, err := Parse(files)
-	return Problems(errors.Join(append(errs, err)...))
+	return config.Problems(errors.Join(append(errs, err)...))
 }

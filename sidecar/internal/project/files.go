@@ -8,21 +8,16 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/project/config"
 	"autodev/sidecar/internal/text"
 )
 
-// Limits on what .autodev/ holds, beside protocol.MaxGoalBytes.
-const (
-	maxFileBytes    = 256 << 10
-	maxParticipants = 100
-)
+const maxParticipants = 100
 
 // Files holds the goal, the config and the participants as text, by their
 // slash-separated paths in .autodev/. Lines end in "\n", however they were saved.
@@ -30,21 +25,21 @@ type Files map[string]string
 
 // SetUp reports whether the project has participants.
 func (p Project) SetUp() bool {
-	names, err := p.participantFiles()
+	names, err := p.ParticipantFiles()
 	// A folder that cannot be read is for Files to explain, not for Init to fill.
 	return err != nil || len(names) > 0
 }
 
 // Files reads .autodev/ as it is now. A file that is missing is left out.
 func (p Project) Files() (Files, error) {
-	names, err := p.participantFiles()
+	names, err := p.ParticipantFiles()
 	if err != nil {
 		return nil, err
 	}
 	files := Files{}
 	var problems []error
 	for _, name := range append([]string{GoalFile, ConfigFile}, names...) {
-		switch text, err := p.readText(name); {
+		switch text, err := p.ReadText(name); {
 		case err == nil:
 			files[name] = text
 		case !errors.Is(err, fs.ErrNotExist):
@@ -57,7 +52,8 @@ func (p Project) Files() (Files, error) {
 	return files, nil
 }
 
-func (p Project) participantFiles() ([]string, error) {
+// ParticipantFiles lists the participants' files, sorted, by their paths in .autodev/.
+func (p Project) ParticipantFiles() ([]string, error) {
 	dir, err := p.open(participantsDir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -87,12 +83,16 @@ func isParticipantFile(name string) bool {
 	return strings.EqualFold(path.Ext(name), ".md") && !strings.HasPrefix(name, ".")
 }
 
-func (p Project) readText(name string) (string, error) {
-	limit := int64(maxFileBytes)
+func sizeLimit(name string) int64 {
 	if name == GoalFile {
-		limit = protocol.MaxGoalBytes
+		return protocol.MaxGoalBytes
 	}
-	data, err := p.read(name, limit)
+	return config.MaxFileBytes
+}
+
+// ReadText reads a file in .autodev/ as Files does.
+func (p Project) ReadText(name string) (string, error) {
+	data, err := p.read(name, sizeLimit(name))
 	if err != nil {
 		return "", err
 	}
@@ -113,50 +113,6 @@ func requireUTF8(name, text string) error {
 		}
 	}
 	return nil
-}
-
-// Goal is the text of goal.md, which may be missing.
-func (p Project) Goal() (string, error) {
-	goal, err := p.readText(GoalFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	}
-	return goal, err
-}
-
-// WriteGoal replaces goal.md, and keeps the goal that it held at ReplacedGoalPath.
-func (p Project) WriteGoal(text string) error {
-	if len(text) > protocol.MaxGoalBytes {
-		return tooLarge(GoalFile, int64(len(text)), protocol.MaxGoalBytes)
-	}
-	if err := requireUTF8(GoalFile, text); err != nil {
-		return err
-	}
-	if err := p.keepGoal(text); err != nil {
-		return err
-	}
-	return p.write(GoalFile, GoalAsWritten(text))
-}
-
-// GoalAsWritten is what WriteGoal makes of a goal: it ends the last line, if the limit allows.
-func GoalAsWritten(text string) string {
-	if text == "" || strings.HasSuffix(text, "\n") || len(text) >= protocol.MaxGoalBytes {
-		return text
-	}
-	return text + "\n"
-}
-
-// keepGoal copies goal.md if next would replace it: it may be in no commit and no archive.
-func (p Project) keepGoal(next string) error {
-	old, err := p.Goal()
-	if old = strings.TrimSpace(old); err != nil || old == "" || old == strings.TrimSpace(next) {
-		return err
-	}
-	kept := p.ReplacedGoalPath(old)
-	if err := journal.MkdirAll(filepath.Dir(kept)); err != nil {
-		return err
-	}
-	return journal.WriteFile(kept, []byte(old+"\n"), 0o600)
 }
 
 // Digest identifies the files' names and contents.
@@ -198,4 +154,4 @@ func (f Files) ChangedSince(old Files) []protocol.Change {
 func (f Files) names() []string { return slices.Sorted(maps.Keys(f)) }
 
 // TeamDirs lists the folders that Files reads.
-func (p Project) TeamDirs() []string { return []string{p.userPath(""), p.userPath(participantsDir)} }
+func (p Project) TeamDirs() []string { return []string{p.UserPath(""), p.UserPath(participantsDir)} }

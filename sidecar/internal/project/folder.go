@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/project/config"
 	"autodev/sidecar/internal/words"
 )
 
@@ -24,7 +25,7 @@ const (
 // project but not out of it, where it could put a secret into a prompt.
 func (p Project) open(name string) (*os.File, error) {
 	// Opening a named pipe would block.
-	if info, err := os.Stat(p.userPath(name)); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+	if info, err := os.Stat(p.UserPath(name)); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
 		return nil, problemf(name, 0, "is not an ordinary file; replace it with one")
 	}
 	file, err := os.OpenInRoot(p.Root, filepath.Join(Folder, filepath.FromSlash(name)))
@@ -49,7 +50,7 @@ func (p Project) read(name string, limit int64) ([]byte, error) {
 		return nil, unreadable(name, err)
 	}
 	if info.Size() > limit {
-		return nil, tooLarge(name, info.Size(), limit)
+		return nil, TooLarge(name, info.Size(), limit)
 	}
 	data, err := io.ReadAll(io.LimitReader(file, limit+1))
 	if err != nil {
@@ -58,26 +59,44 @@ func (p Project) read(name string, limit int64) ([]byte, error) {
 	return data, nil
 }
 
-// write replaces a file in .autodev/.
-func (p Project) write(name, text string) error {
-	if err := p.prepareWrite(name); err != nil {
-		return err
+// ReadUnlinked returns the bytes of a file in .autodev/ that no link leads to; nil if it is missing.
+func (p Project) ReadUnlinked(name string, limit int64) ([]byte, error) {
+	if err := p.refuseLinks(name); err != nil {
+		return nil, err
 	}
-	return journal.WriteFile(p.userPath(name), []byte(text), p.permOf(name))
+	data, err := p.read(name, limit)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
 }
 
-func (p Project) prepareWrite(name string) error {
-	if isMachineFolder(p.userPath(""), p.Home()) && p.refuseLinks("") == nil {
-		return fmt.Errorf("%s holds AutoDev's own records, so %s cannot be a project; run this inside a repository", p.userPath(""), p.Root)
+// WriteText replaces a file in .autodev/.
+func (p Project) WriteText(name, text string) error {
+	return p.WriteTextIf(name, text, func() error { return nil })
+}
+
+// WriteTextIf is WriteText, unless check fails just before the file is replaced.
+func (p Project) WriteTextIf(name, text string, check func() error) error {
+	if err := p.PrepareWrite(name); err != nil {
+		return err
+	}
+	return journal.WriteFileIf(p.UserPath(name), []byte(text), p.permOf(name), check)
+}
+
+// PrepareWrite makes the folders of a file in .autodev/, unless the file may not be written.
+func (p Project) PrepareWrite(name string) error {
+	if isMachineFolder(p.UserPath(""), p.Home()) && p.refuseLinks("") == nil {
+		return fmt.Errorf("%s holds AutoDev's own records, so %s cannot be a project; run this inside a repository", p.UserPath(""), p.Root)
 	}
 	if err := cmp.Or(p.CheckInPlace(), p.refuseLinks(name)); err != nil {
 		return err
 	}
-	return os.MkdirAll(filepath.Dir(p.userPath(name)), userDirPerm)
+	return os.MkdirAll(filepath.Dir(p.UserPath(name)), userDirPerm)
 }
 
 func (p Project) permOf(name string) fs.FileMode {
-	if info, err := os.Stat(p.userPath(name)); err == nil {
+	if info, err := os.Stat(p.UserPath(name)); err == nil {
 		return info.Mode().Perm()
 	}
 	return userFilePerm
@@ -87,7 +106,7 @@ func (p Project) permOf(name string) fs.FileMode {
 // Even one that stays in the project could aim a write at .git/ or at source.
 func (p Project) refuseLinks(name string) error {
 	for name = path.Clean(name); ; name = path.Dir(name) {
-		if _, err := os.Readlink(p.userPath(name)); err == nil {
+		if _, err := os.Readlink(p.UserPath(name)); err == nil {
 			return problemf(name, 0, "is a link, which AutoDev will not follow here; replace it with a copy of what it points to")
 		}
 		if name == "." {
@@ -108,6 +127,12 @@ func cause(err error) error {
 	return err
 }
 
-func tooLarge(name string, size, limit int64) error {
+// problemf describes a fault in the file of .autodev/ called name.
+func problemf(name string, line int, format string, args ...any) error {
+	return config.Problemf(path.Join(Folder, name), line, format, args...)
+}
+
+// TooLarge refuses a file in .autodev/ for its size.
+func TooLarge(name string, size, limit int64) error {
 	return problemf(name, 0, "%d bytes is over the limit of %s; shorten it, or move the detail to a file that it names", size, words.Size(limit))
 }

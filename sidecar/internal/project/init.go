@@ -35,7 +35,7 @@ func (p Project) Init(available []protocol.Provider) (written []string, err erro
 	}
 	files := Files{GoalFile: ""}
 	// Guessing the checks walks the whole project.
-	if !exists(p.userPath(ConfigFile)) {
+	if !exists(p.UserPath(ConfigFile)) {
 		if files[ConfigFile], err = defaultConfig(detect.TestChecks(p.Root)); err != nil {
 			return nil, err
 		}
@@ -50,10 +50,10 @@ func (p Project) Init(available []protocol.Provider) (written []string, err erro
 		files[participantsDir+"/reviewer.md"] = participantFile(usable[1%len(usable)], false, reviewerRole)
 	}
 	for _, name := range files.names() {
-		if exists(p.userPath(name)) {
+		if exists(p.UserPath(name)) {
 			continue
 		}
-		if err := p.write(name, files[name]); err != nil {
+		if err := p.WriteText(name, files[name]); err != nil {
 			return written, err
 		}
 		written = append(written, path.Join(Folder, name))

@@ -10,9 +10,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tailscale/hujson"
-
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project/config"
 	"autodev/sidecar/internal/project/detect"
 )
 
@@ -22,7 +21,7 @@ var plannerRole string
 // AddLead writes a participant that leads, on the provider and the account of like, and returns its file's path.
 func (p Project) AddLead(like protocol.Participant) (string, error) {
 	name := participantsDir + "/planner.md"
-	if exists(p.userPath(name)) {
+	if exists(p.UserPath(name)) {
 		return "", problemf(name, 0, "exists already; to have it lead, add `lead: true` between its two --- lines")
 	}
 	settings := fmt.Sprintf("provider: %s\nlead: true\nonly: swarm\n", like.Provider)
@@ -33,7 +32,7 @@ func (p Project) AddLead(like protocol.Participant) (string, error) {
 		command, _ := json.Marshal(like.Command) // strings always encode
 		settings += fmt.Sprintf("command: %s\n", command)
 	}
-	return path.Join(Folder, name), p.write(name, "---\n"+settings+"---\n"+plannerRole)
+	return path.Join(Folder, name), p.WriteText(name, "---\n"+settings+"---\n"+plannerRole)
 }
 
 // ProposeSharing turns shareLeadAccount on.
@@ -53,20 +52,17 @@ func (p Project) ProposeSetup() (string, error) {
 // propose adds a key to the config, unless the user has set it. It returns the
 // config's path if it did. The rest of the file stays as it is.
 func (p Project) propose(key, value, why string) (string, error) {
-	text, err := p.readText(ConfigFile)
+	text, err := p.ReadText(ConfigFile)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
-	if onlyComments(text) {
-		text += "{\n}\n"
-	}
-	root, err := hujson.Parse([]byte(text + "\n"))
+	root, text, err := config.ParseJSON(path.Join(Folder, ConfigFile), text)
 	if err != nil {
-		return "", syntaxProblem(text, err)
+		return "", err
 	}
 	if root.Find("/"+key) != nil {
 		return "", nil
 	}
 	edited := slices.Insert([]byte(text), root.StartOffset+1, fmt.Appendf(nil, "\n  // %s\n  %q: %s,\n", why, key, value)...)
-	return path.Join(Folder, ConfigFile), p.write(ConfigFile, string(edited))
+	return path.Join(Folder, ConfigFile), p.WriteText(ConfigFile, string(edited))
 }

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/project/config"
 )
 
 // refuseMisnamed names each file that was plainly meant for AutoDev and would be
@@ -13,16 +15,16 @@ import (
 func (p Project) refuseMisnamed() error {
 	var problems []error
 	for _, dir := range []string{".", participantsDir} {
-		entries, _ := os.ReadDir(p.userPath(dir)) // reading the files reports a faulty folder
+		entries, _ := os.ReadDir(p.UserPath(dir)) // reading the files reports a faulty folder
 		for _, entry := range entries {
 			name := path.Join(dir, entry.Name())
 			// Where letter case does not count, the two are one file.
-			if meant := meantName(name); meant != "" && !samePlace(p.userPath(name), p.userPath(meant)) {
+			if meant := meantName(name); meant != "" && !samePlace(p.UserPath(name), p.UserPath(meant)) {
 				problems = append(problems, problemf(name, 0, "is not read under this name; rename it to %s, or move it away", path.Base(meant)))
 			}
 		}
 	}
-	return errors.Join(problems[:min(len(problems), maxProblems)]...)
+	return errors.Join(problems[:min(len(problems), config.MaxProblems)]...)
 }
 
 // meantName undoes other letter case, and the endings that editors give. It is
@@ -32,7 +34,7 @@ func meantName(name string) string {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
 	switch lower := strings.ToLower(name); {
-	case slices.Contains([]string{GoalFile, ConfigFile, memoryFile, participantsDir}, lower):
+	case slices.Contains([]string{GoalFile, ConfigFile, MemoryFile, participantsDir}, lower):
 		return lower
 	case lower == ConfigFile+"c":
 		return ConfigFile

@@ -2,14 +2,13 @@ package project
 
 import (
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project/config"
 )
-
-// maxProblems bounds the report on a file that is not what it should be at all.
-const maxProblems = 20
 
 // Parse turns files into a team. Its error joins every Problem that it finds.
 // An empty goal is not one: the caller may be about to ask for it.
@@ -22,8 +21,8 @@ func Parse(files Files) (protocol.Team, error) {
 		if !strings.HasPrefix(file, participantsDir+"/") {
 			continue
 		}
-		participant, found := parseParticipant(file, files[file])
-		problems = append(problems, found[:min(len(found), maxProblems)]...)
+		participant, found := config.ParseParticipant(path.Join(Folder, file), files[file])
+		problems = append(problems, found[:min(len(found), config.MaxProblems)]...)
 		if other, taken := fileOf[participant.Name]; taken {
 			problems = append(problems, problemf(file, 0, "%s is also named %q, as letter case does not count; rename one", other, participant.Name))
 			continue
@@ -40,8 +39,8 @@ func Parse(files Files) (protocol.Team, error) {
 	}
 	slices.SortFunc(team.Participants, func(a, b protocol.Participant) int { return strings.Compare(a.Name, b.Name) })
 
-	config, found := parseConfig(files[ConfigFile], names)
-	team.Config = config
+	var found []error
+	team.Config, found = config.Parse(path.Join(Folder, ConfigFile), files[ConfigFile], names)
 	if err := errors.Join(append(problems, found...)...); err != nil {
 		return protocol.Team{}, err
 	}

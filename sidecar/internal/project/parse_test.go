@@ -1,13 +1,12 @@
 package project
 
 import (
-	"encoding/json"
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project/config"
 )
 
 func withConfig(config string) Files {
@@ -120,40 +119,13 @@ func TestEveryProblemIsReportedOnOnePrintableLine(t *testing.T) {
 	for _, want := range []string{`"user" is reserved`, "a�[2J�.md: a name is", `is also named "b"`, "c.md:1: the file must start"} {
 		failsWith(t, err, want)
 	}
-	problems := Problems(fmt.Errorf("load: %w", err))
+	problems := config.Problems(fmt.Errorf("load: %w", err))
 	equal(t, len(problems), 5)
 	equal(t, strings.Count(err.Error(), "\n"), 4)
 	equal(t, problems[4].Column, 7)
 
 	_, err = Parse(Files{})
 	failsWith(t, err, "run `autodev init`")
-}
-
-func TestEveryFieldIsAKeyAndIsDocumentedWithItsDefault(t *testing.T) {
-	docs := contents(t, "../../../docs/configuration.md")
-	check := func(keys []Key, defaults reflect.Value) {
-		equal(t, len(keys), defaults.NumField())
-		for _, key := range keys {
-			value := field(defaults, key.Name)
-			encoded, err := json.Marshal(value.Interface())
-			must(t, err)
-			shown := "`" + string(encoded) + "`"
-			switch {
-			case key.Required:
-				shown = "required"
-			case value.Kind() == reflect.Slice:
-				shown = "`[]`"
-			case value.Kind() == reflect.Struct, value.Kind() == reflect.String && value.IsZero(), value.IsZero() && key.Min > 0:
-				shown = "none"
-			}
-			if row := fmt.Sprintf("| `%s` | %s | %s |", key.Name, shown, key.About); !strings.Contains(docs, row) {
-				t.Errorf("docs/configuration.md lacks the row\n%s", row)
-			}
-		}
-	}
-	check(ConfigKeys(), reflect.ValueOf(protocol.DefaultConfig()))
-	check(checkKeys(), reflect.ValueOf(protocol.Check{TimeoutMin: protocol.DefaultCheckTimeoutMin}))
-	check(metricKeys(), reflect.ValueOf(protocol.Metric{}))
 }
 
 func TestUnclosedSettingsAreNamedAsSuch(t *testing.T) {
@@ -163,10 +135,10 @@ func TestUnclosedSettingsAreNamedAsSuch(t *testing.T) {
 
 func FuzzParseFailsOnlyWithProblems(f *testing.F) {
 	f.Add(`{"checks": [{"name": "t", "run": "x"}], /**/ "maxTurns": 3}`, "provider: command\ncommand: [a, 'b']\n? x\n: &y !z w")
-	f.Fuzz(func(t *testing.T, config, settings string) {
-		_, err := Parse(Files{ConfigFile: config, "participants/a.md": "---\n" + settings + "\n---\n"})
+	f.Fuzz(func(t *testing.T, source, settings string) {
+		_, err := Parse(Files{ConfigFile: source, "participants/a.md": "---\n" + settings + "\n---\n"})
 		if err != nil {
-			equal(t, len(Problems(err)), strings.Count(err.Error(), "\n")+1)
+			equal(t, len(config.Problems(err)), strings.Count(err.Error(), "\n")+1)
 		}
 	})
 }

@@ -14,7 +14,7 @@ func (p Project) Home() string { return filepath.Dir(p.Dir) }
 func (p Project) MakeDir() error { return journal.MkdirAll(p.Dir) }
 
 // GoalPath is the goal as the user edits it.
-func (p Project) GoalPath() string { return p.userPath(GoalFile) }
+func (p Project) GoalPath() string { return p.UserPath(GoalFile) }
 
 // ReplacedGoalPath is where a goal is kept once WriteGoal has replaced it.
 func (p Project) ReplacedGoalPath(goal string) string {
@@ -22,11 +22,12 @@ func (p Project) ReplacedGoalPath(goal string) string {
 }
 
 // MemoryPath is the memory that the user and the participants share.
-func (p Project) MemoryPath() string { return p.userPath(memoryFile) }
+func (p Project) MemoryPath() string { return p.UserPath(MemoryFile) }
 
-func (p Project) memoryEditsPath() string { return filepath.Join(p.Dir, "memory-edits.json") }
-func (p Project) memoryLockPath() string  { return filepath.Join(p.Dir, "memory.lock") }
+// MemoryCopyDir holds a copy of the memory and nothing else, as agents may read it.
+func (p Project) MemoryCopyDir() string { return filepath.Join(p.Dir, "memory") }
 
-func (p Project) userPath(name string) string {
+// UserPath is the file in .autodev/ that has this slash-separated name.
+func (p Project) UserPath(name string) string {
 	return filepath.Join(p.Root, Folder, filepath.FromSlash(name))
 }

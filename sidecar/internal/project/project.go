@@ -1,5 +1,5 @@
-// Package project owns what the user typed: a project's .autodev/ folder, and the
-// machine's settings.
+// Package project finds a project, and reads and writes what the user typed in its
+// .autodev/ folder.
 //
 // It starts no process and reads no log. What it finds in a repository is
 // untrusted: no link there leads it out of the project.
@@ -21,7 +21,7 @@ const EnvHome = "AUTODEV_HOME"
 const (
 	GoalFile        = "goal.md"
 	ConfigFile      = "config.json"
-	memoryFile      = "memory.md"
+	MemoryFile      = "memory.md"
 	participantsDir = "participants"
 )
 

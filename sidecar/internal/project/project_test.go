@@ -1,7 +1,6 @@
 package project
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -103,17 +102,6 @@ func TestAFolderInNoProjectOrWorkTreeIsItsOwnRoot(t *testing.T) {
 	equal(t, findRoot(alone, t.TempDir()), alone)
 }
 
-func TestANameIsUpToFortyLettersOfAnyWidth(t *testing.T) {
-	for name, want := range map[string]bool{strings.Repeat("é", 40): true, strings.Repeat("a", 41): false, "": false, "-a": false, "a\n": false} {
-		equal(t, isSafeName(name), want)
-	}
-}
-
-func TestAMachineNameIsUpToFortyLetters(t *testing.T) {
-	must(t, vetMachineName(strings.Repeat("m", 40)))
-	failsWith(t, vetMachineName(strings.Repeat("m", 41)), "up to 40 letters")
-}
-
 func TestEveryPathToAProjectLeadsToOneOwnerOnlyFolder(t *testing.T) {
 	p := newProject(t, nil)
 	link := filepath.Join(t.TempDir(), "link")
@@ -140,7 +128,7 @@ func TestSavingInAnotherEncodingIsNoChange(t *testing.T) {
 	} {
 		p := newProject(t, map[string]string{".autodev/participants/._a.md": "\xff", ".autodev/participants/a.md~": ""})
 		for name, text := range clean {
-			save(t, p.userPath(name), resave(text))
+			save(t, p.UserPath(name), resave(text))
 		}
 		files, err := p.Files()
 		must(t, err)
@@ -171,7 +159,7 @@ func TestOversizedAndUndecodableFilesAreRefusedByName(t *testing.T) {
 	must(t, os.Remove(p.GoalPath()))
 	must(t, p.WriteGoal(huge[1:]))
 	failsWith(t, p.WriteGoal(huge), "1048577 bytes")
-	goal, err := p.readText(GoalFile)
+	goal, err := p.ReadText(GoalFile)
 	must(t, err)
 	equal(t, len(goal), protocol.MaxGoalBytes)
 }
@@ -183,7 +171,7 @@ func TestAFileUnderNearlyItsNameIsNotPassedOver(t *testing.T) {
 	} {
 		p := newProject(t, map[string]string{".autodev/" + name: "{}"})
 		_, filesErr := p.Files()
-		if samePlace(p.userPath(name), p.userPath(meant)) { // letter case does not count on this disk
+		if samePlace(p.UserPath(name), p.UserPath(meant)) { // letter case does not count on this disk
 			must(t, filesErr)
 			continue
 		}
@@ -199,26 +187,4 @@ func TestAFileUnderNearlyItsNameIsNotPassedOver(t *testing.T) {
 	}).Files()
 	must(t, err)
 	equal(t, files, Files{"participants/Builder.MD": onClaude})
-}
-
-func TestLinksLeadNoReadOrWriteOutOfTheProject(t *testing.T) {
-	for link, target := range map[string]string{"": "", memoryFile: memoryFile, GoalFile: GoalFile, participantsDir: ""} {
-		p, outside := newProject(t, nil), t.TempDir()
-		save(t, filepath.Join(outside, memoryFile), "secret")
-		save(t, filepath.Join(outside, GoalFile), "secret")
-		must(t, os.MkdirAll(filepath.Dir(p.userPath(link)), 0o755))
-		must(t, os.Symlink(filepath.Join(outside, target), p.userPath(link)))
-
-		files, filesErr := p.Files()
-		memory, memoryErr := p.ReadMemory()
-		_, initErr := p.Init([]protocol.Provider{protocol.Claude})
-		_, rememberErr := p.Remember("x")
-		failsWith(t, errors.Join(filesErr, memoryErr, initErr, rememberErr, p.WriteGoal("x"), p.ArchiveMemory(t.TempDir())), "is a link")
-
-		equal(t, files[GoalFile]+memory, "")
-		entries, err := os.ReadDir(outside)
-		must(t, err)
-		equal(t, len(entries), 2)
-		equal(t, contents(t, filepath.Join(outside, memoryFile))+contents(t, filepath.Join(outside, GoalFile)), "secretsecret")
-	}
 }

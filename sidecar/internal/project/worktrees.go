@@ -26,9 +26,9 @@ func (p Project) MakeWorktreesDir() error {
 // ReadDirs are the project's folders outside checkout that its agents must be able to read.
 func (p Project) ReadDirs(checkout string) []string {
 	if checkout == p.Root {
-		return []string{p.memoryCopyDir()}
+		return []string{p.MemoryCopyDir()}
 	}
-	return []string{p.memoryCopyDir(), p.userPath("")}
+	return []string{p.MemoryCopyDir(), p.UserPath("")}
 }
 
 // ownerOfWorktree is the Root of the project whose worktree dir is in, if it is in one.

@@ -11,6 +11,7 @@ import (
 
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/memory"
 )
 
 // Archive moves the run's records to the archive named run, copies its terms and the
@@ -29,7 +30,7 @@ func (r Run) Archive(run string) error {
 		return fmt.Errorf("the archive %s exists already; move it away first", archiveDir(r.Project, run))
 	}
 	// What would stop the archive halfway stops it now.
-	_, memoryErr := r.Project.ReadMemory()
+	_, memoryErr := memory.Of(r.Project).Read()
 	_, termsErr := r.termsToArchive()
 	if err := errors.Join(memoryErr, termsErr, r.MakeDir()); err != nil {
 		return err
@@ -50,7 +51,7 @@ func (r Run) FinishArchive() error {
 		return err
 	}
 	dir := archiveDir(r.Project, run)
-	for _, step := range []func(string) error{journal.MkdirAll, r.moveRecords, r.copyTerms, r.Project.ArchiveMemory} {
+	for _, step := range []func(string) error{journal.MkdirAll, r.moveRecords, r.copyTerms, memory.Of(r.Project).Archive} {
 		if err := step(dir); err != nil {
 			return fmt.Errorf("archive the run in %s: %w", dir, err)
 		}

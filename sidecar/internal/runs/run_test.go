@@ -11,6 +11,7 @@ import (
 
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/memory"
 )
 
 func newRun(t *testing.T, goal string) Run {
@@ -24,7 +25,7 @@ func TestAnArchiveCutShortAtAnyStepIsFinishedWithNothingLost(t *testing.T) {
 	for done := range 7 {
 		run := newRun(t, "next goal")
 		must(t, run.Confirm(project.Files{project.GoalFile: "goal"}))
-		id, err := run.Project.Remember("learned")
+		id, err := memory.Of(run.Project).Remember("learned")
 		must(t, err)
 		for _, name := range append([]string{"inbox/1.json"}, records...) {
 			save(t, filepath.Join(run.Dir, name), name)
@@ -39,7 +40,7 @@ func TestAnArchiveCutShortAtAnyStepIsFinishedWithNothingLost(t *testing.T) {
 			func(dir string) error {
 				return os.WriteFile(filepath.Join(dir, "memory.md"), []byte("- ["+id+"] learned\n"), 0o600)
 			},
-			run.Project.ArchiveMemory,
+			memory.Of(run.Project).Archive,
 		}
 		for _, step := range steps[:done] {
 			must(t, step(dir))

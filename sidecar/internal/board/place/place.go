@@ -12,6 +12,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/settings"
 	"autodev/sidecar/internal/runs"
 )
 
@@ -38,7 +39,7 @@ func Open(ctx context.Context, run runs.Run, id string) (Place, error) {
 	}
 	place := Place{named, id}
 	if _, shared := run.Sharing(id); shared && !place.Shared() {
-		return own, fmt.Errorf(`this swarm is on an etcd that %s no longer names; put "board" back, or begin again with `+"`autodev new-run`", project.SettingsPath(home))
+		return own, fmt.Errorf(`this swarm is on an etcd that %s no longer names; put "board" back, or begin again with `+"`autodev new-run`", settings.Path(home))
 	}
 	return place, nil
 }

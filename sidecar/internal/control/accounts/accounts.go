@@ -15,6 +15,7 @@ import (
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/config"
 )
 
 // Machine is this machine's accounts, as one project's team would use them.
@@ -48,9 +49,9 @@ func (m Machine) List() ([]protocol.Account, error) {
 // Declare declares an account, and says whether it is logged in. Its
 // profile folder is made if need be, as some programs log in to no other.
 func (m Machine) Declare(ctx context.Context, account protocol.Account) (protocol.AddedAccount, error) {
-	account.Name = project.AccountName(account.Name)
+	account.Name = config.AccountName(account.Name)
 	account.Provider = protocol.Provider(strings.ToLower(string(account.Provider)))
-	if err := cmp.Or(m.Authorize(), project.VetAccount(account)); err != nil {
+	if err := cmp.Or(m.Authorize(), config.VetAccount(account)); err != nil {
 		return protocol.AddedAccount{}, err
 	}
 	if account.Dir != "" {

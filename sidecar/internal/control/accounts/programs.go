@@ -13,11 +13,11 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/providers"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/config"
 )
 
 func standardPrograms() (programs []protocol.AgentHealth) {
-	for _, provider := range project.StandardProviders() {
+	for _, provider := range config.StandardProviders() {
 		programs = append(programs, protocol.AgentHealth{Provider: provider})
 	}
 	return programs
@@ -122,5 +122,5 @@ func unlessDefault(account string, provider protocol.Provider) string {
 
 // IsStandard reports whether AutoDev knows a provider's program without being told it.
 func IsStandard(provider protocol.Provider) bool {
-	return slices.Contains(project.StandardProviders(), provider)
+	return slices.Contains(config.StandardProviders(), provider)
 }

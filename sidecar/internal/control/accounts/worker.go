@@ -8,13 +8,13 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/forge"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/settings"
 )
 
 // Offering returns what this machine offers as a worker.
 func (m Machine) Offering() (protocol.WorkerSettings, error) {
-	settings, err := project.ReadSettings(m.Home)
-	return settings.Worker, err
+	machine, err := settings.Read(m.Home)
+	return machine.Worker, err
 }
 
 // CheckAllowable refuses a project that a worker could not serve, before the user is asked about it.
@@ -50,8 +50,8 @@ func (m Machine) Disallow() error {
 }
 
 func (m Machine) editOffering(edit func(*protocol.WorkerSettings) error) error {
-	return project.EditSettings(m.Home, "worker", func(settings protocol.Settings) (any, error) {
-		err := edit(&settings.Worker)
-		return settings.Worker, err
+	return settings.Edit(m.Home, "worker", func(machine protocol.Settings) (any, error) {
+		err := edit(&machine.Worker)
+		return machine.Worker, err
 	})
 }

@@ -10,13 +10,15 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/complete"
+	"autodev/sidecar/internal/project/config"
 )
 
 // Buffers holds files as an editor has them, saved or not, by their paths in .autodev/.
 type Buffers = project.Files
 
 // Fault is a mistake in one of a team's files.
-type Fault = project.Problem
+type Fault = config.Problem
 
 // TeamFile splits the path of a goal, config or participant into the folder
 // that holds .autodev/, and its path in there.
@@ -36,8 +38,8 @@ func Faults(run *control.Run, buffers Buffers) map[string][]Fault {
 }
 
 // Complete suggests what could be typed at a byte offset in one of a team's files.
-func Complete(run *control.Run, name, text string, offset int) project.Completion {
-	return run.Project.Complete(name, text, offset)
+func Complete(run *control.Run, name, text string, offset int) complete.Completion {
+	return complete.At(run.Project, name, text, offset)
 }
 
 // Offers is what the user could do from a team's files.

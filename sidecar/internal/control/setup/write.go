@@ -12,6 +12,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/settings"
 	"autodev/sidecar/internal/words"
 )
 
@@ -109,13 +110,13 @@ func writeSwarm(run *control.Run) (written []string, err error) {
 	if err != nil {
 		return written, err
 	}
-	settings, err := project.ReadSettings(run.Project.Home())
+	machine, err := settings.Read(run.Project.Home())
 	if err != nil {
 		return written, err
 	}
 	var config string
 	// What a lane installs is carried only on one machine, and only with the lane's own commit.
-	if len(settings.Board.Endpoints) > 0 || team.Config.MergeVia == protocol.MergePR {
+	if len(machine.Board.Endpoints) > 0 || team.Config.MergeVia == protocol.MergePR {
 		config, err = run.Project.ProposeSetup()
 	}
 	if err == nil && len(pool) < roomyPool {

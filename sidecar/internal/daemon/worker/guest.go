@@ -14,6 +14,7 @@ import (
 	"autodev/sidecar/internal/forge"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/settings"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
@@ -35,7 +36,7 @@ func (s *serving) serve(ctx context.Context, listing place.Listing, repos []stri
 		return "", refusal("Its id is not one that AutoDev gives.")
 	}
 	if listing.Origin == s.name {
-		return "", refusal(fmt.Sprintf(`It was begun on %s, which is this machine's name; if that is another, set "machine" in %s.`, s.name, project.SettingsPath(s.Home)))
+		return "", refusal(fmt.Sprintf(`It was begun on %s, which is this machine's name; if that is another, set "machine" in %s.`, s.name, settings.Path(s.Home)))
 	}
 	clone, dir, err := s.checkOut(ctx, listing, repos)
 	if err != nil {

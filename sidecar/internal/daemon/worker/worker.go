@@ -19,7 +19,7 @@ import (
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/settings"
 	"autodev/sidecar/internal/runs"
 )
 
@@ -83,13 +83,13 @@ func (w Worker) Serve(ctx context.Context) error {
 }
 
 func (w Worker) check() error {
-	settings, err := project.ReadSettings(w.Home)
+	machine, err := settings.Read(w.Home)
 	switch {
 	case err != nil:
 		return err
-	case len(settings.Board.Endpoints) == 0:
-		return fmt.Errorf(`a worker finds its work on a board that machines share; name your etcd under "board" in %s`, project.SettingsPath(w.Home))
-	case len(settings.Worker.Repos) == 0:
+	case len(machine.Board.Endpoints) == 0:
+		return fmt.Errorf(`a worker finds its work on a board that machines share; name your etcd under "board" in %s`, settings.Path(w.Home))
+	case len(machine.Worker.Repos) == 0:
 		return errors.New("no repository is allowed yet; clone one, and run `autodev worker allow` in it")
 	}
 	_, err = capacity.Machine{Home: w.Home, Env: w.Env}.Offered()
@@ -102,8 +102,8 @@ func (s *serving) loop(ctx context.Context) error {
 	if err := errors.Join(listErr, editErr); err != nil {
 		return err
 	}
-	settings, _ := project.ReadSettings(s.Home) // check has read them
-	s.name = place.MachineName(settings)
+	machine, _ := settings.Read(s.Home) // check has read them
+	s.name = place.MachineName(machine)
 	s.tell(protocol.WorkerNews{Kind: protocol.WorkerReady, Text: fmt.Sprintf("The machine %s is waiting for swarms.", s.name)})
 	for {
 		var retry <-chan time.Time
@@ -124,10 +124,10 @@ func (s *serving) loop(ctx context.Context) error {
 
 // look joins each swarm that is active and has not been tried, and reports whether anything is to be tried again.
 func (s *serving) look(ctx context.Context) (again bool) {
-	settings, err := project.ReadSettings(s.Home)
+	machine, err := settings.Read(s.Home)
 	var listings []place.Listing
 	if err == nil {
-		s.follow(settings.Worker)
+		s.follow(machine.Worker)
 		listings, err = place.Listings(ctx, s.board)
 	}
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -15,6 +16,17 @@ func TestConfigSchemaIsCurrent(t *testing.T) {
 	want, err := generate()
 	if got, _ := os.ReadFile("../../../../shared/protocol/config.schema.json"); err != nil || !bytes.Equal(got, want) {
 		t.Errorf("shared/protocol/config.schema.json is stale; run `go generate ./shared/...` (%v)", err)
+	}
+}
+
+func TestEveryKeyIsDocumentedWithItsDefault(t *testing.T) {
+	data, err := os.ReadFile("../../" + docsPath)
+	docs := string(data)
+	if err != nil || strings.Count(docs, tableHead) != 4 || withTables(docs) != docs {
+		t.Errorf("the tables of docs/configuration.md are stale; run `go generate ./shared/...` (%v)", err)
+	}
+	if strings.Contains(docs, " |  |\n") {
+		t.Error("a key has no meaning in docs/configuration.md; give its field a comment")
 	}
 }
 

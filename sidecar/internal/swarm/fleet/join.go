@@ -14,7 +14,7 @@ import (
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/forge"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/settings"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm/host"
@@ -57,7 +57,7 @@ type shared struct {
 
 // enlist takes the machine's name on the board.
 func (f *shared) enlist(ctx context.Context) (err error) {
-	if f.settings, err = project.ReadSettings(f.Run.Project.Home()); err != nil {
+	if f.settings, err = settings.Read(f.Run.Project.Home()); err != nil {
 		return err
 	}
 	f.Name, f.Shared, f.Accounts.WorkerLanes = place.MachineName(f.settings), true, f.settings.Worker.Lanes
@@ -94,7 +94,7 @@ func (f *shared) takeLease(ctx context.Context) error {
 		case <-ctx.Done():
 			err = ctx.Err()
 		case <-tooLong:
-			err = fmt.Errorf(`another machine in this swarm is named %q; set "machine" in %s`, f.Name, project.SettingsPath(f.Run.Project.Home()))
+			err = fmt.Errorf(`another machine in this swarm is named %q; set "machine" in %s`, f.Name, settings.Path(f.Run.Project.Home()))
 		}
 	}
 	return err

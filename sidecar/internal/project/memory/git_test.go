@@ -1,4 +1,4 @@
-package project
+package memory
 
 import (
 	"os"
@@ -7,10 +7,10 @@ import (
 	"testing"
 )
 
-func sh(t *testing.T, p Project, script string) string {
+func sh(t *testing.T, mem Memory, script string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
-	cmd.Dir = p.Root
+	cmd.Dir = mem.project.Root
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=Dev", "GIT_COMMITTER_NAME=Dev", "EMAIL=dev@example.invalid"}
 	out, err := cmd.CombinedOutput()
 	if err != nil {
@@ -36,35 +36,35 @@ func TestNoGitCommandLosesAnEntryOrFailsForOne(t *testing.T) {
 		} {
 			t.Run(kind+", "+commands[0], func(t *testing.T) {
 				t.Parallel()
-				p := newProject(t, map[string]string{"a": "one", ".autodev/memory.md": ""})
-				sh(t, p, setUp)
-				first, gone := remember(t, p, "First."), remember(t, p, "Gone.")
-				sh(t, p, commands[0])
-				must(t, p.EnsureMemory())
-				equal(t, strings.Contains(recall(t, p), "First."), true)
-				second := remember(t, p, "Second.")
-				must(t, p.Forget(gone))
-				sh(t, p, commands[1])
-				must(t, p.Revise(first, "Revised."))
+				mem := newProject(t, map[string]string{"a": "one", ".autodev/memory.md": ""})
+				sh(t, mem, setUp)
+				first, gone := remember(t, mem, "First."), remember(t, mem, "Gone.")
+				sh(t, mem, commands[0])
+				must(t, mem.Ensure())
+				equal(t, strings.Contains(recall(t, mem), "First."), true)
+				second := remember(t, mem, "Second.")
+				must(t, mem.Forget(gone))
+				sh(t, mem, commands[1])
+				must(t, mem.Revise(first, "Revised."))
 				want := "My rule.\n- [" + first + "] Revised.\n- [" + second + "] Second.\n"
-				equal(t, recall(t, p), want)
-				equal(t, sh(t, p, "git status --porcelain .autodev"), "")
+				equal(t, recall(t, mem), want)
+				equal(t, sh(t, mem, "git status --porcelain .autodev"), "")
 
 				// Agents find it all in the files that they are told of.
-				equal(t, strings.Count(sh(t, p, "cat "+strings.NewReplacer("`", "'", "together with", "").Replace(p.MemoryFrom(p.Root))), "Second."), 1)
-				must(t, p.ArchiveMemory(p.Dir))
-				equal(t, recall(t, p), "My rule.\n")
-				equal(t, contents(t, p.Dir+"/memory.md"), want)
+				equal(t, strings.Count(sh(t, mem, "cat "+strings.NewReplacer("`", "'", "together with", "").Replace(mem.FilesToRead(mem.project.Root))), "Second."), 1)
+				must(t, mem.Archive(mem.project.Dir))
+				equal(t, recall(t, mem), "My rule.\n")
+				equal(t, contents(t, mem.project.Dir+"/memory.md"), want)
 			})
 		}
 	}
 }
 
 func TestEntriesThatGitTracksAreReadAndThenArchived(t *testing.T) {
-	p := newProject(t, map[string]string{".autodev/memory.md": "Mine.\n- [maaaa] Old.\nMore of mine.\n<!-- autodev mbbbb -->\n"})
-	sh(t, p, "rm -r .git; git init -q; git add -A; git commit -qm First")
-	id := remember(t, p, "New.")
-	equal(t, recall(t, p), "Mine.\n- [maaaa] Old.\nMore of mine.\n- ["+id+"] New.\n")
-	must(t, p.ArchiveMemory(p.Dir))
-	equal(t, recall(t, p), "Mine.\nMore of mine.\n")
+	mem := newProject(t, map[string]string{".autodev/memory.md": "Mine.\n- [maaaa] Old.\nMore of mine.\n<!-- autodev mbbbb -->\n"})
+	sh(t, mem, "rm -r .git; git init -q; git add -A; git commit -qm First")
+	id := remember(t, mem, "New.")
+	equal(t, recall(t, mem), "Mine.\n- [maaaa] Old.\nMore of mine.\n- ["+id+"] New.\n")
+	must(t, mem.Archive(mem.project.Dir))
+	equal(t, recall(t, mem), "Mine.\nMore of mine.\n")
 }

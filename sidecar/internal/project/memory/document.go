@@ -1,4 +1,4 @@
-package project
+package memory
 
 import (
 	"crypto/rand"
@@ -9,7 +9,7 @@ import (
 	"autodev/sidecar/internal/text"
 )
 
-// memory is the text of memory.md. Its entries are list items with an id:
+// document is the text of memory.md. Its entries are list items with an id:
 //
 //   - [m4k7q] Use pgx: lib/pq cannot cancel a query.
 //     Further lines are indented.
@@ -19,7 +19,7 @@ import (
 // The file ends in a comment with a stamp that every edit changes. An editor
 // that saves an old copy brings an old stamp back with it, which tells entries
 // that the user never saw from entries that they deleted.
-type memory struct {
+type document struct {
 	// text is without the stamp's line.
 	text  string
 	stamp string
@@ -59,107 +59,107 @@ var (
 	lineEnd   = regexp.MustCompile(`(?m)[ \t]+$`)
 )
 
-func parseMemory(file string, edits []memoryEdit) memory {
+func parse(file string, edits []memoryEdit) document {
 	file = lineBreak.ReplaceAllStringFunc(file, func(end string) string {
 		if end == "\r" {
 			return "\n"
 		}
 		return end
 	})
-	m := memory{text: stampLine.ReplaceAllString(file, ""), edits: edits}
+	doc := document{text: stampLine.ReplaceAllString(file, ""), edits: edits}
 	if found := stampLine.FindStringSubmatch(file); found != nil {
-		m.stamp = found[1]
+		doc.stamp = found[1]
 	}
 	if strings.TrimSpace(file) == "" {
 		// Emptied on purpose: nothing that it had may come back.
-		m.edits, m.editsChanged = edits[m.firstUnwritten():], m.firstUnwritten() > 0
+		doc.edits, doc.editsChanged = edits[doc.firstUnwritten():], doc.firstUnwritten() > 0
 	}
-	for _, edit := range m.missedEdits() {
-		m.apply(edit)
+	for _, edit := range doc.missedEdits() {
+		doc.apply(edit)
 	}
-	return m
+	return doc
 }
 
 // missedEdits returns the edits made since the copy that the file was saved from.
-func (m *memory) missedEdits() []memoryEdit {
-	if len(m.edits) == 0 || m.edits[len(m.edits)-1].Stamp == m.stamp {
+func (doc *document) missedEdits() []memoryEdit {
+	if len(doc.edits) == 0 || doc.edits[len(doc.edits)-1].Stamp == doc.stamp {
 		return nil
 	}
-	unwritten := m.firstUnwritten()
-	for i, edit := range slices.Backward(m.edits[:unwritten]) {
-		if edit.Base != m.stamp {
+	unwritten := doc.firstUnwritten()
+	for i, edit := range slices.Backward(doc.edits[:unwritten]) {
+		if edit.Base != doc.stamp {
 			continue
 		}
 		// With no stamp but with its entries, the file is not old: it lost the comment.
-		if m.stamp == "" && slices.ContainsFunc(m.edits[i:], func(e memoryEdit) bool { return strings.Contains(m.text, "["+e.ID+"]") }) {
+		if doc.stamp == "" && slices.ContainsFunc(doc.edits[i:], func(e memoryEdit) bool { return strings.Contains(doc.text, "["+e.ID+"]") }) {
 			break
 		}
-		return m.edits[i:]
+		return doc.edits[i:]
 	}
-	return m.edits[unwritten:]
+	return doc.edits[unwritten:]
 }
 
 // firstUnwritten is the number of edits if memory.md has had them all.
-func (m *memory) firstUnwritten() int {
-	if i := slices.IndexFunc(m.edits, func(e memoryEdit) bool { return e.Unwritten }); i >= 0 {
+func (doc *document) firstUnwritten() int {
+	if i := slices.IndexFunc(doc.edits, func(e memoryEdit) bool { return e.Unwritten }); i >= 0 {
 		return i
 	}
-	return len(m.edits)
+	return len(doc.edits)
 }
 
-func (m *memory) markWritten() {
-	for i := m.firstUnwritten(); i < len(m.edits); i++ {
-		m.edits[i].Unwritten, m.editsChanged = false, true
+func (doc *document) markWritten() {
+	for i := doc.firstUnwritten(); i < len(doc.edits); i++ {
+		doc.edits[i].Unwritten, doc.editsChanged = false, true
 	}
 }
 
 // whole is the text, after that of a file which git holds.
-func (m *memory) whole() string {
-	if strings.Contains(m.text, m.gitsText) {
-		return m.text
+func (doc *document) whole() string {
+	if strings.Contains(doc.text, doc.gitsText) {
+		return doc.text
 	}
-	return strings.TrimSuffix(m.gitsText, "\n") + "\n" + m.text
+	return strings.TrimSuffix(doc.gitsText, "\n") + "\n" + doc.text
 }
 
 // withoutEntries is the user's own part of a text.
 func withoutEntries(text string) string { return entryItem.ReplaceAllString(text, "") }
 
-func (m *memory) edit(id, oldText, newText string) {
-	edit := memoryEdit{Base: m.stamp, Stamp: m.newID(), ID: id, Old: oldText, New: newText, Unwritten: m.inGit}
-	m.edits, m.editsChanged = append(m.edits, edit), true
-	m.apply(edit)
+func (doc *document) edit(id, oldText, newText string) {
+	edit := memoryEdit{Base: doc.stamp, Stamp: doc.newID(), ID: id, Old: oldText, New: newText, Unwritten: doc.inGit}
+	doc.edits, doc.editsChanged = append(doc.edits, edit), true
+	doc.apply(edit)
 }
 
 // apply keeps both texts if the user changed the entry too.
-func (m *memory) apply(edit memoryEdit) {
-	m.stamp, m.textChanged = edit.Stamp, true
-	switch entry, found := m.find(edit.ID); {
+func (doc *document) apply(edit memoryEdit) {
+	doc.stamp, doc.textChanged = edit.Stamp, true
+	switch entry, found := doc.find(edit.ID); {
 	case found && entry.text == edit.Old:
-		m.text = m.text[:entry.start] + m.item(edit.ID, edit.New) + m.text[entry.end:]
+		doc.text = doc.text[:entry.start] + doc.item(edit.ID, edit.New) + doc.text[entry.end:]
 	case edit.New == "" || found && entry.text == edit.New:
 	case found:
-		m.text = m.wholeLines() + m.item(edit.Stamp, edit.New)
+		doc.text = doc.wholeLines() + doc.item(edit.Stamp, edit.New)
 	default:
-		m.text = m.wholeLines() + m.item(edit.ID, edit.New)
+		doc.text = doc.wholeLines() + doc.item(edit.ID, edit.New)
 	}
 }
 
-func (m *memory) find(id string) (memoryEntry, bool) {
-	for _, at := range entryItem.FindAllStringSubmatchIndex(m.text, -1) {
-		if strings.EqualFold(m.text[at[2]:at[3]], id) {
-			return memoryEntry{at[0], at[1], tidyEntry(indent.ReplaceAllString(m.text[at[4]:at[5]], "\n"))}, true
+func (doc *document) find(id string) (memoryEntry, bool) {
+	for _, at := range entryItem.FindAllStringSubmatchIndex(doc.text, -1) {
+		if strings.EqualFold(doc.text[at[2]:at[3]], id) {
+			return memoryEntry{at[0], at[1], tidyEntry(indent.ReplaceAllString(doc.text[at[4]:at[5]], "\n"))}, true
 		}
 	}
 	return memoryEntry{}, false
 }
 
 // item indents further lines, so that no text can pass for another entry or a stamp.
-func (m *memory) item(id, text string) string {
+func (doc *document) item(id, text string) string {
 	if text == "" {
 		return ""
 	}
 	item := lineEnd.ReplaceAllString("- ["+id+"] "+strings.ReplaceAll(text, "\n", "\n  "), "")
-	return strings.ReplaceAll(item+"\n", "\n", m.newline())
+	return strings.ReplaceAll(item+"\n", "\n", doc.newline())
 }
 
 // tidyEntry drops the white space that editors drop, so that doing so is no change.
@@ -168,31 +168,31 @@ func tidyEntry(entry string) string {
 }
 
 // newID is random, so that a forgotten entry's id does not come to mean another.
-func (m *memory) newID() string {
+func (doc *document) newID() string {
 	for {
 		id := "m" + strings.ToLower(rand.Text()[:4])
-		if !strings.Contains(m.text, id) && !slices.ContainsFunc(m.edits, func(e memoryEdit) bool { return e.ID == id || e.Base == id || e.Stamp == id }) {
+		if !strings.Contains(doc.text, id) && !slices.ContainsFunc(doc.edits, func(e memoryEdit) bool { return e.ID == id || e.Base == id || e.Stamp == id }) {
 			return id
 		}
 	}
 }
 
-func (m *memory) render() string {
-	if m.stamp == "" {
-		return m.text
+func (doc *document) render() string {
+	if doc.stamp == "" {
+		return doc.text
 	}
-	return m.wholeLines() + "<!-- autodev " + m.stamp + " -->" + m.newline()
+	return doc.wholeLines() + "<!-- autodev " + doc.stamp + " -->" + doc.newline()
 }
 
-func (m *memory) wholeLines() string {
-	if m.text == "" || strings.HasSuffix(m.text, "\n") {
-		return m.text
+func (doc *document) wholeLines() string {
+	if doc.text == "" || strings.HasSuffix(doc.text, "\n") {
+		return doc.text
 	}
-	return m.text + m.newline()
+	return doc.text + doc.newline()
 }
 
-func (m *memory) newline() string {
-	if strings.Contains(m.text, "\r\n") {
+func (doc *document) newline() string {
+	if strings.Contains(doc.text, "\r\n") {
 		return "\r\n"
 	}
 	return "\n"

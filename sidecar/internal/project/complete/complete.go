@@ -1,10 +1,16 @@
-package project
+// Package complete suggests keys and values to an editor, in config.json and in a participant's file.
+package complete
 
 import (
-	"path"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/config"
+	"autodev/sidecar/internal/project/settings"
 )
 
 // Completion is what could take the place of a file's bytes from Start to End.
@@ -19,31 +25,31 @@ type Suggestion struct {
 	IsKey              bool
 }
 
-// Complete suggests what could be typed at a byte offset in a file that need not parse.
-func (p Project) Complete(name, text string, offset int) Completion {
+// At suggests what could be typed at a byte offset in a file that need not parse.
+func At(p project.Project, name, text string, offset int) Completion {
 	switch {
-	case len(text) > maxFileBytes || name == GoalFile:
+	case len(text) > config.MaxFileBytes || name == project.GoalFile:
 		return Completion{}
-	case name == ConfigFile:
-		return completeConfig(text, offset, p.names())
+	case name == project.ConfigFile:
+		return completeConfig(text, offset, namesIn(p))
 	}
-	return completeSettings(text, offset, p.names())
+	return completeSettings(text, offset, namesIn(p))
 }
 
 // names are the values that depend on the project and the machine.
 type names struct{ participants, accounts []string }
 
-// names leaves out whatever cannot be read.
-func (p Project) names() (known names) {
-	files, _ := p.participantFiles()
+// namesIn leaves out whatever cannot be read.
+func namesIn(p project.Project) (known names) {
+	files, _ := p.ParticipantFiles()
 	for _, file := range files {
-		known.participants = append(known.participants, canonicalName(strings.TrimSuffix(path.Base(file), path.Ext(file))))
+		known.participants = append(known.participants, config.ParticipantName(file))
 	}
-	settings, _ := ReadSettings(p.Home())
-	for _, account := range settings.Accounts {
+	machine, _ := settings.Read(p.Home())
+	for _, account := range machine.Accounts {
 		known.accounts = append(known.accounts, account.Name)
 	}
-	for _, defaultLogin := range StandardProviders() {
+	for _, defaultLogin := range config.StandardProviders() {
 		if !slices.Contains(known.accounts, string(defaultLogin)) {
 			known.accounts = append(known.accounts, string(defaultLogin))
 		}
@@ -51,23 +57,17 @@ func (p Project) names() (known names) {
 	return known
 }
 
-// settingAbout and settingValues describe those of participantKeys that have more than a name.
-func settingAbout(key string) string {
-	return map[string]string{
-		"provider": "The kind of agent program.",
-		"model":    "The model, as the provider names it.",
-		"effort":   "How hard the model reasons, as the provider names it.",
-		"writes":   "`false` lets it read and run, but not edit.",
-		"lead":     "`true` makes it the lead of a swarm.",
-		"only":     "`swarm` leaves it out of every run that is not begun with --swarm.",
-		"browser":  "`true` gives it browser tools.",
-		"account":  "The account that it starts on, from `autodev accounts list`.",
-		"command":  "The program and its arguments, in place of the one on PATH.",
-	}[key]
-}
-
-func settingValues(key string, known names) []string {
-	return map[string][]string{"provider": providers(), "account": known.accounts, "writes": {"true", "false"}, "browser": {"true", "false"}, "lead": {"true", "false"}, "only": {"swarm"}}[key]
+// valuesOf lists what a key, or each item of its list, could be set to.
+func (known names) valuesOf(key config.Key) []string {
+	switch valid := key.Field.Tag.Get("valid"); {
+	case valid == "participant":
+		return known.participants
+	case valid == "account":
+		return known.accounts
+	case key.Kind() == reflect.Bool && len(key.Choices) == 0:
+		return []string{"true", "false"}
+	}
+	return key.Choices
 }
 
 var (
@@ -83,12 +83,13 @@ func completeSettings(text string, offset int, known names) Completion {
 	}
 	parts := settingLine.FindStringSubmatch(text[start:])
 	key, colon := parts[1], parts[2]
+	keys := config.Keys[protocol.Participant]()
 	completion := Completion{Start: start, End: start + len(key)}
 	switch {
 	case offset <= completion.End:
 		others := strings.ToLower(text[:start] + text[completion.End:min(fences[1][0], len(text))])
-		for _, name := range slices.DeleteFunc(participantKeys(), func(name string) bool { return strings.Contains(others, "\n"+name+":") }) {
-			suggestion := Suggestion{Label: name, Text: name, About: settingAbout(name), IsKey: true}
+		for _, unset := range slices.DeleteFunc(keys, func(k config.Key) bool { return strings.Contains(others, "\n"+k.Name+":") }) {
+			suggestion := Suggestion{Label: unset.Name, Text: unset.Name, About: unset.About(), IsKey: true}
 			if colon == "" {
 				suggestion.Text += ": "
 			}
@@ -96,7 +97,8 @@ func completeSettings(text string, offset int, known names) Completion {
 		}
 	case colon != "" && offset <= start+len(parts[0]):
 		completion = Completion{Start: min(completion.End+len(colon), offset), End: start + len(parts[0])}
-		for _, value := range settingValues(strings.ToLower(key), known) {
+		typed, _ := config.Find(keys, key) // An unknown key has no values.
+		for _, value := range known.valuesOf(typed) {
 			suggestion := Suggestion{Label: value, Text: value}
 			if text[completion.Start-1] == ':' {
 				suggestion.Text = " " + value

@@ -1,4 +1,4 @@
-package project
+package complete
 
 import (
 	"reflect"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project/config"
 )
 
 // jsonToken matches a comment, a string, a word or a mark. Whatever is still
@@ -16,42 +17,28 @@ var jsonToken = regexp.MustCompile(`//.*|/\*(?s:.*?)(?:\*/|\z)|"(?:[^"\\\n]|\\.)
 
 // scope is an object or a list that is open.
 type scope struct {
-	keys []Key
-	// of is a value of the Go type that it is read into; invalid if that is unknown.
-	of     reflect.Value
+	// of is the key whose value this is.
+	of     config.Key
 	isList bool
-	// name is the key whose value this is.
-	name string
 	// set holds an object's keys so far, and current the one whose value comes next.
 	set     []string
 	current string
 	inValue bool
 }
 
-// member describes the current key's value.
-func (s *scope) member() (Key, reflect.Value) {
-	i := slices.IndexFunc(s.keys, func(key Key) bool { return strings.EqualFold(key.Name, s.current) })
-	if i < 0 || s.of.Kind() != reflect.Struct {
-		return Key{}, reflect.Value{}
+// key is the one whose value, or item, comes next. It is zero if that is not known.
+func (s *scope) key() config.Key {
+	if s.isList {
+		return s.of
 	}
-	return s.keys[i], field(s.of, s.keys[i].Name)
-}
-
-func (s *scope) open(isList bool) *scope {
-	if !s.isList {
-		key, value := s.member()
-		return &scope{keys: key.Keys, of: value, isList: isList, name: key.Name}
-	}
-	if s.of.Kind() != reflect.Slice {
-		return &scope{isList: isList}
-	}
-	return &scope{keys: s.keys, of: reflect.Zero(s.of.Type().Elem()), isList: isList}
+	key, _ := config.Find(s.of.Keys, s.current)
+	return key
 }
 
 func completeConfig(text string, offset int, known names) Completion {
 	completion := Completion{Start: offset, End: offset}
 	// The file is read as the one item of a list.
-	stack := []*scope{{keys: ConfigKeys(), of: reflect.ValueOf([]protocol.Config{}), isList: true}}
+	stack := []*scope{{of: config.Key{Keys: config.Keys[protocol.Config]()}, isList: true}}
 	var here *scope
 	var atCursor scope
 	for _, at := range append(jsonToken.FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
@@ -72,7 +59,7 @@ func completeConfig(text string, offset int, known names) Completion {
 				completion.End = offset // an open string runs on over what follows
 			}
 		case token == "{" || token == "[":
-			stack = append(stack, top.open(token == "["))
+			stack = append(stack, &scope{of: top.key(), isList: token == "["})
 		case (token == "}" || token == "]") && len(stack) > 1:
 			stack = stack[:len(stack)-1]
 		case token == ":" || token == ",":
@@ -84,21 +71,18 @@ func completeConfig(text string, offset int, known names) Completion {
 			top.set = append(top.set, strings.ToLower(top.current))
 		}
 	}
-	switch {
-	case atCursor.isList:
-		completion.Suggestions = suggestValues(Key{Name: atCursor.name}, reflect.Value{}, known)
-	case atCursor.inValue:
-		key, value := atCursor.member()
-		completion.Suggestions = suggestValues(key, value, known)
-	default:
+	switch key := atCursor.key(); {
+	case !atCursor.isList && !atCursor.inValue:
 		completion.Suggestions = suggestKeys(here, strings.HasPrefix(strings.TrimSpace(text[completion.End:]), ":"))
+	case atCursor.isList == (key.Kind() == reflect.Slice): // A list's items are offered only inside its brackets.
+		completion.Suggestions = suggestValues(key, known)
 	}
 	return completion
 }
 
 func suggestKeys(object *scope, hasColon bool) (list []Suggestion) {
-	for _, key := range object.keys {
-		suggestion := Suggestion{Label: key.Name, Text: strconv.Quote(key.Name), About: key.About, IsKey: true}
+	for _, key := range object.of.Keys {
+		suggestion := Suggestion{Label: key.Name, Text: strconv.Quote(key.Name), About: key.About(), IsKey: true}
 		if !hasColon {
 			suggestion.Text += ": "
 		}
@@ -109,19 +93,13 @@ func suggestKeys(object *scope, hasColon bool) (list []Suggestion) {
 	return list
 }
 
-func suggestValues(key Key, value reflect.Value, known names) (list []Suggestion) {
-	if value.Kind() == reflect.Bool {
-		return []Suggestion{{Label: "true", Text: "true"}, {Label: "false", Text: "false"}}
-	}
-	switch {
-	case value.Kind() == reflect.Slice: // Its items are offered inside the brackets.
-	case key.Name == keyAuditor:
-		key.Choices = known.participants
-	case key.Name == "pool":
-		key.Choices = known.accounts
-	}
-	for _, choice := range key.Choices {
-		list = append(list, Suggestion{Label: choice, Text: strconv.Quote(choice)})
+func suggestValues(key config.Key, known names) (list []Suggestion) {
+	for _, value := range known.valuesOf(key) {
+		suggestion := Suggestion{Label: value, Text: value}
+		if key.Kind() != reflect.Bool {
+			suggestion.Text = strconv.Quote(value)
+		}
+		list = append(list, suggestion)
 	}
 	return list
 }

@@ -1,12 +1,17 @@
-package project
+package config
 
 import (
 	"fmt"
-	"path"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"github.com/hbollon/go-edlib"
 )
+
+// MaxProblems bounds the report on a file that is not what it should be at all.
+const MaxProblems = 20
 
 // Problem is a fault in one of the user's files.
 type Problem struct {
@@ -49,9 +54,9 @@ func Problems(err error) []*Problem {
 	return nil
 }
 
-// problemf describes a fault in the file of .autodev/ called name.
-func problemf(name string, line int, format string, args ...any) *Problem {
-	return &Problem{File: path.Join(Folder, name), Line: line, Message: fmt.Sprintf(format, args...)}
+// Problemf describes a fault on a line of a file; line 0 is the whole file.
+func Problemf(file string, line int, format string, args ...any) *Problem {
+	return &Problem{File: file, Line: line, Message: fmt.Sprintf(format, args...)}
 }
 
 // unknown says that word is none of the known ones, and which was likely meant.
@@ -71,37 +76,15 @@ func oneOf(words []string) string {
 
 // nearest returns the known word that word is a slip for, if any.
 func nearest(word string, known []string) string {
-	typed := []rune(strings.ToLower(word))
-	best, bound := "", min(max(len(typed)/3, 1)+1, 5)
+	length := utf8.RuneCountInString(word)
+	best, bound := "", min(max(length/3, 1)+1, 5)
 	for _, candidate := range known {
-		meant := []rune(strings.ToLower(candidate))
-		if len(typed) > len(meant)+bound {
+		if length > len(candidate)+bound {
 			continue
 		}
-		if edits := editDistance(typed, meant); edits < bound {
+		if edits := edlib.OSADamerauLevenshteinDistance(strings.ToLower(word), strings.ToLower(candidate)); edits < bound {
 			best, bound = candidate, edits
 		}
 	}
 	return best
-}
-
-// editDistance counts insertions, deletions, substitutions and swaps of neighbours.
-func editDistance(a, b []rune) int {
-	d := make([][]int, len(a)+1)
-	for i := range d {
-		d[i] = make([]int, len(b)+1)
-		for j := range d[i] {
-			switch {
-			case i == 0 || j == 0:
-				d[i][j] = i + j
-			case a[i-1] == b[j-1]:
-				d[i][j] = d[i-1][j-1]
-			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
-				d[i][j] = 1 + min(d[i-1][j], d[i][j-1], d[i-2][j-2])
-			default:
-				d[i][j] = 1 + min(d[i-1][j], d[i][j-1], d[i-1][j-1])
-			}
-		}
-	}
-	return d[len(a)][len(b)]
 }

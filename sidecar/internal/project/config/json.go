@@ -1,4 +1,4 @@
-package project
+package config
 
 import (
 	"errors"
@@ -6,58 +6,56 @@ import (
 	"math"
 	"reflect"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
-
-	"autodev/shared/protocol"
 )
 
-// configReader fills a Config from config.json, and notes each fault with its place.
-type configReader struct {
-	text string
+// jsonReader fills a value from a JSON file, and notes each fault with its place.
+type jsonReader struct {
+	file, text string
 	// offsets holds where each value that was read starts, by its address.
 	offsets  map[any]int
 	problems []error
 }
 
-func parseConfig(text string, participants []string) (protocol.Config, []error) {
-	config := protocol.DefaultConfig()
-	// The newline ends a comment on the last line.
-	root, err := hujson.Parse([]byte(text + "\n"))
+// readJSON reads the file's text into the struct that into points to, which is called what in messages.
+func readJSON(file, text, what string, into any) *jsonReader {
+	root, text, err := ParseJSON(file, text)
+	r := &jsonReader{file: file, text: text, offsets: map[any]int{}}
 	if err != nil {
-		if onlyComments(text) {
-			return config, nil
-		}
-		return config, []error{syntaxProblem(text, err)}
+		r.problems = []error{err}
+		return r
 	}
-	r := configReader{text: text, offsets: map[any]int{}}
-	r.object(root, "the config", ConfigKeys(), reflect.ValueOf(&config).Elem())
-	r.distinctChecks(config.Checks)
-	for i, name := range config.Pool {
-		config.Pool[i] = AccountName(name)
-	}
-	config.Auditor = canonicalName(config.Auditor)
-	if config.Auditor != "" && len(participants) > 0 && !slices.Contains(participants, config.Auditor) {
-		r.failf(r.offsets[&config.Auditor], "%s", unknown(keyAuditor, config.Auditor, participants))
-	}
-	return config, r.problems
+	value := reflect.ValueOf(into).Elem()
+	r.object(root, what, keysOf(value.Type()), value)
+	return r
 }
 
-func onlyComments(text string) bool {
-	_, err := hujson.Parse([]byte(text + "\n{}"))
-	return err == nil
+// ParseJSON parses JSON that may have comments and trailing commas. A file with
+// nothing but comments gets an empty object, so it also returns the text that it parsed.
+func ParseJSON(file, text string) (root hujson.Value, parsed string, err error) {
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n" // It ends a comment on the last line.
+	}
+	if root, err = hujson.Parse([]byte(text)); err == nil {
+		return root, text, nil
+	}
+	const empty = "{\n}\n"
+	if root, stillErr := hujson.Parse([]byte(text + empty)); stillErr == nil {
+		return root, text + empty, nil
+	}
+	return root, text, syntaxProblem(file, text, err)
 }
 
 var syntaxError = regexp.MustCompile(`(?s)^hujson: line (\d+), column (\d+): (.*)`)
 
-func syntaxProblem(text string, err error) error {
+func syntaxProblem(file, text string, err error) error {
 	parts := syntaxError.FindStringSubmatch(err.Error())
 	if parts == nil {
-		return problemf(ConfigFile, 0, "is not valid JSON: %v", err)
+		return Problemf(file, 0, "is not valid JSON: %v", err)
 	}
 	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
 	number, _ := strconv.Atoi(parts[1])
@@ -65,7 +63,7 @@ func syntaxProblem(text string, err error) error {
 	number = min(number, len(lines))
 	line, cause := lines[number-1], parts[3]
 	start := min(column-1, len(line))
-	problem := problemf(ConfigFile, number, "not valid JSON: %.100s (%s)", cause, syntaxFix(cause, line[start:]))
+	problem := Problemf(file, number, "not valid JSON: %.100s (%s)", cause, syntaxFix(cause, line[start:]))
 	problem.Column = utf8.RuneCountInString(line[:start]) + 1
 	return problem
 }
@@ -90,17 +88,17 @@ func syntaxFix(cause, rest string) string {
 	return `keys and text go in straight double quotes, as in {"gateMode": "auto", "checkpoints": true}`
 }
 
-func (r *configReader) failf(offset int, format string, args ...any) {
-	if len(r.problems) == maxProblems {
+func (r *jsonReader) failf(offset int, format string, args ...any) {
+	if len(r.problems) == MaxProblems {
 		return
 	}
 	before := r.text[:offset]
-	problem := problemf(ConfigFile, strings.Count(before, "\n")+1, format, args...)
+	problem := Problemf(r.file, strings.Count(before, "\n")+1, format, args...)
 	problem.Column = utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
 	r.problems = append(r.problems, problem)
 }
 
-func (r *configReader) mismatch(value hujson.Value, what, want string) {
+func (r *jsonReader) mismatch(value hujson.Value, what, want string) {
 	got := "a list"
 	switch value := value.Value.(type) {
 	case *hujson.Object:
@@ -111,30 +109,25 @@ func (r *configReader) mismatch(value hujson.Value, what, want string) {
 	r.failf(value.StartOffset, "%s must be %s, not %s", what, want, got)
 }
 
-func (r *configReader) object(value hujson.Value, what string, keys []Key, into reflect.Value) {
+func (r *jsonReader) object(value hujson.Value, what string, keys []Key, into reflect.Value) {
 	object, ok := value.Value.(*hujson.Object)
 	if !ok {
 		r.mismatch(value, what, "an object in { }")
 		return
 	}
-	var names []string
-	for _, key := range keys {
-		names = append(names, key.Name)
-	}
 	seen := map[string]bool{}
 	for _, member := range object.Members {
 		name, _ := member.Name.Value.(hujson.Literal)
-		i := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name.String()) })
-		switch {
-		case i < 0:
-			r.failf(member.Name.StartOffset, "%s", unknown("key", name.String(), names))
-		case seen[names[i]]:
-			r.failf(member.Name.StartOffset, "%q is set twice; remove one", names[i])
+		switch key, err := Find(keys, name.String()); {
+		case err != nil:
+			r.failf(member.Name.StartOffset, "%v", err)
+		case seen[key.Name]:
+			r.failf(member.Name.StartOffset, "%q is set twice; remove one", key.Name)
 		default:
-			seen[names[i]] = true
+			seen[key.Name] = true
 			// null asks for the default.
-			if member.Value.Value.Kind() != 'n' || keys[i].Required {
-				r.value(member.Value, strconv.Quote(names[i]), keys[i], field(into, names[i]))
+			if member.Value.Value.Kind() != 'n' || key.Required {
+				r.value(member.Value, strconv.Quote(key.Name), key, into.FieldByIndex(key.Field.Index))
 			}
 		}
 	}
@@ -145,17 +138,7 @@ func (r *configReader) object(value hujson.Value, what string, keys []Key, into 
 	}
 }
 
-// field finds the field of a struct that has this JSON name.
-func field(of reflect.Value, name string) reflect.Value {
-	for info, value := range of.Fields() {
-		if tag, _, _ := strings.Cut(info.Tag.Get("json"), ","); tag == name {
-			return value
-		}
-	}
-	return reflect.Value{}
-}
-
-func (r *configReader) value(value hujson.Value, what string, key Key, into reflect.Value) {
+func (r *jsonReader) value(value hujson.Value, what string, key Key, into reflect.Value) {
 	r.offsets[into.Addr().Interface()] = value.StartOffset
 	literal, _ := value.Value.(hujson.Literal)
 	switch kind := into.Kind(); {
@@ -180,7 +163,7 @@ func (r *configReader) value(value hujson.Value, what string, key Key, into refl
 	}
 }
 
-func (r *configReader) list(value hujson.Value, what string, key Key, into reflect.Value) {
+func (r *jsonReader) list(value hujson.Value, what string, key Key, into reflect.Value) {
 	array, ok := value.Value.(*hujson.Array)
 	if !ok {
 		r.mismatch(value, what, "a list in [ ]")
@@ -195,7 +178,7 @@ func (r *configReader) list(value hujson.Value, what string, key Key, into refle
 	}
 }
 
-func (r *configReader) number(value hujson.Value, what string, key Key, into reflect.Value) {
+func (r *jsonReader) number(value hujson.Value, what string, key Key, into reflect.Value) {
 	literal, _ := value.Value.(hujson.Literal)
 	n, err := strconv.ParseFloat(string(literal), 64)
 	sort := "a number"
@@ -213,35 +196,5 @@ func (r *configReader) number(value hujson.Value, what string, key Key, into ref
 		into.SetInt(int64(n))
 	default:
 		into.SetFloat(n)
-	}
-}
-
-func (k Key) readString(text string) (string, error) {
-	if k.Required && strings.TrimSpace(text) == "" {
-		return "", fmt.Errorf("%q has a blank value; fill it in or remove it", k.Name)
-	}
-	if k.Choices != nil {
-		if choice := strings.ToLower(strings.TrimSpace(text)); slices.Contains(k.Choices, choice) {
-			return choice, nil
-		}
-		return "", errors.New(unknown(k.Name, text, k.Choices))
-	}
-	if k.vet != nil {
-		if err := k.vet(text); err != nil {
-			return "", fmt.Errorf("%q %w", k.Name, err)
-		}
-	}
-	return text, nil
-}
-
-// distinctChecks ignores case, as some file systems do for the checks' logs.
-func (r *configReader) distinctChecks(checks []protocol.Check) {
-	seen := map[string]bool{}
-	for i, check := range checks {
-		name := canonicalName(check.Name)
-		if name != "" && seen[name] {
-			r.failf(r.offsets[&checks[i].Name], "two checks are named %.60q; rename one", check.Name)
-		}
-		seen[name] = true
 	}
 }

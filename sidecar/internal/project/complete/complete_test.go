@@ -1,4 +1,4 @@
-package project
+package complete
 
 import (
 	"slices"
@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"autodev/sidecar/internal/project"
 )
 
 func TestCompletionOffersWhatFitsAtTheCursor(t *testing.T) {
@@ -54,7 +56,10 @@ func TestCompletionOffersWhatFitsAtTheCursor(t *testing.T) {
 }
 
 func TestEveryDefaultLoginIsOffered(t *testing.T) {
-	equal(t, newProject(t, nil).names().accounts, []string{"claude", "codex", "gemini", "opencode"})
+	got := namesIn(project.Project{Root: t.TempDir(), Dir: t.TempDir()}).accounts
+	if !slices.Equal(got, []string{"claude", "codex", "gemini", "opencode"}) {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestCompletionSurroundsTheCursorInAnyText(t *testing.T) {

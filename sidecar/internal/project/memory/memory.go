@@ -1,0 +1,205 @@
+// Package memory keeps .autodev/memory.md, which the user and the participants both write to.
+// It loses no entry to an editor that saves an old copy, or to git.
+package memory
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/text"
+	"autodev/sidecar/internal/words"
+)
+
+const (
+	// maxMemoryBytes bounds what agents may grow the memory to. The file is read
+	// up to maxMemoryFileBytes, so that one the user took past that can be cut down.
+	maxMemoryBytes     = 1 << 20
+	maxMemoryFileBytes = 16 << 20
+	// keptEdits is how far back a stale save can be made good. Edits that memory.md has yet to get are all kept.
+	keptEdits = 200
+)
+
+// ErrNoEntry means that the memory has no entry with the id that was given.
+var ErrNoEntry = errors.New("no such entry")
+
+// Memory is one project's. It is safe for concurrent use, across processes too.
+type Memory struct{ project project.Project }
+
+// Of is the memory of a project.
+func Of(p project.Project) Memory { return Memory{p} }
+
+func (mem Memory) editsPath() string { return filepath.Join(mem.project.Dir, "memory-edits.json") }
+
+// Ensure brings memory.md and its copy up to date: it creates a missing
+// file, and puts back what an editor dropped by saving an old one. Call it before each turn.
+func (mem Memory) Ensure() error {
+	return mem.change(func(*document) error { return nil })
+}
+
+// Read returns the memory's text. It writes nothing.
+func (mem Memory) Read() (string, error) {
+	doc, _, err := mem.load()
+	return doc.whole(), err
+}
+
+// HasEntries reports whether a memory's text holds more than the user's own notes.
+func HasEntries(text string) bool { return entryItem.MatchString(text) }
+
+// Vet refuses a memory that is too large to read, without reading it.
+func (mem Memory) Vet() error {
+	if info, err := os.Lstat(mem.project.MemoryPath()); err == nil && info.Size() > maxMemoryFileBytes {
+		return project.TooLarge(project.MemoryFile, info.Size(), maxMemoryFileBytes)
+	}
+	return nil
+}
+
+// Remember adds an entry to the memory.
+func (mem Memory) Remember(text string) (id string, err error) {
+	if text, err = entryText(text); err != nil {
+		return "", err
+	}
+	err = mem.change(func(doc *document) error {
+		id = doc.newID()
+		doc.edit(id, "", text)
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	return id, nil
+}
+
+// Revise replaces the text of an entry, which keeps its id and its place.
+func (mem Memory) Revise(id, text string) error {
+	text, err := entryText(text)
+	if err != nil {
+		return err
+	}
+	return mem.replaceEntry(id, text)
+}
+
+// Forget removes an entry.
+func (mem Memory) Forget(id string) error { return mem.replaceEntry(id, "") }
+
+func (mem Memory) replaceEntry(id, text string) error {
+	id = strings.ToLower(strings.Trim(id, "[] "))
+	return mem.change(func(doc *document) error {
+		old, ok := doc.find(id)
+		if !ok {
+			return fmt.Errorf("%w: %.20q; read %s/%s, where each entry starts with its id in brackets", ErrNoEntry, id, project.Folder, project.MemoryFile)
+		}
+		doc.edit(id, old.text, text)
+		return nil
+	})
+}
+
+func entryText(text string) (string, error) {
+	if len(text) > protocol.MaxPostBytes {
+		return "", fmt.Errorf("an entry of %d bytes is over the limit of %s; keep only what a teammate must know", len(text), words.Size(protocol.MaxPostBytes))
+	}
+	if text = tidyEntry(strings.ToValidUTF8(text, "\uFFFD")); text == "" {
+		return "", errors.New("an entry needs some text")
+	}
+	return text, nil
+}
+
+// load also returns the bytes of memory.md, which are nil if it is missing.
+func (mem Memory) load() (document, []byte, error) {
+	raw, err := mem.project.ReadUnlinked(project.MemoryFile, maxMemoryFileBytes)
+	if err != nil {
+		return document{}, nil, err
+	}
+	copied, err := mem.readCopy()
+	if err != nil {
+		return document{}, nil, err
+	}
+	// The edits only mend old copies, so the memory works without them.
+	edits, err := journal.Load[[]memoryEdit](mem.editsPath())
+	if errors.Is(err, journal.ErrNewerFormat) {
+		return document{}, nil, err
+	}
+	missing, inGit := raw == nil, mem.heldByGit(raw == nil)
+	if !missing && !inGit {
+		return parse(text.Decode(raw), edits), raw, nil
+	}
+	doc := parse(copied, nil)
+	doc.edits, doc.inGit, doc.gitsText, doc.textChanged = edits, inGit, parse(text.Decode(raw), nil).text, true
+	return doc, raw, nil
+}
+
+// change applies change to the file as it is now, and starts over if the
+// user saves it meanwhile. The lock orders AutoDev's own writers; editors take none.
+func (mem Memory) change(change func(*document) error) error {
+	if err := mem.project.PrepareWrite(project.MemoryFile); err != nil {
+		return err
+	}
+	lock, err := journal.Lock(filepath.Join(mem.project.Dir, "memory.lock"))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = lock.Close() }()
+	// The next baseline would commit the temporary files of a writer that was killed.
+	if err := errors.Join(journal.RemoveTemporaries(mem.project.MemoryPath()), journal.RemoveTemporaries(mem.project.UserPath(ignoreFile))); err != nil {
+		return err
+	}
+	const attempts = 10
+	for range attempts {
+		if err := mem.tryChange(change); !errors.Is(err, errKeepsChanging) {
+			return err
+		}
+	}
+	return errKeepsChanging
+}
+
+var errKeepsChanging = errors.New("another program keeps changing " + project.Folder + "/" + project.MemoryFile + "; try again")
+
+func (mem Memory) tryChange(change func(*document) error) error {
+	doc, raw, err := mem.load()
+	if err != nil {
+		return err
+	}
+	size := len(doc.text)
+	if err := change(&doc); err != nil {
+		return err
+	}
+	if len(doc.text) > max(size, maxMemoryBytes) {
+		return fmt.Errorf("the memory would be %d bytes, over the limit of %s; forget or shorten some entries first", len(doc.text), words.Size(maxMemoryBytes))
+	}
+	text := doc.render()
+	if !doc.inGit {
+		if err := mem.addIgnoreRule(); err != nil {
+			return err
+		}
+		if doc.textChanged {
+			if err := mem.swapFile(raw, text); err != nil {
+				return err
+			}
+		}
+		doc.markWritten()
+	}
+	if err := mem.writeCopy(text); err != nil || !doc.editsChanged {
+		return err
+	}
+	return journal.Store(mem.editsPath(), doc.edits[min(doc.firstUnwritten(), max(len(doc.edits)-keptEdits, 0)):])
+}
+
+// swapFile replaces the file if it still holds old.
+func (mem Memory) swapFile(old []byte, next string) error {
+	if next != "" && bytes.HasPrefix(old, []byte(text.ByteOrderMark)) {
+		next = text.ByteOrderMark + next
+	}
+	return mem.project.WriteTextIf(project.MemoryFile, next, func() error {
+		now, err := mem.project.ReadUnlinked(project.MemoryFile, maxMemoryFileBytes)
+		if err == nil && !bytes.Equal(now, old) {
+			return errKeepsChanging
+		}
+		return err
+	})
+}
