@@ -7,16 +7,18 @@ const EnvSandbox = "AUTODEV_SANDBOX"
 
 // Sandbox is what a confined process may do beyond the defaults.
 type Sandbox struct {
-	// Write, Read and Sockets are paths: absolute, from ~, or from the project's folder.
-	Write   []string `json:"write,omitzero"`
-	Read    []string `json:"read,omitzero"`
-	Sockets []string `json:"sockets,omitzero"`
-	// Hosts are names, which may begin with "*.".
-	Hosts []string `json:"hosts,omitzero"`
-	// Ports are those of this machine's own servers.
-	Ports []int `json:"ports,omitzero"`
-	// Env names secret variables, and may have a *.
-	Env []string `json:"env,omitzero"`
+	// Files and folders that may be written. A path is absolute, or begins at `~` or at the project's folder.
+	Write []string `json:"write,omitzero" valid:"line"`
+	// Hidden files and folders that may be read.
+	Read []string `json:"read,omitzero" valid:"line"`
+	// Hosts that may be reached; `*.example.com` covers all below it.
+	Hosts []string `json:"hosts,omitzero" valid:"host"`
+	// Ports of this machine's own servers that may be reached.
+	Ports []int `json:"ports,omitzero" min:"1" max:"65535"`
+	// Unix sockets that may be reached.
+	Sockets []string `json:"sockets,omitzero" valid:"line"`
+	// Secret variables that are passed on; a name may have a `*`.
+	Env []string `json:"env,omitzero" valid:"line"`
 }
 
 // Plus allows what either does.
