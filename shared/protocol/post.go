@@ -61,6 +61,10 @@ type Post struct {
 
 	// Action is the exact command or deed that a gate asks for.
 	Action string `json:"action,omitzero"`
+	// Edited lists the scripts and hooks that the action would run, and that the run has changed.
+	Edited []string `json:"edited,omitzero"`
+	// Seal is set on a gate in a confined run.
+	Seal Seal `json:"seal,omitzero"`
 	// Credit is set on every work_done.
 	Credit Credit `json:"credit,omitzero"`
 	// Changes lists the first files that a work_done changed; Changed counts them all.
@@ -108,6 +112,13 @@ func NoticeID(seq int64) string { return "n" + strconv.FormatInt(seq, 10) }
 
 // QuestionID names the question that the post at seq asked.
 func QuestionID(seq int64) string { return "q" + strconv.FormatInt(seq, 10) }
+
+// Seal identifies the files that a gate's action depends on, so that its approval lapses if they change.
+type Seal struct {
+	// Files is a digest of the checkout and of each file that the action names. Scripts is one of only those that it runs.
+	Files   string `json:"files"`
+	Scripts string `json:"scripts"`
+}
 
 // Verdict answers a gate.
 type Verdict struct {

@@ -1102,6 +1102,10 @@ export interface Post {
   ts: Time;
   /** Action is the exact command or deed that a gate asks for. */
   action?: string;
+  /** Edited lists the scripts and hooks that the action would run, and that the run has changed. */
+  edited?: string[];
+  /** Seal is set on a gate in a confined run. */
+  seal?: Seal;
   /** Credit is set on every work_done. */
   credit?: Credit;
   /** Changes lists the first files that a work_done changed; Changed counts them all. */
@@ -1131,6 +1135,13 @@ export interface Post {
   restored?: RestoreTarget;
   /** Goal is the digest of a goal that the user confirmed in mid-run. */
   goal?: string;
+}
+
+/** Seal identifies the files that a gate's action depends on, so that its approval lapses if they change. */
+export interface Seal {
+  /** Files is a digest of the checkout and of each file that the action names. Scripts is one of only those that it runs. */
+  files: string;
+  scripts: string;
 }
 
 /** Verdict answers a gate. */

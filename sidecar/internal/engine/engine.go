@@ -177,7 +177,7 @@ func (e *engine) propose() rules.Step {
 	if e.job.Workspace.Checked && e.state.Claim == nil {
 		speakers.Config.Checks = nil // Only a claim calls for them.
 	}
-	return e.state.Next(speakers, e.job.Policy, time.Now())
+	return e.state.Next(speakers, e.answerGate, time.Now())
 }
 
 // take carries out a step. If the user's stop cuts it short, that is no error.

@@ -35,6 +35,8 @@ type limits struct {
 	end     context.CancelCauseFunc
 	// heard is set by any sign of life, and busy while the agent's command runs.
 	heard, busy atomic.Bool
+	// acting is set while AutoDev runs an approved action for it.
+	acting atomic.Bool
 	// reached is set once the agent is gone.
 	reached overrun
 }
@@ -61,7 +63,7 @@ func (t *turn) limit(ctx context.Context) (_ context.Context, done func()) {
 		overrun{fmt.Sprintf("it took over %g min (turnTimeoutMin)", config.TurnTimeoutMin), protocol.OutcomeSilent})
 	ctx, stopStall := alarm.WithIdleTimeout(ctx, inMinutes(config.StallTimeoutMin),
 		overrun{fmt.Sprintf("it gave no output for %g min (stallTimeoutMin)", config.StallTimeoutMin), protocol.OutcomeSilent},
-		func() bool { return l.heard.Swap(false) || l.busy.Load() })
+		func() bool { return l.heard.Swap(false) || l.busy.Load() || l.acting.Load() })
 	if deadline := t.budget.Deadline; !deadline.IsZero() {
 		go func() {
 			if <-alarm.At(ctx, deadline.Add(deadlineGrace)); ctx.Err() == nil {

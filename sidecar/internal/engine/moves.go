@@ -43,6 +43,7 @@ func (t *turn) participantTools(seen int64) []tools.Tool {
 		// An agent with little capacity left should not spend it on a refusal over an empty list.
 		tools.Define("write_packet", "Leave your successor what only you know. Call it only when AutoDev asks, in place of post; it ends your turn. No secrets.", inTurn(t, t.writePacket)).RequiringOnly("next"),
 		tools.Define("tell_user", "Leave the user a notice without stopping the run or ending your turn. Once per turn; an answer reaches you in a later turn.", inTurn(t, t.tellUser)),
+		t.runApprovedTool(),
 	}, t.memoryTools()...)
 }
 
@@ -61,6 +62,9 @@ func (t *turn) post(ctx context.Context, draft rules.Draft, seen int64) (string,
 	post.Seen = seen
 	if err := t.must(t.measure(ctx, &post)); err != nil {
 		return "", err
+	}
+	if post.Kind == protocol.Gate {
+		t.describeGate(ctx, &post)
 	}
 	if post, err = t.conclude(post); err != nil {
 		return "", err

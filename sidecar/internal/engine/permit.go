@@ -61,6 +61,7 @@ func (t *turn) endPermits() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.agentGone = true
+	t.endActions()
 }
 
 // attempt is a request as the gates see it.
@@ -68,12 +69,14 @@ type attempt struct {
 	gate.Effects
 	// action is what a gate for it would declare.
 	action string
+	// isDeed means that it is no command, so only the agent can do it.
+	isDeed bool
 }
 
 func (t *turn) attempt(request agent.Request) attempt {
 	if request.Deed != "" {
 		needs := gate.Irreversible{Command: request.Deed, Does: "needs a permission that the agent has not been given"}
-		return attempt{gate.Effects{Irreversible: []gate.Irreversible{needs}}, request.Deed}
+		return attempt{gate.Effects{Irreversible: []gate.Irreversible{needs}}, request.Deed, true}
 	}
 	dir, home := cmp.Or(request.Dir, t.role.Dir), t.Run.Project.Home()
 	place := gate.Place{
@@ -90,7 +93,7 @@ func (t *turn) attempt(request agent.Request) attempt {
 	if slices.ContainsFunc(t.team.Config.Checks, func(c protocol.Check) bool { return gate.Same(c.Run, action, t.role.Dir) }) {
 		return attempt{action: action}
 	}
-	return attempt{gate.Classify(request.Command, place), action}
+	return attempt{Effects: gate.Classify(request.Command, place), action: action}
 }
 
 // guardLeftOut makes a `git clean` irreversible if it would take a file that checkpoints leave out.
@@ -124,59 +127,127 @@ type ruling struct {
 
 // rule applies gateAutoDeny, then the verdicts so far, then the settings that approve.
 func (t *turn) rule(ctx context.Context, a attempt) (ruling, error) {
-	if a.Usurps != "" {
-		return ruling{}, fmt.Errorf("not run: this command %s, and no gate allows that; to reach the user, post a gate or a question", a.Usurps)
-	}
-	if approved, by, decided := t.job.Policy(a.action, ""); decided && !approved {
-		return ruling{}, fmt.Errorf("not run: the user forbids it with %s; go on without it, and do not look for another way to do it", by)
-	}
-	if t.launch.Role == protocol.RoleAudit && len(a.Irreversible) > 0 {
-		return ruling{}, t.needsGate(a.action, a.Irreversible[0].Does)
-	}
-	approval, stands, err := t.approvalOf(ctx, a.action)
+	approval, lapse, err := t.approvalOf(ctx, a)
 	if err != nil {
 		return ruling{}, err
 	}
+	if lapse != "" {
+		approval, a.Irreversible = rules.Approval{}, []gate.Irreversible{{Command: a.action, Does: lapse}}
+	}
+	switch err := t.forbid(a, approval); {
+	case err != nil:
+		return ruling{}, err
+	case approval.Action == "":
+		return t.ruleBySettings(ctx, a)
+	case t.mustLeaveSandbox(a, approval):
+		return ruling{}, adviseRunApproved(approval)
+	}
+	return ruling{protocol.Taken{Action: approval.Action, By: approval.By}, true}, nil
+}
+
+// forbid refuses what may not be done with this approval, which may be zero, whatever the settings approve.
+func (t *turn) forbid(a attempt, approval rules.Approval) error {
+	if a.Usurps != "" {
+		return fmt.Errorf("not run: this command %s, and no gate allows that; to reach the user, post a gate or a question", a.Usurps)
+	}
+	if approved, by, decided := t.job.Policy(a.action, ""); decided && !approved {
+		return fmt.Errorf("not run: the user forbids it with %s; go on without it, and do not look for another way to do it", by)
+	}
+	if t.launch.Role == protocol.RoleAudit && len(a.Irreversible) > 0 {
+		return t.needsGate(a.action, a.Irreversible[0].Does)
+	}
 	for _, withheld := range t.state.Withheld {
-		overruled := stands && approval.By == protocol.User && approval.Action != withheld.Action
+		overruled := approval.By == protocol.User && approval.Action != withheld.Action
 		if !overruled && gate.Includes(a.action, withheld.Action) {
-			return ruling{}, t.needsGate(withheld.Action, withheld.Why)
+			return t.needsGate(withheld.Action, withheld.Why)
 		}
 	}
-	switch {
-	case stands:
-		return ruling{protocol.Taken{Action: approval.Action, By: approval.By}, true}, nil
-	case approval.Used:
-		a.Irreversible = []gate.Irreversible{{Command: a.action, Does: "was approved once, and that approval has been used"}}
-	case approval.Action != "":
-		a.Irreversible = []gate.Irreversible{{Command: a.action, Does: "was approved for another commit, and HEAD has moved"}}
-	}
-	var r ruling
+	return nil
+}
+
+func (t *turn) mustLeaveSandbox(a attempt, approval rules.Approval) bool {
+	return !a.isDeed && approval.ByUser() && t.confined()
+}
+
+// ruleBySettings answers an attempt that no gate has declared.
+func (t *turn) ruleBySettings(ctx context.Context, a attempt) (r ruling, err error) {
 	for _, step := range a.Irreversible {
+		approval := rules.Approval{From: t.launch.Name, Action: a.action}
 		approved, by, _ := t.job.Policy(a.action, "")
 		if !approved {
+			approval.Action = step.Command
 			approved, by, _ = t.job.Policy(step.Command, "")
 		}
 		if !approved {
 			return ruling{}, t.needsGate(a.action, step.Does)
+		}
+		if approval.By = by; t.mustLeaveSandbox(a, approval) {
+			if by, err = t.offer(ctx, approval, a.action); err != nil {
+				return ruling{}, err
+			}
 		}
 		r.Action, r.By = a.action, by
 	}
 	return r, nil
 }
 
-// approvalOf finds an approval of the action: one that stands, if there is any.
-func (t *turn) approvalOf(ctx context.Context, action string) (found rules.Approval, stands bool, err error) {
+// offer refuses a typed line in which a pattern has approved an action, and keeps that for run_approved.
+// If the pattern does not count, it returns the setting that lets the line run in the sandbox.
+func (t *turn) offer(ctx context.Context, approval rules.Approval, line string) (by string, err error) {
+	files := t.scriptsOf(ctx, approval.Action)
+	if edited := t.edited(ctx, files); len(edited) > 0 {
+		if by, auto := gate.Mode(t.team.Config); auto {
+			return by, nil
+		}
+		return "", t.needsGate(approval.Action, fmt.Sprintf("would run %q, which the run has changed", edited[0]))
+	}
+	if !gate.Same(approval.Action, line, t.role.Dir) {
+		return "", fmt.Errorf("not run: one part of this has to run outside the sandbox. Run the rest without it, and type it alone: %s", words.Cut(approval.Action, feedChars))
+	}
+	now, err := t.snapshot(ctx)
+	if err != nil {
+		return "", err
+	}
+	t.offers++
+	approval.ID, approval.Head, approval.Seal = fmt.Sprint("p", t.offers), now.Head, sealOf(files, now)
+	t.matched = append(t.matched, approval)
+	return "", adviseRunApproved(approval)
+}
+
+// approvalOf finds an approval of the attempt: one that stands if there is any, and else why the last does not.
+func (t *turn) approvalOf(ctx context.Context, a attempt) (found rules.Approval, lapse string, err error) {
 	for _, approval := range t.state.Approvals {
-		if !gate.Same(approval.Action, action, t.role.Dir) {
+		if !gate.Same(approval.Action, a.action, t.role.Dir) {
 			continue
 		}
 		now, err := t.snapshot(ctx)
-		if found = approval; err != nil || approval.Stands(now.Head) {
-			return found, err == nil, err
+		if err != nil {
+			return found, "", err
+		}
+		if found, lapse = approval, t.lapsed(ctx, approval, now, t.mustLeaveSandbox(a, approval)); lapse == "" {
+			break
 		}
 	}
-	return found, false, nil
+	return found, lapse, nil
+}
+
+// lapsed completes "This action …" if an approval cannot be used. The files matter only to one that leaves the sandbox.
+func (t *turn) lapsed(ctx context.Context, approval rules.Approval, now protocol.Snapshot, leaves bool) string {
+	switch {
+	case approval.Used && !approval.ForRun:
+		return "was approved once, and that approval has been used"
+	case !approval.Stands(now.Head):
+		return "was approved for another commit, and HEAD has moved"
+	case !leaves:
+		return ""
+	}
+	switch seal := sealOf(t.scriptsOf(ctx, approval.Action), now); {
+	case seal.Scripts != approval.Seal.Scripts:
+		return "was approved, but a script or hook that it runs has changed since the gate"
+	case seal.Files != approval.Seal.Files && !approval.ForRun:
+		return "was approved, but the files have changed since the gate"
+	}
+	return ""
 }
 
 func (t *turn) needsGate(action, why string) error {
@@ -184,7 +255,7 @@ func (t *turn) needsGate(action, why string) error {
 		return fmt.Errorf("not run: this action %s, and an audit only reads", why)
 	}
 	return fmt.Errorf("not run: this action %s. Only the user can allow it, so do not look for another way. If it is needed, "+
-		"finish all that does not depend on it, then post a gate with the exact action, and once that is approved run it alone, as written. The action: %s",
+		"finish all that does not depend on it, then post a gate with the exact action, and once that is approved call run_approved. The action: %s",
 		why, words.Cut(action, feedChars))
 }
 

@@ -19,6 +19,8 @@ func (e *engine) shell(variables map[string]string) workspace.Shell {
 	}
 }
 
+func (e *engine) confined() bool { return e.shell(nil).Confined() }
+
 // confinement is the policy for the turn's agent, less what its own program needs. It is nil if the sandbox is off.
 func (t *turn) confinement(ctx context.Context, shell workspace.Shell, readDirs []string, toolSocket string) *sandbox.Policy {
 	policy := shell.Policy(ctx, t.role.Dir, t.settings.Writes)

@@ -12,6 +12,7 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/engine/tools"
+	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
@@ -37,7 +38,12 @@ type turn struct {
 	posted chan struct{}
 	// letThrough holds the gated commands that have been let through.
 	letThrough []string
-	agentGone  bool
+	// matched holds the typed commands that a pattern has approved, and that wait for run_approved.
+	matched               []rules.Approval
+	offers                int
+	agentGone, ranOutside bool
+	// life ends as soon as the agent is gone, or is to be ended.
+	life context.Context
 	// abort ends the agent when the run cannot go on; fault is the reason.
 	abort  context.CancelFunc
 	fault  error
@@ -113,11 +119,15 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	ctx, unlimit := t.limit(ctx)
 	defer unlimit()
 	defer t.watchCapacity(ctx)()
+	life, end := context.WithCancel(ctx)
+	t.life = life
+	defer end()
 	server, err := tools.Serve(ctx, t.Run.Dir, t.role.Tools...)
 	if err != nil {
 		return agent.Result{Session: t.session}, err
 	}
 	defer server.Close()
+	defer end() // first, as Close waits for an approved action
 
 	launcher := server.Launcher(t.Bin)
 	variables := map[string]string{

@@ -36,6 +36,10 @@ func terminate(p protocol.Process) { signal(p, syscall.SIGTERM, syscall.SIGCONT)
 
 func kill(p protocol.Process) { signal(p, syscall.SIGKILL) }
 
+func suspend(p protocol.Process) { signal(p, syscall.SIGSTOP) }
+
+func resume(p protocol.Process) { signal(p, syscall.SIGCONT) }
+
 func signal(p protocol.Process, signals ...os.Signal) {
 	// On Linux the handle pins the process, so the pid cannot be reused after the check.
 	handle, err := os.FindProcess(p.PID)

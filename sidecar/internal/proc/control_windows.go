@@ -70,6 +70,10 @@ func sameVariable(a, b string) bool { return strings.EqualFold(a, b) }
 // terminate kills, as Windows has no way to ask a process on another console to exit.
 func terminate(p protocol.Process) { kill(p) }
 
+// Only a sandbox has processes held still, and Windows has none.
+func suspend(protocol.Process) {}
+func resume(protocol.Process)  {}
+
 func kill(p protocol.Process) {
 	// The handle pins the process, so the pid cannot be reused after the check.
 	handle, err := windows.OpenProcess(inspectAccess|windows.PROCESS_TERMINATE, false, uint32(p.PID))

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/words"
@@ -13,12 +14,15 @@ const keptActions = 100
 
 // Approval is a gate's action that may now be taken.
 type Approval struct {
+	// ID is its gate's.
+	ID     string `json:"id,omitzero"`
 	From   string `json:"from"`
 	Action string `json:"action"`
 	By     string `json:"by,omitzero"`
 	ForRun bool   `json:"forRun,omitzero"`
 	// Head is the commit that the gate was declared on.
-	Head string `json:"head,omitzero"`
+	Head string        `json:"head,omitzero"`
+	Seal protocol.Seal `json:"seal,omitzero"`
 	// Offered is set once its declarer has had the turn to act on it, and Used once anyone has acted.
 	Offered bool `json:"offered,omitzero"`
 	Used    bool `json:"used,omitzero"`
@@ -26,6 +30,14 @@ type Approval struct {
 
 // Stands reports whether the approval can be used with HEAD at head.
 func (a Approval) Stands(head string) bool { return a.ForRun || !a.Used && a.Head == head }
+
+// ByEarlierApproval is what approves a gate whose action the user has approved for the run.
+const ByEarlierApproval = "the user's approval for this run"
+
+// ByUser reports whether the user chose this action, by a verdict or a pattern. Only then may it leave the sandbox.
+func (a Approval) ByUser() bool {
+	return a.By == protocol.User || a.By == ByEarlierApproval || strings.HasPrefix(a.By, "gateAutoApprove ")
+}
 
 // Withheld is an action that only the user can approve, whatever the settings say.
 type Withheld struct {

@@ -15,6 +15,9 @@ type Gate struct {
 	Action string `json:"action"`
 	Text   string `json:"text"`
 	Head   string `json:"head,omitzero"`
+	// Edited and Seal are the post's.
+	Edited []string      `json:"edited,omitzero"`
+	Seal   protocol.Seal `json:"seal,omitzero"`
 }
 
 // ID is the name by which a verdict answers this gate and no later one.
@@ -34,9 +37,9 @@ func (s *State) automaticVerdict(policy Policy) (protocol.Verdict, bool) {
 	if decided {
 		return verdict, true
 	}
-	verdict.Approved, verdict.By = true, "the user's approval for this run"
+	verdict.Approved, verdict.By = true, ByEarlierApproval
 	return verdict, slices.ContainsFunc(s.Approvals, func(a Approval) bool {
-		return a.ForRun && a.Action == s.Gate.Action
+		return a.ForRun && a.Action == s.Gate.Action && a.Seal.Scripts == s.Gate.Seal.Scripts
 	})
 }
 
@@ -78,6 +81,6 @@ func (s *State) applyVerdict(seq int64, verdict protocol.Verdict) {
 		return
 	}
 	s.release(gate.Action)
-	approval := Approval{From: gate.From, Action: gate.Action, By: verdict.By, ForRun: verdict.ForRun, Head: gate.Head}
+	approval := Approval{ID: gate.ID(), From: gate.From, Action: gate.Action, By: verdict.By, ForRun: verdict.ForRun, Head: gate.Head, Seal: gate.Seal}
 	s.Approvals = appendKeeping(s.Approvals, approval, keptActions)
 }

@@ -36,9 +36,22 @@ func findHooks(ctx context.Context, run runs.Run, config protocol.Config) map[st
 
 // findHook is nil where `git commit` would run none, as when there is no git.
 func findHook(ctx context.Context, dir string) *protocol.Hook {
+	if r, folder := locateHooks(ctx, dir); folder != "" {
+		return r.read(folder)
+	}
+	return nil
+}
+
+// HooksDir is where the user's git looks for hooks when it runs in dir. It is empty outside a repository.
+func HooksDir(ctx context.Context, dir string) string {
+	_, folder := locateHooks(ctx, dir)
+	return folder
+}
+
+func locateHooks(ctx context.Context, dir string) (hookReader, string) {
 	top, err := gitcli.Top(ctx, dir)
 	if err != nil {
-		return nil
+		return hookReader{}, ""
 	}
 	objects, _ := top.Path(ctx, "objects")
 	r := hookReader{top: disk.RealPathOr(top.Dir), gitDir: disk.RealPathOr(filepath.Dir(objects))}
@@ -49,7 +62,7 @@ func findHook(ctx context.Context, dir string) *protocol.Hook {
 			folder = filepath.Join(r.top, folder)
 		}
 	}
-	return r.read(disk.RealPathOr(folder))
+	return r, disk.RealPathOr(folder)
 }
 
 func mayRun(info fs.FileInfo) bool { return info.Mode()&0o100 != 0 || runtime.GOOS == "windows" }

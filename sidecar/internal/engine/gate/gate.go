@@ -25,10 +25,16 @@ func Judge(cfg protocol.Config, action, text string) (approved bool, by string, 
 	if patterns := approvingPatterns(cfg.GateAutoApprove, commands, action); len(patterns) > 0 {
 		return true, "gateAutoApprove " + strings.Join(patterns, ", "), true
 	}
-	if cfg.GateMode == protocol.GateModeAuto {
-		return true, fmt.Sprintf("gateMode %q", cfg.GateMode), true
+	by, auto := Mode(cfg)
+	return auto, by, auto
+}
+
+// Mode reports whether gateMode approves what no pattern has decided.
+func Mode(cfg protocol.Config) (by string, approves bool) {
+	if cfg.GateMode != protocol.GateModeAuto {
+		return "", false
 	}
-	return false, "", false
+	return fmt.Sprintf("gateMode %q", cfg.GateMode), true
 }
 
 // denyingPattern looks at the commands too, so that quoting a word does not hide it.
