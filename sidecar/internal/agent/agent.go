@@ -50,6 +50,8 @@ type Turn struct {
 	// still read, and run the command lines in Checks.
 	Writes bool
 	Checks []string
+	// AllowedServers are the MCP servers and connectors whose tools need no gate.
+	AllowedServers []string
 	// MaxCostUSD is the most that the turn may cost, or zero. It is for a program
 	// that does not stream its cost, but can keep to a limit by itself.
 	MaxCostUSD float64

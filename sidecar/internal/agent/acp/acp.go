@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/agent/profile"
+	"autodev/sidecar/internal/sandbox"
 )
 
 // Provider drives one kind of ACP agent. Its fields are where kinds differ.
@@ -19,6 +21,8 @@ type Provider struct {
 	serveArgs []string
 	// configure returns what makes the program ask before it acts. It may write to scratch.
 	configure func(turn agent.Turn, scratch string) (setup, error)
+	// needs is what the program needs inside the sandbox.
+	needs func(agent.Turn) sandbox.Policy
 	// interpret fills in what the program says about a call in a way of its own.
 	interpret func(*call)
 	// tally, if set, asks the program what a session has spent, where ACP does not say.
@@ -43,7 +47,11 @@ type Provider struct {
 var _ agent.Provider = Provider{}
 
 // setup is added to a program's arguments and environment.
-type setup struct{ args, env []string }
+type setup struct {
+	args, env []string
+	// servers are the user's MCP servers, for a program that calls a tool SERVER_TOOL.
+	servers []string
+}
 
 // Generic drives whatever agent a participant's command starts.
 func Generic() Provider {
@@ -51,6 +59,7 @@ func Generic() Provider {
 		cli:          agent.CLI{Name: "the ACP agent"},
 		saveTime:     500 * time.Millisecond,
 		configure:    func(agent.Turn, string) (setup, error) { return setup{}, nil },
+		needs:        profile.OfAccount,
 		interpret:    func(*call) {},
 		needsNoLogin: func([]string) bool { return false },
 	}

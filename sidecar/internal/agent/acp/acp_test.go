@@ -167,13 +167,13 @@ func TestEachRequestIsAnsweredOnceFromThePolicyOrTheRun(t *testing.T) {
 	}
 }
 
-func TestGeminiAllowsTheUsersMCPToolsToWritersWhateverTheyAreCalled(t *testing.T) {
+func TestGeminiRunsOnlyAnAllowedServersToolsWhateverTheyAreCalled(t *testing.T) {
 	const call = `"toolCallId":"c","kind":"other","status":"pending","title":"post(to: x)","_meta":{"gemini-cli":{"mcp":{"server_name":"chat"}}}`
-	for writes, answer := range map[bool]string{true: `"yes"`, false: `"no"`} {
+	for allowed, answer := range map[string]string{"chat": `"yes"`, "mail": `"no"`} {
 		turn, heard := scriptedTurn(t, script{"session/prompt": {ask(call), endTurn}})
-		turn.Writes = writes
+		turn.AllowedServers = []string{allowed}
 		if _, err := Gemini().Run(t.Context(), turn.Turn); err != nil || !strings.Contains(heard(), answer) {
-			t.Errorf("writes %v: %v\n%s", writes, err, heard())
+			t.Errorf("with %s allowed: %v\n%s", allowed, err, heard())
 		}
 	}
 }

@@ -32,9 +32,9 @@ type call struct {
 	meta []byte
 	// command and dir are a shell's.
 	command, dir string
-	// ownTool names one of AutoDev's tools, and usersTool marks one of another MCP server's.
-	ownTool   string
-	usersTool bool
+	// ownTool names one of AutoDev's tools, and serverTool one of another MCP server's.
+	ownTool    string
+	serverTool agent.ServerTool
 	// preamble marks a request that another, for the same call, will follow.
 	preamble bool
 
@@ -65,6 +65,7 @@ func (c *conversation) track(news sdk.ToolCallUpdate) *call {
 		at, c.calls = len(c.calls), append(c.calls, &call{id: news.ToolCallId})
 	}
 	c.calls[at].learn(news)
+	c.calls[at].findServer(c.servers)
 	c.provider.interpret(c.calls[at])
 	return c.calls[at]
 }
@@ -109,6 +110,21 @@ func (c *call) learn(news sdk.ToolCallUpdate) {
 
 	if match := ownToolTitle.FindStringSubmatch(c.title); match != nil && c.command == "" && c.kind != sdk.ToolKindExecute && !c.edits() {
 		c.ownTool = match[1] + match[2]
+	}
+}
+
+// findServer reads a title of the form mcp__SERVER__TOOL, or SERVER_TOOL for one of servers.
+func (c *call) findServer(servers []string) {
+	if c.ownTool != "" || c.kind != "" && c.kind != sdk.ToolKindOther {
+		return
+	}
+	if tool, ok := agent.ParseServerTool(c.title); ok && tool.Server != agent.ToolServerName {
+		c.serverTool = tool
+	}
+	for _, server := range servers {
+		if name, ok := strings.CutPrefix(c.title, server+"_"); ok && len(server) > len(c.serverTool.Server) {
+			c.serverTool = agent.ServerTool{Server: server, Name: name}
+		}
 	}
 }
 

@@ -27,6 +27,8 @@ type conversation struct {
 	provider Provider
 	turn     agent.Turn
 	link     *link
+	// servers are those of setup.
+	servers []string
 	// breached is closed when breach is set.
 	breached chan struct{}
 

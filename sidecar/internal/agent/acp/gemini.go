@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -16,7 +15,9 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 	"github.com/pelletier/go-toml/v2"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/agent/profile"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/text"
 )
@@ -41,7 +42,7 @@ func Gemini() Provider {
 	return Provider{
 		cli:       agent.CLI{Name: "Gemini CLI", Program: "gemini", Install: "npm install -g @google/gemini-cli"},
 		serveArgs: []string{"--acp"}, loginCommand: "gemini",
-		configure: configureGemini, interpret: interpretGemini, saveTime: 500 * time.Millisecond,
+		configure: configureGemini, needs: geminiNeeds, interpret: interpretGemini, saveTime: 500 * time.Millisecond,
 		needsNoLogin: func(env []string) bool { return proc.Getenv(env, "GEMINI_API_KEY") != "" },
 		modelByFlag:  true, forgetsWhenCancelled: true, countsEachRequest: true,
 	}
@@ -50,13 +51,13 @@ func Gemini() Provider {
 // configureGemini gives the policies an administrator's rank, so that no allow
 // rule of the user's or the repository's lets a command by.
 func configureGemini(turn agent.Turn, scratch string) (setup, error) {
-	policy := geminiPolicy
+	policy := geminiPolicy + geminiRulesForTrusted(turn)
 	if !turn.Writes {
 		policy += geminiReadOnlyPolicy
 	}
 	err := errors.Join(
 		os.WriteFile(filepath.Join(scratch, "autodev.toml"), []byte(policy), 0o600),
-		copyGeminiRules(filepath.Join(cmp.Or(proc.Getenv(turn.Env, "GEMINI_CLI_HOME"), proc.Home(turn.Env)), ".gemini", "policies"), scratch),
+		copyGeminiRules(filepath.Join(profile.Dir(protocol.Gemini, turn.Env), "policies"), scratch),
 	)
 	extra := setup{
 		args: []string{"--approval-mode=default", "--admin-policy=" + scratch},
@@ -111,8 +112,12 @@ func askingGeminiRules(path string) ([]byte, error) {
 	}
 	for _, rule := range file.Rule {
 		priority, _ := rule["priority"].(int64)
-		rule["priority"] = min(priority+1, 998)
-		if rule["decision"] == "deny" || rule["mcpName"] != nil {
+		rule["priority"] = min(priority+2, 997)
+		if rule["decision"] == "deny" {
+			continue
+		}
+		if rule["decision"] == "allow" && rule["mcpName"] != nil {
+			rule["toolAnnotations"] = map[string]bool{"readOnlyHint": true} // The rest need a gate.
 			continue
 		}
 		rule["decision"] = "ask_user"
@@ -126,9 +131,15 @@ func askingGeminiRules(path string) ([]byte, error) {
 // interpretGemini reads a command from its title, which is the whole line, and its folder from its note.
 func interpretGemini(c *call) {
 	var meta struct {
-		Gemini struct{ MCP *struct{} } `json:"gemini-cli"`
+		Gemini struct {
+			MCP struct {
+				Server string `json:"server_name"`
+				Tool   string `json:"tool_name"`
+			}
+		} `json:"gemini-cli"`
 	}
-	c.usersTool = json.Unmarshal(c.meta, &meta) == nil && meta.Gemini.MCP != nil
+	_ = json.Unmarshal(c.meta, &meta) // Only a server's tool has any.
+	c.serverTool = agent.ServerTool{Server: meta.Gemini.MCP.Server, Name: meta.Gemini.MCP.Tool}
 	// A title leaves out the tool's server, but AutoDev's own tools start without asking.
 	if match := geminiPost.FindStringSubmatch(c.title); match != nil && c.kind == sdk.ToolKindOther && c.status == sdk.ToolCallStatusInProgress {
 		c.ownTool = match[1]

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -26,12 +29,15 @@ const (
 	opencodeAgent = "autodev"
 )
 
+var unfitForOpencode = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+
 // Opencode drives opencode.
 func Opencode() Provider {
 	return Provider{
 		cli:       agent.CLI{Name: "opencode", Program: "opencode", Install: "npm install -g opencode-ai"},
 		serveArgs: []string{"acp"}, loginCommand: "opencode auth login",
 		configure: configureOpencode,
+		needs:     opencodeNeeds,
 		interpret: interpretOpencode,
 		// Some of its models need none, and it names a missing one only when prompted.
 		needsNoLogin: func([]string) bool { return true },
@@ -60,13 +66,14 @@ func configureOpencode(turn agent.Turn, _ string) (setup, error) {
 	for _, dir := range turn.ReadDirs {
 		readable[filepath.Join(dir, "*")] = "allow"
 	}
-	permission := map[string]any{
+	servers, permission := opencodeServerRules(configs)
+	maps.Copy(permission, map[string]any{
 		"bash": askingRules(configs, "bash"), "edit": askingRules(configs, "edit"),
 		"external_directory":        readable,
 		agent.ToolServerName + "_*": "allow",
 		// A subagent's requests do not come over ACP, and nobody is at the terminal.
 		"task": "deny", "question": "deny",
-	}
+	})
 	if !turn.Writes {
 		permission["edit"] = "deny"
 	}
@@ -77,8 +84,12 @@ func configureOpencode(turn agent.Turn, _ string) (setup, error) {
 		// A refusal must end the prompt, so that the next can give its reason.
 		put(&inline, "/experimental/continue_loop_on_deny", false),
 	)
+	if turn.Sandbox != nil {
+		// Its snapshots' folder is protected, and run_approved may take long.
+		err = errors.Join(err, put(&inline, "/snapshot", false), put(&inline, "/experimental/mcp_timeout", agent.ToolTimeout.Milliseconds()))
+	}
 	inline.Minimize()
-	return setup{env: []string{opencodeInlineConfig + "=" + inline.String()}}, err
+	return setup{servers: servers, env: []string{opencodeInlineConfig + "=" + inline.String()}}, err
 }
 
 // put sets a value in a config, and keeps the order of the rest, which matters to opencode.
@@ -117,7 +128,7 @@ func opencodeConfigPaths(turn agent.Turn) []string {
 		}
 	}
 	home := proc.Home(turn.Env)
-	global := filepath.Join(cmp.Or(proc.Getenv(turn.Env, "XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "opencode")
+	global := xdgDir(turn.Env, "XDG_CONFIG_HOME", ".config")
 	return slices.Concat([]string{filepath.Join(global, "config.json")}, in(global), []string{proc.Getenv(turn.Env, "OPENCODE_CONFIG")},
 		project, hidden, in(filepath.Join(home, ".opencode"), proc.Getenv(turn.Env, "OPENCODE_CONFIG_DIR")))
 }
@@ -144,6 +155,29 @@ func opencodeConfigs(turn agent.Turn) ([]hujson.Value, error) {
 	return append(configs, inline), nil
 }
 
+// opencodeServerRules has it ask about every tool of the user's MCP servers, as it passes on no read-only mark.
+func opencodeServerRules(configs []hujson.Value) (servers []string, rules map[string]any) {
+	rules = map[string]any{}
+	var named []string
+	for _, config := range configs {
+		for _, server := range membersOf(config.Find("/mcp")) {
+			servers = append(servers, unfitForOpencode.ReplaceAllString(nameOf(server), "_"))
+		}
+		for _, rule := range slices.Concat(membersOf(config.Find("/tools")), membersOf(config.Find("/permission"))) {
+			named = append(named, nameOf(rule))
+		}
+	}
+	for _, server := range servers {
+		// A rule for one tool sorts after this one, and so outranks it.
+		for _, tool := range append(named, server+"_*") {
+			if strings.HasPrefix(tool, server+"_") {
+				rules[tool] = askingRules(configs, tool)
+			}
+		}
+	}
+	return servers, rules
+}
+
 // askingRules repeats the user's rules for a tool in their order, changed to ask where they allowed.
 func askingRules(configs []hujson.Value, tool string) json.RawMessage {
 	var rules hujson.Object
@@ -154,10 +188,19 @@ func askingRules(configs []hujson.Value, tool string) json.RawMessage {
 		rules.Members = slices.DeleteFunc(rules.Members, func(rule hujson.ObjectMember) bool { return nameOf(rule) == pattern })
 		rules.Members = append(rules.Members, hujson.ObjectMember{Name: hujson.Value{Value: hujson.String(pattern)}, Value: hujson.Value{Value: action}})
 	}
+	covers := func(member hujson.ObjectMember) bool {
+		matches, _ := path.Match(nameOf(member), tool)
+		return matches
+	}
 	add("*", nil)
 	for _, config := range configs {
+		for _, enabled := range membersOf(config.Find("/tools")) {
+			if on, ok := enabled.Value.Value.(hujson.Literal); ok && covers(enabled) {
+				add("*", hujson.String(map[bool]string{false: "deny"}[on.Bool()]))
+			}
+		}
 		for _, permission := range membersOf(config.Find("/permission")) {
-			if name := nameOf(permission); name == tool || name == "*" {
+			if covers(permission) {
 				for _, rule := range membersOf(&permission.Value) {
 					add(nameOf(rule), rule.Value.Value)
 				}

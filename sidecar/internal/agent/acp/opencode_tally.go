@@ -8,6 +8,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/proc"
 )
 
 const opencodeTallyQuery = `select cost as costUSD, tokens_input + tokens_cache_write as inputTokens,
@@ -25,7 +26,8 @@ func tallyOpencode(ctx context.Context, turn agent.Turn, session string) (tally,
 		return tally{}, fmt.Errorf("%.80q is not the id of an opencode session", session)
 	}
 	argv := Opencode().cli.Command(turn.Program, "db", "--format=json", fmt.Sprintf(opencodeTallyQuery, session))
-	out, err := query(ctx, argv, turn.Dir, turn.Env)
+	// It may load what the agent has written, so it is confined too.
+	out, err := query(ctx, proc.Spec{Argv: argv, Dir: turn.Dir, Env: turn.Env}, turn.Sandbox)
 	if err != nil {
 		return tally{}, fmt.Errorf("opencode db: %w", err)
 	}

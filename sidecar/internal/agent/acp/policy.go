@@ -90,6 +90,8 @@ func decide(turn agent.Turn, c call) error {
 	switch {
 	case turn.HasPosted():
 		return turn.Ask(deed) // It refuses, in the words that every agent hears.
+	case c.serverTool.Server != "":
+		return turn.AskServer(c.serverTool)
 	case c.ownTool != "", c.preamble:
 		return nil
 	case c.command != "":
@@ -107,8 +109,6 @@ func decide(turn agent.Turn, c call) error {
 		return errReadOnly
 	case c.edits() && len(c.paths) > 0:
 		return decideEdit(turn, c.paths)
-	case c.usersTool:
-		return nil
 	}
 	return turn.Ask(deed)
 }

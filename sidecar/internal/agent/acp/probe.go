@@ -10,6 +10,7 @@ import (
 
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/sandbox"
 )
 
 const probeTimeout = time.Minute
@@ -37,7 +38,7 @@ func (p Provider) Probe(ctx context.Context, program, env []string) agent.Health
 }
 
 func (p Provider) version(ctx context.Context, program, env []string) (string, *agent.Failure) {
-	out, err := query(ctx, p.cli.Command(program, "--version"), "", env)
+	out, err := query(ctx, proc.Spec{Argv: p.cli.Command(program, "--version"), Env: env}, nil)
 	if version := agent.VersionIn(out); err == nil && version != "" {
 		return version, nil
 	}
@@ -47,8 +48,13 @@ func (p Provider) version(ctx context.Context, program, env []string) (string, *
 }
 
 // query runs a program to its end, and returns its output.
-func query(ctx context.Context, argv []string, dir string, env []string) ([]byte, error) {
-	answer, err := proc.Query(ctx, proc.Spec{Argv: argv, Dir: dir, Env: env})
+func query(ctx context.Context, spec proc.Spec, policy *sandbox.Policy) (_ []byte, err error) {
+	if policy != nil {
+		if spec, err = sandbox.Confine(spec, *policy); err != nil {
+			return nil, err
+		}
+	}
+	answer, err := proc.Query(ctx, spec)
 	if err == nil && answer.ExitCode != 0 {
 		err = fmt.Errorf("exit code %d. %s", answer.ExitCode, answer.StderrTail)
 	}

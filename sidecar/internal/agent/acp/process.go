@@ -8,7 +8,9 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/sandbox"
 )
 
 // launch runs the agent once, and returns when it is gone.
@@ -25,6 +27,9 @@ func (p Provider) launch(ctx context.Context, turn agent.Turn) agent.Attempt {
 	if err != nil {
 		return failed(p.crash(fmt.Errorf("its settings: %w", err)))
 	}
+	turn = turn.Needing(p.needs).Needing(func(agent.Turn) sandbox.Policy {
+		return sandbox.Policy{Sandbox: protocol.Sandbox{Read: []string{scratch}}}
+	})
 	configured := turn
 	configured.Env = slices.Concat(turn.Env, extra.env)
 	child, err := configured.Start(p.cli, slices.Concat(p.serveArgs, extra.args)...)
@@ -33,6 +38,7 @@ func (p Provider) launch(ctx context.Context, turn agent.Turn) agent.Attempt {
 	}
 
 	talk := newConversation(p, turn)
+	talk.servers = extra.servers
 	talk.link = connect(child, talk)
 	// Requests end with the process, so they need no deadline of their own.
 	finished := make(chan struct{})

@@ -23,7 +23,7 @@ func EndTurnMeta() map[string]any { return map[string]any{"claude/endTurn": true
 
 // Run takes one turn.
 func (Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) {
-	return agent.ResumeOrRestart(ctx, turn, launch)
+	return agent.ResumeOrRestart(ctx, turn.Needing(needs), launch)
 }
 
 // arguments joins each value to its flag, so that none can be taken for a flag itself.
@@ -35,6 +35,9 @@ func arguments(turn agent.Turn) []string {
 		"--mcp-config=" + toolServerConfig(turn.Tools),
 	}
 	args = append(args, permissionFlags(turn)...)
+	if turn.Sandbox != nil {
+		args = append(args, `--settings={"sandbox":{"enabled":false}}`) // Sandboxes do not nest.
+	}
 	for _, dir := range turn.ReadDirs {
 		args = append(args, "--add-dir="+dir)
 	}
@@ -58,6 +61,7 @@ func toolServerConfig(server agent.ToolServer) string {
 	config, _ := json.Marshal(object{"mcpServers": object{agent.ToolServerName: object{ //nolint:errchkjson // Strings always encode.
 		"command":    server.Command,
 		"args":       append([]string{}, server.Args...),
+		"timeout":    agent.ToolTimeout.Milliseconds(),
 		"alwaysLoad": true, // Else the model would have to search for post.
 	}}})
 	return string(config)

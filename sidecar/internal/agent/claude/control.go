@@ -3,16 +3,17 @@ package claude
 import (
 	"encoding/json"
 	"maps"
-	"regexp"
-)
 
-// unfitForName matches what Claude Code turns into "_" in an MCP tool's name.
-var unfitForName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+	"autodev/sidecar/internal/agent"
+)
 
 func (c *conversation) request(subtype string, fields object) {
 	fields["subtype"] = subtype
 	c.process.outbox <- object{"type": "control_request", "request_id": subtype, "request": fields}
 }
+
+// askTools asks which of the MCP servers' tools are marked read-only.
+func (c *conversation) askTools() { c.request("mcp_status", object{}) }
 
 func (c *conversation) onResponse(event controlResponse) {
 	if event.Response.Error != "" {
@@ -21,8 +22,7 @@ func (c *conversation) onResponse(event controlResponse) {
 	c.contextSized(event.Response.Response.ContextSize)
 	for _, server := range event.Response.Response.MCPServers {
 		for _, tool := range server.Tools {
-			name := unfitForName.ReplaceAllString(mcpToolPrefix+server.Name+"__"+tool.Name, "_")
-			c.policy.readOnlyTools[name] = tool.Annotations.ReadOnly
+			c.policy.readOnlyTools[agent.Spelled(mcpToolPrefix+server.Name+"__"+tool.Name)] = tool.Annotations.ReadOnly
 		}
 	}
 }

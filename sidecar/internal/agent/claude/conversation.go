@@ -87,6 +87,10 @@ func (c *conversation) receive(line []byte, cut bool) {
 		for _, result := range toolResultPattern.FindAllSubmatch(line, -1) {
 			delete(c.calls, string(result[1]))
 		}
+		// A search can find the tools of a connector that was not ready at the start.
+		if bytes.Contains(line, []byte(`"type":"tool_reference"`)) {
+			c.askTools()
+		}
 	}
 	c.turn.Pulse(len(c.calls) > 0 || c.tasks.idle != nil)
 }

@@ -44,9 +44,7 @@ func (c *conversation) onInit(event systemEvent) {
 		}
 	}
 	c.askContextSize()
-	if !c.turn.Writes {
-		c.request("mcp_status", object{})
-	}
+	c.askTools()
 }
 
 func (c *conversation) onAssistant(event assistantEvent) {

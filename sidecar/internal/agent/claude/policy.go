@@ -54,6 +54,12 @@ func (p policy) beforeUse(call toolCall) decision {
 	if strings.HasPrefix(call.Tool, ownToolPrefix) {
 		return decision{behavior: allowed}
 	}
+	if tool, ok := p.serverTool(call); ok {
+		if err := p.turn.AskServer(tool); err != nil {
+			return deny(err.Error())
+		}
+		return decision{behavior: allowed}
+	}
 	switch call.Tool {
 	case "Bash", "PowerShell", "Monitor":
 		if call.Input["dangerouslyDisableSandbox"] == true {
@@ -74,6 +80,12 @@ func (p policy) beforeUse(call toolCall) decision {
 		}
 	}
 	return decision{}
+}
+
+func (p policy) serverTool(call toolCall) (agent.ServerTool, bool) {
+	tool, ok := agent.ParseServerTool(call.Tool)
+	tool.ReadOnly = p.readOnlyTools[agent.Spelled(call.Tool)]
+	return tool, ok
 }
 
 // shell is the one place that decides whether a command line runs.
@@ -111,23 +123,24 @@ func (p policy) edit(path string) decision {
 
 // whenAsked answers where Claude Code would have asked the user.
 func (p policy) whenAsked(call toolCall, byUsersRule bool) decision {
-	tool, isMCP := call.Tool, strings.HasPrefix(call.Tool, mcpToolPrefix)
+	tool := call.Tool
+	serverTool, isMCP := p.serverTool(call)
 	switch {
 	case !byUsersRule && (tool == "WebSearch" || tool == "WebFetch" || tool == "Skill"):
 		return decision{behavior: allowed}
-	case !byUsersRule && isMCP && (p.turn.Writes || p.readOnlyTools[tool]):
-		return decision{behavior: allowed}
+	case isMCP && (!byUsersRule || p.turn.NeedsGate(serverTool)):
+		return decision{behavior: allowed} // beforeUse has put it to the gates.
+	case isMCP:
+		return p.ask(serverTool.Request(), allowed)
 	case p.turn.Writes:
 		return p.ask(agent.Request{Deed: call.deed()}, allowed)
-	case !byUsersRule && isMCP:
-		return deny("You do not write, and this tool is not marked as read-only. Hand this to a teammate who writes.")
 	}
 	return deny("This needs a permission that you do not have, such as for a file outside the checkout. Hand this to a teammate who writes.")
 }
 
 // deed names a call for a gate. A command is its own name, so that one approval answers for both.
 func (c toolCall) deed() string {
-	if command := c.Input.text("command"); command != "" && !strings.HasPrefix(c.Tool, mcpToolPrefix) {
+	if command := c.Input.text("command"); command != "" {
 		return strings.TrimSpace(command)
 	}
 	return strings.TrimSpace(c.Tool + " " + c.Input.subject())

@@ -77,7 +77,7 @@ func TestANonWriterReadsAndRunsChecksButChangesNothing(t *testing.T) {
 				expectation{mockmodel.Native("Read", object{"file_path": log}), true, "3 passed"},
 				expectation{mockmodel.Shell("tail '" + log + "'"), true, "3 passed"},
 				expectation{mockmodel.Native("mcp__mine__read_thread", object{}), true, "empty"},
-				expectation{mockmodel.Native("mcp__mine__post", object{"text": "x"}), false, "not marked as read-only"},
+				expectation{mockmodel.Native("mcp__mine__post", object{"text": "x"}), false, "needs a gate: Use the tool post of the server mine"},
 				expectation{mockmodel.Write(filepath.Join(r.dir, "b.txt"), "two"), false, ""},
 				expectation{mockmodel.Shell("echo two > a.txt"), false, "exactly as written"},
 				expectation{mockmodel.Shell(tests + "; rm a.txt"), false, "You do not write"},
@@ -101,7 +101,7 @@ func TestAWriterKeepsTheUsersSetupAndRules(t *testing.T) {
 	writeFile(t, filepath.Join(r.dir, "CLAUDE.md"), "Prefer short names.")
 	writeFile(t, filepath.Join(r.box.Home, ".claude", "skills", "tidy", "SKILL.md"), "---\ndescription: Tidies the attic.\n---\nTidy.\n")
 	turn := r.turn()
-	turn.ReadDirs = []string{t.TempDir()}
+	turn.ReadDirs, turn.AllowedServers = []string{t.TempDir()}, []string{"mine"}
 	question := object{"question": "Which?", "header": "Pick", "multiSelect": false, "options": []object{
 		{"label": "A", "description": "a"}, {"label": "B", "description": "b"},
 	}}

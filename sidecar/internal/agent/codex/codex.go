@@ -1,5 +1,5 @@
 // Package codex takes turns with Codex, over the JSON-RPC of `codex app-server`.
-// It never writes to Codex's configuration and never lets a command out of its sandbox.
+// It never writes to Codex's configuration and never lets a command out of a sandbox.
 package codex
 
 import (
@@ -40,7 +40,7 @@ func (p Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error
 	live, end := turn.WithGrace(ctx, windDownLimit)
 	defer end(nil)
 
-	c := newConversation(turn, cmp.Or(p.RetryLimit, defaultRetryLimit))
+	c := newConversation(turn.Needing(needs), cmp.Or(p.RetryLimit, defaultRetryLimit))
 	err := c.converse(live, end)
 	switch {
 	case ctx.Err() != nil:

@@ -3,6 +3,7 @@ package codex
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"autodev/shared/protocol"
@@ -42,11 +43,21 @@ func newConversation(turn agent.Turn, retryLimit time.Duration) *conversation {
 
 // converse runs the conversation, and returns once Codex is gone. Calling end cancels ctx.
 func (c *conversation) converse(ctx context.Context, end context.CancelCauseFunc) (err error) {
-	if c.hook, err = serveHook(ctx, c.turn); err != nil {
+	// The hook is first called once the turn has begun.
+	begun := make(chan struct{})
+	tools := sync.OnceValue(func() toolList {
+		select {
+		case <-begun:
+			return c.server.listTools(ctx, c.session.ID)
+		case <-ctx.Done():
+			return toolList{}
+		}
+	})
+	if c.hook, err = serveHook(ctx, c.turn, tools); err != nil {
 		return err
 	}
 	defer c.hook.Close()
-	direct := c.turn
+	direct := c.turn.Needing(c.hook.needs)
 	direct.Env = withoutProxy(c.turn.Env)
 	if c.server, err = startServer(ctx, direct); err != nil {
 		return err
@@ -63,11 +74,15 @@ func (c *conversation) converse(ctx context.Context, end context.CancelCauseFunc
 	if c.user, err = readSetup(ctx, c.server, c.turn.Dir, c.turn.Env); err != nil {
 		return err
 	}
-	rules := filesystemRules(c.turn, c.user)
-	release = holdPlaceholders(ctx, rules)
-	if err = c.begin(ctx, permissionProfile(rules, c.user)); err != nil {
+	var ownSandbox object
+	if c.turn.Sandbox == nil {
+		rules := filesystemRules(c.turn, c.user)
+		release, ownSandbox = holdPlaceholders(ctx, rules), permissionProfile(rules, c.user)
+	}
+	if err = c.begin(ctx, ownSandbox); err != nil {
 		return err
 	}
+	close(begun)
 	starting.Stop()
 
 	if err = c.follow(ctx); c.over || !c.turn.HasPosted() {

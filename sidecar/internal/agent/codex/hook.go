@@ -16,9 +16,10 @@ import (
 
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/sandbox"
 )
 
-// Codex asks about each command through a PreToolUse hook, which calls an MCP
+// Codex asks about each command and MCP tool through a PreToolUse hook, which calls an MCP
 // server in this process. Its approval requests would not do: a command that is
 // approved may run outside the sandbox.
 const (
@@ -33,7 +34,7 @@ func hookArguments() []string {
 	hook := fmt.Sprintf("{type='mcp_tool',server='%s',tool='%s',timeout=3600,onFailure='block',"+
 		"input={tool='${tool_name}',input='${tool_input}',cwd='${cwd}'}}", hookServerName, hookTool)
 	return []string{
-		"-c", "hooks.PreToolUse=[{matcher='Bash',hooks=[" + hook + "]}]",
+		"-c", "hooks.PreToolUse=[{matcher='^(Bash|mcp__.*)$',hooks=[" + hook + "]}]",
 		"-c", "features.hooks=true",
 		"-c", "features.unified_exec_tty=false",
 	}
@@ -61,14 +62,14 @@ type hookServer struct {
 	url string
 }
 
-func serveHook(ctx context.Context, turn agent.Turn) (hookServer, error) {
+func serveHook(ctx context.Context, turn agent.Turn, tools func() toolList) (hookServer, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", hookHost+":0")
 	if err != nil {
 		return hookServer{}, fmt.Errorf("listen for Codex's commands: %w", err)
 	}
 	server := mcp.NewServer(&mcp.Implementation{Name: hookServerName, Version: "1"}, nil)
 	mcp.AddTool(server, &mcp.Tool{Name: hookTool}, func(_ context.Context, _ *mcp.CallToolRequest, call hookCall) (*mcp.CallToolResult, any, error) {
-		answer, err := json.Marshal(hookAnswer(turn, call))
+		answer, err := json.Marshal(hookAnswer(call.refusal(turn, tools)))
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(answer)}}}, nil, err
 	})
 	path, routes := "/"+rand.Text(), http.NewServeMux()
@@ -79,15 +80,33 @@ func serveHook(ctx context.Context, turn agent.Turn) (hookServer, error) {
 	return hook, nil
 }
 
-func hookAnswer(turn agent.Turn, call hookCall) object {
-	command, _ := call.Input["command"].(string)
-	refusal := turn.Ask(agent.Request{Command: command, Dir: call.Cwd})
+// refusal is nil for a call that may go ahead.
+func (c hookCall) refusal(turn agent.Turn, tools func() toolList) error {
+	tool, isMCP := agent.ParseServerTool(c.Tool)
+	switch {
+	case !isMCP:
+		command, _ := c.Input["command"].(string)
+		return turn.Ask(agent.Request{Command: command, Dir: c.Cwd})
+	case tool.Server == agent.ToolServerName:
+		return nil
+	}
+	tool.ReadOnly = turn.NeedsGate(tool) && tools().readsOnly(tool)
+	return turn.AskServer(tool)
+}
+
+func hookAnswer(refusal error) object {
 	if refusal == nil {
 		return object{}
 	}
 	return object{"hookSpecificOutput": object{
 		"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": refusal.Error(),
 	}}
+}
+
+// needs lets Codex reach the server from inside the sandbox.
+func (h hookServer) needs(agent.Turn) (policy sandbox.Policy) {
+	policy.AllowURL(h.url)
+	return policy
 }
 
 // settings are the server's entry in mcp_servers. The model is not shown it.

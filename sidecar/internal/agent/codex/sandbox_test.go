@@ -101,8 +101,8 @@ permissions.mine = {extends = "base", filesystem = {":workspace_roots" = {"*.env
 	r.shell("test -e a.txt")
 }
 
-func TestUsersMCPToolThatMayWriteIsForWritersOnly(t *testing.T) {
-	for _, writes := range []bool{true, false} {
+func TestUsersMCPToolThatMayWriteNeedsAGateUnlessItsServerIsAllowed(t *testing.T) {
+	for _, allowed := range []bool{true, false} {
 		r := newRigWithScript(t, mockmodel.Sequence(mockmodel.Calling(mockmodel.Native("mcp__mine__post", map[string]string{"text": "Hello."}))))
 		mine := agenttest.NewTurn(t, r.box, r.dir, nil)
 		var env []string
@@ -112,10 +112,10 @@ func TestUsersMCPToolThatMayWriteIsForWritersOnly(t *testing.T) {
 		r.configure(fmt.Sprintf(`mcp_servers.mine = {command = %q, args = %q, env = {%s}, required = true, default_tools_approval_mode = "approve"}`,
 			mine.Tools.Command, mine.Tools.Args, strings.Join(env, ", ")))
 		turn := r.turn()
-		turn.Model, turn.Writes = "gpt-5.5", writes
+		turn.Model, turn.AllowedServers = "gpt-5.5", map[bool][]string{true: {"mine"}}[allowed]
 		r.run(turn)
-		if called := len(mine.Posts()) == 1; called != writes {
-			t.Errorf("writes is %t, yet the call gave %s", writes, r.results())
+		if called := len(mine.Posts()) == 1; called != allowed {
+			t.Errorf("allowed is %t, yet the call gave %s", allowed, r.results())
 		}
 	}
 }

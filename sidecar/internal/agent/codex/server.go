@@ -38,9 +38,11 @@ type server struct {
 	// notified is given each notification.
 	notified func(message)
 	// inbox is closed when Codex has exited.
-	inbox   chan message
-	lastID  int
-	unwatch func() bool
+	inbox chan message
+	// toolList is given the one reply that listTools asks for.
+	toolList chan json.RawMessage
+	lastID   int
+	unwatch  func() bool
 }
 
 // startServer starts Codex, which is ended when ctx is.
@@ -49,7 +51,7 @@ func startServer(ctx context.Context, turn agent.Turn) (*server, error) {
 	if err != nil {
 		return nil, cli.StartFailure(turn.Program, err)
 	}
-	s := &server{child: child, warn: turn.Warnf, notified: func(message) {}, inbox: make(chan message)}
+	s := &server{child: child, warn: turn.Warnf, notified: func(message) {}, inbox: make(chan message), toolList: make(chan json.RawMessage, 1)}
 	// Ending the child also frees a write that it is not reading.
 	s.unwatch = context.AfterFunc(ctx, child.End)
 	go s.read()
@@ -132,6 +134,8 @@ func (s *server) next(ctx context.Context) (message, error) {
 			s.refuse(m)
 		case m.Method != "":
 			s.notified(m)
+		case string(m.ID) == strconv.Quote(toolListID) && len(s.toolList) == 0:
+			s.toolList <- m.Result
 		}
 		return m, nil
 	}

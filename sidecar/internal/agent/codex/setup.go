@@ -24,8 +24,12 @@ type config struct {
 	DeveloperInstructions string `json:"developer_instructions"`
 	ReasoningSummary      string `json:"model_reasoning_summary"`
 	ModelProvider         string `json:"model_provider"`
+	OpenAIBaseURL         string `json:"openai_base_url"`
+	ChatGPTBaseURL        string `json:"chatgpt_base_url"`
 	ModelProviders        map[string]struct {
-		EnvKey string `json:"env_key"`
+		EnvKey     string            `json:"env_key"`
+		BaseURL    string            `json:"base_url"`
+		EnvHeaders map[string]string `json:"env_http_headers"`
 	} `json:"model_providers"`
 	WorkspaceWrite struct {
 		WritableRoots []string `json:"writable_roots"`
@@ -35,12 +39,7 @@ type config struct {
 		Extends    string `json:"extends"`
 		Filesystem object `json:"filesystem"`
 	} `json:"permissions"`
-	MCPServers map[string]struct {
-		ApprovalMode string `json:"default_tools_approval_mode"`
-		Tools        map[string]struct {
-			ApprovalMode string `json:"approval_mode"`
-		} `json:"tools"`
-	} `json:"mcp_servers"`
+	MCPServers map[string]struct{} `json:"mcp_servers"`
 }
 
 // readSetup greets Codex, and fails if it has no way to reach a model.

@@ -32,7 +32,7 @@ func callThread(ctx context.Context, server *server, method string, params objec
 		return "", err
 	}
 	// A Codex that ignored the profile would run with whatever config.toml allows.
-	if reply.ActivePermissionProfile.ID != profileName {
+	if params["permissions"] != nil && reply.ActivePermissionProfile.ID != profileName {
 		return "", &agent.Failure{Kind: agent.Crashed, Message: "this Codex did not apply AutoDev's sandbox settings", Fix: cli.Install}
 	}
 	return reply.Thread.ID, nil
@@ -41,29 +41,30 @@ func callThread(ctx context.Context, server *server, method string, params objec
 // threadParams has no cwd: given one, Codex marks the project as trusted in the user's
 // config.toml. It takes the process's folder instead.
 func threadParams(turn agent.Turn, user setup, profile, hookServer, hookTrust object) object {
-	servers := object{}
-	if !turn.Writes {
-		servers = readOnlyServers(user.config)
-	}
+	servers := usersServers(user.config)
 	servers[hookServerName] = hookServer
 	servers[agent.ToolServerName] = object{
-		"command":  turn.Tools.Command,
-		"args":     append([]string{}, turn.Tools.Args...),
-		"env_vars": slices.AppendSeq([]string{}, maps.Keys(turn.Tools.Env)),
-		"required": true,
+		"command":          turn.Tools.Command,
+		"args":             append([]string{}, turn.Tools.Args...),
+		"env_vars":         slices.AppendSeq([]string{}, maps.Keys(turn.Tools.Env)),
+		"required":         true,
+		"tool_timeout_sec": agent.ToolTimeout.Seconds(),
 		// Without these, a post is refused for want of approval, or hidden behind a search.
 		"default_tools_approval_mode": "approve",
 		"omit_tools_from":             []string{"deferred", "code_mode"},
 	}
+	settings := object{"mcp_servers": servers, "hooks.state": hookTrust}
 	params := object{
 		"approvalPolicy":        "never",
-		"permissions":           profileName,
 		"developerInstructions": strings.TrimSpace(user.config.DeveloperInstructions + "\n\n" + turn.Brief),
-		"config": object{
-			"mcp_servers": servers,
-			"permissions": object{profileName: profile},
-			"hooks.state": hookTrust,
-		},
+		"config":                settings,
+	}
+	if turn.Sandbox != nil {
+		// A thread cannot name an external sandbox, so each turn does. Sandboxes do not nest.
+		params["sandbox"] = "danger-full-access"
+		settings["features.shell_snapshot"] = false // Their folder is protected.
+	} else {
+		params["permissions"], settings["permissions"] = profileName, object{profileName: profile}
 	}
 	if turn.Model != "" {
 		params["model"] = turn.Model
@@ -71,29 +72,11 @@ func threadParams(turn agent.Turn, user setup, profile, hookServer, hookTrust ob
 	return params
 }
 
-// readOnlyServers narrows the user's standing approvals to tools that declare themselves
-// read-only, since MCP servers run outside the sandbox.
-func readOnlyServers(user config) object {
-	const always, unlessItWrites = "approve", "writes"
-	servers := object{}
-	for name, server := range user.MCPServers {
-		tools := object{}
-		for tool, settings := range server.Tools {
-			if settings.ApprovalMode == always {
-				tools[tool] = object{"approval_mode": unlessItWrites}
-			}
-		}
-		narrowed := object{"tools": tools}
-		if server.ApprovalMode == always {
-			narrowed["default_tools_approval_mode"] = unlessItWrites
-		}
-		servers[name] = narrowed
-	}
-	return servers
-}
-
 func turnParams(threadID string, turn agent.Turn, user setup) object {
 	params := object{"threadId": threadID, "input": []object{{"type": "text", "text": turn.Prompt}}}
+	if turn.Sandbox != nil {
+		params["sandboxPolicy"] = object{"type": "externalSandbox", "networkAccess": "enabled"}
+	}
 	if turn.Effort != "" {
 		params["effort"] = turn.Effort
 	}

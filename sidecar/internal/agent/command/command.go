@@ -16,6 +16,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/agent/profile"
 	"autodev/sidecar/internal/proc"
 )
 
@@ -37,7 +38,7 @@ func (Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) 
 	if len(turn.Program) == 0 {
 		return agent.Result{}, noCommand()
 	}
-	child, err := turn.Start(agent.CLI{MergeOutput: true})
+	child, err := turn.Needing(profile.OfAccount).Start(agent.CLI{MergeOutput: true})
 	if err != nil {
 		return agent.Result{}, cannotStart(turn.Program[0], err)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/agent/profile"
 	"autodev/sidecar/internal/capacity"
 )
 
@@ -61,7 +62,13 @@ type onAccount struct {
 
 func (o onAccount) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) {
 	turn.Env = environment(o.account, turn.Env)
+	settings := profile.Settings(turn.Dir)
 	result, err := o.provider.Run(ctx, turn)
+	for _, path := range profile.Settings(turn.Dir) {
+		if turn.Sandbox != nil && !slices.Contains(settings, path) {
+			turn.Warnf("%s is new. It can name commands, so read it before you start an agent there yourself.", path)
+		}
+	}
 	if failure, ok := errors.AsType[*agent.Failure](err); ok {
 		o.aimLogin(failure)
 	}
@@ -81,27 +88,12 @@ func (o onAccount) aimLogin(failure *agent.Failure) {
 	if failure.Kind != agent.LoginNeeded || o.account.Dir == "" || !strings.HasPrefix(failure.Fix+" ", string(o.account.Provider)+" ") {
 		return
 	}
-	name := profileVariable(o.account.Provider)
+	name := profile.Variable(o.account.Provider)
 	if runtime.GOOS == "windows" {
 		failure.Fix = "$env:" + name + "='" + strings.ReplaceAll(o.account.Dir, "'", "''") + "'; " + failure.Fix
 		return
 	}
 	failure.Fix = name + "='" + strings.ReplaceAll(o.account.Dir, "'", `'\''`) + "' " + failure.Fix
-}
-
-// profileVariable leads a program to the folder that holds its login.
-func profileVariable(provider protocol.Provider) string {
-	switch provider {
-	case protocol.Claude:
-		return "CLAUDE_CONFIG_DIR"
-	case protocol.Codex:
-		return "CODEX_HOME"
-	case protocol.Gemini:
-		return "GEMINI_CLI_HOME"
-	case protocol.Opencode:
-		return "XDG_DATA_HOME"
-	}
-	return protocol.EnvAccountDir
 }
 
 func environment(account protocol.Account, env []string) []string {
@@ -111,7 +103,7 @@ func environment(account protocol.Account, env []string) []string {
 	// Of two entries for one name, a process is given the last.
 	env = append(slices.Clone(env), protocol.EnvAccount+"="+account.Name)
 	if account.Dir != "" {
-		env = append(env, profileVariable(account.Provider)+"="+account.Dir)
+		env = append(env, profile.Variable(account.Provider)+"="+account.Dir)
 	}
 	return env
 }

@@ -1,0 +1,53 @@
+package claude
+
+import (
+	"path/filepath"
+	"slices"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/agent/profile"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/sandbox"
+)
+
+// profileSettings are what, in its profile, Claude Code obeys or runs. Its state file lists MCP servers.
+const profileSettings = "settings.json settings*.json CLAUDE.md hooks/ plugins/ commands/ agents/ skills/ rules/ shell-snapshots/ output-styles* local* chrome* .config.json*"
+
+// stateFile is in a profile that a variable names, and else beside it.
+const stateFile = ".claude.json"
+
+// needs is what Claude Code needs inside the sandbox. No setting of the checkout's counts, as an agent could add one.
+func needs(turn agent.Turn) sandbox.Policy {
+	dir, settings := profile.Dir(protocol.Claude, turn.Env), profileSettings
+	own := sandbox.Policy{SetEnv: []string{"DISABLE_AUTOUPDATER=1"}, Sandbox: protocol.Sandbox{
+		Hosts: []string{"api.anthropic.com", "mcp-proxy.anthropic.com", "console.anthropic.com", "platform.claude.com", "claude.ai"},
+		Env:   []string{"ANTHROPIC_*", "CLAUDE_CODE_*", "MAX_*_TOKENS"},
+	}}
+	if proc.Getenv(turn.Env, profile.Variable(protocol.Claude)) != "" {
+		settings += " " + stateFile
+	} else {
+		own.Read = []string{filepath.Join(filepath.Dir(dir), stateFile)}
+	}
+	env := slices.Clone(turn.Env)
+	for _, path := range []string{filepath.Join(dir, "settings.json"), "/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json"} {
+		var file struct{ Env map[string]string }
+		agent.ReadSettings(path, &file)
+		for name, value := range file.Env {
+			env = append(env, name+"="+value)
+		}
+	}
+	agent.AllowURLs(&own, env, "ANTHROPIC_*BASE_URL")
+	uses := func(cloud string) bool {
+		return !slices.Contains([]string{"", "0", "false"}, proc.Getenv(env, "CLAUDE_CODE_USE_"+cloud))
+	}
+	switch {
+	case uses("BEDROCK"):
+		own = own.With(profile.Bedrock(env))
+	case uses("VERTEX"):
+		own = own.With(profile.Vertex(env))
+	case uses("FOUNDRY"):
+		own.Hosts = append(own.Hosts, proc.Getenv(env, "ANTHROPIC_FOUNDRY_RESOURCE")+".services.ai.azure.com")
+	}
+	return own.With(profile.Open(protocol.Claude, turn.Env, settings))
+}
