@@ -282,6 +282,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/workspace/**"]
           allow:
+            - autodev/sidecar/internal/agent/profile
             - autodev/sidecar/internal/sandbox
             - autodev/sidecar/internal/workspace
             - autodev/sidecar/internal/repo

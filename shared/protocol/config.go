@@ -41,6 +41,8 @@ type Config struct {
 	GateAutoDeny []string `json:"gateAutoDeny"`
 	// Patterns that approve a gate, if they match the whole of every command in its action.
 	GateAutoApprove []string `json:"gateAutoApprove"`
+	// MCP servers and connectors whose tools need no gate. Of any other, only those that are marked read-only run without one.
+	AllowedServers []string `json:"allowedServers,omitzero"`
 	// What agents and checks may reach beyond the sandbox's defaults.
 	Sandbox Sandbox `json:"sandbox,omitzero"`
 	// Turns, audits included, after which the run pauses.

@@ -464,6 +464,8 @@ export interface Config {
   gateAutoDeny: string[];
   /** Patterns that approve a gate, if they match the whole of every command in its action. */
   gateAutoApprove: string[];
+  /** MCP servers and connectors whose tools need no gate. Of any other, only those that are marked read-only run without one. */
+  allowedServers?: string[];
   /** What agents and checks may reach beyond the sandbox's defaults. */
   sandbox?: Sandbox;
   /** Turns, audits included, after which the run pauses. */

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent/profile"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo/disk"
@@ -53,6 +54,7 @@ func (s Shell) Policy(ctx context.Context, dir string, writes bool) *sandbox.Pol
 		checkout.Read, checkout.Protect, checkout.Write = checkout.Write, append(checkout.Protect, checkout.Write...), nil
 	}
 	policy = policy.With(checkout).With(sandbox.Credentials(s.Env))
+	policy = policy.With(profile.Closed(s.Env, s.Run.Project.Home(), dir))
 	return &policy
 }
 

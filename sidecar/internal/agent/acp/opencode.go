@@ -83,10 +83,10 @@ func configureOpencode(turn agent.Turn, _ string) (setup, error) {
 		put(&inline, "/agent/"+opencodeAgent, map[string]any{"mode": "primary", "permission": permission}),
 		// A refusal must end the prompt, so that the next can give its reason.
 		put(&inline, "/experimental/continue_loop_on_deny", false),
+		put(&inline, "/experimental/mcp_timeout", agent.ToolTimeout.Milliseconds()),
 	)
 	if turn.Sandbox != nil {
-		// Its snapshots' folder is protected, and run_approved may take long.
-		err = errors.Join(err, put(&inline, "/snapshot", false), put(&inline, "/experimental/mcp_timeout", agent.ToolTimeout.Milliseconds()))
+		err = errors.Join(err, put(&inline, "/snapshot", false)) // Their folder is protected.
 	}
 	inline.Minimize()
 	return setup{servers: servers, env: []string{opencodeInlineConfig + "=" + inline.String()}}, err
