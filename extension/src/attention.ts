@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { named } from "../panel/state/run";
 import { Disposable } from "./disposable";
 import type { Projects, ProjectNeed } from "./projects";
 import type { ThreadView } from "./view";
@@ -37,18 +38,17 @@ export class Attention extends Disposable {
 
   private async notify(item: ProjectNeed): Promise<void> {
     const { project, card } = item;
-    const choices =
-      card.kind === "gate"
-        ? [
-            ...(showsWholeAction(card) ? [{ title: "Approve", command: "autodev.approveShown" }] : []),
-            { title: "Deny…", command: "autodev.deny" },
-          ]
-        : [{ title: "Answer…", command: "autodev.answer" }];
+    const choices = [
+      showsWholeAction(card) && { name: "approve", title: "Approve", command: "autodev.approveShown" },
+      { name: "deny", title: "Deny…", command: "autodev.deny" },
+      { name: "answer", title: "Answer…", command: "autodev.answer" },
+    ].flatMap((choice) => (choice && named(card.actions, choice.name) ? [choice] : []));
     const place = this.projects.all.length > 1 ? `${project.name}: ` : "";
     const showMessage =
       card.kind === "notice" ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
     const key = keyOf(item);
     const choice = await showMessage(withoutLinks(place + needLine(card)), ...choices, {
+      name: "show",
       title: "Show",
       command: "autodev.show",
     });

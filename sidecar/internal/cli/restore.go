@@ -13,7 +13,7 @@ import (
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/review"
-	"autodev/sidecar/internal/words"
+	"autodev/sidecar/internal/control/view"
 )
 
 func newRestoreCommand(a *app) *cobra.Command {
@@ -59,9 +59,8 @@ func (a *app) restore(ctx context.Context, run *control.Run, target protocol.Res
 	if !target.Undo && preview.Seq != target.Seq {
 		a.say("No file changed at #%d, so its checkpoint is %d.", target.Seq, preview.Seq)
 	}
-	a.sayRestorePreview(preview)
-	if len(preview.Changes) > 0 || preview.Live {
-		if err := a.agree(ctx, "Restore these files?"); errors.Is(err, errDeclined) {
+	if screen := view.Restore(preview); screen.Accept != nil || preview.Live {
+		if err := a.agreeTo(ctx, screen); errors.Is(err, errDeclined) {
 			return fmt.Errorf("%w; `autodev start` goes on with the run", err)
 		} else if err != nil {
 			return err
@@ -96,39 +95,9 @@ func (a *app) quiesce(ctx context.Context, run *control.Run, preview protocol.Re
 	return review.PreviewRestore(ctx, run, preview.RestoreTarget)
 }
 
-// sayRestorePreview names every file: the user is about to agree to all of them.
-func (a *app) sayRestorePreview(preview protocol.RestorePreview) {
-	if preview.Interrupted {
-		a.sayWrapped(render.Urgent("The last restore stopped halfway. This is what remains to do."))
-	}
-	var changes, spared []string
-	for _, change := range preview.Changes {
-		changes = append(changes, render.Change(change))
-	}
-	for _, file := range preview.Spared {
-		spared = append(spared, render.Path(file.Path+" "+file.Why))
-	}
-	a.saySection("Going back to "+restoreGoal(preview.RestoreTarget)+" changes "+words.Count(len(changes), "file"), changes)
-	a.saySection("Left alone", spared)
-}
-
 func (a *app) sayRestored(result protocol.RestoreResult) {
-	if !result.Restored {
-		a.say("Nothing to restore: no file needs to change for %s.", restoreGoal(result.RestoreTarget))
-		return
+	a.saySections(view.Restored(result))
+	if result.Restored {
+		a.sayWrapped(render.Strong("autodev restore --undo") + " takes this back, and " + render.Strong("autodev start") + " goes on from here.")
 	}
-	var unignored []string
-	for _, path := range result.Unignored {
-		unignored = append(unignored, render.Path(path))
-	}
-	a.saySection("No longer in .gitignore, so kept hidden by .git/info/exclude", unignored)
-	a.say("Restored %s to %s. The run is paused.", words.Count(len(result.Changes), "file"), restoreGoal(result.RestoreTarget))
-	a.sayWrapped(render.Strong("autodev restore --undo") + " takes this back, and " + render.Strong("autodev start") + " goes on from here.")
-}
-
-func restoreGoal(target protocol.RestoreTarget) string {
-	if target.Undo {
-		return "the state before the last restore"
-	}
-	return fmt.Sprintf("checkpoint %d", target.Seq)
 }

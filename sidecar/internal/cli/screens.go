@@ -28,7 +28,7 @@ func (a *app) sayList(title string, items []string) {
 	}
 }
 
-func (a *app) sayRow(label string, values ...string) { a.sayLines(a.printer.Row(label, values...)) }
+func (a *app) sayRow(label string, values ...string) { a.sayLines(a.printer.Row("", label, values...)) }
 
 func (a *app) sayLines(lines []string) {
 	for _, line := range lines {

@@ -39,47 +39,46 @@ func (a *app) status(_ context.Context, run *control.Run, _ []string) error {
 }
 
 func (a *app) sayStatus(status protocol.RunView) {
-	row := a.sayRow
-	row("Status", headline(status))
-	row("Why", render.Line(status.Reason))
-	row("Goal", render.Line(status.Goal))
-	row("Worktree", worktreeLine(status))
+	a.sayRow("Status", headline(status))
+	a.sayRow("Why", render.Line(status.Reason))
+	a.sayRow("Goal", render.Line(status.Goal))
+	a.sayRow("Worktree", worktreeLine(status))
 	if turn := status.Speaking; turn != nil {
-		row("Speaking", fmt.Sprintf("%s (%s) for %s", a.printer.Author(turn.Name),
+		a.sayRow("Speaking", fmt.Sprintf("%s (%s) for %s", a.printer.Author(turn.Name),
 			render.Line(string(turn.Provider)+" "+turn.Model), render.Duration(time.Since(turn.Since.Time))))
 	}
 	if status.Capacity != nil {
-		row("Account", render.CapacityLine(*status.Capacity))
+		a.sayRow("Account", render.CapacityLine(*status.Capacity))
 	}
 	if swarm := status.Swarm; swarm != nil {
-		row("Lead", render.Lead(swarm.LeadView))
+		a.sayRow("Lead", render.Lead(swarm.LeadView))
 		a.sayTable("Lanes    ", render.Lanes(swarm.Lanes, status.Alive))
 	}
-	row("Spent", spent(status.Spend))
+	a.sayRow("Spent", spent(status.Spend))
 	if at := view.PausesAt(status, time.Now()); !at.IsZero() {
-		row("Pauses", at.Local().Format(deadlineLayout))
+		a.sayRow("Pauses", at.Local().Format(deadlineLayout))
 	}
 	for _, check := range status.Checks {
 		outcome := checkOutcome(check)
 		if status.ChecksOpening {
 			outcome += " " + render.Faint("(at the start)")
 		}
-		row("Check", outcome)
+		a.sayRow("Check", outcome)
 	}
 	for _, message := range status.Queued {
-		row("Queued", render.Line(words.Line(message.Text)))
+		a.sayRow("Queued", render.Line(words.Line(message.Text)))
 	}
 	for _, process := range status.LeftBehind {
-		row("Leftover", fmt.Sprintf("%d %s %s", process.PID, render.Line(words.Line(process.Command)), render.Faint("(autodev stop ends it)")))
+		a.sayRow("Leftover", fmt.Sprintf("%d %s %s", process.PID, render.Line(words.Line(process.Command)), render.Faint("(autodev stop ends it)")))
 	}
 	if w := status.Worktree; w != nil && w.Merge != "" {
-		row("Merge", render.Strong(w.Merge))
+		a.sayRow("Merge", render.Strong(w.Merge))
 	}
 	if !status.SuspendAt.IsZero() {
-		row("Suspend", "at "+status.SuspendAt.Local().Format(time.TimeOnly)+" "+render.Faint("(autodev stop cancels it)"))
+		a.sayRow("Suspend", "at "+status.SuspendAt.Local().Format(time.TimeOnly)+" "+render.Faint("(autodev stop cancels it)"))
 	}
 	if status.Next != "" {
-		row("Next", render.Strong(render.Line(status.Next)))
+		a.sayRow("Next", render.Strong(render.Line(status.Next)))
 	}
 	if len(status.NeedsYou) > 0 {
 		a.say("\n%s", render.Urgent("Needs you"))

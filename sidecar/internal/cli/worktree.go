@@ -33,7 +33,7 @@ func (a *app) merge(ctx context.Context, run *control.Run, args []string) error 
 	if err != nil {
 		return err
 	}
-	if err := a.agreeTo(ctx, view.Merge(plan)); err != nil {
+	if err := a.agreeTo(ctx, view.Merge(plan, branch)); err != nil {
 		return err
 	}
 	a.busy("Merging")

@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"autodev/shared/protocol"
@@ -15,12 +14,7 @@ import (
 func (w *Watcher) Summarize(ctx context.Context) error {
 	printer, status := w.display.printer, w.view
 	lines := []string{printer.Hang("", "  ", render.Strong(render.Sign(view.Ending(status)))+"  "+render.Safe(status.Reason))}
-	row := func(label string, values ...string) {
-		for _, value := range values {
-			lines = append(lines, printer.Hang(render.Faint(fmt.Sprintf("  %-9s", label)), strings.Repeat(" ", 11), value))
-			label = ""
-		}
-	}
+	row := func(label string, values ...string) { lines = append(lines, printer.Row("  ", label, values...)...) }
 	if status.Run != "" { // new-run may have put it away meanwhile
 		row("Spent", spent(status.Spend, w.heardAt.Sub(status.Began.Time)))
 	}

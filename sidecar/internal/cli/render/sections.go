@@ -58,11 +58,11 @@ func folded[T any](items []T, limit int, draw func(T) string) (rows []string) {
 }
 
 // Row is a label, and beside it values that each have a line. It is empty if they all are.
-func (p *Printer) Row(label string, values ...string) (rows []string) {
+func (p *Printer) Row(indent, label string, values ...string) (rows []string) {
 	const labelWidth = 9
 	for _, value := range values {
 		if value != "" {
-			rows = append(rows, p.Hang(Faint(fmt.Sprintf("%-*s", labelWidth, label)), strings.Repeat(" ", labelWidth), value))
+			rows = append(rows, p.Hang(indent+Faint(fmt.Sprintf("%-*s", labelWidth, label)), indent+strings.Repeat(" ", labelWidth), value))
 			label = ""
 		}
 	}

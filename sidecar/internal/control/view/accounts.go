@@ -30,7 +30,7 @@ func Gauge(c protocol.Capacity) protocol.Gauge {
 	case c.Bar != "":
 		obstacle = protocol.Line{Text: "Spent until {at}: " + c.Reason, At: c.ResetsAt}
 	}
-	gauge.Notes = present(obstacle, when(c.Fix != "", code("Fix: "+c.Fix)))
+	gauge.Notes = nonZero(obstacle, when(c.Fix != "", code("Fix: "+c.Fix)))
 	if c.Cap != nil && c.Headroom == nil {
 		gauge.Notes = append(gauge.Notes, plain("Its cap of %g%% has no reading to lower.", *c.Cap))
 	} else if c.Cap != nil {
@@ -77,14 +77,14 @@ func payerLines(payer protocol.Payer) []protocol.Line {
 	isUndeclared := payer.Account == protocol.Account{Name: string(payer.Provider), Provider: payer.Provider}
 	switch {
 	case payer.Problem != "":
-		return present(line(protocol.ToneBad, payer.Problem))
+		return nonZero(line(protocol.ToneBad, payer.Problem))
 	case payer.Elsewhere:
-		return present(line("", "not on this machine; a worker may have it"))
+		return nonZero(line("", "not on this machine; a worker may have it"))
 	case isUndeclared && payer.Provider.NeedsCommand():
-		return present(line("", "AutoDev cannot see what this program spends"))
+		return nonZero(line("", "AutoDev cannot see what this program spends"))
 	case payer.KeyOverrides:
-		return present(line(protocol.ToneUrgent, "paid per use through "+payer.Keys[0]+", whatever login the account has. Unset it to spend a subscription."))
+		return nonZero(line(protocol.ToneUrgent, "paid per use through "+payer.Keys[0]+", whatever login the account has. Unset it to spend a subscription."))
 	}
 	keys := urgent("It may pay per use through %s instead, if its own settings choose no login.", strings.Join(payer.Keys, " or "))
-	return present(line("", AccountFacts(payer.Account)), when(len(payer.Keys) > 0, keys))
+	return nonZero(line("", AccountFacts(payer.Account)), when(len(payer.Keys) > 0, keys))
 }

@@ -91,12 +91,12 @@ func goalTerms(goal string) protocol.Section {
 	for line := range strings.Lines(strings.TrimSpace(goal)) {
 		terms.Lines = append(terms.Lines, plain("%s", strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")))
 	}
-	terms.Notes = present(when(len(terms.Lines) > shownGoalLines, faint("The whole goal is kept in .autodev/goal.md.")))
+	terms.Notes = nonZero(when(len(terms.Lines) > shownGoalLines, faint("The whole goal is kept in .autodev/goal.md.")))
 	return terms
 }
 
 func teamTerms(participants []protocol.Participant) protocol.Section {
-	terms := protocol.Section{Title: "Team", Notes: present(faint("Their roles are in .autodev/participants/."))}
+	terms := protocol.Section{Title: "Team", Notes: nonZero(faint("Their roles are in .autodev/participants/."))}
 	for _, p := range participants {
 		facts := commas(string(p.Provider), p.Model, when(p.Effort != "", p.Effort+" effort"), cmp.Or(when(p.Writes, "edits"), "reads and runs"),
 			when(p.Browser, "uses a browser"), when(len(p.Command) > 0, fmt.Sprintf("started as %q", p.Command)))
@@ -115,7 +115,7 @@ func checkTerms(checks []protocol.Check, hookNotice string) protocol.Section {
 	if len(terms.Lines) == 0 {
 		note.Text, note.Tone = "None, so only the audit judges the work. Add yours to "+configFile+".", ""
 	}
-	terms.Notes = present(note)
+	terms.Notes = nonZero(note)
 	return terms
 }
 
@@ -174,6 +174,6 @@ func earlierRun(earlier *protocol.RunView) []protocol.Section {
 	if earlier == nil {
 		return nil
 	}
-	lines := append(present(plain("%s (%s)", earlier.Goal, strings.ToLower(Headline(*earlier).Label))), worktreeFate(earlier.Worktree, "will be")...)
+	lines := append(nonZero(plain("%s (%s)", earlier.Goal, strings.ToLower(Headline(*earlier).Label))), worktreeFate(earlier.Worktree, "will be")...)
 	return sections(section("The earlier run goes to the archive, as with autodev new-run", lines...))
 }

@@ -63,13 +63,14 @@ func leftAlone(spared []protocol.Spared) protocol.Section {
 }
 
 // Merge is the screen for merging a worktree's work into the user's checkout.
-func Merge(checkout protocol.BaselineView) protocol.Screen {
+// branch names an archived run's worktree, and is empty for this run's.
+func Merge(checkout protocol.BaselineView, branch string) protocol.Screen {
 	return protocol.Screen{
 		Question: "Merge the run's work into " + branchName(checkout.Branch) + "?",
 		Sections: sections(
 			uncommitted("Your own changes stay uncommitted", checkout),
 			section("", plain("The work in the run's worktree is committed, and merged in your checkout."))),
-		Accept: new(sending(protocol.MethodMerge, protocol.MergeParams{}, protocol.Action{Name: "merge", Label: "Merge"})),
+		Accept: new(sending(protocol.MethodMerge, protocol.MergeParams{Branch: branch}, protocol.Action{Name: "merge", Label: "Merge"})),
 	}
 }
 
@@ -83,7 +84,7 @@ func Merged(result protocol.MergeResult) []protocol.Section {
 }
 
 func uncommitted(title string, files protocol.BaselineView, lines ...protocol.Line) protocol.Section {
-	shown := protocol.Section{Title: title, Lines: present(lines...), Changes: files.Changes, Fold: shownFiles}
+	shown := protocol.Section{Title: title, Lines: nonZero(lines...), Changes: files.Changes, Fold: shownFiles}
 	for _, file := range files.LeftOut {
 		shown.Notes = append(shown.Notes, faint("%s is left out because it %s", words.OnOneLine(file.Path), file.Why))
 	}
@@ -105,7 +106,7 @@ func NewRun(worktree *protocol.WorktreeView) protocol.Screen {
 
 // Archived says what archiving a run did.
 func Archived(result protocol.ArchiveResult) []protocol.Section {
-	lines := present(plain("Archived in %s%s.", result.Dir, when(result.Unread > 0, ", with "+words.Count(result.Unread, "unread message"))))
+	lines := nonZero(plain("Archived in %s%s.", result.Dir, when(result.Unread > 0, ", with "+words.Count(result.Unread, "unread message"))))
 	if result.Dir == "" {
 		lines[0] = plain("There is no run to archive.")
 	}
@@ -123,11 +124,11 @@ func worktreeFate(w *protocol.WorktreeView, tense string) []protocol.Line {
 		return nil
 	}
 	if w.Kept == "" {
-		return present(plain("Its worktree and the branch %s %s removed: they hold nothing that you lack.", w.Branch, tense))
+		return nonZero(plain("Its worktree and the branch %s %s removed: they hold nothing that you lack.", w.Branch, tense))
 	}
 	merge := when(w.Merge != "", plain("%s merges it, now or later.", w.Merge))
 	if w.Missing {
-		return present(plain("Its branch %s is kept, because it %s.", w.Branch, w.Kept), merge)
+		return nonZero(plain("Its branch %s is kept, because it %s.", w.Branch, w.Kept), merge)
 	}
-	return present(plain("Its worktree is kept, on the branch %s, because it %s:", w.Branch, w.Kept), code(w.Path), merge)
+	return nonZero(plain("Its worktree is kept, on the branch %s, because it %s:", w.Branch, w.Kept), code(w.Path), merge)
 }

@@ -67,5 +67,5 @@ func Commands(need protocol.Need) (commands []string) {
 	for _, action := range Card(need).Actions {
 		commands = append(commands, action.Command)
 	}
-	return present(commands...)
+	return nonZero(commands...)
 }

@@ -59,7 +59,7 @@ func hasSeveralHosts(lanes []protocol.LaneView, leadHost string) bool {
 	for _, lane := range lanes {
 		hosts = append(hosts, lane.Host)
 	}
-	return len(slices.Compact(present(hosts...))) > 1
+	return len(slices.Compact(nonZero(hosts...))) > 1
 }
 
 // LaneTally counts lanes by state: "2 running, 1 merged".

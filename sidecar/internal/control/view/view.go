@@ -38,7 +38,8 @@ func Present(params, result any, now time.Time) any {
 		r.Screen = new(NewRun(r.Worktree))
 		return r
 	case protocol.MergePreview:
-		r.Screen = new(Merge(r.BaselineView))
+		wanted, _ := params.(protocol.MergeParams)
+		r.Screen = new(Merge(r.BaselineView, wanted.Branch))
 		return r
 	case protocol.MergeResult:
 		r.Outcome = Merged(r)
@@ -69,7 +70,7 @@ func urgent(format string, args ...any) protocol.Line {
 
 func code(text string) protocol.Line { return protocol.Line{Text: text, Code: true} }
 
-// when is value if the condition holds, and else the zero value, which present leaves out.
+// when is value if the condition holds, and else the zero value, which nonZero leaves out.
 func when[T any](condition bool, value T) (none T) {
 	if condition {
 		return value
@@ -77,18 +78,18 @@ func when[T any](condition bool, value T) (none T) {
 	return none
 }
 
-func present[T comparable](values ...T) []T {
+func nonZero[T comparable](values ...T) []T {
 	var none T
 	return slices.DeleteFunc(values, func(value T) bool { return value == none })
 }
 
-func commas(facts ...string) string { return strings.Join(present(facts...), ", ") }
+func commas(facts ...string) string { return strings.Join(nonZero(facts...), ", ") }
 
 // Dotted joins the facts that are not empty.
-func Dotted(facts ...string) string { return strings.Join(present(facts...), " · ") }
+func Dotted(facts ...string) string { return strings.Join(nonZero(facts...), " · ") }
 
 func section(title string, lines ...protocol.Line) protocol.Section {
-	return protocol.Section{Title: title, Lines: present(lines...)}
+	return protocol.Section{Title: title, Lines: nonZero(lines...)}
 }
 
 // sections leaves out those that have nothing to say.

@@ -86,3 +86,10 @@ func TestAVerdictNamesTheGateThatWasShown(t *testing.T) {
 		t.Errorf("got %+v", approve)
 	}
 }
+
+func TestAMergeNamesTheBranchThatWasPreviewed(t *testing.T) {
+	wanted := protocol.MergeParams{Branch: "autodev/earlier"}
+	if got := Present(wanted, protocol.MergePreview{}, time.Now()).(protocol.MergePreview).Screen.Accept.Params; got != wanted {
+		t.Errorf("got %+v", got)
+	}
+}

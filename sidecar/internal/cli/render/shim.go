@@ -1,3 +1,0 @@
-package render
-
-func Path(p string) string { return Exact(p) }

@@ -1,3 +1,0 @@
-package cli
-
-func (a *app) saySection(t string, l []string) { a.sayList(t, l) }
