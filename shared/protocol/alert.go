@@ -17,14 +17,14 @@ const (
 // Alert is what notifyCommand gets on stdin.
 type Alert struct {
 	// Project is the project's folder.
-	Project string `json:"project"`
-	// Run is the run's id, for `--run`.
-	Run    string    `json:"run,omitzero"`
-	Kind   AlertKind `json:"kind"`
-	Status Status    `json:"status"`
+	Project string    `json:"project"`
+	Kind    AlertKind `json:"kind"`
+	Status  Status    `json:"status"`
 	// Text may quote an agent.
 	Text string `json:"text"`
 	// Next is the command that goes on.
 	Next string `json:"next,omitzero"`
 	TS   Time   `json:"ts"`
+	// Run is the run's id, for `--run`.
+	Run string `json:"run,omitzero"`
 }

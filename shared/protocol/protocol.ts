@@ -284,8 +284,6 @@ export type AlertKind = "gate" | "question" | "notice" | "paused" | "error" | "c
 export interface Alert {
   /** Project is the project's folder. */
   project: string;
-  /** Run is the run's id, for `--run`. */
-  run?: string;
   kind: AlertKind;
   status: Status;
   /** Text may quote an agent. */
@@ -293,6 +291,8 @@ export interface Alert {
   /** Next is the command that goes on. */
   next?: string;
   ts: Time;
+  /** Run is the run's id, for `--run`. */
+  run?: string;
 }
 
 /** Settings is settings.json: what the user has set for the whole machine. */
