@@ -148,7 +148,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	return providers.On(t.Providers(t.settings.Provider), t.accountOf(t.settings)).Run(ctx, agent.Turn{
 		Dir: t.role.Dir, GitDirs: t.repo.GitDirs(), ReadDirs: readDirs, Sandbox: t.confinement(ctx, shell, readDirs, server.Socket),
 		Program: t.settings.Command, Env: workspace.Environ(shell.Env, t.role.Dir),
-		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks,
+		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks, AllowedServers: t.team.Config.AllowedServers,
 		Brief: t.role.Brief, Prompt: t.role.Prompt, Session: t.session, Tools: launcher,
 		MaxCostUSD: t.limits.costUSD, Heard: t.agentHeard,
 		Measured: t.keepReading, ContextFilled: t.watch.contextFilled, Interjections: t.watch.interjections,
