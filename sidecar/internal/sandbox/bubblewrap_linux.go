@@ -2,11 +2,10 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -24,25 +23,27 @@ var isolation = []string{
 	"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
 }
 
+var bubblewrapGaps = []string{"A socket or a credential that appears after a turn has begun can be reached until that turn ends, unless it is in /tmp or /run."}
+
 // bubblewrap returns the mechanism if it works on this machine, and else why not.
 func bubblewrap() (Mechanism, error) {
 	// The system's own comes first, as a folder on PATH may be one that an agent can write.
 	program, err := proc.LookPath("bwrap", "", []string{"PATH=/usr/bin:" + os.Getenv("PATH")})
 	if err != nil {
-		return Mechanism{}, err
+		return Mechanism{Fix: "install bubblewrap"}, errors.New("not installed")
 	}
-	if said, err := exec.Command(program, append(slices.Clone(isolation), "/bin/sh", "-c", "")...).CombinedOutput(); err != nil {
-		return Mechanism{}, fmt.Errorf("%s (%w)", strings.TrimSpace(string(said)), err)
+	if err := try(slices.Concat([]string{program}, isolation, []string{"/bin/sh", "-c", ""})); err != nil {
+		fix := "allow bubblewrap its namespaces, which a container or a sysctl may forbid"
+		if setting, _ := os.ReadFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns"); strings.HasPrefix(string(setting), "1") {
+			fix = "have root load AppArmor's profile bwrap-userns-restrict, from the package apparmor-profiles"
+		}
+		return Mechanism{Fix: fix}, err
 	}
-	return Mechanism{Name: "bubblewrap", confine: func(l *launch) error { return l.underBubblewrap(program) }}, nil
+	return Mechanism{Gaps: bubblewrapGaps, confine: func(l *launch) error { return l.underBubblewrap(program) }}, nil
 }
 
 func (l *launch) underBubblewrap(program string) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	mounts, err := l.mounts(self)
+	mounts, err := l.mounts()
 	if err != nil {
 		return err
 	}
@@ -54,22 +55,14 @@ func (l *launch) underBubblewrap(program string) error {
 	l.setEnv("TMPDIR", "/tmp")
 	// Were bubblewrap to end when asked, it would kill the program with no time to save its session.
 	patient := []string{"/bin/sh", "-c", `trap '' TERM; exec "$@"`, "sh", program}
-	l.spec.Argv = slices.Concat(patient, isolation, mounts, []string{"--chdir", resolve(l.spec.Dir), self, InsideCommand}, bridges, []string{"--"}, l.spec.Argv)
+	l.spec.Argv = slices.Concat(patient, isolation, mounts, []string{"--chdir", resolve(l.spec.Dir), l.self, InsideCommand, stageBridge}, bridges, []string{"--"}, l.spec.Argv)
 	return nil
 }
 
-// mounts lays out the files. /tmp and /run, which hold the user's sockets, are the process's own.
-func (l *launch) mounts(self string) (args []string, err error) {
-	more := []rule{{"/tmp", private}, {"/var/tmp", private}, {"/run", private}, {"/run/current-system", readable}, {"/run/opengl-driver", readable}}
-	needed := slices.Concat(l.Read, l.Write, filepath.SplitList(proc.Getenv(l.spec.Env, "PATH")), []string{self, l.spec.Argv[0], l.spec.Dir, proc.Home(l.spec.Env)})
-	for _, path := range needed {
-		// A project, a home or a program may itself be kept in /tmp.
-		if inside, ok := strings.CutPrefix(resolve(path), "/tmp/"); ok {
-			top, _, _ := strings.Cut(inside, "/")
-			more = append(more, rule{"/tmp/" + top, readable})
-		}
-	}
-	for _, path := range slices.Concat(boundSockets(), slices.Collect(maps.Keys(l.Replace))) {
+// mounts lays out the files.
+func (l *launch) mounts() (args []string, err error) {
+	more := l.systemRules()
+	for _, path := range boundSockets() {
 		more = append(more, rule{path, hidden})
 	}
 	all := l.rules(more...)
@@ -85,7 +78,7 @@ func (l *launch) mounts(self string) (args []string, err error) {
 		case r.access == writable:
 			args = append(args, "--bind", r.path, r.path)
 		case r.access == private && r.path == resolve("/tmp"):
-			args = append(args, "--bind", l.Temp, r.path)
+			args = append(args, "--bind", l.temp, r.path)
 		case r.access == private:
 			args = append(args, "--tmpfs", r.path)
 		case r.access == hidden && info.IsDir():
@@ -100,7 +93,36 @@ func (l *launch) mounts(self string) (args []string, err error) {
 			args = append(append(args, pins(all[:i], r.path, args)...), "--ro-bind", r.path, r.path)
 		}
 	}
+	var links []string
+	for _, path := range l.needed() {
+		links = linksTo(path, links)
+	}
+	for _, link := range links {
+		if target, err := os.Readlink(link); err == nil && all.at(link) <= private {
+			args = append(args, "--symlink", target, link)
+		}
+	}
 	return append(args, seal...), nil
+}
+
+// linksTo adds to seen each link that is followed on the way to path. One in a folder that is covered must be made again.
+func linksTo(path string, seen []string) []string {
+	if !filepath.IsAbs(path) || filepath.Dir(path) == path {
+		return seen
+	}
+	seen = linksTo(filepath.Dir(path), seen)
+	target, err := os.Readlink(path)
+	if err != nil {
+		return seen
+	}
+	dir := resolve(filepath.Dir(path))
+	if link := filepath.Join(dir, filepath.Base(path)); !slices.Contains(seen, link) {
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(dir, target)
+		}
+		return linksTo(filepath.Clean(target), append(seen, link))
+	}
+	return seen
 }
 
 // pins makes a mount of each writable folder above path, which could otherwise be renamed to put another in its place.

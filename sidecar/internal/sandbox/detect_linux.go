@@ -1,11 +1,5 @@
 package sandbox
 
-import "fmt"
+var mechanisms = []candidate{{"bubblewrap", bubblewrap}, {"Landlock", kernelLandlock}}
 
-func detect() (Mechanism, error) {
-	mechanism, err := bubblewrap()
-	if err != nil {
-		return mechanism, fmt.Errorf("%w: %w; install bubblewrap", ErrUnavailable, err)
-	}
-	return mechanism, nil
-}
+var stages = map[string]stage{stageBridge: bridge, stageKeep: keep, stageRestrict: restrict}

@@ -16,13 +16,13 @@ import (
 // absolute. Of the rules about a path, the one for the longest part of it counts.
 type Policy struct {
 	protocol.Sandbox
-	// Protect keeps paths inside Write as they are. One that is missing is removed if it appears.
+	// Protect keeps paths inside Write as they are. One that is missing is set aside if it appears.
 	Protect []string
 	// Hide keeps paths from being read.
 	Hide []string
 	// Replace gives a file other content, such as its settings without its token. Where that cannot be done, it is hidden.
 	Replace map[string][]byte
-	// Temp is the folder for temporary files.
+	// Temp is a folder out of the process's reach, for the record that Recover reads and for what is set aside.
 	Temp string
 	// Serve lists the ports on which the machine can reach the process.
 	Serve []int

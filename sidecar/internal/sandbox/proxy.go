@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bufio"
 	"context"
+	"crypto/tls"
 	"encoding/base64"
 	"fmt"
 	"io"
@@ -63,6 +64,8 @@ func (p *proxy) close() {
 func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	host := strings.TrimSuffix(strings.ToLower(r.URL.Hostname()), ".")
 	switch {
+	case host == "":
+		http.Error(w, "This is the proxy of AutoDev's sandbox.", http.StatusBadRequest)
 	case !p.allows(host, portOf(r.URL)):
 		if _, told := p.refused.LoadOrStore(host, true); !told && p.policy.Refused != nil {
 			p.policy.Refused(host)
@@ -82,7 +85,7 @@ func (p *proxy) allows(host, port string) bool {
 		number, _ := strconv.Atoi(port)
 		return slices.Contains(p.policy.Ports, number)
 	}
-	return host != "" && slices.ContainsFunc(p.policy.Hosts, func(pattern string) bool {
+	return slices.ContainsFunc(p.policy.Hosts, func(pattern string) bool {
 		suffix, wild := strings.CutPrefix(strings.ToLower(pattern), "*")
 		return wild && strings.HasSuffix(host, suffix) || strings.EqualFold(pattern, host) || strings.EqualFold(pattern, net.JoinHostPort(host, port))
 	})
@@ -119,6 +122,9 @@ func (p *proxy) dial(ctx context.Context, address string) (net.Conn, error) {
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(via.Hostname(), portOf(via)))
 	if err != nil {
 		return nil, err
+	}
+	if via.Scheme == "https" {
+		conn = tls.Client(conn, &tls.Config{ServerName: via.Hostname()})
 	}
 	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{}}
 	if password, _ := via.User.Password(); via.User != nil {

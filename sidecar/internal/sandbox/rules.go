@@ -92,12 +92,14 @@ func (rs rules) sort() {
 }
 
 // missing lists the protected paths that do not exist, but that the process could make.
-func (p Policy) missing() []string {
+func (p Policy) missing() (paths []string) {
 	all := p.rules()
-	return slices.DeleteFunc(slices.Clone(p.Protect), func(path string) bool {
-		_, err := os.Lstat(path)
-		return err == nil || all.at(resolve(path)) != writable
-	})
+	for _, path := range p.Protect {
+		if _, err := os.Lstat(path); err != nil && all.at(resolve(path)) == writable {
+			paths = append(paths, resolve(path))
+		}
+	}
+	return paths
 }
 
 // resolve follows the links in as much of a path as exists.

@@ -2,6 +2,9 @@ package sandbox
 
 import (
 	"bufio"
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -11,7 +14,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
+
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/proc"
@@ -23,7 +30,7 @@ func TestMain(m *testing.M) {
 	switch address := os.Args[len(os.Args)-1]; os.Getenv("ACT") {
 	case "dial":
 		network := "tcp"
-		if filepath.IsAbs(address) {
+		if filepath.IsAbs(address) || address[0] == '@' {
 			network = "unix"
 		}
 		_, err := net.Dial(network, address)
@@ -36,6 +43,15 @@ func TestMain(m *testing.M) {
 		}
 		defer response.Body.Close()
 		_, _ = io.Copy(os.Stdout, response.Body)
+	case "talk":
+		listener, _ := net.Listen(os.Args[1], address)
+		_, err := net.Dial(os.Args[1], listener.Addr().String())
+		fmt.Println(err == nil)
+	case "udp":
+		conn, _ := net.Dial("udp", address)
+		_, _ = conn.Write([]byte("sent"))
+	case "own":
+		own(address)
 	case "serve":
 		listener, _ := net.Listen("tcp", address)
 		fmt.Println("listening")
@@ -45,27 +61,94 @@ func TestMain(m *testing.M) {
 	}
 }
 
+// own starts a process as a daemon does, and waits to be killed.
+func own(home string) {
+	project := filepath.Join(home, "project")
+	child, err := Start(proc.Spec{Argv: proc.Shell("touch planted; echo ready; sleep 600"), Dir: project}, &Policy{
+		Sandbox: protocol.Sandbox{Write: []string{project}}, Protect: []string{filepath.Join(project, "planted")}, Temp: filepath.Join(home, "records"),
+	})
+	if err != nil {
+		panic(err)
+	}
+	_, _ = io.Copy(os.Stdout, child.Stdout)
+}
+
+var newestABI, _ = ll.LandlockGetABIVersion()
+
 type scene struct {
 	*testing.T
-	mechanism     Mechanism
+	mechanism Mechanism
+	// abi is Landlock's, or 0 under bubblewrap.
+	abi           int
 	home, project string
 	policy        Policy
 	env           []string
 }
 
-func newScene(t *testing.T, find func() (Mechanism, error)) *scene {
-	t.Helper()
-	mechanism, err := find()
-	if err != nil {
-		t.Fatalf("%v; `.ci/install bubblewrap` installs what the tests need", err)
+// underEach runs a test under bubblewrap, and under Landlock as Ubuntu 24.04 has it and at any other versions.
+func underEach(t *testing.T, test func(*scene), abis ...int) {
+	wrap, err := detect("bubblewrap")
+	_, landlockErr := detect("landlock")
+	if err := errors.Join(err, landlockErr); err != nil {
+		t.Fatalf("%v; the tests need Linux 6.7, and what `.ci/install bubblewrap` installs", err)
 	}
-	self, _ := os.Executable()
-	s := &scene{T: t, mechanism: mechanism, home: t.TempDir()}
-	s.project = filepath.Join(s.home, "project")
-	s.env = []string{"HOME=" + s.home, "PATH=/usr/bin:/bin", "SELF=" + self, "GORACE=atexit_sleep_ms=0"}
-	s.policy = Policy{Sandbox: protocol.Sandbox{Write: []string{s.project}}, Temp: t.TempDir()}.With(Credentials(s.env))
-	s.write("project/file", "")
-	return s
+	all := map[int]Mechanism{0: wrap}
+	for _, abi := range append(abis, abiPorts) {
+		all[abi] = landlockAt(abi)
+	}
+	for abi, mechanism := range all {
+		t.Run(cmp.Or(mechanism.Name, fmt.Sprint("landlock", abi)), func(t *testing.T) {
+			self, _ := os.Executable()
+			s := &scene{T: t, mechanism: mechanism, abi: abi, home: shortDir(t)}
+			s.project = filepath.Join(s.home, "project")
+			s.env = []string{"HOME=" + s.home, "PATH=/usr/bin:/bin", "SELF=" + self, "GORACE=atexit_sleep_ms=0"}
+			s.policy = Policy{Sandbox: protocol.Sandbox{Write: []string{s.project}}, Temp: filepath.Join(s.home, "records")}.With(Credentials(s.env))
+			s.write("project/file", "")
+			test(s)
+		})
+	}
+}
+
+// shortDir leaves room for a socket's name.
+func shortDir(t *testing.T) string {
+	dir, err := os.MkdirTemp("/tmp", "scene-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { removeAll(dir) })
+	return dir
+}
+
+// ifGap is what a script prints if the mechanism owns to a gap in these words, and else what it prints when stopped.
+func (s *scene) ifGap(words, open, closed string) string {
+	if strings.Contains(strings.Join(s.mechanism.Gaps, " "), words) {
+		return open
+	}
+	return closed
+}
+
+func (s *scene) listen(network, address string) net.Listener {
+	s.Helper()
+	listener, err := net.Listen(network, address)
+	if err != nil {
+		s.Fatal(err)
+	}
+	s.Cleanup(func() { _ = listener.Close() })
+	return listener
+}
+
+func (s *scene) link(target, name string) {
+	s.Helper()
+	if err := os.Symlink(target, filepath.Join(s.home, name)); err != nil {
+		s.Fatal(err)
+	}
+}
+
+func (s *scene) wantNone(pattern string) {
+	s.Helper()
+	if found, _ := filepath.Glob(filepath.Join(s.home, pattern)); found != nil {
+		s.Error("left behind:", found)
+	}
 }
 
 func (s *scene) write(name, text string) {
@@ -102,105 +185,202 @@ func (s *scene) want(outputs map[string]string) {
 }
 
 func TestFilesAreWrittenAndReadOnlyAsThePolicySays(t *testing.T) {
-	s := newScene(t, bubblewrap)
-	for _, name := range []string{".ssh/id_ed25519", ".netrc", ".npmrc", ".aws/config", "notes", "project/git/deep/config"} {
-		s.write(name, "as it was")
-	}
-	if err := os.Symlink(s.home, filepath.Join(s.project, "link")); err != nil {
-		t.Fatal(err)
-	}
-	s.policy.Write = append(s.policy.Write, filepath.Join(s.project, "link"))
-	s.policy.Read = []string{filepath.Join(s.home, ".aws/config")}
-	s.policy.Protect = []string{filepath.Join(s.project, "git/deep/config"), filepath.Join(s.project, "git/hooks")}
-	s.policy.Replace = map[string][]byte{filepath.Join(s.home, ".npmrc"): []byte("no token")}
-	s.want(map[string]string{
-		"echo new >file; cat file":                                                  "new",
-		"echo new >/tmp/file; cat $TMPDIR/file":                                     "new",
-		"echo new >~/notes; echo new >link/notes; cat ~/notes":                      "as it was",
-		"cat ~/.ssh/id_ed25519 ~/.netrc ~/.npmrc":                                   "no token",
-		"cat ~/.aws/config":                                                         "as it was",
-		"echo new >git/deep/config; rm git/deep/config; cat git/deep/config":        "as it was",
-		"mv git/deep git/other; mv git other; mkdir git/hooks; cat git/deep/config": "as it was",
+	underEach(t, func(s *scene) {
+		for _, name := range []string{".ssh/id_ed25519", ".netrc", ".npmrc", "dotfiles/aws", ".aws/credentials", "notes", "project/git/deep/config", "project/secret"} {
+			s.write(name, "as it was")
+		}
+		s.link(s.home, "project/link")
+		s.link("../dotfiles/aws", ".aws/config")
+		s.policy.Write = append(s.policy.Write, filepath.Join(s.project, "link"))
+		s.policy.Read = []string{filepath.Join(s.home, ".aws/config")}
+		s.policy.Hide = append(s.policy.Hide, filepath.Join(s.project, "secret"))
+		s.policy.Protect = []string{filepath.Join(s.project, "git/deep/config")}
+		s.policy.Replace = map[string][]byte{filepath.Join(s.home, ".npmrc"): []byte("no token")}
+		const inside = "Nothing inside a folder that agents may write"
+		s.want(map[string]string{
+			"mkdir a; echo new >$TMPDIR/file; mv $TMPDIR/file a; ln a/file b; cat b 2>/dev/null":         "new",
+			"echo new >~/notes; echo new >link/notes; truncate -s 0 ~/notes; rm -f ~/notes; cat ~/notes": "as it was",
+			"ln ~/.netrc key; cat key ~/.ssh/id_ed25519 ~/.netrc ~/.npmrc ~/.aws/*":                      s.ifGap(inside, "", "no token") + "as it was",
+			"ls ~/.ssh":                            s.ifGap("list hidden folders", "id_ed25519", ""),
+			"chmod 400 ~/dotfiles/aws && echo yes": s.ifGap("change the mode", "yes", ""),
+			"cat secret":                           s.ifGap(inside, "as it was", ""),
+			"echo new >git/deep/config; mv git/deep git/other; mv git other; cat */*/config; test -d git || echo moved": s.ifGap(inside, "new\nmoved", "as it was"),
+		})
 	})
-	if _, err := os.Stat(filepath.Join(s.project, "git/hooks")); err == nil {
-		t.Error("a protected path that was missing is still there")
+}
+
+func TestWhatALaunchLeavesIsClearedAndNothingOfTheUsersIsLost(t *testing.T) {
+	underEach(t, func(s *scene) {
+		s.write("elsewhere/settings", "the user's")
+		s.write("temp/keep", "")
+		s.write("project/hooks/notes", "")
+		s.env = append(s.env, "TMPDIR="+filepath.Join(s.home, "temp"))
+		for _, name := range []string{"hooks", "commondir", "cli/settings"} {
+			s.policy.Protect = append(s.policy.Protect, filepath.Join(s.project, name))
+		}
+		s.want(map[string]string{"mkdir -p $TMPDIR/a/b; chmod 500 $TMPDIR/a; cp /bin/sh hooks/pre-commit; echo mine >commondir; ln -s ~/elsewhere cli": ""})
+		for _, pattern := range []string{"temp/autodev*", "records/launch*", "project/hooks/pre*", "project/c*"} {
+			s.wantNone(pattern)
+		}
+		s.want(map[string]string{"cat ~/records/commondir.set-aside-* ~/elsewhere/settings; ls hooks": "mine\nthe user'snotes"})
+	})
+}
+
+func TestAKilledOwnersProcessesEndAndItsLaunchIsCleared(t *testing.T) {
+	underEach(t, func(s *scene) {
+		name := map[bool]string{true: "bubblewrap", false: "landlock"}[s.abi == 0]
+		owner, err := proc.Start(proc.Spec{Argv: []string{proc.Getenv(s.env, "SELF"), s.home}, Env: append(s.env, "ACT=own", protocol.EnvSandbox+"="+name, "TMPDIR="+s.home)})
+		if err != nil {
+			s.Fatal(err)
+		}
+		defer owner.Close()
+		if line, _ := bufio.NewReader(owner.Stdout).ReadString('\n'); line != "ready\n" {
+			s.Fatal(line, owner.StderrTail())
+		}
+		if Recover(s.policy.Temp); os.Chmod(filepath.Join(s.project, "planted"), 0o600) != nil {
+			s.Error("a live launch was cleared")
+		}
+		_ = syscall.Kill(owner.Process.PID, syscall.SIGKILL)
+		<-owner.Done()
+		s.awaitNoProcess()
+		Recover(s.policy.Temp)
+		for _, pattern := range []string{"autodev-*", "records/launch*", "project/planted"} {
+			s.wantNone(pattern)
+		}
+	})
+}
+
+func (s *scene) awaitNoProcess() {
+	s.Helper()
+	ctx, cancel := context.WithTimeout(s.Context(), time.Minute)
+	defer cancel()
+	left, _ := proc.Marked("HOME", s.home)
+	for _, found := range left {
+		if proc.Await(ctx, found.Process) != nil {
+			s.Error("still running:", found.Command)
+			proc.EndTree(found.Process)
+		}
 	}
 }
 
 func TestOnlyWhatIsAllowedCanBeReached(t *testing.T) {
-	s := newScene(t, bubblewrap)
-	serve := func() *url.URL {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, "reached ", r.Host) }))
-		t.Cleanup(server.Close)
-		address, _ := url.Parse(server.URL)
-		return address
-	}
-	allowed, other, usersProxy := serve(), serve(), serve()
-	for _, name := range []string{"agent.sock", "allowed.sock"} {
-		listener, err := net.Listen("unix", filepath.Join(s.home, name))
-		if err != nil {
-			t.Fatal(err)
+	underEach(t, func(s *scene) {
+		serve := func() *url.URL {
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, "reached ", r.Host) }))
+			s.Cleanup(server.Close)
+			address, _ := url.Parse(server.URL)
+			return address
 		}
-		defer listener.Close()
-	}
-	refused := make(chan string, 1)
-	s.env = append(s.env, "http_proxy="+usersProxy.String())
-	s.policy.Hosts, s.policy.Sockets = []string{"*.example.test"}, []string{filepath.Join(s.home, "allowed.sock")}
-	s.policy.Refused = func(host string) { refused <- host }
-	s.policy.AllowURL(allowed.String())
-	s.want(map[string]string{
-		"ACT=get $SELF " + allowed.String():                     "reached " + allowed.Host,
-		"ACT=dial $SELF " + other.Host:                          "false",
-		"ACT=get $SELF http://api.example.test/":                "reached api.example.test",
-		"ACT=get $SELF http://notexample.test/ | cut -d' ' -f2": "sandbox",
-		"ACT=dial $SELF ~/agent.sock":                           "false",
-		"ACT=dial $SELF ~/allowed.sock":                         "true",
-	})
-	if host := <-refused; host != "notexample.test" {
-		t.Errorf("told of %s", host)
-	}
+		allowed, other, usersProxy := serve(), serve(), serve()
+		for _, address := range []string{s.home + "/agent.sock", s.home + "/allowed.sock", "@" + s.home} {
+			s.listen("unix", address)
+		}
+		refused := make(chan string, 1)
+		s.env = append(s.env, "http_proxy="+usersProxy.String())
+		s.policy.Hosts, s.policy.Sockets = []string{"*.example.test"}, []string{filepath.Join(s.home, "allowed.sock")}
+		s.policy.Refused = func(host string) { refused <- host }
+		s.policy.AllowURL(allowed.String())
+		s.want(map[string]string{
+			"ACT=get $SELF " + allowed.String() + "; ACT=dial $SELF " + other.Host:                          "reached " + allowed.Host + "false",
+			"ACT=get $SELF http://api.example.test/; ACT=get $SELF http://notexample.test/ | cut -d' ' -f2": "reached api.example.testsandbox",
+			"ACT=dial $SELF ~/agent.sock": s.ifGap("Unix sockets by their paths", "true", "false"),
+			"ACT=dial $SELF @$HOME":       s.ifGap("abstract sockets", "true", "false"),
+			"ACT=dial $SELF ~/allowed.sock; export ACT=talk; $SELF tcp 127.0.0.1:0; $SELF unix $TMPDIR/own": "true\ntrue\ntrue",
+		})
+		if host := <-refused; host != "notexample.test" {
+			s.Errorf("told of %s", host)
+		}
+	}, newestABI)
+}
+
+func TestOnlyBubblewrapHidesLaterServersAndUDP(t *testing.T) {
+	underEach(t, func(s *scene) {
+		udp, err := net.ListenPacket("udp", "127.0.0.1:0")
+		if err != nil {
+			s.Fatal(err)
+		}
+		defer udp.Close()
+		child := s.start("read later; ACT=dial $SELF $later; ACT=dial $SELF ~/later.sock; ACT=udp $SELF " + udp.LocalAddr().String())
+		s.listen("unix", s.home+"/later.sock")
+		fmt.Fprintln(child.Stdin, s.listen("tcp", "127.0.0.1:0").Addr())
+		got, _ := io.ReadAll(child.Stdout)
+		last, _ := net.Dial("udp", udp.LocalAddr().String())
+		defer last.Close()
+		_, _ = last.Write([]byte("none"))
+		first := make([]byte, 4)
+		_, _, _ = udp.ReadFrom(first)
+		want := s.ifGap("when the turn began are closed", "true\n", "false\n") +
+			s.ifGap("A socket or a credential that appears", "true\n", s.ifGap("by their paths", "true\n", "false\n")) + s.ifGap("by UDP", "sent", "none")
+		if got := string(got) + string(first); got != want {
+			s.Errorf("got %q, want %q", got, want)
+		}
+	}, newestABI)
 }
 
 func TestTheMachineReachesAServedPort(t *testing.T) {
-	s := newScene(t, bubblewrap)
-	port, _, err := new(proc.Ports).Take()
-	if err != nil {
-		t.Fatal(err)
-	}
-	s.policy.Serve = []int{port}
-	address := fmt.Sprint("127.0.0.1:", port)
-	if line, _ := bufio.NewReader(s.start("ACT=serve $SELF " + address).Stdout).ReadString('\n'); line != "listening\n" {
-		t.Fatalf("got %q", line)
-	}
-	response, err := http.Get("http://" + address)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	if body, _ := io.ReadAll(response.Body); string(body) != "from inside" {
-		t.Errorf("got %q", body)
-	}
-}
-
-func TestSecretsAndOtherProcessesAreOutOfReach(t *testing.T) {
-	s := newScene(t, bubblewrap)
-	s.env = append(s.env, "NPM_TOKEN=a", "DATABASE_URL=postgres://me:b@db", "SSH_AUTH_SOCK=c", "OWN_API_KEY=kept", "KEYBOARD=plain")
-	s.policy.Env = []string{"OWN_*"}
-	s.want(map[string]string{
-		"echo $NPM_TOKEN $DATABASE_URL $SSH_AUTH_SOCK $OWN_API_KEY $KEYBOARD": "kept plain",
-		fmt.Sprint("kill -0 ", os.Getpid(), " || echo refused"):               "refused",
+	underEach(t, func(s *scene) {
+		port, _, err := new(proc.Ports).Take()
+		if err != nil {
+			s.Fatal(err)
+		}
+		s.policy.Serve = []int{port}
+		address := fmt.Sprint("127.0.0.1:", port)
+		if line, _ := bufio.NewReader(s.start("ACT=serve $SELF " + address).Stdout).ReadString('\n'); line != "listening\n" {
+			s.Fatalf("got %q", line)
+		}
+		response, err := http.Get("http://" + address)
+		if err != nil {
+			s.Fatal(err)
+		}
+		defer response.Body.Close()
+		if body, _ := io.ReadAll(response.Body); string(body) != "from inside" {
+			s.Errorf("got %q", body)
+		}
 	})
 }
 
+func TestSecretsAndOtherProcessesAreOutOfReach(t *testing.T) {
+	underEach(t, func(s *scene) {
+		s.env = append(s.env, "NPM_TOKEN=a", "DATABASE_URL=postgres://me:b@db", "SSH_AUTH_SOCK=c", "OWN_API_KEY=kept", "KEYBOARD=plain")
+		s.policy.Env = []string{"OWN_*"}
+		s.want(map[string]string{
+			"echo $NPM_TOKEN $DATABASE_URL $SSH_AUTH_SOCK $OWN_API_KEY $KEYBOARD; (setsid sleep 600 &)": "kept plain",
+			fmt.Sprintf("cat /proc/%d/environ; kill -0 %[1]d || echo refused", os.Getpid()):             s.ifGap("signal your other processes", "", "refused"),
+		})
+		s.awaitNoProcess()
+	}, newestABI)
+}
+
 func TestAProcessIsAskedBeforeItIsKilled(t *testing.T) {
-	child := newScene(t, bubblewrap).start("trap 'echo saved; exit 7' TERM; echo ready; while :; do sleep 1 & wait; done")
-	lines := bufio.NewScanner(child.Stdout)
-	lines.Scan()
-	go child.End()
-	if lines.Scan(); lines.Text() != "saved" {
-		t.Errorf("got %q", lines.Text())
-	}
-	if <-child.Done(); child.ExitCode() != 7 {
-		t.Errorf("it exited with %d", child.ExitCode())
+	underEach(t, func(s *scene) {
+		child := s.start("trap 'echo saved; exit 7' TERM; echo ready; while :; do sleep 1 & wait; done")
+		lines := bufio.NewScanner(child.Stdout)
+		lines.Scan()
+		go child.End()
+		if lines.Scan(); lines.Text() != "saved" {
+			s.Errorf("got %q", lines.Text())
+		}
+		if <-child.Done(); child.ExitCode() != 7 {
+			s.Errorf("it exited with %d", child.ExitCode())
+		}
+	})
+}
+
+func TestAProgramIsFoundThroughLinksInACoveredFolder(t *testing.T) {
+	underEach(t, func(s *scene) {
+		// As a version manager's is in /run/user.
+		bin := filepath.Join(shortDir(s.T), "bin")
+		s.write("tools/tool", "echo found")
+		if err := errors.Join(os.Symlink(s.home+"/tools", bin), os.Chmod(s.home+"/tools/tool", 0o700)); err != nil {
+			s.Fatal(err)
+		}
+		s.env = append(s.env, "PATH=/usr/bin:/bin:"+bin)
+		s.want(map[string]string{"tool": "found"})
+	})
+}
+
+func TestAnUnknownMechanismIsNeverTakenForAnother(t *testing.T) {
+	if found, err := detect("of"); !errors.Is(err, ErrUnavailable) || found.Fix != "unset AUTODEV_SANDBOX" {
+		t.Errorf("got %+v, %v", found, err)
 	}
 }

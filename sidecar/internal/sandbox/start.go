@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -12,30 +13,19 @@ import (
 	"autodev/sidecar/internal/proc"
 )
 
-// Mechanism is one system's way to confine a process.
-type Mechanism struct {
-	Name string
-	// Gaps says, a sentence each, what it leaves open on this machine.
-	Gaps []string
-	// confine changes a launch's spec into one that starts the same program confined.
-	confine func(*launch) error
-}
-
-// ErrUnavailable means that this machine offers no mechanism. The error that wraps it has the fix.
-var ErrUnavailable = errors.New("this machine has no sandbox to confine agents with")
-
-// Detect returns the best mechanism that works here.
-var Detect = sync.OnceValues(detect)
-
 // launch is one confined process, and what is kept up for it outside.
 type launch struct {
 	Policy
 	spec proc.Spec
-	// dir holds the launch's sockets and files.
-	dir   string
-	proxy *proxy
+	// self is this binary.
+	self string
+	// dir holds the launch's sockets and files, and temp the process's temporary ones.
+	dir, temp string
+	remains   remains
+	proxy     *proxy
 	// cleanUps run once the process has exited, the last first.
 	cleanUps []func()
+	closing  sync.Once
 }
 
 // Start is proc.Start under a policy. With none, the process is not confined.
@@ -58,7 +48,7 @@ func Start(spec proc.Spec, policy *Policy) (*proc.Child, error) {
 func Confine(spec proc.Spec, policy Policy) (proc.Spec, error) {
 	mechanism, err := Detect()
 	if err != nil {
-		return spec, err
+		return spec, fmt.Errorf("%w; %s, or go without one by `autodev confirm --no-sandbox`", err, mechanism.Fix)
 	}
 	return mechanism.apply(spec, policy)
 }
@@ -74,18 +64,15 @@ func (m Mechanism) apply(spec proc.Spec, policy Policy) (_ proc.Spec, err error)
 	}
 	spec.Argv = append([]string{program}, spec.Argv[1:]...)
 	l := &launch{Policy: policy, spec: spec, proxy: newProxy(policy, spec.Env)}
-	// A socket's path must be short, which one in $TMPDIR may not be.
-	if l.dir, err = os.MkdirTemp("/tmp", "autodev-"); err != nil {
-		return spec, fmt.Errorf("set up the sandbox: %w", err)
-	}
-	l.Read = append(slices.Clip(l.Read), l.dir)
 	l.spec.Env, l.spec.Exited = append(withoutSecrets(spec.Env, policy.Env), policy.SetEnv...), l.close
-	for _, path := range append(policy.missing(), l.dir) {
-		l.atExit(func() { _ = os.RemoveAll(path) }) // there is nobody left to tell
-	}
+	l.atExit(func() { l.remains.clear() })
 	l.atExit(l.proxy.close)
-	if err = os.MkdirAll(l.Temp, 0o700); err == nil {
+	Recover(l.Temp)
+	if err = l.makeFolders(cmp.Or(proc.Getenv(spec.Env, "TMPDIR"), "/tmp")); err == nil {
 		err = m.confine(l)
+	}
+	if err == nil {
+		err = l.remains.store(l.Temp)
 	}
 	if err != nil {
 		l.close()
@@ -94,12 +81,39 @@ func (m Mechanism) apply(spec proc.Spec, policy Policy) (_ proc.Spec, err error)
 	return l.spec, nil
 }
 
+// makeFolders makes what every mechanism needs. The temp folder is new, so that a long run's leavings never pile up.
+func (l *launch) makeFolders(usersTemp string) (err error) {
+	if l.self, err = os.Executable(); err != nil {
+		return err
+	}
+	// A socket's path must be short, which one in $TMPDIR may not be.
+	if l.dir, err = os.MkdirTemp("/tmp", "autodev-"); err != nil {
+		return err
+	}
+	if l.temp, err = os.MkdirTemp(resolve(usersTemp), "autodev-"); err != nil {
+		l.temp, err = os.MkdirTemp(l.dir, "") // $TMPDIR may name a folder that has gone.
+	}
+	l.Read = append(slices.Clip(l.Read), l.dir)
+	l.remains = remains{Owner: proc.Self(), Folders: []string{l.temp, l.dir}, Missing: l.missing()}
+	return err
+}
+
+// replaced hides the files that the policy gives other content.
+func (l *launch) replaced() (hide []rule) {
+	for path := range l.Replace {
+		hide = append(hide, rule{path, hidden})
+	}
+	return hide
+}
+
 func (l *launch) atExit(cleanUp func()) { l.cleanUps = append(l.cleanUps, cleanUp) }
 
 func (l *launch) close() {
-	for _, cleanUp := range slices.Backward(l.cleanUps) {
-		cleanUp()
-	}
+	l.closing.Do(func() {
+		for _, cleanUp := range slices.Backward(l.cleanUps) {
+			cleanUp()
+		}
+	})
 }
 
 // listen opens a listener that lasts as long as the process.

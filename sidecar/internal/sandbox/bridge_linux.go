@@ -15,8 +15,8 @@ import (
 	"autodev/sidecar/internal/proc"
 )
 
-// inside keeps up the inner half of each bridge while the program runs.
-func inside(args []string) (exitCode int, err error) {
+// bridge keeps up the inner half of each bridge while the program runs.
+func bridge(args []string) (exitCode int, err error) {
 	flags, nextFile := flag.NewFlagSet(InsideCommand, flag.ContinueOnError), uintptr(3)
 	flags.Func("out", "a socket, named after the port that leads to it", func(socket string) error {
 		port := filepath.Base(socket)

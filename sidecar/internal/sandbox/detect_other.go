@@ -1,5 +1,0 @@
-//go:build !linux
-
-package sandbox
-
-func detect() (Mechanism, error) { return Mechanism{}, ErrUnavailable }
