@@ -12,6 +12,7 @@ import (
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/sandbox"
 )
 
 // BeginStep returns the value of protocol.EnvStep for all that a step will
@@ -29,8 +30,9 @@ func BeginStep(run runs.Run) (mark string, err error) {
 func FinishStep(run runs.Run) error { return os.RemoveAll(run.StepPath()) }
 
 // EndLostStep ends all that was started by the turn or the checks in which a
-// daemon died. The caller holds the run's lock.
+// daemon died, and clears up after its sandboxes. The caller holds the run's lock.
 func EndLostStep(run runs.Run) error {
+	defer sandbox.Recover(run.TempDir())
 	mark, err := os.ReadFile(run.StepPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -49,6 +49,11 @@ func TrySandbox(ctx context.Context, run *control.Run, trial Trial) (exitCode in
 	cmd := exec.CommandContext(ctx, spec.Argv[0], spec.Argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.ExtraFiles = dir, spec.Env, spec.Files
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = trial.Stdin, trial.Stdout, trial.Stderr
+	cmd.Cancel = func() error {
+		root, err := proc.Identify(cmd.Process.Pid)
+		proc.EndTree(root)
+		return err
+	}
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return 0, err
 	}
