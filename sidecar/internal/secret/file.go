@@ -49,13 +49,15 @@ func InFile(path string, content io.ReaderAt, size int64) (string, error) {
 		if at == 0 && isBinary(chunk[:min(n, sniffedBytes)]) {
 			break
 		}
-		// Credentials are ASCII, which is what UTF-16 becomes without its zero bytes.
-		if spans := find(path, strings.ReplaceAll(string(chunk[:n]), "\x00", "")); len(spans) > 0 {
+		if spans := merged(find(path, narrow(chunk[:n]))); len(spans) > 0 {
 			return spans[0].Rule, nil
 		}
 	}
 	return "", nil
 }
+
+// narrow drops the zero bytes. Credentials are ASCII, which is what UTF-16 becomes without them.
+func narrow(content []byte) string { return strings.ReplaceAll(string(content), "\x00", "") }
 
 // isBinary is false of UTF-16, in which zero bytes are common but come singly.
 func isBinary(head []byte) bool {

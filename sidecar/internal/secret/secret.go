@@ -1,6 +1,7 @@
 // Package secret recognises credentials: in a text, by gitleaks' rules and a few
-// of its own, and in a file, also by its kind. It touches no disk, and loads
-// nothing until it is first asked. No comment in a text, such as
+// of its own, and in a file, also by its kind. It masks those, and the values that it
+// has been told are secret. It touches no disk, and loads nothing until it is first
+// asked. No comment in a text, such as
 // "gitleaks:allow", hides a finding.
 package secret
 
@@ -18,9 +19,9 @@ type Span struct {
 }
 
 // Find returns the credentials in a text, in order and without overlaps.
-func Find(text string) []Span { return find("", text) }
+func Find(text string) []Span { return merged(sure(text, find("", text))) }
 
-// find also applies the rules for a file at that slash-separated path.
+// find applies the rules for a file at that slash-separated path, or with none, for prose. Its spans may overlap.
 func find(path, text string) []Span {
 	all := loadRules()
 	var spans []Span
@@ -36,7 +37,7 @@ func find(path, text string) []Span {
 		searched[r] = end
 		spans = append(spans, all.search(r, path, text, start, end)...)
 	})
-	return merged(spans)
+	return spans
 }
 
 // statementAround bounds a line, with the next if a value is still to come.

@@ -7,10 +7,14 @@ var (
 	// plainName holds the exceptions, whose values are names or folders.
 	plainName = regexp.MustCompile(`^(GIT_CONFIG_KEY_\d+|OLDPWD)$`)
 	// passwordInURL matches an address such as postgres://me:hunter2@db.
-	passwordInURL = regexp.MustCompile(`://[^/@\s:]*:[^/@\s]+@`)
+	passwordInURL = regexp.MustCompile(`://[^/@\s:]*:([^/@\s]+)@`)
 )
 
 // IsVariable reports whether a variable of the environment holds a secret, by its name or by its value.
 func IsVariable(name, value string) bool {
-	return secretName.MatchString(name) && !plainName.MatchString(name) || passwordInURL.MatchString(value) || len(Find(value)) > 0
+	return isSecretName(name) || passwordInURL.MatchString(value) || len(Find(value)) > 0
+}
+
+func isSecretName(name string) bool {
+	return secretName.MatchString(name) && !plainName.MatchString(name)
 }
