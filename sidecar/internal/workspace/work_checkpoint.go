@@ -41,7 +41,7 @@ func (l Lane) Rebuild(ctx context.Context, checkpoint string, setup Setup) error
 		}
 	}
 	if old != "" && old != tip {
-		if err := l.target.git.Finish(ctx, "update-ref", "refs/autodev/replaced/"+old, old); err != nil {
+		if err := l.target.git.Finish(ctx, "update-ref", "--no-deref", "refs/autodev/replaced/"+old, old); err != nil {
 			return err
 		}
 	}

@@ -91,7 +91,7 @@ func (s workTree) deliver(ctx context.Context, tree string, link gitcli.Edit) er
 	default:
 		return &InnerError{link.Path, noClone}
 	}
-	return within(link.Path, users.Finish(ctx, "update-ref", keptRefs+link.New, link.New))
+	return within(link.Path, users.Finish(ctx, "update-ref", "--no-deref", keptRefs+link.New, link.New))
 }
 
 // CheckTravels refuses, with an *InnerError, a commit of the lane's that would be incomplete in any other clone.

@@ -1,6 +1,7 @@
 // Package gitcli runs the git program with nothing of the user's set off: no
-// hook, no signing and no housekeeping. It holds the commands that more than
-// one caller needs, and knows nothing of runs, workspaces or what to leave out.
+// hook, no signing, no housekeeping, and no program that only an inner repository
+// names. It holds the commands that more than one caller needs, and knows nothing
+// of runs, workspaces or what to leave out.
 package gitcli
 
 import (
@@ -23,6 +24,8 @@ type Git struct {
 	Stdin string
 	// Config holds settings such as "core.safecrlf=false".
 	Config []string
+	// outer is the project's checkout, if Dir was reached from there by In.
+	outer string
 }
 
 // Error is a command that ran and failed.
@@ -36,6 +39,10 @@ func (e *Error) Error() string { return fmt.Sprintf("git %s: %s", e.Command, e.O
 
 // Run returns a command's output, less its last newline.
 func (g Git) Run(ctx context.Context, args ...string) (string, error) {
+	g, err := g.disarmed(ctx, args)
+	if err != nil {
+		return "", err
+	}
 	return output(g.command(ctx, args), args[0])
 }
 
@@ -54,9 +61,14 @@ func (g Git) List(ctx context.Context, args ...string) ([]string, error) {
 // Finish is Do for a brief command that takes a lock. Neither ctx nor a signal
 // to AutoDev's process group ends it, as a killed git leaves its lock behind.
 func (g Git) Finish(ctx context.Context, args ...string) error {
-	cmd := g.command(context.WithoutCancel(ctx), args)
+	ctx = context.WithoutCancel(ctx)
+	g, err := g.disarmed(ctx, args)
+	if err != nil {
+		return err
+	}
+	cmd := g.command(ctx, args)
 	proc.Detach(cmd)
-	_, err := output(cmd, args[0])
+	_, err = output(cmd, args[0])
 	return err
 }
 

@@ -1,6 +1,7 @@
 package gitcli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -11,7 +12,7 @@ import (
 
 // In is git in a folder of g's. Unless that is a checkout, git would act on g's repository.
 func (g Git) In(path string) Git {
-	return Git{Dir: filepath.Join(g.Dir, filepath.FromSlash(path)), Env: g.Env}
+	return Git{Dir: filepath.Join(g.Dir, filepath.FromSlash(path)), Env: g.Env, outer: cmp.Or(g.outer, g.Dir)}
 }
 
 // IsCheckout reports whether g is at the top of a checkout.

@@ -58,7 +58,7 @@ func (p throughGit) Set(ctx context.Context, name, commit string) error {
 	if err := p.awaitLocks(ctx, Own+name); err != nil {
 		return err
 	}
-	return p.Git().Finish(ctx, "update-ref", Own+name, commit)
+	return p.Git().Finish(ctx, "update-ref", "--no-deref", Own+name, commit)
 }
 
 func (p throughGit) List(ctx context.Context, prefix string) (map[string]string, error) {
@@ -83,7 +83,7 @@ func (p throughGit) Delete(ctx context.Context, names []string) error {
 	if err := p.awaitLocks(ctx, refs...); err != nil {
 		return err
 	}
-	return p.Git().Reading(deletions.String()).Finish(ctx, "update-ref", "--stdin")
+	return p.Git().Reading(deletions.String()).Finish(ctx, "update-ref", "--no-deref", "--stdin")
 }
 
 // awaitLocks names a lock that stays in the way of refs, as git does not always.
