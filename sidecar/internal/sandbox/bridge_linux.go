@@ -17,7 +17,10 @@ import (
 
 // bridge keeps up the inner half of each bridge while the program runs.
 func bridge(args []string) (exitCode int, err error) {
-	flags, nextFile := flag.NewFlagSet(InsideCommand, flag.ContinueOnError), uintptr(3)
+	entered := os.NewFile(3, "entered")
+	_, _ = entered.WriteString("\n") // Nobody need be listening.
+	_ = entered.Close()
+	flags, nextFile := flag.NewFlagSet(InsideCommand, flag.ContinueOnError), uintptr(4)
 	flags.Func("out", "a socket, named after the port that leads to it", func(socket string) error {
 		port := filepath.Base(socket)
 		for _, host := range []string{"127.0.0.1", "::1"} {

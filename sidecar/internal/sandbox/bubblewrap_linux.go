@@ -47,6 +47,9 @@ func (l *launch) underBubblewrap(program string) error {
 	if err != nil {
 		return err
 	}
+	if err := l.awaitEntry(); err != nil {
+		return err
+	}
 	bridges, err := l.bridges()
 	if err != nil {
 		return err
@@ -56,6 +59,23 @@ func (l *launch) underBubblewrap(program string) error {
 	// Were bubblewrap to end when asked, it would kill the program with no time to save its session.
 	patient := []string{"/bin/sh", "-c", `trap '' TERM; exec "$@"`, "sh", program}
 	l.spec.Argv = slices.Concat(patient, isolation, mounts, []string{"--chdir", resolve(l.spec.Dir), l.self, InsideCommand, stageBridge}, bridges, []string{"--"}, l.spec.Argv)
+	return nil
+}
+
+// awaitEntry hands the process a pipe as its first file, to which the bridge stage writes.
+func (l *launch) awaitEntry() error {
+	from, to, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	l.spec.Files = append(l.spec.Files, to)
+	l.entered = func() bool {
+		_ = to.Close()
+		defer from.Close()
+		n, _ := from.Read(make([]byte, 1))
+		return n == 1
+	}
+	l.atExit(func() { _ = to.Close() })
 	return nil
 }
 

@@ -161,11 +161,7 @@ func (s *scene) write(name, text string) {
 
 func (s *scene) start(script string) *proc.Child {
 	s.Helper()
-	spec, err := s.mechanism.apply(proc.Spec{Argv: proc.Shell(script), Dir: s.project, Env: s.env}, s.policy)
-	if err != nil {
-		s.Fatal(err)
-	}
-	child, err := proc.Start(spec)
+	child, err := s.mechanism.start(proc.Spec{Argv: proc.Shell(script), Dir: s.project, Env: s.env}, s.policy)
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -376,6 +372,17 @@ func TestAProgramIsFoundThroughLinksInACoveredFolder(t *testing.T) {
 		}
 		s.env = append(s.env, "PATH=/usr/bin:/bin:"+bin)
 		s.want(map[string]string{"tool": "found"})
+	})
+}
+
+func TestASocketThatGoesDuringTheLaunchDoesNotFailIt(t *testing.T) {
+	underEach(t, func(s *scene) {
+		listener, confine := s.listen("unix", s.home+"/brief.sock"), s.mechanism.confine
+		s.mechanism.confine = func(l *launch) error {
+			defer listener.Close()
+			return confine(l)
+		}
+		s.want(map[string]string{"echo ran": "ran"})
 	})
 }
 

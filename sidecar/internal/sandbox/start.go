@@ -1,9 +1,11 @@
 package sandbox
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
@@ -12,6 +14,8 @@ import (
 
 	"autodev/sidecar/internal/proc"
 )
+
+const startAttempts = 3
 
 // launch is one confined process, and what is kept up for it outside.
 type launch struct {
@@ -23,6 +27,8 @@ type launch struct {
 	dir, temp string
 	remains   remains
 	proxy     *proxy
+	// entered, if the mechanism sets it, waits to learn whether the sandbox could be made.
+	entered func() bool
 	// cleanUps run once the process has exited, the last first.
 	cleanUps []func()
 	closing  sync.Once
@@ -33,34 +39,64 @@ func Start(spec proc.Spec, policy *Policy) (*proc.Child, error) {
 	if policy == nil {
 		return proc.Start(spec)
 	}
-	spec, err := Confine(spec, *policy)
+	mechanism, err := required()
 	if err != nil {
 		return nil, err
 	}
-	child, err := proc.Start(spec)
-	if err != nil {
-		spec.Exited()
-	}
-	return child, err
+	return mechanism.start(spec, *policy)
 }
 
 // Confine returns the spec that starts a program under a policy. Its Exited must be called.
 func Confine(spec proc.Spec, policy Policy) (proc.Spec, error) {
-	mechanism, err := Detect()
+	mechanism, err := required()
 	if err != nil {
-		return spec, fmt.Errorf("%w; %s, or go without one by `autodev confirm --no-sandbox`", err, mechanism.Fix)
+		return spec, err
 	}
-	return mechanism.apply(spec, policy)
+	l, err := mechanism.prepare(spec, policy)
+	if err != nil {
+		return spec, err
+	}
+	return l.spec, nil
 }
 
-func (m Mechanism) apply(spec proc.Spec, policy Policy) (_ proc.Spec, err error) {
+func required() (Mechanism, error) {
+	mechanism, err := Detect()
+	if err != nil {
+		err = fmt.Errorf("%w; %s, or go without one by `autodev confirm --no-sandbox`", err, mechanism.Fix)
+	}
+	return mechanism, err
+}
+
+// start tries again if the program was never reached, as when a path went away while its rule was applied.
+func (m Mechanism) start(spec proc.Spec, policy Policy) (*proc.Child, error) {
+	for attempt := 1; ; attempt++ {
+		l, err := m.prepare(spec, policy)
+		if err != nil {
+			return nil, err
+		}
+		child, err := proc.Start(l.spec)
+		if err != nil {
+			l.close()
+			return nil, err
+		}
+		if l.entered == nil || l.entered() {
+			return child, nil
+		}
+		said, _ := io.ReadAll(child.Stdout) // It ends with the child.
+		if child.Close(); attempt == startAttempts {
+			return nil, fmt.Errorf("set up the sandbox: %s%s", bytes.TrimSpace(said), child.StderrTail())
+		}
+	}
+}
+
+func (m Mechanism) prepare(spec proc.Spec, policy Policy) (*launch, error) {
 	if spec.Env == nil {
 		spec.Env = os.Environ()
 	}
 	// Outside, so that a missing program fails as it does with no sandbox.
 	program, err := proc.LookPath(spec.Argv[0], spec.Dir, spec.Env)
 	if err != nil {
-		return spec, err
+		return nil, err
 	}
 	spec.Argv = append([]string{program}, spec.Argv[1:]...)
 	l := &launch{Policy: policy, spec: spec, proxy: newProxy(policy, spec.Env)}
@@ -76,9 +112,9 @@ func (m Mechanism) apply(spec proc.Spec, policy Policy) (_ proc.Spec, err error)
 	}
 	if err != nil {
 		l.close()
-		return spec, fmt.Errorf("set up the sandbox: %w", err)
+		return nil, fmt.Errorf("set up the sandbox: %w", err)
 	}
-	return l.spec, nil
+	return l, nil
 }
 
 // makeFolders makes what every mechanism needs. The temp folder is new, so that a long run's leavings never pile up.
