@@ -2,8 +2,10 @@ package project
 
 import (
 	_ "embed"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -36,7 +38,8 @@ func (p Project) Init(available []protocol.Provider) (written []string, err erro
 	files := Files{GoalFile: ""}
 	// Guessing the checks walks the whole project.
 	if !exists(p.UserPath(ConfigFile)) {
-		if files[ConfigFile], err = defaultConfig(detect.TestChecks(p.Root)); err != nil {
+		home, _ := os.UserHomeDir() // With none, no credential is proposed.
+		if files[ConfigFile], err = defaultConfig(protocol.Config{Checks: detect.TestChecks(p.Root), Sandbox: detect.Sandbox(p.Root, home)}); err != nil {
 			return nil, err
 		}
 	}
@@ -65,11 +68,11 @@ func participantFile(provider protocol.Provider, writes bool, role string) strin
 	return fmt.Sprintf("---\nprovider: %s\nwrites: %t\n---\n%s", provider, writes, role)
 }
 
-func defaultConfig(tests []protocol.Check) (string, error) {
-	parsed, err := template.New(ConfigFile).Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(configTemplate)
+func defaultConfig(guessed protocol.Config) (string, error) {
+	parsed, err := template.New(ConfigFile).Funcs(template.FuncMap{"quote": strconv.Quote, "json": json.Marshal}).Parse(configTemplate)
 	var config strings.Builder
 	if err == nil {
-		err = parsed.Execute(&config, tests)
+		err = parsed.Execute(&config, guessed)
 	}
 	if err != nil {
 		return "", fmt.Errorf("write the default config: %w", err)

@@ -74,6 +74,7 @@ func (r Run) moveRecords(dir string) error {
 			}
 		}
 	}
+	_ = os.RemoveAll(r.TaskCachesDir())
 	_ = os.RemoveAll(r.TempDir()) // An agent may have left there what cannot be removed.
 	return errors.Join(os.RemoveAll(r.AdditionsDir()), journal.SyncDir(dir), journal.SyncDir(r.Dir))
 }

@@ -15,6 +15,7 @@ import (
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/sandbox"
+	"autodev/sidecar/internal/sandbox/toolchains"
 )
 
 // Shell is how a run starts, in its workspaces, whatever an agent wrote or chose.
@@ -50,12 +51,33 @@ func (s Shell) Policy(ctx context.Context, dir string, writes bool) *sandbox.Pol
 		policy.Serve = []int{port}
 	}
 	checkout := checkoutPolicy(ctx, dir, proc.Home(s.Env))
+	checkout.Read = s.origins(dir)
 	if !writes {
-		checkout.Read, checkout.Protect, checkout.Write = checkout.Write, append(checkout.Protect, checkout.Write...), nil
+		checkout.Read, checkout.Protect, checkout.Write = append(checkout.Read, checkout.Write...), append(checkout.Protect, checkout.Write...), nil
+	}
+	tools := toolchains.Site{
+		Env: Environ(s.Env, dir), Dir: dir, Allowed: policy.Sandbox,
+		Caches: s.Run.CachesDir(), Unshared: s.Run.CachesDir(), Settings: s.Run.ToolSettingsDir(),
+	}
+	if task := proc.Getenv(s.Env, protocol.EnvTask); task != "" {
+		tools.Unshared = filepath.Join(s.Run.TaskCachesDir(), task)
 	}
 	policy = policy.With(checkout).With(sandbox.Credentials(s.Env))
-	policy = policy.With(profile.Closed(s.Env, s.Run.Project.Home(), dir))
+	policy = policy.With(profile.Closed(s.Env, s.Run.Project.Home(), dir)).With(tools.Policy())
 	return &policy
+}
+
+// origins lists the checkouts whose objects and files a workspace may borrow. It goes by
+// the record beside the workspace, as an agent can write git's own account of that.
+func (s Shell) origins(dir string) []string {
+	all, worktrees := []string{s.Run.Project.Root}, disk.RealPathOr(s.Run.Project.WorktreesDir())
+	if inside, err := filepath.Rel(worktrees, disk.RealPathOr(dir)); err == nil && filepath.IsLocal(inside) {
+		name, _, _ := strings.Cut(inside, string(filepath.Separator))
+		if r, _ := readRecord(filepath.Join(worktrees, name)); r.From != "" { // One that has none borrows nothing yet.
+			all = append(all, r.From)
+		}
+	}
+	return all
 }
 
 func (s Shell) absolute(paths []string) (all []string) {
