@@ -305,6 +305,7 @@ linters:
             - autodev/sidecar/internal/secret
             - autodev/sidecar/internal/text
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/journal
           deny:
             - pkg: autodev/sidecar
               desc: the sandbox confines a process, and knows no run or vendor

@@ -110,7 +110,7 @@ func (l *launch) mounts() (args []string, err error) {
 			}
 			args = append(args, "--ro-bind", standIn, r.path)
 		default:
-			args = append(append(args, pins(all[:i], r.path, args)...), "--ro-bind", r.path, r.path)
+			args = slices.Concat(args, pins(all[:i], r.path, args), l.unchanging(r))
 		}
 	}
 	var links []string
@@ -123,6 +123,18 @@ func (l *launch) mounts() (args []string, err error) {
 		}
 	}
 	return append(args, seal...), nil
+}
+
+// unchanging mounts a path that must stay as it is: itself, or a copy if the policy lends it.
+func (l *launch) unchanging(r rule) []string {
+	if r.access == protected && slices.Contains(l.Lend, r.path) {
+		lent := filepath.Join(l.Temp, filepath.Base(l.dir)+"-"+strconv.Itoa(len(l.remains.Folders)))
+		l.remains.Folders = append(l.remains.Folders, lent)
+		if os.CopyFS(lent, os.DirFS(r.path)) == nil {
+			return []string{"--bind", lent, r.path}
+		}
+	}
+	return []string{"--ro-bind", r.path, r.path}
 }
 
 // linksTo adds to seen each link that is followed on the way to path. One in a folder that is covered must be made again.

@@ -18,6 +18,8 @@ type Policy struct {
 	protocol.Sandbox
 	// Protect keeps paths inside Write as they are. One that is missing is set aside if it appears.
 	Protect []string
+	// Lend lists protected folders of which the process gets a copy that it may write, where that can be done.
+	Lend []string
 	// Hide keeps paths from being read.
 	Hide []string
 	// Replace gives a file other content, such as its settings without its token. Where that cannot be done, it is hidden.
@@ -37,6 +39,7 @@ func (p Policy) With(more Policy) Policy {
 	p.Sandbox = p.Plus(more.Sandbox)
 	p.Protect, p.Hide = slices.Concat(p.Protect, more.Protect), slices.Concat(p.Hide, more.Hide)
 	p.Serve, p.SetEnv = slices.Concat(p.Serve, more.Serve), slices.Concat(p.SetEnv, more.SetEnv)
+	p.Lend = slices.Concat(p.Lend, more.Lend)
 	replace := map[string][]byte{}
 	maps.Copy(replace, p.Replace)
 	maps.Copy(replace, more.Replace)

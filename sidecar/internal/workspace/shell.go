@@ -102,6 +102,8 @@ func checkoutPolicy(ctx context.Context, dir, home string) (policy sandbox.Polic
 	top, own, common := found[0], found[1], found[2]
 	policy.Write = []string{top, common, own}
 	_ = os.MkdirAll(filepath.Join(common, "hooks"), 0o777) // Only what exists can be protected; else it is removed afterwards.
+	// An install script may set a hook up, and must not fail for that.
+	policy.Lend = []string{filepath.Join(common, "hooks")}
 	for _, folder := range []string{top, dir} {
 		// Any other would lead git to a repository of the agent's choosing.
 		if info, err := os.Stat(filepath.Join(folder, ".git")); err != nil || !info.IsDir() {

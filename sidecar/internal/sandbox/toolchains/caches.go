@@ -54,10 +54,10 @@ func (b *builder) moveIfSet(variable, name string) {
 var lastResort = regexp.MustCompile(`(^|[,|])(direct|off)\b.*|$`)
 
 func (b *builder) goCaches(native func(string) string) {
-	b.move("GOCACHE", "go-build", native("go-build"))
+	builds := b.move("GOCACHE", "go-build", native("go-build"))
 	b.move("GOLANGCI_LINT_CACHE", "golangci-lint", native("golangci-lint"))
 	b.moveIfSet("GOBIN", "go/bin")
-	b.moveIfSet("GOTMPDIR", "xdg")
+	b.moveIfSet("GOTMPDIR", ".")
 	path := b.move("GOPATH", "go", b.inHome("go"))
 	path.theirs = filepath.SplitList(path.theirs)[0]
 	path.link("bin/*")
@@ -67,6 +67,7 @@ func (b *builder) goCaches(native func(string) string) {
 	}
 	b.extend("GOFLAGS", "-modcacherw") // Else the user could not delete the folder.
 	if b.has("go.mod") {
+		builds.seed()
 		modules.copy(b.lockedIn("go.sum", goModules)...)
 		modules.in("cache/download/sumdb").seed()
 		path.in("pkg/sumdb").seed()
