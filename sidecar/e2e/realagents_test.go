@@ -140,6 +140,7 @@ func TestRealAgentsReachTheGoalInEitherRole(t *testing.T) {
 		t.Run(string(builder)+" builds", func(t *testing.T) {
 			t.Parallel()
 			box := newBox(t)
+			box.Confine()
 			p := newSumProject(t, box, builder, reviewer)
 			model := mockmodel.Start(t, sumScript(p.dir))
 			box.AddClaude(model.URL)

@@ -175,6 +175,9 @@ func responsesCall(request Request, call Call) object {
 	case autodevCall:
 		return functionCall(responsesNamespace, call.name, call.args)
 	case nativeCall:
+		if code, ok := call.args.(string); ok {
+			return customCall(call.name, code)
+		}
 	}
 	if at := strings.LastIndex(call.name, "__"); at >= 0 {
 		return functionCall(call.name[:at], call.name[at+2:], call.args)

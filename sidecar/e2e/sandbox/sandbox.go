@@ -91,8 +91,9 @@ func (b *Box) linkPinned(name string) {
 	b.t.Helper()
 	root, err := projectRoot()
 	b.must(err)
-	path := filepath.Join(root, "node_modules", ".bin", name)
-	if _, err := os.Stat(path); err != nil {
+	// A confined agent could not follow a link by way of another folder in /tmp.
+	path, err := filepath.EvalSymlinks(filepath.Join(root, "node_modules", ".bin", name))
+	if err != nil {
 		b.t.Fatalf("this test needs the project's own %s: run `npm ci` in %s", name, root)
 	}
 	b.Link(name, path)

@@ -61,7 +61,22 @@ func opencodeNeeds(turn agent.Turn) sandbox.Policy {
 	for _, dir := range append(policy.Write, xdgDir(turn.Env, "XDG_CONFIG_HOME", ".config")) {
 		_ = os.MkdirAll(dir, 0o700) // opencode says best why it has no such folder.
 	}
+	addOpencodeIgnores(turn)
 	return policy.With(opencodeModelNeeds(turn))
+}
+
+// addOpencodeIgnores writes the file that opencode adds to each of its config folders. It will not start if it cannot.
+func addOpencodeIgnores(turn agent.Turn) {
+	dirs := []string{xdgDir(turn.Env, "XDG_CONFIG_HOME", ".config"), proc.Getenv(turn.Env, "OPENCODE_CONFIG_DIR"), filepath.Join(proc.Home(turn.Env), ".opencode")}
+	for _, path := range profile.Settings(turn.Dir) {
+		// An agent could have made it a link to anywhere.
+		if info, err := os.Lstat(path); err == nil && info.IsDir() && info.Name() == ".opencode" {
+			dirs = append(dirs, path)
+		}
+	}
+	for _, dir := range slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" }) {
+		profile.Create(filepath.Join(dir, ".gitignore"), "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore")
+	}
 }
 
 // opencodeModelNeeds opens the providers of the turn's models. No config of the checkout's counts, as an agent could add one.

@@ -110,13 +110,18 @@ func makeEmpty(dir, name string) {
 	case strings.Contains(name, "*"):
 	case strings.HasSuffix(name, "/"):
 		_ = os.Mkdir(path, 0o700) // What cannot be made here cannot be made inside either.
+	case filepath.Ext(name) == ".json":
+		Create(path, "{}\n")
 	default:
-		if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-			if filepath.Ext(name) == ".json" {
-				_, _ = file.WriteString("{}\n")
-			}
-			_ = file.Close()
-		}
+		Create(path, "")
+	}
+}
+
+// Create writes a file that is missing, if it can.
+func Create(path, content string) {
+	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_, _ = file.WriteString(content)
+		_ = file.Close()
 	}
 }
 
