@@ -59,6 +59,35 @@ func TestALeadHandsOverToAWorkerWhichGetsItsPacketAndTheUsersMessages(t *testing
 	a.checkOutcome(map[string]string{"one": turnsEndingOn("b")})
 }
 
+func TestTheLastLeadsHookJudgesWhatEarlierLeadsCommittedButNotWhatTheUserDid(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	a, b := s.newMachine("a", lasting, "a1"), s.newMachine("b", lasting, "b1", "b2", "b3")
+	a.found(map[string]any{"pool": []string{"b1", "b2", "b3"}}, "one")
+	hook := filepath.Join(a.clone, ".git/hooks/pre-commit")
+	write(t, hook, "#!/bin/sh\n! git diff --cached --name-only -GFORBIDDEN --diff-filter=AM | sed 's/^/refused: /' | grep .\n")
+	must(t, os.Chmod(hook, 0o700))
+	write(t, filepath.Join(s.dir, "careless.a"), "")
+	plan := s.hold("plan.a")
+	a.begin()
+	s.awaitAgent("plan.a")
+	a.autodev("stop")
+	a.awaitStatus(protocol.Idle)
+
+	write(t, filepath.Join(a.clone, "mine.txt"), "FORBIDDEN\n")
+	a.git("add", "mine.txt")
+	a.git("commit", "--quiet", "--no-verify", "-m", "Mine")
+	a.autodev("start", "--yes")
+	lane := s.hold("one.b")
+	b.serve()
+	plan()
+	s.awaitAgent("one.b")
+	a.autodev("lead", "handover", "@b1")
+	s.awaitSwarm("the acceptance", func() bool { return s.swarm.Lead != nil && s.swarm.Lead.Host == "b" })
+	lane()
+	a.checkOutcome(map[string]string{"one": turnsEndingOn("b"), "lead": "mended", "mine": "FORBIDDEN"})
+}
+
 func TestALeadThatIsCutOffStopsAndLandsNothing(t *testing.T) {
 	s, a, _, _ := threeMachines(t, briefLead, func(s *scene) { s.hold("review.a") }, "one")
 	s.awaitAgent("review.a")

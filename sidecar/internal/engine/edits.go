@@ -29,24 +29,57 @@ func (e *engine) markEdits(ctx context.Context, turn func() error) error {
 	return errors.Join(turnErr, err)
 }
 
+// Heir is a Driver whose checkout may hold agents' work that its own thread did not do.
+type Heir interface {
+	Inherited(context.Context) Inherited
+}
+
+// Inherited is what agents have committed in a run on its other machines.
+type Inherited struct {
+	// Base is the commit that the run began with, which may be older than this machine's part in it.
+	Base string
+	// Paths start at the project's folder. Unknown means that any file may be among them.
+	Paths   []string
+	Unknown bool
+}
+
 // agentsCommit is all that agents have changed since the run began, committed or
 // not. It is nil if there is no hook to judge it.
 func (e *engine) agentsCommit(ctx context.Context, now protocol.Snapshot) *check.Commit {
 	hook := e.team.Hook()
-	if hook == nil || len(e.state.Edits.Spans) == 0 || !e.repo.IsRepository() {
+	if hook == nil || !e.repo.IsRepository() {
 		return nil
 	}
-	commit := &check.Commit{Hook: *hook, Copy: e.copyOf(now), Setup: e.setup("copy-setup"), Base: e.state.Begin.Base.Head}
+	var inherited Inherited
+	if heir, ok := e.driver.(Heir); ok {
+		inherited = heir.Inherited(ctx)
+	}
+	commit := &check.Commit{Hook: *hook, Copy: e.copyOf(now), Setup: e.setup("copy-setup"), Base: cmp.Or(inherited.Base, e.state.Begin.Base.Head)}
+	paths, known := e.editedPaths(ctx, now)
+	if !known || inherited.Unknown {
+		return commit // every change is judged
+	}
 	edited := map[string]bool{}
-	for _, span := range e.state.Edits.Spans {
-		changes, err := e.repo.Changes(ctx, protocol.Snapshot{Tree: span.From}, protocol.Snapshot{Tree: cmp.Or(span.To, now.Tree)})
-		if err != nil {
-			return commit // `git gc` has pruned a tree, so every change is judged
-		}
-		for _, change := range changes {
-			edited[change.Path] = true
-		}
+	for _, path := range append(paths, inherited.Paths...) {
+		edited[path] = true
+	}
+	if len(edited) == 0 {
+		return nil
 	}
 	commit.Only = func(path string) bool { return edited[path] }
 	return commit
+}
+
+// editedPaths lists what this thread's turns have changed. It is not known once `git gc` has pruned a tree.
+func (e *engine) editedPaths(ctx context.Context, now protocol.Snapshot) (paths []string, known bool) {
+	for _, span := range e.state.Edits.Spans {
+		changes, err := e.repo.Changes(ctx, protocol.Snapshot{Tree: span.From}, protocol.Snapshot{Tree: cmp.Or(span.To, now.Tree)})
+		if err != nil {
+			return nil, false
+		}
+		for _, change := range changes {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths, true
 }

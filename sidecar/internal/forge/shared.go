@@ -35,16 +35,19 @@ func (r Remote) checkGuestsLinks(ctx context.Context, commit string) error {
 	} else if links, err := r.git.Links(ctx); err != nil || len(links) == 0 {
 		return err
 	}
-	shared, err := r.fetch(ctx, r.refs+targetRef)
+	shared, err := r.Published(ctx)
 	if err != nil {
 		return err
 	}
 	return r.target.CheckTravels(ctx, shared, commit)
 }
 
+// Published is the run's target at the remote, or "" if it has none yet.
+func (r Remote) Published(ctx context.Context) (string, error) { return r.fetch(ctx, r.refs+targetRef) }
+
 // Adopt brings into the target what the run's leads have landed. A merge, if one is needed, is made at the path scratch.
 func (r Remote) Adopt(ctx context.Context, scratch string) error {
-	landed, err := r.fetch(ctx, r.refs+targetRef)
+	landed, err := r.Published(ctx)
 	if err != nil || landed == "" {
 		return err
 	}
@@ -107,7 +110,7 @@ func Guest(ctx context.Context, dir, run, folder, path string) (string, error) {
 		return "", err
 	}
 	remote := Open(t, run)
-	landed, err := remote.fetch(ctx, remote.refs+targetRef)
+	landed, err := remote.Published(ctx)
 	if err != nil || landed == "" {
 		return "", err
 	}

@@ -21,6 +21,8 @@ type lead struct {
 	everyone protocol.Team
 }
 
+var _ engine.Heir = (*lead)(nil)
+
 // Job has whoever leads work in the run's checkout, which must stay on the branch where lanes land.
 func (l *lead) Job() (engine.Job, error) {
 	team, err := l.ShareTeam()
@@ -62,6 +64,9 @@ func (l *lead) Role(turn engine.Turn, role engine.Role) engine.Role {
 	role.AddTools(l.tools(turn)...)
 	return role
 }
+
+// Inherited has the final hook judge what leads on other machines committed.
+func (l *lead) Inherited(ctx context.Context) engine.Inherited { return l.swarm.fleet.Inherited(ctx) }
 
 // Prepare brings the lead's thread and the swarm's log up to date with each other.
 func (l *lead) Prepare(ctx context.Context) error {

@@ -10,6 +10,15 @@ reach() {
 
 case $AUTODEV_ROLE in
 lead)
+	# A careless lead commits past the hook on one machine, and a later lead mends that when it is told.
+	if [ -e "$SCENE/careless.$MACHINE" ]; then
+		rm "$SCENE/careless.$MACHINE"
+		echo FORBIDDEN >lead.txt
+		git add lead.txt && git commit --quiet --no-verify -m "Add lead.txt"
+	elif [ -e lead.txt ] && tool read_thread </dev/null | grep -q 'refused: lead.txt'; then
+		echo mended >lead.txt
+		git commit --quiet -m "Mend lead.txt" lead.txt
+	fi
 	if grep -q 'AutoDev: hand off now'; then
 		tool write_packet '{"step": "waiting", "next": ["merge what is done"]}'
 		exit

@@ -23,6 +23,8 @@ type Listing struct {
 	Origin string `json:"origin"`
 	// Start counts the times that the run was started.
 	Start int `json:"start"`
+	// Stints tell the swarm's changes to its branch from those that the user made while it was stopped.
+	Stints []Stint `json:"stints,omitzero"`
 	// Deadline is the time given to --until.
 	Deadline protocol.Time `json:"deadline,omitzero"`
 	// Halt is a pause or a stop that the user has asked for, and Stop why the run
@@ -30,6 +32,13 @@ type Listing struct {
 	Halt protocol.StatusChange `json:"halt,omitzero"`
 	Stop protocol.StatusChange `json:"stop,omitzero"`
 	By   string                `json:"by,omitzero"`
+}
+
+// Stint is the branch's commit at one start of a swarm, and at the stop that
+// followed. To is empty until the next start.
+type Stint struct {
+	From string `json:"from"`
+	To   string `json:"to,omitzero"`
 }
 
 // Active reports whether the swarm is listed and has not stopped.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/workspace"
@@ -24,5 +25,7 @@ func (alone) SpreadHalt(own rules.Stop) rules.Stop             { return own }
 func (alone) AwaitsWorkers() bool                              { return false }
 func (alone) ShareThread(context.Context, string, runs.Run)    {}
 func (alone) ShareTarget(context.Context)                      {}
+
+func (alone) Inherited(context.Context) engine.Inherited { return engine.Inherited{} }
 
 func (alone) Code(_ protocol.Task, target *workspace.Target) Code { return localCode{target} }

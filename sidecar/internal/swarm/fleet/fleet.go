@@ -7,6 +7,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board/place"
+	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
@@ -39,6 +40,8 @@ type Fleet interface {
 	ShareThread(ctx context.Context, address string, folder runs.Run)
 	// ShareTarget sends the target to the remote if the lead is here.
 	ShareTarget(ctx context.Context)
+	// Inherited is the work on the target that this machine's turns do not account for, as others have led too.
+	Inherited(ctx context.Context) engine.Inherited
 	// Code is how a task's commits get from its lane to its target.
 	Code(task protocol.Task, target *workspace.Target) Code
 }

@@ -114,6 +114,9 @@ func (f *shared) Join(ctx context.Context, start func() error) error {
 	}
 	starts := !f.listing.Active()
 	if starts {
+		if err := f.beginStint(ctx); err != nil {
+			return err
+		}
 		f.listing.Halt, f.listing.Stop = protocol.StatusChange{}, protocol.StatusChange{}
 	}
 	f.expectWorkers()
@@ -158,6 +161,9 @@ func (f *shared) list(ctx context.Context) error {
 	return f.changeListing(func(l *place.Listing) {
 		if l.Run == "" {
 			*l = place.Listing{Run: f.ID, Project: filepath.Base(f.Run.Project.Root), Folder: target.Folder(), Origin: f.Name}
+		}
+		if len(l.Stints) == 0 {
+			l.Stints = []place.Stint{{From: f.ledger.State.Begin.Base.Head}}
 		}
 		l.Start++
 		l.Halt, l.Stop, l.By = protocol.StatusChange{}, protocol.StatusChange{}, ""
