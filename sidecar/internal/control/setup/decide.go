@@ -26,6 +26,7 @@ type decision struct {
 
 var errStaysSwarm = errors.New("this run began as a swarm, and stays one; go on without --swarm=false, or begin afresh with `autodev new-run`")
 
+// decide works out whether `autodev run` would join, start or confirm a run, and with which goal.
 func decide(run *control.Run, request Request) (d decision, err error) {
 	view, viewErr := run.Status()
 	confirmed, confirmedErr := run.ConfirmedFiles()

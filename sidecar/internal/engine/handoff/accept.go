@@ -33,7 +33,8 @@ func AcceptancePath(packet string) string {
 // the acceptance only if there is no mismatch.
 func Accept(path string, now Facts, by Author) (mismatches []string, err error) {
 	if mismatches = verify(path, now); len(mismatches) > 0 {
-		return mismatches, os.RemoveAll(AcceptancePath(path)) // one that a crash left, before the facts changed
+		// An acceptance from before a crash no longer holds, as the facts have changed since.
+		return mismatches, os.RemoveAll(AcceptancePath(path))
 	}
 	return nil, store(AcceptancePath(path), Acceptance{
 		AcceptedAt: protocol.At(time.Now()), By: by,

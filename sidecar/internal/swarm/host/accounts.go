@@ -93,7 +93,8 @@ func (a *Accounts) Barred(account string) bool {
 	return slices.ContainsFunc(acts.Read(a.Log, a.Offered), func(o protocol.OfferedAccount) bool { return o.Account == account && o.Bar != "" })
 }
 
-// Lease holds an account for a task. Lanes that share accounts do without when the slots are taken.
+// Lease holds an account for a task. With shareLeadAccount, a lane whose account
+// has no free slot runs on it with no lease.
 func (a *Accounts) Lease(name, task string) (release func(), err error) {
 	machine := a.Machine(a.Team())
 	account, err := machine.Account(name)

@@ -79,8 +79,8 @@ func (s *State) freeAccounts(t *Task, now time.Time, l load, unlike protocol.Pro
 	return all
 }
 
-// place finds the account to launch a task on. One that has begun goes back
-// to its worktree, and to its session, where it can.
+// place finds the account to launch a task on. A task that has run before prefers
+// its last machine, which has its worktree, and its last account, which has its session.
 func (s *State) place(t *Task, now time.Time, l load) (accountOffer, bool) {
 	all := slices.DeleteFunc(s.freeAccounts(t, now, l, ""), func(offer accountOffer) bool {
 		return offer.host.Lanes > 0 && l.hosts[offer.host.Name] >= offer.host.Lanes
