@@ -87,8 +87,11 @@ func mergeable(run *control.Run, branch string) (none runs.Worktree, state *rule
 // passHook refuses to merge a worktree whose work the pre-commit hook refuses,
 // as it may after a run that stopped short of done.
 func passHook(ctx context.Context, run *control.Run, w runs.Worktree, state *rules.State, config protocol.Config) error {
+	// This machine has no record of what a lead on another one committed.
+	_, shared := run.Sharing(state.Begin.Run)
+	unjudged := state.AwaitsHook(config) || shared && state.Status != protocol.Completed
 	current, err := run.Worktree()
-	if err != nil || current != nil && current.Name == w.Name && !state.AwaitsHook(config) {
+	if err != nil || current != nil && current.Name == w.Name && !unjudged {
 		return err
 	}
 	hooks, err := workspace.Hooks(ctx, run.Run, config, state.Started())
