@@ -183,6 +183,9 @@ type Escalation struct {
 	// Action makes it a gate, which a Ruling closes. Gate is its id on the lane's thread.
 	Action string `json:"action,omitzero"`
 	Gate   string `json:"gate,omitzero"`
+	// Edited and Confined are as in a Need.
+	Edited   []string `json:"edited,omitzero"`
+	Confined bool     `json:"confined,omitzero"`
 }
 
 // Ruling is a verdict on a gated action, kept for every later lead and lane.

@@ -133,6 +133,10 @@ type Card struct {
 	Summary string `json:"summary"`
 	// Escalation says why a swarm needs the user, and what waits meanwhile.
 	Escalation string `json:"escalation,omitzero"`
+	// Facts say what approving a gate would do. An urgent one must be seen before it is approved.
+	Facts []Line `json:"facts,omitzero"`
+	// IsGrant marks a gate that opens the sandbox, which is always for the rest of the run.
+	IsGrant bool `json:"isGrant,omitzero"`
 	// Hold says what a notice holds, and until when.
 	Hold    string   `json:"hold,omitzero"`
 	Actions []Action `json:"actions"`

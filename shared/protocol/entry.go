@@ -106,6 +106,7 @@ const (
 	CauseCapacity Cause = "capacity"
 	CauseContext  Cause = "context"
 	CauseBranch   Cause = "branch"
+	CauseSandbox  Cause = "sandbox"
 )
 
 // StatusChange records a new status.
@@ -203,6 +204,8 @@ type ChecksRun struct {
 	// Tree is the files that they judged, with whatever they wrote themselves.
 	Tree    string        `json:"tree,omitzero"`
 	Results []CheckResult `json:"results"`
+	// Refusal tells of an opening check, or its set-up, that failed for something that the sandbox refused.
+	Refusal string `json:"refusal,omitzero"`
 }
 
 // Passed reports whether every check passed.

@@ -68,6 +68,8 @@ type ApproveParams struct {
 	Reason string `json:"reason,omitzero"`
 	// ForRun approves this exact action for the rest of the run.
 	ForRun bool `json:"forRun,omitzero"`
+	// Keep also writes a grant to the config's sandbox, and confirms that edit alone.
+	Keep bool `json:"keep,omitzero"`
 }
 
 // DenyParams denies a gate.

@@ -200,6 +200,9 @@ export interface Escalation {
   /** Action makes it a gate, which a Ruling closes. Gate is its id on the lane's thread. */
   action?: string;
   gate?: string;
+  /** Edited and Confined are as in a Need. */
+  edited?: string[];
+  confined?: boolean;
 }
 
 /** Ruling is a verdict on a gated action, kept for every later lead and lane. */
@@ -676,6 +679,10 @@ export interface Card extends Need {
   summary: string;
   /** Escalation says why a swarm needs the user, and what waits meanwhile. */
   escalation?: string;
+  /** Facts say what approving a gate would do. An urgent one must be seen before it is approved. */
+  facts?: Line[];
+  /** IsGrant marks a gate that opens the sandbox, which is always for the rest of the run. */
+  isGrant?: boolean;
   /** Hold says what a notice holds, and until when. */
   hold?: string;
   actions: Action[];
@@ -792,7 +799,7 @@ export interface Process {
 export type Status = "planning" | "running" | "waiting" | "rate_limited" | "awaiting_user" | "gated" | "paused" | "idle" | "error" | "completed";
 
 /** Cause is what paused a run, and so which count a restart resets. */
-export type Cause = "user" | "silence" | "talk" | "audit" | "wait" | "turns" | "cost" | "deadline" | "provider" | "restore" | "capacity" | "context" | "branch";
+export type Cause = "user" | "silence" | "talk" | "audit" | "wait" | "turns" | "cost" | "deadline" | "provider" | "restore" | "capacity" | "context" | "branch" | "sandbox";
 
 /** StatusChange records a new status. */
 export interface StatusChange {
@@ -855,6 +862,8 @@ export interface ChecksRun {
   /** Tree is the files that they judged, with whatever they wrote themselves. */
   tree?: string;
   results: CheckResult[];
+  /** Refusal tells of an opening check, or its set-up, that failed for something that the sandbox refused. */
+  refusal?: string;
 }
 
 /** Rebase moves the state that credit is measured from past the user's own changes. */
@@ -1041,6 +1050,8 @@ export interface ApproveParams extends ItemParams {
   reason?: string;
   /** ForRun approves this exact action for the rest of the run. */
   forRun?: boolean;
+  /** Keep also writes a grant to the config's sandbox, and confirms that edit alone. */
+  keep?: boolean;
 }
 
 /** DenyParams denies a gate. */
@@ -1249,6 +1260,8 @@ export interface Request {
   item?: string;
   forRun?: boolean;
   until?: Time;
+  /** Keep has an approved grant written to the config too. */
+  keep?: boolean;
   /** Digest is that of the Need that its sender saw, if it says. */
   digest?: string;
   /** Goal is the digest of the goal that it was given for, if the run had not begun. */
@@ -1763,6 +1776,10 @@ export interface Need {
   seq?: number;
   /** Action is the exact command or deed that a gate asks for. */
   action?: string;
+  /** Edited lists the scripts and hooks that the action would run, and that the run has changed. */
+  edited?: string[];
+  /** Confined means that the action, once approved, runs outside a sandbox that the agent is in. */
+  confined?: boolean;
   /** Holds is set while a notice holds the browser tools. Pinned means that only Release ends the hold, and Answered that nothing else is left to do. */
   holds?: boolean;
   pinned?: boolean;

@@ -33,6 +33,8 @@ type Request struct {
 	Item   string `json:"item,omitzero"`
 	ForRun bool   `json:"forRun,omitzero"`
 	Until  Time   `json:"until,omitzero"`
+	// Keep has an approved grant written to the config too.
+	Keep bool `json:"keep,omitzero"`
 	// Digest is that of the Need that its sender saw, if it says.
 	Digest string `json:"digest,omitzero"`
 	// Goal is the digest of the goal that it was given for, if the run had not begun.

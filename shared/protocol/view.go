@@ -96,6 +96,10 @@ type Need struct {
 	Seq int64 `json:"seq,omitzero"`
 	// Action is the exact command or deed that a gate asks for.
 	Action string `json:"action,omitzero"`
+	// Edited lists the scripts and hooks that the action would run, and that the run has changed.
+	Edited []string `json:"edited,omitzero"`
+	// Confined means that the action, once approved, runs outside a sandbox that the agent is in.
+	Confined bool `json:"confined,omitzero"`
 	// Holds is set while a notice holds the browser tools. Pinned means that
 	// only Release ends the hold, and Answered that nothing else is left to do.
 	Holds    bool `json:"holds,omitzero"`

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,6 +36,7 @@ import (
 //	scripted NAME...       write a goal if there is none, and participants that run $WORK/NAME.sh
 //	                       (NAME+ leads a swarm)
 //	confined               turn the sandbox on, and have config.json let agents write $WORK
+//	server                 answer every HTTP request with nothing, on the loopback port $PORT
 //	exits CODE PROGRAM...  exec, and require that exit code
 //	json PATH VALUE        require a field of stdout, as in `json needsYou.0.kind gate`
 //	jsonl PATH VALUE       the same, with stdout's lines as a list: `jsonl -1.from audit`
@@ -61,7 +65,7 @@ func TestScenarios(t *testing.T) {
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
 					"scripted": cmdScripted, "exits": cmdExits, "json": cmdJSON, "jsonl": cmdJSONLines,
 					"await": cmdAwait, "awaitfile": cmdAwaitFile, "crash": cmdCrash, "rundir": cmdRunDir,
-					"confined": cmdConfined, "keep": cmdKeep, "unpack": cmdUnpack,
+					"confined": cmdConfined, "server": cmdServer, "keep": cmdKeep, "unpack": cmdUnpack,
 				},
 			})
 		})
@@ -143,6 +147,13 @@ func cmdConfined(ts *testscript.TestScript, neg bool, args []string) {
 	config["sandbox"], _ = json.Marshal(allowed)
 	encoded, _ := json.Marshal(config)
 	ts.Check(os.WriteFile(path, encoded, 0o600))
+}
+
+func cmdServer(ts *testscript.TestScript, neg bool, args []string) {
+	requireArgs(ts, !neg && len(args) == 0, "server")
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	ts.Defer(server.Close)
+	ts.Setenv("PORT", strconv.Itoa(server.Listener.Addr().(*net.TCPAddr).Port))
 }
 
 func cmdScripted(ts *testscript.TestScript, neg bool, names []string) {

@@ -10,14 +10,17 @@ import { perform } from "./perform";
 export async function approve(host: Host): Promise<void> {
   const item = await pick(host, "approve", "No gate is open.");
   if (!item) return;
-  const { from, action = "", text } = item.card;
+  const { from, action = "", text, facts = [], isGrant } = item.card;
   const choice = await ask(
-    titled(host, `Let ${brief(from)} run this?`, item.project),
-    `${exact(action)}\n\nIts reason: ${brief(text, 600)}`,
+    titled(host, `Let ${brief(from)} ${isGrant ? "have" : "run"} this?`, item.project),
+    [exact(action), ...facts.map((fact) => brief(fact.text, 600)), `Its reason: ${brief(text, 600)}`].join(
+      "\n\n",
+    ),
     "Approve",
-    "Approve for This Run",
+    isGrant ? "Approve and Keep" : "Approve for This Run",
   );
-  if (choice) await settle(host, item, "approve", { forRun: choice !== "Approve" });
+  if (choice === "Approve and Keep") await settle(host, item, "keep");
+  else if (choice) await settle(host, item, "approve", { forRun: choice !== "Approve" });
 }
 
 /** Approves a gate whose whole action the user has just seen. */

@@ -7,9 +7,9 @@ export function needLine({ kind, summary }: Card): string {
   return brief(kind === "gate" ? exact(summary) : summary, 240);
 }
 
-/** Whether `needLine` shows a gate's action unchanged, so that it can be approved from there. */
+/** Whether `needLine` shows a gate's action unchanged, and hides no warning, so that it can be approved from there. */
 export function showsWholeAction(card: Card): boolean {
-  return needLine(card) === card.summary;
+  return needLine(card) === card.summary && !card.facts?.some(({ tone }) => tone === "urgent");
 }
 
 export function needsCount(n: number): string {

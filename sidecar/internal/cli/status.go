@@ -143,6 +143,9 @@ func (a *app) sayNeed(need protocol.Need) {
 	if need.Action != "" {
 		a.say("%s", a.printer.Hang("Action: ", "      > ", render.Exact(need.Action)))
 	}
+	for _, fact := range a.printer.Facts(card.Facts, "") {
+		a.say("%s", fact)
+	}
 	if card.Hold != "" {
 		a.say("%s", card.Hold)
 	}

@@ -39,7 +39,7 @@ stopped starts again. With - as TEXT, the message is read from stdin.`,
 
 func newApproveCommand(a *app) *cobra.Command {
 	var reason string
-	var forRun bool
+	var forRun, keep bool
 	cmd := &cobra.Command{
 		Use:     "approve [ID]",
 		GroupID: groupSteer,
@@ -53,11 +53,12 @@ func newApproveCommand(a *app) *cobra.Command {
 				return err
 			}
 			a.busy(busyStarting)
-			return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestApprove, Item: id, Text: reason, ForRun: forRun}))
+			return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestApprove, Item: id, Text: reason, ForRun: forRun, Keep: keep}))
 		}),
 	}
 	cmd.Flags().StringVar(&reason, "reason", "", "pass `TEXT` to the agent with the verdict")
 	cmd.Flags().BoolVar(&forRun, "for-run", false, "approve this exact action for the rest of the run")
+	cmd.Flags().BoolVar(&keep, "keep", false, "keep a grant for later runs, in .autodev/config.json")
 	return a.jsonFlag(cmd)
 }
 

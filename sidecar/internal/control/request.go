@@ -71,9 +71,15 @@ func (r *Run) store(ctx context.Context, request *protocol.Request) (state *rule
 		return nil, false, err
 	} else if escalation != "" {
 		request.Item = escalation
+		if err := r.keep(*request); err != nil {
+			return nil, false, err
+		}
 		return state, true, r.answerEscalation(ctx, request)
 	}
 	if starts, err = admit(state, request); err != nil {
+		return nil, false, err
+	}
+	if err := r.keep(*request); err != nil {
 		return nil, false, err
 	}
 	if *request, err = r.Inbox().Put(*request); err != nil {

@@ -31,6 +31,9 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 		// The opening checks decide nothing. With no digest, their figures are not taken for the base's.
 		e.warn("The opening checks run in the checkout as it is: %v", err)
 		dir, run.Digest = e.job.Workspace.Dir, ""
+		if refusal := check.Refusal(err.Error()); refusal != "" {
+			run.Refusal = "As the run began, AutoDev " + refusal
+		}
 	}
 	pass := check.Pass{
 		Checks: e.team.Config.Checks, Dir: dir, Shell: e.shell(nil), Emit: e.emit,
@@ -44,6 +47,11 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 	}
 	if run.Results, err = pass.Run(ctx); err != nil {
 		return err
+	}
+	for _, result := range run.Results {
+		if refusal := check.Refusal(result.Problem); refusal != "" && claim == 0 && run.Refusal == "" {
+			run.Refusal = fmt.Sprintf("As the run began, the check %q %s", result.Name, refusal)
+		}
 	}
 	after, err := e.snapshot(ctx)
 	if err != nil {

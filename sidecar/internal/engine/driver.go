@@ -32,6 +32,8 @@ type Job struct {
 	Workspace Workspace
 	// Policy answers a gate without the user, where it can.
 	Policy rules.Policy
+	// Granted is what the user has opened the sandbox to, at the gates of other threads.
+	Granted protocol.Sandbox
 	// Budget is told what this thread has spent, and returns what else limits it.
 	Budget   func(ownUSD float64) Budget
 	Handoffs Handoffs

@@ -50,6 +50,9 @@ func (t *turn) participantTools(seen int64) []tools.Tool {
 func (t *turn) post(ctx context.Context, draft rules.Draft, seen int64) (string, error) {
 	post, err := t.state.Admit(t.team, draft)
 	if err == nil {
+		err = t.admitGrant(&post)
+	}
+	if err == nil {
 		err = t.role.Refuse(post)
 	}
 	if err == nil {

@@ -10,12 +10,16 @@ import (
 	"autodev/sidecar/internal/engine/scripts"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/repo/disk"
+	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
 
 // describeGate adds to a gate's post what its action would run.
 func (e *engine) describeGate(ctx context.Context, post *protocol.Post) {
+	if _, isGrant := rules.GrantIn(post.Action); isGrant {
+		return
+	}
 	files := e.scriptsOf(ctx, post.Action)
 	if post.Edited = e.edited(ctx, files); e.confined() {
 		post.Seal = sealOf(files, post.Snapshot)

@@ -11,11 +11,14 @@ import (
 	"autodev/sidecar/internal/workspace"
 )
 
+// RefusedHost is the format in which the feed tells of one.
+const RefusedHost = "The sandbox refused the host %.200q."
+
 // shell starts the run's agents and checks.
 func (e *engine) shell(variables map[string]string) workspace.Shell {
 	return workspace.Shell{
-		Run: e.Run, Env: e.environment(variables), Allowed: e.team.Config.Sandbox,
-		Refused: func(host string) { e.warn("The sandbox refused the host %.200q.", host) },
+		Run: e.Run, Env: e.environment(variables), Allowed: workspace.Allowing(e.team.Config, e.state.Granted.Plus(e.job.Granted)),
+		Refused: func(host string) { e.warn(RefusedHost, host) },
 	}
 }
 

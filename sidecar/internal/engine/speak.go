@@ -57,6 +57,9 @@ func (e *engine) participantTurn(participant protocol.Participant, prompt string
 		Name: protocol.RoleParticipant, Brief: e.prompts.Brief(e.team, participant, memoryFiles), Prompt: prompt,
 		Tools: t.participantTools(e.state.Seq), Refuse: func(protocol.Post) error { return nil }, Dir: e.job.Workspace.Dir,
 	})
+	if e.confined() {
+		t.role.Brief += "\n" + e.prompts.Sandbox(participant.Writes)
+	}
 	t.session = readSessions(e.Run).resumable(t.sessionOwner())
 	return t, nil
 }

@@ -92,7 +92,7 @@ func (s *session) addSteering() {
 		return run.Submit(ctx, protocol.Request{Kind: protocol.RequestMessage, Text: p.Text, To: p.To})
 	})
 	onItem(s, protocol.MethodApprove, func(p protocol.ApproveParams) protocol.Request {
-		return protocol.Request{Kind: protocol.RequestApprove, Text: p.Reason, ForRun: p.ForRun}
+		return protocol.Request{Kind: protocol.RequestApprove, Text: p.Reason, ForRun: p.ForRun, Keep: p.Keep}
 	})
 	onItem(s, protocol.MethodDeny, func(p protocol.DenyParams) protocol.Request {
 		return protocol.Request{Kind: protocol.RequestDeny, Text: p.Reason}

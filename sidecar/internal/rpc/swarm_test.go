@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -60,7 +61,7 @@ func TestLanesGateReachesASubscriberAndOnlyItsVerdictClosesIt(t *testing.T) {
 	h.act("api", protocol.Act{Escalate: &protocol.Escalation{Text: "Ready.", Action: "git push", Gate: "g3"}})
 	need := h.AwaitView(func(view protocol.RunView) bool { return len(view.NeedsYou) == 1 }).NeedsYou[0]
 	want := protocol.Need{ID: "e1", Kind: protocol.NeedGate, From: "api", Text: "Ready.", Action: "git push", Class: "C1", Lane: "api", LaneSeq: 3, Digest: need.Digest}
-	if need != want {
+	if !reflect.DeepEqual(need, want) {
 		t.Fatalf("got %+v", need)
 	}
 	if h.Request(string(protocol.MethodApprove), protocol.ItemParams{ID: "e1", Digest: "of another run's e1"}, nil) == nil {

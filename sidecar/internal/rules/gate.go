@@ -23,6 +23,9 @@ type Gate struct {
 // ID is the name by which a verdict answers this gate and no later one.
 func (g Gate) ID() string { return protocol.GateID(g.Seq) }
 
+// Confined reports whether it was declared in a sandbox.
+func (g Gate) Confined() bool { return g.Seal != protocol.Seal{} }
+
 // Policy is the config's answer to a gate, and the setting that gave it.
 type Policy func(action, text string) (approved bool, by string, decided bool)
 
@@ -31,7 +34,7 @@ func (s *State) automaticVerdict(policy Policy) (protocol.Verdict, bool) {
 	verdict := protocol.Verdict{Gate: s.Gate.ID()}
 	var decided bool
 	verdict.Approved, verdict.By, decided = policy(s.Gate.Action, s.Gate.Text)
-	if s.withholds(s.Gate.Action) {
+	if _, isGrant := GrantIn(s.Gate.Action); isGrant || s.withholds(s.Gate.Action) {
 		return verdict, decided && !verdict.Approved
 	}
 	if decided {
@@ -49,7 +52,7 @@ func (s *State) verdictPost(verdict protocol.Verdict) protocol.Post {
 	if verdict.Approved {
 		outcome = "approved"
 	}
-	if verdict.ForRun {
+	if _, isGrant := GrantIn(s.Gate.Action); verdict.ForRun || isGrant && verdict.Approved {
 		outcome += " for the rest of the run"
 	}
 	if by == protocol.User {
@@ -81,6 +84,10 @@ func (s *State) applyVerdict(seq int64, verdict protocol.Verdict) {
 		return
 	}
 	s.release(gate.Action)
+	if granted, isGrant := Granted(gate.Action, verdict); isGrant {
+		s.Granted = s.Granted.Plus(granted)
+		return
+	}
 	approval := Approval{ID: gate.ID(), From: gate.From, Action: gate.Action, By: verdict.By, ForRun: verdict.ForRun, Head: gate.Head, Seal: gate.Seal}
 	s.Approvals = appendKeeping(s.Approvals, approval, keptActions)
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"autodev/shared/protocol"
@@ -54,6 +55,9 @@ func (s *State) Next(team protocol.Team, policy Policy, now time.Time) Step {
 	}
 	if s.Checks == nil && len(s.Tail) == 0 && len(team.Config.Checks) > 0 {
 		return RunChecks{}
+	}
+	if s.Checks != nil && s.Checks.Refusal != "" && !s.ToldOfRefusal {
+		return pause(protocol.CauseSandbox, "%s. A start goes on, with or without it.", strings.TrimSuffix(s.Checks.Refusal, "."))
 	}
 	if _, owed := s.summoned(team); !owed {
 		if step := s.pending(team, now); step != nil {

@@ -54,9 +54,11 @@ type State struct {
 	Gate      *Gate      `json:"gate,omitzero"`
 	Approvals []Approval `json:"approvals,omitzero"`
 	Withheld  []Withheld `json:"withheld,omitzero"`
-	Question  *Question  `json:"question,omitzero"`
-	Notices   []Notice   `json:"notices,omitzero"`
-	Claim     *Claim     `json:"claim,omitzero"`
+	// Granted is what the user has opened the sandbox to, at this thread's gates.
+	Granted  protocol.Sandbox `json:"granted,omitzero"`
+	Question *Question        `json:"question,omitzero"`
+	Notices  []Notice         `json:"notices,omitzero"`
+	Claim    *Claim           `json:"claim,omitzero"`
 
 	// Seats holds each participant's account and session, and LosingStreaks the accounts that have lost turns.
 	Seats         map[string]Seat         `json:"seats,omitzero"`
@@ -87,6 +89,8 @@ type State struct {
 	// OpeningChecks ran before any work, so theirs are the figures of the base.
 	OpeningChecks *protocol.ChecksRun `json:"openingChecks,omitzero"`
 	Edits         Edits               `json:"edits,omitzero"`
+	// ToldOfRefusal is set once the run has paused for the opening checks' Refusal, which it does only once.
+	ToldOfRefusal bool `json:"toldOfRefusal,omitzero"`
 	// Spent holds the run's totals by participant, and for the audit.
 	Spent map[string]protocol.Spend `json:"spent,omitzero"`
 	// Request is the last inbox request carried out. Its file is removed before

@@ -161,7 +161,7 @@ func (l *lane) exit() protocol.LaneExit {
 	switch until := l.refusedUntil(); {
 	case state.Status == protocol.Gated:
 		gate := state.Gate
-		l.do(protocol.Act{Escalate: &protocol.Escalation{Text: gate.Text, Action: gate.Action, Gate: gate.ID()}})
+		l.do(protocol.Act{Escalate: &protocol.Escalation{Text: gate.Text, Action: gate.Action, Gate: gate.ID(), Edited: gate.Edited, Confined: gate.Confined()}})
 		blocked.Class = protocol.ClassAuthority
 	case !until.IsZero():
 		return protocol.LaneExit{RefusedUntil: until}

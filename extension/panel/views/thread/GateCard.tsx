@@ -47,8 +47,11 @@ export function OpenGate({ card, isAnswered }: { card: Card; isAnswered?: boolea
     <div class="gate open stack" role="group" aria-label={`Gate ${id}`}>
       <strong>{line(card.from)} asks to do this:</strong>
       {action}
+      {card.facts?.map(({ text, tone }) => (
+        <p class={tone && `tone-${tone}`}>{line(text)}</p>
+      ))}
       <TextBox label="Reason" placeholder="Reason (optional)" value={reason} onChange={setReason} />
-      <Checkbox label="Allow for the whole run" checked={forRun} onChange={setForRun} />
+      {!card.isGrant && <Checkbox label="Allow for the whole run" checked={forRun} onChange={setForRun} />}
       <div class="actions">
         {card.actions.map((verdict, i) => (
           <Button

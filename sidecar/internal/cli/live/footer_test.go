@@ -24,7 +24,7 @@ func reply(kind protocol.NeedKind, text string) (protocol.Request, bool) {
 }
 
 func TestOnlyAPlainYesApproves(t *testing.T) {
-	for _, text := range []string{"", "  ", "ok", "yesterday", "yes, but not to main", "always ask"} {
+	for _, text := range []string{"", "  ", "ok", "yesterday", "yes, but not to main", "always ask", "keep"} {
 		if request, answered := reply(protocol.NeedGate, text); answered {
 			t.Errorf("%q gave %+v, want no answer", text, request)
 		}
@@ -39,6 +39,13 @@ func TestOnlyAPlainYesApproves(t *testing.T) {
 		if got, answered := reply(protocol.NeedGate, text); !answered || got != want {
 			t.Errorf("%q gave %+v, want %+v", text, got, want)
 		}
+	}
+}
+
+func TestKeepApprovesAGrant(t *testing.T) {
+	got, answered := newPrompt(protocol.Need{ID: "g1", Kind: protocol.NeedGate, Action: "allow port 5432"}).read("keep")
+	if !answered || got != (protocol.Request{Kind: protocol.RequestApprove, Item: "g1", Keep: true}) {
+		t.Errorf("got %+v", got)
 	}
 }
 

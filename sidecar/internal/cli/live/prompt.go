@@ -9,12 +9,13 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control/view"
 )
 
 // prompt asks the user, in the footer, about one gate or question.
 type prompt struct {
 	id, digest, from string
-	isGate           bool
+	isGate, isGrant  bool
 	input            textinput.Model
 	// puzzled is set after a reply that was no answer.
 	puzzled bool
@@ -25,7 +26,7 @@ func newPrompt(need protocol.Need) *prompt {
 	input.Prompt = "› "
 	input.SetStyles(textinput.Styles{})
 	input.Focus()
-	return &prompt{id: need.ID, digest: need.Digest, from: need.From, isGate: need.Kind == protocol.NeedGate, input: input}
+	return &prompt{id: need.ID, digest: need.Digest, from: need.From, isGate: need.Kind == protocol.NeedGate, isGrant: view.Card(need).IsGrant, input: input}
 }
 
 // press takes a key or a paste, and returns the request once there is one.
@@ -56,6 +57,8 @@ func (p *prompt) read(reply string) (protocol.Request, bool) {
 		return protocol.Request{Kind: protocol.RequestApprove, Item: p.id}, reason == ""
 	case "always":
 		return protocol.Request{Kind: protocol.RequestApprove, Item: p.id, ForRun: true}, reason == ""
+	case "keep":
+		return protocol.Request{Kind: protocol.RequestApprove, Item: p.id, Keep: true}, reason == "" && p.isGrant
 	case "n", "no":
 		return protocol.Request{Kind: protocol.RequestDeny, Item: p.id, Text: strings.TrimSpace(reason)}, true
 	default:
@@ -69,6 +72,9 @@ func (p *prompt) rows(printer *render.Printer) []string {
 	if p.isGate {
 		title = render.Urgent("▲") + " Approve " + printer.Author(p.from) + "'s gate " + p.id + "?"
 		keys = "y · n [reason] · always (this run), then Enter"
+	}
+	if p.isGrant {
+		keys = "y (this run) · n [reason] · keep (in the config), then Enter"
 	}
 	hint := render.Faint(keys)
 	if p.puzzled {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/words"
 )
 
@@ -25,6 +26,8 @@ func (p *Printer) FormatPost(post protocol.Post) string {
 	switch {
 	case post.Kind == protocol.Gate:
 		lines = append(lines, p.Hang(corner, "  ", Urgent("action: ")+Strong(Exact(post.Action))))
+		gate := protocol.Need{Action: post.Action, Edited: post.Edited, Confined: post.Seal != protocol.Seal{}}
+		lines = append(lines, p.Facts(view.GateFacts(gate), corner)...)
 	case post.Kind == protocol.WorkDone:
 		lines = append(lines, p.Hang(corner, "  ", credit(post)))
 		for _, change := range Changes(post.Changes, post.Changed) {
@@ -39,6 +42,18 @@ func (p *Printer) FormatPost(post protocol.Post) string {
 		lines = append(lines, p.Hang(corner, "  ", Faint("to reply: autodev answer "+protocol.NoticeID(post.Seq)+" TEXT")))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Facts draws what approving a gate would do, each behind a prefix.
+func (p *Printer) Facts(facts []protocol.Line, prefix string) (lines []string) {
+	for _, fact := range facts {
+		text := Line(fact.Text)
+		if fact.Tone == protocol.ToneUrgent {
+			text = Urgent(text)
+		}
+		lines = append(lines, p.Hang(prefix, "  ", text))
+	}
+	return lines
 }
 
 func (p *Printer) header(post protocol.Post) string {

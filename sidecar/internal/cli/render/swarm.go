@@ -83,9 +83,9 @@ func (p *Printer) FormatEscalation(need protocol.Need) string {
 	if need.Kind == protocol.NeedGate {
 		label, last = "▲ gate", Urgent("action: ")+Strong(Exact(need.Action))
 	}
-	return strings.Join([]string{
+	return strings.Join(append([]string{
 		p.Hang("", "  ", p.Author(need.From)+" "+Urgent(label+" "+need.ID)+"  "+Faint(Line(view.Card(need).Escalation))),
 		p.Hang(gutter, gutter, strings.TrimSpace(Safe(need.Text))),
 		p.Hang(corner, "  ", last),
-	}, "\n")
+	}, p.Facts(view.GateFacts(need), corner)...), "\n")
 }

@@ -103,7 +103,7 @@ func passHook(ctx context.Context, run *control.Run, w runs.Worktree, state *rul
 		return err
 	}
 	log := func(name string) string { return filepath.Join(run.ChecksDir(), "merge-"+name+".log") }
-	shell := workspace.Shell{Run: run.Run, Env: run.Env, Allowed: config.Sandbox}
+	shell := workspace.Shell{Run: run.Run, Env: run.Env, Allowed: workspace.Allowing(config, state.Granted)}
 	setup := check.Setup(config, shell, log("setup"))
 	results, err := check.Pass{Shell: shell, Log: log, Commit: &check.Commit{Hook: *hooks[""], Copy: work, Setup: setup, Base: w.Seed}}.Run(ctx)
 	if names, evidence := rules.Failures(results); len(names) > 0 {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
 )
 
@@ -30,6 +31,10 @@ func Card(need protocol.Need) protocol.Card {
 	case protocol.NeedGate:
 		card.Sign.Label, card.Sign.Icon = "Open gate "+need.ID, "shield"
 		card.Verb, card.Summary = "needs approval", need.From+" asks to run: "+need.Action
+		card.Facts = GateFacts(need)
+		if _, card.IsGrant = rules.GrantIn(need.Action); card.IsGrant {
+			card.Summary = need.From + " asks you to " + need.Action
+		}
 	case protocol.NeedQuestion:
 		card.Sign.Label, card.Sign.Icon = "Question "+need.ID, "question"
 		card.Verb, card.Summary = "asks", need.From+" asks: "+card.Summary
@@ -43,6 +48,10 @@ func Card(need protocol.Need) protocol.Card {
 	isGate, isNotice := need.Kind == protocol.NeedGate, need.Kind == protocol.NeedNotice
 	offer(isGate, sending(protocol.MethodApprove, protocol.ApproveParams{ItemParams: item}, protocol.Action{
 		Name: "approve", Label: "Approve", Done: "Approved.", Command: "autodev approve " + need.ID,
+	}))
+	offer(card.IsGrant, sending(protocol.MethodApprove, protocol.ApproveParams{ItemParams: item, Keep: true}, protocol.Action{
+		Name: "keep", Label: "Approve and keep", Hint: "Also allow it in later runs, in .autodev/config.json",
+		Done: "Approved, and kept in .autodev/config.json.", Command: "autodev approve " + need.ID + " --keep",
 	}))
 	offer(isGate, sending(protocol.MethodDeny, protocol.DenyParams{ItemParams: item}, protocol.Action{
 		Name: "deny", Label: "Deny", Done: "Denied.", Command: "autodev deny " + need.ID,

@@ -44,10 +44,12 @@ func runAsIs(ctx context.Context, c protocol.Check, dir string, shell workspace.
 	}
 	log, err := createLog(logPath)
 	if err == nil {
-		began := time.Now()
+		began, refused := time.Now(), watchRefusals(&shell)
 		result.Problem, result.Tail, err = execute(ctx, c, dir, shell, log, maxLogBytes)
 		result.Seconds = time.Since(began).Seconds()
-		err = errors.Join(err, log.Close())
+		if err = errors.Join(err, log.Close()); result.Problem != "" && shell.Confined() {
+			result.Problem += refused.explain(ctx, logPath)
+		}
 	}
 	if err == nil && result.Problem == "" && c.Metric.Pattern != "" {
 		result.Figure, result.Problem, err = readFigure(c.Metric, logPath)

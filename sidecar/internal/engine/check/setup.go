@@ -18,7 +18,10 @@ func Setup(config protocol.Config, shell workspace.Shell, logPath string) worksp
 	setup.Command = func(ctx context.Context, dir string) error {
 		result, err := Run(ctx, protocol.Check{Name: "laneSetup", Run: config.LaneSetup, Quiet: true}, dir, shell, logPath)
 		if err == nil && !result.Passed {
-			err = fmt.Errorf("laneSetup %s. The user can mend it in .autodev/config.json, and confirm.\nFull log: %s\n\n%s", result.Problem, logPath, words.Indent(result.Tail))
+			if Refusal(result.Problem) == "" {
+				result.Problem += ". The user can mend it in .autodev/config.json, and confirm"
+			}
+			err = fmt.Errorf("laneSetup %s.\nFull log: %s\n\n%s", result.Problem, logPath, words.Indent(result.Tail))
 		}
 		return err
 	}

@@ -50,6 +50,9 @@ func (t Templates) Brief(team protocol.Team, self protocol.Participant, memory s
 	}{team, self, memory})
 }
 
+// Sandbox follows the brief of an agent that is confined.
+func (t Templates) Sandbox(writes bool) string { return t.Render("sandbox.md", writes) }
+
 // AuditBrief tells the auditor its job.
 func (t Templates) AuditBrief(team protocol.Team) string { return t.Render("audit-brief.md", team) }
 

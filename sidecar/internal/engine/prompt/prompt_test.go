@@ -64,6 +64,7 @@ func say(from, text string) protocol.Post {
 func TestBriefs(t *testing.T) {
 	team := newTeam()
 	golden(t, "builder", prompt.Load().Brief(team, team.Participants[0], "`.autodev/memory.md`"))
+	golden(t, "sandbox", prompt.Load().Sandbox(true))
 	golden(t, "audit-brief", prompt.Load().AuditBrief(team))
 	golden(t, "reviewer", prompt.Load().Brief(team, team.Participants[1], "`.autodev/memory.md`"))
 }

@@ -59,6 +59,14 @@ func (l *Link) seatHere(team protocol.Team) protocol.Team {
 	return capacity.Reseat(team, l.workerPool)
 }
 
+// Granted is what the user has opened the sandbox to, for every thread, check and set-up.
+func (l *Link) Granted() protocol.Sandbox {
+	if l.Log == nil {
+		return protocol.Sandbox{}
+	}
+	return acts.Read(l.Log, (*plan.State).Granted)
+}
+
 // Work is what the plan wants this machine to be running.
 func (l *Link) Work() plan.Work {
 	return acts.Read(l.Log, func(s *plan.State) plan.Work { return s.Work(l.Name, time.Now()) })

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
@@ -85,7 +86,10 @@ func (w *Workspaces) WithLogs(task string, use func(*ledger.Ledger) error) (err 
 
 // Shell starts the commands of a set-up or a merge.
 func (w *Workspaces) Shell(environ []string) workspace.Shell {
-	return workspace.Shell{Run: w.Run, Env: environ, Allowed: w.Team().Config.Sandbox}
+	return workspace.Shell{
+		Run: w.Run, Env: environ, Allowed: workspace.Allowing(w.Team().Config, w.Granted()),
+		Refused: func(host string) { w.Warn(engine.RefusedHost, host) },
+	}
 }
 
 // Variables are what a task's agents, checks and set-up are told.

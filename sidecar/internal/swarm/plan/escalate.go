@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -179,6 +180,15 @@ func (s *State) Denials() []string {
 	}
 	slices.Sort(actions)
 	return actions
+}
+
+// Granted is what the user has opened the sandbox to, on any thread.
+func (s *State) Granted() (all protocol.Sandbox) {
+	for _, key := range slices.Sorted(maps.Keys(s.rulings)) {
+		granted, _ := rules.Granted(s.rulings[key].Action, s.rulings[key].Verdict)
+		all = all.Plus(granted)
+	}
+	return all
 }
 
 // ApprovedForRun reports whether the user approved an action for the rest of the run.

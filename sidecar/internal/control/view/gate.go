@@ -1,0 +1,39 @@
+package view
+
+import (
+	"regexp"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/rules"
+)
+
+// containerEngine matches the sockets and ports that control Docker and its like.
+var containerEngine = regexp.MustCompile(`(?i)(docker|podman|containerd|crio|colima|orbstack).*\.sock$|^237[56]$`)
+
+var opens = map[string]string{
+	rules.GrantHost:   "reach the host %s, and send it anything that they can read",
+	rules.GrantPort:   "reach this machine's server on port %s",
+	rules.GrantRead:   "read %s, with any credentials in it",
+	rules.GrantWrite:  "change or delete anything in %s, which no checkpoint holds",
+	rules.GrantSocket: "use the socket %s, and so all that its server does",
+	rules.GrantEnv:    "read the value of $%s",
+}
+
+// GateFacts says what approving a gate would do, beyond what its action shows.
+func GateFacts(gate protocol.Need) (facts []protocol.Line) {
+	if grant, ok := rules.GrantIn(gate.Action); ok {
+		facts = append(facts, plain("For the rest of the run, agents and checks could "+opens[grant.Kind]+".", grant.Value))
+		if containerEngine.MatchString(grant.Value) {
+			facts = append(facts, urgent("Granting Docker grants the whole machine: a container can read and write every file on it."))
+		}
+		return facts
+	}
+	if gate.Confined {
+		facts = append(facts, faint("A command that you approve runs outside the sandbox, with your credentials."))
+	}
+	if len(gate.Edited) > 0 {
+		facts = append(facts, urgent("It runs what this run has changed, so read that first: %s", strings.Join(gate.Edited, ", ")))
+	}
+	return facts
+}
