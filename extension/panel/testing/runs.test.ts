@@ -35,6 +35,15 @@ test("a gate's card carries nothing over to the next run's gate of the same id",
   await called("autodev/approve", { run: "r2", id: "g1", digest: `r2 ${push}`, reason: "", forRun: false });
 });
 
+test("a grant's card says what it opens, and offers to keep it", async () => {
+  const page = await open(gated("r1", "allow socket /run/docker.sock", true), "browser");
+  await page.getByText("Granting Docker grants the whole machine").waitFor();
+  expect(await page.getByRole("checkbox").count()).toBe(0);
+  await button("Approve and keep").click();
+  const digest = "r1 allow socket /run/docker.sock";
+  await called("autodev/approve", { run: "r1", id: "g1", digest, keep: true, reason: "" });
+});
+
 test("a gate's dialog names its own run, and closes when another takes its place", async () => {
   const page = await open({ ...gated("r1", publish, false), press: "Review gate g1" }, "browser");
   await button("Approve").click();

@@ -52,6 +52,12 @@ func (t *turn) runApproved(_ context.Context, args runApprovedArgs) (string, err
 	if err != nil {
 		return "", err
 	}
+	// The agent could still change files while the pattern was applied.
+	if approval.ByPattern() && t.confined() {
+		if doubt := t.doubt(ctx, approval); doubt != "" {
+			return "", t.needsGate(approval.Action, doubt)
+		}
+	}
 	attempt := t.attempt(agent.Request{Command: approval.Action})
 	if err := t.forbid(attempt, approval); err != nil {
 		return "", err
@@ -112,7 +118,8 @@ func (t *turn) execute(ctx context.Context, approval rules.Approval) (string, er
 	if !approval.ByUser() {
 		policy = shell.Policy(ctx, t.role.Dir, t.settings.Writes)
 	} else if t.confined() {
-		shell.Env, where, t.ranOutside = append(shell.Env, envAction+"="+t.stepMark), " outside the sandbox", true
+		shell.Env, where = append(shell.Env, envAction+"="+t.stepMark), " outside the sandbox"
+		defer t.endLeftovers()
 	}
 	t.note("Running %s's approved action%s: %s", t.launch.Name, where, words.Cut(approval.Action, feedChars))
 	spec := proc.Spec{Argv: proc.Shell(approval.Action), Dir: t.role.Dir, Env: workspace.Environ(shell.Env, t.role.Dir), MergeOutput: true}
@@ -133,11 +140,8 @@ func (t *turn) execute(ctx context.Context, approval rules.Approval) (string, er
 	return strings.TrimSpace(fmt.Sprintf("Exit code %d.\n%s", child.ExitCode(), ansi.Strip(output.String()))), nil
 }
 
-// endActions ends what approved actions have left outside the sandbox, where it could run what agents write later.
-func (t *turn) endActions() {
-	if !t.ranOutside {
-		return
-	}
+// endLeftovers ends what an action has left outside the sandbox, where it could run what the agent writes next.
+func (t *turn) endLeftovers() {
 	if err := proc.EndMarked(envAction, t.stepMark); err != nil {
 		t.warn("Cannot end what an approved action left running: %v", err)
 	}

@@ -38,6 +38,9 @@ func TestAPatternLetsOutNoScriptThatTheRunHasChanged(t *testing.T) {
 	s := newConfinedScene(t, `{"gateAutoApprove": ["git push origin *"]}`)
 	s.sh("git config core.hooksPath hooks && mkdir hooks && echo hooks >.gitignore")
 	state := s.play(protocol.Gated, builder(func(a *actor) {
+		a.mayNot("git push origin $DEPLOY_TOKEN", "does not spell out")
+		a.mayNot(push+" --receive-pack=true", "does not spell out")
+		a.mayNot("git push origin "+filepath.Join(s.box.Home, "remote.git", "HEAD"), "does not spell out")
 		a.mayNot("ls && "+push, "type it alone")
 		a.mayNot(push, "run_approved")
 		a.has(a.use("run_approved", args{}), "Exit code 0")

@@ -169,15 +169,15 @@ func (e *engine) choose(ctx context.Context, halts []protocol.Request, forced ru
 	if forced != nil {
 		return e.driver.Choose(forced, limit), nil
 	}
-	return e.driver.Choose(e.propose(), limit), nil
+	return e.driver.Choose(e.propose(ctx), limit), nil
 }
 
-func (e *engine) propose() rules.Step {
+func (e *engine) propose(ctx context.Context) rules.Step {
 	speakers := e.job.Speakers
 	if e.job.Workspace.Checked && e.state.Claim == nil {
 		speakers.Config.Checks = nil // Only a claim calls for them.
 	}
-	return e.state.Next(speakers, e.answerGate, time.Now())
+	return e.state.Next(speakers, e.gatePolicy(ctx), time.Now())
 }
 
 // take carries out a step. If the user's stop cuts it short, that is no error.

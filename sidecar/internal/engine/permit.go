@@ -61,7 +61,6 @@ func (t *turn) endPermits() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.agentGone = true
-	t.endActions()
 }
 
 // attempt is a request as the gates see it.
@@ -194,12 +193,11 @@ func (t *turn) ruleBySettings(ctx context.Context, a attempt) (r ruling, err err
 // offer refuses a typed line in which a pattern has approved an action, and keeps that for run_approved.
 // If the pattern does not count, it returns the setting that lets the line run in the sandbox.
 func (t *turn) offer(ctx context.Context, approval rules.Approval, line string) (by string, err error) {
-	files := t.scriptsOf(ctx, approval.Action)
-	if edited := t.edited(ctx, files); len(edited) > 0 {
+	if doubt := t.doubt(ctx, approval); doubt != "" {
 		if by, auto := gate.Mode(t.team.Config); auto {
 			return by, nil
 		}
-		return "", t.needsGate(approval.Action, fmt.Sprintf("would run %q, which the run has changed", edited[0]))
+		return "", t.needsGate(approval.Action, doubt)
 	}
 	if !gate.Same(approval.Action, line, t.role.Dir) {
 		return "", fmt.Errorf("not run: one part of this has to run outside the sandbox. Run the rest without it, and type it alone: %s", words.Cut(approval.Action, feedChars))
@@ -209,7 +207,7 @@ func (t *turn) offer(ctx context.Context, approval rules.Approval, line string) 
 		return "", err
 	}
 	t.offers++
-	approval.ID, approval.Head, approval.Seal = fmt.Sprint("p", t.offers), now.Head, sealOf(files, now)
+	approval.ID, approval.Head, approval.Seal = fmt.Sprint("p", t.offers), now.Head, sealOf(t.scriptsOf(ctx, approval.Action), now)
 	t.matched = append(t.matched, approval)
 	return "", adviseRunApproved(approval)
 }

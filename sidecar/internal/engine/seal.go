@@ -2,13 +2,17 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/gate"
 	"autodev/sidecar/internal/engine/scripts"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
@@ -26,15 +30,38 @@ func (e *engine) describeGate(ctx context.Context, post *protocol.Post) {
 	}
 }
 
-// answerGate is the job's policy for the open gate. A pattern speaks for the scripts
-// as the user knew them, so it lets none that the run has changed out of the sandbox.
-func (e *engine) answerGate(action, text string) (approved bool, by string, decided bool) {
-	approved, by, decided = e.job.Policy(action, text)
-	if approved && len(e.state.Gate.Edited) > 0 && e.confined() {
-		by, auto := gate.Mode(e.team.Config)
-		return auto, by, auto
+// gatePolicy is the job's policy for the open gate, less the patterns that do not count.
+func (e *engine) gatePolicy(ctx context.Context) rules.Policy {
+	return func(action, text string) (approved bool, by string, decided bool) {
+		approved, by, decided = e.job.Policy(action, text)
+		if approval := (rules.Approval{Action: action, By: by}); approved && approval.ByUser() && e.confined() && e.doubt(ctx, approval) != "" {
+			by, auto := gate.Mode(e.team.Config)
+			return auto, by, auto
+		}
+		return approved, by, decided
 	}
-	return approved, by, decided
+}
+
+// borrowsPower matches what has a command read a variable, or has git run another program.
+var borrowsPower = regexp.MustCompile(`\$\S+|--(rece|upload-p|exe|ex?\b)[\w-]*`)
+
+// doubt completes "This action …" if it does more outside the sandbox than the
+// user can have meant by the patterns that approve it. They are quoted in its By.
+func (e *engine) doubt(ctx context.Context, approval rules.Approval) string {
+	if edited := e.edited(ctx, e.scriptsOf(ctx, approval.Action)); len(edited) > 0 {
+		return fmt.Sprintf("would run %q, which the run has changed", edited[0])
+	}
+	if !approval.ByPattern() {
+		return ""
+	}
+	plain := strings.NewReplacer(`"`, "", "'", "", `\`, "").Replace(approval.Action)
+	private := scripts.Outside(approval.Action, e.repo.Root(), disk.RealPathOr(proc.Home(e.Env)))
+	for _, part := range append(borrowsPower.FindAllString(plain, -1), private...) {
+		if !strings.Contains(approval.By, part) {
+			return fmt.Sprintf("uses %q, which the user's pattern does not spell out", part)
+		}
+	}
+	return ""
 }
 
 // scriptsOf finds the files that an action depends on.

@@ -39,9 +39,9 @@ type turn struct {
 	// letThrough holds the gated commands that have been let through.
 	letThrough []string
 	// matched holds the typed commands that a pattern has approved, and that wait for run_approved.
-	matched               []rules.Approval
-	offers                int
-	agentGone, ranOutside bool
+	matched   []rules.Approval
+	offers    int
+	agentGone bool
 	// life ends as soon as the agent is gone, or is to be ended.
 	life context.Context
 	// abort ends the agent when the run cannot go on; fault is the reason.

@@ -36,8 +36,11 @@ const ByEarlierApproval = "the user's approval for this run"
 
 // ByUser reports whether the user chose this action, by a verdict or a pattern. Only then may it leave the sandbox.
 func (a Approval) ByUser() bool {
-	return a.By == protocol.User || a.By == ByEarlierApproval || strings.HasPrefix(a.By, "gateAutoApprove ")
+	return a.By == protocol.User || a.By == ByEarlierApproval || a.ByPattern()
 }
+
+// ByPattern reports whether gateAutoApprove gave it.
+func (a Approval) ByPattern() bool { return strings.HasPrefix(a.By, "gateAutoApprove ") }
 
 // Withheld is an action that only the user can approve, whatever the settings say.
 type Withheld struct {

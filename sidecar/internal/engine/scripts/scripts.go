@@ -79,14 +79,28 @@ func Of(line string, place Place) []File {
 	return f.files
 }
 
-// read finds what a text names, from any of dirs. A file that the line itself
-// names counts whatever it is; one that a script names, only if it looks like code.
-func (f *finder) read(text string, dirs []string, isLine bool) {
+// Outside lists the words of a command line that lead to a file in home, and not in dir.
+func Outside(line, dir, home string) []string {
+	return slices.DeleteFunc(wordsOf(line), func(name string) bool {
+		return !slices.ContainsFunc(paths(name, []string{dir}), func(path string) bool {
+			target, err := filepath.EvalSymlinks(path)
+			return err == nil && strings.HasPrefix(target, home+"/") && !strings.HasPrefix(target+"/", dir+"/")
+		})
+	})
+}
+
+func wordsOf(text string) []string {
 	words := word.FindAllString(text, -1)
 	for _, phrase := range quoted.FindAllString(text, -1) {
 		words = append(words, phrase[1:len(phrase)-1])
 	}
-	previous := ""
+	return words
+}
+
+// read finds what a text names, from any of dirs. A file that the line itself
+// names counts whatever it is; one that a script names, only if it looks like code.
+func (f *finder) read(text string, dirs []string, isLine bool) {
+	words, previous := wordsOf(text), ""
 	for _, name := range words {
 		for _, path := range paths(name, dirs) {
 			info, err := os.Stat(path)
