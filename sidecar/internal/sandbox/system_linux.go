@@ -29,6 +29,9 @@ func (l *launch) needed() []string {
 func (l *launch) systemRules() []rule {
 	all := append(l.replaced(), rule{"/tmp", private}, rule{"/var/tmp", private}, rule{"/run", private})
 	for _, path := range l.needed() {
+		if slices.ContainsFunc(l.Write, func(dir string) bool { return dir != path && holds(dir, path) }) {
+			continue // The process could have made it a link, to be given whatever that leads to.
+		}
 		// A project, a home or a program may itself be kept in a temp folder.
 		for _, temp := range []string{"/tmp/", "/var/tmp/"} {
 			if inside, ok := strings.CutPrefix(resolve(path), temp); ok {

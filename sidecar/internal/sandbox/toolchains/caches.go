@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"autodev/sidecar/internal/proc"
@@ -147,7 +146,7 @@ func (b *builder) cargoCaches() {
 		}
 	}
 	for _, name := range []string{"credentials", "credentials.toml"} {
-		if file := filepath.Join(cargo.theirs, name); slices.Contains(b.Allowed.Read, file) {
+		if file := filepath.Join(cargo.theirs, name); b.allowsFile(file) {
 			cargo.point(name, file)
 		} else {
 			cargo.point(name, "")

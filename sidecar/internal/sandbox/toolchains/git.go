@@ -52,6 +52,9 @@ func (b *builder) gitStandIn() []string {
 // gitSettings cleans a file and those that it includes. The text that it returns means the same in any folder.
 func (b *builder) gitSettings(file string, depth int) string {
 	const maxDepth = 4
+	if b.allowsFile(file) { // A copy would outlast the permission.
+		return "[include]\npath = " + strconv.Quote(file)
+	}
 	return includedPath.ReplaceAllStringFunc(b.replace(file, readText(file)), func(line string) string {
 		included := includedPath.FindStringSubmatch(line)[1]
 		if inHome, ok := strings.CutPrefix(included, "~/"); ok {

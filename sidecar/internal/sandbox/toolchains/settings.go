@@ -18,7 +18,7 @@ const secretKey = `(?:token|password|passwd|pass|pwd|passphrase|secret|key|_auth
 
 var (
 	// secretSetting takes in a value that goes on after a backslash. Yarn 1 has only a space before its quotes.
-	secretSetting = regexp.MustCompile(`(?i)(` + secretKey + `"?)(?:([ \t]*(?:=|:[ \t])[ \t]*)("[^"\n]*"|'[^'\n]*'|(?:\\\r?\n|[^\r\n])*)|([ \t]+)("[^"\n]*"|'[^'\n]*'))`)
+	secretSetting = regexp.MustCompile(`(?i)(` + secretKey + `"?)(?:([ \t]*(?:=|:[ \t])[ \t]*)("[^"\n]*"|'[^'\n]*'|(?:\\\r?\n|[^\r\n<]|<[^/\r\n])*)|([ \t]+)("[^"\n]*"|'[^'\n]*'))`)
 	secretElement = regexp.MustCompile(`(?is)<servers>.*?</servers>|<[\w.-]*` + secretKey + `>[^<]*</[\w.-]+>`)
 	// proxySetting would send a tool past the sandbox's proxy, to one that it cannot reach.
 	proxySetting = regexp.MustCompile(`(?im)^[ \t]*(proxy|systemProp\.https?\.proxy\w+)[ \t]*=.*|(?s:<proxies>.*?</proxies>)`)
@@ -64,7 +64,7 @@ func (b *builder) clean(path string) (before, after string) {
 
 // replace has the sandbox show a file without its credentials, unless the user has allowed it.
 func (b *builder) replace(path, before string) (after string) {
-	if before == "" || slices.Contains(b.Allowed.Read, path) || within(b.Allowed.Write, path) {
+	if before == "" || b.allowsFile(path) {
 		return before
 	}
 	if after = b.withoutCredentials(before); after != before {
@@ -81,6 +81,8 @@ func (b *builder) withoutCredentials(text string) string {
 		key, value := parts[1]+parts[2]+parts[4], parts[3]+parts[5]
 		if variable := reference.FindStringSubmatch(value); value == "" || variable != nil && b.allowsVariable(variable[1]) {
 			return setting
+		} else if value[0] != '\'' && strings.Count(strings.ReplaceAll(value, `\"`, ""), `"`)%2 == 1 {
+			return key + `"` // It is inside a quoted command, such as a credential helper of git's.
 		} else if strings.ContainsAny(value[:1], `"'`) || strings.Contains(parts[2], ":") {
 			return key + `""`
 		}

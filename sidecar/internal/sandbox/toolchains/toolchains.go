@@ -119,6 +119,10 @@ func (b *builder) allowsVariable(name string) bool {
 	})
 }
 
+func (b *builder) allowsFile(path string) bool {
+	return slices.Contains(b.Allowed.Read, path) || within(b.Allowed.Write, path)
+}
+
 func within(dirs []string, path string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool {
 		inside, err := filepath.Rel(dir, path)
@@ -126,10 +130,10 @@ func within(dirs []string, path string) bool {
 	})
 }
 
-// readText is empty for all but a plain file of a sane size.
+// readText is empty for all but a plain file of a sane size. With no home, a path is relative, and could lead into the project.
 func readText(path string) string {
 	const maxBytes = 16 << 20
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxBytes {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxBytes || !filepath.IsAbs(path) {
 		return ""
 	}
 	data, _ := os.ReadFile(path)
@@ -138,7 +142,7 @@ func readText(path string) string {
 
 // filesNearTop looks at so few folders, the nearest first, that a launch does not wait for it.
 func filesNearTop(top string) map[string][]string {
-	const maxFolders = 100
+	const maxFolders = 64
 	files, folders := map[string][]string{}, []string{top}
 	for i := 0; i < min(len(folders), maxFolders); i++ {
 		entries, _ := os.ReadDir(folders[i])

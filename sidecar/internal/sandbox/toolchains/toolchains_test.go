@@ -57,11 +57,12 @@ func TestSettingsLoseOnlyTheirCredentials(t *testing.T) {
 			"# index-url = https://old.test\nextra-index-url =\n  https://pip.test/\n  https://pip2.test\n\n",
 		},
 		".m2/settings.xml": {
-			`<settings xmlns="http://maven.test/a http://maven.test/b"><servers><password>dummy</password></servers><gpg.passphrase>dummy</gpg.passphrase><url>https://mvn.test</url>`,
-			`<settings xmlns="http://maven.test/a http://maven.test/b"><url>https://mvn.test</url>`,
+			`<settings xmlns="http://maven.test/a http://maven.test/b"><servers><password>dummy</password></servers><gpg.passphrase>dummy</gpg.passphrase><arg>-Dtoken=dummy</arg><url>https://mvn.test</url>`,
+			`<settings xmlns="http://maven.test/a http://maven.test/b"><arg>-Dtoken=</arg><url>https://mvn.test</url>`,
 		},
 		".gradle/gradle.properties": {"signingKey=dummy\\\n dummy\ncorpPassword=dummy\norg.gradle.caching=true\n", "signingKey=\ncorpPassword=\norg.gradle.caching=true\n"},
 		".cargo/config.toml":        {"registry = \"sparse+https://cargo.test/\"\ntoken = \"dummy\"\n", "registry = \"sparse+https://cargo.test/\"\ntoken = \"\"\n"},
+		".config/git/config":        {`helper = "!f() { echo password=dummy; }; f"`, `helper = "!f() { echo password="`},
 		"goenv":                     {"GOPROXY=https://me:dummy@go.test,direct\nGOFLAGS=-mod=mod\n", "GOPROXY=https://go.test,direct\nGOFLAGS=-mod=mod\n"},
 		"work.inc":                  {"[http]\nextraHeader = Authorization: dummy\n[user]\nname = Me\n", "[http]\nextraHeader = \n[user]\nname = Me\n"},
 	} {
