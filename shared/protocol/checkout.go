@@ -7,6 +7,8 @@ type Snapshot struct {
 	// Tree holds the bytes on disk in the project's folder, less .autodev/,
 	// ignored files and what snapshots leave out.
 	Tree string `json:"tree"`
+	// Copies is a tree, in the private store, of the ignored and left-out files that no build can make again.
+	Copies string `json:"copies,omitzero"`
 	// Unfinished names a merge, rebase or the like that is under way.
 	Unfinished string `json:"unfinished,omitzero"`
 }

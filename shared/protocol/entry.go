@@ -223,6 +223,8 @@ type Rebase struct {
 	Snapshot Snapshot `json:"snapshot"`
 	// Carry is what agents had earned, and not yet claimed, before those changes.
 	Carry Credit `json:"carry,omitzero"`
+	// SetUp means that a new worktree has got its ignored files, so checkpoint 0 takes the snapshot's copies.
+	SetUp bool `json:"setUp,omitzero"`
 }
 
 // Taken records that a gated action is about to start, and who or what approved it.

@@ -74,6 +74,8 @@ type Post struct {
 	Snapshot Snapshot `json:"snapshot,omitzero"`
 	// Checkpoint marks a post whose Snapshot is kept, and can be restored by its Seq.
 	Checkpoint bool `json:"checkpoint,omitzero"`
+	// UserEdits marks a checkpoint of ignored files that changed while no agent or check ran.
+	UserEdits bool `json:"userEdits,omitzero"`
 	// Seen is the author's new cursor: the last post that its turn was shown.
 	Seen int64 `json:"seen,omitzero"`
 	// LastChance marks a turn that had to end in work or a question.

@@ -417,6 +417,8 @@ export interface Snapshot {
   head?: string;
   /** Tree holds the bytes on disk in the project's folder, less .autodev/, ignored files and what snapshots leave out. */
   tree: string;
+  /** Copies is a tree, in the private store, of the ignored and left-out files that no build can make again. */
+  copies?: string;
   /** Unfinished names a merge, rebase or the like that is under way. */
   unfinished?: string;
 }
@@ -871,6 +873,8 @@ export interface Rebase {
   snapshot: Snapshot;
   /** Carry is what agents had earned, and not yet claimed, before those changes. */
   carry?: Credit;
+  /** SetUp means that a new worktree has got its ignored files, so checkpoint 0 takes the snapshot's copies. */
+  setUp?: boolean;
 }
 
 /** Taken records that a gated action is about to start, and who or what approved it. */
@@ -1128,6 +1132,8 @@ export interface Post {
   snapshot?: Snapshot;
   /** Checkpoint marks a post whose Snapshot is kept, and can be restored by its Seq. */
   checkpoint?: boolean;
+  /** UserEdits marks a checkpoint of ignored files that changed while no agent or check ran. */
+  userEdits?: boolean;
   /** Seen is the author's new cursor: the last post that its turn was shown. */
   seen?: number;
   /** LastChance marks a turn that had to end in work or a question. */
@@ -1202,6 +1208,9 @@ export interface Report extends RunView {
   /** Changes are the files that differ from then. ChangesProblem says why they could not be listed. */
   changes: Change[];
   changesProblem?: string;
+  /** Losses are the user's ignored files that the run deleted or overwrote. LossesProblem says why they could not be listed. */
+  losses?: Loss[];
+  lossesProblem?: string;
   /** Work holds credited work and claims of done, and Decisions what was settled along the way. */
   work: Moments;
   decisions: Moments;
@@ -1212,6 +1221,12 @@ export interface Report extends RunView {
   memory: string;
   /** Markdown is all of the above for a person, with agents' text made plain. */
   markdown?: string;
+}
+
+/** Loss is an ignored or left-out file, or with a final slash a folder, that has a private copy. */
+export interface Loss extends Change {
+  /** Seq is the checkpoint that has it as the user left it. */
+  seq: number;
 }
 
 /** Moments are the latest of Total, oldest first. */
@@ -1321,6 +1336,8 @@ export interface FileContent {
 export interface RestoreTarget {
   seq: number;
   undo?: boolean;
+  /** Ignored brings back only the checkpoint's ignored and left-out files. */
+  ignored?: boolean;
 }
 
 /** RestorePreview is what a restore would do. */
@@ -1816,6 +1833,8 @@ export interface Proposal extends Shown {
   /** Worktree means that the run works in one of its own. Seed is what that would be given of the user's uncommitted changes, if it has yet to be made. */
   worktree?: boolean;
   seed?: BaselineView;
+  /** Uncopied names the ignored and left-out files that are past the limits for private copies. */
+  uncopied?: LeftOut[];
 }
 
 /** Edit is one file of .autodev/, as it was confirmed and as it is. */

@@ -10,6 +10,9 @@ type Report struct {
 	// Changes are the files that differ from then. ChangesProblem says why they could not be listed.
 	Changes        []Change `json:"changes"`
 	ChangesProblem string   `json:"changesProblem,omitzero"`
+	// Losses are the user's ignored files that the run deleted or overwrote. LossesProblem says why they could not be listed.
+	Losses        []Loss `json:"losses,omitzero"`
+	LossesProblem string `json:"lossesProblem,omitzero"`
 	// Work holds credited work and claims of done, and Decisions what was settled along the way.
 	Work      Moments `json:"work"`
 	Decisions Moments `json:"decisions"`
@@ -20,6 +23,13 @@ type Report struct {
 	Memory string      `json:"memory"`
 	// Markdown is all of the above for a person, with agents' text made plain.
 	Markdown string `json:"markdown,omitzero"`
+}
+
+// Loss is an ignored or left-out file, or with a final slash a folder, that has a private copy.
+type Loss struct {
+	Change
+	// Seq is the checkpoint that has it as the user left it.
+	Seq int64 `json:"seq"`
 }
 
 // Moments are the latest of Total, oldest first.

@@ -1,5 +1,7 @@
 package protocol
 
+import "fmt"
+
 // Checkpoint is a state of the files that can be restored.
 type Checkpoint struct {
 	// Seq is its post; zero for the run's start.
@@ -61,6 +63,19 @@ const (
 type RestoreTarget struct {
 	Seq  int64 `json:"seq"`
 	Undo bool  `json:"undo,omitzero"`
+	// Ignored brings back only the checkpoint's ignored and left-out files.
+	Ignored bool `json:"ignored,omitzero"`
+}
+
+// Command is what restores the target in a terminal.
+func (t RestoreTarget) Command() string {
+	switch {
+	case t.Undo:
+		return "autodev restore --undo"
+	case t.Ignored:
+		return fmt.Sprintf("autodev restore %d --ignored", t.Seq)
+	}
+	return fmt.Sprintf("autodev restore %d", t.Seq)
 }
 
 // RestorePreview is what a restore would do.

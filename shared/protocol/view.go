@@ -140,6 +140,8 @@ type Proposal struct {
 	// be given of the user's uncommitted changes, if it has yet to be made.
 	Worktree bool          `json:"worktree,omitzero"`
 	Seed     *BaselineView `json:"seed,omitzero"`
+	// Uncopied names the ignored and left-out files that are past the limits for private copies.
+	Uncopied []LeftOut `json:"uncopied,omitzero"`
 }
 
 // Edit is one file of .autodev/, as it was confirmed and as it is.

@@ -24,12 +24,15 @@ func newRestoreCommand(a *app) *cobra.Command {
 		Short:   "Put the files back as they were at a checkpoint",
 		Long: `Put the files back as they were at a post, or with 0 as the run found them. It shows
 what will change and asks, saves all that it replaces, and leaves the run paused.
-Commits, ignored files, the thread and the memory stay as they are.`,
-		Example: "  autodev restore 12\n  autodev restore --undo",
+Ignored files such as .env come back too. Commits, the thread and the memory stay as they are.`,
+		Example: "  autodev restore 12\n  autodev restore 0 --ignored\n  autodev restore --undo",
 		Args:    takes(0, 1),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) (err error) {
 			if target.Undo == (len(args) == 1) {
 				return usagef("give either a checkpoint's number, which `autodev checkpoints` lists, or --undo")
+			}
+			if target.Undo && target.Ignored {
+				return usagef("--undo takes back the whole of the last restore; leave out --ignored")
 			}
 			if !target.Undo {
 				if target.Seq, err = parseSeq(args[0]); err != nil {
@@ -40,6 +43,7 @@ Commits, ignored files, the thread and the memory stay as they are.`,
 		}),
 	}))
 	cmd.Flags().BoolVar(&target.Undo, "undo", false, "bring back the files as they were before the last restore")
+	cmd.Flags().BoolVar(&target.Ignored, "ignored", false, "bring back only ignored files, such as .env, and leave the team's work alone")
 	return cmd
 }
 

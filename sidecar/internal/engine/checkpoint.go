@@ -31,13 +31,16 @@ func (e *engine) snapshot(ctx context.Context) (protocol.Snapshot, error) {
 		return snapshot, fmt.Errorf("read the checkout: %w", err)
 	}
 	snapshot.Unfinished = e.repo.Unfinished()
+	e.copying.unkept = e.copying.unkept || snapshot.Copies != e.state.Work.Kept.Copies && !e.copying.rested
+	e.nameUncopied()
 	return snapshot, e.nameLeftOut(e.repo.LeftOut())
 }
 
 // checkpoint keeps the snapshot of a post that is about to be stored, if the
 // files have changed since the last that was kept.
 func (e *engine) checkpoint(ctx context.Context, post *protocol.Post) error {
-	if !e.repoOptions.Checkpoints || post.Snapshot.Tree == e.state.Work.Kept.Tree {
+	e.copying.unkept = post.From == protocol.System // the turn goes on after such a post
+	if kept := e.state.Work.Kept; !e.repoOptions.Checkpoints || post.Snapshot.Tree == kept.Tree && post.Snapshot.Copies == kept.Copies {
 		return nil
 	}
 	post.Checkpoint = true

@@ -73,6 +73,7 @@ type engine struct {
 
 	// toldOfSecrets holds the refusals that checkLeftOutSecrets has made.
 	toldOfSecrets []string
+	copying       copying
 }
 
 // Drive takes steps until the run stops. An error has also been recorded as the

@@ -89,6 +89,7 @@ func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func
 
 // sleep returns at the deadline, or as soon as the inbox changes or the job wakes it.
 func (e *engine) sleep(ctx context.Context, sleep rules.Sleep) error {
+	e.copying.rested = true
 	if e.state.Status != sleep.Status || !e.state.Until.Equal(sleep.Until.Time) || e.state.Reason != sleep.Reason {
 		if err := e.setStatus(protocol.StatusChange(sleep)); err != nil {
 			return err

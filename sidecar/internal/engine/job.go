@@ -24,6 +24,7 @@ func (e *engine) load(ctx context.Context, job Job) error {
 		return err
 	}
 	options := workspace.RepoOptions(e.Run, e.team.Config)
+	options.Copies = job.Workspace.Head != LeaveHead // a lane has only copies of the user's files
 	if e.repo != nil && options == e.repoOptions {
 		return nil
 	}

@@ -33,5 +33,8 @@ func (e *engine) setUpWorktree(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return e.discountChanges(ctx, before, after)
+	if err := e.discountChanges(ctx, before, after); err != nil {
+		return err
+	}
+	return e.keepFirstCopies(ctx, after)
 }

@@ -50,6 +50,7 @@ func (e *engine) start(ctx context.Context) (err error) {
 	if !e.state.Started() {
 		return e.begin(ctx)
 	}
+	e.resumeCopying()
 	if left := e.state.Work.Left; left.Tree != "" {
 		return e.takeOverChanges(ctx, left)
 	}

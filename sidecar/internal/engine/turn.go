@@ -113,6 +113,9 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 
 // runAgent is the one place where an agent is launched.
 func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
+	if err := t.checkpointAfterRest(ctx); err != nil {
+		return agent.Result{Session: t.session}, err
+	}
 	ctx, t.abort = context.WithCancel(ctx)
 	defer t.endPermits()
 	defer t.abort()

@@ -56,6 +56,9 @@ func (r *Repo) pin(ctx context.Context, name string, s protocol.Snapshot) error 
 	if err != nil {
 		return err
 	}
+	if err := r.pinCopies(name, s); err != nil {
+		return err
+	}
 	// Nothing is ever copied from the private store into .git.
 	if !r.writesToGit() || r.isPrivate() || r.private.Has(tree) && !r.objects.Has(tree) {
 		return r.pinPrivately(name, s, tree)

@@ -52,7 +52,7 @@ func (s privatePins) path(name string) string {
 }
 
 func (s privatePins) put(name string, snapshot protocol.Snapshot) error {
-	snapshot.Unfinished = "" // as in a pin that git holds
+	snapshot.Unfinished, snapshot.Copies = "", "" // as in a pin that git holds
 	if old, err := s.read(name); err == nil && old.Snapshot == snapshot {
 		return nil
 	}

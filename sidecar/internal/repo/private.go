@@ -74,7 +74,7 @@ func (r *Repo) Sweep(ctx context.Context, inUse []protocol.Snapshot, since time.
 		trees = append(trees, plumbing.NewHash(pin.Snapshot.Tree))
 	}
 	for _, s := range inUse {
-		trees = append(trees, plumbing.NewHash(s.Tree))
+		trees = append(trees, plumbing.NewHash(s.Tree), plumbing.NewHash(s.Copies))
 	}
 	return r.private.Sweep(ctx, trees, since)
 }

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"sync"
 
+	"autodev/sidecar/internal/repo/copies"
 	"autodev/sidecar/internal/repo/gitconfig"
 	"autodev/sidecar/internal/repo/gitdir"
 	"autodev/sidecar/internal/repo/objects"
@@ -27,6 +28,8 @@ type Options struct {
 	// Checkpoints allows writing to .git. Without it Baseline and Keep do
 	// nothing, and snapshots keep their objects in Store.
 	Checkpoints bool
+	// Copies has snapshots keep private copies of ignored and left-out files, if Checkpoints is set.
+	Copies bool
 	// MaxFileBytes is the size above which an untracked file is left out.
 	// Zero means no limit.
 	MaxFileBytes int64
@@ -46,8 +49,9 @@ type Repo struct {
 	// Both read all objects. The first writes to .git, if that is allowed.
 	objects, private *objects.Store
 
-	mu    sync.Mutex
-	files *scan.Scanner
+	mu     sync.Mutex
+	files  *scan.Scanner
+	copier *copies.Keeper
 	// wholeTree is the last tree that was pinned, and then seen to be whole.
 	wholeTree string
 }

@@ -27,7 +27,8 @@ func (r *Repo) Snapshot(ctx context.Context) (protocol.Snapshot, error) {
 	if err != nil {
 		return protocol.Snapshot{}, fmt.Errorf("take a snapshot: %w", err)
 	}
-	return protocol.Snapshot{Head: head, Tree: tree.String()}, nil
+	copied, err := r.copyUnheld(ctx)
+	return protocol.Snapshot{Head: head, Tree: tree.String(), Copies: copied}, err
 }
 
 // storeProject stores the files in .git for as long as that may hold them.

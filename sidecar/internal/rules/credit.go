@@ -79,6 +79,9 @@ func listed(tree string) string { return fmt.Sprintf("%*.*s ", treePrefix, treeP
 func (s *State) applyRebase(rebase protocol.Rebase) {
 	s.Work.moveTo(rebase.Snapshot)
 	s.Work.Carry = rebase.Carry
+	if rebase.SetUp {
+		s.Begin.Base.Copies, s.Work.Kept.Copies = rebase.Snapshot.Copies, rebase.Snapshot.Copies
+	}
 	if s.Claim != nil {
 		s.Claim.Checked = false // the checks saw other files
 	}

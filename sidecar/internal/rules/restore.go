@@ -9,10 +9,9 @@ import (
 // HalfRestored is the status of a run from a restore's first change to its last.
 func HalfRestored(target protocol.RestoreTarget) Stop {
 	stop := pause(protocol.CauseRestore, "An undo stopped halfway, so the files are a mix of two states. Finish it to go on.")
-	stop.Next = "autodev restore --undo"
+	stop.Next = target.Command()
 	if !target.Undo {
 		stop.Reason = "A restore stopped halfway, so the files are a mix of two states. Finish it, or take it back with `autodev restore --undo`."
-		stop.Next = fmt.Sprintf("autodev restore %d", target.Seq)
 	}
 	return stop
 }
@@ -25,9 +24,19 @@ func Restored(target protocol.RestoreTarget, after protocol.Snapshot) protocol.P
 	return post
 }
 
+// BeforeTurn is the post that keeps ignored files which have changed since the last checkpoint.
+func (s *State) BeforeTurn(files protocol.Snapshot) protocol.Post {
+	post := systemPost(fmt.Sprintf("Checkpoint before %s's turn, as ignored files have changed.", s.Turn.Name))
+	post.Snapshot = files
+	return post
+}
+
 func describeRestore(target protocol.RestoreTarget) string {
 	if target.Undo {
 		return "undid the last restore of the files"
+	}
+	if target.Ignored {
+		return fmt.Sprintf("restored the ignored files to checkpoint %d", target.Seq)
 	}
 	return fmt.Sprintf("restored the files to checkpoint %d", target.Seq)
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/repo/generated"
 	"autodev/sidecar/internal/repo/gitcli"
 )
 
@@ -104,7 +105,7 @@ func (l Lane) installed(ctx context.Context, a *addition) (files, error) {
 	if err != nil {
 		return nil, err
 	}
-	declared := slices.ContainsFunc(changed, func(name string) bool { return isNamed(name, manifestNames) })
+	declared := slices.ContainsFunc(changed, func(name string) bool { return generated.IsNamed(name, manifestNames) })
 	now, err := l.dependencies(ctx)
 	added := files{}
 	for name, f := range now {

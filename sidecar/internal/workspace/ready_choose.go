@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo/generated"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/words"
 )
@@ -46,7 +47,7 @@ func filesToCopyWithoutGit(setup Setup, top string) (files, error) {
 	s := setup.finder(top)
 	var names []string
 	err := fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, _ error) error {
-		if name == "." || !isNamed(name, []string{".env*"}) && !isDependencies(filepath.Join(top, name)) {
+		if name == "." || !generated.IsNamed(name, []string{".env*"}) && !isDependencies(filepath.Join(top, name)) {
 			return nil
 		}
 		if names = append(names, name); entry.IsDir() {

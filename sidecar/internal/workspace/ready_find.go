@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/repo/disk"
+	"autodev/sidecar/internal/repo/generated"
 )
 
 // How much is copied without being asked for.
@@ -18,25 +19,6 @@ const (
 	limits             = "4 GB for a folder of dependencies, 200 MB for all else"
 )
 
-// Names, with wildcards.
-var (
-	dependencyNames = []string{"node_modules", "bower_components", ".yarn", "vendor", ".bundle", "deps", "Pods", "__pypackages__", ".terraform"}
-	// dependencyMarks are found inside a Python or conda environment of any name.
-	dependencyMarks = []string{"pyvenv.cfg", "conda-meta"}
-	// A cache is made again when it is missing, and often names the folder that it was made in.
-	cacheNames = []string{"target", "__pycache__", ".cache", ".*[-_]cache", ".eslintcache", ".next", ".nuxt", ".turbo", ".gradle", ".tox", ".nox", "_build", "bazel-*", "*.tsbuildinfo"}
-	cacheMarks = []string{"CACHEDIR.TAG", "CMakeCache.txt", "meson-private"}
-	// Tools write these, so a change to one is nobody's work.
-	outputNames = []string{"dist", "build", "out", "bin", "obj", "tmp", "log", "logs", "coverage", ".coverage", "htmlcov", "*.egg-info", "*.log", "*.pyc", "*.o", "*.so", "*.class", ".DS_Store"}
-)
-
-func isNamed(name string, patterns []string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matches, _ := path.Match(pattern, path.Base(name))
-		return matches
-	})
-}
-
 func holdsAny(dir string, names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		return disk.Exists(filepath.Join(dir, name))
@@ -44,7 +26,7 @@ func holdsAny(dir string, names []string) bool {
 }
 
 func isDependencies(dir string) bool {
-	return isNamed(filepath.ToSlash(dir), dependencyNames) || holdsAny(dir, dependencyMarks)
+	return generated.IsNamed(filepath.ToSlash(dir), generated.Dependencies) || holdsAny(dir, generated.DependencyMarks)
 }
 
 // finder lists what a checkout holds beside git's files.
@@ -62,7 +44,7 @@ type finder struct {
 func (s *finder) find(name string) files {
 	found := files{}
 	if info, err := os.Stat(filepath.Join(s.top, name)); err == nil {
-		output := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return isNamed(part, outputNames) })
+		output := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return generated.IsNamed(part, generated.Outputs) })
 		s.visit(found, name, file{top: s.top, info: info, output: output}, new(int64(maxOtherBytes)))
 	}
 	return found
@@ -84,11 +66,11 @@ func (s *finder) visit(found files, name string, f file, room *int64) {
 			}
 		}()
 	case s.withCaches:
-	case isNamed(name, cacheNames), f.info.IsDir() && (holdsAny(onDisk, cacheMarks) || isWorktree(onDisk)):
+	case generated.IsNamed(name, generated.Caches), f.info.IsDir() && (holdsAny(onDisk, generated.CacheMarks) || isWorktree(onDisk)):
 		s.caches = append(s.caches, path.Base(name))
 		return
 	}
-	f.output = f.output || f.within == "" && isNamed(name, outputNames)
+	f.output = f.output || f.within == "" && generated.IsNamed(name, generated.Outputs)
 	if f.info.Mode().IsRegular() && f.within == "" && !canRead(onDisk) {
 		s.unreadable = append(s.unreadable, name)
 		return

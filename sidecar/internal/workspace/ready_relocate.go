@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/repo/disk"
+	"autodev/sidecar/internal/repo/generated"
 )
 
 // maxScriptBytes is more than any script or setting that names a path has.
@@ -50,7 +51,7 @@ func (m relocation) link(name string) error {
 }
 
 func mayNamePaths(name string, f file) bool {
-	return f.info.Size() <= maxScriptBytes && (isNamed(name, pathFiles) || isNamed(path.Dir(name), scriptFolders))
+	return f.info.Size() <= maxScriptBytes && (generated.IsNamed(name, pathFiles) || generated.IsNamed(path.Dir(name), scriptFolders))
 }
 
 func (m relocation) text(name string, perm fs.FileMode) error {

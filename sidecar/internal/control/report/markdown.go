@@ -30,7 +30,7 @@ func Markdown(report protocol.Report, zone *time.Location) string {
 	p := &page{Report: report, zone: zone}
 	p.heading()
 	if report.Run != "" {
-		for _, section := range []func(){p.needs, p.goal, p.tasks, p.changes, p.checks, p.decisions, p.handoffs, p.epochs, p.cost} {
+		for _, section := range []func(){p.needs, p.losses, p.goal, p.tasks, p.changes, p.checks, p.decisions, p.handoffs, p.epochs, p.cost} {
 			section()
 		}
 	}

@@ -39,13 +39,19 @@ func openHistory(ctx context.Context, logs follow.Logs) (*history, error) {
 }
 
 func openRepo(ctx context.Context, run *control.Run, dir string) (*repo.Repo, error) {
-	team, _, err := run.Team()
-	if run.Ended() { // An archive may not have its team, and is only read.
-		team.Config = protocol.DefaultConfig()
-	} else if err != nil {
+	options, err := repoOptions(run)
+	if err != nil {
 		return nil, err
 	}
-	return repo.Open(ctx, dir, workspace.RepoOptions(run.Run, team.Config))
+	return repo.Open(ctx, dir, options)
+}
+
+func repoOptions(run *control.Run) (repo.Options, error) {
+	team, _, err := run.Team()
+	if run.Ended() { // An archive may not have its team, and is only read.
+		team.Config, err = protocol.DefaultConfig(), nil
+	}
+	return workspace.RepoOptions(run.Run, team.Config), err
 }
 
 var errNotStarted = errors.New("the run has not started, so it has no checkpoints")

@@ -43,6 +43,9 @@ func Report(ctx context.Context, run *control.Run) (protocol.Report, error) {
 	if summary.Changes = append(summary.Changes, changes...); err != nil {
 		summary.ChangesProblem = err.Error()
 	}
+	if summary.Losses, err = findLosses(ctx, run, state); err != nil {
+		summary.LossesProblem = err.Error()
+	}
 	err = journal.ReadAfter(run.ThreadPath(), 0, func(post protocol.Post) bool {
 		summary.Add(post)
 		return post.Seq < view.Seq

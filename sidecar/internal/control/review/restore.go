@@ -80,7 +80,12 @@ func openCheckout(ctx context.Context, run *control.Run, state *rules.State) (*h
 	if err != nil {
 		return nil, err
 	}
-	opened, err := openRepo(ctx, run, dir)
+	options, err := repoOptions(run)
+	if err != nil {
+		return nil, err
+	}
+	options.Copies = true
+	opened, err := repo.Open(ctx, dir, options)
 	return &history{opened, follow.Own(run), state}, err
 }
 
@@ -100,7 +105,8 @@ func (h *history) planRestore(ctx context.Context, target protocol.RestoreTarget
 		return nil, err
 	}
 	checkpoint := list[len(list)-1]
-	return restorer.Plan(ctx, checkpoint.Seq, checkpoint.Snapshot)
+	target.Seq = checkpoint.Seq
+	return restorer.Plan(ctx, target, checkpoint.Snapshot)
 }
 
 // refuseUnmerged keeps a restore from moving the files that lanes have built on.

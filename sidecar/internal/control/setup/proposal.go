@@ -141,7 +141,10 @@ func propose(ctx context.Context, run *control.Run, intent intent) (protocol.Pro
 	for i, payer := range proposal.Payers {
 		proposal.Payers[i].Keys, proposal.Payers[i].KeyOverrides = providers.Keys(payer.Provider, run.Env)
 	}
-	err = foreseeStart(ctx, run, &proposal, intent)
+	if err := foreseeStart(ctx, run, &proposal, intent); err != nil {
+		return proposal, err
+	}
+	proposal.Uncopied, err = uncopied(ctx, run, proposal)
 	return proposal, err
 }
 
@@ -195,6 +198,19 @@ func baseline(ctx context.Context, dir string, options repo.Options) (*protocol.
 		return nil, err
 	}
 	return control.PendingView(pending), nil
+}
+
+// uncopied names the user's own ignored files that are past the limits for private copies.
+func uncopied(ctx context.Context, run *control.Run, proposal protocol.Proposal) ([]protocol.LeftOut, error) {
+	if proposal.Worktree || !proposal.Team.Config.Checkpoints {
+		return nil, nil
+	}
+	checkout, err := repo.Open(ctx, run.Project.Root, workspace.RepoOptions(run.Run, proposal.Team.Config))
+	if err != nil {
+		return nil, err
+	}
+	defer checkout.Close()
+	return checkout.ForeseeUncopied(ctx)
 }
 
 // hookNotice is empty if no hook will run.

@@ -167,6 +167,13 @@ func Workplace(proposal protocol.Proposal) (all []protocol.Section) {
 		whose := cmp.Or(when(proposal.Worktree, "the worktree's"), "your")
 		all = append(all, uncommitted("Starting commits "+whose+" uncommitted changes on "+branchName(baseline.Branch), *baseline))
 	}
+	if len(proposal.Uncopied) > 0 {
+		uncopied := protocol.Section{Title: "Neither git nor AutoDev will have a copy of these, should an agent delete them", Fold: shownFiles}
+		for _, file := range proposal.Uncopied {
+			uncopied.Lines = append(uncopied.Lines, plain("%s %s", words.OnOneLine(file.Path), file.Why))
+		}
+		all = append(all, uncopied)
+	}
 	return all
 }
 

@@ -51,7 +51,7 @@ func restoredTo(preview protocol.RestorePreview) string {
 }
 
 func restoreGoal(target protocol.RestoreTarget) string {
-	return cmp.Or(when(target.Undo, "the state before the last restore"), fmt.Sprint("checkpoint ", target.Seq))
+	return cmp.Or(when(target.Undo, "the state before the last restore"), fmt.Sprint("checkpoint ", target.Seq, when(target.Ignored, " (ignored files only)")))
 }
 
 func leftAlone(spared []protocol.Spared) protocol.Section {

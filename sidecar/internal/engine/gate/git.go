@@ -27,7 +27,7 @@ func (sh shell) git(args []string) {
 		sh.subshell().script(strings.Join(skipOptions(args[slices.Index(args, first)+1:], ""), " "))
 	case !within(sh.Checkout, sh.dir) && sh.isScratch(sh.dir):
 	case verb == "clean" && hasOption(args, "xX"):
-		sh.irreversible("discards ignored files, which no checkpoint holds")
+		sh.irreversible("discards ignored files, not all of which a checkpoint holds")
 	case verb == "stash" && first == "clear", verb == "reflog" && first == "expire":
 		sh.irreversible("discards saved work that no checkpoint holds")
 	case !gitDiscards(verb, args):

@@ -40,7 +40,7 @@ func (f Trees) appendDiff(ctx context.Context, found []Difference, dir string, f
 	}
 	pairs := map[string][2]object.TreeEntry{}
 	for side, tree := range []plumbing.Hash{from, to} {
-		entries, err := f.entries(tree)
+		entries, err := f.Entries(tree)
 		if err != nil {
 			return nil, err
 		}

@@ -57,7 +57,7 @@ func (f Trees) Lookup(tree plumbing.Hash, path string) (object.TreeEntry, error)
 
 func (f Trees) folder(tree plumbing.Hash) (map[string]object.TreeEntry, error) {
 	if f.byName[tree] == nil {
-		entries, err := f.entries(tree)
+		entries, err := f.Entries(tree)
 		if err != nil {
 			return nil, err
 		}
@@ -80,7 +80,8 @@ func (f Trees) ReadFile(tree plumbing.Hash, path string) ([]byte, error) {
 	return f.store.ReadContent(found.Hash)
 }
 
-func (f Trees) entries(tree plumbing.Hash) ([]object.TreeEntry, error) {
+// Entries lists one folder.
+func (f Trees) Entries(tree plumbing.Hash) ([]object.TreeEntry, error) {
 	if entries, ok := f.drafts[tree]; ok {
 		return entries, nil
 	}
@@ -139,7 +140,7 @@ func (f Trees) Save(tree plumbing.Hash) (plumbing.Hash, error) {
 	if !isDraft && !tree.IsZero() && f.store.Has(tree) {
 		return tree, nil
 	}
-	entries, err := f.entries(tree)
+	entries, err := f.Entries(tree)
 	if err != nil {
 		return tree, err
 	}

@@ -22,13 +22,15 @@ type scene struct {
 func newScene(t *testing.T) scene {
 	t.Helper()
 	c := newCheckout(t, "echo then.log >.gitignore; echo one | tee edited swapped >hidden")
+	c.copies = true
+	c.sh("echo KEY=1 >.env")
 	s := scene{checkout: c, target: c.checkpoint()}
-	c.sh(`git rm -q --cached hidden; printf 'hidden\nnow.log\n' >.gitignore
+	c.sh(`rm .env; git rm -q --cached hidden; printf 'hidden\nnow.log\n' >.gitignore
 		rm swapped; mkdir swapped; echo two | tee edited hidden swapped/file then.log >now.log; ln -s edited link`)
 	s.before = c.files()
 	c.restore(s.target)
 	s.restored = c.files()
-	c.sh("grep two then.log; grep two now.log; grep one hidden; grep one swapped; test ! -L link")
+	c.sh("grep KEY .env; grep two then.log; grep two now.log; grep one hidden; grep one swapped; test ! -L link")
 	s.reset()
 	return s
 }
@@ -78,7 +80,7 @@ func playsVictim(t *testing.T) bool {
 		return false
 	}
 	var v victim
-	c := checkout{T: t}
+	c := checkout{T: t, copies: true}
 	c.ok(json.Unmarshal([]byte(*plays), &v))
 	c.dir, c.runDir = v.Dir, v.RunDir
 	plan := c.planUndo
@@ -138,7 +140,7 @@ func TestRestoreKilledAtAnyStepCanBeFinishedOrUndone(t *testing.T) {
 		if CheckFinished(s.record()) == nil {
 			s.equal("files, with no record of a restore", s.files(), s.before)
 		} else {
-			_, err := s.restorer().Plan(s.Context(), 7, s.target)
+			_, err := s.restorer().Plan(s.Context(), protocol.RestoreTarget{Seq: 7}, s.target)
 			s.refused(err, "stopped halfway")
 		}
 		s.takeBack()

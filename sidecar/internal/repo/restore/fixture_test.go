@@ -23,6 +23,8 @@ func TestMain(m *testing.M) { repotest.Main(m) }
 type checkout struct {
 	*testing.T
 	dir, runDir string
+	// copies has its snapshots copy ignored and left-out files.
+	copies bool
 }
 
 // files is all that a folder holds but .git: by path, its mode and bytes.
@@ -33,7 +35,7 @@ const maxFileBytes = 1000
 // newCheckout makes a repository, runs script in it, and commits.
 func newCheckout(t *testing.T, script string) checkout {
 	t.Helper()
-	c := checkout{t, t.TempDir(), t.TempDir()}
+	c := checkout{T: t, dir: t.TempDir(), runDir: t.TempDir()}
 	c.sh("git init -q --template=\n" + script + "\ngit add -A; git commit -q --allow-empty -m First")
 	return c
 }
@@ -102,7 +104,7 @@ func (c checkout) files() files {
 // restorer has no cache, like a new process.
 func (c checkout) restorer() *Restorer {
 	c.Helper()
-	r, err := repo.Open(c.Context(), c.dir, repo.Options{Checkpoints: true, MaxFileBytes: maxFileBytes, Store: filepath.Join(c.runDir, "objects")})
+	r, err := repo.Open(c.Context(), c.dir, repo.Options{Checkpoints: true, Copies: c.copies, MaxFileBytes: maxFileBytes, Store: filepath.Join(c.runDir, "objects")})
 	c.ok(err)
 	return &Restorer{Repo: r, Run: "run", Record: c.record()}
 }
@@ -120,7 +122,7 @@ func (c checkout) checkpoint() protocol.Snapshot {
 
 func (c checkout) plan(to protocol.Snapshot) *Plan {
 	c.Helper()
-	plan, err := c.restorer().Plan(c.Context(), 0, to)
+	plan, err := c.restorer().Plan(c.Context(), protocol.RestoreTarget{}, to)
 	c.ok(err)
 	return plan
 }

@@ -45,6 +45,10 @@ func (w *writer) unignored(ctx context.Context, after protocol.Snapshot) (paths 
 	}
 	candidates := map[string]bool{}
 	for _, d := range differences {
+		if d.From.Mode == filemode.Empty && w.plan.record.Target.Ignored {
+			paths = append(paths, d.Path) // the rule that hid it is gone, and was not restored
+			continue
+		}
 		if d.From.Mode == filemode.Empty && !restored[d.Path] {
 			candidates[d.Path] = true
 			for dir := range parents(d.Path) {

@@ -34,7 +34,7 @@ func TestACheckpointWithoutInnerFilesLeavesThemAlone(t *testing.T) {
 	c.sh(editInner)
 	restorer := c.restorer()
 	restorer.LeftOut = []string{"fresh"}
-	plan, err := restorer.Plan(t.Context(), 0, old)
+	plan, err := restorer.Plan(t.Context(), protocol.RestoreTarget{}, old)
 	c.ok(err)
 	c.equal("changes", plan.Preview.Changes, []protocol.Change{{Path: "outer", Kind: protocol.Modified}})
 }

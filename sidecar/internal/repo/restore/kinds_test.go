@@ -15,7 +15,7 @@ func TestEveryKindOfRepositoryGetsItsBytesBack(t *testing.T) {
 	for _, kind := range kinds {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			c := checkout{t, repotest.Build(t, kind), t.TempDir()}
+			c := checkout{T: t, dir: repotest.Build(t, kind), runDir: t.TempDir()}
 			const gitState = `git rev-parse -q --verify HEAD || true; git branch --show-current; cksum "$(git rev-parse --git-path index)" || true`
 			checkpoint, then, state := c.checkpoint(), c.files(), c.sh(gitState)
 			// Each file that git sees is edited or, in turn, deleted.

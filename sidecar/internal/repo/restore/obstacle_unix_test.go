@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"autodev/shared/protocol"
 )
 
 // asPlainUser reports whether permissions bind this process. For root, which
@@ -19,7 +21,7 @@ func asPlainUser(t *testing.T) bool {
 	}
 	const nobody = 65534
 	dir, err := os.MkdirTemp("/tmp", "autodev-plain-user") //nolint:usetesting // Only root may enter a test's own folder.
-	c := checkout{t, dir, dir}
+	c := checkout{T: t, dir: dir, runDir: dir}
 	c.ok(err)
 	defer os.RemoveAll(dir)
 	self, err := os.Executable()
@@ -56,7 +58,7 @@ func TestAReadOnlyFolderIsFoundBeforeAnyFileChanges(t *testing.T) {
 			c.equal("files", c.files(), want)
 			c.ok(CheckFinished(c.record()))
 		}
-		refusedWhileReadOnly(func() (*Plan, error) { return c.restorer().Plan(t.Context(), 0, target) }, now)
+		refusedWhileReadOnly(func() (*Plan, error) { return c.restorer().Plan(t.Context(), protocol.RestoreTarget{}, target) }, now)
 		c.restore(target)
 		refusedWhileReadOnly(func() (*Plan, error) { return c.restorer().PlanUndo(t.Context()) }, then)
 	}

@@ -106,7 +106,7 @@ func (c checkout) judge(checkpoint protocol.Snapshot, result protocol.RestoreRes
 	}
 	var deleted []string
 	for _, change := range result.Changes {
-		if change.Kind == protocol.Deleted {
+		if change.Kind == protocol.Deleted && !strings.HasSuffix(change.Path, "/") { // an empty folder may be in a file's way
 			deleted = append(deleted, change.Path)
 		}
 	}

@@ -28,7 +28,7 @@ func (r record) interruption() error {
 	if r.Target.Undo {
 		return errors.New("an undo stopped halfway; `autodev restore --undo` finishes it")
 	}
-	return fmt.Errorf("the restore of checkpoint %d stopped halfway; `autodev restore %[1]d` finishes it, and `autodev restore --undo` takes it back", r.Target.Seq)
+	return fmt.Errorf("the restore of checkpoint %d stopped halfway; `%s` finishes it, and `autodev restore --undo` takes it back", r.Target.Seq, r.Target.Command())
 }
 
 // CheckFinished returns an error, which says how to go on, if the restore in

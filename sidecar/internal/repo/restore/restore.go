@@ -54,14 +54,18 @@ type Plan struct {
 func (p *Plan) Idle() bool { return len(p.Preview.Changes) == 0 && !p.Preview.Interrupted }
 
 // Plan works out the way to a checkpoint. It changes no file.
-func (r *Restorer) Plan(ctx context.Context, seq int64, checkpoint protocol.Snapshot) (*Plan, error) {
+func (r *Restorer) Plan(ctx context.Context, target protocol.RestoreTarget, checkpoint protocol.Snapshot) (*Plan, error) {
 	last, err := readRecord(r.Record)
 	if err != nil {
 		return nil, err
 	}
-	target := protocol.RestoreTarget{Seq: seq}
 	if last == nil || last.finished() {
-		return r.plan(ctx, target, func(p *planner) error { return p.wantTree(ctx, checkpoint, nil) })
+		return r.plan(ctx, target, func(p *planner) error {
+			if target.Ignored {
+				return p.wantCopies(ctx, checkpoint)
+			}
+			return errors.Join(p.wantTree(ctx, checkpoint, nil), p.wantCopies(ctx, checkpoint))
+		})
 	}
 	if last.Target != target {
 		return nil, last.interruption()

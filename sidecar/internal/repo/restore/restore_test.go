@@ -4,6 +4,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"autodev/shared/protocol"
 )
 
 func TestRestoreSparesWhatACheckpointCannotSee(t *testing.T) {
@@ -66,7 +68,7 @@ func TestFileThatWasTooLargeThenIsNotDeleted(t *testing.T) {
 	c.sh("echo small >data")
 	r := c.restorer()
 	r.LeftOut = []string{"data"}
-	plan, err := r.Plan(t.Context(), 0, checkpoint)
+	plan, err := r.Plan(t.Context(), protocol.RestoreTarget{}, checkpoint)
 	c.ok(err)
 	c.equal("idle", plan.Idle(), true)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -116,9 +117,12 @@ func digest(steps []step) string {
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
-// changes is the steps as a user sees them, which is without folders.
+// changes is the steps as a user sees them, which is with no folders but empty ones.
 func changes(steps []step) []protocol.Change {
-	list := []protocol.Change{}
+	list, filled := []protocol.Change{}, map[string]bool{}
+	for _, s := range steps {
+		filled[path.Dir(string(s.Path))] = true
+	}
 	for _, s := range steps {
 		switch before, after := s.Before.hasBytes(), s.After.hasBytes(); {
 		case before && after:
@@ -127,6 +131,11 @@ func changes(steps []step) []protocol.Change {
 			list = append(list, protocol.Change{Path: string(s.Path), Kind: protocol.Deleted})
 		case after:
 			list = append(list, protocol.Change{Path: string(s.Path), Kind: protocol.Added})
+		case filled[string(s.Path)]:
+		case s.After.Kind == folder:
+			list = append(list, protocol.Change{Path: string(s.Path) + "/", Kind: protocol.Added})
+		default:
+			list = append(list, protocol.Change{Path: string(s.Path) + "/", Kind: protocol.Deleted})
 		}
 	}
 	return list

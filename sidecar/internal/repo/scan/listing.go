@@ -61,7 +61,7 @@ func (s *walker) list(dir disk.Folder, previous, into *folder) error {
 // candidates gives, sorted, the names that are tracked and those on disk that
 // are not ignored. It adds the folder's .gitignore to the rules.
 func (s *walker) candidates(dir disk.Folder, at *folderState, into *folder) ([]index.Child, error) {
-	if at.ignored {
+	if into.ignored = at.ignored; at.ignored {
 		return at.tracked.Children(), nil
 	}
 	err := s.list(dir, at.previous, into)
@@ -76,7 +76,7 @@ func (s *walker) candidates(dir disk.Folder, at *folderState, into *folder) ([]i
 			break
 		}
 	}
-	names := at.untracked(into.listing)
+	names := at.untracked(into)
 	if len(names) == 0 {
 		return at.tracked.Children(), nil
 	}
@@ -85,17 +85,19 @@ func (s *walker) candidates(dir disk.Folder, at *folderState, into *folder) ([]i
 	return names, nil
 }
 
-// untracked picks the names that are neither in the index nor ignored.
-func (p folderState) untracked(onDisk listing) []index.Child {
+// untracked picks the names that are neither in the index nor ignored, and notes the ignored ones.
+func (p folderState) untracked(in *folder) []index.Child {
 	var names []index.Child
 	tracked := p.tracked.Children()
-	for name, isFolder := range onDisk.all {
+	for name, isFolder := range in.listing.all {
 		for len(tracked) > 0 && tracked[0].Name < name {
 			tracked = tracked[1:]
 		}
 		if len(tracked) > 0 && tracked[0].Name == name {
 			tracked = tracked[1:]
-		} else if !p.rules.Ignores(p.path, name, isFolder) {
+		} else if p.rules.Ignores(p.path, name, isFolder) {
+			in.ignoredNames = append(in.ignoredNames, name)
+		} else {
 			names = append(names, index.Child{Name: name})
 		}
 	}

@@ -37,6 +37,10 @@ type folder struct {
 	tree  plumbing.Hash  // once stored; zero if it holds no file
 	inner *gitdir.Layout // if it is the top of an inner repository
 
+	// Either the folder is ignored, or ignoredNames are those in it that are.
+	ignored      bool
+	ignoredNames []string
+
 	// The listing holds for as long as a settled stat does.
 	listing listing
 	stat    disk.Stat // taken before the listing
