@@ -124,7 +124,9 @@ func gateTerms(config protocol.Config) protocol.Section {
 	return section("Gates",
 		when(isAuto, urgent("Irreversible actions are approved without asking you (gateMode is auto).")),
 		when(!isAuto, plain("An irreversible action, such as a push, waits for your approval.")),
+		when(!isAuto && len(config.AllowedServers) == 0, plain("So does an MCP or connector tool that may write, unless you name its server in allowedServers.")),
 		when(!isAuto && len(config.GateAutoApprove) > 0, urgent("Approved without asking: %q", config.GateAutoApprove)),
+		when(len(config.AllowedServers) > 0, urgent("Every tool of these servers runs without asking: %q", config.AllowedServers)),
 		when(len(config.GateAutoDeny) > 0, plain("Always denied: %q", config.GateAutoDeny)))
 }
 
