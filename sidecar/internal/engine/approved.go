@@ -17,6 +17,7 @@ import (
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/sandbox"
+	"autodev/sidecar/internal/secret"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
@@ -137,7 +138,9 @@ func (t *turn) execute(ctx context.Context, approval rules.Approval) (string, er
 	_, _ = io.Copy(output, child.Stdout) // It ends with the child.
 	t.limits.heard.Store(true)
 	t.note("%s's approved action exited with code %d.", t.launch.Name, child.ExitCode())
-	return strings.TrimSpace(fmt.Sprintf("Exit code %d.\n%s", child.ExitCode(), ansi.Strip(output.String()))), nil
+	var secrets secret.Known // The action had those that the agent has not.
+	secrets.LearnEnv(t.Env)
+	return strings.TrimSpace(fmt.Sprintf("Exit code %d.\n%s", child.ExitCode(), secrets.Mask(ansi.Strip(output.String())))), nil
 }
 
 // endLeftovers ends what an action has left outside the sandbox, where it could run what the agent writes next.
