@@ -39,3 +39,18 @@ func sure(text string, spans []Span) []Span {
 func looksRandom(value string) bool {
 	return slices.ContainsFunc(longWord.FindAllString(value, -1), func(word string) bool { return len(digitRun.FindAllString(word, 3)) > 2 })
 }
+
+// hasCandidate reports whether a line has a long word with a digit in it. Most have
+// none, and are spared the generic rules, which are slow and have common keywords.
+func hasCandidate(line string) bool {
+	length, hasDigit := 0, false
+	for _, b := range []byte(line) {
+		if length++; b <= ' ' || strings.IndexByte(`"':;,()[]{}<>`, b) >= 0 {
+			length, hasDigit = 0, false
+		}
+		if hasDigit = hasDigit || '0' <= b && b <= '9'; hasDigit && length > minValueBytes {
+			return true
+		}
+	}
+	return false
+}

@@ -35,6 +35,9 @@ func find(path, text string) []Span {
 			start, end = statementAround(text, at)
 		}
 		searched[r] = end
+		if path == "" && r.ID == genericRule && !hasCandidate(text[start:end]) {
+			return
+		}
 		spans = append(spans, all.search(r, path, text, start, end)...)
 	})
 	return spans
