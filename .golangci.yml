@@ -97,6 +97,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/control/**"]
           allow:
+            - autodev/sidecar/internal/secret
             - autodev/sidecar/internal/sandbox
             - autodev/sidecar/internal/forge
             - autodev/sidecar/internal/control
@@ -168,6 +169,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/swarm/**"]
           allow:
+            - autodev/sidecar/internal/secret
             - autodev/sidecar/internal/sandbox
             - autodev/sidecar/internal/forge
             - autodev/sidecar/internal/swarm
@@ -216,6 +218,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/ledger/**"]
           allow:
+            - autodev/sidecar/internal/secret
             - autodev/sidecar/internal/ledger
             - autodev/sidecar/internal/rules
             - autodev/sidecar/internal/project
@@ -282,6 +285,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/workspace/**"]
           allow:
+            - autodev/sidecar/internal/secret
             - autodev/sidecar/internal/agent/profile
             - autodev/sidecar/internal/sandbox
             - autodev/sidecar/internal/workspace

@@ -186,6 +186,8 @@ type Escalation struct {
 	// Edited and Confined are as in a Need.
 	Edited   []string `json:"edited,omitzero"`
 	Confined bool     `json:"confined,omitzero"`
+	// Credentials are those that the user allows by approving the gate.
+	Credentials []Credential `json:"credentials,omitzero"`
 }
 
 // Ruling is a verdict on a gated action, kept for every later lead and lane.
@@ -193,6 +195,8 @@ type Ruling struct {
 	// Escalation is the open gate that it closes, if there is one; that supplies the Action.
 	Escalation string `json:"escalation,omitzero"`
 	Action     string `json:"action"`
+	// Credentials are the gate's.
+	Credentials []Credential `json:"credentials,omitzero"`
 	Verdict
 }
 

@@ -167,5 +167,7 @@ type Gauge struct {
 // MergePreview is the branch that a merge would commit on, and the user's changes that stay uncommitted.
 type MergePreview struct {
 	BaselineView
+	// Credentials are those that the work adds, and that the user has yet to allow.
+	Credentials []Credential `json:"credentials,omitzero"`
 	Shown
 }

@@ -89,6 +89,8 @@ type MergeParams struct {
 	Target
 	// Branch names an archived run's; absent for this run's.
 	Branch string `json:"branch,omitzero"`
+	// Allow holds the id of each credential of the preview that the user lets through.
+	Allow []string `json:"allow,omitzero"`
 }
 
 // DiffParams names a turn by its post.

@@ -65,6 +65,8 @@ type Post struct {
 	Edited []string `json:"edited,omitzero"`
 	// Seal is set on a gate in a confined run.
 	Seal Seal `json:"seal,omitzero"`
+	// Credentials are those that the user allows by approving a gate.
+	Credentials []Credential `json:"credentials,omitzero"`
 	// Credit is set on every work_done.
 	Credit Credit `json:"credit,omitzero"`
 	// Changes lists the first files that a work_done changed; Changed counts them all.

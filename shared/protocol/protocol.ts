@@ -203,6 +203,8 @@ export interface Escalation {
   /** Edited and Confined are as in a Need. */
   edited?: string[];
   confined?: boolean;
+  /** Credentials are those that the user allows by approving the gate. */
+  credentials?: Credential[];
 }
 
 /** Ruling is a verdict on a gated action, kept for every later lead and lane. */
@@ -210,6 +212,8 @@ export interface Ruling extends Verdict {
   /** Escalation is the open gate that it closes, if there is one; that supplies the Action. */
   escalation?: string;
   action: string;
+  /** Credentials are the gate's. */
+  credentials?: Credential[];
 }
 
 /** MergeStage is how far a merge has come. */
@@ -561,6 +565,18 @@ export interface Metric {
   tolerancePercent?: number;
 }
 
+/** Credential is a secret that a commit newly adds. It never holds the value. */
+export interface Credential {
+  /** Commit is absent for work that is not committed yet. */
+  commit?: string;
+  /** Path starts at the top of the repository. It is absent if the secret is in the commit's message. */
+  path?: string;
+  /** Rule names what it is, such as "github-pat". */
+  rule: string;
+  /** ID is what the user allows: git's name for the file's content, or for the commit if it is in the message. */
+  id: string;
+}
+
 /** Delivery marks a post that brings a run news from outside itself. */
 export interface Delivery {
   /** Number is its sender's. It only grows, so that a run can be asked what it already has. */
@@ -712,6 +728,8 @@ export interface Gauge extends Capacity {
 
 /** MergePreview is the branch that a merge would commit on, and the user's changes that stay uncommitted. */
 export interface MergePreview extends BaselineView, Shown {
+  /** Credentials are those that the work adds, and that the user has yet to allow. */
+  credentials?: Credential[];
 }
 
 /** DrillResult is the verdict on a drill. */
@@ -1072,6 +1090,8 @@ export interface AnswerParams extends ItemParams {
 export interface MergeParams extends Target {
   /** Branch names an archived run's; absent for this run's. */
   branch?: string;
+  /** Allow holds the id of each credential of the preview that the user lets through. */
+  allow?: string[];
 }
 
 /** DiffParams names a turn by its post. */
@@ -1123,6 +1143,8 @@ export interface Post {
   edited?: string[];
   /** Seal is set on a gate in a confined run. */
   seal?: Seal;
+  /** Credentials are those that the user allows by approving a gate. */
+  credentials?: Credential[];
   /** Credit is set on every work_done. */
   credit?: Credit;
   /** Changes lists the first files that a work_done changed; Changed counts them all. */

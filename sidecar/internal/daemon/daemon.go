@@ -65,6 +65,11 @@ func hostOnce(ctx context.Context, options engine.Options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, l.Close()) }()
+	alert := options.Alert
+	options.Alert = func(event protocol.Alert) {
+		l.Secrets.MaskAll(&event.Text)
+		alert(event)
+	}
 	// Only under the lock is it certain that no stop has come and gone since the launch.
 	asked, err := readStartRequests(options.Run)
 	if err != nil {

@@ -17,7 +17,6 @@ import (
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/sandbox"
-	"autodev/sidecar/internal/secret"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
@@ -67,6 +66,9 @@ func (t *turn) runApproved(_ context.Context, args runApprovedArgs) (string, err
 		if _, err := proc.LookPath(program, t.role.Dir, workspace.Environ(t.Env, t.role.Dir)); err != nil {
 			return "", fmt.Errorf("not run, and the approval stands: %q is no program; if the action is no command, do it yourself", words.Line(program))
 		}
+	}
+	if err := t.screenAction(ctx, approval.Action); err != nil {
+		return "", err
 	}
 	if attempt.Discards {
 		if err := t.checkpointBefore(ctx, approval.Action); err != nil {
@@ -138,9 +140,7 @@ func (t *turn) execute(ctx context.Context, approval rules.Approval) (string, er
 	_, _ = io.Copy(output, child.Stdout) // It ends with the child.
 	t.limits.heard.Store(true)
 	t.note("%s's approved action exited with code %d.", t.launch.Name, child.ExitCode())
-	var secrets secret.Known // The action had those that the agent has not.
-	secrets.LearnEnv(t.Env)
-	return strings.TrimSpace(fmt.Sprintf("Exit code %d.\n%s", child.ExitCode(), secrets.Mask(ansi.Strip(output.String())))), nil
+	return strings.TrimSpace(fmt.Sprintf("Exit code %d.\n%s", child.ExitCode(), t.ledger.Secrets.Mask(ansi.Strip(output.String())))), nil
 }
 
 // endLeftovers ends what an action has left outside the sandbox, where it could run what the agent writes next.

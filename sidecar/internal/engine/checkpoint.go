@@ -30,6 +30,7 @@ func (e *engine) snapshot(ctx context.Context) (protocol.Snapshot, error) {
 	if err != nil {
 		return snapshot, fmt.Errorf("read the checkout: %w", err)
 	}
+	e.repo.LearnSecrets(e.ledger.Secrets)
 	snapshot.Unfinished = e.repo.Unfinished()
 	e.copying.unkept = e.copying.unkept || snapshot.Copies != e.state.Work.Kept.Copies && !e.copying.rested
 	e.nameUncopied()

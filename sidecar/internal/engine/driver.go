@@ -34,6 +34,8 @@ type Job struct {
 	Policy rules.Policy
 	// Granted is what the user has opened the sandbox to, at the gates of other threads.
 	Granted protocol.Sandbox
+	// Allowed holds the IDs of the credentials that the user has let through on other threads.
+	Allowed []string
 	// Budget is told what this thread has spent, and returns what else limits it.
 	Budget   func(ownUSD float64) Budget
 	Handoffs Handoffs
@@ -49,6 +51,8 @@ type Workspace struct {
 	Head HeadRule
 	// Checked means that the files it begins with have been through the opening checks already.
 	Checked bool
+	// NewWork, if set, is all that a merge would take from it.
+	NewWork func(context.Context) (workspace.Commits, error)
 	// ForChecks gives the folder for one pass of the checks, which is Dir if it is nil.
 	ForChecks func(ctx context.Context, shell workspace.Shell) (dir string, discard func(), err error)
 }

@@ -71,7 +71,7 @@ type engine struct {
 	repo        *repo.Repo
 	repoOptions repo.Options
 
-	// toldOfSecrets holds the refusals that checkLeftOutSecrets has made.
+	// toldOfSecrets holds the refusals that checkLeftOutSecrets has made, and the IDs of the credentials that agents have been told of.
 	toldOfSecrets []string
 	copying       copying
 }

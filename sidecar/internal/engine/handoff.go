@@ -40,7 +40,7 @@ func (t *turn) writePacket(ctx context.Context, intent handoff.Intent) (string, 
 	if t.watch.due == nil {
 		return "", errors.New("no handoff is due; go on, and end your turn with post")
 	}
-	if err := intent.Vet(); err != nil {
+	if err := intent.Vet(t.ledger.Secrets); err != nil {
 		return "", err
 	}
 	if err := t.must(t.storePacket(ctx, *t.watch.due, intent)); err != nil {

@@ -6,7 +6,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/words"
 )
 
 // readInbox carries out the user's requests, each exactly once. It returns the
@@ -45,7 +44,7 @@ func (e *engine) readInbox() (halts []protocol.Request, err error) {
 func (e *engine) carryOutRequest(request protocol.Request) error {
 	record, stale := e.state.Carry(request)
 	if stale != nil {
-		e.warn("Your %s no longer applies: %v. %s", request.Kind, stale, words.Cut(request.Text, feedChars))
+		e.warn("Your %s no longer applies: %v. %s", request.Kind, stale, e.quote(request.Text, feedChars))
 	} else if err := e.ledger.Store(record); err != nil {
 		return err
 	}

@@ -31,8 +31,10 @@ func (e *engine) load(ctx context.Context, job Job) error {
 	e.closeRepo()
 	var err error
 	e.repoOptions = options
-	e.repo, err = repo.Open(ctx, job.Workspace.Dir, options)
-	return err
+	if e.repo, err = repo.Open(ctx, job.Workspace.Dir, options); err != nil {
+		return err
+	}
+	return e.learnSecrets(ctx)
 }
 
 // checkRoot keeps the run from reading or writing whatever has taken its project's place.

@@ -5,7 +5,6 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
-	"autodev/sidecar/internal/words"
 )
 
 // failureChars bounds what the journal keeps of a provider's message.
@@ -13,7 +12,7 @@ const failureChars = 500
 
 // lostTurn is nil for a failure that the run cannot get over by itself.
 func (t *turn) lostTurn(failure *agent.Failure, fresh bool) *protocol.LostTurn {
-	lostTurn := protocol.LostTurn{Message: words.Cut(failure.Message, failureChars), Fix: failure.Fix}
+	lostTurn := protocol.LostTurn{Message: t.quote(failure.Message, failureChars), Fix: failure.Fix}
 	switch failure.Kind {
 	case agent.UsageLimit:
 		lostTurn.Kind = protocol.LostToLimit
@@ -39,7 +38,7 @@ func (t *turn) lostTurn(failure *agent.Failure, fresh bool) *protocol.LostTurn {
 
 // reportLost tells the user of a lost turn that has been stored, and the machine's other runs of the account's state.
 func (t *turn) reportLost(lostTurn protocol.LostTurn, failure *agent.Failure) error {
-	t.warn("%s lost its turn on @%s: %s", t.launch.Name, t.launch.Account, words.Cut(failure.Error(), feedChars))
+	t.warn("%s lost its turn on @%s: %s", t.launch.Name, t.launch.Account, t.quote(failure.Error(), feedChars))
 	machine, account := t.machine, t.accountOf(t.settings)
 	var err error
 	switch failure.Kind {

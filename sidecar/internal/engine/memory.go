@@ -29,12 +29,12 @@ func (t *turn) memoryTools() []tools.Tool {
 }
 
 func (t *turn) remember(_ context.Context, args rememberArgs) (string, error) {
-	id, err := memory.Of(t.Run.Project).Remember(args.Text)
+	id, err := memory.Of(t.Run.Project).Remember(t.ledger.Secrets.Mask(args.Text))
 	return "Remembered as " + id + ".", err
 }
 
 func (t *turn) revise(_ context.Context, args reviseArgs) (string, error) {
-	return "Revised.", memory.Of(t.Run.Project).Revise(args.ID, args.Text)
+	return "Revised.", memory.Of(t.Run.Project).Revise(args.ID, t.ledger.Secrets.Mask(args.Text))
 }
 
 func (t *turn) forget(_ context.Context, args forgetArgs) (string, error) {

@@ -58,6 +58,9 @@ func (t *turn) post(ctx context.Context, draft rules.Draft, seen int64) (string,
 	if err == nil {
 		err = t.checkLeftOutSecrets(ctx, &post)
 	}
+	if err == nil {
+		err = t.screenPost(ctx, &post)
+	}
 	if err != nil {
 		return "", err
 	}

@@ -14,7 +14,6 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/engine/gate"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/words"
 )
 
 // permit answers an agent that wants to run a command or do a deed. All that a
@@ -39,8 +38,13 @@ func (t *turn) permit(ctx context.Context, request agent.Request) error {
 	}
 	ruling, err := t.rule(ctx, attempt)
 	if err != nil {
-		t.warn("Refused %s: %s", t.launch.Name, words.Cut(attempt.action, feedChars))
+		t.warn("Refused %s: %s", t.launch.Name, t.quote(attempt.action, feedChars))
 		return err
+	}
+	if ruling.Action != "" {
+		if err := t.screenAction(ctx, attempt.action); err != nil {
+			return err
+		}
 	}
 	if attempt.Discards {
 		if err := t.checkpointBefore(ctx, attempt.action); err != nil {
@@ -124,7 +128,7 @@ func (t *turn) checkpointBefore(ctx context.Context, command string) error {
 	if err != nil {
 		return err
 	}
-	post := t.state.BeforeDiscarding(command, files)
+	post := t.state.BeforeDiscarding(t.ledger.Secrets.Mask(command), files)
 	if err := t.checkpoint(ctx, &post); err != nil || !post.Checkpoint {
 		return err
 	}

@@ -47,6 +47,9 @@ type Turn struct {
 
 // Harmless says why a command may not be run again and again with nobody asked, if it may not.
 func (t Turn) Harmless(command string) error {
+	if t.turn.ledger.Secrets.Holds(command) {
+		return errHoldsSecret
+	}
 	a := t.turn.attempt(agent.Request{Command: command})
 	approved, by, decided := t.turn.job.Policy(a.action, "")
 	if decided && !approved {

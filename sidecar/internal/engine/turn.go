@@ -13,6 +13,7 @@ import (
 	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/engine/tools"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/secret"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
@@ -49,6 +50,8 @@ type turn struct {
 	fault  error
 	limits limits
 	watch  watch
+	// said is what the agent has sent to the feed.
+	said secret.Stream
 }
 
 // providerFailure is a turn lost to its provider.
@@ -168,7 +171,7 @@ func (t *turn) agentStarted(process protocol.Process) {
 }
 
 func (t *turn) agentActed(event protocol.Event) {
-	event.From, event.Text = t.launch.Name, words.Cut(event.Text, feedChars)
+	event.From, event.Text = t.launch.Name, words.Cut(t.said.Mask(t.ledger.Secrets, event.Text), feedChars)
 	t.emit(event)
 	t.countCost(event)
 	t.watch.agentActed()

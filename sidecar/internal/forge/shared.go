@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/workspace"
 )
 
@@ -20,8 +21,17 @@ const (
 const guestBranches = "autodev/worker/"
 
 // Publish makes commit the run's target at the remote, unless a later lead has claimed the run there.
-func (r Remote) Publish(ctx context.Context, epoch int, commit string) error {
-	if err := r.checkGuestsLinks(ctx, commit); err != nil {
+func (r Remote) Publish(ctx context.Context, epoch int, commit string, screen workspace.Screen) error {
+	shared, err := r.Published(ctx)
+	if err != nil {
+		return err
+	}
+	if shared != "" { // The first is where the run began.
+		if err := screen.Check(ctx, workspace.Commits{Git: r.git, Base: shared, Tips: []string{commit}}); err != nil {
+			return fmt.Errorf("%s is not shared until the lead has dealt with this: %w", r.target.Branch, err)
+		}
+	}
+	if err := r.checkGuestsLinks(ctx, shared, commit); err != nil {
 		return err
 	}
 	// Forced, as the user may have amended the branch. Only the holder of the epoch gets this far.
@@ -29,14 +39,10 @@ func (r Remote) Publish(ctx context.Context, epoch int, commit string) error {
 }
 
 // checkGuestsLinks refuses what a lead on a worker has committed in an inner repository, which only that worker has.
-func (r Remote) checkGuestsLinks(ctx context.Context, commit string) error {
+func (r Remote) checkGuestsLinks(ctx context.Context, shared, commit string) error {
 	if !strings.HasPrefix(r.target.Branch, guestBranches) {
 		return nil
 	} else if links, err := r.git.Links(ctx); err != nil || len(links) == 0 {
-		return err
-	}
-	shared, err := r.Published(ctx)
-	if err != nil {
 		return err
 	}
 	return r.target.CheckTravels(ctx, shared, commit)
@@ -58,12 +64,16 @@ func (r Remote) Adopt(ctx context.Context, scratch string) error {
 }
 
 // Save pushes all of a lane's work, unless it is as it was when Save returned last.
-func (r Remote) Save(ctx context.Context, lane workspace.Lane, task string, attempt int, last string) (saved string, err error) {
+func (r Remote) Save(ctx context.Context, lane workspace.Lane, task string, attempt int, last string, screen workspace.Screen) (saved string, err error) {
 	checkpoint, err := lane.Checkpoint(ctx)
 	if err != nil {
 		return last, err
 	}
 	if saved, err = r.git.Run(ctx, "log", "-1", "--no-show-signature", "--format=%T %P", checkpoint); err != nil || saved == last {
+		return last, err
+	}
+	work := workspace.Commits{Git: gitcli.Git{Dir: lane.Path}, Base: gitcli.Heads + r.target.Branch, Tips: []string{checkpoint}, Uncommitted: checkpoint}
+	if err := screen.Check(ctx, work); err != nil {
 		return last, err
 	}
 	// It is not fenced, as only this attempt writes that ref.

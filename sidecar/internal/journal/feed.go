@@ -25,14 +25,15 @@ const (
 // Feed is the writing end of events.jsonl. It is rotated and never synced, so
 // nothing may depend on it. It is safe for concurrent use.
 type Feed struct {
+	mask func(string) string
 	mu   sync.Mutex
 	out  *lumberjack.Logger
 	seq  int64
 	torn bool
 }
 
-// OpenFeed goes on from the feed's last event.
-func OpenFeed(path string) (*Feed, error) {
+// OpenFeed goes on from the feed's last event. Each event's text goes through mask.
+func OpenFeed(path string, mask func(string) string) (*Feed, error) {
 	seq, err := LastEventSeq(path)
 	if err != nil {
 		return nil, err
@@ -40,6 +41,7 @@ func OpenFeed(path string) (*Feed, error) {
 	// The last writer may have died in mid-line.
 	return &Feed{
 		out:  &lumberjack.Logger{Filename: path, MaxSize: feedFileMB, MaxBackups: feedBackups},
+		mask: mask,
 		seq:  seq,
 		torn: true,
 	}, nil
@@ -48,6 +50,7 @@ func OpenFeed(path string) (*Feed, error) {
 // Emit numbers, dates and appends an event. Losing one must not stop a run,
 // so a failure is only logged.
 func (f *Feed) Emit(event protocol.Event) {
+	event.Text, event.Tool = f.mask(event.Text), f.mask(event.Tool)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	event.Seq, event.TS = f.seq+1, protocol.At(time.Now())

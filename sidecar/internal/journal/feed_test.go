@@ -11,7 +11,7 @@ import (
 )
 
 func emit(t *testing.T, path string, count int, text string) {
-	feed, err := OpenFeed(path)
+	feed, err := OpenFeed(path, strings.Clone)
 	must(t, err)
 	for range count {
 		feed.Emit(protocol.Event{Type: protocol.EventNote, Text: text})

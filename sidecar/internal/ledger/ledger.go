@@ -1,4 +1,4 @@
-// Package ledger joins a run's logs to its rules: it stores a record, syncs it,
+// Package ledger joins a run's logs to its rules: it masks a record, stores and syncs it,
 // and only then folds it into the state. It decides nothing.
 package ledger
 
@@ -14,6 +14,7 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/secret"
 )
 
 // ErrLocked means that another process holds the run's lock.
@@ -25,6 +26,8 @@ type Ledger struct {
 	// State is the fold of all that has been stored. Change it only by storing.
 	State *rules.State
 	Feed  *journal.Feed
+	// Secrets are masked in all that is stored. A lane is given the run's, before its first record.
+	Secrets *secret.Known
 
 	run             runs.Run
 	lock            *flock.Flock
@@ -53,7 +56,7 @@ func Open(run runs.Run) (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Ledger{run: run, lock: lock}
+	l := &Ledger{run: run, lock: lock, Secrets: new(secret.Known)}
 	if err := l.open(); err != nil {
 		return nil, errors.Join(err, l.release())
 	}
@@ -82,7 +85,7 @@ func (l *Ledger) open() error {
 			return err
 		}
 	}
-	l.Feed, err = journal.OpenFeed(l.run.FeedPath())
+	l.Feed, err = journal.OpenFeed(l.run.FeedPath(), func(text string) string { return l.Secrets.Mask(text) })
 	return err
 }
 
@@ -92,6 +95,9 @@ func (l *Ledger) Post(post protocol.Post) (protocol.Post, error) {
 		if err := l.Record(protocol.Entry{}); err != nil {
 			return post, err
 		}
+	}
+	if !mayBeTyped(post) {
+		post = MaskPost(l.Secrets, post)
 	}
 	post.Seq, post.TS = l.State.Seq+1, protocol.At(time.Now())
 	if err := l.thread.Append(post); err != nil {
@@ -104,6 +110,7 @@ func (l *Ledger) Post(post protocol.Post) (protocol.Post, error) {
 
 // Record appends an entry to the journal.
 func (l *Ledger) Record(entry protocol.Entry) error {
+	entry = maskEntry(l.Secrets, entry)
 	entry.After, entry.TS = l.State.Seq, protocol.At(time.Now())
 	if !l.versioned {
 		entry.Format = protocol.FormatVersion

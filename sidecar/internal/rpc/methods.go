@@ -124,11 +124,10 @@ func (s *session) addStartAndStop() {
 	})
 	onTarget(s, protocol.MethodNewRun, ofRun((*control.Run).NewRun))
 	onRun(s, protocol.MethodMergePreview, func(ctx context.Context, run *control.Run, p protocol.MergeParams) (protocol.MergePreview, error) {
-		checkout, err := review.PreviewMerge(ctx, run, p.Branch)
-		return protocol.MergePreview{BaselineView: checkout}, err
+		return review.PreviewMerge(ctx, run, p.Branch)
 	})
 	onRun(s, protocol.MethodMerge, func(ctx context.Context, run *control.Run, p protocol.MergeParams) (protocol.MergeResult, error) {
-		return review.Merge(ctx, run, p.Branch)
+		return review.Merge(ctx, run, p.Branch, p.Allow)
 	})
 	s.seeThrough(string(protocol.MethodRelaunch), string(protocol.MethodStop))
 }

@@ -93,7 +93,7 @@ func TestNoPostIsSkippedOrRepeatedAcrossResubscriptions(t *testing.T) {
 func TestSubscriptionBeginsWithTheNewestAndEchoesItsName(t *testing.T) {
 	f := newFixture(t)
 	f.appendPosts(1, 250, "old")
-	feed, err := journal.OpenFeed(f.run.FeedPath())
+	feed, err := journal.OpenFeed(f.run.FeedPath(), strings.Clone)
 	f.Must(err)
 	defer feed.Close()
 	feed.Emit(protocol.Event{Type: protocol.EventNote, Text: "before"})

@@ -18,6 +18,8 @@ type Gate struct {
 	// Edited and Seal are the post's.
 	Edited []string      `json:"edited,omitzero"`
 	Seal   protocol.Seal `json:"seal,omitzero"`
+	// Credentials keep any setting from approving it.
+	Credentials []protocol.Credential `json:"credentials,omitzero"`
 }
 
 // ID is the name by which a verdict answers this gate and no later one.
@@ -34,7 +36,7 @@ func (s *State) automaticVerdict(policy Policy) (protocol.Verdict, bool) {
 	verdict := protocol.Verdict{Gate: s.Gate.ID()}
 	var decided bool
 	verdict.Approved, verdict.By, decided = policy(s.Gate.Action, s.Gate.Text)
-	if _, isGrant := GrantIn(s.Gate.Action); isGrant || s.withholds(s.Gate.Action) {
+	if _, isGrant := GrantIn(s.Gate.Action); isGrant || s.withholds(s.Gate.Action) || len(s.Gate.Credentials) > 0 {
 		return verdict, decided && !verdict.Approved
 	}
 	if decided {
@@ -84,6 +86,7 @@ func (s *State) applyVerdict(seq int64, verdict protocol.Verdict) {
 		return
 	}
 	s.release(gate.Action)
+	s.Allowed = append(s.Allowed, protocol.CredentialIDs(gate.Credentials)...)
 	if granted, isGrant := Granted(gate.Action, verdict); isGrant {
 		s.Granted = s.Granted.Plus(granted)
 		return

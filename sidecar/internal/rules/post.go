@@ -84,7 +84,10 @@ func (s *State) applyMove(post protocol.Post) {
 	case post.Kind == protocol.Wait:
 		s.Waits++
 	case post.Kind == protocol.Gate:
-		s.Gate = &Gate{Seq: post.Seq, From: post.From, Action: post.Action, Text: post.Text, Head: post.Snapshot.Head, Edited: post.Edited, Seal: post.Seal}
+		s.Gate = &Gate{
+			Seq: post.Seq, From: post.From, Action: post.Action, Text: post.Text, Head: post.Snapshot.Head, Edited: post.Edited, Seal: post.Seal,
+			Credentials: post.Credentials,
+		}
 	case post.Kind == protocol.Done:
 		s.Claim = &Claim{Seq: post.Seq, From: post.From}
 	case post.Credit.Earned():

@@ -54,6 +54,8 @@ type State struct {
 	Gate      *Gate      `json:"gate,omitzero"`
 	Approvals []Approval `json:"approvals,omitzero"`
 	Withheld  []Withheld `json:"withheld,omitzero"`
+	// Allowed holds the IDs of the credentials that the user has let through.
+	Allowed []string `json:"allowed,omitzero"`
 	// Granted is what the user has opened the sandbox to, at this thread's gates.
 	Granted  protocol.Sandbox `json:"granted,omitzero"`
 	Question *Question        `json:"question,omitzero"`

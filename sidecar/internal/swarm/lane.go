@@ -128,7 +128,8 @@ func laneCanFix(err error) bool {
 	_, conflicted := errors.AsType[*workspace.ConflictError](err)
 	_, unfinished := errors.AsType[*repo.UnfinishedError](err)
 	_, inner := errors.AsType[*workspace.InnerError](err)
-	return conflicted || unfinished || inner
+	_, credential := errors.AsType[*workspace.CredentialError](err)
+	return conflicted || unfinished || inner || credential
 }
 
 // finish commits what the lane left, and reports it done. The attempt is not
@@ -161,7 +162,9 @@ func (l *lane) exit() protocol.LaneExit {
 	switch until := l.refusedUntil(); {
 	case state.Status == protocol.Gated:
 		gate := state.Gate
-		l.do(protocol.Act{Escalate: &protocol.Escalation{Text: gate.Text, Action: gate.Action, Gate: gate.ID(), Edited: gate.Edited, Confined: gate.Confined()}})
+		l.do(protocol.Act{Escalate: &protocol.Escalation{
+			Text: gate.Text, Action: gate.Action, Gate: gate.ID(), Edited: gate.Edited, Confined: gate.Confined(), Credentials: gate.Credentials,
+		}})
 		blocked.Class = protocol.ClassAuthority
 	case !until.IsZero():
 		return protocol.LaneExit{RefusedUntil: until}

@@ -95,7 +95,8 @@ func (m *member) shareVerdict(step rules.Step) error {
 	verdict := *posts[0].Verdict
 	seq, _ := strconv.ParseInt(strings.TrimPrefix(verdict.Gate, "g"), 10, 64)
 	if posts, err = ledger.PostsAt(m.Run, seq); err == nil {
-		m.Act(protocol.Act{From: protocol.User, Key: m.Key(m.address, "verdict", speak.Read), Ruling: &protocol.Ruling{Action: posts[0].Action, Verdict: verdict}})
+		ruling := protocol.Ruling{Action: posts[0].Action, Credentials: posts[0].Credentials, Verdict: verdict}
+		m.Act(protocol.Act{From: protocol.User, Key: m.Key(m.address, "verdict", speak.Read), Ruling: &ruling})
 	}
 	return err
 }

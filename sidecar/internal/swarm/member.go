@@ -66,7 +66,7 @@ func (m *member) newJob(team protocol.Team, workspace engine.Workspace, handoffs
 		speakers.Participants = []protocol.Participant{m.speaker}
 	}
 	return engine.Job{
-		Team: team, Speakers: speakers, Workspace: workspace, Budget: m.meter.Budget, Handoffs: handoffs,
+		Team: team, Speakers: speakers, Workspace: workspace, Allowed: m.Screen().Allowed, Budget: m.meter.Budget, Handoffs: handoffs,
 		Policy: m.Policy(team.Config, m.address == protocol.Lead), Granted: m.Granted(), Wake: m.wake, Interrupt: m.interrupt,
 	}
 }

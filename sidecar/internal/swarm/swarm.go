@@ -54,7 +54,7 @@ func reconnecting(ctx context.Context, l *ledger.Ledger, options engine.Options,
 }
 
 func hostSwarm(ctx context.Context, l *ledger.Ledger, options engine.Options, start fleet.Start) (stoppedHere bool, err error) {
-	h, err := host.New(ctx, options, l.Feed, l.State.Begin.Run)
+	h, err := host.New(ctx, options, l)
 	if err != nil {
 		return false, err
 	}

@@ -34,7 +34,7 @@ func TestALaneIsRebuiltInAnotherCloneWithoutItsSecrets(t *testing.T) {
 	lane.write("new", "uncommitted", "server.key", "secret")
 	a.must(os.Remove(filepath.Join(lane.dir, "b")))
 	before := lane.git("status", "--porcelain")
-	_, err := a.remote().Save(t.Context(), lane.lane, "t", 1, "")
+	_, err := a.remote().Save(t.Context(), lane.lane, "t", 1, "", workspace.Screen{})
 	a.must(err)
 	a.equal(lane.git("status", "--porcelain"), before)
 	a.equal(bare.git("ls-tree", "--name-only", "refs/autodev/run/shared/t/1"), ".gitignore\na\napp\nnew")
@@ -62,17 +62,34 @@ func TestFilesInGitLFSTravelWithALaneAndWithTheTarget(t *testing.T) {
 		clone.git("remote", "set-url", "origin", "file://"+filepath.ToSlash(clone.git("remote", "get-url", "origin")))
 	}
 	tip := a.commit(".gitattributes", "*.bin filter=lfs -text\n", "old.bin", "the user's")
-	a.must(a.remote().Publish(t.Context(), 1, tip))
+	a.must(a.remote().Publish(t.Context(), 1, tip, workspace.Screen{}))
 	b.must(b.remote().Adopt(t.Context(), filepath.Join(t.TempDir(), "adopt")))
 	b.equal(b.read("old.bin"), "the user's")
 
 	lane := b.launch("t", workspace.Setup{})
 	commit := lane.done("new.bin", "the lane's")
-	_, err := b.remote().Save(t.Context(), lane.lane, "t", 1, "")
+	_, err := b.remote().Save(t.Context(), lane.lane, "t", 1, "", workspace.Screen{})
 	b.must(errors.Join(err, a.remote().Obtain(t.Context(), "t", commit)))
 	a.must(a.land(commit))
 	a.equal(a.read("new.bin"), "the lane's")
 	a.equal(a.git("cat-file", "blob", "HEAD:new.bin")[:len("version")], "version")
+}
+
+func TestNoNewCredentialReachesTheRemoteUntilItIsAllowed(t *testing.T) {
+	const token = "ghp" + "_Zq7Lm2Xv9Rt4Bn8Kc3Wd6Hy1Pf5Gs0Ja7Ue2"
+	a, _, bare := twoMachines(t)
+	a.must(a.remote().Publish(t.Context(), 1, a.git("rev-parse", "HEAD"), workspace.Screen{}))
+	lane := a.launch("t", workspace.Setup{})
+	lane.write("a", token)
+	_, err := a.remote().Save(t.Context(), lane.lane, "t", 1, "", workspace.Screen{})
+	a.refuses(err, `"a", not committed yet (github-pat)`)
+
+	added := a.commit("b", token)
+	tip := a.commit("b", "gone")
+	err = a.remote().Publish(t.Context(), 1, tip, workspace.Screen{})
+	a.refuses(err, `"b" in commit `+added[:7])
+	a.equal(bare.git("log", "--all", "--format=%h", "-S", token), "")
+	a.must(a.remote().Publish(t.Context(), 1, tip, workspace.Screen{Allowed: []string{a.git("rev-parse", added+":b")}}))
 }
 
 func TestAnOldLeadLandsNothing(t *testing.T) {

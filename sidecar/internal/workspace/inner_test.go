@@ -205,10 +205,10 @@ func TestACloneThatHoldsNothingOfItsOwnGoesWithTheLane(t *testing.T) {
 func TestAWorkerPublishesNoLinkThatOnlyItCanFollow(t *testing.T) {
 	t.Parallel()
 	a, b, _ := twoMachines(t)
-	a.must(a.remote().Publish(t.Context(), 1, a.git("rev-parse", "HEAD")))
+	a.must(a.remote().Publish(t.Context(), 1, a.git("rev-parse", "HEAD"), workspace.Screen{}))
 	dir, err := forge.Guest(t.Context(), b.dir, "run", "", filepath.Join(t.TempDir(), "guest"))
 	b.must(err)
 	guest := openLead(checkout{t, dir})
 	guest.nest("web")
-	guest.refuses(guest.remote().Publish(t.Context(), 2, guest.commit()), "cannot travel")
+	guest.refuses(guest.remote().Publish(t.Context(), 2, guest.commit(), workspace.Screen{}), "cannot travel")
 }

@@ -16,6 +16,7 @@ import (
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/sandbox"
 	"autodev/sidecar/internal/sandbox/toolchains"
+	"autodev/sidecar/internal/secret"
 )
 
 // Shell is how a run starts, in its workspaces, whatever an agent wrote or chose.
@@ -27,6 +28,8 @@ type Shell struct {
 	Allowed protocol.Sandbox
 	// Refused, if set, is told of each host that the sandbox keeps a process from.
 	Refused func(host string)
+	// Secrets are masked in what is kept of the output.
+	Secrets *secret.Known
 }
 
 // Confined reports whether the user has left the sandbox on.
@@ -113,6 +116,7 @@ func checkoutPolicy(ctx context.Context, dir, home string) (policy sandbox.Polic
 	if _, err := os.Stat(filepath.Join(common, "worktrees")); err == nil {
 		policy.Protect = append(policy.Protect, filepath.Join(common, "worktrees"))
 	}
+	policy.Protect = append(policy.Protect, filesThatGitRuns(ctx, top, common)...)
 	for _, gitDir := range append(withSubmodules(common), withSubmodules(own)...) {
 		for _, name := range []string{"config", "config.worktree", "hooks", "commondir", "gitdir"} {
 			policy.Protect = append(policy.Protect, filepath.Join(gitDir, name))

@@ -82,9 +82,26 @@ func (s *speech) add(kind protocol.EventType, content sdk.ContentBlock) {
 	s.kind = kind
 	s.text.WriteString(content.Text.Text)
 	// The end of a paragraph, or a notice such as "Retrying...", may be all for a long while.
-	if piece := content.Text.Text; s.text.Len() >= maxSpeechBytes || strings.HasSuffix(piece, "\n\n") || strings.HasSuffix(piece, "...") {
+	if piece := content.Text.Text; strings.HasSuffix(piece, "\n\n") || strings.HasSuffix(piece, "...") {
 		s.flush()
+	} else if s.text.Len() >= maxSpeechBytes {
+		s.flushWholeWords()
 	}
+}
+
+// flushWholeWords keeps back the last line, or else the last word, as a secret is recognised only whole.
+func (s *speech) flushWholeWords() {
+	text, rest := s.text.String(), ""
+	for _, separator := range []string{"\n", " "} {
+		if at := strings.LastIndex(text, separator); at >= 0 && len(text)-at < maxSpeechBytes/2 {
+			text, rest = text[:at], text[at:]
+			break
+		}
+	}
+	s.text.Reset()
+	s.text.WriteString(text)
+	s.flush()
+	s.text.WriteString(rest)
 }
 
 func (s *speech) flush() {

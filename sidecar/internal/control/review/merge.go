@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
@@ -13,25 +14,52 @@ import (
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/secret"
+	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
 
-// PreviewMerge is the branch that Merge would commit on, and the user's changes that it would leave uncommitted.
-func PreviewMerge(ctx context.Context, run *control.Run, branch string) (protocol.BaselineView, error) {
-	if _, _, err := mergeable(run, branch); err != nil {
-		return protocol.BaselineView{}, err
+// PreviewMerge is the branch that Merge would commit on, the user's changes that it
+// would leave uncommitted, and the credentials that it must be told to allow.
+func PreviewMerge(ctx context.Context, run *control.Run, branch string) (preview protocol.MergePreview, err error) {
+	w, state, err := mergeable(run, branch)
+	if err != nil {
+		return preview, err
 	}
 	team, _, err := run.Team()
 	if err != nil {
-		return protocol.BaselineView{}, err
+		return preview, err
 	}
 	pending, err := workspace.Uncommitted(ctx, run.Run, team.Config)
-	return *control.PendingView(repo.Pending{Branch: pending.Branch, Changes: pending.Changes}), err
+	if err != nil {
+		return preview, err
+	}
+	preview.BaselineView = *control.PendingView(repo.Pending{Branch: pending.Branch, Changes: pending.Changes})
+	preview.Credentials, err = newCredentials(ctx, run, w, team.Config, state.Allowed)
+	return preview, err
+}
+
+// newCredentials finds those that the work of a worktree adds, less the allowed.
+func newCredentials(ctx context.Context, run *control.Run, w runs.Worktree, config protocol.Config, allowed []string) ([]protocol.Credential, error) {
+	known, options := new(secret.Known), workspace.RepoOptions(run.Run, config)
+	known.LearnEnv(run.Env)
+	err := repo.LearnSecretsIn(ctx, run.Project.Root, options, known)
+	if err == nil && run.HasFiles(w) {
+		err = repo.LearnSecretsIn(ctx, run.WorktreePath(w), options, known)
+	}
+	if err != nil {
+		return nil, err
+	}
+	work, err := workspace.NewWork(ctx, run.Run, w, config)
+	if err != nil {
+		return nil, err
+	}
+	return workspace.Screen{Known: known, Allowed: allowed}.Find(ctx, work)
 }
 
 // Merge brings the work of the run's worktree into the user's checkout, or with
-// a branch, that of an archived run's.
-func Merge(ctx context.Context, run *control.Run, branch string) (protocol.MergeResult, error) {
+// a branch, that of an archived run's. allow holds the IDs of the credentials that may come with it.
+func Merge(ctx context.Context, run *control.Run, branch string, allow []string) (protocol.MergeResult, error) {
 	w, state, err := mergeable(run, branch)
 	if err != nil {
 		return protocol.MergeResult{}, err
@@ -45,6 +73,12 @@ func Merge(ctx context.Context, run *control.Run, branch string) (protocol.Merge
 		return protocol.MergeResult{}, err
 	}
 	defer lock.Close()
+	if found, err := newCredentials(ctx, run, w, team.Config, slices.Concat(state.Allowed, allow)); err != nil {
+		return protocol.MergeResult{}, err
+	} else if len(found) > 0 {
+		return protocol.MergeResult{}, fmt.Errorf("nothing was merged, as the work adds a credential:\n%s\n"+
+			"Have the team take it out with `autodev send`, or allow it by answering `autodev merge` in a terminal or the editor", words.Credentials(found))
+	}
 	if err := passHook(ctx, run, w, state, team.Config); err != nil {
 		return protocol.MergeResult{}, err
 	}

@@ -39,7 +39,7 @@ func Present(params, result any, now time.Time) any {
 		return r
 	case protocol.MergePreview:
 		wanted, _ := params.(protocol.MergeParams)
-		r.Screen = new(Merge(r.BaselineView, wanted.Branch))
+		r.Screen = new(Merge(r, wanted.Branch))
 		return r
 	case protocol.MergeResult:
 		r.Outcome = Merged(r)

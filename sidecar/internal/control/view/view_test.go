@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -87,9 +88,10 @@ func TestAVerdictNamesTheGateThatWasShown(t *testing.T) {
 	}
 }
 
-func TestAMergeNamesTheBranchThatWasPreviewed(t *testing.T) {
-	wanted := protocol.MergeParams{Branch: "autodev/earlier"}
-	if got := Present(wanted, protocol.MergePreview{}, time.Now()).(protocol.MergePreview).Screen.Accept.Params; got != wanted {
+func TestAMergeNamesTheBranchAndTheCredentialsThatWerePreviewed(t *testing.T) {
+	wanted := protocol.MergeParams{Branch: "autodev/earlier", Allow: []string{"1a"}}
+	preview := protocol.MergePreview{Credentials: []protocol.Credential{{ID: "1a"}}}
+	if got := Present(wanted, preview, time.Now()).(protocol.MergePreview).Screen.Accept.Params; !reflect.DeepEqual(got, wanted) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -95,7 +95,7 @@ func execute(ctx context.Context, c protocol.Check, dir string, shell workspace.
 	stop := context.AfterFunc(ctx, child.End)
 
 	printed := &io.LimitedReader{R: child.Stdout, N: maxBytes + 1}
-	out, err := readOutput(io.TeeReader(printed, log), expect)
+	out, err := readOutput(io.TeeReader(printed, log), expect, shell.Secrets)
 	if ended := !stop(); ended {
 		return "did not finish in " + strconv.FormatFloat(minutes, 'f', -1, 64) + " min" + timeoutHint, out.tail, err
 	}

@@ -13,9 +13,14 @@ import (
 	encoding "golang.org/x/text/encoding/unicode"
 
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/secret"
 )
 
-const tailBytes = 2 << 10
+const (
+	tailBytes = 2 << 10
+	// maskedBytes is how much is masked before the tail is cut from it, which is more than a private key is long.
+	maskedBytes = 16 << 10
+)
 
 // output is what matters of all that a check printed.
 type output struct {
@@ -25,12 +30,12 @@ type output struct {
 }
 
 // readOutput reads r to its end in bounded memory, even on one endless line.
-func readOutput(r io.Reader, expect *regexp.Regexp) (output, error) {
-	tail := proc.NewTail(tailBytes)
+func readOutput(r io.Reader, expect *regexp.Regexp, known *secret.Known) (output, error) {
+	end, tail := proc.NewTail(maskedBytes), proc.NewTail(tailBytes)
 	text := &plainText{
 		raw:      bufio.NewReader(encoding.UTF8BOM.NewDecoder().Reader(r)),
 		terminal: ansi.NewParser(),
-		copy:     bufio.NewWriter(tail),
+		copy:     bufio.NewWriter(end),
 	}
 	matched := expect.MatchReader(text)
 	for text.err == nil {
@@ -40,6 +45,7 @@ func readOutput(r io.Reader, expect *regexp.Regexp) (output, error) {
 	if !errors.Is(text.err, io.EOF) {
 		err = text.err
 	}
+	_, _ = io.WriteString(tail, known.Mask(end.String())) // A Tail never fails.
 	return output{tail: tail.String(), blank: !text.inked, matched: matched}, err
 }
 

@@ -3,7 +3,6 @@ package handoff
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -31,19 +30,8 @@ func Missing() Intent {
 	}
 }
 
-// secretShape matches keys by their well-known shapes, and a long literal given to a name that means one.
-var secretShape = regexp.MustCompile(strings.Join([]string{
-	`-----BEGIN [A-Z ]*PRIVATE KEY`,
-	`\b(?:sk-(?:ant|proj)-[\w-]{16,}|sk-[A-Za-z0-9]{20,}|[sr]k_(?:live|test)_\w{16,})`,
-	`\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_)[A-Za-z0-9]{20,}`,
-	`\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|xox[abeprs]-[\w-]{10,})`,
-	`\beyJ[\w-]{8,}\.[\w-]{8,}\.`,
-	`://[^\s/:@]*:[^\s/@$<*{]{3,}@`,
-	`(?i:(?:(?:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)["']?\s*[:=]\s*["']?|\bbearer\s+)(?:[a-z+_-]{4,}\d[\w+/=-]{4,}|[a-z]{0,3}\d[\w+/=-]{11,}))`,
-}, "|"))
-
 // Vet refuses an intent that the agent must write again. It never quotes a secret.
-func (i Intent) Vet() error {
+func (i Intent) Vet(known *secret.Known) error {
 	if !slices.ContainsFunc(i.Next, func(step string) bool { return strings.TrimSpace(step) != "" }) {
 		return errors.New(`"next" is empty; give at least one concrete step`)
 	}
@@ -59,7 +47,7 @@ func (i Intent) Vet() error {
 		if size += len(text); size > maxIntentBytes {
 			return fmt.Errorf("the packet is over the limit of %d KB; put long material in a file and name the file", maxIntentBytes>>10)
 		}
-		if secretShape.MatchString(text) || len(secret.Find(text)) > 0 {
+		if known.Holds(text) {
 			return fmt.Errorf("%q holds something like a secret; say where it is kept instead of its value, and call write_packet again", field.name)
 		}
 	}

@@ -18,7 +18,7 @@ func TestIntentWithSomethingLikeASecretIsRefusedWithoutQuotingIt(t *testing.T) {
 	} {
 		intent := next("go on")
 		intent.Decisions = []string{"use " + text}
-		if err := intent.Vet(); err == nil || !strings.Contains(err.Error(), `"decisions"`) || strings.Contains(err.Error(), dummy) {
+		if err := intent.Vet(nil); err == nil || !strings.Contains(err.Error(), `"decisions"`) || strings.Contains(err.Error(), dummy) {
 			t.Errorf("%s gave %v", text, err)
 		}
 	}
@@ -29,7 +29,7 @@ func TestIntentMayTalkAboutSecrets(t *testing.T) {
 		"the token is in $GITHUB_TOKEN", "password = os.Getenv(name)", "API_KEY=$API_KEY npm test", "fix token: internal/auth/token.go:120",
 		"commit 0123456789abcdef0123456789abcdef01234567", "open http://localhost:3000/@me", "postgres://app:${PASSWORD}@db", "task-runner-configuration-loader",
 	} {
-		if err := next(text).Vet(); err != nil {
+		if err := next(text).Vet(nil); err != nil {
 			t.Errorf("%s: %v", text, err)
 		}
 	}
@@ -37,7 +37,7 @@ func TestIntentMayTalkAboutSecrets(t *testing.T) {
 
 func TestIntentNeedsANextStepAndMustBeSmall(t *testing.T) {
 	for want, intent := range map[string]handoff.Intent{"is empty": next(" "), "16 KB": next(strings.Repeat("x", 17<<10))} {
-		if err := intent.Vet(); err == nil || !strings.Contains(err.Error(), want) {
+		if err := intent.Vet(nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -83,7 +83,7 @@ func (c *sharedCode) Restore(ctx context.Context, worktree workspace.Lane, attem
 }
 
 func (c *sharedCode) Save(ctx context.Context) (err error) {
-	if c.saved, err = forge.Open(c.target, c.ID).Save(ctx, c.worktree, c.task, c.attempt, c.saved); err != nil {
+	if c.saved, err = forge.Open(c.target, c.ID).Save(ctx, c.worktree, c.task, c.attempt, c.saved, c.Screen()); err != nil {
 		return fmt.Errorf("push the work of %s: %w", c.task, err)
 	}
 	return nil
@@ -128,7 +128,7 @@ func (c *sharedCode) Land(ctx context.Context, result string) error {
 		} else if !ahead {
 			return workspace.ErrTargetMoved
 		}
-		if err := forge.Open(target, c.ID).Publish(ctx, epoch, result); err != nil {
+		if err := forge.Open(target, c.ID).Publish(ctx, epoch, result, c.Screen()); err != nil {
 			return err
 		}
 		c.published = result

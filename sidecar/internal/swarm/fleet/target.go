@@ -69,7 +69,7 @@ func (f *shared) publishTip(ctx context.Context, target *workspace.Target) error
 	if err != nil || tip == f.published {
 		return err
 	}
-	if err := forge.Open(target, f.ID).Publish(ctx, f.claimed, tip); err != nil {
+	if err := forge.Open(target, f.ID).Publish(ctx, f.claimed, tip, f.Screen()); err != nil {
 		return err
 	}
 	f.published = tip

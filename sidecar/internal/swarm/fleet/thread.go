@@ -7,8 +7,8 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/runs"
-	"autodev/sidecar/internal/swarm/host"
 )
 
 // sharedThread is how far a thread is on the board.
@@ -42,7 +42,7 @@ func (f *shared) shareThread(ctx context.Context, address string, folder runs.Ru
 		t.opened = err == nil
 	}
 	readErr := journal.ReadAfter(folder.ThreadPath(), t.seq, func(post protocol.Post) bool {
-		post = host.Secrets(f.Env).FromPost(post)
+		post = ledger.MaskPost(f.Secrets, post) // the user's own too, which no agent reads from there
 		for err == nil && t.seq < post.Seq {
 			var stored bool
 			if stored, err = log.Append(ctx, t.records+1, place.SharedPost{Host: f.Name, Post: post}); stored {

@@ -9,7 +9,7 @@ import (
 
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/engine"
-	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/swarm/brief"
 	"autodev/sidecar/internal/workspace"
 )
@@ -30,8 +30,9 @@ type Host struct {
 }
 
 // New returns a host whose log is yet to be opened. A run that is new has no id yet.
-func New(ctx context.Context, options engine.Options, feed *journal.Feed, id string) (h *Host, err error) {
-	link := &Link{Options: options, ID: id, Name: "local", Feed: feed, Changed: NewWakeup()}
+func New(ctx context.Context, options engine.Options, l *ledger.Ledger) (h *Host, err error) {
+	id := l.State.Begin.Run
+	link := &Link{Options: options, ID: id, Name: "local", Feed: l.Feed, Secrets: l.Secrets, Changed: NewWakeup()}
 	if sharing, _ := options.Run.Sharing(id); sharing.Clone != "" {
 		link.Clone = sharing.Clone
 		if link.workerPool, err = (capacity.Machine{Home: options.Run.Project.Home(), Env: options.Env}).Offered(); err != nil {

@@ -16,8 +16,10 @@ import (
 	"autodev/sidecar/internal/engine/gate"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/secret"
 	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/plan"
+	"autodev/sidecar/internal/workspace"
 )
 
 // Link joins a machine to its swarm's log.
@@ -25,6 +27,8 @@ type Link struct {
 	// Options are the run's, which each engine on the machine starts from.
 	engine.Options
 	Feed *journal.Feed
+	// Secrets are what every thread on the machine has learnt.
+	Secrets *secret.Known
 
 	// ID is the run's, and Name the machine's. Shared means that other machines reach
 	// the board. These and Log are settled once the run's engine has started.
@@ -67,6 +71,15 @@ func (l *Link) Granted() protocol.Sandbox {
 	return acts.Read(l.Log, (*plan.State).Granted)
 }
 
+// Screen finds the credentials in commits that the user has allowed on no thread.
+func (l *Link) Screen() workspace.Screen {
+	screen := workspace.Screen{Known: l.Secrets}
+	if l.Log != nil {
+		screen.Allowed = acts.Read(l.Log, func(s *plan.State) []string { return slices.Clone(s.Allowed) })
+	}
+	return screen
+}
+
 // Work is what the plan wants this machine to be running.
 func (l *Link) Work() plan.Work {
 	return acts.Read(l.Log, func(s *plan.State) plan.Work { return s.Work(l.Name, time.Now()) })
@@ -102,8 +115,8 @@ func (l *Link) Warn(format string, args ...any) {
 // Try appends an act. Any error but a refusal also ends the host.
 func (l *Link) Try(act protocol.Act) (receipt string, err error) {
 	act.Host = l.Name
-	if l.Shared {
-		act = Secrets(l.Env).fromAct(act)
+	if act.From != protocol.User {
+		act = maskAct(l.Secrets, act)
 	}
 	receipt, err = l.Log.Append(l.Ctx, act)
 	if _, refused := errors.AsType[acts.Refusal](err); !refused {

@@ -78,6 +78,7 @@ func (w *Workspaces) WithLogs(task string, use func(*ledger.Ledger) error) (err 
 		return err
 	}
 	defer func() { err = errors.Join(err, l.Close()) }()
+	l.Secrets = w.Secrets
 	if err := l.CloseLostStep(); err != nil {
 		return err
 	}
@@ -87,7 +88,7 @@ func (w *Workspaces) WithLogs(task string, use func(*ledger.Ledger) error) (err 
 // Shell starts the commands of a set-up or a merge.
 func (w *Workspaces) Shell(environ []string) workspace.Shell {
 	return workspace.Shell{
-		Run: w.Run, Env: environ, Allowed: workspace.Allowing(w.Team().Config, w.Granted()),
+		Run: w.Run, Secrets: w.Secrets, Env: environ, Allowed: workspace.Allowing(w.Team().Config, w.Granted()),
 		Refused: func(host string) { w.Warn(engine.RefusedHost, host) },
 	}
 }

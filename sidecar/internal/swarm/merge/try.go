@@ -141,6 +141,12 @@ func (m *try) build(ctx context.Context) (step protocol.MergeStep, err error) {
 	if step.Base, err = m.Workspaces.Base(ctx, m.into); err != nil {
 		return step, err
 	}
+	err = m.Screen().Check(ctx, workspace.Commits{Git: m.into.Git(), Base: step.Base, Tips: []string{m.Commit}})
+	if refusal, ok := errors.AsType[*workspace.CredentialError](err); ok {
+		return failed(words.Indent(refusal.Error())), nil
+	} else if err != nil {
+		return step, err
+	}
 	if m.scratch, err = m.reuse(ctx, step.Base); err != nil {
 		return step, err
 	}

@@ -213,7 +213,7 @@ func (s *State) admitRuling(a *protocol.Act) error {
 		if e.Action == "" {
 			return fmt.Errorf("%[1]s is a question; answer it with `autodev answer %[1]s TEXT`", e.ID)
 		}
-		ruling.Escalation, ruling.Action, ruling.Gate = e.ID, e.Action, e.Gate
+		ruling.Escalation, ruling.Action, ruling.Gate, ruling.Credentials = e.ID, e.Action, e.Gate, e.Credentials
 	}
 	if _, denied := s.Denied(ruling.Action); denied && ruling.Approved && a.From != protocol.User {
 		return errors.New("that was denied, and only the user can approve it now")
@@ -228,6 +228,8 @@ func (s *State) applyRuling(a protocol.Act) {
 	}
 	if !ruling.Approved {
 		s.refuseMerges()
+	} else if ruling.By == protocol.User {
+		s.Allowed = append(s.Allowed, protocol.CredentialIDs(ruling.Credentials)...)
 	}
 	if ruling.Escalation == "" {
 		return

@@ -22,6 +22,9 @@ type State struct {
 	// Lead is nil unless the lead record is claimed.
 	Lead *Lead
 
+	// Allowed holds the IDs of the credentials that the user has let through.
+	Allowed []string
+
 	Revision int
 	// Tasks are in the order that they were first planned.
 	Tasks []*Task

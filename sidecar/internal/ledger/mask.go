@@ -1,0 +1,36 @@
+package ledger
+
+import (
+	"slices"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/secret"
+)
+
+// MaskPost returns a post with no secret in its prose. An action is run word for
+// word, so one that holds a secret is refused before it comes this far.
+func MaskPost(known *secret.Known, post protocol.Post) protocol.Post {
+	known.MaskAll(&post.Text)
+	secret.Edit(&post.Notice, func(n *protocol.Notice) { known.MaskAll(&n.Text) })
+	secret.Edit(&post.Answer, func(a *protocol.Answer) { known.MaskAll(&a.Text) })
+	secret.Edit(&post.Verdict, func(v *protocol.Verdict) { known.MaskAll(&v.Reason) })
+	return post
+}
+
+// mayBeTyped is true of a post with the user's words, which agents must get as they were
+// typed. A message from a swarm's board was masked as it went there, unless it is the user's.
+func mayBeTyped(post protocol.Post) bool {
+	return post.From == protocol.User || post.Answer != nil || post.Verdict != nil || post.Delivery != nil && post.Delivery.Number > 0
+}
+
+func maskEntry(known *secret.Known, entry protocol.Entry) protocol.Entry {
+	secret.Edit(&entry.Status, func(s *protocol.StatusChange) { known.MaskAll(&s.Reason) })
+	secret.Edit(&entry.Intervention, func(m *protocol.Mark) { known.MaskAll(&m.Text) })
+	secret.Edit(&entry.Checks, func(run *protocol.ChecksRun) {
+		run.Results = slices.Clone(run.Results)
+		for i := range run.Results {
+			known.MaskAll(&run.Results[i].Problem, &run.Results[i].Tail)
+		}
+	})
+	return entry
+}

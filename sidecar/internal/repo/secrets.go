@@ -1,0 +1,73 @@
+package repo
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/generated"
+	"autodev/sidecar/internal/secret"
+)
+
+// Settings are small files, and few. The rest of what git ignores is data, which could take all night to read.
+const (
+	maxSettingsBytes = 256 << 10
+	maxFolderEntries = 200
+)
+
+// LearnSecrets takes in the secrets of the ignored and left-out files that the last Snapshot found.
+func (r *Repo) LearnSecrets(known *secret.Known) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.learnFrom(known, r.files.Unheld(), r.files.LeftOut())
+}
+
+// LearnSecretsIn is LearnSecrets for a project's folder that has had no Snapshot. It writes nothing.
+func LearnSecretsIn(ctx context.Context, dir string, options Options, known *secret.Known) error {
+	r, err := Open(ctx, dir, options)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	view, err := r.files.View()
+	if err != nil {
+		return err
+	}
+	unheld, err := r.files.FindUnheld(ctx, view)
+	r.learnFrom(known, unheld, nil)
+	return err
+}
+
+func (r *Repo) learnFrom(known *secret.Known, unheld []string, leftOut []protocol.LeftOut) {
+	for _, file := range slices.DeleteFunc(slices.Clone(leftOut), func(file protocol.LeftOut) bool { return !IsSecret(file) }) {
+		r.learnFile(known, file.Path)
+	}
+	for _, top := range slices.DeleteFunc(unheld, generated.ByName) {
+		seen := 0
+		_ = fs.WalkDir(os.DirFS(r.Root()), top, func(name string, entry fs.DirEntry, err error) error {
+			switch seen++; {
+			case err != nil || seen > maxFolderEntries || generated.IsMark(entry.Name()):
+				return fs.SkipAll //nolint:nilerr // what cannot be read cannot be printed either
+			case entry.IsDir() && generated.ByName(name):
+				return fs.SkipDir
+			case secret.HoldsSettings(path.Base(name)):
+				r.learnFile(known, name)
+			}
+			return nil
+		})
+	}
+}
+
+func (r *Repo) learnFile(known *secret.Known, name string) {
+	file := filepath.Join(r.Root(), filepath.FromSlash(name))
+	info, err := os.Stat(file)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxSettingsBytes || !known.IsNew(file, [2]int64{info.Size(), info.ModTime().UnixNano()}) {
+		return
+	}
+	content, _ := os.ReadFile(file) // what cannot be read cannot be printed either
+	known.LearnFile(name, content)
+}
