@@ -218,6 +218,7 @@ linters:
           list-mode: lax
           files: ["**/sidecar/internal/ledger/**"]
           allow:
+            - autodev/sidecar/internal/sandbox
             - autodev/sidecar/internal/secret
             - autodev/sidecar/internal/ledger
             - autodev/sidecar/internal/rules

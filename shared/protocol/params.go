@@ -30,6 +30,8 @@ type RunParams struct {
 	Digest string `json:"digest"`
 	// Until is as in PauseAtParams; absent for a run that goes on until it is done.
 	Until string `json:"until,omitzero"`
+	// NoSandbox is the user's choice to run this project's agents unconfined, and is remembered.
+	NoSandbox bool `json:"noSandbox,omitzero"`
 }
 
 // PauseAtParams says when a run is to pause.
@@ -43,6 +45,8 @@ type PauseAtParams struct {
 type ConfirmParams struct {
 	Target
 	Digest string `json:"digest"`
+	// NoSandbox is the user's choice to run this project's agents unconfined, and is remembered.
+	NoSandbox bool `json:"noSandbox,omitzero"`
 }
 
 // SendParams is a message from the user.

@@ -565,6 +565,19 @@ export interface Metric {
   tolerancePercent?: number;
 }
 
+/** Confinement is whether a project's agents are confined on this machine, and by what. */
+export interface Confinement {
+  /** Mechanism is empty if they are not confined, and Why is then one sentence. */
+  mechanism?: string;
+  why?: string;
+  /** Gaps says, a sentence each, what the mechanism leaves open. */
+  gaps?: string[];
+  /** Fix would confine them, or confine them better. */
+  fix?: string;
+  /** Unanswered means that the machine has no sandbox, and that nothing starts until the user has agreed to go without. */
+  unanswered?: boolean;
+}
+
 /** Credential is a secret that a commit newly adds. It never holds the value. */
 export interface Credential {
   /** Commit is absent for work that is not committed yet. */
@@ -1039,6 +1052,8 @@ export interface RunParams extends PrepareParams {
   digest: string;
   /** Until is as in PauseAtParams; absent for a run that goes on until it is done. */
   until?: string;
+  /** NoSandbox is the user's choice to run this project's agents unconfined, and is remembered. */
+  noSandbox?: boolean;
 }
 
 /** PauseAtParams says when a run is to pause. */
@@ -1050,6 +1065,8 @@ export interface PauseAtParams extends Target {
 /** ConfirmParams has the Digest of the Proposal that the user was shown. */
 export interface ConfirmParams extends Target {
   digest: string;
+  /** NoSandbox is the user's choice to run this project's agents unconfined, and is remembered. */
+  noSandbox?: boolean;
 }
 
 /** SendParams is a message from the user. */
@@ -1784,6 +1801,8 @@ export interface RunView {
   leftBehind?: LeftBehind[];
   /** SuspendAt is when the machine will be suspended, unless the user cancels. */
   suspendAt?: Time;
+  /** Unconfined says why, if the user has turned the sandbox off. */
+  unconfined?: string;
 }
 
 /** Member is a participant as a view names it. */
@@ -1857,6 +1876,8 @@ export interface Proposal extends Shown {
   seed?: BaselineView;
   /** Uncopied names the ignored and left-out files that are past the limits for private copies. */
   uncopied?: LeftOut[];
+  /** Confinement is how a start would confine agents. */
+  confinement?: Confinement;
 }
 
 /** Edit is one file of .autodev/, as it was confirmed and as it is. */
@@ -1944,6 +1965,8 @@ export interface Diagnosis {
   agents: AgentHealth[];
   /** Problems are faults in the project's files and the run's records. */
   problems: string[];
+  /** Sandbox is how a start would confine agents. */
+  sandbox?: Confinement;
 }
 
 /** AgentHealth is whether one agent program could take a turn. */

@@ -56,6 +56,8 @@ type RunView struct {
 	LeftBehind []LeftBehind `json:"leftBehind,omitzero"`
 	// SuspendAt is when the machine will be suspended, unless the user cancels.
 	SuspendAt Time `json:"suspendAt,omitzero"`
+	// Unconfined says why, if the user has turned the sandbox off.
+	Unconfined string `json:"unconfined,omitzero"`
 }
 
 // Member is a participant as a view names it.
@@ -142,6 +144,8 @@ type Proposal struct {
 	Seed     *BaselineView `json:"seed,omitzero"`
 	// Uncopied names the ignored and left-out files that are past the limits for private copies.
 	Uncopied []LeftOut `json:"uncopied,omitzero"`
+	// Confinement is how a start would confine agents.
+	Confinement Confinement `json:"confinement,omitzero"`
 }
 
 // Edit is one file of .autodev/, as it was confirmed and as it is.
@@ -233,6 +237,8 @@ type Diagnosis struct {
 	Agents []AgentHealth `json:"agents"`
 	// Problems are faults in the project's files and the run's records.
 	Problems []string `json:"problems"`
+	// Sandbox is how a start would confine agents.
+	Sandbox Confinement `json:"sandbox,omitzero"`
 }
 
 // AgentHealth is whether one agent program could take a turn.

@@ -55,6 +55,7 @@ func TestDrillPassesWithScriptedAgentsAndKeepsItsEvidence(t *testing.T) {
 	t.Parallel()
 	box := newBox(t)
 	box.Setenv("AGENTKIT_CAPACITY_CRITICAL", "1") // The user's own thresholds have no say in it.
+	box.Confine()
 	result, _, shown := runDrill(t, box, binary())
 	if !result.Passed || result.Real || !strings.Contains(shown, "is capped to 8%") {
 		t.Fatal(shown)

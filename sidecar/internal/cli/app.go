@@ -31,9 +31,9 @@ type app struct {
 	dir, runID string
 	json, yes  bool
 	worktree   bool
-	// swarm is nil unless the flag was given.
-	swarm *bool
-	until untilFlag
+	// swarm and noSandbox are nil unless the user has said.
+	swarm, noSandbox *bool
+	until            untilFlag
 }
 
 func (a *app) jsonFlag(cmd *cobra.Command) *cobra.Command {
@@ -101,6 +101,11 @@ func (a *app) agree(ctx context.Context, question string) error {
 	if !a.interactive() {
 		return fmt.Errorf("there is no terminal to ask %q on; pass --yes to accept", question)
 	}
+	return a.askYes(ctx, question)
+}
+
+// askYes returns nil if the user says yes on the terminal.
+func (a *app) askYes(ctx context.Context, question string) error {
 	var agreed bool
 	if err := a.ask(ctx, huh.NewConfirm().Title(question).Value(&agreed)); err != nil {
 		return err

@@ -35,6 +35,7 @@ func (a *app) sayDiagnosis(diagnosis protocol.Diagnosis) {
 			a.say("  Warning: %s", render.Line(health.Warning))
 		}
 	}
+	a.saySandbox(diagnosis.Sandbox)
 	for _, problem := range diagnosis.Problems {
 		a.say("%s %s", render.Bad("✗"), render.Line(problem))
 	}

@@ -29,7 +29,7 @@ func (a *app) relaunch(ctx context.Context, run *control.Run, _ []string) error 
 }
 
 func newStartCommand(a *app) *cobra.Command {
-	return a.yesFlag(a.jsonFlag(&cobra.Command{
+	return a.noSandboxFlag(a.yesFlag(a.jsonFlag(&cobra.Command{
 		Use:     "start",
 		GroupID: groupRun,
 		Short:   "Start the run in the background",
@@ -40,6 +40,9 @@ is new in .autodev/. An open gate or question stays open.`,
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			// Before the user is asked to confirm anything.
 			if err := run.CheckUnfinished(); err != nil && !setup.HasNextGoal(run) {
+				if err := a.chooseSandbox(ctx, run); err != nil {
+					return err
+				}
 				return show(a, protocol.StartResult{}, func(protocol.StartResult) { a.say("%s", words.Sentence(err.Error())) })
 			}
 			started, err := a.start(ctx, run)
@@ -54,7 +57,7 @@ is new in .autodev/. An open gate or question stays open.`,
 				}
 			})
 		}),
-	}))
+	})))
 }
 
 // start has the user confirm whatever is new in .autodev/, then starts the run.
@@ -64,6 +67,7 @@ func (a *app) start(ctx context.Context, run *control.Run) (protocol.StartResult
 		return protocol.StartResult{}, err
 	}
 	if len(proposal.Edits) == 0 {
+		err = a.chooseSandbox(ctx, run)
 		a.saySections(view.Workplace(proposal))
 	} else if err = run.MachineFor(proposal.Team, false).Check(ctx); err == nil {
 		// Nobody should read and accept a team only to hear that it cannot start.

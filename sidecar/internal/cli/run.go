@@ -49,7 +49,7 @@ and 130 on Ctrl-C.`,
 	})
 	cmd.Flags().BoolVar(&a.worktree, "worktree", false, "work in a git worktree and branch of the run's own, and leave your checkout alone")
 	cmd.Flags().Var(&a.until, "until", "pause the run at `TIME`, such as 7am, 06:30, \"mon 9:00\" or 2h30m")
-	return a.yesFlag(a.jsonFlag(cmd))
+	return a.noSandboxFlag(a.yesFlag(a.jsonFlag(cmd)))
 }
 
 func (a *app) run(ctx context.Context, run *control.Run, args []string) (err error) {
@@ -65,11 +65,12 @@ func (a *app) run(ctx context.Context, run *control.Run, args []string) (err err
 			return usagef("the goal is not UTF-8 text; if it comes from a file, save that as UTF-8")
 		}
 	}
-	request := setup.Request{Goal: goal, Worktree: a.worktree, Swarm: a.swarm, Until: a.until.at}
+	request := setup.Request{Goal: goal, Worktree: a.worktree, Swarm: a.swarm, NoSandbox: a.noSandbox, Until: a.until.at}
 	plan, err := a.prepare(ctx, run, request)
 	if err != nil {
 		return err
 	}
+	request.NoSandbox = a.noSandbox // It may have been asked meanwhile.
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	watcher, err := a.pursue(ctx, run, request, plan)
@@ -107,6 +108,12 @@ func (a *app) prepare(ctx context.Context, run *control.Run, request setup.Reque
 			a.busy(busyLooking)
 			plan, err = setup.Prepare(ctx, run, request)
 		}
+	}
+	if err == nil && plan.Proposal != nil {
+		err = a.askSandbox(ctx, run, &plan.Proposal.Confinement)
+	}
+	if err == nil && plan.Kind != protocol.StartConfirm {
+		err = a.chooseSandbox(ctx, run)
 	}
 	if err != nil {
 		return plan, err

@@ -3,13 +3,77 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/setup"
+	"autodev/sidecar/internal/control/view"
 )
+
+func (a *app) noSandboxFlag(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolFunc("no-sandbox", "leave this project's agents unconfined on this machine, until --no-sandbox=false", func(text string) error {
+		off, err := strconv.ParseBool(text)
+		a.noSandbox = &off
+		return err
+	})
+	return cmd
+}
+
+// askSandbox puts the question that a machine with no sandbox raises, which --yes does not answer.
+// It brings c up to date with the user's choice. The caller stores that, once all else is agreed.
+func (a *app) askSandbox(ctx context.Context, run *control.Run, c *protocol.Confinement) error {
+	if a.noSandbox != nil {
+		*c = run.Confinement(a.noSandbox)
+	}
+	if !c.Unanswered {
+		return nil
+	}
+	if !a.interactive() {
+		return run.CheckConfinement(a.noSandbox)
+	}
+	a.sayConfinement(*c)
+	if err := a.askYes(ctx, view.NoSandboxQuestion); err != nil {
+		return err
+	}
+	a.noSandbox = new(true)
+	*c = run.Confinement(a.noSandbox)
+	return nil
+}
+
+// chooseSandbox stores the user's choice, if they made one, where no confirmation has shown and stored it.
+func (a *app) chooseSandbox(ctx context.Context, run *control.Run) error {
+	err := run.ChooseSandbox(ctx, a.noSandbox)
+	if err == nil && a.noSandbox != nil {
+		a.sayConfinement(run.Confinement(nil))
+	}
+	return err
+}
+
+func (a *app) sayConfinement(c protocol.Confinement) {
+	a.saySections([]protocol.Section{{Lines: view.Confinement(c)}})
+}
+
+// saySandbox is doctor's part on the sandbox.
+func (a *app) saySandbox(c protocol.Confinement) {
+	if c.Mechanism == "" {
+		a.say("%s %s: off. %s", render.Faint("-"), render.Strong("sandbox"), render.Line(c.Why))
+	} else {
+		a.say("%s %s: %s", render.Good("✓"), render.Strong("sandbox"), c.Mechanism)
+	}
+	for _, gap := range c.Gaps {
+		a.say("%s", a.printer.Hang("  Open: ", "        ", gap))
+	}
+	if c.Fix != "" {
+		a.say("  To confine agents well, %s.", c.Fix)
+	}
+	if c.Unanswered {
+		a.say("  Until then, a start asks whether to go without.")
+	}
+}
 
 func newSandboxCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{

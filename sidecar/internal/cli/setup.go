@@ -45,7 +45,7 @@ func (a *app) sayWritten(result protocol.InitResult) {
 }
 
 func newConfirmCommand(a *app) *cobra.Command {
-	return a.yesFlag(a.jsonFlag(&cobra.Command{
+	return a.noSandboxFlag(a.yesFlag(a.jsonFlag(&cobra.Command{
 		Use:     "confirm",
 		GroupID: groupBegin,
 		Short:   "Accept the goal, config and participants on this machine",
@@ -62,35 +62,39 @@ what you confirmed on this machine. A live run takes it up when its turn ends.`,
 				return err
 			}
 			return show(a, proposal, func(proposal protocol.Proposal) {
-				if len(proposal.Edits) == 0 {
+				if len(proposal.Edits) == 0 && a.noSandbox == nil {
 					a.saySections(view.Confirm(proposal).Sections)
 				} else {
 					a.say("Confirmed.")
 				}
 			})
 		}),
-	}))
+	})))
 }
 
-// propose refuses an agent before it is shown or asked anything.
+// propose refuses an agent before it is shown or asked anything, and settles the question of a sandbox.
 func (a *app) propose(ctx context.Context, run *control.Run) (protocol.Proposal, error) {
 	if err := run.Authorize(); err != nil {
 		return protocol.Proposal{}, err
 	}
 	a.busy(busyLooking)
-	return setup.Propose(ctx, run)
+	proposal, err := setup.Propose(ctx, run)
+	if err == nil {
+		err = a.askSandbox(ctx, run, &proposal.Confinement)
+	}
+	return proposal, err
 }
 
 // confirm shows a proposal and asks, unless all of it is confirmed already.
 func (a *app) confirm(ctx context.Context, run *control.Run, proposal protocol.Proposal, question string) error {
 	if len(proposal.Edits) == 0 {
-		return nil
+		return a.chooseSandbox(ctx, run)
 	}
 	a.saySections(view.Confirm(proposal).Sections)
 	if err := a.agree(ctx, question); err != nil {
 		return err
 	}
-	return setup.Confirm(ctx, run, proposal.Digest)
+	return setup.Confirm(ctx, run, proposal.Digest, a.noSandbox)
 }
 
 func newDoctorCommand(a *app) *cobra.Command {
@@ -99,7 +103,7 @@ func newDoctorCommand(a *app) *cobra.Command {
 		GroupID: groupBegin,
 		Short:   "Check the agent CLIs and this project, and say how to fix each fault",
 		Long: `Check which agent CLIs are installed, supported and logged in, and that the project's
-files can be read. It calls no model, and exits with 1 if a fault would stop a run.`,
+files can be read, and try the sandbox. It calls no model, and exits with 1 if a fault would stop a run.`,
 		Example: "  autodev doctor",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {

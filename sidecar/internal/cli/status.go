@@ -43,6 +43,9 @@ func (a *app) sayStatus(status protocol.RunView) {
 	a.sayRow("Why", render.Line(status.Reason))
 	a.sayRow("Goal", render.Line(status.Goal))
 	a.sayRow("Worktree", worktreeLine(status))
+	if status.Unconfined != "" {
+		a.sayRow("Sandbox", render.Urgent("off.")+" "+status.Unconfined)
+	}
 	if turn := status.Speaking; turn != nil {
 		a.sayRow("Speaking", fmt.Sprintf("%s (%s) for %s", a.printer.Author(turn.Name),
 			render.Line(string(turn.Provider)+" "+turn.Model), render.Duration(time.Since(turn.Since.Time))))

@@ -33,13 +33,13 @@ repositories that you have allowed. Ctrl-C pushes what the lanes have, and leave
 			return daemon.Work(ctx, run.Project.Home(), func(news protocol.WorkerNews) { _ = show(a, news, a.sayNews) })
 		}),
 	})
-	worker.AddCommand(a.yesFlag(&cobra.Command{
+	worker.AddCommand(a.noSandboxFlag(a.yesFlag(&cobra.Command{
 		Use:     "allow",
 		Short:   "Let the worker serve this clone's repository",
 		Example: "  autodev worker allow\n  autodev -C ~/src/shop worker allow --yes",
 		Args:    takes(0, 0),
 		RunE:    a.withRun(a.allow),
-	}), &cobra.Command{
+	})), &cobra.Command{
 		Use:     "disallow",
 		Short:   "Stop the worker serving this clone's repository",
 		Example: "  autodev worker disallow",
@@ -65,9 +65,17 @@ func (a *app) allow(ctx context.Context, run *control.Run, _ []string) error {
 	if err := run.Machine().CheckAllowable(ctx); err != nil {
 		return err
 	}
+	confinement := run.Confinement(nil)
+	if err := a.askSandbox(ctx, run, &confinement); err != nil {
+		return err
+	}
 	a.sayWrapped("Whoever can push to this clone's remote and write to the board will be able to run agents and " +
-		"commands on this machine, as you, with the goal, checks and gates that they confirmed, and to spend its accounts.")
+		"commands on this machine, with the goal, checks and gates that they confirmed, and to spend its accounts.")
+	a.sayConfinement(confinement)
 	if err := a.agree(ctx, "Allow this repository?"); err != nil {
+		return err
+	}
+	if err := run.ChooseSandbox(ctx, a.noSandbox); err != nil {
 		return err
 	}
 	if err := run.Machine().Allow(ctx); err != nil {

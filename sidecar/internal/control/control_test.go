@@ -50,6 +50,7 @@ type fixture struct {
 func newFixture(t *testing.T) *fixture {
 	t.Helper()
 	t.Setenv(protocol.EnvParticipant, "")
+	t.Setenv(protocol.EnvSandbox, "off")
 	f := &fixture{t: t, health: map[protocol.Provider]agent.Health{}}
 	var mu sync.Mutex
 	f.Run = &control.Run{
@@ -83,7 +84,7 @@ func (f *fixture) confirm() {
 	f.t.Helper()
 	proposal, err := setup.Propose(f.t.Context(), f.Run)
 	f.must(err)
-	f.must(setup.Confirm(f.t.Context(), f.Run, proposal.Digest))
+	f.must(setup.Confirm(f.t.Context(), f.Run, proposal.Digest, nil))
 }
 
 func (f *fixture) store(records ...any) { ledgertest.Store(f.t, f.Run.Run, records...) }
@@ -168,7 +169,7 @@ func TestEditAfterTheProposalIsNotConfirmed(t *testing.T) {
 	proposal, err := setup.Propose(t.Context(), f.Run)
 	f.must(err)
 	f.write("config.json", `{"gateMode": "auto"}`)
-	if err := setup.Confirm(f.t.Context(), f.Run, proposal.Digest); !errors.Is(err, control.ErrEdited) {
+	if err := setup.Confirm(f.t.Context(), f.Run, proposal.Digest, nil); !errors.Is(err, control.ErrEdited) {
 		t.Errorf("Confirm = %v, want ErrEdited", err)
 	}
 	if _, err := f.Start(t.Context()); !errors.Is(err, runs.ErrUnconfirmed) {

@@ -37,7 +37,7 @@ func KindOf(err error) protocol.ErrorKind {
 		return protocol.ErrorNotSetUp
 	case errors.Is(err, ErrNoGoal):
 		return protocol.ErrorNoGoal
-	case errors.Is(err, runs.ErrUnconfirmed):
+	case errors.Is(err, runs.ErrUnconfirmed), errors.Is(err, ErrNoSandbox):
 		return protocol.ErrorUnconfirmed
 	case errors.Is(err, ErrFinished):
 		return protocol.ErrorFinished

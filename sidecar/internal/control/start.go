@@ -126,7 +126,7 @@ func (r *Run) prepareStart(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(r.MachineFor(team, true).Check(ctx), r.Project.ClaimDir()); err != nil {
+	if err := cmp.Or(r.CheckConfinement(nil), r.MachineFor(team, true).Check(ctx), r.Project.ClaimDir()); err != nil {
 		return err
 	}
 	return r.makeWorktree(context.WithoutCancel(ctx), team.Config)

@@ -70,6 +70,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 			view.Speaking = &protocol.Speaking{Launch: state.Turn.Launch, Since: state.Turn.Since}
 		}
 	}
+	r.addConfinement(&view, confirmed != nil)
 	err = r.addSwarm(&view, team, state)
 	for i, need := range view.NeedsYou {
 		view.NeedsYou[i].Digest = needDigest(view.Run, need)

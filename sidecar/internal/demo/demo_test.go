@@ -30,6 +30,8 @@ func (s *stage) turn(name string) (move string) {
 		switch tool {
 		case "read_thread":
 			return s.thread, nil
+		case "run_approved":
+			return Shell(s.t.Context(), s.root, deleteBranch)
 		case "verdict":
 			move = fmt.Sprint("accept ", args["accept"])
 		default:

@@ -76,7 +76,8 @@ func (a Agent) build(ctx context.Context) error {
 	case found.verdict == "denied":
 		return a.post(ctx, protocol.Done, "", staleBranch+" stays on origin, as you decided. The test passes, so the goal is met.")
 	}
-	if _, err := a.run(ctx, deleteBranch); err != nil {
+	a.show(ctx, "$ "+deleteBranch)
+	if _, err := a.Call(ctx, "run_approved", map[string]any{}); err != nil {
 		return err
 	}
 	return a.post(ctx, protocol.Done, "", staleBranch+" is gone from origin and the test passes, so the goal is met.")

@@ -55,6 +55,7 @@ type fixture struct {
 func connect(t *testing.T) *fixture {
 	t.Helper()
 	t.Setenv(protocol.EnvParticipant, "")
+	t.Setenv(protocol.EnvSandbox, "off")
 	home := filepath.Join(t.TempDir(), "home")
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {

@@ -74,12 +74,13 @@ func (s *session) startFromLens(ctx context.Context, run *control.Run) (string, 
 	if err != nil {
 		return "", err
 	}
+	request := setup.Request{NoSandbox: ifSaid(plan.Proposal != nil && plan.Proposal.Confinement.Unanswered)}
 	if plan.Kind != protocol.StartReady {
 		if agreed, instead, err := s.agree(ctx, view.Start(plan, protocol.PrepareParams{})); !agreed {
 			return instead, err
 		}
 	}
-	_, err = setup.Pursue(context.WithoutCancel(ctx), run, setup.Request{}, plan.Digest, nil)
+	_, err = setup.Pursue(context.WithoutCancel(ctx), run, request, plan.Digest, nil)
 	return "The run has started.", err
 }
 
@@ -93,7 +94,7 @@ func (s *session) confirmFromLens(ctx context.Context, run *control.Run) (string
 	if agreed, instead, err := s.agree(ctx, screen); !agreed {
 		return instead, err
 	}
-	return screen.Accept.Done, setup.Confirm(ctx, run, proposal.Digest)
+	return screen.Accept.Done, setup.Confirm(ctx, run, proposal.Digest, ifSaid(proposal.Confinement.Unanswered))
 }
 
 // agree is true only if the user presses the button. A screen that has none is returned as text to show instead.

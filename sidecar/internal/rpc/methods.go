@@ -59,6 +59,7 @@ func (s *session) addSetup() {
 	})
 	onRun(s, protocol.MethodRun, func(ctx context.Context, run *control.Run, p protocol.RunParams) (none protocol.StartResult, err error) {
 		request := requestOf(p.PrepareParams)
+		request.NoSandbox = ifSaid(p.NoSandbox)
 		if p.Until != "" {
 			if request.Until, err = setup.ParseUntil(p.Until, time.Now()); err != nil {
 				return none, err
@@ -68,7 +69,7 @@ func (s *session) addSetup() {
 	})
 	onTarget(s, protocol.MethodProposal, setup.Propose)
 	onRun(s, protocol.MethodConfirm, func(ctx context.Context, run *control.Run, p protocol.ConfirmParams) (protocol.Empty, error) {
-		return protocol.Empty{}, setup.Confirm(ctx, run, p.Digest)
+		return protocol.Empty{}, setup.Confirm(ctx, run, p.Digest, ifSaid(p.NoSandbox))
 	})
 	s.seeThrough(string(protocol.MethodConfirm))
 	handle(s, protocol.MethodDemo, func(ctx context.Context, _ protocol.Empty) (protocol.Target, error) {
@@ -80,11 +81,15 @@ func (s *session) addSetup() {
 }
 
 func requestOf(p protocol.PrepareParams) setup.Request {
-	request := setup.Request{Goal: p.Goal, Worktree: p.Worktree}
-	if p.Swarm {
-		request.Swarm = &p.Swarm
+	return setup.Request{Goal: p.Goal, Worktree: p.Worktree, Swarm: ifSaid(p.Swarm)}
+}
+
+// ifSaid is nil for false, which a client cannot tell from a param that it left out.
+func ifSaid(yes bool) *bool {
+	if !yes {
+		return nil
 	}
-	return request
+	return &yes
 }
 
 func (s *session) addSteering() {

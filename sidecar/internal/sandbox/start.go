@@ -60,6 +60,9 @@ func Confine(spec proc.Spec, policy Policy) (proc.Spec, error) {
 }
 
 func required() (Mechanism, error) {
+	if !hasStages {
+		return Mechanism{}, errors.New("this program cannot confine another, as it never called sandbox.RunIfInside")
+	}
 	mechanism, err := Detect()
 	if err != nil {
 		err = fmt.Errorf("%w; %s, or go without one by `autodev confirm --no-sandbox`", err, mechanism.Fix)

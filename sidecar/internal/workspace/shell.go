@@ -32,11 +32,6 @@ type Shell struct {
 	Secrets *secret.Known
 }
 
-// Confined reports whether the user has left the sandbox on.
-func (s Shell) Confined() bool {
-	return !strings.EqualFold(proc.Getenv(s.Env, protocol.EnvSandbox), "off")
-}
-
 // Start runs a command line in dir, which it may write. Its stderr is in its stdout.
 func (s Shell) Start(ctx context.Context, commandLine, dir string) (*proc.Child, error) {
 	spec := proc.Spec{Argv: proc.Shell(commandLine), Dir: dir, Env: Environ(s.Env, dir), MergeOutput: true}

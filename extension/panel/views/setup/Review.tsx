@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAnswer, useDraft, useSession, useTask, useTick } from "../hooks";
 import { Button } from "../parts/Button";
 import { Checkbox } from "../parts/Checkbox";
@@ -23,15 +23,21 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
   const heading = useRef<HTMLHeadingElement>(null);
   const [worktree, setWorktree] = useTick("worktree");
   const [until, setUntil] = useDraft("until");
+  const [noSandbox, setNoSandbox] = useState(false);
   const { value, problem, busy, again } = useAnswer(
     async () => ({ worktree, plan: await session.call("autodev/prepare", { goal, worktree, swarm }) }),
     [worktree, draft],
   );
   useLayoutEffect(() => heading.current?.focus(), []);
-  const digest = value?.worktree === worktree ? value.plan.digest : undefined;
+  const lacksSandbox = value?.plan.proposal?.confinement?.unanswered;
+  const digest = value?.worktree === worktree && (noSandbox || !lacksSandbox) ? value.plan.digest : undefined;
   const start = async (digest: string, signal: AbortSignal) => {
     try {
-      await session.call("autodev/run", { goal, worktree, swarm, digest, until: until.trim() }, signal);
+      await session.call(
+        "autodev/run",
+        { goal, worktree, swarm, digest, until: until.trim(), ...(lacksSandbox && { noSandbox }) },
+        signal,
+      );
       for (const field of ["goal", "swarm", "worktree", "until"]) session.drafts.set(field, "");
     } catch (error) {
       again();
@@ -73,6 +79,13 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
       </div>
       <div class="page page-foot stack">
         <Problem text={task.problem === problem ? "" : task.problem} />
+        {lacksSandbox && (
+          <Checkbox
+            label="This machine has no sandbox. Run this project's agents without one, now and later"
+            checked={noSandbox}
+            onChange={setNoSandbox}
+          />
+        )}
         <div class="actions">
           <Button onClick={back}>Back</Button>
           {problem ? (

@@ -61,11 +61,11 @@ func (d *Demo) End(ctx context.Context) error {
 	return errors.Join(err, d.AwaitExit(ctx), os.RemoveAll(d.scratch))
 }
 
-// confirm accepts a team that AutoDev itself wrote.
+// confirm accepts a team that AutoDev itself wrote, which needs no sandbox if the machine has none.
 func confirm(ctx context.Context, run *control.Run) error {
 	proposal, err := setup.Propose(ctx, run)
 	if err != nil {
 		return err
 	}
-	return setup.Confirm(ctx, run, proposal.Digest)
+	return setup.Confirm(ctx, run, proposal.Digest, &proposal.Confinement.Unanswered)
 }

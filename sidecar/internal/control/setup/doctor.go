@@ -15,7 +15,7 @@ import (
 )
 
 // Doctor looks for what would stop a run: in the agent programs, the project's
-// files, the run's records and the repository. It calls no model.
+// files, the run's records, the repository and the sandbox. It calls no model.
 func Doctor(ctx context.Context, run *control.Run) (protocol.Diagnosis, error) {
 	_, _, filesErr := run.TeamOnDisk()
 	if errors.Is(filesErr, control.ErrNotSetUp) {
@@ -28,9 +28,9 @@ func Doctor(ctx context.Context, run *control.Run) (protocol.Diagnosis, error) {
 		recordsErr = errors.Join(ledger.Verify(run.Run), review.CheckCheckpoints(ctx, run))
 		checkoutErr = examineCheckout(ctx, run, machine.Team.Config, state)
 	}
-	diagnosis := protocol.Diagnosis{Problems: []string{}}
+	diagnosis := protocol.Diagnosis{Problems: []string{}, Sandbox: run.Confinement(nil)}
 	diagnosis.Agents, diagnosis.OK = machine.Examine(ctx)
-	if err := errors.Join(filesErr, recordsErr, checkoutErr, machine.VetTeam()); err != nil {
+	if err := errors.Join(filesErr, recordsErr, checkoutErr, machine.VetTeam(), verifySandbox(ctx, run, diagnosis.Sandbox)); err != nil {
 		diagnosis.Problems, diagnosis.OK = strings.Split(err.Error(), "\n"), false
 	}
 	return diagnosis, ctx.Err()

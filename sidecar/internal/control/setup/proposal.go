@@ -50,8 +50,8 @@ func Propose(ctx context.Context, run *control.Run) (protocol.Proposal, error) {
 	return proposal, err
 }
 
-// Confirm accepts the proposal with this digest, if .autodev/ still holds it.
-func Confirm(ctx context.Context, run *control.Run, digest string) error {
+// Confirm accepts the proposal with this digest, if .autodev/ still holds it, and any choice about the sandbox.
+func Confirm(ctx context.Context, run *control.Run, digest string, noSandbox *bool) error {
 	ctx, unlock, err := run.Lock(ctx)
 	if err != nil {
 		return err
@@ -64,6 +64,9 @@ func Confirm(ctx context.Context, run *control.Run, digest string) error {
 	earlier := supersededBy(run, files)
 	if digestOf(files, earlier) != digest {
 		return control.ErrEdited
+	}
+	if err := run.ChooseSandbox(ctx, noSandbox); err != nil {
+		return err
 	}
 	if earlier != nil {
 		if _, err := run.NewRun(ctx); err != nil {
@@ -131,6 +134,7 @@ func propose(ctx context.Context, run *control.Run, intent intent) (protocol.Pro
 		return protocol.Proposal{}, err
 	}
 	proposal := protocol.Proposal{Digest: files.Digest(), Team: team, First: confirmed == nil, Edits: []protocol.Edit{}}
+	proposal.Confinement = run.Confinement(nil)
 	for _, change := range files.ChangedSince(confirmed) {
 		name := strings.TrimPrefix(change.Path, project.Folder+"/")
 		proposal.Edits = append(proposal.Edits, protocol.Edit{Change: change, Before: confirmed[name], After: files[name]})

@@ -17,6 +17,8 @@ type Request struct {
 	Worktree bool
 	// Swarm is nil if the user did not say.
 	Swarm *bool
+	// NoSandbox is nil if the user did not say.
+	NoSandbox *bool
 	// Until is when the run is to pause; zero for never.
 	Until time.Time
 }
@@ -42,6 +44,12 @@ func Prepare(ctx context.Context, run *control.Run, request Request) (plan proto
 	}
 	if proposal.Digest != d.onDisk {
 		return plan, control.ErrEdited
+	}
+	if request.NoSandbox != nil {
+		proposal.Confinement = run.Confinement(request.NoSandbox)
+	}
+	if proposal.Confinement.Unanswered {
+		d.Kind = protocol.StartConfirm
 	}
 	if d.setsGoal {
 		proposal.Digest, proposal.Team.Goal = d.proposed, d.Goal
@@ -89,13 +97,22 @@ func Pursue(ctx context.Context, run *control.Run, request Request, digest strin
 func accept(ctx context.Context, run *control.Run, request Request, digest string) (archived *protocol.ArchiveResult, err error) {
 	d, err := decide(run, request)
 	switch {
-	case err != nil, d.Kind == protocol.StartJoin:
+	case err != nil:
 		return nil, err
+	case d.Kind == protocol.StartJoin:
+		return nil, run.ChooseSandbox(ctx, request.NoSandbox)
 	case d.Digest != digest:
 		return nil, control.ErrEdited
 	case d.Kind == protocol.StartFinished:
 		return nil, control.ErrFinished
-	case d.Earlier != nil:
+	}
+	if err = run.CheckConfinement(request.NoSandbox); err == nil {
+		err = run.ChooseSandbox(ctx, request.NoSandbox)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if d.Earlier != nil {
 		result, err := run.NewRun(ctx)
 		if err != nil {
 			return nil, err
@@ -110,7 +127,7 @@ func accept(ctx context.Context, run *control.Run, request Request, digest strin
 		err = SetGoal(run, d.Goal)
 	}
 	if err == nil && d.Kind == protocol.StartConfirm {
-		err = Confirm(ctx, run, d.proposed)
+		err = Confirm(ctx, run, d.proposed, nil)
 	}
 	if err == nil {
 		err = run.ChooseSwarm(d.swarm)

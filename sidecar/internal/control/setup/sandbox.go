@@ -3,12 +3,14 @@ package setup
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"syscall"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/sandbox"
@@ -22,6 +24,17 @@ type Trial struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Refused        func(host string)
+}
+
+// verifySandbox fails if there is a mechanism, and it does not do its work.
+func verifySandbox(ctx context.Context, run *control.Run, c protocol.Confinement) error {
+	if c.Mechanism == "" {
+		return nil
+	}
+	if err := sandbox.Verify(ctx, run.Env); err != nil {
+		return fmt.Errorf("%s does not work here: %w; `autodev confirm --no-sandbox` goes without it", c.Mechanism, err)
+	}
+	return nil
 }
 
 // TrySandbox runs a command as an agent's would run, under the settings in .autodev/ whether or not they are confirmed.

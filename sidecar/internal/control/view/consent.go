@@ -33,10 +33,11 @@ func Start(plan protocol.StartPlan, wanted protocol.PrepareParams) protocol.Scre
 	}
 	proposal := *plan.Proposal
 	proposal.Earlier = cmp.Or(plan.Earlier, proposal.Earlier)
+	params := protocol.RunParams{PrepareParams: wanted, Digest: plan.Digest, NoSandbox: proposal.Confinement.Unanswered}
 	screen := protocol.Screen{
-		Question: cmp.Or(when(proposal.Earlier != nil, "Archive the earlier run and start?"), "Start the run?"),
+		Question: asking(cmp.Or(when(proposal.Earlier != nil, "Archive the earlier run and start?"), "Start the run?"), proposal.Confinement),
 		Sections: consent(proposal),
-		Accept:   new(sending(protocol.MethodRun, protocol.RunParams{PrepareParams: wanted, Digest: plan.Digest}, protocol.Action{Name: "start", Label: "Start"})),
+		Accept:   new(sending(protocol.MethodRun, params, protocol.Action{Name: "start", Label: acceptLabel("Start", proposal.Confinement)})),
 	}
 	if plan.ReplacedGoal != "" {
 		screen.Sections = append(screen.Sections, section("",
@@ -47,13 +48,14 @@ func Start(plan protocol.StartPlan, wanted protocol.PrepareParams) protocol.Scre
 
 // Confirm is the screen for what has changed in .autodev/.
 func Confirm(proposal protocol.Proposal) protocol.Screen {
-	if len(proposal.Edits) == 0 {
+	if len(proposal.Edits) == 0 && !proposal.Confinement.Unanswered {
 		return nothingToDo("Nothing has changed since you last confirmed.")
 	}
+	params := protocol.ConfirmParams{Digest: proposal.Digest, NoSandbox: proposal.Confinement.Unanswered}
 	return protocol.Screen{
-		Question: cmp.Or(when(proposal.Earlier != nil, "Archive the earlier run and confirm this?"), "Confirm this?"),
+		Question: asking(cmp.Or(when(proposal.Earlier != nil, "Archive the earlier run and confirm this?"), "Confirm this?"), proposal.Confinement),
 		Sections: consent(proposal),
-		Accept:   new(sending(protocol.MethodConfirm, protocol.ConfirmParams{Digest: proposal.Digest}, protocol.Action{Name: "confirm", Label: "Confirm", Done: "Confirmed."})),
+		Accept:   new(sending(protocol.MethodConfirm, params, protocol.Action{Name: "confirm", Label: acceptLabel("Confirm", proposal.Confinement), Done: "Confirmed."})),
 	}
 }
 
@@ -70,19 +72,19 @@ func consent(proposal protocol.Proposal) []protocol.Section {
 		payerTerms(proposal),
 		checkTerms(config.Checks, proposal.HookNotice),
 		gateTerms(config),
+		sandboxTerms(proposal.Confinement, config.Sandbox),
 		swarmTerms(team),
 		section("Each new worktree",
 			when(len(config.LaneCopy) > 0, code(fmt.Sprintf("Also gets a copy of: %q", config.LaneCopy))),
 			when(config.LaneSetup != "", code("Is set up by: "+config.LaneSetup))),
 		section("Alerts are sent by", when(config.NotifyCommand != "", code(config.NotifyCommand))),
 	)
-	cautions := sections(section("",
-		urgent("Agents will edit files and run commands as you, unattended."),
+	cautions := sections(section("", append(Confinement(proposal.Confinement),
 		plain("The run pauses after %s.", words.Count(config.MaxTurns, "turn")),
 		when(config.MaxCostUSD > 0, plain("It also pauses once it has spent $%.2f.", config.MaxCostUSD)),
 		when(rules.UnseenCost(team) != "", plain("%s", rules.UnseenCost(team))),
 		when(config.SuspendOnCompletion, urgent("When it ends or stops for you, this machine is suspended (suspendOnCompletion).")),
-	))
+	)...))
 	return slices.Concat(terms, when(!proposal.First, editTerms(proposal.Edits)), Workplace(proposal), earlierRun(proposal.Earlier), cautions)
 }
 

@@ -18,6 +18,7 @@ import (
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/sandbox"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
@@ -101,7 +102,14 @@ func (s *serving) join(ctx context.Context, run runs.Run, l *ledger.Ledger, id, 
 	if len(capacity.Reseat(team, offered).Participants) == 0 {
 		return refusal(fmt.Sprintf(`It may use none of this machine's accounts; add one, such as %q, to "pool" in its .autodev/config.json.`, offered[0].Name))
 	}
-	if err := errors.Join(run.Confirm(files), run.ChooseSwarm(new(true)), run.Share(id, runs.Sharing{Clone: clone})); err != nil || l.State.Started() {
+	allowed, err := project.Find(clone, s.Home)
+	if err != nil {
+		return err
+	}
+	if c := (workspace.Shell{Run: runs.Current(allowed), Env: s.Env}).Confinement(nil); c.Unanswered {
+		return fmt.Errorf("%w; %s, or run `autodev worker allow --no-sandbox` in %s", sandbox.ErrUnavailable, c.Fix, clone)
+	}
+	if err := errors.Join(run.FollowSandbox(allowed), run.Confirm(files), run.ChooseSwarm(new(true)), run.Share(id, runs.Sharing{Clone: clone})); err != nil || l.State.Started() {
 		return err
 	}
 	checkout, err := repo.Open(ctx, run.Project.Root, workspace.RepoOptions(run, team.Config))
