@@ -31,7 +31,7 @@ func TestAStartThatTheBudgetWouldPauseIsRefused(t *testing.T) {
 	f := newCheckpointed(t, "one", "two")
 	f.write("config.json", `{"maxCostUsd": 1}`)
 	files, err := f.Project.Files()
-	f.must(errors.Join(err, f.Run.Run.Confirm(files)))
+	f.must(errors.Join(err, f.Confirm(files)))
 	f.store(protocol.Entry{Launch: &protocol.Launch{Name: "builder"}}, protocol.Entry{TurnEnd: &protocol.TurnEnd{Usage: protocol.Usage{CostUSD: 2}}})
 	_, err = review.Restore(t.Context(), f.Run, protocol.RestoreTarget{}, "")
 	f.must(err)

@@ -23,7 +23,7 @@ func addLaneSpend(view *protocol.RunView, lanes []protocol.LaneView) {
 
 // laneWorktrees lists those that are still there. A task's goes when it merges.
 func (r *Run) laneWorktrees(run string) (views []protocol.WorktreeView) {
-	for _, lane := range r.Run.Lanes() {
+	for _, lane := range r.Lanes() {
 		if view, ok := r.LaneWorktree(run, lane.Name()); ok {
 			views = append(views, view)
 		}
@@ -39,7 +39,7 @@ func (r *Run) LaneWorktree(run, task string) (_ protocol.WorktreeView, exists bo
 
 // endLanes ends what a swarm's lanes were running when the daemon died. The caller holds the run's lock.
 func (r *Run) endLanes() (err error) {
-	for _, lane := range r.Run.Lanes() {
+	for _, lane := range r.Lanes() {
 		err = errors.Join(err, ledger.EndLostStep(lane))
 	}
 	return err

@@ -38,7 +38,7 @@ type turn struct {
 	posted chan struct{}
 	// letThrough holds the gated commands that have been let through.
 	letThrough []string
-	agentGone bool
+	agentGone  bool
 	// abort ends the agent when the run cannot go on; fault is the reason.
 	abort  context.CancelFunc
 	fault  error

@@ -20,7 +20,7 @@ type watch struct {
 	due *protocol.AccountHandoff
 	// context is in percent, and checked in Unix seconds.
 	context, checked atomic.Int64
-	checkDue           chan struct{}
+	checkDue         chan struct{}
 	interjections    chan string
 }
 

@@ -18,7 +18,7 @@ const (
 	lockPatience = 5 * time.Second
 	lockRetry    = 25 * time.Millisecond
 
-	// As in git, the user's umask narrows these.
+	// FilePermissions and folderPermissions are narrowed by the user's umask, as in git.
 	FilePermissions   = 0o666
 	folderPermissions = 0o777
 )
