@@ -108,7 +108,7 @@ func (t *turn) guardLeftOut(ctx context.Context, a *attempt) error {
 		return fmt.Errorf("not run, as no checkpoint could be taken first: %w", err)
 	}
 	if files := t.repo.LeftOut(); len(files) > 0 {
-		does := fmt.Sprintf("deletes %q, which no checkpoint holds (naming the paths to clean needs no gate)", files[0].Path)
+		does := fmt.Sprintf("deletes %q, which no commit holds (naming the paths to clean needs no gate)", files[0].Path)
 		a.Irreversible = append(a.Irreversible, gate.Irreversible{Command: a.Cleans, Does: does})
 	}
 	return nil
