@@ -51,9 +51,7 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
-require (
-	kernel.org/pub/linux/libs/security/libcap/psx v1.2.78 // indirect
-)
+require kernel.org/pub/linux/libs/security/libcap/psx v1.2.78 // indirect
 
 require (
 	github.com/ProtonMail/go-crypto v1.1.6 // indirect
