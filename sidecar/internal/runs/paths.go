@@ -41,7 +41,7 @@ func (r Run) SupervisorPath() string { return filepath.Join(r.Dir, "supervisor.j
 // StepPath holds the mark of the step in progress.
 func (r Run) StepPath() string { return filepath.Join(r.Dir, "step") }
 
-// TempDir is the temporary folder of the run's confined processes.
+// TempDir holds the sandbox's record of each launch, and what it has set aside.
 func (r Run) TempDir() string { return filepath.Join(r.Dir, "tmp") }
 
 // ResultsDir holds the evidence that a run writes.
