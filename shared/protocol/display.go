@@ -115,6 +115,8 @@ type Display struct {
 	Cards    []Card   `json:"cards"`
 	// ChecksSign sums up the checks; absent until they have run.
 	ChecksSign *Sign `json:"checksSign,omitzero"`
+	// SandboxSign is absent unless agents are not confined.
+	SandboxSign *Sign `json:"sandboxSign,omitzero"`
 	// Gauges has one for each account, the one in use first.
 	Gauges []Gauge `json:"gauges"`
 	// LaneRows, Progress and LeadFacts are empty unless the run is a swarm.

@@ -693,6 +693,8 @@ export interface Display {
   cards: Card[];
   /** ChecksSign sums up the checks; absent until they have run. */
   checksSign?: Sign;
+  /** SandboxSign is absent unless agents are not confined. */
+  sandboxSign?: Sign;
   /** Gauges has one for each account, the one in use first. */
   gauges: Gauge[];
   /** LaneRows, Progress and LeadFacts are empty unless the run is a swarm. */

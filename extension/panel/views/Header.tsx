@@ -15,7 +15,7 @@ export function Header({ view }: { view: Run }) {
   const session = useSession();
   const perform = useActions();
   const task = useTask();
-  const { headline, spend, pausesAt, checksSign, capacity } = view;
+  const { headline, spend, pausesAt, checksSign, sandboxSign, capacity } = view;
   const press = (action: Action) =>
     action.previews ? session.preview(action.label, action) : task.run(() => perform(action));
   const placed = (place: Action["place"]) => view.actions.filter((action) => action.place === place);
@@ -66,6 +66,12 @@ export function Header({ view }: { view: Run }) {
             <Icon name={checksSign.icon} tone={checksSign.tone} />
             <span class="link">{checksSign.label}</span>
           </button>
+        )}
+        {sandboxSign && (
+          <span class="fact" title={line(view.unconfined ?? "")}>
+            <Icon name={sandboxSign.icon} tone={sandboxSign.tone} />
+            {sandboxSign.label}
+          </span>
         )}
         {capacity && capacity.level !== "unknown" && <CapacityLine text={capacity.line} />}
       </div>

@@ -25,6 +25,7 @@ func (e *engine) load(ctx context.Context, job Job) error {
 	}
 	options := workspace.RepoOptions(e.Run, e.team.Config)
 	options.Copies = job.Workspace.Head != LeaveHead // a lane has only copies of the user's files
+	options.Secrets = e.ledger.Secrets
 	if e.repo != nil && options == e.repoOptions {
 		return nil
 	}

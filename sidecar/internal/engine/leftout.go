@@ -32,7 +32,7 @@ func (e *engine) nameLeftOut(files []protocol.LeftOut) error {
 	}
 	for _, file := range files {
 		from := "baselines and checkpoints"
-		if file.Why == repo.WhyNested {
+		if file.Why == repo.WhyNested || file.Why == repo.WhyKnownSecret {
 			from = "baselines"
 		}
 		e.warn("%s is left out of %s because it %s.", file.Path, from, file.Why)

@@ -18,7 +18,7 @@ const RefusedHost = "The sandbox refused the host %.200q."
 func (e *engine) shell(variables map[string]string) workspace.Shell {
 	return workspace.Shell{
 		Run: e.Run, Secrets: e.ledger.Secrets, Env: e.environment(variables), Allowed: workspace.Allowing(e.team.Config, e.state.Granted.Plus(e.job.Granted)),
-		Refused: func(host string) { e.warn(RefusedHost, host) },
+		Refused: func(host string) { e.warn(RefusedHost, host) }, Warn: e.warn,
 	}
 }
 

@@ -21,6 +21,7 @@ import (
 	"autodev/sidecar/internal/repo/objects"
 	"autodev/sidecar/internal/repo/refs"
 	"autodev/sidecar/internal/repo/scan"
+	"autodev/sidecar/internal/secret"
 )
 
 // Options are the user's settings that bear on git.
@@ -33,6 +34,8 @@ type Options struct {
 	// MaxFileBytes is the size above which an untracked file is left out.
 	// Zero means no limit.
 	MaxFileBytes int64
+	// Secrets, if set, has baselines leave out untracked files that hold one of its values.
+	Secrets *secret.Known
 	// Store is a folder, outside the project, for the private store: the objects
 	// and pins that .git may not or cannot hold.
 	Store string
@@ -95,7 +98,7 @@ func (r *Repo) openRepository() (bool, error) {
 	r.dir.Sharing = gitdir.ParseSharing(settings.Text("core.sharedrepository"))
 	r.refs, r.files = settings.OpenRefs(r.dir), r.newScanner()
 	// Outside a repository nothing is committed, so only here are files searched.
-	r.files.SearchesSecrets, r.files.ForeignObjects = true, settings.HasForeignObjects()
+	r.files.SearchesSecrets, r.files.Secrets, r.files.ForeignObjects = true, r.options.Secrets, settings.HasForeignObjects()
 	view, err := r.files.View()
 	return !view.IsOutsideGit(), err
 }

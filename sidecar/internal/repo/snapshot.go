@@ -48,8 +48,11 @@ func (r *Repo) storeProject(ctx context.Context) (plumbing.Hash, error) {
 	return r.files.Snapshot(ctx, view, r.private, false)
 }
 
-// WhyNested completes "left out because it ...". Only baselines say it: snapshots hold such a repository's files.
-const WhyNested = scan.WhyNested
+// These complete "left out because it ...". Only baselines say them: snapshots hold such files.
+const (
+	WhyNested      = scan.WhyNested
+	WhyKnownSecret = scan.WhyKnownSecret
+)
 
 // IsSecret reports whether a file was left out for its name or content.
 func IsSecret(file protocol.LeftOut) bool { return strings.HasPrefix(file.Why, scan.WhySecret) }

@@ -75,7 +75,7 @@ func (r Run) moveRecords(dir string) error {
 		}
 	}
 	_ = os.RemoveAll(r.TaskCachesDir())
-	_ = os.RemoveAll(r.TempDir()) // An agent may have left there what cannot be removed.
+	_ = os.Remove(r.TempDir()) // Only if it is empty: what the sandbox has set aside there may be the user's.
 	return errors.Join(os.RemoveAll(r.AdditionsDir()), journal.SyncDir(dir), journal.SyncDir(r.Dir))
 }
 

@@ -7,3 +7,5 @@ var mechanisms = []candidate{{"Windows", func() (Mechanism, error) {
 }}}
 
 var stages map[string]stage
+
+func userCanWrite(string) bool { return false }

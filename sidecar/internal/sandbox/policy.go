@@ -32,6 +32,8 @@ type Policy struct {
 	SetEnv []string
 	// Refused, if set, is told once of each host that the process could not reach.
 	Refused func(host string)
+	// Warn, if set, is told of each protected path that appeared, and where that is now.
+	Warn func(format string, args ...any)
 }
 
 // With returns a policy that also has the rules of another.

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -26,6 +27,7 @@ type remains struct {
 	Programs map[string][]string
 
 	record string
+	warn   func(format string, args ...any)
 }
 
 func (r *remains) store(dir string) error {
@@ -79,9 +81,17 @@ func (r *remains) setAside(path string) {
 		err = os.Rename(path, to)
 	}
 	if err != nil {
-		slog.Warn("a protected path appeared in the sandbox, and is still there", "error", err)
+		r.tell("%q appeared while the sandbox protected it, and is still there: %v", path, err)
 	} else {
-		slog.Warn("a protected path appeared in the sandbox, and was set aside", "path", path, "to", to)
+		r.tell("%q appeared while the sandbox protected it, and was set aside as %q. If it is yours, move it back.", path, to)
+	}
+}
+
+func (r *remains) tell(format string, args ...any) {
+	if r.warn != nil {
+		r.warn(format, args...)
+	} else {
+		slog.Warn(fmt.Sprintf(format, args...))
 	}
 }
 

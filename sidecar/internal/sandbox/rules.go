@@ -109,3 +109,14 @@ func resolve(path string) string {
 	}
 	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
 }
+
+// OnlyReads reports whether the process can read a path, and the policy is all that keeps it from writing there.
+func (p Policy) OnlyReads(path string) bool {
+	path = resolve(path)
+	for at := path; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if info, err := os.Stat(at); err == nil {
+			return (info.IsDir() || info.Mode().IsRegular()) && userCanWrite(at) && p.rules().at(path) == readable
+		}
+	}
+	return false
+}

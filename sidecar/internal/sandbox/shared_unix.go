@@ -12,6 +12,8 @@ import (
 	"slices"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"autodev/sidecar/internal/proc"
 )
 
@@ -82,3 +84,5 @@ func keep(argv []string) (exitCode int, err error) {
 		}
 	}
 }
+
+func userCanWrite(path string) bool { return unix.Access(path, unix.W_OK) == nil }

@@ -133,7 +133,7 @@ func (l *launch) makeFolders(usersTemp string) (err error) {
 		l.temp, err = os.MkdirTemp(l.dir, "") // $TMPDIR may name a folder that has gone.
 	}
 	l.Read = append(slices.Clip(l.Read), l.dir)
-	l.remains = remains{Owner: proc.Self(), Folders: []string{l.temp, l.dir}, Missing: l.missing()}
+	l.remains = remains{Owner: proc.Self(), Folders: []string{l.temp, l.dir}, Missing: l.missing(), warn: l.Warn}
 	return err
 }
 

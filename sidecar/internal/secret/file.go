@@ -65,3 +65,18 @@ func isBinary(head []byte) bool {
 	hasMark := bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
 	return zeros > 0 && !hasMark && (zeros < len(head)/3 || bytes.Contains(head, []byte{0, 0}))
 }
+
+// HasValueIn reports whether a file, binary or not, holds one of the known values.
+func (k *Known) HasValueIn(content io.ReaderAt, size int64) (bool, error) {
+	chunk := make([]byte, min(size, chunkBytes+overlapBytes))
+	for at := int64(0); at < size; at += chunkBytes {
+		n, err := content.ReadAt(chunk, at)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return false, err
+		}
+		if len(k.valueSpans(narrow(chunk[:n]))) > 0 {
+			return true, nil
+		}
+	}
+	return false, nil
+}

@@ -3,12 +3,14 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/secret"
 )
 
 // Make gives the run the worktree that it has recorded, if that is not there:
@@ -32,7 +34,7 @@ func Make(ctx context.Context, run runs.Run, config protocol.Config) error {
 		err = worktree.checkRemakable(ctx)
 	case w.Seed == "":
 		w.Prefix = target.prefix
-		w.Seed, err = seed(ctx, target.git, target.options)
+		w.Seed, err = seed(ctx, target.git, BaselineOptions(ctx, run, config))
 	}
 	if err != nil {
 		return err
@@ -118,4 +120,13 @@ func OpenCheckout(ctx context.Context, run runs.Run, config protocol.Config) (*r
 // RepoOptions are what a config asks of git.
 func RepoOptions(run runs.Run, config protocol.Config) repo.Options {
 	return repo.Options{Checkpoints: config.Checkpoints, MaxFileBytes: int64(config.MaxFileMB * (1 << 20)), Store: run.ObjectsDir()}
+}
+
+// BaselineOptions also keep the user's secrets out of a commit of their files, where no daemon knows those yet.
+func BaselineOptions(ctx context.Context, run runs.Run, config protocol.Config) repo.Options {
+	options := RepoOptions(run, config)
+	options.Secrets = new(secret.Known)
+	options.Secrets.LearnEnv(os.Environ())
+	_ = repo.LearnSecretsIn(ctx, run.Project.Root, options, options.Secrets) // Whoever reads the checkout next says what is wrong.
+	return options
 }

@@ -20,7 +20,7 @@ func Uncommitted(ctx context.Context, run runs.Run, config protocol.Config) (rep
 	if err != nil {
 		return repo.Pending{}, err
 	}
-	return uncommitted(ctx, user.Dir, RepoOptions(run, config))
+	return uncommitted(ctx, user.Dir, BaselineOptions(ctx, run, config))
 }
 
 // uncommitted refuses a checkout in which git has an operation unfinished.

@@ -28,6 +28,8 @@ type Shell struct {
 	Allowed protocol.Sandbox
 	// Refused, if set, is told of each host that the sandbox keeps a process from.
 	Refused func(host string)
+	// Warn, if set, is told of each path that the sandbox sets aside.
+	Warn func(format string, args ...any)
 	// Secrets are masked in what is kept of the output.
 	Secrets *secret.Known
 }
@@ -43,7 +45,7 @@ func (s Shell) Policy(ctx context.Context, dir string, writes bool) *sandbox.Pol
 	if !s.Confined() {
 		return nil
 	}
-	policy := sandbox.Policy{Sandbox: s.Allowed, Temp: s.Run.TempDir(), Refused: s.Refused, Hide: []string{s.Run.Project.Home()}}
+	policy := sandbox.Policy{Sandbox: s.Allowed, Temp: s.Run.TempDir(), Refused: s.Refused, Warn: s.Warn, Hide: []string{s.Run.Project.Home()}}
 	policy.Write, policy.Read, policy.Sockets = s.absolute(policy.Write), s.absolute(policy.Read), s.absolute(policy.Sockets)
 	if port, err := strconv.Atoi(proc.Getenv(s.Env, protocol.EnvPort)); err == nil {
 		policy.Serve = []int{port}

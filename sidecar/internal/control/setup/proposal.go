@@ -183,7 +183,7 @@ func foreseeStart(ctx context.Context, run *control.Run, proposal *protocol.Prop
 			return err
 		}
 	}
-	proposal.Baseline, err = baseline(ctx, dir, workspace.RepoOptions(run.Run, config))
+	proposal.Baseline, err = baseline(ctx, dir, workspace.BaselineOptions(ctx, run.Run, config))
 	return err
 }
 

@@ -15,6 +15,7 @@ func Run(run protocol.RunView, now time.Time) protocol.Display {
 		Begun: hasBegun(run), Headline: Headline(run),
 		Why: when(!hasStoppedToAsk(run), run.Reason), WayOn: wayOn(run), PausesAt: PausesAt(run, now),
 		Actions: Actions(run), ChecksSign: checksSign(run), Gauges: gauges(run),
+		SandboxSign: when(run.Unconfined != "", &protocol.Sign{Label: "No sandbox", Tone: protocol.ToneUrgent, Icon: "warning"}),
 	}
 	if !display.Begun {
 		display.Headline = protocol.Sign{Label: "No run", Icon: "play"}

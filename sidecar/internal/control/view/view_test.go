@@ -47,6 +47,13 @@ func TestARunOffersOnlyWhatWouldDoSomething(t *testing.T) {
 	}
 }
 
+func TestOnlyAnUnconfinedRunHasASandboxSign(t *testing.T) {
+	confined, unconfined := Run(protocol.RunView{}, time.Now()), Run(protocol.RunView{Unconfined: "You chose that."}, time.Now())
+	if confined.SandboxSign != nil || unconfined.SandboxSign == nil {
+		t.Errorf("got %v confined, and %v unconfined", confined.SandboxSign, unconfined.SandboxSign)
+	}
+}
+
 func TestConsentHidesNoTerm(t *testing.T) {
 	config := protocol.DefaultConfig()
 	config.MaxCostUSD, config.SuspendOnCompletion, config.LaneSetup = 5, true, "make deps"

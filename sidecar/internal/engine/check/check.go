@@ -44,7 +44,7 @@ func runAsIs(ctx context.Context, c protocol.Check, dir string, shell workspace.
 	}
 	log, err := createLog(logPath)
 	if err == nil {
-		began, refused := time.Now(), watchRefusals(&shell)
+		began, refused := time.Now(), watchRefusals(&shell, dir)
 		result.Problem, result.Tail, err = execute(ctx, c, dir, shell, log, maxLogBytes)
 		result.Seconds = time.Since(began).Seconds()
 		if err = errors.Join(err, log.Close()); result.Problem != "" && shell.Confined() {

@@ -16,6 +16,7 @@ import (
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/sandbox"
 	"autodev/sidecar/internal/workspace"
 )
 
@@ -29,6 +30,8 @@ var (
 	// proxyRefusal is what programs that do not name the host say of the proxy's answer.
 	proxyRefusal = regexp.MustCompile(`(?i)\b403\b|forbidden|tunnel`)
 	absolutePath = regexp.MustCompile(`['"‘](/[^'"’]+)['"’]|[\s(=](/[^\s'":,)]+)`)
+	// notPermitted is what Landlock and Seatbelt answer. So do a hidden file, and one that is not the user's.
+	notPermitted = regexp.MustCompile(`(?i)permission denied|operation not permitted`)
 	noConnection = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|(failed to|couldn't|could not|can't) connect`)
 	loopbackPort = regexp.MustCompile(`(?:localhost|127\.0\.0\.1|::1)\D{1,12}(\d{2,5})\b`)
 )
@@ -44,16 +47,19 @@ func Refusal(problem string) string {
 // refusals finds what the sandbox kept one command from.
 type refusals struct {
 	shell workspace.Shell
-	mu    sync.Mutex
-	hosts []string
+	dir   string
+	// policy is made when it is first needed.
+	policy *sandbox.Policy
+	mu     sync.Mutex
+	hosts  []string
 	// seen holds each grant that has been considered, and found those that would help.
 	seen  map[rules.Grant]bool
 	found []rules.Grant
 }
 
 // watchRefusals has shell report each host that it refuses.
-func watchRefusals(shell *workspace.Shell) *refusals {
-	r := &refusals{shell: *shell, seen: map[rules.Grant]bool{}}
+func watchRefusals(shell *workspace.Shell, dir string) *refusals {
+	r := &refusals{shell: *shell, dir: dir, seen: map[rules.Grant]bool{}}
 	shell.Refused = func(host string) {
 		r.mu.Lock()
 		r.hosts = append(r.hosts, host)
@@ -104,11 +110,11 @@ func (r *refusals) read(ctx context.Context, line string) {
 			r.consider(rules.GrantHost, host, func() bool { return true })
 		}
 	}
-	if strings.Contains(line, "ead-only file system") {
+	if isReadOnly := strings.Contains(line, "ead-only file system"); isReadOnly || notPermitted.MatchString(line) {
 		if paths := absolutePath.FindAllStringSubmatch(line, -1); paths != nil {
 			last := paths[len(paths)-1]
 			dir := r.pathToWrite(last[1] + last[2])
-			r.consider(rules.GrantWrite, dir, func() bool { return r.wouldOpen(dir) })
+			r.consider(rules.GrantWrite, dir, func() bool { return r.wouldOpen(dir) && (isReadOnly || r.onlyReads(ctx, dir)) })
 		}
 	}
 	if noConnection.MatchString(line) {
@@ -146,6 +152,13 @@ func (r *refusals) pathToWrite(path string) string {
 // wouldOpen is false for what no setting opens: AutoDev's folder, and git's config and hooks.
 func (r *refusals) wouldOpen(path string) bool {
 	return workspace.Grantable(r.shell.Run, path, true) == nil && !slices.Contains(strings.Split(path, "/"), ".git")
+}
+
+func (r *refusals) onlyReads(ctx context.Context, path string) bool {
+	if r.policy == nil {
+		r.policy = r.shell.Policy(ctx, r.dir, true)
+	}
+	return r.policy != nil && r.policy.OnlyReads(path)
 }
 
 func (r *refusals) listensOutside(ctx context.Context, port string) bool {

@@ -61,7 +61,7 @@ func (s *walker) examineAs(at *folderState, stat disk.Stat, staged index.Child, 
 		if staged.IsTracked() && (at.ignored || at.rules.Ignores(at.path, name, isFolder)) {
 			return item{}, nil
 		}
-		if why, err := s.whyLeftOut(at.path+name, stat); err != nil {
+		if why, err := s.whySkipped(at.path+name, stat); err != nil {
 			return item{}, err
 		} else if why != "" {
 			s.leaveOut(at.path+name, why)

@@ -19,6 +19,8 @@ import (
 const (
 	// WhyNested is said only by baselines: snapshots hold such a repository's files.
 	WhyNested = "is a repository of its own, and no submodule"
+	// WhyKnownSecret is said only by baselines too.
+	WhyKnownSecret = "holds a secret of your environment or of a file that git does not hold"
 
 	// WhySecret may be followed by the rule that found it.
 	WhySecret     = "looks like a secret"
@@ -43,6 +45,23 @@ func (r *Scanner) whyLeftOut(file string, stat disk.Stat) (string, error) {
 		return "", err
 	}
 	return fmt.Sprintf("%s (%s)", WhySecret, rule), nil
+}
+
+// whySkipped adds to whyLeftOut what only a baseline skips. Snapshots must not
+// depend on the environment, as those of different processes are compared.
+func (s *walker) whySkipped(file string, stat disk.Stat) (string, error) {
+	if why, err := s.whyLeftOut(file, stat); why != "" || err != nil || !s.forBaseline || s.Secrets == nil || !stat.IsFile() {
+		return why, err
+	}
+	content, err := os.OpenFile(s.Dir.OnDisk(file), disk.ReadFlags, 0)
+	if err != nil {
+		return "", err
+	}
+	defer content.Close()
+	if found, err := s.Secrets.HasValueIn(content, stat.Size); !found {
+		return "", err
+	}
+	return WhyKnownSecret, nil
 }
 
 // whyUnread gives the reasons that need no look at the content.

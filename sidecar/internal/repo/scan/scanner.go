@@ -12,6 +12,7 @@ import (
 	"autodev/sidecar/internal/repo/gitconfig"
 	"autodev/sidecar/internal/repo/gitdir"
 	"autodev/sidecar/internal/repo/index"
+	"autodev/sidecar/internal/secret"
 )
 
 // OwnFolder is the part of a project that snapshots and credit do not see.
@@ -29,6 +30,8 @@ type Scanner struct {
 	MaxFileBytes int64
 	// SearchesSecrets leaves out untracked files that hold a credential.
 	SearchesSecrets bool
+	// Secrets, if set, has baselines leave out untracked files that hold one of its values.
+	Secrets *secret.Known
 	// ForeignObjects means that only the git program can read the index.
 	ForeignObjects bool
 	// CacheDir is where hashes are kept for the next process, or "".

@@ -89,7 +89,7 @@ func (w *Workspaces) WithLogs(task string, use func(*ledger.Ledger) error) (err 
 func (w *Workspaces) Shell(environ []string) workspace.Shell {
 	return workspace.Shell{
 		Run: w.Run, Secrets: w.Secrets, Env: environ, Allowed: workspace.Allowing(w.Team().Config, w.Granted()),
-		Refused: func(host string) { w.Warn(engine.RefusedHost, host) },
+		Refused: func(host string) { w.Warn(engine.RefusedHost, host) }, Warn: w.Warn,
 	}
 }
 
