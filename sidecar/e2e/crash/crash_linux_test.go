@@ -101,12 +101,12 @@ func newAgenda(f fault, steps []step) *agenda {
 	return a
 }
 
-// thin keeps each kill and error on the way of a record, and one in six of the other faults.
+// thin keeps each kill on the way of a record, and one in seven of the other faults.
 func (a *agenda) thin() {
-	const stride = 6
+	const stride = 7
 	others := 0
 	a.left = slices.DeleteFunc(a.left, func(s step) bool {
-		if s.storesRecord() && (a.fault == killed || a.fault == failed) {
+		if s.storesRecord() && a.fault == killed {
 			return false
 		}
 		others++

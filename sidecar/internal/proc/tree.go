@@ -1,7 +1,9 @@
 package proc
 
 import (
+	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"autodev/shared/protocol"
@@ -54,8 +56,9 @@ func (t tree) live() []protocol.Process {
 		t.grow(all)
 	}
 	var live []protocol.Process
-	for pid, member := range t {
-		if pid != os.Getpid() && Alive(member.Process) {
+	// Oldest first, as a rule, so that a shell does not go on to its next command when its child is ended.
+	for _, pid := range slices.Sorted(maps.Keys(t)) {
+		if member := t[pid]; pid != os.Getpid() && Alive(member.Process) {
 			live = append(live, member.Process)
 		}
 	}
