@@ -56,9 +56,10 @@ linters:
           files: ["**/sidecar/cmd/**"]
           allow:
             - autodev/sidecar/internal/cli
+            - autodev/sidecar/internal/sandbox
           deny:
             - pkg: autodev/sidecar
-              desc: main only calls cli
+              desc: main only calls cli, unless the sandbox has started it
         cli:
           list-mode: lax
           files: ["**/sidecar/internal/cli/**"]
@@ -395,7 +396,7 @@ linters:
           list-mode: strict
           files: ["**/sidecar/internal/swarm/plan/**"]
           # Decisions are pure. Of capacity and go-git it uses only the order of a pick and the matching of paths.
-          allow: [cmp, encoding/json, errors, fmt, reflect, regexp, slices, strings, time, autodev/shared/protocol, autodev/sidecar/internal/rules, autodev/sidecar/internal/words, autodev/sidecar/internal/capacity, github.com/go-git/go-git/v5/plumbing/format/gitignore]
+          allow: [cmp, encoding/json, errors, fmt, maps, reflect, regexp, slices, strings, time, autodev/shared/protocol, autodev/sidecar/internal/rules, autodev/sidecar/internal/words, autodev/sidecar/internal/capacity, github.com/go-git/go-git/v5/plumbing/format/gitignore]
         protocol:
           list-mode: lax
           files: ["**/shared/protocol/*.go"]

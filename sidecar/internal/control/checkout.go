@@ -21,7 +21,7 @@ func (r *Run) CheckBranch(ctx context.Context) error {
 	}
 	checkout, err := workspace.OpenCheckout(ctx, r.Run, protocol.Config{})
 	if err != nil {
-		return nil //nolint:nilerr // A start makes a missing worktree again, on its branch.
+		return nil // A start makes a missing worktree again, on its branch.
 	}
 	defer checkout.Close()
 	now, on, err := checkout.IsOn(ctx, state.Branch.Name, state.Work.Left.Head)

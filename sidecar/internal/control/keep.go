@@ -46,5 +46,5 @@ func (r *Run) keep(request protocol.Request) error {
 	if err != nil {
 		return fmt.Errorf("nothing was approved, as the grant cannot be kept: %w", err)
 	}
-	return r.Run.Confirm(confirmed)
+	return r.Confirm(confirmed)
 }

@@ -107,11 +107,11 @@ func (t *turn) chooseApproval(ctx context.Context, id string) (rules.Approval, e
 	case 1:
 		return usable[0], nil
 	}
-	list := ""
+	var list []string
 	for _, approval := range usable {
-		list += "\n" + approval.ID + ": " + words.Line(approval.Action)
+		list = append(list, approval.ID+": "+words.Line(approval.Action))
 	}
-	return rules.Approval{}, errors.New("not run: several actions are approved, so give an id:" + list)
+	return rules.Approval{}, errors.New("not run: several actions are approved, so give an id:\n" + strings.Join(list, "\n"))
 }
 
 // execute runs an action until it exits or the turn ends.

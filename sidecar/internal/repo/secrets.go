@@ -51,7 +51,7 @@ func (r *Repo) learnFrom(known *secret.Known, unheld []string, leftOut []protoco
 		_ = fs.WalkDir(os.DirFS(r.Root()), top, func(name string, entry fs.DirEntry, err error) error {
 			switch seen++; {
 			case err != nil || seen > maxFolderEntries || generated.IsMark(entry.Name()):
-				return fs.SkipAll //nolint:nilerr // what cannot be read cannot be printed either
+				return fs.SkipAll // what cannot be read cannot be printed either
 			case entry.IsDir() && generated.ByName(name):
 				return fs.SkipDir
 			case secret.HoldsSettings(path.Base(name)):

@@ -54,7 +54,7 @@ func (h *history) damagedPins(ctx context.Context) (names []string, err error) {
 func CheckCheckpoints(ctx context.Context, run *control.Run) error {
 	h, err := openHistory(ctx, follow.Own(run))
 	if err != nil {
-		return nil //nolint:nilerr // The doctor reports a team or a checkout that cannot be read.
+		return nil // The doctor reports a team or a checkout that cannot be read.
 	}
 	defer h.Close()
 	names, err := h.damagedPins(ctx)
