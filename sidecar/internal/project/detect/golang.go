@@ -2,17 +2,18 @@ package detect
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/text"
 )
 
-var goWorkUse = regexp.MustCompile(`(?m)^\s*(?:use\s+)?"?([^\s"()/][^"()\n]*?)"?\s*(?://.*)?$`)
+var goWorkUse = text.Pattern(`(?m)^\s*(?:use\s+)?"?([^\s"()/][^"()\n]*?)"?\s*(?://.*)?$`)
 
 // goTests names each module, since ./... stops at the edge of one, even in a workspace.
 func (t tree) goTests() guess {
 	var used []string
-	for _, use := range goWorkUse.FindAllStringSubmatch(t.text("go.work"), -1) {
+	for _, use := range goWorkUse().FindAllStringSubmatch(t.text("go.work"), -1) {
 		used = append(used, path.Clean(use[1]))
 	}
 	var commands []string

@@ -3,15 +3,16 @@ package detect
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
+
+	"autodev/sidecar/internal/text"
 )
 
-var jvmTestFile = regexp.MustCompile(`(^|/)(src/\w*Test|test)/.*\.(java|kt|groovy|scala)$`)
+var jvmTestFile = text.Pattern(`(^|/)(src/\w*Test|test)/.*\.(java|kt|groovy|scala)$`)
 
 func (t tree) jvmTests() guess {
-	hasTests := slices.ContainsFunc(t.files, jvmTestFile.MatchString)
+	hasTests := slices.ContainsFunc(t.files, jvmTestFile().MatchString)
 	switch {
 	case t.has("pom.xml"):
 		return guess{"jvm", t.wrapper("mvnw", "mvn") + " -B test", expectMaven, hasTests}

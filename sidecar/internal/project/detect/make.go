@@ -1,16 +1,17 @@
 package detect
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/text"
 )
 
 // makeRule captures a rule's targets, its prerequisites and its recipe.
-var makeRule = regexp.MustCompile(`(?m)^([^\s#:=][^#:=\n]*)::?([^:=;\n]*)((?:;.*)?$(?:\n+\t.*|\n+#.*)*)`)
+var makeRule = text.Pattern(`(?m)^([^\s#:=][^#:=\n]*)::?([^:=;\n]*)((?:;.*)?$(?:\n+\t.*|\n+#.*)*)`)
 
 func (t tree) makeTests() guess {
-	rules := makeRule.FindAllStringSubmatch(strings.ReplaceAll(t.text("GNUmakefile", "Makefile", "makefile"), "\\\n", " "), -1)
+	rules := makeRule().FindAllStringSubmatch(strings.ReplaceAll(t.text("GNUmakefile", "Makefile", "makefile"), "\\\n", " "), -1)
 	for _, target := range []string{"test", "tests", "check"} {
 		if commands := recipe(rules, target, map[string]bool{}); doesSomething(commands) {
 			return guess{"make", "make " + target, expectOf(commands), true}

@@ -2,18 +2,19 @@ package detect
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/text"
 )
 
 var (
 	// fansOut matches a command that runs a script in each package of a workspace.
-	fansOut = regexp.MustCompile(`\b(turbo|lerna|nx|yarn workspaces?)\s|\b(pnpm|npm|bun)\b.*\s(-r|--recursive|recursive|--filter|-F|--workspaces?|-ws?)\b`)
+	fansOut = text.Pattern(`\b(turbo|lerna|nx|yarn workspaces?)\s|\b(pnpm|npm|bun)\b.*\s(-r|--recursive|recursive|--filter|-F|--workspaces?|-ws?)\b`)
 	// ownReporter matches settings that may keep a runner's summary from being printed.
-	ownReporter   = regexp.MustCompile(`\breporters["']?\s*:|"output(Logs|Mode)"`)
-	usualReporter = regexp.MustCompile(`["'](default|verbose|summary|full)["']`)
-	mochaReporter = regexp.MustCompile(`\breporter["']?\s*:\s*["']?([\w@/-]+)`)
+	ownReporter   = text.Pattern(`\breporters["']?\s*:|"output(Logs|Mode)"`)
+	usualReporter = text.Pattern(`["'](default|verbose|summary|full)["']`)
+	mochaReporter = text.Pattern(`\breporter["']?\s*:\s*["']?([\w@/-]+)`)
 )
 
 // InstallCommand is the command that would give a new worktree the node_modules that the project has, if any.
@@ -46,7 +47,7 @@ func (t tree) packageManager() string {
 func (t tree) nodeTests() guess {
 	tool, root := t.packageManager(), t.nodePackage(".")
 	run, commands := root.testCommand(tool)
-	if run != "" && !slices.ContainsFunc(commands, fansOut.MatchString) {
+	if run != "" && !slices.ContainsFunc(commands, fansOut().MatchString) {
 		return guess{"node", run, t.nodeExpect(commands), true}
 	}
 	// One command for the whole workspace also finds the packages that are added later.
@@ -75,12 +76,12 @@ func (t tree) nodeTests() guess {
 // nodeExpect is expectOf, but heeds the reporters that the runners' own files choose.
 func (t tree) nodeExpect(commands []string) string {
 	for _, file := range t.named("jest.config.*", "vitest.config.*", "vite.config.*", "turbo.json", "package.json") {
-		if text := t.text(file); ownReporter.MatchString(text) && !usualReporter.MatchString(text) {
+		if text := t.text(file); ownReporter().MatchString(text) && !usualReporter().MatchString(text) {
 			return ""
 		}
 	}
 	for _, file := range t.named(".mocharc.*") {
-		if chosen := mochaReporter.FindStringSubmatch(t.text(file)); chosen != nil && path.Dir(file) == "." {
+		if chosen := mochaReporter().FindStringSubmatch(t.text(file)); chosen != nil && path.Dir(file) == "." {
 			commands = append(commands, "mocha --reporter "+chosen[1])
 		}
 	}

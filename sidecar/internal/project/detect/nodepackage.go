@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml"
+
+	"autodev/sidecar/internal/text"
 )
 
 // nodePackage is a package.json.
@@ -21,7 +23,7 @@ type nodePackage struct {
 }
 
 // scriptCaller captures the arguments of a program that runs other scripts of the package.
-var scriptCaller = regexp.MustCompile(`\b(?:npm-run-all2?|run-[sp]|concurrently|npm|pnpm|yarn|bun run|node --run)\s(.*)`)
+var scriptCaller = text.Pattern(`\b(?:npm-run-all2?|run-[sp]|concurrently|npm|pnpm|yarn|bun run|node --run)\s(.*)`)
 
 func (t tree) nodePackage(dir string) nodePackage {
 	p := nodePackage{dir: dir}
@@ -66,7 +68,7 @@ func (p nodePackage) testCommand(tool string) (run string, commands []string) {
 	}
 	for _, script := range scripts {
 		commands := p.commands(script)
-		if !doesSomething(splitCommands(p.Scripts[script])) || !plainName.MatchString(script) {
+		if !doesSomething(splitCommands(p.Scripts[script])) || !plainName().MatchString(script) {
 			continue
 		}
 		watching := slices.DeleteFunc(slices.Clone(commands), func(command string) bool { return !watches(command) })
@@ -110,7 +112,7 @@ func (p nodePackage) commands(script string) (commands []string) {
 
 // called returns the package's scripts that a command runs.
 func (p nodePackage) called(command string) []string {
-	caller := scriptCaller.FindStringSubmatch(command)
+	caller := scriptCaller().FindStringSubmatch(command)
 	if caller == nil {
 		return nil
 	}

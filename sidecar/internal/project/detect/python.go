@@ -9,10 +9,12 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"autodev/sidecar/internal/text"
 )
 
 var (
-	pythonTest = regexp.MustCompile(`(?m)^(async )?def test_|^[ \t]+(async )?def test\w*\(\s*self`)
+	pythonTest = text.Pattern(`(?m)^(async )?def test_|^[ \t]+(async )?def test\w*\(\s*self`)
 	// pytestStyle matches a file with tests that unittest would pass over, or that needs pytest.
 	pytestStyle = regexp.MustCompile(`(?m)^((import|from) pytest\b|(async )?def test_|class Test\w*(\((object)?\))?:)`)
 )
@@ -34,7 +36,7 @@ func (t tree) loosePythonTests() guess {
 }
 
 func (t tree) pythonTestsIn(files []string) guess {
-	files = slices.DeleteFunc(files, func(file string) bool { return !pythonTest.MatchString(t.text(file)) })
+	files = slices.DeleteFunc(files, func(file string) bool { return !pythonTest().MatchString(t.text(file)) })
 	settings := t.text(append(t.named("requirements*.txt", "*requirements.txt"), "pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "Pipfile")...)
 	// Unless told otherwise, pytest looks in no file that is called test.py or tests.py.
 	forPytest := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
@@ -103,7 +105,7 @@ func (t tree) uvPytestFlag() string {
 func withPytest(lists map[string][]any) string {
 	for _, name := range slices.Sorted(maps.Keys(lists)) {
 		for _, item := range lists[name] {
-			if requirement, _ := item.(string); strings.HasPrefix(requirement, "pytest") && plainName.MatchString(name) {
+			if requirement, _ := item.(string); strings.HasPrefix(requirement, "pytest") && plainName().MatchString(name) {
 				return word(name)
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/text"
 )
 
 // What each runner prints only if a test ran. A script's output may have a
@@ -58,23 +60,23 @@ func call(program string) *regexp.Regexp {
 }
 
 var (
-	commandEnd = regexp.MustCompile(`&&|\|\||[;\n]`)
-	idle       = regexp.MustCompile(`^(echo|printf|exit|true|false|:|#.*)(\s|$)`)
-	quoted     = regexp.MustCompile(`'[^']*'|"[^"]*"`)
-	installs   = regexp.MustCompile(`\s(install|add)\s`)
+	commandEnd = text.Pattern(`&&|\|\||[;\n]`)
+	idle       = text.Pattern(`^(echo|printf|exit|true|false|:|#.*)(\s|$)`)
+	quoted     = text.Pattern(`'[^']*'|"[^"]*"`)
+	installs   = text.Pattern(`\s(install|add)\s`)
 	reporter   = regexp.MustCompile(`(?:^|\s)(?:--(?:test-)?reporters?|-R)[= ]["']?([^\s"']+)`)
 	// reworded matches what sends a runner's output elsewhere, or gives it another form.
-	reworded = regexp.MustCompile(`\||(^|[^2])>|(^|\s)(--?json|--tap|-qq)\b`)
-	watcher  = regexp.MustCompile(`\s--watch(All)?(=true)?($|[\s"'])|\bvitest (watch|dev)\b|\b(vitest|mocha|ava|tsc)\b.* -w\b|\b(ng test|karma start)\b`)
+	reworded = text.Pattern(`\||(^|[^2])>|(^|\s)(--?json|--tap|-qq)\b`)
+	watcher  = text.Pattern(`\s--watch(All)?(=true)?($|[\s"'])|\bvitest (watch|dev)\b|\b(vitest|mocha|ava|tsc)\b.* -w\b|\b(ng test|karma start)\b`)
 	// wrapsWatcher matches a program that runs a command again at each change.
 	wrapsWatcher = call(`nodemon|onchange|chokidar|watchlist`)
-	runsOnce     = regexp.MustCompile(`\s--(no-watch|watch(All)?[= ]false|single-run|run)\b`)
+	runsOnce     = text.Pattern(`\s--(no-watch|watch(All)?[= ]false|single-run|run)\b`)
 )
 
 // splitCommands cuts a script or a recipe into its commands. It is no shell
 // parser, as these are written for make and cmd.exe too, and only give clues.
 func splitCommands(script string) (commands []string) {
-	for _, command := range commandEnd.Split(script, -1) {
+	for _, command := range commandEnd().Split(script, -1) {
 		if command = strings.Trim(strings.TrimSpace(command), "@()"); command != "" {
 			commands = append(commands, command)
 		}
@@ -84,17 +86,17 @@ func splitCommands(script string) (commands []string) {
 
 // doesSomething is false for a placeholder, such as the script that `npm init` writes.
 func doesSomething(commands []string) bool {
-	return slices.ContainsFunc(commands, func(command string) bool { return !idle.MatchString(command) })
+	return slices.ContainsFunc(commands, func(command string) bool { return !idle().MatchString(command) })
 }
 
 // watches reports whether the command waits for changes even where CI is set.
 func watches(command string) bool {
-	return !idle.MatchString(command) && (wrapsWatcher.MatchString(command) || watcher.MatchString(command) && !runsOnce.MatchString(command))
+	return !idle().MatchString(command) && (wrapsWatcher.MatchString(command) || watcher().MatchString(command) && !runsOnce().MatchString(command))
 }
 
 // runnerOf returns the runner that a command calls, and what follows its name.
 func runnerOf(command string) (_ runner, arguments string) {
-	if !idle.MatchString(command) && !installs.MatchString(command) {
+	if !idle().MatchString(command) && !installs().MatchString(command) {
 		for _, r := range runners {
 			if at := r.call.FindStringIndex(command); at != nil {
 				return r, command[at[1]:]
@@ -115,7 +117,7 @@ func expectOf(commands []string) string {
 		}
 		asked := reporter.FindAllStringSubmatch(arguments, -1)
 		known := asked == nil || slices.ContainsFunc(asked, func(match []string) bool { return slices.Contains(r.reporters, match[1]) })
-		if r.expect == "" || !known || reworded.MatchString(quoted.ReplaceAllString(arguments, "")) {
+		if r.expect == "" || !known || reworded().MatchString(quoted().ReplaceAllString(arguments, "")) {
 			return ""
 		}
 		if !slices.Contains(patterns, r.expect) {

@@ -12,6 +12,7 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/text"
 )
 
 // anAddress captures one, less a prefix such as git+.
@@ -41,13 +42,13 @@ func Sandbox(root, home string) (needs protocol.Sandbox) {
 		for _, found := range pattern.FindAllStringSubmatch(text, -1) {
 			if address, err := url.Parse(found[1]); err == nil && isLocal(address) {
 				needs.Ports = withPort(needs.Ports, address.Port())
-			} else if err == nil && hostName.MatchString(address.Hostname()) && !slices.Contains(protocol.PublicRegistries(), address.Hostname()) {
+			} else if err == nil && hostName().MatchString(address.Hostname()) && !slices.Contains(protocol.PublicRegistries(), address.Hostname()) {
 				needs.Hosts = append(needs.Hosts, address.Hostname())
 			}
 		}
 	}
 	needs.Read = loginsFor(sorted(needs.Hosts), tree{root: home})
-	for _, found := range tokenVariable.FindAllStringSubmatch(t.text(t.named(".npmrc", ".yarnrc.yml", "bunfig.toml")...), -1) {
+	for _, found := range tokenVariable().FindAllStringSubmatch(t.text(t.named(".npmrc", ".yarnrc.yml", "bunfig.toml")...), -1) {
 		// A token for a public registry is there to publish with.
 		if !slices.ContainsFunc(protocol.PublicRegistries(), func(host string) bool { return strings.Contains(found[0], host) }) && len(needs.Hosts) > 0 {
 			needs.Env = append(needs.Env, found[1])
@@ -62,16 +63,16 @@ func Sandbox(root, home string) (needs protocol.Sandbox) {
 }
 
 var (
-	hostName      = regexp.MustCompile(`^[a-zA-Z0-9][\w.-]*$`)
-	tokenVariable = regexp.MustCompile(`(?im)^[^#;\n]*(?:token|_auth|password|authident) *[=:] *["']?\$\{?(\w+)`)
-	hasLogin      = regexp.MustCompile(`(?i)token|_auth|password|://[^/\s]+@`)
+	hostName      = text.Pattern(`^[a-zA-Z0-9][\w.-]*$`)
+	tokenVariable = text.Pattern(`(?im)^[^#;\n]*(?:token|_auth|password|authident) *[=:] *["']?\$\{?(\w+)`)
+	hasLogin      = text.Pattern(`(?i)token|_auth|password|://[^/\s]+@`)
 )
 
 // loginsFor lists the user's files that have a credential, and name one of the hosts.
 func loginsFor(hosts []string, home tree) (files []string) {
 	for _, name := range []string{".npmrc", ".yarnrc.yml", ".bunfig.toml", ".config/pip/pip.conf", ".pip/pip.conf", ".config/uv/uv.toml", ".m2/settings.xml", ".gradle/gradle.properties"} {
 		text := home.text(name)
-		if home.root != "" && hasLogin.MatchString(text) && slices.ContainsFunc(hosts, func(host string) bool {
+		if home.root != "" && hasLogin().MatchString(text) && slices.ContainsFunc(hosts, func(host string) bool {
 			return regexp.MustCompile(`[/@]` + regexp.QuoteMeta(host) + `[^\w.-]`).MatchString(text)
 		}) {
 			files = append(files, "~/"+name)
@@ -81,10 +82,10 @@ func loginsFor(hosts []string, home tree) (files []string) {
 }
 
 var (
-	databaseImage = regexp.MustCompile(`postg|pgvector|timescale|cockroach|mysql|mariadb|mssql|mongo|redis|valkey|memcached|rabbitmq|kafka|nats|elasticsearch|opensearch|clickhouse|cassandra|dynamodb|minio`)
+	databaseImage = text.Pattern(`postg|pgvector|timescale|cockroach|mysql|mariadb|mssql|mongo|redis|valkey|memcached|rabbitmq|kafka|nats|elasticsearch|opensearch|clickhouse|cassandra|dynamodb|minio`)
 	// publishedPort reads "5433:5432", with or without an address before it, and "${PORT:-5433}:5432".
-	publishedPort = regexp.MustCompile(`(\d+)\}?:\d+(/tcp)?$`)
-	databaseURL   = regexp.MustCompile(`(?m)^[^#\n]*?\b((postgres|mysql|mariadb|mongodb|redis|amqp)[\w+]*://[^\s"']+)`)
+	publishedPort = text.Pattern(`(\d+)\}?:\d+(/tcp)?$`)
+	databaseURL   = text.Pattern(`(?m)^[^#\n]*?\b((postgres|mysql|mariadb|mongodb|redis|amqp)[\w+]*://[^\s"']+)`)
 	usualPorts    = map[string]string{"postgres": "5432", "mysql": "3306", "mariadb": "3306", "mongodb": "27017", "redis": "6379", "amqp": "5672"}
 )
 
@@ -103,7 +104,7 @@ func (t tree) composePorts() (ports []int) {
 				if long, ok := port.(map[string]any); ok {
 					port = fmt.Sprint(long["published"], ":0")
 				}
-				if found := publishedPort.FindStringSubmatch(fmt.Sprint(port)); found != nil && databaseImage.MatchString(service.Image) {
+				if found := publishedPort().FindStringSubmatch(fmt.Sprint(port)); found != nil && databaseImage().MatchString(service.Image) {
 					ports = withPort(ports, found[1])
 				}
 			}
@@ -114,7 +115,7 @@ func (t tree) composePorts() (ports []int) {
 
 // databasePorts leaves out a database on another machine, which may be the real one.
 func (t tree) databasePorts() (ports []int) {
-	for _, found := range databaseURL.FindAllStringSubmatch(t.text(t.named(".env", ".env.local", ".env.test*", ".env.dev*")...), -1) {
+	for _, found := range databaseURL().FindAllStringSubmatch(t.text(t.named(".env", ".env.local", ".env.test*", ".env.dev*")...), -1) {
 		if address, err := url.Parse(found[1]); err == nil && isLocal(address) {
 			ports = withPort(ports, cmp.Or(address.Port(), usualPorts[found[2]]))
 		}

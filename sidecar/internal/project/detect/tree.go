@@ -22,7 +22,7 @@ type tree struct {
 }
 
 // plainName matches a name that means nothing to sh or cmd.exe, and is neither a flag nor hidden.
-var plainName = regexp.MustCompile(`^[\pL\pN_@][\pL\pN_@+.: -]*$`)
+var plainName = text.Pattern(`^[\pL\pN_@][\pL\pN_@+.: -]*$`)
 
 // foreignFolders hold other people's code, or the input of tests.
 var foreignFolders = []string{"node_modules", "vendor", "third_party", "site-packages", "testdata", "fixtures"}
@@ -44,7 +44,7 @@ func readTree(root string) tree {
 		var parts []string
 		if name != "." {
 			parts = strings.Split(name, "/")
-			if !plainName.MatchString(entry.Name()) || slices.Contains(foreignFolders, entry.Name()) ||
+			if !plainName().MatchString(entry.Name()) || slices.Contains(foreignFolders, entry.Name()) ||
 				t.has(name+"/.git", name+"/pyvenv.cfg") || gitignore.NewMatcher(patterns).Match(parts, true) {
 				return fs.SkipDir
 			}

@@ -2,12 +2,13 @@ package detect
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/text"
 )
 
-var pythonImport = regexp.MustCompile(`(?m)^(?:import|from) (\w+)`)
+var pythonImport = text.Pattern(`(?m)^(?:import|from) (\w+)`)
 
 // unittest returns the command that runs the tests in these files. Discovery looks
 // only into folders that are packages, so it may take several to reach them all.
@@ -15,7 +16,7 @@ func (t tree) unittest(files []string) string {
 	// Tests that import a file beside them by its bare name need their own folder as the top.
 	standsAlone := map[string]bool{}
 	for _, file := range files {
-		for _, imported := range pythonImport.FindAllStringSubmatch(t.text(file), -1) {
+		for _, imported := range pythonImport().FindAllStringSubmatch(t.text(file), -1) {
 			if dir, name := path.Dir(file), imported[1]; t.has(dir+"/"+name+".py") && !t.has(name, name+".py", "src/"+name) {
 				standsAlone[dir] = true
 			}

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/text"
 )
 
 // useOwnCaches points each tool away from the user's caches, since what is in those later runs outside the sandbox.
@@ -50,7 +50,7 @@ func (b *builder) moveIfSet(variable, name string) {
 	}
 }
 
-var lastResort = regexp.MustCompile(`(^|[,|])(direct|off)\b.*|$`)
+var lastResort = text.Pattern(`(^|[,|])(direct|off)\b.*|$`)
 
 func (b *builder) goCaches(native func(string) string) {
 	builds := b.move("GOCACHE", "go-build", native("go-build"))
@@ -77,7 +77,7 @@ func (b *builder) goCaches(native func(string) string) {
 		proxies = withoutLogins(proxies)
 	}
 	theirs := url.URL{Scheme: "file", Path: filepath.Join(modules.theirs, "cache", "download")}
-	last := lastResort.FindStringIndex(proxies)[0]
+	last := lastResort().FindStringIndex(proxies)[0]
 	b.set("GOPROXY", strings.Trim(proxies[:last]+"|"+theirs.String()+","+strings.TrimLeft(proxies[last:], ",|"), ",|"))
 }
 
@@ -163,13 +163,13 @@ func (b *builder) cargoCaches() {
 	}
 }
 
-var localRepository = regexp.MustCompile(`<localRepository>\s*(.*?)\s*<`)
+var localRepository = text.Pattern(`<localRepository>\s*(.*?)\s*<`)
 
 func (b *builder) javaCaches() {
 	maven := b.move("MAVEN_USER_HOME", "maven", b.inHome(".m2"))
 	maven.link("wrapper/dists/*/*")
 	repository := maven.in("repository")
-	if set := localRepository.FindStringSubmatch(comment.ReplaceAllString(readText(b.inHome(".m2/settings.xml")), "")); set != nil {
+	if set := localRepository().FindStringSubmatch(comment().ReplaceAllString(readText(b.inHome(".m2/settings.xml")), "")); set != nil {
 		repository.theirs = strings.ReplaceAll(set[1], "${user.home}", proc.Home(b.Env))
 	}
 	if maven.root != nil && !within(b.Allowed.Write, repository.theirs) {

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/secret"
+	"autodev/sidecar/internal/text"
 )
 
 // secretKey is how the name of a setting that holds a credential ends.
@@ -18,12 +18,12 @@ const secretKey = `(?:token|password|passwd|pass|pwd|passphrase|secret|key|_auth
 
 var (
 	// secretSetting takes in a value that goes on after a backslash. Yarn 1 has only a space before its quotes.
-	secretSetting = regexp.MustCompile(`(?i)(` + secretKey + `"?)(?:([ \t]*(?:=|:[ \t])[ \t]*)("[^"\n]*"|'[^'\n]*'|(?:\\\r?\n|[^\r\n<]|<[^/\r\n])*)|([ \t]+)("[^"\n]*"|'[^'\n]*'))`)
-	secretElement = regexp.MustCompile(`(?is)<servers>.*?</servers>|<[\w.-]*` + secretKey + `>[^<]*</[\w.-]+>`)
+	secretSetting = text.Pattern(`(?i)(` + secretKey + `"?)(?:([ \t]*(?:=|:[ \t])[ \t]*)("[^"\n]*"|'[^'\n]*'|(?:\\\r?\n|[^\r\n<]|<[^/\r\n])*)|([ \t]+)("[^"\n]*"|'[^'\n]*'))`)
+	secretElement = text.Pattern(`(?is)<servers>.*?</servers>|<[\w.-]*` + secretKey + `>[^<]*</[\w.-]+>`)
 	// proxySetting would send a tool past the sandbox's proxy, to one that it cannot reach.
-	proxySetting = regexp.MustCompile(`(?im)^[ \t]*(proxy|systemProp\.https?\.proxy\w+)[ \t]*=.*|(?s:<proxies>.*?</proxies>)`)
+	proxySetting = text.Pattern(`(?im)^[ \t]*(proxy|systemProp\.https?\.proxy\w+)[ \t]*=.*|(?s:<proxies>.*?</proxies>)`)
 	// reference is a value that the tool takes from a variable.
-	reference = regexp.MustCompile(`^["']?\$\{?(\w+)[-:?]*\}?["']?$`)
+	reference = text.Pattern(`^["']?\$\{?(\w+)[-:?]*\}?["']?$`)
 )
 
 // cleanSettings allows the mirrors in the user's files, and takes the credentials out of them.
@@ -75,11 +75,11 @@ func (b *builder) replace(path, before string) (after string) {
 
 // withoutCredentials leaves each such setting empty, since a build may fail on one that is missing.
 func (b *builder) withoutCredentials(text string) string {
-	text = withoutLogins(proxySetting.ReplaceAllString(secretElement.ReplaceAllString(text, ""), ""))
-	text = secretSetting.ReplaceAllStringFunc(text, func(setting string) string {
-		parts := secretSetting.FindStringSubmatch(setting)
+	text = withoutLogins(proxySetting().ReplaceAllString(secretElement().ReplaceAllString(text, ""), ""))
+	text = secretSetting().ReplaceAllStringFunc(text, func(setting string) string {
+		parts := secretSetting().FindStringSubmatch(setting)
 		key, value := parts[1]+parts[2]+parts[4], parts[3]+parts[5]
-		if variable := reference.FindStringSubmatch(value); value == "" || variable != nil && b.allowsVariable(variable[1]) {
+		if variable := reference().FindStringSubmatch(value); value == "" || variable != nil && b.allowsVariable(variable[1]) {
 			return setting
 		} else if value[0] != '\'' && strings.Count(strings.ReplaceAll(value, `\"`, ""), `"`)%2 == 1 {
 			return key + `"` // It is inside a quoted command, such as a credential helper of git's.

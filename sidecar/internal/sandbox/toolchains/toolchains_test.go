@@ -86,7 +86,7 @@ func TestSettingsLoseOnlyTheirCredentials(t *testing.T) {
 	equal(t, get("GOFLAGS"), "-mod=mod -modcacherw")
 	equal(t, readText(get("npm_config_userconfig")), want[".npmrc"])
 	equal(t, readText(get("GRADLE_USER_HOME")+"/gradle.properties"), want[".gradle/gradle.properties"])
-	equal(t, readText(includedPath.FindStringSubmatch(readText(get("GIT_CONFIG_GLOBAL")))[1]), want["work.inc"])
+	equal(t, readText(includedPath().FindStringSubmatch(readText(get("GIT_CONFIG_GLOBAL")))[1]), want["work.inc"])
 
 	site.Allowed.Read = []string{home + "/.npmrc"}
 	policy = site.Policy()
