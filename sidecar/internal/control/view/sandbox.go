@@ -15,7 +15,7 @@ func Confinement(c protocol.Confinement) []protocol.Line {
 			when(c.Fix != "", plain("To confine them, %s.", c.Fix)))
 	}
 	return nonZero(
-		plain("Agents will edit files and run commands unattended, confined by %s. It keeps them from your other files, credentials and network, but for the gaps that `autodev doctor` lists.", c.Mechanism),
+		plain("Agents will edit files and run commands unattended, confined by %s. It lets them change no other file, and keeps them from your credentials and network, but for the gaps that `autodev doctor` lists.", c.Mechanism),
 		when(c.Fix != "", urgent("%s leaves much open here. To close that, %s.", c.Mechanism, c.Fix)))
 }
 
