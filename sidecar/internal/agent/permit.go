@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/sandbox"
 )
 
 // Request is something that an agent wants to do. It has a Command or a Deed.
@@ -56,17 +57,5 @@ func (t Turn) Guards(path string) (dir string, guarded bool) {
 
 // Holds reports whether path is dir or lies in it, once links are followed.
 func Holds(dir, path string) bool {
-	inside, err := filepath.Rel(resolved(dir), resolved(path))
-	return err == nil && filepath.IsLocal(inside)
-}
-
-// resolved follows the links in as much of a path as exists.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
+	return sandbox.Holds(sandbox.Resolve(dir), sandbox.Resolve(path))
 }

@@ -58,7 +58,7 @@ func (l *launch) underBubblewrap(program string) error {
 	l.setEnv("TMPDIR", "/tmp")
 	// Were bubblewrap to end when asked, it would kill the program with no time to save its session.
 	patient := []string{"/bin/sh", "-c", `trap '' TERM; exec "$@"`, "sh", program}
-	l.spec.Argv = slices.Concat(patient, isolation, mounts, []string{"--chdir", resolve(l.spec.Dir), l.self, InsideCommand, stageBridge}, bridges, []string{"--"}, l.spec.Argv)
+	l.spec.Argv = slices.Concat(patient, isolation, mounts, []string{"--chdir", Resolve(l.spec.Dir), l.self, InsideCommand, stageBridge}, bridges, []string{"--"}, l.spec.Argv)
 	return nil
 }
 
@@ -88,7 +88,7 @@ func (l *launch) mounts() (args []string, err error) {
 	all := l.rules(more...)
 	content := map[string][]byte{}
 	for path, text := range l.Replace {
-		content[resolve(path)] = text
+		content[Resolve(path)] = text
 	}
 	var seal []string
 	for i, r := range all {
@@ -97,7 +97,7 @@ func (l *launch) mounts() (args []string, err error) {
 		case err != nil: // It has just gone.
 		case r.access == writable:
 			args = append(args, "--bind", r.path, r.path)
-		case r.access == private && r.path == resolve("/tmp"):
+		case r.access == private && r.path == Resolve("/tmp"):
 			args = append(args, "--bind", l.temp, r.path)
 		case r.access == private:
 			args = append(args, "--tmpfs", r.path)
@@ -147,7 +147,7 @@ func linksTo(path string, seen []string) []string {
 	if err != nil {
 		return seen
 	}
-	dir := resolve(filepath.Dir(path))
+	dir := Resolve(filepath.Dir(path))
 	if link := filepath.Join(dir, filepath.Base(path)); !slices.Contains(seen, link) {
 		if !filepath.IsAbs(target) {
 			target = filepath.Join(dir, target)

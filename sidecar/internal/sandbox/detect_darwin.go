@@ -39,7 +39,7 @@ func (l *launch) underSeatbelt() error {
 	for _, path := range l.missing() {
 		all = append(all, rule{path, protected})
 	}
-	l.keptBy(seatbeltCommand(all, l.outerSockets(all), closed, resolve(os.TempDir()))...)
+	l.keptBy(seatbeltCommand(all, l.outerSockets(all), closed, Resolve(os.TempDir()))...)
 	return nil
 }
 

@@ -111,7 +111,7 @@ func (l *launch) fileRules(handled landlock.AccessFSSet) (granted []landlock.Rul
 	}
 	more := append(l.systemRules(), rule{"/dev", private}, rule{"/dev/shm", readable}, rule{l.temp, writable})
 	// Shared memory is made of files, but to open their folder would open all that is kept in it.
-	if !slices.ContainsFunc(slices.Concat(l.Hide, l.Protect), func(path string) bool { return holds("/dev/shm", resolve(path)) }) {
+	if !slices.ContainsFunc(slices.Concat(l.Hide, l.Protect), func(path string) bool { return Holds("/dev/shm", Resolve(path)) }) {
 		more = append(more, rule{"/dev/shm", writable})
 	}
 	all := l.rules(more...)

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/base64"
@@ -37,10 +38,7 @@ type proxy struct {
 
 func newProxy(policy Policy, env []string) *proxy {
 	either := func(name string) string {
-		if value := proc.Getenv(env, name); value != "" {
-			return value
-		}
-		return proc.Getenv(env, strings.ToLower(name))
+		return cmp.Or(proc.Getenv(env, name), proc.Getenv(env, strings.ToLower(name)))
 	}
 	users := httpproxy.Config{HTTPProxy: either("HTTP_PROXY"), HTTPSProxy: either("HTTPS_PROXY"), NoProxy: either("NO_PROXY")}
 	p := &proxy{policy: policy, upstream: users.ProxyFunc()}

@@ -97,7 +97,7 @@ func (r *remains) tell(format string, args ...any) {
 
 // firstLink is path, or the first folder in it that is now a link: what that leads to is not the process's.
 func firstLink(path string) string {
-	if dir := filepath.Dir(path); resolve(dir) != dir {
+	if dir := filepath.Dir(path); Resolve(dir) != dir {
 		return firstLink(dir)
 	}
 	return path

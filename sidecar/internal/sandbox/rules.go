@@ -31,14 +31,15 @@ type rules []rule
 // at is the access to a path. Where no rule says otherwise, it can be read.
 func (rs rules) at(path string) access {
 	for _, r := range slices.Backward(rs) {
-		if holds(r.path, path) {
+		if Holds(r.path, path) {
 			return r.access
 		}
 	}
 	return readable
 }
 
-func holds(dir, path string) bool {
+// Holds reports whether path is dir or lies in it. It follows no link.
+func Holds(dir, path string) bool {
 	inside, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(inside)
 }
@@ -95,24 +96,24 @@ func (rs rules) sort() {
 func (p Policy) missing() (paths []string) {
 	all := p.rules()
 	for _, path := range p.Protect {
-		if _, err := os.Lstat(path); err != nil && all.at(resolve(path)) == writable {
-			paths = append(paths, resolve(path))
+		if _, err := os.Lstat(path); err != nil && all.at(Resolve(path)) == writable {
+			paths = append(paths, Resolve(path))
 		}
 	}
 	return paths
 }
 
-// resolve follows the links in as much of a path as exists.
-func resolve(path string) string {
+// Resolve follows the links in as much of a path as exists.
+func Resolve(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil || filepath.Dir(path) == path {
 		return cmp.Or(target, path)
 	}
-	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
+	return filepath.Join(Resolve(filepath.Dir(path)), filepath.Base(path))
 }
 
 // OnlyReads reports whether the process can read a path, and the policy is all that keeps it from writing there.
 func (p Policy) OnlyReads(path string) bool {
-	path = resolve(path)
+	path = Resolve(path)
 	for at := path; at != filepath.Dir(at); at = filepath.Dir(at) {
 		if info, err := os.Stat(at); err == nil {
 			return (info.IsDir() || info.Mode().IsRegular()) && userCanWrite(at) && p.rules().at(path) == readable

@@ -40,7 +40,7 @@ func (l *launch) shareNetwork() (closed []int, err error) {
 func (l *launch) outerSockets(all rules) (paths []string) {
 	for _, path := range l.Sockets {
 		if all.at(path) != writable {
-			paths = append(paths, resolve(path))
+			paths = append(paths, Resolve(path))
 		}
 	}
 	return paths

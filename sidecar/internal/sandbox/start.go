@@ -129,7 +129,7 @@ func (l *launch) makeFolders(usersTemp string) (err error) {
 	if l.dir, err = os.MkdirTemp("/tmp", "autodev-"); err != nil {
 		return err
 	}
-	if l.temp, err = os.MkdirTemp(resolve(usersTemp), "autodev-"); err != nil {
+	if l.temp, err = os.MkdirTemp(Resolve(usersTemp), "autodev-"); err != nil {
 		l.temp, err = os.MkdirTemp(l.dir, "") // $TMPDIR may name a folder that has gone.
 	}
 	l.Read = append(slices.Clip(l.Read), l.dir)

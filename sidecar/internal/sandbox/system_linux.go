@@ -29,12 +29,12 @@ func (l *launch) needed() []string {
 func (l *launch) systemRules() []rule {
 	all := append(l.replaced(), rule{"/tmp", private}, rule{"/var/tmp", private}, rule{"/run", private})
 	for _, path := range l.needed() {
-		if slices.ContainsFunc(l.Write, func(dir string) bool { return dir != path && holds(dir, path) }) {
+		if slices.ContainsFunc(l.Write, func(dir string) bool { return dir != path && Holds(dir, path) }) {
 			continue // The process could have made it a link, to be given whatever that leads to.
 		}
 		// A project, a home or a program may itself be kept in a temp folder.
 		for _, temp := range []string{"/tmp/", "/var/tmp/"} {
-			if inside, ok := strings.CutPrefix(resolve(path), temp); ok {
+			if inside, ok := strings.CutPrefix(Resolve(path), temp); ok {
 				top, _, _ := strings.Cut(inside, "/")
 				all = append(all, rule{temp + top, readable})
 			}
@@ -42,7 +42,7 @@ func (l *launch) systemRules() []rule {
 	}
 	for _, path := range slices.Concat(systemPaths, filepath.SplitList(proc.Getenv(l.spec.Env, "PATH")), []string{l.self, l.spec.Argv[0]}) {
 		// As it is named, so that the rules pass over a link that the process could have made.
-		if strings.HasPrefix(resolve(path), "/run/") {
+		if strings.HasPrefix(Resolve(path), "/run/") {
 			all = append(all, rule{filepath.Clean(path), readable})
 		}
 	}

@@ -2,20 +2,19 @@ package workspace
 
 import (
 	"errors"
-	"path/filepath"
 	"slices"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/sandbox"
 )
 
 // Grantable says why a path that has no link in it may not be opened to a run's agents, if it may not.
 func Grantable(run runs.Run, path string, writes bool) error {
 	own := disk.RealPathOr(run.Project.Home())
 	holds := func(dir, path string) bool {
-		inside, err := filepath.Rel(dir, path)
-		return err == nil && filepath.IsLocal(inside)
+		return sandbox.Holds(dir, path)
 	}
 	switch {
 	case holds(own, path):

@@ -101,7 +101,7 @@ func checkoutPolicy(ctx context.Context, dir, home string) (policy sandbox.Polic
 	}
 	top, own, common := found[0], found[1], found[2]
 	policy.Write = []string{top, common, own}
-	_ = os.MkdirAll(filepath.Join(common, "hooks"), 0o777) // Only what exists can be protected; else it is removed afterwards.
+	_ = os.MkdirAll(filepath.Join(common, "hooks"), 0o777) // Only what exists can be protected; else it is set aside afterwards.
 	// An install script may set a hook up, and must not fail for that.
 	policy.Lend = []string{filepath.Join(common, "hooks")}
 	for _, folder := range []string{top, dir} {
@@ -124,8 +124,7 @@ func checkoutPolicy(ctx context.Context, dir, home string) (policy sandbox.Polic
 
 func isOrHolds(dir, path string) bool {
 	path, _ = filepath.EvalSymlinks(path) // one that is missing is in no folder
-	inside, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(inside)
+	return sandbox.Holds(dir, path)
 }
 
 // withSubmodules lists a git folder and those of its submodules, at any depth.

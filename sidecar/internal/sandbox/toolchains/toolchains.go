@@ -125,8 +125,7 @@ func (b *builder) allowsFile(path string) bool {
 
 func within(dirs []string, path string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool {
-		inside, err := filepath.Rel(dir, path)
-		return err == nil && filepath.IsLocal(inside)
+		return sandbox.Holds(dir, path)
 	})
 }
 
