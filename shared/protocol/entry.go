@@ -23,6 +23,9 @@ type Entry struct {
 	Hold    *Hold         `json:"hold,omitzero"`
 	Taken   *Taken        `json:"taken,omitzero"`
 	Edits   *Span         `json:"edits,omitzero"`
+	Exam    *Exam         `json:"exam,omitzero"`
+	// Criteria are as the audit, or a run of their proofs, has left them.
+	Criteria *Criteria `json:"criteria,omitzero"`
 	// Branch is where the run belongs from here on.
 	Branch *Branch `json:"branch,omitzero"`
 	// Worked means that the open turn has done work which the checkout does not show.
@@ -131,6 +134,7 @@ type Role string
 const (
 	RoleParticipant Role = "participant"
 	RoleAudit       Role = "audit"
+	RoleExaminer    Role = "examiner"
 	// In a swarm, agents are told one of these in place of the role that they are launched as.
 	RoleLead   Role = "lead"
 	RoleLane   Role = "lane"
@@ -206,6 +210,8 @@ type ChecksRun struct {
 	Results []CheckResult `json:"results"`
 	// Refusal tells of an opening check, or its set-up, that failed for something that the sandbox refused.
 	Refusal string `json:"refusal,omitzero"`
+	// Yardstick is set for a done that passed, if the run has changed any of it.
+	Yardstick *Yardstick `json:"yardstick,omitzero"`
 }
 
 // Passed reports whether every check passed.

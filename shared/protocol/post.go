@@ -10,6 +10,8 @@ const (
 	User   = "user"
 	System = "system"
 	Audit  = "audit"
+	// Examiner writes no post of its own, but its notices and its spend go by this name.
+	Examiner = "examiner"
 )
 
 // Kind is the move that a post makes.
@@ -100,6 +102,10 @@ type Post struct {
 	Restored *RestoreTarget `json:"restored,omitzero"`
 	// Goal is the digest of a goal that the user confirmed in mid-run.
 	Goal string `json:"goal,omitzero"`
+	// Criteria marks the post that tells the team of them.
+	Criteria bool `json:"criteria,omitzero"`
+	// Unproved marks a gate by the system: approving it accepts the work with these criteria unproved.
+	Unproved []string `json:"unproved,omitzero"`
 }
 
 // ByParticipant reports whether a participant wrote the post.
@@ -141,6 +147,8 @@ type Notice struct {
 	Text string `json:"text"`
 	// Hold lists the tools that nobody may use until it is answered.
 	Hold []string `json:"hold,omitzero"`
+	// Assumed is set on the examiner's question, and is the answer that the criteria take for granted.
+	Assumed string `json:"assumed,omitzero"`
 }
 
 // Answer is the user's reply to a notice.
@@ -154,8 +162,13 @@ type Review struct {
 	// Claim is the seq of the done.
 	Claim    int64 `json:"claim"`
 	Accepted bool  `json:"accepted"`
-	// Failed names the checks that turned it down.
+	// Failed names the checks, or the criteria, that turned it down.
 	Failed []string `json:"failed,omitzero"`
 	// Silent names the auditor, if the audit ended without a verdict.
 	Silent string `json:"silent,omitzero"`
+	// Criteria and Justified are from the audit's verdict.
+	Criteria  []Judgement     `json:"criteria,omitzero"`
+	Justified []Justification `json:"justified,omitzero"`
+	// Screenshots are the files of those that the audit took.
+	Screenshots []string `json:"screenshots,omitzero"`
 }

@@ -33,6 +33,10 @@ export const EnvStep = "AUTODEV_STEP";
 export const User = "user";
 export const System = "system";
 export const Audit = "audit";
+/** Examiner writes no post of its own, but its notices and its spend go by this name. */
+export const Examiner = "examiner";
+/** MaxCriteria is the most that a goal is turned into. */
+export const MaxCriteria = 30;
 export const OmittedBinary = "binary";
 export const OmittedLarge = "large";
 /** RPCVersion changes only if a client of the last version would break. New methods and fields leave it alone. */
@@ -789,6 +793,9 @@ export interface Entry {
   hold?: Hold;
   taken?: Taken;
   edits?: Span;
+  exam?: Exam;
+  /** Criteria are as the audit, or a run of their proofs, has left them. */
+  criteria?: Criteria;
   /** Branch is where the run belongs from here on. */
   branch?: Branch;
   /** Worked means that the open turn has done work which the checkout does not show. */
@@ -852,7 +859,7 @@ export interface StatusChange {
 }
 
 /** Role is what an agent is launched as. */
-export type Role = "participant" | "audit" | "lead" | "lane" | "review";
+export type Role = "participant" | "audit" | "examiner" | "lead" | "lane" | "review";
 
 /** Launch records that a turn is about to start. */
 export interface Launch {
@@ -899,6 +906,8 @@ export interface ChecksRun {
   results: CheckResult[];
   /** Refusal tells of an opening check, or its set-up, that failed for something that the sandbox refused. */
   refusal?: string;
+  /** Yardstick is set for a done that passed, if the run has changed any of it. */
+  yardstick?: Yardstick;
 }
 
 /** Rebase moves the state that credit is measured from past the user's own changes. */
@@ -1195,6 +1204,10 @@ export interface Post {
   restored?: RestoreTarget;
   /** Goal is the digest of a goal that the user confirmed in mid-run. */
   goal?: string;
+  /** Criteria marks the post that tells the team of them. */
+  criteria?: boolean;
+  /** Unproved marks a gate by the system: approving it accepts the work with these criteria unproved. */
+  unproved?: string[];
 }
 
 /** Seal identifies the files that a gate's action depends on, so that its approval lapses if they change. */
@@ -1221,6 +1234,8 @@ export interface Notice {
   text: string;
   /** Hold lists the tools that nobody may use until it is answered. */
   hold?: string[];
+  /** Assumed is set on the examiner's question, and is the answer that the criteria take for granted. */
+  assumed?: string;
 }
 
 /** Answer is the user's reply to a notice. */
@@ -1234,10 +1249,108 @@ export interface Review {
   /** Claim is the seq of the done. */
   claim: number;
   accepted: boolean;
-  /** Failed names the checks that turned it down. */
+  /** Failed names the checks, or the criteria, that turned it down. */
   failed?: string[];
   /** Silent names the auditor, if the audit ended without a verdict. */
   silent?: string;
+  /** Criteria and Justified are from the audit's verdict. */
+  criteria?: Judgement[];
+  justified?: Justification[];
+  /** Screenshots are the files of those that the audit took. */
+  screenshots?: string[];
+}
+
+/** CriterionState is how far a criterion is known to be met. */
+export type CriterionState = "open" | "proved" | "judged" | "unproved" | "failed";
+
+/** Criterion is one thing that must be true for the goal to be met. */
+export interface Criterion {
+  id: string;
+  text: string;
+  /** Keeps marks behaviour that the base has already, and that must stay. */
+  keeps?: boolean;
+  state: CriterionState;
+  /** Why is what the audit said of it. */
+  why?: string;
+  /** Proofs is left out of a run's status. */
+  proofs?: ProofRecord[];
+}
+
+/** Proof is a command that exits 0 if a criterion is met. No writer is shown one. */
+export interface Proof {
+  run: string;
+  /** Files are laid over a scratch copy first, by their paths from the project's folder. */
+  files?: Record<string, string>;
+}
+
+/** ProofRecord is what AutoDev has seen one proof do. The proof itself is in a file of its own. */
+export interface ProofRecord {
+  digest: string;
+  /** Run is its command. */
+  run: string;
+  /** By is the examiner or the audit. */
+  by: Role;
+  /** Base is what it made of the files that the run began with, and Result of the latest done. */
+  base: CheckResult;
+  result?: CheckResult;
+  /** Refused means that on the result it failed for something that the sandbox refused. */
+  refused?: boolean;
+  /** Failures counts the dones that it has failed. */
+  failures?: number;
+  /** Withdrawn is the audit's reason, if it no longer counts. */
+  withdrawn?: string;
+}
+
+/** Criteria records the run's criteria from here on. */
+export interface Criteria {
+  list: Criterion[];
+  /** Proved is the tree of the open done, if every proof has just been run on it. */
+  proved?: string;
+}
+
+/** Exam records the end of one launch of the examiner. */
+export interface Exam {
+  /** Through is the last post with the user's instructions that the examiner was shown. */
+  through?: number;
+  /** Criteria is absent if it wrote none. Problem then says why, unless it was only stopped. */
+  criteria?: Criterion[];
+  questions?: Assumption[];
+  problem?: string;
+  /** Spent is the total of all the examiner's launches. */
+  spent: Spend;
+}
+
+/** Assumption is a question on the goal, and the answer that the criteria take for granted. */
+export interface Assumption {
+  text: string;
+  assumed: string;
+}
+
+/** Judgement is the audit's word on one criterion. */
+export interface Judgement {
+  id: string;
+  /** Met is absent if the criterion could be neither run nor judged. */
+  met?: boolean;
+  why?: string;
+}
+
+/** Yardstick is what a run did to the tests, fixtures and check settings that it began with. */
+export interface Yardstick {
+  files: YardstickFile[];
+  /** Results are those of the checks with the base's versions of the files. */
+  results?: CheckResult[];
+}
+
+/** YardstickFile is one of them that the run changed or deleted. */
+export interface YardstickFile extends Change {
+  /** Findings name the tests in it that were removed or turned off. */
+  findings?: string[];
+}
+
+/** Justification is the audit's reason why the goal calls for a change to the yardstick. */
+export interface Justification {
+  path: string;
+  why: string;
 }
 
 /** Report is what a run has done, checked, decided and spent. */
@@ -1791,6 +1904,8 @@ export interface RunView {
   checks: CheckResult[];
   /** ChecksOpening is set if that pass was the one before any work. */
   checksOpening?: boolean;
+  /** Criteria is empty until the examiner has written them. */
+  criteria: Criterion[];
   /** Spend totals the turns that have ended, and SpendBy splits it by speaker. */
   spend: Spend;
   spendBy?: Record<string, Spend>;

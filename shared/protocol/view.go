@@ -43,6 +43,8 @@ type RunView struct {
 	Checks []CheckResult `json:"checks"`
 	// ChecksOpening is set if that pass was the one before any work.
 	ChecksOpening bool `json:"checksOpening,omitzero"`
+	// Criteria is empty until the examiner has written them.
+	Criteria []Criterion `json:"criteria"`
 	// Spend totals the turns that have ended, and SpendBy splits it by speaker.
 	Spend   Spend            `json:"spend"`
 	SpendBy map[string]Spend `json:"spendBy,omitzero"`

@@ -99,7 +99,7 @@ export function scene(view: Partial<RunView>, posts: Post[], rest: Partial<Scene
     goal,
   } as const;
   return {
-    view: { ...base, participants, seq: posts.length, needsYou: [], queued: [], checks: [], spend, ...view },
+    view: { ...base, participants, seq: posts.length, needsYou: [], queued: [], checks: [], criteria: [], spend, ...view },
     posts,
     ...rest,
   };

@@ -37,6 +37,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 		NeedsYou: append(needs(state), r.unconfirmed(confirmed)...),
 		Queued:   unread(pending),
 		Checks:   []protocol.CheckResult{},
+		Criteria: []protocol.Criterion{},
 		SpendBy:  state.Spent,
 	}
 	if !state.Started() {

@@ -9,7 +9,6 @@ import (
 	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/workspace"
 )
 
 // runChecks judges a claim, or with none, the files that the run begins with.
@@ -40,7 +39,7 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 		Log: func(name string) string { return e.checkLog(fmt.Sprint(claim, "-", name)) },
 	}
 	if claim != 0 {
-		pass.Base, pass.Commit = e.placeAtBase, e.agentsCommit(ctx, before)
+		pass.Base, pass.Commit = e.scratchCopy(forJudging, e.state.Begin.Base), e.agentsCommit(ctx, before)
 	}
 	if opening := e.state.OpeningChecks; opening != nil && opening.Digest == run.Digest {
 		pass.OpeningResults = opening.Results
@@ -74,18 +73,4 @@ func (e *engine) placeForChecks(ctx context.Context) (dir string, discard func()
 
 func (e *engine) checkLog(name string) string {
 	return filepath.Join(e.Run.ChecksDir(), name+".log")
-}
-
-// copyOf is a scratch copy of the checkout with these files.
-func (e *engine) copyOf(files protocol.Snapshot) workspace.Copy {
-	return workspace.Copy{Of: e.job.Workspace.Dir, Path: e.Run.ScratchPath("copy"), Files: files, Options: e.repoOptions}
-}
-
-// placeAtBase has the files that the run began with.
-func (e *engine) placeAtBase(ctx context.Context) (string, func(), error) {
-	scratch, err := e.copyOf(e.state.Begin.Base).Make(ctx)
-	if err == nil {
-		err = scratch.SetUp(ctx, e.setup("copy-setup"))
-	}
-	return scratch.Dir, func() { _ = scratch.Discard(ctx) }, err // the next one replaces what is left
 }

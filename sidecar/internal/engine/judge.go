@@ -20,6 +20,9 @@ var ErrLostTurn = errors.New("the reviewer's provider did not see its turn throu
 type verdictArgs struct {
 	Accept bool   `json:"accept" jsonschema:"True only if the goal is wholly met."`
 	Text   string `json:"text" jsonschema:"What you verified; or each gap, where it is, and what would close it."`
+
+	Criteria  []protocol.Judgement     `json:"criteria,omitzero" jsonschema:"Your word on each criterion that no proof settles. Leave out met if it can be neither run nor judged here."`
+	Justified []protocol.Justification `json:"justified,omitzero" jsonschema:"For each changed test, fixture or check setting that the goal calls for: its path, and why."`
 }
 
 // judge is the turn of a fresh, read-only session, which ends with its verdict.

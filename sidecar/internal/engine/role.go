@@ -26,6 +26,8 @@ type Role struct {
 	// Dir is where the agent works. It may also read ReadDirs.
 	Dir      string
 	ReadDirs []string
+	// Files, if set, are what an agent that does not write has in its scratch copy, in place of Dir's own.
+	Files protocol.Snapshot
 }
 
 // AddTools adds tools to the role, in place of any of the same name.
