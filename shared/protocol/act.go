@@ -23,6 +23,8 @@ type Act struct {
 	Team *Team `json:"team,omitzero"`
 	// Resume says that the user started the run again.
 	Resume bool `json:"resume,omitzero"`
+	// Correction is one that the user gave on a run's thread.
+	Correction *Correction `json:"correction,omitzero"`
 	// Offer joins the host to the swarm, or replaces what it offered.
 	Offer *Offer `json:"offer,omitzero"`
 	// Lost names a host whose lease has lapsed.

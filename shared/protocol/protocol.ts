@@ -4,6 +4,8 @@
 export const Lead = "lead";
 /** DefaultCheckTimeoutMin applies to a check that sets no timeoutMin. */
 export const DefaultCheckTimeoutMin = 30;
+/** MaxCorrections is how many of the newest a brief holds. */
+export const MaxCorrections = 50;
 /** Release is AutoDev's version. package.json has the same one. */
 export const Release = "0.1.0";
 /** FormatVersion is the version of everything in a run's folder. A build opens every version up to its own and refuses newer ones. */
@@ -64,6 +66,8 @@ export interface Act {
   team?: Team;
   /** Resume says that the user started the run again. */
   resume?: boolean;
+  /** Correction is one that the user gave on a run's thread. */
+  correction?: Correction;
   /** Offer joins the host to the swarm, or replaces what it offered. */
   offer?: Offer;
   /** Lost names a host whose lease has lapsed. */
@@ -580,6 +584,19 @@ export interface Confinement {
   fix?: string;
   /** Unanswered means that the machine has no sandbox, and that nothing starts until the user has agreed to go without. */
   unanswered?: boolean;
+}
+
+/** CorrectionKind is how the user came to give a correction. */
+export type CorrectionKind = "message" | "answer" | "approval" | "denial" | "new_goal";
+
+/** Correction is something that the user has said since giving the goal. It is part of the goal from then on. */
+export interface Correction {
+  kind: CorrectionKind;
+  /** To is the participant that a message was addressed to. */
+  to?: string;
+  /** About is the question or notice that was answered, or the action that was ruled on. */
+  about?: string;
+  text?: string;
 }
 
 /** Credential is a secret that a commit newly adds. It never holds the value. */

@@ -36,6 +36,8 @@ type Job struct {
 	Granted protocol.Sandbox
 	// Allowed holds the IDs of the credentials that the user has let through on other threads.
 	Allowed []string
+	// Corrections, if set, gives those that the user has made on every thread, in place of this one's.
+	Corrections func() []protocol.Correction
 	// Budget is told what this thread has spent, and returns what else limits it.
 	Budget   func(ownUSD float64) Budget
 	Handoffs Handoffs

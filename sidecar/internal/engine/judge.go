@@ -83,6 +83,11 @@ func Review(ctx context.Context, l *ledger.Ledger, options Options, job Job, rev
 	if stop, over := e.withinBudget(rules.RunAudit{}).(rules.Stop); over {
 		return verdict, errors.New(stop.Reason)
 	}
+	goal, err := e.goal()
+	if err != nil {
+		return verdict, err
+	}
+	role.Brief += e.prompts.Goal(goal)
 	if e.stepMark, err = ledger.BeginStep(e.Run); err != nil {
 		return verdict, err
 	}

@@ -28,7 +28,7 @@ type sessionKey struct {
 	// Account is empty for the provider's default login.
 	Account string `json:"account,omitzero"`
 	// Brief is a digest. Providers keep the brief that a session began with, so
-	// a new goal or role needs a new session.
+	// a new goal or role needs a new session. An amendment to the goal does not.
 	Brief string `json:"brief"`
 	// GivenUp counts the sessions that a handoff or an overflow has ended.
 	GivenUp int `json:"givenUp,omitzero"`
@@ -39,8 +39,9 @@ type sessionOwner struct {
 	sessionKey
 }
 
+// sessionOwner is taken before the goal is added to the brief.
 func (t *turn) sessionOwner() sessionOwner {
-	key := sessionKey{Provider: t.launch.Provider, Brief: words.Digest(t.role.Brief), GivenUp: t.state.Seats[t.launch.Name].Session}
+	key := sessionKey{Provider: t.launch.Provider, Brief: words.Digest(t.role.Brief + t.team.Goal), GivenUp: t.state.Seats[t.launch.Name].Session}
 	if t.launch.Account != string(t.launch.Provider) {
 		key.Account = t.launch.Account
 	}

@@ -42,7 +42,13 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
 	})
 }
 
-func (e *engine) participantTurn(participant protocol.Participant, prompt string) (*turn, error) {
+// sessionTurn is a participant's turn, whose session may be resumed.
+type sessionTurn struct {
+	*turn
+	owner sessionOwner
+}
+
+func (e *engine) participantTurn(participant protocol.Participant, prompt string) (*sessionTurn, error) {
 	// This also puts back entries that an editor's stale buffer has saved over.
 	if err := memory.Of(e.Run.Project).Ensure(); err != nil {
 		e.warn("Cannot keep the memory: %v", err)
@@ -51,22 +57,30 @@ func (e *engine) participantTurn(participant protocol.Participant, prompt string
 	if err != nil {
 		return nil, err
 	}
-	t := e.newTurn(participant.Name, protocol.RoleParticipant, participant)
+	goal, err := e.goal()
+	if err != nil {
+		return nil, err
+	}
+	t := &sessionTurn{turn: e.newTurn(participant.Name, protocol.RoleParticipant, participant)}
 	memoryFiles := memory.Of(e.Run.Project).FilesToRead(e.job.Workspace.Dir)
-	t.role = e.driver.Role(Turn{t, e.team, participant, memoryFiles, unread}, Role{
+	t.role = e.driver.Role(Turn{t.turn, e.team, participant, memoryFiles, unread}, Role{
 		Name: protocol.RoleParticipant, Brief: e.prompts.Brief(e.team, participant, memoryFiles), Prompt: prompt,
 		Tools: t.participantTools(e.state.Seq), Refuse: func(protocol.Post) error { return nil }, Dir: e.job.Workspace.Dir,
 	})
 	if e.confined() {
 		t.role.Brief += "\n" + e.prompts.Sandbox(participant.Writes)
 	}
-	t.session = readSessions(e.Run).resumable(t.sessionOwner())
+	t.owner = t.sessionOwner()
+	t.role.Brief += e.prompts.Goal(goal)
+	if t.session = readSessions(e.Run).resumable(t.owner); t.session.ID != "" {
+		t.role.Prompt = e.prompts.Amendments(goal) + t.role.Prompt
+	}
 	return t, nil
 }
 
 // runInSession runs the turn, and keeps its session for the next.
-func (t *turn) runInSession(ctx context.Context) (protocol.Outcome, error) {
-	sessions, owner := readSessions(t.Run), t.sessionOwner()
+func (t *sessionTurn) runInSession(ctx context.Context) (protocol.Outcome, error) {
+	sessions, owner := readSessions(t.Run), t.owner
 	t.sessionOpened = func(session agent.Session) {
 		if session.ID != sessions.resumable(owner).ID && sessions.update(owner, session) {
 			_ = sessions.write(t.Run) // Without it, a crash costs a fresh session.

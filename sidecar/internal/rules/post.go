@@ -31,6 +31,7 @@ func (s *State) ApplyPost(post protocol.Post) {
 	if post.ByParticipant() || post.From == protocol.Audit {
 		s.updateSeat(post.From, func(seat *Seat) { seat.Packets, seat.Overflowed, seat.Overflows = nil, false, 0 })
 	}
+	s.noteCorrection(post)
 	if post.Delivery != nil {
 		s.applyDelivery(post.Seq, *post.Delivery)
 	}

@@ -35,6 +35,9 @@ type State struct {
 	// UserPosts holds the newest of the user's UserTotal messages.
 	UserPosts []int64 `json:"userPosts,omitzero"`
 	UserTotal int     `json:"userTotal,omitzero"`
+	// Corrections holds the newest of CorrectionTotal.
+	Corrections     []Correction `json:"corrections,omitzero"`
+	CorrectionTotal int          `json:"correctionTotal,omitzero"`
 
 	// Talk counts turns since credited work or a user message.
 	Talk int `json:"talk,omitzero"`

@@ -19,6 +19,8 @@ type lead struct {
 	start fleet.Start
 	// everyone is the team of the last Job, from which the auditor is chosen.
 	everyone protocol.Team
+	// sharedUpTo is the post of the last correction that is known to be in the log.
+	sharedUpTo int64
 }
 
 var _ engine.Heir = (*lead)(nil)
@@ -44,6 +46,7 @@ func (l *lead) Choose(proposed rules.Step, limit func(rules.Step) rules.Step) ru
 	if stop := l.swarm.fleet.Stopped(); stop != nil {
 		return l.end(*stop)
 	}
+	l.Must(l.shareCorrections())
 	l.Limits.SetDeadline(l.ledger.State.Deadline)
 	if _, audits := proposed.(rules.RunAudit); audits {
 		proposed = rules.RunAudit{Auditor: rules.Auditor(l.everyone, l.ledger.State.Claim.From)}

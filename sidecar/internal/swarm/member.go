@@ -67,7 +67,8 @@ func (m *member) newJob(team protocol.Team, workspace engine.Workspace, handoffs
 	}
 	return engine.Job{
 		Team: team, Speakers: speakers, Workspace: workspace, Allowed: m.Screen().Allowed, Budget: m.meter.Budget, Handoffs: handoffs,
-		Policy: m.Policy(team.Config, m.address == protocol.Lead), Granted: m.Granted(), Wake: m.wake, Interrupt: m.interrupt,
+		Policy: m.Policy(team.Config, m.address == protocol.Lead), Granted: m.Granted(), Corrections: m.Corrections,
+		Wake: m.wake, Interrupt: m.interrupt,
 	}
 }
 

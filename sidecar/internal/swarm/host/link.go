@@ -71,6 +71,15 @@ func (l *Link) Granted() protocol.Sandbox {
 	return acts.Read(l.Log, (*plan.State).Granted)
 }
 
+// Corrections are all that the user has said since giving the goal. They go to every agent, so they hold no secret.
+func (l *Link) Corrections() []protocol.Correction {
+	all := acts.Read(l.Log, func(s *plan.State) []protocol.Correction { return slices.Clone(s.Corrections) })
+	for i := range all {
+		l.Secrets.MaskAll(&all[i].Text)
+	}
+	return all
+}
+
 // Screen finds the credentials in commits that the user has allowed on no thread.
 func (l *Link) Screen() workspace.Screen {
 	screen := workspace.Screen{Known: l.Secrets}

@@ -49,6 +49,7 @@ func ruleFor(a protocol.Act) (rule, bool) {
 	}{
 		{a.Team != nil, rule{byUser, users, (*State).admitTeam, (*State).applyTeam}},
 		{a.Resume, rule{byUser, users, nil, (*State).applyResume}},
+		{a.Correction != nil, rule{byUser, users, nil, (*State).applyCorrection}},
 		{a.Offer != nil, rule{byHost, hosts, nil, (*State).applyOffer}},
 		{a.Lost != "", rule{byHost, hosts, (*State).admitLost, (*State).applyLost}},
 		{a.Spent != nil, rule{byHost, hosts, nil, (*State).applySpent}},

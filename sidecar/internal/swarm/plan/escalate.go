@@ -141,8 +141,11 @@ func (s *State) admitAnswer(a *protocol.Act) error {
 
 func (s *State) applyAnswer(a protocol.Act) {
 	e, _ := s.escalation(a.Answer.ID)
+	s.Corrections = append(s.Corrections, protocol.Correction{Kind: protocol.CorrectionAnswer, About: e.Text, Text: a.Answer.Text})
 	s.settle(e, a.Answer.Text, nil)
 }
+
+func (s *State) applyCorrection(a protocol.Act) { s.Corrections = append(s.Corrections, *a.Correction) }
 
 // settle closes an escalation, and gives the user's words to its task and to the lead.
 func (s *State) settle(e protocol.OpenEscalation, text string, ruling *protocol.Ruling) {
@@ -240,6 +243,7 @@ func (s *State) applyRuling(a protocol.Act) {
 	}
 	if ruling.Reason != "" {
 		text += "\n\nReason: " + ruling.Reason
+		s.Corrections = append(s.Corrections, rules.Reasoned(ruling.Verdict, ruling.Action))
 	}
 	e, _ := s.escalation(ruling.Escalation)
 	s.settle(e, text, &ruling)

@@ -22,6 +22,8 @@ type State struct {
 	// Lead is nil unless the lead record is claimed.
 	Lead *Lead
 
+	// Corrections are all that the user has said since giving the goal, on any thread.
+	Corrections []protocol.Correction
 	// Allowed holds the IDs of the credentials that the user has let through.
 	Allowed []string
 
