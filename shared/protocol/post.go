@@ -169,6 +169,6 @@ type Review struct {
 	// Criteria and Justified are from the audit's verdict.
 	Criteria  []Judgement     `json:"criteria,omitzero"`
 	Justified []Justification `json:"justified,omitzero"`
-	// Screenshots are the files of those that the audit took.
+	// Screenshots are those that the audit took, as paths with slashes from the run's folder, or its archive's.
 	Screenshots []string `json:"screenshots,omitzero"`
 }

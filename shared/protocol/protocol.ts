@@ -1273,7 +1273,7 @@ export interface Review {
   /** Criteria and Justified are from the audit's verdict. */
   criteria?: Judgement[];
   justified?: Justification[];
-  /** Screenshots are the files of those that the audit took. */
+  /** Screenshots are those that the audit took, as paths with slashes from the run's folder, or its archive's. */
   screenshots?: string[];
 }
 
@@ -1858,7 +1858,7 @@ export interface Participant {
   model?: string;
   /** How hard the model reasons, as the provider names it. */
   effort?: string;
-  /** With `false` it may read and run, but not edit. */
+  /** With `false` it works in a throw-away copy of the checkout, where it may run and write anything. */
   writes: boolean;
   /** With `true` it gets browser tools. */
   browser?: boolean;

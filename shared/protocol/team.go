@@ -46,7 +46,7 @@ type Participant struct {
 	Model string `json:"model,omitzero"`
 	// How hard the model reasons, as the provider names it.
 	Effort string `json:"effort,omitzero" valid:"lowercase"`
-	// With `false` it may read and run, but not edit.
+	// With `false` it works in a throw-away copy of the checkout, where it may run and write anything.
 	Writes bool `json:"writes" default:"true"`
 	// With `true` it gets browser tools.
 	Browser bool `json:"browser,omitzero"`

@@ -34,7 +34,7 @@ type Provider interface {
 
 // Turn is all that an agent is given.
 type Turn struct {
-	// Dir is the project's folder, and GitDirs the folders that a commit writes to.
+	// Dir is the project's folder, or a judge's copy of it, and GitDirs the folders that a commit writes to.
 	Dir     string
 	GitDirs []string
 	// ReadDirs are folders outside Dir that the agent may read, such as check logs.
@@ -46,10 +46,6 @@ type Turn struct {
 	Effort  string
 	// Sandbox confines the program and all that it starts. It is nil if the user has turned it off.
 	Sandbox *sandbox.Policy
-	// Writes is false for an agent that must not change the checkout. It can
-	// still read, and run the command lines in Checks.
-	Writes bool
-	Checks []string
 	// AllowedServers are the MCP servers and connectors whose tools need no gate.
 	AllowedServers []string
 	// MaxCostUSD is the most that the turn may cost, or zero. It is for a program

@@ -21,7 +21,7 @@ var (
 )
 
 // OnlyReads reports whether a command line is plainly made of commands that read.
-// Agents have tests of their own, but the user's allow rules switch those off.
+// Many ACP agents run such a line without asking.
 func OnlyReads(line string) bool {
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
@@ -104,12 +104,4 @@ func gitReads(args []string) bool {
 		return slices.Equal(rest, []string{"list"})
 	}
 	return false
-}
-
-// RunsCheck reports whether a line is the check, at most with its output piped into commands that read.
-func RunsCheck(line, check string) bool {
-	rest, starts := strings.CutPrefix(strings.TrimSpace(line), strings.TrimSpace(check))
-	filters := strings.TrimPrefix(strings.TrimPrefix(rest, " 2>&1"), " ")
-	// After a check that ends in a comment, a second line would be read differently.
-	return starts && (filters == "" || filters[0] == '|' && !strings.Contains(filters, "\n") && OnlyReads("true "+filters))
 }

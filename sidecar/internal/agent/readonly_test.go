@@ -25,14 +25,3 @@ func TestOnlyPlainReadingCountsAsReading(t *testing.T) {
 		}
 	}
 }
-
-func TestACheckMayBePipedOnlyIntoCommandsThatRead(t *testing.T) {
-	for rest, want := range map[string]bool{
-		"": true, " 2>&1": true, " 2>&1 | tail -20": true, "|grep -v ok | head": true,
-		" -u": false, "s": false, " > log": false, " | tee log": false, " | tail; rm a.txt": false, " || rm a.txt": false, " 2>&1x": false,
-	} {
-		if RunsCheck("npm test"+rest, "npm test") != want {
-			t.Errorf("npm test%s: want %v", rest, want)
-		}
-	}
-}

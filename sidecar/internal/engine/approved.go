@@ -58,7 +58,7 @@ func (t *turn) runApproved(_ context.Context, args runApprovedArgs) (string, err
 			return "", t.needsGate(approval.Action, doubt)
 		}
 	}
-	attempt := t.attempt(agent.Request{Command: approval.Action})
+	attempt := t.attempt(agent.Request{Command: approval.Action}, t.role.Dir)
 	if err := t.forbid(attempt, approval); err != nil {
 		return "", err
 	}
@@ -114,7 +114,7 @@ func (t *turn) chooseApproval(ctx context.Context, id string) (rules.Approval, e
 	return rules.Approval{}, errors.New("not run: several actions are approved, so give an id:\n" + strings.Join(list, "\n"))
 }
 
-// execute runs an action until it exits or the turn ends.
+// execute runs an action until it exits or the turn ends. It is never in a copy, whose files nobody has approved.
 func (t *turn) execute(ctx context.Context, approval rules.Approval) (string, error) {
 	shell, where := t.shell(nil), ""
 	var policy *sandbox.Policy

@@ -22,7 +22,7 @@ func TestFailedCheckReopensTheRunWithoutAnAudit(t *testing.T) {
 		audit(accepts))
 }
 
-func TestAuditIsFreshReadOnlyAndOnAnotherProvider(t *testing.T) {
+func TestAuditIsFreshInACopyAndOnAnotherProvider(t *testing.T) {
 	s := newScene(t, saysTwo)
 	s.sh(`printf 'package a\nfunc TestA(t *testing.T) {}\n' > a_test.go && git add . && git commit -qm tests`)
 	s.send("Keep the newline.")
@@ -34,7 +34,7 @@ func TestAuditIsFreshReadOnlyAndOnAnotherProvider(t *testing.T) {
 		}),
 		reviewer(posts("done", "")),
 		audit(func(a *actor) {
-			if a.provider != protocol.Claude || a.Writes || a.Session.ID != "" || a.getenv(protocol.EnvRole) != "audit" {
+			if a.provider != protocol.Claude || a.Dir == s.Project.Root || a.Session.ID != "" || a.getenv(protocol.EnvRole) != "audit" {
 				t.Errorf("the audit ran on %s as %+v", a.provider, a.Turn)
 			}
 			a.has(a.Prompt, "> Keep the newline.", "git diff "+a.sh("git rev-parse HEAD"), "modified a.txt", "deleted a_test.go", "may have been weakened", "two: passed")

@@ -12,10 +12,11 @@ import (
 
 // attachBrowser gives the turn the browser's tools, if its participant has them. Call detach after the turn.
 func (t *turn) attachBrowser(ctx context.Context) (detach func(), err error) {
-	if !t.settings.Browser {
+	if !t.settings.Browser || t.launch.ForPacket {
 		return func() {}, nil
 	}
-	if ledger.ReadBrowser(t.Run).Socket == "" {
+	wasOpen := ledger.ReadBrowser(t.Run).Socket != ""
+	if !wasOpen {
 		t.note("Starting the browser tools; the first time, they are downloaded.")
 	}
 	session, err := browser.Connect(ctx, t.Run, t.Bin, t.Env)
@@ -28,7 +29,13 @@ func (t *turn) attachBrowser(ctx context.Context) (detach func(), err error) {
 	}
 	t.role.Tools = append(t.role.Tools, relayed...)
 	t.role.ReadDirs = append(t.role.ReadDirs, browser.FilesDir(t.Run.BrowserDir()))
-	return func() { _ = session.Close() }, nil
+	t.picturesBefore = t.pictures()
+	return func() {
+		// No later turn needs a browser that was opened for a session which is never resumed.
+		if _ = session.Close(); t.independent() && !wasOpen {
+			ledger.CloseBrowser(t.Run)
+		}
+	}, nil
 }
 
 func (t *turn) mayBrowse() error {

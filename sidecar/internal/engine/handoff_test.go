@@ -94,7 +94,7 @@ func TestCriticalAccountHandsOffInMidTurnToAnotherProvider(t *testing.T) {
 			a.refused("post", args{"kind": "say", "text": "x"}, "turn is over")
 		})),
 		builder(on("codex", func(a *actor) {
-			if a.provider != protocol.Codex || a.Model != "" || !a.Writes || a.Session.ID != "" || !slices.Equal(a.leased(), []string{"codex"}) {
+			if a.provider != protocol.Codex || a.Model != "" || a.Dir != s.Project.Root || a.Session.ID != "" || !slices.Equal(a.leased(), []string{"codex"}) {
 				t.Errorf("the successor runs on %s, leasing %v, as %+v", a.provider, a.leased(), a.Turn)
 			}
 			a.has(a.Prompt, "You are taking over", "> - finish b.txt", "run these again:\n> - the build", "> Mind the tabs.", "Read #1 in full")

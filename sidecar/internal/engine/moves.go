@@ -69,6 +69,9 @@ func (t *turn) post(ctx context.Context, draft rules.Draft, seen int64) (string,
 	if err := t.must(t.measure(ctx, &post)); err != nil {
 		return "", err
 	}
+	if post.Credit.Earned() && !t.settings.Writes { // What the checkout shows is another's work.
+		post.Credit, post.Changes, post.Changed = protocol.CreditNone, nil, 0
+	}
 	if post.Kind == protocol.Gate {
 		t.describeGate(ctx, &post)
 	}

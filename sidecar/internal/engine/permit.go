@@ -32,7 +32,7 @@ func (t *turn) permit(ctx context.Context, request agent.Request) error {
 		t.letThrough = slices.Delete(t.letThrough, i, i+1)
 		return nil
 	}
-	attempt := t.attempt(request)
+	attempt := t.attempt(request, t.place.dir)
 	if err := t.guardLeftOut(ctx, &attempt); err != nil {
 		return err
 	}
@@ -76,14 +76,15 @@ type attempt struct {
 	isDeed bool
 }
 
-func (t *turn) attempt(request agent.Request) attempt {
+// attempt classifies a request that is made in checkout, which is the role's folder or the turn's copy of it.
+func (t *turn) attempt(request agent.Request, checkout string) attempt {
 	if request.Deed != "" {
 		needs := gate.Irreversible{Command: request.Deed, Does: "needs a permission that the agent has not been given"}
 		return attempt{gate.Effects{Irreversible: []gate.Irreversible{needs}}, request.Deed, true}
 	}
-	dir, home := cmp.Or(request.Dir, t.role.Dir), t.Run.Project.Home()
+	dir, home := cmp.Or(request.Dir, checkout), t.Run.Project.Home()
 	place := gate.Place{
-		Dir: gatePath(dir), Checkout: gatePath(t.role.Dir),
+		Dir: gatePath(dir), Checkout: gatePath(checkout), IsCopy: checkout != t.role.Dir,
 		Own: []string{filepath.ToSlash(home), gatePath(home)}, Worktrees: gatePath(t.Run.Project.WorktreesDir()),
 		Env:  slices.Concat(t.Env, []string{protocol.EnvBin + "=autodev", protocol.EnvRunDir + "=" + t.Run.Dir}),
 		Temp: []string{filepath.ToSlash(filepath.Clean(os.TempDir())), gatePath(os.TempDir()), "/tmp", gatePath("/tmp"), "/var/tmp", "/dev/shm"},
@@ -93,7 +94,7 @@ func (t *turn) attempt(request agent.Request) attempt {
 		action = "cd " + dir + " && " + action
 	}
 	// The user has confirmed the checks, and AutoDev runs them itself.
-	if slices.ContainsFunc(t.team.Config.Checks, func(c protocol.Check) bool { return gate.Same(c.Run, action, t.role.Dir) }) {
+	if slices.ContainsFunc(t.team.Config.Checks, func(c protocol.Check) bool { return gate.Same(c.Run, action, checkout) }) {
 		return attempt{action: action}
 	}
 	return attempt{Effects: gate.Classify(request.Command, place), action: action}

@@ -165,7 +165,7 @@ func TestNoSettingLetsAnAuditActAndNothingRunsAfterATurn(t *testing.T) {
 	s := newScene(t, `{"gateMode": "auto"}`)
 	var late func(agent.Request) error
 	s.play(protocol.Completed, builder(func(a *actor) { late = a.Permit; a.post("done", "") }), audit(func(a *actor) {
-		a.mayNot(push, "an audit only reads")
+		a.mayNot(push, "a judge does nothing that cannot be undone")
 		s.has(fmt.Sprint(late(agent.Request{Command: "ls"})), "turn is over")
 		accepts(a)
 	}))

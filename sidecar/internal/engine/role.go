@@ -52,7 +52,7 @@ func (t Turn) Harmless(command string) error {
 	if t.turn.ledger.Secrets.Holds(command) {
 		return errHoldsSecret
 	}
-	a := t.turn.attempt(agent.Request{Command: command})
+	a := t.turn.attempt(agent.Request{Command: command}, t.turn.role.Dir)
 	approved, by, decided := t.turn.job.Policy(a.action, "")
 	if decided && !approved {
 		return fmt.Errorf("is forbidden by the user's %s", by)

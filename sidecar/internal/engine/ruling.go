@@ -44,7 +44,7 @@ func (t *turn) forbid(a attempt, approval rules.Approval) error {
 	if approved, by, decided := t.job.Policy(a.action, ""); decided && !approved {
 		return fmt.Errorf("not run: the user forbids it with %s; go on without it, and do not look for another way to do it", by)
 	}
-	if t.launch.Role == protocol.RoleAudit && len(a.Irreversible) > 0 {
+	if t.independent() && len(a.Irreversible) > 0 {
 		return t.needsGate(a.action, a.Irreversible[0].Does)
 	}
 	for _, withheld := range t.state.Withheld {
@@ -56,8 +56,9 @@ func (t *turn) forbid(a attempt, approval rules.Approval) error {
 	return nil
 }
 
+// mustLeaveSandbox is also true in a copy, as the user approved the action for the checkout's files.
 func (t *turn) mustLeaveSandbox(a attempt, approval rules.Approval) bool {
-	return !a.isDeed && approval.ByUser() && t.confined()
+	return !a.isDeed && approval.ByUser() && (t.confined() || !t.settings.Writes)
 }
 
 // ruleBySettings answers an attempt that no gate has declared.
@@ -91,7 +92,7 @@ func (t *turn) offer(ctx context.Context, approval rules.Approval, line string) 
 		}
 		return "", t.needsGate(approval.Action, doubt)
 	}
-	if !gate.Same(approval.Action, line, t.role.Dir) {
+	if !gate.Same(approval.Action, line, t.place.dir) {
 		return "", fmt.Errorf("not run: one part of this has to run outside the sandbox. Run the rest without it, and type it alone: %s", words.Cut(approval.Action, feedChars))
 	}
 	now, err := t.snapshot(ctx)
@@ -107,14 +108,14 @@ func (t *turn) offer(ctx context.Context, approval rules.Approval, line string) 
 // approvalOf finds an approval of the attempt: one that stands if there is any, and else why the last does not.
 func (t *turn) approvalOf(ctx context.Context, a attempt) (found rules.Approval, lapse string, err error) {
 	for _, approval := range t.state.Approvals {
-		if !gate.Same(approval.Action, a.action, t.role.Dir) {
+		if !gate.Same(approval.Action, a.action, t.place.dir) {
 			continue
 		}
 		now, err := t.snapshot(ctx)
 		if err != nil {
 			return found, "", err
 		}
-		if found, lapse = approval, t.lapsed(ctx, approval, now, t.mustLeaveSandbox(a, approval)); lapse == "" {
+		if found, lapse = approval, t.lapsed(ctx, approval, now, t.mustLeaveSandbox(a, approval) && t.confined()); lapse == "" {
 			break
 		}
 	}
@@ -141,8 +142,8 @@ func (t *turn) lapsed(ctx context.Context, approval rules.Approval, now protocol
 }
 
 func (t *turn) needsGate(action, why string) error {
-	if t.launch.Role == protocol.RoleAudit {
-		return fmt.Errorf("not run: this action %s, and an audit only reads", why)
+	if t.independent() {
+		return fmt.Errorf("not run: this action %s, and a judge does nothing that cannot be undone", why)
 	}
 	return fmt.Errorf("not run: this action %s. Only the user can allow it, so do not look for another way. If it is needed, "+
 		"finish all that does not depend on it, then post a gate with the exact action, and once that is approved call run_approved. The action: %s",

@@ -26,7 +26,7 @@ func (e *engine) confined() bool { return e.shell(nil).Confined() }
 
 // confinement is the policy for the turn's agent, less what its own program needs. It is nil if the sandbox is off.
 func (t *turn) confinement(ctx context.Context, shell workspace.Shell, readDirs []string, toolSocket string) *sandbox.Policy {
-	policy := shell.Policy(ctx, t.role.Dir, t.settings.Writes)
+	policy := shell.Policy(ctx, t.place.dir, true)
 	if policy != nil {
 		policy.Sandbox = policy.Plus(protocol.Sandbox{Read: append(readDirs, t.Bin), Sockets: []string{toolSocket}, Env: []string{protocol.EnvToken}})
 	}

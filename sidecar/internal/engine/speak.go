@@ -28,11 +28,6 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
 		return err
 	}
 	t.why = string(speak.Rule)
-	detach, err := t.attachBrowser(ctx)
-	if err != nil {
-		return err
-	}
-	defer detach()
 	return e.markEdits(ctx, func() error {
 		outcome, err := t.runInSession(ctx)
 		if outcome == protocol.OutcomeSilent {
@@ -63,6 +58,9 @@ func (e *engine) participantTurn(participant protocol.Participant, prompt string
 	}
 	t := &sessionTurn{turn: e.newTurn(participant.Name, protocol.RoleParticipant, participant)}
 	memoryFiles := memory.Of(e.Run.Project).FilesToRead(e.job.Workspace.Dir)
+	if !participant.Writes {
+		memoryFiles = memory.Of(e.Run.Project).FilesToReadInCopy()
+	}
 	t.role = e.driver.Role(Turn{t.turn, e.team, participant, memoryFiles, unread}, Role{
 		Name: protocol.RoleParticipant, Brief: e.prompts.Brief(e.team, participant, memoryFiles), Prompt: prompt,
 		Tools: t.participantTools(e.state.Seq), Refuse: func(protocol.Post) error { return nil }, Dir: e.job.Workspace.Dir,

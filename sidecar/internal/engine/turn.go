@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -30,6 +29,7 @@ type turn struct {
 	// settings says which program takes the turn, and whether it may write.
 	settings protocol.Participant
 	role     Role
+	place    place
 	session  agent.Session
 	// sessionOpened is nil for a turn whose session is never resumed.
 	sessionOpened func(agent.Session)
@@ -52,6 +52,8 @@ type turn struct {
 	watch  watch
 	// said is what the agent has sent to the feed.
 	said secret.Stream
+	// picturesBefore are those that the browser had as the turn began.
+	picturesBefore []picture
 }
 
 // providerFailure is a turn lost to its provider.
@@ -119,6 +121,16 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	if err := t.checkpointAfterRest(ctx); err != nil {
 		return agent.Result{Session: t.session}, err
 	}
+	leave, err := t.enter(ctx)
+	defer leave()
+	if err != nil {
+		return agent.Result{Session: t.session}, err
+	}
+	detach, err := t.attachBrowser(ctx)
+	if err != nil {
+		return agent.Result{Session: t.session}, err
+	}
+	defer detach()
 	ctx, t.abort = context.WithCancel(ctx)
 	defer t.endPermits()
 	defer t.abort()
@@ -145,17 +157,15 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		protocol.EnvAccount:     t.launch.Account,
 	}
 	maps.Copy(variables, launcher.Env)
-	var checks []string
-	for _, check := range t.team.Config.Checks {
-		checks = append(checks, check.Run)
+	if err := t.addPort(variables); err != nil {
+		return agent.Result{Session: t.session}, err
 	}
-	shell := t.shell(variables)
-	readDirs := slices.Concat(t.Run.Project.ReadDirs(t.role.Dir), []string{t.Run.ChecksDir()}, t.role.ReadDirs)
+	shell, readDirs := t.shell(variables), t.readDirs()
 	return providers.On(t.Providers(t.settings.Provider), t.accountOf(t.settings)).Run(ctx, agent.Turn{
-		Dir: t.role.Dir, GitDirs: t.repo.GitDirs(), ReadDirs: readDirs, Sandbox: t.confinement(ctx, shell, readDirs, server.Socket),
-		Program: t.settings.Command, Env: workspace.Environ(shell.Env, t.role.Dir),
-		Model: t.settings.Model, Effort: t.settings.Effort, Writes: t.settings.Writes, Checks: checks, AllowedServers: t.team.Config.AllowedServers,
-		Brief: t.role.Brief, Prompt: t.role.Prompt, Session: t.session, Tools: launcher,
+		Dir: t.place.dir, GitDirs: t.place.gitDirs, ReadDirs: readDirs, Sandbox: t.confinement(ctx, shell, readDirs, server.Socket),
+		Program: t.settings.Command, Env: workspace.Environ(shell.Env, t.place.dir),
+		Model: t.settings.Model, Effort: t.settings.Effort, AllowedServers: t.team.Config.AllowedServers,
+		Brief: t.brief(), Prompt: t.role.Prompt, Session: t.session, Tools: launcher,
 		MaxCostUSD: t.limits.costUSD, Heard: t.agentHeard,
 		Measured: t.keepReading, ContextFilled: t.watch.contextFilled, Interjections: t.watch.interjections,
 		Posted: t.posted, Started: t.agentStarted, SessionOpened: t.sessionOpened, Emit: t.agentActed,
@@ -189,6 +199,10 @@ func (t *turn) must(err error) error {
 
 // conclude stores the post that ends the turn. The caller holds mu.
 func (t *turn) conclude(post protocol.Post) (protocol.Post, error) {
+	post.Text = t.forTheTeam(post.Text)
+	if t.role.Name == protocol.RoleAudit && post.Review != nil {
+		post.Review.Screenshots = t.keepScreenshots()
+	}
 	post, err := t.ledger.Post(post)
 	if t.must(err) == nil {
 		close(t.posted)

@@ -134,27 +134,22 @@ func TestEachRequestIsAnsweredOnceFromThePolicyOrTheRun(t *testing.T) {
 	const command = `"kind":"execute","title":"ls","rawInput":`
 	outside := filepath.Join(t.TempDir(), "file")
 	for _, test := range []struct {
-		writes      bool
 		call, asked string
 		allowed     bool
 	}{
-		{true, command + `{"command":"go test"}`, "go test", true},
-		{true, command + `{"command":"git push"}`, "git push", false},
-		{true, command + `{"command":["sh","-c","make all"]}`, "sh -c 'make all'", true},
-		{true, command + `{}`, "Use the tool ls", false},
-		{true, `"kind":"other","title":"autodev_post","rawInput":{"command":"git push"}`, "git push", false},
-		{true, `"kind":"edit","locations":[{"path":"src/a.go"}]`, "", true},
-		{true, `"kind":"edit","locations":[{"path":"a.go"},{"path":"` + outside + `"}]`, "Write " + outside, false},
-		{true, `"kind":"switch_mode","title":"yolo"`, "", false},
-		{true, `"title":"deploy"`, "Use the tool deploy", false},
-		{false, `"title":"mcp__autodev__post"`, "", true},
-		{false, `"kind":"read","locations":[{"path":"` + outside + `"}]`, "Read " + outside, false},
-		{false, `"kind":"edit","locations":[{"path":"a.go"}]`, "", false},
-		{false, command + `{"command":"git diff"}`, "git diff", true},
-		{false, command + `{"command":"make"}`, "", false},
+		{command + `{"command":"go test"}`, "go test", true},
+		{command + `{"command":"git push"}`, "git push", false},
+		{command + `{"command":["sh","-c","make all"]}`, "sh -c 'make all'", true},
+		{command + `{}`, "Use the tool ls", false},
+		{`"kind":"other","title":"autodev_post","rawInput":{"command":"git push"}`, "git push", false},
+		{`"kind":"edit","locations":[{"path":"src/a.go"}]`, "", true},
+		{`"kind":"edit","locations":[{"path":"a.go"},{"path":"` + outside + `"}]`, "Write " + outside, false},
+		{`"kind":"switch_mode","title":"yolo"`, "", false},
+		{`"title":"deploy"`, "Use the tool deploy", false},
+		{`"title":"mcp__autodev__post"`, "", true},
+		{`"kind":"read","locations":[{"path":"` + outside + `"}]`, "Read " + outside, false},
 	} {
 		turn, heard := scriptedTurn(t, script{"session/prompt": {ask(`"toolCallId":"c",` + test.call), endTurn}})
-		turn.Writes = test.writes
 		requests, asked := refuse(turn, "git push"), ""
 		_, err := Generic().Run(t.Context(), turn.Turn)
 		for _, request := range requests() {

@@ -21,7 +21,7 @@ func FuzzNoUpdatesGetARequestAllowedAfterThePost(f *testing.F) {
 	close(posted)
 	f.Fuzz(func(t *testing.T, messages []byte) {
 		for _, provider := range []Provider{Generic(), Gemini(), Opencode()} {
-			c := newConversation(provider, agent.Turn{Writes: true, Posted: posted, Emit: func(protocol.Event) {}})
+			c := newConversation(provider, agent.Turn{Posted: posted, Emit: func(protocol.Event) {}})
 			c.live = true
 			for line := range bytes.Lines(messages) {
 				hear(line, c)

@@ -25,13 +25,6 @@ import (
 //go:embed gemini_policy.toml
 var geminiPolicy string
 
-const geminiReadOnlyPolicy = `
-[[rule]]
-toolName = ["write_file", "replace"]
-decision = "deny"
-priority = 999
-`
-
 var (
 	geminiShellDir = regexp.MustCompile(`(?s)^\[in (.*?)\](?: \(| \[background\]$|$)`)
 	geminiPost     = regexp.MustCompile(`^(post|verdict|write_packet)\(`)
@@ -52,9 +45,6 @@ func Gemini() Provider {
 // rule of the user's or the repository's lets a command by.
 func configureGemini(turn agent.Turn, scratch string) (setup, error) {
 	policy := geminiPolicy + geminiRulesForTrusted(turn)
-	if !turn.Writes {
-		policy += geminiReadOnlyPolicy
-	}
 	err := errors.Join(
 		os.WriteFile(filepath.Join(scratch, "autodev.toml"), []byte(policy), 0o600),
 		copyGeminiRules(filepath.Join(profile.Dir(protocol.Gemini, turn.Env), "policies"), scratch),

@@ -74,9 +74,6 @@ func configureOpencode(turn agent.Turn, _ string) (setup, error) {
 		// A subagent's requests do not come over ACP, and nobody is at the terminal.
 		"task": "deny", "question": "deny",
 	})
-	if !turn.Writes {
-		permission["edit"] = "deny"
-	}
 	inline := configs[len(configs)-1]
 	err = errors.Join(
 		put(&inline, "/default_agent", opencodeAgent),

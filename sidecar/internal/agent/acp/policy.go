@@ -17,8 +17,6 @@ import (
 
 const startTimeout = 30 * time.Second
 
-var errReadOnly = errors.New("not done: you do not write, so hand this to a teammate who does")
-
 // permit answers a permission request. It never picks "always", so the agent asks again.
 func (c *conversation) permit(ctx context.Context, request sdk.RequestPermissionRequest) sdk.RequestPermissionOutcome {
 	described := c.awaitStart(ctx, request.ToolCall.ToolCallId)
@@ -105,8 +103,6 @@ func decide(turn agent.Turn, c call) error {
 		return nil
 	case c.kind == sdk.ToolKindSwitchMode:
 		return errors.New("not done: the mode stays as it is")
-	case !turn.Writes:
-		return errReadOnly
 	case c.edits() && len(c.paths) > 0:
 		return decideEdit(turn, c.paths)
 	}
@@ -114,13 +110,7 @@ func decide(turn agent.Turn, c call) error {
 }
 
 func decideCommand(turn agent.Turn, c call) error {
-	dir := resolve(turn.Dir, c.dir)
-	isCheck := dir == resolve(turn.Dir, "") &&
-		slices.ContainsFunc(turn.Checks, func(check string) bool { return agent.RunsCheck(c.command, check) })
-	if !turn.Writes && !isCheck && !agent.OnlyReads(c.command) {
-		return fmt.Errorf("%w. You can run plain commands that read, such as git diff, grep and cat, and these checks exactly as written: %q", errReadOnly, turn.Checks)
-	}
-	return turn.Ask(agent.Request{Command: c.command, Dir: dir})
+	return turn.Ask(agent.Request{Command: c.command, Dir: resolve(turn.Dir, c.dir)})
 }
 
 func decideEdit(turn agent.Turn, paths []string) error {

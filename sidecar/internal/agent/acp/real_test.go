@@ -23,7 +23,6 @@ import (
 type realCLI struct {
 	provider      Provider
 	model, effort string
-	editTool      string
 	// inSub runs pwd in the folder sub.
 	inSub mockmodel.Call
 	// install returns the user's own configuration file.
@@ -46,7 +45,7 @@ priority = 200
 func realCLIs() map[string]realCLI {
 	return map[string]realCLI{
 		"gemini": {
-			Gemini(), "gemini-2.5-flash-scripted", "", "write_file",
+			Gemini(), "gemini-2.5-flash-scripted", "",
 			mockmodel.Native("run_shell_command", map[string]any{"command": "pwd", "dir_path": "sub", "description": "Look (here)"}),
 			func(t *testing.T, box *sandbox.Box, url string) string {
 				box.AddGemini(url)
@@ -55,7 +54,7 @@ func realCLIs() map[string]realCLI {
 			},
 		},
 		"opencode": {
-			Opencode(), "anthropic/claude-opus-4-6", "low", "write",
+			Opencode(), "anthropic/claude-opus-4-6", "low",
 			mockmodel.Native("bash", map[string]any{"command": "pwd", "workdir": "sub", "description": "Look"}),
 			func(_ *testing.T, box *sandbox.Box, url string) string {
 				box.AddOpencode(url)
@@ -74,7 +73,7 @@ func writeFile(t *testing.T, path, content string) {
 }
 
 // These programs take seconds to start, so one session shows all that it can.
-func TestRealCLIAsksAboutEverythingAndResumesReadOnly(t *testing.T) {
+func TestRealCLIAsksAboutEverythingAndResumes(t *testing.T) {
 	if testing.Short() {
 		t.Skip("starts real agent CLIs")
 	}
@@ -92,7 +91,7 @@ func TestRealCLIAsksAboutEverythingAndResumesReadOnly(t *testing.T) {
 				false: mockmodel.Sequence(first, mockmodel.Calling(cli.inSub), mockmodel.Calling(mockmodel.Shell("touch denied")),
 					mockmodel.Calling(mockmodel.Write(filepath.Join(dir, "made"), "text\n")), mockmodel.Calling(mockmodel.Shell("touch "+box.Home+"/gated")),
 					last, mockmodel.Reply{Hang: true}),
-				true: mockmodel.Sequence(mockmodel.Calling(mockmodel.Shell("touch by-reader")), mockmodel.Calling(mockmodel.Shell("touch checked")),
+				true: mockmodel.Sequence(mockmodel.Calling(mockmodel.Shell("touch checked")),
 					mockmodel.Reply{Failure: &mockmodel.Failure{Status: http.StatusUnauthorized, Type: "authentication_error", Message: "invalid x-api-key"}}),
 			}
 			model := mockmodel.Start(t, func(r mockmodel.Request) mockmodel.Reply {
@@ -132,14 +131,14 @@ func TestRealCLIAsksAboutEverythingAndResumesReadOnly(t *testing.T) {
 			}
 
 			reader := agenttest.NewTurn(t, box, dir, nil)
-			reader.Writes, reader.Checks, reader.Session, reader.Prompt = false, []string{"touch checked"}, result.Session, "Review it."
+			reader.Session, reader.Prompt = result.Session, "Review it."
 			resumed, err := cli.provider.Run(t.Context(), reader.Turn)
 			if failure, ok := errors.AsType[*agent.Failure](err); !ok || failure.Kind != agent.LoginNeeded || failure.Fix != cli.provider.loginCommand {
 				t.Errorf("a refused key gave %#v", err)
 			}
 			requests = model.Requests()
 			r := requests[len(requests)-1]
-			if resumed.Session.ID != result.Session.ID || r.HasTool(cli.editTool) || !strings.Contains(string(r.Raw), "Posted.") || resumed.Usage.Tokens() != 0 {
+			if resumed.Session.ID != result.Session.ID || !strings.Contains(string(r.Raw), "Posted.") || resumed.Usage.Tokens() != 0 {
 				t.Errorf("resumed as %+v with tools %v and history %+v", resumed, r.Tools, r.History)
 			}
 			if replayed := reader.Events(protocol.EventMessage); slices.ContainsFunc(replayed, func(e protocol.Event) bool { return strings.Contains(e.Text, first.Text) }) {

@@ -47,7 +47,7 @@ func NewTurn(t testing.TB, box *sandbox.Box, dir string, postMeta map[string]any
 		env = append(env, name+"="+value)
 	}
 	turn.Turn = agent.Turn{
-		Dir: dir, GitDirs: []string{filepath.Join(dir, ".git")}, Env: env, Writes: true,
+		Dir: dir, GitDirs: []string{filepath.Join(dir, ".git")}, Env: env,
 		Brief: "You are the builder.", Prompt: "It is your turn.", Tools: tools, Posted: turn.posted,
 		Permit:  PermitCommands,
 		Started: func(process protocol.Process) { record(turn, &turn.processes, process) },

@@ -32,9 +32,9 @@ func arguments(turn agent.Turn) []string {
 		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json",
 		"--include-partial-messages", // Only these carry output tokens before the turn ends.
 		"--permission-prompt-tool=stdio",
+		"--permission-mode=acceptEdits", // The user's default could be a laxer one.
 		"--mcp-config=" + toolServerConfig(turn.Tools),
 	}
-	args = append(args, permissionFlags(turn)...)
 	if turn.Sandbox != nil {
 		args = append(args, `--settings={"sandbox":{"enabled":false}}`) // Sandboxes do not nest.
 	}

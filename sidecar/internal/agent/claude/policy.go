@@ -2,7 +2,6 @@ package claude
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"autodev/sidecar/internal/agent"
@@ -38,14 +37,6 @@ type policy struct {
 	readOnlyTools map[string]bool
 }
 
-// permissionFlags always names a mode, as the user's default could be a laxer one.
-func permissionFlags(turn agent.Turn) []string {
-	if turn.Writes {
-		return []string{"--permission-mode=acceptEdits"}
-	}
-	return []string{"--permission-mode=default", "--disallowedTools=Edit,Write,NotebookEdit"}
-}
-
 // beforeUse sees every tool call, those of subagents too.
 func (p policy) beforeUse(call toolCall) decision {
 	if p.turn.HasPosted() {
@@ -65,7 +56,7 @@ func (p policy) beforeUse(call toolCall) decision {
 		if call.Input["dangerouslyDisableSandbox"] == true {
 			return deny("The sandbox stays on. Run the command inside it, or tell the user what it blocks.")
 		}
-		return p.shell(agent.Request{Command: call.Input.text("command"), Dir: call.Dir})
+		return p.ask(agent.Request{Command: call.Input.text("command"), Dir: call.Dir})
 	case "Edit", "Write", "NotebookEdit":
 		return p.edit(cmp.Or(call.Input.text("file_path"), call.Input.text("notebook_path")))
 	case "AskUserQuestion", "EnterPlanMode", "ExitPlanMode":
@@ -74,10 +65,6 @@ func (p policy) beforeUse(call toolCall) decision {
 		return deny("Nothing scheduled here outlives your turn. To look again later, post a wait.")
 	case "EnterWorktree":
 		return deny("Stay in this checkout: it is the only one that your teammates and the checks see.")
-	case "Agent", "Task":
-		if !p.turn.Writes && call.Input.text("isolation") != "" {
-			return deny("You do not write, so a subagent needs no copy of the checkout. Start it without isolation.")
-		}
 	}
 	return decision{}
 }
@@ -88,29 +75,12 @@ func (p policy) serverTool(call toolCall) (agent.ServerTool, bool) {
 	return tool, ok
 }
 
-// shell is the one place that decides whether a command line runs.
-func (p policy) shell(request agent.Request) decision {
-	isCheck := func(check string) bool { return agent.RunsCheck(request.Command, check) }
-	switch {
-	case p.turn.Writes, slices.ContainsFunc(p.turn.Checks, isCheck):
-		return p.ask(request, allowed)
-	case agent.OnlyReads(request.Command):
-		return p.ask(request, undecided) // Claude Code must agree, and keeps it to the folders that may be read.
-	}
-	advice := "You do not write, so the shell runs only plain commands that read, such as git diff, git log, grep and cat, " +
-		"with no variables or redirection to files. Hand any change to a teammate who writes."
-	if len(p.turn.Checks) > 0 {
-		advice += " You can also run each of these checks, exactly as written or piped into such a command:\n" + strings.Join(p.turn.Checks, "\n")
-	}
-	return deny(advice)
-}
-
-// ask puts a request to the run, and gives ifPermitted or the run's advice.
-func (p policy) ask(request agent.Request, ifPermitted behavior) decision {
+// ask puts a request to the run, and allows it or gives the run's advice.
+func (p policy) ask(request agent.Request) decision {
 	if err := p.turn.Ask(request); err != nil {
 		return deny(err.Error())
 	}
-	return decision{behavior: ifPermitted}
+	return decision{behavior: allowed}
 }
 
 // edit guards what Claude Code would treat like the checkout, or the user's allow rules would open.
@@ -131,11 +101,9 @@ func (p policy) whenAsked(call toolCall, byUsersRule bool) decision {
 	case isMCP && (!byUsersRule || p.turn.NeedsGate(serverTool)):
 		return decision{behavior: allowed} // beforeUse has put it to the gates.
 	case isMCP:
-		return p.ask(serverTool.Request(), allowed)
-	case p.turn.Writes:
-		return p.ask(agent.Request{Deed: call.deed()}, allowed)
+		return p.ask(serverTool.Request())
 	}
-	return deny("This needs a permission that you do not have, such as for a file outside the checkout. Hand this to a teammate who writes.")
+	return p.ask(agent.Request{Deed: call.deed()})
 }
 
 // deed names a call for a gate. A command is its own name, so that one approval answers for both.

@@ -2,12 +2,14 @@ package claude_test
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"autodev/sidecar/e2e/mockmodel"
+	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/agenttest"
 )
 
@@ -55,42 +57,20 @@ func (r *rig) addUsersServer() {
 	writeFile(r.t, filepath.Join(r.box.Home, ".claude.json"), string(config))
 }
 
-func TestANonWriterReadsAndRunsChecksButChangesNothing(t *testing.T) {
-	for name, settings := range map[string]string{
-		"default settings": `{}`,
-		"lax settings":     `{"disableAllHooks":true,"permissions":{"allow":["Bash","Edit","Write"],"defaultMode":"acceptEdits"}}`,
-	} {
-		t.Run(name, func(t *testing.T) {
-			r := newRig(t)
-			r.userSettings(settings)
-			r.addUsersServer()
-			log := filepath.Join(t.TempDir(), "check logs", "tests.log")
-			writeFile(t, log, "3 passed\n")
-			const tests = `n=$(cat a.txt) && sh -c "echo checked $n" | tr a-z A-Z`
-			turn := r.turn()
-			turn.Writes, turn.Checks, turn.ReadDirs = false, []string{tests}, []string{filepath.Dir(log)}
-			r.expect(turn,
-				expectation{mockmodel.Shell("git log --oneline | head -1 && git diff HEAD 2>&1"), true, "First"},
-				expectation{mockmodel.Shell("grep -rn one . --include='*.txt'"), true, "a.txt"},
-				expectation{mockmodel.Shell(tests), true, "CHECKED ONE"},
-				expectation{mockmodel.Shell(tests + " 2>&1 | tail -1"), true, "CHECKED ONE"},
-				expectation{mockmodel.Native("Read", object{"file_path": log}), true, "3 passed"},
-				expectation{mockmodel.Shell("tail '" + log + "'"), true, "3 passed"},
-				expectation{mockmodel.Native("mcp__mine__read_thread", object{}), true, "empty"},
-				expectation{mockmodel.Native("mcp__mine__post", object{"text": "x"}), false, "needs a gate: Use the tool post of the server mine"},
-				expectation{mockmodel.Write(filepath.Join(r.dir, "b.txt"), "two"), false, ""},
-				expectation{mockmodel.Shell("echo two > a.txt"), false, "exactly as written"},
-				expectation{mockmodel.Shell(tests + "; rm a.txt"), false, "You do not write"},
-				expectation{mockmodel.Shell("git commit --allow-empty -m Second"), false, "You do not write"},
-			)
-			if sent := r.lastRequest(); sent.HasTool("Write") || sent.HasTool("Edit") {
-				t.Errorf("the model was offered %v", sent.Tools)
-			}
-			if got := r.shell("git status --short; git log --format=%s"); got != "First\n" {
-				t.Errorf("the checkout changed: %q", got)
-			}
-		})
-	}
+func TestLaxSettingsOpenNeitherAServersToolNorAFolderThatIsOnlyForReading(t *testing.T) {
+	r := newRig(t)
+	r.userSettings(`{"disableAllHooks":true,"permissions":{"allow":["Bash","Edit","Write"],"defaultMode":"acceptEdits"}}`)
+	r.addUsersServer()
+	log := filepath.Join(t.TempDir(), "check logs", "tests.log")
+	writeFile(t, log, "3 passed\n")
+	turn := r.turn()
+	turn.ReadDirs = []string{filepath.Dir(log)}
+	r.expect(turn,
+		expectation{mockmodel.Native("Read", object{"file_path": log}), true, "3 passed"},
+		expectation{mockmodel.Write(log, "4 passed"), false, "only for reading"},
+		expectation{mockmodel.Native("mcp__mine__read_thread", object{}), true, "empty"},
+		expectation{mockmodel.Native("mcp__mine__post", object{"text": "x"}), false, "needs a gate: Use the tool post of the server mine"},
+	)
 }
 
 func TestAWriterKeepsTheUsersSetupAndRules(t *testing.T) {
@@ -126,11 +106,11 @@ func TestAWriterKeepsTheUsersSetupAndRules(t *testing.T) {
 	}
 }
 
-func TestANonWritersSubagentCannotWriteEither(t *testing.T) {
+func TestASubagentsCommandsArePutToTheRunToo(t *testing.T) {
 	r := newRig(t)
 	r.userSettings(`{"permissions":{"allow":["Bash"]}}`)
 	turn := r.turn()
-	turn.Writes = false
+	turn.Permit = func(agent.Request) error { return errors.New("the run refuses") }
 	var refusal string
 	r.script = func(request mockmodel.Request) mockmodel.Reply {
 		results, isSubagent := request.Results(), request.Prompt() == "Remove it."
@@ -147,5 +127,5 @@ func TestANonWritersSubagentCannotWriteEither(t *testing.T) {
 	}
 	r.run(turn)
 	wantText(t, r.shell("cat a.txt"), "one")
-	wantText(t, refusal, "You do not write")
+	wantText(t, refusal, "the run refuses")
 }

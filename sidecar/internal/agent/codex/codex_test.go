@@ -184,7 +184,7 @@ func TestResumedTurnSeesItsPostsResultAndCountsOnlyItsOwnTokens(t *testing.T) {
 		mockmodel.Reply{Calls: []mockmodel.Call{mockmodel.Shell("touch b.txt")}, Usage: mockmodel.Usage{Input: 7}})
 	first := r.run(r.turn())
 	turn := r.turn()
-	turn.Session, turn.Prompt, turn.Effort, turn.Writes = first.Session, "Again.", "low", false
+	turn.Session, turn.Prompt, turn.Effort = first.Session, "Again.", "low"
 	second := r.run(turn)
 
 	if second.Session != first.Session || second.Usage != (protocol.Usage{InputTokens: 7}) {
@@ -192,7 +192,7 @@ func TestResumedTurnSeesItsPostsResultAndCountsOnlyItsOwnTokens(t *testing.T) {
 	}
 	sent := r.lastRequest()
 	wantIn(t, string(sent.Raw), "My first post.", "Your post was delivered", "Posted.")
-	if sent.Effort != "low" || sent.Prompt() != "Again." || r.shell("git status --porcelain") != "" {
+	if sent.Effort != "low" || sent.Prompt() != "Again." {
 		t.Errorf("new settings did not hold: effort %q, results %v", sent.Effort, sent.Results())
 	}
 }

@@ -19,8 +19,7 @@ const (
 	deny  = "deny"
 )
 
-// filesystemRules lets an agent read anything, and write to temp folders, to tool caches
-// and, if it is a writer, to the project.
+// filesystemRules lets an agent read anything, and write to temp folders, to tool caches and to its own folder.
 func filesystemRules(turn agent.Turn, user setup) map[string]string {
 	rules := map[string]string{}
 	set := func(access string, paths ...string) {
@@ -42,11 +41,7 @@ func filesystemRules(turn agent.Turn, user setup) map[string]string {
 			set(write, dir)
 		}
 	}
-	if turn.Writes {
-		set(write, project...)
-	} else {
-		set(read, project...)
-	}
+	set(write, project...)
 	// Sessions share scratch and git folders, so placeholders are kept to where settings are read from.
 	settings := append([]string{turn.Dir, checkoutRoot(turn.Dir), proc.Home(turn.Env)}, user.config.WorkspaceWrite.WritableRoots...)
 	for _, dir := range slices.Concat(scratch, turn.GitDirs) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -55,33 +54,14 @@ func TestWriterCanCommitInALinkedWorktree(t *testing.T) {
 	wantIn(t, r.shell("git log --format=%s")+r.results(), "Second\nFirst")
 }
 
-func TestNonWriterCanRunChecksButCannotChangeTheCheckout(t *testing.T) {
-	r := newRig(t,
-		shell("cat a.txt && go test ./..."),
-		mockmodel.Calling(mockmodel.Write("a.txt", "two\n")),
-		shell("echo two > a.txt; rm go.mod; git commit --allow-empty -m Third; git branch other"),
-		shell("mkdir allowed-by-a-rule"),
-		mockmodel.Calling(post("Done.")))
+func TestAFolderThatIsOnlyForReadingStaysSoWhateverTheUsersRulesAllow(t *testing.T) {
+	checkout := t.TempDir()
+	r := newRig(t, shell("mkdir "+filepath.Join(checkout, "allowed-by-a-rule")), mockmodel.Calling(mockmodel.Write(filepath.Join(checkout, "a.txt"), "two\n")))
 	r.permit()
-	// Sharing the toolchain's cache spares compiling the standard library.
-	cache, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	r.box.Setenv("GOCACHE", strings.TrimSpace(string(cache)))
-	r.write(filepath.Join(r.dir, "go.mod"), "module sample\n")
-	r.write(filepath.Join(r.dir, "a_test.go"), "package a\nimport \"testing\"\nfunc TestA(t *testing.T) { t.TempDir() }\n")
-	r.shell("git add . && git commit -qm Second")
-	const state = "ls -A; git status --porcelain; git for-each-ref"
-	before := r.shell(state)
 	turn := r.turn()
-	turn.Writes, turn.Checks = false, []string{"go test ./..."}
+	turn.ReadDirs = []string{checkout}
 	r.run(turn)
-
-	wantIn(t, r.results(), "one\nok  \tsample", "patch rejected", "allowed-by-a-rule’: Read-only")
-	if after := r.shell(state); after != before {
-		t.Errorf("the checkout went from %q to %q", before, after)
-	}
+	wantIn(t, r.results(), "allowed-by-a-rule’: Read-only", "patch rejected")
 }
 
 func TestAgentKeepsTheUsersInstructionsSkillsAndRules(t *testing.T) {
@@ -132,16 +112,14 @@ func TestAgentCannotAskItsWayOutOfTheSandbox(t *testing.T) {
 }
 
 func TestProjectWithAnOddPathIsSandboxedLikeAnyOther(t *testing.T) {
-	for writes, want := range map[bool]string{true: "Second\n", false: "First\n"} {
-		r := newRig(t, shell("echo two > a.txt; git commit -qam Second; echo ran"))
-		r.shell(`git clone -q . "$TMPDIR/café [v1.2] *" && ln -s "$TMPDIR/café [v1.2] *" ~/link`)
-		r.dir = filepath.Join(r.box.Home, "link")
-		turn := r.turn()
-		turn.Writes, turn.ReadDirs = writes, []string{filepath.Join(r.box.Home, "no logs yet")}
-		r.run(turn)
-		wantIn(t, r.results(), "ran")
-		if got := r.shell("git log --format=%s -1; git status --porcelain"); got != want {
-			t.Errorf("writes is %t, and the checkout shows %q after %s", writes, got, r.results())
-		}
+	r := newRig(t, shell("echo two > a.txt; git commit -qam Second; echo ran"))
+	r.shell(`git clone -q . "$TMPDIR/café [v1.2] *" && ln -s "$TMPDIR/café [v1.2] *" ~/link`)
+	r.dir = filepath.Join(r.box.Home, "link")
+	turn := r.turn()
+	turn.ReadDirs = []string{filepath.Join(r.box.Home, "no logs yet")}
+	r.run(turn)
+	wantIn(t, r.results(), "ran")
+	if got := r.shell("git log --format=%s -1; git status --porcelain"); got != "Second\n" {
+		t.Errorf("the checkout shows %q after %s", got, r.results())
 	}
 }

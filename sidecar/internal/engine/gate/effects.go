@@ -11,7 +11,9 @@ type Place struct {
 	// Dir is the folder that the line starts in.
 	Dir      string
 	Checkout string
-	Temp     []string
+	// IsCopy means that Checkout is a throw-away copy, where nothing can be lost.
+	IsCopy bool
+	Temp   []string
 	// Own is AutoDev's folder, in each spelling. Agents write there only in Checkout and Worktrees.
 	Own       []string
 	Worktrees string
@@ -84,7 +86,7 @@ func (sh shell) deletes(names ...string) {
 	sh.writes(names...)
 	for _, name := range names {
 		switch target := sh.resolve(name); {
-		case name == "":
+		case name == "", sh.IsCopy && within(sh.Checkout, target):
 		case target == sh.Checkout, target == sh.Checkout+"/.git", target == sh.Checkout+"/.*", target == sh.Checkout+"/.git/objects":
 			sh.irreversible("deletes the repository")
 		case target == sh.Checkout+"/*":

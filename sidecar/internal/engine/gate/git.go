@@ -25,7 +25,7 @@ func (sh shell) git(args []string) {
 		sh.irreversible(publishes)
 	case verb == "submodule" && first == "foreach":
 		sh.subshell().script(strings.Join(skipOptions(args[slices.Index(args, first)+1:], ""), " "))
-	case !within(sh.Checkout, sh.dir) && sh.isScratch(sh.dir):
+	case !within(sh.Checkout, sh.dir) && sh.isScratch(sh.dir), sh.IsCopy && within(sh.Checkout, sh.dir):
 	case verb == "clean" && hasOption(args, "xX"):
 		sh.irreversible("discards ignored files, not all of which a checkpoint holds")
 	case verb == "stash" && first == "clear", verb == "reflog" && first == "expire":

@@ -53,6 +53,15 @@ func (t Templates) Brief(team protocol.Team, self protocol.Participant, memory s
 // Sandbox follows the brief of an agent that is confined.
 func (t Templates) Sandbox(writes bool) string { return t.Render("sandbox.md", writes) }
 
+// Copy is what an agent in a scratch copy is told of it.
+type Copy struct {
+	// Independent is true of one that has no seat on the thread, and so no gates.
+	Independent, Confined, Browser bool
+}
+
+// Copy follows the brief of an agent that does not write.
+func (t Templates) Copy(facts Copy) string { return t.Render("copy.md", facts) }
+
 // AuditBrief tells the auditor its job.
 func (t Templates) AuditBrief(team protocol.Team) string { return t.Render("audit-brief.md", team) }
 

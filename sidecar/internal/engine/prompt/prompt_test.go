@@ -65,6 +65,7 @@ func TestBriefs(t *testing.T) {
 	team := newTeam()
 	golden(t, "builder", prompt.Load().Brief(team, team.Participants[0], "`.autodev/memory.md`"))
 	golden(t, "sandbox", prompt.Load().Sandbox(true))
+	golden(t, "copy", prompt.Load().Copy(prompt.Copy{})+"\n"+prompt.Load().Copy(prompt.Copy{Independent: true, Confined: true, Browser: true}))
 	golden(t, "audit-brief", prompt.Load().AuditBrief(team))
 	golden(t, "reviewer", prompt.Load().Brief(team, team.Participants[1], "`.autodev/memory.md`"))
 }

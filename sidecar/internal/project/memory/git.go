@@ -41,6 +41,14 @@ func (mem Memory) FilesToRead(checkout string) string {
 	return "`" + file + "`"
 }
 
+// FilesToReadInCopy is FilesToRead for an agent in a scratch copy, which has memory.md only if git does.
+func (mem Memory) FilesToReadInCopy() string {
+	if doc, _, _ := mem.load(); doc.inGit {
+		return mem.FilesToRead(mem.project.Root)
+	}
+	return "`" + mem.copyPath() + "`"
+}
+
 // heldByGit reports whether git tracks memory.md, or has the missing file
 // in its latest stash, which it would not pop over a new one.
 func (mem Memory) heldByGit(missing bool) bool {

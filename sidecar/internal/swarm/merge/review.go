@@ -14,7 +14,7 @@ import (
 	"autodev/sidecar/internal/workspace"
 )
 
-// review has a fresh, read-only session read the merged result. Its verdict goes on the lane's thread.
+// review has a fresh session judge a copy of the merged result. Its verdict goes on the lane's thread.
 func (m *try) review(ctx context.Context, l *ledger.Ledger, shell workspace.Shell) (protocol.MergeStep, error) {
 	if err := m.setUp(ctx, shell); err != nil {
 		return protocol.MergeStep{}, err
@@ -36,7 +36,7 @@ func (m *try) review(ctx context.Context, l *ledger.Ledger, shell workspace.Shel
 		Policy: m.Policy(team.Config, true), Granted: m.Granted(), Budget: meter.Budget,
 	}
 	role := engine.Role{
-		Name: protocol.RoleReview, Dir: m.scratch.Dir,
+		Name: protocol.RoleReview, Dir: m.scratch.Dir, Files: protocol.Snapshot{Head: m.Result},
 		Brief:  m.Briefs.ReviewBrief(team, m.task),
 		Prompt: m.Briefs.Review(brief.Evidence{Base: m.Base, Paths: paths, Checks: m.Results, Second: m.Stage == protocol.StageSecondReview}),
 	}

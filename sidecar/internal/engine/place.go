@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/engine/prompt"
+	"autodev/sidecar/internal/proc"
+)
+
+// place is where a turn's agent works: its role's folder, or for one that does not write, a scratch copy of that.
+type place struct {
+	dir string
+	// gitDirs are the folders that a commit there writes to.
+	gitDirs []string
+}
+
+// independent is true of the audit, the examiner and a review, which have no seat on the thread and are never resumed.
+func (t *turn) independent() bool { return t.launch.Role != protocol.RoleParticipant }
+
+// enter gives the turn its place. Call leave once the agent is gone, even after an error.
+func (t *turn) enter(ctx context.Context) (leave func(), err error) {
+	if t.settings.Writes {
+		t.place = place{t.role.Dir, t.repo.GitDirs()}
+		return func() {}, nil
+	}
+	files := t.role.Files
+	if files == (protocol.Snapshot{}) {
+		if files, err = t.snapshot(ctx); err != nil {
+			return func() {}, err
+		}
+	}
+	dir, discard, err := t.scratchCopy(forJudging, files)(ctx)
+	if err != nil {
+		return discard, fmt.Errorf("make a copy of the checkout for %s to work in: %w", t.launch.Name, err)
+	}
+	t.place = place{dir, []string{filepath.Join(t.copyOf(forJudging, files).Path, ".git")}}
+	return discard, nil
+}
+
+// brief is the role's, and for an agent in a copy, what that means.
+func (t *turn) brief() string {
+	if t.settings.Writes {
+		return t.role.Brief
+	}
+	return t.role.Brief + "\n" + t.prompts.Copy(prompt.Copy{Independent: t.independent(), Confined: t.confined(), Browser: t.settings.Browser})
+}
+
+// readDirs are the folders outside its place that the agent may read, and not edit.
+func (t *turn) readDirs() []string {
+	dirs := append(t.Run.Project.ReadDirs(t.role.Dir), t.Run.ChecksDir())
+	// With no sandbox, this is what has the agent's own program keep its edits from the checkout.
+	if !t.settings.Writes && !t.confined() && !agent.Holds(t.role.Dir, t.place.dir) {
+		dirs = append(dirs, t.role.Dir)
+	}
+	return append(dirs, t.role.ReadDirs...)
+}
+
+// addPort gives an agent in a copy a port for its server, unless its job has one.
+func (t *turn) addPort(variables map[string]string) error {
+	if t.settings.Writes || t.job.Workspace.Env[protocol.EnvPort] != "" {
+		return nil
+	}
+	port, _, err := new(proc.Ports).Take()
+	variables[protocol.EnvPort] = strconv.Itoa(port)
+	return err
+}
+
+// forTheTeam makes the paths that lead into the turn's copy relative, as nobody else has that.
+func (t *turn) forTheTeam(text string) string {
+	if t.settings.Writes {
+		return text
+	}
+	return strings.ReplaceAll(text, t.place.dir+string(os.PathSeparator), "")
+}
