@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 )
 
@@ -20,7 +21,12 @@ type PullRequest struct {
 // OpenPullRequest asks to merge a pushed branch into the target, and returns
 // the address. If the branch has one open, that is the answer.
 func (r Remote) OpenPullRequest(ctx context.Context, branch, title, body string) (string, error) {
-	between := []string{"--head=" + branch, "--base=" + r.target.Branch}
+	// Left to choose, gh prefers a remote called upstream to the one that the branch was pushed to.
+	address, err := r.git.Run(ctx, "remote", "get-url", "--push", RemoteName)
+	if err != nil {
+		return "", err
+	}
+	between := []string{"--repo=" + repositoryAt(ctx, address), "--head=" + branch, "--base=" + r.target.Branch}
 	var open []PullRequest
 	if err := r.askGitHub(ctx, &open, append([]string{"list", "--state=open"}, between...)...); err != nil {
 		return "", err
@@ -29,6 +35,32 @@ func (r Remote) OpenPullRequest(ctx context.Context, branch, title, body string)
 		return open[0].URL, nil
 	}
 	return r.gh(ctx, body, append([]string{"create", "--title=" + title, "--body-file=-"}, between...)...)
+}
+
+var (
+	// remoteAddress matches a URL, or the USER@HOST:PATH of ssh.
+	remoteAddress = regexp.MustCompile(`^(?:([\w+]+)://)?(?:[^/]*@)?(\w[\w.-]*)(?::\d+/|:/?|/)([^/]+/[^/]+?)(?:\.git)?/?$`)
+	sshHostName   = regexp.MustCompile(`(?m)^hostname (\S+)`)
+)
+
+// repositoryAt is a remote's address as HOST/OWNER/NAME, which leaves any password off gh's command line.
+func repositoryAt(ctx context.Context, address string) string {
+	parts := remoteAddress.FindStringSubmatch(address)
+	if parts == nil {
+		return address // gh says what is wrong with it
+	}
+	scheme, host, name := parts[1], parts[2], parts[3]
+	if host != "github.com" && !strings.HasPrefix(scheme, "http") {
+		// gh follows an alias of ssh's in a remote, but not in --repo.
+		config, _ := exec.CommandContext(ctx, "ssh", "-G", host).Output() // with no ssh, there is no alias
+		if named := sshHostName.FindSubmatch(config); named != nil {
+			host = string(named[1])
+		}
+	}
+	if host == "ssh.github.com" {
+		host = "github.com"
+	}
+	return host + "/" + name
 }
 
 // PullRequest looks one up by its address.

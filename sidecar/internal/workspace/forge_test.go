@@ -141,12 +141,14 @@ func TestAPullRequestIsOpenedOnce(t *testing.T) {
 	commit := l.launch("t", workspace.Setup{}).done("a", "two\n")
 	l.must(l.remote().PushFenced(t.Context(), 1, "autodev/t", commit))
 	l.equal(bare.git("rev-parse", "autodev/t"), commit)
+	l.git("remote", "add", "upstream", "https://github.com/them/shop")
+	l.git("remote", "set-url", "origin", "https://me:password@github.com/me/shop.git")
 	for range 2 {
 		url, err := l.remote().OpenPullRequest(t.Context(), "autodev/t", "--web $HOME", "Why")
 		l.must(err)
 		l.equal(url, "pull/1")
 	}
-	l.equal(bin.read("created"), "pr|create|--title=--web $HOME|--body-file=-|--head=autodev/t|--base=main|Why")
+	l.equal(bin.read("created"), "pr|create|--title=--web $HOME|--body-file=-|--repo=github.com/me/shop|--head=autodev/t|--base=main|Why")
 	request, _ := l.remote().PullRequest(t.Context(), "pull/1")
 	l.equal(request.State, "OPEN")
 	_, err := l.remote().PullRequest(t.Context(), "pull/2")
