@@ -103,6 +103,12 @@ type Capacity struct {
 	Fix    string `json:"fix,omitzero"`
 }
 
+// ShorterThan reports whether c is low or critical, and has less room than other, which may be nil.
+func (c Capacity) ShorterThan(other *Capacity) bool {
+	isShort := c.Headroom != nil && (c.Level == LevelLow || c.Level == LevelCritical)
+	return isShort && (other == nil || other.Headroom == nil || *c.Headroom < *other.Headroom)
+}
+
 // Lease is one held slot of an account.
 type Lease struct {
 	Account string `json:"account"`

@@ -1788,6 +1788,8 @@ export interface LeadView {
   down?: string;
   /** Succession is in order; the first is the deputy. */
   succession: Seat[];
+  /** Short names those of them whose account is critical, or cannot be used. */
+  short?: string[];
   epochs: Epoch[];
   /** Revision counts the versions of the plan. */
   revision: number;

@@ -132,8 +132,10 @@ type LeadView struct {
 	// Down is why the lead cannot go on.
 	Down string `json:"down,omitzero"`
 	// Succession is in order; the first is the deputy.
-	Succession []Seat  `json:"succession"`
-	Epochs     []Epoch `json:"epochs"`
+	Succession []Seat `json:"succession"`
+	// Short names those of them whose account is critical, or cannot be used.
+	Short  []string `json:"short,omitzero"`
+	Epochs []Epoch  `json:"epochs"`
 	// Revision counts the versions of the plan.
 	Revision int        `json:"revision"`
 	Lanes    []LaneView `json:"lanes"`

@@ -131,7 +131,7 @@ func newLeadCommand(a *app) *cobra.Command {
 func (a *app) sayLead(record protocol.LeadView) {
 	a.sayRow("Lead", render.Lead(record))
 	a.sayRow("Next", linesOf(record.Succession, func(seat protocol.Seat) string {
-		return render.Line(seat.Name) + " " + render.Faint(render.Line(view.SeatFacts(seat, record.Host)))
+		return render.Line(seat.Name) + " " + render.Faint(render.Line(view.SuccessorFacts(seat, record)))
 	})...)
 	a.sayRow("Epochs", linesOf(record.Epochs, epochLine)...)
 	a.sayRow("Lanes", render.Line(view.LaneTally(record.Lanes, true)))

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -89,9 +90,7 @@ func (r *Run) addSwarm(view *protocol.RunView, team protocol.Team, state *rules.
 	}
 	view.Swarm = acts.Read(log, swarmView)
 	addLaneSpend(view, view.Swarm.Lanes)
-	if i := slices.IndexFunc(view.Pool, func(c protocol.Capacity) bool { return c.Account == view.Swarm.Account }); i >= 0 && state.Turn == nil {
-		view.Capacity = &view.Pool[i]
-	}
+	view.Capacity = acts.Read(log, func(swarm *plan.State) *protocol.Capacity { return swarmCapacity(*view, swarm) })
 	view.NeedsYou = append(escalated(view.Swarm.Escalations), view.NeedsYou...)
 	// A swarm's questions are on its board, so the thread having none does not mean that they are answered.
 	if state.Status == protocol.AwaitingUser && state.Question == nil {
@@ -101,6 +100,28 @@ func (r *Run) addSwarm(view *protocol.RunView, team protocol.Team, state *rules.
 		}
 	}
 	return nil
+}
+
+// swarmCapacity is the lead's account, unless a lane is working on one that is running out sooner.
+func swarmCapacity(view protocol.RunView, swarm *plan.State) *protocol.Capacity {
+	inPool := func(account string) *protocol.Capacity {
+		if i := slices.IndexFunc(view.Pool, func(c protocol.Capacity) bool { return c.Account == account }); i >= 0 {
+			return &view.Pool[i]
+		}
+		return nil
+	}
+	leads := view.Capacity
+	if view.Speaking == nil {
+		leads = cmp.Or(inPool(view.Swarm.Account), leads)
+	}
+	lanes, host := swarm.ShortestLane()
+	if !view.Alive || lanes == nil || !lanes.ShorterThan(leads) {
+		return leads
+	}
+	if own := inPool(lanes.Account); own != nil && host == view.Swarm.Host {
+		lanes.Windows, lanes.ReadAt = own.Windows, own.ReadAt // an offer leaves them out
+	}
+	return lanes
 }
 
 func swarmView(swarm *plan.State) *protocol.SwarmView {

@@ -55,11 +55,12 @@ func leadActions(swarm *protocol.SwarmView) (actions []protocol.Action) {
 	if swarm == nil {
 		return nil
 	}
-	for _, seat := range swarm.Succession {
+	heirs := withRoom(swarm.LeadView)
+	for _, seat := range heirs {
 		actions = append(actions, sending(protocol.MethodHandover, protocol.HandoverParams{Name: seat.Name}, protocol.Action{
 			Name: "handover", Label: "Hand over to " + seat.Name, Place: protocol.PlaceLead, Done: HandingOver,
-			Question: when(len(swarm.Succession) == 1, "Change the lead?"), // With several, the user is asked which.
-			Hint:     SeatFacts(seat, swarm.Host) + ". The lead ends its turn and writes a packet first.",
+			Question: when(len(heirs) == 1, "Change the lead?"), // With several, the user is asked which.
+			Hint:     SuccessorFacts(seat, swarm.LeadView) + ". The lead ends its turn and writes a packet first.",
 		}))
 	}
 	return append(actions,

@@ -100,16 +100,24 @@ func WhyNoLead(record protocol.LeadView) string {
 	return cmp.Or(when(len(record.Lanes) > 0 && merged == planned, "the plan is finished"), "autodev start claims it")
 }
 
+// withRoom lists the successors that could keep the lead once they had it.
+func withRoom(record protocol.LeadView) []protocol.Seat {
+	return slices.DeleteFunc(slices.Clone(record.Succession), func(seat protocol.Seat) bool { return slices.Contains(record.Short, seat.Name) })
+}
+
 func leadFacts(record protocol.LeadView) string {
 	next := "nobody else could lead: add a participant, or an account to the pool"
-	if len(record.Succession) > 0 {
-		next = "next: " + record.Succession[0].Name
+	if heirs := withRoom(record); len(heirs) > 0 {
+		next = "next: " + heirs[0].Name
+	} else if len(record.Succession) > 0 {
+		next = "no successor's account has room"
 	}
 	return Dotted(when(hasSeveralHosts(record.Lanes, record.Host), record.Host), next)
 }
 
-// SeatFacts says where a successor would lead from.
-func SeatFacts(seat protocol.Seat, leadHost string) string {
+// SuccessorFacts says where a successor would lead from.
+func SuccessorFacts(seat protocol.Seat, record protocol.LeadView) string {
 	account := "@" + seat.Account
-	return commas(when(seat.Name != account, account), string(seat.Provider), when(seat.Host != leadHost, "on "+seat.Host))
+	return commas(when(seat.Name != account, account), string(seat.Provider), when(seat.Host != record.Host, "on "+seat.Host),
+		when(slices.Contains(record.Short, seat.Name), "no room"))
 }

@@ -120,14 +120,17 @@ func (s *State) admitSuccessor(a *protocol.Act) error {
 	var names []string
 	all := s.accountsAt(a.TS.Time, s.Lead.refusals)
 	for _, seat := range s.seats(a.TS.Time) {
-		if offer, _ := find(all, accountOf(seat)); !offer.usable() {
+		offer, _ := find(all, accountOf(seat))
+		if !offer.usable() {
 			continue
 		}
 		if address(seat.Name) == address(a.Successor.Name) {
 			a.Successor = &seat
 			return nil
 		}
-		names = append(names, seat.Name)
+		if !offer.critical() {
+			names = append(names, seat.Name)
+		}
 	}
 	return fmt.Errorf("%q cannot take the lead now%s", words.Line(a.Successor.Name), cmp.Or(naming("; choose from", names), ", and nor can anyone else"))
 }

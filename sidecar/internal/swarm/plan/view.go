@@ -114,6 +114,23 @@ func (s *State) Record(now time.Time) protocol.LeadView {
 	if s.Lead != nil {
 		view.Lead, view.Host, view.Account = s.Lead.Name, s.Lead.Host, s.Lead.Account
 		view.Capacity, view.Down = s.capacityLine(accountOf(s.Lead.Seat)), s.whyLeadCannotSpeak(s.clock(now))
+		all := s.accountsAt(s.clock(now), s.Lead.refusals)
+		for _, seat := range view.Succession {
+			if offer, _ := find(all, accountOf(seat)); !offer.usable() || offer.critical() {
+				view.Short = append(view.Short, seat.Name)
+			}
+		}
 	}
 	return view
+}
+
+// ShortestLane is the running lane's account that has the least room, if that is low or critical, and the host that has it.
+func (s *State) ShortestLane() (shortest *protocol.Capacity, host string) {
+	for _, t := range s.Tasks {
+		a := s.host(t.Lane.Host).account(t.Lane.Account)
+		if t.Running && a != nil && a.ShorterThan(shortest) {
+			shortest, host = new(a.Capacity), t.Lane.Host
+		}
+	}
+	return shortest, host
 }
