@@ -236,6 +236,9 @@ func (e *engine) stop(ctx context.Context, stop rules.Stop) (err error) {
 			return err
 		}
 	}
+	if stop.Status == protocol.Completed {
+		e.removeCopies()
+	}
 	return e.setStatus(protocol.StatusChange(stop))
 }
 

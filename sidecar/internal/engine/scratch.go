@@ -17,16 +17,30 @@ const (
 )
 
 // scratchCopy is a copy of the checkout with these files and its dependencies, and nothing that an earlier use left.
+// Which files are ignored is known from the last snapshot.
 func (e *engine) scratchCopy(purpose string, files protocol.Snapshot) check.Place {
+	kept, setup := e.copyOf(purpose, files), e.setup(purpose+"-setup")
 	return func(ctx context.Context) (string, func(), error) {
-		scratch, err := e.copyOf(purpose, files).Make(ctx)
-		if err == nil {
-			err = scratch.SetUp(ctx, e.setup(purpose+"-setup"))
-		}
-		return scratch.Dir, func() { _ = scratch.Discard(ctx) }, err // the next one replaces what is left
+		scratch, err := kept.Make(ctx, setup)
+		return scratch.Dir, kept.Release, err
 	}
 }
 
 func (e *engine) copyOf(purpose string, files protocol.Snapshot) workspace.Copy {
-	return workspace.Copy{Of: e.job.Workspace.Dir, Path: e.Run.ScratchPath(purpose), Files: files, Options: e.repoOptions}
+	c := workspace.Copy{Of: e.job.Workspace.Dir, Files: files, Withheld: purpose == forProving, Repo: e.repo}
+	if files == e.state.Begin.Base {
+		c.Since = e.state.Began.Time
+		if c.Withheld { // Proofs go back and forth, and one copy would be set up again each time.
+			purpose += "-base"
+		}
+	}
+	c.Path = e.Run.CopyPath(purpose)
+	return c
+}
+
+// removeCopies frees the disk of a run that has no more to judge.
+func (e *engine) removeCopies() {
+	if err := e.Run.RemoveCopies(); err != nil {
+		e.warn("Cannot remove the scratch copies: %v", err)
+	}
 }

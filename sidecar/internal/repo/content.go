@@ -59,6 +59,20 @@ func (r *Repo) Differences(ctx context.Context, fromTree, toTree string) (all []
 	return all, err
 }
 
+// Folder gives the entries of one tree by their names, with those of the trees in it.
+func (r *Repo) Folder(ctx context.Context, tree string) (map[string]Entry, error) {
+	hash, err := objects.ParseHash(tree)
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	found, err := r.objects.Trees().Entries(hash)
+	entries := make(map[string]Entry, len(found))
+	for _, e := range found {
+		entries[e.Name] = Entry{e.Mode, e.Hash.String()}
+	}
+	return entries, err
+}
+
 // ReadFile returns a file's bytes in a snapshot, or a symlink's target. The
 // error is fs.ErrNotExist if the snapshot has no file at that slash-separated path.
 func (r *Repo) ReadFile(ctx context.Context, s protocol.Snapshot, path string) ([]byte, error) {

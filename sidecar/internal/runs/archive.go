@@ -75,6 +75,7 @@ func (r Run) moveRecords(dir string) error {
 		}
 	}
 	_ = os.RemoveAll(r.TaskCachesDir())
+	_ = r.RemoveCopies()       // The next run brings what is left in step.
 	_ = os.Remove(r.TempDir()) // Only if it is empty: what the sandbox has set aside there may be the user's.
 	return errors.Join(os.RemoveAll(r.AdditionsDir()), journal.SyncDir(dir), journal.SyncDir(r.Dir))
 }

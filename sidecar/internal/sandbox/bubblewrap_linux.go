@@ -58,7 +58,7 @@ func (l *launch) underBubblewrap(program string) error {
 	l.setEnv("TMPDIR", "/tmp")
 	// Were bubblewrap to end when asked, it would kill the program with no time to save its session.
 	patient := []string{"/bin/sh", "-c", `trap '' TERM; exec "$@"`, "sh", program}
-	l.spec.Argv = slices.Concat(patient, isolation, mounts, []string{"--chdir", Resolve(l.spec.Dir), l.self, InsideCommand, stageBridge}, bridges, []string{"--"}, l.spec.Argv)
+	l.spec.Argv = slices.Concat(patient, isolation, mounts, []string{"--chdir", l.startDir(), l.self, InsideCommand, stageBridge}, bridges, []string{"--"}, l.spec.Argv)
 	return nil
 }
 
@@ -91,28 +91,30 @@ func (l *launch) mounts() (args []string, err error) {
 		content[Resolve(path)] = text
 	}
 	var seal []string
+	var laid []mount
 	for i, r := range all {
 		info, err := os.Stat(r.path)
 		switch {
 		case err != nil: // It has just gone.
 		case r.access == writable:
-			args = append(args, "--bind", r.path, r.path)
+			laid = append(laid, mount{"--bind", r.path, r.path})
 		case r.access == private && r.path == Resolve("/tmp"):
-			args = append(args, "--bind", l.temp, r.path)
+			laid = append(laid, mount{"--bind", l.temp, r.path})
 		case r.access == private:
-			args = append(args, "--tmpfs", r.path)
+			laid = append(laid, mount{"--tmpfs", r.path})
 		case r.access == hidden && info.IsDir():
-			args, seal = append(args, "--tmpfs", r.path), append(seal, "--remount-ro", r.path)
+			laid, seal = append(laid, mount{"--tmpfs", r.path}), append(seal, "--remount-ro", r.path)
 		case r.access == hidden:
 			standIn, err := l.write(content[r.path])
 			if err != nil {
 				return nil, err
 			}
-			args = append(args, "--ro-bind", standIn, r.path)
+			laid = append(laid, mount{"--ro-bind", standIn, r.path})
 		default:
-			args = slices.Concat(args, pins(all[:i], r.path, args), l.unchanging(r))
+			laid = append(append(laid, pins(all[:i], r.path, laid)...), l.unchanging(r))
 		}
 	}
+	args = slices.Concat(append(laid, l.covering(laid)...)...)
 	var links []string
 	for _, path := range l.needed() {
 		links = linksTo(path, links)
@@ -126,15 +128,15 @@ func (l *launch) mounts() (args []string, err error) {
 }
 
 // unchanging mounts a path that must stay as it is: itself, or a copy if the policy lends it.
-func (l *launch) unchanging(r rule) []string {
+func (l *launch) unchanging(r rule) mount {
 	if r.access == protected && slices.Contains(l.Lend, r.path) {
 		lent := filepath.Join(l.Temp, filepath.Base(l.dir)+"-"+strconv.Itoa(len(l.remains.Folders)))
 		l.remains.Folders = append(l.remains.Folders, lent)
 		if os.CopyFS(lent, os.DirFS(r.path)) == nil {
-			return []string{"--bind", lent, r.path}
+			return mount{"--bind", lent, r.path}
 		}
 	}
-	return []string{"--ro-bind", r.path, r.path}
+	return mount{"--ro-bind", r.path, r.path}
 }
 
 // linksTo adds to seen each link that is followed on the way to path. One in a folder that is covered must be made again.
@@ -158,12 +160,12 @@ func linksTo(path string, seen []string) []string {
 }
 
 // pins makes a mount of each writable folder above path, which could otherwise be renamed to put another in its place.
-func pins(earlier rules, path string, mounted []string) []string {
+func pins(earlier rules, path string, mounted []mount) []mount {
 	dir := filepath.Dir(path)
-	if earlier.at(dir) != writable || slices.Contains(mounted, dir) {
+	if earlier.at(dir) != writable || slices.ContainsFunc(mounted, func(m mount) bool { return slices.Contains(m, dir) }) {
 		return nil
 	}
-	return append(pins(earlier, dir, mounted), "--bind", dir, dir)
+	return append(pins(earlier, dir, mounted), mount{"--bind", dir, dir})
 }
 
 // boundSockets lists the machine's sockets, to which a root that cannot be written still connects.

@@ -26,6 +26,9 @@ type Policy struct {
 	Replace map[string][]byte
 	// Temp is a folder out of the process's reach, for the record that Recover reads and for what is set aside.
 	Temp string
+	// TempIn, if set, is where the process's temp folder is made, in place of the user's.
+	TempIn string
+	Cover  Cover
 	// Serve lists the ports on which the machine can reach the process.
 	Serve []int
 	// SetEnv adds variables, as NAME=value.
@@ -34,6 +37,14 @@ type Policy struct {
 	Refused func(host string)
 	// Warn, if set, is told of each protected path that appeared, and where that is now.
 	Warn func(format string, args ...any)
+}
+
+// Cover shows one folder in the place of another too, where that can be done. Its paths have no links.
+type Cover struct {
+	// With is seen at Folder, and what Folder really holds can be read at Alias, which is in a hidden folder.
+	Folder, With, Alias string
+	// Enter has a process that is started in With find itself in Folder.
+	Enter bool
 }
 
 // With returns a policy that also has the rules of another.

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
 )
 
@@ -64,7 +65,7 @@ func (r *remains) clear() {
 		}
 	}
 	for _, path := range append(r.Folders, r.record) {
-		removeAll(path)
+		_ = journal.RemoveAll(path) // There is nobody left to tell.
 	}
 }
 
@@ -112,18 +113,4 @@ func programsIn(dir string) (paths []string) {
 		}
 	}
 	return paths
-}
-
-// removeAll also removes folders that cannot be written, such as Go's modules.
-func removeAll(path string) {
-	if os.RemoveAll(path) == nil {
-		return
-	}
-	_ = filepath.WalkDir(path, func(inside string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(inside, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(path) // There is nobody left to tell.
 }

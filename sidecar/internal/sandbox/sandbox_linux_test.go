@@ -21,6 +21,7 @@ import (
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
 )
 
@@ -115,7 +116,7 @@ func shortDir(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { removeAll(dir) })
+	t.Cleanup(func() { _ = journal.RemoveAll(dir) })
 	return dir
 }
 

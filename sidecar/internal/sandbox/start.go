@@ -107,7 +107,7 @@ func (m Mechanism) prepare(spec proc.Spec, policy Policy) (*launch, error) {
 	l.atExit(func() { l.remains.clear() })
 	l.atExit(l.proxy.close)
 	Recover(l.Temp)
-	if err = l.makeFolders(cmp.Or(proc.Getenv(spec.Env, "TMPDIR"), "/tmp")); err == nil {
+	if err = l.makeFolders(cmp.Or(l.TempIn, proc.Getenv(spec.Env, "TMPDIR"), "/tmp")); err == nil {
 		err = m.confine(l)
 	}
 	if err == nil {

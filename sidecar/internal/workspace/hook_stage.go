@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/runs"
 )
@@ -31,6 +32,7 @@ type Staged struct {
 // Stage gives a Copy the hook, and stages what differs from the commit base. If only is set,
 // a file that it does not name, from the project's folder, seems to be committed already.
 func (s Scratch) Stage(ctx context.Context, hook protocol.Hook, base string, only func(path string) bool) (Staged, error) {
+	s.git = s.git.WithIdentity(ctx)
 	staged := Staged{Scratch: s, hook: hook}
 	own, err := s.install(ctx, hook)
 	if err != nil {
@@ -56,7 +58,8 @@ func (s Scratch) Stage(ctx context.Context, hook protocol.Hook, base string, onl
 	var undo strings.Builder
 	for change := range slices.Chunk(changes, 2) {
 		was, name := strings.Fields(change[0][1:]), change[1] // both modes, both hashes and a letter
-		if within, inside := strings.CutPrefix(name, s.target.prefix); !slices.Contains(own, name) && (only == nil || inside && only(within)) {
+		within, inside := strings.CutPrefix(name, s.target.prefix)
+		if !slices.Contains(own, name) && !strings.HasPrefix(name, s.target.prefix+project.Folder+"/") && (only == nil || inside && only(within)) {
 			staged.Paths = append(staged.Paths, name)
 			undo.WriteString(was[0] + " " + was[2] + "\t" + name + "\x00")
 		}
@@ -95,9 +98,12 @@ func (s Scratch) install(ctx context.Context, hook protocol.Hook) (names []strin
 	return names, errors.Join(err, s.git.Do(ctx, "config", "alias."+hookAlias, "!"+quoted))
 }
 
-// SetUp takes back what the set-up changes in tracked files, and in the hook.
+// SetUp runs the set-up's command, and takes back what that changes in tracked files and in the hook.
 func (s Staged) SetUp(ctx context.Context, setup Setup) error {
-	if err := s.Scratch.SetUp(ctx, setup); err != nil {
+	if setup.Command == nil {
+		return nil
+	}
+	if err := s.untrusted(func() error { return setup.Command(ctx, s.Dir) }); err != nil {
 		return err
 	}
 	if _, err := s.install(ctx, s.hook); err != nil {
@@ -112,7 +118,7 @@ func (s Staged) Rewrites(ctx context.Context, run func() error) (patch string, e
 	if err != nil {
 		return "", err
 	}
-	if err := run(); err != nil {
+	if err := s.untrusted(run); err != nil {
 		return "", err
 	}
 	if err := s.git.Do(ctx, "add", "--update"); err != nil {
@@ -131,7 +137,7 @@ func (s Staged) Rewrites(ctx context.Context, run func() error) (patch string, e
 
 // CopyOfWorktree has all that merging w would bring.
 func CopyOfWorktree(ctx context.Context, run runs.Run, w runs.Worktree, config protocol.Config) (Copy, error) {
-	c := Copy{Of: run.Project.Root, Path: run.ScratchPath("copy"), Files: protocol.Snapshot{Head: branchRef(w)}, Options: RepoOptions(run, config)}
+	c := Copy{Of: run.Project.Root, Path: run.CopyPath("merge"), Files: protocol.Snapshot{Head: branchRef(w)}, Once: true, Options: RepoOptions(run, config)}
 	if !run.HasFiles(w) {
 		return c, nil
 	}

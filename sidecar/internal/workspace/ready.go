@@ -25,6 +25,10 @@ type Setup struct {
 	Copy []string
 	// Command is called last, with the workspace's Dir.
 	Command func(ctx context.Context, dir string) error
+	// CommandLine is what Command runs.
+	CommandLine string
+	// Confined means that what runs in the workspace is in the sandbox.
+	Confined bool
 	// Tell is told what was not copied.
 	Tell func(text string)
 }
@@ -82,13 +86,6 @@ func (w Workspace) copyFromUser(ctx context.Context, setup Setup, r *record) err
 		return err
 	}
 	r.From = user.Dir
-	if !w.git.IsCheckout() {
-		wanted, err := filesToCopyWithoutGit(setup, user.Dir)
-		if err != nil {
-			return err
-		}
-		return w.fill(ctx, r, wanted, nil)
-	}
 	submodules, err := w.checkOutSubmodules(ctx, setup, user, "")
 	if err != nil {
 		return err

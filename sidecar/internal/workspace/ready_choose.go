@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/repo/generated"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/words"
 )
@@ -40,25 +39,6 @@ func (w Workspace) filesToCopy(ctx context.Context, setup Setup, top string, sub
 	}
 	s.report(setup, wanted)
 	return wanted, nil
-}
-
-// filesToCopyWithoutGit is filesToCopy for a folder that is in no repository, where only names say what is not the project's own.
-func filesToCopyWithoutGit(setup Setup, top string) (files, error) {
-	s := setup.finder(top)
-	var names []string
-	err := fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, _ error) error {
-		if name == "." || !generated.IsNamed(name, []string{".env*"}) && !isDependencies(filepath.Join(top, name)) {
-			return nil
-		}
-		if names = append(names, name); entry.IsDir() {
-			return fs.SkipDir
-		}
-		return nil
-	})
-	wanted := s.withinLimits(names)
-	err = cmp.Or(err, s.addNamed(wanted, "", setup.Copy))
-	s.report(setup, wanted)
-	return wanted, err
 }
 
 func (s Setup) finder(top string) finder {

@@ -35,19 +35,38 @@ type finder struct {
 	// home is AutoDev's own folder, or nil.
 	home                  fs.FileInfo
 	withCaches, unlimited bool
+	// keepsLinks is for a checkout that confined agents write: a link of theirs could lead to what they may not read.
+	keepsLinks bool
 
 	caches, tooLarge, unreadable []string
+	realFolders                  map[string]bool
 }
 
-// find lists name and all that is under it. If name is a link, it is followed:
-// a link in the workspace would let the original be changed through it.
+// find lists name and all that is under it. If name is a link, it is followed, unless
+// s keepsLinks: a link in the workspace would let the original be changed through it.
 func (s *finder) find(name string) files {
-	found := files{}
-	if info, err := os.Stat(filepath.Join(s.top, name)); err == nil {
+	found, stat := files{}, os.Stat
+	if s.keepsLinks {
+		stat = os.Lstat
+	}
+	if info, err := stat(filepath.Join(s.top, name)); err == nil && (!s.keepsLinks || s.isRealFolder(path.Dir(name))) {
 		output := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return generated.IsNamed(part, generated.Outputs) })
 		s.visit(found, name, file{top: s.top, info: info, output: output}, new(int64(maxOtherBytes)))
 	}
 	return found
+}
+
+func (s *finder) isRealFolder(name string) bool {
+	if s.realFolders == nil {
+		s.realFolders = map[string]bool{".": true}
+	}
+	isReal, known := s.realFolders[name]
+	if !known {
+		info, err := os.Lstat(filepath.Join(s.top, name))
+		isReal = err == nil && info.IsDir() && s.isRealFolder(path.Dir(name))
+		s.realFolders[name] = isReal
+	}
+	return isReal
 }
 
 // visit goes no further once it has used up room.

@@ -53,13 +53,8 @@ func (w Workspace) checkOutSubmodule(ctx context.Context, from, clone gitcli.Git
 		if r, err := readRecord(w.Path); err != nil || w.Branch != "" && !r.Unfinished {
 			return err // it may hold work
 		}
-	} else {
-		hasFiles := clone.HoldsStrayFiles() // as a Copy does
-		if err := w.cloneSubmodule(ctx, from, clone); err != nil {
-			return err
-		} else if hasFiles {
-			return clone.Do(ctx, "reset", "--quiet", "--mixed", commit, "--")
-		}
+	} else if err := w.cloneSubmodule(ctx, from, clone); err != nil {
+		return err
 	}
 	if err := clone.Detach(ctx, commit); err != nil {
 		return err

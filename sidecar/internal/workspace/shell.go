@@ -37,11 +37,15 @@ type Shell struct {
 // Start runs a command line in dir, which it may write. Its stderr is in its stdout.
 func (s Shell) Start(ctx context.Context, commandLine, dir string) (*proc.Child, error) {
 	spec := proc.Spec{Argv: proc.Shell(commandLine), Dir: dir, Env: Environ(s.Env, dir), MergeOutput: true}
-	return sandbox.Start(spec, s.Policy(ctx, dir, true))
+	return sandbox.Start(spec, s.policy(ctx, dir, true, false))
 }
 
-// Policy confines a process to the workspace that dir is in. It is nil if the sandbox is off.
+// Policy confines an agent to the workspace that dir is in. A Copy can always be written. It is nil if the sandbox is off.
 func (s Shell) Policy(ctx context.Context, dir string, writes bool) *sandbox.Policy {
+	return s.policy(ctx, dir, writes, true)
+}
+
+func (s Shell) policy(ctx context.Context, dir string, writes, forAgent bool) *sandbox.Policy {
 	if !s.Confined() {
 		return nil
 	}
@@ -50,10 +54,9 @@ func (s Shell) Policy(ctx context.Context, dir string, writes bool) *sandbox.Pol
 	if port, err := strconv.Atoi(proc.Getenv(s.Env, protocol.EnvPort)); err == nil {
 		policy.Serve = []int{port}
 	}
-	checkout := checkoutPolicy(ctx, dir, proc.Home(s.Env))
-	checkout.Read = s.origins(dir)
-	if !writes {
-		checkout.Read, checkout.Protect, checkout.Write = append(checkout.Read, checkout.Write...), append(checkout.Protect, checkout.Write...), nil
+	scratch, isCopy := copyThatHolds(s.Run, dir)
+	if isCopy {
+		policy.Write = scratch.lessOrigins(s, policy.Write)
 	}
 	tools := toolchains.Site{
 		Env: Environ(s.Env, dir), Dir: dir, Allowed: policy.Sandbox,
@@ -62,9 +65,22 @@ func (s Shell) Policy(ctx context.Context, dir string, writes bool) *sandbox.Pol
 	if task := proc.Getenv(s.Env, protocol.EnvTask); task != "" {
 		tools.Unshared = filepath.Join(s.Run.TaskCachesDir(), task)
 	}
-	policy = policy.With(checkout).With(sandbox.Credentials(s.Env))
-	policy = policy.With(profile.Closed(s.Env, s.Run.Project.Home(), dir)).With(tools.Policy())
+	policy = policy.With(sandbox.Credentials(s.Env)).With(profile.Closed(s.Env, s.Run.Project.Home(), dir))
+	if isCopy {
+		policy = scratch.confine(ctx, s, policy, tools, forAgent)
+	} else {
+		policy = policy.With(s.inCheckout(ctx, dir, writes)).With(tools.Policy())
+	}
 	return &policy
+}
+
+func (s Shell) inCheckout(ctx context.Context, dir string, writes bool) sandbox.Policy {
+	checkout := checkoutPolicy(ctx, dir, proc.Home(s.Env))
+	checkout.Read = s.origins(dir)
+	if !writes {
+		checkout.Read, checkout.Protect, checkout.Write = append(checkout.Read, checkout.Write...), append(checkout.Protect, checkout.Write...), nil
+	}
+	return checkout
 }
 
 // origins lists the checkouts whose objects and files a workspace may borrow. It goes by
@@ -99,7 +115,11 @@ func checkoutPolicy(ctx context.Context, dir, home string) (policy sandbox.Polic
 		policy.Write = []string{dir}
 		return policy
 	}
-	top, own, common := found[0], found[1], found[2]
+	return repositoryPolicy(ctx, dir, found[0], found[1], found[2])
+}
+
+// repositoryPolicy is checkoutPolicy, given the checkout's top and its two git folders.
+func repositoryPolicy(ctx context.Context, dir, top, own, common string) (policy sandbox.Policy) {
 	policy.Write = []string{top, common, own}
 	_ = os.MkdirAll(filepath.Join(common, "hooks"), 0o777) // Only what exists can be protected; else it is set aside afterwards.
 	// An install script may set a hook up, and must not fail for that.

@@ -3,8 +3,8 @@
 // off. Only Merge and a Target touch the user's files, index or HEAD, and
 // nothing here removes work that is not merged. It knows no thread, plan or remote.
 //
-// There are three kinds: a run's worktree (run*.go), a lane (lane.go) and a
-// scratch copy (scratch*.go). The other files follow a workspace's life:
+// There are four kinds: a run's worktree (run*.go), a lane (lane.go), a merge's worktree
+// (scratch.go) and a scratch copy (scratch_*.go). The other files follow a workspace's life:
 //
 //	ready*   giving it the submodules, dependencies and settings that git does not carry
 //	work*    telling what agents did in it from what was put there, and committing that
@@ -60,6 +60,8 @@ type record struct {
 	Additions []string `json:"additions,omitzero"`
 	// Checkpoint is what a lane was rebuilt from, if anything.
 	Checkpoint string `json:"checkpoint,omitempty"`
+	// Withheld is that of a Copy.
+	Withheld bool `json:"withheld,omitzero"`
 }
 
 func recordPath(path string) string { return path + ".json" }

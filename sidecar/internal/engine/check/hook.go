@@ -29,8 +29,10 @@ type Commit struct {
 // judgeCommit gives no result if there is nothing to commit.
 func (p Pass) judgeCommit(ctx context.Context) ([]protocol.CheckResult, error) {
 	c := p.Commit
-	scratch, err := c.Copy.Make(ctx)
-	defer scratch.Discard(ctx) //nolint:errcheck // the next one replaces what is left
+	filesOnly := c.Setup
+	filesOnly.Command = nil // what that makes is no part of the work, so it runs once the work is staged
+	scratch, err := c.Copy.Make(ctx, filesOnly)
+	defer c.Copy.Release()
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 
 // Setup is how a config has workspaces set up. laneSetup runs as a check that may print nothing.
 func Setup(config protocol.Config, shell workspace.Shell, logPath string) workspace.Setup {
-	setup := workspace.Setup{Run: shell.Run, Copy: config.LaneCopy}
+	setup := workspace.Setup{Run: shell.Run, Copy: config.LaneCopy, CommandLine: config.LaneSetup, Confined: shell.Confined()}
 	if config.LaneSetup == "" {
 		return setup
 	}

@@ -10,7 +10,7 @@ import (
 
 // Unheld lists the outermost paths, from the project's folder, that the last
 // Snapshot lacks because they are ignored or left out.
-func (r *Scanner) Unheld() []string { return r.unheld(r.last) }
+func (r *Scanner) Unheld() []string { return r.unheld(r.last, false) }
 
 // FindUnheld is Unheld without a snapshot. It stores nothing.
 func (r *Scanner) FindUnheld(ctx context.Context, v View) ([]string, error) {
@@ -18,11 +18,27 @@ func (r *Scanner) FindUnheld(ctx context.Context, v View) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.unheld(found), nil
+	return r.unheld(found, false), nil
 }
 
-func (r *Scanner) unheld(found *result) []string {
-	paths := r.ignoredIn(nil, found.top, "")
+// AllUnheld is Unheld with what a build has put beside tracked files in an ignored folder. Before the first Snapshot, it scans.
+func (r *Scanner) AllUnheld(ctx context.Context) ([]string, error) {
+	if r.last != nil {
+		return r.unheld(r.last, true), nil
+	}
+	v, err := r.View()
+	if err != nil {
+		return nil, err
+	}
+	found, err := r.scan(ctx, v, request{namesOnly: true})
+	if err != nil {
+		return nil, err
+	}
+	return r.unheld(found, true), nil
+}
+
+func (r *Scanner) unheld(found *result, withGenerated bool) []string {
+	paths := r.ignoredIn(nil, found.top, "", withGenerated)
 	for _, file := range found.leftOut {
 		paths = append(paths, file.Path)
 	}
@@ -30,12 +46,12 @@ func (r *Scanner) unheld(found *result) []string {
 	return slices.Compact(paths)
 }
 
-func (r *Scanner) ignoredIn(paths []string, f *folder, prefix string) []string {
+func (r *Scanner) ignoredIn(paths []string, f *folder, prefix string, withGenerated bool) []string {
 	for _, name := range f.ignoredNames {
 		paths = append(paths, prefix+name)
 	}
 	if f.ignored { // a scan looks only at its tracked files
-		if generated.ByName(prefix) {
+		if !withGenerated && generated.ByName(prefix) {
 			return paths
 		}
 		entries, _ := os.ReadDir(r.Dir.OnDisk(r.Dir.Prefix + prefix)) // what cannot be listed cannot be copied
@@ -47,7 +63,7 @@ func (r *Scanner) ignoredIn(paths []string, f *folder, prefix string) []string {
 	}
 	for _, it := range f.items {
 		if it.folder != nil {
-			paths = r.ignoredIn(paths, it.folder, prefix+it.name+"/")
+			paths = r.ignoredIn(paths, it.folder, prefix+it.name+"/", withGenerated)
 		}
 	}
 	return paths

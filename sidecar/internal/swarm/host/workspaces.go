@@ -124,6 +124,7 @@ func (w *Workspaces) RemoveMerged() {
 		if acts.Read(w.Log, func(s *plan.State) bool { return s.Task(lane.Task).Running }) {
 			continue
 		}
+		_ = w.Run.Lane(lane.Task).RemoveCopies() // what is left goes with the run's
 		target, err := w.Target(ctx, lane.Repo)
 		if err == nil {
 			worktree := w.Lane(target, lane.Task)

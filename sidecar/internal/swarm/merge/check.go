@@ -40,11 +40,10 @@ func (m *try) check(ctx context.Context, shell workspace.Shell) (step protocol.M
 	pass := check.Pass{Checks: m.Checks, Dir: m.scratch.Dir, Shell: shell, Log: m.logPath, Base: m.placeAt(m.Base, "", shell)}
 	if hook != nil {
 		merged := workspace.Copy{
-			Of: m.scratch.Dir, Path: m.Run.ScratchPath("hook"), Files: protocol.Snapshot{Head: m.Result},
+			Of: m.scratch.Dir, Path: m.Run.CopyPath("hook"), Files: protocol.Snapshot{Head: m.Result},
 			Options: workspace.RepoOptions(m.Run, team.Config),
 		}
 		pass.Commit = &check.Commit{Hook: *hook, Copy: merged, Setup: m.Workspaces.Setup(m.task, shell, m.logName("setup-hook")), Base: m.Base}
-		pass.Commit.Setup.From = m.scratch.Dir
 	}
 	if step.Results, err = pass.Run(ctx); err != nil {
 		return step, err
