@@ -59,12 +59,13 @@ func newMCPCommand(a *app) *cobra.Command {
 }
 
 func newToolCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:     "tool NAME [JSON]",
 		GroupID: groupAgents,
 		Short:   "Call one of the current turn's tools",
 		Long: `Call one of the current turn's tools and print its result. A refusal exits with 1.
-With - as JSON, the arguments are read from stdin.`,
+With - as JSON, the arguments are read from stdin. Inside a turn, --help goes on to
+list its tools with their arguments, and NAME --help only that one.`,
 		Example: `  "$AUTODEV_BIN" tool post '{"kind": "work_done", "text": "Fixed the parser."}'
   "$AUTODEV_BIN" tool read_thread '{"after": 10}'`,
 		Args: takes(1, 2),
@@ -87,6 +88,20 @@ With - as JSON, the arguments are read from stdin.`,
 			return err
 		},
 	}
+	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		cmd.Parent().HelpFunc()(cmd, args)
+		socket, token, err := turnAddress(cmd)
+		if err != nil {
+			return
+		}
+		// Under `autodev help tool`, only the root has a context.
+		if help, err := tools.Help(cmd.Root().Context(), socket, token, cmd.Flags().Arg(0)); err != nil {
+			cmd.PrintErrln(cmd.ErrPrefix(), err)
+		} else {
+			_, _ = fmt.Fprint(a.stdout, help) // help has no way to fail
+		}
+	})
+	return cmd
 }
 
 func turnAddress(cmd *cobra.Command) (socket, token string, err error) {
