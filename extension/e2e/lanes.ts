@@ -22,7 +22,7 @@ export function lanes(editor: Editor): void {
     await press(window.panel, "Confirm and start");
 
     const tasks = [
-      { id: "api", brief: "Add the API." },
+      { id: "api", brief: "Add the API.", hold: true },
       { id: "docs", brief: "Describe it." },
     ];
     lead.tool("plan", { tasks }).post("wait", "Two tasks are planned.");

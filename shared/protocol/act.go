@@ -18,6 +18,9 @@ type Act struct {
 	Attempt int `json:"attempt,omitzero"`
 	// Key, if set, makes the act safe to repeat: the log holds each key once.
 	Key string `json:"key,omitzero"`
+	// Summary and Queue go with Done: what the lane said of its work, and that it joins the merge queue at once.
+	Summary string `json:"summary,omitzero"`
+	Queue   bool   `json:"queue,omitzero"`
 
 	// Team is what the user confirmed. It is the first act, and comes again with each change.
 	Team *Team `json:"team,omitzero"`
@@ -107,6 +110,8 @@ type Task struct {
 	Checks []TaskCheck `json:"checks,omitzero"`
 	// Long keeps it to accounts with a reading, where there are any.
 	Long bool `json:"long,omitzero"`
+	// Hold keeps it out of the merge queue until the lead calls merge.
+	Hold bool `json:"hold,omitzero"`
 }
 
 // TaskCheck is a check that an agent wrote. It counts once it has been seen to fail.

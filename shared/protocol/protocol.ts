@@ -62,6 +62,9 @@ export interface Act {
   attempt?: number;
   /** Key, if set, makes the act safe to repeat: the log holds each key once. */
   key?: string;
+  /** Summary and Queue go with Done: what the lane said of its work, and that it joins the merge queue at once. */
+  summary?: string;
+  queue?: boolean;
   /** Team is what the user confirmed. It is the first act, and comes again with each change. */
   team?: Team;
   /** Resume says that the user started the run again. */
@@ -144,6 +147,8 @@ export interface Task {
   checks?: TaskCheck[];
   /** Long keeps it to accounts with a reading, where there are any. */
   long?: boolean;
+  /** Hold keeps it out of the merge queue until the lead calls merge. */
+  hold?: boolean;
 }
 
 /** TaskCheck is a check that an agent wrote. It counts once it has been seen to fail. */

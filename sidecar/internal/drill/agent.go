@@ -74,7 +74,7 @@ func (a Agent) writePacket() error {
 	intent := map[string]any{"step": "waiting to be relieved", "next": []string{"go on with the task, as the goal says"}}
 	switch {
 	case a.Role == "lead":
-		intent["next"] = []string{"merge what is done, relay included", "post done"}
+		intent["next"] = []string{"merge relay", "post done"}
 		intent["decisions"] = []string{"left relay unmerged, as the goal says"}
 	case a.Task == relay:
 		intent["done"], intent["not_verified"] = []string{"the first leg, uncommitted"}, []string{"sh check.sh"}
@@ -84,25 +84,23 @@ func (a Agent) writePacket() error {
 	return err
 }
 
-// lead tries each merge, and lets the swarm refuse those that are not due.
+// lead holds the relay's merge for its successor.
 func (a Agent) lead(thread string) error {
-	for _, task := range tasks {
-		if task == relay && !strings.Contains(a.Prompt+thread, "You lead now") {
-			continue
-		}
-		if _, refusal := a.Call("merge", map[string]any{"task": task}); refusal != nil && strings.Contains(refusal.Error(), "there is no task") {
-			return a.plan()
-		}
+	if strings.Contains(a.Prompt, "There is none yet") {
+		return a.plan()
+	}
+	if strings.Contains(a.Prompt+thread, "You lead now") {
+		_, _ = a.Call("merge", map[string]any{"task": relay}) // It is refused until the relay is done.
 	}
 	return a.finish("All three tasks have merged.")
 }
 
 func (a Agent) plan() error {
-	var planned []map[string]string
+	var planned []map[string]any
 	for _, task := range tasks {
 		_, rest, _ := strings.Cut(Goal, "\n## "+task+"\n")
 		brief, _, _ := strings.Cut(rest, "\n#")
-		planned = append(planned, map[string]string{"id": task, "brief": brief})
+		planned = append(planned, map[string]any{"id": task, "brief": brief, "hold": task == relay})
 	}
 	if _, err := a.Call("plan", map[string]any{"tasks": planned}); err != nil {
 		return err

@@ -51,6 +51,8 @@ type Workspace struct {
 	// Env adds to the user's environment.
 	Env  map[string]string
 	Head HeadRule
+	// Origin is the commit at which the run began, if that is not where this workspace did.
+	Origin string
 	// Checked means that the files it begins with have been through the opening checks already.
 	Checked bool
 	// NewWork, if set, is all that a merge would take from it.

@@ -19,7 +19,7 @@ import (
 // handOff has a packet written, by the participant if it can. If that turn is
 // lost to its provider, the rules choose again, since a refusal changes who may succeed it.
 func (e *engine) handOff(ctx context.Context, step rules.HandOff) error {
-	t, err := e.participantTurn(step.Participant, "")
+	t, err := e.participantTurn(ctx, step.Participant)
 	if err != nil {
 		return err
 	}

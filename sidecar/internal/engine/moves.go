@@ -24,7 +24,7 @@ type readThreadArgs struct {
 
 type postArgs struct {
 	Kind    protocol.Kind `json:"kind" jsonschema:"The move you are making."`
-	Text    string        `json:"text" jsonschema:"Markdown. Put the point in the first line: it is all that others see until they open the post."`
+	Text    string        `json:"text" jsonschema:"Markdown. Whoever speaks next reads it whole. Put the point in the first line, which is all that others see until they open the post."`
 	Handoff string        `json:"handoff,omitzero" jsonschema:"Who should speak next: a participant's name, or user to ask the user (with kind say)."`
 	Action  string        `json:"action,omitzero" jsonschema:"For a gate: the exact command or deed to approve."`
 }

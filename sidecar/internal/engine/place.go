@@ -44,12 +44,13 @@ func (t *turn) enter(ctx context.Context) (leave func(), err error) {
 	return discard, nil
 }
 
-// brief is the role's, and for an agent in a copy, what that means.
+// brief is the role's, with how to reach its tools, and for an agent in a copy, what that means.
 func (t *turn) brief() string {
+	brief := t.role.Brief + t.prompts.Tools(t.settings.Provider)
 	if t.settings.Writes {
-		return t.role.Brief
+		return brief
 	}
-	return t.role.Brief + "\n" + t.prompts.Copy(prompt.Copy{Independent: t.independent(), Confined: t.confined(), Browser: t.settings.Browser})
+	return brief + "\n" + t.prompts.Copy(prompt.Copy{Independent: t.independent(), Confined: t.confined(), Browser: t.settings.Browser})
 }
 
 // readDirs are the folders outside its place that the agent may read, and not edit.

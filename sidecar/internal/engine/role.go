@@ -42,9 +42,8 @@ type Turn struct {
 	turn *turn
 	Team protocol.Team
 	Self protocol.Participant
-	// Memory is the project's, for the brief. Unread holds the messages delivered since the last post.
+	// Memory is the project's, for the brief.
 	Memory string
-	Unread []protocol.Post
 }
 
 // Harmless says why a command may not be run again and again with nobody asked, if it may not.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project/memory"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/workspace"
 )
 
 // speak gives a participant its turn.
@@ -19,14 +21,15 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
 	if err != nil {
 		return err
 	}
-	news, err := e.turnPrompt(speak)
+	t, err := e.participantTurn(ctx, speak.Participant)
 	if err != nil {
 		return err
 	}
-	t, err := e.participantTurn(speak.Participant, inheritance+news)
+	news, err := t.news(speak)
 	if err != nil {
 		return err
 	}
+	t.role.Prompt = inheritance + news + t.role.Prompt
 	t.why = string(speak.Rule)
 	return e.markEdits(ctx, func() error {
 		outcome, err := t.runInSession(ctx)
@@ -43,14 +46,11 @@ type sessionTurn struct {
 	owner sessionOwner
 }
 
-func (e *engine) participantTurn(participant protocol.Participant, prompt string) (*sessionTurn, error) {
+// participantTurn has in its prompt only what follows the thread's news.
+func (e *engine) participantTurn(ctx context.Context, participant protocol.Participant) (*sessionTurn, error) {
 	// This also puts back entries that an editor's stale buffer has saved over.
 	if err := memory.Of(e.Run.Project).Ensure(); err != nil {
 		e.warn("Cannot keep the memory: %v", err)
-	}
-	unread, err := ledger.PostsAt(e.Run, e.state.Deliveries...)
-	if err != nil {
-		return nil, err
 	}
 	goal, err := e.goal()
 	if err != nil {
@@ -61,19 +61,26 @@ func (e *engine) participantTurn(participant protocol.Participant, prompt string
 	if !participant.Writes {
 		memoryFiles = memory.Of(e.Run.Project).FilesToReadInCopy()
 	}
-	t.role = e.driver.Role(Turn{t.turn, e.team, participant, memoryFiles, unread}, Role{
-		Name: protocol.RoleParticipant, Brief: e.prompts.Brief(e.team, participant, memoryFiles), Prompt: prompt,
+	t.role = e.driver.Role(Turn{t.turn, e.team, participant, memoryFiles}, Role{
+		Name: protocol.RoleParticipant, Brief: e.prompts.Brief(e.team, participant, memoryFiles),
 		Tools: t.participantTools(e.state.Seq), Refuse: func(protocol.Post) error { return nil }, Dir: e.job.Workspace.Dir,
 	})
 	if e.confined() {
 		t.role.Brief += "\n" + e.prompts.Sandbox(participant.Writes)
 	}
 	t.owner = t.sessionOwner()
-	t.role.Brief += e.prompts.Goal(goal)
+	t.role.Brief += e.userWork(ctx) + e.prompts.Goal(goal)
 	if t.session = readSessions(e.Run).resumable(t.owner); t.session.ID != "" {
-		t.role.Prompt = e.prompts.Amendments(goal) + t.role.Prompt
+		t.role.Prompt += e.prompts.Amendments(goal)
 	}
 	return t, nil
+}
+
+// userWork names the changes that the user had not committed as the run began.
+func (e *engine) userWork(ctx context.Context) string {
+	commit := cmp.Or(e.job.Workspace.Origin, e.state.Begin.Base.Head)
+	changes, _ := workspace.UserWork(ctx, e.repo, commit) // There may be no commit, or this may be another repository.
+	return e.prompts.UserWork(commit, changes)
 }
 
 // runInSession runs the turn, and keeps its session for the next.
@@ -91,17 +98,19 @@ func (t *sessionTurn) runInSession(ctx context.Context) (protocol.Outcome, error
 	return outcome, err
 }
 
-func (e *engine) turnPrompt(speak rules.Speak) (string, error) {
-	unread := e.state.Unread(speak.Participant.Name)
-	messages, err := ledger.PostsAt(e.Run, unread.Messages...)
+// news words what has happened since the participant's last post.
+func (t *turn) news(speak rules.Speak) (string, error) {
+	unread := t.state.Unread(speak.Participant.Name)
+	older, err := ledger.PostsAt(t.Run, prompt.Older(t.state, speak, unread)...)
 	if err != nil {
 		return "", err
 	}
-	latest, err := ledger.Posts(e.Run, unread.After, int(e.state.Seq-unread.After))
+	latest, err := ledger.Posts(t.Run, unread.After, int(t.state.Seq-unread.After))
 	if err != nil {
 		return "", err
 	}
-	return e.prompts.Turn(e.budgeted(), e.team.Config, prompt.Turn{
-		Speak: speak, Unread: unread, Index: append(messages, latest...), Unfinished: e.repo.Unfinished(), Now: time.Now(),
+	return t.prompts.Turn(t.budgeted(), t.team.Config, prompt.Turn{
+		Speak: speak, Unread: unread, Index: append(older, latest...), Unfinished: t.repo.Unfinished(), Now: time.Now(),
+		AsksOtherwise: t.role.Refuse(protocol.Post{Kind: protocol.Say, Handoff: protocol.User}) != nil,
 	}), nil
 }

@@ -17,6 +17,9 @@ import (
 	"autodev/sidecar/internal/workspace"
 )
 
+// summaryChars is how much of a lane's done the lead is given.
+const summaryChars = 3000
+
 // lane is one attempt at a task: from its dispatch to its exit.
 type lane struct {
 	*member
@@ -135,6 +138,11 @@ func laneCanFix(err error) bool {
 // finish commits what the lane left, and reports it done. The attempt is not
 // over if a message has come meanwhile.
 func (l *lane) finish() (over bool, err error) {
+	moves := l.ledger.State.Tail
+	claim, err := ledger.PostsAt(l.Run.Lane(l.address), moves[len(moves)-1].Seq)
+	if err != nil {
+		return false, err
+	}
 	commit, leftOut, err := l.worktree.Commit(l.Ctx, fmt.Sprintf("%s: %s", l.address, words.Line(l.task.Brief)))
 	if err == nil && (l.code.Travels() || l.Team().Config.MergeVia == protocol.MergePR) {
 		err = l.worktree.CheckTravels(l.Ctx, commit)
@@ -152,7 +160,8 @@ func (l *lane) finish() (over bool, err error) {
 	for _, file := range leftOut {
 		l.Warn("%s: %s is not committed, as it %s.", l.address, file.Path, file.Why)
 	}
-	return l.do(protocol.Act{Done: commit}) || l.mustStop() || l.Ctx.Err() != nil, nil
+	done := protocol.Act{Done: commit, Summary: words.Cut(claim[0].Text, summaryChars), Queue: l.mayMerge(l.address) == nil}
+	return l.do(done) || l.mustStop() || l.Ctx.Err() != nil, nil
 }
 
 // exit says why the engine stopped short of done.

@@ -47,6 +47,7 @@ func (l *lane) Job() (engine.Job, error) {
 	}
 	return l.newJob(team, engine.Workspace{
 		Dir: l.worktree.Dir, Env: l.Workspaces.Variables(l.task, l.port), Head: engine.LeaveHead, Checked: true, NewWork: l.worktree.NewWork,
+		Origin: l.Origin,
 	}, l), nil
 }
 
@@ -59,7 +60,7 @@ func (l *lane) Choose(proposed rules.Step, limit func(rules.Step) rules.Step) ru
 func (l *lane) Role(turn engine.Turn, role engine.Role) engine.Role {
 	role.Name, role.Refuse = protocol.RoleLane, refuseQuestion
 	role.Brief = l.Briefs.Lane(turn.Team, turn.Self, turn.Memory, l.task)
-	role.Prompt += "\n" + l.Briefs.LaneNews(turn.Unread, acts.Read(l.Log, l.ownPlan))
+	role.Prompt += l.Briefs.LaneNews(acts.Read(l.Log, l.ownPlan))
 	role.AddTools(l.tools(turn)...)
 	return role
 }

@@ -64,7 +64,7 @@ func (l *lane) mergeTarget(ctx context.Context, target *workspace.Target) error 
 		err = cmp.Or(l.worktree.CatchUp(ctx, l.Workspaces.Setup(l.task, l.Workspaces.Shell(nil), ""), tip), err)
 	}
 	if conflict, ok := errors.AsType[*workspace.ConflictError](err); ok {
-		return l.tell(fmt.Sprintf("AutoDev has begun to merge %s into your branch. Resolve the markers in %q, keeping the intent of both sides; done concludes the merge.", target.Branch, conflict.Paths))
+		return l.tell(fmt.Sprintf("AutoDev has begun to merge %s into your branch. Resolve the markers in %q, keeping the intent of both sides, and commit.", target.Branch, conflict.Paths))
 	} else if laneCanFix(err) {
 		return nil // the engine tells of the operation that is unfinished
 	} else if err != nil {

@@ -63,7 +63,7 @@ func (l *lead) Role(turn engine.Turn, role engine.Role) engine.Role {
 	}
 	role.Name, role.Refuse = protocol.RoleLead, l.admit
 	role.Brief = l.Briefs.Lead(turn.Team, turn.Self, turn.Memory, l.term)
-	role.Prompt += "\n" + l.Briefs.LeadNews(turn.Unread, acts.Read(l.Log, func(s *plan.State) protocol.LeadView { return s.Record(time.Now()) }))
+	role.Prompt += "\n" + l.Briefs.LeadNews(acts.Read(l.Log, func(s *plan.State) protocol.LeadView { return s.Record(time.Now()) }))
 	role.AddTools(l.tools(turn)...)
 	return role
 }

@@ -125,8 +125,6 @@ func (a *actor) playsAlong() {
 	default:
 		if strings.Contains(a.Prompt, "There is none yet") {
 			a.use("plan", `{"tasks":[{"id":"a","brief":"A."}]}`)
-		} else if strings.Contains(a.Prompt, "a: done, so call") {
-			a.use("merge", `{"task":"a"}`)
 		}
 		a.post("wait")
 	}

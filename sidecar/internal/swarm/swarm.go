@@ -74,7 +74,7 @@ func hostSwarm(ctx context.Context, l *ledger.Ledger, options engine.Options, st
 
 // begin founds the swarm, or takes it up again, and sets the scheduler going.
 func (s *scheduler) begin(ctx context.Context, l *ledger.Ledger, start fleet.Start) (err error) {
-	s.ID = l.State.Begin.Run
+	s.ID, s.Origin = l.State.Begin.Run, l.State.Begin.Base.Head
 	s.fleet, err = fleet.Open(ctx, s.Host, l, start)
 	s.merges = merge.NewQueue(s.Host, s.fleet)
 	if err != nil || s.fleet.MissedTheEnd() {

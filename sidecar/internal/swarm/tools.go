@@ -2,6 +2,7 @@ package swarm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"autodev/shared/protocol"
@@ -24,6 +25,7 @@ type taskArgs struct {
 	Repo      string      `json:"repo,omitzero" jsonschema:"Another confirmed repository to work in."`
 	Checks    []checkArgs `json:"checks,omitzero" jsonschema:"Commands that must pass, beside the user's."`
 	Long      bool        `json:"long,omitzero" jsonschema:"True for a task of hours, so that it gets an account with room."`
+	Hold      bool        `json:"hold,omitzero" jsonschema:"True to keep it from merging until you call merge. Otherwise it is queued as soon as it is done."`
 }
 
 type checkArgs struct {
@@ -36,7 +38,7 @@ type checkArgs struct {
 }
 
 type mergeArgs struct {
-	Task string `json:"task" jsonschema:"The id of a task that has reported done."`
+	Task string `json:"task" jsonschema:"The id of a held task that has reported done."`
 }
 
 type reportArgs struct {
@@ -86,6 +88,9 @@ func actTool[Args any](m *member, turn engine.Turn, name, description string, ac
 			return "", err
 		}
 		receipt, err := m.Try(a)
+		if errors.Is(err, plan.ErrQueued) {
+			return err.Error() + ".", nil
+		}
 		if err == nil && (a.Plan != nil || a.Merge != "") {
 			err = turn.Worked()
 		}
@@ -99,10 +104,7 @@ func (m *member) vet(ctx context.Context, turn engine.Turn, act protocol.Act) er
 		return err
 	}
 	if act.Merge != "" {
-		action := acts.Read(m.Log, func(s *plan.State) string { return s.MergeAction(act.Merge) })
-		if approved, by, decided := gate.Judge(m.Team().Config, action, ""); decided && !approved {
-			return fmt.Errorf("the user forbids that with %s; do not look for another way", by)
-		}
+		return m.mayMerge(act.Merge)
 	}
 	if act.Plan == nil {
 		return nil
@@ -113,6 +115,15 @@ func (m *member) vet(ctx context.Context, turn engine.Turn, act protocol.Act) er
 				return fmt.Errorf("task %q: the check %q %w", task.ID, check.Run, err)
 			}
 		}
+	}
+	return nil
+}
+
+// mayMerge says why the user's config forbids a task's merge, if it does.
+func (m *member) mayMerge(task string) error {
+	action := acts.Read(m.Log, func(s *plan.State) string { return s.MergeAction(task) })
+	if approved, by, decided := gate.Judge(m.Team().Config, action, ""); decided && !approved {
+		return fmt.Errorf("the user forbids that with %s; do not look for another way", by)
 	}
 	return nil
 }
@@ -142,7 +153,7 @@ func (l *lead) tools(turn engine.Turn) []tools.Tool {
 		actTool(l.member, turn, "plan", "Write or revise the plan. AutoDev launches a lane for each task that is ready.", func(args planArgs) protocol.Act {
 			return protocol.Act{Plan: args.plan()}
 		}),
-		actTool(l.member, turn, "merge", "Queue a finished task. AutoDev checks it on the merged result, has it reviewed, and lands it or sends it back.", func(args mergeArgs) protocol.Act {
+		actTool(l.member, turn, "merge", "Queue a finished task that is held; others are queued without you. AutoDev checks it on the merged result, has it reviewed, and lands it or sends it back.", func(args mergeArgs) protocol.Act {
 			return protocol.Act{Merge: args.Task}
 		}),
 	)
@@ -162,7 +173,7 @@ func (l *lane) tools(turn engine.Turn) []tools.Tool {
 func (args planArgs) plan() *protocol.Plan {
 	var p protocol.Plan
 	for _, t := range args.Tasks {
-		task := protocol.Task{ID: t.ID, Brief: t.Brief, Criteria: t.Criteria, DependsOn: t.DependsOn, Repo: t.Repo, Long: t.Long}
+		task := protocol.Task{ID: t.ID, Brief: t.Brief, Criteria: t.Criteria, DependsOn: t.DependsOn, Repo: t.Repo, Long: t.Long, Hold: t.Hold}
 		for _, c := range t.Checks {
 			check := protocol.Check{Name: c.Name, Run: c.Run, Expect: c.Expect, Quiet: c.Quiet, TimeoutMin: c.TimeoutMin}
 			task.Checks = append(task.Checks, protocol.TaskCheck{Check: check, Plant: c.Plant})

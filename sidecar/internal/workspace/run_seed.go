@@ -67,3 +67,8 @@ func seed(ctx context.Context, user gitcli.Git, options repo.Options) (string, e
 	defer mine.files.Discard()
 	return user.WithIdentity(ctx).CommitTree(ctx, mine.disk, seedSubject, head)
 }
+
+// UserWork lists the changes that the user had not committed, if commit is one that AutoDev made of them.
+func UserWork(ctx context.Context, checkout *repo.Repo, commit string) ([]protocol.Change, error) {
+	return checkout.BaselineChanges(ctx, commit, seedSubject)
+}

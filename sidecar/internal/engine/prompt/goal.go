@@ -44,7 +44,7 @@ func (t Templates) Goal(goal Goal) string { return "\n" + t.Render("goal", goal)
 // the prompt of a resumed session, which has kept the brief that it began with.
 func (t Templates) Amendments(goal Goal) string {
 	if text := t.Render("amendments", goal); text != "\n" {
-		return text + "\n"
+		return "\n" + text
 	}
 	return ""
 }

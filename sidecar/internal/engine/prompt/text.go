@@ -4,14 +4,10 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/words"
 )
-
-// messageChars is how much of a user's message a prompt carries.
-const messageChars = 4000
 
 // header introduces a post: "#7 builder work_done (credit: commit) -> reviewer".
 func header(post protocol.Post) string {
@@ -31,16 +27,6 @@ func header(post protocol.Post) string {
 		text += " -> " + to
 	}
 	return text
-}
-
-// message quotes a user's post whole, or says that it could not.
-func message(post protocol.Post) string {
-	length := utf8.RuneCountInString(post.Text)
-	if length <= messageChars {
-		return words.Quote(post.Text)
-	}
-	return fmt.Sprintf("%s\n(Cut at %d of %d characters; post #%d has it all.)",
-		words.Quote(string([]rune(post.Text)[:messageChars])+"…"), messageChars, length, post.Seq)
 }
 
 // flat puts text on one line.

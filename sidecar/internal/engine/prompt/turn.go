@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"time"
-	"unicode/utf8"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
@@ -14,8 +13,10 @@ import (
 type Turn struct {
 	rules.Speak
 	rules.Unread
-	// Index holds the posts that Unread names, in order.
+	// Index holds the posts that Unread names, and any older ones that the turn is for, in order.
 	Index []protocol.Post
+	// AsksOtherwise is set for a role that may not post a question to the user.
+	AsksOtherwise bool
 	// Unfinished names a merge or the like that is under way.
 	Unfinished string
 	// Now is when it is launched.
@@ -26,7 +27,8 @@ type Turn struct {
 type turnFacts struct {
 	Turn
 	Skipped, SkippedLimit int
-	ReadIsShown           bool
+	Quoted                map[int64]string
+	ReadIsShown, SentBack bool
 	Replies               []rules.Reply
 	OpeningChecks         []protocol.CheckResult
 	Silent, Uncredited    bool
@@ -46,14 +48,19 @@ func (t Templates) Turn(state *rules.State, config protocol.Config, turn Turn) s
 		Silent:    member.Silent > 0,
 		TalkLeft:  config.MaxTalkTurns - state.Talk,
 		TurnsLeft: config.MaxTurns - state.Launches - 1,
-		ReadIsShown: slices.ContainsFunc(turn.Index, func(p protocol.Post) bool {
-			return p.Seq == turn.Read && p.From == protocol.User && utf8.RuneCountInString(p.Text) <= messageChars
-		}),
+		SentBack:  slices.ContainsFunc(turn.Index, func(p protocol.Post) bool { return p.Seq == turn.Read && sendsBack(p) }),
 		Uncredited: slices.ContainsFunc(state.Tail, func(m rules.Move) bool {
 			return m.Seq == member.Spoke && m.Credit == protocol.CreditNone
 		}),
 	}
 	facts.SkippedLimit = min(facts.Skipped, MaxPagePosts)
+	for _, post := range turn.Index {
+		if post.Seq > turn.Cursor && post.Seq <= turn.After {
+			facts.Skipped--
+		}
+	}
+	quoted, cut := turn.quoted()
+	facts.Quoted, facts.ReadIsShown = quoted, !slices.Contains(cut, turn.Read)
 	if state.Checks != nil && state.Checks.Claim == 0 && member.Spoke == 0 {
 		facts.OpeningChecks = state.Checks.Results
 	}

@@ -20,6 +20,9 @@ const (
 	maxPaths = 100
 )
 
+// memoryPath holds the team's reasoning, which a review is not shown.
+const memoryPath = ".autodev/memory.md"
+
 // Templates renders briefs and prompts.
 type Templates struct{ templates prompt.Templates }
 
@@ -46,8 +49,8 @@ func (t Templates) Lane(team protocol.Team, self protocol.Participant, memory st
 	return t.templates.Render("lane.md", briefFacts{Team: team, Self: self, Memory: memory, Task: task})
 }
 
-// LeadNews is the lead's messages, and where the plan stands.
-func (t Templates) LeadNews(unread []protocol.Post, record protocol.LeadView) string {
+// LeadNews is where the plan stands.
+func (t Templates) LeadNews(record protocol.LeadView) string {
 	all := len(record.Lanes)
 	record.Lanes = slices.DeleteFunc(slices.Clone(record.Lanes), func(lane protocol.LaneView) bool {
 		return lane.State == protocol.TaskMerged || lane.State == protocol.TaskDropped
@@ -56,17 +59,16 @@ func (t Templates) LeadNews(unread []protocol.Post, record protocol.LeadView) st
 	record.Lanes = record.Lanes[:min(open, maxLanes)]
 	return t.templates.Render("lead-news.md", struct {
 		protocol.LeadView
-		Unread       []protocol.Post
 		Closed, More int
-	}{record, unread, all - open, open - len(record.Lanes)})
+	}{record, all - open, open - len(record.Lanes)})
 }
 
-// LaneNews is a lane's messages, and for a fresh session the plan that the lane reported.
-func (t Templates) LaneNews(unread []protocol.Post, plan string) string {
-	return t.templates.Render("lane-news.md", struct {
-		Unread []protocol.Post
-		Plan   string
-	}{unread, plan})
+// LaneNews gives a fresh session the plan that the lane reported, if there is one.
+func (t Templates) LaneNews(plan string) string {
+	if plan == "" {
+		return ""
+	}
+	return "\n" + t.templates.Render("lane-news.md", plan)
 }
 
 // Landed is a task that has merged in another repository than the project's.
@@ -97,10 +99,12 @@ type Evidence struct {
 
 // Review lays out the evidence.
 func (t Templates) Review(evidence Evidence) string {
+	evidence.Paths = slices.DeleteFunc(slices.Clone(evidence.Paths), func(path string) bool { return path == memoryPath })
 	more := max(len(evidence.Paths)-maxPaths, 0)
 	evidence.Paths = evidence.Paths[:len(evidence.Paths)-more]
 	return t.templates.Render("review.md", struct {
 		Evidence
-		More int
-	}{evidence, more})
+		More   int
+		Memory string
+	}{evidence, more, memoryPath})
 }

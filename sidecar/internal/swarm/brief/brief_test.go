@@ -18,7 +18,6 @@ func TestWhatASwarmsAgentsAreToldChangesOnlyOnPurpose(t *testing.T) {
 	team := protocol.Team{Goal: "Add CSV export.\nKeep the API.", Config: protocol.DefaultConfig()}
 	team.Config.Checks, team.Config.Repos = []protocol.Check{{Name: "tests", Run: "go test ./..."}}, []string{"../client"}
 	task := protocol.Task{ID: "writer", Brief: "Write csv.Write.", Criteria: []string{"Commas are quoted.", "No rows give only the header."}}
-	unread := []protocol.Post{{Seq: 4, Text: "writer reports:\n> done\n# The plan"}}
 	record := protocol.LeadView{
 		Revision: 1,
 		Lanes: []protocol.LaneView{
@@ -30,14 +29,14 @@ func TestWhatASwarmsAgentsAreToldChangesOnlyOnPurpose(t *testing.T) {
 	briefs := brief.Load()
 	for name, got := range map[string]string{
 		"lead":         briefs.Lead(team, protocol.Participant{Name: "planner", Role: "Hold the bar.\n"}, "`.autodev/memory.md`", 2),
-		"lead-first":   briefs.LeadNews(nil, protocol.LeadView{}),
-		"lead-news":    briefs.LeadNews(unread, record),
+		"lead-first":   briefs.LeadNews(protocol.LeadView{}),
+		"lead-news":    briefs.LeadNews(record),
 		"lane":         briefs.Lane(team, protocol.Participant{Name: "builder", Role: "Build well."}, "`/project/.autodev/memory.md`", task),
-		"lane-news":    briefs.LaneNews(unread, "plan ready\n1. Quote fields."),
+		"lane-news":    briefs.LaneNews("plan ready\n1. Quote fields."),
 		"audit-news":   briefs.AuditNews([]brief.Landed{{Task: "sdk", Dir: "/client", Commit: "abc123"}}),
 		"review-brief": briefs.ReviewBrief(team, task),
 		"review": briefs.Review(brief.Evidence{
-			Base: "abc123", Paths: []string{"csv.go", "odd\nname"}, Checks: []protocol.CheckResult{{Name: "tests", Log: "/logs/1.log"}}, Second: true,
+			Base: "abc123", Paths: []string{".autodev/memory.md", "csv.go", "odd\nname"}, Checks: []protocol.CheckResult{{Name: "tests", Log: "/logs/1.log"}}, Second: true,
 		}),
 	} {
 		path := filepath.Join("testdata", name+".golden")

@@ -35,6 +35,8 @@ type Link struct {
 	ID, Name string
 	Shared   bool
 	Log      *acts.Log
+	// Origin is the commit at which the run began on this machine.
+	Origin string
 
 	// Clone is set only on a worker. It is the owner's clone, and workerPool the accounts that they offer.
 	Clone      string

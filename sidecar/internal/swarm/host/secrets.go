@@ -10,7 +10,7 @@ import (
 // maskAct returns an act with no secret in its prose. Commands are run, or approved,
 // word for word, so one that holds a secret is refused before it comes this far.
 func maskAct(known *secret.Known, act protocol.Act) protocol.Act {
-	known.MaskAll(&act.Report)
+	known.MaskAll(&act.Report, &act.Summary)
 	letter := func(l *protocol.Letter) { known.MaskAll(&l.Text, &l.Assumption) }
 	secret.Edit(&act.Notify, letter)
 	secret.Edit(&act.Ask, letter)

@@ -33,7 +33,7 @@ func (m *try) review(ctx context.Context, l *ledger.Ledger, shell workspace.Shel
 	options.Run = m.Run.Lane(m.Task)
 	job := engine.Job{
 		Team: team, Workspace: engine.Workspace{Dir: m.scratch.Dir, Env: m.Workspaces.Variables(m.task, m.port)},
-		Policy: m.Policy(team.Config, true), Granted: m.Granted(), Budget: meter.Budget,
+		Policy: m.Policy(team.Config, true), Granted: m.Granted(), Corrections: m.Corrections, Budget: meter.Budget,
 	}
 	role := engine.Role{
 		Name: protocol.RoleReview, Dir: m.scratch.Dir, Files: protocol.Snapshot{Head: m.Result},

@@ -92,7 +92,10 @@ func (s *State) applyHandoff(a protocol.Act) {
 }
 
 func (s *State) admitDone(a *protocol.Act) error {
-	switch t := s.byID[a.From]; {
+	t := s.byID[a.From]
+	_, denied := s.Denied(s.MergeAction(t.ID))
+	a.Queue = a.Queue && !t.Hold && !denied
+	switch {
 	case !s.workable(t):
 		return fmt.Errorf("%s is %s, so it cannot be done now; post wait", t.ID, s.stateOf(t))
 	case s.Wakes(t.ID):
@@ -105,7 +108,10 @@ func (s *State) applyDone(a protocol.Act) {
 	t := s.byID[a.From]
 	t.phase, t.Commit = done, a.Done
 	s.closeAsks(t.ID)
-	s.report(t, "done", true)
+	s.report(t, strings.TrimSpace("done\n"+a.Summary), !a.Queue)
+	if a.Queue {
+		s.enqueue(t)
+	}
 	s.mark(protocol.MarkDone, t.ID, "done at %.12s", a.Done)
 }
 

@@ -38,6 +38,9 @@ type Merge struct {
 // maxRebuilds is how often a merge that goes stale is built again before the user is asked.
 const maxRebuilds = 4
 
+// ErrQueued turns away the merge of a task that has joined the queue already. It is no fault of the lead's.
+var ErrQueued = errors.New("it needs no call to merge")
+
 // MergeAction is what a gate calls the merge of a task.
 func (s *State) MergeAction(task string) string {
 	if s.Team.Config.MergeVia == protocol.MergePR {
@@ -52,8 +55,10 @@ func (s *State) admitMerge(a *protocol.Act) error {
 		return err
 	}
 	a.Merge = t.ID
-	if state := s.stateOf(t); state != protocol.TaskDone {
-		return fmt.Errorf("%s is %s, and only a task that is done can be merged; post wait, and its report wakes you", t.ID, state)
+	if state := s.stateOf(t); t.phase >= queued {
+		return fmt.Errorf("%s is %s, so %w", t.ID, state, ErrQueued)
+	} else if state != protocol.TaskDone {
+		return fmt.Errorf("%s is %s, and only a task that is done can be merged; post wait, and a message wakes you when there is something to decide", t.ID, state)
 	}
 	if ruling, denied := s.Denied(s.MergeAction(t.ID)); denied {
 		return fmt.Errorf("merging %s was denied by %s, and stays denied; leave it out of the plan, or ask the user with a gate whose action is %q", t.ID, ruling.By, ruling.Action)
@@ -61,9 +66,11 @@ func (s *State) admitMerge(a *protocol.Act) error {
 	return nil
 }
 
-func (s *State) applyMerge(a protocol.Act) {
-	s.byID[a.Merge].phase = queued
-	s.Queue = append(s.Queue, a.Merge)
+func (s *State) applyMerge(a protocol.Act) { s.enqueue(s.byID[a.Merge]) }
+
+func (s *State) enqueue(t *Task) {
+	t.phase = queued
+	s.Queue = append(s.Queue, t.ID)
 }
 
 // gated reports whether a queued task still lacks the approval to open its pull request.

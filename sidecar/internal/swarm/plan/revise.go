@@ -44,7 +44,11 @@ func (s *State) applyPlan(a protocol.Act) {
 	s.Revision++
 	var added, changed, dropped []string
 	for _, task := range a.Plan.Tasks {
-		switch t := s.byID[task.ID]; {
+		t := s.byID[task.ID]
+		if t != nil && t.Hold != task.Hold { // That alone gives its lane nothing new to do.
+			t.Hold, changed = task.Hold, append(changed, t.ID)
+		}
+		switch {
 		case t == nil:
 			t = &Task{Task: task}
 			s.Tasks, s.byID[t.ID], s.mail[t.ID] = append(s.Tasks, t), t, &mailbox{}
@@ -73,7 +77,7 @@ func (s *State) applyPlan(a protocol.Act) {
 	}
 	s.withdrawShortage()
 	var news []string
-	for _, part := range []string{naming("adds", added), naming("changes", changed), naming("drops", dropped)} {
+	for _, part := range []string{naming("adds", added), naming("changes", slices.Compact(changed)), naming("drops", dropped)} {
 		if part != "" {
 			news = append(news, part)
 		}
@@ -113,7 +117,7 @@ func (s *State) Unfinished() error {
 	if len(left) == 0 {
 		return nil
 	}
-	return fmt.Errorf("the plan is not finished: %s; merge what is done, and wait for the rest or leave it out of the plan", list(left))
+	return fmt.Errorf("the plan is not finished: %s; merge what is held, and wait for the rest or leave it out of the plan", list(left))
 }
 
 // list joins the first few names.

@@ -238,7 +238,7 @@ func (w *world) laneTurn(lane plan.Assignment, mishap int) {
 	case mishap > 10:
 		return
 	default:
-		act.Done = "commit"
+		act.Done, act.Queue = "commit", w.state.Seq%2 == 0
 	}
 	_ = w.try(act)
 }

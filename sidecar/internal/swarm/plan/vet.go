@@ -55,7 +55,7 @@ func (s *State) vetPlan(typed []protocol.Task) ([]protocol.Task, error) {
 }
 
 func tidy(typed protocol.Task) protocol.Task {
-	task := protocol.Task{ID: address(typed.ID), Brief: strings.TrimSpace(typed.Brief), Repo: strings.TrimSpace(typed.Repo), Long: typed.Long}
+	task := protocol.Task{ID: address(typed.ID), Brief: strings.TrimSpace(typed.Brief), Repo: strings.TrimSpace(typed.Repo), Long: typed.Long, Hold: typed.Hold}
 	for _, criterion := range typed.Criteria {
 		if criterion = strings.TrimSpace(criterion); criterion != "" {
 			task.Criteria = append(task.Criteria, criterion)
