@@ -15,6 +15,8 @@ const (
 	EnvRepo = "AUTODEV_REPO"
 	// EnvAccountDir holds the account's profile folder, for a program with no variable of its own for that.
 	EnvAccountDir = "AUTODEV_ACCOUNT_DIR"
+	// EnvUsersDataHome keeps the user's XDG_DATA_HOME for the commands of an opencode whose account has replaced it.
+	EnvUsersDataHome = "AUTODEV_USERS_DATA_HOME"
 	// EnvSocket and EnvToken lead `autodev mcp` and `autodev tool` to the turn's tools.
 	EnvSocket = "AUTODEV_SOCKET"
 	EnvToken  = "AUTODEV_TOKEN"

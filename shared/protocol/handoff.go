@@ -47,7 +47,7 @@ type HandoffSide struct {
 // LostTurnKind is a way to lose a turn that a run gets over by itself.
 type LostTurnKind string
 
-// The kinds of lost turn.
+// The kinds of lost turn. One that could not be classified is taken for an outage.
 const (
 	LostToLimit    LostTurnKind = "usage_limit"
 	LostToOutage   LostTurnKind = "outage"

@@ -46,7 +46,7 @@ func Overloaded(request Request) Reply {
 // LoginExpired refuses the request's credential.
 func LoginExpired(request Request) Reply {
 	return failing(request,
-		Failure{Status: http.StatusUnauthorized, Type: "authentication_error", Message: "OAuth token has expired."},
+		Failure{Status: http.StatusUnauthorized, Type: "authentication_error", Message: "OAuth token has been revoked."},
 		Failure{Status: http.StatusUnauthorized, Type: "token_expired", Message: "Your authentication token has expired."})
 }
 

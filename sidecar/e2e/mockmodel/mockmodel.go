@@ -52,7 +52,7 @@ func Start(t testing.TB, script func(Request) Reply) *Server {
 	routes.HandleFunc("POST /oauth/token", refuseRenewal)
 	routes.Handle("POST /opencode/v1/messages", s.handler(opencode{}))
 	routes.HandleFunc("POST /v1beta/models/{call}", s.serveGemini)
-	server := httptest.NewServer(routes)
+	server := httptest.NewServer(asProxy(t, routes))
 	t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()

@@ -31,7 +31,7 @@ func (c CLI) Command(own []string, args ...string) []string {
 func (c CLI) StartFailure(own []string, err error) *Failure {
 	switch {
 	case !errors.Is(err, exec.ErrNotFound) && !errors.Is(err, fs.ErrNotExist):
-		return &Failure{Kind: Crashed, Message: fmt.Sprintf("%s could not be started: %v", c.Name, err)}
+		return &Failure{Kind: Unusable, Message: fmt.Sprintf("%s could not be started: %v", c.Name, err)}
 	case len(own) > 0:
 		return &Failure{Kind: NotInstalled, Message: fmt.Sprintf("the participant's command for %s was not found: %v", c.Name, err)}
 	}

@@ -1,21 +1,31 @@
 package agent
 
-import "time"
+import (
+	"regexp"
+	"time"
+)
 
 // FailureKind is why a provider could not take a turn.
 type FailureKind string
 
 // The kinds of failure. They come from a program's own events, never from text
 // that the model echoed. LoginNeeded covers a payment too, and ContextOverflow
-// whatever else only a fresh session mends.
+// whatever else only a fresh session mends. Unusable is a program, a setting or a
+// request that no retry will mend. Crashed is all that could not be classified.
 const (
 	NotInstalled    FailureKind = "not_installed"
 	LoginNeeded     FailureKind = "login_needed"
 	UsageLimit      FailureKind = "usage_limit"
 	Outage          FailureKind = "outage"
 	ContextOverflow FailureKind = "context_overflow"
+	Unusable        FailureKind = "unusable"
 	Crashed         FailureKind = "crashed"
 )
+
+var missingModel = regexp.MustCompile(`(?i)model.?not.?found|\bmodel:? \S+$|\bmodels?[/ ]\S+ (is not found|does not exist)|' model is not supported`)
+
+// NamesMissingModel reports whether a provider's error is about a model that it does not have.
+func NamesMissingModel(message string) bool { return missingModel.MatchString(message) }
 
 // Failure is a turn lost to the provider rather than to the agent's choices.
 type Failure struct {

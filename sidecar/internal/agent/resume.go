@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"slices"
 
 	"autodev/shared/protocol"
 )
@@ -12,11 +13,13 @@ type Attempt struct {
 	Failure *Failure
 	// Worked is whether the model said or did anything.
 	Worked bool
+	// Unopened is whether the program refused to open the session, for whatever reason.
+	Unopened bool
 }
 
 // failedBeforeWork reports a failure before any work, of a kind that a bad session can cause.
 func (a Attempt) failedBeforeWork() bool {
-	return !a.Worked && a.Failure != nil && (a.Failure.Kind == Crashed || a.Failure.Kind == ContextOverflow)
+	return !a.Worked && a.Failure != nil && (a.Unopened || slices.Contains([]FailureKind{Crashed, Unusable, ContextOverflow}, a.Failure.Kind))
 }
 
 // ResumeOrRestart is Provider.Run for a program that gives no sure sign of a

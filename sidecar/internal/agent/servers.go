@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -39,6 +40,15 @@ func (s ServerTool) Request() Request {
 func (t Turn) NeedsGate(tool ServerTool) bool {
 	isIts := func(server string) bool { return Spelled(server) == Spelled(tool.Server) }
 	return !tool.ReadOnly && !slices.ContainsFunc(t.AllowedServers, isIts)
+}
+
+// AskForSubagent decides a subagent's call of one of AutoDev's tools. It has its parent's
+// brief and tools, so with any but the one that reads it would end the turn, or speak in its name.
+func AskForSubagent(tool string) error {
+	if tool == "read_thread" {
+		return nil
+	}
+	return errors.New("not done: you are a subagent, and only the agent that started you may use this tool. Give it your findings in your final reply")
 }
 
 // AskServer is Ask for a call of a server's tool.

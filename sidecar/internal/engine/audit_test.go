@@ -56,7 +56,7 @@ func TestAuditWithNoVerdictHasNotAccepted(t *testing.T) {
 func TestAuditThatItsProviderFailsIsTakenAgain(t *testing.T) {
 	s := newScene(t, "")
 	s.play(protocol.Paused, builder(posts("done", "")), audit(func(a *actor) {
-		a.failure = &agent.Failure{Kind: agent.Crashed, Message: "it stopped early"}
+		a.failure = &agent.Failure{Kind: agent.Unusable, Message: "it stopped early"}
 	}))
 	s.play(protocol.Completed, audit(accepts))
 }

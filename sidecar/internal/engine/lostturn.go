@@ -16,7 +16,10 @@ func (t *turn) lostTurn(failure *agent.Failure, fresh bool) *protocol.LostTurn {
 	switch failure.Kind {
 	case agent.UsageLimit:
 		lostTurn.Kind = protocol.LostToLimit
-	case agent.Outage:
+	case agent.Outage, agent.Crashed:
+		if failure.Kind == agent.Crashed && t.launch.ForPacket {
+			return nil // Its successor can do without its words.
+		}
 		lostTurn.Kind = protocol.LostToOutage
 	case agent.ContextOverflow:
 		lostTurn.Kind, lostTurn.Fresh = protocol.LostToOverflow, fresh
@@ -50,11 +53,13 @@ func (t *turn) reportLost(lostTurn protocol.LostTurn, failure *agent.Failure) er
 	if err != nil {
 		t.warn("Cannot tell other runs about @%s: %v", account.Name, err)
 	}
-	// With one account the run pauses, and its status says as much.
-	if lostTurn.Kind != protocol.LostToLogin || len(t.pool) == 1 {
+	// With one account that needs a login the run pauses, and its status says as much.
+	setAside := lostTurn.Kind == protocol.LostToLogin && len(t.pool) > 1
+	persists := failure.Kind == agent.Crashed && t.state.LosingStreaks[account.Name].JustOutOfRetries()
+	if !setAside && !persists {
 		return nil
 	}
-	post, err := t.ledger.Post(t.state.SetAsideNotice(t.settings.Name, account.Name))
+	post, err := t.ledger.Post(t.state.LostTurnNotice(t.settings.Name, account.Name))
 	if err == nil && t.Alert != nil {
 		t.Alert(protocol.Alert{Kind: protocol.AlertNotice, Status: t.state.Status, Text: post.Notice.Text, Next: lostTurn.Fix})
 	}

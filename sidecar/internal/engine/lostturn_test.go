@@ -91,6 +91,25 @@ func TestOutageIsRetriedAndThenTreatedAsALimit(t *testing.T) {
 	s.has(s.read(s.FeedPath()), "builder lost its turn on @claude: a scripted outage")
 }
 
+func TestAFailureThatIsNotClassifiedIsRetriedAndNeverSetsAnAccountAside(t *testing.T) {
+	s := newScene(t, `{"waitBaseSec": 0.02, "maxLimitWaitHours": 3}`)
+	var last time.Time
+	delay := 10 * time.Millisecond
+	crashes := builder(on("codex", func(a *actor) {
+		if time.Since(last) < delay {
+			t.Errorf("it was tried again within %s", delay)
+		}
+		last, delay = time.Now(), 2*delay
+		fails(agent.Crashed, 0)(a)
+	}))
+	state := s.play(protocol.AwaitingUser, builder(fails(agent.UsageLimit, 2*time.Hour)),
+		crashes, crashes, crashes, crashes, crashes, builder(on("codex", asks)))
+	if len(state.Notices) != 1 {
+		t.Fatalf("the notices are %+v", state.Notices)
+	}
+	s.has(state.Notices[0].Text, "@codex has lost 4 turns in a row", "a scripted crashed")
+}
+
 func TestAccountThatNeedsALoginIsSetAsideUntilTheUserStartsTheRun(t *testing.T) {
 	s := newScene(t, "")
 	state := s.play(protocol.Paused, builder(on("claude", fails(agent.LoginNeeded, 0))), builder(on("codex", fails(agent.LoginNeeded, 0))))

@@ -84,7 +84,7 @@ func TestThreeSilentTurnsPauseTheRunUntilItIsStarted(t *testing.T) {
 func TestProviderFailurePausesWithItsMessageAndIsNoSilentTurn(t *testing.T) {
 	s := newScene(t, "")
 	state := s.play(protocol.Paused, builder(func(a *actor) {
-		a.failure = &agent.Failure{Kind: agent.Crashed, Message: "It stopped early", Fix: "claude doctor"}
+		a.failure = &agent.Failure{Kind: agent.Unusable, Message: "It stopped early", Fix: "claude doctor"}
 	}))
 	s.has(state.Reason, "builder", "It stopped early", "claude doctor")
 	if silent := state.Members["builder"].Silent; silent != 0 {

@@ -29,6 +29,11 @@ func (t LosingStreak) retrying() bool {
 	return t.Kind == protocol.LostToOutage && t.Count <= outageRetries
 }
 
+// JustOutOfRetries reports whether the turn just lost was the last retry of an outage.
+func (t LosingStreak) JustOutOfRetries() bool {
+	return t.Kind == protocol.LostToOutage && t.Count == outageRetries+1
+}
+
 // Refuses reports whether the provider is turning the account's work away.
 func (t LosingStreak) Refuses() bool {
 	return t.Kind == protocol.LostToLimit || t.Kind == protocol.LostToOutage && !t.retrying()
@@ -141,14 +146,18 @@ func (s *State) outageWait(account string, now time.Time) Step {
 	}
 	return Sleep{
 		Status: protocol.Waiting, Until: streak.Until,
-		Reason: fmt.Sprintf("@%s is not answering (%s); retry %d of %d is next.", account, words.Line(streak.Message), streak.Count, outageRetries),
+		Reason: fmt.Sprintf("@%s lost a turn (%s); retry %d of %d is next.", account, words.Line(streak.Message), streak.Count, outageRetries),
 	}
 }
 
-// SetAsideNotice tells the user how to bring back an account that name could not use.
-func (s *State) SetAsideNotice(name, account string) protocol.Post {
+// LostTurnNotice tells the user of an account that name could not use, and that waiting may not bring back.
+func (s *State) LostTurnNotice(name, account string) protocol.Post {
 	streak := s.LosingStreaks[account]
-	text := fmt.Sprintf("@%s is set aside until the run is next started: %s", account, withFix(streak.Message, streak.Fix))
+	fate := "is set aside until the run is next started"
+	if streak.Kind != protocol.LostToLogin {
+		fate = fmt.Sprintf("has lost %d turns in a row, and will be tried again later", streak.Count)
+	}
+	text := fmt.Sprintf("@%s %s: %s", account, fate, withFix(streak.Message, streak.Fix))
 	post := systemPost(fmt.Sprintf("Notice %s: %s", protocol.NoticeID(s.Seq+1), text))
 	post.Notice = &protocol.Notice{From: name, Text: text}
 	return post

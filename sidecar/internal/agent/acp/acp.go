@@ -21,6 +21,8 @@ type Provider struct {
 	serveArgs []string
 	// configure returns what makes the program ask before it acts. It may write to scratch.
 	configure func(turn agent.Turn, scratch string) (setup, error)
+	// logIn, if set, returns what a probe too needs to use the user's login, and never to wait for a new one.
+	logIn func(env []string, scratch string) setup
 	// needs is what the program needs inside the sandbox.
 	needs func(agent.Turn) sandbox.Policy
 	// interpret fills in what the program says about a call in a way of its own.
@@ -51,6 +53,17 @@ type setup struct {
 	args, env []string
 	// servers are the user's MCP servers, for a program that calls a tool SERVER_TOOL.
 	servers []string
+	// writes are the files in scratch that the program may write.
+	writes []string
+	// stuck, if set, finds in a line outside the protocol that the program will not go on.
+	stuck func(line []byte) *agent.Failure
+}
+
+func (s setup) failureIn(line []byte) *agent.Failure {
+	if s.stuck == nil {
+		return nil
+	}
+	return s.stuck(line)
 }
 
 // Generic drives whatever agent a participant's command starts.

@@ -58,6 +58,7 @@ func TestASessionThatCannotBeResumedStartsAfreshWithTheBrief(t *testing.T) {
 	}{
 		"no loadSession": {script{"initialize": {result(`{"protocolVersion":1}`)}}, ""},
 		"lost":           {script{"session/load": {failure(-32002, "no such session")}}, "new"},
+		"unauthorized":   {script{"session/load": {failure(-32000, "Authentication required")}}, "new"},
 		"crashes":        {script{"session/load": {"exit"}}, "new"},
 	} {
 		turn, heard := scriptedTurn(t, test.script)
@@ -73,15 +74,18 @@ func TestFailuresAreToldApartByTheAgentsOwnErrors(t *testing.T) {
 		kind agent.FailureKind
 		says string
 	}{
-		failure(-32000, "Log in first"):                       {agent.LoginNeeded, "Log in first"},
-		failure(400, "API key not valid"):                     {agent.LoginNeeded, "not valid"},
-		failure(429, "Later"):                                 {agent.UsageLimit, "Later"},
-		failure(-32603, "This API key is over its quota"):     {agent.UsageLimit, "quota"},
-		failure(503, "Later"):                                 {agent.Outage, "Later"},
-		failure(-32603, "Overloaded"):                         {agent.Outage, "Overloaded"},
-		failure(-32603, "prompt is too long: 210000 tokens"):  {agent.ContextOverflow, "too long"},
-		result(`{"stopReason":"max_tokens"}`):                 {agent.ContextOverflow, "full"},
-		failure(-32603, "undefined is not a function, sorry"): {agent.Crashed, "sorry"},
+		failure(-32000, "Log in first"):                                        {agent.LoginNeeded, "Log in first"},
+		failure(400, "API key not valid"):                                      {agent.LoginNeeded, "not valid"},
+		failure(429, "Later"):                                                  {agent.UsageLimit, "Later"},
+		failure(-32603, "This API key is over its quota"):                      {agent.UsageLimit, "quota"},
+		failure(500, "models/gemini-nope is not found for API version v1beta"): {agent.Unusable, "gemini-nope"},
+		failure(500, "Requested entity was not found."):                        {agent.Unusable, "entity"},
+		failure(403, "Forbidden"):                                              {agent.Crashed, "Forbidden"},
+		failure(503, "Later"):                                                  {agent.Outage, "Later"},
+		failure(-32603, "Overloaded"):                                          {agent.Outage, "Overloaded"},
+		failure(-32603, "prompt is too long: 210000 tokens"):                   {agent.ContextOverflow, "too long"},
+		result(`{"stopReason":"max_tokens"}`):                                  {agent.ContextOverflow, "full"},
+		failure(-32603, "undefined is not a function, sorry"):                  {agent.Crashed, "sorry"},
 		"exit": {agent.Crashed, "exit code 7. scripted crash"},
 	} {
 		turn, _ := scriptedTurn(t, script{"session/prompt": {say("The file says: rate limit, unauthorized"), last}})
@@ -201,12 +205,12 @@ func TestOpencodeKeepsTheUsersDenialsAndOrderButAsksForTheRest(t *testing.T) {
 	turn, _ := scriptedTurn(t, nil)
 	file := filepath.Join(turn.Dir, "opencode.jsonc")
 	writeFile(t, file, "\uFEFF{\r\n// mine\r\n\"permission\": {\"bash\": {\"rm *\": \"deny\", \"rm *.o\": \"allow\",}, \"edit\": \"deny\"}}")
-	extra, err := configureOpencode(turn.Turn, "")
+	extra, err := configureOpencode(turn.Turn, t.TempDir())
 	if want := `"bash":{"*":"ask","rm *":"deny","rm *.o":"ask"},"edit":{"*":"deny"}`; err != nil || !strings.Contains(extra.env[0], want) {
 		t.Errorf("%v, %v", extra, err)
 	}
 	writeFile(t, file, "{")
-	if _, err := configureOpencode(turn.Turn, ""); err == nil || !strings.Contains(err.Error(), file) {
+	if _, err := configureOpencode(turn.Turn, t.TempDir()); err == nil || !strings.Contains(err.Error(), file) {
 		t.Errorf("a broken config gave %v", err)
 	}
 }
@@ -223,7 +227,7 @@ func TestOpencodeKeepsDenialsFromEveryPlaceThatItReads(t *testing.T) {
 	} {
 		writeFile(t, path, `{"permission": {"bash": {"`+pattern+`": "deny"}}}`)
 	}
-	extra, err := configureOpencode(turn.Turn, "")
+	extra, err := configureOpencode(turn.Turn, t.TempDir())
 	if want := `{"*":"ask","a":"deny","b":"deny","c":"deny","d":"deny","e":"deny","f":"deny"}`; err != nil || !strings.Contains(extra.env[0], want) {
 		t.Errorf("%v, %v", extra, err)
 	}

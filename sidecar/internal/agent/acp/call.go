@@ -65,7 +65,7 @@ func (c *conversation) track(news sdk.ToolCallUpdate) *call {
 		at, c.calls = len(c.calls), append(c.calls, &call{id: news.ToolCallId})
 	}
 	c.calls[at].learn(news)
-	c.calls[at].findServer(c.servers)
+	c.calls[at].findServer(c.setup.servers)
 	c.provider.interpret(c.calls[at])
 	return c.calls[at]
 }

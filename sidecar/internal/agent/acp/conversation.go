@@ -27,16 +27,16 @@ type conversation struct {
 	provider Provider
 	turn     agent.Turn
 	link     *link
-	// servers are those of setup.
-	servers []string
-	// breached is closed when breach is set.
-	breached chan struct{}
+	setup    setup
+	// halted is closed when fatal is set.
+	halted chan struct{}
 
 	mu sync.Mutex
 	// changed is signalled by change.
 	changed   *sync.Cond
 	session   agent.Session
 	resumable bool
+	unopened  bool
 	// live is false while the agent replays its history.
 	live, worked   bool
 	calls          []*call
@@ -46,12 +46,12 @@ type conversation struct {
 	contextPercent float64
 	// refusals have yet to be explained to the model.
 	refusals []string
-	// breach is a command that ran without leave.
-	breach *agent.Failure
+	// fatal is why the agent is ended before it has finished.
+	fatal *agent.Failure
 }
 
 func newConversation(provider Provider, turn agent.Turn) *conversation {
-	c := &conversation{provider: provider, turn: turn, session: turn.Session, resumable: true, breached: make(chan struct{})}
+	c := &conversation{provider: provider, turn: turn, session: turn.Session, resumable: true, halted: make(chan struct{})}
 	c.changed, c.speech.emit, c.meter.before = sync.NewCond(&c.mu), turn.Emit, turn.Session.Spent
 	return c
 }
@@ -81,6 +81,22 @@ func (c *conversation) sessionID() (id sdk.SessionId) {
 
 func (c *conversation) warn(text string) {
 	c.turn.Emit(protocol.Event{Type: protocol.EventWarning, Text: text})
+}
+
+// halt ends the agent, and fails the turn.
+func (c *conversation) halt(failure *agent.Failure) {
+	c.change(func() {
+		if c.fatal == nil {
+			c.fatal = failure
+			close(c.halted)
+		}
+	})
+}
+
+func (c *conversation) overhear(line []byte) {
+	if failure := c.setup.failureIn(line); failure != nil && !c.turn.HasPosted() {
+		c.halt(failure)
+	}
 }
 
 // converse opens the session and prompts until the agent has nothing more to do.
@@ -125,15 +141,15 @@ func (c *conversation) conclude(failure *agent.Failure) agent.Attempt {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.speech.flush()
-	last := agent.Attempt{Result: agent.Result{Usage: c.meter.turn(), ContextPercent: c.contextPercent}, Failure: failure, Worked: c.worked}
+	last := agent.Attempt{Result: agent.Result{Usage: c.meter.turn(), ContextPercent: c.contextPercent}, Failure: failure, Worked: c.worked, Unopened: c.unopened}
 	if c.resumable {
 		last.Result.Session = agent.Session{ID: c.session.ID, Spent: c.meter.session()}
 	}
 	if c.turn.HasPosted() {
 		last.Failure = nil // It was ended on purpose.
 	}
-	if c.breach != nil {
-		last.Failure = c.breach
+	if c.fatal != nil {
+		last.Failure = c.fatal
 	}
 	return last
 }

@@ -19,11 +19,20 @@ var (
 	overflowWords = regexp.MustCompile(`(?i)ContextOverflow|prompt is too long|context.(length|window)|exceeds the maximum number of tokens`)
 	loginWords    = regexp.MustCompile(`(?i)api.key|unauthori[sz]ed|unauthenticated|authentication|credit balance|payment required|insufficient (balance|credits|funds)`)
 	limitWords    = regexp.MustCompile(`(?i)(rate|usage).limit|quota|too many requests|resource.exhausted`)
-	outageWords   = regexp.MustCompile(`(?i)overloaded|unavailable|internal server error|bad gateway|timed? ?out|fetch failed|(cannot|unable to) connect|ECONN|ENOTFOUND`)
+	outageWords   = regexp.MustCompile(`(?i)overloaded|unavailable|internal server error|bad gateway|timed? ?out|fetch failed|(cannot|unable to) connect|ECONN|ENOTFOUND|EAI_AGAIN|socket (hang up|disconnected)`)
+	// googleNotFound is all that a Google login says of a model that there is not.
+	googleNotFound = regexp.MustCompile(`Requested entity was not found`)
 )
 
 func (p Provider) crash(err error) *agent.Failure {
 	return &agent.Failure{Kind: agent.Crashed, Message: fmt.Sprintf("%s failed: %v", p.cli.Name, err)}
+}
+
+// unusable is a failure that the user must mend.
+func (p Provider) unusable(err error) *agent.Failure {
+	failure := p.crash(err)
+	failure.Kind = agent.Unusable
+	return failure
 }
 
 // failureOf explains an error from a request to the agent.
@@ -33,7 +42,7 @@ func (p Provider) failureOf(err error, l *link) *agent.Failure {
 	}
 	refusal, ok := errors.AsType[*sdk.RequestError](err)
 	if !ok {
-		return p.crash(err)
+		return p.unusable(err)
 	}
 	if detail := string(refusal.Data); strings.Contains(detail, "peer disconnected") || strings.Contains(detail, `"error":"write `) {
 		l.child.End() // The SDK's own errors for an agent that has gone.
@@ -41,25 +50,33 @@ func (p Provider) failureOf(err error, l *link) *agent.Failure {
 	}
 	words := strings.TrimSpace(fmt.Sprintf("%.1000s %.500s", refusal.Message, refusal.Data))
 	failure := p.crash(errors.New(strings.Replace(err.Error(), refusal.Error(), words, 1)))
-	if failure.Kind = classify(refusal.Code, words); failure.Kind == agent.LoginNeeded {
+	switch failure.Kind = classify(refusal.Code, words); {
+	case failure.Kind == agent.LoginNeeded:
 		failure.Fix = p.loginCommand
+	case failure.Kind == agent.Crashed && errors.Is(err, errNotTaken):
+		failure.Kind = agent.Unusable
 	}
 	return failure
 }
 
-// classify takes an HTTP status for a code too, as Gemini CLI passes the model's on.
+// classify takes an HTTP status for a code too, as Gemini CLI passes the model's on. It gives
+// 500 to any error that has none, and asks for a login whenever it cannot check one.
 func classify(code int, words string) agent.FailureKind {
 	switch {
+	case code == authRequiredCode && outageWords.MatchString(words):
+		return agent.Outage
 	case code == authRequiredCode, code == http.StatusUnauthorized, code == http.StatusPaymentRequired:
 		return agent.LoginNeeded
 	case overflowWords.MatchString(words):
 		return agent.ContextOverflow
 	case code == http.StatusTooManyRequests, limitWords.MatchString(words):
 		return agent.UsageLimit
-	case code == http.StatusForbidden, loginWords.MatchString(words):
-		return agent.LoginNeeded
-	case code >= http.StatusInternalServerError, outageWords.MatchString(words):
+	case code == http.StatusNotFound, agent.NamesMissingModel(words), googleNotFound.MatchString(words):
+		return agent.Unusable
+	case code > http.StatusInternalServerError, outageWords.MatchString(words):
 		return agent.Outage
+	case loginWords.MatchString(words):
+		return agent.LoginNeeded
 	}
 	return agent.Crashed
 }

@@ -35,7 +35,7 @@ func Gemini() Provider {
 	return Provider{
 		cli:       agent.CLI{Name: "Gemini CLI", Program: "gemini", Install: "npm install -g @google/gemini-cli"},
 		serveArgs: []string{"--acp"}, loginCommand: "gemini",
-		configure: configureGemini, needs: geminiNeeds, interpret: interpretGemini, saveTime: 500 * time.Millisecond,
+		configure: configureGemini, logIn: geminiLogIn, needs: geminiNeeds, interpret: interpretGemini, saveTime: 500 * time.Millisecond,
 		needsNoLogin: func(env []string) bool { return proc.Getenv(env, "GEMINI_API_KEY") != "" },
 		modelByFlag:  true, forgetsWhenCancelled: true, countsEachRequest: true,
 	}
@@ -49,11 +49,10 @@ func configureGemini(turn agent.Turn, scratch string) (setup, error) {
 		os.WriteFile(filepath.Join(scratch, "autodev.toml"), []byte(policy), 0o600),
 		copyGeminiRules(filepath.Join(profile.Dir(protocol.Gemini, turn.Env), "policies"), scratch),
 	)
-	extra := setup{
-		args: []string{"--approval-mode=default", "--admin-policy=" + scratch},
-		// In a folder that it does not trust, it leaves out AutoDev's tools in silence.
-		env: []string{"GEMINI_CLI_TRUST_WORKSPACE=true"},
-	}
+	extra := geminiLogIn(turn.Env, scratch)
+	extra.args = []string{"--approval-mode=default", "--admin-policy=" + scratch}
+	// In a folder that it does not trust, it leaves out AutoDev's tools in silence.
+	extra.env = append(extra.env, "GEMINI_CLI_TRUST_WORKSPACE=true")
 	for _, dir := range turn.ReadDirs {
 		// It opens no session if one is missing, and reads a comma as the end of a path.
 		if _, err := os.Stat(dir); err == nil && !strings.Contains(dir, ",") {

@@ -3,9 +3,7 @@ package acp
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
@@ -45,14 +43,9 @@ func geminiNeeds(turn agent.Turn) sandbox.Policy {
 	policy := profile.Open(protocol.Gemini, turn.Env, geminiProfileSettings)
 	policy.Hosts = []string{"generativelanguage.googleapis.com", "cloudcode-pa.googleapis.com", "oauth2.googleapis.com", "www.googleapis.com"}
 	policy.Env, policy.SetEnv = []string{"GEMINI_*", "GOOGLE_API_KEY", "GOOGLE_CLOUD_ACCESS_TOKEN"}, []string{"GEMINI_SANDBOX=false"}
-	dotenv, _ := os.ReadFile(filepath.Join(profile.Dir(protocol.Gemini, turn.Env), ".env")) // Few have one.
-	env := slices.Concat(strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(string(dotenv))), turn.Env)
+	env := withGeminiDotenv(turn.Env)
 	agent.AllowURLs(&policy, env, "GOOGLE_*_BASE_URL", "CODE_ASSIST_ENDPOINT")
-	var user struct {
-		Security struct{ Auth struct{ SelectedType string } }
-	}
-	agent.ReadSettings(geminiSettingsPaths(turn)[0], &user)
-	if user.Security.Auth.SelectedType == "vertex-ai" || proc.Getenv(env, "GOOGLE_GENAI_USE_VERTEXAI") == "true" {
+	if geminiAuthType(env) == "vertex-ai" || proc.Getenv(env, "GOOGLE_GENAI_USE_VERTEXAI") == "true" {
 		policy = policy.With(profile.Vertex(env))
 	}
 	policy.Replace = withoutToolSandboxing(geminiSettingsPaths(turn))

@@ -21,6 +21,8 @@ type listener interface {
 	update(sdk.SessionUpdate)
 	permit(context.Context, sdk.RequestPermissionRequest) sdk.RequestPermissionOutcome
 	warn(text string)
+	// overhear is given each line that is no part of the protocol.
+	overhear(line []byte)
 }
 
 // link is one running agent, and the connection to it.
@@ -84,7 +86,7 @@ func hear(line []byte, to listener) (handled bool) {
 	}
 	switch {
 	case json.Unmarshal(line, &message) != nil:
-		// Programs print banners and logs here too.
+		to.overhear(line) // Programs print banners and logs here too.
 	case message.ID != nil:
 		return false
 	case message.Method == sdk.ClientMethodSessionUpdate:

@@ -57,7 +57,7 @@ func interpretOpencode(c *call) {
 	c.preamble = leaves && (c.kind == sdk.ToolKindExecute || c.edits())
 }
 
-func configureOpencode(turn agent.Turn, _ string) (setup, error) {
+func configureOpencode(turn agent.Turn, scratch string) (setup, error) {
 	configs, err := opencodeConfigs(turn)
 	if err != nil {
 		return setup{}, err
@@ -81,12 +81,16 @@ func configureOpencode(turn agent.Turn, _ string) (setup, error) {
 		// A refusal must end the prompt, so that the next can give its reason.
 		put(&inline, "/experimental/continue_loop_on_deny", false),
 		put(&inline, "/experimental/mcp_timeout", agent.ToolTimeout.Milliseconds()),
+		addOpencodePlugin(&inline, scratch),
 	)
 	if turn.Sandbox != nil {
 		err = errors.Join(err, put(&inline, "/snapshot", false)) // Their folder is protected.
 	}
 	inline.Minimize()
-	return setup{servers: servers, env: []string{opencodeInlineConfig + "=" + inline.String()}}, err
+	return setup{
+		servers: servers, env: []string{opencodeInlineConfig + "=" + inline.String()},
+		stuck: func(line []byte) *agent.Failure { return opencodeRetry(turn, line) },
+	}, err
 }
 
 // put sets a value in a config, and keeps the order of the rest, which matters to opencode.

@@ -11,11 +11,12 @@ import (
 	"autodev/sidecar/internal/proc"
 )
 
-const opencodeTallyQuery = `select cost as costUSD, tokens_input + tokens_cache_write as inputTokens,
-	tokens_cache_read as cachedTokens, tokens_output + tokens_reasoning as outputTokens,
-	(select json_extract(data, '$.tokens.total') as total from message
-		where session_id = session.id and total > 0 order by time_created desc limit 1) as context
-	from session where id = '%s'`
+// opencodeTallyQuery is one line, as npm's shim on Windows can be given no other.
+const opencodeTallyQuery = "select cost as costUSD, tokens_input + tokens_cache_write as inputTokens, " +
+	"tokens_cache_read as cachedTokens, tokens_output + tokens_reasoning as outputTokens, " +
+	"(select json_extract(data, '$.tokens.total') as total from message " +
+	"where session_id = session.id and total > 0 order by time_created desc limit 1) as context " +
+	"from session where id = '%s'"
 
 var opencodeSessionID = regexp.MustCompile(`^\w+$`)
 

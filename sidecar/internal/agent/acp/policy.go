@@ -135,14 +135,9 @@ func (c *conversation) judgeLate(ran call) {
 	if ran.command != "" && agent.OnlyReads(ran.command) && (c.turn.HasPosted() || decideCommand(c.turn, ran) == nil) {
 		return
 	}
-	c.change(func() {
-		if c.breach == nil {
-			c.breach = &agent.Failure{Kind: agent.Crashed, Message: fmt.Sprintf(
-				"%s ran %.200q without asking, so gates cannot hold it; set it to ask before every shell command",
-				c.provider.cli.Name, cmp.Or(ran.command, ran.title))}
-			close(c.breached)
-		}
-	})
+	c.halt(&agent.Failure{Kind: agent.Unusable, Message: fmt.Sprintf(
+		"%s ran %.200q without asking, so gates cannot hold it; set it to ask before every shell command",
+		c.provider.cli.Name, cmp.Or(ran.command, ran.title))})
 }
 
 func firstOutside(base string, paths, dirs []string) string {

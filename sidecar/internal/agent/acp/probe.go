@@ -1,9 +1,12 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -63,11 +66,22 @@ func query(ctx context.Context, spec proc.Spec, policy *sandbox.Policy) (_ []byt
 
 // greet opens its session in the home folder, where no repository's settings apply.
 func (p Provider) greet(ctx context.Context, program, env []string) (version string, failure *agent.Failure) {
-	child, err := agent.Turn{Program: program, Env: env}.Start(p.cli, p.serveArgs...)
+	scratch, err := os.MkdirTemp("", "autodev-acp-")
 	if err != nil {
 		return "", p.crash(err)
 	}
-	l := connect(child, noListener{})
+	defer os.RemoveAll(scratch)
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	listener := probeListener{giveUp: giveUp}
+	if p.logIn != nil {
+		listener.setup = p.logIn(env, scratch)
+	}
+	child, err := agent.Turn{Program: program, Env: slices.Concat(env, listener.setup.env)}.Start(p.cli, p.serveArgs...)
+	if err != nil {
+		return "", p.crash(err)
+	}
+	l := connect(child, listener)
 	defer l.close()
 	defer context.AfterFunc(ctx, child.End)()
 	hello, err := l.initialize(ctx)
@@ -77,15 +91,24 @@ func (p Provider) greet(ctx context.Context, program, env []string) (version str
 	if hello.AgentInfo != nil {
 		version = hello.AgentInfo.Version
 	}
-	return version, p.failureOf(err, l)
+	return version, p.failureOf(cmp.Or(context.Cause(ctx), err), l)
 }
 
-// noListener is the listener of a session that is never prompted.
-type noListener struct{}
+// probeListener is the listener of a session that is never prompted.
+type probeListener struct {
+	setup  setup
+	giveUp context.CancelCauseFunc
+}
 
-func (noListener) update(sdk.SessionUpdate) {}
-func (noListener) warn(string)              {}
+func (probeListener) update(sdk.SessionUpdate) {}
+func (probeListener) warn(string)              {}
 
-func (noListener) permit(context.Context, sdk.RequestPermissionRequest) sdk.RequestPermissionOutcome {
+func (l probeListener) overhear(line []byte) {
+	if failure := l.setup.failureIn(line); failure != nil {
+		l.giveUp(failure)
+	}
+}
+
+func (probeListener) permit(context.Context, sdk.RequestPermissionRequest) sdk.RequestPermissionOutcome {
 	return sdk.NewRequestPermissionOutcomeCancelled()
 }

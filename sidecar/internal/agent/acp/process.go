@@ -25,10 +25,10 @@ func (p Provider) launch(ctx context.Context, turn agent.Turn) agent.Attempt {
 	defer os.RemoveAll(scratch)
 	extra, err := p.configure(turn, scratch)
 	if err != nil {
-		return failed(p.crash(fmt.Errorf("its settings: %w", err)))
+		return failed(p.unusable(fmt.Errorf("its settings: %w", err)))
 	}
 	turn = turn.Needing(p.needs).Needing(func(agent.Turn) sandbox.Policy {
-		return sandbox.Policy{Sandbox: protocol.Sandbox{Read: []string{scratch}}}
+		return sandbox.Policy{Sandbox: protocol.Sandbox{Read: []string{scratch}, Write: extra.writes}}
 	})
 	configured := turn
 	configured.Env = slices.Concat(turn.Env, extra.env)
@@ -38,7 +38,7 @@ func (p Provider) launch(ctx context.Context, turn agent.Turn) agent.Attempt {
 	}
 
 	talk := newConversation(p, turn)
-	talk.servers = extra.servers
+	talk.setup = extra
 	talk.link = connect(child, talk)
 	// Requests end with the process, so they need no deadline of their own.
 	finished := make(chan struct{})
@@ -50,7 +50,7 @@ func (p Provider) launch(ctx context.Context, turn agent.Turn) agent.Attempt {
 	select {
 	case <-finished:
 	case <-ctx.Done():
-	case <-talk.breached:
+	case <-talk.halted:
 	case <-turn.Posted:
 		talk.windDown(ctx, finished)
 	}
@@ -68,7 +68,7 @@ func (c *conversation) windDown(ctx context.Context, finished <-chan struct{}) {
 		defer cancel()
 		select {
 		case <-finished:
-		case <-c.breached:
+		case <-c.halted:
 		case <-ctx.Done():
 		}
 	}()

@@ -48,7 +48,8 @@ func realCLIs() map[string]realCLI {
 			Gemini(), "gemini-2.5-flash-scripted", "",
 			mockmodel.Native("run_shell_command", map[string]any{"command": "pwd", "dir_path": "sub", "description": "Look (here)"}),
 			func(t *testing.T, box *sandbox.Box, url string) string {
-				box.AddGemini(url)
+				box.AddGemini("")
+				box.ProxyGemini(url)
 				writeFile(t, filepath.Join(box.Home, ".gemini", "policies", "mine.toml"), usersGeminiPolicy)
 				return box.GeminiSettings()
 			},
@@ -58,6 +59,8 @@ func realCLIs() map[string]realCLI {
 			mockmodel.Native("bash", map[string]any{"command": "pwd", "workdir": "sub", "description": "Look"}),
 			func(_ *testing.T, box *sandbox.Box, url string) string {
 				box.AddOpencode(url)
+				box.Setenv("XDG_DATA_HOME", filepath.Join(box.Home, "account"))
+				box.Setenv(protocol.EnvUsersDataHome, "")
 				box.Setenv(opencodeInlineConfig, `{"permission": {"*": "allow", "bash": {"*": "allow", "touch denied*": "deny"}}}`)
 				return box.OpencodeConfig()
 			},
@@ -91,10 +94,15 @@ func TestRealCLIAsksAboutEverythingAndResumes(t *testing.T) {
 				false: mockmodel.Sequence(first, mockmodel.Calling(cli.inSub), mockmodel.Calling(mockmodel.Shell("touch denied")),
 					mockmodel.Calling(mockmodel.Write(filepath.Join(dir, "made"), "text\n")), mockmodel.Calling(mockmodel.Shell("touch "+box.Home+"/gated")),
 					last, mockmodel.Reply{Hang: true}),
-				true: mockmodel.Sequence(mockmodel.Calling(mockmodel.Shell("touch checked")),
+				true: mockmodel.Sequence(mockmodel.Calling(mockmodel.Shell("touch checked$XDG_DATA_HOME")),
 					mockmodel.Reply{Failure: &mockmodel.Failure{Status: http.StatusUnauthorized, Type: "authentication_error", Message: "invalid x-api-key"}}),
 			}
+			hiccups := name == "opencode"
 			model := mockmodel.Start(t, func(r mockmodel.Request) mockmodel.Reply {
+				if hiccups {
+					hiccups = false
+					return mockmodel.Reply{Failure: &mockmodel.Failure{Status: http.StatusTooManyRequests, Message: "Slow down"}, Header: http.Header{"Retry-After": {"0"}}}
+				}
 				if results := r.Results(); len(results) > 0 && strings.Contains(results[len(results)-1].Text, "canceled by the user") {
 					return mockmodel.Reply{Text: "Refused."} // As the brief says, it stops to hear why.
 				}
@@ -118,6 +126,12 @@ func TestRealCLIAsksAboutEverythingAndResumes(t *testing.T) {
 			requests := model.Requests()
 			if r := requests[0]; !strings.HasSuffix(cli.model, r.Model) || r.Effort != cli.effort || !strings.Contains(r.Prompt(), writer.Brief) {
 				t.Errorf("model %q, effort %q, prompt %q", r.Model, r.Effort, r.Prompt())
+			}
+			if r := requests[0]; r.HasTool("task") || r.HasTool("invoke_agent") {
+				t.Errorf("it could start a subagent, which could post: %v", r.Tools)
+			}
+			if notes := writer.Events(protocol.EventNote); name == "opencode" && (len(notes) != 1 || !strings.Contains(notes[0].Text, "Slow down")) {
+				t.Errorf("of its retry, the feed has %v", notes)
 			}
 			if !slices.ContainsFunc(requests, func(r mockmodel.Request) bool { return strings.Contains(string(r.Raw), "post a gate") }) {
 				t.Error("the model was not told why it was refused")

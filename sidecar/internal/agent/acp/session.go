@@ -16,6 +16,8 @@ import (
 // setModelMethod is how agents took a model before sessions had options.
 const setModelMethod = "session/set_model"
 
+var errNotTaken = errors.New("it did not take the participant's")
+
 // open resumes the turn's session where the agent can, else starts one, and sets it up.
 func (c *conversation) open(ctx context.Context) error {
 	hello, err := c.link.initialize(ctx)
@@ -35,6 +37,7 @@ func (c *conversation) open(ctx context.Context) error {
 		session = agent.Session{ID: string(opened.SessionId)}
 	}
 	if err != nil {
+		c.change(func() { c.unopened = true })
 		return err
 	}
 	c.change(func() { c.session, c.resumable, c.meter.before = session, method != "", session.Spent })
@@ -80,7 +83,7 @@ func (c *conversation) choose(ctx context.Context, options []sdk.SessionConfigOp
 			err = c.link.SendRequestNoResult(ctx, setModelMethod, map[string]any{"sessionId": c.sessionID(), "modelId": model})
 		}
 		if err != nil {
-			return fmt.Errorf("it did not take the participant's model %q: %w", model, err)
+			return fmt.Errorf("%w model %q: %w", errNotTaken, model, err)
 		}
 	}
 	if effort := c.turn.Effort; effort != "" {
@@ -88,7 +91,7 @@ func (c *conversation) choose(ctx context.Context, options []sdk.SessionConfigOp
 		if id == "" {
 			c.turn.Emit(protocol.Event{Type: protocol.EventNote, Text: fmt.Sprintf("The effort %q is not used: %s offers no such setting", effort, c.provider.cli.Name)})
 		} else if _, err := c.set(ctx, id, effort); err != nil {
-			return fmt.Errorf("it did not take the participant's effort %q: %w", effort, err)
+			return fmt.Errorf("%w effort %q: %w", errNotTaken, effort, err)
 		}
 	}
 	return nil

@@ -149,6 +149,9 @@ func (c *conversation) conclude() agent.Attempt {
 		// Such as for an effort that it does not know, and ignores.
 		if warning, ok := strings.CutPrefix(line, "Warning: "); ok {
 			c.warn("Claude Code: " + strings.TrimSpace(warning))
+		} else if strings.HasPrefix(line, "Ignoring ") && c.turn.Session.ID == "" {
+			// Such as the allow rules of a repository that is not trusted. It says so at every start.
+			c.warn("Claude Code: " + strings.TrimSpace(line))
 		}
 	}
 	end := agent.Attempt{Failure: c.failure, Worked: c.answered, Result: agent.Result{Usage: c.meter.turn(), ContextPercent: c.context.percent}}

@@ -36,7 +36,7 @@ func (c *conversation) onInit(event systemEvent) {
 	for _, server := range event.MCPServers {
 		if server.Name == agent.ToolServerName && server.Status == "failed" {
 			c.failure = &agent.Failure{
-				Kind:    agent.Crashed,
+				Kind:    agent.Unusable,
 				Message: "Claude Code could not start AutoDev's tools (" + c.turn.Tools.Command + "), so it cannot post",
 				Fix:     "autodev doctor",
 			}

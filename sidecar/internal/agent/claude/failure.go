@@ -18,6 +18,9 @@ const (
 	doctorCommand = "claude doctor"
 	// serverBusy is how Claude Code tells a subscriber that a 429 was for everyone.
 	serverBusy = "not your usage limit"
+	// refreshBusy begins its message for a login that is sound, but could not be renewed just now.
+	refreshBusy  = "Failed to refresh OAuth token"
+	tokenExpired = "OAuth token has expired"
 )
 
 // spendLimit matches the API's refusal of a key that has reached its owner's monthly limit. It is a plain 400.
@@ -44,8 +47,15 @@ func (c *conversation) failureOf(result resultEvent) *agent.Failure {
 	status, regained := result.APIErrorStatus, spendLimit.FindStringSubmatch(result.Result)
 	switch {
 	case is("prompt_too_long", "blocking_limit", "rapid_refill_breaker", "max_output_tokens", "image_error",
-		"tool_history_mismatch", "malformed_tool_use_exhausted"):
+		"tool_history_mismatch", "malformed_tool_use_exhausted", "request_too_large", "empty_completion", "conversation_ended"):
 		failure.Kind = agent.ContextOverflow
+	case is("computer_slept", "connection_failed", "request_timeout", "stream_idle_timeout", "no_response", "unexpected_response",
+		"network_edge_blocked"), strings.HasPrefix(result.Result, refreshBusy):
+		failure.Kind = agent.Outage
+	case is("request_forbidden", "oauth_refresh_store_refused"):
+		// These come as a failed login, but the login is intact, and a firewall or a locked keychain may let it by later.
+	case strings.Contains(result.Result, tokenExpired) && c.overridingCredential() == "":
+		failure.Fix = loginCommand // It could not reach the server that renews the login. A refusal there has other words.
 	case is("no_credential", "authentication_failed"), status == http.StatusUnauthorized:
 		failure.Kind, failure.Fix = agent.LoginNeeded, loginCommand
 		if source := c.overridingCredential(); source != "" {
@@ -62,6 +72,8 @@ func (c *conversation) failureOf(result resultEvent) *agent.Failure {
 	case status == http.StatusBadRequest && regained != nil:
 		failure.Kind = agent.UsageLimit
 		failure.ResetsAt, _ = time.Parse("2006-01-02 at 15:04", regained[1]) // Without it, the run backs off.
+	case is("invalid_request", "model_not_found", "dlp_request_denied", "safety_monitor_blocked", "claude_code_version_too_old"):
+		failure.Kind = agent.Unusable
 	}
 	return failure
 }

@@ -40,7 +40,7 @@ func TestFailuresAreClassifiedInTheProvidersWords(t *testing.T) {
 		"rate limit": {nil, failing(429, "rate_limit_error", "Slow down"), agent.Failure{Kind: agent.UsageLimit, Message: "Slow down"}},
 		"no server":  {func(box *sandbox.Box) { box.Setenv("ANTHROPIC_BASE_URL", closedServer(t)) }, mockmodel.Reply{}, agent.Failure{Kind: agent.Outage, Message: "onnect"}},
 		"cut short":  {nil, mockmodel.Reply{Text: "And", StopReason: "model_context_window_exceeded"}, agent.Failure{Kind: agent.ContextOverflow, Message: "context window"}},
-		"bad model":  {nil, failing(404, "not_found_error", "model: nope"), agent.Failure{Kind: agent.Crashed, Message: "model"}},
+		"bad model":  {nil, failing(404, "not_found_error", "model: nope"), agent.Failure{Kind: agent.Unusable, Message: "model"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
@@ -76,7 +76,7 @@ func TestAToolServerThatCannotStartFailsTheTurn(t *testing.T) {
 	turn := r.turn()
 	turn.Tools = agent.ToolServer{Command: "false"}
 	_, err := claude.Provider{}.Run(t.Context(), turn.Turn)
-	wantFailure(t, err, agent.Failure{Kind: agent.Crashed, Message: "cannot post", Fix: "autodev doctor"})
+	wantFailure(t, err, agent.Failure{Kind: agent.Unusable, Message: "cannot post", Fix: "autodev doctor"})
 }
 
 func TestAMissingProgramNamesTheCommandThatInstallsIt(t *testing.T) {

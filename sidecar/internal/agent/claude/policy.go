@@ -42,7 +42,10 @@ func (p policy) beforeUse(call toolCall) decision {
 	if p.turn.HasPosted() {
 		return deny("Not run: your post was delivered and ended your turn. Stop now.")
 	}
-	if strings.HasPrefix(call.Tool, ownToolPrefix) {
+	if own, ok := strings.CutPrefix(call.Tool, ownToolPrefix); ok {
+		if err := agent.AskForSubagent(own); err != nil && call.Subagent != "" {
+			return deny(err.Error())
+		}
 		return decision{behavior: allowed}
 	}
 	if tool, ok := p.serverTool(call); ok {

@@ -37,7 +37,13 @@ func TestEachRecordedErrorIsToldApart(t *testing.T) {
 		{"invalid_request", "image_error", "request_too_large", 413, "Request too large", agent.ContextOverflow},
 		{"invalid_request", "api_error", "tool_history_mismatch", 400, "due to tool use concurrency issues", agent.ContextOverflow},
 		{"", "malformed_tool_use_exhausted", "malformed_tool_use_exhausted", 0, "tool call could not be parsed", agent.ContextOverflow},
-		{"invalid_request", "api_error", "", 0, "safeguards flagged this message", agent.Crashed},
+		{"invalid_request", "api_error", "", 0, "safeguards flagged this message", agent.Unusable},
+		// These have the names and the words that its own schema and messages give.
+		{"invalid_request", "api_error", "request_too_large", 400, "Input is too long.", agent.ContextOverflow},
+		{"unknown", "api_error", "empty_completion", 0, "The model returned an empty response (retry also failed).", agent.ContextOverflow},
+		{"unknown", "api_error", "computer_slept", 0, "Your computer went to sleep mid-response.", agent.Outage},
+		{"authentication_failed", "api_error", "", 0, "Failed to refresh OAuth token: another Claude Code process is refreshing it", agent.Outage},
+		{"authentication_failed", "api_error", "request_forbidden", 403, "Failed to authenticate. API Error: 403", agent.Crashed},
 	} {
 		turn := replaying(t, fmt.Sprintf(`{"type":"assistant","parent_tool_use_id":null,"error":%q}
 {"type":"assistant","parent_tool_use_id":"toolu_1","error":"overloaded"}
@@ -45,6 +51,29 @@ func TestEachRecordedErrorIsToldApart(t *testing.T) {
 			test.named, test.reason, test.apiError, test.status, test.message))
 		_, err := claude.Provider{}.Run(t.Context(), turn.Turn)
 		wantFailure(t, err, agent.Failure{Kind: test.want, Message: test.message})
+	}
+}
+
+func TestOnlyARenewalThatWasRefusedNeedsALogin(t *testing.T) {
+	for message, want := range map[string]agent.FailureKind{
+		"Failed to authenticate: OAuth session expired and could not be refreshed": agent.LoginNeeded,
+		"Failed to authenticate. API Error: 401 OAuth token has expired.":          agent.Crashed,
+	} {
+		turn := replaying(t, fmt.Sprintf(`{"type":"assistant","error":"authentication_failed"}
+{"type":"result","is_error":true,"terminal_reason":"api_error","result":%q}`, message))
+		_, err := claude.Provider{}.Run(t.Context(), turn.Turn)
+		wantFailure(t, err, agent.Failure{Kind: want, Message: message, Fix: "claude auth login"})
+	}
+}
+
+func TestTheUserIsToldOnceASessionThatARepositorysAllowRulesAreIgnored(t *testing.T) {
+	for session, want := range map[string]int{"": 1, "resumed": 0} {
+		turn := scriptedTurn(t, `echo 'Ignoring 1 permissions.allow entry from .claude/settings.json: this workspace has not been trusted.' >&2; echo '{"type":"result"}'`)
+		turn.Session.ID = session
+		_, err := claude.Provider{}.Run(t.Context(), turn.Turn)
+		if warnings := turn.Events(protocol.EventWarning); err != nil || len(warnings) != want {
+			t.Errorf("in the session %q, got %v and the warnings %v", session, err, warnings)
+		}
 	}
 }
 

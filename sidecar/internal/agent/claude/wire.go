@@ -119,6 +119,8 @@ type toolCall struct {
 	Tool  string    `json:"tool_name"`
 	Input toolInput `json:"tool_input"`
 	Dir   string    `json:"cwd"`
+	// Subagent is empty for the agent's own call.
+	Subagent string `json:"agent_id"`
 }
 
 // toolInput is the model's, so any key may hold any type.

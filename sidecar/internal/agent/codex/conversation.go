@@ -44,16 +44,21 @@ func newConversation(turn agent.Turn, retryLimit time.Duration) *conversation {
 // converse runs the conversation, and returns once Codex is gone. Calling end cancels ctx.
 func (c *conversation) converse(ctx context.Context, end context.CancelCauseFunc) (err error) {
 	// The hook is first called once the turn has begun.
-	begun := make(chan struct{})
-	tools := sync.OnceValue(func() toolList {
+	begun := make(chan string, 1)
+	turnID := sync.OnceValue(func() (id string) {
 		select {
-		case <-begun:
-			return c.server.listTools(ctx, c.session.ID)
+		case id = <-begun:
 		case <-ctx.Done():
+		}
+		return id
+	})
+	tools := sync.OnceValue(func() toolList {
+		if turnID() == "" {
 			return toolList{}
 		}
+		return c.server.listTools(ctx, c.session.ID)
 	})
-	if c.hook, err = serveHook(ctx, c.turn, tools); err != nil {
+	if c.hook, err = serveHook(ctx, c.turn, begunTurn{turnID, tools}); err != nil {
 		return err
 	}
 	defer c.hook.Close()
@@ -82,7 +87,7 @@ func (c *conversation) converse(ctx context.Context, end context.CancelCauseFunc
 	if err = c.begin(ctx, ownSandbox); err != nil {
 		return err
 	}
-	close(begun)
+	begun <- c.turnID
 	starting.Stop()
 
 	if err = c.follow(ctx); c.over || !c.turn.HasPosted() {

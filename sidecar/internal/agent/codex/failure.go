@@ -70,6 +70,8 @@ func (e turnError) kind() agent.FailureKind {
 		return agent.LoginNeeded
 	case routing != nil, name == "other" && streamFailed.MatchString(e.Message):
 		return agent.Outage
+	case agent.NamesMissingModel(e.Message):
+		return agent.Unusable
 	case strings.HasPrefix(name, "http"), strings.HasPrefix(name, "response"):
 		return kindOfStatus(status)
 	}
@@ -87,6 +89,8 @@ func kindOfName(name string) agent.FailureKind {
 		return agent.Outage
 	case "contextWindowExceeded":
 		return agent.ContextOverflow
+	case "badRequest", "cyberPolicy", "misalignmentPolicyViolation":
+		return agent.Unusable
 	}
 	return agent.Crashed
 }

@@ -32,7 +32,7 @@ const (
 // sessions in which an agent could type commands that the hook never sees.
 func hookArguments() []string {
 	hook := fmt.Sprintf("{type='mcp_tool',server='%s',tool='%s',timeout=3600,onFailure='block',"+
-		"input={tool='${tool_name}',input='${tool_input}',cwd='${cwd}'}}", hookServerName, hookTool)
+		"input={tool='${tool_name}',input='${tool_input}',cwd='${cwd}',turn='${turn_id}'}}", hookServerName, hookTool)
 	return []string{
 		"-c", "hooks.PreToolUse=[{matcher='^(Bash|mcp__.*)$',hooks=[" + hook + "]}]",
 		"-c", "features.hooks=true",
@@ -53,6 +53,13 @@ type hookCall struct {
 	Tool  string `json:"tool"`
 	Input object `json:"input"`
 	Cwd   string `json:"cwd"`
+	Turn  string `json:"turn"`
+}
+
+// begunTurn is what the hook must know of Codex's turn. Each function waits until that has begun.
+type begunTurn struct {
+	id    func() string
+	tools func() toolList
 }
 
 // hookServer answers the hook for one turn.
@@ -62,14 +69,14 @@ type hookServer struct {
 	url string
 }
 
-func serveHook(ctx context.Context, turn agent.Turn, tools func() toolList) (hookServer, error) {
+func serveHook(ctx context.Context, turn agent.Turn, begun begunTurn) (hookServer, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", hookHost+":0")
 	if err != nil {
 		return hookServer{}, fmt.Errorf("listen for Codex's commands: %w", err)
 	}
 	server := mcp.NewServer(&mcp.Implementation{Name: hookServerName, Version: "1"}, nil)
 	mcp.AddTool(server, &mcp.Tool{Name: hookTool}, func(_ context.Context, _ *mcp.CallToolRequest, call hookCall) (*mcp.CallToolResult, any, error) {
-		answer, err := json.Marshal(hookAnswer(call.refusal(turn, tools)))
+		answer, err := json.Marshal(hookAnswer(call.refusal(turn, begun)))
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(answer)}}}, nil, err
 	})
 	path, routes := "/"+rand.Text(), http.NewServeMux()
@@ -81,16 +88,18 @@ func serveHook(ctx context.Context, turn agent.Turn, tools func() toolList) (hoo
 }
 
 // refusal is nil for a call that may go ahead.
-func (c hookCall) refusal(turn agent.Turn, tools func() toolList) error {
+func (c hookCall) refusal(turn agent.Turn, begun begunTurn) error {
 	tool, isMCP := agent.ParseServerTool(c.Tool)
 	switch {
 	case !isMCP:
 		command, _ := c.Input["command"].(string)
 		return turn.Ask(agent.Request{Command: command, Dir: c.Cwd})
+	case tool.Server == agent.ToolServerName && c.Turn != begun.id(): // A subagent has a turn of its own.
+		return agent.AskForSubagent(tool.Name)
 	case tool.Server == agent.ToolServerName:
 		return nil
 	}
-	tool.ReadOnly = turn.NeedsGate(tool) && tools().readsOnly(tool)
+	tool.ReadOnly = turn.NeedsGate(tool) && begun.tools().readsOnly(tool)
 	return turn.AskServer(tool)
 }
 
@@ -121,7 +130,7 @@ type listedHook struct {
 }
 
 var errNoHook = &agent.Failure{
-	Kind: agent.Crashed, Fix: cli.Install,
+	Kind: agent.Unusable, Fix: cli.Install,
 	Message: "this Codex will not run the hook that enforces gates; it is too old, or its administrator allows only managed hooks",
 }
 

@@ -3,6 +3,7 @@ package codex_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -55,18 +56,20 @@ func TestNoCommandRunsWhenTheHookGetsNoAnswer(t *testing.T) {
 	}
 }
 
-func TestASubagentsCommandsAreAskedAboutToo(t *testing.T) {
+func TestASubagentsCommandsAreAskedAboutTooAndItCannotPost(t *testing.T) {
 	r := newRig(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	model := mockmodel.Start(t, func(request mockmodel.Request) mockmodel.Reply {
 		switch isSubagent, isFirst := request.Prompt() == "Remove it.", len(request.Results()) == 0; {
 		case isSubagent && isFirst:
-			return mockmodel.Calling(mockmodel.Shell("rm a.txt"))
+			return mockmodel.Calling(mockmodel.Shell("rm a.txt"), mockmodel.Tool("post", map[string]any{"text": "Done."}), mockmodel.Tool("read_thread", struct{}{}))
 		case isFirst:
 			return mockmodel.Calling(mockmodel.Native("multi_agent_v1__spawn_agent", map[string]any{"message": "Remove it."}))
 		case isSubagent:
-			wantIn(t, request.Results()[0].Text, "post a gate")
+			for _, want := range []string{"post a gate", "you are a subagent", "The thread is empty"} {
+				wantIn(t, fmt.Sprint(request.Results()), want)
+			}
 			cancel()
 		}
 		return mockmodel.Reply{Hang: true}

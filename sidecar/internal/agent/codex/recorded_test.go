@@ -26,6 +26,8 @@ func TestEachRecordedErrorIsToldApart(t *testing.T) {
 		{"Your workspace is out of credits. Add credits to continue.", `"usageLimitExceeded"`, agent.LoginNeeded},
 		{"Quota exceeded. Check your plan and billing details.", `"usageLimitExceeded"`, agent.LoginNeeded},
 		{"unexpected status 403 Forbidden", `{"httpConnectionFailed":{"httpStatusCode":403}}`, agent.Crashed},
+		{`{"detail":"The 'gpt-55' model is not supported when using Codex with a ChatGPT account."}`, `"other"`, agent.Unusable},
+		{"unexpected status 404 Not Found: The model `gpt-55` does not exist", `{"httpConnectionFailed":{"httpStatusCode":404}}`, agent.Unusable},
 	} {
 		_, _, err := play(t, during(failedTurn(test.message, test.info)))
 		wantFailure(t, err, test.want, test.message, "")

@@ -180,9 +180,9 @@ func TestFailuresOfTheProgramAreNamed(t *testing.T) {
 		{failed(`{"responseStreamDisconnected":{"httpStatusCode":null}}`), agent.Outage, "Its words.", ""},
 		{failed(`[7]`), agent.Crashed, "Its words.", ""},
 		{script{"initialize": {`{"id":ID,"result":"HUGE"}`}}, agent.Crashed, "initialize is malformed", install},
-		{script{"thread/start": {`{"id":ID,"result":{"thread":{"id":"T"}}}`}}, agent.Crashed, "sandbox settings", install},
-		{script{"hooks/list": {hookList("untrusted")}}, agent.Crashed, "enforces gates", install},
-		{script{"hooks/list": {`{"id":ID,"result":{}}`}}, agent.Crashed, "enforces gates", install},
+		{script{"thread/start": {`{"id":ID,"result":{"thread":{"id":"T"}}}`}}, agent.Unusable, "sandbox settings", install},
+		{script{"hooks/list": {hookList("untrusted")}}, agent.Unusable, "enforces gates", install},
+		{script{"hooks/list": {`{"id":ID,"result":{}}`}}, agent.Unusable, "enforces gates", install},
 		{script{"turn/start": {`{"id":ID,"error":{"message":"Its words."}}`}}, agent.Crashed, "Its words.", ""},
 	} {
 		_, result, err := play(t, test.lines)

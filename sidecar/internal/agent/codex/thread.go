@@ -33,7 +33,7 @@ func callThread(ctx context.Context, server *server, method string, params objec
 	}
 	// A Codex that ignored the profile would run with whatever config.toml allows.
 	if params["permissions"] != nil && reply.ActivePermissionProfile.ID != profileName {
-		return "", &agent.Failure{Kind: agent.Crashed, Message: "this Codex did not apply AutoDev's sandbox settings", Fix: cli.Install}
+		return "", &agent.Failure{Kind: agent.Unusable, Message: "this Codex did not apply AutoDev's sandbox settings", Fix: cli.Install}
 	}
 	return reply.Thread.ID, nil
 }

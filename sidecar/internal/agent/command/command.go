@@ -120,7 +120,7 @@ func cannotStart(program string, err error) *agent.Failure {
 	case errors.Is(err, fs.ErrPermission):
 		advice = "may not be run: make it executable, as with chmod +x"
 	default:
-		return &agent.Failure{Kind: agent.Crashed, Message: err.Error()}
+		return &agent.Failure{Kind: agent.Unusable, Message: err.Error()}
 	}
 	return &agent.Failure{Kind: agent.NotInstalled, Message: fmt.Sprintf("%q %s", program, advice)}
 }

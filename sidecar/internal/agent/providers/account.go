@@ -13,6 +13,8 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/profile"
 	"autodev/sidecar/internal/capacity"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/sandbox"
 )
 
 // On returns a provider that runs and probes under an account's profile folder,
@@ -70,25 +72,27 @@ func (o onAccount) Run(ctx context.Context, turn agent.Turn) (agent.Result, erro
 		}
 	}
 	if failure, ok := errors.AsType[*agent.Failure](err); ok {
-		o.aimLogin(failure)
+		o.aimLogin(failure, turn.Env)
 	}
 	return result, err
 }
 
 func (o onAccount) Probe(ctx context.Context, program, env []string) agent.Health {
-	health := o.provider.Probe(ctx, program, environment(o.account, env))
+	env = environment(o.account, env)
+	health := o.provider.Probe(ctx, program, env)
 	if health.Failure != nil {
-		o.aimLogin(health.Failure)
+		o.aimLogin(health.Failure, env)
 	}
 	return health
 }
 
 // aimLogin keeps the user from logging in to their default profile instead.
-func (o onAccount) aimLogin(failure *agent.Failure) {
-	if failure.Kind != agent.LoginNeeded || o.account.Dir == "" || !strings.HasPrefix(failure.Fix+" ", string(o.account.Provider)+" ") {
+func (o onAccount) aimLogin(failure *agent.Failure, env []string) {
+	name := profile.Variable(o.account.Provider)
+	isNamed := o.account.Dir != "" && proc.Getenv(env, name) != ""
+	if failure.Kind != agent.LoginNeeded || !isNamed || !strings.HasPrefix(failure.Fix+" ", string(o.account.Provider)+" ") {
 		return
 	}
-	name := profile.Variable(o.account.Provider)
 	if runtime.GOOS == "windows" {
 		failure.Fix = "$env:" + name + "='" + strings.ReplaceAll(o.account.Dir, "'", "''") + "'; " + failure.Fix
 		return
@@ -102,8 +106,21 @@ func environment(account protocol.Account, env []string) []string {
 	}
 	// Of two entries for one name, a process is given the last.
 	env = append(slices.Clone(env), protocol.EnvAccount+"="+account.Name)
-	if account.Dir != "" {
-		env = append(env, profile.Variable(account.Provider)+"="+account.Dir)
+	if account.Dir == "" {
+		return env
 	}
-	return env
+	name := profile.Variable(account.Provider)
+	if account.Provider == protocol.Opencode {
+		env = append(env, protocol.EnvUsersDataHome+"="+proc.Getenv(env, name))
+	}
+	if account.Provider == protocol.Claude {
+		// Naming its usual folder, or another spelling of one, sends Claude Code to another keychain entry and state file.
+		unnamed := slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+		for _, usual := range [][]string{env, unnamed} {
+			if sandbox.Resolve(filepath.Clean(profile.Dir(protocol.Claude, usual))) == sandbox.Resolve(account.Dir) {
+				return usual
+			}
+		}
+	}
+	return append(env, name+"="+account.Dir)
 }

@@ -156,6 +156,28 @@ func TestEachScriptedFailureIsToldApart(t *testing.T) {
 	})
 }
 
+func TestAnAccountNamesItsFolderOnlyAsFarAsItMust(t *testing.T) {
+	const env = "HOME=/home/me XDG_DATA_HOME=/data"
+	for _, test := range []struct {
+		provider             protocol.Provider
+		dir, given, variable string
+		want                 string
+	}{
+		{protocol.Claude, "/home/me/work", "", "CLAUDE_CONFIG_DIR", "/home/me/work"},
+		{protocol.Claude, "/home/me/.claude", "", "CLAUDE_CONFIG_DIR", "unset"},
+		{protocol.Claude, "/home/me/.claude", "CLAUDE_CONFIG_DIR=/home/me/work", "CLAUDE_CONFIG_DIR", "unset"},
+		{protocol.Claude, "/home/me/.claude", "CLAUDE_CONFIG_DIR=/home/me/.claude/", "CLAUDE_CONFIG_DIR", "/home/me/.claude/"},
+		{protocol.Opencode, "/home/me/work", "", protocol.EnvUsersDataHome, "/data"},
+	} {
+		turn := agenttest.NewTurn(t, sandbox.New(t), t.TempDir(), nil)
+		turn.Env, turn.Program = strings.Fields(env+" "+test.given), []string{"/bin/sh", "-c", "echo ${" + test.variable + "-unset}"}
+		_, err := providers.On(providers.For(protocol.Command), protocol.Account{Provider: test.provider, Dir: test.dir}).Run(t.Context(), turn.Turn)
+		if said := turn.Events(protocol.EventMessage); err != nil || len(said) != 1 || said[0].Text != test.want {
+			t.Errorf("%+v: got %v, %v", test, said, err)
+		}
+	}
+}
+
 func TestClaudeReportsPaidOverage(t *testing.T) {
 	l := newLogin(t, protocol.Claude)
 	reply := mockmodel.Reply{Text: "Paid for."}.Using(100)

@@ -1,0 +1,83 @@
+package acp
+
+import (
+	"errors"
+	"fmt"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"autodev/sidecar/e2e/sandbox"
+	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/agent/agenttest"
+)
+
+func wantKind(t *testing.T, err error, kind agent.FailureKind, says string) *agent.Failure {
+	t.Helper()
+	failure, _ := errors.AsType[*agent.Failure](err)
+	if failure == nil || failure.Kind != kind || !strings.Contains(failure.Message, says) {
+		t.Fatalf("got %#v, want %s and %q", err, kind, says)
+	}
+	return failure
+}
+
+func TestGeminiThatCannotCheckItsGoogleLoginIsInAnOutageAndOpensNoBrowser(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts the real Gemini CLI")
+	}
+	t.Parallel()
+	box := sandbox.New(t)
+	box.EndWithin(2 * time.Minute)
+	dead := httptest.NewServer(nil)
+	dead.Close()
+	box.AddGemini("")
+	box.ProxyGemini(dead.URL)
+	box.GeminiLogin()
+	box.Setenv("DISPLAY", ":99")
+	_, err := Gemini().Run(t.Context(), agenttest.NewTurn(t, box, t.TempDir(), nil).Turn)
+	_ = wantKind(t, err, agent.Outage, "ECONNREFUSED")
+}
+
+func TestGeminisReasonToAskForALoginDecidesWhetherTheAccountIsSetAside(t *testing.T) {
+	for logged, want := range map[string]agent.FailureKind{
+		"Cached credentials are not valid: invalid_grant":                                                  agent.LoginNeeded,
+		"Failed to load credentials from /home/me/.gemini/oauth_creds.json: ENOENT: no such file":          agent.LoginNeeded,
+		"Cached credentials are not valid: request to https://oauth2.googleapis.com/token failed, reason:": agent.Outage,
+	} {
+		turn, _ := scriptedTurn(t, nil)
+		turn.Program = []string{"sh", "-c", `echo "[DEBUG] $0" >"$GEMINI_DEBUG_LOG_FILE"; echo "` + geminiAsksForLogin + ` the application:"; cat >/dev/null`, logged}
+		_, err := Gemini().Run(t.Context(), turn.Turn)
+		_ = wantKind(t, err, want, "Gemini CLI")
+		_ = wantKind(t, Gemini().Probe(t.Context(), turn.Program, turn.Env).Failure, want, "Gemini CLI")
+	}
+}
+
+func TestOpencodeThatIsToldToWaitLongHasReachedALimit(t *testing.T) {
+	next := time.Now().Add(2 * time.Hour).Truncate(time.Second)
+	for message, want := range map[string]agent.FailureKind{"Free usage exceeded, subscribe to Go": agent.UsageLimit, "Provider is overloaded": agent.Outage} {
+		turn, _ := scriptedTurn(t, script{"session/prompt": {fmt.Sprintf(`autodev-retry {"type":"retry","attempt":1,"message":%q,"next":%d}`, message, next.UnixMilli())}})
+		result, err := Opencode().Run(t.Context(), turn.Turn)
+		if failure := wantKind(t, err, want, message); !failure.ResetsAt.Equal(next) || result.Session.ID != "new" {
+			t.Errorf("it resets at %v, and left the session %q", failure.ResetsAt, result.Session.ID)
+		}
+	}
+}
+
+func TestOpencodeIsAskedForItsTallyOnOneLine(t *testing.T) {
+	if strings.ContainsAny(opencodeTallyQuery, "\r\n") {
+		t.Error("a batch file could not be given the query")
+	}
+}
+
+func TestASessionIsKeptIfAFreshOneIsRefusedToo(t *testing.T) {
+	turn, _ := scriptedTurn(t, script{
+		"session/load": {failure(authRequiredCode, "Authentication required")},
+		"session/new":  {failure(authRequiredCode, "request to https://cloudcode-pa.googleapis.com failed, reason: getaddrinfo EAI_AGAIN")},
+	})
+	turn.Session.ID = "old"
+	result, err := Generic().Run(t.Context(), turn.Turn)
+	if _ = wantKind(t, err, agent.Outage, "EAI_AGAIN"); result.Session.ID != "old" {
+		t.Errorf("the session is now %q", result.Session.ID)
+	}
+}
