@@ -121,6 +121,7 @@ linters:
             - autodev/sidecar/internal/text
             - autodev/sidecar/internal/runs
             - autodev/sidecar/internal/engine/check
+            - autodev/sidecar/internal/engine/tools
           deny:
             - pkg: autodev/sidecar
               desc: control starts a run by executing the binary, so it works with or without a daemon

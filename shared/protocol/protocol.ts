@@ -25,6 +25,8 @@ export const EnvPort = "AUTODEV_PORT";
 export const EnvRepo = "AUTODEV_REPO";
 /** EnvAccountDir holds the account's profile folder, for a program with no variable of its own for that. */
 export const EnvAccountDir = "AUTODEV_ACCOUNT_DIR";
+/** EnvUsersDataHome keeps the user's XDG_DATA_HOME for the commands of an opencode whose account has replaced it. */
+export const EnvUsersDataHome = "AUTODEV_USERS_DATA_HOME";
 /** EnvSocket and EnvToken lead `autodev mcp` and `autodev tool` to the turn's tools. */
 export const EnvSocket = "AUTODEV_SOCKET";
 export const EnvToken = "AUTODEV_TOKEN";
@@ -1058,6 +1060,29 @@ export interface Greeting {
   /** Error says why the run refused to start. */
   error?: string;
 }
+
+/** LiveTest is what a real turn showed of one account. */
+export interface LiveTest {
+  account: string;
+  provider: Provider;
+  /** Model is empty for the program's default. */
+  model?: string;
+  steps: LiveStep[];
+  /** Fix is the command that mends a failed step, if one is known. */
+  fix?: string;
+  usage: Usage;
+}
+
+/** LiveStep is one thing that a LiveTest tried. */
+export interface LiveStep {
+  /** Name is "turn", "tool", "command", "refusal", "resume" or "capacity". */
+  name: string;
+  result: LiveResult;
+  text: string;
+}
+
+/** LiveResult is how a LiveStep went. */
+export type LiveResult = "passed" | "failed" | "skipped";
 
 /** StatusParams asks for a RunView. */
 export interface StatusParams extends Target {
@@ -2108,6 +2133,8 @@ export interface Diagnosis {
   problems: string[];
   /** Sandbox is how a start would confine agents. */
   sandbox?: Confinement;
+  /** Live is what `doctor --live` adds. A failed step in it clears OK. */
+  live?: LiveTest[];
 }
 
 /** AgentHealth is whether one agent program could take a turn. */

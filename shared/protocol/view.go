@@ -241,6 +241,8 @@ type Diagnosis struct {
 	Problems []string `json:"problems"`
 	// Sandbox is how a start would confine agents.
 	Sandbox Confinement `json:"sandbox,omitzero"`
+	// Live is what `doctor --live` adds. A failed step in it clears OK.
+	Live []LiveTest `json:"live,omitzero"`
 }
 
 // AgentHealth is whether one agent program could take a turn.

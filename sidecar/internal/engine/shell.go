@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine/tools"
 	"autodev/sidecar/internal/sandbox"
 	"autodev/sidecar/internal/workspace"
 )
@@ -25,10 +26,10 @@ func (e *engine) shell(variables map[string]string) workspace.Shell {
 func (e *engine) confined() bool { return e.shell(nil).Confined() }
 
 // confinement is the policy for the turn's agent, less what its own program needs. It is nil if the sandbox is off.
-func (t *turn) confinement(ctx context.Context, shell workspace.Shell, readDirs []string, toolSocket string) *sandbox.Policy {
+func (t *turn) confinement(ctx context.Context, shell workspace.Shell, readDirs []string, server *tools.Server) *sandbox.Policy {
 	policy := shell.Policy(ctx, t.place.dir, true)
 	if policy != nil {
-		policy.Sandbox = policy.Plus(protocol.Sandbox{Read: append(readDirs, t.Bin), Sockets: []string{toolSocket}, Env: []string{protocol.EnvToken}})
+		policy.Sandbox = policy.Plus(protocol.Sandbox{Read: readDirs}).Plus(server.Needs(t.Bin))
 	}
 	return policy
 }

@@ -162,7 +162,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	}
 	shell, readDirs := t.shell(variables), t.readDirs()
 	return providers.On(t.Providers(t.settings.Provider), t.accountOf(t.settings)).Run(ctx, agent.Turn{
-		Dir: t.place.dir, GitDirs: t.place.gitDirs, ReadDirs: readDirs, Sandbox: t.confinement(ctx, shell, readDirs, server.Socket),
+		Dir: t.place.dir, GitDirs: t.place.gitDirs, ReadDirs: readDirs, Sandbox: t.confinement(ctx, shell, readDirs, server),
 		Program: t.settings.Command, Env: workspace.Environ(shell.Env, t.place.dir),
 		Model: t.settings.Model, Effort: t.settings.Effort, AllowedServers: t.team.Config.AllowedServers,
 		Brief: t.brief(), Prompt: t.role.Prompt, Session: t.session, Tools: launcher,

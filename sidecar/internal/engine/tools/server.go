@@ -107,6 +107,11 @@ func (s *Server) Launcher(bin string) agent.ToolServer {
 	}
 }
 
+// Needs is what a confined agent needs to reach the server through bin.
+func (s *Server) Needs(bin string) protocol.Sandbox {
+	return protocol.Sandbox{Read: []string{bin}, Sockets: []string{s.Socket}, Env: []string{protocol.EnvToken}}
+}
+
 // refusal is a result, not a protocol error, so that the model reads the reason.
 func refusal(reason error) *mcp.CallToolResult {
 	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "Refused: " + reason.Error()}}}
