@@ -169,6 +169,10 @@ type Gauge struct {
 // MergePreview is the branch that a merge would commit on, and the user's changes that stay uncommitted.
 type MergePreview struct {
 	BaselineView
+	// Incoming is what it brings in. Its files include those that the team has not committed.
+	Incoming Shipment `json:"incoming,omitzero"`
+	// Warnings are as in a TeamDiff.
+	Warnings []Line `json:"warnings,omitzero"`
 	// Credentials are those that the work adds, and that the user has yet to allow.
 	Credentials []Credential `json:"credentials,omitzero"`
 	Shown

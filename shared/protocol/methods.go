@@ -16,7 +16,7 @@ const (
 	MethodFeed Method[PageParams, EventPage] = "autodev/feed"
 	// MethodMemory returns memory.md.
 	MethodMemory Method[Target, MemoryView] = "autodev/memory"
-	// MethodChanged lists the files that the run has changed since it began.
+	// MethodChanged lists the files that the team has changed since the run began.
 	MethodChanged Method[Target, []Change] = "autodev/changed"
 	// MethodReport sums up the run.
 	MethodReport Method[Target, Report] = "autodev/report"
@@ -84,7 +84,7 @@ const (
 	MethodNewRunPreview Method[Target, NewRunPreview] = "autodev/newRunPreview"
 	// MethodNewRun archives the run.
 	MethodNewRun Method[Target, ArchiveResult] = "autodev/newRun"
-	// MethodMergePreview names the branch that a merge would commit on, and the user's changes that stay uncommitted.
+	// MethodMergePreview says what a merge would bring in and on which branch, and the user's changes that stay uncommitted.
 	MethodMergePreview Method[MergeParams, MergePreview] = "autodev/mergePreview"
 	// MethodMerge merges the work of a worktree into the user's checkout.
 	MethodMerge Method[MergeParams, MergeResult] = "autodev/merge"
@@ -96,6 +96,12 @@ const (
 	MethodCheckpoints Method[Target, []Checkpoint] = "autodev/checkpoints"
 	// MethodDiff says what one turn changed.
 	MethodDiff Method[DiffParams, CheckpointDiff] = "autodev/diff"
+	// MethodTeamDiff says what the team has changed in the whole run, less all that the user has.
+	MethodTeamDiff Method[TeamDiffParams, TeamDiff] = "autodev/teamDiff"
+	// MethodBranchPreview says what a branch of that change would hold.
+	MethodBranchPreview Method[BranchParams, BranchPreview] = "autodev/branchPreview"
+	// MethodBranch makes that branch.
+	MethodBranch Method[BranchParams, BranchResult] = "autodev/branch"
 	// MethodFileContent returns one side of a FileDiff.
 	MethodFileContent Method[FileParams, FileContent] = "autodev/fileContent"
 	// MethodQuiesce pauses a live run, and returns once its turn has ended, so that a preview holds.

@@ -103,6 +103,8 @@ type DiffParams struct {
 	// Lane names a task, to read its lane in place of the run.
 	Lane string `json:"lane,omitzero"`
 	Seq  int64  `json:"seq"`
+	// From compares with the files as they were at that post, in place of the last checkpoint.
+	From *int64 `json:"from,omitzero"`
 	// Credited compares with the last credited post, as a post's changes do, in place of the last checkpoint.
 	Credited bool `json:"credited,omitzero"`
 	// Patch adds a unified diff to each file.

@@ -771,6 +771,10 @@ export interface Gauge extends Capacity {
 
 /** MergePreview is the branch that a merge would commit on, and the user's changes that stay uncommitted. */
 export interface MergePreview extends BaselineView, Shown {
+  /** Incoming is what it brings in. Its files include those that the team has not committed. */
+  incoming?: Shipment;
+  /** Warnings are as in a TeamDiff. */
+  warnings?: Line[];
   /** Credentials are those that the work adds, and that the user has yet to allow. */
   credentials?: Credential[];
 }
@@ -820,6 +824,8 @@ export interface Entry {
   exam?: Exam;
   /** Criteria are as the audit, or a run of their proofs, has left them. */
   criteria?: Criteria;
+  /** Found is the checkout as a start found it, if that is not as the run last kept it. */
+  found?: Snapshot;
   /** Branch is where the run belongs from here on. */
   branch?: Branch;
   /** Worked means that the open turn has done work which the checkout does not show. */
@@ -1174,6 +1180,8 @@ export interface DiffParams extends Target {
   /** Lane names a task, to read its lane in place of the run. */
   lane?: string;
   seq: number;
+  /** From compares with the files as they were at that post, in place of the last checkpoint. */
+  from?: number;
   /** Credited compares with the last credited post, as a post's changes do, in place of the last checkpoint. */
   credited?: boolean;
   /** Patch adds a unified diff to each file. */
@@ -1508,7 +1516,7 @@ export interface CheckpointDiff {
   files: FileDiff[];
 }
 
-/** FileDiff is one file of a CheckpointDiff. */
+/** FileDiff is one file of a CheckpointDiff or a TeamDiff. */
 export interface FileDiff extends Change {
   /** Before is absent for an added file, and After for a deleted one. */
   before?: FileVersion;
@@ -1517,6 +1525,11 @@ export interface FileDiff extends Change {
   patch?: string;
   /** Omitted says why Patch shows no lines: "binary" or "large". */
   omitted?: string;
+  /** Added and Deleted count lines. A CheckpointDiff has them, and Note, only with Patch. */
+  added?: number;
+  deleted?: number;
+  /** Note says what the lines do not show: a change of mode or of line ends, or why there are none. */
+  note?: string;
 }
 
 /** FileVersion is a file as a tree holds it. */
@@ -1909,6 +1922,79 @@ export interface Participant {
 /** GateMode decides the gates that no pattern matches. */
 export type GateMode = "gated" | "auto";
 
+/** TeamDiffParams asks for the team's whole change. */
+export interface TeamDiffParams extends Target {
+  /** Patch adds a unified diff to each file. */
+  patch?: boolean;
+  /** Path keeps to one file. */
+  path?: string;
+}
+
+/** TeamDiff is all that the team has changed since the run began, and nothing that the user has. */
+export interface TeamDiff {
+  /** Files are sorted by path. FileContent has both sides of each. */
+  files: FileDiff[];
+  /** Added and Deleted total the files' lines. */
+  added: number;
+  deleted: number;
+  /** LeftOut is what changed during the run, and is not among Files. */
+  leftOut?: LeftOut[];
+  /** Warnings say why the work may not be ready: it is unaudited, or fails a check. */
+  warnings?: Line[];
+}
+
+/** BranchParams says what branch to make of the team's change. */
+export interface BranchParams extends Target {
+  /** Name is absent for one that is made from the goal. */
+  name?: string;
+  /** Commits keeps the team's own commits, in place of one. */
+  commits?: boolean;
+  /** Digest is the Commit of the preview that the user agreed to. */
+  digest?: string;
+  /** Allow holds the id of each credential of the preview that the user lets through. */
+  allow?: string[];
+}
+
+/** BranchPreview is a branch that holds the team's change and nothing else. */
+export interface BranchPreview extends Shown, Shipment {
+  name: string;
+  /** Base is the commit that the user was on before the baseline; absent if there was none. */
+  base?: string;
+  /** Commit is its tip. */
+  commit: string;
+  /** Exists means that the branch is there already, just so. */
+  exists?: boolean;
+  /** Mixed are the files in which the team changed the user's own edits, so that the branch has some of those. */
+  mixed?: string[];
+  /** Lacks are the files whose edits by the user the team worked on top of, and the branch does not have. */
+  lacks?: string[];
+  /** LeftOut and Warnings are as in a TeamDiff. */
+  leftOut?: LeftOut[];
+  warnings?: Line[];
+  /** Credentials are those that the branch adds, and that the user has yet to allow. */
+  credentials?: Credential[];
+}
+
+/** BranchResult is the branch, once it is made. */
+export interface BranchResult extends BranchPreview {
+}
+
+/** Shipment is what a branch holds, a merge brings in or a push sends. */
+export interface Shipment {
+  /** Commits has the newest first, and may have fewer than CommitCount. */
+  commits?: CommitLine[];
+  commitCount?: number;
+  /** Files may have fewer than FileCount. */
+  files?: Change[];
+  fileCount?: number;
+}
+
+/** CommitLine is a commit in one line. */
+export interface CommitLine {
+  hash: string;
+  subject: string;
+}
+
 /** Time is an instant, stored in UTC to the millisecond. */
 export type Time = string;
 
@@ -2206,7 +2292,7 @@ export interface Methods {
   "autodev/feed": { params: PageParams; result: EventPage };
   /** It returns memory.md. */
   "autodev/memory": { params: Target; result: MemoryView };
-  /** It lists the files that the run has changed since it began. */
+  /** It lists the files that the team has changed since the run began. */
   "autodev/changed": { params: Target; result: Change[] };
   /** It sums up the run. */
   "autodev/report": { params: Target; result: Report };
@@ -2258,7 +2344,7 @@ export interface Methods {
   "autodev/newRunPreview": { params: Target; result: NewRunPreview };
   /** It archives the run. */
   "autodev/newRun": { params: Target; result: ArchiveResult };
-  /** It names the branch that a merge would commit on, and the user's changes that stay uncommitted. */
+  /** It says what a merge would bring in and on which branch, and the user's changes that stay uncommitted. */
   "autodev/mergePreview": { params: MergeParams; result: MergePreview };
   /** It merges the work of a worktree into the user's checkout. */
   "autodev/merge": { params: MergeParams; result: MergeResult };
@@ -2266,6 +2352,12 @@ export interface Methods {
   "autodev/checkpoints": { params: Target; result: Checkpoint[] };
   /** It says what one turn changed. */
   "autodev/diff": { params: DiffParams; result: CheckpointDiff };
+  /** It says what the team has changed in the whole run, less all that the user has. */
+  "autodev/teamDiff": { params: TeamDiffParams; result: TeamDiff };
+  /** It says what a branch of that change would hold. */
+  "autodev/branchPreview": { params: BranchParams; result: BranchPreview };
+  /** It makes that branch. */
+  "autodev/branch": { params: BranchParams; result: BranchResult };
   /** It returns one side of a FileDiff. */
   "autodev/fileContent": { params: FileParams; result: FileContent };
   /** It pauses a live run, and returns once its turn has ended, so that a preview holds. */

@@ -26,7 +26,7 @@ type CheckpointDiff struct {
 	Files  []FileDiff `json:"files"`
 }
 
-// FileDiff is one file of a CheckpointDiff.
+// FileDiff is one file of a CheckpointDiff or a TeamDiff.
 type FileDiff struct {
 	Change
 	// Before is absent for an added file, and After for a deleted one.
@@ -36,6 +36,11 @@ type FileDiff struct {
 	Patch string `json:"patch,omitzero"`
 	// Omitted says why Patch shows no lines: "binary" or "large".
 	Omitted string `json:"omitted,omitzero"`
+	// Added and Deleted count lines. A CheckpointDiff has them, and Note, only with Patch.
+	Added   int `json:"added,omitzero"`
+	Deleted int `json:"deleted,omitzero"`
+	// Note says what the lines do not show: a change of mode or of line ends, or why there are none.
+	Note string `json:"note,omitzero"`
 }
 
 // FileVersion is a file as a tree holds it.

@@ -17,5 +17,8 @@ export const waits: Partial<Record<Method, string>> = {
   "autodev/report": "Writing the report",
   "autodev/checkpoints": "Reading the checkpoints",
   "autodev/diff": "Reading the changes",
+  "autodev/teamDiff": "Reading the changes",
+  "autodev/branchPreview": "Reading the changes",
+  "autodev/branch": "Making the branch",
   "autodev/restorePreview": "Reading the changes",
 };

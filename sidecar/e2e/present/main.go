@@ -28,6 +28,8 @@ func main() {
 		string(protocol.MethodRestorePreview): as[protocol.RestorePreview],
 		string(protocol.MethodNewRunPreview):  as[protocol.NewRunPreview],
 		string(protocol.MethodMergePreview):   as[protocol.MergePreview],
+		string(protocol.MethodBranchPreview):  as[protocol.BranchPreview],
+		string(protocol.MethodBranch):         as[protocol.BranchResult],
 		string(protocol.MethodMerge):          as[protocol.MergeResult],
 	}[call.Method]
 	var err error

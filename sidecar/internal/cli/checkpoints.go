@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"strconv"
 	"strings"
 
@@ -12,7 +10,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
-	"autodev/sidecar/internal/control/follow"
 	"autodev/sidecar/internal/control/review"
 	"autodev/sidecar/internal/words"
 )
@@ -91,50 +88,6 @@ func oneLine(names []string) []string {
 		return nil
 	}
 	return []string{render.Line(strings.Join(names, ", "))}
-}
-
-func newDiffCommand(a *app) *cobra.Command {
-	var raw bool
-	cmd := a.jsonFlag(&cobra.Command{
-		Use:     "diff SEQ",
-		GroupID: groupFiles,
-		Short:   "Show what changed between a post and the checkpoint before it",
-		Example: "  autodev diff 12\n  autodev diff 12 --raw | git apply --reverse",
-		Args:    takes(1, 1),
-		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
-			return a.diff(ctx, run, args[0], raw)
-		}),
-	})
-	cmd.Flags().BoolVar(&raw, "raw", false, "print the exact bytes, for git apply")
-	return cmd
-}
-
-func (a *app) diff(ctx context.Context, run *control.Run, typed string, raw bool) error {
-	seq, err := parseSeq(typed)
-	if err != nil {
-		return err
-	}
-	diff, err := review.Diff(ctx, follow.Own(run), protocol.DiffParams{Seq: seq, Patch: true})
-	if err != nil {
-		return err
-	}
-	if a.json {
-		return a.printJSON(diff)
-	}
-	if len(diff.Files) == 0 {
-		fmt.Fprintf(a.stderr, "No file changed at #%d; `autodev checkpoints` lists the posts where some did.\n", seq)
-	}
-	for _, file := range diff.Files {
-		if raw {
-			_, err = io.WriteString(a.stdout, file.Patch)
-		} else {
-			err = a.printer.Print(render.Patch(file))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // parseSeq also takes a number as the thread shows it, after "#".

@@ -33,11 +33,7 @@ func (a *app) merge(ctx context.Context, run *control.Run, args []string) error 
 	if err != nil {
 		return err
 	}
-	// Only an answer to the question allows a credential, never --yes.
-	var allow []string
-	if len(plan.Credentials) > 0 && a.interactive() {
-		a.yes, allow = false, protocol.CredentialIDs(plan.Credentials)
-	}
+	allow := a.askAbout(plan.Credentials)
 	if err := a.agreeTo(ctx, view.Merge(plan, branch)); err != nil {
 		return err
 	}

@@ -54,7 +54,38 @@ func (e *engine) start(ctx context.Context) (err error) {
 	if left := e.state.Work.Left; left.Tree != "" {
 		return e.takeOverChanges(ctx, left)
 	}
+	if err := e.recordFound(ctx); err != nil {
+		return err
+	}
 	return e.discountUncovered(ctx)
+}
+
+// recordFound lets the user's edits after a crash or an error be told from the team's work.
+func (e *engine) recordFound(ctx context.Context) error {
+	now, err := e.snapshot(ctx)
+	if kept := e.state.Work.Kept; err != nil || now.Tree == kept.Tree && now.Head == kept.Head {
+		return err
+	}
+	if err := e.save(ctx, now); err != nil {
+		return err
+	}
+	return e.ledger.Record(protocol.Entry{Found: &now})
+}
+
+func (e *engine) savedName(files protocol.Snapshot) string {
+	return fmt.Sprintf("%s/saved/%.12s", e.state.Begin.Run, files.Tree)
+}
+
+// save keeps from `git gc` the files on each side of a change that is not the team's, which a diff of the whole run leaves out.
+func (e *engine) save(ctx context.Context, sides ...protocol.Snapshot) error {
+	for _, files := range sides {
+		if e.repoOptions.Checkpoints && files.Tree != e.state.Work.Kept.Tree {
+			if err := e.repo.Pin(ctx, e.savedName(files), protocol.Snapshot{Head: files.Head, Tree: files.Tree}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // baseline commits what is uncommitted, unless HEAD must stay where it is.
@@ -100,7 +131,7 @@ func (e *engine) takeOverChanges(ctx context.Context, left protocol.Snapshot) er
 	}
 	// With no baseline and no checkpoint, the next turn could overwrite the only copy.
 	if now.Tree != left.Tree && e.mustNotCommit() && e.repoOptions.Checkpoints && e.repo.IsRepository() {
-		name := fmt.Sprintf("%s/saved/%.12s", e.state.Begin.Run, now.Tree)
+		name := e.savedName(now)
 		if err := e.repo.Pin(ctx, name, now); err != nil {
 			return err
 		}

@@ -22,7 +22,8 @@ import (
 )
 
 const (
-	baselineSubject = "autodev: baseline before run"
+	// BaselineSubject is the message of a baseline's commit.
+	BaselineSubject = "autodev: baseline before run"
 	stagedSubject   = "autodev: staged before baseline"
 )
 
@@ -104,10 +105,10 @@ func (r *Repo) baseline(ctx context.Context, indexLock *gitdir.Lock) (done Basel
 		return done, err
 	}
 	if len(p.Changes) > 0 {
-		if done.Commit, err = p.commit(ctx, p.onDisk, baselineSubject); err != nil {
+		if done.Commit, err = p.commit(ctx, p.onDisk, BaselineSubject); err != nil {
 			return done, err
 		}
-		if err := r.refs.Advance(ctx, p.head, done.Commit, "commit: "+baselineSubject); err != nil {
+		if err := r.refs.Advance(ctx, p.head, done.Commit, "commit: "+BaselineSubject); err != nil {
 			return done, err
 		}
 	}
@@ -170,5 +171,5 @@ func userSignature(settings gitconfig.Config) object.Signature {
 
 // isBaseline looks at the committer too, so that work amended into a baseline counts.
 func isBaseline(committer, message string) bool {
-	return committer == gitcli.OwnEmail && strings.TrimSpace(message) == baselineSubject
+	return committer == gitcli.OwnEmail && strings.TrimSpace(message) == BaselineSubject
 }

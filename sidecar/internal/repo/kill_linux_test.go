@@ -48,7 +48,7 @@ func (p project) startsAgain(store string) {
 	p.OK(startRun(p, p.Dir, store))
 	p.losesNothing()
 	p.Equal("after the next start", p.Sh("git status --porcelain; find .git -name '*.lock'; git log --format=%s; "+p.showing(p.openWith(Options{Store: store}), "run/0", "README.md")),
-		baselineSubject+"\nfirst\nedited")
+		BaselineSubject+"\nfirst\nedited")
 }
 
 // backends are one repository for each way in which a baseline is made.

@@ -84,7 +84,7 @@ func (p project) agreesWithGit() Baseline {
 	baseline := p.baseline(r)
 	p.Equal("baseline", p.Sh("git rev-parse HEAD:./"), want)
 	p.Equal("changes", baseline.Pending, pending)
-	p.Equal("reflog", p.Sh("git reflog -1 --format='%H %gs'"), baseline.Commit+" "+"commit: "+baselineSubject)
+	p.Equal("reflog", p.Sh("git reflog -1 --format='%H %gs'"), baseline.Commit+" "+"commit: "+BaselineSubject)
 	p.Equal("status", p.Sh("git status --porcelain --ignore-submodules=dirty ."+without), "")
 	p.Equal("index flags", p.Sh(flags), flagged)
 	p.Equal("second baseline", p.baseline(r), Baseline{Pending: Pending{Branch: p.Sh("git branch --show-current"), LeftOut: pending.LeftOut}})

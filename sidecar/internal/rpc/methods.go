@@ -140,6 +140,9 @@ func (s *session) addStartAndStop() {
 func (s *session) addCheckpoints() {
 	onTarget(s, protocol.MethodCheckpoints, review.Checkpoints)
 	onLogs(s, protocol.MethodDiff, review.Diff)
+	onRun(s, protocol.MethodTeamDiff, review.TeamDiff)
+	onRun(s, protocol.MethodBranchPreview, review.PreviewBranch)
+	onRun(s, protocol.MethodBranch, review.Branch)
 	onLogs(s, protocol.MethodFileContent, func(ctx context.Context, logs follow.Logs, p protocol.FileParams) (protocol.FileContent, error) {
 		return review.FileContent(ctx, logs, p.FileVersion)
 	})

@@ -151,14 +151,12 @@ func (r runBranch) asDescendant(ctx context.Context, tip string) (string, error)
 }
 
 func (r runBranch) copyCommit(ctx context.Context, original, tree string, parents []string) (string, error) {
-	about, err := r.user.Run(ctx, "log", "-1", "--date=raw", "--format=%an%x00%ae%x00%ad%x00%B", original, "--")
+	author, message, err := authorOf(ctx, r.user, original)
 	if err != nil {
 		return "", err
 	}
-	fields := strings.SplitN(about, "\x00", 4)
-	author := r.user.As("AUTHOR", fields[0], fields[1]).With("GIT_AUTHOR_DATE=@" + fields[2])
-	if strings.HasPrefix(fields[3], seedSubject) { // an agent amended the seed
-		fields[3] = r.mergeSubject()
+	if strings.HasPrefix(message, seedSubject) { // an agent amended the seed
+		message = r.mergeSubject()
 	}
-	return author.CommitTree(ctx, tree, r.withTrailer(fields[3], original), parents...)
+	return author.CommitTree(ctx, tree, r.withTrailer(message, original), parents...)
 }

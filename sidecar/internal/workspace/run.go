@@ -80,6 +80,8 @@ func AwaitsSetUp(run runs.Run) bool {
 	return record.Unfinished
 }
 
+const aroundSetUpSubject = "autodev: uncommitted changes in the run's worktree"
+
 // CommitAroundSetUp stands in for a baseline, and reports true, if the run's
 // worktree holds files that its set-up made and that a baseline would commit.
 func CommitAroundSetUp(ctx context.Context, run runs.Run, config protocol.Config) (bool, error) {
@@ -101,7 +103,7 @@ func CommitAroundSetUp(ctx context.Context, run runs.Run, config protocol.Config
 		return false, err
 	}
 	if config.Checkpoints {
-		_, _, err = team.commit(ctx, "autodev: uncommitted changes in the run's worktree")
+		_, _, err = team.commit(ctx, aroundSetUpSubject)
 	}
 	return true, err
 }

@@ -40,6 +40,17 @@ type Commits struct {
 	Uncommitted string
 }
 
+// asSent is git with the commits as a push sends them, whatever stands in for them here.
+func (c Commits) asSent() gitcli.Git {
+	return c.Git.With("GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE="+os.DevNull)
+}
+
+// revisions is the input of `git rev-list --stdin`.
+func (c Commits) revisions() string {
+	names := slices.DeleteFunc(append([]string{"^" + c.Base}, c.Tips...), func(name string) bool { return name == "" || name == "^" })
+	return strings.Join(names, "\n") + "\n"
+}
+
 // CredentialError refuses commits that the user has not allowed.
 type CredentialError struct{ Found []protocol.Credential }
 
@@ -89,10 +100,8 @@ func (s Screen) find(ctx context.Context, c Commits) (found []protocol.Credentia
 	if !slices.ContainsFunc(c.Tips, func(tip string) bool { return tip != "" && tip != c.Base }) {
 		return nil, nil
 	}
-	// A push sends the commits as they are, whatever stands in for them here.
-	c.Git = c.Git.With("GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE="+os.DevNull)
-	revisions := slices.DeleteFunc(append([]string{"^" + c.Base}, c.Tips...), func(name string) bool { return name == "" || name == "^" })
-	listing, err := c.Git.Reading(strings.Join(revisions, "\n")+"\n").
+	c.Git = c.asSent()
+	listing, err := c.Git.Reading(c.revisions()).
 		Run(ctx, "rev-list", "--reverse", "--topo-order", "--ignore-missing", "--stdin", "--not", "--remotes")
 	if err != nil || listing == "" {
 		return nil, err

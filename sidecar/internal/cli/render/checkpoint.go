@@ -45,8 +45,10 @@ func extent(c protocol.Checkpoint) string {
 // Patch is a file's patch in colour, with its control characters spelled out.
 func Patch(file protocol.FileDiff) string {
 	lines := strings.Split(Exact(strings.TrimSuffix(file.Patch, "\n")), "\n")
-	// Only git needs the hashes. A line of the file itself starts with a sign or a space.
-	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "index ") })
+	// Only git needs the hashes, or a large file to pass for binary. A line of the file itself starts with a sign or a space.
+	lines = slices.DeleteFunc(lines, func(line string) bool {
+		return strings.HasPrefix(line, "index ") || strings.HasPrefix(line, "Binary ") && file.Omitted == protocol.OmittedLarge
+	})
 	inHunks := false
 	for i, line := range lines {
 		switch {
@@ -54,8 +56,6 @@ func Patch(file protocol.FileDiff) string {
 			lines[i], inHunks = Faint(line), true
 		case strings.HasPrefix(line, "diff "):
 			lines[i], inHunks = Strong(line), false
-		case strings.HasPrefix(line, "Binary ") && file.Omitted == protocol.OmittedLarge:
-			lines[i] = Faint("The file is too large to show.")
 		case !inHunks:
 			lines[i] = Faint(line)
 		case strings.HasPrefix(line, "+"):
@@ -64,7 +64,34 @@ func Patch(file protocol.FileDiff) string {
 			lines[i] = Bad(line)
 		}
 	}
+	if file.Note != "" {
+		lines = slices.Insert(lines, 1, Urgent(file.Note))
+	}
 	return strings.Join(lines, "\n")
+}
+
+// Stat is a line for each file, with its counts and its note, and one for the totals.
+func Stat(files []protocol.FileDiff) string {
+	var width, added, deleted int
+	for _, file := range files {
+		width = max(width, ansi.StringWidth(Change(file.Change)))
+		added, deleted = added+file.Added, deleted+file.Deleted
+	}
+	counts := func(added, deleted int) string {
+		return Good(fmt.Sprint("+", added)) + " " + Bad(fmt.Sprint("-", deleted))
+	}
+	var table strings.Builder
+	for _, file := range files {
+		cells := []string{Change(file.Change) + strings.Repeat(" ", width-ansi.StringWidth(Change(file.Change)))}
+		if file.Added+file.Deleted > 0 {
+			cells = append(cells, counts(file.Added, file.Deleted))
+		}
+		if file.Note != "" {
+			cells = append(cells, Urgent(file.Note))
+		}
+		table.WriteString(strings.Join(cells, "  ") + "\n")
+	}
+	return table.String() + words.Count(len(files), "file") + ", " + counts(added, deleted)
 }
 
 // Change is a changed file's sign and its exact path, on one line.

@@ -12,6 +12,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control/follow"
+	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/repo/patch"
 )
@@ -23,7 +24,7 @@ const (
 	sniffedBytes = 8000
 )
 
-// Diff lists the files that changed between a post and the checkpoint before it.
+// Diff lists the files that changed between a post and the checkpoint before it, or another post.
 func Diff(ctx context.Context, logs follow.Logs, params protocol.DiffParams) (protocol.CheckpointDiff, error) {
 	seq := params.Seq
 	diff := protocol.CheckpointDiff{Seq: seq, Files: []protocol.FileDiff{}}
@@ -52,12 +53,18 @@ func Diff(ctx context.Context, logs follow.Logs, params protocol.DiffParams) (pr
 			diff.Before = credited
 		}
 	}
+	if params.From != nil {
+		if list, err = h.checkpointsUpTo(ctx, *params.From); err != nil {
+			return diff, err
+		}
+		diff.Before = list[len(list)-1].Snapshot.Tree
+	}
 	differences, err := h.Differences(ctx, diff.Before, diff.After)
 	for _, difference := range differences {
 		file := fileDiff(difference)
 		if params.Patch {
-			if err := h.addPatch(ctx, &file); err != nil {
-				return diff, fmt.Errorf("read %q: %w", file.Path, err)
+			if file, err = h.describe(ctx, difference, true); err != nil {
+				return diff, err
 			}
 		}
 		diff.Files = append(diff.Files, file)
@@ -106,18 +113,23 @@ func fileVersion(entry repo.Entry) protocol.FileVersion {
 
 func modeText(mode filemode.FileMode) string { return strings.TrimLeft(mode.String(), "0") }
 
-func (h *history) addPatch(ctx context.Context, file *protocol.FileDiff) error {
-	before, err := h.content(ctx, file.Before)
-	if err != nil {
-		return err
+// describe reads both sides of a file, to count its lines.
+func (h *history) describe(ctx context.Context, difference repo.Difference, withPatch bool) (protocol.FileDiff, error) {
+	file := fileDiff(difference)
+	before, errBefore := h.content(ctx, file.Before)
+	after, errAfter := h.content(ctx, file.After)
+	if err := cmp.Or(errBefore, errAfter); err != nil {
+		return file, fmt.Errorf("read %q: %w", file.Path, err)
 	}
-	after, err := h.content(ctx, file.After)
-	if err != nil {
-		return err
+	if file.Omitted = cmp.Or(before.Omitted, after.Omitted); after.Omitted == protocol.OmittedLarge {
+		file.Omitted = after.Omitted
 	}
-	file.Omitted = cmp.Or(before.Omitted, after.Omitted)
-	file.Patch = patch.Format(*file, before.Data, after.Data)
-	return nil
+	text := patch.Format(file, before.Data, after.Data)
+	file.Added, file.Deleted = patch.Count(text)
+	if file.Note = view.FileNote(file, before.Data, after.Data); withPatch {
+		file.Patch = text
+	}
+	return file, nil
 }
 
 func (h *history) content(ctx context.Context, version protocol.FileVersion) (protocol.FileContent, error) {

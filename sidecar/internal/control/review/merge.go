@@ -15,12 +15,11 @@ import (
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/secret"
-	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
 
-// PreviewMerge is the branch that Merge would commit on, the user's changes that it
-// would leave uncommitted, and the credentials that it must be told to allow.
+// PreviewMerge is what Merge would bring in and on which branch, the user's changes that
+// it would leave uncommitted, and the credentials that it must be told to allow.
 func PreviewMerge(ctx context.Context, run *control.Run, branch string) (preview protocol.MergePreview, err error) {
 	w, state, err := mergeable(run, branch)
 	if err != nil {
@@ -35,26 +34,54 @@ func PreviewMerge(ctx context.Context, run *control.Run, branch string) (preview
 		return preview, err
 	}
 	preview.BaselineView = *control.PendingView(repo.Pending{Branch: pending.Branch, Changes: pending.Changes})
-	preview.Credentials, err = newCredentials(ctx, run, w, team.Config, state.Allowed)
+	work, err := workspace.NewWork(ctx, run.Run, w, team.Config)
+	if err != nil {
+		return preview, err
+	}
+	if preview.Incoming, err = work.Shipment(ctx, 0, w.Seed); err != nil {
+		return preview, err
+	}
+	if preview.Warnings, err = warningsOf(run, w, state); err != nil {
+		return preview, err
+	}
+	preview.Credentials, err = newCredentials(ctx, run, w, team.Config, work, state.Allowed)
 	return preview, err
 }
 
+// warningsOf are those of the run that had the worktree, which may be an archived one.
+func warningsOf(run *control.Run, w runs.Worktree, state *rules.State) (_ []protocol.Line, err error) {
+	for _, archived := range runs.Archived(run.Project) {
+		if its, _ := archived.Worktree(); its != nil && its.Name == w.Name {
+			if state, err = ledger.Read(archived); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return warnings(state), nil
+}
+
 // newCredentials finds those that the work of a worktree adds, less the allowed.
-func newCredentials(ctx context.Context, run *control.Run, w runs.Worktree, config protocol.Config, allowed []string) ([]protocol.Credential, error) {
-	known, options := new(secret.Known), workspace.RepoOptions(run.Run, config)
-	known.LearnEnv(run.Env)
-	err := repo.LearnSecretsIn(ctx, run.Project.Root, options, known)
-	if err == nil && run.HasFiles(w) {
-		err = repo.LearnSecretsIn(ctx, run.WorktreePath(w), options, known)
+func newCredentials(ctx context.Context, run *control.Run, w runs.Worktree, config protocol.Config, work workspace.Commits, allowed []string) ([]protocol.Credential, error) {
+	dir := run.Project.Root
+	if run.HasFiles(w) {
+		dir = run.WorktreePath(w)
 	}
-	if err != nil {
-		return nil, err
-	}
-	work, err := workspace.NewWork(ctx, run.Run, w, config)
+	known, err := knownSecrets(ctx, run, workspace.RepoOptions(run.Run, config), dir)
 	if err != nil {
 		return nil, err
 	}
 	return workspace.Screen{Known: known, Allowed: allowed}.Find(ctx, work)
+}
+
+// knownSecrets are those of the environment, the user's checkout and the one that the team worked in.
+func knownSecrets(ctx context.Context, run *control.Run, options repo.Options, checkout string) (*secret.Known, error) {
+	known := new(secret.Known)
+	known.LearnEnv(run.Env)
+	err := repo.LearnSecretsIn(ctx, run.Project.Root, options, known)
+	if err == nil && checkout != run.Project.Root {
+		err = repo.LearnSecretsIn(ctx, checkout, options, known)
+	}
+	return known, err
 }
 
 // Merge brings the work of the run's worktree into the user's checkout, or with
@@ -73,11 +100,14 @@ func Merge(ctx context.Context, run *control.Run, branch string, allow []string)
 		return protocol.MergeResult{}, err
 	}
 	defer lock.Close()
-	if found, err := newCredentials(ctx, run, w, team.Config, slices.Concat(state.Allowed, allow)); err != nil {
+	work, err := workspace.NewWork(ctx, run.Run, w, team.Config)
+	if err != nil {
+		return protocol.MergeResult{}, err
+	}
+	if found, err := newCredentials(ctx, run, w, team.Config, work, slices.Concat(state.Allowed, allow)); err != nil {
 		return protocol.MergeResult{}, err
 	} else if len(found) > 0 {
-		return protocol.MergeResult{}, fmt.Errorf("nothing was merged, as the work adds a credential:\n%s\n"+
-			"Have the team take it out with `autodev send`, or allow it by answering `autodev merge` in a terminal or the editor", words.Credentials(found))
+		return protocol.MergeResult{}, credentialError("nothing was merged", "merge", found)
 	}
 	if err := passHook(ctx, run, w, state, team.Config); err != nil {
 		return protocol.MergeResult{}, err
@@ -128,22 +158,33 @@ func passHook(ctx context.Context, run *control.Run, w runs.Worktree, state *rul
 	if err != nil || current != nil && current.Name == w.Name && !unjudged {
 		return err
 	}
-	hooks, err := workspace.Hooks(ctx, run.Run, config, state.Started())
-	if err != nil || hooks[""] == nil {
-		return err
-	}
-	work, err := workspace.CopyOfWorktree(ctx, run.Run, w, config)
-	if err != nil {
-		return err
-	}
-	log := func(name string) string { return filepath.Join(run.ChecksDir(), "merge-"+name+".log") }
-	shell := workspace.Shell{Run: run.Run, Env: run.Env, Allowed: workspace.Allowing(config, state.Granted)}
-	setup := check.Setup(config, shell, log("setup"))
-	results, err := check.Pass{Shell: shell, Log: log, Commit: &check.Commit{Hook: *hooks[""], Copy: work, Setup: setup, Base: w.Seed}}.Run(ctx)
-	if names, evidence := rules.Failures(results); len(names) > 0 {
+	evidence, err := runHook(ctx, run, state, config, "merge", w.Seed, func() (workspace.Copy, error) { return workspace.CopyOfWorktree(ctx, run.Run, w, config) })
+	if evidence != "" {
 		return fmt.Errorf("nothing was merged, as the work does not pass your %s\n\n"+
-			"Mend it in %s, or have the team do so with `autodev send`. To merge it as it is, set \"commitHooks\": false in .autodev/config.json, and confirm",
-			evidence, run.WorktreePath(w))
+			"Mend it in %s, or have the team do so with `autodev send`. To merge it as it is, %s", evidence, run.WorktreePath(w), skipHooks)
 	}
 	return err
+}
+
+const skipHooks = `set "commitHooks": false in .autodev/config.json, and confirm`
+
+// runHook has the pre-commit hook, if there is one, judge what a copy has and base lacks.
+// It gives the evidence if that fails. purpose begins the names of its logs.
+func runHook(ctx context.Context, run *control.Run, state *rules.State, config protocol.Config, purpose, base string, copyOf func() (workspace.Copy, error)) (evidence string, err error) {
+	hooks, err := workspace.Hooks(ctx, run.Run, config, state.Started())
+	if err != nil || hooks[""] == nil {
+		return "", err
+	}
+	work, err := copyOf()
+	if err != nil {
+		return "", err
+	}
+	log := func(name string) string { return filepath.Join(run.ChecksDir(), purpose+"-"+name+".log") }
+	shell := workspace.Shell{Run: run.Run, Env: run.Env, Allowed: workspace.Allowing(config, state.Granted)}
+	setup := check.Setup(config, shell, log("setup"))
+	results, err := check.Pass{Shell: shell, Log: log, Commit: &check.Commit{Hook: *hooks[""], Copy: work, Setup: setup, Base: base}}.Run(ctx)
+	if names, evidence := rules.Failures(results); len(names) > 0 {
+		return evidence, nil
+	}
+	return "", err
 }

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -11,9 +10,7 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/words"
-	"autodev/sidecar/internal/workspace"
 )
 
 const reportGoalChars = 2000
@@ -55,19 +52,4 @@ func Report(ctx context.Context, run *control.Run) (protocol.Report, error) {
 	}
 	summary.Markdown = report.Markdown(summary.Report, time.Local)
 	return summary.Report, err
-}
-
-// Changed lists the files that differ between the run's start and its last known state.
-func Changed(ctx context.Context, run *control.Run) ([]protocol.Change, error) {
-	state, err := ledger.Read(run.Run)
-	if err != nil || !state.Started() {
-		return nil, err
-	}
-	// No setting bears on reading snapshots, and they outlive a worktree.
-	checkout, err := repo.Open(ctx, run.Project.Root, workspace.RepoOptions(run.Run, protocol.Config{}))
-	if err != nil {
-		return nil, err
-	}
-	defer checkout.Close()
-	return checkout.Changes(ctx, state.Begin.Base, cmp.Or(state.Work.Left, state.Work.Credited))
 }

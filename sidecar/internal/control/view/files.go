@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/words"
@@ -65,17 +66,18 @@ func leftAlone(spared []protocol.Spared) protocol.Section {
 // Merge is the screen for merging a worktree's work into the user's checkout.
 // branch names an archived run's worktree, and is empty for this run's.
 func Merge(preview protocol.MergePreview, branch string) protocol.Screen {
-	checkout, credentials, also := preview.BaselineView, section("The work adds a credential"), ""
+	checkout := preview.BaselineView
+	credentials, also := addedCredentials(preview.Credentials)
 	params := protocol.MergeParams{Branch: branch, Allow: protocol.CredentialIDs(preview.Credentials)}
-	for _, c := range preview.Credentials {
-		credentials.Lines, also = append(credentials.Lines, urgent("%s", words.Credential(c))), ", with these credentials"
-	}
 	return protocol.Screen{
 		Question: "Merge the run's work into " + branchName(checkout.Branch) + also + "?",
-		Sections: sections(
-			credentials,
-			uncommitted("Your own changes stay uncommitted", checkout),
-			section("", plain("The work in the run's worktree is committed, and merged in your checkout."))),
+		Sections: sections(slices.Concat(
+			[]protocol.Section{section("", preview.Warnings...), credentials},
+			shipment(preview.Incoming, ""),
+			[]protocol.Section{
+				uncommitted("Your own changes stay uncommitted", checkout),
+				section("", plain("The work in the run's worktree is committed, and merged in your checkout.")),
+			})...),
 		Accept: new(sending(protocol.MethodMerge, params, protocol.Action{Name: "merge", Label: "Merge"})),
 	}
 }

@@ -41,6 +41,13 @@ func Present(params, result any, now time.Time) any {
 		wanted, _ := params.(protocol.MergeParams)
 		r.Screen = new(Merge(r, wanted.Branch))
 		return r
+	case protocol.BranchPreview:
+		wanted, _ := params.(protocol.BranchParams)
+		r.Screen = new(Branch(r, wanted))
+		return r
+	case protocol.BranchResult:
+		r.Outcome = Branched(r)
+		return r
 	case protocol.MergeResult:
 		r.Outcome = Merged(r)
 		return r

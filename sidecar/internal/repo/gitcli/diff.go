@@ -14,8 +14,9 @@ const linkMode = "160000"
 type Edit struct {
 	Path string
 	// Old and New are hashes. IsLink means that the new one is a link.
-	Old, New        string
-	IsLink, IsAdded bool
+	Old, New         string
+	OldMode, NewMode string
+	IsLink, IsAdded  bool
 }
 
 // Edits compares what `git diff-tree` is given.
@@ -26,6 +27,7 @@ func (g Git) Edits(ctx context.Context, args ...string) (edits []Edit, err error
 		parents, fields := strings.Count(item[0], ":"), strings.Fields(item[0])
 		edits = append(edits, Edit{
 			Path: item[1], Old: fields[parents+1], New: fields[2*parents+1],
+			OldMode: fields[0][parents:], NewMode: fields[parents],
 			IsLink: fields[parents] == linkMode, IsAdded: fields[2*parents+2] == "A",
 		})
 	}

@@ -39,6 +39,12 @@ func (e *Error) Error() string { return fmt.Sprintf("git %s: %s", e.Command, e.O
 
 // Run returns a command's output, less its last newline.
 func (g Git) Run(ctx context.Context, args ...string) (string, error) {
+	answer, err := g.Output(ctx, args...)
+	return strings.TrimSuffix(answer, "\n"), err
+}
+
+// Output returns every byte of a command's output.
+func (g Git) Output(ctx context.Context, args ...string) (string, error) {
 	g, err := g.disarmed(ctx, args)
 	if err != nil {
 		return "", err
@@ -124,7 +130,7 @@ func output(cmd *exec.Cmd, name string) (string, error) {
 	} else if errors.Is(err, exec.ErrNotFound) {
 		return "", fmt.Errorf("this needs the git program, from https://git-scm.com/downloads: %w", err)
 	}
-	return strings.TrimSuffix(string(answer), "\n"), err
+	return string(answer), err
 }
 
 // redirectsGit knows the variables, set in hooks and aliases, that would aim

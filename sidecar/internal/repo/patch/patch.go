@@ -57,6 +57,22 @@ func Format(file protocol.FileDiff, before, after []byte) string {
 	return out.String()
 }
 
+// Count is how many lines a patch adds and deletes.
+func Count(patch string) (added, deleted int) {
+	inHunks := false
+	for line := range strings.Lines(patch) {
+		switch {
+		case line[0] == '@' || line[0] == 'd': // a hunk begins, or another "diff --git"
+			inHunks = line[0] == '@'
+		case inHunks && line[0] == '+':
+			added++
+		case inHunks && line[0] == '-':
+			deleted++
+		}
+	}
+	return added, deleted
+}
+
 // quote escapes a name that could be misread, byte by byte as git does.
 func quote(name string) string {
 	unsafe := func(r rune) bool { return r == '"' || r == '\\' || r == utf8.RuneError || !unicode.IsPrint(r) }

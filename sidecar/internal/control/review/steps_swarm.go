@@ -1,0 +1,56 @@
+package review
+
+import (
+	"context"
+	"errors"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/swarm/plan"
+)
+
+// landing is a task's merge, as a step, and when it landed.
+type landing struct {
+	step
+	at protocol.Time
+}
+
+// swarmWork is what a swarm's log says of its work. It is zero for any other run.
+type swarmWork struct {
+	// onlyMerges means that the lead may not write, so all else that changed in the checkout is the user's.
+	onlyMerges bool
+	landings   []landing
+	// allowed holds the IDs of the credentials that the user has let through.
+	allowed []string
+	// elsewhere names the tasks that merged in other repositories.
+	elsewhere []protocol.LeftOut
+}
+
+func (h *history) readSwarm(ctx context.Context) (work swarmWork, err error) {
+	run := h.logs.Owner
+	if _, err := control.ReadSwarm(ctx, run, func(*plan.State) bool { return true }); errors.Is(err, control.ErrNoSwarm) {
+		return work, nil
+	}
+	var swarm plan.State
+	built, marks, leadWrites := map[string]step{}, 0, false
+	err = run.EachAct(ctx, h.state.Begin.Run, func(act protocol.Act) {
+		swarm.Apply(act)
+		lead, _ := swarm.Team.Leader()
+		leadWrites = leadWrites || lead.Writes
+		if m := swarm.Merge; m != nil && m.Result != "" {
+			built[m.Task] = step{byMerge, protocol.Snapshot{Head: m.Base}, protocol.Snapshot{Head: m.Result}}
+		}
+		for _, mark := range swarm.Timeline[marks:] {
+			if merge, wasBuilt := built[mark.Task]; mark.Kind != protocol.MarkMerged || !wasBuilt {
+				continue
+			} else if repo := swarm.Task(mark.Task).Repo; repo != "" {
+				work.elsewhere = append(work.elsewhere, protocol.LeftOut{Path: repo, Why: "is another repository, where the task " + mark.Task + " has merged"})
+			} else {
+				work.landings = append(work.landings, landing{merge, mark.TS})
+			}
+		}
+		marks = len(swarm.Timeline)
+	})
+	work.onlyMerges, work.allowed = !leadWrites, swarm.Allowed
+	return work, err
+}

@@ -1,0 +1,186 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/follow"
+	"autodev/sidecar/internal/control/view"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/generated"
+	"autodev/sidecar/internal/rules"
+)
+
+// teamWork is the sum of the team's steps, file by file.
+type teamWork struct {
+	*history
+	steps []step
+	// files has each file as the team first found it, and as it would be had nobody else changed it since.
+	files map[string]repo.Difference
+	// mixed are the files in which the team went on to change lines that the user had.
+	mixed map[string]bool
+	// users are the files that the user changed while the run was stopped.
+	users map[string]bool
+	// tools has the changes of checks and set-ups to files that the team has not changed.
+	tools   map[string]repo.Difference
+	leftOut []protocol.LeftOut
+	allowed []string
+}
+
+// TeamDiff is all that the team has changed, as of its last post or merge. It is empty before the run starts.
+func TeamDiff(ctx context.Context, run *control.Run, params protocol.TeamDiffParams) (protocol.TeamDiff, error) {
+	diff := protocol.TeamDiff{Files: []protocol.FileDiff{}}
+	err := withTeamWork(ctx, run, func(w *teamWork) error {
+		diff.LeftOut, diff.Warnings = w.leftOut, warnings(w.state)
+		for _, change := range w.changes() {
+			if params.Path != "" && params.Path != change.Path {
+				continue
+			}
+			file, err := w.describe(ctx, change, params.Patch)
+			if err != nil {
+				return err
+			}
+			if w.mixed[file.Path] {
+				file.Note = view.Dotted(file.Note, view.MixedNote)
+			}
+			diff.Files, diff.Added, diff.Deleted = append(diff.Files, file), diff.Added+file.Added, diff.Deleted+file.Deleted
+		}
+		return nil
+	})
+	return diff, err
+}
+
+// Changed lists the files of a TeamDiff, without reading them.
+func Changed(ctx context.Context, run *control.Run) (changes []protocol.Change, err error) {
+	err = withTeamWork(ctx, run, func(w *teamWork) error {
+		for _, change := range w.changes() {
+			changes = append(changes, fileDiff(change).Change)
+		}
+		return nil
+	})
+	return changes, err
+}
+
+// withTeamWork does nothing if the run has not started.
+func withTeamWork(ctx context.Context, run *control.Run, use func(*teamWork) error) error {
+	state, err := ledger.Read(run.Run)
+	if err != nil || !state.Started() {
+		return err
+	}
+	dir, err := run.Checkout()
+	if err != nil {
+		dir = run.Project.Root // snapshots outlive a worktree
+	}
+	opened, err := openRepo(ctx, run, dir)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	w := &teamWork{
+		history: &history{opened, follow.Own(run), state},
+		files:   map[string]repo.Difference{}, tools: map[string]repo.Difference{}, mixed: map[string]bool{}, users: map[string]bool{},
+	}
+	if err := w.sum(ctx); err != nil {
+		return fmt.Errorf("work out the team's change: %w", err)
+	}
+	return use(w)
+}
+
+func (w *teamWork) sum(ctx context.Context) error {
+	swarm, err := w.readSwarm(ctx)
+	if err != nil {
+		return err
+	}
+	if w.steps, err = w.retrace(swarm.landings); err != nil {
+		return err
+	}
+	if swarm.onlyMerges {
+		w.steps = slices.DeleteFunc(w.steps, func(s step) bool { return s.by == byTeam || s.by == byTool })
+	}
+	// landed holds each version of a file that a merge made, which the lead's snapshots show again.
+	landed := map[repo.Difference]bool{}
+	for _, s := range w.steps {
+		changes, err := w.changesIn(ctx, s)
+		if err != nil {
+			return err
+		}
+		for _, change := range changes {
+			version := repo.Difference{Path: change.Path, To: change.To}
+			if s.by == byMerge {
+				landed[version] = true
+			} else if s.by == byTeam && landed[version] {
+				continue
+			}
+			if err := w.add(ctx, s.by, change); err != nil {
+				return err
+			}
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(w.tools)) {
+		w.leftOut = append(w.leftOut, protocol.LeftOut{Path: path, Why: "was written by a check or the set-up"})
+	}
+	w.leftOut, w.allowed = append(w.leftOut, swarm.elsewhere...), swarm.allowed
+	return nil
+}
+
+// changesIn has a file of the user's that was ignored, and no longer is, as changed from what it was and not as new.
+func (w *teamWork) changesIn(ctx context.Context, s step) ([]repo.Difference, error) {
+	if s.by == byMerge {
+		changes, err := w.CommitDifferences(ctx, s.from.Head, s.to.Head)
+		return slices.DeleteFunc(changes, func(c repo.Difference) bool { return strings.HasPrefix(c.Path, project.Folder+"/") }), err
+	}
+	changes, err := w.Differences(ctx, s.from.Tree, s.to.Tree)
+	ignored, _ := w.Copies(w.state.Begin.Base) // none are left once the run is pruned
+	for i, change := range changes {
+		if was, ok := ignored[change.Path]; ok && !was.Mode.IsDir() && s.by == byTeam && change.From == (repo.Entry{}) {
+			changes[i].From = repo.Entry{Mode: change.To.Mode, Hash: was.Hash.String()}
+		}
+	}
+	return changes, err
+}
+
+func (w *teamWork) add(ctx context.Context, by doer, change repo.Difference) (err error) {
+	path := change.Path
+	file, isTeams := w.files[path]
+	made, isTools := w.tools[path]
+	switch {
+	case by == byUser:
+		w.users[path] = true
+	case isTeams:
+		var clean bool
+		file.To, clean, err = w.Transplant(ctx, change, file.To)
+		w.files[path], w.mixed[path] = file, w.mixed[path] || !clean && (by == byMerge || w.users[path])
+	case by == byTool && !isTools:
+		w.tools[path] = change
+	case by == byTool, isTools && generated.ByName(path): // as when an agent runs the same tests
+	case isTools:
+		w.files[path] = repo.Difference{Path: path, From: made.From, To: change.To}
+		delete(w.tools, path)
+	default:
+		w.files[path] = change
+	}
+	return err
+}
+
+// changes are sorted by path.
+func (w *teamWork) changes() []repo.Difference {
+	all := slices.SortedFunc(maps.Values(w.files), func(a, b repo.Difference) int { return cmp.Compare(a.Path, b.Path) })
+	return slices.DeleteFunc(all, func(change repo.Difference) bool { return change.From == change.To })
+}
+
+// warnings say why the work may not be ready to take.
+func warnings(state *rules.State) []protocol.Line {
+	var failing []protocol.CheckResult
+	if checks := state.Checks; checks != nil && checks.Claim != 0 {
+		failing = slices.DeleteFunc(slices.Clone(checks.Results), func(r protocol.CheckResult) bool { return r.Passed })
+	}
+	return view.Unready(state.Status, failing)
+}

@@ -1,0 +1,121 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"autodev/sidecar/internal/repo/gitcli"
+)
+
+// Converter carries files between the two forms that they have: in a snapshot, the
+// bytes on disk, and in a commit, what filters and line-end conversion make of those.
+type Converter struct {
+	r   *Repo
+	git gitcli.Git
+	// same means that the forms do not differ, and have the same hashes.
+	same bool
+}
+
+// Converter is for these paths, which start at the project's folder.
+func (r *Repo) Converter(paths []string) (Converter, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	view, err := r.files.View()
+	if err != nil {
+		return Converter{}, err
+	}
+	fromTop := make([]string, len(paths))
+	for i, name := range paths {
+		fromTop[i] = r.FromTop(name)
+	}
+	return Converter{r, r.Git(), !r.isPrivate() && !view.Converts(fromTop)}, nil
+}
+
+// Git is the git program at the top of the checkout.
+func (r *Repo) Git() gitcli.Git { return gitcli.Git{Dir: r.dir.Top} }
+
+// FromTop turns a path from the project's folder into one from the top of the repository.
+func (r *Repo) FromTop(name string) string { return path.Clean(r.dir.Prefix + name) }
+
+// FromProject is the reverse of FromTop. A file outside the project's folder begins with "../".
+func (r *Repo) FromProject(name string) string {
+	relative, _ := filepath.Rel(filepath.FromSlash(cmp.Or(r.dir.Prefix, ".")), filepath.FromSlash(name)) // both start at the top
+	return filepath.ToSlash(relative)
+}
+
+// OnDisk is a commit's file as a checkout would write it.
+func (c Converter) OnDisk(ctx context.Context, name string, committed Entry) (Entry, error) {
+	if c.same || !committed.Mode.IsFile() {
+		return committed, nil
+	}
+	args := []string{"cat-file", "--filters", "--path=" + c.r.FromTop(name), committed.Hash}
+	if !committed.isPlainFile() {
+		args = []string{"cat-file", "blob", committed.Hash}
+	}
+	content, err := c.git.Output(ctx, args...)
+	if err == nil {
+		committed.Hash, err = c.r.putPrivately(content)
+	}
+	return committed, err
+}
+
+// InGit stores a snapshot's file as `git add` would over was, the committed version.
+func (c Converter) InGit(ctx context.Context, name string, file, was Entry) (Entry, error) {
+	if !file.Mode.IsFile() || c.same && c.r.writesToGit() && c.r.objects.Has(plumbing.NewHash(file.Hash)) {
+		return file, nil
+	}
+	content, err := c.r.readBlob(ctx, file.Hash)
+	if err != nil {
+		return file, err
+	}
+	how := "--path=" + c.r.FromTop(name)
+	if !file.isPlainFile() || c.keepsCRLF(ctx, name, was) {
+		how = "--no-filters"
+	}
+	file.Hash, err = c.git.WithConfig("core.safecrlf=false").Reading(content).Run(ctx, "hash-object", "-w", "--stdin", how)
+	return file, err
+}
+
+// keepsCRLF is true of a text file that was committed with CRLF, which git then does not convert.
+func (c Converter) keepsCRLF(ctx context.Context, name string, was Entry) bool {
+	if c.same || !was.isPlainFile() {
+		return false
+	}
+	content, _ := c.git.Output(ctx, "cat-file", "blob", was.Hash) // OnDisk has read it
+	attributes, _ := c.git.Run(ctx, "check-attr", "filter", "working-tree-encoding", "--", c.r.FromTop(name))
+	return strings.Contains(content, "\r\n") && strings.Count(attributes, ": unspecified") == 2
+}
+
+// EntryOf is a file as the git program lists it. The mode 000000 is the zero Entry.
+func EntryOf(mode, hash string) Entry {
+	if parsed, _ := filemode.New(mode); parsed != filemode.Empty {
+		return Entry{parsed, hash}
+	}
+	return Entry{}
+}
+
+// CommitDifferences is Differences for two commits, with the files in their form on disk.
+func (r *Repo) CommitDifferences(ctx context.Context, from, to string) (all []Difference, err error) {
+	edits, err := r.Git().Edits(ctx, "--merge-base", "--end-of-options", from, to)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, edit := range edits {
+		paths = append(paths, r.FromProject(edit.Path))
+	}
+	convert, err := r.Converter(paths)
+	for i := 0; err == nil && i < len(edits); i++ {
+		before, errBefore := convert.OnDisk(ctx, paths[i], EntryOf(edits[i].OldMode, edits[i].Old))
+		after, errAfter := convert.OnDisk(ctx, paths[i], EntryOf(edits[i].NewMode, edits[i].New))
+		all, err = append(all, Difference{paths[i], before, after}), errors.Join(errBefore, errAfter)
+	}
+	return all, err
+}
