@@ -67,7 +67,7 @@ func (e *engine) discountChanges(ctx context.Context, before, now protocol.Snaps
 		return ctx.Err()
 	}
 	carry := e.grade(ctx, before)
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), e.save(ctx, before, now)); err != nil {
 		return err
 	}
 	return e.ledger.Record(protocol.Entry{Rebase: &protocol.Rebase{Snapshot: now, Carry: carry}})

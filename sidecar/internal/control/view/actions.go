@@ -33,6 +33,13 @@ func Actions(run protocol.RunView) []protocol.Action {
 		sending(protocol.MethodNewRunPreview, this, protocol.Action{
 			Name: "newRun", Label: "New run", Icon: "add", Place: inHeader(!working && !suspends), Previews: true,
 		}),
+		sending(protocol.MethodBranchPreview, protocol.BranchParams{}, protocol.Action{
+			Name: "branch", Label: "Branch…", Icon: "git-branch", Previews: true, Command: "autodev branch",
+			Hint: "Make a branch of the team's change alone, for a pull request", Place: when(run.Status == protocol.Completed, protocol.PlaceNext),
+		}),
+		sending(protocol.MethodRestorePreview, protocol.RestorePreviewParams{}, protocol.Action{
+			Name: "restoreStart", Label: "Restore to the start…", Icon: "discard", Previews: true, Command: "autodev restore 0",
+		}),
 		sending(protocol.MethodMergePreview, protocol.MergeParams{}, protocol.Action{
 			Name: "merge", Label: "Merge…", Icon: "git-merge", Previews: true,
 			Place: when(run.Worktree != nil && run.Worktree.Merge != "", protocol.PlaceNext),

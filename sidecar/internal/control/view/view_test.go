@@ -24,16 +24,16 @@ func text(all []protocol.Section) string {
 func TestARunOffersOnlyWhatWouldDoSomething(t *testing.T) {
 	gate, escalation := protocol.Need{ID: "g1", Kind: protocol.NeedGate}, protocol.Need{ID: "e1", Kind: protocol.NeedGate, Class: "C1"}
 	for want, run := range map[string]protocol.RunView{
-		"Running [pause stop]":       {Status: protocol.Running, Alive: true},
-		"Pausing [resume stop]":      {Status: protocol.Running, Alive: true, Halting: protocol.Paused},
-		"Stopping []":                {Status: protocol.Running, Alive: true, Halting: protocol.Idle},
-		"Interrupted [start newRun]": {Status: protocol.Running},
-		"Stopped [start newRun]":     {Status: protocol.Idle, Run: "r1"},
-		"Gated [newRun]":             {Status: protocol.Gated, NeedsYou: []protocol.Need{escalation, gate}},
-		"Paused [start newRun]":      {Status: protocol.Paused, NeedsYou: []protocol.Need{escalation}},
-		"Completed [newRun]":         {Status: protocol.Completed},
-		"Completed [newRun merge]":   {Status: protocol.Completed, Worktree: &protocol.WorktreeView{Merge: "autodev merge"}},
-		"Completed [stop]":           {Status: protocol.Completed, SuspendAt: protocol.At(time.Now())},
+		"Running [pause stop]":            {Status: protocol.Running, Alive: true},
+		"Pausing [resume stop]":           {Status: protocol.Running, Alive: true, Halting: protocol.Paused},
+		"Stopping []":                     {Status: protocol.Running, Alive: true, Halting: protocol.Idle},
+		"Interrupted [start newRun]":      {Status: protocol.Running},
+		"Stopped [start newRun]":          {Status: protocol.Idle, Run: "r1"},
+		"Gated [newRun]":                  {Status: protocol.Gated, NeedsYou: []protocol.Need{escalation, gate}},
+		"Paused [start newRun]":           {Status: protocol.Paused, NeedsYou: []protocol.Need{escalation}},
+		"Completed [newRun branch]":       {Status: protocol.Completed},
+		"Completed [newRun branch merge]": {Status: protocol.Completed, Worktree: &protocol.WorktreeView{Merge: "autodev merge"}},
+		"Completed [stop branch]":         {Status: protocol.Completed, SuspendAt: protocol.At(time.Now())},
 	} {
 		var offered []string
 		for _, action := range Actions(run) {
