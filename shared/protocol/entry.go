@@ -26,7 +26,7 @@ type Entry struct {
 	Exam    *Exam         `json:"exam,omitzero"`
 	// Criteria are as the audit, or a run of their proofs, has left them.
 	Criteria *Criteria `json:"criteria,omitzero"`
-	// Found is the checkout as a start found it, if that is not as the run last kept it.
+	// Found is the checkout between two turns, where the user may have changed it.
 	Found *Snapshot `json:"found,omitzero"`
 	// Branch is where the run belongs from here on.
 	Branch *Branch `json:"branch,omitzero"`

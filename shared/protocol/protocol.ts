@@ -824,7 +824,7 @@ export interface Entry {
   exam?: Exam;
   /** Criteria are as the audit, or a run of their proofs, has left them. */
   criteria?: Criteria;
-  /** Found is the checkout as a start found it, if that is not as the run last kept it. */
+  /** Found is the checkout between two turns, where the user may have changed it. */
   found?: Snapshot;
   /** Branch is where the run belongs from here on. */
   branch?: Branch;

@@ -16,12 +16,15 @@ type copying struct {
 	rested bool
 	// unkept means that an agent or a check may have changed them since the last checkpoint.
 	unkept bool
-	named  []string
+	// found is the files as they were last recorded during a rest.
+	found protocol.Snapshot
+	named []string
 }
 
 // resumeCopying works out, as a run is started again, what it knew when it stopped.
 func (e *engine) resumeCopying() {
 	work := e.state.Work
+	e.copying.found = work.Kept
 	e.copying.rested, e.copying.unkept = true, work.Left.Tree == "" || work.Left.Copies != work.Kept.Copies
 }
 

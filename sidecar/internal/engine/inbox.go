@@ -88,6 +88,11 @@ func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func
 
 // sleep returns at the deadline, or as soon as the inbox changes or the job wakes it.
 func (e *engine) sleep(ctx context.Context, sleep rules.Sleep) error {
+	if !e.copying.rested {
+		if err := e.recordFound(ctx); err != nil {
+			return err
+		}
+	}
 	e.copying.rested = true
 	if e.state.Status != sleep.Status || !e.state.Until.Equal(sleep.Until.Time) || e.state.Reason != sleep.Reason {
 		if err := e.setStatus(protocol.StatusChange(sleep)); err != nil {
@@ -105,5 +110,5 @@ func (e *engine) sleep(ctx context.Context, sleep rules.Sleep) error {
 	case <-e.job.Wake:
 	case <-over:
 	}
-	return nil
+	return e.recordFound(ctx)
 }

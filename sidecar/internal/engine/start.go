@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"strings"
 	"time"
 
@@ -58,34 +57,6 @@ func (e *engine) start(ctx context.Context) (err error) {
 		return err
 	}
 	return e.discountUncovered(ctx)
-}
-
-// recordFound lets the user's edits after a crash or an error be told from the team's work.
-func (e *engine) recordFound(ctx context.Context) error {
-	now, err := e.snapshot(ctx)
-	if kept := e.state.Work.Kept; err != nil || now.Tree == kept.Tree && now.Head == kept.Head {
-		return err
-	}
-	if err := e.save(ctx, now); err != nil {
-		return err
-	}
-	return e.ledger.Record(protocol.Entry{Found: &now})
-}
-
-func (e *engine) savedName(files protocol.Snapshot) string {
-	return fmt.Sprintf("%s/saved/%.12s", e.state.Begin.Run, files.Tree)
-}
-
-// save keeps from `git gc` the files on each side of a change that is not the team's, which a diff of the whole run leaves out.
-func (e *engine) save(ctx context.Context, sides ...protocol.Snapshot) error {
-	for _, files := range sides {
-		if e.repoOptions.Checkpoints && files.Tree != e.state.Work.Kept.Tree {
-			if err := e.repo.Pin(ctx, e.savedName(files), protocol.Snapshot{Head: files.Head, Tree: files.Tree}); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // baseline commits what is uncommitted, unless HEAD must stay where it is.

@@ -13,7 +13,7 @@ type doer int
 
 const (
 	byTeam doer = iota
-	// byUser is a change while the run was stopped.
+	// byUser is a change while the run was stopped or asleep.
 	byUser
 	// byTool is a change by a check or a worktree's set-up.
 	byTool
@@ -68,7 +68,7 @@ func (r *retracer) addEntry(entry protocol.Entry) {
 	case entry.Checks != nil:
 		r.stopped = false
 	case entry.Status != nil && entry.Status.Snapshot.Tree != "":
-		r.see(entry.Status.Snapshot)
+		r.addOthers(byUser, entry.Status.Snapshot)
 		r.stopped = true
 	case entry.Found != nil:
 		r.addOthers(byUser, *entry.Found)
@@ -79,7 +79,7 @@ func (r *retracer) addEntry(entry protocol.Entry) {
 	}
 }
 
-// addOthers gives the change to the team if a turn has died unseen, as its files cannot be told from anyone else's.
+// addOthers gives the change to the team if a turn has ended unseen, as its files cannot be told from anyone else's.
 func (r *retracer) addOthers(by doer, now protocol.Snapshot) {
 	if r.unseen {
 		r.see(now)

@@ -17,9 +17,7 @@ type landing struct {
 
 // swarmWork is what a swarm's log says of its work. It is zero for any other run.
 type swarmWork struct {
-	// onlyMerges means that the lead may not write, so all else that changed in the checkout is the user's.
-	onlyMerges bool
-	landings   []landing
+	landings []landing
 	// allowed holds the IDs of the credentials that the user has let through.
 	allowed []string
 	// elsewhere names the tasks that merged in other repositories.
@@ -32,11 +30,9 @@ func (h *history) readSwarm(ctx context.Context) (work swarmWork, err error) {
 		return work, nil
 	}
 	var swarm plan.State
-	built, marks, leadWrites := map[string]step{}, 0, false
+	built, marks := map[string]step{}, 0
 	err = run.EachAct(ctx, h.state.Begin.Run, func(act protocol.Act) {
 		swarm.Apply(act)
-		lead, _ := swarm.Team.Leader()
-		leadWrites = leadWrites || lead.Writes
 		if m := swarm.Merge; m != nil && m.Result != "" {
 			built[m.Task] = step{byMerge, protocol.Snapshot{Head: m.Base}, protocol.Snapshot{Head: m.Result}}
 		}
@@ -51,6 +47,6 @@ func (h *history) readSwarm(ctx context.Context) (work swarmWork, err error) {
 		}
 		marks = len(swarm.Timeline)
 	})
-	work.onlyMerges, work.allowed = !leadWrites, swarm.Allowed
+	work.allowed = swarm.Allowed
 	return work, err
 }

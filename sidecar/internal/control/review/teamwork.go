@@ -27,7 +27,7 @@ type teamWork struct {
 	files map[string]repo.Difference
 	// mixed are the files in which the team went on to change lines that the user had.
 	mixed map[string]bool
-	// users are the files that the user changed while the run was stopped.
+	// users are the files that the user changed since the run began.
 	users map[string]bool
 	// tools has the changes of checks and set-ups to files that the team has not changed.
 	tools   map[string]repo.Difference
@@ -102,21 +102,21 @@ func (w *teamWork) sum(ctx context.Context) error {
 	if w.steps, err = w.retrace(swarm.landings); err != nil {
 		return err
 	}
-	if swarm.onlyMerges {
-		w.steps = slices.DeleteFunc(w.steps, func(s step) bool { return s.by == byTeam || s.by == byTool })
-	}
 	// landed holds each version of a file that a merge made, which the lead's snapshots show again.
 	landed := map[repo.Difference]bool{}
-	for _, s := range w.steps {
-		changes, err := w.changesIn(ctx, s)
-		if err != nil {
+	version := func(change repo.Difference) repo.Difference { return repo.Difference{Path: change.Path, To: change.To} }
+	changes := make([][]repo.Difference, len(w.steps))
+	for i, s := range w.steps {
+		if changes[i], err = w.changesIn(ctx, s); err != nil {
 			return err
 		}
-		for _, change := range changes {
-			version := repo.Difference{Path: change.Path, To: change.To}
-			if s.by == byMerge {
-				landed[version] = true
-			} else if s.by == byTeam && landed[version] {
+		for _, change := range changes[i] {
+			landed[version(change)] = landed[version(change)] || s.by == byMerge
+		}
+	}
+	for i, s := range w.steps {
+		for _, change := range changes[i] {
+			if s.by != byMerge && landed[version(change)] {
 				continue
 			}
 			if err := w.add(ctx, s.by, change); err != nil {
