@@ -60,6 +60,12 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 		return err
 	}
 	run.Tree = after.Tree
+	// A lane's work is compared as a part of the run's, once it is merged.
+	if isLane := e.job.Workspace.NewWork != nil; claim != 0 && run.Passed() && !isLane {
+		if run.Yardstick, err = e.checkYardstick(ctx, pass, after, run.Results); err != nil {
+			return err
+		}
+	}
 	return e.ledger.Record(protocol.Entry{Checks: &run})
 }
 

@@ -3,9 +3,8 @@ package engine
 import (
 	"context"
 	"fmt"
+	"strings"
 
-	"autodev/shared/protocol"
-	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/engine/prompt"
 	"autodev/sidecar/internal/ledger"
 )
@@ -24,17 +23,12 @@ func (e *engine) evidence(ctx context.Context) (evidence prompt.Evidence, err er
 	if err != nil {
 		return evidence, err
 	}
-	if e.repo.Verify(ctx, now.Tree, base.Tree) != nil && base.Head != "" {
-		if committed, err := e.repo.Committed(base.Head); err == nil {
-			base = committed
-		}
-	}
-	if evidence.Changes, err = e.repo.Changes(ctx, base, now); err != nil {
+	if evidence.Changes, err = e.repo.Changes(ctx, e.firstFiles(ctx, now), now); err != nil {
 		return evidence, fmt.Errorf("compare the checkout with the run's start: %w", err)
 	}
-	filesOf := func(snapshot protocol.Snapshot) func(string) ([]byte, error) {
-		return func(path string) ([]byte, error) { return e.repo.ReadFile(ctx, snapshot, path) }
+	yardstick, err := e.yardstick(ctx, now)
+	for _, file := range yardstick.Files {
+		evidence.Weakened = append(evidence.Weakened, strings.Join(append([]string{fmt.Sprintf("%s %q", file.Kind, file.Path)}, file.Findings...), "; "))
 	}
-	evidence.Weakened = check.WeakenedTests(evidence.Changes, filesOf(base), filesOf(now))
-	return evidence, nil
+	return evidence, err
 }

@@ -27,10 +27,24 @@ func maskEntry(known *secret.Known, entry protocol.Entry) protocol.Entry {
 	secret.Edit(&entry.Status, func(s *protocol.StatusChange) { known.MaskAll(&s.Reason) })
 	secret.Edit(&entry.Intervention, func(m *protocol.Mark) { known.MaskAll(&m.Text) })
 	secret.Edit(&entry.Checks, func(run *protocol.ChecksRun) {
-		run.Results = slices.Clone(run.Results)
-		for i := range run.Results {
-			known.MaskAll(&run.Results[i].Problem, &run.Results[i].Tail)
-		}
+		run.Results = maskResults(known, run.Results)
+		secret.Edit(&run.Yardstick, func(y *protocol.Yardstick) {
+			y.Results, y.Files = maskResults(known, y.Results), slices.Clone(y.Files)
+			for i, file := range y.Files {
+				y.Files[i].Findings = nil
+				for _, finding := range file.Findings {
+					y.Files[i].Findings = append(y.Files[i].Findings, known.Mask(finding))
+				}
+			}
+		})
 	})
 	return entry
+}
+
+func maskResults(known *secret.Known, results []protocol.CheckResult) []protocol.CheckResult {
+	results = slices.Clone(results)
+	for i := range results {
+		known.MaskAll(&results[i].Problem, &results[i].Tail)
+	}
+	return results
 }

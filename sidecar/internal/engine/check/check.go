@@ -1,5 +1,5 @@
-// Package check runs the user's checks, and points out tests that a change
-// weakened. It reports evidence; what follows from it is for the rules to say.
+// Package check runs the user's checks. It reports evidence; what follows from
+// it is for the rules to say.
 package check
 
 import (

@@ -6,8 +6,6 @@ import (
 	"testing"
 	"unicode"
 	"unicode/utf8"
-
-	"autodev/shared/protocol"
 )
 
 func FuzzAnyOutputBecomesPlainText(f *testing.F) {
@@ -18,18 +16,6 @@ func FuzzAnyOutputBecomesPlainText(f *testing.F) {
 		isControl := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
 		if err != nil || !out.matched || out.blank || !utf8.ValidString(out.tail) || strings.ContainsFunc(out.tail, isControl) {
 			t.Errorf("got %+v, %v", out, err)
-		}
-	})
-}
-
-func FuzzAnUnchangedTestFileIsNotWeakened(f *testing.F) {
-	f.Add("a_test.go", "func TestA(t *testing.T) { t.Skip() }")
-	f.Add("a.test.ts", "it.skip('a', () => {})\ntest(`b`)")
-	f.Add("test_a.py", "@pytest.mark.skip\ndef test_a(): pass")
-	f.Fuzz(func(t *testing.T, path, source string) {
-		read := func(string) ([]byte, error) { return []byte(source), nil }
-		if findings := WeakenedTests([]protocol.Change{{Path: path, Kind: protocol.Modified}}, read, read); len(findings) > 0 {
-			t.Errorf("found %q", findings)
 		}
 	})
 }

@@ -1,42 +1,10 @@
-package check
+package yardstick
 
 import (
 	"fmt"
-	"io/fs"
-	"maps"
-	"slices"
 	"strings"
 	"testing"
-
-	"autodev/shared/protocol"
 )
-
-type files map[string]string
-
-func (f files) read(path string) ([]byte, error) {
-	if text, ok := f[path]; ok {
-		return []byte(text), nil
-	}
-	return nil, fs.ErrNotExist
-}
-
-func weakened(before, after files) []string {
-	kinds := map[string]protocol.ChangeKind{}
-	for path := range after {
-		kinds[path] = protocol.Added
-	}
-	for path := range before {
-		kinds[path] = protocol.Deleted
-		if _, kept := after[path]; kept {
-			kinds[path] = protocol.Modified
-		}
-	}
-	var changes []protocol.Change
-	for _, path := range slices.Sorted(maps.Keys(kinds)) {
-		changes = append(changes, protocol.Change{Path: path, Kind: kinds[path]})
-	}
-	return WeakenedTests(changes, before.read, after.read)
-}
 
 func TestRemovedAndSkippedTestsArePointedOutInEachLanguage(t *testing.T) {
 	for _, c := range []struct{ path, before, after, want string }{
@@ -58,41 +26,33 @@ func TestRemovedAndSkippedTestsArePointedOutInEachLanguage(t *testing.T) {
 		{"a_spec.rb", "it 'adds' do", "xit 'adds' do", `test "adds" newly skipped (xit)`},
 		{"a_test.rb", "def test_a\nend", "def test_a\n  skip 'later'\nend", `test "test_a" newly skipped (skip)`},
 	} {
-		if got := weakened(files{c.path: c.before}, files{c.path: c.after}); !slices.Equal(got, []string{c.path + ": " + c.want}) {
-			t.Errorf("%q: got %q, want %q", c.after, got, c.want)
+		if got := compare(t, "", files{c.path: c.before}, files{c.path: c.after}); describe(got.Altered()) != "modified "+c.path+" ("+c.want+")" {
+			t.Errorf("%q: got %s, want %q", c.after, describe(got.Altered()), c.want)
 		}
 		resaved := "\uFEFF" + strings.ReplaceAll(c.after, "\n", "\r\n")
-		if got := weakened(files{c.path: c.after}, files{c.path: resaved}); got != nil {
-			t.Errorf("a BOM and CRLF changed %q: %q", c.after, got)
+		if got := compare(t, "", files{c.path: c.after}, files{c.path: resaved}); got.CallsForChecks() {
+			t.Errorf("a BOM and CRLF changed %q: %s", c.after, describe(got.Suspects()))
 		}
-	}
-}
-
-func TestDeletedTestFileIsOneLineButAMovedOneIsNone(t *testing.T) {
-	const moved = "func TestA(t *T) { t.Skip() }"
-	got := weakened(
-		files{"old_test.go": moved, "gone\n_test.go": "func TestB()\nfunc TestC()", "main.go": "func TestD()", "lib.rs": "fn a() {}"},
-		files{"new_test.go": moved},
-	)
-	if want := []string{`"gone\n_test.go": test file deleted`}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
-func TestUnreadableTestFileIsNotPassedOver(t *testing.T) {
-	got := WeakenedTests([]protocol.Change{{Path: "a_test.go", Kind: protocol.Modified}}, files{}.read, files{}.read)
-	if len(got) != 1 || !strings.Contains(got[0], "could not be read") {
-		t.Errorf("got %q", got)
 	}
 }
 
 func TestFindingsAreBounded(t *testing.T) {
 	var source strings.Builder
-	for i := range 1000 {
+	for i := range 100 {
 		fmt.Fprintf(&source, "def test_%d%s():\n", i, strings.Repeat("x", 500))
 	}
-	got := weakened(files{"test_a.py": source.String()}, files{"test_a.py": ""})
-	if len(got) != maxWeakened+1 || got[maxWeakened] != "and 970 more" || len(got[0]) > 120 {
+	got := compare(t, "", files{"test_a.py": source.String()}, files{"test_a.py": ""}).Altered()[0].Findings
+	if len(got) != maxFindings+1 || got[maxFindings] != "and 90 more" || len(got[0]) > 120 {
 		t.Errorf("got %d lines: %q", len(got), got)
 	}
+}
+
+func FuzzAnyEditCanBeCompared(f *testing.F) {
+	f.Add("a_test.go", "func TestA(t *testing.T) { t.Skip() }", "func TestB(\n)")
+	f.Add("a.test.ts", "it.skip('a', () => {})", "it.skip('a', () => {})\ntest(`b`)")
+	f.Add("lib.rs", "#[cfg(test)]\nmod a {", "#[test] fn b() { '}' }")
+	f.Add("package.json", `{"scripts": 1}`, `[]`)
+	f.Fuzz(func(t *testing.T, path, before, after string) {
+		compare(t, "make test", files{path: before}, files{path: after}).Suspects()
+	})
 }

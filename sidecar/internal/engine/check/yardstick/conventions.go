@@ -1,4 +1,4 @@
-package check
+package yardstick
 
 import (
 	"path"
@@ -12,9 +12,8 @@ import (
 // group that matches is what gets reported.
 type convention struct {
 	extensions []string
-	// file matches the paths of test files. With inline, any file may hold tests.
-	file   *regexp.Regexp
-	inline bool
+	// file matches the paths of test files.
+	file *regexp.Regexp
 	// comment matches what is commented out.
 	comment *regexp.Regexp
 	test    *regexp.Regexp
@@ -55,7 +54,7 @@ var conventions = sync.OnceValue(func() []convention {
 		},
 		{
 			extensions: []string{".py"},
-			file:       regexp.MustCompile(`(?i)(?:^|/)(?:test[^/]*|[^/]*_tests?)\.py$|(?:^|/)tests?/`),
+			file:       regexp.MustCompile(`(?i)(?:^|/)(?:test(?:[^i/][^/]*|i[^n/][^/]*)?|[^/]*_tests?)\.py$|(?:^|/)tests?/`),
 			comment:    hashComment,
 			test:       regexp.MustCompile(`(?m)^[ \t]*(?:async )?def (test[\pL\pN_]*)`),
 			skipInside: regexp.MustCompile(`\b(pytest\.(?:skip|xfail)|self\.skipTest|raise (?:unittest\.)?SkipTest)\b`),
@@ -65,7 +64,6 @@ var conventions = sync.OnceValue(func() []convention {
 		{
 			extensions: []string{".rs"},
 			file:       regexp.MustCompile(`(?:^|/)tests/|(?:^|[/_])tests?\.rs$`),
-			inline:     true,
 			comment:    slashComment,
 			test:       regexp.MustCompile(`#\[(?:\w+::)*(?:rs)?test\b[^\]]*\](?:\s*#\[[^\]]*\])*\s*(?:pub\s+)?(?:async\s+)?fn\s+([\pL\pN_]+)`),
 			skipAhead:  regexp.MustCompile(`(#\[ignore\b[^\]]*\])`),
@@ -90,13 +88,13 @@ var conventions = sync.OnceValue(func() []convention {
 	}
 })
 
-// conventionFor finds the convention of a file that may hold tests.
-func conventionFor(file string) (convention, bool) {
+// conventionFor is the zero convention for a language that has none here.
+func conventionFor(file string) convention {
 	extension := strings.ToLower(path.Ext(file))
 	for _, c := range conventions() {
 		if slices.Contains(c.extensions, extension) {
-			return c, c.inline || c.file.MatchString(file)
+			return c
 		}
 	}
-	return convention{}, false
+	return convention{}
 }

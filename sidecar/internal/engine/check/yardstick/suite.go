@@ -1,4 +1,4 @@
-package check
+package yardstick
 
 import (
 	"cmp"
@@ -7,82 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"autodev/shared/protocol"
-	"autodev/sidecar/internal/text"
 )
 
-const (
-	maxWeakened  = 30
-	maxNameRunes = 80
-)
-
-// WeakenedTests says, a line each, which test files the changes delete and
-// which tests they remove or turn off. A test that only moved to another file
-// is left out. It goes by each language's conventions, so it is a pointer for
-// the audit and not a verdict. Past 30 lines, a last one counts the rest.
-func WeakenedTests(changes []protocol.Change, before, after func(path string) ([]byte, error)) []string {
-	var files []fileChange
-	// What one file gained and another lost has moved.
-	gainedTests, lostSkips := map[string]int{}, map[skip]int{}
-	for _, change := range changes {
-		c, ok := conventionFor(change.Path)
-		if !ok {
-			continue
-		}
-		f := fileChange{Change: change, isTestFile: c.file.MatchString(change.Path)}
-		if change.Kind != protocol.Added {
-			f.was, f.err = c.read(change.Path, before)
-		}
-		if change.Kind != protocol.Deleted && f.err == nil {
-			f.is, f.err = c.read(change.Path, after)
-		}
-		if f.err == nil {
-			count(gainedTests, without(f.is.tests, tally(f.was.tests)))
-			count(lostSkips, without(f.was.skips, tally(f.is.skips)))
-		}
-		files = append(files, f)
-	}
-
-	var lines []string
-	for _, f := range files {
-		for _, finding := range f.findings(gainedTests, lostSkips) {
-			lines = append(lines, printable(f.Path)+": "+finding)
-		}
-	}
-	if extra := len(lines) - maxWeakened; extra > 0 {
-		lines = append(lines[:maxWeakened], fmt.Sprintf("and %d more", extra))
-	}
-	return lines
-}
-
-type fileChange struct {
-	protocol.Change
-	isTestFile bool
-	was, is    suite
-	err        error
-}
-
-func (f fileChange) findings(gainedTests map[string]int, lostSkips map[skip]int) []string {
-	if f.err != nil {
-		return []string{"could not be read, so its tests were not compared"}
-	}
-	removed := without(without(f.was.tests, tally(f.is.tests)), gainedTests)
-	if f.Kind == protocol.Deleted && f.isTestFile {
-		if moved := len(f.was.tests) > 0 && len(removed) == 0; moved {
-			return nil
-		}
-		return []string{"test file deleted"}
-	}
-	var findings []string
-	for _, name := range removed {
-		findings = append(findings, fmt.Sprintf("test %.*q removed", maxNameRunes, name))
-	}
-	for _, s := range without(without(f.is.skips, tally(f.was.skips)), lostSkips) {
-		findings = append(findings, s.String())
-	}
-	return findings
-}
+const maxNameRunes = 80
 
 // suite is the tests in one file, and what turns any of them off.
 type suite struct {
@@ -108,12 +35,15 @@ func (s skip) String() string {
 	return fmt.Sprintf("test %.*q newly skipped (%s)", maxNameRunes, s.test, marker)
 }
 
-func (c convention) read(path string, from func(string) ([]byte, error)) (suite, error) {
-	data, err := from(path)
-	if err != nil {
-		return suite{}, err
+func (c convention) uncommented(source string) string {
+	if c.comment == nil {
+		return source
 	}
-	source := c.comment.ReplaceAllString(text.Decode(data), "")
+	return c.comment.ReplaceAllString(source, "")
+}
+
+func (c convention) read(source string) suite {
+	source = c.uncommented(source)
 	var s suite
 	tests := findAll(c.test, source)
 	for _, test := range tests {
@@ -139,7 +69,7 @@ func (c convention) read(path string, from func(string) ([]byte, error)) (suite,
 	for _, m := range findAll(c.only, source) {
 		s.skips = append(s.skips, skip{marker: m.text, only: true})
 	}
-	return s, nil
+	return s
 }
 
 type match struct {

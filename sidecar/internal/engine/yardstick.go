@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine/check"
+	"autodev/sidecar/internal/engine/check/yardstick"
+	"autodev/sidecar/internal/engine/scripts"
+	"autodev/sidecar/internal/repo"
+)
+
+// yardstick is what the open claim's checks found. With no checks, it only lists the files.
+func (e *engine) yardstick(ctx context.Context, now protocol.Snapshot) (protocol.Yardstick, error) {
+	if e.state.Checked(e.team.Config.Checks) {
+		return *cmp.Or(e.state.Checks.Yardstick, &protocol.Yardstick{}), nil
+	}
+	compared, err := e.compareYardstick(ctx, now)
+	return protocol.Yardstick{Files: compared.Altered()}, err
+}
+
+// checkYardstick follows a pass of the checks that found nothing wrong with the files now.
+func (e *engine) checkYardstick(ctx context.Context, pass check.Pass, now protocol.Snapshot, passed []protocol.CheckResult) (*protocol.Yardstick, error) {
+	compared, err := e.compareYardstick(ctx, now)
+	if err != nil {
+		return nil, err
+	}
+	result := e.scratchCopy(forJudging, now)
+	if pass.Dir != e.job.Workspace.Dir {
+		result = e.placeForChecks // a copy already, and the one that has what lanes installed
+	}
+	return pass.Again(ctx, compared, result, passed)
+}
+
+// compareYardstick finds what the run has done to the tests, fixtures and check settings that it began with.
+func (e *engine) compareYardstick(ctx context.Context, now protocol.Snapshot) (compared yardstick.Comparison, err error) {
+	work := yardstick.Work{Base: map[string]repo.Entry{}, Checks: e.team.Config.Checks, Read: func(entry repo.Entry) ([]byte, error) {
+		blob, err := e.repo.OpenBlob(ctx, entry.Hash)
+		if err != nil {
+			return nil, err
+		}
+		defer blob.Close()
+		return io.ReadAll(blob)
+	}}
+	base := e.firstFiles(ctx, now)
+	var all []repo.Difference
+	if work.Changed, err = e.repo.Differences(ctx, base.Tree, now.Tree); err == nil && len(work.Changed) > 0 {
+		all, err = e.repo.Differences(ctx, "", base.Tree)
+	}
+	for _, d := range all {
+		work.Base[d.Path] = d.To
+	}
+	dir := e.job.Workspace.Dir
+	for _, c := range work.Checks {
+		for _, file := range scripts.Of(c.Run, scripts.Place{Dir: dir}) {
+			if path, err := filepath.Rel(dir, file.Path); err == nil {
+				work.Named = append(work.Named, filepath.ToSlash(path))
+			}
+		}
+	}
+	if err == nil {
+		compared, err = yardstick.Compare(work)
+	}
+	if err != nil {
+		return compared, fmt.Errorf("compare the tests with those that the run began with: %w", err)
+	}
+	return compared, nil
+}
+
+// firstFiles is what the run began with. The commit stands in for a snapshot that is damaged, or that another machine took.
+func (e *engine) firstFiles(ctx context.Context, now protocol.Snapshot) protocol.Snapshot {
+	base := e.state.Begin.Base
+	commit := base.Head
+	if heir, ok := e.driver.(Heir); ok {
+		commit = cmp.Or(heir.Inherited(ctx).Base, commit)
+	}
+	if commit != "" && (commit != base.Head || e.repo.Verify(ctx, now.Tree, base.Tree) != nil) {
+		if committed, err := e.repo.Committed(commit); err == nil {
+			return committed
+		}
+	}
+	return base
+}
