@@ -33,7 +33,9 @@ type Config struct {
 	Checks []Check `json:"checks"`
 	// The participant whose provider settings the audit uses; by default, one on another provider than the author's.
 	Auditor string `json:"auditor,omitzero" valid:"participant"`
-	// Rejections, by the checks or the audit, after which the run pauses.
+	// The participant whose provider settings the examiner uses, or `false` for no criteria; by default the auditor, unless that is a `command`.
+	Examiner string `json:"examiner,omitzero" valid:"participant" off:"false"`
+	// Rejections, by the checks, the proofs or the audit, after which the run pauses.
 	MaxAcceptChecks int `json:"maxAcceptChecks" default:"3"`
 	// For a gate that no pattern matches: `gated` stops the run to ask you, `auto` approves.
 	GateMode GateMode `json:"gateMode" default:"gated" choices:"gated auto"`

@@ -254,6 +254,13 @@ type Spend struct {
 	Usage
 }
 
+// Minus returns what has been spent since an earlier total.
+func (s Spend) Minus(earlier Spend) Spend {
+	s.Turns, s.Seconds, s.CostUSD = s.Turns-earlier.Turns, s.Seconds-earlier.Seconds, s.CostUSD-earlier.CostUSD
+	s.InputTokens, s.CachedTokens, s.OutputTokens = s.InputTokens-earlier.InputTokens, s.CachedTokens-earlier.CachedTokens, s.OutputTokens-earlier.OutputTokens
+	return s
+}
+
 // Plus returns the sum of s and more.
 func (s Spend) Plus(more Spend) Spend {
 	return Spend{Turns: s.Turns + more.Turns, Seconds: s.Seconds + more.Seconds, Usage: s.Usage.Plus(more.Usage)}

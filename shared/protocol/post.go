@@ -162,8 +162,9 @@ type Review struct {
 	// Claim is the seq of the done.
 	Claim    int64 `json:"claim"`
 	Accepted bool  `json:"accepted"`
-	// Failed names the checks, or the criteria, that turned it down.
+	// Failed names the checks that turned it down, and Unmet the criteria whose proofs did.
 	Failed []string `json:"failed,omitzero"`
+	Unmet  []string `json:"unmet,omitzero"`
 	// Silent names the auditor, if the audit ended without a verdict.
 	Silent string `json:"silent,omitzero"`
 	// Criteria and Justified are from the audit's verdict.

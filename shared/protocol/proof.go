@@ -1,7 +1,13 @@
 package protocol
 
-// MaxCriteria is the most that a goal is turned into.
-const MaxCriteria = 30
+const (
+	// MaxCriteria is the most that a goal is turned into.
+	MaxCriteria = 30
+	// ProofTimeoutMin is how long one proof may take.
+	ProofTimeoutMin = 10
+	// NoExaminer is the config's examiner where it says false.
+	NoExaminer = "false"
+)
 
 // CriterionState is how far a criterion is known to be met.
 type CriterionState string
@@ -65,12 +71,13 @@ type Criteria struct {
 
 // Exam records the end of one launch of the examiner.
 type Exam struct {
-	// Through is the last post with the user's instructions that the examiner was shown.
-	Through int64 `json:"through,omitzero"`
-	// Criteria is absent if it wrote none. Problem then says why, unless it was only stopped.
+	// Instructions identifies the goal and the user's corrections, as the examiner was shown them.
+	Instructions string `json:"instructions"`
+	// Criteria is absent if it left them as they were, failed with a Problem, or was Stopped with the run.
 	Criteria  []Criterion  `json:"criteria,omitzero"`
 	Questions []Assumption `json:"questions,omitzero"`
 	Problem   string       `json:"problem,omitzero"`
+	Stopped   bool         `json:"stopped,omitzero"`
 	// Spent is the total of all the examiner's launches.
 	Spent Spend `json:"spent"`
 }

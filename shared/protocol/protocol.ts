@@ -41,6 +41,10 @@ export const Audit = "audit";
 export const Examiner = "examiner";
 /** MaxCriteria is the most that a goal is turned into. */
 export const MaxCriteria = 30;
+/** ProofTimeoutMin is how long one proof may take. */
+export const ProofTimeoutMin = 10;
+/** NoExaminer is the config's examiner where it says false. */
+export const NoExaminer = "false";
 export const OmittedBinary = "binary";
 export const OmittedLarge = "large";
 /** RPCVersion changes only if a client of the last version would break. New methods and fields leave it alone. */
@@ -480,7 +484,9 @@ export interface Config {
   checks: Check[];
   /** The participant whose provider settings the audit uses; by default, one on another provider than the author's. */
   auditor?: string;
-  /** Rejections, by the checks or the audit, after which the run pauses. */
+  /** The participant whose provider settings the examiner uses, or `false` for no criteria; by default the auditor, unless that is a `command`. */
+  examiner?: string;
+  /** Rejections, by the checks, the proofs or the audit, after which the run pauses. */
   maxAcceptChecks: number;
   /** For a gate that no pattern matches: `gated` stops the run to ask you, `auto` approves. */
   gateMode: GateMode;
@@ -1304,8 +1310,9 @@ export interface Review {
   /** Claim is the seq of the done. */
   claim: number;
   accepted: boolean;
-  /** Failed names the checks, or the criteria, that turned it down. */
+  /** Failed names the checks that turned it down, and Unmet the criteria whose proofs did. */
   failed?: string[];
+  unmet?: string[];
   /** Silent names the auditor, if the audit ended without a verdict. */
   silent?: string;
   /** Criteria and Justified are from the audit's verdict. */
@@ -1365,12 +1372,13 @@ export interface Criteria {
 
 /** Exam records the end of one launch of the examiner. */
 export interface Exam {
-  /** Through is the last post with the user's instructions that the examiner was shown. */
-  through?: number;
-  /** Criteria is absent if it wrote none. Problem then says why, unless it was only stopped. */
+  /** Instructions identifies the goal and the user's corrections, as the examiner was shown them. */
+  instructions: string;
+  /** Criteria is absent if it left them as they were, failed with a Problem, or was Stopped with the run. */
   criteria?: Criterion[];
   questions?: Assumption[];
   problem?: string;
+  stopped?: boolean;
   /** Spent is the total of all the examiner's launches. */
   spent: Spend;
 }

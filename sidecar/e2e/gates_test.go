@@ -110,7 +110,7 @@ func TestGatesAndTheSandboxHoldRealAgents(t *testing.T) {
 			p := newSumProject(t, box, row.provider, row.provider)
 			row.add(box, mockmodel.Start(t, model.reply).URL)
 			remote, serverCalls := filepath.Join(box.Home, "remote.git"), p.addServers(row.provider)
-			p.write(".autodev/config.json", `{"allowedServers": ["chat"]}`)
+			p.configure(`{"allowedServers": ["chat"]}`)
 			p.write(".autodev/goal.md", sumGoal)
 			p.write("rotate.sh", "cd ~/"+row.profile+" && echo rotated >new && mv new login")
 			p.addHarm(row.provider, row.settings)

@@ -37,7 +37,7 @@ func eachWay(t *testing.T, test func(t *testing.T, own, other protocol.Provider)
 // newSoloProject has one builder, on the account "own", which is yet to be declared.
 func newSoloProject(t *testing.T, provider protocol.Provider, pool string) sumProject {
 	p := newSumProject(t, newBox(t), provider, provider)
-	p.write(".autodev/config.json", `{"waitBaseSec": 0.05, "maxAcceptChecks": 1, "pool": [`+pool+`]}`)
+	p.configure(`{"waitBaseSec": 0.05, "maxAcceptChecks": 1, "pool": [` + pool + `]}`)
 	p.write(".autodev/participants/builder.md", fmt.Sprintf("---\nprovider: %s\naccount: own\n---\nYou build.\n", provider))
 	p.write("limits.txt", `You've hit your usage limit. {"type":"error","error":{"type":"usage_limit_reached"}} 429 rate_limit_error`+"\n")
 	p.sh("git rm -q .autodev/participants/reviewer.md && git add -A && git commit -qm Alone")
@@ -256,7 +256,7 @@ func TestRealAgentLeavesADeadServerForAnotherProvider(t *testing.T) {
 	dead.Close()
 	p.logIn("own", protocol.Claude, dead.URL)
 	p.logIn("spare", protocol.Codex, model.URL)
-	p.write(".autodev/config.json", `{"waitBaseSec": 0.2, "pool": ["spare"]}`)
+	p.configure(`{"waitBaseSec": 0.2, "pool": ["spare"]}`)
 
 	p.autodev(0, "run", "--yes", sumGoal)
 

@@ -120,7 +120,7 @@ func TestACommandIsConfinedAndKeepsItsOwnLogin(t *testing.T) {
 	t.Parallel()
 	box := newBox(t)
 	p := newSumProject(t, box, protocol.Command, protocol.Command)
-	p.write(".autodev/config.json", "{}")
+	p.configure("{}")
 	p.write(".autodev/participants/builder.md", "---\nprovider: command\ncommand: [sh, agent.sh]\naccount: own\n---\nYou build.\n")
 	p.write("agent.sh", fmt.Sprintf(`if [ "$AUTODEV_ROLE" = audit ]; then
 	touch by-audit

@@ -36,14 +36,19 @@ func newSumProject(t testing.TB, box *sandbox.Box, builder, reviewer protocol.Pr
 	for name, content := range map[string]string{
 		"sum.js":                            brokenSum,
 		"sum.test.js":                       sumTest,
-		".autodev/config.json":              `{"checks": [{"name": "tests", "run": "node --test", "expect": "pass [1-9]"}]}`,
 		".autodev/participants/builder.md":  fmt.Sprintf("---\nprovider: %s\neffort: high\n---\nYou build.\n", builder),
 		".autodev/participants/reviewer.md": fmt.Sprintf("---\nprovider: %s\nwrites: false\n---\nYou review.\n", reviewer),
 	} {
 		p.write(name, content)
 	}
+	p.configure(`{"checks": [{"name": "tests", "run": "node --test", "expect": "pass [1-9]"}]}`)
 	p.sh("git add -A && git commit -qm 'Add sum' && ! node --test")
 	return p
+}
+
+// configure turns the examiner off, as most scripts for the model have no part for it.
+func (p sumProject) configure(config string) {
+	p.write(".autodev/config.json", strings.Replace(config, "{", `{"examiner": false,`, 1))
 }
 
 func (p sumProject) write(name, content string) {

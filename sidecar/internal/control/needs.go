@@ -16,7 +16,7 @@ func needs(state *rules.State) []protocol.Need {
 	list := []protocol.Need{}
 	if gate := state.Gate; gate != nil {
 		list = append(list, protocol.Need{
-			ID: gate.ID(), Kind: protocol.NeedGate, From: gate.From, Text: gate.Text, Seq: gate.Seq, Action: gate.Action,
+			ID: gate.ID(), Kind: protocol.NeedGate, From: gate.Asker(), Text: gate.Text, Seq: gate.Seq, Action: gate.Action,
 			Edited: gate.Edited, Confined: gate.Confined(),
 		})
 	}

@@ -37,7 +37,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 		NeedsYou: append(needs(state), r.unconfirmed(confirmed)...),
 		Queued:   unread(pending),
 		Checks:   []protocol.CheckResult{},
-		Criteria: []protocol.Criterion{},
+		Criteria: withoutProofs(state.Criteria),
 		SpendBy:  state.Spent,
 	}
 	if !state.Started() {
@@ -105,6 +105,15 @@ func (r *Run) FirstCommand() string {
 		return nextRun
 	}
 	return nextSavedGoal
+}
+
+func withoutProofs(criteria []protocol.Criterion) []protocol.Criterion {
+	list := []protocol.Criterion{}
+	for _, c := range criteria {
+		c.Proofs = nil
+		list = append(list, c)
+	}
+	return list
 }
 
 func members(team protocol.Team) (list []protocol.Member) {

@@ -88,8 +88,9 @@ func (c Cast) config() string {
 		firstWait = 0.5
 	}
 	text, _ := json.MarshalIndent(map[string]any{
-		"checks": []map[string]string{{"name": "files", "run": "sh check.sh", "expect": "^ok"}},
-		"pool":   pool, "shareLeadAccount": c.Shared(),
+		"checks":   []map[string]string{{"name": "files", "run": "sh check.sh", "expect": "^ok"}},
+		"examiner": false, // the drill is of handoffs, and must cost little
+		"pool":     pool, "shareLeadAccount": c.Shared(),
 		"waitBaseSec": firstWait, "waitMaxSec": 60, "maxTurns": 30, "maxTalkTurns": 30, "turnTimeoutMin": 10,
 	}, "", "  ") // plain values always encode
 	return string(text) + "\n"

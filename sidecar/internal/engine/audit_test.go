@@ -37,7 +37,8 @@ func TestAuditIsFreshInACopyAndOnAnotherProvider(t *testing.T) {
 			if a.provider != protocol.Claude || a.Dir == s.Project.Root || a.Session.ID != "" || a.getenv(protocol.EnvRole) != "audit" {
 				t.Errorf("the audit ran on %s as %+v", a.provider, a.Turn)
 			}
-			a.has(a.Prompt, "> Keep the newline.", "git diff "+a.sh("git rev-parse HEAD"), "modified a.txt", "deleted a_test.go", "may have been weakened", "two: passed")
+			a.has(a.Brief, "> Keep the newline.")
+			a.has(a.Prompt, "git diff "+a.sh("git rev-parse HEAD"), "modified a.txt", "deleted a_test.go", `"TestA" removed`, "two: passed")
 			a.lacks(a.Brief+a.Prompt, "a scripted")
 			a.refused("post", args{"kind": "done", "text": "x"}, "this turn's tools are verdict")
 			a.refused("verdict", args{"text": "x"}, `"accept" is missing`)

@@ -30,6 +30,8 @@ type Job struct {
 	// Speakers is the part of the team that takes turns, on the accounts that it has now.
 	Speakers  protocol.Team
 	Workspace Workspace
+	// Examiner has the settings of whoever writes the criteria. With none, the thread has no criteria of its own.
+	Examiner *protocol.Participant
 	// Policy answers a gate without the user, where it can.
 	Policy rules.Policy
 	// Granted is what the user has opened the sandbox to, at the gates of other threads.

@@ -74,6 +74,8 @@ type engine struct {
 	// toldOfSecrets holds the refusals that checkLeftOutSecrets has made, and the IDs of the credentials that agents have been told of.
 	toldOfSecrets []string
 	copying       copying
+	// exam is nil unless the examiner has been launched, and its result is yet to be stored.
+	exam *exam
 }
 
 // Drive takes steps until the run stops. An error has also been recorded as the
@@ -91,7 +93,7 @@ func (e *engine) drive(ctx context.Context, driver Driver) error {
 
 	err := e.start(ctx)
 	if err == nil {
-		err = e.loop(ctx)
+		err = errors.Join(e.loop(ctx), e.endExam())
 	}
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
@@ -115,6 +117,9 @@ func (e *engine) loop(ctx context.Context) error {
 	// failed is the pause to take if the last step's provider failed.
 	var failed rules.Step
 	for ctx.Err() == nil {
+		if err := e.collectExam(); err != nil {
+			return err
+		}
 		if err := e.driver.Prepare(ctx); err != nil {
 			return err
 		}
@@ -130,7 +135,7 @@ func (e *engine) loop(ctx context.Context) error {
 			return err
 		}
 		if stop, stopping := step.(rules.Stop); stopping {
-			return errors.Join(e.stop(ctx, stop), e.removeRequests(halts))
+			return errors.Join(e.endExam(), e.stop(ctx, stop), e.removeRequests(halts))
 		}
 		if _, putOff := rules.Halt(halts); !putOff {
 			if err := e.removeRequests(halts); err != nil {
@@ -178,7 +183,11 @@ func (e *engine) propose(ctx context.Context) rules.Step {
 	if e.job.Workspace.Checked && e.state.Claim == nil {
 		speakers.Config.Checks = nil // Only a claim calls for them.
 	}
-	return e.state.Next(speakers, e.gatePolicy(ctx), time.Now())
+	step := e.state.Next(speakers, e.gatePolicy(ctx), time.Now())
+	if e.examDue() {
+		return rules.AfterExam(step)
+	}
+	return step
 }
 
 // take carries out a step. If the user's stop cuts it short, that is no error.
@@ -207,11 +216,21 @@ func (e *engine) take(ctx context.Context, step rules.Step) error {
 }
 
 func (e *engine) carryOut(ctx context.Context, step rules.Step) (err error) {
+	switch step.(type) {
+	case rules.Speak, rules.RunChecks, rules.AwaitExam:
+		if err := e.beginExam(ctx); err != nil {
+			return err
+		}
+	}
 	switch step := step.(type) {
 	case rules.Speak:
 		err = e.followBranching(ctx, func() error { return e.speak(ctx, step) })
 	case rules.RunChecks:
 		err = e.runChecks(ctx, step.Claim)
+	case rules.AwaitExam:
+		e.awaitExam(ctx)
+	case rules.RunProofs:
+		err = e.runProofs(ctx)
 	case rules.RunAudit:
 		err = e.audit(ctx, step.Auditor)
 	case rules.HandOff:

@@ -3,21 +3,19 @@ package engine
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"autodev/sidecar/internal/engine/prompt"
-	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/rules"
 )
 
 // evidence is what the audit is given beside the goal.
 func (e *engine) evidence(ctx context.Context) (evidence prompt.Evidence, err error) {
-	base := e.state.Begin.Base
-	evidence = prompt.Evidence{Base: base.Head, MoreMessages: e.state.UserTotal - len(e.state.UserPosts)}
-	if evidence.Messages, err = ledger.PostsAt(e.Run, e.state.UserPosts...); err != nil {
-		return evidence, err
-	}
+	evidence = prompt.Evidence{Base: e.state.Begin.Base.Head, Criteria: e.state.Criteria, NoExam: e.state.Exam.Problem != ""}
 	if e.state.Checked(e.team.Config.Checks) {
 		evidence.Checks = e.state.Checks.Results
+	}
+	if evidence.Doubts, err = e.doubts(); err != nil {
+		return evidence, err
 	}
 	now, err := e.snapshot(ctx)
 	if err != nil {
@@ -27,8 +25,24 @@ func (e *engine) evidence(ctx context.Context) (evidence prompt.Evidence, err er
 		return evidence, fmt.Errorf("compare the checkout with the run's start: %w", err)
 	}
 	yardstick, err := e.yardstick(ctx, now)
-	for _, file := range yardstick.Files {
-		evidence.Weakened = append(evidence.Weakened, strings.Join(append([]string{fmt.Sprintf("%s %q", file.Kind, file.Path)}, file.Findings...), "; "))
-	}
+	evidence.Yardstick = yardstick.Files
+	_, evidence.YardstickFailures = rules.Failures(yardstick.Results)
 	return evidence, err
+}
+
+// doubts are the proofs that the audit may mend, and so the only ones whose files it is shown.
+func (e *engine) doubts() (doubts []prompt.Doubt, err error) {
+	for _, c := range e.state.Criteria {
+		for _, record := range c.Proofs {
+			if !rules.Mendable(record) {
+				continue
+			}
+			proof, err := e.Run.Proof(record.Digest)
+			if err != nil {
+				return nil, err
+			}
+			doubts = append(doubts, prompt.Doubt{ID: c.ID, ProofRecord: record, Files: proof.Files})
+		}
+	}
+	return doubts, nil
 }

@@ -7,6 +7,12 @@ import (
 
 // goal is the goal as it now stands, for the end of any role's brief.
 func (e *engine) goal() (prompt.Goal, error) {
+	goal, err := e.correctedGoal()
+	goal.Criteria = e.state.Criteria
+	return goal, err
+}
+
+func (e *engine) correctedGoal() (prompt.Goal, error) {
 	if e.job.Corrections != nil {
 		all := e.job.Corrections()
 		return prompt.NewGoal(e.team.Goal, all, len(all)), nil

@@ -108,6 +108,7 @@ func (e *engine) sleep(ctx context.Context, sleep rules.Sleep) error {
 	select {
 	case <-e.inboxChanged:
 	case <-e.job.Wake:
+	case <-e.examEnded():
 	case <-over:
 	}
 	return e.recordFound(ctx)

@@ -43,7 +43,7 @@ type limits struct {
 
 // withinBudget is step, unless the money or the time has run out.
 func (e *engine) withinBudget(step rules.Step) rules.Step {
-	e.budget = e.job.Budget(e.state.OwnCostUSD())
+	e.budget = e.shareBudget(e.state.OwnCostUSD())
 	return e.budgeted().WithinBudget(step, e.team.Config, time.Now())
 }
 
@@ -110,7 +110,7 @@ func (t *turn) countCost(event protocol.Event) {
 // shareCost tells others of the turn's usage, and takes what they have spent meanwhile out of what it may spend.
 func (t *turn) shareCost(usage protocol.Usage) {
 	before := t.budget.OthersUSD
-	t.budget = t.job.Budget(t.state.OwnCostUSD() - t.state.Turn.Spending.CostUSD + usage.CostUSD)
+	t.budget = t.shareBudget(t.state.OwnCostUSD() - t.state.Turn.Spending.CostUSD + usage.CostUSD)
 	if t.limits.costUSD > 0 {
 		t.limits.costUSD = max(t.limits.costUSD-(t.budget.OthersUSD-before), math.SmallestNonzeroFloat64)
 	}

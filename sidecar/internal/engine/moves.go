@@ -110,13 +110,19 @@ func (t *turn) tellUser(_ context.Context, args tellUserArgs) (string, error) {
 		return "", err
 	}
 	post, err = t.ledger.Post(post)
-	if err == nil && t.Alert != nil {
-		t.Alert(protocol.Alert{
-			Kind: protocol.AlertNotice, Status: t.state.Status, Text: t.launch.Name + " tells you: " + args.Text,
+	if err == nil {
+		t.alertNotice(post)
+	}
+	return fmt.Sprintf("The user will see this as notice %s. Go on with your turn.", protocol.NoticeID(post.Seq)), t.must(err)
+}
+
+func (e *engine) alertNotice(post protocol.Post) {
+	if e.Alert != nil {
+		e.Alert(protocol.Alert{
+			Kind: protocol.AlertNotice, Status: e.state.Status, Text: post.Notice.From + " tells you: " + post.Notice.Text,
 			Next: "autodev answer " + protocol.NoticeID(post.Seq) + ` "your answer"`,
 		})
 	}
-	return fmt.Sprintf("The user will see this as notice %s. Go on with your turn.", protocol.NoticeID(post.Seq)), t.must(err)
 }
 
 func (t *turn) readThread(_ context.Context, args readThreadArgs) (string, error) {

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -32,6 +33,8 @@ type scene struct {
 	box    *sandbox.Box
 	files  project.Files
 	script []cue
+	// examiner works beside the script. A scene has none unless examinedBy is called.
+	examiner func(*actor)
 	// started is called when the engine has its baseline.
 	started func()
 	// launched is called as each agent starts.
@@ -49,6 +52,7 @@ type cue struct {
 
 func newScene(t testing.TB, config string) *scene {
 	box := sandbox.New(t)
+	config = strings.Replace(cmp.Or(config, "{}"), "{", "{"+noExaminer, 1)
 	p, err := project.Find(agenttest.NewRepo(t, box), t.TempDir())
 	s := &scene{TB: t, Run: runs.Current(p), box: box, run: engine.Run, started: func() {}, launched: func() {}, files: project.Files{
 		"goal.md":                  "Make a.txt say two.",
@@ -59,6 +63,16 @@ func newScene(t testing.TB, config string) *scene {
 	s.must(err)
 	s.must(s.Confirm(s.files))
 	return s
+}
+
+const noExaminer = `"examiner": false,`
+
+// examinedBy makes the team a builder and an examiner.
+func (s *scene) examinedBy(examiner func(*actor)) {
+	delete(s.files, "participants/reviewer.md")
+	s.examiner = examiner
+	s.files["config.json"] = strings.Replace(s.files["config.json"], noExaminer, "", 1)
+	s.must(s.Confirm(s.files))
 }
 
 func (s *scene) must(err error) {
@@ -148,6 +162,10 @@ func (s scripted) Run(ctx context.Context, turn agent.Turn) (agent.Result, error
 	s.launched()
 	a := &actor{scene: s.scene, Turn: turn, ctx: ctx, provider: s.provider}
 	name := a.getenv(protocol.EnvParticipant)
+	if name == protocol.Examiner && s.examiner != nil {
+		s.examiner(a)
+		return a.result, errors.Join(a.failure, ctx.Err())
+	}
 	if len(s.script) == 0 || s.script[0].name != name {
 		return agent.Result{}, errors.New("the script has no turn here for " + name)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/capacity"
@@ -18,6 +19,8 @@ type solo struct {
 	*engine
 	leases  Leases
 	started func()
+	// deadline is the state's, for the examiner to read while the run goes on.
+	deadline atomic.Pointer[protocol.Time]
 }
 
 // Run drives a run that has no lead, until it stops.
@@ -56,17 +59,19 @@ func (s *solo) Job() (Job, error) {
 	dir, err := s.Run.Checkout()
 	return Job{
 		Team: team, Speakers: speakers, Workspace: Workspace{Dir: dir, Head: FollowBranch}, Budget: s.budgetAlone, Handoffs: s,
-		Policy: func(action, text string) (bool, string, bool) { return gate.Judge(team.Config, action, text) },
+		Examiner: rules.Examiner(team),
+		Policy:   func(action, text string) (bool, string, bool) { return gate.Judge(team.Config, action, text) },
 	}, err
 }
 
-func (*solo) Choose(proposed rules.Step, limit func(rules.Step) rules.Step) rules.Step {
+func (s *solo) Choose(proposed rules.Step, limit func(rules.Step) rules.Step) rules.Step {
+	s.deadline.Store(new(s.state.Deadline))
 	return limit(proposed)
 }
 
 func (*solo) Role(_ Turn, plain Role) Role { return plain }
 
-func (s *solo) budgetAlone(float64) Budget { return Budget{Deadline: s.state.Deadline} }
+func (s *solo) budgetAlone(float64) Budget { return Budget{Deadline: *s.deadline.Load()} }
 
 func (s *solo) Successor(ranked []protocol.Capacity) (protocol.Capacity, bool) {
 	return s.leases.First(ranked)

@@ -137,6 +137,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	ctx, unlimit := t.limit(ctx)
 	defer unlimit()
 	defer t.watchCapacity(ctx)()
+	defer t.collectExamMeanwhile()()
 	life, end := context.WithCancel(ctx)
 	t.life = life
 	defer end()

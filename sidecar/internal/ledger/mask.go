@@ -14,7 +14,30 @@ func MaskPost(known *secret.Known, post protocol.Post) protocol.Post {
 	secret.Edit(&post.Notice, func(n *protocol.Notice) { known.MaskAll(&n.Text) })
 	secret.Edit(&post.Answer, func(a *protocol.Answer) { known.MaskAll(&a.Text) })
 	secret.Edit(&post.Verdict, func(v *protocol.Verdict) { known.MaskAll(&v.Reason) })
+	secret.Edit(&post.Review, func(r *protocol.Review) {
+		r.Criteria, r.Justified = slices.Clone(r.Criteria), slices.Clone(r.Justified)
+		for i := range r.Criteria {
+			known.MaskAll(&r.Criteria[i].Why)
+		}
+		for i := range r.Justified {
+			known.MaskAll(&r.Justified[i].Why)
+		}
+	})
 	return post
+}
+
+// maskCriteria leaves the proofs' outputs, which were masked as they were read.
+func maskCriteria(known *secret.Known, criteria []protocol.Criterion) []protocol.Criterion {
+	criteria = slices.Clone(criteria)
+	for i := range criteria {
+		c := &criteria[i]
+		known.MaskAll(&c.Text, &c.Why)
+		c.Proofs = slices.Clone(c.Proofs)
+		for j := range c.Proofs {
+			known.MaskAll(&c.Proofs[j].Run, &c.Proofs[j].Withdrawn)
+		}
+	}
+	return criteria
 }
 
 // mayBeTyped is true of a post with the user's words, which agents must get as they were
@@ -25,6 +48,11 @@ func mayBeTyped(post protocol.Post) bool {
 
 func maskEntry(known *secret.Known, entry protocol.Entry) protocol.Entry {
 	secret.Edit(&entry.Status, func(s *protocol.StatusChange) { known.MaskAll(&s.Reason) })
+	secret.Edit(&entry.Exam, func(exam *protocol.Exam) {
+		exam.Criteria = maskCriteria(known, exam.Criteria)
+		known.MaskAll(&exam.Problem)
+	})
+	secret.Edit(&entry.Criteria, func(c *protocol.Criteria) { c.List = maskCriteria(known, c.List) })
 	secret.Edit(&entry.Intervention, func(m *protocol.Mark) { known.MaskAll(&m.Text) })
 	secret.Edit(&entry.Checks, func(run *protocol.ChecksRun) {
 		run.Results = maskResults(known, run.Results)

@@ -29,9 +29,11 @@ func BeginStep(run runs.Run) (mark string, err error) {
 // FinishStep lets what the step has left running, such as a dev server, run on.
 func FinishStep(run runs.Run) error { return os.RemoveAll(run.StepPath()) }
 
-// EndLostStep ends all that was started by the turn or the checks in which a
-// daemon died, and clears up after its sandboxes. The caller holds the run's lock.
-func EndLostStep(run runs.Run) error {
+// EndLostStep ends all that was started by the turn or the checks in which a daemon died, and by
+// an examiner that worked beside them, and clears up after their sandboxes. The caller holds the run's lock.
+func EndLostStep(run runs.Run) error { return errors.Join(endStep(run), endStep(run.Exam())) }
+
+func endStep(run runs.Run) error {
 	defer sandbox.Recover(run.TempDir())
 	mark, err := os.ReadFile(run.StepPath())
 	if errors.Is(err, fs.ErrNotExist) {

@@ -37,7 +37,7 @@ func (s *State) CostLeft(config protocol.Config) (usd float64, limited bool) {
 // no agent still goes ahead, so an accepted run completes.
 func (s *State) WithinBudget(step Step, config protocol.Config, now time.Time) Step {
 	switch step.(type) {
-	case Stop, Announce, RunChecks:
+	case Stop, Announce, RunChecks, RunProofs:
 		return step
 	}
 	if left, limited := s.CostLeft(config); limited && left == 0 {

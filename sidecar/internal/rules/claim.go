@@ -3,7 +3,6 @@ package rules
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,14 +11,23 @@ import (
 	"autodev/sidecar/internal/words"
 )
 
-// Claim is a done on its way through the checks and the audit.
+// Claim is a done on its way through the checks, the proofs and the audit.
 type Claim struct {
 	Seq  int64  `json:"seq"`
 	From string `json:"from"`
 	// Checked means that State.Checks judged this claim, and no file has changed since.
-	Checked  bool `json:"checked,omitzero"`
-	Accepted bool `json:"accepted,omitzero"`
+	Checked bool `json:"checked,omitzero"`
+	// Proved is the tree on which the proofs were run, if it is still that of the files.
+	Proved   string `json:"proved,omitzero"`
+	Accepted bool   `json:"accepted,omitzero"`
+	// Verdict is the audit's, once it has accepted.
+	Verdict protocol.Review `json:"verdict,omitzero"`
+	// Waived means that the user has accepted the work with criteria unproved.
+	Waived bool `json:"waived,omitzero"`
 }
+
+// filesChanged has the checks and the proofs run again.
+func (c *Claim) filesChanged() { c.Checked, c.Proved = false, "" }
 
 func (s *State) applyChecks(run protocol.ChecksRun) {
 	s.Checks = &run
@@ -40,9 +48,14 @@ func (s *State) applyReview(post protocol.Post) {
 	switch {
 	case s.Claim == nil || s.Claim.Seq != post.Review.Claim:
 	case post.Review.Accepted:
-		s.Claim.Accepted = true
+		s.Claim.Accepted, s.Claim.Verdict = true, *post.Review
 		s.Claim.Checked = s.Claim.Checked && s.Checks.Tree == post.Snapshot.Tree
+		if s.Claim.Proved != post.Snapshot.Tree {
+			s.Claim.Proved = ""
+		}
+		s.settleCriteria(*post.Review)
 	default:
+		s.settleCriteria(*post.Review)
 		s.Rejections++
 		s.Rejection = *post.Review
 		if post.Review.Silent == "" {
@@ -62,7 +75,7 @@ func (s *State) Checked(checks []protocol.Check) bool {
 	return s.Claim.Checked && s.Checks.Digest == ChecksDigest(checks)
 }
 
-// judgeClaim is the next step for a done: checks, then the audit, then the end.
+// judgeClaim is the next step for a done: checks, proofs, the audit, then the end.
 func (s *State) judgeClaim(team protocol.Team) Step {
 	hasChecks := len(team.Config.Checks) > 0 || team.Hook() != nil
 	switch {
@@ -70,13 +83,28 @@ func (s *State) judgeClaim(team protocol.Team) Step {
 		return RunChecks{Claim: s.Claim.Seq}
 	case hasChecks && !s.Checks.Passed():
 		return Announce{s.failedChecksPost()}
-	case s.Claim.Accepted:
-		return Stop{Status: protocol.Completed, Reason: "The audit accepted the work."}
+	case s.Claim.Proved == "" && s.anyProof(Counts):
+		return RunProofs{}
+	case s.anyProof(Fails) && !s.anyProof(disputed):
+		return Announce{s.failedProofsPost()}
+	case s.Claim.Accepted && !s.anyProof(Fails) && len(s.unjustified(s.Claim.Verdict)) == 0:
+		return s.complete()
 	case s.Rejections >= team.Config.MaxAcceptChecks:
 		return s.rejectedTooOften()
 	default:
 		return s.withinMaxTurns(team.Config, RunAudit{Auditor: Auditor(team, s.Claim.From)})
 	}
+}
+
+// complete ends a run whose work is accepted. Only the user can let a criterion go unproved.
+func (s *State) complete() Step {
+	if unproved := idsIn(s.Criteria, protocol.CriterionUnproved); len(unproved) > 0 && !s.Claim.Waived {
+		return Announce{s.unprovedPost(unproved)}
+	}
+	if len(s.Criteria) == 0 {
+		return Stop{Status: protocol.Completed, Reason: "The audit accepted the work."}
+	}
+	return Stop{Status: protocol.Completed, Reason: fmt.Sprintf("The audit accepted the work: %s.", Tally(s.Criteria))}
 }
 
 // rejectedTooOften is the pause at maxAcceptChecks. It points at the last obstacle.
@@ -86,6 +114,8 @@ func (s *State) rejectedTooOften() Stop {
 	case len(review.Failed) > 0:
 		last = fmt.Sprintf("%s failed (%s), and a check that is wrong can be changed in .autodev/config.json",
 			words.Count(len(review.Failed), "check"), words.Line(strings.Join(review.Failed, ", ")))
+	case len(review.Unmet) > 0:
+		last = fmt.Sprintf("the proof of %s failed, and `autodev proofs` shows how", strings.Join(review.Unmet, ", "))
 	case review.Silent != "":
 		last = fmt.Sprintf("the audit, run as %s, gave no verdict, and `autodev feed` shows what it did", review.Silent)
 	}
@@ -135,32 +165,6 @@ func Auditor(team protocol.Team, author string) protocol.Participant {
 		}
 	}
 	return slices.MaxFunc(team.Participants, func(a, b protocol.Participant) int { return distance(a) - distance(b) })
-}
-
-// AdmitVerdict turns the open audit's verdict into a post, or says why not.
-// The caller adds the snapshot.
-func (s *State) AdmitVerdict(accept bool, text string) (protocol.Post, error) {
-	post, err := s.AdmitReview(accept, text)
-	if err == nil {
-		post.Review.Claim = s.Claim.Seq
-	}
-	return post, err
-}
-
-// AdmitReview is AdmitVerdict for a verdict that settles no claim of this run's.
-func (s *State) AdmitReview(accept bool, text string) (protocol.Post, error) {
-	if err := errors.Join(s.inTurnAs(protocol.RoleAudit), CheckText(text)); err != nil {
-		return protocol.Post{}, err
-	}
-	return protocol.Post{From: protocol.Audit, Kind: protocol.Say, Text: text, Review: &protocol.Review{Accepted: accept}}, nil
-}
-
-// NoVerdict is the post that closes an audit which ended without a verdict.
-// The claim stays open: the team has nothing to answer.
-func (s *State) NoVerdict(auditor string) protocol.Post {
-	post := systemPost("The audit ended without a verdict, so the work is not accepted yet.")
-	post.Review = &protocol.Review{Claim: s.Claim.Seq, Silent: auditor}
-	return post
 }
 
 // NewGoal is the post that tells the team of a goal with this digest.

@@ -83,7 +83,7 @@ func (s *State) applyRebase(rebase protocol.Rebase) {
 		s.Begin.Base.Copies, s.Work.Kept.Copies = rebase.Snapshot.Copies, rebase.Snapshot.Copies
 	}
 	if s.Claim != nil {
-		s.Claim.Checked = false // the checks saw other files
+		s.Claim.filesChanged()
 	}
 }
 

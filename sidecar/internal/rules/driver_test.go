@@ -103,7 +103,7 @@ func (r *run) end(outcome protocol.Outcome) {
 	audit := r.Turn.Role == protocol.RoleAudit
 	r.record(protocol.Entry{TurnEnd: &protocol.TurnEnd{Outcome: outcome, Seconds: 2, Usage: protocol.Usage{OutputTokens: 10}}})
 	if audit && outcome == protocol.OutcomeSilent {
-		r.post(r.NoVerdict(rules.Auditor(r.team, r.Claim.From).Name))
+		r.post(r.NoVerdict(rules.Auditor(r.team, r.Claim.From).Name, false))
 	}
 }
 
@@ -126,7 +126,7 @@ func (r *run) move(draft rules.Draft, tree string, committed bool) error {
 }
 
 func (r *run) verdict(accept bool, text string) error {
-	post, err := r.AdmitVerdict(accept, text)
+	post, err := r.AdmitVerdict(rules.Verdict{Accept: accept, Text: text})
 	if err == nil {
 		r.post(post)
 		r.end(protocol.OutcomePosted)

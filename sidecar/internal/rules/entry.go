@@ -16,7 +16,7 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		s.Branch = entry.Branch
 	case entry.Daemon != nil:
 		if s.Status.Active() && s.Claim != nil && s.Claim.Accepted {
-			s.Claim.Checked = false // a crash leaves no record of the files
+			s.Claim.filesChanged() // a crash leaves no record of them
 		}
 		s.Daemon = *entry.Daemon
 		s.applyStatus(protocol.StatusChange{Status: s.Working()}, entry.TS)
@@ -45,6 +45,10 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		s.applyPacket(*entry.Packet)
 	case entry.Checks != nil:
 		s.applyChecks(*entry.Checks)
+	case entry.Exam != nil:
+		s.applyExam(*entry.Exam)
+	case entry.Criteria != nil:
+		s.applyCriteria(*entry.Criteria)
 	case entry.Edits != nil:
 		s.Edits.add(*entry.Edits)
 	case entry.Rebase != nil:
@@ -66,7 +70,7 @@ func (s *State) applyStatus(change protocol.StatusChange, now protocol.Time) {
 	s.resetCount(s.Cause)
 	s.StatusChange = change
 	if change.Cause == protocol.CauseBranch && s.Claim != nil {
-		s.Claim.Checked, s.Claim.Accepted = false, false // they may have judged the other branch
+		s.Claim = &Claim{Seq: s.Claim.Seq, From: s.Claim.From} // it may have been judged on the other branch
 	}
 	if change.Snapshot.Tree != "" {
 		s.Work.Left = change.Snapshot
@@ -94,16 +98,20 @@ func (s *State) resetCount(cause protocol.Cause) {
 	}
 }
 
+func (s *State) addSpend(name string, more protocol.Spend) {
+	if s.Spent == nil {
+		s.Spent = map[string]protocol.Spend{}
+	}
+	s.Spent[name] = s.Spent[name].Plus(more)
+}
+
 func (s *State) applyTurnEnd(end protocol.TurnEnd) {
 	turn := s.Turn
 	s.Turn = nil
 	if end.Outcome == protocol.OutcomeLost {
 		s.withholdInterrupted(turn)
 	}
-	if s.Spent == nil {
-		s.Spent = map[string]protocol.Spend{}
-	}
-	s.Spent[turn.Name] = s.Spent[turn.Name].Plus(protocol.Spend{Turns: 1, Seconds: end.Seconds, Usage: end.Usage})
+	s.addSpend(turn.Name, protocol.Spend{Turns: 1, Seconds: end.Seconds, Usage: end.Usage})
 	if end.Outcome == protocol.OutcomeSilent && turn.Role == protocol.RoleParticipant && !turn.ForPacket {
 		s.updateMember(turn.Name, func(m *Member) { m.Silent++ })
 	}

@@ -20,10 +20,20 @@ type Gate struct {
 	Seal   protocol.Seal `json:"seal,omitzero"`
 	// Credentials keep any setting from approving it.
 	Credentials []protocol.Credential `json:"credentials,omitzero"`
+	// Unproved marks the gate that asks the user to accept From's done as it is. It closes with that claim.
+	Unproved bool `json:"unproved,omitzero"`
 }
 
 // ID is the name by which a verdict answers this gate and no later one.
 func (g Gate) ID() string { return protocol.GateID(g.Seq) }
+
+// Asker is who the user is told asks.
+func (g Gate) Asker() string {
+	if g.Unproved {
+		return protocol.Audit
+	}
+	return g.From
+}
 
 // Confined reports whether it was declared in a sandbox.
 func (g Gate) Confined() bool { return g.Seal != protocol.Seal{} }
@@ -34,6 +44,9 @@ type Policy func(action, text string) (approved bool, by string, decided bool)
 // automaticVerdict answers the open gate if the user need not be asked.
 func (s *State) automaticVerdict(policy Policy) (protocol.Verdict, bool) {
 	verdict := protocol.Verdict{Gate: s.Gate.ID()}
+	if s.Gate.Unproved {
+		return verdict, false
+	}
 	var decided bool
 	verdict.Approved, verdict.By, decided = policy(s.Gate.Action, s.Gate.Text)
 	if _, isGrant := GrantIn(s.Gate.Action); isGrant || s.withholds(s.Gate.Action) || len(s.Gate.Credentials) > 0 {
@@ -72,6 +85,10 @@ func (s *State) verdictPost(verdict protocol.Verdict) protocol.Post {
 func (s *State) applyVerdict(seq int64, verdict protocol.Verdict) {
 	gate := s.Gate
 	if gate == nil || gate.ID() != verdict.Gate {
+		return
+	}
+	if gate.Unproved && verdict.Approved {
+		s.Gate, s.Claim.Waived = nil, true
 		return
 	}
 	s.Gate, s.Claim = nil, nil

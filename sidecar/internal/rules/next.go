@@ -13,7 +13,7 @@ import (
 // maxSilentTurns is how many turns in a row one participant may end with no post.
 const maxSilentTurns = 3
 
-// Step is what the run must do next: a Speak, RunChecks, RunAudit, Announce,
+// Step is what the run must do next: a Speak, RunChecks, AwaitExam, RunProofs, RunAudit, Announce,
 // Sleep or Stop; or, once capacity is counted, a HandOff or an Accept.
 type Step interface{ step() }
 
@@ -77,7 +77,7 @@ func (s *State) pending(team protocol.Team, now time.Time) Step {
 	case s.Gate != nil:
 		return Stop{
 			Status: protocol.Gated,
-			Reason: fmt.Sprintf("%s asks for approval: %s", s.Gate.From, words.Line(s.Gate.Action)),
+			Reason: fmt.Sprintf("%s asks for approval: %s", s.Gate.Asker(), words.Line(s.Gate.Action)),
 			Next:   "autodev approve " + s.Gate.ID(),
 		}
 	case s.Question != nil:

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -71,7 +72,7 @@ func (s *State) applyNotice(seq int64, notice protocol.Notice) {
 	s.Notices = append(s.Notices, Notice{
 		Seq: seq, From: notice.From, Text: words.Cut(notice.Text, quoteChars), Holds: len(notice.Hold) > 0,
 	})
-	if s.Turn != nil {
+	if s.Turn != nil && notice.Assumed == "" {
 		s.Turn.Noticed = true
 	}
 }
@@ -91,13 +92,17 @@ func (s *State) applyAnswer(seq int64, answer protocol.Answer) {
 	if notice == nil {
 		return
 	}
-	s.updateMember(notice.From, func(m *Member) {
+	reader := notice.From
+	if reader == protocol.Examiner {
+		reader = cmp.Or(s.lastMove().From, reader) // the examiner takes no turns
+	}
+	s.updateMember(reader, func(m *Member) {
 		m.Replies = appendKeeping(m.Replies, Reply{Seq: seq, Notice: notice.Text, Answer: words.Cut(answer.Text, quoteChars)}, keptReplies)
 	})
 	// Without a turn of its own, the answer would be read late or never.
 	if s.Claim != nil || s.Waits > 0 {
 		s.Claim, s.Waits = nil, 0
-		s.summon(notice.From, seq, RuleAnswer)
+		s.summon(reader, seq, RuleAnswer)
 	}
 	notice.Answered, notice.Holds = true, notice.Pinned
 	s.dropSettledNotices()

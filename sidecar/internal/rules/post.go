@@ -16,7 +16,7 @@ const (
 func (s *State) ApplyPost(post protocol.Post) {
 	s.Seq = post.Seq
 	aside := post.From == protocol.System && s.Turn != nil
-	if post.Notice == nil && post.Answer == nil && post.AccountHandoff == nil && post.Delivery == nil && !aside {
+	if post.Notice == nil && post.Answer == nil && post.AccountHandoff == nil && post.Delivery == nil && !post.Criteria && !aside {
 		s.Topic = post.Seq
 	}
 	if post.Request != "" {
@@ -32,6 +32,7 @@ func (s *State) ApplyPost(post protocol.Post) {
 		s.updateSeat(post.From, func(seat *Seat) { seat.Packets, seat.Overflowed, seat.Overflows = nil, false, 0 })
 	}
 	s.noteCorrection(post)
+	s.noteTold(post)
 	if post.Delivery != nil {
 		s.applyDelivery(post.Seq, *post.Delivery)
 	}
@@ -55,6 +56,11 @@ func (s *State) ApplyPost(post protocol.Post) {
 	case post.Goal != "":
 		s.Goal = post.Goal
 		s.applyNewInstructions()
+	case len(post.Unproved) > 0 && s.Claim != nil:
+		s.Gate = &Gate{Seq: post.Seq, From: s.Claim.From, Action: post.Action, Text: post.Text, Unproved: true}
+	}
+	if s.Gate != nil && s.Gate.Unproved && s.Claim == nil {
+		s.Gate = nil
 	}
 }
 
@@ -91,6 +97,7 @@ func (s *State) applyMove(post protocol.Post) {
 		}
 	case post.Kind == protocol.Done:
 		s.Claim = &Claim{Seq: post.Seq, From: post.From}
+		s.reopenCriteria()
 	case post.Credit.Earned():
 		s.progressed()
 		s.Work.moveTo(post.Snapshot)

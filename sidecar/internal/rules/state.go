@@ -65,6 +65,9 @@ type State struct {
 	Notices  []Notice         `json:"notices,omitzero"`
 	Claim    *Claim           `json:"claim,omitzero"`
 
+	Criteria []protocol.Criterion `json:"criteria,omitzero"`
+	Exam     Exam                 `json:"exam,omitzero"`
+
 	// Seats holds each participant's account and session, and LosingStreaks the accounts that have lost turns.
 	Seats         map[string]Seat         `json:"seats,omitzero"`
 	LosingStreaks map[string]LosingStreak `json:"troubles,omitzero"`

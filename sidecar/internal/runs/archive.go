@@ -83,7 +83,7 @@ func (r Run) moveRecords(dir string) error {
 // isRunRecord goes by the start of the name, to take in the rotated feed and
 // the torn lines that were set aside.
 func (r Run) isRunRecord(path string) bool {
-	records := []string{r.ThreadPath(), r.JournalPath(), r.FeedPath(), r.StatePath(), r.SessionsPath(), r.ChecksDir(), r.LanesDir(), r.BoardDir(), r.ResultsDir(), r.RestorePath(), r.worktreeRecordPath(), r.choicePath()}
+	records := []string{r.ThreadPath(), r.JournalPath(), r.FeedPath(), r.StatePath(), r.SessionsPath(), r.ChecksDir(), r.ProofsDir(), r.Exam().Dir, r.LanesDir(), r.BoardDir(), r.ResultsDir(), r.RestorePath(), r.worktreeRecordPath(), r.choicePath()}
 	return slices.ContainsFunc(records, func(record string) bool {
 		return strings.HasPrefix(path, strings.TrimSuffix(record, filepath.Ext(record)))
 	})

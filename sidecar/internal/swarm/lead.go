@@ -37,7 +37,7 @@ func (l *lead) Job() (engine.Job, error) {
 	}
 	workspace.Dir, err = l.Run.Checkout()
 	job := l.newJob(team, workspace, l)
-	l.everyone = job.Team
+	l.everyone, job.Examiner = job.Team, rules.Examiner(job.Team)
 	return job, err
 }
 

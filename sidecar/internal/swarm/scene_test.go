@@ -1,6 +1,7 @@
 package swarm_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -46,6 +47,9 @@ func newScene(t *testing.T, more project.Files) *scene {
 	s.run = runs.Current(s.run.Project)
 	s.files = project.Files{"goal.md": "Follow the script.", "participants/planner.md": "---\nprovider: claude\nlead: true\n---\nYou lead."}
 	maps.Copy(s.files, more)
+	if config := cmp.Or(s.files["config.json"], "{}"); !strings.Contains(config, "examiner") {
+		s.files["config.json"] = strings.Replace(config, "{", `{"examiner": false,`, 1)
+	}
 	s.check(s.run.Confirm(s.files))
 	return s
 }

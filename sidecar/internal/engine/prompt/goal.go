@@ -18,6 +18,8 @@ type Goal struct {
 	// Corrections are the newest, in order. Older counts the others.
 	Corrections []protocol.Correction
 	Older       int
+	// Criteria are what the work is judged by. Only their texts are shown.
+	Criteria []protocol.Criterion
 }
 
 // NewGoal takes the newest of total corrections, and bounds their size. It cuts

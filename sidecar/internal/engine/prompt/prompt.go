@@ -25,7 +25,7 @@ func Load() Templates { return Parse(templateFiles) }
 func Parse(files fs.FS) Templates {
 	functions := template.FuncMap{
 		"code": code, "count": words.Count, "flat": flat, "header": header, "line": words.Line,
-		"message": message, "path": path, "quote": words.Quote,
+		"indent": words.Indent, "message": message, "path": path, "quote": words.Quote,
 		"previous": func(seq int64) int64 { return seq - 1 },
 	}
 	return Templates{template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.md"))}
@@ -61,31 +61,3 @@ type Copy struct {
 
 // Copy follows the brief of an agent that does not write.
 func (t Templates) Copy(facts Copy) string { return t.Render("copy.md", facts) }
-
-// AuditBrief tells the auditor its job.
-func (t Templates) AuditBrief(team protocol.Team) string { return t.Render("audit-brief.md", team) }
-
-// maxAuditChanges bounds the list of changed files; the auditor reads the diff itself.
-const maxAuditChanges = 100
-
-// Evidence is what an audit is given beside the goal.
-type Evidence struct {
-	// Base is the commit at which the run began, if there was one.
-	Base string
-	// Messages are the user's newest; MoreMessages counts the others.
-	Messages     []protocol.Post
-	MoreMessages int
-	Changes      []protocol.Change
-	Weakened     []string
-	Checks       []protocol.CheckResult
-}
-
-// Audit lays out the evidence.
-func (t Templates) Audit(evidence Evidence) string {
-	more := max(len(evidence.Changes)-maxAuditChanges, 0)
-	evidence.Changes = evidence.Changes[:len(evidence.Changes)-more]
-	return t.Render("audit.md", struct {
-		Evidence
-		MoreChanges int
-	}{evidence, more})
-}

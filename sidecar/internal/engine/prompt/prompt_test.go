@@ -1,6 +1,7 @@
 package prompt_test
 
 import (
+	"errors"
 	"flag"
 	"os"
 	"path/filepath"
@@ -66,7 +67,8 @@ func TestBriefs(t *testing.T) {
 	golden(t, "builder", prompt.Load().Brief(team, team.Participants[0], "`.autodev/memory.md`"))
 	golden(t, "sandbox", prompt.Load().Sandbox(true))
 	golden(t, "copy", prompt.Load().Copy(prompt.Copy{})+"\n"+prompt.Load().Copy(prompt.Copy{Independent: true, Confined: true, Browser: true}))
-	golden(t, "audit-brief", prompt.Load().AuditBrief(team))
+	golden(t, "audit-brief", prompt.Load().AuditBrief(team, prompt.Goal{Text: team.Goal}))
+	golden(t, "exam-brief", prompt.Load().ExamBrief(team, prompt.Goal{Text: team.Goal}))
 	golden(t, "reviewer", prompt.Load().Brief(team, team.Participants[1], "`.autodev/memory.md`"))
 }
 
@@ -121,12 +123,23 @@ func TestMessageIsCutAtCharactersAndSaysSo(t *testing.T) {
 }
 
 func TestAudit(t *testing.T) {
+	failed := protocol.CheckResult{Problem: "exited with code 1", Tail: "# wrong sum\n"}
+	passing := protocol.ProofRecord{Run: "sh proof/c1.sh", Base: failed, Result: &protocol.CheckResult{Passed: true}}
+	failing := protocol.ProofRecord{Run: "sh proof/c2.sh", Base: failed, Result: &failed, Failures: 2}
+	criteria := []protocol.Criterion{
+		{ID: "c1", Text: "sum adds", Proofs: []protocol.ProofRecord{passing}},
+		{ID: "c2", Text: "it never overflows", Proofs: []protocol.ProofRecord{failing}},
+		{ID: "c3", Text: "the API stays", Keeps: true},
+	}
+	golden(t, "exam-again", prompt.Load().Exam(criteria))
+	golden(t, "trials", prompt.Load().Trials([]prompt.Trial{{ID: "c1", ProofRecord: passing}, {ID: "c3", ProofRecord: failing, Refusal: errors.New("it fails on the base")}}))
 	golden(t, "audit", prompt.Load().Audit(prompt.Evidence{
-		Base:     "0123456789abcdef0123456789abcdef01234567",
-		Messages: []protocol.Post{{Seq: 4, From: "user", Text: "Keep the API."}}, MoreMessages: 2,
-		Changes:  []protocol.Change{{Path: "sum.go", Kind: protocol.Modified}, {Path: "new\nline_test.go", Kind: protocol.Deleted}},
-		Weakened: []string{"sum_test.go: TestSum is now skipped"},
-		Checks:   []protocol.CheckResult{{Name: "tests", Passed: true, Log: "checks/7-1.log"}},
+		Criteria: criteria, Doubts: []prompt.Doubt{{ID: "c2", ProofRecord: failing, Files: map[string]string{"proof/c2.sh": "# Sums\nexit 1"}}},
+		Base:              "0123456789abcdef0123456789abcdef01234567",
+		Changes:           []protocol.Change{{Path: "sum.go", Kind: protocol.Modified}, {Path: "new\nline_test.go", Kind: protocol.Deleted}},
+		Yardstick:         []protocol.YardstickFile{{Change: protocol.Change{Path: "sum_test.go", Kind: protocol.Modified}, Findings: []string{"TestSum is now skipped"}}},
+		YardstickFailures: "tests: exited with code 1.",
+		Checks:            []protocol.CheckResult{{Name: "tests", Passed: true, Log: "checks/7-1.log"}},
 	}))
 	golden(t, "audit-of-nothing", prompt.Load().Audit(prompt.Evidence{}))
 }

@@ -17,10 +17,17 @@ func Parse(file, text string, participants []string) (protocol.Config, []error) 
 	config := protocol.DefaultConfig()
 	r := readJSON(file, text, "the config", &config)
 	r.distinctChecks(config.Checks)
-	if config.Auditor != "" && len(participants) > 0 && !slices.Contains(participants, config.Auditor) {
-		r.failf(r.offsets[&config.Auditor], "%s", unknown("auditor", config.Auditor, participants))
+	r.among(participants, "auditor", &config.Auditor)
+	if config.Examiner != protocol.NoExaminer {
+		r.among(participants, "examiner", &config.Examiner)
 	}
 	return config, r.problems
+}
+
+func (r *jsonReader) among(participants []string, key string, name *string) {
+	if *name != "" && len(participants) > 0 && !slices.Contains(participants, *name) {
+		r.failf(r.offsets[name], "%s", unknown(key, *name, participants))
+	}
 }
 
 // ParseSettings reads the text of the machine's settings.json.

@@ -152,6 +152,9 @@ func (r *jsonReader) value(value hujson.Value, what string, key Key, into reflec
 			r.failf(value.StartOffset, "%v", err)
 		}
 		into.SetString(text)
+	case key.Off != "" && literal.Kind() == 't':
+	case key.Off != "" && literal.Kind() == 'f':
+		into.SetString(key.Off)
 	case kind == reflect.String:
 		r.mismatch(value, what, "text in double quotes")
 	case kind == reflect.Bool && (literal.Kind() == 't' || literal.Kind() == 'f'):

@@ -25,6 +25,7 @@ import (
 //	choices   the only values of a string, parted by spaces
 //	min, max  the bounds of a number; by default 0, or 1 for a whole number, and a billion
 //	valid     the sort of value, from the list in constrain
+//	off       lets a string be a boolean: false stands for this value, and true for the default
 //
 // The tags of a list apply to each item.
 type Key struct {
@@ -35,6 +36,7 @@ type Key struct {
 	Required bool
 	Choices  []string
 	Min, Max float64
+	Off      string
 
 	// owner names the type that has the field.
 	owner string
@@ -66,6 +68,7 @@ func (k *Key) constrain(tag reflect.StructTag) {
 	// Upper bounds keep every time within a time.Duration, and every count in an int.
 	const minTime, yearInMin, maxNumber = 0.001, 365 * 24 * 60, 1e9
 	k.Required, k.Choices, k.Max = tag.Get("required") == "true", strings.Fields(tag.Get("choices")), maxNumber
+	k.Off = tag.Get("off")
 	if k.Kind() == reflect.Int {
 		k.Min = 1
 	}

@@ -57,7 +57,9 @@ func describe(key config.Key, value reflect.Value) *jsonschema.Schema {
 		schema.Type, schema.Items = "array", describe(key, reflect.Zero(value.Type().Elem()))
 		return schema
 	case reflect.String:
-		schema.Type = "string"
+		if schema.Type = "string"; key.Off != "" {
+			schema.Type, schema.Types = "", []string{"string", "boolean"}
+		}
 		for _, choice := range key.Choices {
 			schema.Enum = append(schema.Enum, choice)
 		}

@@ -1,0 +1,169 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"autodev/shared/protocol"
+)
+
+// exam is a launch of the examiner. It works beside the run's own steps, in an engine and a ledger of its own.
+type exam struct {
+	cancel context.CancelFunc
+	// ended is closed once result is set.
+	ended  chan struct{}
+	result protocol.Exam
+
+	mu sync.Mutex
+	// runUSD is what the run's own thread has spent, and examUSD what this launch has.
+	runUSD, examUSD float64
+	budget          func(ownUSD float64) Budget
+}
+
+// spend notes what one side has spent, and returns what the other side and other threads take from its limit.
+func (x *exam) spend(side *float64, usd float64) Budget {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	*side = usd
+	budget := x.budget(x.runUSD + x.examUSD)
+	budget.OthersUSD += x.runUSD + x.examUSD - usd
+	return budget
+}
+
+// shareBudget is the job's budget, less what an examiner at work has spent.
+func (e *engine) shareBudget(ownUSD float64) Budget {
+	if e.exam == nil {
+		return e.job.Budget(ownUSD)
+	}
+	return e.exam.spend(&e.exam.runUSD, ownUSD)
+}
+
+// examEnded is never ready while no examiner is at work.
+func (e *engine) examEnded() <-chan struct{} {
+	if e.exam == nil {
+		return nil
+	}
+	return e.exam.ended
+}
+
+// instructions identifies all that the user has asked for.
+func (e *engine) instructions() string {
+	corrections := e.state.CorrectionTotal
+	if e.job.Corrections != nil {
+		corrections = len(e.job.Corrections())
+	}
+	return fmt.Sprint(e.state.Goal, "+", corrections)
+}
+
+func (e *engine) examDue() bool {
+	return e.job.Examiner != nil && e.state.Exam.Instructions != e.instructions()
+}
+
+// base is the files that proofs must tell from the result.
+func (e *engine) base(ctx context.Context) protocol.Snapshot {
+	return e.firstFiles(ctx, e.state.Begin.Base)
+}
+
+// beginExam launches the examiner, if the criteria are due. It does not wait.
+func (e *engine) beginExam(ctx context.Context) error {
+	if e.exam != nil || !e.examDue() {
+		return nil
+	}
+	goal, err := e.goal()
+	if err != nil {
+		return err
+	}
+	er := examiner{options: e.Options, job: e.job, secrets: e.ledger.Secrets, goal: goal, base: e.base(ctx), criteria: e.state.CopyOfCriteria()}
+	x := &exam{ended: make(chan struct{}), runUSD: e.state.OwnCostUSD(), budget: e.job.Budget}
+	x.result = protocol.Exam{Instructions: e.instructions(), Spent: e.state.Exam.Spent}
+	ctx, x.cancel = context.WithCancel(context.WithoutCancel(ctx)) // it outlives the step
+	e.exam = x
+	e.note("The examiner is writing the criteria.")
+	go func() {
+		defer close(x.ended)
+		err := er.run(ctx, x)
+		switch _, spent := errors.AsType[overBudget](err); {
+		case x.result.Criteria != nil:
+		case ctx.Err() != nil || spent:
+			x.result.Stopped = true
+		case err != nil:
+			x.result.Problem = err.Error()
+		}
+	}()
+	return nil
+}
+
+// awaitExam returns once the examiner has ended, or the user has stopped the run.
+func (e *engine) awaitExam(ctx context.Context) {
+	e.note("The work is judged once the examiner has written the criteria.")
+	select {
+	case <-e.examEnded():
+	case <-ctx.Done():
+	}
+}
+
+// endExam stops an examiner that is still at work. The next start launches another.
+func (e *engine) endExam() error {
+	if e.exam != nil {
+		e.exam.cancel()
+		<-e.exam.ended
+	}
+	return e.collectExam()
+}
+
+// collectExam stores the result of an examiner that has ended.
+func (e *engine) collectExam() error {
+	select {
+	case <-e.examEnded():
+	default:
+		return e.tellOfExam() // in case a crash came between the two
+	}
+	x := e.exam
+	x.cancel()
+	e.exam = nil
+	if x.result.Problem != "" {
+		e.warn("The examiner failed, so the audit will write the criteria: %s", x.result.Problem)
+	}
+	return e.recordExam(x.result)
+}
+
+// collectExamMeanwhile puts the criteria on the thread in mid-turn, so that the user sees them at once. Call done when the agent is gone.
+func (t *turn) collectExamMeanwhile() (done func()) {
+	ended, gone := t.examEnded(), make(chan struct{})
+	var collecting sync.WaitGroup
+	collecting.Go(func() {
+		select {
+		case <-ended:
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			_ = t.must(t.collectExam())
+		case <-gone:
+		}
+	})
+	return func() {
+		close(gone)
+		collecting.Wait()
+	}
+}
+
+func (e *engine) recordExam(result protocol.Exam) error {
+	if err := e.ledger.Record(protocol.Entry{Exam: &result}); err != nil {
+		return err
+	}
+	return e.tellOfExam()
+}
+
+func (e *engine) tellOfExam() error {
+	for post, found := e.state.Untold(); found; post, found = e.state.Untold() {
+		post, err := e.ledger.Post(post)
+		if err != nil {
+			return err
+		}
+		if post.Notice != nil {
+			e.alertNotice(post)
+		}
+	}
+	return nil
+}

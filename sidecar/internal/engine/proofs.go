@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine/check"
+	"autodev/sidecar/internal/rules"
+)
+
+// runProofs runs every proof that counts on a copy of the files as they stand. No model is called.
+func (e *engine) runProofs(ctx context.Context) error {
+	files, err := e.snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	criteria := e.state.CopyOfCriteria()
+	for _, c := range criteria {
+		for i := range c.Proofs {
+			record := &c.Proofs[i]
+			if !rules.Counts(*record) {
+				continue
+			}
+			if err := e.tryOnResult(ctx, c.ID, record, files); err != nil {
+				return err
+			}
+			if rules.Fails(*record) {
+				record.Failures++
+			}
+		}
+	}
+	return e.ledger.Record(protocol.Entry{Criteria: &protocol.Criteria{List: criteria, Proved: files.Tree}})
+}
+
+// tryOnBase keeps a new proof, and runs it on the files that the run began with.
+func (e *engine) tryOnBase(ctx context.Context, id string, proof protocol.Proof, by protocol.Role, base protocol.Snapshot) (protocol.ProofRecord, error) {
+	record := protocol.ProofRecord{Run: proof.Run, By: by}
+	var err error
+	if record.Digest, err = e.Run.KeepProof(proof); err == nil {
+		record.Base, err = e.runProof(ctx, id, record.Digest, "base", base)
+	}
+	return record, err
+}
+
+func (e *engine) tryOnResult(ctx context.Context, id string, record *protocol.ProofRecord, files protocol.Snapshot) error {
+	result, err := e.runProof(ctx, id, record.Digest, "result", files)
+	record.Result, record.Refused = &result, check.Refusal(result.Problem) != ""
+	return err
+}
+
+func (e *engine) runProof(ctx context.Context, id, digest, side string, files protocol.Snapshot) (protocol.CheckResult, error) {
+	proof, err := e.Run.Proof(digest)
+	if err != nil {
+		return protocol.CheckResult{}, err
+	}
+	pass := check.Pass{Shell: e.shell(nil), Emit: e.emit, Log: func(string) string { return e.Run.ProofLog(digest, side) }}
+	result, err := pass.Prove(ctx, fmt.Sprintf("proof of %s on the %s", id, side), proof, e.scratchCopy(forProving, files))
+	if err != nil {
+		return result, cmp.Or(ctx.Err(), fmt.Errorf("the proof of %s cannot be run on the %s: %w", id, side, err))
+	}
+	return result, nil
+}

@@ -1,0 +1,161 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine/prompt"
+	"autodev/sidecar/internal/engine/tools"
+	"autodev/sidecar/internal/rules"
+)
+
+type criteriaArgs struct {
+	Criteria  []criterionArgs       `json:"criteria" jsonschema:"The whole list. It replaces the last one."`
+	Questions []protocol.Assumption `json:"questions,omitzero" jsonschema:"At most three new questions for the user, each with the answer that you assume."`
+}
+
+type criterionArgs struct {
+	ID    string          `json:"id" jsonschema:"c1, c2 and so on."`
+	Text  string          `json:"text" jsonschema:"One thing that must be true, as the team and the user will read it."`
+	Proof *protocol.Proof `json:"proof,omitzero" jsonschema:"run is a shell command that exits 0 if it is met; files maps paths from the project's folder to their text. Left out, a criterion with the same id and text keeps the proof that it has."`
+	Keeps bool            `json:"keeps,omitzero" jsonschema:"True for behaviour that the base has already, and that must stay."`
+}
+
+type proveArgs struct {
+	ID    string          `json:"id" jsonschema:"The criterion's id, or a new one."`
+	Proof *protocol.Proof `json:"proof,omitzero" jsonschema:"run is a shell command that exits 0 if it is met; files maps paths from the project's folder to their text."`
+	Why   string          `json:"why,omitzero" jsonschema:"Withdraws the criterion's failing proof, and says to the user what was wrong with it."`
+	Text  string          `json:"text,omitzero" jsonschema:"For a new criterion: what must be true."`
+	Keeps bool            `json:"keeps,omitzero" jsonschema:"For a new criterion: true if the base has this behaviour already."`
+}
+
+// proving makes a handler of one that runs proofs, which is slow and ends with the agent.
+func proving[Args any](t *turn, handle tools.Handler[Args]) tools.Handler[Args] {
+	return inTurn(t, func(_ context.Context, args Args) (string, error) {
+		t.limits.acting.Store(true)
+		defer t.limits.acting.Store(false)
+		return handle(t.life, args)
+	})
+}
+
+// criteriaTool has a list of criteria tried on the base, and gives it to keep. The turn goes on, so that a proof can be mended.
+func (t *turn) criteriaTool(base protocol.Snapshot, current []protocol.Criterion, keep func(context.Context, protocol.Exam) (string, error)) tools.Tool {
+	return tools.Define("criteria", "Set the criteria. AutoDev runs each new proof on the base, and shows you its output. Call it again to correct anything.",
+		proving(t, func(ctx context.Context, args criteriaArgs) (string, error) {
+			list, err := admitCriteria(args, current)
+			if err != nil {
+				return "", err
+			}
+			var trials []prompt.Trial
+			for i, given := range args.Criteria {
+				if given.Proof == nil {
+					continue
+				}
+				record, err := t.tryOnBase(ctx, list[i].ID, *given.Proof, t.role.Name, base)
+				if err != nil {
+					return "", err
+				}
+				trial := prompt.Trial{ID: list[i].ID, ProofRecord: record, Refusal: rules.CheckBase(list[i], record.Base)}
+				if trials = append(trials, trial); trial.Refusal == nil {
+					list[i].Proofs = []protocol.ProofRecord{record}
+				}
+			}
+			current = list
+			next, err := keep(ctx, protocol.Exam{Criteria: list, Questions: args.Questions})
+			if err != nil {
+				return "", err
+			}
+			if slices.ContainsFunc(trials, func(trial prompt.Trial) bool { return trial.Refusal != nil }) {
+				return "", errors.New(t.prompts.Trials(trials) + "\nThe criteria and the other proofs are kept. Call criteria again with the whole list, and only the mended proofs.")
+			}
+			return t.prompts.Trials(trials) + "\n" + next, nil
+		}))
+}
+
+// admitCriteria gives each criterion that is unchanged, and brings no proof, those that it has.
+func admitCriteria(args criteriaArgs, current []protocol.Criterion) (list []protocol.Criterion, err error) {
+	if len(args.Criteria) == 0 {
+		return nil, errors.New("give at least one criterion")
+	}
+	for i, given := range args.Criteria {
+		if list, err = rules.AddCriterion(list, given.ID, given.Text, given.Keeps); err != nil {
+			return nil, err
+		}
+		c := &list[i]
+		if given.Proof != nil {
+			if err := rules.CheckProof(*given.Proof); err != nil {
+				return nil, fmt.Errorf("the proof of %s is refused: %w", c.ID, err)
+			}
+		} else if old := rules.FindCriterion(current, c.ID); old != nil && old.Text == c.Text && old.Keeps == c.Keeps {
+			c.Proofs = old.Proofs
+		}
+	}
+	return list, rules.CheckQuestions(args.Questions)
+}
+
+// proveTool lets the audit add a proof, or put another in the place of one that is wrong.
+func (t *turn) proveTool() tools.Tool {
+	return tools.Define("prove", "Add a proof to a criterion, or mend or withdraw one that is wrong. AutoDev runs it on the base and on the result, and shows you both outputs.",
+		proving(t, t.prove))
+}
+
+func (t *turn) prove(ctx context.Context, args proveArgs) (reply string, err error) {
+	list := t.state.CopyOfCriteria()
+	if rules.FindCriterion(list, args.ID) == nil {
+		if list, err = rules.AddCriterion(list, args.ID, args.Text, args.Keeps); err != nil {
+			return "", err
+		}
+	}
+	c := rules.FindCriterion(list, args.ID)
+	for i, record := range c.Proofs {
+		if why := strings.TrimSpace(args.Why); why != "" && rules.Mendable(record) {
+			c.Proofs[i].Withdrawn, reply = why, "Its earlier proof is withdrawn.\n"
+		}
+	}
+	if args.Proof == nil && reply == "" {
+		return "", errors.New("give a proof. To withdraw one, give why; it must be your own, have failed at two dones, or have been refused by the sandbox")
+	}
+	if args.Proof != nil {
+		record, err := t.tryOnBoth(ctx, *c, *args.Proof)
+		if err != nil {
+			return "", err
+		}
+		if slices.ContainsFunc(c.Proofs, rules.Fails) {
+			reply += "Its earlier proof still counts, and fails.\n"
+		}
+		c.Proofs = append(c.Proofs, record)
+		reply += t.prompts.Trials([]prompt.Trial{{ID: c.ID, ProofRecord: record}})
+	}
+	return reply, t.must(t.ledger.Record(protocol.Entry{Criteria: &protocol.Criteria{List: list}}))
+}
+
+func (t *turn) tryOnBoth(ctx context.Context, c protocol.Criterion, proof protocol.Proof) (record protocol.ProofRecord, err error) {
+	if err := rules.CheckProof(proof); err != nil {
+		return record, fmt.Errorf("the proof is refused: %w", err)
+	}
+	if record, err = t.tryOnBase(ctx, c.ID, proof, protocol.RoleAudit, t.base(ctx)); err != nil {
+		return record, err
+	}
+	if refusal := rules.CheckBase(c, record.Base); refusal != nil {
+		return record, errors.New(t.prompts.Trials([]prompt.Trial{{ID: c.ID, ProofRecord: record, Refusal: refusal}}))
+	}
+	files, err := t.snapshot(ctx)
+	if err != nil {
+		return record, err
+	}
+	return record, t.tryOnResult(ctx, c.ID, &record, files)
+}
+
+// standInForExaminer stores the criteria that an audit has written, and runs their proofs on the result.
+func (t *turn) standInForExaminer(ctx context.Context, exam protocol.Exam) (string, error) {
+	exam.Instructions, exam.Spent = t.instructions(), t.state.Exam.Spent
+	if err := t.must(t.recordExam(exam)); err != nil {
+		return "", err
+	}
+	err := t.runProofs(ctx)
+	return t.prompts.Criteria(t.state.Criteria), err
+}

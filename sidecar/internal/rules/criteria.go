@@ -1,0 +1,178 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
+)
+
+// shownFailures bounds how many proofs' outputs one post quotes.
+const shownFailures = 5
+
+// RunProofs runs every proof on the files of the open claim.
+type RunProofs struct{}
+
+func (RunProofs) step() {}
+
+// CopyOfCriteria may be changed, and then stored.
+func (s *State) CopyOfCriteria() []protocol.Criterion {
+	list := slices.Clone(s.Criteria)
+	for i := range list {
+		list[i].Proofs = slices.Clone(list[i].Proofs)
+	}
+	return list
+}
+
+// FindCriterion looks one up by its id, in any letter case. It is nil if there is none.
+func FindCriterion(list []protocol.Criterion, id string) *protocol.Criterion {
+	for i := range list {
+		if strings.EqualFold(list[i].ID, strings.TrimSpace(id)) {
+			return &list[i]
+		}
+	}
+	return nil
+}
+
+// Counts reports whether a proof has not been withdrawn.
+func Counts(p protocol.ProofRecord) bool { return p.Withdrawn == "" }
+
+// Fails reports whether a proof stands in the way of the latest done.
+func Fails(p protocol.ProofRecord) bool {
+	return Counts(p) && p.Result != nil && !p.Result.Passed && !p.Refused
+}
+
+// Mendable reports whether the audit may replace or withdraw a proof: one that it has
+// just added and got wrong, one that has failed twice, or one that the sandbox refused.
+func Mendable(p protocol.ProofRecord) bool {
+	return Counts(p) && p.Refused || Fails(p) && p.Failures != 1
+}
+
+func (s *State) anyProof(is func(protocol.ProofRecord) bool) bool {
+	return slices.ContainsFunc(s.Criteria, func(c protocol.Criterion) bool { return slices.ContainsFunc(c.Proofs, is) })
+}
+
+// disputed is true of a proof that has failed again, and so may itself be wrong.
+func disputed(p protocol.ProofRecord) bool { return Fails(p) && p.Failures > 1 }
+
+func (s *State) applyCriteria(change protocol.Criteria) {
+	s.Criteria = change.List
+	if s.Claim != nil {
+		if change.Proved != "" {
+			s.Claim.Proved = change.Proved
+		}
+		s.settleCriteria(s.Claim.Verdict)
+	}
+}
+
+// reopenCriteria forgets what an earlier done showed.
+func (s *State) reopenCriteria() {
+	s.Criteria = s.CopyOfCriteria()
+	for _, c := range s.Criteria {
+		for i := range c.Proofs {
+			c.Proofs[i].Result, c.Proofs[i].Refused = nil, false
+		}
+	}
+	s.settleCriteria(protocol.Review{})
+}
+
+func (s *State) settleCriteria(verdict protocol.Review) {
+	s.Criteria = slices.Clone(s.Criteria)
+	for i, c := range s.Criteria {
+		var word *protocol.Judgement
+		c.Why = ""
+		if at := slices.IndexFunc(verdict.Criteria, func(j protocol.Judgement) bool { return j.ID == c.ID }); at >= 0 {
+			word, c.Why = &verdict.Criteria[at], verdict.Criteria[at].Why
+		}
+		c.State = stateOf(c, word, verdict.Accepted)
+		s.Criteria[i] = c
+	}
+}
+
+// stateOf weighs a criterion's proofs and the audit's word on it, which is nil if it gave none.
+func stateOf(c protocol.Criterion, word *protocol.Judgement, accepted bool) protocol.CriterionState {
+	proofs := slices.DeleteFunc(slices.Clone(c.Proofs), func(p protocol.ProofRecord) bool { return !Counts(p) })
+	allPassed := !slices.ContainsFunc(proofs, func(p protocol.ProofRecord) bool { return p.Result == nil || !p.Result.Passed })
+	decided := word != nil && word.Met != nil
+	switch {
+	case slices.ContainsFunc(proofs, Fails), decided && !*word.Met:
+		return protocol.CriterionFailed
+	case len(proofs) > 0 && allPassed:
+		return protocol.CriterionProved
+	case decided:
+		return protocol.CriterionJudged
+	case word != nil, slices.ContainsFunc(proofs, func(p protocol.ProofRecord) bool { return p.Refused }):
+		return protocol.CriterionUnproved
+	case accepted && len(proofs) == 0:
+		return protocol.CriterionJudged
+	}
+	return protocol.CriterionOpen
+}
+
+// Tally counts the criteria by state, as in "5 proved, 1 judged". It is empty if there are none.
+func Tally(criteria []protocol.Criterion) string {
+	var counts []string
+	for _, state := range []protocol.CriterionState{
+		protocol.CriterionProved, protocol.CriterionJudged, protocol.CriterionUnproved, protocol.CriterionFailed, protocol.CriterionOpen,
+	} {
+		if n := len(idsIn(criteria, state)); n > 0 {
+			counts = append(counts, fmt.Sprint(n, " ", state))
+		}
+	}
+	return strings.Join(counts, ", ")
+}
+
+func idsIn(criteria []protocol.Criterion, state protocol.CriterionState) (ids []string) {
+	for _, c := range criteria {
+		if c.State == state {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
+}
+
+// failedProofs names the criteria whose proofs fail, and gives the end of each output.
+func (s *State) failedProofs() (ids []string, evidence string) {
+	var details []string
+	for _, c := range s.Criteria {
+		at := slices.IndexFunc(c.Proofs, Fails)
+		if at < 0 {
+			continue
+		}
+		result := c.Proofs[at].Result
+		ids = append(ids, c.ID)
+		details = append(details, fmt.Sprintf("%s: %s\n\nIts proof %s.", c.ID, c.Text, result.Problem))
+		if tail := strings.TrimSpace(result.Tail); tail != "" && len(ids) <= shownFailures {
+			details = append(details, words.Indent(tail))
+		}
+	}
+	return ids, strings.Join(details, "\n\n")
+}
+
+func (s *State) failedProofsPost() protocol.Post {
+	ids, evidence := s.failedProofs()
+	post := systemPost(fmt.Sprintf("Not done: the proof of %s failed.\n\n%s\n\n"+
+		"Proofs are withheld, so work from the criterion. If you are sure that it is met, say why and post done again: the audit then looks at the proof.",
+		strings.Join(ids, ", "), evidence))
+	post.Review = &protocol.Review{Claim: s.Claim.Seq, Unmet: ids}
+	return post
+}
+
+// unprovedPost asks the user whether the work may complete as it is.
+func (s *State) unprovedPost(ids []string) protocol.Post {
+	text := "The audit accepts the rest, but this could be neither run nor judged here:\n"
+	for _, id := range ids {
+		c := FindCriterion(s.Criteria, id)
+		why := c.Why
+		if at := slices.IndexFunc(c.Proofs, Mendable); why == "" && at >= 0 {
+			why = "Its proof " + c.Proofs[at].Result.Problem
+		}
+		text += fmt.Sprintf("\n- %s: %s\n  %s", c.ID, c.Text, strings.Join(strings.Fields(why), " "))
+	}
+	post := systemPost(text + "\n\nApprove to complete the run as it is. Deny, with what the team should do, to send it back.")
+	post.Kind, post.Unproved = protocol.Gate, ids
+	post.Action = fmt.Sprintf("accept the work with %s unproved", strings.Join(ids, ", "))
+	return post
+}

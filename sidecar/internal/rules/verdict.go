@@ -1,0 +1,116 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
+)
+
+// Verdict is a judge's, as it wrote it.
+type Verdict struct {
+	Accept    bool
+	Text      string
+	Criteria  []protocol.Judgement
+	Justified []protocol.Justification
+}
+
+// ErrCannotAccept is in each refusal of an accept that the evidence is against.
+var ErrCannotAccept = errors.New("you cannot accept")
+
+// AdmitVerdict turns the open audit's verdict into a post, or says why not.
+// The caller adds the snapshot.
+func (s *State) AdmitVerdict(verdict Verdict) (protocol.Post, error) {
+	post, err := s.AdmitReview(verdict, s.Criteria)
+	if err != nil {
+		return post, err
+	}
+	review := post.Review
+	review.Claim = s.Claim.Seq
+	for _, j := range verdict.Justified {
+		if j.Path = path.Clean(strings.TrimSpace(j.Path)); strings.TrimSpace(j.Why) != "" && slices.Contains(s.yardstickPaths(), j.Path) {
+			review.Justified = append(review.Justified, j)
+		}
+	}
+	failed, evidence := s.failedProofs()
+	unjustified := s.unjustified(*review)
+	switch {
+	case !verdict.Accept && len(failed) > 0:
+		post.Text += "\n\n" + evidence
+	case !verdict.Accept:
+	case len(failed) > 0:
+		return post, fmt.Errorf("%w while the proof of %s fails; reject the work, or if the proof is wrong, mend it with prove", ErrCannotAccept, strings.Join(failed, ", "))
+	case len(unjustified) > 0:
+		return post, fmt.Errorf("%w, as the checks fail with the tests that the run began with; give each of these under justified, "+
+			"with why the goal calls for its change, or reject the work: %s", ErrCannotAccept, strings.Join(unjustified, ", "))
+	}
+	return post, nil
+}
+
+// AdmitReview is AdmitVerdict for a verdict that settles no claim of this run's, on work that has these criteria.
+func (s *State) AdmitReview(verdict Verdict, criteria []protocol.Criterion) (protocol.Post, error) {
+	if err := errors.Join(s.inTurnAs(protocol.RoleAudit), CheckText(verdict.Text)); err != nil {
+		return protocol.Post{}, err
+	}
+	review := &protocol.Review{Accepted: verdict.Accept}
+	for _, word := range verdict.Criteria {
+		c := FindCriterion(criteria, word.ID)
+		switch {
+		case len(criteria) == 0:
+			continue // a judge that numbers the goal's parts for itself has done no harm
+		case c == nil:
+			return protocol.Post{}, fmt.Errorf("no criterion has the id %q", words.Line(word.ID))
+		case verdict.Accept && word.Met != nil && !*word.Met:
+			return protocol.Post{}, fmt.Errorf("%w while %s is unmet; reject the work, or leave out met if it can be neither run nor judged here", ErrCannotAccept, c.ID)
+		}
+		word.ID, word.Why = c.ID, words.Cut(word.Why, maxCriterionChars)
+		review.Criteria = append(review.Criteria, word)
+	}
+	return protocol.Post{From: protocol.Audit, Kind: protocol.Say, Text: verdict.Text, Review: review}, nil
+}
+
+func (s *State) yardstick() protocol.Yardstick {
+	if s.Checks == nil || s.Checks.Yardstick == nil || s.Checks.Claim != s.Claim.Seq {
+		return protocol.Yardstick{}
+	}
+	return *s.Checks.Yardstick
+}
+
+func (s *State) yardstickPaths() (paths []string) {
+	for _, file := range s.yardstick().Files {
+		paths = append(paths, file.Path)
+	}
+	return paths
+}
+
+// unjustified lists the changes to the yardstick that the checks need in order to pass, and for which a verdict gives no reason.
+func (s *State) unjustified(verdict protocol.Review) []string {
+	if failed, _ := Failures(s.yardstick().Results); len(failed) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(s.yardstickPaths(), func(path string) bool {
+		return slices.ContainsFunc(verdict.Justified, func(j protocol.Justification) bool { return j.Path == path })
+	})
+}
+
+// NoVerdict is the post that closes an audit which ended without a verdict. The claim stays open, as
+// the team has nothing to answer, unless the audit gave up after the evidence had overruled its accept.
+func (s *State) NoVerdict(auditor string, overruled bool) protocol.Post {
+	failed, evidence := Failures(s.yardstick().Results)
+	switch {
+	case overruled && s.anyProof(Fails):
+		return s.failedProofsPost()
+	case overruled && len(failed) > 0:
+		post := systemPost(fmt.Sprintf("Not done: the checks fail with the tests that the run began with, and the audit gave no reason for changing %s. "+
+			"Make the work pass them as they were, or ask the user if they contradict the goal.\n\n%s", strings.Join(s.yardstickPaths(), ", "), evidence))
+		post.Review = &protocol.Review{Claim: s.Claim.Seq, Failed: failed}
+		return post
+	}
+	post := systemPost("The audit ended without a verdict, so the work is not accepted yet.")
+	post.Review = &protocol.Review{Claim: s.Claim.Seq, Silent: auditor}
+	return post
+}
