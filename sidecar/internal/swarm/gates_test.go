@@ -13,7 +13,7 @@ import (
 	"autodev/sidecar/internal/swarm/plan"
 )
 
-const autoGates = `{"shareLeadAccount": true, "gateMode": "auto"}`
+const autoGates = `{"examiner": false, "shareLeadAccount": true, "gateMode": "auto"}`
 
 // tries runs a command as an agent's CLI would: only if the gates let it.
 func (a *actor) tries(command string) {
