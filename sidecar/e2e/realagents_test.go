@@ -195,7 +195,7 @@ func checkOpenings(t *testing.T, openings map[string][]mockmodel.Request, builds
 		prompts [2]string
 	}{
 		"builder":  {builds, teamTools, [2]string{"tests: FAILED", "#3 audit (rejected): sum has no comment."}},
-		"reviewer": {reviews, teamTools, [2]string{"#1 builder work_done (credit: commit) -> reviewer: Fix sum.", "#4 builder work_done"}},
+		"reviewer": {reviews, teamTools, [2]string{"#1 builder work_done (credit: commit) -> reviewer:\n> Fix sum.", "#4 builder work_done"}},
 		"audit":    {builds, []string{"verdict"}, [2]string{"modified sum.js", "tests: passed"}},
 	} {
 		if len(openings[name]) != 2 {
