@@ -57,6 +57,9 @@ type Turn struct {
 	Prompt string
 	// Session is resumed if it is set. If that fails, Run starts a fresh one.
 	Session Session
+	// Private is set if no later session may learn what this one saw. The program must then keep
+	// no record but in this folder, which it may write, and which is deleted after the turn.
+	Private string
 	Tools   ToolServer
 
 	// Posted is closed when the turn's post or verdict has been stored, before

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,6 +20,8 @@ type place struct {
 	dir string
 	// gitDirs are the folders that a commit there writes to.
 	gitDirs []string
+	// private is where the program of an independent judge keeps its records, which may hold a proof.
+	private string
 }
 
 // independent is true of the audit, the examiner and a review, which have no seat on the thread and are never resumed.
@@ -27,7 +30,7 @@ func (t *turn) independent() bool { return t.launch.Role != protocol.RolePartici
 // enter gives the turn its place. Call leave once the agent is gone, even after an error.
 func (t *turn) enter(ctx context.Context) (leave func(), err error) {
 	if t.settings.Writes {
-		t.place = place{t.role.Dir, t.repo.GitDirs()}
+		t.place = place{dir: t.role.Dir, gitDirs: t.repo.GitDirs()}
 		return func() {}, nil
 	}
 	files := t.role.Files
@@ -40,8 +43,17 @@ func (t *turn) enter(ctx context.Context) (leave func(), err error) {
 	if err != nil {
 		return discard, fmt.Errorf("make a copy of the checkout for %s to work in: %w", t.launch.Name, err)
 	}
-	t.place = place{dir, []string{filepath.Join(t.copyOf(forJudging, files).Path, ".git")}}
-	return discard, nil
+	t.place = place{dir: dir, gitDirs: []string{filepath.Join(t.copyOf(forJudging, files).Path, ".git")}}
+	if !t.independent() {
+		return discard, nil
+	}
+	// It is not in a lane's folder, which the lead can read.
+	t.place.private = filepath.Join(t.Run.Parent().TempDir(), "session-"+filepath.Base(t.Run.Dir))
+	leave = func() {
+		discard()
+		_ = os.RemoveAll(t.place.private) // The next judge's turn tries again.
+	}
+	return leave, errors.Join(os.RemoveAll(t.place.private), os.MkdirAll(t.place.private, 0o700))
 }
 
 // brief is the role's, with how to reach its tools, and for an agent in a copy, what that means.
@@ -56,8 +68,8 @@ func (t *turn) brief() string {
 // readDirs are the folders outside its place that the agent may read, and not edit.
 func (t *turn) readDirs() []string {
 	dirs := append(t.Run.Project.ReadDirs(t.role.Dir), t.Run.ChecksDir())
-	// With no sandbox, this is what has the agent's own program keep its edits from the checkout.
-	if !t.settings.Writes && !t.confined() && !agent.Holds(t.role.Dir, t.place.dir) {
+	// Logs and posts name the checkout's paths. With no sandbox, this is also what keeps edits from it.
+	if !t.settings.Writes && !agent.Holds(t.role.Dir, t.place.dir) {
 		dirs = append(dirs, t.role.Dir)
 	}
 	return append(dirs, t.role.ReadDirs...)

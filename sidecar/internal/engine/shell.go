@@ -30,6 +30,9 @@ func (t *turn) confinement(ctx context.Context, shell workspace.Shell, readDirs 
 	policy := shell.Policy(ctx, t.place.dir, true)
 	if policy != nil {
 		policy.Sandbox = policy.Plus(protocol.Sandbox{Read: readDirs}).Plus(server.Needs(t.Bin))
+		if t.place.private != "" {
+			policy.Write = append(policy.Write, t.place.private)
+		}
 	}
 	return policy
 }

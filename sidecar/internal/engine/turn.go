@@ -166,7 +166,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		Dir: t.place.dir, GitDirs: t.place.gitDirs, ReadDirs: readDirs, Sandbox: t.confinement(ctx, shell, readDirs, server),
 		Program: t.settings.Command, Env: workspace.Environ(shell.Env, t.place.dir),
 		Model: t.settings.Model, Effort: t.settings.Effort, AllowedServers: t.team.Config.AllowedServers,
-		Brief: t.brief(), Prompt: t.role.Prompt, Session: t.session, Tools: launcher,
+		Brief: t.brief(), Prompt: t.role.Prompt, Session: t.session, Private: t.place.private, Tools: launcher,
 		MaxCostUSD: t.limits.costUSD, Heard: t.agentHeard,
 		Measured: t.keepReading, ContextFilled: t.watch.contextFilled, Interjections: t.watch.interjections,
 		Posted: t.posted, Started: t.agentStarted, SessionOpened: t.sessionOpened, Emit: t.agentActed,

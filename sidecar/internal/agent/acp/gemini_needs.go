@@ -49,7 +49,7 @@ func geminiNeeds(turn agent.Turn) sandbox.Policy {
 		policy = policy.With(profile.Vertex(env))
 	}
 	policy.Replace = withoutToolSandboxing(geminiSettingsPaths(turn))
-	return policy
+	return policy.With(profile.StandIn(protocol.Gemini, turn, "tmp history projects.json*"))
 }
 
 // withoutToolSandboxing rewrites the settings that turn it on, as no flag or variable turns it off.

@@ -62,7 +62,7 @@ func opencodeNeeds(turn agent.Turn) sandbox.Policy {
 		_ = os.MkdirAll(dir, 0o700) // opencode says best why it has no such folder.
 	}
 	addOpencodeIgnores(turn)
-	return policy.With(opencodeModelNeeds(turn))
+	return policy.With(opencodeModelNeeds(turn)).With(profile.StandIn(protocol.Opencode, turn, "*.db* log storage tool-output plans"))
 }
 
 // addOpencodeIgnores writes the file that opencode adds to each of its config folders. It will not start if it cannot.

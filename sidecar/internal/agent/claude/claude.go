@@ -5,6 +5,7 @@ package claude
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strconv"
 
 	"autodev/sidecar/internal/agent"
@@ -23,6 +24,9 @@ func EndTurnMeta() map[string]any { return map[string]any{"claude/endTurn": true
 
 // Run takes one turn.
 func (Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) {
+	if turn.Private != "" {
+		turn.Env = append(slices.Clip(turn.Env), "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1")
+	}
 	return agent.ResumeOrRestart(ctx, turn.Needing(needs), launch)
 }
 
@@ -49,6 +53,9 @@ func arguments(turn agent.Turn) []string {
 	}
 	if turn.MaxCostUSD > 0 {
 		args = append(args, "--max-budget-usd="+strconv.FormatFloat(turn.MaxCostUSD, 'f', -1, 64))
+	}
+	if turn.Private != "" {
+		args = append(args, "--no-session-persistence")
 	}
 	if turn.Session.ID != "" {
 		args = append(args, "--resume="+turn.Session.ID)

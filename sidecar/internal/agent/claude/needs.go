@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -48,6 +49,12 @@ func needs(turn agent.Turn) sandbox.Policy {
 		own = own.With(profile.Vertex(env))
 	case uses("FOUNDRY"):
 		own.Hosts = append(own.Hosts, proc.Getenv(env, "ANTHROPIC_FOUNDRY_RESOURCE")+".services.ai.azure.com")
+	}
+	if turn.Private != "" {
+		// Even with no transcript, it would keep long outputs there until it exits.
+		projects := filepath.Join(dir, "projects")
+		_ = os.MkdirAll(projects, 0o700) // Only what exists can be hidden.
+		own.Hide = []string{projects}
 	}
 	return own.With(profile.Open(protocol.Claude, turn.Env, settings))
 }

@@ -66,6 +66,9 @@ func threadParams(turn agent.Turn, user setup, profile, hookServer, hookTrust ob
 	} else {
 		params["permissions"], settings["permissions"] = profileName, object{profileName: profile}
 	}
+	if turn.Private != "" {
+		params["ephemeral"] = true
+	}
 	if turn.Model != "" {
 		params["model"] = turn.Model
 	}
