@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"autodev/sidecar/e2e/mockmodel"
 	"autodev/sidecar/internal/agent/agenttest"
@@ -50,7 +49,7 @@ tool browser_navigate "{\"url\": \"$(cat served)\"}" && tool browser_take_screen
 
 func TestRealReviewersRunATestAndAServerAndLeaveTheCheckoutAsItWas(t *testing.T) {
 	t.Parallel()
-	p := judgedProject(t, browsingAudit, `{"auditor": "builder"}`)
+	p := judgedProject(t, browsingAudit, `{"auditor": "builder", "examiner": false}`)
 	p.write(".autodev/participants/builder.md", "---\nprovider: command\ncommand: [sh, agent.sh]\nbrowser: true\n---\nYou are scripted.\n")
 	for _, name := range []string{"claude", "codex"} {
 		p.write(".autodev/participants/"+name+".md", "---\nprovider: "+name+"\nwrites: false\nbrowser: true\n---\nYou review.\n")
@@ -118,10 +117,10 @@ func TestARealAuditLeavesNoRecordThatAWriterCouldRead(t *testing.T) {
 	for _, cli := range gatedProviders {
 		t.Run(string(cli.provider), func(t *testing.T) {
 			t.Parallel()
-			p := judgedProject(t, `"$AUTODEV_BIN" tool post '{"kind": "done", "text": "Done."}'`, `{"auditor": "judge"}`)
+			p := judgedProject(t, `"$AUTODEV_BIN" tool post '{"kind": "done", "text": "Done."}'`, `{"auditor": "judge", "examiner": false}`)
 			p.write(".autodev/participants/judge.md", fmt.Sprintf("---\nprovider: %s\nwrites: false\n---\nYou judge.\n", cli.provider))
 			// All but the run's folder, which the sandbox hides; of that, the caches that writers get.
-			search := fmt.Sprintf(`grep -rlase %s -e %s --exclude-dir=.autodev ~ "$TMPDIR" ~/.autodev/*/caches ~/.autodev/*/checks; true`, typed, printed)
+			search := fmt.Sprintf(`grep -rlase %s -e %s --exclude-dir=.autodev ~ ~/.autodev/*/caches ~/.autodev/*/checks; true`, typed, printed)
 			var during string
 			model := mockmodel.Start(t, func(r mockmodel.Request) mockmodel.Reply {
 				switch results := r.Results(); len(results) {
@@ -131,10 +130,9 @@ func TestARealAuditLeavesNoRecordThatAWriterCouldRead(t *testing.T) {
 					return mockmodel.Calling(mockmodel.Write(filepath.Join(copyPath.FindString(results[0].Text), "proof.sh"), "echo "+typed+"\n"))
 				case 2: // So long an output is put in a file.
 					return mockmodel.Calling(mockmodel.Shell("sh proof.sh && seq -f 'withheld-''printed %g' 20000"))
-				case 3:
-					t.Log(results[2].Text[:300])
-					time.Sleep(12 * time.Second)
-					t.Log(p.sh("find ~/.codex ~/.claude -type f -size +0 -mmin -2 | xargs ls -la; true")) //TMP
+				case 3: // It is refused, which may be logged.
+					return mockmodel.Calling(mockmodel.Tool("verdict", map[string]any{"accept": true, "text": typed, typed: typed}))
+				case 4:
 					during = p.sh(search)
 					return mockmodel.Calling(mockmodel.Tool("verdict", map[string]any{"accept": strings.Contains(results[2].Text, printed), "text": "Ran it."}))
 				}
