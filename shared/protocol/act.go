@@ -190,7 +190,8 @@ type Escalation struct {
 	// Action makes it a gate, which a Ruling closes. Gate is its id on the lane's thread.
 	Action string `json:"action,omitzero"`
 	Gate   string `json:"gate,omitzero"`
-	// Edited and Confined are as in a Need.
+	// Edited, Pushes and Confined are as in a Need.
+	Pushes   []Push   `json:"pushes,omitzero"`
 	Edited   []string `json:"edited,omitzero"`
 	Confined bool     `json:"confined,omitzero"`
 	// Credentials are those that the user allows by approving the gate.

@@ -65,6 +65,8 @@ type Post struct {
 	Action string `json:"action,omitzero"`
 	// Edited lists the scripts and hooks that the action would run, and that the run has changed.
 	Edited []string `json:"edited,omitzero"`
+	// Pushes say what the action would send.
+	Pushes []Push `json:"pushes,omitzero"`
 	// Seal is set on a gate in a confined run.
 	Seal Seal `json:"seal,omitzero"`
 	// Credentials are those that the user allows by approving a gate.

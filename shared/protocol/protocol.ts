@@ -219,7 +219,8 @@ export interface Escalation {
   /** Action makes it a gate, which a Ruling closes. Gate is its id on the lane's thread. */
   action?: string;
   gate?: string;
-  /** Edited and Confined are as in a Need. */
+  /** Edited, Pushes and Confined are as in a Need. */
+  pushes?: Push[];
   edited?: string[];
   confined?: boolean;
   /** Credentials are those that the user allows by approving the gate. */
@@ -1230,6 +1231,8 @@ export interface Post {
   action?: string;
   /** Edited lists the scripts and hooks that the action would run, and that the run has changed. */
   edited?: string[];
+  /** Pushes say what the action would send. */
+  pushes?: Push[];
   /** Seal is set on a gate in a confined run. */
   seal?: Seal;
   /** Credentials are those that the user allows by approving a gate. */
@@ -1997,6 +2000,13 @@ export interface Shipment {
   fileCount?: number;
 }
 
+/** Push is what one `git push` of a gate's action would send: what the remote lacked when it was last fetched. */
+export interface Push extends Shipment {
+  remote?: string;
+  /** Unknown means that this cannot be told before the action runs. */
+  unknown?: boolean;
+}
+
 /** CommitLine is a commit in one line. */
 export interface CommitLine {
   hash: string;
@@ -2096,6 +2106,8 @@ export interface Need {
   action?: string;
   /** Edited lists the scripts and hooks that the action would run, and that the run has changed. */
   edited?: string[];
+  /** Pushes say what the action would send. */
+  pushes?: Push[];
   /** Confined means that the action, once approved, runs outside a sandbox that the agent is in. */
   confined?: boolean;
   /** Holds is set while a notice holds the browser tools. Pinned means that only Release ends the hold, and Answered that nothing else is left to do. */

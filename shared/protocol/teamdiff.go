@@ -72,6 +72,14 @@ type Shipment struct {
 	FileCount int      `json:"fileCount,omitzero"`
 }
 
+// Push is what one `git push` of a gate's action would send: what the remote lacked when it was last fetched.
+type Push struct {
+	Remote string `json:"remote,omitzero"`
+	Shipment
+	// Unknown means that this cannot be told before the action runs.
+	Unknown bool `json:"unknown,omitzero"`
+}
+
 // CommitLine is a commit in one line.
 type CommitLine struct {
 	Hash    string `json:"hash"`

@@ -102,6 +102,8 @@ type Need struct {
 	Action string `json:"action,omitzero"`
 	// Edited lists the scripts and hooks that the action would run, and that the run has changed.
 	Edited []string `json:"edited,omitzero"`
+	// Pushes say what the action would send.
+	Pushes []Push `json:"pushes,omitzero"`
 	// Confined means that the action, once approved, runs outside a sandbox that the agent is in.
 	Confined bool `json:"confined,omitzero"`
 	// Holds is set while a notice holds the browser tools. Pinned means that

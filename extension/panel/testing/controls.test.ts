@@ -105,6 +105,29 @@ test("changes are confirmed by the digest that was shown, and shown again if the
   await dialog().waitFor({ state: "detached" });
 });
 
+test("a merge that conflicts shows its own error, though its preview then fails too", async () => {
+  const answers = {
+    "autodev/mergePreview": proposal.baseline as unknown,
+    "autodev/merge": new Error("the team's work conflicts with your commits in cart.ts"),
+  };
+  await open({ ...scenes.completed, answers, press: "Merge…" });
+  await button("Merge").waitFor();
+  answers["autodev/mergePreview"] = new Error("in the middle of a merge");
+  await button("Merge").click();
+  await button("Try again").waitFor();
+  expect(await dialog().innerText()).toMatch(/conflicts with your commits in cart\.ts/);
+});
+
+test("a completed run makes the branch that its preview showed", async () => {
+  const branch = { name: "fix-it", commit: "c1", commitCount: 1, mixed: ["draft.txt"] };
+  const answers = { "autodev/branchPreview": branch, "autodev/branch": branch };
+  await open({ ...scenes.completed, answers, press: "Branch…" });
+  await dialog().getByText("draft.txt").waitFor();
+  await button("Make the branch").click();
+  await called("autodev/branch", { name: "fix-it", digest: "c1" });
+  await dialog().getByText("git push -u origin fix-it").waitFor();
+});
+
 test("a merge previews, asks and says what it did; a new run says that the memory goes too", async () => {
   const answers = {
     "autodev/mergePreview": proposal.baseline,

@@ -17,7 +17,7 @@ func needs(state *rules.State) []protocol.Need {
 	if gate := state.Gate; gate != nil {
 		list = append(list, protocol.Need{
 			ID: gate.ID(), Kind: protocol.NeedGate, From: gate.Asker(), Text: gate.Text, Seq: gate.Seq, Action: gate.Action,
-			Edited: gate.Edited, Confined: gate.Confined(),
+			Edited: gate.Edited, Pushes: gate.Pushes, Confined: gate.Confined(),
 		})
 	}
 	if question := state.Question; question != nil {
@@ -62,7 +62,7 @@ func escalated(escalations []protocol.OpenEscalation) []protocol.Need {
 	for _, e := range escalations {
 		need := protocol.Need{ID: e.ID, Kind: protocol.NeedQuestion, From: e.From, Text: e.Text, Class: e.Class, Lane: e.Task}
 		if e.Action != "" {
-			need.Kind, need.Action, need.Edited, need.Confined = protocol.NeedGate, e.Action, e.Edited, e.Confined
+			need.Kind, need.Action, need.Edited, need.Pushes, need.Confined = protocol.NeedGate, e.Action, e.Edited, e.Pushes, e.Confined
 			need.LaneSeq, _ = strconv.ParseInt(strings.TrimPrefix(e.Gate, "g"), 10, 64) // zero for one that is on no thread
 		}
 		needs = append(needs, need)

@@ -19,11 +19,12 @@ import (
 	"autodev/sidecar/internal/workspace"
 )
 
-// describeGate adds to a gate's post what its action would run.
+// describeGate adds to a gate's post what its action would run, and what it would push.
 func (e *engine) describeGate(ctx context.Context, post *protocol.Post) {
 	if _, isGrant := rules.GrantIn(post.Action); isGrant {
 		return
 	}
+	post.Pushes = e.pushesOf(ctx, post.Action)
 	files := e.scriptsOf(ctx, post.Action)
 	if post.Edited = e.edited(ctx, files); e.confined() {
 		post.Seal = sealOf(files, post.Snapshot)

@@ -15,9 +15,10 @@ type Gate struct {
 	Action string `json:"action"`
 	Text   string `json:"text"`
 	Head   string `json:"head,omitzero"`
-	// Edited and Seal are the post's.
-	Edited []string      `json:"edited,omitzero"`
-	Seal   protocol.Seal `json:"seal,omitzero"`
+	// Pushes, Edited and Seal are the post's.
+	Pushes []protocol.Push `json:"pushes,omitzero"`
+	Edited []string        `json:"edited,omitzero"`
+	Seal   protocol.Seal   `json:"seal,omitzero"`
 	// Credentials keep any setting from approving it.
 	Credentials []protocol.Credential `json:"credentials,omitzero"`
 	// Unproved marks the gate that asks the user to accept From's done as it is. It closes with that claim.

@@ -93,6 +93,7 @@ func (s *State) applyMove(post protocol.Post) {
 	case post.Kind == protocol.Gate:
 		s.Gate = &Gate{
 			Seq: post.Seq, From: post.From, Action: post.Action, Text: post.Text, Head: post.Snapshot.Head, Edited: post.Edited, Seal: post.Seal,
+			Pushes:      post.Pushes,
 			Credentials: post.Credentials,
 		}
 	case post.Kind == protocol.Done:

@@ -173,6 +173,7 @@ func (l *lane) exit() protocol.LaneExit {
 		gate := state.Gate
 		l.do(protocol.Act{Escalate: &protocol.Escalation{
 			Text: gate.Text, Action: gate.Action, Gate: gate.ID(), Edited: gate.Edited, Confined: gate.Confined(), Credentials: gate.Credentials,
+			Pushes: gate.Pushes,
 		}})
 		blocked.Class = protocol.ClassAuthority
 	case !until.IsZero():

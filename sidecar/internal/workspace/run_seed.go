@@ -8,6 +8,7 @@ import (
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/words"
 )
 
 // seedSubject is the message of the commit that holds the user's uncommitted changes.
@@ -27,6 +28,10 @@ func Uncommitted(ctx context.Context, run runs.Run, config protocol.Config) (rep
 func uncommitted(ctx context.Context, top string, options repo.Options) (repo.Pending, error) {
 	pending, operation, err := readPending(ctx, top, options)
 	if operation != "" {
+		conflicts, _ := gitcli.Git{Dir: top}.List(ctx, "diff", "--name-only", "-z", "--diff-filter=U") // they only add to the error
+		if len(conflicts) > 0 {
+			operation += ", with conflicts in " + words.Few(conflicts, shownPaths)
+		}
 		return repo.Pending{}, fmt.Errorf("%s is in the middle of a %s; finish or abort it first", top, operation)
 	}
 	return pending, err

@@ -10,8 +10,11 @@ import (
 	"autodev/shared/protocol"
 )
 
+// maxCommitsRead bounds the work of listing a push's files, as one to a new remote sends the whole history.
+const maxCommitsRead = 1000
+
 // Shipment lists the commits that Tips reach and neither Base nor any of others does, and
-// every file that one of them changes. With a limit, it has at most so many of each.
+// every file that one of them changes. With a limit, it has at most so many of each, and may have no files.
 func (c Commits) Shipment(ctx context.Context, limit int, others ...string) (s protocol.Shipment, err error) {
 	git := c.asSent()
 	listing, err := git.Reading(c.revisions()).
@@ -25,6 +28,10 @@ func (c Commits) Shipment(ctx context.Context, limit int, others ...string) (s p
 		if hashes = append(hashes, hash); hash != c.Uncommitted {
 			s.Commits = append(s.Commits, protocol.CommitLine{Hash: hash, Subject: strings.ToValidUTF8(subject, "\uFFFD")})
 		}
+	}
+	if s.CommitCount = len(s.Commits); limit > 0 && s.CommitCount > maxCommitsRead {
+		s.Commits = s.Commits[:limit]
+		return s, nil
 	}
 	edits, err := git.Reading(strings.Join(hashes, "\n")+"\n").Edits(ctx, "--stdin", "-c", "--root", "--no-commit-id")
 	kinds := map[string]protocol.ChangeKind{}
@@ -41,7 +48,7 @@ func (c Commits) Shipment(ctx context.Context, limit int, others ...string) (s p
 	for _, path := range slices.Sorted(maps.Keys(kinds)) {
 		s.Files = append(s.Files, protocol.Change{Path: strings.ToValidUTF8(path, "\uFFFD"), Kind: kinds[path]})
 	}
-	s.CommitCount, s.FileCount = len(s.Commits), len(s.Files)
+	s.FileCount = len(s.Files)
 	s.Commits, s.Files = s.Commits[:min(s.CommitCount, cmp.Or(limit, s.CommitCount))], s.Files[:min(s.FileCount, cmp.Or(limit, s.FileCount))]
 	return s, err
 }

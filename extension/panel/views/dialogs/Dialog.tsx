@@ -35,7 +35,8 @@ export function Dialog<T>({ title, subject, problem, buttons, children }: Props<
         <Button kind="quiet" icon="close" label="Close" onClick={close} />
       </div>
       <div class="dialog-body stack" tabIndex={0}>
-        <Problem text={subject.problem ?? problem} />
+        <Problem text={problem} />
+        <Problem text={subject.problem === problem ? undefined : subject.problem} />
         {value === undefined ? !subject.problem && <Pending text="Loading…" /> : children(value)}
       </div>
       {footer && <div class="dialog-actions actions">{footer}</div>}

@@ -13,9 +13,13 @@ export function DiffDialog({ turn, path }: { turn: Turn; path: string }) {
     <Dialog title={`${exact(path)} in post ${turn.seq}`} subject={diff}>
       {({ files }) => {
         const file = files.find((file) => file.path === path);
-        if (file?.omitted) return <p>This file is {file.omitted}, so its lines are not shown.</p>;
         const lines = patchLines(file?.patch ?? "");
-        return lines.length > 0 ? <Diff lines={lines} /> : <p>No line of this file changed.</p>;
+        return (
+          <>
+            {file?.note && <p>{file.note}</p>}
+            {lines.length > 0 ? <Diff lines={lines} /> : !file?.note && <p>No line of this file changed.</p>}
+          </>
+        );
       }}
     </Dialog>
   );

@@ -26,7 +26,7 @@ func (p *Printer) FormatPost(post protocol.Post) string {
 	switch {
 	case post.Kind == protocol.Gate:
 		lines = append(lines, p.Hang(corner, "  ", Urgent("action: ")+Strong(Exact(post.Action))))
-		gate := protocol.Need{Action: post.Action, Edited: post.Edited, Confined: post.Seal != protocol.Seal{}}
+		gate := protocol.Need{Action: post.Action, Edited: post.Edited, Pushes: post.Pushes, Confined: post.Seal != protocol.Seal{}}
 		lines = append(lines, p.Facts(view.GateFacts(gate), corner)...)
 	case post.Kind == protocol.WorkDone:
 		lines = append(lines, p.Hang(corner, "  ", credit(post)))

@@ -6,6 +6,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // containerEngine matches the sockets and ports that control Docker and its like.
@@ -20,6 +21,32 @@ var opens = map[string]string{
 	rules.GrantEnv:    "read the value of $%s",
 }
 
+// shownPushed is how many of a push's commits have a line each, so that the action stays in sight.
+const shownPushed = 5
+
+func pushFacts(push protocol.Push) []protocol.Line {
+	remote := words.OnOneLine(push.Remote)
+	switch {
+	case push.Unknown:
+		return nonZero(urgent("AutoDev cannot tell beforehand which commits this would push."))
+	case push.CommitCount == 0:
+		return nonZero(plain("It pushes no commit that %s lacked when last fetched.", remote))
+	}
+	facts := nonZero(plain("It pushes %s to %s:", words.Count(push.CommitCount, "commit"), remote))
+	shown := push.Commits[:min(len(push.Commits), shownPushed)]
+	for _, commit := range shown {
+		facts = append(facts, plain("%s", commitLine(commit)))
+	}
+	var paths []string
+	for _, file := range push.Files {
+		paths = append(paths, words.OnOneLine(file.Path)+when(file.Kind == protocol.Deleted, " (deleted)"))
+	}
+	return append(facts, nonZero(
+		when(push.CommitCount > len(shown), plain("… and %d more", push.CommitCount-len(shown))),
+		when(len(paths) > 0, plain("In %s: %s%s", words.Count(push.FileCount, "file"), strings.Join(paths, ", "), when(push.FileCount > len(paths), ", …"))),
+	)...)
+}
+
 // GateFacts says what approving a gate would do, beyond what its action shows.
 func GateFacts(gate protocol.Need) (facts []protocol.Line) {
 	if grant, ok := rules.GrantIn(gate.Action); ok {
@@ -28,6 +55,9 @@ func GateFacts(gate protocol.Need) (facts []protocol.Line) {
 			facts = append(facts, urgent("Granting Docker grants the whole machine: a container can read and write every file on it."))
 		}
 		return facts
+	}
+	for _, push := range gate.Pushes {
+		facts = append(facts, pushFacts(push)...)
 	}
 	if gate.Confined {
 		facts = append(facts, faint("A command that you approve runs outside the sandbox, with your credentials."))

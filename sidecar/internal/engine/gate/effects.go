@@ -30,6 +30,10 @@ type Effects struct {
 	Cleans string
 	// Usurps completes "This command …" if it acts as the user, which no gate can allow.
 	Usurps string
+	// Pushes are those that send commits.
+	Pushes []Push
+	// changesRefs is set once it has run a git command that may make a commit, or move a branch or a remote.
+	changesRefs bool
 }
 
 // Irreversible is one command on the built-in list.

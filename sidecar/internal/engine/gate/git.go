@@ -15,12 +15,16 @@ func (sh shell) git(args []string) {
 	if len(rest) == 0 || slices.Contains(rest, "--help") || slices.Contains(rest, "-h") {
 		return
 	}
+	reconfigured := slices.ContainsFunc(args[:len(args)-len(rest)], func(option string) bool { return isOption(option) && option != "-C" })
 	verb, args := rest[0], rest[1:]
 	first := append(operands(args), "")[0]
+	sh.changesRefs = sh.changesRefs || !slices.Contains(readsOnly, verb) || reconfigured
 	switch {
 	case (verb == "push" || verb == "clean") && hasOption(args, "n", "--dry-run"):
 	case verb == "push", verb == "send-pack", first == "push" && (verb == "subtree" || verb == "lfs"):
-		sh.irreversible("pushes to a remote")
+		if sh.irreversible("pushes to a remote"); verb == "push" {
+			sh.push(args)
+		}
 	case verb == "send-email", verb == "svn" && first == "dcommit":
 		sh.irreversible(publishes)
 	case verb == "submodule" && first == "foreach":

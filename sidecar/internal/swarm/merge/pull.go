@@ -12,6 +12,7 @@ import (
 	"autodev/sidecar/internal/swarm/host"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
+	"autodev/sidecar/internal/workspace"
 )
 
 // Gate has each pull request approved, by the config or else by the user, before its merge begins.
@@ -22,9 +23,21 @@ func (q *Queue) Gate(tasks []string) {
 		ruling := protocol.Ruling{Action: action, Verdict: protocol.Verdict{Approved: approved, By: by}}
 		if !decided || !q.Act(protocol.Act{From: protocol.System, Ruling: &ruling}) {
 			text := fmt.Sprintf("The lead wants to push the branch of %s and open a pull request, once the checks and the review pass.", task)
-			q.Act(protocol.Act{From: protocol.System, Escalate: &protocol.Escalation{Task: task, Action: action, Text: text}})
+			q.Act(protocol.Act{From: protocol.System, Escalate: &protocol.Escalation{Task: task, Action: action, Text: text, Pushes: q.pushOf(task)}})
 		}
 	}
+}
+
+// pushOf is what pushing a task's branch would send.
+func (q *Queue) pushOf(id string) []protocol.Push {
+	task := acts.Read(q.Log, func(s *plan.State) plan.Task { return *s.Task(id) })
+	push := protocol.Push{Unknown: true}
+	if target, err := q.Workspaces.Target(q.Ctx, task.Repo); err == nil { // else the merge reports it
+		if sent, goes := workspace.Outgoing(q.Ctx, target.Git(), forge.RemoteName, []string{task.Commit}, q.Screen().Known); goes {
+			push = sent
+		}
+	}
+	return []protocol.Push{push}
 }
 
 func (m *try) openPull(ctx context.Context) (step protocol.MergeStep, err error) {
