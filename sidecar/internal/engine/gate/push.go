@@ -21,9 +21,10 @@ var readsOnly = strings.Fields("push status log diff show rev-parse ls-remote fe
 // push notes what a `git push` with these arguments sends. One that only deletes sends nothing.
 func (sh shell) push(args []string) {
 	var words []string
-	for rest := args; len(rest) > 0; {
-		if rest = skipOptions(rest, "-o --push-option --repo --receive-pack --exec"); len(rest) > 0 {
-			words, rest = append(words, rest[0]), rest[1:]
+	for i, arg := range args {
+		isValue := i > 0 && slices.Contains(strings.Fields("-o --push-option --repo --receive-pack --exec"), args[i-1])
+		if !isValue && !strings.HasPrefix(arg, "-") {
+			words = append(words, arg)
 		}
 	}
 	push := Push{Dir: sh.dir, Remote: optionValue(args, "--repo"), AfterChanges: sh.changesRefs}
