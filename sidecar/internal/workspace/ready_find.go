@@ -37,6 +37,8 @@ type finder struct {
 	withCaches, unlimited bool
 	// keepsLinks is for a checkout that confined agents write: a link of theirs could lead to what they may not read.
 	keepsLinks bool
+	// isKnown, if set, says that a file or a dependency folder is as it was last found. What such a folder holds is not listed.
+	isKnown func(name string, info fs.FileInfo) bool
 
 	caches, tooLarge, unreadable []string
 	realFolders                  map[string]bool
@@ -78,6 +80,10 @@ func (s *finder) visit(found files, name string, f file, room *int64) {
 	case f.within != "":
 	case f.info.IsDir() && isDependencies(onDisk):
 		f.within, room = name, new(int64(maxDependencyBytes))
+		if s.knows(name, f) {
+			found[name] = f
+			return
+		}
 		defer func() {
 			if *room < 0 && !s.unlimited {
 				s.tooLarge = append(s.tooLarge, name)
@@ -90,7 +96,7 @@ func (s *finder) visit(found files, name string, f file, room *int64) {
 		return
 	}
 	f.output = f.output || f.within == "" && generated.IsNamed(name, generated.Outputs)
-	if f.info.Mode().IsRegular() && f.within == "" && !canRead(onDisk) {
+	if f.info.Mode().IsRegular() && f.within == "" && !s.knows(name, f) && !canRead(onDisk) {
 		s.unreadable = append(s.unreadable, name)
 		return
 	}
@@ -110,6 +116,8 @@ func (s *finder) visit(found files, name string, f file, room *int64) {
 		}
 	}
 }
+
+func (s *finder) knows(name string, f file) bool { return s.isKnown != nil && s.isKnown(name, f.info) }
 
 func canRead(path string) bool {
 	file, err := os.Open(path)

@@ -15,11 +15,8 @@ import (
 	"autodev/sidecar/internal/repo/disk"
 )
 
-// errSetUpLost means that something which only the set-up can make has been changed.
-var errSetUpLost = errors.New("the set-up must run again")
-
-// applier makes a Copy hold what its inventory lists, and nothing else. It follows no
-// link there, and writes to no file that exists: that could be a hard link to any other.
+// applier writes the items of an inventory that have no stamp. It follows no link
+// in the copy, and writes to no file that exists: that could be a hard link to any other.
 type applier struct {
 	*copying
 	workers *errgroup.Group
@@ -29,8 +26,7 @@ func (m *copying) apply(ctx context.Context, top *item) error {
 	workers, working := errgroup.WithContext(ctx)
 	workers.SetLimit(copiers)
 	a := applier{m, workers}
-	stat, _ := disk.Lstat(m.Path) // it is made if it is missing
-	if err := makeFolder(m.Path, top, stat); err != nil {
+	if err := makeFolder(m.Path, top); err != nil {
 		return err
 	}
 	workers.Go(func() error { return a.folder(working, top, "") })
@@ -40,12 +36,11 @@ func (m *copying) apply(ctx context.Context, top *item) error {
 	return awaitTick(ctx, m.Path)
 }
 
-// makeFolder leaves the item with no stamp if the folder may hold strays.
-func makeFolder(path string, it *item, stat disk.Stat) error {
-	if stat.Mode == filemode.Dir && stampOf(stat) == it.Stamp {
+func makeFolder(path string, it *item) error {
+	if it.Stamp != (copyStamp{}) {
 		return nil
 	}
-	if it.Stamp = (copyStamp{}); stat.Mode == filemode.Dir {
+	if stat, _ := disk.Lstat(path); stat.Mode == filemode.Dir {
 		return os.Chmod(path, it.Mode.Perm())
 	}
 	return errors.Join(journal.RemoveAll(path), os.Mkdir(path, it.Mode.Perm()))
@@ -57,7 +52,7 @@ func (a applier) folder(ctx context.Context, it *item, name string) error {
 		return err
 	}
 	for i := range it.Items {
-		if inner := &it.Items[i]; inner.Mode.IsDir() {
+		if inner := &it.Items[i]; inner.Mode.IsDir() && inner.lacks(func(*item) bool { return true }) {
 			descend := func() error { return a.folder(ctx, inner, nameIn(name, inner.Name)) }
 			if !a.workers.TryGo(descend) {
 				if err := descend(); err != nil {
@@ -83,14 +78,13 @@ func (a applier) ownItems(ctx context.Context, it *item, name string) error {
 	}
 	for i := range it.Items {
 		inner := &it.Items[i]
-		stat, missing := dir.Stat(inner.Name)
-		if missing == nil && stampOf(stat) == inner.Stamp && (stat.Mode == filemode.Dir) == inner.Mode.IsDir() {
+		if inner.Stamp != (copyStamp{}) {
 			continue
 		}
 		if changed = true; inner.Mode.IsDir() {
-			err = makeFolder(filepath.Join(dir.Path, inner.Name), inner, stat)
+			err = makeFolder(filepath.Join(dir.Path, inner.Name), inner)
 		} else if err = a.write(ctx, inner, nameIn(name, inner.Name)); err == nil {
-			stat, _ = dir.Stat(inner.Name) // the original may have just gone
+			stat, _ := dir.Stat(inner.Name) // the original may have just gone
 			inner.Stamp = stampOf(stat)
 		}
 		if err != nil {
@@ -116,15 +110,19 @@ func removeStrays(dir string, it *item) error {
 }
 
 func (a applier) write(ctx context.Context, it *item, name string) error {
-	if it.From == fromSetUp {
-		return errSetUpLost
-	}
 	path := filepath.Join(a.Path, name)
 	if err := journal.RemoveAll(path); err != nil {
 		return err
 	}
 	if it.From == fromCheckout {
-		return a.local[name].copyTo(a.Path, name)
+		original, listed := a.local[name]
+		if !listed { // its folder is unchanged
+			info, err := os.Lstat(filepath.Join(a.top, name))
+			if original = (file{top: a.top, info: info}); err != nil {
+				return disk.UnlessAbsent(err)
+			}
+		}
+		return original.copyTo(a.Path, name)
 	}
 	blob, err := a.Repo.OpenBlob(ctx, it.Version)
 	if err != nil {

@@ -43,6 +43,12 @@ type copying struct {
 	// local is what comes from the checkout's disk, and unheld names the outermost of that which no snapshot holds.
 	local  files
 	unheld []string
+	// unchanged names the dependency folders that are as the last use got them. local lacks their files.
+	unchanged map[string]bool
+	// hasAdditions means that local has what lanes have installed, on top of the checkout's own.
+	hasAdditions bool
+	// given is what the set-up's command is run with.
+	given string
 	// had is the inventory that the last use began with.
 	had   inventory
 	began time.Time
@@ -56,7 +62,7 @@ func (c Copy) Make(ctx context.Context, setup Setup) (s Scratch, err error) {
 		}
 		defer c.Repo.Close()
 	}
-	m := &copying{Copy: c, began: time.Now()}
+	m := &copying{Copy: c, began: time.Now(), unchanged: map[string]bool{}}
 	m.top, m.prefix = c.Repo.Top()
 	s.Workspace = Workspace{
 		Path: c.Path, Dir: filepath.Join(c.Path, filepath.FromSlash(m.prefix)),
@@ -66,13 +72,13 @@ func (c Copy) Make(ctx context.Context, setup Setup) (s Scratch, err error) {
 	if err != nil {
 		return s, fmt.Errorf("copy %s: %w", c.Of, err)
 	}
-	if setup.Command == nil || ready.SetUp {
+	if setup.Command == nil || ready.SetUpWith != "" {
 		return s, nil
 	}
 	if err := setup.Command(ctx, s.Dir); err != nil {
 		return s, err
 	}
-	return s, ready.noteSetUp(ctx, c.Path)
+	return s, ready.noteSetUp(ctx, c.Path, m.given)
 }
 
 func (m *copying) bringInStep(ctx context.Context, setup Setup) (ready inventory, err error) {
@@ -83,12 +89,13 @@ func (m *copying) bringInStep(ctx context.Context, setup Setup) (ready inventory
 	}
 	var sides errgroup.Group
 	var git borrowed
-	sides.Go(func() error { return m.findLocal(ctx, setup) })
 	sides.Go(func() (err error) {
-		m.had = readInventory(m.Path)
 		git, err = m.borrow(ctx, "", m.Files.Head)
 		return err
 	})
+	m.had = readInventory(m.Path)
+	sides.Go(func() error { return m.findLocal(ctx, setup) })
+	m.had.check(m.Path)
 	if err := sides.Wait(); err != nil {
 		return ready, err
 	}
@@ -106,14 +113,14 @@ func (m *copying) fill(ctx context.Context, commandLine string) (wanted inventor
 		return wanted, err
 	}
 	if commandLine != "" {
-		wanted.Given = wanted.Top.digest(commandLine + "\x00" + m.Files.Head)
+		m.given = wanted.Top.digest(commandLine + "\x00" + m.Files.Head)
 	}
-	if m.had.SetUp && m.had.Given == wanted.Given {
-		if err := m.apply(ctx, &m.had.Top); !errors.Is(err, errSetUpLost) {
-			return m.had, err
-		}
+	onlySetUpMakes := func(it *item) bool { return it.From == fromSetUp && !it.Mode.IsDir() }
+	if wanted.bytes = m.had.bytes; m.given != "" && m.given == m.had.SetUpWith && !m.had.Top.lacks(onlySetUpMakes) {
+		wanted = m.had
 	}
-	return wanted, m.apply(ctx, &wanted.Top)
+	err = m.apply(ctx, &wanted.Top)
+	return wanted, err
 }
 
 // Release ends a use, whether or not Make failed.

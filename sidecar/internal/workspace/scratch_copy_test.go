@@ -102,11 +102,11 @@ func TestACopyHasNothingOfItsLastUse(t *testing.T) {
 	o.Equal("what was left alone", c.Sh(`stat -c '%i %z' untouched .env`), untouched)
 
 	// A kill leaves the inventory behind the files, or cut short.
-	c.Sh(`cp ../copy.inventory ../old`)
+	c.Sh(`cp ../copy.inventory* ../old`)
 	first := o.snapshot()
 	want := o.Sh(contents)
 	o.Sh(`rm -r docs; echo file >docs; echo two >src/a.txt; commit changed`)
-	for _, damage := range []string{"cp ../old ../copy.inventory", "truncate -s 200 ../copy.inventory; for dir in ../copy.git-*; do rm $dir/index-of; touch $dir/index.lock; done"} {
+	for _, damage := range []string{"cp ../old ../copy.inventory*", "truncate -s 200 ../copy.inventory*; for dir in ../copy.git-*; do rm $dir/index-of; touch $dir/index.lock; done"} {
 		o.Equal("later files", o.copy(workspace.Copy{}).Sh(contents+"; git status --porcelain"), o.Sh(contents))
 		c.Sh(damage)
 		o.Equal("earlier files", o.copy(workspace.Copy{Files: first}).Sh(contents+"; git status --porcelain"), want)

@@ -1,10 +1,9 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
-	"encoding/gob"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"io/fs"
@@ -16,7 +15,6 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
-	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/repo/disk"
 )
 
@@ -24,9 +22,10 @@ import (
 // item counts only while its stamp holds, so an inventory that is old or lost costs nothing but time.
 type inventory struct {
 	Top item
-	// Given is a digest of the set-up's command and of the files that it gets. SetUp means that it has passed with them.
-	Given string
-	SetUp bool
+	// SetUpWith is a digest of the command that has set it up, if one has, and of the files that it was given.
+	SetUpWith string
+	// bytes is about its size on disk.
+	bytes int
 	// gits names the .git folders, which every use has anew.
 	gits []string
 }
@@ -60,6 +59,18 @@ type copyStamp struct {
 
 func stampOf(stat disk.Stat) copyStamp { return copyStamp{stat.Changed, stat.Size, stat.Inode} }
 
+// versionOf is the Version of a file or a folder in the checkout.
+func versionOf(stat disk.Stat) (version [24]byte) {
+	for i, number := range [...]int64{stat.Changed, stat.Modified, stat.Size} {
+		binary.LittleEndian.PutUint64(version[8*i:], uint64(number))
+	}
+	return version
+}
+
+func statOf(info fs.FileInfo) disk.Stat {
+	return disk.Stat{Changed: disk.ChangeTime(info), Modified: info.ModTime().UnixNano(), Size: info.Size()}
+}
+
 func byName(a, b item) int { return strings.Compare(a.Name, b.Name) }
 
 func (it *item) find(name string) *item {
@@ -67,6 +78,13 @@ func (it *item) find(name string) *item {
 		return &it.Items[i]
 	}
 	return &item{}
+}
+
+func (it *item) at(name string) *item {
+	for part := range strings.SplitSeq(name, "/") {
+		it = it.find(part)
+	}
+	return it
 }
 
 // digest stands for the folder's content and a text.
@@ -86,37 +104,19 @@ func (it *item) describe(to io.Writer) {
 	_, _ = io.WriteString(to, "/")
 }
 
-func inventoryPath(path string) string { return path + ".inventory" }
-
-func readInventory(path string) (in inventory) {
-	data, _ := os.ReadFile(inventoryPath(path))
-	if gob.NewDecoder(bytes.NewReader(data)).Decode(&in) != nil {
-		return inventory{}
-	}
-	return in
-}
-
-func (in inventory) store(path string) error {
-	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(in); err != nil {
-		return err
-	}
-	return journal.WriteCache(inventoryPath(path), data.Bytes())
-}
-
 // noteSetUp takes into the inventory all that the set-up has changed.
-func (in inventory) noteSetUp(ctx context.Context, path string) error {
+func (in *inventory) noteSetUp(ctx context.Context, path, with string) error {
 	if _, err := in.adopt(&in.Top, path, ""); err != nil {
 		return nil //nolint:nilerr // What cannot be listed is not kept, and the set-up runs again.
 	}
 	if err := awaitTick(ctx, path); err != nil {
 		return err
 	}
-	in.SetUp = true
+	in.SetUpWith = with
 	return in.store(path)
 }
 
-func (in inventory) adopt(it *item, top, name string) (changed bool, err error) {
+func (in *inventory) adopt(it *item, top, name string) (changed bool, err error) {
 	stat, err := disk.Lstat(filepath.Join(top, name))
 	if err != nil {
 		return false, err

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"io/fs"
 	"maps"
 	"path"
 	"path/filepath"
@@ -27,8 +28,12 @@ func (m *copying) findLocal(ctx context.Context, setup Setup) error {
 	if err != nil {
 		return err
 	}
+	additions, err := m.additions(ctx, setup)
+	if err != nil {
+		return err
+	}
 	s := setup.finder(m.top)
-	s.keepsLinks = setup.Confined
+	s.keepsLinks, s.isKnown, m.hasAdditions = setup.Confined, m.hadCurrent, len(additions) > 0
 	m.local = s.withinLimits(m.unheld)
 	if err := s.addNamed(m.local, m.prefix, setup.Copy); err != nil {
 		return err
@@ -46,19 +51,32 @@ func (m *copying) findLocal(ctx context.Context, setup Setup) error {
 	if m.Files.Tree != "" {
 		maps.Copy(m.local, s.find(m.prefix+project.Folder))
 	}
+	for _, a := range additions {
+		a.applyTo(m.local)
+	}
+	return nil
+}
+
+// additions lists those that the copy needs. A lane has its own already, and may have installed more on top.
+func (m *copying) additions(ctx context.Context, setup Setup) ([]addition, error) {
 	if m.Files.Head == "" {
-		return nil
+		return nil, nil
 	}
-	additions, err := additionsAt(ctx, gitcli.Git{Dir: m.top}, setup, m.Files.Head)
-	// A lane has them already, and may have installed more on top.
-	if r, _ := readRecord(m.top); err == nil {
-		for _, a := range additions {
-			if !slices.Contains(r.Additions, a.Commit) {
-				a.applyTo(m.local)
-			}
-		}
+	r, _ := readRecord(m.top) // the user's checkout has none
+	all, err := additionsAt(ctx, gitcli.Git{Dir: m.top}, setup, m.Files.Head)
+	return slices.DeleteFunc(all, func(a addition) bool { return slices.Contains(r.Additions, a.Commit) }), err
+}
+
+// hadCurrent reports whether the last use got a file, or all of a folder, as the checkout has it now.
+func (m *copying) hadCurrent(name string, info fs.FileInfo) bool {
+	had := m.had.Top.at(name)
+	if m.hasAdditions || !had.isCopyOf(statOf(info)) {
+		return false
+	} else if !info.IsDir() {
+		return true
 	}
-	return err
+	m.unchanged[name] = had.hasCurrent(filepath.Join(m.top, name))
+	return m.unchanged[name]
 }
 
 // outsideProject is a pathspec for the rest of the repository.

@@ -2,13 +2,9 @@ package workspace
 
 import (
 	"context"
-	"encoding/binary"
 	"io/fs"
 	"slices"
 	"strings"
-	"time"
-
-	"autodev/sidecar/internal/repo/disk"
 )
 
 // planner works out a Copy's inventory. It does not look at the copy.
@@ -22,17 +18,29 @@ type planner struct {
 func (m *copying) plan(ctx context.Context) (top item, err error) {
 	p := planner{m, map[string][]item{"": nil}}
 	for name, f := range m.local {
-		if f.info.IsDir() {
-			p.add(name, item{Mode: fs.ModeDir | f.info.Mode().Perm() | 0o700})
-		} else {
-			p.add(name, item{Mode: f.info.Mode(), Version: versionOf(f.info, m.began)})
-		}
+		p.add(name, m.itemFor(f))
 	}
 	if m.prefix != "" {
 		p.add(strings.TrimSuffix(m.prefix, "/"), item{Mode: fs.ModeDir | 0o755})
 	}
 	top.Mode = fs.ModeDir | 0o755
-	return top, p.folder(ctx, &top, &m.had.Top, "")
+	return top, p.folder(ctx, &top, &m.had.Top, "", false)
+}
+
+func (m *copying) itemFor(f file) item {
+	stat := statOf(f.info)
+	version := versionOf(stat)
+	it := item{Mode: f.info.Mode(), Version: string(version[:])}
+	if !stat.SettledBy(m.began.UnixNano()) { // it could change again with the same stat, so it must match nothing
+		it.Version = m.began.String()
+	}
+	if f.info.IsDir() {
+		it.Mode = fs.ModeDir | it.Mode.Perm() | 0o700
+		if m.hasAdditions || f.within == "" { // its stat does not tell what it holds in the copy
+			it.Version = ""
+		}
+	}
+	return it
 }
 
 // add also adds the folders above name.
@@ -47,28 +55,18 @@ func (p planner) add(name string, it item) {
 	}
 }
 
-// versionOf matches no other if the file is so new that it could change again with the same stat.
-func versionOf(info fs.FileInfo, now time.Time) string {
-	changed := disk.ChangeTime(info)
-	if !(disk.Stat{Changed: changed}).SettledBy(now.UnixNano()) {
-		return now.String()
-	}
-	version := make([]byte, 0, 24)
-	for _, number := range []int64{changed, info.ModTime().UnixNano(), info.Size()} {
-		version = binary.LittleEndian.AppendUint64(version, uint64(number))
-	}
-	return string(version)
-}
-
-func (p planner) folder(ctx context.Context, it, had *item, name string) (err error) {
+func (p planner) folder(ctx context.Context, it, had *item, name string, unchanged bool) (err error) {
 	if name == strings.TrimSuffix(p.prefix, "/") {
 		it.From, it.Version = fromSnapshot, p.Files.Tree
 	}
 	if it.Items, err = p.inSnapshot(ctx, it, had); err != nil {
 		return err
 	}
-	// Of two with one name, the snapshot's stays.
-	if local := p.local[name]; len(local) > 0 {
+	local := p.local[name]
+	if unchanged = unchanged || p.unchanged[name]; unchanged {
+		local = had.Items
+	}
+	if len(local) > 0 { // Of two with one name, the snapshot's stays.
 		it.Items = append(it.Items, local...)
 		slices.SortStableFunc(it.Items, byName)
 		it.Items = slices.CompactFunc(it.Items, func(a, b item) bool { return a.Name == b.Name })
@@ -86,7 +84,7 @@ func (p planner) folder(ctx context.Context, it, had *item, name string) (err er
 			was = had.find(inner.Name)
 		}
 		if inner.Mode.IsDir() {
-			if err := p.folder(ctx, inner, was, nameIn(name, inner.Name)); err != nil {
+			if err := p.folder(ctx, inner, was, nameIn(name, inner.Name), unchanged); err != nil {
 				return err
 			}
 		} else if was.From == inner.From && was.Version == inner.Version && was.Mode == inner.Mode {
