@@ -76,6 +76,8 @@ type engine struct {
 	copying       copying
 	// exam is nil unless the examiner has been launched, and its result is yet to be stored.
 	exam *exam
+	// lastBase is what base has last returned. The examiner's engine has the run's.
+	lastBase dated
 }
 
 // Drive takes steps until the run stops. An error has also been recorded as the

@@ -63,7 +63,8 @@ func (e *engine) examDue() bool {
 
 // base is the files that proofs must tell from the result.
 func (e *engine) base(ctx context.Context) protocol.Snapshot {
-	return e.firstFiles(ctx, e.state.Begin.Base)
+	e.lastBase = dated{e.firstFiles(ctx, e.state.Begin.Base), e.state.Began.Time}
+	return e.lastBase.files
 }
 
 // beginExam launches the examiner, if the criteria are due. It does not wait.
@@ -75,7 +76,7 @@ func (e *engine) beginExam(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	er := examiner{options: e.Options, job: e.job, secrets: e.ledger.Secrets, goal: goal, base: e.base(ctx), criteria: e.state.CopyOfCriteria()}
+	er := examiner{options: e.Options, job: e.job, secrets: e.ledger.Secrets, goal: goal, base: dated{e.base(ctx), e.state.Began.Time}, criteria: e.state.CopyOfCriteria()}
 	x := &exam{ended: make(chan struct{}), runUSD: e.state.OwnCostUSD(), budget: e.job.Budget}
 	x.result = protocol.Exam{Instructions: e.instructions(), Spent: e.state.Exam.Spent}
 	ctx, x.cancel = context.WithCancel(context.WithoutCancel(ctx)) // it outlives the step

@@ -17,7 +17,7 @@ type examiner struct {
 	job      Job
 	secrets  *secret.Known
 	goal     prompt.Goal
-	base     protocol.Snapshot
+	base     dated
 	criteria []protocol.Criterion
 }
 
@@ -51,6 +51,7 @@ func (er examiner) run(ctx context.Context, x *exam) error {
 }
 
 func (er examiner) launch(ctx context.Context, e *engine, result *protocol.Exam) (protocol.Outcome, error) {
+	e.lastBase = er.base
 	settings := *er.job.Examiner
 	// It is brief, so like the audit it takes no lease, and waits for none.
 	if room := e.findRoom(ctx, protocol.Audit, settings); room.Successor != nil {
@@ -59,10 +60,10 @@ func (er examiner) launch(ctx context.Context, e *engine, result *protocol.Exam)
 		return "", fmt.Errorf("@%s has no capacity: %s", room.Own.Account, room.Own.Reason)
 	}
 	t := e.judge(protocol.Examiner, settings, Role{
-		Name: protocol.RoleExaminer, Dir: er.job.Workspace.Dir, Files: er.base,
+		Name: protocol.RoleExaminer, Dir: er.job.Workspace.Dir, Files: er.base.files,
 		Brief: e.prompts.ExamBrief(e.team, er.goal), Prompt: e.prompts.Exam(er.criteria),
 	})
-	t.role.AddTools(t.criteriaTool(er.base, er.criteria, func(_ context.Context, given protocol.Exam) (string, error) {
+	t.role.AddTools(t.criteriaTool(er.base.files, er.criteria, func(_ context.Context, given protocol.Exam) (string, error) {
 		result.Criteria = given.Criteria
 		if given.Questions != nil {
 			result.Questions = given.Questions

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"path/filepath"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/check"
@@ -16,10 +18,19 @@ const (
 	forProving = "proof"
 )
 
+// dated is files, and the time at which the checkout had them.
+type dated struct {
+	files protocol.Snapshot
+	at    time.Time
+}
+
 // scratchCopy is a copy of the checkout with these files and its dependencies, and nothing that an earlier use left.
 // Which files are ignored is known from the last snapshot.
 func (e *engine) scratchCopy(purpose string, files protocol.Snapshot) check.Place {
 	kept, setup := e.copyOf(purpose, files), e.setup(purpose+"-setup")
+	if kept.Withheld { // The set-up runs the team's code, which could print what earlier proofs left in the caches.
+		setup = check.Setup(e.team.Config, e.shell(nil), filepath.Join(e.Run.ProofsDir(), e.Run.Name()+"-setup.log"))
+	}
 	return func(ctx context.Context) (string, func(), error) {
 		scratch, err := kept.Make(ctx, setup)
 		return scratch.Dir, kept.Release, err
@@ -28,11 +39,14 @@ func (e *engine) scratchCopy(purpose string, files protocol.Snapshot) check.Plac
 
 func (e *engine) copyOf(purpose string, files protocol.Snapshot) workspace.Copy {
 	c := workspace.Copy{Of: e.job.Workspace.Dir, Files: files, Withheld: purpose == forProving, Repo: e.repo}
-	if files == e.state.Begin.Base {
+	switch files {
+	case e.lastBase.files:
+		c.Since = e.lastBase.at
+	case e.state.Begin.Base:
 		c.Since = e.state.Began.Time
-		if c.Withheld { // Proofs go back and forth, and one copy would be set up again each time.
-			purpose += "-base"
-		}
+	}
+	if c.Withheld && !c.Since.IsZero() { // Proofs go back and forth, and one copy would be set up again each time.
+		purpose += "-base"
 	}
 	c.Path = e.Run.CopyPath(purpose)
 	return c

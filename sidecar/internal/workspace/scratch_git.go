@@ -107,8 +107,8 @@ func (b *borrowed) write(ctx context.Context, files map[string]string) (err erro
 	if err = errors.Join(err, os.MkdirAll(filepath.Join(b.gitDir, "refs"), 0o700)); err != nil || b.head == "" {
 		return err
 	}
-	if b.isNew = len(was) == 0; string(was) != b.head {
-		err = b.git(filepath.Dir(b.gitDir)).Do(ctx, "read-tree", "--reset", b.head)
+	if string(was) != b.head {
+		err = b.moveIndex(ctx, string(was))
 	}
 	if err != nil {
 		return err
@@ -116,8 +116,25 @@ func (b *borrowed) write(ctx context.Context, files map[string]string) (err erro
 	return os.WriteFile(filepath.Join(b.gitDir, indexed), []byte(b.head), 0o600)
 }
 
+// moveIndex takes the index from one commit to head. It keeps its time, as duplicateGit's does.
+func (b *borrowed) moveIndex(ctx context.Context, from string) error {
+	git, path := b.git(filepath.Dir(b.gitDir)), filepath.Join(b.gitDir, "index")
+	if index, err := os.Stat(path); err == nil {
+		edits, err := git.Edits(ctx, from, b.head)
+		var entries strings.Builder
+		for _, edit := range edits {
+			entries.WriteString(edit.NewMode + " " + edit.New + "\t" + edit.Path + "\x00")
+		}
+		if err == nil && git.Reading(entries.String()).Do(ctx, "update-index", "-z", "--index-info") == nil {
+			return os.Chtimes(path, time.Time{}, index.ModTime())
+		}
+	}
+	b.isNew = true // it is missing or damaged, or its commit has gone
+	return errors.Join(os.RemoveAll(path), git.Do(ctx, "read-tree", b.head))
+}
+
 func (b *borrowed) git(workTree string) gitcli.Git {
-	return gitcli.Git{Dir: workTree, Env: []string{"GIT_DIR=" + b.gitDir, "GIT_WORK_TREE=" + workTree}, Config: []string{"core.fsync=index"}}
+	return gitcli.Git{Dir: workTree, Env: []string{"GIT_DIR=" + b.gitDir, "GIT_WORK_TREE=" + workTree}}
 }
 
 // lend gives the copy's files their repository, and each submodule its own. It names the .git folders.

@@ -18,10 +18,14 @@ var (
 	Outputs = []string{"dist", "build", "out", "bin", "obj", "tmp", "log", "logs", "coverage", ".coverage", "htmlcov", "*.egg-info", "*.log", "*.pyc", "*.o", "*.so", "*.class", ".DS_Store"}
 )
 
-// IsNamed reports whether the last name of a slash-separated path matches one of the patterns.
+// IsNamed reports whether the last name of a slash-separated path matches one of the patterns, which end in a letter or *.
 func IsNamed(name string, patterns []string) bool {
 	name = path.Base(name)
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		// Most patterns are told apart by their last letter, which is far quicker.
+		if last := pattern[len(pattern)-1]; last != '*' && last != name[len(name)-1] {
+			return false
+		}
 		matches, _ := path.Match(pattern, name)
 		return matches
 	})
