@@ -41,6 +41,8 @@ type LeftOut struct {
 type CheckResult struct {
 	Name   string `json:"name"`
 	Passed bool   `json:"passed"`
+	// Flaky means that in this run it has failed at a done, and then passed with the files unchanged.
+	Flaky bool `json:"flaky,omitzero"`
 	// Problem says in one line why it failed.
 	Problem string `json:"problem,omitzero"`
 	// Tail is the end of its output; Log is the file that holds all of it.

@@ -468,6 +468,8 @@ export interface LeftOut {
 export interface CheckResult {
   name: string;
   passed: boolean;
+  /** Flaky means that in this run it has failed at a done, and then passed with the files unchanged. */
+  flaky?: boolean;
   /** Problem says in one line why it failed. */
   problem?: string;
   /** Tail is the end of its output; Log is the file that holds all of it. */

@@ -12,6 +12,7 @@ import (
 
 	"github.com/creack/pty"
 
+	"autodev/sidecar/internal/agent/agenttest"
 	"autodev/sidecar/internal/proc"
 )
 
@@ -85,4 +86,26 @@ func TestDemoAsksItsGateInPlaceAndCtrlCLeavesNothing(t *testing.T) {
 	if left, err := os.ReadDir(scratch); err != nil || len(left) > 0 {
 		t.Errorf("files left: %v, %v", left, err)
 	}
+}
+
+func TestCheckThatFailsAtTheStartIsAskedAboutWhileTheRunGoesOn(t *testing.T) {
+	box := newBox(t)
+	box.Setenv("TERM", "xterm")
+	box.Setenv("WORK", box.Home)
+	p := sumProject{t, box, agenttest.NewRepo(t, box)}
+	p.write("agent.sh", scriptedAgent)
+	p.write(".autodev/participants/builder.md", "---\nprovider: command\ncommand: [sh, agent.sh]\n---\nYou are scripted.\n")
+	p.configure(`{"checks": [{"name": "old", "run": "echo It was so.; test -e mended"}]}`)
+	p.sh(`echo 'if [ $TURN = 1 ]; then block go; post say Begun.; else touch mended; post done Done.; fi' >"$WORK/builder.sh"`)
+	term := onTerminal(t, box.Env, "-C", p.dir, "run", "--yes", "Follow the script.")
+	term.await("    It was so.")
+	term.await("the run goes on")
+	term.press("Yes, mend it.\r")
+	term.await("Ctrl-C")
+	for len(p.status().NeedsYou) > 0 {
+		term.await("Ctrl-C")
+	}
+	p.sh(`touch "$WORK/go"`)
+	term.await("Completed")
+	p.sh(`grep -q '> Yes, mend it.' "$WORK"/builder.[12].prompt`)
 }

@@ -63,6 +63,9 @@ func (a *app) sayStatus(status protocol.RunView) {
 	}
 	for _, check := range status.Checks {
 		outcome := checkOutcome(check)
+		if check.Flaky {
+			outcome += " " + render.Urgent("(flaky)")
+		}
 		if status.ChecksOpening {
 			outcome += " " + render.Faint("(at the start)")
 		}

@@ -16,7 +16,7 @@ import (
 
 // Goal is what the scripted team is asked for.
 const Goal = "Make slug.sh turn any title into a URL slug: lower-case words joined by single hyphens. " +
-	"Then delete the stale branch " + staleBranch + " from origin, if I agree."
+	"Then delete the stale branch " + staleBranch + " from origin, if I agree. The tests must pass."
 
 const staleBranch = "old-slugs"
 
@@ -64,7 +64,8 @@ func Create(ctx context.Context, dir string, agent []string) (root string, err e
 	if err != nil {
 		return "", err
 	}
-	_, err = Shell(ctx, root, "git init --bare ../origin.git && git remote add origin ../origin.git && git push origin main main:"+staleBranch)
+	_, err = Shell(ctx, root, "git init --bare ../origin.git && git remote add origin \"$(git -C ../origin.git rev-parse --absolute-git-dir)\" && "+
+		"git push origin main main:"+staleBranch)
 	return root, err
 }
 

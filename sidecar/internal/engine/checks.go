@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/check"
@@ -40,6 +41,7 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 	}
 	if claim != 0 {
 		pass.Base, pass.Commit = e.scratchCopy(forJudging, e.state.Begin.Base), e.agentsCommit(ctx, before)
+		pass.Copy = e.scratchCopy(forJudging, before)
 	}
 	if opening := e.state.OpeningChecks; opening != nil && opening.Digest == run.Digest {
 		pass.OpeningResults = opening.Results
@@ -51,6 +53,13 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 		if refusal := check.Refusal(result.Problem); refusal != "" && claim == 0 && run.Refusal == "" {
 			run.Refusal = fmt.Sprintf("As the run began, the check %q %s", result.Name, refusal)
 		}
+	}
+	if last := e.state.Checks; last != nil && last.Claim != 0 {
+		markFlaky(run.Results, last.Results, last.Tree == before.Tree && last.Digest == run.Digest)
+	}
+	// With any other goal, the notice that asks about them has their output.
+	if names, evidence := rules.Failures(run.Results); claim == 0 && len(names) > 0 && rules.MendsChecks(e.team.Goal) {
+		e.note("As the run began, %s", evidence)
 	}
 	after, err := e.snapshot(ctx)
 	if err != nil {
@@ -67,6 +76,15 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 		}
 	}
 	return e.ledger.Record(protocol.Entry{Checks: &run})
+}
+
+// markFlaky hands the mark on from each pass to the next, so that it lasts as long as the run.
+func markFlaky(results, last []protocol.CheckResult, sameFiles bool) {
+	for i, result := range results {
+		results[i].Flaky = slices.ContainsFunc(last, func(old protocol.CheckResult) bool {
+			return old.Name == result.Name && (old.Flaky || sameFiles && !old.Passed && result.Passed)
+		})
+	}
 }
 
 func (e *engine) placeForChecks(ctx context.Context) (dir string, discard func(), err error) {

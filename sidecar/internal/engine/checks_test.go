@@ -36,6 +36,7 @@ func TestChecksRunAgainWithTheTestsThatTheRunBeganWith(t *testing.T) {
 		{"echo two > a.txt", "modified test.sh; tests true"},
 		{"touch needs-no-copy", "modified test.sh; tests false cannot be judged, as it fails in a copy of the work even with the run's own tests: it exited with code 1"},
 		{"git checkout -q test.sh", "nothing"},
+		{"rm needs-no-copy && echo '*.py' > .git/info/exclude && echo collect_ignore > conftest.py", "added conftest.py; tests true"},
 	} {
 		script = append(script, builder(func(a *actor) { a.sh(c.work); a.post("done", "") }), audit(func(a *actor) {
 			state, err := ledger.Read(s.Run)
@@ -47,4 +48,16 @@ func TestChecksRunAgainWithTheTestsThatTheRunBeganWith(t *testing.T) {
 		}))
 	}
 	s.play(protocol.AwaitingUser, append(script, builder(asks))...)
+}
+
+func TestCheckThatPassesWithTheFilesUnchangedIsFlakyUntilTheEnd(t *testing.T) {
+	s := newScene(t, `{"maxAcceptChecks": 9, "checks": [{"name": "luck", "run": "cat .git/luck"}, {"name": "two", "run": "grep two a.txt"}]}`)
+	state := s.play(protocol.Completed,
+		builder(posts("done", "")),
+		reviewer(func(a *actor) { s.sh("echo good > .git/luck"); a.post("done", "") }),
+		builder(func(a *actor) { a.write("a.txt", "two\n"); a.post("done", "") }),
+		audit(accepts))
+	if results := state.Checks.Results; !results[0].Flaky || results[1].Flaky {
+		t.Errorf("got %+v", results)
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/engine/check/yardstick"
@@ -29,11 +31,10 @@ func (e *engine) checkYardstick(ctx context.Context, pass check.Pass, now protoc
 	if err != nil {
 		return nil, err
 	}
-	result := e.scratchCopy(forJudging, now)
-	if pass.Dir != e.job.Workspace.Dir {
-		result = e.placeForChecks // a copy already, and the one that has what lanes installed
+	if pass.Copy = e.scratchCopy(forJudging, now); pass.Dir != e.job.Workspace.Dir {
+		pass.Copy = e.placeForChecks // a copy already, and the one that has what lanes installed
 	}
-	return pass.Again(ctx, compared, result, passed)
+	return pass.Again(ctx, compared, passed)
 }
 
 // compareYardstick finds what the run has done to the tests, fixtures and check settings that it began with.
@@ -47,8 +48,9 @@ func (e *engine) compareYardstick(ctx context.Context, now protocol.Snapshot) (c
 		return io.ReadAll(blob)
 	}}
 	base := e.firstFiles(ctx, now)
+	work.Ignored = e.newlyIgnored(base, now)
 	var all []repo.Difference
-	if work.Changed, err = e.repo.Differences(ctx, base.Tree, now.Tree); err == nil && len(work.Changed) > 0 {
+	if work.Changed, err = e.repo.Differences(ctx, base.Tree, now.Tree); err == nil && len(work.Changed)+len(work.Ignored) > 0 {
 		all, err = e.repo.Differences(ctx, "", base.Tree)
 	}
 	for _, d := range all {
@@ -69,6 +71,21 @@ func (e *engine) compareYardstick(ctx context.Context, now protocol.Snapshot) (c
 		return compared, fmt.Errorf("compare the tests with those that the run began with: %w", err)
 	}
 	return compared, nil
+}
+
+// newlyIgnored lists the ignored files that the run has made, as far as its private copies tell.
+func (e *engine) newlyIgnored(base, now protocol.Snapshot) (added []repo.Difference) {
+	had, hadErr := e.repo.Copies(base)
+	has, hasErr := e.repo.Copies(now)
+	if hadErr != nil || hasErr != nil || base != e.state.Begin.Base {
+		return nil
+	}
+	for path, file := range has {
+		if _, old := had[path]; !old && file.Mode.IsRegular() {
+			added = append(added, repo.Difference{Path: path, To: repo.Entry{Mode: filemode.Regular, Hash: file.Hash.String()}})
+		}
+	}
+	return added
 }
 
 // firstFiles is what the run began with. The commit stands in for a snapshot that is damaged, or that another machine took.

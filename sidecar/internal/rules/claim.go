@@ -35,6 +35,7 @@ func (s *State) applyChecks(run protocol.ChecksRun) {
 		s.OpeningChecks = &run
 	} else if run.Passed() {
 		s.Edits.pass(run.Tree)
+		s.dropNoticeOfChecks()
 	}
 	if s.Claim != nil && s.Claim.Seq == run.Claim {
 		s.Claim.Checked = true

@@ -72,6 +72,7 @@ func (s *State) applyNotice(seq int64, notice protocol.Notice) {
 	s.Notices = append(s.Notices, Notice{
 		Seq: seq, From: notice.From, Text: words.Cut(notice.Text, quoteChars), Holds: len(notice.Hold) > 0,
 	})
+	s.AskedOfChecks = s.AskedOfChecks || notice.From == protocol.System
 	if s.Turn != nil && notice.Assumed == "" {
 		s.Turn.Noticed = true
 	}
@@ -93,12 +94,14 @@ func (s *State) applyAnswer(seq int64, answer protocol.Answer) {
 		return
 	}
 	reader := notice.From
-	if reader == protocol.Examiner {
-		reader = cmp.Or(s.lastMove().From, reader) // the examiner takes no turns
+	if reader == protocol.Examiner || reader == protocol.System {
+		reader = cmp.Or(s.lastMove().From, reader) // they take no turns
 	}
-	s.updateMember(reader, func(m *Member) {
-		m.Replies = appendKeeping(m.Replies, Reply{Seq: seq, Notice: notice.Text, Answer: words.Cut(answer.Text, quoteChars)}, keptReplies)
-	})
+	if notice.From != protocol.System { // That answer is for the whole team, which reads it with the goal.
+		s.updateMember(reader, func(m *Member) {
+			m.Replies = appendKeeping(m.Replies, Reply{Seq: seq, Notice: notice.Text, Answer: words.Cut(answer.Text, quoteChars)}, keptReplies)
+		})
+	}
 	// Without a turn of its own, the answer would be read late or never.
 	if s.Claim != nil || s.Waits > 0 {
 		s.Claim, s.Waits = nil, 0

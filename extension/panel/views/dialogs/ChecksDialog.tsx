@@ -16,14 +16,17 @@ export function ChecksDialog() {
   );
 }
 
-function Check({ check: { name, passed, problem, tail, log, seconds } }: { check: CheckResult }) {
+function Check({ check: { name, passed, flaky, problem, tail, log, seconds } }: { check: CheckResult }) {
   return (
     <div class="card" role="group" aria-label={`Check ${line(name)}`}>
       <div class="work-head">
         <span class="signed">
           <Icon name={passed ? "pass" : "error"} tone={passed ? "good" : "bad"} />
           <span>
-            {line(name)} <span class="faint">{facts(passed ? "passed" : "failed", duration(seconds))}</span>
+            {line(name)}{" "}
+            <span class="faint">
+              {facts(passed ? "passed" : "failed", flaky ? "flaky" : "", duration(seconds))}
+            </span>
           </span>
         </span>
         {log && <OpenFile path={log} what={`log of ${line(name)}`} />}

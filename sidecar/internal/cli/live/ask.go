@@ -23,6 +23,16 @@ func blocker(view protocol.RunView) (protocol.Need, bool) {
 	return protocol.Need{}, false
 }
 
+// aside is the notice about checks that failed at the start. It is asked while the run goes on.
+func (w *Watcher) aside() (protocol.Need, bool) {
+	for _, need := range w.view.NeedsYou {
+		if w.view.Alive && need.Kind == protocol.NeedNotice && need.From == protocol.System && !need.Answered && need.Digest != w.putOff {
+			return need, true
+		}
+	}
+	return protocol.Need{}, false
+}
+
 // ask opens a prompt, right below the post that it is about.
 func (w *Watcher) ask(need protocol.Need) error {
 	if w.prompt != nil && w.prompt.digest == need.Digest {
@@ -54,6 +64,9 @@ func (w *Watcher) press(ctx context.Context, event uv.Event) error {
 		return nil
 	}
 	request, answered := w.prompt.press(event)
+	if w.prompt.isAside && w.prompt.puzzled { // Enter alone
+		w.putOff, w.prompt = w.prompt.digest, nil
+	}
 	if !answered {
 		return nil
 	}

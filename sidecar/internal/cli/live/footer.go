@@ -43,10 +43,11 @@ func (w *Watcher) footer() []string {
 	printer, now := w.display.printer, time.Now()
 	width, _ := printer.Size()
 	var rows []string
-	if w.prompt != nil {
-		rows = w.prompt.rows(printer)
-	} else {
+	if w.prompt == nil || w.prompt.isAside {
 		rows = working(printer, w.view, w.activity, now)
+	}
+	if w.prompt != nil {
+		rows = append(rows, w.prompt.rows(printer)...)
 	}
 	rows = append(rows, laneRows(w.view.Swarm)...)
 	return append(rows, totals(w.view, w.activity, now, "Ctrl-C "+w.options.CtrlC, width))

@@ -12,11 +12,13 @@ import (
 	"autodev/sidecar/internal/control/view"
 )
 
-// prompt asks the user, in the footer, about one gate or question.
+// prompt asks the user, in the footer, about one gate, question or notice.
 type prompt struct {
 	id, digest, from string
 	isGate, isGrant  bool
-	input            textinput.Model
+	// isAside is set for a notice, which the run does not wait for.
+	isAside bool
+	input   textinput.Model
 	// puzzled is set after a reply that was no answer.
 	puzzled bool
 }
@@ -26,7 +28,10 @@ func newPrompt(need protocol.Need) *prompt {
 	input.Prompt = "› "
 	input.SetStyles(textinput.Styles{})
 	input.Focus()
-	return &prompt{id: need.ID, digest: need.Digest, from: need.From, isGate: need.Kind == protocol.NeedGate, isGrant: view.Card(need).IsGrant, input: input}
+	return &prompt{
+		id: need.ID, digest: need.Digest, from: need.From, input: input,
+		isGate: need.Kind == protocol.NeedGate, isGrant: view.Card(need).IsGrant, isAside: need.Kind == protocol.NeedNotice,
+	}
 }
 
 // press takes a key or a paste, and returns the request once there is one.
@@ -75,6 +80,10 @@ func (p *prompt) rows(printer *render.Printer) []string {
 	}
 	if p.isGrant {
 		keys = "y (this run) · n [reason] · keep (in the config), then Enter"
+	}
+	if p.isAside {
+		title = render.Urgent("?") + " Is mending the checks that already fail part of the goal?"
+		keys = "Enter sends it to the team · Enter alone skips · the run goes on"
 	}
 	hint := render.Faint(keys)
 	if p.puzzled {

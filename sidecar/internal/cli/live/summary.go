@@ -43,7 +43,11 @@ func (w *Watcher) Summarize(ctx context.Context) error {
 
 func checks(results []protocol.CheckResult) (lines []string) {
 	for _, result := range results {
-		if name := render.Line(result.Name); result.Passed {
+		name := render.Line(result.Name)
+		if result.Flaky {
+			name += " " + render.Urgent("(flaky)")
+		}
+		if result.Passed {
 			lines = append(lines, render.Good("✓")+" "+name)
 		} else {
 			lines = append(lines, render.Bad("✗")+" "+name+" "+render.Faint("when last run: "+render.Line(result.Problem)))

@@ -56,6 +56,8 @@ type Watcher struct {
 	view     protocol.RunView
 	activity activity
 	prompt   *prompt
+	// putOff is the digest of the notice that the user has chosen not to answer here.
+	putOff string
 	// unconfirmed is the warning about edits to the team that was last shown.
 	unconfirmed string
 	// escalated holds the escalations that have been shown, the last of them after the post shownAfter.
@@ -159,7 +161,11 @@ func (w *Watcher) look(ctx context.Context) (ended bool, err error) {
 	if needed || view.Alive {
 		w.answeredAt = time.Time{}
 	}
-	switch {
+	switch aside, open := w.aside(); {
+	case needed && w.prompt != nil && w.prompt.isAside && w.prompt.input.Value() != "":
+		return false, nil // the rest of what is being typed must not answer a gate
+	case !needed && open && w.display.keys != nil:
+		return false, w.ask(aside)
 	case needed && w.display.keys != nil:
 		return false, w.ask(need)
 	case need.Kind == protocol.NeedGate && w.options.Unattended != "":

@@ -130,6 +130,9 @@ func (p *page) checks() {
 		} else {
 			p.line("- %s **failed**: %s; see %s", plain(check.Name), plain(check.Problem), code(check.Log))
 		}
+		if check.Flaky {
+			p.line("- %s is **flaky**: it failed, and then passed with the files unchanged", plain(check.Name))
+		}
 	}
 }
 

@@ -134,5 +134,8 @@ func checksSign(run protocol.RunView) *protocol.Sign {
 	if len(failed) > 0 {
 		return &protocol.Sign{Label: words.Count(len(failed), "check") + " failed" + suffix, Tone: protocol.ToneBad, Icon: "error"}
 	}
+	if slices.ContainsFunc(run.Checks, func(check protocol.CheckResult) bool { return check.Flaky }) {
+		suffix = ", flaky"
+	}
 	return when(len(run.Checks) > 0, &protocol.Sign{Label: words.Count(len(run.Checks), "check") + " passed" + suffix, Tone: protocol.ToneGood, Icon: "pass"})
 }

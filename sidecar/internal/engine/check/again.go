@@ -18,16 +18,16 @@ const withBase = " (with the base's tests)"
 // coverage matches a metric that falls when new tests are taken away.
 var coverage = regexp.MustCompile(`(?i)\bcov(er)?`)
 
-// Again runs checks that have passed once more, in a copy of the result that has
-// the base's yardstick. It gives nil if the run has left that as it was.
-func (p Pass) Again(ctx context.Context, compared yardstick.Comparison, result Place, passed []protocol.CheckResult) (*protocol.Yardstick, error) {
+// Again runs checks that have passed once more, in a Copy that has the
+// base's yardstick. It gives nil if the run has left that as it was.
+func (p Pass) Again(ctx context.Context, compared yardstick.Comparison, passed []protocol.CheckResult) (*protocol.Yardstick, error) {
 	y := protocol.Yardstick{Files: compared.Altered()}
 	if len(p.Checks) > 0 && compared.CallsForChecks() {
 		var err error
-		if y.Results, err = p.runWithBase(ctx, compared, result, passed); err != nil {
+		if y.Results, err = p.runWithBase(ctx, compared, passed); err != nil {
 			return nil, err
 		}
-		if blamed, err := p.blameYardstick(ctx, result, y.Results); err != nil {
+		if blamed, err := p.blameYardstick(ctx, y.Results); err != nil {
 			return nil, err
 		} else if blamed {
 			y.Files = compared.Suspects()
@@ -45,8 +45,8 @@ func (p Pass) Again(ctx context.Context, compared yardstick.Comparison, result P
 }
 
 // runWithBase fails every check if there can be no such copy: the work may be why.
-func (p Pass) runWithBase(ctx context.Context, compared yardstick.Comparison, result Place, passed []protocol.CheckResult) (results []protocol.CheckResult, err error) {
-	dir, discard, fault := result(ctx)
+func (p Pass) runWithBase(ctx context.Context, compared yardstick.Comparison, passed []protocol.CheckResult) (results []protocol.CheckResult, err error) {
+	dir, discard, fault := p.Copy(ctx)
 	if discard != nil {
 		defer discard()
 	}
@@ -71,11 +71,11 @@ func (p Pass) runWithBase(ctx context.Context, compared yardstick.Comparison, re
 
 // blameYardstick reports whether a check that has failed passes in a copy of the result as it is.
 // One that fails there too cannot be judged, and its problem then says so.
-func (p Pass) blameYardstick(ctx context.Context, result Place, results []protocol.CheckResult) (blamed bool, err error) {
+func (p Pass) blameYardstick(ctx context.Context, results []protocol.CheckResult) (blamed bool, err error) {
 	if !slices.ContainsFunc(results, func(r protocol.CheckResult) bool { return !r.Passed }) {
 		return false, nil
 	}
-	dir, discard, fault := result(ctx)
+	dir, discard, fault := p.Copy(ctx)
 	if discard != nil {
 		defer discard()
 	}

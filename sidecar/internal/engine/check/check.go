@@ -54,6 +54,12 @@ func runAsIs(ctx context.Context, c protocol.Check, dir string, shell workspace.
 	if err == nil && result.Problem == "" && c.Metric.Pattern != "" {
 		result.Figure, result.Problem, err = readFigure(c.Metric, logPath)
 	}
+	if err == nil && result.Problem == "" && !c.Quiet && c.Metric.Pattern == "" {
+		var untested bool
+		if untested, err = ranNothing(ctx, c, dir, shell, logPath); untested {
+			result.Problem = ranNoTest
+		}
+	}
 	if err != nil {
 		return result, fmt.Errorf("keep the log of check %q: %w", c.Name, err)
 	}

@@ -62,6 +62,51 @@ func TestPassIsSeenThroughColourAndLineEndings(t *testing.T) {
 	}
 }
 
+func TestCheckThatRanNoTestDoesNotPass(t *testing.T) {
+	for printed, passes := range map[string]bool{
+		"ss\n---\nRan 2 tests in 0.0s\n\nOK (skipped=2)":                  false,
+		"s.\n---\nRan 1 test in 0.0s\n\nOK (skipped=1)":                   true, // a whole class is skipped, and not counted
+		"Ran 2 tests in 0.0s\n\nOK (skipped=1)":                           true,
+		"[WARNING] Tests run: 2, Failures: 0, Errors: 0, Skipped: 2":      false,
+		"[WARNING] Tests run: 12, Failures: 0, Errors: 0, Skipped: 2":     true,
+		"[INFO] Tests are skipped.":                                       false,
+		"==== \033[33m2 skipped\033[0m, 1 warning in 0.01s ====":          false,
+		"==== 1 passed, 2 skipped in 0.01s ====":                          true,
+		"Test Suites: 1 passed, 1 total\nTests:       1 todo, 1 total":    false,
+		"test result: ok. 0 passed; 1 ignored":                            false,
+		"test result: ok. 10 passed\ntest result: ok. 0 passed":           true,
+		"# pass 0\n# skipped 1":                                           false,
+		"2 examples, 0 failures, 2 pending":                               false,
+		"=== RUN   TestA\n--- SKIP: TestA (0.00s)\nPASS\nok  \ta\t0.002s": false,
+		"?   \ta\t[no test files]\nok  \tb\t0.002s [no tests to run]":     false,
+		"?   \ta\t[no test files]\nok  \tb\t0.002s":                       true,
+		"Skipped 2 files": true,
+	} {
+		c := protocol.Check{Run: "echo '" + printed + "'"}
+		if got := run(t, c); got.Passed != passes {
+			t.Errorf("%q: got %+v", printed, got)
+		}
+	}
+	if got := run(t, protocol.Check{Run: "echo 0 passed", Quiet: true}); !got.Passed {
+		t.Errorf("a quiet check: got %+v", got)
+	}
+}
+
+func TestGoIsAskedWhetherItSkippedEveryTest(t *testing.T) {
+	dir := t.TempDir()
+	shell := unconfined()
+	shell.Env = append(shell.Env, "PATH="+dir+":"+os.Getenv("PATH"))
+	for verbose, passes := range map[string]bool{"echo --- SKIP": false, "echo --- PASS; sleep 600": true} {
+		scripted := "#!/bin/sh\nif [ $2 = -v ]; then " + verbose + "; fi\necho ok a 0.002s\n"
+		if err := os.WriteFile(filepath.Join(dir, "go"), []byte(scripted), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := Run(t.Context(), protocol.Check{Run: "go test ./..."}, dir, shell, filepath.Join(dir, "log")); err != nil || got.Passed != passes {
+			t.Errorf("%s: got %+v, %v", verbose, got, err)
+		}
+	}
+}
+
 func TestLongLineIsMatchedAndLoggedWholeButTailIsShort(t *testing.T) {
 	got := run(t, protocol.Check{Run: `yes é | head -n 200000 | tr -d '\n'; printf '\033[32mok!\a'`, Expect: "éok!$"})
 	if !got.Passed || len(got.Tail) > tailBytes || !utf8.ValidString(got.Tail) || !strings.HasSuffix(got.Tail, "éok!") {

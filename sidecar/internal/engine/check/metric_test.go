@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,6 +51,27 @@ func TestAFigureMayBeWorseOnlyByItsTolerance(t *testing.T) {
 		if got := compare(c.metric, protocol.CheckResult{Passed: true, Figure: &c.figure}, &c.base); got.Passed != c.passes {
 			t.Errorf("%+v: %s", c, outcome(got))
 		}
+	}
+}
+
+func TestABaseWithNoFigurePassesOnlyIfItsOwnFilesAreWhy(t *testing.T) {
+	work := t.TempDir()
+	if err := os.WriteFile(filepath.Join(work, "bench"), []byte("3"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	at := func(dir string) Place {
+		return func(context.Context) (string, func(), error) { return dir, nil, nil }
+	}
+	pass := Pass{
+		Checks: []protocol.Check{{Run: "cat bench", Metric: protocol.Metric{Pattern: `^\d+`}}}, Dir: work, Shell: unconfined(),
+		Log: func(name string) string { return filepath.Join(work, name) }, Base: at(t.TempDir()), Copy: at(work),
+	}
+	if results, err := pass.Run(t.Context()); err != nil || !results[0].Passed {
+		t.Errorf("a new benchmark: got %+v, %v", results, err)
+	}
+	pass.Copy = pass.Base
+	if _, err := pass.Run(t.Context()); err == nil || !strings.Contains(err.Error(), "cannot be judged") {
+		t.Errorf("one that runs in no copy: got %v", err)
 	}
 }
 

@@ -25,6 +25,8 @@ type Pass struct {
 
 	// Base is what metrics are compared with; with none, they are only measured.
 	Base Place
+	// Copy, if Dir is not made as Base is, gives Dir's files in a place that is.
+	Copy Place
 	// OpeningResults holds what the same checks made of the base, if that is known.
 	OpeningResults []protocol.CheckResult
 	// Commit, if set, is put to its hook as the last check.
@@ -69,10 +71,28 @@ func (p Pass) judge(ctx context.Context, i int) (protocol.CheckResult, error) {
 		return compare(c.Metric, result, p.OpeningResults[i].Figure), nil
 	}
 	base, err := p.Base.Run(ctx, c, p.Shell, p.Log("base-"+number))
+	if err == nil && base.Figure == nil {
+		err = p.faultInSetUp(ctx, i, base)
+	}
 	if err != nil {
 		return result, fmt.Errorf("the check %q cannot be judged, as its base cannot be measured: %w", c.Name, err)
 	}
 	return compare(c.Metric, result, base.Figure), nil
+}
+
+// faultInSetUp is nil if it is the base's own files that give no figure, as with a benchmark that the run wrote.
+func (p Pass) faultInSetUp(ctx context.Context, i int, base protocol.CheckResult) error {
+	if refusal := Refusal(base.Problem); refusal != "" {
+		return fmt.Errorf("it %s", refusal)
+	}
+	if gaveNoneInDir := i < len(p.OpeningResults); gaveNoneInDir || p.Copy == nil {
+		return nil
+	}
+	control, err := p.Copy.Run(ctx, p.Checks[i], p.Shell, p.Log("copy-"+strconv.Itoa(i+1)))
+	if err == nil && control.Figure == nil {
+		err = fmt.Errorf(`in a copy, even of the work, it %s; see %s. "laneCopy" or "laneSetup" in .autodev/config.json can give a copy what it lacks`, control.Problem, control.Log)
+	}
+	return err
 }
 
 // Run runs c in a workspace that is made for it. If that cannot be done, it is

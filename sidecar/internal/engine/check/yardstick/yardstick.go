@@ -26,6 +26,8 @@ type Work struct {
 	// Base holds every file of the base.
 	Base    map[string]repo.Entry
 	Changed []repo.Difference
+	// Ignored are the new files that git ignores, and a test runner reads all the same.
+	Ignored []repo.Difference
 	Read    func(repo.Entry) ([]byte, error)
 	Checks  []protocol.Check
 	// Named are the files that the checks' commands lead to in the result. Most of a product may be among them.
@@ -76,7 +78,11 @@ type comparer struct {
 
 // Compare sorts a run's changes.
 func Compare(w Work) (Comparison, error) {
-	w.Changed = slices.DeleteFunc(slices.Clone(w.Changed), func(d repo.Difference) bool {
+	ignored := slices.DeleteFunc(slices.Clone(w.Ignored), func(d repo.Difference) bool {
+		kind := kindOf(d.Path)
+		return kind != setting && kind != test || w.Base[d.Path].Mode.IsFile()
+	})
+	w.Changed = slices.DeleteFunc(slices.Concat(w.Changed, ignored), func(d repo.Difference) bool {
 		return d.From.IsLink() || d.To.IsLink() || foreign().MatchString(d.Path)
 	})
 	c := &comparer{Work: w}
