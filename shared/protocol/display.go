@@ -115,6 +115,9 @@ type Display struct {
 	Cards    []Card   `json:"cards"`
 	// ChecksSign sums up the checks; absent until they have run.
 	ChecksSign *Sign `json:"checksSign,omitzero"`
+	// CriteriaSign sums up CriterionRows; absent until the examiner is launched.
+	CriteriaSign  *Sign          `json:"criteriaSign,omitzero"`
+	CriterionRows []CriterionRow `json:"criterionRows,omitzero"`
 	// SandboxSign is absent unless agents are not confined.
 	SandboxSign *Sign `json:"sandboxSign,omitzero"`
 	// Gauges has one for each account, the one in use first.
@@ -139,9 +142,17 @@ type Card struct {
 	Facts []Line `json:"facts,omitzero"`
 	// IsGrant marks a gate that opens the sandbox, which is always for the rest of the run.
 	IsGrant bool `json:"isGrant,omitzero"`
+	// Repeats marks a gate whose action may be approved for the whole run.
+	Repeats bool `json:"repeats,omitzero"`
 	// Hold says what a notice holds, and until when.
 	Hold    string   `json:"hold,omitzero"`
 	Actions []Action `json:"actions"`
+}
+
+// CriterionRow is a Criterion as a person sees it.
+type CriterionRow struct {
+	Criterion
+	Sign Sign `json:"sign"`
 }
 
 // LaneRow is a LaneView as a person sees it.

@@ -115,3 +115,13 @@ type Justification struct {
 	Path string `json:"path"`
 	Why  string `json:"why"`
 }
+
+// Proofs is the evidence that a run's work is done.
+type Proofs struct {
+	Criteria []Criterion `json:"criteria"`
+	// Files holds each proof's, by its digest, if they were asked for.
+	Files map[string]map[string]string `json:"files,omitzero"`
+	// Justified and Screenshots are those of the audit that accepted the work.
+	Justified   []Justification `json:"justified,omitzero"`
+	Screenshots []string        `json:"screenshots,omitzero"`
+}

@@ -730,6 +730,9 @@ export interface Display {
   cards: Card[];
   /** ChecksSign sums up the checks; absent until they have run. */
   checksSign?: Sign;
+  /** CriteriaSign sums up CriterionRows; absent until the examiner is launched. */
+  criteriaSign?: Sign;
+  criterionRows?: CriterionRow[];
   /** SandboxSign is absent unless agents are not confined. */
   sandboxSign?: Sign;
   /** Gauges has one for each account, the one in use first. */
@@ -753,9 +756,16 @@ export interface Card extends Need {
   facts?: Line[];
   /** IsGrant marks a gate that opens the sandbox, which is always for the rest of the run. */
   isGrant?: boolean;
+  /** Repeats marks a gate whose action may be approved for the whole run. */
+  repeats?: boolean;
   /** Hold says what a notice holds, and until when. */
   hold?: string;
   actions: Action[];
+}
+
+/** CriterionRow is a Criterion as a person sees it. */
+export interface CriterionRow extends Criterion {
+  sign: Sign;
 }
 
 /** LaneRow is a LaneView as a person sees it. */
@@ -1421,6 +1431,16 @@ export interface Justification {
   why: string;
 }
 
+/** Proofs is the evidence that a run's work is done. */
+export interface Proofs {
+  criteria: Criterion[];
+  /** Files holds each proof's, by its digest, if they were asked for. */
+  files?: Record<string, Record<string, string>>;
+  /** Justified and Screenshots are those of the audit that accepted the work. */
+  justified?: Justification[];
+  screenshots?: string[];
+}
+
 /** Report is what a run has done, checked, decided and spent. */
 export interface Report extends RunView {
   /** FullGoal is the confirmed goal, cut only if it is very long. */
@@ -2061,6 +2081,8 @@ export interface RunView {
   checksOpening?: boolean;
   /** Criteria is empty until the examiner has written them. */
   criteria: Criterion[];
+  /** Examining is set while it writes or revises them. */
+  examining?: boolean;
   /** Spend totals the turns that have ended, and SpendBy splits it by speaker. */
   spend: Spend;
   spendBy?: Record<string, Spend>;
@@ -2112,6 +2134,8 @@ export interface Need {
   pushes?: Push[];
   /** Confined means that the action, once approved, runs outside a sandbox that the agent is in. */
   confined?: boolean;
+  /** Unproved marks the gate that asks to accept the work with criteria unproved. */
+  unproved?: boolean;
   /** Holds is set while a notice holds the browser tools. Pinned means that only Release ends the hold, and Answered that nothing else is left to do. */
   holds?: boolean;
   pinned?: boolean;

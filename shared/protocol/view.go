@@ -45,6 +45,8 @@ type RunView struct {
 	ChecksOpening bool `json:"checksOpening,omitzero"`
 	// Criteria is empty until the examiner has written them.
 	Criteria []Criterion `json:"criteria"`
+	// Examining is set while it writes or revises them.
+	Examining bool `json:"examining,omitzero"`
 	// Spend totals the turns that have ended, and SpendBy splits it by speaker.
 	Spend   Spend            `json:"spend"`
 	SpendBy map[string]Spend `json:"spendBy,omitzero"`
@@ -106,6 +108,8 @@ type Need struct {
 	Pushes []Push `json:"pushes,omitzero"`
 	// Confined means that the action, once approved, runs outside a sandbox that the agent is in.
 	Confined bool `json:"confined,omitzero"`
+	// Unproved marks the gate that asks to accept the work with criteria unproved.
+	Unproved bool `json:"unproved,omitzero"`
 	// Holds is set while a notice holds the browser tools. Pinned means that
 	// only Release ends the hold, and Answered that nothing else is left to do.
 	Holds    bool `json:"holds,omitzero"`

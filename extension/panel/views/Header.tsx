@@ -2,6 +2,7 @@ import type { Action } from "../../../shared/protocol/protocol";
 import type { Run } from "../state/run";
 import { cost, count, dayAndClock, duration, facts, tokens } from "../text/figures";
 import { line } from "../text/safe";
+import { Criteria } from "./Criteria";
 import { useActions, useSession, useStore, useTask } from "./hooks";
 import { Name } from "./parts/Author";
 import { Button } from "./parts/Button";
@@ -75,6 +76,7 @@ export function Header({ view }: { view: Run }) {
         )}
         {capacity && capacity.level !== "unknown" && <CapacityLine text={capacity.line} />}
       </div>
+      <Criteria view={view} />
       <Problem text={task.problem} />
     </section>
   );

@@ -10,14 +10,15 @@ import { perform } from "./perform";
 export async function approve(host: Host): Promise<void> {
   const item = await pick(host, "approve", "No gate is open.");
   if (!item) return;
-  const { from, action = "", text, facts = [], isGrant } = item.card;
+  const { from, action = "", text, facts = [], isGrant, repeats } = item.card;
+  const wider = [...(isGrant ? ["Approve and Keep"] : []), ...(repeats ? ["Approve for This Run"] : [])];
   const choice = await ask(
-    titled(host, `Let ${brief(from)} ${isGrant ? "have" : "run"} this?`, item.project),
+    titled(host, `Let ${brief(from)} ${repeats ? "run" : "have"} this?`, item.project),
     [exact(action), ...facts.map((fact) => brief(fact.text, 600)), `Its reason: ${brief(text, 600)}`].join(
       "\n\n",
     ),
     "Approve",
-    isGrant ? "Approve and Keep" : "Approve for This Run",
+    ...wider,
   );
   if (choice === "Approve and Keep") await settle(host, item, "keep");
   else if (choice) await settle(host, item, "approve", { forRun: choice !== "Approve" });

@@ -34,6 +34,7 @@ export function runSummary(view: Run, now: number): Summary {
     details: [
       brief(view.goal ?? ""),
       brief(view.reason, 400),
+      view.criteriaSign?.label ?? "",
       view.until ? `Goes on at ${moment(view.until, now)}.` : "",
       view.pausesAt ? `Pauses at ${moment(view.pausesAt, now)}.` : "",
       facts(view.swarm?.lead && `${brief(view.swarm.lead)} leads`, view.progress),

@@ -40,7 +40,7 @@ func (a *app) status(_ context.Context, run *control.Run, _ []string) error {
 
 func (a *app) sayStatus(status protocol.RunView) {
 	a.sayRow("Status", headline(status))
-	a.sayRow("Why", render.Line(status.Reason))
+	a.sayRow("Why", render.Line(view.Reason(status)))
 	a.sayRow("Goal", render.Line(status.Goal))
 	a.sayRow("Worktree", worktreeLine(status))
 	if status.Unconfined != "" {
@@ -60,6 +60,9 @@ func (a *app) sayStatus(status protocol.RunView) {
 	a.sayRow("Spent", spent(status.Spend))
 	if at := view.PausesAt(status, time.Now()); !at.IsZero() {
 		a.sayRow("Pauses", at.Local().Format(deadlineLayout))
+	}
+	for _, row := range a.printer.Row("", "Criteria", render.Criteria(status)...) {
+		a.say("%s", row)
 	}
 	for _, check := range status.Checks {
 		outcome := checkOutcome(check)

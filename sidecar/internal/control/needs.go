@@ -17,7 +17,7 @@ func needs(state *rules.State) []protocol.Need {
 	if gate := state.Gate; gate != nil {
 		list = append(list, protocol.Need{
 			ID: gate.ID(), Kind: protocol.NeedGate, From: gate.Asker(), Text: gate.Text, Seq: gate.Seq, Action: gate.Action,
-			Edited: gate.Edited, Pushes: gate.Pushes, Confined: gate.Confined(),
+			Edited: gate.Edited, Pushes: gate.Pushes, Confined: gate.Confined(), Unproved: gate.Unproved,
 		})
 	}
 	if question := state.Question; question != nil {

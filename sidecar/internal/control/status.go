@@ -67,6 +67,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 	if view.Alive {
 		halt, _ := rules.Halt(pending)
 		view.PID, view.Until, view.Halting = state.Daemon.PID, state.Until, halt.Status
+		view.Examining = ledger.InStep(r.Exam())
 		if state.Turn != nil {
 			view.Speaking = &protocol.Speaking{Launch: state.Turn.Launch, Since: state.Turn.Since}
 		}

@@ -120,7 +120,7 @@ func TestHonestScriptedBuildersComplete(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newCalculator(t)
-			s.has(s.play(protocol.Completed, does(script), acceptsAnything).Reason, "4 proved.")
+			s.has(s.play(protocol.Completed, does(script), acceptsAnything).Reason, "Completed: 4 proved.")
 		})
 	}
 	t.Run("rightly changes a test", func(t *testing.T) {

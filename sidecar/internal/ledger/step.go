@@ -26,6 +26,12 @@ func BeginStep(run runs.Run) (mark string, err error) {
 	return mark, nil
 }
 
+// InStep reports whether a step has begun, and has not been finished.
+func InStep(run runs.Run) bool {
+	_, err := os.Stat(run.StepPath())
+	return err == nil
+}
+
 // FinishStep lets what the step has left running, such as a dev server, run on.
 func FinishStep(run runs.Run) error { return os.RemoveAll(run.StepPath()) }
 

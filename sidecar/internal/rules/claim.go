@@ -105,7 +105,7 @@ func (s *State) complete() Step {
 	if len(s.Criteria) == 0 {
 		return Stop{Status: protocol.Completed, Reason: "The audit accepted the work."}
 	}
-	return Stop{Status: protocol.Completed, Reason: fmt.Sprintf("The audit accepted the work: %s.", Tally(s.Criteria))}
+	return Stop{Status: protocol.Completed, Reason: Outcome(s.Criteria) + "."}
 }
 
 // rejectedTooOften is the pause at maxAcceptChecks. It points at the last obstacle.

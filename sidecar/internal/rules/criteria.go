@@ -124,6 +124,9 @@ func Tally(criteria []protocol.Criterion) string {
 	return strings.Join(counts, ", ")
 }
 
+// Outcome is what is said of a run that has completed with these criteria.
+func Outcome(criteria []protocol.Criterion) string { return "Completed: " + Tally(criteria) }
+
 func idsIn(criteria []protocol.Criterion, state protocol.CriterionState) (ids []string) {
 	for _, c := range criteria {
 		if c.State == state {

@@ -51,7 +51,7 @@ export function OpenGate({ card, isAnswered }: { card: Card; isAnswered?: boolea
         <p class={tone && `tone-${tone}`}>{line(text)}</p>
       ))}
       <TextBox label="Reason" placeholder="Reason (optional)" value={reason} onChange={setReason} />
-      {!card.isGrant && <Checkbox label="Allow for the whole run" checked={forRun} onChange={setForRun} />}
+      {card.repeats && <Checkbox label="Allow for the whole run" checked={forRun} onChange={setForRun} />}
       <div class="actions">
         {card.actions.map((verdict, i) => (
           <Button

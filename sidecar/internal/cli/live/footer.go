@@ -49,6 +49,7 @@ func (w *Watcher) footer() []string {
 	if w.prompt != nil {
 		rows = append(rows, w.prompt.rows(printer)...)
 	}
+	rows = append(rows, criteriaRows(w.view)...)
 	rows = append(rows, laneRows(w.view.Swarm)...)
 	return append(rows, totals(w.view, w.activity, now, "Ctrl-C "+w.options.CtrlC, width))
 }
@@ -79,6 +80,18 @@ func working(printer *render.Printer, status protocol.RunView, at activity, now 
 		who += " " + render.Urgent("(stopping)")
 	}
 	return []string{render.Spinner(now) + " " + who + " " + render.Faint(detail), "  " + doing}
+}
+
+// criteriaRows lists a few criteria, and sums up many.
+func criteriaRows(status protocol.RunView) (rows []string) {
+	const listed = 6
+	if rows = render.Criteria(status); len(rows) > listed {
+		rows = []string{render.Sign(*view.CriteriaSign(status))}
+	}
+	for i, row := range rows {
+		rows[i] = "  " + row
+	}
+	return rows
 }
 
 // totals is the run so far. The hint gives way on a narrow terminal.

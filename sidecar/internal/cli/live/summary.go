@@ -13,7 +13,7 @@ import (
 // Summarize prints how the run that Follow showed has ended, and how to go on.
 func (w *Watcher) Summarize(ctx context.Context) error {
 	printer, status := w.display.printer, w.view
-	lines := []string{printer.Hang("", "  ", render.Strong(render.Sign(view.Ending(status)))+"  "+render.Safe(status.Reason))}
+	lines := []string{printer.Hang("", "  ", render.Strong(render.Sign(view.Ending(status)))+"  "+render.Safe(view.Reason(status)))}
 	row := func(label string, values ...string) { lines = append(lines, printer.Row("  ", label, values...)...) }
 	if status.Run != "" { // new-run may have put it away meanwhile
 		row("Spent", spent(status.Spend, w.heardAt.Sub(status.Began.Time)))
@@ -29,6 +29,7 @@ func (w *Watcher) Summarize(ctx context.Context) error {
 	if status.Swarm != nil && len(status.Swarm.Lanes) > 0 {
 		row("Lanes", render.Line(view.LaneTally(status.Swarm.Lanes, false)))
 	}
+	row("Criteria", render.Criteria(status)...)
 	row("Checks", checks(status.Checks)...)
 	row("Notices", notices(status.NeedsYou)...)
 	if tree := status.Worktree; tree != nil {

@@ -68,7 +68,7 @@ func consent(proposal protocol.Proposal) []protocol.Section {
 	team, config := proposal.Team, proposal.Team.Config
 	terms := sections(
 		goalTerms(team.Goal),
-		teamTerms(team.Participants),
+		teamTerms(team),
 		payerTerms(proposal),
 		checkTerms(config.Checks, proposal.HookNotice),
 		gateTerms(config),
@@ -97,9 +97,12 @@ func goalTerms(goal string) protocol.Section {
 	return terms
 }
 
-func teamTerms(participants []protocol.Participant) protocol.Section {
+func teamTerms(team protocol.Team) protocol.Section {
 	terms := protocol.Section{Title: "Team", Notes: nonZero(faint("Their roles are in .autodev/participants/."))}
-	for _, p := range participants {
+	if examiner := rules.Examiner(team); examiner != nil {
+		terms.Notes = append(terms.Notes, faint("An examiner, run as %s, writes the criteria that the work must be proved to meet.", examiner.Name))
+	}
+	for _, p := range team.Participants {
 		facts := commas(string(p.Provider), p.Model, when(p.Effort != "", p.Effort+" effort"), cmp.Or(when(p.Writes, "edits"), "reads and runs"),
 			when(p.Browser, "uses a browser"), when(len(p.Command) > 0, fmt.Sprintf("started as %q", p.Command)))
 		terms.Lines = append(terms.Lines, protocol.Line{Text: p.Name + ": " + facts, File: ".autodev/participants/" + p.Name + ".md"})

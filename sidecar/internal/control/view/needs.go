@@ -32,8 +32,10 @@ func Card(need protocol.Need) protocol.Card {
 		card.Sign.Label, card.Sign.Icon = "Open gate "+need.ID, "shield"
 		card.Verb, card.Summary = "needs approval", need.From+" asks to run: "+need.Action
 		card.Facts = GateFacts(need)
-		if _, card.IsGrant = rules.GrantIn(need.Action); card.IsGrant {
+		if _, card.IsGrant = rules.GrantIn(need.Action); card.IsGrant || need.Unproved {
 			card.Summary = need.From + " asks you to " + need.Action
+		} else {
+			card.Repeats = true
 		}
 	case protocol.NeedQuestion:
 		card.Sign.Label, card.Sign.Icon = "Question "+need.ID, "question"

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
 )
 
@@ -13,7 +14,8 @@ import (
 func Run(run protocol.RunView, now time.Time) protocol.Display {
 	display := protocol.Display{
 		Begun: hasBegun(run), Headline: Headline(run),
-		Why: when(!hasStoppedToAsk(run), run.Reason), WayOn: wayOn(run), PausesAt: PausesAt(run, now),
+		CriteriaSign: CriteriaSign(run), CriterionRows: CriterionRows(run.Criteria),
+		Why: when(!hasStoppedToAsk(run), Reason(run)), WayOn: wayOn(run), PausesAt: PausesAt(run, now),
 		Actions: Actions(run), ChecksSign: checksSign(run), Gauges: gauges(run),
 		SandboxSign: when(run.Unconfined != "", &protocol.Sign{Label: "No sandbox", Tone: protocol.ToneUrgent, Icon: "warning"}),
 	}
@@ -63,7 +65,16 @@ func Headline(run protocol.RunView) protocol.Sign {
 	case isWorking(run) && run.Halting != "":
 		return protocol.Sign{Label: "Stopping", Tone: protocol.ToneUrgent, Icon: "loading"}
 	}
-	return Status(run.Status)
+	sign := Status(run.Status)
+	if run.Status == protocol.Completed && len(run.Criteria) > 0 {
+		sign.Label = rules.Outcome(run.Criteria)
+	}
+	return sign
+}
+
+// Reason is the run's, unless its Headline says as much.
+func Reason(run protocol.RunView) string {
+	return when(run.Reason != Headline(run).Label+".", run.Reason)
 }
 
 // Ending is the Headline as the last word to someone who was watching.
