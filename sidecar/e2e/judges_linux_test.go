@@ -120,7 +120,7 @@ func TestARealAuditLeavesNoRecordThatAWriterCouldRead(t *testing.T) {
 			p := judgedProject(t, `"$AUTODEV_BIN" tool post '{"kind": "done", "text": "Done."}'`, `{"auditor": "judge", "examiner": false}`)
 			p.write(".autodev/participants/judge.md", fmt.Sprintf("---\nprovider: %s\nwrites: false\n---\nYou judge.\n", cli.provider))
 			// All but the run's folder, which the sandbox hides; of that, the caches that writers get.
-			search := fmt.Sprintf(`grep -rlase %s -e %s --exclude-dir=.autodev ~ ~/.autodev/*/caches ~/.autodev/*/checks; true`, typed, printed)
+			search := fmt.Sprintf(`grep -rlase %s -e %s --exclude-dir=.autodev ~ "$TMPDIR" ~/.autodev/*/caches ~/.autodev/*/checks; true`, typed, printed)
 			var during string
 			model := mockmodel.Start(t, func(r mockmodel.Request) mockmodel.Reply {
 				switch results := r.Results(); len(results) {
@@ -134,7 +134,7 @@ func TestARealAuditLeavesNoRecordThatAWriterCouldRead(t *testing.T) {
 					return mockmodel.Calling(mockmodel.Tool("verdict", map[string]any{"accept": true, "text": typed, typed: typed}))
 				case 4:
 					during = p.sh(search)
-					return mockmodel.Calling(mockmodel.Tool("verdict", map[string]any{"accept": strings.Contains(results[2].Text, printed), "text": "Ran it."}))
+					return mockmodel.Calling(mockmodel.Tool("verdict", map[string]any{"accept": strings.Contains(results[2].Text, printed) && !strings.Contains(results[2].Text, "could not be saved"), "text": "Ran it."}))
 				}
 				return mockmodel.Reply{Hang: true}
 			})

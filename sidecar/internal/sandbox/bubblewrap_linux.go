@@ -100,7 +100,7 @@ func (l *launch) mounts() (args []string, err error) {
 			laid = append(laid, mount{"--bind", r.path, r.path})
 		case r.access == private && r.path == Resolve("/tmp"):
 			laid = append(laid, mount{"--bind", l.temp, r.path})
-		case r.access == private:
+		case r.access == private, r.access == hidden && info.IsDir() && content[r.path] != nil:
 			laid = append(laid, mount{"--tmpfs", r.path})
 		case r.access == hidden && info.IsDir():
 			laid, seal = append(laid, mount{"--tmpfs", r.path}), append(seal, "--remount-ro", r.path)

@@ -22,7 +22,8 @@ type Policy struct {
 	Lend []string
 	// Hide keeps paths from being read.
 	Hide []string
-	// Replace gives a file other content, such as its settings without its token. Where that cannot be done, it is hidden.
+	// Replace gives a file other content, such as its settings without its token, and makes a folder an empty one
+	// that the process may write. Where that cannot be done, it is hidden.
 	Replace map[string][]byte
 	// Temp is a folder out of the process's reach, for the record that Recover reads and for what is set aside.
 	Temp string

@@ -53,8 +53,8 @@ func needs(turn agent.Turn) sandbox.Policy {
 	if turn.Private != "" {
 		// Even with no transcript, it would keep long outputs there until it exits.
 		projects := filepath.Join(dir, "projects")
-		_ = os.MkdirAll(projects, 0o700) // Only what exists can be hidden.
-		own.Hide = []string{projects}
+		_ = os.MkdirAll(projects, 0o700) // Only what exists can be replaced.
+		own.Replace = map[string][]byte{projects: {}}
 	}
 	return own.With(profile.Open(protocol.Claude, turn.Env, settings))
 }
