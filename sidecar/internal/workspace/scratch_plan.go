@@ -59,11 +59,16 @@ func (p planner) folder(ctx context.Context, it, had *item, name string, unchang
 	if name == strings.TrimSuffix(p.prefix, "/") {
 		it.From, it.Version = fromSnapshot, p.Files.Tree
 	}
+	unchanged = unchanged || p.unchanged[name]
+	if unchanged && it.From == fromCheckout || len(p.local[name]) == 0 && it.hasOnlyFilesOf(had) {
+		it.Items, it.Stamp = had.Items, had.Stamp
+		return nil
+	}
 	if it.Items, err = p.inSnapshot(ctx, it, had); err != nil {
 		return err
 	}
 	local := p.local[name]
-	if unchanged = unchanged || p.unchanged[name]; unchanged {
+	if unchanged {
 		local = had.Items
 	}
 	if len(local) > 0 { // Of two with one name, the snapshot's stays.
@@ -94,12 +99,22 @@ func (p planner) folder(ctx context.Context, it, had *item, name string, unchang
 	return nil
 }
 
+// hasOnlyFilesOf reports whether had is the same tree, with no folder and nothing else in it.
+func (it *item) hasOnlyFilesOf(had *item) bool {
+	isOther := func(inner item) bool { return inner.From != fromSnapshot || inner.Mode.IsDir() }
+	return it.isSameTree(had) && !slices.ContainsFunc(had.Items, isOther)
+}
+
+func (it *item) isSameTree(had *item) bool {
+	return it.From == fromSnapshot && had.From == fromSnapshot && had.Version == it.Version
+}
+
 // inSnapshot lists the folder's tree, which is read only if the last use had another.
 func (p planner) inSnapshot(ctx context.Context, it, had *item) (items []item, err error) {
 	if it.From != fromSnapshot || it.Version == "" {
 		return nil, nil
 	}
-	if had.From == fromSnapshot && had.Version == it.Version {
+	if it.isSameTree(had) {
 		return slices.DeleteFunc(slices.Clone(had.Items), func(inner item) bool { return inner.From != fromSnapshot }), nil
 	}
 	entries, err := p.Repo.Folder(ctx, it.Version)
