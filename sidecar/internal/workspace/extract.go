@@ -32,9 +32,6 @@ type Extract struct {
 	Time time.Time
 }
 
-// ErrNothingToBranch refuses a branch that would hold no change.
-var ErrNothingToBranch = errors.New("the team has changed nothing that a branch could hold")
-
 // Commit stores the commits, on no branch, and describes them.
 func (x Extract) Commit(ctx context.Context) (b protocol.BranchPreview, err error) {
 	date := fmt.Sprintf("@%d %s", x.Time.Unix(), x.Time.Local().Format("-0700"))
@@ -53,7 +50,7 @@ func (x Extract) Commit(ctx context.Context) (b protocol.BranchPreview, err erro
 	if err != nil {
 		return b, err
 	} else if len(files) == 0 {
-		return b, ErrNothingToBranch
+		return b, errors.New("the team has changed nothing that a branch could hold")
 	}
 	chain := chain{git: git, tip: b.Base, tree: base}
 	if err := x.copyOwn(ctx, &chain, files, b.Lacks); err != nil {

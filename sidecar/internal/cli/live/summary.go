@@ -25,6 +25,9 @@ func (w *Watcher) Summarize(ctx context.Context) error {
 		row("Changed", "nothing")
 	default:
 		row("Changed", render.Changes(changed, len(changed))...)
+		if status.Status == protocol.Completed {
+			row("Review", render.Strong("autodev diff")+render.Faint(" shows the change, and ")+render.Strong("autodev branch")+render.Faint(" makes a branch of it"))
+		}
 	}
 	if status.Swarm != nil && len(status.Swarm.Lanes) > 0 {
 		row("Lanes", render.Line(view.LaneTally(status.Swarm.Lanes, false)))
