@@ -22,7 +22,7 @@ const (
 	Crashed         FailureKind = "crashed"
 )
 
-var missingModel = regexp.MustCompile(`(?i)model.?not.?found|\bmodel:? \S+$|\bmodels?[/ ]\S+ (is not found|does not exist)|' model is not supported`)
+var missingModel = regexp.MustCompile(`(?i)model.?not.?found|(^|: )model: \S|\bmodels?[/ ]\S+ (is not found|does not exist)|' model is not supported`)
 
 // NamesMissingModel reports whether a provider's error is about a model that it does not have.
 func NamesMissingModel(message string) bool { return missingModel.MatchString(message) }

@@ -98,17 +98,24 @@ func (a *app) confirm(ctx context.Context, run *control.Run, proposal protocol.P
 }
 
 func newDoctorCommand(a *app) *cobra.Command {
-	return a.jsonFlag(&cobra.Command{
+	var live bool
+	cmd := a.yesFlag(a.jsonFlag(&cobra.Command{
 		Use:     "doctor",
 		GroupID: groupBegin,
 		Short:   "Check the agent CLIs and this project, and say how to fix each fault",
 		Long: `Check which agent CLIs are installed, supported and logged in, and that the project's
-files can be read, and try the sandbox. It calls no model, and exits with 1 if a fault would stop a run.`,
-		Example: "  autodev doctor",
+files can be read, and try the sandbox. It exits with 1 if a fault would stop a run.
+
+It calls no model, unless you pass --live. That asks, then has a real agent on each account
+call a tool, run a command, be refused one and resume its session, and reads its capacity.`,
+		Example: "  autodev doctor\n  autodev doctor --live",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			a.busy(busyLooking)
 			diagnosis, err := setup.Doctor(ctx, run)
+			if err == nil && live {
+				err = a.testLive(ctx, run, &diagnosis)
+			}
 			if err != nil {
 				return err
 			}
@@ -117,5 +124,7 @@ files can be read, and try the sandbox. It calls no model, and exits with 1 if a
 			}
 			return exitCode(exitFailure)
 		}),
-	})
+	}))
+	cmd.Flags().BoolVar(&live, "live", false, "also take a tiny real turn on each account")
+	return cmd
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/shirou/gopsutil/v4/process"
 
@@ -94,24 +95,36 @@ type Found struct {
 }
 
 // Marked lists, by pid, the live processes other than the caller that were
-// started with key=value in their environment.
+// started with key=value in their environment. macOS hides the environment of its
+// own shells and tools, so one that shows none counts if it was left in the same session.
 func Marked(key, value string) ([]Found, error) {
 	all, err := table()
 	if err != nil {
 		return nil, fmt.Errorf("list processes: %w", err)
 	}
-	var found []Found
+	var pids, blank []int
+	markedSessions := map[int]bool{}
 	for pid, e := range all {
 		if pid == os.Getpid() || e.exited {
 			continue
 		}
+		// A session whose leader lives may be the user's terminal.
+		leader, led := all[e.session]
+		isLeft := e.session > 0 && (!led || leader.exited)
 		// A process that cannot be read has gone, or is another user's.
-		p := process.Process{Pid: int32(pid)}
-		if env, _ := p.Environ(); slices.Contains(env, key+"="+value) {
-			command, _ := p.Cmdline()
-			found = append(found, Found{Process: e.Process, Command: command})
+		switch env, err := (&process.Process{Pid: int32(pid)}).Environ(); {
+		case slices.Contains(env, key+"="+value):
+			pids, markedSessions[e.session] = append(pids, pid), true
+		case err == nil && isLeft && strings.Join(env, "") == "":
+			blank = append(blank, pid)
 		}
 	}
-	slices.SortFunc(found, func(a, b Found) int { return a.Process.PID - b.Process.PID })
+	pids = append(pids, slices.DeleteFunc(blank, func(pid int) bool { return !markedSessions[all[pid].session] })...)
+	slices.Sort(pids)
+	var found []Found
+	for _, pid := range pids {
+		command, _ := (&process.Process{Pid: int32(pid)}).Cmdline()
+		found = append(found, Found{Process: all[pid].Process, Command: command})
+	}
 	return found, nil
 }

@@ -16,7 +16,7 @@ var seatbeltGaps = []string{
 	"AutoDev's profile for Seatbelt has not been run on a Mac by its authors.",
 	"The keychain is open, as agents' CLIs keep their logins there. So is the service that checks certificates, which reaches other hosts.",
 	"Agents can reach a server that you start on this machine after a turn has begun, and write your temp and cache folders in /var/folders.",
-	"A process that leaves its session outlives the turn, though confined, until `autodev stop`.",
+	"A process that leaves its session outlives the turn, though confined, until `autodev stop`. That cannot find one of macOS's own programs, such as a shell, that is left by itself.",
 }
 
 func seatbelt() (Mechanism, error) {

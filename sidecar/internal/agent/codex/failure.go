@@ -40,6 +40,8 @@ func (e turnError) text() string {
 func (c *conversation) failureOf(e turnError) *agent.Failure {
 	failure := &agent.Failure{Kind: e.kind(), Message: e.text()}
 	switch name, status := e.cause(); {
+	case failure.Kind == agent.Crashed && agent.NamesMissingModel(e.Message):
+		failure.Kind = agent.Unusable
 	case failure.Kind == agent.LoginNeeded && status != http.StatusPaymentRequired:
 		failure.Fix = c.user.loginFix
 	case name == "usageLimitExceeded":
@@ -70,8 +72,6 @@ func (e turnError) kind() agent.FailureKind {
 		return agent.LoginNeeded
 	case routing != nil, name == "other" && streamFailed.MatchString(e.Message):
 		return agent.Outage
-	case agent.NamesMissingModel(e.Message):
-		return agent.Unusable
 	case strings.HasPrefix(name, "http"), strings.HasPrefix(name, "response"):
 		return kindOfStatus(status)
 	}

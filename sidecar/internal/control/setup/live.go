@@ -22,20 +22,29 @@ type Live struct {
 
 	run     *control.Run
 	machine accounts.Machine
+	// settings holds, by account, those of its first participant.
+	settings map[string]protocol.Participant
 }
 
 // PlanLive picks the accounts that a diagnosis has found ready. The command provider's programs are not told what to do, so they are left out.
 func PlanLive(run *control.Run, diagnosis protocol.Diagnosis) (Live, error) {
-	live := Live{run: run, machine: run.Machine()}
+	live := Live{run: run, machine: run.Machine(), settings: map[string]protocol.Participant{}}
 	if err := cmp.Or(run.Authorize(), run.CheckConfinement(nil)); err != nil {
 		return live, err
 	}
 	for _, health := range diagnosis.Agents {
 		account, err := live.machine.Account(cmp.Or(health.Account, string(health.Provider)))
-		planned := slices.ContainsFunc(live.Payers, func(payer protocol.Payer) bool { return payer.Name == account.Name })
+		settings, planned := live.settings[account.Name]
 		if err != nil || planned || health.Problem != "" || health.Provider == protocol.Command {
 			continue
 		}
+		if len(health.UsedBy) > 0 {
+			settings, _ = live.machine.Team.Participant(health.UsedBy[0])
+		}
+		if len(health.Command) > 0 { // The turns start in another folder than the project's.
+			settings.Command = append([]string{health.Path}, health.Command[1:]...)
+		}
+		live.settings[account.Name] = settings
 		payer := protocol.Payer{Account: account, UsedBy: health.UsedBy}
 		payer.Keys, payer.KeyOverrides = providers.Keys(account.Provider, run.Env)
 		live.Payers = append(live.Payers, payer)
@@ -65,12 +74,9 @@ func (l Live) Take(ctx context.Context, diagnosis *protocol.Diagnosis) error {
 
 func (l Live) test(ctx context.Context, payer protocol.Payer) (protocol.LiveTest, error) {
 	t := liveTest{
-		provider: providers.On(l.run.Provider(payer.Provider), payer.Account), bin: l.run.Binary,
+		provider: providers.On(l.run.Provider(payer.Provider), payer.Account), settings: l.settings[payer.Name], bin: l.run.Binary,
 		shell:    workspace.Shell{Run: l.run.Run, Env: l.run.Env},
 		measured: func(reading protocol.Reading) { _ = l.machine.Record(payer.Account, reading) }, // The last step shows what is missing.
-	}
-	if len(payer.UsedBy) > 0 {
-		t.settings, _ = l.machine.Team.Participant(payer.UsedBy[0])
 	}
 	if l.machine.Confirmed { // Until then, what the repository asks of the sandbox counts for nothing.
 		t.shell.Allowed = l.machine.Team.Config.Sandbox

@@ -153,13 +153,9 @@ func (t *liveTest) takeTurn(ctx context.Context, dir, prompt string, session age
 	if policy != nil {
 		policy.Sandbox = policy.Plus(server.Needs(t.bin))
 	}
-	program := slices.Clone(t.settings.Command)
-	if len(program) > 0 && !filepath.IsAbs(program[0]) && filepath.Base(program[0]) != program[0] {
-		program[0] = filepath.Join(shell.Run.Project.Root, program[0])
-	}
 	turn.Result, turn.failure = t.provider.Run(ctx, agent.Turn{
 		Dir: dir, GitDirs: []string{filepath.Join(dir, ".git")}, Sandbox: policy,
-		Program: program, Env: shell.Env, Model: t.settings.Model, Effort: t.settings.Effort,
+		Program: t.settings.Command, Env: shell.Env, Model: t.settings.Model, Effort: t.settings.Effort,
 		Brief: liveBrief, Prompt: prompt, Session: session, Tools: launcher,
 		Posted: posted, Permit: turn.permit, Measured: t.measured, Emit: func(protocol.Event) {},
 	})
