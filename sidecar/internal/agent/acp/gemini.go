@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -49,7 +50,7 @@ func configureGemini(turn agent.Turn, scratch string) (setup, error) {
 		os.WriteFile(filepath.Join(scratch, "autodev.toml"), []byte(policy), 0o600),
 		copyGeminiRules(filepath.Join(profile.Dir(protocol.Gemini, turn.Env), "policies"), scratch),
 	)
-	extra := geminiLogIn(turn.Env, scratch)
+	extra := geminiLogIn(turn.Env, cmp.Or(turn.Private, scratch)) // Its log has what the session saw.
 	extra.args = []string{"--approval-mode=default", "--admin-policy=" + scratch}
 	// In a folder that it does not trust, it leaves out AutoDev's tools in silence.
 	extra.env = append(extra.env, "GEMINI_CLI_TRUST_WORKSPACE=true")
