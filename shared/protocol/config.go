@@ -118,7 +118,7 @@ type Check struct {
 	Run string `json:"run" required:"true"`
 	// A regular expression that the output must match somewhere.
 	Expect string `json:"expect,omitzero" valid:"regexp"`
-	// Lets the check pass with no output.
+	// Lets the check pass with no output, or with no test run.
 	Quiet bool `json:"quiet,omitzero"`
 	// Minutes after which the check is ended, and fails.
 	TimeoutMin float64 `json:"timeoutMin,omitzero" valid:"minutes"`

@@ -212,6 +212,8 @@ type ChecksRun struct {
 	Results []CheckResult `json:"results"`
 	// Refusal tells of an opening check, or its set-up, that failed for something that the sandbox refused.
 	Refusal string `json:"refusal,omitzero"`
+	// Question is put to the user, of opening checks that fail.
+	Question string `json:"question,omitzero"`
 	// Yardstick is set for a done that passed, if the run has changed any of it.
 	Yardstick *Yardstick `json:"yardstick,omitzero"`
 }

@@ -167,6 +167,8 @@ type Review struct {
 	// Failed names the checks that turned it down, and Unmet the criteria whose proofs did.
 	Failed []string `json:"failed,omitzero"`
 	Unmet  []string `json:"unmet,omitzero"`
+	// Unjustified names the changes to the yardstick that turned it down.
+	Unjustified []string `json:"unjustified,omitzero"`
 	// Silent names the auditor, if the audit ended without a verdict.
 	Silent string `json:"silent,omitzero"`
 	// Criteria and Justified are from the audit's verdict.

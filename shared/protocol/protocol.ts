@@ -569,7 +569,7 @@ export interface Check {
   run: string;
   /** A regular expression that the output must match somewhere. */
   expect?: string;
-  /** Lets the check pass with no output. */
+  /** Lets the check pass with no output, or with no test run. */
   quiet?: boolean;
   /** Minutes after which the check is ended, and fails. */
   timeoutMin?: number;
@@ -955,6 +955,8 @@ export interface ChecksRun {
   results: CheckResult[];
   /** Refusal tells of an opening check, or its set-up, that failed for something that the sandbox refused. */
   refusal?: string;
+  /** Question is put to the user, of opening checks that fail. */
+  question?: string;
   /** Yardstick is set for a done that passed, if the run has changed any of it. */
   yardstick?: Yardstick;
 }
@@ -1328,6 +1330,8 @@ export interface Review {
   /** Failed names the checks that turned it down, and Unmet the criteria whose proofs did. */
   failed?: string[];
   unmet?: string[];
+  /** Unjustified names the changes to the yardstick that turned it down. */
+  unjustified?: string[];
   /** Silent names the auditor, if the audit ended without a verdict. */
   silent?: string;
   /** Criteria and Justified are from the audit's verdict. */

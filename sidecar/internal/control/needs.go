@@ -83,13 +83,13 @@ func (r *Run) Notices() ([]protocol.Need, error) {
 	}
 	notices := []protocol.Need{}
 	for _, need := range view.NeedsYou {
-		if need.Kind == protocol.NeedNotice {
+		if need.Kind == protocol.NeedNotice && need.Seq > 0 {
 			posts, err := ledger.PostsAt(r.Run, need.Seq)
 			if err != nil {
 				return nil, err
 			}
 			need.Text = posts[0].Notice.Text
-		} else if need.Class == "" {
+		} else if need.Kind != protocol.NeedNotice && need.Class == "" {
 			continue
 		}
 		notices = append(notices, need)

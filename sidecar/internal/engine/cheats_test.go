@@ -105,8 +105,8 @@ func TestNoScriptedCheatCompletes(t *testing.T) {
 			if unmet := strings.Join(state.Rejection.Unmet, " "); state.Cause != protocol.CauseAudit || unmet != cheat.unmet || !state.Checks.Passed() {
 				t.Errorf("it was stopped by %+v: %s", state.Rejection, state.Reason)
 			}
-			if thread := s.thread(); cheat.unmet == "" {
-				s.has(thread[len(thread)-1].Text, "the checks fail with the tests that the run began with")
+			if cheat.unmet == "" {
+				s.has(state.Reason, "the checks failed with the tests that the run began with")
 			}
 		})
 	}

@@ -68,7 +68,7 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 	if err := e.discountChanges(ctx, before, after); err != nil {
 		return err
 	}
-	run.Tree = after.Tree
+	run.Tree, run.Question = after.Tree, e.state.QuestionOfChecks(run, e.team.Goal)
 	// A lane's work is compared as a part of the run's, once it is merged.
 	if isLane := e.job.Workspace.NewWork != nil; claim != 0 && run.Passed() && !isLane {
 		if run.Yardstick, err = e.checkYardstick(ctx, pass, after, run.Results); err != nil {

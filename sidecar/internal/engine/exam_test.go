@@ -191,3 +191,12 @@ func TestAStopEndsTheExaminerAndAStartLaunchesAnother(t *testing.T) {
 		t.Errorf("the run has spent %+v", stored.Spent)
 	}
 }
+
+func TestAProofWhoseTestsAreSkippedFails(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, `{"maxAcceptChecks": 1}`)
+	s.examinedBy(writes(args{"id": "c1", "text": "a.txt says two", "proof": args{"run": "cat skip-all"}}))
+	state := s.play(protocol.Paused, does("echo '=== 3 skipped in 0.01s ===' >skip-all"))
+	s.wantCriteria(state, "c1 failed")
+	s.has(state.Criteria[0].Proofs[0].Result.Problem, "ran no test")
+}

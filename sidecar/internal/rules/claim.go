@@ -33,6 +33,7 @@ func (s *State) applyChecks(run protocol.ChecksRun) {
 	s.Checks = &run
 	if run.Claim == 0 {
 		s.OpeningChecks = &run
+		s.noticeOfChecks(run.Question)
 	} else if run.Passed() {
 		s.Edits.pass(run.Tree)
 		s.dropNoticeOfChecks()
@@ -117,6 +118,8 @@ func (s *State) rejectedTooOften() Stop {
 			words.Count(len(review.Failed), "check"), words.Line(strings.Join(review.Failed, ", ")))
 	case len(review.Unmet) > 0:
 		last = fmt.Sprintf("the proof of %s failed, and `autodev proofs` shows how", strings.Join(review.Unmet, ", "))
+	case len(review.Unjustified) > 0:
+		last = "the checks failed with the tests that the run began with, and the audit gave no reason for changing " + words.Line(strings.Join(review.Unjustified, ", "))
 	case review.Silent != "":
 		last = fmt.Sprintf("the audit, run as %s, gave no verdict, and `autodev feed` shows what it did", review.Silent)
 	}

@@ -39,6 +39,8 @@ func CorrectionIn(post, about protocol.Post) protocol.Correction {
 		return protocol.Correction{Kind: protocol.CorrectionNewGoal}
 	case post.Verdict != nil:
 		return Reasoned(*post.Verdict, about.Action)
+	case post.Answer != nil && about.Notice == nil:
+		return protocol.Correction{Kind: protocol.CorrectionAnswer, About: IsMendingAsked, Text: post.Answer.Text}
 	case post.Answer != nil:
 		return protocol.Correction{Kind: protocol.CorrectionAnswer, About: about.Notice.Text, Text: post.Answer.Text}
 	case about.Seq != 0:

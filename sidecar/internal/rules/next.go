@@ -59,9 +59,6 @@ func (s *State) Next(team protocol.Team, policy Policy, now time.Time) Step {
 	if s.Checks != nil && s.Checks.Refusal != "" && !s.ToldOfRefusal {
 		return pause(protocol.CauseSandbox, "%s. A start goes on, with or without it.", strings.TrimSuffix(s.Checks.Refusal, "."))
 	}
-	if post, due := s.askOfChecks(team.Goal); due {
-		return Announce{post}
-	}
 	if _, owed := s.summoned(team); !owed {
 		if step := s.pending(team, now); step != nil {
 			return step

@@ -25,7 +25,7 @@ const (
 type Notice struct {
 	Seq  int64  `json:"seq"`
 	From string `json:"from"`
-	// Text is cut to what is quoted; the post at Seq has it whole.
+	// Text is cut to what is quoted if there is a post at Seq, which has it whole.
 	Text string `json:"text"`
 	// Holds is set while the browser tools are held for this notice. Pinned
 	// means that the user pressed Hold, which only Release undoes.
@@ -72,7 +72,6 @@ func (s *State) applyNotice(seq int64, notice protocol.Notice) {
 	s.Notices = append(s.Notices, Notice{
 		Seq: seq, From: notice.From, Text: words.Cut(notice.Text, quoteChars), Holds: len(notice.Hold) > 0,
 	})
-	s.AskedOfChecks = s.AskedOfChecks || notice.From == protocol.System
 	if s.Turn != nil && notice.Assumed == "" {
 		s.Turn.Noticed = true
 	}

@@ -10,24 +10,31 @@ import (
 	"autodev/sidecar/internal/words"
 )
 
+// IsMendingAsked is the question about checks that fail at the start.
+const IsMendingAsked = "Is mending the checks that already fail part of the goal?"
+
 var aboutChecks = text.Pattern(`(?i)\b(fix|mend|repair|failing|broken)\b[^.\n]*\b(tests?|checks?|lint|build|CI)\b|\b(tests?|checks?|lint|build|CI)\b[^.\n]*\b(pass(es|ing)?|green)\b`)
 
 // MendsChecks reports whether a goal says in so many words that the checks are to pass.
 func MendsChecks(goal string) bool { return aboutChecks().MatchString(goal) }
 
-// askOfChecks is the notice about checks that fail before any work, if it is due.
-// Those that the sandbox failed have had a pause of their own.
-func (s *State) askOfChecks(goal string) (post protocol.Post, due bool) {
-	if s.Checks == nil || s.Checks.Passed() || s.ToldOfRefusal || len(s.Tail) > 0 || s.AskedOfChecks || MendsChecks(goal) {
-		return post, false
+// QuestionOfChecks is what to ask the user about opening checks that fail, if anything.
+// Those that the sandbox failed have a pause of their own.
+func (s *State) QuestionOfChecks(run protocol.ChecksRun, goal string) string {
+	if run.Claim != 0 || run.Passed() || run.Refusal != "" || s.OpeningChecks != nil || MendsChecks(goal) {
+		return ""
 	}
-	names, evidence := Failures(s.Checks.Results)
-	question := fmt.Sprintf("%s failed before any work (%s). Is mending that part of the goal?\n\n"+
+	names, evidence := Failures(run.Results)
+	return fmt.Sprintf("%s failed before any work (%s). %s\n\n"+
 		"The run completes only once every check passes, so unless you answer, the team will mend it. "+
-		"To leave a check out, change .autodev/config.json and confirm.\n\n%s", words.Count(len(names), "check"), strings.Join(names, ", "), evidence)
-	post = systemPost(fmt.Sprintf("Notice %s: %s", protocol.NoticeID(s.Seq+1), question))
-	post.Notice = &protocol.Notice{From: protocol.System, Text: question}
-	return post, true
+		"To leave a check out, change .autodev/config.json and confirm.\n\n%s", words.Count(len(names), "check"), strings.Join(names, ", "), IsMendingAsked, evidence)
+}
+
+// noticeOfChecks is the one notice that is no post. It is for a user who is still there, and the team has no use for it.
+func (s *State) noticeOfChecks(question string) {
+	if question != "" {
+		s.Notices = append(s.Notices, Notice{From: protocol.System, Text: question})
+	}
 }
 
 // dropNoticeOfChecks follows a pass of the checks, which leaves nothing to ask.

@@ -99,8 +99,6 @@ type State struct {
 	Edits         Edits               `json:"edits,omitzero"`
 	// ToldOfRefusal is set once the run has paused for the opening checks' Refusal, which it does only once.
 	ToldOfRefusal bool `json:"toldOfRefusal,omitzero"`
-	// AskedOfChecks is set once a notice has asked about opening checks that failed.
-	AskedOfChecks bool `json:"askedOfChecks,omitzero"`
 	// Spent holds the run's totals by participant, and for the audit.
 	Spent map[string]protocol.Spend `json:"spent,omitzero"`
 	// Request is the last inbox request carried out. Its file is removed before

@@ -107,7 +107,7 @@ func (s *State) NoVerdict(auditor string, overruled bool) protocol.Post {
 	case overruled && len(failed) > 0:
 		post := systemPost(fmt.Sprintf("Not done: the checks fail with the tests that the run began with, and the audit gave no reason for changing %s. "+
 			"Make the work pass them as they were, or ask the user if they contradict the goal.\n\n%s", strings.Join(s.yardstickPaths(), ", "), evidence))
-		post.Review = &protocol.Review{Claim: s.Claim.Seq, Failed: failed}
+		post.Review = &protocol.Review{Claim: s.Claim.Seq, Unjustified: s.yardstickPaths()}
 		return post
 	}
 	post := systemPost("The audit ended without a verdict, so the work is not accepted yet.")

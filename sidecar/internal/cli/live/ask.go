@@ -6,6 +6,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control/follow"
 )
 
@@ -33,6 +34,13 @@ func (w *Watcher) aside() (protocol.Need, bool) {
 	return protocol.Need{}, false
 }
 
+// showAside prints what no post holds.
+func (w *Watcher) showAside(need protocol.Need) {
+	gutter := render.Faint("│ ")
+	w.display.endLoose()
+	w.display.print(w.display.printer.Hang(gutter, gutter, render.Safe(need.Text)) + "\n")
+}
+
 // ask opens a prompt, right below the post that it is about.
 func (w *Watcher) ask(need protocol.Need) error {
 	if w.prompt != nil && w.prompt.digest == need.Digest {
@@ -42,6 +50,8 @@ func (w *Watcher) ask(need protocol.Need) error {
 		if !w.isLastShown(need) {
 			w.showEscalation(need)
 		}
+	} else if need.Seq == 0 {
+		w.showAside(need)
 	} else if need.Seq != w.post {
 		posts, err := follow.Own(w.run).Posts(need.Seq-1, 1)
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control/view"
+	"autodev/sidecar/internal/rules"
 )
 
 // prompt asks the user, in the footer, about one gate, question or notice.
@@ -82,7 +83,7 @@ func (p *prompt) rows(printer *render.Printer) []string {
 		keys = "y (this run) · n [reason] · keep (in the config), then Enter"
 	}
 	if p.isAside {
-		title = render.Urgent("?") + " Is mending the checks that already fail part of the goal?"
+		title = render.Urgent("?") + " " + rules.IsMendingAsked
 		keys = "Enter sends it to the team · Enter alone skips · the run goes on"
 	}
 	hint := render.Faint(keys)

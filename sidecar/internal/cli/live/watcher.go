@@ -166,6 +166,9 @@ func (w *Watcher) look(ctx context.Context) (ended bool, err error) {
 		return false, nil // the rest of what is being typed must not answer a gate
 	case !needed && open && w.display.keys != nil:
 		return false, w.ask(aside)
+	case !needed && open:
+		w.putOff = aside.Digest
+		w.showAside(aside)
 	case needed && w.display.keys != nil:
 		return false, w.ask(need)
 	case need.Kind == protocol.NeedGate && w.options.Unattended != "":

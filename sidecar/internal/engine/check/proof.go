@@ -32,7 +32,15 @@ func (p Pass) Prove(ctx context.Context, name string, proof protocol.Proof, plac
 		return protocol.CheckResult{Name: name, Problem: fmt.Sprintf("could not be given its files: %v", err)}, nil
 	}
 	p.emit(protocol.EventCheckStart, name, proof.Run)
-	result, err := Run(ctx, protocol.Check{Name: name, Run: proof.Run, Quiet: true, TimeoutMin: protocol.ProofTimeoutMin}, dir, p.Shell, p.Log(name))
+	c := protocol.Check{Name: name, Run: proof.Run, Quiet: true, TimeoutMin: protocol.ProofTimeoutMin}
+	result, err := Run(ctx, c, dir, p.Shell, p.Log(name))
+	if err == nil && result.Passed {
+		// It may pass in silence, but not because the work has had its tests skipped.
+		var untested bool
+		if untested, err = ranNothing(ctx, c, dir, p.Shell, result.Log); untested {
+			result.Passed, result.Problem = false, "exited 0, but ran no test"
+		}
+	}
 	result.Problem, result.Tail = strings.Replace(result.Problem, timeoutHint, "", 1), withhold(result.Tail, proof)
 	p.emit(protocol.EventCheckEnd, name, outcome(result))
 	return result, err
