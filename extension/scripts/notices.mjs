@@ -8,7 +8,8 @@ export const noticesFile = "THIRD-PARTY-NOTICES.txt";
 
 /** env says which platform the binary is for. */
 export function notices(env) {
-  return [...goModules(env), ...bundledPackages.map(npmPackage)].map(notice).join("\n");
+  const prices = ["genai-prices", join(root, "sidecar/internal/agent/price")];
+  return [...goModules(env), prices, ...bundledPackages.map(npmPackage)].map(notice).join("\n");
 }
 
 /** Go's own licence, which not every installation keeps, is that of golang.org/x. */

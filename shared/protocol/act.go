@@ -85,6 +85,18 @@ type OfferedAccount struct {
 	Capacity
 	// Slots is the account's slots, less those that other runs hold.
 	Slots int `json:"slots"`
+	// Models is where it stands for the team's other models than the lanes'.
+	Models []Capacity `json:"models,omitzero"`
+}
+
+// For is where the account stands for a model.
+func (a *OfferedAccount) For(model string) *Capacity {
+	for i := range a.Models {
+		if a.Models[i].Model == model {
+			return &a.Models[i]
+		}
+	}
+	return &a.Capacity
 }
 
 // ThreadSpend is all that one thread on the act's host has spent so far.

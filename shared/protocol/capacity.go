@@ -1,6 +1,9 @@
 package protocol
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 // Settings is settings.json: what the user has set for the whole machine.
 type Settings struct {
@@ -84,8 +87,10 @@ const (
 type Capacity struct {
 	Account  string   `json:"account"`
 	Provider Provider `json:"provider"`
-	Metered  bool     `json:"metered,omitzero"`
-	Level    Level    `json:"level"`
+	// Model is the one that was asked about; absent for the program's default.
+	Model   string `json:"model,omitzero"`
+	Metered bool   `json:"metered,omitzero"`
+	Level   Level  `json:"level"`
 	// Headroom is the percent left of the tightest window; null when the level is unknown.
 	Headroom *float64 `json:"headroom"`
 	// Line reads "capacity=ok 64% @work1".
@@ -101,6 +106,26 @@ type Capacity struct {
 	// Reason explains the bar, or why there is no reading. Fix is the command that mends it.
 	Reason string `json:"reason,omitzero"`
 	Fix    string `json:"fix,omitzero"`
+	// Refusals are the account's other models that are spent.
+	Refusals []Refusal `json:"refusals,omitzero"`
+	// RetriedAt is when the user last had the account tried again. No turn that was lost before then counts against it.
+	RetriedAt Time `json:"retriedAt,omitzero"`
+}
+
+// Refusal is a usage limit that holds for one model of an account.
+type Refusal struct {
+	// Model is as ModelName gives it.
+	Model string `json:"model"`
+	Until Time   `json:"until"`
+}
+
+// ModelName is what a limit calls a participant's model, which is empty for its program's default.
+func ModelName(model string) string { return strings.ToLower(cmp.Or(model, "default")) }
+
+// RetryParams names the account to try again; with none, all that the run may use.
+type RetryParams struct {
+	Target
+	Account string `json:"account,omitzero"`
 }
 
 // ShorterThan reports whether c is low or critical, and has less room than other, which may be nil.

@@ -49,8 +49,10 @@ type Config struct {
 	Sandbox Sandbox `json:"sandbox,omitzero"`
 	// Turns, audits included, after which the run pauses.
 	MaxTurns int `json:"maxTurns" default:"200"`
-	// US dollars, as the providers report them, after which the run pauses.
+	// US dollars, estimated at list prices, after which the run pauses.
 	MaxCostUSD float64 `json:"maxCostUsd,omitzero" min:"0.001"`
+	// What models cost, in place of AutoDev's table: each has `model`, `input`, `cached` and `output`, in US dollars per million tokens.
+	Prices []Price `json:"prices,omitzero"`
 	// Minutes after which a turn is ended.
 	TurnTimeoutMin float64 `json:"turnTimeoutMin" default:"120" valid:"minutes"`
 	// Minutes with no output, and no command running, after which a turn is ended.
@@ -105,6 +107,18 @@ type Config struct {
 	AskTimeoutMin float64 `json:"askTimeoutMin" default:"10" valid:"minutes"`
 	// Other repositories that a task may name.
 	Repos []string `json:"repos,omitzero" valid:"line"`
+}
+
+// Price is what a model costs.
+type Price struct {
+	// The model's name, as its provider gives it.
+	Model string `json:"model" required:"true" valid:"line"`
+	// US dollars for a million tokens of input.
+	Input float64 `json:"input" required:"true"`
+	// US dollars for a million tokens that are read from the cache; by default, as for input.
+	Cached float64 `json:"cached,omitzero"`
+	// US dollars for a million tokens of output.
+	Output float64 `json:"output" required:"true"`
 }
 
 // DefaultCheckTimeoutMin applies to a check that sets no timeoutMin.

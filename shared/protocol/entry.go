@@ -184,7 +184,7 @@ type Usage struct {
 	InputTokens  int64 `json:"inputTokens"`
 	CachedTokens int64 `json:"cachedTokens"`
 	OutputTokens int64 `json:"outputTokens"`
-	// CostUSD is zero where the provider does not report cost.
+	// CostUSD is an estimate at list prices, the program's own or AutoDev's. A subscription is not charged it.
 	CostUSD float64 `json:"costUsd,omitzero"`
 }
 

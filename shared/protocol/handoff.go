@@ -61,6 +61,8 @@ type LostTurn struct {
 	// Message is the provider's, and Fix the command that mends it.
 	Message string `json:"message"`
 	Fix     string `json:"fix,omitzero"`
+	// Model is set if a limit holds only for the turn's model, as ModelName gives it.
+	Model string `json:"model,omitzero"`
 	// Until is when the account may be tried again.
 	Until Time `json:"until,omitzero"`
 	// Fresh means that the turn resumed no session.

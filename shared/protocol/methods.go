@@ -122,6 +122,8 @@ const (
 	MethodAccounts Method[Target, []Account] = "autodev/accounts"
 	// MethodCapacity says where each stands, taking the readings that are due.
 	MethodCapacity Method[Target, []Capacity] = "autodev/capacity"
+	// MethodRetry has accounts that are spent or set aside tried again now, and starts a run that paused for them.
+	MethodRetry Method[RetryParams, StartResult] = "autodev/retry"
 	// MethodLeases lists who holds which.
 	MethodLeases Method[Target, []Lease] = "autodev/leases"
 )

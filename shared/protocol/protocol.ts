@@ -128,6 +128,8 @@ export interface Offer {
 export interface OfferedAccount extends Capacity {
   /** Slots is the account's slots, less those that other runs hold. */
   slots: number;
+  /** Models is where it stands for the team's other models than the lanes'. */
+  models?: Capacity[];
 }
 
 /** ThreadSpend is all that one thread on the act's host has spent so far. */
@@ -386,6 +388,8 @@ export type Bar = "refused" | "reserve" | "overage" | "login";
 export interface Capacity {
   account: string;
   provider: Provider;
+  /** Model is the one that was asked about; absent for the program's default. */
+  model?: string;
   metered?: boolean;
   level: Level;
   /** Headroom is the percent left of the tightest window; null when the level is unknown. */
@@ -403,6 +407,22 @@ export interface Capacity {
   /** Reason explains the bar, or why there is no reading. Fix is the command that mends it. */
   reason?: string;
   fix?: string;
+  /** Refusals are the account's other models that are spent. */
+  refusals?: Refusal[];
+  /** RetriedAt is when the user last had the account tried again. No turn that was lost before then counts against it. */
+  retriedAt?: Time;
+}
+
+/** Refusal is a usage limit that holds for one model of an account. */
+export interface Refusal {
+  /** Model is as ModelName gives it. */
+  model: string;
+  until: Time;
+}
+
+/** RetryParams names the account to try again; with none, all that the run may use. */
+export interface RetryParams extends Target {
+  account?: string;
 }
 
 /** Lease is one held slot of an account. */
@@ -503,8 +523,10 @@ export interface Config {
   sandbox?: Sandbox;
   /** Turns, audits included, after which the run pauses. */
   maxTurns: number;
-  /** US dollars, as the providers report them, after which the run pauses. */
+  /** US dollars, estimated at list prices, after which the run pauses. */
   maxCostUsd?: number;
+  /** What models cost, in place of AutoDev's table: each has `model`, `input`, `cached` and `output`, in US dollars per million tokens. */
+  prices?: Price[];
   /** Minutes after which a turn is ended. */
   turnTimeoutMin: number;
   /** Minutes with no output, and no command running, after which a turn is ended. */
@@ -559,6 +581,18 @@ export interface Config {
   askTimeoutMin: number;
   /** Other repositories that a task may name. */
   repos?: string[];
+}
+
+/** Price is what a model costs. */
+export interface Price {
+  /** The model's name, as its provider gives it. */
+  model: string;
+  /** US dollars for a million tokens of input. */
+  input: number;
+  /** US dollars for a million tokens that are read from the cache; by default, as for input. */
+  cached?: number;
+  /** US dollars for a million tokens of output. */
+  output: number;
 }
 
 /** Check is one of the user's commands that must pass before an audit. */
@@ -940,7 +974,7 @@ export interface Usage {
   inputTokens: number;
   cachedTokens: number;
   outputTokens: number;
-  /** CostUSD is zero where the provider does not report cost. */
+  /** CostUSD is an estimate at list prices, the program's own or AutoDev's. A subscription is not charged it. */
   costUsd?: number;
 }
 
@@ -1048,6 +1082,8 @@ export interface LostTurn {
   /** Message is the provider's, and Fix the command that mends it. */
   message: string;
   fix?: string;
+  /** Model is set if a limit holds only for the turn's model, as ModelName gives it. */
+  model?: string;
   /** Until is when the account may be tried again. */
   until?: Time;
   /** Fresh means that the turn resumed no session. */
@@ -2424,6 +2460,8 @@ export interface Methods {
   "autodev/accounts": { params: Target; result: Account[] };
   /** It says where each stands, taking the readings that are due. */
   "autodev/capacity": { params: Target; result: Capacity[] };
+  /** It has accounts that are spent or set aside tried again now, and starts a run that paused for them. */
+  "autodev/retry": { params: RetryParams; result: StartResult };
   /** It lists who holds which. */
   "autodev/leases": { params: Target; result: Lease[] };
   /** It lists the plan's tasks, each with its lane. */

@@ -104,7 +104,8 @@ func (gemini) stream(w io.Writer, _ Request, reply Reply, newID func(string) str
 		"candidates": []object{{"content": object{"role": "model", "parts": parts}, "finishReason": "STOP"}},
 		"usageMetadata": object{
 			"promptTokenCount": used.Input + used.Cached, "cachedContentTokenCount": used.Cached,
-			"candidatesTokenCount": used.Output, "totalTokenCount": used.Input + used.Cached + used.Output,
+			"candidatesTokenCount": used.Output - used.Thinking, "thoughtsTokenCount": used.Thinking,
+			"totalTokenCount": used.Input + used.Cached + used.Output,
 		},
 	}))
 }

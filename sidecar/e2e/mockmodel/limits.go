@@ -11,6 +11,8 @@ import (
 // Limits is how much of a subscription is used. Each dialect puts it in its vendor's headers.
 type Limits struct {
 	FiveHour, Weekly Window
+	// Included is how much of Fable a Claude plan includes.
+	Included Window
 	// Overage means that the plan is used up, and the request was paid for.
 	Overage bool
 }
@@ -33,6 +35,17 @@ func UsageLimit(request Request, resetsAt time.Time) Reply {
 		Failure{Status: http.StatusTooManyRequests, Type: "rate_limit_error", Message: "This request would exceed your account's rate limit."},
 		Failure{Status: http.StatusTooManyRequests, Type: "usage_limit_reached", Message: "The usage limit has been reached", ResetsAt: resetsAt})
 	reply.Limits.FiveHour = Window{100, resetsAt}
+	return reply
+}
+
+// ModelLimit is a UsageLimit that leaves the subscription's other models free.
+func ModelLimit(request Request, resetsAt time.Time) Reply {
+	reply := UsageLimit(request, resetsAt).Using(10)
+	reply.Limits.Included = Window{100, resetsAt}
+	if request.Vendor == OpenAI {
+		reply.Header = http.Header{"X-Codex-Active-Limit": {"codex_spark"}, "X-Codex-Spark-Limit-Name": {request.Model}}
+		reply.Limits.Included.setOpenAI(reply.Header, "spark-primary", week)
+	}
 	return reply
 }
 
@@ -81,6 +94,9 @@ func (l Limits) setHeaders(header http.Header, vendor Vendor, refused bool) {
 	if l.Weekly.UsedPercent > tightest.UsedPercent {
 		tightest, claim = l.Weekly, "seven_day"
 	}
+	if l.Included.UsedPercent > tightest.UsedPercent {
+		tightest, claim = l.Included, "seven_day_overage_included"
+	}
 	if tightest.ResetsAt.IsZero() {
 		return
 	}
@@ -94,7 +110,7 @@ func (l Limits) setHeaders(header http.Header, vendor Vendor, refused bool) {
 	}
 	header.Set(prefix+"representative-claim", claim)
 	header.Set(prefix+"reset", epoch(tightest.ResetsAt))
-	for name, window := range map[string]Window{"5h": l.FiveHour, "7d": l.Weekly} {
+	for name, window := range map[string]Window{"5h": l.FiveHour, "7d": l.Weekly, "7d_oi": l.Included} {
 		if !window.ResetsAt.IsZero() {
 			header.Set(prefix+name+"-utilization", fmt.Sprint(window.UsedPercent/100))
 			header.Set(prefix+name+"-reset", epoch(window.ResetsAt))

@@ -24,6 +24,8 @@ type Reply struct {
 // Usage is what one request is said to have cost. Input leaves out Cached.
 type Usage struct {
 	Input, Cached, Output int
+	// Thinking is the part of Output that Gemini counts apart.
+	Thinking int
 }
 
 // Failure is an HTTP error. Type is the vendor's name for it, such as "rate_limit_error".

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent/price"
 	"autodev/sidecar/internal/sandbox"
 )
 
@@ -49,8 +50,10 @@ type Turn struct {
 	// AllowedServers are the MCP servers and connectors whose tools need no gate.
 	AllowedServers []string
 	// MaxCostUSD is the most that the turn may cost, or zero. It is for a program
-	// that does not stream its cost, but can keep to a limit by itself.
+	// that can keep to a limit by itself, or whose cost is worth asking for only then.
 	MaxCostUSD float64
+	// Price is called through Priced.
+	Price func(price.Tokens) float64
 
 	// Brief is the same in every turn of a session; Prompt is this turn's news.
 	Brief  string
@@ -70,8 +73,8 @@ type Turn struct {
 	Permit func(Request) error
 	// Started is called with each agent process, before it is sent any input.
 	Started func(protocol.Process)
-	// SessionOpened, if set, is called as soon as the session has an id, so that
-	// it can be resumed even if Run never returns.
+	// SessionOpened, if set, is called as soon as the session has an id, and as its
+	// Spent grows, so that it can be resumed even if Run never returns.
 	SessionOpened func(Session)
 	// Measured, if set, is given each reading of the account's limits that the
 	// program volunteers, and ContextFilled how full the session's context is, in percent.

@@ -1,10 +1,12 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent/price"
 )
 
 // Gauge is a Provider that can say how much is left of an account without taking a turn.
@@ -38,6 +40,16 @@ func Epoch(seconds int64) time.Time {
 		return time.Time{}
 	}
 	return time.Unix(seconds, 0)
+}
+
+// Priced is the usage of some tokens, with the run's estimate of their cost.
+func (t Turn) Priced(used price.Tokens) protocol.Usage {
+	usage := protocol.Usage{InputTokens: used.Input + used.CacheWrite, CachedTokens: used.Cached, OutputTokens: used.Output}
+	if t.Price != nil && usage.Tokens() > 0 {
+		used.Model = cmp.Or(used.Model, t.Model)
+		usage.CostUSD = t.Price(used)
+	}
+	return usage
 }
 
 // UsageSince is what a session's running total has grown by.

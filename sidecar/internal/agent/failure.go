@@ -36,6 +36,8 @@ type Failure struct {
 	Fix string
 	// ResetsAt is when a usage limit lifts; zero if the provider did not say.
 	ResetsAt time.Time
+	// OfModel means that the limit holds for the turn's model, and not for the account's others.
+	OfModel bool
 }
 
 func (f *Failure) Error() string {

@@ -17,15 +17,13 @@ const trustFor = time.Hour
 // assess is the one place where a level is decided.
 func assess(account protocol.Account, r record, policy Policy, l limits, now time.Time) protocol.Capacity {
 	c := protocol.Capacity{
-		Account: account.Name, Provider: account.Provider, Metered: account.Metered,
+		Account: account.Name, Provider: account.Provider, Model: policy.Model, Metered: account.Metered, RetriedAt: r.RetriedAt,
 		Level: protocol.LevelUnknown, Windows: r.windowsAt(now), ReadAt: r.ReadAt, Cap: r.Cap,
 	}
 	if percent, ok := l.caps[account.Name]; ok && (c.Cap == nil || percent < *c.Cap) {
 		c.Cap = &percent
 	}
-	applying := slices.DeleteFunc(slices.Clone(c.Windows), func(w protocol.Window) bool {
-		return !strings.Contains(strings.ToLower(policy.Model), w.Model)
-	})
+	applying := slices.DeleteFunc(slices.Clone(c.Windows), func(w protocol.Window) bool { return !limitsModel(w, policy.Model) })
 	if len(applying) > 0 {
 		tightest := slices.MaxFunc(applying, byTightness)
 		headroom := left(tightest)
@@ -46,6 +44,16 @@ func assess(account protocol.Account, r record, policy Policy, l limits, now tim
 	if r.RefusedUntil.After(now) {
 		barUntil(&c, protocol.BarRefused, r.RefusedUntil, "its provider has refused a turn")
 		c.Headroom = new(0.0)
+	}
+	for _, refusal := range r.Refusals {
+		switch {
+		case !refusal.Until.After(now):
+		case refusal.Model == protocol.ModelName(policy.Model):
+			barUntil(&c, protocol.BarRefused, refusal.Until, "its provider has refused a turn of the "+refusal.Model+" model")
+			c.Headroom = new(0.0)
+		default:
+			c.Refusals = append(c.Refusals, refusal)
+		}
 	}
 	if r.Aside != nil {
 		c.Level, c.Headroom, c.ResetsAt = protocol.LevelUnknown, nil, protocol.Time{}
@@ -97,8 +105,10 @@ func left(w protocol.Window) float64 {
 	return math.Round(min(max(100-w.UsedPercent, 0), 100)*100) / 100
 }
 
-func anyFull(windows []protocol.Window) bool {
-	return slices.ContainsFunc(windows, func(w protocol.Window) bool { return left(w) == 0 })
+func isFull(w protocol.Window) bool { return left(w) == 0 }
+
+func limitsModel(w protocol.Window, model string) bool {
+	return strings.Contains(protocol.ModelName(model), w.Model)
 }
 
 func byTightness(a, b protocol.Window) int {
@@ -154,6 +164,9 @@ func NextChange(c protocol.Capacity) time.Time {
 	moments := []time.Time{c.ResetsAt.Time}
 	for _, w := range c.Windows {
 		moments = append(moments, w.ResetsAt.Time)
+	}
+	for _, refusal := range c.Refusals {
+		moments = append(moments, refusal.Until.Time)
 	}
 	if c.Level == protocol.LevelOK {
 		moments = append(moments, c.ReadAt.Add(trustFor+time.Second))

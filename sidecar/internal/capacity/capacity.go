@@ -27,7 +27,7 @@ type Reader func(context.Context, protocol.Account) (protocol.Reading, error)
 
 // Policy is what a run means to do with an account.
 type Policy struct {
-	// Model is empty if it is not known; only the windows that limit every model then apply.
+	// Model is empty for the program's default, to which the windows of other models do not apply.
 	Model                string
 	ReserveWeeklyPercent float64
 	AllowOverage         bool

@@ -86,7 +86,7 @@ func TestTimeEndsBarsAndTrust(t *testing.T) {
 		reset := time.Now().Add(10 * time.Minute)
 		must(t, machine.Record(work1(), protocol.Reading{Windows: []protocol.Window{NewWindow("5h", 99, reset)}, Overage: true}))
 		want("critical 1%", protocol.BarOverage)
-		must(t, machine.Refused(work1(), reset))
+		must(t, machine.Refused(work1(), protocol.Refusal{Until: protocol.At(reset)}))
 		want("critical 0%", protocol.BarRefused)
 		time.Sleep(10 * time.Minute)
 		want("ok 100%", "")
@@ -160,7 +160,7 @@ func TestARefusalLiftsEarlyOnlyIfTheWindowBehindItEmpties(t *testing.T) {
 				return using(use{"5h": 20}), nil
 			}}
 			must(t, machine.Record(work1(), using(use{"5h": usedWhenRefused})))
-			must(t, machine.Refused(work1(), time.Now().Add(time.Hour)))
+			must(t, machine.Refused(work1(), protocol.Refusal{Until: protocol.At(time.Now().Add(time.Hour))}))
 			time.Sleep(cacheFor)
 			if got := machine.Check(t.Context(), work1(), Policy{}); got.Bar != want {
 				t.Errorf("refused at %v%%, got %+v", usedWhenRefused, got)

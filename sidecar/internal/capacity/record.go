@@ -24,9 +24,11 @@ type record struct {
 	Failures int           `json:"failures,omitzero"`
 	Problem  string        `json:"problem,omitzero"`
 
-	RefusedUntil protocol.Time `json:"refusedUntil,omitzero"`
-	Aside        *aside        `json:"aside,omitzero"`
-	Cap          *float64      `json:"cap,omitzero"`
+	RefusedUntil protocol.Time      `json:"refusedUntil,omitzero"`
+	Refusals     []protocol.Refusal `json:"refusals,omitzero"`
+	RetriedAt    protocol.Time      `json:"retriedAt,omitzero"`
+	Aside        *aside             `json:"aside,omitzero"`
+	Cap          *float64           `json:"cap,omitzero"`
 }
 
 // aside is why an account waits for the user.
@@ -56,9 +58,27 @@ func (m Machine) Record(account protocol.Account, reading protocol.Reading) erro
 	})
 }
 
-// Refused marks an account as spent until then, as its provider has refused a turn.
-func (m Machine) Refused(account protocol.Account, until time.Time) error {
-	return m.update(account, func(r *record) { r.RefusedUntil = protocol.At(until) })
+// Refused marks an account as spent, as its provider has refused a turn. If the refusal names a model, only that is.
+func (m Machine) Refused(account protocol.Account, refusal protocol.Refusal) error {
+	return m.update(account, func(r *record) {
+		if refusal.Model == "" {
+			r.RefusedUntil = refusal.Until
+			return
+		}
+		r.Refusals = append(slices.DeleteFunc(r.Refusals, func(old protocol.Refusal) bool {
+			return old.Model == refusal.Model || old.Until.Before(time.Now())
+		}), refusal)
+	})
+}
+
+// Retry forgets what has barred an account, and makes a reading due, which may bar it again.
+func (m Machine) Retry(account protocol.Account) error {
+	return m.update(account, func(r *record) {
+		r.RefusedUntil, r.Refusals, r.Aside = protocol.Time{}, nil, nil
+		r.RetriedAt, r.AskedAt = protocol.At(time.Now()), protocol.Time{}
+		// A refusal fills its window, and with no other source only a turn would show that there is room.
+		r.Reading.Windows = slices.DeleteFunc(r.Reading.Windows, isFull)
+	})
 }
 
 // SetAside bars an account that needs a login or a payment, until Reinstate.

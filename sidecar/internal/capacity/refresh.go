@@ -66,9 +66,16 @@ func (m Machine) refresh(ctx context.Context, account protocol.Account) error {
 		}
 		r.Failures, r.Problem = 0, ""
 		if len(reading.Windows) > 0 {
-			if anyFull(r.windowsAt(now)) && !anyFull(reading.Windows) {
-				r.RefusedUntil = protocol.Time{} // The limit has lifted early, as after an upgrade.
+			// A limit may lift early, as after an upgrade.
+			lifted := func(full func(protocol.Window) bool) bool {
+				return slices.ContainsFunc(r.windowsAt(now), full) && !slices.ContainsFunc(reading.Windows, full)
 			}
+			if lifted(func(w protocol.Window) bool { return isFull(w) && w.Model == "" }) {
+				r.RefusedUntil = protocol.Time{}
+			}
+			r.Refusals = slices.DeleteFunc(r.Refusals, func(refusal protocol.Refusal) bool {
+				return lifted(func(w protocol.Window) bool { return isFull(w) && w.Model != "" && limitsModel(w, refusal.Model) })
+			})
 			r.Reading, r.ReadAt = reading, r.AskedAt
 		}
 	})

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -39,6 +40,19 @@ set-up. A run uses its participants' accounts, and those in its config's "pool".
 				return err
 			}
 			a.say("Removed @%s. Its login is left as it was.", render.Line(config.AccountName(args[0])))
+			return nil
+		}),
+	}, &cobra.Command{
+		Use:     "retry [NAME]",
+		Short:   "Try an account that is spent or set aside again now",
+		Long:    "Have every run try an account again now, as after you have bought more or logged in.\nWith no name, it is each that this project may use. A run that waits for it goes on.",
+		Example: "  autodev accounts retry work1",
+		Args:    takes(0, 1),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+			if _, err := run.Retry(ctx, strings.Join(args, "")); err != nil {
+				return err
+			}
+			a.say(view.Retried)
 			return nil
 		}),
 	})

@@ -2,11 +2,14 @@ package control
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/control/accounts"
+	"autodev/sidecar/internal/control/view"
+	"autodev/sidecar/internal/project/config"
 	"autodev/sidecar/internal/rules"
 )
 
@@ -48,4 +51,18 @@ func addCapacity(view *protocol.RunView, machine accounts.Machine, seated protoc
 		view.Capacity = new(machine.Cached(account, capacity.PolicyOf(team.Config, model)))
 		view.Pool = append(view.Pool, *view.Capacity)
 	}
+}
+
+// Retry has an account tried again now, by every run on the machine; with no name, each that this one may use.
+// A run that is asleep hears of it by itself, and one that has paused for its accounts is started.
+func (r *Run) Retry(ctx context.Context, account string) (protocol.StartResult, error) {
+	if err := r.Machine().TryAgain(account); err != nil {
+		return protocol.StartResult{}, err
+	}
+	run, err := r.Status()
+	isOwn := account == "" || slices.ContainsFunc(run.Pool, func(c protocol.Capacity) bool { return c.Account == config.AccountName(account) })
+	if err != nil || run.Alive && run.Status.Active() || !isOwn || !view.LacksAccount(run) {
+		return protocol.StartResult{PID: run.PID}, err
+	}
+	return r.Start(ctx)
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -122,7 +123,7 @@ func (t *turn) overspent(usage protocol.Usage) bool {
 
 // withStreamedCost falls back on the cost seen so far, for an agent that was ended before it gave its total.
 func (t *turn) withStreamedCost(reported protocol.Usage) protocol.Usage {
-	reported.CostUSD = max(reported.CostUSD, t.state.Turn.Spending.CostUSD)
+	reported.CostUSD = cmp.Or(reported.CostUSD, t.state.Turn.Spending.CostUSD)
 	return reported
 }
 

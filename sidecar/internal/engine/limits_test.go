@@ -1,10 +1,12 @@
 package engine_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent/price"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
 )
@@ -40,7 +42,6 @@ func TestCostEndsATurnAndPausesUntilTheLimitIsRaised(t *testing.T) {
 			hangs(a)
 		}))
 	s.has(state.Reason, "$1.05 of its $1.00", "raise maxCostUsd")
-	s.has(s.read(s.FeedPath()), "cannot see reviewer (codex reports no cost)")
 	if state.Members["reviewer"].Silent != 0 {
 		t.Error("a turn ended for cost counted against its participant")
 	}
@@ -49,6 +50,20 @@ func TestCostEndsATurnAndPausesUntilTheLimitIsRaised(t *testing.T) {
 	s.files["config.json"] = `{"maxCostUsd": 2}`
 	s.must(s.Confirm(s.files))
 	s.play(protocol.AwaitingUser, reviewer(asks))
+}
+
+func TestAModelWithNoPriceIsTheDearestOnlyWhereALimitRestsOnIt(t *testing.T) {
+	for config, free := range map[string]bool{
+		`"prices": []`:      true,
+		`"maxCostUsd": 100`: false,
+		`"maxCostUsd": 100, "prices": [{"model": "local", "input": 0, "output": 0}]`: true,
+	} {
+		s := newScene(t, `{"maxTurns": 1, `+config+`}`)
+		state := s.pausesFor(protocol.CauseTurns, builder(func(a *actor) { a.result.Usage = a.Priced(price.Tokens{Model: "ollama/local", Output: 1000}) }))
+		if told := strings.Contains(s.read(s.FeedPath()), "have none for ollama/local"); (state.CostUSD() == 0) != free || told == free {
+			t.Errorf("with %s it cost %v, and the user was told: %v", config, state.CostUSD(), told)
+		}
+	}
 }
 
 func TestCostStreamedBeforeACrashStillCounts(t *testing.T) {

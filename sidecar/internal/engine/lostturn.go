@@ -15,7 +15,9 @@ func (t *turn) lostTurn(failure *agent.Failure, fresh bool) *protocol.LostTurn {
 	lostTurn := protocol.LostTurn{Message: t.quote(failure.Message, failureChars), Fix: failure.Fix}
 	switch failure.Kind {
 	case agent.UsageLimit:
-		lostTurn.Kind = protocol.LostToLimit
+		if lostTurn.Kind = protocol.LostToLimit; failure.OfModel {
+			lostTurn.Model = protocol.ModelName(t.launch.Model)
+		}
 	case agent.Outage, agent.Crashed:
 		if failure.Kind == agent.Crashed && t.launch.ForPacket {
 			return nil // Its successor can do without its words.
@@ -35,7 +37,7 @@ func (t *turn) lostTurn(failure *agent.Failure, fresh bool) *protocol.LostTurn {
 		lostTurn.Kind = protocol.LostToLogin
 		return &lostTurn
 	}
-	lostTurn.Until = t.state.RetryAt(t.team.Config, t.launch.Account, lostTurn.Kind, failure.ResetsAt, time.Now())
+	lostTurn.Until = t.state.RetryAt(t.team.Config, t.launch.Account, lostTurn, failure.ResetsAt, time.Now())
 	return &lostTurn
 }
 
@@ -48,7 +50,7 @@ func (t *turn) reportLost(lostTurn protocol.LostTurn, failure *agent.Failure) er
 	case agent.LoginNeeded:
 		err = machine.SetAside(account, lostTurn.Message, lostTurn.Fix)
 	case agent.UsageLimit:
-		err = machine.Refused(account, lostTurn.Until.Time)
+		err = machine.Refused(account, protocol.Refusal{Model: lostTurn.Model, Until: lostTurn.Until})
 	}
 	if err != nil {
 		t.warn("Cannot tell other runs about @%s: %v", account.Name, err)

@@ -10,6 +10,7 @@ import (
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/engine/gate"
 	"autodev/sidecar/internal/engine/handoff"
+	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
 )
@@ -19,6 +20,8 @@ type solo struct {
 	*engine
 	leases  Leases
 	started func()
+	// accountsChanged ends a wait for a reset, as the user may have had an account tried again.
+	accountsChanged <-chan struct{}
 	// deadline is the state's, for the examiner to read while the run goes on.
 	deadline atomic.Pointer[protocol.Time]
 }
@@ -31,9 +34,12 @@ func Run(ctx context.Context, l *ledger.Ledger, options Options) error {
 	return s.drive(ctx, s)
 }
 
-func (s *solo) Prepare(context.Context) error {
+func (s *solo) Prepare(ctx context.Context) (err error) {
 	s.started()
-	return nil
+	if s.accountsChanged == nil {
+		s.accountsChanged, err = journal.Watch(ctx, s.machine.Dir())
+	}
+	return err
 }
 
 // Job has the team as the user last confirmed it, never .autodev/ itself, where agents can write.
@@ -58,7 +64,7 @@ func (s *solo) Job() (Job, error) {
 	s.leases.Follow(s.state.Handoff, moved...)
 	dir, err := s.Run.Checkout()
 	return Job{
-		Team: team, Speakers: speakers, Workspace: Workspace{Dir: dir, Head: FollowBranch}, Budget: s.budgetAlone, Handoffs: s,
+		Team: team, Speakers: speakers, Workspace: Workspace{Dir: dir, Head: FollowBranch}, Budget: s.budgetAlone, Handoffs: s, Wake: s.accountsChanged,
 		Examiner: rules.Examiner(team),
 		Policy:   func(action, text string) (bool, string, bool) { return gate.Judge(team.Config, action, text) },
 	}, err

@@ -87,7 +87,7 @@ func (e *engine) userWork(ctx context.Context) string {
 func (t *sessionTurn) runInSession(ctx context.Context) (protocol.Outcome, error) {
 	sessions, owner := readSessions(t.Run), t.owner
 	t.sessionOpened = func(session agent.Session) {
-		if session.ID != sessions.resumable(owner).ID && sessions.update(owner, session) {
+		if sessions.update(owner, session) {
 			_ = sessions.write(t.Run) // Without it, a crash costs a fresh session.
 		}
 	}

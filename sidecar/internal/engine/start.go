@@ -11,7 +11,6 @@ import (
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project/memory"
 	"autodev/sidecar/internal/repo"
-	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
@@ -34,9 +33,6 @@ func (e *engine) start(ctx context.Context) (err error) {
 		return err
 	}
 	e.reinstateAccounts()
-	if unseen := rules.UnseenCost(e.team); unseen != "" {
-		e.warn("%s", unseen)
-	}
 	if err := e.checkBranch(ctx); err != nil {
 		return err
 	}

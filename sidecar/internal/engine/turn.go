@@ -167,7 +167,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		Program: t.settings.Command, Env: workspace.Environ(shell.Env, t.place.dir),
 		Model: t.settings.Model, Effort: t.settings.Effort, AllowedServers: t.team.Config.AllowedServers,
 		Brief: t.brief(), Prompt: t.role.Prompt, Session: t.session, Private: t.place.private, Tools: launcher,
-		MaxCostUSD: t.limits.costUSD, Heard: t.agentHeard,
+		MaxCostUSD: t.limits.costUSD, Price: t.priceList(), Heard: t.agentHeard,
 		Measured: t.keepReading, ContextFilled: t.watch.contextFilled, Interjections: t.watch.interjections,
 		Posted: t.posted, Started: t.agentStarted, SessionOpened: t.sessionOpened, Emit: t.agentActed,
 		Permit: func(request agent.Request) error { return t.permit(ctx, request) },

@@ -167,6 +167,9 @@ func (s *session) addCapacity() {
 	onTarget(s, protocol.MethodCapacity, func(ctx context.Context, run *control.Run) ([]protocol.Capacity, error) {
 		return run.Machine().Measure(ctx, "", "")
 	})
+	onRun(s, protocol.MethodRetry, func(ctx context.Context, run *control.Run, p protocol.RetryParams) (protocol.StartResult, error) {
+		return run.Retry(ctx, p.Account)
+	})
 	onTarget(s, protocol.MethodAccounts, func(_ context.Context, run *control.Run) ([]protocol.Account, error) { return run.Machine().List() })
 	onTarget(s, protocol.MethodLeases, func(_ context.Context, run *control.Run) ([]protocol.Lease, error) { return run.Machine().Leases() })
 }

@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
 	"autodev/shared/protocol"
@@ -41,7 +39,7 @@ func (s *State) WithinBudget(step Step, config protocol.Config, now time.Time) S
 		return step
 	}
 	if left, limited := s.CostLeft(config); limited && left == 0 {
-		return pause(protocol.CauseCost, "The run has spent $%.2f of its $%.2f; to go on, raise maxCostUsd in .autodev/config.json.", s.CostUSD(), config.MaxCostUSD)
+		return pause(protocol.CauseCost, "The run has spent an estimated $%.2f of its $%.2f; to go on, raise maxCostUsd in .autodev/config.json.", s.CostUSD(), config.MaxCostUSD)
 	}
 	if s.Deadline.IsZero() {
 		return step
@@ -62,22 +60,4 @@ func (s *State) dropPassedDeadline(now protocol.Time) {
 	if !s.Status.Active() && !now.Before(s.Deadline.Time) {
 		s.Deadline = protocol.Time{}
 	}
-}
-
-// UnseenCost says whose spending maxCostUsd cannot count, or is empty.
-func UnseenCost(team protocol.Team) string {
-	var unseen []string
-	for _, p := range team.Participants {
-		switch p.Provider {
-		case protocol.Claude, protocol.Opencode:
-		case protocol.Codex, protocol.Gemini, protocol.Command:
-			unseen = append(unseen, fmt.Sprintf("%s (%s reports no cost)", p.Name, p.Provider))
-		default:
-			unseen = append(unseen, p.Name+" (unless its agent reports cost)")
-		}
-	}
-	if team.Config.MaxCostUSD == 0 || len(unseen) == 0 {
-		return ""
-	}
-	return "maxCostUsd cannot see " + strings.Join(unseen, ", ") + "."
 }

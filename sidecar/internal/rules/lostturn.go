@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"autodev/shared/protocol"
@@ -21,7 +22,27 @@ const (
 // LosingStreak is the last of the Count turns in a row that an account has lost in one way.
 type LosingStreak struct {
 	protocol.LostTurn
-	Count int `json:"count"`
+	Count int           `json:"count"`
+	At    protocol.Time `json:"at,omitzero"`
+}
+
+// streakKey is where LosingStreaks has an account's, or with a model, that model's alone.
+func streakKey(account, model string) string { return strings.TrimSuffix(account+" "+model, " ") }
+
+// Streak is what stands between an account and work on its model. Once the user has had it tried again, nothing is waited for.
+func (s *State) Streak(c protocol.Capacity) LosingStreak {
+	streak := s.LosingStreaks[c.Account]
+	if own := s.LosingStreaks[streakKey(c.Account, protocol.ModelName(c.Model))]; own.Until.After(streak.Until.Time) && streak.Kind != protocol.LostToLogin {
+		streak = own
+	}
+	if c.RetriedAt.IsZero() || streak.At.After(c.RetriedAt.Time) {
+		return streak
+	}
+	if streak.Kind == protocol.LostToLogin {
+		return LosingStreak{}
+	}
+	streak.Until = protocol.Time{}
+	return streak
 }
 
 // retrying reports whether the account is worth waiting for, rather than leaving.
@@ -41,8 +62,8 @@ func (t LosingStreak) Refuses() bool {
 
 // RetryAt is when an account that has just lost a turn may be tried again: at
 // its reset, or else after a delay that doubles. If it was refused again after a reset, the delay applies too.
-func (s *State) RetryAt(config protocol.Config, account string, kind protocol.LostTurnKind, reset, now time.Time) protocol.Time {
-	earlier := s.lostBefore(account, kind)
+func (s *State) RetryAt(config protocol.Config, account string, lost protocol.LostTurn, reset, now time.Time) protocol.Time {
+	earlier := s.lostBefore(streakKey(account, lost.Model), lost.Kind)
 	delay := min(math.Ldexp(config.WaitBaseSec, earlier), config.WaitMaxSec)
 	backedOff := now.Add(time.Duration(delay * float64(time.Second)))
 	if reset.After(backedOff) || reset.After(now) && earlier == 0 {
@@ -51,8 +72,8 @@ func (s *State) RetryAt(config protocol.Config, account string, kind protocol.Lo
 	return protocol.At(backedOff)
 }
 
-func (s *State) lostBefore(account string, kind protocol.LostTurnKind) int {
-	if streak := s.LosingStreaks[account]; streak.Kind == kind {
+func (s *State) lostBefore(key string, kind protocol.LostTurnKind) int {
+	if streak := s.LosingStreaks[key]; streak.Kind == kind {
 		return streak.Count
 	}
 	return 0
@@ -80,7 +101,7 @@ func (s *State) applySeatEnd(turn protocol.Launch, end protocol.TurnEnd, at prot
 		}
 	})
 	if end.Outcome == protocol.OutcomePosted || end.Outcome == protocol.OutcomeSilent || end.Outcome == protocol.OutcomeHandedOff {
-		s.applyServed(turn.Account)
+		s.applyServed(turn.Account, turn.Model)
 	}
 }
 
@@ -88,8 +109,12 @@ func (s *State) applyLosingStreak(turn protocol.Launch, lostTurn protocol.LostTu
 	if s.LosingStreaks == nil {
 		s.LosingStreaks = map[string]LosingStreak{}
 	}
-	streak := LosingStreak{LostTurn: lostTurn, Count: s.lostBefore(turn.Account, lostTurn.Kind) + 1}
-	s.LosingStreaks[turn.Account] = streak
+	key := streakKey(turn.Account, lostTurn.Model)
+	streak := LosingStreak{LostTurn: lostTurn, Count: s.lostBefore(key, lostTurn.Kind) + 1, At: at}
+	if lostTurn.Model != "" {
+		delete(s.LosingStreaks, turn.Account) // The account itself has answered.
+	}
+	s.LosingStreaks[key] = streak
 	if streak.Refuses() {
 		s.updateSeat(turn.Name, func(seat *Seat) { seat.refuse(turn.Account) })
 	}
@@ -99,9 +124,15 @@ func (s *State) applyLosingStreak(turn protocol.Launch, lostTurn protocol.LostTu
 }
 
 // applyServed forgets the lost turns of an account that has seen a turn through.
-func (s *State) applyServed(account string) {
+func (s *State) applyServed(account, model string) {
 	s.StuckSince = protocol.Time{}
 	delete(s.LosingStreaks, account)
+	delete(s.LosingStreaks, streakKey(account, protocol.ModelName(model)))
+	for key, streak := range s.LosingStreaks {
+		if key == streakKey(account, streak.Model) {
+			return // It may still refuse another's work.
+		}
+	}
 	for name := range s.Seats {
 		s.updateSeat(name, func(seat *Seat) {
 			if seat.RefusedOn = slices.DeleteFunc(seat.RefusedOn, func(a string) bool { return a == account }); len(seat.RefusedOn) == 0 {
@@ -126,7 +157,7 @@ func (s *State) forgetLostTurns() {
 
 // WithLostTurns bars an account on which this run has lost a turn to a limit or a login, whatever its reading says.
 func (s *State) WithLostTurns(c protocol.Capacity, now time.Time) protocol.Capacity {
-	switch streak := s.LosingStreaks[c.Account]; {
+	switch streak := s.Streak(c); {
 	case streak.Kind == protocol.LostToLogin:
 		c.Bar, c.Reason, c.Fix, c.ResetsAt = protocol.BarLogin, streak.Message, streak.Fix, protocol.Time{}
 	case streak.Refuses() && streak.Until.After(now) && c.Bar != protocol.BarLogin:

@@ -11,7 +11,7 @@ import (
 
 // lose has a's turn on an account fail, and returns how long that account is left alone.
 func (r *run) lose(account string, kind protocol.LostTurnKind, reset time.Time) time.Duration {
-	until := r.RetryAt(r.team.Config, account, kind, reset, r.now)
+	until := r.RetryAt(r.team.Config, account, protocol.LostTurn{Kind: kind}, reset, r.now)
 	r.record(protocol.Entry{Launch: &protocol.Launch{Name: "a", Role: protocol.RoleParticipant, Account: account}})
 	r.record(protocol.Entry{TurnEnd: &protocol.TurnEnd{Outcome: protocol.OutcomeFailed, LostTurn: &protocol.LostTurn{Kind: kind, Until: until}}})
 	return until.Sub(r.now)

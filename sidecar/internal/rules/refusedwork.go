@@ -37,5 +37,5 @@ func (s *State) bothInOutage(own, other string) bool {
 }
 
 func (s *State) isRefused(c protocol.Capacity) bool {
-	return c.Bar == protocol.BarRefused || s.LosingStreaks[c.Account].Refuses()
+	return c.Bar == protocol.BarRefused || s.Streak(c).Refuses()
 }

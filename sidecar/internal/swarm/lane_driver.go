@@ -137,7 +137,7 @@ func (l *lane) afterLimits(step rules.Step) rules.Step {
 		return step
 	}
 	l.Accounts.Offer()
-	if sleep.Status != "" && (!l.refusedUntil().IsZero() || l.Accounts.Barred(l.speaker.AccountName())) {
+	if sleep.Status != "" && (!l.refusedUntil().IsZero() || l.Accounts.Standing(l.speaker).Bar != "") {
 		return rules.Stop{Status: protocol.Paused, Cause: protocol.CauseCapacity, Reason: sleep.Reason, Until: sleep.Until}
 	}
 	return step

@@ -5,6 +5,7 @@ package acp
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"autodev/sidecar/internal/agent"
@@ -34,6 +35,8 @@ type Provider struct {
 	// needsNoLogin spares Probe the seconds that it takes to open a session.
 	needsNoLogin func(env []string) bool
 
+	// limitsEachModel: its models have quotas, or even providers, of their own.
+	limitsEachModel bool
 	// modelByFlag: configure has chosen the model.
 	modelByFlag bool
 	// forgetsWhenCancelled: session/cancel erases the turn from the session.
@@ -42,8 +45,8 @@ type Provider struct {
 	asksEarly bool
 	// stopsAtRefusal: one refusal ends the prompt, and drops the calls beside it.
 	stopsAtRefusal bool
-	// countsEachRequest: a usage update follows every request, with that request's tokens.
-	countsEachRequest bool
+	// keepsChats: Gemini CLI's records of the session say what each request used.
+	keepsChats bool
 }
 
 var _ agent.Provider = Provider{}
@@ -80,5 +83,9 @@ func Generic() Provider {
 
 // Run takes one turn.
 func (p Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) {
-	return agent.ResumeOrRestart(ctx, turn, p.launch)
+	result, err := agent.ResumeOrRestart(ctx, turn, p.launch)
+	if failure, ok := errors.AsType[*agent.Failure](err); ok && failure.Kind == agent.UsageLimit {
+		failure.OfModel = p.limitsEachModel
+	}
+	return result, err
 }

@@ -29,10 +29,10 @@ func (c *conversation) update(update sdk.SessionUpdate) {
 			unasked = c.progress(changeOf(update.ToolCallUpdate))
 		case update.UsageUpdate != nil:
 			c.speech.flush()
-			c.meter.record(update.UsageUpdate, c.provider.countsEachRequest)
+			c.meter.record(update.UsageUpdate)
 			c.contextSize = update.UsageUpdate.Size
 			c.fill(update.UsageUpdate.Used)
-			c.turn.Emit(protocol.Event{Type: protocol.EventUsage, Usage: c.meter.turn()})
+			c.reportUsage()
 		}
 		c.turn.Pulse(slices.ContainsFunc(c.calls, (*call).running))
 	})
@@ -44,6 +44,7 @@ func (c *conversation) update(update sdk.SessionUpdate) {
 // progress follows a call, and returns it if it is a command that has run without asking.
 func (c *conversation) progress(news sdk.ToolCallUpdate) *call {
 	known := c.track(news)
+	c.callMoved()
 	if known.status != "" && known.status != sdk.ToolCallStatusPending {
 		known.begun, known.beganAs = true, known.kind
 		c.show(known)

@@ -44,6 +44,9 @@ type conversation struct {
 	meter          meter
 	contextSize    int64
 	contextPercent float64
+	// reported is the usage that the run last heard of, and countDue asks for a tally.
+	reported protocol.Usage
+	countDue chan struct{}
 	// refusals have yet to be explained to the model.
 	refusals []string
 	// fatal is why the agent is ended before it has finished.
@@ -53,6 +56,7 @@ type conversation struct {
 func newConversation(provider Provider, turn agent.Turn) *conversation {
 	c := &conversation{provider: provider, turn: turn, session: turn.Session, resumable: true, halted: make(chan struct{})}
 	c.changed, c.speech.emit, c.meter.before = sync.NewCond(&c.mu), turn.Emit, turn.Session.Spent
+	c.meter.priced, c.countDue = turn.Priced, make(chan struct{}, 1)
 	return c
 }
 
@@ -107,7 +111,11 @@ func (c *conversation) converse(ctx context.Context) error {
 	// ACP has no system prompt that every agent takes, and a session can lose its
 	// opening to a failed request or a compaction. So each turn starts with the brief.
 	prompt := []string{c.turn.Brief + "\n\n" + briefEnding, c.turn.Prompt}
-	c.change(func() { c.live = true })
+	c.change(func() {
+		if c.live = true; c.provider.keepsChats {
+			c.meter.chats = followGeminiChats(c.turn, c.session.ID)
+		}
+	})
 	for range maxPrompts {
 		if err := c.prompt(ctx, strings.Join(prompt, "\n\n")); err != nil {
 			return err
@@ -126,7 +134,10 @@ func (c *conversation) prompt(ctx context.Context, text string) error {
 	if err != nil {
 		return err
 	}
-	c.change(func() { c.meter.settle(response.Usage) })
+	c.change(func() {
+		c.meter.settle(response.Usage)
+		c.reportUsage()
+	})
 	switch response.StopReason {
 	case sdk.StopReasonMaxTokens:
 		return &agent.Failure{Kind: agent.ContextOverflow, Message: "the model's context is full"}

@@ -38,7 +38,7 @@ func Gemini() Provider {
 		serveArgs: []string{"--acp"}, loginCommand: "gemini",
 		configure: configureGemini, logIn: geminiLogIn, needs: geminiNeeds, interpret: interpretGemini, saveTime: 500 * time.Millisecond,
 		needsNoLogin: func(env []string) bool { return proc.Getenv(env, "GEMINI_API_KEY") != "" },
-		modelByFlag:  true, forgetsWhenCancelled: true, countsEachRequest: true,
+		modelByFlag:  true, forgetsWhenCancelled: true, limitsEachModel: true, keepsChats: true,
 	}
 }
 

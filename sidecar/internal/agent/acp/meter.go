@@ -3,17 +3,22 @@ package acp
 import (
 	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/agent/price"
 )
 
 // meter works out a turn's usage. ACP gives tokens when a prompt ends, which one
 // that posts seldom does, and cost as the session's total.
 type meter struct {
+	priced func(price.Tokens) protocol.Usage
+	// chats, if set, is asked in place of all the rest.
+	chats *geminiChats
 	// before is the session's total when the turn began.
 	before protocol.Usage
 	// settled covers the prompts that have ended, and running the present one.
@@ -21,9 +26,9 @@ type meter struct {
 	totalCost        float64
 }
 
-func (m *meter) record(update *sdk.SessionUsageUpdate, perRequest bool) {
-	if perRequest {
-		m.running.InputTokens += max(0, update.Used) // Its few output tokens are not told apart.
+func (m *meter) record(update *sdk.SessionUsageUpdate) {
+	if m.chats != nil {
+		m.chats.await(update.Used)
 	}
 	if cost := update.Cost; cost != nil && cost.Currency == "USD" {
 		if cost.Amount < m.before.CostUSD {
@@ -49,7 +54,13 @@ func (m *meter) settle(usage *sdk.Usage) {
 }
 
 func (m *meter) turn() protocol.Usage {
+	if m.chats != nil {
+		return m.chats.spent()
+	}
 	spent := m.settled.Plus(m.running)
+	if m.totalCost == 0 { // That is also what opencode says of a model that it has no price for.
+		return m.priced(price.Tokens{Input: spent.InputTokens, Cached: spent.CachedTokens, Output: spent.OutputTokens, Summed: true})
+	}
 	spent.CostUSD = max(0, m.totalCost-m.before.CostUSD)
 	return spent
 }
@@ -66,21 +77,66 @@ type tally struct {
 
 const tallyTimeout = 30 * time.Second
 
-// count replaces what ACP said with the program's own tally, once the agent is gone.
-func (c *conversation) count(ctx context.Context) {
-	if c.provider.tally == nil || !c.worked || ctx.Err() != nil {
+// reportUsage passes on what the turn has spent, if that is news. The caller holds mu.
+func (c *conversation) reportUsage() {
+	usage := c.meter.turn()
+	if usage == c.reported {
 		return
+	}
+	c.reported = usage
+	c.turn.Emit(protocol.Event{Type: protocol.EventUsage, Usage: usage})
+	if c.resumable {
+		c.turn.ReportSession(agent.Session{ID: c.session.ID, Spent: c.meter.before.Plus(usage)})
+	}
+}
+
+// keepCount takes a tally whenever one is due, until done is called. Each starts a process, so only a turn with a limit has any.
+func (c *conversation) keepCount(ctx context.Context) (done func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var counting sync.WaitGroup
+	counting.Go(func() {
+		for c.turn.MaxCostUSD > 0 {
+			select {
+			case <-ctx.Done():
+				return
+			case <-c.countDue:
+				_ = c.count(ctx) // The turn's last tally says what is wrong.
+			}
+		}
+	})
+	return func() {
+		cancel()
+		counting.Wait()
+	}
+}
+
+// callMoved notes that a call has begun or ended, which is when a request's tokens come to be stored. The caller holds mu.
+func (c *conversation) callMoved() {
+	c.reportUsage()
+	select {
+	case c.countDue <- struct{}{}:
+	default: // one is due already
+	}
+}
+
+// count replaces what ACP said with the program's own tally.
+func (c *conversation) count(ctx context.Context) error {
+	if c.provider.tally == nil {
+		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, tallyTimeout)
 	defer cancel()
-	total, err := c.provider.tally(ctx, c.turn, c.session.ID)
+	total, err := c.provider.tally(ctx, c.turn, string(c.sessionID()))
 	if err != nil {
-		c.warn("This turn's tokens may be undercounted: " + err.Error())
-		return
+		return err
 	}
-	c.meter.settled, c.meter.running = agent.UsageSince(c.meter.before, total.spent), protocol.Usage{}
-	c.meter.totalCost = total.spent.CostUSD
-	c.fill(total.context)
+	c.change(func() {
+		c.meter.settled, c.meter.running = agent.UsageSince(c.meter.before, total.spent), protocol.Usage{}
+		c.meter.totalCost = total.spent.CostUSD
+		c.fill(total.context)
+		c.reportUsage()
+	})
+	return nil
 }
 
 // fill reports how much of the context is used. A cancelled request says none, which is not news.

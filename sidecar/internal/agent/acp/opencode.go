@@ -43,7 +43,7 @@ func Opencode() Provider {
 		needsNoLogin: func([]string) bool { return true },
 		// It counts a request only after a snapshot of the checkout.
 		tally: tallyOpencode, saveTime: 2 * time.Second,
-		asksEarly: true, stopsAtRefusal: true,
+		asksEarly: true, stopsAtRefusal: true, limitsEachModel: true,
 	}
 }
 

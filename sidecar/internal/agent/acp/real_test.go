@@ -16,6 +16,7 @@ import (
 	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/agenttest"
+	"autodev/sidecar/internal/agent/price"
 	"autodev/sidecar/internal/proc"
 )
 
@@ -115,6 +116,25 @@ func TestRealCLIAsksAboutEverythingAndResumes(t *testing.T) {
 			writer.Model, writer.Effort = cli.model, cli.effort
 			writer.ReadDirs = []string{t.TempDir(), filepath.Join(box.Home, "no-logs-yet")}
 			asked := refuse(writer, "touch "+box.Home+"/gated")
+			// Its last command waits until the run has heard what its first request cost.
+			priced, emit, permit := make(chan struct{}), writer.Emit, writer.Permit
+			heard := sync.OnceFunc(func() { close(priced) })
+			writer.MaxCostUSD, writer.Price = 100, func(price.Tokens) float64 { return 1 }
+			writer.Emit = func(event protocol.Event) {
+				if emit(event); event.Usage.CostUSD > 0 {
+					heard()
+				}
+			}
+			writer.Permit = func(request agent.Request) error {
+				if strings.HasSuffix(request.Command, "/gated") {
+					select {
+					case <-priced:
+					case <-time.After(time.Minute):
+						t.Error("no cost was reported in mid-turn")
+					}
+				}
+				return permit(request)
+			}
 			result, err := cli.provider.Run(t.Context(), writer.Turn)
 			if err != nil || !slices.Equal(writer.Posts(), []string{"Built."}) || proc.Alive(writer.Processes()[0]) {
 				t.Fatalf("error %v, posts %q, tools %v", err, writer.Posts(), writer.Events(protocol.EventTool))
@@ -136,7 +156,7 @@ func TestRealCLIAsksAboutEverythingAndResumes(t *testing.T) {
 			if !slices.ContainsFunc(requests, func(r mockmodel.Request) bool { return strings.Contains(string(r.Raw), "post a gate") }) {
 				t.Error("the model was not told why it was refused")
 			}
-			if result.Usage.Tokens() != 1230 || (result.Usage.CostUSD > 0) != (name == "opencode") || result.ContextPercent == 0 {
+			if u := result.Usage; u.InputTokens != 1000 || u.CachedTokens != 200 || u.OutputTokens != 30 || u.CostUSD == 0 || result.ContextPercent == 0 {
 				t.Errorf("result %+v", result)
 			}
 			if said, used := writer.Events(protocol.EventMessage), writer.Events(protocol.EventTool); len(said) == 0 || said[0].Text != first.Text || used[0].Text != "ls" ||

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"autodev/shared/protocol"
@@ -20,7 +21,17 @@ var _ agent.Gauge = Provider{}
 
 // planWindows are the limits that a turn counts against. Others, such as those of other apps, are left out.
 func planWindows() []string {
-	return []string{"five_hour", "seven_day", "seven_day_opus", "seven_day_sonnet"}
+	return []string{"five_hour", "seven_day", "seven_day_opus", "seven_day_sonnet", includedWindow}
+}
+
+// includedWindow is how much of Fable a plan includes. Claude Code calls it the Fable limit.
+const includedWindow = "seven_day_overage_included"
+
+func planWindow(name string, usedPercent float64, resetsAt time.Time) protocol.Window {
+	if name == includedWindow {
+		name = "seven_day_fable"
+	}
+	return capacity.NewWindow(name, usedPercent, resetsAt)
 }
 
 // rateLimitEvent follows a reply to a subscription. Its use is a fraction, and its times are in seconds.
@@ -44,15 +55,22 @@ func (c *conversation) onRateLimit(event rateLimitEvent) {
 	info := event.Info
 	windows := map[string]limitWindow{info.RateLimitType: info.limitWindow}
 	maps.Copy(windows, info.UnifiedWindows)
-	c.resetsAt = time.Time{}
+	c.usedUp = protocol.Window{}
 	if info.Status == "rejected" {
-		c.resetsAt = agent.Epoch(info.ResetsAt)
+		c.usedUp = protocol.Window{ResetsAt: protocol.At(agent.Epoch(info.ResetsAt))}
+		if slices.Contains(planWindows(), info.RateLimitType) {
+			c.usedUp = planWindow(info.RateLimitType, 100, c.usedUp.ResetsAt.Time)
+		}
 		windows[info.RateLimitType] = limitWindow{new(1.0), info.ResetsAt}
 	}
-	reading := protocol.Reading{Overage: info.IsUsingOverage || info.OverageInUse}
+	reading := protocol.Reading{Overage: (info.IsUsingOverage || info.OverageInUse) && c.usedUp.Model == ""}
+	// Only that model is being paid for, but the participant may call it by another name, or by none.
+	if model := protocol.ModelName(c.turn.Model); info.IsUsingOverage && !strings.Contains(model, c.usedUp.Model) {
+		reading.Windows = append(reading.Windows, planWindow("seven_day_"+model, 100, c.usedUp.ResetsAt.Time))
+	}
 	for _, name := range planWindows() {
 		if w := windows[name]; w.Utilization != nil {
-			reading.Windows = append(reading.Windows, capacity.NewWindow(name, 100**w.Utilization, agent.Epoch(w.ResetsAt)))
+			reading.Windows = append(reading.Windows, planWindow(name, 100**w.Utilization, agent.Epoch(w.ResetsAt)))
 		}
 	}
 	c.turn.ReportReading(reading)
@@ -118,7 +136,7 @@ func (r usageReply) reading() (reading protocol.Reading, err error) {
 		if w.Utilization == nil {
 			return
 		}
-		window := capacity.NewWindow(name, *w.Utilization, w.ResetsAt)
+		window := planWindow(name, *w.Utilization, w.ResetsAt)
 		if !slices.ContainsFunc(reading.Windows, func(other protocol.Window) bool { return other.ID == window.ID }) {
 			reading.Windows = append(reading.Windows, window)
 		}

@@ -16,6 +16,12 @@ func (c *conversation) request(subtype string, fields object) {
 func (c *conversation) askTools() { c.request("mcp_status", object{}) }
 
 func (c *conversation) onResponse(event controlResponse) {
+	if event.Response.ID == costRequest {
+		if c.meter.hearCost(event.Response.Response.Text) {
+			c.reportUsage()
+		}
+		return
+	}
 	if event.Response.Error != "" {
 		c.warn("Claude Code refused a request: " + event.Response.Error)
 	}

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/agent/price"
 )
 
 const (
@@ -35,8 +35,8 @@ type conversation struct {
 	policy  policy
 	meter   meter
 	context fullness
-	// resetsAt is set while the latest reading says that the account is refused.
-	resetsAt time.Time
+	// usedUp is set while the latest reading says that a window is.
+	usedUp protocol.Window
 
 	sessionID string
 	keySource string
@@ -47,6 +47,8 @@ type conversation struct {
 	failure  *agent.Failure
 	warnings int
 
+	// streaming holds the id of the reply under way, by the subagent that makes it.
+	streaming map[string]string
 	// calls holds the tool calls that have no result yet.
 	calls map[string]bool
 	tasks tasks
@@ -57,7 +59,7 @@ func newConversation(turn agent.Turn, p *process) *conversation {
 		turn: turn, process: p, sessionID: turn.Session.ID, calls: map[string]bool{},
 		tasks:  tasks{running: map[string]bool{}, giveUp: p.dismiss},
 		policy: policy{turn: turn, readOnlyTools: map[string]bool{}},
-		meter:  meter{before: turn.Session.Spent},
+		meter:  meter{priced: turn.Priced, before: turn.Session.Spent, messages: map[string]price.Tokens{}}, streaming: map[string]string{},
 	}
 }
 
@@ -156,7 +158,7 @@ func (c *conversation) conclude() agent.Attempt {
 	}
 	end := agent.Attempt{Failure: c.failure, Worked: c.answered, Result: agent.Result{Usage: c.meter.turn(), ContextPercent: c.context.percent}}
 	if c.sessionID != "" {
-		end.Result.Session = agent.Session{ID: c.sessionID, Spent: c.meter.session()}
+		end.Result.Session = c.session()
 	}
 	switch {
 	case c.turn.HasPosted():

@@ -32,7 +32,7 @@ func (c *conversation) onSystem(event systemEvent) {
 func (c *conversation) onInit(event systemEvent) {
 	c.tasks.stopIdling()
 	c.sessionID, c.keySource = event.SessionID, event.APIKeySource
-	c.turn.ReportSession(agent.Session{ID: c.sessionID})
+	c.turn.ReportSession(c.session())
 	for _, server := range event.MCPServers {
 		if server.Name == agent.ToolServerName && server.Status == "failed" {
 			c.failure = &agent.Failure{
@@ -43,6 +43,7 @@ func (c *conversation) onInit(event systemEvent) {
 			c.process.child.End()
 		}
 	}
+	c.askCost()
 	c.askContextSize()
 	c.askTools()
 }
@@ -55,6 +56,10 @@ func (c *conversation) onAssistant(event assistantEvent) {
 		return
 	}
 	c.answered = true
+	if event.Parent != "" { // A subagent's replies are not streamed.
+		c.meter.count(event.Message.messageHead)
+		c.messageCounted()
+	}
 	for _, block := range event.Message.Content {
 		switch block.Type {
 		case "thinking":
@@ -75,14 +80,31 @@ func (c *conversation) onAssistant(event assistantEvent) {
 func (c *conversation) onStream(stream streamEvent) {
 	switch stream.Event.Type {
 	case "message_start":
-		c.meter.startMessage(stream.Event.Message.Usage)
+		c.streaming[stream.Parent] = stream.Event.Message.ID
+		c.meter.count(stream.Event.Message)
 	case "message_delta":
-		c.meter.updateMessage(stream.Event.Usage)
+		usage := c.meter.count(messageHead{ID: c.streaming[stream.Parent], Usage: stream.Event.Usage})
 		if stream.Parent == "" {
-			c.contextUsed(c.meter.current.Tokens())
+			c.contextUsed(usage.Tokens())
 		}
-		c.turn.Emit(protocol.Event{Type: protocol.EventUsage, Usage: c.meter.turn()})
+		c.messageCounted()
 	}
+}
+
+func (c *conversation) messageCounted() {
+	if c.meter.asked == nil {
+		c.reportUsage()
+	}
+	c.askCost()
+}
+
+func (c *conversation) reportUsage() {
+	c.turn.Emit(protocol.Event{Type: protocol.EventUsage, Usage: c.meter.turn()})
+	c.turn.ReportSession(c.session())
+}
+
+func (c *conversation) session() agent.Session {
+	return agent.Session{ID: c.sessionID, Spent: c.meter.session()}
 }
 
 func (c *conversation) onResult(event resultEvent) {

@@ -68,7 +68,7 @@ func (c *conversation) failureOf(result resultEvent) *agent.Failure {
 		is("rate_limit") && strings.Contains(result.Result, serverBusy):
 		failure.Kind = agent.Outage
 	case is("usage_limit_reached", "rate_limit"):
-		failure.Kind, failure.ResetsAt = agent.UsageLimit, c.resetsAt
+		failure.Kind, failure.ResetsAt, failure.OfModel = agent.UsageLimit, c.usedUp.ResetsAt.Time, c.usedUp.Model != ""
 	case status == http.StatusBadRequest && regained != nil:
 		failure.Kind = agent.UsageLimit
 		failure.ResetsAt, _ = time.Parse("2006-01-02 at 15:04", regained[1]) // Without it, the run backs off.

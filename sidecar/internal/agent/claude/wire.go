@@ -35,6 +35,7 @@ type assistantEvent struct {
 	// Error is set on a message that Claude Code wrote in the model's place.
 	Error   string `json:"error"`
 	Message struct {
+		messageHead
 		Content []struct {
 			Type     string    `json:"type"`
 			ID       string    `json:"id"`
@@ -50,12 +51,17 @@ type streamEvent struct {
 	// Parent is set for a subagent.
 	Parent string `json:"parent_tool_use_id"`
 	Event  struct {
-		Type    string     `json:"type"`
-		Usage   tokenCount `json:"usage"`
-		Message struct {
-			Usage tokenCount `json:"usage"`
-		} `json:"message"`
+		Type    string      `json:"type"`
+		Usage   tokenCount  `json:"usage"`
+		Message messageHead `json:"message"`
 	} `json:"event"`
+}
+
+// messageHead is what is known of a model's reply when it begins.
+type messageHead struct {
+	ID    string     `json:"id"`
+	Model string     `json:"model"`
+	Usage tokenCount `json:"usage"`
 }
 
 type tokenCount struct {
@@ -96,12 +102,14 @@ type controlRequest struct {
 	} `json:"request"`
 }
 
-// controlResponse is the answer to mcp_status or get_context_usage. Other answers leave it empty.
+// controlResponse is the answer to mcp_status, get_context_usage or get_session_cost. Other answers leave it empty.
 type controlResponse struct {
 	Response struct {
+		ID       string `json:"request_id"`
 		Error    string `json:"error"`
 		Response struct {
-			ContextSize int64 `json:"rawMaxTokens"`
+			Text        string `json:"text"`
+			ContextSize int64  `json:"rawMaxTokens"`
 			MCPServers  []struct {
 				Name  string `json:"name"`
 				Tools []struct {

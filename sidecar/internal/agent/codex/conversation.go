@@ -38,7 +38,7 @@ type conversation struct {
 }
 
 func newConversation(turn agent.Turn, retryLimit time.Duration) *conversation {
-	return &conversation{turn: turn, retryLimit: retryLimit, session: turn.Session, calls: map[string]bool{}, meter: meter{totals: map[string]tokens{}}}
+	return &conversation{turn: turn, retryLimit: retryLimit, session: turn.Session, calls: map[string]bool{}, meter: meter{priced: turn.Priced, totals: map[string]tokens{}}}
 }
 
 // converse runs the conversation, and returns once Codex is gone. Calling end cancels ctx.
@@ -101,17 +101,17 @@ func (c *conversation) begin(ctx context.Context, profile object) error {
 	if err != nil {
 		return err
 	}
-	threadID, err := openThread(ctx, c.server, c.turn, threadParams(c.turn, c.user, profile, c.hook.settings(), hook.trust()))
+	opened, err := openThread(ctx, c.server, c.turn, threadParams(c.turn, c.user, profile, c.hook.settings(), hook.trust()))
 	if err != nil {
 		return err
 	}
-	if err := requireHook(ctx, c.server, threadID); err != nil {
+	if err := requireHook(ctx, c.server, opened.id); err != nil {
 		return err
 	}
-	c.session = agent.Session{ID: threadID}
+	c.session, c.meter.model = agent.Session{ID: opened.id}, opened.model
 	c.turn.ReportSession(c.session)
 	var reply struct{ Turn struct{ ID string } }
-	err = c.server.call(ctx, "turn/start", turnParams(threadID, c.turn, c.user), &reply)
+	err = c.server.call(ctx, "turn/start", turnParams(opened.id, c.turn, c.user), &reply)
 	c.turnID = reply.Turn.ID
 	return err
 }

@@ -18,6 +18,7 @@ var (
 	// routingFailed is about a request that it makes for a ChatGPT login.
 	routingFailed = regexp.MustCompile(`^workspace routing discovery(.*unauthorized)?`)
 	streamFailed  = regexp.MustCompile(`stream disconnected before completion|request timed out`)
+	modelsLimit   = regexp.MustCompile(`^You.ve hit your usage limit for `)
 	unpaid        = regexp.MustCompile(`^(Quota exceeded|To use Codex with your ChatGPT plan|Your workspace is out of credits)`)
 )
 
@@ -47,6 +48,7 @@ func (c *conversation) failureOf(e turnError) *agent.Failure {
 	case name == "usageLimitExceeded":
 		// Only this refusal comes with the windows that caused it. After another, they may be a different model's.
 		failure.ResetsAt = resetTime(c.windows, e.Message, time.Now().In(zoneOf(c.turn.Env)))
+		failure.OfModel = modelsLimit.MatchString(e.Message)
 		if failure.ResetsAt.IsZero() && unpaid.MatchString(e.Message) {
 			failure.Kind = agent.LoginNeeded
 		}

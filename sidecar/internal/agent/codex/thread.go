@@ -12,30 +12,35 @@ import (
 
 const profileName = "autodev"
 
-// openThread resumes the turn's session, or else starts a fresh one, and returns its id.
-func openThread(ctx context.Context, server *server, turn agent.Turn, params object) (string, error) {
+type thread struct{ id, model string }
+
+// openThread resumes the turn's session, or else starts a fresh one.
+func openThread(ctx context.Context, server *server, turn agent.Turn, params object) (thread, error) {
 	if turn.Session.ID != "" {
 		resume := maps.Clone(params)
 		resume["threadId"], resume["excludeTurns"] = turn.Session.ID, true
-		id, err := callThread(ctx, server, "thread/resume", resume)
+		resumed, err := callThread(ctx, server, "thread/resume", resume)
 		if err == nil || ctx.Err() != nil {
-			return id, err
+			return resumed, err
 		}
 		turn.Emit(protocol.Event{Type: protocol.EventNote, Text: "starting a fresh session: " + err.Error()})
 	}
 	return callThread(ctx, server, "thread/start", params)
 }
 
-func callThread(ctx context.Context, server *server, method string, params object) (string, error) {
-	var reply struct{ Thread, ActivePermissionProfile struct{ ID string } }
+func callThread(ctx context.Context, server *server, method string, params object) (thread, error) {
+	var reply struct {
+		Thread, ActivePermissionProfile struct{ ID string }
+		Model                           string
+	}
 	if err := server.call(ctx, method, params, &reply); err != nil {
-		return "", err
+		return thread{}, err
 	}
 	// A Codex that ignored the profile would run with whatever config.toml allows.
 	if params["permissions"] != nil && reply.ActivePermissionProfile.ID != profileName {
-		return "", &agent.Failure{Kind: agent.Unusable, Message: "this Codex did not apply AutoDev's sandbox settings", Fix: cli.Install}
+		return thread{}, &agent.Failure{Kind: agent.Unusable, Message: "this Codex did not apply AutoDev's sandbox settings", Fix: cli.Install}
 	}
-	return reply.Thread.ID, nil
+	return thread{reply.Thread.ID, reply.Model}, nil
 }
 
 // threadParams has no cwd: given one, Codex marks the project as trusted in the user's

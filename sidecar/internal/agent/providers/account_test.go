@@ -127,8 +127,29 @@ func TestAUsageLimitCarriesItsResetInAnyTimeZone(t *testing.T) {
 		l.box.Setenv("TZ", "Asia/Kathmandu")
 		reset := time.Now().Add(26 * time.Hour).Truncate(time.Second)
 		failure := l.fail(func(r mockmodel.Request) mockmodel.Reply { return mockmodel.UsageLimit(r, reset) }, agent.UsageLimit)
-		if !failure.ResetsAt.Equal(reset) {
-			t.Errorf("got %v, want %v", failure.ResetsAt, reset)
+		if !failure.ResetsAt.Equal(reset) || failure.OfModel {
+			t.Errorf("got %+v, want %v", failure, reset)
+		}
+	})
+}
+
+func TestOneModelsLimitLeavesRoomForTheOthers(t *testing.T) {
+	onBoth(t, func(t *testing.T, l *login) {
+		reset := time.Now().Add(72 * time.Hour).Truncate(time.Second)
+		l.script = func(r mockmodel.Request) mockmodel.Reply { return mockmodel.ModelLimit(r, reset) }
+		machine, turn := capacity.Machine{Home: t.TempDir()}, l.turn()
+		turn.Measured = func(reading protocol.Reading) {
+			if err := machine.Record(l.account, reading); err != nil {
+				t.Error(err)
+			}
+		}
+		_, err := l.run(turn)
+		if failure, ok := errors.AsType[*agent.Failure](err); !ok || !failure.OfModel || !failure.ResetsAt.Equal(reset) {
+			t.Errorf("got %#v", err)
+		}
+		spent := map[protocol.Provider]string{protocol.Claude: "claude-fable-5", protocol.Codex: l.model.Requests()[0].Model}[l.account.Provider]
+		if own, other := machine.Cached(l.account, capacity.Policy{Model: spent}), machine.Cached(l.account, capacity.Policy{Model: "other"}); own.Bar == "" || other.Bar != "" {
+			t.Errorf("got %+v for %s, and %+v for another", own, spent, other)
 		}
 	})
 }

@@ -78,7 +78,7 @@ func TestFooterShowsTheTurnAndCountsItsSpendOnce(t *testing.T) {
 	at.hear(protocol.Event{Type: protocol.EventUsage, Usage: protocol.Usage{OutputTokens: 500, CostUSD: 0.25}})
 	at.hear(protocol.Event{Type: protocol.EventTool, Tool: "Bash", Text: "go test\n\x1b[2J./..."})
 	got := ansi.Strip(strings.Join(append(working(render.NewPrinter(nil), view, at, now), totals(view, at, now, "hint", 80)), "\n"))
-	if want := "builder claude · opus · 42s\n  Bash go test ./...\n  3 turns · 5m00s · 10.5k tokens, $1.25 · hint"; !strings.HasSuffix(got, want) {
+	if want := "builder claude · opus · 42s\n  Bash go test ./...\n  3 turns · 5m00s · 10.5k tokens, est. $1.25 · hint"; !strings.HasSuffix(got, want) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 	if narrow := totals(view, at, now, "hint", 42); strings.Contains(narrow, "hint") {

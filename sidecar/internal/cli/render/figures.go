@@ -20,7 +20,7 @@ func Duration(d time.Duration) string {
 	}
 }
 
-// Usage is tokens, and cost where the provider reported one: "12.3k tokens, $0.42".
+// Usage is tokens, and their estimated cost if there is one: "12.3k tokens, est. $0.42".
 func Usage(usage protocol.Usage) string {
 	var text string
 	switch n := usage.Tokens(); {
@@ -33,9 +33,9 @@ func Usage(usage protocol.Usage) string {
 	}
 	switch {
 	case usage.CostUSD >= 0.005:
-		text += fmt.Sprintf(", $%.2f", usage.CostUSD)
+		text += fmt.Sprintf(", est. $%.2f", usage.CostUSD)
 	case usage.CostUSD > 0:
-		text += ", <$0.01"
+		text += ", est. <$0.01"
 	}
 	return text
 }

@@ -93,8 +93,8 @@ func TestEachAuthorHasItsOwnColour(t *testing.T) {
 
 func TestFiguresRoundToWhatPeopleRead(t *testing.T) {
 	for _, c := range [][2]string{
-		{render.Usage(protocol.Usage{InputTokens: 12_000, OutputTokens: 340, CostUSD: 0.416}), "12.3k tokens, $0.42"},
-		{render.Usage(protocol.Usage{CachedTokens: 999_999, CostUSD: 0.001}), "1.0M tokens, <$0.01"},
+		{render.Usage(protocol.Usage{InputTokens: 12_000, OutputTokens: 340, CostUSD: 0.416}), "12.3k tokens, est. $0.42"},
+		{render.Usage(protocol.Usage{CachedTokens: 999_999, CostUSD: 0.001}), "1.0M tokens, est. <$0.01"},
 		{render.Duration(185 * time.Second), "3m05s"},
 		{render.Duration(130 * time.Minute), "2h10m"},
 		{render.Duration(-time.Second), "0s"},

@@ -64,6 +64,21 @@ func (m Machine) LiftCaps(name string) error {
 	return err
 }
 
+// TryAgain lifts the bars of one account, or with no name, of the team's, or with no team, of the machine's.
+func (m Machine) TryAgain(name string) error {
+	accounts, err := m.named(name)
+	if name == "" && len(m.Team.Participants) > 0 {
+		accounts, err = m.Pool(m.Team)
+	}
+	if err := cmp.Or(m.Authorize(), err); err != nil {
+		return err
+	}
+	for _, account := range accounts {
+		err = errors.Join(err, m.Retry(account))
+	}
+	return err
+}
+
 // named is one account, or with no name, the machine's and the team's.
 func (m Machine) named(name string) ([]protocol.Account, error) {
 	if name != "" {

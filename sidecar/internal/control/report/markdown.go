@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent/price"
 	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/words"
 )
@@ -176,7 +177,7 @@ func (p *page) handoffs() {
 
 func (p *page) cost() {
 	p.block("## What it cost")
-	p.block("| who | turns | time | tokens | cost |\n|---|--:|--:|--:|--:|")
+	p.block("| who | turns | time | tokens | est. cost |\n|---|--:|--:|--:|--:|")
 	row := func(who string, spend protocol.Spend) {
 		cost := "not reported"
 		if spend.CostUSD > 0 {
@@ -188,6 +189,9 @@ func (p *page) cost() {
 		row(plain(name), p.SpendBy[name])
 	}
 	row("**total**", p.Spend)
+	if p.Spend.CostUSD > 0 {
+		p.block("Costs are %s. AutoDev's prices date from %s.", view.CostBasis, price.Date)
+	}
 }
 
 func span(seconds float64) time.Duration {

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
@@ -31,12 +32,33 @@ func Gauge(c protocol.Capacity) protocol.Gauge {
 		obstacle = protocol.Line{Text: "Spent until {at}: " + c.Reason, At: c.ResetsAt}
 	}
 	gauge.Notes = nonZero(obstacle, when(c.Fix != "", code("Fix: "+c.Fix)))
+	for _, refusal := range c.Refusals {
+		gauge.Notes = append(gauge.Notes, protocol.Line{Text: "Spent until {at} for the " + refusal.Model + " model.", At: refusal.Until})
+	}
+	if c.Bar == protocol.BarRefused || len(c.Refusals) > 0 {
+		gauge.Notes = append(gauge.Notes, faint("To try it again now: %s %s", retryCommand, c.Account))
+	}
 	if c.Cap != nil && c.Headroom == nil {
 		gauge.Notes = append(gauge.Notes, plain("Its cap of %g%% has no reading to lower.", *c.Cap))
 	} else if c.Cap != nil {
 		gauge.Notes = append(gauge.Notes, plain("Capped at %g%% for a drill.", *c.Cap))
 	}
 	return gauge
+}
+
+const retryCommand = "autodev accounts retry"
+
+// LacksAccount reports whether a run sleeps, or has stopped, until an account has room.
+func LacksAccount(run protocol.RunView) bool {
+	return run.Status == protocol.RateLimited || run.Cause == protocol.CauseCapacity
+}
+
+func retryAction(run protocol.RunView) protocol.Action {
+	barred := slices.ContainsFunc(run.Pool, func(c protocol.Capacity) bool { return c.Bar != "" || len(c.Refusals) > 0 })
+	return sending(protocol.MethodRetry, protocol.RetryParams{}, protocol.Action{
+		Name: "retry", Label: "Try accounts again now", Icon: "refresh", Done: Retried, Command: retryCommand,
+		Place: cmp.Or(when(LacksAccount(run), protocol.PlaceNext), when(barred && run.Status != protocol.Completed, protocol.PlaceHeader)),
+	})
 }
 
 func gauges(run protocol.RunView) (list []protocol.Gauge) {
@@ -57,6 +79,20 @@ func AccountFacts(account protocol.Account) string {
 	return commas(string(account.Provider), cmp.Or(when(account.Dir != "", "profile "+account.Dir), "default login"),
 		when(account.Metered, "paid per use"), when(account.Slots > 1, words.Count(account.Slots, "slot")),
 		when(account.Probe != "", "probed by `"+account.Probe+"`"))
+}
+
+// CostBasis goes with a figure in dollars, wherever there is room for it.
+const CostBasis = "estimated at list prices, which a subscription is not charged"
+
+func costTerm(team protocol.Team) protocol.Line {
+	var own []string
+	for _, p := range team.Participants {
+		if p.Provider.NeedsCommand() {
+			own = append(own, p.Name)
+		}
+	}
+	return plain("It also pauses once it has spent $%.2f, %s.%s", team.Config.MaxCostUSD, CostBasis,
+		when(len(own) > 0, " For "+listed(own)+", that counts only what the program reports."))
 }
 
 // payerTerms says who pays for the turns.

@@ -44,6 +44,7 @@ func Actions(run protocol.RunView) []protocol.Action {
 			Name: "merge", Label: "Merge…", Icon: "git-merge", Previews: true,
 			Place: when(run.Worktree != nil && run.Worktree.Merge != "", protocol.PlaceNext),
 		}),
+		retryAction(run),
 	}, leadActions(run.Swarm)...)
 }
 
@@ -53,6 +54,7 @@ const (
 	Pausing          = "The run will pause when the current turn ends."
 	Resumed          = "The run goes on."
 	SuspendCancelled = "The suspend is cancelled."
+	Retried          = "Work may start there again, unless a new reading shows no room."
 	HandingOver      = "The lead hands over once its turn has ended."
 	TakingOver       = "The first successor that can speak takes over."
 	LeadReleased     = "Nobody leads now, so nothing is launched or merged."

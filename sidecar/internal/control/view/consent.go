@@ -81,8 +81,7 @@ func consent(proposal protocol.Proposal) []protocol.Section {
 	)
 	cautions := sections(section("", append(Confinement(proposal.Confinement),
 		plain("The run pauses after %s.", words.Count(config.MaxTurns, "turn")),
-		when(config.MaxCostUSD > 0, plain("It also pauses once it has spent $%.2f.", config.MaxCostUSD)),
-		when(rules.UnseenCost(team) != "", plain("%s", rules.UnseenCost(team))),
+		when(config.MaxCostUSD > 0, costTerm(team)),
 		when(config.SuspendOnCompletion, urgent("When it ends or stops for you, this machine is suspended (suspendOnCompletion).")),
 	)...))
 	return slices.Concat(terms, when(!proposal.First, editTerms(proposal.Edits)), Workplace(proposal), earlierRun(proposal.Earlier), cautions)

@@ -26,6 +26,7 @@ func TestARunOffersOnlyWhatWouldDoSomething(t *testing.T) {
 	for want, run := range map[string]protocol.RunView{
 		"Running [pause stop]":            {Status: protocol.Running, Alive: true},
 		"Pausing [resume stop]":           {Status: protocol.Running, Alive: true, Halting: protocol.Paused},
+		"Rate limited [pause stop retry]": {Status: protocol.RateLimited, Alive: true},
 		"Stopping []":                     {Status: protocol.Running, Alive: true, Halting: protocol.Idle},
 		"Interrupted [start newRun]":      {Status: protocol.Running},
 		"Stopped [start newRun]":          {Status: protocol.Idle, Run: "r1"},

@@ -53,29 +53,29 @@ func (a *Accounts) survey() (protocol.Offer, error) {
 				slots--
 			}
 		}
-		model := acts.Read(a.Log, func(s *plan.State) string { return s.Executor(account.Provider, account.Name).Model })
+		models := acts.Read(a.Log, func(s *plan.State) []string { return s.ModelsOn(account) })
 		checks.Go(func() {
-			checked := machine.Check(a.Ctx, account, capacity.PolicyOf(team.Config, model))
-			checked.Windows, checked.ReadAt = nil, protocol.Time{} // they change with every reading, and decide nothing
-			offer.Accounts[i] = protocol.OfferedAccount{Capacity: checked, Slots: max(slots, 0)}
+			var all []protocol.Capacity
+			for _, model := range models {
+				all = append(all, a.offerable(machine.Check(a.Ctx, account, capacity.PolicyOf(team.Config, model))))
+			}
+			offer.Accounts[i] = protocol.OfferedAccount{Capacity: all[0], Slots: max(slots, 0), Models: append([]protocol.Capacity(nil), all[1:]...)}
 		})
 	}
 	checks.Wait()
-	return a.trim(offer), errors.Join(poolErr, leasesErr)
-}
-
-// trim leaves out of an offer what is not the other machines' to know or to use.
-func (a *Accounts) trim(offer protocol.Offer) protocol.Offer {
-	if !a.Shared {
-		return offer
-	}
-	if a.IsWorker() {
+	if a.Shared && a.IsWorker() {
 		offer.Lanes, offer.Repos = a.WorkerLanes, nil
 	}
-	for i := range offer.Accounts {
-		offer.Accounts[i].Reason, offer.Accounts[i].Fix = "", "" // they quote programs, and name profile folders
+	return offer, errors.Join(poolErr, leasesErr)
+}
+
+// offerable leaves out what decides nothing, and what is not the other machines' to know.
+func (a *Accounts) offerable(c protocol.Capacity) protocol.Capacity {
+	c.Windows, c.ReadAt, c.Refusals = nil, protocol.Time{}, nil
+	if a.Shared {
+		c.Reason, c.Fix = "", "" // they quote programs, and name profile folders
 	}
-	return offer
+	return c
 }
 
 // Offered is this host's accounts, as the log has them.
@@ -88,9 +88,16 @@ func (a *Accounts) Offered(s *plan.State) []protocol.OfferedAccount {
 	return nil
 }
 
-// Barred reports whether the account was last offered as unusable.
-func (a *Accounts) Barred(account string) bool {
-	return slices.ContainsFunc(acts.Read(a.Log, a.Offered), func(o protocol.OfferedAccount) bool { return o.Account == account && o.Bar != "" })
+// Standing is where a participant's account stood for its model when it was last offered.
+func (a *Accounts) Standing(p protocol.Participant) protocol.Capacity {
+	c := protocol.Capacity{Account: p.AccountName()}
+	for _, offered := range acts.Read(a.Log, a.Offered) {
+		if offered.Account == c.Account {
+			c = *offered.For(p.Model)
+		}
+	}
+	c.Model = p.Model
+	return c
 }
 
 // Lease holds an account for a task. With shareLeadAccount, a lane whose account

@@ -62,7 +62,7 @@ func (m *try) review(ctx context.Context, l *ledger.Ledger, shell workspace.Shel
 		if ctx.Err() != nil || m.Limits.Halted() {
 			return protocol.MergeStep{}, err
 		}
-		worthWaiting := errors.Is(err, engine.ErrLostTurn) && l.State.LosingStreaks[reviewer.AccountName()].Until.After(time.Now())
+		worthWaiting := errors.Is(err, engine.ErrLostTurn) && l.State.Streak(m.Accounts.Standing(reviewer)).Until.After(time.Now())
 		if !worthWaiting || time.Now().After(deadline) {
 			tried = append(tried, reviewer.Name+"@"+reviewer.AccountName())
 		}

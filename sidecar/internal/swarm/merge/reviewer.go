@@ -56,26 +56,31 @@ type reviewer struct {
 // reviewers lists who could review, best first.
 func (m *try) reviewers(s *plan.State, l *ledger.Ledger, tried []string) (all []reviewer) {
 	accounts := m.Accounts.Offered(s)
-	var refused []protocol.Provider
+	var refused []protocol.Capacity
 	for _, account := range accounts {
-		if streak := l.State.LosingStreaks[account.Account]; streak.Until.After(time.Now()) {
-			refused = append(refused, account.Provider)
+		for _, c := range append([]protocol.Capacity{account.Capacity}, account.Models...) {
+			if l.State.Streak(c).Until.After(time.Now()) {
+				refused = append(refused, c)
+			}
 		}
 	}
 	for _, account := range accounts {
 		if m.Stage == protocol.StageSecondReview && account.Provider == m.Unlike {
 			continue
 		}
-		forbids := func(by protocol.Provider) bool { return !rules.RefusedWorkMayMove(by, account.Capacity) }
+		forbids := func(by protocol.Capacity) bool {
+			return by.Account != account.Account && !rules.RefusedWorkMayMove(by.Provider, account.Capacity)
+		}
 		for _, p := range append(slices.Clone(s.Team.Participants), s.Executor(account.Provider, account.Account)) {
 			if p.Provider != account.Provider {
 				continue
 			}
 			own := p.AccountName() == account.Account
 			p.Account = account.Account
-			r := reviewer{Participant: p, spent: account.Bar != "" || slices.ContainsFunc(refused, forbids)}
-			if r.back = l.State.LosingStreaks[p.Account].Until.Time; account.Bar != "" && account.ResetsAt.After(r.back) {
-				r.back = account.ResetsAt.Time
+			c := account.For(p.Model)
+			r := reviewer{Participant: p, spent: c.Bar != "" || slices.ContainsFunc(refused, forbids)}
+			if r.back = l.State.Streak(*c).Until.Time; c.Bar != "" && c.ResetsAt.After(r.back) {
+				r.back = c.ResetsAt.Time
 			}
 			r.spent = r.spent || r.back.After(time.Now())
 			if !r.spent || !r.back.After(time.Now()) {
@@ -83,7 +88,7 @@ func (m *try) reviewers(s *plan.State, l *ledger.Ledger, tried []string) (all []
 			}
 			r.flaws = []bool{
 				r.spent && r.back.IsZero(), slices.Contains(tried, p.Name+"@"+p.Account), p.Provider == m.Unlike,
-				account.Level == protocol.LevelCritical, p.Name != s.Team.Config.Auditor, p.Writes, p.Lead, !own,
+				c.Level == protocol.LevelCritical, p.Name != s.Team.Config.Auditor, p.Writes, p.Lead, !own,
 			}
 			all = append(all, r)
 		}

@@ -15,22 +15,35 @@ type accountID struct{ host, account string }
 func (l Lane) accountID() accountID          { return accountID{l.Host, l.Account} }
 func accountOf(seat protocol.Seat) accountID { return accountID{seat.Host, seat.Account} }
 
-// refusals holds, for each provider that refused a piece of work, when it may be asked again.
-type refusals map[protocol.Provider]time.Time
+// refusals holds the last refusal of a piece of work by each provider.
+type refusals map[protocol.Provider]refusal
 
-func (r refusals) with(provider protocol.Provider, until time.Time) refusals {
+type refusal struct {
+	by    accountID
+	until time.Time
+	// retriedAt is the account's at the time. A later one means that the user wants it tried again.
+	retriedAt time.Time
+}
+
+// refusedBy is r with the refusal of one more account.
+func (s *State) refusedBy(r refusals, by accountID, provider protocol.Provider, until protocol.Time) refusals {
 	if r == nil {
 		r = refusals{}
 	}
-	r[provider] = until
+	latest := refusal{by: by, until: until.Time}
+	if a := s.host(by.host).account(by.account); a != nil {
+		latest.retriedAt = a.RetriedAt.Time
+	}
+	r[provider] = latest
 	return r
 }
 
 // barsUntil is when the work may next move to an account; zero if no refusal keeps it away.
-func (r refusals) barsUntil(to protocol.Capacity) time.Time {
-	for provider, until := range r {
-		if !rules.RefusedWorkMayMove(provider, to) {
-			return until
+func (r refusals) barsUntil(host string, to protocol.Capacity) time.Time {
+	for provider, refusal := range r {
+		retried := refusal.by == accountID{host, to.Account} && to.RetriedAt.After(refusal.retriedAt)
+		if !retried && !rules.RefusedWorkMayMove(provider, to) {
+			return refusal.until
 		}
 	}
 	return time.Time{}
@@ -58,18 +71,50 @@ func (h *Host) account(name string) *protocol.OfferedAccount {
 	return nil
 }
 
-// accountsAt lists every host's accounts. One whose reset has passed is unknown
-// until it is read again, and one that refused work may not move to is barred.
+// ModelsOn lists the models that may run on an account, the lanes' first.
+func (s *State) ModelsOn(account protocol.Account) []string {
+	models := []string{s.Executor(account.Provider, account.Name).Model}
+	for _, p := range s.Team.Participants {
+		if p.Provider == account.Provider && !slices.Contains(models, p.Model) {
+			models = append(models, p.Model)
+		}
+	}
+	return models
+}
+
+// accountsAt is accountsFor a lane.
 func (s *State) accountsAt(now time.Time, refused refusals) []accountOffer {
+	return s.accountsFor(now, refused, func(_ string, lanes protocol.Capacity) string { return lanes.Model })
+}
+
+// leadAccounts is accountsFor the lead, which may have another model than the lanes.
+func (s *State) leadAccounts(now time.Time) []accountOffer {
+	return s.accountsFor(now, s.Lead.refusals, func(host string, c protocol.Capacity) string {
+		seat := protocol.Seat{Host: host, Account: c.Account, Provider: c.Provider}
+		if accountOf(seat) == accountOf(s.Lead.Seat) {
+			seat = s.Lead.Seat
+		} else if i := slices.IndexFunc(s.Team.Participants, func(p protocol.Participant) bool { return p.AccountName() == c.Account }); i >= 0 {
+			seat.Name = s.Team.Participants[i].Name
+		}
+		return s.Speaker(seat).Model
+	})
+}
+
+// accountsFor lists every host's accounts, each for the model that the work would have there.
+// One whose reset has passed is unknown until it is read again, and one that refused work may not move to is barred.
+func (s *State) accountsFor(now time.Time, refused refusals, model func(host string, lanes protocol.Capacity) string) []accountOffer {
 	all := make([]accountOffer, 0, 4*len(s.Hosts))
 	for _, host := range s.Hosts {
 		for i := range host.Accounts {
 			a := &host.Accounts[i]
+			if len(a.Models) > 0 {
+				a = &protocol.OfferedAccount{Capacity: *a.For(model(host.Name, a.Capacity)), Slots: a.Slots}
+			}
 			if !a.ResetsAt.IsZero() && !a.ResetsAt.After(now) && a.Bar != protocol.BarLogin {
 				a = new(*a)
 				a.Bar, a.Level, a.Headroom, a.ResetsAt = "", protocol.LevelUnknown, nil, protocol.Time{}
 			}
-			if until := refused.barsUntil(a.Capacity); until.After(now) && (a.Bar == "" || !a.ResetsAt.IsZero() && until.After(a.ResetsAt.Time)) {
+			if until := refused.barsUntil(host.Name, a.Capacity); until.After(now) && (a.Bar == "" || !a.ResetsAt.IsZero() && until.After(a.ResetsAt.Time)) {
 				a = new(*a)
 				a.Bar, a.ResetsAt = protocol.BarRefused, protocol.At(until)
 			}
@@ -110,10 +155,12 @@ func preferring(all []accountOffer, good func(accountOffer) bool) []accountOffer
 	return slices.DeleteFunc(all, func(offer accountOffer) bool { return !good(offer) })
 }
 
-// markRefused bars an account whose provider refused a turn, ahead of its host's next offer.
-func (s *State) markRefused(at accountID, until protocol.Time) {
+// markRefused bars an account for a model that was refused a turn. Its host's next offer says if others are spent too.
+func (s *State) markRefused(at accountID, model string, until protocol.Time) {
 	if a := s.host(at.host).account(at.account); a != nil {
-		a.Bar, a.ResetsAt = protocol.BarRefused, until
+		a.Models = slices.Clone(a.Models) // they are the act's
+		c := a.For(model)
+		c.Bar, c.ResetsAt = protocol.BarRefused, until
 	}
 }
 

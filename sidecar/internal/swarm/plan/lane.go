@@ -81,7 +81,7 @@ func (s *State) applyHandoff(a protocol.Act) {
 		from, t.Lane.Moved = t.Lane.Moved.From.Account, nil
 	}
 	if left := s.host(a.Host).account(from); a.Handoff.Refused && left != nil {
-		t.refusals = t.refusals.with(left.Provider, left.ResetsAt.Time)
+		t.refusals = s.refusedBy(t.refusals, accountID{a.Host, from}, left.Provider, left.ResetsAt)
 	}
 	if next := s.host(a.Host).account(a.Handoff.To.Account); next != nil {
 		t.Lane.Account, t.Lane.Provider = next.Account, next.Provider
@@ -121,8 +121,8 @@ func (s *State) applyExit(a protocol.Act) {
 	why := "stopped"
 	switch {
 	case !exit.RefusedUntil.IsZero():
-		t.refusals = t.refusals.with(t.Lane.Provider, exit.RefusedUntil.Time)
-		s.markRefused(t.Lane.accountID(), exit.RefusedUntil)
+		t.refusals = s.refusedBy(t.refusals, t.Lane.accountID(), t.Lane.Provider, exit.RefusedUntil)
+		s.markRefused(t.Lane.accountID(), s.Executor(t.Lane.Provider, t.Lane.Account).Model, exit.RefusedUntil)
 		why = fmt.Sprintf("@%s hit its usage limit", t.Lane.Account)
 	case exit.Blocked != "" && s.workable(t):
 		s.block(t, cmp.Or(exit.Class, protocol.ClassAmbiguity), exit.Blocked)

@@ -30,11 +30,11 @@ type Lead struct {
 	refusals refusals
 }
 
-func (l *Lead) refused(now time.Time) bool { return l.refusals[l.Provider].After(now) }
+func (l *Lead) refused(now time.Time) bool { return l.refusals[l.Provider].until.After(now) }
 
 // leadAccount is the lead's account. It is barred if it is not on offer.
 func (s *State) leadAccount(now time.Time) accountOffer {
-	offer, _ := find(s.accountsAt(now, s.Lead.refusals), accountOf(s.Lead.Seat))
+	offer, _ := find(s.leadAccounts(now), accountOf(s.Lead.Seat))
 	return offer
 }
 
@@ -118,7 +118,7 @@ func (s *State) admitSuccessor(a *protocol.Act) error {
 		return nil
 	}
 	var names []string
-	all := s.accountsAt(a.TS.Time, s.Lead.refusals)
+	all := s.leadAccounts(a.TS.Time)
 	for _, seat := range s.seats(a.TS.Time) {
 		offer, _ := find(all, accountOf(seat))
 		if !offer.usable() {
@@ -153,8 +153,8 @@ func (s *State) admitLeadDown(a *protocol.Act) error {
 
 func (s *State) applyLeadDown(a protocol.Act) {
 	if until := a.LeadDown.RefusedUntil; !until.IsZero() {
-		s.Lead.refusals = s.Lead.refusals.with(s.Lead.Provider, until.Time)
-		s.markRefused(accountOf(s.Lead.Seat), until)
+		s.Lead.refusals = s.refusedBy(s.Lead.refusals, accountOf(s.Lead.Seat), s.Lead.Provider, until)
+		s.markRefused(accountOf(s.Lead.Seat), s.Speaker(s.Lead.Seat).Model, until)
 		return
 	}
 	s.Lead.down = cmp.Or(a.LeadDown.Why, "it cannot speak")
@@ -165,7 +165,7 @@ func (s *State) admitSuccession(a *protocol.Act) error {
 	next := a.Succession
 	if a.From == protocol.Lead {
 		// The packet is written, so it completes even if the lead's account has recovered.
-		offer, _ := find(s.accountsAt(a.TS.Time, s.Lead.refusals), accountOf(next.To))
+		offer, _ := find(s.leadAccounts(a.TS.Time), accountOf(next.To))
 		if next.Kind != protocol.Handover || !offer.usable() || offer.Provider != next.To.Provider || next.To == s.Lead.Seat {
 			return fmt.Errorf("the lead cannot be handed over to %s now", next.To.Name)
 		}

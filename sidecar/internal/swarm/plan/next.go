@@ -53,13 +53,16 @@ func (s *State) Alarm(now time.Time) time.Time {
 		consider(offer.ResetsAt.Time)
 	}
 	for _, t := range s.Tasks {
-		for _, until := range t.refusals {
-			consider(until)
+		for _, refusal := range t.refusals {
+			consider(refusal.until)
 		}
 	}
 	if s.Lead != nil {
-		for _, until := range s.Lead.refusals {
-			consider(until)
+		for _, refusal := range s.Lead.refusals {
+			consider(refusal.until)
+		}
+		for _, offer := range s.leadAccounts(now) {
+			consider(offer.ResetsAt.Time)
 		}
 	}
 	return first

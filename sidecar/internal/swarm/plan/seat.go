@@ -57,7 +57,7 @@ func (s *State) seats(now time.Time) []protocol.Seat {
 
 // firstAble is the first in the succession list that can speak, and whose account is wanted.
 func (s *State) firstAble(now time.Time, wanted func(accountOffer) bool) (protocol.Seat, bool) {
-	all := s.accountsAt(now, s.Lead.refusals)
+	all := s.leadAccounts(now)
 	for _, seat := range s.Succession(now) {
 		if offer, offered := find(all, accountOf(seat)); offered && offer.usable() && wanted(offer) && !slices.Contains(s.failedLeads, seat) {
 			return seat, true

@@ -35,7 +35,7 @@ func (s *State) Status(now time.Time) Status {
 	case s.Lead == nil:
 		return newStatus(protocol.Idle, "autodev start", "Nobody leads the swarm.")
 	case s.overBudget():
-		stop := newStatus(protocol.Paused, "raise maxCostUsd, then autodev confirm", "The swarm has spent $%.2f, and maxCostUsd is %g.", s.Spend().CostUSD, s.Team.Config.MaxCostUSD)
+		stop := newStatus(protocol.Paused, "raise maxCostUsd, then autodev confirm", "The swarm has spent an estimated $%.2f, and maxCostUsd is %g.", s.Spend().CostUSD, s.Team.Config.MaxCostUSD)
 		stop.Cause = protocol.CauseCost
 		return stop
 	case s.moving(now):
@@ -82,7 +82,7 @@ func (s *State) moving(now time.Time) bool {
 
 // leadWithoutHeir is the status when the lead cannot speak and nobody can take over.
 func (s *State) leadWithoutHeir(why string, now time.Time) Status {
-	all := s.accountsAt(now, s.Lead.refusals)
+	all := s.leadAccounts(now)
 	seats := s.Succession(now)
 	if s.Lead.down == "" {
 		seats = append(seats, s.Lead.Seat)

@@ -114,7 +114,7 @@ func (s *State) Record(now time.Time) protocol.LeadView {
 	if s.Lead != nil {
 		view.Lead, view.Host, view.Account = s.Lead.Name, s.Lead.Host, s.Lead.Account
 		view.Capacity, view.Down = s.capacityLine(accountOf(s.Lead.Seat)), s.whyLeadCannotSpeak(s.clock(now))
-		all := s.accountsAt(s.clock(now), s.Lead.refusals)
+		all := s.leadAccounts(s.clock(now))
 		for _, seat := range view.Succession {
 			if offer, _ := find(all, accountOf(seat)); !offer.usable() || offer.critical() {
 				view.Short = append(view.Short, seat.Name)
