@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -73,8 +74,9 @@ func statOf(info fs.FileInfo) disk.Stat {
 
 func byName(a, b item) int { return strings.Compare(a.Name, b.Name) }
 
+// find reads only names, as check may be writing the stamps.
 func (it *item) find(name string) *item {
-	if i, found := slices.BinarySearchFunc(it.Items, item{Name: name}, byName); found {
+	if i, found := sort.Find(len(it.Items), func(i int) int { return strings.Compare(name, it.Items[i].Name) }); found {
 		return &it.Items[i]
 	}
 	return &item{}
