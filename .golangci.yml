@@ -39,7 +39,7 @@ linters:
     presets: [std-error-handling]
     rules:
       # Tests may reach across layers.
-      - path: _test\.go$|^sidecar/e2e/|/agenttest/
+      - path: _test\.go$|^sidecar/e2e/|/agenttest/|/rpctest/
         linters: [depguard]
 
   settings:

@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { limits } from "./harness/hang.ts";
 
 // .ci/editor runs this, inside the sandbox of sidecar/e2e/editor.
 export default defineConfig(({ mode }) => ({
@@ -12,8 +13,6 @@ export default defineConfig(({ mode }) => ({
     // A file's tests share an editor, and each goes on from the last.
     bail: 1,
     chaiConfig: { truncateThreshold: 0 },
-    testTimeout: 300_000,
-    hookTimeout: 300_000,
-    expect: { poll: { timeout: 120_000, interval: 100 } },
+    ...limits,
   },
 }));

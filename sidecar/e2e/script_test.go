@@ -107,7 +107,7 @@ fi
 `
 
 func setUpScenario(env *testscript.Env) error {
-	box := newBoxFor(env.T().(testing.TB), 2*patience)
+	box := newBox(env.T().(testing.TB))
 	box.Setenv("WORK", env.WorkDir)
 	box.Setenv(project.EnvHome, filepath.Join(box.Home, project.Folder))
 	env.Vars = append(box.Env, "$=$")

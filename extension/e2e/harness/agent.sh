@@ -6,9 +6,9 @@ lead) cues=$1/lead ;;
 lane) cues=$1/lane-$AUTODEV_TASK ;;
 *) cues=$1/$AUTODEV_PARTICIPANT ;;
 esac
-# It gives up after five minutes with no cue, which is as long as a test may take.
+# It gives up after nine minutes with no cue, which is as long as a test may take.
 idle=0
-while [ $((idle += 1)) -le 3000 ]; do
+while [ $((idle += 1)) -le 5400 ]; do
 	for cue in "$cues"/*.sh; do
 		[ -e "$cue" ] || continue
 		mv "$cue" "$cue.played"

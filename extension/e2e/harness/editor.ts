@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium, type Browser, type BrowserContext } from "playwright-core";
 import { afterAll, afterEach, beforeAll } from "vitest";
+import { patience } from "./hang";
 import { codeServer, given, offline, scratch, screenshots } from "./places";
 import { press, Window } from "./window";
 
@@ -71,7 +72,7 @@ export class Editor {
     });
     this.browser = await chromium.launch({ executablePath: given("CHROMIUM"), args: ["--disable-gpu"] });
     this.context = await this.browser.newContext({ viewport: { width: 1280, height: 800 } });
-    this.context.setDefaultTimeout(120_000);
+    this.context.setDefaultTimeout(patience);
     for await (const line of createInterface(this.server.stdout!)) {
       this.url = /listening on (http:\S+)/.exec(line)?.[1] ?? "";
       if (this.url) break;

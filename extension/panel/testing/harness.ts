@@ -1,11 +1,10 @@
 // What the panel's tests share: one Chromium, and the stage of the test under way.
 import type { Browser } from "playwright-core";
-import { afterAll, afterEach, beforeAll, expect, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { root, type Scene } from "./scenes";
 import { launch, Stage } from "./stage";
 
-vi.setConfig({ testTimeout: 120_000, hookTimeout: 120_000 });
-export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
+export const eventually = <T>(read: () => T) => expect.poll(read);
 
 let browser: Browser;
 export let stage: Stage;

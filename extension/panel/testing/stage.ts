@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { build } from "esbuild";
 import { chromium, type Browser, type Page } from "playwright-core";
+import { patience } from "../../e2e/harness/hang";
 import type { PageParams, SubscribeParams, Update } from "../../../shared/protocol/protocol";
 import type { HostAction, HostMessage, PanelMessage } from "../transport";
 import { root, type Scene } from "./scenes";
@@ -54,6 +55,7 @@ export class Stage {
 
   static async open(browser: Browser, scene: Scene, host: "webview" | "browser" = "webview"): Promise<Stage> {
     const page = await browser.newPage({ viewport: { width: 320, height: 720 }, reducedMotion: "reduce" });
+    page.setDefaultTimeout(patience);
     const stage = new Stage(page, scene);
     page.on("pageerror", (error) => stage.strays.push(error.message));
     await stage.serve(host);

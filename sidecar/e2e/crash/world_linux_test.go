@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
@@ -20,7 +21,7 @@ import (
 )
 
 // patience bounds every wait, so that a test fails instead of hanging.
-const patience = time.Minute
+const patience = hang.Wait
 
 // The limits are out of the way, since faults cost turns.
 const scriptConfig = `{"waitBaseSec": 0.03, "maxTurns": 1000000, "maxTalkTurns": 1000, "maxAcceptChecks": 1000,

@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/e2e/mockmodel"
 	"autodev/sidecar/e2e/sandbox"
 )
@@ -23,7 +23,7 @@ func TestMain(m *testing.M) { sandbox.Main(m) }
 // TestEditor runs the command that follows the test's flags.
 func TestEditor(t *testing.T) {
 	box := sandbox.New(t)
-	box.EndWithin(14 * time.Minute)
+	box.EndWithin(2 * hang.Test) // It holds many tests.
 	script := filepath.Join(box.Home, "model.json")
 	box.Setenv("EDITOR_TEST_MODEL_SCRIPT", script)
 	box.AddClaude(mockmodel.Start(t, playFile(t, script)).URL)

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
@@ -198,7 +199,7 @@ func (m *machine) thaw() { m.signal(syscall.SIGCONT) }
 
 // kill is a power cut: nothing sees anything else end.
 func (m *machine) kill() {
-	for deadline := time.Now().Add(time.Minute); m.signal(syscall.SIGSTOP) > 0; {
+	for deadline := time.Now().Add(hang.Wait); m.signal(syscall.SIGSTOP) > 0; {
 		if time.Now().After(deadline) {
 			m.t.Fatalf("the processes on %s will not die", m.name)
 		}

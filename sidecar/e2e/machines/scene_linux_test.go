@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/internal/board/etcdtest"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/journal"
@@ -44,7 +45,7 @@ type scene struct {
 }
 
 func newScene(t testing.TB) *scene {
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), hang.Test)
 	t.Cleanup(cancel)
 	s := &scene{t: t, ctx: ctx, dir: t.TempDir(), network: newNetwork(t)}
 	s.etcd = etcdtest.Start(t, etcdtest.Options{Address: s.network.hub() + ":2379", TLS: true})

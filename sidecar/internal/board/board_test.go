@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/internal/board/etcdtest"
 	"autodev/sidecar/internal/project/settings"
 )
@@ -128,7 +129,7 @@ func (m machine) watch(folder string) <-chan struct{} {
 // await looks only when signalled.
 func (m machine) await(changed <-chan struct{}, key, want string) {
 	m.Helper()
-	for timeout := time.After(time.Minute); ; {
+	for timeout := time.After(hang.Wait); ; {
 		select {
 		case <-changed:
 			if m.get(key) == want {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/internal/board/etcdtest"
 )
 
@@ -52,7 +53,7 @@ func TestAHolderThatIsCutOffLearnsThatItsLeaseIsLost(t *testing.T) {
 	server.Stop()
 	select {
 	case <-lease.Lost():
-	case <-time.After(time.Minute):
+	case <-time.After(hang.Wait):
 		t.Fatal("it was not told")
 	}
 	_, err = Dial(t.Context(), server.Settings)

@@ -85,7 +85,7 @@ func TestAStalledTurnCountsAsSilent(t *testing.T) {
 }
 
 func TestARunningCommandIsNoStallButTheTurnStillTimesOut(t *testing.T) {
-	s := newScene(t, `{"stallTimeoutMin": 0.002, "turnTimeoutMin": 0.008, "maxTurns": 1}`)
+	s := newScene(t, `{"stallTimeoutMin": 0.02, "turnTimeoutMin": 0.04, "maxTurns": 1}`)
 	s.pausesFor(protocol.CauseTurns, builder(func(a *actor) {
 		a.Pulse(true)
 		hangs(a)

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/agenttest"
@@ -79,7 +79,7 @@ func (s *scene) try(script ...cue) (*rules.State, error) {
 	s.script = script
 	l, err := ledger.Open(s.Run)
 	s.must(err)
-	ctx, cancel := context.WithTimeout(s.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(s.Context(), hang.Test)
 	defer cancel()
 	err = s.run(ctx, l, engine.Options{
 		Run: s.Run, Bin: "autodev", Env: s.box.Env, Started: s.started, Reader: s.reader,

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/hang"
 )
 
 const detachVariable = "PROC_TEST_DETACH"
@@ -134,7 +135,7 @@ func TestCloseReturnsThoughNobodyReads(t *testing.T) {
 	child.Close()
 	select {
 	case <-child.Done():
-	case <-time.After(time.Minute):
+	case <-time.After(hang.Wait):
 		t.Fatal("not done")
 	}
 }

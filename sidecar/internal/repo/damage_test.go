@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/refs"
 )
@@ -39,7 +40,7 @@ func TestAPinOutlastsAGCThatBeganBeforeIt(t *testing.T) {
 	p.Write(".git/gc.pid", fmt.Sprint(os.Getpid(), " host"))
 	kept := make(chan error)
 	go func() { kept <- r.Keep(t.Context(), "run", 1, snapshot) }()
-	for deadline := time.Now().Add(time.Minute); !disk.Exists(r.dir.RefPath("", refs.Own+"run/1")) && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(hang.Wait); !disk.Exists(r.dir.RefPath("", refs.Own+"run/1")) && time.Now().Before(deadline); {
 		time.Sleep(20 * time.Millisecond)
 	}
 	p.Sh(loseObject + "lose refs/autodev/run/1:src/new.txt; lose refs/autodev/run/1; rm .git/gc.pid")

@@ -7,6 +7,7 @@ import (
 	lsp "go.lsp.dev/protocol"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger/ledgertest"
 	"autodev/sidecar/internal/rpc/rpctest"
@@ -58,7 +59,7 @@ func TestARestoreThatIsGivenUpWithdrawsItsOwnPause(t *testing.T) {
 			f.store(begin("run"))
 			ledgertest.PlayDaemon(t, f.run)
 			f.giveUp(c.hangUp, string(protocol.MethodRestore), protocol.RestoreParams{Digest: "seen"}, func() {
-				for deadline := time.Now().Add(time.Minute); f.lastRequest() != protocol.RequestPause; time.Sleep(time.Millisecond) {
+				for deadline := time.Now().Add(hang.Wait); f.lastRequest() != protocol.RequestPause; time.Sleep(time.Millisecond) {
 					if time.Now().After(deadline) {
 						t.Fatal("the restore asked for no pause")
 					}

@@ -16,11 +16,11 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/internal/proc"
 )
 
@@ -248,7 +248,7 @@ func TestAKilledOwnersProcessesEndAndItsLaunchIsCleared(t *testing.T) {
 
 func (s *scene) awaitNoProcess() {
 	s.Helper()
-	ctx, cancel := context.WithTimeout(s.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(s.Context(), hang.Test)
 	defer cancel()
 	left, _ := proc.Marked("HOME", s.home)
 	for _, found := range left {

@@ -8,9 +8,9 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/agenttest"
@@ -63,7 +63,7 @@ func (s *scene) play(script func(*actor)) *rules.State {
 	if err != nil {
 		s.Fatal(err)
 	}
-	ctx, cancel := context.WithTimeout(s.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(s.Context(), hang.Test)
 	defer cancel()
 	err = swarm.Run(ctx, l, engine.Options{
 		Run: s.run, Bin: "autodev", Env: s.box.Env, Started: func() {},

@@ -64,7 +64,8 @@ type tally struct {
 	context int64
 }
 
-const tallyTimeout = 30 * time.Second
+// tallyTimeout leaves room for the program to start again on a busy machine.
+const tallyTimeout = 2 * time.Minute
 
 // count replaces what ACP said with the program's own tally, once the agent is gone.
 func (c *conversation) count(ctx context.Context) {

@@ -13,7 +13,7 @@ import (
 	"autodev/sidecar/internal/sandbox"
 )
 
-const probeTimeout = time.Minute
+const probeTimeout = 2 * time.Minute
 
 // Probe opens a session and sends no prompt: ACP has no other way to ask about a login.
 func (p Provider) Probe(ctx context.Context, program, env []string) agent.Health {

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/e2e/mockmodel"
 	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/agent"
@@ -82,7 +82,8 @@ func TestRealCLIAsksAboutEverythingAndResumesReadOnly(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			box := sandbox.New(t)
-			box.EndWithin(3 * time.Minute)
+			box.EndWithin(hang.Test)
+			cli.provider.saveTime = agent.Grace / 2 // Its history is checked below, also on a busy machine.
 			dir := agenttest.NewRepo(t, box)
 			writeFile(t, filepath.Join(dir, "sub", ".keep"), "")
 			first := mockmodel.Calling(mockmodel.Shell("ls"))

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/e2e/mockmodel"
 	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/agent"
@@ -40,7 +40,7 @@ func newRig(t *testing.T) *rig {
 	}
 	r := &rig{t: t, box: sandbox.New(t)}
 	r.model = mockmodel.Start(t, func(request mockmodel.Request) mockmodel.Reply { return r.script(request) })
-	r.box.EndWithin(2 * time.Minute)
+	r.box.EndWithin(hang.Test)
 	r.box.AddClaude(r.model.URL)
 	r.dir = agenttest.NewRepo(t, r.box)
 	return r

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/e2e/mockmodel"
 	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/agent"
@@ -53,7 +54,7 @@ func newRigWithScript(t *testing.T, script func(mockmodel.Request) mockmodel.Rep
 		t.Skip("runs the real codex")
 	}
 	r := &rig{t: t, box: sandbox.New(t), model: mockmodel.Start(t, script)}
-	r.box.EndWithin(2 * time.Minute)
+	r.box.EndWithin(hang.Test)
 	r.box.AddCodex(r.model.URL)
 	r.dir = agenttest.NewRepo(t, r.box)
 	return r

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/e2e/mockmodel"
 	"autodev/sidecar/internal/agent/agenttest"
 	"autodev/sidecar/internal/agent/codex"
@@ -37,7 +38,7 @@ git commit -q --allow-empty -m Second && echo committed`))
 		return done
 	}
 	await := func(happened func() bool, done <-chan error) {
-		for timeout := time.After(time.Minute); !happened(); {
+		for timeout := time.After(hang.Wait); !happened(); {
 			select {
 			case <-timeout:
 				t.Fatalf("a turn got no further than %s", r.results())

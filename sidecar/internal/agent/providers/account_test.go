@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/e2e/mockmodel"
 	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/agent"
@@ -36,7 +37,7 @@ func newLogin(t *testing.T, provider protocol.Provider) *login {
 	}
 	t.Parallel()
 	l := &login{t: t, box: sandbox.New(t), account: protocol.Account{Name: "work1", Provider: provider}}
-	l.box.EndWithin(2 * time.Minute)
+	l.box.EndWithin(hang.Test)
 	l.model = mockmodel.Start(t, func(request mockmodel.Request) mockmodel.Reply { return l.script(request) })
 	if provider == protocol.Claude {
 		l.box.AddClaude(l.model.URL)

@@ -12,10 +12,11 @@ import (
 	"go.lsp.dev/jsonrpc2"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/hang"
 )
 
 // patience bounds every wait, so that a test fails instead of hanging.
-const patience = time.Minute
+const patience = hang.Wait
 
 // Client records what a server sends of its own accord.
 type Client struct {
