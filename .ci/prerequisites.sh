@@ -33,6 +33,48 @@ need_chromium() {
 		stop "Chromium is not on PATH. Install it (on Debian: sudo apt-get install chromium), or link Chrome into PATH as google-chrome."
 }
 
+# need_code_server sets $code_server, and installs it first.
+need_code_server() {
+	version=4.114.0
+	code_server=$PWD/.cache/code-server-$version
+	# A conda prefix cannot be renamed into place, so a stamp marks a whole install.
+	[ ! -e "$code_server/.installed" ] || return 0
+	need micromamba "The editor's tests use it to install code-server. Get it from https://mamba.readthedocs.io."
+	echo "Installing code-server $version under .cache/." >&2
+	rm -rf "$code_server"
+	micromamba create --quiet --yes --prefix "$code_server" --override-channels --channel conda-forge "code-server=$version"
+	touch "$code_server/.installed"
+}
+
+# need_linter sets $linter, and installs it first.
+need_linter() {
+	version=2.12.2
+	linter=.cache/bin/golangci-lint-$version$(go env GOEXE)
+	# Installing ends in one rename, so parallel and interrupted runs leave nothing half made.
+	[ -x "$linter" ] || (
+		echo "Installing golangci-lint $version under .cache/." >&2
+		mkdir -p .cache/bin
+		staging=$(mktemp -d "$PWD/.cache/install.XXXXXX")
+		trap 'rm -rf "$staging"' EXIT
+		trap 'exit 1' INT TERM
+		linter_from_conda_forge "$staging" || linter_from_source "$staging"
+		mv "$staging/golangci-lint$(go env GOEXE)" "$linter"
+	)
+}
+
+linter_from_conda_forge() {
+	command -v micromamba >/dev/null 2>&1 &&
+		micromamba create --quiet --yes --prefix "$1/conda" --override-channels --channel conda-forge "golangci-lint=$version" &&
+		cp "$1/conda/bin/golangci-lint" "$1/"
+}
+
+# The linter cannot read code newer than the Go that built it, so use the module's toolchain.
+linter_from_source() {
+	echo "Building it from source, which takes a minute or two." >&2
+	GOBIN=$1 GOTOOLCHAIN=$(go env GOVERSION | cut -d' ' -f1) \
+		go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version"
+}
+
 # need_namespaces is for the tests of several machines, which run on Linux only.
 need_namespaces() (
 	[ "$(uname)" = Linux ] || exit 0

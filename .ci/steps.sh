@@ -29,6 +29,18 @@ together() {
 	[ $# -eq 0 ] || lane "$1" </dev/null >&3 | { shift && together "$@"; }
 }
 
+# in_turn FUNCTION... starts each in that order, three at a time: enough to keep two cores busy while one waits.
+in_turn() {
+	queue=$*
+	together take_turns take_turns take_turns
+}
+
+take_turns() {
+	for job in $queue; do
+		! mkdir "$scratch/taken-$job" 2>/dev/null || lane "$job"
+	done
+}
+
 # A lane that breaks between its steps fails the run too.
 lane() {
 	("$1") || ! all_passed || echo "== FAILED: $1" >>"$scratch/FAILED"

@@ -1,5 +1,5 @@
 import { defineConfig } from "vitest/config";
-import { limits } from "./e2e/harness/hang.ts";
+import { limits } from "./e2e/harness/hang.mjs";
 
 export default defineConfig(({ mode }) => ({
   root: import.meta.dirname,

@@ -1,5 +1,5 @@
 import { defineConfig } from "vitest/config";
-import { limits } from "./harness/hang.ts";
+import { limits } from "./harness/hang.mjs";
 
 // .ci/editor runs this, inside the sandbox of sidecar/e2e/editor.
 export default defineConfig(({ mode }) => ({

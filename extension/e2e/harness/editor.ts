@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium, type Browser, type BrowserContext } from "playwright-core";
 import { afterAll, afterEach, beforeAll } from "vitest";
-import { patience } from "./hang";
+import { patience } from "./hang.mjs";
 import { codeServer, given, offline, scratch, screenshots } from "./places";
 import { press, Window } from "./window";
 

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { build } from "esbuild";
 import { chromium, type Browser, type Page } from "playwright-core";
-import { patience } from "../../e2e/harness/hang";
+import { patience } from "../../e2e/harness/hang.mjs";
 import type { PageParams, SubscribeParams, Update } from "../../../shared/protocol/protocol";
 import type { HostAction, HostMessage, PanelMessage } from "../transport";
 import { root, type Scene } from "./scenes";
