@@ -43,6 +43,12 @@ linters:
         linters: [depguard]
 
   settings:
+    staticcheck:
+      checks: [
+        all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, # The default.
+        -S1011, -SA4017, -SA4018, -SA4023, -SA5012, # These analyse every function of every dependency.
+      ]
+
     nolintlint:
       require-explanation: true
       require-specific: true

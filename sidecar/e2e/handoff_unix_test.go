@@ -190,7 +190,7 @@ func TestRealAgentSleepsThroughAHardLimitAndADaemonsDeath(t *testing.T) {
 		var reset time.Time
 		model := mockmodel.Start(t, func(r mockmodel.Request) mockmodel.Reply {
 			if reset.IsZero() {
-				reset = time.Now().Add(8 * time.Second).Truncate(time.Second)
+				reset = time.Now().Add(20 * time.Second).Truncate(time.Second) // The test must find the run asleep before then.
 				return mockmodel.UsageLimit(r, reset)
 			}
 			if early := time.Until(reset); early > 0 {

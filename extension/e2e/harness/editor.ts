@@ -20,6 +20,10 @@ const quiet = {
   // A webview takes the focus a moment after it is shown, which would close the palette.
   "workbench.quickOpen.closeOnFocusLost": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
+  // With no graphics card, every frame of an animation costs the processor.
+  "workbench.reduceMotion": "on",
+  "editor.cursorBlinking": "solid",
+  "editor.minimap.enabled": false,
   "chat.disableAIFeatures": true,
   "extensions.autoCheckUpdates": false,
   "extensions.autoUpdate": false,
@@ -71,7 +75,10 @@ export class Editor {
       stdio: ["ignore", "pipe", "ignore"],
     });
     this.browser = await chromium.launch({ executablePath: given("CHROMIUM"), args: ["--disable-gpu"] });
-    this.context = await this.browser.newContext({ viewport: { width: 1280, height: 800 } });
+    this.context = await this.browser.newContext({
+      viewport: { width: 1280, height: 800 },
+      reducedMotion: "reduce",
+    });
     this.context.setDefaultTimeout(patience);
     for await (const line of createInterface(this.server.stdout!)) {
       this.url = /listening on (http:\S+)/.exec(line)?.[1] ?? "";

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -45,7 +46,7 @@ func isolate() (code int, elsewhere bool, err error) {
 		Cloneflags:  unix.CLONE_NEWNET | unix.CLONE_NEWUSER,
 		UidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getuid(), HostID: os.Getuid(), Size: 1}},
 		GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getgid(), HostID: os.Getgid(), Size: 1}},
-		AmbientCaps: []uintptr{unix.CAP_NET_ADMIN},
+		AmbientCaps: []uintptr{unix.CAP_NET_ADMIN, unix.CAP_SYS_ADMIN},
 	})
 	if err != nil {
 		return 0, false, errors.Join(asRoot, err)
@@ -67,11 +68,14 @@ func runInside(self string, namespace *syscall.SysProcAttr) (code int, err error
 	return 0, fmt.Errorf("enter a namespace: %w", err)
 }
 
-// setUp raises loopback, then starts afresh without the capability that took:
-// agents' own sandboxes refuse to run with it. It returns only on failure.
+// setUp prepares the namespace, then starts afresh without the capabilities that took:
+// agents' own sandboxes refuse to run with them. It returns only on failure.
 func setUp(self string) error {
 	if err := raiseLoopback(); err != nil {
 		return fmt.Errorf("raise loopback: %w", err)
+	}
+	if err := keepTempInMemory(self); err != nil {
+		fmt.Fprintln(os.Stderr, "sandbox: temporary files stay on the disk:", err)
 	}
 	if err := unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0); err != nil {
 		return fmt.Errorf("drop capabilities: %w", err)
@@ -80,6 +84,25 @@ func setUp(self string) error {
 		return fmt.Errorf("mark the stage: %w", err)
 	}
 	return fmt.Errorf("start the tests: %w", unix.Exec(self, os.Args, os.Environ()))
+}
+
+// keepTempInMemory spares the tests the cost of the disk, with a mount that only they see.
+// AutoDev's sandbox keeps the folders in /var/tmp apart as it does those in /tmp, where Go has put the tests.
+func keepTempInMemory(self string) error {
+	const temp = "/var/tmp"
+	if dir, _ := os.Getwd(); strings.HasPrefix(dir, temp) || strings.HasPrefix(self, temp) {
+		return errors.New("the tests are in " + temp)
+	}
+	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
+		return err
+	}
+	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
+		return err
+	}
+	if err := unix.Mount("tmpfs", temp, "tmpfs", 0, ""); err != nil {
+		return err
+	}
+	return os.Setenv("TMPDIR", temp)
 }
 
 func raiseLoopback() error {
