@@ -75,7 +75,8 @@ type tally struct {
 	context int64
 }
 
-const tallyTimeout = 30 * time.Second
+// tallyTimeout leaves room for the program to start again on a busy machine.
+const tallyTimeout = 2 * time.Minute
 
 // reportUsage passes on what the turn has spent, if that is news. The caller holds mu.
 func (c *conversation) reportUsage() {
