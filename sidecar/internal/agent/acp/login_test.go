@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/agenttest"
@@ -28,7 +29,7 @@ func TestGeminiThatCannotCheckItsGoogleLoginIsInAnOutageAndOpensNoBrowser(t *tes
 	}
 	t.Parallel()
 	box := sandbox.New(t)
-	box.EndWithin(2 * time.Minute)
+	box.EndWithin(hang.Test)
 	dead := httptest.NewServer(nil)
 	dead.Close()
 	box.AddGemini("")

@@ -131,7 +131,7 @@ func TestRealCLIAsksAboutEverythingAndResumes(t *testing.T) {
 				if strings.HasSuffix(request.Command, "/gated") {
 					select {
 					case <-priced:
-					case <-time.After(time.Minute):
+					case <-time.After(hang.Wait):
 						t.Error("no cost was reported in mid-turn")
 					}
 				}
