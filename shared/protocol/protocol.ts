@@ -1147,6 +1147,13 @@ export interface LiveStep {
 /** LiveResult is how a LiveStep went. */
 export type LiveResult = "passed" | "failed" | "skipped";
 
+/** Order is what `autodev add` asked for, beyond the goal and the team. Only an added run has one. */
+export interface Order {
+  added: Time;
+  /** After is the id of the run that this one waits for, and builds on. */
+  after?: string;
+}
+
 /** StatusParams asks for a RunView. */
 export interface StatusParams extends Target {
   /** LeftBehind adds the processes that agents left running, which is slow. */

@@ -34,7 +34,7 @@ func newDaemonCommand(a *app) *cobra.Command {
 			if supervised {
 				return daemon.Run(ctx, run.Run, a.stdout)
 			}
-			return daemon.Supervise(ctx, run.Run, []string{run.Binary, "-C", run.Project.Root, "daemon", "--supervised"}, a.stdout)
+			return daemon.Supervise(ctx, run.Run, append([]string{run.Binary}, run.Args("daemon", "--supervised")...), a.stdout)
 		},
 	}
 	cmd.Flags().BoolVar(&supervised, "supervised", false, "take the run's turns; the supervisor executes this")

@@ -14,6 +14,15 @@ import (
 	"autodev/sidecar/internal/project"
 )
 
+// Args are the binary's, for a command on this run.
+func (r *Run) Args(command ...string) []string {
+	args := []string{"-C", r.Project.Root}
+	if id := r.AddedID(); id != "" {
+		args = append(args, "--run", id)
+	}
+	return append(args, command...)
+}
+
 // Detach executes a command of the binary that outlives the caller, and waits for its
 // greeting. ifSilent is the error if there is none.
 func (r *Run) Detach(ctx context.Context, ifSilent string, args ...string) (protocol.Greeting, error) {
@@ -22,7 +31,7 @@ func (r *Run) Detach(ctx context.Context, ifSilent string, args ...string) (prot
 		return protocol.Greeting{}, fmt.Errorf("open the daemon's log: %w", err)
 	}
 	defer log.Close()
-	cmd := exec.Command(r.Binary, append([]string{"-C", r.Project.Root}, args...)...)
+	cmd := exec.Command(r.Binary, r.Args(args...)...)
 	cmd.Dir, cmd.Stderr = r.Project.Root, log
 	cmd.Env = append(slices.Clone(r.Env), project.EnvHome+"="+r.Project.Home())
 	proc.Detach(cmd)

@@ -73,9 +73,9 @@ func (r *Run) Named(id string) (*Run, error) {
 	if state, _ := ledger.Read(named.Run); state != nil && state.Begin.Run == id { // a damaged run is still itself
 		return named, nil
 	}
-	for _, archived := range runs.Archived(r.Project) {
-		if archived.Name() == id {
-			named.Run = archived
+	for _, other := range append(runs.Added(r.Project), runs.Archived(r.Project)...) {
+		if other.Name() == id {
+			named.Run = other
 			return named, nil
 		}
 	}
@@ -95,7 +95,7 @@ func (r *Run) Authorize() error {
 	}
 	state, err := ledger.Read(r.Run)
 	switch {
-	case r.Ended(), r.id != "" && err == nil && state.Begin.Run != r.id:
+	case r.Ended(), r.id != "" && r.AddedID() == "" && err == nil && state.Begin.Run != r.id:
 		return ErrArchived
 	case err == nil && Alive(state) && proc.HasAncestor(state.Daemon):
 		// An agent can clear its variables, but is still the daemon's descendant.

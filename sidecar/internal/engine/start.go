@@ -2,15 +2,13 @@ package engine
 
 import (
 	"context"
-	"crypto/rand"
-	"strings"
-	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project/memory"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
@@ -112,7 +110,10 @@ func (e *engine) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	run := time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:4])
+	run := e.Run.AddedID()
+	if run != e.Run.Name() { // a lane has an id of its own
+		run = runs.NewID()
+	}
 	if err := e.repo.Keep(ctx, run, 0, base); err != nil {
 		return err
 	}

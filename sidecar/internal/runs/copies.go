@@ -9,7 +9,7 @@ import (
 )
 
 // CopiesDir holds the scratch copies of the run and its lanes, as THREAD/PURPOSE/copy.
-func (r Run) CopiesDir() string { return r.WorktreePath(Worktree{Name: "copies"}) }
+func (r Run) CopiesDir() string { return r.WorktreePath(Worktree{Name: r.own("copies")}) }
 
 // CopyPath is the scratch copy that the run keeps for a purpose. The folder above it is the copy's alone.
 func (r Run) CopyPath(purpose string) string { return filepath.Join(r.ownCopies(), purpose, copyName) }
@@ -47,5 +47,5 @@ func (r Run) JudgesCachesDir() string { return filepath.Join(r.Project.Dir, "jud
 
 // CopyCachesDir holds the caches that the scratch copy at a path cannot share.
 func (r Run) CopyCachesDir(path string) string {
-	return filepath.Join(r.JudgesCachesDir(), "copies", strings.TrimPrefix(path, r.CopiesDir()))
+	return filepath.Join(r.JudgesCachesDir(), r.own("copies"), strings.TrimPrefix(path, r.CopiesDir()))
 }

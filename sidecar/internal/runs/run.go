@@ -12,7 +12,7 @@ import (
 	"autodev/sidecar/internal/project"
 )
 
-// Run is the folder of one run: a project's current run, an archived one, or a lane of either.
+// Run is the folder of one run: a project's current run, an added one, an archived one, or a lane of any.
 type Run struct {
 	Project project.Project
 	Dir     string
@@ -35,7 +35,7 @@ func Archived(p project.Project) (ended []Run) {
 }
 
 // Ended reports whether the run is in the archive.
-func (r Run) Ended() bool { return r.Parent().Dir != r.Project.Dir }
+func (r Run) Ended() bool { return r.Parent().Dir != r.Project.Dir && r.AddedID() == "" }
 
 // Lane is the run of one of a swarm's tasks.
 func (r Run) Lane(task string) Run {

@@ -27,5 +27,5 @@ func (r Run) ScratchPath(purpose string) string {
 	if r.parentDir != "" {
 		purpose += "-" + filepath.Base(r.Dir)
 	}
-	return r.WorktreePath(Worktree{Name: purpose})
+	return r.WorktreePath(Worktree{Name: r.own(purpose)})
 }
