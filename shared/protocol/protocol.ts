@@ -1488,6 +1488,48 @@ export interface Proofs {
   screenshots?: string[];
 }
 
+/** PullOrder is what `add --pr` approves: to push one branch, open one pull request and answer on it. It holds addresses and not the names of remotes, so no later edit of git's config changes where the work goes. */
+export interface PullOrder {
+  /** Into is the repository that the pull request is opened in, and Base the branch that it is for. */
+  into: Repository;
+  base: string;
+  /** From is the repository that the branch is pushed to: Into, or a fork of it. */
+  from: Repository;
+  /** Issue is the one that the pull request closes, as #12 or OWNER/NAME#12. */
+  issue?: string;
+}
+
+/** Repository is one on a forge, such as GitHub. */
+export interface Repository {
+  /** Site is the forge's own address, such as https://github.com. */
+  site: string;
+  /** Name is OWNER/NAME. */
+  name: string;
+  /** Git is the address that git reaches it at, less any password. */
+  git?: string;
+}
+
+/** PullState is where a run's pull request stands. */
+export type PullState = "unopened" | "pending" | "fixing" | "blocked" | "green" | "merged" | "closed" | "left";
+
+/** PullView is a run's pull request, as it was last seen. */
+export interface PullView {
+  state: PullState;
+  /** Reason is one sentence on where it stands. */
+  reason?: string;
+  /** Number and URL are absent until it is opened. */
+  number?: number;
+  url?: string;
+  draft?: boolean;
+  /** Branch is the one at the remote, and Head the commit that AutoDev last pushed to it. */
+  branch?: string;
+  head?: string;
+  /** Rounds counts the times that it has reopened the run. */
+  rounds?: number;
+  /** Until is when tending ends at the latest. */
+  until?: Time;
+}
+
 /** Report is what a run has done, checked, decided and spent. */
 export interface Report extends RunView {
   /** FullGoal is the confirmed goal, cut only if it is very long. */
