@@ -6,6 +6,9 @@ import type { ThreadView } from "./view";
 import { needLine, needsCount, showsWholeAction } from "./words/needs";
 import { withoutLinks } from "./words/plain";
 
+/** A press this soon after another may have hit a notification that has just taken the other's place. */
+const readingMs = 1500;
+
 /** Draws the user to what needs them: a badge, and a notification unless the view shows it. */
 export class Attention extends Disposable {
   // A webview view can have no badge until it is first opened, so an unseen view beside it wears one.
@@ -15,6 +18,7 @@ export class Attention extends Disposable {
     }),
   );
   private known = new Set<string>();
+  private lastPress = 0;
 
   constructor(
     private readonly projects: Projects,
@@ -53,8 +57,11 @@ export class Attention extends Disposable {
       command: "autodev.show",
     });
     if (!choice) return;
+    const isHasty = choice.name === "approve" && Date.now() - this.lastPress < readingMs;
+    this.lastPress = Date.now();
     // An extension cannot take a notification back, so it can outlive its need.
-    if (this.known.has(key)) await vscode.commands.executeCommand(choice.command, item);
+    if (this.known.has(key))
+      await vscode.commands.executeCommand(isHasty ? "autodev.approve" : choice.command, item);
     else void vscode.window.showInformationMessage("That has already been answered.");
   }
 }

@@ -7,6 +7,13 @@ import type { Sidecar } from "./sidecar";
 const checkpointScheme = "autodev-checkpoint";
 const editScheme = "autodev-edit";
 
+/** One side of a diff. `when` completes "the file as it was …". */
+type Side = FileParams & { when?: string };
+
+export function sideAt({ scheme, query }: vscode.Uri): Side | undefined {
+  return scheme === checkpointScheme && query ? (JSON.parse(query) as Side) : undefined;
+}
+
 /** Opens VS Code's own diff editor on what a turn changed, or on what waits to be confirmed. */
 export class Diffs extends Disposable {
   private readonly editTexts = new Map<string, string>();
@@ -34,17 +41,19 @@ export class Diffs extends Disposable {
   /** Shows one file of the turn, or with no path all of them. */
   async showTurn({ root, run, lane, seq, credited }: DiffParams, path?: string): Promise<void> {
     const { files } = await this.sidecar.request("autodev/diff", { root, run, lane, seq, credited });
-    const side = (path: string, version: FileVersion | undefined) =>
+    const post = `post ${seq}${lane ? ` of lane ${lane}` : ""}`;
+    const side = (path: string, version: FileVersion | undefined, when: "before" | "after") =>
       vscode.Uri.from({
         scheme: checkpointScheme,
         path: `/${path}`,
-        query: version && JSON.stringify({ root, run, lane, ...version } satisfies FileParams),
+        query:
+          version && JSON.stringify({ root, run, lane, ...version, when: `${when} ${post}` } satisfies Side),
       });
     if (path === undefined) {
       const sides = files.map(({ path, before, after }) => [
-        side(path, after ?? before),
-        before && side(path, before),
-        after && side(path, after),
+        after ? side(path, after, "after") : side(path, before, "before"),
+        before && side(path, before, "before"),
+        after && side(path, after, "after"),
       ]);
       return vscode.commands.executeCommand("vscode.changes", `Changes in #${seq}`, sides);
     }
@@ -53,8 +62,8 @@ export class Diffs extends Disposable {
     const title = `${posix.basename(path)} (${lane ? `${lane} ` : ""}#${seq})`;
     return vscode.commands.executeCommand(
       "vscode.diff",
-      side(path, file.before),
-      side(path, file.after),
+      side(path, file.before, "before"),
+      side(path, file.after, "after"),
       title,
     );
   }

@@ -89,6 +89,8 @@ type Post struct {
 
 	// To is the participant that a user's message is addressed to.
 	To string `json:"to,omitzero"`
+	// LeavesQuestion marks a message that does not answer the open question, as it is for someone else.
+	LeavesQuestion bool `json:"leavesQuestion,omitzero"`
 	// Request is the inbox request that this post carries out.
 	Request string `json:"request,omitzero"`
 

@@ -1304,6 +1304,8 @@ export interface Post {
   lastChance?: boolean;
   /** To is the participant that a user's message is addressed to. */
   to?: string;
+  /** LeavesQuestion marks a message that does not answer the open question, as it is for someone else. */
+  leavesQuestion?: boolean;
   /** Request is the inbox request that this post carries out. */
   request?: string;
   /** A post by the system or the audit has at most one of these. */

@@ -10,12 +10,17 @@ export class Failure extends Error {
   }
 }
 
+/** Whether a request that failed was stored all the same. The editor's client has its own class of error. */
+export function wasStored(error: unknown): boolean {
+  return Boolean((error as Partial<Failure> | undefined)?.data?.receipt);
+}
+
 /** Runs `stored` once the request is, even if the start after it fails: sending it again would double it. */
 export async function onceStored(request: Promise<unknown>, stored: () => void): Promise<void> {
   try {
     await request;
   } catch (error) {
-    if (error instanceof Failure && error.data?.receipt) stored();
+    if (wasStored(error)) stored();
     throw error;
   }
   stored();

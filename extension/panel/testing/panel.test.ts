@@ -57,6 +57,7 @@ test("a gate is found and denied with the keyboard alone, and closes when the ru
   await eventually(focused).toBe("Post 5 from builder, gate");
   await page.keyboard.press("Tab");
   await page.keyboard.type("no");
+  await eventually(() => button("Deny").isEnabled()).toBe(true);
   for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
   await called("autodev/deny", { id: "g5", digest: "dg5", reason: "no" });
   stage.push({ view: { ...scenes.gated.view, needsYou: [] } });

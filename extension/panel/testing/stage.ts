@@ -4,6 +4,7 @@ import { build } from "esbuild";
 import { chromium, type Browser, type Page } from "playwright-core";
 import { patience } from "../../e2e/harness/hang.mjs";
 import type { PageParams, SubscribeParams, Update } from "../../../shared/protocol/protocol";
+import type { Failure } from "../state/problem";
 import type { HostAction, HostMessage, PanelMessage } from "../transport";
 import { root, type Scene } from "./scenes";
 
@@ -122,7 +123,7 @@ export class Stage {
       if (result === never) return void this.unanswered.set(id, message.method);
       post(
         result instanceof Error
-          ? { type: "failure", id, message: result.message }
+          ? { type: "failure", id, message: result.message, data: (result as Failure).data }
           : { type: "result", id, result },
       );
     });

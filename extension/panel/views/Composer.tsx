@@ -1,6 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import { completions, parseMessage } from "../state/address";
-import { onceStored } from "../state/problem";
+import { onceStored, wasStored } from "../state/problem";
 import { useDraft, useSession, useShownRun, useStore, useTask } from "./hooks";
 import { Avatar } from "./parts/Author";
 import { Button } from "./parts/Button";
@@ -24,14 +24,20 @@ export function Composer({ isSwarm }: { isSwarm: boolean }) {
     setPicked(0);
   };
   const send = () => {
-    if (!message.text) return;
+    if (!message.text || task.busy) return;
     const sent = () => {
       // Whatever was typed while it was on its way stays.
       const typed = box.current?.value ?? "";
       setDraft(typed.startsWith(draft) ? typed.slice(draft.length) : typed);
       session.thread.follow();
     };
-    task.run(() => onceStored(session.call("autodev/send", { ...message, run }), sent));
+    const refused = (error: unknown) => {
+      if (!wasStored(error)) setDraft(box.current?.value ?? draft);
+      throw error;
+    };
+    // A page that is closed before the answer comes must not offer the message again.
+    session.drafts.set("message", "");
+    task.run(() => onceStored(session.call("autodev/send", { ...message, run }), sent).catch(refused));
   };
   const complete = (name: string) => {
     change(`@${name} `);

@@ -4,17 +4,19 @@ import { targetOf } from "../projects";
 import { withoutIcons } from "../words/plain";
 import { currentProject, tell, titled, type Host } from "./host";
 import { performNamed } from "./perform";
+import { askForText } from "./typed";
 
 export async function pauseAt(host: Host): Promise<void> {
   const target = targetOf(currentProject(host));
-  const until = await vscode.window.showInputBox({
+  const options = {
     title: titled(host, "Pause At"),
     placeHolder: "A time such as 7am or mon 9:00, or a span such as 2h30m",
-    ignoreFocusOut: true,
+  };
+  await askForText(`pause ${target.root}`, options, async (until) => {
+    if (!until.trim()) return;
+    const { request } = await host.sidecar.request("autodev/pauseAt", { ...target, until });
+    if (request.until) tell(`The run pauses at ${moment(request.until, Date.now())}.`);
   });
-  if (!until?.trim()) return;
-  const { request } = await host.sidecar.request("autodev/pauseAt", { ...target, until });
-  if (request.until) tell(`The run pauses at ${moment(request.until, Date.now())}.`);
 }
 
 /** Withdraws a pause, whether or not it has taken effect. */

@@ -2,50 +2,76 @@ import { relative, sep } from "node:path";
 import * as vscode from "vscode";
 import type { Target } from "../../../shared/protocol/protocol";
 import { parseMessage } from "../../panel/state/address";
-import { targetOf } from "../projects";
+import { sideAt } from "../diffs";
+import { targetOf, type Project } from "../projects";
 import { withoutLinks } from "../words/plain";
 import { selectionMessage } from "../words/selection";
 import { acknowledge, currentProject, titled, type Host } from "./host";
-
-/** By root, what the sidecar refused, so that it need not be typed again. */
-const unsent = new Map<string, string>();
+import { askForText } from "./typed";
 
 export async function sendMessage(host: Host): Promise<void> {
   const target = targetOf(currentProject(host));
-  const typed = await vscode.window.showInputBox({
+  const options = {
     title: titled(host, "Send Message"),
     placeHolder: "Message the team, or @name for one participant",
-    value: unsent.get(target.root),
-    ignoreFocusOut: true,
+  };
+  await askForText(`message ${target.root}`, options, async (typed) => {
+    if (typed.trim()) await send(host, target, typed, (text) => text);
   });
-  if (typed?.trim()) await send(host, target, typed, (text) => text);
 }
 
 export async function sendSelection(host: Host): Promise<void> {
   const editor = vscode.window.activeTextEditor;
-  if (!editor || editor.selection.isEmpty) throw new Error("select some text in a file first");
-  const { document, selection } = editor;
-  const holder = host.projects.holding(document.uri);
-  const project = holder ?? currentProject(host);
+  const selections = editor?.selections.filter(({ isEmpty }) => !isEmpty) ?? [];
+  if (!editor || selections.length === 0) throw new Error("select some text in a file first");
+  const { document } = editor;
+  const { project, path, copy } = originOf(host, document);
   const target = targetOf(project);
-  const excerpt = {
-    path: holder
-      ? relative(holder.view?.root ?? holder.root, document.fileName).replaceAll(sep, "/")
-      : document.fileName,
-    firstLine: selection.start.line + 1,
-    // A selection of whole lines ends at the start of the next.
-    lastLine: selection.end.line + (selection.end.character === 0 ? 0 : 1),
-    language: document.languageId,
-    text: document.getText(selection),
-  };
-  const typed = await vscode.window.showInputBox({
+  const source = { path, copy, language: document.languageId };
+  const excerpts = selections
+    .toSorted((a, b) => a.start.line - b.start.line || a.start.character - b.start.character)
+    .map((selection) => ({
+      firstLine: selection.start.line + 1,
+      // A selection of whole lines ends at the start of the next.
+      lastLine: selection.end.line + (selection.end.character === 0 ? 0 : 1),
+      text: document.getText(selection),
+    }));
+  const options = {
     title: titled(host, "Send Selection", project),
-    prompt: withoutLinks(`The selected lines of ${excerpt.path} go with it.`),
+    prompt: withoutLinks(`The selected lines of ${path} go with it${copy ? `, ${copy}` : ""}.`),
     placeHolder: "Say something about the selection (optional)",
-    value: unsent.get(target.root),
-    ignoreFocusOut: true,
-  });
-  if (typed !== undefined) await send(host, target, typed, (text) => selectionMessage(text, excerpt));
+  };
+  await askForText(`message ${target.root}`, options, (typed) =>
+    send(host, target, typed, (text) => selectionMessage(text, source, excerpts)),
+  );
+}
+
+/** Whose file a document is, its path as that team knows it, and which copy it is if not theirs. */
+function originOf(
+  host: Host,
+  { uri, fileName, isDirty }: vscode.TextDocument,
+): { project: Project; path: string; copy?: string } {
+  const { all } = host.projects;
+  const side = sideAt(uri);
+  if (side) {
+    const project = all.find(({ root }) => root === side.root) ?? currentProject(host);
+    return { project, path: uri.path.slice(1), copy: `as it was ${side.when ?? "at a checkpoint"}` };
+  }
+  // The left side of git's diff has the file's own path, under another scheme.
+  const holder = host.projects.holding(uri.with({ scheme: "file", query: "" }));
+  const isOnDisk = uri.scheme === "file";
+  const isApart = holder?.view?.worktree ?? holder?.view?.swarm;
+  const copy = [
+    isOnDisk ? isApart && "in my own checkout" : "in another version than the one on disk",
+    isOnDisk && isDirty && "with unsaved edits",
+  ];
+  // Worktrees are in the run's folder. Their whole path says which is meant.
+  const owner = holder ?? all.find(({ view }) => view && fileName.startsWith(view.dir + sep));
+  return {
+    project: owner ?? currentProject(host),
+    path: holder ? relative(holder.view?.root ?? holder.root, fileName).replaceAll(sep, "/") : fileName,
+    copy: copy.filter(Boolean).join(", "),
+  };
 }
 
 async function send(
@@ -55,8 +81,6 @@ async function send(
   compose: (text: string) => string,
 ): Promise<void> {
   const { to, text } = parseMessage(typed);
-  unsent.set(root, typed);
   await host.sidecar.request("autodev/send", { root, run, to, text: compose(text) });
-  unsent.delete(root);
   acknowledge("Message sent");
 }

@@ -6,17 +6,19 @@ import { needLine } from "../words/needs";
 import { brief, withoutIcons, withoutLinks } from "../words/plain";
 import { ask, tell, titled, type Host } from "./host";
 import { perform } from "./perform";
+import { askForText, type Use } from "./typed";
 
-export async function approve(host: Host): Promise<void> {
-  const item = await pick(host, "approve", "No gate is open.");
+export async function approve(host: Host, given?: ProjectNeed): Promise<void> {
+  const item = given ?? (await pick(host, "approve", "No gate is open."));
   if (!item) return;
   const { from, action = "", text, facts = [], isGrant, repeats } = item.card;
   const wider = [...(isGrant ? ["Approve and Keep"] : []), ...(repeats ? ["Approve for This Run"] : [])];
+  const told = (isUrgent: boolean) =>
+    facts.filter(({ tone }) => (tone === "urgent") === isUrgent).map((fact) => brief(fact.text, 600));
   const choice = await ask(
     titled(host, `Let ${brief(from)} ${repeats ? "run" : "have"} this?`, item.project),
-    [exact(action), ...facts.map((fact) => brief(fact.text, 600)), `Its reason: ${brief(text, 600)}`].join(
-      "\n\n",
-    ),
+    // A dialog shows only the start of a long text, so warnings come first.
+    [...told(true), exact(action), ...told(false), `Its reason: ${brief(text, 600)}`].join("\n\n"),
     "Approve",
     ...wider,
   );
@@ -31,14 +33,18 @@ export function approveShown(host: Host, item: ProjectNeed): Promise<void> {
 
 export async function deny(host: Host, given?: ProjectNeed): Promise<void> {
   const item = given ?? (await pick(host, "deny", "No gate is open."));
-  const reason = item && (await reply(host, item, "Deny Gate", "Reason (optional)"));
-  if (reason !== undefined) await settle(host, item, "deny", { reason });
+  if (item)
+    await reply(host, item, "Deny Gate", "Reason (optional)", (reason) =>
+      settle(host, item, "deny", { reason }),
+    );
 }
 
 export async function answer(host: Host, given?: ProjectNeed): Promise<void> {
   const item = given ?? (await pick(host, "answer", "No question or notice waits for an answer."));
-  const text = item && (await reply(host, item, "Answer", "Your answer"));
-  if (text?.trim()) await settle(host, item, "answer", { text });
+  if (!item) return;
+  await reply(host, item, "Answer", "Your answer", async (text) => {
+    if (text.trim()) await settle(host, item, "answer", { text });
+  });
 }
 
 export async function hold(host: Host): Promise<void> {
@@ -73,11 +79,7 @@ async function pick({ projects }: Host, name: string, none: string): Promise<Pro
   );
 }
 
-function reply(host: Host, { project, card }: ProjectNeed, title: string, placeHolder: string) {
-  return vscode.window.showInputBox({
-    title: titled(host, title, project),
-    prompt: withoutLinks(needLine(card)),
-    placeHolder,
-    ignoreFocusOut: true,
-  });
+function reply(host: Host, { project, card }: ProjectNeed, title: string, placeHolder: string, use: Use) {
+  const options = { title: titled(host, title, project), prompt: withoutLinks(needLine(card)), placeHolder };
+  return askForText(`reply ${card.digest}`, options, use);
 }

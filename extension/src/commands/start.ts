@@ -5,6 +5,7 @@ import { errorKind } from "../sidecar";
 import { sectionsText } from "../words/screen";
 import { currentProject, titled, type Host } from "./host";
 import { accept, review } from "./perform";
+import { askForText } from "./typed";
 
 /** Goes on with the run that there is. A code lens names its project. */
 export async function start(host: Host, lens?: Target): Promise<void> {
@@ -15,17 +16,38 @@ export async function start(host: Host, lens?: Target): Promise<void> {
   await (plan ? carryOut(host, target, plan) : startWithGoal(host, target));
 }
 
-export async function startWithGoal(host: Host, target = targetOf(currentProject(host))): Promise<void> {
-  const goal = await vscode.window.showInputBox({
-    title: titled(host, "Start with a Goal"),
-    placeHolder: "What should the team achieve?",
+export async function startWithGoal(host: Host, given?: Target): Promise<void> {
+  // The user's goal is for their own project.
+  await host.projects.endDemo();
+  const project = currentProject(host);
+  const target = given ?? targetOf(project);
+  const title = titled(host, "Start with a Goal");
+  const mayBeEmpty = !given && !project.view?.begun;
+  const prompt = mayBeEmpty ? "Leave it empty for the goal in .autodev/goal.md." : undefined;
+  const options = { title, prompt, placeHolder: "What should the team achieve?" };
+  await askForText(`goal ${target.root}`, options, async (goal) => {
+    if (!goal.trim() && !mayBeEmpty) return;
+    if (project.view?.alive)
+      throw new Error("a run is going. Stop it, then start with a goal again: your text is kept.");
+    const shape = await pickShape(title);
+    if (!shape) return "keep";
+    const plan = await host.sidecar.request("autodev/prepare", { ...target, goal, ...shape });
+    if (!(await carryOut(host, target, plan))) return "keep";
+    // With the view closed, all that would show of the new run is a word in the status bar.
+    await vscode.commands.executeCommand("autodev.thread.focus", { preserveFocus: true });
+  });
+}
+
+async function pickShape(title: string) {
+  const worktree = { label: "Use a separate worktree", description: "so that I can keep working" };
+  const swarm = { label: "Add a lead", description: "who splits it into tasks that run in parallel" };
+  const ticked = await vscode.window.showQuickPick([worktree, swarm], {
+    title,
+    placeHolder: "Tick any options, then press Enter",
+    canPickMany: true,
     ignoreFocusOut: true,
   });
-  if (!goal?.trim()) return;
-  const plan = await host.sidecar.request("autodev/prepare", { ...target, goal });
-  // With the view closed, all that would show of the new run is a word in the status bar.
-  if (await carryOut(host, target, plan))
-    await vscode.commands.executeCommand("autodev.thread.focus", { preserveFocus: true });
+  return ticked && { worktree: ticked.includes(worktree), swarm: ticked.includes(swarm) };
 }
 
 export async function confirm(host: Host, lens?: Target): Promise<void> {

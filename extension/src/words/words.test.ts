@@ -29,15 +29,11 @@ test("only an action that is shown exactly can be approved from a notification",
 });
 
 test("a selection names its lines, and cannot close its own fence", () => {
-  const excerpt = {
-    path: "a.md",
-    firstLine: 2,
-    lastLine: 4,
-    language: "markdown",
-    text: "```\r\nx\r\n```\r\n",
-  };
-  expect(selectionMessage("Why?", excerpt)).toBe("Why?\n\n`a.md:2-4`\n\n````markdown\n```\nx\n```\n````");
-  expect(selectionMessage("", { ...excerpt, lastLine: 2, text: "x" })).toBe(
+  const file = { path: "a.md", language: "markdown" };
+  expect(selectionMessage("Why?", file, [{ firstLine: 2, lastLine: 4, text: "```\r\nx\r\n```\r\n" }])).toBe(
+    "Why?\n\n`a.md:2-4`\n\n````markdown\n```\nx\n```\n````",
+  );
+  expect(selectionMessage("", file, [{ firstLine: 2, lastLine: 2, text: "x" }])).toBe(
     "`a.md:2`\n\n```markdown\nx\n```",
   );
 });

@@ -70,13 +70,17 @@ func (s *State) Admit(team protocol.Team, draft Draft) (protocol.Post, error) {
 		}
 		post.Handoff = "" // these reach the user anyway
 	}
+	if q := s.Question; q != nil && q.From != post.From && post.AsksUser() {
+		return protocol.Post{}, fmt.Errorf(`%s's question %s is still open, so the run stops for the user anyway; post yours without handoff "user", and they will read it`,
+			q.From, protocol.QuestionID(q.Seq))
+	}
 	if post.Kind == protocol.Gate {
 		if s.Gate != nil && s.Gate.From != post.From {
 			return protocol.Post{}, fmt.Errorf("%s's gate %s is still open; post yours once it has a verdict", s.Gate.From, s.Gate.ID())
 		}
 		post.Action = cmp.Or(strings.TrimSpace(draft.Action), strings.TrimSpace(draft.Text))
 	}
-	if post.LastChance {
+	if post.LastChance && s.Question == nil { // With one open, the team has asked already.
 		return post, admitLastChance(team, post)
 	}
 	return post, nil

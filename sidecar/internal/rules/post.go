@@ -122,7 +122,10 @@ func (s *State) applyMessage(post protocol.Post) {
 		s.summon(s.Gate.From, post.Seq, RuleUserMessage)
 	}
 	s.releaseHolds()
-	s.applyNewInstructions()
+	question := s.Question
+	if s.applyNewInstructions(); post.LeavesQuestion {
+		s.Question = question
+	}
 }
 
 // applyNewInstructions gives the team a fresh start on what the user has just added.

@@ -99,6 +99,9 @@ func TestSchedulerFollowsTheSixRules(t *testing.T) {
 				owed, err = name, r.request(protocol.Request{Kind: pick(t, "verdict", protocol.RequestApprove, protocol.RequestDeny), Item: r.Gate.ID()})
 			case r.Question != nil || rapid.IntRange(0, 7).Draw(t, "interrupts") == 7:
 				to := pick(t, "to", append(names, "")...)
+				if r.Question != nil && to != "" {
+					to = name // a message to another would leave the question open
+				}
 				if owed = to; to == "" && r.Question != nil {
 					owed = name
 				}

@@ -156,7 +156,7 @@ type Summons struct {
 	Rule Rule   `json:"rule"`
 }
 
-// Question is a say to the user that no message has followed.
+// Question is a say to the user that they have not answered.
 type Question struct {
 	Seq  int64  `json:"seq"`
 	From string `json:"from"`

@@ -20,7 +20,8 @@ export function Button({ kind = "secondary", icon, label, unavailable, onClick, 
       aria-label={label}
       title={label}
       aria-disabled={unavailable || undefined}
-      onClick={unavailable ? undefined : onClick}
+      // The second click of a double click would press whichever button has taken this one's place.
+      onClick={({ detail }) => unavailable || detail > 1 || onClick()}
     >
       {icon && <Icon name={icon} />}
       {children}

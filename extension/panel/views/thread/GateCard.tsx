@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Action, Card, Post } from "../../../../shared/protocol/protocol";
 import { onceStored } from "../../state/problem";
 import { exact, line } from "../../text/safe";
@@ -7,6 +7,9 @@ import { Button } from "../parts/Button";
 import { Checkbox } from "../parts/Checkbox";
 import { Problem } from "../parts/Problem";
 import { TextBox } from "../parts/TextBox";
+
+/** A new gate's buttons may appear under the pointer, so they wait this long before they work. */
+const readingMs = 1000;
 
 export function GateCard({ post }: { post: Post }) {
   const { view, lane } = useSession();
@@ -30,6 +33,11 @@ export function OpenGate({ card, isAnswered }: { card: Card; isAnswered?: boolea
   const { id } = card;
   const [reason, setReason] = useDraft(`reason ${useShownRun()} ${id}`);
   const [forRun, setForRun] = useState(false);
+  const [isNew, setNew] = useState(true);
+  useEffect(() => {
+    const timer = setTimeout(() => setNew(false), readingMs);
+    return () => clearTimeout(timer);
+  }, []);
   const action = <pre>{exact(card.action ?? "")}</pre>;
   if (isAnswered) {
     return (
@@ -56,7 +64,7 @@ export function OpenGate({ card, isAnswered }: { card: Card; isAnswered?: boolea
         {card.actions.map((verdict, i) => (
           <Button
             kind={i === 0 ? "primary" : "secondary"}
-            unavailable={task.busy}
+            unavailable={task.busy || isNew}
             onClick={() => decide(verdict)}
           >
             {verdict.label}

@@ -49,8 +49,10 @@ func (w *Watcher) footer() []string {
 	if w.prompt != nil {
 		rows = append(rows, w.prompt.rows(printer)...)
 	}
-	rows = append(rows, criteriaRows(w.view)...)
-	rows = append(rows, laneRows(w.view.Swarm)...)
+	if w.prompt == nil || !w.prompt.isGate { // They would push what is being approved off the screen.
+		rows = append(rows, criteriaRows(w.view)...)
+		rows = append(rows, laneRows(w.view.Swarm)...)
+	}
 	return append(rows, totals(w.view, w.activity, now, "Ctrl-C "+w.options.CtrlC, width))
 }
 

@@ -17,6 +17,8 @@ import (
 type prompt struct {
 	id, digest, from string
 	isGate, isGrant  bool
+	// glance is a gate's action in short, and warning says if that is not all of it.
+	glance, warning string
 	// isAside is set for a notice, which the run does not wait for.
 	isAside bool
 	input   textinput.Model
@@ -31,6 +33,7 @@ func newPrompt(need protocol.Need) *prompt {
 	input.Focus()
 	return &prompt{
 		id: need.ID, digest: need.Digest, from: need.From, input: input,
+		glance: view.Glance(need.Action), warning: view.LongAction(need.Action),
 		isGate: need.Kind == protocol.NeedGate, isGrant: view.Card(need).IsGrant, isAside: need.Kind == protocol.NeedNotice,
 	}
 }
@@ -72,11 +75,14 @@ func (p *prompt) read(reply string) (protocol.Request, bool) {
 	}
 }
 
-// rows draws the prompt. The post above it shows the action or question whole.
+// rows draws the prompt. The post above it shows the action or question whole, but may have scrolled away.
 func (p *prompt) rows(printer *render.Printer) []string {
 	title, keys := render.Urgent("?")+" Your answer to "+printer.Author(p.from), "Enter sends it"
 	if p.isGate {
-		title = render.Urgent("▲") + " Approve " + printer.Author(p.from) + "'s gate " + p.id + "?"
+		title = render.Urgent("▲") + " Approve " + printer.Author(p.from) + "'s gate " + p.id + "?\n" + render.Strong(p.glance)
+		if p.warning != "" {
+			title += "\n" + render.Urgent(p.warning)
+		}
 		keys = "y · n [reason] · always (this run), then Enter"
 	}
 	if p.isGrant {

@@ -1,8 +1,10 @@
 package view
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
@@ -47,8 +49,34 @@ func pushFacts(push protocol.Push) []protocol.Line {
 	)...)
 }
 
+// An action of more lines or characters than these may not be in sight as a whole.
+const (
+	glanceLines = 3
+	glanceChars = 200
+)
+
+// Glance is an action on one line, with its blank space closed up. Blank space
+// could otherwise push a part of it out of sight.
+func Glance(action string) string {
+	var lines []string
+	for line := range strings.Lines(words.Exact(action)) {
+		lines = append(lines, strings.Join(strings.Fields(line), " "))
+	}
+	return words.Cut(strings.Join(nonZero(lines...), " ⏎ "), glanceChars)
+}
+
+// LongAction is the warning for an action that takes more than a glance, or else empty.
+func LongAction(action string) string {
+	lines, chars := strings.Count(action, "\n")+1, utf8.RuneCountInString(action)
+	return when(lines > glanceLines || chars > glanceChars,
+		fmt.Sprintf("The action has %s and %s, so read all of it first.", words.Count(lines, "line"), words.Count(chars, "character")))
+}
+
 // GateFacts says what approving a gate would do, beyond what its action shows.
 func GateFacts(gate protocol.Need) (facts []protocol.Line) {
+	if warning := LongAction(gate.Action); warning != "" {
+		facts = append(facts, urgent("%s In short: %s", warning, Glance(gate.Action)))
+	}
 	if grant, ok := rules.GrantIn(gate.Action); ok {
 		facts = append(facts, plain("For the rest of the run, agents and checks could "+opens[grant.Kind]+".", grant.Value))
 		if containerEngine.MatchString(grant.Value) {

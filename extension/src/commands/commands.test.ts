@@ -1,0 +1,118 @@
+// The palette's commands, with a scripted editor and sidecar.
+import { beforeEach, expect, test, vi } from "vitest";
+import { Attention } from "../attention";
+import type { Project } from "../projects";
+import type { Host } from "./host";
+import { sendMessage, sendSelection } from "./messages";
+import { startWithGoal } from "./start";
+
+const { window, commands } = vi.hoisted(() => ({
+  window: {
+    activeTextEditor: undefined as unknown,
+    showInputBox: vi.fn(),
+    showQuickPick: vi.fn(),
+    showWarningMessage: vi.fn(),
+    setStatusBarMessage: vi.fn(),
+    createTreeView: () => ({}),
+  },
+  commands: { executeCommand: vi.fn() },
+}));
+vi.mock("vscode", () => ({ window, commands }));
+vi.mock("../sidecar", () => ({}));
+
+const request = vi.fn();
+beforeEach(() => void vi.resetAllMocks());
+
+function hostOf(root: string, view: object = {}, demo?: object) {
+  const project = { root, view: { root, run: "r1", dir: "/runs/r", ...view } } as Project;
+  const projects = {
+    all: [project],
+    current: demo ?? project,
+    holding: ({ path }: { path: string }) => (path.startsWith(`${root}/`) ? project : undefined),
+    endDemo: () => (projects.current = project),
+  };
+  return { host: { projects, sidecar: { request, cancellable: request } } as unknown as Host, project };
+}
+
+const offered = () => (window.showInputBox.mock.lastCall as [{ value?: string }])[0].value;
+
+test("a refused message is offered again, and a stored one is not, though its start failed", async () => {
+  const { host } = hostOf("/messages");
+  window.showInputBox.mockResolvedValue("Hello.");
+  request.mockRejectedValueOnce(new Error("refused"));
+  await expect(sendMessage(host)).rejects.toThrow("refused");
+  request.mockRejectedValueOnce(Object.assign(new Error("did not start"), { data: { receipt: {} } }));
+  await expect(sendMessage(host)).rejects.toThrow("did not start");
+  expect(offered()).toBe("Hello.");
+  await sendMessage(host);
+  expect(offered()).toBeUndefined();
+});
+
+test("a goal is kept until it starts a run, which may be a swarm in a worktree", async () => {
+  const { host, project } = hostOf("/goals", { alive: true, begun: true });
+  window.showInputBox.mockResolvedValue("Port it.");
+  await expect(startWithGoal(host)).rejects.toThrow("your text is kept");
+
+  project.view!.alive = false;
+  const accept = { label: "Start", method: "autodev/run", params: {} };
+  request.mockResolvedValue({ kind: "confirm", screen: { question: "Start?", sections: [], accept } });
+  window.showQuickPick.mockImplementation((items: unknown) => items);
+  await startWithGoal(host); // The dialog is dismissed.
+  const wanted = { root: "/goals", run: "r1", goal: "Port it.", worktree: true, swarm: true };
+  expect(request.mock.calls).toEqual([["autodev/prepare", wanted]]);
+
+  window.showWarningMessage.mockResolvedValue("Start");
+  await startWithGoal(host);
+  expect(offered()).toBe("Port it.");
+  await startWithGoal(host);
+  expect(offered()).toBeUndefined();
+});
+
+test("a goal that is typed during the demo is for the user's own project", async () => {
+  const { host } = hostOf("/own", {}, { root: "/tmp/demo", isDemo: true });
+  window.showInputBox.mockResolvedValue("Port it.");
+  window.showQuickPick.mockResolvedValue([]);
+  request.mockRejectedValue(new Error("enough"));
+  await expect(startWithGoal(host)).rejects.toThrow("enough");
+  expect(request.mock.lastCall).toMatchObject(["autodev/prepare", { root: "/own", swarm: false }]);
+});
+
+const side = JSON.stringify({ root: "/shop", when: "before post 3 of lane api" });
+
+test.for([
+  ["autodev-checkpoint", "/src/cart.py", {}, "`src/cart.py:N`, as it was before post 3 of lane api"],
+  ["git", "/shop/src/cart.py", {}, "`src/cart.py:N`, in another version than the one on disk"],
+  ["file", "/shop/src/cart.py", { worktree: {} }, "`src/cart.py:N`, in my own checkout"],
+  ["file", "/shop/src/cart.py", {}, "`src/cart.py:N`"],
+] as const)(
+  "every selection in %s:%s of a run with %j says which copy it is of",
+  async ([scheme, path, view, want]) => {
+    const at = (line: number, isEmpty = false) => ({ isEmpty, start: { line }, end: { line, character: 1 } });
+    const uri = { scheme, path, query: side, with: () => ({ path }) };
+    window.activeTextEditor = {
+      document: { uri, fileName: path, languageId: "python", getText: () => "x" },
+      selections: [at(4, true), at(8), at(1)],
+    };
+    window.showInputBox.mockResolvedValue("");
+    await sendSelection(hostOf("/shop", view).host);
+    const text = ["2", "9"]
+      .map((line) => `${want.replace("N", line)}\n\n\`\`\`python\nx\n\`\`\``)
+      .join("\n\n");
+    expect(request.mock.lastCall).toMatchObject(["autodev/send", { root: "/shop", text }]);
+  },
+);
+
+test("Approve on a notification that has just taken another's place asks again", async () => {
+  const gate = (id: string) => ({
+    project: {},
+    target: {},
+    card: { id, kind: "gate", summary: "builder asks to run: ls", actions: [{ name: "approve" }] },
+  });
+  window.showWarningMessage.mockImplementation((_: string, approve: unknown) => approve);
+  const projects = { all: [], needs: [gate("e1"), gate("e2")], onDidChange: vi.fn() };
+  new Attention(projects as never, {} as never);
+  (projects.onDidChange.mock.lastCall as [() => void])[0]();
+  await expect
+    .poll(() => commands.executeCommand.mock.calls.map(([command]) => command as string))
+    .toEqual(["autodev.approveShown", "autodev.approve"]);
+});
