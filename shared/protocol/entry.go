@@ -176,6 +176,8 @@ type TurnEnd struct {
 	// ContextPercent is how full the session was left; zero if that is not known.
 	ContextPercent float64   `json:"contextPercent,omitzero"`
 	LostTurn       *LostTurn `json:"setback,omitzero"`
+	// Problem is why a turn failed, or how a program that posted nothing exited.
+	Problem string `json:"problem,omitzero"`
 }
 
 // Usage counts what a provider was paid for.

@@ -20,6 +20,8 @@ const (
 	MethodChanged Method[Target, []Change] = "autodev/changed"
 	// MethodReport sums up the run.
 	MethodReport Method[Target, Report] = "autodev/report"
+	// MethodScreenshot returns one of the report's screenshots.
+	MethodScreenshot Method[ScreenshotParams, FileContent] = "autodev/screenshot"
 
 	// NotifyUpdate is what is new to a subscription.
 	NotifyUpdate Notification[Update] = "autodev/update"

@@ -55,6 +55,8 @@ type SendParams struct {
 	Text string `json:"text"`
 	// To gives a participant the next turn.
 	To string `json:"to,omitzero"`
+	// Comments on the team's diff follow Text, which may then be empty, in the same message.
+	Comments []Comment `json:"comments,omitzero"`
 }
 
 // ItemParams names a Need.

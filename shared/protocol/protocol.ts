@@ -966,6 +966,8 @@ export interface TurnEnd {
   /** ContextPercent is how full the session was left; zero if that is not known. */
   contextPercent?: number;
   setback?: LostTurn;
+  /** Problem is why a turn failed, or how a program that posted nothing exited. */
+  problem?: string;
 }
 
 /** Usage counts what a provider was paid for. */
@@ -1195,6 +1197,8 @@ export interface SendParams extends Target {
   text: string;
   /** To gives a participant the next turn. */
   to?: string;
+  /** Comments on the team's diff follow Text, which may then be empty, in the same message. */
+  comments?: Comment[];
 }
 
 /** ItemParams names a Need. */
@@ -1489,13 +1493,28 @@ export interface Report extends RunView {
   fullGoal: string;
   /** Base is the commit that the run began from. */
   base?: string;
-  /** Changes are the files that differ from then. ChangesProblem says why they could not be listed. */
-  changes: Change[];
+  /** Changes, Added, Deleted and LeftOut are those of the TeamDiff. ChangesProblem says why they could not be listed. */
+  changes: FileDiff[];
+  added: number;
+  deleted: number;
+  leftOut?: LeftOut[];
   changesProblem?: string;
+  /** Risks are the reasons to doubt the work, the gravest first. */
+  risks?: Line[];
+  /** ChangedTests are the yardstick's files as of the last done. FailWithOldTests names the checks that fail without those changes. */
+  changedTests?: ChangedTest[];
+  failWithOldTests?: string[];
+  /** Summary is the team's last done, and Audit the last verdict on one. Both are whole. */
+  summary?: string;
+  audit?: AuditVerdict;
+  /** Screenshots are the paths of those that the accepting audit took. */
+  screenshots?: string[];
+  /** FailedTurns are the latest that came to nothing, oldest first. */
+  failedTurns?: FailedTurn[];
   /** Losses are the user's ignored files that the run deleted or overwrote. LossesProblem says why they could not be listed. */
   losses?: Loss[];
   lossesProblem?: string;
-  /** Work holds credited work and claims of done, and Decisions what was settled along the way. */
+  /** Work holds credited work, merged tasks and claims of done, and Decisions what was settled along the way. */
   work: Moments;
   decisions: Moments;
   /** Handoffs holds every handoff, each with its packet. */
@@ -1505,6 +1524,34 @@ export interface Report extends RunView {
   memory: string;
   /** Markdown is all of the above for a person, with agents' text made plain. */
   markdown?: string;
+  /** Review is what the Review view draws. Only the RPC server fills it in. */
+  review?: ReviewView;
+}
+
+/** ChangedTest is a file of the yardstick that the run changed. */
+export interface ChangedTest extends YardstickFile {
+  /** Why is the accepting audit's reason, if it gave one. */
+  why?: string;
+}
+
+/** AuditVerdict is what an audit made of a done. */
+export interface AuditVerdict {
+  seq: number;
+  accepted: boolean;
+  text: string;
+}
+
+/** FailedTurn is a turn that failed, ended with no post, or was lost in a crash. */
+export interface FailedTurn {
+  /** TS is that of the last of the Times that it went just so. */
+  ts: Time;
+  times: number;
+  from: string;
+  /** Lane is the task, if the turn was a lane's. */
+  lane?: string;
+  outcome: Outcome;
+  /** Problem is the cause, as far as it is known, with a program's exit code and last output. */
+  problem?: string;
 }
 
 /** Loss is an ignored or left-out file, or with a final slash a folder, that has a private copy. */
@@ -1524,7 +1571,7 @@ export interface Moment {
   seq: number;
   ts: Time;
   from: string;
-  /** Kind is work, done, gate, review, answer, message or restore. More may be added. */
+  /** Kind is work, done, gate, review, answer, message or restore. More may be added. A merge is no post, so its Seq is zero; it is From its task. */
   kind: string;
   text: string;
 }
@@ -1668,6 +1715,49 @@ export interface PruneResult {
   refs: number;
   /** Damaged names the current run's damaged checkpoints, such as "12". They go too, and Refs counts them. */
   damaged?: string[];
+}
+
+/** ReviewView is a Report as a person sees it beside the team's diff. It is drawn in the order of its fields. */
+export interface ReviewView {
+  /** Actions take the work, or undo it. */
+  actions: Action[];
+  /** Risks are what to know before taking it. */
+  risks: Section[];
+  /** Statements are the audit's and the team's last words on it. */
+  statements: Statement[];
+  criteria: Evidence[];
+  /** Tests lists the changed tests, unless Risks has them. */
+  tests: Section[];
+  /** Totals sums up the Report's changes, and LeftOut names what they do not hold. */
+  totals: string;
+  leftOut: Section[];
+}
+
+/** Statement is an agent's text, in Markdown, under a title that says whose it is. */
+export interface Statement {
+  title: string;
+  text: string;
+}
+
+/** Evidence is a criterion, with each of its proofs' commands and output. */
+export interface Evidence extends CriterionRow {
+  lines: Line[];
+}
+
+/** Comment is the user's remark on one line of the team's diff. */
+export interface Comment {
+  path: string;
+  /** Line counts from 1 in the team's version of the file, or with Deleted, in the one that it began with. */
+  line: number;
+  deleted?: boolean;
+  /** Code is that line. */
+  code: string;
+  text: string;
+}
+
+/** ScreenshotParams names one of a Report's screenshots. */
+export interface ScreenshotParams extends Target {
+  path: string;
 }
 
 /** Empty is the params or result of a method that has none. */
@@ -2001,8 +2091,8 @@ export type GateMode = "gated" | "auto";
 export interface TeamDiffParams extends Target {
   /** Patch adds a unified diff to each file. */
   patch?: boolean;
-  /** Path keeps to one file. */
-  path?: string;
+  /** Paths keeps to these files. */
+  paths?: string[];
 }
 
 /** TeamDiff is all that the team has changed since the run began, and nothing that the user has. */
@@ -2384,6 +2474,8 @@ export interface Methods {
   "autodev/changed": { params: Target; result: Change[] };
   /** It sums up the run. */
   "autodev/report": { params: Target; result: Report };
+  /** It returns one of the report's screenshots. */
+  "autodev/screenshot": { params: ScreenshotParams; result: FileContent };
   /** It finds the agent programs, and what would stop a run. */
   "autodev/doctor": { params: Target; result: Diagnosis };
   /** It writes what .autodev/ lacks. */

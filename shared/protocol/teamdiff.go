@@ -5,8 +5,8 @@ type TeamDiffParams struct {
 	Target
 	// Patch adds a unified diff to each file.
 	Patch bool `json:"patch,omitzero"`
-	// Path keeps to one file.
-	Path string `json:"path,omitzero"`
+	// Paths keeps to these files.
+	Paths []string `json:"paths,omitzero"`
 }
 
 // TeamDiff is all that the team has changed since the run began, and nothing that the user has.

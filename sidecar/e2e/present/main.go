@@ -30,6 +30,7 @@ func main() {
 		string(protocol.MethodMergePreview):   as[protocol.MergePreview],
 		string(protocol.MethodBranchPreview):  as[protocol.BranchPreview],
 		string(protocol.MethodBranch):         as[protocol.BranchResult],
+		string(protocol.MethodReport):         as[protocol.Report],
 		string(protocol.MethodMerge):          as[protocol.MergeResult],
 	}[call.Method]
 	var err error

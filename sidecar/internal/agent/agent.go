@@ -113,6 +113,8 @@ type Result struct {
 	Usage protocol.Usage
 	// ContextPercent is how full the session's context is; zero if that is not known.
 	ContextPercent float64
+	// Exit tells of a program that exited with an error which is no Failure.
+	Exit string
 }
 
 // Health is what Probe found.

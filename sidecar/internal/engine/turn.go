@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"sync"
 	"time"
@@ -51,7 +53,8 @@ type turn struct {
 	limits limits
 	watch  watch
 	// said is what the agent has sent to the feed.
-	said secret.Stream
+	said   secret.Stream
+	output lastOutput
 	// picturesBefore are those that the browser had as the turn began.
 	picturesBefore []picture
 }
@@ -95,13 +98,16 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 		end.Outcome, err = protocol.OutcomeStopped, nil
 	case t.overran(result.Usage) != "":
 		end.Outcome, err = t.overran(result.Usage), nil
+		if end.Outcome == t.limits.reached.outcome {
+			end.Problem = fmt.Sprintf("It was ended, as %s.", t.limits.reached)
+		}
 	case failed:
 		end.Outcome, err = protocol.OutcomeFailed, &providerFailure{t.launch.Name, failure}
-		end.LostTurn = t.lostTurn(failure, fresh)
+		end.LostTurn, end.Problem = t.lostTurn(failure, fresh), t.quote(failure.Error(), problemChars)
 	case err != nil || t.fault != nil:
-		end.Outcome = protocol.OutcomeFailed
+		end.Outcome, end.Problem = protocol.OutcomeFailed, t.quote(cmp.Or(t.fault, err).Error(), problemChars)
 	default:
-		end.Outcome = protocol.OutcomeSilent
+		end.Outcome, end.Problem = protocol.OutcomeSilent, t.quote(t.output.after(result.Exit), problemChars)
 	}
 	if t.fault != nil {
 		err = t.fault
@@ -183,6 +189,9 @@ func (t *turn) agentStarted(process protocol.Process) {
 
 func (t *turn) agentActed(event protocol.Event) {
 	event.From, event.Text = t.launch.Name, words.Cut(t.said.Mask(t.ledger.Secrets, event.Text), feedChars)
+	if event.Type == protocol.EventMessage {
+		t.output.add(event.Text)
+	}
 	t.emit(event)
 	t.countCost(event)
 	t.watch.agentActed()

@@ -12,6 +12,7 @@ import (
 	"autodev/sidecar/internal/control/lead"
 	"autodev/sidecar/internal/control/review"
 	"autodev/sidecar/internal/control/setup"
+	"autodev/sidecar/internal/control/view"
 )
 
 // To add a method, declare it in shared/protocol, run `go generate ./shared/...`,
@@ -45,6 +46,7 @@ func (s *session) addWatching() {
 	onTarget(s, protocol.MethodMemory, func(_ context.Context, run *control.Run) (protocol.MemoryView, error) { return run.Memory() })
 	onTarget(s, protocol.MethodChanged, review.Changed)
 	onTarget(s, protocol.MethodReport, review.Report)
+	onRun(s, protocol.MethodScreenshot, review.Screenshot)
 }
 
 func (s *session) addSetup() {
@@ -94,7 +96,7 @@ func ifSaid(yes bool) *bool {
 
 func (s *session) addSteering() {
 	onRun(s, protocol.MethodSend, func(ctx context.Context, run *control.Run, p protocol.SendParams) (protocol.Receipt, error) {
-		return run.Submit(ctx, protocol.Request{Kind: protocol.RequestMessage, Text: p.Text, To: p.To})
+		return run.Submit(ctx, protocol.Request{Kind: protocol.RequestMessage, Text: view.Message(p.Text, p.Comments), To: p.To})
 	})
 	onItem(s, protocol.MethodApprove, func(p protocol.ApproveParams) protocol.Request {
 		return protocol.Request{Kind: protocol.RequestApprove, Text: p.Reason, ForRun: p.ForRun, Keep: p.Keep}

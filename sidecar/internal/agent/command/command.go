@@ -71,7 +71,9 @@ func (Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) 
 			Message: fmt.Sprintf("%s reported a usage limit: %.*s", turn.Program[0], maxReasonRunes, cmp.Or(last, "exit code 75")),
 		}
 	case code != 0:
-		turn.Warnf("%s exited with code %d", turn.Program[0], code)
+		exit := fmt.Sprintf("%s exited with code %d", turn.Program[0], code)
+		turn.Warnf("%s", exit)
+		return agent.Result{Exit: exit}, nil
 	}
 	return agent.Result{}, nil
 }

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	shownChanges = 50
+	shownChanges = 30
+	shownMoments = 10
 	needChars    = 2000
 	memoryChars  = 10_000
 )
@@ -26,16 +27,30 @@ type page struct {
 	text strings.Builder
 }
 
-// Markdown is the report for a person, most urgent first.
+// Markdown is the report for a person: first the outcome and the risks, then the work, and last the record.
 func Markdown(report protocol.Report, zone *time.Location) string {
 	p := &page{Report: report, zone: zone}
 	p.heading()
 	if report.Run != "" {
-		for _, section := range []func(){p.needs, p.losses, p.goal, p.tasks, p.changes, p.checks, p.decisions, p.handoffs, p.epochs, p.cost} {
+		// Two sections come early if they qualify the outcome, or explain it.
+		testsEarly, testsLate := placed(p.changedTests, len(p.FailWithOldTests) > 0)
+		failuresEarly, failuresLate := placed(p.failedTurns, p.Status != protocol.Completed)
+		for _, section := range []func(){
+			p.totals, testsEarly, p.needs, p.risks, p.losses, failuresEarly, p.statements,
+			p.goal, p.criteria, p.tasks, p.changes, p.checks, testsLate, p.cost,
+			p.work, p.decisions, failuresLate, p.handoffs, p.epochs, p.proofs, p.screenshots,
+		} {
 			section()
 		}
 	}
 	return strings.TrimSpace(p.text.String()) + "\n"
+}
+
+func placed(section func(), isEarly bool) (early, late func()) {
+	if isEarly {
+		return section, func() {}
+	}
+	return func() {}, section
 }
 
 func (p *page) line(format string, args ...any) { fmt.Fprintf(&p.text, format+"\n", args...) }
@@ -48,14 +63,21 @@ func (p *page) when(t protocol.Time) string { return t.In(p.zone).Format("Mon 2 
 func (p *page) heading() {
 	status := strings.ToLower(view.Headline(p.RunView).Label)
 	p.line("# AutoDev in %s: %s", plain(filepath.Base(p.Root)), plain(status))
-	if p.Reason != "" {
-		p.block("%s", plain(p.Reason))
+	if reason := view.Reason(p.RunView); reason != "" {
+		p.block("%s", plain(reason))
 	}
 	if p.Next != "" {
 		p.block("Next: %s", code(p.Next))
 	}
 	if p.Worktree != nil && p.Worktree.Merge != "" {
 		p.block("The work is on the branch %s; %s brings it in.", code(p.Worktree.Branch), code(p.Worktree.Merge))
+	}
+}
+
+func (p *page) totals() {
+	p.block("%s, in %s since %s.", view.ChangeTotals(p.Report), words.Count(p.Spend.Turns, "turn"), p.when(p.Began))
+	if p.Status == protocol.Completed && len(p.Changes) > 0 {
+		p.line("`autodev diff` shows the change, and `autodev branch` makes a branch of it.")
 	}
 }
 
@@ -84,55 +106,53 @@ func (p *page) goal() {
 
 func (p *page) changes() {
 	p.block("## What changed")
-	switch {
-	case p.ChangesProblem != "":
-		p.block("The files could not be listed: %s", plain(p.ChangesProblem))
-	case len(p.Changes) == 0:
-		p.block("No file has changed since %s.", p.when(p.Began))
-	default:
-		p.block("Since %s:\n", p.when(p.Began))
+	p.block("%s.", view.ChangeTotals(p.Report))
+	// Where there are too many to read, the largest say the most.
+	size := func(file protocol.FileDiff) int { return file.Added + file.Deleted }
+	largest := slices.SortedStableFunc(slices.Values(p.Changes), func(a, b protocol.FileDiff) int { return size(b) - size(a) })
+	largest = largest[:min(len(largest), shownChanges)]
+	slices.SortFunc(largest, func(a, b protocol.FileDiff) int { return strings.Compare(a.Path, b.Path) })
+	if len(largest) > 0 {
+		p.line("")
 	}
-	for _, change := range p.Changes[:min(len(p.Changes), shownChanges)] {
-		p.line("- %s %s", code(change.Path), change.Kind)
+	for _, file := range largest {
+		p.line("- %s %s, %s", code(file.Path), file.Kind, view.Dotted(fmt.Sprintf("+%d −%d", file.Added, file.Deleted), plain(file.Note)))
 	}
-	if more := len(p.Changes) - shownChanges; more > 0 {
-		p.line("- and %d more", more)
+	if more := len(p.Changes) - len(largest); more > 0 {
+		p.line("- and %d more, none of them larger, which `autodev diff --stat` lists", more)
 	}
 	p.changesElsewhere()
+}
+
+func (p *page) work() {
 	if p.Work.Total > 0 {
-		p.block("In the team's words (`autodev diff SEQ` shows a turn's changes):")
+		p.block("## How it went")
+		p.block("In the team's words. `autodev diff SEQ` shows a turn's changes.")
 		p.moments(p.Work)
 	}
 }
 
 func (p *page) moments(moments protocol.Moments) {
 	p.line("")
-	if earlier := moments.Total - len(moments.Latest); earlier > 0 {
+	shown := moments.Latest[max(len(moments.Latest)-shownMoments, 0):]
+	if earlier := moments.Total - len(shown); earlier > 0 {
 		p.line("- %d earlier, which `autodev thread` shows", earlier)
 	}
-	for _, m := range moments.Latest {
-		p.line("- #%d, %s, **%s** (%s): %s", m.Seq, p.when(m.TS), plain(m.From), m.Kind, plain(m.Text))
-	}
-}
-
-func (p *page) checks() {
-	p.block("## What was checked")
-	switch {
-	case len(p.Checks) == 0:
-		p.block("No check has run.")
-	case p.Status == protocol.Completed:
-		p.block("On the finished work:\n")
-	default:
-		p.block("When the checks last ran, which may be before the latest changes:\n")
-	}
-	for _, check := range p.Checks {
-		if check.Passed {
-			p.line("- %s passed in %s", plain(check.Name), span(check.Seconds))
-		} else {
-			p.line("- %s **failed**: %s; see %s", plain(check.Name), plain(check.Problem), code(check.Log))
+	for _, m := range shown {
+		head, text := fmt.Sprintf("#%d, %s, **%s** (%s)", m.Seq, p.when(m.TS), plain(m.From), m.Kind), strings.TrimSpace(m.Text)
+		switch {
+		case m.Seq == 0:
+			head = fmt.Sprintf("%s, the task **%s** merged", p.when(m.TS), plain(m.From))
+		case p.Audit != nil && m.Seq == p.Audit.Seq:
+			verdict, _, _ := strings.Cut(text, ".")
+			text = verdict + ". Its words are above."
+		case m.Kind == "done" && m.Text == words.Cut(p.Summary, momentChars):
+			text = "Its summary is above."
 		}
-		if check.Flaky {
-			p.line("- %s is **flaky**: it failed, and then passed with the files unchanged", plain(check.Name))
+		if strings.Contains(text, "\n") {
+			p.line("- %s:\n%s", head, inItem(quote(text)))
+		} else {
+			p.line("- %s: %s", head, plain(text))
 		}
 	}
 }

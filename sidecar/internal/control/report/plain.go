@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ var (
 	markup = regexp.MustCompile("[\\\\`*\\[<&|~$@]|\\b_+|_+\\b|//")
 	// blockStart is what would make a line a heading, a rule or a quotation.
 	blockStart  = regexp.MustCompile(`^(?:[#>=+]|-(?:[^ ]|$| -))`)
+	listItem    = regexp.MustCompile(`^([ \t]*)(?:[-*+•]|(\d{1,9}[.)])) +`)
 	unprintable = regexp.MustCompile(`[\p{Cc}\x{061C}\x{200B}\x{200E}\x{200F}\x{2028}-\x{202E}\x{2066}-\x{2069}]`)
 	backticks   = regexp.MustCompile("`+")
 	memoryStamp = regexp.MustCompile(`(?m)^<!-- autodev \w+ -->`)
@@ -29,13 +31,25 @@ func visible(text string) string {
 	return unprintable.ReplaceAllStringFunc(text, func(found string) string { return strings.Trim(strconv.QuoteToASCII(found), `"`) })
 }
 
+// quote keeps the text's lines, and its lists with one level of nesting.
 func quote(text string) string {
 	var lines []string
 	for line := range strings.Lines(strings.TrimSpace(text)) {
-		lines = append(lines, strings.TrimSpace("> "+plain(line)))
+		shown := plain(line)
+		if item := listItem.FindStringSubmatch(line); item != nil {
+			indent := strings.Repeat("   ", min(len(item[1]), 1))
+			shown = indent + cmp.Or(item[2], "-") + " " + plain(line[len(item[0]):])
+		}
+		if last := len(lines) - 1; shown != "" && last >= 0 && lines[last] != ">" {
+			lines[last] += "  " // Without them, Markdown joins the two lines.
+		}
+		lines = append(lines, strings.TrimSpace("> "+shown))
 	}
 	return strings.Join(lines, "\n")
 }
+
+// inItem makes a block part of the list item above it.
+func inItem(block string) string { return "  " + strings.ReplaceAll(block, "\n", "\n  ") }
 
 func code(text string) string {
 	delimiter := ticksBeyond(text, 1)
@@ -48,7 +62,7 @@ func code(text string) string {
 func fence(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = visible(line)
+		lines[i] = visible(strings.ReplaceAll(line, "\t", "    "))
 	}
 	delimiter := ticksBeyond(text, 3)
 	return delimiter + "\n" + strings.Join(lines, "\n") + "\n" + delimiter

@@ -4,8 +4,10 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
 )
 
@@ -24,7 +26,7 @@ type Summary struct {
 // New begins the report on a run.
 func New(run protocol.RunView) *Summary {
 	none := protocol.Moments{Latest: []protocol.Moment{}}
-	return &Summary{Report: protocol.Report{RunView: run, Changes: []protocol.Change{}, Work: none, Decisions: none}}
+	return &Summary{Report: protocol.Report{RunView: run, Changes: []protocol.FileDiff{}, Work: none, Decisions: none}}
 }
 
 // Add takes the thread's next post. A new sort of moment is one more case here.
@@ -35,10 +37,14 @@ func (s *Summary) Add(post protocol.Post) {
 	case post.Credit.Earned():
 		keep(&s.Work, "work", post, post.Text)
 	case post.Kind == protocol.Done:
+		s.Summary = post.Text
 		keep(&s.Work, "done", post, post.Text)
 	case post.Verdict != nil:
 		keep(&s.Decisions, "gate", post, s.verdict(post))
 	case post.Review != nil:
+		if post.From == protocol.Audit {
+			s.Audit = &protocol.AuditVerdict{Seq: post.Seq, Accepted: post.Review.Accepted, Text: post.Text}
+		}
 		keep(&s.Decisions, "review", post, review(post))
 	case post.Answer != nil:
 		keep(&s.Decisions, "answer", post, post.Text)
@@ -48,6 +54,27 @@ func (s *Summary) Add(post protocol.Post) {
 		keep(&s.Decisions, "restore", post, post.Text)
 	case post.From == protocol.User:
 		keep(&s.Decisions, "message", post, post.Text)
+	}
+}
+
+// AddMark takes a mark of a swarm's timeline. A task's work is told of when it merges.
+func (s *Summary) AddMark(mark protocol.Mark) {
+	for _, lane := range s.Swarm.Lanes {
+		if mark.Kind == protocol.MarkMerged && lane.Task == mark.Task {
+			keep(&s.Work, "merge", protocol.Post{TS: mark.TS, From: mark.Task}, lane.Brief)
+		}
+	}
+}
+
+// AddYardstick takes what the last done did to the tests, and the accepting audit's reasons.
+func (s *Summary) AddYardstick(yardstick protocol.Yardstick, justified []protocol.Justification) {
+	s.FailWithOldTests, _ = rules.Failures(yardstick.Results)
+	for _, file := range yardstick.Files {
+		test := protocol.ChangedTest{YardstickFile: file}
+		if i := slices.IndexFunc(justified, func(j protocol.Justification) bool { return j.Path == file.Path }); i >= 0 {
+			test.Why = justified[i].Why
+		}
+		s.ChangedTests = append(s.ChangedTests, test)
 	}
 }
 
@@ -77,6 +104,6 @@ func review(post protocol.Post) string {
 
 func keep(moments *protocol.Moments, kind string, post protocol.Post, text string) {
 	moments.Total++
-	latest := append(moments.Latest, protocol.Moment{Seq: post.Seq, TS: post.TS, From: post.From, Kind: kind, Text: words.Cut(text, momentChars)})
-	moments.Latest = latest[max(len(latest)-keptMoments, 0):]
+	moment := protocol.Moment{Seq: post.Seq, TS: post.TS, From: post.From, Kind: kind, Text: words.Cut(text, momentChars)}
+	moments.Latest = insertByTime(moments.Latest, moment, func(m protocol.Moment) protocol.Time { return m.TS })
 }

@@ -8,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/follow"
+	"autodev/sidecar/internal/control/lead"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
@@ -136,6 +138,9 @@ func Checkpoints(ctx context.Context, run *control.Run) ([]protocol.Checkpoint, 
 	if err != nil {
 		return nil, err
 	}
+	if marks, err := lead.Timeline(ctx, run, 0); err == nil { // Any other run has none, and labels are not worth failing for.
+		nameMerges(list, marks)
+	}
 	var whole protocol.Snapshot
 	for i, c := range list {
 		if list[i].Damaged = !h.isWhole(ctx, whole.Tree, c); list[i].Damaged {
@@ -151,4 +156,19 @@ func Checkpoints(ctx context.Context, run *control.Run) ([]protocol.Checkpoint, 
 		whole = c.Snapshot
 	}
 	return list, ctx.Err()
+}
+
+// nameMerges labels a swarm's checkpoint by the tasks that it is the first to hold, and not by what the lead happened to say next.
+func nameMerges(list []protocol.Checkpoint, marks []protocol.Mark) {
+	for i := 1; i < len(list); i++ {
+		var tasks []string
+		for ; len(marks) > 0 && !marks[0].TS.After(list[i].TS.Time); marks = marks[1:] {
+			if marks[0].Kind == protocol.MarkMerged {
+				tasks = append(tasks, marks[0].Task)
+			}
+		}
+		if len(tasks) > 0 && list[i].From != protocol.System {
+			list[i].From, list[i].Text = protocol.System, words.Line("Merged "+strings.Join(tasks, ", ")+".")
+		}
+	}
 }

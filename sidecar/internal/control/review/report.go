@@ -2,14 +2,19 @@ package review
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/lead"
 	"autodev/sidecar/internal/control/report"
+	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
 )
 
@@ -17,7 +22,7 @@ const reportGoalChars = 2000
 
 // Report sums up the run so far. It reads the whole thread, in bounded memory.
 func Report(ctx context.Context, run *control.Run) (protocol.Report, error) {
-	view, err := run.Status()
+	status, err := run.Status()
 	if err != nil {
 		return protocol.Report{}, err
 	}
@@ -29,27 +34,68 @@ func Report(ctx context.Context, run *control.Run) (protocol.Report, error) {
 	if err != nil {
 		return protocol.Report{}, err
 	}
-	summary := report.New(view)
+	summary := report.New(status)
 	summary.FullGoal, summary.Base = words.Cut(confirmed[project.GoalFile], reportGoalChars), state.Begin.Base.Head
 	memory, err := run.Memory()
 	if summary.Memory = memory.Text; err != nil {
 		return protocol.Report{}, err
 	}
+	if err := addEvidence(summary, run, state); err != nil {
+		return protocol.Report{}, err
+	}
 	// The rest is worth reading even if the checkout is gone.
-	changes, err := Changed(ctx, run)
-	if summary.Changes = append(summary.Changes, changes...); err != nil {
+	if diff, err := TeamDiff(ctx, run, protocol.TeamDiffParams{}); err != nil {
 		summary.ChangesProblem = err.Error()
+	} else {
+		summary.Changes, summary.Added, summary.Deleted, summary.LeftOut = diff.Files, diff.Added, diff.Deleted, diff.LeftOut
 	}
 	if summary.Losses, err = findLosses(ctx, run, state); err != nil {
 		summary.LossesProblem = err.Error()
 	}
 	err = journal.ReadAfter(run.ThreadPath(), 0, func(post protocol.Post) bool {
 		summary.Add(post)
-		return post.Seq < view.Seq
+		return post.Seq < status.Seq
 	})
-	if view.Swarm != nil && err == nil {
-		err = run.EachAct(ctx, view.Run, summary.AddAct)
+	err = errors.Join(err, readJournal(run.Run, summary.Journal("")))
+	if status.Swarm != nil && err == nil {
+		err = addSwarm(ctx, summary, run)
 	}
+	summary.Risks = view.Risks(summary.Report)
 	summary.Markdown = report.Markdown(summary.Report, time.Local)
 	return summary.Report, err
+}
+
+func addEvidence(summary *report.Summary, run *control.Run, state *rules.State) error {
+	proofs, err := Proofs(run, false)
+	summary.Criteria, summary.Screenshots = proofs.Criteria, proofs.Screenshots
+	if state.Checks != nil && state.Checks.Yardstick != nil {
+		summary.AddYardstick(*state.Checks.Yardstick, proofs.Justified)
+	}
+	return err
+}
+
+func addSwarm(ctx context.Context, summary *report.Summary, run *control.Run) error {
+	marks, err := lead.Timeline(ctx, run, 0)
+	for _, mark := range marks {
+		summary.AddMark(mark)
+	}
+	for _, lane := range run.Lanes() {
+		err = errors.Join(err, readJournal(lane, summary.Journal(lane.Name())))
+	}
+	return errors.Join(err, run.EachAct(ctx, summary.Run, summary.AddAct))
+}
+
+func readJournal(run runs.Run, each func(protocol.Entry)) error {
+	entries, err := journal.OpenReader[protocol.Entry](run.JournalPath(), 0)
+	if err != nil {
+		return err
+	}
+	defer entries.Close()
+	for {
+		entry, err := entries.Next()
+		if entry == nil {
+			return err
+		}
+		each(*entry)
+	}
 }

@@ -38,10 +38,14 @@ type teamWork struct {
 // TeamDiff is all that the team has changed, as of its last post or merge. It is empty before the run starts.
 func TeamDiff(ctx context.Context, run *control.Run, params protocol.TeamDiffParams) (protocol.TeamDiff, error) {
 	diff := protocol.TeamDiff{Files: []protocol.FileDiff{}}
+	wanted := map[string]bool{}
+	for _, path := range params.Paths {
+		wanted[path] = true
+	}
 	err := withTeamWork(ctx, run, func(w *teamWork) error {
 		diff.LeftOut, diff.Warnings = w.leftOut, warnings(w.state)
 		for _, change := range w.changes() {
-			if params.Path != "" && params.Path != change.Path {
+			if len(wanted) > 0 && !wanted[change.Path] {
 				continue
 			}
 			file, err := w.describe(ctx, change, params.Patch)

@@ -51,7 +51,7 @@ func Proofs(proofs protocol.Proofs) (all []protocol.Section) {
 		s := section(row.ID+": "+row.Text, toned(row.Sign.Tone, "%s %s%s", row.Sign.Glyph, row.Sign.Label, when(row.Keeps, ", and was to be kept")),
 			when(row.Why != "", plain("The audit says: %s", row.Why)), when(len(row.Proofs) == 0, faint("It has no proof.")))
 		for _, record := range row.Proofs {
-			s.Lines = append(s.Lines, proofLines(record, proofs.Files[record.Digest])...)
+			s.Lines = append(s.Lines, proofLines(record, proofs.Files[record.Digest], quoted)...)
 		}
 		all = append(all, s)
 	}
@@ -62,22 +62,23 @@ func Proofs(proofs protocol.Proofs) (all []protocol.Section) {
 	return sections(append(all, shots)...)
 }
 
-func proofLines(record protocol.ProofRecord, files map[string]string) []protocol.Line {
-	lines := append([]protocol.Line{plain("The %s's proof runs:", record.By)}, quoted(record.Run)...)
+// proofLines has asCode draw each command, file and output.
+func proofLines(record protocol.ProofRecord, files map[string]string, asCode func(string) []protocol.Line) []protocol.Line {
+	lines := append([]protocol.Line{plain("The %s's proof runs:", record.By)}, asCode(record.Run)...)
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		lines = append(append(lines, plain("Its file %s is:", path)), quoted(files[path])...)
+		lines = append(append(lines, plain("Its file %s is:", path)), asCode(files[path])...)
 	}
-	lines = append(lines, outcomeLines("base", &record.Base)...)
-	lines = append(lines, outcomeLines("result", record.Result)...)
+	lines = append(lines, outcomeLines("base", &record.Base, asCode)...)
+	lines = append(lines, outcomeLines("result", record.Result, asCode)...)
 	return append(lines, nonZero(when(record.Withdrawn != "", urgent("The audit withdrew it: %s", record.Withdrawn)))...)
 }
 
-func outcomeLines(side string, result *protocol.CheckResult) []protocol.Line {
+func outcomeLines(side string, result *protocol.CheckResult, asCode func(string) []protocol.Line) []protocol.Line {
 	if result == nil {
 		return nil
 	}
 	outcome := plain("On the %s it %s.", side, cmp.Or(when(result.Passed, "passed"), strings.TrimSuffix(result.Problem, ".")))
-	return append([]protocol.Line{outcome}, quoted(result.Tail)...)
+	return append([]protocol.Line{outcome}, asCode(result.Tail)...)
 }
 
 // quoted is set in, so that output cannot pass for what AutoDev says of it.

@@ -45,6 +45,9 @@ func Present(params, result any, now time.Time) any {
 		wanted, _ := params.(protocol.BranchParams)
 		r.Screen = new(Branch(r, wanted))
 		return r
+	case protocol.Report:
+		r.Review = new(Review(r))
+		return r
 	case protocol.BranchResult:
 		r.Outcome = Branched(r)
 		return r
