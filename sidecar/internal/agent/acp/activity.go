@@ -44,7 +44,9 @@ func (c *conversation) update(update sdk.SessionUpdate) {
 // progress follows a call, and returns it if it is a command that has run without asking.
 func (c *conversation) progress(news sdk.ToolCallUpdate) *call {
 	known := c.track(news)
-	c.callMoved()
+	if !known.running() {
+		c.callMoved()
+	}
 	if known.status != "" && known.status != sdk.ToolCallStatusPending {
 		known.begun, known.beganAs = true, known.kind
 		c.show(known)

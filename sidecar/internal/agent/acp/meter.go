@@ -78,6 +78,9 @@ type tally struct {
 // tallyTimeout leaves room for the program to start again on a busy machine.
 const tallyTimeout = 2 * time.Minute
 
+// tallyRest keeps a busy turn's tallies, which take a second each, from filling a core.
+const tallyRest = 2 * time.Second
+
 // reportUsage passes on what the turn has spent, if that is news. The caller holds mu.
 func (c *conversation) reportUsage() {
 	usage := c.meter.turn()
@@ -96,12 +99,16 @@ func (c *conversation) keepCount(ctx context.Context) (done func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var counting sync.WaitGroup
 	counting.Go(func() {
-		for c.turn.MaxCostUSD > 0 {
+		for c.provider.tally != nil && c.turn.MaxCostUSD > 0 {
 			select {
 			case <-ctx.Done():
 				return
 			case <-c.countDue:
 				_ = c.count(ctx) // The turn's last tally says what is wrong.
+			}
+			select {
+			case <-ctx.Done():
+			case <-time.After(tallyRest):
 			}
 		}
 	})
