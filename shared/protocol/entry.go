@@ -34,6 +34,10 @@ type Entry struct {
 	Worked bool `json:"worked,omitzero"`
 	// Deadline is when the run is to pause.
 	Deadline Time `json:"deadline,omitzero"`
+	// NoDeadline withdraws that time.
+	NoDeadline bool `json:"noDeadline,omitzero"`
+	// Dismissed is the id of a notice that the user has closed with no answer.
+	Dismissed string `json:"dismissed,omitzero"`
 	// Spending is what the open turn has used so far, so that a crash does not forget it.
 	Spending *Usage `json:"spending,omitzero"`
 	// LeftOut lists files that the user has been told are in no checkpoint.

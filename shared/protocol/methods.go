@@ -66,6 +66,8 @@ const (
 	MethodHold Method[ItemParams, Receipt] = "autodev/hold"
 	// MethodRelease ends a notice's hold.
 	MethodRelease Method[ItemParams, Receipt] = "autodev/release"
+	// MethodDismiss closes a notice with no answer. It tells no agent, and starts nothing.
+	MethodDismiss Method[ItemParams, Receipt] = "autodev/dismiss"
 )
 
 // Starting and stopping.

@@ -28,16 +28,19 @@ type PrepareParams struct {
 type RunParams struct {
 	PrepareParams
 	Digest string `json:"digest"`
-	// Until is as in PauseAtParams; absent for a run that goes on until it is done.
+	// Until is a time as in PauseAtParams; absent for a run that goes on until it is done.
 	Until string `json:"until,omitzero"`
 	// NoSandbox is the user's choice to run this project's agents unconfined, and is remembered.
 	NoSandbox bool `json:"noSandbox,omitzero"`
 }
 
+// Never, as the time to pause at, withdraws the one that was given.
+const Never = "never"
+
 // PauseAtParams says when a run is to pause.
 type PauseAtParams struct {
 	Target
-	// Until is a time as `run --until` takes it, such as 7am or 2h30m, on the server's clock.
+	// Until is a time as `run --until` takes it, such as 7am or 2h30m, on the server's clock; or "never".
 	Until string `json:"until"`
 }
 

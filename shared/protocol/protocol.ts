@@ -34,6 +34,8 @@ export const EnvToken = "AUTODEV_TOKEN";
 export const EnvRunDir = "AUTODEV_RUN_DIR";
 /** EnvStep marks the processes of one turn, or one pass over the checks, so that all of them can be ended if the daemon dies meanwhile. */
 export const EnvStep = "AUTODEV_STEP";
+/** Never, as the time to pause at, withdraws the one that was given. */
+export const Never = "never";
 export const User = "user";
 export const System = "system";
 export const Audit = "audit";
@@ -885,6 +887,10 @@ export interface Entry {
   worked?: boolean;
   /** Deadline is when the run is to pause. */
   deadline?: Time;
+  /** NoDeadline withdraws that time. */
+  noDeadline?: boolean;
+  /** Dismissed is the id of a notice that the user has closed with no answer. */
+  dismissed?: string;
   /** Spending is what the open turn has used so far, so that a crash does not forget it. */
   spending?: Usage;
   /** LeftOut lists files that the user has been told are in no checkpoint. */
@@ -1173,7 +1179,7 @@ export interface PrepareParams extends Target {
 /** RunParams repeats PrepareParams, with the Digest of the StartPlan that the user agreed to. */
 export interface RunParams extends PrepareParams {
   digest: string;
-  /** Until is as in PauseAtParams; absent for a run that goes on until it is done. */
+  /** Until is a time as in PauseAtParams; absent for a run that goes on until it is done. */
   until?: string;
   /** NoSandbox is the user's choice to run this project's agents unconfined, and is remembered. */
   noSandbox?: boolean;
@@ -1181,7 +1187,7 @@ export interface RunParams extends PrepareParams {
 
 /** PauseAtParams says when a run is to pause. */
 export interface PauseAtParams extends Target {
-  /** Until is a time as `run --until` takes it, such as 7am or 2h30m, on the server's clock. */
+  /** Until is a time as `run --until` takes it, such as 7am or 2h30m, on the server's clock; or "never". */
   until: string;
 }
 
@@ -1590,7 +1596,7 @@ export interface PlanReport {
 }
 
 /** RequestKind is what the user asks of a run. */
-export type RequestKind = "message" | "approve" | "deny" | "answer" | "hold" | "release" | "pause" | "stop" | "deadline" | "resume";
+export type RequestKind = "message" | "approve" | "deny" | "answer" | "hold" | "release" | "dismiss" | "pause" | "stop" | "deadline" | "resume";
 
 /** Request is one file in the inbox. */
 export interface Request {
@@ -2508,6 +2514,8 @@ export interface Methods {
   "autodev/hold": { params: ItemParams; result: Receipt };
   /** It ends a notice's hold. */
   "autodev/release": { params: ItemParams; result: Receipt };
+  /** It closes a notice with no answer. It tells no agent, and starts nothing. */
+  "autodev/dismiss": { params: ItemParams; result: Receipt };
   /** It starts the run with the team as it was last confirmed. */
   "autodev/start": { params: Target; result: StartResult };
   /** It starts a run that died, and no other. */

@@ -11,9 +11,10 @@ const (
 	RequestAnswer  RequestKind = "answer"
 	RequestHold    RequestKind = "hold"
 	RequestRelease RequestKind = "release"
+	RequestDismiss RequestKind = "dismiss"
 	RequestPause   RequestKind = "pause"
 	RequestStop    RequestKind = "stop"
-	// RequestDeadline has the run pause at Until.
+	// RequestDeadline has the run pause at Until, or if that is absent, at no time.
 	RequestDeadline RequestKind = "deadline"
 	// RequestResume withdraws any earlier pause or stop that is still in the inbox.
 	RequestResume RequestKind = "resume"

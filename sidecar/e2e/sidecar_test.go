@@ -102,6 +102,13 @@ func TestEditorStartsTheDemoWhichEndsWithIt(t *testing.T) {
 	demo := rpctest.Call(editor, protocol.MethodDemo, protocol.Empty{})
 	rpctest.Call(editor, protocol.MethodSubscribe, protocol.SubscribeParams{Subscription: protocol.Subscription{Target: demo}})
 	view := editor.AwaitView(func(view protocol.RunView) bool { return view.Speaking != nil })
+	_, goalErr := rpctest.Try(editor, protocol.MethodPrepare, protocol.PrepareParams{Target: demo, Goal: "My own."})
+	_, archiveErr := rpctest.Try(editor, protocol.MethodNewRun, demo)
+	for _, err := range []error{goalErr, archiveErr} {
+		if err == nil || !strings.Contains(err.Error(), "this is the demo") {
+			t.Errorf("got %v, want the demo to take no other run", err)
+		}
+	}
 	w.must(errors.Join(editor.Conn.Close(), sidecar.Wait()))
 	if _, err := os.Stat(demo.Root); err == nil || proc.Alive(protocol.Process{PID: view.PID}) {
 		t.Errorf("%s or its daemon is still there", demo.Root)

@@ -17,6 +17,7 @@ var (
 	ErrNoSwarm  = errors.New("this run is not a swarm, so it has no lead and no lanes; `autodev run --swarm` starts one")
 	ErrInPlace  = errors.New("this run began in your checkout, and cannot move to a worktree; " +
 		"go on without --worktree, or begin afresh with `autodev new-run`")
+	ErrDemo      = errors.New("this is the demo, whose agents are scripted; end it to start a run in your own project")
 	ErrNoSuchRun = errors.New("this project has no run with the id")
 )
 

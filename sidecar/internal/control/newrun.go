@@ -29,6 +29,9 @@ const unreadFile = "inbox.json"
 // NewRun archives the run's records, goal and memory, so that the next start
 // begins afresh. It works on a damaged run too, but not on a live one.
 func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
+	if r.Demo {
+		return protocol.ArchiveResult{}, ErrDemo
+	}
 	ctx, unlock, err := r.Lock(ctx)
 	if err != nil {
 		return protocol.ArchiveResult{}, err

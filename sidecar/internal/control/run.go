@@ -36,6 +36,8 @@ type Run struct {
 	Env []string
 	// Provider returns the adapter that probes a kind of agent program.
 	Provider func(protocol.Provider) agent.Provider
+	// Demo marks the demo's run, which is the only one that its project has.
+	Demo bool
 
 	// id is the run that the caller means. It is empty for whichever is current.
 	id string
@@ -84,7 +86,7 @@ func (r *Run) Named(id string) (*Run, error) {
 
 // Current returns whichever run of the project is current.
 func (r *Run) Current() *Run {
-	return &Run{Run: runs.Current(r.Project), Binary: r.Binary, Env: r.Env, Provider: r.Provider}
+	return &Run{Run: runs.Current(r.Project), Binary: r.Binary, Env: r.Env, Provider: r.Provider, Demo: r.Demo}
 }
 
 // Authorize refuses an agent, and a change to a run that is archived. Every

@@ -11,7 +11,9 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/alarm"
+	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/runs"
 )
 
 const (
@@ -67,7 +69,7 @@ func (t *turn) limit(ctx context.Context) (_ context.Context, done func()) {
 		func() bool { return l.heard.Swap(false) || l.busy.Load() || l.acting.Load() })
 	if deadline := t.budget.Deadline; !deadline.IsZero() {
 		go func() {
-			if <-alarm.At(ctx, deadline.Add(deadlineGrace)); ctx.Err() == nil {
+			if outlasts(ctx, t.Run.Parent(), deadline) {
 				l.end(overrun{"the time given to --until has passed", protocol.OutcomeStopped})
 			}
 		}()
@@ -81,6 +83,30 @@ func (t *turn) limit(ctx context.Context) (_ context.Context, done func()) {
 		stopTimeout()
 		l.end(nil)
 	}
+}
+
+// outlasts waits for ctx to end or the deadline's grace to pass, and reports
+// whether the grace passed. The user may withdraw the time or put it off meanwhile.
+func outlasts(ctx context.Context, run runs.Run, deadline protocol.Time) bool {
+	for !deadline.IsZero() {
+		if <-alarm.At(ctx, deadline.Add(deadlineGrace)); ctx.Err() != nil {
+			return false
+		}
+		// The inbox is read first, so a request that leaves it meanwhile is in the state.
+		pending, _, inboxErr := run.Inbox().List()
+		state, err := ledger.Read(run)
+		if inboxErr != nil || err != nil {
+			return true
+		}
+		for _, request := range pending {
+			state.Foresee(request)
+		}
+		if state.Deadline.Equal(deadline.Time) {
+			return true
+		}
+		deadline = state.Deadline
+	}
+	return false
 }
 
 func inMinutes(minutes float64) time.Duration { return time.Duration(minutes * float64(time.Minute)) }

@@ -109,6 +109,7 @@ func (s *session) addSteering() {
 	})
 	onItem(s, protocol.MethodHold, func(protocol.ItemParams) protocol.Request { return protocol.Request{Kind: protocol.RequestHold} })
 	onItem(s, protocol.MethodRelease, func(protocol.ItemParams) protocol.Request { return protocol.Request{Kind: protocol.RequestRelease} })
+	onItem(s, protocol.MethodDismiss, func(protocol.ItemParams) protocol.Request { return protocol.Request{Kind: protocol.RequestDismiss} })
 	s.seeThrough(string(protocol.MethodSend), string(protocol.MethodApprove), string(protocol.MethodDeny), string(protocol.MethodAnswer))
 }
 
@@ -117,7 +118,7 @@ func (s *session) addStartAndStop() {
 	onTarget(s, protocol.MethodRelaunch, ofRun((*control.Run).Relaunch))
 	onTarget(s, protocol.MethodPause, submitting(protocol.RequestPause))
 	onRun(s, protocol.MethodPauseAt, func(ctx context.Context, run *control.Run, p protocol.PauseAtParams) (protocol.Receipt, error) {
-		at, err := setup.ParseUntil(p.Until, time.Now())
+		at, err := setup.ParsePauseAt(p.Until, time.Now())
 		if err != nil {
 			return protocol.Receipt{}, err
 		}

@@ -273,6 +273,10 @@ func TestTimeToPauseIsReadBeforeAnythingIsConfirmed(t *testing.T) {
 	if got := status().Deadline; got.Year() != 2888 {
 		t.Errorf("got %v", got)
 	}
+	rpctest.Call(f.Client, protocol.MethodPauseAt, protocol.PauseAtParams{Until: " Never"})
+	if got := status().Deadline; !got.IsZero() {
+		t.Errorf("got %v", got)
+	}
 }
 
 func TestSubscriberHearsOfEditsBeforeTheFirstStart(t *testing.T) {

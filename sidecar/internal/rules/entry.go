@@ -30,7 +30,7 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		s.Turn.Agent = *entry.Agent
 	case entry.Spending != nil && s.Turn != nil:
 		s.Turn.Spending = *entry.Spending
-	case !entry.Deadline.IsZero():
+	case !entry.Deadline.IsZero(), entry.NoDeadline:
 		s.Deadline = entry.Deadline
 	case entry.TurnEnd != nil && s.Turn != nil:
 		s.applySeatEnd(s.Turn.Launch, *entry.TurnEnd, entry.TS)
@@ -57,6 +57,8 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		s.applyRestoring(*entry.Restoring, entry.TS)
 	case entry.Hold != nil:
 		s.applyHold(*entry.Hold)
+	case entry.Dismissed != "":
+		s.dismiss(entry.Dismissed)
 	}
 	for _, file := range entry.LeftOut {
 		s.LeftOut = append(s.LeftOut, file.Path)

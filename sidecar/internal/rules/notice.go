@@ -117,6 +117,11 @@ func (s *State) applyHold(hold protocol.Hold) {
 	}
 }
 
+// dismiss ends the notice's hold with it.
+func (s *State) dismiss(id string) {
+	s.Notices = slices.DeleteFunc(s.Notices, func(n Notice) bool { return n.ID() == id })
+}
+
 // releaseHolds follows a user message: the user is back, and done with the browser.
 func (s *State) releaseHolds() {
 	for i, notice := range s.Notices {

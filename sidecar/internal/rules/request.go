@@ -15,8 +15,8 @@ type Record struct {
 	Entry *protocol.Entry
 }
 
-// Carry is the record that carries out a message, a verdict, an answer, a hold
-// or a release. The error says why the request does not apply.
+// Carry is the record that carries out any request but those that Halts names.
+// The error says why the request does not apply.
 func (s *State) Carry(request protocol.Request) (Record, error) {
 	if request.Goal != "" && s.Started() && request.Goal != s.Begin.Goal {
 		return Record{}, errors.New("it was given for another goal, before this run began")
@@ -31,10 +31,10 @@ func (s *State) Carry(request protocol.Request) (Record, error) {
 		post, err = s.carryVerdict(request)
 	case protocol.RequestAnswer:
 		post, err = s.carryAnswer(request)
-	case protocol.RequestHold, protocol.RequestRelease:
-		return s.carryHold(request)
+	case protocol.RequestHold, protocol.RequestRelease, protocol.RequestDismiss:
+		return s.carryForNotice(request)
 	case protocol.RequestDeadline:
-		return Record{Entry: &protocol.Entry{Request: request.ID, Deadline: request.Until}}, nil
+		return Record{Entry: &protocol.Entry{Request: request.ID, Deadline: request.Until, NoDeadline: request.Until.IsZero()}}, nil
 	default:
 		err = fmt.Errorf("unknown request %q", request.Kind)
 	}
@@ -96,10 +96,13 @@ func (s *State) carryAnswer(request protocol.Request) (protocol.Post, error) {
 	return post, nil
 }
 
-func (s *State) carryHold(request protocol.Request) (Record, error) {
+func (s *State) carryForNotice(request protocol.Request) (Record, error) {
 	notice := s.notice(request.Item)
 	if notice == nil {
 		return Record{}, fmt.Errorf("no open notice is called %s; `autodev notice` lists them", words.Line(request.Item))
+	}
+	if request.Kind == protocol.RequestDismiss {
+		return Record{Entry: &protocol.Entry{Request: request.ID, Dismissed: notice.ID()}}, nil
 	}
 	hold := protocol.Hold{Notice: notice.ID(), Held: request.Kind == protocol.RequestHold}
 	return Record{Entry: &protocol.Entry{Request: request.ID, Hold: &hold}}, nil

@@ -23,7 +23,7 @@ import (
 //	NAME tells TEXT  |  NAME holds TEXT  a notice
 //	NAME ends OUTCOME                    a turn with no post
 //	audit: accept|reject TEXT  |  checks pass|fail
-//	user: [@NAME] TEXT  |  user approve|approve-for-run|deny|answer|hold|release ID [TEXT]
+//	user: [@NAME] TEXT  |  user approve|approve-for-run|deny|answer|hold|release|dismiss ID [TEXT]
 //	user edits TREE  |  goal DIGEST  |  start  |  after DURATION
 //	? QUERY = VALUE                      see query
 //	LINE !! TEXT                         LINE must be refused with TEXT

@@ -50,7 +50,7 @@ func NewDemo(ctx context.Context, pace time.Duration, provider func(protocol.Pro
 	if err != nil {
 		return nil, err
 	}
-	run := &control.Run{Run: runs.Current(p), Binary: binary, Env: demo.Environment(), Provider: provider}
+	run := &control.Run{Run: runs.Current(p), Binary: binary, Env: demo.Environment(), Provider: provider, Demo: true}
 	return &Demo{Run: run, scratch: scratch}, confirm(ctx, run)
 }
 

@@ -35,6 +35,9 @@ func decide(run *control.Run, request Request) (d decision, err error) {
 		return d, err
 	}
 	goal, pursued := TidyGoal(request.Goal), TidyGoal(confirmed[project.GoalFile])
+	if run.Demo && goal != "" {
+		return d, control.ErrDemo
+	}
 	isSwarm := slices.ContainsFunc(view.Participants, func(m protocol.Member) bool { return m.Lead })
 	changesShape := request.Swarm != nil && *request.Swarm != isSwarm
 	// tooLate is what only a run that has not begun could grant.

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"autodev/shared/protocol"
 )
 
 var (
@@ -26,6 +28,14 @@ func ParseUntil(text string, now time.Time) (time.Time, error) {
 		return time.Time{}, fmt.Errorf("%s has already passed", at.Format("2006-01-02 15:04"))
 	}
 	return at, nil
+}
+
+// ParsePauseAt is ParseUntil for a run that may have a time already. It reads "never" as zero, which withdraws that.
+func ParsePauseAt(text string, now time.Time) (time.Time, error) {
+	if strings.EqualFold(strings.TrimSpace(text), protocol.Never) {
+		return time.Time{}, nil
+	}
+	return ParseUntil(text, now)
 }
 
 func readTime(text string, now time.Time) (time.Time, bool) {

@@ -26,6 +26,9 @@ func Actions(run protocol.RunView) []protocol.Action {
 			Name: "pause", Label: "Pause", Icon: "debug-pause", Place: inHeader(working && run.Halting == ""),
 			Done: ifAlive(Pausing),
 		}),
+		sending(protocol.MethodPauseAt, protocol.PauseAtParams{Until: protocol.Never}, protocol.Action{
+			Name: "withdrawPauseAt", Label: "Withdraw", Hint: "Withdraw the time to pause at", Done: NoDeadline, Command: "autodev pause --at never",
+		}),
 		sending(protocol.MethodStop, this, protocol.Action{
 			Name: "stop", Label: "Stop", Icon: "debug-stop", Place: inHeader(working && run.Halting != protocol.Idle || suspends),
 			Done: cmp.Or(when(suspends, SuspendCancelled), ifAlive("Stopped.")),
@@ -53,6 +56,7 @@ const (
 	NotRunning       = "The run is not running."
 	Pausing          = "The run will pause when the current turn ends."
 	Resumed          = "The run goes on."
+	NoDeadline       = "The run has no time to pause at."
 	SuspendCancelled = "The suspend is cancelled."
 	Retried          = "Work may start there again, unless a new reading shows no room."
 	HandingOver      = "The lead hands over once its turn has ended."

@@ -102,10 +102,8 @@ func (f *shared) shareDeadline(listing place.Listing) error {
 		return nil
 	case !f.IsWorker():
 		return f.changeListing(func(listing *place.Listing) { listing.Deadline = own })
-	case listing.Deadline.IsZero():
-		return nil
 	}
-	return f.ledger.Record(protocol.Entry{Deadline: listing.Deadline})
+	return f.ledger.Record(protocol.Entry{Deadline: listing.Deadline, NoDeadline: listing.Deadline.IsZero()})
 }
 
 // acceptRemotePacket takes up the packet of a lead on another machine. Of its facts, only the head commit holds here too.
