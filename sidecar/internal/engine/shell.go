@@ -27,6 +27,7 @@ func (e *engine) confined() bool { return e.shell(nil).Confined() }
 
 // confinement is the policy for the turn's agent, less what its own program needs. It is nil if the sandbox is off.
 func (t *turn) confinement(ctx context.Context, shell workspace.Shell, readDirs []string, server *tools.Server) *sandbox.Policy {
+	shell.Independent = t.independent()
 	policy := shell.Policy(ctx, t.place.dir, true)
 	if policy != nil {
 		policy.Sandbox = policy.Plus(protocol.Sandbox{Read: readDirs}).Plus(server.Needs(t.Bin))

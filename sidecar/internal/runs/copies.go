@@ -42,7 +42,10 @@ func (r Run) RemoveCopies() error {
 	return errors.Join(journal.RemoveAll(dir), journal.RemoveAll(r.CopyCachesDir(dir)))
 }
 
-// JudgesCachesDir is CachesDir for judges and proofs. No writer or check can read it.
+// ReviewersCachesDir is CachesDir for the participants that do not write.
+func (r Run) ReviewersCachesDir() string { return filepath.Join(r.Project.Dir, "reviewers-caches") }
+
+// JudgesCachesDir is CachesDir for proofs and those who write them. No participant or check can read it.
 func (r Run) JudgesCachesDir() string { return filepath.Join(r.Project.Dir, "judges-caches") }
 
 // CopyCachesDir holds the caches that the scratch copy at a path cannot share.

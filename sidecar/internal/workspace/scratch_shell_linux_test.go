@@ -38,10 +38,13 @@ func TestACopyStandsInForTheCheckoutAndKeepsItsProofs(t *testing.T) {
 		git commit -qam tried; git log --format=%s; touch $OWN/*/worktrees/copies/run/*/copy.checkout/data/new 2>/dev/null; pwd`
 	const worked = "withheld\ntried\nignore\nfirst\n"
 	o.Equal("a proof", check(proof.Dir, "mkdir -p $XDG_CACHE_HOME; "+work), worked+o.Dir)
+	shell.Independent = true
 	o.Equal("a judge", agent(judge.Dir, false, work+"; cat link.log 2>/dev/null"), worked+judge.Dir)
 	o.Equal("the checkout", o.Sh(contents+"; git for-each-ref"), before)
 
 	const search = `grep -Rls withheld . $OWN $XDG_CACHE_HOME $TMPDIR/draft; echo searched`
+	shell.Independent = false
+	o.Equal("a reviewer", agent(o.copy(workspace.Copy{}).Dir, false, search), "searched")
 	o.Equal("a writer", agent(o.Dir, true, search), "searched")
 	o.Equal("a check in the judge's copy", check(o.copy(workspace.Copy{}).Dir, search), "searched")
 }

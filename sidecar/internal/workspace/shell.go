@@ -30,6 +30,8 @@ type Shell struct {
 	Refused func(host string)
 	// Warn, if set, is told of each path that the sandbox sets aside.
 	Warn func(format string, args ...any)
+	// Independent means that the agent speaks to no writer, so in a Copy it may use the caches that proofs are built in.
+	Independent bool
 	// Secrets are masked in what is kept of the output.
 	Secrets *secret.Known
 }
