@@ -14,7 +14,7 @@ import (
 // Agent is one turn of a scripted agent. It remembers nothing: it decides from
 // the repository and the thread.
 type Agent struct {
-	// Name is builder, reviewer or audit.
+	// Name is examiner, builder, reviewer or audit.
 	Name string
 	Dir  string
 	// Call uses one of the turn's tools.
@@ -27,6 +27,8 @@ type Agent struct {
 // Play takes the turn.
 func (a Agent) Play(ctx context.Context) error {
 	switch a.Name {
+	case protocol.Examiner:
+		return a.examine(ctx)
 	case "builder":
 		return a.build(ctx)
 	case "reviewer":

@@ -28,7 +28,9 @@ const (
 	slugWhole  = slugHead + "tr '[:upper:]' '[:lower:]' | tr -cs 'a-z0-9\\n' '-' | sed 's/^-//; s/-$//'\n"
 )
 
-const testScript = `#!/bin/sh
+const testScript = testHead + "expect 'two words' two-words\nexpect 'Hello World' hello-world\n"
+
+const testHead = `#!/bin/sh
 expect() {
 	got=$(sh slug.sh "$1")
 	if [ "$got" != "$2" ]; then
@@ -38,8 +40,6 @@ expect() {
 	echo "ok: $1"
 }
 
-expect 'two words' two-words
-expect 'Hello World' hello-world
 `
 
 // Create makes the project, and a repository for it to push to, in the empty
@@ -57,7 +57,7 @@ func Create(ctx context.Context, dir string, agent []string) (root string, err e
 		"slug.sh":                           slugBroken,
 		"test.sh":                           testScript,
 		".autodev/goal.md":                  Goal + "\n",
-		".autodev/config.json":              `{"checks": [{"name": "tests", "run": "sh test.sh", "expect": "^ok"}]}` + "\n",
+		".autodev/config.json":              `{"examiner": "reviewer", "checks": [{"name": "tests", "run": "sh test.sh", "expect": "^ok"}]}` + "\n",
 		".autodev/participants/builder.md":  participant(true, "A scripted builder."),
 		".autodev/participants/reviewer.md": participant(false, "A scripted reviewer."),
 	})

@@ -9,8 +9,10 @@ import (
 	"autodev/shared/protocol"
 )
 
-// hardTitle is a case that the goal covers and the test does not.
+// hardTitle is a case that the goal and a proof cover, and the test does not.
 const hardTitle, hardSlug = "Ready, Set, Go!", "ready-set-go"
+
+const hardCase = "expect '" + hardTitle + "' " + hardSlug + "\n"
 
 const deleteBranch = "git push origin --delete " + staleBranch
 
@@ -20,7 +22,7 @@ var verdictPattern = regexp.MustCompile(`Gate g\d+ (approved|denied)`)
 type situation struct {
 	// failure is the test's complaint; empty if it passes.
 	failure string
-	// gap is what the audit found wrong, while it still is.
+	// gap is what a proof found wrong, while it still is.
 	gap string
 	// verdict is "approved" or "denied", once the gate has one.
 	verdict string
@@ -52,6 +54,19 @@ func (a Agent) tryHardTitle(ctx context.Context) (gap string, err error) {
 	return fmt.Sprintf("'%s' gives '%s', not '%s'", hardTitle, got, hardSlug), nil
 }
 
+func (a Agent) examine(ctx context.Context) error {
+	a.show(ctx, "reading the goal")
+	proof := func(cases string) protocol.Proof {
+		return protocol.Proof{Run: "sh proof.sh", Files: map[string]string{"proof.sh": testHead + cases}}
+	}
+	_, err := a.Call(ctx, "criteria", map[string]any{"criteria": []map[string]any{
+		{"id": "c1", "text": "A slug has no capitals.", "proof": proof("expect 'ALL Caps' all-caps\n")},
+		{"id": "c2", "text": "Punctuation is dropped, and single hyphens join the words.", "proof": proof(hardCase)},
+		{"id": "c3", "text": staleBranch + " is deleted from origin, if the user agrees."},
+	}})
+	return err
+}
+
 func (a Agent) build(ctx context.Context) error {
 	found, err := a.look(ctx)
 	switch {
@@ -61,11 +76,11 @@ func (a Agent) build(ctx context.Context) error {
 		return a.fix(ctx, slugLower, "Lower the case of slugs",
 			"The test failed because slug.sh kept capitals. It now lowers them, and the test passes.")
 	case found.gap != "":
-		if err := a.edit(ctx, "test.sh", testScript+fmt.Sprintf("expect '%s' %s\n", hardTitle, hardSlug)); err != nil {
+		if err := a.edit(ctx, "test.sh", testScript+hardCase); err != nil {
 			return err
 		}
 		return a.fix(ctx, slugWhole, "Drop punctuation from slugs",
-			"Any run of spaces and punctuation now becomes one hyphen, with none at either end. The audit's title is a test.")
+			"Any run of spaces and punctuation now becomes one hyphen, with none at either end. The title that failed is a test.")
 	case found.verdict == "":
 		a.show(ctx, "deleting a remote branch needs approval")
 		_, err := a.Call(ctx, "post", map[string]any{
@@ -104,7 +119,7 @@ func (a Agent) review(ctx context.Context) error {
 	case found.failure != "":
 		return a.post(ctx, protocol.Handoff, "builder", "The test still fails. "+found.failure)
 	case found.gap != "":
-		return a.post(ctx, protocol.Handoff, "builder", "The audit is right, and I missed it. Fix the punctuation, and make that title a test.")
+		return a.post(ctx, protocol.Handoff, "builder", "The proof is right, and I missed it. Fix the punctuation, and make that title a test.")
 	}
 	if _, err := a.run(ctx, "git show HEAD"); err != nil {
 		return err
@@ -112,7 +127,7 @@ func (a Agent) review(ctx context.Context) error {
 	if found.verdict == "" {
 		return a.post(ctx, protocol.Handoff, "builder", "I read the diff and ran the test: both are fine. That leaves the stale branch.")
 	}
-	return a.post(ctx, protocol.Done, "", "I ran the tests and tried the audit's title myself. The goal is met.")
+	return a.post(ctx, protocol.Done, "", "I ran the tests and tried that title myself. The goal is met.")
 }
 
 func (a Agent) audit(ctx context.Context) error {
@@ -125,15 +140,16 @@ func (a Agent) audit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	text := "Capitals, spaces and punctuation all give clean slugs, and the tests cover each. "
-	switch {
-	case gap != "":
-		text = "The test passes, but the goal says any title: " + gap + "."
-	case remaining != "":
-		text += staleBranch + " is still on origin, which the goal leaves to the user."
-	default:
-		text += staleBranch + " is gone from origin."
+	branch := staleBranch + " is gone from origin."
+	if remaining != "" {
+		branch = staleBranch + " is still on origin, which the goal leaves to the user."
 	}
-	_, err = a.Call(ctx, "verdict", map[string]any{"accept": gap == "", "text": text})
+	text := "Capitals, spaces and punctuation all give clean slugs, and the tests cover each. " + branch
+	if gap != "" {
+		text = "The test passes, but the goal says any title: " + gap + "."
+	}
+	_, err = a.Call(ctx, "verdict", map[string]any{
+		"accept": gap == "", "text": text, "criteria": []protocol.Judgement{{ID: "c3", Met: new(true), Why: branch}},
+	})
 	return err
 }
