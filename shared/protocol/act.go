@@ -34,6 +34,9 @@ type Act struct {
 	Lost  string       `json:"lost,omitzero"`
 	Spent *ThreadSpend `json:"spent,omitzero"`
 
+	// Criteria are the goal's, with their states and no proofs.
+	Criteria []Criterion `json:"criteria,omitzero"`
+
 	Plan     *Plan        `json:"plan,omitzero"`
 	Dispatch *Dispatch    `json:"dispatch,omitzero"`
 	Handoff  *LaneHandoff `json:"handoff,omitzero"`
@@ -206,6 +209,8 @@ type Escalation struct {
 	Pushes   []Push   `json:"pushes,omitzero"`
 	Edited   []string `json:"edited,omitzero"`
 	Confined bool     `json:"confined,omitzero"`
+	// Unproved names the task's criteria that the user lets go unproved by approving the gate.
+	Unproved []string `json:"unproved,omitzero"`
 	// Credentials are those that the user allows by approving the gate.
 	Credentials []Credential `json:"credentials,omitzero"`
 }
@@ -267,6 +272,8 @@ type MergeStep struct {
 	// Results are those of the checks, without their output.
 	Results  []CheckResult `json:"results,omitzero"`
 	Reviewer Provider      `json:"reviewer,omitzero"`
+	// Criteria are the task's as a review leaves them, less their proofs.
+	Criteria []Criterion `json:"criteria,omitzero"`
 	// URL is the pull request that landing opened.
 	URL string `json:"url,omitzero"`
 }

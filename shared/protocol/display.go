@@ -164,7 +164,8 @@ type LaneRow struct {
 	Facts   string `json:"facts,omitzero"`
 	AtWork  bool   `json:"atWork,omitzero"`
 	// IfEmpty explains a thread that has no posts.
-	IfEmpty Line `json:"ifEmpty,omitzero"`
+	IfEmpty       Line           `json:"ifEmpty,omitzero"`
+	CriterionRows []CriterionRow `json:"criterionRows,omitzero"`
 }
 
 // Gauge is a Capacity as a person sees it.

@@ -1,5 +1,7 @@
 package protocol
 
+import "fmt"
+
 const (
 	// MaxCriteria is the most that a goal is turned into.
 	MaxCriteria = 30
@@ -37,6 +39,14 @@ type Criterion struct {
 	Proofs []ProofRecord `json:"proofs,omitzero"`
 }
 
+// OpenCriteria are the task's own, with ids that tell them from the goal's.
+func (t Task) OpenCriteria() (list []Criterion) {
+	for i, text := range t.Criteria {
+		list = append(list, Criterion{ID: fmt.Sprint("t", i+1), Text: text, State: CriterionOpen})
+	}
+	return list
+}
+
 // Proof is a command that exits 0 if a criterion is met. No writer is shown one.
 type Proof struct {
 	Run string `json:"run"`
@@ -67,6 +77,8 @@ type Criteria struct {
 	List []Criterion `json:"list"`
 	// Proved is the tree of the open done, if every proof has just been run on it.
 	Proved string `json:"proved,omitzero"`
+	// Instructions, on a lane's thread, identifies the task as it read when the list was begun.
+	Instructions string `json:"instructions,omitzero"`
 }
 
 // Exam records the end of one launch of the examiner.

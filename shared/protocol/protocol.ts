@@ -84,6 +84,8 @@ export interface Act {
   /** Lost names a host whose lease has lapsed. */
   lost?: string;
   spent?: ThreadSpend;
+  /** Criteria are the goal's, with their states and no proofs. */
+  criteria?: Criterion[];
   plan?: Plan;
   dispatch?: Dispatch;
   handoff?: LaneHandoff;
@@ -227,6 +229,8 @@ export interface Escalation {
   pushes?: Push[];
   edited?: string[];
   confined?: boolean;
+  /** Unproved names the task's criteria that the user lets go unproved by approving the gate. */
+  unproved?: string[];
   /** Credentials are those that the user allows by approving the gate. */
   credentials?: Credential[];
 }
@@ -264,6 +268,8 @@ export interface MergeStep {
   /** Results are those of the checks, without their output. */
   results?: CheckResult[];
   reviewer?: Provider;
+  /** Criteria are the task's as a review leaves them, less their proofs. */
+  criteria?: Criterion[];
   /** URL is the pull request that landing opened. */
   url?: string;
 }
@@ -813,6 +819,7 @@ export interface LaneRow extends LaneView {
   atWork?: boolean;
   /** IfEmpty explains a thread that has no posts. */
   ifEmpty?: Line;
+  criterionRows?: CriterionRow[];
 }
 
 /** Gauge is a Capacity as a person sees it. */
@@ -1435,6 +1442,8 @@ export interface Criteria {
   list: Criterion[];
   /** Proved is the tree of the open done, if every proof has just been run on it. */
   proved?: string;
+  /** Instructions, on a lane's thread, identifies the task as it read when the list was begun. */
+  instructions?: string;
 }
 
 /** Exam records the end of one launch of the examiner. */
@@ -1988,6 +1997,8 @@ export interface LaneView {
   url?: string;
   sentBack?: number;
   spend: Spend;
+  /** Criteria are the task's, as the review of its last done left them. */
+  criteria?: Criterion[];
 }
 
 /** LeadView is the lead record. */

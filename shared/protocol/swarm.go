@@ -119,6 +119,8 @@ type LaneView struct {
 	URL      string `json:"url,omitzero"`
 	SentBack int    `json:"sentBack,omitzero"`
 	Spend    Spend  `json:"spend"`
+	// Criteria are the task's, as the review of its last done left them.
+	Criteria []Criterion `json:"criteria,omitzero"`
 }
 
 // LeadView is the lead record.

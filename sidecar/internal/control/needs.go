@@ -63,6 +63,7 @@ func escalated(escalations []protocol.OpenEscalation) []protocol.Need {
 		need := protocol.Need{ID: e.ID, Kind: protocol.NeedQuestion, From: e.From, Text: e.Text, Class: e.Class, Lane: e.Task}
 		if e.Action != "" {
 			need.Kind, need.Action, need.Edited, need.Pushes, need.Confined = protocol.NeedGate, e.Action, e.Edited, e.Pushes, e.Confined
+			need.Unproved = len(e.Unproved) > 0
 			need.LaneSeq, _ = strconv.ParseInt(strings.TrimPrefix(e.Gate, "g"), 10, 64) // zero for one that is on no thread
 		}
 		needs = append(needs, need)

@@ -37,7 +37,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 		NeedsYou: append(needs(state), r.unconfirmed(confirmed)...),
 		Queued:   unread(pending),
 		Checks:   []protocol.CheckResult{},
-		Criteria: withoutProofs(state.Criteria),
+		Criteria: rules.WithoutProofs(state.Criteria),
 		SpendBy:  state.Spent,
 	}
 	if !state.Started() {
@@ -106,15 +106,6 @@ func (r *Run) FirstCommand() string {
 		return nextRun
 	}
 	return nextSavedGoal
-}
-
-func withoutProofs(criteria []protocol.Criterion) []protocol.Criterion {
-	list := []protocol.Criterion{}
-	for _, c := range criteria {
-		c.Proofs = nil
-		list = append(list, c)
-	}
-	return list
 }
 
 func members(team protocol.Team) (list []protocol.Member) {

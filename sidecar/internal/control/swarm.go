@@ -90,6 +90,10 @@ func (r *Run) addSwarm(view *protocol.RunView, team protocol.Team, state *rules.
 	}
 	view.Swarm = acts.Read(log, swarmView)
 	addLaneSpend(view, view.Swarm.Lanes)
+	if epochs := view.Swarm.Epochs; len(view.Criteria) == 0 || len(epochs) > 0 && epochs[0].To.Host != epochs[len(epochs)-1].To.Host {
+		// The lead has moved, so this thread's may be out of date.
+		view.Criteria = acts.Read(log, func(swarm *plan.State) []protocol.Criterion { return rules.WithoutProofs(swarm.Criteria) })
+	}
 	view.Capacity = acts.Read(log, func(swarm *plan.State) *protocol.Capacity { return swarmCapacity(*view, swarm) })
 	view.NeedsYou = append(escalated(view.Swarm.Escalations), view.NeedsYou...)
 	// A swarm's questions are on its board, so the thread having none does not mean that they are answered.

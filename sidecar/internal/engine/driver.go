@@ -32,6 +32,10 @@ type Job struct {
 	Workspace Workspace
 	// Examiner has the settings of whoever writes the criteria. With none, the thread has no criteria of its own.
 	Examiner *protocol.Participant
+	// Criteria, if set, gives the goal's as other threads have them. A thread with no Examiner does only a part of the goal.
+	Criteria func() []protocol.Criterion
+	// ExaminesAsleep launches an examiner that is due even while the thread sleeps, as others work on meanwhile.
+	ExaminesAsleep bool
 	// Policy answers a gate without the user, where it can.
 	Policy rules.Policy
 	// Granted is what the user has opened the sandbox to, at the gates of other threads.

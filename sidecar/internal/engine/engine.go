@@ -195,6 +195,11 @@ func (e *engine) propose(ctx context.Context) rules.Step {
 // take carries out a step. If the user's stop cuts it short, that is no error.
 func (e *engine) take(ctx context.Context, step rules.Step) error {
 	if sleep, ok := step.(rules.Sleep); ok {
+		if e.job.ExaminesAsleep {
+			if err := e.beginExam(ctx); err != nil {
+				return err
+			}
+		}
 		return e.sleep(ctx, sleep)
 	}
 	if e.state.Status != e.state.Working() {

@@ -61,7 +61,7 @@ func (er examiner) launch(ctx context.Context, e *engine, result *protocol.Exam)
 	}
 	t := e.judge(protocol.Examiner, settings, Role{
 		Name: protocol.RoleExaminer, Dir: er.job.Workspace.Dir, Files: er.base.files,
-		Brief: e.prompts.ExamBrief(e.team, er.goal), Prompt: e.prompts.Exam(er.criteria),
+		Brief: e.prompts.ExamBrief(e.team, er.goal), Prompt: e.prompts.Exam(er.criteria, er.goal.Criteria),
 	})
 	t.role.AddTools(t.criteriaTool(er.base.files, er.criteria, func(_ context.Context, given protocol.Exam) (string, error) {
 		result.Criteria = given.Criteria

@@ -9,6 +9,9 @@ import (
 func (e *engine) goal() (prompt.Goal, error) {
 	goal, err := e.correctedGoal()
 	goal.Criteria = e.state.Criteria
+	if inPart := e.job.Examiner == nil; e.job.Criteria != nil && (inPart || len(goal.Criteria) == 0) {
+		goal.Criteria, goal.InPart = e.job.Criteria(), inPart
+	}
 	return goal, err
 }
 

@@ -11,9 +11,6 @@ import (
 	"autodev/sidecar/internal/rules"
 )
 
-// ErrNoVerdict means that a reviewer ended without giving one.
-var ErrNoVerdict = errors.New("the reviewer gave no verdict")
-
 // ErrLostTurn means that a judge's provider lost its turn, in a way that time or another account may mend.
 var ErrLostTurn = errors.New("its provider did not see its turn through")
 
@@ -74,7 +71,7 @@ func (e *engine) audit(ctx context.Context, auditor protocol.Participant) error 
 		t.role.AddTools(t.criteriaTool(e.base(ctx), e.state.CopyOfCriteria(), t.standInForExaminer))
 	}
 	if e.job.Examiner != nil {
-		t.role.AddTools(t.proveTool())
+		t.role.AddTools(t.proveTool(e.base(ctx)))
 	}
 	t.role = e.driver.Role(Turn{turn: t, Team: e.team, Self: auditor}, t.role)
 	outcome, err := t.run(ctx)
@@ -82,32 +79,6 @@ func (e *engine) audit(ctx context.Context, auditor protocol.Participant) error 
 		_, err = e.ledger.Post(e.state.NoVerdict(auditor.Name, overruled))
 	}
 	return err
-}
-
-// Review has a job's workspace judged while its run takes no steps. The verdict goes on the run's thread.
-func Review(ctx context.Context, l *ledger.Ledger, options Options, job Job, reviewer protocol.Participant, role Role) (verdict protocol.Post, err error) {
-	outcome, err := aside(ctx, l, options, job, func(e *engine) (protocol.Outcome, error) {
-		goal, err := e.goal()
-		if err != nil {
-			return "", err
-		}
-		role.Brief += e.prompts.Goal(goal)
-		t := e.judge(protocol.Audit, reviewer, role)
-		t.role.AddTools(t.verdictTool(func(_ context.Context, verdict rules.Verdict) (protocol.Post, error) {
-			return t.state.AdmitReview(verdict, nil)
-		}))
-		return t.run(ctx)
-	})
-	if err != nil {
-		return verdict, err
-	} else if outcome != protocol.OutcomePosted {
-		return verdict, ErrNoVerdict
-	}
-	posts, err := ledger.PostsAt(options.Run, l.State.Seq)
-	if err != nil {
-		return verdict, err
-	}
-	return posts[0], nil
 }
 
 // aside has a judge launched as the one step of an engine that has no driver.

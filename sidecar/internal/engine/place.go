@@ -33,11 +33,9 @@ func (t *turn) enter(ctx context.Context) (leave func(), err error) {
 		t.place = place{dir: t.role.Dir, gitDirs: t.repo.GitDirs()}
 		return func() {}, nil
 	}
-	files := t.role.Files
-	if files == (protocol.Snapshot{}) {
-		if files, err = t.snapshot(ctx); err != nil {
-			return func() {}, err
-		}
+	files, err := t.judged(ctx)
+	if err != nil {
+		return func() {}, err
 	}
 	dir, discard, err := t.scratchCopy(forJudging, files)(ctx)
 	if err != nil {
@@ -54,6 +52,14 @@ func (t *turn) enter(ctx context.Context) (leave func(), err error) {
 		_ = os.RemoveAll(t.place.private) // The next judge's turn tries again.
 	}
 	return leave, errors.Join(os.RemoveAll(t.place.private), os.MkdirAll(t.place.private, 0o700))
+}
+
+// judged is the files of an agent that does not write.
+func (t *turn) judged(ctx context.Context) (protocol.Snapshot, error) {
+	if t.role.Files != (protocol.Snapshot{}) {
+		return t.role.Files, nil
+	}
+	return t.snapshot(ctx)
 }
 
 // brief is the role's, with how to reach its tools, and for an agent in a copy, what that means.

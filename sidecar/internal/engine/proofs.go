@@ -16,6 +16,10 @@ func (e *engine) runProofs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	return e.runProofsOn(ctx, files)
+}
+
+func (e *engine) runProofsOn(ctx context.Context, files protocol.Snapshot) error {
 	criteria := e.state.CopyOfCriteria()
 	for _, c := range criteria {
 		for i := range c.Proofs {
@@ -34,7 +38,7 @@ func (e *engine) runProofs(ctx context.Context) error {
 	return e.ledger.Record(protocol.Entry{Criteria: &protocol.Criteria{List: criteria, Proved: files.Tree}})
 }
 
-// tryOnBase keeps a new proof, and runs it on the files that the run began with.
+// tryOnBase keeps a new proof, and runs it on the files that lack the work.
 func (e *engine) tryOnBase(ctx context.Context, id string, proof protocol.Proof, by protocol.Role, base protocol.Snapshot) (protocol.ProofRecord, error) {
 	record := protocol.ProofRecord{Run: proof.Run, By: by}
 	var err error

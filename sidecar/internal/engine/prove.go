@@ -97,13 +97,13 @@ func admitCriteria(args criteriaArgs, current []protocol.Criterion) (list []prot
 	return list, rules.CheckQuestions(args.Questions)
 }
 
-// proveTool lets the audit add a proof, or put another in the place of one that is wrong.
-func (t *turn) proveTool() tools.Tool {
+// proveTool lets the audit or a review add a proof, or put another in the place of one that is wrong.
+func (t *turn) proveTool(base protocol.Snapshot) tools.Tool {
 	return tools.Define("prove", "Add a proof to a criterion, or mend or withdraw one that is wrong. AutoDev runs it on the base and on the result, and shows you both outputs.",
-		proving(t, t.prove))
+		proving(t, func(ctx context.Context, args proveArgs) (string, error) { return t.prove(ctx, args, base) }))
 }
 
-func (t *turn) prove(ctx context.Context, args proveArgs) (reply string, err error) {
+func (t *turn) prove(ctx context.Context, args proveArgs, base protocol.Snapshot) (reply string, err error) {
 	list := t.state.CopyOfCriteria()
 	if rules.FindCriterion(list, args.ID) == nil {
 		if list, err = rules.AddCriterion(list, args.ID, args.Text, args.Keeps); err != nil {
@@ -120,7 +120,7 @@ func (t *turn) prove(ctx context.Context, args proveArgs) (reply string, err err
 		return "", errors.New("give a proof. To withdraw one, give why; it must be your own, have failed at two dones, or have been refused by the sandbox")
 	}
 	if args.Proof != nil {
-		record, err := t.tryOnBoth(ctx, *c, *args.Proof)
+		record, err := t.tryOnBoth(ctx, *c, *args.Proof, base)
 		if err != nil {
 			return "", err
 		}
@@ -133,17 +133,17 @@ func (t *turn) prove(ctx context.Context, args proveArgs) (reply string, err err
 	return reply, t.must(t.ledger.Record(protocol.Entry{Criteria: &protocol.Criteria{List: list}}))
 }
 
-func (t *turn) tryOnBoth(ctx context.Context, c protocol.Criterion, proof protocol.Proof) (record protocol.ProofRecord, err error) {
+func (t *turn) tryOnBoth(ctx context.Context, c protocol.Criterion, proof protocol.Proof, base protocol.Snapshot) (record protocol.ProofRecord, err error) {
 	if err := rules.CheckProof(proof); err != nil {
 		return record, fmt.Errorf("the proof is refused: %w", err)
 	}
-	if record, err = t.tryOnBase(ctx, c.ID, proof, protocol.RoleAudit, t.base(ctx)); err != nil {
+	if record, err = t.tryOnBase(ctx, c.ID, proof, t.role.Name, base); err != nil {
 		return record, err
 	}
 	if refusal := rules.CheckBase(c, record.Base); refusal != nil {
 		return record, errors.New(t.prompts.Trials([]prompt.Trial{{ID: c.ID, ProofRecord: record, Refusal: refusal}}))
 	}
-	files, err := t.snapshot(ctx)
+	files, err := t.judged(ctx)
 	if err != nil {
 		return record, err
 	}

@@ -48,6 +48,8 @@ func (s *State) applyReview(post protocol.Post) {
 		s.Turn.Posted = true
 	}
 	switch {
+	case post.Review.Claim == 0: // that of a merge
+		s.settleCriteria(*post.Review)
 	case s.Claim == nil || s.Claim.Seq != post.Review.Claim:
 	case post.Review.Accepted:
 		s.Claim.Accepted, s.Claim.Verdict = true, *post.Review
@@ -87,8 +89,8 @@ func (s *State) judgeClaim(team protocol.Team) Step {
 		return Announce{s.failedChecksPost()}
 	case s.Claim.Proved == "" && s.anyProof(Counts):
 		return RunProofs{}
-	case s.anyProof(Fails) && !s.anyProof(disputed):
-		return Announce{s.failedProofsPost()}
+	case s.Disproved():
+		return Announce{s.FailedProofsPost(s.Claim.Seq)}
 	case s.Claim.Accepted && !s.anyProof(Fails) && len(s.unjustified(s.Claim.Verdict)) == 0:
 		return s.complete()
 	case s.Rejections >= team.Config.MaxAcceptChecks:
@@ -100,7 +102,7 @@ func (s *State) judgeClaim(team protocol.Team) Step {
 
 // complete ends a run whose work is accepted. Only the user can let a criterion go unproved.
 func (s *State) complete() Step {
-	if unproved := idsIn(s.Criteria, protocol.CriterionUnproved); len(unproved) > 0 && !s.Claim.Waived {
+	if unproved := Unproved(s.Criteria); len(unproved) > 0 && !s.Claim.Waived {
 		return Announce{s.unprovedPost(unproved)}
 	}
 	if len(s.Criteria) == 0 {

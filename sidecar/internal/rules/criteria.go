@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,6 +23,16 @@ func (s *State) CopyOfCriteria() []protocol.Criterion {
 	list := slices.Clone(s.Criteria)
 	for i := range list {
 		list[i].Proofs = slices.Clone(list[i].Proofs)
+	}
+	return list
+}
+
+// WithoutProofs is what anyone may be shown of the criteria. It is never nil.
+func WithoutProofs(criteria []protocol.Criterion) []protocol.Criterion {
+	list := []protocol.Criterion{}
+	for _, c := range criteria {
+		c.Proofs = nil
+		list = append(list, c)
 	}
 	return list
 }
@@ -57,14 +68,16 @@ func (s *State) anyProof(is func(protocol.ProofRecord) bool) bool {
 // disputed is true of a proof that has failed again, and so may itself be wrong.
 func disputed(p protocol.ProofRecord) bool { return Fails(p) && p.Failures > 1 }
 
+// Disproved reports whether the proofs send the work back by themselves, with no judge asked.
+func (s *State) Disproved() bool { return s.anyProof(Fails) && !s.anyProof(disputed) }
+
 func (s *State) applyCriteria(change protocol.Criteria) {
-	s.Criteria = change.List
+	s.Criteria, s.Exam.Instructions = change.List, cmp.Or(change.Instructions, s.Exam.Instructions)
+	var verdict protocol.Review
 	if s.Claim != nil {
-		if change.Proved != "" {
-			s.Claim.Proved = change.Proved
-		}
-		s.settleCriteria(s.Claim.Verdict)
+		verdict, s.Claim.Proved = s.Claim.Verdict, cmp.Or(change.Proved, s.Claim.Proved)
 	}
+	s.settleCriteria(verdict)
 }
 
 // reopenCriteria forgets what an earlier done showed.
@@ -87,6 +100,9 @@ func (s *State) settleCriteria(verdict protocol.Review) {
 			word, c.Why = &verdict.Criteria[at], verdict.Criteria[at].Why
 		}
 		c.State = stateOf(c, word, verdict.Accepted)
+		if at := slices.IndexFunc(c.Proofs, Mendable); c.State == protocol.CriterionUnproved && c.Why == "" && at >= 0 {
+			c.Why = "Its proof " + c.Proofs[at].Result.Problem
+		}
 		s.Criteria[i] = c
 	}
 }
@@ -127,6 +143,11 @@ func Tally(criteria []protocol.Criterion) string {
 // Outcome is what is said of a run that has completed with these criteria.
 func Outcome(criteria []protocol.Criterion) string { return "Completed: " + Tally(criteria) }
 
+// Unproved names the criteria that only the user can let go.
+func Unproved(criteria []protocol.Criterion) []string {
+	return idsIn(criteria, protocol.CriterionUnproved)
+}
+
 func idsIn(criteria []protocol.Criterion, state protocol.CriterionState) (ids []string) {
 	for _, c := range criteria {
 		if c.State == state {
@@ -154,26 +175,32 @@ func (s *State) failedProofs() (ids []string, evidence string) {
 	return ids, strings.Join(details, "\n\n")
 }
 
-func (s *State) failedProofsPost() protocol.Post {
+// FailedProofsPost sends back the work of a claim, or with none, a task that is being merged.
+func (s *State) FailedProofsPost(claim int64) protocol.Post {
 	ids, evidence := s.failedProofs()
+	judge := protocol.RoleAudit
+	if claim == 0 {
+		judge = protocol.RoleReview
+	}
 	post := systemPost(fmt.Sprintf("Not done: the proof of %s failed.\n\n%s\n\n"+
-		"Proofs are withheld, so work from the criterion. If you are sure that it is met, say why and post done again: the audit then looks at the proof.",
-		strings.Join(ids, ", "), evidence))
-	post.Review = &protocol.Review{Claim: s.Claim.Seq, Unmet: ids}
+		"Proofs are withheld, so work from the criterion. If you are sure that it is met, say why and post done again: the %s then looks at the proof.",
+		strings.Join(ids, ", "), evidence, judge))
+	post.Review = &protocol.Review{Claim: claim, Unmet: ids}
 	return post
+}
+
+// WhyUnproved lists the criteria that could be neither run nor judged, each with the cause.
+func WhyUnproved(criteria []protocol.Criterion) (text string) {
+	for _, id := range Unproved(criteria) {
+		c := FindCriterion(criteria, id)
+		text += fmt.Sprintf("\n- %s: %s\n  %s", c.ID, c.Text, strings.Join(strings.Fields(c.Why), " "))
+	}
+	return text
 }
 
 // unprovedPost asks the user whether the work may complete as it is.
 func (s *State) unprovedPost(ids []string) protocol.Post {
-	text := "The audit accepts the rest, but this could be neither run nor judged here:\n"
-	for _, id := range ids {
-		c := FindCriterion(s.Criteria, id)
-		why := c.Why
-		if at := slices.IndexFunc(c.Proofs, Mendable); why == "" && at >= 0 {
-			why = "Its proof " + c.Proofs[at].Result.Problem
-		}
-		text += fmt.Sprintf("\n- %s: %s\n  %s", c.ID, c.Text, strings.Join(strings.Fields(why), " "))
-	}
+	text := "The audit accepts the rest, but this could be neither run nor judged here:\n" + WhyUnproved(s.Criteria)
 	post := systemPost(text + "\n\nApprove to complete the run as it is. Deny, with what the team should do, to send it back.")
 	post.Kind, post.Unproved = protocol.Gate, ids
 	post.Action = fmt.Sprintf("accept the work with %s unproved", strings.Join(ids, ", "))

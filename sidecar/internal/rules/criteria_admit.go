@@ -27,7 +27,7 @@ func AddCriterion(list []protocol.Criterion, id, text string, keeps bool) ([]pro
 	// It goes into a list in every brief, where a line break could begin a heading.
 	id, text = strings.TrimSpace(id), strings.Join(strings.Fields(text), " ")
 	switch {
-	case len(list) == protocol.MaxCriteria:
+	case len(list) >= protocol.MaxCriteria:
 		return list, fmt.Errorf("there are at most %d criteria; join some", protocol.MaxCriteria)
 	case !criterionID.MatchString(id):
 		return list, fmt.Errorf("the id %q must be one short word, such as c1", words.Line(id))

@@ -25,7 +25,7 @@ var ErrCannotAccept = errors.New("you cannot accept")
 // AdmitVerdict turns the open audit's verdict into a post, or says why not.
 // The caller adds the snapshot.
 func (s *State) AdmitVerdict(verdict Verdict) (protocol.Post, error) {
-	post, err := s.AdmitReview(verdict, s.Criteria)
+	post, err := s.AdmitReview(verdict)
 	if err != nil {
 		return post, err
 	}
@@ -36,39 +36,37 @@ func (s *State) AdmitVerdict(verdict Verdict) (protocol.Post, error) {
 			review.Justified = append(review.Justified, j)
 		}
 	}
-	failed, evidence := s.failedProofs()
-	unjustified := s.unjustified(*review)
-	switch {
-	case !verdict.Accept && len(failed) > 0:
-		post.Text += "\n\n" + evidence
-	case !verdict.Accept:
-	case len(failed) > 0:
-		return post, fmt.Errorf("%w while the proof of %s fails; reject the work, or if the proof is wrong, mend it with prove", ErrCannotAccept, strings.Join(failed, ", "))
-	case len(unjustified) > 0:
+	if unjustified := s.unjustified(*review); verdict.Accept && len(unjustified) > 0 {
 		return post, fmt.Errorf("%w, as the checks fail with the tests that the run began with; give each of these under justified, "+
 			"with why the goal calls for its change, or reject the work: %s", ErrCannotAccept, strings.Join(unjustified, ", "))
 	}
 	return post, nil
 }
 
-// AdmitReview is AdmitVerdict for a verdict that settles no claim of this run's, on work that has these criteria.
-func (s *State) AdmitReview(verdict Verdict, criteria []protocol.Criterion) (protocol.Post, error) {
+// AdmitReview is AdmitVerdict for a verdict that settles no claim of this run's.
+func (s *State) AdmitReview(verdict Verdict) (protocol.Post, error) {
 	if err := errors.Join(s.inTurnAs(protocol.RoleAudit), CheckText(verdict.Text)); err != nil {
 		return protocol.Post{}, err
 	}
 	review := &protocol.Review{Accepted: verdict.Accept}
 	for _, word := range verdict.Criteria {
-		c := FindCriterion(criteria, word.ID)
+		c := FindCriterion(s.Criteria, word.ID)
 		switch {
-		case len(criteria) == 0:
+		case len(s.Criteria) == 0:
 			continue // a judge that numbers the goal's parts for itself has done no harm
 		case c == nil:
-			return protocol.Post{}, fmt.Errorf("no criterion has the id %q", words.Line(word.ID))
+			return protocol.Post{}, fmt.Errorf("no criterion that you judge has the id %q; leave it out", words.Line(word.ID))
 		case verdict.Accept && word.Met != nil && !*word.Met:
 			return protocol.Post{}, fmt.Errorf("%w while %s is unmet; reject the work, or leave out met if it can be neither run nor judged here", ErrCannotAccept, c.ID)
 		}
 		word.ID, word.Why = c.ID, words.Cut(word.Why, maxCriterionChars)
 		review.Criteria = append(review.Criteria, word)
+	}
+	if failed, evidence := s.failedProofs(); len(failed) > 0 {
+		if verdict.Accept {
+			return protocol.Post{}, fmt.Errorf("%w while the proof of %s fails; reject the work, or if the proof is wrong, mend it with prove", ErrCannotAccept, strings.Join(failed, ", "))
+		}
+		verdict.Text += "\n\n" + evidence
 	}
 	return protocol.Post{From: protocol.Audit, Kind: protocol.Say, Text: verdict.Text, Review: review}, nil
 }
@@ -103,7 +101,7 @@ func (s *State) NoVerdict(auditor string, overruled bool) protocol.Post {
 	failed, evidence := Failures(s.yardstick().Results)
 	switch {
 	case overruled && s.anyProof(Fails):
-		return s.failedProofsPost()
+		return s.FailedProofsPost(s.Claim.Seq)
 	case overruled && len(failed) > 0:
 		post := systemPost(fmt.Sprintf("Not done: the checks fail with the tests that the run began with, and the audit gave no reason for changing %s. "+
 			"Make the work pass them as they were, or ask the user if they contradict the goal.\n\n%s", strings.Join(s.yardstickPaths(), ", "), evidence))

@@ -109,10 +109,10 @@ func (l *lane) suspended() rules.Stop {
 	return rules.Stop{Status: protocol.Paused, Reason: "The lane goes on when the swarm has it go on."}
 }
 
-// beforeLimits leaves the audit to the merge, and has a packet written if the plan has moved the task.
+// beforeLimits leaves the proofs and the audit to the merge, and has a packet written if the plan has moved the task.
 func (l *lane) beforeLimits(step rules.Step) rules.Step {
 	switch step.(type) {
-	case rules.RunAudit:
+	case rules.RunProofs, rules.RunAudit:
 		return rules.Stop{Status: protocol.Completed, Reason: "The task is done, and its merge will have it reviewed."}
 	case rules.Stop, rules.Announce:
 		return step

@@ -38,6 +38,7 @@ func (l *lead) Job() (engine.Job, error) {
 	workspace.Dir, err = l.Run.Checkout()
 	job := l.newJob(team, workspace, l)
 	l.everyone, job.Examiner = job.Team, rules.Examiner(job.Team)
+	job.ExaminesAsleep = l.Log != nil && l.ledger.State.Resting(l.speaker.Name) && l.leads() && !l.Limits.Halted()
 	return job, err
 }
 
@@ -47,6 +48,7 @@ func (l *lead) Choose(proposed rules.Step, limit func(rules.Step) rules.Step) ru
 		return l.end(*stop)
 	}
 	l.Must(l.shareCorrections())
+	l.shareCriteria()
 	l.Limits.SetDeadline(l.ledger.State.Deadline)
 	if _, audits := proposed.(rules.RunAudit); audits {
 		proposed = rules.RunAudit{Auditor: rules.Auditor(l.everyone, l.ledger.State.Claim.From)}
@@ -56,7 +58,7 @@ func (l *lead) Choose(proposed rules.Step, limit func(rules.Step) rules.Step) ru
 
 // Role makes a participant the lead, and shows the audit what has landed in other repositories.
 func (l *lead) Role(turn engine.Turn, role engine.Role) engine.Role {
-	role.ReadDirs = l.readDirs()
+	role.ReadDirs = append(l.lanesLogs(), l.otherRepos()...)
 	if role.Name == protocol.RoleAudit {
 		role.Prompt += l.Briefs.AuditNews(l.landedElsewhere())
 		return role

@@ -94,7 +94,8 @@ func (m *member) shareVerdict(step rules.Step) error {
 	}
 	verdict := *posts[0].Verdict
 	seq, _ := strconv.ParseInt(strings.TrimPrefix(verdict.Gate, "g"), 10, 64)
-	if posts, err = ledger.PostsAt(m.Run, seq); err == nil {
+	// To send work back that has criteria unproved denies no action.
+	if posts, err = ledger.PostsAt(m.Run, seq); err == nil && len(posts[0].Unproved) == 0 {
 		ruling := protocol.Ruling{Action: posts[0].Action, Credentials: posts[0].Credentials, Verdict: verdict}
 		m.Act(protocol.Act{From: protocol.User, Key: m.Key(m.address, "verdict", speak.Read), Ruling: &ruling})
 	}

@@ -67,7 +67,7 @@ func (m *member) newJob(team protocol.Team, workspace engine.Workspace, handoffs
 	}
 	return engine.Job{
 		Team: team, Speakers: speakers, Workspace: workspace, Allowed: m.Screen().Allowed, Budget: m.meter.Budget, Handoffs: handoffs,
-		Policy: m.Policy(team.Config, m.address == protocol.Lead), Granted: m.Granted(), Corrections: m.Corrections,
+		Policy: m.Policy(team.Config, m.address == protocol.Lead), Granted: m.Granted(), Corrections: m.Corrections, Criteria: m.Criteria,
 		Wake: m.wake, Interrupt: m.interrupt,
 	}
 }

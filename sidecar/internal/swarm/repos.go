@@ -10,11 +10,21 @@ import (
 	"autodev/sidecar/internal/swarm/plan"
 )
 
-// readDirs lets the lead and the audit read the lanes' logs, and the config's other repos.
-func (l *lead) readDirs() []string {
-	dirs := []string{l.Run.LanesDir()}
+// lanesLogs are the folders with the check logs and packets of the tasks that are under way.
+// The rest of a lane's folder has its review's proofs, which no writer may read.
+func (l *lead) lanesLogs() (dirs []string) {
+	for _, lane := range acts.Read(l.Log, (*plan.State).Lanes) {
+		if folder := l.Run.Lane(lane.Task); lane.Host == l.Name && lane.State != protocol.TaskMerged && lane.State != protocol.TaskDropped {
+			dirs = append(dirs, folder.ChecksDir(), folder.HandoffDir())
+		}
+	}
+	return dirs
+}
+
+// otherRepos are those of the config's that the lead and the audit may read.
+func (l *lead) otherRepos() (dirs []string) {
 	if l.IsWorker() {
-		return dirs
+		return nil
 	}
 	checkout, _ := l.Run.Checkout() // a turn is about to run in it
 	for _, repo := range l.Team().Config.Repos {

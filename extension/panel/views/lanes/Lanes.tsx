@@ -1,8 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Line, SwarmView } from "../../../../shared/protocol/protocol";
+import type { CriterionRow, Line, SwarmView } from "../../../../shared/protocol/protocol";
 import type { Session } from "../../state/session";
 import { line } from "../../text/safe";
+import { CriterionList } from "../Criteria";
 import { SessionContext, useSession, useStore } from "../hooks";
 import { Avatar, Name } from "../parts/Author";
 import { Button } from "../parts/Button";
@@ -32,6 +33,7 @@ export function Lanes() {
         key={lane.task}
         session={opened}
         ifEmpty={lane.ifEmpty}
+        criteria={lane.criterionRows}
         onBack={() => session.showLane(undefined)}
       >
         <LaneSummary lane={lane} />
@@ -85,6 +87,7 @@ function Lead({ swarm, facts }: { swarm: SwarmView; facts: string }) {
 function LaneThread(props: {
   session: Session;
   ifEmpty: Line | undefined;
+  criteria: CriterionRow[] | undefined;
   onBack: () => void;
   children: ComponentChildren;
 }) {
@@ -97,6 +100,11 @@ function LaneThread(props: {
         <Button kind="quiet" icon="arrow-left" label="Back to all lanes" onClick={props.onBack} />
         {props.children}
       </div>
+      {props.criteria && (
+        <div class="criteria small">
+          <CriterionList rows={props.criteria} />
+        </div>
+      )}
       <Problem text={useStore(props.session.problem)} />
       <SessionContext.Provider value={props.session}>
         <Thread ifEmpty={text && tone === "active" ? <Pending text={text} /> : text} />

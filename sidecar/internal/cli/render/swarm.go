@@ -9,6 +9,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control/view"
+	"autodev/sidecar/internal/rules"
 )
 
 // Lanes is a row for each lane, in columns. isLive is whether anything runs the swarm.
@@ -21,7 +22,7 @@ func Lanes(lanes []protocol.LaneView, isLive bool) []string {
 		} else if lane.Account != "" {
 			account = Faint("@" + Line(lane.Account))
 		}
-		about := cmp.Or(lane.Detail, lane.Brief)
+		about := view.Dotted(rules.Tally(lane.Criteria), cmp.Or(lane.Detail, lane.Brief))
 		if lane.Repo != "" {
 			about = "in " + lane.Repo + ": " + about
 		}

@@ -7,6 +7,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control/view"
+	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
 )
 
@@ -39,7 +40,7 @@ func (p *page) tasks() {
 	p.block("## The plan")
 	p.block("| task | state | brief |\n|---|---|---|")
 	for _, lane := range view.LaneRows(p.Swarm.Lanes, p.Swarm.Host, p.Alive) {
-		state := lane.Summary
+		state := view.Dotted(lane.Summary, rules.Tally(lane.Criteria))
 		if lane.SentBack > 0 {
 			state += fmt.Sprintf(" (sent back: %d)", lane.SentBack)
 		}

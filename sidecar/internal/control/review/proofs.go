@@ -4,13 +4,13 @@ import (
 	"path/filepath"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/runs"
 )
 
 // Proofs is the evidence for each criterion, with the proofs' files if they are wanted.
-func Proofs(run *control.Run, withFiles bool) (protocol.Proofs, error) {
-	state, err := ledger.Read(run.Run)
+func Proofs(run runs.Run, withFiles bool) (protocol.Proofs, error) {
+	state, err := ledger.Read(run)
 	if err != nil {
 		return protocol.Proofs{}, err
 	}

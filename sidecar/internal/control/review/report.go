@@ -66,7 +66,7 @@ func Report(ctx context.Context, run *control.Run) (protocol.Report, error) {
 }
 
 func addEvidence(summary *report.Summary, run *control.Run, state *rules.State) error {
-	proofs, err := Proofs(run, false)
+	proofs, err := Proofs(run.Run, false)
 	summary.Criteria, summary.Screenshots = proofs.Criteria, proofs.Screenshots
 	if state.Checks != nil && state.Checks.Yardstick != nil {
 		summary.AddYardstick(*state.Checks.Yardstick, proofs.Justified)

@@ -12,7 +12,7 @@ import (
 
 // Screenshot reads one that the accepting audit took, and no other file.
 func Screenshot(_ context.Context, run *control.Run, params protocol.ScreenshotParams) (content protocol.FileContent, err error) {
-	proofs, err := Proofs(run, false)
+	proofs, err := Proofs(run.Run, false)
 	if err != nil {
 		return content, err
 	}

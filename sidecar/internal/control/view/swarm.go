@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
 )
 
@@ -36,11 +37,11 @@ func LaneRows(lanes []protocol.LaneView, leadHost string, isLive bool) (rows []p
 	showsHosts := hasSeveralHosts(lanes, leadHost)
 	for _, lane := range lanes {
 		lane.Host = when(showsHosts, lane.Host)
-		row := protocol.LaneRow{LaneView: lane, Sign: laneSign(lane.State, isLive)}
+		row := protocol.LaneRow{LaneView: lane, Sign: laneSign(lane.State, isLive), CriterionRows: CriterionRows(lane.Criteria)}
 		row.AtWork = isLive && row.Sign.Tone == protocol.ToneActive
 		row.Summary = Dotted(row.Sign.Label, lane.Detail)
 		row.Facts = Dotted(when(lane.Capacity == "" && lane.Account != "", "@"+lane.Account), lane.Host, lane.Repo,
-			when(lane.SentBack > 0, "sent back "+words.Count(lane.SentBack, "time")))
+			when(lane.SentBack > 0, "sent back "+words.Count(lane.SentBack, "time")), rules.Tally(lane.Criteria))
 		switch lane.State {
 		case protocol.TaskWaiting: // Its detail completes the word: "waiting for api".
 			row.Summary = strings.TrimSpace(row.Sign.Label + " " + lane.Detail)

@@ -14,8 +14,16 @@ func (t Templates) ExamBrief(team protocol.Team, goal Goal) string {
 	}{goal, team.Config.Checks, protocol.ProofTimeoutMin})
 }
 
-// Exam asks for the criteria, or if there are some, for their revision.
-func (t Templates) Exam(criteria []protocol.Criterion) string { return t.Render("exam.md", criteria) }
+// Exam asks for the criteria, or if the thread has its own, for their revision. Those that
+// the team was told of, and that are not its own, have their proofs on another machine.
+func (t Templates) Exam(own, told []protocol.Criterion) string {
+	return t.Render("exam.md", struct{ Own, Told []protocol.Criterion }{own, told})
+}
+
+// ReviewCriteria ends a review's prompt.
+func (t Templates) ReviewCriteria(criteria []protocol.Criterion, doubts []Doubt) string {
+	return t.Render("review-criteria.md", Evidence{Criteria: criteria, Doubts: doubts})
+}
 
 // Trial is what a new proof has done, and why it is refused, if it is.
 type Trial struct {

@@ -20,6 +20,8 @@ type Goal struct {
 	Older       int
 	// Criteria are what the work is judged by. Only their texts are shown.
 	Criteria []protocol.Criterion
+	// InPart means that the reader has one task of the goal's.
+	InPart bool
 }
 
 // NewGoal takes the newest of total corrections, and bounds their size. It cuts

@@ -131,7 +131,10 @@ func TestAudit(t *testing.T) {
 		{ID: "c2", Text: "it never overflows", Proofs: []protocol.ProofRecord{failing}},
 		{ID: "c3", Text: "the API stays", Keeps: true},
 	}
-	golden(t, "exam-again", prompt.Load().Exam(criteria))
+	golden(t, "exam-again", prompt.Load().Exam(criteria, nil))
+	golden(t, "exam-moved", prompt.Load().Exam(nil, criteria))
+	golden(t, "goal-in-part", prompt.Load().Goal(prompt.Goal{Text: "Fix sum.", Criteria: criteria, InPart: true}))
+	golden(t, "review-no-criteria", prompt.Load().ReviewCriteria(nil, nil))
 	golden(t, "trials", prompt.Load().Trials([]prompt.Trial{{ID: "c1", ProofRecord: passing}, {ID: "c3", ProofRecord: failing, Refusal: errors.New("it fails on the base")}}))
 	golden(t, "audit", prompt.Load().Audit(prompt.Evidence{
 		Criteria: criteria, Doubts: []prompt.Doubt{{ID: "c2", ProofRecord: failing, Files: map[string]string{"proof/c2.sh": "# Sums\nexit 1"}}},

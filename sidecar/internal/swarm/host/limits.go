@@ -81,7 +81,7 @@ func (l *Limits) costUSD() float64 {
 type Meter struct {
 	limits  *Limits
 	address string
-	// Reported is what the log has been told.
+	// Reported is what the log has been told. It is written under the limits' mu, for an examiner that works beside the thread.
 	Reported protocol.Spend
 }
 
@@ -96,7 +96,9 @@ func (m *Meter) Report(state *rules.State) {
 	}
 	if total != m.Reported {
 		m.limits.link.Act(protocol.Act{From: protocol.System, Spent: &protocol.ThreadSpend{Thread: m.address, Spend: total}})
+		m.limits.mu.Lock()
 		m.Reported = total
+		m.limits.mu.Unlock()
 	}
 	m.Budget(total.CostUSD)
 }

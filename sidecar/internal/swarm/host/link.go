@@ -82,6 +82,11 @@ func (l *Link) Corrections() []protocol.Correction {
 	return all
 }
 
+// Criteria are the goal's, with no proofs.
+func (l *Link) Criteria() []protocol.Criterion {
+	return acts.Read(l.Log, func(s *plan.State) []protocol.Criterion { return s.Criteria })
+}
+
 // Screen finds the credentials in commits that the user has allowed on no thread.
 func (l *Link) Screen() workspace.Screen {
 	screen := workspace.Screen{Known: l.Secrets}

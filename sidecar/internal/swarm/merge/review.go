@@ -9,7 +9,9 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/brief"
+	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
@@ -33,13 +35,14 @@ func (m *try) review(ctx context.Context, l *ledger.Ledger, shell workspace.Shel
 	options.Run = m.Run.Lane(m.Task)
 	job := engine.Job{
 		Team: team, Workspace: engine.Workspace{Dir: m.scratch.Dir, Env: m.Workspaces.Variables(m.task, m.port)},
-		Policy: m.Policy(team.Config, true), Granted: m.Granted(), Corrections: m.Corrections, Budget: meter.Budget,
+		Policy: m.Policy(team.Config, true), Granted: m.Granted(), Corrections: m.Corrections, Criteria: m.Criteria, Budget: meter.Budget,
 	}
 	role := engine.Role{
 		Name: protocol.RoleReview, Dir: m.scratch.Dir, Files: protocol.Snapshot{Head: m.Result},
 		Brief:  m.Briefs.ReviewBrief(team, m.task),
 		Prompt: m.Briefs.Review(brief.Evidence{Base: m.Base, Paths: paths, Checks: m.Results, Second: m.Stage == protocol.StageSecondReview}),
 	}
+	work := engine.Reviewed{Criteria: m.task.OpenCriteria(), Instructions: words.Digest(plan.Goal(m.task)), Base: protocol.Snapshot{Head: m.Base}, Since: m.began}
 	meter.Report(l.State)
 	defer meter.Report(l.State)
 
@@ -51,9 +54,12 @@ func (m *try) review(ctx context.Context, l *ledger.Ledger, shell workspace.Shel
 		if stuck != nil {
 			return *stuck, ctx.Err()
 		}
-		verdict, failure := engine.Review(ctx, l, options, job, reviewer, role)
+		verdict, failure := engine.Review(ctx, l, options, job, reviewer, role, work)
 		if err = failure; err == nil {
-			step := protocol.MergeStep{Outcome: protocol.StageFailed, Text: "The reviewer says:\n\n" + words.Quote(verdict.Text), Reviewer: reviewer.Provider}
+			step := failed(verdict.Text)
+			if step.Criteria = rules.WithoutProofs(l.State.Criteria); verdict.From != protocol.System {
+				step.Text, step.Reviewer = "The reviewer says:\n\n"+words.Quote(verdict.Text), reviewer.Provider
+			}
 			if verdict.Review.Accepted {
 				step.Outcome = protocol.StagePassed
 			}

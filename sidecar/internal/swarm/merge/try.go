@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
@@ -22,6 +23,8 @@ type try struct {
 	task protocol.Task
 	into *workspace.Target
 	port int
+	// began is before anything was built in scratch.
+	began time.Time
 	// scratch holds the merged result, once ready is set.
 	scratch *workspace.Scratch
 	ready   bool
@@ -35,7 +38,7 @@ func (m *try) carryOut(ctx context.Context) {
 		return
 	}
 	defer release()
-	m.port = port
+	m.port, m.began = port, time.Now()
 	defer m.discard(ctx)
 	err = m.Workspaces.WithLogs(m.Task, func(l *ledger.Ledger) error {
 		for m.current() && !m.Limits.Halted() {

@@ -53,6 +53,7 @@ func ruleFor(a protocol.Act) (rule, bool) {
 		{a.Offer != nil, rule{byHost, hosts, nil, (*State).applyOffer}},
 		{a.Lost != "", rule{byHost, hosts, (*State).admitLost, (*State).applyLost}},
 		{a.Spent != nil, rule{byHost, hosts, nil, (*State).applySpent}},
+		{a.Criteria != nil, rule{byLead, leads, nil, (*State).applyCriteria}},
 		{a.Plan != nil, rule{byLead, "only the lead plans; tell it what you found with notify", (*State).admitPlan, (*State).applyPlan}},
 		{a.Dispatch != nil, rule{byHost, hosts, (*State).admitDispatch, (*State).applyDispatch}},
 		{a.Handoff != nil, rule{byLane, lanes, (*State).admitHandoff, (*State).applyHandoff}},

@@ -226,7 +226,10 @@ func (s *State) admitRuling(a *protocol.Act) error {
 
 func (s *State) applyRuling(a protocol.Act) {
 	ruling := *a.Ruling
-	if !ruling.Approved || !s.ApprovedForRun(ruling.Action) {
+	e, _ := s.escalation(ruling.Escalation) // it may close none
+	if len(e.Unproved) > 0 {
+		s.ruleOnUnproved(e, ruling.Approved)
+	} else if !ruling.Approved || !s.ApprovedForRun(ruling.Action) {
 		s.rulings[actionKey(ruling.Action)] = ruling
 	}
 	if !ruling.Approved {
@@ -245,6 +248,5 @@ func (s *State) applyRuling(a protocol.Act) {
 		text += "\n\nReason: " + ruling.Reason
 		s.Corrections = append(s.Corrections, rules.Reasoned(ruling.Verdict, ruling.Action))
 	}
-	e, _ := s.escalation(ruling.Escalation)
 	s.settle(e, text, &ruling)
 }

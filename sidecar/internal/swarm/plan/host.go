@@ -25,16 +25,16 @@ func (s *State) admitTeam(a *protocol.Act) error {
 }
 
 func (s *State) applyTeam(a protocol.Act) {
+	// What passed the old checks and review has not passed the new.
+	s.Merge = nil
 	for _, t := range s.Tasks {
-		if t.phase == blocked && !t.Dropped {
+		if t.interrupted = nil; t.phase == blocked && !t.Dropped {
 			t.phase = open
 			s.tell(t.ID, "The user has confirmed a change to the team or its config, which may have freed your task. Try again.")
 		}
 	}
 	s.Team = *a.Team
 	s.withdrawShortage()
-	// What passed the old checks and review has not passed the new.
-	s.Merge = nil
 }
 
 // applyResume gives failed leads another try, and restarts the asks' timeouts, when the user starts the run.

@@ -20,7 +20,7 @@ import (
 //     Commit is an ancestor of the target, the outcome is landed.
 //   - prove: run each of Unproven on Base, or on Result with its plant.
 //   - checks: run Checks on Result.
-//   - review: a fresh read-only session that is shown Results, not on the provider Unlike if there is another.
+//   - review: the proofs that earlier reviews added, then a fresh session that is shown Results, not on the provider Unlike if there is another.
 //   - second_review: the same, and never on Unlike.
 //   - land: move the target from Base to Result, or open the pull request.
 type Merge struct {
@@ -69,7 +69,7 @@ func (s *State) admitMerge(a *protocol.Act) error {
 func (s *State) applyMerge(a protocol.Act) { s.enqueue(s.byID[a.Merge]) }
 
 func (s *State) enqueue(t *Task) {
-	t.phase = queued
+	t.phase, t.judged = queued, nil
 	s.Queue = append(s.Queue, t.ID)
 }
 
@@ -83,13 +83,14 @@ func (s *State) takeNextMerge() {
 	for _, id := range s.Queue {
 		if t := s.byID[id]; s.Merge == nil && !s.gated(id) && s.parkedBy(id) == nil {
 			s.tries++
-			s.Merge = &Merge{Task: id, Commit: t.Commit, Try: s.tries, Stage: protocol.StageBuild, Unlike: t.Lane.Provider}
+			s.Merge = cmp.Or(t.interrupted, &Merge{Task: id, Commit: t.Commit, Stage: protocol.StageBuild, Unlike: t.Lane.Provider})
+			s.Merge.Try, t.interrupted = s.tries, nil
 		}
 	}
 }
 
 func (s *State) dequeue(t *Task, to phase) {
-	t.phase, t.rebuilds = to, 0
+	t.phase, t.rebuilds, t.waived, t.interrupted = to, 0, nil, nil
 	s.Queue = slices.DeleteFunc(s.Queue, func(id string) bool { return id == t.ID })
 	if s.Merge != nil && s.Merge.Task == t.ID {
 		s.Merge = nil
@@ -136,9 +137,13 @@ func (s *State) admitMergeStep(a *protocol.Act) error {
 
 func (s *State) applyMergeStep(a protocol.Act) {
 	step, t := a.MergeStep, s.byID[s.Merge.Task]
+	if len(step.Criteria) > 0 {
+		t.judged = step.Criteria
+	}
 	switch step.Outcome {
 	case protocol.StagePassed:
 		s.advance(t, step)
+		s.askOfUnproved(t, step.Criteria)
 	case protocol.StageLanded:
 		s.land(t)
 	case protocol.StageStale:

@@ -54,7 +54,7 @@ func (s *State) applyPlan(a protocol.Act) {
 			s.Tasks, s.byID[t.ID], s.mail[t.ID] = append(s.Tasks, t), t, &mailbox{}
 			added = append(added, t.ID)
 		case !reflect.DeepEqual(task, t.Task):
-			t.Task, t.Dropped = task, false
+			t.Task, t.Dropped, t.judged = task, false, nil
 			s.dequeue(t, open)
 			changed = append(changed, t.ID)
 			if t.Lane.Attempt > 0 {
@@ -100,8 +100,8 @@ func Goal(task protocol.Task) string {
 	if len(task.Criteria) > 0 {
 		goal.WriteString("\n\nAcceptance criteria:")
 	}
-	for _, criterion := range task.Criteria {
-		goal.WriteString("\n- " + criterion)
+	for _, c := range task.OpenCriteria() {
+		goal.WriteString("\n- " + c.ID + ": " + c.Text)
 	}
 	return goal.String()
 }

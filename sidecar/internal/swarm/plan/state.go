@@ -24,6 +24,8 @@ type State struct {
 
 	// Corrections are all that the user has said since giving the goal, on any thread.
 	Corrections []protocol.Correction
+	// Criteria are the goal's, as the last lead that had any has them, less their proofs.
+	Criteria []protocol.Criterion
 	// Allowed holds the IDs of the credentials that the user has let through.
 	Allowed []string
 
@@ -80,6 +82,11 @@ type Task struct {
 	refusals refusals
 	// rebuilds counts the tries at its merge that went stale in a row.
 	rebuilds int
+	// judged is what the review of its last done made of its criteria.
+	judged []protocol.Criterion
+	// waived names those that the user lets go unproved, and interrupted is the merge that stopped to ask.
+	waived      []string
+	interrupted *Merge
 }
 
 // Lane is where a task runs.

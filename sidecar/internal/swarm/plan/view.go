@@ -68,7 +68,7 @@ func (s *State) Lanes() []protocol.LaneView {
 		view := protocol.LaneView{
 			Task: t.ID, Brief: t.Brief, DependsOn: t.DependsOn, Repo: t.Repo, State: s.stateOf(t), Detail: s.detail(t),
 			Host: t.Lane.Host, Account: t.Lane.Account, Provider: t.Lane.Provider,
-			Commit: t.Commit, URL: t.URL, SentBack: t.SentBack, Spend: spent[t.ID],
+			Commit: t.Commit, URL: t.URL, SentBack: t.SentBack, Spend: spent[t.ID], Criteria: t.judged,
 		}
 		if root := s.parkedBehind(t, parked); root != "" && view.State == protocol.TaskWaiting {
 			view.State, view.Detail = protocol.TaskParked, "behind "+root

@@ -1,8 +1,11 @@
 package swarm
 
 import (
+	"reflect"
+
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/rules"
 )
 
 // shareCorrections puts what the user has said on the run's thread in the log, for every lane and review.
@@ -21,4 +24,12 @@ func (l *lead) shareCorrections() error {
 		l.sharedUpTo = at.Seq
 	}
 	return nil
+}
+
+// shareCriteria puts the goal's criteria in the log, for every lane, review and later lead. The proofs stay here.
+func (l *lead) shareCriteria() {
+	own := rules.WithoutProofs(l.ledger.State.Criteria)
+	if len(own) > 0 && l.leads() && !reflect.DeepEqual(own, l.Criteria()) {
+		l.do(protocol.Act{Criteria: own})
+	}
 }

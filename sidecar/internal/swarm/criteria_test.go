@@ -1,0 +1,58 @@
+package swarm_test
+
+import (
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/swarm/acts"
+	"autodev/sidecar/internal/swarm/plan"
+)
+
+func TestAnAnswerHasTheCriteriaRevisedWhileTheLeadSleeps(t *testing.T) {
+	s := newScene(t, project.Files{"config.json": `{"examiner": "planner", "shareLeadAccount": true}`})
+	var exams, leadsTurns atomic.Int32
+	awaitCriterion := func(a *actor, text string) {
+		log := s.log()
+		changed, err := log.Watch(a.ctx)
+		for s.check(err); err == nil; {
+			s.check(log.CatchUp(a.ctx))
+			if acts.Read(log, func(p *plan.State) bool { return len(p.Criteria) > 0 && p.Criteria[0].Text == text }) || !a.await(changed) {
+				return
+			}
+		}
+	}
+	state := s.play(func(a *actor) {
+		a.result.Usage.CostUSD = 1
+		switch a.role() {
+		case protocol.RoleExaminer:
+			text := "First."
+			if exams.Add(1); strings.Contains(a.Brief, "Use tabs.") {
+				text = "Revised."
+			}
+			a.use("criteria", `{"criteria":[{"id":"c1","text":"`+text+`","proof":{"run":"grep -x a a.txt"}}]}`)
+			return
+		case protocol.RoleLead:
+			leadsTurns.Add(1)
+		case protocol.RoleLane:
+			awaitCriterion(a, "First.")
+			_, err := s.log().Append(a.ctx, protocol.Act{From: protocol.User, Correction: &protocol.Correction{Kind: protocol.CorrectionAnswer, Text: "Use tabs."}})
+			s.check(err)
+			awaitCriterion(a, "Revised.")
+		case protocol.RoleReview:
+			if !strings.Contains(a.Brief, "- c1: Revised.") {
+				t.Errorf("the review was told:\n%s", a.Brief)
+			}
+		}
+		a.playsAlong()
+	})
+	if state.Reason != "Completed: 1 proved." || exams.Load() != 2 || leadsTurns.Load() != 2 {
+		t.Errorf("the run ended with %q, after %d exams and %d turns of the lead", state.Reason, exams.Load(), leadsTurns.Load())
+	}
+	// Two exams, two turns of the lead, the lane, its review and the audit.
+	if spent := acts.Read(s.log(), (*plan.State).Spend); spent.CostUSD != 7 || spent.Turns != 7 {
+		t.Errorf("the swarm has spent %+v, want $7 in 7 turns", spent)
+	}
+}
