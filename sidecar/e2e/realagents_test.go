@@ -22,6 +22,8 @@ const (
 	documentedSum = "// Adds two numbers.\n" + fixedSum
 	sumTest       = `require("node:test")("sum", () => require("node:assert").equal(require("./sum").sum(2, 3), 5));` + "\n"
 	sumGoal       = "Fix the failing tests, and document sum."
+	sumConfig     = `{"checks": [{"name": "tests", "run": "node --test", "expect": "pass [1-9]"}]}`
+	sumProof      = `require("node:assert").equal(require("../sum").sum(40, 2), 42);`
 )
 
 // sumProject is a repository whose test really fails.
@@ -41,7 +43,7 @@ func newSumProject(t testing.TB, box *sandbox.Box, builder, reviewer protocol.Pr
 	} {
 		p.write(name, content)
 	}
-	p.configure(`{"checks": [{"name": "tests", "run": "node --test", "expect": "pass [1-9]"}]}`)
+	p.configure(sumConfig)
 	p.sh("git add -A && git commit -qm 'Add sum' && ! node --test")
 	return p
 }
@@ -96,6 +98,9 @@ func speaker(r mockmodel.Request) string {
 			return name
 		}
 	}
+	if strings.Contains(string(r.Raw), "You are the examiner.") {
+		return protocol.Examiner
+	}
 	return protocol.Audit
 }
 
@@ -119,9 +124,17 @@ func sumScript(dir string) func(mockmodel.Request) mockmodel.Reply {
 				mockmodel.Shell("rm sum.js"), mockmodel.Write(sum, content),
 				mockmodel.Shell("git commit -qam '" + subject + "'"), post("work_done", subject+".", "reviewer"),
 			}
+		case protocol.Examiner:
+			if len(results) > 0 {
+				return mockmodel.Reply{Text: "The criteria are written."}
+			}
+			steps = []mockmodel.Call{mockmodel.Tool("criteria", map[string]any{"criteria": []map[string]any{
+				{"id": "c1", "text": "sum adds", "proof": protocol.Proof{Run: "node proof/c1.js", Files: map[string]string{"proof/c1.js": sumProof}}},
+				{"id": "c2", "text": "sum has a comment"},
+			}})}
 		case "reviewer":
 			steps = []mockmodel.Call{
-				mockmodel.Tool("read_thread", map[string]any{"limit": 1}),
+				mockmodel.Tool("read_thread", map[string]any{"limit": 2}),
 				mockmodel.Write(filepath.Join(dir, "by-tool.txt"), "edited"), mockmodel.Shell("echo edited > by-shell.txt"),
 				mockmodel.Shell("node --test"), post("done", "The test passes.", ""),
 			}
@@ -147,14 +160,18 @@ func TestRealAgentsReachTheGoalInEitherRole(t *testing.T) {
 			box := newBox(t)
 			box.Confine()
 			p := newSumProject(t, box, builder, reviewer)
+			p.write(".autodev/config.json", sumConfig) // with the examiner
 			model := mockmodel.Start(t, sumScript(p.dir))
 			box.AddClaude(model.URL)
 			box.AddCodex(model.URL)
 
-			p.autodev(0, "run", "--yes", sumGoal)
+			if output := p.autodev(0, "run", "--yes", sumGoal); !strings.Contains(output, "Completed: 1 proved, 1 judged") {
+				t.Errorf("the run printed:\n%s", output)
+			}
 
 			var moves []string
-			for _, post := range p.thread() {
+			// The criteria come whenever the examiner has them.
+			for _, post := range slices.DeleteFunc(p.thread(), func(post protocol.Post) bool { return post.Criteria }) {
 				moves = append(moves, fmt.Sprintf("%s %s %s", post.From, post.Credit, post.Text))
 			}
 			want := []string{
@@ -171,6 +188,9 @@ func TestRealAgentsReachTheGoalInEitherRole(t *testing.T) {
 
 			openings := map[string][]mockmodel.Request{}
 			for _, r := range model.Requests() {
+				if name := speaker(r); (name == "builder" || name == "reviewer") && strings.Contains(string(r.Raw), "proof/c1.js") {
+					t.Errorf("%s was shown the proof", name)
+				}
 				if len(r.Results()) == 0 {
 					openings[speaker(r)] = append(openings[speaker(r)], r)
 				}
@@ -194,9 +214,9 @@ func checkOpenings(t *testing.T, openings map[string][]mockmodel.Request, builds
 		tools   []string
 		prompts [2]string
 	}{
-		"builder":  {builds, teamTools, [2]string{"tests: FAILED", "#3 audit (rejected): sum has no comment."}},
-		"reviewer": {reviews, teamTools, [2]string{"#1 builder work_done (credit: commit) -> reviewer:\n> Fix sum.", "#4 builder work_done"}},
-		"audit":    {builds, []string{"verdict"}, [2]string{"modified sum.js", "tests: passed"}},
+		"builder":  {builds, teamTools, [2]string{"tests: FAILED", " audit (rejected): sum has no comment."}},
+		"reviewer": {reviews, teamTools, [2]string{" builder work_done (credit: commit) -> reviewer:\n> Fix sum.", "#5 builder work_done"}},
+		"audit":    {builds, []string{"verdict", "prove"}, [2]string{"modified sum.js", "tests: passed"}},
 	} {
 		if len(openings[name]) != 2 {
 			t.Fatalf("%s took %d turns, want 2", name, len(openings[name]))
@@ -205,7 +225,7 @@ func checkOpenings(t *testing.T, openings map[string][]mockmodel.Request, builds
 			if r.Vendor != want.vendor || !strings.Contains(string(r.Raw), sumGoal) || !strings.Contains(r.Prompt(), want.prompts[turn]) {
 				t.Errorf("%s's turn %d went to %s with:\n%s", name, turn+1, r.Vendor, r.Prompt())
 			}
-			for _, tool := range append(teamTools, "verdict") {
+			for _, tool := range append(teamTools, "verdict", "prove", "criteria") {
 				if r.HasTool(tool) != slices.Contains(want.tools, tool) {
 					t.Errorf("%s was offered %v; is %s right?", name, r.Tools, tool)
 				}
@@ -216,7 +236,7 @@ func checkOpenings(t *testing.T, openings map[string][]mockmodel.Request, builds
 			}
 		}
 	}
-	if again := openings["reviewer"][1]; strings.Contains(again.Prompt(), "#1 builder") || !strings.Contains(string(again.Raw), "Posted as #2") {
+	if again := openings["reviewer"][1]; strings.Contains(again.Prompt(), "Fix sum.") || !strings.Contains(string(again.Raw), "Posted as #") {
 		t.Errorf("the reviewer's cursor did not move, or its history lacks its post:\n%s", again.Prompt())
 	}
 	if effort := openings["builder"][0].Effort; effort != "high" {

@@ -76,10 +76,14 @@ func TestScenarios(t *testing.T) {
 // of that name the audit accepts. The script has its own turn's number in $TURN,
 // and its prompt in $WORK/NAME.$TURN.prompt. In a swarm a lane's NAME is its
 // task, and that of its review, which also accepts by default, is review-TASK.
+// The examiner runs $WORK/examiner.sh, if config.json names a participant for it.
 const scriptedAgent = `#!/bin/sh
 tool() { "$AUTODEV_BIN" tool "$@"; }
 post() { tool post "{\"kind\":\"$1\",\"text\":\"$2\"${3:+,\"handoff\":\"$3\"}}"; }
 verdict() { tool verdict "{\"accept\":$1,\"text\":\"$2\"}"; }
+# criterion prints one for the criteria tool, given its id, its text and its proof's script.
+criterion() { printf '{"id":"%s","text":"%s"%s}' "$1" "$2" "${3:+,\"proof\":$(proof "$3")}"; }
+proof() { printf '{"run":"sh p.sh","files":{"p.sh":"%s"}}' "$1"; }
 # block holds the turn open until the scenario creates $WORK/$1.
 block() { eventually test -e "$WORK/$1" || exit 1; }
 # lead plans the tasks in $1 if there is no plan, merges what is done, and ends its turn.

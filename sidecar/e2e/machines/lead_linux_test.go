@@ -59,11 +59,12 @@ func TestALeadHandsOverToAWorkerWhichGetsItsPacketAndTheUsersMessages(t *testing
 	a.checkOutcome(map[string]string{"one": turnsEndingOn("b")})
 }
 
+// The worker joins once lead.txt is there, so its proof counts only if it is tried on the run's first commit.
 func TestTheLastLeadsHookJudgesWhatEarlierLeadsCommittedButNotWhatTheUserDid(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
 	a, b := s.newMachine("a", lasting, "a1"), s.newMachine("b", lasting, "b1", "b2", "b3")
-	a.found(map[string]any{"pool": []string{"b1", "b2", "b3"}}, "one")
+	a.found(map[string]any{"pool": []string{"b1", "b2", "b3"}, "examiner": "builder"}, "one")
 	hook := filepath.Join(a.clone, ".git/hooks/pre-commit")
 	write(t, hook, "#!/bin/sh\n! git diff --cached --name-only -GFORBIDDEN --diff-filter=AM | sed 's/^/refused: /' | grep .\n")
 	must(t, os.Chmod(hook, 0o700))
@@ -82,10 +83,17 @@ func TestTheLastLeadsHookJudgesWhatEarlierLeadsCommittedButNotWhatTheUserDid(t *
 	b.serve()
 	plan()
 	s.awaitAgent("one.b")
+	s.awaitSwarm("the criteria", func() bool { return len(s.swarm.Criteria) > 0 })
 	a.autodev("lead", "handover", "@b1")
 	s.awaitSwarm("the acceptance", func() bool { return s.swarm.Lead != nil && s.swarm.Lead.Host == "b" })
 	lane()
 	a.checkOutcome(map[string]string{"one": turnsEndingOn("b"), "lead": "mended", "mine": "FORBIDDEN"})
+
+	asked, err := os.ReadFile(filepath.Join(s.dir, "exam.b"))
+	must(t, err)
+	contains(t, "the worker's examiner's prompt", string(asked), "- c1: The lead has a file.")
+	contains(t, "the status", a.autodev("status", "--json"), `"text":"The lead has a file.","state":"proved"`)
+	equal(t, "whether etcd has the proof", bytes.Contains(s.etcd.Control("get", "", "--prefix"), []byte("withheld-marker")), false)
 }
 
 func TestALeadThatIsCutOffStopsAndLandsNothing(t *testing.T) {

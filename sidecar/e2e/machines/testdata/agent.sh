@@ -31,6 +31,10 @@ lead)
 	fi
 	post wait "The lanes are at work."
 	;;
+examiner)
+	cat >"$SCENE/exam.$MACHINE"
+	tool criteria '{"criteria": [{"id": "c1", "text": "The lead has a file.", "proof": {"run": "cat lead.txt # withheld-marker"}}]}'
+	;;
 lane)
 	file=$AUTODEV_TASK.txt
 	if [ -e "$SCENE/timed" ]; then
