@@ -20,6 +20,8 @@ const (
 	MethodChanged Method[Target, []Change] = "autodev/changed"
 	// MethodReport sums up the run.
 	MethodReport Method[Target, Report] = "autodev/report"
+	// MethodScreenshot returns one of the report's screenshots.
+	MethodScreenshot Method[ScreenshotParams, FileContent] = "autodev/screenshot"
 
 	// NotifyUpdate is what is new to a subscription.
 	NotifyUpdate Notification[Update] = "autodev/update"
@@ -64,6 +66,8 @@ const (
 	MethodHold Method[ItemParams, Receipt] = "autodev/hold"
 	// MethodRelease ends a notice's hold.
 	MethodRelease Method[ItemParams, Receipt] = "autodev/release"
+	// MethodDismiss closes a notice with no answer. It tells no agent, and starts nothing.
+	MethodDismiss Method[ItemParams, Receipt] = "autodev/dismiss"
 )
 
 // Starting and stopping.

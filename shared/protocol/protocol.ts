@@ -34,6 +34,8 @@ export const EnvToken = "AUTODEV_TOKEN";
 export const EnvRunDir = "AUTODEV_RUN_DIR";
 /** EnvStep marks the processes of one turn, or one pass over the checks, so that all of them can be ended if the daemon dies meanwhile. */
 export const EnvStep = "AUTODEV_STEP";
+/** Never, as the time to pause at, withdraws the one that was given. */
+export const Never = "never";
 export const User = "user";
 export const System = "system";
 export const Audit = "audit";
@@ -82,6 +84,8 @@ export interface Act {
   /** Lost names a host whose lease has lapsed. */
   lost?: string;
   spent?: ThreadSpend;
+  /** Criteria are the goal's, with their states and no proofs. */
+  criteria?: Criterion[];
   plan?: Plan;
   dispatch?: Dispatch;
   handoff?: LaneHandoff;
@@ -225,6 +229,8 @@ export interface Escalation {
   pushes?: Push[];
   edited?: string[];
   confined?: boolean;
+  /** Unproved names the task's criteria that the user lets go unproved by approving the gate. */
+  unproved?: string[];
   /** Credentials are those that the user allows by approving the gate. */
   credentials?: Credential[];
 }
@@ -262,6 +268,8 @@ export interface MergeStep {
   /** Results are those of the checks, without their output. */
   results?: CheckResult[];
   reviewer?: Provider;
+  /** Criteria are the task's as a review leaves them, less their proofs. */
+  criteria?: Criterion[];
   /** URL is the pull request that landing opened. */
   url?: string;
 }
@@ -811,6 +819,7 @@ export interface LaneRow extends LaneView {
   atWork?: boolean;
   /** IfEmpty explains a thread that has no posts. */
   ifEmpty?: Line;
+  criterionRows?: CriterionRow[];
 }
 
 /** Gauge is a Capacity as a person sees it. */
@@ -885,6 +894,10 @@ export interface Entry {
   worked?: boolean;
   /** Deadline is when the run is to pause. */
   deadline?: Time;
+  /** NoDeadline withdraws that time. */
+  noDeadline?: boolean;
+  /** Dismissed is the id of a notice that the user has closed with no answer. */
+  dismissed?: string;
   /** Spending is what the open turn has used so far, so that a crash does not forget it. */
   spending?: Usage;
   /** LeftOut lists files that the user has been told are in no checkpoint. */
@@ -966,6 +979,8 @@ export interface TurnEnd {
   /** ContextPercent is how full the session was left; zero if that is not known. */
   contextPercent?: number;
   setback?: LostTurn;
+  /** Problem is why a turn failed, or how a program that posted nothing exited. */
+  problem?: string;
 }
 
 /** Usage counts what a provider was paid for. */
@@ -1178,7 +1193,7 @@ export interface PrepareParams extends Target {
 /** RunParams repeats PrepareParams, with the Digest of the StartPlan that the user agreed to. */
 export interface RunParams extends PrepareParams {
   digest: string;
-  /** Until is as in PauseAtParams; absent for a run that goes on until it is done. */
+  /** Until is a time as in PauseAtParams; absent for a run that goes on until it is done. */
   until?: string;
   /** NoSandbox is the user's choice to run this project's agents unconfined, and is remembered. */
   noSandbox?: boolean;
@@ -1186,7 +1201,7 @@ export interface RunParams extends PrepareParams {
 
 /** PauseAtParams says when a run is to pause. */
 export interface PauseAtParams extends Target {
-  /** Until is a time as `run --until` takes it, such as 7am or 2h30m, on the server's clock. */
+  /** Until is a time as `run --until` takes it, such as 7am or 2h30m, on the server's clock; or "never". */
   until: string;
 }
 
@@ -1202,6 +1217,8 @@ export interface SendParams extends Target {
   text: string;
   /** To gives a participant the next turn. */
   to?: string;
+  /** Comments on the team's diff follow Text, which may then be empty, in the same message. */
+  comments?: Comment[];
 }
 
 /** ItemParams names a Need. */
@@ -1311,6 +1328,8 @@ export interface Post {
   lastChance?: boolean;
   /** To is the participant that a user's message is addressed to. */
   to?: string;
+  /** LeavesQuestion marks a message that does not answer the open question, as it is for someone else. */
+  leavesQuestion?: boolean;
   /** Request is the inbox request that this post carries out. */
   request?: string;
   /** A post by the system or the audit has at most one of these. */
@@ -1430,6 +1449,8 @@ export interface Criteria {
   list: Criterion[];
   /** Proved is the tree of the open done, if every proof has just been run on it. */
   proved?: string;
+  /** Instructions, on a lane's thread, identifies the task as it read when the list was begun. */
+  instructions?: string;
 }
 
 /** Exam records the end of one launch of the examiner. */
@@ -1536,13 +1557,28 @@ export interface Report extends RunView {
   fullGoal: string;
   /** Base is the commit that the run began from. */
   base?: string;
-  /** Changes are the files that differ from then. ChangesProblem says why they could not be listed. */
-  changes: Change[];
+  /** Changes, Added, Deleted and LeftOut are those of the TeamDiff. ChangesProblem says why they could not be listed. */
+  changes: FileDiff[];
+  added: number;
+  deleted: number;
+  leftOut?: LeftOut[];
   changesProblem?: string;
+  /** Risks are the reasons to doubt the work, the gravest first. */
+  risks?: Line[];
+  /** ChangedTests are the yardstick's files as of the last done. FailWithOldTests names the checks that fail without those changes. */
+  changedTests?: ChangedTest[];
+  failWithOldTests?: string[];
+  /** Summary is the team's last done, and Audit the last verdict on one. Both are whole. */
+  summary?: string;
+  audit?: AuditVerdict;
+  /** Screenshots are the paths of those that the accepting audit took. */
+  screenshots?: string[];
+  /** FailedTurns are the latest that came to nothing, oldest first. */
+  failedTurns?: FailedTurn[];
   /** Losses are the user's ignored files that the run deleted or overwrote. LossesProblem says why they could not be listed. */
   losses?: Loss[];
   lossesProblem?: string;
-  /** Work holds credited work and claims of done, and Decisions what was settled along the way. */
+  /** Work holds credited work, merged tasks and claims of done, and Decisions what was settled along the way. */
   work: Moments;
   decisions: Moments;
   /** Handoffs holds every handoff, each with its packet. */
@@ -1552,6 +1588,34 @@ export interface Report extends RunView {
   memory: string;
   /** Markdown is all of the above for a person, with agents' text made plain. */
   markdown?: string;
+  /** Review is what the Review view draws. Only the RPC server fills it in. */
+  review?: ReviewView;
+}
+
+/** ChangedTest is a file of the yardstick that the run changed. */
+export interface ChangedTest extends YardstickFile {
+  /** Why is the accepting audit's reason, if it gave one. */
+  why?: string;
+}
+
+/** AuditVerdict is what an audit made of a done. */
+export interface AuditVerdict {
+  seq: number;
+  accepted: boolean;
+  text: string;
+}
+
+/** FailedTurn is a turn that failed, ended with no post, or was lost in a crash. */
+export interface FailedTurn {
+  /** TS is that of the last of the Times that it went just so. */
+  ts: Time;
+  times: number;
+  from: string;
+  /** Lane is the task, if the turn was a lane's. */
+  lane?: string;
+  outcome: Outcome;
+  /** Problem is the cause, as far as it is known, with a program's exit code and last output. */
+  problem?: string;
 }
 
 /** Loss is an ignored or left-out file, or with a final slash a folder, that has a private copy. */
@@ -1571,7 +1635,7 @@ export interface Moment {
   seq: number;
   ts: Time;
   from: string;
-  /** Kind is work, done, gate, review, answer, message or restore. More may be added. */
+  /** Kind is work, done, gate, review, answer, message or restore. More may be added. A merge is no post, so its Seq is zero; it is From its task. */
   kind: string;
   text: string;
 }
@@ -1590,7 +1654,7 @@ export interface PlanReport {
 }
 
 /** RequestKind is what the user asks of a run. */
-export type RequestKind = "message" | "approve" | "deny" | "answer" | "hold" | "release" | "pause" | "stop" | "deadline" | "resume";
+export type RequestKind = "message" | "approve" | "deny" | "answer" | "hold" | "release" | "dismiss" | "pause" | "stop" | "deadline" | "resume";
 
 /** Request is one file in the inbox. */
 export interface Request {
@@ -1715,6 +1779,49 @@ export interface PruneResult {
   refs: number;
   /** Damaged names the current run's damaged checkpoints, such as "12". They go too, and Refs counts them. */
   damaged?: string[];
+}
+
+/** ReviewView is a Report as a person sees it beside the team's diff. It is drawn in the order of its fields. */
+export interface ReviewView {
+  /** Actions take the work, or undo it. */
+  actions: Action[];
+  /** Risks are what to know before taking it. */
+  risks: Section[];
+  /** Statements are the audit's and the team's last words on it. */
+  statements: Statement[];
+  criteria: Evidence[];
+  /** Tests lists the changed tests, unless Risks has them. */
+  tests: Section[];
+  /** Totals sums up the Report's changes, and LeftOut names what they do not hold. */
+  totals: string;
+  leftOut: Section[];
+}
+
+/** Statement is an agent's text, in Markdown, under a title that says whose it is. */
+export interface Statement {
+  title: string;
+  text: string;
+}
+
+/** Evidence is a criterion, with each of its proofs' commands and output. */
+export interface Evidence extends CriterionRow {
+  lines: Line[];
+}
+
+/** Comment is the user's remark on one line of the team's diff. */
+export interface Comment {
+  path: string;
+  /** Line counts from 1 in the team's version of the file, or with Deleted, in the one that it began with. */
+  line: number;
+  deleted?: boolean;
+  /** Code is that line. */
+  code: string;
+  text: string;
+}
+
+/** ScreenshotParams names one of a Report's screenshots. */
+export interface ScreenshotParams extends Target {
+  path: string;
 }
 
 /** Empty is the params or result of a method that has none. */
@@ -1939,6 +2046,8 @@ export interface LaneView {
   url?: string;
   sentBack?: number;
   spend: Spend;
+  /** Criteria are the task's, as the review of its last done left them. */
+  criteria?: Criterion[];
 }
 
 /** LeadView is the lead record. */
@@ -2048,8 +2157,8 @@ export type GateMode = "gated" | "auto";
 export interface TeamDiffParams extends Target {
   /** Patch adds a unified diff to each file. */
   patch?: boolean;
-  /** Path keeps to one file. */
-  path?: string;
+  /** Paths keeps to these files. */
+  paths?: string[];
 }
 
 /** TeamDiff is all that the team has changed since the run began, and nothing that the user has. */
@@ -2431,6 +2540,8 @@ export interface Methods {
   "autodev/changed": { params: Target; result: Change[] };
   /** It sums up the run. */
   "autodev/report": { params: Target; result: Report };
+  /** It returns one of the report's screenshots. */
+  "autodev/screenshot": { params: ScreenshotParams; result: FileContent };
   /** It finds the agent programs, and what would stop a run. */
   "autodev/doctor": { params: Target; result: Diagnosis };
   /** It writes what .autodev/ lacks. */
@@ -2463,6 +2574,8 @@ export interface Methods {
   "autodev/hold": { params: ItemParams; result: Receipt };
   /** It ends a notice's hold. */
   "autodev/release": { params: ItemParams; result: Receipt };
+  /** It closes a notice with no answer. It tells no agent, and starts nothing. */
+  "autodev/dismiss": { params: ItemParams; result: Receipt };
   /** It starts the run with the team as it was last confirmed. */
   "autodev/start": { params: Target; result: StartResult };
   /** It starts a run that died, and no other. */
