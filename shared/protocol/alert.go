@@ -27,4 +27,6 @@ type Alert struct {
 	TS   Time   `json:"ts"`
 	// Run is the run's id, for `--run`.
 	Run string `json:"run,omitzero"`
+	// Goal is the start of an added run's goal, which tells it from the others.
+	Goal string `json:"goal,omitzero"`
 }

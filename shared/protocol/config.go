@@ -51,6 +51,10 @@ type Config struct {
 	MaxTurns int `json:"maxTurns" default:"200"`
 	// US dollars, estimated at list prices, after which the run pauses.
 	MaxCostUSD float64 `json:"maxCostUsd,omitzero" min:"0.001"`
+	// Runs that work at once. The queue starts no more.
+	MaxRuns int `json:"maxRuns" default:"2"`
+	// US dollars that the queue's runs may spend together, after which they pause and no more start.
+	QueueCostUSD float64 `json:"queueCostUsd,omitzero" min:"0.001"`
 	// What models cost, in place of AutoDev's table: each has `model`, `input`, `cached` and `output`, in US dollars per million tokens.
 	Prices []Price `json:"prices,omitzero"`
 	// Minutes after which a turn is ended.

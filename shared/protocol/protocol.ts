@@ -53,6 +53,8 @@ export const OmittedLarge = "large";
 export const RPCVersion = 1;
 /** MaxPage is the most posts or events in one page or update. */
 export const MaxPage = 500;
+/** PastRuns is how many past runs a list holds, unless it is asked for more. */
+export const PastRuns = 10;
 /** EnvSandbox set to "off" leaves agents unconfined, for a machine that is itself a sandbox. */
 export const EnvSandbox = "AUTODEV_SANDBOX";
 
@@ -332,6 +334,8 @@ export interface Alert {
   ts: Time;
   /** Run is the run's id, for `--run`. */
   run?: string;
+  /** Goal is the start of an added run's goal, which tells it from the others. */
+  goal?: string;
 }
 
 /** Settings is settings.json: what the user has set for the whole machine. */
@@ -533,6 +537,10 @@ export interface Config {
   maxTurns: number;
   /** US dollars, estimated at list prices, after which the run pauses. */
   maxCostUsd?: number;
+  /** Runs that work at once. The queue starts no more. */
+  maxRuns: number;
+  /** US dollars that the queue's runs may spend together, after which they pause and no more start. */
+  queueCostUsd?: number;
   /** What models cost, in place of AutoDev's table: each has `model`, `input`, `cached` and `output`, in US dollars per million tokens. */
   prices?: Price[];
   /** Minutes after which a turn is ended. */
@@ -934,7 +942,7 @@ export interface Process {
 }
 
 /** Status is where a run stands. */
-export type Status = "planning" | "running" | "waiting" | "rate_limited" | "awaiting_user" | "gated" | "paused" | "idle" | "error" | "completed";
+export type Status = "planning" | "running" | "waiting" | "rate_limited" | "awaiting_user" | "gated" | "paused" | "idle" | "error" | "completed" | "queued" | "dropped";
 
 /** Cause is what paused a run, and so which count a restart resets. */
 export type Cause = "user" | "silence" | "talk" | "audit" | "wait" | "turns" | "cost" | "deadline" | "provider" | "restore" | "capacity" | "context" | "branch" | "sandbox";
@@ -1167,6 +1175,10 @@ export interface Order {
   added: Time;
   /** After is the id of the run that this one waits for, and builds on. */
   after?: string;
+  /** Base is the commit that the run's worktree begins at. The run cannot start until it is set. */
+  base?: string;
+  /** Pull is absent unless the work is to become a pull request. */
+  pull?: PullOrder;
 }
 
 /** StatusParams asks for a RunView. */
@@ -1670,6 +1682,8 @@ export interface Request {
   item?: string;
   forRun?: boolean;
   until?: Time;
+  /** Cause marks a pause that is for a limit, with Text as its reason. It does not wait for the turn to end. */
+  cause?: Cause;
   /** Keep has an approved grant written to the config too. */
   keep?: boolean;
   /** Digest is that of the Need that its sender saw, if it says. */
@@ -1855,6 +1869,153 @@ export interface ErrorData {
   receipt?: Receipt;
 }
 
+/** AddPreviewParams is what the user asks of `autodev add`. */
+export interface AddPreviewParams extends Target {
+  /** Goal is a text, or an issue as #123 or its URL. Label stands for every open issue that has it. */
+  goal?: string;
+  label?: string;
+  /** After names a run to wait for, and build on. */
+  after?: string;
+  swarm?: boolean;
+  /** PR asks for a pull request of each goal. */
+  pr?: boolean;
+  /** Until is when the whole queue is to pause, as in PauseAtParams. */
+  until?: string;
+}
+
+/** AddParams repeats AddPreviewParams, with the Digest of the AddPlan that the user agreed to. */
+export interface AddParams extends AddPreviewParams {
+  digest: string;
+  /** NoSandbox is the user's choice to run this project's agents unconfined, and is remembered. */
+  noSandbox?: boolean;
+}
+
+/** AddPlan is what an add would queue. */
+export interface AddPlan extends Shown {
+  /** Digest names these very goals and this very team. */
+  digest: string;
+  goals: GoalToAdd[];
+  /** After is the id of the run that they would wait for. */
+  after?: string;
+  until?: Time;
+  /** Proposal's Edits are those since the team was last confirmed, for any run. */
+  proposal: Proposal;
+  /** NewTeam means that the team is new or has changed. */
+  newTeam?: boolean;
+  /** Asks is false if the user has typed, or agreed to, all of it already. */
+  asks: boolean;
+  /** Written holds the files that were written to set the project up. */
+  written?: string[];
+}
+
+/** GoalToAdd is one goal of an AddPlan. */
+export interface GoalToAdd {
+  text: string;
+  pull?: PullOrder;
+  /** Lines say where it was fetched from, and what a pull request entails. */
+  lines?: Line[];
+}
+
+/** AddResult is what was queued. */
+export interface AddResult extends Shown {
+  /** ID is the first of IDs. */
+  id: string;
+  ids: string[];
+  /** Held is as in a RunList. */
+  held?: string;
+}
+
+/** ResumeQueueParams may give the queue a new time limit. */
+export interface ResumeQueueParams extends Target {
+  /** Until is as in PauseAtParams. */
+  until?: string;
+}
+
+/** RunsParams asks for a RunList. */
+export interface RunsParams extends Target {
+  /** Past is how many past runs to list; 10 if absent. */
+  past?: number;
+}
+
+/** SubscribeRunsParams asks for a RunList at every change. */
+export interface SubscribeRunsParams extends Subscription {
+  /** Past is as in RunsParams. */
+  past?: number;
+}
+
+/** RunsUpdate is the list as it is now. */
+export interface RunsUpdate extends Subscription {
+  /** List is absent beside an Error, which ends the subscription. */
+  list?: RunList;
+  error?: string;
+}
+
+/** RunList is a project's runs as a person sees them. */
+export interface RunList {
+  root: string;
+  /** Runs holds the current run, then the queue's in order, then the latest past ones, newest first. */
+  runs: RunRow[];
+  /** Older counts the past runs that are left out. */
+  older: number;
+  /** Several means that a surface should open on this list, and not on the current run. */
+  several: boolean;
+  /** Summary counts the runs that are not past by where they stand, and gives their cost. */
+  summary: string;
+  /** NeedsYou gathers that of every run. */
+  needsYou: RunCard[];
+  /** Held says which of its limits keeps the queue from starting anything. */
+  held?: string;
+  /** PausesAt is when the queue will pause. */
+  pausesAt?: Time;
+  /** Actions are on the list as a whole. That named "add" lacks its goal, which the client asks for. */
+  actions: Action[];
+}
+
+/** RunRow is one run in a list. A request about it takes Root as its root, and ID as its run. */
+export interface RunRow {
+  id: string;
+  root: string;
+  /** Goal is the start of the goal, on one line. */
+  goal: string;
+  status: Status;
+  /** Alive, Reason and Next are as in a RunView. */
+  alive: boolean;
+  reason?: string;
+  next?: string;
+  /** Branch holds its work. It is empty where that is on none. */
+  branch: string;
+  needsYou: Need[];
+  costUsd: number;
+  /** After is the id of the run that it builds on. */
+  after?: string;
+  pull?: PullView;
+  /** Merge is the command that merges its work, once it has completed and until that is done. */
+  merge?: string;
+  /** Current marks the run of `autodev run`, which no queue started. Past marks one that is archived, or has left the queue. */
+  current?: boolean;
+  past?: boolean;
+  sign: Sign;
+  /** Facts go beside the goal: what it waits for or needs, its pull request, its cost. */
+  facts?: string;
+  /** Actions all have a button. */
+  actions: Action[];
+}
+
+/** RunCard is a Card of one run among several. */
+export interface RunCard {
+  run: string;
+  goal: string;
+  card: Card;
+}
+
+/** QueueReport is the list on one page. */
+export interface QueueReport extends RunList {
+  /** CostUSD is that of the runs that are not past. */
+  costUsd: number;
+  /** Markdown is all of it for a person, with agents' text made plain. */
+  markdown?: string;
+}
+
 /** Sandbox is what a confined process may do beyond the defaults. */
 export interface Sandbox {
   /** Files and folders that may be written. A path is absolute, or begins at `~` or at the project's folder. */
@@ -1924,11 +2085,13 @@ export interface Subscription extends Target {
 
 /** SubscribeParams says where updates begin. */
 export interface SubscribeParams extends Subscription {
-  /** PostsAfter and EventsAfter are the last seqs that the client has. Where one is absent, updates begin with the newest 100. Run says which run they belong to; a subscription always follows the current one. */
+  /** PostsAfter and EventsAfter are the last seqs that the client has. Where one is absent, updates begin with the newest 100. Run says which run they belong to; a subscription follows the current one, unless Run is an added one or Stay is set. */
   postsAfter?: number;
   eventsAfter?: number;
   /** Lane names a task, to follow its lane in place of the run. */
   lane?: string;
+  /** Stay keeps to Run even if that is archived. */
+  stay?: boolean;
   /** ViewOnly leaves out posts and events. */
   viewOnly?: boolean;
 }
@@ -2638,10 +2801,26 @@ export interface Methods {
   "autodev/takeover": { params: Target; result: LeadView };
   /** It gives up the lead record until the next start. */
   "autodev/releaseLead": { params: Target; result: LeadView };
+  /** It is the first half of `autodev add`: it sets the project up if need be, fetches any issues, and says what would be queued. */
+  "autodev/addPreview": { params: AddPreviewParams; result: AddPlan };
+  /** It is the second half: it queues the goals of an AddPlan. */
+  "autodev/add": { params: AddParams; result: AddResult };
+  /** It lists the project's runs. */
+  "autodev/runs": { params: RunsParams; result: RunList };
+  /** It starts updates of that list, until MethodUnsubscribe with the same root and id. */
+  "autodev/subscribeRuns": { params: SubscribeRunsParams; result: Empty };
+  /** It takes the run off the queue, or stops it. Its work is kept. */
+  "autodev/drop": { params: Target; result: StopResult };
+  /** It lifts the queue's time limit, and counts its cost from nothing again. */
+  "autodev/resumeQueue": { params: ResumeQueueParams; result: Empty };
+  /** It sums up the list on one page. */
+  "autodev/reportAll": { params: Target; result: QueueReport };
 }
 
 /** The params of every notification that the server sends. */
 export interface Notifications {
   /** It is what is new to a subscription. */
   "autodev/update": Update;
+  /** It is the whole list, at first and whenever it has changed. */
+  "autodev/runsUpdate": RunsUpdate;
 }

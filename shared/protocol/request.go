@@ -34,6 +34,8 @@ type Request struct {
 	Item   string `json:"item,omitzero"`
 	ForRun bool   `json:"forRun,omitzero"`
 	Until  Time   `json:"until,omitzero"`
+	// Cause marks a pause that is for a limit, with Text as its reason. It does not wait for the turn to end.
+	Cause Cause `json:"cause,omitzero"`
 	// Keep has an approved grant written to the config too.
 	Keep bool `json:"keep,omitzero"`
 	// Digest is that of the Need that its sender saw, if it says.

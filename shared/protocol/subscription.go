@@ -12,11 +12,13 @@ type SubscribeParams struct {
 	Subscription
 	// PostsAfter and EventsAfter are the last seqs that the client has. Where one
 	// is absent, updates begin with the newest 100. Run says which run they belong to;
-	// a subscription always follows the current one.
+	// a subscription follows the current one, unless Run is an added one or Stay is set.
 	PostsAfter  *int64 `json:"postsAfter,omitzero"`
 	EventsAfter *int64 `json:"eventsAfter,omitzero"`
 	// Lane names a task, to follow its lane in place of the run.
 	Lane string `json:"lane,omitzero"`
+	// Stay keeps to Run even if that is archived.
+	Stay bool `json:"stay,omitzero"`
 	// ViewOnly leaves out posts and events.
 	ViewOnly bool `json:"viewOnly,omitzero"`
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -15,7 +16,7 @@ import (
 )
 
 func newDaemonCommand(a *app) *cobra.Command {
-	var supervised bool
+	var supervised, afterQueue bool
 	cmd := &cobra.Command{
 		Use:    "daemon",
 		Short:  "Keep the run going; start executes this",
@@ -34,10 +35,18 @@ func newDaemonCommand(a *app) *cobra.Command {
 			if supervised {
 				return daemon.Run(ctx, run.Run, a.stdout)
 			}
-			return daemon.Supervise(ctx, run.Run, append([]string{run.Binary}, run.Args("daemon", "--supervised")...), a.stdout)
+			if afterQueue {
+				return daemon.AfterQueue(ctx, run.Run, a.stdout)
+			}
+			err = daemon.Supervise(ctx, run.Run, append([]string{run.Binary}, run.Args("daemon", "--supervised")...), a.stdout)
+			if ctx.Err() != nil {
+				return err
+			}
+			return errors.Join(err, run.WakeQueue(ctx)) // The watcher may have died while the run worked.
 		},
 	}
 	cmd.Flags().BoolVar(&supervised, "supervised", false, "take the run's turns; the supervisor executes this")
+	cmd.Flags().BoolVar(&afterQueue, "after-queue", false, "only do what follows the last run of a queue; its watcher executes this")
 	return cmd
 }
 

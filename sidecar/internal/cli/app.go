@@ -59,6 +59,9 @@ func (a *app) open() (*control.Run, error) {
 func (a *app) withRun(do func(ctx context.Context, run *control.Run, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		run, err := a.open()
+		if err == nil {
+			run, err = a.meant(cmd, run)
+		}
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/queue"
 	"autodev/sidecar/internal/control/setup"
 	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/words"
@@ -18,7 +19,7 @@ import (
 func (a *app) relaunch(ctx context.Context, run *control.Run, _ []string) error {
 	a.reviveServer(ctx, run)
 	a.busy(busyStarting)
-	started, err := run.Relaunch(ctx)
+	started, err := queue.Relaunch(ctx, run)
 	if started.Launched {
 		a.say("The run had died, and is relaunched.")
 	}

@@ -90,7 +90,7 @@ With no command, it relaunches a run that died, and prints the status.`,
 	root.SetFlagErrorFunc(explainFlag)
 	root.SetVersionTemplate("autodev {{.Version}}\n")
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "work on the project that `DIR` is in")
-	root.PersistentFlags().StringVar(&a.runID, "run", "", "mean only the run `ID`, which may be an archived one")
+	root.PersistentFlags().StringVar(&a.runID, "run", "", "mean the run whose `ID` begins or ends so, even a past one")
 	_ = root.MarkPersistentFlagDirname("directory") // it fails only for a flag that does not exist
 	a.jsonFlag(root)
 	root.AddGroup(
@@ -103,6 +103,7 @@ With no command, it relaunches a run that died, and prints the status.`,
 	)
 	root.AddCommand(
 		newRunCommand(a),
+		newAddCommand(a),
 		newDemoCommand(a),
 		newDrillCommand(a),
 		newInitCommand(a),
@@ -111,6 +112,7 @@ With no command, it relaunches a run that died, and prints the status.`,
 		newSandboxCommand(a),
 		newNotifyCommand(a),
 		newStatusCommand(a),
+		newRunsCommand(a),
 		newReportCommand(a),
 		newProofsCommand(a),
 		newAccountsCommand(a),
@@ -130,6 +132,7 @@ With no command, it relaunches a run that died, and prints the status.`,
 		newPauseCommand(a),
 		newResumeCommand(a),
 		newStopCommand(a),
+		newDropCommand(a),
 		newWorkerCommand(a),
 		newCheckpointsCommand(a),
 		newDiffCommand(a),
@@ -141,6 +144,7 @@ With no command, it relaunches a run that died, and prints the status.`,
 		newMCPCommand(a),
 		newToolCommand(a),
 		newDaemonCommand(a),
+		newWatcherCommand(a),
 		newAlertCommand(a),
 		newBrowserCommand(a),
 	)

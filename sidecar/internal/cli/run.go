@@ -55,14 +55,8 @@ and 130 on Ctrl-C.`,
 func (a *app) run(ctx context.Context, run *control.Run, args []string) (err error) {
 	var goal string
 	if len(args) > 0 {
-		if goal, err = a.text(args[0], protocol.MaxGoalBytes); err != nil {
+		if goal, err = a.goal("run", args[0]); err != nil {
 			return err
-		}
-		if goal = setup.TidyGoal(goal); goal == "" {
-			return usagef(`the goal is empty; give one as in: autodev run "fix the failing tests"`)
-		}
-		if !utf8.ValidString(goal) || strings.ContainsRune(goal, 0) {
-			return usagef("the goal is not UTF-8 text; if it comes from a file, save that as UTF-8")
 		}
 	}
 	request := setup.Request{Goal: goal, Worktree: a.worktree, Swarm: a.swarm, NoSandbox: a.noSandbox, Until: a.until.at}
@@ -96,6 +90,20 @@ func (a *app) run(ctx context.Context, run *control.Run, args []string) (err err
 		return err
 	}
 	return exitFor(status.Status)
+}
+
+// goal reads the one that a command was given.
+func (a *app) goal(command, arg string) (string, error) {
+	goal, err := a.text(arg, protocol.MaxGoalBytes)
+	switch goal = setup.TidyGoal(goal); {
+	case err != nil:
+		return "", err
+	case goal == "":
+		return "", usagef(`the goal is empty; give one as in: autodev %s "fix the failing tests"`, command)
+	case !utf8.ValidString(goal) || strings.ContainsRune(goal, 0):
+		return "", usagef("the goal is not UTF-8 text; if it comes from a file, save that as UTF-8")
+	}
+	return goal, nil
 }
 
 // prepare settles the goal, and has the user accept what is new.

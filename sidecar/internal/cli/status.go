@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -35,10 +36,14 @@ func (a *app) status(_ context.Context, run *control.Run, _ []string) error {
 	if status.LeftBehind, err = run.LeftBehind(); err != nil {
 		return err
 	}
+	defer a.sayOtherRuns(run)
 	return show(a, status, a.sayStatus)
 }
 
 func (a *app) sayStatus(status protocol.RunView) {
+	if filepath.Base(status.Dir) == status.Run { // It is not the current one.
+		a.sayRow("Run", render.Line(status.Run))
+	}
 	a.sayRow("Status", headline(status))
 	a.sayRow("Why", render.Line(view.Reason(status)))
 	a.sayRow("Goal", render.Line(status.Goal))

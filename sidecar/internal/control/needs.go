@@ -36,7 +36,7 @@ func needs(state *rules.State) []protocol.Need {
 
 // unconfirmed is the need that edits to a confirmed team raise.
 func (r *Run) unconfirmed(confirmed project.Files) []protocol.Need {
-	if confirmed == nil {
+	if confirmed == nil || r.AddedID() != "" { // An added run keeps the team that it was added with.
 		return nil
 	}
 	need := protocol.Need{ID: string(protocol.NeedConfirm), Kind: protocol.NeedConfirm, From: protocol.System}

@@ -24,7 +24,7 @@ func (r *Run) Submit(ctx context.Context, request protocol.Request) (receipt pro
 		return receipt, err
 	}
 	receipt.Request = request
-	if starts {
+	if starts && !r.awaitsTurn(state) {
 		same := *r
 		same.id = state.Begin.Run
 		receipt.StartResult, err = same.start(ctx)
@@ -32,7 +32,7 @@ func (r *Run) Submit(ctx context.Context, request protocol.Request) (receipt pro
 		receipt.PID = state.Daemon.PID
 	}
 	if receipt.PID == 0 {
-		if receipt.Next = nextStart; !state.Started() && r.FirstCommand() == nextRun {
+		if receipt.Next = nextStart; !state.Started() && r.AddedID() == "" && r.FirstCommand() == nextRun {
 			receipt.Next = nextRun // A start would refuse, for want of a goal.
 		}
 	}
@@ -105,7 +105,7 @@ func (r *Run) tieToGoal(state *rules.State, request *protocol.Request) error {
 	switch {
 	case request.Kind == protocol.RequestDeadline && state.Started():
 		return r.CheckUnfinished()
-	case state.Started(), request.Kind != protocol.RequestMessage && request.Kind != protocol.RequestDeadline:
+	case state.Started(), r.AddedID() != "", request.Kind != protocol.RequestMessage && request.Kind != protocol.RequestDeadline:
 		return nil
 	}
 	goal, err := r.Project.Goal()

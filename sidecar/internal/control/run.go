@@ -65,29 +65,33 @@ func Open(dir string, provider func(protocol.Provider) agent.Provider) (*Run, er
 	return &Run{Run: runs.Current(p), Binary: binary, Env: os.Environ(), Provider: provider}, nil
 }
 
-// Named returns the project's run with this id, or with no id, the current one.
+// Named returns the project's run with this id or part of one, or with no id, the current one.
 // What is asked of it never reaches another, and once it is archived it can only be read.
 func (r *Run) Named(id string) (*Run, error) {
 	named := r.Current()
 	if named.id = id; id == "" {
 		return named, nil
 	}
-	if state, _ := ledger.Read(named.Run); state != nil && state.Begin.Run == id { // a damaged run is still itself
+	var currentID string
+	if state, _ := ledger.Read(named.Run); state != nil { // a damaged run is still itself
+		currentID = state.Begin.Run
+	}
+	if currentID == id {
 		return named, nil
 	}
-	for _, other := range append(runs.Added(r.Project), runs.Archived(r.Project)...) {
-		if other.Name() == id {
-			named.Run = other
-			return named, nil
-		}
+	if other, found := r.findOther(id); found {
+		named.Run = other
+		return named, nil
 	}
-	return nil, fmt.Errorf("%w %.60q; `autodev status --json` gives the current one's id as `run`", ErrNoSuchRun, id)
+	whole, err := r.complete(id, currentID)
+	if err != nil {
+		return nil, err
+	}
+	return r.Named(whole)
 }
 
 // Current returns whichever run of the project is current.
-func (r *Run) Current() *Run {
-	return &Run{Run: runs.Current(r.Project), Binary: r.Binary, Env: r.Env, Provider: r.Provider, Demo: r.Demo}
-}
+func (r *Run) Current() *Run { return r.At(runs.Current(r.Project)) }
 
 // Authorize refuses an agent, and a change to a run that is archived. Every
 // function that changes a run calls it; a surface need only do so to refuse early.

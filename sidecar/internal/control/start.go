@@ -64,6 +64,12 @@ func (r *Run) start(ctx context.Context) (protocol.StartResult, error) {
 	if err := r.Authorize(); err != nil {
 		return protocol.StartResult{}, err
 	}
+	if r.AddedID() != "" {
+		defer r.WakeQueue(context.WithoutCancel(ctx)) //nolint:errcheck // The run's supervisor tries again as it ends.
+	}
+	if err := r.rejoin(ctx); err != nil {
+		return protocol.StartResult{}, err
+	}
 	unready := r.prepareStart(ctx)
 	ctx, cancelled := PointOfNoReturn(ctx)
 	if err := cmp.Or(cancelled, unready); err != nil {
@@ -105,6 +111,9 @@ func (r *Run) Relaunch(ctx context.Context) (protocol.StartResult, error) {
 	}
 	if _, halted := rules.Halt(pending); halted || !state.Status.Active() || Alive(state) {
 		return protocol.StartResult{}, nil
+	}
+	if r.AddedID() != "" { // The queue may be relaunching it too, and a stored start would outlast a stop.
+		return r.SendOut(ctx)
 	}
 	return r.start(ctx)
 }

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"strings"
 
 	"autodev/shared/protocol"
@@ -77,6 +78,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 	for i, need := range view.NeedsYou {
 		view.NeedsYou[i].Digest = needDigest(view.Run, need)
 	}
+	err = cmp.Or(err, r.addStanding(&view, state, pending))
 	if r.Ended() {
 		view.NeedsYou, view.Next, view.Worktree = []protocol.Need{}, "", nil
 	}

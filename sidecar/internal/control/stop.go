@@ -28,6 +28,9 @@ func (r *Run) Stop(ctx context.Context) (result protocol.StopResult, err error) 
 	if _, err := os.Stat(r.Dir); errors.Is(err, fs.ErrNotExist) {
 		return result, nil
 	}
+	if err := r.leave(ctx, false); err != nil {
+		return result, err
+	}
 	// A damaged run is stopped all the same, and opening it reports the damage.
 	if state, err := ledger.Read(r.Run); err == nil {
 		result.Stopped = state.Status.Active()

@@ -35,7 +35,7 @@ func (r *Run) ConfirmedFiles() (project.Files, error) {
 
 // TeamOnDisk reads .autodev/, with every participant whether or not the run is a swarm.
 func (r *Run) TeamOnDisk() (project.Files, protocol.Team, error) {
-	files, err := r.Project.Files()
+	files, err := r.Files()
 	if err != nil {
 		return nil, protocol.Team{}, err
 	}

@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,8 +35,16 @@ func (s *supervisor) afterRun(ctx context.Context) error {
 	if _, held := state.BrowserHold(pending); !held {
 		ledger.CloseBrowser(s.run)
 	}
+	if s.run.AddedID() != "" { // The queue's watcher knows which of its runs is the last.
+		return nil
+	}
+	return s.suspendIfAsked(ctx)
+}
+
+func (s *supervisor) suspendIfAsked(ctx context.Context) error {
+	state, stateErr := ledger.Read(s.run)
 	team, err := s.run.ConfirmedTeam()
-	if err != nil || !team.Config.SuspendOnCompletion || state.Status.Active() || state.Cause == protocol.CauseUser {
+	if err = cmp.Or(stateErr, err); err != nil || !team.Config.SuspendOnCompletion || state.Status.Active() || state.Cause == protocol.CauseUser {
 		return err
 	}
 	return s.suspend(ctx, time.Duration(team.Config.SuspendGraceSec*float64(time.Second)))
@@ -100,7 +109,8 @@ func (s *supervisor) othersActive() bool {
 	folders, err := os.ReadDir(home)
 	return err != nil || slices.ContainsFunc(folders, func(folder os.DirEntry) bool {
 		other := runs.Current(project.Project{Dir: filepath.Join(home, folder.Name())})
-		return other.Dir != s.run.Dir && (ledger.ReadSupervisor(other).Watching() || isActive(other))
+		isOwn := other.Project.Dir == s.run.Project.Dir
+		return queueIsBusy(other.Project, isOwn) || other.Dir != s.run.Dir && (ledger.ReadSupervisor(other).Watching() || isActive(other))
 	})
 }
 

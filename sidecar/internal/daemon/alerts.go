@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"log/slog"
 
 	"autodev/shared/protocol"
@@ -13,12 +14,15 @@ import (
 // alertChars keeps an alert within what chats and pipes take at once.
 const alertChars = 1000
 
-// alertUser never waits for the delivery, and never fails the run.
-func alertUser(run runs.Run, event protocol.Alert) {
+// AlertUser never waits for the delivery, and never fails the run.
+func AlertUser(run runs.Run, event protocol.Alert) {
 	event.Project, event.Text = run.Project.Root, words.Cut(event.Text, alertChars)
 	state, _ := ledger.Read(run) // a damaged run is read as far as it can be
-	event.Run = state.Begin.Run
+	event.Run = cmp.Or(run.AddedID(), state.Begin.Run)
 	team, err := run.ConfirmedTeam()
+	if run.AddedID() != "" {
+		event.Goal, event.Next = words.Line(team.Goal), words.OnRun(event.Next, event.Run)
+	}
 	if err == nil {
 		err = alert.For(team.Config, event).Dispatch()
 	}
@@ -34,7 +38,7 @@ func alertOfEnd(run runs.Run, fault error) {
 		fault = err
 	}
 	if fault != nil {
-		alertUser(run, protocol.Alert{Kind: protocol.AlertError, Status: protocol.Errored, Text: fault.Error(), Next: "autodev doctor"})
+		AlertUser(run, protocol.Alert{Kind: protocol.AlertError, Status: protocol.Errored, Text: fault.Error(), Next: "autodev doctor"})
 		return
 	}
 	// Idle is missing, as the user has just stopped the run.
@@ -43,6 +47,6 @@ func alertOfEnd(run runs.Run, fault error) {
 		protocol.Errored: protocol.AlertError, protocol.Completed: protocol.AlertCompleted,
 	}[state.Status]
 	if alerts && !state.Told {
-		alertUser(run, protocol.Alert{Kind: kind, Status: state.Status, Text: state.Reason, Next: state.StatusChange.Next})
+		AlertUser(run, protocol.Alert{Kind: kind, Status: state.Status, Text: state.Reason, Next: state.StatusChange.Next})
 	}
 }

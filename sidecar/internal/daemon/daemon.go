@@ -47,7 +47,7 @@ func host(ctx context.Context, run runs.Run, started func()) error {
 		return err
 	}
 	options := engine.Options{Run: run, Bin: bin, Env: os.Environ(), Providers: providers.For, Reader: providers.Reader, Started: started}
-	options.Alert = func(event protocol.Alert) { alertUser(run, event) }
+	options.Alert = func(event protocol.Alert) { AlertUser(run, event) }
 	for {
 		if err := hostOnce(ctx, options); err != nil {
 			return err

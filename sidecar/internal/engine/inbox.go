@@ -75,7 +75,7 @@ func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func
 			case <-e.inboxChanged:
 			}
 			requests, _, _ := e.inbox.List() // the next boundary reports an unreadable inbox
-			if stop, _ := rules.Halt(requests); stop.Status == protocol.Idle {
+			if stop, _ := rules.Halt(requests); stop.Status == protocol.Idle || stop.Cause == protocol.CauseCost {
 				cancel()
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/runs"
 )
 
@@ -25,6 +26,16 @@ func ReadSupervisor(run runs.Run) Supervisor {
 // WriteSupervisor is for the holder of the supervisor's lock.
 func WriteSupervisor(run runs.Run, s Supervisor) error {
 	return journal.CacheJSON(run.SupervisorPath(), s)
+}
+
+// ReadWatcher returns the live watcher of a project's queue, or the zero value.
+func ReadWatcher(p project.Project) protocol.Process {
+	return readDetached(runs.WatcherPath(p), func(watcher protocol.Process) protocol.Process { return watcher })
+}
+
+// WriteWatcher is for the holder of the watcher's lock.
+func WriteWatcher(p project.Project) error {
+	return journal.CacheJSON(runs.WatcherPath(p), proc.Self())
 }
 
 // Browser is browser.json: the process that keeps the run's browser open, and the way to its tools.

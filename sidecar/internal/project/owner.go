@@ -49,6 +49,18 @@ func folderFor(root, home string) string {
 	return found
 }
 
+// All lists the projects that have had a run in home.
+func All(home string) (all []Project) {
+	folders, _ := os.ReadDir(home) // there may be none
+	for _, folder := range folders {
+		dir := filepath.Join(home, folder.Name())
+		if root := ownerOf(dir).Root; root != "" {
+			all = append(all, Project{Root: root, Dir: dir})
+		}
+	}
+	return all
+}
+
 // Moved reports whether the project had another path when its folder was last claimed.
 func (p Project) Moved() bool {
 	was := ownerOf(p.Dir).Root

@@ -10,6 +10,7 @@ import (
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/follow"
 	"autodev/sidecar/internal/control/lead"
+	"autodev/sidecar/internal/control/queue"
 	"autodev/sidecar/internal/control/review"
 	"autodev/sidecar/internal/control/setup"
 	"autodev/sidecar/internal/control/view"
@@ -26,6 +27,7 @@ func (s *session) addMethods() {
 	s.addCheckpoints()
 	s.addCapacity()
 	s.addSwarm()
+	s.addQueue()
 }
 
 func (s *session) addWatching() {
@@ -115,7 +117,7 @@ func (s *session) addSteering() {
 
 func (s *session) addStartAndStop() {
 	onTarget(s, protocol.MethodStart, ofRun((*control.Run).Start))
-	onTarget(s, protocol.MethodRelaunch, ofRun((*control.Run).Relaunch))
+	onTarget(s, protocol.MethodRelaunch, queue.Relaunch)
 	onTarget(s, protocol.MethodPause, submitting(protocol.RequestPause))
 	onRun(s, protocol.MethodPauseAt, func(ctx context.Context, run *control.Run, p protocol.PauseAtParams) (protocol.Receipt, error) {
 		at, err := setup.ParsePauseAt(p.Until, time.Now())

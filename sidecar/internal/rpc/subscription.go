@@ -7,6 +7,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/follow"
 	"autodev/sidecar/internal/control/view"
 )
@@ -25,13 +26,14 @@ func (s *session) addSubscriptions() {
 
 func (s *session) subscribe(ctx context.Context, params protocol.SubscribeParams) (none protocol.Empty, err error) {
 	key := keyOf(params.Subscription)
-	s.unsubscribe(key)
-	if len(s.subscriptions) >= maxSubscriptions {
-		return none, jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "a connection has at most %d subscriptions; end one with %s", maxSubscriptions, protocol.MethodUnsubscribe)
-	}
-	run, err := s.open(params.Root)
+	run, err := s.makeWayFor(key)
 	if err != nil {
 		return none, err
+	}
+	if named, err := run.Named(params.Run); err != nil && params.Stay {
+		return none, err
+	} else if err == nil && (params.Stay || named.AddedID() != "") {
+		run = named
 	}
 	logs, err := follow.Open(ctx, run, params.Lane)
 	if err != nil {
@@ -49,6 +51,15 @@ func (s *session) subscribe(ctx context.Context, params protocol.SubscribeParams
 		}
 	})
 	return none, nil
+}
+
+// makeWayFor ends any subscription with the same key, and returns the current run of its root.
+func (s *session) makeWayFor(key protocol.Subscription) (*control.Run, error) {
+	s.unsubscribe(key)
+	if len(s.subscriptions) >= maxSubscriptions {
+		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "a connection has at most %d subscriptions; end one with %s", maxSubscriptions, protocol.MethodUnsubscribe)
+	}
+	return s.open(key.Root)
 }
 
 // keyOf leaves out the run, as a subscription outlasts it.

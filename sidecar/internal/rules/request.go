@@ -123,6 +123,8 @@ func Halt(requests []protocol.Request) (stop Stop, asked bool) {
 			stop = Stop{}
 		case request.Kind == protocol.RequestStop:
 			stop = Stopped()
+		case request.Kind == protocol.RequestPause && request.Cause != "" && stop.Status != protocol.Idle:
+			stop = pause(request.Cause, "%s", request.Text)
 		case request.Kind == protocol.RequestPause && stop.Status == "":
 			stop = Paused()
 		}

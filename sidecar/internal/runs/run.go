@@ -59,6 +59,9 @@ func (r Run) Parent() Run { return Run{Project: r.Project, Dir: cmp.Or(r.parentD
 // MakeDir creates the run's folder, for its owner only.
 func (r Run) MakeDir() error { return journal.MkdirAll(r.Dir) }
 
+// Exists reports whether the run has a folder.
+func (r Run) Exists() bool { return exists(r.Dir) }
+
 // Inbox holds the user's requests to the run.
 func (r Run) Inbox() journal.Inbox { return journal.Inbox{Dir: r.InboxDir()} }
 

@@ -36,13 +36,33 @@ func compareBranch(ctx context.Context, user gitcli.Git, w runs.Worktree) runBra
 	if at := strings.LastIndex(message, r.trailer()); at >= 0 {
 		original, _, _ := strings.Cut(message[at+len(r.trailer()):], "\n")
 		r.merged = cmp.Or(user.Commit(ctx, original), w.Seed)
+	} else if r.private {
+		r.merged = r.mergedWithAnother(ctx)
 	}
 	return r
 }
 
+// mergedWithAnother is the last of the branch's commits that was copied with another
+// run's, or else the seed. Runs share commits when one is built on the other.
+func (r runBranch) mergedWithAnother(ctx context.Context) string {
+	copied, _ := r.user.Run(ctx, "log", "--format=%B", "--fixed-strings", "--grep="+fromTrailer, r.Seed+"..HEAD", "--")
+	if copied == "" {
+		return r.Seed
+	}
+	own, _ := r.user.Run(ctx, "rev-list", "--topo-order", r.Seed+".."+branchRef(r.Worktree), "--")
+	for commit := range strings.FieldsSeq(own) {
+		if strings.Contains(copied, " "+commit) {
+			return commit
+		}
+	}
+	return r.Seed
+}
+
+const fromTrailer = "AutoDev-From: "
+
 // trailer begins the line by which a copy names its original. It is in the
 // message, so that it outlasts a rebase and goes with a reset.
-func (r runBranch) trailer() string { return "AutoDev-From: " + r.Branch() + " " }
+func (r runBranch) trailer() string { return fromTrailer + r.Branch() + " " }
 
 func (r runBranch) withTrailer(message, original string) string {
 	return strings.TrimSpace(message) + "\n\n" + r.trailer() + original

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -29,11 +30,14 @@ func Make(ctx context.Context, run runs.Run, config protocol.Config) error {
 		return err
 	}
 	worktree := target.workspace(run.WorktreePath(*w), w.Branch())
+	order, _ := run.Order() // Only an added run has one, and its start has read it.
+	if !w.Ready {
+		w.Prefix, w.Seed = target.prefix, cmp.Or(w.Seed, order.Base)
+	}
 	switch {
 	case w.Ready:
 		err = worktree.checkRemakable(ctx)
 	case w.Seed == "":
-		w.Prefix = target.prefix
 		w.Seed, err = seed(ctx, target.git, BaselineOptions(ctx, run, config))
 	}
 	if err != nil {
@@ -43,7 +47,7 @@ func Make(ctx context.Context, run runs.Run, config protocol.Config) error {
 	if err := run.SetWorktree(*w); err != nil {
 		return err
 	}
-	if err := worktree.checkOut(ctx, w.Seed); err != nil {
+	if err := worktree.checkOut(ctx, cmp.Or(order.Base, w.Seed)); err != nil {
 		return err
 	}
 	w.Ready = true

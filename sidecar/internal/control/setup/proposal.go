@@ -85,7 +85,7 @@ func HasNextGoal(run *control.Run) bool {
 
 // confirming is the run that a confirmation would archive now, and the digest that it takes.
 func confirming(run *control.Run) (earlier *protocol.RunView, digest string, err error) {
-	files, err := run.Project.Files()
+	files, err := run.Files()
 	earlier = supersededBy(run, files)
 	return earlier, digestOf(files, earlier), err
 }
@@ -133,6 +133,11 @@ func propose(ctx context.Context, run *control.Run, intent intent) (protocol.Pro
 	if err != nil {
 		return protocol.Proposal{}, err
 	}
+	return describe(ctx, run, intent, team, files, confirmed)
+}
+
+// describe is the proposal of a team, whose files take the place of those that are confirmed.
+func describe(ctx context.Context, run *control.Run, intent intent, team protocol.Team, files, confirmed project.Files) (_ protocol.Proposal, err error) {
 	proposal := protocol.Proposal{Digest: files.Digest(), Team: team, First: confirmed == nil, Edits: []protocol.Edit{}}
 	proposal.Confinement = run.Confinement(nil)
 	for _, change := range files.ChangedSince(confirmed) {

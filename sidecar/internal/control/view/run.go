@@ -43,6 +43,8 @@ var statusSigns = map[protocol.Status]protocol.Sign{
 	protocol.AwaitingUser: {Label: "Awaiting you", Tone: protocol.ToneUrgent, Icon: "question", Glyph: "?"},
 	protocol.Gated:        {Label: "Gated", Tone: protocol.ToneUrgent, Icon: "shield", Glyph: "▲"},
 	protocol.Paused:       {Label: "Paused", Tone: protocol.ToneUrgent, Icon: "debug-pause", Glyph: "‖"},
+	protocol.InQueue:      {Label: "Queued", Icon: "list-ordered", Glyph: "…"},
+	protocol.Dropped:      {Label: "Dropped", Icon: "circle-slash", Glyph: "■"},
 	protocol.Idle:         {Label: "Stopped", Icon: "circle-large", Glyph: "■"},
 	protocol.Errored:      {Label: "Failed", Tone: protocol.ToneBad, Icon: "error", Glyph: "✗"},
 	protocol.Completed:    {Label: "Completed", Tone: protocol.ToneGood, Icon: "pass-filled", Glyph: "✓"},
@@ -133,6 +135,8 @@ func wayOn(run protocol.RunView) string {
 		return "Approve or deny it to go on."
 	case waitsForUser:
 		return "Answer to go on."
+	case run.Status == protocol.InQueue:
+		return "The queue starts it when its turn comes."
 	case canStart(run):
 		return "Start goes on from here."
 	}

@@ -28,6 +28,13 @@ func Present(params, result any, now time.Time) any {
 		wanted, _ := params.(protocol.PrepareParams)
 		r.Screen = new(Start(r, wanted))
 		return r
+	case protocol.AddPlan:
+		wanted, _ := params.(protocol.AddPreviewParams)
+		r.Screen = new(Add(r, wanted))
+		return r
+	case protocol.AddResult:
+		r.Outcome = Added(r)
+		return r
 	case protocol.Proposal:
 		r.Screen = new(Confirm(r))
 		return r

@@ -109,7 +109,11 @@ func (d Delivery) words() (title, text string) {
 			return unicode.IsSpace(r) || unicode.In(r, unicode.Cc, unicode.Bidi_Control)
 		}), " ")
 	}
-	return line(fmt.Sprintf("AutoDev in %s: %s", filepath.Base(d.Alert.Project), d.Alert.Kind)), line(d.Alert.Text)
+	title = fmt.Sprintf("AutoDev in %s: %s", filepath.Base(d.Alert.Project), d.Alert.Kind)
+	if d.Alert.Goal != "" {
+		title += fmt.Sprintf(" (%.60s, run %s)", d.Alert.Goal, d.Alert.Run)
+	}
+	return line(title), line(d.Alert.Text)
 }
 
 func execute(ctx context.Context, spec proc.Spec, input []byte) error {

@@ -1,0 +1,195 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/setup"
+	"autodev/sidecar/internal/control/tend"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/words"
+)
+
+var errEdited = fmt.Errorf("the goals or the team are no longer as you were shown them, so nothing was queued; add it again%.0w", control.ErrEdited)
+
+// Wish is what the user asks of `autodev add`.
+type Wish struct {
+	// Request has the goal as it was typed, After as any part of an id, and no Pull.
+	Request
+	Label string
+	PR    bool
+}
+
+// Plan is what it takes to grant a Wish.
+type Plan struct {
+	protocol.AddPlan
+	swarm *bool
+	// team is the very files that the plan shows.
+	team project.Files
+}
+
+// Prepare sets up a project that has no team, and fetches the issues that a wish names. Written is set even beside an error.
+func Prepare(ctx context.Context, run *control.Run, wish Wish) (plan Plan, err error) {
+	if run = run.Current(); run.Demo {
+		return plan, control.ErrDemo
+	}
+	if err := cmp.Or(run.Authorize(), wish.vet(), run.VetFolder(ctx)); err != nil {
+		return plan, err
+	}
+	if plan.swarm = wish.Swarm; !wish.Until.IsZero() {
+		plan.Until = protocol.At(wish.Until)
+	}
+	if plan.After, err = earlierID(run, wish); err != nil {
+		return plan, err
+	}
+	if plan.Written, err = setup.WriteTeam(ctx, run, wish.Swarm != nil && *wish.Swarm); err != nil {
+		return plan, err
+	}
+	if plan.Goals, err = goalsOf(ctx, run, wish); err != nil {
+		return plan, err
+	}
+	if err := plan.propose(ctx, run); err != nil {
+		return plan, err
+	}
+	if plan.After != "" || wish.PR {
+		plan.Proposal.Seed = nil // It does not begin from the user's files.
+	}
+	seen := fmt.Sprintf("%q %q %t", plan.Proposal.Digest, plan.After, leads(plan.Proposal.Team))
+	plan.Asks = plan.NewTeam || plan.Proposal.Confinement.Unanswered
+	for _, goal := range plan.Goals {
+		seen += fmt.Sprintf(" %q %+v", goal.Text, goal.Pull)
+		plan.Asks = plan.Asks || goal.Pull != nil || goal.Text != setup.TidyGoal(wish.Goal)
+	}
+	plan.Digest = words.Digest(seen)
+	// Nobody should read and accept a team, or go to bed, only to hear that it cannot start.
+	return plan, run.MachineFor(plan.Proposal.Team, !plan.NewTeam).Check(ctx)
+}
+
+func (w Wish) vet() error {
+	switch goal := setup.TidyGoal(w.Goal); {
+	case goal == "" && w.Label == "":
+		return errors.New(`the goal is empty; give one as in: autodev add "fix the failing tests"`)
+	case goal != "" && w.Label != "":
+		return errors.New("give a goal or a label, not both")
+	case len(goal) > protocol.MaxGoalBytes:
+		return fmt.Errorf("the goal has %d bytes, over the limit of %s; put long material in a file and name the file", len(goal), words.Size(protocol.MaxGoalBytes))
+	case !utf8.ValidString(goal) || strings.ContainsRune(goal, 0):
+		return errors.New("the goal is not UTF-8 text; if it comes from a file, save that as UTF-8")
+	}
+	return nil
+}
+
+// propose compares the team with the one that the user confirmed last, for any run.
+func (p *Plan) propose(ctx context.Context, run *control.Run) error {
+	queue, err := runs.ReadQueue(run.Project)
+	if err != nil {
+		return err
+	}
+	last := lastConfirmed(run, queue)
+	confirmed, err := last.ConfirmedFiles()
+	if err != nil {
+		return err
+	}
+	if p.Proposal, p.team, err = setup.ProposeAdded(ctx, run, p.swarm, confirmed); err != nil {
+		return err
+	}
+	agreed, _ := last.TeamIn(confirmed) // One that cannot be read has been edited.
+	p.NewTeam = len(p.Proposal.Edits) > 0 || leads(p.Proposal.Team) && !leads(agreed)
+	return nil
+}
+
+func leads(team protocol.Team) bool {
+	_, led := team.Leader()
+	return led
+}
+
+// earlierID is the whole id of the run that a wish is to come after.
+func earlierID(run *control.Run, wish Wish) (string, error) {
+	if wish.After == "" {
+		return "", nil
+	}
+	earlier, err := run.Named(wish.After)
+	if err != nil {
+		return "", err
+	}
+	e := read(earlier)
+	switch {
+	case earlier.Ended() && !e.isFinished():
+		return "", fmt.Errorf("the run %s was archived before it completed, so nothing can wait for it", e.id())
+	case wish.PR && e.order.Pull == nil:
+		return "", fmt.Errorf("the run %s has no pull request to stack this one on, and may hold your unfinished work; leave out --pr or --after", e.id())
+	}
+	return e.id(), nil
+}
+
+// goalsOf leaves out those of a label's issues that the queue has already.
+func goalsOf(ctx context.Context, run *control.Run, wish Wish) (goals []protocol.GoalToAdd, err error) {
+	fetched, err := tend.Goals(ctx, run, setup.TidyGoal(wish.Goal), wish.Label, wish.PR)
+	if err != nil {
+		return nil, err
+	}
+	for _, goal := range fetched {
+		goals = append(goals, protocol.GoalToAdd{Text: setup.TidyGoal(goal.Text), Pull: goal.Pull, Lines: goal.Lines})
+	}
+	if wish.Label == "" {
+		return goals, nil
+	}
+	s, err := survey(run)
+	goals = slices.DeleteFunc(goals, func(goal protocol.GoalToAdd) bool {
+		return s.any(func(e entry) bool { return !e.standing.Dropped && e.pursues(goal) })
+	})
+	if err == nil && len(goals) == 0 {
+		err = fmt.Errorf("every open issue with the label %q has a run already; `autodev runs` lists them", wish.Label)
+	}
+	return goals, err
+}
+
+func (e entry) pursues(goal protocol.GoalToAdd) bool {
+	if its := e.order.Pull; its != nil && goal.Pull != nil && its.Issue != "" {
+		return its.Issue == goal.Pull.Issue
+	}
+	confirmed, _ := e.run.ConfirmedFiles() // Its row says why they cannot be read.
+	return setup.TidyGoal(confirmed[project.GoalFile]) == goal.Text
+}
+
+// Accept queues the goals of a plan, if it has the digest that the user was shown. A choice about the sandbox may be nil.
+func Accept(ctx context.Context, run *control.Run, plan Plan, digest string, noSandbox *bool) (result protocol.AddResult, err error) {
+	run = run.Current()
+	if digest != plan.Digest {
+		return result, errEdited
+	}
+	if err = run.CheckConfinement(noSandbox); err == nil {
+		err = run.ChooseSandbox(ctx, noSandbox)
+	}
+	if err != nil {
+		return result, err
+	}
+	var requests []Request
+	for _, goal := range plan.Goals {
+		requests = append(requests, Request{Goal: goal.Text, After: plan.After, Swarm: plan.swarm, Until: plan.Until.Time, Pull: goal.Pull})
+	}
+	if result.IDs, err = addAll(ctx, run, plan.team, requests...); err != nil {
+		return result, err
+	}
+	result.ID = result.IDs[0]
+	s, err := survey(run)
+	result.Held = s.held()
+	return result, err
+}
+
+// ParseUntil is zero for no text.
+func ParseUntil(text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	return setup.ParseUntil(text, time.Now())
+}

@@ -1,0 +1,78 @@
+package queue
+
+import (
+	"context"
+	"time"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control/tend"
+)
+
+// tendRetry is the wait after a step that failed, and named no time of its own.
+const tendRetry = time.Minute
+
+// tending is the outcome of the last step for one run's pull request.
+type tending struct {
+	// status and seq are the run's at that step.
+	status protocol.Status
+	seq    int64
+	again  time.Time
+	wants  func(context.Context) error
+}
+
+// isDue also goes by the last post, as a run may reopen and complete again between two rounds.
+func (w *watcher) isDue(e entry, now time.Time) bool {
+	if !e.isTended() || e.isQueued() {
+		return false
+	}
+	t := w.tending[e.id()]
+	return t == nil || t.status != e.view.Status || !e.view.Alive && t.seq != e.view.Seq || !t.again.IsZero() && !now.Before(t.again)
+}
+
+func (w *watcher) isTending(e entry) bool {
+	t := w.tending[e.id()]
+	return w.isDue(e, time.Now()) || e.isTended() && t != nil && (!t.again.IsZero() || t.wants != nil)
+}
+
+// awaitsForge is true until a pull request is green, or needs the user.
+func (w *watcher) awaitsForge(s state, e entry) bool {
+	if !w.isTending(e) || e.pull == nil {
+		return false
+	}
+	if w.reopening(e) != nil {
+		return s.held() == ""
+	}
+	return e.pull.State == protocol.PullPending || e.pull.State == protocol.PullUnopened && e.isFinished()
+}
+
+// tend takes the step that is due, and reports whether one was.
+func (w *watcher) tend(ctx context.Context, s state, e entry) bool {
+	if !w.isDue(e, s.now) {
+		if t := w.tending[e.id()]; t != nil && e.isTended() {
+			w.wakeAt(s, t.again)
+		}
+		return false
+	}
+	again, wants, err := tend.Step(ctx, e.run)
+	if logged(e, "tend a pull request", err); err != nil && again.IsZero() {
+		again = time.Now().Add(tendRetry)
+	}
+	if soonest := time.Now().Add(roundSpacing); !again.IsZero() && again.Before(soonest) {
+		again = soonest
+	}
+	w.tending[e.id()] = &tending{status: e.view.Status, seq: e.view.Seq, again: again, wants: wants}
+	return true
+}
+
+// reopening is nil unless the run's pull request has more for the team to do.
+func (w *watcher) reopening(e entry) starter {
+	t := w.tending[e.id()]
+	if t == nil || t.wants == nil || !e.isTended() || e.isWorking() {
+		return nil
+	}
+	return func(ctx context.Context, e entry) error {
+		wants := t.wants
+		t.wants, t.again = nil, sooner(t.again, time.Now().Add(tendRetry))
+		return wants(ctx)
+	}
+}
