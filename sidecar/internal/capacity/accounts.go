@@ -135,7 +135,7 @@ func (m Machine) Payers(team protocol.Team) ([]protocol.Payer, error) {
 		}
 	}
 	for _, name := range team.Config.Pool {
-		if payer := include(name); payer.Problem != "" && len(payer.UsedBy) == 0 && m.shared() {
+		if payer := include(name); payer.Problem != "" && len(payer.UsedBy) == 0 && m.Shared() {
 			payer.Elsewhere, payer.Problem = true, ""
 		}
 	}

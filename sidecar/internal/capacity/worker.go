@@ -71,8 +71,8 @@ func Reseat(team protocol.Team, offered Pool) protocol.Team {
 	return seated
 }
 
-// shared reports whether the machine's swarms can have workers, whose accounts the pool then names too.
-func (m Machine) shared() bool {
+// Shared reports whether the machine's swarms can have workers, whose accounts the pool then names too.
+func (m Machine) Shared() bool {
 	machine, _ := settings.Read(m.Home) // Declared reports a fault
 	return len(machine.Board.Endpoints) > 0
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project/config"
 	"autodev/sidecar/internal/text"
 )
@@ -23,8 +24,8 @@ func TeamFile(file string) (root, name string, ok bool) {
 // AsRead gives an editor's text the form that it has in Files.
 func AsRead(typed string) string { return text.Normalize(typed) }
 
-// Vet lists what would be wrong with the team if buffers were saved.
-func (p Project) Vet(buffers Files) []*config.Problem {
+// Vet lists what would be wrong with the team if buffers were saved. If it would parse, that is what mistakesOf finds.
+func (p Project) Vet(buffers Files, mistakesOf func(protocol.Team) []config.Mistake) []*config.Problem {
 	files := Files{}
 	var errs []error
 	participants, _ := p.ParticipantFiles() // a fault of the folder has no place in any file
@@ -39,6 +40,11 @@ func (p Project) Vet(buffers Files) []*config.Problem {
 		}
 		files[name], errs = text, append(errs, requireUTF8(name, text))
 	}
-	_, err := Parse(files)
+	team, err := Parse(files)
+	if err == nil {
+		for _, mistake := range mistakesOf(team) {
+			errs = append(errs, files.Place(mistake))
+		}
+	}
 	return config.Problems(errors.Join(append(errs, err)...))
 }

@@ -46,3 +46,14 @@ func Parse(files Files) (protocol.Team, error) {
 	}
 	return team, nil
 }
+
+// Place finds the file and line of a mistake in the team that the files hold.
+func (f Files) Place(mistake config.Mistake) *config.Problem {
+	file := ConfigFile
+	for name := range f {
+		if strings.HasPrefix(name, participantsDir+"/") && config.ParticipantName(name) == mistake.Participant {
+			file = name
+		}
+	}
+	return mistake.In(path.Join(Folder, file), f[file])
+}

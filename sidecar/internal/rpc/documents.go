@@ -144,7 +144,8 @@ func (s *session) review(run *control.Run, team *watchedTeam) protocol.RunView {
 	team.mu.Lock()
 	defer team.mu.Unlock()
 	docs := s.documentsOf(run)
-	faults := setup.Faults(run, buffersOf(docs))
+	offers, view := setup.OffersFor(run)
+	faults := setup.Faults(run, view, buffersOf(docs))
 	current := map[uri.URI][]lsp.Diagnostic{}
 	for _, doc := range docs {
 		current[doc.uri] = diagnostics(doc.text, faults[doc.name])
@@ -165,7 +166,6 @@ func (s *session) review(run *control.Run, team *watchedTeam) protocol.RunView {
 	}
 	team.published = current
 
-	offers, view := setup.OffersFor(run)
 	if !reflect.DeepEqual(offers, team.offers) && s.refreshesLenses {
 		// Apart, since the answer is read by the goroutine that may be calling this.
 		s.tasks.Go(func() { _, _ = s.conn.Call(s.life, lsp.MethodWorkspaceCodeLensRefresh, nil, nil) })
@@ -182,9 +182,13 @@ func diagnostics(text string, faults []setup.Fault) []lsp.Diagnostic {
 		number := min(max(fault.Line, 1), len(lines)) - 1
 		line := []rune(strings.TrimRightFunc(lines[number], unicode.IsSpace))
 		start := min(max(fault.Column-1, 0), len(line))
+		severity := lsp.DiagnosticSeverityError
+		if fault.Doubtful {
+			severity = lsp.DiagnosticSeverityWarning
+		}
 		list = append(list, lsp.Diagnostic{
 			Range:    lsp.Range{Start: position(number, line[:start]), End: position(number, line)},
-			Severity: lsp.DiagnosticSeverityError, Source: lsp.NewOptional("autodev"), Message: lsp.String(fault.Message),
+			Severity: severity, Source: lsp.NewOptional("autodev"), Message: lsp.String(fault.Message),
 		})
 	}
 	return list

@@ -11,6 +11,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/rpc/rpctest"
 )
 
@@ -83,6 +84,19 @@ func TestDiagnosticsFollowTheBufferAndTheOtherFiles(t *testing.T) {
 	f.Notify("textDocument/didClose", object{"textDocument": f.address("config.json")})
 	if got := rpctest.Next(f.Client, onDiagnostics).Diagnostics; len(got) > 0 {
 		t.Errorf("a closed file keeps %+v", got)
+	}
+}
+
+func TestANameThatThisMachineLacksIsUnderlinedUntilItIsDeclared(t *testing.T) {
+	f := newFixture(t)
+	f.writeTeam()
+	f.openDocument("participants/builder.md", "---\nprovider: claude\naccount: work\n---\n")
+	if got := rpctest.Next(f.Client, onDiagnostics).Diagnostics; len(got) != 1 || got[0].Range.Start.Line != 2 || !strings.Contains(got[0].Message, `no account "work"`) {
+		t.Fatalf("got %+v", got)
+	}
+	f.Must(capacity.Machine{Home: f.run.Project.Home()}.Add(protocol.Account{Name: "work", Provider: protocol.Claude}))
+	if got := rpctest.Next(f.Client, onDiagnostics).Diagnostics; len(got) > 0 {
+		t.Errorf("with the account declared, got %+v", got)
 	}
 }
 

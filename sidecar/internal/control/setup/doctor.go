@@ -17,9 +17,11 @@ import (
 // Doctor looks for what would stop a run: in the agent programs, the project's
 // files, the run's records, the repository and the sandbox. It calls no model.
 func Doctor(ctx context.Context, run *control.Run) (protocol.Diagnosis, error) {
-	_, _, filesErr := run.TeamOnDisk()
+	files, _, filesErr := run.TeamOnDisk()
 	if errors.Is(filesErr, control.ErrNotSetUp) {
 		filesErr = nil
+	} else if filesErr == nil {
+		filesErr = refuseMistakes(ctx, run, files)
 	}
 	machine := run.Machine() // a team that does not parse is among the files' problems
 	state, recordsErr := ledger.Read(run.Run)
@@ -30,7 +32,7 @@ func Doctor(ctx context.Context, run *control.Run) (protocol.Diagnosis, error) {
 	}
 	diagnosis := protocol.Diagnosis{Problems: []string{}, Sandbox: run.Confinement(nil)}
 	diagnosis.Agents, diagnosis.OK = machine.Examine(ctx)
-	if err := errors.Join(filesErr, recordsErr, checkoutErr, machine.VetTeam(), verifySandbox(ctx, run, diagnosis.Sandbox)); err != nil {
+	if err := errors.Join(filesErr, vetHome(run), recordsErr, checkoutErr, machine.VetTeam(), verifySandbox(ctx, run, diagnosis.Sandbox)); err != nil {
 		diagnosis.Problems, diagnosis.OK = strings.Split(err.Error(), "\n"), false
 	}
 	return diagnosis, ctx.Err()
@@ -46,6 +48,9 @@ func examineCheckout(ctx context.Context, run *control.Run, config protocol.Conf
 		return err
 	}
 	defer checkout.Close()
+	if err := vetGitDirs(checkout); err != nil && config.Checkpoints {
+		return err
+	}
 	if err := run.CheckBranch(ctx); err != nil && state.Status != protocol.Completed {
 		return err
 	}

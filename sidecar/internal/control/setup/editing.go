@@ -28,9 +28,9 @@ func TeamFile(file string) (root, name string, ok bool) { return project.TeamFil
 func AsRead(text string) string { return project.AsRead(text) }
 
 // Faults lists, by file, what would be wrong with the team if buffers were saved.
-func Faults(run *control.Run, buffers Buffers) map[string][]Fault {
+func Faults(run *control.Run, view protocol.RunView, buffers Buffers) map[string][]Fault {
 	faults := map[string][]Fault{}
-	for _, problem := range run.Project.Vet(buffers) {
+	for _, problem := range run.Project.Vet(buffers, func(team protocol.Team) []config.Mistake { return mistakesOf(run, view, team) }) {
 		name := strings.TrimPrefix(problem.File, project.Folder+"/")
 		faults[name] = append(faults[name], *problem)
 	}

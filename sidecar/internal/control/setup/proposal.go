@@ -65,6 +65,9 @@ func Confirm(ctx context.Context, run *control.Run, digest string, noSandbox *bo
 	if digestOf(files, earlier) != digest {
 		return control.ErrEdited
 	}
+	if err := refuseMistakes(ctx, run, files); err != nil {
+		return err
+	}
 	if err := run.ChooseSandbox(ctx, noSandbox); err != nil {
 		return err
 	}
@@ -126,6 +129,9 @@ func propose(ctx context.Context, run *control.Run, intent intent) (protocol.Pro
 		}
 	}
 	files, team, err := proposed(run, intent)
+	if err == nil {
+		err = refuseMistakes(ctx, run, files)
+	}
 	if err := cmp.Or(err, run.VetFolder(ctx)); err != nil {
 		return protocol.Proposal{}, err
 	}

@@ -92,10 +92,14 @@ func (r *jsonReader) failf(offset int, format string, args ...any) {
 	if len(r.problems) == MaxProblems {
 		return
 	}
-	before := r.text[:offset]
-	problem := Problemf(r.file, strings.Count(before, "\n")+1, format, args...)
-	problem.Column = utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
+	problem := Problemf(r.file, 0, format, args...)
+	problem.Line, problem.Column = r.place(offset)
 	r.problems = append(r.problems, problem)
+}
+
+func (r *jsonReader) place(offset int) (line, column int) {
+	before := r.text[:offset]
+	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
 }
 
 func (r *jsonReader) mismatch(value hujson.Value, what, want string) {

@@ -21,6 +21,8 @@ type Problem struct {
 	Line, Column int
 	// Message says what is wrong and the likely fix.
 	Message string
+	// Doubtful marks what may be no fault after all.
+	Doubtful bool
 }
 
 // Error is one line, and safe to print whatever the file held or was named.
