@@ -937,7 +937,7 @@ export interface Process {
 export type Status = "planning" | "running" | "waiting" | "rate_limited" | "awaiting_user" | "gated" | "paused" | "idle" | "error" | "completed";
 
 /** Cause is what paused a run, and so which count a restart resets. */
-export type Cause = "user" | "silence" | "talk" | "audit" | "wait" | "turns" | "cost" | "deadline" | "provider" | "restore" | "capacity" | "context" | "branch" | "sandbox";
+export type Cause = "user" | "silence" | "talk" | "audit" | "wait" | "turns" | "cost" | "deadline" | "provider" | "restore" | "capacity" | "context" | "branch" | "sandbox" | "restoring";
 
 /** StatusChange records a new status. */
 export interface StatusChange {
@@ -1859,6 +1859,8 @@ export interface StartPlan extends Shown {
 export interface GoalView {
   path: string;
   text: string;
+  /** Confirmed is the whole of the goal that the run pursues. */
+  confirmed?: string;
 }
 
 /** NewRunPreview is what archiving a run would do beyond its records. */

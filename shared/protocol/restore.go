@@ -129,3 +129,6 @@ type PruneResult struct {
 	// Damaged names the current run's damaged checkpoints, such as "12". They go too, and Refs counts them.
 	Damaged []string `json:"damaged,omitzero"`
 }
+
+// CauseRestoring takes the place of CauseRestore in a view, while the restore is still at work. It is never stored.
+const CauseRestoring Cause = "restoring"

@@ -37,6 +37,8 @@ type StartPlan struct {
 type GoalView struct {
 	Path string `json:"path"`
 	Text string `json:"text"`
+	// Confirmed is the whole of the goal that the run pursues.
+	Confirmed string `json:"confirmed,omitzero"`
 }
 
 // NewRunPreview is what archiving a run would do beyond its records.

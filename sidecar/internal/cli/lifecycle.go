@@ -71,7 +71,7 @@ func (a *app) start(ctx context.Context, run *control.Run) (protocol.StartResult
 		a.saySections(view.Workplace(proposal))
 	} else if err = run.MachineFor(proposal.Team, false).Check(ctx); err == nil {
 		// Nobody should read and accept a team only to hear that it cannot start.
-		err = a.confirm(ctx, run, proposal, "Start the run?")
+		err = a.confirm(ctx, run, proposal, view.Start(protocol.StartPlan{Proposal: &proposal}, protocol.PrepareParams{}))
 	}
 	if err != nil {
 		return protocol.StartResult{}, err

@@ -56,7 +56,7 @@ what you confirmed on this machine. A live run takes it up when its turn ends.`,
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			proposal, err := a.propose(ctx, run)
 			if err == nil {
-				err = a.confirm(ctx, run, proposal, view.Confirm(proposal).Question)
+				err = a.confirm(ctx, run, proposal, view.Confirm(proposal))
 			}
 			if err != nil {
 				return err
@@ -86,12 +86,11 @@ func (a *app) propose(ctx context.Context, run *control.Run) (protocol.Proposal,
 }
 
 // confirm shows a proposal and asks, unless all of it is confirmed already.
-func (a *app) confirm(ctx context.Context, run *control.Run, proposal protocol.Proposal, question string) error {
+func (a *app) confirm(ctx context.Context, run *control.Run, proposal protocol.Proposal, screen protocol.Screen) error {
 	if len(proposal.Edits) == 0 {
 		return a.chooseSandbox(ctx, run)
 	}
-	a.saySections(view.Confirm(proposal).Sections)
-	if err := a.agree(ctx, question); err != nil {
+	if err := a.agreeTo(ctx, screen); err != nil {
 		return err
 	}
 	return setup.Confirm(ctx, run, proposal.Digest, a.noSandbox)

@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/setup"
 	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/words"
 )
@@ -35,13 +37,23 @@ func (a *app) status(_ context.Context, run *control.Run, _ []string) error {
 	if status.LeftBehind, err = run.LeftBehind(); err != nil {
 		return err
 	}
-	return show(a, status, a.sayStatus)
+	return show(a, status, func(status protocol.RunView) { a.sayStatus(status, setup.ConfirmedGoal(run)) })
 }
 
-func (a *app) sayStatus(status protocol.RunView) {
+// goalRows is the whole of any goal but a very long one.
+func goalRows(goal string) []string {
+	const shownLines, shownChars = 20, 2000
+	lines := slices.DeleteFunc(strings.Split(render.Safe(words.Cut(goal, shownChars)), "\n"), func(line string) bool { return line == "" })
+	if len(lines) > shownLines || utf8.RuneCountInString(goal) > shownChars {
+		return append(lines[:min(len(lines), shownLines)], render.Faint("The rest is in .autodev/goal.md."))
+	}
+	return lines
+}
+
+func (a *app) sayStatus(status protocol.RunView, goal string) {
 	a.sayRow("Status", headline(status))
 	a.sayRow("Why", render.Line(view.Reason(status)))
-	a.sayRow("Goal", render.Line(status.Goal))
+	a.sayRow("Goal", goalRows(goal)...)
 	a.sayRow("Worktree", worktreeLine(status))
 	if status.Unconfined != "" {
 		a.sayRow("Sandbox", render.Urgent("off.")+" "+status.Unconfined)
@@ -95,13 +107,9 @@ func (a *app) sayStatus(status protocol.RunView) {
 	for _, need := range status.NeedsYou {
 		a.sayNeed(need)
 	}
-	if slices.ContainsFunc(status.NeedsYou, isCutNotice) {
+	if slices.ContainsFunc(status.NeedsYou, view.IsCut) {
 		a.say("\n%s shows notices in full.", render.Strong("autodev notice"))
 	}
-}
-
-func isCutNotice(need protocol.Need) bool {
-	return need.Kind == protocol.NeedNotice && strings.HasSuffix(need.Text, "…")
 }
 
 // headline adds to the run's headline what only a terminal has use for.

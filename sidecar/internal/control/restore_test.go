@@ -1,11 +1,13 @@
 package control_test
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
@@ -69,6 +71,29 @@ func TestHalfARestorePausesTheRunUntilItIsFinished(t *testing.T) {
 	f.must(err)
 	if state.HoldsBaseline() || state.Cause != protocol.CauseUser {
 		t.Errorf("the run is still held: %+v", state.StatusChange)
+	}
+}
+
+func TestARestoreUnderWayHasNotStoppedHalfway(t *testing.T) {
+	f := newCheckpointed(t, "one", "two")
+	f.store(protocol.Entry{Restoring: &protocol.Restoring{}})
+	lock, err := ledger.Lock(f.Run.Run)
+	f.must(err)
+	if _, err := f.Start(t.Context()); err == nil || !strings.Contains(err.Error(), "being restored") {
+		t.Errorf("a start got %v", err)
+	}
+	var reasons []string
+	seenBoth := errors.New("seen both")
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	err = follow.Own(f.Run).Subscribe(ctx, protocol.SubscribeParams{}, func(update protocol.Update) error {
+		if reasons = append(reasons, update.View.Reason); len(reasons) == 2 {
+			return seenBoth
+		}
+		return lock.Close() // as its death would, which writes nothing
+	})
+	if !errors.Is(err, seenBoth) || reasons[0] != "The files are being restored." || !strings.Contains(reasons[1], "stopped halfway") {
+		t.Errorf("got %q, %v", reasons, err)
 	}
 }
 

@@ -116,7 +116,7 @@ func (r *Run) prepareStart(ctx context.Context) error {
 	if err != nil || Alive(state) {
 		return err
 	}
-	if err := cmp.Or(restore.CheckFinished(r.RestorePath()), r.VetFolder(ctx)); err != nil {
+	if err := cmp.Or(r.CheckNotRestoring(state), restore.CheckFinished(r.RestorePath()), r.VetFolder(ctx)); err != nil {
 		return err
 	}
 	team, err := r.ConfirmedTeam()

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"errors"
 	"slices"
 
 	"autodev/shared/protocol"
@@ -23,7 +24,18 @@ func (r *Run) foresee() (*rules.State, []protocol.Request, error) {
 	for _, request := range pending {
 		state.Foresee(request)
 	}
+	if r.CheckNotRestoring(state) != nil {
+		state.StatusChange = protocol.StatusChange(rules.BeingRestored())
+	}
 	return state, pending, nil
+}
+
+// CheckNotRestoring tells a restore that is under way from one that stopped halfway, which holds no lock.
+func (r *Run) CheckNotRestoring(state *rules.State) error {
+	if state.Restoring != nil && ledger.IsLocked(r.Run) {
+		return errors.New("the files are being restored; try again once that has ended")
+	}
+	return nil
 }
 
 // readTogether reads the state and the inbox as of one moment. A request that

@@ -50,6 +50,14 @@ func Lock(run runs.Run) (*flock.Flock, error) {
 	return lock, nil
 }
 
+// IsLocked reports whether some process holds the run's lock.
+func IsLocked(run runs.Run) bool {
+	lock := flock.New(run.LockPath())
+	defer func() { _ = lock.Close() }()
+	isFree, err := lock.TryRLock()
+	return err == nil && !isFree
+}
+
 // Open takes the run's lock and reads its state.
 func Open(run runs.Run) (*Ledger, error) {
 	lock, err := Lock(run)

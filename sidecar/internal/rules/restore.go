@@ -6,6 +6,13 @@ import (
 	"autodev/shared/protocol"
 )
 
+// BeingRestored is what HalfRestored means while the restore is still at work.
+func BeingRestored() Stop {
+	stop := pause(protocol.CauseRestoring, "The files are being restored.")
+	stop.Next = ""
+	return stop
+}
+
 // HalfRestored is the status of a run from a restore's first change to its last.
 func HalfRestored(target protocol.RestoreTarget) Stop {
 	stop := pause(protocol.CauseRestore, "An undo stopped halfway, so the files are a mix of two states. Finish it to go on.")

@@ -100,9 +100,9 @@ func criteriaRows(status protocol.RunView) (rows []string) {
 func totals(status protocol.RunView, at activity, now time.Time, hint string, width int) string {
 	spend := status.Spend
 	if status.Speaking != nil {
-		spend = spend.Plus(protocol.Spend{Turns: 1, Usage: at.usage})
+		spend = spend.Plus(protocol.Spend{Turns: 1, Seconds: now.Sub(status.Speaking.Since.Time).Seconds(), Usage: at.usage})
 	}
-	row := "  " + render.Faint(spent(spend, now.Sub(status.Began.Time)))
+	row := "  " + render.Faint(spent(spend))
 	var notices int
 	for _, need := range status.NeedsYou {
 		if need.Kind == protocol.NeedNotice && !need.Answered {
@@ -118,10 +118,11 @@ func totals(status protocol.RunView, at activity, now time.Time, hint string, wi
 	return row
 }
 
-func spent(spend protocol.Spend, elapsed time.Duration) string {
+// spent counts the time of turns, as every surface does, and so none that the run spent stopped or asleep.
+func spent(spend protocol.Spend) string {
 	var usage string
 	if spend.Usage != (protocol.Usage{}) {
 		usage = render.Usage(spend.Usage)
 	}
-	return view.Dotted(words.Count(spend.Turns, "turn"), render.Duration(elapsed), usage)
+	return view.Dotted(words.Count(spend.Turns, "turn"), render.Duration(time.Duration(spend.Seconds*float64(time.Second))), usage)
 }

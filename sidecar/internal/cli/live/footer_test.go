@@ -67,8 +67,8 @@ func TestAPastedNewlineAnswersNothing(t *testing.T) {
 func TestFooterShowsTheTurnAndCountsItsSpendOnce(t *testing.T) {
 	now := time.Unix(10_000, 0)
 	view := protocol.RunView{
-		Began: protocol.At(now.Add(-5 * time.Minute)),
-		Spend: protocol.Spend{Turns: 2, Usage: protocol.Usage{InputTokens: 10_000, CostUSD: 1}},
+		Began: protocol.At(now.Add(-9 * time.Hour)), // the pause since then was not spent
+		Spend: protocol.Spend{Turns: 2, Seconds: 258, Usage: protocol.Usage{InputTokens: 10_000, CostUSD: 1}},
 		Speaking: &protocol.Speaking{
 			Launch: protocol.Launch{Name: "builder", Provider: protocol.Claude, Model: "opus"}, Since: protocol.At(now.Add(-42 * time.Second)),
 		},

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
@@ -16,7 +17,7 @@ func (w *Watcher) Summarize(ctx context.Context) error {
 	lines := []string{printer.Hang("", "  ", render.Strong(render.Sign(view.Ending(status)))+"  "+render.Safe(view.Reason(status)))}
 	row := func(label string, values ...string) { lines = append(lines, printer.Row("  ", label, values...)...) }
 	if status.Run != "" { // new-run may have put it away meanwhile
-		row("Spent", spent(status.Spend, w.heardAt.Sub(status.Began.Time)))
+		row("Spent", spent(status.Spend))
 	}
 	switch changed, err := review.Changed(ctx, w.run); {
 	case err != nil:
@@ -65,6 +66,9 @@ func notices(needs []protocol.Need) (lines []string) {
 		if need.Kind == protocol.NeedNotice && !need.Answered {
 			lines = append(lines, render.Urgent(need.ID)+" "+render.Line(need.From+": "+need.Text))
 		}
+	}
+	if slices.ContainsFunc(needs, view.IsCut) {
+		lines = append(lines, render.Strong("autodev notice")+render.Faint(" shows them in full"))
 	}
 	return lines
 }

@@ -50,9 +50,7 @@ type Watcher struct {
 	// post is the last one shown. Events up to joined came before the watcher, and only tell it what is going on.
 	post, joined int64
 	// posts are read, and wait for their place among the events.
-	posts []protocol.Post
-	// heardAt is the time of the last event.
-	heardAt  time.Time
+	posts    []protocol.Post
 	view     protocol.RunView
 	activity activity
 	prompt   *prompt
@@ -205,7 +203,6 @@ func (w *Watcher) catchUp() error {
 
 func (w *Watcher) hear(event protocol.Event) {
 	w.activity.hear(event)
-	w.heardAt = event.TS.Time
 	switch {
 	case event.Seq <= w.joined:
 	case event.Type == protocol.EventPost:

@@ -69,7 +69,7 @@ func (p *Printer) header(post protocol.Post) string {
 	case next != "" && !post.AsksUser():
 		parts = append(parts, Faint("→ "+Line(next)))
 	}
-	return strings.Join(parts, " ") + "  " + Faint(fmt.Sprintf("#%d %s", post.Seq, post.TS.Local().Format("15:04")))
+	return strings.Join(parts, " ") + "  " + Faint(fmt.Sprintf("#%d %s", post.Seq, post.TS.Local().Format("Jan 2 15:04")))
 }
 
 // move names what a post does, with a sign that tells it apart without colour.
@@ -135,4 +135,10 @@ func Changes(changes []protocol.Change, total int) []string {
 	return lines
 }
 
-func clock(ts protocol.Time) string { return ts.Local().Format(time.TimeOnly) }
+// clock is a time to the second, with its day unless that is today.
+func clock(ts protocol.Time) string {
+	if ts.Local().Format(time.DateOnly) != time.Now().Format(time.DateOnly) {
+		return ts.Local().Format("Jan 2 15:04:05")
+	}
+	return ts.Local().Format(time.TimeOnly)
+}

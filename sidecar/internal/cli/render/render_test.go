@@ -66,7 +66,7 @@ func TestWorkShowsItsCreditAndFilesPlainlyWhenPiped(t *testing.T) {
 		Credit: protocol.CreditCommit, Snapshot: protocol.Snapshot{Head: "0123456789"}, Changed: 3,
 		Changes: []protocol.Change{{Path: "a.go", Kind: protocol.Modified}, {Path: "b.go", Kind: protocol.Added}},
 	})
-	want := "builder ● work done → reviewer  #3 09:30\n│ Fixed.\n╰ credited: commit 0123456, 3 files\n  ~ a.go\n  + b.go\n  and 1 more\n\n"
+	want := "builder ● work done → reviewer  #3 Jan 31 09:30\n│ Fixed.\n╰ credited: commit 0123456, 3 files\n  ~ a.go\n  + b.go\n  and 1 more\n\n"
 	if got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}

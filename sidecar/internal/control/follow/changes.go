@@ -20,8 +20,11 @@ import (
 // updateSpacing gathers a flood of writes into fewer updates.
 const updateSpacing = 4 * time.Millisecond
 
+// restoreInterval spaces the looks at a restore under way, whose death would raise no event.
+const restoreInterval = 500 * time.Millisecond
+
 // Changes signals whenever anything that Status shows may have changed: the
-// run's files, .autodev/, the accounts' readings, or the life of its processes.
+// run's files, .autodev/, the accounts and their readings, or the life of its processes.
 type Changes struct {
 	logs  Logs
 	files <-chan struct{}
@@ -48,7 +51,7 @@ func (l Logs) Watch(ctx context.Context) (*Changes, error) {
 	if err := journal.MkdirAll(l.Project.Home()); err != nil {
 		return nil, err
 	}
-	files, err := journal.Watch(ctx, append(l.Project.TeamDirs(), l.Dir, l.Owner.Dir, l.Owner.InboxDir(), l.Owner.Machine().Dir())...)
+	files, err := journal.Watch(ctx, append(l.Project.TeamDirs(), l.Dir, l.Owner.Dir, l.Owner.InboxDir(), l.Project.Home(), l.Owner.Machine().Dir())...)
 	if err != nil {
 		return nil, fmt.Errorf("watch %s for changes (on Linux, raise fs.inotify.max_user_instances or max_user_watches): %w", l.Project.Root, err)
 	}
@@ -72,8 +75,13 @@ func (c *Changes) Next(ctx context.Context, view protocol.RunView) error {
 	if err := alarm.Sleep(ctx, updateSpacing); err != nil {
 		return err
 	}
+	var again <-chan time.Time
+	if view.Cause == protocol.CauseRestoring {
+		again = time.After(restoreInterval)
+	}
 	select {
 	case <-ctx.Done():
+	case <-again:
 	case <-c.files:
 	case <-c.exited:
 	case <-c.board:

@@ -23,6 +23,9 @@ func PreviewRestore(ctx context.Context, run *control.Run, target protocol.Resto
 	if err := cmp.Or(run.Authorize(), err); err != nil {
 		return none, err
 	}
+	if err := run.CheckNotRestoring(state); err != nil {
+		return none, err
+	}
 	h, err := openCheckout(ctx, run, state)
 	if err != nil {
 		return none, err

@@ -38,7 +38,13 @@ func TidyGoal(text string) string {
 // Goal returns goal.md, confirmed or not.
 func Goal(run *control.Run) (protocol.GoalView, error) {
 	files, err := run.Project.Files()
-	return protocol.GoalView{Path: run.Project.GoalPath(), Text: TidyGoal(files[project.GoalFile])}, err
+	return protocol.GoalView{Path: run.Project.GoalPath(), Text: TidyGoal(files[project.GoalFile]), Confirmed: ConfirmedGoal(run)}, err
+}
+
+// ConfirmedGoal is the whole of the goal whose start is in the run's status.
+func ConfirmedGoal(run *control.Run) string {
+	files, _ := run.ConfirmedFiles() // the status says why they cannot be read
+	return TidyGoal(files[project.GoalFile])
 }
 
 // SetGoal replaces goal.md. Like any edit, it counts once it is confirmed.

@@ -20,6 +20,7 @@ const (
 	// diffPatience bounds the search for a short diff; past it the diff is longer, not wrong.
 	diffPatience      = time.Second
 	configFile        = ".autodev/config.json"
+	startCommits      = "Starting commits"
 	copiedToWorktrees = "a copy of your dependencies, .env and other ignored files"
 )
 
@@ -36,7 +37,7 @@ func Start(plan protocol.StartPlan, wanted protocol.PrepareParams) protocol.Scre
 	params := protocol.RunParams{PrepareParams: wanted, Digest: plan.Digest, NoSandbox: proposal.Confinement.Unanswered}
 	screen := protocol.Screen{
 		Question: asking(cmp.Or(when(proposal.Earlier != nil, "Archive the earlier run and start?"), "Start the run?"), proposal.Confinement),
-		Sections: consent(proposal),
+		Sections: consent(proposal, startCommits),
 		Accept:   new(sending(protocol.MethodRun, params, protocol.Action{Name: "start", Label: acceptLabel("Start", proposal.Confinement)})),
 	}
 	if plan.ReplacedGoal != "" {
@@ -54,7 +55,7 @@ func Confirm(proposal protocol.Proposal) protocol.Screen {
 	params := protocol.ConfirmParams{Digest: proposal.Digest, NoSandbox: proposal.Confinement.Unanswered}
 	return protocol.Screen{
 		Question: asking(cmp.Or(when(proposal.Earlier != nil, "Archive the earlier run and confirm this?"), "Confirm this?"), proposal.Confinement),
-		Sections: consent(proposal),
+		Sections: consent(proposal, "Confirming commits nothing. The next start commits"),
 		Accept:   new(sending(protocol.MethodConfirm, params, protocol.Action{Name: "confirm", Label: acceptLabel("Confirm", proposal.Confinement), Done: "Confirmed."})),
 	}
 }
@@ -64,7 +65,7 @@ func nothingToDo(why string) protocol.Screen {
 }
 
 // consent is all that the user agrees to, on every surface. A new term is a line or a section here.
-func consent(proposal protocol.Proposal) []protocol.Section {
+func consent(proposal protocol.Proposal, commits string) []protocol.Section {
 	team, config := proposal.Team, proposal.Team.Config
 	terms := sections(
 		goalTerms(team.Goal),
@@ -84,7 +85,7 @@ func consent(proposal protocol.Proposal) []protocol.Section {
 		when(config.MaxCostUSD > 0, costTerm(team)),
 		when(config.SuspendOnCompletion, urgent("When it ends or stops for you, this machine is suspended (suspendOnCompletion).")),
 	)...))
-	return slices.Concat(terms, when(!proposal.First, editTerms(proposal.Edits)), Workplace(proposal), earlierRun(proposal.Earlier), cautions)
+	return slices.Concat(terms, when(!proposal.First, editTerms(proposal.Edits)), workplace(proposal, commits), earlierRun(proposal.Earlier), cautions)
 }
 
 func goalTerms(goal string) protocol.Section {
@@ -163,7 +164,11 @@ func editTerms(edits []protocol.Edit) (all []protocol.Section) {
 }
 
 // Workplace says where a start would work, and what it does with uncommitted changes.
-func Workplace(proposal protocol.Proposal) (all []protocol.Section) {
+func Workplace(proposal protocol.Proposal) []protocol.Section {
+	return workplace(proposal, startCommits)
+}
+
+func workplace(proposal protocol.Proposal, commits string) (all []protocol.Section) {
 	if seed := proposal.Seed; seed != nil {
 		all = append(all, uncommitted("The run gets a worktree and a branch of its own", *seed,
 			plain("Your checkout is left alone. The worktree gets %s.", copiedToWorktrees),
@@ -171,7 +176,7 @@ func Workplace(proposal protocol.Proposal) (all []protocol.Section) {
 	}
 	if baseline := proposal.Baseline; baseline != nil {
 		whose := cmp.Or(when(proposal.Worktree, "the worktree's"), "your")
-		all = append(all, uncommitted("Starting commits "+whose+" uncommitted changes on "+branchName(baseline.Branch), *baseline))
+		all = append(all, uncommitted(commits+" "+whose+" uncommitted changes on "+branchName(baseline.Branch), *baseline))
 	}
 	if len(proposal.Uncopied) > 0 {
 		uncopied := protocol.Section{Title: "Neither git nor AutoDev will have a copy of these, should an agent delete them", Fold: shownFiles}

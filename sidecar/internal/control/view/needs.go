@@ -80,3 +80,8 @@ func Commands(need protocol.Need) (commands []string) {
 	}
 	return nonZero(commands...)
 }
+
+// IsCut reports whether a need has only the start of its text. The post that raised it has the rest.
+func IsCut(need protocol.Need) bool {
+	return need.Kind == protocol.NeedNotice && strings.HasSuffix(need.Text, "…")
+}

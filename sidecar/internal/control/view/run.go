@@ -20,7 +20,8 @@ func Run(run protocol.RunView, now time.Time) protocol.Display {
 		SandboxSign: when(run.Unconfined != "", &protocol.Sign{Label: "No sandbox", Tone: protocol.ToneUrgent, Icon: "warning"}),
 	}
 	if !display.Begun {
-		display.Headline = protocol.Sign{Label: "No run", Icon: "play"}
+		// All that can wait then is a change to confirm, which the start shows and asks about.
+		display.Headline, run.NeedsYou = protocol.Sign{Label: "No run", Icon: "play"}, nil
 	}
 	if isWorking(run) {
 		display.Lull = cmp.Or(when(run.Spend.Turns == 0, "Getting ready for the first turn."), "Between turns.")
@@ -58,6 +59,8 @@ func Headline(run protocol.RunView) protocol.Sign {
 	switch {
 	case IsInterrupted(run):
 		return protocol.Sign{Label: "Interrupted", Tone: protocol.ToneBad, Icon: "debug-disconnect", Glyph: "✗"}
+	case run.Cause == protocol.CauseRestoring:
+		return protocol.Sign{Label: "Restoring", Tone: protocol.ToneActive, Icon: "loading"}
 	case run.Status == protocol.Idle && !hasBegun(run):
 		return protocol.Sign{Label: "Idle", Icon: "play", Glyph: "■"}
 	case isWorking(run) && run.Halting == protocol.Paused:
@@ -121,13 +124,13 @@ func hasStoppedToAsk(run protocol.RunView) bool {
 
 func canStart(run protocol.RunView) bool {
 	isFinished := run.Status == protocol.Completed && len(run.Queued) == 0
-	return !isWorking(run) && run.SuspendAt.IsZero() && !isFinished && !isBlocked(run)
+	return !isWorking(run) && run.SuspendAt.IsZero() && !isFinished && !isBlocked(run) && run.Cause != protocol.CauseRestoring
 }
 
 func wayOn(run protocol.RunView) string {
 	waitsForUser := hasStoppedToAsk(run) || isBlocked(run)
 	switch {
-	case isWorking(run):
+	case isWorking(run), run.Cause == protocol.CauseRestoring:
 		return when(run.Halting == protocol.Paused, "It pauses once no turn is under way. Stop does not wait.")
 	case waitsForUser && blocker(run).Kind == protocol.NeedGate:
 		return "Approve or deny it to go on."
