@@ -33,6 +33,7 @@ mount({
     if (action.kind === "runDemo") show(socket.request("autodev/demo", {}).then((demo) => demo.root));
     if (action.kind === "openLink" && isWebLink(action.url)) open(action.url, "_blank", "noreferrer");
   },
+  setTitle: (title) => (document.title = title),
   load: () => (JSON.parse(sessionStorage.getItem(storageKey) ?? "null") as SavedState | null) ?? undefined,
   save: (state) => sessionStorage.setItem(storageKey, JSON.stringify(state)),
 });

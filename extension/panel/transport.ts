@@ -47,6 +47,8 @@ export interface Transport {
   /** The actions that this host has. The panel shows a diff itself, and offers no other that is missing. */
   readonly actions: readonly HostAction["kind"][];
   act(action: HostAction): void;
+  /** Names the tab, if the panel has one to itself. */
+  setTitle?(title: string): void;
   load(): SavedState | undefined;
   save(state: SavedState): void;
 }

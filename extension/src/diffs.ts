@@ -3,6 +3,8 @@ import * as vscode from "vscode";
 import type { DiffParams, Edit, FileParams, FileVersion } from "../../shared/protocol/protocol";
 import { Disposable } from "./disposable";
 import type { Sidecar } from "./sidecar";
+import { diffNotes } from "./words/notes";
+import { withoutLinks } from "./words/plain";
 
 const checkpointScheme = "autodev-checkpoint";
 const editScheme = "autodev-edit";
@@ -40,7 +42,17 @@ export class Diffs extends Disposable {
 
   /** Shows one file of the turn, or with no path all of them. */
   async showTurn({ root, run, lane, seq, credited }: DiffParams, path?: string): Promise<void> {
-    const { files } = await this.sidecar.request("autodev/diff", { root, run, lane, seq, credited });
+    // Notes come only with patches.
+    const { files } = await this.sidecar.request("autodev/diff", {
+      root,
+      run,
+      lane,
+      seq,
+      credited,
+      patch: true,
+    });
+    const notes = diffNotes(files.filter((file) => path === undefined || file.path === path));
+    if (notes) void vscode.window.showInformationMessage(withoutLinks(notes));
     const post = `post ${seq}${lane ? ` of lane ${lane}` : ""}`;
     const side = (path: string, version: FileVersion | undefined, when: "before" | "after") =>
       vscode.Uri.from({

@@ -29,6 +29,8 @@ export class Session {
   readonly arrival = new Store<Post | undefined>(undefined);
   /** Why the run cannot be read. */
   readonly problem = new Store("");
+  /** Counts the times that the sidecar has been reached. What failed before the last is out of date. */
+  readonly connections = new Store(0);
   readonly tab = new Store<Tab>("thread");
   /** The lane whose thread is shown in the Lanes tab. */
   readonly openLane = new Store<Session | undefined>(undefined);
@@ -70,6 +72,7 @@ export class Session {
 
   /** Always asks for the newest records: after a night away, the rest are paged like any others. */
   subscribe(): void {
+    this.connections.set(this.connections.value + 1);
     void this.reporting(this.call("autodev/subscribe", { id: this.id, lane: this.lane, run: undefined }));
     this.openLane.value?.subscribe();
   }

@@ -45,6 +45,8 @@ export class Stage {
   /** Requests for anything but the page and its bundle, and uncaught errors. */
   readonly strays: string[] = [];
   private notify: (method: string, params: unknown) => void = () => {};
+  /** Ends the page's connection, which it then opens again. */
+  hangUp: () => Promise<void> = async () => {};
   private readonly scene: Scene;
 
   private constructor(
@@ -137,6 +139,7 @@ export class Stage {
   private async actAsServer(): Promise<void> {
     await this.page.routeWebSocket("**/*", (socket) => {
       this.notify = (method, params) => socket.send(JSON.stringify({ method, params }));
+      this.hangUp = () => socket.close();
       socket.onMessage((frame) => {
         const { id, method, params } = JSON.parse(String(frame));
         if (method === "$/cancelRequest") return void this.cancelled.push(this.unanswered.get(params.id));

@@ -49,9 +49,9 @@ export const clock = (ts: string): string => minutes.format(new Date(ts));
 export const exactClock = (ts: string): string => seconds.format(new Date(ts));
 
 /** A time, with its day unless that is today. */
-export function dayAndClock(ts: string, now: number): string {
+export function dayAndClock(ts: string, now: number, format = clock): string {
   const isToday = new Date(ts).toDateString() === new Date(now).toDateString();
-  return isToday ? clock(ts) : `${days.format(new Date(ts))} ${clock(ts)}`;
+  return isToday ? format(ts) : `${days.format(new Date(ts))} ${format(ts)}`;
 }
 
 /** A time to come: "17:00 (in 2h10m)". */

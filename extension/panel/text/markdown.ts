@@ -16,6 +16,32 @@ parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 // A link to anything else stays as it was typed.
 parser.validateLink = (url) => isWebLink(url) || placeOf(url) !== undefined;
 
+// Agents write bold with asterisks, and mean __init__.py as it stands.
+parser.core.ruler.before("text_join", "underscores", ({ tokens }) => {
+  for (const token of tokens.flatMap(({ children }) => children ?? []))
+    if (token.markup === "__") Object.assign(token, { type: "text", tag: "", nesting: 0, content: "__" });
+});
+const fences = markdownIt("zero").enable("fence");
+
+/** What the user wrote, as they wrote it. Paths are links, and fenced code, such as a selection, is a block. */
+export function parseTyped(text: string): Piece[] {
+  const lines = safe(text).split("\n");
+  const pieces: Piece[] = [];
+  let from = 0;
+  const keepUpTo = (line: number) => {
+    const typed = lines.slice(from, line).join("\n").replace(/^\n+/, "").trimEnd();
+    if (typed) pieces.push(element("p", withPaths(typed)));
+  };
+  for (const token of fences.parse(lines.join("\n"), {})) {
+    if (token.type !== "fence" || !token.map) continue;
+    keepUpTo(token.map[0]);
+    pieces.push(...leaf(token, false));
+    from = token.map[1];
+  }
+  keepUpTo(lines.length);
+  return pieces;
+}
+
 export function parseMarkdown(text: string): Piece[] {
   return tree(parser.parse(safe(text), {}));
 }
@@ -84,7 +110,7 @@ function leaf(token: Token, inLink: boolean): Piece[] {
 function withPaths(text: string): Piece[] {
   const pieces: Piece[] = [];
   let from = 0;
-  for (const { 0: word, index } of text.matchAll(/[^\s,;()"'<>]{0,1024}[\p{L}\p{N}]/gu)) {
+  for (const { 0: word, index } of text.matchAll(/[^\s,;()"'<>`]{0,1024}[\p{L}\p{N}]/gu)) {
     const place = parsePlace(word);
     if (!place) continue;
     pieces.push(text.slice(from, index), { kind: "file", place, children: [word] });

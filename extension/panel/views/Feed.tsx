@@ -6,6 +6,7 @@ import { useSession, useStore } from "./hooks";
 import { LogList } from "./LogList";
 import { Name } from "./parts/Author";
 import { Icon } from "./parts/Icon";
+import { Time } from "./parts/Time";
 
 const textStyles: Partial<Record<Event["type"], string>> = {
   "agent.tool": "typed",
@@ -39,9 +40,7 @@ function EventRow({ event }: { event: Event }) {
       <span>
         {event.from && <Name name={event.from} />} <span class="faint">{line(label)}</span>
       </span>
-      <time class="figure" dateTime={event.ts}>
-        {exactClock(event.ts)}
-      </time>
+      <Time ts={event.ts} format={exactClock} />
       {text && <div class={`event-text ${textStyles[event.type] ?? ""}`}>{text}</div>}
     </div>
   );

@@ -1,8 +1,10 @@
+import { useLayoutEffect } from "preact/hooks";
 import type { Action } from "../../../shared/protocol/protocol";
 import type { Run } from "../state/run";
 import { cost, count, dayAndClock, duration, facts, tokens } from "../text/figures";
 import { line } from "../text/safe";
 import { Criteria } from "./Criteria";
+import { Goal } from "./Goal";
 import { useActions, useSession, useStore, useTask } from "./hooks";
 import { Name } from "./parts/Author";
 import { Button } from "./parts/Button";
@@ -17,6 +19,9 @@ export function Header({ view }: { view: Run }) {
   const perform = useActions();
   const task = useTask();
   const { headline, spend, pausesAt, checksSign, sandboxSign, capacity } = view;
+  // What kept the run from going on is over once it does, or once the user has seen to a card.
+  useLayoutEffect(() => void (view.alive && task.forget()), [view.alive]);
+  useLayoutEffect(task.forget, [view.cards.map(({ id, text }) => id + text).join()]);
   const press = (action: Action) =>
     action.previews ? session.preview(action.label, action) : task.run(() => perform(action));
   const placed = (place: Action["place"]) => view.actions.filter((action) => action.place === place);
@@ -44,11 +49,7 @@ export function Header({ view }: { view: Run }) {
           />
         ))}
       </div>
-      {view.goal && (
-        <p class="one-line" title={line(view.goal)}>
-          {line(view.goal)}
-        </p>
-      )}
+      {view.goal && <Goal start={view.goal} />}
       <Activity view={view} />
       {pausesAt && <p class="faint small">Pauses at {dayAndClock(pausesAt, Date.now())}.</p>}
       {view.suspendAt && (

@@ -1,6 +1,8 @@
 import { Fragment } from "preact";
+import { useEffect } from "preact/hooks";
 import type { Connection } from "../state/connection";
 import type { Store } from "../state/store";
+import { tabTitle } from "../text/title";
 import { Announcer } from "./Announcer";
 import { Composer } from "./Composer";
 import { Dialogs } from "./dialogs/Dialogs";
@@ -26,6 +28,8 @@ function Project({ outage, isConnecting }: Omit<Connection, "session">) {
   const session = useSession();
   const view = useStore(session.view);
   const problem = useStore(session.problem);
+  const title = tabTitle(session.root, view, outage !== undefined);
+  useEffect(() => void session.host.setTitle?.(title), [title]);
   if (!view) return <Banner problem={outage ?? problem} />;
   return (
     <>

@@ -60,6 +60,8 @@ export interface Task {
   run: (work: (signal: AbortSignal) => Promise<unknown>) => void;
   /** Aborts the signal of the work under way. */
   cancel: () => void;
+  /** Drops a problem that events have overtaken. */
+  forget: () => void;
 }
 
 /** Something that the user asks for, one at a time, and why it last failed. */
@@ -75,7 +77,14 @@ export function useTask(): Task {
       (error: unknown) => setState({ busy: false, problem: messageOf(error) }),
     );
   };
-  return { ...state, run, cancel: () => underWay.current?.abort() };
+  const forget = () => setState((state) => (state.problem ? { ...state, problem: "" } : state));
+  useOnReconnect(forget);
+  return { ...state, run, forget, cancel: () => underWay.current?.abort() };
+}
+
+function useOnReconnect(listener: () => void): void {
+  const { connections } = useSession();
+  useLayoutEffect(() => connections.listen(listener));
 }
 
 export interface Answer<T> {
@@ -104,7 +113,9 @@ export function useAnswer<T>(ask: () => Promise<T>, inputs: unknown[] = []): Ans
     });
     return () => void (isCurrent = false);
   }, [attempt, ...inputs]);
-  return { ...answer, busy: answered !== attempt, again: () => setAttempt((n) => n + 1) };
+  const again = () => setAttempt((n) => n + 1);
+  useOnReconnect(() => answer.problem && again());
+  return { ...answer, busy: answered !== attempt, again };
 }
 
 /** The time, renewed every second. */

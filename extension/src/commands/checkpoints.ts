@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Checkpoint, RestoreTarget, Target } from "../../../shared/protocol/protocol";
-import { clock, count, facts } from "../../panel/text/figures";
+import { count, dayAndClock, facts } from "../../panel/text/figures";
 import { targetOf } from "../projects";
 import { brief, withoutIcons } from "../words/plain";
 import { currentProject, tell, titled, type Host } from "./host";
@@ -43,7 +43,11 @@ async function pickCheckpoint(
     .map(({ seq, ts, from, text, changed, damaged }) => ({
       seq,
       label: seq === 0 ? "The run's start" : withoutIcons(`#${seq} ${brief(text, 80)}`),
-      description: facts(seq > 0 && from, damaged ? "damaged" : seq > 0 && count(changed, "file"), clock(ts)),
+      description: facts(
+        seq > 0 && from,
+        damaged ? "damaged" : seq > 0 && count(changed, "file"),
+        dayAndClock(ts, Date.now()),
+      ),
     }));
   if (items.length === 0) return void tell("There is no checkpoint yet.");
   return (await vscode.window.showQuickPick(items, { title: titled(host, title) }))?.seq;

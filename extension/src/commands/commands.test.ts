@@ -1,9 +1,11 @@
 // The palette's commands, with a scripted editor and sidecar.
 import { beforeEach, expect, test, vi } from "vitest";
 import { Attention } from "../attention";
+import { Diffs } from "../diffs";
 import type { Project } from "../projects";
 import type { Host } from "./host";
 import { sendMessage, sendSelection } from "./messages";
+import { answer } from "./needs";
 import { startWithGoal } from "./start";
 
 const { window, commands } = vi.hoisted(() => ({
@@ -12,12 +14,23 @@ const { window, commands } = vi.hoisted(() => ({
     showInputBox: vi.fn(),
     showQuickPick: vi.fn(),
     showWarningMessage: vi.fn(),
+    showInformationMessage: vi.fn(),
     setStatusBarMessage: vi.fn(),
     createTreeView: () => ({}),
   },
   commands: { executeCommand: vi.fn() },
 }));
-vi.mock("vscode", () => ({ window, commands }));
+vi.mock("vscode", () => ({
+  window,
+  commands,
+  Uri: { from: (parts: object) => parts },
+  EventEmitter: class {},
+  workspace: {
+    registerFileSystemProvider: vi.fn(),
+    registerTextDocumentContentProvider: vi.fn(),
+    onDidCloseTextDocument: vi.fn(),
+  },
+}));
 vi.mock("../sidecar", () => ({}));
 
 const request = vi.fn();
@@ -115,4 +128,26 @@ test("Approve on a notification that has just taken another's place asks again",
   await expect
     .poll(() => commands.executeCommand.mock.calls.map(([command]) => command as string))
     .toEqual(["autodev.approveShown", "autodev.approve"]);
+});
+
+test("a question too long for its prompt is shown whole in the view", async () => {
+  const { host, project } = hostOf("/asks");
+  host.projects.choose = vi.fn();
+  const card = { kind: "question", summary: "planner asks: Should it…", actions: [] };
+  await answer(host, { project, target: {}, card } as never);
+  expect(commands.executeCommand.mock.lastCall?.[0]).toBe("autodev.thread.focus");
+  expect(window.showInputBox.mock.lastCall).toMatchObject([
+    { prompt: "planner asks: Should it… The rest is in the AutoDev view." },
+  ]);
+});
+
+test("a turn's diff tells what the editor's own would hide", async () => {
+  request.mockResolvedValue({ files: [{ path: "a.py" }, { path: "dos.txt", note: "Line ends were LF" }] });
+  const diffs = new Diffs({ request } as never);
+  for (const path of ["a.py", "dos.txt", undefined]) await diffs.showTurn({ seq: 3 }, path);
+  expect(request.mock.lastCall, "notes come only with patches").toMatchObject([
+    "autodev/diff",
+    { patch: true },
+  ]);
+  expect(window.showInformationMessage.mock.calls).toEqual(Array(2).fill(["dos.txt: Line ends were LF."]));
 });

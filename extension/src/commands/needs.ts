@@ -79,7 +79,15 @@ async function pick({ projects }: Host, name: string, none: string): Promise<Pro
   );
 }
 
-function reply(host: Host, { project, card }: ProjectNeed, title: string, placeHolder: string, use: Use) {
-  const options = { title: titled(host, title, project), prompt: withoutLinks(needLine(card)), placeHolder };
+async function reply(host: Host, item: ProjectNeed, title: string, placeHolder: string, use: Use) {
+  const { project, card } = item;
+  const line = needLine(card);
+  const isCut = line.endsWith("…");
+  if (isCut) {
+    await host.projects.choose(project);
+    await vscode.commands.executeCommand("autodev.thread.focus", { preserveFocus: true });
+  }
+  const prompt = withoutLinks(isCut ? `${line} The rest is in the AutoDev view.` : line);
+  const options = { title: titled(host, title, project), prompt, placeHolder };
   return askForText(`reply ${card.digest}`, options, use);
 }

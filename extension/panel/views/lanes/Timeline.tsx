@@ -3,6 +3,7 @@ import type { Mark, SwarmView } from "../../../../shared/protocol/protocol";
 import { authorOf } from "../../state/authors";
 import { chart, signOf, type Row } from "../../state/timeline";
 import { clock } from "../../text/figures";
+import { Time } from "../parts/Time";
 import { line } from "../../text/safe";
 import { useAnswer, useNow, useSession, useStore } from "../hooks";
 import { Icon } from "../parts/Icon";
@@ -57,8 +58,8 @@ function Chart({ marks, swarm, isLive }: { marks: Mark[]; swarm: SwarmView; isLi
         <Track key={row.task} row={row} swarm={swarm} />
       ))}
       <div class="chart-axis faint figure">
-        <span>{clock(first)}</span>
-        <span>{isLive ? "now" : clock(last)}</span>
+        <Time ts={first} />
+        {isLive ? <span>now</span> : <Time ts={last} />}
       </div>
     </div>
   );
@@ -113,9 +114,7 @@ function Moment({ mark }: { mark: Mark }) {
         {line(text)}{" "}
         {packet && host.actions.includes("openFile") && <FileLink place={{ path: packet }}>packet</FileLink>}
       </span>
-      <time class="figure" dateTime={ts}>
-        {clock(ts)}
-      </time>
+      <Time ts={ts} />
     </li>
   );
 }

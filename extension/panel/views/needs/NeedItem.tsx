@@ -25,6 +25,11 @@ export function NeedItem({ card }: { card: Card }) {
       ) : (
         <Prose text={text} />
       )}
+      {kind === "notice" && seq && text.endsWith("…") && (
+        <button type="button" onClick={() => session.showPost(seq)}>
+          <span class="link">Read all of it</span>
+        </button>
+      )}
       {escalation && <p class="faint small">{line(escalation)}</p>}
     </div>
   );

@@ -1,11 +1,15 @@
 import { h, type ComponentChild } from "preact";
 import { useMemo } from "preact/hooks";
-import { parseMarkdown, parseProse, type Piece } from "../../text/markdown";
+import { parseMarkdown, parseProse, parseTyped, type Piece } from "../../text/markdown";
 import { Block } from "./Block";
 import { FileLink, WebLink } from "./Links";
 
 export function Markdown({ text }: { text: string }) {
   return useMemo(() => <div class="markdown">{parseMarkdown(text).map(show)}</div>, [text]);
+}
+
+export function Typed({ text }: { text: string }) {
+  return useMemo(() => <div class="markdown prose">{parseTyped(text).map(show)}</div>, [text]);
 }
 
 export function Prose({ text }: { text: string }) {

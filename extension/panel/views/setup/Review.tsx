@@ -25,12 +25,14 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
   const [until, setUntil] = useDraft("until");
   const [noSandbox, setNoSandbox] = useState(false);
   const { value, problem, busy, again } = useAnswer(
-    async () => ({ worktree, plan: await session.call("autodev/prepare", { goal, worktree, swarm }) }),
-    [worktree, draft],
+    async () => ({ goal, worktree, plan: await session.call("autodev/prepare", { goal, worktree, swarm }) }),
+    [goal, worktree, draft],
   );
   useLayoutEffect(() => heading.current?.focus(), []);
+  useLayoutEffect(task.forget, [draft]);
   const lacksSandbox = value?.plan.proposal?.confinement?.unanswered;
-  const digest = value?.worktree === worktree && (noSandbox || !lacksSandbox) ? value.plan.digest : undefined;
+  const isCurrent = value?.goal === goal && value.worktree === worktree;
+  const digest = isCurrent && (noSandbox || !lacksSandbox) ? value.plan.digest : undefined;
   const start = async (digest: string, signal: AbortSignal) => {
     try {
       await session.call(

@@ -1,15 +1,39 @@
-import { useState } from "preact/hooks";
-import { useTick } from "../hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useAnswer, useDraft, useSession, useTick } from "../hooks";
 import { Review } from "./Review";
 import { Welcome } from "./Welcome";
 
 /** From a goal to a started run. `draft` changes whenever .autodev/ does. */
 export function Setup({ draft }: { draft: string | undefined }) {
-  const [goal, setGoal] = useState<string>();
+  const [isReviewing, setReviewing] = useState(false);
+  const [goal, setGoal] = useGoal(draft, isReviewing);
   const [swarm, setSwarm] = useTick("swarm");
-  return goal === undefined ? (
-    <Welcome draft={draft} swarm={swarm} onSwarm={setSwarm} onGoal={setGoal} />
+  return isReviewing ? (
+    <Review draft={draft} goal={goal.trim()} swarm={swarm} onBack={() => setReviewing(false)} />
   ) : (
-    <Review draft={draft} goal={goal} swarm={swarm} onBack={() => setGoal(undefined)} />
+    <Welcome
+      draft={draft}
+      goal={goal}
+      swarm={swarm}
+      onGoal={setGoal}
+      onSwarm={setSwarm}
+      onContinue={() => setReviewing(true)}
+    />
   );
+}
+
+/** What was typed, until goal.md is edited. Only text that is still being typed outlasts that. */
+function useGoal(draft: string | undefined, isReviewing: boolean) {
+  const session = useSession();
+  const written = useAnswer(() => session.call("autodev/goal", {}), [draft]).value?.text.trim();
+  const [goal, setGoal] = useDraft("goal", written);
+  const last = useRef(written);
+  useLayoutEffect(() => {
+    const before = last.current;
+    last.current = written ?? before;
+    if (before === undefined || !written || (!isReviewing && goal.trim() !== before)) return;
+    setGoal(written);
+    session.drafts.set("goal", ""); // The next load of the page reads the file.
+  }, [written]);
+  return [goal, setGoal] as const;
 }

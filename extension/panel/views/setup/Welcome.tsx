@@ -1,4 +1,5 @@
-import { useAnswer, useDraft, useSession } from "../hooks";
+import { useEffect } from "preact/hooks";
+import { useAnswer, useSession } from "../hooks";
 import { Button } from "../parts/Button";
 import { Checkbox } from "../parts/Checkbox";
 import { Icon } from "../parts/Icon";
@@ -8,19 +9,26 @@ import { Agents } from "./Agents";
 
 interface Props {
   draft: string | undefined;
+  goal: string;
   swarm: boolean;
   onSwarm: (swarm: boolean) => void;
   onGoal: (goal: string) => void;
+  onContinue: () => void;
 }
 
-export function Welcome({ draft, swarm, onSwarm, onGoal }: Props) {
+export function Welcome({ draft, goal, swarm, onSwarm, onGoal, onContinue }: Props) {
   const session = useSession();
-  const diagnosis = useAnswer(() => session.call("autodev/doctor", {}));
-  const written = useAnswer(() => session.call("autodev/goal", {}), [draft]);
-  const [goal, setGoal] = useDraft("goal", written.value?.text.trim());
+  const diagnosis = useAnswer(() => session.call("autodev/doctor", {}), [draft]);
+  const hasFaults = diagnosis.value?.ok === false;
+  // A login or an install is mended in another window, which nothing tells of.
+  useEffect(() => {
+    const lookAgain = () => hasFaults && diagnosis.again();
+    addEventListener("focus", lookAgain);
+    return () => removeEventListener("focus", lookAgain);
+  }, [hasFaults]);
   const hasNoAgent = diagnosis.value?.agents.every((agent) => !agent.installed);
   const isBlank = goal.trim() === "";
-  const proceed = () => isBlank || onGoal(goal.trim());
+  const proceed = () => isBlank || onContinue();
   return (
     <div class="page stack">
       <div class="welcome-top stack">
@@ -34,7 +42,7 @@ export function Welcome({ draft, swarm, onSwarm, onGoal }: Props) {
             label="Goal"
             placeholder="Fix the failing tests"
             value={goal}
-            onChange={setGoal}
+            onChange={onGoal}
             onSubmit={proceed}
           />
           <Checkbox

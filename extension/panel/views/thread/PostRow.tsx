@@ -1,9 +1,9 @@
 import type { Post } from "../../../../shared/protocol/protocol";
 import { addresseeOf, moveOf } from "../../state/moves";
-import { clock } from "../../text/figures";
 import { useSession, useStore } from "../hooks";
 import { Button } from "../parts/Button";
-import { Markdown } from "../parts/Markdown";
+import { Markdown, Typed } from "../parts/Markdown";
+import { Time } from "../parts/Time";
 import { Byline } from "./Byline";
 import { GateCard } from "./GateCard";
 import { HandoffCard } from "./HandoffCard";
@@ -14,11 +14,9 @@ export function PostRow({ post }: { post: Post }) {
     <div class={post.from === "user" || post.from === "system" ? `post by-${post.from}` : "post"}>
       <Byline from={post.from} move={moveOf(post)} to={addresseeOf(post)}>
         <span class="roomy">#{post.seq} · </span>
-        <time dateTime={post.ts} title={new Date(post.ts).toLocaleString()}>
-          {clock(post.ts)}
-        </time>
+        <Time ts={post.ts} />
       </Byline>
-      <Markdown text={post.text} />
+      {post.from === "user" ? <Typed text={post.text} /> : <Markdown text={post.text} />}
       {post.kind === "gate" && <GateCard post={post} />}
       {(post.credit || (post.checkpoint && !post.restored)) && <WorkCard post={post} />}
       {post.accountHandoff && <HandoffCard handoff={post.accountHandoff} />}

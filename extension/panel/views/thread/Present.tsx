@@ -7,7 +7,7 @@ import { useSession, useStore } from "../hooks";
 import { LaneRow } from "../lanes/LaneRow";
 import { Elapsed } from "../parts/Elapsed";
 import { Icon } from "../parts/Icon";
-import { Markdown } from "../parts/Markdown";
+import { Typed } from "../parts/Markdown";
 import { Byline } from "./Byline";
 
 const shownChars = 300;
@@ -66,7 +66,7 @@ function Queued({ request }: { request: Request }) {
   return (
     <div class="post by-user queued" role="group" aria-label="Queued message">
       <Byline from="user" move={{ icon: "clockface", label: "queued" }} to={request.to} />
-      <Markdown text={request.text ?? ""} />
+      <Typed text={request.text ?? ""} />
     </div>
   );
 }
