@@ -186,6 +186,9 @@ func (e *engine) propose(ctx context.Context) rules.Step {
 		speakers.Config.Checks = nil // Only a claim calls for them.
 	}
 	step := e.state.Next(speakers, e.gatePolicy(ctx), time.Now())
+	if stop, ok := step.(rules.Stop); ok && stop.Status == protocol.Completed && e.exam != nil {
+		return rules.AwaitExam{} // it may yet add a criterion
+	}
 	if e.examDue() {
 		return rules.AfterExam(step)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/prompt"
 	"autodev/sidecar/internal/rules"
 )
@@ -31,10 +32,13 @@ func (e *engine) evidence(ctx context.Context) (evidence prompt.Evidence, err er
 }
 
 // doubts are the proofs that the audit may mend, and so the only ones whose files it is shown.
-func (e *engine) doubts() (doubts []prompt.Doubt, err error) {
-	for _, c := range e.state.Criteria {
+func (e *engine) doubts() ([]prompt.Doubt, error) { return e.sources(e.state.Criteria, rules.Mendable) }
+
+// sources reads the files of the proofs that a judge may be about to change.
+func (e *engine) sources(criteria []protocol.Criterion, wanted func(protocol.ProofRecord) bool) (doubts []prompt.Doubt, err error) {
+	for _, c := range criteria {
 		for _, record := range c.Proofs {
-			if !rules.Mendable(record) {
+			if !wanted(record) {
 				continue
 			}
 			proof, err := e.Run.Proof(record.Digest)

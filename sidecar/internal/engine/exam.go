@@ -81,7 +81,11 @@ func (e *engine) beginExam(ctx context.Context) error {
 	x.result = protocol.Exam{Instructions: e.instructions(), Spent: e.state.Exam.Spent}
 	ctx, x.cancel = context.WithCancel(context.WithoutCancel(ctx)) // it outlives the step
 	e.exam = x
-	e.note("The examiner is writing the criteria.")
+	if len(er.criteria) == 0 {
+		e.note("The examiner is writing the criteria.")
+	} else {
+		e.note("The examiner is revising the criteria.")
+	}
 	go func() {
 		defer close(x.ended)
 		err := er.run(ctx, x)

@@ -51,7 +51,7 @@ func TestTheExaminerWorksBesideTheFirstTurnInACopyOfTheBase(t *testing.T) {
 		a.lacks(a.read(a.Dir+"/a.txt"), "two")
 		a.has(a.Brief, "Make a.txt say two.", "throw-away copy")
 		vacuous := args{"id": "c1", "text": "a.txt says two", "proof": args{"run": "echo always"}}
-		a.refused("criteria", args{"criteria": []args{vacuous}}, "it passes on the base")
+		a.refused("criteria", args{"criteria": []args{vacuous}}, "only the proof of c1. The criteria and the other proofs are kept")
 		a.refused("criteria", args{"criteria": []args{{"id": "c1", "text": "x", "keeps": true, "proof": args{"run": "false"}}}}, "it fails on the base")
 		a.refused("criteria", args{"criteria": []args{{"id": "c1", "text": "x", "proof": args{"run": "x", "files": args{"../x": ""}}}}}, "from the project's folder")
 		a.refused("criteria", args{"criteria": []args{noProof, noProof}}, "two criteria have the id c2")
@@ -59,6 +59,7 @@ func TestTheExaminerWorksBesideTheFirstTurnInACopyOfTheBase(t *testing.T) {
 		a.result.Usage.CostUSD = 0.25
 	})
 	state := s.play(protocol.Completed, builder(func(a *actor) {
+		a.has(a.Prompt, "The memory is still empty")
 		a.write("a.txt", "two\n")
 		close(changed)
 		a.awaitPosts(1) // the criteria come in mid-turn
@@ -66,6 +67,7 @@ func TestTheExaminerWorksBesideTheFirstTurnInACopyOfTheBase(t *testing.T) {
 	}), builder(func(a *actor) {
 		a.has(a.Brief, "- c1: a.txt says two")
 		a.lacks(a.Brief+a.Prompt, "grep")
+		a.lacks(a.Prompt, "> - c1") // it has them with the goal
 		a.post("done", "")
 	}), audit(accepts))
 	s.wantCriteria(state, "c1 proved, c2 judged")
@@ -139,11 +141,13 @@ func TestAnAnswerToTheExaminerHasTheCriteriaRevised(t *testing.T) {
 	s := newScene(t, "")
 	s.examinedBy(func(a *actor) {
 		if !strings.Contains(a.Brief, "Yes, b.txt too.") {
-			a.use("criteria", args{"criteria": []args{provesTwo}, "questions": []args{{"text": "And b.txt?", "assumed": "No."}}})
+			stays := args{"id": "k", "text": "a.txt stays", "keeps": true, "proof": args{"run": "sh k.sh", "files": args{"k.sh": "ls a.txt"}}}
+			a.has(a.use("criteria", args{"criteria": []args{provesTwo, noProof}}), "Left with no proof: c2.")
+			a.use("criteria", args{"criteria": []args{provesTwo, stays}, "questions": []args{{"text": "And b.txt?", "assumed": "No."}}})
 			return
 		}
-		a.has(a.Prompt, "c1: a.txt says two")
-		writes(args{"id": "c1", "text": "a.txt says two"}, args{"id": "c2", "text": "b.txt too", "proof": args{"run": "grep two b.txt"}})(a)
+		a.has(a.Prompt, "c1: a.txt says two", "ls a.txt")
+		writes(args{"id": "c1", "text": "a.txt says two"}, args{"id": "k", "text": "a.txt stays"}, args{"id": "c2", "text": "b.txt too", "proof": args{"run": "grep two b.txt"}})(a)
 	})
 	state := s.play(protocol.Completed, builder(func(a *actor) {
 		a.awaitPosts(2)
@@ -151,10 +155,53 @@ func TestAnAnswerToTheExaminerHasTheCriteriaRevised(t *testing.T) {
 		a.request(protocol.Request{Kind: protocol.RequestAnswer, Item: "n2", Text: "Yes, b.txt too."})
 		makesTwo.act(a)
 	}), builder(func(a *actor) {
-		a.has(a.Prompt, "And b.txt?", "Yes, b.txt too.")
+		a.has(a.Brief, "And b.txt?", "Yes, b.txt too.")
+		a.lacks(a.Prompt, "You wrote")
 		does("echo two >b.txt").act(a)
 	}), audit(accepts))
-	s.wantCriteria(state, "c1 proved, c2 proved")
+	s.wantCriteria(state, "c1 proved, k proved, c2 proved")
+}
+
+func TestAnAcceptDoesNotCoverCriteriaThatWereRevisedAfterIt(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "")
+	s.examinedBy(writes(provesTwo, noProof))
+	state := s.play(protocol.Gated, makesTwo, audit(func(a *actor) {
+		a.use("verdict", args{"accept": true, "text": "Fine.", "criteria": []args{{"id": "c2", "why": "It needs a token."}}})
+	}))
+	s.examinedBy(writes(provesTwo, args{"id": "c3", "text": "a.txt stays"}))
+	s.sh("touch mine.txt")
+	s.request(protocol.Request{Kind: protocol.RequestApprove, Item: state.Gate.ID(), Text: "I will deploy it, but keep a.txt."})
+	s.wantCriteria(s.play(protocol.Completed, audit(func(a *actor) {
+		a.use("prove", args{"id": "c3", "keeps": true, "proof": args{"run": "ls a.txt"}})
+		accepts(a)
+	})), "c1 proved, c3 proved")
+}
+
+func TestAnAuditThatWithdrawsAProofMustStillAccept(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, `{"maxAcceptChecks": 5}`)
+	s.examinedBy(writes(provesTwo))
+	s.play(protocol.Completed, does("echo 2 >a.txt"), makesTwo, audit(func(a *actor) {
+		s.sh("echo three >a.txt") // the user's edit
+		accepts(a)
+	}), audit(func(a *actor) {
+		a.use("prove", args{"id": "c1", "why": "I was about to write a better one."})
+	}), audit(accepts))
+}
+
+func TestAWrongProofCanBeWithdrawnOnceTheExaminerIsTurnedOff(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "")
+	s.examinedBy(writes(args{"id": "c1", "text": "a.txt says two", "proof": args{"run": "false"}}))
+	s.play(protocol.AwaitingUser, makesTwo, builder(asks))
+	s.files["config.json"] = `{"examiner": false}`
+	s.must(s.Confirm(s.files))
+	s.send("Go on.")
+	s.wantCriteria(s.play(protocol.Completed, builder(posts("done", "")), audit(func(a *actor) {
+		a.use("prove", args{"id": "c1", "why": "Nothing can pass it."})
+		accepts(a)
+	})), "c1 judged")
 }
 
 func TestTheAuditWritesTheCriteriaIfTheExaminerFails(t *testing.T) {

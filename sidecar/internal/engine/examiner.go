@@ -8,6 +8,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/prompt"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/secret"
 )
 
@@ -59,9 +60,13 @@ func (er examiner) launch(ctx context.Context, e *engine, result *protocol.Exam)
 	} else if room.Own.Bar != "" {
 		return "", fmt.Errorf("@%s has no capacity: %s", room.Own.Account, room.Own.Reason)
 	}
+	sources, err := e.sources(er.criteria, rules.Counts)
+	if err != nil {
+		return "", err
+	}
 	t := e.judge(protocol.Examiner, settings, Role{
 		Name: protocol.RoleExaminer, Dir: er.job.Workspace.Dir, Files: er.base.files,
-		Brief: e.prompts.ExamBrief(e.team, er.goal), Prompt: e.prompts.Exam(er.criteria, er.goal.Criteria),
+		Brief: e.prompts.ExamBrief(e.team, er.goal), Prompt: e.prompts.Exam(er.criteria, er.goal.Criteria, sources),
 	})
 	t.role.AddTools(t.criteriaTool(er.base.files, er.criteria, func(_ context.Context, given protocol.Exam) (string, error) {
 		result.Criteria = given.Criteria

@@ -20,7 +20,7 @@ type overBudget string
 func (o overBudget) Error() string { return string(o) }
 
 type verdictArgs struct {
-	Accept    bool                     `json:"accept" jsonschema:"True only if the goal is wholly met."`
+	Accept    bool                     `json:"accept" jsonschema:"True only if all that you were asked to judge is done, but for criteria that can be neither run nor judged here."`
 	Text      string                   `json:"text" jsonschema:"What you verified; or each gap, where it is, and what would close it."`
 	Criteria  []protocol.Judgement     `json:"criteria,omitzero" jsonschema:"Your word on each criterion that no proof settles. Leave out met if it can be neither run nor judged here."`
 	Justified []protocol.Justification `json:"justified,omitzero" jsonschema:"For each changed test, fixture or check setting that the goal calls for: its path, and why."`
@@ -70,7 +70,7 @@ func (e *engine) audit(ctx context.Context, auditor protocol.Participant) error 
 	if evidence.NoExam {
 		t.role.AddTools(t.criteriaTool(e.base(ctx), e.state.CopyOfCriteria(), t.standInForExaminer))
 	}
-	if e.job.Examiner != nil {
+	if e.job.Examiner != nil || len(evidence.Criteria) > 0 {
 		t.role.AddTools(t.proveTool(e.base(ctx)))
 	}
 	t.role = e.driver.Role(Turn{turn: t, Team: e.team, Self: auditor}, t.role)

@@ -60,6 +60,9 @@ func (e *engine) runProof(ctx context.Context, id, digest, side string, files pr
 		return protocol.CheckResult{}, err
 	}
 	pass := check.Pass{Shell: e.shell(nil), Emit: e.emit, Log: func(string) string { return e.Run.ProofLog(digest, side) }}
+	if side == "base" {
+		pass.Emit = nil // There a sound proof fails, which would read as bad news.
+	}
 	result, err := pass.Prove(ctx, fmt.Sprintf("proof of %s on the %s", id, side), proof, e.scratchCopy(forProving, files))
 	if err != nil {
 		return result, cmp.Or(ctx.Err(), fmt.Errorf("the proof of %s cannot be run on the %s: %w", id, side, err))

@@ -30,7 +30,7 @@ type proveArgs struct {
 	Proof *protocol.Proof `json:"proof,omitzero" jsonschema:"run is a shell command that exits 0 if it is met; files maps paths from the project's folder to their text."`
 	Why   string          `json:"why,omitzero" jsonschema:"Withdraws the criterion's failing proof, and says to the user what was wrong with it."`
 	Text  string          `json:"text,omitzero" jsonschema:"For a new criterion: what must be true."`
-	Keeps bool            `json:"keeps,omitzero" jsonschema:"For a new criterion: true if the base has this behaviour already."`
+	Keeps bool            `json:"keeps,omitzero" jsonschema:"For a criterion that has no proof yet: true if the base has this behaviour already."`
 }
 
 // proving makes a handler of one that runs proofs, which is slow and ends with the agent.
@@ -51,6 +51,7 @@ func (t *turn) criteriaTool(base protocol.Snapshot, current []protocol.Criterion
 				return "", err
 			}
 			var trials []prompt.Trial
+			var refused []string
 			for i, given := range args.Criteria {
 				if given.Proof == nil {
 					continue
@@ -62,6 +63,8 @@ func (t *turn) criteriaTool(base protocol.Snapshot, current []protocol.Criterion
 				trial := prompt.Trial{ID: list[i].ID, ProofRecord: record, Refusal: rules.CheckBase(list[i], record.Base)}
 				if trials = append(trials, trial); trial.Refusal == nil {
 					list[i].Proofs = []protocol.ProofRecord{record}
+				} else {
+					refused = append(refused, trial.ID)
 				}
 			}
 			current = list
@@ -69,11 +72,27 @@ func (t *turn) criteriaTool(base protocol.Snapshot, current []protocol.Criterion
 			if err != nil {
 				return "", err
 			}
-			if slices.ContainsFunc(trials, func(trial prompt.Trial) bool { return trial.Refusal != nil }) {
-				return "", errors.New(t.prompts.Trials(trials) + "\nThe criteria and the other proofs are kept. Call criteria again with the whole list, and only the mended proofs.")
+			reply := t.prompts.Trials(trials) + unprovedNote(list)
+			if len(refused) > 0 {
+				return "", fmt.Errorf("only the proof of %s. The criteria and the other proofs are kept. "+
+					"Call criteria again with the whole list, and only the mended proofs.\n\n%s", strings.Join(refused, ", "), reply)
 			}
-			return t.prompts.Trials(trials) + "\n" + next, nil
+			return reply + "\n" + next, nil
 		}))
+}
+
+// unprovedNote names the criteria that have no proof, as one whose text has changed loses its own.
+func unprovedNote(list []protocol.Criterion) string {
+	var ids []string
+	for _, c := range list {
+		if !slices.ContainsFunc(c.Proofs, rules.Counts) {
+			ids = append(ids, c.ID)
+		}
+	}
+	if len(ids) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("\nLeft with no proof: %s.\n", strings.Join(ids, ", "))
 }
 
 // admitCriteria gives each criterion that is unchanged, and brings no proof, those that it has.
@@ -90,8 +109,8 @@ func admitCriteria(args criteriaArgs, current []protocol.Criterion) (list []prot
 			if err := rules.CheckProof(*given.Proof); err != nil {
 				return nil, fmt.Errorf("the proof of %s is refused: %w", c.ID, err)
 			}
-		} else if old := rules.FindCriterion(current, c.ID); old != nil && old.Text == c.Text && old.Keeps == c.Keeps {
-			c.Proofs = old.Proofs
+		} else if old := rules.FindCriterion(current, c.ID); old != nil && old.Text == c.Text && len(old.Proofs) > 0 {
+			c.Proofs, c.Keeps = old.Proofs, old.Keeps
 		}
 	}
 	return list, rules.CheckQuestions(args.Questions)
@@ -111,6 +130,7 @@ func (t *turn) prove(ctx context.Context, args proveArgs, base protocol.Snapshot
 		}
 	}
 	c := rules.FindCriterion(list, args.ID)
+	c.Keeps = c.Keeps || args.Keeps && len(c.Proofs) == 0
 	for i, record := range c.Proofs {
 		if why := strings.TrimSpace(args.Why); why != "" && rules.Mendable(record) {
 			c.Proofs[i].Withdrawn, reply = why, "Its earlier proof is withdrawn.\n"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"autodev/shared/protocol"
@@ -109,8 +110,10 @@ func (t *turn) news(speak rules.Speak) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	notes, err := memory.Of(t.Run.Project).Read()
 	return t.prompts.Turn(t.budgeted(), t.team.Config, prompt.Turn{
-		Speak: speak, Unread: unread, Index: append(older, latest...), Unfinished: t.repo.Unfinished(), Now: time.Now(),
+		NoMemory: err == nil && t.session.ID == "" && strings.TrimSpace(notes) == "",
+		Speak:    speak, Unread: unread, Index: append(older, latest...), Unfinished: t.repo.Unfinished(), Now: time.Now(),
 		AsksOtherwise: t.role.Refuse(protocol.Post{Kind: protocol.Say, Handoff: protocol.User}) != nil,
 	}), nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
@@ -14,6 +15,7 @@ import (
 	"autodev/sidecar/internal/engine/check/yardstick"
 	"autodev/sidecar/internal/engine/scripts"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/words"
 )
 
 // yardstick is what the open claim's checks found. With no checks, it only lists the files.
@@ -34,7 +36,11 @@ func (e *engine) checkYardstick(ctx context.Context, pass check.Pass, now protoc
 	if pass.Copy = e.scratchCopy(forJudging, now); pass.Dir != e.job.Workspace.Dir {
 		pass.Copy = e.placeForChecks // a copy already, and the one that has what lanes installed
 	}
-	return pass.Again(ctx, compared, passed)
+	found, err := pass.Again(ctx, compared, passed)
+	if found != nil && slices.ContainsFunc(found.Results, func(result protocol.CheckResult) bool { return !result.Passed }) {
+		e.note("The run has changed %s that the checks rest on, so the audit must say why the goal calls for that.", words.Count(len(found.Files), "file"))
+	}
+	return found, err
 }
 
 // compareYardstick finds what the run has done to the tests, fixtures and check settings that it began with.

@@ -22,9 +22,12 @@ type Claim struct {
 	Accepted bool   `json:"accepted,omitzero"`
 	// Verdict is the audit's, once it has accepted.
 	Verdict protocol.Review `json:"verdict,omitzero"`
-	// Waived means that the user has accepted the work with criteria unproved.
-	Waived bool `json:"waived,omitzero"`
+	// Waived names the criteria that the user has let go unproved.
+	Waived []string `json:"waived,omitzero"`
 }
+
+// dropVerdict has the work audited again.
+func (c *Claim) dropVerdict() { c.Accepted, c.Verdict, c.Waived = false, protocol.Review{}, nil }
 
 // filesChanged has the checks and the proofs run again.
 func (c *Claim) filesChanged() { c.Checked, c.Proved = false, "" }
@@ -102,7 +105,8 @@ func (s *State) judgeClaim(team protocol.Team) Step {
 
 // complete ends a run whose work is accepted. Only the user can let a criterion go unproved.
 func (s *State) complete() Step {
-	if unproved := Unproved(s.Criteria); len(unproved) > 0 && !s.Claim.Waived {
+	unproved := Unproved(s.Criteria)
+	if slices.ContainsFunc(unproved, func(id string) bool { return !slices.Contains(s.Claim.Waived, id) }) {
 		return Announce{s.unprovedPost(unproved)}
 	}
 	if len(s.Criteria) == 0 {

@@ -26,6 +26,9 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		s.Turn = &Turn{Launch: *entry.Launch, Since: entry.TS}
 		s.Work.Left = protocol.Snapshot{}
 		s.Launches++
+		if s.Claim != nil && entry.Launch.Role == protocol.RoleAudit {
+			s.Claim.dropVerdict() // An earlier accept must not stand in for an audit that withdraws a proof and is cut short.
+		}
 	case entry.Agent != nil && s.Turn != nil:
 		s.Turn.Agent = *entry.Agent
 	case entry.Spending != nil && s.Turn != nil:

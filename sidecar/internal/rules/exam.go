@@ -67,6 +67,7 @@ func (s *State) applyExam(exam protocol.Exam) {
 	s.reopenCriteria()
 	if s.Claim != nil {
 		s.Claim.Proved = ""
+		s.Claim.dropVerdict()
 	}
 }
 

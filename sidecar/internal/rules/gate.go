@@ -89,7 +89,7 @@ func (s *State) applyVerdict(seq int64, verdict protocol.Verdict) {
 		return
 	}
 	if gate.Unproved && verdict.Approved {
-		s.Gate, s.Claim.Waived = nil, true
+		s.Gate, s.Claim.Waived = nil, Unproved(s.Criteria)
 		return
 	}
 	s.Gate, s.Claim = nil, nil

@@ -94,9 +94,8 @@ func (s *State) applyAnswer(seq int64, answer protocol.Answer) {
 	}
 	reader := notice.From
 	if reader == protocol.Examiner || reader == protocol.System {
-		reader = cmp.Or(s.lastMove().From, reader) // they take no turns
-	}
-	if notice.From != protocol.System { // That answer is for the whole team, which reads it with the goal.
+		reader = cmp.Or(s.lastMove().From, reader) // They take no turns. The whole team reads the answer with the goal.
+	} else {
 		s.updateMember(reader, func(m *Member) {
 			m.Replies = appendKeeping(m.Replies, Reply{Seq: seq, Notice: notice.Text, Answer: words.Cut(answer.Text, quoteChars)}, keptReplies)
 		})

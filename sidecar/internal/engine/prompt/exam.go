@@ -1,7 +1,11 @@
 package prompt
 
 import (
+	"maps"
+	"slices"
+
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // ExamBrief tells the examiner its job.
@@ -16,9 +20,26 @@ func (t Templates) ExamBrief(team protocol.Team, goal Goal) string {
 
 // Exam asks for the criteria, or if the thread has its own, for their revision. Those that
 // the team was told of, and that are not its own, have their proofs on another machine.
-func (t Templates) Exam(own, told []protocol.Criterion) string {
-	return t.Render("exam.md", struct{ Own, Told []protocol.Criterion }{own, told})
+func (t Templates) Exam(own, told []protocol.Criterion, proofs []Doubt) string {
+	var files []proofFile
+	for _, proof := range proofs {
+		for _, name := range slices.Sorted(maps.Keys(proof.Files)) {
+			files = append(files, proofFile{proof.ID, name, proof.Files[name]})
+		}
+	}
+	for i := range files {
+		files[i].Text = words.Cut(files[i].Text, max(proofFilesChars/len(files), 1))
+	}
+	return t.Render("exam.md", struct {
+		Own, Told []protocol.Criterion
+		Files     []proofFile
+	}{own, told, files})
 }
+
+// proofFilesChars bounds all the proofs' files in one prompt.
+const proofFilesChars = 60_000
+
+type proofFile struct{ ID, Path, Text string }
 
 // ReviewCriteria ends a review's prompt.
 func (t Templates) ReviewCriteria(criteria []protocol.Criterion, doubts []Doubt) string {

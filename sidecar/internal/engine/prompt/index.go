@@ -30,7 +30,7 @@ func Older(state *rules.State, speak rules.Speak, unread rules.Unread) []int64 {
 
 // isFor reports whether a post is one that the turn exists for, so that the agent would only have to look it up.
 func (t Turn) isFor(post protocol.Post) bool {
-	return post.Seq == t.Read || post.Seq == t.request() || sendsBack(post) || post.Criteria || post.Verdict != nil || post.Delivery != nil
+	return post.Seq == t.Read || post.Seq == t.request() || sendsBack(post) || post.Verdict != nil || post.Delivery != nil
 }
 
 // request is the last post with which a teammate handed the participant the turn; zero if the index has none.

@@ -16,7 +16,6 @@ func TestWhatATurnIsForArrivesWholeAndNeedsNoLookingUp(t *testing.T) {
 		"handoff":      {From: "reviewer", Kind: protocol.Handoff, Handoff: "builder"},
 		"rejection":    {From: protocol.Audit, Review: &protocol.Review{}},
 		"failed check": {From: protocol.System, Review: &protocol.Review{Failed: []string{"tests"}}},
-		"criteria":     {From: protocol.System, Criteria: true},
 		"delivery":     {From: protocol.System, Delivery: &protocol.Delivery{For: "builder"}},
 	} {
 		post.Text = long

@@ -131,8 +131,8 @@ func TestAudit(t *testing.T) {
 		{ID: "c2", Text: "it never overflows", Proofs: []protocol.ProofRecord{failing}},
 		{ID: "c3", Text: "the API stays", Keeps: true},
 	}
-	golden(t, "exam-again", prompt.Load().Exam(criteria, nil))
-	golden(t, "exam-moved", prompt.Load().Exam(nil, criteria))
+	golden(t, "exam-again", prompt.Load().Exam(criteria, nil, []prompt.Doubt{{ID: "c2", Files: map[string]string{"proof/c2.sh": "# Sums\nexit 1"}}}))
+	golden(t, "exam-moved", prompt.Load().Exam(nil, criteria, nil))
 	golden(t, "goal-in-part", prompt.Load().Goal(prompt.Goal{Text: "Fix sum.", Criteria: criteria, InPart: true}))
 	golden(t, "review-no-criteria", prompt.Load().ReviewCriteria(nil, nil))
 	golden(t, "trials", prompt.Load().Trials([]prompt.Trial{{ID: "c1", ProofRecord: passing}, {ID: "c3", ProofRecord: failing, Refusal: errors.New("it fails on the base")}}))

@@ -19,6 +19,8 @@ type Turn struct {
 	AsksOtherwise bool
 	// Unfinished names a merge or the like that is under way.
 	Unfinished string
+	// NoMemory spares a fresh session from reading an empty memory.
+	NoMemory bool
 	// Now is when it is launched.
 	Now time.Time
 }
