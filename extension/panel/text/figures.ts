@@ -30,10 +30,10 @@ export function tokens(usage: Usage): string {
   return n < 999_950 ? `${(n / 1e3).toFixed(1)}k tokens` : `${(n / 1e6).toFixed(1)}M tokens`;
 }
 
-/** Every cost is an estimate, the program's own or AutoDev's. Empty if there is none. */
-export function cost({ costUsd = 0 }: Usage): string {
+/** Every cost is an estimate, the program's own or AutoDev's. Empty if there is none. The tilde is for where room is short. */
+export function cost({ costUsd = 0 }: Usage, mark: "est. " | "~" = "est. "): string {
   if (costUsd === 0) return "";
-  return costUsd < 0.005 ? "est. <$0.01" : `est. $${costUsd.toFixed(2)}`;
+  return mark + (costUsd < 0.005 ? "<$0.01" : `$${costUsd.toFixed(2)}`);
 }
 
 /** The facts that are not empty, on one line. */

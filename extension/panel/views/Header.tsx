@@ -25,7 +25,7 @@ export function Header({ view }: { view: Run }) {
   const press = (action: Action) =>
     action.previews ? session.preview(action.label, action) : task.run(() => perform(action));
   const placed = (place: Action["place"]) => view.actions.filter((action) => action.place === place);
-  const spent = cost(spend) || tokens(spend);
+  const spent = cost(spend, "~") || tokens(spend);
   const turns = spend.turns > 0 && count(spend.turns, "turn");
   return (
     <section class="header" aria-label="Run">

@@ -98,6 +98,9 @@ func (a *app) sayStatus(status protocol.RunView, goal string) {
 	if !status.SuspendAt.IsZero() {
 		a.sayRow("Suspend", "at "+status.SuspendAt.Local().Format(time.TimeOnly)+" "+render.Faint("(autodev stop cancels it)"))
 	}
+	if view.LacksAccount(status) {
+		a.sayRow("Try now", render.Strong(view.RetryCommand))
+	}
 	if status.Next != "" {
 		a.sayRow("Next", render.Strong(render.Line(status.Next)))
 	}

@@ -24,7 +24,9 @@ export function LaneSummary({ lane: { task, summary, brief, capacity, facts = ""
         <span class="lane-state">
           <strong>{line(task)}</strong> <span class="faint small">{line(summary)}</span>
         </span>{" "}
-        <span class="post-when figure">{cost(spend)}</span>
+        <span class="post-when figure" title={cost(spend)}>
+          {cost(spend, "~")}
+        </span>
       </span>
       <span class="one-line" title={line(brief)}>
         {line(brief)}

@@ -36,7 +36,7 @@ func Gauge(c protocol.Capacity) protocol.Gauge {
 		gauge.Notes = append(gauge.Notes, protocol.Line{Text: "Spent until {at} for the " + refusal.Model + " model.", At: refusal.Until})
 	}
 	if c.Bar == protocol.BarRefused || len(c.Refusals) > 0 {
-		gauge.Notes = append(gauge.Notes, faint("To try it again now: %s %s", retryCommand, c.Account))
+		gauge.Notes = append(gauge.Notes, faint("To try it again now: %s %s", RetryCommand, c.Account))
 	}
 	if c.Cap != nil && c.Headroom == nil {
 		gauge.Notes = append(gauge.Notes, plain("Its cap of %g%% has no reading to lower.", *c.Cap))
@@ -46,7 +46,8 @@ func Gauge(c protocol.Capacity) protocol.Gauge {
 	return gauge
 }
 
-const retryCommand = "autodev accounts retry"
+// RetryCommand has accounts tried again now.
+const RetryCommand = "autodev accounts retry"
 
 // LacksAccount reports whether a run sleeps, or has stopped, until an account has room.
 func LacksAccount(run protocol.RunView) bool {
@@ -56,7 +57,7 @@ func LacksAccount(run protocol.RunView) bool {
 func retryAction(run protocol.RunView) protocol.Action {
 	barred := slices.ContainsFunc(run.Pool, func(c protocol.Capacity) bool { return c.Bar != "" || len(c.Refusals) > 0 })
 	return sending(protocol.MethodRetry, protocol.RetryParams{}, protocol.Action{
-		Name: "retry", Label: "Try accounts again now", Icon: "refresh", Done: Retried, Command: retryCommand,
+		Name: "retry", Label: "Try accounts again now", Icon: "refresh", Done: Retried, Command: RetryCommand,
 		Place: cmp.Or(when(LacksAccount(run), protocol.PlaceNext), when(barred && run.Status != protocol.Completed, protocol.PlaceHeader)),
 	})
 }
