@@ -2402,6 +2402,10 @@ export type Time = string;
 /** RunView is where a run stands, with the requests in its inbox counted as carried out. */
 export interface RunView {
   status: Status;
+  /** AddedID is set for a run that was added to the queue. A command for it needs this as --run. */
+  addedId?: string;
+  /** Merged means that such a run's work is merged and its worktree removed, so it can only be read. */
+  merged?: boolean;
   /** Alive is whether a daemon runs. An active status without one is a run that died. */
   alive: boolean;
   /** PID is the daemon's; zero if none is alive. */
@@ -2483,6 +2487,8 @@ export interface Need {
   kind: NeedKind;
   from: string;
   text: string;
+  /** AddedID is as in its run's RunView. */
+  addedId?: string;
   /** Digest names this very item of this very run. */
   digest?: string;
   /** Seq is the post that raised it. */
@@ -2607,6 +2613,8 @@ export interface MergeResult extends Shown {
   into?: string;
   /** Commit is the user's new HEAD; empty if there was nothing to merge. */
   commit: string;
+  /** Worktree is that of an added run that has completed. It is removed, unless its Kept says why not. */
+  worktree?: WorktreeView;
   /** LeftOut are the worktree's files that no commit takes. */
   leftOut?: LeftOut[];
 }
@@ -2656,7 +2664,9 @@ export interface AgentHealth {
 /** MemoryView is the file that the user and the participants share. */
 export interface MemoryView {
   path: string;
+  /** Text ends with the lasting entries, if there are any. LastingPath is then the file that holds them. */
   text: string;
+  lastingPath?: string;
 }
 
 /** WorkerSettings is what `autodev worker` offers. */

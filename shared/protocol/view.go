@@ -3,6 +3,10 @@ package protocol
 // RunView is where a run stands, with the requests in its inbox counted as carried out.
 type RunView struct {
 	Status Status `json:"status"`
+	// AddedID is set for a run that was added to the queue. A command for it needs this as --run.
+	AddedID string `json:"addedId,omitzero"`
+	// Merged means that such a run's work is merged and its worktree removed, so it can only be read.
+	Merged bool `json:"merged,omitzero"`
 	// Alive is whether a daemon runs. An active status without one is a run that died.
 	Alive bool `json:"alive"`
 	// PID is the daemon's; zero if none is alive.
@@ -96,6 +100,8 @@ type Need struct {
 	Kind NeedKind `json:"kind"`
 	From string   `json:"from"`
 	Text string   `json:"text"`
+	// AddedID is as in its run's RunView.
+	AddedID string `json:"addedId,omitzero"`
 	// Digest names this very item of this very run.
 	Digest string `json:"digest,omitzero"`
 	// Seq is the post that raised it.
@@ -228,6 +234,8 @@ type MergeResult struct {
 	Into string `json:"into,omitzero"`
 	// Commit is the user's new HEAD; empty if there was nothing to merge.
 	Commit string `json:"commit"`
+	// Worktree is that of an added run that has completed. It is removed, unless its Kept says why not.
+	Worktree *WorktreeView `json:"worktree,omitzero"`
 	// LeftOut are the worktree's files that no commit takes.
 	LeftOut []LeftOut `json:"leftOut,omitzero"`
 }
@@ -277,5 +285,7 @@ type AgentHealth struct {
 // MemoryView is the file that the user and the participants share.
 type MemoryView struct {
 	Path string `json:"path"`
-	Text string `json:"text"`
+	// Text ends with the lasting entries, if there are any. LastingPath is then the file that holds them.
+	Text        string `json:"text"`
+	LastingPath string `json:"lastingPath,omitzero"`
 }

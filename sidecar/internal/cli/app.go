@@ -65,9 +65,13 @@ func (a *app) withRun(do func(ctx context.Context, run *control.Run, args []stri
 		if err != nil {
 			return err
 		}
-		return do(cmd.Context(), run, args)
+		a.printer.AddedID = run.AddedID()
+		return run.Explain(do(cmd.Context(), run, args))
 	}
 }
+
+// command is one to suggest for the run in hand.
+func (a *app) command(command string) string { return render.Strong(a.printer.OnRun(command)) }
 
 // say prints a line for a person: under --json, to stderr. Untrusted parts must be Safe already.
 func (a *app) say(format string, args ...any) {

@@ -48,7 +48,7 @@ func (a *app) checkpoints(ctx context.Context, run *control.Run, _ []string) err
 			a.say("%s", line)
 		}
 		a.say("")
-		a.sayWrapped(render.Strong("autodev diff SEQ") + " shows what one changed, and " + render.Strong("autodev restore SEQ") + " goes back to it.")
+		a.sayWrapped(a.command("autodev diff SEQ") + " shows what one changed, and " + a.command("autodev restore SEQ") + " goes back to it.")
 	})
 }
 

@@ -79,7 +79,7 @@ func (a *app) postsDiff(ctx context.Context, run *control.Run, typed string, sty
 		return a.printJSON(diff)
 	}
 	if len(diff.Files) == 0 {
-		a.remark("No file changed " + where + " #" + strings.Trim(typed, "# ") + "; `autodev checkpoints` lists the posts where some did.")
+		a.remark("No file changed " + where + " #" + strings.Trim(typed, "# ") + a.printer.OnRun("; `autodev checkpoints` lists the posts where some did."))
 	}
 	return a.printFiles(diff.Files, style)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -17,7 +18,7 @@ import (
 
 // relaunch is `autodev` with no command.
 func (a *app) relaunch(ctx context.Context, run *control.Run, _ []string) error {
-	a.reviveServer(ctx, run)
+	a.reviveServer(ctx, run.Current())
 	a.busy(busyStarting)
 	started, err := queue.Relaunch(ctx, run)
 	if started.Launched {
@@ -44,7 +45,9 @@ is new in .autodev/. An open gate or question stays open.`,
 				if err := a.chooseSandbox(ctx, run); err != nil {
 					return err
 				}
-				return show(a, protocol.StartResult{}, func(protocol.StartResult) { a.say("%s", words.Sentence(err.Error())) })
+				return show(a, protocol.StartResult{}, func(protocol.StartResult) {
+					a.say("%s", words.Sentence(run.Explain(cmp.Or(run.CheckNotRetired(), err)).Error()))
+				})
 			}
 			started, err := a.start(ctx, run)
 			if err != nil {
@@ -52,7 +55,7 @@ is new in .autodev/. An open gate or question stays open.`,
 			}
 			return show(a, started, func(started protocol.StartResult) {
 				if started.Launched {
-					a.say("Started (pid %d). Watch it with %s.", started.PID, render.Strong("autodev run"))
+					a.say("Started (pid %d). Watch it with %s.", started.PID, a.command("autodev run"))
 				} else {
 					a.say("The run is already running (pid %d).", started.PID)
 				}
@@ -143,7 +146,7 @@ func newStopCommand(a *app) *cobra.Command {
 				}
 				switch {
 				case result.Stopped:
-					a.say("Stopped. %s goes on from here.", render.Strong("autodev start"))
+					a.say("Stopped. %s goes on from here.", a.command("autodev start"))
 				case result.SuspendCancelled:
 					a.say(view.SuspendCancelled)
 				default:
@@ -181,6 +184,9 @@ worktree, if it has one, is removed only if it holds nothing that you lack.`,
 func (a *app) newRun(ctx context.Context, run *control.Run) (protocol.ArchiveResult, error) {
 	if err := run.Authorize(); err != nil {
 		return protocol.ArchiveResult{}, err
+	}
+	if run.AddedID() != "" {
+		return protocol.ArchiveResult{}, control.ErrAdded
 	}
 	// A run too damaged to have a status is one that needs archiving.
 	if status, err := run.Status(); err == nil && status.Alive {

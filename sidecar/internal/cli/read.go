@@ -102,22 +102,31 @@ func newFeedCommand(a *app) *cobra.Command {
 }
 
 func newMemoryCommand(a *app) *cobra.Command {
-	return a.jsonFlag(&cobra.Command{
+	var forget string
+	cmd := a.jsonFlag(&cobra.Command{
 		Use:     "memory",
 		GroupID: groupWatch,
-		Short:   "Print what the team has noted in .autodev/memory.md",
-		Example: "  autodev memory",
+		Short:   "Print what the team has noted, for this run and for all",
+		Example: "  autodev memory\n  autodev memory --forget m4k7q",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(_ context.Context, run *control.Run, _ []string) error {
+			if forget != "" {
+				if err := run.ForgetLasting(forget); err != nil {
+					return err
+				}
+				a.say("Forgotten.")
+			}
 			memory, err := run.Memory()
 			if err != nil {
 				return err
 			}
 			return show(a, memory, func(memory protocol.MemoryView) {
-				if memory.Text != "" {
+				if memory.Text != "" && forget == "" {
 					a.say("%s", strings.TrimSuffix(render.Safe(memory.Text), "\n"))
 				}
 			})
 		}),
 	})
+	cmd.Flags().StringVar(&forget, "forget", "", "remove the lasting entry `ID`")
+	return cmd
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/review"
 	"autodev/sidecar/internal/control/view"
@@ -76,7 +75,7 @@ func (a *app) restore(ctx context.Context, run *control.Run, target protocol.Res
 		return err
 	}
 	if wasLive && !result.Restored {
-		defer a.say("The run is paused; %s goes on.", render.Strong("autodev start"))
+		defer a.say("The run is paused; %s goes on.", a.command("autodev start"))
 	}
 	return show(a, result, a.sayRestored)
 }
@@ -86,7 +85,7 @@ func (a *app) quiesce(ctx context.Context, run *control.Run, preview protocol.Re
 	if !preview.Live {
 		return preview, nil
 	}
-	a.sayWrapped("Pausing the run, which first ends its turn. To end the turn now, run " + render.Strong("autodev stop") + " in another terminal.")
+	a.sayWrapped("Pausing the run, which first ends its turn. To end the turn now, run " + a.command("autodev stop") + " in another terminal.")
 	a.busy("Waiting for the turn to end")
 	waiting, stop := signal.NotifyContext(ctx, os.Interrupt)
 	err := review.Quiesce(waiting, run)
@@ -102,6 +101,6 @@ func (a *app) quiesce(ctx context.Context, run *control.Run, preview protocol.Re
 func (a *app) sayRestored(result protocol.RestoreResult) {
 	a.saySections(view.Restored(result))
 	if result.Restored {
-		a.sayWrapped(render.Strong("autodev restore --undo") + " takes this back, and " + render.Strong("autodev start") + " goes on from here.")
+		a.sayWrapped(a.command("autodev restore --undo") + " takes this back, and " + a.command("autodev start") + " goes on from here.")
 	}
 }

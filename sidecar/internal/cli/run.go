@@ -128,7 +128,9 @@ func (a *app) prepare(ctx context.Context, run *control.Run, request setup.Reque
 	}
 	switch plan.Kind {
 	case protocol.StartJoin:
-		err = a.sayPursued("Joining", run)
+		if err = a.sayPursued("Joining", run); err == nil && run.AddedID() != "" {
+			err = run.WakeQueue(ctx) // The run may wait for a watcher that has died.
+		}
 	case protocol.StartFinished:
 		err = a.sayPursued("Finished", run)
 	case protocol.StartReady:
@@ -143,7 +145,7 @@ func (a *app) prepare(ctx context.Context, run *control.Run, request setup.Reque
 // pursue carries out a plan. Its watcher joins before the start, and so misses nothing.
 func (a *app) pursue(ctx context.Context, run *control.Run, request setup.Request, plan protocol.StartPlan) (watcher *live.Watcher, err error) {
 	join := func() (err error) {
-		watcher, err = live.Join(run.Current(), live.Options{In: a.stdin, Out: a.stdout, JSON: a.json, CtrlC: "leaves it running"})
+		watcher, err = live.Join(run.OrNext(), live.Options{In: a.stdin, Out: a.stdout, JSON: a.json, CtrlC: "leaves it running"})
 		return err
 	}
 	if plan.Kind == protocol.StartJoin && !request.Until.IsZero() {
@@ -207,11 +209,11 @@ func (a *app) sayGoal(label, goal string) {
 }
 
 func (a *app) sayLeft(status protocol.RunView) {
-	if !status.Alive {
-		a.say("The run is waiting for you. %s comes back to it.", render.Strong("autodev run"))
+	if !status.Alive && status.Status != protocol.InQueue {
+		a.say("The run is waiting for you. %s comes back to it.", a.command("autodev run"))
 		return
 	}
-	a.say("The run goes on in the background.\n  %s   watches it again\n  %s  stops it", render.Strong("autodev run"), render.Strong("autodev stop"))
+	a.say("The run goes on in the background.\n  %s   watches it again\n  %s  stops it", a.command("autodev run"), a.command("autodev stop"))
 }
 
 // exitFor is how run ends, once the daemon is gone. An active status means that it died.

@@ -31,7 +31,7 @@ address can act as you on this project, so keep it from agents.`,
 		Example: "  autodev serve\n  autodev serve --daemon\n  autodev serve --stop",
 		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			switch {
+			switch run = run.Current(); { // One page serves all the project's runs.
 			case port < 0 || port > math.MaxUint16:
 				return usagef("--port takes a number from 1 to %d", math.MaxUint16)
 			case stop && (daemon || port != 0):

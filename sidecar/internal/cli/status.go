@@ -83,13 +83,13 @@ func (a *app) sayStatus(status protocol.RunView) {
 		a.sayRow("Queued", render.Line(words.Line(message.Text)))
 	}
 	for _, process := range status.LeftBehind {
-		a.sayRow("Leftover", fmt.Sprintf("%d %s %s", process.PID, render.Line(words.Line(process.Command)), render.Faint("(autodev stop ends it)")))
+		a.sayRow("Leftover", fmt.Sprintf("%d %s %s", process.PID, render.Line(words.Line(process.Command)), render.Faint("("+a.printer.OnRun("autodev stop")+" ends it)")))
 	}
 	if w := status.Worktree; w != nil && w.Merge != "" {
 		a.sayRow("Merge", render.Strong(w.Merge))
 	}
 	if !status.SuspendAt.IsZero() {
-		a.sayRow("Suspend", "at "+status.SuspendAt.Local().Format(time.TimeOnly)+" "+render.Faint("(autodev stop cancels it)"))
+		a.sayRow("Suspend", "at "+status.SuspendAt.Local().Format(time.TimeOnly)+" "+render.Faint("("+a.printer.OnRun("autodev stop")+" cancels it)"))
 	}
 	if status.Next != "" {
 		a.sayRow("Next", render.Strong(render.Line(status.Next)))
@@ -101,7 +101,7 @@ func (a *app) sayStatus(status protocol.RunView) {
 		a.sayNeed(need)
 	}
 	if slices.ContainsFunc(status.NeedsYou, isCutNotice) {
-		a.say("\n%s shows notices in full.", render.Strong("autodev notice"))
+		a.say("\n%s shows notices in full.", a.command("autodev notice"))
 	}
 }
 

@@ -60,7 +60,7 @@ func (a *app) sayLanes(lanes []protocol.LaneView, isLive bool) {
 		return
 	}
 	a.sayTable("", render.Lanes(lanes, isLive))
-	a.say("\n%s", render.Faint("autodev thread --lane TASK prints a lane's thread."))
+	a.say("\n%s", render.Faint(a.printer.OnRun("autodev thread --lane TASK")+" prints a lane's thread."))
 }
 
 // sayTable prints a table under a label, with each row cut to the terminal.
@@ -91,7 +91,7 @@ func newLeadCommand(a *app) *cobra.Command {
 				}
 				return show(a, record, func(protocol.LeadView) {
 					if a.say("%s", then); !status.Alive {
-						a.say("The run has stopped; %s goes on.", render.Strong("autodev start"))
+						a.say("The run has stopped; %s goes on.", a.command("autodev start"))
 					}
 				})
 			}),

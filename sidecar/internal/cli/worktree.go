@@ -11,6 +11,7 @@ import (
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/review"
 	"autodev/sidecar/internal/control/view"
+	"autodev/sidecar/internal/words"
 )
 
 func newMergeCommand(a *app) *cobra.Command {
@@ -50,8 +51,10 @@ func worktreeLine(status protocol.RunView) string {
 	switch {
 	case w == nil:
 		return ""
+	case w.Missing && status.AddedID != "" && status.Began.IsZero(): // It is made when the run begins.
+		return ""
 	case w.Missing:
-		return render.Urgent("missing") + "; autodev start makes it from the branch " + render.Line(w.Branch)
+		return render.Urgent("missing") + "; " + words.OnRun("autodev start", status.AddedID) + " makes it from the branch " + render.Line(w.Branch)
 	}
 	return render.Line(w.Path) + " " + render.Faint("on "+render.Line(w.Branch))
 }

@@ -32,6 +32,9 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 	if r.Demo {
 		return protocol.ArchiveResult{}, ErrDemo
 	}
+	if r.AddedID() != "" {
+		return protocol.ArchiveResult{}, ErrAdded
+	}
 	ctx, unlock, err := r.Lock(ctx)
 	if err != nil {
 		return protocol.ArchiveResult{}, err

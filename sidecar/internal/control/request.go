@@ -35,6 +35,7 @@ func (r *Run) Submit(ctx context.Context, request protocol.Request) (receipt pro
 		if receipt.Next = nextStart; !state.Started() && r.AddedID() == "" && r.FirstCommand() == nextRun {
 			receipt.Next = nextRun // A start would refuse, for want of a goal.
 		}
+		receipt.Next = words.OnRun(receipt.Next, r.AddedID())
 	}
 	if err != nil && !errors.Is(err, runs.ErrUnconfirmed) {
 		return receipt, fmt.Errorf("your request is stored, but the run did not start: %w", err)
@@ -55,6 +56,9 @@ func (r *Run) store(ctx context.Context, request *protocol.Request) (state *rule
 		return nil, false, err
 	}
 	defer unlock()
+	if err := r.CheckNotRetired(); err != nil {
+		return nil, false, err
+	}
 	// Storing it would mend it too, and could take it past the limit once it is acknowledged.
 	request.Text = strings.ToValidUTF8(request.Text, "\uFFFD")
 	request.Item = strings.ToLower(strings.TrimSpace(request.Item))

@@ -8,7 +8,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -18,7 +17,6 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/project/memory"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/workspace"
 )
@@ -93,10 +91,18 @@ func (r *Run) Named(id string) (*Run, error) {
 // Current returns whichever run of the project is current.
 func (r *Run) Current() *Run { return r.At(runs.Current(r.Project)) }
 
+// OrNext returns the run, or whichever takes its place. None takes an added run's.
+func (r *Run) OrNext() *Run {
+	if r.AddedID() != "" {
+		return r
+	}
+	return r.Current()
+}
+
 // Authorize refuses an agent, and a change to a run that is archived. Every
 // function that changes a run calls it; a surface need only do so to refuse early.
 func (r *Run) Authorize() error {
-	if os.Getenv(protocol.EnvParticipant) != "" || os.Getenv(protocol.EnvRunDir) == r.Dir {
+	if r.isAgent() {
 		return ErrAgent
 	}
 	state, err := ledger.Read(r.Run)
@@ -140,17 +146,6 @@ func (r *Run) Lock(ctx context.Context) (_ context.Context, unlock func(), err e
 		return ctx, nil, err
 	}
 	return context.WithValue(ctx, lockKey(r.Dir), true), unlock, nil
-}
-
-// Memory returns memory.md, which is empty until it exists.
-func (r *Run) Memory() (protocol.MemoryView, error) {
-	if r.Ended() {
-		path := filepath.Join(r.Dir, filepath.Base(r.Project.MemoryPath()))
-		kept, err := os.ReadFile(path)
-		return protocol.MemoryView{Path: path, Text: string(kept)}, err
-	}
-	current, err := memory.Of(r.Project).Read()
-	return protocol.MemoryView{Path: r.Project.MemoryPath(), Text: current}, err
 }
 
 // PointOfNoReturn ends the time in which a request can be cancelled: half a

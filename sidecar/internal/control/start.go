@@ -38,7 +38,7 @@ func Finished(view protocol.RunView) bool {
 // Start makes sure that a daemon has the run, with the team as it was last
 // ConfirmedFiles. It withdraws any pause, and returns once the baseline is made.
 func (r *Run) Start(ctx context.Context) (protocol.StartResult, error) {
-	if err := cmp.Or(r.CheckUnfinished(), r.checkBudget()); err != nil {
+	if err := cmp.Or(r.CheckNotRetired(), r.CheckUnfinished(), r.checkBudget()); err != nil {
 		return protocol.StartResult{}, err
 	}
 	return r.start(ctx)

@@ -79,6 +79,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 		view.NeedsYou[i].Digest = needDigest(view.Run, need)
 	}
 	err = cmp.Or(err, r.addStanding(&view, state, pending))
+	r.nameRun(&view)
 	if r.Ended() {
 		view.NeedsYou, view.Next, view.Worktree = []protocol.Need{}, "", nil
 	}

@@ -79,6 +79,9 @@ func HoldsMerge(state *rules.State) bool {
 
 // WorktreeFate is what NewRun would do with the run's worktree; nil if it has none.
 func (r *Run) WorktreeFate(ctx context.Context) (*protocol.WorktreeView, error) {
+	if r.AddedID() != "" {
+		return nil, ErrAdded
+	}
 	w, err := r.Worktree()
 	if err != nil || w == nil {
 		return nil, err

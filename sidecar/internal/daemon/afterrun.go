@@ -36,9 +36,23 @@ func (s *supervisor) afterRun(ctx context.Context) error {
 		ledger.CloseBrowser(s.run)
 	}
 	if s.run.AddedID() != "" { // The queue's watcher knows which of its runs is the last.
-		return nil
+		return s.removeCaches(state.Status)
 	}
 	return s.suspendIfAsked(ctx)
+}
+
+// removeCaches keeps a night of completed runs from filling the disk.
+func (s *supervisor) removeCaches(status protocol.Status) error {
+	if status != protocol.Completed {
+		return nil
+	}
+	lock, err := ledger.Lock(s.run)
+	if err != nil {
+		return nil //nolint:nilerr // It is being merged or reopened, and they go after that.
+	}
+	defer lock.Close()
+	_ = s.run.RemoveCaches() // A merge tries again.
+	return nil
 }
 
 func (s *supervisor) suspendIfAsked(ctx context.Context) error {

@@ -73,7 +73,7 @@ func (t *turn) brief() string {
 
 // readDirs are the folders outside its place that the agent may read, and not edit.
 func (t *turn) readDirs() []string {
-	dirs := append(t.Run.Project.ReadDirs(t.role.Dir), t.Run.ChecksDir())
+	dirs := append(t.Run.OpenMemory().ReadDirs(t.role.Dir), t.Run.ChecksDir())
 	// Logs and posts name the checkout's paths. With no sandbox, this is also what keeps edits from it.
 	if !t.settings.Writes && !agent.Holds(t.role.Dir, t.place.dir) {
 		dirs = append(dirs, t.role.Dir)

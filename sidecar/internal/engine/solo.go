@@ -90,7 +90,7 @@ func (s *solo) lease(name string) (release func(), ok bool) {
 	if !pooled {
 		return nil, false
 	}
-	held, err := s.machine.Lease(account, s.Run.Project.Root)
+	held, err := s.machine.Lease(account, s.Run.Title())
 	if err != nil && !errors.Is(err, capacity.ErrHeld) {
 		s.warn("Cannot lease @%s: %v", name, err)
 	}

@@ -10,7 +10,6 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/engine/prompt"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project/memory"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/workspace"
 )
@@ -49,7 +48,7 @@ type sessionTurn struct {
 // participantTurn has in its prompt only what follows the thread's news.
 func (e *engine) participantTurn(ctx context.Context, participant protocol.Participant) (*sessionTurn, error) {
 	// This also puts back entries that an editor's stale buffer has saved over.
-	if err := memory.Of(e.Run.Project).Ensure(); err != nil {
+	if err := e.Run.OpenMemory().Ensure(); err != nil {
 		e.warn("Cannot keep the memory: %v", err)
 	}
 	goal, err := e.goal()
@@ -57,9 +56,9 @@ func (e *engine) participantTurn(ctx context.Context, participant protocol.Parti
 		return nil, err
 	}
 	t := &sessionTurn{turn: e.newTurn(participant.Name, protocol.RoleParticipant, participant)}
-	memoryFiles := memory.Of(e.Run.Project).FilesToRead(e.job.Workspace.Dir)
+	memoryFiles := e.Run.OpenMemory().FilesToRead(e.job.Workspace.Dir)
 	if !participant.Writes {
-		memoryFiles = memory.Of(e.Run.Project).FilesToReadInCopy()
+		memoryFiles = e.Run.OpenMemory().FilesToReadInCopy()
 	}
 	t.role = e.driver.Role(Turn{t.turn, e.team, participant, memoryFiles}, Role{
 		Name: protocol.RoleParticipant, Brief: e.prompts.Brief(e.team, participant, memoryFiles),
@@ -69,7 +68,7 @@ func (e *engine) participantTurn(ctx context.Context, participant protocol.Parti
 		t.role.Brief += "\n" + e.prompts.Sandbox(participant.Writes)
 	}
 	t.owner = t.sessionOwner()
-	t.role.Brief += e.userWork(ctx) + e.prompts.Goal(goal)
+	t.role.Brief += e.others() + e.userWork(ctx) + e.prompts.Goal(goal)
 	if t.session = readSessions(e.Run).resumable(t.owner); t.session.ID != "" {
 		t.role.Prompt += e.prompts.Amendments(goal)
 	}

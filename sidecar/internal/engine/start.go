@@ -6,7 +6,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
-	"autodev/sidecar/internal/project/memory"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
@@ -34,7 +33,7 @@ func (e *engine) start(ctx context.Context) (err error) {
 	if err := e.checkBranch(ctx); err != nil {
 		return err
 	}
-	if err := memory.Of(e.Run.Project).Ensure(); err != nil {
+	if err := e.Run.OpenMemory().Ensure(); err != nil {
 		return err
 	}
 	if err := e.baseline(ctx); err != nil {

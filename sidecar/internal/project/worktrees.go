@@ -23,14 +23,6 @@ func (p Project) MakeWorktreesDir() error {
 	return journal.Store(filepath.Join(p.WorktreesDir(), ownerFile), p.Root)
 }
 
-// ReadDirs are the project's folders outside checkout that its agents must be able to read.
-func (p Project) ReadDirs(checkout string) []string {
-	if checkout == p.Root {
-		return []string{p.MemoryCopyDir()}
-	}
-	return []string{p.MemoryCopyDir(), p.UserPath("")}
-}
-
 // ownerOfWorktree is the Root of the project whose worktree dir is in, if it is in one.
 func ownerOfWorktree(dir, home string) (root string, found bool) {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

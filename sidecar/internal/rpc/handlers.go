@@ -54,7 +54,8 @@ func onRun[P interface{ About() protocol.Target }, R any](s *session, method pro
 		if err != nil {
 			return none, err
 		}
-		return do(ctx, run, params)
+		result, err := do(ctx, run, params)
+		return result, run.Explain(err)
 	})
 }
 

@@ -10,7 +10,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/project/memory"
 )
 
 // ErrUnconfirmed means that the user has not confirmed a team on this machine.
@@ -57,7 +56,7 @@ func (r Run) Confirm(files project.Files) error {
 		return err
 	}
 	// A start may commit the folder before it has looked at the memory.
-	if err := memory.Of(r.Project).Ignore(); err != nil {
+	if err := r.OpenMemory().Ignore(); err != nil {
 		return err
 	}
 	return journal.Store(r.confirmedPath(), files)

@@ -22,6 +22,8 @@ type Worktree struct {
 	Ready bool `json:"ready"`
 	// Merged is the last post whose work the user has merged.
 	Merged int64 `json:"merged,omitzero"`
+	// Retired means that it is removed for good, as the run has completed and is merged.
+	Retired bool `json:"retired,omitzero"`
 }
 
 // Branch is the branch that the worktree was made on.
@@ -39,10 +41,23 @@ func (r Run) Checkout() (string, error) {
 		return r.Project.Root, nil
 	}
 	if !r.HasFiles(*w) {
+		if w.Retired {
+			return "", errRetired
+		}
 		return "", fmt.Errorf("the run's worktree %s is missing; `autodev start` makes it again from the branch %s, and `autodev new-run` gives it up",
 			r.WorktreePath(*w), w.Branch())
 	}
 	return filepath.Join(r.WorktreePath(*w), filepath.FromSlash(w.Prefix)), nil
+}
+
+var errRetired = errors.New("the run's work is merged and its worktree removed, so it can only be read; `autodev add GOAL` queues more")
+
+// CheckNotRetired refuses a run whose worktree has been removed for good.
+func (r Run) CheckNotRetired() error {
+	if w, _ := r.Worktree(); w != nil && w.Retired && !r.HasFiles(*w) { // Checkout reports a damaged record.
+		return errRetired
+	}
+	return nil
 }
 
 // Worktree is nil for a run that works in Root.

@@ -50,8 +50,8 @@ func (t *Target) Land(ctx context.Context, commit string) error {
 		}
 	} else {
 		// Unlike update-ref, fetch refuses a branch that is checked out elsewhere.
-		t.worktrees.RLock()
-		defer t.worktrees.RUnlock()
+		unlock := t.lockWorktrees(true)
+		defer unlock()
 		err = t.git.Finish(ctx, "fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", ".", commit+":"+gitcli.Heads+t.Branch)
 	}
 	if failed, ok := errors.AsType[*gitcli.Error](err); ok {

@@ -80,6 +80,7 @@ func Retire(ctx context.Context, run runs.Run, w runs.Worktree) (whyKept string)
 	if why := WhyKeep(ctx, run, w); why != "" {
 		return why
 	}
+	defer (&Target{options: repo.Options{Store: run.ObjectsDir()}}).lockWorktrees(false)()
 	user, path := gitcli.Git{Dir: run.Project.Root}, run.WorktreePath(w)
 	var err error
 	if run.HasFiles(w) {
@@ -106,8 +107,7 @@ func (l Lane) Remove(ctx context.Context) (whyKept string, err error) {
 	if why, err := l.workTree().whyKeep(ctx, l.Branch, record != nil, hasLanded); why != "" {
 		return why, err
 	}
-	l.target.worktrees.Lock()
-	defer l.target.worktrees.Unlock()
+	defer l.target.lockWorktrees(false)()
 	return "", discardWithBranch(ctx, l.target.git, l.Path, l.Branch)
 }
 

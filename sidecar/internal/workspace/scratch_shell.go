@@ -55,7 +55,7 @@ func (c copyAt) confine(ctx context.Context, s Shell, policy sandbox.Policy, too
 	if forAgent || c.Withheld {
 		// It may still read the writers' caches, into which the checkout's dependencies may have links.
 		policy.TempIn, own.Read = s.Run.Parent().TempDir(), append(own.Read, tools.Caches)
-		tools.Caches, tools.Unshared = s.Run.ReviewersCachesDir(), s.Run.ReviewersCachesDir()
+		tools.Caches, tools.Unshared = s.Run.ReviewersCachesDir(), s.Run.UnsharedIn(s.Run.ReviewersCachesDir())
 		if s.Independent || c.Withheld {
 			tools.Caches, tools.Unshared = s.Run.JudgesCachesDir(), s.Run.CopyCachesDir(c.path)
 		}

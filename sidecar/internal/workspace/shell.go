@@ -62,7 +62,7 @@ func (s Shell) policy(ctx context.Context, dir string, writes, forAgent bool) *s
 	}
 	tools := toolchains.Site{
 		Env: Environ(s.Env, dir), Dir: dir, Allowed: policy.Sandbox,
-		Caches: s.Run.CachesDir(), Unshared: s.Run.CachesDir(), Settings: s.Run.ToolSettingsDir(),
+		Caches: s.Run.CachesDir(), Unshared: s.Run.UnsharedIn(s.Run.CachesDir()), Settings: s.Run.ToolSettingsDir(),
 	}
 	if task := proc.Getenv(s.Env, protocol.EnvTask); task != "" {
 		tools.Unshared = filepath.Join(s.Run.TaskCachesDir(), task)
@@ -78,7 +78,7 @@ func (s Shell) policy(ctx context.Context, dir string, writes, forAgent bool) *s
 
 func (s Shell) inCheckout(ctx context.Context, dir string, writes bool) sandbox.Policy {
 	checkout := checkoutPolicy(ctx, dir, proc.Home(s.Env))
-	checkout.Read = s.origins(dir)
+	checkout.Read, checkout.Protect = s.origins(dir), append(checkout.Protect, s.othersRefs(ctx, dir)...)
 	if !writes {
 		checkout.Read, checkout.Protect, checkout.Write = append(checkout.Read, checkout.Write...), append(checkout.Protect, checkout.Write...), nil
 	}

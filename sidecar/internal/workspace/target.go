@@ -19,7 +19,7 @@ type Target struct {
 	dir, prefix string
 	git         gitcli.Git
 	options     repo.Options
-	// worktrees is held to add or remove one, and read-held to fetch: both trip over a worktree that is half made.
+	// worktrees is for lockWorktrees.
 	worktrees sync.RWMutex
 	// identity is the environment that a commit needs. Asking takes two runs of git, so it is asked once.
 	identity func() []string
@@ -53,8 +53,7 @@ func (t *Target) Folder() string { return t.prefix }
 
 // Fetch brings a commit from the remote into this clone, and moves no ref.
 func (t *Target) Fetch(ctx context.Context, commit string) error {
-	t.worktrees.RLock()
-	defer t.worktrees.RUnlock()
+	defer t.lockWorktrees(true)()
 	return t.git.Fetch(ctx, gitcli.Origin, commit)
 }
 

@@ -112,8 +112,7 @@ func (w Workspace) checkOut(ctx context.Context, start string) error {
 }
 
 func (w Workspace) addWorktree(ctx context.Context, start string) error {
-	w.target.worktrees.Lock()
-	defer w.target.worktrees.Unlock()
+	defer w.target.lockWorktrees(false)()
 	user := w.target.git
 	if w.Branch != "" && user.Commit(ctx, gitcli.Heads+w.Branch) == "" {
 		// No one else knows the name yet, so a lock on it is from a try that was killed.
@@ -131,8 +130,7 @@ func (w Workspace) addWorktree(ctx context.Context, start string) error {
 }
 
 func (w Workspace) discard(ctx context.Context) error {
-	w.target.worktrees.Lock()
-	defer w.target.worktrees.Unlock()
+	defer w.target.lockWorktrees(false)()
 	return discard(ctx, w.target.git, w.Path)
 }
 

@@ -60,7 +60,7 @@ func (d *display) print(text string) {
 
 func (d *display) earlier(posts int64) {
 	if posts > 0 {
-		d.print(d.printer.Hang("", "", render.Faint(fmt.Sprintf("%s: autodev thread", words.Count(int(posts), "earlier post")))) + "\n")
+		d.print(d.printer.Hang("", "", render.Faint(fmt.Sprintf("%s: %s", words.Count(int(posts), "earlier post"), d.printer.OnRun("autodev thread")))) + "\n")
 	}
 }
 

@@ -70,6 +70,8 @@ func working(printer *render.Printer, status protocol.RunView, at activity, now 
 		// Rounded up, so that it reads zero only once the wait is over.
 		who, detail = render.Strong("waiting"), render.Duration(status.Until.Sub(now)+time.Second-1)+" left"
 		doing = render.Line(status.Reason)
+	case status.Status == protocol.InQueue:
+		who, doing = render.Faint("queued"), render.Line(status.Reason)
 	case status.Swarm != nil:
 		who, doing = render.Faint("working"), render.Line(status.Reason)
 	default:
@@ -98,6 +100,9 @@ func criteriaRows(status protocol.RunView) (rows []string) {
 
 // totals is the run so far. The hint gives way on a narrow terminal.
 func totals(status protocol.RunView, at activity, now time.Time, hint string, width int) string {
+	if status.Began.IsZero() {
+		now = status.Began.Time
+	}
 	spend := status.Spend
 	if status.Speaking != nil {
 		spend = spend.Plus(protocol.Spend{Turns: 1, Usage: at.usage})

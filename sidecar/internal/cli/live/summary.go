@@ -8,6 +8,7 @@ import (
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control/review"
 	"autodev/sidecar/internal/control/view"
+	"autodev/sidecar/internal/words"
 )
 
 // Summarize prints how the run that Follow showed has ended, and how to go on.
@@ -26,7 +27,7 @@ func (w *Watcher) Summarize(ctx context.Context) error {
 	default:
 		row("Changed", render.Changes(changed, len(changed))...)
 		if status.Status == protocol.Completed {
-			row("Review", render.Strong("autodev diff")+render.Faint(" shows the change, and ")+render.Strong("autodev branch")+render.Faint(" makes a branch of it"))
+			row("Review", render.Strong(printer.OnRun("autodev diff"))+render.Faint(" shows the change, and ")+render.Strong(printer.OnRun("autodev branch"))+render.Faint(" makes a branch of it"))
 		}
 	}
 	if status.Swarm != nil && len(status.Swarm.Lanes) > 0 {
@@ -72,13 +73,13 @@ func notices(needs []protocol.Need) (lines []string) {
 // next lists the commands that go on.
 func next(status protocol.RunView) []string {
 	command := func(text, note string) string {
-		return strings.TrimSpace(render.Strong(render.Line(text)) + " " + render.Faint(note))
+		return strings.TrimSpace(render.Strong(render.Line(words.OnRun(text, status.AddedID))) + " " + render.Faint(note))
 	}
 	need, _ := blocker(status)
 	switch {
 	case need.Kind == protocol.NeedGate:
 		return []string{command("autodev approve "+need.ID, ""), command("autodev deny "+need.ID, "")}
-	case status.Next == "autodev start":
+	case status.Next == words.OnRun("autodev start", status.AddedID):
 		return []string{command("autodev run", "(goes on, and watches)"), command(status.Next, "(goes on in the background)")}
 	case status.Next != "":
 		return []string{command(status.Next, "")}

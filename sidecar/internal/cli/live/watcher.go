@@ -93,6 +93,7 @@ func (w *Watcher) Follow(ctx context.Context) (protocol.RunView, error) {
 	if w.display, err = openDisplay(ctx, w.options); err != nil {
 		return w.view, err
 	}
+	w.display.printer.AddedID = w.run.AddedID()
 	w.display.earlier(w.post)
 	err = w.loop(ctx, changes)
 	if err != nil && ctx.Err() != nil {
@@ -179,7 +180,7 @@ func (w *Watcher) look(ctx context.Context) (ended bool, err error) {
 		w.answeredAt = cmp.Or(w.answeredAt, time.Now())
 		return time.Since(w.answeredAt) > startPatience, nil
 	}
-	return gone && !view.Alive, nil
+	return gone && !view.Alive && view.Status != protocol.InQueue, nil
 }
 
 func (w *Watcher) catchUp() error {
@@ -226,7 +227,7 @@ func (w *Watcher) warnOfEdits() {
 	var text string
 	for _, need := range w.view.NeedsYou {
 		if need.Kind == protocol.NeedConfirm {
-			text = need.Text + " (autodev confirm)"
+			text = need.Text + " (" + w.display.printer.OnRun("autodev confirm") + ")"
 		}
 	}
 	if text != "" && text != w.unconfirmed {

@@ -39,7 +39,7 @@ func (p *Printer) FormatPost(post protocol.Post) string {
 			corner = "  "
 		}
 	case post.Notice != nil:
-		lines = append(lines, p.Hang(corner, "  ", Faint("to reply: autodev answer "+protocol.NoticeID(post.Seq)+" TEXT")))
+		lines = append(lines, p.Hang(corner, "  ", Faint("to reply: "+p.OnRun("autodev answer "+protocol.NoticeID(post.Seq)+" TEXT"))))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -13,11 +13,15 @@ import (
 	"golang.org/x/term"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // Printer writes in as much colour as its output takes: none for a pipe or
 // under NO_COLOR. It is not safe for concurrent use.
 type Printer struct {
+	// AddedID is that of the run that it prints, as in a RunView.
+	AddedID string
+
 	out      *colorprofile.Writer
 	terminal *os.File
 	// colours has the place in the palette of each participant seen so far.
@@ -39,6 +43,9 @@ func IsTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
+
+// OnRun makes a command mean the run that it prints.
+func (p *Printer) OnRun(command string) string { return words.OnRun(command, p.AddedID) }
 
 // Post writes a post and a blank line.
 func (p *Printer) Post(post protocol.Post) error { return p.Print(p.FormatPost(post) + "\n") }

@@ -80,7 +80,7 @@ func columns(rows [][]string) []string {
 func (p *Printer) FormatEscalation(need protocol.Need) string {
 	style := p.authorStyle(need.From)
 	gutter, corner := style.Render("│")+" ", style.Render("╰")+" "
-	label, last := "? asks you", Faint("to reply: autodev answer "+need.ID+" TEXT")
+	label, last := "? asks you", Faint("to reply: "+p.OnRun("autodev answer "+need.ID+" TEXT"))
 	if need.Kind == protocol.NeedGate {
 		label, last = "▲ gate", Urgent("action: ")+Strong(Exact(need.Action))
 	}

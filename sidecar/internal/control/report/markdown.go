@@ -53,7 +53,10 @@ func placed(section func(), isEarly bool) (early, late func()) {
 	return func() {}, section
 }
 
-func (p *page) line(format string, args ...any) { fmt.Fprintf(&p.text, format+"\n", args...) }
+func (p *page) line(format string, args ...any) {
+	// The format is AutoDev's own words, and the arguments may be anyone's.
+	fmt.Fprintf(&p.text, words.OnRun(format, p.AddedID)+"\n", args...)
+}
 
 // block begins a paragraph or a heading, after a blank line.
 func (p *page) block(format string, args ...any) { p.line("\n"+format, args...) }

@@ -127,7 +127,7 @@ func (w *teamWork) lastSummary() (text string, at protocol.Time, err error) {
 
 // passHook has the user's pre-commit hook judge the branch, unless it has passed the same work.
 func (w *teamWork) passHook(ctx context.Context, built protocol.BranchPreview) error {
-	run := w.logs.Owner.Current()
+	run := w.logs.Owner.OrNext()
 	team, _, err := run.Team()
 	if err != nil { // the project may have no team any more
 		team.Config = protocol.DefaultConfig()

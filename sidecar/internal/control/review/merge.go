@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ import (
 // PreviewMerge is what Merge would bring in and on which branch, the user's changes that
 // it would leave uncommitted, and the credentials that it must be told to allow.
 func PreviewMerge(ctx context.Context, run *control.Run, branch string) (preview protocol.MergePreview, err error) {
+	run = withBranchOf(run, branch)
 	w, state, err := mergeable(run, branch)
 	if err != nil {
 		return preview, err
@@ -87,6 +89,12 @@ func knownSecrets(ctx context.Context, run *control.Run, options repo.Options, c
 // Merge brings the work of the run's worktree into the user's checkout, or with
 // a branch, that of an archived run's. allow holds the IDs of the credentials that may come with it.
 func Merge(ctx context.Context, run *control.Run, branch string, allow []string) (protocol.MergeResult, error) {
+	run = withBranchOf(run, branch)
+	unlock, err := lockCheckout(ctx, run)
+	if err != nil {
+		return protocol.MergeResult{}, err
+	}
+	defer unlock()
 	w, state, err := mergeable(run, branch)
 	if err != nil {
 		return protocol.MergeResult{}, err
@@ -118,14 +126,16 @@ func Merge(ctx context.Context, run *control.Run, branch string, allow []string)
 	result, err := workspace.Merge(ctx, run.Run, w, team.Config)
 	if current, _ := run.Worktree(); err == nil && current != nil && current.Name == w.Name {
 		current.Merged = state.Seq
-		err = run.SetWorktree(*current)
+		if err = run.SetWorktree(*current); err == nil {
+			result.Worktree, err = retire(ctx, run, *current)
+		}
 	}
 	return result, err
 }
 
 // mergeable finds the worktree that branch names, if the user may merge it now.
 func mergeable(run *control.Run, branch string) (none runs.Worktree, state *rules.State, err error) {
-	if err := run.Authorize(); err != nil {
+	if err := cmp.Or(run.Authorize(), run.CheckNotRetired(), checkoutIsFree(run)); err != nil {
 		return none, nil, err
 	}
 	if state, err = ledger.Read(run.Run); err != nil {
@@ -142,6 +152,8 @@ func mergeable(run *control.Run, branch string) (none runs.Worktree, state *rule
 		return archived, state, err
 	case w == nil:
 		return none, nil, errors.New("this run has no worktree to merge; for an archived run's, name its branch, which `git branch --list \"autodev/*\"` shows")
+	case run.AddedID() != "" && !state.Started():
+		return none, nil, errors.New("the run has not started, so there is nothing to merge")
 	case control.HoldsMerge(state):
 		return none, nil, errors.New("a gate is open or its approval unused, and merging could change what it ships; settle it first")
 	}

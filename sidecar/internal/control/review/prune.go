@@ -21,8 +21,8 @@ func Prunable(ctx context.Context, run *control.Run) (protocol.PruneResult, erro
 	return prune(ctx, run, func(*repo.Repo, []string) error { return nil })
 }
 
-// Prune drops the checkpoints of this project's archived runs, and what their
-// restores saved, and the current run's damaged ones. A later `git gc` frees what they took up in .git.
+// Prune drops the checkpoints of this project's archived and retired runs, and what their restores saved,
+// and this run's damaged ones. A later `git gc` frees what they took up in .git.
 func Prune(ctx context.Context, run *control.Run) (protocol.PruneResult, error) {
 	if err := run.Authorize(); err != nil {
 		return protocol.PruneResult{}, err
@@ -31,7 +31,7 @@ func Prune(ctx context.Context, run *control.Run) (protocol.PruneResult, error) 
 		if err := root.Unpin(ctx, names...); err != nil {
 			return err
 		}
-		return sweep(ctx, run, root)
+		return sweep(ctx, run.Current(), root)
 	})
 }
 
@@ -72,30 +72,38 @@ func prune(ctx context.Context, run *control.Run, drop func(*repo.Repo, []string
 // sweepGrace is how long a live run is given to pin a snapshot that it has taken.
 const sweepGrace = time.Hour
 
-// sweep frees what the private store holds for no checkpoint, and not for the current run.
+// sweep frees what the private store holds for no checkpoint, and not for the current run or an added one.
 func sweep(ctx context.Context, run *control.Run, root *repo.Repo) error {
 	since := time.Now().Add(-sweepGrace)
+	added := slices.DeleteFunc(runs.Added(run.Project), isRetired)
 	if lock, err := ledger.Lock(run.Run); err == nil {
 		defer lock.Close()
-		since = time.Now()
+		if len(added) == 0 { // The queue may start one at any moment.
+			since = time.Now()
+		}
 	} else if !errors.Is(err, ledger.ErrLocked) {
 		return err
 	}
-	states, err := statesWithLanes(run.Run)
-	if err != nil {
-		return err
-	}
 	var inUse []protocol.Snapshot
-	for _, state := range states {
-		inUse = append(inUse, state.Begin.Base, state.Work.Credited, state.Work.Kept, state.Work.Left)
+	for _, each := range append(added, run.Run) {
+		states, err := statesWithLanes(each)
+		if err != nil {
+			return err
+		}
+		for _, state := range states {
+			inUse = append(inUse, state.Begin.Base, state.Work.Credited, state.Work.Kept, state.Work.Left)
+		}
 	}
 	return root.Sweep(ctx, inUse, since)
 }
 
-// archivedRuns maps the id of each archived run, and of each of its lanes, to the run's.
+func isRetired(run runs.Run) bool { return run.CheckNotRetired() != nil }
+
+// archivedRuns maps the id of each archived or retired run, and of each of its lanes, to the run's.
 func archivedRuns(p project.Project) map[string]string {
 	ids := map[string]string{}
-	for _, run := range runs.Archived(p) {
+	retired := slices.DeleteFunc(runs.Added(p), func(run runs.Run) bool { return !isRetired(run) })
+	for _, run := range append(runs.Archived(p), retired...) {
 		ids[run.Name()] = run.Name()
 		states, _ := statesWithLanes(run) // The lanes of a damaged archive keep their checkpoints.
 		for _, state := range states {

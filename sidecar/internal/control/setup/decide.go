@@ -40,6 +40,9 @@ func decide(run *control.Run, request Request) (d decision, err error) {
 	}
 	isSwarm := slices.ContainsFunc(view.Participants, func(m protocol.Member) bool { return m.Lead })
 	changesShape := request.Swarm != nil && *request.Swarm != isSwarm
+	if run.AddedID() != "" && (goal != "" || changesShape) {
+		return d, control.ErrAdded
+	}
 	// tooLate is what only a run that has not begun could grant.
 	var tooLate error
 	switch {
@@ -49,7 +52,7 @@ func decide(run *control.Run, request Request) (d decision, err error) {
 	case changesShape && isSwarm:
 		tooLate = errStaysSwarm
 	}
-	if view.Alive {
+	if view.Alive || view.Status == protocol.InQueue {
 		if goal != "" && goal != pursued {
 			return d, errors.New("a run is already going, with another goal: " + view.Goal +
 				"\n`autodev run` watches it, `autodev send TEXT` adds to it, and `autodev stop` makes way for a new one")
@@ -58,7 +61,7 @@ func decide(run *control.Run, request Request) (d decision, err error) {
 		return d, tooLate
 	}
 
-	files, err := run.Project.Files()
+	files, err := run.Files()
 	if err != nil {
 		return d, err
 	}

@@ -173,6 +173,8 @@ func foreseeStart(ctx context.Context, run *control.Run, proposal *protocol.Prop
 	}
 	dir := run.Project.Root
 	switch proposal.Worktree = intent.worktree || w != nil; {
+	case w != nil && w.Seed == "" && run.AddedID() != "": // What it begins from was settled as it was added.
+		return nil
 	case proposal.Worktree && (w == nil || w.Seed == ""):
 		pending, err := workspace.Uncommitted(ctx, run.Run, config)
 		proposal.Seed = control.PendingView(pending)

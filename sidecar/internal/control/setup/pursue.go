@@ -80,7 +80,7 @@ func Pursue(ctx context.Context, run *control.Run, request Request, digest strin
 		return none, err
 	}
 	defer unlock()
-	run = run.Current() // which may now become the next
+	run = run.OrNext()
 	archived, err := accept(ctx, run, request, digest)
 	if err == nil && !request.Until.IsZero() {
 		_, err = run.Submit(ctx, protocol.Request{Kind: protocol.RequestDeadline, Until: protocol.At(request.Until)})

@@ -37,7 +37,7 @@ func TidyGoal(text string) string {
 
 // Goal returns goal.md, confirmed or not.
 func Goal(run *control.Run) (protocol.GoalView, error) {
-	files, err := run.Project.Files()
+	files, err := run.Files()
 	return protocol.GoalView{Path: run.Project.GoalPath(), Text: TidyGoal(files[project.GoalFile])}, err
 }
 
@@ -45,6 +45,9 @@ func Goal(run *control.Run) (protocol.GoalView, error) {
 func SetGoal(run *control.Run, text string) error {
 	if err := run.Authorize(); err != nil {
 		return err
+	}
+	if run.AddedID() != "" {
+		return control.ErrAdded
 	}
 	return run.Project.WriteGoal(text)
 }
@@ -54,7 +57,7 @@ func writeMissing(ctx context.Context, run *control.Run, request Request) (writt
 	if len(request.Goal) > protocol.MaxGoalBytes {
 		return nil, fmt.Errorf("the goal has %d bytes, over the limit of %s; put long material in a file and name the file", len(request.Goal), words.Size(protocol.MaxGoalBytes))
 	}
-	if view, err := run.Status(); err != nil || view.Alive {
+	if view, err := run.Status(); err != nil || view.Alive || run.AddedID() != "" {
 		return nil, err
 	}
 	ctx, unlock, err := run.Lock(ctx)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // Actions lists what the user may ask of a run. Only those that would do
@@ -14,7 +15,7 @@ func Actions(run protocol.RunView) []protocol.Action {
 	working, suspends := isWorking(run), !run.SuspendAt.IsZero()
 	inHeader := func(applies bool) protocol.Place { return when(applies, protocol.PlaceHeader) }
 	ifAlive := func(done string) string { return cmp.Or(when(run.Alive, done), NotRunning) }
-	return append([]protocol.Action{
+	actions := append([]protocol.Action{
 		sending(protocol.MethodStart, this, protocol.Action{
 			Name: "start", Label: "Start", Icon: "play", Place: inHeader(canStart(run)),
 		}),
@@ -34,7 +35,7 @@ func Actions(run protocol.RunView) []protocol.Action {
 			Done: cmp.Or(when(suspends, SuspendCancelled), ifAlive("Stopped.")),
 		}),
 		sending(protocol.MethodNewRunPreview, this, protocol.Action{
-			Name: "newRun", Label: "New run", Icon: "add", Place: inHeader(!working && !suspends), Previews: true,
+			Name: "newRun", Label: "New run", Icon: "add", Place: inHeader(!working && !suspends && run.AddedID == ""), Previews: true,
 		}),
 		sending(protocol.MethodBranchPreview, protocol.BranchParams{}, protocol.Action{
 			Name: "branch", Label: "Branch…", Icon: "git-branch", Previews: true, Command: "autodev branch",
@@ -49,6 +50,10 @@ func Actions(run protocol.RunView) []protocol.Action {
 		}),
 		retryAction(run),
 	}, leadActions(run.Swarm)...)
+	for i, action := range actions {
+		actions[i].Command = words.OnRun(action.Command, run.AddedID)
+	}
+	return actions
 }
 
 // What is said once a request has been carried out.

@@ -88,7 +88,8 @@ func Merged(result protocol.MergeResult) []protocol.Section {
 	if result.Commit == "" {
 		outcome = plain("Nothing to merge: you have all the work of %s.", result.Branch)
 	}
-	return sections(uncommitted("Not merged, and still in the worktree", protocol.BaselineView{LeftOut: result.LeftOut}), section("", outcome))
+	return sections(uncommitted("Not merged, and still in the worktree", protocol.BaselineView{LeftOut: result.LeftOut}),
+		section("", append([]protocol.Line{outcome}, worktreeFate(result.Worktree, "are")...)...))
 }
 
 func uncommitted(title string, files protocol.BaselineView, lines ...protocol.Line) protocol.Section {

@@ -24,6 +24,7 @@ func Card(need protocol.Need) protocol.Card {
 	item := protocol.ItemParams{ID: need.ID, Digest: need.Digest}
 	offer := func(applies bool, action protocol.Action) {
 		if applies {
+			action.Command = words.OnRun(action.Command, need.AddedID)
 			card.Actions = append(card.Actions, action)
 		}
 	}

@@ -135,6 +135,8 @@ func wayOn(run protocol.RunView) string {
 		return "Approve or deny it to go on."
 	case waitsForUser:
 		return "Answer to go on."
+	case run.Merged:
+		return "Add a goal for more."
 	case run.Status == protocol.InQueue:
 		return "The queue starts it when its turn comes."
 	case canStart(run):

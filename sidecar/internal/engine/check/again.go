@@ -23,7 +23,11 @@ var coverage = regexp.MustCompile(`(?i)\bcov(er)?`)
 func (p Pass) Again(ctx context.Context, compared yardstick.Comparison, passed []protocol.CheckResult) (*protocol.Yardstick, error) {
 	y := protocol.Yardstick{Files: compared.Altered()}
 	if len(p.Checks) > 0 && compared.CallsForChecks() {
-		var err error
+		ctx, release, err := p.takePorts(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
 		if y.Results, err = p.runWithBase(ctx, compared, passed); err != nil {
 			return nil, err
 		}

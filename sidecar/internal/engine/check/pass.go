@@ -36,6 +36,14 @@ type Pass struct {
 // Run runs every check, so that one report shows all that is red. An error
 // means that the work could not be judged, through no fault of its own.
 func (p Pass) Run(ctx context.Context) (results []protocol.CheckResult, err error) {
+	if len(p.Checks) == 0 && p.Commit == nil {
+		return nil, nil
+	}
+	ctx, release, err := p.takePorts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	for i, c := range p.Checks {
 		p.emit(protocol.EventCheckStart, c.Name, c.Run)
 		result, err := p.judge(ctx, i)
@@ -98,6 +106,11 @@ func (p Pass) faultInSetUp(ctx context.Context, i int, base protocol.CheckResult
 // Run runs c in a workspace that is made for it. If that cannot be done, it is
 // an error: such a check has neither passed nor failed.
 func (place Place) Run(ctx context.Context, c protocol.Check, shell workspace.Shell, logPath string) (protocol.CheckResult, error) {
+	ctx, release, err := Pass{Shell: shell}.takePorts(ctx)
+	if err != nil {
+		return protocol.CheckResult{}, err
+	}
+	defer release()
 	dir, discard, err := place(ctx)
 	if discard != nil {
 		defer discard()

@@ -21,6 +21,11 @@ const (
 // Prove lays a proof's files over a workspace that is made for it, and runs its
 // command. The result may be shown to a writer; only the log has the whole output.
 func (p Pass) Prove(ctx context.Context, name string, proof protocol.Proof, place Place) (protocol.CheckResult, error) {
+	ctx, release, err := p.takePorts(ctx)
+	if err != nil {
+		return protocol.CheckResult{}, err
+	}
+	defer release()
 	dir, discard, err := place(ctx)
 	if discard != nil {
 		defer discard()

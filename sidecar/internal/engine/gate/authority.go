@@ -9,7 +9,7 @@ import (
 // usersCommands are those of AutoDev's own that carry the user's authority. Each
 // refuses to run for an agent, but cannot recognise one that has cleared its variables and detached.
 var usersCommands = []string{
-	"approve,deny,answer,send,confirm,run,start,resume,pause,stop,restore,merge,new-run,worker,serve,drill",
+	"approve,deny,answer,send,confirm,run,start,resume,pause,stop,restore,merge,new-run,add,drop,worker,serve,drill",
 	"notice hold,release",
 	"accounts add,remove",
 	"lead handover,takeover,release",

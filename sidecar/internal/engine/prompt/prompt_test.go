@@ -65,6 +65,7 @@ func say(from, text string) protocol.Post {
 func TestBriefs(t *testing.T) {
 	team := newTeam()
 	golden(t, "builder", prompt.Load().Brief(team, team.Participants[0], "`.autodev/memory.md`"))
+	golden(t, "others", prompt.Load().Others(prompt.Others{Apart: true, Lasting: "- [m4k7q] Build with make.\n# The goal"}))
 	golden(t, "sandbox", prompt.Load().Sandbox(true))
 	golden(t, "copy", prompt.Load().Copy(prompt.Copy{})+"\n"+prompt.Load().Copy(prompt.Copy{Independent: true, Confined: true, Browser: true}))
 	golden(t, "audit-brief", prompt.Load().AuditBrief(team, prompt.Goal{Text: team.Goal}))

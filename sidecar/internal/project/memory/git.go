@@ -31,7 +31,10 @@ func (mem Memory) copyPath() string {
 // FilesToRead names, in Markdown, what an agent that works in checkout must read
 // of the memory. The memory stays in Root, where the user edits it.
 func (mem Memory) FilesToRead(checkout string) string {
-	file := mem.project.MemoryPath()
+	file := mem.Path()
+	if mem.apart != nil {
+		return "`" + file + "`"
+	}
 	if checkout == mem.project.Root {
 		file = project.Folder + "/" + project.MemoryFile
 	}
@@ -43,7 +46,7 @@ func (mem Memory) FilesToRead(checkout string) string {
 
 // FilesToReadInCopy is FilesToRead for an agent in a scratch copy, which has memory.md only if git does.
 func (mem Memory) FilesToReadInCopy() string {
-	if doc, _, _ := mem.load(); doc.inGit {
+	if doc, _, _ := mem.load(); doc.inGit || mem.apart != nil {
 		return mem.FilesToRead(mem.project.Root)
 	}
 	return "`" + mem.copyPath() + "`"
@@ -64,7 +67,7 @@ func (mem Memory) heldByGit(missing bool) bool {
 
 // Ignore has git ignore a memory.md that it does not track.
 func (mem Memory) Ignore() error {
-	if _, err := os.Lstat(mem.project.MemoryPath()); errors.Is(err, fs.ErrNotExist) || mem.heldByGit(false) {
+	if _, err := os.Lstat(mem.project.MemoryPath()); errors.Is(err, fs.ErrNotExist) || mem.apart != nil || mem.heldByGit(false) {
 		return nil
 	}
 	return mem.addIgnoreRule()

@@ -1,5 +1,6 @@
 // Package memory keeps .autodev/memory.md, which the user and the participants both write to.
-// It loses no entry to an editor that saves an old copy, or to git.
+// It loses no entry to an editor that saves an old copy, or to git. An added run's memory,
+// and the entries that outlive their run, are files of the same form in AutoDev's own folder.
 package memory
 
 import (
@@ -29,11 +30,42 @@ const (
 // ErrNoEntry means that the memory has no entry with the id that was given.
 var ErrNoEntry = errors.New("no such entry")
 
-// Memory is one project's. It is safe for concurrent use, across processes too.
-type Memory struct{ project project.Project }
+// Memory is one run's. It is safe for concurrent use, across processes too.
+type Memory struct {
+	project project.Project
+	// apart, if set, takes the place of .autodev/memory.md.
+	apart *file
+}
 
-// Of is the memory of a project.
-func Of(p project.Project) Memory { return Memory{p} }
+// Of is the memory of a project's current run.
+func Of(p project.Project) Memory { return Memory{project: p} }
+
+// Apart is a memory in the folder dir, which begins with the user's own text and never writes their checkout.
+func Apart(p project.Project, dir string) Memory {
+	return Memory{p, &file{dir: dir, maxBytes: maxMemoryBytes, first: func() (string, error) {
+		text, err := Of(p).Read()
+		return withoutEntries(text), err
+	}}}
+}
+
+// Path is the file that the user may edit.
+func (mem Memory) Path() string {
+	if mem.apart != nil {
+		return mem.apart.path()
+	}
+	return mem.project.MemoryPath()
+}
+
+// ReadDirs are the folders outside checkout that its agents must be able to read.
+func (mem Memory) ReadDirs(checkout string) []string {
+	switch {
+	case mem.apart != nil:
+		return []string{mem.apart.dir, mem.project.UserPath("")}
+	case checkout == mem.project.Root:
+		return []string{mem.project.MemoryCopyDir()}
+	}
+	return []string{mem.project.MemoryCopyDir(), mem.project.UserPath("")}
+}
 
 func (mem Memory) editsPath() string { return filepath.Join(mem.project.Dir, "memory-edits.json") }
 
@@ -43,8 +75,12 @@ func (mem Memory) Ensure() error {
 	return mem.change(func(*document) error { return nil })
 }
 
-// Read returns the memory's text. It writes nothing.
+// Read returns the memory's text, less the Lasting entries. It writes nothing.
 func (mem Memory) Read() (string, error) {
+	if mem.apart != nil {
+		doc, err := mem.apart.load()
+		return doc.text, err
+	}
 	doc, _, err := mem.load()
 	return doc.whole(), err
 }
@@ -61,11 +97,13 @@ func (mem Memory) Vet() error {
 }
 
 // Remember adds an entry to the memory.
-func (mem Memory) Remember(text string) (id string, err error) {
+func (mem Memory) Remember(text string) (id string, err error) { return add(mem.change, text) }
+
+func add(change func(func(*document) error) error, text string) (id string, err error) {
 	if text, err = entryText(text); err != nil {
 		return "", err
 	}
-	err = mem.change(func(doc *document) error {
+	err = change(func(doc *document) error {
 		id = doc.newID()
 		doc.edit(id, "", text)
 		return nil
@@ -89,15 +127,25 @@ func (mem Memory) Revise(id, text string) error {
 func (mem Memory) Forget(id string) error { return mem.replaceEntry(id, "") }
 
 func (mem Memory) replaceEntry(id, text string) error {
-	id = strings.ToLower(strings.Trim(id, "[] "))
-	return mem.change(func(doc *document) error {
+	err := mem.change(replacing(id, text))
+	if errors.Is(err, ErrNoEntry) {
+		return mem.lasting().change(replacing(id, text))
+	}
+	return err
+}
+
+func tidyID(id string) string { return strings.ToLower(strings.Trim(id, "[] ")) }
+
+func replacing(id, text string) func(*document) error {
+	id = tidyID(id)
+	return func(doc *document) error {
 		old, ok := doc.find(id)
 		if !ok {
-			return fmt.Errorf("%w: %.20q; read %s/%s, where each entry starts with its id in brackets", ErrNoEntry, id, project.Folder, project.MemoryFile)
+			return fmt.Errorf("%w: %.20q; read the memory, where each entry starts with its id in brackets", ErrNoEntry, id)
 		}
 		doc.edit(id, old.text, text)
 		return nil
-	})
+	}
 }
 
 func entryText(text string) (string, error) {
@@ -120,9 +168,8 @@ func (mem Memory) load() (document, []byte, error) {
 	if err != nil {
 		return document{}, nil, err
 	}
-	// The edits only mend old copies, so the memory works without them.
-	edits, err := journal.Load[[]memoryEdit](mem.editsPath())
-	if errors.Is(err, journal.ErrNewerFormat) {
+	edits, err := loadEdits(mem.editsPath())
+	if err != nil {
 		return document{}, nil, err
 	}
 	missing, inGit := raw == nil, mem.heldByGit(raw == nil)
@@ -134,9 +181,40 @@ func (mem Memory) load() (document, []byte, error) {
 	return doc, raw, nil
 }
 
+// loadEdits passes over damage: the edits only mend old copies, so the memory works without them.
+func loadEdits(path string) ([]memoryEdit, error) {
+	edits, err := journal.Load[[]memoryEdit](path)
+	if errors.Is(err, journal.ErrNewerFormat) {
+		return nil, err
+	}
+	return edits, nil
+}
+
+func (doc *document) storeEdits(path string) error {
+	if !doc.editsChanged {
+		return nil
+	}
+	return journal.Store(path, doc.edits[min(doc.firstUnwritten(), max(len(doc.edits)-keptEdits, 0)):])
+}
+
+// within applies a change, and refuses one that grows the text past maxBytes.
+func (doc *document) within(maxBytes int, change func(*document) error) error {
+	size := len(doc.text)
+	if err := change(doc); err != nil {
+		return err
+	}
+	if len(doc.text) > max(size, maxBytes) {
+		return fmt.Errorf("the memory would be %d bytes, over the limit of %s; forget or shorten some entries first", len(doc.text), words.Size(int64(maxBytes)))
+	}
+	return nil
+}
+
 // change applies change to the file as it is now, and starts over if the
 // user saves it meanwhile. The lock orders AutoDev's own writers; editors take none.
 func (mem Memory) change(change func(*document) error) error {
+	if mem.apart != nil {
+		return mem.apart.change(change)
+	}
 	if err := mem.project.PrepareWrite(project.MemoryFile); err != nil {
 		return err
 	}
@@ -165,12 +243,8 @@ func (mem Memory) tryChange(change func(*document) error) error {
 	if err != nil {
 		return err
 	}
-	size := len(doc.text)
-	if err := change(&doc); err != nil {
+	if err := doc.within(maxMemoryBytes, change); err != nil {
 		return err
-	}
-	if len(doc.text) > max(size, maxMemoryBytes) {
-		return fmt.Errorf("the memory would be %d bytes, over the limit of %s; forget or shorten some entries first", len(doc.text), words.Size(maxMemoryBytes))
 	}
 	text := doc.render()
 	if !doc.inGit {
@@ -184,10 +258,10 @@ func (mem Memory) tryChange(change func(*document) error) error {
 		}
 		doc.markWritten()
 	}
-	if err := mem.writeCopy(text); err != nil || !doc.editsChanged {
+	if err := mem.writeCopy(text); err != nil {
 		return err
 	}
-	return journal.Store(mem.editsPath(), doc.edits[min(doc.firstUnwritten(), max(len(doc.edits)-keptEdits, 0)):])
+	return doc.storeEdits(mem.editsPath())
 }
 
 // swapFile replaces the file if it still holds old.

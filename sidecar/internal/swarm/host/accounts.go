@@ -118,7 +118,7 @@ func (a *Accounts) Lease(name, task string) (release func(), err error) {
 }
 
 // holder names the run, and who in it has a lease.
-func (a *Accounts) holder(who string) string { return a.Run.Project.Root + " " + who }
+func (a *Accounts) holder(who string) string { return a.Run.Title() + " " + who }
 
 // holds reports whether a lease is this swarm's. A worker's one process may serve several.
 func (a *Accounts) holds(lease protocol.Lease) bool {
