@@ -80,7 +80,7 @@ func Retire(ctx context.Context, run runs.Run, w runs.Worktree) (whyKept string)
 	if why := WhyKeep(ctx, run, w); why != "" {
 		return why
 	}
-	defer (&Target{options: repo.Options{Store: run.ObjectsDir()}}).lockWorktrees(false)()
+	defer lockOtherRuns(run.ObjectsDir(), false)()
 	user, path := gitcli.Git{Dir: run.Project.Root}, run.WorktreePath(w)
 	var err error
 	if run.HasFiles(w) {

@@ -2,24 +2,34 @@ package workspace
 
 import (
 	"path/filepath"
+	"sync"
 
 	"github.com/gofrs/flock"
 )
 
-// lockWorktrees is held to add or remove a worktree, and shared to fetch: both trip over
-// a worktree that is half made. The file beside the private store has the project's other runs wait too.
+// lockWorktrees is held to add or remove a worktree, and shared to fetch: both trip over a worktree that is half made.
 func (t *Target) lockWorktrees(shared bool) (unlock func()) {
-	file := flock.New(filepath.Join(filepath.Dir(t.options.Store), "worktrees.lock"))
-	lock, unlock, lockFile := t.worktrees.Lock, t.worktrees.Unlock, file.Lock
+	var here sync.Locker = &t.worktrees
 	if shared {
-		lock, unlock, lockFile = t.worktrees.RLock, t.worktrees.RUnlock, file.RLock
+		here = t.worktrees.RLocker()
 	}
-	if lock(); t.options.Store != "" {
-		_ = lockFile() // Without it, git says what it tripped over.
-	}
-	unlockHere := unlock
+	here.Lock()
+	unlockOthers := lockOtherRuns(t.options.Store, shared)
 	return func() {
-		_ = file.Close()
-		unlockHere()
+		unlockOthers()
+		here.Unlock()
 	}
+}
+
+// lockOtherRuns is the part of lockWorktrees that other processes see: a file beside the project's private store.
+func lockOtherRuns(store string, shared bool) (unlock func()) {
+	file := flock.New(filepath.Join(filepath.Dir(store), "worktrees.lock"))
+	lock := file.Lock
+	if shared {
+		lock = file.RLock
+	}
+	if store != "" {
+		_ = lock() // Without it, git says what it tripped over.
+	}
+	return func() { _ = file.Close() }
 }
