@@ -95,13 +95,13 @@ func (a *app) sayStatus(status protocol.RunView, goal string) {
 		a.sayRow("Queued", render.Line(words.Line(message.Text)))
 	}
 	for _, process := range status.LeftBehind {
-		a.sayRow("Leftover", fmt.Sprintf("%d %s %s", process.PID, render.Line(words.Line(process.Command)), render.Faint("(autodev stop ends it)")))
+		a.sayRow("Leftover", fmt.Sprintf("%d %s %s", process.PID, render.Line(words.Line(process.Command)), render.Faint("("+a.printer.OnRun("autodev stop")+" ends it)")))
 	}
 	if w := status.Worktree; w != nil && w.Merge != "" {
 		a.sayRow("Merge", render.Strong(w.Merge))
 	}
 	if !status.SuspendAt.IsZero() {
-		a.sayRow("Suspend", "at "+status.SuspendAt.Local().Format(time.TimeOnly)+" "+render.Faint("(autodev stop cancels it)"))
+		a.sayRow("Suspend", "at "+status.SuspendAt.Local().Format(time.TimeOnly)+" "+render.Faint("("+a.printer.OnRun("autodev stop")+" cancels it)"))
 	}
 	if view.LacksAccount(status) {
 		a.sayRow("Try now", render.Strong(view.RetryCommand))
@@ -116,7 +116,7 @@ func (a *app) sayStatus(status protocol.RunView, goal string) {
 		a.sayNeed(need)
 	}
 	if slices.ContainsFunc(status.NeedsYou, view.IsCut) {
-		a.say("\n%s shows notices in full.", render.Strong("autodev notice"))
+		a.say("\n%s shows notices in full.", a.command("autodev notice"))
 	}
 }
 
