@@ -37,7 +37,10 @@ func FinishStep(run runs.Run) error { return os.RemoveAll(run.StepPath()) }
 
 // EndLostStep ends all that was started by the turn or the checks in which a daemon died, and by
 // an examiner that worked beside them, and clears up after their sandboxes. The caller holds the run's lock.
-func EndLostStep(run runs.Run) error { return errors.Join(endStep(run), endStep(run.Exam())) }
+func EndLostStep(run runs.Run) error {
+	CloseBrowser(run.Exam()) // It has no mark, and nothing else knows of it.
+	return errors.Join(endStep(run), endStep(run.Exam()))
+}
 
 func endStep(run runs.Run) error {
 	defer sandbox.Recover(run.TempDir())
