@@ -40,6 +40,9 @@ func refuseMistakes(ctx context.Context, run *control.Run, files project.Files) 
 			return m.Participant == mistake.Participant && m.Message == mistake.Message
 		})
 		if !isOld && (view.Alive || mistake.IsSlip()) {
+			if mistake.Doubtful {
+				mistake.Message += "; if you mean it, pause the run and confirm again"
+			}
 			errs = append(errs, files.Place(mistake))
 		}
 	}
@@ -51,7 +54,7 @@ func refuseMistakes(ctx context.Context, run *control.Run, files project.Files) 
 		err = run.MachineFor(reseated(before, team), false).Check(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("%w\nthe run goes on as it was; mend this, or pause the run to confirm it as it is", err)
+		return fmt.Errorf("%w\nthe edit cannot be confirmed as it is, and the run goes on without it", err)
 	}
 	return nil
 }
