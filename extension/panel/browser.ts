@@ -11,6 +11,8 @@ const storageKey = "autodev";
 const socket = new RpcSocket(`ws://${location.host}/rpc${location.search}`);
 let tell: (event: HostEvent) => void;
 
+const ownRoot = () => socket.request("autodev/info", {}).then((info) => info.roots[0] ?? "");
+
 function show(root: Promise<string>): void {
   root.then(
     (root) => tell({ type: "connected", root }),
@@ -23,14 +25,15 @@ mount({
   listen(listener) {
     tell = listener;
     socket.open({
-      opened: () => show(socket.request("autodev/info", {}).then((info) => info.roots[0] ?? "")),
+      opened: () => show(ownRoot()),
       closed: (reason) => tell({ type: "disconnected", reason }),
       notified: (notification) => tell({ type: "notification", notification }),
     });
   },
-  actions: ["openLink", "runDemo"],
+  actions: ["openLink", "runDemo", "endDemo"],
   act(action) {
     if (action.kind === "runDemo") show(socket.request("autodev/demo", {}).then((demo) => demo.root));
+    if (action.kind === "endDemo") show(socket.request("autodev/endDemo", {}).then(ownRoot));
     if (action.kind === "openLink" && isWebLink(action.url)) open(action.url, "_blank", "noreferrer");
   },
   setTitle: (title) => (document.title = title),

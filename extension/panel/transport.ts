@@ -19,7 +19,8 @@ export type HostAction =
   | ({ kind: "openDiff"; path: string } & DiffParams)
   /** `url` comes from an agent; the host opens only http and https. */
   | { kind: "openLink"; url: string }
-  | { kind: "runDemo" };
+  | { kind: "runDemo" }
+  | { kind: "endDemo" };
 
 /** What the host tells the panel. */
 export type HostEvent =

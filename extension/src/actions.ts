@@ -16,6 +16,8 @@ export async function act({ diffs, projects }: Host, action: HostAction): Promis
       return;
     case "runDemo":
       return projects.startDemo();
+    case "endDemo":
+      return projects.endDemo();
   }
 }
 

@@ -46,6 +46,7 @@ export class Attention extends Disposable {
       showsWholeAction(card) && { name: "approve", title: "Approve", command: "autodev.approveShown" },
       { name: "deny", title: "Deny…", command: "autodev.deny" },
       { name: "answer", title: "Answer…", command: "autodev.answer" },
+      { name: "dismiss", title: "Dismiss", command: "autodev.dismiss" },
     ].flatMap((choice) => (choice && named(card.actions, choice.name) ? [choice] : []));
     const place = this.projects.all.length > 1 ? `${project.name}: ` : "";
     const showMessage =

@@ -103,6 +103,8 @@ type Display struct {
 	// Begun is false while there is no run to show.
 	Begun    bool `json:"begun"`
 	Headline Sign `json:"headline"`
+	// Banner says, above all else, that this is not a run of the user's.
+	Banner string `json:"banner,omitzero"`
 	// Why is the reason that the run is not working, unless a Card gives it.
 	Why string `json:"why,omitzero"`
 	// Lull is what a working run does while nobody speaks.

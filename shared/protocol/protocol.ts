@@ -760,6 +760,8 @@ export interface Display {
   /** Begun is false while there is no run to show. */
   begun: boolean;
   headline: Sign;
+  /** Banner says, above all else, that this is not a run of the user's. */
+  banner?: string;
   /** Why is the reason that the run is not working, unless a Card gives it. */
   why?: string;
   /** Lull is what a working run does while nobody speaks. */
@@ -2246,6 +2248,8 @@ export interface RunView {
   leftBehind?: LeftBehind[];
   /** SuspendAt is when the machine will be suspended, unless the user cancels. */
   suspendAt?: Time;
+  /** Demo marks the demo's run. */
+  demo?: boolean;
   /** Unconfined says why, if the user has turned the sandbox off. */
   unconfined?: string;
 }
@@ -2295,6 +2299,8 @@ export interface Need {
   class?: Class;
   lane?: string;
   laneSeq?: number;
+  /** Worktree is that lane's, in which the paths of Text are. */
+  worktree?: WorktreeView;
 }
 
 /** LeftBehind is a process that outlived the turn or check that started it. */
@@ -2384,6 +2390,8 @@ export interface WorktreeView {
   prefix?: string;
   /** Missing means that it has been deleted, or is not made yet. */
   missing?: boolean;
+  /** Elsewhere marks a lane's whose files have no copy on this machine. */
+  elsewhere?: boolean;
   /** Merge is the command that merges its work, when that is due. */
   merge?: string;
   /** Kept completes "it outlives its archived run because it ...". */

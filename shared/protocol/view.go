@@ -60,6 +60,8 @@ type RunView struct {
 	LeftBehind []LeftBehind `json:"leftBehind,omitzero"`
 	// SuspendAt is when the machine will be suspended, unless the user cancels.
 	SuspendAt Time `json:"suspendAt,omitzero"`
+	// Demo marks the demo's run.
+	Demo bool `json:"demo,omitzero"`
 	// Unconfined says why, if the user has turned the sandbox off.
 	Unconfined string `json:"unconfined,omitzero"`
 }
@@ -120,6 +122,8 @@ type Need struct {
 	Class   Class  `json:"class,omitzero"`
 	Lane    string `json:"lane,omitzero"`
 	LaneSeq int64  `json:"laneSeq,omitzero"`
+	// Worktree is that lane's, in which the paths of Text are.
+	Worktree *WorktreeView `json:"worktree,omitzero"`
 }
 
 // LeftBehind is a process that outlived the turn or check that started it.
@@ -214,6 +218,8 @@ type WorktreeView struct {
 	Prefix string `json:"prefix,omitzero"`
 	// Missing means that it has been deleted, or is not made yet.
 	Missing bool `json:"missing,omitzero"`
+	// Elsewhere marks a lane's whose files have no copy on this machine.
+	Elsewhere bool `json:"elsewhere,omitzero"`
 	// Merge is the command that merges its work, when that is due.
 	Merge string `json:"merge,omitzero"`
 	// Kept completes "it outlives its archived run because it ...".

@@ -105,7 +105,7 @@ func TestEditorStartsTheDemoWhichEndsWithIt(t *testing.T) {
 	_, goalErr := rpctest.Try(editor, protocol.MethodPrepare, protocol.PrepareParams{Target: demo, Goal: "My own."})
 	_, archiveErr := rpctest.Try(editor, protocol.MethodNewRun, demo)
 	for _, err := range []error{goalErr, archiveErr} {
-		if err == nil || !strings.Contains(err.Error(), "this is the demo") {
+		if !view.Demo || err == nil || !strings.Contains(err.Error(), "this is the demo") {
 			t.Errorf("got %v, want the demo to take no other run", err)
 		}
 	}

@@ -1,4 +1,11 @@
-import type { DiffParams, Event, Post, RestoreTarget, Update } from "../../../shared/protocol/protocol";
+import type {
+  DiffParams,
+  Event,
+  Post,
+  RestoreTarget,
+  Update,
+  WorktreeView,
+} from "../../../shared/protocol/protocol";
 import type { Method, Params, Result, Transport } from "../transport";
 import { folderOf, type Place } from "../text/paths";
 import { Drafts } from "./drafts";
@@ -133,9 +140,14 @@ export class Session {
     else this.dialog.set({ kind: "diff", turn, path });
   }
 
-  showFile(place: Place): void {
-    const root = folderOf(place.path, this.view.value ?? { root: this.root });
-    this.host.act({ kind: "openFile", root, ...place });
+  /** What a path is relative to, in the run's own copy unless `worktree` names another. */
+  folderOf({ path }: Place, worktree = this.view.value?.worktree): string | undefined {
+    return folderOf(path, { root: this.view.value?.root ?? this.root, worktree });
+  }
+
+  showFile(place: Place, worktree?: WorktreeView): void {
+    const root = this.folderOf(place, worktree);
+    if (root) this.host.act({ kind: "openFile", root, ...place });
   }
 
   private reporting<T>(request: Promise<T>): Promise<T | undefined> {

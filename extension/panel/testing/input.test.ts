@@ -2,8 +2,9 @@
 import { expect, test } from "vitest";
 import { Failure } from "../state/problem";
 import { button, called, eventually, open, stage } from "./harness";
-import { post, scene, scenes } from "./scenes";
+import { ago, post, scene, scenes } from "./scenes";
 import { never } from "./stage";
+import { swarm } from "./swarm";
 
 const sent = (method: string) => stage.calls.filter((call) => call.method === `autodev/${method}`);
 
@@ -88,4 +89,40 @@ test("a message is offered again only if it was refused, even if the page closes
     await page.reload();
     expect(await box.inputValue()).toBe(left);
   }
+});
+
+test("a path in a lane's question or gate opens the lane's copy, or none", async () => {
+  const { view } = swarm;
+  const worktree = { path: "/runs/alerts", branch: "alerts" };
+  const gate = { ...view.needsYou[0]!, text: "See `gate.py`.", worktree };
+  const question = { ...gate, id: "e2", kind: "question" as const, text: "See `ask.py`." };
+  const remote = { ...question, id: "e3", text: "See `far.py`.", worktree: { ...worktree, elsewhere: true } };
+  const page = await open({ ...swarm, view: { ...view, needsYou: [gate, question, remote] } });
+  expect(await page.locator(".needs").getByRole("link").allInnerTexts()).toEqual(["ask.py"]);
+  await page.getByRole("link", { name: "ask.py" }).click();
+  await button("Review gate e1").click();
+  await page.getByRole("link", { name: "gate.py" }).click();
+  await eventually(() => stage.actions).toEqual(
+    ["ask.py", "gate.py"].map((path) => ({ kind: "openFile", root: worktree.path, path })),
+  );
+});
+
+test("a notice is dismissed, a time to pause withdrawn, and the demo is labelled and left", async () => {
+  const view = { ...scenes.awaiting.view, deadline: ago(-3600) };
+  const page = await open({ ...scenes.awaiting, view }, "browser");
+  await button("Dismiss").click();
+  await called("autodev/dismiss", { id: "n5" });
+
+  expect(await button("New run").count()).toBe(1);
+  stage.push({ view: { ...view, demo: true } });
+  await page.getByRole("note").getByText("its agents are scripted").waitFor();
+  expect(await button("New run").count()).toBe(0);
+  stage.calls.length = 0;
+  await button("End the demo").click();
+  await eventually(() => stage.calls.map(({ method }) => method.slice(8))).toEqual([
+    "endDemo",
+    "info",
+    "subscribe",
+  ]);
+  await page.getByRole("note").waitFor({ state: "detached" });
 });

@@ -8,6 +8,8 @@ test.for([
   ["a.go", worktree, "/runs/a"],
   ["a.go", { ...worktree, prefix: "web" }, "/runs/a/web"],
   ["a.go", { ...worktree, missing: true }, "/app"],
+  ["a.go", { ...worktree, elsewhere: true }, undefined],
+  ["/runs/setup.log", { ...worktree, elsewhere: true }, "/app"],
   [".autodev/config.json", worktree, "/app"],
 ] as const)("%s opens the copy that counts, with the worktree %j", ([path, worktree, folder]) => {
   expect(folderOf(path, { root: "/app", worktree })).toBe(folder);

@@ -21,9 +21,16 @@ export function parsePlace(text: string): Place | undefined {
   return line === undefined ? { path } : { path, line: Number(line) };
 }
 
-/** What a relative path is relative to. Agents may work in a worktree, but no run reads its copy of .autodev/. */
-export function folderOf(path: string, { root, worktree }: Pick<RunView, "root" | "worktree">): string {
+/**
+ * What a relative path is relative to; undefined if that copy is not on this machine.
+ * Agents may work in a worktree, but no run reads its copy of .autodev/.
+ */
+export function folderOf(
+  path: string,
+  { root, worktree }: Pick<RunView, "root" | "worktree">,
+): string | undefined {
   if (!worktree || worktree.missing || /^(\.[/\\])?\.autodev[/\\]/.test(path)) return root;
+  if (worktree.elsewhere) return /^([A-Za-z]:)?[/\\]/.test(path) ? root : undefined;
   return worktree.prefix ? `${worktree.path}/${worktree.prefix}` : worktree.path;
 }
 

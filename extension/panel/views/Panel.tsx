@@ -9,6 +9,7 @@ import { Dialogs } from "./dialogs/Dialogs";
 import { Header } from "./Header";
 import { SessionContext, useSession, useStore } from "./hooks";
 import { NeedsYou } from "./needs/NeedsYou";
+import { Button } from "./parts/Button";
 import { Pending } from "./parts/Pending";
 import { Problem } from "./parts/Problem";
 import { Setup } from "./setup/Setup";
@@ -34,6 +35,16 @@ function Project({ outage, isConnecting }: Omit<Connection, "session">) {
   return (
     <>
       {(outage || problem || isConnecting) && <Banner problem={outage ?? problem} />}
+      {view.banner && (
+        <div class="banner" role="note">
+          <p>{view.banner}</p>
+          <div class="actions">
+            <Button icon="close" onClick={() => session.host.act({ kind: "endDemo" })}>
+              End the demo
+            </Button>
+          </div>
+        </div>
+      )}
       {view.begun ? (
         // Ids begin again with each run, so no card, draft or dialog is carried over.
         <Fragment key={view.run}>

@@ -10,12 +10,14 @@ export async function pauseAt(host: Host): Promise<void> {
   const target = targetOf(currentProject(host));
   const options = {
     title: titled(host, "Pause At"),
-    placeHolder: "A time such as 7am or mon 9:00, or a span such as 2h30m",
+    placeHolder: "A time such as 7am or mon 9:00, a span such as 2h30m, or never",
   };
   await askForText(`pause ${target.root}`, options, async (until) => {
     if (!until.trim()) return;
     const { request } = await host.sidecar.request("autodev/pauseAt", { ...target, until });
-    if (request.until) tell(`The run pauses at ${moment(request.until, Date.now())}.`);
+    tell(
+      `The run ${request.until ? `pauses at ${moment(request.until, Date.now())}` : "has no time to pause at"}.`,
+    );
   });
 }
 

@@ -6,7 +6,7 @@ import { restore, showChanges, undoRestore } from "./checkpoints";
 import { chooseFolder, pauseAt, resume, runDemo } from "./controls";
 import { currentProject, type Host } from "./host";
 import { sendMessage, sendSelection } from "./messages";
-import { answer, approve, approveShown, deny, hold, release, show } from "./needs";
+import { answer, approve, approveShown, deny, dismiss, hold, release, show } from "./needs";
 import { performNamed } from "./perform";
 import { confirm, start, startWithGoal } from "./start";
 
@@ -25,6 +25,7 @@ const commands: Record<string, Command> = {
   approveShown,
   deny,
   answer,
+  dismiss,
   hold,
   release,
   show,

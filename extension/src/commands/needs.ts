@@ -47,6 +47,10 @@ export async function answer(host: Host, given?: ProjectNeed): Promise<void> {
   });
 }
 
+export async function dismiss(host: Host, given?: ProjectNeed): Promise<void> {
+  await settle(host, given ?? (await pick(host, "dismiss", "No notice is open.")), "dismiss");
+}
+
 export async function hold(host: Host): Promise<void> {
   await settle(host, await pick(host, "hold", "There is no notice to hold for."), "hold");
 }

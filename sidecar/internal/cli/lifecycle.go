@@ -81,17 +81,22 @@ func (a *app) start(ctx context.Context, run *control.Run) (protocol.StartResult
 }
 
 func newPauseCommand(a *app) *cobra.Command {
-	return a.jsonFlag(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:     "pause",
 		GroupID: groupRun,
-		Short:   "Pause the run when the current turn ends",
-		Example: "  autodev pause",
+		Short:   "Pause the run when the current turn ends, or at a time",
+		Example: "  autodev pause\n  autodev pause --at 7am\n  autodev pause --at never",
 		Args:    takes(0, 0),
-		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			receipt, err := run.Submit(ctx, protocol.Request{Kind: protocol.RequestPause})
-			return a.showHalt(receipt, err, view.Pausing, view.NotRunning)
-		}),
+	}
+	at := cmd.Flags().String("at", "", "pause at `TIME` instead, as with run --until; never withdraws the time")
+	cmd.RunE = a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
+		if cmd.Flags().Changed("at") {
+			return a.pauseAt(ctx, run, *at)
+		}
+		receipt, err := run.Submit(ctx, protocol.Request{Kind: protocol.RequestPause})
+		return a.showHalt(receipt, err, view.Pausing, view.NotRunning)
 	})
+	return a.jsonFlag(cmd)
 }
 
 func newResumeCommand(a *app) *cobra.Command {

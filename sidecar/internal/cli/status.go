@@ -71,7 +71,7 @@ func (a *app) sayStatus(status protocol.RunView, goal string) {
 	}
 	a.sayRow("Spent", spent(status.Spend))
 	if at := view.PausesAt(status, time.Now()); !at.IsZero() {
-		a.sayRow("Pauses", at.Local().Format(deadlineLayout))
+		a.sayRow("Pauses", at.Local().Format(deadlineLayout)+" "+render.Faint("(autodev pause --at never withdraws it)"))
 	}
 	for _, row := range a.printer.Row("", "Criteria", render.Criteria(status)...) {
 		a.say("%s", row)

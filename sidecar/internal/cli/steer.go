@@ -118,12 +118,26 @@ func newNoticeCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "notice",
 		GroupID: groupSteer,
-		Short:   "List the open notices, or hold the browser tools for one",
+		Short:   "List the open notices, dismiss one, or hold the browser tools for one",
 		Example: "  autodev notice\n  autodev notice hold n7",
 		Args:    takes(0, 0),
 		RunE:    a.withRun(a.listNotices),
 	}
 	cmd.AddCommand(
+		a.jsonFlag(&cobra.Command{
+			Use:     "dismiss ID",
+			Short:   "Close a notice with no answer, and end its hold",
+			Long:    "Close a notice with no answer, and end its hold. No agent is told, and nothing starts.",
+			Example: "  autodev notice dismiss n7",
+			Args:    takes(1, 1),
+			RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+				receipt, err := run.Submit(ctx, protocol.Request{Kind: protocol.RequestDismiss, Item: args[0]})
+				if err != nil {
+					return err
+				}
+				return show(a, receipt, func(receipt protocol.Receipt) { a.say("Dismissed %s.", receipt.Request.Item) })
+			}),
+		}),
 		a.jsonFlag(&cobra.Command{
 			Use:     "hold ID",
 			Short:   "Keep agents from the browser tools until you release them",

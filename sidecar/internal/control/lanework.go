@@ -3,9 +3,11 @@ package control
 import (
 	"errors"
 	"maps"
+	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/repo/gitdir"
 	"autodev/sidecar/internal/runs"
 )
 
@@ -24,15 +26,35 @@ func addLaneSpend(view *protocol.RunView, lanes []protocol.LaneView) {
 // laneWorktrees lists those that are still there. A task's goes when it merges.
 func (r *Run) laneWorktrees(run string) (views []protocol.WorktreeView) {
 	for _, lane := range r.Lanes() {
-		if view, ok := r.LaneWorktree(run, lane.Name()); ok {
+		if view, ok := r.laneWorktree(run, lane.Name()); ok {
 			views = append(views, view)
 		}
 	}
 	return views
 }
 
-// LaneWorktree is where a task's worktree is, or would be.
-func (r *Run) LaneWorktree(run, task string) (_ protocol.WorktreeView, exists bool) {
+// LaneFiles is where the paths that a lane names are. It is nil for no lane, and once they are the run's own.
+func (r *Run) LaneFiles(view protocol.RunView, task string) *protocol.WorktreeView {
+	if view.Swarm == nil {
+		return nil
+	}
+	for _, lane := range view.Swarm.Lanes {
+		if lane.Task != task {
+			continue
+		}
+		worktree, exists := r.laneWorktree(view.Run, task)
+		if !exists && lane.State == protocol.TaskMerged && lane.Repo == "" {
+			return nil
+		}
+		layout, _ := gitdir.Discover(r.Project.RepoDir(lane.Repo)) // with a repository that is gone, its top is the best guess
+		worktree.Prefix, worktree.Elsewhere = strings.TrimSuffix(layout.Prefix, "/"), !exists
+		return &worktree
+	}
+	return nil
+}
+
+// laneWorktree is where a task's worktree is, or would be.
+func (r *Run) laneWorktree(run, task string) (_ protocol.WorktreeView, exists bool) {
 	w := runs.LaneWorktree(run, task)
 	return protocol.WorktreeView{Path: r.WorktreePath(w), Branch: w.Branch()}, r.HasLaneWorktree(run, task)
 }

@@ -31,7 +31,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 	}
 	view := protocol.RunView{
 		Status: state.Status, Alive: Alive(state), Cause: state.Cause,
-		Root: r.Project.Root, Dir: r.Dir,
+		Root: r.Project.Root, Dir: r.Dir, Demo: r.Demo,
 		Run: state.Begin.Run, Began: state.Began, Seq: state.Seq, Deadline: state.Deadline,
 		Goal:     words.Line(confirmed[project.GoalFile]),
 		NeedsYou: append(needs(state), r.unconfirmed(confirmed)...),
@@ -75,7 +75,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 	r.addConfinement(&view, confirmed != nil)
 	err = r.addSwarm(&view, team, state)
 	for i, need := range view.NeedsYou {
-		view.NeedsYou[i].Digest = needDigest(view.Run, need)
+		view.NeedsYou[i].Digest, view.NeedsYou[i].Worktree = needDigest(view.Run, need), r.LaneFiles(view, need.Lane)
 	}
 	if r.Ended() {
 		view.NeedsYou, view.Next, view.Worktree = []protocol.Need{}, "", nil

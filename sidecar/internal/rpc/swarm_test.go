@@ -10,6 +10,7 @@ import (
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/rpc/rpctest"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
@@ -61,8 +62,14 @@ func TestLanesGateReachesASubscriberAndOnlyItsVerdictClosesIt(t *testing.T) {
 	h.act("api", protocol.Act{Escalate: &protocol.Escalation{Text: "Ready.", Action: "git push", Gate: "g3"}})
 	need := h.AwaitView(func(view protocol.RunView) bool { return len(view.NeedsYou) == 1 }).NeedsYou[0]
 	want := protocol.Need{ID: "e1", Kind: protocol.NeedGate, From: "api", Text: "Ready.", Action: "git push", Class: "C1", Lane: "api", LaneSeq: 3, Digest: need.Digest}
+	worktree := runs.LaneWorktree("r1", "api")
+	want.Worktree = &protocol.WorktreeView{Path: h.run.WorktreePath(worktree), Branch: worktree.Branch(), Elsewhere: true}
 	if !reflect.DeepEqual(need, want) {
 		t.Fatalf("got %+v", need)
+	}
+	h.Must(journal.MkdirAll(want.Worktree.Path))
+	if got := rpctest.Call(h.Client, protocol.MethodStatus, protocol.StatusParams{}).NeedsYou[0].Worktree; got.Elsewhere {
+		t.Errorf("got %+v, though the worktree is here", got)
 	}
 	if h.Request(string(protocol.MethodApprove), protocol.ItemParams{ID: "e1", Digest: "of another run's e1"}, nil) == nil {
 		t.Fatal("a card of another gate approved this one")

@@ -1,5 +1,6 @@
 import { useEffect } from "preact/hooks";
 import { useSession, useStore } from "../hooks";
+import { InWorktree } from "../parts/Links";
 import { Markdown } from "../parts/Markdown";
 import { OpenGate } from "../thread/GateCard";
 import { Dialog } from "./Dialog";
@@ -12,10 +13,10 @@ export function GateDialog({ id }: { id: string }) {
   return (
     <Dialog title={`Review gate ${id}`} subject={{ value }}>
       {(card) => (
-        <>
+        <InWorktree.Provider value={card.worktree}>
           {card.text !== card.action && <Markdown text={card.text} />}
           <OpenGate card={card} />
-        </>
+        </InWorktree.Provider>
       )}
     </Dialog>
   );

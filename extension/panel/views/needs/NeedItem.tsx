@@ -4,6 +4,7 @@ import { useSession } from "../hooks";
 import { Name } from "../parts/Author";
 import { Button } from "../parts/Button";
 import { Icon } from "../parts/Icon";
+import { InWorktree } from "../parts/Links";
 import { Markdown, Prose } from "../parts/Markdown";
 import { Reply } from "./Reply";
 
@@ -37,7 +38,7 @@ export function NeedItem({ card }: { card: Card }) {
     <li class="need" aria-label={sign.label}>
       <Icon name={sign.icon} tone={sign.tone} />
       <div class={review ? "need-brief" : "stack"}>
-        {about}
+        <InWorktree.Provider value={card.worktree}>{about}</InWorktree.Provider>
         {review ? <Button {...review}>Review</Button> : <Reply card={card} />}
       </div>
     </li>

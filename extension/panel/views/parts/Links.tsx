@@ -1,14 +1,20 @@
-import { toChildArray, type ComponentChildren } from "preact";
+import { createContext, toChildArray, type ComponentChildren } from "preact";
 import { useContext } from "preact/hooks";
+import type { WorktreeView } from "../../../../shared/protocol/protocol";
 import { shortened, type Place } from "../../text/paths";
 import { SessionContext, useSession } from "../hooks";
+
+/** The copy that the paths within mean, where that is not the run's. */
+export const InWorktree = createContext<WorktreeView | undefined>(undefined);
 
 export function FileLink({ place, children }: { place: Place; children: ComponentChildren }) {
   // An outage is told of before there is a session.
   const session = useContext(SessionContext);
-  if (!session?.host.actions.includes("openFile")) return <>{children}</>;
+  const worktree = useContext(InWorktree);
+  if (!session?.host.actions.includes("openFile") || !session.folderOf(place, worktree))
+    return <>{children}</>;
   return (
-    <Link title={`Open ${place.path}`} open={() => session.showFile(place)}>
+    <Link title={`Open ${place.path}`} open={() => session.showFile(place, worktree)}>
       {toChildArray(children).map((child) => (child === place.path ? shortened(child) : child))}
     </Link>
   );

@@ -3,6 +3,7 @@
 package follow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -93,11 +94,9 @@ func (l Logs) view() (protocol.RunView, error) {
 		return view, err
 	}
 	view.Seq, view.SpendBy, view.Spend = state.Seq, state.Spent, protocol.Spend{}
+	view.Worktree = cmp.Or(l.Owner.LaneFiles(view, l.Task), view.Worktree)
 	view.Speaking, view.Swarm, view.Queued = nil, nil, []protocol.Request{}
 	view.NeedsYou = slices.DeleteFunc(view.NeedsYou, func(need protocol.Need) bool { return need.Lane != l.Task })
-	if worktree, ok := l.Owner.LaneWorktree(view.Run, l.Task); ok {
-		view.Worktree = &worktree
-	}
 	for _, spend := range state.Spent {
 		view.Spend = view.Spend.Plus(spend)
 	}

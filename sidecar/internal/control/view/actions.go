@@ -34,7 +34,7 @@ func Actions(run protocol.RunView) []protocol.Action {
 			Done: cmp.Or(when(suspends, SuspendCancelled), ifAlive("Stopped.")),
 		}),
 		sending(protocol.MethodNewRunPreview, this, protocol.Action{
-			Name: "newRun", Label: "New run", Icon: "add", Place: inHeader(!working && !suspends), Previews: true,
+			Name: "newRun", Label: "New run", Icon: "add", Place: inHeader(!working && !suspends && !run.Demo), Previews: true,
 		}),
 		sending(protocol.MethodBranchPreview, protocol.BranchParams{}, protocol.Action{
 			Name: "branch", Label: "Branch…", Icon: "git-branch", Previews: true, Command: "autodev branch",

@@ -61,6 +61,9 @@ func Card(need protocol.Need) protocol.Card {
 	offer(need.Kind == protocol.NeedQuestion || isNotice && !need.Answered, sending(protocol.MethodAnswer, protocol.AnswerParams{ItemParams: item}, protocol.Action{
 		Name: "answer", Label: "Answer", Done: "Answered.", Command: "autodev answer " + need.ID + ` "your answer"`,
 	}))
+	offer(isNotice && !need.Answered, sending(protocol.MethodDismiss, item, protocol.Action{
+		Name: "dismiss", Label: "Dismiss", Done: "Dismissed.", Command: "autodev notice dismiss " + need.ID,
+	}))
 	offer(isNotice && !need.Pinned, sending(protocol.MethodHold, item, protocol.Action{
 		Name: "hold", Label: "Hold", Done: "The browser tools are held.",
 	}))

@@ -19,6 +19,7 @@ func Run(run protocol.RunView, now time.Time) protocol.Display {
 		Actions: Actions(run), ChecksSign: checksSign(run), Gauges: gauges(run),
 		SandboxSign: when(run.Unconfined != "", &protocol.Sign{Label: "No sandbox", Tone: protocol.ToneUrgent, Icon: "warning"}),
 	}
+	display.Banner = when(run.Demo, "This is the demo: its agents are scripted, and work in a scratch folder.")
 	if !display.Begun {
 		// All that can wait then is a change to confirm, which the start shows and asks about.
 		display.Headline, run.NeedsYou = protocol.Sign{Label: "No run", Icon: "play"}, nil
