@@ -129,13 +129,20 @@ export function workspace(editor: Editor): void {
     await window.statusBecomes("No run");
   });
 
-  test("the demo plays in the view, and leaves the workspace alone", async () => {
+  test("the demo leaves the workspace alone, whose own goal may have a worktree", async () => {
     await window.command("AutoDev: Run the Demo");
     await window.statusBecomes("AutoDev (demo)");
     await window.panel.getByRole("article").first().waitFor();
-    await window.command("AutoDev: End the Demo");
+    await press(window.panel.getByRole("note"), "End the demo");
     await window.statusBecomes("AutoDev (shop): No run");
     expect(shop.thread()).toEqual([]);
+
+    await window.command("AutoDev: Start with a Goal...");
+    await window.enter("What should the team achieve?", "Count the stock.");
+    await window.pick("Use a separate worktree");
+    await press(window.page.locator(".quick-input-widget"), "OK");
+    expect(await window.dialog.innerText()).toMatch(/Count the stock\.[^]*worktree/);
+    await press(window.dialog, "Cancel");
   });
 
   test("a dialog left open on one run's gate does not approve the next run's gate of the same id", async () => {
