@@ -1,6 +1,6 @@
 // All that the panel knows of its host, and the messages that carry it between
 // a webview and the extension host. Types only: both sides import this file.
-import type { DiffParams, ErrorData, Methods, Notifications } from "../../shared/protocol/protocol";
+import type { DiffParams, ErrorData, FileDiff, Methods, Notifications } from "../../shared/protocol/protocol";
 
 export type Method = keyof Methods;
 export type Params<M extends Method> = Methods[M]["params"];
@@ -17,6 +17,8 @@ export type HostAction =
   | { kind: "openFile"; root: string; path: string; line?: number }
   /** Shows what a turn changed in `path`. */
   | ({ kind: "openDiff"; path: string } & DiffParams)
+  /** Shows what the whole run changed in a file. */
+  | { kind: "openTeamDiff"; root: string; run?: string; file: FileDiff }
   /** `url` comes from an agent; the host opens only http and https. */
   | { kind: "openLink"; url: string }
   | { kind: "runDemo" }

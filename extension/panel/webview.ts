@@ -23,7 +23,7 @@ mount({
     });
     vscode.postMessage({ type: "ready" });
   },
-  actions: ["openFile", "openDiff", "openLink", "runDemo", "endDemo"],
+  actions: ["openFile", "openDiff", "openTeamDiff", "openLink", "runDemo", "endDemo"],
   act: (action) => vscode.postMessage({ type: "action", action }),
   load: () => vscode.getState(),
   save: (state) => vscode.setState(state),

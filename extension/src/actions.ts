@@ -11,6 +11,8 @@ export async function act({ diffs, projects }: Host, action: HostAction): Promis
       return openFile(resolve(action.root, action.path), action.line);
     case "openDiff":
       return diffs.showTurn(action, action.path);
+    case "openTeamDiff":
+      return diffs.showTeams(action, action.file);
     case "openLink":
       if (isWebLink(action.url)) await vscode.env.openExternal(vscode.Uri.parse(action.url, true));
       return;

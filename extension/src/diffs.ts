@@ -1,6 +1,13 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import type { DiffParams, Edit, FileParams, FileVersion } from "../../shared/protocol/protocol";
+import type {
+  DiffParams,
+  Edit,
+  FileDiff,
+  FileParams,
+  FileVersion,
+  Target,
+} from "../../shared/protocol/protocol";
 import { Disposable } from "./disposable";
 import type { Sidecar } from "./sidecar";
 import { diffNotes } from "./words/notes";
@@ -14,6 +21,10 @@ type Side = FileParams & { when?: string };
 
 export function sideAt({ scheme, query }: vscode.Uri): Side | undefined {
   return scheme === checkpointScheme && query ? (JSON.parse(query) as Side) : undefined;
+}
+
+function sideUri(path: string, side: Side | undefined): vscode.Uri {
+  return vscode.Uri.from({ scheme: checkpointScheme, path: `/${path}`, query: side && JSON.stringify(side) });
 }
 
 /** Opens VS Code's own diff editor on what a turn changed, or on what waits to be confirmed. */
@@ -55,12 +66,7 @@ export class Diffs extends Disposable {
     if (notes) void vscode.window.showInformationMessage(withoutLinks(notes));
     const post = `post ${seq}${lane ? ` of lane ${lane}` : ""}`;
     const side = (path: string, version: FileVersion | undefined, when: "before" | "after") =>
-      vscode.Uri.from({
-        scheme: checkpointScheme,
-        path: `/${path}`,
-        query:
-          version && JSON.stringify({ root, run, lane, ...version, when: `${when} ${post}` } satisfies Side),
-      });
+      sideUri(path, version && { root, run, lane, ...version, when: `${when} ${post}` });
     if (path === undefined) {
       const sides = files.map(({ path, before, after }) => [
         after ? side(path, after, "after") : side(path, before, "before"),
@@ -77,6 +83,16 @@ export class Diffs extends Disposable {
       side(path, file.before, "before"),
       side(path, file.after, "after"),
       title,
+    );
+  }
+
+  /** Shows one file of the team's whole change. */
+  async showTeams({ root, run }: Target, { path, before, after }: FileDiff): Promise<void> {
+    await vscode.commands.executeCommand(
+      "vscode.diff",
+      sideUri(path, before && { root, run, ...before, when: "before the team's change" }),
+      sideUri(path, after && { root, run, ...after, when: "after the team's change" }),
+      `${posix.basename(path)} (the team's change)`,
     );
   }
 

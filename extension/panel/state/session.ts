@@ -23,9 +23,10 @@ export type Dialog =
   | { kind: "diff"; turn: Turn; path: string }
   | { kind: "gate"; id: string }
   | { kind: "lead" }
+  | { kind: "report" }
   | { kind: "checks" };
 
-export type Tab = "thread" | "lanes" | "feed";
+export type Tab = "thread" | "lanes" | "feed" | "review";
 
 /** All that the panel holds of one project, or of one of its lanes. */
 export class Session {
@@ -110,7 +111,18 @@ export class Session {
     if (!this.parent && view.run !== this.run) this.dialog.set(undefined);
     const team = view.participants?.map((member) => member.name) ?? [];
     if (team.join() !== this.team.value.join()) this.team.set(team);
+    if (!this.parent) this.turnTo(view);
     this.view.set(view);
+  }
+
+  /** A run opens on its review once it has completed, unless the user is reading something else. */
+  private turnTo({ run, status }: Run): void {
+    const last = this.view.value;
+    const isAnother = !last || last.run !== run;
+    const isWatching = this.tab.value === "thread" && this.thread.following.value;
+    if (status === "completed" && (isAnother || (last.status !== status && isWatching)))
+      this.tab.set("review");
+    else if (isAnother && this.tab.value === "review") this.tab.set("thread");
   }
 
   preview(title: string, preview: Request): void {

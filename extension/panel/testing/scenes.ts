@@ -1,5 +1,5 @@
 // Scripted runs, one in each state that the panel can show.
-import type { Capacity, Event, Post, Proposal, RunView } from "../../../shared/protocol/protocol";
+import type { Capacity, Event, Post, Proposal, Report, RunView } from "../../../shared/protocol/protocol";
 
 export interface Scene {
   view: RunView;
@@ -7,6 +7,8 @@ export interface Scene {
   events?: Event[];
   /** The thread of whichever lane is opened. */
   lanePosts?: Post[];
+  /** What the report has beyond the view. Its files have their patches. */
+  report?: Partial<Report>;
   /** Results, by method. An Error is a failure. */
   answers?: Record<string, unknown>;
   /** The button that leads to the state. */
@@ -99,7 +101,17 @@ export function scene(view: Partial<RunView>, posts: Post[], rest: Partial<Scene
     goal,
   } as const;
   return {
-    view: { ...base, participants, seq: posts.length, needsYou: [], queued: [], checks: [], criteria: [], spend, ...view },
+    view: {
+      ...base,
+      participants,
+      seq: posts.length,
+      needsYou: [],
+      queued: [],
+      checks: [],
+      criteria: [],
+      spend,
+      ...view,
+    },
     posts,
     ...rest,
   };
@@ -207,6 +219,36 @@ const failed = {
 };
 const worktree = { path: "/runs/shop/worktrees/a", branch: "autodev/20261225-a", merge: "autodev merge" };
 
+const proof = {
+  digest: "p1",
+  run: "sh proof/c1.sh",
+  by: "examiner",
+  base: failed,
+  result: { ...passed, tail: "1 charge\n" },
+} as const;
+const criteria: RunView["criteria"] = [
+  { id: "c1", text: "A timeout charges the card once", state: "proved", proofs: [proof] },
+  { id: "c2", text: "Each retry is logged", state: "judged", why: "I saw three in the log." },
+];
+const report: Scene["report"] = {
+  audit: {
+    seq: 7,
+    accepted: true,
+    text: "A timeout no longer loses or doubles an order. Mind that:\n- refunds are not retried\n- the delay is fixed",
+  },
+  summary: "One key per order, and all 48 tests pass.",
+  changedTests: [{ path: "src/legacy/poll.test.ts", kind: "deleted", why: "The goal replaces the poller." }],
+  failWithOldTests: ["tests"],
+  changes: [
+    { path: "assets/spinner.gif", kind: "added", note: "Binary, from 0 to 2048 bytes" },
+    { ...changes[0], added: 1, deleted: 1, patch },
+    { ...changes[1], added: 1, patch: '@@ -0,0 +1 @@\n+test.todo("retries");\n' },
+  ],
+  added: 2,
+  deleted: 1,
+  markdown: "# AutoDev in shop: completed\n\n## Risks\n\n- \\<b>None",
+};
+
 export const scenes = {
   welcome: welcome(claude),
   "no-agent": welcome(missing("claude", "@anthropic-ai/claude-code")),
@@ -251,7 +293,7 @@ export const scenes = {
   ),
   error: scene({ status: "error", reason: "Claude Code is not logged in; run `claude auth login`." }, story),
   completed: scene(
-    { status: "completed", reason: "The audit accepted the work.", checks: [passed], worktree },
+    { status: "completed", reason: "The audit accepted the work.", checks: [passed], worktree, criteria },
     [
       ...story,
       post(5, "builder", "The slow tests are running.", { kind: "wait" }),
@@ -260,6 +302,7 @@ export const scenes = {
         review: { claim: 6, accepted: true },
       }),
     ],
+    { report },
   ),
   limited: scene(
     {

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { build } from "esbuild";
 import { chromium, type Browser, type Page } from "playwright-core";
 import { patience } from "../../e2e/harness/hang.mjs";
-import type { PageParams, SubscribeParams, Update } from "../../../shared/protocol/protocol";
+import type { PageParams, SubscribeParams, TeamDiffParams, Update } from "../../../shared/protocol/protocol";
 import type { Failure } from "../state/problem";
 import type { HostAction, HostMessage, PanelMessage } from "../transport";
 import { root, type Scene } from "./scenes";
@@ -67,7 +67,9 @@ export class Stage {
     await page.locator("h1").waitFor();
     if (scene.press)
       await page
-        .getByRole(["Feed", "Lanes"].includes(scene.press) ? "tab" : "button", { name: scene.press })
+        .getByRole(["Feed", "Lanes", "Review"].includes(scene.press) ? "tab" : "button", {
+          name: scene.press,
+        })
         .click();
     await page.waitForFunction(
       () => document.fonts.status === "loaded" && !document.querySelector(".pending"),
@@ -152,7 +154,7 @@ export class Stage {
 
   private answer(method: string, params: unknown): unknown {
     this.calls.push({ method, params });
-    const { view, posts, events = [], answers } = this.scene;
+    const { view, posts, events = [], answers, report } = this.scene;
     if (method === "autodev/info") return { roots: [root] };
     const { id, lane } = params as SubscribeParams;
     if (method === "autodev/subscribe") {
@@ -165,6 +167,15 @@ export class Stage {
         after === undefined ? posts.slice(0, before - 1).slice(-limit) : posts.slice(after, after + limit);
       return { posts: page, last: posts.length };
     }
+    const files = report?.changes ?? [];
+    if (method === "autodev/teamDiff")
+      return { files: files.filter(({ path }) => (params as TeamDiffParams).paths?.includes(path)) };
+    if (method === "autodev/report")
+      return present(method, {
+        ...view,
+        ...report,
+        changes: files.map((file) => ({ ...file, patch: undefined })),
+      });
     const result = answers?.[method] ?? {};
     return result === never || result instanceof Error ? result : present(method, result, params);
   }

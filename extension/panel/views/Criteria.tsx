@@ -1,7 +1,8 @@
-import type { CriterionRow } from "../../../shared/protocol/protocol";
+import type { CriterionRow, Line } from "../../../shared/protocol/protocol";
 import type { Run } from "../state/run";
 import { line } from "../text/safe";
 import { Icon } from "./parts/Icon";
+import { Sections } from "./parts/Sections";
 
 /** The live list, folded to its tally until the user opens it. */
 export function Criteria({ view: { criteriaSign, criterionRows } }: { view: Run }) {
@@ -16,21 +17,42 @@ export function Criteria({ view: { criteriaSign, criterionRows } }: { view: Run 
   );
 }
 
-export function CriterionList({ rows }: { rows: CriterionRow[] }) {
+/** A row that has `lines` unfolds to them. */
+export function CriterionList({ rows }: { rows: (CriterionRow & { lines?: Line[] })[] }) {
   return (
     <ul class="criterion-list" aria-label="Criteria">
-      {rows.map(({ id, text, why, sign }) => (
-        <li key={id} class="signed">
-          <Icon name={sign.icon} tone={sign.tone} />
-          <span>
-            {line(text)}{" "}
-            <span class="faint">
-              {line(id)} · {sign.label}
-              {why && `: ${line(why)}`}
-            </span>
-          </span>
-        </li>
-      ))}
+      {rows.map(({ lines, ...row }) =>
+        lines ? (
+          <li key={row.id}>
+            <details class="evidence">
+              <summary class="signed">
+                <Criterion {...row} />
+                <Icon name="chevron-right" />
+              </summary>
+              <Sections sections={[{ lines }]} />
+            </details>
+          </li>
+        ) : (
+          <li key={row.id} class="signed">
+            <Criterion {...row} />
+          </li>
+        ),
+      )}
     </ul>
+  );
+}
+
+function Criterion({ id, text, why, sign }: CriterionRow) {
+  return (
+    <>
+      <Icon name={sign.icon} tone={sign.tone} />
+      <span>
+        {line(text)}{" "}
+        <span class="faint">
+          {line(id)} · {sign.label}
+          {why && `: ${line(why)}`}
+        </span>
+      </span>
+    </>
   );
 }

@@ -25,6 +25,8 @@ export function Header({ view }: { view: Run }) {
   const press = (action: Action) =>
     action.previews ? session.preview(action.label, action) : task.run(() => perform(action));
   const placed = (place: Action["place"]) => view.actions.filter((action) => action.place === place);
+  // The review has the next steps and the criteria itself.
+  const isInReview = useStore(session.tab) === "review";
   const spent = cost(spend, "~") || tokens(spend);
   const turns = spend.turns > 0 && count(spend.turns, "turn");
   return (
@@ -58,11 +60,12 @@ export function Header({ view }: { view: Run }) {
         </p>
       )}
       <div class="facts small">
-        {placed("next").map((action) => (
-          <Button kind="primary" icon={action.icon} onClick={() => press(action)}>
-            {action.label}
-          </Button>
-        ))}
+        {!isInReview &&
+          placed("next").map((action) => (
+            <Button kind="primary" icon={action.icon} onClick={() => press(action)}>
+              {action.label}
+            </Button>
+          ))}
         {checksSign && (
           <button type="button" class="fact" onClick={() => session.dialog.set({ kind: "checks" })}>
             <Icon name={checksSign.icon} tone={checksSign.tone} />
@@ -77,7 +80,7 @@ export function Header({ view }: { view: Run }) {
         )}
         {capacity && capacity.level !== "unknown" && <CapacityLine text={capacity.line} />}
       </div>
-      <Criteria view={view} />
+      {!isInReview && <Criteria view={view} />}
       <Problem text={task.problem} />
     </section>
   );

@@ -2,12 +2,14 @@ import type { Tab } from "../state/session";
 import { Feed } from "./Feed";
 import { useSession, useStore } from "./hooks";
 import { Lanes } from "./lanes/Lanes";
+import { Review } from "./review/Review";
 import { Thread } from "./thread/Thread";
 
 const everyTab = [
   { id: "thread", label: "Thread", View: Thread },
   { id: "lanes", label: "Lanes", View: Lanes },
   { id: "feed", label: "Feed", View: Feed },
+  { id: "review", label: "Review", View: Review },
 ] satisfies { id: Tab; label: string; View: unknown }[];
 
 const steps: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
@@ -18,7 +20,8 @@ export function Tabs({ hasLanes }: { hasLanes: boolean }) {
   const picked = useStore(session.tab);
   const current = tabs.some(({ id }) => id === picked) ? picked : "thread";
   const pick = (id: Tab) => {
-    if (id !== current) (id === "lanes" ? session.openLane.value?.thread : session[id])?.follow();
+    if (id !== current && id !== "review")
+      (id === "lanes" ? session.openLane.value?.thread : session[id])?.follow();
     session.tab.set(id);
     document.getElementById(`tab-${id}`)?.focus();
   };

@@ -2,13 +2,16 @@ import { observeElementOffset, observeElementRect, Virtualizer } from "@tanstack
 import type { VirtualizerOptions } from "@tanstack/virtual-core";
 import { useLayoutEffect, useState } from "preact/hooks";
 
-type Options = VirtualizerOptions<HTMLElement, HTMLElement, number>;
-type Given = Omit<Options, "observeElementRect" | "observeElementOffset" | "onChange">;
+type Key = number | string;
+type Options<K extends Key> = VirtualizerOptions<HTMLElement, HTMLElement, K>;
+type Given<K extends Key> = Omit<Options<K>, "observeElementRect" | "observeElementOffset" | "onChange">;
 
 /** Ties the virtual-list library to Preact's life cycle. */
-export function useVirtualizer(given: Given): Virtualizer<HTMLElement, HTMLElement, number> {
+export function useVirtualizer<K extends Key = number>(
+  given: Given<K>,
+): Virtualizer<HTMLElement, HTMLElement, K> {
   const [, setRevision] = useState(0);
-  const options: Options = {
+  const options: Options<K> = {
     ...given,
     observeElementRect,
     observeElementOffset,

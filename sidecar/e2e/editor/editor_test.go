@@ -79,6 +79,12 @@ func playFile(t *testing.T, path string) func(mockmodel.Request) mockmodel.Reply
 			}
 		}
 		done := len(r.Results())
+		if strings.Contains(string(r.Raw), "You are the examiner.") {
+			// No tool ends its turn.
+			if steps = script["examiner"]; done >= len(steps) {
+				return mockmodel.Reply{Text: "Those are the criteria."}
+			}
+		}
 		if done >= len(steps) {
 			return mockmodel.Reply{Hang: true}
 		}

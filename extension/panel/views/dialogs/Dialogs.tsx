@@ -4,6 +4,7 @@ import { DiffDialog } from "./DiffDialog";
 import { GateDialog } from "./GateDialog";
 import { LeadDialog } from "./LeadDialog";
 import { PreviewDialog } from "./PreviewDialog";
+import { ReportDialog } from "./ReportDialog";
 
 export function Dialogs() {
   const dialog = useStore(useSession().dialog);
@@ -18,6 +19,8 @@ export function Dialogs() {
       return <LeadDialog />;
     case "checks":
       return <ChecksDialog />;
+    case "report":
+      return <ReportDialog />;
     case undefined:
       return null;
   }

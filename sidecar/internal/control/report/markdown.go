@@ -61,7 +61,7 @@ func (p *page) block(format string, args ...any) { p.line("\n"+format, args...) 
 func (p *page) when(t protocol.Time) string { return t.In(p.zone).Format("Mon 2 Jan 15:04") }
 
 func (p *page) heading() {
-	status := strings.ToLower(view.Headline(p.RunView).Label)
+	status := strings.ReplaceAll(strings.ToLower(view.Headline(p.RunView).Label), ":", ",")
 	p.line("# AutoDev in %s: %s", plain(filepath.Base(p.Root)), plain(status))
 	if reason := view.Reason(p.RunView); reason != "" {
 		p.block("%s", plain(reason))
@@ -138,7 +138,7 @@ func (p *page) moments(moments protocol.Moments) {
 	if earlier := moments.Total - len(shown); earlier > 0 {
 		p.line("- %d earlier, which `autodev thread` shows", earlier)
 	}
-	for _, m := range shown {
+	for i, m := range shown {
 		head, text := fmt.Sprintf("#%d, %s, **%s** (%s)", m.Seq, p.when(m.TS), plain(m.From), m.Kind), strings.TrimSpace(m.Text)
 		switch {
 		case m.Seq == 0:
@@ -146,7 +146,7 @@ func (p *page) moments(moments protocol.Moments) {
 		case p.Audit != nil && m.Seq == p.Audit.Seq:
 			verdict, _, _ := strings.Cut(text, ".")
 			text = verdict + ". Its words are above."
-		case m.Kind == "done" && m.Text == words.Cut(p.Summary, momentChars):
+		case m.Kind == "done" && i == len(shown)-1:
 			text = "Its summary is above."
 		}
 		if strings.Contains(text, "\n") {

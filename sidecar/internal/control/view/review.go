@@ -76,7 +76,8 @@ func ChangedTests(report protocol.Report) protocol.Section {
 		why := cmp.Or(when(test.Why != "", " The audit says: "+test.Why), when(isNeeded, " No audit has given a reason."))
 		list.Lines = append(list.Lines, toned(when(isNeeded, protocol.ToneUrgent), "%s.%s", what, why))
 	}
-	list.Notes = nonZero(when(isNeeded, faint("With these files as the run found them, this fails: %s.", listed(report.FailWithOldTests))))
+	list.Notes = nonZero(when(isNeeded, faint("With those files as the run found them, %s would fail: %s.",
+		words.Count(len(report.FailWithOldTests), "check"), listed(report.FailWithOldTests))))
 	return list
 }
 

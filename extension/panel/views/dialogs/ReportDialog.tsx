@@ -1,0 +1,17 @@
+import { useAnswer, useSession } from "../hooks";
+import { Markdown } from "../parts/Markdown";
+import { Dialog } from "./Dialog";
+
+export function ReportDialog() {
+  const session = useSession();
+  const report = useAnswer(() => session.call("autodev/report", {}));
+  return (
+    <Dialog title="Report" subject={report}>
+      {({ markdown = "" }) => (
+        <div class="report">
+          <Markdown text={markdown} />
+        </div>
+      )}
+    </Dialog>
+  );
+}

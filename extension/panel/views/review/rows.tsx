@@ -1,0 +1,158 @@
+import type { FileDiff } from "../../../../shared/protocol/protocol";
+import { sizeOf, type Spot } from "../../state/review";
+import type { DiffLine } from "../../text/diff";
+import { count } from "../../text/figures";
+import { splitPath } from "../../text/paths";
+import { exact } from "../../text/safe";
+import { useSession } from "../hooks";
+import { Button } from "../parts/Button";
+import { Icon } from "../parts/Icon";
+import { TextBox } from "../parts/TextBox";
+import type { Patches } from "./usePatches";
+
+/** A minified file's one line would take seconds to lay out. */
+const shownChars = 5000;
+
+const signs = { added: "+", deleted: "-", same: " ", hunk: " " };
+
+export function FileRow({ file, patches, tabIndex }: { file: FileDiff; patches: Patches; tabIndex: number }) {
+  const { host, root, run } = useSession();
+  const { kind, added, deleted, note } = file;
+  const path = exact(file.path);
+  const { folder, name } = splitPath(path);
+  const isUnfolded = patches.isUnfolded(file);
+  const hasLines = sizeOf(file) > 0;
+  const isAwaited = isUnfolded && !patches.linesOf(file) && !patches.problem;
+  const chevron = isAwaited ? "loading" : isUnfolded ? "chevron-down" : "chevron-right";
+  return (
+    <div class="review-file">
+      <button
+        type="button"
+        class="file"
+        title={path}
+        tabIndex={tabIndex}
+        aria-expanded={hasLines ? isUnfolded : undefined}
+        onClick={() => patches.setUnfolded([file], !isUnfolded)}
+      >
+        <Icon name={hasLines ? chevron : "file"} />
+        <span class="file-path">
+          <span class={`file-name ${kind}`}>{name}</span> <span class="faint">{folder}</span>
+        </span>
+        <span class="figure small">
+          {!!added && <span class="lines-added">+{added}</span>}{" "}
+          {!!deleted && <span class="lines-deleted">−{deleted}</span>}
+        </span>
+        <span class={`file-kind ${kind}`} role="img" aria-label={kind} />
+      </button>
+      {host.actions.includes("openTeamDiff") && (
+        <button
+          type="button"
+          class="button quiet"
+          title="Open in the diff editor"
+          aria-label={`Open ${path} in the diff editor`}
+          tabIndex={tabIndex}
+          onClick={() => host.act({ kind: "openTeamDiff", root, run, file })}
+        >
+          <Icon name="diff" />
+        </button>
+      )}
+      {note && (
+        <p class="signed small">
+          <Icon name="info" />
+          {note}
+        </p>
+      )}
+    </div>
+  );
+}
+
+interface LineProps {
+  line: DiffLine;
+  spot?: Spot;
+  tabIndex: number;
+  onComment: (spot: Spot) => void;
+}
+
+export function LineRow({ line: { kind, text }, spot, tabIndex, onComment }: LineProps) {
+  const content = (
+    <>
+      <span class="review-number">{spot?.line}</span>
+      <span>{signs[kind]}</span>
+      <span>
+        <Code text={text} />
+      </span>
+    </>
+  );
+  if (!spot) return <div class="review-line diff-hunk">{content}</div>;
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (!["Enter", " "].includes(event.key) || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    onComment(spot);
+  };
+  // A button's text cannot be selected, and a drag that selects some is no click.
+  return (
+    <div
+      class={`review-line diff-${kind}`}
+      role="button"
+      aria-description="Comment on this line"
+      tabIndex={tabIndex}
+      onClick={() => getSelection()?.isCollapsed !== false && onComment(spot)}
+      onKeyDown={onKeyDown}
+    >
+      {content}
+    </div>
+  );
+}
+
+function Code({ text }: { text: string }) {
+  const more = text.length - shownChars;
+  return (
+    <>
+      {exact(text.slice(0, shownChars))}
+      {more > 0 && <em> … and {count(more, "more character")}</em>}
+    </>
+  );
+}
+
+interface CommentProps {
+  spot: Spot;
+  isAstray: boolean;
+  text: string;
+  onChange: (text: string) => void;
+  onLeave: (isKept: boolean) => void;
+}
+
+export function CommentRow({ spot, isAstray, text, onChange, onLeave }: CommentProps) {
+  const place = `${exact(spot.path)}, ${spot.deleted ? "deleted " : ""}line ${spot.line}`;
+  const onKey = (event: KeyboardEvent) => {
+    const isPlainEnter = event.key === "Enter" && !event.shiftKey && !event.ctrlKey && !event.metaKey;
+    if (!isPlainEnter && event.key !== "Escape") return;
+    event.preventDefault();
+    onLeave(text.trim() !== "");
+  };
+  return (
+    <div class="review-comment">
+      {isAstray && (
+        <p class="faint small">
+          On {place}:{" "}
+          <code>
+            <Code text={spot.code.trim()} />
+          </code>
+        </p>
+      )}
+      <TextBox
+        label={`Comment on ${place}`}
+        placeholder="Comment"
+        value={text}
+        onChange={onChange}
+        onKey={onKey}
+      />
+      <Button
+        kind="quiet"
+        icon="trash"
+        label={`Delete the comment on ${place}`}
+        onClick={() => onLeave(false)}
+      />
+    </div>
+  );
+}
