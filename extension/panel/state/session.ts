@@ -1,4 +1,11 @@
-import type { DiffParams, Event, Post, RestoreTarget, Update } from "../../../shared/protocol/protocol";
+import type {
+  DiffParams,
+  Event,
+  Post,
+  RestoreTarget,
+  Update,
+  WorktreeView,
+} from "../../../shared/protocol/protocol";
 import type { Method, Params, Result, Transport } from "../transport";
 import { folderOf, type Place } from "../text/paths";
 import { Drafts } from "./drafts";
@@ -16,9 +23,10 @@ export type Dialog =
   | { kind: "diff"; turn: Turn; path: string }
   | { kind: "gate"; id: string }
   | { kind: "lead" }
+  | { kind: "report" }
   | { kind: "checks" };
 
-export type Tab = "thread" | "lanes" | "feed";
+export type Tab = "thread" | "lanes" | "feed" | "review";
 
 /** All that the panel holds of one project, or of one of its lanes. */
 export class Session {
@@ -103,7 +111,18 @@ export class Session {
     if (!this.parent && view.run !== this.run) this.dialog.set(undefined);
     const team = view.participants?.map((member) => member.name) ?? [];
     if (team.join() !== this.team.value.join()) this.team.set(team);
+    if (!this.parent) this.turnTo(view);
     this.view.set(view);
+  }
+
+  /** A run opens on its review once it has completed, unless the user is reading something else. */
+  private turnTo({ run, status }: Run): void {
+    const last = this.view.value;
+    const isAnother = !last || last.run !== run;
+    const isWatching = this.tab.value === "thread" && this.thread.following.value;
+    if (status === "completed" && (isAnother || (last.status !== status && isWatching)))
+      this.tab.set("review");
+    else if (isAnother && this.tab.value === "review") this.tab.set("thread");
   }
 
   preview(title: string, preview: Request): void {
@@ -133,9 +152,14 @@ export class Session {
     else this.dialog.set({ kind: "diff", turn, path });
   }
 
-  showFile(place: Place): void {
-    const root = folderOf(place.path, this.view.value ?? { root: this.root });
-    this.host.act({ kind: "openFile", root, ...place });
+  /** What a path is relative to, in the run's own copy unless `worktree` names another. */
+  folderOf({ path }: Place, worktree = this.view.value?.worktree): string | undefined {
+    return folderOf(path, { root: this.view.value?.root ?? this.root, worktree });
+  }
+
+  showFile(place: Place, worktree?: WorktreeView): void {
+    const root = this.folderOf(place, worktree);
+    if (root) this.host.act({ kind: "openFile", root, ...place });
   }
 
   private reporting<T>(request: Promise<T>): Promise<T | undefined> {

@@ -35,7 +35,7 @@ func Actions(run protocol.RunView) []protocol.Action {
 			Done: cmp.Or(when(suspends, SuspendCancelled), ifAlive("Stopped.")),
 		}),
 		sending(protocol.MethodNewRunPreview, this, protocol.Action{
-			Name: "newRun", Label: "New run", Icon: "add", Place: inHeader(!working && !suspends && run.AddedID == ""), Previews: true,
+			Name: "newRun", Label: "New run", Icon: "add", Place: inHeader(!working && !suspends && !run.Demo && run.AddedID == ""), Previews: true,
 		}),
 		sending(protocol.MethodBranchPreview, protocol.BranchParams{}, protocol.Action{
 			Name: "branch", Label: "Branch…", Icon: "git-branch", Previews: true, Command: "autodev branch",
