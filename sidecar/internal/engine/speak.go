@@ -109,7 +109,7 @@ func (t *turn) news(speak rules.Speak) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	notes, err := memory.Of(t.Run.Project).Read()
+	notes, err := t.Run.OpenMemory().Read()
 	return t.prompts.Turn(t.budgeted(), t.team.Config, prompt.Turn{
 		NoMemory: err == nil && t.session.ID == "" && strings.TrimSpace(notes) == "",
 		Speak:    speak, Unread: unread, Index: append(older, latest...), Unfinished: t.repo.Unfinished(), Now: time.Now(),

@@ -19,7 +19,7 @@ func Add(plan protocol.AddPlan, wanted protocol.AddPreviewParams) protocol.Scree
 		all = append(all, terms)
 	}
 	if plan.NewTeam {
-		all = slices.Concat(all, consent(proposal))
+		all = slices.Concat(all, consent(proposal, startCommits))
 	} else {
 		all = slices.Concat(all, Workplace(proposal), when(proposal.Confinement.Unanswered, sections(section("", Confinement(proposal.Confinement)...))))
 	}
