@@ -112,6 +112,8 @@ test("a notice is dismissed, a time to pause withdrawn, and the demo is labelled
   const page = await open({ ...scenes.awaiting, view }, "browser");
   await button("Dismiss").click();
   await called("autodev/dismiss", { id: "n5" });
+  await button("Withdraw").click();
+  await called("autodev/pauseAt", { until: "never" });
 
   expect(await button("New run").count()).toBe(1);
   stage.push({ view: { ...view, demo: true } });

@@ -1,6 +1,6 @@
 import { useLayoutEffect } from "preact/hooks";
 import type { Action } from "../../../shared/protocol/protocol";
-import type { Run } from "../state/run";
+import { named, type Run } from "../state/run";
 import { cost, count, dayAndClock, duration, facts, tokens } from "../text/figures";
 import { line } from "../text/safe";
 import { Criteria } from "./Criteria";
@@ -27,6 +27,7 @@ export function Header({ view }: { view: Run }) {
   const placed = (place: Action["place"]) => view.actions.filter((action) => action.place === place);
   // The review has the next steps and the criteria itself.
   const isInReview = useStore(session.tab) === "review";
+  const withdraw = named(view.actions, "withdrawPauseAt");
   const spent = cost(spend, "~") || tokens(spend);
   const turns = spend.turns > 0 && count(spend.turns, "turn");
   return (
@@ -53,7 +54,16 @@ export function Header({ view }: { view: Run }) {
       </div>
       {view.goal && <Goal start={view.goal} />}
       <Activity view={view} />
-      {pausesAt && <p class="faint small">Pauses at {dayAndClock(pausesAt, Date.now())}.</p>}
+      {pausesAt && (
+        <p class="faint small">
+          Pauses at {dayAndClock(pausesAt, Date.now())}.{" "}
+          {withdraw && (
+            <button type="button" title={withdraw.hint} onClick={() => press(withdraw)}>
+              <span class="link">{withdraw.label}</span>
+            </button>
+          )}
+        </p>
+      )}
       {view.suspendAt && (
         <p class="small">
           This machine sleeps in <Countdown until={view.suspendAt} />. Stop cancels that.
