@@ -2577,6 +2577,8 @@ export interface StartResult {
 export interface Receipt extends StartResult {
   request: Request;
   next?: string;
+  /** InQueue means that the queue will start it, with no such command. */
+  inQueue?: boolean;
 }
 
 /** StopResult is what a stop ended. */

@@ -193,6 +193,8 @@ type Receipt struct {
 	// StartResult is zero if the request waits in the inbox; Next then starts the run.
 	StartResult
 	Next string `json:"next,omitzero"`
+	// InQueue means that the queue will start it, with no such command.
+	InQueue bool `json:"inQueue,omitzero"`
 }
 
 // StopResult is what a stop ended.

@@ -123,9 +123,12 @@ func (a *app) showHalt(receipt protocol.Receipt, err error, ifAlive, ifNot strin
 		return err
 	}
 	return show(a, receipt, func(receipt protocol.Receipt) {
-		if receipt.PID != 0 {
+		switch {
+		case receipt.PID != 0:
 			a.say("%s", ifAlive)
-		} else {
+		case receipt.InQueue:
+			a.say("The run waits its turn in the queue.")
+		default:
 			a.say("%s %s starts it.", ifNot, render.Strong(receipt.Next))
 		}
 	})

@@ -186,6 +186,8 @@ func (a *app) showReceipt(receipt protocol.Receipt, err error) error {
 			a.say("%s The run has started (pid %d).", done, receipt.PID)
 		case receipt.PID != 0:
 			a.say("%s The run reads it before its next turn.", done)
+		case receipt.InQueue:
+			a.say("%s The run reads it when the queue starts it.", done)
 		default:
 			a.say("%s It waits in the inbox until you run %s.", done, render.Strong(receipt.Next))
 		}

@@ -35,7 +35,10 @@ func (r *Run) Submit(ctx context.Context, request protocol.Request) (receipt pro
 		if receipt.Next = nextStart; !state.Started() && r.AddedID() == "" && r.FirstCommand() == nextRun {
 			receipt.Next = nextRun // A start would refuse, for want of a goal.
 		}
-		receipt.Next = words.OnRun(receipt.Next, r.AddedID())
+		if receipt.Next = words.OnRun(receipt.Next, r.AddedID()); r.awaitsTurn(state) {
+			view, _ := r.Status() // The request is stored, whatever cannot be read.
+			receipt.InQueue = view.Status == protocol.InQueue
+		}
 	}
 	if err != nil && !errors.Is(err, runs.ErrUnconfirmed) {
 		return receipt, fmt.Errorf("your request is stored, but the run did not start: %w", err)

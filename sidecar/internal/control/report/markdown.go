@@ -31,7 +31,9 @@ type page struct {
 func Markdown(report protocol.Report, zone *time.Location) string {
 	p := &page{Report: report, zone: zone}
 	p.heading()
-	if report.Run != "" {
+	if report.AddedID != "" && report.Began.IsZero() {
+		p.goal()
+	} else if report.Run != "" {
 		// Two sections come early if they qualify the outcome, or explain it.
 		testsEarly, testsLate := placed(p.changedTests, len(p.FailWithOldTests) > 0)
 		failuresEarly, failuresLate := placed(p.failedTurns, p.Status != protocol.Completed)

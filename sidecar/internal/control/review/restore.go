@@ -79,6 +79,9 @@ func Quiesce(ctx context.Context, run *control.Run) error {
 
 // openCheckout opens the history in the checkout that the run works in.
 func openCheckout(ctx context.Context, run *control.Run, state *rules.State) (*history, error) {
+	if run.AddedID() != "" && !state.Started() {
+		return nil, errNotStarted
+	}
 	dir, err := run.Checkout()
 	if err != nil {
 		return nil, err
