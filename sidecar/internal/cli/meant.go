@@ -16,7 +16,7 @@ import (
 var (
 	readsRun   = []string{"", "status", "report", "proofs", "thread", "feed", "memory", "lanes", "lead", "notice", "checkpoints", "diff"}
 	changesRun = []string{
-		"send", "approve", "deny", "answer", "notice hold", "notice release", "lead handover", "lead takeover", "lead release",
+		"send", "approve", "deny", "answer", "notice dismiss", "notice hold", "notice release", "lead handover", "lead takeover", "lead release",
 		"start", "confirm", "pause", "resume", "stop", "branch", "restore", "merge",
 	}
 )

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -53,9 +52,7 @@ func goalRows(goal string) []string {
 }
 
 func (a *app) sayStatus(status protocol.RunView, goal string) {
-	if filepath.Base(status.Dir) == status.Run { // It is not the current one.
-		a.sayRow("Run", render.Line(status.Run))
-	}
+	a.sayRow("Run", render.Line(status.AddedID))
 	a.sayRow("Status", headline(status))
 	a.sayRow("Why", render.Line(view.Reason(status)))
 	a.sayRow("Goal", goalRows(goal)...)

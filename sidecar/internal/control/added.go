@@ -126,24 +126,25 @@ func (r *Run) rejoin(ctx context.Context) error {
 }
 
 // leave takes an added run off the queue: any, or only one that has yet to be sent out.
-func (r *Run) leave(ctx context.Context, evenIfSent bool) error {
+func (r *Run) leave(ctx context.Context, evenIfSent bool) (wasQueued bool, err error) {
 	if r.AddedID() == "" {
-		return nil
+		return false, nil
 	}
 	_, unlock, err := r.Lock(ctx) // The queue holds this while it starts the run.
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer unlock()
-	if state, _ := ledger.Read(r.Run); !evenIfSent && (state == nil || !isUnsent(state)) {
-		return nil
+	state, _ := ledger.Read(r.Run) // A damaged run is dropped all the same.
+	if wasQueued = state != nil && isUnsent(state); !wasQueued && !evenIfSent {
+		return false, nil
 	}
-	return r.SetStanding(runs.Standing{Dropped: true})
+	return wasQueued, r.SetStanding(runs.Standing{Dropped: true})
 }
 
 // Drop takes a run off the queue, and stops it. Its work is kept, and a start brings it back.
 func (r *Run) Drop(ctx context.Context) (protocol.StopResult, error) {
-	if err := r.leave(ctx, true); err != nil {
+	if _, err := r.leave(ctx, true); err != nil {
 		return protocol.StopResult{}, err
 	}
 	return r.Stop(ctx)

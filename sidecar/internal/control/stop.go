@@ -28,12 +28,12 @@ func (r *Run) Stop(ctx context.Context) (result protocol.StopResult, err error) 
 	if _, err := os.Stat(r.Dir); errors.Is(err, fs.ErrNotExist) {
 		return result, nil
 	}
-	if err := r.leave(ctx, false); err != nil {
+	if result.Stopped, err = r.leave(ctx, false); err != nil {
 		return result, err
 	}
 	// A damaged run is stopped all the same, and opening it reports the damage.
-	if state, err := ledger.Read(r.Run); err == nil {
-		result.Stopped = state.Status.Active()
+	if state, err := ledger.Read(r.Run); err == nil && state.Status.Active() {
+		result.Stopped = true
 	}
 	suspending := !ledger.ReadSupervisor(r.Run).SuspendAt.IsZero()
 	defer func() { result.SuspendCancelled = r.dismissSupervisor(ctx) || suspending }()

@@ -2,13 +2,15 @@ package daemon
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
 	"slices"
 
+	"github.com/gofrs/flock"
+
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/runs"
@@ -32,9 +34,12 @@ func Detached(run runs.Run, launcher io.Writer, work func(greet func()) error) e
 func AfterQueue(ctx context.Context, run runs.Run, launcher io.Writer) error {
 	return Detached(run, launcher, func(greet func()) error {
 		greet()
-		lock, err := journal.Lock(run.SupervisorLockPath()) // Its own supervisor may still be exiting.
-		if err != nil {
-			return err
+		// Its own supervisor may still be exiting. One that stays has started the run again.
+		waiting, cancel := context.WithTimeout(ctx, exitPatience)
+		defer cancel()
+		lock := flock.New(run.SupervisorLockPath())
+		if _, err := lock.TryLockContext(waiting, exitPatience/100); err != nil {
+			return fmt.Errorf("the machine stays awake, as the run has a supervisor: %w", err)
 		}
 		defer lock.Close()
 		asked, err := readStartRequests(run)

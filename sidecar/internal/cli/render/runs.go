@@ -1,6 +1,8 @@
 package render
 
 import (
+	"cmp"
+
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/words"
 )
@@ -15,6 +17,7 @@ func Runs(runs []protocol.RunRow) []string {
 		if run.Past {
 			id = Faint(id)
 		}
+		run.Sign.Glyph = cmp.Or(run.Sign.Glyph, "●") // A list has no spinner.
 		rows = append(rows, []string{id, Sign(run.Sign), Line(words.Cut(run.Goal, rowGoalChars)), Faint(Line(run.Facts))})
 	}
 	return columns(rows)

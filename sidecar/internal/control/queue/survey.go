@@ -51,12 +51,14 @@ func read(run *control.Run) entry {
 			e.branch = state.Branch.Name
 		}
 	}
-	if w, _ := run.Worktree(); w != nil {
+	if w, _ := run.Worktree(); e.view.Merged {
+		e.branch = ""
+	} else if w != nil {
 		e.branch = w.Branch()
 	}
 	if err := cmp.Or(viewErr, orderErr, standingErr, pullErr); err != nil {
 		e.view = protocol.RunView{
-			Run: e.view.Run, Root: run.Project.Root, Goal: e.view.Goal, NeedsYou: []protocol.Need{},
+			Run: e.view.Run, AddedID: run.AddedID(), Root: run.Project.Root, Goal: e.view.Goal, NeedsYou: []protocol.Need{},
 			Status: protocol.Errored, Reason: err.Error(), Next: "autodev doctor",
 		}
 	}
@@ -124,7 +126,9 @@ func listed(run *control.Run, queue runs.Queue) (added []runs.Run) {
 }
 
 func lastConfirmed(run *control.Run, queue runs.Queue) *control.Run {
-	return run.At(runs.LastConfirmed(append(listed(run, queue), runs.Current(run.Project))))
+	among := listed(run, queue)
+	slices.Reverse(among) // Of two at the same time, the first counts.
+	return run.At(runs.LastConfirmed(append(among, runs.Current(run.Project))))
 }
 
 func (s state) all() []entry { return append([]entry{s.current}, s.added...) }
@@ -157,7 +161,9 @@ func (s state) overspent() string {
 	return ""
 }
 
-func (s state) isPastUntil() bool { return !s.queue.Until.IsZero() && !s.now.Before(s.queue.Until.Time) }
+func (s state) isPastUntil() bool {
+	return !s.queue.Until.IsZero() && !s.now.Before(s.queue.Until.Time)
+}
 
 // held says which limit keeps the queue from starting anything, if one does.
 func (s state) held() string {

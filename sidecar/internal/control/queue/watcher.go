@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 	"slices"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/runs"
 )
@@ -69,7 +71,9 @@ func (w *watcher) serve(ctx context.Context) error {
 	changes := newChanges(w.run)
 	for {
 		s, err := changes.survey(ctx)
-		if err != nil {
+		// If the project or the program has moved, every start would fail. The next watcher knows where they are.
+		_, gone := os.Stat(w.run.Binary)
+		if err := cmp.Or(err, gone, w.run.Project.CheckInPlace()); err != nil {
 			return err
 		}
 		if !w.hasWork(s) {
@@ -113,6 +117,9 @@ func (w *watcher) act(ctx context.Context, s state) bool {
 	}
 	room := s.config.MaxRuns - s.working()
 	for _, e := range s.added {
+		if e.view.Alive && e.supervisor.Watching() {
+			delete(w.trials, e.id())
+		}
 		if !w.hasLostProcess(e) {
 			continue
 		}
@@ -197,7 +204,8 @@ func whileListed(ctx context.Context, e entry, do func(context.Context, runs.Sta
 	return do(ctx, standing)
 }
 
-// setBusy keeps the machine awake for the queue, and leaves its suspending to the run that ended last.
+// setBusy keeps the machine awake for the queue. When the queue comes to rest, it tells the
+// user of a limit that holds it, and has the run that ended last suspend the machine.
 func (w *watcher) setBusy(ctx context.Context, s state, busy bool) error {
 	wasAwake := w.release != nil
 	if busy && !wasAwake {
@@ -209,10 +217,13 @@ func (w *watcher) setBusy(ctx context.Context, s state, busy bool) error {
 	if busy == s.queue.Busy {
 		return nil
 	}
-	if err := runs.EditQueue(w.run.Project, func(q *runs.Queue) { q.Busy = busy }); err != nil || busy {
+	if err := runs.EditQueue(w.run.Project, func(q *runs.Queue) { q.Busy = busy }); err != nil || busy || len(s.added) == 0 {
 		return err
 	}
-	last := slices.MaxFunc(s.all(), func(a, b entry) int { return a.run.LastChanged().Compare(b.run.LastChanged()) })
+	if i := slices.IndexFunc(s.added, entry.isQueued); i >= 0 && s.held() != "" {
+		w.Alert(s.added[i].run.Run, protocol.Alert{Kind: protocol.AlertPaused, Status: protocol.InQueue, Text: s.held(), Next: view.ResumeQueue})
+	}
+	last := slices.MaxFunc(s.added, func(a, b entry) int { return a.run.LastChanged().Compare(b.run.LastChanged()) })
 	if s.config.SuspendOnCompletion && !last.standing.Dropped && (wasAwake || s.now.Sub(last.run.LastChanged()) < justEnded) {
 		_, err := last.run.Detach(ctx, "the supervisor ended at once", "daemon", "--after-queue")
 		logged(last, "suspend the machine", err)

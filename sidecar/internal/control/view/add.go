@@ -28,7 +28,7 @@ func Add(plan protocol.AddPlan, wanted protocol.AddPreviewParams) protocol.Scree
 		when(plan.NewTeam, plain("Up to %s at once (maxRuns), each in a worktree and on a branch of its own.", words.Count(config.MaxRuns, "run"))),
 		when(plan.NewTeam && config.QueueCostUSD > 0, plain("It pauses once its runs have spent an estimated %s together.", dollars(config.QueueCostUSD))),
 		when(plan.After != "", plain("This waits for the run %s, and builds on its work.", plan.After)),
-		when(!plan.Until.IsZero(), protocol.Line{Text: "The whole queue pauses at {at}.", At: plan.Until}),
+		when(!plan.Until.IsZero(), plain("The whole queue pauses on %s.", plan.Until.Local().Format("Mon 2 Jan at 15:04"))),
 	))...)
 	params := protocol.AddParams{AddPreviewParams: wanted, Digest: plan.Digest, NoSandbox: proposal.Confinement.Unanswered}
 	return protocol.Screen{

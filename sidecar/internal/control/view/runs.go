@@ -20,17 +20,16 @@ const (
 // Row completes a row, which has what only the queue knows, with the run's view.
 func Row(run protocol.RunView, row protocol.RunRow, isTended bool) protocol.RunRow {
 	row.Root, row.Goal, row.Status, row.Alive = run.Root, run.Goal, run.Status, run.Alive
-	row.Sign, row.Reason, row.Next, row.NeedsYou = Headline(run), Reason(run), words.OnRun(run.Next, row.ID), run.NeedsYou
+	row.Sign, row.Reason, row.Next, row.NeedsYou = Headline(run), Reason(run), run.Next, run.NeedsYou
 	isDone := run.Status == protocol.Completed
 	if isDone && run.Worktree != nil && row.Pull == nil {
-		row.Merge = words.OnRun(run.Worktree.Merge, row.ID)
+		row.Merge = run.Worktree.Merge
 	}
 	row.Facts = Dotted(
-		cmp.Or(needFacts(run.NeedsYou), when(!isDone && !isWorking(run) && run.Status != protocol.Dropped, words.Line(row.Reason)), when(row.Merge != "", "ready to merge")),
+		cmp.Or(needFacts(run.NeedsYou), when(!isDone && !isWorking(run) && run.Status != protocol.Dropped, words.Line(row.Reason)), when(row.Merge != "", "ready to merge"), when(run.Merged, "merged")),
 		PullFacts(row.Pull), when(row.CostUSD > 0, dollars(row.CostUSD)))
 
-	// An archived run has no way on, and refuses every change.
-	isArchived := row.Past && run.Worktree == nil
+	isArchived := !row.Current && run.AddedID == ""
 	row.Actions = slices.DeleteFunc(Actions(run), func(action protocol.Action) bool {
 		switch action.Name {
 		case "start":
@@ -125,11 +124,7 @@ func Runs(list protocol.RunList) protocol.RunList {
 	for _, row := range list.Runs {
 		counts[GroupOf(row)] += when(!row.Past, 1)
 		for _, need := range row.NeedsYou {
-			card := Card(need)
-			for i, action := range card.Actions {
-				card.Actions[i].Command = words.OnRun(action.Command, row.ID)
-			}
-			list.NeedsYou = append(list.NeedsYou, protocol.RunCard{Run: row.ID, Goal: row.Goal, Card: card})
+			list.NeedsYou = append(list.NeedsYou, protocol.RunCard{Run: row.ID, Goal: row.Goal, Card: Card(need)})
 		}
 	}
 	var facts []string
