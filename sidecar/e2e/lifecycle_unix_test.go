@@ -62,6 +62,7 @@ func TestRealAgentsResumeAfterAKillInMidTurn(t *testing.T) {
 			box := newBox(t)
 			p := sumProject{t, box, agenttest.NewRepo(t, box)}
 			p.write(".autodev/participants/builder.md", "---\nprovider: "+string(provider)+"\n---\nYou build.\n")
+			p.configure("{}")
 			midTurn := make(chan struct{}, 1)
 			model := mockmodel.Start(t, interruptedScript(filepath.Join(p.dir, "half.txt"), midTurn))
 			box.AddClaude(model.URL)
