@@ -48,6 +48,8 @@ type Reading struct {
 	Windows []Window `json:"windows"`
 	// Overage means that the plan is used up, and requests are being paid for.
 	Overage bool `json:"overage,omitzero"`
+	// PaidModel is a model whose requests are paid for though the plan has room, as ModelName gives it.
+	PaidModel string `json:"paidModel,omitzero"`
 }
 
 // Window is one limit of an account.
@@ -117,6 +119,8 @@ type Refusal struct {
 	// Model is as ModelName gives it.
 	Model string `json:"model"`
 	Until Time   `json:"until"`
+	// Paid means that the model is outside the plan: the provider would take its turns, and charge for them.
+	Paid bool `json:"paid,omitzero"`
 }
 
 // ModelName is what a limit calls a participant's model, which is empty for its program's default.

@@ -373,6 +373,8 @@ export interface Reading {
   windows: Window[];
   /** Overage means that the plan is used up, and requests are being paid for. */
   overage?: boolean;
+  /** PaidModel is a model whose requests are paid for though the plan has room, as ModelName gives it. */
+  paidModel?: string;
 }
 
 /** Window is one limit of an account. */
@@ -426,6 +428,8 @@ export interface Refusal {
   /** Model is as ModelName gives it. */
   model: string;
   until: Time;
+  /** Paid means that the model is outside the plan: the provider would take its turns, and charge for them. */
+  paid?: boolean;
 }
 
 /** RetryParams names the account to try again; with none, all that the run may use. */

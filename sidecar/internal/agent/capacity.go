@@ -17,7 +17,7 @@ type Gauge interface {
 
 // ReportReading passes on a reading, if anyone listens and it says anything.
 func (t Turn) ReportReading(reading protocol.Reading) {
-	if t.Measured != nil && (len(reading.Windows) > 0 || reading.Overage) {
+	if t.Measured != nil && (len(reading.Windows) > 0 || reading.Overage || reading.PaidModel != "") {
 		t.Measured(reading)
 	}
 }

@@ -47,12 +47,14 @@ func assess(account protocol.Account, r record, policy Policy, l limits, now tim
 	}
 	for _, refusal := range r.Refusals {
 		switch {
-		case !refusal.Until.After(now):
-		case refusal.Model == protocol.ModelName(policy.Model):
+		case !refusal.Until.After(now), refusal.Paid && (policy.AllowOverage || account.Metered):
+		case refusal.Model != protocol.ModelName(policy.Model):
+			c.Refusals = append(c.Refusals, refusal)
+		case refusal.Paid:
+			barUntil(&c, protocol.BarOverage, refusal.Until, "the "+refusal.Model+" model is outside its plan, and allowOverage is not set")
+		default:
 			barUntil(&c, protocol.BarRefused, refusal.Until, "its provider has refused a turn of the "+refusal.Model+" model")
 			c.Headroom = new(0.0)
-		default:
-			c.Refusals = append(c.Refusals, refusal)
 		}
 	}
 	if r.Aside != nil {

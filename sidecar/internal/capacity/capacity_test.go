@@ -103,6 +103,22 @@ func TestTimeEndsBarsAndTrust(t *testing.T) {
 	})
 }
 
+func TestAModelOutsideThePlanBarsOnlyItselfUntilItIsTriedAgain(t *testing.T) {
+	machine, paid := Machine{Home: t.TempDir()}, using(use{"5h": 20})
+	paid.PaidModel = "fable"
+	must(t, machine.Record(work1(), paid))
+	must(t, machine.Record(work1(), using(use{"5h": 21}))) // another model's turn
+	for policy, want := range map[Policy]protocol.Bar{{Model: "Fable"}: protocol.BarOverage, {Model: "fable", AllowOverage: true}: "", {Model: "opus"}: "", {}: ""} {
+		if got := machine.Cached(work1(), policy); got.Bar != want || want == "" && got.Level != protocol.LevelOK {
+			t.Errorf("%+v is %s and barred by %q, want %q", policy, got.Level, got.Bar, want)
+		}
+	}
+	must(t, machine.Retry(work1()))
+	if got := machine.Cached(work1(), Policy{Model: "fable"}); got.Bar != "" {
+		t.Errorf("it is still barred by %q", got.Bar)
+	}
+}
+
 func TestASourceIsAskedOnceIn300SecondsAndLessWhileItFails(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()

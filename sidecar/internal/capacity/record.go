@@ -9,6 +9,9 @@ import (
 	"autodev/sidecar/internal/journal"
 )
 
+// paidFor is how long a model is taken to be outside its plan. Only a paid request shows whether it still is.
+const paidFor = 24 * time.Hour
+
 // record is all that the machine knows of one account.
 type record struct {
 	Format int `json:"format"`
@@ -39,6 +42,11 @@ type aside struct {
 
 // Record stores a reading that a program gave in mid-turn. Windows that it leaves out are kept.
 func (m Machine) Record(account protocol.Account, reading protocol.Reading) error {
+	if reading.PaidModel != "" {
+		if err := m.Refused(account, protocol.Refusal{Model: reading.PaidModel, Until: protocol.At(time.Now().Add(paidFor)), Paid: true}); err != nil {
+			return err
+		}
+	}
 	if len(reading.Windows) == 0 && !reading.Overage {
 		return nil
 	}

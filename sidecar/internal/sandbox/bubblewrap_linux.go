@@ -81,8 +81,10 @@ func (l *launch) awaitEntry() error {
 
 // mounts lays out the files.
 func (l *launch) mounts() (args []string, err error) {
-	more := l.systemRules()
-	for _, path := range boundSockets() {
+	more, sockets := l.systemRules(), boundSockets()
+	// bubblewrap cannot cover a socket that has gone, and has no way to pass over one.
+	l.outdated = func() bool { return !slices.Equal(sockets, boundSockets()) }
+	for _, path := range sockets {
 		more = append(more, rule{path, hidden})
 	}
 	all := l.rules(more...)

@@ -91,13 +91,13 @@ func Verify(ctx context.Context, env []string) error {
 	if err := os.Mkdir(own, 0o700); err != nil {
 		return err
 	}
-	spec, err := Confine(proc.Spec{Argv: proc.Shell("echo >file || exit; ! (echo >../file)"), Dir: own, Env: env},
-		Policy{Sandbox: protocol.Sandbox{Write: []string{own}}, Temp: dir}.With(Credentials(env)))
-	if err != nil {
-		return err
-	}
-	defer spec.Exited()
-	answer, err := proc.Query(ctx, spec)
+	var answer proc.Answer
+	err = Run(proc.Spec{Argv: proc.Shell("echo >file || exit; ! (echo >../file)"), Dir: own, Env: env},
+		Policy{Sandbox: protocol.Sandbox{Write: []string{own}}, Temp: dir}.With(Credentials(env)),
+		func(spec proc.Spec) (err error) {
+			answer, err = proc.Query(ctx, spec)
+			return err
+		})
 	if err == nil && answer.ExitCode != 0 {
 		err = errors.New(cmp.Or(answer.StderrTail, "a confined command could write outside its folder"))
 	}

@@ -378,12 +378,26 @@ func TestAProgramIsFoundThroughLinksInACoveredFolder(t *testing.T) {
 
 func TestASocketThatGoesDuringTheLaunchDoesNotFailIt(t *testing.T) {
 	underEach(t, func(s *scene) {
-		listener, confine := s.listen("unix", s.home+"/brief.sock"), s.mechanism.confine
+		confine, going := s.mechanism.confine, 0
 		s.mechanism.confine = func(l *launch) error {
-			defer listener.Close()
+			if going--; going >= 0 {
+				defer s.listen("unix", s.home+"/brief.sock").Close()
+			}
 			return confine(l)
 		}
+		going = startAttempts + 1
 		s.want(map[string]string{"echo ran": "ran"})
+
+		going = startAttempts + 1
+		var ran int
+		err := s.mechanism.run(proc.Spec{Argv: proc.Shell("echo ran; exit 1"), Dir: s.project, Env: s.env}, s.policy, func(spec proc.Spec) error {
+			answer, err := proc.Query(s.Context(), spec)
+			ran += strings.Count(string(answer.Stdout), "ran")
+			return err
+		})
+		if err != nil || ran != 1 {
+			s.Errorf("it ran %d times, with the error %v", ran, err)
+		}
 	})
 }
 

@@ -15,7 +15,8 @@ import (
 	"autodev/sidecar/internal/proc"
 )
 
-const startAttempts = 3
+// A launch that never reaches its program is tried startAttempts times, and up to outdatedAttempts while the machine changes under it.
+const startAttempts, outdatedAttempts = 3, 30
 
 // launch is one confined process, and what is kept up for it outside.
 type launch struct {
@@ -29,6 +30,8 @@ type launch struct {
 	proxy     *proxy
 	// entered, if the mechanism sets it, waits to learn whether the sandbox could be made.
 	entered func() bool
+	// outdated, which is set with entered, reports whether what the mechanism saw of the machine has since changed.
+	outdated func() bool
 	// cleanUps run once the process has exited, the last first.
 	cleanUps []func()
 	closing  sync.Once
@@ -46,17 +49,32 @@ func Start(spec proc.Spec, policy *Policy) (*proc.Child, error) {
 	return mechanism.start(spec, *policy)
 }
 
-// Confine returns the spec that starts a program under a policy. Its Exited must be called.
-func Confine(spec proc.Spec, policy Policy) (proc.Spec, error) {
+// Run has run take a program to its end, with the spec that confines it. It is for a caller that
+// starts the program in a way of its own, and calls it again if the program was never reached.
+func Run(spec proc.Spec, policy Policy, run func(proc.Spec) error) error {
 	mechanism, err := required()
 	if err != nil {
-		return spec, err
+		return err
 	}
-	l, err := mechanism.prepare(spec, policy)
-	if err != nil {
-		return spec, err
+	return mechanism.run(spec, policy, run)
+}
+
+func (m Mechanism) run(spec proc.Spec, policy Policy, run func(proc.Spec) error) error {
+	for attempt := 1; ; attempt++ {
+		l, err := m.prepare(spec, policy)
+		if err != nil {
+			return err
+		}
+		err = run(l.spec)
+		if l.close(); l.entered == nil || l.entered() || err != nil || !l.worthAnother(attempt) {
+			return err
+		}
 	}
-	return l.spec, nil
+}
+
+// worthAnother reports whether to try again after a launch that never reached its program, and has been closed.
+func (l *launch) worthAnother(attempt int) bool {
+	return attempt < startAttempts || attempt < outdatedAttempts && l.outdated()
 }
 
 func required() (Mechanism, error) {
@@ -86,7 +104,8 @@ func (m Mechanism) start(spec proc.Spec, policy Policy) (*proc.Child, error) {
 			return child, nil
 		}
 		said, _ := io.ReadAll(child.Stdout) // It ends with the child.
-		if child.Close(); attempt == startAttempts {
+		child.Close()
+		if l.close(); !l.worthAnother(attempt) {
 			return nil, fmt.Errorf("set up the sandbox: %s%s", bytes.TrimSpace(said), child.StderrTail())
 		}
 	}

@@ -28,8 +28,8 @@ type Provider struct {
 	needs func(agent.Turn) sandbox.Policy
 	// interpret fills in what the program says about a call in a way of its own.
 	interpret func(*call)
-	// tally, if set, asks the program what a session has spent, where ACP does not say.
-	tally func(ctx context.Context, turn agent.Turn, session string) (tally, error)
+	// spent, if set, finds in a line outside the protocol what a request has used.
+	spent func(line []byte) (request, bool)
 	// saveTime lets it store its post's result, of which it gives no sign.
 	saveTime time.Duration
 	// needsNoLogin spares Probe the seconds that it takes to open a session.

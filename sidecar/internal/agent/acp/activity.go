@@ -45,7 +45,7 @@ func (c *conversation) update(update sdk.SessionUpdate) {
 func (c *conversation) progress(news sdk.ToolCallUpdate) *call {
 	known := c.track(news)
 	if !known.running() {
-		c.callMoved()
+		c.reportUsage() // Gemini CLI has recorded a request by the time that its calls move.
 	}
 	if known.status != "" && known.status != sdk.ToolCallStatusPending {
 		known.begun, known.beganAs = true, known.kind

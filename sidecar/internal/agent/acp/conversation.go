@@ -42,11 +42,11 @@ type conversation struct {
 	calls          []*call
 	speech         speech
 	meter          meter
+	contextUsed    int64
 	contextSize    int64
 	contextPercent float64
-	// reported is the usage that the run last heard of, and countDue asks for a tally.
+	// reported is the usage that the run last heard of.
 	reported protocol.Usage
-	countDue chan struct{}
 	// refusals have yet to be explained to the model.
 	refusals []string
 	// fatal is why the agent is ended before it has finished.
@@ -56,7 +56,7 @@ type conversation struct {
 func newConversation(provider Provider, turn agent.Turn) *conversation {
 	c := &conversation{provider: provider, turn: turn, session: turn.Session, resumable: true, halted: make(chan struct{})}
 	c.changed, c.speech.emit, c.meter.before = sync.NewCond(&c.mu), turn.Emit, turn.Session.Spent
-	c.meter.priced, c.countDue = turn.Priced, make(chan struct{}, 1)
+	c.meter.priced = turn.Priced
 	return c
 }
 
@@ -98,6 +98,14 @@ func (c *conversation) halt(failure *agent.Failure) {
 }
 
 func (c *conversation) overhear(line []byte) {
+	if c.provider.spent != nil {
+		if request, ok := c.provider.spent(line); ok {
+			c.change(func() {
+				c.fill(c.meter.count(request).Tokens())
+				c.reportUsage()
+			})
+		}
+	}
 	if failure := c.setup.failureIn(line); failure != nil && !c.turn.HasPosted() {
 		c.halt(failure)
 	}

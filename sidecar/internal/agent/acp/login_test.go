@@ -8,10 +8,12 @@ import (
 	"testing"
 	"time"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/agenttest"
+	"autodev/sidecar/internal/agent/price"
 )
 
 func wantKind(t *testing.T, err error, kind agent.FailureKind, says string) *agent.Failure {
@@ -65,9 +67,16 @@ func TestOpencodeThatIsToldToWaitLongHasReachedALimit(t *testing.T) {
 	}
 }
 
-func TestOpencodeIsAskedForItsTallyOnOneLine(t *testing.T) {
-	if strings.ContainsAny(opencodeTallyQuery, "\r\n") {
-		t.Error("a batch file could not be given the query")
+func TestOpencodesRequestsAreCountedOnceAndPricedWhereItHasNoPrice(t *testing.T) {
+	const tokens = `"tokens":{"input":10,"output":1,"reasoning":2,"cache":{"read":100,"write":20}}`
+	turn, _ := scriptedTurn(t, script{"session/prompt": {
+		`autodev-spent {}`, `autodev-spent {"model":"listed","cost":0.5,` + tokens + `}`, `autodev-spent {"model":"unlisted","cost":0,` + tokens + `}`,
+		`autodev-retry {"next":9e12}`,
+	}})
+	turn.Price = func(used price.Tokens) float64 { return map[string]float64{"listed": 100, "unlisted": 2}[used.Model] }
+	result, _ := Opencode().Run(t.Context(), turn.Turn) // The wait ends it with no word from ACP.
+	if want := (protocol.Usage{InputTokens: 60, CachedTokens: 200, OutputTokens: 6, CostUSD: 2.5}); result.Usage != want || len(turn.Events(protocol.EventUsage)) != 2 {
+		t.Errorf("got %+v after %v, want %+v", result.Usage, turn.Events(protocol.EventUsage), want)
 	}
 }
 

@@ -2,9 +2,6 @@ package acp
 
 import (
 	"cmp"
-	"context"
-	"sync"
-	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -19,18 +16,21 @@ type meter struct {
 	priced func(price.Tokens) protocol.Usage
 	// chats, if set, is asked in place of all the rest.
 	chats *geminiChats
+	// byRequest is set once the program reports its requests itself, and requests is then all that counts.
+	byRequest bool
+	requests  protocol.Usage
 	// before is the session's total when the turn began.
 	before protocol.Usage
-	// settled covers the prompts that have ended, and running the present one.
-	settled, running protocol.Usage
-	totalCost        float64
+	// settled covers the prompts that have ended.
+	settled   protocol.Usage
+	totalCost float64
 }
 
 func (m *meter) record(update *sdk.SessionUsageUpdate) {
 	if m.chats != nil {
 		m.chats.await(update.Used)
 	}
-	if cost := update.Cost; cost != nil && cost.Currency == "USD" {
+	if cost := update.Cost; cost != nil && cost.Currency == "USD" && !m.byRequest {
 		if cost.Amount < m.before.CostUSD {
 			m.before.CostUSD = 0 // The agent counts from its own start.
 		}
@@ -48,17 +48,19 @@ func (m *meter) settle(usage *sdk.Usage) {
 		}
 		// Agents differ on whether input includes cached tokens, but not on the total.
 		cached, output := count(usage.CachedReadTokens), count(&usage.OutputTokens)
-		m.running = protocol.Usage{InputTokens: max(0, usage.TotalTokens-cached-output), CachedTokens: cached, OutputTokens: output}
+		m.settled = m.settled.Plus(protocol.Usage{InputTokens: max(0, usage.TotalTokens-cached-output), CachedTokens: cached, OutputTokens: output})
 	}
-	m.settled, m.running = m.settled.Plus(m.running), protocol.Usage{}
 }
 
 func (m *meter) turn() protocol.Usage {
 	if m.chats != nil {
 		return m.chats.spent()
 	}
-	spent := m.settled.Plus(m.running)
-	if m.totalCost == 0 { // That is also what opencode says of a model that it has no price for.
+	if m.byRequest {
+		return m.requests
+	}
+	spent := m.settled
+	if m.totalCost == 0 { // That is also what an agent says of a model that it has no price for.
 		return m.priced(price.Tokens{Input: spent.InputTokens, Cached: spent.CachedTokens, Output: spent.OutputTokens, Summed: true})
 	}
 	spent.CostUSD = max(0, m.totalCost-m.before.CostUSD)
@@ -68,18 +70,21 @@ func (m *meter) turn() protocol.Usage {
 // session is what the next turn must not count again.
 func (m *meter) session() protocol.Usage { return m.before.Plus(m.turn()) }
 
-// tally is a program's own count of a session.
-type tally struct {
-	spent protocol.Usage
-	// context is the tokens of its latest request.
-	context int64
+// request is a program's own report of one request to its model.
+type request struct {
+	tokens price.Tokens
+	// costUSD is zero if it has no price for the model.
+	costUSD float64
 }
 
-// tallyTimeout leaves room for the program to start again on a busy machine.
-const tallyTimeout = 2 * time.Minute
-
-// tallyRest keeps a busy turn's tallies, which take a second each, from filling a core.
-const tallyRest = 2 * time.Second
+func (m *meter) count(r request) protocol.Usage {
+	usage := agent.Turn{}.Priced(r.tokens)
+	if usage.CostUSD = r.costUSD; r.costUSD <= 0 {
+		usage = m.priced(r.tokens)
+	}
+	m.requests, m.byRequest = m.requests.Plus(usage), true
+	return usage
+}
 
 // reportUsage passes on what the turn has spent, if that is news. The caller holds mu.
 func (c *conversation) reportUsage() {
@@ -94,60 +99,8 @@ func (c *conversation) reportUsage() {
 	}
 }
 
-// keepCount takes a tally whenever one is due, until done is called. Each starts a process, so only a turn with a limit has any.
-func (c *conversation) keepCount(ctx context.Context) (done func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var counting sync.WaitGroup
-	counting.Go(func() {
-		for c.provider.tally != nil && c.turn.MaxCostUSD > 0 {
-			select {
-			case <-ctx.Done():
-				return
-			case <-c.countDue:
-				_ = c.count(ctx) // The turn's last tally says what is wrong.
-			}
-			select {
-			case <-ctx.Done():
-			case <-time.After(tallyRest):
-			}
-		}
-	})
-	return func() {
-		cancel()
-		counting.Wait()
-	}
-}
-
-// callMoved notes that a call has begun or ended, which is when a request's tokens come to be stored. The caller holds mu.
-func (c *conversation) callMoved() {
-	c.reportUsage()
-	select {
-	case c.countDue <- struct{}{}:
-	default: // one is due already
-	}
-}
-
-// count replaces what ACP said with the program's own tally.
-func (c *conversation) count(ctx context.Context) error {
-	if c.provider.tally == nil {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, tallyTimeout)
-	defer cancel()
-	total, err := c.provider.tally(ctx, c.turn, string(c.sessionID()))
-	if err != nil {
-		return err
-	}
-	c.change(func() {
-		c.meter.settled, c.meter.running = agent.UsageSince(c.meter.before, total.spent), protocol.Usage{}
-		c.meter.totalCost = total.spent.CostUSD
-		c.fill(total.context)
-		c.reportUsage()
-	})
-	return nil
-}
-
 // fill reports how much of the context is used. A cancelled request says none, which is not news.
 func (c *conversation) fill(used int64) {
-	c.contextPercent = cmp.Or(c.turn.ReportContext(used, c.contextSize), c.contextPercent)
+	c.contextUsed = cmp.Or(used, c.contextUsed)
+	c.contextPercent = cmp.Or(c.turn.ReportContext(c.contextUsed, c.contextSize), c.contextPercent)
 }

@@ -2,6 +2,7 @@ package acp
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ import (
 
 const (
 	opencodeInlineConfig = "OPENCODE_CONFIG_CONTENT"
+	// opencodePassword guards its HTTP server, through which any process could otherwise prompt it and answer its requests.
+	opencodePassword = "OPENCODE_SERVER_PASSWORD"
 	// opencodeAgent is defined for the turn, because an agent's rules come after all others, and the last match wins.
 	opencodeAgent = "autodev"
 )
@@ -34,15 +37,17 @@ var unfitForOpencode = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
 // Opencode drives opencode.
 func Opencode() Provider {
 	return Provider{
-		cli:       agent.CLI{Name: "opencode", Program: "opencode", Install: "npm install -g opencode-ai"},
-		serveArgs: []string{"acp"}, loginCommand: "opencode auth login",
-		configure: configureOpencode,
-		needs:     opencodeNeeds,
-		interpret: interpretOpencode,
+		cli: agent.CLI{Name: "opencode", Program: "opencode", Install: "npm install -g opencode-ai"},
+		// It serves HTTP too, wherever the user's settings say unless these flags outrank them.
+		serveArgs:    []string{"acp", "--hostname=127.0.0.1", "--port=0", "--no-mdns"},
+		loginCommand: "opencode auth login",
+		configure:    configureOpencode,
+		needs:        opencodeNeeds,
+		interpret:    interpretOpencode,
 		// Some of its models need none, and it names a missing one only when prompted.
 		needsNoLogin: func([]string) bool { return true },
 		// It counts a request only after a snapshot of the checkout.
-		tally: tallyOpencode, saveTime: 2 * time.Second,
+		spent: opencodeSpent, saveTime: 2 * time.Second,
 		asksEarly: true, stopsAtRefusal: true, limitsEachModel: true,
 	}
 }
@@ -88,7 +93,7 @@ func configureOpencode(turn agent.Turn, scratch string) (setup, error) {
 	}
 	inline.Minimize()
 	return setup{
-		servers: servers, env: []string{opencodeInlineConfig + "=" + inline.String()},
+		servers: servers, env: []string{opencodeInlineConfig + "=" + inline.String(), opencodePassword + "=" + rand.Text()},
 		stuck: func(line []byte) *agent.Failure { return opencodeRetry(turn, line) },
 	}, err
 }

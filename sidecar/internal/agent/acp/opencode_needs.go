@@ -51,7 +51,7 @@ func opencodeNeeds(turn agent.Turn) sandbox.Policy {
 	state, home := xdgDir(turn.Env, "XDG_STATE_HOME", ".local/state"), proc.Home(turn.Env)
 	policy.Write = append(policy.Write, state)
 	policy.Read = []string{filepath.Join(home, ".claude", "CLAUDE.md"), filepath.Join(home, ".claude", "skills")}
-	policy.Hosts, policy.Env = []string{"opencode.ai", "*.opencode.ai", "models.dev"}, []string{opencodeInlineConfig}
+	policy.Hosts, policy.Env = []string{"opencode.ai", "*.opencode.ai", "models.dev"}, []string{opencodeInlineConfig, opencodePassword}
 	policy.SetEnv = []string{"OPENCODE_DISABLE_AUTOUPDATE=1"}
 	// The user's own cache holds plugins and programs that opencode runs outside.
 	if proc.Getenv(turn.Sandbox.SetEnv, "XDG_CACHE_HOME") == "" {

@@ -16,6 +16,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/agent/price"
 )
 
 //go:embed opencode_plugin.js
@@ -36,6 +37,29 @@ func addOpencodePlugin(config *hujson.Value, scratch string) error {
 	return errors.Join(os.WriteFile(path, opencodePlugin, 0o600), put(config, "/plugin/-", address.String()))
 }
 
+// pluginReport reads a line of the plugin's, if it is of that kind.
+func pluginReport(line []byte, kind string, into any) bool {
+	report, ok := bytes.CutPrefix(line, []byte("autodev-"+kind+" "))
+	return ok && json.Unmarshal(report, into) == nil
+}
+
+// opencodeSpent reads the plugin's report of a request. ACP has the tokens of a prompt's last request alone.
+func opencodeSpent(line []byte) (request, bool) {
+	var spent struct {
+		Model  string
+		Cost   float64
+		Tokens struct {
+			Input, Output, Reasoning uint32
+			Cache                    struct{ Read, Write uint32 }
+		}
+	}
+	ok := pluginReport(line, "spent", &spent)
+	n := spent.Tokens
+	return request{costUSD: spent.Cost, tokens: price.Tokens{
+		Model: spent.Model, Input: int64(n.Input), CacheWrite: int64(n.Cache.Write), Cached: int64(n.Cache.Read), Output: int64(n.Output) + int64(n.Reasoning),
+	}}, ok
+}
+
 // opencodeRetry reads the plugin's report of a retry. One that is far off is a failure, so that the work can move.
 func opencodeRetry(turn agent.Turn, line []byte) *agent.Failure {
 	var retry struct {
@@ -44,7 +68,7 @@ func opencodeRetry(turn agent.Turn, line []byte) *agent.Failure {
 		// Next is in milliseconds since the epoch.
 		Next float64
 	}
-	if report, ok := bytes.CutPrefix(line, []byte("autodev-retry ")); !ok || json.Unmarshal(report, &retry) != nil {
+	if !pluginReport(line, "retry", &retry) {
 		return nil
 	}
 	next := agent.Epoch(int64(retry.Next / 1000))

@@ -13,7 +13,6 @@ import (
 
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/proc"
-	"autodev/sidecar/internal/sandbox"
 )
 
 const probeTimeout = 2 * time.Minute
@@ -41,27 +40,16 @@ func (p Provider) Probe(ctx context.Context, program, env []string) agent.Health
 }
 
 func (p Provider) version(ctx context.Context, program, env []string) (string, *agent.Failure) {
-	out, err := query(ctx, proc.Spec{Argv: p.cli.Command(program, "--version"), Env: env}, nil)
-	if version := agent.VersionIn(out); err == nil && version != "" {
-		return version, nil
-	}
-	failure := p.crash(errors.Join(fmt.Errorf("it gave %.200q for its version", out), err))
-	failure.Fix = p.cli.Install
-	return "", failure
-}
-
-// query runs a program to its end, and returns its output.
-func query(ctx context.Context, spec proc.Spec, policy *sandbox.Policy) (_ []byte, err error) {
-	if policy != nil {
-		if spec, err = sandbox.Confine(spec, *policy); err != nil {
-			return nil, err
-		}
-	}
-	answer, err := proc.Query(ctx, spec)
+	answer, err := proc.Query(ctx, proc.Spec{Argv: p.cli.Command(program, "--version"), Env: env})
 	if err == nil && answer.ExitCode != 0 {
 		err = fmt.Errorf("exit code %d. %s", answer.ExitCode, answer.StderrTail)
 	}
-	return answer.Stdout, err
+	if version := agent.VersionIn(answer.Stdout); err == nil && version != "" {
+		return version, nil
+	}
+	failure := p.crash(errors.Join(fmt.Errorf("it gave %.200q for its version", answer.Stdout), err))
+	failure.Fix = p.cli.Install
+	return "", failure
 }
 
 // greet opens its session in the home folder, where no repository's settings apply.

@@ -40,7 +40,6 @@ func (p Provider) launch(ctx context.Context, turn agent.Turn) agent.Attempt {
 	talk := newConversation(p, turn)
 	talk.setup = extra
 	talk.link = connect(child, talk)
-	stopCounting := talk.keepCount(ctx)
 	// Requests end with the process, so they need no deadline of their own.
 	finished := make(chan struct{})
 	var failure *agent.Failure
@@ -57,13 +56,6 @@ func (p Provider) launch(ctx context.Context, turn agent.Turn) agent.Attempt {
 	}
 	talk.link.close()
 	<-finished
-	stopCounting()
-	// What a turn that is ended leaves uncounted is in the next one's tally.
-	if talk.worked && ctx.Err() == nil {
-		if err := talk.count(ctx); err != nil {
-			talk.warn("This turn's tokens may be undercounted: " + err.Error())
-		}
-	}
 	return talk.conclude(failure)
 }
 

@@ -2,6 +2,7 @@ package acp
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -10,6 +11,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	psnet "github.com/shirou/gopsutil/v4/net"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/e2e/hang"
@@ -97,7 +100,7 @@ func TestRealCLIAsksAboutEverythingAndResumes(t *testing.T) {
 				false: mockmodel.Sequence(first, mockmodel.Calling(cli.inSub), mockmodel.Calling(mockmodel.Shell("touch denied")),
 					mockmodel.Calling(mockmodel.Write(filepath.Join(dir, "made"), "text\n")), mockmodel.Calling(mockmodel.Shell("touch "+box.Home+"/gated")),
 					last, mockmodel.Reply{Hang: true}),
-				true: mockmodel.Sequence(mockmodel.Calling(mockmodel.Shell("touch checked$XDG_DATA_HOME")),
+				true: mockmodel.Sequence(mockmodel.Calling(mockmodel.Shell("touch checked$XDG_DATA_HOME$OPENCODE_SERVER_PASSWORD")),
 					mockmodel.Reply{Failure: &mockmodel.Failure{Status: http.StatusUnauthorized, Type: "authentication_error", Message: "invalid x-api-key"}}),
 			}
 			hiccups := name == "opencode"
@@ -118,7 +121,7 @@ func TestRealCLIAsksAboutEverythingAndResumes(t *testing.T) {
 			writer.Model, writer.Effort = cli.model, cli.effort
 			writer.ReadDirs = []string{t.TempDir(), filepath.Join(box.Home, "no-logs-yet")}
 			asked := refuse(writer, "touch "+box.Home+"/gated")
-			// Its last command waits until the run has heard what its first request cost.
+			// Its second command waits until the run has heard what its first request cost.
 			priced, emit, permit := make(chan struct{}), writer.Emit, writer.Permit
 			heard := sync.OnceFunc(func() { close(priced) })
 			writer.MaxCostUSD, writer.Price = 100, func(price.Tokens) float64 { return 1 }
@@ -128,7 +131,10 @@ func TestRealCLIAsksAboutEverythingAndResumes(t *testing.T) {
 				}
 			}
 			writer.Permit = func(request agent.Request) error {
-				if strings.HasSuffix(request.Command, "/gated") {
+				if request.Command == "pwd" {
+					if name == "opencode" {
+						wantLockedServer(t, writer.Processes()[0].PID)
+					}
 					select {
 					case <-priced:
 					case <-time.After(hang.Wait):
@@ -187,6 +193,25 @@ func TestRealCLIAsksAboutEverythingAndResumes(t *testing.T) {
 				t.Errorf("the user's configuration became:\n%s", after)
 			}
 		})
+	}
+}
+
+// wantLockedServer checks that a process serves HTTP on loopback alone, and to nobody who has no password.
+func wantLockedServer(t *testing.T, pid int) {
+	sockets, err := psnet.ConnectionsPid("tcp", int32(pid))
+	sockets = slices.DeleteFunc(sockets, func(s psnet.ConnectionStat) bool { return s.Status != "LISTEN" })
+	if err != nil || len(sockets) != 1 || sockets[0].Laddr.IP != "127.0.0.1" {
+		t.Errorf("it listens on %v: %v", sockets, err)
+		return
+	}
+	response, err := http.Get(fmt.Sprintf("http://127.0.0.1:%d/session", sockets[0].Laddr.Port))
+	if err != nil {
+		t.Error(err)
+		return
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusUnauthorized {
+		t.Errorf("with no password, its server answered %s", response.Status)
 	}
 }
 

@@ -63,7 +63,10 @@ func (c *conversation) onRateLimit(event rateLimitEvent) {
 		}
 		windows[info.RateLimitType] = limitWindow{new(1.0), info.ResetsAt}
 	}
-	reading := protocol.Reading{Overage: (info.IsUsingOverage || info.OverageInUse) && c.usedUp.Model == ""}
+	reading := protocol.Reading{Overage: info.IsUsingOverage && c.usedUp.Model == ""}
+	if info.OverageInUse && !info.IsUsingOverage {
+		reading.PaidModel = protocol.ModelName(c.turn.Model)
+	}
 	// Only that model is being paid for, but the participant may call it by another name, or by none.
 	if model := protocol.ModelName(c.turn.Model); info.IsUsingOverage && !strings.Contains(model, c.usedUp.Model) {
 		reading.Windows = append(reading.Windows, planWindow("seven_day_"+model, 100, c.usedUp.ResetsAt.Time))

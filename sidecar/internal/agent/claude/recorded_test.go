@@ -93,13 +93,13 @@ func TestARefusedTokenIsNamedInPlaceOfALoginThatItWouldOverride(t *testing.T) {
 	wantFailure(t, err, agent.Failure{Kind: agent.LoginNeeded, Message: "comes from CLAUDE_CODE_OAUTH_TOKEN"})
 }
 
-func TestAModelThatIsPaidForIsOverageWhileThePlanHasRoom(t *testing.T) {
+func TestOnlyTheModelThatIsPaidForIsOverageWhileThePlanHasRoom(t *testing.T) {
 	turn := replaying(t, `{"type":"rate_limit_event","rate_limit_info":{"status":"allowed","rateLimitType":"overage",`+
 		`"isUsingOverage":false,"overageInUse":true,"unifiedWindows":{"five_hour":{"utilization":0.2,"resetsAt":1798244069}}}}
 {"type":"result"}`)
 	var got protocol.Reading
 	turn.Measured = func(reading protocol.Reading) { got = reading }
-	if _, err := (claude.Provider{}).Run(t.Context(), turn.Turn); err != nil || !got.Overage || len(got.Windows) != 1 {
+	if _, err := (claude.Provider{}).Run(t.Context(), turn.Turn); err != nil || got.Overage || got.PaidModel != protocol.ModelName(turn.Model) || len(got.Windows) != 1 {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

@@ -52,15 +52,19 @@ func TrySandbox(ctx context.Context, run *control.Run, trial Trial) (exitCode in
 	if policy == nil {
 		return 0, errors.New("the sandbox is off here; `autodev doctor` says why")
 	}
-	spec, err := sandbox.Confine(proc.Spec{Argv: trial.Argv, Dir: dir, Env: run.Env}, *policy)
-	if err != nil {
-		return 0, err
-	}
-	defer spec.Exited()
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	err = sandbox.Run(proc.Spec{Argv: trial.Argv, Dir: dir, Env: run.Env}, *policy, func(spec proc.Spec) (err error) {
+		exitCode, err = trial.run(ctx, spec)
+		return err
+	})
+	return exitCode, err
+}
+
+// run gives a confined command the user's own input and output.
+func (trial Trial) run(ctx context.Context, spec proc.Spec) (exitCode int, err error) {
 	cmd := exec.CommandContext(ctx, spec.Argv[0], spec.Argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.ExtraFiles = dir, spec.Env, spec.Files
+	cmd.Dir, cmd.Env, cmd.ExtraFiles = spec.Dir, spec.Env, spec.Files
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = trial.Stdin, trial.Stdout, trial.Stderr
 	cmd.Cancel = func() error {
 		root, err := proc.Identify(cmd.Process.Pid)
