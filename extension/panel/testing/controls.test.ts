@@ -27,6 +27,12 @@ test("the header offers only the controls that apply, and each calls its method"
   }
 });
 
+test("a run that waits for an account can have it tried again now", async () => {
+  await open(scenes.limited);
+  await button("Try accounts again now").click();
+  await called("autodev/retry", {});
+});
+
 test("a reason that ends in a command does not run on into the next sentence", async () => {
   await open(scenes.gated);
   expect(await header().innerText(), "Needs you has the gate").toMatch(

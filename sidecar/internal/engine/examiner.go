@@ -41,7 +41,9 @@ func (er examiner) run(ctx context.Context, x *exam) error {
 	x.result.Spent = l.State.Spent[protocol.Examiner]
 	switch {
 	case errors.Is(err, ErrLostTurn):
-		err = fmt.Errorf("%w; %s has its words", err, er.options.Run.FeedPath())
+		if said := l.State.LastLoss().Message; said != "" {
+			err = fmt.Errorf("%w: %s", err, said)
+		}
 	case err != nil:
 	case outcome == protocol.OutcomeStopped:
 		err = overBudget("the run's money or time has run out")

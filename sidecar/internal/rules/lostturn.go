@@ -45,6 +45,16 @@ func (s *State) Streak(c protocol.Capacity) LosingStreak {
 	return streak
 }
 
+// LastLoss is the latest turn that an account has lost and not made up for; zero if there is none.
+func (s *State) LastLoss() (last LosingStreak) {
+	for _, streak := range s.LosingStreaks {
+		if streak.At.After(last.At.Time) {
+			last = streak
+		}
+	}
+	return last
+}
+
 // retrying reports whether the account is worth waiting for, rather than leaving.
 func (t LosingStreak) retrying() bool {
 	return t.Kind == protocol.LostToOutage && t.Count <= outageRetries

@@ -3,6 +3,7 @@ package codex
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
 	"time"
 
@@ -81,6 +82,9 @@ func (c *conversation) converse(ctx context.Context, end context.CancelCauseFunc
 	}
 	var ownSandbox object
 	if c.turn.Sandbox == nil {
+		if err = c.user.config.checkOwnSandbox(runtime.GOOS); err != nil {
+			return err
+		}
 		rules := filesystemRules(c.turn, c.user)
 		release, ownSandbox = holdPlaceholders(ctx, rules), permissionProfile(rules, c.user)
 	}

@@ -19,6 +19,16 @@ const (
 	deny  = "deny"
 )
 
+// checkOwnSandbox fails for the one sandbox of Codex's that takes neither a denied path nor
+// several writable folders. It would refuse each command, and the turn would pass for a silent one.
+func (c config) checkOwnSandbox(goos string) error {
+	if goos != "windows" || c.Windows.Sandbox != "unelevated" {
+		return nil
+	}
+	return &agent.Failure{Kind: agent.Unusable, Message: `Codex's unelevated sandbox cannot enforce AutoDev's rules; ` +
+		`set sandbox = "elevated" under [windows] in its config.toml and start codex once, or use WSL 2`}
+}
+
 // filesystemRules lets an agent read anything, and write to temp folders, to tool caches and to its own folder.
 func filesystemRules(turn agent.Turn, user setup) map[string]string {
 	rules := map[string]string{}

@@ -40,6 +40,9 @@ type config struct {
 		Filesystem object `json:"filesystem"`
 	} `json:"permissions"`
 	MCPServers map[string]struct{} `json:"mcp_servers"`
+	Windows    struct {
+		Sandbox string `json:"sandbox"`
+	} `json:"windows"`
 }
 
 // readSetup greets Codex, and fails if it has no way to reach a model.

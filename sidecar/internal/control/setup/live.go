@@ -96,8 +96,10 @@ func (l Live) test(ctx context.Context, payer protocol.Payer) (protocol.LiveTest
 	case err != nil:
 	case len(after[0].Windows) > 0:
 		t.add("capacity", protocol.LivePassed, after[0].Line)
+	case after[0].Bar != "":
+		t.add("capacity", protocol.LiveSkipped, after[0].Reason)
 	default:
-		t.add("capacity", protocol.LiveSkipped, "its limit will be known only once it is reached ("+after[0].Reason+")")
+		t.add("capacity", protocol.LiveSkipped, after[0].Reason+", so a limit will be known only once it is reached")
 	}
 	return t.LiveTest, err
 }

@@ -122,6 +122,6 @@ func payerLines(payer protocol.Payer) []protocol.Line {
 	case payer.KeyOverrides:
 		return nonZero(line(protocol.ToneUrgent, "paid per use through "+payer.Keys[0]+", whatever login the account has. Unset it to spend a subscription."))
 	}
-	keys := urgent("It may pay per use through %s instead, if its own settings choose no login.", strings.Join(payer.Keys, " or "))
+	keys := urgent("@%s may pay per use through %s instead, if its own settings choose no login.", payer.Name, strings.Join(payer.Keys, " or "))
 	return nonZero(line("", AccountFacts(payer.Account)), when(len(payer.Keys) > 0, keys))
 }

@@ -58,7 +58,7 @@ const (
 	Resumed          = "The run goes on."
 	NoDeadline       = "The run has no time to pause at."
 	SuspendCancelled = "The suspend is cancelled."
-	Retried          = "Work may start there again, unless a new reading shows no room."
+	Retried          = "Earlier refusals are forgotten. Runs will try again now, unless a new reading shows no room."
 	HandingOver      = "The lead hands over once its turn has ended."
 	TakingOver       = "The first successor that can speak takes over."
 	LeadReleased     = "Nobody leads now, so nothing is launched or merged."
