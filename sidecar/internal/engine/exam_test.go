@@ -207,7 +207,7 @@ func TestAWrongProofCanBeWithdrawnOnceTheExaminerIsTurnedOff(t *testing.T) {
 func TestTheAuditWritesTheCriteriaIfTheExaminerFails(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, "")
-	s.examinedBy(func(a *actor) { a.failure = &agent.Failure{Message: "it fell over"} })
+	s.examinedBy(func(a *actor) { a.failure = &agent.Failure{Kind: agent.Crashed, Message: "it fell over"} })
 	state := s.play(protocol.Completed, makesTwo, audit(func(a *actor) {
 		a.has(a.Prompt, "first call `criteria` yourself")
 		a.has(a.use("criteria", args{"criteria": []args{provesTwo}}), "Proved by")
@@ -215,6 +215,7 @@ func TestTheAuditWritesTheCriteriaIfTheExaminerFails(t *testing.T) {
 	}))
 	s.wantCriteria(state, "c1 proved")
 	s.has(s.read(s.FeedPath()), "The examiner failed")
+	s.has(s.read(s.FeedPath()), "see its turn through: it fell over")
 }
 
 func TestAStopEndsTheExaminerAndAStartLaunchesAnother(t *testing.T) {
