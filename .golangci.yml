@@ -287,6 +287,9 @@ linters:
           allow:
             - autodev/sidecar/internal/workspace
             - autodev/sidecar/internal/repo
+            - autodev/sidecar/internal/alarm
+            - autodev/sidecar/internal/proc
+            - autodev/sidecar/internal/words
           deny:
             - pkg: autodev/sidecar
               desc: forge moves code to and from the remote, and knows no thread or plan

@@ -11,6 +11,7 @@ const (
 	AlertPaused    AlertKind = "paused"
 	AlertError     AlertKind = "error"
 	AlertCompleted AlertKind = "completed"
+	AlertPull      AlertKind = "pull"
 	AlertTest      AlertKind = "test"
 )
 

@@ -93,6 +93,12 @@ type Config struct {
 	SuspendOnCompletion bool `json:"suspendOnCompletion"`
 	// Seconds before that suspend, in which `autodev stop` cancels it.
 	SuspendGraceSec float64 `json:"suspendGraceSec" default:"120" valid:"seconds"`
+	// Logins whose comments on issues and pull requests count, besides those with write access. A bot's ends in `[bot]`.
+	Reviewers []string `json:"reviewers,omitzero" valid:"line"`
+	// Hours for which a pull request is tended once it is open.
+	TendHours float64 `json:"tendHours" default:"72" min:"0.001" max:"8760"`
+	// Seconds between two looks at a pull request.
+	TendPollSec float64 `json:"tendPollSec" default:"60" valid:"seconds"`
 	// Lanes of a swarm that run at once.
 	MaxLanes int `json:"maxLanes" default:"4"`
 	// Whether lanes may use the lead's account and its deputy's, and share accounts up to `maxLanes`.

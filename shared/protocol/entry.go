@@ -116,6 +116,7 @@ const (
 	CauseContext  Cause = "context"
 	CauseBranch   Cause = "branch"
 	CauseSandbox  Cause = "sandbox"
+	CauseRounds   Cause = "rounds"
 )
 
 // StatusChange records a new status.

@@ -110,6 +110,8 @@ type Post struct {
 	Criteria bool `json:"criteria,omitzero"`
 	// Unproved marks a gate by the system: approving it accepts the work with these criteria unproved.
 	Unproved []string `json:"unproved,omitzero"`
+	// News marks a post by the system that comes from the run's pull request.
+	News PullNews `json:"news,omitzero"`
 }
 
 // ByParticipant reports whether a participant wrote the post.

@@ -319,7 +319,7 @@ export interface Acceptance {
 }
 
 /** AlertKind says why the user is alerted. */
-export type AlertKind = "gate" | "question" | "notice" | "paused" | "error" | "completed" | "test";
+export type AlertKind = "gate" | "question" | "notice" | "paused" | "error" | "completed" | "pull" | "test";
 
 /** Alert is what notifyCommand gets on stdin. */
 export interface Alert {
@@ -583,6 +583,12 @@ export interface Config {
   suspendOnCompletion: boolean;
   /** Seconds before that suspend, in which `autodev stop` cancels it. */
   suspendGraceSec: number;
+  /** Logins whose comments on issues and pull requests count, besides those with write access. A bot's ends in `[bot]`. */
+  reviewers?: string[];
+  /** Hours for which a pull request is tended once it is open. */
+  tendHours: number;
+  /** Seconds between two looks at a pull request. */
+  tendPollSec: number;
   /** Lanes of a swarm that run at once. */
   maxLanes: number;
   /** Whether lanes may use the lead's account and its deputy's, and share accounts up to `maxLanes`. */
@@ -951,7 +957,7 @@ export interface Process {
 export type Status = "planning" | "running" | "waiting" | "rate_limited" | "awaiting_user" | "gated" | "paused" | "idle" | "error" | "completed" | "queued" | "dropped";
 
 /** Cause is what paused a run, and so which count a restart resets. */
-export type Cause = "user" | "silence" | "talk" | "audit" | "wait" | "turns" | "cost" | "deadline" | "provider" | "restore" | "capacity" | "context" | "branch" | "sandbox" | "restoring";
+export type Cause = "user" | "silence" | "talk" | "audit" | "wait" | "turns" | "cost" | "deadline" | "provider" | "restore" | "capacity" | "context" | "branch" | "sandbox" | "rounds" | "restoring";
 
 /** StatusChange records a new status. */
 export interface StatusChange {
@@ -1366,6 +1372,8 @@ export interface Post {
   criteria?: boolean;
   /** Unproved marks a gate by the system: approving it accepts the work with these criteria unproved. */
   unproved?: string[];
+  /** News marks a post by the system that comes from the run's pull request. */
+  news?: PullNews;
 }
 
 /** Seal identifies the files that a gate's action depends on, so that its approval lapses if they change. */
@@ -1569,6 +1577,16 @@ export interface PullView {
   until?: Time;
 }
 
+/** PullNews is word from a run's pull request: a round for the team, or a gate for the user. */
+export interface PullNews {
+  /** Number only grows, so that the same news is never carried twice. */
+  number: number;
+  /** Base is the commit of the base branch that has been merged in for this round, if any. */
+  base?: string;
+  /** Action makes it a gate, which must be approved before the work is pushed. */
+  action?: string;
+}
+
 /** Report is what a run has done, checked, decided and spent. */
 export interface Report extends RunView {
   /** FullGoal is the confirmed goal, cut only if it is very long. */
@@ -1672,7 +1690,7 @@ export interface PlanReport {
 }
 
 /** RequestKind is what the user asks of a run. */
-export type RequestKind = "message" | "approve" | "deny" | "answer" | "hold" | "release" | "dismiss" | "pause" | "stop" | "deadline" | "resume";
+export type RequestKind = "message" | "approve" | "deny" | "answer" | "hold" | "release" | "dismiss" | "pause" | "stop" | "deadline" | "resume" | "news";
 
 /** Request is one file in the inbox. */
 export interface Request {
@@ -1696,6 +1714,7 @@ export interface Request {
   digest?: string;
   /** Goal is the digest of the goal that it was given for, if the run had not begun. */
   goal?: string;
+  news?: PullNews;
 }
 
 /** Checkpoint is a state of the files that can be restored. */
@@ -2464,6 +2483,8 @@ export interface RunView {
   pool?: Capacity[];
   /** Swarm is absent unless the run has a lead. */
   swarm?: SwarmView;
+  /** Pull is absent unless the run was added with `--pr`. */
+  pull?: PullView;
   /** LeftBehind is absent unless it was asked for. */
   leftBehind?: LeftBehind[];
   /** SuspendAt is when the machine will be suspended, unless the user cancels. */

@@ -62,3 +62,13 @@ type PullView struct {
 	// Until is when tending ends at the latest.
 	Until Time `json:"until,omitzero"`
 }
+
+// PullNews is word from a run's pull request: a round for the team, or a gate for the user.
+type PullNews struct {
+	// Number only grows, so that the same news is never carried twice.
+	Number int `json:"number"`
+	// Base is the commit of the base branch that has been merged in for this round, if any.
+	Base string `json:"base,omitzero"`
+	// Action makes it a gate, which must be approved before the work is pushed.
+	Action string `json:"action,omitzero"`
+}

@@ -18,6 +18,8 @@ const (
 	RequestDeadline RequestKind = "deadline"
 	// RequestResume withdraws any earlier pause or stop that is still in the inbox.
 	RequestResume RequestKind = "resume"
+	// RequestNews is not the user's. It brings word from the run's pull request.
+	RequestNews RequestKind = "news"
 )
 
 // Request is one file in the inbox.
@@ -41,5 +43,6 @@ type Request struct {
 	// Digest is that of the Need that its sender saw, if it says.
 	Digest string `json:"digest,omitzero"`
 	// Goal is the digest of the goal that it was given for, if the run had not begun.
-	Goal string `json:"goal,omitzero"`
+	Goal string   `json:"goal,omitzero"`
+	News PullNews `json:"news,omitzero"`
 }

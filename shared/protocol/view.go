@@ -60,6 +60,8 @@ type RunView struct {
 	Pool     []Capacity `json:"pool,omitzero"`
 	// Swarm is absent unless the run has a lead.
 	Swarm *SwarmView `json:"swarm,omitzero"`
+	// Pull is absent unless the run was added with `--pr`.
+	Pull *PullView `json:"pull,omitzero"`
 	// LeftBehind is absent unless it was asked for.
 	LeftBehind []LeftBehind `json:"leftBehind,omitzero"`
 	// SuspendAt is when the machine will be suspended, unless the user cancels.

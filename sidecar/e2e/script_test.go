@@ -44,6 +44,7 @@ import (
 //	await PATH VALUE       wait for a field of the status
 //	awaitfile FILE [RE]    wait for a file to exist, and to match
 //	crash [WHO]            kill the daemon or the supervisor; with no WHO both, but not the agent
+//	github ..., awaitpull  a scripted GitHub, and a run's pull request there: see forge_test.go
 //	rundir                 set $RUN to the run's folder
 //	keep NAME              with -keep VERSION, store the stopped run as testdata/stored/VERSION/NAME.txt
 //	unpack VERSION/NAME    make such a run the scenario's own
@@ -66,6 +67,7 @@ func TestScenarios(t *testing.T) {
 					"scripted": cmdScripted, "exits": cmdExits, "json": cmdJSON, "jsonl": cmdJSONLines,
 					"await": cmdAwait, "awaitfile": cmdAwaitFile, "crash": cmdCrash, "rundir": cmdRunDir,
 					"confined": cmdConfined, "server": cmdServer, "keep": cmdKeep, "unpack": cmdUnpack,
+					"github": cmdGitHub, "awaitpull": cmdAwaitPull,
 				},
 			})
 		})
@@ -113,6 +115,7 @@ fi
 func setUpScenario(env *testscript.Env) error {
 	box := newBox(env.T().(testing.TB))
 	box.Setenv("WORK", env.WorkDir)
+	offerGitHub(env)
 	box.Setenv(project.EnvHome, filepath.Join(box.Home, project.Folder))
 	env.Vars = append(box.Env, "$=$")
 	env.Cd = filepath.Join(env.WorkDir, "project")

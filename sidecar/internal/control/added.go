@@ -77,6 +77,7 @@ func (r *Run) addStanding(view *protocol.RunView, state *rules.State, pending []
 	standing, err := r.Standing()
 	_, halted := rules.Halt(pending)
 	view.Run, view.Draft = r.AddedID(), ""
+	err = cmp.Or(err, r.addPull(view))
 	switch {
 	case view.Alive, Finished(*view):
 	case standing.Dropped:

@@ -46,7 +46,8 @@ func alertOfEnd(run runs.Run, fault error) {
 		protocol.Gated: protocol.AlertGate, protocol.AwaitingUser: protocol.AlertQuestion, protocol.Paused: protocol.AlertPaused,
 		protocol.Errored: protocol.AlertError, protocol.Completed: protocol.AlertCompleted,
 	}[state.Status]
-	if alerts && !state.Told {
+	// A pull request completes its run round after round, and has its own alerts.
+	if alerts && !state.Told && (kind != protocol.AlertCompleted || !run.WantsPull()) {
 		AlertUser(run, protocol.Alert{Kind: kind, Status: state.Status, Text: state.Reason, Next: state.StatusChange.Next})
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/engine"
+	"autodev/sidecar/internal/forge"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm"
@@ -45,6 +46,9 @@ func host(ctx context.Context, run runs.Run, started func()) error {
 	bin, err := os.Executable()
 	if err != nil {
 		return err
+	}
+	if run.WantsPull() { // The watcher speaks to the forge, so nothing that this process starts has any use for its token.
+		forge.ForgetTokens()
 	}
 	options := engine.Options{Run: run, Bin: bin, Env: os.Environ(), Providers: providers.For, Reader: providers.Reader, Started: started}
 	options.Alert = func(event protocol.Alert) { AlertUser(run, event) }

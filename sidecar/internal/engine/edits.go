@@ -54,7 +54,7 @@ func (e *engine) agentsCommit(ctx context.Context, now protocol.Snapshot) *check
 	if heir, ok := e.driver.(Heir); ok {
 		inherited = heir.Inherited(ctx)
 	}
-	commit := &check.Commit{Hook: *hook, Copy: e.copyOf(forJudging, now), Setup: e.setup("copy-setup"), Base: cmp.Or(inherited.Base, e.state.Begin.Base.Head)}
+	commit := &check.Commit{Hook: *hook, Copy: e.copyOf(forJudging, now), Setup: e.setup("copy-setup"), Base: cmp.Or(e.state.Pull.Base, inherited.Base, e.state.Begin.Base.Head)}
 	paths, known := e.editedPaths(ctx, now)
 	if !known || inherited.Unknown {
 		return commit // every change is judged

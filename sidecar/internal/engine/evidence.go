@@ -6,12 +6,16 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/prompt"
+	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
 )
 
 // evidence is what the audit is given beside the goal.
 func (e *engine) evidence(ctx context.Context) (evidence prompt.Evidence, err error) {
-	evidence = prompt.Evidence{Base: e.state.Begin.Base.Head, Criteria: e.state.Criteria, NoExam: e.state.Exam.Problem != ""}
+	evidence = prompt.Evidence{Base: e.state.BaseCommit(), Criteria: e.state.Criteria, NoExam: e.state.Exam.Problem != ""}
+	if evidence.News, err = ledger.PostsAt(e.Run, e.state.Pull.Posts...); err != nil {
+		return evidence, err
+	}
 	if e.state.Checked(e.team.Config.Checks) {
 		evidence.Checks = e.state.Checks.Results
 	}

@@ -101,7 +101,7 @@ func (e *engine) firstFiles(ctx context.Context, now protocol.Snapshot) protocol
 	if heir, ok := e.driver.(Heir); ok {
 		commit = cmp.Or(heir.Inherited(ctx).Base, commit)
 	}
-	if commit != "" && (commit != base.Head || e.repo.Verify(ctx, now.Tree, base.Tree) != nil) {
+	if commit = cmp.Or(e.state.Pull.Base, commit); commit != "" && (commit != base.Head || e.repo.Verify(ctx, now.Tree, base.Tree) != nil) {
 		if committed, err := e.repo.Committed(commit); err == nil {
 			return committed
 		}

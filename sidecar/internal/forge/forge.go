@@ -1,6 +1,6 @@
-// Package forge moves a run's code to and from the git remote, and opens pull
-// requests there. It pushes only to refs/autodev/<run>/ and to the branches of
-// pull requests, and knows no plan or thread.
+// Package forge moves a run's code to and from the git remote, and speaks to the site
+// that hosts it, of issues and pull requests. It pushes only to refs/autodev/<run>/
+// and to the branches of pull requests, and knows no plan or thread.
 package forge
 
 import (
@@ -19,16 +19,25 @@ const RemoteName = gitcli.Origin
 
 // Remote is the git remote, as one run uses it.
 type Remote struct {
+	link
 	// refs begins the run's own refs there.
 	refs   string
-	git    gitcli.Git
 	target *workspace.Target
+}
+
+// link is git between a clone and a remote's name or address.
+type link struct {
+	git     gitcli.Git
+	address string
+}
+
+func linkTo(address string, clone gitcli.Git) link {
+	return link{clone.With("GIT_TERMINAL_PROMPT=0"), address} // No one is there to type a password.
 }
 
 // Open gives the remote of a run whose lanes land on target.
 func Open(target *workspace.Target, run string) Remote {
-	// No one is there to type a password.
-	return Remote{"refs/autodev/" + run + "/", target.Git().With("GIT_TERMINAL_PROMPT=0"), target}
+	return Remote{linkTo(RemoteName, target.Git()), "refs/autodev/" + run + "/", target}
 }
 
 // CheckRemote refuses a clone that has no remote to share code through.
@@ -58,8 +67,8 @@ func (r Remote) fetch(ctx context.Context, ref string) (string, error) {
 }
 
 // list gives the commit of each ref at the remote that matches pattern.
-func (r Remote) list(ctx context.Context, pattern string) (map[string]string, error) {
-	listing, err := r.git.Run(ctx, "ls-remote", "--", RemoteName, pattern)
+func (l link) list(ctx context.Context, pattern string) (map[string]string, error) {
+	listing, err := l.git.Run(ctx, "ls-remote", "--", l.address, pattern)
 	commits := map[string]string{}
 	for line := range strings.Lines(listing) {
 		commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
@@ -68,16 +77,16 @@ func (r Remote) list(ctx context.Context, pattern string) (map[string]string, er
 	return commits, err
 }
 
-func (r Remote) push(ctx context.Context, options []string, refspecs ...string) error {
+func (l link) push(ctx context.Context, options []string, refspecs ...string) error {
 	args := append([]string{"push", "--quiet", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"}, options...)
-	return r.git.Do(ctx, append(append(args, "--", RemoteName), refspecs...)...)
+	return l.git.Do(ctx, append(append(args, "--", l.address), refspecs...)...)
 }
 
 // pushLFS does what Git LFS leaves to a hook, in a clone that holds any of its objects.
-func (r Remote) pushLFS(ctx context.Context, commit string) error {
-	common, _ := r.git.Run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir") // the push says what is wrong
+func (l link) pushLFS(ctx context.Context, commit string) error {
+	common, _ := l.git.Run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir") // the push says what is wrong
 	if objects, _ := os.ReadDir(filepath.Join(common, "lfs", "objects")); len(objects) == 0 {
 		return nil
 	}
-	return r.git.Do(ctx, "lfs", "push", RemoteName, commit)
+	return l.git.Do(ctx, "lfs", "push", l.address, commit)
 }

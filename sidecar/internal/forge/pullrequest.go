@@ -2,90 +2,40 @@ package forge
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"regexp"
-	"strings"
 )
-
-// PullRequest is what GitHub says of one.
-type PullRequest struct {
-	URL string `json:"url"`
-	// State is "OPEN", "MERGED" or "CLOSED".
-	State string `json:"state"`
-}
 
 // OpenPullRequest asks to merge a pushed branch into the target, and returns
 // the address. If the branch has one open, that is the answer.
 func (r Remote) OpenPullRequest(ctx context.Context, branch, title, body string) (string, error) {
-	// Left to choose, gh prefers a remote called upstream to the one that the branch was pushed to.
-	address, err := r.git.Run(ctx, "remote", "get-url", "--push", RemoteName)
+	origin, err := RepositoryOf(ctx, r.git, RemoteName, "--push")
 	if err != nil {
 		return "", err
 	}
-	between := []string{"--repo=" + repositoryAt(ctx, address), "--head=" + branch, "--base=" + r.target.Branch}
-	var open []PullRequest
-	if err := r.askGitHub(ctx, &open, append([]string{"list", "--state=open"}, between...)...); err != nil {
+	site, err := Connect(ctx, origin.Site, os.Environ())
+	if err != nil {
 		return "", err
 	}
-	if len(open) > 0 {
-		return open[0].URL, nil
+	proposal := Proposal{Into: origin.Name, Base: r.target.Branch, From: origin.Name, Branch: branch, Title: title, Body: Inert(body)}
+	if found, err := site.FindPull(ctx, proposal); err != nil {
+		return "", err
+	} else if found != nil && !found.Closed {
+		return found.URL, nil
 	}
-	return r.gh(ctx, body, append([]string{"create", "--title=" + title, "--body-file=-"}, between...)...)
+	opened, err := site.OpenPull(ctx, proposal)
+	return opened.URL, err
 }
 
-var (
-	// remoteAddress matches a URL, or the USER@HOST:PATH of ssh.
-	remoteAddress = regexp.MustCompile(`^(?:([\w+]+)://)?(?:[^/]*@)?(\w[\w.-]*)(?::\d+/|:/?|/)([^/]+/[^/]+?)(?:\.git)?/?$`)
-	sshHostName   = regexp.MustCompile(`(?m)^hostname (\S+)`)
-)
-
-// repositoryAt is a remote's address as HOST/OWNER/NAME, which leaves any password off gh's command line.
-func repositoryAt(ctx context.Context, address string) string {
-	parts := remoteAddress.FindStringSubmatch(address)
-	if parts == nil {
-		return address // gh says what is wrong with it
+// PullAt looks a pull request up by its address.
+func PullAt(ctx context.Context, address string) (Pull, error) {
+	repository, number, ok := Page(address)
+	if !ok {
+		return Pull{}, fmt.Errorf("%q is not the address of a pull request", address)
 	}
-	scheme, host, name := parts[1], parts[2], parts[3]
-	if host != "github.com" && !strings.HasPrefix(scheme, "http") {
-		// gh follows an alias of ssh's in a remote, but not in --repo.
-		config, _ := exec.CommandContext(ctx, "ssh", "-G", host).Output() // with no ssh, there is no alias
-		if named := sshHostName.FindSubmatch(config); named != nil {
-			host = string(named[1])
-		}
-	}
-	if host == "ssh.github.com" {
-		host = "github.com"
-	}
-	return host + "/" + name
-}
-
-// PullRequest looks one up by its address.
-func (r Remote) PullRequest(ctx context.Context, url string) (request PullRequest, err error) {
-	err = r.askGitHub(ctx, &request, "view", url)
-	return request, err
-}
-
-func (r Remote) askGitHub(ctx context.Context, answer any, args ...string) error {
-	output, err := r.gh(ctx, "", append(args, "--json=url,state")...)
+	site, err := Connect(ctx, repository.Site, os.Environ())
 	if err != nil {
-		return err
+		return Pull{}, err
 	}
-	return json.Unmarshal([]byte(output), answer)
-}
-
-func (r Remote) gh(ctx context.Context, input string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "gh", append([]string{"pr"}, args...)...)
-	cmd.Dir, cmd.Stdin = r.git.Dir, strings.NewReader(input)
-	cmd.Env = append(os.Environ(), "GH_PROMPT_DISABLED=1", "CLICOLOR_FORCE=0")
-	output, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return "", fmt.Errorf("gh pr %s: %s", args[0], strings.TrimSpace(string(exit.Stderr)))
-	} else if errors.Is(err, exec.ErrNotFound) {
-		return "", fmt.Errorf(`"mergeVia": "pr" needs the gh program, from https://cli.github.com: %w`, err)
-	}
-	return strings.TrimSpace(string(output)), err
+	return site.Pull(ctx, repository.Name, number)
 }

@@ -98,6 +98,8 @@ func (s *State) resetCount(cause protocol.Cause) {
 		s.Waits = 0
 	case protocol.CauseTurns:
 		s.Launches = 0
+	case protocol.CauseRounds:
+		s.Pull.Rounds = 1
 	case protocol.CauseSandbox:
 		s.Checks, s.ToldOfRefusal = nil, true // They run again, with whatever the user has allowed.
 	}

@@ -23,7 +23,12 @@ type Gate struct {
 	Credentials []protocol.Credential `json:"credentials,omitzero"`
 	// Unproved marks the gate that asks the user to accept From's done as it is. It closes with that claim.
 	Unproved bool `json:"unproved,omitzero"`
+	// Publishes marks one that asks to push the accepted work to its pull request. It too closes with the claim.
+	Publishes bool `json:"publishes,omitzero"`
 }
+
+// onClaim is true of a gate that is the system's own, which only the user may answer.
+func (g Gate) onClaim() bool { return g.Unproved || g.Publishes }
 
 // ID is the name by which a verdict answers this gate and no later one.
 func (g Gate) ID() string { return protocol.GateID(g.Seq) }
@@ -32,6 +37,8 @@ func (g Gate) ID() string { return protocol.GateID(g.Seq) }
 func (g Gate) Asker() string {
 	if g.Unproved {
 		return protocol.Audit
+	} else if g.Publishes {
+		return protocol.System
 	}
 	return g.From
 }
@@ -45,7 +52,7 @@ type Policy func(action, text string) (approved bool, by string, decided bool)
 // automaticVerdict answers the open gate if the user need not be asked.
 func (s *State) automaticVerdict(policy Policy) (protocol.Verdict, bool) {
 	verdict := protocol.Verdict{Gate: s.Gate.ID()}
-	if s.Gate.Unproved {
+	if s.Gate.onClaim() {
 		return verdict, false
 	}
 	var decided bool
@@ -90,6 +97,10 @@ func (s *State) applyVerdict(seq int64, verdict protocol.Verdict) {
 	}
 	if gate.Unproved && verdict.Approved {
 		s.Gate, s.Claim.Waived = nil, Unproved(s.Criteria)
+		return
+	}
+	if gate.Publishes && verdict.Approved {
+		s.Gate, s.Pull.Approved = nil, gate.Action
 		return
 	}
 	s.Gate, s.Claim = nil, nil

@@ -53,6 +53,9 @@ func (s *State) Next(team protocol.Team, policy Policy, now time.Time) Step {
 		return pause(protocol.CauseTalk, "The team posted %s that your settings answered, with no credited work between them (maxTalkTurns); `autodev thread` shows them.",
 			words.Count(s.Unasked, "gate"))
 	}
+	if s.Pull.Rounds > MaxRounds {
+		return pause(protocol.CauseRounds, "The pull request has come back %d times, and has again; starting the run grants as many more.", MaxRounds)
+	}
 	if s.Checks == nil && len(s.Tail) == 0 && len(team.Config.Checks) > 0 {
 		return RunChecks{}
 	}

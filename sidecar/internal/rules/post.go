@@ -53,13 +53,15 @@ func (s *State) ApplyPost(post protocol.Post) {
 		s.applyHandoff(post.Seq, *post.AccountHandoff)
 	case post.Restored != nil:
 		s.applyRestored(post.Snapshot)
+	case post.News.Number != 0:
+		s.applyNews(post)
 	case post.Goal != "":
 		s.Goal = post.Goal
 		s.applyNewInstructions()
 	case len(post.Unproved) > 0 && s.Claim != nil:
 		s.Gate = &Gate{Seq: post.Seq, From: s.Claim.From, Action: post.Action, Text: post.Text, Unproved: true}
 	}
-	if s.Gate != nil && s.Gate.Unproved && s.Claim == nil {
+	if s.Gate != nil && s.Gate.onClaim() && s.Claim == nil {
 		s.Gate = nil
 	}
 }

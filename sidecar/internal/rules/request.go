@@ -31,6 +31,8 @@ func (s *State) Carry(request protocol.Request) (Record, error) {
 		post, err = s.carryVerdict(request)
 	case protocol.RequestAnswer:
 		post, err = s.carryAnswer(request)
+	case protocol.RequestNews:
+		post, err = s.carryNews(request)
 	case protocol.RequestHold, protocol.RequestRelease, protocol.RequestDismiss:
 		return s.carryForNotice(request)
 	case protocol.RequestDeadline:

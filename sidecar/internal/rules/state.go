@@ -82,6 +82,7 @@ type State struct {
 	// Delivered is the highest number of a delivery, and Deliveries the posts of those since the last move.
 	Delivered  int64   `json:"delivered,omitzero"`
 	Deliveries []int64 `json:"deliveries,omitzero"`
+	Pull       Pull    `json:"pull,omitzero"`
 	// Copied counts the entries that were copied from another log.
 	Copied int `json:"copied,omitzero"`
 	// OthersUSD is what other runs have spent of this one's maxCostUsd. The caller sets it; no record does.

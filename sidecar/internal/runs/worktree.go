@@ -22,6 +22,8 @@ type Worktree struct {
 	Ready bool `json:"ready"`
 	// Merged is the last post whose work the user has merged.
 	Merged int64 `json:"merged,omitzero"`
+	// Landed is a commit whose work has been merged through a pull request, which has other commits.
+	Landed string `json:"landed,omitzero"`
 	// Retired means that it is removed for good, as the run has completed and is merged.
 	Retired bool `json:"retired,omitzero"`
 }

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"autodev/sidecar/internal/forge"
+	"autodev/sidecar/internal/forge/forgetest"
 	"autodev/sidecar/internal/workspace"
 )
 
@@ -122,35 +124,28 @@ func TestALeadThatFreezesInMidPushLandsNothing(t *testing.T) {
 	a.equal(bare.git("rev-parse", "main"), before)
 }
 
-const scriptedGH = `#!/bin/sh
-cd "$(dirname "$0")"
-request='{"url":"pull/1","state":"OPEN"}'
-case $2 in
-list) if [ -e created ]; then echo "[$request]"; else echo '[]'; fi ;;
-create) { printf '%s|' "$@"; cat; } >>created; echo pull/1 ;;
-view) [ "$3" = pull/1 ] && echo "$request" || { echo no such request >&2; exit 1; } ;;
-esac
-`
-
 func TestAPullRequestIsOpenedOnce(t *testing.T) {
-	l, _, bare := twoMachines(t)
-	bin := checkout{t, t.TempDir()}
-	bin.write("gh", scriptedGH)
-	l.must(os.Chmod(filepath.Join(bin.dir, "gh"), 0o700))
-	t.Setenv("PATH", bin.dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+	l, site := newLead(t), forgetest.Start(t)
+	site.Create("me/shop", "")
+	for _, variable := range site.Env() {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
 	commit := l.launch("t", workspace.Setup{}).done("a", "two\n")
-	l.must(l.remote().PushFenced(t.Context(), 1, "autodev/t", commit))
-	l.equal(bare.git("rev-parse", "autodev/t"), commit)
-	l.git("remote", "add", "upstream", "https://github.com/them/shop")
-	l.git("remote", "set-url", "origin", "https://me:password@github.com/me/shop.git")
+	l.git("push", "-q", site.Dir("me/shop"), "main", commit+":refs/heads/autodev/t")
+	l.git("remote", "add", "upstream", site.URL+"/them/shop")
+	l.git("remote", "add", "origin", strings.Replace(site.URL, "//", "//me:password@", 1)+"/me/shop.git")
 	for range 2 {
 		url, err := l.remote().OpenPullRequest(t.Context(), "autodev/t", "--web $HOME", "Why")
 		l.must(err)
-		l.equal(url, "pull/1")
+		l.equal(url, site.URL+"/me/shop/pull/1")
 	}
-	l.equal(bin.read("created"), "pr|create|--title=--web $HOME|--body-file=-|--repo=github.com/me/shop|--head=autodev/t|--base=main|Why")
-	request, _ := l.remote().PullRequest(t.Context(), "pull/1")
-	l.equal(request.State, "OPEN")
-	_, err := l.remote().PullRequest(t.Context(), "pull/2")
-	l.equal(fmt.Sprint(err), "gh pr view: no such request")
+	opened := site.Item("me/shop", 1)
+	l.equal(opened.Title+"|"+opened.Body+"|"+opened.Base, "--web $HOME|Why|main")
+	site.End("me/shop", 1, "merged")
+	pull, err := forge.PullAt(t.Context(), site.URL+"/me/shop/pull/1")
+	l.must(err)
+	l.equal(pull.Merged, true)
+	_, err = forge.PullAt(t.Context(), site.URL+"/me/shop/pull/2")
+	l.equal(fmt.Sprint(err), "read the pull request me/shop#2: refused with 404: Not Found")
 }

@@ -54,7 +54,7 @@ func WhyKeep(ctx context.Context, of runs.Run, w runs.Worktree) string {
 	}
 	run := compareBranch(ctx, user, w)
 	team := run.workTree(of, repo.Options{})
-	if why, _ := team.whyKeep(ctx, w.Branch(), of.HasFiles(w), func(tip string) bool { return run.isMerged(ctx, tip) }); why != "" {
+	if why, _ := team.whyKeep(ctx, w.Branch(), of.HasFiles(w), func(tip string) bool { return tip == w.Landed || run.isMerged(ctx, tip) }); why != "" {
 		return why
 	}
 	if !of.HasFiles(w) {

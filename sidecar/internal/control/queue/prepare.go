@@ -60,6 +60,9 @@ func Prepare(ctx context.Context, run *control.Run, wish Wish) (plan Plan, err e
 	if err := plan.propose(ctx, run); err != nil {
 		return plan, err
 	}
+	if team := plan.Proposal.Team; wish.PR && leads(team) && team.Config.MergeVia == protocol.MergePR {
+		return plan, errors.New(`with "mergeVia": "pr", a swarm opens a pull request for each task; leave out --pr, or change that key`)
+	}
 	if plan.After != "" || wish.PR {
 		plan.Proposal.Seed = nil // It does not begin from the user's files.
 	}

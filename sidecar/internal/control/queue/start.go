@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/control/tend"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
@@ -32,7 +31,7 @@ type trial struct {
 // startOf is nil unless the run waits for room.
 func (w *watcher) startOf(e entry) starter {
 	if e.isQueued() && !e.isWorking() {
-		return begin
+		return w.begin
 	}
 	return w.reopening(e)
 }
@@ -87,16 +86,16 @@ func relaunch(ctx context.Context, e entry) error {
 }
 
 // begin finds the commit that a run begins from, and starts it.
-func begin(ctx context.Context, e entry) error {
-	if e.order.Base == "" && e.order.After != "" {
-		if err := buildOn(ctx, e); err != nil {
-			return err
-		}
+func (w *watcher) begin(ctx context.Context, e entry) (err error) {
+	switch {
+	case e.order.Base != "":
+	case e.order.Pull != nil:
+		err = w.tender.Prepare(ctx, e.run)
+	case e.order.After != "":
+		err = buildOn(ctx, e)
 	}
-	if e.order.Pull != nil {
-		if err := tend.Prepare(ctx, e.run); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
 	return relaunch(ctx, e)
 }

@@ -11,7 +11,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/control"
-	"autodev/sidecar/internal/control/tend"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/runs"
 )
@@ -34,14 +33,13 @@ type entry struct {
 // read shows a run that cannot be read as one that has failed, so that it holds up no other.
 func read(run *control.Run) entry {
 	e := entry{run: run, supervisor: ledger.ReadSupervisor(run.Run)}
-	var orderErr, standingErr, pullErr, viewErr error
+	var orderErr, standingErr, viewErr error
 	if run.AddedID() != "" {
 		e.order, orderErr = run.Order()
 		e.standing, standingErr = run.Standing()
-		e.pull, pullErr = tend.View(run)
 	}
 	e.view, viewErr = run.Status()
-	e.costUSD = e.view.Spend.CostUSD
+	e.costUSD, e.pull = e.view.Spend.CostUSD, e.view.Pull
 	if state, _ := ledger.Read(run.Run); state != nil {
 		e.view.Run, e.daemon = cmp.Or(e.view.Run, state.Begin.Run), state.Daemon
 		if state.Turn != nil {
@@ -56,7 +54,7 @@ func read(run *control.Run) entry {
 	} else if w != nil {
 		e.branch = w.Branch()
 	}
-	if err := cmp.Or(viewErr, orderErr, standingErr, pullErr); err != nil {
+	if err := cmp.Or(viewErr, orderErr, standingErr); err != nil {
 		e.view = protocol.RunView{
 			Run: e.view.Run, AddedID: run.AddedID(), Root: run.Project.Root, Goal: e.view.Goal, NeedsYou: []protocol.Need{},
 			Status: protocol.Errored, Reason: err.Error(), Next: "autodev doctor",

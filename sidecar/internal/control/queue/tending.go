@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/control/tend"
 )
 
 // tendRetry is the wait after a step that failed, and named no time of its own.
@@ -53,7 +52,7 @@ func (w *watcher) tend(ctx context.Context, s state, e entry) bool {
 		}
 		return false
 	}
-	again, wants, err := tend.Step(ctx, e.run)
+	again, wants, err := w.tender.Step(ctx, e.run)
 	if logged(e, "tend a pull request", err); err != nil && again.IsZero() {
 		again = time.Now().Add(tendRetry)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/tend"
 	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/runs"
@@ -33,7 +34,8 @@ type Host struct {
 // watcher keeps nothing that a kill could lose: each round decides from the disk.
 type watcher struct {
 	Host
-	run *control.Run
+	run    *control.Run
+	tender tend.Tender
 	// trials and tending are by the run's id.
 	trials  map[string]*trial
 	tending map[string]*tending
@@ -46,7 +48,7 @@ type watcher struct {
 // Watch is the project's one watcher. It starts what is queued, relaunches what died and
 // tends pull requests, until there is none of that left. It returns at once if there is another.
 func Watch(ctx context.Context, run *control.Run, host Host) error {
-	w := &watcher{Host: host, run: run.Current(), trials: map[string]*trial{}, tending: map[string]*tending{}}
+	w := &watcher{Host: host, run: run.Current(), tender: tend.Tender{Alert: host.Alert}, trials: map[string]*trial{}, tending: map[string]*tending{}}
 	for {
 		lock := flock.New(runs.WatcherLockPath(run.Project))
 		if locked, err := lock.TryLock(); !locked {

@@ -77,6 +77,10 @@ func retire(ctx context.Context, run *control.Run, w runs.Worktree) (*protocol.W
 	if order, err := run.Order(); err != nil || order.Pull != nil || run.CheckUnfinished() == nil {
 		return nil, err
 	}
+	return removeWorktree(ctx, run, w)
+}
+
+func removeWorktree(ctx context.Context, run *control.Run, w runs.Worktree) (*protocol.WorktreeView, error) {
 	// The record comes first, so that a kill cannot leave a worktree that seems lost.
 	w.Retired = true
 	if err := run.SetWorktree(w); err != nil {

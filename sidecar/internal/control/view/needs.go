@@ -33,7 +33,7 @@ func Card(need protocol.Need) protocol.Card {
 		card.Sign.Label, card.Sign.Icon = "Open gate "+need.ID, "shield"
 		card.Verb, card.Summary = "needs approval", need.From+" asks to run: "+need.Action
 		card.Facts = GateFacts(need)
-		if _, card.IsGrant = rules.GrantIn(need.Action); card.IsGrant || need.Unproved {
+		if _, card.IsGrant = rules.GrantIn(need.Action); card.IsGrant || need.Unproved || need.From == protocol.System && need.Class == "" {
 			card.Summary = need.From + " asks you to " + need.Action
 		} else {
 			card.Repeats = true

@@ -27,6 +27,8 @@ type Evidence struct {
 	Yardstick []protocol.YardstickFile
 	// YardstickFailures tells of the checks that fail with the base's versions of those files.
 	YardstickFailures string
+	// News holds the latest posts with which the run's pull request has reopened it.
+	News []protocol.Post
 }
 
 // Doubt is a proof that may be at fault itself, with its source.

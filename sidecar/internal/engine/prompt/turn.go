@@ -67,7 +67,7 @@ func (t Templates) Turn(state *rules.State, config protocol.Config, turn Turn) s
 		facts.OpeningChecks = state.Checks.Results
 	}
 	if len(state.Tail) > 0 {
-		facts.Base = fmt.Sprintf("%.12s", state.Begin.Base.Head)
+		facts.Base = fmt.Sprintf("%.12s", state.BaseCommit())
 	}
 	facts.CostLeft, _ = state.CostLeft(config)
 	if !state.Deadline.IsZero() {

@@ -70,11 +70,11 @@ func (q *Queue) followPull(task plan.Task) error {
 	if err != nil {
 		return err
 	}
-	request, err := forge.Open(target, q.ID).PullRequest(q.Ctx, task.URL)
-	if err != nil || request.State == "OPEN" {
+	request, err := forge.PullAt(q.Ctx, task.URL)
+	if err != nil || !request.Closed {
 		return err
 	}
-	end := protocol.PullEnd{Task: task.ID, Merged: request.State == "MERGED"}
+	end := protocol.PullEnd{Task: task.ID, Merged: request.Merged}
 	if end.Merged {
 		if err := q.Workspaces.FollowRemote(q.Ctx, target); err != nil {
 			return err

@@ -1,0 +1,44 @@
+package tend
+
+import (
+	"context"
+	"fmt"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control"
+)
+
+// Prepare comes before an added run's first start. If that is to have a pull request, it
+// sets the Order's Base: the remote's base branch, or that of the run that it comes after.
+func (d *Tender) Prepare(ctx context.Context, run *control.Run) error {
+	s, err := d.newStep(run)
+	if err != nil || s == nil || s.start != "" {
+		return err
+	}
+	under := s.under()
+	if s.after != "" && under.Number == 0 {
+		return fmt.Errorf("the run %s has no pull request to stack this one on", s.after)
+	}
+	ctx, cancel := context.WithTimeout(ctx, stepPatience)
+	defer cancel()
+	if err := s.connect(ctx); err != nil {
+		return err
+	}
+	base := under.Head
+	switch {
+	case s.after == "":
+		base, err = s.into.Fetch(ctx, s.pull.Base)
+	case under.State == protocol.PullMerged:
+		base, err = s.into.Fetch(ctx, under.Base)
+	default:
+		err = s.haveHead(ctx, under)
+	}
+	if err != nil {
+		return fmt.Errorf("fetch the pull request's base: %w", err)
+	}
+	order, err := run.Order()
+	if order.Base = base; err != nil {
+		return err
+	}
+	return run.SetOrder(order)
+}
