@@ -342,6 +342,7 @@ linters:
           allow:
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/words
           deny:
             - pkg: autodev/sidecar
               desc: runs knows where a run's records are, not what they hold

@@ -34,7 +34,7 @@ type RunParams struct {
 	NoSandbox bool `json:"noSandbox,omitzero"`
 }
 
-// Never, as the time to pause at, withdraws the one that was given.
+// Never is the time to pause at that withdraws the one that was given.
 const Never = "never"
 
 // PauseAtParams says when a run is to pause.

@@ -34,7 +34,7 @@ export const EnvToken = "AUTODEV_TOKEN";
 export const EnvRunDir = "AUTODEV_RUN_DIR";
 /** EnvStep marks the processes of one turn, or one pass over the checks, so that all of them can be ended if the daemon dies meanwhile. */
 export const EnvStep = "AUTODEV_STEP";
-/** Never, as the time to pause at, withdraws the one that was given. */
+/** Never is the time to pause at that withdraws the one that was given. */
 export const Never = "never";
 export const User = "user";
 export const System = "system";

@@ -19,7 +19,7 @@ func TestAMistypedNameIsUnderlinedAndNeverReachesALiveRun(t *testing.T) {
 		file, text, want  string
 		isSlip, isInDoubt bool
 	}{
-		{file: builder, text: settings("account: wrok"), want: `builder.md:3: this machine has no account "wrok"`},
+		{file: builder, text: settings("account: woork"), want: `builder.md:3: this machine has no account "woork"`},
 		{file: builder, text: settings("account: codex"), want: `builder.md:3: builder runs on claude, but`},
 		{file: builder, text: settings("command: [./agnet]"), want: `builder.md:3: the program "./agnet" was not found`},
 		{file: builder, text: settings("effort: hgih"), want: `builder.md:3: unknown effort "hgih" (did you mean "high"?)`, isSlip: true},

@@ -129,7 +129,7 @@ func TestOnlyTheUserLetsACriterionGoUnproved(t *testing.T) {
 	s.has(state.Gate.Text, "c2: it is deployed", "It needs a token.")
 
 	s.request(protocol.Request{Kind: protocol.RequestDeny, Item: state.Gate.ID()})
-	state = s.play(protocol.Gated, builder(posts("done", "")), cannotTell)
+	s.play(protocol.Gated, builder(posts("done", "")), cannotTell)
 	s.send("Try again.")
 	state = s.play(protocol.Gated, builder(posts("done", "")), cannotTell)
 	s.request(protocol.Request{Kind: protocol.RequestApprove, Item: state.Gate.ID()})
@@ -214,6 +214,9 @@ func TestTheAuditWritesTheCriteriaIfTheExaminerFails(t *testing.T) {
 		accepts(a)
 	}))
 	s.wantCriteria(state, "c1 proved")
+	if launches := state.Spent[protocol.Examiner].Turns; launches != 2 {
+		t.Errorf("the examiner was launched %d times, want once more after it failed", launches)
+	}
 	s.has(s.read(s.FeedPath()), "The examiner failed")
 	s.has(s.read(s.FeedPath()), "see its turn through: it fell over")
 }

@@ -37,7 +37,11 @@ func (er examiner) run(ctx context.Context, x *exam) error {
 		budget.OthersUSD -= recorded // both ledgers count the earlier launches
 		return budget
 	}
-	outcome, err := aside(ctx, l, er.options, job, func(e *engine) (protocol.Outcome, error) { return er.launch(ctx, e, &x.result) })
+	launch := func(e *engine) (protocol.Outcome, error) { return er.launch(ctx, e, &x.result) }
+	outcome, err := aside(ctx, l, er.options, job, launch)
+	if errors.Is(err, ErrLostTurn) && x.result.Criteria == nil {
+		outcome, err = aside(ctx, l, er.options, job, launch) // on another account, if this one has met its limit
+	}
 	x.result.Spent = l.State.Spent[protocol.Examiner]
 	switch {
 	case errors.Is(err, ErrLostTurn):

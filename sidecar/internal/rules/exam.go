@@ -74,11 +74,11 @@ func (s *State) applyExam(exam protocol.Exam) {
 // Untold is the next post that tells of the examiner's work, if any is left.
 func (s *State) Untold() (post protocol.Post, found bool) {
 	if s.Exam.Untold {
-		text := "The work will be judged by these criteria:\n"
+		lines := []string{"The work will be judged by these criteria:\n"}
 		for _, c := range s.Criteria {
-			text += fmt.Sprintf("\n- %s: %s", c.ID, c.Text)
+			lines = append(lines, fmt.Sprintf("- %s: %s", c.ID, c.Text))
 		}
-		post = systemPost(text)
+		post = systemPost(strings.Join(lines, "\n"))
 		post.Criteria = true
 		return post, true
 	}

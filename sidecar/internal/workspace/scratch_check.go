@@ -33,7 +33,7 @@ func (it *item) check(workers *errgroup.Group, stat disk.Stat, dir, name string)
 		folder, err := disk.OpenFolder(filepath.Join(dir, name))
 		if err != nil {
 			it.forget()
-			return nil //nolint:nilerr // It is made again.
+			return nil // It is made again.
 		}
 		defer folder.Close()
 		for i := range it.Items {

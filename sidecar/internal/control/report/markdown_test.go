@@ -13,8 +13,9 @@ import (
 func wantInOrder(t *testing.T, summary *Summary, parts ...string) {
 	t.Helper()
 	text := Markdown(summary.Report, time.UTC)
-	rest, found := text, false
+	rest := text
 	for _, part := range parts {
+		var found bool
 		if _, rest, found = strings.Cut(rest, part); !found {
 			t.Fatalf("%q is missing, or too early, in:\n%s", part, text)
 		}

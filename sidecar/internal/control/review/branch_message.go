@@ -32,12 +32,13 @@ func commitMessage(goal, summary string) string {
 	if subject == strings.TrimSuffix(paragraph, ".") {
 		paragraph = ""
 	}
-	message := capitalized(cmp.Or(subject, "the work of an AutoDev run"))
+	parts := []string{capitalized(cmp.Or(subject, "the work of an AutoDev run"))}
 	for _, part := range []string{paragraph, strings.TrimSpace(summary)} {
 		if part != "" {
-			message += "\n\n" + wrapped(part)
+			parts = append(parts, wrapped(part))
 		}
 	}
+	message := strings.Join(parts, "\n\n")
 	return strings.Map(func(r rune) rune {
 		if words.Steers(r) {
 			return -1

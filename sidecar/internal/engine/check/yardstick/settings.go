@@ -78,7 +78,7 @@ func (c *comparer) compareNewSetting(d repo.Difference, content string) []change
 	case manifest().MatchString(name) && (name != "go.mod" || dir == "."): // Go passes over a folder that has a go.mod.
 		return nil
 	}
-	if !c.tested[dir] && (name != "conftest.py" || !c.tested["."]) && !(linterSettings().MatchString(name) && c.hadCode(dir)) {
+	if !c.tested[dir] && (name != "conftest.py" || !c.tested["."]) && (!linterSettings().MatchString(name) || !c.hadCode(dir)) {
 		return nil
 	}
 	if word := turnsOff().FindString(content); word != "" {
