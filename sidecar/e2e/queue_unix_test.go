@@ -105,6 +105,15 @@ func (n night) processes() []proc.Found {
 	return slices.DeleteFunc(found, func(f proc.Found) bool { return !strings.Contains(f.Command, " -C "+n.run.Project.Root+" ") })
 }
 
+// kill ends those of the processes whose command lines hold a text.
+func (n night) kill(text string) {
+	for _, each := range n.processes() {
+		if strings.Contains(each.Command, text) {
+			_ = syscall.Kill(each.Process.PID, syscall.SIGKILL) // It may have ended.
+		}
+	}
+}
+
 func (n night) awaitNoProcess() {
 	n.Helper()
 	n.await("every process to end", func(map[string]protocol.RunRow) bool { return len(n.processes()) == 0 })
@@ -141,7 +150,13 @@ func TestANightOfTenGoals(t *testing.T) {
 	n.contains(rows["after"].Reason, "waits for "+one)
 	n.contains(n.autodev(1, "pause"), "could mean several runs", gate)
 
-	// Each kill is of the watcher, of one process of a run, or of all as in a reboot.
+	// With no command of the user's, a run that ends brings back the watcher, and that a run that died.
+	n.kill(" watcher")
+	n.kill(gate + " daemon")
+	n.sh("touch ~/one.go")
+	n.await("the queue to go on", func(rows map[string]protocol.RunRow) bool { return rows["after"].Alive && rows["gate"].Alive })
+
+	// Each kill is of the watcher, of a run's daemon with or without its supervisor, or of all as in a reboot.
 	n.sh("touch ~/go")
 	random, kills := rand.New(rand.NewPCG(*nightSeed, 0)), 0
 	rows = n.await("the night to end", func(rows map[string]protocol.RunRow) bool {
@@ -158,17 +173,10 @@ func TestANightOfTenGoals(t *testing.T) {
 			t.Errorf("%d runs work at once", working)
 		}
 		// Progress spaces the kills, so a slow machine has no more of them in one run.
-		if doomed := n.processes(); len(doomed) > 0 && kills < 2*(len(rows)-left)+2 && random.IntN(2) == 0 {
-			switch kills++; random.IntN(4) {
-			case 0:
-			case 1:
-				doomed = slices.DeleteFunc(doomed, func(f proc.Found) bool { return !strings.HasSuffix(f.Command, " watcher") })
-			default:
-				doomed = doomed[random.IntN(len(doomed)):][:1]
-			}
-			for _, each := range doomed {
-				_ = syscall.Kill(each.Process.PID, syscall.SIGKILL) // It may have ended.
-			}
+		if alive := n.processes(); len(alive) > 0 && kills < 2*(len(rows)-left) && random.IntN(2) == 0 {
+			kills++
+			some := alive[random.IntN(len(alive))].Command
+			n.kill([]string{" watcher", some, some, ""}[random.IntN(4)])
 			n.sh("autodev")
 		}
 		return left == 0
@@ -303,7 +311,7 @@ func BenchmarkRuns(b *testing.B) {
 				b.Fatal(err)
 			}
 		}
-		n.contains(n.autodev(0, "runs"), fmt.Sprintf("20200101-%06d-past  ✓ completed", count-1))
+		n.contains(n.autodev(0, "runs"), fmt.Sprintf("20200101-%06d-past  ✓ Completed", count-1))
 		return n
 	}
 	nights, times := []night{withPast(10), withPast(1000)}, make([][]time.Duration, 2)
