@@ -3,9 +3,11 @@ package forgetest
 import (
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -30,7 +32,8 @@ type description struct {
 	Operations map[string]operation
 	Schemas    map[string]*jsonschema.Schema
 
-	resolved sync.Map
+	// resolved is by schema, and replies by what each was made from, as a watcher asks for the same ones again and again.
+	resolved, replies sync.Map
 }
 
 var published = sync.OnceValue(func() *description {
@@ -69,7 +72,7 @@ func (d *description) checkRequest(op operation, query url.Values, body object) 
 	if body == nil {
 		return nil
 	} else if op.Body == nil {
-		return fmt.Errorf("it takes no body")
+		return errors.New("it takes no body")
 	} else if _, err := d.complete(op.Body, body); err != nil {
 		return err
 	}
@@ -87,6 +90,10 @@ func (d *description) reply(op operation, status int, value any) ([]byte, error)
 	} else if schema == nil {
 		return nil, nil
 	}
+	key := fmt.Sprintf("%s %d %#v", op.Route, status, value)
+	if valid, known := d.replies.Load(key); known {
+		return valid.([]byte), nil
+	}
 	whole, err := d.complete(schema, value)
 	if err != nil {
 		return nil, err
@@ -95,7 +102,10 @@ func (d *description) reply(op operation, status int, value any) ([]byte, error)
 	if err := json.Unmarshal(encoded, &whole); err != nil {
 		return nil, err
 	}
-	return encoded, d.validate(schema, whole)
+	if err = d.validate(schema, whole); err == nil {
+		d.replies.Store(key, encoded)
+	}
+	return encoded, err
 }
 
 func (d *description) anyError() *jsonschema.Schema {
@@ -104,7 +114,7 @@ func (d *description) anyError() *jsonschema.Schema {
 
 // complete adds a blank for each required field that a value lacks, and refuses a field that the schema does not have.
 func (d *description) complete(schema *jsonschema.Schema, value any) (_ any, err error) {
-	switch choices := append(schema.AnyOf[:len(schema.AnyOf):len(schema.AnyOf)], schema.OneOf...); {
+	switch choices := slices.Concat(schema.AnyOf, schema.OneOf); {
 	case schema.Ref != "":
 		return d.complete(d.Schemas[strings.TrimPrefix(schema.Ref, "#/$defs/")], value)
 	case len(choices) > 0 && value == nil && choices[len(choices)-1].Type == "null":

@@ -141,7 +141,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, id string, op ope
 	if err != nil {
 		s.t.Errorf("the reply to %s is not as GitHub describes it: %v", id, err)
 	}
-	if tag := fmt.Sprintf(`"%x"`, sha256.Sum256(append(encoded, w.Header().Get("Link")...))); status == http.StatusOK && r.Method == http.MethodGet {
+	if tag := fmt.Sprintf(`"%x"`, sha256.Sum256([]byte(string(encoded)+w.Header().Get("Link")))); status == http.StatusOK && r.Method == http.MethodGet {
 		if w.Header().Set("ETag", tag); r.Header.Get("If-None-Match") == tag {
 			status, encoded = http.StatusNotModified, nil
 		}
