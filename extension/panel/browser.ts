@@ -1,6 +1,7 @@
 // The entry point of the page that `autodev serve` shows.
 import { mount } from "./mount";
 import { RpcSocket } from "./socket";
+import { parsePage } from "./state/page";
 import { messageOf } from "./state/problem";
 import "./styles/themes.css";
 import { isWebLink } from "./text/paths";
@@ -15,10 +16,17 @@ const ownRoot = () => socket.request("autodev/info", {}).then((info) => info.roo
 
 function show(root: Promise<string>): void {
   root.then(
-    (root) => tell({ type: "connected", root }),
+    (root) => tell({ type: "connected", root, page: pageInAddress() }),
     (error: unknown) => tell({ type: "disconnected", reason: messageOf(error) }),
   );
 }
+
+/** The address names the page, so that reloading and the browser's Back work. */
+function pageInAddress() {
+  return parsePage(location.hash.slice(1));
+}
+
+addEventListener("popstate", () => tell({ type: "page", page: pageInAddress() }));
 
 mount({
   request: (method, params, signal) => socket.request(method, params, signal),
@@ -34,6 +42,7 @@ mount({
   act(action) {
     if (action.kind === "runDemo") show(socket.request("autodev/demo", {}).then((demo) => demo.root));
     if (action.kind === "endDemo") show(socket.request("autodev/endDemo", {}).then(ownRoot));
+    if (action.kind === "showPage") history.pushState(null, "", `#${action.page}`);
     if (action.kind === "openLink" && isWebLink(action.url)) open(action.url, "_blank", "noreferrer");
   },
   setTitle: (title) => (document.title = title),

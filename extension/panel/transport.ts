@@ -1,6 +1,7 @@
 // All that the panel knows of its host, and the messages that carry it between
 // a webview and the extension host. Types only: both sides import this file.
 import type { DiffParams, ErrorData, FileDiff, Methods, Notifications } from "../../shared/protocol/protocol";
+import type { Page } from "./state/page";
 
 export type Method = keyof Methods;
 export type Params<M extends Method> = Methods[M]["params"];
@@ -13,6 +14,8 @@ export type Notification = {
 
 /** What the panel asks of its host that the sidecar cannot do. */
 export type HostAction =
+  /** Says where the user has gone, which the host remembers. */
+  | { kind: "showPage"; root: string; page: Page }
   /** `path` comes from an agent. It is absolute, or relative to `root`. */
   | { kind: "openFile"; root: string; path: string; line?: number }
   /** Shows what a turn changed in `path`. */
@@ -30,7 +33,9 @@ export type HostEvent =
    * The sidecar is ready to serve `root`, so the panel subscribes. Sent in answer to
    * "ready", whenever the sidecar has been restarted, and when the user picks another folder.
    */
-  | { type: "connected"; root: string }
+  | { type: "connected"; root: string; page?: Page }
+  /** The user has gone to another page by the host's own means. With none, it is the one that the project opens on. */
+  | { type: "page"; page?: Page }
   | { type: "connecting" }
   /** There is no sidecar until the next "connected". `reason` is shown to the user. */
   | { type: "disconnected"; reason: string }

@@ -7,6 +7,10 @@ import type { Host } from "./commands/host";
 /** Does what the panel asks for. Its paths and links come from agents. */
 export async function act({ diffs, projects }: Host, action: HostAction): Promise<void> {
   switch (action.kind) {
+    case "showPage": {
+      const project = projects.all.find(({ root }) => root === action.root);
+      return project && projects.turn(project, action.page);
+    }
     case "openFile":
       return openFile(resolve(action.root, action.path), action.line);
     case "openDiff":

@@ -1,10 +1,18 @@
 import * as vscode from "vscode";
 import { named } from "../panel/state/run";
 import { Disposable } from "./disposable";
-import type { Projects, ProjectNeed } from "./projects";
+import {
+  homeOf,
+  isListing,
+  runName,
+  targetOf,
+  type Project,
+  type Projects,
+  type ProjectNeed,
+} from "./projects";
 import type { ThreadView } from "./view";
 import { needLine, needsCount, showsWholeAction } from "./words/needs";
-import { withoutLinks } from "./words/plain";
+import { brief, withoutLinks } from "./words/plain";
 
 /** A press this soon after another may have hit a notification that has just taken the other's place. */
 const readingMs = 1500;
@@ -33,7 +41,7 @@ export class Attention extends Disposable {
     this.badge.badge =
       needs.length > 0 ? { value: needs.length, tooltip: needsCount(needs.length) } : undefined;
     for (const item of needs) {
-      const isInSight = this.view.isVisible && item.project.view?.dir === current?.view?.dir;
+      const isInSight = this.view.isVisible && current && shows(current, item);
       // A change to confirm is usually the user's own edit, which has a code lens.
       if (!this.known.has(keyOf(item)) && !isInSight && item.card.kind !== "confirm") void this.notify(item);
     }
@@ -49,10 +57,12 @@ export class Attention extends Disposable {
       { name: "dismiss", title: "Dismiss", command: "autodev.dismiss" },
     ].flatMap((choice) => (choice && named(card.actions, choice.name) ? [choice] : []));
     const place = this.projects.all.length > 1 ? `${project.name}: ` : "";
+    const goal = runName(project, item.target);
+    const run = goal ? `“${brief(goal, 40)}”: ` : "";
     const showMessage =
       card.kind === "notice" ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
     const key = keyOf(item);
-    const choice = await showMessage(withoutLinks(place + needLine(card)), ...choices, {
+    const choice = await showMessage(withoutLinks(place + run + needLine(card)), ...choices, {
       name: "show",
       title: "Show",
       command: "autodev.show",
@@ -67,7 +77,11 @@ export class Attention extends Disposable {
   }
 }
 
+function shows(shown: Project, { project, target }: ProjectNeed): boolean {
+  return homeOf(project) === homeOf(shown) && (isListing(shown) || target.run === targetOf(shown).run);
+}
+
 /** Ids begin again with each run. */
 function keyOf({ project, target, card }: ProjectNeed): string {
-  return JSON.stringify([project.view?.dir, target.run, card.id]);
+  return JSON.stringify([homeOf(project), target.run, card.id]);
 }

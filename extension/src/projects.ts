@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import type { Action, Card, Target, Update } from "../../shared/protocol/protocol";
+import type { Action, Card, RunList, RunsUpdate, Target, Update } from "../../shared/protocol/protocol";
+import { keepingTo, pinnedBy, type Page } from "../panel/state/page";
 import { messageOf } from "../panel/state/problem";
 import { runIn, type Run } from "../panel/state/run";
 import { Disposable } from "./disposable";
@@ -7,13 +8,19 @@ import type { Sidecar } from "./sidecar";
 
 /** Tells the host's subscriptions from the panel's. */
 export const hostSubscription = "editor-host";
+export const hostListSubscription = "editor-host-runs";
 const chosenKey = "root";
+const listRetryMs = 30_000;
 
 /** A workspace folder, or the demo's, with what the sidecar last said of its run. */
 export interface Project {
   readonly root: string;
   readonly name: string;
   readonly isDemo?: boolean;
+  list?: RunList;
+  /** Absent until the user goes to one. */
+  page?: Page;
+  /** That of the run on show. Behind the list, it is the current run's. */
   view?: Run;
   /** A run that cannot be read has these too. */
   actions: Action[];
@@ -21,8 +28,33 @@ export interface Project {
 }
 
 /** Names the run that the project shows now. Take it before asking the user anything: by their answer it may be another. */
-export function targetOf({ root, view, error }: Project): Target {
-  return { root, run: error ? undefined : view?.run };
+export function targetOf({ root, page, view, error }: Project): Target {
+  return { root, run: pinnedBy(page) ?? (error ? undefined : view?.run) };
+}
+
+/** Whether the project shows its list of runs, and so no run. */
+export function isListing({ page, list }: Project): boolean {
+  return page ? page === "list" : Boolean(list?.several);
+}
+
+/** What tells a run from the project's others. The only run needs nothing. */
+export function runName({ list, page }: Project, { run }: Target): string | undefined {
+  return list?.several || pinnedBy(page) ? list?.runs.find(({ id }) => id === run)?.goal : undefined;
+}
+
+/** The view of the run on show is more recent than the list. */
+function needsOf(project: Project): ProjectNeed[] {
+  const { root, view, list, page } = project;
+  const others = list?.several || pinnedBy(page) ? list?.needsYou.filter(({ run }) => run !== view?.run) : [];
+  return [
+    ...(view?.cards.map((card) => ({ project, target: targetOf(project), card })) ?? []),
+    ...(others?.map(({ run, card }) => ({ project, target: { root, run }, card })) ?? []),
+  ];
+}
+
+/** The same for two workspace folders of one project. */
+export function homeOf({ root, view, list }: Project): string {
+  return view?.root ?? list?.root ?? root;
 }
 
 /** A need, and the run that had it when it was shown. */
@@ -32,7 +64,7 @@ export interface ProjectNeed {
   card: Card;
 }
 
-/** Follows the run of every workspace folder, and knows which one the user is looking at. */
+/** Follows the runs of every workspace folder, and knows which one the user is looking at. */
 export class Projects extends Disposable {
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
@@ -46,6 +78,7 @@ export class Projects extends Disposable {
   ) {
     super();
     this.own(sidecar.onUpdate((update) => this.apply(update)));
+    this.own(sidecar.onRunsUpdate((update) => this.applyList(update)));
     this.own(vscode.workspace.onDidChangeWorkspaceFolders(() => this.readFolders()));
     this.own(
       sidecar.onDidChange(({ state }) => {
@@ -69,14 +102,10 @@ export class Projects extends Disposable {
     );
   }
 
-  /** Two folders of one project share a run, whose needs count once. */
+  /** Two folders of one project share its runs, whose needs count once. */
   get needs(): ProjectNeed[] {
-    const runs = new Map(this.all.toReversed().map((project) => [project.view?.dir, project]));
-    return [...runs.values()]
-      .reverse()
-      .flatMap(
-        (project) => project.view?.cards.map((card) => ({ project, target: targetOf(project), card })) ?? [],
-      );
+    const homes = new Map(this.all.toReversed().map((project) => [homeOf(project), project]));
+    return [...homes.values()].reverse().flatMap(needsOf);
   }
 
   /** The project that a file or folder belongs to. */
@@ -90,6 +119,26 @@ export class Projects extends Disposable {
     await this.memory.update(chosenKey, project.root);
     await this.endDemo();
     this.changed.fire();
+  }
+
+  /** Shows another page. Resolves once its run has been read. */
+  async turn(project: Project, page: Page): Promise<void> {
+    const isSameRun = pinnedBy(page) === pinnedBy(project.page);
+    project.page = page;
+    if (!isSameRun) {
+      Object.assign(project, { view: undefined, actions: [], error: undefined });
+      this.follow(project);
+    }
+    this.changed.fire();
+    const isRead = () => project.view || project.error || this.sidecar.connection.state !== "up";
+    await new Promise<void>((resolve) => {
+      if (isRead()) return resolve();
+      const listener = this.onDidChange(() => {
+        if (!isRead()) return;
+        listener.dispose();
+        resolve();
+      });
+    });
   }
 
   async startDemo(): Promise<void> {
@@ -124,8 +173,19 @@ export class Projects extends Disposable {
   }
 
   private subscribe(project: Project): void {
+    this.follow(project);
+    this.followList(project);
+  }
+
+  /** The view's own list says why one cannot be read. */
+  private followList({ root }: Project): void {
+    this.sidecar.request("autodev/subscribeRuns", { root, id: hostListSubscription }).catch(() => {});
+  }
+
+  private follow(project: Project): void {
+    const run = keepingTo(pinnedBy(project.page));
     this.sidecar
-      .request("autodev/subscribe", { root: project.root, id: hostSubscription, viewOnly: true })
+      .request("autodev/subscribe", { root: project.root, id: hostSubscription, viewOnly: true, ...run })
       .catch((error: unknown) => {
         project.error = messageOf(error);
         this.changed.fire();
@@ -134,12 +194,23 @@ export class Projects extends Disposable {
 
   private unsubscribe({ root }: Project): void {
     this.sidecar.unsubscribe({ root, id: hostSubscription });
+    this.sidecar.unsubscribe({ root, id: hostListSubscription });
+  }
+
+  private applyList({ id, root, list }: RunsUpdate): void {
+    const project = this.all.find((project) => project.root === root);
+    if (id !== hostListSubscription || !project) return;
+    project.list = list;
+    if (!list) setTimeout(() => this.all.includes(project) && this.followList(project), listRetryMs);
+    if (list?.several && !project.isDemo && !this.memory.get(chosenKey))
+      void this.memory.update(chosenKey, root);
+    this.changed.fire();
   }
 
   private apply(update: Update): void {
     const { id, root, display, error, first } = update;
     const project = this.all.find((project) => project.root === root);
-    if (id !== hostSubscription || !project) return;
+    if (id !== hostSubscription || !project || update.run !== pinnedBy(project.page)) return;
     project.view = runIn(update) ?? project.view;
     project.actions = display?.actions ?? project.actions;
     project.error = error;

@@ -1,10 +1,14 @@
 import * as vscode from "vscode";
+import type { Target } from "../../shared/protocol/protocol";
 import { Disposable } from "./disposable";
 import type { Sidecar } from "./sidecar";
 
 const scheme = "autodev-report";
 
-/** Shows a run's report in VS Code's Markdown preview. The sidecar has made agents' text plain. */
+/** With `all`, the report is of all the project's runs. */
+type Subject = Target & { all?: boolean };
+
+/** Shows a report in VS Code's Markdown preview. The sidecar has made agents' text plain. */
 export class Reports extends Disposable {
   private readonly texts = new Map<string, string>();
   private readonly changed = new vscode.EventEmitter<vscode.Uri>();
@@ -20,15 +24,17 @@ export class Reports extends Disposable {
     );
   }
 
-  async show(root: string): Promise<void> {
+  async show(subject: Subject): Promise<void> {
+    const query = JSON.stringify(subject);
     // Read here, so that a failure is the command's to report.
-    this.texts.set(root, await this.read(root));
-    const uri = vscode.Uri.from({ scheme, path: "/AutoDev Report.md", query: root });
+    this.texts.set(query, await this.read(query));
+    const uri = vscode.Uri.from({ scheme, path: "/AutoDev Report.md", query });
     this.changed.fire(uri);
     await vscode.commands.executeCommand("markdown.showPreview", uri);
   }
 
-  private async read(root: string): Promise<string> {
-    return (await this.sidecar.request("autodev/report", { root })).markdown ?? "";
+  private async read(query: string): Promise<string> {
+    const { all, ...target } = JSON.parse(query) as Subject;
+    return (await this.sidecar.request(all ? "autodev/reportAll" : "autodev/report", target)).markdown ?? "";
   }
 }

@@ -16,6 +16,7 @@ import {
   type ErrorData,
   type ErrorKind,
   type Subscription,
+  type RunsUpdate,
   type Update,
 } from "../../shared/protocol/protocol";
 import { messageOf } from "../panel/state/problem";
@@ -44,8 +45,10 @@ export class Sidecar extends Disposable {
   readonly log = this.own(vscode.window.createOutputChannel("AutoDev", { log: true }));
   private readonly changed = this.own(new vscode.EventEmitter<Connection>());
   private readonly updated = this.own(new vscode.EventEmitter<Update>());
+  private readonly listed = this.own(new vscode.EventEmitter<RunsUpdate>());
   readonly onDidChange = this.changed.event;
   readonly onUpdate = this.updated.event;
+  readonly onRunsUpdate = this.listed.event;
 
   connection: Connection = { state: "starting" };
   private client: LanguageClient | undefined;
@@ -166,6 +169,7 @@ export class Sidecar extends Disposable {
       },
     );
     client.onNotification("autodev/update", (update: Update) => this.updated.fire(update));
+    client.onNotification("autodev/runsUpdate", (update: RunsUpdate) => this.listed.fire(update));
     client.onDidChangeState(({ newState }) => {
       if (client !== this.client) return;
       if (newState === State.Running) this.become({ state: "up" });

@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
 import { Disposable } from "./disposable";
-import type { Projects } from "./projects";
+import { isListing, type Projects } from "./projects";
 import type { Sidecar } from "./sidecar";
 import { capacitySummary } from "./words/capacity";
 import { needsCount } from "./words/needs";
 import { withoutIcons } from "./words/plain";
-import { runSummary, type Summary } from "./words/summary";
+import { listSummary, runSummary, type Summary } from "./words/summary";
 
 /** Countdowns and ages are shown to the minute. */
 const redrawMs = 20_000;
@@ -47,10 +47,10 @@ export class StatusBar extends Disposable {
     const { current, needs } = this.projects;
     if (connection.state === "down") return fault("Disconnected", connection.reason);
     if (connection.state === "starting") return { icon: "loading~spin", label: "Connecting", details: [] };
-    if (current?.error) return fault("Unreadable", current.error);
-    if (!current?.view) return undefined;
-    const summary = runSummary(current.view, Date.now());
-    if (needs.length === 0) return summary;
+    const list = current && isListing(current) ? current.list : undefined;
+    if (!list && current?.error) return fault("Unreadable", current.error);
+    const summary = list ? listSummary(list) : current?.view && runSummary(current.view, Date.now());
+    if (!summary || needs.length === 0) return summary;
     return {
       ...summary,
       label: `${summary.label} · ${needsCount(needs.length)}`,

@@ -1,10 +1,11 @@
 import * as vscode from "vscode";
 import type { ErrorData, Subscription } from "../../shared/protocol/protocol";
+import type { Page } from "../panel/state/page";
 import { messageOf } from "../panel/state/problem";
 import type { HostAction, HostEvent, HostMessage, Method, PanelMessage } from "../panel/transport";
 import { Disposable } from "./disposable";
 import { page } from "./page";
-import { hostSubscription, type Projects } from "./projects";
+import { hostListSubscription, hostSubscription, type Projects } from "./projects";
 import type { Sidecar } from "./sidecar";
 
 /** One load of the page. Hiding the view discards it, and showing the view loads another. */
@@ -12,14 +13,16 @@ interface PageLoad {
   webview: vscode.Webview;
   /** The last connection event that it was sent, as JSON. */
   told?: string;
-  /** The run's, and that of a lane that is open, by id. */
+  /** The page that it is on, if the user has gone to one. */
+  page?: Page;
+  /** The list's, the run's, and that of a lane that is open, by id. */
   subscriptions: Map<string | undefined, Subscription>;
   /** The requests that are not answered yet, by id. */
   requests: Map<number, { method: Method; source: vscode.CancellationTokenSource }>;
 }
 
 /** These are not cancelled when the view is hidden: the user still wants the run to start. */
-const outlastPage: Method[] = ["autodev/run", "autodev/start"];
+const outlastPage: Method[] = ["autodev/run", "autodev/start", "autodev/add"];
 
 /** The sidebar view, and the relay between its page and the sidecar. */
 export class ThreadView extends Disposable implements vscode.WebviewViewProvider {
@@ -39,6 +42,12 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
       sidecar.onUpdate((params) => {
         if (params.id === hostSubscription) return;
         this.post({ type: "notification", notification: { method: "autodev/update", params } });
+      }),
+    );
+    this.own(
+      sidecar.onRunsUpdate((params) => {
+        if (params.id === hostListSubscription) return;
+        this.post({ type: "notification", notification: { method: "autodev/runsUpdate", params } });
       }),
     );
   }
@@ -73,6 +82,8 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
       case "cancel":
         return this.load?.requests.get(message.id)?.source.cancel();
       case "action":
+        // The page is there already, and may have gone on by the time that it could be told.
+        if (message.action.kind === "showPage" && this.load) this.load.page = message.action.page;
         return this.act(message.action);
     }
   }
@@ -80,7 +91,8 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
   private async relay({ id, method, params }: PanelMessage & { type: "request" }): Promise<void> {
     const { load } = this;
     const subscription = params as Subscription;
-    if (method === "autodev/subscribe") load?.subscriptions.set(subscription.id, subscription);
+    if (method === "autodev/subscribe" || method === "autodev/subscribeRuns")
+      load?.subscriptions.set(subscription.id, subscription);
     if (
       method === "autodev/unsubscribe" &&
       load?.subscriptions.get(subscription.id)?.root === subscription.root
@@ -107,10 +119,12 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
     const { all, current } = this.projects;
     view.description = all.length > 1 || current?.isDemo ? current?.name : undefined;
     const event = this.connectionEvent();
-    if (load.told === JSON.stringify(event)) return;
+    const hasTurned = load.page !== current?.page;
+    const page = (load.page = current?.page);
+    if (load.told === JSON.stringify(event)) return hasTurned ? this.post({ type: "page", page }) : undefined;
     load.told = JSON.stringify(event);
     this.unsubscribe(load);
-    this.post(event);
+    this.post(event.type === "connected" ? { ...event, page } : event);
   }
 
   private connectionEvent(): HostEvent {

@@ -111,6 +111,8 @@ type Display struct {
 	Lull string `json:"lull,omitzero"`
 	// WayOn says what resumes the run, or what its pause waits for.
 	WayOn string `json:"wayOn,omitzero"`
+	// ReadOnly marks a run that takes no message.
+	ReadOnly bool `json:"readOnly,omitzero"`
 	// PausesAt is the deadline, while that is still to come.
 	PausesAt Time     `json:"pausesAt,omitzero"`
 	Actions  []Action `json:"actions"`

@@ -786,6 +786,8 @@ export interface Display {
   lull?: string;
   /** WayOn says what resumes the run, or what its pause waits for. */
   wayOn?: string;
+  /** ReadOnly marks a run that takes no message. */
+  readOnly?: boolean;
   /** PausesAt is the deadline, while that is still to come. */
   pausesAt?: Time;
   actions: Action[];
@@ -1986,14 +1988,33 @@ export interface RunList {
   several: boolean;
   /** Summary counts the runs that are not past by where they stand, and gives their cost. */
   summary: string;
+  /** Sign is that count alone, in the tone of the most urgent run. */
+  sign: Sign;
   /** NeedsYou gathers that of every run. */
   needsYou: RunCard[];
   /** Held says which of its limits keeps the queue from starting anything. */
   held?: string;
   /** PausesAt is when the queue will pause. */
   pausesAt?: Time;
-  /** Actions are on the list as a whole. That named "add" lacks its goal, which the client asks for. */
+  /** Actions are on the list as a whole. That named "add" lacks its goal, which the client asks for with Form. */
   actions: Action[];
+  form: AddForm;
+}
+
+/** AddForm is what the user is asked, to complete the params of the action named "add". */
+export interface AddForm {
+  /** Prompt asks for the goal. */
+  prompt: string;
+  /** Options are ticked one by one. Of Starts one is picked, at first the first. */
+  options: AddChoice[];
+  starts: AddChoice[];
+}
+
+/** AddChoice adds its Params to the action's. */
+export interface AddChoice {
+  name: string;
+  label: string;
+  params?: object;
 }
 
 /** RunRow is one run in a list. A request about it takes Root as its root, and ID as its run. */
@@ -2433,6 +2454,8 @@ export interface RunView {
   addedId?: string;
   /** Merged means that such a run's work is merged and its worktree removed, so it can only be read. */
   merged?: boolean;
+  /** Archived means that another run has taken this one's place, so it can only be read. */
+  archived?: boolean;
   /** Alive is whether a daemon runs. An active status without one is a run that died. */
   alive: boolean;
   /** PID is the daemon's; zero if none is alive. */

@@ -132,14 +132,33 @@ type RunList struct {
 	Several bool `json:"several"`
 	// Summary counts the runs that are not past by where they stand, and gives their cost.
 	Summary string `json:"summary"`
+	// Sign is that count alone, in the tone of the most urgent run.
+	Sign Sign `json:"sign"`
 	// NeedsYou gathers that of every run.
 	NeedsYou []RunCard `json:"needsYou"`
 	// Held says which of its limits keeps the queue from starting anything.
 	Held string `json:"held,omitzero"`
 	// PausesAt is when the queue will pause.
 	PausesAt Time `json:"pausesAt,omitzero"`
-	// Actions are on the list as a whole. That named "add" lacks its goal, which the client asks for.
+	// Actions are on the list as a whole. That named "add" lacks its goal, which the client asks for with Form.
 	Actions []Action `json:"actions"`
+	Form    AddForm  `json:"form"`
+}
+
+// AddForm is what the user is asked, to complete the params of the action named "add".
+type AddForm struct {
+	// Prompt asks for the goal.
+	Prompt string `json:"prompt"`
+	// Options are ticked one by one. Of Starts one is picked, at first the first.
+	Options []AddChoice `json:"options"`
+	Starts  []AddChoice `json:"starts"`
+}
+
+// AddChoice adds its Params to the action's.
+type AddChoice struct {
+	Name   string `json:"name"`
+	Label  string `json:"label"`
+	Params any    `json:"params,omitzero"`
 }
 
 // RunRow is one run in a list. A request about it takes Root as its root, and ID as its run.

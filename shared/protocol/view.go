@@ -7,6 +7,8 @@ type RunView struct {
 	AddedID string `json:"addedId,omitzero"`
 	// Merged means that such a run's work is merged and its worktree removed, so it can only be read.
 	Merged bool `json:"merged,omitzero"`
+	// Archived means that another run has taken this one's place, so it can only be read.
+	Archived bool `json:"archived,omitzero"`
 	// Alive is whether a daemon runs. An active status without one is a run that died.
 	Alive bool `json:"alive"`
 	// PID is the daemon's; zero if none is alive.

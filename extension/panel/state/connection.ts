@@ -1,10 +1,10 @@
 import type { Transport } from "../transport";
-import { Session } from "./session";
+import { Runs } from "./runs";
 import { Store } from "./store";
 
 export interface Connection {
   /** It outlasts an outage, so that the reader keeps their place. */
-  session?: Session;
+  runs?: Runs;
   isConnecting?: boolean;
   /** Why the sidecar cannot be reached. */
   outage?: string;
@@ -13,20 +13,26 @@ export interface Connection {
 export function connect(host: Transport): Store<Connection> {
   const connection = new Store<Connection>({});
   host.listen((event) => {
-    const { session } = connection.value;
+    const { runs } = connection.value;
     switch (event.type) {
       case "connected": {
-        const current = session?.root === event.root ? session : new Session(host, event.root);
-        if (session !== current) session?.unsubscribe();
-        connection.set({ session: current });
-        return current.subscribe();
+        const current = runs?.root === event.root ? runs : new Runs(host, event.root, event.page);
+        if (runs !== current) runs?.unsubscribe();
+        connection.set({ runs: current });
+        current.subscribe();
+        return current.show(event.page);
       }
+      case "page":
+        return runs?.show(event.page);
       case "connecting":
-        return connection.set({ session, isConnecting: true });
+        return connection.set({ runs, isConnecting: true });
       case "disconnected":
-        return connection.set({ session, outage: event.reason });
-      case "notification":
-        if (event.notification.method === "autodev/update") session?.apply(event.notification.params);
+        return connection.set({ runs, outage: event.reason });
+      case "notification": {
+        const { method, params } = event.notification;
+        if (method === "autodev/update") runs?.session.value.apply(params);
+        if (method === "autodev/runsUpdate") runs?.apply(params);
+      }
     }
   });
   return connection;

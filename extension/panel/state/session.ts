@@ -11,6 +11,7 @@ import { folderOf, type Place } from "../text/paths";
 import { Drafts } from "./drafts";
 import { withActivity } from "./events";
 import { Log } from "./log";
+import { keepingTo } from "./page";
 import { messageOf } from "./problem";
 import { runIn, type Request, type Run } from "./run";
 import { Store } from "./store";
@@ -28,7 +29,7 @@ export type Dialog =
 
 export type Tab = "thread" | "lanes" | "feed" | "review";
 
-/** All that the panel holds of one project, or of one of its lanes. */
+/** All that the panel holds of one run, or of one of its lanes. */
 export class Session {
   readonly view = new Store<Run | undefined>(undefined);
   readonly team = new Store<readonly string[]>([]);
@@ -56,18 +57,20 @@ export class Session {
   constructor(
     readonly host: Transport,
     readonly root: string,
+    /** The id of the run that it keeps to. Without one, it follows whichever is current. */
+    readonly pinned?: string,
     readonly lane?: string,
     /** A lane's is the session of its run. */
     private readonly parent?: Session,
   ) {
     this.dialog = parent?.dialog ?? new Store<Dialog | undefined>(undefined);
-    this.drafts = new Drafts(host, root);
+    this.drafts = new Drafts(host, pinned ? `${root} ${pinned}` : root);
     this.id = lane ? `panel/${lane}` : "panel";
   }
 
   /** The id of the run that is on show. */
   get run(): string | undefined {
-    return (this.parent ?? this).view.value?.run;
+    return this.pinned ?? (this.parent ?? this).view.value?.run;
   }
 
   call<M extends Method>(
@@ -81,7 +84,8 @@ export class Session {
   /** Always asks for the newest records: after a night away, the rest are paged like any others. */
   subscribe(): void {
     this.connections.set(this.connections.value + 1);
-    void this.reporting(this.call("autodev/subscribe", { id: this.id, lane: this.lane, run: undefined }));
+    const { id, lane, pinned } = this;
+    void this.reporting(this.call("autodev/subscribe", { id, lane, ...keepingTo(pinned) }));
     this.openLane.value?.subscribe();
   }
 
@@ -92,7 +96,7 @@ export class Session {
 
   apply(update: Update): void {
     this.openLane.value?.apply(update);
-    if (update.id !== this.id || update.root !== this.root) return;
+    if (update.id !== this.id || update.root !== this.root || update.run !== this.pinned) return;
     const isAnotherRun = update.first && update.view?.run !== this.view.value?.run;
     if (update.reset || isAnotherRun) {
       this.showLane(undefined);
@@ -108,7 +112,7 @@ export class Session {
     this.problem.set(update.error ? messageOf(update.error) : "");
     const view = runIn(update);
     if (!view) return;
-    if (!this.parent && view.run !== this.run) this.dialog.set(undefined);
+    if (!this.parent && this.view.value && view.run !== this.run) this.dialog.set(undefined);
     const team = view.participants?.map((member) => member.name) ?? [];
     if (team.join() !== this.team.value.join()) this.team.set(team);
     if (!this.parent) this.turnTo(view);
@@ -141,7 +145,7 @@ export class Session {
   /** Opens a lane's thread, or with no task, closes it. */
   showLane(task: string | undefined): void {
     this.openLane.value?.unsubscribe();
-    this.openLane.set(task ? new Session(this.host, this.root, task, this) : undefined);
+    this.openLane.set(task ? new Session(this.host, this.root, this.pinned, task, this) : undefined);
     this.openLane.value?.subscribe();
     if (task) this.tab.set("lanes");
   }

@@ -1,5 +1,13 @@
 // Scripted runs, one in each state that the panel can show.
-import type { Capacity, Event, Post, Proposal, Report, RunView } from "../../../shared/protocol/protocol";
+import type {
+  Capacity,
+  Event,
+  Post,
+  Proposal,
+  Report,
+  RunRow,
+  RunView,
+} from "../../../shared/protocol/protocol";
 
 export interface Scene {
   view: RunView;
@@ -11,6 +19,8 @@ export interface Scene {
   report?: Partial<Report>;
   /** Results, by method. An Error is a failure. */
   answers?: Record<string, unknown>;
+  /** The project's runs, if it has others. `view` is then the current run's. */
+  runs?: { view: RunView; posts?: Post[]; row?: Partial<RunRow> }[];
   /** The button that leads to the state. */
   press?: string;
 }

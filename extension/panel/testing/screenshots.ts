@@ -1,6 +1,7 @@
 // Draws every state in every theme, narrow and wide, and a contact sheet of each set.
 // Usage: npm run screenshots:panel [-- FOLDER [THEME-WIDTH...]]
 import { resolve } from "node:path";
+import { queue } from "./queue";
 import { scenes } from "./scenes";
 import { launch, Stage, themes } from "./stage";
 import { swarm } from "./swarm";
@@ -13,7 +14,12 @@ const sets = Object.entries(themes)
   .filter(({ name }) => only.length === 0 || only.includes(name));
 
 const browser = await launch();
-for (const [state, scene] of Object.entries({ ...scenes, swarm })) {
+for (const [state, scene] of Object.entries({
+  ...scenes,
+  swarm,
+  queue,
+  add: { ...queue, press: "Add a goal…" },
+})) {
   const stage = await Stage.open(browser, scene);
   for (const { name, media, width, pictures } of sets) {
     await stage.page.emulateMedia(media);

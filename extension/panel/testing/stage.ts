@@ -82,6 +82,14 @@ export class Stage {
     this.update(update);
   }
 
+  /** Sends the list of these runs, which are then the project's. */
+  list(runs = this.scene.runs): void {
+    this.scene.runs = runs;
+    const several = runs?.some(({ view }) => view.addedId) ?? false;
+    const list = present("autodev/runs", { root, several, scripted: runs });
+    this.notify("autodev/runsUpdate", { root, id: "panel-runs", list });
+  }
+
   private update({ view, ...rest }: Partial<Update>): void {
     const { display } = view ? present<Partial<Update>>("autodev/update", { view }) : {};
     this.notify("autodev/update", { root, id: "panel", posts: [], events: [], view, display, ...rest });
@@ -156,8 +164,12 @@ export class Stage {
     this.calls.push({ method, params });
     const { view, posts, events = [], answers, report } = this.scene;
     if (method === "autodev/info") return { roots: [root] };
-    const { id, lane } = params as SubscribeParams;
-    if (method === "autodev/subscribe") {
+    if (method === "autodev/subscribeRuns") this.list();
+    const { id, lane, run } = params as SubscribeParams;
+    const other = this.scene.runs?.find(({ view }) => view.run === run);
+    if (method === "autodev/subscribe" && other)
+      this.update({ id, run, first: true, view: other.view, posts: other.posts ?? [] });
+    else if (method === "autodev/subscribe") {
       const records = lane ? { posts: this.scene.lanePosts } : { posts: posts.slice(-100), events };
       this.update({ id, first: true, view, ...records });
     }

@@ -1,10 +1,25 @@
+import type { RunList } from "../../../shared/protocol/protocol";
 import type { Run } from "../state/run";
 import { facts } from "./figures";
 import { line } from "./safe";
 
+export function tabTitle(
+  root: string,
+  view: Run | undefined,
+  list: RunList | undefined,
+  isCutOff: boolean,
+): string {
+  if (isCutOff) return titleOf(view?.root ?? root, "Disconnected", 0);
+  const waiting = list?.several ? list.needsYou.length : (view?.cards.length ?? 0);
+  return titleOf(view?.root ?? root, view?.headline.label, waiting);
+}
+
+export function listTitle({ root, sign, needsYou }: RunList): string {
+  return titleOf(root, sign.label, needsYou.length);
+}
+
 /** A tab shows only the start of its title, so what needs the user comes first. */
-export function tabTitle(root: string, view: Run | undefined, isCutOff: boolean): string {
-  const project = (view?.root ?? root).split(/[\\/]/).findLast(Boolean);
-  const count = view?.cards.length ? `(${view.cards.length}) ` : "";
-  return line(facts(isCutOff ? "Disconnected" : view && count + view.headline.label, project, "AutoDev"));
+function titleOf(root: string, status: string | undefined, waiting: number): string {
+  const count = waiting > 0 ? `(${waiting}) ` : "";
+  return line(facts(status && count + status, root.split(/[\\/]/).findLast(Boolean), "AutoDev"));
 }

@@ -13,6 +13,7 @@ import { Countdown, Elapsed } from "./parts/Elapsed";
 import { Icon } from "./parts/Icon";
 import { Prose } from "./parts/Markdown";
 import { Problem } from "./parts/Problem";
+import { ListButton } from "./runs/WayToList";
 
 export function Header({ view }: { view: Run }) {
   const session = useSession();
@@ -42,6 +43,7 @@ export function Header({ view }: { view: Run }) {
           {spent || turns}
           {spent && turns && <span class="roomy"> · {turns}</span>}
         </span>
+        <ListButton />
         {placed("header").map((action) => (
           <Button
             kind="quiet"

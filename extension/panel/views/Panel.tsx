@@ -1,6 +1,7 @@
 import { Fragment } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Connection } from "../state/connection";
+import type { Runs } from "../state/runs";
 import type { Store } from "../state/store";
 import { tabTitle } from "../text/title";
 import { Announcer } from "./Announcer";
@@ -12,24 +13,48 @@ import { NeedsYou } from "./needs/NeedsYou";
 import { Button } from "./parts/Button";
 import { Pending } from "./parts/Pending";
 import { Problem } from "./parts/Problem";
+import { RunsContext, useRuns } from "./runs/context";
+import { RunsPage } from "./runs/RunsPage";
+import { BackBar } from "./runs/WayToList";
 import { Setup } from "./setup/Setup";
 import { Tabs } from "./Tabs";
 
 export function Panel({ connection }: { connection: Store<Connection> }) {
-  const { session, outage, isConnecting } = useStore(connection);
-  if (!session) return <Banner problem={outage} />;
+  const { runs, outage, isConnecting } = useStore(connection);
+  if (!runs) return <Banner problem={outage} />;
   return (
-    <SessionContext.Provider key={session.root} value={session}>
-      <Project outage={outage} isConnecting={isConnecting} />
+    <RunsContext.Provider key={runs.root} value={runs}>
+      <Pages runs={runs} outage={outage} isConnecting={isConnecting} />
+    </RunsContext.Provider>
+  );
+}
+
+function Pages({ runs, outage, isConnecting }: Connection & { runs: Runs }) {
+  const page = useStore(runs.page);
+  const session = useStore(runs.session);
+  if (!page) return <Banner problem={outage} />;
+  return (
+    <SessionContext.Provider key={page} value={session}>
+      {page === "list" ? (
+        <>
+          {(outage || isConnecting) && <Banner problem={outage} />}
+          <RunsPage />
+        </>
+      ) : (
+        <>
+          <BackBar />
+          <Project outage={outage} isConnecting={isConnecting} />
+        </>
+      )}
     </SessionContext.Provider>
   );
 }
 
-function Project({ outage, isConnecting }: Omit<Connection, "session">) {
+function Project({ outage, isConnecting }: Omit<Connection, "runs">) {
   const session = useSession();
   const view = useStore(session.view);
   const problem = useStore(session.problem);
-  const title = tabTitle(session.root, view, outage !== undefined);
+  const title = tabTitle(session.root, view, useStore(useRuns().list), outage !== undefined);
   useEffect(() => void session.host.setTitle?.(title), [title]);
   if (!view) return <Banner problem={outage ?? problem} />;
   return (
@@ -51,7 +76,7 @@ function Project({ outage, isConnecting }: Omit<Connection, "session">) {
           <Header view={view} />
           <NeedsYou cards={view.cards} />
           <Tabs hasLanes={view.swarm !== undefined} />
-          <Composer isSwarm={view.swarm !== undefined} />
+          {!view.readOnly && <Composer isSwarm={view.swarm !== undefined} />}
           <Dialogs />
           <Announcer status={view.headline.label} />
         </Fragment>

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Diffs } from "../diffs";
-import type { Project, Projects } from "../projects";
+import { runName, targetOf, type Project, type Projects } from "../projects";
 import type { Reports } from "../reports";
 import type { Sidecar } from "../sidecar";
 import { brief, withoutIcons, withoutLinks } from "../words/plain";
@@ -18,9 +18,18 @@ export function currentProject({ projects }: Host): Project {
   return projects.current;
 }
 
-/** Names the project in a prompt's title, where there is more than one. */
-export function titled(host: Host, title: string, project = currentProject(host)): string {
-  return host.projects.all.length > 1 ? `${title} (${project.name})` : title;
+/** Names the project and the run in a prompt's title, where there is more than one. */
+export function titled(
+  host: Host,
+  title: string,
+  project = currentProject(host),
+  target = targetOf(project),
+): string {
+  const names = [
+    host.projects.all.length > 1 && project.name,
+    brief(runName(project, target) ?? "", 40),
+  ].filter(Boolean);
+  return names.length > 0 ? `${title} (${names.join(": ")})` : title;
 }
 
 /** Resolves to the button that was pressed; dismissing presses none. */

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { messageOf } from "../../panel/state/problem";
+import { isListing, targetOf } from "../projects";
 import { wasCancelled } from "../sidecar";
 import { withoutLinks } from "../words/plain";
 import { restore, showChanges, undoRestore } from "./checkpoints";
@@ -8,19 +9,44 @@ import { currentProject, type Host } from "./host";
 import { sendMessage, sendSelection } from "./messages";
 import { answer, approve, approveShown, deny, dismiss, hold, release, show } from "./needs";
 import { performNamed } from "./perform";
+import { addGoal, drop, ensureRunShown, resumeQueue, showCurrentRun, showRuns } from "./runs";
 import { confirm, start, startWithGoal } from "./start";
 
 type Command = (host: Host, argument: never) => Promise<void> | void;
 
+/** A command that means the run on show. One that is given its target needs none. */
+const onRun =
+  (command: Command): Command =>
+  async (host, argument) => {
+    const hasTarget = (argument as { root?: string } | undefined)?.root !== undefined;
+    if (hasTarget || (await ensureRunShown(host))) await command(host, argument);
+  };
+
+function showReport(host: Host): Promise<void> {
+  const project = currentProject(host);
+  return host.reports.show(isListing(project) ? { root: project.root, all: true } : targetOf(project));
+}
+
+async function newRun(host: Host): Promise<void> {
+  await showCurrentRun(host);
+  await performNamed(host, "newRun");
+}
+
 /** The commands that need more than the sidecar's action of the same name. Each is `autodev.<key>`. */
 const commands: Record<string, Command> = {
-  sendMessage,
+  add: addGoal,
+  drop,
+  resumeQueue,
+  showRuns,
+  reportAll: (host) => host.reports.show({ root: currentProject(host).root, all: true }),
+  newRun,
+  sendMessage: onRun(sendMessage),
   sendSelection,
-  start,
+  start: onRun(start),
   startWithGoal,
-  confirm,
-  pauseAt,
-  resume,
+  confirm: onRun(confirm),
+  pauseAt: onRun(pauseAt),
+  resume: onRun(resume),
   approve,
   approveShown,
   deny,
@@ -29,10 +55,10 @@ const commands: Record<string, Command> = {
   hold,
   release,
   show,
-  showChanges,
-  showReport: (host) => host.reports.show(currentProject(host).root),
-  restore,
-  undoRestore: (host) => undoRestore(host),
+  showChanges: onRun(showChanges),
+  showReport,
+  restore: onRun(restore),
+  undoRestore: onRun((host) => undoRestore(host)),
   chooseFolder,
   runDemo,
   endDemo: ({ projects }) => projects.endDemo(),
@@ -48,7 +74,7 @@ export function registerCommands(
   const inPalette = contributes.commands.map(({ command }) => command.replace("autodev.", ""));
   return [...new Set([...Object.keys(commands), ...inPalette])].map((name) =>
     vscode.commands.registerCommand(`autodev.${name}`, (argument: never) =>
-      reporting(() => (commands[name] ? commands[name](host, argument) : performNamed(host, name))),
+      reporting(() => (commands[name] ?? onRun(() => performNamed(host, name)))(host, argument)),
     ),
   );
 }

@@ -1,21 +1,26 @@
 import { relative, sep } from "node:path";
 import * as vscode from "vscode";
-import type { Target } from "../../../shared/protocol/protocol";
+import type { RunRow, Target } from "../../../shared/protocol/protocol";
 import { parseMessage } from "../../panel/state/address";
+import { pageOf, pinnedBy } from "../../panel/state/page";
 import { sideAt } from "../diffs";
 import { targetOf, type Project } from "../projects";
 import { withoutLinks } from "../words/plain";
 import { selectionMessage } from "../words/selection";
 import { acknowledge, currentProject, titled, type Host } from "./host";
+import { ensureRunShown } from "./runs";
 import { askForText } from "./typed";
 
+const draftOf = ({ root, page }: Project) => `message ${root} ${pinnedBy(page)}`;
+
 export async function sendMessage(host: Host): Promise<void> {
-  const target = targetOf(currentProject(host));
+  const project = currentProject(host);
+  const target = targetOf(project);
   const options = {
     title: titled(host, "Send Message"),
     placeHolder: "Message the team, or @name for one participant",
   };
-  await askForText(`message ${target.root}`, options, async (typed) => {
+  await askForText(draftOf(project), options, async (typed) => {
     if (typed.trim()) await send(host, target, typed, (text) => text);
   });
 }
@@ -25,6 +30,7 @@ export async function sendSelection(host: Host): Promise<void> {
   const selections = editor?.selections.filter(({ isEmpty }) => !isEmpty) ?? [];
   if (!editor || selections.length === 0) throw new Error("select some text in a file first");
   const { document } = editor;
+  if (!(await showRunOf(host, document))) return;
   const { project, path, copy } = originOf(host, document);
   const target = targetOf(project);
   const source = { path, copy, language: document.languageId };
@@ -41,9 +47,18 @@ export async function sendSelection(host: Host): Promise<void> {
     prompt: withoutLinks(`The selected lines of ${path} go with it${copy ? `, ${copy}` : ""}.`),
     placeHolder: "Say something about the selection (optional)",
   };
-  await askForText(`message ${target.root}`, options, (typed) =>
+  await askForText(draftOf(project), options, (typed) =>
     send(host, target, typed, (text) => selectionMessage(text, source, excerpts)),
   );
+}
+
+/** A diff, or a file in a worktree, is of one run. Resolves to whether a run is on show. */
+async function showRunOf(host: Host, document: vscode.TextDocument): Promise<boolean> {
+  const isOwner = ({ id }: RunRow) =>
+    id === sideAt(document.uri)?.run || document.fileName.split(sep).includes(id);
+  const owner = host.projects.all.find(({ list }) => list?.several && list.runs.some(isOwner));
+  if (owner) await host.projects.turn(owner, pageOf(owner.list, owner.list?.runs.find(isOwner)?.id));
+  return ensureRunShown(host, originOf(host, document).project);
 }
 
 /** Whose file a document is, its path as that team knows it, and which copy it is if not theirs. */

@@ -1,7 +1,9 @@
 import * as vscode from "vscode";
+import { pageOf } from "../../panel/state/page";
 import { named } from "../../panel/state/run";
+import { facts as dotted } from "../../panel/text/figures";
 import { exact } from "../../panel/text/safe";
-import type { ProjectNeed } from "../projects";
+import { runName, type ProjectNeed } from "../projects";
 import { needLine } from "../words/needs";
 import { brief, withoutIcons, withoutLinks } from "../words/plain";
 import { ask, tell, titled, type Host } from "./host";
@@ -16,7 +18,7 @@ export async function approve(host: Host, given?: ProjectNeed): Promise<void> {
   const told = (isUrgent: boolean) =>
     facts.filter(({ tone }) => (tone === "urgent") === isUrgent).map((fact) => brief(fact.text, 600));
   const choice = await ask(
-    titled(host, `Let ${brief(from)} ${repeats ? "run" : "have"} this?`, item.project),
+    titled(host, `Let ${brief(from)} ${repeats ? "run" : "have"} this?`, item.project, item.target),
     // A dialog shows only the start of a long text, so warnings come first.
     [...told(true), exact(action), ...told(false), `Its reason: ${brief(text, 600)}`].join("\n\n"),
     "Approve",
@@ -59,8 +61,9 @@ export async function release(host: Host): Promise<void> {
   await settle(host, await pick(host, "release", "No notice holds the browser tools."), "release");
 }
 
-export async function show({ projects }: Host, { project }: ProjectNeed): Promise<void> {
+export async function show({ projects }: Host, { project, target }: ProjectNeed): Promise<void> {
   await projects.choose(project);
+  await projects.turn(project, pageOf(project.list, target.run));
   await vscode.commands.executeCommand("autodev.thread.focus");
 }
 
@@ -78,20 +81,21 @@ async function pick({ projects }: Host, name: string, none: string): Promise<Pro
     items.map((item) => ({
       ...item,
       label: withoutIcons(needLine(item.card)),
-      description: withoutIcons(item.project.name),
+      description: withoutIcons(dotted(item.project.name, brief(runName(item.project, item.target) ?? ""))),
     })),
   );
 }
 
 async function reply(host: Host, item: ProjectNeed, title: string, placeHolder: string, use: Use) {
-  const { project, card } = item;
+  const { project, target, card } = item;
   const line = needLine(card);
   const isCut = line.endsWith("…");
   if (isCut) {
     await host.projects.choose(project);
+    await host.projects.turn(project, pageOf(project.list, target.run));
     await vscode.commands.executeCommand("autodev.thread.focus", { preserveFocus: true });
   }
   const prompt = withoutLinks(isCut ? `${line} The rest is in the AutoDev view.` : line);
-  const options = { title: titled(host, title, project), prompt, placeHolder };
+  const options = { title: titled(host, title, project, target), prompt, placeHolder };
   return askForText(`reply ${card.digest}`, options, use);
 }

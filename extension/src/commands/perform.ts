@@ -26,7 +26,7 @@ export async function performNamed(host: Host, name: string): Promise<void> {
 
 export async function perform(host: Host, target: Target, action: Action, typed?: object): Promise<void> {
   const { question, hint = "", label } = action;
-  if (question && !(await ask(titled(host, question), hint, titleCase(label)))) return;
+  if (question && !(await ask(titled(host, question, undefined, target), hint, titleCase(label)))) return;
   const result = (await host.sidecar.request(...requestFor(action, target, typed))) as Shown;
   if (action.previews) await review(host, target, result.screen);
   else report(action, result);
@@ -44,7 +44,10 @@ export async function review(
     tell(detail);
     return false;
   }
-  const [question, yes] = [titled(host, line(screen.question)), titleCase(screen.accept.label)];
+  const [question, yes] = [
+    titled(host, line(screen.question), undefined, target),
+    titleCase(screen.accept.label),
+  ];
   let choice = await ask(question, detail, yes, ...(edits.length > 0 ? ["Show Files"] : []));
   if (choice === "Show Files") {
     await host.diffs.showEdits(edits);

@@ -5,6 +5,7 @@ import { errorKind } from "../sidecar";
 import { sectionsText } from "../words/screen";
 import { currentProject, titled, type Host } from "./host";
 import { accept, review } from "./perform";
+import { showCurrentRun } from "./runs";
 import { askForText } from "./typed";
 
 /** Goes on with the run that there is. A code lens names its project. */
@@ -19,6 +20,7 @@ export async function start(host: Host, lens?: Target): Promise<void> {
 export async function startWithGoal(host: Host, given?: Target): Promise<void> {
   // The user's goal is for their own project.
   await host.projects.endDemo();
+  if (!given) await showCurrentRun(host);
   const project = currentProject(host);
   const target = given ?? targetOf(project);
   const title = titled(host, "Start with a Goal");
@@ -78,6 +80,7 @@ async function savedTarget(host: Host, lens: Target | undefined): Promise<Target
   const project = lens
     ? host.projects.all.find(({ view }) => view?.root === lens.root)
     : currentProject(host);
+  if (lens && project) await showCurrentRun(host, project);
   const target = project ? targetOf(project) : { root: lens?.root ?? "" };
   if (lens && project) await host.projects.choose(project);
   const unsaved = vscode.workspace.textDocuments.filter(

@@ -1,4 +1,5 @@
 // What the status bar says of a run.
+import type { RunList } from "../../../shared/protocol/protocol";
 import type { Run } from "../../panel/state/run";
 import { cost, count, facts, moment, roughly, tokens } from "../../panel/text/figures";
 import { needLine } from "./needs";
@@ -15,6 +16,18 @@ export interface Summary {
   details: string[];
   /** A tooltip in place of those, with all untrusted text escaped. */
   markdown?: string;
+}
+
+export function listSummary({ sign: { icon, label, tone }, summary, held = "", runs }: RunList): Summary {
+  const rows = runs.filter(({ past }) => !past).slice(0, 10);
+  return {
+    icon: icon === "loading" ? "loading~spin" : icon,
+    label,
+    alarm: tone === "bad" ? "error" : undefined,
+    details: [summary, held, ...rows.map((row) => facts(row.sign.label, brief(row.goal, 60)))].filter(
+      Boolean,
+    ),
+  };
 }
 
 export function runSummary(view: Run, now: number): Summary {

@@ -17,12 +17,15 @@ import (
 func main() {
 	var call struct {
 		Method string
-		Params protocol.PrepareParams
+		Params json.RawMessage
 		Result json.RawMessage
 	}
 	must(json.NewDecoder(os.Stdin).Decode(&call))
 	decode, isShown := map[string]func([]byte) any{
 		string(protocol.NotifyUpdate):         as[protocol.Update],
+		string(protocol.MethodRuns):           listOf,
+		string(protocol.MethodAddPreview):     as[protocol.AddPlan],
+		string(protocol.MethodAdd):            as[protocol.AddResult],
 		string(protocol.MethodPrepare):        as[protocol.StartPlan],
 		string(protocol.MethodProposal):       as[protocol.Proposal],
 		string(protocol.MethodRestorePreview): as[protocol.RestorePreview],
@@ -35,11 +38,32 @@ func main() {
 	}[call.Method]
 	var err error
 	if isShown {
-		call.Result, err = lsp.Marshal(view.Present(call.Params, decode(call.Result), time.Now()))
+		params := as[protocol.PrepareParams](call.Params)
+		if call.Method == string(protocol.MethodAddPreview) {
+			params = as[protocol.AddPreviewParams](call.Params)
+		}
+		call.Result, err = lsp.Marshal(view.Present(params, decode(call.Result), time.Now()))
 		must(err)
 	}
 	_, err = os.Stdout.Write(call.Result)
 	must(err)
+}
+
+// listOf makes a list of runs, each of which is scripted as its view and what the queue knows of it.
+func listOf(data []byte) any {
+	var scripted struct {
+		protocol.RunList
+		Scripted []struct {
+			View protocol.RunView
+			Row  protocol.RunRow
+		}
+	}
+	must(json.Unmarshal(data, &scripted))
+	for _, run := range scripted.Scripted {
+		run.Row.ID = run.View.Run
+		scripted.Runs = append(scripted.Runs, view.Row(run.View, run.Row, run.Row.Pull != nil))
+	}
+	return view.Runs(scripted.RunList)
 }
 
 func as[T any](data []byte) any {

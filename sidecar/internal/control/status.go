@@ -80,7 +80,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 	}
 	err = cmp.Or(err, r.addStanding(&view, state, pending))
 	r.nameRun(&view)
-	if r.Ended() {
+	if view.Archived = r.Ended(); view.Archived {
 		view.NeedsYou, view.Next, view.Worktree = []protocol.Need{}, "", nil
 	}
 	return view, err

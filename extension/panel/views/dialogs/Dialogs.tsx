@@ -20,7 +20,7 @@ export function Dialogs() {
     case "checks":
       return <ChecksDialog />;
     case "report":
-      return <ReportDialog />;
+      return <ReportDialog method="autodev/report" />;
     case undefined:
       return null;
   }

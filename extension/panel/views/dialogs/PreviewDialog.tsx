@@ -7,8 +7,15 @@ import { Button } from "../parts/Button";
 import { Sections } from "../parts/Sections";
 import { Dialog } from "./Dialog";
 
+interface Props {
+  title: string;
+  preview: Request;
+  /** Called once what the user agreed to is done. */
+  onAgreed?: () => void;
+}
+
 /** Shows what a request would do, and sends it if the user agrees. */
-export function PreviewDialog({ title, preview }: { title: string; preview: Request }) {
+export function PreviewDialog({ title, preview, onAgreed }: Props) {
   const session = useSession();
   const perform = useActions();
   const task = useTask();
@@ -22,6 +29,7 @@ export function PreviewDialog({ title, preview }: { title: string; preview: Requ
       screen.again();
       throw error;
     });
+    onAgreed?.();
     session.thread.follow();
     if (result.outcome) setOutcome(result.outcome);
     else close();

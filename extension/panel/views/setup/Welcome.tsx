@@ -5,6 +5,7 @@ import { Checkbox } from "../parts/Checkbox";
 import { Icon } from "../parts/Icon";
 import { Problem } from "../parts/Problem";
 import { TextBox } from "../parts/TextBox";
+import { ListLink } from "../runs/WayToList";
 import { Agents } from "./Agents";
 
 interface Props {
@@ -55,6 +56,7 @@ export function Welcome({ draft, goal, swarm, onSwarm, onGoal, onContinue }: Pro
               Continue
             </Button>
           </div>
+          <ListLink />
         </div>
       )}
       <Agents diagnosis={diagnosis} />

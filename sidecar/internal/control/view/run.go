@@ -27,6 +27,7 @@ func Run(run protocol.RunView, now time.Time) protocol.Display {
 	if isWorking(run) {
 		display.Lull = cmp.Or(when(run.Spend.Turns == 0, "Getting ready for the first turn."), "Between turns.")
 	}
+	display.ReadOnly = run.Archived || run.Merged
 	for _, need := range run.NeedsYou {
 		display.Cards = append(display.Cards, Card(need))
 	}
@@ -139,6 +140,8 @@ func wayOn(run protocol.RunView) string {
 		return "Approve or deny it to go on."
 	case waitsForUser:
 		return "Answer to go on."
+	case run.Archived:
+		return "It is archived, and can only be read."
 	case run.Merged:
 		return "Add a goal for more."
 	case run.Status == protocol.InQueue:

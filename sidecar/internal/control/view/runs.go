@@ -84,6 +84,11 @@ const (
 // Groups is most urgent first.
 var Groups = []Group{GroupNeedsYou, GroupReady, GroupFailed, GroupWorking, GroupQueued, GroupDone, GroupStopped}
 
+var groupSigns = map[Group]protocol.Sign{
+	GroupNeedsYou: Status(protocol.AwaitingUser), GroupReady: Status(protocol.Completed), GroupFailed: Status(protocol.Errored),
+	GroupWorking: Status(protocol.Running), GroupQueued: Status(protocol.InQueue), GroupDone: Status(protocol.Completed), GroupStopped: Status(protocol.Idle),
+}
+
 // GroupOf gives each row one group.
 func GroupOf(row protocol.RunRow) Group {
 	var pull protocol.PullState
@@ -131,11 +136,19 @@ func Runs(list protocol.RunList) protocol.RunList {
 	for _, group := range Groups {
 		facts = append(facts, when(counts[group] > 0, fmt.Sprintf("%d %s", counts[group], group)))
 	}
+	list.Sign, list.Form = protocol.Sign{Label: "No run", Icon: "play"}, addForm(list.Runs)
+	if i := slices.IndexFunc(Groups, func(group Group) bool { return counts[group] > 0 }); i >= 0 {
+		list.Sign = groupSigns[Groups[i]]
+		list.Sign.Label = commas(facts...)
+	}
 	cost := CostOf(list.Runs)
 	list.Summary = Dotted(commas(facts...), when(cost > 0, "an estimated "+dollars(cost)))
 	list.Actions = []protocol.Action{
 		sending(protocol.MethodAddPreview, protocol.AddPreviewParams{}, protocol.Action{
 			Name: "add", Label: "Add a goal…", Icon: "add", Place: protocol.PlaceHeader, Previews: true, Command: `autodev add "your goal"`,
+		}),
+		sending(protocol.MethodReportAll, protocol.Target{}, protocol.Action{
+			Name: "reportAll", Label: "Report", Icon: "checklist", Place: when(list.Several, protocol.PlaceHeader), Command: "autodev report --all",
 		}),
 		sending(protocol.MethodResumeQueue, protocol.ResumeQueueParams{}, protocol.Action{
 			Name: "resumeQueue", Label: "Resume the queue", Icon: "debug-continue", Place: when(list.Held != "", protocol.PlaceNext),

@@ -1,0 +1,79 @@
+import { useState } from "preact/hooks";
+import type { Action, RunRow as Row } from "../../../../shared/protocol/protocol";
+import { pageOf } from "../../state/page";
+import { named, requestFor } from "../../state/run";
+import { facts } from "../../text/figures";
+import { line } from "../../text/safe";
+import { useTask } from "../hooks";
+import { Button } from "../parts/Button";
+import { Icon } from "../parts/Icon";
+import { Problem } from "../parts/Problem";
+import { useRuns } from "./context";
+
+export function RunRow({ row }: { row: Row }) {
+  const runs = useRuns();
+  const { host, root } = runs;
+  const task = useTask();
+  const [askedName, setAsked] = useState("");
+  const asked = named(row.actions, askedName);
+  const url = row.pull?.url;
+
+  const open = () => runs.open(pageOf(runs.list.value, row.id));
+  const send = (action: Action) => {
+    setAsked("");
+    task.run(() => host.request(...requestFor(action, { root, run: row.id })));
+  };
+  const press = (action: Action) => {
+    if (action.previews) open().preview(action.label, action);
+    else if (action.question) setAsked(action.name);
+    else send(action);
+  };
+  return (
+    <li class="run" aria-label={line(row.goal)}>
+      <button type="button" class="lane" title={`${line(row.goal)}\n${row.id}`} onClick={open}>
+        <Icon name={task.busy ? "loading" : row.sign.icon} tone={row.sign.tone} />
+        <span class="lane-summary">
+          <span class="one-line">{line(row.goal) || row.id}</span>
+          <span class="clamped faint small">{line(facts(row.sign.label, row.facts))}</span>
+        </span>
+      </button>
+      <div class="run-actions">
+        {url && (
+          <Button
+            kind="quiet"
+            icon="git-pull-request"
+            label={facts("Open the pull request", line(row.pull?.reason ?? ""))}
+            onClick={() => host.act({ kind: "openLink", url })}
+          />
+        )}
+        {row.actions.map((action) => (
+          <Button
+            key={action.name}
+            kind="quiet"
+            icon={action.icon}
+            label={action.label}
+            unavailable={task.busy}
+            onClick={() => press(action)}
+          />
+        ))}
+      </div>
+      {asked?.question && (
+        <div class="run-note stack" role="alert">
+          <p>{asked.question}</p>
+          <p class="faint small">{asked.hint}</p>
+          <div class="actions">
+            <Button kind="primary" onClick={() => send(asked)}>
+              {asked.label}
+            </Button>
+            <Button onClick={() => setAsked("")}>Cancel</Button>
+          </div>
+        </div>
+      )}
+      {task.problem && (
+        <div class="run-note">
+          <Problem text={task.problem} />
+        </div>
+      )}
+    </li>
+  );
+}

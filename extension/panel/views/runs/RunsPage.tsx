@@ -1,0 +1,146 @@
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Action, RunList, RunRow as Row } from "../../../../shared/protocol/protocol";
+import { pageOf } from "../../state/page";
+import { count, dayAndClock } from "../../text/figures";
+import { exact, line } from "../../text/safe";
+import { listTitle } from "../../text/title";
+import { ReportDialog } from "../dialogs/ReportDialog";
+import { useActions, useSession, useStore, useTask } from "../hooks";
+import { Button } from "../parts/Button";
+import { Icon } from "../parts/Icon";
+import { Problem } from "../parts/Problem";
+import { AddGoal } from "./AddGoal";
+import { useRuns } from "./context";
+import { RunRow } from "./RunRow";
+
+/** Every run of the project, under what any of them needs. */
+export function RunsPage() {
+  const runs = useRuns();
+  const list = useStore(runs.list);
+  const problem = useStore(runs.problem);
+  return (
+    <>
+      {problem && (
+        <div class="banner">
+          <Problem text={problem} />
+          <div class="actions">
+            <Button onClick={() => runs.readList()}>Try again</Button>
+            <Button onClick={() => runs.open("current")}>Show the current run</Button>
+          </div>
+        </div>
+      )}
+      {list && <Listed list={list} />}
+    </>
+  );
+}
+
+function Listed({ list }: { list: RunList }) {
+  const runs = useRuns();
+  const { dialog } = useSession();
+  const perform = useActions();
+  const task = useTask();
+  const heading = useRef<HTMLHeadingElement>(null);
+  const [isAdding, setAdding] = useState(!list.several && !list.runs.some(({ past }) => past));
+  const isReporting = useStore(dialog)?.kind === "report";
+  // The button that led here is gone. A page that has only loaded takes the focus from nobody.
+  useLayoutEffect(() => void (document.hasFocus() && !isAdding && heading.current?.focus()), []);
+  useEffect(() => void runs.host.setTitle?.(listTitle(list)), [list]);
+
+  const press = (action: Action) => {
+    if (action.name === "add") setAdding(true);
+    else if (action.name === "reportAll") dialog.set({ kind: "report" });
+    else task.run(() => perform(action));
+  };
+  const buttons = (place: Action["place"]) =>
+    list.actions
+      .filter((action) => action.place === place)
+      .map((action) => (
+        <Button
+          key={action.name}
+          kind={place === "next" ? "primary" : "secondary"}
+          icon={action.icon}
+          onClick={() => press(action)}
+        >
+          {action.label}
+        </Button>
+      ));
+  return (
+    <div class="runs">
+      <section class="header" aria-label="Queue">
+        <div class="header-top">
+          <Icon name="list-unordered" />
+          <h1 ref={heading} tabIndex={-1}>
+            Runs
+          </h1>
+        </div>
+        {list.summary && (
+          <p class="faint small" role="status">
+            {list.summary}
+          </p>
+        )}
+        {list.pausesAt && <p class="faint small">Pauses at {dayAndClock(list.pausesAt, Date.now())}.</p>}
+        {list.held && <p class="small">{line(list.held)}</p>}
+        <div class="actions">
+          {buttons("next")}
+          {buttons("header")}
+        </div>
+        <Problem text={task.problem} />
+      </section>
+      {isAdding && <AddGoal list={list} onClose={() => setAdding(false)} />}
+      <Needs list={list} />
+      <Rows label="Runs" rows={list.runs.filter(({ past }) => !past)} />
+      {!list.runs.some(({ current }) => current) && (
+        <button type="button" class="lane" onClick={() => runs.open("current")}>
+          <Icon name="play" />
+          <span class="link">Start a run outside the queue</span>
+        </button>
+      )}
+      {list.runs.some(({ past }) => past) && <h2 class="caption">Past runs</h2>}
+      <Rows label="Past runs" rows={list.runs.filter(({ past }) => past)} />
+      {list.older > 0 && (
+        <button type="button" class="lane" onClick={() => runs.readOlder()}>
+          <Icon name="history" />
+          <span class="link">Show more of {count(list.older, "older run")}</span>
+        </button>
+      )}
+      {isReporting && <ReportDialog method="autodev/reportAll" />}
+    </div>
+  );
+}
+
+/** Each leads to its run: a verdict is given only where the thread and the whole action can be read. */
+function Needs({ list }: { list: RunList }) {
+  const runs = useRuns();
+  if (list.needsYou.length === 0) return null;
+  return (
+    <section class="needs" aria-label="Needs you">
+      <h2 class="caption">
+        Needs you <span class="badge">{list.needsYou.length}</span>
+      </h2>
+      <ul>
+        {list.needsYou.map(({ run, goal, card }) => (
+          <li key={`${run} ${card.id}`}>
+            <button type="button" class="lane" onClick={() => runs.open(pageOf(list, run))}>
+              <Icon name={card.sign.icon} tone={card.sign.tone} />
+              <span class="lane-summary">
+                <span class="clamped">{card.kind === "gate" ? exact(card.summary) : line(card.summary)}</span>
+                <span class="one-line faint small">{line(goal)}</span>
+              </span>
+            </button>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function Rows({ label, rows }: { label: string; rows: Row[] }) {
+  if (rows.length === 0) return null;
+  return (
+    <ul aria-label={label}>
+      {rows.map((row) => (
+        <RunRow key={row.id} row={row} />
+      ))}
+    </ul>
+  );
+}
