@@ -42,6 +42,7 @@ function hostOf(root: string, view: object = {}, demo?: object) {
     all: [project],
     current: demo ?? project,
     holding: ({ path }: { path: string }) => (path.startsWith(`${root}/`) ? project : undefined),
+    turn: vi.fn(),
     endDemo: () => (projects.current = project),
   };
   return { host: { projects, sidecar: { request, cancellable: request } } as unknown as Host, project };
