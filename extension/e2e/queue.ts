@@ -11,6 +11,7 @@ export function queue(editor: Editor): void {
 
   test("a goal is added from the palette, and its gate's notification leads to its run", async () => {
     const window = await editor.follow(project);
+    await window.showView();
     await window.hideView();
     await window.command("AutoDev: Add a Goal...");
     await window.enter("A goal, or an issue", "Write the notes.");
