@@ -122,6 +122,8 @@ type Display struct {
 	// CriteriaSign sums up CriterionRows; absent until the examiner is launched.
 	CriteriaSign  *Sign          `json:"criteriaSign,omitzero"`
 	CriterionRows []CriterionRow `json:"criterionRows,omitzero"`
+	// PullSign says where the run's pull request stands.
+	PullSign *Sign `json:"pullSign,omitzero"`
 	// SandboxSign is absent unless agents are not confined.
 	SandboxSign *Sign `json:"sandboxSign,omitzero"`
 	// Gauges has one for each account, the one in use first.

@@ -797,6 +797,8 @@ export interface Display {
   /** CriteriaSign sums up CriterionRows; absent until the examiner is launched. */
   criteriaSign?: Sign;
   criterionRows?: CriterionRow[];
+  /** PullSign says where the run's pull request stands. */
+  pullSign?: Sign;
   /** SandboxSign is absent unless agents are not confined. */
   sandboxSign?: Sign;
   /** Gauges has one for each account, the one in use first. */

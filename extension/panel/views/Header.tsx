@@ -11,6 +11,7 @@ import { Button } from "./parts/Button";
 import { CapacityLine } from "./parts/CapacityLine";
 import { Countdown, Elapsed } from "./parts/Elapsed";
 import { Icon } from "./parts/Icon";
+import { WebLink } from "./parts/Links";
 import { Prose } from "./parts/Markdown";
 import { Problem } from "./parts/Problem";
 import { ListButton } from "./runs/WayToList";
@@ -83,6 +84,16 @@ export function Header({ view }: { view: Run }) {
             <Icon name={checksSign.icon} tone={checksSign.tone} />
             <span class="link">{checksSign.label}</span>
           </button>
+        )}
+        {view.pullSign && (
+          <span class="fact" title={line(view.pull?.reason ?? "")}>
+            <Icon name={view.pullSign.icon} />
+            {view.pull?.url ? (
+              <WebLink url={view.pull.url}>{view.pullSign.label}</WebLink>
+            ) : (
+              view.pullSign.label
+            )}
+          </span>
         )}
         {sandboxSign && (
           <span class="fact" title={line(view.unconfined ?? "")}>

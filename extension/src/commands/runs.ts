@@ -1,6 +1,6 @@
 // The commands of a project that has several runs.
 import * as vscode from "vscode";
-import type { RunList, RunRow } from "../../../shared/protocol/protocol";
+import type { AddPlan, Edit, RunList, RunRow } from "../../../shared/protocol/protocol";
 import { pageOf } from "../../panel/state/page";
 import { addition, named } from "../../panel/state/run";
 import { facts } from "../../panel/text/figures";
@@ -34,9 +34,21 @@ export async function addGoal(host: Host): Promise<void> {
         : starts[0];
     if (!start) return "keep";
     const wanted = { ...addition(add, goal, [...options, start]).params, root };
-    const { screen, proposal } = await host.sidecar.request("autodev/addPreview", wanted);
-    if (!(await review(host, { root }, screen, proposal.edits))) return "keep";
+    const plan = await host.sidecar.request("autodev/addPreview", wanted);
+    if (!(await reviewPlan(host, root, plan))) return "keep";
   });
+}
+
+/** A dialog shows only the start of a long issue, so the terms come first, and Show Files has all of the text. */
+function reviewPlan(host: Host, root: string, { screen, goals, proposal }: AddPlan): Promise<boolean> {
+  const sections = screen?.sections ?? [];
+  const terms = sections.flatMap(({ notes }) => (notes?.length ? [{ lines: notes }] : []));
+  const rest = sections.map((section) => ({ ...section, notes: [] }));
+  const fetched = goals
+    .filter(({ lines }) => lines?.length)
+    .map(({ text }): Edit => ({ path: "goal.md", kind: "added", before: "", after: text }));
+  const shown = screen && { ...screen, sections: fetched.length > 0 ? [...terms, ...rest] : sections };
+  return review(host, { root }, shown, [...fetched, ...proposal.edits]);
 }
 
 export async function drop(host: Host): Promise<void> {

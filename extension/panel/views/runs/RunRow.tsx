@@ -35,6 +35,7 @@ export function RunRow({ row }: { row: Row }) {
         <span class="lane-summary">
           <span class="one-line">{line(row.goal) || row.id}</span>
           <span class="clamped faint small">{line(facts(row.sign.label, row.facts))}</span>
+          {row.pull?.reason && <span class="clamped faint small">{line(row.pull.reason)}</span>}
         </span>
       </button>
       <div class="run-actions">
@@ -42,7 +43,7 @@ export function RunRow({ row }: { row: Row }) {
           <Button
             kind="quiet"
             icon="git-pull-request"
-            label={facts("Open the pull request", line(row.pull?.reason ?? ""))}
+            label="Open the pull request"
             onClick={() => host.act({ kind: "openLink", url })}
           />
         )}

@@ -91,5 +91,6 @@ func removeWorktree(ctx context.Context, run *control.Run, w runs.Worktree) (*pr
 		w.Retired = false
 		return fate, run.SetWorktree(w)
 	}
-	return fate, run.RemoveCaches()
+	// The run counts as merged only now that its files are gone, and this write tells those who watch it.
+	return fate, errors.Join(run.SetWorktree(w), run.RemoveCaches())
 }

@@ -52,7 +52,7 @@ func Actions(run protocol.RunView) []protocol.Action {
 	}, leadActions(run.Swarm)...)
 	for i, action := range actions {
 		actions[i].Command = words.OnRun(action.Command, run.AddedID)
-		if (run.Archived || run.Merged) && action.Name != "branch" && action.Name != "stop" {
+		if isReadOnly(run) && action.Name != "branch" && action.Name != "stop" {
 			actions[i].Place = ""
 		}
 	}

@@ -27,7 +27,10 @@ func Run(run protocol.RunView, now time.Time) protocol.Display {
 	if isWorking(run) {
 		display.Lull = cmp.Or(when(run.Spend.Turns == 0, "Getting ready for the first turn."), "Between turns.")
 	}
-	display.ReadOnly = run.Archived || run.Merged
+	display.ReadOnly = isReadOnly(run)
+	if facts := PullFacts(run.Pull); facts != "" {
+		display.PullSign = &protocol.Sign{Label: facts, Icon: "git-pull-request"}
+	}
 	for _, need := range run.NeedsYou {
 		display.Cards = append(display.Cards, Card(need))
 	}
@@ -96,6 +99,8 @@ func Ending(run protocol.RunView) protocol.Sign {
 func IsInterrupted(run protocol.RunView) bool { return !run.Alive && run.Status.Active() }
 
 func hasBegun(run protocol.RunView) bool { return run.Run != "" || run.Alive || run.Seq > 0 }
+
+func isReadOnly(run protocol.RunView) bool { return run.Archived || run.Merged }
 
 func isWorking(run protocol.RunView) bool { return run.Alive && run.Status.Active() }
 
