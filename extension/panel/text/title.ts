@@ -14,8 +14,9 @@ export function tabTitle(
   return titleOf(view?.root ?? root, view?.headline.label, waiting);
 }
 
-export function listTitle({ root, sign, needsYou }: RunList): string {
-  return titleOf(root, sign.label, needsYou.length);
+export function listTitle(root: string, list: RunList | undefined, isCutOff: boolean): string {
+  if (isCutOff || !list) return tabTitle(root, undefined, list, isCutOff);
+  return titleOf(list.root, list.sign.label, list.needsYou.length);
 }
 
 /** A tab shows only the start of its title, so what needs the user comes first. */

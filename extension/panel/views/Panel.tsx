@@ -38,7 +38,7 @@ function Pages({ runs, outage, isConnecting }: Connection & { runs: Runs }) {
       {page === "list" ? (
         <>
           {(outage || isConnecting) && <Banner problem={outage} />}
-          <RunsPage />
+          <RunsPage isCutOff={outage !== undefined} />
         </>
       ) : (
         <>

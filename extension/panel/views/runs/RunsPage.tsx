@@ -14,10 +14,12 @@ import { useRuns } from "./context";
 import { RunRow } from "./RunRow";
 
 /** Every run of the project, under what any of them needs. */
-export function RunsPage() {
+export function RunsPage({ isCutOff }: { isCutOff: boolean }) {
   const runs = useRuns();
   const list = useStore(runs.list);
   const problem = useStore(runs.problem);
+  const title = listTitle(runs.root, list, isCutOff);
+  useEffect(() => void runs.host.setTitle?.(title), [title]);
   return (
     <>
       {problem && (
@@ -44,7 +46,6 @@ function Listed({ list }: { list: RunList }) {
   const isReporting = useStore(dialog)?.kind === "report";
   // The button that led here is gone. A page that has only loaded takes the focus from nobody.
   useLayoutEffect(() => void (document.hasFocus() && !isAdding && heading.current?.focus()), []);
-  useEffect(() => void runs.host.setTitle?.(listTitle(list)), [list]);
 
   const press = (action: Action) => {
     if (action.name === "add") setAdding(true);
