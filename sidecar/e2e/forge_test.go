@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,14 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/runs"
 )
+
+var pullScenarios = filepath.Join("testdata", "pull")
+
+// TestPullRequests is apart from TestScenarios so as to run without the race detector, as each of its runs completes many times.
+func TestPullRequests(t *testing.T) {
+	scenarios, _ := filepath.Glob(filepath.Join(pullScenarios, "*.txtar"))
+	runScenarios(t, scenarios)
+}
 
 // cmdGitHub scripts a stand-in for GitHub:
 //

@@ -57,21 +57,23 @@ func TestScenarios(t *testing.T) {
 	}
 	for _, group := range groups {
 		scenarios, _ := filepath.Glob(filepath.Join(group, "*.txtar"))
-		if len(scenarios) == 0 {
+		if len(scenarios) == 0 || group == pullScenarios {
 			continue
 		}
-		t.Run(filepath.Base(group), func(t *testing.T) {
-			testscript.Run(t, testscript.Params{
-				Files: scenarios, Setup: setUpScenario, RequireUniqueNames: true,
-				Cmds: map[string]func(*testscript.TestScript, bool, []string){
-					"scripted": cmdScripted, "exits": cmdExits, "json": cmdJSON, "jsonl": cmdJSONLines,
-					"await": cmdAwait, "awaitfile": cmdAwaitFile, "crash": cmdCrash, "rundir": cmdRunDir,
-					"confined": cmdConfined, "server": cmdServer, "keep": cmdKeep, "unpack": cmdUnpack,
-					"github": cmdGitHub, "awaitpull": cmdAwaitPull,
-				},
-			})
-		})
+		t.Run(filepath.Base(group), func(t *testing.T) { runScenarios(t, scenarios) })
 	}
+}
+
+func runScenarios(t *testing.T, scenarios []string) {
+	testscript.Run(t, testscript.Params{
+		Files: scenarios, Setup: setUpScenario, RequireUniqueNames: true,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"scripted": cmdScripted, "exits": cmdExits, "json": cmdJSON, "jsonl": cmdJSONLines,
+			"await": cmdAwait, "awaitfile": cmdAwaitFile, "crash": cmdCrash, "rundir": cmdRunDir,
+			"confined": cmdConfined, "server": cmdServer, "keep": cmdKeep, "unpack": cmdUnpack,
+			"github": cmdGitHub, "awaitpull": cmdAwaitPull,
+		},
+	})
 }
 
 // scriptedAgent runs $WORK/NAME.sh, or for the audit $WORK/audit.sh; with none
