@@ -65,6 +65,8 @@ func (m Machine) probe(ctx context.Context, programs []protocol.AgentHealth) []p
 			if health.Failure != nil {
 				program.NeedsLogin = health.Failure.Kind == agent.LoginNeeded
 				program.Problem, program.Fix = health.Failure.Message, health.Failure.Fix
+			} else if health.LoggedIn {
+				_ = m.LoggedIn(account) // the next reading replaces what this could not
 			}
 		})
 	}
