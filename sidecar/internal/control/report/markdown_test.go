@@ -72,3 +72,15 @@ func TestStoppedReportGivesCausesBeforeTheGoal(t *testing.T) {
 	wantInOrder(t, summary, "## Turns that failed", "overloaded",
 		"builder's turn in the lane api failed, 2 times.\n  ```\n  Codex exited early, with code 139:\n  segfault\n  ```", "## Goal", "FAIL sums")
 }
+
+func TestDecisionsNameAFailedProofWithoutItsOutput(t *testing.T) {
+	summary := New(protocol.RunView{Run: "r", Status: protocol.Paused})
+	summary.Add(protocol.Post{
+		Seq: 3, From: protocol.System, Review: &protocol.Review{Unmet: []string{"c1"}},
+		Text: "Not done: the proof of c1 failed.\n\nc1: It sums\n\n    at main (sum.js:1)",
+	})
+	text := Markdown(summary.Report, time.UTC)
+	if !strings.Contains(text, "(review): Not done: the proof of c1 failed.\n") || strings.Contains(text, "sum.js") {
+		t.Errorf("the report is:\n%s", text)
+	}
+}

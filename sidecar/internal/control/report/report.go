@@ -5,6 +5,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
@@ -96,8 +97,13 @@ func (s *Summary) verdict(post protocol.Post) string {
 }
 
 func review(post protocol.Post) string {
-	if post.Review.Accepted {
+	switch {
+	case post.Review.Accepted:
 		return "Accepted. " + post.Text
+	case post.From == protocol.System:
+		// The rest is output and advice for the team.
+		outcome, _, _ := strings.Cut(post.Text, "\n\n")
+		return outcome
 	}
 	return "Sent back. " + post.Text
 }

@@ -76,7 +76,7 @@ func Merge(preview protocol.MergePreview, branch string) protocol.Screen {
 			shipment(preview.Incoming, ""),
 			[]protocol.Section{
 				uncommitted("Your own changes stay uncommitted", checkout),
-				section("", plain("The work in the run's worktree is committed, and merged in your checkout.")),
+				section("", plain("Merging commits the work in the run's worktree, and brings it into your checkout.")),
 			})...),
 		Accept: new(sending(protocol.MethodMerge, params, protocol.Action{Name: "merge", Label: "Merge"})),
 	}
