@@ -2005,7 +2005,7 @@ export interface LaneView {
   url?: string;
   sentBack?: number;
   spend: Spend;
-  /** Criteria are the task's, as the review of its last done left them. */
+  /** Criteria are the task's, as the review of its last done left them, or else open. */
   criteria?: Criterion[];
 }
 

@@ -119,7 +119,7 @@ type LaneView struct {
 	URL      string `json:"url,omitzero"`
 	SentBack int    `json:"sentBack,omitzero"`
 	Spend    Spend  `json:"spend"`
-	// Criteria are the task's, as the review of its last done left them.
+	// Criteria are the task's, as the review of its last done left them, or else open.
 	Criteria []Criterion `json:"criteria,omitzero"`
 }
 

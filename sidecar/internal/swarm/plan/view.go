@@ -70,6 +70,9 @@ func (s *State) Lanes() []protocol.LaneView {
 			Host: t.Lane.Host, Account: t.Lane.Account, Provider: t.Lane.Provider,
 			Commit: t.Commit, URL: t.URL, SentBack: t.SentBack, Spend: spent[t.ID], Criteria: t.judged,
 		}
+		if len(view.Criteria) == 0 && t.live() {
+			view.Criteria = t.OpenCriteria()
+		}
 		if root := s.parkedBehind(t, parked); root != "" && view.State == protocol.TaskWaiting {
 			view.State, view.Detail = protocol.TaskParked, "behind "+root
 		}
