@@ -34,6 +34,8 @@ export type HostEvent =
   | { type: "connecting" }
   /** There is no sidecar until the next "connected". `reason` is shown to the user. */
   | { type: "disconnected"; reason: string }
+  /** The user has asked for the Review tab. Sent only after "connected". */
+  | { type: "showReview" }
   | { type: "notification"; notification: Notification };
 
 /** What outlives the page. */

@@ -14,12 +14,16 @@ let running: Sidecar | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const sidecar = new Sidecar(context);
   const projects = new Projects(sidecar, context.workspaceState);
-  const host = { sidecar, projects, diffs: new Diffs(sidecar), reports: new Reports(sidecar) };
   const assets = vscode.Uri.joinPath(context.extensionUri, "dist", "webview");
-  const view = new ThreadView(assets, sidecar, projects, (action) => void reporting(() => act(host, action)));
+  const view: ThreadView = new ThreadView(
+    assets,
+    sidecar,
+    projects,
+    (action) => void reporting(() => act(host, action)),
+  );
+  const host = { sidecar, projects, view, diffs: new Diffs(sidecar), reports: new Reports(sidecar) };
   context.subscriptions.push(
     ...Object.values(host),
-    view,
     new StatusBar(sidecar, projects),
     new Attention(projects, view),
     ...registerCommands(host, context.extension),

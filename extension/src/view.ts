@@ -25,6 +25,8 @@ const outlastPage: Method[] = ["autodev/run", "autodev/start"];
 export class ThreadView extends Disposable implements vscode.WebviewViewProvider {
   private view: vscode.WebviewView | undefined;
   private load: PageLoad | undefined;
+  /** Set until a page that is connected has been told. */
+  private wantsReview = false;
 
   constructor(
     private readonly assets: vscode.Uri,
@@ -45,6 +47,12 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
 
   get isVisible(): boolean {
     return this.view?.visible ?? false;
+  }
+
+  async showReview(): Promise<void> {
+    this.wantsReview = true;
+    this.tellConnection();
+    await vscode.commands.executeCommand("autodev.thread.focus");
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
@@ -107,10 +115,15 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
     const { all, current } = this.projects;
     view.description = all.length > 1 || current?.isDemo ? current?.name : undefined;
     const event = this.connectionEvent();
-    if (load.told === JSON.stringify(event)) return;
-    load.told = JSON.stringify(event);
-    this.unsubscribe(load);
-    this.post(event);
+    if (load.told !== JSON.stringify(event)) {
+      load.told = JSON.stringify(event);
+      this.unsubscribe(load);
+      this.post(event);
+    }
+    if (this.wantsReview && event.type === "connected") {
+      this.wantsReview = false;
+      this.post({ type: "showReview" });
+    }
   }
 
   private connectionEvent(): HostEvent {

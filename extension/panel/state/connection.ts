@@ -25,6 +25,8 @@ export function connect(host: Transport): Store<Connection> {
         return connection.set({ session, isConnecting: true });
       case "disconnected":
         return connection.set({ session, outage: event.reason });
+      case "showReview":
+        return session?.tab.set("review");
       case "notification":
         if (event.notification.method === "autodev/update") session?.apply(event.notification.params);
     }

@@ -122,7 +122,7 @@ export class Session {
     const isWatching = this.tab.value === "thread" && this.thread.following.value;
     if (status === "completed" && (isAnother || (last.status !== status && isWatching)))
       this.tab.set("review");
-    else if (isAnother && this.tab.value === "review") this.tab.set("thread");
+    else if (last && isAnother && this.tab.value === "review") this.tab.set("thread");
   }
 
   preview(title: string, preview: Request): void {

@@ -3,12 +3,14 @@ import type { Diffs } from "../diffs";
 import type { Project, Projects } from "../projects";
 import type { Reports } from "../reports";
 import type { Sidecar } from "../sidecar";
+import type { ThreadView } from "../view";
 import { brief, withoutIcons, withoutLinks } from "../words/plain";
 
 /** What a command works with. */
 export interface Host {
   sidecar: Sidecar;
   projects: Projects;
+  view: ThreadView;
   diffs: Diffs;
   reports: Reports;
 }

@@ -30,6 +30,7 @@ const commands: Record<string, Command> = {
   release,
   show,
   showChanges,
+  showReview: ({ view }) => view.showReview(),
   showReport: (host) => host.reports.show(currentProject(host).root),
   restore,
   undoRestore: (host) => undoRestore(host),
