@@ -13,11 +13,13 @@ import (
 func TestARaceInAProcessThatNobodyHeedsFailsTheTest(t *testing.T) {
 	const racing = "AUTODEV_TEST_RACING"
 	if os.Getenv(racing) != "" {
-		var both sync.WaitGroup
-		shared := 0
-		both.Go(func() { shared++ })
-		shared++
-		both.Wait()
+		for range 100 { // The detector can miss a race whose two sides come at the same instant.
+			var both sync.WaitGroup
+			shared := 0
+			both.Go(func() { shared++ })
+			shared++
+			both.Wait()
+		}
 		return
 	}
 	got := errorsOf(t, func(box *Box) {
