@@ -9,7 +9,6 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control/view"
-	"autodev/sidecar/internal/rules"
 )
 
 // Lanes is a row for each lane, in columns. isLive is whether anything runs the swarm.
@@ -22,7 +21,7 @@ func Lanes(lanes []protocol.LaneView, isLive bool) []string {
 		} else if lane.Account != "" {
 			account = Faint("@" + Line(lane.Account))
 		}
-		about := view.Dotted(rules.Tally(lane.Criteria), cmp.Or(lane.Detail, lane.Brief))
+		about := view.Dotted(view.CriteriaTally(lane.Criteria), cmp.Or(lane.Detail, lane.Brief))
 		if lane.Repo != "" {
 			about = "in " + lane.Repo + ": " + about
 		}

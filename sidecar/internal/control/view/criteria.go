@@ -28,6 +28,11 @@ func CriterionRows(criteria []protocol.Criterion) (rows []protocol.CriterionRow)
 	return rows
 }
 
+// CriteriaTally counts the criteria in each state. It is empty if there are none.
+func CriteriaTally(criteria []protocol.Criterion) string {
+	return when(len(criteria) > 0, "Criteria: "+rules.Tally(criteria))
+}
+
 // CriteriaSign sums the criteria up, in the sign of the one that is furthest from met. It is nil if there is nothing to say.
 func CriteriaSign(run protocol.RunView) *protocol.Sign {
 	if run.Examining {
@@ -38,7 +43,7 @@ func CriteriaSign(run protocol.RunView) *protocol.Sign {
 	} {
 		if slices.ContainsFunc(run.Criteria, func(c protocol.Criterion) bool { return c.State == state }) {
 			sign := criterionSigns[state]
-			sign.Label = "Criteria: " + rules.Tally(run.Criteria)
+			sign.Label = CriteriaTally(run.Criteria)
 			return &sign
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/words"
 )
 
@@ -41,7 +40,7 @@ func LaneRows(lanes []protocol.LaneView, leadHost string, isLive bool) (rows []p
 		row.AtWork = isLive && row.Sign.Tone == protocol.ToneActive
 		row.Summary = Dotted(row.Sign.Label, lane.Detail)
 		row.Facts = Dotted(when(lane.Capacity == "" && lane.Account != "", "@"+lane.Account), lane.Host, lane.Repo,
-			when(lane.SentBack > 0, "sent back "+words.Count(lane.SentBack, "time")), rules.Tally(lane.Criteria))
+			when(lane.SentBack > 0, "sent back "+words.Count(lane.SentBack, "time")), CriteriaTally(lane.Criteria))
 		switch lane.State {
 		case protocol.TaskWaiting: // Its detail completes the word: "waiting for api".
 			row.Summary = strings.TrimSpace(row.Sign.Label + " " + lane.Detail)
