@@ -4,6 +4,7 @@ import { describe } from "vitest";
 import { capacity } from "./capacity";
 import { useEditor } from "./harness/editor";
 import { lanes } from "./lanes";
+import { page } from "./page";
 import { steering } from "./steering";
 import { trust } from "./trust";
 import { welcome } from "./welcome";
@@ -12,6 +13,6 @@ import { workspace } from "./workspace";
 const editor = useEditor({ asksForTrust: true });
 
 // Trust needs the window unopened, and steering closes it.
-for (const scenario of [trust, workspace, welcome, capacity, lanes, steering]) {
+for (const scenario of [page, trust, workspace, welcome, capacity, lanes, steering]) {
   describe(scenario.name, () => scenario(editor));
 }

@@ -6,6 +6,7 @@ import { press, type Window } from "./harness/window";
 export function lanes(editor: Editor): void {
   const project = editor.share(new Project("fleet", { ".autodev/goal.md": "Add an API, and its docs.\n" }));
   project.hire("builder");
+  project.write("notes.txt", "Unfinished, and the user's.\n");
   const [lead, api, docs] = [project.lead(), project.lane("api"), project.lane("docs")];
   let window: Window;
 
@@ -81,5 +82,17 @@ export function lanes(editor: Editor): void {
     await timeline().getByText("takeover from planner to builder").waitFor();
     await press(window.panel, "Stop");
     await window.statusBecomes("Stopped");
+  });
+
+  test("the palette opens the review in a hidden view, and its branch has only what has merged", async () => {
+    await window.hideView();
+    await window.command("AutoDev: Review the Work");
+    await press(window.panel.getByRole("tabpanel"), "Branch…");
+    await window.panel.getByRole("dialog").getByText("no audit has accepted this work").waitFor();
+    await press(window.panel, "Make the branch");
+    await window.sees("git push -u origin");
+    await press(window.panel, "Close");
+    const branch = project.sh("git branch --format='%(refname:short)' --list '*add-an-api*'").trim();
+    expect(project.sh(`git ls-tree --name-only ${branch}`)).toBe(".autodev\napi.txt\n");
   });
 }

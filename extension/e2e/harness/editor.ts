@@ -2,7 +2,7 @@ import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
-import { chromium, type Browser, type BrowserContext } from "playwright-core";
+import { chromium, type Browser, type BrowserContext, type Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll } from "vitest";
 import { patience } from "./hang.mjs";
 import { codeServer, given, offline, scratch, screenshots } from "./places";
@@ -117,12 +117,17 @@ export class Editor {
 
   /** Opens a window on one folder, or on a workspace of several. */
   async open(...projects: Folder[]): Promise<Window> {
-    const page = await this.context.newPage();
     const query =
       projects.length === 1 ? { folder: projects[0].dir } : { workspace: this.workspace(projects) };
-    await page.goto(`${this.url}?${new URLSearchParams(query)}`);
+    const page = await this.browse(`${this.url}?${new URLSearchParams(query)}`);
     await page.locator(".monaco-workbench .activitybar").waitFor();
     return new Window(page);
+  }
+
+  async browse(url: string): Promise<Page> {
+    const page = await this.context.newPage();
+    await page.goto(url);
+    return page;
   }
 
   /** Replaces one of the settings files at once: the editor would act on an empty one. */

@@ -116,6 +116,6 @@ export class Window {
 }
 
 /** Waits for a button and presses it. */
-export function press(within: Locator | FrameLocator, name: string | RegExp): Promise<void> {
+export function press(within: Page | Locator | FrameLocator, name: string | RegExp): Promise<void> {
   return within.getByRole("button", { name, exact: true }).click();
 }
