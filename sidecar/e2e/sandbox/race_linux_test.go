@@ -1,4 +1,4 @@
-//go:build unix && race
+//go:build race
 
 package sandbox
 
@@ -13,17 +13,16 @@ import (
 func TestARaceInAProcessThatNobodyHeedsFailsTheTest(t *testing.T) {
 	const racing = "AUTODEV_TEST_RACING"
 	if os.Getenv(racing) != "" {
-		for range 100 { // The detector can miss a race whose two sides come at the same instant.
-			var both sync.WaitGroup
-			shared := 0
-			both.Go(func() { shared++ })
-			shared++
-			both.Wait()
-		}
+		var both sync.WaitGroup
+		shared := 0
+		both.Go(func() { shared++ })
+		shared++
+		both.Wait()
 		return
 	}
 	got := errorsOf(t, func(box *Box) {
 		box.Setenv(racing, "1")
+		box.Setenv(stageVariable, stageInside) // Else it would mount a temp folder of its own over the box.
 		unheeded := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 		unheeded.Env = box.Env
 		_ = unheeded.Run()
