@@ -28,6 +28,8 @@ const outlastPage: Method[] = ["autodev/run", "autodev/start", "autodev/add"];
 export class ThreadView extends Disposable implements vscode.WebviewViewProvider {
   private view: vscode.WebviewView | undefined;
   private load: PageLoad | undefined;
+  /** Set until a page that is connected has been told. */
+  private wantsReview = false;
 
   constructor(
     private readonly assets: vscode.Uri,
@@ -54,6 +56,12 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
 
   get isVisible(): boolean {
     return this.view?.visible ?? false;
+  }
+
+  async showReview(): Promise<void> {
+    this.wantsReview = true;
+    this.tellConnection();
+    await vscode.commands.executeCommand("autodev.thread.focus");
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
@@ -121,10 +129,15 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
     const event = this.connectionEvent();
     const hasTurned = load.page !== current?.page;
     const page = (load.page = current?.page);
-    if (load.told === JSON.stringify(event)) return hasTurned ? this.post({ type: "page", page }) : undefined;
-    load.told = JSON.stringify(event);
-    this.unsubscribe(load);
-    this.post(event.type === "connected" ? { ...event, page } : event);
+    if (load.told !== JSON.stringify(event)) {
+      load.told = JSON.stringify(event);
+      this.unsubscribe(load);
+      this.post(event.type === "connected" ? { ...event, page } : event);
+    } else if (hasTurned) this.post({ type: "page", page });
+    if (this.wantsReview && event.type === "connected") {
+      this.wantsReview = false;
+      this.post({ type: "showReview" });
+    }
   }
 
   private connectionEvent(): HostEvent {

@@ -24,6 +24,8 @@ export function connect(host: Transport): Store<Connection> {
       }
       case "page":
         return runs?.show(event.page);
+      case "showReview":
+        return runs?.session.value.tab.set("review");
       case "connecting":
         return connection.set({ runs, isConnecting: true });
       case "disconnected":

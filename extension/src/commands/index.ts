@@ -56,6 +56,7 @@ const commands: Record<string, Command> = {
   release,
   show,
   showChanges: onRun(showChanges),
+  showReview: onRun(({ view }) => view.showReview()),
   showReport,
   restore: onRun(restore),
   undoRestore: onRun((host) => undoRestore(host)),

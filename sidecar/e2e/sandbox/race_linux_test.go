@@ -1,4 +1,4 @@
-//go:build unix && race
+//go:build race
 
 package sandbox
 
@@ -22,6 +22,7 @@ func TestARaceInAProcessThatNobodyHeedsFailsTheTest(t *testing.T) {
 	}
 	got := errorsOf(t, func(box *Box) {
 		box.Setenv(racing, "1")
+		box.Setenv(stageVariable, stageInside) // Else it would mount a temp folder of its own over the box.
 		unheeded := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 		unheeded.Env = box.Env
 		_ = unheeded.Run()
