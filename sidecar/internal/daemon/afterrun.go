@@ -48,7 +48,7 @@ func (s *supervisor) removeCaches(status protocol.Status) error {
 	}
 	lock, err := ledger.Lock(s.run)
 	if err != nil {
-		return nil //nolint:nilerr // It is being merged or reopened, and they go after that.
+		return nil // It is being merged or reopened, and they go after that.
 	}
 	defer lock.Close()
 	_ = s.run.RemoveCaches() // A merge tries again.

@@ -70,11 +70,11 @@ func TestChecksComeFromJobsWorkflowsAndStatuses(t *testing.T) {
 	}
 	server.Report("earlier", "test", "success", "")
 	checks, err := site.Checks(t.Context(), shop, "head")
-	var got string
+	var got []byte
 	for _, c := range checks {
-		got += fmt.Sprintf("%s:%s ", c.Name, c.Outcome)
+		got = fmt.Appendf(got, "%s:%s ", c.Name, c.Outcome)
 	}
-	if want := "test:failed lint:skipped slow:running slow:running new:held bad:failed ci/x:failed "; err != nil || got != want {
+	if want := "test:failed lint:skipped slow:running slow:running new:held bad:failed ci/x:failed "; err != nil || string(got) != want {
 		t.Fatalf("got %s, %v", got, err)
 	}
 	if log, err := site.Log(t.Context(), shop, checks[0]); err != nil || log != "FAIL with ***\n##[error]Process completed with exit code 1." {

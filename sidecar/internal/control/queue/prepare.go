@@ -66,13 +66,13 @@ func Prepare(ctx context.Context, run *control.Run, wish Wish) (plan Plan, err e
 	if plan.After != "" || wish.PR {
 		plan.Proposal.Seed = nil // It does not begin from the user's files.
 	}
-	seen := fmt.Sprintf("%q %q %t", plan.Proposal.Digest, plan.After, leads(plan.Proposal.Team))
+	seen := fmt.Appendf(nil, "%q %q %t", plan.Proposal.Digest, plan.After, leads(plan.Proposal.Team))
 	plan.Asks = plan.NewTeam || plan.Proposal.Confinement.Unanswered
 	for _, goal := range plan.Goals {
-		seen += fmt.Sprintf(" %q %+v", goal.Text, goal.Pull)
+		seen = fmt.Appendf(seen, " %q %+v", goal.Text, goal.Pull)
 		plan.Asks = plan.Asks || goal.Pull != nil || goal.Text != setup.TidyGoal(wish.Goal)
 	}
-	plan.Digest = words.Digest(seen)
+	plan.Digest = words.Digest(string(seen))
 	// Nobody should read and accept a team, or go to bed, only to hear that it cannot start.
 	return plan, run.MachineFor(plan.Proposal.Team, !plan.NewTeam).Check(ctx)
 }

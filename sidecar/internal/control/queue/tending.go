@@ -69,7 +69,7 @@ func (w *watcher) reopening(e entry) starter {
 	if t == nil || t.wants == nil || !e.isTended() || e.isWorking() {
 		return nil
 	}
-	return func(ctx context.Context, e entry) error {
+	return func(ctx context.Context, _ entry) error {
 		wants := t.wants
 		t.wants, t.again = nil, sooner(t.again, time.Now().Add(tendRetry))
 		return wants(ctx)

@@ -23,7 +23,8 @@ import (
 const (
 	// Token is the login of User.
 	Token = "scripted-forge-login"
-	User  = "me"
+	// User is whoever runs AutoDev.
+	User = "me"
 	// pageSize is small, so that every list of a few has several pages.
 	pageSize = 2
 )
