@@ -43,7 +43,8 @@ func AcceptedOn(ctx context.Context, run *control.Run, done int64, base string) 
 		}
 		// A merge of the base counts as the user's step, and may have moved the team's lines to another file.
 		files = slices.DeleteFunc(files, func(change repo.Difference) bool {
-			_, isTeams := w.files[change.Path]
+			// A file of the user's that the team has only stopped ignoring is listed, and unchanged.
+			isTeams := w.files[change.Path].From != w.files[change.Path].To
 			_, isTools := w.tools[change.Path]
 			return !isTeams && (isTools || !w.users[change.Path])
 		})
