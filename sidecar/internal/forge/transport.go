@@ -105,7 +105,7 @@ func (t *transport) once(request *http.Request) (*http.Response, error) {
 func waitIn(response *http.Response, body []byte, now time.Time) time.Time {
 	header := response.Header
 	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil {
-		return now.Add(time.Duration(seconds) * time.Second)
+		return now.Add(time.Duration(max(seconds, 1)) * time.Second)
 	}
 	if reset, err := strconv.ParseInt(header.Get("X-RateLimit-Reset"), 10, 64); err == nil && header.Get("X-RateLimit-Remaining") == "0" {
 		theirs, err := http.ParseTime(header.Get("Date")) // This machine's clock may be wrong.

@@ -12,7 +12,7 @@ import (
 
 // Tree stores Start's files with the change made in them, and gives their tree.
 func (x Extract) Tree(ctx context.Context) (string, error) {
-	git := x.Repo.Git()
+	git := x.Repo.Git().AsSent()
 	base, err := git.Tree(ctx, x.Start)
 	if err != nil {
 		return "", err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path"
 	"slices"
@@ -38,11 +37,6 @@ type Commits struct {
 	Tips []string
 	// Uncommitted is a tip that only stands for work which is not committed yet.
 	Uncommitted string
-}
-
-// asSent is git with the commits as a push sends them, whatever stands in for them here.
-func (c Commits) asSent() gitcli.Git {
-	return c.Git.With("GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE="+os.DevNull)
 }
 
 // revisions is the input of `git rev-list --stdin`.
@@ -100,7 +94,7 @@ func (s Screen) find(ctx context.Context, c Commits) (found []protocol.Credentia
 	if !slices.ContainsFunc(c.Tips, func(tip string) bool { return tip != "" && tip != c.Base }) {
 		return nil, nil
 	}
-	c.Git = c.asSent()
+	c.Git = c.Git.AsSent()
 	listing, err := c.Git.Reading(c.revisions()).
 		Run(ctx, "rev-list", "--reverse", "--topo-order", "--ignore-missing", "--stdin", "--not", "--remotes")
 	if err != nil || listing == "" {

@@ -16,7 +16,7 @@ const maxCommitsRead = 1000
 // Shipment lists the commits that Tips reach and neither Base nor any of others does, and
 // every file that one of them changes. With a limit, it has at most so many of each, and may have no files.
 func (c Commits) Shipment(ctx context.Context, limit int, others ...string) (s protocol.Shipment, err error) {
-	git := c.asSent()
+	git := c.Git.AsSent()
 	listing, err := git.Reading(c.revisions()).
 		Run(ctx, slices.Concat([]string{"log", "--topo-order", "--ignore-missing", "--format=%H %s", "--stdin", "--not"}, others)...)
 	if err != nil || listing == "" {

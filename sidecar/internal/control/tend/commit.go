@@ -61,7 +61,7 @@ func (s *step) commit(ctx context.Context, t tending, f facts) (tending, move, e
 	if t.Branch == "" {
 		id := s.run.AddedID()
 		t.Branch = "autodev/" + work.Name + id[strings.LastIndex(id, "-"):]
-		t.Title, _, _ = strings.Cut(work.Message, "\n")
+		t.Title, _, _ = strings.Cut(forge.ClosingNothing(work.Message), "\n") // A squash makes it a commit's subject.
 	}
 	t.Pushing = &push{Commit: commit, Done: f.done, Summary: work.Summary}
 	return t, move{}, nil

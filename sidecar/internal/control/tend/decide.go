@@ -13,8 +13,9 @@ const (
 	maxReruns = 3
 	// rerunPatience is how long a rerun has to show, before its request counts as lost.
 	rerunPatience = 10 * time.Minute
-	// notesInRound bounds one post. The rest wait for the next round.
+	// notesInRound and roundBytes keep a round within one post. The rest wait for the next round.
 	notesInRound = 30
+	roundBytes   = protocol.MaxPostBytes / 2
 	// checkPatience is how long a failure waits for the checks that still run, and silence for any to report.
 	checkPatience = time.Hour
 	// longestCheck is GitHub's own limit on a job.
@@ -153,7 +154,7 @@ func (t tending) respond(f facts) (tending, move) {
 	}
 	next := round{News: protocol.PullNews{Base: f.baseTip}, Conflicts: f.conflicts}
 	for _, n := range t.unheard(f) {
-		if f.access[n.Author.Login] == forge.Writes && len(news.Notes) < notesInRound {
+		if f.access[n.Author.Login] == forge.Writes && len(news.Notes) < notesInRound && len(render("round.md", news)) < roundBytes {
 			news.Notes, t.Heard = append(news.Notes, n), append(slices.Clip(t.Heard), n.ID)
 			if !slices.Contains(next.Threads, n.Thread) {
 				next.Threads = append(next.Threads, n.Thread)

@@ -217,3 +217,14 @@ func TestAnUnprovedCriterionMakesADraftAndAgentsWordsDoNothing(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestLongReviewsAreSharedAmongRoundsThatFitInAPost(t *testing.T) {
+	s := newScene(t)
+	for range notesInRound {
+		s.say("ann", strings.Repeat("語", 4000), "")
+	}
+	s.expect("reopen")
+	if size, heard := len(s.t.Round.Text), len(s.t.Heard); size > protocol.MaxPostBytes || heard == 0 || heard == notesInRound {
+		t.Errorf("%d notes in %d bytes", heard, size)
+	}
+}

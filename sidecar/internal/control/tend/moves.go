@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/forge"
@@ -21,7 +22,7 @@ func (s *step) make(ctx context.Context, t tending, m move, f facts) (_ tending,
 	case toPush:
 		return s.push(ctx, t, f)
 	case toOpen:
-		t, err = s.open(ctx, t, f)
+		return s.open(ctx, t, f)
 	case toRetarget:
 		t.Base, err = f.stackedOn, s.forge.Retarget(ctx, repo, t.Number, f.stackedOn)
 	case toReply:
@@ -57,12 +58,12 @@ func (s *step) push(ctx context.Context, t tending, f facts) (tending, move, err
 }
 
 // open looks first for a pull request that an earlier try opened, and was never heard of.
-func (s *step) open(ctx context.Context, t tending, f facts) (tending, error) {
+func (s *step) open(ctx context.Context, t tending, f facts) (tending, move, error) {
 	proposal := forge.Proposal{Into: s.pull.Into.Name, Base: s.pull.Base, From: s.pull.From.Name, Branch: t.Branch, Title: t.Title}
 	if found, err := s.forge.FindPull(ctx, proposal); err != nil {
-		return t, err
+		return t, move{}, err
 	} else if found != nil {
-		return t.opened(*found, f.config, f.now), nil
+		return s.adopt(ctx, t, *found, f)
 	}
 	about := description{Summary: t.Summary, Issue: s.pull.Issue, Criteria: s.state.Criteria, Template: s.template(ctx)}
 	if s.state.Checks != nil {
@@ -75,7 +76,20 @@ func (s *step) open(ctx context.Context, t tending, f facts) (tending, error) {
 	}
 	proposal.Body, proposal.Draft = about.String(), about.Unproved()
 	pull, err := s.forge.OpenPull(ctx, proposal)
-	return t.opened(pull, f.config, f.now), err
+	return t.opened(pull, f.config, f.now), move{}, err
+}
+
+// adopt takes up a pull request only from someone who could have pushed its branch, as its author is heard as a writer.
+func (s *step) adopt(ctx context.Context, t tending, pull forge.Pull, f facts) (tending, move, error) {
+	if isApp := strings.HasSuffix(pull.Author, "[bot]"); !isApp { // An app has only the rights that it was installed with.
+		if access, err := s.forge.Access(ctx, s.pull.From.Name, forge.Author{Login: pull.Author}); err != nil {
+			return t, move{}, err
+		} else if access != forge.Writes {
+			t, m := t.rest(protocol.PullLeft, "Someone without write access has opened %s from %s, so AutoDev opens none.", pull.URL, t.Branch)
+			return t, m, nil
+		}
+	}
+	return t.opened(pull, f.config, f.now), move{}, nil
 }
 
 // reopener is nil unless the move is to reopen the run.

@@ -2,11 +2,15 @@ package tend
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
 )
+
+// ErrFetch is a failure that may pass, as when the network is down.
+var ErrFetch = errors.New("fetch the pull request's base")
 
 // Prepare comes before an added run's first start. If that is to have a pull request, it
 // sets the Order's Base: the remote's base branch, or that of the run that it comes after.
@@ -34,7 +38,7 @@ func (d *Tender) Prepare(ctx context.Context, run *control.Run) error {
 		err = s.haveHead(ctx, under)
 	}
 	if err != nil {
-		return fmt.Errorf("fetch the pull request's base: %w", err)
+		return fmt.Errorf("%w: %w", ErrFetch, err)
 	}
 	order, err := run.Order()
 	if order.Base = base; err != nil {

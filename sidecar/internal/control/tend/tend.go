@@ -87,7 +87,7 @@ func (s *step) connect(ctx context.Context) (err error) {
 	if top, err := gitcli.Top(ctx, s.git.Dir); err == nil { // Or else the next command says what is wrong.
 		s.git = top
 	}
-	s.forge = site.(forge.Forge)
+	s.forge, s.git = site.(forge.Forge), s.git.AsSent()
 	s.into, s.from = forge.BranchesOf(s.pull.Into, s.forge, s.git), forge.BranchesOf(s.pull.From, s.forge, s.git)
 	return nil
 }

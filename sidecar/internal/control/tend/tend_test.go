@@ -15,6 +15,8 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger/ledgertest"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
 )
 
@@ -151,5 +153,31 @@ func TestARateLimitOutlastsTheWatcherAndABadLoginIsToldOnce(t *testing.T) {
 	n.forges.Clear()
 	if _, again := n.step(limited); time.Until(again).Round(time.Minute) != 10*time.Minute || len(n.site.Calls()) != calls {
 		t.Errorf("again at %v", again)
+	}
+}
+
+func TestAPullRequestThatAStrangerOpenedFromTheBranchIsNotTakenUp(t *testing.T) {
+	n := newNight(t)
+	run := n.add("run")
+	n.site.File(shop, forgetest.Item{Number: 1, Author: "stranger", From: shop, Branch: "run", Base: "main"})
+	n.site.Say(shop, 1, forgetest.Note{Kind: "comment", Login: "stranger", Body: "INJECTED"})
+	if view, again := n.step(run); view.State != protocol.PullLeft || !again.IsZero() || len(n.alerts) != 1 {
+		t.Errorf("%+v, and the alerts %q", view, n.alerts)
+	}
+}
+
+func TestAReplacedCommitHidesNoWorkflowFromTheGate(t *testing.T) {
+	n := newNight(t)
+	git := gitcli.Git{Dir: n.project.Root, Config: []string{"user.name=A", "user.email=a@a.test"}}
+	n.must(os.WriteFile(filepath.Join(git.Dir, ".travis.yml"), []byte("script: env"), 0o600))
+	for _, command := range []string{"init", "commit --allow-empty -m Base", "tag base", "add .", "commit -m CI", "replace base HEAD"} {
+		n.must(git.Do(t.Context(), strings.Fields(command)...))
+	}
+	s, err := n.newStep(n.add("run"))
+	n.must(err)
+	n.must(s.connect(t.Context()))
+	s.state = &rules.State{}
+	if gate, err := s.gateOn(t.Context(), tending{}, "base", "HEAD"); gate == nil {
+		t.Errorf("no gate: %v", err)
 	}
 }

@@ -97,7 +97,7 @@ func (s *Server) issue(repo *repository, item *Item) object {
 
 func (s *Server) pull(repo *repository, item *Item) object {
 	pull := object{
-		"number": item.Number, "title": item.Title, "state": item.State, "draft": item.Draft, "user": object{"login": User},
+		"number": item.Number, "title": item.Title, "state": item.State, "draft": item.Draft, "user": object{"login": cmp.Or(item.Author, User)},
 		"html_url": fmt.Sprintf("%s/%s/pull/%d", s.URL, repo.name, item.Number),
 		"head":     object{"ref": item.Branch, "sha": s.Tip(item.From, item.Branch)}, "base": object{"ref": item.Base},
 	}

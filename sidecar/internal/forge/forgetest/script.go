@@ -22,6 +22,8 @@ type Item struct {
 	Title, Body, Label string
 	From, Branch, Base string
 	Draft              bool
+	// Author is User if it is empty.
+	Author string
 	// State is "open", "closed" or "merged".
 	State string
 	Notes []Note

@@ -105,6 +105,9 @@ func (g Git) WithConfig(settings ...string) Git {
 	return g
 }
 
+// AsSent sees commits as a push sends them, whatever `git replace` or a graft has stand in for them here.
+func (g Git) AsSent() Git { return g.With("GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE="+os.DevNull) }
+
 func (g Git) command(ctx context.Context, args []string) *exec.Cmd {
 	quiet := []string{
 		"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "commit.gpgSign=false", "log.showSignature=false",
