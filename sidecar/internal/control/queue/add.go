@@ -33,19 +33,6 @@ type Request struct {
 	Pull  *protocol.PullOrder
 }
 
-// Add queues a goal, for the team as it is in .autodev/ now, and returns the run's id. The user has agreed to both.
-func Add(ctx context.Context, run *control.Run, request Request) (id string, err error) {
-	team, _, err := run.Current().TeamOnDisk()
-	if err != nil {
-		return "", err
-	}
-	ids, err := addAll(ctx, run.Current(), team, request)
-	if len(ids) > 0 {
-		id = ids[0]
-	}
-	return id, err
-}
-
 // addAll returns the ids of those that are queued, even beside an error.
 func addAll(ctx context.Context, run *control.Run, team project.Files, requests ...Request) (ids []string, err error) {
 	if err := run.Authorize(); err != nil {

@@ -3,9 +3,11 @@ package queue
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control/tend"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
@@ -17,6 +19,8 @@ const (
 	maxTries = 4
 	// firstPause is the time between tries. It doubles with each failure.
 	firstPause = 500 * time.Millisecond
+	// fetchPause takes its place after a failed fetch, so that minutes with no network fail no run.
+	fetchPause = time.Minute
 )
 
 // starter sets a run to work.
@@ -59,12 +63,20 @@ func (w *watcher) try(ctx context.Context, s state, e entry, start starter) bool
 	if t.failures++; err == nil {
 		t.failures = 0
 	}
-	t.next = time.Now().Add(firstPause << min(t.failures, maxTries))
+	t.next = time.Now().Add(pauseAfter(t.failures, err))
 	logged(e, "start a run", err)
-	if t.failures >= maxTries && ctx.Err() == nil {
+	// A pull request goes on asking for its round, and the user is told only once.
+	if t.failures == maxTries && ctx.Err() == nil {
 		w.giveUp(ctx, e, err)
 	}
 	return true
+}
+
+func pauseAfter(failures int, last error) time.Duration {
+	if errors.Is(last, tend.ErrFetch) {
+		return fetchPause << min(failures, maxTries)
+	}
+	return firstPause << min(failures, maxTries)
 }
 
 // giveUp leaves a run for the user to start.

@@ -1,10 +1,12 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // tendRetry is the wait after a step that failed, and named no time of its own.
@@ -17,6 +19,8 @@ type tending struct {
 	seq    int64
 	again  time.Time
 	wants  func(context.Context) error
+	// failures counts the steps in a row that could not even store what went wrong.
+	failures int
 }
 
 // isDue also goes by the last post, as a run may reopen and complete again between two rounds.
@@ -53,13 +57,19 @@ func (w *watcher) tend(ctx context.Context, s state, e entry) bool {
 		return false
 	}
 	again, wants, err := w.tender.Step(ctx, e.run)
+	failures := 0
 	if logged(e, "tend a pull request", err); err != nil && again.IsZero() {
-		again = time.Now().Add(tendRetry)
+		if failures = cmp.Or(w.tending[e.id()], &tending{}).failures + 1; failures < maxTries {
+			again = time.Now().Add(tendRetry)
+		} else if ctx.Err() == nil { // Its records are damaged, which no wait mends.
+			why := words.Sentence("the queue could not tend the pull request: " + err.Error())
+			w.Alert(e.run.Run, protocol.Alert{Kind: protocol.AlertError, Status: protocol.Errored, Text: why, Next: "autodev doctor"})
+		}
 	}
 	if soonest := time.Now().Add(roundSpacing); !again.IsZero() && again.Before(soonest) {
 		again = soonest
 	}
-	w.tending[e.id()] = &tending{status: e.view.Status, seq: e.view.Seq, again: again, wants: wants}
+	w.tending[e.id()] = &tending{status: e.view.Status, seq: e.view.Seq, again: again, wants: wants, failures: failures}
 	return true
 }
 
