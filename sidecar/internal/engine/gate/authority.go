@@ -11,6 +11,7 @@ import (
 var usersCommands = []string{
 	"approve,deny,answer,send,confirm,run,start,resume,pause,stop,restore,merge,new-run,add,drop,worker,serve,drill",
 	"notice hold,release",
+	"runs resume",
 	"accounts add,remove",
 	"lead handover,takeover,release",
 	"checkpoints prune",
