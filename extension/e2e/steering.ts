@@ -75,6 +75,8 @@ export function steering(editor: Editor): void {
     await expect
       .poll(verdicts)
       .toMatchObject([{ approved: true }, { approved: false, reason: "Not on a Friday." }]);
+    // Playwright scrolls while it waits for a gate's button. Coming back to the thread follows it again.
+    for (const name of ["Feed", "Thread"]) await window.panel.getByRole("tab", { name }).click();
   });
 
   test("a notice is answered under Needs you", async () => {
