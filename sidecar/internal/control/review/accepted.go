@@ -41,10 +41,14 @@ func AcceptedOn(ctx context.Context, run *control.Run, done int64, base string) 
 		if err != nil {
 			return err
 		}
+		private, _ := w.Copies(w.state.Begin.Base) // none are left once the run is pruned
 		// A merge of the base counts as the user's step, and may have moved the team's lines to another file.
 		files = slices.DeleteFunc(files, func(change repo.Difference) bool {
-			// A file of the user's that the team has only stopped ignoring is listed, and unchanged.
-			isTeams := w.files[change.Path].From != w.files[change.Path].To
+			// An ignored file of the user's stays on this machine, whatever the team does to it or to .gitignore.
+			if was, ok := private[change.Path]; ok && !was.Mode.IsDir() && change.From == (repo.Entry{}) {
+				return true
+			}
+			_, isTeams := w.files[change.Path]
 			_, isTools := w.tools[change.Path]
 			return !isTeams && (isTools || !w.users[change.Path])
 		})

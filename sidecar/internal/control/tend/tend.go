@@ -124,6 +124,10 @@ func (s *step) advance(ctx context.Context) (wants func(context.Context) error, 
 		if err != nil {
 			return nil, err
 		}
+		// A look can be slow, and a drop meanwhile takes back the approval to push.
+		if standing, err := s.run.Standing(); err != nil || standing.Dropped {
+			return nil, err
+		}
 		t, next := decide(s.stored, f)
 		if next.kind != toRest && next.kind != toReopen {
 			if err := s.store(t); err != nil {
