@@ -16,7 +16,7 @@ export function Review() {
   const task = useTask();
   const view = useStore(session.view);
   const news = [view?.seq, view?.status, view?.worktree?.merge, view?.progress, view?.criteriaSign?.label];
-  const report = useAnswer(() => session.call("autodev/report", { run }), news);
+  const report = useAnswer(() => session.call("autodev/report", { run }), [...news, view?.readOnly]);
   const field = `comments ${run}`;
   const [draft, setDraft] = useDraft(field);
   const setComments = (all: Comment[]) => setDraft(all.length > 0 ? JSON.stringify(all) : "");
