@@ -124,6 +124,7 @@ test("a notice is dismissed, a time to pause withdrawn, and the demo is labelled
   await eventually(() => stage.calls.map(({ method }) => method.slice(8))).toEqual([
     "endDemo",
     "info",
+    "subscribeRuns",
     "subscribe",
   ]);
   await page.getByRole("note").waitFor({ state: "detached" });
