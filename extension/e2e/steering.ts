@@ -183,6 +183,8 @@ export function steering(editor: Editor): void {
     await second.command("AutoDev: Approve Gate...");
     await second.dialog.getByText("git push --tags").waitFor();
     await press(second.dialog, "Approve");
+    // A window that closes at once may not have sent the answer yet.
+    await second.statusBecomes("Running");
     await second.close();
 
     await gateCard().waitFor({ state: "detached" });
