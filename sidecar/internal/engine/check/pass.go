@@ -106,7 +106,14 @@ func (p Pass) faultInSetUp(ctx context.Context, i int, base protocol.CheckResult
 // Run runs c in a workspace that is made for it. If that cannot be done, it is
 // an error: such a check has neither passed nor failed.
 func (place Place) Run(ctx context.Context, c protocol.Check, shell workspace.Shell, logPath string) (protocol.CheckResult, error) {
-	ctx, release, err := Pass{Shell: shell}.takePorts(ctx)
+	return Pass{Shell: shell}.runIn(ctx, place, func(ctx context.Context, dir string) (protocol.CheckResult, error) {
+		return Run(ctx, c, dir, shell, logPath)
+	})
+}
+
+// runIn makes a workspace for one command, and holds the granted ports until it is discarded.
+func (p Pass) runIn(ctx context.Context, place Place, run func(ctx context.Context, dir string) (protocol.CheckResult, error)) (protocol.CheckResult, error) {
+	ctx, release, err := p.takePorts(ctx)
 	if err != nil {
 		return protocol.CheckResult{}, err
 	}
@@ -118,5 +125,5 @@ func (place Place) Run(ctx context.Context, c protocol.Check, shell workspace.Sh
 	if err != nil {
 		return protocol.CheckResult{}, err
 	}
-	return Run(ctx, c, dir, shell, logPath)
+	return run(ctx, dir)
 }

@@ -21,18 +21,12 @@ const (
 // Prove lays a proof's files over a workspace that is made for it, and runs its
 // command. The result may be shown to a writer; only the log has the whole output.
 func (p Pass) Prove(ctx context.Context, name string, proof protocol.Proof, place Place) (protocol.CheckResult, error) {
-	ctx, release, err := p.takePorts(ctx)
-	if err != nil {
-		return protocol.CheckResult{}, err
-	}
-	defer release()
-	dir, discard, err := place(ctx)
-	if discard != nil {
-		defer discard()
-	}
-	if err != nil {
-		return protocol.CheckResult{}, err
-	}
+	return p.runIn(ctx, place, func(ctx context.Context, dir string) (protocol.CheckResult, error) {
+		return p.proveIn(ctx, dir, name, proof)
+	})
+}
+
+func (p Pass) proveIn(ctx context.Context, dir, name string, proof protocol.Proof) (protocol.CheckResult, error) {
 	if err := layOver(dir, proof.Files); err != nil {
 		return protocol.CheckResult{Name: name, Problem: fmt.Sprintf("could not be given its files: %v", err)}, nil
 	}
