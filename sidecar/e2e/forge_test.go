@@ -89,11 +89,7 @@ func cmdAwaitPull(ts *testscript.TestScript, neg bool, args []string) {
 	changed, err := journal.Watch(ctx, run.Dir)
 	ts.Check(err)
 	for {
-		view, err := run.Status()
-		ts.Check(err)
-		encoded, _ := json.Marshal(view)
-		var document any
-		ts.Check(json.Unmarshal(encoded, &document))
+		view, encoded, document := readStatus(ts, run)
 		if !slices.ContainsFunc(slices.Collect(slices.Chunk(args[1:], 2)), func(want []string) bool { return !fieldMatches(fieldAt(document, want[0]), want[1]) }) {
 			ts.Setenv("ID", view.Run)
 			ts.Setenv("BRANCH", cmp.Or(view.Pull, &protocol.PullView{}).Branch)

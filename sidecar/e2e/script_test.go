@@ -269,11 +269,7 @@ func cmdAwait(ts *testscript.TestScript, neg bool, args []string) {
 	changed, err := journal.Watch(ctx, run.Dir, run.InboxDir())
 	ts.Check(err)
 	for {
-		view, err := run.Status()
-		ts.Check(err)
-		encoded, _ := json.Marshal(view)
-		var document any
-		ts.Check(json.Unmarshal(encoded, &document))
+		view, encoded, document := readStatus(ts, run)
 		if fieldMatches(fieldAt(document, args[0]), args[1]) {
 			if !view.Status.Active() {
 				awaitExit(ts, scenarioDaemon(ts))
@@ -358,4 +354,13 @@ func cmdCrash(ts *testscript.TestScript, neg bool, victims []string) {
 func cmdRunDir(ts *testscript.TestScript, neg bool, args []string) {
 	requireArgs(ts, !neg && len(args) == 0, "rundir")
 	ts.Setenv("RUN", scenarioRun(ts).Project.Dir)
+}
+
+// readStatus gives a run's status also as JSON, and as the document that fieldAt reads.
+func readStatus(ts *testscript.TestScript, run *control.Run) (view protocol.RunView, encoded []byte, document any) {
+	view, err := run.Status()
+	ts.Check(err)
+	encoded, _ = json.Marshal(view)
+	ts.Check(json.Unmarshal(encoded, &document))
+	return view, encoded, document
 }
