@@ -164,6 +164,8 @@ type Letter struct {
 	Text string `json:"text"`
 	// ForUser marks a lane's notice, which the lead's thread shows the user.
 	ForUser bool `json:"forUser,omitzero"`
+	// Options are the answers that such a notice offers.
+	Options []string `json:"options,omitzero"`
 	// Assumption is what an asker goes on with.
 	Assumption string `json:"assumption,omitzero"`
 }
@@ -200,6 +202,8 @@ const (
 type Escalation struct {
 	Class Class  `json:"class"`
 	Text  string `json:"text"`
+	// Options are the answers that it offers.
+	Options []string `json:"options,omitzero"`
 	// Task is the task that it parks: a lane's own, or any that the lead names.
 	Task string `json:"task,omitzero"`
 	// Action makes it a gate, which a Ruling closes. Gate is its id on the lane's thread.

@@ -23,6 +23,8 @@ type Alert struct {
 	Status  Status    `json:"status"`
 	// Text may quote an agent.
 	Text string `json:"text"`
+	// Options are the answers that a question or a notice offers, in an agent's words.
+	Options []string `json:"options,omitzero"`
 	// Next is the command that goes on.
 	Next string `json:"next,omitzero"`
 	TS   Time   `json:"ts"`

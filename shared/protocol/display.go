@@ -151,7 +151,9 @@ type Card struct {
 	// Repeats marks a gate whose action may be approved for the whole run.
 	Repeats bool `json:"repeats,omitzero"`
 	// Hold says what a notice holds, and until when.
-	Hold    string   `json:"hold,omitzero"`
+	Hold string `json:"hold,omitzero"`
+	// Choices has an action for each of Options, which answers with its Label.
+	Choices []Action `json:"choices,omitzero"`
 	Actions []Action `json:"actions"`
 }
 

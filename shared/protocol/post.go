@@ -61,6 +61,8 @@ type Post struct {
 	Handoff Nominee `json:"handoff"`
 	TS      Time    `json:"ts"`
 
+	// Options are the answers that a question or a notice offers.
+	Options []string `json:"options,omitzero"`
 	// Action is the exact command or deed that a gate asks for.
 	Action string `json:"action,omitzero"`
 	// Edited lists the scripts and hooks that the action would run, and that the run has changed.

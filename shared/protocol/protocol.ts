@@ -197,6 +197,8 @@ export interface Letter {
   text: string;
   /** ForUser marks a lane's notice, which the lead's thread shows the user. */
   forUser?: boolean;
+  /** Options are the answers that such a notice offers. */
+  options?: string[];
   /** Assumption is what an asker goes on with. */
   assumption?: string;
 }
@@ -222,6 +224,8 @@ export type Class = "C1" | "C2" | "C3" | "C4" | "C5" | "C6" | "C7";
 export interface Escalation {
   class: Class;
   text: string;
+  /** Options are the answers that it offers. */
+  options?: string[];
   /** Task is the task that it parks: a lane's own, or any that the lead names. */
   task?: string;
   /** Action makes it a gate, which a Ruling closes. Gate is its id on the lane's thread. */
@@ -329,6 +333,8 @@ export interface Alert {
   status: Status;
   /** Text may quote an agent. */
   text: string;
+  /** Options are the answers that a question or a notice offers, in an agent's words. */
+  options?: string[];
   /** Next is the command that goes on. */
   next?: string;
   ts: Time;
@@ -826,6 +832,8 @@ export interface Card extends Need {
   repeats?: boolean;
   /** Hold says what a notice holds, and until when. */
   hold?: string;
+  /** Choices has an action for each of Options, which answers with its Label. */
+  choices?: Action[];
   actions: Action[];
 }
 
@@ -1329,6 +1337,8 @@ export interface Post {
   text: string;
   handoff: Nominee;
   ts: Time;
+  /** Options are the answers that a question or a notice offers. */
+  options?: string[];
   /** Action is the exact command or deed that a gate asks for. */
   action?: string;
   /** Edited lists the scripts and hooks that the action would run, and that the run has changed. */
@@ -2549,6 +2559,8 @@ export interface Need {
   digest?: string;
   /** Seq is the post that raised it. */
   seq?: number;
+  /** Options are the answers that a question or a notice offers: at most three short lines. Any other answer will do too. */
+  options?: string[];
   /** Action is the exact command or deed that a gate asks for. */
   action?: string;
   /** Edited lists the scripts and hooks that the action would run, and that the run has changed. */

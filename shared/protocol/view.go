@@ -112,6 +112,8 @@ type Need struct {
 	Digest string `json:"digest,omitzero"`
 	// Seq is the post that raised it.
 	Seq int64 `json:"seq,omitzero"`
+	// Options are the answers that a question or a notice offers: at most three short lines. Any other answer will do too.
+	Options []string `json:"options,omitzero"`
 	// Action is the exact command or deed that a gate asks for.
 	Action string `json:"action,omitzero"`
 	// Edited lists the scripts and hooks that the action would run, and that the run has changed.

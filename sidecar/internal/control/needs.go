@@ -23,12 +23,13 @@ func needs(state *rules.State) []protocol.Need {
 	if question := state.Question; question != nil {
 		list = append(list, protocol.Need{
 			ID: protocol.QuestionID(question.Seq), Kind: protocol.NeedQuestion, From: question.From, Text: question.Text, Seq: question.Seq,
+			Options: question.Options,
 		})
 	}
 	for _, notice := range state.Notices {
 		list = append(list, protocol.Need{
 			ID: notice.ID(), Kind: protocol.NeedNotice, From: notice.From, Text: notice.Text, Seq: notice.Seq,
-			Holds: notice.Holds, Pinned: notice.Pinned, Answered: notice.Answered,
+			Options: notice.Options, Holds: notice.Holds, Pinned: notice.Pinned, Answered: notice.Answered,
 		})
 	}
 	return list
@@ -60,7 +61,7 @@ func (r *Run) unconfirmed(confirmed project.Files) []protocol.Need {
 func escalated(escalations []protocol.OpenEscalation) []protocol.Need {
 	needs := []protocol.Need{}
 	for _, e := range escalations {
-		need := protocol.Need{ID: e.ID, Kind: protocol.NeedQuestion, From: e.From, Text: e.Text, Class: e.Class, Lane: e.Task}
+		need := protocol.Need{ID: e.ID, Kind: protocol.NeedQuestion, From: e.From, Text: e.Text, Options: e.Options, Class: e.Class, Lane: e.Task}
 		if e.Action != "" {
 			need.Kind, need.Action, need.Edited, need.Pushes, need.Confined = protocol.NeedGate, e.Action, e.Edited, e.Pushes, e.Confined
 			need.Unproved = len(e.Unproved) > 0

@@ -48,6 +48,10 @@ func alertOfEnd(run runs.Run, fault error) {
 	}[state.Status]
 	// A pull request completes its run round after round, and has its own alerts.
 	if alerts && !state.Told && (kind != protocol.AlertCompleted || !run.WantsPull()) {
-		AlertUser(run, protocol.Alert{Kind: kind, Status: state.Status, Text: state.Reason, Next: state.StatusChange.Next})
+		event := protocol.Alert{Kind: kind, Status: state.Status, Text: state.Reason, Next: state.StatusChange.Next}
+		if kind == protocol.AlertQuestion && state.Question != nil {
+			event.Options = state.Question.Options
+		}
+		AlertUser(run, event)
 	}
 }

@@ -27,11 +27,13 @@ type postArgs struct {
 	Text    string        `json:"text" jsonschema:"Markdown. Whoever speaks next reads it whole. Put the point in the first line, which is all that others see until they open the post."`
 	Handoff string        `json:"handoff,omitzero" jsonschema:"Who should speak next: a participant's name, or user to ask the user (with kind say)."`
 	Action  string        `json:"action,omitzero" jsonschema:"For a gate: the exact command or deed to approve."`
+	Options []string      `json:"options,omitzero" jsonschema:"For a question to the user: up to three likely answers, of at most 60 characters each. The user gets them as buttons."`
 }
 
 type tellUserArgs struct {
-	Text string   `json:"text" jsonschema:"What the user should know or do."`
-	Hold []string `json:"hold,omitzero" jsonschema:"[\"browser\"] keeps everyone off the browser until the user answers."`
+	Text    string   `json:"text" jsonschema:"What the user should know or do."`
+	Hold    []string `json:"hold,omitzero" jsonschema:"[\"browser\"] keeps everyone off the browser until the user answers."`
+	Options []string `json:"options,omitzero" jsonschema:"If it asks something: up to three likely answers, of at most 60 characters each. The user gets them as buttons."`
 }
 
 // participantTools are the tools of a turn that was shown the thread up to seen.
@@ -105,7 +107,7 @@ func receipt(team protocol.Team, post protocol.Post) string {
 }
 
 func (t *turn) tellUser(_ context.Context, args tellUserArgs) (string, error) {
-	post, err := t.state.AdmitNotice(args.Text, args.Hold)
+	post, err := t.state.AdmitNotice(args.Text, args.Hold, args.Options)
 	if err != nil {
 		return "", err
 	}
@@ -120,7 +122,7 @@ func (e *engine) alertNotice(post protocol.Post) {
 	if e.Alert != nil {
 		e.Alert(protocol.Alert{
 			Kind: protocol.AlertNotice, Status: e.state.Status, Text: post.Notice.From + " tells you: " + post.Notice.Text,
-			Next: "autodev answer " + protocol.NoticeID(post.Seq) + ` "your answer"`,
+			Options: post.Options, Next: "autodev answer " + protocol.NoticeID(post.Seq) + ` "your answer"`,
 		})
 	}
 }

@@ -11,6 +11,7 @@ import (
 // word, so one that holds a secret is refused before it comes this far.
 func MaskPost(known *secret.Known, post protocol.Post) protocol.Post {
 	known.MaskAll(&post.Text)
+	post.Options = known.MaskEach(post.Options)
 	secret.Edit(&post.Notice, func(n *protocol.Notice) { known.MaskAll(&n.Text) })
 	secret.Edit(&post.Answer, func(a *protocol.Answer) { known.MaskAll(&a.Text) })
 	secret.Edit(&post.Verdict, func(v *protocol.Verdict) { known.MaskAll(&v.Reason) })

@@ -17,6 +17,7 @@ type Draft struct {
 	Text    string
 	Handoff string
 	Action  string
+	Options []string
 }
 
 // ErrTurnOver refuses whatever comes after a turn's post.
@@ -69,6 +70,13 @@ func (s *State) Admit(team protocol.Team, draft Draft) (protocol.Post, error) {
 			return protocol.Post{}, fmt.Errorf(`only a say can go to the user; post %s without handoff "user" (tell_user informs them without stopping), or post say to ask and wait`, post.Kind)
 		}
 		post.Handoff = "" // these reach the user anyway
+	}
+	if len(draft.Options) > 0 && !post.AsksUser() {
+		return protocol.Post{}, errors.New(`options are for a question to the user; post say with handoff "user", or leave them out`)
+	}
+	var err error
+	if post.Options, err = AdmitOptions(draft.Options); err != nil {
+		return protocol.Post{}, err
 	}
 	if q := s.Question; q != nil && q.From != post.From && post.AsksUser() {
 		return protocol.Post{}, fmt.Errorf(`%s's question %s is still open, so the run stops for the user anyway; post yours without handoff "user", and they will read it`,

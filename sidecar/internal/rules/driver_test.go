@@ -135,7 +135,7 @@ func (r *run) verdict(accept bool, text string) error {
 }
 
 func (r *run) tell(text string, hold ...string) error {
-	post, err := r.AdmitNotice(text, hold)
+	post, err := r.AdmitNotice(text, hold, nil)
 	if err == nil {
 		r.post(post)
 	}

@@ -26,7 +26,8 @@ type Notice struct {
 	Seq  int64  `json:"seq"`
 	From string `json:"from"`
 	// Text is cut to what is quoted if there is a post at Seq, which has it whole.
-	Text string `json:"text"`
+	Text    string   `json:"text"`
+	Options []string `json:"options,omitzero"`
 	// Holds is set while the browser tools are held for this notice. Pinned
 	// means that the user pressed Hold, which only Release undoes.
 	Holds  bool `json:"holds,omitzero"`
@@ -46,8 +47,9 @@ type Reply struct {
 }
 
 // AdmitNotice turns the open turn's tell_user into a post, or says why not.
-func (s *State) AdmitNotice(text string, hold []string) (protocol.Post, error) {
-	if err := errors.Join(s.inTurnAs(protocol.RoleParticipant), CheckText(text)); err != nil {
+func (s *State) AdmitNotice(text string, hold, options []string) (protocol.Post, error) {
+	options, err := AdmitOptions(options)
+	if err := errors.Join(s.inTurnAs(protocol.RoleParticipant), CheckText(text), err); err != nil {
 		return protocol.Post{}, err
 	}
 	if s.Turn.Noticed {
@@ -59,18 +61,19 @@ func (s *State) AdmitNotice(text string, hold []string) (protocol.Post, error) {
 		}
 	}
 	post := systemPost(fmt.Sprintf("Notice %s from %s: %s", protocol.NoticeID(s.Seq+1), s.Turn.Name, text))
-	post.Notice = &protocol.Notice{From: s.Turn.Name, Text: text, Hold: hold}
+	post.Notice, post.Options = &protocol.Notice{From: s.Turn.Name, Text: text, Hold: hold}, options
 	return post, nil
 }
 
-func (s *State) applyNotice(seq int64, notice protocol.Notice) {
+func (s *State) applyNotice(post protocol.Post) {
+	notice := post.Notice
 	if len(s.Notices) >= keptNotices {
 		// Dropping a notice would release its hold, so the oldest without one goes.
 		oldest := max(slices.IndexFunc(s.Notices, func(n Notice) bool { return !n.Holds }), 0)
 		s.Notices = slices.Delete(s.Notices, oldest, oldest+1)
 	}
 	s.Notices = append(s.Notices, Notice{
-		Seq: seq, From: notice.From, Text: words.Cut(notice.Text, quoteChars), Holds: len(notice.Hold) > 0,
+		Seq: post.Seq, From: notice.From, Text: words.Cut(notice.Text, quoteChars), Options: post.Options, Holds: len(notice.Hold) > 0,
 	})
 	if s.Turn != nil && notice.Assumed == "" {
 		s.Turn.Noticed = true

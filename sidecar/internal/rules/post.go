@@ -44,7 +44,7 @@ func (s *State) ApplyPost(post protocol.Post) {
 	case post.Verdict != nil:
 		s.applyVerdict(post.Seq, *post.Verdict)
 	case post.Notice != nil:
-		s.applyNotice(post.Seq, *post.Notice)
+		s.applyNotice(post)
 	case post.Answer != nil:
 		s.applyAnswer(post.Seq, *post.Answer)
 	case post.Review != nil:
@@ -108,7 +108,7 @@ func (s *State) applyMove(post protocol.Post) {
 		s.Talk++
 	}
 	if post.AsksUser() {
-		s.Question = &Question{Seq: post.Seq, From: post.From, Text: post.Text}
+		s.Question = &Question{Seq: post.Seq, From: post.From, Text: post.Text, Options: post.Options}
 	}
 }
 

@@ -159,9 +159,10 @@ type Summons struct {
 
 // Question is a say to the user that they have not answered.
 type Question struct {
-	Seq  int64  `json:"seq"`
-	From string `json:"from"`
-	Text string `json:"text"`
+	Seq     int64    `json:"seq"`
+	From    string   `json:"from"`
+	Text    string   `json:"text"`
+	Options []string `json:"options,omitzero"`
 }
 
 // Started reports whether the run has ever started.

@@ -19,9 +19,9 @@ type alerts struct {
 	old map[string]bool
 }
 
-func (a *alerts) send(kind protocol.AlertKind, text, next string) {
+func (a *alerts) send(kind protocol.AlertKind, text, next string, options ...string) {
 	if a.link.Alert != nil {
-		a.link.Alert(protocol.Alert{Kind: kind, Status: protocol.Running, Text: text, Next: next})
+		a.link.Alert(protocol.Alert{Kind: kind, Status: protocol.Running, Text: text, Options: options, Next: next})
 	}
 }
 
@@ -42,7 +42,7 @@ func (a *alerts) escalations() {
 			if e.Task != "" {
 				text = e.Task + ": " + text
 			}
-			a.send(protocol.AlertQuestion, text, next)
+			a.send(protocol.AlertQuestion, text, next, e.Options...)
 		}
 	}
 }

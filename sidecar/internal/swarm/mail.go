@@ -48,7 +48,8 @@ func (m *member) deliver(message protocol.Message, delivery protocol.Delivery) e
 		id := protocol.NoticeID(m.ledger.State.Seq + 1)
 		post.Text = fmt.Sprintf("Notice %s to the user: %s", id, post.Text)
 		post.Notice, post.Delivery.For = &protocol.Notice{From: message.From, Text: message.Text}, ""
-		m.swarm.alerts.send(protocol.AlertNotice, message.From+" tells you: "+message.Text, "autodev answer "+id+` "your answer"`)
+		post.Options = message.Options
+		m.swarm.alerts.send(protocol.AlertNotice, message.From+" tells you: "+message.Text, "autodev answer "+id+` "your answer"`, post.Options...)
 	}
 	_, err := m.ledger.Post(post)
 	return err

@@ -46,7 +46,8 @@ type reportArgs struct {
 }
 
 type noticeArgs struct {
-	Text string `json:"text" jsonschema:"What the user should know."`
+	Text    string   `json:"text" jsonschema:"What the user should know."`
+	Options []string `json:"options,omitzero" jsonschema:"If it asks something: up to three likely answers, of at most 60 characters each. The user gets them as buttons."`
 }
 
 type notifyArgs struct {
@@ -73,9 +74,10 @@ type decideArgs struct {
 }
 
 type escalateArgs struct {
-	Class string `json:"class,omitzero" jsonschema:"C1 to C7. Without one, it is yours to decide."`
-	Text  string `json:"text" jsonschema:"The question, the options, and what you recommend."`
-	Task  string `json:"task,omitzero" jsonschema:"For the lead: the task that must wait for the answer, if any."`
+	Class   string   `json:"class,omitzero" jsonschema:"C1 to C7. Without one, it is yours to decide."`
+	Text    string   `json:"text" jsonschema:"The question, the options, and what you recommend."`
+	Options []string `json:"options,omitzero" jsonschema:"Up to three likely answers, of at most 60 characters each. The user gets them as buttons."`
+	Task    string   `json:"task,omitzero" jsonschema:"For the lead: the task that must wait for the answer, if any."`
 }
 
 // actTool is a tool that appends one act to the log.
@@ -143,7 +145,7 @@ func (m *member) sharedTools(turn engine.Turn) []tools.Tool {
 			return protocol.Act{Decide: new(protocol.Decision(args))}
 		}),
 		actTool(m, turn, "escalate", "Put a critical question to the user. The task waits for the answer; other lanes go on.", func(args escalateArgs) protocol.Act {
-			return protocol.Act{Escalate: &protocol.Escalation{Class: protocol.Class(args.Class), Text: args.Text, Task: args.Task}}
+			return protocol.Act{Escalate: &protocol.Escalation{Class: protocol.Class(args.Class), Text: args.Text, Options: args.Options, Task: args.Task}}
 		}),
 	}
 }
@@ -162,7 +164,7 @@ func (l *lead) tools(turn engine.Turn) []tools.Tool {
 func (l *lane) tools(turn engine.Turn) []tools.Tool {
 	return append(l.sharedTools(turn),
 		actTool(l.member, turn, "tell_user", "Leave the user a notice without stopping. For a login or a permission, use escalate.", func(args noticeArgs) protocol.Act {
-			return protocol.Act{Notify: &protocol.Letter{To: protocol.Lead, Text: args.Text, ForUser: true}}
+			return protocol.Act{Notify: &protocol.Letter{To: protocol.Lead, Text: args.Text, ForUser: true, Options: args.Options}}
 		}),
 		actTool(l.member, turn, "report", "Tell the lead where your task stands. To finish, post done instead.", func(args reportArgs) protocol.Act {
 			return protocol.Act{Report: args.Text}

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"autodev/shared/protocol"
@@ -59,7 +60,15 @@ func Card(need protocol.Need) protocol.Card {
 	offer(isGate, sending(protocol.MethodDeny, protocol.DenyParams{ItemParams: item}, protocol.Action{
 		Name: "deny", Label: "Deny", Done: "Denied.", Command: "autodev deny " + need.ID,
 	}))
-	offer(need.Kind == protocol.NeedQuestion || isNotice && !need.Answered, sending(protocol.MethodAnswer, protocol.AnswerParams{ItemParams: item}, protocol.Action{
+	takesAnswer := need.Kind == protocol.NeedQuestion || isNotice && !need.Answered
+	for i, option := range when(takesAnswer, need.Options) {
+		card.Choices = append(card.Choices, sending(protocol.MethodAnswer, protocol.AnswerParams{ItemParams: item, Text: option}, protocol.Action{
+			Name: "choose", Label: option, Done: "Answered.",
+			// It goes by its number, so that no agent's words are pasted into a shell.
+			Command: words.OnRun(fmt.Sprintf("autodev answer %s --option %d", need.ID, i+1), need.AddedID),
+		}))
+	}
+	offer(takesAnswer, sending(protocol.MethodAnswer, protocol.AnswerParams{ItemParams: item}, protocol.Action{
 		Name: "answer", Label: "Answer", Done: "Answered.", Command: "autodev answer " + need.ID + ` "your answer"`,
 	}))
 	offer(isNotice && !need.Answered, sending(protocol.MethodDismiss, item, protocol.Action{

@@ -11,11 +11,17 @@ import (
 // word for word, so one that holds a secret is refused before it comes this far.
 func maskAct(known *secret.Known, act protocol.Act) protocol.Act {
 	known.MaskAll(&act.Report, &act.Summary)
-	letter := func(l *protocol.Letter) { known.MaskAll(&l.Text, &l.Assumption) }
+	letter := func(l *protocol.Letter) {
+		known.MaskAll(&l.Text, &l.Assumption)
+		l.Options = known.MaskEach(l.Options)
+	}
 	secret.Edit(&act.Notify, letter)
 	secret.Edit(&act.Ask, letter)
 	secret.Edit(&act.Reply, func(r *protocol.Reply) { known.MaskAll(&r.Text) })
-	secret.Edit(&act.Escalate, func(e *protocol.Escalation) { known.MaskAll(&e.Text) })
+	secret.Edit(&act.Escalate, func(e *protocol.Escalation) {
+		known.MaskAll(&e.Text)
+		e.Options = known.MaskEach(e.Options)
+	})
 	secret.Edit(&act.Exit, func(e *protocol.LaneExit) { known.MaskAll(&e.Blocked) })
 	secret.Edit(&act.MergeStep, func(s *protocol.MergeStep) { known.MaskAll(&s.Text) })
 	secret.Edit(&act.LeadDown, func(d *protocol.LeadDown) { known.MaskAll(&d.Why) })

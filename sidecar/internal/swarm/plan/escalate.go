@@ -63,6 +63,9 @@ func (s *State) admitEscalate(a *protocol.Act) (err error) {
 	if e.Class, err = classOf(string(e.Class)); err != nil {
 		return err
 	}
+	if e.Options, err = rules.AdmitOptions(e.Options); err != nil {
+		return err
+	}
 	if s.byID[a.From] != nil {
 		e.Task = a.From
 	}

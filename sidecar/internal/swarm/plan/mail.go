@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -108,7 +109,9 @@ func (s *State) vetLetter(from string, typed *protocol.Letter) (*protocol.Letter
 	if unread >= maxUnread && from != protocol.User {
 		return nil, fmt.Errorf("%s has not yet read your last %d messages; go on with your work, or post wait", letter.To, unread)
 	}
-	return &letter, rules.CheckText(letter.Text)
+	options, err := rules.AdmitOptions(letter.Options)
+	letter.Options = options
+	return &letter, cmp.Or(rules.CheckText(letter.Text), err)
 }
 
 func (s *State) admitNotify(a *protocol.Act) (err error) {
