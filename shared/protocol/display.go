@@ -117,6 +117,10 @@ type Display struct {
 	PausesAt Time     `json:"pausesAt,omitzero"`
 	Actions  []Action `json:"actions"`
 	Cards    []Card   `json:"cards"`
+	// MessageRows has one for each queued message.
+	MessageRows []MessageRow `json:"messageRows,omitzero"`
+	// ReadSigns is absent where it is not known what has been read.
+	ReadSigns *ReadSigns `json:"readSigns,omitzero"`
 	// ChecksSign sums up the checks; absent until they have run.
 	ChecksSign *Sign `json:"checksSign,omitzero"`
 	// CriteriaSign sums up CriterionRows; absent until the examiner is launched.

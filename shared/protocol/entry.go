@@ -32,6 +32,8 @@ type Entry struct {
 	Branch *Branch `json:"branch,omitzero"`
 	// Worked means that the open turn has done work which the checkout does not show.
 	Worked bool `json:"worked,omitzero"`
+	// Read means that the open turn's model has been given the thread up to this post.
+	Read int64 `json:"read,omitzero"`
 	// Deadline is when the run is to pause.
 	Deadline Time `json:"deadline,omitzero"`
 	// NoDeadline withdraws that time.
@@ -157,6 +159,8 @@ type Launch struct {
 	Account  string   `json:"account,omitzero"`
 	// ForPacket marks a turn that is only for writing a packet.
 	ForPacket bool `json:"forPacket,omitzero"`
+	// Listens marks a turn that can be given the user's messages while it goes on.
+	Listens bool `json:"listens,omitzero"`
 }
 
 // Outcome is how a turn ended.
@@ -171,6 +175,8 @@ const (
 	OutcomeLost    Outcome = "lost"
 	// OutcomeHandedOff is a turn that ended with a packet.
 	OutcomeHandedOff Outcome = "handed_off"
+	// OutcomeInterrupted is a turn that was ended for a message that the user sent now.
+	OutcomeInterrupted Outcome = "interrupted"
 )
 
 // TurnEnd records how the open turn ended and what it spent.

@@ -56,6 +56,8 @@ const (
 const (
 	// MethodSend queues a message, and starts the run if it has stopped.
 	MethodSend Method[SendParams, Receipt] = "autodev/send"
+	// MethodSendNow does for a queued message what SendParams.Now does.
+	MethodSendNow Method[SendNowParams, Receipt] = "autodev/sendNow"
 	// MethodApprove approves a gate, and starts the run.
 	MethodApprove Method[ApproveParams, Receipt] = "autodev/approve"
 	// MethodDeny denies a gate, and starts the run.

@@ -58,6 +58,8 @@ type SendParams struct {
 	Text string `json:"text"`
 	// To gives a participant the next turn.
 	To string `json:"to,omitzero"`
+	// Now ends the turn under way, keeps its files, and starts the next with the message.
+	Now bool `json:"now,omitzero"`
 	// Comments on the team's diff follow Text, which may then be empty, in the same message.
 	Comments []Comment `json:"comments,omitzero"`
 }

@@ -93,6 +93,10 @@ type Post struct {
 	To string `json:"to,omitzero"`
 	// LeavesQuestion marks a message that does not answer the open question, as it is for someone else.
 	LeavesQuestion bool `json:"leavesQuestion,omitzero"`
+	// Now marks a message for which the step under way was ended.
+	Now bool `json:"now,omitzero"`
+	// ReadBy is the speaker that read a message or an answer in mid-turn.
+	ReadBy string `json:"readBy,omitzero"`
 	// Request is the inbox request that this post carries out.
 	Request string `json:"request,omitzero"`
 

@@ -798,6 +798,10 @@ export interface Display {
   pausesAt?: Time;
   actions: Action[];
   cards: Card[];
+  /** MessageRows has one for each queued message. */
+  messageRows?: MessageRow[];
+  /** ReadSigns is absent where it is not known what has been read. */
+  readSigns?: ReadSigns;
   /** ChecksSign sums up the checks; absent until they have run. */
   checksSign?: Sign;
   /** CriteriaSign sums up CriterionRows; absent until the examiner is launched. */
@@ -924,6 +928,8 @@ export interface Entry {
   branch?: Branch;
   /** Worked means that the open turn has done work which the checkout does not show. */
   worked?: boolean;
+  /** Read means that the open turn's model has been given the thread up to this post. */
+  read?: number;
   /** Deadline is when the run is to pause. */
   deadline?: Time;
   /** NoDeadline withdraws that time. */
@@ -998,10 +1004,12 @@ export interface Launch {
   account?: string;
   /** ForPacket marks a turn that is only for writing a packet. */
   forPacket?: boolean;
+  /** Listens marks a turn that can be given the user's messages while it goes on. */
+  listens?: boolean;
 }
 
 /** Outcome is how a turn ended. */
-export type Outcome = "posted" | "silent" | "stopped" | "failed" | "lost" | "handed_off";
+export type Outcome = "posted" | "silent" | "stopped" | "failed" | "lost" | "handed_off" | "interrupted";
 
 /** TurnEnd records how the open turn ended and what it spent. */
 export interface TurnEnd {
@@ -1253,6 +1261,8 @@ export interface SendParams extends Target {
   text: string;
   /** To gives a participant the next turn. */
   to?: string;
+  /** Now ends the turn under way, keeps its files, and starts the next with the message. */
+  now?: boolean;
   /** Comments on the team's diff follow Text, which may then be empty, in the same message. */
   comments?: Comment[];
 }
@@ -1368,6 +1378,10 @@ export interface Post {
   to?: string;
   /** LeavesQuestion marks a message that does not answer the open question, as it is for someone else. */
   leavesQuestion?: boolean;
+  /** Now marks a message for which the step under way was ended. */
+  now?: boolean;
+  /** ReadBy is the speaker that read a message or an answer in mid-turn. */
+  readBy?: string;
   /** Request is the inbox request that this post carries out. */
   request?: string;
   /** A post by the system or the audit has at most one of these. */
@@ -1601,6 +1615,42 @@ export interface PullNews {
   action?: string;
 }
 
+/** Arrival is when a queued message reaches an agent. */
+export type Arrival = "next_tool_call" | "next_turn" | "now";
+
+/** Reach is how a message, or an answer, will get to its reader. */
+export interface Reach {
+  reaches?: Arrival;
+  /** Reader is the speaker, if it reads the message in the turn under way. */
+  reader?: string;
+  /** Waits says what it waits for and why, if the step under way cannot take it. */
+  waits?: string;
+}
+
+/** QueuedMessage is a message or an answer that is not on the thread yet. */
+export interface QueuedMessage extends Request, Reach {
+}
+
+/** SendNowParams names a QueuedMessage. */
+export interface SendNowParams extends Target {
+  id: string;
+}
+
+/** MessageRow is a QueuedMessage as a person sees it. */
+export interface MessageRow extends QueuedMessage {
+  sign: Sign;
+  /** When says when it will be read. */
+  when?: string;
+  /** SendNow is absent if it would be read no sooner. */
+  sendNow?: Action;
+}
+
+/** ReadSigns mark the user's messages and answers on the thread, by whether RunView.Unread has them. */
+export interface ReadSigns {
+  read: Sign;
+  unread: Sign;
+}
+
 /** Report is what a run has done, checked, decided and spent. */
 export interface Report extends RunView {
   /** FullGoal is the confirmed goal, cut only if it is very long. */
@@ -1704,7 +1754,7 @@ export interface PlanReport {
 }
 
 /** RequestKind is what the user asks of a run. */
-export type RequestKind = "message" | "approve" | "deny" | "answer" | "hold" | "release" | "dismiss" | "pause" | "stop" | "deadline" | "resume" | "news";
+export type RequestKind = "message" | "approve" | "deny" | "answer" | "hold" | "release" | "dismiss" | "pause" | "stop" | "send_now" | "deadline" | "resume" | "news";
 
 /** Request is one file in the inbox. */
 export interface Request {
@@ -1716,7 +1766,9 @@ export interface Request {
   text?: string;
   /** To addresses a message. */
   to?: string;
-  /** Item is the id of the gate or notice concerned. */
+  /** Now has a message end the step under way, in place of waiting for it. */
+  now?: boolean;
+  /** Item is the id of the gate, notice or queued message concerned. */
   item?: string;
   forRun?: boolean;
   until?: Time;
@@ -2501,7 +2553,9 @@ export interface RunView {
   speaking?: Speaking;
   needsYou: Need[];
   /** Queued holds the messages and answers that are not on the thread yet. */
-  queued: Request[];
+  queued: QueuedMessage[];
+  /** Unread holds the seq of each that is on the thread, and that no agent has been given yet. */
+  unread?: number[];
   /** Checks is the latest pass over the user's checks. */
   checks: CheckResult[];
   /** ChecksOpening is set if that pass was the one before any work. */
@@ -2636,7 +2690,7 @@ export interface StartResult {
 }
 
 /** Receipt says that a request is stored, and whether a daemon will read it. */
-export interface Receipt extends StartResult {
+export interface Receipt extends StartResult, Reach {
   request: Request;
   next?: string;
   /** InQueue means that the queue will start it, with no such command. */
@@ -2811,6 +2865,8 @@ export interface Methods {
   "autodev/endDemo": { params: Empty; result: Empty };
   /** It queues a message, and starts the run if it has stopped. */
   "autodev/send": { params: SendParams; result: Receipt };
+  /** It does for a queued message what SendParams.Now does. */
+  "autodev/sendNow": { params: SendNowParams; result: Receipt };
   /** It approves a gate, and starts the run. */
   "autodev/approve": { params: ApproveParams; result: Receipt };
   /** It denies a gate, and starts the run. */

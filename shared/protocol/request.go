@@ -14,6 +14,8 @@ const (
 	RequestDismiss RequestKind = "dismiss"
 	RequestPause   RequestKind = "pause"
 	RequestStop    RequestKind = "stop"
+	// RequestSendNow sets Now on the message Item, if that is still in the inbox.
+	RequestSendNow RequestKind = "send_now"
 	// RequestDeadline has the run pause at Until, or if that is absent, at no time.
 	RequestDeadline RequestKind = "deadline"
 	// RequestResume withdraws any earlier pause or stop that is still in the inbox.
@@ -32,7 +34,9 @@ type Request struct {
 	Text string `json:"text,omitzero"`
 	// To addresses a message.
 	To string `json:"to,omitzero"`
-	// Item is the id of the gate or notice concerned.
+	// Now has a message end the step under way, in place of waiting for it.
+	Now bool `json:"now,omitzero"`
+	// Item is the id of the gate, notice or queued message concerned.
 	Item   string `json:"item,omitzero"`
 	ForRun bool   `json:"forRun,omitzero"`
 	Until  Time   `json:"until,omitzero"`

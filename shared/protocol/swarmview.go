@@ -20,3 +20,8 @@ type HandoverParams struct {
 	// Name is that of a Seat.
 	Name string `json:"name"`
 }
+
+// LeadHasMoved reports whether the lead is on another machine than it began on. v may be nil.
+func (v *SwarmView) LeadHasMoved() bool {
+	return v != nil && len(v.Epochs) > 0 && v.Epochs[0].To.Host != v.Epochs[len(v.Epochs)-1].To.Host
+}

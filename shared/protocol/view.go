@@ -44,7 +44,9 @@ type RunView struct {
 	Speaking *Speaking `json:"speaking,omitzero"`
 	NeedsYou []Need    `json:"needsYou"`
 	// Queued holds the messages and answers that are not on the thread yet.
-	Queued []Request `json:"queued"`
+	Queued []QueuedMessage `json:"queued"`
+	// Unread holds the seq of each that is on the thread, and that no agent has been given yet.
+	Unread []int64 `json:"unread,omitzero"`
 	// Checks is the latest pass over the user's checks.
 	Checks []CheckResult `json:"checks"`
 	// ChecksOpening is set if that pass was the one before any work.
@@ -201,6 +203,8 @@ type Receipt struct {
 	Next string `json:"next,omitzero"`
 	// InQueue means that the queue will start it, with no such command.
 	InQueue bool `json:"inQueue,omitzero"`
+	// Reach is set for a message or an answer.
+	Reach
 }
 
 // StopResult is what a stop ended.

@@ -23,7 +23,9 @@ func (r *Run) Submit(ctx context.Context, request protocol.Request) (receipt pro
 	if err != nil {
 		return receipt, err
 	}
-	receipt.Request = request
+	if receipt.Request = request; !strings.HasPrefix(request.Item, "e") { // An escalation's answer goes by the board.
+		receipt.Reach = reach(state, request)
+	}
 	if starts && !r.awaitsTurn(state) {
 		same := *r
 		same.id = state.Begin.Run
@@ -44,6 +46,27 @@ func (r *Run) Submit(ctx context.Context, request protocol.Request) (receipt pro
 		return receipt, fmt.Errorf("your request is stored, but the run did not start: %w", err)
 	}
 	return receipt, nil
+}
+
+// SendNow ends the step under way for the queued message with this id, or with none, for the oldest.
+// The next turn then starts with all that are queued.
+func (r *Run) SendNow(ctx context.Context, id string) (protocol.Receipt, error) {
+	view, err := r.Status()
+	if err != nil {
+		return protocol.Receipt{}, err
+	}
+	i := slices.IndexFunc(view.Queued, func(message protocol.QueuedMessage) bool { return id == "" || message.ID == id })
+	if i < 0 && id == "" {
+		return protocol.Receipt{}, fmt.Errorf("no message is queued; send one with `%s`", words.OnRun(`autodev send --now "your message"`, r.AddedID()))
+	} else if i < 0 {
+		return protocol.Receipt{}, errors.New("that message is no longer queued, so the turn goes on")
+	}
+	receipt, err := r.Submit(ctx, protocol.Request{Kind: protocol.RequestSendNow, Item: view.Queued[i].ID})
+	if receipt.Request.ID != "" {
+		receipt.Request, receipt.Reaches = view.Queued[i].Request, protocol.AtOnce
+		receipt.Request.Now = true
+	}
+	return receipt, err
 }
 
 // store completes a request, checks it as the daemon will, and puts it in the
@@ -138,7 +161,7 @@ func admit(state *rules.State, request *protocol.Request) (starts bool, err erro
 	record, err := state.Carry(*request)
 	// A notice stops no run, but once the team is done, only a new turn would read its answer.
 	reopens := request.Kind == protocol.RequestAnswer && (state.Status == protocol.Completed || state.Claim != nil && Alive(state))
-	return isVerdict(*request) || reopens || record.Post != nil && record.Post.From == protocol.User, err
+	return isVerdict(*request) || reopens || request.Kind == protocol.RequestSendNow || record.Post != nil && record.Post.From == protocol.User, err
 }
 
 func isVerdict(request protocol.Request) bool {

@@ -16,18 +16,37 @@ func Alive(state *rules.State) bool { return state.Status.Active() && proc.Alive
 // foresee returns the requests that wait in the inbox, and the state as it will
 // be once they are carried out.
 func (r *Run) foresee() (*rules.State, []protocol.Request, error) {
+	return r.foreseeEach(func(*rules.State, protocol.Request) {})
+}
+
+// foreseeEach is foresee that also shows each request the state that it will meet.
+func (r *Run) foreseeEach(meet func(*rules.State, protocol.Request)) (*rules.State, []protocol.Request, error) {
 	state, pending, err := r.readTogether()
 	if err != nil {
 		return nil, nil, err
 	}
 	pending = slices.DeleteFunc(pending, func(request protocol.Request) bool { return request.ID == state.Request })
-	for _, request := range pending {
+	notRead := slices.Clone(state.NotRead)
+	for _, request := range rules.MarkNow(pending) {
+		meet(state, request)
 		state.Foresee(request)
 	}
+	state.NotRead = notRead // What is foreseen has no place on the thread.
 	if r.CheckNotRestoring(state) != nil {
 		state.StatusChange = protocol.StatusChange(rules.BeingRestored())
 	}
 	return state, pending, nil
+}
+
+// reach is how a request will get to its reader; zero unless it is a message or an answer.
+func reach(state *rules.State, request protocol.Request) protocol.Reach {
+	switch {
+	case !rules.IsMessage(request):
+		return protocol.Reach{}
+	case !Alive(state):
+		return protocol.Reach{Reaches: protocol.AtNextTurn}
+	}
+	return state.Reach(request)
 }
 
 // CheckNotRestoring tells a restore that is under way from one that stopped halfway, which holds no lock.

@@ -22,7 +22,12 @@ const (
 // Status is where the run stands. It writes nothing, and is cheap enough to
 // call on every change: LeftBehind, which scans the machine, is apart.
 func (r *Run) Status() (protocol.RunView, error) {
-	state, pending, err := r.foresee()
+	queued := []protocol.QueuedMessage{}
+	state, pending, err := r.foreseeEach(func(state *rules.State, request protocol.Request) {
+		if rules.IsMessage(request) {
+			queued = append(queued, protocol.QueuedMessage{Request: request, Reach: reach(state, request)})
+		}
+	})
 	if err != nil {
 		return protocol.RunView{}, err
 	}
@@ -36,7 +41,8 @@ func (r *Run) Status() (protocol.RunView, error) {
 		Run: state.Begin.Run, Began: state.Began, Seq: state.Seq, Deadline: state.Deadline,
 		Goal:     words.Line(confirmed[project.GoalFile]),
 		NeedsYou: append(needs(state), r.unconfirmed(confirmed)...),
-		Queued:   unread(pending),
+		Queued:   queued,
+		Unread:   state.NotRead,
 		Checks:   []protocol.CheckResult{},
 		Criteria: rules.WithoutProofs(state.Criteria),
 		SpendBy:  state.Spent,
@@ -122,7 +128,7 @@ func members(team protocol.Team) (list []protocol.Member) {
 func unread(requests []protocol.Request) []protocol.Request {
 	list := []protocol.Request{}
 	for _, request := range requests {
-		if request.Kind == protocol.RequestMessage || request.Kind == protocol.RequestAnswer {
+		if rules.IsMessage(request) {
 			list = append(list, request)
 		}
 	}

@@ -90,9 +90,12 @@ func (r *Run) addSwarm(view *protocol.RunView, team protocol.Team, state *rules.
 	}
 	view.Swarm = acts.Read(log, swarmView)
 	addLaneSpend(view, view.Swarm.Lanes)
-	if epochs := view.Swarm.Epochs; len(view.Criteria) == 0 || len(epochs) > 0 && epochs[0].To.Host != epochs[len(epochs)-1].To.Host {
+	if len(view.Criteria) == 0 || view.Swarm.LeadHasMoved() {
 		// The lead has moved, so this thread's may be out of date.
 		view.Criteria = acts.Read(log, func(swarm *plan.State) []protocol.Criterion { return rules.WithoutProofs(swarm.Criteria) })
+	}
+	if view.Swarm.LeadHasMoved() {
+		view.Unread = nil // It reads them on another machine.
 	}
 	view.Capacity = acts.Read(log, func(swarm *plan.State) *protocol.Capacity { return swarmCapacity(*view, swarm) })
 	view.NeedsYou = append(escalated(view.Swarm.Escalations), view.NeedsYou...)

@@ -98,7 +98,13 @@ func ifSaid(yes bool) *bool {
 
 func (s *session) addSteering() {
 	onRun(s, protocol.MethodSend, func(ctx context.Context, run *control.Run, p protocol.SendParams) (protocol.Receipt, error) {
-		return run.Submit(ctx, protocol.Request{Kind: protocol.RequestMessage, Text: view.Message(p.Text, p.Comments), To: p.To})
+		return run.Submit(ctx, protocol.Request{Kind: protocol.RequestMessage, Text: view.Message(p.Text, p.Comments), To: p.To, Now: p.Now})
+	})
+	onRun(s, protocol.MethodSendNow, func(ctx context.Context, run *control.Run, p protocol.SendNowParams) (protocol.Receipt, error) {
+		if p.ID == "" {
+			return protocol.Receipt{}, jsonrpc2.NewError(jsonrpc2.InvalidParams, "id is empty; take it from the view's queued")
+		}
+		return run.SendNow(ctx, p.ID)
 	})
 	onItem(s, protocol.MethodApprove, func(p protocol.ApproveParams) protocol.Request {
 		return protocol.Request{Kind: protocol.RequestApprove, Text: p.Reason, ForRun: p.ForRun, Keep: p.Keep}
@@ -112,7 +118,7 @@ func (s *session) addSteering() {
 	onItem(s, protocol.MethodHold, func(protocol.ItemParams) protocol.Request { return protocol.Request{Kind: protocol.RequestHold} })
 	onItem(s, protocol.MethodRelease, func(protocol.ItemParams) protocol.Request { return protocol.Request{Kind: protocol.RequestRelease} })
 	onItem(s, protocol.MethodDismiss, func(protocol.ItemParams) protocol.Request { return protocol.Request{Kind: protocol.RequestDismiss} })
-	s.seeThrough(string(protocol.MethodSend), string(protocol.MethodApprove), string(protocol.MethodDeny), string(protocol.MethodAnswer))
+	s.seeThrough(string(protocol.MethodSend), string(protocol.MethodSendNow), string(protocol.MethodApprove), string(protocol.MethodDeny), string(protocol.MethodAnswer))
 }
 
 func (s *session) addStartAndStop() {

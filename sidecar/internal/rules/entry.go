@@ -42,6 +42,8 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 		s.applyTaken(*entry.Taken)
 	case entry.Copied != 0:
 		s.Copied = entry.Copied
+	case entry.Read != 0:
+		s.markRead(entry.Read)
 	case entry.Worked:
 		s.applyWorked()
 	case entry.Packet != nil:
@@ -119,7 +121,16 @@ func (s *State) applyTurnEnd(end protocol.TurnEnd) {
 		s.withholdInterrupted(turn)
 	}
 	s.addSpend(turn.Name, protocol.Spend{Turns: 1, Seconds: end.Seconds, Usage: end.Usage})
-	if end.Outcome == protocol.OutcomeSilent && turn.Role == protocol.RoleParticipant && !turn.ForPacket {
-		s.updateMember(turn.Name, func(m *Member) { m.Silent++ })
+	if end.Outcome == protocol.OutcomeInterrupted {
+		s.Launches-- // Else the last of maxTurns would leave none to read the message.
+	}
+	if turn.Role != protocol.RoleParticipant || turn.ForPacket {
+		return
+	}
+	switch end.Outcome {
+	case protocol.OutcomeSilent:
+		s.updateMember(turn.Name, func(m *Member) { m.Silent, m.Interrupted = m.Silent+1, false })
+	case protocol.OutcomeInterrupted:
+		s.updateMember(turn.Name, func(m *Member) { m.Interrupted = true })
 	}
 }

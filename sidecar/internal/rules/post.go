@@ -33,6 +33,7 @@ func (s *State) ApplyPost(post protocol.Post) {
 	}
 	s.noteCorrection(post)
 	s.noteTold(post)
+	s.noteUnread(post)
 	if post.Delivery != nil {
 		s.applyDelivery(post.Seq, *post.Delivery)
 	}
@@ -71,10 +72,15 @@ func (s *State) applyMove(post protocol.Post) {
 		Seq: post.Seq, From: post.From, Kind: post.Kind, Handoff: string(post.Handoff),
 		Credit: post.Credit, LastChance: post.LastChance, TS: post.TS,
 	}, tailLength)
-	// Messages and answers reach the thread only between turns, so the author has seen them all.
-	s.updateMember(post.From, func(m *Member) {
-		*m = Member{Cursor: post.Seen, UserSeen: s.UserTotal, Spoke: post.Seq}
-	})
+	// The author has read all messages and answers, as only those that it reads reach the thread in
+	// its turn. Those are past its cursor, so that a fresh session is shown them too.
+	member := Member{Cursor: post.Seen, UserSeen: s.UserTotal, Spoke: post.Seq}
+	for _, seq := range s.UserPosts {
+		if seq > post.Seen {
+			member.UserSeen--
+		}
+	}
+	s.updateMember(post.From, func(m *Member) { *m = member })
 	s.Owed = slices.DeleteFunc(s.Owed, func(o Summons) bool { return o.Name == post.From })
 	s.lapseApprovals(post)
 	s.Work.pass(post.Snapshot)
@@ -115,13 +121,10 @@ func (s *State) applyMove(post protocol.Post) {
 func (s *State) applyMessage(post protocol.Post) {
 	s.UserPosts = appendKeeping(s.UserPosts, post.Seq, keptUserPosts)
 	s.UserTotal++
-	switch {
-	case post.To != "":
-		s.summon(post.To, post.Seq, RuleUserMessage)
-	case s.Question != nil:
-		s.summon(s.Question.From, post.Seq, RuleUserMessage)
-	case s.Gate != nil:
-		s.summon(s.Gate.From, post.Seq, RuleUserMessage)
+	if reader := s.addressee(post.To); reader != "" {
+		if s.summon(reader, post.Seq, RuleUserMessage); post.Now {
+			s.putFirst(reader)
+		}
 	}
 	s.releaseHolds()
 	question := s.Question

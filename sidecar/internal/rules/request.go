@@ -35,6 +35,8 @@ func (s *State) Carry(request protocol.Request) (Record, error) {
 		post, err = s.carryNews(request)
 	case protocol.RequestHold, protocol.RequestRelease, protocol.RequestDismiss:
 		return s.carryForNotice(request)
+	case protocol.RequestSendNow: // MarkNow has done all that it asks.
+		return Record{Entry: &protocol.Entry{Request: request.ID}}, nil
 	case protocol.RequestDeadline:
 		return Record{Entry: &protocol.Entry{Request: request.ID, Deadline: request.Until, NoDeadline: request.Until.IsZero()}}, nil
 	default:
@@ -43,7 +45,7 @@ func (s *State) Carry(request protocol.Request) (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}
-	post.Request = request.ID
+	post.Request, post.Now = request.ID, request.Now
 	return Record{Post: &post}, nil
 }
 

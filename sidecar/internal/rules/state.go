@@ -35,6 +35,8 @@ type State struct {
 	// UserPosts holds the newest of the user's UserTotal messages.
 	UserPosts []int64 `json:"userPosts,omitzero"`
 	UserTotal int     `json:"userTotal,omitzero"`
+	// NotRead holds the messages and answers that no model has been given yet.
+	NotRead []int64 `json:"notRead,omitzero"`
 	// Corrections holds the newest of CorrectionTotal.
 	Corrections     []Correction `json:"corrections,omitzero"`
 	CorrectionTotal int          `json:"correctionTotal,omitzero"`
@@ -135,6 +137,8 @@ type Member struct {
 	Spoke int64 `json:"spoke,omitzero"`
 	// Silent counts its consecutive turns with no post.
 	Silent int `json:"silent,omitzero"`
+	// Interrupted is set if its last turn was ended for a message.
+	Interrupted bool `json:"interrupted,omitzero"`
 	// Replies are the answers to its notices that it has not been shown.
 	Replies []Reply `json:"replies,omitzero"`
 }

@@ -95,7 +95,7 @@ func (l Logs) view() (protocol.RunView, error) {
 	}
 	view.Seq, view.SpendBy, view.Spend = state.Seq, state.Spent, protocol.Spend{}
 	view.Worktree = cmp.Or(l.Owner.LaneFiles(view, l.Task), view.Worktree)
-	view.Speaking, view.Swarm, view.Queued = nil, nil, []protocol.Request{}
+	view.Speaking, view.Swarm, view.Queued, view.Unread = nil, nil, []protocol.QueuedMessage{}, state.NotRead
 	view.NeedsYou = slices.DeleteFunc(view.NeedsYou, func(need protocol.Need) bool { return need.Lane != l.Task })
 	for _, spend := range state.Spent {
 		view.Spend = view.Spend.Plus(spend)

@@ -17,6 +17,7 @@ func Run(run protocol.RunView, now time.Time) protocol.Display {
 		CriteriaSign: CriteriaSign(run), CriterionRows: CriterionRows(run.Criteria),
 		Why: when(!hasStoppedToAsk(run), Reason(run)), WayOn: wayOn(run), PausesAt: PausesAt(run, now),
 		Actions: Actions(run), ChecksSign: checksSign(run), Gauges: gauges(run),
+		MessageRows: MessageRows(run), ReadSigns: readSigns(run),
 		SandboxSign: when(run.Unconfined != "", &protocol.Sign{Label: "No sandbox", Tone: protocol.ToneUrgent, Icon: "warning"}),
 	}
 	display.Banner = when(run.Demo, "This is the demo: its agents are scripted, and work in a scratch folder.")

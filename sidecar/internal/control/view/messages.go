@@ -1,0 +1,53 @@
+package view
+
+import (
+	"cmp"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
+)
+
+// SendNowHint says what sending a message now does.
+const SendNowHint = "End the turn under way, keep its files, and start the next with this message"
+
+// How a message on the thread is marked.
+var (
+	Read   = protocol.Sign{Label: "read", Tone: protocol.ToneFaint, Icon: "check", Glyph: "✓"}
+	Unread = protocol.Sign{Label: "not read yet", Icon: "clockface", Glyph: "…"}
+)
+
+// MessageRows are the run's queued messages.
+func MessageRows(run protocol.RunView) (rows []protocol.MessageRow) {
+	for _, message := range run.Queued {
+		row := protocol.MessageRow{QueuedMessage: message, Sign: protocol.Sign{Label: "queued", Icon: "clockface", Glyph: "…"}}
+		if isWorking(run) {
+			row.When = WhenRead(message.Reach)
+			row.SendNow = when(!message.Now, new(SendNow(message.ID, run.AddedID)))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// SendNow is the action that sends a queued message now.
+func SendNow(id, addedID string) protocol.Action {
+	return sending(protocol.MethodSendNow, protocol.SendNowParams{ID: id}, protocol.Action{
+		Name: "sendNow", Label: "Send now", Icon: "zap", Hint: SendNowHint, Command: words.OnRun("autodev send --now", addedID),
+	})
+}
+
+// WhenRead tells the sender when a live run reads their request.
+func WhenRead(reach protocol.Reach) string {
+	switch reach.Reaches {
+	case protocol.AtToolCall:
+		return reach.Reader + " reads it at its next tool call."
+	case protocol.AtOnce:
+		return "The next turn starts with it now; the files are kept."
+	}
+	return cmp.Or(reach.Waits, "The run reads it before its next turn.")
+}
+
+// readSigns is absent once a swarm's lead has moved, as it then reads a thread on another machine.
+func readSigns(run protocol.RunView) *protocol.ReadSigns {
+	return when(!run.Swarm.LeadHasMoved(), &protocol.ReadSigns{Read: Read, Unread: Unread})
+}
