@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import type { Action } from "../../shared/protocol/protocol";
 import { named } from "../panel/state/run";
 import { Disposable } from "./disposable";
 import {
@@ -11,11 +12,20 @@ import {
   type ProjectNeed,
 } from "./projects";
 import type { ThreadView } from "./view";
-import { needLine, needsCount, showsWholeAction } from "./words/needs";
-import { brief, withoutLinks } from "./words/plain";
+import { needLine, needsCount, optionsThatFit, showsWholeAction } from "./words/needs";
+import { brief, withoutIcons, withoutLinks } from "./words/plain";
 
 /** A press this soon after another may have hit a notification that has just taken the other's place. */
 const readingMs = 1500;
+
+interface Choice {
+  name: string;
+  title: string;
+  command: string;
+  /** The command that asks again, for a button that would settle its need at once. */
+  ifHasty?: string;
+  option?: Action;
+}
 
 /** Draws the user to what needs them: a badge, and a notification unless the view shows it. */
 export class Attention extends Disposable {
@@ -50,29 +60,43 @@ export class Attention extends Disposable {
 
   private async notify(item: ProjectNeed): Promise<void> {
     const { project, card } = item;
-    const choices = [
-      showsWholeAction(card) && { name: "approve", title: "Approve", command: "autodev.approveShown" },
+    const commands = [
+      showsWholeAction(card) && {
+        name: "approve",
+        title: "Approve",
+        command: "autodev.approveShown",
+        ifHasty: "autodev.approve",
+      },
       { name: "deny", title: "Deny…", command: "autodev.deny" },
       { name: "answer", title: "Answer…", command: "autodev.answer" },
       { name: "dismiss", title: "Dismiss", command: "autodev.dismiss" },
     ].flatMap((choice) => (choice && named(card.actions, choice.name) ? [choice] : []));
+    const options = optionsThatFit(card).map((option) => ({
+      name: "choose",
+      title: withoutIcons(option.label),
+      command: "autodev.choose",
+      ifHasty: "autodev.answer",
+      option,
+    }));
+    // Options leave no room for Dismiss.
+    const choices = [...options, ...commands.filter(({ name }) => options.length === 0 || name === "answer")];
     const place = this.projects.all.length > 1 ? `${project.name}: ` : "";
     const goal = runName(project, item.target);
     const run = goal ? `“${brief(goal, 40)}”: ` : "";
     const showMessage =
       card.kind === "notice" ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
     const key = keyOf(item);
-    const choice = await showMessage(withoutLinks(place + run + needLine(card)), ...choices, {
+    const choice = await showMessage<Choice>(withoutLinks(place + run + needLine(card)), ...choices, {
       name: "show",
       title: "Show",
       command: "autodev.show",
     });
     if (!choice) return;
-    const isHasty = choice.name === "approve" && Date.now() - this.lastPress < readingMs;
+    const askingAgain = Date.now() - this.lastPress < readingMs ? choice.ifHasty : undefined;
     this.lastPress = Date.now();
     // An extension cannot take a notification back, so it can outlive its need.
     if (this.known.has(key))
-      await vscode.commands.executeCommand(isHasty ? "autodev.approve" : choice.command, item);
+      await vscode.commands.executeCommand(askingAgain ?? choice.command, { ...item, option: choice.option });
     else void vscode.window.showInformationMessage("That has already been answered.");
   }
 }

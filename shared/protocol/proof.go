@@ -98,6 +98,8 @@ type Exam struct {
 type Assumption struct {
 	Text    string `json:"text"`
 	Assumed string `json:"assumed"`
+	// Options are the answers that it offers.
+	Options []string `json:"options,omitzero"`
 }
 
 // Judgement is the audit's word on one criterion.

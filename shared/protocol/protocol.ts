@@ -1524,6 +1524,8 @@ export interface Exam {
 export interface Assumption {
   text: string;
   assumed: string;
+  /** Options are the answers that it offers. */
+  options?: string[];
 }
 
 /** Judgement is the audit's word on one criterion. */

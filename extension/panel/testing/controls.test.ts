@@ -88,6 +88,19 @@ test("a question is answered, and a notice held and released, each by its id", a
   await called("autodev/release", { id: "n5" });
 });
 
+test("an option answers the question that offered it, and not one that has just taken its place", async () => {
+  const { view } = scenes.awaiting;
+  const asking = (digest: string, ...options: string[]) => ({
+    ...view,
+    needsYou: [{ ...view.needsYou[0]!, digest, options }],
+  });
+  await open({ ...scenes.awaiting, view: asking("d1", "Tabs", "<b>Spaces</b>") });
+  await button("<b>Spaces</b>").click();
+  await called("autodev/answer", { id: "q6", digest: "d1", text: "<b>Spaces</b>" });
+  stage.push({ view: asking("d2", "Drop the table") });
+  expect(await button("Drop the table").getAttribute("aria-disabled")).toBe("true");
+});
+
 test("changes are confirmed by the digest that was shown, and shown again if they have changed since", async () => {
   const edited = (digest: string, after: string) => ({
     ...proposal,

@@ -8,6 +8,21 @@ const row = (goal: string) => stage.page.getByRole("listitem", { name: goal });
 const press = (goal: string, name: string) => row(goal).getByRole("button", { name }).first().click();
 const back = () => stage.page.getByRole("button", { name: "All runs" }).click();
 
+test("an option under Needs you answers its own run's question", async () => {
+  const [first, ...rest] = runs;
+  const question = {
+    id: "q1",
+    kind: "question" as const,
+    from: "builder",
+    text: "Which?",
+    digest: "d",
+    options: ["Tabs"],
+  };
+  await open({ ...queue, runs: [{ ...first!, view: { ...first!.view, needsYou: [question] } }, ...rest] });
+  await button("Tabs").click();
+  await called("autodev/answer", { run: idOf("gate"), id: "q1", digest: "d", text: "Tabs" });
+});
+
 test("a row opens its run, whose requests, links and drafts are that run's alone", async () => {
   const page = await open(queue);
   await page.getByRole("region", { name: "Needs you" }).getByText("npm publish").click();

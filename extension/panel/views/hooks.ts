@@ -118,6 +118,18 @@ export function useAnswer<T>(ask: () => Promise<T>, inputs: unknown[] = []): Ans
   return { ...answer, busy: answered !== attempt, again };
 }
 
+const readingMs = 1000;
+
+/** A new card's buttons may appear under the pointer, so they do nothing while this is true. */
+export function useIsNew(): boolean {
+  const [isNew, setNew] = useState(true);
+  useEffect(() => {
+    const timer = setTimeout(() => setNew(false), readingMs);
+    return () => clearTimeout(timer);
+  }, []);
+  return isNew;
+}
+
 /** The time, renewed every second. */
 export function useNow(): number {
   const [now, setNow] = useState(Date.now);

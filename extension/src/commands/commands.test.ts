@@ -131,6 +131,53 @@ test("Approve on a notification that has just taken another's place asks again",
     .toEqual(["autodev.approveShown", "autodev.approve"]);
 });
 
+function question(id: string, ...options: string[]) {
+  const choices = options.map((text) => ({
+    label: text,
+    method: "autodev/answer",
+    params: { id, digest: `of ${id}`, text },
+  }));
+  const card = {
+    id,
+    kind: "question",
+    summary: "planner asks: Which?",
+    choices,
+    actions: [{ name: "answer" }],
+  };
+  return { project: {}, target: { root: "/asks", run: "r1" }, card };
+}
+
+test("a notification has a question's options if they fit, and a hasty press asks again", async () => {
+  window.showWarningMessage.mockImplementation((_: string, first: unknown) => first);
+  const needs = [question("e1", "Tabs", "Spaces"), question("e2", "Yes"), question("e3", "x".repeat(60))];
+  const projects = { all: [], needs, onDidChange: vi.fn() };
+  new Attention(projects as never, {} as never);
+  (projects.onDidChange.mock.lastCall as [() => void])[0]();
+  await expect
+    .poll(() => commands.executeCommand.mock.calls)
+    .toMatchObject([
+      ["autodev.choose", { option: { label: "Tabs" } }],
+      ["autodev.answer", {}],
+      ["autodev.answer", {}],
+    ]);
+});
+
+test("Answer offers a question's options, and then a box for another answer", async () => {
+  const { host } = hostOf("/asks");
+  const item = question("q1", "Tabs", "$(bug) Spaces") as never;
+  request.mockResolvedValue({});
+  window.showQuickPick.mockImplementationOnce((items: unknown[]) => items[1]);
+  await answer(host, item);
+  expect(request.mock.lastCall).toMatchObject([
+    "autodev/answer",
+    { run: "r1", id: "q1", digest: "of q1", text: "$(bug) Spaces" },
+  ]);
+  expect(window.showInputBox).not.toHaveBeenCalled();
+  window.showQuickPick.mockImplementationOnce((items: unknown[]) => items[2]);
+  await answer(host, item);
+  expect(window.showInputBox).toHaveBeenCalled();
+});
+
 test("a question too long for its prompt is shown whole in the view", async () => {
   const { host, project } = hostOf("/asks");
   host.projects.choose = vi.fn();

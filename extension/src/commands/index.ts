@@ -7,7 +7,7 @@ import { restore, showChanges, undoRestore } from "./checkpoints";
 import { chooseFolder, pauseAt, resume, runDemo } from "./controls";
 import { currentProject, type Host } from "./host";
 import { sendMessage, sendSelection } from "./messages";
-import { answer, approve, approveShown, deny, dismiss, hold, release, show } from "./needs";
+import { answer, approve, approveShown, choose, deny, dismiss, hold, release, show } from "./needs";
 import { performNamed } from "./perform";
 import { addGoal, drop, ensureRunShown, resumeQueue, showCurrentRun, showRuns } from "./runs";
 import { confirm, start, startWithGoal } from "./start";
@@ -51,6 +51,7 @@ const commands: Record<string, Command> = {
   approveShown,
   deny,
   answer,
+  choose,
   dismiss,
   hold,
   release,

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import type { Action } from "../../../shared/protocol/protocol";
 import { pageOf } from "../../panel/state/page";
 import { named } from "../../panel/state/run";
 import { facts as dotted } from "../../panel/text/figures";
@@ -44,9 +45,34 @@ export async function deny(host: Host, given?: ProjectNeed): Promise<void> {
 export async function answer(host: Host, given?: ProjectNeed): Promise<void> {
   const item = given ?? (await pick(host, "answer", "No question or notice waits for an answer."));
   if (!item) return;
-  await reply(host, item, "Answer", "Your answer", async (text) => {
-    if (text.trim()) await settle(host, item, "answer", { text });
-  });
+  const picked = await pickOption(host, item);
+  if (picked?.option) await choose(host, { ...item, option: picked.option });
+  else if (picked)
+    await reply(host, item, "Answer", "Your answer", async (text) => {
+      if (text.trim()) await settle(host, item, "answer", { text });
+    });
+}
+
+/** Answers with one of a question's options. */
+export async function choose(
+  host: Host,
+  { target, option }: ProjectNeed & { option: Action },
+): Promise<void> {
+  await perform(host, target, option);
+}
+
+/** With no option, the user is to type an answer. Undefined if they backed out. */
+async function pickOption(host: Host, item: ProjectNeed): Promise<{ option?: Action } | undefined> {
+  const { project, target, card } = item;
+  if (!card.choices) return {};
+  await showIfCut(host, item);
+  return vscode.window.showQuickPick<vscode.QuickPickItem & { option?: Action }>(
+    [
+      ...card.choices.map((option) => ({ label: withoutIcons(option.label), option })),
+      { label: "$(edit) Another answer…" },
+    ],
+    { title: titled(host, "Answer", project, target), placeHolder: needLine(card), ignoreFocusOut: true },
+  );
 }
 
 export async function dismiss(host: Host, given?: ProjectNeed): Promise<void> {
@@ -86,15 +112,19 @@ async function pick({ projects }: Host, name: string, none: string): Promise<Pro
   );
 }
 
+/** Opens the view on a need whose text does not fit on a line, and reports whether it did. */
+async function showIfCut({ projects }: Host, { project, target, card }: ProjectNeed): Promise<boolean> {
+  if (!needLine(card).endsWith("…")) return false;
+  await projects.choose(project);
+  await projects.turn(project, pageOf(project.list, target.run));
+  await vscode.commands.executeCommand("autodev.thread.focus", { preserveFocus: true });
+  return true;
+}
+
 async function reply(host: Host, item: ProjectNeed, title: string, placeHolder: string, use: Use) {
   const { project, target, card } = item;
   const line = needLine(card);
-  const isCut = line.endsWith("…");
-  if (isCut) {
-    await host.projects.choose(project);
-    await host.projects.turn(project, pageOf(project.list, target.run));
-    await vscode.commands.executeCommand("autodev.thread.focus", { preserveFocus: true });
-  }
+  const isCut = await showIfCut(host, item);
   const prompt = withoutLinks(isCut ? `${line} The rest is in the AutoDev view.` : line);
   const options = { title: titled(host, title, project, target), prompt, placeHolder };
   return askForText(`reply ${card.digest}`, options, use);

@@ -165,6 +165,9 @@ func (a *app) sayNeed(need protocol.Need) {
 	if need.Action != "" {
 		a.say("%s", a.printer.Hang("Action: ", "      > ", render.Exact(need.Action)))
 	}
+	for i, choice := range card.Choices {
+		a.say("%s", a.printer.Hang(fmt.Sprintf("Option %d: ", i+1), "          ", render.Line(choice.Label)))
+	}
 	for _, fact := range a.printer.Facts(card.Facts, "") {
 		a.say("%s", fact)
 	}

@@ -95,23 +95,37 @@ func gateID(args []string) (string, error) {
 }
 
 func newAnswerCommand(a *app) *cobra.Command {
-	return a.jsonFlag(&cobra.Command{
-		Use:     "answer ID TEXT",
+	var option int
+	cmd := &cobra.Command{
+		Use:     "answer ID [TEXT]",
 		GroupID: groupSteer,
 		Short:   "Answer a notice or a question",
 		Long: `Answer a notice or a question that status lists. It starts a run that waits for
 the answer, or has completed. With - as TEXT, the answer is read from stdin.`,
-		Example: `  autodev answer n7 "the staging database is fine"`,
-		Args:    takes(2, 2),
-		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
-			text, err := a.text(args[1], protocol.MaxPostBytes)
+		Example: `  autodev answer n7 "the staging database is fine"
+  autodev answer q9 --option 2`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if err := takes(1, 2)(cmd, args); err != nil || cmd.Flags().Changed("option") != (len(args) == 2) {
+				return err
+			}
+			return errors.New("give the answer either as TEXT or with --option N")
+		},
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) (err error) {
+			request := protocol.Request{Kind: protocol.RequestAnswer, Item: args[0]}
+			if len(args) == 2 {
+				request.Text, err = a.text(args[1], protocol.MaxPostBytes)
+			} else {
+				request, err = run.Choice(args[0], option)
+			}
 			if err != nil {
 				return err
 			}
 			a.busy(busyStarting)
-			return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestAnswer, Item: args[0], Text: text}))
+			return a.showReceipt(run.Submit(ctx, request))
 		}),
-	})
+	}
+	cmd.Flags().IntVar(&option, "option", 0, "answer with option `N` of those that status lists")
+	return a.jsonFlag(cmd)
 }
 
 func newNoticeCommand(a *app) *cobra.Command {

@@ -52,6 +52,12 @@ func maskEntry(known *secret.Known, entry protocol.Entry) protocol.Entry {
 	secret.Edit(&entry.Exam, func(exam *protocol.Exam) {
 		exam.Criteria = maskCriteria(known, exam.Criteria)
 		known.MaskAll(&exam.Problem)
+		exam.Questions = slices.Clone(exam.Questions)
+		for i := range exam.Questions {
+			q := &exam.Questions[i]
+			known.MaskAll(&q.Text, &q.Assumed)
+			q.Options = known.MaskEach(q.Options)
+		}
 	})
 	secret.Edit(&entry.Criteria, func(c *protocol.Criteria) { c.List = maskCriteria(known, c.List) })
 	secret.Edit(&entry.Intervention, func(m *protocol.Mark) { known.MaskAll(&m.Text) })

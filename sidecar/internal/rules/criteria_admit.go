@@ -41,14 +41,18 @@ func AddCriterion(list []protocol.Criterion, id, text string, keeps bool) ([]pro
 	return append(list, protocol.Criterion{ID: id, Text: text, Keeps: keeps, State: protocol.CriterionOpen}), nil
 }
 
-// CheckQuestions refuses what cannot be put to the user.
+// CheckQuestions refuses what cannot be put to the user, and tidies their options.
 func CheckQuestions(questions []protocol.Assumption) error {
 	if len(questions) > maxQuestions {
 		return fmt.Errorf("ask at most %d questions, and decide the rest", maxQuestions)
 	}
-	for _, q := range questions {
+	for i, q := range questions {
 		if CheckText(q.Text) != nil || CheckText(q.Assumed) != nil {
 			return errors.New("each question needs a short text, and under assumed the answer that you take for granted")
+		}
+		var err error
+		if questions[i].Options, err = AdmitOptions(q.Options); err != nil {
+			return fmt.Errorf("question %d: %w", i+1, err)
 		}
 	}
 	return nil

@@ -90,6 +90,7 @@ func (s *State) Untold() (post protocol.Post, found bool) {
 	text := fmt.Sprintf("%s\n\nUnless you answer, it is assumed: %s", question.Text, question.Assumed)
 	post = systemPost(fmt.Sprintf("Notice %s from the examiner: %s", protocol.NoticeID(s.Seq+1), text))
 	post.Notice = &protocol.Notice{From: protocol.Examiner, Text: text, Assumed: question.Assumed}
+	post.Options = question.Options
 	return post, true
 }
 

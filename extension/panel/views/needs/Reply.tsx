@@ -5,9 +5,10 @@ import { useActions, useDraft, useShownRun, useTask } from "../hooks";
 import { Button } from "../parts/Button";
 import { Problem } from "../parts/Problem";
 import { TextBox } from "../parts/TextBox";
+import { Choices } from "./Choices";
 
-/** The box for an answer, and a button for each other action of a card. */
-export function Reply({ card: { id, hold, actions } }: { card: Card }) {
+/** A question's options, the box for an answer, and a button for each other action of a card. */
+export function Reply({ card: { id, digest, hold, choices, actions } }: { card: Card }) {
   const perform = useActions();
   const task = useTask();
   const [text, setText] = useDraft(`answer ${useShownRun()} ${id}`);
@@ -19,6 +20,7 @@ export function Reply({ card: { id, hold, actions } }: { card: Card }) {
   return (
     <>
       {hold && <p class="faint small">{hold}</p>}
+      {choices && <Choices key={digest} choices={choices} perform={perform} />}
       <div class="actions reply">
         {answer && (
           <TextBox

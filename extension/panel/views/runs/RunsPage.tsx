@@ -1,11 +1,13 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Action, RunList, RunRow as Row } from "../../../../shared/protocol/protocol";
 import { pageOf } from "../../state/page";
+import { requestFor } from "../../state/run";
 import { count, dayAndClock } from "../../text/figures";
 import { exact, line } from "../../text/safe";
 import { listTitle } from "../../text/title";
 import { ReportDialog } from "../dialogs/ReportDialog";
 import { useActions, useSession, useStore, useTask } from "../hooks";
+import { Choices } from "../needs/Choices";
 import { Button } from "../parts/Button";
 import { Icon } from "../parts/Icon";
 import { Problem } from "../parts/Problem";
@@ -128,6 +130,15 @@ function Needs({ list }: { list: RunList }) {
                 <span class="one-line faint small">{line(goal)}</span>
               </span>
             </button>
+            {card.choices && (
+              <div class="run-note stack">
+                <Choices
+                  key={card.digest}
+                  choices={card.choices}
+                  perform={(choice) => runs.host.request(...requestFor(choice, { root: runs.root, run }))}
+                />
+              </div>
+            )}
           </li>
         ))}
       </ul>

@@ -1,15 +1,12 @@
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Action, Card, Post } from "../../../../shared/protocol/protocol";
 import { onceStored } from "../../state/problem";
 import { exact, line } from "../../text/safe";
-import { useActions, useDraft, useSession, useShownRun, useStore, useTask } from "../hooks";
+import { useActions, useDraft, useIsNew, useSession, useShownRun, useStore, useTask } from "../hooks";
 import { Button } from "../parts/Button";
 import { Checkbox } from "../parts/Checkbox";
 import { Problem } from "../parts/Problem";
 import { TextBox } from "../parts/TextBox";
-
-/** A new gate's buttons may appear under the pointer, so they wait this long before they work. */
-const readingMs = 1000;
 
 export function GateCard({ post }: { post: Post }) {
   const { view, lane } = useSession();
@@ -33,11 +30,7 @@ export function OpenGate({ card, isAnswered }: { card: Card; isAnswered?: boolea
   const { id } = card;
   const [reason, setReason] = useDraft(`reason ${useShownRun()} ${id}`);
   const [forRun, setForRun] = useState(false);
-  const [isNew, setNew] = useState(true);
-  useEffect(() => {
-    const timer = setTimeout(() => setNew(false), readingMs);
-    return () => clearTimeout(timer);
-  }, []);
+  const isNew = useIsNew();
   const action = <pre>{exact(card.action ?? "")}</pre>;
   if (isAnswered) {
     return (

@@ -23,6 +23,7 @@ func (p *Printer) FormatPost(post protocol.Post) string {
 		p.Hang("", "  ", p.header(post)),
 		p.Hang(gutter, gutter, strings.Trim(strings.TrimRight(Safe(post.Text), " \t\n"), "\n")),
 	}
+	lines = append(lines, p.options(post.Options, corner)...)
 	switch {
 	case post.Kind == protocol.Gate:
 		lines = append(lines, p.Hang(corner, "  ", Urgent("action: ")+Strong(Exact(post.Action))))
@@ -42,6 +43,14 @@ func (p *Printer) FormatPost(post protocol.Post) string {
 		lines = append(lines, p.Hang(corner, "  ", Faint("to reply: "+p.OnRun("autodev answer "+protocol.NoticeID(post.Seq)+" TEXT"))))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// options draws the answers that a question offers.
+func (p *Printer) options(options []string, prefix string) (lines []string) {
+	for i, option := range options {
+		lines = append(lines, p.Hang(prefix, "  ", Faint(fmt.Sprintf("option %d: ", i+1))+Line(option)))
+	}
+	return lines
 }
 
 // Facts draws what approving a gate would do, each behind a prefix.

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -83,9 +84,8 @@ func (p *Printer) FormatEscalation(need protocol.Need) string {
 	if need.Kind == protocol.NeedGate {
 		label, last = "▲ gate", Urgent("action: ")+Strong(Exact(need.Action))
 	}
-	return strings.Join(append([]string{
+	return strings.Join(slices.Concat([]string{
 		p.Hang("", "  ", p.Author(need.From)+" "+Urgent(label+" "+need.ID)+"  "+Faint(Line(view.Card(need).Escalation))),
 		p.Hang(gutter, gutter, strings.TrimSpace(Safe(need.Text))),
-		p.Hang(corner, "  ", last),
-	}, p.Facts(view.GateFacts(need), corner)...), "\n")
+	}, p.options(need.Options, corner), []string{p.Hang(corner, "  ", last)}, p.Facts(view.GateFacts(need), corner)), "\n")
 }

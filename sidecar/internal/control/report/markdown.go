@@ -96,6 +96,9 @@ func (p *page) needs() {
 		if need.Action != "" {
 			p.block("%s", fence(need.Action))
 		}
+		for i, choice := range view.Card(need).Choices {
+			p.block("Option %d: %s", i+1, plain(choice.Label))
+		}
 		commands := view.Commands(need)
 		for i, command := range commands {
 			commands[i] = code(command)

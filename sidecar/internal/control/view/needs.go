@@ -88,7 +88,9 @@ func Card(need protocol.Need) protocol.Card {
 
 // Commands lists the terminal's ways to settle a need.
 func Commands(need protocol.Need) (commands []string) {
-	for _, action := range Card(need).Actions {
+	card := Card(need)
+	commands = append(commands, when(len(card.Choices) > 0, words.OnRun("autodev answer "+need.ID+" --option N", need.AddedID)))
+	for _, action := range card.Actions {
 		commands = append(commands, action.Command)
 	}
 	return nonZero(commands...)
