@@ -2,40 +2,44 @@ package workspace
 
 import (
 	"context"
-	"path/filepath"
-	"strings"
 
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/repo/gitdir"
+	"autodev/sidecar/internal/repo/refs"
 	"autodev/sidecar/internal/runs"
 )
 
 // othersRefs lists the files of the branches that the project's other runs work on, and for an added
 // run, the user's own. Every worktree shares the folder that holds them, and must write it to commit.
 func (s Shell) othersRefs(ctx context.Context, dir string) (files []string) {
-	var refs []string
+	var names []string
 	for _, other := range runs.Present(s.Run.Project) {
 		if w, _ := other.Worktree(); w != nil && other.Dir != s.Run.Parent().Dir {
-			refs = append(refs, branchRef(*w))
+			names = append(names, branchRef(*w))
 		}
 	}
-	if s.Run.AddedID() == "" && len(refs) == 0 {
+	if s.Run.AddedID() == "" && len(names) == 0 {
 		return nil
 	}
-	user := gitcli.Git{Dir: s.Run.Project.Root}
-	answer, _ := user.Run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir")
-	common, usersOwn, found := strings.Cut(answer, "\n")
-	if !found {
+	user, err := gitdir.Discover(s.Run.Project.Root)
+	if err != nil || user.CommonDir == "" {
 		return nil
 	}
 	if s.Run.AddedID() != "" {
-		branch, _ := user.Branch(ctx) // A detached HEAD is on none.
-		refs, files = append(refs, gitcli.Heads+branch), []string{filepath.Join(usersOwn, "HEAD")}
+		branch, _ := user.Git().Branch(ctx) // A detached HEAD is on none.
+		names, files = append(names, gitcli.Heads+branch), []string{user.RefPath("", refs.Head)}
 	}
 	own, _ := gitcli.Git{Dir: dir}.Branch(ctx)
-	for _, ref := range refs {
-		// One that git has packed has no file. Were it listed, the file that its owner next writes would be set aside.
-		if file := filepath.Join(common, filepath.FromSlash(ref)); ref != gitcli.Heads+own && ref != gitcli.Heads && disk.Exists(file) {
+	for _, name := range names {
+		if name == gitcli.Heads+own || name == gitcli.Heads {
+			continue
+		}
+		if err := refs.Unpack(ctx, user, name); err != nil && s.Warn != nil {
+			s.Warn("The sandbox cannot guard %s: %v", name, err)
+		}
+		// Were a missing file listed, the one that its owner next writes would be set aside.
+		if file := user.RefPath("", name); disk.Exists(file) {
 			files = append(files, file)
 		}
 	}

@@ -134,3 +134,24 @@ func (f files) Advance(ctx context.Context, from, to, message string) error {
 	}
 	return last.Commit()
 }
+
+// Unpack gives a packed ref a file of its own, which git reads first. It leaves any other ref as it is.
+func Unpack(ctx context.Context, dir gitdir.Layout, name string) error {
+	f, path := files{dir}, dir.RefPath("", name)
+	if packed, err := f.readPackedRef(name); err != nil || packed.commit == "" || disk.Exists(path) {
+		return err
+	}
+	held, err := f.Lock(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer held.Release()
+	packed, err := f.readPackedRef(name) // It may have moved or gone before the lock was held.
+	if err != nil || packed.commit == "" || disk.Exists(path) {
+		return err
+	}
+	if err := held.Fill([]byte(packed.commit + "\n")); err != nil {
+		return err
+	}
+	return held.Commit()
+}
