@@ -32,12 +32,23 @@ const timeoutHint = ` (its "timeoutMin")`
 // Run runs c in dir and keeps all of its output in logPath. A check that cannot
 // run has failed; the error is only ever ctx's, or the log's.
 func Run(ctx context.Context, c protocol.Check, dir string, shell workspace.Shell, logPath string) (protocol.CheckResult, error) {
-	// Without CI, some test runners watch for changes and never end. The user's own value comes last, and so counts.
-	shell.Env = append([]string{"CI=true"}, shell.Env...)
-	return runAsIs(ctx, c, dir, shell, logPath)
+	return runWith(ctx, c, leewayOf(c), dir, inCI(shell), logPath)
 }
 
-func runAsIs(ctx context.Context, c protocol.Check, dir string, shell workspace.Shell, logPath string) (protocol.CheckResult, error) {
+// leeway is what a command may do and still pass. A check's "quiet" gives both.
+type leeway struct{ mayPrintNothing, mayRunNoTest bool }
+
+func leewayOf(c protocol.Check) leeway {
+	return leeway{mayPrintNothing: c.Quiet, mayRunNoTest: c.Quiet || c.Metric.Pattern != ""}
+}
+
+// inCI keeps test runners from watching for changes and never ending. The user's own value comes last, and so counts.
+func inCI(shell workspace.Shell) workspace.Shell {
+	shell.Env = append([]string{"CI=true"}, shell.Env...)
+	return shell
+}
+
+func runWith(ctx context.Context, c protocol.Check, l leeway, dir string, shell workspace.Shell, logPath string) (protocol.CheckResult, error) {
 	result := protocol.CheckResult{Name: c.Name, Log: logPath}
 	if err := ctx.Err(); err != nil {
 		return result, err
@@ -45,7 +56,7 @@ func runAsIs(ctx context.Context, c protocol.Check, dir string, shell workspace.
 	log, err := createLog(logPath)
 	if err == nil {
 		began, refused := time.Now(), watchRefusals(&shell, dir)
-		result.Problem, result.Tail, err = execute(ctx, c, dir, shell, log, maxLogBytes)
+		result.Problem, result.Tail, err = execute(ctx, c, l, dir, shell, log, maxLogBytes)
 		result.Seconds = time.Since(began).Seconds()
 		if err = errors.Join(err, log.Close()); result.Problem != "" && shell.Confined() {
 			result.Problem += refused.explain(ctx, logPath)
@@ -54,7 +65,7 @@ func runAsIs(ctx context.Context, c protocol.Check, dir string, shell workspace.
 	if err == nil && result.Problem == "" && c.Metric.Pattern != "" {
 		result.Figure, result.Problem, err = readFigure(c.Metric, logPath)
 	}
-	if err == nil && result.Problem == "" && !c.Quiet && c.Metric.Pattern == "" {
+	if err == nil && result.Problem == "" && !l.mayRunNoTest {
 		var untested bool
 		if untested, err = ranNothing(ctx, c, dir, shell, logPath); untested {
 			result.Problem = ranNoTest
@@ -75,7 +86,7 @@ func createLog(path string) (*os.File, error) {
 }
 
 // execute returns no problem for a pass. Its error is the log's.
-func execute(ctx context.Context, c protocol.Check, dir string, shell workspace.Shell, log io.Writer, maxBytes int64) (problem, tail string, err error) {
+func execute(ctx context.Context, c protocol.Check, l leeway, dir string, shell workspace.Shell, log io.Writer, maxBytes int64) (problem, tail string, err error) {
 	if strings.TrimSpace(c.Run) == "" {
 		return `has no command: set "run"`, "", nil
 	}
@@ -108,10 +119,10 @@ func execute(ctx context.Context, c protocol.Check, dir string, shell workspace.
 	if printed.N == 0 {
 		return "printed over " + words.Size(maxBytes) + " and was ended; if that is normal, have it print less", out.tail, err
 	}
-	return judge(c, child.ExitCode(), out), out.tail, err
+	return judge(c, l, child.ExitCode(), out), out.tail, err
 }
 
-func judge(c protocol.Check, exitCode int, out output) (problem string) {
+func judge(c protocol.Check, l leeway, exitCode int, out output) (problem string) {
 	// What sh and cmd.exe exit with when they find no such program.
 	const shNotFound, cmdNotFound = 127, 9009
 	switch missing := notFound.FindStringSubmatch(out.tail); {
@@ -121,7 +132,7 @@ func judge(c protocol.Check, exitCode int, out output) (problem string) {
 		return fmt.Sprintf("could not run: a program was not found (exit code %d)", exitCode)
 	case exitCode != 0:
 		return fmt.Sprintf("exited with code %d", exitCode)
-	case out.blank && !c.Quiet:
+	case out.blank && !l.mayPrintNothing:
 		return `printed nothing, so it may have checked nothing (set "quiet": true if that is normal)`
 	case !out.matched:
 		return fmt.Sprintf(`exited 0, but its output does not match "expect" (%#q), so it may have checked nothing`, c.Expect)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,16 +32,12 @@ func (p Pass) proveIn(ctx context.Context, dir, name string, proof protocol.Proo
 		return protocol.CheckResult{Name: name, Problem: fmt.Sprintf("could not be given its files: %v", err)}, nil
 	}
 	p.emit(protocol.EventCheckStart, name, proof.Run)
-	c := protocol.Check{Name: name, Run: proof.Run, Quiet: true, TimeoutMin: protocol.ProofTimeoutMin}
-	result, err := Run(ctx, c, dir, p.Shell, p.Log(name))
-	if err == nil && result.Passed {
-		// It may pass in silence, but not because the work has had its tests skipped.
-		var untested bool
-		if untested, err = ranNothing(ctx, c, dir, p.Shell, result.Log); untested {
-			result.Passed, result.Problem = false, "exited 0, but ran no test"
-		}
+	c := protocol.Check{Name: name, Run: proof.Run, TimeoutMin: protocol.ProofTimeoutMin}
+	result, err := runWith(ctx, c, leeway{mayPrintNothing: true}, dir, inCI(p.Shell), p.Log(name))
+	if result.Problem == ranNoTest { // Its advice is for a check.
+		result.Problem = "exited 0, but ran no test"
 	}
-	result.Problem, result.Tail = strings.Replace(result.Problem, timeoutHint, "", 1), withhold(result.Tail, proof)
+	result.Problem, result.Tail = strings.Replace(result.Problem, timeoutHint, "", 1), withholdLines(result.Tail, proof)
 	p.emit(protocol.EventCheckEnd, name, outcome(result))
 	return result, err
 }
@@ -64,19 +61,31 @@ func layOver(dir string, files map[string]string) error {
 	return nil
 }
 
-// withhold replaces the lines of output that quote the proof, as many test runners do for a test that fails.
-func withhold(output string, proof protocol.Proof) string {
-	source := strings.Split(proof.Run, "\n")
-	for _, content := range proof.Files {
-		source = append(source, strings.Split(content, "\n")...)
-	}
-	lines := strings.Split(output, "\n")
-	for i, line := range lines {
-		quotes := func(own string) bool {
-			own = strings.TrimSpace(own)
-			return len(own) >= quotedBytes && strings.Contains(line, own)
+// Withhold masks each line of the proofs that a text quotes, and leaves the words around it.
+func Withhold(text string, proofs ...protocol.Proof) string {
+	var source []string
+	for _, proof := range proofs {
+		for _, content := range append(slices.Collect(maps.Values(proof.Files)), proof.Run) {
+			for line := range strings.Lines(content) {
+				source = append(source, strings.TrimSpace(line))
+			}
 		}
-		if slices.ContainsFunc(source, quotes) {
+	}
+	slices.SortFunc(source, func(a, b string) int { return len(b) - len(a) }) // One line may hold another.
+	var masks []string
+	for _, line := range source {
+		if len(line) >= quotedBytes {
+			masks = append(masks, line, withheldLine)
+		}
+	}
+	return strings.NewReplacer(masks...).Replace(text)
+}
+
+// withholdLines drops the whole of each line of output that quotes the proof, as many test runners do for a test that fails.
+func withholdLines(output string, proof protocol.Proof) string {
+	lines := strings.Split(Withhold(output, proof), "\n")
+	for i, line := range lines {
+		if strings.Contains(line, withheldLine) {
 			lines[i] = withheldLine
 		}
 	}

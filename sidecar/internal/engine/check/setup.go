@@ -18,12 +18,19 @@ func Setup(config protocol.Config, shell workspace.Shell, logPath string) worksp
 	setup.Command = func(ctx context.Context, dir string) error {
 		result, err := Run(ctx, protocol.Check{Name: "laneSetup", Run: config.LaneSetup, Quiet: true}, dir, shell, logPath)
 		if err == nil && !result.Passed {
-			if Refusal(result.Problem) == "" {
-				result.Problem += ". The user can mend it in .autodev/config.json, and confirm"
-			}
-			err = fmt.Errorf("laneSetup %s.\nFull log: %s\n\n%s", result.Problem, logPath, words.Indent(result.Tail))
+			return SetupError(result)
 		}
 		return err
 	}
 	return setup
+}
+
+// SetupError is a laneSetup that has failed.
+type SetupError protocol.CheckResult
+
+func (e SetupError) Error() string {
+	if Refusal(e.Problem) == "" {
+		e.Problem += ". The user can mend it in .autodev/config.json, and confirm"
+	}
+	return fmt.Sprintf("laneSetup %s.\nFull log: %s\n\n%s", e.Problem, e.Log, words.Indent(e.Tail))
 }

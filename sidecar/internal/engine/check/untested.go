@@ -107,7 +107,7 @@ func goSkipsAll(ctx context.Context, c protocol.Check, dir string, shell workspa
 		})
 	}()
 	verbose := protocol.Check{Run: goTest().ReplaceAllString(c.Run, "$0 -v"), TimeoutMin: c.TimeoutMin}
-	problem, _, err := execute(ctx, verbose, dir, shell, log, maxLogBytes)
+	problem, _, err := execute(ctx, verbose, leeway{}, dir, shell, log, maxLogBytes)
 	_ = log.Close()
 	<-read
 	return problem == "" && err == nil && ctx.Err() == nil
