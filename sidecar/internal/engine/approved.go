@@ -120,6 +120,7 @@ func (t *turn) execute(ctx context.Context, approval rules.Approval) (string, er
 	var policy *sandbox.Policy
 	if !approval.ByUser() {
 		policy = shell.Policy(ctx, t.role.Dir, t.settings.Writes)
+		shell.Env = sandbox.WithoutForgeTokens(shell.Env, shell.Allowed.Env)
 	} else if t.confined() {
 		shell.Env, where = append(shell.Env, envAction+"="+t.stepMark), " outside the sandbox"
 		defer t.endLeftovers()

@@ -8,6 +8,7 @@ import (
 	"autodev/sidecar/internal/engine/browser"
 	"autodev/sidecar/internal/engine/tools"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/sandbox"
 )
 
 // attachBrowser gives the turn the browser's tools, if its participant has them. Call detach after the turn.
@@ -19,7 +20,7 @@ func (t *turn) attachBrowser(ctx context.Context) (detach func(), err error) {
 	if !wasOpen {
 		t.note("Starting the browser tools; the first time, they are downloaded.")
 	}
-	session, err := browser.Connect(ctx, t.Run, t.Bin, t.Env)
+	session, err := browser.Connect(ctx, t.Run, t.Bin, sandbox.WithoutForgeTokens(t.Env, nil))
 	if err != nil {
 		return nil, fmt.Errorf("%s has `browser: true`, but the browser tools could not start: %w", t.launch.Name, err)
 	}

@@ -16,7 +16,6 @@ import (
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/secret"
 	"autodev/sidecar/internal/words"
-	"autodev/sidecar/internal/workspace"
 )
 
 // feedChars bounds what the feed keeps of one piece of an agent's activity.
@@ -170,7 +169,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	shell, readDirs := t.shell(variables), t.readDirs()
 	return providers.On(t.Providers(t.settings.Provider), t.accountOf(t.settings)).Run(ctx, agent.Turn{
 		Dir: t.place.dir, GitDirs: t.place.gitDirs, ReadDirs: readDirs, Sandbox: t.confinement(ctx, shell, readDirs, server),
-		Program: t.settings.Command, Env: workspace.Environ(shell.Env, t.place.dir),
+		Program: t.settings.Command, Env: shell.Environ(t.place.dir),
 		Model: t.settings.Model, Effort: t.settings.Effort, AllowedServers: t.team.Config.AllowedServers,
 		Brief: t.brief(), Prompt: t.role.Prompt, Session: t.session, Private: t.place.private, Tools: launcher,
 		MaxCostUSD: t.limits.costUSD, Price: t.priceList(), Heard: t.agentHeard,

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/secret"
 )
 
 const publicHost = "github.com"
@@ -19,11 +20,9 @@ const publicHost = "github.com"
 // ErrLogin is a forge for which the user has no login that works.
 var ErrLogin = errors.New("no valid login")
 
-var tokenVariables = []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
-
 // ForgetTokens keeps a forge's token from all that this process starts.
 func ForgetTokens() {
-	for _, name := range tokenVariables {
+	for _, name := range secret.ForgeTokens {
 		_ = os.Unsetenv(name) // The name is valid.
 	}
 }
@@ -40,7 +39,7 @@ func tokenFor(ctx context.Context, site string, env []string) (string, error) {
 	}
 	gh := exec.CommandContext(ctx, "gh", "auth", "token", "--hostname="+host)
 	gh.Env = append(slices.Clone(env), "GH_PROMPT_DISABLED=1")
-	for _, name := range tokenVariables { // It would give an Enterprise token for any host.
+	for _, name := range secret.ForgeTokens { // It would give an Enterprise token for any host.
 		gh.Env = append(gh.Env, name+"=")
 	}
 	stored, err := gh.Output()

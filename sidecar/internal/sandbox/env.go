@@ -16,15 +16,26 @@ var sessionVariables = []string{
 	"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DOCKER_HOST", "TMUX", "VSCODE_IPC_HOOK_CLI", "VSCODE_GIT_IPC_HANDLE",
 }
 
-// withoutSecrets keeps of the secret variables only those that match a name in allowed, which may have a *.
 func withoutSecrets(env, allowed []string) []string {
+	return without(env, allowed, func(name, value string) bool {
+		return secret.IsVariable(name, value) || slices.Contains(sessionVariables, name)
+	})
+}
+
+// WithoutForgeTokens holds with no sandbox too, as only AutoDev speaks to the forge.
+func WithoutForgeTokens(env, allowed []string) []string {
+	return without(env, allowed, func(name, _ string) bool { return slices.Contains(secret.ForgeTokens, strings.ToUpper(name)) })
+}
+
+// without keeps of the private variables only those that match a name in allowed, which may have a *.
+func without(env, allowed []string, isPrivate func(name, value string) bool) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(variable string) bool {
 		name, value, _ := strings.Cut(variable, "=")
 		isAllowed := slices.ContainsFunc(allowed, func(pattern string) bool {
 			matches, _ := path.Match(pattern, name)
 			return matches
 		})
-		return !isAllowed && (secret.IsVariable(name, value) || slices.Contains(sessionVariables, name))
+		return !isAllowed && isPrivate(name, value)
 	})
 }
 

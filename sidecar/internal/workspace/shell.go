@@ -38,8 +38,13 @@ type Shell struct {
 
 // Start runs a command line in dir, which it may write. Its stderr is in its stdout.
 func (s Shell) Start(ctx context.Context, commandLine, dir string) (*proc.Child, error) {
-	spec := proc.Spec{Argv: proc.Shell(commandLine), Dir: dir, Env: Environ(s.Env, dir), MergeOutput: true}
+	spec := proc.Spec{Argv: proc.Shell(commandLine), Dir: dir, Env: s.Environ(dir), MergeOutput: true}
 	return sandbox.Start(spec, s.policy(ctx, dir, true, false))
+}
+
+// Environ is the environment of an agent or a check in dir, of which a sandbox takes out more.
+func (s Shell) Environ(dir string) []string {
+	return sandbox.WithoutForgeTokens(Environ(s.Env, dir), s.Allowed.Env)
 }
 
 // Policy confines an agent to the workspace that dir is in. A Copy can always be written. It is nil if the sandbox is off.
