@@ -174,6 +174,8 @@ type Review struct {
 	// Claim is the seq of the done.
 	Claim    int64 `json:"claim"`
 	Accepted bool  `json:"accepted"`
+	// Tree is the files that the audit was given, in a run whose pull request is to have those and no others.
+	Tree string `json:"tree,omitzero"`
 	// Failed names the checks that turned it down, and Unmet the criteria whose proofs did.
 	Failed []string `json:"failed,omitzero"`
 	Unmet  []string `json:"unmet,omitzero"`

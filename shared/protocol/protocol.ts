@@ -1443,6 +1443,8 @@ export interface Review {
   /** Claim is the seq of the done. */
   claim: number;
   accepted: boolean;
+  /** Tree is the files that the audit was given, in a run whose pull request is to have those and no others. */
+  tree?: string;
   /** Failed names the checks that turned it down, and Unmet the criteria whose proofs did. */
   failed?: string[];
   unmet?: string[];

@@ -78,6 +78,23 @@ func TestFilesThatChangeDuringTheAuditAreCheckedAgain(t *testing.T) {
 		reviewer(func(a *actor) { a.has(a.Prompt, "Not done: 1 check failed (two)"); asks(a) }))
 }
 
+func TestAPullRequestGetsNoEditThatWasNotAudited(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "")
+	s.must(s.SetOrder(protocol.Order{Pull: &protocol.PullOrder{}}))
+	acceptsOnly := func(want string) cue {
+		return audit(func(a *actor) { a.has(a.read(a.Dir+"/a.txt"), want); accepts(a) })
+	}
+	s.play(protocol.Completed, makesTwo, audit(func(a *actor) { a.write("a.txt", "in the audit\n"); accepts(a) }), acceptsOnly("in the audit"))
+
+	s.request(protocol.Request{Kind: protocol.RequestNews, Text: "May it be pushed?", News: protocol.PullNews{Number: 1, Action: "push"}})
+	state := s.play(protocol.Gated)
+	s.write("a.txt", "at the gate\n")
+	s.request(protocol.Request{Kind: protocol.RequestApprove, Item: state.Gate.ID()})
+	state = s.play(protocol.Completed, acceptsOnly("at the gate"))
+	s.has(s.sh("git show "+state.AcceptedFiles().Tree+":a.txt"), "at the gate")
+}
+
 func TestCheckThatWritesAFileDoesNotCallForAnotherPass(t *testing.T) {
 	s := newScene(t, `{"checks": [{"name": "report", "run": "echo pass | tee -a report.txt"}]}`)
 	s.play(protocol.Completed, builder(posts("done", "")), audit(accepts))

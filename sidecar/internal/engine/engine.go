@@ -212,6 +212,7 @@ func (e *engine) take(ctx context.Context, step rules.Step) error {
 	}
 	ctx, done := e.untilStopped(ctx)
 	defer done()
+	defer e.guardStash(ctx)()
 	var err error
 	if e.stepMark, err = ledger.BeginStep(e.Run); err != nil {
 		return err
@@ -236,13 +237,13 @@ func (e *engine) carryOut(ctx context.Context, step rules.Step) (err error) {
 	case rules.Speak:
 		err = e.followBranching(ctx, func() error { return e.speak(ctx, step) })
 	case rules.RunChecks:
-		err = e.runChecks(ctx, step.Claim)
+		err = e.unlessTheWorkBrokeSetUp(ctx, e.runChecks(ctx, step.Claim))
 	case rules.AwaitExam:
 		e.awaitExam(ctx)
 	case rules.RunProofs:
-		err = e.runProofs(ctx)
+		err = e.unlessTheWorkBrokeSetUp(ctx, e.runProofs(ctx))
 	case rules.RunAudit:
-		err = e.audit(ctx, step.Auditor)
+		err = e.unlessTheWorkBrokeSetUp(ctx, e.audit(ctx, step.Auditor))
 	case rules.HandOff:
 		err = e.handOff(ctx, step)
 	case rules.Accept:

@@ -101,6 +101,23 @@ func TestAFailedProofReopensTheRunAndKeepsItsSourceToItself(t *testing.T) {
 	}
 }
 
+func TestAVerdictQuotesNoProof(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "")
+	s.examinedBy(writes(provesTwo))
+	s.play(protocol.AwaitingUser, makesTwo, audit(func(a *actor) {
+		a.use("prove", args{"id": "c2", "text": "b.txt exists", "proof": args{"run": "sh p", "files": args{"p": "true\n  test -s ./b.txt\n"}}})
+		a.use("verdict", args{
+			"accept": false, "text": "`grep -x two a.txt` passes, but `test -s ./b.txt` does not.",
+			"criteria": []args{{"id": "c2", "met": false, "why": "test -s ./b.txt fails"}},
+		})
+	}), builder(func(a *actor) {
+		a.has(a.Prompt, "`[a line of the proof]` passes, but `[a line of the proof]` does not.")
+		asks(a)
+	}))
+	s.lacks(s.read(s.ThreadPath()), "test -s")
+}
+
 func TestAFaultThatTheAuditProvesMustBeMended(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, "")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/engine/tools"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
@@ -38,12 +39,32 @@ func (e *engine) judge(name string, settings protocol.Participant, role Role) *t
 func (t *turn) verdictTool(admit func(context.Context, rules.Verdict) (protocol.Post, error)) tools.Tool {
 	return tools.Define("verdict", "Give your verdict on the work. This ends your turn, so call it once, last.",
 		inTurn(t, func(ctx context.Context, args verdictArgs) (string, error) {
+			if err := t.withholdProofs(&args); err != nil {
+				return "", t.must(err)
+			}
 			post, err := admit(ctx, rules.Verdict(args))
 			if err == nil {
 				_, err = t.conclude(post)
 			}
 			return fmt.Sprintf("Your verdict is recorded. The %s is over; do nothing more.", t.role.Name), err
 		}))
+}
+
+// withholdProofs masks what a verdict quotes of any proof, as the writers read it.
+func (e *engine) withholdProofs(verdict *verdictArgs) error {
+	sources, err := e.sources(e.state.Criteria, func(protocol.ProofRecord) bool { return true })
+	var proofs []protocol.Proof
+	for _, source := range sources {
+		proofs = append(proofs, protocol.Proof{Run: source.Run, Files: source.Files})
+	}
+	verdict.Text = check.Withhold(verdict.Text, proofs...)
+	for i, word := range verdict.Criteria {
+		verdict.Criteria[i].Why = check.Withhold(word.Why, proofs...)
+	}
+	for i, reason := range verdict.Justified {
+		verdict.Justified[i].Why = check.Withhold(reason.Why, proofs...)
+	}
+	return err
 }
 
 // audit has the open claim judged.
@@ -59,10 +80,16 @@ func (e *engine) audit(ctx context.Context, auditor protocol.Participant) error 
 	t := e.judge(protocol.Audit, auditor, Role{
 		Name: protocol.RoleAudit, Brief: e.prompts.AuditBrief(e.team, goal), Prompt: e.prompts.Audit(evidence), Dir: e.job.Workspace.Dir,
 	})
+	if e.Run.WantsPull() { // Nobody reads the work before it is pushed, so the verdict holds for these files alone.
+		if t.role.Files, err = e.snapshot(ctx); err != nil {
+			return err
+		}
+	}
 	overruled := false
 	t.role.AddTools(t.verdictTool(func(ctx context.Context, verdict rules.Verdict) (protocol.Post, error) {
 		post, err := t.state.AdmitVerdict(verdict)
 		if overruled = errors.Is(err, rules.ErrCannotAccept); err == nil {
+			post.Review.Tree = t.role.Files.Tree
 			err = t.must(t.measure(ctx, &post)) // The checks may have changed files since the last checkpoint.
 		}
 		return post, err

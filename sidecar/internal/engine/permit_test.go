@@ -9,6 +9,8 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/runs"
 )
 
 const push = "git push origin main"
@@ -189,4 +191,37 @@ func TestACleanNeedsAGateIfItWouldTakeAFileThatCheckpointsLeaveOut(t *testing.T)
 		a.may("git clean -fd build")
 		a.may("git clean -fd --exclude=.env")
 	})
+}
+
+func TestOnlyWhatTheUserApprovesHasTheForgesToken(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, `{"checks": [{"name": "bare", "run": "echo [$GH_TOKEN$GITHUB_TOKEN]", "expect": "^..$"}]}`)
+	s.box.Env = append(s.box.Env, "GH_TOKEN=one", "GITHUB_TOKEN=two")
+	const action = "echo $GH_TOKEN"
+	s.decide(action, protocol.Request{Kind: protocol.RequestApprove})
+	s.play(protocol.Completed, builder(func(a *actor) {
+		a.lacks(fmt.Sprint(a.Env), " GH_TOKEN=")
+		a.mayNot(action, "run_approved")
+		a.has(a.use("run_approved", args{}), "one")
+		a.post("done", "")
+	}), audit(accepts))
+}
+
+func TestAWorktreeLosesNothingOfTheUsersStash(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "")
+	worktree := t.TempDir()
+	entry := s.sh("echo mine >a.txt && git stash -q && git worktree add -q -b team " + worktree + " && git rev-parse stash")
+	p, err := project.Find(worktree, t.TempDir())
+	s.must(err)
+	s.Run = runs.Current(p)
+	s.must(s.Confirm(s.files))
+	s.play(protocol.AwaitingUser, builder(func(a *actor) {
+		a.may("git stash list")
+		a.mayNot("git stash && make; git stash pop", "share this stash")
+		a.sh("git stash drop -q") // as a script might
+		asks(a)
+	}))
+	s.has(s.read(s.FeedPath()), "git stash store "+entry)
+	s.has(s.sh("git gc -q --prune=now && git stash store "+entry+" && git stash show -p"), "+mine")
 }

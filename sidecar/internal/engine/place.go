@@ -13,6 +13,7 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/engine/prompt"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/rules"
 )
 
 // place is where a turn's agent works: its role's folder, or for one that does not write, a scratch copy of that.
@@ -38,6 +39,10 @@ func (t *turn) enter(ctx context.Context) (leave func(), err error) {
 		return func() {}, err
 	}
 	dir, discard, err := t.scratchCopy(forJudging, files)(ctx)
+	if err != nil && !t.independent() {
+		discard()
+		dir, err = t.copyWithoutSetUp(ctx, files, err)
+	}
 	if err != nil {
 		return discard, fmt.Errorf("make a copy of the checkout for %s to work in: %w", t.launch.Name, err)
 	}
@@ -52,6 +57,20 @@ func (t *turn) enter(ctx context.Context) (leave func(), err error) {
 		_ = os.RemoveAll(t.place.private) // The next judge's turn tries again.
 	}
 	return leave, errors.Join(os.RemoveAll(t.place.private), os.MkdirAll(t.place.private, 0o700))
+}
+
+// copyWithoutSetUp lets a participant go on if the work has broken laneSetup, and tells it so. Else it gives back the fault.
+func (t *turn) copyWithoutSetUp(ctx context.Context, files protocol.Snapshot, fault error) (dir string, err error) {
+	broken := t.setUpThatTheWorkBreaks(ctx, fault)
+	if broken == nil {
+		return "", fault
+	}
+	_, evidence := rules.Failures([]protocol.CheckResult{*broken})
+	t.role.Prompt += "\n" + t.prompts.Render("unset.md", evidence)
+	filesOnly := t.setup("")
+	filesOnly.Command, filesOnly.CommandLine = nil, ""
+	scratch, err := t.copyOf(forJudging, files).Make(ctx, filesOnly)
+	return scratch.Dir, err
 }
 
 // judged is the files of an agent that does not write.

@@ -60,6 +60,20 @@ func TestAJudgeThatGetsNoCopyIsNotLaunched(t *testing.T) {
 	}
 }
 
+func TestWorkThatBreaksTheSetUpGoesBackToTheTeam(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, `{"laneSetup": "! cat broken"}`)
+	s.play(protocol.Completed,
+		builder(func(a *actor) { a.write("broken", "no such package\n"); a.post("handoff", "reviewer") }),
+		reviewer(func(a *actor) { a.has(a.Prompt, "Your copy is not set up", "no such package"); a.post("done", "") }),
+		builder(func(a *actor) {
+			a.has(a.Prompt, "Not done: 1 check failed (laneSetup)", "no such package")
+			a.sh("rm broken")
+			a.post("done", "")
+		}),
+		audit(accepts))
+}
+
 func TestAJudgesApprovedActionRunsOnTheCheckoutsFiles(t *testing.T) {
 	s := newScene(t, "")
 	const action = "cat a.txt"

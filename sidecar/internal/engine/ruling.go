@@ -41,6 +41,9 @@ func (t *turn) forbid(a attempt, approval rules.Approval) error {
 	if a.Usurps != "" {
 		return fmt.Errorf("not run: this command %s, and no gate allows that; to reach the user, post a gate or a question", a.Usurps)
 	}
+	if a.Stashes && t.sharesStash() {
+		return errSharedStash
+	}
 	if approved, by, decided := t.job.Policy(a.action, ""); decided && !approved {
 		return fmt.Errorf("not run: the user forbids it with %s; go on without it, and do not look for another way to do it", by)
 	}
@@ -56,9 +59,11 @@ func (t *turn) forbid(a attempt, approval rules.Approval) error {
 	return nil
 }
 
-// mustLeaveSandbox is also true in a copy, as the user approved the action for the checkout's files.
+// mustLeaveSandbox is also true in a copy, as the user approved the action for the checkout's files,
+// and for an agent that lacks a variable of the user's, which the action may need.
 func (t *turn) mustLeaveSandbox(a attempt, approval rules.Approval) bool {
-	return !a.isDeed && approval.ByUser() && (t.confined() || !t.settings.Writes)
+	shell := t.shell(nil)
+	return !a.isDeed && approval.ByUser() && (t.confined() || !t.settings.Writes || len(shell.Environ(t.role.Dir)) < len(shell.Env))
 }
 
 // ruleBySettings answers an attempt that no gate has declared.

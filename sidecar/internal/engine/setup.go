@@ -3,7 +3,9 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/workspace"
 )
@@ -37,4 +39,38 @@ func (e *engine) setUpWorktree(ctx context.Context) error {
 		return err
 	}
 	return e.keepFirstCopies(ctx, after)
+}
+
+// setUpThatTheWorkBreaks is nil unless err is a laneSetup's, and that fails again with the work but passes on the base.
+func (e *engine) setUpThatTheWorkBreaks(ctx context.Context, err error) *protocol.CheckResult {
+	if _, failed := errors.AsType[check.SetupError](err); !failed {
+		return nil
+	}
+	work, err := e.snapshot(ctx)
+	if err != nil {
+		return nil
+	}
+	// Both use one copy, where the failure leaves nothing by which the base's set-up could be skipped.
+	setUp := func(files protocol.Snapshot, log string) error {
+		kept := e.copyOf(forJudging, files)
+		defer kept.Release()
+		_, err := kept.Make(ctx, e.setup(log))
+		return err
+	}
+	failure, failed := errors.AsType[check.SetupError](setUp(work, "work-setup"))
+	if !failed || setUp(e.base(ctx), "base-setup") != nil {
+		return nil
+	}
+	return new(protocol.CheckResult(failure))
+}
+
+// unlessTheWorkBrokeSetUp gives the error of a step that judges a claim, or else sends the work back as a check would.
+func (e *engine) unlessTheWorkBrokeSetUp(ctx context.Context, err error) error {
+	if e.state.Claim == nil {
+		return err
+	}
+	if broken := e.setUpThatTheWorkBreaks(ctx, err); broken != nil {
+		_, err = e.ledger.Post(e.state.FailedChecksPost(*broken))
+	}
+	return err
 }

@@ -32,6 +32,13 @@ func (c *Claim) dropVerdict() { c.Accepted, c.Verdict, c.Waived = false, protoco
 // filesChanged has the checks and the proofs run again.
 func (c *Claim) filesChanged() { c.Checked, c.Proved = false, "" }
 
+// filesAre has other files judged afresh, if the verdict is bound to those that the audit was given.
+func (c *Claim) filesAre(tree string) {
+	if c.Verdict.Tree != "" && tree != "" && tree != c.Verdict.Tree {
+		c.dropVerdict()
+	}
+}
+
 func (s *State) applyChecks(run protocol.ChecksRun) {
 	s.Checks = &run
 	if run.Claim == 0 {
@@ -43,6 +50,7 @@ func (s *State) applyChecks(run protocol.ChecksRun) {
 	}
 	if s.Claim != nil && s.Claim.Seq == run.Claim {
 		s.Claim.Checked = true
+		s.Claim.filesAre(run.Tree)
 	}
 }
 
@@ -59,6 +67,9 @@ func (s *State) applyReview(post protocol.Post) {
 		s.Claim.Checked = s.Claim.Checked && s.Checks.Tree == post.Snapshot.Tree
 		if s.Claim.Proved != post.Snapshot.Tree {
 			s.Claim.Proved = ""
+		}
+		if s.Claim.filesAre(post.Snapshot.Tree); !s.Claim.Accepted {
+			s.Rejections, s.Rejection = s.Rejections+1, *post.Review // or files that keep changing would be audited for ever
 		}
 		s.settleCriteria(*post.Review)
 	default:
@@ -89,7 +100,7 @@ func (s *State) judgeClaim(team protocol.Team) Step {
 	case hasChecks && !s.Checked(team.Config.Checks):
 		return RunChecks{Claim: s.Claim.Seq}
 	case hasChecks && !s.Checks.Passed():
-		return Announce{s.failedChecksPost()}
+		return Announce{s.FailedChecksPost(s.Checks.Results...)}
 	case s.Claim.Proved == "" && s.anyProof(Counts):
 		return RunProofs{}
 	case s.Disproved():
@@ -126,6 +137,8 @@ func (s *State) rejectedTooOften() Stop {
 		last = fmt.Sprintf("the proof of %s failed, and `autodev proofs` shows how", strings.Join(review.Unmet, ", "))
 	case len(review.Unjustified) > 0:
 		last = "the checks failed with the tests that the run began with, and the audit gave no reason for changing " + words.Line(strings.Join(review.Unjustified, ", "))
+	case review.Accepted:
+		last = "the files changed while the audit judged them"
 	case review.Silent != "":
 		last = fmt.Sprintf("the audit, run as %s, gave no verdict, and `autodev feed` shows what it did", review.Silent)
 	}
@@ -148,8 +161,9 @@ func Failures(results []protocol.CheckResult) (names []string, evidence string) 
 	return names, strings.Join(details, "\n\n")
 }
 
-func (s *State) failedChecksPost() protocol.Post {
-	names, evidence := Failures(s.Checks.Results)
+// FailedChecksPost sends back the work of the open claim.
+func (s *State) FailedChecksPost(results ...protocol.CheckResult) protocol.Post {
+	names, evidence := Failures(results)
 	post := systemPost(fmt.Sprintf("Not done: %s failed (%s).\n\n%s", words.Count(len(names), "check"), strings.Join(names, ", "), evidence))
 	post.Review = &protocol.Review{Claim: s.Claim.Seq, Failed: names}
 	return post

@@ -84,6 +84,7 @@ func (s *State) applyRebase(rebase protocol.Rebase) {
 	}
 	if s.Claim != nil {
 		s.Claim.filesChanged()
+		s.Claim.filesAre(rebase.Snapshot.Tree)
 	}
 }
 

@@ -75,6 +75,7 @@ func (s *State) applyCriteria(change protocol.Criteria) {
 	s.Criteria, s.Exam.Instructions = change.List, cmp.Or(change.Instructions, s.Exam.Instructions)
 	var verdict protocol.Review
 	if s.Claim != nil {
+		s.Claim.filesAre(change.Proved)
 		verdict, s.Claim.Proved = s.Claim.Verdict, cmp.Or(change.Proved, s.Claim.Proved)
 	}
 	s.settleCriteria(verdict)

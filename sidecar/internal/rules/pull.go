@@ -38,6 +38,13 @@ func (s *State) AcceptedDone() int64 {
 	return s.Claim.Seq
 }
 
+// AcceptedFiles are those of the AcceptedDone: what the audit was given, whatever has been edited since.
+func (s *State) AcceptedFiles() protocol.Snapshot {
+	files := cmp.Or(s.Work.Left, s.Work.Kept)
+	files.Tree = cmp.Or(s.Claim.Verdict.Tree, files.Tree)
+	return files
+}
+
 // carryNews gives a post by the system, so that it is no message, correction or grant of the user's.
 func (s *State) carryNews(request protocol.Request) (protocol.Post, error) {
 	post := Delivered(request.Text, protocol.Delivery{For: request.To})

@@ -37,7 +37,7 @@ func AcceptedOn(ctx context.Context, run *control.Run, done int64, base string) 
 		if err != nil {
 			return err
 		}
-		files, err := w.Differences(ctx, from.Tree, cmp.Or(w.state.Work.Left, w.state.Work.Kept).Tree)
+		files, err := w.Differences(ctx, from.Tree, w.state.AcceptedFiles().Tree)
 		if err != nil {
 			return err
 		}
@@ -98,7 +98,7 @@ func RetireMerged(ctx context.Context, run *control.Run, done int64) error {
 	if err = cmp.Or(stateErr, teamErr, err); err != nil || w == nil || !run.HasFiles(*w) || state.AcceptedDone() != done {
 		return err
 	}
-	if w.Landed, err = workspace.CommitIfUnchanged(ctx, run.Run, team.Config, state.Work.Left); w.Landed == "" {
+	if w.Landed, err = workspace.CommitIfUnchanged(ctx, run.Run, team.Config, state.AcceptedFiles()); w.Landed == "" {
 		return err
 	}
 	_, err = removeWorktree(ctx, run, *w)

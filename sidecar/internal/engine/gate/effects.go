@@ -28,6 +28,8 @@ type Effects struct {
 	Discards bool
 	// Cleans is the command, if any, that deletes every untracked file of the checkout.
 	Cleans string
+	// Stashes is set if it adds to the checkout's stash, or takes from it.
+	Stashes bool
 	// Usurps completes "This command …" if it acts as the user, which no gate can allow.
 	Usurps string
 	// Pushes are those that send commits.

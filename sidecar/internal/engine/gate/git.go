@@ -34,6 +34,8 @@ func (sh shell) git(args []string) {
 		sh.irreversible("discards ignored files, not all of which a checkpoint holds")
 	case verb == "stash" && first == "clear", verb == "reflog" && first == "expire":
 		sh.irreversible("discards saved work that no checkpoint holds")
+	case verb == "stash":
+		sh.Stashes = sh.Stashes || within(sh.Checkout, sh.dir) && !isOneOf("list,show,create", first)
 	case !gitDiscards(verb, args):
 	case within(sh.Checkout, sh.dir):
 		sh.Discards = true
