@@ -51,7 +51,7 @@ func (r *Repo) pinInGit(ctx context.Context, name string, s protocol.Snapshot) e
 func (r *Repo) Verify(ctx context.Context, whole, tree string) error {
 	known, knownErr := objects.ParseHash(whole)
 	top, topErr := objects.ParseHash(tree)
-	if err := errors.Join(knownErr, topErr, r.objects.RefreshPacks()); err != nil {
+	if err := errors.Join(knownErr, topErr); err != nil {
 		return err
 	}
 	return r.objects.Verify(ctx, known, top)

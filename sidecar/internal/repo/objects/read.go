@@ -4,13 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/objfile"
 	"github.com/go-git/go-git/v5/plumbing/object"
-
-	"autodev/sidecar/internal/repo/disk"
 )
 
 // ReadCommit decodes a commit.
@@ -62,8 +58,8 @@ func contentOf(encoded plumbing.EncodedObject) ([]byte, error) {
 
 // Stream is ReadContent for what may be too large to hold.
 func (s *Store) Stream(hash plumbing.Hash) (io.ReadCloser, error) {
-	if loose, err := s.openLoose(hash); err == nil {
-		return loose, nil
+	if whole, err := s.open(hash); err == nil {
+		return whole, nil
 	}
 	packed, err := s.read(hash) // which also says what is wrong
 	if err != nil {
@@ -71,41 +67,6 @@ func (s *Store) Stream(hash plumbing.Hash) (io.ReadCloser, error) {
 	}
 	return packed.Reader()
 }
-
-func (s *Store) openLoose(hash plumbing.Hash) (*looseStream, error) {
-	for _, dir := range append([]string{s.private}, s.gitDirs...) {
-		if dir == "" {
-			continue
-		}
-		if loose, err := streamLoose(loosePath(dir, hash)); !disk.IsAbsent(err) {
-			return loose, err
-		}
-	}
-	return nil, os.ErrNotExist
-}
-
-type looseStream struct {
-	*objfile.Reader
-	file *os.File
-	kind plumbing.ObjectType
-}
-
-func streamLoose(path string) (*looseStream, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	stream := &looseStream{file: file}
-	if stream.Reader, err = objfile.NewReader(file); err == nil {
-		stream.kind, _, err = stream.Header()
-	}
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return stream, nil
-}
-
-func (s looseStream) Close() error { return errors.Join(s.Reader.Close(), s.file.Close()) }
 
 // ParseHash gives the zero hash for "".
 func ParseHash(text string) (plumbing.Hash, error) {

@@ -5,7 +5,6 @@ package objects
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -78,7 +77,7 @@ func (s *Store) IsPrivate() bool { return s.target == s.private }
 
 func loosePath(dir string, hash plumbing.Hash) string {
 	name := hash.String()
-	return filepath.Join(dir, name[:2], name[2:])
+	return dir + string(filepath.Separator) + name[:2] + string(filepath.Separator) + name[2:]
 }
 
 // ErrMissing means that the repository lacks an object, as after .git was replaced.
@@ -103,11 +102,11 @@ func (s *Store) read(hash plumbing.Hash) (plumbing.EncodedObject, error) {
 }
 
 func (s *Store) readOnce(hash plumbing.Hash) (plumbing.EncodedObject, error) {
-	if loose, err := s.openLoose(hash); err == nil {
-		defer loose.Close()
+	if whole, err := s.open(hash); err == nil {
+		defer whole.Close()
 		found := &plumbing.MemoryObject{}
-		found.SetType(loose.kind)
-		_, err = io.Copy(found, loose)
+		found.SetType(whole.kind)
+		_, err = whole.content.WriteTo(found)
 		return found, err
 	} else if !disk.IsAbsent(err) {
 		return nil, err
@@ -149,7 +148,7 @@ func (s *Store) RefreshPacks() error {
 		}
 		for _, file := range files {
 			stem, ok := strings.CutSuffix(filepath.Join(dir, "pack", file.Name()), ".idx")
-			if !ok || strings.HasPrefix(file.Name(), ".tmp") {
+			if !ok || strings.HasPrefix(file.Name(), ".tmp") || !disk.Exists(stem+".pack") {
 				continue
 			}
 			contents := s.packs[stem+".pack"]

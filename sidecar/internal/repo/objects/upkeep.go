@@ -5,18 +5,30 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
+	"golang.org/x/sync/errgroup"
 
 	"autodev/sidecar/internal/repo/disk"
 )
 
 // Verify returns an error if a folder or file of a tree is gone. It passes over what the tree shares with whole.
 func (s *Store) Verify(ctx context.Context, whole, tree plumbing.Hash) error {
+	if err := s.RefreshPacks(); err != nil {
+		return err
+	}
+	var folders errgroup.Group
+	folders.SetLimit(runtime.GOMAXPROCS(0))
+	folders.Go(func() error { return s.verify(ctx, &folders, whole, tree) })
+	return folders.Wait()
+}
+
+func (s *Store) verify(ctx context.Context, folders *errgroup.Group, whole, tree plumbing.Hash) error {
 	if tree == whole || ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -32,7 +44,10 @@ func (s *Store) Verify(ctx context.Context, whole, tree plumbing.Hash) error {
 	for _, e := range entries {
 		switch {
 		case e.Mode == filemode.Dir:
-			err = s.Verify(ctx, subtree(known[e.Name]), e.Hash)
+			inner := func() error { return s.verify(ctx, folders, subtree(known[e.Name]), e.Hash) }
+			if !folders.TryGo(inner) {
+				err = inner()
+			}
 		case e.Mode != filemode.Submodule && e.Hash != known[e.Name].Hash && !s.holds(e.Hash):
 			_, err = s.read(e.Hash) // a `git gc` may only have moved it
 		}
@@ -45,15 +60,27 @@ func (s *Store) Verify(ctx context.Context, whole, tree plumbing.Hash) error {
 
 // holds is a quick look for an object, which changes nothing.
 func (s *Store) holds(hash plumbing.Hash) bool {
+	if s.isPacked(hash) {
+		return true
+	}
 	for _, dir := range []string{s.target, s.gitDirs[0]} {
 		if stat, err := disk.Lstat(loosePath(dir, hash)); err == nil {
 			return stat.Size > 0
 		}
 	}
+	return false
+}
+
+// isPacked goes by the packs as they were last listed.
+func (s *Store) isPacked(hash plumbing.Hash) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_, packed := s.packWith(hash)
-	return packed
+	for _, contents := range s.packs {
+		if found, _ := contents.Contains(hash); found {
+			return true
+		}
+	}
+	return false
 }
 
 // Sweep deletes from the private store all that none of the trees holds. What was

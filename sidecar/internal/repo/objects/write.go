@@ -104,6 +104,12 @@ func (s *Store) name(temporary string, hash plumbing.Hash) error {
 func (s *Store) Flush() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if syncAll := disk.BulkSync(s.target, len(s.unsynced)); syncAll != nil {
+		if err := syncAll(); err != nil {
+			return storeError(s.target, err)
+		}
+		clear(s.unsynced)
+	}
 	var syncs errgroup.Group
 	syncs.SetLimit(syncsAtOnce)
 	for path, sync := range s.unsynced {

@@ -55,9 +55,11 @@ func (w *writer) prepare(ctx context.Context) error {
 		return fmt.Errorf("save the present: %w", err)
 	}
 	w.reach()
+	at := &cursor{root: w.root}
+	defer at.close()
 	for _, s := range w.plan.steps {
 		if s.Before.hasBytes() {
-			if err := w.checkUnchanged(string(s.Path), s.Before); err != nil {
+			if err := w.checkUnchanged(at, string(s.Path), s.Before); err != nil {
 				return err
 			}
 		}

@@ -13,15 +13,18 @@ import (
 // disk is the checkout as a plan saw it. It looks at each path once, and never
 // through a symlink: whatever lies beyond one is absent.
 type disk struct {
-	root     *os.Root
+	cursor
 	infos    map[string]fs.FileInfo
 	listings map[string][]string
+	// spellings holds those of folders.
+	spellings map[string]string
 	// err is the first failure to look. Until it is checked, such a path passes for absent.
 	err error
 }
 
+// newDisk returns what the caller must close.
 func newDisk(root *os.Root) *disk {
-	return &disk{root: root, infos: map[string]fs.FileInfo{}, listings: map[string][]string{}}
+	return &disk{cursor: cursor{root: root}, infos: map[string]fs.FileInfo{}, listings: map[string][]string{}, spellings: map[string]string{}}
 }
 
 // info is nil for an absent path.
@@ -32,7 +35,7 @@ func (d *disk) info(name string) fs.FileInfo {
 	}
 	if parent := path.Dir(name); parent == "." || d.state(parent).Kind == folder {
 		var err error
-		if info, err = d.root.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
+		if info, err = d.lstat(name); !errors.Is(err, fs.ErrNotExist) {
 			d.fail(err)
 		}
 	}
@@ -87,7 +90,11 @@ func (d *disk) spelling(name string) string {
 	if name == "." {
 		return name
 	}
-	dir := d.spelling(path.Dir(name))
+	dir, known := d.spellings[path.Dir(name)]
+	if !known {
+		dir = d.spelling(path.Dir(name))
+		d.spellings[path.Dir(name)] = dir
+	}
 	name = path.Join(dir, path.Base(name))
 	if d.info(name) == nil {
 		return name

@@ -35,6 +35,9 @@ func (w *writer) unignored(ctx context.Context, after protocol.Snapshot) (paths 
 	if before.Tree == "" {
 		return nil, nil
 	}
+	if target := w.plan.target; target != nil && target.Tree == after.Tree && !w.plan.record.Target.Ignored {
+		return nil, nil // all that is in view was restored
+	}
 	restored, err := w.restoredPaths(ctx)
 	if err != nil {
 		return nil, err

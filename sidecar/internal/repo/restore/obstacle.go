@@ -14,26 +14,30 @@ func findObstacle(root *os.Root, steps []step) error {
 		return nil
 	}
 	d := newDisk(root)
+	defer d.close()
 	onDisk := func(name string) string { return filepath.Join(root.Name(), name) }
 	folders := []string{"."} // the new files are staged there
 	for _, s := range steps {
 		folders = append(folders, path.Dir(string(s.Path)))
 	}
-	seen := map[string]bool{}
+	mayReplace := map[string]func(name string) error{}
 	for _, dir := range folders {
-		if seen[dir] || d.state(dir).Kind != folder { // the restore makes the others
+		if mayReplace[dir] != nil || d.state(dir).Kind != folder { // the restore makes the others
 			continue
 		}
-		seen[dir] = true
 		if err := mayChangeFolder(onDisk(dir)); err != nil {
 			return fmt.Errorf("the folder %q cannot be changed (%w); make it writable, and try again", dir, err)
 		}
+		mayReplace[dir] = mayReplaceIn(onDisk(dir))
 	}
 	for _, s := range steps {
+		check := mayReplace[path.Dir(string(s.Path))]
 		if s.Before.Kind == absent {
 			continue
+		} else if check == nil {
+			return changedError(string(s.Path))
 		}
-		if err := mayReplace(onDisk(string(s.Path))); err != nil {
+		if err := check(onDisk(string(s.Path))); err != nil {
 			return fmt.Errorf("%q cannot be replaced (%w); free it, and try again", s.Path, err)
 		}
 	}

@@ -5,8 +5,10 @@ import "golang.org/x/sys/windows"
 // For a folder, the right to write data is the right to add a file.
 func mayChangeFolder(dir string) error { return mayOpen(dir, windows.FILE_WRITE_DATA) }
 
-// mayReplace also fails while another program holds the file open.
-func mayReplace(name string) error { return mayOpen(name, windows.DELETE) }
+// mayReplaceIn also refuses a file that another program holds open.
+func mayReplaceIn(string) func(name string) error {
+	return func(name string) error { return mayOpen(name, windows.DELETE) }
+}
 
 func mayOpen(name string, access uint32) error {
 	const (

@@ -43,7 +43,7 @@ func newPlanner(r *Restorer, d *disk, present protocol.Snapshot) *planner {
 	}
 }
 
-// decide fills in the steps, and returns a tree of the bytes that they replace.
+// decide fills in the steps, and returns a tree of the bytes that they replace and the present snapshot lacks.
 func (p *planner) decide(ctx context.Context) (captured string, err error) {
 	names := slices.Sorted(maps.Keys(p.wanted))
 	if captured, err = p.capture(ctx, names); err != nil {
@@ -63,7 +63,15 @@ func (p *planner) decide(ctx context.Context) (captured string, err error) {
 
 // capture reads the files after their stat was taken, so a later edit shows in the stat.
 func (p *planner) capture(ctx context.Context, names []string) (string, error) {
-	existing := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !p.disk.state(name).hasBytes() })
+	var existing []string
+	for _, name := range names {
+		if !p.disk.state(name).hasBytes() {
+			continue
+		}
+		if p.hashes[name] = p.Repo.Held(name); p.hashes[name] == "" {
+			existing = append(existing, name)
+		}
+	}
 	tree, err := p.Repo.Capture(ctx, existing)
 	if err != nil {
 		return "", err

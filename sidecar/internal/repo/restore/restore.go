@@ -41,7 +41,7 @@ type Plan struct {
 
 	restorer *Restorer
 	steps    []step
-	// captured is a tree of the raw bytes that the steps replace.
+	// captured is a tree of the raw bytes that the steps replace, and that Present lacks.
 	captured string
 	seen     *disk
 	// target is the snapshot being restored, or nil if recorded steps are being finished.
@@ -124,6 +124,7 @@ func (r *Restorer) plan(ctx context.Context, target protocol.RestoreTarget, want
 		return nil, err
 	}
 	p := newPlanner(r, newDisk(root), present)
+	defer p.disk.close()
 	if err := errors.Join(p.findNested(ctx), want(p)); err != nil {
 		return nil, fmt.Errorf("read the files to restore: %w", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"autodev/shared/protocol"
 )
@@ -133,4 +134,42 @@ func TestFilesThatWouldComeIntoViewStayHidden(t *testing.T) {
 	c.ok(err)
 	c.equal("committed", baseline.Commit, "")
 	c.equal("files", c.sh("cat data build/deep/x; touch src/data; git status --porcelain"), "mine\nmine\n?? src/data")
+}
+
+// With this many, they are synced together, and saved only by the snapshot that holds them.
+func TestManyFilesComeBackAfterGC(t *testing.T) {
+	t.Parallel()
+	const fill = "mkdir -p a b; for i in $(seq 300); do echo $text a $i >a/$i; echo $text b $i >b/$i; done"
+	c := newCheckout(t, "text=old; "+fill+"; git add -A; git commit -qm Old; git gc -q")
+	checkpoint, old := c.checkpoint(), c.files()
+	c.sh("text=new; " + fill)
+	before := c.files()
+
+	r := c.restorer().Repo
+	for deadline := time.Now().Add(time.Minute); r.Held("b/300") == "" && time.Now().Before(deadline); {
+		_, err := r.Snapshot(c.Context()) // it trusts no stat that is as new as the clock's last tick
+		c.ok(err)
+	}
+	c.equal("the hash of a file that has not changed", r.Held("b/300"), c.sh("git hash-object b/300"))
+	c.sh("cp -p b/300 kept; echo NEW b 300 >b/300; touch -r kept b/300")
+	c.equal("the hash of one that has, with its size and time", r.Held("b/300"), "")
+	c.sh("mv kept b/300")
+
+	c.restore(checkpoint)
+	c.equal("after the restore", c.files(), old)
+	c.sh("git gc -q --prune=now")
+	c.undo()
+	c.equal("after the undo", c.files(), before)
+}
+
+func TestAFolderThatBecomesASymlinkIsNotFollowed(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, "mkdir a b; echo old | tee a/file >b/file")
+	checkpoint := c.checkpoint()
+	c.sh("echo new | tee a/file >b/file")
+	plan := c.plan(checkpoint)
+	plan.restorer.reached = func() { c.sh("if grep -q old a/file && test ! -L b; then mv b moved; ln -s moved b; fi") }
+	_, err := c.apply(plan)
+	c.refused(err, `"b" changed during the restore`)
+	c.equal("the file beyond the link", c.sh("cat moved/file"), "new")
 }

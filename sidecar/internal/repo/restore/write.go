@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,17 +17,22 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"autodev/sidecar/internal/journal"
+	gitdisk "autodev/sidecar/internal/repo/disk"
 )
 
 const (
 	// stagingFolder holds the new files until each is renamed into place. It is
 	// in the project to be on the same file system, and hides itself from git.
 	stagingFolder = ".autodev-restore"
+	stagedFiles   = stagingFolder + "/new"
 	// stagers is how many files are written at once; most wait for a sync.
 	stagers = 8
 )
 
-func stagedName(i int) string { return stagingFolder + "/new/" + strconv.Itoa(i) }
+// stagedName gives each stager a folder, as the system lets only one at a time add to it.
+func stagedName(i int) string {
+	return stagedFiles + "/" + strconv.Itoa(i%stagers) + "/" + strconv.Itoa(i)
+}
 
 func (w *writer) stage(ctx context.Context) error {
 	if err := w.unstage(); err != nil { // a kill may have left one
@@ -35,22 +41,34 @@ func (w *writer) stage(ctx context.Context) error {
 	if err := errors.Join(
 		w.root.Mkdir(stagingFolder, 0o700),
 		w.root.WriteFile(stagingFolder+"/.gitignore", []byte("*\n"), 0o600),
-		w.root.Mkdir(path.Dir(stagedName(0)), 0o700),
+		w.root.Mkdir(stagedFiles, 0o700),
 	); err != nil {
 		return err
 	}
 	w.reach()
+	syncAll := gitdisk.BulkSync(filepath.Join(w.root.Name(), stagingFolder), len(w.plan.steps))
 	staging, ctx := errgroup.WithContext(ctx)
-	staging.SetLimit(stagers)
-	for i, s := range w.plan.steps {
+	for first := range min(stagers, len(w.plan.steps)) {
 		staging.Go(func() error {
-			if err := w.create(ctx, stagedName(i), s.After); err != nil {
-				return fmt.Errorf("write %q: %w", s.Path, err)
+			if err := w.root.Mkdir(path.Dir(stagedName(first)), 0o700); err != nil {
+				return err
+			}
+			into, buffer := &cursor{root: w.root}, make([]byte, 32<<10)
+			defer into.close()
+			for i := first; i < len(w.plan.steps) && ctx.Err() == nil; i += stagers {
+				s := w.plan.steps[i]
+				if err := w.create(ctx, into, stagedName(i), s.After, buffer, syncAll == nil); err != nil {
+					return fmt.Errorf("write %q: %w", s.Path, err)
+				}
 			}
 			return ctx.Err()
 		})
 	}
-	return staging.Wait()
+	err := staging.Wait()
+	if syncAll != nil {
+		err = errors.Join(err, syncAll())
+	}
+	return err
 }
 
 // unstage removes the ignore file last.
@@ -58,26 +76,24 @@ func (w *writer) unstage() error {
 	if info, err := w.root.Lstat(stagingFolder); err == nil && !info.IsDir() {
 		return fmt.Errorf("a restore needs the name %s for a folder of its own; move that file away", stagingFolder)
 	}
-	return errors.Join(w.root.RemoveAll(path.Dir(stagedName(0))), w.root.RemoveAll(stagingFolder))
+	return errors.Join(w.root.RemoveAll(stagedFiles), w.root.RemoveAll(stagingFolder))
 }
 
-// create makes a new file, symlink or folder, whole and synced.
-func (w *writer) create(ctx context.Context, name string, s state) (err error) {
-	switch {
-	case s.Kind == folder:
-		err = w.root.Mkdir(name, s.Perm.Perm())
-	case s.hasBytes():
-		err = w.createFromBlob(ctx, name, s)
-	default:
+// create makes a new file, symlink or folder. The buffer may be nil.
+func (w *writer) create(ctx context.Context, at *cursor, name string, s state, buffer []byte, synced bool) error {
+	if s.Kind == absent {
 		return nil
 	}
-	if err != nil || s.Masked || s.Kind == symlink {
+	if err := at.enter(name); err != nil {
 		return err
 	}
-	return w.root.Chmod(name, s.Perm)
-}
-
-func (w *writer) createFromBlob(ctx context.Context, name string, s state) error {
+	name = path.Base(name)
+	if s.Kind == folder {
+		if err := at.open.Mkdir(name, s.Perm.Perm()); err != nil || s.Masked {
+			return err
+		}
+		return at.open.Chmod(name, s.Perm)
+	}
 	blob, err := w.Repo.OpenBlob(ctx, s.Hash)
 	if err != nil {
 		return err
@@ -88,27 +104,34 @@ func (w *writer) createFromBlob(ctx context.Context, name string, s state) error
 		if err != nil {
 			return err
 		}
-		return w.root.Symlink(filepath.FromSlash(string(target)), name)
+		return at.open.Symlink(filepath.FromSlash(string(target)), name)
 	}
-	created, err := w.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, s.Perm.Perm())
+	created, err := at.open.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, s.Perm.Perm())
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(created, blob)
-	return errors.Join(err, created.Sync(), created.Close())
+	if _, err = io.CopyBuffer(struct{ io.Writer }{created}, blob, buffer); err == nil && !s.Masked {
+		err = created.Chmod(s.Perm)
+	}
+	if err == nil && synced {
+		err = created.Sync()
+	}
+	return errors.Join(err, created.Close())
 }
 
 // clear removes what goes, each folder after what it held. A folder is removed only when empty.
 func (w *writer) clear() error {
+	at := &cursor{root: w.root}
+	defer at.close()
 	for _, s := range slices.Backward(w.plan.steps) {
 		if !s.clears() {
 			continue
 		}
 		w.reach()
-		if err := w.checkUnchanged(string(s.Path), s.Before); err != nil {
+		if err := w.checkUnchanged(at, string(s.Path), s.Before); err != nil {
 			return err
 		}
-		if err := w.root.Remove(string(s.Path)); err != nil {
+		if err := at.open.Remove(path.Base(string(s.Path))); err != nil {
 			return err
 		}
 	}
@@ -117,6 +140,13 @@ func (w *writer) clear() error {
 
 // place renames what is staged, so that no file is ever half written.
 func (w *writer) place() error {
+	at := &cursor{root: w.root}
+	defer at.close()
+	var from [stagers]*cursor
+	for i := range from {
+		from[i] = &cursor{root: w.root}
+		defer from[i].close()
+	}
 	for i, s := range w.plan.steps {
 		if s.After.Kind == absent {
 			continue
@@ -125,14 +155,14 @@ func (w *writer) place() error {
 			s.Before = state{}
 		}
 		w.reach()
-		name := string(s.Path)
-		if err := w.checkUnchanged(name, s.Before); err != nil {
+		name, staged := string(s.Path), from[i%stagers]
+		if err := cmp.Or(staged.enter(stagedName(i)), w.checkUnchanged(at, name, s.Before)); err != nil {
 			return err
 		}
-		err := w.root.Rename(stagedName(i), name)
+		err := staged.move(stagedName(i), at, name)
 		// Nothing can be renamed across a mount, nor a read-only folder into another folder.
 		if errors.Is(err, syscall.EXDEV) || s.After.Kind == folder && errors.Is(err, fs.ErrPermission) {
-			err = w.placeFromBeside(name, s.After)
+			err = w.placeFromBeside(at, name, s.After)
 		}
 		if err != nil {
 			return err
@@ -142,24 +172,19 @@ func (w *writer) place() error {
 	return nil
 }
 
-func (w *writer) placeFromBeside(name string, s state) error {
+func (w *writer) placeFromBeside(at *cursor, name string, s state) error {
 	beside := path.Join(path.Dir(name), stagingFolder+".tmp")
 	_ = w.root.Remove(beside) // a kill may have left one; if it stays, create says so
-	if err := w.create(context.Background(), beside, s); err != nil {
+	if err := w.create(context.Background(), at, beside, s, nil, true); err != nil {
 		return errors.Join(err, w.root.Remove(beside))
 	}
 	return w.root.Rename(beside, name)
 }
 
 // checkUnchanged makes sure that a path still holds what was saved, and that no
-// symlink has come to lead to it.
-func (w *writer) checkUnchanged(name string, saved state) error {
-	for dir := range parents(name) {
-		if info, err := w.root.Lstat(dir); err != nil || !info.IsDir() {
-			return changedError(dir)
-		}
-	}
-	now, err := w.root.Lstat(name)
+// symlink has come to lead to it. It leaves the cursor in the path's folder.
+func (w *writer) checkUnchanged(at *cursor, name string, saved state) error {
+	now, err := at.lstat(name)
 	switch then := w.plan.seen.infos[name]; {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return err
@@ -187,10 +212,16 @@ func (w *writer) syncFolders() error {
 			delete(changed, string(s.Path))
 		}
 	}
-	for dir := range changed {
-		if err := journal.SyncDir(filepath.Join(w.root.Name(), dir)); err != nil {
+	// This makes the rest quick. Another file system may be mounted among them, so each is synced all the same.
+	if syncAll := gitdisk.BulkSync(w.root.Name(), len(changed)); syncAll != nil {
+		if err := syncAll(); err != nil {
 			return err
 		}
 	}
-	return nil
+	var syncs errgroup.Group
+	syncs.SetLimit(stagers)
+	for dir := range changed {
+		syncs.Go(func() error { return journal.SyncDir(filepath.Join(w.root.Name(), dir)) })
+	}
+	return syncs.Wait()
 }
