@@ -91,6 +91,17 @@ test("a message is offered again only if it was refused, even if the page closes
   }
 });
 
+test("a message is shown as queued, not read yet or read, and can be sent now", async () => {
+  const { view } = scenes.running;
+  const posts = [post(1, "user", "Use pnpm."), post(2, "user", "And keep the lock file.")];
+  const page = await open(scene({ ...view, seq: 2, unread: [2] }, posts));
+  const queued = page.getByRole("group", { name: "Queued message" });
+  expect(await queued.innerText()).toContain("builder reads it at its next tool call.");
+  expect(await page.locator(".read-mark").allInnerTexts()).toEqual(["read", "not read yet"]);
+  await button("Send now").click();
+  await called("autodev/sendNow", { id: "m1" });
+});
+
 test("a path in a lane's question or gate opens the lane's copy, or none", async () => {
   const { view } = swarm;
   const worktree = { path: "/runs/alerts", branch: "alerts" };

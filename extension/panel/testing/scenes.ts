@@ -178,7 +178,16 @@ const working = {
   status: "running",
   alive: true,
   speaking: { name: "builder", role: "participant", provider: "claude", model: "sonnet", since: ago(42) },
-  queued: [{ id: "m1", kind: "message", ts: ago(3), text: "Log each retry, too." }],
+  queued: [
+    {
+      id: "m1",
+      kind: "message",
+      ts: ago(3),
+      text: "Log each retry, too.",
+      reaches: "next_tool_call",
+      reader: "builder",
+    },
+  ],
 } satisfies Partial<RunView>;
 const gate = post(5, "builder", "The fix is reviewed, and CI only runs on the remote.", {
   kind: "gate",

@@ -34,7 +34,10 @@ vi.mock("vscode", () => ({
 vi.mock("../sidecar", () => ({}));
 
 const request = vi.fn();
-beforeEach(() => void vi.resetAllMocks());
+beforeEach(() => {
+  vi.resetAllMocks();
+  request.mockResolvedValue({});
+});
 
 function hostOf(root: string, view: object = {}, demo?: object) {
   const project = { root, view: { root, run: "r1", dir: "/runs/r", ...view } } as Project;

@@ -96,6 +96,6 @@ async function send(
   compose: (text: string) => string,
 ): Promise<void> {
   const { to, text } = parseMessage(typed);
-  await host.sidecar.request("autodev/send", { root, run, to, text: compose(text) });
-  acknowledge("Message sent");
+  const { waits } = await host.sidecar.request("autodev/send", { root, run, to, text: compose(text) });
+  acknowledge(waits ? `Message queued. ${waits}` : "Message sent");
 }

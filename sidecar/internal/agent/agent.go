@@ -80,9 +80,8 @@ type Turn struct {
 	// program volunteers, and ContextFilled how full the session's context is, in percent.
 	Measured      func(protocol.Reading)
 	ContextFilled func(percent float64)
-	// Interjections reach the agent before its next step, where the program allows.
-	// Others never receive from it, so give it a buffer.
-	Interjections <-chan string
+	// Interjections reach the agent after its next tool call, if its provider Listens. Give it a buffer.
+	Interjections <-chan Interjection
 	// Emit reports activity, with Type and its own fields set. It is safe for
 	// concurrent use and cuts long text.
 	Emit func(protocol.Event)

@@ -88,9 +88,7 @@ func (a *app) sayStatus(status protocol.RunView, goal string) {
 		}
 		a.sayRow("Check", outcome)
 	}
-	for _, message := range status.Queued {
-		a.sayRow("Queued", render.Line(words.Line(message.Text)))
-	}
+	a.sayRow("Messages", render.Messages(status)...)
 	for _, process := range status.LeftBehind {
 		a.sayRow("Leftover", fmt.Sprintf("%d %s %s", process.PID, render.Line(words.Line(process.Command)), render.Faint("("+a.printer.OnRun("autodev stop")+" ends it)")))
 	}

@@ -10,30 +10,49 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/view"
 )
 
 func newSendCommand(a *app) *cobra.Command {
-	var to string
+	var to, id string
+	var now bool
 	cmd := &cobra.Command{
 		Use:     "send TEXT",
 		GroupID: groupSteer,
 		Short:   "Send the team a message, and start the run if it has stopped",
-		Long: `Send the team a message, which it reads when the current turn ends. A run that has
-stopped starts again. With - as TEXT, the message is read from stdin.`,
+		Long: `Send the team a message. The speaker reads it at its next tool call; you are told if
+it has to wait for the turn to end. A run that has stopped starts again. With - as
+TEXT, the message is read from stdin.
+
+--now ends the turn, keeps its files, and starts the next with the message. With no
+TEXT, it does so for the messages that are queued.`,
 		Example: `  autodev send "keep the old API working"
   autodev send --to reviewer "look at the migration"
+  autodev send --now "stop: that is the production database"
   go test ./... | autodev send -`,
-		Args: takes(1, 1),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if now && to == "" && len(args) == 0 {
+				return nil
+			} else if id != "" {
+				return usagef("--id names a queued message, so it goes with --now, and with no TEXT or --to")
+			}
+			return takes(1, 1)(cmd, args)
+		},
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+			if len(args) == 0 {
+				return a.showReceipt(run.SendNow(ctx, id))
+			}
 			text, err := a.text(args[0], protocol.MaxPostBytes)
 			if err != nil {
 				return err
 			}
 			a.busy(busyStarting)
-			return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestMessage, Text: text, To: to}))
+			return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestMessage, Text: text, To: to, Now: now}))
 		}),
 	}
 	cmd.Flags().StringVar(&to, "to", "", "give the next turn to the participant `NAME`")
+	cmd.Flags().BoolVar(&now, "now", false, "end the turn, keep its files, and start the next with the message")
+	cmd.Flags().StringVar(&id, "id", "", "with --now, end the turn only if the message `ID` is still queued")
 	return a.jsonFlag(cmd)
 }
 
@@ -199,7 +218,10 @@ func (a *app) showReceipt(receipt protocol.Receipt, err error) error {
 		case receipt.Launched:
 			a.say("%s The run has started (pid %d).", done, receipt.PID)
 		case receipt.PID != 0:
-			a.say("%s The run reads it before its next turn.", done)
+			a.say("%s %s", done, render.Line(view.WhenRead(receipt.Reach)))
+			if receipt.Waits != "" {
+				a.say("%s", render.SendNowHint(a.printer.OnRun(view.SendNowCommand)))
+			}
 		case receipt.InQueue:
 			a.say("%s The run reads it when the queue starts it.", done)
 		default:

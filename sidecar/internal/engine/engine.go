@@ -57,6 +57,8 @@ type engine struct {
 
 	inbox        journal.Inbox
 	inboxChanged <-chan struct{}
+	// inboxChangedInStep passes the same news on to the turn under way.
+	inboxChangedInStep chan struct{}
 	// root is the project's folder as the engine found it.
 	root fs.FileInfo
 	// stepMark is in the environment of all that the current step starts.

@@ -69,7 +69,7 @@ func writesPacket(a *actor) {
 func runsLow(a *actor) {
 	a.write("b.txt", "half")
 	a.Measured(used(92))
-	a.has(<-a.Interjections, "write_packet", "@claude is nearly used up")
+	a.has((<-a.Interjections).Text, "write_packet", "@claude is nearly used up")
 	writesPacket(a)
 }
 
@@ -157,7 +157,7 @@ func TestAgentWithNoSuccessorIsToldToStopAtTheWeeklyReserve(t *testing.T) {
 	s := newAloneScene(t, "")
 	s.play(protocol.AwaitingUser, builder(func(a *actor) {
 		a.Measured(protocol.Reading{Windows: []protocol.Window{capacity.NewWindow("7d", 96, time.Now().Add(time.Hour))}})
-		a.has(<-a.Interjections, "weekly reserve", "`post`")
+		a.has((<-a.Interjections).Text, "weekly reserve", "`post`")
 		asks(a)
 	}))
 }
@@ -174,7 +174,7 @@ func TestFullContextHandsOffToAFreshSessionOnTheSameAccount(t *testing.T) {
 		}))
 	}
 	s.play(protocol.AwaitingUser,
-		fresh(func(a *actor) { a.ContextFilled(61); a.has(<-a.Interjections, "61% full"); writesPacket(a) }),
+		fresh(func(a *actor) { a.ContextFilled(61); a.has((<-a.Interjections).Text, "61% full"); writesPacket(a) }),
 		fresh(func(a *actor) { a.write("b.txt", "x"); a.post("work_done", "builder"); a.result.ContextPercent = 70 }),
 		builder(writesPacket), fresh(asks))
 	if all := s.handoffs(); len(all) != 2 || all[1].Reason != protocol.ReasonContextPressure || all[0].Packet == all[1].Packet {

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/alarm"
@@ -29,7 +31,7 @@ func (e *engine) readInbox() (halts []protocol.Request, err error) {
 			return nil, err
 		}
 	}
-	for _, request := range requests {
+	for _, request := range rules.MarkNow(requests) {
 		if rules.Halts(request) {
 			halts = append(halts, request)
 		} else if request.ID != stored {
@@ -60,10 +62,14 @@ func (e *engine) removeRequests(requests []protocol.Request) error {
 	return nil
 }
 
-// untilStopped returns a context that ends when the user asks for a stop.
+// errSentNow is why a step ends when the user will not have a message wait for it.
+var errSentNow = fmt.Errorf("a message was sent now: %w", context.Canceled)
+
+// untilStopped returns a context that ends when the user asks for a stop, or sends a message now.
 func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	watching := make(chan struct{})
+	ctx, cancel := context.WithCancelCause(ctx)
+	watching, changed := make(chan struct{}), make(chan struct{}, 1)
+	e.inboxChangedInStep = changed
 	go func() {
 		defer close(watching)
 		for {
@@ -71,17 +77,23 @@ func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func
 			case <-ctx.Done():
 				return
 			case <-e.job.Interrupt:
-				cancel()
+				cancel(nil)
 			case <-e.inboxChanged:
 			}
 			requests, _, _ := e.inbox.List() // the next boundary reports an unreadable inbox
 			if stop, _ := rules.Halt(requests); stop.Status == protocol.Idle || stop.Cause == protocol.CauseCost {
-				cancel()
+				cancel(nil)
+			} else if slices.ContainsFunc(rules.MarkNow(requests), func(r protocol.Request) bool { return r.Now }) {
+				cancel(errSentNow)
+			}
+			select {
+			case changed <- struct{}{}:
+			default: // it has yet to look at the last change
 			}
 		}
 	}()
 	return ctx, func() {
-		cancel()
+		cancel(nil)
 		<-watching
 	}
 }

@@ -44,13 +44,16 @@ func (t *turn) participantTools(seen int64) []tools.Tool {
 		tools.Define("post", "Post to the team's thread. This ends your turn, so call it once, last, and on its own.", inTurn(t, post)),
 		// An agent with little capacity left should not spend it on a refusal over an empty list.
 		tools.Define("write_packet", "Leave your successor what only you know. Call it only when AutoDev asks, in place of post; it ends your turn. No secrets.", inTurn(t, t.writePacket)).RequiringOnly("next"),
-		tools.Define("tell_user", "Leave the user a notice without stopping the run or ending your turn. Once per turn; an answer reaches you in a later turn.", inTurn(t, t.tellUser)),
+		tools.Define("tell_user", "Leave the user a notice without stopping the run or ending your turn. Once per turn; an answer reaches you later.", inTurn(t, t.tellUser)),
 		t.runApprovedTool(),
 	}, t.memoryTools()...)
 }
 
 func (t *turn) post(ctx context.Context, draft rules.Draft, seen int64) (string, error) {
 	post, err := t.state.Admit(t.team, draft)
+	if err == nil {
+		err = t.holdForMessages()
+	}
 	if err == nil {
 		err = t.admitGrant(&post)
 	}

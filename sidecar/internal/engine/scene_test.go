@@ -39,7 +39,9 @@ type scene struct {
 	started func()
 	// launched is called as each agent starts.
 	launched func()
-	reader   func(protocol.Team, []string) capacity.Reader
+	// listens has the providers take messages in mid-turn.
+	listens bool
+	reader  func(protocol.Team, []string) capacity.Reader
 	// run is engine.Run, unless the test has a driver of its own.
 	run func(context.Context, *ledger.Ledger, engine.Options) error
 }
@@ -155,6 +157,8 @@ type scripted struct {
 	*scene
 	provider protocol.Provider
 }
+
+func (s scripted) Listens() bool { return s.listens }
 
 func (scripted) Probe(context.Context, []string, []string) agent.Health { return agent.Health{} }
 

@@ -30,11 +30,17 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
 		return err
 	}
 	t.role.Prompt = inheritance + news + t.role.Prompt
-	t.why = string(speak.Rule)
+	t.why, t.launch.Listens = string(speak.Rule), agent.Listens(e.Providers(speak.Participant.Provider))
+	if len(e.state.NotRead) > 0 {
+		t.listening.prompted.Store(e.state.Seq)
+	}
 	return e.markEdits(ctx, func() error {
 		outcome, err := t.runInSession(ctx)
-		if outcome == protocol.OutcomeSilent {
+		switch outcome {
+		case protocol.OutcomeSilent:
 			e.warn("%s ended its turn without a post.", speak.Participant.Name)
+		case protocol.OutcomeInterrupted:
+			e.note("%s's turn was ended for your message. The files it changed are kept.", speak.Participant.Name)
 		}
 		return err
 	})

@@ -47,10 +47,11 @@ type turn struct {
 	// life ends as soon as the agent is gone, or is to be ended.
 	life context.Context
 	// abort ends the agent when the run cannot go on; fault is the reason.
-	abort  context.CancelFunc
-	fault  error
-	limits limits
-	watch  watch
+	abort     context.CancelFunc
+	fault     error
+	limits    limits
+	watch     watch
+	listening listening
 	// said is what the agent has sent to the feed.
 	said   secret.Stream
 	output lastOutput
@@ -93,6 +94,8 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 		end.Outcome, err = protocol.OutcomeHandedOff, nil
 	case t.state.Turn.Posted:
 		end.Outcome, err = protocol.OutcomePosted, nil // what came after the post is beside the point
+	case errors.Is(context.Cause(ctx), errSentNow):
+		end.Outcome, err = protocol.OutcomeInterrupted, nil
 	case ctx.Err() != nil:
 		end.Outcome, err = protocol.OutcomeStopped, nil
 	case t.overran(result.Usage) != "":
@@ -141,6 +144,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	defer t.abort()
 	ctx, unlimit := t.limit(ctx)
 	defer unlimit()
+	defer t.listen(ctx)()
 	defer t.watchCapacity(ctx)()
 	defer t.collectExamMeanwhile()()
 	life, end := context.WithCancel(ctx)
@@ -173,7 +177,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		Model: t.settings.Model, Effort: t.settings.Effort, AllowedServers: t.team.Config.AllowedServers,
 		Brief: t.brief(), Prompt: t.role.Prompt, Session: t.session, Private: t.place.private, Tools: launcher,
 		MaxCostUSD: t.limits.costUSD, Price: t.priceList(), Heard: t.agentHeard,
-		Measured: t.keepReading, ContextFilled: t.watch.contextFilled, Interjections: t.watch.interjections,
+		Measured: t.keepReading, ContextFilled: t.watch.contextFilled, Interjections: t.listening.interjections,
 		Posted: t.posted, Started: t.agentStarted, SessionOpened: t.sessionOpened, Emit: t.agentActed,
 		Permit: func(request agent.Request) error { return t.permit(ctx, request) },
 	})
@@ -192,6 +196,7 @@ func (t *turn) agentActed(event protocol.Event) {
 		t.output.add(event.Text)
 	}
 	t.emit(event)
+	t.notePromptRead(event)
 	t.countCost(event)
 	t.watch.agentActed()
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/rules"
 )
@@ -21,13 +22,12 @@ type watch struct {
 	// context is in percent, and checked in Unix seconds.
 	context, checked atomic.Int64
 	checkDue         chan struct{}
-	interjections    chan string
 }
 
 // watchCapacity tells the agent, once, if it should hand off or stop. Call done when it is gone.
 func (t *turn) watchCapacity(ctx context.Context) (done func()) {
 	g := &t.watch
-	g.checkDue, g.interjections = make(chan struct{}, 1), make(chan string, 1)
+	g.checkDue = make(chan struct{}, 1)
 	g.checked.Store(time.Now().Unix())
 	if t.launch.ForPacket || t.launch.Role == protocol.RoleAudit {
 		return func() {}
@@ -42,7 +42,10 @@ func (t *turn) watchCapacity(ctx context.Context) (done func()) {
 			case <-g.checkDue:
 			}
 			if warning := t.capacityWarning(ctx); warning != "" {
-				g.interjections <- warning
+				select {
+				case t.listening.interjections <- agent.Interjection{Text: warning}:
+				case <-ctx.Done():
+				}
 				return
 			}
 		}

@@ -22,6 +22,8 @@ type run struct {
 	// checking is the pass over the checks that has been asked for.
 	checking rules.RunChecks
 	thread   []protocol.Post
+	// attended has the user write in mid-turn too.
+	attended bool
 	// twin, if set, is given the same records, each through JSON.
 	twin *rules.State
 }
@@ -95,7 +97,7 @@ func (r *run) step() rules.Step {
 }
 
 func (r *run) withinMaxTurns(name string, role protocol.Role) {
-	r.record(protocol.Entry{Launch: &protocol.Launch{Name: name, Role: role}})
+	r.record(protocol.Entry{Launch: &protocol.Launch{Name: name, Role: role, Listens: role == protocol.RoleParticipant}})
 	r.shown = r.Seq
 }
 
@@ -157,6 +159,9 @@ func (r *run) request(request protocol.Request) error {
 	record, err := r.Carry(request)
 	switch {
 	case record.Post != nil:
+		if r.Reach(request).Reaches == protocol.AtToolCall {
+			record.Post.ReadBy = r.Turn.Name
+		}
 		r.post(*record.Post)
 	case record.Entry != nil:
 		r.record(*record.Entry)

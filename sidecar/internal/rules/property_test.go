@@ -160,6 +160,9 @@ func (r *run) anyStep(t *rapid.T) rules.Step {
 		if rapid.Bool().Draw(t, "tells") {
 			_ = r.tell("news")
 		}
+		if r.attended {
+			r.anyMidTurnMessage(t)
+		}
 		for try := 0; try < 3 && r.Turn != nil; try++ {
 			draft := rules.Draft{Kind: pick(t, "kind", kinds...), Text: "text", Handoff: pick(t, "handoff", "", "a", "b", "c", "d", "user")}
 			_ = r.move(draft, pick(t, "tree", "", "v1", "v2"), pick(t, "committed", false, false, true))
@@ -175,6 +178,17 @@ func (r *run) anyStep(t *rapid.T) rules.Step {
 		r.end(pick(t, "outcome", protocol.OutcomeSilent, protocol.OutcomeLost))
 	}
 	return next
+}
+
+// anyMidTurnMessage has the speaker read a message or an answer, if it may.
+func (r *run) anyMidTurnMessage(t *rapid.T) {
+	request := protocol.Request{Kind: pick(t, "mid-turn", "", protocol.RequestMessage, protocol.RequestAnswer), Text: "text", To: pick(t, "to", "", "a")}
+	if len(r.Notices) > 0 {
+		request.Item = r.Notices[0].ID()
+	}
+	if r.Reach(request).Reaches == protocol.AtToolCall {
+		_ = r.request(request)
+	}
 }
 
 // anyRequest has the user do anything at all, or nothing.
@@ -267,10 +281,40 @@ func TestRunCompletesOnlyByAnAcceptingAuditAfterPassingChecks(t *testing.T) {
 	}
 }
 
+func TestNoRunCompletesWithAMessageUnreadOrMiscounted(t *testing.T) {
+	completions := 0
+	rapid.Check(t, func(t *rapid.T) {
+		r := anyRun(t)
+		r.attended = true
+		for range 40 {
+			if stop, _ := r.anyStep(t).(rules.Stop); stop.Status == protocol.Completed {
+				if completions++; len(r.NotRead) > 0 {
+					t.Fatalf("completed with %v unread, after %s", r.NotRead, toJSON(r.thread))
+				}
+			}
+			for _, p := range r.team.Participants {
+				unread, skipped := r.Unread(p.Name), 0
+				for _, post := range r.thread[unread.Cursor:unread.After] {
+					if post.From == protocol.User {
+						skipped++
+					}
+				}
+				if len(unread.Messages)+unread.MoreMessages != skipped {
+					t.Fatalf("%s is told %+v of %d messages, after %s", p.Name, unread, skipped, toJSON(r.thread))
+				}
+			}
+			r.anyRequest(t)
+		}
+	})
+	if completions == 0 {
+		t.Error("no run completed, so nothing was shown")
+	}
+}
+
 func TestStateThatWentThroughJSONFoldsOnTheSame(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := anyRun(t)
-		r.twin = throughJSON(r.State)
+		r.twin, r.attended = throughJSON(r.State), true
 		for range 40 {
 			r.anyStep(t)
 			r.anyRequest(t)

@@ -21,13 +21,6 @@ func MarkNow(requests []protocol.Request) []protocol.Request {
 	return requests
 }
 
-// Interrupts reports whether the inbox holds a request that does not wait for the step under way.
-func Interrupts(requests []protocol.Request) bool {
-	stop, _ := Halt(requests)
-	return stop.Status == protocol.Idle || stop.Cause == protocol.CauseCost ||
-		slices.ContainsFunc(MarkNow(requests), func(r protocol.Request) bool { return r.Now })
-}
-
 // Reach says how a message in the inbox of a live run gets to its reader. Until
 // the speaker has read it, it stays there, so no post or crash can pass it over.
 func (s *State) Reach(message protocol.Request) protocol.Reach {

@@ -24,7 +24,7 @@ import (
 //	NAME ends OUTCOME                    a turn with no post
 //	audit: accept|reject TEXT  |  checks pass|fail
 //	user: [@NAME] TEXT  |  user approve|approve-for-run|deny|answer|hold|release|dismiss ID [TEXT]
-//	user edits TREE  |  goal DIGEST  |  start  |  after DURATION
+//	user now [@NAME] TEXT  |  user edits TREE  |  goal DIGEST  |  start  |  after DURATION
 //	? QUERY = VALUE                      see query
 //	LINE !! TEXT                         LINE must be refused with TEXT
 //
@@ -93,6 +93,10 @@ func (r *run) playUser(line string) error {
 	if verb == "edits" {
 		r.record(protocol.Entry{Rebase: &protocol.Rebase{Snapshot: protocol.Snapshot{Tree: rest}}})
 		return nil
+	}
+	if verb == "now" {
+		to, text := cutMarked("@", rest)
+		return r.request(protocol.Request{Kind: protocol.RequestMessage, To: to, Text: text, Now: true})
 	}
 	kind, forRun := strings.CutSuffix(verb, "-for-run")
 	item, text, _ := strings.Cut(rest, " ")
@@ -174,6 +178,11 @@ func (r *run) query(query string) string {
 		return string(r.thread[len(r.thread)-1].Credit)
 	case "read":
 		return fmt.Sprint(r.Schedule(r.team).Read)
+	case "reach":
+		reach := r.Reach(protocol.Request{Kind: protocol.RequestMessage, To: name})
+		return strings.TrimSpace(string(reach.Reaches) + " " + reach.Waits)
+	case "not-read":
+		return fmt.Sprint(r.NotRead)
 	case "cursor":
 		return fmt.Sprint(r.Unread(name).Cursor)
 	case "notices":

@@ -56,3 +56,31 @@ func TestAnAnswerHasTheCriteriaRevisedWhileTheLeadSleeps(t *testing.T) {
 		t.Errorf("the swarm has spent %+v, want $7 in 7 turns", spent)
 	}
 }
+
+func (*scene) Listens() bool { return true }
+
+func TestAMessageThatTheLeadReadsInMidTurnHasTheCriteriaRevisedBeforeTheAudit(t *testing.T) {
+	s := newScene(t, project.Files{"config.json": `{"examiner": "planner", "shareLeadAccount": true}`})
+	state := s.play(func(a *actor) {
+		switch {
+		case a.role() == protocol.RoleExaminer:
+			text := "First."
+			if strings.Contains(a.Brief, "Use tabs.") {
+				text = "Revised."
+			}
+			a.use("criteria", `{"criteria":[{"id":"c1","text":"`+text+`"}]}`)
+			return
+		case a.role() == protocol.RoleLead && strings.Contains(a.Prompt, "Every task has merged"):
+			a.awaitNews("The work will be judged by")
+			_, err := s.run.Inbox().Put(protocol.Request{Kind: protocol.RequestMessage, Text: "Use tabs."})
+			s.check(err)
+			(<-a.Interjections).Taken()
+		case a.role() == protocol.RoleAudit && !strings.Contains(a.Brief+a.Prompt, "Revised."):
+			t.Errorf("the audit was told:\n%s", a.Prompt)
+		}
+		a.playsAlong()
+	})
+	if state.Status != protocol.Completed {
+		t.Errorf("the run ended with %q", state.Reason)
+	}
+}

@@ -86,6 +86,10 @@ func (l *lead) Prepare(ctx context.Context) error {
 	if _, err := l.ShareTeam(); err != nil {
 		return err
 	}
+	// One that the lead has read in mid-turn must count before its done is judged.
+	if err := l.shareCorrections(); err != nil {
+		return err
+	}
 	l.followFreeze()
 	l.completeHandover(ctx)
 	l.followEpoch()

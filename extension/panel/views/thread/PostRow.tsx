@@ -2,6 +2,7 @@ import type { Post } from "../../../../shared/protocol/protocol";
 import { addresseeOf, moveOf } from "../../state/moves";
 import { useSession, useStore } from "../hooks";
 import { Button } from "../parts/Button";
+import { Icon } from "../parts/Icon";
 import { Markdown, Typed } from "../parts/Markdown";
 import { Time } from "../parts/Time";
 import { Byline } from "./Byline";
@@ -13,6 +14,7 @@ export function PostRow({ post }: { post: Post }) {
   return (
     <div class={post.from === "user" || post.from === "system" ? `post by-${post.from}` : "post"}>
       <Byline from={post.from} move={moveOf(post)} to={addresseeOf(post)}>
+        {(post.from === "user" || post.answer) && <ReadMark seq={post.seq} />}
         <span class="roomy">#{post.seq} · </span>
         <Time ts={post.ts} />
       </Byline>
@@ -22,6 +24,18 @@ export function PostRow({ post }: { post: Post }) {
       {post.accountHandoff && <HandoffCard handoff={post.accountHandoff} />}
       {post.restored && <Undo post={post} />}
     </div>
+  );
+}
+
+function ReadMark({ seq }: { seq: number }) {
+  const view = useStore(useSession().view);
+  if (!view?.readSigns) return null;
+  const { icon, tone, label } = view.readSigns[view.unread?.includes(seq) ? "unread" : "read"];
+  return (
+    <span class="read-mark">
+      <Icon name={icon} tone={tone} />
+      {label}
+    </span>
   );
 }
 

@@ -1,13 +1,15 @@
 import type { ComponentChildren } from "preact";
-import type { Event, Request, Speaking } from "../../../../shared/protocol/protocol";
+import type { Event, MessageRow, Speaking } from "../../../../shared/protocol/protocol";
 import { signOf } from "../../state/events";
 import { facts } from "../../text/figures";
 import { line } from "../../text/safe";
-import { useSession, useStore } from "../hooks";
+import { useActions, useSession, useStore, useTask } from "../hooks";
 import { LaneRow } from "../lanes/LaneRow";
+import { Button } from "../parts/Button";
 import { Elapsed } from "../parts/Elapsed";
 import { Icon } from "../parts/Icon";
 import { Typed } from "../parts/Markdown";
+import { Problem } from "../parts/Problem";
 import { Byline } from "./Byline";
 
 const shownChars = 300;
@@ -30,8 +32,8 @@ export function Present({ ifEmpty }: { ifEmpty: ComponentChildren }) {
           ))}
         </ul>
       )}
-      {view.queued.map((request) => (
-        <Queued key={request.id} request={request} />
+      {view.messageRows?.map((message) => (
+        <Queued key={message.id} message={message} />
       ))}
       {view.seq === 0 && !isBusy && <div class="log-empty">{ifEmpty}</div>}
     </>
@@ -62,11 +64,26 @@ function LiveTurn({ speaking, steps }: { speaking: Speaking | undefined; steps: 
   );
 }
 
-function Queued({ request }: { request: Request }) {
+function Queued({ message: { sign, to, text, when, sendNow } }: { message: MessageRow }) {
+  const perform = useActions();
+  const task = useTask();
   return (
     <div class="post by-user queued" role="group" aria-label="Queued message">
-      <Byline from="user" move={{ icon: "clockface", label: "queued" }} to={request.to} />
-      <Typed text={request.text ?? ""} />
+      <Byline from="user" move={sign} to={to} />
+      <Typed text={text ?? ""} />
+      {when && <div class="when">{line(when)}</div>}
+      {sendNow && (
+        <div class="actions" title={sendNow.hint}>
+          <Button
+            icon={sendNow.icon}
+            unavailable={task.busy}
+            onClick={() => task.run(() => perform(sendNow))}
+          >
+            {sendNow.label}
+          </Button>
+        </div>
+      )}
+      <Problem text={task.problem} />
     </div>
   );
 }

@@ -45,6 +45,8 @@ type Provider struct {
 	asksEarly bool
 	// stopsAtRefusal: one refusal ends the prompt, and drops the calls beside it.
 	stopsAtRefusal bool
+	// hasPlugin: AutoDev's plugin passes on interjections.
+	hasPlugin bool
 	// keepsChats: Gemini CLI's records of the session say what each request used.
 	keepsChats bool
 }

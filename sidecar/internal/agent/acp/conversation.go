@@ -49,6 +49,8 @@ type conversation struct {
 	reported protocol.Usage
 	// refusals have yet to be explained to the model.
 	refusals []string
+	// interjected holds all that the plugin has been left, by number.
+	interjected []agent.Interjection
 	// fatal is why the agent is ended before it has finished.
 	fatal *agent.Failure
 }
@@ -98,6 +100,7 @@ func (c *conversation) halt(failure *agent.Failure) {
 }
 
 func (c *conversation) overhear(line []byte) {
+	c.overhearTaken(line)
 	if c.provider.spent != nil {
 		if request, ok := c.provider.spent(line); ok {
 			c.change(func() {

@@ -48,7 +48,7 @@ func Opencode() Provider {
 		needsNoLogin: func([]string) bool { return true },
 		// It counts a request only after a snapshot of the checkout.
 		spent: opencodeSpent, saveTime: 2 * time.Second,
-		asksEarly: true, stopsAtRefusal: true, limitsEachModel: true,
+		asksEarly: true, stopsAtRefusal: true, limitsEachModel: true, hasPlugin: true,
 	}
 }
 

@@ -1,9 +1,21 @@
 // What AutoDev adds to opencode for one turn.
+import { existsSync, readFileSync } from "node:fs";
+
 const report = (kind, value) =>
   process.stdout.write(`autodev-${kind} ${JSON.stringify(value)}\n`);
 
 export const AutoDev = async () => {
   let model;
+  // AutoDev leaves interjections in numbered files. These count those added to a result, and those that the model has had.
+  let added = 0;
+  let taken = 0;
+  const nextFile = () => new URL(`interjection-${added}`, import.meta.url);
+  const interjections = () => {
+    let text = "";
+    for (; existsSync(nextFile()); added++)
+      text += readFileSync(nextFile(), "utf8");
+    return text;
+  };
   // This tells AutoDev that each request will be reported.
   report("spent", {});
   return {
@@ -15,6 +27,11 @@ export const AutoDev = async () => {
         model = properties.info.modelID ?? model;
       } else if (
         type === "message.part.updated" &&
+        properties.part.type === "step-start"
+      ) {
+        while (taken < added) report("taken", taken++);
+      } else if (
+        type === "message.part.updated" &&
         properties.part.type === "step-finish"
       ) {
         report("spent", {
@@ -23,6 +40,22 @@ export const AutoDev = async () => {
           tokens: properties.part.tokens,
         });
       }
+    },
+    // No hook runs after a call that fails, so a post cannot be left to AutoDev to refuse.
+    "tool.execute.before": async ({ tool }) => {
+      const text = tool === "autodev_post" && interjections();
+      if (text)
+        throw new Error(
+          `Refused: not posted. Read this, act on it, and then post.\n\n${text}`,
+        );
+    },
+    "tool.execute.after": async (_, result) => {
+      const text = result && interjections();
+      if (!text) return;
+      // An MCP tool's result has parts. The text goes first, as a long result loses its end.
+      if (Array.isArray(result.content))
+        result.content.unshift({ type: "text", text });
+      else result.output = `${result.output}\n\n${text}`;
     },
     "shell.env": async (_, { env }) => {
       env.OPENCODE_SERVER_PASSWORD = undefined;

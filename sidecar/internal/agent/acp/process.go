@@ -40,6 +40,11 @@ func (p Provider) launch(ctx context.Context, turn agent.Turn) agent.Attempt {
 	talk := newConversation(p, turn)
 	talk.setup = extra
 	talk.link = connect(child, talk)
+	if p.hasPlugin {
+		relaying, stop := context.WithCancel(ctx)
+		defer stop()
+		go talk.relayInterjections(relaying, scratch)
+	}
 	// Requests end with the process, so they need no deadline of their own.
 	finished := make(chan struct{})
 	var failure *agent.Failure

@@ -52,6 +52,8 @@ type conversation struct {
 	// calls holds the tool calls that have no result yet.
 	calls map[string]bool
 	tasks tasks
+	// interjected holds what hooks have added to the next request.
+	interjected []agent.Interjection
 }
 
 func newConversation(turn agent.Turn, p *process) *conversation {

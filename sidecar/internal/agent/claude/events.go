@@ -82,6 +82,10 @@ func (c *conversation) onStream(stream streamEvent) {
 	case "message_start":
 		c.streaming[stream.Parent] = stream.Event.Message.ID
 		c.meter.count(stream.Event.Message)
+		if stream.Parent == "" { // The model is answering a request that was made after those hooks.
+			agent.Acknowledge(c.interjected...)
+			c.interjected = nil
+		}
 	case "message_delta":
 		usage := c.meter.count(messageHead{ID: c.streaming[stream.Parent], Usage: stream.Event.Usage})
 		if stream.Parent == "" {

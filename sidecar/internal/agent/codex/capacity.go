@@ -93,18 +93,3 @@ func (Provider) ReadCapacity(ctx context.Context, program, env []string) (protoc
 	}
 	return reading, err
 }
-
-// relayInterjections steers one turn until ctx ends. Codex refuses to steer a turn that is over.
-func (s *server) relayInterjections(ctx context.Context, texts <-chan string, threadID, turnID string) {
-	for sent := 0; ; sent++ {
-		select {
-		case <-ctx.Done():
-			return
-		case text := <-texts:
-			// Each message is one write, so it cannot mix with those of the goroutine that drives s.
-			s.send(object{"id": fmt.Sprint("steer-", sent), "method": "turn/steer", "params": object{
-				"threadId": threadID, "expectedTurnId": turnID, "input": []object{{"type": "text", "text": text}},
-			}})
-		}
-	}
-}

@@ -22,9 +22,10 @@ type conversation struct {
 	hook       hookServer
 	user       setup
 
-	session agent.Session
-	turnID  string
-	meter   meter
+	session  agent.Session
+	turnID   string
+	meter    meter
+	steering steering
 	// calls holds the commands and tool calls that have not completed.
 	calls map[string]bool
 	// windows is the latest reading, and contextPercent how full the thread is.
@@ -124,7 +125,7 @@ func (c *conversation) begin(ctx context.Context, profile object) error {
 func (c *conversation) follow(ctx context.Context) error {
 	ctx, stop := c.turn.WithGrace(ctx, postResultLimit)
 	defer stop(nil)
-	go c.server.relayInterjections(ctx, c.turn.Interjections, c.session.ID, c.turnID)
+	go c.relayInterjections(ctx, c.session.ID, c.turnID)
 	for !c.over && c.postResult == nil {
 		if _, err := c.server.next(ctx); err != nil {
 			return err

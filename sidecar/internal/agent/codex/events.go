@@ -94,6 +94,9 @@ func (c *conversation) itemStarted(n notification) {
 
 func (c *conversation) itemCompleted(n notification) {
 	delete(c.calls, n.Item.ID)
+	if n.Item.Type == "userMessage" && !c.fromSubagent(n) {
+		agent.Acknowledge(c.steering.taken(n.Item)...)
+	}
 	if event, ok := n.Item.outcomeEvent(); ok {
 		c.turn.Emit(event)
 	}

@@ -91,13 +91,13 @@ func TestAWarningInMidTurnReachesTheAgentInThatTurn(t *testing.T) {
 			return reply
 		}
 		machine := capacity.Machine{Home: t.TempDir()}
-		interjections := make(chan string, 1)
+		interjections := make(chan agent.Interjection, 1)
 		var filled float64
 		turn := l.turn()
 		turn.Interjections, turn.ContextFilled = interjections, func(percent float64) { filled = percent }
 		turn.Measured = func(reading protocol.Reading) {
 			if machine.Cached(l.account, capacity.Policy{}).Level == protocol.LevelUnknown {
-				interjections <- warning
+				interjections <- agent.Interjection{Text: warning}
 			}
 			if err := machine.Record(l.account, reading); err != nil {
 				t.Error(err)

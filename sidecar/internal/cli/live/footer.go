@@ -50,6 +50,7 @@ func (w *Watcher) footer() []string {
 		rows = append(rows, w.prompt.rows(printer)...)
 	}
 	if w.prompt == nil || !w.prompt.isGate { // They would push what is being approved off the screen.
+		rows = append(rows, messageRows(w.view)...)
 		rows = append(rows, criteriaRows(w.view)...)
 		rows = append(rows, laneRows(w.view.Swarm)...)
 	}
@@ -84,6 +85,18 @@ func working(printer *render.Printer, status protocol.RunView, at activity, now 
 		who += " " + render.Urgent("(stopping)")
 	}
 	return []string{render.Spinner(now) + " " + who + " " + render.Faint(detail), "  " + doing}
+}
+
+// messageRows has the latest of the messages that no agent has read.
+func messageRows(status protocol.RunView) (rows []string) {
+	const listed = 2
+	if more := len(status.Queued) - listed; more > 0 {
+		rows, status.Queued = []string{"  " + render.Faint(words.Count(more, "earlier message")+" queued")}, status.Queued[more:]
+	}
+	for _, row := range render.Messages(status) {
+		rows = append(rows, "  "+row)
+	}
+	return rows
 }
 
 // criteriaRows lists a few criteria, and sums up many.

@@ -70,6 +70,9 @@ func (p *Printer) header(post protocol.Post) string {
 	if label := move(post); label != "" {
 		parts = append(parts, label)
 	}
+	if post.ReadBy != "" {
+		parts = append(parts, Sign(view.Read)+Faint(" by "+Line(post.ReadBy)))
+	}
 	switch next := string(post.Handoff); {
 	case post.To != "":
 		parts = append(parts, Faint("→ "+Line(post.To)))

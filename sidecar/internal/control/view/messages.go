@@ -7,8 +7,8 @@ import (
 	"autodev/sidecar/internal/words"
 )
 
-// SendNowHint says what sending a message now does.
-const SendNowHint = "End the turn under way, keep its files, and start the next with this message"
+// SendNowCommand sends the queued messages now.
+const SendNowCommand = "autodev send --now"
 
 // How a message on the thread is marked.
 var (
@@ -31,9 +31,14 @@ func MessageRows(run protocol.RunView) (rows []protocol.MessageRow) {
 
 // SendNow is the action that sends a queued message now.
 func SendNow(id, addedID string) protocol.Action {
-	return sending(protocol.MethodSendNow, protocol.SendNowParams{ID: id}, protocol.Action{
-		Name: "sendNow", Label: "Send now", Icon: "zap", Hint: SendNowHint, Command: words.OnRun("autodev send --now", addedID),
-	})
+	return sending(protocol.MethodSendNow, protocol.SendNowParams{ID: id}, sendingNow(addedID))
+}
+
+func sendingNow(addedID string) protocol.Action {
+	return protocol.Action{
+		Name: "sendNow", Label: "Send now", Icon: "zap", Command: words.OnRun(SendNowCommand, addedID),
+		Hint: "End the turn under way, keep its files, and start the next with this message",
+	}
 }
 
 // WhenRead tells the sender when a live run reads their request.

@@ -7,6 +7,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/words"
 )
 
 // Turn is a turn that is about to be launched.
@@ -34,6 +35,7 @@ type turnFacts struct {
 	Replies               []rules.Reply
 	OpeningChecks         []protocol.CheckResult
 	Silent, Uncredited    bool
+	Interrupted           bool
 	OpenGate, Base        string
 	TalkLeft, TurnsLeft   int
 	CostLeft              float64
@@ -44,13 +46,14 @@ type turnFacts struct {
 func (t Templates) Turn(state *rules.State, config protocol.Config, turn Turn) string {
 	member := state.Members[turn.Participant.Name]
 	facts := turnFacts{
-		Turn:      turn,
-		Skipped:   int(turn.After - turn.Cursor),
-		Replies:   member.Replies,
-		Silent:    member.Silent > 0,
-		TalkLeft:  config.MaxTalkTurns - state.Talk,
-		TurnsLeft: config.MaxTurns - state.Launches - 1,
-		SentBack:  slices.ContainsFunc(turn.Index, func(p protocol.Post) bool { return p.Seq == turn.Read && sendsBack(p) }),
+		Turn:        turn,
+		Skipped:     int(turn.After - turn.Cursor),
+		Replies:     member.Replies,
+		Silent:      member.Silent > 0,
+		Interrupted: member.Interrupted,
+		TalkLeft:    config.MaxTalkTurns - state.Talk,
+		TurnsLeft:   config.MaxTurns - state.Launches - 1,
+		SentBack:    slices.ContainsFunc(turn.Index, func(p protocol.Post) bool { return p.Seq == turn.Read && sendsBack(p) }),
 		Uncredited: slices.ContainsFunc(state.Tail, func(m rules.Move) bool {
 			return m.Seq == member.Spoke && m.Credit == protocol.CreditNone
 		}),
@@ -77,4 +80,15 @@ func (t Templates) Turn(state *rules.State, config protocol.Config, turn Turn) s
 		facts.OpenGate = state.Gate.ID()
 	}
 	return t.Render("turn.md", facts)
+}
+
+// Interjection brings a turn the message or the answer that post will put on the thread.
+func (t Templates) Interjection(post protocol.Post) string {
+	if post.Answer != nil {
+		post.Text = post.Answer.Text
+	}
+	return t.Render("interjection.md", struct {
+		Answer *protocol.Answer
+		Quoted string
+	}{post.Answer, words.Cut(words.Quote(post.Text), messageChars)})
 }

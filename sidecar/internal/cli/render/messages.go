@@ -1,0 +1,38 @@
+package render
+
+import (
+	"fmt"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control/view"
+	"autodev/sidecar/internal/words"
+)
+
+// Messages has rows for the messages that no agent has read: each, and below it when it will be read.
+// The last row has the command that sends them now, if that would be sooner.
+func Messages(status protocol.RunView) (rows []string) {
+	if len(status.Unread) > 0 {
+		unread := Sign(view.Unread) + ":"
+		for _, seq := range status.Unread {
+			unread += fmt.Sprintf(" #%d", seq)
+		}
+		rows = append(rows, unread)
+	}
+	var sendNow string
+	for _, message := range view.MessageRows(status) {
+		rows = append(rows, Sign(message.Sign)+": "+Line(words.Line(message.Text)))
+		if message.When != "" {
+			rows = append(rows, "  "+Faint(Line(message.When)))
+		}
+		if message.SendNow != nil {
+			sendNow = message.SendNow.Command
+		}
+	}
+	if sendNow != "" {
+		rows = append(rows, "  "+SendNowHint(sendNow))
+	}
+	return rows
+}
+
+// SendNowHint offers the command that sends the queued messages now.
+func SendNowHint(command string) string { return Strong(command) + Faint(" does not wait.") }
