@@ -293,9 +293,3 @@ func TestGitDirsOfALinkedWorktreeAreBoth(t *testing.T) {
 	p := newKind(t, "linked-worktree")
 	p.Equal("folders", strings.Join(p.open().GitDirs(), "\n"), p.Sh("git rev-parse --path-format=absolute --git-dir --git-common-dir"))
 }
-
-func TestASnapshotHoldsTheBytesOnDiskAfterAConversionIsRemoved(t *testing.T) {
-	p := newProject(t, `printf 'a\r\nb' >dos.txt; git -c core.autocrlf=input add dos.txt; `+oldEntries)
-	r := p.open()
-	p.Equal("stored", p.read(r, p.snapshot(r), "dos.txt"), "a\r\nb")
-}

@@ -4,6 +4,7 @@ package disk
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 
@@ -27,32 +28,56 @@ type Folder struct {
 
 // OpenFolder returns what the caller must Close.
 func OpenFolder(path string) (Folder, error) {
-	for {
-		descriptor, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-		switch {
-		case err == nil:
-			return Folder{path, descriptor}, nil
-		case errors.Is(err, unix.EINTR):
-			continue
-		case errors.Is(err, unix.ELOOP):
-			err = unix.ENOTDIR // it has become a symlink
-		}
-		return Folder{}, &fs.PathError{Op: "open", Path: path, Err: err}
+	descriptor, err := uninterrupted(func() (int, error) {
+		return unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	})
+	switch {
+	case err == nil:
+		return Folder{path, descriptor}, nil
+	case errors.Is(err, unix.ELOOP):
+		err = unix.ENOTDIR // it has become a symlink
 	}
+	return Folder{}, &fs.PathError{Op: "open", Path: path, Err: err}
 }
 
 // Stat is Lstat for a name in the folder.
 func (f Folder) Stat(name string) (Stat, error) { return statAt(f.descriptor, name) }
+
+// Read fills content from the start of a file in the folder, or fails with io.EOF.
+// It makes three system calls, where an os.File makes twice as many.
+func (f Folder) Read(name string, content []byte) error {
+	file, err := uninterrupted(func() (int, error) { return unix.Openat(f.descriptor, name, ReadFlags|unix.O_CLOEXEC, 0) })
+	if err != nil {
+		return &fs.PathError{Op: "open", Path: name, Err: err}
+	}
+	defer func() { _ = unix.Close(file) }()
+	for len(content) > 0 {
+		n, err := uninterrupted(func() (int, error) { return unix.Read(file, content) })
+		if err != nil {
+			return &fs.PathError{Op: "read", Path: name, Err: err}
+		} else if n == 0 {
+			return io.EOF
+		}
+		content = content[n:]
+	}
+	return nil
+}
+
+// uninterrupted makes a system call again if a signal cut it short.
+func uninterrupted(call func() (int, error)) (int, error) {
+	for {
+		if n, err := call(); err == nil || !errors.Is(err, unix.EINTR) {
+			return n, err
+		}
+	}
+}
 
 // Close frees the folder.
 func (f Folder) Close() { _ = unix.Close(f.descriptor) }
 
 func statAt(dir int, name string) (Stat, error) {
 	var raw unix.Stat_t
-	err := unix.Fstatat(dir, name, &raw, unix.AT_SYMLINK_NOFOLLOW)
-	for err != nil && errors.Is(err, unix.EINTR) {
-		err = unix.Fstatat(dir, name, &raw, unix.AT_SYMLINK_NOFOLLOW)
-	}
+	_, err := uninterrupted(func() (int, error) { return 0, unix.Fstatat(dir, name, &raw, unix.AT_SYMLINK_NOFOLLOW) })
 	if err != nil {
 		return Stat{}, &fs.PathError{Op: "lstat", Path: name, Err: err}
 	}

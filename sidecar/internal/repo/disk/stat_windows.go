@@ -22,6 +22,17 @@ func (f Folder) Stat(name string) (Stat, error) {
 	return Lstat(filepath.Join(f.Path, name))
 }
 
+// Read fills content from the start of a file in the folder, or fails with io.EOF.
+func (f Folder) Read(name string, content []byte) error {
+	file, err := os.Open(filepath.Join(f.Path, name))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = file.ReadAt(content, 0)
+	return err
+}
+
 // Close frees the folder.
 func (Folder) Close() {}
 

@@ -4,6 +4,7 @@ package generated
 import (
 	"path"
 	"slices"
+	"strings"
 )
 
 // Names, with wildcards. A mark is found inside a folder of any name.
@@ -25,6 +26,9 @@ func IsNamed(name string, patterns []string) bool {
 		// Most patterns are told apart by their last letter, which is far quicker.
 		if last := pattern[len(pattern)-1]; last != '*' && last != name[len(name)-1] {
 			return false
+		}
+		if ending, ok := strings.CutPrefix(pattern, "*"); ok && !strings.ContainsAny(ending, `*?[\`) {
+			return strings.HasSuffix(name, ending)
 		}
 		matches, _ := path.Match(pattern, name)
 		return matches

@@ -6,14 +6,17 @@ import (
 	"cmp"
 	"compress/zlib"
 	"crypto/rand"
+	"crypto/sha1"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 	"golang.org/x/sync/errgroup"
 
 	"autodev/sidecar/internal/repo/disk"
@@ -25,10 +28,17 @@ import (
 type Batch struct {
 	store *Store
 	syncs errgroup.Group
+	packs []listedPack // none if the store keeps its own copies
 
 	mu      sync.Mutex
 	written []unnamedObject
 	hashes  map[plumbing.Hash]bool
+}
+
+// listedPack may have been deleted since it was listed. A batch looks once.
+type listedPack struct {
+	contents *idxfile.MemoryIndex
+	exists   func() bool
 }
 
 type unnamedObject struct {
@@ -40,11 +50,24 @@ type unnamedObject struct {
 func (s *Store) NewBatch() *Batch {
 	b := &Batch{store: s, hashes: map[plumbing.Hash]bool{}}
 	b.syncs.SetLimit(syncsAtOnce)
+	if !s.ownCopies {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		for path, contents := range s.packs {
+			b.packs = append(b.packs, listedPack{contents, sync.OnceValue(func() bool { return disk.Exists(path) })})
+		}
+	}
 	return b
 }
 
 // Has reports whether an object need not be written.
 func (b *Batch) Has(hash plumbing.Hash) bool {
+	// Most of a project's files are in a pack, where finding one takes no lock and no system call.
+	for _, pack := range b.packs {
+		if found, _ := pack.contents.Contains(hash); found && pack.exists() {
+			return true
+		}
+	}
 	b.mu.Lock()
 	written := b.hashes[hash]
 	b.mu.Unlock()
@@ -53,10 +76,21 @@ func (b *Batch) Has(hash plumbing.Hash) bool {
 
 // Put adds an object unless it is there already.
 func (b *Batch) Put(kind plumbing.ObjectType, content []byte) (plumbing.Hash, error) {
-	if hash := plumbing.ComputeHash(kind, content); b.Has(hash) {
+	if hash := quickHash(kind, content); b.Has(hash) {
 		return hash, nil
 	}
 	return b.Write(kind, int64(len(content)), bytes.NewReader(content))
+}
+
+// quickHash is for finding an object. It leaves out the search for a SHA-1 collision, which
+// takes three quarters of the time: git and Write make it, and give no such object this name.
+func quickHash(kind plumbing.ObjectType, content []byte) (hash plumbing.Hash) {
+	header := append(append(make([]byte, 0, 32), kind.String()...), ' ')
+	hasher := sha1.New()
+	hasher.Write(append(strconv.AppendInt(header, int64(len(content)), 10), 0))
+	hasher.Write(content)
+	hasher.Sum(hash[:0])
+	return hash
 }
 
 // Write is Put for content that is too large to hold.

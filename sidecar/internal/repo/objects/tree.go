@@ -20,7 +20,8 @@ import (
 // EncodeTree puts entries in git's order and returns the tree object's content.
 func EncodeTree(entries []object.TreeEntry) []byte {
 	sort.Sort(object.TreeEntrySorter(entries))
-	var content []byte
+	const usualSize = 48 // of an entry
+	content := make([]byte, 0, usualSize*len(entries))
 	for _, e := range entries {
 		content = append(strconv.AppendUint(content, uint64(e.Mode), 8), ' ')
 		content = append(append(content, e.Name...), 0)

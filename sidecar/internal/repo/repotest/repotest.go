@@ -3,6 +3,7 @@
 package repotest
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"autodev/sidecar/internal/repo/disk"
 )
 
 const (
@@ -73,10 +76,11 @@ func source(i int) string { return fmt.Sprintf("pkg%d/sub%d/file%d.txt", i/500, 
 
 func (t *Tree) write(path string, content []byte) {
 	path = filepath.Join(t.dir, path)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		t.b.Fatal(err)
+	err := os.WriteFile(path, content, 0o600)
+	if disk.IsAbsent(err) {
+		err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, content, 0o600))
 	}
-	if err := os.WriteFile(path, content, 0o600); err != nil {
+	if err != nil {
 		t.b.Fatal(err)
 	}
 }

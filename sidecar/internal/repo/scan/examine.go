@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -30,7 +31,7 @@ func (s *walker) examine(at *folderState, dir disk.Folder, staged index.Child, b
 		if err != nil || stat.Mode == filemode.Empty {
 			return item{}, err
 		}
-		it, err := s.examineAs(at, stat, staged, before)
+		it, err := s.examineAs(at, dir, stat, staged, before)
 		if err == nil {
 			return it, nil
 		}
@@ -41,7 +42,7 @@ func (s *walker) examine(at *folderState, dir disk.Folder, staged index.Child, b
 	// It keeps its last known content, or the snapshot would record a deletion.
 	s.leaveOut(at.path+staged.Name, whyChanging)
 	switch {
-	case before != nil && before.folder == nil:
+	case before != nil && before.folder == nil && s.allStored:
 		return item{name: staged.Name, mode: before.mode, hash: before.hash}, nil
 	case staged.File != nil && !staged.File.IntentToAdd():
 		return item{name: staged.Name, mode: staged.File.Mode(), hash: staged.File.Hash()}, nil
@@ -49,7 +50,7 @@ func (s *walker) examine(at *folderState, dir disk.Folder, staged index.Child, b
 	return item{}, nil
 }
 
-func (s *walker) examineAs(at *folderState, stat disk.Stat, staged index.Child, before *item) (item, error) {
+func (s *walker) examineAs(at *folderState, dir disk.Folder, stat disk.Stat, staged index.Child, before *item) (item, error) {
 	name := staged.Name
 	isFolder := stat.Mode == filemode.Dir
 	tracked := staged.File != nil
@@ -75,13 +76,13 @@ func (s *walker) examineAs(at *folderState, stat disk.Stat, staged index.Child, 
 	var err error
 	switch {
 	case s.namesOnly:
-	case before != nil && before.settled && before.stat == stat:
+	case before != nil && before.settled && before.stat == stat && s.isStored(before.hash):
 		it.hash = before.hash
 	case s.previous == nil && staged.File != nil && staged.File.Describes(stat) && stat.SettledBy(s.indexWritten):
 		// A baseline believes the index, as git does. A snapshot never does.
 		it.hash = staged.File.Hash()
 	default:
-		it.hash, err = s.hashBlob(s.Dir.OnDisk(at.path+name), stat)
+		it.hash, err = s.hashBlob(dir, name, stat)
 	}
 	return it, err
 }
@@ -101,31 +102,25 @@ func (t fileModes) modeOf(stat disk.Stat, staged *index.Record) filemode.FileMod
 	return filemode.Regular
 }
 
-func (s *walker) hashBlob(path string, stat disk.Stat) (plumbing.Hash, error) {
-	if hash, known := s.cache.find(path, stat); known && s.batch.Has(hash) {
-		return hash, nil
-	}
+func (s *walker) hashBlob(dir disk.Folder, name string, stat disk.Stat) (plumbing.Hash, error) {
 	s.read.Add(openCost + stat.Size)
-	if stat.Mode == filemode.Symlink {
-		target, err := os.Readlink(path)
+	switch {
+	case stat.Mode == filemode.Symlink:
+		target, err := os.Readlink(filepath.Join(dir.Path, name))
 		if err != nil {
 			return plumbing.ZeroHash, err
 		}
 		return s.hashContent([]byte(filepath.ToSlash(target)))
+	case stat.Size > wholeFileBytes:
+		return s.hashStream(filepath.Join(dir.Path, name), stat.Size)
 	}
-	file, err := os.OpenFile(path, disk.ReadFlags, 0)
-	if err != nil {
+	content := s.buffers.Get().(*[]byte)
+	defer s.buffers.Put(content)
+	*content = slices.Grow((*content)[:0], int(stat.Size))[:stat.Size]
+	if err := dir.Read(name, *content); err != nil {
 		return plumbing.ZeroHash, err
 	}
-	defer file.Close()
-	if stat.Size > wholeFileBytes {
-		return s.hashStream(file, stat.Size)
-	}
-	content := make([]byte, stat.Size)
-	if _, err := file.ReadAt(content, 0); err != nil {
-		return plumbing.ZeroHash, err
-	}
-	return s.hashContent(content)
+	return s.hashContent(*content)
 }
 
 func (s *walker) hashContent(content []byte) (plumbing.Hash, error) {
@@ -136,7 +131,12 @@ func (s *walker) hashContent(content []byte) (plumbing.Hash, error) {
 }
 
 // hashStream reads the file a second time only if its content is new.
-func (s *walker) hashStream(file *os.File, size int64) (plumbing.Hash, error) {
+func (s *walker) hashStream(path string, size int64) (plumbing.Hash, error) {
+	file, err := os.OpenFile(path, disk.ReadFlags, 0)
+	if err != nil {
+		return plumbing.ZeroHash, err
+	}
+	defer file.Close()
 	hasher := plumbing.NewHasher(plumbing.BlobObject, size)
 	if _, err := io.CopyN(hasher, file, size); err != nil {
 		return plumbing.ZeroHash, err

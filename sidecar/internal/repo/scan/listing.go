@@ -44,7 +44,7 @@ func (s *walker) list(dir disk.Folder, previous, into *folder) error {
 		nameOf = func(f os.DirEntry) string { return norm.NFC.String(f.Name()) }
 		slices.SortFunc(found, func(a, b os.DirEntry) int { return strings.Compare(nameOf(a), nameOf(b)) })
 	}
-	var parts []string
+	parts := make([]string, 0, 2*len(found))
 	for _, f := range found {
 		switch {
 		case f.Name() == ".git":

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"autodev/sidecar/internal/repo/gitdir"
 	"autodev/sidecar/internal/repo/objects"
 	"autodev/sidecar/internal/repo/repotest"
@@ -47,7 +49,7 @@ func TestUnchangedFilesAreNotReadAgain(t *testing.T) {
 
 func TestANewProcessReadsOnlyWhatChangedAndTrustsNoHashThatItCannotBack(t *testing.T) {
 	t.Parallel()
-	p := repotest.New(t, "sha1", fmt.Sprintf("head -c %d /dev/zero >large; echo one >small; echo only here >untracked", worthCaching))
+	p := repotest.New(t, "sha1", fmt.Sprintf("head -c %d /dev/zero >large; echo one >small; echo only here >untracked; mkdir new; echo deep >new/file", worthCaching))
 	cacheDir := t.TempDir()
 	// afresh compares a new process's snapshot with git's, and reports whether it read the large file.
 	afresh := func() (readAll bool) {
@@ -55,6 +57,7 @@ func TestANewProcessReadsOnlyWhatChangedAndTrustsNoHashThatItCannotBack(t *testi
 		r, store := open(p, cacheDir)
 		tree := snapshot(p, r, store)
 		p.Equal("stored", p.Sh("git show "+tree+":untracked"), "only here")
+		p.Sh("git ls-tree -r " + tree)
 		p.Equal("tree", tree, p.Sh("export GIT_INDEX_FILE=.git/judge; rm -f $GIT_INDEX_FILE; git add -A; git write-tree"))
 		return r.last.read >= worthCaching
 	}
@@ -65,16 +68,21 @@ func TestANewProcessReadsOnlyWhatChangedAndTrustsNoHashThatItCannotBack(t *testi
 	p.Sh("touch -r small .git/then; echo two >small; touch -r .git/then small")
 	p.Equal("after an edit that keeps size and time, it reads all", afresh(), false)
 
+	p.Sh("touch -r src .git/then; echo new >src/new; rm src/a.txt; touch -r .git/then src")
+	p.Equal("after changes to a folder that keep its time, it reads all", afresh(), false)
+
+	p.Sh("rm -f .git/objects/$(git hash-object untracked | sed 's,..,&/,')")
+	p.Equal("with one object gone from a tree that is there, it reads all", afresh(), false)
+
 	p.Sh("git prune --expire=now")
 	p.Equal("after its objects were pruned, it reads all", afresh(), true)
 
 	file := filepath.Join(cacheDir, "known-hashes")
 	known, err := os.ReadFile(file)
 	p.OK(err)
-	for record := range len(known) / recordSize {
-		known[record*recordSize+fingerprintSize]++
-	}
-	for _, damaged := range [][]byte{known, bytes.Repeat([]byte{0}, recordSize+1)} {
+	// The hash of another stored file would pass every check but the checksum.
+	other, untracked := plumbing.NewHash(p.Sh("git hash-object README.md")), plumbing.NewHash(p.Sh("git hash-object untracked"))
+	for _, damaged := range [][]byte{bytes.Replace(known, untracked[:], other[:], 1), known[:len(known)/2], make([]byte, len(known)), nil} {
 		p.OK(os.WriteFile(file, damaged, 0o600))
 		p.Equal("with a damaged file, it reads all", afresh(), true)
 	}

@@ -2,8 +2,8 @@ package scan
 
 import (
 	"context"
-	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
@@ -18,84 +18,60 @@ func (r *Scanner) Snapshot(ctx context.Context, v View, store *objects.Store, in
 	if intoGit && v.filtersAbove() {
 		return plumbing.ZeroHash, ErrPrivate
 	}
-	if err := store.RefreshPacks(); err != nil {
+	var beside errgroup.Group
+	beside.Go(store.RefreshPacks)
+	previous := r.last
+	if previous == nil {
+		previous = &result{top: r.readHashCache()}
+	}
+	if err := beside.Wait(); err != nil {
 		return plumbing.ZeroHash, err
 	}
-	var known hashCache
-	switch {
-	case r.last == nil || r.last.top.tree.IsZero():
-		// With a cache, however empty, the index is not believed. It may hold
-		// bytes that were converted by a setting which has since been removed.
-		r.last, known = &result{top: &folder{}}, r.readHashCache()
-	case !store.Has(r.last.top.tree):
-		// It was pruned or is in the other store, so the cache may name other objects that are gone.
-		r.last = &result{leftOut: r.last.leftOut, top: &folder{}}
-	}
-	previous := r.last.top
+	// What an earlier process stored may have been pruned, or be in the other store. So may ours, if its tree is gone.
+	allStored := r.last != nil && store.Has(r.last.top.tree)
 	written := store.NewBatch()
-	found, err := r.scan(ctx, v, request{previous: r.last, cache: known, batch: written, intoGit: intoGit})
-	if err == nil {
-		err = storeTop(written, found.top, previous)
-	}
+	found, err := r.scan(ctx, v, request{previous: previous, allStored: allStored, batch: written, intoGit: intoGit})
 	if err == nil && found.top.tree.IsZero() {
 		found.top.tree, err = written.Put(plumbing.TreeObject, nil)
+	}
+	var caching sync.WaitGroup
+	defer caching.Wait()
+	if err == nil {
+		caching.Go(func() { r.writeHashCache(found) })
 	}
 	if err := written.Finish(err); err != nil {
 		return plumbing.ZeroHash, err
 	}
 	r.last = found
-	r.writeHashCache(found)
 	if !store.IsPrivate() {
 		return found.top.tree, nil // a commit of it does the flush
 	}
 	return found.top.tree, store.Flush()
 }
 
-// storeTop is storeFolder with the outermost folders taken side by side.
-func storeTop(b *objects.Batch, top, previous *folder) error {
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range top.items {
-		if it := &top.items[i]; it.folder != nil {
-			workers.Go(func() error { return storeFolder(b, it, previous.find(it.name).folder) })
+// isStored reports whether the store has an object that the previous scan named.
+func (s *walker) isStored(hash plumbing.Hash) bool { return s.allStored || s.batch.Has(hash) }
+
+// storeTree writes a folder's tree, once those of the folders in it are written.
+func (s *walker) storeTree(f, previous *folder) (err error) {
+	for i := range f.items {
+		if it := &f.items[i]; it.folder != nil {
+			it.hash = it.folder.tree
 		}
 	}
-	if err := workers.Wait(); err != nil {
-		return err
-	}
-	return storeTree(b, top, previous)
-}
-
-// storeFolder writes the trees of the folders that differ from the previous scan's.
-func storeFolder(b *objects.Batch, it *item, previous *folder) error {
-	for i := range it.folder.items {
-		if child := &it.folder.items[i]; child.folder != nil {
-			if err := storeFolder(b, child, previous.find(child.name).folder); err != nil {
-				return err
-			}
-		}
-	}
-	err := storeTree(b, it.folder, previous)
-	it.hash = it.folder.tree
-	return err
-}
-
-// storeTree writes the tree of a folder whose items all have their hashes.
-func storeTree(b *objects.Batch, f, previous *folder) error {
 	same := func(a, b item) bool { return a.hash == b.hash && a.mode == b.mode && a.name == b.name }
-	if previous != nil && slices.EqualFunc(f.items, previous.items, same) {
+	if previous != nil && slices.EqualFunc(f.items, previous.items, same) && s.isStored(previous.tree) {
 		f.tree = previous.tree
 		return nil
 	}
-	var entries []object.TreeEntry
+	entries := make([]object.TreeEntry, 0, len(f.items))
 	for _, it := range f.items {
 		if !it.hash.IsZero() {
 			entries = append(entries, object.TreeEntry{Name: it.name, Mode: it.mode, Hash: it.hash})
 		}
 	}
-	var err error
 	if len(entries) > 0 {
-		f.tree, err = b.Put(plumbing.TreeObject, objects.EncodeTree(entries))
+		f.tree, err = s.batch.Put(plumbing.TreeObject, objects.EncodeTree(entries))
 	}
 	return err
 }

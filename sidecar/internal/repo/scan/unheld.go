@@ -9,8 +9,13 @@ import (
 )
 
 // Unheld lists the outermost paths, from the project's folder, that the last
-// Snapshot lacks because they are ignored or left out.
-func (r *Scanner) Unheld() []string { return r.unheld(r.last, false) }
+// Snapshot lacks because they are left out, or are ignored and no build made them.
+func (r *Scanner) Unheld() []string {
+	if r.last.unheld == nil {
+		r.last.unheld = r.unheld(r.last, false)
+	}
+	return slices.Clone(r.last.unheld)
+}
 
 // FindUnheld is Unheld without a snapshot. It stores nothing.
 func (r *Scanner) FindUnheld(ctx context.Context, v View) ([]string, error) {
@@ -21,7 +26,7 @@ func (r *Scanner) FindUnheld(ctx context.Context, v View) ([]string, error) {
 	return r.unheld(found, false), nil
 }
 
-// AllUnheld is Unheld with what a build has put beside tracked files in an ignored folder. Before the first Snapshot, it scans.
+// AllUnheld is Unheld with what a build has made. Before the first Snapshot, it scans.
 func (r *Scanner) AllUnheld(ctx context.Context) ([]string, error) {
 	if r.last != nil {
 		return r.unheld(r.last, true), nil
@@ -38,7 +43,7 @@ func (r *Scanner) AllUnheld(ctx context.Context) ([]string, error) {
 }
 
 func (r *Scanner) unheld(found *result, withGenerated bool) []string {
-	paths := r.ignoredIn(nil, found.top, "", withGenerated)
+	paths := r.ignoredIn([]string{}, found.top, "", withGenerated)
 	for _, file := range found.leftOut {
 		paths = append(paths, file.Path)
 	}
@@ -48,7 +53,9 @@ func (r *Scanner) unheld(found *result, withGenerated bool) []string {
 
 func (r *Scanner) ignoredIn(paths []string, f *folder, prefix string, withGenerated bool) []string {
 	for _, name := range f.ignoredNames {
-		paths = append(paths, prefix+name)
+		if withGenerated || !generated.ByName(name) {
+			paths = append(paths, prefix+name)
+		}
 	}
 	if f.ignored { // a scan looks only at its tracked files
 		if !withGenerated && generated.ByName(prefix) {
@@ -61,8 +68,8 @@ func (r *Scanner) ignoredIn(paths []string, f *folder, prefix string, withGenera
 			}
 		}
 	}
-	for _, it := range f.items {
-		if it.folder != nil {
+	for i := range f.items {
+		if it := &f.items[i]; it.folder != nil {
 			paths = r.ignoredIn(paths, it.folder, prefix+it.name+"/", withGenerated)
 		}
 	}

@@ -29,6 +29,7 @@ import (
 type result struct {
 	top     *folder
 	leftOut []protocol.LeftOut // sorted by path
+	unheld  []string           // nil until it is asked for
 	read    int64              // bytes, with openCost for each file
 }
 
@@ -85,8 +86,8 @@ func fileModesOf(settings gitconfig.Config) fileModes {
 
 // request says what a scan is for.
 type request struct {
-	previous    *result        // the stat cache; without one, the index serves
-	cache       hashCache      // what earlier processes have hashed
+	previous    *result        // a snapshot's stat cache; without one, the index serves and no tree is stored
+	allStored   bool           // the store has every object that previous names
 	batch       *objects.Batch // takes the blobs; without one, they are only hashed
 	namesOnly   bool           // hash no file
 	intoGit     bool           // fail with ErrPrivate before storing what .git may not hold
@@ -102,6 +103,7 @@ type walker struct {
 	precompose   bool
 
 	workers *errgroup.Group
+	buffers sync.Pool // of *[]byte
 	read    atomic.Int64
 	mu      sync.Mutex
 	leftOut []protocol.LeftOut
@@ -115,6 +117,7 @@ func (r *Scanner) scan(ctx context.Context, v View, request request) (_ *result,
 	s := &walker{
 		Scanner: r, request: request,
 		started: time.Now().UnixNano(), indexWritten: v.Index.Stat.Modified,
+		buffers:    sync.Pool{New: func() any { return new([]byte) }},
 		precompose: runtime.GOOS == "darwin" && v.Settings.Flag("core.precomposeunicode", false),
 	}
 	s.workers, ctx = errgroup.WithContext(ctx)
@@ -123,7 +126,7 @@ func (r *Scanner) scan(ctx context.Context, v View, request request) (_ *result,
 	if top.stat, err = disk.Lstat(r.Dir.ProjectDir()); err != nil {
 		return nil, err
 	}
-	s.workers.Go(func() error { return s.scanFolder(ctx, v.start, top) })
+	s.workers.Go(func() error { return s.scanFolder(ctx, v.start, top, func() error { return nil }) })
 	if err := s.workers.Wait(); err != nil {
 		return nil, err
 	}
@@ -138,26 +141,42 @@ func (p folderState) enter(name string) folderState {
 	}
 }
 
-func (s *walker) scanFolder(ctx context.Context, at folderState, into *folder) error {
+// scanFolder may return while other workers are in the folder. The last of them calls done.
+func (s *walker) scanFolder(ctx context.Context, at folderState, into *folder, done func() error) error {
 	if into.inner != nil {
 		s.enterInner(&at, *into.inner)
 	}
 	if err := s.readFolder(ctx, &at, into); err != nil {
 		into.items = nil
-		return s.skipOrFail(at.path, at.tracked != nil, err)
+		if err := s.skipOrFail(at.path, at.tracked != nil, err); err != nil {
+			return err
+		}
 	}
-	for _, it := range into.items {
+	var unfinished atomic.Int32
+	unfinished.Store(1)
+	finishOne := func() error {
+		if unfinished.Add(-1) > 0 || s.previous == nil {
+			return nil
+		}
+		if err := s.storeTree(into, at.previous); err != nil {
+			return err
+		}
+		return done()
+	}
+	for i := range into.items {
+		it := &into.items[i]
 		if it.folder == nil {
 			continue
 		}
-		descend := func() error { return s.scanFolder(ctx, at.enter(it.name), it.folder) }
+		unfinished.Add(1)
+		descend := func() error { return s.scanFolder(ctx, at.enter(it.name), it.folder, finishOne) }
 		if !s.workers.TryGo(descend) {
 			if err := descend(); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+	return finishOne()
 }
 
 // readFolder finds a folder's items, and adds its .gitignore to the rules.
