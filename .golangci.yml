@@ -359,6 +359,7 @@ linters:
             - autodev/sidecar/internal/words
             - autodev/sidecar/internal/text
             - autodev/sidecar/internal/repo/gitcli
+            - autodev/sidecar/internal/repo/index
           deny:
             - pkg: autodev/sidecar
               desc: project knows its files, not what is done with them

@@ -14,10 +14,12 @@ import (
 // maxPostChanges is how many changed files a work_done lists by name.
 const maxPostChanges = 50
 
-// measure fills in what the repository shows of a post that is about to be stored.
+// measure fills in what the repository shows of a post that is about to be stored. It takes a snapshot unless the post has one.
 func (e *engine) measure(ctx context.Context, post *protocol.Post) (err error) {
-	if post.Snapshot, err = e.snapshot(ctx); err != nil {
-		return err
+	if post.Snapshot.Tree == "" {
+		if post.Snapshot, err = e.snapshot(ctx); err != nil {
+			return err
+		}
 	}
 	// Credit is worked out while the checkpoint waits on the disk.
 	var kept error

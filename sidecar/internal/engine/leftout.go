@@ -45,12 +45,12 @@ func (e *engine) nameLeftOut(files []protocol.LeftOut) error {
 
 // checkLeftOutSecrets keeps work from going missing in silence because it looks like a
 // secret. It refuses the first claim of work that would lack such a file, and
-// adds to a done what it still lacks.
-func (t *turn) checkLeftOutSecrets(ctx context.Context, post *protocol.Post) error {
+// adds to a done what it still lacks. The post keeps the snapshot that was looked at.
+func (t *turn) checkLeftOutSecrets(ctx context.Context, post *protocol.Post) (err error) {
 	if post.Kind != protocol.WorkDone && post.Kind != protocol.Done {
 		return nil
 	}
-	if _, err := t.snapshot(ctx); err != nil {
+	if post.Snapshot, err = t.snapshot(ctx); err != nil {
 		return t.must(err)
 	}
 	list := t.secretsWritten()

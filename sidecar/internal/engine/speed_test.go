@@ -5,25 +5,50 @@ import (
 	"testing"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/repo/repotest"
+	"autodev/sidecar/internal/sandbox"
 )
 
-// BenchmarkBetweenTurns times all that lies between an agent's call of post and
-// the next agent's launch, beside `git add -A && git write-tree`.
+func init() { sandbox.RunIfInside() }
+
+// launch starts a shell in the turn's sandbox, as an adapter starts its program, and waits until
+// that speaks. It returns what ends the shell, and waits until its sandbox is cleared up.
+func (a *actor) launch() (exit func()) {
+	if a.Sandbox == nil {
+		a.Fatal("the turn is not confined")
+	}
+	turn := a.Turn
+	turn.Started = nil // the scene has called it
+	child, err := turn.Start(agent.CLI{Program: "sh"}, "-c", "echo; read line")
+	a.must(err)
+	_, err = child.Stdout.Read(make([]byte, 1))
+	a.must(err)
+	return func() {
+		a.must(child.Stdin.Close())
+		<-child.Done()
+		child.Close()
+	}
+}
+
+// BenchmarkBetweenTurns times all that lies between an agent's call of post and the next
+// agent's first output, in the sandbox and with a proof, beside `git add -A && git write-tree`.
 func BenchmarkBetweenTurns(b *testing.B) {
 	for _, files := range repotest.Sizes() {
 		b.Run(fmt.Sprint(files), func(b *testing.B) {
 			s := newScene(b, `{"maxTurns": 1000000}`)
+			s.box.Confine()
+			s.examinedBy(writes(provesTwo))
 			tree := repotest.Grow(b, s.Project.Root, s.box.Env, files)
-			var stop func()
-			s.launched = func() {
-				if stop != nil {
+			stop := func() {}
+			work := func(a *actor, sample string, next func(*actor)) {
+				s.script = []cue{builder(func(a *actor) {
+					defer a.launch()()
 					stop()
-				}
-			}
-			work := func(a *actor, sample, credit string) {
+					next(a)
+				})}
 				stop = tree.Time(sample)
-				a.has(a.post("work_done", "builder"), "Credit: "+credit)
+				a.has(a.post("work_done", "builder"), "Credit: "+sample)
 			}
 			var edits, commits func(*actor)
 			edits = func(a *actor) {
@@ -33,16 +58,19 @@ func BenchmarkBetweenTurns(b *testing.B) {
 				}
 				tree.TimeGit()
 				tree.Edit()
-				s.script = []cue{builder(commits)}
-				work(a, "files", "files")
+				work(a, "files", commits)
 			}
 			commits = func(a *actor) {
 				tree.Edit()
 				tree.Commit()
-				s.script = []cue{builder(edits)}
-				work(a, "commit", "commit")
+				work(a, "commit", edits)
 			}
-			s.play(protocol.AwaitingUser, builder(edits))
+			state := s.play(protocol.AwaitingUser, builder(func(a *actor) {
+				defer a.launch()()
+				a.awaitPosts(1) // the criteria
+				edits(a)
+			}))
+			s.wantCriteria(state, "c1 open")
 			tree.Report()
 		})
 	}

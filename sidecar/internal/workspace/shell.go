@@ -76,7 +76,9 @@ func (s Shell) policy(ctx context.Context, dir string, writes, forAgent bool) *s
 	if isCopy {
 		policy = scratch.confine(ctx, s, policy, tools, forAgent)
 	} else {
-		policy = policy.With(s.inCheckout(ctx, dir, writes)).With(tools.Policy())
+		forTools := make(chan sandbox.Policy, 1)
+		go func() { forTools <- tools.Policy() }() // while the other part waits for git
+		policy = policy.With(s.inCheckout(ctx, dir, writes)).With(<-forTools)
 	}
 	return &policy
 }

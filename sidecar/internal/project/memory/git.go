@@ -17,6 +17,7 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/repo/index"
 )
 
 const (
@@ -55,7 +56,11 @@ func (mem Memory) FilesToReadInCopy() string {
 // heldByGit reports whether git tracks memory.md, or has the missing file
 // in its latest stash, which it would not pop over a new one.
 func (mem Memory) heldByGit(missing bool) bool {
-	const path = ":./" + project.Folder + "/" + project.MemoryFile + "\n"
+	const file = project.Folder + "/" + project.MemoryFile
+	if !missing && index.SurelyLacks(mem.project.Root, file) {
+		return false
+	}
+	const path = ":./" + file + "\n"
 	places := path
 	if missing {
 		places += "refs/stash^3" + path

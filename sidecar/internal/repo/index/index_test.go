@@ -29,6 +29,24 @@ func TestASplitIndexWithChangedEntriesIsNotTakenForDamaged(t *testing.T) {
 	p.Equal("paths", area.Paths(""), strings.Fields(p.Sh("git ls-files")))
 }
 
+func TestAPeekNeverDeniesATrackedFile(t *testing.T) {
+	for _, c := range []struct {
+		format, script string
+		sure           bool // of the file that is not tracked
+	}{
+		{"sha1", "", true},
+		{"sha1", "git update-index --index-version 4", true},
+		{"sha1", "git update-index --split-index", false},
+		{"sha1", "git sparse-checkout set --cone --sparse-index other", false},
+		{"sha1", "for n in $(seq 300); do : >$(printf 'a%0200d' $n); done; git add .", false},
+		{"sha256", "", false},
+	} {
+		p := repotest.New(t, c.format, c.script)
+		p.Equal(c.script+": tracked", SurelyLacks(p.Dir, "src/a.txt") || SurelyLacks(p.Dir+"/src", "a.txt"), false)
+		p.Equal(c.script+": not tracked", SurelyLacks(p.Dir, "src/0.txt"), c.sure)
+	}
+}
+
 func TestIndexIsWrittenBackAsGitWroteIt(t *testing.T) {
 	for _, version := range []string{"3", "4"} {
 		p := repotest.New(t, "sha1", `long=src/$(printf 'x%.0s' $(seq 200)); echo x >$long; touch z; git add $long; git add -N z
