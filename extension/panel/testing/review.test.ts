@@ -34,6 +34,15 @@ test("the page turns to the review as a run completes, with its proofs, screensh
   await page.getByRole("dialog").getByText("<b>None").waitFor();
 });
 
+test("a past run takes no comment, and offers no restore", async () => {
+  const page = await open({ ...completed, view: { ...completed.view, archived: true }, press: "Review" });
+  await page.locator(".review-line").first().waitFor({ state: "attached" });
+  expect(await page.locator(".review-line[role]").count()).toBe(0);
+  await page.getByRole("tab", { name: "Thread" }).click();
+  await page.getByText("Credited").first().waitFor();
+  expect(await page.getByRole("button", { name: /Restore/ }).count()).toBe(0);
+});
+
 test("comments are written by keyboard, survive a reload and a refusal, and go as one message", async () => {
   const answers: Record<string, unknown> = { "autodev/send": new Error("the disk is full") };
   const page = await open({ ...completed, answers });

@@ -9,8 +9,14 @@ import { Section } from "../parts/Section";
 import { Sections } from "../parts/Sections";
 import { Screenshot } from "./Screenshot";
 
+interface Props {
+  report: Report;
+  readOnly?: boolean;
+  children: ComponentChildren;
+}
+
 /** All that comes above the diff. `children` go beside the diff's title. */
-export function Outcome({ report, children }: { report: Report; children: ComponentChildren }) {
+export function Outcome({ report, readOnly, children }: Props) {
   const { review, changes } = report;
   // The list draws this again as it scrolls.
   const findings = useMemo(() => <Findings report={report} />, [report]);
@@ -18,7 +24,7 @@ export function Outcome({ report, children }: { report: Report; children: Compon
     <div class="outcome">
       {findings}
       <Section title={review?.totals ?? ""} action={changes.length > 0 && children}>
-        {changes.length > 0 && (
+        {changes.length > 0 && !readOnly && (
           <p class="faint small">Click a line to comment on it, or use the arrow keys and Enter.</p>
         )}
       </Section>

@@ -20,7 +20,7 @@ export function Review() {
   const field = `comments ${run}`;
   const [draft, setDraft] = useDraft(field);
   const setComments = (all: Comment[]) => setDraft(all.length > 0 ? JSON.stringify(all) : "");
-  const comments = parsed(draft);
+  const comments = view?.readOnly ? [] : parsed(draft);
   const written = comments.filter(({ text }) => text.trim());
 
   const send = () => {
@@ -48,7 +48,13 @@ export function Review() {
   }
   return (
     <>
-      <ReviewList report={report.value} comments={comments} setComments={setComments} onSend={send} />
+      <ReviewList
+        report={report.value}
+        comments={comments}
+        setComments={setComments}
+        readOnly={view?.readOnly}
+        onSend={send}
+      />
       {(written.length > 0 || task.problem) && (
         <div class="review-send stack">
           <Problem text={task.problem} />

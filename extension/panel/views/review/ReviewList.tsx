@@ -16,11 +16,12 @@ interface Props {
   report: Report;
   comments: Comment[];
   setComments: (all: Comment[]) => void;
+  readOnly?: boolean;
   onSend: () => void;
 }
 
 /** One list from the outcome to the last line. Only the rows in view are in the page. */
-export function ReviewList({ report, comments, setComments, onSend }: Props) {
+export function ReviewList({ report, comments, setComments, readOnly, onSend }: Props) {
   const files = report.changes;
   const patches = usePatches(files);
   const scroller = useRef<HTMLDivElement>(null);
@@ -88,7 +89,7 @@ export function ReviewList({ report, comments, setComments, onSend }: Props) {
     switch (row.kind) {
       case "outcome":
         return (
-          <Outcome report={report}>
+          <Outcome report={report} readOnly={readOnly}>
             <Button
               kind="quiet"
               icon={anyUnfolded ? "collapse-all" : "expand-all"}
@@ -100,7 +101,14 @@ export function ReviewList({ report, comments, setComments, onSend }: Props) {
       case "file":
         return <FileRow file={row.file} patches={patches} tabIndex={tabIndex} />;
       case "line":
-        return <LineRow line={row.line} spot={row.spot} tabIndex={tabIndex} onComment={commentOn} />;
+        return (
+          <LineRow
+            line={row.line}
+            spot={row.spot}
+            tabIndex={tabIndex}
+            onComment={readOnly ? undefined : commentOn}
+          />
+        );
       case "comment": {
         const isThis = (comment: Comment) => isSame(comment, row.spot);
         const text = comments.find(isThis)?.text ?? "";

@@ -70,7 +70,8 @@ interface LineProps {
   line: DiffLine;
   spot?: Spot;
   tabIndex: number;
-  onComment: (spot: Spot) => void;
+  /** Absent if the run can only be read. */
+  onComment?: (spot: Spot) => void;
 }
 
 export function LineRow({ line: { kind, text }, spot, tabIndex, onComment }: LineProps) {
@@ -84,6 +85,12 @@ export function LineRow({ line: { kind, text }, spot, tabIndex, onComment }: Lin
     </>
   );
   if (!spot) return <div class="review-line diff-hunk">{content}</div>;
+  if (!onComment)
+    return (
+      <div class={`review-line diff-${kind}`} tabIndex={tabIndex}>
+        {content}
+      </div>
+    );
   const onKeyDown = (event: KeyboardEvent) => {
     if (!["Enter", " "].includes(event.key) || event.ctrlKey || event.metaKey) return;
     event.preventDefault();

@@ -43,7 +43,8 @@ function ReadMark({ seq }: { seq: number }) {
 function Undo({ post }: { post: Post }) {
   const session = useSession();
   const { items, hasNewer } = useStore(session.thread.stretch);
-  if (hasNewer || items.findLast((item) => item.restored)?.seq !== post.seq) return null;
+  const readOnly = useStore(session.view)?.readOnly;
+  if (readOnly || hasNewer || items.findLast((item) => item.restored)?.seq !== post.seq) return null;
   return (
     <div class="actions">
       <Button icon="discard" onClick={() => session.previewRestore({ seq: 0, undo: true })}>

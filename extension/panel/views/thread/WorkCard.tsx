@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Change, Post } from "../../../../shared/protocol/protocol";
 import { count, facts } from "../../text/figures";
-import { useSession, useTask } from "../hooks";
+import { useSession, useStore, useTask } from "../hooks";
 import { Button } from "../parts/Button";
 import { Changes } from "../parts/Changes";
 import { Problem } from "../parts/Problem";
@@ -10,6 +10,7 @@ import { Problem } from "../parts/Problem";
 export function WorkCard({ post }: { post: Post }) {
   const session = useSession();
   const task = useTask();
+  const readOnly = useStore(session.view)?.readOnly;
   const { seq, credit } = post;
   const turn = { seq, lane: session.lane, credited: credit !== undefined };
   const [changes, setChanges] = useState<Change[]>(post.changes ?? []);
@@ -26,7 +27,7 @@ export function WorkCard({ post }: { post: Post }) {
             <span class={changes.length > 0 ? undefined : "link"}>Changed files</span>
           </button>
         )}
-        {post.checkpoint && !session.lane && (
+        {post.checkpoint && !session.lane && !readOnly && (
           <Button
             kind="quiet"
             icon="history"

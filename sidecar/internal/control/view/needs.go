@@ -74,7 +74,7 @@ func Card(need protocol.Need) protocol.Card {
 	offer(isNotice && !need.Answered, sending(protocol.MethodDismiss, item, protocol.Action{
 		Name: "dismiss", Label: "Dismiss", Done: "Dismissed.", Command: "autodev notice dismiss " + need.ID,
 	}))
-	offer(isNotice && !need.Pinned, sending(protocol.MethodHold, item, protocol.Action{
+	offer(isNotice && !need.Pinned && need.From != protocol.System, sending(protocol.MethodHold, item, protocol.Action{
 		Name: "hold", Label: "Hold", Done: "The browser tools are held.",
 	}))
 	offer(need.Holds, sending(protocol.MethodRelease, item, protocol.Action{
