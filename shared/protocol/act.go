@@ -236,9 +236,10 @@ type MergeStage string
 const (
 	StageBuild        MergeStage = "build"
 	StageProve        MergeStage = "prove"
-	StageChecks       MergeStage = "checks"
 	StageReview       MergeStage = "review"
 	StageSecondReview MergeStage = "second_review"
+	StageStack        MergeStage = "stack"
+	StageChecks       MergeStage = "checks"
 	StageLand         MergeStage = "land"
 )
 
@@ -258,24 +259,24 @@ const (
 	StageLanded StageOutcome = "landed"
 )
 
-// MergeStep is the result of one stage of the merge in hand.
+// MergeStep is the result of one stage of a merge.
 type MergeStep struct {
 	// Try is the merge's own, so that a late result is not taken for a later try's.
 	Try     int          `json:"try"`
 	Stage   MergeStage   `json:"stage"`
 	Outcome StageOutcome `json:"outcome"`
+	// Tasks went through the stage together.
+	Tasks []string `json:"tasks,omitzero"`
 	// Text is the evidence, and Class the class of a merge that is stuck; C5 by default.
 	Text  string `json:"text,omitzero"`
 	Class Class  `json:"class,omitzero"`
-	// Base, Result and Paths come from a build: the target's tip, the merged commit, and what differs.
+	// Base, Result and Paths come from a build or a stacking: what the task was merged with, the merged commit, and what differs.
 	Base   string   `json:"base,omitzero"`
 	Result string   `json:"result,omitzero"`
 	Paths  []string `json:"paths,omitzero"`
 	// Proven names the checks that were seen to fail.
-	Proven []string `json:"proven,omitzero"`
-	// Results are those of the checks, without their output.
-	Results  []CheckResult `json:"results,omitzero"`
-	Reviewer Provider      `json:"reviewer,omitzero"`
+	Proven   []string `json:"proven,omitzero"`
+	Reviewer Provider `json:"reviewer,omitzero"`
 	// Criteria are the task's as a review leaves them, less their proofs.
 	Criteria []Criterion `json:"criteria,omitzero"`
 	// URL is the pull request that landing opened.

@@ -251,28 +251,28 @@ export interface Ruling extends Verdict {
 }
 
 /** MergeStage is how far a merge has come. */
-export type MergeStage = "build" | "prove" | "checks" | "review" | "second_review" | "land";
+export type MergeStage = "build" | "prove" | "review" | "second_review" | "stack" | "checks" | "land";
 
 /** StageOutcome is how a stage of a merge ended. */
 export type StageOutcome = "passed" | "failed" | "stale" | "stuck" | "landed";
 
-/** MergeStep is the result of one stage of the merge in hand. */
+/** MergeStep is the result of one stage of a merge. */
 export interface MergeStep {
   /** Try is the merge's own, so that a late result is not taken for a later try's. */
   try: number;
   stage: MergeStage;
   outcome: StageOutcome;
+  /** Tasks went through the stage together. */
+  tasks?: string[];
   /** Text is the evidence, and Class the class of a merge that is stuck; C5 by default. */
   text?: string;
   class?: Class;
-  /** Base, Result and Paths come from a build: the target's tip, the merged commit, and what differs. */
+  /** Base, Result and Paths come from a build or a stacking: what the task was merged with, the merged commit, and what differs. */
   base?: string;
   result?: string;
   paths?: string[];
   /** Proven names the checks that were seen to fail. */
   proven?: string[];
-  /** Results are those of the checks, without their output. */
-  results?: CheckResult[];
   reviewer?: Provider;
   /** Criteria are the task's as a review leaves them, less their proofs. */
   criteria?: Criterion[];

@@ -99,8 +99,8 @@ func TestTheLastLeadsHookJudgesWhatEarlierLeadsCommittedButNotWhatTheUserDid(t *
 func TestALeadThatIsCutOffStopsAndLandsNothing(t *testing.T) {
 	s, a, _, _ := threeMachines(t, briefLead, func(s *scene) { s.hold("review.a") }, "one")
 	s.awaitAgent("review.a")
-	s.awaitSwarm("the review", func() bool { return s.swarm.Merge != nil && s.swarm.Merge.Result != "" })
-	stale := s.swarm.Merge.Result
+	s.awaitSwarm("the review", func() bool { return s.swarm.Task("one") != nil && s.swarm.Task("one").Result != "" })
+	stale := s.swarm.Task("one").Result
 	a.cutOff()
 	contains(t, "its reason", a.awaitStatus(protocol.Waiting).Reason, "lost touch")
 	s.awaitEnd()
@@ -115,8 +115,8 @@ func TestTheRemoteRefusesAPushThatAFrozenLeadHadSent(t *testing.T) {
 	var review func()
 	s, a, _, _ := threeMachines(t, briefLead, func(s *scene) { review = s.hold("review.a") }, "one")
 	s.awaitAgent("review.a")
-	s.awaitSwarm("the review", func() bool { return s.swarm.Merge != nil && s.swarm.Merge.Result != "" })
-	stale := s.swarm.Merge.Result
+	s.awaitSwarm("the review", func() bool { return s.swarm.Task("one") != nil && s.swarm.Task("one").Result != "" })
+	stale := s.swarm.Task("one").Result
 	secondReview := s.hold("review.b")
 	sent, answered, delivered := make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{})
 	deliver := sync.OnceFunc(func() { close(delivered) })

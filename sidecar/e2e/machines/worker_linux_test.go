@@ -3,6 +3,7 @@ package machines
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -179,4 +180,33 @@ func TestAnOutageOfEtcdThatOutlastsEveryLeaseLosesNoFinishedTurn(t *testing.T) {
 	file := a.git("show", "main:one.txt")
 	equal(t, "the number of first turns", strings.Count(file, "first turn on b"), 1)
 	contains(t, "one.txt", file, "second turn ended on b")
+}
+
+func TestAWorkerChecksAMergeWhileTheLeadsMachineChecksTheOneAhead(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	script, err := filepath.Abs("testdata/agent.sh")
+	must(t, err)
+	check := protocol.Check{Name: "held", Run: "AUTODEV_ROLE=check sh " + script, Quiet: true}
+	a, b := s.newMachine("a", lasting, "a1"), s.newMachine("b", lasting, "b1", "b2", "b3")
+	a.found(map[string]any{"pool": []string{"b1", "b2", "b3"}, "maxLanes": 2, "checks": []protocol.Check{check}}, "one", "two")
+	plan, second, first := s.hold("plan.a"), s.hold("two.b"), s.hold("check.a")
+	a.begin()
+	b.serve()
+	plan()
+	s.awaitAgent("check.a")
+	second()
+	s.awaitSwarm("the worker's check", func() bool {
+		return slices.ContainsFunc(s.acts, func(act protocol.Act) bool { return act.MergeStep != nil && act.Host == "b" })
+	})
+	equal(t, "the second task", s.swarm.StateOf("two"), protocol.TaskMerging)
+	first()
+	a.checkOutcome(map[string]string{"one": turnsEndingOn("b"), "two": turnsEndingOn("b")})
+	checkedOn := ""
+	for _, act := range s.acts {
+		if step := act.MergeStep; step != nil && step.Stage == protocol.StageChecks {
+			checkedOn += fmt.Sprint(step.Tasks, step.Outcome, " on ", act.Host, ". ")
+		}
+	}
+	equal(t, "the checks", checkedOn, "[two]passed on b. [one]passed on a. ")
 }

@@ -200,12 +200,16 @@ func (e Evidence) handover() (string, error) {
 func (e Evidence) checks() (string, error) {
 	landed := 0
 	for landing, found := e.first(0, isLanding); found; landing, found = e.first(landing.Seq, isLanding) {
-		landed++
-		for _, stage := range []protocol.MergeStage{protocol.StageChecks, protocol.StageReview} {
-			if step, found := e.first(0, func(a protocol.Act) bool {
-				return a.MergeStep != nil && a.MergeStep.Try == landing.MergeStep.Try && a.MergeStep.Stage == stage && a.MergeStep.Outcome == protocol.StagePassed
-			}); !found || step.Seq > landing.Seq {
-				return "", fmt.Errorf("act %d landed work that had not passed its %s", landing.Seq, stage)
+		for _, task := range landing.MergeStep.Tasks {
+			landed++
+			for _, stage := range []protocol.MergeStage{protocol.StageChecks, protocol.StageReview} {
+				if step, found := e.first(0, func(a protocol.Act) bool {
+					s := a.MergeStep // A batch lands in the try that checked it.
+					return s != nil && s.Stage == stage && s.Outcome == protocol.StagePassed && slices.Contains(s.Tasks, task) &&
+						(stage == protocol.StageReview || s.Try == landing.MergeStep.Try)
+				}); !found || step.Seq > landing.Seq {
+					return "", fmt.Errorf("act %d landed work that had not passed its %s", landing.Seq, stage)
+				}
 			}
 		}
 	}

@@ -15,6 +15,7 @@ import (
 const (
 	targetRef  = "target"  // all that has landed
 	sharedRefs = "shared/" // and TASK/ATTEMPT: a lane's last checkpoint
+	stackRef   = "stack"   // the merges that wait for their checks
 )
 
 // guestBranches begins the name of a worker's copy of the target.
@@ -108,6 +109,22 @@ func (r Remote) Obtain(ctx context.Context, task, commit string) error {
 		return nil
 	}
 	_, _, err := r.Collect(ctx, task)
+	return err
+}
+
+// ShareStack pushes the top of the merge queue's stack. It is not fenced, as those who fetch name the commit.
+func (r Remote) ShareStack(ctx context.Context, top string) error {
+	if err := r.pushLFS(ctx, top); err != nil {
+		return err
+	}
+	return r.push(ctx, nil, "+"+top+":"+r.refs+stackRef)
+}
+
+// ObtainStack fetches the stack, unless this clone has the commit.
+func (r Remote) ObtainStack(ctx context.Context, commit string) (err error) {
+	if r.git.Commit(ctx, commit) == "" {
+		_, err = r.fetch(ctx, r.refs+stackRef)
+	}
 	return err
 }
 

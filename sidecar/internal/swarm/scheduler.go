@@ -58,6 +58,7 @@ func (s *scheduler) start() error {
 	shown := acts.Read(s.Log, func(p *plan.State) int { return len(p.Timeline) })
 	s.Accounts.Offer()
 	s.merges.FollowPulls()
+	s.merges.DiscardLeftovers()
 	s.Workspaces.RemoveMerged()
 	s.reconcile()
 	s.Workers.Go(func() { s.loop(from, shown) })
@@ -117,15 +118,15 @@ func (s *scheduler) reconcile() {
 	stopped := s.Limits.Stopped()
 	s.roster.endStale(work, stopped)
 	if stopped {
-		work.Merge = nil
+		work.Merges = nil
 	}
-	s.merges.CancelUnless(work.Merge)
+	s.merges.CancelUnless(work.Merges)
 	for _, assignment := range work.Lanes {
 		s.startLane(assignment, nil)
 	}
 	if !s.Limits.Halted() {
 		s.merges.Gate(work.Gates)
-		s.merges.Start(work.Merge)
+		s.merges.Start(work.Merges)
 	}
 	s.roster.wakeAll()
 }
@@ -183,7 +184,7 @@ func (s *scheduler) busy() bool {
 		}
 		_, due := p.Due(s.Name, time.Now())
 		work := p.Work(s.Name, time.Now())
-		return due || work.Merge != nil || len(work.Gates) > 0 || slices.ContainsFunc(p.Tasks, func(t *plan.Task) bool { return t.Running })
+		return due || p.Merging() || len(work.Gates) > 0 || slices.ContainsFunc(p.Tasks, func(t *plan.Task) bool { return t.Running })
 	}) || s.roster.hasLanes() || s.merges.Busy()
 }
 

@@ -1,6 +1,6 @@
 // Package swarm carries out what package plan decides. A scheduler follows the log
 // of acts and makes what the machine runs match: the lead and each lane, which
-// drive an engine each, and the merge in hand. It knows no surface.
+// drive an engine each, and the merges in hand. It knows no surface.
 package swarm
 
 import (

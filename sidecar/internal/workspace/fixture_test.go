@@ -124,10 +124,9 @@ func (l testLane) done(files ...string) string {
 
 func (l lead) merged(commit string) (string, error) {
 	l.Helper()
-	scratch, err := l.target.Scratch(l.Context(), filepath.Join(l.TempDir(), "merge"), l.target.Branch)
+	tip, err := l.target.Tip(l.Context())
 	l.must(err)
-	defer func() { l.must(scratch.Discard(l.Context())) }()
-	return scratch.Merge(l.Context(), commit, "Merge")
+	return l.target.Merge(l.Context(), tip, commit, filepath.Join(l.TempDir(), "merge"), "Merge")
 }
 
 func (l lead) land(commit string) error {

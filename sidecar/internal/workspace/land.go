@@ -60,27 +60,38 @@ func (t *Target) Land(ctx context.Context, commit string) error {
 	return err
 }
 
-// TakeIn lands commit. If the target has moved on too, they are first merged in a worktree at path.
+// TakeIn lands commit. If the target has moved on too, they are first merged, with path as for Merge.
 func (t *Target) TakeIn(ctx context.Context, commit, path, message string) error {
 	if err := t.Land(ctx, commit); !errors.Is(err, ErrTargetMoved) {
 		return err
 	}
-	scratch, err := t.Scratch(ctx, path, gitcli.Heads+t.Branch)
+	tip, err := t.Tip(ctx)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = scratch.Discard(ctx) }() // the next one replaces what is left
-	merged, err := scratch.Merge(ctx, commit, message)
+	merged, err := t.Merge(ctx, tip, commit, path, message)
 	if err != nil {
 		return err
 	}
 	return t.Land(ctx, merged)
 }
 
-// Merge merges commit in and returns the result, for Land. It may fail with a *ConflictError.
-func (s Scratch) Merge(ctx context.Context, commit, message string) (string, error) {
-	if err := mergeOrExplain(ctx, s.git, commit, "--no-ff", "-m", message); err != nil {
+// Merge gives the merge of commit into base, for Land; that is base, if it has the commit. It may fail with a *ConflictError.
+// A merge that git cannot make in memory is made in a worktree at path, which can also show the lines that conflict.
+func (t *Target) Merge(ctx context.Context, base, commit, path, message string) (string, error) {
+	if has, err := t.IsAncestor(ctx, commit, base); has || err != nil {
+		return base, err
+	}
+	if tree, err := t.git.Run(ctx, "merge-tree", "--write-tree", "--no-messages", base, commit); err == nil {
+		return t.git.With(t.identity()...).CommitTree(ctx, tree, message, base, commit)
+	}
+	scratch, err := t.Scratch(ctx, path, base)
+	if err != nil {
 		return "", err
 	}
-	return s.git.Run(ctx, "rev-parse", "HEAD")
+	defer func() { _ = scratch.Discard(ctx) }() // the next one replaces what is left
+	if err := mergeOrExplain(ctx, scratch.git, commit, "--no-ff", "-m", message); err != nil {
+		return "", err
+	}
+	return scratch.git.Run(ctx, "rev-parse", "HEAD")
 }

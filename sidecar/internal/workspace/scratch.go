@@ -15,9 +15,9 @@ import (
 type Scratch struct{ Workspace }
 
 // Scratch checks out commit at an absolute path, in place of whatever is there.
-// Merge or Plant come next, then SetUp, and Discard at the end.
+// Plant may come next, then SetUp, and Discard at the end.
 func (t *Target) Scratch(ctx context.Context, path, commit string) (Scratch, error) {
-	s := Scratch{t.workspace(path, "")}
+	s := t.ScratchAt(path)
 	// By its hash, a branch is not taken from the user.
 	start, err := t.git.Run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{commit}")
 	if err != nil {
@@ -25,6 +25,9 @@ func (t *Target) Scratch(ctx context.Context, path, commit string) (Scratch, err
 	}
 	return s, s.checkOut(ctx, start)
 }
+
+// ScratchAt names the worktree at an absolute path. It makes nothing.
+func (t *Target) ScratchAt(path string) Scratch { return Scratch{t.workspace(path, "")} }
 
 // Of reports whether the worktree is one of t's.
 func (s Scratch) Of(t *Target) bool { return s.target == t }

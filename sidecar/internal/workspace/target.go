@@ -80,6 +80,11 @@ func (t *Target) Has(ctx context.Context, commit string) (bool, error) {
 	return landed, err
 }
 
+// HasSubmodules reports whether commit names any.
+func (t *Target) HasSubmodules(ctx context.Context, commit string) bool {
+	return t.git.Do(ctx, "cat-file", "-e", commit+":.gitmodules") == nil
+}
+
 // IsAncestor reports whether descendant is, or reaches, ancestor.
 func (t *Target) IsAncestor(ctx context.Context, ancestor, descendant string) (bool, error) {
 	err := t.git.Do(ctx, "merge-base", "--is-ancestor", "--end-of-options", ancestor, descendant)

@@ -31,6 +31,9 @@ lead)
 	fi
 	post wait "The lanes are at work."
 	;;
+check)
+	[ -n "$(git branch --show-current)" ] || reach check || :
+	;;
 examiner)
 	cat >"$SCENE/exam.$MACHINE"
 	tool criteria '{"criteria": [{"id": "c1", "text": "The lead has a file.", "proof": {"run": "cat lead.txt # withheld-marker"}}]}'

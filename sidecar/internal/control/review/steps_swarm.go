@@ -30,18 +30,16 @@ func (h *history) readSwarm(ctx context.Context) (work swarmWork, err error) {
 		return work, nil
 	}
 	var swarm plan.State
-	built, marks := map[string]step{}, 0
+	marks := 0
 	err = run.EachAct(ctx, h.state.Begin.Run, func(act protocol.Act) {
 		swarm.Apply(act)
-		if m := swarm.Merge; m != nil && m.Result != "" {
-			built[m.Task] = step{byMerge, protocol.Snapshot{Head: m.Base}, protocol.Snapshot{Head: m.Result}}
-		}
 		for _, mark := range swarm.Timeline[marks:] {
-			if merge, wasBuilt := built[mark.Task]; mark.Kind != protocol.MarkMerged || !wasBuilt {
+			if task := swarm.Task(mark.Task); mark.Kind != protocol.MarkMerged || task.Result == "" {
 				continue
-			} else if repo := swarm.Task(mark.Task).Repo; repo != "" {
-				work.elsewhere = append(work.elsewhere, protocol.LeftOut{Path: repo, Why: "is another repository, where the task " + mark.Task + " has merged"})
+			} else if task.Repo != "" {
+				work.elsewhere = append(work.elsewhere, protocol.LeftOut{Path: task.Repo, Why: "is another repository, where the task " + task.ID + " has merged"})
 			} else {
+				merge := step{byMerge, protocol.Snapshot{Head: task.Base}, protocol.Snapshot{Head: task.Result}}
 				work.landings = append(work.landings, landing{merge, mark.TS})
 			}
 		}

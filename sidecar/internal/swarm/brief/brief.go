@@ -90,9 +90,8 @@ func (t Templates) ReviewBrief(team protocol.Team, task protocol.Task) string {
 // Evidence is what a review is given beside the task.
 type Evidence struct {
 	// Base is the target's commit, which the task was merged with.
-	Base   string
-	Paths  []string
-	Checks []protocol.CheckResult
+	Base  string
+	Paths []string
 	// Second marks the review that secondReviewPaths calls for.
 	Second bool
 }

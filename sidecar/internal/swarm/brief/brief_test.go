@@ -36,7 +36,7 @@ func TestWhatASwarmsAgentsAreToldChangesOnlyOnPurpose(t *testing.T) {
 		"audit-news":   briefs.AuditNews([]brief.Landed{{Task: "sdk", Dir: "/client", Commit: "abc123"}}),
 		"review-brief": briefs.ReviewBrief(team, task),
 		"review": briefs.Review(brief.Evidence{
-			Base: "abc123", Paths: []string{".autodev/memory.md", "csv.go", "odd\nname"}, Checks: []protocol.CheckResult{{Name: "tests", Log: "/logs/1.log"}}, Second: true,
+			Base: "abc123", Paths: []string{".autodev/memory.md", "csv.go", "odd\nname"}, Second: true,
 		}),
 	} {
 		path := filepath.Join("testdata", name+".golden")

@@ -10,6 +10,8 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/forge"
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/swarm/acts"
+	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/workspace"
 )
 
@@ -25,6 +27,10 @@ type Code interface {
 	TrySave(ctx context.Context) (saved bool)
 	// Collect fetches the commit that a lane reported done, wherever it ran.
 	Collect(ctx context.Context, commit string) error
+	// ShareResult lets the other machines fetch a merged result, to check it. It only warns of a failure.
+	ShareResult(ctx context.Context, result string)
+	// CollectResult fetches a merged result, wherever it was built.
+	CollectResult(ctx context.Context, result string) error
 	// Land moves the target to a merged result.
 	Land(ctx context.Context, result string) error
 }
@@ -32,10 +38,12 @@ type Code interface {
 // localCode is that of a swarm on one machine, and of the config's other repos.
 type localCode struct{ target *workspace.Target }
 
-func (localCode) Travels() bool                         { return false }
-func (localCode) Save(context.Context) error            { return nil }
-func (localCode) TrySave(context.Context) bool          { return true }
-func (localCode) Collect(context.Context, string) error { return nil }
+func (localCode) Travels() bool                               { return false }
+func (localCode) Save(context.Context) error                  { return nil }
+func (localCode) TrySave(context.Context) bool                { return true }
+func (localCode) Collect(context.Context, string) error       { return nil }
+func (localCode) ShareResult(context.Context, string)         {}
+func (localCode) CollectResult(context.Context, string) error { return nil }
 
 func (localCode) Restore(context.Context, workspace.Lane, int, workspace.Setup) (bool, error) {
 	return false, nil
@@ -108,6 +116,16 @@ func (c *sharedCode) Collect(ctx context.Context, commit string) error {
 		return err
 	}
 	return forge.Open(c.target, c.ID).Obtain(ctx, c.task, commit)
+}
+
+func (c *sharedCode) ShareResult(ctx context.Context, result string) {
+	if acts.Read(c.Log, func(s *plan.State) bool { return len(s.Hosts) > 1 }) {
+		c.warnOf(ctx, forge.Open(c.target, c.ID).ShareStack(ctx, result))
+	}
+}
+
+func (c *sharedCode) CollectResult(ctx context.Context, result string) error {
+	return forge.Open(c.target, c.ID).ObtainStack(ctx, result)
 }
 
 // Land goes to the remote first, which refuses a lead that has been replaced.

@@ -44,7 +44,7 @@ func (w *Workspaces) openOtherTarget(ctx context.Context, repo string) (*workspa
 	if err != nil {
 		return nil, err
 	}
-	target, err := workspace.OpenTarget(ctx, w.repoDir(repo), branches[repo], workspace.RepoOptions(w.Run, w.Team().Config))
+	target, err := workspace.OpenTarget(ctx, w.RepoDir(repo), branches[repo], workspace.RepoOptions(w.Run, w.Team().Config))
 	if err != nil {
 		return nil, fmt.Errorf("%q, of repos in .autodev/config.json, cannot be used: %w", repo, err)
 	}

@@ -35,8 +35,8 @@ type Workspaces struct {
 	tidying sync.Mutex
 }
 
-// repoDir is the user's own checkout of a repository, which a run in a worktree does not work in.
-func (w *Workspaces) repoDir(repo string) string {
+// RepoDir is the user's own checkout of a repository, which a run in a worktree does not work in.
+func (w *Workspaces) RepoDir(repo string) string {
 	if w.IsWorker() {
 		return w.Clone
 	}
@@ -57,7 +57,7 @@ func (w *Workspaces) Setup(task protocol.Task, shell workspace.Shell, log string
 // setupIn keeps its log with the checks of folder.
 func (w *Workspaces) setupIn(folder runs.Run, repo string, shell workspace.Shell, log string) workspace.Setup {
 	setup := check.Setup(w.Team().Config, shell, filepath.Join(folder.ChecksDir(), log))
-	setup.From, setup.Tell = w.repoDir(repo), func(text string) { w.tellOnce(protocol.EventNote, text) }
+	setup.From, setup.Tell = w.RepoDir(repo), func(text string) { w.tellOnce(protocol.EventNote, text) }
 	return setup
 }
 

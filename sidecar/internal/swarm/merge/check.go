@@ -6,80 +6,107 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/check"
+	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/workspace"
 )
 
-func (m *try) logName(what string) string { return fmt.Sprintf("merge-%d-%s.log", m.Try, what) }
+func (m *stage) logName(what string) string { return fmt.Sprintf("merge-%d-%s.log", m.Try, what) }
 
-func (m *try) logPath(what string) string {
+func (m *stage) logPath(what string) string {
 	return filepath.Join(m.Run.Lane(m.Task).ChecksDir(), m.logName(what))
 }
 
-// setUpFailed ends a stage whose merged result could not be set up. The lane's work may be why.
-func setUpFailed(err error) (protocol.MergeStep, error) {
-	if errors.Is(err, errStale) {
-		return protocol.MergeStep{}, err
-	}
-	return failed(err.Error()), nil
+// checksOf is what a task must pass once merged.
+func (m *stage) checksOf(task string) []protocol.Check {
+	return slices.Concat(m.Team().Config.Checks, m.Added[task])
 }
 
-func (m *try) check(ctx context.Context, shell workspace.Shell) (step protocol.MergeStep, err error) {
+// onResult has the merged result judged in a worktree. If that cannot be set up, the lane's work may be why.
+func (m *stage) onResult(ctx context.Context, shell workspace.Shell, judge func(dir string) (protocol.MergeStep, error)) (protocol.MergeStep, error) {
+	if err := m.code.CollectResult(ctx, m.Result); err != nil {
+		return protocol.MergeStep{}, err
+	}
+	scratch, release, err := m.worktrees.checkOut(ctx, m.into, m.Result)
+	defer release()
+	if err != nil {
+		return protocol.MergeStep{}, fmt.Errorf("%w: %w", errStale, err)
+	}
+	if err := scratch.SetUp(ctx, m.Workspaces.Setup(m.task, shell, m.logName("setup"))); err != nil {
+		return failed(err.Error()), nil
+	}
+	return judge(scratch.Dir)
+}
+
+func (m *stage) check(ctx context.Context, _ *ledger.Ledger, shell workspace.Shell) (protocol.MergeStep, error) {
 	team := m.Team()
 	hook := team.Hooks[m.task.Repo]
-	if len(m.Checks) == 0 && hook == nil {
+	if len(team.Config.Checks)+len(m.Added) == 0 && hook == nil {
 		return passed(), nil
 	}
-	if err := m.setUp(ctx, shell); err != nil {
-		return setUpFailed(err)
-	}
-	step = passed()
-	pass := check.Pass{Checks: m.Checks, Dir: m.scratch.Dir, Shell: shell, Log: m.logPath, Base: m.placeAt(m.Base, "", shell)}
-	if hook != nil {
-		merged := workspace.Copy{
-			Of: m.scratch.Dir, Path: m.Run.CopyPath("hook"), Files: protocol.Snapshot{Head: m.Result},
-			Options: workspace.RepoOptions(m.Run, team.Config),
+	return m.onResult(ctx, shell, func(dir string) (protocol.MergeStep, error) {
+		pass := check.Pass{Checks: m.checksOf(m.Task), Dir: dir, Shell: shell, Log: m.logPath, Base: m.placeAt(m.Base, "", shell)}
+		if hook != nil {
+			merged := workspace.Copy{
+				Of: dir, Path: m.Run.Lane(m.Task).CopyPath("hook"), Files: protocol.Snapshot{Head: m.Result}, Once: true,
+				Options: workspace.RepoOptions(m.Run, team.Config),
+			}
+			pass.Commit = &check.Commit{Hook: *hook, Copy: merged, Setup: m.Workspaces.Setup(m.task, shell, m.logName("setup-hook")), Base: m.Base}
 		}
-		pass.Commit = &check.Commit{Hook: *hook, Copy: merged, Setup: m.Workspaces.Setup(m.task, shell, m.logName("setup-hook")), Base: m.Base}
+		for _, pass := range append([]check.Pass{pass}, m.passesOfOthers(pass)...) {
+			results, err := pass.Run(ctx)
+			if names, evidence := rules.Failures(results); err != nil || len(names) > 0 {
+				return failed(evidence), err
+			}
+		}
+		return passed(), nil
+	})
+}
+
+// passesOfOthers gives the lead's checks for the rest of a batch, each with its own task in the environment.
+func (m *stage) passesOfOthers(last check.Pass) (all []check.Pass) {
+	for _, task := range m.Tasks[:len(m.Tasks)-1] {
+		shell := last.Shell
+		shell.Env = append(slices.Clip(shell.Env), protocol.EnvTask+"="+task)
+		log := func(what string) string { return m.logPath(task + "-" + what) }
+		all = append(all, check.Pass{Checks: m.Added[task], Dir: last.Dir, Shell: shell, Log: log, Base: last.Base})
 	}
-	if step.Results, err = pass.Run(ctx); err != nil {
-		return step, err
-	}
-	if names, evidence := rules.Failures(step.Results); len(names) > 0 {
-		return failed(evidence), nil
-	}
-	for i := range step.Results {
-		step.Results[i].Tail = "" // the log has it, and other machines may read the board
-	}
-	return step, nil
+	return all
 }
 
 // prove looks for each new check to fail: with its planted fault, or else on the base commit.
-func (m *try) prove(ctx context.Context, shell workspace.Shell) (protocol.MergeStep, error) {
-	if err := m.setUp(ctx, shell); err != nil {
-		return setUpFailed(err)
+func (m *stage) prove(ctx context.Context, _ *ledger.Ledger, shell workspace.Shell) (protocol.MergeStep, error) {
+	return m.onResult(ctx, shell, func(string) (protocol.MergeStep, error) {
+		step := passed()
+		for i, c := range m.Unproven {
+			fails, err := m.canFail(ctx, c, i+1, shell)
+			if err != nil {
+				// Otherwise the check would not count, and the task would merge without it.
+				return step, fmt.Errorf("the check %q cannot be tried on work that should fail it: %w", c.Name, err)
+			} else if fails {
+				step.Proven = append(step.Proven, c.Name)
+			}
+		}
+		return step, nil
+	})
+}
+
+func (m *stage) canFail(ctx context.Context, c protocol.TaskCheck, number int, shell workspace.Shell) (fails bool, err error) {
+	var plantErr error
+	if c.Plant != "" {
+		fails, plantErr = failsIn(ctx, m.placeAt(m.Result, c.Plant, shell), c.Check, shell, m.logPath(fmt.Sprint("plant-", number)))
 	}
-	step := passed()
-	for i, c := range m.Unproven {
-		var fails bool
-		var plantErr, baseErr error
-		if c.Plant != "" {
-			fails, plantErr = failsIn(ctx, m.placeAt(m.Result, c.Plant, shell), c.Check, shell, m.logPath(fmt.Sprint("plant-", i+1)))
-		}
-		if !fails {
-			fails, baseErr = failsIn(ctx, m.placeAt(m.Base, "", shell), c.Check, shell, m.logPath(fmt.Sprint("unchanged-", i+1)))
-		}
-		if fails {
-			step.Proven = append(step.Proven, c.Name)
-		} else if err := cmp.Or(plantErr, baseErr); err != nil {
-			// Otherwise the check would not count, and the task would merge without it.
-			return step, fmt.Errorf("the check %q cannot be tried on work that should fail it: %w", c.Name, err)
-		}
+	if !fails {
+		fails, err = failsIn(ctx, m.placeAt(m.Base, "", shell), c.Check, shell, m.logPath(fmt.Sprint("unchanged-", number)))
 	}
-	return step, nil
+	if fails {
+		return true, nil
+	}
+	return false, cmp.Or(plantErr, err)
 }
 
 // errBadPlant is a planted fault that does not apply, and so proves nothing.
@@ -94,16 +121,15 @@ func failsIn(ctx context.Context, place check.Place, c protocol.Check, shell wor
 }
 
 // placeAt is a worktree of a commit beside the merged result, with a plant if there is one.
-func (m *try) placeAt(commit, plant string, shell workspace.Shell) check.Place {
+func (m *stage) placeAt(commit, plant string, shell workspace.Shell) check.Place {
 	return func(ctx context.Context) (string, func(), error) {
-		scratch, err := m.checkOut(ctx, "proof", commit)
+		scratch, release, err := m.worktrees.checkOut(ctx, m.into, commit)
 		if err != nil {
-			return "", nil, err
+			return "", release, err
 		}
-		discard := func() { _ = scratch.Discard(ctx) } // the next one replaces what is left
 		if plant != "" && scratch.Plant(ctx, plant) != nil {
-			return "", discard, errBadPlant
+			return "", release, errBadPlant
 		}
-		return scratch.Dir, discard, scratch.SetUp(ctx, m.Workspaces.Setup(m.task, shell, m.logName(fmt.Sprintf("setup-%.7s", commit))))
+		return scratch.Dir, release, scratch.SetUp(ctx, m.Workspaces.Setup(m.task, shell, m.logName(fmt.Sprintf("setup-%.7s", commit))))
 	}
 }

@@ -40,7 +40,7 @@ func (q *Queue) pushOf(id string) []protocol.Push {
 	return []protocol.Push{push}
 }
 
-func (m *try) openPull(ctx context.Context) (step protocol.MergeStep, err error) {
+func (m *stage) openPull(ctx context.Context) (step protocol.MergeStep, err error) {
 	if m.IsWorker() {
 		return step, errors.New("a worker opens no pull request; " + host.LeadFromHome)
 	}

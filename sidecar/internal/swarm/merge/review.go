@@ -8,6 +8,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine"
+	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/brief"
@@ -17,32 +18,39 @@ import (
 )
 
 // review has a fresh session judge a copy of the merged result. Its verdict goes on the lane's thread.
-func (m *try) review(ctx context.Context, l *ledger.Ledger, shell workspace.Shell) (protocol.MergeStep, error) {
-	if err := m.setUp(ctx, shell); err != nil {
-		return protocol.MergeStep{}, err
+func (m *stage) review(ctx context.Context, l *ledger.Ledger, shell workspace.Shell) (protocol.MergeStep, error) {
+	began := time.Now()
+	if !m.into.HasSubmodules(ctx, m.Result) {
+		return m.reviewCopyOf(ctx, l, m.Workspaces.RepoDir(m.task.Repo), began)
 	}
+	// A copy has only the submodules of what it is made from.
+	return m.onResult(ctx, shell, func(dir string) (protocol.MergeStep, error) { return m.reviewCopyOf(ctx, l, dir, began) })
+}
+
+// reviewCopyOf takes from dir what git does not carry. Nothing that was built there since began belongs to the base.
+func (m *stage) reviewCopyOf(ctx context.Context, l *ledger.Ledger, dir string, began time.Time) (protocol.MergeStep, error) {
 	// Else the review would take the set-up for a step that a crash cut short, and end what it left running.
 	if err := ledger.FinishStep(m.Run.Lane(m.Task)); err != nil {
 		return protocol.MergeStep{}, err
 	}
 	paths, err := m.into.ChangedPaths(ctx, m.Base, m.Result)
 	if err != nil {
-		return protocol.MergeStep{}, err
+		return protocol.MergeStep{}, fmt.Errorf("%w: %w", errStale, err)
 	}
 	meter, team := m.Limits.Meter(m.Task), m.Team()
-	team.Config.Checks = m.Checks
+	team.Config.Checks = m.checksOf(m.Task)
 	options := m.Options
 	options.Run = m.Run.Lane(m.Task)
 	job := engine.Job{
-		Team: team, Workspace: engine.Workspace{Dir: m.scratch.Dir, Env: m.Workspaces.Variables(m.task, m.port)},
+		Team: team, Workspace: engine.Workspace{Dir: dir, Head: engine.LeaveHead, Env: m.Workspaces.Variables(m.task, m.port)},
 		Policy: m.Policy(team.Config, true), Granted: m.Granted(), Corrections: m.Corrections, Criteria: m.Criteria, Budget: meter.Budget,
 	}
 	role := engine.Role{
-		Name: protocol.RoleReview, Dir: m.scratch.Dir, Files: protocol.Snapshot{Head: m.Result},
+		Name: protocol.RoleReview, Dir: dir, Files: protocol.Snapshot{Head: m.Result},
 		Brief:  m.Briefs.ReviewBrief(team, m.task),
-		Prompt: m.Briefs.Review(brief.Evidence{Base: m.Base, Paths: paths, Checks: m.Results, Second: m.Stage == protocol.StageSecondReview}),
+		Prompt: m.Briefs.Review(brief.Evidence{Base: m.Base, Paths: paths, Second: m.Stage == protocol.StageSecondReview}),
 	}
-	work := engine.Reviewed{Criteria: m.task.OpenCriteria(), Instructions: words.Digest(plan.Goal(m.task)), Base: protocol.Snapshot{Head: m.Base}, Since: m.began}
+	work := engine.Reviewed{Criteria: m.task.OpenCriteria(), Instructions: words.Digest(plan.Goal(m.task)), Base: protocol.Snapshot{Head: m.Base}, Since: began}
 	meter.Report(l.State)
 	defer meter.Report(l.State)
 
@@ -64,6 +72,9 @@ func (m *try) review(ctx context.Context, l *ledger.Ledger, shell workspace.Shel
 				step.Outcome = protocol.StagePassed
 			}
 			return step, nil
+		}
+		if fault, ok := errors.AsType[check.SetupError](err); ok {
+			return failed(fault.Error()), nil
 		}
 		if ctx.Err() != nil || m.Limits.Halted() {
 			return protocol.MergeStep{}, err

@@ -18,7 +18,7 @@ import (
 )
 
 // awaitReviewer waits out a usage limit, if no reviewer has room before.
-func (m *try) awaitReviewer(ctx context.Context, l *ledger.Ledger, tried []string, deadline time.Time) (protocol.Participant, *protocol.MergeStep) {
+func (m *stage) awaitReviewer(ctx context.Context, l *ledger.Ledger, tried []string, deadline time.Time) (protocol.Participant, *protocol.MergeStep) {
 	for {
 		m.Accounts.Offer()
 		candidates := acts.Read(m.Log, func(s *plan.State) []reviewer { return m.reviewers(s, l, tried) })
@@ -38,7 +38,7 @@ func (m *try) awaitReviewer(ctx context.Context, l *ledger.Ledger, tried []strin
 		}
 		look := time.Now().Add(host.LookAgain) // so that a pause need not wait for the reset
 		if <-alarm.At(ctx, slices.MinFunc([]time.Time{look, best.back}, time.Time.Compare)); ctx.Err() != nil || m.Limits.Halted() {
-			m.CancelUnless(nil)
+			m.cancel()
 			return protocol.Participant{}, stuck
 		}
 	}
@@ -54,7 +54,7 @@ type reviewer struct {
 }
 
 // reviewers lists who could review, best first.
-func (m *try) reviewers(s *plan.State, l *ledger.Ledger, tried []string) (all []reviewer) {
+func (m *stage) reviewers(s *plan.State, l *ledger.Ledger, tried []string) (all []reviewer) {
 	accounts := m.Accounts.Offered(s)
 	var refused []protocol.Capacity
 	for _, account := range accounts {

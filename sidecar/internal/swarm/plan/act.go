@@ -70,7 +70,7 @@ func ruleFor(a protocol.Act) (rule, bool) {
 		{a.Answer != nil, rule{byUser, "only the user answers an escalation", (*State).admitAnswer, (*State).applyAnswer}},
 		{a.Ruling != nil, rule{byUser | byHost, "only the user, or their config, gives a verdict on a gate", (*State).admitRuling, (*State).applyRuling}},
 		{a.Merge != "", rule{byLead, "only the lead merges; post done when your task is finished", (*State).admitMerge, (*State).applyMerge}},
-		{a.MergeStep != nil, rule{byLead, leads, (*State).admitMergeStep, (*State).applyMergeStep}},
+		{a.MergeStep != nil, rule{byLead | byHost, hosts, (*State).admitMergeStep, (*State).applyMergeStep}},
 		{a.PullEnd != nil, rule{byLead, leads, (*State).admitPullEnd, (*State).applyPullEnd}},
 		{a.Successor != nil, rule{byUser | byHost, hosts, (*State).admitSuccessor, (*State).applySuccessor}},
 		{a.LeadDown != nil, rule{byUser | byLead, leads, (*State).admitLeadDown, (*State).applyLeadDown}},
@@ -145,7 +145,8 @@ func (s *State) Apply(act protocol.Act) {
 	if rule, known := ruleFor(act); known {
 		rule.apply(s, act)
 	}
-	s.takeNextMerge()
+	s.followSoleMerge()
+	s.moveQueue()
 }
 
 // Receipt is what to tell the agent whose act was the last to be applied.
@@ -158,7 +159,7 @@ func (s *State) Receipt(act protocol.Act) string {
 	case act.Escalate != nil:
 		return fmt.Sprintf("The user has been asked, as e%d. Post wait; their answer wakes you.", s.escalated)
 	case act.Merge != "":
-		return fmt.Sprintf("%s is number %d in the merge queue. AutoDev checks, reviews and lands it, or sends it back to its lane.", act.Merge, len(s.Queue))
+		return fmt.Sprintf("%s is in the merge queue. AutoDev reviews, checks and lands it, or sends it back to its lane.", act.Merge)
 	case act.Decide != nil:
 		return "Recorded."
 	}

@@ -34,8 +34,10 @@
 // and always Exit when the engine has ended.
 //
 // For the lead it appends LeadDown when it cannot speak, Succession once the
-// packet of a handover is written, Acceptance, a MergeStep for each stage of
-// [Merge], and Release at the end. It refuses a done while [State.Unfinished].
+// packet of a handover is written, Acceptance, and Release at the end. It
+// refuses a done while [State.Unfinished].
+//
+// For each [Merge] that it is given, it appends a MergeStep: as the lead, if that is here.
 //
 // Before the config or an earlier approval allows a gated action, it asks
 // [State.Denied]: only the user lifts a denial. It appends a Ruling for every

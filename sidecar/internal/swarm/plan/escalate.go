@@ -74,7 +74,7 @@ func (s *State) admitEscalate(a *protocol.Act) (err error) {
 		if err != nil {
 			return err
 		}
-		if e.Task = t.ID; !t.live() || t.phase == pulled || s.Merge != nil && s.Merge.Task == t.ID {
+		if e.Task = t.ID; !t.live() || t.phase == pulled || s.underWay(t) {
 			return fmt.Errorf("%s is %s, so it cannot be parked", t.ID, s.stateOf(t))
 		}
 	}

@@ -26,9 +26,9 @@ func (s *State) admitTeam(a *protocol.Act) error {
 
 func (s *State) applyTeam(a protocol.Act) {
 	// What passed the old checks and review has not passed the new.
-	s.Merge = nil
+	s.restartMerges()
 	for _, t := range s.Tasks {
-		if t.interrupted = nil; t.phase == blocked && !t.Dropped {
+		if t.phase == blocked && !t.Dropped {
 			t.phase = open
 			s.tell(t.ID, "The user has confirmed a change to the team or its config, which may have freed your task. Try again.")
 		}
@@ -73,6 +73,7 @@ func (s *State) admitLost(a *protocol.Act) error {
 
 func (s *State) applyLost(a protocol.Act) {
 	s.Hosts = slices.DeleteFunc(s.Hosts, func(h *Host) bool { return h.Name == a.Lost })
+	s.recallChecks(a.Lost)
 	for _, t := range s.Tasks {
 		if t.Running && t.Lane.Host == a.Lost {
 			t.Running = false

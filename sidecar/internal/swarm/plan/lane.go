@@ -132,12 +132,8 @@ func (s *State) applyExit(a protocol.Act) {
 
 // Checks are what a task's lane must pass before it is done: the user's, then the plan's.
 func (s *State) Checks(task string) []protocol.Check {
-	return s.withUsersChecks(s.byID[task].Checks)
-}
-
-func (s *State) withUsersChecks(added []protocol.TaskCheck) []protocol.Check {
 	checks := slices.Clone(s.Team.Config.Checks)
-	for _, check := range added {
+	for _, check := range s.byID[task].Checks {
 		checks = append(checks, check.Check)
 	}
 	return checks

@@ -182,9 +182,9 @@ func (s *State) applySuccession(a protocol.Act) {
 	s.Epochs = append(s.Epochs, protocol.Epoch{Epoch: s.Epoch() + 1, Since: a.TS, Succession: next})
 	s.Lead = &Lead{Seat: next.To}
 	s.withdrawShortage()
-	// The merged result lives on the lead's machine.
+	// The merged results live on the lead's machine.
 	if old == nil || old.Host != next.To.Host {
-		s.Merge = nil
+		s.restartMerges()
 	}
 	if old == nil {
 		s.mark(protocol.MarkEpoch, "", "%s claims the lead", next.To.Name)

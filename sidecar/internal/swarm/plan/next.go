@@ -79,7 +79,7 @@ type Work struct {
 	// Handover is set if the lead is to write its packet; append it then, with the packet.
 	Handover *protocol.Succession
 	Lanes    []Assignment
-	Merge    *Merge
+	Merges   []Merge
 	// Gates are the queued tasks whose MergeAction needs a Ruling from the
 	// config, or else an Escalate. Both are from "system".
 	Gates []string
@@ -107,7 +107,11 @@ func (s *State) Work(host string, now time.Time) Work {
 			work.Lanes = append(work.Lanes, Assignment{Task: t.Task, Lane: t.Lane, Stop: halted || evicted || !s.workable(t)})
 		}
 	}
-	if halted || s.Lead.Host != host || s.host(host) == nil {
+	if halted || s.host(host) == nil {
+		return work
+	}
+	work.Merges = slices.DeleteFunc(s.Merges(), func(m Merge) bool { return m.Host != host })
+	if s.Lead.Host != host {
 		return work
 	}
 	if s.reservedForLead(accountOf(s.Lead.Seat)) {
@@ -117,10 +121,6 @@ func (s *State) Work(host string, now time.Time) Work {
 	if s.whyLeadCannotSpeak(now) == "" && !crowded {
 		epoch := s.Epochs[len(s.Epochs)-1]
 		work.Lead, work.Handover = &epoch, s.dueHandover(now)
-	}
-	if s.Merge != nil {
-		merge := *s.Merge
-		work.Merge = &merge
 	}
 	for _, t := range s.Tasks {
 		switch {

@@ -1,11 +1,9 @@
 package plan_test
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
-	"slices"
 	"testing"
 	"time"
 
@@ -16,10 +14,11 @@ import (
 // TestEveryScheduleKeepsTheInvariantsAndFinishes throws faults at a swarm, then
 // lets it be. The world keeps its own books of the acts that were admitted.
 func TestEveryScheduleKeepsTheInvariantsAndFinishes(t *testing.T) {
-	seeds := 2000
+	seeds := 1000
 	if testing.Short() {
-		seeds = 300
+		seeds = 200
 	}
+	taken := map[string]int{}
 	for seed := range seeds {
 		w := newWorld(t, uint64(seed))
 		for range 40 {
@@ -37,6 +36,14 @@ func TestEveryScheduleKeepsTheInvariantsAndFinishes(t *testing.T) {
 			}
 		}
 		w.require(len(w.landed) == len(w.tasks), "%d of %d tasks landed", len(w.landed), len(w.tasks))
+		for path, times := range w.taken {
+			taken[path] += times
+		}
+	}
+	for _, path := range []string{"a batch lands", "a batch fails", "a conflict in the stack", "a check on a worker", "a check ahead of the target"} {
+		if taken[path] < 20 {
+			t.Errorf("%s only %d times", path, taken[path])
+		}
 	}
 }
 
@@ -53,25 +60,26 @@ type world struct {
 	epoch     int
 	executors map[string]plan.Lane
 	launches  map[string]int
-	passed    map[int][]protocol.MergeStage
 	landed    map[string]bool
 	shown     map[int64]bool
+	repository
 }
 
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
 		Rand: rand.New(rand.NewPCG(seed, 0)), t: t, seed: seed, now: dawn, state: &plan.State{},
-		executors: map[string]plan.Lane{}, launches: map[string]int{}, passed: map[int][]protocol.MergeStage{}, landed: map[string]bool{}, shown: map[int64]bool{},
+		executors: map[string]plan.Lane{}, launches: map[string]int{}, landed: map[string]bool{}, shown: map[int64]bool{},
+		repository: newRepository(),
 	}
 	w.hosts = []string{"h1", "h2", "h3"}[:1+w.IntN(3)]
-	for i := range 2 + w.IntN(6) {
+	for i := range 2 + w.IntN(9) {
 		w.tasks = append(w.tasks, protocol.Task{ID: fmt.Sprint("t", i), Brief: "work", Long: w.IntN(4) == 0})
-		if i > 0 && w.IntN(2) == 0 {
+		if i > 0 && w.IntN(4) == 0 {
 			w.tasks[i].DependsOn = []string{w.tasks[w.IntN(i)].ID}
 		}
 	}
 	confirmed := team()
-	confirmed.Config.MaxLanes, confirmed.Config.ShareLeadAccount = 1+w.IntN(4), w.IntN(4) == 0
+	confirmed.Config.MaxLanes, confirmed.Config.ShareLeadAccount = 1+w.IntN(8), w.IntN(2) == 0
 	w.must(protocol.Act{From: protocol.User, Team: &confirmed})
 	for _, host := range w.hosts {
 		w.offer(host, 90)
@@ -131,14 +139,11 @@ func (w *world) audit(a protocol.Act) {
 		}
 		w.launches[task]++
 		w.executors[task] = plan.Lane{Attempt: w.launches[task], Host: a.Host, Account: on}
-	case a.MergeStep != nil && a.MergeStep.Outcome == protocol.StagePassed:
-		step, task := a.MergeStep, w.state.Merge.Task
-		w.passed[step.Try] = append(w.passed[step.Try], step.Stage)
-		if step.Stage == protocol.StageLand {
-			w.require(slices.Equal(w.passed[step.Try], []protocol.MergeStage{"build", "checks", "review", "land"}), "%s landed after %v", task, w.passed[step.Try])
-			w.require(!w.landed[task], "%s landed twice", task)
-			w.landed[task] = true
-		}
+	case a.Done != "":
+		w.commits[a.From] = a.Done
+	case a.Team != nil:
+		clear(w.reviewed)
+		clear(w.checked)
 	}
 }
 
@@ -168,6 +173,8 @@ func (w *world) fault() {
 		}
 		w.require(reflect.DeepEqual(rebuilt.Record(w.now), w.state.Record(w.now)), "the state is not a fold of the log")
 		w.state = rebuilt
+	case 6: // The user commits.
+		w.tip += fmt.Sprint(" user", w.state.Seq)
 	default: // An old act comes late or again, perhaps from a lead or a lane that has been replaced.
 		_ = w.try(w.log[w.IntN(len(w.log))])
 	}
@@ -189,11 +196,12 @@ func (w *world) step(host string, stormy bool) {
 		w.laneTurn(lane, mishap())
 	}
 	lead := protocol.Act{From: protocol.Lead, Host: host, Epoch: w.state.Epoch()}
-	if m := work.Merge; m != nil {
-		act := lead
-		outcome := cmp.Or(map[int]protocol.StageOutcome{0: protocol.StageFailed, 1: protocol.StageStale, 2: protocol.StageStuck}[mishap()], protocol.StagePassed)
-		act.MergeStep = &protocol.MergeStep{Try: m.Try, Stage: m.Stage, Outcome: outcome, Base: "base", Result: "result", Reviewer: protocol.Codex}
-		w.must(act)
+	w.Shuffle(len(work.Merges), reflect.Swapper(work.Merges))
+	for _, m := range work.Merges {
+		// Stages take their time, so that others overtake them, and their results may come too late.
+		if w.IntN(3) > 0 && w.state.InHand(m) {
+			w.mergeStage(m, mishap())
+		}
 	}
 	if work.Lead != nil {
 		w.leadTurn(lead, work.Handover, mishap())
@@ -238,7 +246,7 @@ func (w *world) laneTurn(lane plan.Assignment, mishap int) {
 	case mishap > 10:
 		return
 	default:
-		act.Done, act.Queue = "commit", w.state.Seq%2 == 0
+		act.Done, act.Queue = w.newCommit(lane.Task.ID), w.IntN(4) > 0
 	}
 	_ = w.try(act)
 }

@@ -32,13 +32,15 @@ type State struct {
 	Revision int
 	// Tasks are in the order that they were first planned.
 	Tasks []*Task
-	// Queue holds the tasks to merge, and Merge the one of them that is in hand.
-	Queue []string
-	Merge *Merge
 
 	Asks      []protocol.OpenAsk
 	Decisions []protocol.MadeDecision
 	Timeline  []protocol.Mark
+
+	// queue holds the tasks to merge, and stacked those of them that are in a stack, in its order.
+	queue, stacked []*Task
+	// sole is the task that a stored step is of, if it names none.
+	sole *Task
 
 	byID        map[string]*Task
 	mail        map[string]*mailbox
@@ -71,7 +73,9 @@ type Task struct {
 	Lane    Lane
 	// Commit is what the lane last reported done, and URL its pull request.
 	Commit, URL string
-	SentBack    int
+	// Result is the last merge that was built of it, and Base what it was merged with.
+	Base, Result string
+	SentBack     int
 	// Handoff is the last one, with its packet.
 	Handoff *protocol.LaneHandoff
 
@@ -80,13 +84,9 @@ type Task struct {
 	needs    string
 	proven   []protocol.TaskCheck
 	refusals refusals
-	// rebuilds counts the tries at its merge that went stale in a row.
-	rebuilds int
 	// judged is what the review of its last done made of its criteria.
 	judged []protocol.Criterion
-	// waived names those that the user lets go unproved, and interrupted is the merge that stopped to ask.
-	waived      []string
-	interrupted *Merge
+	merge  progress
 }
 
 // Lane is where a task runs.

@@ -73,7 +73,7 @@ func (s *State) Status(now time.Time) Status {
 // moving reports whether some host has something to do besides running lanes.
 func (s *State) moving(now time.Time) bool {
 	work := s.Work(s.Lead.Host, now)
-	if work.Lead != nil && (s.Wakes(protocol.Lead) || work.Handover != nil) || work.Merge != nil || len(work.Gates) > 0 {
+	if work.Lead != nil && (s.Wakes(protocol.Lead) || work.Handover != nil) || s.Merging() || len(work.Gates) > 0 {
 		return true
 	}
 	_, dispatch := s.nextDispatch(now)

@@ -45,9 +45,10 @@ func account(name string, headroom float64) protocol.OfferedAccount {
 //
 //	config JSON  |  accounts NAME[=HEADROOM]...  |  after DURATION
 //	FROM[#EPOCH]: FIELD [JSON]     an act; a lane that is told to stop then exits
-//	stage STAGE OUTCOME [JSON]     a step of the merge in hand
+//	stage STAGE[:TASK] OUTCOME [JSON]   a step of the first merge in hand, or of the one that ends in TASK
 //	handover                       the lead has written its packet
 //	times N LINE                   LINE, N times
+//	each A,B LINE                  LINE, with each of those in place of %
 //	? QUERY = VALUE                see query; a value that ends in "..." gives only the start
 //	LINE !! TEXT                   LINE must be refused with TEXT
 func TestTranscripts(t *testing.T) {
@@ -133,6 +134,14 @@ func (s *script) play(line string) error {
 			err = s.play(repeated)
 		}
 		return err
+	case "each":
+		tasks, repeated, _ := strings.Cut(rest, " ")
+		for task := range strings.SplitSeq(tasks, ",") {
+			if err := cmp.Or(s.play(strings.ReplaceAll(repeated, "%", task)), s.settle()); err != nil {
+				return err
+			}
+		}
+		return nil
 	case "handover":
 		next := s.Work("here", s.now).Handover
 		if next == nil {
@@ -141,9 +150,7 @@ func (s *script) play(line string) error {
 		next.Packet = "lead.json"
 		return s.act(protocol.Lead, protocol.Act{Succession: next})
 	case "stage":
-		words := append(strings.SplitN(rest, " ", 3), "{}")
-		step := protocol.MergeStep{Try: s.Merge.Try, Stage: protocol.MergeStage(words[0]), Outcome: protocol.StageOutcome(words[1]), Base: "base", Result: "result", Reviewer: protocol.Codex}
-		return cmp.Or(json.Unmarshal([]byte(words[2]), &step), s.act(protocol.Lead, protocol.Act{MergeStep: &step}))
+		return s.stage(append(strings.SplitN(rest, " ", 3), "{}"))
 	case "?":
 		query, want, _ := strings.Cut(rest, " = ")
 		got := s.query(query)
@@ -158,6 +165,18 @@ func (s *script) play(line string) error {
 		return err
 	}
 	return s.act(strings.TrimSuffix(word, ":"), act)
+}
+
+func (s *script) stage(words []string) error {
+	stage, task, _ := strings.Cut(words[0], ":")
+	for _, m := range s.Merges() {
+		if task == "" || task == m.Task {
+			base := cmp.Or(m.Onto, "base")
+			step := protocol.MergeStep{Try: m.Try, Stage: protocol.MergeStage(stage), Outcome: protocol.StageOutcome(words[1]), Base: base, Result: base + "+" + m.Task, Reviewer: protocol.Codex}
+			return cmp.Or(json.Unmarshal([]byte(words[2]), &step), s.act(protocol.Lead, protocol.Act{MergeStep: &step}))
+		}
+	}
+	return errors.New("no such merge is in hand")
 }
 
 func (s *script) query(query string) string {
@@ -201,12 +220,12 @@ func (s *script) query(query string) string {
 			return fmt.Sprintf("%s to %s, %s", moved.From.Account, moved.To.Account, moved.Reason)
 		}
 		return "no"
-	case "results":
-		for _, result := range s.Merge.Results {
-			parts = append(parts, result.Name)
+	case "merges":
+		for _, m := range s.Merges() {
+			parts = append(parts, string(m.Stage)+" "+strings.Join(m.Tasks, "+"))
 		}
 	case "checks":
-		for _, check := range s.Merge.Checks {
+		for _, check := range s.Merges()[0].Added[who] {
 			parts = append(parts, check.Name)
 		}
 	}

@@ -94,8 +94,8 @@ func (s *State) detail(t *Task) string {
 		e := s.parkedBy(t.ID)
 		return words.Line(e.ID + " " + string(e.Class) + " " + e.Text)
 	case protocol.TaskMerging:
-		if s.Merge != nil && s.Merge.Task == t.ID {
-			return string(s.Merge.Stage)
+		if t.merge.try != 0 {
+			return string(t.merge.stage)
 		}
 		return "in the queue"
 	case protocol.TaskPROpen:
@@ -109,7 +109,10 @@ func (s *State) Record(now time.Time) protocol.LeadView {
 	view := protocol.LeadView{
 		Epoch: s.Epoch(), Revision: s.Revision, Lanes: s.Lanes(), Spend: s.Spend(),
 		Succession: append([]protocol.Seat{}, s.Succession(now)...), Epochs: append([]protocol.Epoch{}, s.Epochs...),
-		Merges: slices.Clone(s.Queue), Asks: slices.Clone(s.Asks), Escalations: s.Escalations(), Decisions: slices.Clip(s.Decisions),
+		Asks: slices.Clone(s.Asks), Escalations: s.Escalations(), Decisions: slices.Clip(s.Decisions),
+	}
+	for _, t := range s.queue {
+		view.Merges = append(view.Merges, t.ID)
 	}
 	for i := range view.Epochs {
 		view.Epochs[i].Contents = ""
