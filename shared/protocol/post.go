@@ -91,7 +91,7 @@ type Post struct {
 
 	// To is the participant that a user's message is addressed to.
 	To string `json:"to,omitzero"`
-	// LeavesQuestion marks a message that does not answer the open question, as it is for someone else.
+	// LeavesQuestion marks a message that does not answer the open question: it is for someone else, or was not typed in reply.
 	LeavesQuestion bool `json:"leavesQuestion,omitzero"`
 	// Now marks a message for which the step under way was ended.
 	Now bool `json:"now,omitzero"`

@@ -1376,7 +1376,7 @@ export interface Post {
   lastChance?: boolean;
   /** To is the participant that a user's message is addressed to. */
   to?: string;
-  /** LeavesQuestion marks a message that does not answer the open question, as it is for someone else. */
+  /** LeavesQuestion marks a message that does not answer the open question: it is for someone else, or was not typed in reply. */
   leavesQuestion?: boolean;
   /** Now marks a message for which the step under way was ended. */
   now?: boolean;
@@ -1770,6 +1770,8 @@ export interface Request {
   text?: string;
   /** To addresses a message. */
   to?: string;
+  /** LeavesQuestion keeps a message from answering a question, which its sender may not have seen. */
+  leavesQuestion?: boolean;
   /** Now has a message end the step under way, in place of waiting for it. */
   now?: boolean;
   /** Item is the id of the gate, notice or queued message concerned. */

@@ -34,6 +34,8 @@ type Request struct {
 	Text string `json:"text,omitzero"`
 	// To addresses a message.
 	To string `json:"to,omitzero"`
+	// LeavesQuestion keeps a message from answering a question, which its sender may not have seen.
+	LeavesQuestion bool `json:"leavesQuestion,omitzero"`
 	// Now has a message end the step under way, in place of waiting for it.
 	Now bool `json:"now,omitzero"`
 	// Item is the id of the gate, notice or queued message concerned.

@@ -109,3 +109,62 @@ func TestCheckThatFailsAtTheStartIsAskedAboutWhileTheRunGoesOn(t *testing.T) {
 	term.await("Completed")
 	p.sh(`grep -q '> Yes, mend it.' "$WORK"/builder.[12].prompt`)
 }
+
+func TestTypedLineIsAMessageAndAnswersNothingThatAppearsMeanwhile(t *testing.T) {
+	box := newBox(t)
+	box.Setenv("TERM", "xterm")
+	box.Setenv("WORK", box.Home)
+	p := sumProject{t, box, agenttest.NewRepo(t, box)}
+	p.write("agent.sh", scriptedAgent)
+	p.write(".autodev/participants/builder.md", "---\nprovider: command\ncommand: [sh, agent.sh]\n---\nYou are scripted.\n")
+	p.sh(`cat >"$WORK/builder.sh" <<'END'
+case $TURN in
+1) echo Thinking; block never ;;
+2) echo Reading; block gate; tool post '{"kind": "gate", "text": "Ship it.", "action": "npm publish"}' ;;
+3) post say Noted. ;;
+4) block ask; tool post '{"kind": "say", "text": "Which?", "handoff": "user", "options": ["Tabs", "Spaces"]}' ;;
+5) post say Noted. ;;
+*) echo Turn six; block never ;;
+esac
+END`)
+	term := onTerminal(t, box.Env, "-C", p.dir, "run", "--yes", "Follow the script.")
+	term.await("Thinking")
+	term.press("Use 表x\x7f:\x1b[200~\r\tkeep it\x1b[201~\r")
+	term.await("queued")
+	term.await("Ctrl-S sends it now")
+	term.press("\x13")
+	term.await("✓ read")
+
+	term.press("y")
+	term.await("Enter sends it")
+	p.sh(`touch "$WORK/gate"`)
+	term.await("Tab to answer g")
+	term.press("\r")
+	term.await("Noted.")
+	if seen := term.await("then Enter"); strings.Contains(seen, "approved") {
+		t.Fatalf("a message approved the gate: %q", seen)
+	}
+	term.press("n\r")
+	term.await("denied")
+
+	term.press("Keep it short.")
+	term.await("short.")
+	p.sh(`touch "$WORK/ask"`)
+	term.await("Tab to answer q")
+	term.press("\r")
+	term.await("Noted.")
+	term.await("↑ ↓ choose")
+	term.press("2\r")
+	term.await("Turn six")
+	prompt := p.sh(`cat "$WORK/builder.6.prompt"`)
+	for _, want := range []string{"wrote:\n> Use 表:\n> \tkeep it\n", "wrote:\n> y\n", "wrote:\n> Keep it short.\n", "answered:\n> Spaces\n"} {
+		if !strings.Contains(prompt, want) {
+			t.Errorf("the prompt lacks %q:\n%s", want, prompt)
+		}
+	}
+
+	term.press("half a thought\x03")
+	term.await("Not sent: ")
+	term.await("half a thought")
+	p.autodev(0, "stop")
+}

@@ -17,7 +17,7 @@ func (s *State) noteCorrection(post protocol.Post) {
 	case post.Delivery != nil:
 		return
 	case post.From == protocol.User:
-		if q := s.Question; q != nil && (post.To == "" || post.To == q.From) {
+		if q := s.Question; q != nil && !post.LeavesQuestion && (post.To == "" || post.To == q.From) {
 			correction.About = q.Seq
 		}
 	case post.Answer != nil && s.notice(post.Answer.Notice) != nil:

@@ -26,7 +26,7 @@ func (s *State) Carry(request protocol.Request) (Record, error) {
 	switch request.Kind {
 	case protocol.RequestMessage:
 		post, err = message(request.Text, request.To), CheckText(request.Text)
-		post.LeavesQuestion = s.Question != nil && request.To != "" && request.To != s.Question.From
+		post.LeavesQuestion = s.Question != nil && (request.LeavesQuestion || request.To != "" && request.To != s.Question.From)
 	case protocol.RequestApprove, protocol.RequestDeny:
 		post, err = s.carryVerdict(request)
 	case protocol.RequestAnswer:

@@ -61,18 +61,25 @@ func (w *Watcher) ask(need protocol.Need) error {
 			w.display.post(post)
 		}
 	}
+	w.dropPrompt()
 	w.prompt = newPrompt(need)
 	w.display.screen.send("\a") // the user may be in another window
 	return nil
 }
 
-func (w *Watcher) press(ctx context.Context, event uv.Event) error {
-	if key, ok := event.(uv.KeyPressEvent); ok && key.MatchString("ctrl+c") {
-		return ErrLeft
+// dropPrompt closes a prompt that had no answer here. The words that were typed into it go on as a message.
+func (w *Watcher) dropPrompt() {
+	if p := w.prompt; p != nil {
+		reply := p.reply.text()
+		if verdict, answered := p.read(reply); reply != "" && (!answered || verdict.Text != "") {
+			w.draft.extend(p.reply)
+		}
 	}
-	if w.prompt == nil {
-		return nil
-	}
+	w.prompt = nil
+}
+
+// answer gives a key or a paste to the prompt.
+func (w *Watcher) answer(ctx context.Context, event uv.Event) error {
 	request, answered := w.prompt.press(event)
 	if w.prompt.isAside && w.prompt.puzzled { // Enter alone
 		w.putOff, w.prompt = w.prompt.digest, nil
@@ -81,17 +88,23 @@ func (w *Watcher) press(ctx context.Context, event uv.Event) error {
 		return nil
 	}
 	request.Digest = w.prompt.digest
-	return w.submit(ctx, request)
+	stored, err := w.submit(ctx, request)
+	if stored {
+		w.prompt = nil
+	}
+	return err
 }
 
-func (w *Watcher) submit(ctx context.Context, request protocol.Request) error {
-	// An answer starts the run, which must not be left half done.
-	receipt, err := w.run.Submit(context.WithoutCancel(ctx), request)
-	if err != nil && receipt.Request.ID == "" && w.prompt != nil {
-		// Refused, as when another answer came first. The prompt stays if it is still needed.
+// submit sends what the user typed. It may start the run, which must not be left half done.
+func (w *Watcher) submit(ctx context.Context, request protocol.Request) (stored bool, err error) {
+	return w.warnIfRefused(w.run.Submit(context.WithoutCancel(ctx), request))
+}
+
+// warnIfRefused lets the view go on after a refusal, as when another answer came first.
+func (w *Watcher) warnIfRefused(receipt protocol.Receipt, err error) (stored bool, _ error) {
+	if err != nil && receipt.Request.ID == "" {
 		w.display.event(protocol.Event{Type: protocol.EventWarning, Text: err.Error()})
-		return nil
+		return false, nil
 	}
-	w.prompt = nil
-	return err
+	return true, err
 }

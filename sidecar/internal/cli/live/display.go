@@ -17,6 +17,9 @@ import (
 	"autodev/sidecar/internal/words"
 )
 
+// A terminal that does not know its size, as on a serial line, reports zero.
+const defaultWidth, defaultHeight = 80, 24
+
 // display writes a run's history: above a footer on a terminal, else as plain
 // lines or JSON. It keeps its first failure to write for draw to return.
 type display struct {
@@ -119,8 +122,7 @@ func (d *display) draw(footer func() []string) error {
 		rows = append([]string{""}, rows...)
 	}
 	width, height := d.printer.Size()
-	// A terminal that does not know its size, as on a serial line, reports zero.
-	return d.screen.draw(rows, cmp.Or(width, 80), cmp.Or(height, 24))
+	return d.screen.draw(rows, cmp.Or(width, defaultWidth), cmp.Or(height, defaultHeight))
 }
 
 // close removes the footer and gives the terminal back.

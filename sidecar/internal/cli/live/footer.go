@@ -2,6 +2,7 @@ package live
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -43,16 +44,21 @@ func (w *Watcher) footer() []string {
 	printer, now := w.display.printer, time.Now()
 	width, _ := printer.Size()
 	var rows []string
-	if w.prompt == nil || w.prompt.isAside {
+	if w.ended {
+		rows = []string{render.Strong(render.Sign(view.Ending(w.view)))}
+	} else if w.prompt == nil || w.prompt.isAside {
 		rows = working(printer, w.view, w.activity, now)
 	}
-	if w.prompt != nil {
-		rows = append(rows, w.prompt.rows(printer)...)
-	}
 	if w.prompt == nil || !w.prompt.isGate { // They would push what is being approved off the screen.
-		rows = append(rows, messageRows(w.view)...)
-		rows = append(rows, criteriaRows(w.view)...)
-		rows = append(rows, laneRows(w.view.Swarm)...)
+		rows = slices.Concat(rows, criteriaRows(w.view), laneRows(w.view.Swarm), w.waitingRows())
+	}
+	if w.prompt != nil {
+		rows = append(rows, w.prompt.heading(printer)...)
+	}
+	if w.prompt != nil && w.prompt.hasKeys {
+		rows = append(rows, w.prompt.replyRows(printer, cmp.Or(width, defaultWidth))...)
+	} else if w.display.keys != nil {
+		rows = append(rows, w.draftRows(cmp.Or(width, defaultWidth))...)
 	}
 	return append(rows, totals(w.view, w.activity, now, "Ctrl-C "+w.options.CtrlC, width))
 }
@@ -85,18 +91,6 @@ func working(printer *render.Printer, status protocol.RunView, at activity, now 
 		who += " " + render.Urgent("(stopping)")
 	}
 	return []string{render.Spinner(now) + " " + who + " " + render.Faint(detail), "  " + doing}
-}
-
-// messageRows has the latest of the messages that no agent has read.
-func messageRows(status protocol.RunView) (rows []string) {
-	const listed = 2
-	if more := len(status.Queued) - listed; more > 0 {
-		rows, status.Queued = []string{"  " + render.Faint(words.Count(more, "earlier message")+" queued")}, status.Queued[more:]
-	}
-	for _, row := range render.Messages(status) {
-		rows = append(rows, "  "+row)
-	}
-	return rows
 }
 
 // criteriaRows lists a few criteria, and sums up many.

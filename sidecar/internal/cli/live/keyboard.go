@@ -12,7 +12,7 @@ import (
 )
 
 // takeKeyboard reads every key from now until release. So typing cannot
-// disturb the footer, and nothing typed earlier can answer a gate.
+// disturb the footer, and nothing typed earlier is left over for a gate.
 func takeKeyboard(ctx context.Context, in *os.File, out io.Writer) (keys <-chan uv.Event, release func(), err error) {
 	reader, err := uv.NewCancelReader(in)
 	if err != nil {

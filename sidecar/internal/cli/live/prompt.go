@@ -1,10 +1,9 @@
 package live
 
 import (
+	"strconv"
 	"strings"
 
-	"charm.land/bubbles/v2/textinput"
-	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"autodev/shared/protocol"
@@ -21,18 +20,19 @@ type prompt struct {
 	glance, warning string
 	// isAside is set for a notice, which the run does not wait for.
 	isAside bool
-	input   textinput.Model
+	options []string
+	reply   *line
 	// puzzled is set after a reply that was no answer.
 	puzzled bool
+	// age is how many frames it has been in sight.
+	age int
+	// hasKeys is set while keys go to reply. yields is set while only Tab can bring that about.
+	hasKeys, yields bool
 }
 
 func newPrompt(need protocol.Need) *prompt {
-	input := textinput.New()
-	input.Prompt = "› "
-	input.SetStyles(textinput.Styles{})
-	input.Focus()
 	return &prompt{
-		id: need.ID, digest: need.Digest, from: need.From, input: input,
+		id: need.ID, digest: need.Digest, from: need.From, options: need.Options, reply: newLine(""),
 		glance: view.Glance(need.Action), warning: view.LongAction(need.Action),
 		isGate: need.Kind == protocol.NeedGate, isGrant: view.Card(need).IsGrant, isAside: need.Kind == protocol.NeedNotice,
 	}
@@ -40,18 +40,41 @@ func newPrompt(need protocol.Need) *prompt {
 
 // press takes a key or a paste, and returns the request once there is one.
 func (p *prompt) press(event uv.Event) (request protocol.Request, answered bool) {
-	switch event := event.(type) {
-	case uv.PasteEvent:
-		p.input, _ = p.input.Update(tea.PasteMsg(event))
-	case uv.KeyPressEvent:
-		if !event.MatchString("enter", "ctrl+j") {
-			p.input, _ = p.input.Update(tea.KeyPressMsg(event))
-			break
+	switch {
+	case isKey(event, "down"):
+		p.offer(p.chosen() + 1)
+	case isKey(event, "up"):
+		p.offer(max(p.chosen(), 0) - 1)
+	case p.reply.edit(event):
+		if i := p.chosen(); i >= 0 {
+			p.reply.set(p.options[i])
 		}
-		request, answered = p.read(strings.TrimSpace(p.input.Value()))
+		request, answered = p.read(p.reply.text())
 		p.puzzled = !answered
 	}
 	return request, answered
+}
+
+// offer makes an option the reply, unless the user has typed one of their own.
+func (p *prompt) offer(i int) {
+	if n := len(p.options); n > 0 && (p.reply.text() == "" || p.chosen() >= 0) {
+		p.reply.set(p.options[(i+n)%n])
+	}
+}
+
+// chosen is the option that the reply names, or -1.
+func (p *prompt) chosen() int {
+	for i, option := range p.options {
+		if reply := p.reply.text(); reply == option || p.isNumbered() && reply == strconv.Itoa(i+1) {
+			return i
+		}
+	}
+	return -1
+}
+
+// isNumbered is false if an option has a digit, as a number may then be an answer in itself.
+func (p *prompt) isNumbered() bool {
+	return !strings.ContainsAny(strings.Join(p.options, ""), "0123456789")
 }
 
 // read understands a reply. An approval must stand alone: "yes, but not to
@@ -75,29 +98,48 @@ func (p *prompt) read(reply string) (protocol.Request, bool) {
 	}
 }
 
-// rows draws the prompt. The post above it shows the action or question whole, but may have scrolled away.
-func (p *prompt) rows(printer *render.Printer) []string {
-	title, keys := render.Urgent("?")+" Your answer to "+printer.Author(p.from), "Enter sends it"
-	if p.isGate {
+// heading says what is asked. The post above it shows the action or question whole, but may have scrolled away.
+func (p *prompt) heading(printer *render.Printer) []string {
+	title := render.Urgent("?") + " Your answer to " + printer.Author(p.from)
+	switch {
+	case p.isGate:
 		title = render.Urgent("▲") + " Approve " + printer.Author(p.from) + "'s gate " + p.id + "?\n" + render.Strong(p.glance)
 		if p.warning != "" {
 			title += "\n" + render.Urgent(p.warning)
 		}
-		keys = "y · n [reason] · always (this run), then Enter"
-	}
-	if p.isGrant {
-		keys = "y (this run) · n [reason] · keep (in the config), then Enter"
-	}
-	if p.isAside {
+	case p.isAside:
 		title = render.Urgent("?") + " " + rules.IsMendingAsked
+	}
+	title = printer.Hang("", "  ", title)
+	for i, option := range p.options {
+		sign, label := "  ○ ", render.Line(option)
+		if p.isNumbered() {
+			label = strconv.Itoa(i+1) + " " + label
+		}
+		if i == p.chosen() {
+			sign, label = "  ● ", render.Strong(label)
+		}
+		title += "\n" + printer.Hang(sign, "    ", label)
+	}
+	return strings.Split(title, "\n")
+}
+
+// replyRows draws the reply, and the keys that apply to it.
+func (p *prompt) replyRows(printer *render.Printer, width int) []string {
+	keys := "Enter sends it"
+	switch {
+	case p.isGrant:
+		keys = "y (this run) · n [reason] · keep (in the config), then Enter"
+	case p.isGate:
+		keys = "y · n [reason] · always (this run), then Enter"
+	case p.isAside:
 		keys = "Enter sends it to the team · Enter alone skips · the run goes on"
+	case len(p.options) > 0:
+		keys = "↑ ↓ choose, or type an answer · Enter sends it"
 	}
 	hint := render.Faint(keys)
 	if p.puzzled {
 		hint = render.Urgent(keys)
 	}
-	width, _ := printer.Size()
-	const margins = 4 // the prompt, the cursor and the last column
-	p.input.SetWidth(max(width-margins, 1))
-	return strings.Split(printer.Hang("", "  ", title)+"\n"+p.input.View()+"\n"+printer.Hang("  ", "  ", hint), "\n")
+	return strings.Split(p.reply.row(width)+"\n"+printer.Hang("  ", "  ", hint+render.Faint(" · Tab for a message")), "\n")
 }

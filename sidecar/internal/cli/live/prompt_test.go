@@ -12,7 +12,7 @@ import (
 
 // lastRows is what a terminal of 24 rows shows while it asks about a gate.
 func lastRows(post protocol.Post) string {
-	w := Watcher{display: &display{printer: render.NewPrinter(nil)}}
+	w := Watcher{display: &display{printer: render.NewPrinter(nil)}, draft: newDraft()}
 	w.prompt = newPrompt(protocol.Need{ID: "g1", Kind: protocol.NeedGate, Action: post.Action})
 	w.view.Swarm = &protocol.SwarmView{}
 	for range 20 {

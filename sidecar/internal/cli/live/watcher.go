@@ -1,5 +1,5 @@
-// Package live shows a run as it goes, and asks its gates and questions in
-// place. It never starts or stops a run, except by passing on the user's answer.
+// Package live shows a run as it goes, asks its gates and questions in place,
+// and takes messages. It never starts or stops a run, except by passing on what the user typed.
 package live
 
 import (
@@ -28,7 +28,7 @@ var ErrLeft = errors.New("stopped watching")
 
 // Options say where and how a run is shown.
 type Options struct {
-	// Out gets a footer if it is a terminal, and questions if In is one too.
+	// Out gets a footer if it is a terminal, and questions and a line for messages if In is one too.
 	In  io.Reader
 	Out io.Writer
 	// JSON writes every post of the thread as a line of JSON, and nothing else.
@@ -49,11 +49,20 @@ type Watcher struct {
 
 	// post is the last one shown. Events up to joined came before the watcher, and only tell it what is going on.
 	post, joined int64
+	// joinedPost is the last one that came before the watcher.
+	joinedPost int64
 	// posts are read, and wait for their place among the events.
 	posts    []protocol.Post
 	view     protocol.RunView
 	activity activity
 	prompt   *prompt
+	// draft is the message being typed, and idle the frames since the last key.
+	draft *line
+	idle  int
+	// unread holds the user's posts that have been shown, and that no agent has read yet.
+	unread []protocol.Post
+	// ended is set once nothing but a draft keeps the view open.
+	ended bool
 	// putOff is the digest of the notice that the user has chosen not to answer here.
 	putOff string
 	// unconfirmed is the warning about edits to the team that was last shown.
@@ -71,7 +80,7 @@ func Join(run *control.Run, options Options) (*Watcher, error) {
 	logs := follow.Own(run)
 	post, postErr := logs.LastPost()
 	event, eventErr := logs.LastEvent()
-	w := &Watcher{run: run, options: options, joined: event}
+	w := &Watcher{run: run, options: options, joined: event, joinedPost: post, draft: newDraft()}
 	if !options.JSON {
 		w.post = max(post-recapPosts, 0)
 	}
@@ -97,16 +106,17 @@ func (w *Watcher) Follow(ctx context.Context) (protocol.RunView, error) {
 	if err != nil && ctx.Err() != nil {
 		err = ErrLeft
 	}
+	w.showUnsent()
 	return w.view, cmp.Or(err, w.display.close())
 }
 
-func (w *Watcher) loop(ctx context.Context, changes *follow.Changes) error {
+func (w *Watcher) loop(ctx context.Context, changes *follow.Changes) (err error) {
 	frames := time.NewTicker(render.FrameTime) // It also bounds how often the run is read.
 	defer frames.Stop()
 	changed := make(chan error, 1)
 	for due, waiting := true, false; ; {
 		if due {
-			if ended, err := w.look(ctx); ended || err != nil {
+			if w.ended, err = w.look(ctx); w.ended && !w.isWriting() || err != nil {
 				return err
 			}
 			due = false
@@ -129,6 +139,7 @@ func (w *Watcher) loop(ctx context.Context, changes *follow.Changes) error {
 				return err
 			}
 		case <-frames.C:
+			w.tick()
 			select {
 			case err := <-changed:
 				if due, waiting = true, false; err != nil {
@@ -153,6 +164,7 @@ func (w *Watcher) look(ctx context.Context) (ended bool, err error) {
 		return false, err
 	}
 	view := w.view
+	w.showRead()
 	w.warnOfEdits()
 	w.showEscalations()
 
@@ -161,7 +173,7 @@ func (w *Watcher) look(ctx context.Context) (ended bool, err error) {
 		w.answeredAt = time.Time{}
 	}
 	switch aside, open := w.aside(); {
-	case needed && w.prompt != nil && w.prompt.isAside && w.prompt.input.Value() != "":
+	case needed && w.prompt != nil && w.prompt.isAside && w.prompt.reply.text() != "":
 		return false, nil // the rest of what is being typed must not answer a gate
 	case !needed && open && w.display.keys != nil:
 		return false, w.ask(aside)
@@ -171,9 +183,11 @@ func (w *Watcher) look(ctx context.Context) (ended bool, err error) {
 	case needed && w.display.keys != nil:
 		return false, w.ask(need)
 	case need.Kind == protocol.NeedGate && w.options.Unattended != "":
-		return false, w.submit(ctx, protocol.Request{Kind: protocol.RequestApprove, Item: need.ID, Digest: need.Digest, Text: w.options.Unattended})
+		approval := protocol.Request{Kind: protocol.RequestApprove, Item: need.ID, Digest: need.Digest, Text: w.options.Unattended}
+		_, err := w.run.Submit(context.WithoutCancel(ctx), approval)
+		return false, err
 	}
-	w.prompt = nil
+	w.dropPrompt()
 	if stoppedForUser(view) && !needed {
 		w.answeredAt = cmp.Or(w.answeredAt, time.Now())
 		return time.Since(w.answeredAt) > startPatience, nil
@@ -185,7 +199,7 @@ func (w *Watcher) catchUp() error {
 	for behind := true; behind; behind = w.cursor.Behind {
 		update := w.cursor.Read()
 		if update.Reset {
-			w.joined, w.posts = 0, nil
+			w.joined, w.joinedPost, w.posts, w.unread = 0, 0, nil, nil
 		}
 		w.posts = append(w.posts, update.Posts...)
 		for _, event := range update.Events {
@@ -216,6 +230,7 @@ func (w *Watcher) hear(event protocol.Event) {
 func (w *Watcher) showPosts(through int64) {
 	for len(w.posts) > 0 && w.posts[0].Seq <= through {
 		w.display.post(w.posts[0])
+		w.awaitReading(w.posts[0])
 		w.post, w.posts = w.posts[0].Seq, w.posts[1:]
 	}
 }
