@@ -56,11 +56,18 @@ func GrowPadded(b *testing.B, dir string, env []string, files, padding int) *Tre
 	for i := range files {
 		t.write(source(i), append([]byte(source(i)), make([]byte, padding)...))
 	}
+	var first string // of its folder. The others are links to it, which are far quicker to make.
 	for i := range ignoredFiles {
-		if i%10 == 0 {
+		switch path := "node_modules/" + source(i); {
+		case i%10 == 0:
 			t.write(source(i*(files/1000)/(ignoredFiles/1000))+".o", nil)
-		} else {
-			t.write("node_modules/"+source(i), nil)
+		case filepath.Dir(path) != filepath.Dir(first):
+			first = path
+			t.write(path, nil)
+		default:
+			if err := os.Link(filepath.Join(dir, first), filepath.Join(dir, path)); err != nil {
+				b.Fatal(err)
+			}
 		}
 	}
 	time.Sleep(time.Second) // git distrusts files as new as its index

@@ -20,11 +20,12 @@ import (
 // examineFolder tells a plain folder from an inner repository: a submodule, or
 // one that is merely nested. A snapshot holds its files, and a baseline at most its commit.
 func (s *walker) examineFolder(at *folderState, stat disk.Stat, staged index.Child) (item, error) {
-	name, dir := staged.Name, s.Dir.OnDisk(at.path+staged.Name)
+	name := staged.Name
 	files := item{name: name, mode: filemode.Dir, folder: &folder{stat: stat}}
 	if staged.Folder != nil {
 		return files, nil
 	}
+	dir := s.Dir.OnDisk(at.path + name)
 	inner, isRepository, _ := gitdir.RepositoryAt(dir) // to git, a broken .git is none
 	var link item
 	if staged.File.Is(filemode.Submodule) {
