@@ -22,8 +22,9 @@ func (a *actor) launch() (exit func()) {
 	turn.Started = nil // the scene has called it
 	child, err := turn.Start(agent.CLI{Program: "sh"}, "-c", "echo; read line")
 	a.must(err)
-	_, err = child.Stdout.Read(make([]byte, 1))
-	a.must(err)
+	if _, err := child.Stdout.Read(make([]byte, 1)); err != nil {
+		a.Fatalf("the shell did not start (the sandbox hides a TMPDIR under /dev): %s", child.StderrTail())
+	}
 	return func() {
 		a.must(child.Stdin.Close())
 		<-child.Done()

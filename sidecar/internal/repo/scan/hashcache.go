@@ -40,7 +40,7 @@ func checksum(data []byte) []byte {
 
 func (r *Scanner) hashCachePath() string { return filepath.Join(r.CacheDir, "known-hashes") }
 
-// readHashCache gives the files that an earlier process found, or none.
+// readHashCache gives what an earlier process found, or an empty folder.
 func (r *Scanner) readHashCache() *folder {
 	if r.CacheDir == "" {
 		return &folder{}
