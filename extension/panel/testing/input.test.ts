@@ -100,6 +100,10 @@ test("a message is shown as queued, not read yet or read, and can be sent now", 
   expect(await page.locator(".read-mark").allInnerTexts()).toEqual(["read", "not read yet"]);
   await button("Send now").click();
   await called("autodev/sendNow", { id: "m1" });
+
+  await page.getByRole("textbox", { name: "Message" }).fill("Wrong database!");
+  await page.getByRole("button", { name: /^Send now: / }).click();
+  await called("autodev/send", { text: "Wrong database!", now: true });
 });
 
 test("a path in a lane's question or gate opens the lane's copy, or none", async () => {

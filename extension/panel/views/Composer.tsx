@@ -1,4 +1,5 @@
 import { useRef, useState } from "preact/hooks";
+import type { Action } from "../../../shared/protocol/protocol";
 import { completions, parseMessage } from "../state/address";
 import { onceStored, wasStored } from "../state/problem";
 import { useDraft, useSession, useShownRun, useStore, useTask } from "./hooks";
@@ -7,7 +8,7 @@ import { Button } from "./parts/Button";
 import { Problem } from "./parts/Problem";
 import { TextBox } from "./parts/TextBox";
 
-export function Composer({ isSwarm }: { isSwarm: boolean }) {
+export function Composer({ isSwarm, sendNow }: { isSwarm: boolean; sendNow: Action | undefined }) {
   const session = useSession();
   const run = useShownRun();
   const task = useTask();
@@ -23,7 +24,7 @@ export function Composer({ isSwarm }: { isSwarm: boolean }) {
     setDraft(text);
     setPicked(0);
   };
-  const send = () => {
+  const send = (now?: true) => {
     if (!message.text || task.busy) return;
     const sent = () => {
       // Whatever was typed while it was on its way stays.
@@ -37,7 +38,7 @@ export function Composer({ isSwarm }: { isSwarm: boolean }) {
     };
     // A page that is closed before the answer comes must not offer the message again.
     session.drafts.set("message", "");
-    task.run(() => onceStored(session.call("autodev/send", { ...message, run }), sent).catch(refused));
+    task.run(() => onceStored(session.call("autodev/send", { ...message, now, run }), sent).catch(refused));
   };
   const complete = (name: string) => {
     change(`@${name} `);
@@ -74,10 +75,27 @@ export function Composer({ isSwarm }: { isSwarm: boolean }) {
         boxRef={box}
         suggesting={names.length > 0 ? { list: "names", picked: `name-${picked}` } : undefined}
         onChange={change}
-        onSubmit={send}
+        onSubmit={() => send()}
         onKey={onKey}
       />
-      <Button kind="quiet" icon="send" label="Send" unavailable={!message.text || task.busy} onClick={send} />
+      <div class="sends">
+        {sendNow && message.text && (
+          <Button
+            kind="quiet"
+            icon={sendNow.icon}
+            label={`${sendNow.label}: ${sendNow.hint}`}
+            unavailable={task.busy}
+            onClick={() => send(true)}
+          />
+        )}
+        <Button
+          kind="quiet"
+          icon="send"
+          label="Send"
+          unavailable={!message.text || task.busy}
+          onClick={() => send()}
+        />
+      </div>
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { Fragment } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Connection } from "../state/connection";
+import { named } from "../state/run";
 import type { Runs } from "../state/runs";
 import type { Store } from "../state/store";
 import { tabTitle } from "../text/title";
@@ -76,7 +77,9 @@ function Project({ outage, isConnecting }: Omit<Connection, "runs">) {
           <Header view={view} />
           <NeedsYou cards={view.cards} />
           <Tabs hasLanes={view.swarm !== undefined} />
-          {!view.readOnly && <Composer isSwarm={view.swarm !== undefined} />}
+          {!view.readOnly && (
+            <Composer isSwarm={view.swarm !== undefined} sendNow={named(view.actions, "sendNow")} />
+          )}
           <Dialogs />
           <Announcer status={view.headline.label} />
         </Fragment>

@@ -27,6 +27,8 @@ func Run(run protocol.RunView, now time.Time) protocol.Display {
 	}
 	if isWorking(run) {
 		display.Lull = cmp.Or(when(run.Spend.Turns == 0, "Getting ready for the first turn."), "Between turns.")
+		// The composer adds the text.
+		display.Actions = append(display.Actions, sending(protocol.MethodSend, protocol.SendParams{Now: true}, sendingNow(run.AddedID)))
 	}
 	display.ReadOnly = isReadOnly(run)
 	if facts := PullFacts(run.Pull); facts != "" {
