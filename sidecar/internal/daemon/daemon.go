@@ -20,7 +20,8 @@ import (
 )
 
 // garbagePercent trades processor time, of which a daemon uses little, for memory, which it holds all night.
-const garbagePercent = 25
+// A swarm's daemon is busy, and small beside its agents.
+const garbagePercent, swarmGarbagePercent = 25, 150
 
 // errUnwanted means that a stop overtook the start that launched this daemon.
 var errUnwanted = errors.New("the run is not to be started")
@@ -92,6 +93,7 @@ func hostOnce(ctx context.Context, options engine.Options) (err error) {
 	}
 	defer func() { err = errors.Join(err, leaveHooks()) }()
 	if _, led := team.Leader(); led {
+		debug.SetGCPercent(swarmGarbagePercent)
 		return swarm.Run(ctx, l, options)
 	}
 	return engine.Run(ctx, l, options)

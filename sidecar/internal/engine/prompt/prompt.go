@@ -6,6 +6,7 @@ import (
 	"embed"
 	"io/fs"
 	"strings"
+	"sync"
 	"text/template"
 
 	"autodev/shared/protocol"
@@ -18,8 +19,8 @@ var templateFiles embed.FS
 // Templates renders prompts.
 type Templates struct{ parsed *template.Template }
 
-// Load parses the templates that are built in.
-func Load() Templates { return Parse(templateFiles) }
+// Load parses the templates that are built in, once for all the engines of a process.
+var Load = sync.OnceValue(func() Templates { return Parse(templateFiles) })
 
 // Parse reads templates/*.md, for those who word prompts of their own.
 func Parse(files fs.FS) Templates {

@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/text"
 )
 
 // Key is one key of config.json, of a participant's file or of settings.json. It is
@@ -46,11 +47,17 @@ type Key struct {
 }
 
 // Keys lists the keys of a file that is read into a T.
-func Keys[T any]() []Key { return keysOf(reflect.TypeFor[T]()) }
+func Keys[T any]() []Key { return slices.Clone(keysOf(reflect.TypeFor[T]())) }
+
+// knownKeys holds the keys of each type, as the confirmed files are parsed before every step.
+var knownKeys sync.Map
 
 func keysOf(owner reflect.Type) (keys []Key) {
+	if known, ok := knownKeys.Load(owner); ok {
+		return known.([]Key)
+	}
 	if owner.Kind() == reflect.Slice {
-		owner = owner.Elem()
+		return keysOf(owner.Elem())
 	}
 	if owner.Kind() != reflect.Struct {
 		return nil
@@ -61,6 +68,7 @@ func keysOf(owner reflect.Type) (keys []Key) {
 			keys = append(keys, key)
 		}
 	}
+	knownKeys.Store(owner, keys)
 	return keys
 }
 
@@ -154,10 +162,10 @@ func vetRegexp(pattern string) error {
 	return nil
 }
 
-var hostPattern = regexp.MustCompile(`^(\*|(\*\.)?[\w-]+(\.[\w-]+)*(:\d+)?)$`)
+var hostPattern = text.Pattern(`^(\*|(\*\.)?[\w-]+(\.[\w-]+)*(:\d+)?)$`)
 
 func vetHost(host string) error {
-	if !hostPattern.MatchString(host) {
+	if !hostPattern().MatchString(host) {
 		return errors.New("must be a name such as api.example.com or *.example.com, with no https:// or path")
 	}
 	return nil

@@ -92,10 +92,11 @@ func machineConfigFiles() []string {
 
 // Read reads the settings that hold in a repository.
 func Read(l gitdir.Layout) (Config, error) {
-	// An include may depend on a remote that a later file defines.
 	first := reader{Layout: l}
 	if err := first.readAll(); err != nil {
 		return nil, err
+	} else if !first.askedForRemote {
+		return first.config, nil
 	}
 	second := reader{Layout: l, firstPass: first.config}
 	err := second.readAll()
@@ -106,6 +107,8 @@ type reader struct {
 	gitdir.Layout
 	config    Config
 	firstPass Config
+	// askedForRemote means that an include depends on a remote, which a later file may define.
+	askedForRemote bool
 }
 
 func (r *reader) readAll() error {
@@ -168,6 +171,7 @@ func (r *reader) holds(condition, dir string) bool {
 		branch, _ := refs.InFiles(r.Layout).Branch(context.Background())
 		return branch != "" && ignore.MatchGlob(pattern, branch, false)
 	case "hasconfig":
+		r.askedForRemote = true
 		pattern, ok := strings.CutPrefix(pattern, "remote.*.url:")
 		return ok && slices.ContainsFunc(r.firstPass, func(s setting) bool {
 			_, isURL := subsection(s.key, "remote", "url")

@@ -99,7 +99,7 @@ func (b *Batch) Write(kind plumbing.ObjectType, size int64, content io.Reader) (
 	if err != nil {
 		return plumbing.ZeroHash, storeError(b.store.target, err)
 	}
-	hash, err := b.store.compress(file, kind, size, content)
+	hash, err := compress(file, kind, size, content)
 	if err != nil {
 		return plumbing.ZeroHash, storeError(b.store.target, errors.Join(err, file.Close(), os.Remove(file.Name())))
 	}
@@ -148,13 +148,16 @@ type compressor struct {
 	chunk  [32 << 10]byte
 }
 
-func (s *Store) compress(to io.Writer, kind plumbing.ObjectType, size int64, content io.Reader) (plumbing.Hash, error) {
-	c, ok := s.compressors.Get().(*compressor)
+// compressors serves every store, as a swarm has one for each lane.
+var compressors sync.Pool
+
+func compress(to io.Writer, kind plumbing.ObjectType, size int64, content io.Reader) (plumbing.Hash, error) {
+	c, ok := compressors.Get().(*compressor)
 	if !ok {
 		c = &compressor{buffer: bufio.NewWriterSize(nil, len(c.chunk))}
 		c.zlib, _ = zlib.NewWriterLevel(nil, zlib.BestSpeed) // git's level for loose objects, and a valid one
 	}
-	defer s.compressors.Put(c)
+	defer compressors.Put(c)
 	c.buffer.Reset(to)
 	c.zlib.Reset(c.buffer)
 	if _, err := fmt.Fprintf(c.zlib, "%s %d\x00", kind, size); err != nil {

@@ -37,8 +37,6 @@ type Store struct {
 	packs    map[string]*idxfile.MemoryIndex // by the path of the pack
 	deltas   cache.Object
 	unsynced map[string]func(string) error // by path, how flush makes it durable
-
-	compressors sync.Pool // of *compressor
 }
 
 // Open reads the objects folder dir, its alternates and the private
