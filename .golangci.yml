@@ -290,6 +290,7 @@ linters:
             - autodev/sidecar/internal/alarm
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/text
           deny:
             - pkg: autodev/sidecar
               desc: forge moves code to and from the remote, and knows no thread or plan
@@ -408,7 +409,7 @@ linters:
           list-mode: strict
           files: ["**/sidecar/internal/swarm/plan/**"]
           # Decisions are pure. Of capacity and go-git it uses only the order of a pick and the matching of paths.
-          allow: [cmp, encoding/json, errors, fmt, maps, reflect, regexp, slices, strings, time, autodev/shared/protocol, autodev/sidecar/internal/rules, autodev/sidecar/internal/words, autodev/sidecar/internal/capacity, github.com/go-git/go-git/v5/plumbing/format/gitignore]
+          allow: [cmp, encoding/json, errors, fmt, maps, reflect, regexp, slices, strings, time, autodev/shared/protocol, autodev/sidecar/internal/rules, autodev/sidecar/internal/text, autodev/sidecar/internal/words, autodev/sidecar/internal/capacity, github.com/go-git/go-git/v5/plumbing/format/gitignore]
         protocol:
           list-mode: lax
           files: ["**/shared/protocol/*.go"]

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os/exec"
-	"regexp"
 	"slices"
+
+	"autodev/sidecar/internal/text"
 )
 
-var versionPattern = regexp.MustCompile(`\d+\.\d+\.\d+\S*`)
+var versionPattern = text.Pattern(`\d+\.\d+\.\d+\S*`)
 
 // CLI is a maker's program. A participant may name a command to run in its place.
 type CLI struct {
@@ -39,4 +40,4 @@ func (c CLI) StartFailure(own []string, err error) *Failure {
 }
 
 // VersionIn finds the version in what a program prints for --version; empty if there is none.
-func VersionIn(output []byte) string { return string(versionPattern.Find(output)) }
+func VersionIn(output []byte) string { return string(versionPattern().Find(output)) }

@@ -1,8 +1,9 @@
 package agent
 
 import (
-	"regexp"
 	"time"
+
+	"autodev/sidecar/internal/text"
 )
 
 // FailureKind is why a provider could not take a turn.
@@ -22,10 +23,10 @@ const (
 	Crashed         FailureKind = "crashed"
 )
 
-var missingModel = regexp.MustCompile(`(?i)model.?not.?found|(^|: )model: \S|\bmodels?[/ ]\S+ (is not found|does not exist)|' model is not supported`)
+var missingModel = text.Pattern(`(?i)model.?not.?found|(^|: )model: \S|\bmodels?[/ ]\S+ (is not found|does not exist)|' model is not supported`)
 
 // NamesMissingModel reports whether a provider's error is about a model that it does not have.
-func NamesMissingModel(message string) bool { return missingModel.MatchString(message) }
+func NamesMissingModel(message string) bool { return missingModel().MatchString(message) }
 
 // Failure is a turn lost to the provider rather than to the agent's choices.
 type Failure struct {

@@ -1,23 +1,24 @@
 package agent
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"autodev/sidecar/internal/text"
 )
 
 // Arguments with which a program that otherwise reads would write, or run another.
 var (
-	findActs    = regexp.MustCompile(`^-(delete|exec|ok|fprint|fls)`)
-	ripgrepActs = regexp.MustCompile(`^--(pre(=|$)|hostname-bin)`)
-	sortActs    = regexp.MustCompile(`^(-[^-]*o|--o|--co)`)
-	uniqActs    = regexp.MustCompile(`^([^-]|--?$)`)
-	gitActs     = regexp.MustCompile(`^(--out|--op|-[a-zA-Z]*O)`)
-	branchLists = regexp.MustCompile(`^(-[arv]+|--all|--list|--show-current)$`)
-	sedPrints   = regexp.MustCompile(`^\d+(,(\d+|\$))?p$`)
+	findActs    = text.Pattern(`^-(delete|exec|ok|fprint|fls)`)
+	ripgrepActs = text.Pattern(`^--(pre(=|$)|hostname-bin)`)
+	sortActs    = text.Pattern(`^(-[^-]*o|--o|--co)`)
+	uniqActs    = text.Pattern(`^([^-]|--?$)`)
+	gitActs     = text.Pattern(`^(--out|--op|-[a-zA-Z]*O)`)
+	branchLists = text.Pattern(`^(-[arv]+|--all|--list|--show-current)$`)
+	sedPrints   = text.Pattern(`^\d+(,(\d+|\$))?p$`)
 )
 
 // OnlyReads reports whether a command line is plainly made of commands that read.
@@ -70,16 +71,16 @@ func programReads(program string, args []string) bool {
 		"head", "jq", "ls", "nl", "pwd", "realpath", "stat", "tail", "tr", "true", "wc", "which":
 		return true
 	case "find":
-		return !slices.ContainsFunc(args, findActs.MatchString)
+		return !slices.ContainsFunc(args, findActs().MatchString)
 	case "rg":
-		return !slices.ContainsFunc(args, ripgrepActs.MatchString)
+		return !slices.ContainsFunc(args, ripgrepActs().MatchString)
 	case "sort":
-		return !slices.ContainsFunc(args, sortActs.MatchString)
+		return !slices.ContainsFunc(args, sortActs().MatchString)
 	case "uniq":
-		return !slices.ContainsFunc(args, uniqActs.MatchString)
+		return !slices.ContainsFunc(args, uniqActs().MatchString)
 	case "sed":
 		isFlag := func(arg string) bool { return strings.HasPrefix(arg, "-") }
-		return len(args) >= 2 && args[0] == "-n" && sedPrints.MatchString(args[1]) && !slices.ContainsFunc(args[2:], isFlag)
+		return len(args) >= 2 && args[0] == "-n" && sedPrints().MatchString(args[1]) && !slices.ContainsFunc(args[2:], isFlag)
 	case "git":
 		return gitReads(args)
 	}
@@ -97,9 +98,9 @@ func gitReads(args []string) bool {
 		return len(rest) > 0 && gitReads(rest[1:])
 	case "blame", "cat-file", "describe", "diff", "diff-tree", "for-each-ref", "grep", "log", "ls-files",
 		"ls-tree", "merge-base", "rev-list", "rev-parse", "shortlog", "show", "show-ref", "status":
-		return !slices.ContainsFunc(rest, gitActs.MatchString)
+		return !slices.ContainsFunc(rest, gitActs().MatchString)
 	case "branch":
-		return !slices.ContainsFunc(rest, func(arg string) bool { return !branchLists.MatchString(arg) })
+		return !slices.ContainsFunc(rest, func(arg string) bool { return !branchLists().MatchString(arg) })
 	case "stash", "worktree":
 		return slices.Equal(rest, []string{"list"})
 	}

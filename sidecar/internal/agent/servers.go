@@ -3,16 +3,17 @@ package agent
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"autodev/sidecar/internal/text"
 )
 
 // ToolTimeout is how long a program should wait for one of AutoDev's tools, which may be running a deploy.
 const ToolTimeout = 7 * 24 * time.Hour
 
-var unfitForName = regexp.MustCompile(`[^a-zA-Z0-9_]`)
+var unfitForName = text.Pattern(`[^a-zA-Z0-9_]`)
 
 // ServerTool is a tool of one of the user's MCP servers or connectors. It may act where no sandbox reaches.
 type ServerTool struct {
@@ -29,7 +30,7 @@ func ParseServerTool(name string) (tool ServerTool, ok bool) {
 }
 
 // Spelled is a server's or a tool's name without the marks in which programs differ.
-func Spelled(name string) string { return unfitForName.ReplaceAllString(name, "_") }
+func Spelled(name string) string { return unfitForName().ReplaceAllString(name, "_") }
 
 // Request names a call of the tool for a gate.
 func (s ServerTool) Request() Request {

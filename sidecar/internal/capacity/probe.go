@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -81,13 +80,13 @@ func parseUsage(out []byte) (protocol.Reading, error) {
 	return reading, nil
 }
 
-var windowName = regexp.MustCompile(`^(?:(5h|five_hour)|(7d|1w|seven_day|weekly|week))(?:[-_: ]+(.*))?$`)
+var windowName = text.Pattern(`^(?:(5h|five_hour)|(7d|1w|seven_day|weekly|week))(?:[-_: ]+(.*))?$`)
 
 // NewWindow makes a window from the name that a source gives it. What follows
 // a known span, as in seven_day_opus, is taken for a model.
 func NewWindow(name string, usedPercent float64, resetsAt time.Time) protocol.Window {
 	window := protocol.Window{ID: fmt.Sprintf("%.40s", strings.ToLower(name)), UsedPercent: math.Round(min(usedPercent, 100)*100) / 100, ResetsAt: protocol.At(resetsAt)}
-	parts := windowName.FindStringSubmatch(window.ID)
+	parts := windowName().FindStringSubmatch(window.ID)
 	if parts == nil {
 		return window
 	}

@@ -3,10 +3,10 @@ package demo
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/text"
 )
 
 // hardTitle is a case that the goal and a proof cover, and the test does not.
@@ -16,7 +16,7 @@ const hardCase = "expect '" + hardTitle + "' " + hardSlug + "\n"
 
 const deleteBranch = "git push origin --delete " + staleBranch
 
-var verdictPattern = regexp.MustCompile(`Gate g\d+ (approved|denied)`)
+var verdictPattern = text.Pattern(`Gate g\d+ (approved|denied)`)
 
 // situation is what a participant finds at the start of its turn.
 type situation struct {
@@ -33,7 +33,7 @@ func (a Agent) look(ctx context.Context) (found situation, err error) {
 	if err != nil {
 		return found, err
 	}
-	if match := verdictPattern.FindStringSubmatch(thread); match != nil {
+	if match := verdictPattern().FindStringSubmatch(thread); match != nil {
 		found.verdict = match[1]
 	}
 	if output, failed := a.run(ctx, "sh test.sh"); failed != nil {

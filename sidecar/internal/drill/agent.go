@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/text"
 )
 
 var (
-	openAsk = regexp.MustCompile(`asks \(reply to (a\d+)\)`)
+	openAsk = text.Pattern(`asks \(reply to (a\d+)\)`)
 	// A made-up name has digits that only its lane knows.
-	madeUp = regexp.MustCompile(`otter\d+`)
+	madeUp = text.Pattern(`otter\d+`)
 )
 
 // Agent is one turn of a scripted agent. It remembers nothing, and shares
@@ -129,12 +129,12 @@ func (a Agent) answer(thread string) error {
 	if err != nil {
 		return err
 	}
-	asked := openAsk.FindStringSubmatch(thread)
+	asked := openAsk().FindStringSubmatch(thread)
 	if asked == nil {
 		return a.post(protocol.Wait, "The name is chosen, and nobody has asked for it.")
 	}
 	// In a later turn this is refused, as the ask has had its reply.
-	_, _ = a.Call("reply", map[string]any{"id": asked[1], "text": "It is " + madeUp.FindString(output) + "."})
+	_, _ = a.Call("reply", map[string]any{"id": asked[1], "text": "It is " + madeUp().FindString(output) + "."})
 	return a.finish("The name is in name.txt, and greeting has been told it.")
 }
 
@@ -149,7 +149,7 @@ func (a Agent) ask(thread string) error {
 	if !strings.Contains(thread, "replies to") {
 		return a.post(protocol.Wait, asked)
 	}
-	name := cmp.Or(madeUp.FindString(thread), "world")
+	name := cmp.Or(madeUp().FindString(thread), "world")
 	if _, err := a.Shell(fmt.Sprintf("echo 'Hello, %s!' > greeting.txt", name)); err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/text"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
@@ -44,7 +44,7 @@ func (e *engine) gatePolicy(ctx context.Context) rules.Policy {
 }
 
 // borrowsPower matches what has a command read a variable, or has git run another program.
-var borrowsPower = regexp.MustCompile(`\$\S+|--(rece|upload-p|exe|ex?\b)[\w-]*`)
+var borrowsPower = text.Pattern(`\$\S+|--(rece|upload-p|exe|ex?\b)[\w-]*`)
 
 // doubt completes "This action …" if it does more outside the sandbox than the
 // user can have meant by the patterns that approve it. They are quoted in its By.
@@ -57,7 +57,7 @@ func (e *engine) doubt(ctx context.Context, approval rules.Approval) string {
 	}
 	plain := strings.NewReplacer(`"`, "", "'", "", `\`, "").Replace(approval.Action)
 	private := scripts.Outside(approval.Action, e.repo.Root(), disk.RealPathOr(proc.Home(e.Env)))
-	for _, part := range append(borrowsPower.FindAllString(plain, -1), private...) {
+	for _, part := range append(borrowsPower().FindAllString(plain, -1), private...) {
 		if !strings.Contains(approval.By, part) {
 			return fmt.Sprintf("uses %q, which the user's pattern does not spell out", part)
 		}

@@ -4,19 +4,19 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/text"
 )
 
 var (
 	// remoteAddress matches a URL, or the USER@HOST:PATH of ssh.
-	remoteAddress = regexp.MustCompile(`^(?:([\w+]+)://)?([^/]*@)?(\w[\w.-]*)(?:(:\d+)/|:/?|/)([\w.-]+/[\w.-]+?)(?:\.git)?/?$`)
-	sshHostName   = regexp.MustCompile(`(?m)^hostname (\S+)`)
-	pageAddress   = regexp.MustCompile(`^(https?://\w[\w.-]*(?::\d+)?)/([\w.-]+/[\w.-]+)/(?:issues|pull)/(\d{1,9})/?(?:[?#]\S*)?$`)
+	remoteAddress = text.Pattern(`^(?:([\w+]+)://)?([^/]*@)?(\w[\w.-]*)(?:(:\d+)/|:/?|/)([\w.-]+/[\w.-]+?)(?:\.git)?/?$`)
+	sshHostName   = text.Pattern(`(?m)^hostname (\S+)`)
+	pageAddress   = text.Pattern(`^(https?://\w[\w.-]*(?::\d+)?)/([\w.-]+/[\w.-]+)/(?:issues|pull)/(\d{1,9})/?(?:[?#]\S*)?$`)
 )
 
 // RepositoryOf is the repository that a remote fetches from, or with "--push", pushes to.
@@ -33,7 +33,7 @@ func RepositoryOf(ctx context.Context, git gitcli.Git, remote string, options ..
 }
 
 func repositoryAt(ctx context.Context, address string) (_ protocol.Repository, ok bool) {
-	parts := remoteAddress.FindStringSubmatch(address)
+	parts := remoteAddress().FindStringSubmatch(address)
 	if parts == nil || !strings.Contains(address, ":") {
 		return protocol.Repository{}, false
 	}
@@ -43,7 +43,7 @@ func repositoryAt(ctx context.Context, address string) (_ protocol.Repository, o
 	}
 	if host != publicHost {
 		config, _ := exec.CommandContext(ctx, "ssh", "-G", host).Output() // with no ssh, there is no alias
-		if named := sshHostName.FindSubmatch(config); named != nil {
+		if named := sshHostName().FindSubmatch(config); named != nil {
 			host = string(named[1])
 		}
 	}
@@ -55,7 +55,7 @@ func repositoryAt(ctx context.Context, address string) (_ protocol.Repository, o
 
 // Page reads the address of an issue or of a pull request.
 func Page(address string) (_ protocol.Repository, number int, ok bool) {
-	parts := pageAddress.FindStringSubmatch(address)
+	parts := pageAddress().FindStringSubmatch(address)
 	if parts == nil {
 		return protocol.Repository{}, 0, false
 	}

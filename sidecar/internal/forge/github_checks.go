@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/google/go-github/v75/github"
 
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/text"
 	"autodev/sidecar/internal/words"
 )
 
@@ -138,7 +138,7 @@ func (g *gitHub) Log(ctx context.Context, repo string, check Check) (string, err
 	return upToFailure(strings.ReplaceAll(tail.String(), g.token, "***")), err
 }
 
-var logStamp = regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\dT[\d:.]+Z ?`)
+var logStamp = text.Pattern(`(?m)^\d{4}-\d\d-\d\dT[\d:.]+Z ?`)
 
 // upToFailure leaves out the cleaning up that follows a job's last error.
 func upToFailure(log string) string {
@@ -146,7 +146,7 @@ func upToFailure(log string) string {
 		line, _, _ := strings.Cut(log[at:], "\n")
 		log = log[:at] + line
 	}
-	return lastLines(logStamp.ReplaceAllString(plain(ansi.Strip(log)), ""))
+	return lastLines(logStamp().ReplaceAllString(plain(ansi.Strip(log)), ""))
 }
 
 func lastLines(text string) string {

@@ -5,11 +5,12 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/google/go-github/v75/github"
+
+	"autodev/sidecar/internal/text"
 )
 
 func pullOf(pull *github.PullRequest) Pull {
@@ -68,11 +69,11 @@ func (g *gitHub) Retarget(ctx context.Context, repo string, number int, base str
 // A reply begins with its mark, in a comment that GitHub does not show.
 const markFormat = "<!-- autodev %s -->"
 
-var markPattern = regexp.MustCompile(`^` + fmt.Sprintf(markFormat, `(\S+)`))
+var markPattern = text.Pattern(`^` + fmt.Sprintf(markFormat, `(\S+)`))
 
 func noteOf(kind string, id int64, author Author, body string, at github.Timestamp) Note {
 	note := Note{ID: fmt.Sprint(kind, "/", id), Author: author, Text: Visible(body), At: at.Time}
-	if mark := markPattern.FindStringSubmatch(body); mark != nil {
+	if mark := markPattern().FindStringSubmatch(body); mark != nil {
 		note.Mark = mark[1]
 	}
 	return note

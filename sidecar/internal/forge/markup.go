@@ -2,7 +2,6 @@ package forge
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,8 @@ import (
 	"github.com/yuin/goldmark/extension"
 	markdown "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
+
+	"autodev/sidecar/internal/text"
 )
 
 // Visible is the text that a reader sees of Markdown on a forge's page, and no more. It renders the
@@ -37,9 +38,9 @@ var shownElements = strings.Fields(`html body a abbr b blockquote br cite code d
 
 var (
 	// drawn matches the class of a code block that becomes a picture, in which the source is not seen.
-	drawn = regexp.MustCompile(`(?i)^(language-)?(mermaid|math|geojson|topojson|stl)\b`)
+	drawn = text.Pattern(`(?i)^(language-)?(mermaid|math|geojson|topojson|stl)\b`)
 	// formula matches mathematics with a command, which may be one that hides, or with a comment.
-	formula = regexp.MustCompile(`\$\$[^$]*[\\%][^$]*\$\$|\$[^\s$\d][^$]*[\\%][^$]*\$|\$[\\%][^$]*\$|\$\d[^$]*\\[^$]*\$`)
+	formula = text.Pattern(`\$\$[^$]*[\\%][^$]*\$\$|\$[^\s$\d][^$]*[\\%][^$]*\$|\$[\\%][^$]*\$|\$\d[^$]*\\[^$]*\$`)
 )
 
 func leftOut(what string) string { return "[left out: " + what + "]" }
@@ -66,7 +67,7 @@ func hiddenAs(n *html.Node) string {
 	switch {
 	case n.Data == "img":
 		return "an image"
-	case drawn.MatchString(class), drawn.MatchString(lang):
+	case drawn().MatchString(class), drawn().MatchString(lang):
 		return "a diagram"
 	case has(n, "style"), has(n, "hidden"), has(n, "aria-hidden"), !slices.Contains(shownElements, n.Data),
 		shrinks(n) && slices.ContainsFunc(slices.Collect(n.Ancestors()), shrinks):
@@ -110,7 +111,7 @@ func textIn(n *html.Node) string {
 	if !hasDollars || isCode(n) || slices.ContainsFunc(slices.Collect(n.Ancestors()), isCode) {
 		return all.String()
 	}
-	return formula.ReplaceAllLiteralString(all.String(), leftOut("a formula"))
+	return formula().ReplaceAllLiteralString(all.String(), leftOut("a formula"))
 }
 
 func isCode(n *html.Node) bool { return n.Data == "pre" || n.Data == "code" }
@@ -172,17 +173,17 @@ func plain(text string) string {
 func oneLine(text string) string { return strings.Join(strings.Fields(plain(text)), " ") }
 
 var (
-	closing = regexp.MustCompile(`(?i)\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(:?\s+)([\w./-]*#\d|GH-\d|https?://)`)
-	mention = regexp.MustCompile(`(^|\W)@(\w)`)
-	command = regexp.MustCompile(`(?m)^([ \t]*)/`)
+	closing = text.Pattern(`(?i)\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(:?\s+)([\w./-]*#\d|GH-\d|https?://)`)
+	mention = text.Pattern(`(^|\W)@(\w)`)
+	command = text.Pattern(`(?m)^([ \t]*)/`)
 )
 
 // ClosingNothing rewords what a forge would take as an order to close an issue.
-func ClosingNothing(text string) string { return closing.ReplaceAllString(text, "$1${2}issue $3") }
+func ClosingNothing(text string) string { return closing().ReplaceAllString(text, "$1${2}issue $3") }
 
 // Inert makes an agent's words fit to post under the user's name: they close
 // no issue, call on no person or bot, load no image and hide nothing.
 func Inert(text string) string {
-	text = mention.ReplaceAllString(ClosingNothing(plain(text)), "$1@\u200b$2")
-	return strings.NewReplacer("<", "<\u200b", "![", "!\u200b[").Replace(command.ReplaceAllString(text, "$1\u200b/"))
+	text = mention().ReplaceAllString(ClosingNothing(plain(text)), "$1@\u200b$2")
+	return strings.NewReplacer("<", "<\u200b", "![", "!\u200b[").Replace(command().ReplaceAllString(text, "$1\u200b/"))
 }

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/text"
 )
 
 // owner says, in a folder of AutoDev's home, which project that folder is for.
@@ -96,11 +96,11 @@ func (p Project) ClaimDir() error {
 	return journal.Store(ownerPath(p.Dir), now)
 }
 
-var unsafeInDirName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+var unsafeInDirName = text.Pattern(`[^A-Za-z0-9_-]+`)
 
 func dirName(root string) string {
 	const maxName = 32
-	name := strings.Trim(unsafeInDirName.ReplaceAllString(filepath.Base(root), "-"), "-")
+	name := strings.Trim(unsafeInDirName().ReplaceAllString(filepath.Base(root), "-"), "-")
 	if name == "" {
 		name = "project"
 	}

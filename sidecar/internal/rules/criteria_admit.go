@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/text"
 	"autodev/sidecar/internal/words"
 )
 
@@ -20,7 +20,7 @@ const (
 	maxProofBytes     = 256 << 10
 )
 
-var criterionID = regexp.MustCompile(`^[\w.-]{1,40}$`)
+var criterionID = text.Pattern(`^[\w.-]{1,40}$`)
 
 // AddCriterion returns list with one more criterion, which has no proof yet.
 func AddCriterion(list []protocol.Criterion, id, text string, keeps bool) ([]protocol.Criterion, error) {
@@ -29,7 +29,7 @@ func AddCriterion(list []protocol.Criterion, id, text string, keeps bool) ([]pro
 	switch {
 	case len(list) >= protocol.MaxCriteria:
 		return list, fmt.Errorf("there are at most %d criteria; join some", protocol.MaxCriteria)
-	case !criterionID.MatchString(id):
+	case !criterionID().MatchString(id):
 		return list, fmt.Errorf("the id %q must be one short word, such as c1", words.Line(id))
 	case FindCriterion(list, id) != nil:
 		return list, fmt.Errorf("two criteria have the id %s", id)

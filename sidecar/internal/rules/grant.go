@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/text"
 )
 
 // Grant opens the sandbox to one thing. A gate asks for it with the action "allow KIND VALUE".
@@ -29,13 +30,13 @@ var ErrGrantForm = errors.New("ask for one thing, as `allow host NAME` (with no 
 	"`allow read PATH`, `allow write PATH`, `allow socket PATH` (absolute, or from ~) or `allow env NAME`")
 
 var (
-	grantAction = regexp.MustCompile(`^(?i:allow) +(\w+) +(\S.*)$`)
-	grantPath   = regexp.MustCompile(`^(/|~$|~/)\PC*$`)
-	grantValues = map[string]*regexp.Regexp{
-		GrantHost: regexp.MustCompile(`^(\*\.)?[\w-]+(\.[\w-]+)*(:\d+)?$`), GrantPort: regexp.MustCompile(`^[1-9]\d*$`),
-		GrantRead: grantPath, GrantWrite: grantPath, GrantSocket: grantPath, GrantEnv: regexp.MustCompile(`^[A-Za-z_]\w*$`),
+	grantAction = text.Pattern(`^(?i:allow) +(\w+) +(\S.*)$`)
+	grantPath   = text.Pattern(`^(/|~$|~/)\PC*$`)
+	grantValues = map[string]func() *regexp.Regexp{
+		GrantHost: text.Pattern(`^(\*\.)?[\w-]+(\.[\w-]+)*(:\d+)?$`), GrantPort: text.Pattern(`^[1-9]\d*$`),
+		GrantRead: grantPath, GrantWrite: grantPath, GrantSocket: grantPath, GrantEnv: text.Pattern(`^[A-Za-z_]\w*$`),
 	}
-	loopbackHost = regexp.MustCompile(`^(?i:localhost|127(\.\d+){3}|0\.0\.0\.0)(:\d+)?$`)
+	loopbackHost = text.Pattern(`^(?i:localhost|127(\.\d+){3}|0\.0\.0\.0)(:\d+)?$`)
 )
 
 // AsksForGrant reports whether an action is meant as a grant, well-formed or not.
@@ -45,12 +46,12 @@ func AsksForGrant(action string) bool {
 
 // GrantIn reads a gate's action as a grant.
 func GrantIn(action string) (grant Grant, ok bool) {
-	parts := grantAction.FindStringSubmatch(action)
+	parts := grantAction().FindStringSubmatch(action)
 	if parts == nil {
 		return Grant{}, false
 	}
 	grant = Grant{strings.ToLower(parts[1]), parts[2]}
-	if value := grantValues[grant.Kind]; value == nil || !value.MatchString(grant.Value) || grant.Kind == GrantHost && loopbackHost.MatchString(grant.Value) {
+	if value := grantValues[grant.Kind]; value == nil || !value().MatchString(grant.Value) || grant.Kind == GrantHost && loopbackHost().MatchString(grant.Value) {
 		return Grant{}, false
 	}
 	_, err := strconv.ParseUint(grant.Value, 10, 16)
@@ -61,7 +62,9 @@ func GrantIn(action string) (grant Grant, ok bool) {
 func (g Grant) Action() string { return "allow " + g.Kind + " " + g.Value }
 
 // IsPath reports whether its value names a file or a folder.
-func (g Grant) IsPath() bool { return grantValues[g.Kind] == grantPath }
+func (g Grant) IsPath() bool {
+	return g.Kind == GrantRead || g.Kind == GrantWrite || g.Kind == GrantSocket
+}
 
 // Setting is the key under "sandbox" in the config that allows the same, and the item for its list, as JSON.
 func (g Grant) Setting() (key, item string) {

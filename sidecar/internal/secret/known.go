@@ -64,7 +64,7 @@ func (k *Known) learn(found []string) {
 		quoted, _ := json.Marshal(value) // any string encodes
 		values[value], values[string(quoted[1:len(quoted)-1])] = true, true
 		for line := range strings.FieldsSeq(strings.ReplaceAll(value, `\n`, "\n")) {
-			if base64Line.MatchString(line) {
+			if base64Line().MatchString(line) {
 				values[line] = true
 			}
 		}

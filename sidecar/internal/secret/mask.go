@@ -1,10 +1,11 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"autodev/sidecar/internal/text"
 )
 
 // Mask replaces each secret in a text with Withheld. Cut a text only after it is masked.
@@ -51,7 +52,7 @@ func withhold(text string, spans []Span) string {
 const lookBackBytes = 256
 
 // keyLines matches the lines of a private key that follow its first, as far as they go.
-var keyLines = regexp.MustCompile(`^(?:\s*(?:[A-Za-z0-9+/=]+|(?:Proc-Type|DEK-Info): \S+)[ \t\r]*(?:\n|$))*(?:\s*-----END [A-Z ]*-----)?`)
+var keyLines = text.Pattern(`^(?:\s*(?:[A-Za-z0-9+/=]+|(?:Proc-Type|DEK-Info): \S+)[ \t\r]*(?:\n|$))*(?:\s*-----END [A-Z ]*-----)?`)
 
 // Stream masks a text that comes in pieces, such as a line at a time. It holds nothing back.
 // It is safe for concurrent use.
@@ -76,7 +77,7 @@ func (s *Stream) Mask(known *Known, piece string) string {
 		}
 	}
 	if s.inKey {
-		end := len(keyLines.FindString(piece))
+		end := len(keyLines().FindString(piece))
 		if s.inKey = end == len(piece); end > 0 {
 			spans = append(spans, Span{0, end, knownRule})
 		}

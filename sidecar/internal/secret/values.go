@@ -2,9 +2,10 @@ package secret
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/text"
 )
 
 // minValueBytes keeps a flag such as USE_TOKEN=true from masking a common word.
@@ -12,13 +13,13 @@ const minValueBytes = 8
 
 var (
 	// describes matches the name of a setting that is about a secret, or is an id.
-	describes = regexp.MustCompile(`(?i)(^|[_.-])(NAME|IDS?|FILE|PATH|DIR|MODE|TYPE|METHOD|DOMAIN|HOST|USER(NAME)?|EMAIL|PROVIDER|HEADER|HELPER|SOCK|` +
+	describes = text.Pattern(`(?i)(^|[_.-])(NAME|IDS?|FILE|PATH|DIR|MODE|TYPE|METHOD|DOMAIN|HOST|USER(NAME)?|EMAIL|PROVIDER|HEADER|HELPER|SOCK|` +
 		`ALGORITHM|ISSUER|AUDIENCE|SCOPES?|REGION|TTL|TIMEOUT|SHA\d*|HASH|DIGEST|COMMIT|REVISION|VERSION|TAG|BUCKET|ADDRESS)$`)
 	// plainValue matches a word, a number, a place on the disk and a placeholder.
-	plainValue = regexp.MustCompile(`^([A-Za-z][a-z]{0,15}|[\d.:]+[a-z]{0,2}|(~|\.{1,2}|[A-Za-z]:)[/\\].*|[$<{%].*)$|(?i:change.?me|your[_ -]|example|placeholder|xxxx)`)
-	base64Line = regexp.MustCompile(`^[A-Za-z0-9+/=]{32,}$`)
+	plainValue = text.Pattern(`^([A-Za-z][a-z]{0,15}|[\d.:]+[a-z]{0,2}|(~|\.{1,2}|[A-Za-z]:)[/\\].*|[$<{%].*)$|(?i:change.?me|your[_ -]|example|placeholder|xxxx)`)
+	base64Line = text.Pattern(`^[A-Za-z0-9+/=]{32,}$`)
 	// setting matches a name and its value in the syntax of a shell, JSON, YAML, TOML or INI.
-	setting = regexp.MustCompile(`([A-Za-z_][\w.-]*)["']?[ \t]*[=:][ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s"'{\[]\S*))`)
+	setting = text.Pattern(`([A-Za-z_][\w.-]*)["']?[ \t]*[=:][ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s"'{\[]\S*))`)
 )
 
 // valuesOf picks what is secret of a variable's value. Of an address with a password, that is the password.
@@ -26,13 +27,13 @@ func valuesOf(name, value string) (values []string) {
 	for _, span := range Find(value) {
 		values = append(values, value[span.Start:span.End])
 	}
-	if m := passwordInURL.FindStringSubmatch(value); m != nil {
+	if m := passwordInURL().FindStringSubmatch(value); m != nil {
 		return append(values, unlessPlain(m[1])...)
 	}
 	if strings.Contains(value, "://") && !looksRandom(value) {
 		return values
 	}
-	if isSecretName(name) && !describes.MatchString(name) {
+	if isSecretName(name) && !describes().MatchString(name) {
 		values = append(values, unlessPlain(value)...)
 	}
 	return values
@@ -40,8 +41,8 @@ func valuesOf(name, value string) (values []string) {
 
 func unlessPlain(values ...string) []string {
 	return slices.DeleteFunc(values, func(value string) bool {
-		isFolder := strings.HasPrefix(value, "/") && (!base64Line.MatchString(value) || !looksRandom(value))
-		return isFolder || plainValue.MatchString(value)
+		isFolder := strings.HasPrefix(value, "/") && (!base64Line().MatchString(value) || !looksRandom(value))
+		return isFolder || plainValue().MatchString(value)
 	})
 }
 
@@ -60,15 +61,15 @@ func valuesIn(file, text string) (values []string) {
 	if !HoldsSettings(name) {
 		return values
 	}
-	if whole := strings.TrimSpace(text); Named(name) && !strings.ContainsAny(whole, " \n") && !setting.MatchString(whole) {
+	if whole := strings.TrimSpace(text); Named(name) && !strings.ContainsAny(whole, " \n") && !setting().MatchString(whole) {
 		values = append(values, unlessPlain(whole)...)
 	}
-	for _, m := range setting.FindAllStringSubmatch(text, -1) {
+	for _, m := range setting().FindAllStringSubmatch(text, -1) {
 		key, value := m[1], m[2]+m[3]+m[4]
 		switch {
-		case IsEnvFile(name) && !describes.MatchString(key) && looksRandom(value) && !strings.ContainsAny(value, ":. "):
+		case IsEnvFile(name) && !describes().MatchString(key) && looksRandom(value) && !strings.ContainsAny(value, ":. "):
 			values = append(values, unlessPlain(value)...)
-		case IsEnvFile(name) || Named(name) || meansSecret.MatchString(key) || passwordInURL.MatchString(value):
+		case IsEnvFile(name) || Named(name) || meansSecret().MatchString(key) || passwordInURL().MatchString(value):
 			values = append(values, valuesOf(key, value)...)
 		}
 	}

@@ -4,15 +4,15 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/text"
 )
 
-var namesProgram = regexp.MustCompile(`^(filter\..*\.(clean|smudge|process)|merge\..*\.driver|diff\.(external|.*\.(textconv|command))|` +
+var namesProgram = text.Pattern(`^(filter\..*\.(clean|smudge|process)|merge\..*\.driver|diff\.(external|.*\.(textconv|command))|` +
 	`core\.(sshcommand|askpass|fsmonitor)|credential\.(.*\.)?helper)$`)
 
 // filesThatGitRuns lists the files of a checkout that the user's settings have git
@@ -23,7 +23,7 @@ func filesThatGitRuns(ctx context.Context, top, commonDir string) (files []strin
 	for item := range slices.Chunk(items[:len(items)/2*2], 2) {
 		var named []string
 		switch key, value, _ := strings.Cut(item[1], "\n"); {
-		case namesProgram.MatchString(key):
+		case namesProgram().MatchString(key):
 			named = strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" \t\"'!;|&", r) })
 		case strings.HasPrefix(key, "include") && strings.HasSuffix(key, ".path"):
 			named = []string{disk.RelativeTo(filepath.Dir(strings.TrimPrefix(item[0], "file:")), value)}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,10 +12,11 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/text"
 )
 
 // ownToolTitle matches the ways in which agents name one of AutoDev's tools.
-var ownToolTitle = regexp.MustCompile(
+var ownToolTitle = text.Pattern(
 	`^(?:mcp[_.:]+)?` + agent.ToolServerName + `[_./: ]+([a-z_]+)$|^([a-z_]+) \(` + agent.ToolServerName + ` MCP Server\)$`)
 
 // call is all that an agent has said so far about one use of a tool.
@@ -108,7 +108,7 @@ func (c *call) learn(news sdk.ToolCallUpdate) {
 	_ = json.Unmarshal(raw, &input) // Each tool has an input of its own shape.
 	c.command, c.dir = cmp.Or(commandLine(input.Command), c.command), cmp.Or(input.Workdir, input.Cwd, c.dir)
 
-	if match := ownToolTitle.FindStringSubmatch(c.title); match != nil && c.command == "" && c.kind != sdk.ToolKindExecute && !c.edits() {
+	if match := ownToolTitle().FindStringSubmatch(c.title); match != nil && c.command == "" && c.kind != sdk.ToolKindExecute && !c.edits() {
 		c.ownTool = match[1] + match[2]
 	}
 }

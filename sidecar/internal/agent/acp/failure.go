@@ -4,24 +4,24 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/text"
 )
 
 const authRequiredCode = -32000
 
 // ACP has a code for none of these, so they go by the agent's own error message.
 var (
-	overflowWords = regexp.MustCompile(`(?i)ContextOverflow|prompt is too long|context.(length|window)|exceeds the maximum number of tokens`)
-	loginWords    = regexp.MustCompile(`(?i)api.key|unauthori[sz]ed|unauthenticated|authentication|credit balance|payment required|insufficient (balance|credits|funds)`)
-	limitWords    = regexp.MustCompile(`(?i)(rate|usage).limit|quota|too many requests|resource.exhausted`)
-	outageWords   = regexp.MustCompile(`(?i)overloaded|unavailable|internal server error|bad gateway|timed? ?out|fetch failed|(cannot|unable to) connect|ECONN|ENOTFOUND|EAI_AGAIN|socket (hang up|disconnected)`)
+	overflowWords = text.Pattern(`(?i)ContextOverflow|prompt is too long|context.(length|window)|exceeds the maximum number of tokens`)
+	loginWords    = text.Pattern(`(?i)api.key|unauthori[sz]ed|unauthenticated|authentication|credit balance|payment required|insufficient (balance|credits|funds)`)
+	limitWords    = text.Pattern(`(?i)(rate|usage).limit|quota|too many requests|resource.exhausted`)
+	outageWords   = text.Pattern(`(?i)overloaded|unavailable|internal server error|bad gateway|timed? ?out|fetch failed|(cannot|unable to) connect|ECONN|ENOTFOUND|EAI_AGAIN|socket (hang up|disconnected)`)
 	// googleNotFound is all that a Google login says of a model that there is not.
-	googleNotFound = regexp.MustCompile(`Requested entity was not found`)
+	googleNotFound = text.Pattern(`Requested entity was not found`)
 )
 
 func (p Provider) crash(err error) *agent.Failure {
@@ -63,19 +63,19 @@ func (p Provider) failureOf(err error, l *link) *agent.Failure {
 // 500 to any error that has none, and asks for a login whenever it cannot check one.
 func classify(code int, words string) agent.FailureKind {
 	switch {
-	case code == authRequiredCode && outageWords.MatchString(words):
+	case code == authRequiredCode && outageWords().MatchString(words):
 		return agent.Outage
 	case code == authRequiredCode, code == http.StatusUnauthorized, code == http.StatusPaymentRequired:
 		return agent.LoginNeeded
-	case overflowWords.MatchString(words):
+	case overflowWords().MatchString(words):
 		return agent.ContextOverflow
-	case code == http.StatusTooManyRequests, limitWords.MatchString(words):
+	case code == http.StatusTooManyRequests, limitWords().MatchString(words):
 		return agent.UsageLimit
-	case code == http.StatusNotFound, agent.NamesMissingModel(words), googleNotFound.MatchString(words):
+	case code == http.StatusNotFound, agent.NamesMissingModel(words), googleNotFound().MatchString(words):
 		return agent.Unusable
-	case code > http.StatusInternalServerError, outageWords.MatchString(words):
+	case code > http.StatusInternalServerError, outageWords().MatchString(words):
 		return agent.Outage
-	case loginWords.MatchString(words):
+	case loginWords().MatchString(words):
 		return agent.LoginNeeded
 	}
 	return agent.Crashed

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -27,8 +26,8 @@ import (
 var geminiPolicy string
 
 var (
-	geminiShellDir = regexp.MustCompile(`(?s)^\[in (.*?)\](?: \(| \[background\]$|$)`)
-	geminiPost     = regexp.MustCompile(`^(post|verdict|write_packet)\(`)
+	geminiShellDir = text.Pattern(`(?s)^\[in (.*?)\](?: \(| \[background\]$|$)`)
+	geminiPost     = text.Pattern(`^(post|verdict|write_packet)\(`)
 )
 
 // Gemini drives Gemini CLI.
@@ -131,14 +130,14 @@ func interpretGemini(c *call) {
 	_ = json.Unmarshal(c.meta, &meta) // Only a server's tool has any.
 	c.serverTool = agent.ServerTool{Server: meta.Gemini.MCP.Server, Name: meta.Gemini.MCP.Tool}
 	// A title leaves out the tool's server, but AutoDev's own tools start without asking.
-	if match := geminiPost.FindStringSubmatch(c.title); match != nil && c.kind == sdk.ToolKindOther && c.status == sdk.ToolCallStatusInProgress {
+	if match := geminiPost().FindStringSubmatch(c.title); match != nil && c.kind == sdk.ToolKindOther && c.status == sdk.ToolCallStatusInProgress {
 		c.ownTool = match[1]
 	}
 	if c.kind != sdk.ToolKindExecute {
 		return
 	}
 	c.command = c.title
-	if match := geminiShellDir.FindStringSubmatch(c.note); match != nil {
+	if match := geminiShellDir().FindStringSubmatch(c.note); match != nil {
 		c.dir = match[1]
 	}
 }

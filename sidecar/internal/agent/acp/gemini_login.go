@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/profile"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/text"
 )
 
 // geminiAsksForLogin begins what Gemini CLI prints before it waits five minutes for a code on stdin.
@@ -22,8 +22,8 @@ const logLag, logPoll = 5 * time.Second, 20 * time.Millisecond
 
 var (
 	// geminiLoginFault finds in its debug log why it did not use the stored login.
-	geminiLoginFault = regexp.MustCompile(`(?:Cached credentials are not valid|ADC credentials verification failed|Failed to load credentials from).*`)
-	geminiLoginGone  = regexp.MustCompile(`ENOENT|invalid_(grant|token|client|rapt)|unauthorized_client|No refresh token`)
+	geminiLoginFault = text.Pattern(`(?:Cached credentials are not valid|ADC credentials verification failed|Failed to load credentials from).*`)
+	geminiLoginGone  = text.Pattern(`ENOENT|invalid_(grant|token|client|rapt)|unauthorized_client|No refresh token`)
 )
 
 // geminiLogIn keeps Gemini CLI from opening a browser, as it would whenever it
@@ -49,7 +49,7 @@ func geminiLogIn(env []string, scratch string) setup {
 func awaitLoginFault(log string) (fault string) {
 	for range logLag / logPoll {
 		logged, _ := os.ReadFile(log) // Without it, the failure is not classified.
-		if fault = geminiLoginFault.FindString(string(logged)); fault != "" {
+		if fault = geminiLoginFault().FindString(string(logged)); fault != "" {
 			break
 		}
 		time.Sleep(logPoll)
@@ -61,7 +61,7 @@ func geminiLoginFailure(fault string) *agent.Failure {
 	switch {
 	case fault == "":
 		return &agent.Failure{Kind: agent.Crashed, Message: "Gemini CLI asked for a Google login, and did not say why", Fix: "gemini"}
-	case geminiLoginGone.MatchString(fault):
+	case geminiLoginGone().MatchString(fault):
 		return &agent.Failure{Kind: agent.LoginNeeded, Message: "Gemini CLI is not logged in. " + fault, Fix: "gemini"}
 	}
 	return &agent.Failure{Kind: agent.Outage, Message: "Gemini CLI could not check its Google login. " + fault}

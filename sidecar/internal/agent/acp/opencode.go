@@ -11,7 +11,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -32,7 +31,7 @@ const (
 	opencodeAgent = "autodev"
 )
 
-var unfitForOpencode = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+var unfitForOpencode = text.Pattern(`[^a-zA-Z0-9_-]`)
 
 // Opencode drives opencode.
 func Opencode() Provider {
@@ -167,7 +166,7 @@ func opencodeServerRules(configs []hujson.Value) (servers []string, rules map[st
 	var named []string
 	for _, config := range configs {
 		for _, server := range membersOf(config.Find("/mcp")) {
-			servers = append(servers, unfitForOpencode.ReplaceAllString(nameOf(server), "_"))
+			servers = append(servers, unfitForOpencode().ReplaceAllString(nameOf(server), "_"))
 		}
 		for _, rule := range slices.Concat(membersOf(config.Find("/tools")), membersOf(config.Find("/permission"))) {
 			named = append(named, nameOf(rule))

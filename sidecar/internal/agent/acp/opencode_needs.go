@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"autodev/sidecar/internal/agent/profile"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/sandbox"
+	"autodev/sidecar/internal/text"
 )
 
 // opencodeProviders are the commonest. The catalogue that opencode has cached gives the rest.
@@ -30,7 +30,7 @@ var opencodeProviders = map[string]protocol.Sandbox{
 	"xai":            {Env: []string{"XAI_API_KEY"}, Hosts: []string{"api.x.ai"}},
 }
 
-var opencodeVariable = regexp.MustCompile(`\{env:(\w+)\}`)
+var opencodeVariable = text.Pattern(`\{env:(\w+)\}`)
 
 // opencodeModels is the part of a config that says where models are reached.
 type opencodeModels struct {
@@ -100,8 +100,8 @@ func opencodeModelNeeds(turn agent.Turn) (policy sandbox.Policy) {
 			API     string
 			Options struct{ BaseURL string }
 		}
-		_ = json.Unmarshal(opencodeVariable.ReplaceAllFunc(user.Provider[name], func(reference []byte) []byte {
-			variable := string(opencodeVariable.FindSubmatch(reference)[1])
+		_ = json.Unmarshal(opencodeVariable().ReplaceAllFunc(user.Provider[name], func(reference []byte) []byte {
+			variable := string(opencodeVariable().FindSubmatch(reference)[1])
 			policy.Env = append(policy.Env, variable)
 			return []byte(proc.Getenv(turn.Env, variable))
 		}), &entry)

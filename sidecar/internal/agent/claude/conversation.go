@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/price"
+	"autodev/sidecar/internal/text"
 )
 
 const (
@@ -21,12 +21,12 @@ const (
 // These find, in an event that cannot be decoded, what Claude Code is waiting for.
 // Text inside a JSON string cannot match, as its quotes are escaped.
 var (
-	requestPattern = regexp.MustCompile(`^\{"type":"control_request","request_id":"([^"]+)"`)
-	resultPattern  = regexp.MustCompile(`"type":"result"|"total_cost_usd":`)
+	requestPattern = text.Pattern(`^\{"type":"control_request","request_id":"([^"]+)"`)
+	resultPattern  = text.Pattern(`"type":"result"|"total_cost_usd":`)
 )
 
 // toolResultPattern finds the calls that an event ends, even one too long to decode.
-var toolResultPattern = regexp.MustCompile(`"tool_use_id":"([^"]+)"`)
+var toolResultPattern = text.Pattern(`"tool_use_id":"([^"]+)"`)
 
 // conversation follows one process's events. It is used from one goroutine.
 type conversation struct {
@@ -88,7 +88,7 @@ func (c *conversation) receive(line []byte, cut bool) {
 		}
 	}
 	if bytes.HasPrefix(line, []byte(`{"type":"user"`)) {
-		for _, result := range toolResultPattern.FindAllSubmatch(line, -1) {
+		for _, result := range toolResultPattern().FindAllSubmatch(line, -1) {
 			delete(c.calls, string(result[1]))
 		}
 		// A search can find the tools of a connector that was not ready at the start.
@@ -137,9 +137,9 @@ func decodeFor[Event any](handle func(Event), line []byte) error {
 // skip passes over an unreadable event without leaving Claude Code waiting on it.
 func (c *conversation) skip(line []byte, why string) {
 	c.warn(fmt.Sprintf("Skipped an event from Claude Code (%s): %.80q", why, line))
-	if request := requestPattern.FindSubmatch(line); request != nil {
+	if request := requestPattern().FindSubmatch(line); request != nil {
 		c.refuseUnread(string(request[1]))
-	} else if resultPattern.Match(line) {
+	} else if resultPattern().Match(line) {
 		c.finished = true
 		c.process.dismiss()
 	}

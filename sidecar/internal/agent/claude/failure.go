@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/text"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 )
 
 // spendLimit matches the API's refusal of a key that has reached its owner's monthly limit. It is a plain 400.
-var spendLimit = regexp.MustCompile(`API usage limits\. You will regain access on (\S+ at \S+) UTC`)
+var spendLimit = text.Pattern(`API usage limits\. You will regain access on (\S+ at \S+) UTC`)
 
 func exitFailure(code int, stderr string) *agent.Failure {
 	message := fmt.Sprintf("Claude Code stopped early, with exit code %d", code)
@@ -44,7 +44,7 @@ func (c *conversation) failureOf(result resultEvent) *agent.Failure {
 	is := func(causes ...string) bool {
 		return slices.Contains(causes, result.TerminalReason) || slices.Contains(causes, result.APIError) || slices.Contains(causes, c.apiError)
 	}
-	status, regained := result.APIErrorStatus, spendLimit.FindStringSubmatch(result.Result)
+	status, regained := result.APIErrorStatus, spendLimit().FindStringSubmatch(result.Result)
 	switch {
 	case is("prompt_too_long", "blocking_limit", "rapid_refill_breaker", "max_output_tokens", "image_error",
 		"tool_history_mismatch", "malformed_tool_use_exhausted", "request_too_large", "empty_completion", "conversation_ended"):

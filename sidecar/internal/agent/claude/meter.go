@@ -2,17 +2,17 @@ package claude
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/price"
+	"autodev/sidecar/internal/text"
 )
 
 const costRequest = "get_session_cost"
 
-var costFigure = regexp.MustCompile(`^\w+ cost: +\$(\d{1,9}\.\d+)`)
+var costFigure = text.Pattern(`^\w+ cost: +\$(\d{1,9}\.\d+)`)
 
 // meter works out a turn's usage from two sources. Streamed counts are live, but
 // lack a subagent's output. A result's are whole, but cover the whole session.
@@ -46,7 +46,7 @@ func (c *conversation) askCost() { c.request(costRequest, object{}) }
 
 // hearCost reads the answer, and reports whether the turn's cost has changed. With no figure in it, tokens are priced from the table.
 func (m *meter) hearCost(text string) bool {
-	figure := costFigure.FindStringSubmatch(text)
+	figure := costFigure().FindStringSubmatch(text)
 	if figure == nil {
 		return false
 	}

@@ -5,21 +5,21 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/text"
 )
 
 // Only Codex's own words tell these apart.
 var (
 	// routingFailed is about a request that it makes for a ChatGPT login.
-	routingFailed = regexp.MustCompile(`^workspace routing discovery(.*unauthorized)?`)
-	streamFailed  = regexp.MustCompile(`stream disconnected before completion|request timed out`)
-	modelsLimit   = regexp.MustCompile(`^You.ve hit your usage limit for `)
-	unpaid        = regexp.MustCompile(`^(Quota exceeded|To use Codex with your ChatGPT plan|Your workspace is out of credits)`)
+	routingFailed = text.Pattern(`^workspace routing discovery(.*unauthorized)?`)
+	streamFailed  = text.Pattern(`stream disconnected before completion|request timed out`)
+	modelsLimit   = text.Pattern(`^You.ve hit your usage limit for `)
+	unpaid        = text.Pattern(`^(Quota exceeded|To use Codex with your ChatGPT plan|Your workspace is out of credits)`)
 )
 
 // turnError is Codex's account of a failed request.
@@ -48,8 +48,8 @@ func (c *conversation) failureOf(e turnError) *agent.Failure {
 	case name == "usageLimitExceeded":
 		// Only this refusal comes with the windows that caused it. After another, they may be a different model's.
 		failure.ResetsAt = resetTime(c.windows, e.Message, time.Now().In(zoneOf(c.turn.Env)))
-		failure.OfModel = modelsLimit.MatchString(e.Message)
-		if failure.ResetsAt.IsZero() && unpaid.MatchString(e.Message) {
+		failure.OfModel = modelsLimit().MatchString(e.Message)
+		if failure.ResetsAt.IsZero() && unpaid().MatchString(e.Message) {
 			failure.Kind = agent.LoginNeeded
 		}
 	}
@@ -69,10 +69,10 @@ func (e turnError) cause() (name string, status int) {
 
 func (e turnError) kind() agent.FailureKind {
 	name, status := e.cause()
-	switch routing := routingFailed.FindStringSubmatch(e.Message); {
+	switch routing := routingFailed().FindStringSubmatch(e.Message); {
 	case routing != nil && routing[1] != "":
 		return agent.LoginNeeded
-	case routing != nil, name == "other" && streamFailed.MatchString(e.Message):
+	case routing != nil, name == "other" && streamFailed().MatchString(e.Message):
 		return agent.Outage
 	case strings.HasPrefix(name, "http"), strings.HasPrefix(name, "response"):
 		return kindOfStatus(status)

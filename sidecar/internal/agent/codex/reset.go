@@ -1,15 +1,15 @@
 package codex
 
 import (
-	"regexp"
 	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/text"
 )
 
 // tryAgainAt matches Codex's own words, in its local time. It gives no date for today.
-var tryAgainAt = regexp.MustCompile(`(?i)try again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)`)
+var tryAgainAt = text.Pattern(`(?i)try again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)`)
 
 // resetTime is when a usage limit lifts: exactly, if a window is full, and else as the message says.
 func resetTime(windows []protocol.Window, message string, now time.Time) (reset time.Time) {
@@ -18,7 +18,7 @@ func resetTime(windows []protocol.Window, message string, now time.Time) (reset 
 			reset = w.ResetsAt.Time
 		}
 	}
-	parts := tryAgainAt.FindStringSubmatch(message)
+	parts := tryAgainAt().FindStringSubmatch(message)
 	if !reset.IsZero() || parts == nil {
 		return reset
 	}

@@ -5,11 +5,11 @@ package price
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/text"
 )
 
 // Tokens is what a request to a model used.
@@ -72,8 +72,8 @@ func (l listing) charge(used Tokens) float64 {
 }
 
 // trimmings are what a reseller, a date or a variant adds to a model's name, as in us.anthropic.claude-haiku-4-5-20251001-v1:0.
-var trimmings = regexp.MustCompile(`^.*(/|anthropic\.)|([-@]\d{8}|-\d{4}-\d\d-\d\d|-v\d+(:\d+)?|\[\w+\]|-latest|-preview|-customtools)+$`)
+var trimmings = text.Pattern(`^.*(/|anthropic\.)|([-@]\d{8}|-\d{4}-\d\d-\d\d|-v\d+(:\d+)?|\[\w+\]|-latest|-preview|-customtools)+$`)
 
 func plainName(model string) string {
-	return strings.ReplaceAll(trimmings.ReplaceAllString(strings.ToLower(model), ""), ".", "-")
+	return strings.ReplaceAll(trimmings().ReplaceAllString(strings.ToLower(model), ""), ".", "-")
 }

@@ -1,15 +1,16 @@
 package render
 
 import (
-	"regexp"
 	"strings"
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
+
+	"autodev/sidecar/internal/text"
 )
 
 // lead is what a line of code or a list item starts with.
-var lead = regexp.MustCompile(`^ *(?:[-*] |\d+\. )?`)
+var lead = text.Pattern(`^ *(?:[-*] |\d+\. )?`)
 
 // wrap breaks text at spaces, and keeps each line's indent on the lines that it becomes.
 func wrap(text string, width int) string {
@@ -20,7 +21,7 @@ func wrap(text string, width int) string {
 		if ansi.StringWidth(line) <= width {
 			continue
 		}
-		start := lead.FindString(line)
+		start := lead().FindString(line)
 		if len(start) > width/2 {
 			start = ""
 		}

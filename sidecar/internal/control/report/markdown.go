@@ -173,7 +173,7 @@ func (p *page) decisions() {
 		p.moments(p.Decisions)
 	}
 	p.choices()
-	if memory := strings.TrimSpace(memoryStamp.ReplaceAllString(p.Memory, "")); memory != "" {
+	if memory := strings.TrimSpace(memoryStamp().ReplaceAllString(p.Memory, "")); memory != "" {
 		p.block("The team's memory:")
 		p.block("%s", quote(words.Cut(memory, memoryChars)))
 	}

@@ -2,33 +2,34 @@ package report
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"autodev/sidecar/internal/text"
 )
 
 var (
 	// markup is all that could begin a tag, link, image, table cell, formula or emphasis.
-	markup = regexp.MustCompile("[\\\\`*\\[<&|~$@]|\\b_+|_+\\b|//")
+	markup = text.Pattern("[\\\\`*\\[<&|~$@]|\\b_+|_+\\b|//")
 	// blockStart is what would make a line a heading, a rule or a quotation.
-	blockStart  = regexp.MustCompile(`^(?:[#>=+]|-(?:[^ ]|$| -))`)
-	listItem    = regexp.MustCompile(`^([ \t]*)(?:[-*+•]|(\d{1,9}[.)])) +`)
-	unprintable = regexp.MustCompile(`[\p{Cc}\x{061C}\x{200B}\x{200E}\x{200F}\x{2028}-\x{202E}\x{2066}-\x{2069}]`)
-	backticks   = regexp.MustCompile("`+")
-	memoryStamp = regexp.MustCompile(`(?m)^<!-- autodev \w+ -->`)
+	blockStart  = text.Pattern(`^(?:[#>=+]|-(?:[^ ]|$| -))`)
+	listItem    = text.Pattern(`^([ \t]*)(?:[-*+•]|(\d{1,9}[.)])) +`)
+	unprintable = text.Pattern(`[\p{Cc}\x{061C}\x{200B}\x{200E}\x{200F}\x{2028}-\x{202E}\x{2066}-\x{2069}]`)
+	backticks   = text.Pattern("`+")
+	memoryStamp = text.Pattern(`(?m)^<!-- autodev \w+ -->`)
 )
 
 // plain is text on one line that Markdown shows as it is.
 func plain(text string) string {
-	text = markup.ReplaceAllStringFunc(visible(strings.Join(strings.Fields(text), " ")), func(found string) string {
+	text = markup().ReplaceAllStringFunc(visible(strings.Join(strings.Fields(text), " ")), func(found string) string {
 		return `\` + strings.Join(strings.Split(found, ""), `\`)
 	})
-	return blockStart.ReplaceAllString(text, `\$0`)
+	return blockStart().ReplaceAllString(text, `\$0`)
 }
 
 // visible spells out the characters that could steer a terminal or reorder a line.
 func visible(text string) string {
-	return unprintable.ReplaceAllStringFunc(text, func(found string) string { return strings.Trim(strconv.QuoteToASCII(found), `"`) })
+	return unprintable().ReplaceAllStringFunc(text, func(found string) string { return strings.Trim(strconv.QuoteToASCII(found), `"`) })
 }
 
 // quote keeps the text's lines, and its lists with one level of nesting.
@@ -36,7 +37,7 @@ func quote(text string) string {
 	var lines []string
 	for line := range strings.Lines(strings.TrimSpace(text)) {
 		shown := plain(line)
-		if item := listItem.FindStringSubmatch(line); item != nil {
+		if item := listItem().FindStringSubmatch(line); item != nil {
 			indent := strings.Repeat("   ", min(len(item[1]), 1))
 			shown = indent + cmp.Or(item[2], "-") + " " + plain(line[len(item[0]):])
 		}
@@ -70,7 +71,7 @@ func fence(text string) string {
 
 // ticksBeyond is a run of backticks that nothing in text can close.
 func ticksBeyond(text string, least int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
+	for _, run := range backticks().FindAllString(text, -1) {
 		least = max(least, len(run)+1)
 	}
 	return strings.Repeat("`", least)

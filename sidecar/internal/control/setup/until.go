@@ -3,18 +3,18 @@ package setup
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/text"
 )
 
 var (
 	errNoTime = errors.New(`give a time such as 7am, 06:30, "tomorrow 9:00", "mon 9am" or "2030-01-31 07:00", or a span such as 90m or 2h30m`)
 
-	spanWords = regexp.MustCompile(`^in |^\+|([hms])(?:ours?|rs?|inutes?|ins?|econds?|ecs?)\b| `)
-	daysSpan  = regexp.MustCompile(`^(\d{1,3})d(?:ays?)?$`)
+	spanWords = text.Pattern(`^in |^\+|([hms])(?:ours?|rs?|inutes?|ins?|econds?|ecs?)\b| `)
+	daysSpan  = text.Pattern(`^(\d{1,3})d(?:ays?)?$`)
 	clockTidy = strings.NewReplacer("a.m.", "am", "p.m.", "pm", ".", ":", "noon", "12pm", "midnight", "12am", "at", "", " ", "")
 )
 
@@ -39,11 +39,11 @@ func ParsePauseAt(text string, now time.Time) (time.Time, error) {
 }
 
 func readTime(text string, now time.Time) (time.Time, bool) {
-	span := spanWords.ReplaceAllString(text, "$1")
+	span := spanWords().ReplaceAllString(text, "$1")
 	if d, err := time.ParseDuration(span); err == nil {
 		return now.Add(d), true
 	}
-	if d, err := time.ParseDuration(daysSpan.ReplaceAllString(span, "${1}h")); err == nil {
+	if d, err := time.ParseDuration(daysSpan().ReplaceAllString(span, "${1}h")); err == nil {
 		return now.Add(24 * d), true
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,12 +13,13 @@ import (
 	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/forge"
 	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/text"
 )
 
 // commentsInGoal bounds a goal, which every turn is given. The latest are kept.
 const commentsInGoal = 30
 
-var issueNumber = regexp.MustCompile(`^#(\d{1,9})$`)
+var issueNumber = text.Pattern(`^#(\d{1,9})$`)
 
 // Goal is one to add to the queue.
 type Goal struct {
@@ -35,7 +35,7 @@ type Goal struct {
 // Goals turns `#12`, an issue's address or a label into goals as fetched. Any other text is a goal as it is.
 func Goals(ctx context.Context, run *control.Run, typed, label string, pr bool) ([]Goal, error) {
 	source, number, isAddress := forge.Page(strings.TrimSpace(typed))
-	if short := issueNumber.FindStringSubmatch(strings.TrimSpace(typed)); short != nil {
+	if short := issueNumber().FindStringSubmatch(strings.TrimSpace(typed)); short != nil {
 		number, _ = strconv.Atoi(short[1]) // They are a few digits.
 	}
 	if number == 0 && label == "" && !pr {

@@ -5,13 +5,13 @@ import (
 	"embed"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/forge"
+	"autodev/sidecar/internal/text"
 	"autodev/sidecar/internal/words"
 )
 
@@ -69,8 +69,8 @@ func (d description) Unproved() bool {
 }
 
 var (
-	summaryHeading  = regexp.MustCompile(`(?im)^#{1,6} .*\b(summary|description|what|changes?|overview)\b.*$`)
-	evidenceHeading = regexp.MustCompile(`(?im)^#{1,6} .*\b(test|verif|validat|evidence).*$`)
+	summaryHeading  = text.Pattern(`(?im)^#{1,6} .*\b(summary|description|what|changes?|overview)\b.*$`)
+	evidenceHeading = text.Pattern(`(?im)^#{1,6} .*\b(test|verif|validat|evidence).*$`)
 )
 
 // String puts each part under the template's heading for it, if it has one. It ticks no box, as those are a person's word.
@@ -84,7 +84,7 @@ func (d description) String() string {
 		lead += "This builds on " + d.Under + ", which is to be merged first.\n\n"
 	}
 	body := strings.ReplaceAll(d.Template, "\r\n", "\n")
-	forSummary, forEvidence := summaryHeading.FindStringIndex(body), evidenceHeading.FindStringIndex(body)
+	forSummary, forEvidence := summaryHeading().FindStringIndex(body), evidenceHeading().FindStringIndex(body)
 	after := map[int]string{}
 	if forEvidence != nil {
 		after[forEvidence[1]] = "\n\n" + evidence + "\n"

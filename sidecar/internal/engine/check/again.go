@@ -3,20 +3,20 @@ package check
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/check/yardstick"
+	"autodev/sidecar/internal/text"
 )
 
 // withBase follows a check's name while it runs with the base's yardstick.
 const withBase = " (with the base's tests)"
 
 // coverage matches a metric that falls when new tests are taken away.
-var coverage = regexp.MustCompile(`(?i)\bcov(er)?`)
+var coverage = text.Pattern(`(?i)\bcov(er)?`)
 
 // Again runs checks that have passed once more, in a Copy that has the
 // base's yardstick. It gives nil if the run has left that as it was.
@@ -64,7 +64,7 @@ func (p Pass) runWithBase(ctx context.Context, compared yardstick.Comparison, pa
 			again.Problem, again.Tail = "could not run, as its copy of the work could not be made", fault.Error()
 		} else if again, err = Run(ctx, c, dir, p.Shell, p.Log("yardstick-"+strconv.Itoa(i+1))); err != nil {
 			return nil, err
-		} else if !coverage.MatchString(c.Name + " " + c.Run + " " + c.Metric.Pattern) {
+		} else if !coverage().MatchString(c.Name + " " + c.Run + " " + c.Metric.Pattern) {
 			again = compare(c.Metric, again, passed[i].BaseFigure)
 		}
 		p.emit(protocol.EventCheckEnd, c.Name+withBase, outcome(again))

@@ -16,13 +16,14 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/alarm"
+	"autodev/sidecar/internal/text"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
 
 // notFound matches output that is nothing but the shell's word that a program
 // is missing. A pipeline exits 0 after that.
-var notFound = regexp.MustCompile(`^/bin/sh: (?:line )?(?:\d+: )?(.+?): (?:command )?not found$`)
+var notFound = text.Pattern(`^/bin/sh: (?:line )?(?:\d+: )?(.+?): (?:command )?not found$`)
 
 // maxLogBytes keeps a test that prints in a loop from filling the disk before its timeout.
 const maxLogBytes = 100 << 20
@@ -125,7 +126,7 @@ func execute(ctx context.Context, c protocol.Check, l leeway, dir string, shell 
 func judge(c protocol.Check, l leeway, exitCode int, out output) (problem string) {
 	// What sh and cmd.exe exit with when they find no such program.
 	const shNotFound, cmdNotFound = 127, 9009
-	switch missing := notFound.FindStringSubmatch(out.tail); {
+	switch missing := notFound().FindStringSubmatch(out.tail); {
 	case missing != nil:
 		return fmt.Sprintf("could not run: %q was not found", missing[1])
 	case exitCode == shNotFound || exitCode == cmdNotFound:

@@ -6,7 +6,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/sandbox"
+	"autodev/sidecar/internal/text"
 	"autodev/sidecar/internal/workspace"
 )
 
@@ -28,12 +28,12 @@ const (
 
 var (
 	// proxyRefusal is what programs that do not name the host say of the proxy's answer.
-	proxyRefusal = regexp.MustCompile(`(?i)\b403\b|forbidden|tunnel`)
-	absolutePath = regexp.MustCompile(`['"‘](/[^'"’]+)['"’]|[\s(=](/[^\s'":,)]+)`)
+	proxyRefusal = text.Pattern(`(?i)\b403\b|forbidden|tunnel`)
+	absolutePath = text.Pattern(`['"‘](/[^'"’]+)['"’]|[\s(=](/[^\s'":,)]+)`)
 	// notPermitted is what Landlock and Seatbelt answer. So do a hidden file, and one that is not the user's.
-	notPermitted = regexp.MustCompile(`(?i)permission denied|operation not permitted`)
-	noConnection = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|(failed to|couldn't|could not|can't) connect`)
-	loopbackPort = regexp.MustCompile(`(?:localhost|127\.0\.0\.1|::1)\D{1,12}(\d{2,5})\b`)
+	notPermitted = text.Pattern(`(?i)permission denied|operation not permitted`)
+	noConnection = text.Pattern(`(?i)connection refused|ECONNREFUSED|(failed to|couldn't|could not|can't) connect`)
+	loopbackPort = text.Pattern(`(?:localhost|127\.0\.0\.1|::1)\D{1,12}(\d{2,5})\b`)
 )
 
 // Refusal is the line of a problem, or of a set-up's error, that tells of a refusal by the sandbox. It is empty if none does.
@@ -106,20 +106,20 @@ func (r *refusals) explain(ctx context.Context, logPath string) string {
 func (r *refusals) read(ctx context.Context, line string) {
 	// A host that the output passes over, such as one for telemetry, is not why it failed.
 	for _, host := range r.hosts {
-		if strings.Contains(line, host) || proxyRefusal.MatchString(line) {
+		if strings.Contains(line, host) || proxyRefusal().MatchString(line) {
 			r.consider(rules.GrantHost, host, func() bool { return true })
 		}
 	}
-	if isReadOnly := strings.Contains(line, "ead-only file system"); isReadOnly || notPermitted.MatchString(line) {
-		if paths := absolutePath.FindAllStringSubmatch(line, -1); paths != nil {
+	if isReadOnly := strings.Contains(line, "ead-only file system"); isReadOnly || notPermitted().MatchString(line) {
+		if paths := absolutePath().FindAllStringSubmatch(line, -1); paths != nil {
 			last := paths[len(paths)-1]
 			dir := r.pathToWrite(last[1] + last[2])
 			r.consider(rules.GrantWrite, dir, func() bool { return r.wouldOpen(dir) && (isReadOnly || r.onlyReads(ctx, dir)) })
 		}
 	}
-	if noConnection.MatchString(line) {
+	if noConnection().MatchString(line) {
 		// The digits of the address in "localhost (127.0.0.1), port 5432" are no port.
-		for _, match := range loopbackPort.FindAllStringSubmatch(strings.ReplaceAll(line, "127.0.0.1", "localhost"), -1) {
+		for _, match := range loopbackPort().FindAllStringSubmatch(strings.ReplaceAll(line, "127.0.0.1", "localhost"), -1) {
 			r.consider(rules.GrantPort, match[1], func() bool { return r.listensOutside(ctx, match[1]) })
 		}
 	}

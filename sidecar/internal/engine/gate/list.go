@@ -1,9 +1,10 @@
 package gate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/text"
 )
 
 const (
@@ -83,11 +84,11 @@ var irreversibleList = []struct{ does, command string }{
 }
 
 var (
-	dryRunFlag     = regexp.MustCompile(`^(--help|--dry-?run(=(true|client|server))?)$`)
-	databaseClient = regexp.MustCompile(`^(psql|mysql|mariadb|mongo|mongosh|redis-cli|valkey-cli|sqlcmd|cqlsh|clickhouse-client|dropdb)$`)
-	droppingQuery  = regexp.MustCompile(`(?i)\b(drop\s+(database|schema|table|keyspace)|truncate\s+[\w"]+|dropDatabase|flushall|flushdb)\b|\.drop\(\)`)
-	buildPublishes = regexp.MustCompile(`^(deploy|release:perform|(.*:)?publish(Plugins|ToSonatype|ToMavenCentral)?)$`)
-	loopbackURL    = regexp.MustCompile(`^(https?://)?(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])([:/]|$)`)
+	dryRunFlag     = text.Pattern(`^(--help|--dry-?run(=(true|client|server))?)$`)
+	databaseClient = text.Pattern(`^(psql|mysql|mariadb|mongo|mongosh|redis-cli|valkey-cli|sqlcmd|cqlsh|clickhouse-client|dropdb)$`)
+	droppingQuery  = text.Pattern(`(?i)\b(drop\s+(database|schema|table|keyspace)|truncate\s+[\w"]+|dropDatabase|flushall|flushdb)\b|\.drop\(\)`)
+	buildPublishes = text.Pattern(`^(deploy|release:perform|(.*:)?publish(Plugins|ToSonatype|ToMavenCentral)?)$`)
+	loopbackURL    = text.Pattern(`^(https?://)?(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])([:/]|$)`)
 )
 
 // listed says what a command does if it is on the list, and else returns "".
@@ -95,18 +96,18 @@ func listed(program string, args []string, input string) (does string) {
 	switch {
 	case isDryRun(program, args):
 		return ""
-	case databaseClient.MatchString(program) && droppingQuery.MatchString(strings.Join(args, " ")+" "+input):
+	case databaseClient().MatchString(program) && droppingQuery().MatchString(strings.Join(args, " ")+" "+input):
 		return drops
 	case program == "make" && slices.Contains(args, "deploy") && optionValue(args, "-C") != "deploy":
 		return deploys
-	case isOneOf("mvn,mvnw,gradle,gradlew", program) && slices.ContainsFunc(args, buildPublishes.MatchString):
+	case isOneOf("mvn,mvnw,gradle,gradlew", program) && slices.ContainsFunc(args, buildPublishes().MatchString):
 		return publishes
 	case isOneOf("curl,gh", program) && strings.EqualFold(optionValue(args, "-X", "--request", "--method"), "DELETE"):
-		if !slices.ContainsFunc(args, loopbackURL.MatchString) {
+		if !slices.ContainsFunc(args, loopbackURL().MatchString) {
 			return destroys
 		}
 	case isOneOf("docker,docker-compose,podman,kubectl", program) && slices.Contains(args, "exec"):
-		if client := slices.IndexFunc(args, databaseClient.MatchString); client >= 0 {
+		if client := slices.IndexFunc(args, databaseClient().MatchString); client >= 0 {
 			return listed(args[client], args[client+1:], input)
 		}
 	}
@@ -122,7 +123,7 @@ func listed(program string, args []string, input string) (does string) {
 // isDryRun reports whether a command only says what it would do.
 func isDryRun(program string, args []string) bool {
 	own := map[string][]string{"make": {"-n"}, "goreleaser": {"--snapshot"}, "ansible-playbook": {"--check", "--syntax-check"}}
-	return slices.ContainsFunc(args, dryRunFlag.MatchString) || hasOption(args, "", own[program]...) || slices.Equal(args, []string{"--version"})
+	return slices.ContainsFunc(args, dryRunFlag().MatchString) || hasOption(args, "", own[program]...) || slices.Equal(args, []string{"--version"})
 }
 
 func isOneOf(patterns, word string) bool {

@@ -11,12 +11,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/text"
 )
 
 const (
@@ -26,12 +26,12 @@ const (
 )
 
 var (
-	word   = regexp.MustCompile(`[^\s"'` + "`" + `;&|<>(){}\[\]=,:@$\\]+`)
-	quoted = regexp.MustCompile(`"[^"\n]+"|'[^'\n]+'`)
+	word   = text.Pattern(`[^\s"'` + "`" + `;&|<>(){}\[\]=,:@$\\]+`)
+	quoted = text.Pattern(`"[^"\n]+"|'[^'\n]+'`)
 	// interpreter matches a program that runs the file named after it.
-	interpreter = regexp.MustCompile(`^(\.|source|(ba|da|z|k)?sh|python[\d.]*|node|ruby|perl|php|-f)$`)
-	code        = regexp.MustCompile(`\.(sh|bash|zsh|mk|py|rb|pl|php|[cm]?[jt]s|ps1|bat|cmd|sql)$`)
-	data        = regexp.MustCompile(`\.(md|txt|log|t?gz|xz|zst|tar|zip|whl|gem|vsix|png|jpg|pdf|html)$`)
+	interpreter = text.Pattern(`^(\.|source|(ba|da|z|k)?sh|python[\d.]*|node|ruby|perl|php|-f)$`)
+	code        = text.Pattern(`\.(sh|bash|zsh|mk|py|rb|pl|php|[cm]?[jt]s|ps1|bat|cmd|sql)$`)
+	data        = text.Pattern(`\.(md|txt|log|t?gz|xz|zst|tar|zip|whl|gem|vsix|png|jpg|pdf|html)$`)
 )
 
 // readBy lists, for each group of programs, the files from which they take commands.
@@ -90,8 +90,8 @@ func Outside(line, dir, home string) []string {
 }
 
 func wordsOf(text string) []string {
-	words := word.FindAllString(text, -1)
-	for _, phrase := range quoted.FindAllString(text, -1) {
+	words := word().FindAllString(text, -1)
+	for _, phrase := range quoted().FindAllString(text, -1) {
 		words = append(words, phrase[1:len(phrase)-1])
 	}
 	return words
@@ -110,10 +110,10 @@ func (f *finder) read(text string, dirs []string, isLine bool) {
 				if slices.Contains([]string{"cd", "pushd", "-C", "--prefix", "--cwd"}, previous) && !slices.Contains(dirs, path) {
 					dirs = append(slices.Clip(dirs), path)
 				}
-			case interpreter.MatchString(previous), code.MatchString(name), strings.Contains(name, "/") && info.Mode()&0o100 != 0:
+			case interpreter().MatchString(previous), code().MatchString(name), strings.Contains(name, "/") && info.Mode()&0o100 != 0:
 				f.add(path, true)
 			case isLine && strings.ContainsAny(name, "./"):
-				f.add(path, !data.MatchString(name))
+				f.add(path, !data().MatchString(name))
 			}
 		}
 		f.program(name, dirs, isLine)
@@ -132,7 +132,7 @@ func paths(name string, dirs []string) (all []string) {
 	_, afterVariable, _ := strings.Cut(name, "/")
 	for _, dir := range dirs {
 		all = append(all, filepath.Join(dir, name))
-		if code.MatchString(afterVariable) {
+		if code().MatchString(afterVariable) {
 			all = append(all, filepath.Join(dir, afterVariable))
 		}
 	}

@@ -3,7 +3,6 @@ package complete
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/project/config"
 	"autodev/sidecar/internal/project/settings"
+	"autodev/sidecar/internal/text"
 )
 
 // Completion is what could take the place of a file's bytes from Start to End.
@@ -71,17 +71,17 @@ func (known names) valuesOf(key config.Key) []string {
 }
 
 var (
-	fence       = regexp.MustCompile(`(?m)^---[ \t]*$`)
-	settingLine = regexp.MustCompile(`^(\w*)(:[ \t]*)?([\w.-]*)`)
+	fence       = text.Pattern(`(?m)^---[ \t]*$`)
+	settingLine = text.Pattern(`^(\w*)(:[ \t]*)?([\w.-]*)`)
 )
 
 func completeSettings(text string, offset int, known names) Completion {
 	start := strings.LastIndexByte(text[:offset], '\n') + 1
-	fences := append(fence.FindAllStringIndex(text, 2), []int{len(text) + 1})
+	fences := append(fence().FindAllStringIndex(text, 2), []int{len(text) + 1})
 	if len(fences) < 2 || start <= fences[0][0] || start >= fences[1][0] || strings.TrimSpace(text[:fences[0][0]]) != "" {
 		return Completion{}
 	}
-	parts := settingLine.FindStringSubmatch(text[start:])
+	parts := settingLine().FindStringSubmatch(text[start:])
 	key, colon := parts[1], parts[2]
 	keys := config.Keys[protocol.Participant]()
 	completion := Completion{Start: start, End: start + len(key)}

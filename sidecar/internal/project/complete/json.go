@@ -2,18 +2,18 @@ package complete
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project/config"
+	"autodev/sidecar/internal/text"
 )
 
 // jsonToken matches a comment, a string, a word or a mark. Whatever is still
 // being typed need not be closed, which no JSON parser allows.
-var jsonToken = regexp.MustCompile(`//.*|/\*(?s:.*?)(?:\*/|\z)|"(?:[^"\\\n]|\\.)*"?|[\w.+-]+|[{}\[\]:,]`)
+var jsonToken = text.Pattern(`//.*|/\*(?s:.*?)(?:\*/|\z)|"(?:[^"\\\n]|\\.)*"?|[\w.+-]+|[{}\[\]:,]`)
 
 // scope is an object or a list that is open.
 type scope struct {
@@ -41,7 +41,7 @@ func completeConfig(text string, offset int, known names) Completion {
 	stack := []*scope{{of: config.Key{Keys: config.Keys[protocol.Config]()}, isList: true}}
 	var here *scope
 	var atCursor scope
-	for _, at := range append(jsonToken.FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
+	for _, at := range append(jsonToken().FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
 		token, top := text[at[0]:at[1]], stack[len(stack)-1]
 		isWord := token != "" && !strings.Contains("{}[]:,", token[:1])
 		isUnder := isWord && at[0] < offset && offset <= at[1]

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
+
+	"autodev/sidecar/internal/text"
 )
 
 // jsonReader fills a value from a JSON file, and notes each fault with its place.
@@ -50,10 +51,10 @@ func ParseJSON(file, text string) (root hujson.Value, parsed string, err error) 
 	return root, text, syntaxProblem(file, text, err)
 }
 
-var syntaxError = regexp.MustCompile(`(?s)^hujson: line (\d+), column (\d+): (.*)`)
+var syntaxError = text.Pattern(`(?s)^hujson: line (\d+), column (\d+): (.*)`)
 
 func syntaxProblem(file, text string, err error) error {
-	parts := syntaxError.FindStringSubmatch(err.Error())
+	parts := syntaxError().FindStringSubmatch(err.Error())
 	if parts == nil {
 		return Problemf(file, 0, "is not valid JSON: %v", err)
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,13 +11,14 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/text"
 )
 
 // maxSlots is also the `max` tag of protocol.Account.Slots.
 const maxSlots = 100
 
 // A name goes into prompts, terminals and shell commands with no quoting.
-var safeName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]*$`)
+var safeName = text.Pattern(`^[\pL\pN][\pL\pM\pN_-]*$`)
 
 // ParticipantName is the name that a participant's file gives it.
 func ParticipantName(file string) string {
@@ -27,7 +27,7 @@ func ParticipantName(file string) string {
 
 // isSafeName checks the length itself, as a count in the expression takes milliseconds to compile at every start.
 func isSafeName(name string) bool {
-	return utf8.RuneCountInString(name) <= 40 && safeName.MatchString(name)
+	return utf8.RuneCountInString(name) <= 40 && safeName().MatchString(name)
 }
 
 func providers() (names []string) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,13 +12,14 @@ import (
 	"github.com/goccy/go-yaml/parser"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/text"
 	"autodev/sidecar/internal/words"
 )
 
 // maxFrontMatterBytes bounds the YAML parser's work, which nesting makes quadratic.
 const maxFrontMatterBytes = 16 << 10
 
-var frontMatter = regexp.MustCompile(`(?ms)\A\s*^---[ \t]*\n(.*?)^---[ \t]*$`)
+var frontMatter = text.Pattern(`(?ms)\A\s*^---[ \t]*\n(.*?)^---[ \t]*$`)
 
 // ParseParticipant reads the text of a participant's file.
 func ParseParticipant(file, text string) (protocol.Participant, []error) {
@@ -34,7 +34,7 @@ func ParseParticipant(file, text string) (protocol.Participant, []error) {
 		problems = append(problems, Problemf(file, 0, "a name is up to 40 letters, digits, - and _, and starts with a letter or digit; rename the file"))
 	}
 
-	at := frontMatter.FindStringSubmatchIndex(text)
+	at := frontMatter().FindStringSubmatchIndex(text)
 	if at == nil && strings.HasPrefix(strings.TrimSpace(text), "---") {
 		return participant, append(problems, Problemf(file, 1, "the settings are not closed; put a line of --- between them and the role"))
 	}

@@ -77,7 +77,7 @@ func (p nodePackage) testCommand(tool string) (run string, commands []string) {
 		}
 		// A flag reaches only the script's own last command.
 		last := watching[0]
-		if r, _ := runnerOf(last); len(watching) == 1 && r.once != "" && strings.HasSuffix(strings.TrimSpace(p.Scripts[script]), last) && !wrapsWatcher.MatchString(last) {
+		if r, _ := runnerOf(last); len(watching) == 1 && r.once != "" && strings.HasSuffix(strings.TrimSpace(p.Scripts[script]), last) && !wrapsWatcher().MatchString(last) {
 			return p.run(tool, script, r.once), commands
 		}
 	}

@@ -3,7 +3,6 @@ package detect
 import (
 	"maps"
 	"path"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,7 +15,7 @@ import (
 var (
 	pythonTest = text.Pattern(`(?m)^(async )?def test_|^[ \t]+(async )?def test\w*\(\s*self`)
 	// pytestStyle matches a file with tests that unittest would pass over, or that needs pytest.
-	pytestStyle = regexp.MustCompile(`(?m)^((import|from) pytest\b|(async )?def test_|class Test\w*(\((object)?\))?:)`)
+	pytestStyle = text.Pattern(`(?m)^((import|from) pytest\b|(async )?def test_|class Test\w*(\((object)?\))?:)`)
 )
 
 // pythonTests is for a project that says it is one in Python.
@@ -46,7 +45,7 @@ func (t tree) pythonTestsIn(files []string) guess {
 	switch onlyUnittest := len(files) > 0 && len(forPytest) == 0 && !strings.Contains(settings, "python_files"); {
 	case t.has("manage.py") && !wantsPytest:
 		return guess{"python", t.python() + " manage.py test", expectUnittest, len(files) > 0}
-	case wantsPytest && !onlyUnittest || t.anySays(forPytest, pytestStyle):
+	case wantsPytest && !onlyUnittest || t.anySays(forPytest, pytestStyle()):
 		run := t.python() + " -m pytest"
 		if strings.Contains(settings, "-qq") {
 			run += " -v" // That brings the count back.

@@ -30,7 +30,7 @@ const (
 
 // runner is a test program that a script may call.
 type runner struct {
-	call   *regexp.Regexp
+	call   func() *regexp.Regexp
 	expect string
 	// reporters are those that still print what expect matches.
 	reporters []string
@@ -55,8 +55,8 @@ var runners = []runner{
 	{call(`-m unittest`), expectUnittest, nil, ""},
 }
 
-func call(program string) *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[\s/"'])(?:` + program + `)(?:\.js)?(?:$|[\s"'])`)
+func call(program string) func() *regexp.Regexp {
+	return text.Pattern(`(?:^|[\s/"'])(?:` + program + `)(?:\.js)?(?:$|[\s"'])`)
 }
 
 var (
@@ -64,7 +64,7 @@ var (
 	idle       = text.Pattern(`^(echo|printf|exit|true|false|:|#.*)(\s|$)`)
 	quoted     = text.Pattern(`'[^']*'|"[^"]*"`)
 	installs   = text.Pattern(`\s(install|add)\s`)
-	reporter   = regexp.MustCompile(`(?:^|\s)(?:--(?:test-)?reporters?|-R)[= ]["']?([^\s"']+)`)
+	reporter   = text.Pattern(`(?:^|\s)(?:--(?:test-)?reporters?|-R)[= ]["']?([^\s"']+)`)
 	// reworded matches what sends a runner's output elsewhere, or gives it another form.
 	reworded = text.Pattern(`\||(^|[^2])>|(^|\s)(--?json|--tap|-qq)\b`)
 	watcher  = text.Pattern(`\s--watch(All)?(=true)?($|[\s"'])|\bvitest (watch|dev)\b|\b(vitest|mocha|ava|tsc)\b.* -w\b|\b(ng test|karma start)\b`)
@@ -91,14 +91,14 @@ func doesSomething(commands []string) bool {
 
 // watches reports whether the command waits for changes even where CI is set.
 func watches(command string) bool {
-	return !idle().MatchString(command) && (wrapsWatcher.MatchString(command) || watcher().MatchString(command) && !runsOnce().MatchString(command))
+	return !idle().MatchString(command) && (wrapsWatcher().MatchString(command) || watcher().MatchString(command) && !runsOnce().MatchString(command))
 }
 
 // runnerOf returns the runner that a command calls, and what follows its name.
 func runnerOf(command string) (_ runner, arguments string) {
 	if !idle().MatchString(command) && !installs().MatchString(command) {
 		for _, r := range runners {
-			if at := r.call.FindStringIndex(command); at != nil {
+			if at := r.call().FindStringIndex(command); at != nil {
 				return r, command[at[1]:]
 			}
 		}
@@ -115,7 +115,7 @@ func expectOf(commands []string) string {
 		if r.call == nil {
 			continue
 		}
-		asked := reporter.FindAllStringSubmatch(arguments, -1)
+		asked := reporter().FindAllStringSubmatch(arguments, -1)
 		known := asked == nil || slices.ContainsFunc(asked, func(match []string) bool { return slices.Contains(r.reporters, match[1]) })
 		if r.expect == "" || !known || reworded().MatchString(quoted().ReplaceAllString(arguments, "")) {
 			return ""

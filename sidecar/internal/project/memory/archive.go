@@ -37,7 +37,7 @@ func keepCopy(dir string, text []byte) error {
 		if errors.Is(err, fs.ErrNotExist) {
 			return journal.WriteFile(filepath.Join(dir, name), text, 0o600)
 		}
-		if err != nil || !entryItem.Match(text) || bytes.Equal(kept, text) {
+		if err != nil || !entryItem().Match(text) || bytes.Equal(kept, text) {
 			return err
 		}
 	}

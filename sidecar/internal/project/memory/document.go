@@ -2,7 +2,6 @@ package memory
 
 import (
 	"crypto/rand"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -51,23 +50,23 @@ type memoryEntry struct {
 }
 
 var (
-	stampLine = regexp.MustCompile(`(?m)^<!-- autodev (m[a-z2-7]+) -->[ \t]*(?:\r?\n)?`)
+	stampLine = text.Pattern(`(?m)^<!-- autodev (m[a-z2-7]+) -->[ \t]*(?:\r?\n)?`)
 	// An item runs on through indented lines, and blank lines between them.
-	entryItem = regexp.MustCompile(`(?m)^[-*+] +\[((?i:m[a-z2-7]{4}))\] ?(.*(?:\n(?:[ \t\r]*\n)*(?:  |\t)[ \t]*[^ \t\r\n].*)*)\n?`)
-	indent    = regexp.MustCompile(`\n(?:  |\t)`)
-	lineBreak = regexp.MustCompile(`\r\n?`)
-	lineEnd   = regexp.MustCompile(`(?m)[ \t]+$`)
+	entryItem = text.Pattern(`(?m)^[-*+] +\[((?i:m[a-z2-7]{4}))\] ?(.*(?:\n(?:[ \t\r]*\n)*(?:  |\t)[ \t]*[^ \t\r\n].*)*)\n?`)
+	indent    = text.Pattern(`\n(?:  |\t)`)
+	lineBreak = text.Pattern(`\r\n?`)
+	lineEnd   = text.Pattern(`(?m)[ \t]+$`)
 )
 
 func parse(file string, edits []memoryEdit) document {
-	file = lineBreak.ReplaceAllStringFunc(file, func(end string) string {
+	file = lineBreak().ReplaceAllStringFunc(file, func(end string) string {
 		if end == "\r" {
 			return "\n"
 		}
 		return end
 	})
-	doc := document{text: stampLine.ReplaceAllString(file, ""), edits: edits}
-	if found := stampLine.FindStringSubmatch(file); found != nil {
+	doc := document{text: stampLine().ReplaceAllString(file, ""), edits: edits}
+	if found := stampLine().FindStringSubmatch(file); found != nil {
 		doc.stamp = found[1]
 	}
 	if strings.TrimSpace(file) == "" {
@@ -122,7 +121,7 @@ func (doc *document) whole() string {
 }
 
 // withoutEntries is the user's own part of a text.
-func withoutEntries(text string) string { return entryItem.ReplaceAllString(text, "") }
+func withoutEntries(text string) string { return entryItem().ReplaceAllString(text, "") }
 
 func (doc *document) edit(id, oldText, newText string) {
 	edit := memoryEdit{Base: doc.stamp, Stamp: doc.newID(), ID: id, Old: oldText, New: newText, Unwritten: doc.inGit}
@@ -145,9 +144,9 @@ func (doc *document) apply(edit memoryEdit) {
 }
 
 func (doc *document) find(id string) (memoryEntry, bool) {
-	for _, at := range entryItem.FindAllStringSubmatchIndex(doc.text, -1) {
+	for _, at := range entryItem().FindAllStringSubmatchIndex(doc.text, -1) {
 		if strings.EqualFold(doc.text[at[2]:at[3]], id) {
-			return memoryEntry{at[0], at[1], tidyEntry(indent.ReplaceAllString(doc.text[at[4]:at[5]], "\n"))}, true
+			return memoryEntry{at[0], at[1], tidyEntry(indent().ReplaceAllString(doc.text[at[4]:at[5]], "\n"))}, true
 		}
 	}
 	return memoryEntry{}, false
@@ -158,13 +157,13 @@ func (doc *document) item(id, text string) string {
 	if text == "" {
 		return ""
 	}
-	item := lineEnd.ReplaceAllString("- ["+id+"] "+strings.ReplaceAll(text, "\n", "\n  "), "")
+	item := lineEnd().ReplaceAllString("- ["+id+"] "+strings.ReplaceAll(text, "\n", "\n  "), "")
 	return strings.ReplaceAll(item+"\n", "\n", doc.newline())
 }
 
 // tidyEntry drops the white space that editors drop, so that doing so is no change.
 func tidyEntry(entry string) string {
-	return strings.TrimSpace(lineEnd.ReplaceAllString(text.WithLF(entry), ""))
+	return strings.TrimSpace(lineEnd().ReplaceAllString(text.WithLF(entry), ""))
 }
 
 // newID is random, so that a forgotten entry's id does not come to mean another.

@@ -86,7 +86,7 @@ func (mem Memory) Read() (string, error) {
 }
 
 // HasEntries reports whether a memory's text holds more than the user's own notes.
-func HasEntries(text string) bool { return entryItem.MatchString(text) }
+func HasEntries(text string) bool { return entryItem().MatchString(text) }
 
 // Vet refuses a memory that is too large to read, without reading it.
 func (mem Memory) Vet() error {

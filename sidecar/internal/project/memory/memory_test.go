@@ -46,9 +46,9 @@ func TestTheUsersTextIsKeptByteForByte(t *testing.T) {
 	const before, after = "\uFEFF" + "# Notes  \r\n\r\n- [ ] caf\xe9\r\n", "\r\nMine.\nMixed endings\r\n"
 	mem := newProject(t, map[string]string{".autodev/memory.md": before + "* [MABCD] old\r\n\r\n\tmore\r\n" + after})
 	must(t, mem.Revise("mabcd", "new\nlines"))
-	equal(t, stampLine.ReplaceAllString(contents(t, mem.project.MemoryPath()), ""), before+"- [mabcd] new\r\n  lines\r\n"+after)
+	equal(t, stampLine().ReplaceAllString(contents(t, mem.project.MemoryPath()), ""), before+"- [mabcd] new\r\n  lines\r\n"+after)
 	must(t, mem.Forget("mabcd"))
-	equal(t, stampLine.ReplaceAllString(contents(t, mem.project.MemoryPath()), ""), before+after)
+	equal(t, stampLine().ReplaceAllString(contents(t, mem.project.MemoryPath()), ""), before+after)
 }
 
 func TestSavingAStaleCopyLosesNeitherSidesText(t *testing.T) {

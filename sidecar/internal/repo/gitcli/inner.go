@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/text"
 )
 
 // The sandbox keeps agents from the settings of the project's repository, but an
@@ -14,13 +15,13 @@ import (
 // names a program counts only if the project's repository has the same.
 
 var (
-	runsOnFiles = regexp.MustCompile(`^(filter\..*\.(clean|smudge|process)|diff\.(external|.*\.(textconv|command))|merge\..*\.driver|` +
+	runsOnFiles = text.Pattern(`^(filter\..*\.(clean|smudge|process)|diff\.(external|.*\.(textconv|command))|merge\..*\.driver|` +
 		`hook\..*\.command|lfs\.(extension|customtransfer)\..*|core\.alternaterefscommand)$`)
 	// These two cannot all be overridden, so git is kept from the remotes that would use them.
-	runsForNetwork = regexp.MustCompile(`^(core\.(sshcommand|gitproxy|askpass)|credential\.(.*\.)?helper)$`)
-	runsForAnyURL  = regexp.MustCompile(`^(remote\..*\.(uploadpack|receivepack|vcs)|protocol\.(.*\.)?allow)$`)
+	runsForNetwork = text.Pattern(`^(core\.(sshcommand|gitproxy|askpass)|credential\.(.*\.)?helper)$`)
+	runsForAnyURL  = text.Pattern(`^(remote\..*\.(uploadpack|receivepack|vcs)|protocol\.(.*\.)?allow)$`)
 	// wellKnown are the filters that Git LFS and git-crypt install.
-	wellKnown = regexp.MustCompile(`^(git-lfs (filter-process|clean -- %f|smudge -- %f)|"?git-crypt"? (clean|smudge|diff))$`)
+	wellKnown = text.Pattern(`^(git-lfs (filter-process|clean -- %f|smudge -- %f)|"?git-crypt"? (clean|smudge|diff))$`)
 )
 
 var (
@@ -79,7 +80,7 @@ func (g Git) settings(ctx context.Context) ([]string, error) {
 
 func isHarmless(setting string) bool {
 	key, value, _ := strings.Cut(setting, "\n")
-	return wellKnown.MatchString(value) || !runsOnFiles.MatchString(key) && !runsForNetwork.MatchString(key) && !runsForAnyURL.MatchString(key)
+	return wellKnown().MatchString(value) || !runsOnFiles().MatchString(key) && !runsForNetwork().MatchString(key) && !runsForAnyURL().MatchString(key)
 }
 
 // without overrides those of the settings that the project's repository does not have.
@@ -95,9 +96,9 @@ func (g Git) without(ctx context.Context, settings []string) (Git, error) {
 	for _, setting := range settings {
 		switch key, _, _ := strings.Cut(setting, "\n"); {
 		case slices.Contains(trusted, setting):
-		case runsForAnyURL.MatchString(key):
+		case runsForAnyURL().MatchString(key):
 			protocols = "none"
-		case runsForNetwork.MatchString(key):
+		case runsForNetwork().MatchString(key):
 			protocols = cmp.Or(protocols, "file")
 		case strings.Contains(key, "="):
 			return g, fmt.Errorf("an inner repository of %s sets %q, which AutoDev cannot turn off; remove it from that repository's config", g.Dir, key)

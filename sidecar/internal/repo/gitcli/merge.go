@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
+
+	"autodev/sidecar/internal/text"
 )
 
 // Merge is `git merge`, whatever the user has set for their own merges.
@@ -16,7 +17,7 @@ func (g Git) Merge(ctx context.Context, args ...string) error {
 }
 
 // movedAside is the end of the name that git gives a file when a folder needs its place.
-var movedAside = regexp.MustCompile(`~[0-9a-f]{40,}$`)
+var movedAside = text.Pattern(`~[0-9a-f]{40,}$`)
 
 // MergeCommits merges in memory. The tree is of no use if any path conflicts.
 func (g Git) MergeCommits(ctx context.Context, ours, theirs string) (tree string, conflicts []string, err error) {
@@ -33,7 +34,7 @@ func (g Git) MergeCommits(ctx context.Context, ours, theirs string) (tree string
 	}
 	items := strings.Split(output, "\x00")
 	for _, path := range items[1 : len(items)-1] {
-		conflicts = append(conflicts, movedAside.ReplaceAllString(path, ""))
+		conflicts = append(conflicts, movedAside().ReplaceAllString(path, ""))
 	}
 	return items[0], conflicts, nil
 }

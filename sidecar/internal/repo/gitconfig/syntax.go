@@ -2,16 +2,17 @@ package gitconfig
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"autodev/sidecar/internal/text"
 )
 
 // go-git's config parser rejects files that git accepts (a BOM, a key on its
 // section's line, [section.subsection]) and loses the order that includes need.
 var (
-	configSection = regexp.MustCompile(`^\[([A-Za-z0-9.-]+)(?:[ \t]+"((?:[^"\\\n]|\\.)*)")?\]`)
-	configName    = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9-]*)[ \t]*(=|\n|$)`)
-	configEscape  = regexp.MustCompile(`\\(.)`)
+	configSection = text.Pattern(`^\[([A-Za-z0-9.-]+)(?:[ \t]+"((?:[^"\\\n]|\\.)*)")?\]`)
+	configName    = text.Pattern(`^([A-Za-z][A-Za-z0-9-]*)[ \t]*(=|\n|$)`)
+	configEscape  = text.Pattern(`\\(.)`)
 )
 
 // setting is one line of a config file. Its key is "section.name" or
@@ -30,10 +31,10 @@ func parse(path, text string) ([]setting, error) {
 			_, rest, _ = strings.Cut(rest, "\n")
 			continue
 		}
-		if m := configSection.FindStringSubmatch(rest); m != nil {
+		if m := configSection().FindStringSubmatch(rest); m != nil {
 			section, rest = strings.ToLower(m[1])+".", rest[len(m[0]):]
 			if strings.HasSuffix(m[0], `"]`) {
-				section += configEscape.ReplaceAllString(m[2], "$1") + "."
+				section += configEscape().ReplaceAllString(m[2], "$1") + "."
 			}
 			continue
 		}
@@ -47,7 +48,7 @@ func parse(path, text string) ([]setting, error) {
 }
 
 func parseSetting(text string) (s setting, rest string, ok bool) {
-	m := configName.FindStringSubmatch(text)
+	m := configName().FindStringSubmatch(text)
 	if m == nil {
 		return s, "", false
 	}

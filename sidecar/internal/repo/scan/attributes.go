@@ -11,15 +11,16 @@ import (
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitdir"
 	"autodev/sidecar/internal/repo/index"
+	"autodev/sidecar/internal/text"
 )
 
 const attributesFile = ".gitattributes"
 
 // converting finds an attribute that makes git store other bytes than are on disk.
-var converting = regexp.MustCompile(`(?m)^[ \t]*[^#\s].*[ \t](?:text|crlf|ident|(?:text|crlf|eol|filter|working-tree-encoding)=\S+)(?:[ \t]|$)`)
+var converting = text.Pattern(`(?m)^[ \t]*[^#\s].*[ \t](?:text|crlf|ident|(?:text|crlf|eol|filter|working-tree-encoding)=\S+)(?:[ \t]|$)`)
 
 // filtering finds one that gives a file to a program, which may encrypt it or store it elsewhere.
-var filtering = regexp.MustCompile(`(?m)^[ \t]*[^#\s].*[ \t]filter=\S`)
+var filtering = text.Pattern(`(?m)^[ \t]*[^#\s].*[ \t]filter=\S`)
 
 // Converts reports whether git might stage other bytes than are on disk for any
 // of the files, whose paths start at the top of the work tree. In doubt it says yes.
@@ -39,7 +40,7 @@ func (v View) Converts(files []string) bool {
 			sources = append(sources, v.dir.OnDisk(dir+attributesFile))
 		}
 	}
-	return anyFileMatches(converting, sources...)
+	return anyFileMatches(converting(), sources...)
 }
 
 // filtersAbove reports whether a filter may be set from outside the project's folder.
@@ -52,14 +53,14 @@ func (v View) filtersAbove() bool {
 		dir, tracked = dir+name+"/", tracked.Child(name).Folder
 	}
 	_, elsewhere := v.Settings.Lookup("attr.tree")
-	return elsewhere || anyFileMatches(filtering, v.outerAttributes()...)
+	return elsewhere || anyFileMatches(filtering(), v.outerAttributes()...)
 }
 
 // filtersIn reports whether a folder's own attributes may set a filter.
 func filtersIn(at gitdir.Layout, dir string, tracked *index.Folder) bool {
 	file := at.OnDisk(dir + attributesFile)
 	// For one that is missing, git reads the staged one.
-	return anyFileMatches(filtering, file) || tracked.Child(attributesFile).IsTracked() && !disk.Exists(file)
+	return anyFileMatches(filtering(), file) || tracked.Child(attributesFile).IsTracked() && !disk.Exists(file)
 }
 
 // hasFilter is filtersIn, spared the look at the disk where a listing has no attributes.

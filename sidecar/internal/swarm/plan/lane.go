@@ -4,29 +4,29 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/text"
 	"autodev/sidecar/internal/words"
 )
 
 var (
-	news    = regexp.MustCompile(`(?is)^(plan ready\b.*|PR open https?://\S+|handoff \S[^\n]*)$`)
-	blocker = regexp.MustCompile(`(?is)^blocked:?\s+(\w+)\W\s*(\S.*)$`)
+	news    = text.Pattern(`(?is)^(plan ready\b.*|PR open https?://\S+|handoff \S[^\n]*)$`)
+	blocker = text.Pattern(`(?is)^blocked:?\s+(\w+)\W\s*(\S.*)$`)
 )
 
 func (s *State) admitReport(a *protocol.Act) error {
 	a.Report = strings.TrimSpace(a.Report)
-	if err := rules.CheckText(a.Report); err != nil || news.MatchString(a.Report) {
+	if err := rules.CheckText(a.Report); err != nil || news().MatchString(a.Report) {
 		return err
 	}
 	if strings.HasPrefix(strings.ToLower(a.Report), "done") {
 		return errors.New("post done instead; AutoDev reports it to the lead once your checks pass")
 	}
-	words := blocker.FindStringSubmatch(a.Report)
+	words := blocker().FindStringSubmatch(a.Report)
 	if words == nil {
 		return errors.New(`a report is "plan ready", "PR open <url>", "blocked <class> <what it needs>" or "handoff <packet path>"; for anything else use notify or ask`)
 	}
@@ -39,7 +39,7 @@ func (s *State) admitReport(a *protocol.Act) error {
 
 func (s *State) applyReport(a protocol.Act) {
 	t := s.byID[a.From]
-	if words := blocker.FindStringSubmatch(a.Report); words != nil {
+	if words := blocker().FindStringSubmatch(a.Report); words != nil {
 		class, _ := classOf(words[1])
 		s.block(t, class, words[2])
 		return

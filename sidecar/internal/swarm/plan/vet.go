@@ -11,6 +11,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/text"
 	"autodev/sidecar/internal/words"
 )
 
@@ -21,8 +22,8 @@ const (
 
 // An id names a folder and a branch on every system, so it is never one of Windows's devices.
 var (
-	taskID     = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
-	reservedID = regexp.MustCompile(`^(user|system|audit|lead|con|prn|aux|nul|com\d|lpt\d)$`)
+	taskID     = text.Pattern(`^[a-z0-9][a-z0-9_-]{0,39}$`)
+	reservedID = text.Pattern(`^(user|system|audit|lead|con|prn|aux|nul|com\d|lpt\d)$`)
 )
 
 // address reads a task's id, or "lead", as models type it.
@@ -76,9 +77,9 @@ func tidy(typed protocol.Task) protocol.Task {
 func (s *State) vetTask(task protocol.Task) error {
 	config := s.Team.Config
 	switch {
-	case !taskID.MatchString(task.ID):
+	case !taskID().MatchString(task.ID):
 		return errors.New(`an id is up to 40 letters, digits, "-" and "_", and starts with a letter or a digit`)
-	case reservedID.MatchString(task.ID):
+	case reservedID().MatchString(task.ID):
 		return errors.New("that id is reserved; choose another")
 	case task.Brief == "":
 		return errors.New("it has no brief; say what its lane is to do")
