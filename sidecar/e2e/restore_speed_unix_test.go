@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,8 @@ import (
 
 	"autodev/sidecar/internal/repo/repotest"
 )
+
+var restoreIn = flag.String("restore-in", "/tmp", "where BenchmarkRestore works, since the other tests' files are kept in memory")
 
 // rewriter is scripted. Its one turn changes every file.
 const rewriter = `
@@ -23,6 +26,7 @@ git cherry-pick new
 func BenchmarkRestore(b *testing.B) {
 	for _, files := range []int{2_000, 20_000} {
 		b.Run(fmt.Sprint(files), func(b *testing.B) {
+			b.Setenv("TMPDIR", *restoreIn)
 			n := newNight(b, "{}")
 			n.write("agent.sh", rewriter)
 			tree := repotest.Rewritten(b, n.dir, n.box.Env, files)

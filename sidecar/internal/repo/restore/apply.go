@@ -44,6 +44,8 @@ type writer struct {
 	*Restorer
 	root *os.Root
 	plan *Plan
+	// bulk is set for many files on a local disk.
+	bulk bool
 }
 
 func (w *writer) prepare(ctx context.Context) error {

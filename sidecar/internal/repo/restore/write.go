@@ -27,6 +27,8 @@ const (
 	stagedFiles   = stagingFolder + "/new"
 	// stagers is how many files are written at once; most wait for a sync.
 	stagers = 8
+	// releasers is how many replaced files are freed at once.
+	releasers = 16
 )
 
 // stagedName gives each stager a folder, as the system lets only one at a time add to it.
@@ -47,6 +49,7 @@ func (w *writer) stage(ctx context.Context) error {
 	}
 	w.reach()
 	syncAll := gitdisk.BulkSync(filepath.Join(w.root.Name(), stagingFolder), len(w.plan.steps))
+	w.bulk = syncAll != nil
 	staging, ctx := errgroup.WithContext(ctx)
 	for first := range min(stagers, len(w.plan.steps)) {
 		staging.Go(func() error {
@@ -57,7 +60,7 @@ func (w *writer) stage(ctx context.Context) error {
 			defer into.close()
 			for i := first; i < len(w.plan.steps) && ctx.Err() == nil; i += stagers {
 				s := w.plan.steps[i]
-				if err := w.create(ctx, into, stagedName(i), s.After, buffer, syncAll == nil); err != nil {
+				if err := w.create(ctx, into, stagedName(i), s.After, buffer, !w.bulk); err != nil {
 					return fmt.Errorf("write %q: %w", s.Path, err)
 				}
 			}
@@ -147,6 +150,9 @@ func (w *writer) place() error {
 		from[i] = &cursor{root: w.root}
 		defer from[i].close()
 	}
+	var freeing errgroup.Group
+	freeing.SetLimit(releasers)
+	defer func() { _ = freeing.Wait() }() // nothing was written through them
 	for i, s := range w.plan.steps {
 		if s.After.Kind == absent {
 			continue
@@ -159,7 +165,14 @@ func (w *writer) place() error {
 		if err := cmp.Or(staged.enter(stagedName(i)), w.checkUnchanged(at, name, s.Before)); err != nil {
 			return err
 		}
+		var release func() error
+		if w.bulk && s.Before.Kind == file {
+			release = at.hold(name)
+		}
 		err := staged.move(stagedName(i), at, name)
+		if release != nil {
+			freeing.Go(release)
+		}
 		// Nothing can be renamed across a mount, nor a read-only folder into another folder.
 		if errors.Is(err, syscall.EXDEV) || s.After.Kind == folder && errors.Is(err, fs.ErrPermission) {
 			err = w.placeFromBeside(at, name, s.After)
