@@ -41,6 +41,8 @@ export type HostEvent =
   | { type: "disconnected"; reason: string }
   /** The user has asked for the Review tab. Sent only after "connected". */
   | { type: "showReview" }
+  /** The user has asked to pair or unpair a phone. Sent only after "connected". */
+  | { type: "showPhone" }
   | { type: "notification"; notification: Notification };
 
 /** What outlives the page. */

@@ -29,7 +29,7 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
   private view: vscode.WebviewView | undefined;
   private load: PageLoad | undefined;
   /** Set until a page that is connected has been told. */
-  private wantsReview = false;
+  private wanted: "showReview" | "showPhone" | undefined;
 
   constructor(
     private readonly assets: vscode.Uri,
@@ -58,8 +58,8 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
     return this.view?.visible ?? false;
   }
 
-  async showReview(): Promise<void> {
-    this.wantsReview = true;
+  async show(wanted: "showReview" | "showPhone"): Promise<void> {
+    this.wanted = wanted;
     this.tellConnection();
     await vscode.commands.executeCommand("autodev.thread.focus");
   }
@@ -134,9 +134,9 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
       this.unsubscribe(load);
       this.post(event.type === "connected" ? { ...event, page } : event);
     } else if (hasTurned) this.post({ type: "page", page });
-    if (this.wantsReview && event.type === "connected") {
-      this.wantsReview = false;
-      this.post({ type: "showReview" });
+    if (this.wanted && event.type === "connected") {
+      this.post({ type: this.wanted });
+      this.wanted = undefined;
     }
   }
 

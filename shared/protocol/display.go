@@ -38,8 +38,10 @@ type Line struct {
 
 // Section is drawn in the order of its fields.
 type Section struct {
-	Title   string   `json:"title,omitzero"`
-	Lines   []Line   `json:"lines,omitzero"`
+	Title string `json:"title,omitzero"`
+	Lines []Line `json:"lines,omitzero"`
+	// QR is the rows of a QR code with its margin: "#" for a dark module, and "." for a light one.
+	QR      []string `json:"qr,omitzero"`
 	Changes []Change `json:"changes,omitzero"`
 	Notes   []Line   `json:"notes,omitzero"`
 	// Diff means that Lines are a file's added (good) and deleted (bad) lines.
@@ -52,9 +54,32 @@ type Section struct {
 type Screen struct {
 	Question string    `json:"question"`
 	Sections []Section `json:"sections"`
-	// Accept is absent if there is nothing to agree to.
+	Fields   []Field   `json:"fields,omitzero"`
+	// Accept is absent if there is nothing to agree to. Its result may hold the next Screen.
 	Accept *Action `json:"accept,omitzero"`
+	// Awaits is sent as soon as the screen is shown, and returns once the user has done what that says.
+	Awaits *Action `json:"awaits,omitzero"`
 }
+
+// Field is something that the user may type or tick on a Screen.
+type Field struct {
+	// Param is the param of the Screen's Accept that takes its value.
+	Param string    `json:"param"`
+	Label string    `json:"label"`
+	Kind  FieldKind `json:"kind"`
+	// Value is a text's at first. A tick begins unticked.
+	Value string `json:"value,omitzero"`
+}
+
+// FieldKind says how a Field is drawn.
+type FieldKind string
+
+// The kinds of field.
+const (
+	FieldText   FieldKind = "text"
+	FieldSecret FieldKind = "secret"
+	FieldTick   FieldKind = "tick"
+)
 
 // Shown is the part of a result that is for a person. Only the RPC server fills it in.
 type Shown struct {

@@ -36,6 +36,8 @@ export const EnvRunDir = "AUTODEV_RUN_DIR";
 export const EnvStep = "AUTODEV_STEP";
 /** Never is the time to pause at that withdraws the one that was given. */
 export const Never = "never";
+/** DefaultPhoneServer is ntfy's public server. */
+export const DefaultPhoneServer = "https://ntfy.sh";
 export const User = "user";
 export const System = "system";
 export const Audit = "audit";
@@ -729,6 +731,8 @@ export interface Line {
 export interface Section {
   title?: string;
   lines?: Line[];
+  /** QR is the rows of a QR code with its margin: "#" for a dark module, and "." for a light one. */
+  qr?: string[];
   changes?: Change[];
   notes?: Line[];
   /** Diff means that Lines are a file's added (good) and deleted (bad) lines. */
@@ -741,9 +745,25 @@ export interface Section {
 export interface Screen {
   question: string;
   sections: Section[];
-  /** Accept is absent if there is nothing to agree to. */
+  fields?: Field[];
+  /** Accept is absent if there is nothing to agree to. Its result may hold the next Screen. */
   accept?: Action;
+  /** Awaits is sent as soon as the screen is shown, and returns once the user has done what that says. */
+  awaits?: Action;
 }
+
+/** Field is something that the user may type or tick on a Screen. */
+export interface Field {
+  /** Param is the param of the Screen's Accept that takes its value. */
+  param: string;
+  label: string;
+  kind: FieldKind;
+  /** Value is a text's at first. A tick begins unticked. */
+  value?: string;
+}
+
+/** FieldKind says how a Field is drawn. */
+export type FieldKind = "text" | "secret" | "tick";
 
 /** Shown is the part of a result that is for a person. Only the RPC server fills it in. */
 export interface Shown {
@@ -1328,6 +1348,45 @@ export interface RestorePreviewParams extends Target, RestoreTarget {
 /** RestoreParams adds the Digest of the RestorePreview that the user was shown. */
 export interface RestoreParams extends RestorePreviewParams {
   digest: string;
+}
+
+/** Phone is a pairing, less its credentials. */
+export interface Phone {
+  server: string;
+  /** Approves is false for a phone that may only deny gates. */
+  approves: boolean;
+  /** Unsent counts the project's notifications that wait, and Trouble says why the last try failed. */
+  unsent?: number;
+  trouble?: string;
+}
+
+/** PhoneView has no Phone until one is paired. */
+export interface PhoneView extends Shown {
+  phone?: Phone;
+  /** Unconfined means that the project's agents have no sandbox, and so could read the topic. */
+  unconfined?: boolean;
+}
+
+/** PairParams are the user's choices for a new pairing. */
+export interface PairParams extends Target {
+  /** Server is the address of an ntfy server; absent for https://ntfy.sh. */
+  server?: string;
+  /** Token is an access token, if the server needs one. */
+  token?: string;
+  approves?: boolean;
+}
+
+/** PhoneOffer is what a phone subscribes to. Topic is a credential, and Link holds it. */
+export interface PhoneOffer extends Shown {
+  server: string;
+  topic: string;
+  link: string;
+  /** TokenInButtons means that the server takes no answer without the access token. */
+  tokenInButtons?: boolean;
+}
+
+/** Paired is a phone that has answered its test. */
+export interface Paired extends Phone, Shown {
 }
 
 /** Kind is the move that a post makes. */
@@ -2768,6 +2827,8 @@ export interface Diagnosis {
   problems: string[];
   /** Sandbox is how a start would confine agents. */
   sandbox?: Confinement;
+  /** Phone is absent unless one is paired. */
+  phone?: Phone;
   /** Live is what `doctor --live` adds. A failed step in it clears OK. */
   live?: LiveTest[];
 }
@@ -2947,6 +3008,14 @@ export interface Methods {
   "autodev/takeover": { params: Target; result: LeadView };
   /** It gives up the lead record until the next start. */
   "autodev/releaseLead": { params: Target; result: LeadView };
+  /** It says which phone this machine is paired with, or what pairing one would mean. */
+  "autodev/phone": { params: Target; result: PhoneView };
+  /** It makes a topic, and sends a test notification to it. It stores nothing. */
+  "autodev/pairPhone": { params: PairParams; result: PhoneOffer };
+  /** It waits for the answer to this connection's last test, and then stores the pairing. */
+  "autodev/awaitPhone": { params: Target; result: Paired };
+  /** It forgets the phone, so that none of its buttons does anything. */
+  "autodev/unpairPhone": { params: Target; result: Empty };
   /** It is the first half of `autodev add`: it sets the project up if need be, fetches any issues, and says what would be queued. */
   "autodev/addPreview": { params: AddPreviewParams; result: AddPlan };
   /** It is the second half: it queues the goals of an AddPlan. */

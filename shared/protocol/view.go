@@ -273,6 +273,8 @@ type Diagnosis struct {
 	Problems []string `json:"problems"`
 	// Sandbox is how a start would confine agents.
 	Sandbox Confinement `json:"sandbox,omitzero"`
+	// Phone is absent unless one is paired.
+	Phone *Phone `json:"phone,omitzero"`
 	// Live is what `doctor --live` adds. A failed step in it clears OK.
 	Live []LiveTest `json:"live,omitzero"`
 }

@@ -26,6 +26,8 @@ export function connect(host: Transport): Store<Connection> {
         return runs?.show(event.page);
       case "showReview":
         return runs?.session.value.tab.set("review");
+      case "showPhone":
+        return runs?.machine.preview("Pair or unpair a phone", { method: "autodev/phone", params: {} });
       case "connecting":
         return connection.set({ runs, isConnecting: true });
       case "disconnected":

@@ -17,6 +17,8 @@ export class Runs {
   readonly page: Store<Page | undefined>;
   /** The list's page has one too, which follows no run. */
   readonly session: Store<Session>;
+  /** Follows no run, and holds the dialogs that may open over any page. */
+  readonly machine: Session;
   /** Whether the user has chosen the page, which then stays whatever becomes of the list. */
   private isChosen = false;
   /** How many past runs to list, if not the usual number. */
@@ -28,6 +30,7 @@ export class Runs {
     page: Page | undefined,
   ) {
     this.page = new Store(page);
+    this.machine = new Session(host, root);
     this.session = new Store(new Session(host, root, pinnedBy(page)));
   }
 

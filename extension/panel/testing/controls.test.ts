@@ -21,7 +21,11 @@ test("the header offers only the controls that apply, and each calls its method"
     [{ status: "idle", alive: false, speaking: undefined }, ["Start", "New run"], "Start"],
   ] as const) {
     stage.push({ view: { ...view, ...change } });
-    await eventually(offered).toEqual(["Add another goal, or read past runs", ...controls]);
+    await eventually(offered).toEqual([
+      "Add another goal, or read past runs",
+      ...controls,
+      "Pair or unpair a phone…",
+    ]);
     await button(pressed).click();
     await called(`autodev/${pressed.toLowerCase()}`, {});
   }

@@ -35,6 +35,8 @@ func main() {
 		string(protocol.MethodBranch):         as[protocol.BranchResult],
 		string(protocol.MethodReport):         as[protocol.Report],
 		string(protocol.MethodMerge):          as[protocol.MergeResult],
+		string(protocol.MethodPhone):          as[protocol.PhoneView],
+		string(protocol.MethodPairPhone):      as[protocol.PhoneOffer],
 	}[call.Method]
 	var err error
 	if isShown {

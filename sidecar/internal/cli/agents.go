@@ -38,7 +38,9 @@ func newDaemonCommand(a *app) *cobra.Command {
 			if afterQueue {
 				return daemon.AfterQueue(ctx, run.Run, a.stdout)
 			}
+			stopWaking := daemon.WakeForPhone(ctx, run.Run, run.WakeQueue)
 			err = daemon.Supervise(ctx, run.Run, append([]string{run.Binary}, run.Args("daemon", "--supervised")...), a.stdout)
+			stopWaking()
 			if ctx.Err() != nil {
 				return err
 			}

@@ -44,6 +44,7 @@ func (a *app) sayDiagnosis(diagnosis protocol.Diagnosis) {
 		}
 	}
 	a.saySandbox(diagnosis.Sandbox)
+	a.sayPhone(diagnosis.Phone)
 	for _, problem := range diagnosis.Problems {
 		a.say("%s %s", render.Bad("✗"), render.Line(problem))
 	}

@@ -136,7 +136,7 @@ func newDropCommand(a *app) *cobra.Command {
 func newWatcherCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:    "watcher",
-		Short:  "Start what is queued, and tend pull requests; add executes this",
+		Short:  "Start what is queued, tend pull requests and listen to the phone; add executes this",
 		Hidden: true,
 		Args:   takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {

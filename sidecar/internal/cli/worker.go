@@ -13,6 +13,7 @@ import (
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/daemon"
+	"autodev/sidecar/internal/runs"
 )
 
 func newWorkerCommand(a *app) *cobra.Command {
@@ -30,7 +31,8 @@ repositories that you have allowed. Ctrl-C pushes what the lanes have, and leave
 			}
 			ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
-			return daemon.Work(ctx, run.Project.Home(), func(news protocol.WorkerNews) { _ = show(a, news, a.sayNews) })
+			tell := func(news protocol.WorkerNews) { _ = show(a, news, a.sayNews) }
+			return daemon.Work(ctx, run.Project.Home(), tell, func(guest runs.Run) error { return run.At(guest).WakeQueue(ctx) })
 		}),
 	})
 	worker.AddCommand(a.noSandboxFlag(a.yesFlag(&cobra.Command{

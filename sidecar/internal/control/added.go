@@ -174,11 +174,12 @@ func (r *Run) SendOut(ctx context.Context) (none protocol.StartResult, err error
 
 func isStart(request protocol.Request) bool { return request.Kind == protocol.RequestResume }
 
-// WakeQueue launches the queue's watcher, unless it is alive or no run was ever added.
+// WakeQueue launches the queue's watcher, unless it is alive, or no run was ever added and no phone is paired.
 // With nothing to do, the watcher is gone again before this returns.
 func (r *Run) WakeQueue(ctx context.Context) error {
 	queue, err := runs.ReadQueue(r.Project)
-	if err != nil || len(queue.Runs) == 0 {
+	pairing, _ := runs.ReadPairing(r.Project.Home()) // `autodev doctor` reports the fault.
+	if err != nil || len(queue.Runs) == 0 && (!pairing.Exists() || !r.Current().Exists()) {
 		return err
 	}
 	lock := flock.New(runs.WatcherLockPath(r.Project))

@@ -22,7 +22,7 @@ func (r *Run) dismissSupervisor(ctx context.Context) (suspendCancelled bool) {
 	for deadline := time.Now().Add(busyPatience); time.Now().Before(deadline); {
 		supervisor := ledger.ReadSupervisor(r.Run)
 		if !supervisor.Watching() {
-			proc.EndTree(supervisor.Process)
+			proc.EndAlone(supervisor.Process) // A watcher that it launched goes on.
 			return supervisor.PID != 0
 		}
 		if state, err := ledger.Read(r.Run); err == nil && Alive(state) || alarm.Sleep(ctx, lockInterval/5) != nil {

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"cmp"
+	"errors"
 	"log/slog"
 
 	"autodev/shared/protocol"
@@ -23,10 +24,11 @@ func AlertUser(run runs.Run, event protocol.Alert) {
 	if run.AddedID() != "" {
 		event.Goal, event.Next = words.Line(team.Goal), words.OnRun(event.Next, event.Run)
 	}
+	delivery := alert.For(team.Config, event)
 	if err == nil {
-		err = alert.For(team.Config, event).Dispatch()
+		err = delivery.Dispatch()
 	}
-	if err != nil {
+	if err := errors.Join(err, delivery.LeaveForPhone(run.Project)); err != nil {
 		slog.Warn("cannot alert the user", "error", err)
 	}
 }

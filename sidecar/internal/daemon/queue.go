@@ -4,13 +4,16 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"runtime/debug"
 	"slices"
+	"sync"
 
 	"github.com/gofrs/flock"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/runs"
@@ -28,6 +31,33 @@ func Detached(run runs.Run, launcher io.Writer, work func(greet func()) error) e
 		greeter.greet(protocol.Greeting{Error: err.Error()})
 	}
 	return err
+}
+
+// WakeForPhone calls wake whenever something is left for the phone, until stop, which waits for it. It is for
+// a supervisor, since a watcher that the daemon launched would be taken for an agent, as all its descendants are.
+func WakeForPhone(ctx context.Context, run runs.Run, wake func(context.Context) error) (stop func()) {
+	watching, cancel := context.WithCancel(ctx)
+	changed, err := journal.Watch(watching, runs.CallsPath(run.Project))
+	if err != nil {
+		slog.Warn("the phone will be told nothing until the run stops", "error", err)
+	}
+	var waking sync.WaitGroup
+	waking.Go(func() {
+		for {
+			select {
+			case <-watching.Done():
+				return
+			case <-changed:
+			}
+			if err := wake(ctx); err != nil {
+				slog.Warn("cannot launch the watcher", "error", err)
+			}
+		}
+	})
+	return func() {
+		cancel()
+		waking.Wait()
+	}
 }
 
 // AfterQueue suspends the machine, if run's terms say so, now that it was the last of a queue to end.

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"log/slog"
 	"os"
 
 	"autodev/shared/protocol"
@@ -15,7 +16,8 @@ import (
 )
 
 // Work is `autodev worker`: it hosts this machine's share of others' swarms, until ctx ends.
-func Work(ctx context.Context, home string, tell func(protocol.WorkerNews)) error {
+// wake launches the watcher of a run's project.
+func Work(ctx context.Context, home string, tell func(protocol.WorkerNews), wake func(runs.Run) error) error {
 	bin, err := os.Executable()
 	if err != nil {
 		return err
@@ -27,6 +29,9 @@ func Work(ctx context.Context, home string, tell func(protocol.WorkerNews)) erro
 		stoppedHere, err := swarm.Serve(ctx, l, options)
 		if stoppedHere {
 			alertOfEnd(run, nil) // the machine where it began may be gone
+			if err := wake(run); err != nil {
+				slog.Warn("cannot launch the watcher", "error", err)
+			}
 		}
 		return err
 	}

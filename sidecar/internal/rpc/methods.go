@@ -28,6 +28,7 @@ func (s *session) addMethods() {
 	s.addCapacity()
 	s.addSwarm()
 	s.addQueue()
+	s.addPhone()
 }
 
 func (s *session) addWatching() {

@@ -23,6 +23,7 @@ func TestSecretsAreMaskedWhole(t *testing.T) {
 	known := knowing()
 	for _, value := range []string{
 		"an-opaque-value", "horse-battery", "correct horse & staple", `correct horse \u0026 staple`, "q1w2e3r4t5y6u7", "from-the-json", "alone.in.its.file",
+		"autodev-phone-" + "k3v7qzm2xw5hj4tb6nrd2ycf7a", "tk_" + "9f3b7c1e5a2d8046bd71c93e0a5f4",
 		github, key, "shpat_" + "9f3b7c1e5a2d8046bd71c93e0a5f4862", "sk-ant-" + "dummy-0123456789abcdef", "-----BEGIN EC PRIVATE" + " KEY-----\n" + random,
 	} {
 		if got := known.Mask("é " + value + "\nor " + value); got != "é [withheld]\nor [withheld]" {

@@ -4,6 +4,7 @@ import { Changes } from "./Changes";
 import { Diff } from "./Diff";
 import { Icon } from "./Icon";
 import { FileLink } from "./Links";
+import { QrCode } from "./QrCode";
 import { Section } from "./Section";
 
 /** What the user is about to accept, or has had done. Nothing in it is hidden or read as markup. */
@@ -14,7 +15,7 @@ export function Sections({ sections }: { sections: Content[] }) {
     .map((section) => <Drawn {...section} />);
 }
 
-function Drawn({ title, lines = [], changes = [], notes = [], diff }: Content) {
+function Drawn({ title, lines = [], qr, changes = [], notes = [], diff }: Content) {
   if (diff) {
     const kindOf = ({ tone }: Line) => (tone === "good" ? "added" : "deleted");
     return (
@@ -27,6 +28,7 @@ function Drawn({ title, lines = [], changes = [], notes = [], diff }: Content) {
   const body = (
     <>
       {lines.map(draw)}
+      {qr && <QrCode rows={qr} />}
       {changes.length > 0 && (
         <div class="card">
           <Changes changes={changes} />

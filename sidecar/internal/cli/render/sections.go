@@ -42,6 +42,7 @@ func (p *Printer) Section(section protocol.Section) (rows []string) {
 	}
 	drawChange := func(change protocol.Change) string { return p.Hang(indent, hanging, Change(change)) }
 	rows = append(rows, folded(section.Lines, section.Fold, drawLine)...)
+	rows = append(rows, qr(section.QR)...)
 	rows = append(rows, folded(section.Changes, section.Fold, drawChange)...)
 	return append(rows, folded(section.Notes, section.Fold, drawLine)...)
 }

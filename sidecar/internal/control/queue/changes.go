@@ -40,6 +40,9 @@ func (c *changes) survey(ctx context.Context) (state, error) {
 		return state{}, err
 	}
 	paths := append(c.run.Current().SummaryPaths(), runs.QueuePath(c.run.Project), capacity.Machine{Home: c.run.Project.Home()}.Dir())
+	if !c.wholeFolders { // A list shows nothing of the phone.
+		paths = append(paths, runs.PairingPath(c.run.Project.Home()), runs.CallsPath(c.run.Project))
+	}
 	for _, id := range queue.Runs {
 		added := runs.AddedAs(c.run.Project, id)
 		if paths = append(paths, added.SummaryPaths()...); c.wholeFolders {
@@ -62,8 +65,8 @@ func (c *changes) survey(ctx context.Context) (state, error) {
 	return s, err
 }
 
-// next waits for a write, for the exit of a process that s has, or until a time that is not zero.
-func (c *changes) next(ctx context.Context, s state, until time.Time) error {
+// next waits for a write, for the exit of a process that s has, for done, or until a time that is not zero.
+func (c *changes) next(ctx context.Context, s state, until time.Time, done <-chan struct{}) error {
 	waiting, stop := context.WithCancel(ctx)
 	defer stop()
 	awaitExit := func(process protocol.Process) {
@@ -89,6 +92,7 @@ func (c *changes) next(ctx context.Context, s state, until time.Time) error {
 	case <-waiting.Done():
 	case <-c.files:
 	case <-rung:
+	case <-done:
 	}
 	return cmp.Or(alarm.Sleep(ctx, roundSpacing-time.Since(c.surveyed)), ctx.Err())
 }

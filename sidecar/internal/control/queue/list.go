@@ -101,7 +101,7 @@ func Follow(ctx context.Context, run *control.Run, past int, each func(protocol.
 			}
 		}
 		shown = list
-		if err := changes.next(ctx, s, list.PausesAt.Time); err != nil {
+		if err := changes.next(ctx, s, list.PausesAt.Time, nil); err != nil {
 			return err
 		}
 	}

@@ -50,16 +50,35 @@ func (w *watcher) hasLostProcess(e entry) bool {
 	return e.view.Status.Active() && !halted
 }
 
-// try reports false if the last try was too lately.
+// try reports false if the run has to wait: its last try was too lately, or the remote is being asked.
 func (w *watcher) try(ctx context.Context, s state, e entry, start starter) bool {
 	t := cmp.Or(w.trials[e.id()], &trial{})
 	if w.trials[e.id()] = t; s.now.Before(t.next) {
 		w.wakeAt(s, t.next)
 		return false
 	}
+	fetches := e.isQueued() && e.order.Pull != nil && e.order.Base == ""
+	// A step that is due may find that the pull request no longer wants its run reopened.
+	if w.errand != nil && (fetches || w.reopening(e) != nil && w.isDue(e, s.now)) {
+		return false
+	}
 	logged(e, "store that it is busy", w.setBusy(ctx, s, true))
 	logged(e, "pass on the queue's time limit", tellUntil(ctx, s, e))
-	err := whileListed(ctx, e, func(ctx context.Context, _ runs.Standing) error { return start(ctx, e) })
+	attempt := func() error {
+		return whileListed(ctx, e, func(ctx context.Context, _ runs.Standing) error { return start(ctx, e) })
+	}
+	if fetches {
+		w.sendAside(e, func() func() {
+			err := attempt()
+			return func() { w.noteTry(ctx, e, t, err) }
+		})
+	} else {
+		w.noteTry(ctx, e, t, attempt())
+	}
+	return true
+}
+
+func (w *watcher) noteTry(ctx context.Context, e entry, t *trial, err error) {
 	if t.failures++; err == nil {
 		t.failures = 0
 	}
@@ -69,7 +88,6 @@ func (w *watcher) try(ctx context.Context, s state, e entry, start starter) bool
 	if t.failures == maxTries && ctx.Err() == nil {
 		w.giveUp(ctx, e, err)
 	}
-	return true
 }
 
 func pauseAfter(failures int, last error) time.Duration {

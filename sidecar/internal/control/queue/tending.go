@@ -48,15 +48,21 @@ func (w *watcher) awaitsForge(s state, e entry) bool {
 	return e.pull.State == protocol.PullPending || e.pull.State == protocol.PullUnopened && e.isFinished()
 }
 
-// tend takes the step that is due, and reports whether one was.
-func (w *watcher) tend(ctx context.Context, s state, e entry) bool {
+// tend sends the step that is due aside, unless an errand is under way. The end of that brings another round.
+func (w *watcher) tend(ctx context.Context, s state, e entry) {
 	if !w.isDue(e, s.now) {
 		if t := w.tending[e.id()]; t != nil && e.isTended() {
 			w.wakeAt(s, t.again)
 		}
-		return false
+	} else if w.errand == nil {
+		w.sendAside(e, func() func() {
+			again, wants, err := w.tender.Step(ctx, e.run)
+			return func() { w.noteStep(ctx, e, again, wants, err) }
+		})
 	}
-	again, wants, err := w.tender.Step(ctx, e.run)
+}
+
+func (w *watcher) noteStep(ctx context.Context, e entry, again time.Time, wants func(context.Context) error, err error) {
 	failures := 0
 	if logged(e, "tend a pull request", err); err != nil && again.IsZero() {
 		if failures = cmp.Or(w.tending[e.id()], &tending{}).failures + 1; failures < maxTries {
@@ -70,7 +76,6 @@ func (w *watcher) tend(ctx context.Context, s state, e entry) bool {
 		again = soonest
 	}
 	w.tending[e.id()] = &tending{status: e.view.Status, seq: e.view.Seq, again: again, wants: wants, failures: failures}
-	return true
 }
 
 // reopening is nil unless the run's pull request has more for the team to do.

@@ -19,6 +19,7 @@ func TestTheWatcherLetsGoOfAPullRequestWhoseRecordsAreGone(t *testing.T) {
 	e := entry{run: &control.Run{Run: runs.AddedAs(project.Project{Dir: t.TempDir()}, "gone")}, order: protocol.Order{Pull: &protocol.PullOrder{}}}
 	for range 2 * maxTries {
 		w.tend(t.Context(), state{now: time.Now().Add(time.Hour)}, e)
+		w.awaitErrand()
 	}
 	if w.isTending(e) || alerts != 1 {
 		t.Errorf("%d alerts, and %+v", alerts, w.tending["gone"])

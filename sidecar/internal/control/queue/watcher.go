@@ -13,6 +13,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/phone"
 	"autodev/sidecar/internal/control/tend"
 	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/ledger"
@@ -36,6 +37,8 @@ type watcher struct {
 	Host
 	run    *control.Run
 	tender tend.Tender
+	phone  phone.Line
+	errand *errand
 	// trials and tending are by the run's id.
 	trials  map[string]*trial
 	tending map[string]*tending
@@ -45,10 +48,12 @@ type watcher struct {
 	wake time.Time
 }
 
-// Watch is the project's one watcher. It starts what is queued, relaunches what died and
-// tends pull requests, until there is none of that left. It returns at once if there is another.
+// Watch is the project's one watcher. It starts what is queued, relaunches what died, tends pull
+// requests and keeps the line to the phone, until there is none of that left.
+// It returns at once if there is another.
 func Watch(ctx context.Context, run *control.Run, host Host) error {
 	w := &watcher{Host: host, run: run.Current(), tender: tend.Tender{Alert: host.Alert}, trials: map[string]*trial{}, tending: map[string]*tending{}}
+	w.phone.Run = w.run
 	for {
 		lock := flock.New(runs.WatcherLockPath(run.Project))
 		if locked, err := lock.TryLock(); !locked {
@@ -66,12 +71,15 @@ func Watch(ctx context.Context, run *control.Run, host Host) error {
 
 func (w *watcher) serve(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
+	defer w.awaitErrand()
+	defer w.phone.Close()
 	defer cancel()
 	if err := ledger.WriteWatcher(w.run.Project); err != nil {
 		return err
 	}
 	changes := newChanges(w.run)
 	for {
+		w.collect()
 		s, err := changes.survey(ctx)
 		// If the project or the program has moved, every start would fail. The next watcher knows where they are.
 		_, gone := os.Stat(w.run.Binary)
@@ -83,6 +91,10 @@ func (w *watcher) serve(ctx context.Context) error {
 		}
 		w.Greet()
 		w.wake = time.Time{}
+		if err := w.phone.Round(ctx, s.views()); err != nil {
+			logged(s.current, "ask the phone", err)
+			w.wakeAt(s, s.now.Add(tendRetry))
+		}
 		// What one act changes is read again before the next is chosen.
 		if w.act(ctx, s) && ctx.Err() == nil {
 			continue
@@ -90,19 +102,21 @@ func (w *watcher) serve(ctx context.Context) error {
 		if err := cmp.Or(ctx.Err(), w.setBusy(ctx, s, w.isBusy(s))); err != nil {
 			return err
 		}
-		if err := changes.next(ctx, s, w.wake); err != nil {
+		if err := changes.next(ctx, s, w.wake, w.errandDone()); err != nil {
 			return err
 		}
 	}
 }
 
 func (w *watcher) hasWork(s state) bool {
-	return s.any(func(e entry) bool { return e.isQueued() || e.isWorking() || w.hasLostProcess(e) || w.isTending(e) })
+	return w.errand != nil || s.any(func(e entry) bool { return e.isQueued() || e.isWorking() || w.hasLostProcess(e) || w.isTending(e) }) ||
+		w.phone.HasWork(s.views())
 }
 
 // isBusy reports whether anything will go on without the user.
 func (w *watcher) isBusy(s state) bool {
-	return s.any(func(e entry) bool {
+	// Only the outcome of an errand can show that the queue has come to rest.
+	return w.errand != nil && s.queue.Busy || s.any(func(e entry) bool {
 		if e.isQueued() && !e.isWorking() {
 			wait := s.waitOf(e)
 			return wait.why == "" || !wait.until.IsZero() || s.current.isWorking() && s.held() == ""
@@ -122,6 +136,9 @@ func (w *watcher) act(ctx context.Context, s state) bool {
 		if e.view.Alive && e.supervisor.Watching() {
 			delete(w.trials, e.id())
 		}
+		if w.isFetching(e) && !e.isWorking() {
+			room--
+		}
 		if !w.hasLostProcess(e) {
 			continue
 		}
@@ -131,11 +148,9 @@ func (w *watcher) act(ctx context.Context, s state) bool {
 		room-- // It keeps its place until the next try.
 	}
 	for _, e := range s.added {
-		if w.tend(ctx, s, e) {
-			return true
-		}
+		w.tend(ctx, s, e)
 		start := w.startOf(e)
-		if start == nil || room <= 0 {
+		if start == nil || room <= 0 || w.isFetching(e) {
 			continue
 		}
 		if wait := s.waitOf(e); wait.why != "" {
@@ -237,4 +252,11 @@ func logged(e entry, deed string, err error) {
 	if err != nil {
 		slog.Warn("the queue cannot "+deed, "run", e.id(), "error", err)
 	}
+}
+
+func (s state) views() (views []protocol.RunView) {
+	for _, e := range s.all() {
+		views = append(views, e.view)
+	}
+	return views
 }

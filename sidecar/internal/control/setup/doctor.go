@@ -7,6 +7,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/phone"
 	"autodev/sidecar/internal/control/review"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/repo"
@@ -32,7 +33,9 @@ func Doctor(ctx context.Context, run *control.Run) (protocol.Diagnosis, error) {
 	}
 	diagnosis := protocol.Diagnosis{Problems: []string{}, Sandbox: run.Confinement(nil)}
 	diagnosis.Agents, diagnosis.OK = machine.Examine(ctx)
-	if err := errors.Join(filesErr, vetHome(run), recordsErr, checkoutErr, machine.VetTeam(), verifySandbox(ctx, run, diagnosis.Sandbox)); err != nil {
+	paired, phoneErr := phone.Status(run)
+	diagnosis.Phone = paired
+	if err := errors.Join(filesErr, phoneErr, vetHome(run), recordsErr, checkoutErr, machine.VetTeam(), verifySandbox(ctx, run, diagnosis.Sandbox)); err != nil {
 		diagnosis.Problems, diagnosis.OK = strings.Split(err.Error(), "\n"), false
 	}
 	return diagnosis, ctx.Err()

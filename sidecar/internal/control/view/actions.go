@@ -49,6 +49,7 @@ func Actions(run protocol.RunView) []protocol.Action {
 			Place: when(run.Worktree != nil && run.Worktree.Merge != "", protocol.PlaceNext),
 		}),
 		retryAction(run),
+		phoneAction(run),
 	}, leadActions(run.Swarm)...)
 	for i, action := range actions {
 		actions[i].Command = words.OnRun(action.Command, run.AddedID)

@@ -77,6 +77,10 @@ func GateFacts(gate protocol.Need) (facts []protocol.Line) {
 	if warning := LongAction(gate.Action); warning != "" {
 		facts = append(facts, urgent("%s In short: %s", warning, Glance(gate.Action)))
 	}
+	return append(facts, gateEffects(gate)...)
+}
+
+func gateEffects(gate protocol.Need) (facts []protocol.Line) {
 	if grant, ok := rules.GrantIn(gate.Action); ok {
 		facts = append(facts, plain("For the rest of the run, agents and checks could "+opens[grant.Kind]+".", grant.Value))
 		if containerEngine.MatchString(grant.Value) {

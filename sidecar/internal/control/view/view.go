@@ -55,6 +55,15 @@ func Present(params, result any, now time.Time) any {
 	case protocol.Report:
 		r.Review = new(Review(r))
 		return r
+	case protocol.PhoneView:
+		r.Screen = new(Phone(r))
+		return r
+	case protocol.PhoneOffer:
+		r.Screen = new(Subscribe(r))
+		return r
+	case protocol.Paired:
+		r.Outcome = sections(section("", PhoneFacts(r.Phone)...))
+		return r
 	case protocol.BranchResult:
 		r.Outcome = Branched(r)
 		return r

@@ -38,7 +38,7 @@ func TestARunOffersOnlyWhatWouldDoSomething(t *testing.T) {
 	} {
 		var offered []string
 		for _, action := range Actions(run) {
-			if action.Place != "" {
+			if action.Place != "" && action.Name != "phone" { // That one is the machine's.
 				offered = append(offered, action.Name)
 			}
 		}

@@ -1,5 +1,5 @@
 // Package alert tells a user who is away that a run needs them, through their
-// notifyCommand and the desktop. A process of its own delivers each alert, so
+// notifyCommand, the desktop and their phone. Another process delivers each alert, so
 // that no run waits for one, and none dies with a daemon.
 package alert
 
