@@ -107,12 +107,29 @@ func (r *Run) dropHalts() error {
 // stop reads the inbox once more, and may go on. One that died is not gone
 // while its supervisor may start another.
 func (r *Run) DaemonGone() (bool, error) {
-	watched := ledger.ReadSupervisor(r.Run).Watching()
+	if ledger.ReadSupervisor(r.Run).Watching() {
+		return false, nil
+	}
 	state, err := ledger.Read(r.Run)
 	if err != nil {
 		return false, err
 	}
-	return !watched && !proc.Alive(state.Daemon), nil
+	return !proc.Alive(state.Daemon), nil
+}
+
+// SupervisorExit is closed when the run's supervisor exits. It is nil if there is none to wait for.
+func (r *Run) SupervisorExit(ctx context.Context) <-chan struct{} {
+	supervisor := ledger.ReadSupervisor(r.Run)
+	if !supervisor.Watching() {
+		return nil
+	}
+	exited := make(chan struct{})
+	go func() {
+		if proc.Await(ctx, supervisor.Process) == nil {
+			close(exited)
+		}
+	}()
+	return exited
 }
 
 // AwaitExit returns once the daemon of a run that has stopped is gone.

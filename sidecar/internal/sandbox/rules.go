@@ -2,6 +2,8 @@ package sandbox
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,7 +63,7 @@ func (p Policy) rules(more ...rule) (kept rules) {
 		if (r.access == readable || r.access == writable) && all[:i].at(r.path) == writable {
 			continue
 		}
-		if path, err := filepath.EvalSymlinks(r.path); err == nil && filepath.IsAbs(path) {
+		if path, err := followLinks(r.path); err == nil && filepath.IsAbs(path) {
 			resolved = append(resolved, rule{path, r.access})
 		}
 	}
@@ -96,8 +98,11 @@ func (rs rules) sort() {
 func (p Policy) missing() (paths []string) {
 	all := p.rules()
 	for _, path := range p.Protect {
-		if _, err := os.Lstat(path); err != nil && all.at(Resolve(path)) == writable {
-			paths = append(paths, Resolve(path))
+		if _, err := os.Lstat(path); err == nil {
+			continue
+		}
+		if path = Resolve(path); all.at(path) == writable {
+			paths = append(paths, path)
 		}
 	}
 	return paths
@@ -105,10 +110,18 @@ func (p Policy) missing() (paths []string) {
 
 // Resolve follows the links in as much of a path as exists.
 func Resolve(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil || filepath.Dir(path) == path {
+	if target, err := followLinks(path); err == nil || filepath.Dir(path) == path {
 		return cmp.Or(target, path)
 	}
 	return filepath.Join(Resolve(filepath.Dir(path)), filepath.Base(path))
+}
+
+// followLinks is filepath.EvalSymlinks, with one system call for a path that is not there, as most of a policy's are not.
+func followLinks(path string) (string, error) {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
 }
 
 // OnlyReads reports whether the process can read a path, and the policy is all that keeps it from writing there.

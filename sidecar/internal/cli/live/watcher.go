@@ -114,12 +114,16 @@ func (w *Watcher) loop(ctx context.Context, changes *follow.Changes) (err error)
 	frames := time.NewTicker(render.FrameTime) // It also bounds how often the run is read.
 	defer frames.Stop()
 	changed := make(chan error, 1)
+	var exited <-chan struct{}
 	for due, waiting := true, false; ; {
 		if due {
 			if w.ended, err = w.look(ctx); w.ended && !w.isWriting() || err != nil {
 				return err
 			}
 			due = false
+			if exited == nil {
+				exited = w.run.SupervisorExit(ctx)
+			}
 		}
 		if view := w.view; !waiting {
 			waiting = true
@@ -138,6 +142,8 @@ func (w *Watcher) loop(ctx context.Context, changes *follow.Changes) (err error)
 			if err := w.press(ctx, key); err != nil {
 				return err
 			}
+		case <-exited:
+			due, exited = true, nil
 		case <-frames.C:
 			w.tick()
 			select {
@@ -146,7 +152,7 @@ func (w *Watcher) loop(ctx context.Context, changes *follow.Changes) (err error)
 					return err
 				}
 			default:
-				// A supervisor's exit signals nothing.
+				// A supervisor may come and go between two looks.
 				due = !w.view.Alive && w.prompt == nil
 			}
 		}

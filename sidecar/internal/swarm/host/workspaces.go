@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine"
@@ -116,7 +119,8 @@ func (w *Workspaces) InStep(task protocol.Task, port int, run func(shell workspa
 func (w *Workspaces) RemoveMerged() {
 	w.tidying.Lock()
 	defer w.tidying.Unlock()
-	ctx := context.WithoutCancel(w.Ctx) // the run may complete meanwhile
+	var removals errgroup.Group
+	removals.SetLimit(runtime.GOMAXPROCS(0)) // A whole batch lands at once, and the run's end waits for this.
 	for _, lane := range acts.Read(w.Log, (*plan.State).Lanes) {
 		if lane.State != protocol.TaskMerged && lane.State != protocol.TaskDropped || !w.Run.HasLaneWorktree(w.ID, lane.Task) {
 			continue
@@ -124,17 +128,27 @@ func (w *Workspaces) RemoveMerged() {
 		if acts.Read(w.Log, func(s *plan.State) bool { return s.Task(lane.Task).Running }) {
 			continue
 		}
-		_ = w.Run.Lane(lane.Task).RemoveCopies() // what is left goes with the run's
-		target, err := w.Target(ctx, lane.Repo)
-		if err == nil {
-			worktree := w.Lane(target, lane.Task)
-			var why string
-			if why, err = worktree.Remove(ctx); why != "" && err == nil && lane.State == protocol.TaskMerged {
-				w.tellOnce(protocol.EventWarning, fmt.Sprintf("The worktree of %s is kept at %s, because it %s.", lane.Task, worktree.Path, why))
+		removals.Go(func() error {
+			if err := w.remove(lane); err != nil {
+				w.Warn("Cannot remove the worktree of %s: %v", lane.Task, err)
 			}
-		}
-		if err != nil {
-			w.Warn("Cannot remove the worktree of %s: %v", lane.Task, err)
-		}
+			return nil
+		})
 	}
+	_ = removals.Wait() // Each has told of its own failure.
+}
+
+func (w *Workspaces) remove(lane protocol.LaneView) error {
+	ctx := context.WithoutCancel(w.Ctx)      // the run may complete meanwhile
+	_ = w.Run.Lane(lane.Task).RemoveCopies() // what is left goes with the run's
+	target, err := w.Target(ctx, lane.Repo)
+	if err != nil {
+		return err
+	}
+	worktree := w.Lane(target, lane.Task)
+	why, err := worktree.Remove(ctx)
+	if why != "" && err == nil && lane.State == protocol.TaskMerged {
+		w.tellOnce(protocol.EventWarning, fmt.Sprintf("The worktree of %s is kept at %s, because it %s.", lane.Task, worktree.Path, why))
+	}
+	return err
 }
