@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 )
 
 var errSharedStash = errors.New("not run: the user and every other worktree share this stash, so a pop could take their work. " +
@@ -17,19 +16,15 @@ func (e *engine) sharesStash() bool { return len(e.repo.GitDirs()) > 1 }
 // It puts none back, as the user may be the one who popped it.
 func (e *engine) guardStash(ctx context.Context) (done func()) {
 	ctx = context.WithoutCancel(ctx)
-	list := func() []string {
-		commits, _ := e.repo.Git().Run(ctx, "rev-list", "--walk-reflogs", "refs/stash", "--") // It fails if there is none.
-		return strings.Fields(commits)
-	}
 	var before []string
 	if e.sharesStash() {
-		before = list()
+		before = e.repo.Stashes(ctx)
 	}
 	return func() {
 		if len(before) == 0 {
 			return
 		}
-		after := list()
+		after := e.repo.Stashes(ctx)
 		for _, commit := range slices.DeleteFunc(before, func(commit string) bool { return slices.Contains(after, commit) }) {
 			files, err := e.repo.Committed(commit)
 			if err == nil {

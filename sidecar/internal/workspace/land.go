@@ -82,7 +82,7 @@ func (t *Target) Merge(ctx context.Context, base, commit, path, message string) 
 	if has, err := t.IsAncestor(ctx, commit, base); has || err != nil {
 		return base, err
 	}
-	if tree, err := t.git.Run(ctx, "merge-tree", "--write-tree", "--no-messages", base, commit); err == nil {
+	if tree, err := t.git.MergedTree(ctx, base, commit); err == nil {
 		return t.git.With(t.identity()...).CommitTree(ctx, tree, message, base, commit)
 	}
 	scratch, err := t.Scratch(ctx, path, base)

@@ -25,7 +25,7 @@ func (l Lane) BringIn(ctx context.Context, commit string) error {
 }
 
 func (s workTree) bringIn(ctx context.Context, commit, message string) error {
-	incoming, err := s.git.Edits(ctx, "--merge-base", "HEAD", commit)
+	incoming, err := s.git.DiffSince(ctx, "HEAD", commit)
 	if err != nil {
 		return err
 	}

@@ -89,7 +89,7 @@ func (r runBranch) leaveConflicts(ctx context.Context, tip string, conflicts []s
 		return fmt.Errorf("nothing is merged: the team's work conflicts with your commits in %s, and resolving that would commit what you have staged; "+
 			"commit, unstage or stash it, and merge again", words.Few(conflicts, shownPaths))
 	}
-	incoming, err := r.user.Edits(ctx, "--merge-base", r.base(), tip)
+	incoming, err := r.user.DiffSince(ctx, r.base(), tip)
 	if err == nil {
 		err = refuseOverwrite(ctx, r.user, incoming)
 	}

@@ -37,7 +37,7 @@ type addition struct {
 
 // dependencies lists all that is in the workspace's ignored dependency folders.
 func (w Workspace) dependencies(ctx context.Context) (files, error) {
-	all, err := ignoredFiles(ctx, w.Path)
+	all, err := ignoredFiles(ctx, w.git)
 	maps.DeleteFunc(all, func(_ string, f file) bool { return f.within == "" })
 	return all, err
 }
@@ -47,7 +47,7 @@ const stampsFile = "autodev-dependencies.json"
 
 // noteIgnored records the ignored files that a set-up has left, so that files which agents add can be told from them.
 func (w Workspace) noteIgnored(ctx context.Context, local localFiles) error {
-	all, err := ignoredFiles(ctx, w.Path)
+	all, err := ignoredFiles(ctx, w.git)
 	if err != nil {
 		return err
 	}

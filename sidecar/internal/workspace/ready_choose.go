@@ -29,11 +29,13 @@ func (w Workspace) filesToCopy(ctx context.Context, setup Setup, top string, sub
 		names = append(names, more...)
 	}
 	wanted := s.withinLimits(names)
-	tracked, err := w.git.List(ctx, "ls-files", "-z", "--recurse-submodules")
-	if err != nil {
-		return nil, err
+	if len(wanted) > 0 {
+		tracked, err := w.git.List(ctx, "ls-files", "-z", "--recurse-submodules")
+		if err != nil {
+			return nil, err
+		}
+		wanted.dropTracked(tracked)
 	}
-	wanted.dropTracked(tracked)
 	if err := s.addNamed(wanted, w.target.prefix, setup.Copy); err != nil {
 		return nil, err
 	}

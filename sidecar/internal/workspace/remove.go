@@ -63,7 +63,7 @@ func WhyKeep(ctx context.Context, of runs.Run, w runs.Worktree) string {
 		}
 		return ""
 	}
-	ignored, err := ignoredFiles(ctx, team.git.Dir)
+	ignored, err := ignoredFiles(ctx, team.git)
 	if err != nil {
 		return whyUnknown
 	}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,9 +20,9 @@ type Scratch struct{ Workspace }
 func (t *Target) Scratch(ctx context.Context, path, commit string) (Scratch, error) {
 	s := t.ScratchAt(path)
 	// By its hash, a branch is not taken from the user.
-	start, err := t.git.Run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{commit}")
-	if err != nil {
-		return s, fmt.Errorf("find the commit %s: %w", commit, err)
+	start, err := t.git.Resolve(ctx, commit+"^{commit}")
+	if err != nil || start == "" {
+		return s, fmt.Errorf("find the commit %s: %w", commit, cmp.Or(err, errors.New("this clone lacks it")))
 	}
 	return s, s.checkOut(ctx, start)
 }

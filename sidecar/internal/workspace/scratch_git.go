@@ -15,6 +15,8 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/repo/gitconfig"
+	"autodev/sidecar/internal/repo/gitdir"
 	"autodev/sidecar/internal/repo/ignore"
 	"autodev/sidecar/internal/sandbox"
 )
@@ -49,20 +51,23 @@ func (m *copying) borrow(ctx context.Context, folder, head string) (b borrowed, 
 			return b, err
 		}
 	}
-	b = borrowed{folder: folder, gitDir: fmt.Sprintf("%s.git-%.8x", m.Path, sha256.Sum256([]byte(folder)))}
+	b = borrowed{folder: folder, head: head, gitDir: fmt.Sprintf("%s.git-%.8x", m.Path, sha256.Sum256([]byte(folder)))}
 	from := gitcli.Git{Dir: m.top}.In(folder)
-	question := []string{"rev-parse", "--show-object-format", "--path-format=absolute", "--git-common-dir"}
-	if head != "" {
-		question = append(question, "--verify", "--end-of-options", head+"^{commit}")
+	if isName := strings.Trim(head, "0123456789abcdef") != ""; isName {
+		if b.head, err = from.Run(ctx, "rev-parse", "--verify", "--end-of-options", head+"^{commit}"); err != nil {
+			return b, err
+		}
 	}
-	answer, answerErr := from.Run(ctx, question...)
 	refs, err := from.Run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")
-	if err := errors.Join(answerErr, err); err != nil {
+	if err != nil {
 		return b, err
 	}
-	found := append(strings.Split(answer, "\n"), "", "")
-	format, theirs := found[0], m.aliased(disk.RealPathOr(found[1]))
-	b.head = found[2]
+	dir, _, errDir := gitdir.RepositoryAt(from.Dir)
+	settings, err := gitconfig.Read(dir)
+	if err := cmp.Or(errDir, err); err != nil {
+		return b, err
+	}
+	format, theirs := settings.Text("extensions.objectformat"), m.aliased(dir.CommonDir)
 	files := map[string]string{
 		"config": configFor(format, theirs), "packed-refs": strings.TrimPrefix(refs+"\n", "\n"),
 		"objects/info/alternates": filepath.ToSlash(filepath.Join(theirs, "objects")) + "\n",
@@ -77,8 +82,8 @@ func (m *copying) borrow(ctx context.Context, folder, head string) (b borrowed, 
 
 func configFor(format, theirs string) string {
 	config := "[core]\nrepositoryFormatVersion = 0\n"
-	if format != "sha1" {
-		config = "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = " + format + "\n"
+	if format == "sha256" {
+		config = "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n"
 	}
 	return config + fmt.Sprintf("[lfs]\nstorage = %s\n[include]\npath = %s\n[core]\nbare = false\nfsmonitor = false\nsparseCheckout = false\nsplitIndex = false\n",
 		configPath(theirs, "lfs"), configPath(theirs, "config"))
@@ -120,7 +125,7 @@ func (b *borrowed) write(ctx context.Context, files map[string]string) (err erro
 func (b *borrowed) moveIndex(ctx context.Context, from string) error {
 	git, path := b.git(filepath.Dir(b.gitDir)), filepath.Join(b.gitDir, "index")
 	if index, err := os.Stat(path); err == nil {
-		edits, err := git.Edits(ctx, from, b.head)
+		edits, err := git.Diff(ctx, from, b.head)
 		var entries strings.Builder
 		for _, edit := range edits {
 			entries.WriteString(edit.NewMode + " " + edit.New + "\t" + edit.Path + "\x00")
@@ -147,7 +152,7 @@ func (m *copying) lend(ctx context.Context, b borrowed) (gits []string, err erro
 	if err := m.checkOutTheRest(ctx, b, git); err != nil {
 		return nil, err
 	}
-	if b.isNew {
+	if b.isNew && m.Files.Tree != "" { // or else it has them from checking the files out
 		_ = git.Do(ctx, "update-index", "-q", "--ignore-submodules", "--refresh") // it only saves time
 	}
 	if err := errors.Join(duplicateGit(b.gitDir, filepath.Join(dir, ".git")), m.ignoreUnheld(b.folder)); err != nil {

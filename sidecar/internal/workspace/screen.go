@@ -95,12 +95,22 @@ func (s Screen) find(ctx context.Context, c Commits) (found []protocol.Credentia
 		return nil, nil
 	}
 	c.Git = c.Git.AsSent()
+	// Which of the commits a remote has matters only if one of them holds something.
+	if line, ok := c.Git.Line(c.Base, c.Tips); ok {
+		slices.Reverse(line)
+		if found, err := s.findIn(ctx, c, line); err == nil && len(found) == 0 {
+			return nil, nil
+		}
+	}
 	listing, err := c.Git.Reading(c.revisions()).
 		Run(ctx, "rev-list", "--reverse", "--topo-order", "--ignore-missing", "--stdin", "--not", "--remotes")
 	if err != nil || listing == "" {
 		return nil, err
 	}
-	commits := strings.Fields(listing)
+	return s.findIn(ctx, c, strings.Fields(listing))
+}
+
+func (s Screen) findIn(ctx context.Context, c Commits, commits []string) (found []protocol.Credential, err error) {
 	edits, err := c.Git.CommitEdits(ctx, commits)
 	if err != nil {
 		return nil, err

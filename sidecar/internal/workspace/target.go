@@ -2,12 +2,12 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"sync"
 
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/direct"
 	"autodev/sidecar/internal/repo/gitcli"
 )
 
@@ -32,7 +32,7 @@ func OpenTarget(ctx context.Context, dir, branch string, options repo.Options) (
 	if err != nil {
 		return nil, err
 	}
-	t := &Target{Branch: branch, dir: dir, git: top, options: options}
+	t := &Target{Branch: branch, dir: dir, git: direct.For(top), options: options}
 	t.identity = sync.OnceValue(func() []string { return top.WithIdentity(context.WithoutCancel(ctx)).Env })
 	if t.prefix, err = (gitcli.Git{Dir: dir}).Run(ctx, "rev-parse", "--show-prefix"); err != nil {
 		return nil, err
@@ -82,16 +82,13 @@ func (t *Target) Has(ctx context.Context, commit string) (bool, error) {
 
 // HasSubmodules reports whether commit names any.
 func (t *Target) HasSubmodules(ctx context.Context, commit string) bool {
-	return t.git.Do(ctx, "cat-file", "-e", commit+":.gitmodules") == nil
+	file, _ := t.git.Resolve(ctx, commit+":.gitmodules") // if git fails, so does the command that follows
+	return file != ""
 }
 
 // IsAncestor reports whether descendant is, or reaches, ancestor.
 func (t *Target) IsAncestor(ctx context.Context, ancestor, descendant string) (bool, error) {
-	err := t.git.Do(ctx, "merge-base", "--is-ancestor", "--end-of-options", ancestor, descendant)
-	if failed, ok := errors.AsType[*gitcli.Error](err); ok && failed.Code == 1 {
-		return false, nil
-	}
-	return err == nil, err
+	return t.git.IsAncestor(ctx, ancestor, descendant)
 }
 
 // ChangedPaths lists what commit changed since it left base's history, with

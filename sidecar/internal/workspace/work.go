@@ -99,7 +99,7 @@ func (s workTree) work(ctx context.Context) (w work, err error) {
 			}
 		}
 	}
-	if w.base, err = s.git.Run(ctx, append([]string{"merge-base", s.base}, w.parents...)...); err != nil {
+	if w.base, _ = s.git.MergeBase(ctx, s.base, w.parents...); w.base == "" {
 		w.base = w.parents[0] // the two have no history in common
 	}
 	leaked, err := s.leaks(ctx, w)

@@ -13,7 +13,7 @@ import (
 // workTree has no local files if the workspace has no record: every file then counts as work.
 func (w Workspace) workTree() workTree {
 	r, _ := readRecord(w.Path)
-	user := gitcli.Git{Dir: cmp.Or(r.From, w.target.git.Dir)}
+	user := gitcli.Git{Dir: cmp.Or(r.From, w.target.git.Dir), Direct: w.git.Direct}
 	return workTree{git: w.git, user: user, base: gitcli.Heads + w.target.Branch, local: r.Local, options: w.target.options}
 }
 
@@ -65,7 +65,7 @@ func (s workTree) commit(ctx context.Context, message string) (commit string, le
 // commitSubmodules commits what was left in each submodule that has changed.
 func (s workTree) commitSubmodules(ctx context.Context, message string) (leftOut []protocol.LeftOut, err error) {
 	links, err := s.git.Links(ctx)
-	if err != nil {
+	if err != nil || len(links) == 0 {
 		return nil, err
 	}
 	changes, err := s.git.Uncommitted(ctx)

@@ -52,7 +52,7 @@ func within(path string, err error) error {
 // work tree. It returns the parents for the work's commit: if only an earlier commit
 // has a link that leads nowhere, its commits become one.
 func (s workTree) deliverLinks(ctx context.Context, w work) (parents []string, err error) {
-	now, err := s.git.Edits(ctx, w.base, w.tree)
+	now, err := s.git.Diff(ctx, w.base, w.tree)
 	if err != nil {
 		return nil, err
 	}
@@ -118,6 +118,6 @@ func (t *Target) CheckTravels(ctx context.Context, base, commit string) error {
 
 // unpublishedLinks lists the links that commit has changed, to commits that their remotes are not known to have.
 func unpublishedLinks(ctx context.Context, g gitcli.Git, base, commit string) ([]gitcli.Edit, error) {
-	edits, err := g.Edits(ctx, "--merge-base", base, commit)
+	edits, err := g.DiffSince(ctx, base, commit)
 	return slices.DeleteFunc(edits, func(e gitcli.Edit) bool { return !e.IsLink || g.In(e.Path).IsPublished(ctx, e.New) }), err
 }

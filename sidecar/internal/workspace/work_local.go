@@ -95,13 +95,13 @@ func (f localFiles) dependencyFolders() (folders []string) {
 	return folders
 }
 
-// ignoredFiles lists all that git ignores in the workspace at top, less the caches.
-func ignoredFiles(ctx context.Context, top string) (files, error) {
-	names, err := gitcli.Git{Dir: top}.Ignored(ctx)
-	s, all := finder{top: top, unlimited: true}, files{}
+// ignoredFiles lists all that git ignores in a workspace, less the caches.
+func ignoredFiles(ctx context.Context, git gitcli.Git) (files, error) {
+	names, err := git.Ignored(ctx)
+	s, all := finder{top: git.Dir, unlimited: true}, files{}
 	for _, name := range names {
-		if info, err := os.Lstat(filepath.Join(top, name)); err == nil {
-			s.visit(all, name, file{top: top, info: info}, new(int64))
+		if info, err := os.Lstat(filepath.Join(git.Dir, name)); err == nil {
+			s.visit(all, name, file{top: git.Dir, info: info}, new(int64))
 		}
 	}
 	return all, err

@@ -43,7 +43,7 @@ type Workspace struct {
 func (t *Target) workspace(path, branch string) Workspace {
 	return Workspace{
 		Path: path, Dir: filepath.Join(path, filepath.FromSlash(t.prefix)), Branch: branch,
-		target: t, git: gitcli.Git{Dir: path, Env: t.identity()},
+		target: t, git: gitcli.Git{Dir: path, Env: t.identity(), Direct: t.git.Direct},
 	}
 }
 
@@ -139,7 +139,10 @@ func discard(ctx context.Context, user gitcli.Git, path string) error {
 	if err := errors.Join(os.RemoveAll(recordPath(path)), os.RemoveAll(path)); err != nil {
 		return err
 	}
-	// Git may have no entry for it. `git worktree prune` would drop the user's own too.
-	_ = user.Do(ctx, "worktree", "remove", "--force", "--force", path)
+	// `git worktree prune` would drop the user's own entries too. What stays is named by the next `git worktree add`.
+	if entry, _ := user.WorktreeEntry(ctx, path); entry != "" {
+		_ = os.RemoveAll(entry)
+		_ = os.Remove(filepath.Dir(entry)) // if that was the last
+	}
 	return nil
 }

@@ -34,13 +34,45 @@ func (g Git) Edits(ctx context.Context, args ...string) (edits []Edit, err error
 	return edits, err
 }
 
+// Diff compares two commits or trees.
+func (g Git) Diff(ctx context.Context, from, to string) ([]Edit, error) {
+	if edits, ok := directly(g, func(d Direct) ([]Edit, error) { return d.Diff(from, to) }); ok {
+		return edits, nil
+	}
+	return g.Edits(ctx, "--end-of-options", from, to)
+}
+
+// DiffSince lists what commit has changed since it left base's history.
+func (g Git) DiffSince(ctx context.Context, base, commit string) ([]Edit, error) {
+	if left, ok := directly(g, func(d Direct) (string, error) { return d.MergeBase(base, commit) }); ok {
+		return g.Diff(ctx, left, commit)
+	}
+	return g.Edits(ctx, "--merge-base", "--end-of-options", base, commit)
+}
+
 // History lists the edits of each commit after base.
 func (g Git) History(ctx context.Context, base string, tips ...string) ([]Edit, error) {
+	if line, ok := g.Line(base, tips); ok {
+		if edits, ok := g.editsOfEach(line); ok {
+			return slices.Concat(edits...), nil
+		}
+	}
 	commits, err := g.Run(ctx, append([]string{"rev-list", "^" + base}, tips...)...)
 	if err != nil || commits == "" {
 		return nil, err
 	}
 	return g.Reading(commits+"\n").Edits(ctx, "--stdin", "-c", "--no-commit-id")
+}
+
+// editsOfEach runs no git, and so fails at a merge.
+func (g Git) editsOfEach(commits []string) ([][]Edit, bool) {
+	return directly(g, func(d Direct) (edits [][]Edit, err error) {
+		edits = make([][]Edit, len(commits))
+		for i := 0; i < len(commits) && err == nil; i++ {
+			edits[i], err = d.Edits(commits[i])
+		}
+		return edits, err
+	})
 }
 
 // PathsOf lists the paths of edits.
@@ -51,8 +83,8 @@ func PathsOf(edits []Edit) (paths []string) {
 	return paths
 }
 
-// ChangedPaths lists what commit has changed since it left base's history.
+// ChangedPaths lists the paths of DiffSince.
 func (g Git) ChangedPaths(ctx context.Context, base, commit string) ([]string, error) {
-	edits, err := g.Edits(ctx, "--merge-base", "--end-of-options", base, commit)
+	edits, err := g.DiffSince(ctx, base, commit)
 	return PathsOf(edits), err
 }

@@ -24,6 +24,8 @@ type Git struct {
 	Stdin string
 	// Config holds settings such as "core.safecrlf=false".
 	Config []string
+	// Direct, if set, gives the quick way for the checkout whose top is dir.
+	Direct func(dir string) (Direct, error)
 	// outer is the project's checkout, if Dir was reached from there by In.
 	outer string
 }

@@ -39,6 +39,14 @@ func (g Git) MergeCommits(ctx context.Context, ours, theirs string) (tree string
 	return items[0], conflicts, nil
 }
 
+// MergedTree is the tree that `git merge` would make of two commits. It fails if they conflict.
+func (g Git) MergedTree(ctx context.Context, ours, theirs string) (string, error) {
+	if tree, ok := directly(g, func(d Direct) (string, error) { return d.Merge(ours, theirs) }); ok {
+		return tree, nil
+	}
+	return g.Run(ctx, "merge-tree", "--write-tree", "--no-messages", ours, theirs)
+}
+
 // MergeTrees is MergeCommits for two trees that were made from base.
 func (g Git) MergeTrees(ctx context.Context, base, ours, theirs string) (tree string, conflicts []string, err error) {
 	if ours == base {

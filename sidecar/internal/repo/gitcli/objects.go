@@ -3,15 +3,28 @@ package gitcli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
 
-// batchBytes is about how much of the objects is in memory at once.
-const batchBytes = 16 << 20
+const (
+	// batchBytes is about how much of the objects is in memory at once.
+	batchBytes = 16 << 20
+	// fewObjects is how many are read directly in the time that git takes to start.
+	fewObjects = 64
+)
 
 // EachObject visits the content of objects. It passes over those that are missing, or larger than maxBytes.
 func (g Git) EachObject(ctx context.Context, hashes []string, maxBytes int, visit func(hash, content string) error) error {
+	for ; len(hashes) > 0 && len(hashes) <= fewObjects; hashes = hashes[1:] {
+		content, ok := directly(g, func(d Direct) (string, error) { return d.Object(hashes[0], maxBytes) })
+		if !ok {
+			break
+		} else if err := visit(hashes[0], content); err != nil {
+			return err
+		}
+	}
 	if len(hashes) == 0 {
 		return nil
 	}
@@ -68,9 +81,22 @@ type CommitEdit struct {
 
 // CommitEdits lists what each commit adds or changes.
 func (g Git) CommitEdits(ctx context.Context, commits []string) (edits []CommitEdit, err error) {
+	isAbsent := func(hash string) bool { return strings.Trim(hash, "0") == "" }
+	add := func(edit CommitEdit) {
+		if edit.Olds = slices.DeleteFunc(edit.Olds, isAbsent); !isAbsent(edit.New) {
+			edits = append(edits, edit)
+		}
+	}
+	if each, ok := g.editsOfEach(commits); ok {
+		for i, commit := range commits {
+			for _, edit := range each[i] {
+				add(CommitEdit{commit, edit.Path, edit.New, []string{edit.Old}, edit.IsLink})
+			}
+		}
+		return edits, nil
+	}
 	items, err := g.Reading(strings.Join(commits, "\n")+"\n").
 		List(ctx, "diff-tree", "-r", "-z", "--raw", "--ignore-submodules=none", "--no-renames", "--stdin", "-c", "--root")
-	isAbsent := func(hash string) bool { return strings.Trim(hash, "0") == "" }
 	for i, commit := 0, ""; i < len(items); i++ {
 		parents, fields := strings.Count(items[i], ":"), strings.Fields(items[i])
 		if parents == 0 {
@@ -78,15 +104,7 @@ func (g Git) CommitEdits(ctx context.Context, commits []string) (edits []CommitE
 			continue
 		}
 		i++
-		edit := CommitEdit{Commit: commit, Path: items[i], New: fields[2*parents+1], IsLink: fields[parents] == linkMode}
-		for _, old := range fields[parents+1 : 2*parents+1] {
-			if !isAbsent(old) {
-				edit.Olds = append(edit.Olds, old)
-			}
-		}
-		if !isAbsent(edit.New) {
-			edits = append(edits, edit)
-		}
+		add(CommitEdit{commit, items[i], fields[2*parents+1], fields[parents+1 : 2*parents+1], fields[parents] == linkMode})
 	}
 	return edits, err
 }

@@ -12,7 +12,7 @@ import (
 
 // In is git in a folder of g's. Unless that is a checkout, git would act on g's repository.
 func (g Git) In(path string) Git {
-	return Git{Dir: filepath.Join(g.Dir, filepath.FromSlash(path)), Env: g.Env, outer: cmp.Or(g.outer, g.Dir)}
+	return Git{Dir: filepath.Join(g.Dir, filepath.FromSlash(path)), Env: g.Env, Direct: g.Direct, outer: cmp.Or(g.outer, g.Dir)}
 }
 
 // IsCheckout reports whether g is at the top of a checkout.
@@ -37,6 +37,9 @@ func (g Git) AnyLinkHoldsStrayFiles(ctx context.Context) bool {
 
 // Links lists the paths of the links in the index.
 func (g Git) Links(ctx context.Context) (paths []string, err error) {
+	if paths, ok := directly(g, Direct.Links); ok {
+		return paths, nil
+	}
 	entries, err := g.List(ctx, "ls-files", "--stage", "-z")
 	for _, entry := range entries {
 		if about, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(about, linkMode) {
@@ -110,7 +113,7 @@ func (g Git) MoveSubmodules(ctx context.Context, from, to string) (undo func(), 
 			undo()
 		}
 	}
-	edits, err := g.Edits(ctx, from, to)
+	edits, err := g.Diff(ctx, from, to)
 	for _, link := range edits {
 		clone := g.In(link.Path)
 		if !link.IsLink || !clone.IsCheckout() {

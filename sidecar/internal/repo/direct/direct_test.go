@@ -1,0 +1,102 @@
+package direct_test
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"autodev/sidecar/internal/repo/direct"
+	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/repo/repotest"
+)
+
+func TestMain(m *testing.M) { repotest.Main(m) }
+
+// branches leaves main with a branch for each kind of change. Some are dated before their parents.
+const branches = `
+from() { git checkout -q -b "$2" "$1"; eval "$3"; commit "$2"; }
+from main adds 'echo new >src/b.txt; echo new >top.txt'
+from main edits 'echo two >src/a.txt; chmod +x README.md'
+from main moves 'git mv src lib'
+from main renames 'git mv README.md READ.md'
+from main deletes 'rm README.md'
+from main swaps 'rm -r src README.md; ln -s there src; mkdir README.md; echo in >README.md/x'
+from main links 'mkdir inner; git update-index --add --cacheinfo 160000,$(git rev-parse main),inner'
+git gc -q
+GIT_COMMITTER_DATE='2001-01-01 00:00Z' from adds early 'echo more >src/c.txt'
+from early merges 'git merge -q --no-commit edits'
+from edits crosses 'git merge -q --no-commit early'
+git worktree add -q --detach ../linked links`
+
+// answers asks git all that a Direct may answer about two commits.
+func answers(t *testing.T, g gitcli.Git, one, other string) string {
+	said := func(answer any, err error) string { return fmt.Sprintln(answer, err != nil) }
+	ctx := t.Context()
+	return said(g.MergeBase(ctx, one, other)) + said(g.IsAncestor(ctx, one, other)) + said(g.Diff(ctx, one, other)) +
+		said(g.History(ctx, one, other)) + said(g.MergedTree(ctx, one, other))
+}
+
+func TestEveryAnswerIsGits(t *testing.T) {
+	p := repotest.New(t, "sha1", branches)
+	git := gitcli.Git{Dir: p.Dir}
+	quick := direct.For(git)
+	names := strings.Fields(p.Sh("git for-each-ref --format='%(refname)' refs/heads"))
+	for _, one := range names {
+		for _, other := range names {
+			p.Equal(one+" and "+other, answers(t, quick, one, other), answers(t, git, one, other))
+		}
+	}
+	for _, standIn := range []string{"git replace --graft early main", "git pack-refs --all; rm -rf .git/refs/replace", "git replace -d $(git rev-parse early); git rev-parse early >.git/shallow"} {
+		p.Sh(standIn)
+		p.Equal(standIn, answers(t, quick, "refs/heads/adds", "refs/heads/early"), answers(t, git, "refs/heads/adds", "refs/heads/early"))
+	}
+}
+
+func TestATasksQuestionsStartNoGit(t *testing.T) {
+	p, ctx := repotest.New(t, "sha1", branches), t.Context()
+	git := gitcli.Git{Dir: p.Sh("cd ../linked; pwd -P")}
+	const ours, theirs = "refs/heads/edits", "refs/heads/early"
+	ask := func(g gitcli.Git) (all []any) {
+		note := func(answer any, err error) {
+			p.OK(err)
+			all = append(all, answer)
+		}
+		for _, name := range []string{"HEAD", "HEAD^{tree}", ours + "^{commit}", ours + ":README.md", ours + ":absent", "refs/heads/absent"} {
+			note(g.Resolve(ctx, name))
+		}
+		for _, name := range []string{"index", "modules", "worktrees", "refs/heads/new.lock", "autodev-own"} {
+			note(g.Path(ctx, name))
+		}
+		note(g.Links(ctx))
+		note(g.Branch(ctx))
+		note(g.ChangedPaths(ctx, ours, theirs))
+		note(g.CommitEdits(ctx, []string{g.Commit(ctx, ours), g.Commit(ctx, theirs)}))
+		tree, err := g.MergedTree(ctx, ours, theirs)
+		note(tree, err)
+		commit, err := g.As("AUTHOR", "Zoë O'Neil", "z@example.invalid").CommitTree(ctx, tree, "Merge", g.Commit(ctx, ours), g.Commit(ctx, theirs))
+		p.OK(err)
+		p.OK(g.EachObject(ctx, []string{commit}, 1000, func(_, content string) error {
+			all = append(all, regexp.MustCompile(`> \d+ `).ReplaceAllString(content, "> TIME "))
+			return nil
+		}))
+		return all
+	}
+	var got []any
+	t.Run("with no git program", func(t *testing.T) {
+		t.Setenv("PATH", "")
+		p.TB = t
+		got = ask(direct.For(git))
+	})
+	p.TB = t
+	p.Sh("git fsck --strict")
+	p.Equal("answers", got, ask(git))
+}
+
+func TestAnEntryCannotHideAnotherOfItsName(t *testing.T) {
+	p := repotest.New(t, "sha1", "")
+	commit := p.Sh(`hidden=$(echo hidden | git hash-object -w --stdin)
+		git commit-tree -p HEAD -m Twice $({ printf '100644 blob %s\tREADME.md\n' $hidden; git ls-tree HEAD; } | git mktree)`)
+	git := gitcli.Git{Dir: p.Dir}
+	p.Equal("answers", answers(t, direct.For(git), "HEAD", commit), answers(t, git, "HEAD", commit))
+}
