@@ -30,6 +30,7 @@ export function activate(context: vscode.ExtensionContext): void {
     projects.onDidChange(() => {
       setContext("inDemo", projects.current?.isDemo ?? false);
       setContext("hasRun", projects.current?.view?.run !== undefined);
+      setContext("readOnly", projects.current?.view?.readOnly ?? false);
       setContext("hasQueue", projects.current?.list?.several ?? false);
       setContext("inSwarm", projects.current?.view?.swarm !== undefined);
     }),

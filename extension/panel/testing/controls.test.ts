@@ -146,8 +146,10 @@ test("a completed run makes the branch that its preview showed", async () => {
   const answers = { "autodev/branchPreview": branch, "autodev/branch": branch };
   await open({ ...scenes.completed, answers, press: "Branch…" });
   await dialog().getByText("draft.txt").waitFor();
+  expect(await dialog().getByRole("textbox", { name: "Name" }).inputValue()).toBe("fix-it");
+  await dialog().getByRole("textbox").fill("mine");
   await button("Make the branch").click();
-  await called("autodev/branch", { name: "fix-it", digest: "c1" });
+  await called("autodev/branch", { name: "mine", digest: "c1" });
   await dialog().getByText("git push -u origin fix-it").waitFor();
 });
 

@@ -48,7 +48,28 @@ export async function review(
     titled(host, line(screen.question), undefined, target),
     titleCase(screen.accept.label),
   ];
-  let choice = await ask(question, detail, yes, ...(edits.length > 0 ? ["Show Files"] : []));
+  const field = screen.fields?.[0];
+  const others = [
+    ...(edits.length > 0 ? ["Show Files"] : []),
+    ...(field ? [`Change ${field.label}...`] : []),
+  ];
+  let choice = await ask(
+    question,
+    field ? `${field.label}: ${line(field.value ?? "")}\n\n${detail}` : detail,
+    yes,
+    ...others,
+  );
+  if (field && choice === others.at(-1)) {
+    const options = {
+      title: screen.accept.label,
+      prompt: field.label,
+      value: field.value,
+      ignoreFocusOut: true,
+    };
+    const typed = (await vscode.window.showInputBox(options))?.trim();
+    if (typed) await accept(host, target, screen.accept, { [field.param]: typed });
+    return Boolean(typed);
+  }
   if (choice === "Show Files") {
     await host.diffs.showEdits(edits);
     // A dialog would cover the files.
@@ -59,8 +80,8 @@ export async function review(
 }
 
 /** What a preview leads to may wait for a turn to end, so it can be cancelled. */
-export async function accept(host: Host, target: Target, action: Action): Promise<void> {
-  report(action, (await host.sidecar.cancellable(...requestFor(action, target))) as Shown);
+export async function accept(host: Host, target: Target, action: Action, typed?: object): Promise<void> {
+  report(action, (await host.sidecar.cancellable(...requestFor(action, target, typed))) as Shown);
 }
 
 function report({ done }: Action, { outcome }: Shown): void {

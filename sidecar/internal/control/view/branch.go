@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -43,6 +44,16 @@ func Branch(preview protocol.BranchPreview, wanted protocol.BranchParams) protoc
 		)...),
 		Accept: new(sending(protocol.MethodBranch, params, protocol.Action{Name: "branch", Label: "Make the branch"})),
 	}
+}
+
+// branchToName is Branch for a surface that lets the name be changed.
+func branchToName(preview protocol.BranchPreview, wanted protocol.BranchParams) protocol.Screen {
+	screen := Branch(preview, wanted)
+	if screen.Accept != nil {
+		screen.Question = strings.Replace(screen.Question, "the branch "+preview.Name, "this branch", 1)
+		screen.Fields = []protocol.Field{{Param: "name", Label: "Name", Kind: protocol.FieldText, Value: preview.Name}}
+	}
+	return screen
 }
 
 // Branched says what became of a branch.

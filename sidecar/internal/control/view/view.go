@@ -50,7 +50,7 @@ func Present(params, result any, now time.Time) any {
 		return r
 	case protocol.BranchPreview:
 		wanted, _ := params.(protocol.BranchParams)
-		r.Screen = new(Branch(r, wanted))
+		r.Screen = new(branchToName(r, wanted))
 		return r
 	case protocol.Report:
 		r.Review = new(Review(r))
