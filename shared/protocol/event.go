@@ -42,4 +42,6 @@ type Event struct {
 	Post   int64     `json:"post,omitzero"`
 	Status Status    `json:"status,omitzero"`
 	Usage  Usage     `json:"usage,omitzero"`
+	// Sign says what happened. Only the RPC server fills it in.
+	Sign *Sign `json:"sign,omitzero"`
 }

@@ -110,6 +110,8 @@ type Post struct {
 	Delivery       *Delivery       `json:"delivery,omitzero"`
 	// Restored marks the post that tells of a restore, whose Snapshot is the result.
 	Restored *RestoreTarget `json:"restored,omitzero"`
+	// Sign says what the post does, unless it only says something. Only the RPC server fills it in.
+	Sign *Sign `json:"sign,omitzero"`
 	// Goal is the digest of a goal that the user confirmed in mid-run.
 	Goal string `json:"goal,omitzero"`
 	// Criteria marks the post that tells the team of them.

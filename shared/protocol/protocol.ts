@@ -1112,6 +1112,8 @@ export interface Event {
   post?: number;
   status?: Status;
   usage?: Usage;
+  /** Sign says what happened. Only the RPC server fills it in. */
+  sign?: Sign;
 }
 
 /** HandoffReason is why work changes hands, in the words of dwp-handoff/v1. */
@@ -1453,6 +1455,8 @@ export interface Post {
   delivery?: Delivery;
   /** Restored marks the post that tells of a restore, whose Snapshot is the result. */
   restored?: RestoreTarget;
+  /** Sign says what the post does, unless it only says something. Only the RPC server fills it in. */
+  sign?: Sign;
   /** Goal is the digest of a goal that the user confirmed in mid-run. */
   goal?: string;
   /** Criteria marks the post that tells the team of them. */

@@ -50,11 +50,11 @@ test("HTML, scripts, images and command links in a post are text, and cause no r
 test("a gate is found and denied with the keyboard alone, and closes when the run says so", async () => {
   const page = await open(scenes.gated);
   await button("Review gate g5").press("Enter");
-  await eventually(focused).toBe("Post 5 from builder, gate");
+  await eventually(focused).toBe("Post 5 from builder, gate g5");
   await page.keyboard.press("ArrowUp");
   await eventually(focused).toBe("Post 4 from reviewer");
   await page.keyboard.press("End");
-  await eventually(focused).toBe("Post 5 from builder, gate");
+  await eventually(focused).toBe("Post 5 from builder, gate g5");
   await page.keyboard.press("Tab");
   await page.keyboard.type("no");
   await eventually(() => button("Deny").isEnabled()).toBe(true);

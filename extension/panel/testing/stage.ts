@@ -90,9 +90,9 @@ export class Stage {
     this.notify("autodev/runsUpdate", { root, id: "panel-runs", list });
   }
 
-  private update({ view, ...rest }: Partial<Update>): void {
-    const { display } = view ? present<Partial<Update>>("autodev/update", { view }) : {};
-    this.notify("autodev/update", { root, id: "panel", posts: [], events: [], view, display, ...rest });
+  private update({ view, posts = [], events = [], ...rest }: Partial<Update>): void {
+    const shown = present<Partial<Update>>("autodev/update", { view, posts, events });
+    this.notify("autodev/update", { ...shown, root, id: "panel", view, ...rest });
   }
 
   /** Waits until the page has been laid out and has heard of it. */
@@ -177,7 +177,7 @@ export class Stage {
       const { after, before = Infinity, limit = 100 } = params as PageParams;
       const page =
         after === undefined ? posts.slice(0, before - 1).slice(-limit) : posts.slice(after, after + limit);
-      return { posts: page, last: posts.length };
+      return present(method, { posts: page, last: posts.length });
     }
     const files = report?.changes ?? [];
     if (method === "autodev/teamDiff")

@@ -1,5 +1,4 @@
 import type { Event } from "../../../shared/protocol/protocol";
-import { signOf } from "../state/events";
 import { cost, exactClock, facts, tokens } from "../text/figures";
 import { line, safe } from "../text/safe";
 import { useSession, useStore } from "./hooks";
@@ -15,7 +14,7 @@ const textStyles: Partial<Record<Event["type"], string>> = {
   post: "one-line",
 };
 
-const nameOf = (event: Event) => `${event.from ?? "AutoDev"} ${signOf(event).label}`;
+const nameOf = (event: Event) => `${event.from ?? "AutoDev"} ${event.sign?.label ?? ""}`;
 const show = (event: Event) => <EventRow event={event} />;
 
 export function Feed() {
@@ -29,7 +28,7 @@ export function Feed() {
 }
 
 function EventRow({ event }: { event: Event }) {
-  const { icon, label, tone } = signOf(event);
+  const { icon = "info", label = "", tone } = event.sign ?? {};
   const text = facts(
     safe(event.text ?? "").trim(),
     event.usage && facts(tokens(event.usage), cost(event.usage)),

@@ -23,6 +23,7 @@ func main() {
 	must(json.NewDecoder(os.Stdin).Decode(&call))
 	decode, isShown := map[string]func([]byte) any{
 		string(protocol.NotifyUpdate):         as[protocol.Update],
+		string(protocol.MethodThread):         as[protocol.PostPage],
 		string(protocol.MethodRuns):           listOf,
 		string(protocol.MethodAddPreview):     as[protocol.AddPlan],
 		string(protocol.MethodAdd):            as[protocol.AddResult],

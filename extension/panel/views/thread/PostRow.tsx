@@ -1,5 +1,5 @@
 import type { Post } from "../../../../shared/protocol/protocol";
-import { addresseeOf, moveOf } from "../../state/moves";
+import { addresseeOf } from "../../state/moves";
 import { useSession, useStore } from "../hooks";
 import { Button } from "../parts/Button";
 import { Icon } from "../parts/Icon";
@@ -13,7 +13,7 @@ import { WorkCard } from "./WorkCard";
 export function PostRow({ post }: { post: Post }) {
   return (
     <div class={post.from === "user" || post.from === "system" ? `post by-${post.from}` : "post"}>
-      <Byline from={post.from} move={moveOf(post)} to={addresseeOf(post)}>
+      <Byline from={post.from} move={post.sign} to={addresseeOf(post)}>
         {(post.from === "user" || post.answer) && <ReadMark seq={post.seq} />}
         <span class="roomy">#{post.seq} · </span>
         <Time ts={post.ts} />

@@ -1,6 +1,5 @@
 import type { ComponentChildren } from "preact";
 import type { Event, MessageRow, Speaking } from "../../../../shared/protocol/protocol";
-import { signOf } from "../../state/events";
 import { facts } from "../../text/figures";
 import { line } from "../../text/safe";
 import { useActions, useSession, useStore, useTask } from "../hooks";
@@ -54,7 +53,7 @@ function LiveTurn({ speaking, steps }: { speaking: Speaking | undefined; steps: 
           const text = line(facts(step.tool, step.text?.slice(0, shownChars)));
           return (
             <li key={step.seq} class="signed" title={text}>
-              <Icon name={signOf(step).icon} />
+              <Icon name={step.sign?.icon ?? "info"} />
               <span class="one-line">{text}</span>
             </li>
           );

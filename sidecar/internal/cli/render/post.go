@@ -67,8 +67,8 @@ func (p *Printer) Facts(facts []protocol.Line, prefix string) (lines []string) {
 
 func (p *Printer) header(post protocol.Post) string {
 	parts := []string{p.Author(post.From)}
-	if label := move(post); label != "" {
-		parts = append(parts, label)
+	if move := view.Move(post); move != nil {
+		parts = append(parts, Sign(*move))
 	}
 	if post.ReadBy != "" {
 		parts = append(parts, Sign(view.Read)+Faint(" by "+Line(post.ReadBy)))
@@ -82,45 +82,6 @@ func (p *Printer) header(post protocol.Post) string {
 		parts = append(parts, Faint("→ "+Line(next)))
 	}
 	return strings.Join(parts, " ") + "  " + Faint(fmt.Sprintf("#%d %s", post.Seq, post.TS.Local().Format("Jan 2 15:04")))
-}
-
-// move names what a post does, with a sign that tells it apart without colour.
-func move(post protocol.Post) string {
-	switch {
-	case post.Review != nil && post.Review.Accepted:
-		return Good("✓ accepted")
-	case post.Review != nil:
-		return Bad("✗ rejected")
-	case post.Verdict != nil && post.Verdict.Approved:
-		return Good("✓ approved")
-	case post.Verdict != nil:
-		return Bad("✗ denied")
-	case post.Notice != nil:
-		return Urgent("! notice " + protocol.NoticeID(post.Seq))
-	case post.AccountHandoff != nil:
-		return Strong("⇄ " + Line(post.AccountHandoff.Participant) + " hands off")
-	case post.AsksUser():
-		return Urgent("? asks you")
-	}
-	switch post.Kind {
-	case protocol.Say:
-		return ""
-	case protocol.WorkDone:
-		if !post.Credit.Earned() {
-			return Urgent("○ work done")
-		}
-		return Good("● work done")
-	case protocol.Handoff:
-		return "» handoff"
-	case protocol.Wait:
-		return "… wait"
-	case protocol.Gate:
-		return Urgent("▲ gate " + protocol.GateID(post.Seq))
-	case protocol.Done:
-		return Strong("◆ done")
-	default:
-		return Line(string(post.Kind))
-	}
 }
 
 func credit(post protocol.Post) string {

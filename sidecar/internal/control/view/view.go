@@ -16,7 +16,12 @@ import (
 // Present adds what a person sees to a result or an update on its way to a client.
 func Present(params, result any, now time.Time) any {
 	switch r := result.(type) {
+	case protocol.PostPage:
+		addSigns(r.Posts, nil)
+	case protocol.EventPage:
+		addSigns(nil, r.Events)
 	case protocol.Update:
+		addSigns(r.Posts, r.Events)
 		if r.View != nil {
 			r.Display = new(Run(*r.View, now))
 		} else if r.Error != "" {

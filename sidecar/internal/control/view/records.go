@@ -1,0 +1,87 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+
+	"autodev/shared/protocol"
+)
+
+// Move says what a post does. It is nil for one that only says something.
+func Move(post protocol.Post) *protocol.Sign {
+	sign := func(icon, glyph, label string, tone protocol.Tone) *protocol.Sign {
+		return &protocol.Sign{Icon: icon, Glyph: glyph, Label: label, Tone: tone}
+	}
+	switch {
+	case post.Review != nil && post.Review.Accepted:
+		return sign("pass-filled", "✓", "accepted", protocol.ToneGood)
+	case post.Review != nil:
+		return sign("error", "✗", "rejected", protocol.ToneBad)
+	case post.Verdict != nil && post.Verdict.Approved:
+		return sign("check", "✓", "approved", protocol.ToneGood)
+	case post.Verdict != nil:
+		return sign("circle-slash", "✗", "denied", protocol.ToneBad)
+	case post.Notice != nil:
+		return sign("bell", "!", "notice "+protocol.NoticeID(post.Seq), protocol.ToneUrgent)
+	case post.Answer != nil:
+		return sign("reply", "↩", "answered", "")
+	case post.Restored != nil:
+		return sign("history", "↺", "restored", protocol.ToneActive)
+	case post.AccountHandoff != nil:
+		return sign("arrow-swap", "⇄", post.AccountHandoff.Participant+" hands off", protocol.ToneActive)
+	case post.AsksUser():
+		return sign("question", "?", "asks you", protocol.ToneUrgent)
+	}
+	switch post.Kind {
+	case protocol.Say:
+		return nil
+	case protocol.WorkDone:
+		if !post.Credit.Earned() {
+			return sign("circle-large", "○", "work done", protocol.ToneUrgent)
+		}
+		return sign("git-commit", "●", "work done", protocol.ToneGood)
+	case protocol.Handoff:
+		return sign("arrow-swap", "»", "handoff", "")
+	case protocol.Wait:
+		return sign("clockface", "…", "wait", "")
+	case protocol.Gate:
+		return sign("shield", "▲", "gate "+protocol.GateID(post.Seq), protocol.ToneUrgent)
+	case protocol.Done:
+		return sign("verified", "◆", "done", protocol.ToneActive)
+	}
+	return sign("circle-small", "·", string(post.Kind), "")
+}
+
+// Event says what happened, in words that follow the name of whoever did it.
+func Event(event protocol.Event) protocol.Sign {
+	switch event.Type {
+	case protocol.EventTool:
+		return protocol.Sign{Icon: "tools", Label: "uses " + cmp.Or(event.Tool, "a tool")}
+	case protocol.EventPost:
+		return protocol.Sign{Icon: "comment-discussion", Label: fmt.Sprintf("posts #%d", event.Post), Tone: protocol.ToneGood}
+	case protocol.EventStatus:
+		return protocol.Sign{Icon: "pulse", Label: "status " + string(event.Status), Tone: protocol.ToneActive}
+	}
+	return cmp.Or(eventSigns[event.Type], protocol.Sign{Icon: "info", Label: string(event.Type)})
+}
+
+var eventSigns = map[protocol.EventType]protocol.Sign{
+	protocol.EventTurnStart:  {Icon: "play", Label: "takes the turn", Tone: protocol.ToneActive},
+	protocol.EventTurnEnd:    {Icon: "debug-stop", Label: "ends the turn"},
+	protocol.EventThinking:   {Icon: "lightbulb", Label: "thinks", Tone: protocol.ToneFaint},
+	protocol.EventMessage:    {Icon: "comment", Label: "says"},
+	protocol.EventUsage:      {Icon: "graph", Label: "has spent so far", Tone: protocol.ToneFaint},
+	protocol.EventCheckStart: {Icon: "beaker", Label: "check starts"},
+	protocol.EventCheckEnd:   {Icon: "beaker", Label: "check ends"},
+	protocol.EventGiveUp:     {Icon: "error", Label: "not restarted", Tone: protocol.ToneBad},
+	protocol.EventWarning:    {Icon: "warning", Label: "warning", Tone: protocol.ToneUrgent},
+}
+
+func addSigns(posts []protocol.Post, events []protocol.Event) {
+	for i, post := range posts {
+		posts[i].Sign = Move(post)
+	}
+	for i, event := range events {
+		events[i].Sign = new(Event(event))
+	}
+}
