@@ -2083,6 +2083,8 @@ export interface AddResult extends Shown {
   ids: string[];
   /** Held is as in a RunList. */
   held?: string;
+  /** Withdrawals are as in an ArchiveResult. */
+  withdrawals?: Withdrawal[];
 }
 
 /** ResumeQueueParams may give the queue a new time limit. */
@@ -2773,10 +2775,12 @@ export interface StopResult {
   ended: LeftBehind[];
   /** SuspendCancelled is set if the machine was about to be suspended. */
   suspendCancelled?: boolean;
+  /** Withdrawals are as in an ArchiveResult. Only a drop has any. */
+  withdrawals?: Withdrawal[];
 }
 
 /** ArchiveResult is what new-run put away. */
-export interface ArchiveResult {
+export interface ArchiveResult extends Shown {
   /** Dir is empty if there was nothing to archive. */
   dir: string;
   /** Unread counts the queued messages that went with it. */
@@ -2785,6 +2789,8 @@ export interface ArchiveResult {
   worktree?: WorktreeView;
   /** Lanes are the worktrees, left where they are, of a swarm's tasks that never merged. */
   lanes?: WorktreeView[];
+  /** Withdrawals are those of the project's ended runs that had been on several machines. */
+  withdrawals?: Withdrawal[];
 }
 
 /** WorktreeView is a run's own git worktree. */
@@ -2868,6 +2874,15 @@ export interface MemoryView {
   lastingPath?: string;
 }
 
+/** Withdrawal is the removal of an ended run's keys from etcd, and of its refs from the remote. */
+export interface Withdrawal {
+  run: string;
+  /** Kept names the branches that now hold the work which only the remote had. */
+  kept?: string[];
+  /** Error says why it is not finished. It is tried again later. */
+  error?: string;
+}
+
 /** WorkerSettings is what `autodev worker` offers. */
 export interface WorkerSettings {
   /** Repos are the projects' folders, in clones on this machine, that its owner has allowed. */
@@ -2879,7 +2894,7 @@ export interface WorkerSettings {
 }
 
 /** WorkerNewsKind is a sort of thing that happens to a worker. */
-export type WorkerNewsKind = "ready" | "joined" | "left" | "refused" | "fault";
+export type WorkerNewsKind = "ready" | "joined" | "left" | "cleared" | "refused" | "fault";
 
 /** WorkerNews is one line of a worker's output. */
 export interface WorkerNews {

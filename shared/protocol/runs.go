@@ -86,6 +86,8 @@ type AddResult struct {
 	IDs []string `json:"ids"`
 	// Held is as in a RunList.
 	Held string `json:"held,omitzero"`
+	// Withdrawals are as in an ArchiveResult.
+	Withdrawals []Withdrawal `json:"withdrawals,omitzero"`
 }
 
 // ResumeQueueParams may give the queue a new time limit.

@@ -214,10 +214,13 @@ type StopResult struct {
 	Ended   []LeftBehind `json:"ended"`
 	// SuspendCancelled is set if the machine was about to be suspended.
 	SuspendCancelled bool `json:"suspendCancelled,omitzero"`
+	// Withdrawals are as in an ArchiveResult. Only a drop has any.
+	Withdrawals []Withdrawal `json:"withdrawals,omitzero"`
 }
 
 // ArchiveResult is what new-run put away.
 type ArchiveResult struct {
+	Shown
 	// Dir is empty if there was nothing to archive.
 	Dir string `json:"dir"`
 	// Unread counts the queued messages that went with it.
@@ -226,6 +229,8 @@ type ArchiveResult struct {
 	Worktree *WorktreeView `json:"worktree,omitzero"`
 	// Lanes are the worktrees, left where they are, of a swarm's tasks that never merged.
 	Lanes []WorktreeView `json:"lanes,omitzero"`
+	// Withdrawals are those of the project's ended runs that had been on several machines.
+	Withdrawals []Withdrawal `json:"withdrawals,omitzero"`
 }
 
 // WorktreeView is a run's own git worktree.

@@ -18,6 +18,7 @@ const (
 	WorkerReady   WorkerNewsKind = "ready"
 	WorkerJoined  WorkerNewsKind = "joined"
 	WorkerLeft    WorkerNewsKind = "left"
+	WorkerCleared WorkerNewsKind = "cleared"
 	WorkerRefused WorkerNewsKind = "refused"
 	WorkerFault   WorkerNewsKind = "fault"
 )

@@ -42,6 +42,8 @@ type machine struct {
 	news   chan protocol.WorkerNews
 	// checkout is the project that the run has on this machine: the clone, or a worker's own.
 	checkout string
+	// added is set if the run was added to this machine's queue.
+	added *runs.Run
 }
 
 // newMachine has the accounts with these names, each with a login in its profile folder.
@@ -144,6 +146,9 @@ func (m *machine) serve() {
 }
 
 func (m *machine) project() runs.Run {
+	if m.added != nil {
+		return *m.added
+	}
 	p, err := project.Find(m.checkout, m.home())
 	must(m.t, err)
 	return runs.Current(p)

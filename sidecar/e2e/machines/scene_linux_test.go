@@ -19,6 +19,7 @@ import (
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
@@ -36,6 +37,8 @@ type scene struct {
 	network *network
 	etcd    *etcdtest.Server
 	remote  *remote
+	// queued has the run added to the queue.
+	queued bool
 
 	// The test reads the swarm's log for itself.
 	place   place.Place
@@ -90,7 +93,13 @@ func (m *machine) found(config map[string]any, tasks ...string) {
 
 // begin starts the run on this machine, and has the test follow its log.
 func (m *machine) begin() {
-	m.autodev("start", "--yes")
+	if m.queued {
+		m.autodev("add", "--yes", "Write the files.")
+		m.added = &runs.Added(m.project().Project)[0]
+		m.awaitAgent("plan." + m.name)
+	} else {
+		m.autodev("start", "--yes")
+	}
 	state, err := ledger.Read(m.project())
 	must(m.t, err)
 	m.place, err = place.Open(m.ctx, m.project(), state.Begin.Run)

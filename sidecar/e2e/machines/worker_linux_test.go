@@ -31,7 +31,10 @@ func TestAKilledWorkerLosesOnlyTheTurnInFlight(t *testing.T) {
 	contains(t, "the lane's thread", thread, "Finished on c.")
 	contains(t, "the worker's last word", c.hear(protocol.WorkerLeft).Text, "On a: ")
 	equal(t, "what changed in the worker's own clone", c.git("status", "--short")+c.git("log", "--format=%s"), "Begin")
-	a.checkCleanUp(b, c)
+	a.checkArchive()
+	c.checkCleared()
+	b.startWorker()
+	b.checkCleared("one") // which has the turn that was in flight
 }
 
 func TestAWorkerThatIsToldToLeaveLosesNothing(t *testing.T) {
@@ -58,17 +61,32 @@ func TestAWorkerThatIsToldToLeaveLosesNothing(t *testing.T) {
 	contains(t, "one.txt", file, "second turn ended on c")
 }
 
-func TestAPauseWaitsForTheTurnOnAWorker(t *testing.T) {
+func TestAPauseWaitsForTheTurnOnAWorkerWhoseWorkOutlastsADrop(t *testing.T) {
 	var release func()
-	s, a, b, _ := threeMachines(t, allLasting, func(s *scene) { release = s.hold("one.b") }, "one")
+	s, a, b, _ := threeMachines(t, allLasting, func(s *scene) { s.queued, release = true, s.hold("one.b") }, "one")
+	run := s.place.Run
 	s.awaitAgent("one.b")
-	a.autodev("pause")
+	a.autodev("pause", "--run", run)
 	s.awaitListing("the pause", func(l place.Listing) bool { return l.Halt.Status == protocol.Paused })
 	release()
 	a.awaitStatus(protocol.Paused)
 	b.hear(protocol.WorkerLeft)
-	contains(t, "the lane's thread", a.autodev("thread", "--lane", "one"), "Finished on b.")
-	equal(t, "the work at the remote", s.remote.git("show", "refs/autodev/"+s.place.Run+"/shared/one/1:one.txt"), turnsEndingOn("b"))
+	equal(t, "the work at the remote", s.remote.git("show", "refs/autodev/"+run+"/shared/one/1:one.txt"), turnsEndingOn("b"))
+
+	kept := "autodev/kept/" + run + "/one/1"
+	contains(t, "what drop says", a.autodev("drop", run), kept)
+	s.checkLeft("refs/heads/main", "")
+	b.checkCleared("one")
+	equal(t, "the work that is kept", a.git("show", kept+":one.txt"), turnsEndingOn("b"))
+	contains(t, "the lane's thread", a.autodev("thread", "--lane", "one", "--run", run), "Finished on b.")
+
+	review := s.hold("review.a")
+	a.autodev("start", "--yes", "--run", run)
+	b.hear(protocol.WorkerJoined)
+	review()
+	s.awaitEnd()
+	equal(t, "one.txt", a.git("show", "autodev/"+run+":one.txt"), turnsEndingOn("b"))
+	equal(t, "the kept branches", a.git("branch", "--list", "autodev/kept/*"), "")
 }
 
 func TestARemoteLaneIsReadAndAnsweredFromTheLeadsMachine(t *testing.T) {

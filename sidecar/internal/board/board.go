@@ -19,6 +19,10 @@ type Board interface {
 	Get(ctx context.Context, key string) ([]byte, error)
 	// List returns the keys directly in a folder, sorted.
 	List(ctx context.Context, folder string) ([]Entry, error)
+	// Under returns the keys at any depth in a folder, sorted.
+	Under(ctx context.Context, folder string) ([]Entry, error)
+	// Clear deletes those keys.
+	Clear(ctx context.Context, folder string) error
 	// Swap stores value if the key holds old, and reports whether it did. Nil
 	// or empty stands for absent, so Swap also creates and deletes. After an
 	// error the value may or may not have been stored.
@@ -38,6 +42,8 @@ type Entry struct {
 	Value []byte
 }
 
+func byKey(a, b Entry) int { return strings.Compare(a.Key, b.Key) }
+
 // Lease is a key that AutoDev keeps alive.
 type Lease interface {
 	// Lost is closed once the lease may have lapsed, or has been released.
@@ -48,6 +54,9 @@ type Lease interface {
 
 // ErrTaken refuses a lease on a key that exists.
 var ErrTaken = errors.New("the key is taken")
+
+// ErrGone refuses a write to a board that is Guarded by a key which is absent.
+var ErrGone = errors.New("the swarm has been removed from the board")
 
 // MaxValueBytes is below the size of request that etcd takes by default.
 const MaxValueBytes = 1 << 20

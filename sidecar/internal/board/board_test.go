@@ -174,12 +174,38 @@ func conform(t *testing.T, settings protocol.BoardSettings) {
 		"a swap needs the old value":            swapNeedsTheOldValue,
 		"keys and values are any bytes":         keysAreAnyBytes,
 		"bad keys and large values are refused": badInputIsRefused,
+		"a folder is read and cleared whole":    folderIsReadAndClearedWhole,
 		"racing processes lose no append":       racersLoseNoAppend,
 		"a watch signals every change":          watchSignalsEveryChange,
 		"a lease is exclusive until released":   leaseIsExclusive,
 		"a lease ends with its holder":          leaseEndsWithItsHolder,
 	} {
 		t.Run(name, func(t *testing.T) { rule(newMachine(t, settings)) })
+	}
+}
+
+func folderIsReadAndClearedWhole(m machine) {
+	for _, key := range []string{"run/a", "run/acts.parts/b", "run/threads/One/c", "run-2/d"} {
+		m.swap(key, "", "v")
+	}
+	under := func(folder string) (keys string) {
+		entries, err := m.board.Under(m.Context(), folder)
+		m.must(err)
+		for _, entry := range entries {
+			keys += entry.Key + "=" + string(entry.Value) + " "
+		}
+		return keys
+	}
+	m.equal(under("run"), "run/a=v run/acts.parts/b=v run/threads/One/c=v ")
+	m.must(m.board.Clear(m.Context(), "run"))
+	m.equal(under("run")+under("run-2"), "run-2/d=v ")
+
+	if _, shared := m.board.(etcdBoard); shared {
+		_, err := Guarded(m.board, "run/a").Swap(m.Context(), "run/late", nil, []byte("v"))
+		m.equal(errors.Is(err, ErrGone), true)
+		_, err = Guarded(m.board, "run-2/d").Swap(m.Context(), "run/allowed", nil, []byte("v"))
+		m.must(err)
+		m.equal(under("run"), "run/allowed=v ")
 	}
 }
 

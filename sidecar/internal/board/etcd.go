@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -34,7 +35,18 @@ const (
 var ErrUnreachable = errors.New("etcd does not answer")
 
 // etcdBoard is the board of several machines.
-type etcdBoard struct{ client *etcd.Client }
+type etcdBoard struct {
+	client *etcd.Client
+	guard  string
+}
+
+// Guarded is a board of several machines that takes no write unless it has the key guard.
+func Guarded(b Board, guard string) Board {
+	if shared, ok := b.(etcdBoard); ok {
+		return etcdBoard{shared.client, guard}
+	}
+	return b
+}
 
 // Dial connects to etcd, and fails at once if it is away or refuses.
 func Dial(ctx context.Context, settings protocol.BoardSettings) (Board, error) {
@@ -58,7 +70,7 @@ func Dial(ctx context.Context, settings protocol.BoardSettings) (Board, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := etcdBoard{client}
+	b := etcdBoard{client: client}
 	if err = b.probe(ctx); err != nil {
 		err = fmt.Errorf("%w at %s (%s); check that it runs there, and the certificates if any",
 			ErrUnreachable, strings.Join(settings.Endpoints, ", "), status.Convert(err).Message())
@@ -130,10 +142,19 @@ func (b etcdBoard) get(ctx context.Context, key string) (value []byte, revision 
 }
 
 func (b etcdBoard) List(ctx context.Context, folder string) ([]Entry, error) {
+	return b.withPrefix(ctx, folder, etcdFolder(folder))
+}
+
+func (b etcdBoard) Under(ctx context.Context, folder string) ([]Entry, error) {
+	entries, err := b.withPrefix(ctx, folder, etcdRoot+folder+"/")
+	slices.SortFunc(entries, byKey)
+	return entries, err
+}
+
+func (b etcdBoard) withPrefix(ctx context.Context, folder, prefix string) ([]Entry, error) {
 	if err := checkKey(folder); err != nil {
 		return nil, err
 	}
-	prefix := etcdFolder(folder)
 	answer, err := retrying(ctx, func(ctx context.Context) (*etcd.GetResponse, error) {
 		return b.client.Get(ctx, prefix, etcd.WithPrefix())
 	})
@@ -142,9 +163,19 @@ func (b etcdBoard) List(ctx context.Context, folder string) ([]Entry, error) {
 	}
 	var entries []Entry
 	for _, kv := range answer.Kvs {
-		entries = append(entries, Entry{folder + "/" + string(kv.Key[len(prefix):]), kv.Value})
+		entries = append(entries, Entry{strings.Replace(string(kv.Key[len(etcdRoot):]), "//", "/", 1), kv.Value})
 	}
 	return entries, nil
+}
+
+func (b etcdBoard) Clear(ctx context.Context, folder string) error {
+	if err := checkKey(folder); err != nil {
+		return err
+	}
+	_, err := retrying(ctx, func(ctx context.Context) (*etcd.DeleteResponse, error) {
+		return b.client.Delete(ctx, etcdRoot+folder+"/", etcd.WithPrefix())
+	})
+	return err
 }
 
 func (b etcdBoard) Swap(ctx context.Context, key string, old, value []byte) (bool, error) {
@@ -173,11 +204,19 @@ func (b etcdBoard) swap(ctx context.Context, key string, revision int64, value [
 	if len(value) == 0 {
 		store = etcd.OpDelete(key)
 	}
+	conditions, otherwise := []etcd.Cmp{holdsOld}, []etcd.Op{etcd.OpGet(key)}
+	if b.guard != "" {
+		conditions = append(conditions, etcd.Compare(etcd.CreateRevision(etcdKey(b.guard)), ">", 0))
+		otherwise = append(otherwise, etcd.OpGet(etcdKey(b.guard), etcd.WithCountOnly()))
+	}
 	tries := 0
 	answer, err := retrying(ctx, func(ctx context.Context) (*etcd.TxnResponse, error) {
 		tries++
-		return b.client.Txn(ctx).If(holdsOld).Then(store).Else(etcd.OpGet(key)).Commit()
+		return b.client.Txn(ctx).If(conditions...).Then(store).Else(otherwise...).Commit()
 	})
+	if err == nil && !answer.Succeeded && b.guard != "" && answer.Responses[1].GetResponseRange().Count == 0 {
+		return false, ErrGone
+	}
 	if err != nil || answer.Succeeded || tries == 1 {
 		return err == nil && answer.Succeeded, err
 	}

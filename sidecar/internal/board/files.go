@@ -155,8 +155,42 @@ func (f Files) List(ctx context.Context, folder string) ([]Entry, error) {
 		}
 		return err
 	})
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
+	slices.SortFunc(entries, byKey)
 	return entries, err
+}
+
+// Under implements Board.
+func (f Files) Under(ctx context.Context, folder string) ([]Entry, error) {
+	entries, err := f.List(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	files, err := os.ReadDir(f.folder(folder).dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for _, file := range files {
+		// No folder of keys has a dot in its name.
+		if name, err := url.PathUnescape(file.Name()); err == nil && !strings.Contains(file.Name(), ".") {
+			deeper, err := f.Under(ctx, folder+"/"+name)
+			if err != nil {
+				return nil, err
+			}
+			entries = append(entries, deeper...)
+		}
+	}
+	slices.SortFunc(entries, byKey)
+	return entries, nil
+}
+
+// Clear implements Board.
+func (f Files) Clear(ctx context.Context, folder string) error {
+	entries, err := f.Under(ctx, folder)
+	for _, entry := range entries {
+		_, failed := f.Swap(ctx, entry.Key, entry.Value, nil)
+		err = errors.Join(err, failed)
+	}
+	return err
 }
 
 // Swap implements Board.

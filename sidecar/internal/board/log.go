@@ -27,9 +27,12 @@ func (l Log[T]) Append(ctx context.Context, n int64, record T) (bool, error) {
 	return l.Board.Swap(ctx, l.key(n), nil, data)
 }
 
+// FirstKey is the key that Begun looks for.
+func (l Log[T]) FirstKey() string { return l.key(1) }
+
 // Begun reports whether the log has a record.
 func (l Log[T]) Begun(ctx context.Context) (bool, error) {
-	first, err := l.Board.Get(ctx, l.key(1))
+	first, err := l.Board.Get(ctx, l.FirstKey())
 	return first != nil, err
 }
 

@@ -128,7 +128,10 @@ func newDropCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(a, result, func(protocol.StopResult) { a.say(view.Dropped) })
+			return show(a, result, func(result protocol.StopResult) {
+				a.say(view.Dropped)
+				a.saySections(view.Withdrawn(result.Withdrawals))
+			})
 		}),
 	})
 }

@@ -106,7 +106,8 @@ func (a *app) sayNews(news protocol.WorkerNews) {
 	text := news.Text
 	if news.Run != "" {
 		verb := map[protocol.WorkerNewsKind]string{
-			protocol.WorkerJoined: "Joined", protocol.WorkerLeft: "Left", protocol.WorkerRefused: "Refused", protocol.WorkerFault: "Cannot serve",
+			protocol.WorkerJoined: "Joined", protocol.WorkerLeft: "Left", protocol.WorkerCleared: "Cleared away",
+			protocol.WorkerRefused: "Refused", protocol.WorkerFault: "Cannot serve",
 		}[news.Kind]
 		text = verb + " " + news.Project + " (" + news.Run + "). " + text
 	}

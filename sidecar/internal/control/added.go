@@ -148,7 +148,11 @@ func (r *Run) Drop(ctx context.Context) (protocol.StopResult, error) {
 	if _, err := r.leave(ctx, true); err != nil {
 		return protocol.StopResult{}, err
 	}
-	return r.Stop(ctx)
+	result, err := r.Stop(ctx)
+	if err == nil {
+		result.Withdrawals = r.WithdrawEnded(ctx)
+	}
+	return result, err
 }
 
 // SendOut launches a daemon for an added run that has yet to be sent out, or that has lost its own.

@@ -36,9 +36,18 @@ func (r *Run) keptBoard() *keptBoard {
 	return kept.(*keptBoard)
 }
 
-// Board finds the board of a run's swarm. One that has never left this machine costs no connection.
-func (r *Run) Board(ctx context.Context, run string) (place.Place, error) {
+// OnEtcd is false for a swarm that has never left this machine, or has been withdrawn to it.
+func (r *Run) OnEtcd(ctx context.Context, run string) bool {
 	if _, shared := r.Sharing(run); !shared {
+		return false
+	}
+	copied, _ := place.Own(r.Run, run).Acts().Begun(ctx) // opening the board reports it
+	return !copied
+}
+
+// Board finds the board of a run's swarm. One that is not OnEtcd costs no connection.
+func (r *Run) Board(ctx context.Context, run string) (place.Place, error) {
+	if !r.OnEtcd(ctx, run) {
 		return place.Own(r.Run, run), nil
 	}
 	kept := r.keptBoard()
@@ -84,7 +93,7 @@ func (r *Run) MachineName() string {
 
 // stopEverywhere tells a swarm's other machines of a stop, which a daemon that is dead or cut off cannot.
 func (r *Run) stopEverywhere(ctx context.Context, run string) error {
-	if _, shared := r.Sharing(run); !shared {
+	if !r.OnEtcd(ctx, run) {
 		return nil
 	}
 	at, err := r.Board(ctx, run)

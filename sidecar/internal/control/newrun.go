@@ -29,6 +29,14 @@ const unreadFile = "inbox.json"
 // NewRun archives the run's records, goal and memory, so that the next start
 // begins afresh. It works on a damaged run too, but not on a live one.
 func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
+	result, err := r.archive(ctx)
+	if err == nil {
+		result.Withdrawals = r.WithdrawEnded(ctx)
+	}
+	return result, err
+}
+
+func (r *Run) archive(ctx context.Context) (protocol.ArchiveResult, error) {
 	if r.Demo {
 		return protocol.ArchiveResult{}, ErrDemo
 	}
@@ -65,7 +73,9 @@ func (r *Run) NewRun(ctx context.Context) (protocol.ArchiveResult, error) {
 		return protocol.ArchiveResult{}, nil
 	}
 	// An etcd that is gone for good must not keep the user from a new run.
-	if err := r.stopEverywhere(ctx, state.Begin.Run); err != nil {
+	telling, cancel := context.WithTimeout(ctx, viewPatience)
+	defer cancel()
+	if err := r.stopEverywhere(telling, state.Begin.Run); err != nil {
 		slog.Warn(err.Error())
 	}
 	if state.Turn != nil {

@@ -85,6 +85,9 @@ func (r *Run) Status() (protocol.RunView, error) {
 		view.NeedsYou[i].Digest, view.NeedsYou[i].Worktree = needDigest(view.Run, need), r.LaneFiles(view, need.Lane)
 	}
 	err = cmp.Or(err, r.addStanding(&view, state, pending))
+	if awaitsWithdrawal(r.Run) {
+		view.Reason = strings.TrimSpace(view.Reason + " It is not yet removed from etcd and origin; `autodev doctor` does that.")
+	}
 	r.nameRun(&view)
 	if view.Archived = r.Ended(); view.Archived {
 		view.NeedsYou, view.Next, view.Worktree = []protocol.Need{}, "", nil

@@ -33,7 +33,7 @@ func (r Remote) pushFenced(ctx context.Context, epoch int, commit, refspec strin
 // fenced moves the epoch's ref to a new commit every time: git sends nothing
 // for a ref that is up to date, and the remote would then check nothing.
 func (r Remote) fenced(ctx context.Context, epoch int, refspecs ...string) error {
-	ref := r.refs + "epoch"
+	ref := r.refs + epochRef
 	var refused error
 	for tried := ""; ; {
 		seen, claimed, err := r.epoch(ctx, ref)
@@ -42,6 +42,8 @@ func (r Remote) fenced(ctx context.Context, epoch int, refspecs ...string) error
 			return err
 		case claimed > epoch:
 			return fmt.Errorf("%w: its epoch is %d, and this lead's is %d", ErrFenced, claimed, epoch)
+		case tried != "" && seen == "":
+			return fmt.Errorf("%w: the run has been removed from it", ErrFenced)
 		case refused != nil && seen == tried:
 			return refused // for some other reason than a race
 		}

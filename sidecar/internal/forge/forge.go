@@ -84,9 +84,14 @@ func (l link) push(ctx context.Context, options []string, refspecs ...string) er
 
 // pushLFS does what Git LFS leaves to a hook, in a clone that holds any of its objects.
 func (l link) pushLFS(ctx context.Context, commit string) error {
-	common, _ := l.git.Run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir") // the push says what is wrong
-	if objects, _ := os.ReadDir(filepath.Join(common, "lfs", "objects")); len(objects) == 0 {
+	if !l.usesLFS(ctx) {
 		return nil
 	}
 	return l.git.Do(ctx, "lfs", "push", l.address, commit)
+}
+
+func (l link) usesLFS(ctx context.Context) bool {
+	common, _ := l.git.Run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir") // the next command says what is wrong
+	objects, _ := os.ReadDir(filepath.Join(common, "lfs", "objects"))
+	return len(objects) > 0
 }

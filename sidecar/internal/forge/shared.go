@@ -14,12 +14,26 @@ import (
 // What follows refs/autodev/<run>/ at the remote.
 const (
 	targetRef  = "target"  // all that has landed
+	epochRef   = "epoch"   // the fence
 	sharedRefs = "shared/" // and TASK/ATTEMPT: a lane's last checkpoint
 	stackRef   = "stack"   // the merges that wait for their checks
 )
 
 // guestBranches begins the name of a worker's copy of the target.
 const guestBranches = "autodev/worker/"
+
+// GuestBranch is a worker's copy of a run's target.
+func GuestBranch(run string) string { return guestBranches + run }
+
+// PublishedBranch is the run's target as a worker last saw it at the remote. It shows what is
+// safe to delete there once the remote's ref is gone.
+func PublishedBranch(run string) string { return GuestBranch(run) + ".published" }
+
+func (r Remote) notePublished(ctx context.Context, commit string) {
+	if run, isGuest := strings.CutPrefix(r.target.Branch, guestBranches); isGuest && commit != "" {
+		_ = r.git.Finish(ctx, "update-ref", gitcli.Heads+PublishedBranch(run), commit) // without it, more is kept
+	}
+}
 
 // Publish makes commit the run's target at the remote, unless a later lead has claimed the run there.
 func (r Remote) Publish(ctx context.Context, epoch int, commit string, screen workspace.Screen) error {
@@ -36,7 +50,11 @@ func (r Remote) Publish(ctx context.Context, epoch int, commit string, screen wo
 		return err
 	}
 	// Forced, as the user may have amended the branch. Only the holder of the epoch gets this far.
-	return r.pushFenced(ctx, epoch, commit, "+"+commit+":"+r.refs+targetRef)
+	if err := r.pushFenced(ctx, epoch, commit, "+"+commit+":"+r.refs+targetRef); err != nil {
+		return err
+	}
+	r.notePublished(ctx, commit)
+	return nil
 }
 
 // checkGuestsLinks refuses what a lead on a worker has committed in an inner repository, which only that worker has.
@@ -50,7 +68,13 @@ func (r Remote) checkGuestsLinks(ctx context.Context, shared, commit string) err
 }
 
 // Published is the run's target at the remote, or "" if it has none yet.
-func (r Remote) Published(ctx context.Context) (string, error) { return r.fetch(ctx, r.refs+targetRef) }
+func (r Remote) Published(ctx context.Context) (string, error) {
+	commit, err := r.fetch(ctx, r.refs+targetRef)
+	if err == nil {
+		r.notePublished(ctx, commit)
+	}
+	return commit, err
+}
 
 // Adopt brings into the target what the run's leads have landed. A merge, if one is needed, is made at the path scratch.
 func (r Remote) Adopt(ctx context.Context, scratch string) error {
@@ -132,7 +156,7 @@ func (r Remote) ObtainStack(ctx context.Context, commit string) (err error) {
 // returns the project's folder there. It returns "" unless the run is at the
 // remote of the clone dir, in the same folder. The clone's own checkout is left alone.
 func Guest(ctx context.Context, dir, run, folder, path string) (string, error) {
-	t, err := workspace.OpenTarget(ctx, dir, guestBranches+run, repo.Options{})
+	t, err := workspace.OpenTarget(ctx, dir, GuestBranch(run), repo.Options{})
 	if err != nil || t.Folder() != folder {
 		return "", err
 	}

@@ -10,6 +10,10 @@ import (
 type Sharing struct {
 	// Clone is the folder that a worker's owner allowed. It is empty on the machine where the run began.
 	Clone string `json:"clone,omitzero"`
+	// Work holds the commits that the remote's refs had as they were deleted, to put them back if the run starts again.
+	Work map[string]string `json:"work,omitzero"`
+	// Withdrawn is set once etcd and the remote have nothing of the run.
+	Withdrawn bool `json:"withdrawn,omitzero"`
 }
 
 // Share stores the record for a run.

@@ -32,14 +32,23 @@ func Open(ctx context.Context, run runs.Run, id string) (Place, error) {
 	if begun, err := own.Acts().Begun(ctx); begun || err != nil {
 		return own, err
 	}
+	return named(ctx, run, id)
+}
+
+// named is the run's place on the board that the machine's settings name.
+func named(ctx context.Context, run runs.Run, id string) (Place, error) {
 	home := run.Project.Home()
-	named, err := board.Open(ctx, home, run.BoardDir())
+	b, err := board.Open(ctx, home, run.BoardDir())
 	if err != nil {
-		return own, err
+		return Own(run, id), err
 	}
-	place := Place{named, id}
-	if _, shared := run.Sharing(id); shared && !place.Shared() {
-		return own, fmt.Errorf(`this swarm is on an etcd that %s no longer names; put "board" back, or begin again with `+"`autodev new-run`", settings.Path(home))
+	place := Place{b, id}
+	sharing, shared := run.Sharing(id)
+	if shared && !place.Shared() {
+		return place, fmt.Errorf(`this swarm is on an etcd that %s no longer names; put "board" back, or begin again with `+"`autodev new-run`", settings.Path(home))
+	}
+	if sharing.Clone != "" { // A worker never brings back a swarm that has been withdrawn.
+		place.Board = board.Guarded(b, place.listingKey())
 	}
 	return place, nil
 }

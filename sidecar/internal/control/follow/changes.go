@@ -145,7 +145,7 @@ func (c *Changes) watchBoard(ctx context.Context, view protocol.RunView) (began 
 	led := slices.ContainsFunc(view.Participants, func(m protocol.Member) bool { return m.Lead })
 	run := c.logs.Owner
 	// A swarm is known to be on etcd only a moment after its run has begun.
-	_, shared := run.Sharing(view.Run)
+	shared := run.OnEtcd(ctx, view.Run)
 	if !led || view.Run == "" || view.Run == c.boardRun && shared == c.boardShared {
 		return false, nil
 	}

@@ -49,7 +49,8 @@ func Open(ctx context.Context, run *control.Run, task string) (Logs, error) {
 		return Logs{}, err
 	}
 	logs := Logs{Run: run.Lane(lane.Task), Owner: run, Task: lane.Task, Repo: lane.Repo}
-	switch here := !at.Shared() || lane.Host == run.MachineName(); {
+	_, shared := run.Sharing(state.Begin.Run)
+	switch here := !shared || lane.Host == run.MachineName(); {
 	case here && lane.Task == protocol.Lead:
 		return Own(run), nil
 	case here:

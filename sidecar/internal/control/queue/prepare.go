@@ -183,7 +183,7 @@ func Accept(ctx context.Context, run *control.Run, plan Plan, digest string, noS
 	if result.IDs, err = addAll(ctx, run, plan.team, requests...); err != nil {
 		return result, err
 	}
-	result.ID = result.IDs[0]
+	result.ID, result.Withdrawals = result.IDs[0], run.WithdrawEnded(ctx) // Adding is what makes runs past.
 	s, err := survey(run)
 	result.Held = s.held()
 	return result, err

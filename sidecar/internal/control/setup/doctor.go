@@ -9,6 +9,7 @@ import (
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/phone"
 	"autodev/sidecar/internal/control/review"
+	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
@@ -37,6 +38,11 @@ func Doctor(ctx context.Context, run *control.Run) (protocol.Diagnosis, error) {
 	diagnosis.Phone = paired
 	if err := errors.Join(filesErr, phoneErr, vetHome(run), recordsErr, checkoutErr, machine.VetTeam(), verifySandbox(ctx, run, diagnosis.Sandbox)); err != nil {
 		diagnosis.Problems, diagnosis.OK = strings.Split(err.Error(), "\n"), false
+	}
+	for _, withdrawal := range run.WithdrawEnded(ctx) {
+		if withdrawal.Error != "" {
+			diagnosis.Problems, diagnosis.OK = append(diagnosis.Problems, view.NotWithdrawn(withdrawal)), false
+		}
 	}
 	return diagnosis, ctx.Err()
 }

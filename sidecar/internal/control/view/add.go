@@ -40,8 +40,8 @@ func Add(plan protocol.AddPlan, wanted protocol.AddPreviewParams) protocol.Scree
 
 // Added says what was queued.
 func Added(result protocol.AddResult) []protocol.Section {
-	return sections(section("",
+	return append(sections(section("",
 		plain("Queued as %s.", listed(result.IDs)),
 		when(result.Held != "", urgent("%s Nothing starts until you resume the queue:", result.Held)),
-		when(result.Held != "", code(ResumeQueue))))
+		when(result.Held != "", code(ResumeQueue)))), Withdrawn(result.Withdrawals)...)
 }

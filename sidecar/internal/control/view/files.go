@@ -124,7 +124,7 @@ func Archived(result protocol.ArchiveResult) []protocol.Section {
 	for _, lane := range result.Lanes {
 		lines = append(lines, code(lane.Path))
 	}
-	return sections(section("", lines...))
+	return append(sections(section("", lines...)), Withdrawn(result.Withdrawals)...)
 }
 
 // worktreeFate says what archiving does with a worktree. tense is "will be" or "are".

@@ -40,6 +40,9 @@ func Present(params, result any, now time.Time) any {
 	case protocol.AddResult:
 		r.Outcome = Added(r)
 		return r
+	case protocol.ArchiveResult:
+		r.Outcome = when(len(r.Withdrawals) > 0, Archived(r))
+		return r
 	case protocol.Proposal:
 		r.Screen = new(Confirm(r))
 		return r

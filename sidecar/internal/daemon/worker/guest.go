@@ -12,6 +12,7 @@ import (
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/forge"
+	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/project/settings"
@@ -48,6 +49,9 @@ func (s *serving) serve(ctx context.Context, listing place.Listing, repos []stri
 	}
 	p, err := project.Find(dir, s.Home)
 	if err != nil {
+		return "", err
+	}
+	if err := journal.Store(s.guestPath(listing.Run), guest{listing.Project, clone, p.Root, p.Dir}); err != nil {
 		return "", err
 	}
 	run := runs.Current(p)

@@ -136,6 +136,7 @@ func (s *serving) look(ctx context.Context) (again bool) {
 		}
 		return true
 	}
+	again = s.clearUnlisted(ctx, listings)
 	for _, listing := range listings {
 		last := s.visits[listing.Run]
 		switch {
@@ -171,6 +172,8 @@ func (s *serving) visit(ctx context.Context, listing place.Listing) {
 		reason, err := s.serve(visiting, listing, repos)
 		if _, refused := errors.AsType[refusal](err); refused {
 			news.Kind, reason = protocol.WorkerRefused, err.Error()
+		} else if errors.Is(err, board.ErrGone) {
+			reason = "It ended while this machine was away."
 		} else if err != nil && visiting.Err() == nil {
 			news.Kind, reason, v.again = protocol.WorkerFault, err.Error(), time.Now().Add(retryPause)
 		}

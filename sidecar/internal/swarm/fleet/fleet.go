@@ -57,6 +57,9 @@ type Start struct {
 
 // Open finds the run's board, and opens the host's log on it. Call Leave even after an error.
 func Open(ctx context.Context, h *host.Host, l *ledger.Ledger, start Start) (Fleet, error) {
+	if err := shareAgain(ctx, h.Run, h.ID); err != nil {
+		return Alone(), err
+	}
 	at, err := place.Open(ctx, h.Run, h.ID)
 	if err != nil {
 		return Alone(), err
