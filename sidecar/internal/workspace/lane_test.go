@@ -107,6 +107,16 @@ func TestAConflictGoesBackToTheLaneAndThenLands(t *testing.T) {
 	l.equal(l.read("a")+l.read("lock"), "both\ntracked")
 }
 
+func TestAMergeDriverRunsAwayFromTheUsersCheckout(t *testing.T) {
+	l := newLead(t)
+	l.git("config", "merge.both.driver", "echo ran >installed; cat %B >>%A")
+	l.commit(".gitattributes", "a merge=both\n")
+	lane := l.launch("task", workspace.Setup{})
+	l.commit("a", "user\n")
+	l.must(l.land(lane.done("a", "lane\n")))
+	l.equal(l.read("a")+l.read("installed"), "user\nlane\nabsent")
+}
+
 func TestLandingLosesNothingUncommitted(t *testing.T) {
 	for name, c := range map[string]struct {
 		mine, theirs string

@@ -119,9 +119,15 @@ func (c *sharedCode) Collect(ctx context.Context, commit string) error {
 }
 
 func (c *sharedCode) ShareResult(ctx context.Context, result string) {
-	if acts.Read(c.Log, func(s *plan.State) bool { return len(s.Hosts) > 1 }) {
-		c.warnOf(ctx, forge.Open(c.target, c.ID).ShareStack(ctx, result))
+	if acts.Read(c.Log, func(s *plan.State) bool { return len(s.Hosts) < 2 }) {
+		return
 	}
+	// The result holds all that was committed to the target, and only the sharing of that looks for credentials in it.
+	err := c.shareTarget(ctx)
+	if err == nil {
+		err = forge.Open(c.target, c.ID).ShareStack(ctx, result)
+	}
+	c.warnOf(ctx, err)
 }
 
 func (c *sharedCode) CollectResult(ctx context.Context, result string) error {

@@ -5,6 +5,7 @@ package merge
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"autodev/shared/protocol"
@@ -21,20 +22,20 @@ type Queue struct {
 	worktrees worktrees
 
 	mu sync.Mutex
-	// running has the way to end each stage that is in progress.
-	running map[stageID]context.CancelFunc
-}
+	// running has the stages in progress, by their Task. A task has one at a time, even if that is being ended, as they share its folders.
+	running map[string]*stage
+	// waited holds the tries that have had to wait to land.
+	waited map[int]bool
 
-type stageID struct {
-	try   int
-	stage protocol.MergeStage
+	reviews reviews
 }
-
-func idOf(m plan.Merge) stageID { return stageID{m.Try, m.Stage} }
 
 // NewQueue has no stage in progress.
 func NewQueue(h *host.Host, f fleet.Fleet) *Queue {
-	return &Queue{Host: h, fleet: f, worktrees: worktrees{run: h.Run}, running: map[stageID]context.CancelFunc{}}
+	return &Queue{
+		Host: h, fleet: f, worktrees: worktrees{run: h.Run}, reviews: reviews{on: map[string]int{}},
+		running: map[string]*stage{}, waited: map[int]bool{},
+	}
 }
 
 // DiscardLeftovers removes the worktrees that a daemon left as it died. It comes before the first Start.
@@ -54,23 +55,34 @@ func (q *Queue) Start(inHand []plan.Merge) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for _, m := range inHand {
-		if q.running[idOf(m)] != nil || m.Stage == protocol.StageLand && q.Workspaces.Freeze.Held() {
+		if q.running[m.Task] != nil || q.mustWaitToLand(m) {
 			continue
 		}
 		ctx, cancel := context.WithCancel(q.Ctx)
-		q.running[idOf(m)] = cancel
+		begun := &stage{Queue: q, Merge: m, cancel: cancel}
+		q.running[m.Task] = begun
 		q.Workers.Go(func() {
 			defer cancel()
-			(&stage{Queue: q, Merge: m, cancel: cancel}).carryOut(ctx)
+			begun.carryOut(ctx)
 			q.finish(m)
 		})
 	}
 }
 
+// mustWaitToLand says so in the feed, once for each try. The caller holds mu.
+func (q *Queue) mustWaitToLand(m plan.Merge) bool {
+	frozen := m.Stage == protocol.StageLand && q.Workspaces.Freeze.Held()
+	if frozen && !q.waited[m.Try] {
+		q.waited[m.Try] = true
+		q.Note("%s: lands once the lead's packet is accepted", strings.Join(m.Tasks, ", "))
+	}
+	return frozen
+}
+
 // finish tidies up while the next stages go on.
 func (q *Queue) finish(m plan.Merge) {
 	q.mu.Lock()
-	delete(q.running, idOf(m))
+	delete(q.running, m.Task)
 	q.mu.Unlock()
 	q.Changed.Send()
 	if m.Stage == protocol.StageLand || m.Stage == protocol.StageBuild {
@@ -85,10 +97,10 @@ func (q *Queue) finish(m plan.Merge) {
 func (q *Queue) CancelUnless(inHand []plan.Merge) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for id, cancel := range q.running {
+	for _, begun := range q.running {
 		// A try that has moved on has reported this stage, which is about to end by itself.
-		if !slices.ContainsFunc(inHand, func(m plan.Merge) bool { return m.Try == id.try }) {
-			cancel()
+		if !slices.ContainsFunc(inHand, func(m plan.Merge) bool { return m.Try == begun.Try }) {
+			begun.cancel()
 		}
 	}
 }

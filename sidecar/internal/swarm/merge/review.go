@@ -63,6 +63,7 @@ func (m *stage) reviewCopyOf(ctx context.Context, l *ledger.Ledger, dir string, 
 			return *stuck, ctx.Err()
 		}
 		verdict, failure := engine.Review(ctx, l, options, job, reviewer, role, work)
+		m.reviews.release(reviewer.Account)
 		if err = failure; err == nil {
 			step := failed(verdict.Text)
 			if step.Criteria = rules.WithoutProofs(l.State.Criteria); verdict.From != protocol.System {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"autodev/shared/protocol"
@@ -17,7 +18,35 @@ import (
 	"autodev/sidecar/internal/swarm/plan"
 )
 
-// awaitReviewer waits out a usage limit, if no reviewer has room before.
+// reviews counts those in progress on each account. A reading lags behind them.
+type reviews struct {
+	mu sync.Mutex
+	on map[string]int
+}
+
+// take gives the best candidate, and counts it in unless it is spent.
+func (r *reviews) take(candidates []reviewer) reviewer {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	flaws := func(c reviewer) []bool {
+		return slices.Concat(c.flaws, []bool{c.low && r.on[c.Account] > 0}, c.lesserFlaws)
+	}
+	best := slices.MinFunc(candidates, func(a, b reviewer) int {
+		return cmp.Or(capacity.FalseFirst(a.spent, b.spent), capacity.FalseFirst(a.flaws[0], b.flaws[0]), a.back.Compare(b.back), slices.CompareFunc(flaws(a), flaws(b), capacity.FalseFirst))
+	})
+	if !best.spent {
+		r.on[best.Account]++
+	}
+	return best
+}
+
+func (r *reviews) release(account string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.on[account]--
+}
+
+// awaitReviewer waits out a usage limit, if no reviewer has room before. The caller releases the reviewer's account.
 func (m *stage) awaitReviewer(ctx context.Context, l *ledger.Ledger, tried []string, deadline time.Time) (protocol.Participant, *protocol.MergeStep) {
 	for {
 		m.Accounts.Offer()
@@ -28,7 +57,7 @@ func (m *stage) awaitReviewer(ctx context.Context, l *ledger.Ledger, tried []str
 				Text: fmt.Sprintf("it changes files under secondReviewPaths, and the team has no other provider than %s to review them. Add a participant on one, or change secondReviewPaths.", m.Unlike),
 			}
 		}
-		best := candidates[0]
+		best := m.reviews.take(candidates)
 		if !best.spent {
 			return best.Participant, nil
 		}
@@ -49,11 +78,12 @@ type reviewer struct {
 	protocol.Participant
 	spent bool
 	back  time.Time
-	// flaws are the reasons to prefer another, the strongest first.
-	flaws []bool
+	// The reasons to prefer another are, from the strongest: flaws, a low account that has a review already, and lesserFlaws.
+	flaws, lesserFlaws []bool
+	low                bool
 }
 
-// reviewers lists who could review, best first.
+// reviewers lists who could review.
 func (m *stage) reviewers(s *plan.State, l *ledger.Ledger, tried []string) (all []reviewer) {
 	accounts := m.Accounts.Offered(s)
 	var refused []protocol.Capacity
@@ -86,15 +116,10 @@ func (m *stage) reviewers(s *plan.State, l *ledger.Ledger, tried []string) (all 
 			if !r.spent || !r.back.After(time.Now()) {
 				r.back = time.Time{}
 			}
-			r.flaws = []bool{
-				r.spent && r.back.IsZero(), slices.Contains(tried, p.Name+"@"+p.Account), p.Provider == m.Unlike,
-				c.Level == protocol.LevelCritical, p.Name != s.Team.Config.Auditor, p.Writes, p.Lead, !own,
-			}
+			r.flaws = []bool{r.spent && r.back.IsZero(), slices.Contains(tried, p.Name+"@"+p.Account), p.Provider == m.Unlike, c.Level == protocol.LevelCritical}
+			r.low, r.lesserFlaws = c.Level == protocol.LevelLow, []bool{p.Name != s.Team.Config.Auditor, p.Writes, p.Lead, !own}
 			all = append(all, r)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b reviewer) int {
-		return cmp.Or(capacity.FalseFirst(a.spent, b.spent), capacity.FalseFirst(a.flaws[0], b.flaws[0]), a.back.Compare(b.back), slices.CompareFunc(a.flaws, b.flaws, capacity.FalseFirst))
-	})
 	return all
 }

@@ -43,8 +43,7 @@ func (m *stage) carryOut(ctx context.Context) {
 		m.report(step)
 	case errors.Is(err, errStale):
 		m.report(protocol.MergeStep{Outcome: protocol.StageStale, Text: err.Error()})
-	case errors.Is(err, host.ErrFrozen):
-		m.Note("%s: lands once the lead's packet is accepted", m.Task)
+	case errors.Is(err, host.ErrFrozen): // it begins again after the thaw
 	case !m.Limits.Halted():
 		m.report(protocol.MergeStep{Outcome: protocol.StageStuck, Text: err.Error()})
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -25,8 +26,12 @@ func (s *State) admitTeam(a *protocol.Act) error {
 }
 
 func (s *State) applyTeam(a protocol.Act) {
-	// What passed the old checks and review has not passed the new.
-	s.restartMerges()
+	// What passed the old checks and review has not passed the new. More money changes neither, and reviews cost some.
+	was := s.Team
+	if was.Config.MaxCostUSD = a.Team.Config.MaxCostUSD; !reflect.DeepEqual(was, *a.Team) {
+		s.restartMerges()
+	}
+	s.sole = nil
 	for _, t := range s.Tasks {
 		if t.phase == blocked && !t.Dropped {
 			t.phase = open

@@ -54,10 +54,15 @@ type progress struct {
 
 	// behind is the task that this one could not be stacked on.
 	behind *Task
-	// suspect means that it was in a batch that did not pass, and doubted that a worker did not pass it alone.
-	suspect, doubted bool
+	// suspect means that it was in a batch that did not pass.
+	suspect bool
 	// failure is a step that it did not pass alone. That counts once all ahead of it have landed.
 	failure *protocol.MergeStep
+	// exposed means that its checks may fail through no fault of its own: they run on a worker, which
+	// may lack what a lane has installed, or beside another batch's, which may want the same port or file.
+	exposed bool
+	// isolated means that it failed while exposed. It is checked again on the lead's host, with no other batch there.
+	isolated bool
 }
 
 // ErrQueued turns away the merge of a task that has joined the queue already. It is no fault of the lead's.
@@ -99,7 +104,11 @@ func (s *State) enqueue(t *Task) {
 func (s *State) dequeue(t *Task, to phase) {
 	s.unstack(t)
 	t.phase, t.merge = to, progress{}
-	s.queue = slices.DeleteFunc(s.queue, func(other *Task) bool { return other == t })
+	s.queue = without(s.queue, t)
+}
+
+func without(tasks []*Task, t *Task) []*Task {
+	return slices.DeleteFunc(tasks, func(other *Task) bool { return other == t })
 }
 
 // restartMerges has every queued task begin again.

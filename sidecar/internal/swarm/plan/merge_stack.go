@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
 	"autodev/shared/protocol"
@@ -10,6 +9,7 @@ import (
 // A stack is the reviewed tasks of one repository, each merged with the result of the one ahead.
 // So they can all be checked at once, as if those ahead had landed. Neighbours are checked as one
 // batch, which lands whole or is split. Only a task that fails alone, at the front, is at fault.
+// Where its checks run is decided in merge_room.go.
 
 func (t *Task) isStacked() bool {
 	return t.merge.stage == protocol.StageChecks || t.merge.stage == protocol.StageLand
@@ -17,7 +17,7 @@ func (t *Task) isStacked() bool {
 
 // awaitStack forgets all that a reviewed task has passed or failed in a stack.
 func (m *progress) awaitStack() {
-	*m = progress{stage: protocol.StageStack, reviewed: true, waived: m.waived, rebuilds: m.rebuilds}
+	*m = progress{stage: protocol.StageStack, reviewed: true, waived: m.waived, rebuilds: m.rebuilds, isolated: m.isolated}
 }
 
 // sameStack is false of two pull requests, since each is merged by itself.
@@ -61,7 +61,7 @@ func batches(stack []*Task) (all [][]*Task) {
 	return all
 }
 
-func (m progress) mayJoin() bool { return m.failure == nil && !m.doubted }
+func (m progress) mayJoin() bool { return m.failure == nil && !m.isolated }
 
 // stacking is the task that is being added to t's stack; nil if there is none.
 func (s *State) stacking(t *Task) *Task {
@@ -73,12 +73,18 @@ func (s *State) stacking(t *Task) *Task {
 	return nil
 }
 
-// beginStacking adds one task at a time to each stack.
+// beginStacking adds one task at a time to each stack. An isolated one is likely to be bad,
+// and would hold up those behind it, so it waits until it is the first in the queue.
 func (s *State) beginStacking() {
+	first := true
 	for _, t := range s.queue {
-		if t.merge.stage == protocol.StageStack && s.stacking(t) == nil && !s.waitsForUser(t) {
+		if s.waitsForUser(t) {
+			continue
+		}
+		if t.merge.stage == protocol.StageStack && s.stacking(t) == nil && (first || !t.merge.isolated) {
 			s.begin("", t)
 		}
+		first = false
 	}
 }
 
@@ -108,8 +114,7 @@ func (m *progress) awaitChecks() { m.stage, m.try, m.worker = protocol.StageChec
 // holdBack takes in a step that a batch did not pass.
 func (s *State) holdBack(batch []*Task, step *protocol.MergeStep) {
 	first, stack := batch[0], s.stackOf(batch[0])
-	onWorker := first.merge.worker != ""
-	if step.Outcome == protocol.StageStale && !onWorker {
+	if step.Outcome == protocol.StageStale && first.merge.worker == "" {
 		s.unstack(stack[0])
 		for _, t := range batch {
 			t.merge.stage = protocol.StageBuild
@@ -123,11 +128,7 @@ func (s *State) holdBack(batch []*Task, step *protocol.MergeStep) {
 			t.merge.awaitChecks()
 		}
 	}
-	switch {
-	case len(batch) > 1:
-	case onWorker: // It may lack what a lane has installed.
-		first.merge.doubted = true
-	default:
+	if len(batch) == 1 {
 		first.merge.failure = step
 	}
 }
@@ -135,9 +136,15 @@ func (s *State) holdBack(batch []*Task, step *protocol.MergeStep) {
 // countFailures deals with the task at the front of each stack, if it has failed there alone.
 func (s *State) countFailures() {
 	for _, stack := range s.stacks() {
-		if t, step := stack[0], stack[0].merge.failure; step != nil {
-			s.unstack(t)
-			s.stepAlone(t, step)
+		t, was := stack[0], stack[0].merge
+		if was.failure == nil {
+			continue
+		}
+		if s.unstack(t); was.exposed {
+			t.merge.isolated = true
+			s.queue = append(without(s.queue, t), t)
+		} else {
+			s.stepAlone(t, was.failure)
 		}
 	}
 }
@@ -149,14 +156,14 @@ func (s *State) beginChecks(stack []*Task) {
 		switch m := batch[0].merge; {
 		case m.stage == protocol.StageLand:
 			continue
-		case m.suspect || m.failure != nil:
+		case m.suspect || !m.mayJoin():
 			if m.try == 0 && m.failure == nil && aheadPassed { // else the fault may lie ahead
 				s.split(batch)
 			}
 			return
 		case m.try == 0 && s.stacking(batch[0]) == nil: // else one more is about to join
 			if room := s.roomForChecks(batch[0]); len(room) > 0 {
-				s.begin(room[0], batch...)
+				s.beginBatch(room[0], batch)
 			}
 		}
 		aheadPassed = false
@@ -168,38 +175,6 @@ func (s *State) split(suspects []*Task) {
 	room := s.roomForChecks(suspects[0])
 	parts := slices.Collect(slices.Chunk(suspects, (len(suspects)+len(room))/(len(room)+1)))
 	for i := range min(len(parts), len(room)) {
-		s.begin(room[i], parts[i]...)
-	}
-}
-
-// roomForChecks names a worker, or "" for the lead's host, for each batch that could begin with this task.
-// A lane runs the same checks, so a host holds a batch for each lane that it could run, and does not.
-func (s *State) roomForChecks(t *Task) (room []string) {
-	checking, lanes := map[string]int{}, s.load().hosts
-	for _, stack := range s.stacks() {
-		for _, batch := range batches(stack) {
-			if m := batch[0].merge; m.try != 0 && m.stage == protocol.StageChecks {
-				checking[m.worker]++
-			}
-		}
-	}
-	for _, host := range s.Hosts {
-		share := (s.Team.Config.MaxLanes + len(s.Hosts) - 1) / len(s.Hosts)
-		idle := min(cmp.Or(host.Lanes, share), s.Team.Config.MaxLanes) - lanes[host.Name]
-		if host.Name == s.Lead.Host {
-			room = append(slices.Repeat([]string{""}, max(0, max(idle, 1)-checking[""])), room...)
-		} else if t.Repo == "" && !t.merge.doubted {
-			room = append(room, slices.Repeat([]string{host.Name}, max(0, idle-checking[host.Name]))...)
-		}
-	}
-	return room
-}
-
-// recallChecks takes back the batches of a worker that was lost.
-func (s *State) recallChecks(worker string) {
-	for _, t := range s.stacked {
-		if t.merge.worker == worker {
-			t.merge.awaitChecks()
-		}
+		s.beginBatch(room[i], parts[i])
 	}
 }

@@ -78,7 +78,7 @@ func (s *State) applyMergeStep(a protocol.Act) {
 		s.holdBack(batch, step)
 	case step.Stage == protocol.StageChecks:
 		for _, t := range batch {
-			t.merge.stage, t.merge.worker = protocol.StageLand, ""
+			t.merge.stage, t.merge.worker, t.merge.exposed = protocol.StageLand, "", false
 		}
 	default:
 		s.stacked = slices.DeleteFunc(s.stacked, func(t *Task) bool { return slices.Contains(batch, t) })

@@ -16,14 +16,19 @@ type repository struct {
 	commits map[string]string
 	// reviewed holds commits, and checked trees.
 	reviewed, checked map[string]bool
-	// unlucky means that a stage has failed by chance.
-	unlucky bool
+	// unlucky holds the commits that have failed a stage by chance.
+	unlucky map[string]bool
+	// onePort means that checks fail beside others on their host, and lacking that they fail on workers.
+	onePort, lacking bool
 	// taken counts how often the queue went each of its less usual ways.
 	taken map[string]int
 }
 
-func newRepository() repository {
-	return repository{tip: "base", commits: map[string]string{}, reviewed: map[string]bool{}, checked: map[string]bool{}, taken: map[string]int{}}
+func newRepository(seed uint64) repository {
+	return repository{
+		tip: "base", commits: map[string]string{}, reviewed: map[string]bool{}, checked: map[string]bool{}, unlucky: map[string]bool{},
+		onePort: seed%4 == 1, lacking: seed%4 == 2, taken: map[string]int{},
+	}
 }
 
 // newCommit is sound once the task has been sent back.
@@ -42,10 +47,14 @@ func (w *world) took(path string, did bool) {
 }
 
 func (w *world) mergeStage(m plan.Merge, mishap int) {
+	if m.Host != w.state.Lead.Host && w.IntN(4) == 0 {
+		w.loseWorker(m)
+		return
+	}
 	step := protocol.MergeStep{Try: m.Try, Stage: m.Stage, Outcome: protocol.StagePassed, Reviewer: protocol.Codex}
 	if outcome, happens := map[int]protocol.StageOutcome{0: protocol.StageFailed, 1: protocol.StageStale, 2: protocol.StageStuck}[mishap]; happens && !w.landed[m.Task] {
 		step.Outcome = outcome
-		w.unlucky = true
+		w.unlucky[m.Commit] = true
 	} else {
 		w.carryOut(m, &step)
 	}
@@ -56,11 +65,42 @@ func (w *world) mergeStage(m plan.Merge, mishap int) {
 	if m.Host == w.state.Lead.Host {
 		act.From, act.Epoch = protocol.Lead, w.state.Epoch()
 	}
+	seen := len(w.state.Timeline)
 	w.must(act)
+	for _, mark := range w.state.Timeline[seen:] {
+		w.require(mark.Kind != protocol.MarkSentBack || w.isAtFault(w.commits[mark.Task]), "%s was sent back for another's fault", mark.Task)
+	}
 	for _, task := range w.state.Tasks {
 		w.require(w.state.StateOf(task.ID) != protocol.TaskMerged || w.landed[task.ID], "%s is called merged, and is not on the target", task.ID)
-		blamed := task.SentBack > 0 && w.launches[task.ID] == 1 && strings.HasPrefix(task.Commit, "good") && w.state.StateOf(task.ID) == protocol.TaskReady
-		w.require(!blamed || w.unlucky, "%s was sent back for another's fault", task.ID)
+	}
+}
+
+func (w *world) loseWorker(checking plan.Merge) {
+	w.must(protocol.Act{From: protocol.System, Host: checking.Host, Lost: checking.Host})
+	w.require(!w.state.InHand(checking), "%v wait for a worker that is lost", checking.Tasks)
+	w.took("a worker is lost as it checks", true)
+}
+
+func (w *world) isAtFault(commit string) bool {
+	return w.unlucky[commit] || strings.HasPrefix(commit, "bad") || strings.HasPrefix(commit, "rival") && strings.Contains(w.tip, "rival")
+}
+
+// failsAnyTree reports whether checks cannot pass where and when they run.
+func (w *world) failsAnyTree(m plan.Merge) bool {
+	beside := slices.ContainsFunc(w.state.Merges(), func(other plan.Merge) bool {
+		return other.Stage == protocol.StageChecks && other.Host == m.Host && other.Try != m.Try
+	})
+	w.took("checks collide", w.onePort && beside)
+	return w.onePort && beside || w.lacking && m.Host != w.state.Lead.Host
+}
+
+// withdrawMerge takes a task out of the queue, wherever it is, and lets the lead put it back.
+func (w *world) withdrawMerge(task string) {
+	w.took("a denial in the stack", slices.ContainsFunc(w.state.Merges(), func(m plan.Merge) bool {
+		return m.Stage == protocol.StageChecks && slices.Contains(m.Tasks, task)
+	}))
+	for _, approved := range []bool{false, true} {
+		w.must(protocol.Act{From: protocol.User, Ruling: &protocol.Ruling{Action: w.state.MergeAction(task), Verdict: protocol.Verdict{Approved: approved}}})
 	}
 }
 
@@ -82,7 +122,7 @@ func (w *world) carryOut(m plan.Merge, step *protocol.MergeStep) {
 	case protocol.StageReview:
 		w.reviewed[m.Commit] = true
 	case protocol.StageChecks:
-		if w.checked[m.Result] = !strings.Contains(m.Result, "bad"); !w.checked[m.Result] {
+		if w.checked[m.Result] = !strings.Contains(m.Result, "bad") && !w.failsAnyTree(m); !w.checked[m.Result] {
 			step.Outcome = protocol.StageFailed
 			w.took("a batch fails", len(m.Tasks) > 1)
 		}

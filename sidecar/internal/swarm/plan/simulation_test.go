@@ -40,8 +40,8 @@ func TestEveryScheduleKeepsTheInvariantsAndFinishes(t *testing.T) {
 			taken[path] += times
 		}
 	}
-	for _, path := range []string{"a batch lands", "a batch fails", "a conflict in the stack", "a check on a worker", "a check ahead of the target"} {
-		if taken[path] < 20 {
+	for _, path := range []string{"a batch lands", "a batch fails", "a conflict in the stack", "a check on a worker", "a check ahead of the target", "checks collide", "a denial in the stack", "a worker is lost as it checks"} {
+		if taken[path] < seeds/50 {
 			t.Errorf("%s only %d times", path, taken[path])
 		}
 	}
@@ -69,7 +69,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
 		Rand: rand.New(rand.NewPCG(seed, 0)), t: t, seed: seed, now: dawn, state: &plan.State{},
 		executors: map[string]plan.Lane{}, launches: map[string]int{}, landed: map[string]bool{}, shown: map[int64]bool{},
-		repository: newRepository(),
+		repository: newRepository(seed),
 	}
 	w.hosts = []string{"h1", "h2", "h3"}[:1+w.IntN(3)]
 	for i := range 2 + w.IntN(9) {
@@ -141,7 +141,7 @@ func (w *world) audit(a protocol.Act) {
 		w.executors[task] = plan.Lane{Attempt: w.launches[task], Host: a.Host, Account: on}
 	case a.Done != "":
 		w.commits[a.From] = a.Done
-	case a.Team != nil:
+	case a.Team != nil && !reflect.DeepEqual(a.Team.Config.Checks, config.Checks):
 		clear(w.reviewed)
 		clear(w.checked)
 	}
@@ -157,7 +157,7 @@ func (w *world) offer(host string, headroom float64) {
 
 func (w *world) fault() {
 	host := w.hosts[w.IntN(len(w.hosts))]
-	switch w.IntN(12) {
+	switch w.IntN(14) {
 	case 0:
 		_ = w.try(protocol.Act{From: protocol.System, Host: w.hosts[0], Lost: host})
 	case 1, 2:
@@ -175,8 +175,18 @@ func (w *world) fault() {
 		w.state = rebuilt
 	case 6: // The user commits.
 		w.tip += fmt.Sprint(" user", w.state.Seq)
+	case 7:
+		if queued := w.state.Record(w.now).Merges; len(queued) > 0 {
+			w.withdrawMerge(queued[w.IntN(len(queued))])
+		}
+	case 8: // The user confirms another check.
+		confirmed := w.state.Team
+		confirmed.Config.Checks = []protocol.Check{{Name: fmt.Sprint(w.state.Seq)}}
+		w.must(protocol.Act{From: protocol.User, Team: &confirmed})
 	default: // An old act comes late or again, perhaps from a lead or a lane that has been replaced.
-		_ = w.try(w.log[w.IntN(len(w.log))])
+		if old := w.log[w.IntN(len(w.log))]; old.Ruling == nil { // a denial would stand
+			_ = w.try(old)
+		}
 	}
 }
 

@@ -189,6 +189,12 @@ func (s *script) query(query string) string {
 			}
 			parts = append(parts, lane.Task+" "+string(lane.State))
 		}
+	case "detail":
+		for _, lane := range s.Lanes() {
+			if lane.Task == who {
+				return lane.Detail
+			}
+		}
 	case "lead":
 		record := s.Record(s.now)
 		return fmt.Sprint(record.Lead, " ", record.Epoch)

@@ -94,14 +94,50 @@ func (s *State) detail(t *Task) string {
 		e := s.parkedBy(t.ID)
 		return words.Line(e.ID + " " + string(e.Class) + " " + e.Text)
 	case protocol.TaskMerging:
-		if t.merge.try != 0 {
-			return string(t.merge.stage)
-		}
-		return "in the queue"
+		return s.mergeDetail(t)
 	case protocol.TaskPROpen:
 		return t.URL
 	}
 	return ""
+}
+
+// mergeDetail says what is being done with a queued task, or what it waits for.
+func (s *State) mergeDetail(t *Task) string {
+	switch m := t.merge; {
+	case m.failure != nil:
+		return "failed, perhaps for a task ahead"
+	case m.stage == protocol.StageLand:
+		if front := s.stackOf(t)[0]; front.merge.try != m.try {
+			return "passed, and lands after " + front.ID
+		}
+		return "landing"
+	case m.stage == protocol.StageChecks && m.try != 0:
+		var others []string
+		for _, other := range s.stacked {
+			if other != t && other.merge.try == m.try {
+				others = append(others, other.ID)
+			}
+		}
+		if len(others) > 0 {
+			return "being checked with " + words.Few(others, 3)
+		}
+		return "being checked"
+	case m.isolated:
+		return "failed, and waits to be checked by itself"
+	case m.suspect:
+		return "its batch failed, and is being split"
+	case slices.Contains(s.stacked, m.behind):
+		return "conflicts with a task ahead, and waits for " + m.behind.ID
+	case m.reviewed:
+		return "reviewed, and waits for the checks"
+	case m.try == 0 || m.stage == protocol.StageBuild:
+		return "waits for its review"
+	case m.stage == protocol.StageProve:
+		return "the lead's checks are being tried"
+	case m.stage == protocol.StageSecondReview:
+		return "in its second review"
+	}
+	return "in review"
 }
 
 // Record shows the lead record. It shares nothing that Apply changes.
