@@ -39,7 +39,7 @@ func (r *Repo) Converter(paths []string) (Converter, error) {
 }
 
 // Git is the git program at the top of the checkout.
-func (r *Repo) Git() gitcli.Git { return gitcli.Git{Dir: r.dir.Top} }
+func (r *Repo) Git() gitcli.Git { return r.git() }
 
 // FromTop turns a path from the project's folder into one from the top of the repository.
 func (r *Repo) FromTop(name string) string { return path.Clean(r.dir.Prefix + name) }
@@ -103,7 +103,7 @@ func EntryOf(mode, hash string) Entry {
 
 // CommitDifferences is Differences for two commits, with the files in their form on disk.
 func (r *Repo) CommitDifferences(ctx context.Context, from, to string) (all []Difference, err error) {
-	edits, err := r.Git().Edits(ctx, "--merge-base", "--end-of-options", from, to)
+	edits, err := r.Git().DiffSince(ctx, from, to)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,8 @@ import (
 	"sync"
 
 	"autodev/sidecar/internal/repo/copies"
+	"autodev/sidecar/internal/repo/direct"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/repo/gitconfig"
 	"autodev/sidecar/internal/repo/gitdir"
 	"autodev/sidecar/internal/repo/objects"
@@ -49,6 +51,7 @@ type Repo struct {
 	isRepository bool
 	refs         refs.Store
 	history      history
+	git          func() gitcli.Git
 	// Both read all objects. The first writes to .git, if that is allowed.
 	objects, private *objects.Store
 
@@ -72,6 +75,7 @@ func Open(ctx context.Context, projectDir string, options Options) (*Repo, error
 		return nil, err
 	}
 	r := &Repo{dir: dir, options: options}
+	r.git = sync.OnceValue(func() gitcli.Git { return direct.For(gitcli.Git{Dir: r.dir.Top}) })
 	if dir.GitDir != "" {
 		if r.isRepository, err = r.openRepository(); err != nil {
 			return nil, err

@@ -77,7 +77,8 @@ func (m *copying) borrow(ctx context.Context, folder, head string) (b borrowed, 
 			files[name] = string(data)
 		}
 	}
-	return b, b.write(ctx, files)
+	// With no snapshot, the index comes of checking the files out.
+	return b, b.write(ctx, files, b.head != "" && m.Files.Tree != "")
 }
 
 func configFor(format, theirs string) string {
@@ -95,12 +96,12 @@ func configPath(dir, name string) string {
 }
 
 // write replaces all but the index, which knows the stats of the copy's files, and so spares git from reading them.
-func (b *borrowed) write(ctx context.Context, files map[string]string) (err error) {
+func (b *borrowed) write(ctx context.Context, files map[string]string, withIndex bool) (err error) {
 	const indexed = "index-of" // names the commit that the index holds
 	was, _ := os.ReadFile(filepath.Join(b.gitDir, indexed))
 	entries, _ := os.ReadDir(b.gitDir) // there may be none
 	for _, entry := range entries {
-		if entry.Name() != "index" || len(was) == 0 || b.head == "" {
+		if entry.Name() != "index" || len(was) == 0 || !withIndex {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(b.gitDir, entry.Name())))
 		}
 	}
@@ -109,7 +110,7 @@ func (b *borrowed) write(ctx context.Context, files map[string]string) (err erro
 		path := filepath.Join(b.gitDir, name)
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
 	}
-	if err = errors.Join(err, os.MkdirAll(filepath.Join(b.gitDir, "refs"), 0o700)); err != nil || b.head == "" {
+	if err = errors.Join(err, os.MkdirAll(filepath.Join(b.gitDir, "refs"), 0o700)); err != nil || !withIndex {
 		return err
 	}
 	if string(was) != b.head {
@@ -152,7 +153,7 @@ func (m *copying) lend(ctx context.Context, b borrowed) (gits []string, err erro
 	if err := m.checkOutTheRest(ctx, b, git); err != nil {
 		return nil, err
 	}
-	if b.isNew && m.Files.Tree != "" { // or else it has them from checking the files out
+	if b.isNew {
 		_ = git.Do(ctx, "update-index", "-q", "--ignore-submodules", "--refresh") // it only saves time
 	}
 	if err := errors.Join(duplicateGit(b.gitDir, filepath.Join(dir, ".git")), m.ignoreUnheld(b.folder)); err != nil {
@@ -196,7 +197,7 @@ func (m *copying) checkOutTheRest(ctx context.Context, b borrowed, git gitcli.Gi
 	case b.head == "":
 		return nil
 	case m.Files.Tree == "":
-		return git.Do(ctx, "checkout-index", "--all", "--force", "--index")
+		return git.Do(ctx, "read-tree", "--reset", "-u", b.head)
 	case m.Since.IsZero() || m.prefix == "" || b.folder != "":
 		return nil
 	}

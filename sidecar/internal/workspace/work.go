@@ -109,6 +109,12 @@ func (s workTree) work(ctx context.Context) (w work, err error) {
 	if len(leaked) > 0 {
 		w.parents = []string{w.base} // its commits become one, without them
 	}
+	if isIndexAtHead := !slices.ContainsFunc(changes, func(c gitcli.Change) bool { return c.Staged }); isIndexAtHead && len(leaked) == 0 {
+		if tree, ok := s.git.TreeWith(w.parents[0], add); ok {
+			w.tree = tree
+			return w, nil
+		}
+	}
 	w.tree, err = s.stage(ctx, add, append(unstage, leaked...), w.base)
 	return w, err
 }

@@ -112,7 +112,6 @@ func (w Workspace) checkOut(ctx context.Context, start string) error {
 }
 
 func (w Workspace) addWorktree(ctx context.Context, start string) error {
-	defer w.target.lockWorktrees(false)()
 	user := w.target.git
 	if w.Branch != "" && user.Commit(ctx, gitcli.Heads+w.Branch) == "" {
 		// No one else knows the name yet, so a lock on it is from a try that was killed.
@@ -125,8 +124,18 @@ func (w Workspace) addWorktree(ctx context.Context, start string) error {
 			return err
 		}
 	}
+	unlock := w.target.lockWorktrees(false)
 	// Without --force, git refuses a branch that the user has checked out.
-	return user.Do(ctx, "worktree", "add", "--quiet", "--", w.Path, cmp.Or(w.Branch, start))
+	err := user.Do(ctx, "worktree", "add", "--quiet", "--no-checkout", "--", w.Path, cmp.Or(w.Branch, start))
+	unlock()
+	if err != nil {
+		return err
+	}
+	// Writing the files takes longest, and needs no lock.
+	if err := w.git.With("GIT_WORK_TREE="+w.Path).Do(ctx, "read-tree", "--reset", "-u", "HEAD"); err != nil {
+		return errors.Join(err, w.discard(context.WithoutCancel(ctx)))
+	}
+	return nil
 }
 
 func (w Workspace) discard(ctx context.Context) error {

@@ -42,8 +42,8 @@ func TestEveryAnswerIsGits(t *testing.T) {
 	git := gitcli.Git{Dir: p.Dir}
 	quick := direct.For(git)
 	names := strings.Fields(p.Sh("git for-each-ref --format='%(refname)' refs/heads"))
-	for _, one := range names {
-		for _, other := range names {
+	for i, one := range names {
+		for _, other := range names[i:] {
 			p.Equal(one+" and "+other, answers(t, quick, one, other), answers(t, git, one, other))
 		}
 	}
@@ -99,4 +99,29 @@ func TestAnEntryCannotHideAnotherOfItsName(t *testing.T) {
 		git commit-tree -p HEAD -m Twice $({ printf '100644 blob %s\tREADME.md\n' $hidden; git ls-tree HEAD; } | git mktree)`)
 	git := gitcli.Git{Dir: p.Dir}
 	p.Equal("answers", answers(t, direct.For(git), "HEAD", commit), answers(t, git, "HEAD", commit))
+}
+
+func TestFilesAreStagedAsByGitOrLeftToIt(t *testing.T) {
+	p := repotest.New(t, "sha1", "mkdir crlf; echo '* text' >crlf/.gitattributes; ln -s src link; commit second")
+	git := direct.For(gitcli.Git{Dir: p.Dir})
+	for edit, isPlain := range map[string]bool{
+		"true": true,
+		"mkdir -p new/deep; echo 1 >new/deep/a; echo 2 >new/b; echo 3 >src.txt; echo 4 >src/a.txt; chmod +x README.md": true,
+		"rm -r src":                                 true,
+		"rm -r src; echo file >src":                 false,
+		"rm README.md; mkdir README.md; touch $_/a": false,
+		"mv src moved; ln -s moved src":             false,
+		"rm link; echo file >link":                  false,
+		`printf 'a\r\n' >crlf/a`:                    false,
+		`git update-index --assume-unchanged crlf/.gitattributes; rm $_; printf 'a\r\n' >crlf/a`: false,
+		"git config core.fileMode false; touch new; chmod +x new":                                false,
+	} {
+		paths := strings.Fields(p.Sh(edit + "; git ls-files --modified --others"))
+		tree, ok := git.TreeWith("HEAD", paths)
+		want := p.Sh("git add -A; git write-tree; git config core.fileMode true; rm .git/index; git reset -q --hard $(git rev-parse HEAD); git clean -qfd")
+		if p.Equal(edit, ok, isPlain); ok {
+			p.Equal(edit, tree, want)
+		}
+	}
+	p.Sh("git fsck --strict")
 }

@@ -21,6 +21,8 @@ type Direct interface {
 	Diff(from, to string) ([]Edit, error)
 	// Edits is the Diff from a commit's parent. It fails unless there is just one.
 	Edits(commit string) ([]Edit, error)
+	// TreeWith stores the tree of a commit with some paths as they are on disk.
+	TreeWith(commit string, paths []string) (string, error)
 	// Merge stores the tree of a merge in which no file was changed by both.
 	Merge(ours, theirs string) (tree string, err error)
 	// Commit takes its author from env, as git would.

@@ -66,6 +66,11 @@ func (g Git) Stage(ctx context.Context, paths []string) error {
 	return g.Reading(strings.Join(paths, "\x00")+"\x00").Do(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 }
 
+// TreeWith stores the tree of a commit with some paths as they are on disk, if that takes no run of git.
+func (g Git) TreeWith(commit string, paths []string) (tree string, ok bool) {
+	return directly(g, func(d Direct) (string, error) { return d.TreeWith(commit, paths) })
+}
+
 // ResetPaths stages paths as tree has them.
 func (g Git) ResetPaths(ctx context.Context, tree string, paths []string) error {
 	if len(paths) == 0 {

@@ -58,15 +58,16 @@ func RepositoryAt(dir string) (Layout, bool, error) {
 		if gitDir, err = followPointer(gitDir, "gitdir: "); err != nil {
 			return Layout{}, false, fmt.Errorf("%s does not lead to a repository (if one was moved, run `git worktree repair`): %w", filepath.Join(dir, ".git"), err)
 		}
+	} else if gitDir, err = disk.RealPath(gitDir); err != nil {
+		return Layout{}, false, disk.UnlessAbsent(err)
 	}
 	if !disk.Exists(filepath.Join(gitDir, "HEAD")) {
 		return Layout{}, false, nil
 	}
-	if gitDir, err = disk.RealPath(gitDir); err != nil {
-		return Layout{}, false, err
-	}
-	commonDir := gitDir
-	if pointer := filepath.Join(gitDir, "commondir"); disk.Exists(pointer) {
+	commonDir, pointer := gitDir, filepath.Join(gitDir, "commondir")
+	if text, _ := disk.ReadText(pointer); text == "../..\n" { // as git writes it, and a real path's parents are real
+		commonDir = filepath.Dir(filepath.Dir(gitDir))
+	} else if disk.Exists(pointer) {
 		if commonDir, err = followPointer(pointer, ""); err != nil {
 			return Layout{}, false, err
 		}

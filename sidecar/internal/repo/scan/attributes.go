@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/repo/disk"
+	"autodev/sidecar/internal/repo/gitconfig"
 	"autodev/sidecar/internal/repo/gitdir"
 	"autodev/sidecar/internal/repo/index"
 	"autodev/sidecar/internal/text"
@@ -24,6 +25,11 @@ var filtering = text.Pattern(`(?m)^[ \t]*[^#\s].*[ \t]filter=\S`)
 
 // Converts reports whether git might stage other bytes than are on disk for any
 // of the files, whose paths start at the top of the work tree. In doubt it says yes.
+func Converts(dir gitdir.Layout, settings gitconfig.Config, files []string) bool {
+	return View{Settings: settings, dir: dir}.Converts(files)
+}
+
+// Converts is the function of that name, for the view's repository.
 func (v View) Converts(files []string) bool {
 	if _, elsewhere := v.Settings.Lookup("attr.tree"); elsewhere || v.Settings.Flag("core.autocrlf", false) {
 		return true
