@@ -153,7 +153,7 @@ type Display struct {
 	CriterionRows []CriterionRow `json:"criterionRows,omitzero"`
 	// PullSign says where the run's pull request stands.
 	PullSign *Sign `json:"pullSign,omitzero"`
-	// SandboxSign is absent unless agents are not confined.
+	// SandboxSign warns that agents are not confined, or says that those of a live run are.
 	SandboxSign *Sign `json:"sandboxSign,omitzero"`
 	// Gauges has one for each account, the one in use first.
 	Gauges []Gauge `json:"gauges"`

@@ -158,6 +158,10 @@ func admit(state *rules.State, request *protocol.Request) (starts bool, err erro
 	if isVerdict(*request) && request.Item == "" && state.Gate != nil {
 		request.Item = state.Gate.ID()
 	}
+	// A message may wait for the end of a turn, and is no answer to what that turn asks.
+	if request.Kind == protocol.RequestMessage && state.Question == nil {
+		request.LeavesQuestion = true
+	}
 	record, err := state.Carry(*request)
 	// A notice stops no run, but once the team is done, only a new turn would read its answer.
 	reopens := request.Kind == protocol.RequestAnswer && (state.Status == protocol.Completed || state.Claim != nil && Alive(state))

@@ -44,6 +44,10 @@ type Job struct {
 	Allowed []string
 	// Corrections, if set, gives those that the user has made on every thread, in place of this one's.
 	Corrections func() []protocol.Correction
+	// HearsCorrections gives the speaker each new one in mid-turn, at a Wake. It is for a thread that the user does not write to.
+	HearsCorrections bool
+	// MessageRead, if set, is called when a message has reached the thread in mid-turn.
+	MessageRead func() error
 	// Budget is told what this thread has spent, and returns what else limits it.
 	Budget   func(ownUSD float64) Budget
 	Handoffs Handoffs

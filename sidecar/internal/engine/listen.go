@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -23,6 +24,8 @@ type listening struct {
 	// offered holds the ids of the messages that the provider has been given, and unread those
 	// that it has not taken, and that have not held a post back yet. The turn's mu guards both.
 	offered, unread map[string]bool
+	// briefed counts the job's corrections that are in the brief, and told also those offered since.
+	briefed, told int
 	// prompted is the last post in the prompt, while that has a message which no model has been given.
 	prompted atomic.Int64
 }
@@ -34,6 +37,11 @@ func (t *turn) listen(ctx context.Context) (done func()) {
 	if !t.launch.Listens {
 		return func() {}
 	}
+	l.told = l.briefed
+	var corrected <-chan struct{}
+	if t.job.HearsCorrections {
+		corrected = t.job.Wake
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	var offering sync.WaitGroup
 	offering.Go(func() {
@@ -44,6 +52,7 @@ func (t *turn) listen(ctx context.Context) (done func()) {
 			select {
 			case <-ctx.Done():
 			case <-t.inboxChangedInStep:
+			case <-corrected:
 			}
 		}
 	})
@@ -55,6 +64,7 @@ func (t *turn) listen(ctx context.Context) (done func()) {
 
 // offerMessages gives the provider those that are new. The caller holds mu.
 func (t *turn) offerMessages() {
+	t.offerCorrections()
 	l := &t.listening
 	requests, _, _ := t.inbox.List() // the next boundary reports an unreadable inbox
 	for _, request := range rules.MarkNow(requests) {
@@ -74,6 +84,28 @@ func (t *turn) offerMessages() {
 	}
 }
 
+// offerCorrections passes on what the user has said on other threads. It stores nothing, as every later brief has that.
+func (t *turn) offerCorrections() {
+	if !t.job.HearsCorrections {
+		return
+	}
+	l, all := &t.listening, t.job.Corrections()
+	if len(all) <= l.told {
+		return
+	}
+	id := fmt.Sprint("correction ", len(all))
+	taken := func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		delete(l.unread, id)
+	}
+	select {
+	case l.interjections <- agent.Interjection{Text: t.prompts.Corrected(all[l.told:]), Taken: taken}:
+		l.told, l.unread[id] = len(all), true
+	default:
+	}
+}
+
 // messageRead moves a message from the inbox to the thread. One that is taken after the post
 // stays in the inbox, so that the run acts on it as on any that comes between turns.
 func (t *turn) messageRead(request protocol.Request) {
@@ -88,8 +120,12 @@ func (t *turn) messageRead(request protocol.Request) {
 		return
 	}
 	record.Post.ReadBy = t.launch.Name
-	if t.must(t.ledger.Store(record)) == nil && t.must(t.inbox.Remove(request.ID)) == nil {
-		delete(t.listening.offered, request.ID)
+	if t.must(t.ledger.Store(record)) != nil || t.must(t.inbox.Remove(request.ID)) != nil {
+		return
+	}
+	delete(t.listening.offered, request.ID)
+	if t.job.MessageRead != nil {
+		_ = t.must(t.job.MessageRead())
 	}
 }
 

@@ -68,7 +68,7 @@ func (t *turn) screenPost(ctx context.Context, post *protocol.Post) error {
 		post.Text += "\n\nThe work adds a credential, which `autodev merge` will ask about:\n" + words.Credentials(refusal.Found)
 	default:
 		post.Credentials = refusal.Found
-		post.Text = "Approving this also lets a credential land and leave this machine:\n" + words.Credentials(refusal.Found) + "\n\n" + post.Text
+		post.Text = words.LetsCredentialsGo + words.Credentials(refusal.Found) + "\n\n" + post.Text
 	}
 	return nil
 }

@@ -74,7 +74,7 @@ func (e *engine) participantTurn(ctx context.Context, participant protocol.Parti
 	if e.confined() {
 		t.role.Brief += "\n" + e.prompts.Sandbox(participant.Writes)
 	}
-	t.owner = t.sessionOwner()
+	t.owner, t.listening.briefed = t.sessionOwner(), goal.Older+len(goal.Corrections)
 	t.role.Brief += e.others() + e.userWork(ctx) + e.prompts.Goal(goal)
 	if t.session = readSessions(e.Run).resumable(t.owner); t.session.ID != "" {
 		t.role.Prompt += e.prompts.Amendments(goal)

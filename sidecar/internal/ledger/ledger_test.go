@@ -253,3 +253,16 @@ func TestReaderBesideTheWriterSeesOnlyStatesThatTheWriterHad(t *testing.T) {
 		}
 	}
 }
+
+func TestTheExaminersQuestionsAreMasked(t *testing.T) {
+	const value = "an-opaque-value"
+	run := newProject(t)
+	l := open(t, run)
+	defer l.Close()
+	l.Secrets.LearnEnv([]string{"SHOP_TOKEN=" + value})
+	question := protocol.Assumption{Text: "Use " + value + "?", Assumed: value, Options: []string{value, "No"}}
+	must(t, l.Record(protocol.Entry{Exam: &protocol.Exam{Questions: []protocol.Assumption{question}}}))
+	if stored := string(read(t, run.JournalPath())); strings.Count(stored, "[withheld]") != 3 || strings.Contains(stored, value) {
+		t.Errorf("the journal has %s", stored)
+	}
+}

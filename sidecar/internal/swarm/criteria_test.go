@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine/tools"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/plan"
@@ -40,6 +41,7 @@ func TestAnAnswerHasTheCriteriaRevisedWhileTheLeadSleeps(t *testing.T) {
 			awaitCriterion(a, "First.")
 			_, err := s.log().Append(a.ctx, protocol.Act{From: protocol.User, Correction: &protocol.Correction{Kind: protocol.CorrectionAnswer, Text: "Use tabs."}})
 			s.check(err)
+			(<-a.Interjections).Taken()
 			awaitCriterion(a, "Revised.")
 		case protocol.RoleReview:
 			if !strings.Contains(a.Brief, "- c1: Revised.") {
@@ -58,6 +60,42 @@ func TestAnAnswerHasTheCriteriaRevisedWhileTheLeadSleeps(t *testing.T) {
 }
 
 func (*scene) Listens() bool { return true }
+
+func TestALaneHearsTheUserInMidTurnWhileTheLeadStillSpeaks(t *testing.T) {
+	s := newScene(t, project.Files{"config.json": `{"shareLeadAccount": true}`})
+	working, heard := make(chan struct{}), make(chan struct{})
+	state := s.play(func(a *actor) {
+		switch {
+		case a.role() == protocol.RoleLead && strings.Contains(a.Prompt, "There is none yet"):
+			a.use("plan", `{"tasks":[{"id":"a","brief":"A."}]}`)
+			a.await(working)
+			_, err := s.run.Inbox().Put(protocol.Request{Kind: protocol.RequestMessage, Text: "Drop the option."})
+			s.check(err)
+			(<-a.Interjections).Taken()
+			a.await(heard)
+			a.post("wait")
+			return
+		case a.role() == protocol.RoleLane:
+			close(working)
+			select {
+			case told := <-a.Interjections:
+				if !strings.Contains(told.Text, "The user wrote:\n> Drop the option.") {
+					t.Errorf("the lane was told:\n%s", told.Text)
+				}
+				if _, err := tools.Call(a.ctx, a.env[protocol.EnvSocket], a.env[protocol.EnvToken], "post", []byte(`{"kind":"done","text":"Too soon."}`)); err == nil {
+					t.Error("the lane was done before it had read that")
+				}
+				told.Taken()
+			case <-a.ctx.Done():
+			}
+			close(heard)
+		}
+		a.playsAlong()
+	})
+	if state.Status != protocol.Completed {
+		t.Errorf("the run ended with %q", state.Reason)
+	}
+}
 
 func TestAMessageThatTheLeadReadsInMidTurnHasTheCriteriaRevisedBeforeTheAudit(t *testing.T) {
 	s := newScene(t, project.Files{"config.json": `{"examiner": "planner", "shareLeadAccount": true}`})

@@ -45,10 +45,12 @@ func (l *lane) Job() (engine.Job, error) {
 	if l.speaker.AccountName() != last {
 		l.Changed.Send() // another task may have the account that it has left
 	}
-	return l.newJob(team, engine.Workspace{
+	job := l.newJob(team, engine.Workspace{
 		Dir: l.worktree.Dir, Env: l.Workspaces.Variables(l.task, l.port), Head: engine.LeaveHead, Checked: true, NewWork: l.worktree.NewWork,
 		Origin: l.Origin,
-	}, l), nil
+	}, l)
+	job.HearsCorrections = true
+	return job, nil
 }
 
 // Choose ends the attempt when the swarm wants it ended, or its account is spent.

@@ -38,6 +38,7 @@ func (l *lead) Job() (engine.Job, error) {
 	workspace.Dir, err = l.Run.Checkout()
 	job := l.newJob(team, workspace, l)
 	l.everyone, job.Examiner = job.Team, rules.Examiner(job.Team)
+	job.MessageRead = l.shareCorrections // Lanes must not go on with what the user has just taken back.
 	job.ExaminesAsleep = l.Log != nil && l.ledger.State.Resting(l.speaker.Name) && l.leads() && !l.Limits.Halted()
 	return job, err
 }
@@ -86,7 +87,7 @@ func (l *lead) Prepare(ctx context.Context) error {
 	if _, err := l.ShareTeam(); err != nil {
 		return err
 	}
-	// One that the lead has read in mid-turn must count before its done is judged.
+	// What the user has just said must count before the lead's done is judged.
 	if err := l.shareCorrections(); err != nil {
 		return err
 	}

@@ -32,3 +32,6 @@ func Credentials(all []protocol.Credential) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// LetsCredentialsGo begins the text of a gate whose approval would do that. Their list follows.
+const LetsCredentialsGo = "Approving this also lets a credential land and leave this machine:\n"

@@ -24,6 +24,7 @@ func TestApproveComesOnlyWithTheWholeAction(t *testing.T) {
 		"a long action":     {protocol.Need{Action: strings.Repeat("é", 1000) + " end"}, true, "é end"},
 		"too long":          {protocol.Need{Action: strings.Repeat("é", 2000)}, false, "too long"},
 		"too much unproved": {protocol.Need{Action: "accept", Unproved: true, Text: strings.Repeat("criterion ", 500)}, false, "too long"},
+		"many credentials": {protocol.Need{Action: "git push", Text: words.LetsCredentialsGo + strings.Repeat("- a key\n", 200) + "- the last"}, true, "- the last"},
 		"a secret":          {protocol.Need{Action: "deploy an-opaque-value"}, false, "deploy [withheld]"},
 		"masked already":    {protocol.Need{Action: "deploy [withheld]"}, false, "A secret"},
 	} {
@@ -33,6 +34,15 @@ func TestApproveComesOnlyWithTheWholeAction(t *testing.T) {
 		if approves := m.Actions[0].Label == "Approve"; approves != c.approves || approves && !m.Fits() || !strings.Contains(m.Text, c.shows) {
 			t.Errorf("%s: %.300v", name, m)
 		}
+	}
+}
+
+// ntfy 2.21 shows this label as "Keep".
+func TestAButtonShowsTheAnswerThatItSends(t *testing.T) {
+	l := approver()
+	m := l.message(l.ask(protocol.RunView{}, protocol.Need{Kind: protocol.NeedQuestion, Options: []string{"=?utf-8?q?Keep?="}}))
+	if label := m.Actions[0].Label; label != "= ?utf-8?q?Keep?=" {
+		t.Errorf("the label is sent as %q", label)
 	}
 }
 

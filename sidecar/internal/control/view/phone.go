@@ -79,10 +79,14 @@ func inTheClear(server string) protocol.Line {
 func Subscribe(offer protocol.PhoneOffer) protocol.Screen {
 	scan := section("", plain("Install the ntfy app. On Android, scan this code. Keep it to yourself: it is the key."))
 	scan.QR = qr(offer.Link)
+	isOwn := offer.Server != protocol.DefaultPhoneServer
 	return protocol.Screen{
 		Question: "Subscribe, and answer the test",
 		Sections: sections(scan,
-			section("", plain("On an iPhone, add a subscription in the app, with this server and topic:"), code(offer.Server), code(offer.Topic)),
+			section("", nonZero(plain("On an iPhone, press + in the app, and type this as the topic's name:"), code(offer.Topic),
+				when(isOwn, plain("Then turn on “Use another server”, and type this as its address:")), when(isOwn, code(offer.Server)),
+				plain("Press Subscribe."),
+				when(isOwn, faint("An iPhone is told at once only by a server that has upstream-base-url set.")))...),
 			section("", inTheClear(offer.Server),
 				when(offer.TokenInButtons, urgent("Log in to the server in the app too. It takes no answer without your access token, so each button holds that.")),
 				plain("Then open the test notification, and press “%s”.", PairButton))),
@@ -129,8 +133,9 @@ func PhoneGate(gate protocol.Need, whyNot string) string {
 	for _, fact := range gateEffects(gate) {
 		lines = append(lines, words.OnOneLine(fact.Text))
 	}
-	// The text of a gate to accept unproved work lists what would be accepted.
-	reason := cmp.Or(when(gate.Unproved, gate.Text), words.Cut(gate.Text, phoneReasonChars))
+	// Only an agent's reason may be cut. Any other text says more of what would be approved.
+	isTerms := gate.Unproved || gate.From == protocol.System || strings.HasPrefix(gate.Text, words.LetsCredentialsGo)
+	reason := cmp.Or(when(isTerms, gate.Text), words.Cut(gate.Text, phoneReasonChars))
 	return strings.Join(nonZero(append(lines, when(reason != "", "\nWhy: "+words.Exact(reason)))...), "\n")
 }
 

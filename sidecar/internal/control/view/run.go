@@ -17,8 +17,7 @@ func Run(run protocol.RunView, now time.Time) protocol.Display {
 		CriteriaSign: CriteriaSign(run), CriterionRows: CriterionRows(run.Criteria),
 		Why: when(!hasStoppedToAsk(run), Reason(run)), WayOn: wayOn(run), PausesAt: PausesAt(run, now),
 		Actions: Actions(run), ChecksSign: checksSign(run), Gauges: gauges(run),
-		MessageRows: MessageRows(run), ReadSigns: readSigns(run),
-		SandboxSign: when(run.Unconfined != "", &protocol.Sign{Label: "No sandbox", Tone: protocol.ToneUrgent, Icon: "warning"}),
+		MessageRows: MessageRows(run), ReadSigns: readSigns(run), SandboxSign: sandboxSign(run),
 	}
 	display.Banner = when(run.Demo, "This is the demo: its agents are scripted, and work in a scratch folder.")
 	if !display.Begun {
@@ -42,6 +41,14 @@ func Run(run protocol.RunView, now time.Time) protocol.Display {
 		display.Progress, display.LeadFacts = progress(swarm.Lanes), leadFacts(swarm.LeadView)
 	}
 	return display
+}
+
+// sandboxSign vouches only for a live run, as nothing records how an earlier start was confined.
+func sandboxSign(run protocol.RunView) *protocol.Sign {
+	if run.Unconfined != "" {
+		return &protocol.Sign{Label: "No sandbox", Tone: protocol.ToneUrgent, Icon: "warning"}
+	}
+	return when(run.Alive, &protocol.Sign{Label: "Sandbox on", Tone: protocol.ToneGood, Icon: "lock"})
 }
 
 var statusSigns = map[protocol.Status]protocol.Sign{

@@ -48,10 +48,11 @@ func TestARunOffersOnlyWhatWouldDoSomething(t *testing.T) {
 	}
 }
 
-func TestOnlyAnUnconfinedRunHasASandboxSign(t *testing.T) {
-	confined, unconfined := Run(protocol.RunView{}, time.Now()), Run(protocol.RunView{Unconfined: "You chose that."}, time.Now())
-	if confined.SandboxSign != nil || unconfined.SandboxSign == nil {
-		t.Errorf("got %v confined, and %v unconfined", confined.SandboxSign, unconfined.SandboxSign)
+func TestOnlyALiveRunIsSaidToBeConfined(t *testing.T) {
+	for want, run := range map[string]protocol.RunView{"": {}, "Sandbox on": {Alive: true}, "No sandbox": {Alive: true, Unconfined: "You chose that."}} {
+		if got := cmp.Or(Run(run, time.Now()).SandboxSign, new(protocol.Sign)).Label; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
 

@@ -52,3 +52,8 @@ func (t Templates) Amendments(goal Goal) string {
 	}
 	return ""
 }
+
+// Corrected tells a lane, in mid-turn, what the user has just said to others.
+func (t Templates) Corrected(corrections []protocol.Correction) string {
+	return t.Render("corrected.md", NewGoal("", corrections, len(corrections)))
+}

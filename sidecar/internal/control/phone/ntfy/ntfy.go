@@ -80,17 +80,21 @@ type Client struct{ Server, Token string }
 
 // Button is an Action that publishes body to a topic.
 func (c Client) Button(label, topic, body string) Action {
-	action := Action{Kind: "http", Label: label, Method: http.MethodPost, URL: c.Server + "/" + topic, Body: body, Clear: true}
+	action := Action{Kind: "http", Label: undecoded(label), Method: http.MethodPost, URL: c.Server + "/" + topic, Body: body, Clear: true}
 	if c.Token != "" {
 		action.Headers = map[string]string{"Authorization": "Bearer " + c.Token}
 	}
 	return action
 }
 
+// undecoded keeps ntfy from reading a title or a label as an encoded mail header, and showing other words.
+func undecoded(text string) string { return strings.ReplaceAll(text, "=?", "= ?") }
+
 // Publish returns nil only if ntfy has the message, which a network's login page cannot feign.
 func (c Client) Publish(ctx context.Context, m Message) error {
 	ctx, cancel := context.WithTimeout(ctx, publishPatience)
 	defer cancel()
+	m.Title = undecoded(m.Title)
 	encoded, _ := json.Marshal(m) // It has only strings and numbers.
 	body, err := c.do(ctx, http.MethodPost, "/", encoded, m.Topic)
 	if err != nil {
