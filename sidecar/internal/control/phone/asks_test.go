@@ -7,6 +7,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/words"
 )
 
 func approver() link {
@@ -24,7 +25,7 @@ func TestApproveComesOnlyWithTheWholeAction(t *testing.T) {
 		"a long action":     {protocol.Need{Action: strings.Repeat("é", 1000) + " end"}, true, "é end"},
 		"too long":          {protocol.Need{Action: strings.Repeat("é", 2000)}, false, "too long"},
 		"too much unproved": {protocol.Need{Action: "accept", Unproved: true, Text: strings.Repeat("criterion ", 500)}, false, "too long"},
-		"many credentials": {protocol.Need{Action: "git push", Text: words.LetsCredentialsGo + strings.Repeat("- a key\n", 200) + "- the last"}, true, "- the last"},
+		"many credentials":  {protocol.Need{Action: "git push", Text: words.LetsCredentialsGo + strings.Repeat("- a key\n", 200) + "- the last"}, true, "- the last"},
 		"a secret":          {protocol.Need{Action: "deploy an-opaque-value"}, false, "deploy [withheld]"},
 		"masked already":    {protocol.Need{Action: "deploy [withheld]"}, false, "A secret"},
 	} {
