@@ -829,7 +829,7 @@ export interface Display {
   criterionRows?: CriterionRow[];
   /** PullSign says where the run's pull request stands. */
   pullSign?: Sign;
-  /** SandboxSign is absent unless agents are not confined. */
+  /** SandboxSign warns that agents are not confined, or says that those of a live run are. */
   sandboxSign?: Sign;
   /** Gauges has one for each account, the one in use first. */
   gauges: Gauge[];
