@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board/place"
@@ -20,6 +19,7 @@ import (
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/sandbox"
+	"autodev/sidecar/internal/text"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
@@ -30,11 +30,11 @@ type refusal string
 func (r refusal) Error() string { return string(r) }
 
 // runID becomes a folder's name and a ref's.
-var runID = regexp.MustCompile(`^[0-9a-z][0-9a-z-]{0,63}$`)
+var runID = text.Pattern(`^[0-9a-z][0-9a-z-]{0,63}$`)
 
 // serve takes part in one swarm, and says why that ended.
 func (s *serving) serve(ctx context.Context, listing place.Listing, repos []string) (reason string, err error) {
-	if !runID.MatchString(listing.Run) {
+	if !runID().MatchString(listing.Run) {
 		return "", refusal("Its id is not one that AutoDev gives.")
 	}
 	if listing.Origin == s.name {
