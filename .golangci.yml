@@ -138,12 +138,15 @@ linters:
             - autodev/sidecar/internal/demo
             - autodev/sidecar/internal/board
             - autodev/sidecar/internal/journal
+            - autodev/sidecar/internal/text
           deny:
             - pkg: autodev/sidecar
               desc: the drill's judge shares no code with what it judges
         demo:
           list-mode: lax
           files: ["**/sidecar/internal/demo/**"]
+          allow:
+            - autodev/sidecar/internal/text
           deny:
             - pkg: autodev/sidecar
               desc: scripted agents reach the run only as any agent does, through its tools
@@ -291,6 +294,7 @@ linters:
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
             - autodev/sidecar/internal/text
+            - autodev/sidecar/internal/secret
           deny:
             - pkg: autodev/sidecar
               desc: forge moves code to and from the remote, and knows no thread or plan

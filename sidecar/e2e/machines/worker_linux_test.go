@@ -220,11 +220,11 @@ func TestAWorkerChecksAMergeWhileTheLeadsMachineChecksTheOneAhead(t *testing.T) 
 	equal(t, "the second task", s.swarm.StateOf("two"), protocol.TaskMerging)
 	first()
 	a.checkOutcome(map[string]string{"one": turnsEndingOn("b"), "two": turnsEndingOn("b")})
-	checkedOn := ""
+	var checkedOn []string
 	for _, act := range s.acts {
 		if step := act.MergeStep; step != nil && step.Stage == protocol.StageChecks {
-			checkedOn += fmt.Sprint(step.Tasks, step.Outcome, " on ", act.Host, ". ")
+			checkedOn = append(checkedOn, fmt.Sprint(step.Tasks, step.Outcome, " on ", act.Host))
 		}
 	}
-	equal(t, "the checks", checkedOn, "[two]passed on b. [one]passed on a. ")
+	equal(t, "the checks", strings.Join(checkedOn, ", "), "[two]passed on b, [one]passed on a")
 }

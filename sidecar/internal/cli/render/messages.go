@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control/view"
@@ -12,11 +13,11 @@ import (
 // The last row has the command that sends them now, if that would be sooner.
 func Messages(status protocol.RunView) (rows []string) {
 	if len(status.Unread) > 0 {
-		unread := Sign(view.Unread) + ":"
+		unread := []string{Sign(view.Unread) + ":"}
 		for _, seq := range status.Unread {
-			unread += fmt.Sprintf(" #%d", seq)
+			unread = append(unread, fmt.Sprint("#", seq))
 		}
-		rows = append(rows, unread)
+		rows = append(rows, strings.Join(unread, " "))
 	}
 	var sendNow string
 	for _, message := range view.MessageRows(status) {
