@@ -76,13 +76,13 @@ func (n night) pair(server *ntfyServer, flags ...string) string {
 	}
 	output := bufio.NewReader(stdout)
 	var shown string
-	for err := error(nil); err == nil && !strings.Contains(shown, "Then open the test"); {
+	for err := error(nil); err == nil && !strings.Contains(shown, "Press Subscribe."); {
 		var line string
 		line, err = output.ReadString('\n')
 		shown += line
 	}
 	topic := regexp.MustCompile(`autodev-phone-\w+`).FindString(shown)
-	if n.contains(shown, "What the server will see", "█▀", "not https"); topic == "" {
+	if n.contains(shown, "What the server will see", "█▀", "not https", "Use another server"); topic == "" {
 		n.Fatalf("no topic is in:\n%s", shown)
 	}
 	test := server.await(topic, "Press Pair this phone")

@@ -24,5 +24,5 @@ export function brief(text: string, length = 160): string {
 
 /** For buttons, as the editor's own are written. */
 export function titleCase(label: string): string {
-  return label.replace(/(?<= )[a-z]/g, (initial) => initial.toUpperCase());
+  return label.replace(/(?<= )(?!(?:a|and|the|to) )[a-z]/g, (initial) => initial.toUpperCase());
 }

@@ -46,7 +46,7 @@ func Actions(run protocol.RunView) []protocol.Action {
 		}),
 		sending(protocol.MethodMergePreview, protocol.MergeParams{}, protocol.Action{
 			Name: "merge", Label: "Merge…", Icon: "git-merge", Previews: true,
-			Place: when(run.Worktree != nil && run.Worktree.Merge != "", protocol.PlaceNext),
+			Place: when(canMerge(run) && !hasStoppedToAsk(run), protocol.PlaceNext),
 		}),
 		retryAction(run),
 		phoneAction(run),
@@ -58,6 +58,10 @@ func Actions(run protocol.RunView) []protocol.Action {
 		}
 	}
 	return actions
+}
+
+func canMerge(run protocol.RunView) bool {
+	return run.Worktree != nil && run.Worktree.Merge != "" && !isReadOnly(run)
 }
 
 // What is said once a request has been carried out.

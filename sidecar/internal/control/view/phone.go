@@ -77,7 +77,8 @@ func inTheClear(server string) protocol.Line {
 
 // Subscribe is the screen that stays until the phone has answered its test.
 func Subscribe(offer protocol.PhoneOffer) protocol.Screen {
-	scan := section("", plain("Install the ntfy app. On Android, scan this code. Keep it to yourself: it is the key."))
+	scan := section("", plain("Subscribe in the ntfy app. Then open the test notification, and press “%s”.", PairButton),
+		plain("On Android, scan this code. Keep it to yourself: it is the key."))
 	scan.QR = qr(offer.Link)
 	isOwn := offer.Server != protocol.DefaultPhoneServer
 	return protocol.Screen{
@@ -88,8 +89,7 @@ func Subscribe(offer protocol.PhoneOffer) protocol.Screen {
 				plain("Press Subscribe."),
 				when(isOwn, faint("An iPhone is told at once only by a server that has upstream-base-url set.")))...),
 			section("", inTheClear(offer.Server),
-				when(offer.TokenInButtons, urgent("Log in to the server in the app too. It takes no answer without your access token, so each button holds that.")),
-				plain("Then open the test notification, and press “%s”.", PairButton))),
+				when(offer.TokenInButtons, urgent("Log in to the server in the app too. It takes no answer without your access token, so each button holds that.")))),
 		Awaits: new(sending(protocol.MethodAwaitPhone, protocol.Target{}, protocol.Action{Name: "awaitPhone", Label: "Waiting for the phone"})),
 	}
 }

@@ -36,7 +36,7 @@ func reviewActions(report protocol.Report) (offered []protocol.Action) {
 	all, changed := Actions(report.RunView), len(report.Changes) > 0
 	for _, name := range []string{"branch", "merge", "restoreStart"} {
 		action := all[slices.IndexFunc(all, func(a protocol.Action) bool { return a.Name == name })]
-		if name == "merge" && action.Place != "" || changed && (name == "branch" || name == "restoreStart" && !isReadOnly(report.RunView)) {
+		if name == "merge" && canMerge(report.RunView) || changed && (name == "branch" || name == "restoreStart" && !isReadOnly(report.RunView)) {
 			offered = append(offered, action)
 		}
 	}

@@ -31,7 +31,7 @@ func TestARunOffersOnlyWhatWouldDoSomething(t *testing.T) {
 		"Stopping []":                     {Status: protocol.Running, Alive: true, Halting: protocol.Idle},
 		"Interrupted [start newRun]":      {Status: protocol.Running},
 		"Stopped [start newRun]":          {Status: protocol.Idle, Run: "r1"},
-		"Gated [newRun]":                  {Status: protocol.Gated, NeedsYou: []protocol.Need{escalation, gate}},
+		"Gated [newRun]":                  {Status: protocol.Gated, NeedsYou: []protocol.Need{escalation, gate}, Worktree: &protocol.WorktreeView{Merge: "autodev merge"}},
 		"Paused [start newRun]":           {Status: protocol.Paused, NeedsYou: []protocol.Need{escalation}},
 		"Completed [newRun branch]":       {Status: protocol.Completed},
 		"Completed [newRun branch merge]": {Status: protocol.Completed, Worktree: &protocol.WorktreeView{Merge: "autodev merge"}},
