@@ -2,7 +2,7 @@
 # A scripted agent. It plays the cues that a test leaves in its folder, until one ends its turn.
 case $AUTODEV_ROLE in
 audit | review) cues=$1/audit ;;
-lead) cues=$1/lead ;;
+lead | examiner) cues=$1/$AUTODEV_ROLE ;;
 lane) cues=$1/lane-$AUTODEV_TASK ;;
 *) cues=$1/$AUTODEV_PARTICIPANT ;;
 esac

@@ -8,6 +8,7 @@ import { binary, given, scratch } from "./places";
 export class Project {
   readonly dir: string;
   private readonly cues = scratch("cues");
+  private env = process.env;
 
   constructor(name: string, files: Record<string, string>) {
     this.dir = join(scratch("projects"), name);
@@ -25,6 +26,13 @@ export class Project {
     return new Agent(join(this.cues, name));
   }
 
+  /** Writes config.json, and has the real sandbox confine what `autodev` starts. Scripted agents can still reach their cues. */
+  confine(config: object): void {
+    this.env = { ...process.env, AUTODEV_SANDBOX: undefined };
+    const sandbox = { read: [import.meta.dirname], write: [this.cues] };
+    this.write(".autodev/config.json", JSON.stringify({ ...config, sandbox }));
+  }
+
   /** Declares an account for scripted agents, with this much left of a window that resets in three hours. */
   declare(account: string, percentLeft: number): void {
     const resets = new Date(Date.now() + 3 * 3600_000).toISOString();
@@ -36,6 +44,11 @@ export class Project {
   /** Whoever leads. */
   lead(): Agent {
     return new Agent(join(this.cues, "lead"));
+  }
+
+  /** It plays only if `examiner` in config.json names a scripted participant. */
+  examiner(): Agent {
+    return new Agent(join(this.cues, "examiner"));
   }
 
   lane(task: string): Agent {
@@ -61,7 +74,7 @@ export class Project {
   }
 
   autodev(...args: string[]): string {
-    return execFileSync(binary(), args, { cwd: this.dir, encoding: "utf8", stdio: "pipe" });
+    return execFileSync(binary(), args, { cwd: this.dir, env: this.env, encoding: "utf8", stdio: "pipe" });
   }
 
   view(): RunView {
