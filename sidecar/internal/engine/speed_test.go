@@ -40,7 +40,7 @@ func BenchmarkBetweenTurns(b *testing.B) {
 			s := newScene(b, `{"maxTurns": 1000000}`)
 			s.box.Confine()
 			s.examinedBy(writes(provesTwo))
-			tree := repotest.Grow(b, s.Project.Root, s.box.Env, files)
+			var tree *repotest.Tree
 			stop := func() {}
 			work := func(a *actor, sample string, next func(*actor)) {
 				s.script = []cue{builder(func(a *actor) {
@@ -67,8 +67,12 @@ func BenchmarkBetweenTurns(b *testing.B) {
 				work(a, "commit", edits)
 			}
 			state := s.play(protocol.AwaitingUser, builder(func(a *actor) {
-				defer a.launch()()
 				a.awaitPosts(1) // the criteria
+				// The tree grows only now, as the examiner's copies of it would take minutes.
+				tree = repotest.Grow(b, s.Project.Root, s.box.Env, files)
+				a.post("work_done", "builder")
+			}), builder(func(a *actor) {
+				defer a.launch()()
 				edits(a)
 			}))
 			s.wantCriteria(state, "c1 open")
