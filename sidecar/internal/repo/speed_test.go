@@ -52,6 +52,7 @@ func BenchmarkFirstSnapshot(b *testing.B) {
 					p.OK(err)
 					p.snapshot(r)
 					stop()
+					p.OK(r.Close())
 				}
 			}
 			tree.Report()

@@ -29,7 +29,7 @@ type Folder struct {
 // OpenFolder returns what the caller must Close.
 func OpenFolder(path string) (Folder, error) {
 	descriptor, err := uninterrupted(func() (int, error) {
-		return unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+		return unix.Open(path, toLookInside|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	})
 	switch {
 	case err == nil:
@@ -43,18 +43,36 @@ func OpenFolder(path string) (Folder, error) {
 // Stat is Lstat for a name in the folder.
 func (f Folder) Stat(name string) (Stat, error) { return statAt(f.descriptor, name) }
 
-// Read fills content from the start of a file in the folder, or fails with io.EOF.
-// It makes three system calls, where an os.File makes twice as many.
-func (f Folder) Read(name string, content []byte) error {
-	file, err := uninterrupted(func() (int, error) { return unix.Openat(f.descriptor, name, ReadFlags|unix.O_CLOEXEC, 0) })
+// File is open for reading. That takes half the system calls that an os.File makes.
+type File struct {
+	name       string
+	descriptor int
+}
+
+// Open returns a file in the folder, which the caller must Close.
+func (f Folder) Open(name string) (File, error) {
+	descriptor, err := uninterrupted(func() (int, error) { return unix.Openat(f.descriptor, name, ReadFlags|unix.O_CLOEXEC, 0) })
 	if err != nil {
-		return &fs.PathError{Op: "open", Path: name, Err: err}
+		return File{}, &fs.PathError{Op: "open", Path: name, Err: err}
 	}
-	defer func() { _ = unix.Close(file) }()
+	return File{name, descriptor}, nil
+}
+
+// Stat needs no search for the name.
+func (f File) Stat() (Stat, error) {
+	var raw unix.Stat_t
+	if err := unix.Fstat(f.descriptor, &raw); err != nil {
+		return Stat{}, &fs.PathError{Op: "stat", Path: f.name, Err: err}
+	}
+	return statOf(&raw), nil
+}
+
+// Fill reads as much as content holds, or fails with io.EOF.
+func (f File) Fill(content []byte) error {
 	for len(content) > 0 {
-		n, err := uninterrupted(func() (int, error) { return unix.Read(file, content) })
+		n, err := uninterrupted(func() (int, error) { return unix.Read(f.descriptor, content) })
 		if err != nil {
-			return &fs.PathError{Op: "read", Path: name, Err: err}
+			return &fs.PathError{Op: "read", Path: f.name, Err: err}
 		} else if n == 0 {
 			return io.EOF
 		}
@@ -62,6 +80,9 @@ func (f Folder) Read(name string, content []byte) error {
 	}
 	return nil
 }
+
+// Close frees the file.
+func (f File) Close() { _ = unix.Close(f.descriptor) }
 
 // uninterrupted makes a system call again if a signal cut it short.
 func uninterrupted(call func() (int, error)) (int, error) {
@@ -77,10 +98,14 @@ func (f Folder) Close() { _ = unix.Close(f.descriptor) }
 
 func statAt(dir int, name string) (Stat, error) {
 	var raw unix.Stat_t
-	_, err := uninterrupted(func() (int, error) { return 0, unix.Fstatat(dir, name, &raw, unix.AT_SYMLINK_NOFOLLOW) })
+	_, err := uninterrupted(func() (int, error) { return 0, lstatAt(dir, name, &raw) })
 	if err != nil {
 		return Stat{}, &fs.PathError{Op: "lstat", Path: name, Err: err}
 	}
+	return statOf(&raw), nil
+}
+
+func statOf(raw *unix.Stat_t) Stat {
 	stat := Stat{
 		Size: raw.Size, Modified: raw.Mtim.Nano(), Changed: raw.Ctim.Nano(),
 		Device: uint32(raw.Dev), Inode: uint32(raw.Ino), Owner: raw.Uid, Group: raw.Gid,
@@ -96,7 +121,7 @@ func statAt(dir int, name string) (Stat, error) {
 			stat.Mode = filemode.Executable
 		}
 	}
-	return stat, nil
+	return stat
 }
 
 // SyncFile works on a file that is read-only, as git's objects are.

@@ -22,16 +22,26 @@ func (f Folder) Stat(name string) (Stat, error) {
 	return Lstat(filepath.Join(f.Path, name))
 }
 
-// Read fills content from the start of a file in the folder, or fails with io.EOF.
-func (f Folder) Read(name string, content []byte) error {
-	file, err := os.Open(filepath.Join(f.Path, name))
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	_, err = file.ReadAt(content, 0)
+// File is open for reading.
+type File struct{ opened *os.File }
+
+// Open returns a file in the folder, which the caller must Close.
+func (f Folder) Open(name string) (File, error) {
+	opened, err := os.Open(filepath.Join(f.Path, name))
+	return File{opened}, err
+}
+
+// Stat goes by the name, as Open may have followed a symlink.
+func (f File) Stat() (Stat, error) { return Lstat(f.opened.Name()) }
+
+// Fill reads as much as content holds, or fails with io.EOF.
+func (f File) Fill(content []byte) error {
+	_, err := f.opened.ReadAt(content, 0)
 	return err
 }
+
+// Close frees the file.
+func (f File) Close() { _ = f.opened.Close() }
 
 // Close frees the folder.
 func (Folder) Close() {}

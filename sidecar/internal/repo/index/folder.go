@@ -3,11 +3,18 @@ package index
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
+	"sync"
 )
 
 // Folder is the part of the index that lies in one folder.
 type Folder struct {
+	records []Record // all that are under it, sorted
+	start   int      // where its part of their paths begins
+
+	// The children are found on demand, so that a scan's workers share that work.
+	arranged sync.Once
 	children []Child // sorted by name
 }
 
@@ -26,6 +33,7 @@ func (t *Folder) Children() []Child {
 	if t == nil {
 		return nil
 	}
+	t.arranged.Do(t.arrange)
 	return t.children
 }
 
@@ -40,36 +48,27 @@ func (t *Folder) Child(name string) Child {
 // ByName orders names.
 func ByName(a, b Child) int { return strings.Compare(a.Name, b.Name) }
 
-// folderBuilder arranges sorted records into folders.
-type folderBuilder struct {
-	records []Record // those not yet placed
-	open    []Child  // the children of the folders under way
-}
-
-// build takes the leading records that are under prefix.
-func (b *folderBuilder) build(prefix string) *Folder {
-	start := len(b.open)
-	for len(b.records) > 0 && strings.HasPrefix(b.records[0].path, prefix) {
-		next := &b.records[0]
-		name, _, deeper := strings.Cut(next.path[len(prefix):], "/")
-		child := Child{Name: name}
+// arrange sorts the folder's records into its children.
+func (t *Folder) arrange() {
+	const usualChildren = 32
+	found := make([]Child, 0, min(len(t.records), usualChildren))
+	for rest := t.records; len(rest) > 0; {
+		name, _, deeper := strings.Cut(rest[0].path[t.start:], "/")
+		child, count := Child{Name: name, File: &rest[0]}, 1
 		if deeper {
-			child.Folder = b.build(next.path[:len(prefix)+len(name)+1])
-		} else {
-			child.File, b.records = next, b.records[1:]
+			prefix := rest[0].path[:t.start+len(name)+1]
+			count = sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i].path, prefix) })
+			child = Child{Name: name, Folder: &Folder{records: rest[:count], start: len(prefix)}}
 		}
-		b.open = append(b.open, child)
+		found, rest = append(found, child), rest[count:]
 	}
-	found := b.open[start:]
-	b.open = b.open[:start]
 	slices.SortStableFunc(found, ByName) // git puts the file "a.b" before the folder "a"
-	children := make([]Child, 0, len(found))
+	t.children = found[:0]
 	for _, child := range found {
-		if last := len(children) - 1; last >= 0 && children[last].Name == child.Name {
-			children[last].File, children[last].Folder = cmp.Or(child.File, children[last].File), child.Folder
+		if last := len(t.children) - 1; last >= 0 && t.children[last].Name == child.Name {
+			t.children[last].File, t.children[last].Folder = cmp.Or(child.File, t.children[last].File), child.Folder
 		} else {
-			children = append(children, child)
+			t.children = append(t.children, child)
 		}
 	}
-	return &Folder{children: children}
 }

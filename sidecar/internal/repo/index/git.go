@@ -37,6 +37,6 @@ func askGit(l gitdir.Layout) (*Index, error) {
 		}
 		area.records, area.Conflicted = append(area.records, r), area.Conflicted || stage != 0
 	}
-	area.Top = (&folderBuilder{records: area.records}).build("")
+	area.Top = &Folder{records: area.records}
 	return area, nil
 }

@@ -155,7 +155,7 @@ func decode(raw []byte) (*Index, error) {
 		return nil, err
 	}
 	return &Index{
-		version: version, raw: raw, records: records, Top: (&folderBuilder{records: records}).build(""),
+		version: version, raw: raw, records: records, Top: &Folder{records: records},
 		Conflicted: slices.ContainsFunc(records, func(r Record) bool { return r.stage() != 0 }),
 	}, nil
 }

@@ -1,12 +1,14 @@
 package objects
 
 import (
+	"cmp"
 	"time"
 
 	"autodev/sidecar/internal/repo/gitcli"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
+	"golang.org/x/sync/errgroup"
 )
 
 // OwnSignature is AutoDev's, now.
@@ -32,8 +34,10 @@ func (f Trees) Commit(tree, parent plumbing.Hash, author object.Signature, subje
 	if err != nil {
 		return plumbing.ZeroHash, err
 	}
+	var earlier errgroup.Group
+	earlier.Go(f.store.Flush) // The disk takes the tree's objects and the commit together.
 	hash, err := f.store.Put(plumbing.CommitObject, content)
-	if err != nil {
+	if err := cmp.Or(err, earlier.Wait()); err != nil {
 		return plumbing.ZeroHash, err
 	}
 	return hash, f.store.Flush()

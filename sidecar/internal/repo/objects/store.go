@@ -33,6 +33,9 @@ type Store struct {
 	// ownCopies means that an object is stored in target even if git has it.
 	ownCopies bool
 
+	// flushing has a Flush wait for the one before, which may be syncing its objects.
+	flushing sync.Mutex
+
 	mu       sync.Mutex
 	packs    map[string]*idxfile.MemoryIndex // by the path of the pack
 	deltas   cache.Object

@@ -3,6 +3,7 @@ package objects
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"time"
@@ -102,17 +103,32 @@ func (s *Store) name(temporary string, hash plumbing.Hash) error {
 
 // Flush makes all objects that were written or adopted durable. Nothing may point at them before.
 func (s *Store) Flush() error {
+	s.flushing.Lock()
+	defer s.flushing.Unlock()
+	// Others may read and write objects meanwhile.
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if syncAll := disk.BulkSync(s.target, len(s.unsynced)); syncAll != nil {
-		if err := syncAll(); err != nil {
+	due := s.unsynced
+	s.unsynced = map[string]func(string) error{}
+	s.mu.Unlock()
+	err := s.syncAll(due)
+	if err != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		maps.Copy(s.unsynced, due)
+	}
+	return err
+}
+
+func (s *Store) syncAll(due map[string]func(string) error) error {
+	if syncDisk := disk.BulkSync(s.target, len(due)); syncDisk != nil {
+		if err := syncDisk(); err != nil {
 			return storeError(s.target, err)
 		}
-		clear(s.unsynced)
+		return nil
 	}
 	var syncs errgroup.Group
 	syncs.SetLimit(syncsAtOnce)
-	for path, sync := range s.unsynced {
+	for path, sync := range due {
 		syncs.Go(func() error {
 			// What is gone has been packed, and git syncs its packs.
 			if err := sync(path); err != nil && !disk.IsAbsent(err) {
@@ -121,9 +137,5 @@ func (s *Store) Flush() error {
 			return nil
 		})
 	}
-	err := syncs.Wait()
-	if err == nil {
-		clear(s.unsynced)
-	}
-	return err
+	return syncs.Wait()
 }

@@ -26,6 +26,11 @@ const wholeFileBytes = 1 << 20
 // examine says what git would make of a name. The zero item means nothing.
 // before is what the previous scan made of it, if anything.
 func (s *walker) examine(at *folderState, dir disk.Folder, staged index.Child, before *item) (item, error) {
+	if at.allToRead && staged.File != nil {
+		if it, ok := s.examineOpened(at, dir, staged); ok {
+			return it, nil
+		}
+	}
 	for range readAttempts {
 		stat, err := dir.Stat(staged.Name)
 		if err != nil || stat.Mode == filemode.Empty {
@@ -50,6 +55,28 @@ func (s *walker) examine(at *folderState, dir disk.Folder, staged index.Child, b
 	return item{}, nil
 }
 
+// examineOpened takes a tracked file's stat once it is open, which spares the kernel a
+// second search for its name. Whatever is unusual, or fails, is left to examineAs.
+func (s *walker) examineOpened(at *folderState, dir disk.Folder, staged index.Child) (_ item, ok bool) {
+	file, err := dir.Open(staged.Name)
+	if err != nil {
+		return item{}, false
+	}
+	defer file.Close()
+	stat, err := file.Stat()
+	if err != nil || !stat.IsFile() || stat.Size > wholeFileBytes {
+		return item{}, false
+	}
+	s.read.Add(openCost + stat.Size)
+	it := s.unhashed(at, stat, staged)
+	it.hash, err = s.hashWhole(file, stat.Size)
+	return it, err == nil
+}
+
+func (s *walker) unhashed(at *folderState, stat disk.Stat, staged index.Child) item {
+	return item{name: staged.Name, mode: at.modes.modeOf(stat, staged.File), stat: stat, settled: stat.SettledBy(s.started)}
+}
+
 func (s *walker) examineAs(at *folderState, dir disk.Folder, stat disk.Stat, staged index.Child, before *item) (item, error) {
 	name := staged.Name
 	isFolder := stat.Mode == filemode.Dir
@@ -72,7 +99,7 @@ func (s *walker) examineAs(at *folderState, dir disk.Folder, stat disk.Stat, sta
 	if isFolder {
 		return s.examineFolder(at, stat, staged)
 	}
-	it := item{name: name, mode: at.modes.modeOf(stat, staged.File), stat: stat, settled: stat.SettledBy(s.started)}
+	it := s.unhashed(at, stat, staged)
 	var err error
 	switch {
 	case s.namesOnly:
@@ -114,10 +141,19 @@ func (s *walker) hashBlob(dir disk.Folder, name string, stat disk.Stat) (plumbin
 	case stat.Size > wholeFileBytes:
 		return s.hashStream(filepath.Join(dir.Path, name), stat.Size)
 	}
+	file, err := dir.Open(name)
+	if err != nil {
+		return plumbing.ZeroHash, err
+	}
+	defer file.Close()
+	return s.hashWhole(file, stat.Size)
+}
+
+func (s *walker) hashWhole(file disk.File, size int64) (plumbing.Hash, error) {
 	content := s.buffers.Get().(*[]byte)
 	defer s.buffers.Put(content)
-	*content = slices.Grow((*content)[:0], int(stat.Size))[:stat.Size]
-	if err := dir.Read(name, *content); err != nil {
+	*content = slices.Grow((*content)[:0], int(size))[:size]
+	if err := file.Fill(*content); err != nil {
 		return plumbing.ZeroHash, err
 	}
 	return s.hashContent(*content)

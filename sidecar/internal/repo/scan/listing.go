@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -32,13 +33,20 @@ func (l listing) all(yield func(name string, isFolder bool) bool) {
 }
 
 // list reads a folder's names only if its stat has changed.
-func (s *walker) list(dir disk.Folder, previous, into *folder) error {
+func (s *walker) list(dir disk.Folder, at *folderState, into *folder) error {
 	into.settled = into.stat.SettledBy(s.started)
-	if previous != nil && previous.settled && previous.stat == into.stat {
+	if previous := at.previous; previous != nil && previous.settled && previous.stat == into.stat {
 		into.listing = previous.listing
 		return nil
 	}
 	found, err := os.ReadDir(dir.Path)
+	if err != nil {
+		into.settled = false // so that the next scan meets the error too
+		return err
+	}
+	// Merely to open a FIFO or a device can disturb whoever uses it.
+	isSpecial := func(f os.DirEntry) bool { return f.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 }
+	at.allToRead = s.previous != nil && at.previous == nil && !slices.ContainsFunc(found, isSpecial)
 	nameOf := os.DirEntry.Name
 	if s.precompose {
 		nameOf = func(f os.DirEntry) string { return norm.NFC.String(f.Name()) }
@@ -55,7 +63,7 @@ func (s *walker) list(dir disk.Folder, previous, into *folder) error {
 		}
 	}
 	into.listing = listing(strings.Join(parts, ""))
-	return err
+	return nil
 }
 
 // candidates gives, sorted, the names that are tracked and those on disk that
@@ -64,11 +72,14 @@ func (s *walker) candidates(dir disk.Folder, at *folderState, into *folder) ([]i
 	if into.ignored = at.ignored; at.ignored {
 		return at.tracked.Children(), nil
 	}
-	err := s.list(dir, at.previous, into)
+	err := s.list(dir, at, into)
 	if err != nil {
 		return nil, err
 	}
 	for name := range into.listing.all {
+		if name[0] > ignore.FileName[0] {
+			break
+		}
 		if len(name) == len(ignore.FileName) && strings.EqualFold(name, ignore.FileName) {
 			if at.rules, err = at.rules.WithFolder(dir.Path, at.path); err != nil {
 				return nil, err

@@ -55,6 +55,7 @@ func TestANewProcessReadsOnlyWhatChangedAndTrustsNoHashThatItCannotBack(t *testi
 	afresh := func() (readAll bool) {
 		t.Helper()
 		r, store := open(p, cacheDir)
+		defer r.Forget()
 		tree := snapshot(p, r, store)
 		p.Equal("stored", p.Sh("git show "+tree+":untracked"), "only here")
 		p.Sh("git ls-tree -r " + tree)

@@ -39,6 +39,8 @@ type Scanner struct {
 
 	index index.Cache
 	last  *result // of the last snapshot: the stat cache
+	// caching is the write of that to CacheDir, which may outlast the snapshot.
+	caching sync.WaitGroup
 	// A scan's workers share these. The keys are paths from the top of the work tree.
 	searched     sync.Map // of verdict
 	innerIndexes sync.Map // of *index.Cache
@@ -99,7 +101,9 @@ func (r *Scanner) LeftOut() []protocol.LeftOut {
 }
 
 // Forget drops the caches, so that the next Snapshot stores again whatever is missing.
+// It returns once nothing is being written to CacheDir.
 func (r *Scanner) Forget() {
+	r.caching.Wait()
 	r.index, r.last = index.Cache{}, nil
 	r.searched.Clear()
 	r.innerIndexes.Clear()

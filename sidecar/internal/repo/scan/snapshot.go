@@ -3,7 +3,6 @@ package scan
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
@@ -34,15 +33,12 @@ func (r *Scanner) Snapshot(ctx context.Context, v View, store *objects.Store, in
 	if err == nil && found.top.tree.IsZero() {
 		found.top.tree, err = written.Put(plumbing.TreeObject, nil)
 	}
-	var caching sync.WaitGroup
-	defer caching.Wait()
-	if err == nil {
-		caching.Go(func() { r.writeHashCache(found) })
-	}
 	if err := written.Finish(err); err != nil {
 		return plumbing.ZeroHash, err
 	}
 	r.last = found
+	r.caching.Wait()
+	r.caching.Go(func() { r.writeHashCache(found) }) // Only the next process needs it.
 	if !store.IsPrivate() {
 		return found.top.tree, nil // a commit of it does the flush
 	}
@@ -59,8 +55,7 @@ func (s *walker) storeTree(f, previous *folder) (err error) {
 			it.hash = it.folder.tree
 		}
 	}
-	same := func(a, b item) bool { return a.hash == b.hash && a.mode == b.mode && a.name == b.name }
-	if previous != nil && slices.EqualFunc(f.items, previous.items, same) && s.isStored(previous.tree) {
+	if previous != nil && sameEntries(f.items, previous.items) && s.isStored(previous.tree) {
 		f.tree = previous.tree
 		return nil
 	}
@@ -74,4 +69,12 @@ func (s *walker) storeTree(f, previous *folder) (err error) {
 		f.tree, err = s.batch.Put(plumbing.TreeObject, objects.EncodeTree(entries))
 	}
 	return err
+}
+
+// sameEntries reports whether two folders' items make the same tree. Those of an unchanged folder share their memory.
+func sameEntries(a, b []item) bool {
+	if len(a) > 0 && len(a) == len(b) && &a[0] == &b[0] {
+		return true
+	}
+	return slices.EqualFunc(a, b, func(a, b item) bool { return a.hash == b.hash && a.mode == b.mode && a.name == b.name })
 }

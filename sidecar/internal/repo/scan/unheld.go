@@ -68,6 +68,9 @@ func (r *Scanner) ignoredIn(paths []string, f *folder, prefix string, withGenera
 			}
 		}
 	}
+	if !f.hasFolders {
+		return paths
+	}
 	for i := range f.items {
 		if it := &f.items[i]; it.folder != nil {
 			paths = r.ignoredIn(paths, it.folder, prefix+it.name+"/", withGenerated)

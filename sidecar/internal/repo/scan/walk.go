@@ -41,6 +41,7 @@ type folder struct {
 	// Either the folder is ignored, or ignoredNames are those in it that are.
 	ignored      bool
 	ignoredNames []string
+	hasFolders   bool // among its items
 
 	// The listing holds for as long as a settled stat does.
 	listing listing
@@ -75,6 +76,8 @@ type folderState struct {
 	tracked  *index.Folder
 	previous *folder
 	modes    fileModes
+	// allToRead means that a snapshot knows no file in it, and that each is safe to open.
+	allToRead bool
 }
 
 // fileModes is what a repository believes the file system about.
@@ -168,6 +171,7 @@ func (s *walker) scanFolder(ctx context.Context, at folderState, into *folder, d
 		if it.folder == nil {
 			continue
 		}
+		into.hasFolders = true
 		unfinished.Add(1)
 		descend := func() error { return s.scanFolder(ctx, at.enter(it.name), it.folder, finishOne) }
 		if !s.workers.TryGo(descend) {
