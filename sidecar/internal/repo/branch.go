@@ -2,7 +2,6 @@ package repo
 
 import (
 	"context"
-	"strings"
 
 	"autodev/sidecar/internal/repo/refs"
 )
@@ -11,10 +10,7 @@ import (
 func (r *Repo) Branch(ctx context.Context) (string, error) { return r.refs.Branch(ctx) }
 
 // Branches lists the repository's branches.
-func (r *Repo) Branches(ctx context.Context) ([]string, error) {
-	names, err := r.dir.Git().Run(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/")
-	return strings.Fields(names), err
-}
+func (r *Repo) Branches(ctx context.Context) ([]string, error) { return r.refs.Branches(ctx) }
 
 // Contains reports whether HEAD is known to reach a revision. Every HEAD reaches "".
 func (r *Repo) Contains(ctx context.Context, revision string) bool {

@@ -134,11 +134,20 @@ func (l *launch) unchanging(r rule) mount {
 	if r.access == protected && slices.Contains(l.Lend, r.path) {
 		lent := filepath.Join(l.Temp, filepath.Base(l.dir)+"-"+strconv.Itoa(len(l.remains.Folders)))
 		l.remains.Folders = append(l.remains.Folders, lent)
-		if os.CopyFS(lent, os.DirFS(r.path)) == nil {
+		if copyFolder(lent, r.path) == nil {
 			return mount{"--bind", lent, r.path}
 		}
 	}
 	return mount{"--ro-bind", r.path, r.path}
+}
+
+// copyFolder leaves the copy empty if all that there is to copy is git's sample hooks, which nothing runs.
+func copyFolder(to, from string) error {
+	entries, err := os.ReadDir(from)
+	if err == nil && !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return filepath.Ext(e.Name()) != ".sample" }) {
+		return os.MkdirAll(to, 0o777)
+	}
+	return os.CopyFS(to, os.DirFS(from))
 }
 
 // linksTo adds to seen each link that is followed on the way to path. One in a folder that is covered must be made again.

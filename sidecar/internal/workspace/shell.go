@@ -13,6 +13,8 @@ import (
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
+	"autodev/sidecar/internal/repo/gitconfig"
+	"autodev/sidecar/internal/repo/gitdir"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/sandbox"
 	"autodev/sidecar/internal/sandbox/toolchains"
@@ -117,6 +119,10 @@ func (s Shell) absolute(paths []string) (all []string) {
 
 // checkoutPolicy opens a checkout and what git needs to commit there, less all that would make a git outside run a program.
 func checkoutPolicy(ctx context.Context, dir, home string) (policy sandbox.Policy) {
+	if top := disk.RealPathOr(dir); isPlainTop(top) && !isOrHolds(top, home) {
+		gitDir := filepath.Join(top, ".git")
+		return repositoryPolicy(ctx, dir, top, gitDir, gitDir)
+	}
 	answer, err := gitcli.Git{Dir: dir}.Run(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
 	found := strings.Split(answer, "\n")
 	// A home that is kept in git is not the project, and neither is a folder that core.worktree names.
@@ -125,6 +131,16 @@ func checkoutPolicy(ctx context.Context, dir, home string) (policy sandbox.Polic
 		return policy
 	}
 	return repositoryPolicy(ctx, dir, found[0], found[1], found[2])
+}
+
+// isPlainTop reports whether a folder is a checkout that holds its whole repository, so that git need not be asked.
+func isPlainTop(dir string) bool {
+	found, _, _ := gitdir.RepositoryAt(dir) // Git is asked about one that is damaged.
+	if own := filepath.Join(dir, ".git"); found.GitDir != own || found.CommonDir != own {
+		return false
+	}
+	settings, err := gitconfig.Read(found)
+	return err == nil && settings.IsWorkTree(found)
 }
 
 // repositoryPolicy is checkoutPolicy, given the checkout's top and its two git folders.

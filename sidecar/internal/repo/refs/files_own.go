@@ -2,17 +2,30 @@ package refs
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"autodev/sidecar/internal/repo/disk"
+	"autodev/sidecar/internal/repo/gitcli"
 )
 
 func (f files) List(ctx context.Context, prefix string) (map[string]string, error) {
+	return f.list(ctx, Own, prefix)
+}
+
+func (f files) Branches(ctx context.Context) ([]string, error) {
+	commits, err := f.list(ctx, gitcli.Heads, "")
+	maps.DeleteFunc(commits, func(_, commit string) bool { return commit == "" })
+	return slices.Sorted(maps.Keys(commits)), err
+}
+
+// list names the refs in a folder, such as Own, by what follows it.
+func (f files) list(ctx context.Context, folder, prefix string) (map[string]string, error) {
 	// Loose refs are read first: `git pack-refs` deletes them only once they are packed.
-	loose, err := disk.FilesUnder(f.RefPath("", Own))
+	loose, err := disk.FilesUnder(f.RefPath("", folder))
 	if err != nil {
 		return nil, err
 	}
@@ -22,7 +35,7 @@ func (f files) List(ctx context.Context, prefix string) (map[string]string, erro
 			continue
 		}
 		// One that names no commit is listed with "", unless it has just been deleted.
-		if found, err := f.readRef(Own + name); err != nil || found.commit != "" || disk.Exists(f.RefPath("", Own+name)) {
+		if found, err := f.readRef(folder + name); err != nil || found.commit != "" || disk.Exists(f.RefPath("", folder+name)) {
 			hashes[name] = found.commit
 		}
 	}
@@ -31,7 +44,7 @@ func (f files) List(ctx context.Context, prefix string) (map[string]string, erro
 		return nil, err
 	}
 	for line := range strings.SplitSeq(packed, "\n") {
-		hash, name, ours := strings.Cut(line, " "+Own)
+		hash, name, ours := strings.Cut(line, " "+folder)
 		if _, isLoose := hashes[name]; ours && strings.HasPrefix(name, prefix) && !isLoose {
 			hashes[name] = hash
 		}

@@ -28,6 +28,11 @@ func (p throughGit) Resolve(ctx context.Context, name string) (string, error) {
 
 func (p throughGit) Branch(ctx context.Context) (string, error) { return p.Git().Branch(ctx) }
 
+func (p throughGit) Branches(ctx context.Context) ([]string, error) {
+	names, err := p.Git().Run(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", gitcli.Heads)
+	return strings.Fields(names), err
+}
+
 func (p throughGit) Advance(ctx context.Context, from, to, message string) error {
 	branch, err := p.Branch(ctx)
 	if err != nil {

@@ -17,6 +17,8 @@ type Store interface {
 	Resolve(ctx context.Context, name string) (string, error)
 	// Branch is "" for a detached HEAD.
 	Branch(ctx context.Context) (string, error)
+	// Branches lists those that have a commit, sorted.
+	Branches(ctx context.Context) ([]string, error)
 	// Advance moves HEAD's branch, provided that it is still at from.
 	Advance(ctx context.Context, from, to, message string) error
 	// Moves is the end of HEAD's reflog, oldest first.
