@@ -22,7 +22,7 @@ func commands(parent *cobra.Command) (list []*cobra.Command) {
 }
 
 func TestManualListsEveryCommandWithItsFlagsAndNoOther(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/commands.md")
+	page, err := os.ReadFile("../../../docs/reference/commands.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,12 +39,12 @@ func TestManualListsEveryCommandWithItsFlagsAndNoOther(t *testing.T) {
 			}
 		})
 		if listed, ok := documented[synopsis]; !ok || !slices.Equal(listed, flags) {
-			t.Errorf("docs/commands.md needs a row for `%s` with the flags %v; it has %v", synopsis, flags, listed)
+			t.Errorf("docs/reference/commands.md needs a row for `%s` with the flags %v; it has %v", synopsis, flags, listed)
 		}
 		delete(documented, synopsis)
 	}
 	for synopsis := range documented {
-		t.Errorf("docs/commands.md lists `%s`, which does not exist", synopsis)
+		t.Errorf("docs/reference/commands.md lists `%s`, which does not exist", synopsis)
 	}
 }
 

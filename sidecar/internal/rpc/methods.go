@@ -17,7 +17,7 @@ import (
 )
 
 // To add a method, declare it in shared/protocol, run `go generate ./shared/...`,
-// give it a line here and a row in docs/protocol.md.
+// give it a line here and a row in docs/reference/protocol.md.
 func (s *session) addMethods() {
 	s.addSubscriptions()
 	s.addWatching()

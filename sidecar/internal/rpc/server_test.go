@@ -33,7 +33,7 @@ func TestEveryDeclaredMethodIsServedAndDocumented(t *testing.T) {
 		Methods map[string]struct{ Params, Result reference } `json:"x-methods"`
 	}
 	data, schemaErr := os.ReadFile("../../../shared/protocol/protocol.schema.json")
-	page, pageErr := os.ReadFile("../../../docs/protocol.md")
+	page, pageErr := os.ReadFile("../../../docs/reference/protocol.md")
 	f.Must(errors.Join(schemaErr, pageErr, json.Unmarshal(data, &schema)))
 	served := rpctest.Call(f.Client, protocol.MethodInfo, protocol.Empty{}).Methods
 	if diff := cmp.Diff(slices.Sorted(maps.Keys(schema.Methods)), served); diff != "" {
@@ -54,7 +54,7 @@ func TestEveryDeclaredMethodIsServedAndDocumented(t *testing.T) {
 		documented[row[1]] = row[2] + " " + row[3]
 	}
 	if diff := cmp.Diff(declared, documented); diff != "" {
-		t.Errorf("declared methods (-) and those in docs/protocol.md (+) differ:\n%s", diff)
+		t.Errorf("declared methods (-) and those in docs/reference/protocol.md (+) differ:\n%s", diff)
 	}
 }
 

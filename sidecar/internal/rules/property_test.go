@@ -38,7 +38,7 @@ func anyTeam(t *rapid.T) (team protocol.Team, names []string) {
 	return team, slices.Clip(names)
 }
 
-// sixRules is the scheduler as docs/thread.md words it, read off the whole
+// sixRules is the scheduler as docs/reference/thread.md words it, read off the whole
 // thread. owed is whom the user's last post is for, until they have spoken.
 func sixRules(names []string, thread []protocol.Post, owed string) string {
 	moves := slices.DeleteFunc(slices.Clone(thread), func(p protocol.Post) bool { return !p.ByParticipant() })

@@ -1,5 +1,5 @@
 // Command configschema writes what follows from the keys of the user's files: the JSON Schema
-// of config.json, for editors, and the tables of docs/configuration.md. `go generate ./shared/...` runs it.
+// of config.json, for editors, and the tables of docs/reference/configuration.md. `go generate ./shared/...` runs it.
 package main
 
 import (
@@ -16,7 +16,7 @@ import (
 )
 
 // docsPath starts from shared/protocol, where `go generate` runs this.
-const docsPath = "../../docs/configuration.md"
+const docsPath = "../../docs/reference/configuration.md"
 
 func main() {
 	schema, err := generate()

@@ -23,10 +23,10 @@ func TestEveryKeyIsDocumentedWithItsDefault(t *testing.T) {
 	data, err := os.ReadFile("../../" + docsPath)
 	docs := string(data)
 	if err != nil || strings.Count(docs, tableHead) != 4 || withTables(docs) != docs {
-		t.Errorf("the tables of docs/configuration.md are stale; run `go generate ./shared/...` (%v)", err)
+		t.Errorf("the tables of docs/reference/configuration.md are stale; run `go generate ./shared/...` (%v)", err)
 	}
 	if strings.Contains(docs, " |  |\n") {
-		t.Error("a key has no meaning in docs/configuration.md; give its field a comment")
+		t.Error("a key has no meaning in docs/reference/configuration.md; give its field a comment")
 	}
 }
 

@@ -29,7 +29,7 @@ type Limits struct {
 	WrittenBytes int64
 }
 
-// DefaultLimits are those in docs/restore.md.
+// DefaultLimits are those in docs/reference/git.md.
 func DefaultLimits() Limits {
 	return Limits{FileBytes: 200 << 20, AllBytes: 500 << 20, Paths: 10_000, WrittenBytes: 5 << 30}
 }
