@@ -76,6 +76,7 @@ type engine struct {
 	// toldOfSecrets holds the refusals that checkLeftOutSecrets has made, and the IDs of the credentials that agents have been told of.
 	toldOfSecrets []string
 	copying       copying
+	corrections   keptCorrections
 	// exam is nil unless the examiner has been launched, and its result is yet to be stored.
 	exam *exam
 	// lastBase is what base has last returned. The examiner's engine has the run's.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/prompt"
 	"autodev/sidecar/internal/ledger"
 )
@@ -20,6 +21,18 @@ func (e *engine) correctedGoal() (prompt.Goal, error) {
 		all := e.job.Corrections()
 		return prompt.NewGoal(e.team.Goal, all, len(all)), nil
 	}
-	newest, err := ledger.Corrections(e.Run, e.state.Corrections...)
-	return prompt.NewGoal(e.team.Goal, newest, e.state.CorrectionTotal), err
+	if kept := &e.corrections; kept.total != e.state.CorrectionTotal {
+		newest, err := ledger.Corrections(e.Run, e.state.Corrections...)
+		if err != nil {
+			return prompt.Goal{}, err
+		}
+		*kept = keptCorrections{newest, e.state.CorrectionTotal}
+	}
+	return prompt.NewGoal(e.team.Goal, e.corrections.newest, e.corrections.total), nil
+}
+
+// keptCorrections last from turn to turn, as each costs a search of the thread.
+type keptCorrections struct {
+	newest []protocol.Correction
+	total  int
 }

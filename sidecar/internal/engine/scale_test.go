@@ -43,7 +43,8 @@ func newLongScene(b *testing.B, length int64) *longScene {
 	thread, journal := s.appender(s.ThreadPath()), s.appender(s.JournalPath())
 	for seq := int64(2); seq <= length; seq++ {
 		post := protocol.Post{Seq: seq, From: protocol.User, Kind: protocol.Say, Text: strings.Repeat("Some words. ", 30), TS: protocol.At(time.Now())}
-		if seq%10 != 0 {
+		// Half are the user's, so that both threads fill the brief with corrections.
+		if seq%2 != 0 {
 			// The reviewer has never spoken, so the whole thread is new to it.
 			post.From, post.Kind, post.Seen = "builder", protocol.WorkDone, seq-1
 			post.Credit, post.Snapshot = protocol.CreditFiles, protocol.Snapshot{Tree: fmt.Sprintf("%012x%028x", seq, 0)}
