@@ -14,7 +14,7 @@ import (
 // The commands that are about one run, by their paths. Any other is about the
 // project, or is a process of one run, and means the current run unless --run says.
 var (
-	readsRun   = []string{"", "status", "report", "proofs", "thread", "feed", "memory", "lanes", "lead", "notice", "checkpoints", "diff"}
+	readsRun   = []string{"", "status", "report", "proofs", "thread", "feed", "memory", "lanes", "lead", "notice", "checkpoints", "diff", "notify"}
 	changesRun = []string{
 		"send", "approve", "deny", "answer", "notice dismiss", "notice hold", "notice release", "lead handover", "lead takeover", "lead release",
 		"start", "confirm", "pause", "resume", "stop", "branch", "restore", "merge",
