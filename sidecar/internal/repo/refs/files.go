@@ -11,6 +11,7 @@ import (
 	"autodev/sidecar/internal/repo/gitcli"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitdir"
@@ -141,6 +142,12 @@ func Unpack(ctx context.Context, dir gitdir.Layout, name string) error {
 	if packed, err := f.readPackedRef(name); err != nil || packed.commit == "" || disk.Exists(path) {
 		return err
 	}
+	// An agent can write all of this, and must not choose what is written, or where.
+	for folder := filepath.Dir(path); len(folder) > len(dir.CommonDir); folder = filepath.Dir(folder) {
+		if stat, _ := disk.Lstat(folder); stat.Mode == filemode.Symlink { // one that is missing is made
+			return fmt.Errorf("%s is a link, and not a folder", folder)
+		}
+	}
 	held, err := f.Lock(ctx, path)
 	if err != nil {
 		return err
@@ -149,6 +156,8 @@ func Unpack(ctx context.Context, dir gitdir.Layout, name string) error {
 	packed, err := f.readPackedRef(name) // It may have moved or gone before the lock was held.
 	if err != nil || packed.commit == "" || disk.Exists(path) {
 		return err
+	} else if strings.Trim(packed.commit, "0123456789abcdef") != "" {
+		return fmt.Errorf("%s names no commit for it; `git fsck` tells more", f.PackedRefsPath())
 	}
 	if err := held.Fill([]byte(packed.commit + "\n")); err != nil {
 		return err
