@@ -82,10 +82,8 @@ func (t *Target) Merge(ctx context.Context, base, commit, path, message string) 
 	if has, err := t.IsAncestor(ctx, commit, base); has || err != nil {
 		return base, err
 	}
-	if !t.hasMergeDrivers() { // one would run in the target's checkout, and may write there
-		if tree, err := t.git.MergedTree(ctx, base, commit); err == nil {
-			return t.git.With(t.identity()...).CommitTree(ctx, tree, message, base, commit)
-		}
+	if tree, err := t.git.MergedTree(ctx, base, commit); err == nil {
+		return t.git.With(t.identity()...).CommitTree(ctx, tree, message, base, commit)
 	}
 	scratch, err := t.Scratch(ctx, path, base)
 	if err != nil {

@@ -109,12 +109,24 @@ func TestAConflictGoesBackToTheLaneAndThenLands(t *testing.T) {
 
 func TestAMergeDriverRunsAwayFromTheUsersCheckout(t *testing.T) {
 	l := newLead(t)
+	l.must(l.land(l.launch("earlier", workspace.Setup{}).done("b", "two\n")))
 	l.git("config", "merge.both.driver", "echo ran >installed; cat %B >>%A")
 	l.commit(".gitattributes", "a merge=both\n")
 	lane := l.launch("task", workspace.Setup{})
 	l.commit("a", "user\n")
 	l.must(l.land(lane.done("a", "lane\n")))
 	l.equal(l.read("a")+l.read("installed"), "user\nlane\nabsent")
+}
+
+func TestAMergeGoesByTheTargetsAttributesAndNotTheCheckouts(t *testing.T) {
+	l := newLead(t)
+	commit := l.launch("task", workspace.Setup{}).done("app/c", "lane\n")
+	l.commit("app/c", "user\n")
+	l.git("switch", "-qc", "other")
+	l.commit("app/.gitattributes", "c merge=union\n")
+	_, err := l.merged(commit)
+	_, conflicts := errors.AsType[*workspace.ConflictError](err)
+	l.equal(conflicts, true)
 }
 
 func TestLandingLosesNothingUncommitted(t *testing.T) {

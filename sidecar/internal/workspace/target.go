@@ -23,8 +23,6 @@ type Target struct {
 	worktrees sync.RWMutex
 	// identity is the environment that a commit needs. Asking takes two runs of git, so it is asked once.
 	identity func() []string
-	// hasMergeDrivers reports whether git's config names any. It is asked once too.
-	hasMergeDrivers func() bool
 }
 
 // OpenTarget opens the repository of the project's folder dir. An empty branch
@@ -36,9 +34,6 @@ func OpenTarget(ctx context.Context, dir, branch string, options repo.Options) (
 	}
 	t := &Target{Branch: branch, dir: dir, git: direct.For(top), options: options}
 	t.identity = sync.OnceValue(func() []string { return top.WithIdentity(context.WithoutCancel(ctx)).Env })
-	t.hasMergeDrivers = sync.OnceValue(func() bool {
-		return top.Do(context.WithoutCancel(ctx), "config", "--get-regexp", `^merge\..*\.driver$`) == nil
-	})
 	if t.prefix, err = (gitcli.Git{Dir: dir}).Run(ctx, "rev-parse", "--show-prefix"); err != nil {
 		return nil, err
 	}

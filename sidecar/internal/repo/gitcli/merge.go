@@ -39,10 +39,19 @@ func (g Git) MergeCommits(ctx context.Context, ours, theirs string) (tree string
 	return items[0], conflicts, nil
 }
 
-// MergedTree is the tree that `git merge` would make of two commits. It fails if they conflict.
+// MergedTree is the tree that `git merge` would make of two commits. It fails if they conflict,
+// or if only a worktree of ours can tell.
 func (g Git) MergedTree(ctx context.Context, ours, theirs string) (string, error) {
 	if tree, ok := directly(g, func(d Direct) (string, error) { return d.Merge(ours, theirs) }); ok {
 		return tree, nil
+	}
+	// A driver would run in this checkout, and may write there.
+	if g.Do(ctx, "config", "--get-regexp", `^merge\..*\.driver$`) == nil {
+		return "", errors.New("git's config names a merge driver")
+	}
+	// Git would merge each file as this checkout's attributes say, and not as those of ours do.
+	if err := g.Do(ctx, "diff-index", "--quiet", "--ignore-submodules=all", ours, "--", ":(top,glob)**/.gitattributes"); err != nil {
+		return "", fmt.Errorf("the checkout has other attributes than %s: %w", ours, err)
 	}
 	return g.Run(ctx, "merge-tree", "--write-tree", "--no-messages", ours, theirs)
 }
