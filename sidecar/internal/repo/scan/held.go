@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"runtime"
+
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"autodev/sidecar/internal/repo/disk"
@@ -9,7 +11,8 @@ import (
 // Held returns the hash of a file, by its path from the project's folder, if the
 // last Snapshot stored it and it cannot have changed since.
 func (r *Scanner) Held(path string) (hash plumbing.Hash, held bool) {
-	if r.last == nil {
+	// On Windows a stat has no ctime, so a file can be rewritten and keep it.
+	if r.last == nil || runtime.GOOS == "windows" {
 		return hash, false
 	}
 	it := item{folder: r.last.top}
