@@ -69,7 +69,7 @@ func (r Refs) keep(ctx context.Context, name, commit string) error {
 	if err := git.Fetch(ctx, r.address, commit); err != nil {
 		return err
 	}
-	if r.usesLFS(ctx) {
+	if r.usesLFS(ctx) || r.bringsLFS(ctx, commit) {
 		if err := git.Do(ctx, "lfs", "fetch", r.address, commit); err != nil {
 			return err
 		}
@@ -82,6 +82,12 @@ func (r Refs) keep(ctx context.Context, name, commit string) error {
 		branch += "-" + commit[:8]
 	}
 	return git.Finish(ctx, "update-ref", branch, commit, "")
+}
+
+// bringsLFS reports whether this machine has Git LFS, and a commit uses it. The clone may have none of its objects yet.
+func (r Refs) bringsLFS(ctx context.Context, commit string) bool {
+	return r.git.Do(ctx, "config", "filter.lfs.process") == nil &&
+		r.git.Do(ctx, "grep", "--quiet", "filter=lfs", commit, "--", ":(top,glob)**/.gitattributes") == nil
 }
 
 // Kept lists the branches that Keep has made.
