@@ -1,6 +1,7 @@
 package machines
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -30,6 +31,10 @@ func (m *machine) checkArchive() {
 	equal(m.t, "the branches", m.git("branch", "--format=%(refname:short)"), "main")
 	m.etcd.Stop()
 	equal(m.t, "the archived run", shown(), before)
+	records, _ := filepath.Glob(filepath.Join(m.home(), "*", "archives", run, "board", run+".shared.json"))
+	equal(m.t, "its records of sharing", len(records), 1)
+	equal(m.t, "deleting that, as for a remote that is gone", os.Remove(records[0]), nil)
+	equal(m.t, "the archived run without it", shown(), before)
 	m.etcd.Restart()
 }
 

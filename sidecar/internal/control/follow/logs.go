@@ -50,6 +50,11 @@ func Open(ctx context.Context, run *control.Run, task string) (Logs, error) {
 	}
 	logs := Logs{Run: run.Lane(lane.Task), Owner: run, Task: lane.Task, Repo: lane.Repo}
 	_, shared := run.Sharing(state.Begin.Run)
+	if !shared { // The user deletes that record to give up on a remote that is gone.
+		if shared, err = at.Thread(lane.Task).Begun(ctx); err != nil {
+			return Logs{}, err
+		}
+	}
 	switch here := !shared || lane.Host == run.MachineName(); {
 	case here && lane.Task == protocol.Lead:
 		return Own(run), nil
