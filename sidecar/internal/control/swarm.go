@@ -35,7 +35,7 @@ func (r *Run) swarmOf(ctx context.Context, run string) (*acts.Log, error) {
 		return nil, ErrNoSwarm
 	}
 	log, err := r.caughtUp(ctx, run)
-	if err == nil && acts.Read(log, func(swarm *plan.State) bool { return swarm.Seq == 0 }) {
+	if err == nil && log.State().Seq == 0 {
 		return nil, ErrNoSwarm
 	}
 	return log, err
@@ -55,7 +55,7 @@ func ReadSwarm[T any](ctx context.Context, r *Run, see func(*plan.State) T) (non
 	if err != nil {
 		return none, err
 	}
-	return acts.Read(log, see), nil
+	return see(log.State()), nil
 }
 
 // Act appends one of the user's acts, if the swarm admits it. Hosts follow the log, so none need be alive.
@@ -88,21 +88,21 @@ func (r *Run) addSwarm(view *protocol.RunView, team protocol.Team, state *rules.
 	} else if err != nil {
 		return err
 	}
-	view.Swarm = acts.Read(log, swarmView)
+	swarm := log.State()
+	view.Swarm = swarmView(swarm)
 	addLaneSpend(view, view.Swarm.Lanes)
 	if len(view.Criteria) == 0 || view.Swarm.LeadHasMoved() {
 		// The lead has moved, so this thread's may be out of date.
-		view.Criteria = acts.Read(log, func(swarm *plan.State) []protocol.Criterion { return rules.WithoutProofs(swarm.Criteria) })
+		view.Criteria = rules.WithoutProofs(swarm.Criteria)
 	}
 	if view.Swarm.LeadHasMoved() {
 		view.Unread = nil // It reads them on another machine.
 	}
-	view.Capacity = acts.Read(log, func(swarm *plan.State) *protocol.Capacity { return swarmCapacity(*view, swarm) })
+	view.Capacity = swarmCapacity(*view, swarm)
 	view.NeedsYou = append(escalated(view.Swarm.Escalations), view.NeedsYou...)
 	// A swarm's questions are on its board, so the thread having none does not mean that they are answered.
 	if state.Status == protocol.AwaitingUser && state.Question == nil {
-		status := acts.Read(log, func(swarm *plan.State) plan.Status { return swarm.Status(time.Now()) })
-		if status.Status == protocol.AwaitingUser {
+		if status := swarm.Status(time.Now()); status.Status == protocol.AwaitingUser {
 			view.Reason, view.Next = status.Reason, status.Next
 		}
 	}

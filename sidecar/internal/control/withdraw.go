@@ -13,7 +13,6 @@ import (
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 // withdrawPatience is how long a command waits for etcd, the workers and the remote together.
@@ -86,10 +85,9 @@ func (r *Run) withdraw(ctx context.Context) (kept []string, err error) {
 	if err != nil {
 		return nil, err
 	}
+	swarm := log.State()
 	work, err := refs.Keep(ctx, commits, func(task string) bool {
-		return acts.Read(log, func(swarm *plan.State) bool {
-			return swarm.Task(task) != nil && swarm.StateOf(task) == protocol.TaskMerged
-		})
+		return swarm.Task(task) != nil && swarm.StateOf(task) == protocol.TaskMerged
 	})
 	if err != nil {
 		return nil, err

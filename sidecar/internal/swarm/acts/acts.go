@@ -5,6 +5,7 @@ package acts
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"autodev/shared/protocol"
@@ -14,7 +15,9 @@ import (
 
 // Log is one reader and writer among any number. It is safe for concurrent use.
 type Log struct {
-	log   board.Log[protocol.Act]
+	log      board.Log[protocol.Act]
+	snapshot atomic.Pointer[plan.State]
+
 	mu    sync.Mutex
 	state plan.State
 }
@@ -22,8 +25,15 @@ type Log struct {
 // Open reads a run's acts. A run that is no swarm has none, and nothing is made for it.
 func Open(ctx context.Context, log board.Log[protocol.Act]) (*Log, error) {
 	l := &Log{log: log}
+	l.snapshot.Store(&plan.State{})
 	return l, l.CatchUp(ctx)
 }
+
+// State is a snapshot of all that has been folded in, which the caller must not change. It never waits for the board.
+func (l *Log) State() *plan.State { return l.snapshot.Load() }
+
+// Read answers a question about the state.
+func Read[T any](l *Log, question func(*plan.State) T) T { return question(l.State()) }
 
 // Watch signals whenever there may be more to catch up with.
 func (l *Log) Watch(ctx context.Context) (<-chan struct{}, error) { return l.log.Watch(ctx) }
@@ -31,8 +41,15 @@ func (l *Log) Watch(ctx context.Context) (<-chan struct{}, error) { return l.log
 // CatchUp folds in what others have appended.
 func (l *Log) CatchUp(ctx context.Context) error {
 	l.mu.Lock()
-	defer l.mu.Unlock()
+	defer l.publishAndUnlock()
 	return l.catchUp(ctx)
+}
+
+func (l *Log) publishAndUnlock() {
+	if l.State().Seq != l.state.Seq {
+		l.snapshot.Store(l.state.Snapshot())
+	}
+	l.mu.Unlock()
 }
 
 func (l *Log) catchUp(ctx context.Context) error {
@@ -40,13 +57,6 @@ func (l *Log) catchUp(ctx context.Context) error {
 		l.state.Apply(act)
 		return nil
 	})
-}
-
-// Read answers a question about the state, which the question must not keep or change.
-func Read[T any](l *Log, question func(*plan.State) T) T {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return question(&l.state)
 }
 
 // Refusal is the plan's no to an act, as opposed to a failure of the board.
@@ -57,7 +67,7 @@ func (r Refusal) Unwrap() error { return r.error }
 // Append stores an act and returns what to tell whoever asked for it.
 func (l *Log) Append(ctx context.Context, act protocol.Act) (receipt string, err error) {
 	l.mu.Lock()
-	defer l.mu.Unlock()
+	defer l.publishAndUnlock()
 	for {
 		if err := l.catchUp(ctx); err != nil {
 			return "", err

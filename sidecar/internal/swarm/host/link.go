@@ -103,7 +103,7 @@ func (l *Link) Work() plan.Work {
 
 // Status is that of the whole swarm.
 func (l *Link) Status() protocol.StatusChange {
-	return acts.Read(l.Log, func(s *plan.State) protocol.StatusChange { return s.Status(time.Now()).StatusChange })
+	return acts.Read(l.Log, func(s *plan.State) protocol.StatusChange { return s.Status(time.Now()) })
 }
 
 // Must ends the host, and so the run, if err shows that the disk or the board has failed.

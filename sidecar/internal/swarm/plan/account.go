@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -25,17 +27,16 @@ type refusal struct {
 	retriedAt time.Time
 }
 
-// refusedBy is r with the refusal of one more account.
+// refusedBy is a copy of r with the refusal of one more account.
 func (s *State) refusedBy(r refusals, by accountID, provider protocol.Provider, until protocol.Time) refusals {
-	if r == nil {
-		r = refusals{}
-	}
 	latest := refusal{by: by, until: until.Time}
-	if a := s.host(by.host).account(by.account); a != nil {
+	if a := s.account(by); a != nil {
 		latest.retriedAt = a.RetriedAt.Time
 	}
-	r[provider] = latest
-	return r
+	all := refusals{}
+	maps.Copy(all, r)
+	all[provider] = latest
+	return all
 }
 
 // barsUntil is when the work may next move to an account; zero if no refusal keeps it away.
@@ -61,12 +62,23 @@ func (offer accountOffer) critical() bool       { return offer.Level == protocol
 // usable reports whether work may start on it, if this swarm leaves it a slot.
 func (offer accountOffer) usable() bool { return offer.Bar == "" && offer.Slots > 0 }
 
-func (h *Host) account(name string) *protocol.OfferedAccount {
-	if h == nil {
-		return nil
+func (offer accountOffer) seat(name string) protocol.Seat {
+	return protocol.Seat{Name: name, Host: offer.host.Name, Account: offer.Account, Provider: offer.Provider}
+}
+
+// Offered lists a host's accounts; none if it is not alive.
+func (s *State) Offered(host string) []protocol.OfferedAccount {
+	if h := s.Host(host); h != nil {
+		return h.Accounts
 	}
-	if i := slices.IndexFunc(h.Accounts, func(a protocol.OfferedAccount) bool { return a.Account == name }); i >= 0 {
-		return &h.Accounts[i]
+	return nil
+}
+
+// account is nil for one that is not on offer.
+func (s *State) account(at accountID) *protocol.OfferedAccount {
+	all := s.Offered(at.host)
+	if i := slices.IndexFunc(all, func(a protocol.OfferedAccount) bool { return a.Account == at.account }); i >= 0 {
+		return &all[i]
 	}
 	return nil
 }
@@ -125,21 +137,18 @@ func (s *State) accountsFor(now time.Time, refused refusals, model func(host str
 }
 
 // find returns a barred account for one that is not on offer.
-func find(all []accountOffer, at accountID) (accountOffer, bool) {
+func find(all []accountOffer, at accountID) accountOffer {
 	if i := slices.IndexFunc(all, func(offer accountOffer) bool { return offer.accountID() == at }); i >= 0 {
-		return all[i], true
+		return all[i]
 	}
-	return accountOffer{OfferedAccount: &protocol.OfferedAccount{Capacity: protocol.Capacity{Bar: protocol.BarLogin}}}, false
+	return accountOffer{OfferedAccount: &protocol.OfferedAccount{Capacity: protocol.Capacity{Bar: protocol.BarLogin}}}
 }
 
 // ranked orders accounts as a pick does, with the spent ones last.
 func ranked(all []accountOffer, unlike protocol.Provider) []accountOffer {
 	order := capacity.Order(unlike)
 	slices.SortStableFunc(all, func(a, b accountOffer) int {
-		if a.usable() != b.usable() {
-			return firstIf(a.usable(), b.usable())
-		}
-		return order(a.Capacity, b.Capacity)
+		return cmp.Or(firstIf(a.usable(), b.usable()), order(a.Capacity, b.Capacity))
 	})
 	return all
 }
@@ -157,15 +166,18 @@ func preferring(all []accountOffer, good func(accountOffer) bool) []accountOffer
 
 // markRefused bars an account for a model that was refused a turn. Its host's next offer says if others are spent too.
 func (s *State) markRefused(at accountID, model string, until protocol.Time) {
-	if a := s.host(at.host).account(at.account); a != nil {
-		a.Models = slices.Clone(a.Models) // they are the act's
+	if s.account(at) != nil {
+		// The offer is shared with its act, and with snapshots.
+		s.Host(at.host).Accounts = slices.Clone(s.Offered(at.host))
+		a := s.account(at)
+		a.Models = slices.Clone(a.Models)
 		c := a.For(model)
 		c.Bar, c.ResetsAt = protocol.BarRefused, until
 	}
 }
 
 func (s *State) capacityLine(at accountID) string {
-	if a := s.host(at.host).account(at.account); a != nil && a.Line != "" {
+	if a := s.account(at); a != nil && a.Line != "" {
 		return a.Line
 	}
 	return "capacity=unknown @" + at.account

@@ -114,14 +114,14 @@ func (s *State) fence(a protocol.Act) (actors, error) {
 	if a.From == protocol.User {
 		return byUser, nil
 	}
-	if s.host(a.Host) == nil && (a.Offer == nil || a.Host == "") {
+	if s.Host(a.Host) == nil && (a.Offer == nil || a.Host == "") {
 		return 0, fmt.Errorf("the swarm has lost touch with the machine %q: %w", a.Host, ErrFenced)
 	}
 	switch a.From {
 	case protocol.System:
 		return byHost, nil
 	case protocol.Lead:
-		if s.Lead == nil || a.Epoch != s.Epoch() || a.Host != s.Lead.Host {
+		if a.Epoch == 0 || a.Epoch != s.EpochOn(a.Host) {
 			return 0, fmt.Errorf("you led in epoch %d, which is over: %w", a.Epoch, ErrFenced)
 		}
 		return byLead, nil
@@ -135,7 +135,7 @@ func (s *State) fence(a protocol.Act) (actors, error) {
 // Apply folds in the next act of the log.
 func (s *State) Apply(act protocol.Act) {
 	if s.Seq == 0 {
-		s.byID, s.mail = map[string]*Task{}, map[string]*mailbox{protocol.Lead: {}}
+		s.byID, s.mail = map[string]*Task{}, map[string]mailbox{}
 		s.rulings, s.keys = map[string]protocol.Ruling{}, map[string]bool{}
 	}
 	s.Seq, s.TS = act.Seq, act.TS

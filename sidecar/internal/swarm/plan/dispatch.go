@@ -18,12 +18,10 @@ type load struct {
 
 func (s *State) load() load {
 	l := load{hosts: map[string]int{}, accounts: map[accountID]int{}}
-	for _, t := range s.Tasks {
-		if t.Running {
-			l.all++
-			l.hosts[t.Lane.Host]++
-			l.accounts[t.Lane.accountID()]++
-		}
+	for _, t := range s.Running() {
+		l.all++
+		l.hosts[t.Lane.Host]++
+		l.accounts[t.Lane.accountID()]++
 	}
 	return l
 }
@@ -31,12 +29,7 @@ func (s *State) load() load {
 // ready lists the tasks that lack only an account. Those that have begun come
 // first, then the long ones, which get the accounts with most room.
 func (s *State) ready() []*Task {
-	var tasks []*Task
-	for _, t := range s.Tasks {
-		if !t.Running && s.workable(t) {
-			tasks = append(tasks, t)
-		}
-	}
+	tasks := where(s.Tasks, func(t *Task) bool { return !t.Running && s.workable(t) })
 	slices.SortStableFunc(tasks, func(a, b *Task) int {
 		return cmp.Or(firstIf(a.Lane.Attempt > 0, b.Lane.Attempt > 0), firstIf(a.Long, b.Long))
 	})
@@ -51,8 +44,8 @@ func (s *State) permittedAccounts(t *Task, now time.Time) []accountOffer {
 	if s.Team.Config.ShareLeadAccount {
 		return all
 	}
-	deputy, _ := s.deputy(now)
-	isDeputys := func(offer accountOffer) bool { return offer.accountID() == accountOf(deputy) }
+	deputy := s.deputy(now)
+	isDeputys := func(offer accountOffer) bool { return deputy != nil && offer.accountID() == accountOf(*deputy) }
 	// The deputy's account is kept free, unless no other can take the task.
 	if len(all) > 1 && !slices.ContainsFunc(all, func(offer accountOffer) bool { return offer.usable() && !isDeputys(offer) }) {
 		return all
@@ -79,18 +72,14 @@ func (s *State) freeAccounts(t *Task, now time.Time, l load, unlike protocol.Pro
 	return all
 }
 
-// place finds the account to launch a task on. A task that has run before prefers
+// places lists the accounts to launch a task on, best first. A task that has run before prefers
 // its last machine, which has its worktree, and its last account, which has its session.
-func (s *State) place(t *Task, now time.Time, l load) (accountOffer, bool) {
+func (s *State) places(t *Task, now time.Time, l load) []accountOffer {
 	all := slices.DeleteFunc(s.freeAccounts(t, now, l, ""), func(offer accountOffer) bool {
 		return offer.host.Lanes > 0 && l.hosts[offer.host.Name] >= offer.host.Lanes
 	})
 	all = preferring(all, func(offer accountOffer) bool { return offer.host.Name == t.Lane.Host })
-	all = preferring(all, func(offer accountOffer) bool { return offer.accountID() == t.Lane.accountID() })
-	if len(all) == 0 {
-		return accountOffer{}, false
-	}
-	return all[0], true
+	return preferring(all, func(offer accountOffer) bool { return offer.accountID() == t.Lane.accountID() })
 }
 
 // nextDispatch is the one launch that is due in the whole swarm, and its host.
@@ -108,8 +97,8 @@ func (s *State) nextDispatch(now time.Time) (host string, dispatch *protocol.Dis
 		if unplaced[need{t.Repo, t.Long}] && t.refusals == nil {
 			continue
 		}
-		if offer, found := s.place(t, now, l); found {
-			return offer.host.Name, &protocol.Dispatch{Task: t.ID, Account: offer.Account}
+		if offers := s.places(t, now, l); len(offers) > 0 {
+			return offers[0].host.Name, &protocol.Dispatch{Task: t.ID, Account: offers[0].Account}
 		}
 		if t.refusals == nil {
 			unplaced[need{t.Repo, t.Long}] = true
@@ -126,16 +115,16 @@ func (s *State) admitDispatch(a *protocol.Act) error {
 }
 
 func (s *State) applyDispatch(a protocol.Act) {
-	t, account := s.byID[a.Dispatch.Task], s.host(a.Host).account(a.Dispatch.Account)
+	t, account := s.byID[a.Dispatch.Task], s.account(accountID{a.Host, a.Dispatch.Account})
 	next := Lane{Attempt: t.Lane.Attempt + 1, Host: a.Host, Account: account.Account, Provider: account.Provider, launched: a.Seq}
 	next.Moved = s.moved(t, next)
 	t.Running, t.Lane = true, next
 	s.withdrawShortage()
-	where := "@" + account.Account
+	on := "@" + account.Account
 	if len(s.Hosts) > 1 {
-		where = a.Host + where
+		on = a.Host + on
 	}
-	s.mark(protocol.MarkLaunch, t.ID, "launched on %s", where)
+	s.mark(protocol.MarkLaunch, t.ID, "launched on %s", on)
 }
 
 // moved is the handoff to record if a task's next launch is on another account. It is nil
@@ -149,7 +138,7 @@ func (s *State) moved(t *Task, next Lane) *protocol.AccountHandoff {
 		return nil
 	}
 	reason, why := protocol.ReasonCapacityLow, "was not free for it to go on"
-	if left, _ := find(s.accountsAt(s.TS.Time, t.refusals), last.accountID()); left.Bar == protocol.BarRefused {
+	if left := find(s.accountsAt(s.TS.Time, t.refusals), last.accountID()); left.Bar == protocol.BarRefused {
 		reason, why = protocol.ReasonUsageLimit, "hit its usage limit"
 	} else if left.Bar != "" || left.critical() {
 		reason, why = protocol.ReasonCapacityCritical, "cannot go on"

@@ -43,7 +43,7 @@ func (s *State) applyDecide(a protocol.Act) {
 // Escalations are those that wait for the user, oldest first.
 func (s *State) Escalations() []protocol.OpenEscalation {
 	// A dropped task's escalations are hidden but kept, so that the lead cannot avoid them by planning it again.
-	return slices.DeleteFunc(slices.Clone(s.escalations), func(e protocol.OpenEscalation) bool { return e.Task != "" && !s.byID[e.Task].live() })
+	return where(s.escalations, func(e protocol.OpenEscalation) bool { return e.Task == "" || s.byID[e.Task].Live() })
 }
 
 // parkedBy is the escalation that parks a task; nil if none does.
@@ -74,7 +74,7 @@ func (s *State) admitEscalate(a *protocol.Act) (err error) {
 		if err != nil {
 			return err
 		}
-		if e.Task = t.ID; !t.live() || t.phase == pulled || s.underWay(t) {
+		if e.Task = t.ID; !t.Live() || t.phase == pulled || s.underWay(t) {
 			return fmt.Errorf("%s is %s, so it cannot be parked", t.ID, s.stateOf(t))
 		}
 	}
@@ -83,7 +83,7 @@ func (s *State) admitEscalate(a *protocol.Act) (err error) {
 			return fmt.Errorf("the user has been asked already, as %s (%s); post wait, and their answer wakes you", old.ID, words.Line(old.Text))
 		}
 	}
-	if isShortage(a.From, e) && s.Status(a.TS.Time).shortage == "" {
+	if isShortage(protocol.OpenEscalation{From: a.From, Escalation: e}) && s.Status(a.TS.Time).Cause != protocol.CauseCapacity {
 		return errors.New("the swarm is no longer short of accounts")
 	}
 	return rules.CheckText(e.Text + e.Action)
@@ -102,8 +102,8 @@ func (s *State) escalate(from string, e protocol.Escalation) {
 }
 
 // isShortage reports whether an escalation is AutoDev's request for another account, which parks no task and goes away by itself.
-func isShortage(from string, e protocol.Escalation) bool {
-	return from == protocol.System && e.Task == "" && e.Class == protocol.ClassCapacity
+func isShortage(e protocol.OpenEscalation) bool {
+	return e.From == protocol.System && e.Task == "" && e.Class == protocol.ClassCapacity
 }
 
 const shortageRemedy = "autodev capacity"
@@ -111,7 +111,7 @@ const shortageRemedy = "autodev capacity"
 // Remedy is the command with which the user takes an escalation up.
 func Remedy(e protocol.OpenEscalation) string {
 	switch {
-	case isShortage(e.From, e.Escalation):
+	case isShortage(e):
 		return shortageRemedy
 	case e.Action != "":
 		return "autodev approve " + e.ID
@@ -119,9 +119,7 @@ func Remedy(e protocol.OpenEscalation) string {
 	return "autodev answer " + e.ID + " TEXT"
 }
 
-func (s *State) withdrawShortage() {
-	s.escalations = slices.DeleteFunc(s.escalations, func(e protocol.OpenEscalation) bool { return isShortage(e.From, e.Escalation) })
-}
+func (s *State) withdrawShortage() { s.escalations = slices.DeleteFunc(s.escalations, isShortage) }
 
 func (s *State) escalation(typed string) (protocol.OpenEscalation, error) {
 	var ids []string

@@ -55,22 +55,21 @@ func (s *State) applyResume(protocol.Act) {
 }
 
 func (s *State) applyOffer(a protocol.Act) {
-	host := s.host(a.Host)
+	host := s.Host(a.Host)
 	if host == nil {
 		host = &Host{Name: a.Host}
 		s.Hosts = append(s.Hosts, host)
 	}
 	for _, account := range a.Offer.Accounts {
-		if was := host.account(account.Account); was != nil && was.Level != account.Level {
+		if was := s.account(accountID{a.Host, account.Account}); was != nil && was.Level != account.Level {
 			s.mark(protocol.MarkCapacity, "", "%s", account.Line)
 		}
 	}
 	host.Offer = *a.Offer
-	host.Accounts = slices.Clone(host.Accounts)
 }
 
 func (s *State) admitLost(a *protocol.Act) error {
-	if s.host(a.Lost) == nil {
+	if s.Host(a.Lost) == nil {
 		return fmt.Errorf("the machine %q is not in the swarm", a.Lost)
 	}
 	return nil
@@ -78,7 +77,9 @@ func (s *State) admitLost(a *protocol.Act) error {
 
 func (s *State) applyLost(a protocol.Act) {
 	s.Hosts = slices.DeleteFunc(s.Hosts, func(h *Host) bool { return h.Name == a.Lost })
-	s.recallChecks(a.Lost)
+	for _, t := range s.beingChecked(a.Lost) {
+		t.merge.awaitChecks()
+	}
 	for _, t := range s.Tasks {
 		if t.Running && t.Lane.Host == a.Lost {
 			t.Running = false

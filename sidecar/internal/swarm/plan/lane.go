@@ -69,26 +69,25 @@ func (s *State) admitHandoff(a *protocol.Act) error {
 	if !slices.Contains(s.Successors(t.ID, a.TS.Time), to.Account) {
 		return fmt.Errorf("the account %s is not free for %s", to.Account, t.ID)
 	}
-	if next := s.host(a.Host).account(to.Account); a.Handoff.Refused && !rules.RefusedWorkMayMove(t.Lane.Provider, next.Capacity) {
+	if next := s.account(accountID{a.Host, to.Account}); a.Handoff.Refused && !rules.RefusedWorkMayMove(t.Lane.Provider, next.Capacity) {
 		return fmt.Errorf("%s has refused this work, so it may not move to another of its accounts", next.Provider)
 	}
 	return nil
 }
 
 func (s *State) applyHandoff(a protocol.Act) {
-	t, from := s.byID[a.From], s.byID[a.From].Lane.Account
+	t, from := s.byID[a.From], s.byID[a.From].Lane.accountID()
 	if t.Lane.Moved != nil {
-		from, t.Lane.Moved = t.Lane.Moved.From.Account, nil
+		from.account, t.Lane.Moved = t.Lane.Moved.From.Account, nil
 	}
-	if left := s.host(a.Host).account(from); a.Handoff.Refused && left != nil {
-		t.refusals = s.refusedBy(t.refusals, accountID{a.Host, from}, left.Provider, left.ResetsAt)
+	if left := s.account(from); a.Handoff.Refused && left != nil {
+		t.refusals = s.refusedBy(t.refusals, from, left.Provider, left.ResetsAt)
 	}
-	if next := s.host(a.Host).account(a.Handoff.To.Account); next != nil {
+	if next := s.account(accountID{a.Host, a.Handoff.To.Account}); next != nil {
 		t.Lane.Account, t.Lane.Provider = next.Account, next.Provider
 	}
-	t.Handoff = a.Handoff
 	s.report(t, "handoff "+a.Handoff.Packet, false)
-	s.mark(protocol.MarkHandoff, t.ID, "@%s to @%s (%s)", from, t.Lane.Account, a.Handoff.Reason).Packet = a.Handoff.Packet
+	s.mark(protocol.MarkHandoff, t.ID, "@%s to @%s (%s)", from.account, t.Lane.Account, a.Handoff.Reason).Packet = a.Handoff.Packet
 }
 
 func (s *State) admitDone(a *protocol.Act) error {

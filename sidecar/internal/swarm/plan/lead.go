@@ -30,18 +30,15 @@ type Lead struct {
 	refusals refusals
 }
 
-func (l *Lead) refused(now time.Time) bool { return l.refusals[l.Provider].until.After(now) }
-
 // leadAccount is the lead's account. It is barred if it is not on offer.
 func (s *State) leadAccount(now time.Time) accountOffer {
-	offer, _ := find(s.leadAccounts(now), accountOf(s.Lead.Seat))
-	return offer
+	return find(s.leadAccounts(now), accountOf(s.Lead.Seat))
 }
 
 // whyLeadCannotSpeak says why the lead cannot speak; empty if it can.
 func (s *State) whyLeadCannotSpeak(now time.Time) string {
 	switch offer := s.leadAccount(now); {
-	case s.host(s.Lead.Host) == nil:
+	case s.Host(s.Lead.Host) == nil:
 		return "its machine was lost"
 	case s.Lead.down != "":
 		return s.Lead.down
@@ -69,22 +66,19 @@ func (s *State) dueSuccession(host string, now time.Time) *protocol.Succession {
 	if why == "" {
 		return nil
 	}
-	if seat, found := s.heir(now); found {
-		return &protocol.Succession{Kind: protocol.Takeover, To: seat, Why: why}
+	if heir := s.heir(now); heir != nil {
+		return &protocol.Succession{Kind: protocol.Takeover, To: *heir, Why: why}
 	}
 	return nil
 }
 
 // dueHandover is the handover that the lead should write its packet for.
 func (s *State) dueHandover(now time.Time) *protocol.Succession {
-	seat, found := s.deputy(now)
-	if s.Lead.ordered {
-		if first, able := s.firstAble(now, func(accountOffer) bool { return true }); able && first == *s.Lead.successor {
-			return &protocol.Succession{Kind: protocol.Handover, To: first, Why: "the user asked for it"}
-		}
+	if named := s.Lead.successor; s.Lead.ordered && s.canLead(*named, s.leadAccounts(now)) {
+		return &protocol.Succession{Kind: protocol.Handover, To: *named, Why: "the user asked for it"}
 	}
-	if found && s.leadAccount(now).critical() {
-		return &protocol.Succession{Kind: protocol.Handover, To: seat, Why: "its account is nearly spent (" + s.capacityLine(accountOf(s.Lead.Seat)) + ")"}
+	if deputy := s.deputy(now); deputy != nil && s.leadAccount(now).critical() {
+		return &protocol.Succession{Kind: protocol.Handover, To: *deputy, Why: "its account is nearly spent (" + s.capacityLine(accountOf(s.Lead.Seat)) + ")"}
 	}
 	return nil
 }
@@ -94,10 +88,7 @@ func (s *State) dueSuccessor(now time.Time) *protocol.Seat {
 	if s.Lead == nil || s.Lead.successor != nil || s.leadAccount(now).Level != protocol.LevelLow {
 		return nil
 	}
-	if seat, found := s.deputy(now); found {
-		return &seat
-	}
-	return nil
+	return s.deputy(now)
 }
 
 func (s *State) admitLed(*protocol.Act) error {
@@ -120,7 +111,7 @@ func (s *State) admitSuccessor(a *protocol.Act) error {
 	var names []string
 	all := s.leadAccounts(a.TS.Time)
 	for _, seat := range s.seats(a.TS.Time) {
-		offer, _ := find(all, accountOf(seat))
+		offer := find(all, accountOf(seat))
 		if !offer.usable() {
 			continue
 		}
@@ -145,7 +136,7 @@ func (s *State) admitLeadDown(a *protocol.Act) error {
 	if err := s.admitLed(a); err != nil {
 		return err
 	}
-	if _, found := s.heir(a.TS.Time); !found && a.From == protocol.User {
+	if a.From == protocol.User && s.heir(a.TS.Time) == nil {
 		return errors.New("nobody can take over now; add a participant, or an account to pool")
 	}
 	return nil
@@ -165,7 +156,7 @@ func (s *State) admitSuccession(a *protocol.Act) error {
 	next := a.Succession
 	if a.From == protocol.Lead {
 		// The packet is written, so it completes even if the lead's account has recovered.
-		offer, _ := find(s.leadAccounts(a.TS.Time), accountOf(next.To))
+		offer := find(s.leadAccounts(a.TS.Time), accountOf(next.To))
 		if next.Kind != protocol.Handover || !offer.usable() || offer.Provider != next.To.Provider || next.To == s.Lead.Seat {
 			return fmt.Errorf("the lead cannot be handed over to %s now", next.To.Name)
 		}
@@ -198,10 +189,8 @@ func (s *State) applySuccession(a protocol.Act) {
 	}
 	s.mark(protocol.MarkEpoch, "", "%s from %s to %s, because %s", next.Kind, old.Name, next.To.Name, next.Why).Packet = next.Packet
 	s.tell(protocol.Lead, s.briefNewLead(old.Name, next))
-	for _, t := range s.Tasks {
-		if t.Running {
-			s.mention(t.ID, fmt.Sprintf("%s leads now, in epoch %d. Your task is unchanged, and the address is still lead.", next.To.Name, s.Epoch()))
-		}
+	for _, t := range s.Running() {
+		s.mention(t.ID, fmt.Sprintf("%s leads now, in epoch %d. Your task is unchanged, and the address is still lead.", next.To.Name, s.Epoch()))
 	}
 }
 

@@ -23,20 +23,10 @@ type mailbox struct {
 }
 
 // History is every message ever sent to the lead or to a task.
-func (s *State) History(to string) []protocol.Message {
-	if box := s.mail[to]; box != nil {
-		return slices.Clip(box.messages)
-	}
-	return nil
-}
+func (s *State) History(to string) []protocol.Message { return slices.Clip(s.mail[to].messages) }
 
 // Mail is the end of History that no finished turn has been shown.
-func (s *State) Mail(to string) []protocol.Message {
-	if box := s.mail[to]; box != nil {
-		return slices.Clip(box.messages[box.read:])
-	}
-	return nil
-}
+func (s *State) Mail(to string) []protocol.Message { return s.History(to)[s.mail[to].read:] }
 
 // Wakes reports whether the mail holds something to act on.
 func (s *State) Wakes(to string) bool {
@@ -66,7 +56,7 @@ func Render(m protocol.Message) string {
 func (s *State) send(m protocol.Message) {
 	s.messages++
 	m.N, m.TS = s.messages, s.TS
-	s.mail[m.To].messages = append(s.mail[m.To].messages, m)
+	s.mail[m.To] = mailbox{append(s.mail[m.To].messages, m), s.mail[m.To].read}
 	// A message from the lead unblocks a task.
 	if t := s.byID[m.To]; t != nil && t.phase == blocked && (m.From == protocol.Lead || m.From == protocol.User) {
 		t.phase = open
@@ -100,12 +90,7 @@ func (s *State) vetLetter(from string, typed *protocol.Letter) (*protocol.Letter
 			return nil, fmt.Errorf("%s is %s, so nobody would read that; only a change to the plan gives it more to do", t.ID, s.stateOf(t))
 		}
 	}
-	unread := 0
-	for _, m := range s.Mail(letter.To) {
-		if m.From == from && m.Kind != protocol.MessageReport {
-			unread++
-		}
-	}
+	unread := len(where(s.Mail(letter.To), func(m protocol.Message) bool { return m.From == from && m.Kind != protocol.MessageReport }))
 	if unread >= maxUnread && from != protocol.User {
 		return nil, fmt.Errorf("%s has not yet read your last %d messages; go on with your work, or post wait", letter.To, unread)
 	}
@@ -194,7 +179,7 @@ func (s *State) admitExpire(a *protocol.Act) error {
 func (s *State) applyExpire(a protocol.Act) {
 	ask := s.takeAsk(a.Expire)
 	// A lead that sleeps through a usage limit is not ignoring anyone.
-	if ask.To == protocol.Lead && s.Lead != nil && !s.Lead.refused(s.TS.Time) {
+	if ask.To == protocol.Lead && s.Lead != nil && !s.Lead.refusals[s.Lead.Provider].until.After(s.TS.Time) {
 		s.Lead.missed++
 	}
 	s.endAskUnanswered(ask, "got no reply in time")
@@ -234,6 +219,7 @@ func (s *State) applyRead(a protocol.Act) {
 	for box.read < len(box.messages) && box.messages[box.read].N <= a.Read {
 		box.read++
 	}
+	s.mail[a.From] = box
 	if a.From == protocol.Lead {
 		s.failedLeads = nil
 	}

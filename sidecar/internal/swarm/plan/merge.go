@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -52,8 +53,8 @@ type progress struct {
 	// rebuilds counts the times in a row that its result went stale.
 	rebuilds int
 
-	// behind is the task that this one could not be stacked on.
-	behind *Task
+	// behind names the task that this one could not be stacked on.
+	behind string
 	// suspect means that it was in a batch that did not pass.
 	suspect bool
 	// failure is a step that it did not pass alone. That counts once all ahead of it have landed.
@@ -165,7 +166,7 @@ func (s *State) begin(worker string, batch ...*Task) {
 // beginReviews has as many tasks built and reviewed at once as the lead's host could run lanes.
 func (s *State) beginReviews() {
 	room := s.Team.Config.MaxLanes
-	if host := s.host(s.Lead.Host); host != nil && host.Lanes > 0 {
+	if host := s.Host(s.Lead.Host); host != nil && host.Lanes > 0 {
 		room = min(room, host.Lanes)
 	}
 	var waiting []*Task
@@ -174,7 +175,7 @@ func (s *State) beginReviews() {
 		case m.reviewed && m.stage != protocol.StageBuild:
 		case m.try != 0:
 			room--
-		case !s.waitsForUser(t) && !slices.Contains(s.stacked, m.behind):
+		case !s.waitsForUser(t) && !slices.Contains(s.stacked, s.byID[m.behind]):
 			waiting = append(waiting, t)
 		}
 	}
@@ -192,7 +193,7 @@ func (s *State) InHand(m Merge) bool {
 	return now.try == m.Try && now.stage == m.Stage
 }
 
-// Merges lists the stages that are in hand, on every host. It shares nothing that Apply changes.
+// Merges lists the stages that are in hand, on every host.
 func (s *State) Merges() (all []Merge) {
 	if s.Lead == nil {
 		return nil
@@ -215,17 +216,13 @@ func (s *State) Merges() (all []Merge) {
 func (s *State) mergeOf(batch ...*Task) Merge {
 	last := batch[len(batch)-1]
 	m := Merge{
-		Try: last.merge.try, Stage: last.merge.stage, Host: s.Lead.Host, Task: last.ID, Commit: last.Commit,
+		Try: last.merge.try, Stage: last.merge.stage, Host: cmp.Or(last.merge.worker, s.Lead.Host), Tasks: ids(batch), Task: last.ID, Commit: last.Commit,
 		Base: batch[0].Base, Result: last.Result, Unproven: last.checks(false), Added: map[string][]protocol.Check{}, Unlike: last.merge.unlike,
-	}
-	if last.merge.worker != "" {
-		m.Host = last.merge.worker
 	}
 	if ahead := s.topOfStack(last); ahead != nil && m.Stage == protocol.StageStack {
 		m.Onto = ahead.Result
 	}
 	for _, t := range batch {
-		m.Tasks = append(m.Tasks, t.ID)
 		for _, check := range t.checks(true) {
 			m.Added[t.ID] = append(m.Added[t.ID], check.Check)
 		}

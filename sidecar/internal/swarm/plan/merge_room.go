@@ -9,8 +9,8 @@ import (
 
 // beingChecked lists the tasks whose checks are in hand on a worker, or with "", on the lead's host.
 func (s *State) beingChecked(worker string) []*Task {
-	return slices.DeleteFunc(slices.Clone(s.stacked), func(t *Task) bool {
-		return t.merge.try == 0 || t.merge.stage != protocol.StageChecks || t.merge.worker != worker
+	return where(s.stacked, func(t *Task) bool {
+		return t.merge.try != 0 && t.merge.stage == protocol.StageChecks && t.merge.worker == worker
 	})
 }
 
@@ -48,11 +48,4 @@ func (s *State) beginBatch(worker string, batch []*Task) {
 		t.merge.exposed = worker != "" || len(others) > 0
 	}
 	s.begin(worker, batch...)
-}
-
-// recallChecks takes back the batches of a worker that was lost.
-func (s *State) recallChecks(worker string) {
-	for _, t := range s.beingChecked(worker) {
-		t.merge.awaitChecks()
-	}
 }

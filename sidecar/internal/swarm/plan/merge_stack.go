@@ -27,7 +27,7 @@ func (s *State) sameStack(a, b *Task) bool {
 
 // stackOf is the stack that a task is in, or would join, from the front.
 func (s *State) stackOf(t *Task) []*Task {
-	return slices.DeleteFunc(slices.Clone(s.stacked), func(other *Task) bool { return !s.sameStack(t, other) })
+	return where(s.stacked, func(other *Task) bool { return s.sameStack(t, other) })
 }
 
 // topOfStack is the task that t would be stacked on; nil if there is none.
@@ -76,15 +76,10 @@ func (s *State) stacking(t *Task) *Task {
 // beginStacking adds one task at a time to each stack. An isolated one is likely to be bad,
 // and would hold up those behind it, so it waits until it is the first in the queue.
 func (s *State) beginStacking() {
-	first := true
-	for _, t := range s.queue {
-		if s.waitsForUser(t) {
-			continue
-		}
-		if t.merge.stage == protocol.StageStack && s.stacking(t) == nil && (first || !t.merge.isolated) {
+	for i, t := range slices.DeleteFunc(slices.Clone(s.queue), s.waitsForUser) {
+		if t.merge.stage == protocol.StageStack && s.stacking(t) == nil && (i == 0 || !t.merge.isolated) {
 			s.begin("", t)
 		}
-		first = false
 	}
 }
 
@@ -106,7 +101,7 @@ func (s *State) unstack(t *Task) {
 	for _, other := range stack[at:] {
 		other.merge.awaitStack()
 	}
-	s.stacked = slices.DeleteFunc(s.stacked, func(other *Task) bool { return !other.isStacked() })
+	s.stacked = where(s.stacked, (*Task).isStacked)
 }
 
 func (m *progress) awaitChecks() { m.stage, m.try, m.worker = protocol.StageChecks, 0, "" }

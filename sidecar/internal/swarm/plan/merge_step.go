@@ -33,18 +33,17 @@ func (s *State) admitMergeStep(a *protocol.Act) error {
 		if s.byID[m.Task].merge.rebuilds >= maxRebuilds {
 			step.Outcome, step.Text = protocol.StageStuck, fmt.Sprintf("it was built %d times, and last %s", maxRebuilds+1, step.Text)
 		}
-		return nil
 	case protocol.StageLanded:
 		if m.Stage != protocol.StageBuild {
 			return errors.New("only a build finds that a task has landed")
 		}
-		return nil
 	case protocol.StageFailed, protocol.StageStuck:
-		return nil
 	case protocol.StagePassed:
 		return admitPass(m, step)
+	default:
+		return fmt.Errorf("unknown outcome %q", step.Outcome)
 	}
-	return fmt.Errorf("unknown outcome %q", step.Outcome)
+	return nil
 }
 
 func admitPass(m Merge, step protocol.MergeStep) error {
@@ -67,10 +66,7 @@ func (s *State) applyMergeStep(a protocol.Act) {
 		s.applySoleStep(step)
 		return
 	}
-	batch := make([]*Task, len(step.Tasks))
-	for i, id := range step.Tasks {
-		batch[i] = s.byID[id]
-	}
+	batch := s.tasksNamed(step.Tasks)
 	switch t := batch[0]; {
 	case !t.isStacked():
 		s.stepAlone(t, step)
@@ -105,7 +101,7 @@ func (s *State) stepAlone(t *Task, step *protocol.MergeStep) {
 	case protocol.StageFailed:
 		if step.Stage == protocol.StageStack && ahead != nil {
 			// Its lane can resolve a conflict only with what has landed, and those ahead may never land.
-			t.merge.stage, t.merge.try, t.merge.behind = protocol.StageBuild, 0, ahead
+			t.merge.stage, t.merge.try, t.merge.behind = protocol.StageBuild, 0, ahead.ID
 			return
 		}
 		s.sendBack(t, step)
@@ -124,7 +120,7 @@ func (s *State) advance(t *Task, step *protocol.MergeStep) {
 	switch step.Stage {
 	case protocol.StageBuild:
 		t.Base, t.Result = step.Base, step.Result
-		m.stage, m.sensitive, m.unlike, m.behind = protocol.StageReview, s.sensitive(step.Paths), t.Lane.Provider, nil
+		m.stage, m.sensitive, m.unlike, m.behind = protocol.StageReview, s.sensitive(step.Paths), t.Lane.Provider, ""
 		if m.reviewed {
 			m.awaitStack()
 		} else if len(t.checks(false)) > 0 {
@@ -165,8 +161,8 @@ func (s *State) keepProven(t *Task, names []string) {
 
 // checks lists the task's checks that have, or have not, been seen to fail as they now read.
 func (t *Task) checks(proven bool) []protocol.TaskCheck {
-	return slices.DeleteFunc(slices.Clone(t.Checks), func(check protocol.TaskCheck) bool {
-		return proven != slices.ContainsFunc(t.proven, func(seen protocol.TaskCheck) bool { return reflect.DeepEqual(seen.Check, check.Check) })
+	return where(t.Checks, func(check protocol.TaskCheck) bool {
+		return proven == slices.ContainsFunc(t.proven, func(seen protocol.TaskCheck) bool { return reflect.DeepEqual(seen.Check, check.Check) })
 	})
 }
 
@@ -184,7 +180,7 @@ func (s *State) sensitive(paths []string) bool {
 func (s *State) land(t *Task) {
 	s.dequeue(t, merged)
 	s.mark(protocol.MarkMerged, t.ID, "merged %.12s", t.Commit)
-	if slices.ContainsFunc(s.Tasks, (*Task).live) {
+	if slices.ContainsFunc(s.Tasks, (*Task).Live) {
 		s.mention(protocol.Lead, t.ID+" has merged.")
 	} else {
 		s.tell(protocol.Lead, t.ID+" has merged, and with it the whole plan. Post done if the goal is met, or plan what is missing.")

@@ -12,7 +12,7 @@ import (
 func (s *State) Due(host string, now time.Time) (protocol.Act, bool) {
 	now = protocol.At(s.clock(now)).Time
 	act := protocol.Act{From: protocol.System, Host: host, TS: protocol.At(now)}
-	if s.host(host) == nil {
+	if s.Host(host) == nil {
 		return act, false
 	}
 	if next := s.dueSuccession(host, now); next != nil {
@@ -30,9 +30,9 @@ func (s *State) Due(host string, now time.Time) (protocol.Act, bool) {
 		act.Dispatch = dispatch
 		return act, on == host
 	}
-	if text := s.Status(now).shortage; text != "" {
-		act.Escalate = &protocol.Escalation{Class: protocol.ClassCapacity, Text: text}
-		return act, !slices.ContainsFunc(s.escalations, func(e protocol.OpenEscalation) bool { return isShortage(e.From, e.Escalation) })
+	if status := s.Status(now); status.Cause == protocol.CauseCapacity {
+		act.Escalate = &protocol.Escalation{Class: protocol.ClassCapacity, Text: status.Reason}
+		return act, !slices.ContainsFunc(s.escalations, isShortage)
 	}
 	return act, false
 }
@@ -95,19 +95,25 @@ type Assignment struct {
 	Stop bool
 }
 
-// Work says what a host should be running. It shares nothing that Apply changes.
+// Assignment reports false unless the task has an executor on this host.
+func (s *State) Assignment(host, task string) (Assignment, bool) {
+	t := s.byID[task]
+	if !t.Running || t.Lane.Host != host {
+		return Assignment{}, false
+	}
+	return Assignment{Task: t.Task, Lane: t.Lane, Stop: s.halted() || s.reservedForLead(t.Lane.accountID()) || !s.workable(t)}, true
+}
+
+// Work says what a host should be running.
 func (s *State) Work(host string, now time.Time) Work {
 	now = s.clock(now)
 	work := Work{Epoch: s.Epoch()}
-	halted, crowded := s.halted(), false
 	for _, t := range s.Tasks {
-		if t.Running && t.Lane.Host == host {
-			evicted := s.reservedForLead(t.Lane.accountID())
-			crowded = crowded || evicted
-			work.Lanes = append(work.Lanes, Assignment{Task: t.Task, Lane: t.Lane, Stop: halted || evicted || !s.workable(t)})
+		if lane, here := s.Assignment(host, t.ID); here {
+			work.Lanes = append(work.Lanes, lane)
 		}
 	}
-	if halted || s.host(host) == nil {
+	if s.halted() || s.Host(host) == nil {
 		return work
 	}
 	work.Merges = slices.DeleteFunc(s.Merges(), func(m Merge) bool { return m.Host != host })
@@ -118,9 +124,9 @@ func (s *State) Work(host string, now time.Time) Work {
 		work.Reserved = s.Lead.Account
 	}
 	// A lead on a lane's account starts once that lane has left it.
+	crowded := slices.ContainsFunc(work.Lanes, func(lane Assignment) bool { return s.reservedForLead(lane.accountID()) })
 	if s.whyLeadCannotSpeak(now) == "" && !crowded {
-		epoch := s.Epochs[len(s.Epochs)-1]
-		work.Lead, work.Handover = &epoch, s.dueHandover(now)
+		work.Lead, work.Handover = new(s.LastEpoch()), s.dueHandover(now)
 	}
 	for _, t := range s.Tasks {
 		switch {

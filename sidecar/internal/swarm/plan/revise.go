@@ -21,7 +21,7 @@ func (s *State) admitPlan(a *protocol.Act) error {
 	changes := slices.ContainsFunc(tasks, func(t protocol.Task) bool { return s.byID[t.ID] == nil })
 	for _, old := range s.Tasks {
 		task, kept := listed[old.ID]
-		if kept && !old.Dropped && reflect.DeepEqual(task, old.Task) || !kept && !old.live() {
+		if kept && !old.Dropped && reflect.DeepEqual(task, old.Task) || !kept && !old.Live() {
 			continue
 		}
 		changes = true
@@ -51,7 +51,7 @@ func (s *State) applyPlan(a protocol.Act) {
 		switch {
 		case t == nil:
 			t = &Task{Task: task}
-			s.Tasks, s.byID[t.ID], s.mail[t.ID] = append(s.Tasks, t), t, &mailbox{}
+			s.Tasks, s.byID[t.ID] = append(s.Tasks, t), t
 			added = append(added, t.ID)
 		case !reflect.DeepEqual(task, t.Task):
 			t.Task, t.Dropped, t.judged = task, false, nil
@@ -67,7 +67,7 @@ func (s *State) applyPlan(a protocol.Act) {
 	}
 	listed := index(a.Plan.Tasks)
 	for _, t := range s.Tasks {
-		if _, kept := listed[t.ID]; !kept && t.live() {
+		if _, kept := listed[t.ID]; !kept && t.Live() {
 			if t.Dropped = true; t.phase == queued {
 				s.dequeue(t, done)
 			}
@@ -76,12 +76,8 @@ func (s *State) applyPlan(a protocol.Act) {
 		}
 	}
 	s.withdrawShortage()
-	var news []string
-	for _, part := range []string{naming("adds", added), naming("changes", slices.Compact(changed)), naming("drops", dropped)} {
-		if part != "" {
-			news = append(news, part)
-		}
-	}
+	news := []string{naming("adds", added), naming("changes", slices.Compact(changed)), naming("drops", dropped)}
+	news = slices.DeleteFunc(news, func(part string) bool { return part == "" })
 	s.mark(protocol.MarkPlan, "", "Plan %d %s", s.Revision, strings.Join(news, "; "))
 }
 
@@ -109,10 +105,8 @@ func Goal(task protocol.Task) string {
 // Unfinished says why the lead may not post done yet; nil if it may.
 func (s *State) Unfinished() error {
 	var left []string
-	for _, t := range s.Tasks {
-		if t.live() {
-			left = append(left, fmt.Sprintf("%s (%s)", t.ID, s.stateOf(t)))
-		}
+	for _, t := range where(s.Tasks, (*Task).Live) {
+		left = append(left, fmt.Sprintf("%s (%s)", t.ID, s.stateOf(t)))
 	}
 	if len(left) == 0 {
 		return nil

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -35,11 +36,11 @@ func (s *State) seats(now time.Time) []protocol.Seat {
 	for _, p := range s.Team.Participants {
 		for _, offer := range all {
 			if offer.Account == p.AccountName() {
-				members = append(members, protocol.Seat{Name: p.Name, Host: offer.host.Name, Account: offer.Account, Provider: offer.Provider})
+				members = append(members, offer.seat(p.Name))
 			}
 		}
 	}
-	running := slices.DeleteFunc(slices.Clone(s.Tasks), func(t *Task) bool { return !t.Running })
+	running := s.Running()
 	slices.SortFunc(running, func(a, b *Task) int { return int(a.Lane.launched - b.Lane.launched) })
 	for _, t := range running {
 		lanes = append(lanes, protocol.Seat{Name: t.ID, Host: t.Lane.Host, Account: t.Lane.Account, Provider: t.Lane.Provider})
@@ -47,7 +48,7 @@ func (s *State) seats(now time.Time) []protocol.Seat {
 	for _, offer := range all {
 		takes := func(seat protocol.Seat) bool { return accountOf(seat) == offer.accountID() }
 		if !takes(s.Lead.Seat) && !slices.ContainsFunc(members, takes) && !slices.ContainsFunc(lanes, takes) {
-			members = append(members, protocol.Seat{Name: "@" + offer.Account, Host: offer.host.Name, Account: offer.Account, Provider: offer.Provider})
+			members = append(members, offer.seat("@"+offer.Account))
 		}
 	}
 	seats := slices.DeleteFunc(append(members, lanes...), func(seat protocol.Seat) bool { return seat == s.Lead.Seat })
@@ -55,31 +56,34 @@ func (s *State) seats(now time.Time) []protocol.Seat {
 	return seats
 }
 
-// firstAble is the first in the succession list that can speak, and whose account is wanted.
-func (s *State) firstAble(now time.Time, wanted func(accountOffer) bool) (protocol.Seat, bool) {
+// canLead reports whether a seat could speak as the lead, given the lead's accounts.
+func (s *State) canLead(seat protocol.Seat, all []accountOffer) bool {
+	return find(all, accountOf(seat)).usable() && !slices.Contains(s.failedLeads, seat)
+}
+
+// firstAble is the first in the succession list that can lead, and whose account is wanted; nil if there is none.
+func (s *State) firstAble(now time.Time, wanted func(accountOffer) bool) *protocol.Seat {
+	if s.Lead == nil {
+		return nil
+	}
 	all := s.leadAccounts(now)
 	for _, seat := range s.Succession(now) {
-		if offer, offered := find(all, accountOf(seat)); offered && offer.usable() && wanted(offer) && !slices.Contains(s.failedLeads, seat) {
-			return seat, true
+		if s.canLead(seat, all) && wanted(find(all, accountOf(seat))) {
+			return &seat
 		}
 	}
-	return protocol.Seat{}, false
+	return nil
 }
 
 // deputy is who the lead would hand over to: the first on another account with room.
-func (s *State) deputy(now time.Time) (protocol.Seat, bool) {
-	if s.Lead == nil {
-		return protocol.Seat{}, false
-	}
+func (s *State) deputy(now time.Time) *protocol.Seat {
 	return s.firstAble(now, func(offer accountOffer) bool { return !offer.critical() && offer.accountID() != accountOf(s.Lead.Seat) })
 }
 
 // heir is who takes over: the first with room, or else the first that can speak at all.
-func (s *State) heir(now time.Time) (protocol.Seat, bool) {
-	if seat, found := s.firstAble(now, func(offer accountOffer) bool { return !offer.critical() }); found {
-		return seat, true
-	}
-	return s.firstAble(now, func(accountOffer) bool { return true })
+func (s *State) heir(now time.Time) *protocol.Seat {
+	roomy := s.firstAble(now, func(offer accountOffer) bool { return !offer.critical() })
+	return cmp.Or(roomy, s.firstAble(now, accountOffer.usable))
 }
 
 // Speaker is who a seat leads as: its own provider's settings, with the lead's role.

@@ -56,6 +56,8 @@ type world struct {
 	tasks []protocol.Task
 	state *plan.State
 	log   []protocol.Act
+	// snapshot was taken at the last fault.
+	snapshot *plan.State
 
 	epoch     int
 	executors map[string]plan.Lane
@@ -155,7 +157,19 @@ func (w *world) offer(host string, headroom float64) {
 	w.must(protocol.Act{From: protocol.System, Host: host, Offer: &offer})
 }
 
+func fold(log []protocol.Act) *plan.State {
+	state := &plan.State{}
+	for _, act := range log {
+		state.Apply(act)
+	}
+	return state
+}
+
 func (w *world) fault() {
+	if w.snapshot != nil && w.seed%10 == 0 {
+		w.require(reflect.DeepEqual(w.snapshot, fold(w.log[:w.snapshot.Seq]).Snapshot()), "later acts changed the snapshot of act %d", w.snapshot.Seq)
+	}
+	w.snapshot = w.state.Snapshot()
 	host := w.hosts[w.IntN(len(w.hosts))]
 	switch w.IntN(14) {
 	case 0:
@@ -167,11 +181,9 @@ func (w *world) fault() {
 	case 4:
 		w.now = w.now.Add(time.Duration(w.IntN(40)) * time.Minute)
 	case 5: // The daemon restarts, and has only the log.
-		rebuilt := &plan.State{}
-		for _, act := range w.log {
-			rebuilt.Apply(act)
-		}
+		rebuilt := fold(w.log)
 		w.require(reflect.DeepEqual(rebuilt.Record(w.now), w.state.Record(w.now)), "the state is not a fold of the log")
+		w.require(reflect.DeepEqual(w.snapshot.Record(w.now), w.state.Record(w.now)), "a snapshot does not read as its state does")
 		w.state = rebuilt
 	case 6: // The user commits.
 		w.tip += fmt.Sprint(" user", w.state.Seq)

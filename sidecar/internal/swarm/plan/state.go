@@ -8,7 +8,7 @@ import (
 )
 
 // State is the fold of a swarm's acts. The zero value is the empty log. Its
-// fields are for reading: only Apply changes them.
+// fields are for reading: only Apply changes them. Snapshot copies each that Apply changes in place.
 type State struct {
 	// Seq and TS are the last act's.
 	Seq  int64
@@ -43,7 +43,7 @@ type State struct {
 	sole *Task
 
 	byID        map[string]*Task
-	mail        map[string]*mailbox
+	mail        map[string]mailbox
 	escalations []protocol.OpenEscalation
 	rulings     map[string]protocol.Ruling
 	spent       []spending
@@ -76,8 +76,6 @@ type Task struct {
 	// Result is the last merge that was built of it, and Base what it was merged with.
 	Base, Result string
 	SentBack     int
-	// Handoff is the last one, with its packet.
-	Handoff *protocol.LaneHandoff
 
 	phase phase
 	// needs is what a blocked task waits for.
@@ -117,28 +115,61 @@ const (
 // Epoch is the highest so far; zero before the first claim.
 func (s *State) Epoch() int { return len(s.Epochs) }
 
+// LastEpoch is the current one; zero before the first claim.
+func (s *State) LastEpoch() protocol.Epoch {
+	if len(s.Epochs) == 0 {
+		return protocol.Epoch{}
+	}
+	return s.Epochs[len(s.Epochs)-1]
+}
+
 // Task finds a task by its id; nil if there is none.
 func (s *State) Task(id string) *Task { return s.byID[id] }
 
-func (s *State) host(name string) *Host {
+// Host finds a machine by its name; nil unless it is alive.
+func (s *State) Host(name string) *Host {
 	if i := slices.IndexFunc(s.Hosts, func(h *Host) bool { return h.Name == name }); i >= 0 {
 		return s.Hosts[i]
 	}
 	return nil
 }
 
-// live reports whether the task is still to be merged.
-func (t *Task) live() bool { return !t.Dropped && t.phase != merged }
+// EpochOn is the current epoch if the lead is on this host, and otherwise zero.
+func (s *State) EpochOn(host string) int {
+	if s.Lead == nil || s.Lead.Host != host {
+		return 0
+	}
+	return s.Epoch()
+}
+
+// where lists the items that something is true of, in a new slice.
+func where[T any](all []T, is func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !is(item) })
+}
+
+func ids(tasks []*Task) (all []string) {
+	for _, t := range tasks {
+		all = append(all, t.ID)
+	}
+	return all
+}
+
+func (s *State) tasksNamed(ids []string) (all []*Task) {
+	for _, id := range ids {
+		all = append(all, s.byID[id])
+	}
+	return all
+}
+
+// Running lists the tasks that have an executor.
+func (s *State) Running() []*Task { return where(s.Tasks, func(t *Task) bool { return t.Running }) }
+
+// Live reports whether the task is still to be merged.
+func (t *Task) Live() bool { return !t.Dropped && t.phase != merged }
 
 // unmet lists the dependencies that have not merged.
 func (s *State) unmet(t *Task) []string {
-	var ids []string
-	for _, id := range t.DependsOn {
-		if s.byID[id].phase != merged {
-			ids = append(ids, id)
-		}
-	}
-	return ids
+	return where(t.DependsOn, func(id string) bool { return s.byID[id].phase != merged })
 }
 
 // workable reports whether the task should have an executor.

@@ -10,27 +10,20 @@ import (
 	"autodev/sidecar/internal/words"
 )
 
-// Status is the run's status while the lead waits or cannot speak.
+func newStatus(status protocol.Status, next, format string, args ...any) protocol.StatusChange {
+	return protocol.StatusChange{Status: status, Next: next, Reason: fmt.Sprintf(format, args...)}
+}
+
+// Status is the run's status while the lead waits or cannot speak: whether the swarm can move, and if not, what it waits for.
 //
 //   - running: something moves, so the lead's wait has no timer and no cap.
 //   - waiting: only the lead can move things, so its wait is an ordinary one.
 //   - rate_limited: nothing moves before Until, or if that is zero, before another run frees an account.
-//   - awaiting_user, paused, idle: the run stops.
-type Status struct {
-	protocol.StatusChange
-	// shortage is the text of the escalation that asks the user for another account.
-	shortage string
-}
-
-func newStatus(status protocol.Status, next, format string, args ...any) Status {
-	return Status{StatusChange: protocol.StatusChange{Status: status, Next: next, Reason: fmt.Sprintf(format, args...)}}
-}
-
-// Status says whether the swarm can move, and if not, who or what it waits for.
-func (s *State) Status(now time.Time) Status {
+//   - awaiting_user, paused, idle: the run stops. With CauseCapacity, the user is to be asked for another account.
+func (s *State) Status(now time.Time) protocol.StatusChange {
 	now = s.clock(now)
 	switch {
-	case s.load().all > 0:
+	case len(s.Running()) > 0:
 		return newStatus(protocol.Running, "", "Lanes are at work.")
 	case s.Lead == nil:
 		return newStatus(protocol.Idle, "autodev start", "Nobody leads the swarm.")
@@ -53,7 +46,7 @@ func (s *State) Status(now time.Time) Status {
 			pulls = append(pulls, t.URL)
 		}
 	}
-	asked := slices.DeleteFunc(s.Escalations(), func(e protocol.OpenEscalation) bool { return isShortage(e.From, e.Escalation) })
+	asked := slices.DeleteFunc(s.Escalations(), isShortage)
 	leadAsked := slices.ContainsFunc(asked, func(e protocol.OpenEscalation) bool { return e.Task == "" })
 	switch ready := s.ready(); {
 	case len(leads) > 0 && !leadAsked:
@@ -81,14 +74,13 @@ func (s *State) moving(now time.Time) bool {
 }
 
 // leadWithoutHeir is the status when the lead cannot speak and nobody can take over.
-func (s *State) leadWithoutHeir(why string, now time.Time) Status {
-	all := s.leadAccounts(now)
+func (s *State) leadWithoutHeir(why string, now time.Time) protocol.StatusChange {
 	seats := s.Succession(now)
 	if s.Lead.down == "" {
 		seats = append(seats, s.Lead.Seat)
 	}
-	all = slices.DeleteFunc(all, func(offer accountOffer) bool {
-		return !slices.ContainsFunc(seats, func(seat protocol.Seat) bool {
+	all := where(s.leadAccounts(now), func(offer accountOffer) bool {
+		return slices.ContainsFunc(seats, func(seat protocol.Seat) bool {
 			return accountOf(seat) == offer.accountID() && !slices.Contains(s.failedLeads, seat)
 		})
 	})
@@ -101,13 +93,12 @@ func (s *State) leadWithoutHeir(why string, now time.Time) Status {
 }
 
 // tasksWithoutAccount is the status when tasks are ready and no account can take any.
-func (s *State) tasksWithoutAccount(ready []*Task, now time.Time) Status {
+func (s *State) tasksWithoutAccount(ready []*Task, now time.Time) protocol.StatusChange {
 	var all []accountOffer
-	var ids []string
 	for _, t := range ready {
-		all, ids = append(all, s.permittedAccounts(t, now)...), append(ids, t.ID)
+		all = append(all, s.permittedAccounts(t, now)...)
 	}
-	what := fmt.Sprintf("No account has room for %s.", list(ids))
+	what := fmt.Sprintf("No account has room for %s.", list(ids(ready)))
 	if !s.Team.Config.ShareLeadAccount {
 		what += ` Lanes keep off the lead's account and its deputy's, unless you set "shareLeadAccount": true in .autodev/config.json.`
 	}
@@ -115,7 +106,7 @@ func (s *State) tasksWithoutAccount(ready []*Task, now time.Time) Status {
 }
 
 // awaitAccount sleeps until one of the accounts has room, or else asks the user for one.
-func (s *State) awaitAccount(what string, accounts []accountOffer, now time.Time) Status {
+func (s *State) awaitAccount(what string, accounts []accountOffer, now time.Time) protocol.StatusChange {
 	capacities := make([]protocol.Capacity, len(accounts))
 	for i, offer := range accounts {
 		capacities[i] = offer.Capacity
@@ -130,9 +121,6 @@ func (s *State) awaitAccount(what string, accounts []accountOffer, now time.Time
 		return newStatus(protocol.RateLimited, "", "%s Other runs hold the accounts that have room, and this one goes on when one is free; `autodev capacity leases` says which.", what)
 	}
 	stop := newStatus(protocol.AwaitingUser, shortageRemedy, "%s To add an account, run `autodev accounts add` and name it in pool.", what)
-	stop.Cause, stop.shortage = protocol.CauseCapacity, stop.Reason
-	if !reset.IsZero() {
-		stop.Until = protocol.At(reset)
-	}
+	stop.Cause, stop.Until = protocol.CauseCapacity, protocol.At(reset)
 	return stop
 }

@@ -141,11 +141,5 @@ func (s *State) named(typed string) (*Task, error) {
 	if t := s.byID[address(typed)]; t != nil {
 		return t, nil
 	}
-	var ids []string
-	for _, t := range s.Tasks {
-		if t.live() {
-			ids = append(ids, t.ID)
-		}
-	}
-	return nil, fmt.Errorf("there is no task %q%s", words.Line(typed), naming("; the plan has", ids))
+	return nil, fmt.Errorf("there is no task %q%s", words.Line(typed), naming("; the plan has", ids(where(s.Tasks, (*Task).Live))))
 }

@@ -70,13 +70,13 @@ func (s *State) Lanes() []protocol.LaneView {
 			Host: t.Lane.Host, Account: t.Lane.Account, Provider: t.Lane.Provider,
 			Commit: t.Commit, URL: t.URL, SentBack: t.SentBack, Spend: spent[t.ID], Criteria: t.judged,
 		}
-		if len(view.Criteria) == 0 && t.live() {
+		if len(view.Criteria) == 0 && t.Live() {
 			view.Criteria = t.OpenCriteria()
 		}
 		if root := s.parkedBehind(t, parked); root != "" && view.State == protocol.TaskWaiting {
 			view.State, view.Detail = protocol.TaskParked, "behind "+root
 		}
-		if account := s.host(t.Lane.Host).account(t.Lane.Account); t.Running && account != nil {
+		if account := s.account(t.Lane.accountID()); t.Running && account != nil {
 			view.Capacity, view.Level = s.capacityLine(t.Lane.accountID()), account.Level
 		}
 		views = append(views, view)
@@ -112,22 +112,16 @@ func (s *State) mergeDetail(t *Task) string {
 		}
 		return "landing"
 	case m.stage == protocol.StageChecks && m.try != 0:
-		var others []string
-		for _, other := range s.stacked {
-			if other != t && other.merge.try == m.try {
-				others = append(others, other.ID)
-			}
-		}
-		if len(others) > 0 {
-			return "being checked with " + words.Few(others, 3)
+		if others := where(s.stacked, func(other *Task) bool { return other != t && other.merge.try == m.try }); len(others) > 0 {
+			return "being checked with " + words.Few(ids(others), 3)
 		}
 		return "being checked"
 	case m.isolated:
 		return "failed, and waits to be checked by itself"
 	case m.suspect:
 		return "its batch failed, and is being split"
-	case slices.Contains(s.stacked, m.behind):
-		return "conflicts with a task ahead, and waits for " + m.behind.ID
+	case slices.Contains(s.stacked, s.byID[m.behind]):
+		return "conflicts with a task ahead, and waits for " + m.behind
 	case m.reviewed:
 		return "reviewed, and waits for the checks"
 	case m.try == 0 || m.stage == protocol.StageBuild:
@@ -140,15 +134,12 @@ func (s *State) mergeDetail(t *Task) string {
 	return "in review"
 }
 
-// Record shows the lead record. It shares nothing that Apply changes.
+// Record shows the lead record.
 func (s *State) Record(now time.Time) protocol.LeadView {
 	view := protocol.LeadView{
 		Epoch: s.Epoch(), Revision: s.Revision, Lanes: s.Lanes(), Spend: s.Spend(),
 		Succession: append([]protocol.Seat{}, s.Succession(now)...), Epochs: append([]protocol.Epoch{}, s.Epochs...),
-		Asks: slices.Clone(s.Asks), Escalations: s.Escalations(), Decisions: slices.Clip(s.Decisions),
-	}
-	for _, t := range s.queue {
-		view.Merges = append(view.Merges, t.ID)
+		Merges: ids(s.queue), Asks: slices.Clone(s.Asks), Escalations: s.Escalations(), Decisions: slices.Clip(s.Decisions),
 	}
 	for i := range view.Epochs {
 		view.Epochs[i].Contents = ""
@@ -158,7 +149,7 @@ func (s *State) Record(now time.Time) protocol.LeadView {
 		view.Capacity, view.Down = s.capacityLine(accountOf(s.Lead.Seat)), s.whyLeadCannotSpeak(s.clock(now))
 		all := s.leadAccounts(s.clock(now))
 		for _, seat := range view.Succession {
-			if offer, _ := find(all, accountOf(seat)); !offer.usable() || offer.critical() {
+			if offer := find(all, accountOf(seat)); !offer.usable() || offer.critical() {
 				view.Short = append(view.Short, seat.Name)
 			}
 		}
@@ -168,9 +159,8 @@ func (s *State) Record(now time.Time) protocol.LeadView {
 
 // ShortestLane is the running lane's account that has the least room, if that is low or critical, and the host that has it.
 func (s *State) ShortestLane() (shortest *protocol.Capacity, host string) {
-	for _, t := range s.Tasks {
-		a := s.host(t.Lane.Host).account(t.Lane.Account)
-		if t.Running && a != nil && a.ShorterThan(shortest) {
+	for _, t := range s.Running() {
+		if a := s.account(t.Lane.accountID()); a != nil && a.ShorterThan(shortest) {
 			shortest, host = new(a.Capacity), t.Lane.Host
 		}
 	}
