@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"autodev/shared/protocol"
@@ -55,21 +56,67 @@ func (e *engine) findRoom(ctx context.Context, seat string, p protocol.Participa
 	}
 	room.Others = e.state.AccountsToMoveTo(seat, room.Own, pool)
 	ranked := capacity.Rank(room.Others, capacity.Want{Unlike: p.Provider, AcceptCritical: room.Own.Bar != ""})
-	var best protocol.Capacity
-	found := len(ranked) > 0
 	if seat != protocol.Audit {
-		best, found = e.job.Handoffs.Successor(ranked)
-	} else if found {
-		best = ranked[0] // An audit is brief, so it takes no lease, and waits for none.
-	}
-	if found {
-		room.Successor, room.Moved = &best, moved[best.Account]
+		if best, found := e.job.Handoffs.Successor(ranked); found {
+			room.Successor, room.Moved = &best, moved[best.Account]
+		}
+	} else if len(ranked) > 0 { // An audit is brief, so it takes no lease, and waits for none.
+		room.Successor, room.Moved = &ranked[0], moved[ranked[0].Account]
 	}
 	return room
 }
 
-// withCapacity is the step that the accounts allow in place of step.
-func (e *engine) withCapacity(ctx context.Context, step rules.Step) rules.Step {
-	look := func(seat string, p protocol.Participant) rules.Room { return e.findRoom(ctx, seat, p) }
-	return e.state.WithCapacity(step, e.job.Speakers, e.job.Policy, look, time.Now())
+// Leases is the accounts that one thread holds.
+type Leases struct {
+	take func(account string) (release func(), ok bool)
+	held map[string]func()
+}
+
+// NewLeases holds none yet. take leases one account.
+func NewLeases(take func(account string) (release func(), ok bool)) Leases {
+	return Leases{take, map[string]func(){}}
+}
+
+// Add takes over a lease that was made elsewhere.
+func (l Leases) Add(account string, release func()) { l.held[account] = release }
+
+// Hold reports whether the account is held, after leasing it if need be.
+func (l Leases) Hold(account string) bool {
+	if l.held[account] == nil {
+		if release, ok := l.take(account); ok {
+			l.held[account] = release
+		}
+	}
+	return l.held[account] != nil
+}
+
+// First holds the first of the accounts that it can.
+func (l Leases) First(ranked []protocol.Capacity) (_ protocol.Capacity, found bool) {
+	for _, candidate := range ranked {
+		if l.Hold(candidate.Account) {
+			return candidate, true
+		}
+	}
+	return protocol.Capacity{}, false
+}
+
+// Follow keeps these accounts, and the one that a handoff in progress is moving to.
+func (l Leases) Follow(h *protocol.AccountHandoff, accounts ...string) {
+	if h != nil && h.To.Account != h.From.Account {
+		accounts = append(accounts, h.To.Account)
+	}
+	l.Keep(accounts...)
+}
+
+// Keep holds these accounts, and releases all others.
+func (l Leases) Keep(accounts ...string) {
+	for account, release := range l.held {
+		if !slices.Contains(accounts, account) {
+			release()
+			delete(l.held, account)
+		}
+	}
+	for _, account := range accounts {
+		l.Hold(account) // If another took it while the run was down, they share it: a handoff is never undone.
+	}
 }

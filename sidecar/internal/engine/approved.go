@@ -13,7 +13,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/engine/gate"
-	"autodev/sidecar/internal/engine/tools"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/sandbox"
@@ -30,11 +29,6 @@ const (
 
 type runApprovedArgs struct {
 	ID string `json:"id,omitzero" jsonschema:"The approval, such as g12. Optional when there is only one."`
-}
-
-func (t *turn) runApprovedTool() tools.Tool {
-	return tools.Define("run_approved", "Have AutoDev run an approved command for you, in your checkout, and get its output and exit code. "+
-		"It uses the approval up. Change no file between the gate and this call.", inTurn(t, t.runApproved))
 }
 
 // runApproved holds mu throughout, so no post ends the turn, and no second call begins, while the action runs.
@@ -67,19 +61,11 @@ func (t *turn) runApproved(_ context.Context, args runApprovedArgs) (string, err
 			return "", fmt.Errorf("not run, and the approval stands: %q is no program; if the action is no command, do it yourself", words.Line(program))
 		}
 	}
-	if err := t.screenAction(ctx, approval.Action); err != nil {
-		return "", err
-	}
-	if attempt.Discards {
-		if err := t.checkpointBefore(ctx, approval.Action); err != nil {
-			return "", fmt.Errorf("not run, as no checkpoint could be taken first: %w", err)
-		}
-	}
 	declared := !slices.Contains(t.matched, approval)
-	t.matched = slices.DeleteFunc(t.matched, func(a rules.Approval) bool { return a.Action == approval.Action })
-	if err := t.must(t.record(ruling{protocol.Taken{Action: approval.Action, By: approval.By}, declared})); err != nil {
+	if err := t.prepareFor(ctx, attempt, ruling{protocol.Taken{Action: approval.Action, By: approval.By}, declared}); err != nil {
 		return "", err
 	}
+	t.matched = slices.DeleteFunc(t.matched, func(a rules.Approval) bool { return a.Action == approval.Action })
 	return t.execute(ctx, approval)
 }
 
@@ -123,7 +109,11 @@ func (t *turn) execute(ctx context.Context, approval rules.Approval) (string, er
 		shell.Env = sandbox.WithoutForgeTokens(shell.Env, shell.Allowed.Env)
 	} else if t.confined() {
 		shell.Env, where = append(shell.Env, envAction+"="+t.stepMark), " outside the sandbox"
-		defer t.endLeftovers()
+		defer func() { // What it leaves outside the sandbox could run what the agent writes next.
+			if err := proc.EndMarked(envAction, t.stepMark); err != nil {
+				t.warn("Cannot end what an approved action left running: %v", err)
+			}
+		}()
 	}
 	t.note("Running %s's approved action%s: %s", t.launch.Name, where, words.Cut(approval.Action, feedChars))
 	spec := proc.Spec{Argv: proc.Shell(approval.Action), Dir: t.role.Dir, Env: workspace.Environ(shell.Env, t.role.Dir), MergeOutput: true}
@@ -142,13 +132,6 @@ func (t *turn) execute(ctx context.Context, approval rules.Approval) (string, er
 	t.limits.heard.Store(true)
 	t.note("%s's approved action exited with code %d.", t.launch.Name, child.ExitCode())
 	return strings.TrimSpace(fmt.Sprintf("Exit code %d.\n%s", child.ExitCode(), t.ledger.Secrets.Mask(ansi.Strip(output.String())))), nil
-}
-
-// endLeftovers ends what an action has left outside the sandbox, where it could run what the agent writes next.
-func (t *turn) endLeftovers() {
-	if err := proc.EndMarked(envAction, t.stepMark); err != nil {
-		t.warn("Cannot end what an approved action left running: %v", err)
-	}
 }
 
 // adviseRunApproved refuses a typed command that has to run outside the sandbox.

@@ -14,19 +14,19 @@ func (e *engine) markEdits(ctx context.Context, turn func() error) error {
 	if e.team.Hook() == nil {
 		return turn()
 	}
-	before, err := e.snapshot(ctx)
-	if err == nil {
-		err = e.ledger.Record(protocol.Entry{Edits: &protocol.Span{From: before.Tree}})
+	var span protocol.Span
+	mark := func(ctx context.Context, side *string) error {
+		files, err := e.snapshot(ctx)
+		if err != nil {
+			return err
+		}
+		*side = files.Tree
+		return e.ledger.Record(protocol.Entry{Edits: &span})
 	}
-	if err != nil {
+	if err := mark(ctx, &span.From); err != nil {
 		return err
 	}
-	turnErr := turn()
-	after, err := e.snapshot(context.WithoutCancel(ctx))
-	if err == nil {
-		err = e.ledger.Record(protocol.Entry{Edits: &protocol.Span{From: before.Tree, To: after.Tree}})
-	}
-	return errors.Join(turnErr, err)
+	return errors.Join(turn(), mark(context.WithoutCancel(ctx), &span.To))
 }
 
 // Heir is a Driver whose checkout may hold agents' work that its own thread did not do.
@@ -55,31 +55,25 @@ func (e *engine) agentsCommit(ctx context.Context, now protocol.Snapshot) *check
 		inherited = heir.Inherited(ctx)
 	}
 	commit := &check.Commit{Hook: *hook, Copy: e.copyOf(forJudging, now), Setup: e.setup("copy-setup"), Base: cmp.Or(e.state.Pull.Base, inherited.Base, e.state.Begin.Base.Head)}
-	paths, known := e.editedPaths(ctx, now)
-	if !known || inherited.Unknown {
+	if inherited.Unknown {
 		return commit // every change is judged
 	}
 	edited := map[string]bool{}
-	for _, path := range append(paths, inherited.Paths...) {
+	for _, path := range inherited.Paths {
 		edited[path] = true
+	}
+	for _, span := range e.state.Edits.Spans {
+		changes, err := e.repo.Changes(ctx, protocol.Snapshot{Tree: span.From}, protocol.Snapshot{Tree: cmp.Or(span.To, now.Tree)})
+		if err != nil {
+			return commit // likewise, once `git gc` has pruned a tree
+		}
+		for _, change := range changes {
+			edited[change.Path] = true
+		}
 	}
 	if len(edited) == 0 {
 		return nil
 	}
 	commit.Only = func(path string) bool { return edited[path] }
 	return commit
-}
-
-// editedPaths lists what this thread's turns have changed. It is not known once `git gc` has pruned a tree.
-func (e *engine) editedPaths(ctx context.Context, now protocol.Snapshot) (paths []string, known bool) {
-	for _, span := range e.state.Edits.Spans {
-		changes, err := e.repo.Changes(ctx, protocol.Snapshot{Tree: span.From}, protocol.Snapshot{Tree: cmp.Or(span.To, now.Tree)})
-		if err != nil {
-			return nil, false
-		}
-		for _, change := range changes {
-			paths = append(paths, change.Path)
-		}
-	}
-	return paths, true
 }

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"time"
+	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
@@ -18,9 +18,12 @@ import (
 	"autodev/sidecar/internal/engine/prompt"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/words"
+	"autodev/sidecar/internal/workspace"
 )
 
 // Options are what a run takes from the process that hosts it.
@@ -118,163 +121,6 @@ func newEngine(l *ledger.Ledger, options Options) *engine {
 	return &engine{Options: options, ledger: l, state: l.State, prompts: prompt.Load(), inbox: options.Run.Inbox(), root: root}
 }
 
-func (e *engine) loop(ctx context.Context) error {
-	// failed is the pause to take if the last step's provider failed.
-	var failed rules.Step
-	for ctx.Err() == nil {
-		if err := e.collectExam(); err != nil {
-			return err
-		}
-		if err := e.driver.Prepare(ctx); err != nil {
-			return err
-		}
-		if err := e.reload(ctx); err != nil {
-			return err
-		}
-		halts, err := e.readInbox()
-		if err != nil {
-			return err
-		}
-		step, err := e.choose(ctx, halts, failed)
-		if err != nil {
-			return err
-		}
-		if stop, stopping := step.(rules.Stop); stopping {
-			return errors.Join(e.endExam(), e.stop(ctx, stop), e.removeRequests(halts))
-		}
-		if _, putOff := rules.Halt(halts); !putOff {
-			if err := e.removeRequests(halts); err != nil {
-				return err
-			}
-		}
-		failed, err = nil, e.take(ctx, step)
-		if failure, ok := errors.AsType[*providerFailure](err); ok {
-			failed = rules.PauseFor(failure.name, failure.err)
-		} else if err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
-}
-
-// choose returns the next step. forced, if set, takes the place of the one that the rules propose.
-func (e *engine) choose(ctx context.Context, halts []protocol.Request, forced rules.Step) (rules.Step, error) {
-	err := e.checkBranch(ctx)
-	off, isOff := errors.AsType[rules.OffBranch](err)
-	if err != nil && !isOff {
-		return nil, err
-	}
-	halt, halting := rules.Halt(halts)
-	limit := func(step rules.Step) rules.Step {
-		if isOff && needsBranch(step) {
-			step = rules.Stop(off)
-		} else if !halting {
-			step = e.withCapacity(ctx, step)
-		}
-		step = e.withinBudget(step)
-		if _, stopping := step.(rules.Stop); halting && !stopping {
-			return halt
-		}
-		return step
-	}
-	if forced != nil {
-		return e.driver.Choose(forced, limit), nil
-	}
-	return e.driver.Choose(e.propose(ctx), limit), nil
-}
-
-func (e *engine) propose(ctx context.Context) rules.Step {
-	speakers := e.job.Speakers
-	if e.job.Workspace.Checked && e.state.Claim == nil {
-		speakers.Config.Checks = nil // Only a claim calls for them.
-	}
-	step := e.state.Next(speakers, e.gatePolicy(ctx), time.Now())
-	if stop, ok := step.(rules.Stop); ok && stop.Status == protocol.Completed && e.exam != nil {
-		return rules.AwaitExam{} // it may yet add a criterion
-	}
-	if e.examDue() {
-		return rules.AfterExam(step)
-	}
-	return step
-}
-
-// take carries out a step. If the user's stop cuts it short, that is no error.
-func (e *engine) take(ctx context.Context, step rules.Step) error {
-	if sleep, ok := step.(rules.Sleep); ok {
-		if e.job.ExaminesAsleep {
-			if err := e.beginExam(ctx); err != nil {
-				return err
-			}
-		}
-		return e.sleep(ctx, sleep)
-	}
-	if e.state.Status != e.state.Working() {
-		if err := e.setStatus(protocol.StatusChange{Status: e.state.Working()}); err != nil {
-			return err
-		}
-	}
-	ctx, done := e.untilStopped(ctx)
-	defer done()
-	defer e.guardStash(ctx)()
-	var err error
-	if e.stepMark, err = ledger.BeginStep(e.Run); err != nil {
-		return err
-	}
-	if err = e.setUpWorktree(ctx); err == nil {
-		err = e.carryOut(ctx, step)
-	}
-	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		err = nil
-	}
-	return errors.Join(err, ledger.FinishStep(e.Run))
-}
-
-func (e *engine) carryOut(ctx context.Context, step rules.Step) (err error) {
-	switch step.(type) {
-	case rules.Speak, rules.RunChecks, rules.AwaitExam:
-		if err := e.beginExam(ctx); err != nil {
-			return err
-		}
-	}
-	switch step := step.(type) {
-	case rules.Speak:
-		err = e.followBranching(ctx, func() error { return e.speak(ctx, step) })
-	case rules.RunChecks:
-		err = e.unlessTheWorkBrokeSetUp(ctx, e.runChecks(ctx, step.Claim))
-	case rules.AwaitExam:
-		e.awaitExam(ctx)
-	case rules.RunProofs:
-		err = e.unlessTheWorkBrokeSetUp(ctx, e.runProofs(ctx))
-	case rules.RunAudit:
-		err = e.unlessTheWorkBrokeSetUp(ctx, e.audit(ctx, step.Auditor))
-	case rules.HandOff:
-		err = e.handOff(ctx, step)
-	case rules.Accept:
-		err = e.accept(ctx, step.Handoff)
-	case rules.Announce:
-		_, err = e.ledger.Post(step.Post)
-	}
-	return err
-}
-
-func (e *engine) setStatus(change protocol.StatusChange) error {
-	return e.ledger.Record(protocol.Entry{Status: &change})
-}
-
-// stop records how the checkout was left, so that what the user changes
-// meanwhile can be told from the team's work.
-func (e *engine) stop(ctx context.Context, stop rules.Stop) (err error) {
-	if e.checkBranch(ctx) == nil { // another branch's files are not the team's
-		if stop.Snapshot, err = e.snapshot(ctx); err != nil {
-			return err
-		}
-	}
-	if stop.Status == protocol.Completed {
-		e.removeCopies()
-	}
-	return e.setStatus(protocol.StatusChange(stop))
-}
-
 func (e *engine) emit(event protocol.Event) { e.ledger.Feed.Emit(event) }
 
 func (e *engine) note(format string, args ...any) {
@@ -283,4 +129,66 @@ func (e *engine) note(format string, args ...any) {
 
 func (e *engine) warn(format string, args ...any) {
 	e.emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf(format, args...)})
+}
+
+// load takes up a job, for one step.
+func (e *engine) load(ctx context.Context, job Job) error {
+	e.job = job
+	if err := e.checkRoot(); err != nil {
+		return err
+	}
+	if err := e.loadTeam(job.Team); err != nil {
+		return err
+	}
+	options := workspace.RepoOptions(e.Run, e.team.Config)
+	options.Copies = job.Workspace.Head != LeaveHead // a lane has only copies of the user's files
+	options.Secrets = e.ledger.Secrets
+	if e.repo != nil && options == e.repoOptions {
+		return nil
+	}
+	e.closeRepo()
+	var err error
+	e.repoOptions = options
+	if e.repo, err = repo.Open(ctx, job.Workspace.Dir, options); err != nil {
+		return err
+	}
+	return e.learnSecrets(ctx)
+}
+
+// checkRoot keeps the run from reading or writing whatever has taken its project's place.
+func (e *engine) checkRoot() error {
+	root := e.Run.Project.Root
+	if now, err := os.Stat(root); e.root == nil || err == nil && os.SameFile(e.root, now) {
+		return nil
+	}
+	return project.GoneError(root)
+}
+
+func (e *engine) reload(ctx context.Context) error {
+	job, err := e.driver.Job()
+	if err != nil {
+		return err
+	}
+	return e.load(ctx, job)
+}
+
+// loadTeam tells the thread of a new goal, and finds the team's accounts.
+func (e *engine) loadTeam(team protocol.Team) (err error) {
+	if strings.TrimSpace(team.Goal) == "" {
+		return errors.New("the goal is empty; give one with `autodev run \"your goal\"`")
+	}
+	if goal := words.Digest(team.Goal); e.state.Started() && goal != e.state.Goal {
+		if _, err := e.ledger.Post(rules.NewGoal(goal)); err != nil {
+			return err
+		}
+	}
+	e.team, e.machine = team, e.Machine(team)
+	e.pool, err = e.machine.Pool(team)
+	return err
+}
+
+func (e *engine) closeRepo() {
+	if e.repo != nil {
+		_ = e.repo.Close() // it holds only files that it read
+	}
 }

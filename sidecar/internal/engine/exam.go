@@ -4,33 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"autodev/shared/protocol"
 )
-
-// exam is a launch of the examiner. It works beside the run's own steps, in an engine and a ledger of its own.
-type exam struct {
-	cancel context.CancelFunc
-	// ended is closed once result is set.
-	ended  chan struct{}
-	result protocol.Exam
-
-	mu sync.Mutex
-	// runUSD is what the run's own thread has spent, and examUSD what this launch has.
-	runUSD, examUSD float64
-	budget          func(ownUSD float64) Budget
-}
-
-// spend notes what one side has spent, and returns what the other side and other threads take from its limit.
-func (x *exam) spend(side *float64, usd float64) Budget {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	*side = usd
-	budget := x.budget(x.runUSD + x.examUSD)
-	budget.OthersUSD += x.runUSD + x.examUSD - usd
-	return budget
-}
 
 // shareBudget is the job's budget, less what an examiner at work has spent.
 func (e *engine) shareBudget(ownUSD float64) Budget {
@@ -76,20 +52,21 @@ func (e *engine) beginExam(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	er := examiner{options: e.Options, job: e.job, secrets: e.ledger.Secrets, goal: goal, base: dated{e.base(ctx), e.state.Began.Time}, criteria: e.state.CopyOfCriteria()}
-	x := &exam{ended: make(chan struct{}), runUSD: e.state.OwnCostUSD(), budget: e.job.Budget}
-	x.result = protocol.Exam{Instructions: e.instructions(), Spent: e.state.Exam.Spent}
+	x := &exam{
+		options: e.Options, job: e.job, secrets: e.ledger.Secrets, goal: goal, base: dated{e.base(ctx), e.state.Began.Time}, criteria: e.state.CopyOfCriteria(),
+		ended: make(chan struct{}), result: protocol.Exam{Instructions: e.instructions(), Spent: e.state.Exam.Spent}, runUSD: e.state.OwnCostUSD(),
+	}
 	ctx, x.cancel = context.WithCancel(context.WithoutCancel(ctx)) // it outlives the step
 	e.exam = x
-	if len(er.criteria) == 0 {
+	if len(x.criteria) == 0 {
 		e.note("The examiner is writing the criteria.")
 	} else {
 		e.note("The examiner is revising the criteria.")
 	}
 	go func() {
 		defer close(x.ended)
-		err := er.run(ctx, x)
-		switch _, spent := errors.AsType[overBudget](err); {
+		err := x.run(ctx)
+		switch _, spent := errors.AsType[overrun](err); {
 		case x.result.Criteria != nil:
 		case ctx.Err() != nil || spent:
 			x.result.Stopped = true
@@ -134,22 +111,14 @@ func (e *engine) collectExam() error {
 	return e.recordExam(x.result)
 }
 
-// collectExamMeanwhile puts the criteria on the thread in mid-turn, so that the user sees them at once. Call done when the agent is gone.
-func (t *turn) collectExamMeanwhile() (done func()) {
-	ended, gone := t.examEnded(), make(chan struct{})
-	var collecting sync.WaitGroup
-	collecting.Go(func() {
-		select {
-		case <-ended:
-			t.mu.Lock()
-			defer t.mu.Unlock()
-			_ = t.must(t.collectExam())
-		case <-gone:
-		}
-	})
-	return func() {
-		close(gone)
-		collecting.Wait()
+// collectExamMeanwhile puts the criteria on the thread in mid-turn, so that the user sees them at once.
+func (t *turn) collectExamMeanwhile() {
+	select {
+	case <-t.examEnded():
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		_ = t.must(t.collectExam())
+	case <-t.life.Done():
 	}
 }
 

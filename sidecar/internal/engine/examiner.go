@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/prompt"
@@ -12,35 +13,45 @@ import (
 	"autodev/sidecar/internal/secret"
 )
 
-// examiner is all that one launch needs of the run, which goes on meanwhile.
-type examiner struct {
+// exam is a launch of the examiner. It works beside the run's own steps, in an engine and a ledger of its own.
+type exam struct {
+	// These are all that it needs of the run, which goes on meanwhile.
 	options  Options
 	job      Job
 	secrets  *secret.Known
 	goal     prompt.Goal
 	base     dated
 	criteria []protocol.Criterion
+
+	cancel context.CancelFunc
+	// ended is closed once result is set.
+	ended  chan struct{}
+	result protocol.Exam
+
+	mu sync.Mutex
+	// runUSD is what the run's own thread has spent, and examUSD what this launch has.
+	runUSD, examUSD float64
 }
 
 // run fills in x.result, as far as it gets.
-func (er examiner) run(ctx context.Context, x *exam) error {
-	er.options.Run = er.options.Run.Exam()
-	l, err := ledger.Open(er.options.Run)
+func (x *exam) run(ctx context.Context) error {
+	x.options.Run = x.options.Run.Exam()
+	l, err := ledger.Open(x.options.Run)
 	if err != nil {
 		return err
 	}
-	l.Secrets = er.secrets
-	recorded, job := x.result.Spent.CostUSD, er.job
+	l.Secrets = x.secrets
+	recorded, job := x.result.Spent.CostUSD, x.job
 	job.Workspace.Head = LeaveHead
 	job.Budget = func(ownUSD float64) Budget {
 		budget := x.spend(&x.examUSD, ownUSD-recorded)
 		budget.OthersUSD -= recorded // both ledgers count the earlier launches
 		return budget
 	}
-	launch := func(e *engine) (protocol.Outcome, error) { return er.launch(ctx, e, &x.result) }
-	outcome, err := aside(ctx, l, er.options, job, launch)
+	launch := func(e *engine) (protocol.Outcome, error) { return x.launch(ctx, e) }
+	outcome, err := aside(ctx, l, x.options, job, launch)
 	if errors.Is(err, ErrLostTurn) && x.result.Criteria == nil {
-		outcome, err = aside(ctx, l, er.options, job, launch) // on another account, if this one has met its limit
+		outcome, err = aside(ctx, l, x.options, job, launch) // on another account, if this one has met its limit
 	}
 	x.result.Spent = l.State.Spent[protocol.Examiner]
 	switch {
@@ -50,36 +61,46 @@ func (er examiner) run(ctx context.Context, x *exam) error {
 		}
 	case err != nil:
 	case outcome == protocol.OutcomeStopped:
-		err = overBudget("the run's money or time has run out")
-	case len(er.criteria) == 0:
+		err = overrun{"the run's money or time has run out", outcome}
+	case len(x.criteria) == 0:
 		err = errors.New("it ended without calling criteria")
 	}
 	return errors.Join(err, l.Close())
 }
 
-func (er examiner) launch(ctx context.Context, e *engine, result *protocol.Exam) (protocol.Outcome, error) {
-	e.lastBase = er.base
-	settings := *er.job.Examiner
+func (x *exam) launch(ctx context.Context, e *engine) (protocol.Outcome, error) {
+	e.lastBase = x.base
+	settings := *x.job.Examiner
 	// It is brief, so like the audit it takes no lease, and waits for none.
 	if room := e.findRoom(ctx, protocol.Audit, settings); room.Successor != nil {
 		settings = room.Moved
 	} else if room.Own.Bar != "" {
 		return "", fmt.Errorf("@%s has no capacity: %s", room.Own.Account, room.Own.Reason)
 	}
-	sources, err := e.sources(er.criteria, rules.Counts)
+	sources, err := e.sources(x.criteria, rules.Counts)
 	if err != nil {
 		return "", err
 	}
 	t := e.judge(protocol.Examiner, settings, Role{
-		Name: protocol.RoleExaminer, Dir: er.job.Workspace.Dir, Files: er.base.files,
-		Brief: e.prompts.ExamBrief(e.team, er.goal), Prompt: e.prompts.Exam(er.criteria, er.goal.Criteria, sources),
+		Name: protocol.RoleExaminer, Dir: x.job.Workspace.Dir, Files: x.base.files,
+		Brief: e.prompts.ExamBrief(e.team, x.goal), Prompt: e.prompts.Exam(x.criteria, x.goal.Criteria, sources),
 	})
-	t.role.AddTools(t.criteriaTool(er.base.files, er.criteria, func(_ context.Context, given protocol.Exam) (string, error) {
-		result.Criteria = given.Criteria
+	t.role.AddTools(t.criteriaTool(x.base.files, x.criteria, func(_ context.Context, given protocol.Exam) (string, error) {
+		x.result.Criteria = given.Criteria
 		if given.Questions != nil {
-			result.Questions = given.Questions
+			x.result.Questions = given.Questions
 		}
 		return "The criteria are kept. If each proof did that for the right reason, you are done: end your turn. If not, call criteria again.", nil
 	}))
 	return t.run(ctx)
+}
+
+// spend notes what one side has spent, and returns what the other side and other threads take from its limit.
+func (x *exam) spend(side *float64, usd float64) Budget {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	*side = usd
+	budget := x.job.Budget(x.runUSD + x.examUSD)
+	budget.OthersUSD += x.runUSD + x.examUSD - usd
+	return budget
 }

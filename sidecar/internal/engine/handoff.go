@@ -27,7 +27,7 @@ func (e *engine) handOff(ctx context.Context, step rules.HandOff) error {
 	if step.Ask && (t.session.ID != "" || t.launch.Provider == protocol.Command) {
 		t.why, t.launch.ForPacket = "write-packet", true
 		t.role.Prompt, t.watch.due = e.prompts.AskForPacket(step.Handoff, false), &step.Handoff
-		outcome, err := t.runInSession(ctx)
+		outcome, err := t.run(ctx)
 		if _, dead := errors.AsType[*providerFailure](err); !dead && (err != nil || outcome != protocol.OutcomeSilent) {
 			return err
 		}

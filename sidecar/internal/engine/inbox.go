@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/rules"
 )
 
@@ -24,20 +23,11 @@ func (e *engine) readInbox() (halts []protocol.Request, err error) {
 		}
 		e.warn("A file in the inbox is not a request; it is kept as %s.", aside)
 	}
-	// This one was stored by a daemon that died before it could remove the file.
-	stored := e.state.Request
-	if stored != "" && len(requests) > 0 {
-		if err := e.inbox.Remove(stored); err != nil {
-			return nil, err
-		}
-	}
 	for _, request := range rules.MarkNow(requests) {
 		if rules.Halts(request) {
 			halts = append(halts, request)
-		} else if request.ID != stored {
-			if err := e.carryOutRequest(request); err != nil {
-				return nil, err
-			}
+		} else if err := e.carryOutRequest(request); err != nil {
+			return nil, err
 		}
 	}
 	return halts, nil
@@ -96,32 +86,4 @@ func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func
 		cancel(nil)
 		<-watching
 	}
-}
-
-// sleep returns at the deadline, or as soon as the inbox changes or the job wakes it.
-func (e *engine) sleep(ctx context.Context, sleep rules.Sleep) error {
-	if !e.copying.rested {
-		if err := e.recordFound(ctx); err != nil {
-			return err
-		}
-	}
-	e.copying.rested = true
-	if e.state.Status != sleep.Status || !e.state.Until.Equal(sleep.Until.Time) || e.state.Reason != sleep.Reason {
-		if err := e.setStatus(protocol.StatusChange(sleep)); err != nil {
-			return err
-		}
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	over := ctx.Done()
-	if !sleep.Until.IsZero() {
-		over = alarm.At(ctx, sleep.Until.Time)
-	}
-	select {
-	case <-e.inboxChanged:
-	case <-e.job.Wake:
-	case <-e.examEnded():
-	case <-over:
-	}
-	return e.recordFound(ctx)
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
@@ -57,8 +56,7 @@ func (t *turn) checkLeftOutSecrets(ctx context.Context, post *protocol.Post) (er
 	if list == "" {
 		return nil
 	}
-	if told := string(post.Kind) + list; !slices.Contains(t.toldOfSecrets, told) {
-		t.toldOfSecrets = append(t.toldOfSecrets, told)
+	if t.noteTold(string(post.Kind) + list) {
 		return fmt.Errorf("not posted, as these files will be missing from the work:%s\n"+
 			"If one is your own work and holds only made-up values, `git add` it. Never add a real credential. Then post again", list)
 	}

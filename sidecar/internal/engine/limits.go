@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/agent/price"
 	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
@@ -23,7 +25,7 @@ const (
 	journaledUSD = 0.01
 )
 
-// overrun is why a limit ended a turn, and how that turn counts.
+// overrun is why a limit ended a turn or kept a judge from starting, and how that turn counts.
 type overrun struct {
 	why     string
 	outcome protocol.Outcome
@@ -147,17 +149,22 @@ func (t *turn) overspent(usage protocol.Usage) bool {
 	return t.limits.costUSD > 0 && usage.CostUSD >= t.limits.costUSD
 }
 
-// withStreamedCost falls back on the cost seen so far, for an agent that was ended before it gave its total.
-func (t *turn) withStreamedCost(reported protocol.Usage) protocol.Usage {
-	reported.CostUSD = cmp.Or(reported.CostUSD, t.state.Turn.Spending.CostUSD)
-	return reported
-}
-
-// overran is the outcome of a turn that a limit ended, or empty. An agent may
-// have kept to the cost limit by itself.
-func (t *turn) overran(usage protocol.Usage) protocol.Outcome {
-	if t.overspent(usage) {
-		return protocol.OutcomeStopped
+// priceList prices a turn's tokens. It is safe for concurrent use.
+func (t *turn) priceList() func(price.Tokens) float64 {
+	config := t.team.Config
+	var told sync.Once
+	return func(used price.Tokens) float64 {
+		usd, guess := price.Of(used, config.Prices)
+		switch {
+		case guess.As == "":
+		case config.MaxCostUSD > 0:
+			told.Do(func() {
+				t.note("AutoDev's prices of %s have none for %.80s, so maxCostUsd counts it as the dearest, %s. To correct that, add it to prices in .autodev/config.json.",
+					price.Date, cmp.Or(used.Model, t.launch.Name+"'s model"), guess.As)
+			})
+		case !guess.MakerKnown:
+			return 0 // It may well be free, and no limit rests on the figure.
+		}
+		return usd
 	}
-	return t.limits.reached.outcome
 }

@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"sync/atomic"
 
 	"autodev/shared/protocol"
@@ -24,41 +22,27 @@ type listening struct {
 	// offered holds the ids of the messages that the provider has been given, and unread those
 	// that it has not taken, and that have not held a post back yet. The turn's mu guards both.
 	offered, unread map[string]bool
-	// briefed counts the job's corrections that are in the brief, and told also those offered since.
-	briefed, told int
+	// told counts the job's corrections that are in the brief, or have been offered since.
+	told int
 	// prompted is the last post in the prompt, while that has a message which no model has been given.
 	prompted atomic.Int64
 }
 
-// listen offers the agent each message that comes for it. Call done when it is gone.
-func (t *turn) listen(ctx context.Context) (done func()) {
-	l := &t.listening
-	l.interjections, l.offered, l.unread = make(chan agent.Interjection, maxInterjections), map[string]bool{}, map[string]bool{}
-	if !t.launch.Listens {
-		return func() {}
-	}
-	l.told = l.briefed
+// listen offers the agent each message that comes for it, until it is gone.
+func (t *turn) listen() {
 	var corrected <-chan struct{}
 	if t.job.HearsCorrections {
 		corrected = t.job.Wake
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	var offering sync.WaitGroup
-	offering.Go(func() {
-		for ctx.Err() == nil {
-			t.mu.Lock()
-			t.offerMessages()
-			t.mu.Unlock()
-			select {
-			case <-ctx.Done():
-			case <-t.inboxChangedInStep:
-			case <-corrected:
-			}
+	for t.launch.Listens && t.life.Err() == nil {
+		t.mu.Lock()
+		t.offerMessages()
+		t.mu.Unlock()
+		select {
+		case <-t.life.Done():
+		case <-t.inboxChangedInStep:
+		case <-corrected:
 		}
-	})
-	return func() {
-		cancel()
-		offering.Wait()
 	}
 }
 

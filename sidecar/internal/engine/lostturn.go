@@ -11,34 +11,29 @@ import (
 const failureChars = 500
 
 // lostTurn is nil for a failure that the run cannot get over by itself.
-func (t *turn) lostTurn(failure *agent.Failure, fresh bool) *protocol.LostTurn {
-	lostTurn := protocol.LostTurn{Message: t.quote(failure.Message, failureChars), Fix: failure.Fix}
-	switch failure.Kind {
-	case agent.UsageLimit:
-		if lostTurn.Kind = protocol.LostToLimit; failure.OfModel {
-			lostTurn.Model = protocol.ModelName(t.launch.Model)
+func (t *turn) lostTurn(failure *agent.Failure) *protocol.LostTurn {
+	lost := protocol.LostTurn{Message: t.quote(failure.Message, failureChars), Fix: failure.Fix}
+	switch kind := failure.Kind; {
+	case kind == agent.Crashed && t.launch.ForPacket:
+		return nil // Its successor can do without its words.
+	case kind == agent.UsageLimit:
+		if lost.Kind = protocol.LostToLimit; failure.OfModel {
+			lost.Model = protocol.ModelName(t.launch.Model)
 		}
-	case agent.Outage, agent.Crashed:
-		if failure.Kind == agent.Crashed && t.launch.ForPacket {
-			return nil // Its successor can do without its words.
-		}
-		lostTurn.Kind = protocol.LostToOutage
-	case agent.ContextOverflow:
-		lostTurn.Kind, lostTurn.Fresh = protocol.LostToOverflow, fresh
-		return &lostTurn
-	case agent.LoginNeeded:
-		lostTurn.Kind = protocol.LostToLogin
-		return &lostTurn
+	case kind == agent.Outage, kind == agent.Crashed:
+		lost.Kind = protocol.LostToOutage
+	case kind == agent.ContextOverflow:
+		lost.Kind, lost.Fresh = protocol.LostToOverflow, t.session.ID == ""
+		return &lost
+	// An account that the run chose, and not the user, is no reason to stop while others remain.
+	case kind == agent.LoginNeeded, t.launch.Account != t.homeAccount(t.settings.Name):
+		lost.Kind = protocol.LostToLogin
+		return &lost
 	default:
-		// An account that the run chose, and not the user, is no reason to stop while others remain.
-		if t.launch.Account == t.homeAccount(t.settings.Name) {
-			return nil
-		}
-		lostTurn.Kind = protocol.LostToLogin
-		return &lostTurn
+		return nil
 	}
-	lostTurn.Until = t.state.RetryAt(t.team.Config, t.launch.Account, lostTurn, failure.ResetsAt, time.Now())
-	return &lostTurn
+	lost.Until = t.state.RetryAt(t.team.Config, t.launch.Account, lost, failure.ResetsAt, time.Now())
+	return &lost
 }
 
 // reportLost tells the user of a lost turn that has been stored, and the machine's other runs of the account's state.

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"autodev/sidecar/internal/engine/prompt"
-	"autodev/sidecar/internal/engine/tools"
 )
 
 type rememberArgs struct {
@@ -20,14 +19,6 @@ type reviseArgs struct {
 
 type forgetArgs struct {
 	ID string `json:"id" jsonschema:"The entry's id, as the memory file shows it."`
-}
-
-func (t *turn) memoryTools() []tools.Tool {
-	return []tools.Tool{
-		tools.Define("remember", "Add an entry to the team's memory, which outlasts your context.", inTurn(t, t.remember)),
-		tools.Define("revise", "Replace the text of a memory entry.", inTurn(t, t.revise)),
-		tools.Define("forget", "Remove a memory entry that no longer holds.", inTurn(t, t.forget)),
-	}
 }
 
 func (t *turn) remember(_ context.Context, args rememberArgs) (string, error) {

@@ -22,14 +22,6 @@ type readThreadArgs struct {
 	Offset int    `json:"offset,omitzero" jsonschema:"Characters of the first post to skip, to go on with one that was cut."`
 }
 
-type postArgs struct {
-	Kind    protocol.Kind `json:"kind" jsonschema:"The move you are making."`
-	Text    string        `json:"text" jsonschema:"Markdown. Whoever speaks next reads it whole. Put the point in the first line, which is all that others see until they open the post."`
-	Handoff string        `json:"handoff,omitzero" jsonschema:"Who should speak next: a participant's name, or user to ask the user (with kind say)."`
-	Action  string        `json:"action,omitzero" jsonschema:"For a gate: the exact command or deed to approve."`
-	Options []string      `json:"options,omitzero" jsonschema:"For a question to the user: up to three likely answers, of at most 60 characters each. The user gets them as buttons."`
-}
-
 type tellUserArgs struct {
 	Text    string   `json:"text" jsonschema:"What the user should know or do."`
 	Hold    []string `json:"hold,omitzero" jsonschema:"[\"browser\"] keeps everyone off the browser until the user answers."`
@@ -38,15 +30,19 @@ type tellUserArgs struct {
 
 // participantTools are the tools of a turn that was shown the thread up to seen.
 func (t *turn) participantTools(seen int64) []tools.Tool {
-	post := func(ctx context.Context, args postArgs) (string, error) { return t.post(ctx, rules.Draft(args), seen) }
-	return append([]tools.Tool{
+	post := func(ctx context.Context, draft rules.Draft) (string, error) { return t.post(ctx, draft, seen) }
+	return []tools.Tool{
 		tools.Define("read_thread", "Read posts of the team's thread in full. With no arguments, the newest.", inTurn(t, t.readThread)).ReadOnly(),
 		tools.Define("post", "Post to the team's thread. This ends your turn, so call it once, last, and on its own.", inTurn(t, post)),
 		// An agent with little capacity left should not spend it on a refusal over an empty list.
 		tools.Define("write_packet", "Leave your successor what only you know. Call it only when AutoDev asks, in place of post; it ends your turn. No secrets.", inTurn(t, t.writePacket)).RequiringOnly("next"),
 		tools.Define("tell_user", "Leave the user a notice without stopping the run or ending your turn. Once per turn; an answer reaches you later.", inTurn(t, t.tellUser)),
-		t.runApprovedTool(),
-	}, t.memoryTools()...)
+		tools.Define("run_approved", "Have AutoDev run an approved command for you, in your checkout, and get its output and exit code. "+
+			"It uses the approval up. Change no file between the gate and this call.", inTurn(t, t.runApproved)),
+		tools.Define("remember", "Add an entry to the team's memory, which outlasts your context.", inTurn(t, t.remember)),
+		tools.Define("revise", "Replace the text of a memory entry.", inTurn(t, t.revise)),
+		tools.Define("forget", "Remove a memory entry that no longer holds.", inTurn(t, t.forget)),
+	}
 }
 
 func (t *turn) post(ctx context.Context, draft rules.Draft, seen int64) (string, error) {
@@ -80,33 +76,22 @@ func (t *turn) post(ctx context.Context, draft rules.Draft, seen int64) (string,
 	if post.Kind == protocol.Gate {
 		t.describeGate(ctx, &post)
 	}
-	if post, err = t.conclude(post); err != nil {
+	if err := t.conclude(post); err != nil {
 		return "", err
 	}
-	if namesNobody(t.team, post) {
-		t.warn("The handoff to %q names no participant, so it was ignored.", post.Handoff)
-	}
-	return receipt(t.team, post), nil
-}
 
-func namesNobody(team protocol.Team, post protocol.Post) bool {
-	_, known := team.Participant(string(post.Handoff))
-	return !known && post.Handoff != "" && !post.AsksUser()
-}
-
-// receipt tells an author what came of its post.
-func receipt(team protocol.Team, post protocol.Post) string {
-	text := fmt.Sprintf("Posted as #%d.", post.Seq)
+	receipt := fmt.Sprintf("Posted as #%d.", t.conclusion.Seq)
 	switch {
 	case post.Credit.Earned():
-		text += fmt.Sprintf(" Credit: %s.", post.Credit)
+		receipt += fmt.Sprintf(" Credit: %s.", post.Credit)
 	case post.Credit == protocol.CreditNone:
-		text += " Credit: none; git shows nothing new since the last credited work."
+		receipt += " Credit: none; git shows nothing new since the last credited work."
 	}
-	if namesNobody(team, post) {
-		text += fmt.Sprintf(" The handoff to %q names no participant, and is ignored.", post.Handoff)
+	if _, known := t.team.Participant(string(post.Handoff)); !known && post.Handoff != "" && !post.AsksUser() {
+		t.warn("The handoff to %q names no participant, so it was ignored.", post.Handoff)
+		receipt += fmt.Sprintf(" The handoff to %q names no participant, and is ignored.", post.Handoff)
 	}
-	return text + " Your turn is over; do nothing more."
+	return receipt + " Your turn is over; do nothing more.", nil
 }
 
 func (t *turn) tellUser(_ context.Context, args tellUserArgs) (string, error) {

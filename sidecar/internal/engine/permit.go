@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,7 +23,7 @@ func (t *turn) permit(ctx context.Context, request agent.Request) error {
 	if t.agentGone {
 		return rules.ErrTurnOver
 	}
-	if err := errors.Join(ctx.Err(), t.fault, t.state.InTurn()); err != nil {
+	if err := t.checkOpen(ctx); err != nil {
 		return err
 	}
 	// A provider may ask again about a command, because its own settings say to.
@@ -41,23 +40,33 @@ func (t *turn) permit(ctx context.Context, request agent.Request) error {
 		t.warn("Refused %s: %s", t.launch.Name, t.quote(attempt.action, feedChars))
 		return err
 	}
-	if ruling.Action != "" {
-		if err := t.screenAction(ctx, attempt.action); err != nil {
+	if err = t.prepareFor(ctx, attempt, ruling); err == nil && ruling.Action != "" && request.Command != "" {
+		t.letThrough = append(t.letThrough, strings.TrimSpace(request.Command))
+	}
+	return err
+}
+
+// prepareFor does all that must come before an attempt which a ruling allows: the search for credentials, the checkpoint and the record.
+func (t *turn) prepareFor(ctx context.Context, a attempt, r ruling) error {
+	if r.Action != "" {
+		if err := t.screenAction(ctx, a.action); err != nil {
 			return err
 		}
 	}
-	if attempt.Discards {
-		if err := t.checkpointBefore(ctx, attempt.action); err != nil {
+	if a.Discards {
+		if err := t.checkpointBefore(ctx, a.action); err != nil {
 			return fmt.Errorf("not run, as no checkpoint could be taken first: %w", err)
 		}
 	}
-	if ruling.Action == "" {
+	if r.Action == "" {
 		return nil
 	}
-	if request.Command != "" {
-		t.letThrough = append(t.letThrough, strings.TrimSpace(request.Command))
+	if !r.declared {
+		if _, err := t.ledger.Post(t.state.TakenUnasked(r.Taken)); err != nil {
+			return t.must(err)
+		}
 	}
-	return t.must(t.record(ruling))
+	return t.must(t.ledger.Record(protocol.Entry{Taken: &r.Taken}))
 }
 
 // endPermits waits for an answer that is being given, and lets no other begin.

@@ -6,13 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/engine/prompt"
-	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/rules"
 )
 
@@ -98,22 +95,4 @@ func (t *turn) readDirs() []string {
 		dirs = append(dirs, t.role.Dir)
 	}
 	return append(dirs, t.role.ReadDirs...)
-}
-
-// addPort gives an agent in a copy a port for its server, unless its job has one.
-func (t *turn) addPort(variables map[string]string) error {
-	if t.settings.Writes || t.job.Workspace.Env[protocol.EnvPort] != "" {
-		return nil
-	}
-	port, _, err := new(proc.Ports).Take()
-	variables[protocol.EnvPort] = strconv.Itoa(port)
-	return err
-}
-
-// forTheTeam makes the paths that lead into the turn's copy relative, as nobody else has that.
-func (t *turn) forTheTeam(text string) string {
-	if t.settings.Writes {
-		return text
-	}
-	return strings.ReplaceAll(text, t.place.dir+string(os.PathSeparator), "")
 }

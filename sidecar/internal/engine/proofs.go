@@ -7,6 +7,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/check"
+	"autodev/sidecar/internal/engine/prompt"
 	"autodev/sidecar/internal/rules"
 )
 
@@ -39,13 +40,13 @@ func (e *engine) runProofsOn(ctx context.Context, files protocol.Snapshot) error
 }
 
 // tryOnBase keeps a new proof, and runs it on the files that lack the work.
-func (e *engine) tryOnBase(ctx context.Context, id string, proof protocol.Proof, by protocol.Role, base protocol.Snapshot) (protocol.ProofRecord, error) {
-	record := protocol.ProofRecord{Run: proof.Run, By: by}
-	var err error
-	if record.Digest, err = e.Run.KeepProof(proof); err == nil {
-		record.Base, err = e.runProof(ctx, id, record.Digest, "base", base)
+func (t *turn) tryOnBase(ctx context.Context, c protocol.Criterion, proof protocol.Proof, base protocol.Snapshot) (trial prompt.Trial, err error) {
+	trial.ID, trial.Run, trial.By = c.ID, proof.Run, t.role.Name
+	if trial.Digest, err = t.Run.KeepProof(proof); err == nil {
+		trial.Base, err = t.runProof(ctx, c.ID, trial.Digest, "base", base)
 	}
-	return record, err
+	trial.Refusal = rules.CheckBase(c, trial.Base)
+	return trial, err
 }
 
 func (e *engine) tryOnResult(ctx context.Context, id string, record *protocol.ProofRecord, files protocol.Snapshot) error {

@@ -56,13 +56,12 @@ func (t *turn) criteriaTool(base protocol.Snapshot, current []protocol.Criterion
 				if given.Proof == nil {
 					continue
 				}
-				record, err := t.tryOnBase(ctx, list[i].ID, *given.Proof, t.role.Name, base)
+				trial, err := t.tryOnBase(ctx, list[i], *given.Proof, base)
 				if err != nil {
 					return "", err
 				}
-				trial := prompt.Trial{ID: list[i].ID, ProofRecord: record, Refusal: rules.CheckBase(list[i], record.Base)}
 				if trials = append(trials, trial); trial.Refusal == nil {
-					list[i].Proofs = []protocol.ProofRecord{record}
+					list[i].Proofs = []protocol.ProofRecord{trial.ProofRecord}
 				} else {
 					refused = append(refused, trial.ID)
 				}
@@ -140,34 +139,33 @@ func (t *turn) prove(ctx context.Context, args proveArgs, base protocol.Snapshot
 		return "", errors.New("give a proof. To withdraw one, give why; it must be your own, have failed at two dones, or have been refused by the sandbox")
 	}
 	if args.Proof != nil {
-		record, err := t.tryOnBoth(ctx, *c, *args.Proof, base)
+		trial, err := t.tryOnBoth(ctx, *c, *args.Proof, base)
 		if err != nil {
 			return "", err
 		}
 		if slices.ContainsFunc(c.Proofs, rules.Fails) {
 			reply += "Its earlier proof still counts, and fails.\n"
 		}
-		c.Proofs = append(c.Proofs, record)
-		reply += t.prompts.Trials([]prompt.Trial{{ID: c.ID, ProofRecord: record}})
+		c.Proofs = append(c.Proofs, trial.ProofRecord)
+		reply += t.prompts.Trials([]prompt.Trial{trial})
 	}
 	return reply, t.must(t.ledger.Record(protocol.Entry{Criteria: &protocol.Criteria{List: list}}))
 }
 
-func (t *turn) tryOnBoth(ctx context.Context, c protocol.Criterion, proof protocol.Proof, base protocol.Snapshot) (record protocol.ProofRecord, err error) {
+func (t *turn) tryOnBoth(ctx context.Context, c protocol.Criterion, proof protocol.Proof, base protocol.Snapshot) (trial prompt.Trial, err error) {
 	if err := rules.CheckProof(proof); err != nil {
-		return record, fmt.Errorf("the proof is refused: %w", err)
+		return trial, fmt.Errorf("the proof is refused: %w", err)
 	}
-	if record, err = t.tryOnBase(ctx, c.ID, proof, t.role.Name, base); err != nil {
-		return record, err
-	}
-	if refusal := rules.CheckBase(c, record.Base); refusal != nil {
-		return record, errors.New(t.prompts.Trials([]prompt.Trial{{ID: c.ID, ProofRecord: record, Refusal: refusal}}))
+	if trial, err = t.tryOnBase(ctx, c, proof, base); err != nil {
+		return trial, err
+	} else if trial.Refusal != nil {
+		return trial, errors.New(t.prompts.Trials([]prompt.Trial{trial}))
 	}
 	files, err := t.judged(ctx)
-	if err != nil {
-		return record, err
+	if err == nil {
+		err = t.tryOnResult(ctx, c.ID, &trial.ProofRecord, files)
 	}
-	return record, t.tryOnResult(ctx, c.ID, &record, files)
+	return trial, err
 }
 
 // standInForExaminer stores the criteria that an audit has written, and runs their proofs on the result.

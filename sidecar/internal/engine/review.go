@@ -10,9 +10,6 @@ import (
 	"autodev/sidecar/internal/rules"
 )
 
-// ErrNoVerdict means that a reviewer ended without giving one.
-var ErrNoVerdict = errors.New("the reviewer gave no verdict")
-
 // Reviewed is the work that a review judges. Its files are those of the review's role.
 type Reviewed struct {
 	Criteria []protocol.Criterion
@@ -26,24 +23,31 @@ type Reviewed struct {
 // Review has a job's workspace judged while its run takes no steps. The verdict goes on the run's thread,
 // and what became of the criteria into its state. If an earlier review's proof fails, no model is called.
 func Review(ctx context.Context, l *ledger.Ledger, options Options, job Job, reviewer protocol.Participant, role Role, work Reviewed) (verdict protocol.Post, err error) {
-	outcome, err := aside(ctx, l, options, job, func(e *engine) (protocol.Outcome, error) {
+	_, err = aside(ctx, l, options, job, func(e *engine) (protocol.Outcome, error) {
 		e.lastBase = dated{work.Base, work.Since}
 		if err := e.proveAgain(ctx, work, role.Files); err != nil || e.state.Disproved() {
 			verdict = e.state.FailedProofsPost(0)
 			return "", err
 		}
-		return e.review(ctx, reviewer, role, work.Base)
+		goal, goalErr := e.goal()
+		doubts, doubtsErr := e.doubts()
+		if err := errors.Join(goalErr, doubtsErr); err != nil {
+			return "", err
+		}
+		role.Brief += e.prompts.Goal(goal)
+		role.Prompt += "\n" + e.prompts.ReviewCriteria(e.state.Criteria, doubts)
+		t := e.judge(protocol.Audit, reviewer, role)
+		t.role.AddTools(t.proveTool(work.Base), t.verdictTool(func(_ context.Context, given rules.Verdict) (protocol.Post, error) {
+			return t.state.AdmitReview(given)
+		}))
+		outcome, err := t.run(ctx)
+		verdict = t.conclusion
+		return outcome, err
 	})
-	if err != nil || verdict.Review != nil {
-		return verdict, err
-	} else if outcome != protocol.OutcomePosted {
-		return verdict, ErrNoVerdict
+	if err == nil && verdict.Review == nil {
+		err = errors.New("the reviewer gave no verdict")
 	}
-	posts, err := ledger.PostsAt(options.Run, l.State.Seq)
-	if err != nil {
-		return verdict, err
-	}
-	return posts[0], nil
+	return verdict, err
 }
 
 // proveAgain gives the thread the work's criteria, and runs the proofs that they have.
@@ -52,19 +56,4 @@ func (e *engine) proveAgain(ctx context.Context, work Reviewed, files protocol.S
 		return e.runProofsOn(ctx, files)
 	}
 	return e.ledger.Record(protocol.Entry{Criteria: &protocol.Criteria{List: append([]protocol.Criterion{}, work.Criteria...), Instructions: work.Instructions}})
-}
-
-func (e *engine) review(ctx context.Context, reviewer protocol.Participant, role Role, base protocol.Snapshot) (protocol.Outcome, error) {
-	goal, goalErr := e.goal()
-	doubts, doubtsErr := e.doubts()
-	if err := errors.Join(goalErr, doubtsErr); err != nil {
-		return "", err
-	}
-	role.Brief += e.prompts.Goal(goal)
-	role.Prompt += "\n" + e.prompts.ReviewCriteria(e.state.Criteria, doubts)
-	t := e.judge(protocol.Audit, reviewer, role)
-	t.role.AddTools(t.proveTool(base), t.verdictTool(func(_ context.Context, verdict rules.Verdict) (protocol.Post, error) {
-		return t.state.AdmitReview(verdict)
-	}))
-	return t.run(ctx)
 }

@@ -71,8 +71,10 @@ func (t Turn) Harmless(command string) error {
 
 // Open returns an error once the turn is over.
 func (t Turn) Open(ctx context.Context) error {
-	_, err := inTurn(t.turn, func(context.Context, struct{}) (string, error) { return "", nil })(ctx, struct{}{})
-	return err
+	t.turn.mu.Lock()
+	defer t.turn.mu.Unlock()
+	t.turn.limits.heard.Store(true)
+	return t.turn.checkOpen(ctx)
 }
 
 // Worked counts the turn as work, whatever the checkout shows.

@@ -154,12 +154,3 @@ func (t *turn) needsGate(action, why string) error {
 		"finish all that does not depend on it, then post a gate with the exact action, and once that is approved call run_approved. The action: %s",
 		why, words.Cut(action, feedChars))
 }
-
-func (t *turn) record(r ruling) error {
-	if !r.declared {
-		if _, err := t.ledger.Post(t.state.TakenUnasked(r.Taken)); err != nil {
-			return err
-		}
-	}
-	return t.ledger.Record(protocol.Entry{Taken: &r.Taken})
-}

@@ -51,10 +51,3 @@ func (e *engine) copyOf(purpose string, files protocol.Snapshot) workspace.Copy 
 	c.Path = e.Run.CopyPath(purpose)
 	return c
 }
-
-// removeCopies frees the disk of a run that has no more to judge.
-func (e *engine) removeCopies() {
-	if err := e.Run.RemoveCopies(); err != nil {
-		e.warn("Cannot remove the scratch copies: %v", err)
-	}
-}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/engine/gate"
 	"autodev/sidecar/internal/engine/scripts"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
@@ -18,30 +17,6 @@ import (
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
-
-// describeGate adds to a gate's post what its action would run, and what it would push.
-func (e *engine) describeGate(ctx context.Context, post *protocol.Post) {
-	if _, isGrant := rules.GrantIn(post.Action); isGrant {
-		return
-	}
-	post.Pushes = e.pushesOf(ctx, post.Action)
-	files := e.scriptsOf(ctx, post.Action)
-	if post.Edited = e.edited(ctx, files); e.confined() {
-		post.Seal = sealOf(files, post.Snapshot)
-	}
-}
-
-// gatePolicy is the job's policy for the open gate, less the patterns that do not count.
-func (e *engine) gatePolicy(ctx context.Context) rules.Policy {
-	return func(action, text string) (approved bool, by string, decided bool) {
-		approved, by, decided = e.job.Policy(action, text)
-		if approval := (rules.Approval{Action: action, By: by}); approved && approval.ByUser() && e.confined() && e.doubt(ctx, approval) != "" {
-			by, auto := gate.Mode(e.team.Config)
-			return auto, by, auto
-		}
-		return approved, by, decided
-	}
-}
 
 // borrowsPower matches what has a command read a variable, or has git run another program.
 var borrowsPower = text.Pattern(`\$\S+|--(rece|upload-p|exe|ex?\b)[\w-]*`)

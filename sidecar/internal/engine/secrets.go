@@ -56,13 +56,9 @@ func (t *turn) screenPost(ctx context.Context, post *protocol.Post) error {
 	if !found {
 		return err
 	}
-	told := true
-	for _, credential := range refusal.Found {
-		told = told && slices.Contains(t.toldOfSecrets, credential.ID)
-	}
+	isNews := t.noteTold(protocol.CredentialIDs(refusal.Found)...)
 	switch w, _ := t.Run.Worktree(); {
-	case !told, post.Kind == protocol.Done && (w == nil || t.job.Workspace.NewWork != nil):
-		t.noteTold(refusal)
+	case isNews, post.Kind == protocol.Done && (w == nil || t.job.Workspace.NewWork != nil):
 		return fmt.Errorf("not posted, as %w", refusal)
 	case post.Kind == protocol.Done:
 		post.Text += "\n\nThe work adds a credential, which `autodev merge` will ask about:\n" + words.Credentials(refusal.Found)
@@ -73,12 +69,14 @@ func (t *turn) screenPost(ctx context.Context, post *protocol.Post) error {
 	return nil
 }
 
-func (t *turn) noteTold(refusal *workspace.CredentialError) {
-	for _, credential := range refusal.Found {
-		if !slices.Contains(t.toldOfSecrets, credential.ID) {
-			t.toldOfSecrets = append(t.toldOfSecrets, credential.ID)
+// noteTold adds to toldOfSecrets, and reports whether that lacked any of them.
+func (e *engine) noteTold(all ...string) (isNews bool) {
+	for _, one := range all {
+		if !slices.Contains(e.toldOfSecrets, one) {
+			e.toldOfSecrets, isNews = append(e.toldOfSecrets, one), true
 		}
 	}
+	return isNews
 }
 
 // screenAction comes just before a gated action runs, however it was approved. Any such action may push.
@@ -88,7 +86,7 @@ func (t *turn) screenAction(ctx context.Context, action string) error {
 	}
 	err := t.screenWork(ctx, action)
 	if refusal, found := errors.AsType[*workspace.CredentialError](err); found {
-		t.noteTold(refusal)
+		t.noteTold(protocol.CredentialIDs(refusal.Found)...)
 		t.warn("Refused %s, as the work adds a credential: %s", t.launch.Name, words.Credential(refusal.Found[0]))
 	}
 	if err != nil {

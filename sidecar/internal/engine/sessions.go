@@ -7,7 +7,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/journal"
-	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
 )
 
@@ -34,46 +33,27 @@ type sessionKey struct {
 	GivenUp int `json:"givenUp,omitzero"`
 }
 
-type sessionOwner struct {
-	name string
-	sessionKey
-}
-
-// sessionOwner is taken before the goal is added to the brief.
-func (t *turn) sessionOwner() sessionOwner {
-	key := sessionKey{Provider: t.launch.Provider, Brief: words.Digest(t.role.Brief + t.team.Goal), GivenUp: t.state.Seats[t.launch.Name].Session}
+// resumeSession gives the turn the session that it may resume, if any. It comes before the goal is added to the brief.
+func (t *turn) resumeSession() {
+	name := t.launch.Name
+	key := sessionKey{Provider: t.launch.Provider, Brief: words.Digest(t.role.Brief + t.team.Goal), GivenUp: t.state.Seats[name].Session}
 	if t.launch.Account != string(t.launch.Provider) {
 		key.Account = t.launch.Account
 	}
-	return sessionOwner{t.launch.Name, key}
-}
-
-func readSessions(run runs.Run) sessions {
-	var s sessions
-	data, _ := os.ReadFile(run.SessionsPath())
-	if json.Unmarshal(data, &s) != nil || s.Participants == nil || s.Format > protocol.FormatVersion {
-		s.Participants = map[string]savedSession{}
+	var file sessions
+	data, _ := os.ReadFile(t.Run.SessionsPath())
+	if json.Unmarshal(data, &file) != nil || file.Participants == nil || file.Format > protocol.FormatVersion {
+		file.Participants = map[string]savedSession{}
 	}
-	return s
-}
-
-func (s sessions) resumable(owner sessionOwner) agent.Session {
-	if saved := s.Participants[owner.name]; saved.sessionKey == owner.sessionKey {
-		return saved.Session
+	if saved := file.Participants[name]; saved.sessionKey == key {
+		t.session = saved.Session
 	}
-	return agent.Session{}
-}
-
-// update reports whether there is anything new to write.
-func (s sessions) update(owner sessionOwner, session agent.Session) bool {
-	if session == s.resumable(owner) {
-		return false
+	kept := t.session
+	t.keepSession = func(session agent.Session) error {
+		if session == kept {
+			return nil
+		}
+		kept, file.Participants[name] = session, savedSession{session, key}
+		return journal.CacheJSON(t.Run.SessionsPath(), sessions{protocol.FormatVersion, file.Participants})
 	}
-	s.Participants[owner.name] = savedSession{session, owner.sessionKey}
-	return true
-}
-
-func (s sessions) write(run runs.Run) error {
-	s.Format = protocol.FormatVersion
-	return journal.CacheJSON(run.SessionsPath(), s)
 }

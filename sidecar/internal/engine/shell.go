@@ -4,10 +4,12 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/tools"
+	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/sandbox"
 	"autodev/sidecar/internal/workspace"
 )
@@ -52,4 +54,23 @@ func (e *engine) environment(variables map[string]string) []string {
 		env = append(env, name+"="+set[name])
 	}
 	return env
+}
+
+// variables tell an agent who it is, and add the way to its tools.
+func (t *turn) variables(toTools map[string]string) (map[string]string, error) {
+	variables := map[string]string{
+		protocol.EnvBin:         t.Bin,
+		protocol.EnvParticipant: t.launch.Name,
+		protocol.EnvRole:        string(t.role.Name),
+		protocol.EnvModel:       t.settings.Model,
+		protocol.EnvEffort:      t.settings.Effort,
+		protocol.EnvAccount:     t.launch.Account,
+	}
+	maps.Copy(variables, toTools)
+	if t.settings.Writes || t.job.Workspace.Env[protocol.EnvPort] != "" {
+		return variables, nil
+	}
+	port, _, err := new(proc.Ports).Take() // for a server in its copy
+	variables[protocol.EnvPort] = strconv.Itoa(port)
+	return variables, err
 }

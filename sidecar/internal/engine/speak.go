@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 	"time"
 
@@ -35,7 +34,7 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
 		t.listening.prompted.Store(e.state.Seq)
 	}
 	return e.markEdits(ctx, func() error {
-		outcome, err := t.runInSession(ctx)
+		outcome, err := t.run(ctx)
 		switch outcome {
 		case protocol.OutcomeSilent:
 			e.warn("%s ended its turn without a post.", speak.Participant.Name)
@@ -46,14 +45,8 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
 	})
 }
 
-// sessionTurn is a participant's turn, whose session may be resumed.
-type sessionTurn struct {
-	*turn
-	owner sessionOwner
-}
-
 // participantTurn has in its prompt only what follows the thread's news.
-func (e *engine) participantTurn(ctx context.Context, participant protocol.Participant) (*sessionTurn, error) {
+func (e *engine) participantTurn(ctx context.Context, participant protocol.Participant) (*turn, error) {
 	// This also puts back entries that an editor's stale buffer has saved over.
 	if err := e.Run.OpenMemory().Ensure(); err != nil {
 		e.warn("Cannot keep the memory: %v", err)
@@ -62,21 +55,22 @@ func (e *engine) participantTurn(ctx context.Context, participant protocol.Parti
 	if err != nil {
 		return nil, err
 	}
-	t := &sessionTurn{turn: e.newTurn(participant.Name, protocol.RoleParticipant, participant)}
+	t := e.newTurn(participant.Name, protocol.RoleParticipant, participant)
 	memoryFiles := e.Run.OpenMemory().FilesToRead(e.job.Workspace.Dir)
 	if !participant.Writes {
 		memoryFiles = e.Run.OpenMemory().FilesToReadInCopy()
 	}
-	t.role = e.driver.Role(Turn{t.turn, e.team, participant, memoryFiles}, Role{
+	t.role = e.driver.Role(Turn{t, e.team, participant, memoryFiles}, Role{
 		Name: protocol.RoleParticipant, Brief: e.prompts.Brief(e.team, participant, memoryFiles),
 		Tools: t.participantTools(e.state.Seq), Refuse: func(protocol.Post) error { return nil }, Dir: e.job.Workspace.Dir,
 	})
 	if e.confined() {
 		t.role.Brief += "\n" + e.prompts.Sandbox(participant.Writes)
 	}
-	t.owner, t.listening.briefed = t.sessionOwner(), goal.Older+len(goal.Corrections)
+	t.resumeSession()
+	t.listening.told = goal.Older + len(goal.Corrections)
 	t.role.Brief += e.others() + e.userWork(ctx) + e.prompts.Goal(goal)
-	if t.session = readSessions(e.Run).resumable(t.owner); t.session.ID != "" {
+	if t.session.ID != "" {
 		t.role.Prompt += e.prompts.Amendments(goal)
 	}
 	return t, nil
@@ -87,21 +81,6 @@ func (e *engine) userWork(ctx context.Context) string {
 	commit := cmp.Or(e.job.Workspace.Origin, e.state.Begin.Base.Head)
 	changes, _ := workspace.UserWork(ctx, e.repo, commit) // There may be no commit, or this may be another repository.
 	return e.prompts.UserWork(commit, changes)
-}
-
-// runInSession runs the turn, and keeps its session for the next.
-func (t *sessionTurn) runInSession(ctx context.Context) (protocol.Outcome, error) {
-	sessions, owner := readSessions(t.Run), t.owner
-	t.sessionOpened = func(session agent.Session) {
-		if sessions.update(owner, session) {
-			_ = sessions.write(t.Run) // Without it, a crash costs a fresh session.
-		}
-	}
-	outcome, err := t.run(ctx)
-	if sessions.update(owner, t.session) {
-		err = errors.Join(err, sessions.write(t.Run))
-	}
-	return outcome, err
 }
 
 // news words what has happened since the participant's last post.

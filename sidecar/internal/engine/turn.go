@@ -5,7 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -31,13 +32,16 @@ type turn struct {
 	settings protocol.Participant
 	role     Role
 	place    place
-	session  agent.Session
-	// sessionOpened is nil for a turn whose session is never resumed.
-	sessionOpened func(agent.Session)
+	// session is the one that it resumes, if any.
+	session agent.Session
+	// keepSession stores the session that the next turn may resume. A judge's stores nothing.
+	keepSession func(agent.Session) error
 
 	// mu gives the tools and the provider the ledger and the repository, one at a time.
 	mu     sync.Mutex
 	posted chan struct{}
+	// conclusion is the post that has ended the turn.
+	conclusion protocol.Post
 	// letThrough holds the gated commands that have been let through.
 	letThrough []string
 	// matched holds the typed commands that a pattern has approved, and that wait for run_approved.
@@ -69,25 +73,23 @@ func (f *providerFailure) Error() string { return f.name + ": " + f.err.Error() 
 
 func (e *engine) newTurn(name string, role protocol.Role, settings protocol.Participant) *turn {
 	return &turn{
-		engine: e, settings: settings, posted: make(chan struct{}),
-		launch: protocol.Launch{Name: name, Role: role, Provider: settings.Provider, Model: settings.Model, Account: settings.AccountName()},
+		engine: e, settings: settings, posted: make(chan struct{}), keepSession: func(agent.Session) error { return nil },
+		launch:    protocol.Launch{Name: name, Role: role, Provider: settings.Provider, Model: settings.Model, Account: settings.AccountName()},
+		listening: listening{interjections: make(chan agent.Interjection, maxInterjections), offered: map[string]bool{}, unread: map[string]bool{}},
+		watch:     watch{checkDue: make(chan struct{}, 1)},
 	}
 }
 
-// run launches the agent, waits until it is gone, and records how the turn
-// ended. Afterwards t.session is the one to resume.
+// run launches the agent, waits until it is gone, and records how the turn ended.
 func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 	if err := t.ledger.Record(protocol.Entry{Launch: &t.launch}); err != nil {
 		return "", err
 	}
 	t.emit(protocol.Event{Type: protocol.EventTurnStart, From: t.launch.Name, Text: t.why})
-	began, fresh := time.Now(), t.session.ID == ""
+	began := time.Now()
 	result, err := t.runAgent(ctx)
-	t.session = result.Session
-	result.Usage = t.withStreamedCost(result.Usage)
-
-	end := protocol.TurnEnd{Usage: result.Usage, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
-	end.ContextPercent = result.ContextPercent
+	end := protocol.TurnEnd{Usage: result.Usage, ContextPercent: result.ContextPercent, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
+	end.Usage.CostUSD = cmp.Or(end.Usage.CostUSD, t.state.Turn.Spending.CostUSD) // It may have been ended before it gave its total.
 	failure, failed := errors.AsType[*agent.Failure](err)
 	switch {
 	case t.state.Handoff != nil:
@@ -98,21 +100,17 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 		end.Outcome, err = protocol.OutcomeInterrupted, nil
 	case ctx.Err() != nil:
 		end.Outcome, err = protocol.OutcomeStopped, nil
-	case t.overran(result.Usage) != "":
-		end.Outcome, err = t.overran(result.Usage), nil
-		if end.Outcome == t.limits.reached.outcome {
-			end.Problem = fmt.Sprintf("It was ended, as %s.", t.limits.reached)
-		}
+	case t.overspent(end.Usage) && t.limits.reached.outcome != protocol.OutcomeStopped:
+		end.Outcome, err = protocol.OutcomeStopped, nil // It may have kept to the cost limit by itself.
+	case t.limits.reached.outcome != "":
+		end.Outcome, end.Problem, err = t.limits.reached.outcome, fmt.Sprintf("It was ended, as %s.", t.limits.reached), nil
 	case failed:
 		end.Outcome, err = protocol.OutcomeFailed, &providerFailure{t.launch.Name, failure}
-		end.LostTurn, end.Problem = t.lostTurn(failure, fresh), t.quote(failure.Error(), problemChars)
+		end.LostTurn, end.Problem = t.lostTurn(failure), t.quote(failure.Error(), problemChars)
 	case err != nil || t.fault != nil:
 		end.Outcome, end.Problem = protocol.OutcomeFailed, t.quote(cmp.Or(t.fault, err).Error(), problemChars)
 	default:
 		end.Outcome, end.Problem = protocol.OutcomeSilent, t.quote(t.output.after(result.Exit), problemChars)
-	}
-	if t.fault != nil {
-		err = t.fault
 	}
 	if stored := t.ledger.Record(protocol.Entry{TurnEnd: &end}); stored != nil {
 		return "", stored
@@ -121,22 +119,23 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 	if end.LostTurn != nil && t.fault == nil {
 		err = t.reportLost(*end.LostTurn, failure)
 	}
-	return end.Outcome, err
+	return end.Outcome, errors.Join(cmp.Or(t.fault, err), t.keepSession(result.Session))
 }
 
 // runAgent is the one place where an agent is launched.
 func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
+	notLaunched := agent.Result{Session: t.session}
 	if err := t.checkpointAfterRest(ctx); err != nil {
-		return agent.Result{Session: t.session}, err
+		return notLaunched, err
 	}
 	leave, err := t.enter(ctx)
 	defer leave()
 	if err != nil {
-		return agent.Result{Session: t.session}, err
+		return notLaunched, err
 	}
 	detach, err := t.attachBrowser(ctx)
 	if err != nil {
-		return agent.Result{Session: t.session}, err
+		return notLaunched, err
 	}
 	defer detach()
 	ctx, t.abort = context.WithCancel(ctx)
@@ -144,31 +143,27 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 	defer t.abort()
 	ctx, unlimit := t.limit(ctx)
 	defer unlimit()
-	defer t.listen(ctx)()
-	defer t.watchCapacity(ctx)()
-	defer t.collectExamMeanwhile()()
+
+	var beside sync.WaitGroup
+	defer beside.Wait()
 	life, end := context.WithCancel(ctx)
 	t.life = life
 	defer end()
+	t.watch.checked.Store(time.Now().Unix())
+	beside.Go(t.listen)
+	beside.Go(t.watchCapacity)
+	beside.Go(t.collectExamMeanwhile)
 	server, err := tools.Serve(ctx, t.Run.Dir, t.role.Tools...)
 	if err != nil {
-		return agent.Result{Session: t.session}, err
+		return notLaunched, err
 	}
 	defer server.Close()
 	defer end() // first, as Close waits for an approved action
 
 	launcher := server.Launcher(t.Bin)
-	variables := map[string]string{
-		protocol.EnvBin:         t.Bin,
-		protocol.EnvParticipant: t.launch.Name,
-		protocol.EnvRole:        string(t.role.Name),
-		protocol.EnvModel:       t.settings.Model,
-		protocol.EnvEffort:      t.settings.Effort,
-		protocol.EnvAccount:     t.launch.Account,
-	}
-	maps.Copy(variables, launcher.Env)
-	if err := t.addPort(variables); err != nil {
-		return agent.Result{Session: t.session}, err
+	variables, err := t.variables(launcher.Env)
+	if err != nil {
+		return notLaunched, err
 	}
 	shell, readDirs := t.shell(variables), t.readDirs()
 	return providers.On(t.Providers(t.settings.Provider), t.accountOf(t.settings)).Run(ctx, agent.Turn{
@@ -178,8 +173,9 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		Brief: t.brief(), Prompt: t.role.Prompt, Session: t.session, Private: t.place.private, Tools: launcher,
 		MaxCostUSD: t.limits.costUSD, Price: t.priceList(), Heard: t.agentHeard,
 		Measured: t.keepReading, ContextFilled: t.watch.contextFilled, Interjections: t.listening.interjections,
-		Posted: t.posted, Started: t.agentStarted, SessionOpened: t.sessionOpened, Emit: t.agentActed,
-		Permit: func(request agent.Request) error { return t.permit(ctx, request) },
+		Posted: t.posted, Started: t.agentStarted, Emit: t.agentActed,
+		SessionOpened: func(session agent.Session) { _ = t.keepSession(session) }, // Without it, a crash costs a fresh session.
+		Permit:        func(request agent.Request) error { return t.permit(ctx, request) },
 	})
 }
 
@@ -212,16 +208,22 @@ func (t *turn) must(err error) error {
 }
 
 // conclude stores the post that ends the turn. The caller holds mu.
-func (t *turn) conclude(post protocol.Post) (protocol.Post, error) {
-	post.Text = t.forTheTeam(post.Text)
+func (t *turn) conclude(post protocol.Post) (err error) {
+	if !t.settings.Writes { // Nobody else has its copy, so paths into that are made relative.
+		post.Text = strings.ReplaceAll(post.Text, t.place.dir+string(os.PathSeparator), "")
+	}
 	if t.role.Name == protocol.RoleAudit && post.Review != nil {
 		post.Review.Screenshots = t.keepScreenshots()
 	}
-	post, err := t.ledger.Post(post)
-	if t.must(err) == nil {
+	if t.conclusion, err = t.ledger.Post(post); t.must(err) == nil {
 		close(t.posted)
 	}
-	return post, err
+	return err
+}
+
+// checkOpen returns an error once the turn is over. The caller holds mu.
+func (t *turn) checkOpen(ctx context.Context) error {
+	return errors.Join(ctx.Err(), t.fault, t.state.InTurn())
 }
 
 // inTurn runs a tool's handler under mu, unless the turn is over.
@@ -230,7 +232,7 @@ func inTurn[Args any](t *turn, handle tools.Handler[Args]) tools.Handler[Args] {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.limits.heard.Store(true)
-		if err := errors.Join(ctx.Err(), t.fault, t.state.InTurn()); err != nil {
+		if err := t.checkOpen(ctx); err != nil {
 			return "", err
 		}
 		return handle(ctx, args)

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -24,35 +23,23 @@ type watch struct {
 	checkDue         chan struct{}
 }
 
-// watchCapacity tells the agent, once, if it should hand off or stop. Call done when it is gone.
-func (t *turn) watchCapacity(ctx context.Context) (done func()) {
-	g := &t.watch
-	g.checkDue = make(chan struct{}, 1)
-	g.checked.Store(time.Now().Unix())
-	if t.launch.ForPacket || t.launch.Role == protocol.RoleAudit {
-		return func() {}
+// watchCapacity tells the agent, once, if it should hand off or stop.
+func (t *turn) watchCapacity() {
+	if t.launch.ForPacket || t.independent() {
+		return
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	var watching sync.WaitGroup
-	watching.Go(func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-g.checkDue:
-			}
-			if warning := t.capacityWarning(ctx); warning != "" {
-				select {
-				case t.listening.interjections <- agent.Interjection{Text: warning}:
-				case <-ctx.Done():
-				}
-				return
-			}
+	var warning string
+	for warning == "" {
+		select {
+		case <-t.life.Done():
+			return
+		case <-t.watch.checkDue:
+			warning = t.capacityWarning(t.life)
 		}
-	})
-	return func() {
-		cancel()
-		watching.Wait()
+	}
+	select {
+	case t.listening.interjections <- agent.Interjection{Text: warning}:
+	case <-t.life.Done():
 	}
 }
 

@@ -11,13 +11,13 @@ import (
 	"autodev/sidecar/internal/words"
 )
 
-// Draft is a post as an agent wrote it.
+// Draft is a post as an agent wrote it, and the arguments of its tool.
 type Draft struct {
-	Kind    protocol.Kind
-	Text    string
-	Handoff string
-	Action  string
-	Options []string
+	Kind    protocol.Kind `json:"kind" jsonschema:"The move you are making."`
+	Text    string        `json:"text" jsonschema:"Markdown. Whoever speaks next reads it whole. Put the point in the first line, which is all that others see until they open the post."`
+	Handoff string        `json:"handoff,omitzero" jsonschema:"Who should speak next: a participant's name, or user to ask the user (with kind say)."`
+	Action  string        `json:"action,omitzero" jsonschema:"For a gate: the exact command or deed to approve."`
+	Options []string      `json:"options,omitzero" jsonschema:"For a question to the user: up to three likely answers, of at most 60 characters each. The user gets them as buttons."`
 }
 
 // ErrTurnOver refuses whatever comes after a turn's post.

@@ -11,12 +11,12 @@ import (
 	"autodev/sidecar/internal/words"
 )
 
-// Verdict is a judge's, as it wrote it.
+// Verdict is a judge's as it wrote it, and the arguments of its tool.
 type Verdict struct {
-	Accept    bool
-	Text      string
-	Criteria  []protocol.Judgement
-	Justified []protocol.Justification
+	Accept    bool                     `json:"accept" jsonschema:"True only if all that you were asked to judge is done, but for criteria that can be neither run nor judged here."`
+	Text      string                   `json:"text" jsonschema:"What you verified; or each gap, where it is, and what would close it."`
+	Criteria  []protocol.Judgement     `json:"criteria,omitzero" jsonschema:"Your word on each criterion that no proof settles. Leave out met if it can be neither run nor judged here."`
+	Justified []protocol.Justification `json:"justified,omitzero" jsonschema:"For each changed test, fixture or check setting that the goal calls for: its path, and why."`
 }
 
 // ErrCannotAccept is in each refusal of an accept that the evidence is against.
