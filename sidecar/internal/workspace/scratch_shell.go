@@ -7,7 +7,6 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/disk"
-	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/sandbox"
 	"autodev/sidecar/internal/sandbox/toolchains"
 )
@@ -16,26 +15,23 @@ import (
 type copyAt struct {
 	path string
 	record
+	// origins are the checkouts that it was made from, at any remove.
+	origins []string
 }
 
 // copyThatHolds reports false for a folder that is in no Copy.
-func copyThatHolds(run runs.Run, dir string) (copyAt, bool) {
-	path, found := run.CopyThatHolds(disk.RealPathOr(dir))
+func (s Shell) copyThatHolds(dir string) (copyAt, bool) {
+	path, found := s.Run.CopyThatHolds(disk.RealPathOr(dir))
 	if !found {
 		return copyAt{}, false
 	}
 	r, _ := readRecord(path)
-	return copyAt{path, r}, r.From != ""
+	return copyAt{path, r, append(s.origins(r.From), r.From)}, r.From != ""
 }
 
-// origins lists the checkouts that the copy was made from, at any remove.
-func (c copyAt) origins(s Shell) []string { return append(s.origins(c.From), c.From) }
-
-// lessOrigins drops the paths that the user has opened in those.
-func (c copyAt) lessOrigins(s Shell, paths []string) []string {
-	return slices.DeleteFunc(paths, func(path string) bool {
-		return slices.ContainsFunc(c.origins(s), func(origin string) bool { return sandbox.Holds(sandbox.Resolve(origin), sandbox.Resolve(path)) })
-	})
+// isInOrigin reports whether path is in a checkout that the copy was made from.
+func (c copyAt) isInOrigin(path string) bool {
+	return slices.ContainsFunc(c.origins, func(origin string) bool { return sandbox.Holds(sandbox.Resolve(origin), sandbox.Resolve(path)) })
 }
 
 // confine lets a process write the copy and none of its origins, and puts the copy in the checkout's place.
@@ -44,7 +40,7 @@ func (c copyAt) confine(ctx context.Context, s Shell, policy sandbox.Policy, too
 	if git := filepath.Join(c.path, ".git"); isRealFolder(c.path, ".git") {
 		own = repositoryPolicy(ctx, c.path, c.path, git, git)
 	}
-	own.Read, own.Protect = c.origins(s), append(own.Protect, c.origins(s)...)
+	own.Read, own.Protect = slices.Clone(c.origins), append(own.Protect, c.origins...)
 	for _, hidden := range policy.Hide {
 		if inCopy, inside := (relocation{c.From, c.path}).path(sandbox.Resolve(hidden)); inside {
 			own.Hide = append(own.Hide, inCopy)

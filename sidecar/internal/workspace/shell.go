@@ -2,19 +2,15 @@ package workspace
 
 import (
 	"context"
-	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent/profile"
 	"autodev/sidecar/internal/proc"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo/disk"
-	"autodev/sidecar/internal/repo/gitcli"
-	"autodev/sidecar/internal/repo/gitconfig"
-	"autodev/sidecar/internal/repo/gitdir"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/sandbox"
 	"autodev/sidecar/internal/sandbox/toolchains"
@@ -63,9 +59,9 @@ func (s Shell) policy(ctx context.Context, dir string, writes, forAgent bool) *s
 	if port, err := strconv.Atoi(proc.Getenv(s.Env, protocol.EnvPort)); err == nil {
 		policy.Serve = []int{port}
 	}
-	scratch, isCopy := copyThatHolds(s.Run, dir)
+	scratch, isCopy := s.copyThatHolds(dir)
 	if isCopy {
-		policy.Write = scratch.lessOrigins(s, policy.Write)
+		policy.Write = slices.DeleteFunc(policy.Write, scratch.isInOrigin)
 	}
 	tools := toolchains.Site{
 		Env: Environ(s.Env, dir), Dir: dir, Allowed: policy.Sandbox,
@@ -109,78 +105,7 @@ func (s Shell) origins(dir string) []string {
 
 func (s Shell) absolute(paths []string) (all []string) {
 	for _, path := range paths {
-		if path = project.ExpandHome(path); !filepath.IsAbs(path) {
-			path = filepath.Join(s.Run.Project.Root, path)
-		}
-		all = append(all, path)
+		all = append(all, s.Run.Project.RepoDir(path))
 	}
 	return all
-}
-
-// checkoutPolicy opens a checkout and what git needs to commit there, less all that would make a git outside run a program.
-func checkoutPolicy(ctx context.Context, dir, home string) (policy sandbox.Policy) {
-	if top := disk.RealPathOr(dir); isPlainTop(top) && !isOrHolds(top, home) {
-		gitDir := filepath.Join(top, ".git")
-		return repositoryPolicy(ctx, dir, top, gitDir, gitDir)
-	}
-	answer, err := gitcli.Git{Dir: dir}.Run(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
-	found := strings.Split(answer, "\n")
-	// A home that is kept in git is not the project, and neither is a folder that core.worktree names.
-	if err != nil || len(found) != 3 || !disk.Exists(filepath.Join(found[0], ".git")) || isOrHolds(found[0], home) {
-		policy.Write = []string{dir}
-		return policy
-	}
-	return repositoryPolicy(ctx, dir, found[0], found[1], found[2])
-}
-
-// isPlainTop reports whether a folder is a checkout that holds its whole repository, so that git need not be asked.
-func isPlainTop(dir string) bool {
-	found, _, _ := gitdir.RepositoryAt(dir) // Git is asked about one that is damaged.
-	if own := filepath.Join(dir, ".git"); found.GitDir != own || found.CommonDir != own {
-		return false
-	}
-	settings, err := gitconfig.Read(found)
-	return err == nil && settings.IsWorkTree(found)
-}
-
-// repositoryPolicy is checkoutPolicy, given the checkout's top and its two git folders.
-func repositoryPolicy(ctx context.Context, dir, top, own, common string) (policy sandbox.Policy) {
-	policy.Write = []string{top, common, own}
-	_ = os.MkdirAll(filepath.Join(common, "hooks"), 0o777) // Only what exists can be protected; else it is set aside afterwards.
-	// An install script may set a hook up, and must not fail for that.
-	policy.Lend = []string{filepath.Join(common, "hooks")}
-	for _, folder := range []string{top, dir} {
-		// Any other would lead git to a repository of the agent's choosing.
-		if info, err := os.Stat(filepath.Join(folder, ".git")); err != nil || !info.IsDir() {
-			policy.Protect = append(policy.Protect, filepath.Join(folder, ".git"))
-		}
-	}
-	if _, err := os.Stat(filepath.Join(common, "worktrees")); err == nil {
-		policy.Protect = append(policy.Protect, filepath.Join(common, "worktrees"))
-	}
-	policy.Protect = append(policy.Protect, filesThatGitRuns(ctx, top, common)...)
-	for _, gitDir := range append(withSubmodules(common), withSubmodules(own)...) {
-		for _, name := range []string{"config", "config.worktree", "hooks", "commondir", "gitdir"} {
-			policy.Protect = append(policy.Protect, filepath.Join(gitDir, name))
-		}
-	}
-	return policy
-}
-
-func isOrHolds(dir, path string) bool {
-	path, _ = filepath.EvalSymlinks(path) // one that is missing is in no folder
-	return sandbox.Holds(dir, path)
-}
-
-// withSubmodules lists a git folder and those of its submodules, at any depth.
-func withSubmodules(gitDir string) []string {
-	dirs := []string{gitDir}
-	_ = filepath.WalkDir(filepath.Join(gitDir, "modules"), func(path string, entry os.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && disk.Exists(filepath.Join(path, "HEAD")) {
-			dirs = append(dirs, withSubmodules(path)...)
-			return filepath.SkipDir
-		}
-		return nil
-	})
-	return dirs
 }
