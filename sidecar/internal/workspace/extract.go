@@ -56,12 +56,26 @@ func (x Extract) Commit(ctx context.Context) (b protocol.BranchPreview, err erro
 	if err := x.copyOwn(ctx, &chain, files, b.Lacks); err != nil {
 		return b, err
 	}
-	if err := chain.add(ctx, files, func(tree string) (string, error) { return git.CommitTree(ctx, tree, x.Message, chain.tip) }); err != nil {
+	if err := chain.add(ctx, files, git, x.Message); err != nil {
 		return b, err
 	}
 	b.Commit, b.Warnings = chain.tip, earlierBaselines(ctx, git, b.Base)
 	b.Shipment, err = Commits{Git: git, Base: b.Base, Tips: []string{b.Commit}}.Shipment(ctx, 0)
 	return b, err
+}
+
+// Tree stores Start's files with the change made in them, and gives their tree.
+func (x Extract) Tree(ctx context.Context) (string, error) {
+	git := x.Repo.Git().AsSent()
+	base, err := git.Tree(ctx, x.Start)
+	if err != nil {
+		return "", err
+	}
+	files, err := x.transplant(ctx, git, base, new(protocol.BranchPreview))
+	if err != nil {
+		return "", err
+	}
+	return files.onto(ctx, git, base)
 }
 
 // holdsUncommitted is true of the commits in which AutoDev keeps what someone had not committed as a run started.

@@ -1,8 +1,9 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"strings"
 
@@ -18,34 +19,32 @@ type chain struct {
 	tip, tree string
 }
 
-// add has commit store the tip with these files, unless that would change nothing.
-func (c *chain) add(ctx context.Context, files versions, commit func(tree string) (string, error)) error {
-	index, err := c.git.WithConfig("core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false").CopyIndex(ctx)
-	if err != nil {
-		return err
-	}
-	defer index.Discard()
-	var deleted, written strings.Builder
-	for name, file := range files {
-		if file.Hash == "" {
-			fmt.Fprintf(&deleted, "0 %s\t%s\x00", strings.Repeat("0", len(c.tree)), name)
-		} else {
-			fmt.Fprintf(&written, "%o %s\t%s\x00", uint32(file.Mode), file.Hash, name)
-		}
-	}
-	if err := index.Do(ctx, "read-tree", c.tree); err != nil {
-		return err
-	}
-	if err := index.Reading(deleted.String()+written.String()).Do(ctx, "update-index", "-z", "--index-info"); err != nil {
-		return err
-	}
-	tree, err := index.Run(ctx, "write-tree")
+// add has author commit the tip with these files, unless that would change nothing.
+func (c *chain) add(ctx context.Context, files versions, author gitcli.Git, message string) error {
+	tree, err := files.onto(ctx, c.git, c.tree)
 	if err != nil || tree == c.tree {
 		return err
 	}
-	c.tip, err = commit(tree)
+	c.tip, err = author.CommitTree(ctx, tree, message, c.tip)
 	c.tree = tree
 	return err
+}
+
+// onto stores a tree with these files in place of its own.
+func (v versions) onto(ctx context.Context, git gitcli.Git, tree string) (string, error) {
+	index, err := git.WithConfig("core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false").CopyIndex(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer index.Discard()
+	var edits []gitcli.Edit
+	for name, file := range v {
+		edits = append(edits, gitcli.Edit{Path: name, NewMode: file.Mode.String(), New: cmp.Or(file.Hash, strings.Repeat("0", len(tree)))})
+	}
+	if err := errors.Join(index.Do(ctx, "read-tree", tree), stageEdits(ctx, index.Git, edits)); err != nil {
+		return "", err
+	}
+	return index.Run(ctx, "write-tree")
 }
 
 // ownCommit is one of the team's, with the files of the whole change that it touches.
@@ -111,13 +110,11 @@ func (x Extract) copyOwn(ctx context.Context, c *chain, files versions, users []
 				taken[name] = files[name]
 			}
 		}
-		if err := c.add(ctx, taken, func(tree string) (string, error) {
-			author, message, err := authorOf(ctx, c.git, commit.hash)
-			if err != nil {
-				return "", err
-			}
-			return author.CommitTree(ctx, tree, message, c.tip)
-		}); err != nil {
+		author, message, err := authorOf(ctx, c.git, commit.hash)
+		if err != nil {
+			return err
+		}
+		if err := c.add(ctx, taken, author, message); err != nil {
 			return err
 		}
 	}

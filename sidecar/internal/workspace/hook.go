@@ -27,55 +27,44 @@ var hookSettings = []string{".pre-commit-config.y*ml", "lefthook*.*ml", ".leftho
 func findHooks(ctx context.Context, run runs.Run, config protocol.Config) map[string]*protocol.Hook {
 	hooks := map[string]*protocol.Hook{}
 	for _, repo := range append([]string{""}, config.Repos...) {
-		if hook := findHook(ctx, run.Project.RepoDir(repo)); hook != nil {
+		if hook := locateHooks(ctx, run.Project.RepoDir(repo)).read(); hook != nil {
 			hooks[repo] = hook
 		}
 	}
 	return hooks
 }
 
-// findHook is nil where `git commit` would run none, as when there is no git.
-func findHook(ctx context.Context, dir string) *protocol.Hook {
-	if r, folder := locateHooks(ctx, dir); folder != "" {
-		return r.read(folder)
-	}
-	return nil
-}
-
 // HooksDir is where the user's git looks for hooks when it runs in dir. It is empty outside a repository.
-func HooksDir(ctx context.Context, dir string) string {
-	_, folder := locateHooks(ctx, dir)
-	return folder
-}
+func HooksDir(ctx context.Context, dir string) string { return locateHooks(ctx, dir).folder }
 
-func locateHooks(ctx context.Context, dir string) (hookReader, string) {
+func locateHooks(ctx context.Context, dir string) *hookReader {
 	top, err := gitcli.Top(ctx, dir)
 	if err != nil {
-		return hookReader{}, ""
+		return &hookReader{}
 	}
 	objects, _ := top.Path(ctx, "objects")
-	r := hookReader{top: disk.RealPathOr(top.Dir), gitDir: disk.RealPathOr(filepath.Dir(objects))}
+	r := &hookReader{top: disk.RealPathOr(top.Dir), gitDir: disk.RealPathOr(filepath.Dir(objects))}
 	folder := filepath.Join(r.gitDir, "hooks")
 	// The last value is the one by which AutoDev turns hooks off for its own commands.
 	if set, _ := top.List(ctx, "config", "-z", "--type=path", "--get-all", "core.hooksPath"); len(set) > 1 {
-		if folder = set[len(set)-2]; !filepath.IsAbs(folder) {
-			folder = filepath.Join(r.top, folder)
-		}
+		folder = disk.RelativeTo(r.top, set[len(set)-2])
 	}
-	return r, disk.RealPathOr(folder)
+	r.folder = disk.RealPathOr(folder)
+	return r
 }
 
 func mayRun(info fs.FileInfo) bool { return info.Mode()&0o100 != 0 || runtime.GOOS == "windows" }
 
 // hookReader gathers a hook's files, under the names that they have in a Copy.
 type hookReader struct {
-	top, gitDir string
-	files       []protocol.HookFile
+	top, gitDir, folder string
+	files               []protocol.HookFile
 }
 
-func (r *hookReader) read(folder string) *protocol.Hook {
-	script := filepath.Join(folder, "pre-commit")
-	if info, err := os.Stat(script); err != nil || info.IsDir() || !mayRun(info) {
+// read gives nil where `git commit` would run no hook, as when there is no git.
+func (r *hookReader) read() *protocol.Hook {
+	folder, script := r.folder, filepath.Join(r.folder, "pre-commit")
+	if info, err := os.Stat(script); folder == "" || err != nil || info.IsDir() || !mayRun(info) {
 		return nil
 	}
 	patterns := []string{"pre-commit*", "_"}
@@ -91,7 +80,7 @@ func (r *hookReader) read(folder string) *protocol.Hook {
 	r.addAll(folder, patterns)
 	r.addAll(r.top, hookSettings)
 	hook := &protocol.Hook{Path: r.name(script), Files: r.files}
-	if !r.has(hook.Path) {
+	if !hasFile(r.files, hook.Path) {
 		hook.Path = filepath.ToSlash(script)
 	}
 	return hook
@@ -107,8 +96,8 @@ func (r *hookReader) name(file string) string {
 	return ""
 }
 
-func (r *hookReader) has(name string) bool {
-	return slices.ContainsFunc(r.files, func(f protocol.HookFile) bool { return f.Path == name })
+func hasFile(files []protocol.HookFile, name string) bool {
+	return slices.ContainsFunc(files, func(f protocol.HookFile) bool { return f.Path == name })
 }
 
 func (r *hookReader) addAll(folder string, patterns []string) {
@@ -127,7 +116,7 @@ func (r *hookReader) addAll(folder string, patterns []string) {
 func (r *hookReader) add(file string) {
 	name := r.name(file)
 	info, err := os.Stat(file)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > maxHookFileBytes || name == "" || r.has(name) || strings.HasSuffix(name, ".sample") {
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxHookFileBytes || name == "" || hasFile(r.files, name) || strings.HasSuffix(name, ".sample") {
 		return
 	}
 	if target := disk.RealPathOr(file); target != file && r.name(target) != "" {

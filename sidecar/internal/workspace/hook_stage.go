@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,7 +10,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 )
 
@@ -31,11 +30,10 @@ type Staged struct {
 
 // Stage gives a Copy the hook, and stages what differs from the commit base. If only is set,
 // a file that it does not name, from the project's folder, seems to be committed already.
-func (s Scratch) Stage(ctx context.Context, hook protocol.Hook, base string, only func(path string) bool) (Staged, error) {
+func (s Scratch) Stage(ctx context.Context, hook protocol.Hook, base string, only func(path string) bool) (staged Staged, err error) {
 	s.git = s.git.WithIdentity(ctx)
-	staged := Staged{Scratch: s, hook: hook}
-	own, err := s.install(ctx, hook)
-	if err != nil {
+	staged = Staged{Scratch: s, hook: hook}
+	if err := staged.install(ctx); err != nil {
 		return staged, err
 	}
 	if base == "" {
@@ -50,21 +48,17 @@ func (s Scratch) Stage(ctx context.Context, hook protocol.Hook, base string, onl
 	if err != nil {
 		return staged, err
 	}
-	changes, err := s.git.List(ctx, "diff-tree", "-r", "-z", base, whole)
+	// HEAD becomes the whole, with the changes that are to be staged taken back.
+	undo, err := s.git.Diff(ctx, whole, base)
 	if err != nil {
 		return staged, err
 	}
-	// HEAD becomes the whole, with the changes that are to be staged taken back.
-	var undo strings.Builder
-	for change := range slices.Chunk(changes, 2) {
-		was, name := strings.Fields(change[0][1:]), change[1] // both modes, both hashes and a letter
-		within, inside := strings.CutPrefix(name, s.target.prefix)
-		if !slices.Contains(own, name) && !strings.HasPrefix(name, s.target.prefix+project.Folder+"/") && (only == nil || inside && only(within)) {
-			staged.Paths = append(staged.Paths, name)
-			undo.WriteString(was[0] + " " + was[2] + "\t" + name + "\x00")
-		}
-	}
-	if err := s.git.Reading(undo.String()).Do(ctx, "update-index", "-z", "--index-info"); err != nil {
+	undo = slices.DeleteFunc(undo, func(edit gitcli.Edit) bool {
+		name, inside := strings.CutPrefix(edit.Path, s.target.prefix)
+		return hasFile(hook.Files, edit.Path) || inside && strings.HasPrefix(name, project.Folder+"/") || only != nil && !(inside && only(name))
+	})
+	staged.Paths = gitcli.PathsOf(undo)
+	if err := stageEdits(ctx, s.git, undo); err != nil {
 		return staged, err
 	}
 	rest, err := s.git.Run(ctx, "write-tree")
@@ -78,24 +72,39 @@ func (s Scratch) Stage(ctx context.Context, hook protocol.Hook, base string, onl
 	return staged, errors.Join(s.git.Do(ctx, "update-ref", "--no-deref", "HEAD", head), s.git.Do(ctx, "reset", "--quiet", whole, "--", "."))
 }
 
-// install returns the hook's files, which are not part of the work.
-func (s Scratch) install(ctx context.Context, hook protocol.Hook) (names []string, err error) {
-	root, err := os.OpenRoot(s.git.Dir)
+// stageEdits puts the new version of each path in the index, and touches no file.
+func stageEdits(ctx context.Context, git gitcli.Git, edits []gitcli.Edit) error {
+	var entries strings.Builder
+	for _, edit := range edits {
+		entries.WriteString(edit.NewMode + " " + edit.New + "\t" + edit.Path + "\x00")
+	}
+	return git.Reading(entries.String()).Do(ctx, "update-index", "-z", "--index-info")
+}
+
+// install writes the hook's files, and the alias that runs it.
+func (s Staged) install(ctx context.Context) error {
+	root, err := os.OpenRoot(s.Path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer root.Close()
-	for _, file := range hook.Files {
-		mode := fs.FileMode(0o644)
-		if file.Link {
-			mode = fs.ModeSymlink
-		} else if file.Runs {
-			mode = 0o755
-		}
-		names, err = append(names, file.Path), errors.Join(err, replaceFile(root, file.Path, []byte(file.Text), mode))
+	for _, file := range s.hook.Files {
+		err = errors.Join(err, installFile(root, file))
 	}
-	quoted := "'" + strings.ReplaceAll(hook.Path, "'", `'\''`) + "'"
-	return names, errors.Join(err, s.git.Do(ctx, "config", "alias."+hookAlias, "!"+quoted))
+	quoted := "'" + strings.ReplaceAll(s.hook.Path, "'", `'\''`) + "'"
+	return errors.Join(err, s.git.Do(ctx, "config", "alias."+hookAlias, "!"+quoted))
+}
+
+func installFile(root *os.Root, file protocol.HookFile) error {
+	switch err := errors.Join(root.MkdirAll(filepath.Dir(file.Path), 0o755), root.RemoveAll(file.Path)); {
+	case err != nil:
+		return err
+	case file.Link:
+		return root.Symlink(file.Text, file.Path)
+	case file.Runs:
+		return root.WriteFile(file.Path, []byte(file.Text), 0o755)
+	}
+	return root.WriteFile(file.Path, []byte(file.Text), 0o644)
 }
 
 // SetUp runs the set-up's command, and takes back what that changes in tracked files and in the hook.
@@ -106,7 +115,7 @@ func (s Staged) SetUp(ctx context.Context, setup Setup) error {
 	if err := s.untrusted(func() error { return setup.Command(ctx, s.Dir) }); err != nil {
 		return err
 	}
-	if _, err := s.install(ctx, s.hook); err != nil {
+	if err := s.install(ctx); err != nil {
 		return err
 	}
 	return s.git.Do(ctx, "checkout-index", "--all", "--force", "--index")
@@ -136,17 +145,11 @@ func (s Staged) Rewrites(ctx context.Context, run func() error) (patch string, e
 }
 
 // CopyOfWorktree has all that merging w would bring.
-func CopyOfWorktree(ctx context.Context, run runs.Run, w runs.Worktree, config protocol.Config) (Copy, error) {
-	c := Copy{Of: run.Project.Root, Path: run.CopyPath("merge"), Files: protocol.Snapshot{Head: branchRef(w)}, Once: true, Options: RepoOptions(run, config)}
-	if !run.HasFiles(w) {
-		return c, nil
+func CopyOfWorktree(ctx context.Context, run runs.Run, w runs.Worktree, config protocol.Config) (c Copy, err error) {
+	c = Copy{Of: run.Project.Root, Path: run.CopyPath("merge"), Files: protocol.Snapshot{Head: branchRef(w)}, Once: true, Options: RepoOptions(run, config)}
+	if run.HasFiles(w) {
+		c.Of = filepath.Join(run.WorktreePath(w), filepath.FromSlash(w.Prefix))
+		c.Files, err = snapshotOf(ctx, c.Of, c.Options)
 	}
-	c.Of = filepath.Join(run.WorktreePath(w), filepath.FromSlash(w.Prefix))
-	checkout, err := repo.Open(ctx, c.Of, c.Options)
-	if err != nil {
-		return c, err
-	}
-	defer checkout.Close()
-	c.Files, err = checkout.Snapshot(ctx)
 	return c, err
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
@@ -16,16 +15,15 @@ import (
 // committed stays so, and staged as it was. It can be repeated after any failure.
 func Merge(ctx context.Context, of runs.Run, w runs.Worktree, config protocol.Config) (protocol.MergeResult, error) {
 	result := protocol.MergeResult{Branch: w.Branch()}
-	user, err := gitcli.Top(ctx, of.Project.Root)
+	run, err := openBranch(ctx, of, w, config)
 	if err != nil {
 		return result, err
 	}
-	run, options := compareBranch(ctx, user.WithIdentity(ctx), w), RepoOptions(of, config)
-	tip, leftOut, err := run.commitRest(ctx, of, options)
+	tip, leftOut, err := run.commitRest(ctx)
 	if result.LeftOut = leftOut; err != nil || run.isMerged(ctx, tip) {
 		return result, err
 	}
-	pending, err := uncommitted(ctx, user.Dir, options)
+	pending, err := uncommitted(ctx, run.user.Dir, run.options)
 	if err != nil {
 		return result, err
 	}
@@ -53,20 +51,19 @@ func Merge(ctx context.Context, of runs.Run, w runs.Worktree, config protocol.Co
 }
 
 // commitRest commits what the agents left uncommitted, and returns the tip of their work.
-func (r runBranch) commitRest(ctx context.Context, run runs.Run, options repo.Options) (tip string, leftOut []protocol.LeftOut, err error) {
-	team := r.workTree(run, options)
-	if run.HasFiles(r.Worktree) {
-		if tip, leftOut, err = team.commit(ctx, "autodev: work that the team left uncommitted"); err != nil {
-			err = fmt.Errorf("nothing is merged until this is mended in the run's worktree, %s: %w", team.git.Dir, err)
+func (r runBranch) commitRest(ctx context.Context) (tip string, leftOut []protocol.LeftOut, err error) {
+	if r.hasFiles {
+		if tip, leftOut, err = r.commit(ctx, "autodev: work that the team left uncommitted"); err != nil {
+			err = fmt.Errorf("nothing is merged until this is mended in the run's worktree, %s: %w", r.git.Dir, err)
 		}
 		return tip, leftOut, err
 	}
 	if tip = r.user.Commit(ctx, branchRef(r.Worktree)); tip == "" {
 		return "", nil, fmt.Errorf("there is nothing to merge: neither the worktree nor the branch %s exists", r.Branch())
 	}
-	team.rescue(ctx)
-	team.git = r.user
-	if _, err := team.deliverLinks(ctx, work{base: team.base, tree: tip, parents: []string{tip}}); err != nil {
+	r.rescue(ctx)
+	r.git = r.user
+	if _, err := r.deliverLinks(ctx, work{base: r.base, tree: tip, parents: []string{tip}}); err != nil {
 		return "", nil, fmt.Errorf("nothing is merged until this is mended on the branch %s: %w", r.Branch(), err)
 	}
 	return tip, nil, nil
@@ -89,7 +86,7 @@ func (r runBranch) leaveConflicts(ctx context.Context, tip string, conflicts []s
 		return fmt.Errorf("nothing is merged: the team's work conflicts with your commits in %s, and resolving that would commit what you have staged; "+
 			"commit, unstage or stash it, and merge again", words.Few(conflicts, shownPaths))
 	}
-	incoming, err := r.user.DiffSince(ctx, r.base(), tip)
+	incoming, err := r.user.DiffSince(ctx, r.base, tip)
 	if err == nil {
 		err = refuseOverwrite(ctx, r.user, incoming)
 	}

@@ -7,15 +7,17 @@ import (
 	"slices"
 	"strings"
 
-	"autodev/sidecar/internal/repo"
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 )
 
-// runBranch is a run's branch, measured against the user's HEAD.
+// runBranch is a run's branch and its worktree, measured against the user's HEAD.
 type runBranch struct {
 	runs.Worktree
-	user gitcli.Git
+	workTree
+	// hasFiles is false if the worktree's folder is gone, or was never made in full.
+	hasFiles bool
 	// head is "" before the user's first commit.
 	head string
 	// private means that the branch begins with a copy of the user's uncommitted
@@ -25,26 +27,42 @@ type runBranch struct {
 	merged string
 }
 
-func compareBranch(ctx context.Context, user gitcli.Git, w runs.Worktree) runBranch {
-	r := runBranch{Worktree: w, user: user, head: user.Commit(ctx, "HEAD"), merged: w.Seed}
-	subject, _ := user.Run(ctx, "log", "-1", "--format=%s", w.Seed, "--")
-	if subject != seedSubject {
-		return r
+// openBranch is compareBranch for a caller that may commit.
+func openBranch(ctx context.Context, run runs.Run, w runs.Worktree, config protocol.Config) (runBranch, error) {
+	user, err := gitcli.Top(ctx, run.Project.Root)
+	if err != nil {
+		return runBranch{}, err
 	}
-	r.private = !user.Reaches(ctx, "HEAD", w.Seed)
-	message, _ := user.Run(ctx, "log", "-1", "--topo-order", "--format=%B", "--fixed-strings", "--grep="+r.trailer(), w.Seed+"..HEAD", "--")
-	if at := strings.LastIndex(message, r.trailer()); at >= 0 {
-		original, _, _ := strings.Cut(message[at+len(r.trailer()):], "\n")
-		r.merged = cmp.Or(user.Commit(ctx, original), w.Seed)
-	} else if r.private {
-		r.merged = r.mergedWithAnother(ctx)
+	return compareBranch(ctx, user.WithIdentity(ctx), run, w, config), nil
+}
+
+func compareBranch(ctx context.Context, user gitcli.Git, run runs.Run, w runs.Worktree, config protocol.Config) runBranch {
+	git := gitcli.Git{Dir: run.WorktreePath(w), Env: user.Env}
+	record, _ := readRecord(git.Dir) // without one, every file counts as work
+	r := runBranch{
+		Worktree: w, workTree: workTree{git: git, user: user, local: record.Local, options: RepoOptions(run, config)},
+		hasFiles: run.HasFiles(w), head: user.Commit(ctx, "HEAD"), merged: w.Seed,
+	}
+	if subject, _ := user.Run(ctx, "log", "-1", "--format=%s", w.Seed, "--"); subject == seedSubject {
+		r.private = !user.Reaches(ctx, "HEAD", w.Seed)
+		r.merged = r.lastCopied(ctx)
+	}
+	if r.base = r.head; r.private || r.head == "" {
+		r.base = r.merged
 	}
 	return r
 }
 
-// mergedWithAnother is the last of the branch's commits that was copied with another
-// run's, or else the seed. Runs share commits when one is built on the other.
-func (r runBranch) mergedWithAnother(ctx context.Context) string {
+// lastCopied is the last of the branch's commits that the user has a copy of, or else the seed.
+func (r runBranch) lastCopied(ctx context.Context) string {
+	message, _ := r.user.Run(ctx, "log", "-1", "--topo-order", "--format=%B", "--fixed-strings", "--grep="+r.trailer(), r.Seed+"..HEAD", "--")
+	if at := strings.LastIndex(message, r.trailer()); at >= 0 {
+		original, _, _ := strings.Cut(message[at+len(r.trailer()):], "\n")
+		return cmp.Or(r.user.Commit(ctx, original), r.Seed)
+	} else if !r.private {
+		return r.Seed
+	}
+	// It may have been copied with another run's. Runs share commits when one is built on the other.
 	copied, _ := r.user.Run(ctx, "log", "--format=%B", "--fixed-strings", "--grep="+fromTrailer, r.Seed+"..HEAD", "--")
 	if copied == "" {
 		return r.Seed
@@ -73,19 +91,6 @@ func (r runBranch) mergeSubject() string { return "Merge branch '" + r.Branch() 
 // isMerged reports whether the user has all the work up to tip.
 func (r runBranch) isMerged(ctx context.Context, tip string) bool {
 	return tip == r.merged || r.user.Reaches(ctx, "HEAD", tip)
-}
-
-// base is a commit whose history holds no work that the user lacks.
-func (r runBranch) base() string {
-	if r.private || r.head == "" {
-		return r.merged
-	}
-	return r.head
-}
-
-func (r runBranch) workTree(run runs.Run, options repo.Options) workTree {
-	record, _ := readRecord(run.WorktreePath(r.Worktree)) // without one, every file counts as work
-	return workTree{git: gitcli.Git{Dir: run.WorktreePath(r.Worktree), Env: r.user.Env}, user: r.user, base: r.base(), local: record.Local, options: options}
 }
 
 // combine returns a commit for the user's branch to move to, or the paths that conflict.

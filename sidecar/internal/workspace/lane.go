@@ -25,14 +25,13 @@ func (l Lane) record() (*record, error) {
 	return &r, nil
 }
 
-func (l Lane) localFiles() (localFiles, error) {
+// readyWorkTree refuses a lane that is not ready to work in.
+func (l Lane) readyWorkTree() (workTree, error) {
 	record, err := l.record()
-	if err != nil {
-		return nil, err
-	} else if record == nil {
-		return nil, fmt.Errorf("the lane's worktree %s is gone", l.Path)
+	if err == nil && record == nil {
+		err = fmt.Errorf("the lane's worktree %s is gone", l.Path)
 	}
-	return record.Local, nil
+	return l.workTree(), err
 }
 
 // Make gives the lane its worktree and sets it up, unless that is done. A new

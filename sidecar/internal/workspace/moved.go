@@ -22,7 +22,7 @@ func FollowMove(ctx context.Context, p project.Project) error {
 		folders, _ := os.ReadDir(p.WorktreesDir())
 		for _, folder := range folders {
 			path, _ := filepath.EvalSymlinks(filepath.Join(p.WorktreesDir(), folder.Name()))
-			if err := (Workspace{Path: path, git: gitcli.Git{Dir: path}}).follow(ctx, user); err != nil {
+			if err := follow(ctx, path, user); err != nil {
 				return err
 			}
 		}
@@ -30,17 +30,17 @@ func FollowMove(ctx context.Context, p project.Project) error {
 	return p.ClaimDir()
 }
 
-// follow makes user the checkout that w came from, if w is a worktree of it.
-func (w Workspace) follow(ctx context.Context, user gitcli.Git) error {
-	r, _ := readRecord(w.Path) // whatever uses a damaged one reports it
-	if entry, _ := user.WorktreeEntry(ctx, w.Path); entry == "" || r.From == "" || r.From == user.Dir {
+// follow makes user the checkout that the workspace at path came from, if that is a worktree of it.
+func follow(ctx context.Context, path string, user gitcli.Git) error {
+	r, _ := readRecord(path) // whatever uses a damaged one reports it
+	if entry, _ := user.WorktreeEntry(ctx, path); entry == "" || r.From == "" || r.From == user.Dir {
 		return nil
 	}
-	if err := relinkSubmodules(ctx, w.git, r.From, user.Dir); err != nil {
+	if err := relinkSubmodules(ctx, gitcli.Git{Dir: path}, r.From, user.Dir); err != nil {
 		return err
 	}
 	r.From = user.Dir
-	return w.store(r)
+	return journal.WriteJSON(recordPath(path), r)
 }
 
 // relinkSubmodules mends what `git worktree repair` does not: a worktree's submodules

@@ -6,25 +6,8 @@ import (
 	"errors"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 )
-
-// Tree stores Start's files with the change made in them, and gives their tree.
-func (x Extract) Tree(ctx context.Context) (string, error) {
-	git := x.Repo.Git().AsSent()
-	base, err := git.Tree(ctx, x.Start)
-	if err != nil {
-		return "", err
-	}
-	files, err := x.transplant(ctx, git, base, new(protocol.BranchPreview))
-	if err != nil {
-		return "", err
-	}
-	built := chain{git: git, tree: base}
-	err = built.add(ctx, files, func(string) (string, error) { return "", nil })
-	return built.tree, err
-}
 
 // MergeBase merges a commit into the run's worktree, unless that is done. It commits any conflicts
 // with their markers, so that no merge is left unfinished, and a swarm's lanes get them too.
@@ -33,7 +16,7 @@ func MergeBase(ctx context.Context, run runs.Run, config protocol.Config, base s
 	if err := Make(ctx, run, config); err != nil {
 		return err
 	}
-	team, err := workTreeOf(ctx, run, config)
+	team, err := openOwnBranch(ctx, run, config)
 	if err != nil || team.git.Reaches(ctx, "HEAD", base) {
 		return err
 	}
@@ -56,15 +39,14 @@ func MergeBase(ctx context.Context, run runs.Run, config protocol.Config, base s
 // CommitIfUnchanged commits what is left in the run's worktree, and gives its tip.
 // That is "" if the checkout is no longer as it was. The caller holds the run's lock.
 func CommitIfUnchanged(ctx context.Context, run runs.Run, config protocol.Config, was protocol.Snapshot) (string, error) {
-	checkout, err := OpenCheckout(ctx, run, config)
+	dir, err := run.Checkout()
 	if err != nil {
 		return "", err
 	}
-	defer checkout.Close()
-	if now, err := checkout.Snapshot(ctx); err != nil || now.Tree != was.Tree || now.Head != was.Head {
+	if now, err := snapshotOf(ctx, dir, RepoOptions(run, config)); err != nil || now.Tree != was.Tree || now.Head != was.Head {
 		return "", err
 	}
-	team, err := workTreeOf(ctx, run, config)
+	team, err := openOwnBranch(ctx, run, config)
 	if err != nil {
 		return "", err
 	}
@@ -72,14 +54,11 @@ func CommitIfUnchanged(ctx context.Context, run runs.Run, config protocol.Config
 	return tip, err
 }
 
-// workTreeOf is for an added run, which always has a worktree.
-func workTreeOf(ctx context.Context, run runs.Run, config protocol.Config) (workTree, error) {
+// openOwnBranch is for an added run, which always has a worktree.
+func openOwnBranch(ctx context.Context, run runs.Run, config protocol.Config) (runBranch, error) {
 	w, err := run.Worktree()
-	user, userErr := gitcli.Top(ctx, run.Project.Root)
-	if err := cmp.Or(err, userErr); err != nil {
-		return workTree{}, err
-	} else if w == nil {
-		return workTree{}, errors.New("the record of the run's worktree is gone")
+	if w == nil || err != nil {
+		return runBranch{}, cmp.Or(err, errors.New("the record of the run's worktree is gone"))
 	}
-	return compareBranch(ctx, user.WithIdentity(ctx), *w).workTree(run, RepoOptions(run, config)), nil
+	return openBranch(ctx, run, *w, config)
 }

@@ -72,20 +72,14 @@ func (w Workspace) SetUp(ctx context.Context, setup Setup) error {
 	return w.store(r)
 }
 
-// origin is git at the top of the checkout that setup copies from.
-func (w Workspace) origin(ctx context.Context, setup Setup) (gitcli.Git, error) {
-	if cmp.Or(setup.From, w.target.dir) == w.target.dir {
-		return w.target.git, nil
+func (w Workspace) copyFromUser(ctx context.Context, setup Setup, r *record) (err error) {
+	user := w.target.git
+	if setup.From != "" && setup.From != w.target.dir {
+		if user, err = gitcli.Top(ctx, setup.From); err != nil {
+			return err
+		}
 	}
-	return gitcli.Top(ctx, setup.From)
-}
-
-func (w Workspace) copyFromUser(ctx context.Context, setup Setup, r *record) error {
-	user, err := w.origin(ctx, setup)
-	if err != nil {
-		return err
-	}
-	r.From = user.Dir
+	r.From, r.Additions = user.Dir, nil
 	submodules, err := w.checkOutSubmodules(ctx, setup, user, "")
 	if err != nil {
 		return err
@@ -94,7 +88,7 @@ func (w Workspace) copyFromUser(ctx context.Context, setup Setup, r *record) err
 	if err != nil {
 		return err
 	}
-	additions, err := additionsAt(ctx, w.git, setup, "HEAD")
+	additions, err := setup.additionsAt(ctx, w.git, "HEAD", nil)
 	if err != nil {
 		return err
 	}
@@ -103,7 +97,6 @@ func (w Workspace) copyFromUser(ctx context.Context, setup Setup, r *record) err
 	if err := w.ignoreCopies(ctx, submodules, wanted); err != nil {
 		return err
 	}
-	r.Additions = nil
 	return w.fill(ctx, r, wanted, additions)
 }
 

@@ -89,7 +89,7 @@ func (l Lane) KeepAdditions(ctx context.Context, setup Setup, commit string) err
 // dependencies counts only if the commit changes a manifest too: otherwise no
 // install would repeat it, and the checks must not pass by it.
 func (l Lane) installed(ctx context.Context, a *addition) (files, error) {
-	local, err := l.localFiles()
+	s, err := l.readyWorkTree()
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func (l Lane) installed(ctx context.Context, a *addition) (files, error) {
 	added := files{}
 	for name, f := range now {
 		// A folder that laneSetup made is made by it everywhere.
-		counts := before[f.within] == "" || declared && local[f.within] == markDependencies
+		counts := before[f.within] == "" || declared && s.local[f.within] == markDependencies
 		if counts && name == f.within {
 			a.Folders = append(a.Folders, name)
 		}
@@ -126,18 +126,18 @@ func (l Lane) installed(ctx context.Context, a *addition) (files, error) {
 	return added, err
 }
 
-// additionsAt lists the additions that came with commit, oldest first.
-func additionsAt(ctx context.Context, g gitcli.Git, setup Setup, commit string) (all []addition, err error) {
-	if setup.Run.Dir == "" {
+// additionsAt lists the additions that came with commit, oldest first, less those of the commits in had.
+func (s Setup) additionsAt(ctx context.Context, g gitcli.Git, commit string, had []string) (all []addition, err error) {
+	if s.Run.Dir == "" || commit == "" {
 		return nil, nil
 	}
-	entries, _ := os.ReadDir(setup.Run.AdditionsDir()) // there may be none
+	entries, _ := os.ReadDir(s.Run.AdditionsDir()) // there may be none
 	for _, entry := range entries {
-		a := addition{top: filepath.Join(setup.Run.AdditionsDir(), entry.Name())}
+		a := addition{top: filepath.Join(s.Run.AdditionsDir(), entry.Name())}
 		if err := readJSON(recordPath(a.top), &a); err != nil {
 			return nil, err
 		}
-		if a.Commit != "" && g.Reaches(ctx, commit, a.Commit) {
+		if a.Commit != "" && !slices.Contains(had, a.Commit) && g.Reaches(ctx, commit, a.Commit) {
 			all = append(all, a)
 		}
 	}
@@ -147,7 +147,7 @@ func additionsAt(ctx context.Context, g gitcli.Git, setup Setup, commit string) 
 
 // HasAdditions reports whether lanes that have landed installed anything.
 func (t *Target) HasAdditions(ctx context.Context, setup Setup) (bool, error) {
-	all, err := additionsAt(ctx, t.git, setup, gitcli.Heads+t.Branch)
+	all, err := setup.additionsAt(ctx, t.git, gitcli.Heads+t.Branch, nil)
 	return len(all) > 0, err
 }
 
@@ -188,8 +188,7 @@ func (l Lane) CatchUp(ctx context.Context, setup Setup, commit string) error {
 	if err := l.forgetReplaced(ctx, &r, commit); err != nil {
 		return err
 	}
-	additions, err := additionsAt(ctx, l.git, setup, commit)
-	additions = slices.DeleteFunc(additions, func(a addition) bool { return slices.Contains(r.Additions, a.Commit) })
+	additions, err := setup.additionsAt(ctx, l.git, commit, r.Additions)
 	if err != nil || len(additions) == 0 {
 		return err
 	}

@@ -80,7 +80,7 @@ func (s *finder) withinLimits(names []string) files {
 	for _, name := range names {
 		found[name] = s.find(name)
 		for _, f := range found[name] {
-			if f.within == "" && !f.info.IsDir() {
+			if f.isLoose() {
 				sizes[name] += f.info.Size()
 			}
 		}

@@ -33,6 +33,9 @@ type file struct {
 	output bool
 }
 
+// isLoose is true of a file or a link that is in no dependency folder.
+func (f file) isLoose() bool { return f.within == "" && !f.info.IsDir() }
+
 // stamp changes when a file does. A copy has that of its original.
 func stamp(info fs.FileInfo) string {
 	if info.IsDir() {

@@ -92,7 +92,7 @@ func (w Workspace) ignoreCopies(ctx context.Context, submodules []string, copies
 	for _, submodule := range submodules {
 		var rules strings.Builder
 		for name, f := range copies {
-			if inner, ok := strings.CutPrefix(name, submodule+"/"); ok && (f.within == name || f.within == "" && !f.info.IsDir()) {
+			if inner, ok := strings.CutPrefix(name, submodule+"/"); ok && (f.within == name || f.isLoose()) {
 				rules.WriteString(ignore.Literal(inner) + "\n")
 			}
 		}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"autodev/sidecar/internal/repo"
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
@@ -52,23 +52,21 @@ func WhyKeep(ctx context.Context, of runs.Run, w runs.Worktree) string {
 	if err != nil {
 		return whyUnknown
 	}
-	run := compareBranch(ctx, user, w)
-	team := run.workTree(of, repo.Options{})
-	if why, _ := team.whyKeep(ctx, w.Branch(), of.HasFiles(w), func(tip string) bool { return tip == w.Landed || run.isMerged(ctx, tip) }); why != "" {
+	run := compareBranch(ctx, user, of, w, protocol.Config{})
+	switch why, _ := run.whyKeep(ctx, w.Branch(), run.hasFiles, func(tip string) bool { return tip == w.Landed || run.isMerged(ctx, tip) }); {
+	case why != "":
 		return why
-	}
-	if !of.HasFiles(w) {
-		if w.Ready && !disk.IsEmptyFolder(team.git.Dir) {
-			return whyUnknown
-		}
+	case !run.hasFiles && w.Ready && !disk.IsEmptyFolder(run.git.Dir):
+		return whyUnknown
+	case !run.hasFiles:
 		return ""
 	}
-	ignored, err := ignoredFiles(ctx, team.git)
+	ignored, err := ignoredFiles(ctx, run.git)
 	if err != nil {
 		return whyUnknown
 	}
 	for name, f := range ignored {
-		if f.within == "" && !f.info.IsDir() && !team.local.has(team.git.Dir, name) {
+		if f.isLoose() && !run.local.has(run.git.Dir, name) {
 			return whyIgnored
 		}
 	}

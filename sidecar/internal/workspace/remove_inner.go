@@ -84,7 +84,8 @@ func (s workTree) stranded(ctx context.Context) (found []strandedClone, err erro
 		if err != nil || entry.Name() != "objects" || !disk.Exists(filepath.Join(clones, name, "..", "HEAD")) {
 			return nil //nolint:nilerr // most worktrees have no such folder
 		}
-		clone, home := storeAt(filepath.Join(clones, name, "..")), storeAt(filepath.Join(homes, name, ".."))
+		cloneDir, homeDir := filepath.Join(clones, name, ".."), filepath.Join(homes, name, "..")
+		clone, home := gitAt(cloneDir, cloneDir), gitAt(homeDir, homeDir)
 		if folder, _ := clone.Run(ctx, "config", "core.worktree"); !clone.In(folder).IsCheckout() && clone.HasOwnCommits(ctx, home) {
 			found = append(found, strandedClone{clone, home})
 		}
@@ -104,7 +105,7 @@ func (s workTree) rescue(ctx context.Context) {
 	}
 }
 
-// storeAt is git in a repository's own folder, whose checkout may be gone.
-func storeAt(dir string) gitcli.Git {
-	return gitcli.Git{Dir: dir, Env: []string{"GIT_DIR=" + dir, "GIT_WORK_TREE=" + dir}}
+// gitAt is git for a repository's own folder, whatever that says of its checkout.
+func gitAt(gitDir, workTree string) gitcli.Git {
+	return gitcli.Git{Dir: workTree, Env: []string{"GIT_DIR=" + gitDir, "GIT_WORK_TREE=" + workTree}}
 }

@@ -96,11 +96,10 @@ func CommitAroundSetUp(ctx context.Context, run runs.Run, config protocol.Config
 	if AwaitsSetUp(run) {
 		return true, nil // nobody has worked in it
 	}
-	user, err := gitcli.Top(ctx, run.Project.Root)
+	team, err := openBranch(ctx, run, *w, config)
 	if err != nil {
 		return false, err
 	}
-	team := compareBranch(ctx, user.WithIdentity(ctx), *w).workTree(run, RepoOptions(run, config))
 	pending, err := uncommitted(ctx, team.git.Dir, team.options)
 	isLocal := func(c protocol.Change) bool { return team.local.has(team.git.Dir, c.Path) }
 	if err != nil || !slices.ContainsFunc(pending.Changes, isLocal) {
@@ -135,4 +134,13 @@ func BaselineOptions(ctx context.Context, run runs.Run, config protocol.Config) 
 	options.Secrets.LearnEnv(os.Environ())
 	_ = repo.LearnSecretsIn(ctx, run.Project.Root, options, options.Secrets) // Whoever reads the checkout next says what is wrong.
 	return options
+}
+
+func snapshotOf(ctx context.Context, dir string, options repo.Options) (protocol.Snapshot, error) {
+	checkout, err := repo.Open(ctx, dir, options)
+	if err != nil {
+		return protocol.Snapshot{}, err
+	}
+	defer checkout.Close()
+	return checkout.Snapshot(ctx)
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -76,4 +77,39 @@ func seed(ctx context.Context, user gitcli.Git, options repo.Options) (string, e
 // UserWork lists the changes that the user had not committed, if commit is one that AutoDev made of them.
 func UserWork(ctx context.Context, checkout *repo.Repo, commit string) ([]protocol.Change, error) {
 	return checkout.BaselineChanges(ctx, commit, seedSubject)
+}
+
+// SeedNow returns a commit of the user's files as they are now, for a run whose worktree is
+// made later. The run's branch is made at once, so that git does not collect that commit.
+func SeedNow(ctx context.Context, run runs.Run, config protocol.Config) (string, error) {
+	w, err := run.Worktree()
+	user, userErr := gitcli.Top(ctx, run.Project.Root)
+	if err := cmp.Or(err, userErr); err != nil {
+		return "", err
+	}
+	commit, err := seed(ctx, user, BaselineOptions(ctx, run, config))
+	if err != nil {
+		return "", err
+	}
+	return commit, user.Finish(ctx, "update-ref", branchRef(*w), commit)
+}
+
+// BuildOn returns a commit with all the work of an earlier run, whose lock the caller holds.
+// The run takes over that run's seed, so merging it brings in the work of both.
+func BuildOn(ctx context.Context, run, earlier runs.Run, config protocol.Config) (string, error) {
+	w, err := run.Worktree()
+	its, itsErr := earlier.Worktree()
+	user, userErr := gitcli.Top(ctx, run.Project.Root)
+	if err := cmp.Or(err, itsErr, userErr); err != nil {
+		return "", err
+	}
+	if its == nil || !earlier.HasFiles(*its) && user.Commit(ctx, branchRef(*its)) == "" {
+		return SeedNow(ctx, run, config) // Its work was done in the user's checkout, or has been merged.
+	}
+	tip, _, err := compareBranch(ctx, user.WithIdentity(ctx), earlier, *its, config).commitRest(ctx)
+	if err != nil {
+		return "", err
+	}
+	w.Seed = its.Seed
+	return tip, run.SetWorktree(*w)
 }

@@ -15,21 +15,15 @@ import (
 	"autodev/sidecar/internal/repo/disk"
 )
 
-// applier writes the items of an inventory that have no stamp. It follows no link
+// apply writes the items of an inventory that have no stamp. It follows no link
 // in the copy, and writes to no file that exists: that could be a hard link to any other.
-type applier struct {
-	*copying
-	workers *errgroup.Group
-}
-
 func (m *copying) apply(ctx context.Context, top *item) error {
-	workers, working := errgroup.WithContext(ctx)
-	workers.SetLimit(copiers)
-	a := applier{m, workers}
 	if err := makeFolder(m.Path, top); err != nil {
 		return err
 	}
-	workers.Go(func() error { return a.folder(working, top, "") })
+	workers, working := errgroup.WithContext(ctx)
+	workers.SetLimit(copiers)
+	workers.Go(func() error { return m.applyBelow(working, workers, top, "") })
 	if err := workers.Wait(); err != nil {
 		return err
 	}
@@ -46,26 +40,22 @@ func makeFolder(path string, it *item) error {
 	return errors.Join(journal.RemoveAll(path), os.Mkdir(path, it.Mode.Perm()))
 }
 
-// folder is done with its own items before it goes into one, as two names can be one file where case is ignored.
-func (a applier) folder(ctx context.Context, it *item, name string) error {
-	if err := errors.Join(ctx.Err(), a.ownItems(ctx, it, name)); err != nil {
-		return err
-	}
-	for i := range it.Items {
+// applyBelow is done with a folder's own items before it goes into one, as two names can be one file where case is ignored.
+func (m *copying) applyBelow(ctx context.Context, workers *errgroup.Group, it *item, name string) error {
+	err := errors.Join(ctx.Err(), m.applyIn(ctx, it, name))
+	for i := 0; err == nil && i < len(it.Items); i++ {
 		if inner := &it.Items[i]; inner.Mode.IsDir() && inner.lacks(func(*item) bool { return true }) {
-			descend := func() error { return a.folder(ctx, inner, nameIn(name, inner.Name)) }
-			if !a.workers.TryGo(descend) {
-				if err := descend(); err != nil {
-					return err
-				}
+			descend := func() error { return m.applyBelow(ctx, workers, inner, nameIn(name, inner.Name)) }
+			if !workers.TryGo(descend) {
+				err = descend()
 			}
 		}
 	}
-	return nil
+	return err
 }
 
-func (a applier) ownItems(ctx context.Context, it *item, name string) error {
-	dir, err := disk.OpenFolder(filepath.Join(a.Path, name))
+func (m *copying) applyIn(ctx context.Context, it *item, name string) error {
+	dir, err := disk.OpenFolder(filepath.Join(m.Path, name))
 	if err != nil {
 		return err
 	}
@@ -83,7 +73,7 @@ func (a applier) ownItems(ctx context.Context, it *item, name string) error {
 		}
 		if changed = true; inner.Mode.IsDir() {
 			err = makeFolder(filepath.Join(dir.Path, inner.Name), inner)
-		} else if err = a.write(ctx, inner, nameIn(name, inner.Name)); err == nil {
+		} else if err = m.write(ctx, inner, nameIn(name, inner.Name)); err == nil {
 			stat, _ := dir.Stat(inner.Name) // the original may have just gone
 			inner.Stamp = stampOf(stat)
 		}
@@ -109,22 +99,22 @@ func removeStrays(dir string, it *item) error {
 	return err
 }
 
-func (a applier) write(ctx context.Context, it *item, name string) error {
-	path := filepath.Join(a.Path, name)
+func (m *copying) write(ctx context.Context, it *item, name string) error {
+	path := filepath.Join(m.Path, name)
 	if err := journal.RemoveAll(path); err != nil {
 		return err
 	}
 	if it.From == fromCheckout {
-		original, listed := a.local[name]
+		original, listed := m.local[name]
 		if !listed { // its folder is unchanged
-			info, err := os.Lstat(filepath.Join(a.top, name))
-			if original = (file{top: a.top, info: info}); err != nil {
+			info, err := os.Lstat(filepath.Join(m.top, name))
+			if original = (file{top: m.top, info: info}); err != nil {
 				return disk.UnlessAbsent(err)
 			}
 		}
-		return original.copyTo(a.Path, name)
+		return original.copyTo(m.Path, name)
 	}
-	blob, err := a.Repo.OpenBlob(ctx, it.Version)
+	blob, err := m.Repo.OpenBlob(ctx, it.Version)
 	if err != nil {
 		return err
 	}

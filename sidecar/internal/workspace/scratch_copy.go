@@ -129,14 +129,3 @@ func (c Copy) Release() {
 		_ = journal.RemoveAll(filepath.Dir(c.Path)) // what is left goes with the run
 	}
 }
-
-// replaceFile takes data for the target of a link, if the mode is one's.
-func replaceFile(root *os.Root, name string, data []byte, mode os.FileMode) error {
-	if err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o755), root.RemoveAll(name)); err != nil {
-		return err
-	}
-	if mode&os.ModeSymlink != 0 {
-		return root.Symlink(string(data), name)
-	}
-	return root.WriteFile(name, data, mode.Perm())
-}

@@ -124,23 +124,14 @@ func (b *borrowed) write(ctx context.Context, files map[string]string, withIndex
 
 // moveIndex takes the index from one commit to head. It keeps its time, as duplicateGit's does.
 func (b *borrowed) moveIndex(ctx context.Context, from string) error {
-	git, path := b.git(filepath.Dir(b.gitDir)), filepath.Join(b.gitDir, "index")
+	git, path := gitAt(b.gitDir, filepath.Dir(b.gitDir)), filepath.Join(b.gitDir, "index")
 	if index, err := os.Stat(path); err == nil {
-		edits, err := git.Diff(ctx, from, b.head)
-		var entries strings.Builder
-		for _, edit := range edits {
-			entries.WriteString(edit.NewMode + " " + edit.New + "\t" + edit.Path + "\x00")
-		}
-		if err == nil && git.Reading(entries.String()).Do(ctx, "update-index", "-z", "--index-info") == nil {
+		if edits, err := git.Diff(ctx, from, b.head); err == nil && stageEdits(ctx, git, edits) == nil {
 			return os.Chtimes(path, time.Time{}, index.ModTime())
 		}
 	}
 	b.isNew = true // it is missing or damaged, or its commit has gone
 	return errors.Join(os.RemoveAll(path), git.Do(ctx, "read-tree", b.head))
-}
-
-func (b *borrowed) git(workTree string) gitcli.Git {
-	return gitcli.Git{Dir: workTree, Env: []string{"GIT_DIR=" + b.gitDir, "GIT_WORK_TREE=" + workTree}}
 }
 
 // lend gives the copy's files their repository, and each submodule its own. It names the .git folders.
@@ -149,7 +140,7 @@ func (m *copying) lend(ctx context.Context, b borrowed) (gits []string, err erro
 		return nil, nil
 	}
 	dir := filepath.Join(m.Path, b.folder)
-	git := b.git(dir)
+	git := gitAt(b.gitDir, dir)
 	if err := m.checkOutTheRest(ctx, b, git); err != nil {
 		return nil, err
 	}

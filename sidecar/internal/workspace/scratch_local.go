@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo/disk"
@@ -28,7 +27,9 @@ func (m *copying) findLocal(ctx context.Context, setup Setup) error {
 	if err != nil {
 		return err
 	}
-	additions, err := m.additions(ctx, setup)
+	// A lane has some already, and may have installed more on top. The user's checkout has no record.
+	r, _ := readRecord(m.top)
+	additions, err := setup.additionsAt(ctx, gitcli.Git{Dir: m.top}, m.Files.Head, r.Additions)
 	if err != nil {
 		return err
 	}
@@ -55,16 +56,6 @@ func (m *copying) findLocal(ctx context.Context, setup Setup) error {
 		a.applyTo(m.local)
 	}
 	return nil
-}
-
-// additions lists those that the copy needs. A lane has its own already, and may have installed more on top.
-func (m *copying) additions(ctx context.Context, setup Setup) ([]addition, error) {
-	if m.Files.Head == "" {
-		return nil, nil
-	}
-	r, _ := readRecord(m.top) // the user's checkout has none
-	all, err := additionsAt(ctx, gitcli.Git{Dir: m.top}, setup, m.Files.Head)
-	return slices.DeleteFunc(all, func(a addition) bool { return slices.Contains(r.Additions, a.Commit) }), err
 }
 
 // hadCurrent reports whether the last use got a file, or all of a folder, as the checkout has it now.

@@ -26,3 +26,14 @@ func TestResetLeavesNothingOfTheLastMergeOrItsChecks(t *testing.T) {
 	l.equal(scratch.Reset(t.Context(), tip) != nil, true)
 	l.equal(l.read("a"), "the user's edit")
 }
+
+func TestAFolderThatACheckLeftReadOnlyGoesWithTheWorktree(t *testing.T) {
+	l := newLead(t)
+	scratch, err := l.target.Scratch(t.Context(), filepath.Join(t.TempDir(), "merge"), "main")
+	l.must(err)
+	used := checkout{t, scratch.Dir}
+	used.write("modules/x", "made")
+	l.must(os.Chmod(filepath.Join(scratch.Dir, "modules"), 0o500))
+	l.must(scratch.Discard(t.Context()))
+	l.equal(used.read("modules/x"), "absent")
+}

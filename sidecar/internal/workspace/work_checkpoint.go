@@ -10,15 +10,8 @@ import (
 // Checkpoint returns a commit, on no branch, of all the lane's work, committed
 // or not. It holds nothing that Commit would leave out, and so may be shared.
 func (l Lane) Checkpoint(ctx context.Context) (string, error) {
-	s, err := l.readyWorkTree()
-	if err != nil {
-		return "", err
-	}
-	w, err := s.work(ctx)
-	if err != nil {
-		return "", err
-	}
-	return l.git.CommitTree(ctx, w.tree, "autodev: checkpoint of "+l.Branch, w.parents...)
+	all, err := l.newWork(ctx, "autodev: checkpoint of "+l.Branch)
+	return all.Uncommitted, err
 }
 
 // Rebuild makes the lane as it was at a checkpoint, unless that is done: what

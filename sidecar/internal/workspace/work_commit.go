@@ -17,12 +17,6 @@ func (w Workspace) workTree() workTree {
 	return workTree{git: w.git, user: user, base: gitcli.Heads + w.target.Branch, local: r.Local, options: w.target.options}
 }
 
-// readyWorkTree refuses a lane that is not ready to work in.
-func (l Lane) readyWorkTree() (workTree, error) {
-	_, err := l.localFiles()
-	return l.workTree(), err
-}
-
 // Commit commits what the lane left, concluding a merge if there is one, and
 // returns the branch's tip. It lists the files that it left out, as a baseline
 // would. The lane can mend a *ConflictError, an *InnerError or a *repo.UnfinishedError.

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -98,11 +99,9 @@ func (f localFiles) dependencyFolders() (folders []string) {
 // ignoredFiles lists all that git ignores in a workspace, less the caches.
 func ignoredFiles(ctx context.Context, git gitcli.Git) (files, error) {
 	names, err := git.Ignored(ctx)
-	s, all := finder{top: git.Dir, unlimited: true}, files{}
+	s, all := finder{top: git.Dir, unlimited: true, keepsLinks: true}, files{}
 	for _, name := range names {
-		if info, err := os.Lstat(filepath.Join(git.Dir, name)); err == nil {
-			s.visit(all, name, file{top: git.Dir, info: info}, new(int64))
-		}
+		maps.Copy(all, s.find(name))
 	}
 	return all, err
 }

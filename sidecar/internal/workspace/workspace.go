@@ -19,7 +19,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -75,10 +74,8 @@ func readRecord(path string) (r record, err error) {
 // readJSON leaves value alone if there is no file.
 func readJSON(path string, value any) error {
 	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
+	if err != nil {
+		return disk.UnlessAbsent(err)
 	}
 	if err := json.Unmarshal(data, value); err != nil {
 		return fmt.Errorf("%s is damaged: %w", path, err)
@@ -145,7 +142,7 @@ func (w Workspace) discard(ctx context.Context) error {
 
 // discard removes the record first, so that what a kill leaves is not taken for work.
 func discard(ctx context.Context, user gitcli.Git, path string) error {
-	if err := errors.Join(os.RemoveAll(recordPath(path)), os.RemoveAll(path)); err != nil {
+	if err := errors.Join(os.RemoveAll(recordPath(path)), journal.RemoveAll(path)); err != nil {
 		return err
 	}
 	// `git worktree prune` would drop the user's own entries too. What stays is named by the next `git worktree add`.
