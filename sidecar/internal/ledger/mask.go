@@ -16,29 +16,10 @@ func MaskPost(known *secret.Known, post protocol.Post) protocol.Post {
 	secret.Edit(&post.Answer, func(a *protocol.Answer) { known.MaskAll(&a.Text) })
 	secret.Edit(&post.Verdict, func(v *protocol.Verdict) { known.MaskAll(&v.Reason) })
 	secret.Edit(&post.Review, func(r *protocol.Review) {
-		r.Criteria, r.Justified = slices.Clone(r.Criteria), slices.Clone(r.Justified)
-		for i := range r.Criteria {
-			known.MaskAll(&r.Criteria[i].Why)
-		}
-		for i := range r.Justified {
-			known.MaskAll(&r.Justified[i].Why)
-		}
+		editEach(&r.Criteria, func(j *protocol.Judgement) { known.MaskAll(&j.Why) })
+		editEach(&r.Justified, func(j *protocol.Justification) { known.MaskAll(&j.Why) })
 	})
 	return post
-}
-
-// maskCriteria leaves the proofs' outputs, which were masked as they were read.
-func maskCriteria(known *secret.Known, criteria []protocol.Criterion) []protocol.Criterion {
-	criteria = slices.Clone(criteria)
-	for i := range criteria {
-		c := &criteria[i]
-		known.MaskAll(&c.Text, &c.Why)
-		c.Proofs = slices.Clone(c.Proofs)
-		for j := range c.Proofs {
-			known.MaskAll(&c.Proofs[j].Run, &c.Proofs[j].Withdrawn)
-		}
-	}
-	return criteria
 }
 
 // mayBeTyped is true of a post with the user's words, which agents must get as they were
@@ -48,38 +29,36 @@ func mayBeTyped(post protocol.Post) bool {
 }
 
 func maskEntry(known *secret.Known, entry protocol.Entry) protocol.Entry {
+	maskResult := func(r *protocol.CheckResult) { known.MaskAll(&r.Problem, &r.Tail) }
+	maskCriterion := func(c *protocol.Criterion) { // The proofs' outputs were masked as they were read.
+		known.MaskAll(&c.Text, &c.Why)
+		editEach(&c.Proofs, func(p *protocol.ProofRecord) { known.MaskAll(&p.Run, &p.Withdrawn) })
+	}
 	secret.Edit(&entry.Status, func(s *protocol.StatusChange) { known.MaskAll(&s.Reason) })
 	secret.Edit(&entry.Exam, func(exam *protocol.Exam) {
-		exam.Criteria = maskCriteria(known, exam.Criteria)
 		known.MaskAll(&exam.Problem)
-		exam.Questions = slices.Clone(exam.Questions)
-		for i := range exam.Questions {
-			q := &exam.Questions[i]
+		editEach(&exam.Criteria, maskCriterion)
+		editEach(&exam.Questions, func(q *protocol.Assumption) {
 			known.MaskAll(&q.Text, &q.Assumed)
 			q.Options = known.MaskEach(q.Options)
-		}
+		})
 	})
-	secret.Edit(&entry.Criteria, func(c *protocol.Criteria) { c.List = maskCriteria(known, c.List) })
+	secret.Edit(&entry.Criteria, func(c *protocol.Criteria) { editEach(&c.List, maskCriterion) })
 	secret.Edit(&entry.Intervention, func(m *protocol.Mark) { known.MaskAll(&m.Text) })
 	secret.Edit(&entry.Checks, func(run *protocol.ChecksRun) {
-		run.Results = maskResults(known, run.Results)
+		editEach(&run.Results, maskResult)
 		secret.Edit(&run.Yardstick, func(y *protocol.Yardstick) {
-			y.Results, y.Files = maskResults(known, y.Results), slices.Clone(y.Files)
-			for i, file := range y.Files {
-				y.Files[i].Findings = nil
-				for _, finding := range file.Findings {
-					y.Files[i].Findings = append(y.Files[i].Findings, known.Mask(finding))
-				}
-			}
+			editEach(&y.Results, maskResult)
+			editEach(&y.Files, func(file *protocol.YardstickFile) { file.Findings = known.MaskEach(file.Findings) })
 		})
 	})
 	return entry
 }
 
-func maskResults(known *secret.Known, results []protocol.CheckResult) []protocol.CheckResult {
-	results = slices.Clone(results)
-	for i := range results {
-		known.MaskAll(&results[i].Problem, &results[i].Tail)
+// editEach is secret.Edit for each item of a list.
+func editEach[T any](list *[]T, change func(*T)) {
+	*list = slices.Clone(*list)
+	for i := range *list {
+		change(&(*list)[i])
 	}
-	return results
 }

@@ -71,13 +71,6 @@ func (s *State) applyTaken(taken protocol.Taken) {
 	}
 }
 
-// withholdInterrupted withholds what a turn had started when the daemon died.
-func (s *State) withholdInterrupted(turn *Turn) {
-	for _, action := range turn.Taken {
-		s.withhold(action, "was started before a crash, and may have happened; find out whether it did")
-	}
-}
-
 // lapseApprovals forgets the approvals that a move finds used, or given for another commit.
 func (s *State) lapseApprovals(move protocol.Post) {
 	for i, approval := range s.Approvals {

@@ -53,11 +53,3 @@ func (s *State) WithinBudget(step Step, config protocol.Config, now time.Time) S
 	}
 	return step
 }
-
-// dropPassedDeadline lets the user start a stopped run after its deadline. A
-// relaunch after a crash is not the user's start, and keeps it.
-func (s *State) dropPassedDeadline(now protocol.Time) {
-	if !s.Status.Active() && !now.Before(s.Deadline.Time) {
-		s.Deadline = protocol.Time{}
-	}
-}

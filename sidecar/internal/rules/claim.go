@@ -43,10 +43,12 @@ func (s *State) applyChecks(run protocol.ChecksRun) {
 	s.Checks = &run
 	if run.Claim == 0 {
 		s.OpeningChecks = &run
-		s.noticeOfChecks(run.Question)
+		if run.Question != "" { // This is the one notice that is no post, as the team has no use for it.
+			s.Notices = append(s.Notices, Notice{From: protocol.System, Text: run.Question})
+		}
 	} else if run.Passed() {
 		s.Edits.pass(run.Tree)
-		s.dropNoticeOfChecks()
+		s.Notices = slices.DeleteFunc(s.Notices, func(n Notice) bool { return n.From == protocol.System && !n.Pinned }) // Nothing is left to ask.
 	}
 	if s.Claim != nil && s.Claim.Seq == run.Claim {
 		s.Claim.Checked = true

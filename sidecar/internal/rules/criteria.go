@@ -13,11 +13,6 @@ import (
 // shownFailures bounds how many proofs' outputs one post quotes.
 const shownFailures = 5
 
-// RunProofs runs every proof on the files of the open claim.
-type RunProofs struct{}
-
-func (RunProofs) step() {}
-
 // CopyOfCriteria may be changed, and then stored.
 func (s *State) CopyOfCriteria() []protocol.Criterion {
 	list := slices.Clone(s.Criteria)
@@ -65,11 +60,11 @@ func (s *State) anyProof(is func(protocol.ProofRecord) bool) bool {
 	return slices.ContainsFunc(s.Criteria, func(c protocol.Criterion) bool { return slices.ContainsFunc(c.Proofs, is) })
 }
 
-// disputed is true of a proof that has failed again, and so may itself be wrong.
-func disputed(p protocol.ProofRecord) bool { return Fails(p) && p.Failures > 1 }
-
 // Disproved reports whether the proofs send the work back by themselves, with no judge asked.
-func (s *State) Disproved() bool { return s.anyProof(Fails) && !s.anyProof(disputed) }
+// One that has failed again may itself be wrong.
+func (s *State) Disproved() bool {
+	return s.anyProof(Fails) && !s.anyProof(func(p protocol.ProofRecord) bool { return Fails(p) && p.Failures > 1 })
+}
 
 func (s *State) applyCriteria(change protocol.Criteria) {
 	s.Criteria, s.Exam.Instructions = change.List, cmp.Or(change.Instructions, s.Exam.Instructions)

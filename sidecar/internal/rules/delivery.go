@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"slices"
-
 	"autodev/shared/protocol"
 )
 
@@ -25,7 +23,7 @@ func (s *State) applyDelivery(seq int64, delivery protocol.Delivery) {
 	if delivery.For != "" {
 		s.progressed()
 		s.Waits, s.Claim = 0, nil
-		s.updateMember(delivery.For, func(m *Member) { m.Silent = 0 })
+		update(&s.Members, delivery.For, func(m *Member) { m.Silent = 0 })
 		s.summon(delivery.For, seq, RuleDelivery)
 	}
 }
@@ -39,9 +37,7 @@ func (s *State) applyWorked() {
 }
 
 // Owes reports whether a participant has something to answer.
-func (s *State) Owes(name string) bool {
-	return slices.ContainsFunc(s.Owed, func(o Summons) bool { return o.Name == name })
-}
+func (s *State) Owes(name string) bool { return s.placeOf(name) >= 0 }
 
 // Resting reports whether the last move was a wait, and nothing since has called on a participant.
 func (s *State) Resting(name string) bool { return s.Waits > 0 && s.Gate == nil && !s.Owes(name) }

@@ -1,6 +1,10 @@
 package rules
 
-import "autodev/shared/protocol"
+import (
+	"slices"
+
+	"autodev/shared/protocol"
+)
 
 // ApplyEntry folds the journal's next entry into the state.
 func (s *State) ApplyEntry(entry protocol.Entry) {
@@ -63,7 +67,7 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 	case entry.Hold != nil:
 		s.applyHold(*entry.Hold)
 	case entry.Dismissed != "":
-		s.dismiss(entry.Dismissed)
+		s.Notices = slices.DeleteFunc(s.Notices, func(n Notice) bool { return n.ID() == entry.Dismissed }) // Its hold ends with it.
 	}
 	for _, file := range entry.LeftOut {
 		s.LeftOut = append(s.LeftOut, file.Path)
@@ -72,8 +76,13 @@ func (s *State) ApplyEntry(entry protocol.Entry) {
 
 // applyStatus also resets the count that caused the last pause, as the new status overwrites that cause.
 func (s *State) applyStatus(change protocol.StatusChange, now protocol.Time) {
-	s.dropPassedDeadline(now)
-	s.forgetLostTurns()
+	// The user may have mended things before starting a stopped run. A relaunch after a crash forgets nothing.
+	if !s.Status.Active() {
+		s.forgetLostTurns()
+		if !now.Before(s.Deadline.Time) {
+			s.Deadline = protocol.Time{}
+		}
+	}
 	s.resetCount(s.Cause)
 	s.StatusChange = change
 	if change.Cause == protocol.CauseBranch && s.Claim != nil {
@@ -89,7 +98,7 @@ func (s *State) resetCount(cause protocol.Cause) {
 	switch cause {
 	case protocol.CauseSilence:
 		for name := range s.Members {
-			s.updateMember(name, func(m *Member) { m.Silent = 0 })
+			update(&s.Members, name, func(m *Member) { m.Silent = 0 })
 		}
 	case protocol.CauseTalk:
 		s.progressed()
@@ -108,17 +117,16 @@ func (s *State) resetCount(cause protocol.Cause) {
 }
 
 func (s *State) addSpend(name string, more protocol.Spend) {
-	if s.Spent == nil {
-		s.Spent = map[string]protocol.Spend{}
-	}
-	s.Spent[name] = s.Spent[name].Plus(more)
+	update(&s.Spent, name, func(total *protocol.Spend) { *total = total.Plus(more) })
 }
 
 func (s *State) applyTurnEnd(end protocol.TurnEnd) {
 	turn := s.Turn
 	s.Turn = nil
 	if end.Outcome == protocol.OutcomeLost {
-		s.withholdInterrupted(turn)
+		for _, action := range turn.Taken {
+			s.withhold(action, "was started before a crash, and may have happened; find out whether it did")
+		}
 	}
 	s.addSpend(turn.Name, protocol.Spend{Turns: 1, Seconds: end.Seconds, Usage: end.Usage})
 	if end.Outcome == protocol.OutcomeInterrupted {
@@ -129,8 +137,8 @@ func (s *State) applyTurnEnd(end protocol.TurnEnd) {
 	}
 	switch end.Outcome {
 	case protocol.OutcomeSilent:
-		s.updateMember(turn.Name, func(m *Member) { m.Silent, m.Interrupted = m.Silent+1, false })
+		update(&s.Members, turn.Name, func(m *Member) { m.Silent, m.Interrupted = m.Silent+1, false })
 	case protocol.OutcomeInterrupted:
-		s.updateMember(turn.Name, func(m *Member) { m.Interrupted = true })
+		update(&s.Members, turn.Name, func(m *Member) { m.Interrupted = true })
 	}
 }

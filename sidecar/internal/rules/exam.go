@@ -23,8 +23,6 @@ type Exam struct {
 // AwaitExam holds a done back until the examiner has ended.
 type AwaitExam struct{}
 
-func (AwaitExam) step() {}
-
 // AfterExam is for a run whose criteria are due. It is step, unless that would judge the work by them.
 func AfterExam(step Step) Step {
 	switch step.(type) {

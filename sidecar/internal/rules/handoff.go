@@ -22,9 +22,6 @@ type HandOff struct {
 // Accept verifies a packet, and seats the successor.
 type Accept struct{ Handoff protocol.AccountHandoff }
 
-func (HandOff) step() {}
-func (Accept) step()  {}
-
 // HandoffDue is the handoff that a participant needs, to another account or to a fresh
 // session. context is how full its session is, in percent. The caller adds Home and Packet.
 func (s *State) HandoffDue(name string, config protocol.Config, room Room, context float64) (_ protocol.AccountHandoff, due bool) {
@@ -80,9 +77,9 @@ func HandedOff(handoff protocol.AccountHandoff, mismatches []string) protocol.Po
 func (s *State) applyHandoff(seq int64, handoff protocol.AccountHandoff) {
 	s.Handoff = nil
 	s.Handoffs++
-	s.updateSeat(cmp.Or(handoff.Heir, handoff.Participant), func(seat *Seat) {
+	update(&s.Seats, cmp.Or(handoff.Heir, handoff.Participant), func(seat *Seat) {
 		seat.startAfresh()
-		seat.Account, seat.Provider, seat.Home = handoff.To.Account, handoff.To.Provider, handoff.Home
+		seat.Account, seat.Home = handoff.To.Account, handoff.Home
 		if handoff.IntentMissing {
 			seat.Packets = seat.Packets[:min(len(seat.Packets), keptPackets-1)] // It replaces the newest packet, so that the oldest, which says more, stays.
 		}

@@ -94,7 +94,7 @@ func (s *State) applySeatEnd(turn protocol.Launch, end protocol.TurnEnd, at prot
 	switch {
 	case end.LostTurn == nil:
 	case end.LostTurn.Kind == protocol.LostToOverflow:
-		s.updateSeat(turn.Name, func(seat *Seat) {
+		update(&s.Seats, turn.Name, func(seat *Seat) {
 			seat.startAfresh()
 			if seat.Overflowed = true; end.LostTurn.Fresh {
 				seat.Overflows++
@@ -104,7 +104,7 @@ func (s *State) applySeatEnd(turn protocol.Launch, end protocol.TurnEnd, at prot
 	default:
 		s.applyLosingStreak(turn, *end.LostTurn, at)
 	}
-	s.updateSeat(turn.Name, func(seat *Seat) {
+	update(&s.Seats, turn.Name, func(seat *Seat) {
 		seat.Used = seat.Used || end.LostTurn == nil || end.Usage.Tokens() > 0
 		if end.ContextPercent > 0 {
 			seat.Context = end.ContextPercent
@@ -116,17 +116,14 @@ func (s *State) applySeatEnd(turn protocol.Launch, end protocol.TurnEnd, at prot
 }
 
 func (s *State) applyLosingStreak(turn protocol.Launch, lostTurn protocol.LostTurn, at protocol.Time) {
-	if s.LosingStreaks == nil {
-		s.LosingStreaks = map[string]LosingStreak{}
-	}
 	key := streakKey(turn.Account, lostTurn.Model)
 	streak := LosingStreak{LostTurn: lostTurn, Count: s.lostBefore(key, lostTurn.Kind) + 1, At: at}
 	if lostTurn.Model != "" {
 		delete(s.LosingStreaks, turn.Account) // The account itself has answered.
 	}
-	s.LosingStreaks[key] = streak
+	update(&s.LosingStreaks, key, func(kept *LosingStreak) { *kept = streak })
 	if streak.Refuses() {
-		s.updateSeat(turn.Name, func(seat *Seat) { seat.refuse(turn.Account) })
+		update(&s.Seats, turn.Name, func(seat *Seat) { seat.refuse(turn.Account) })
 	}
 	if s.StuckSince.IsZero() {
 		s.StuckSince = at
@@ -144,7 +141,7 @@ func (s *State) applyServed(account, model string) {
 		}
 	}
 	for name := range s.Seats {
-		s.updateSeat(name, func(seat *Seat) {
+		update(&s.Seats, name, func(seat *Seat) {
 			if seat.RefusedOn = slices.DeleteFunc(seat.RefusedOn, func(a string) bool { return a == account }); len(seat.RefusedOn) == 0 {
 				seat.RefusedOn = nil
 			}
@@ -152,16 +149,12 @@ func (s *State) applyServed(account, model string) {
 	}
 }
 
-// forgetLostTurns tries every account again when the user starts the run, as they may have
-// logged in or mended the network. A relaunch after a crash forgets nothing, and a usage limit stays.
+// forgetLostTurns has every account tried again, as the user may have logged in or mended the network. A usage limit stays.
 func (s *State) forgetLostTurns() {
-	if s.Status.Active() {
-		return
-	}
 	s.StuckSince = protocol.Time{}
 	maps.DeleteFunc(s.LosingStreaks, func(_ string, streak LosingStreak) bool { return streak.Kind != protocol.LostToLimit })
 	for name := range s.Seats {
-		s.updateSeat(name, func(seat *Seat) { seat.Overflows = 0 })
+		update(&s.Seats, name, func(seat *Seat) { seat.Overflows = 0 })
 	}
 }
 

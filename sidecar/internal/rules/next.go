@@ -20,6 +20,9 @@ type Step interface{ step() }
 // RunChecks runs the user's checks for the done at Claim, or as the run begins if that is zero.
 type RunChecks struct{ Claim int64 }
 
+// RunProofs runs every proof on the files of the open claim.
+type RunProofs struct{}
+
 // RunAudit audits the open claim with Auditor's provider settings.
 type RunAudit struct{ Auditor protocol.Participant }
 
@@ -34,7 +37,11 @@ type Stop protocol.StatusChange
 
 func (Speak) step()     {}
 func (RunChecks) step() {}
+func (AwaitExam) step() {}
+func (RunProofs) step() {}
 func (RunAudit) step()  {}
+func (HandOff) step()   {}
+func (Accept) step()    {}
 func (Announce) step()  {}
 func (Sleep) step()     {}
 func (Stop) step()      {}
@@ -130,4 +137,28 @@ func PauseFor(name string, failure error) Stop {
 
 func pause(cause protocol.Cause, format string, args ...any) Stop {
 	return Stop{Status: protocol.Paused, Cause: cause, Reason: fmt.Sprintf(format, args...), Next: "autodev start"}
+}
+
+// wait is the step after a wait, or nil once its delay has passed. The last
+// delay is cut short at maxWaitMin, so the author gets a final look before
+// the run pauses.
+func (s *State) wait(config protocol.Config, now time.Time) Step {
+	left, delay := config.MaxWaitMin*60, min(config.WaitBaseSec, config.WaitMaxSec)
+	for range s.Waits - 1 {
+		left -= delay
+		delay = min(2*delay, config.WaitMaxSec)
+	}
+	last := s.lastMove()
+	if left <= 0 {
+		return pause(protocol.CauseWait, "%s has waited %g min in all (maxWaitMin).", last.From, config.MaxWaitMin)
+	}
+	until := protocol.At(last.TS.Add(time.Duration(min(delay, left) * float64(time.Second))))
+	if !now.Before(until.Time) {
+		return nil
+	}
+	return Sleep{
+		Status: protocol.Waiting,
+		Reason: fmt.Sprintf("%s is waiting, and will look again.", last.From),
+		Until:  until,
+	}
 }

@@ -39,6 +39,8 @@ type Notice struct {
 // ID is the name by which the user answers it.
 func (n Notice) ID() string { return protocol.NoticeID(n.Seq) }
 
+func (n Notice) byParticipant() bool { return n.From != protocol.Examiner && n.From != protocol.System }
+
 // Reply is an answered notice, on its way to the notice's author.
 type Reply struct {
 	Seq    int64  `json:"seq"`
@@ -96,10 +98,10 @@ func (s *State) applyAnswer(seq int64, answer protocol.Answer) {
 		return
 	}
 	reader := notice.From
-	if reader == protocol.Examiner || reader == protocol.System {
+	if !notice.byParticipant() {
 		reader = cmp.Or(s.lastMove().From, reader) // They take no turns. The whole team reads the answer with the goal.
 	} else {
-		s.updateMember(reader, func(m *Member) {
+		update(&s.Members, reader, func(m *Member) {
 			m.Replies = appendKeeping(m.Replies, Reply{Seq: seq, Notice: notice.Text, Answer: words.Cut(answer.Text, quoteChars)}, keptReplies)
 		})
 	}
@@ -119,18 +121,22 @@ func (s *State) applyHold(hold protocol.Hold) {
 	}
 }
 
-// dismiss ends the notice's hold with it.
-func (s *State) dismiss(id string) {
-	s.Notices = slices.DeleteFunc(s.Notices, func(n Notice) bool { return n.ID() == id })
-}
-
-// releaseHolds follows a user message: the user is back, and done with the browser.
-func (s *State) releaseHolds() {
-	for i, notice := range s.Notices {
-		s.Notices[i].Holds = notice.Pinned
-	}
-}
-
 func (s *State) dropSettledNotices() {
 	s.Notices = slices.DeleteFunc(s.Notices, func(n Notice) bool { return n.Answered && !n.Pinned })
+}
+
+// BrowserHold is the notice that holds the browser tools, if one does. Requests
+// still in the inbox count, so that Hold and Release work in mid-turn.
+func (s *State) BrowserHold(pending []protocol.Request) (notice Notice, held bool) {
+	foreseen := State{Seq: s.Seq, Request: s.Request, Notices: slices.Clone(s.Notices)}
+	for _, request := range pending {
+		// A message releases holds, but one that is still pending may be older than the notice.
+		if request.Kind != protocol.RequestMessage {
+			foreseen.Foresee(request)
+		}
+	}
+	if i := slices.IndexFunc(foreseen.Notices, func(n Notice) bool { return n.Holds }); i >= 0 {
+		return foreseen.Notices[i], true
+	}
+	return Notice{}, false
 }

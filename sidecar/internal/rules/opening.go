@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
@@ -28,16 +27,4 @@ func (s *State) QuestionOfChecks(run protocol.ChecksRun, goal string) string {
 	return fmt.Sprintf("%s failed before any work (%s). %s\n\n"+
 		"The run completes only once every check passes, so unless you answer, the team will mend it. "+
 		"To leave a check out, change .autodev/config.json and confirm.\n\n%s", words.Count(len(names), "check"), strings.Join(names, ", "), IsMendingAsked, evidence)
-}
-
-// noticeOfChecks is the one notice that is no post. It is for a user who is still there, and the team has no use for it.
-func (s *State) noticeOfChecks(question string) {
-	if question != "" {
-		s.Notices = append(s.Notices, Notice{From: protocol.System, Text: question})
-	}
-}
-
-// dropNoticeOfChecks follows a pass of the checks, which leaves nothing to ask.
-func (s *State) dropNoticeOfChecks() {
-	s.Notices = slices.DeleteFunc(s.Notices, func(n Notice) bool { return n.From == protocol.System && !n.Pinned })
 }

@@ -29,7 +29,7 @@ func (s *State) ApplyPost(post protocol.Post) {
 		s.News = post.Seq
 	}
 	if post.ByParticipant() || post.From == protocol.Audit {
-		s.updateSeat(post.From, func(seat *Seat) { seat.Packets, seat.Overflowed, seat.Overflows = nil, false, 0 })
+		update(&s.Seats, post.From, func(seat *Seat) { seat.Packets, seat.Overflowed, seat.Overflows = nil, false, 0 })
 	}
 	s.noteCorrection(post)
 	s.noteTold(post)
@@ -80,7 +80,7 @@ func (s *State) applyMove(post protocol.Post) {
 			member.UserSeen--
 		}
 	}
-	s.updateMember(post.From, func(m *Member) { *m = member })
+	update(&s.Members, post.From, func(m *Member) { *m = member })
 	s.Owed = slices.DeleteFunc(s.Owed, func(o Summons) bool { return o.Name == post.From })
 	s.lapseApprovals(post)
 	s.Work.pass(post.Snapshot)
@@ -114,7 +114,7 @@ func (s *State) applyMove(post protocol.Post) {
 		s.Talk++
 	}
 	if post.AsksUser() {
-		s.Question = &Question{Seq: post.Seq, From: post.From, Text: post.Text, Options: post.Options}
+		s.Question = new(post)
 	}
 }
 
@@ -122,11 +122,14 @@ func (s *State) applyMessage(post protocol.Post) {
 	s.UserPosts = appendKeeping(s.UserPosts, post.Seq, keptUserPosts)
 	s.UserTotal++
 	if reader := s.addressee(post.To); reader != "" {
-		if s.summon(reader, post.Seq, RuleUserMessage); post.Now {
-			s.putFirst(reader)
+		s.summon(reader, post.Seq, RuleUserMessage)
+		if i := s.placeOf(reader); post.Now { // It has the very next turn.
+			s.Owed = slices.Concat(s.Owed[i:i+1], s.Owed[:i], s.Owed[i+1:])
 		}
 	}
-	s.releaseHolds()
+	for i, notice := range s.Notices { // The user is back, and done with the browser.
+		s.Notices[i].Holds = notice.Pinned
+	}
 	question := s.Question
 	if s.applyNewInstructions(); post.LeavesQuestion {
 		s.Question = question
@@ -138,4 +141,8 @@ func (s *State) applyNewInstructions() {
 	s.progressed()
 	s.Rejections, s.Waits = 0, 0
 	s.Question, s.Claim = nil, nil
+}
+
+func systemPost(text string) protocol.Post {
+	return protocol.Post{From: protocol.System, Kind: protocol.Say, Text: text}
 }

@@ -52,7 +52,7 @@ func (s *State) readerOf(request protocol.Request) string {
 		return s.addressee(request.To)
 	}
 	if notice := s.notice(request.Item); notice != nil {
-		if notice.From == protocol.Examiner || notice.From == protocol.System {
+		if !notice.byParticipant() {
 			return ""
 		}
 		return notice.From
@@ -85,12 +85,5 @@ func (s *State) noteUnread(post protocol.Post) {
 func (s *State) markRead(upTo int64) {
 	if s.NotRead = slices.DeleteFunc(s.NotRead, func(seq int64) bool { return seq <= upTo }); len(s.NotRead) == 0 {
 		s.NotRead = nil
-	}
-}
-
-// putFirst gives the next turn to a participant that is owed one.
-func (s *State) putFirst(name string) {
-	if i := slices.IndexFunc(s.Owed, func(o Summons) bool { return o.Name == name }); i > 0 {
-		s.Owed = slices.Concat(s.Owed[i:i+1], s.Owed[:i], s.Owed[i+1:])
 	}
 }

@@ -13,9 +13,8 @@ const keptPackets = 3
 // Seat is the account and the session that a participant, or the audit, now runs on.
 type Seat struct {
 	// Account is empty until a handoff. It is dropped if the participant's file stops naming Home, the account that it began on.
-	Account  string            `json:"account,omitzero"`
-	Provider protocol.Provider `json:"provider,omitzero"`
-	Home     string            `json:"home,omitzero"`
+	Account string `json:"account,omitzero"`
+	Home    string `json:"home,omitzero"`
 	// Session counts the sessions that were given up, and may not be resumed.
 	Session int `json:"session,omitzero"`
 	// Used is set once the session has had a turn, and so may have something to hand on.
@@ -30,15 +29,6 @@ type Seat struct {
 	// Overflowed is set if a session has overflowed since then, and Overflows counts the fresh ones.
 	Overflowed bool `json:"overflowed,omitzero"`
 	Overflows  int  `json:"overflows,omitzero"`
-}
-
-func (s *State) updateSeat(name string, change func(*Seat)) {
-	if s.Seats == nil {
-		s.Seats = map[string]Seat{}
-	}
-	seat := s.Seats[name]
-	change(&seat)
-	s.Seats[name] = seat
 }
 
 func (seat *Seat) startAfresh() {

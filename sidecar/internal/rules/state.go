@@ -62,10 +62,11 @@ type State struct {
 	// Allowed holds the IDs of the credentials that the user has let through.
 	Allowed []string `json:"allowed,omitzero"`
 	// Granted is what the user has opened the sandbox to, at this thread's gates.
-	Granted  protocol.Sandbox `json:"granted,omitzero"`
-	Question *Question        `json:"question,omitzero"`
-	Notices  []Notice         `json:"notices,omitzero"`
-	Claim    *Claim           `json:"claim,omitzero"`
+	Granted protocol.Sandbox `json:"granted,omitzero"`
+	// Question is a say to the user that they have not answered.
+	Question *protocol.Post `json:"question,omitzero"`
+	Notices  []Notice       `json:"notices,omitzero"`
+	Claim    *Claim         `json:"claim,omitzero"`
 
 	Criteria []protocol.Criterion `json:"criteria,omitzero"`
 	Exam     Exam                 `json:"exam,omitzero"`
@@ -161,14 +162,6 @@ type Summons struct {
 	Rule Rule   `json:"rule"`
 }
 
-// Question is a say to the user that they have not answered.
-type Question struct {
-	Seq     int64    `json:"seq"`
-	From    string   `json:"from"`
-	Text    string   `json:"text"`
-	Options []string `json:"options,omitzero"`
-}
-
 // Started reports whether the run has ever started.
 func (s *State) Started() bool { return s.Begin.Run != "" }
 
@@ -188,19 +181,25 @@ func (s *State) lastMove() Move {
 	return s.Tail[len(s.Tail)-1]
 }
 
-func (s *State) updateMember(name string, change func(*Member)) {
-	if s.Members == nil {
-		s.Members = map[string]Member{}
+// update changes one value of a map, which it makes if there is none yet.
+func update[V any](values *map[string]V, key string, change func(*V)) {
+	if *values == nil {
+		*values = map[string]V{}
 	}
-	member := s.Members[name]
-	change(&member)
-	s.Members[name] = member
+	value := (*values)[key]
+	change(&value)
+	(*values)[key] = value
+}
+
+// placeOf is where a participant is among those who are owed a turn, or -1.
+func (s *State) placeOf(name string) int {
+	return slices.IndexFunc(s.Owed, func(o Summons) bool { return o.Name == name })
 }
 
 // summon owes name a turn. One turn answers all that it is owed.
 func (s *State) summon(name string, seq int64, rule Rule) {
 	summons := Summons{Name: name, Seq: seq, Rule: rule}
-	switch i := slices.IndexFunc(s.Owed, func(o Summons) bool { return o.Name == name }); {
+	switch i := s.placeOf(name); {
 	case i < 0:
 		s.Owed = append(s.Owed, summons)
 	case rule == RuleVerdict:
