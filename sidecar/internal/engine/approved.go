@@ -61,8 +61,7 @@ func (t *turn) runApproved(_ context.Context, args runApprovedArgs) (string, err
 			return "", fmt.Errorf("not run, and the approval stands: %q is no program; if the action is no command, do it yourself", words.Line(program))
 		}
 	}
-	declared := !slices.Contains(t.matched, approval)
-	if err := t.prepareFor(ctx, attempt, ruling{protocol.Taken{Action: approval.Action, By: approval.By}, declared}); err != nil {
+	if err := t.prepareFor(ctx, attempt, approval); err != nil {
 		return "", err
 	}
 	t.matched = slices.DeleteFunc(t.matched, func(a rules.Approval) bool { return a.Action == approval.Action })

@@ -13,7 +13,11 @@ import (
 
 // audit has the open claim judged.
 func (e *engine) audit(ctx context.Context, auditor protocol.Participant) error {
-	evidence, err := e.evidence(ctx)
+	now, err := e.snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	evidence, err := e.evidence(ctx, now)
 	if err != nil {
 		return err
 	}
@@ -25,18 +29,19 @@ func (e *engine) audit(ctx context.Context, auditor protocol.Participant) error 
 		Name: protocol.RoleAudit, Brief: e.prompts.AuditBrief(e.team, goal), Prompt: e.prompts.Audit(evidence), Dir: e.job.Workspace.Dir,
 	})
 	if e.Run.WantsPull() { // Nobody reads the work before it is pushed, so the verdict holds for these files alone.
-		if t.role.Files, err = e.snapshot(ctx); err != nil {
-			return err
-		}
+		t.role.Files = now
 	}
 	overruled := false
 	t.role.AddTools(t.verdictTool(func(ctx context.Context, verdict rules.Verdict) (protocol.Post, error) {
 		post, err := t.state.AdmitVerdict(verdict)
-		if overruled = errors.Is(err, rules.ErrCannotAccept); err == nil {
-			post.Review.Tree = t.role.Files.Tree
-			err = t.must(t.measure(ctx, &post)) // The checks may have changed files since the last checkpoint.
+		if overruled = errors.Is(err, rules.ErrCannotAccept); err != nil {
+			return post, err
 		}
-		return post, err
+		post.Review.Tree = t.role.Files.Tree
+		if post.Snapshot, err = t.snapshot(ctx); err == nil {
+			err = t.measure(ctx, &post) // The checks may have changed files since the last checkpoint.
+		}
+		return post, t.must(err)
 	}))
 	if evidence.NoExam {
 		t.role.AddTools(t.criteriaTool(e.base(ctx), e.state.CopyOfCriteria(), t.standInForExaminer))
@@ -52,27 +57,27 @@ func (e *engine) audit(ctx context.Context, auditor protocol.Participant) error 
 	return err
 }
 
-// evidence is what the audit is given beside the goal.
-func (e *engine) evidence(ctx context.Context) (evidence prompt.Evidence, err error) {
+// evidence is what the audit of the files now is given beside the goal.
+func (e *engine) evidence(ctx context.Context, now protocol.Snapshot) (evidence prompt.Evidence, err error) {
 	evidence = prompt.Evidence{Base: e.state.BaseCommit(), Criteria: e.state.Criteria, NoExam: e.state.Exam.Problem != ""}
 	if evidence.News, err = ledger.PostsAt(e.Run, e.state.Pull.Posts...); err != nil {
 		return evidence, err
 	}
-	if e.state.Checked(e.team.Config.Checks) {
-		evidence.Checks = e.state.Checks.Results
-	}
 	if evidence.Doubts, err = e.doubts(); err != nil {
-		return evidence, err
-	}
-	now, err := e.snapshot(ctx)
-	if err != nil {
 		return evidence, err
 	}
 	if evidence.Changes, err = e.repo.Changes(ctx, e.firstFiles(ctx, now), now); err != nil {
 		return evidence, fmt.Errorf("compare the checkout with the run's start: %w", err)
 	}
-	yardstick, err := e.yardstick(ctx, now)
-	evidence.Yardstick = yardstick.Files
-	_, evidence.YardstickFailures = rules.Failures(yardstick.Results)
-	return evidence, err
+	if !e.state.Checked(e.team.Config.Checks) { // With no checks, the yardstick's files are only listed.
+		compared, err := e.compareYardstick(ctx, now)
+		evidence.Yardstick = compared.Altered()
+		return evidence, err
+	}
+	evidence.Checks = e.state.Checks.Results
+	if found := e.state.Checks.Yardstick; found != nil {
+		evidence.Yardstick = found.Files
+		_, evidence.YardstickFailures = rules.Failures(found.Results)
+	}
+	return evidence, nil
 }

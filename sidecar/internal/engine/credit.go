@@ -14,13 +14,8 @@ import (
 // maxPostChanges is how many changed files a work_done lists by name.
 const maxPostChanges = 50
 
-// measure fills in what the repository shows of a post that is about to be stored. It takes a snapshot unless the post has one.
-func (e *engine) measure(ctx context.Context, post *protocol.Post) (err error) {
-	if post.Snapshot.Tree == "" {
-		if post.Snapshot, err = e.snapshot(ctx); err != nil {
-			return err
-		}
-	}
+// measure keeps the snapshot of a post that is about to be stored, and fills in the work that it shows.
+func (e *engine) measure(ctx context.Context, post *protocol.Post) error {
 	// Credit is worked out while the checkpoint waits on the disk.
 	var kept error
 	var keeping sync.WaitGroup
@@ -77,11 +72,7 @@ func (e *engine) discountChanges(ctx context.Context, before, now protocol.Snaps
 
 // discountUncovered keeps the files of inner repositories from earning credit
 // only because the credited snapshot, as any of format 1, does not hold them.
-func (e *engine) discountUncovered(ctx context.Context) error {
-	now, err := e.snapshot(ctx)
-	if err != nil {
-		return err
-	}
+func (e *engine) discountUncovered(ctx context.Context, now protocol.Snapshot) error {
 	credited := e.state.Work.Credited
 	all, _ := e.repo.Differences(ctx, credited.Tree, now.Tree) // none, if `git gc` has pruned it
 	work := slices.DeleteFunc(slices.Clone(all), func(d repo.Difference) bool {

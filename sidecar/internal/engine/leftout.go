@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path"
@@ -44,13 +43,10 @@ func (e *engine) nameLeftOut(files []protocol.LeftOut) error {
 
 // checkLeftOutSecrets keeps work from going missing in silence because it looks like a
 // secret. It refuses the first claim of work that would lack such a file, and
-// adds to a done what it still lacks. The post keeps the snapshot that was looked at.
-func (t *turn) checkLeftOutSecrets(ctx context.Context, post *protocol.Post) (err error) {
+// adds to a done what it still lacks. It goes by the last snapshot.
+func (t *turn) checkLeftOutSecrets(post *protocol.Post) error {
 	if post.Kind != protocol.WorkDone && post.Kind != protocol.Done {
 		return nil
-	}
-	if post.Snapshot, err = t.snapshot(ctx); err != nil {
-		return t.must(err)
 	}
 	list := t.secretsWritten()
 	if list == "" {

@@ -56,13 +56,16 @@ func (t *turn) post(ctx context.Context, draft rules.Draft, seen int64) (string,
 	if err == nil {
 		err = t.role.Refuse(post)
 	}
-	if err == nil {
-		err = t.checkLeftOutSecrets(ctx, &post)
-	}
-	if err == nil {
-		err = t.screenPost(ctx, &post)
-	}
 	if err != nil {
+		return "", err
+	}
+	if post.Snapshot, err = t.snapshot(ctx); err != nil {
+		return "", t.must(err)
+	}
+	if err := t.checkLeftOutSecrets(&post); err != nil {
+		return "", err
+	}
+	if err := t.screenPost(ctx, &post); err != nil {
 		return "", err
 	}
 	// The cursor moves with the post, so a turn that dies sees the same posts again.

@@ -35,20 +35,21 @@ func (t *turn) permit(ctx context.Context, request agent.Request) error {
 	if err := t.guardLeftOut(ctx, &attempt); err != nil {
 		return err
 	}
-	ruling, err := t.rule(ctx, attempt)
+	approval, err := t.rule(ctx, attempt)
 	if err != nil {
 		t.warn("Refused %s: %s", t.launch.Name, t.quote(attempt.action, feedChars))
 		return err
 	}
-	if err = t.prepareFor(ctx, attempt, ruling); err == nil && ruling.Action != "" && request.Command != "" {
+	if err = t.prepareFor(ctx, attempt, approval); err == nil && approval.Action != "" && request.Command != "" {
 		t.letThrough = append(t.letThrough, strings.TrimSpace(request.Command))
 	}
 	return err
 }
 
-// prepareFor does all that must come before an attempt which a ruling allows: the search for credentials, the checkpoint and the record.
-func (t *turn) prepareFor(ctx context.Context, a attempt, r ruling) error {
-	if r.Action != "" {
+// prepareFor does all that must come before an attempt goes ahead: the search for
+// credentials, the checkpoint and the record. Everyday work has a zero approval.
+func (t *turn) prepareFor(ctx context.Context, a attempt, approval rules.Approval) error {
+	if approval.Action != "" {
 		if err := t.screenAction(ctx, a.action); err != nil {
 			return err
 		}
@@ -58,15 +59,16 @@ func (t *turn) prepareFor(ctx context.Context, a attempt, r ruling) error {
 			return fmt.Errorf("not run, as no checkpoint could be taken first: %w", err)
 		}
 	}
-	if r.Action == "" {
+	if approval.Action == "" {
 		return nil
 	}
-	if !r.declared {
-		if _, err := t.ledger.Post(t.state.TakenUnasked(r.Taken)); err != nil {
+	taken := protocol.Taken{Action: approval.Action, By: approval.By}
+	if hadGate := slices.Contains(t.state.Approvals, approval); !hadGate {
+		if _, err := t.ledger.Post(t.state.TakenUnasked(taken)); err != nil {
 			return t.must(err)
 		}
 	}
-	return t.must(t.ledger.Record(protocol.Entry{Taken: &r.Taken}))
+	return t.must(t.ledger.Record(protocol.Entry{Taken: &taken}))
 }
 
 // endPermits waits for an answer that is being given, and lets no other begin.

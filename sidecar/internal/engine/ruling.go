@@ -10,30 +10,25 @@ import (
 	"autodev/sidecar/internal/words"
 )
 
-// ruling is what lets an attempt go ahead. It is zero for everyday work.
-type ruling struct {
-	protocol.Taken
-	declared bool
-}
-
 // rule applies gateAutoDeny, then the verdicts so far, then the settings that approve.
-func (t *turn) rule(ctx context.Context, a attempt) (ruling, error) {
+// It returns what lets an attempt go ahead, which is zero for everyday work.
+func (t *turn) rule(ctx context.Context, a attempt) (rules.Approval, error) {
 	approval, lapse, err := t.approvalOf(ctx, a)
 	if err != nil {
-		return ruling{}, err
+		return approval, err
 	}
 	if lapse != "" {
 		approval, a.Irreversible = rules.Approval{}, []gate.Irreversible{{Command: a.action, Does: lapse}}
 	}
 	switch err := t.forbid(a, approval); {
 	case err != nil:
-		return ruling{}, err
+		return approval, err
 	case approval.Action == "":
 		return t.ruleBySettings(ctx, a)
 	case t.mustLeaveSandbox(a, approval):
-		return ruling{}, adviseRunApproved(approval)
+		return approval, adviseRunApproved(approval)
 	}
-	return ruling{protocol.Taken{Action: approval.Action, By: approval.By}, true}, nil
+	return approval, nil
 }
 
 // forbid refuses what may not be done with this approval, which may be zero, whatever the settings approve.
@@ -67,7 +62,7 @@ func (t *turn) mustLeaveSandbox(a attempt, approval rules.Approval) bool {
 }
 
 // ruleBySettings answers an attempt that no gate has declared.
-func (t *turn) ruleBySettings(ctx context.Context, a attempt) (r ruling, err error) {
+func (t *turn) ruleBySettings(ctx context.Context, a attempt) (whole rules.Approval, err error) {
 	for _, step := range a.Irreversible {
 		approval := rules.Approval{From: t.launch.Name, Action: a.action}
 		approved, by, _ := t.job.Policy(a.action, "")
@@ -76,16 +71,16 @@ func (t *turn) ruleBySettings(ctx context.Context, a attempt) (r ruling, err err
 			approved, by, _ = t.job.Policy(step.Command, "")
 		}
 		if !approved {
-			return ruling{}, t.needsGate(a.action, step.Does)
+			return whole, t.needsGate(a.action, step.Does)
 		}
 		if approval.By = by; t.mustLeaveSandbox(a, approval) {
 			if by, err = t.offer(ctx, approval, a.action); err != nil {
-				return ruling{}, err
+				return whole, err
 			}
 		}
-		r.Action, r.By = a.action, by
+		whole.Action, whole.By = a.action, by
 	}
-	return r, nil
+	return whole, nil
 }
 
 // offer refuses a typed line in which a pattern has approved an action, and keeps that for run_approved.

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"sync"
 	"sync/atomic"
 
 	"autodev/shared/protocol"
@@ -18,8 +17,7 @@ import (
 // solo drives a run that stands on its own: the whole team takes turns in the run's checkout.
 type solo struct {
 	*engine
-	leases  Leases
-	started func()
+	leases Leases
 	// accountsChanged ends a wait for a reset, as the user may have had an account tried again.
 	accountsChanged <-chan struct{}
 	// deadline is the state's, for the examiner to read while the run goes on.
@@ -28,15 +26,15 @@ type solo struct {
 
 // Run drives a run that has no lead, until it stops.
 func Run(ctx context.Context, l *ledger.Ledger, options Options) error {
-	s := &solo{engine: newEngine(l, options), started: sync.OnceFunc(options.Started)}
+	s := &solo{engine: newEngine(l, options)}
 	s.leases = NewLeases(s.lease)
 	defer s.leases.Keep()
 	return s.drive(ctx, s)
 }
 
 func (s *solo) Prepare(ctx context.Context) (err error) {
-	s.started()
-	if s.accountsChanged == nil {
+	if isFirstStep := s.accountsChanged == nil; isFirstStep {
+		s.Started()
 		s.accountsChanged, err = journal.Watch(ctx, s.machine.Dir())
 	}
 	return err

@@ -39,17 +39,22 @@ func (e *engine) start(ctx context.Context) (err error) {
 	if err := e.baseline(ctx); err != nil {
 		return err
 	}
-	if !e.state.Started() {
-		return e.begin(ctx)
+	if e.state.Started() {
+		e.resumeCopying()
 	}
-	e.resumeCopying()
-	if left := e.state.Work.Left; left.Tree != "" {
-		return e.takeOverChanges(ctx, left)
+	now, err := e.snapshot(ctx)
+	switch left := e.state.Work.Left; {
+	case err != nil:
+		return err
+	case !e.state.Started():
+		return e.begin(ctx, now)
+	case left.Tree != "":
+		return e.takeOverChanges(ctx, left, now)
 	}
 	if err := e.recordFound(ctx); err != nil {
 		return err
 	}
-	return e.discountUncovered(ctx)
+	return e.discountUncovered(ctx, now)
 }
 
 // baseline commits what is uncommitted, unless HEAD must stay where it is.
@@ -88,11 +93,7 @@ func (e *engine) mustNotCommit() bool {
 }
 
 // takeOverChanges deals with what the user has changed since the run left the checkout.
-func (e *engine) takeOverChanges(ctx context.Context, left protocol.Snapshot) error {
-	now, err := e.snapshot(ctx)
-	if err != nil {
-		return err
-	}
+func (e *engine) takeOverChanges(ctx context.Context, left, now protocol.Snapshot) error {
 	// With no baseline and no checkpoint, the next turn could overwrite the only copy.
 	if now.Tree != left.Tree && e.mustNotCommit() && e.repoOptions.Checkpoints && e.repo.IsRepository() {
 		name := e.savedName(now)
@@ -104,11 +105,7 @@ func (e *engine) takeOverChanges(ctx context.Context, left protocol.Snapshot) er
 	return e.discountChanges(ctx, left, now)
 }
 
-func (e *engine) begin(ctx context.Context) error {
-	base, err := e.snapshot(ctx)
-	if err != nil {
-		return err
-	}
+func (e *engine) begin(ctx context.Context, base protocol.Snapshot) error {
 	run := e.Run.AddedID()
 	if run != e.Run.Name() { // a lane has an id of its own
 		run = runs.NewID()

@@ -18,15 +18,6 @@ import (
 	"autodev/sidecar/internal/words"
 )
 
-// yardstick is what the open claim's checks found. With no checks, it only lists the files.
-func (e *engine) yardstick(ctx context.Context, now protocol.Snapshot) (protocol.Yardstick, error) {
-	if e.state.Checked(e.team.Config.Checks) {
-		return *cmp.Or(e.state.Checks.Yardstick, &protocol.Yardstick{}), nil
-	}
-	compared, err := e.compareYardstick(ctx, now)
-	return protocol.Yardstick{Files: compared.Altered()}, err
-}
-
 // checkYardstick follows a pass of the checks that found nothing wrong with the files now.
 func (e *engine) checkYardstick(ctx context.Context, pass check.Pass, now protocol.Snapshot, passed []protocol.CheckResult) (*protocol.Yardstick, error) {
 	compared, err := e.compareYardstick(ctx, now)

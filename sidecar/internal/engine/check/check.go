@@ -16,6 +16,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/alarm"
+	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/text"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
@@ -28,19 +29,18 @@ var notFound = text.Pattern(`^/bin/sh: (?:line )?(?:\d+: )?(.+?): (?:command )?n
 // maxLogBytes keeps a test that prints in a loop from filling the disk before its timeout.
 const maxLogBytes = 100 << 20
 
+const maxLineBytes = 1 << 20
+
 const timeoutHint = ` (its "timeoutMin")`
 
 // Run runs c in dir and keeps all of its output in logPath. A check that cannot
 // run has failed; the error is only ever ctx's, or the log's.
 func Run(ctx context.Context, c protocol.Check, dir string, shell workspace.Shell, logPath string) (protocol.CheckResult, error) {
-	return runWith(ctx, c, leewayOf(c), dir, inCI(shell), logPath)
-}
-
-// leeway is what a command may do and still pass. A check's "quiet" gives both.
-type leeway struct{ mayPrintNothing, mayRunNoTest bool }
-
-func leewayOf(c protocol.Check) leeway {
-	return leeway{mayPrintNothing: c.Quiet, mayRunNoTest: c.Quiet || c.Metric.Pattern != ""}
+	ifNoTest := ranNoTest
+	if c.Quiet || c.Metric.Pattern != "" {
+		ifNoTest = ""
+	}
+	return runWith(ctx, c, ifNoTest, dir, inCI(shell), logPath)
 }
 
 // inCI keeps test runners from watching for changes and never ending. The user's own value comes last, and so counts.
@@ -49,7 +49,8 @@ func inCI(shell workspace.Shell) workspace.Shell {
 	return shell
 }
 
-func runWith(ctx context.Context, c protocol.Check, l leeway, dir string, shell workspace.Shell, logPath string) (protocol.CheckResult, error) {
+// runWith gives a command that runs no test the problem ifNoTest. With none, it may pass.
+func runWith(ctx context.Context, c protocol.Check, ifNoTest, dir string, shell workspace.Shell, logPath string) (protocol.CheckResult, error) {
 	result := protocol.CheckResult{Name: c.Name, Log: logPath}
 	if err := ctx.Err(); err != nil {
 		return result, err
@@ -57,7 +58,7 @@ func runWith(ctx context.Context, c protocol.Check, l leeway, dir string, shell 
 	log, err := createLog(logPath)
 	if err == nil {
 		began, refused := time.Now(), watchRefusals(&shell, dir)
-		result.Problem, result.Tail, err = execute(ctx, c, l, dir, shell, log, maxLogBytes)
+		result.Problem, result.Tail, err = execute(ctx, c, dir, shell, log, maxLogBytes)
 		result.Seconds = time.Since(began).Seconds()
 		if err = errors.Join(err, log.Close()); result.Problem != "" && shell.Confined() {
 			result.Problem += refused.explain(ctx, logPath)
@@ -66,10 +67,10 @@ func runWith(ctx context.Context, c protocol.Check, l leeway, dir string, shell 
 	if err == nil && result.Problem == "" && c.Metric.Pattern != "" {
 		result.Figure, result.Problem, err = readFigure(c.Metric, logPath)
 	}
-	if err == nil && result.Problem == "" && !l.mayRunNoTest {
+	if err == nil && result.Problem == "" && ifNoTest != "" {
 		var untested bool
 		if untested, err = ranNothing(ctx, c, dir, shell, logPath); untested {
-			result.Problem = ranNoTest
+			result.Problem = ifNoTest
 		}
 	}
 	if err != nil {
@@ -86,8 +87,18 @@ func createLog(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 }
 
+// readLog gives each line of a log, cut if it is very long.
+func readLog(path string, each func(line string)) error {
+	log, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	return proc.Lines(log, maxLineBytes, func(line []byte, _ bool) { each(string(line)) })
+}
+
 // execute returns no problem for a pass. Its error is the log's.
-func execute(ctx context.Context, c protocol.Check, l leeway, dir string, shell workspace.Shell, log io.Writer, maxBytes int64) (problem, tail string, err error) {
+func execute(ctx context.Context, c protocol.Check, dir string, shell workspace.Shell, log io.Writer, maxBytes int64) (problem, tail string, err error) {
 	if strings.TrimSpace(c.Run) == "" {
 		return `has no command: set "run"`, "", nil
 	}
@@ -120,10 +131,10 @@ func execute(ctx context.Context, c protocol.Check, l leeway, dir string, shell 
 	if printed.N == 0 {
 		return "printed over " + words.Size(maxBytes) + " and was ended; if that is normal, have it print less", out.tail, err
 	}
-	return judge(c, l, child.ExitCode(), out), out.tail, err
+	return judge(c, child.ExitCode(), out), out.tail, err
 }
 
-func judge(c protocol.Check, l leeway, exitCode int, out output) (problem string) {
+func judge(c protocol.Check, exitCode int, out output) (problem string) {
 	// What sh and cmd.exe exit with when they find no such program.
 	const shNotFound, cmdNotFound = 127, 9009
 	switch missing := notFound().FindStringSubmatch(out.tail); {
@@ -133,7 +144,7 @@ func judge(c protocol.Check, l leeway, exitCode int, out output) (problem string
 		return fmt.Sprintf("could not run: a program was not found (exit code %d)", exitCode)
 	case exitCode != 0:
 		return fmt.Sprintf("exited with code %d", exitCode)
-	case out.blank && !l.mayPrintNothing:
+	case out.blank && !c.Quiet:
 		return `printed nothing, so it may have checked nothing (set "quiet": true if that is normal)`
 	case !out.matched:
 		return fmt.Sprintf(`exited 0, but its output does not match "expect" (%#q), so it may have checked nothing`, c.Expect)

@@ -121,7 +121,7 @@ func TestEndlessOutputFailsBeforeItFillsTheDisk(t *testing.T) {
 	const limit = 4 << 10
 	for command, want := range map[string]string{"yes": "printed over 4 KB and was ended; if that is normal, have it print less", "printf %04096d 0": ""} {
 		var log strings.Builder
-		problem, _, err := execute(t.Context(), protocol.Check{Run: command}, leeway{}, t.TempDir(), unconfined(), &log, limit)
+		problem, _, err := execute(t.Context(), protocol.Check{Run: command}, t.TempDir(), unconfined(), &log, limit)
 		if problem != want || err != nil || log.Len() > limit+1 {
 			t.Errorf("%s: logged %d bytes; %q, %v", command, log.Len(), problem, err)
 		}

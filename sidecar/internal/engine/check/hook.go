@@ -13,7 +13,7 @@ import (
 )
 
 // hookCheck is how a repository's hook appears among the checks.
-var hookCheck = protocol.Check{Name: "pre-commit hook", Run: workspace.HookCommand}
+var hookCheck = protocol.Check{Name: "pre-commit hook", Run: workspace.HookCommand, Quiet: true}
 
 // Commit is work that must pass a pre-commit hook. The hook runs in a copy,
 // as it may stash, reset and rewrite files.
@@ -63,7 +63,7 @@ func runHook(ctx context.Context, staged workspace.Staged, shell workspace.Shell
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
 	})
 	once := func() (err error) {
-		result, err = runWith(ctx, hookCheck, leeway{mayPrintNothing: true, mayRunNoTest: true}, staged.Dir, shell, logPath)
+		result, err = runWith(ctx, hookCheck, "", staged.Dir, shell, logPath)
 		result.Problem = strings.TrimSuffix(result.Problem, timeoutHint) // a hook has no such setting
 		return err
 	}

@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"math"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -11,11 +10,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/text"
 )
-
-const maxLineBytes = 1 << 20
 
 // readFigure returns a figure or a problem. Its error is the log's.
 func readFigure(metric protocol.Metric, logPath string) (figure *float64, problem string, err error) {
@@ -23,13 +19,8 @@ func readFigure(metric protocol.Metric, logPath string) (figure *float64, proble
 	if err != nil {
 		return nil, fmt.Sprintf(`has a metric whose "pattern" is not a regular expression: %q`, err), nil
 	}
-	log, err := os.Open(logPath)
-	if err != nil {
-		return nil, "", err
-	}
-	defer log.Close()
 	var match []string
-	err = proc.Lines(log, maxLineBytes, func(line []byte, _ bool) {
+	err = readLog(logPath, func(line string) {
 		for shown := range strings.SplitSeq(ansi.Strip(text.Decode(line)), "\r") {
 			if found := pattern.FindStringSubmatch(shown); found != nil {
 				match = found

@@ -106,13 +106,11 @@ func (p Pass) faultInSetUp(ctx context.Context, i int, base protocol.CheckResult
 // Run runs c in a workspace that is made for it. If that cannot be done, it is
 // an error: such a check has neither passed nor failed.
 func (place Place) Run(ctx context.Context, c protocol.Check, shell workspace.Shell, logPath string) (protocol.CheckResult, error) {
-	return Pass{Shell: shell}.runIn(ctx, place, func(ctx context.Context, dir string) (protocol.CheckResult, error) {
-		return Run(ctx, c, dir, shell, logPath)
-	})
+	return Pass{Shell: shell}.runIn(ctx, place, func(dir string) (protocol.CheckResult, error) { return Run(ctx, c, dir, shell, logPath) })
 }
 
 // runIn makes a workspace for one command, and holds the granted ports until it is discarded.
-func (p Pass) runIn(ctx context.Context, place Place, run func(ctx context.Context, dir string) (protocol.CheckResult, error)) (protocol.CheckResult, error) {
+func (p Pass) runIn(ctx context.Context, place Place, run func(dir string) (protocol.CheckResult, error)) (protocol.CheckResult, error) {
 	ctx, release, err := p.takePorts(ctx)
 	if err != nil {
 		return protocol.CheckResult{}, err
@@ -125,5 +123,5 @@ func (p Pass) runIn(ctx context.Context, place Place, run func(ctx context.Conte
 	if err != nil {
 		return protocol.CheckResult{}, err
 	}
-	return run(ctx, dir)
+	return run(dir)
 }

@@ -22,24 +22,17 @@ const (
 // Prove lays a proof's files over a workspace that is made for it, and runs its
 // command. The result may be shown to a writer; only the log has the whole output.
 func (p Pass) Prove(ctx context.Context, name string, proof protocol.Proof, place Place) (protocol.CheckResult, error) {
-	return p.runIn(ctx, place, func(ctx context.Context, dir string) (protocol.CheckResult, error) {
-		return p.proveIn(ctx, dir, name, proof)
+	return p.runIn(ctx, place, func(dir string) (protocol.CheckResult, error) {
+		if err := layOver(dir, proof.Files); err != nil {
+			return protocol.CheckResult{Name: name, Problem: fmt.Sprintf("could not be given its files: %v", err)}, nil
+		}
+		p.emit(protocol.EventCheckStart, name, proof.Run)
+		c := protocol.Check{Name: name, Run: proof.Run, TimeoutMin: protocol.ProofTimeoutMin, Quiet: true}
+		result, err := runWith(ctx, c, "exited 0, but ran no test", dir, inCI(p.Shell), p.Log(name))
+		result.Problem, result.Tail = strings.Replace(result.Problem, timeoutHint, "", 1), withholdLines(result.Tail, proof)
+		p.emit(protocol.EventCheckEnd, name, outcome(result))
+		return result, err
 	})
-}
-
-func (p Pass) proveIn(ctx context.Context, dir, name string, proof protocol.Proof) (protocol.CheckResult, error) {
-	if err := layOver(dir, proof.Files); err != nil {
-		return protocol.CheckResult{Name: name, Problem: fmt.Sprintf("could not be given its files: %v", err)}, nil
-	}
-	p.emit(protocol.EventCheckStart, name, proof.Run)
-	c := protocol.Check{Name: name, Run: proof.Run, TimeoutMin: protocol.ProofTimeoutMin}
-	result, err := runWith(ctx, c, leeway{mayPrintNothing: true}, dir, inCI(p.Shell), p.Log(name))
-	if result.Problem == ranNoTest { // Its advice is for a check.
-		result.Problem = "exited 0, but ran no test"
-	}
-	result.Problem, result.Tail = strings.Replace(result.Problem, timeoutHint, "", 1), withholdLines(result.Tail, proof)
-	p.emit(protocol.EventCheckEnd, name, outcome(result))
-	return result, err
 }
 
 // layOver follows no link out of dir, where the work that is judged may have put one.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -73,14 +72,9 @@ func watchRefusals(shell *workspace.Shell, dir string) *refusals {
 
 // explain goes on from the problem of a command that failed, if its log shows a refusal.
 func (r *refusals) explain(ctx context.Context, logPath string) string {
-	log, err := os.Open(logPath)
-	if err != nil {
-		return ""
-	}
-	defer log.Close()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	_ = proc.Lines(log, maxLineBytes, func(line []byte, _ bool) { r.read(ctx, string(line)) }) // What was read still counts.
+	_ = readLog(logPath, func(line string) { r.read(ctx, line) }) // What was read still counts.
 	if len(r.found) == 0 {
 		return ""
 	}

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"os"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -70,14 +70,9 @@ func (t *testCount) read(line string) {
 
 // ranNothing reports whether a check that has passed is known to have run no test. Its error is the log's.
 func ranNothing(ctx context.Context, c protocol.Check, dir string, shell workspace.Shell, logPath string) (bool, error) {
-	log, err := os.Open(logPath)
-	if err != nil {
-		return false, err
-	}
-	defer log.Close()
 	var count testCount
-	err = proc.Lines(log, maxLineBytes, func(line []byte, _ bool) {
-		for shown := range strings.SplitSeq(string(line), "\r") {
+	err := readLog(logPath, func(line string) {
+		for shown := range strings.SplitSeq(line, "\r") {
 			if !count.some {
 				count.read(shown)
 			}
@@ -97,18 +92,17 @@ func goSkipsAll(ctx context.Context, c protocol.Check, dir string, shell workspa
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	printed, log := io.Pipe()
-	read := make(chan struct{})
-	go func() {
-		defer close(read)
+	var reading sync.WaitGroup
+	reading.Go(func() {
 		_ = proc.Lines(printed, maxLineBytes, func(line []byte, _ bool) { // A pipe fails only by its end.
 			if bytes.Contains(line, []byte("--- PASS")) {
 				cancel()
 			}
 		})
-	}()
+	})
 	verbose := protocol.Check{Run: goTest().ReplaceAllString(c.Run, "$0 -v"), TimeoutMin: c.TimeoutMin}
-	problem, _, err := execute(ctx, verbose, leeway{}, dir, shell, log, maxLogBytes)
+	problem, _, err := execute(ctx, verbose, dir, shell, log, maxLogBytes)
 	_ = log.Close()
-	<-read
+	reading.Wait()
 	return problem == "" && err == nil && ctx.Err() == nil
 }

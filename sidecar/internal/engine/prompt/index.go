@@ -66,9 +66,6 @@ func (t Turn) quoted() (quoted map[int64]string, cut []int64) {
 	return quoted, cut
 }
 
-// message quotes a user's post whole, or says that it could not.
-func message(post protocol.Post) string { return quoteUpTo(messageChars, post.Text, post.Seq) }
-
 func quoteUpTo(limit int, text string, seq int64) string {
 	runes := []rune(text)
 	if len(runes) <= limit {

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"text/template"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/words"
 )
 
@@ -26,7 +25,7 @@ var Load = sync.OnceValue(func() Templates { return Parse(templateFiles) })
 func Parse(files fs.FS) Templates {
 	functions := template.FuncMap{
 		"code": code, "count": words.Count, "flat": flat, "header": header, "line": words.Line,
-		"indent": words.Indent, "message": message, "path": path, "quote": words.Quote,
+		"indent": words.Indent, "path": path, "quote": words.Quote,
 		"previous": func(seq int64) int64 { return seq - 1 },
 	}
 	return Templates{template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.md"))}
@@ -40,25 +39,3 @@ func (t Templates) Render(name string, facts any) string {
 	}
 	return strings.TrimSpace(text.String()) + "\n"
 }
-
-// Brief is what a participant is told in every turn, byte for byte, so that providers can cache it.
-func (t Templates) Brief(team protocol.Team, self protocol.Participant, memory string) string {
-	self.Role = strings.TrimSpace(self.Role)
-	return t.Render("brief.md", struct {
-		Team   protocol.Team
-		Self   protocol.Participant
-		Memory string
-	}{team, self, memory})
-}
-
-// Sandbox follows the brief of an agent that is confined.
-func (t Templates) Sandbox(writes bool) string { return t.Render("sandbox.md", writes) }
-
-// Copy is what an agent in a scratch copy is told of it.
-type Copy struct {
-	// Independent is true of one that has no seat on the thread, and so no gates.
-	Independent, Confined, Browser bool
-}
-
-// Copy follows the brief of an agent that does not write.
-func (t Templates) Copy(facts Copy) string { return t.Render("copy.md", facts) }

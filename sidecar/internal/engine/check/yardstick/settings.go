@@ -78,22 +78,16 @@ func (c *comparer) compareNewSetting(d repo.Difference, content string) []change
 	case manifest().MatchString(name) && (name != "go.mod" || dir == "."): // Go passes over a folder that has a go.mod.
 		return nil
 	}
-	if !c.tested[dir] && (name != "conftest.py" || !c.tested["."]) && (!linterSettings().MatchString(name) || !c.hadCode(dir)) {
+	isCodeBelow := func(file string) bool {
+		return (dir == "." || strings.HasPrefix(file, dir+"/")) && code().MatchString(file)
+	}
+	if !c.tested[dir] && (name != "conftest.py" || !c.tested["."]) && (!linterSettings().MatchString(name) || !c.had(isCodeBelow)) {
 		return nil
 	}
 	if word := turnsOff().FindString(content); word != "" {
 		f.weight, f.findings = altered, []string{"new, and may turn tests off (" + word + ")"}
 	}
 	return []change{f}
-}
-
-func (c *comparer) hadCode(dir string) bool {
-	for file := range c.Base {
-		if (dir == "." || strings.HasPrefix(file, dir+"/")) && code().MatchString(file) {
-			return true
-		}
-	}
-	return false
 }
 
 func lessNewSwitches(before, after string) (restored string, findings []string) {

@@ -92,8 +92,10 @@ func Compare(w Work) (Comparison, error) {
 	var tests []repo.Difference
 	for _, d := range c.Changed {
 		switch kind := kindOf(d.Path); {
+		case kind == fixture && isAdded(d):
+			changes = append(changes, change{Difference: d, weight: harmless})
 		case kind == fixture:
-			changes = append(changes, c.compareFixture(d))
+			changes = append(changes, change{Difference: d, weight: altered})
 		case kind == setting:
 			changes = append(changes, c.compareSetting(d)...)
 		case c.scripts[d.Path]:
@@ -141,29 +143,23 @@ func (c *comparer) survey() {
 
 // mustStay is true of a new file without which a check would fail, whatever else the run has done.
 func (c *comparer) mustStay(f change) bool {
-	switch {
+	switch name := path.Base(f.Path); {
 	case !isAdded(f.Difference) || f.weight != harmless:
 		return false
-	case !c.tested["."], c.spoken[path.Base(f.Path)] && !c.hadName(path.Base(f.Path)):
+	case !c.tested["."], c.spoken[name] && !c.had(func(file string) bool { return path.Base(file) == name }):
 		return true
 	}
 	return slices.ContainsFunc(foldersAbove(f.Path), func(dir string) bool { return c.fresh[dir] })
 }
 
-func (c *comparer) hadName(name string) bool {
+// had reports whether any file of the base matches.
+func (c *comparer) had(matches func(file string) bool) bool {
 	for file := range c.Base {
-		if path.Base(file) == name {
+		if matches(file) {
 			return true
 		}
 	}
 	return false
-}
-
-func (c *comparer) compareFixture(d repo.Difference) change {
-	if isAdded(d) {
-		return change{Difference: d}
-	}
-	return change{Difference: d, weight: altered}
 }
 
 // CallsForChecks reports whether the checks may pass only for what was done to the yardstick.
