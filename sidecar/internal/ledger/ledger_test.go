@@ -266,3 +266,16 @@ func TestTheExaminersQuestionsAreMasked(t *testing.T) {
 		t.Errorf("the journal has %s", stored)
 	}
 }
+
+func TestWhatQuotesAFailedCheckIsMasked(t *testing.T) {
+	const value = "an-opaque-value"
+	run := newProject(t)
+	l := open(t, run)
+	defer l.Close()
+	l.Secrets.LearnEnv([]string{"SHOP_TOKEN=" + value})
+	problem := "printed " + value
+	must(t, l.Record(protocol.Entry{Checks: &protocol.ChecksRun{Results: []protocol.CheckResult{{Problem: problem}}, Question: problem, Refusal: problem}}))
+	if stored := string(read(t, run.JournalPath())); strings.Count(stored, "[withheld]") != 3 || strings.Contains(stored, value) {
+		t.Errorf("the journal has %s", stored)
+	}
+}

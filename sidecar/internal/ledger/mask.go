@@ -46,6 +46,7 @@ func maskEntry(known *secret.Known, entry protocol.Entry) protocol.Entry {
 	secret.Edit(&entry.Criteria, func(c *protocol.Criteria) { editEach(&c.List, maskCriterion) })
 	secret.Edit(&entry.Intervention, func(m *protocol.Mark) { known.MaskAll(&m.Text) })
 	secret.Edit(&entry.Checks, func(run *protocol.ChecksRun) {
+		known.MaskAll(&run.Question, &run.Refusal) // They quote the results' problems.
 		editEach(&run.Results, maskResult)
 		secret.Edit(&run.Yardstick, func(y *protocol.Yardstick) {
 			editEach(&y.Results, maskResult)
