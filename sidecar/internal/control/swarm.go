@@ -60,9 +60,14 @@ func ReadSwarm[T any](ctx context.Context, r *Run, see func(*plan.State) T) (non
 
 // Act appends one of the user's acts, if the swarm admits it. Hosts follow the log, so none need be alive.
 func (r *Run) Act(ctx context.Context, act protocol.Act) error {
-	if err := r.Authorize(); err != nil {
+	if !r.Exists() { // A refusal should leave no folder.
+		return cmp.Or(r.Authorize(), ErrNoSwarm)
+	}
+	ctx, unlock, err := r.Lock(ctx) // The log must not move to another board meanwhile.
+	if err != nil {
 		return err
 	}
+	defer unlock()
 	log, err := r.swarm(ctx)
 	if err != nil {
 		return err
