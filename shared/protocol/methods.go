@@ -44,8 +44,8 @@ const (
 	MethodRun Method[RunParams, StartResult] = "autodev/run"
 	// MethodProposal says what confirming .autodev/ would mean.
 	MethodProposal Method[Target, Proposal] = "autodev/proposal"
-	// MethodConfirm accepts a Proposal.
-	MethodConfirm Method[ConfirmParams, Empty] = "autodev/confirm"
+	// MethodConfirm accepts a Proposal, and says what that archived.
+	MethodConfirm Method[ConfirmParams, ArchiveResult] = "autodev/confirm"
 	// MethodDemo starts a scripted run in a scratch project, and returns its root.
 	MethodDemo Method[Empty, Target] = "autodev/demo"
 	// MethodEndDemo stops the demo and removes its project, as closing the connection does.

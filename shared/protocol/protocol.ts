@@ -2943,8 +2943,8 @@ export interface Methods {
   "autodev/run": { params: RunParams; result: StartResult };
   /** It says what confirming .autodev/ would mean. */
   "autodev/proposal": { params: Target; result: Proposal };
-  /** It accepts a Proposal. */
-  "autodev/confirm": { params: ConfirmParams; result: Empty };
+  /** It accepts a Proposal, and says what that archived. */
+  "autodev/confirm": { params: ConfirmParams; result: ArchiveResult };
   /** It starts a scripted run in a scratch project, and returns its root. */
   "autodev/demo": { params: Empty; result: Target };
   /** It stops the demo and removes its project, as closing the connection does. */

@@ -93,7 +93,11 @@ func (a *app) confirm(ctx context.Context, run *control.Run, proposal protocol.P
 	if err := a.agreeTo(ctx, screen); err != nil {
 		return err
 	}
-	return setup.Confirm(ctx, run, proposal.Digest, a.noSandbox)
+	archived, err := setup.Confirm(ctx, run, proposal.Digest, a.noSandbox)
+	if archived.Dir != "" {
+		a.saySections(view.Archived(archived))
+	}
+	return err
 }
 
 func newDoctorCommand(a *app) *cobra.Command {

@@ -80,11 +80,13 @@ func (f *fixture) write(name, text string) {
 	f.must(os.WriteFile(path, []byte(text), 0o600))
 }
 
-func (f *fixture) confirm() {
+func (f *fixture) confirm() protocol.ArchiveResult {
 	f.t.Helper()
 	proposal, err := setup.Propose(f.t.Context(), f.Run)
 	f.must(err)
-	f.must(setup.Confirm(f.t.Context(), f.Run, proposal.Digest, nil))
+	archived, err := setup.Confirm(f.t.Context(), f.Run, proposal.Digest, nil)
+	f.must(err)
+	return archived
 }
 
 func (f *fixture) store(records ...any) { ledgertest.Store(f.t, f.Run.Run, records...) }
@@ -169,7 +171,7 @@ func TestEditAfterTheProposalIsNotConfirmed(t *testing.T) {
 	proposal, err := setup.Propose(t.Context(), f.Run)
 	f.must(err)
 	f.write("config.json", `{"gateMode": "auto"}`)
-	if err := setup.Confirm(f.t.Context(), f.Run, proposal.Digest, nil); !errors.Is(err, control.ErrEdited) {
+	if _, err := setup.Confirm(f.t.Context(), f.Run, proposal.Digest, nil); !errors.Is(err, control.ErrEdited) {
 		t.Errorf("Confirm = %v, want ErrEdited", err)
 	}
 	if _, err := f.Start(t.Context()); !errors.Is(err, runs.ErrUnconfirmed) {

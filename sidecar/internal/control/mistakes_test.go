@@ -51,7 +51,8 @@ func (f *fixture) confirmWhileLive() error {
 	f.store(protocol.Entry{Daemon: &self}, protocol.Entry{Status: &protocol.StatusChange{Status: protocol.Running}})
 	files, err := f.Project.Files()
 	f.must(err)
-	return setup.Confirm(f.t.Context(), f.Run, files.Digest(), nil)
+	_, err = setup.Confirm(f.t.Context(), f.Run, files.Digest(), nil)
+	return err
 }
 
 func TestALiveRunRefusesOnlyWhatAnEditWouldBreak(t *testing.T) {

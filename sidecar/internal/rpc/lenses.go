@@ -94,7 +94,8 @@ func (s *session) confirmFromLens(ctx context.Context, run *control.Run) (string
 	if agreed, instead, err := s.agree(ctx, screen); !agreed {
 		return instead, err
 	}
-	return screen.Accept.Done, setup.Confirm(ctx, run, proposal.Digest, ifSaid(proposal.Confinement.Unanswered))
+	archived, err := setup.Confirm(ctx, run, proposal.Digest, ifSaid(proposal.Confinement.Unanswered))
+	return summary(protocol.Screen{Question: screen.Accept.Done, Sections: view.Withdrawn(archived.Withdrawals)}), err
 }
 
 // agree is true only if the user presses the button. A screen that has none is returned as text to show instead.

@@ -73,8 +73,8 @@ func (s *session) addSetup() {
 		return setup.Pursue(ctx, run, request, p.Digest, nil)
 	})
 	onTarget(s, protocol.MethodProposal, setup.Propose)
-	onRun(s, protocol.MethodConfirm, func(ctx context.Context, run *control.Run, p protocol.ConfirmParams) (protocol.Empty, error) {
-		return protocol.Empty{}, setup.Confirm(ctx, run, p.Digest, ifSaid(p.NoSandbox))
+	onRun(s, protocol.MethodConfirm, func(ctx context.Context, run *control.Run, p protocol.ConfirmParams) (protocol.ArchiveResult, error) {
+		return setup.Confirm(ctx, run, p.Digest, ifSaid(p.NoSandbox))
 	})
 	s.seeThrough(string(protocol.MethodConfirm))
 	handle(s, protocol.MethodDemo, func(ctx context.Context, _ protocol.Empty) (protocol.Target, error) {

@@ -67,5 +67,6 @@ func confirm(ctx context.Context, run *control.Run) error {
 	if err != nil {
 		return err
 	}
-	return setup.Confirm(ctx, run, proposal.Digest, &proposal.Confinement.Unanswered)
+	_, err = setup.Confirm(ctx, run, proposal.Digest, &proposal.Confinement.Unanswered)
+	return err
 }

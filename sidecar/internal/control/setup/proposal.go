@@ -51,33 +51,32 @@ func Propose(ctx context.Context, run *control.Run) (protocol.Proposal, error) {
 }
 
 // Confirm accepts the proposal with this digest, if .autodev/ still holds it, and any choice about the sandbox.
-func Confirm(ctx context.Context, run *control.Run, digest string, noSandbox *bool) error {
+// It returns what it archived, which is zero unless the proposal has an earlier run.
+func Confirm(ctx context.Context, run *control.Run, digest string, noSandbox *bool) (archived protocol.ArchiveResult, err error) {
 	ctx, unlock, err := run.Lock(ctx)
 	if err != nil {
-		return err
+		return archived, err
 	}
 	defer unlock()
 	files, _, err := proposed(run, intent{})
 	if err != nil {
-		return err
+		return archived, err
 	}
 	earlier := supersededBy(run, files)
 	if digestOf(files, earlier) != digest {
-		return control.ErrEdited
+		return archived, control.ErrEdited
 	}
 	if err := refuseMistakes(ctx, run, files); err != nil {
-		return err
+		return archived, err
 	}
-	if err := run.ChooseSandbox(ctx, noSandbox); err != nil {
-		return err
+	if err = run.ChooseSandbox(ctx, noSandbox); err == nil && earlier != nil {
+		archived, err = run.NewRun(ctx)
 	}
-	if earlier != nil {
-		if _, err := run.NewRun(ctx); err != nil {
-			return err
-		}
+	if err != nil {
+		return archived, err
 	}
 	defer run.Inbox().Nudge() // A swarm's lead may otherwise sleep on, with the old config.
-	return run.Confirm(files)
+	return archived, run.Confirm(files)
 }
 
 // HasNextGoal reports whether the run has met its goal, and goal.md holds another.

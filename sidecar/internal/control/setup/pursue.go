@@ -127,7 +127,7 @@ func accept(ctx context.Context, run *control.Run, request Request, digest strin
 		err = SetGoal(run, d.Goal)
 	}
 	if err == nil && d.Kind == protocol.StartConfirm {
-		err = Confirm(ctx, run, d.proposed, nil)
+		_, err = Confirm(ctx, run, d.proposed, nil)
 	}
 	if err == nil {
 		err = run.ChooseSwarm(d.swarm)
