@@ -4,70 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gofrs/flock"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
 )
-
-// shownMatches is how many runs an error names.
-const shownMatches = 5
-
-// ErrNotYet refuses to start a run before the queue has found what its worktree begins from.
-var ErrNotYet = errors.New("the run is in the queue, which starts it when its turn comes; `autodev runs` says what it waits for")
-
-// At returns another of the project's runs, or one of another project on this machine.
-func (r *Run) At(run runs.Run) *Run {
-	return &Run{Run: run, Binary: r.Binary, Env: r.Env, Provider: r.Provider, Demo: r.Demo}
-}
-
-// findOther finds the run, other than the current one, that has this whole id.
-func (r *Run) findOther(id string) (_ runs.Run, found bool) {
-	if filepath.IsLocal(id) && filepath.Base(id) == id && id != "." {
-		for _, other := range []runs.Run{runs.AddedAs(r.Project, id), runs.ArchivedAs(r.Project, id)} {
-			if other.Exists() {
-				return other, true
-			}
-		}
-	}
-	return runs.Run{}, false
-}
-
-// complete returns the one id that begins with part, or whose last four characters it is.
-func (r *Run) complete(part, currentID string) (string, error) {
-	ids := []string{currentID}
-	for _, other := range append(runs.Added(r.Project), runs.Archived(r.Project)...) {
-		ids = append(ids, other.Name())
-	}
-	ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, part) && !strings.HasSuffix(id, "-"+part) })
-	switch {
-	case len(ids) > 1:
-		return "", fmt.Errorf("%.60q could mean any of %s; give more of the id", part, words.Few(ids, shownMatches))
-	case len(ids) == 0 || ids[0] == part:
-		return "", fmt.Errorf("%w %.60q; `autodev runs` lists them", ErrNoSuchRun, part)
-	}
-	return ids[0], nil
-}
-
-// Files is .autodev/ as this run would take it up: an added run keeps its own goal.
-func (r *Run) Files() (project.Files, error) {
-	files, err := r.Project.Files()
-	if err != nil || r.AddedID() == "" {
-		return files, err
-	}
-	confirmed, err := r.Confirmed()
-	files[project.GoalFile] = confirmed[project.GoalFile]
-	return files, err
-}
 
 // addStanding completes the view of an added run with what only the queue knows.
 func (r *Run) addStanding(view *protocol.RunView, state *rules.State, pending []protocol.Request) error {
@@ -75,7 +21,6 @@ func (r *Run) addStanding(view *protocol.RunView, state *rules.State, pending []
 		return nil
 	}
 	standing, err := r.Standing()
-	_, halted := rules.Halt(pending)
 	view.Run, view.Draft = r.AddedID(), ""
 	err = cmp.Or(err, r.addPull(view))
 	switch {
@@ -85,12 +30,27 @@ func (r *Run) addStanding(view *protocol.RunView, state *rules.State, pending []
 	case !isUnsent(state):
 	case standing.Failure != "":
 		view.Status, view.Reason, view.Next = protocol.Errored, standing.Failure, nextStart
-	case halted:
+	case halts(pending):
 		view.Status, view.Cause, view.Reason, view.Next = protocol.Paused, protocol.CauseUser, "You paused the run before it began.", nextStart
 	default:
 		view.Status, view.Reason, view.Next = protocol.InQueue, "It waits its turn in the queue.", "autodev runs"
 	}
 	return err
+}
+
+// nameRun has all that the view of an added run suggests mean that run.
+func (r *Run) nameRun(view *protocol.RunView) {
+	id := r.AddedID()
+	view.AddedID, view.Reason, view.Next = id, words.OnRun(view.Reason, id), words.OnRun(view.Next, id)
+	if view.Worktree != nil {
+		view.Worktree.Merge = words.OnRun(view.Worktree.Merge, id)
+	}
+	for i := range view.NeedsYou {
+		view.NeedsYou[i].AddedID = id
+	}
+	if view.Merged = r.IsRetired(); view.Merged {
+		view.Worktree, view.Reason = nil, "Its work is merged, and its worktree removed."
+	}
 }
 
 // isUnsent is true until a daemon has recorded a status, so also of a start that was cut short.
@@ -120,10 +80,11 @@ func (r *Run) rejoin(ctx context.Context) error {
 	}
 	// This withdraws a pause, and is the request that the queue would store.
 	pending, _, err := r.Inbox().List()
-	if _, halted := rules.Halt(pending); halted {
+	if halts(pending) {
 		_, err = r.Inbox().Put(protocol.Request{Kind: protocol.RequestResume})
 	}
-	return cmp.Or(err, ErrNotYet)
+	// Only the queue can find what its worktree begins from.
+	return cmp.Or(err, errors.New("the run is in the queue, which starts it when its turn comes; `autodev runs` says what it waits for"))
 }
 
 // leave takes an added run off the queue: any, or only one that has yet to be sent out.
@@ -166,7 +127,8 @@ func (r *Run) SendOut(ctx context.Context) (none protocol.StartResult, err error
 		return none, err
 	}
 	state, pending, err := r.readTogether()
-	if _, halted := rules.Halt(pending); err == nil && !halted && isUnsent(state) && !slices.ContainsFunc(pending, isStart) {
+	isStart := func(request protocol.Request) bool { return request.Kind == protocol.RequestResume }
+	if err == nil && !halts(pending) && isUnsent(state) && !slices.ContainsFunc(pending, isStart) {
 		_, err = r.Inbox().Put(protocol.Request{Kind: protocol.RequestResume})
 	}
 	if err != nil {
@@ -175,8 +137,6 @@ func (r *Run) SendOut(ctx context.Context) (none protocol.StartResult, err error
 	greeting, err := r.launch(ctx)
 	return protocol.StartResult{PID: greeting.PID, Launched: greeting.PID != 0}, err
 }
-
-func isStart(request protocol.Request) bool { return request.Kind == protocol.RequestResume }
 
 // WakeQueue launches the queue's watcher, unless it is alive, or no run was ever added and no phone is paired.
 // With nothing to do, the watcher is gone again before this returns.

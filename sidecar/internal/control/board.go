@@ -9,7 +9,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/board/place"
-	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/project/settings"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/acts"
@@ -63,8 +62,11 @@ func (r *Run) Board(ctx context.Context, run string) (place.Place, error) {
 	return place.Place{Board: kept.shared, Run: run}, nil
 }
 
-// caughtUp returns the log of a run, which is empty until a swarm has begun.
-func (r *Run) caughtUp(ctx context.Context, run string) (*acts.Log, error) {
+// swarmOf returns the log of a run, caught up, or ErrNoSwarm until a swarm has begun.
+func (r *Run) swarmOf(ctx context.Context, run string) (*acts.Log, error) {
+	if run == "" {
+		return nil, ErrNoSwarm
+	}
 	kept := r.keptBoard()
 	kept.reading.Lock()
 	defer kept.reading.Unlock()
@@ -81,6 +83,9 @@ func (r *Run) caughtUp(ctx context.Context, run string) (*acts.Log, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the swarm's board: %w", err)
+	}
+	if kept.log.State().Seq == 0 {
+		return nil, ErrNoSwarm
 	}
 	return kept.log, nil
 }
@@ -104,13 +109,4 @@ func (r *Run) stopEverywhere(ctx context.Context, run string) error {
 		return fmt.Errorf("the run has stopped here, but its other machines cannot be told, and may go on: %w", err)
 	}
 	return nil
-}
-
-// seatedHere is the team as a worker's checkout of a run has it. Elsewhere it is the team itself.
-func (r *Run) seatedHere(team protocol.Team, run string) (protocol.Team, error) {
-	if sharing, _ := r.Sharing(run); sharing.Clone == "" {
-		return team, nil
-	}
-	offered, err := r.Machine().Offered()
-	return capacity.Reseat(team, offered), err
 }

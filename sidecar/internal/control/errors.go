@@ -5,6 +5,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/words"
 )
 
 // Refusals that a surface may handle in its own way.
@@ -17,8 +18,8 @@ var (
 	ErrNoSwarm  = errors.New("this run is not a swarm, so it has no lead and no lanes; `autodev run --swarm` starts one")
 	ErrInPlace  = errors.New("this run began in your checkout, and cannot move to a worktree; " +
 		"go on without --worktree, or begin afresh with `autodev new-run`")
-	ErrDemo      = errors.New("this is the demo, whose agents are scripted; end it to start a run in your own project")
-	ErrNoSuchRun = errors.New("this project has no run with the id")
+	ErrDemo  = errors.New("this is the demo, whose agents are scripted; end it to start a run in your own project")
+	ErrAdded = errors.New("a run that was added keeps its goal, its kind and its folder; `autodev drop ID` gives it up, and `autodev add GOAL` queues another")
 )
 
 // Refusals of what is no longer as the user saw it.
@@ -47,3 +48,22 @@ func KindOf(err error) protocol.ErrorKind {
 	}
 	return protocol.ErrorOther
 }
+
+// Explain has the commands that an error suggests mean this run.
+func (r *Run) Explain(err error) error {
+	if err != nil {
+		if text := words.OnRun(err.Error(), r.AddedID()); text != err.Error() {
+			return reworded{err, text}
+		}
+	}
+	return err
+}
+
+type reworded struct {
+	error
+	text string
+}
+
+func (e reworded) Error() string { return e.text }
+
+func (e reworded) Unwrap() error { return e.error }

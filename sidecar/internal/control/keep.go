@@ -3,31 +3,22 @@ package control
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/rules"
 )
 
-// keep writes to the config what an approval is about to grant, if it asks for that. The confirmed
+// keep writes to the config what the approval of a gate is about to grant. The confirmed
 // copy gets the same edit, so any other change to the file stays unconfirmed.
-func (r *Run) keep(request protocol.Request) error {
-	if !request.Keep {
-		return nil
-	}
-	view, err := r.Status()
+func (r *Run) keep(gate string) error {
+	need, err := r.openNeed(gate, fmt.Errorf("no gate %q is open; `autodev status` lists those that are", gate))
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(view.NeedsYou, func(need protocol.Need) bool { return need.ID == request.Item })
-	if i < 0 {
-		return fmt.Errorf("no gate %q is open; `autodev status` lists those that are", request.Item)
-	}
-	grant, ok := rules.GrantIn(view.NeedsYou[i].Action)
+	grant, ok := rules.GrantIn(need.Action)
 	if !ok {
 		return errors.New("nothing was approved, as only a grant, such as `allow host NAME`, can be kept; for a command, add a pattern to gateAutoApprove")
 	}

@@ -1,7 +1,9 @@
 package control
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,11 +42,9 @@ func (r *Run) unconfirmed(confirmed project.Files) []protocol.Need {
 	if confirmed == nil || r.AddedID() != "" { // An added run keeps the team that it was added with.
 		return nil
 	}
-	need := protocol.Need{ID: string(protocol.NeedConfirm), Kind: protocol.NeedConfirm, From: protocol.System}
 	files, err := r.Project.Files()
 	if err != nil {
-		need.Text = err.Error()
-		return []protocol.Need{need}
+		return []protocol.Need{toConfirm(err.Error())}
 	}
 	var paths []string
 	for _, change := range files.ChangedSince(confirmed) {
@@ -53,8 +53,11 @@ func (r *Run) unconfirmed(confirmed project.Files) []protocol.Need {
 	if len(paths) == 0 {
 		return nil
 	}
-	need.Text = "Changed, and not in use until you confirm: " + strings.Join(paths, ", ")
-	return []protocol.Need{need}
+	return []protocol.Need{toConfirm("Changed, and not in use until you confirm: " + strings.Join(paths, ", "))}
+}
+
+func toConfirm(text string) protocol.Need {
+	return protocol.Need{ID: string(protocol.NeedConfirm), Kind: protocol.NeedConfirm, From: protocol.System, Text: text}
 }
 
 // escalated shows a swarm's escalations as the gates and questions that they are.
@@ -75,6 +78,28 @@ func escalated(escalations []protocol.OpenEscalation) []protocol.Need {
 // needDigest names one item of one run. Ids alone repeat between runs.
 func needDigest(run string, need protocol.Need) string {
 	return words.Digest(fmt.Sprintf("%q %q %q", run, need.ID, need.Action))
+}
+
+// openNeed finds one by its id, or returns ifNone.
+func (r *Run) openNeed(id string, ifNone error) (protocol.Need, error) {
+	view, err := r.Status()
+	i := slices.IndexFunc(view.NeedsYou, func(need protocol.Need) bool { return strings.EqualFold(need.ID, strings.TrimSpace(id)) })
+	if err != nil || i < 0 {
+		return protocol.Need{}, cmp.Or(err, ifNone)
+	}
+	return view.NeedsYou[i], nil
+}
+
+// Choice is the request that answers an open item with one of its options, counted from 1.
+func (r *Run) Choice(id string, option int) (none protocol.Request, err error) {
+	need, err := r.openNeed(id, fmt.Errorf("no open notice or question is called %s; `autodev status` lists them", words.Line(id)))
+	if err != nil {
+		return none, err
+	}
+	if option < 1 || option > len(need.Options) {
+		return none, fmt.Errorf("%s has %s, so there is no option %d; `autodev status` shows how to answer it", need.ID, words.Count(len(need.Options), "option"), option)
+	}
+	return protocol.Request{Kind: protocol.RequestAnswer, Item: need.ID, Digest: need.Digest, Text: need.Options[option-1]}, nil
 }
 
 // Notices lists the open notices and escalations. Each has its whole text, of which Status holds only the start.

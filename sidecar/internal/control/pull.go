@@ -16,7 +16,7 @@ func (r *Run) Reopen(ctx context.Context, news protocol.PullNews, to, text strin
 		return err
 	}
 	defer unlock()
-	state, _, err := r.foresee()
+	state, _, _, err := r.foresee()
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -72,7 +71,7 @@ func (r *Run) SendNow(ctx context.Context, id string) (protocol.Receipt, error) 
 // store completes a request, checks it as the daemon will, and puts it in the
 // inbox or on the board. It returns the state that it was checked against.
 func (r *Run) store(ctx context.Context, request *protocol.Request) (state *rules.State, starts bool, err error) {
-	if _, err := os.Stat(r.Dir); err != nil && (isVerdict(*request) || request.Item != "") {
+	if !r.Exists() && (isVerdict(*request) || request.Item != "") {
 		// Nothing is open in a run that has no folder, and its refusal should leave none.
 		_, err := new(rules.State).Carry(*request)
 		return nil, false, cmp.Or(r.Authorize(), err)
@@ -82,35 +81,28 @@ func (r *Run) store(ctx context.Context, request *protocol.Request) (state *rule
 		return nil, false, err
 	}
 	defer unlock()
-	if err := r.CheckNotRetired(); err != nil {
-		return nil, false, err
-	}
 	// Storing it would mend it too, and could take it past the limit once it is acknowledged.
 	request.Text = strings.ToValidUTF8(request.Text, "\uFFFD")
 	request.Item = strings.ToLower(strings.TrimSpace(request.Item))
-	if request.To, err = r.addressee(request.To); err != nil {
-		return nil, false, err
-	}
-	if state, _, err = r.foresee(); err != nil {
+	state, _, _, err = r.foresee()
+	if err := cmp.Or(r.CheckNotRetired(), r.resolveAddressee(request), err); err != nil {
 		return nil, false, err
 	}
 	if err := cmp.Or(r.checkSeen(*request), r.tieToGoal(state, request)); err != nil {
 		return nil, false, err
 	}
-	if escalation, err := r.escalationFor(ctx, state, *request); err != nil {
+	escalation, err := r.escalationFor(ctx, state, *request)
+	if err == nil && escalation == "" {
+		starts, err = admit(state, request)
+	}
+	if request.Item = cmp.Or(escalation, request.Item); err == nil && request.Keep {
+		err = r.keep(request.Item)
+	}
+	if err != nil {
 		return nil, false, err
-	} else if escalation != "" {
-		request.Item = escalation
-		if err := r.keep(*request); err != nil {
-			return nil, false, err
-		}
+	}
+	if escalation != "" {
 		return state, true, r.answerEscalation(ctx, request)
-	}
-	if starts, err = admit(state, request); err != nil {
-		return nil, false, err
-	}
-	if err := r.keep(*request); err != nil {
-		return nil, false, err
 	}
 	if *request, err = r.Inbox().Put(*request); err != nil {
 		return nil, false, fmt.Errorf("store the %s: %w", request.Kind, err)
@@ -123,8 +115,8 @@ func (r *Run) checkSeen(request protocol.Request) error {
 	if request.Digest == "" {
 		return nil
 	}
-	view, err := r.Status()
-	if err == nil && !slices.ContainsFunc(view.NeedsYou, func(need protocol.Need) bool { return need.ID == request.Item && need.Digest == request.Digest }) {
+	need, err := r.openNeed(request.Item, ErrOtherNeed)
+	if err == nil && need.Digest != request.Digest {
 		return ErrOtherNeed
 	}
 	return err
@@ -172,22 +164,22 @@ func isVerdict(request protocol.Request) bool {
 	return request.Kind == protocol.RequestApprove || request.Kind == protocol.RequestDeny
 }
 
-// addressee resolves a typed name against the team that will read the message.
-func (r *Run) addressee(typed string) (string, error) {
-	if typed == "" {
-		return "", nil
+// resolveAddressee completes a typed name from the team that will read the message.
+func (r *Run) resolveAddressee(request *protocol.Request) error {
+	if request.To == "" {
+		return nil
 	}
 	team, _, err := r.Team()
 	if err != nil {
-		return "", err
+		return err
 	}
-	name := rules.Resolve(team, typed)
-	if _, ok := team.Participant(name); ok {
-		return name, nil
-	}
+	request.To = rules.Resolve(team, request.To)
 	var names []string
 	for _, p := range team.Participants {
 		names = append(names, p.Name)
 	}
-	return "", fmt.Errorf("no participant is called %q; the team is %s", name, strings.Join(names, ", "))
+	if _, ok := team.Participant(request.To); !ok {
+		return fmt.Errorf("no participant is called %q; the team is %s", request.To, strings.Join(names, ", "))
+	}
+	return nil
 }

@@ -6,18 +6,24 @@ package control
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/sandbox"
+	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
 )
 
@@ -77,15 +83,38 @@ func (r *Run) Named(id string) (*Run, error) {
 	if currentID == id {
 		return named, nil
 	}
-	if other, found := r.findOther(id); found {
-		named.Run = other
-		return named, nil
+	for _, other := range []runs.Run{runs.AddedAs(r.Project, id), runs.ArchivedAs(r.Project, id)} {
+		if runs.IsName(id) && other.Exists() {
+			named.Run = other
+			return named, nil
+		}
 	}
 	whole, err := r.complete(id, currentID)
 	if err != nil {
 		return nil, err
 	}
 	return r.Named(whole)
+}
+
+// complete returns the one id that begins with part, or whose last four characters it is.
+func (r *Run) complete(part, currentID string) (string, error) {
+	ids := []string{currentID}
+	for _, other := range runs.Others(r.Project) {
+		ids = append(ids, other.Name())
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, part) && !strings.HasSuffix(id, "-"+part) })
+	switch {
+	case len(ids) > 1:
+		return "", fmt.Errorf("%.60q could mean any of %s; give more of the id", part, words.Few(ids, 5))
+	case len(ids) == 0 || ids[0] == part:
+		return "", fmt.Errorf("this project has no run with the id %.60q; `autodev runs` lists them", part)
+	}
+	return ids[0], nil
+}
+
+// At returns another of the project's runs, or one of another project on this machine.
+func (r *Run) At(run runs.Run) *Run {
+	return &Run{Run: run, Binary: r.Binary, Env: r.Env, Provider: r.Provider, Demo: r.Demo}
 }
 
 // Current returns whichever run of the project is current.
@@ -116,6 +145,21 @@ func (r *Run) Authorize() error {
 	return nil
 }
 
+// isAgent reports whether an agent of any of the project's runs started this process.
+func (r *Run) isAgent() bool {
+	if dir := os.Getenv(protocol.EnvRunDir); os.Getenv(protocol.EnvParticipant) != "" || dir != "" && sandbox.Holds(r.Project.Dir, dir) {
+		return true
+	}
+	// An agent can clear its variables, but is still its daemon's descendant.
+	return slices.ContainsFunc(runs.Present(r.Project), func(other runs.Run) bool {
+		if other.Dir == r.Dir || !ledger.ReadSupervisor(other).Watching() { // Authorize reads this one's own state.
+			return false
+		}
+		state, err := ledger.Read(other)
+		return err == nil && Alive(state) && proc.HasAncestor(state.Daemon)
+	})
+}
+
 // lockKey marks, in a context, the project whose lock is held.
 type lockKey string
 
@@ -126,7 +170,7 @@ func (r *Run) Lock(ctx context.Context) (_ context.Context, unlock func(), err e
 	if err := r.Authorize(); err != nil || ctx.Value(lockKey(r.Dir)) != nil {
 		return ctx, func() {}, err
 	}
-	if _, err := os.Stat(r.Dir); err != nil {
+	if !r.Exists() {
 		if err = r.VetFolder(ctx); err == nil {
 			err = r.MakeDir()
 		}
@@ -146,6 +190,23 @@ func (r *Run) Lock(ctx context.Context) (_ context.Context, unlock func(), err e
 		return ctx, nil, err
 	}
 	return context.WithValue(ctx, lockKey(r.Dir), true), unlock, nil
+}
+
+// LockStopped takes the lock of a run that has stopped, whose daemon may still be exiting.
+func (r *Run) LockStopped(ctx context.Context) (*flock.Flock, error) {
+	deadline := time.Now().Add(busyPatience)
+	for {
+		lock, err := ledger.Lock(r.Run)
+		if !errors.Is(err, ledger.ErrLocked) {
+			return lock, err
+		}
+		if state, _ := ledger.Read(r.Run); Alive(state) || time.Now().After(deadline) {
+			return nil, fmt.Errorf("%w; run `autodev stop` first", err)
+		}
+		if err := alarm.Sleep(ctx, lockInterval); err != nil {
+			return nil, err
+		}
+	}
 }
 
 // PointOfNoReturn ends the time in which a request can be cancelled: half a

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/proc"
@@ -48,18 +49,12 @@ func (r *Run) addConfinement(view *protocol.RunView, isConfirmed bool) {
 		}
 	}
 	view.Unconfined = shell.TurnedOff(nil).Why
-	if !isConfirmed || view.Alive || Finished(*view) || r.Ended() {
+	// Confirming an edit asks this too.
+	isEdited := slices.ContainsFunc(view.NeedsYou, func(need protocol.Need) bool { return need.Kind == protocol.NeedConfirm })
+	if !isConfirmed || isEdited || view.Alive || Finished(*view) || r.Ended() {
 		return
 	}
-	for _, need := range view.NeedsYou {
-		if need.Kind == protocol.NeedConfirm { // Confirming that asks this too.
-			return
-		}
-	}
 	if c := shell.Confinement(nil); c.Unanswered {
-		view.NeedsYou = append(view.NeedsYou, protocol.Need{
-			ID: string(protocol.NeedConfirm), Kind: protocol.NeedConfirm, From: protocol.System,
-			Text: c.Why + " The run cannot start until it has one, or you agree to go without.",
-		})
+		view.NeedsYou = append(view.NeedsYou, toConfirm(c.Why+" The run cannot start until it has one, or you agree to go without."))
 	}
 }

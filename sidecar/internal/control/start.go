@@ -10,6 +10,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/alarm"
+	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/repo/restore"
 	"autodev/sidecar/internal/rules"
@@ -36,7 +37,7 @@ func Finished(view protocol.RunView) bool {
 }
 
 // Start makes sure that a daemon has the run, with the team as it was last
-// ConfirmedFiles. It withdraws any pause, and returns once the baseline is made.
+// confirmed. It withdraws any pause, and returns once the baseline is made.
 func (r *Run) Start(ctx context.Context) (protocol.StartResult, error) {
 	if err := cmp.Or(r.CheckNotRetired(), r.CheckUnfinished(), r.checkBudget()); err != nil {
 		return protocol.StartResult{}, err
@@ -88,7 +89,9 @@ func (r *Run) start(ctx context.Context) (protocol.StartResult, error) {
 		}
 		taken := !slices.ContainsFunc(pending, func(request protocol.Request) bool { return request.ID == resume.ID })
 		if taken || Alive(state) {
-			r.ensureSupervisor(ctx)
+			if Alive(state) && ledger.ReadSupervisor(r.Run).PID == 0 { // Its supervisor was killed.
+				_, _ = r.launch(ctx) // The run goes on either way.
+			}
 			return protocol.StartResult{PID: state.Daemon.PID}, nil
 		}
 		greeting, err := r.launch(ctx)
@@ -105,12 +108,8 @@ func (r *Run) start(ctx context.Context) (protocol.StartResult, error) {
 // Relaunch starts a run that died in an active status, and no other. One that
 // the user has since asked to halt stays down.
 func (r *Run) Relaunch(ctx context.Context) (protocol.StartResult, error) {
-	state, pending, err := r.readTogether()
-	if err != nil {
+	if state, pending, err := r.readTogether(); err != nil || halts(pending) || !state.Status.Active() || Alive(state) {
 		return protocol.StartResult{}, err
-	}
-	if _, halted := rules.Halt(pending); halted || !state.Status.Active() || Alive(state) {
-		return protocol.StartResult{}, nil
 	}
 	if r.AddedID() != "" { // The queue may be relaunching it too, and a stored start would outlast a stop.
 		return r.SendOut(ctx)
@@ -129,8 +128,10 @@ func (r *Run) prepareStart(ctx context.Context) error {
 		return err
 	}
 	team, err := r.ConfirmedTeam()
-	if err == nil {
-		team, err = r.seatedHere(team, state.Begin.Run)
+	if sharing, _ := r.Sharing(state.Begin.Run); err == nil && sharing.Clone != "" { // A worker has accounts of its own.
+		var offered capacity.Pool
+		offered, err = r.Machine().Offered()
+		team = capacity.Reseat(team, offered)
 	}
 	if err != nil {
 		return err

@@ -13,29 +13,31 @@ import (
 // Alive reports whether a daemon has the run.
 func Alive(state *rules.State) bool { return state.Status.Active() && proc.Alive(state.Daemon) }
 
-// foresee returns the requests that wait in the inbox, and the state as it will
-// be once they are carried out.
-func (r *Run) foresee() (*rules.State, []protocol.Request, error) {
-	return r.foreseeEach(func(*rules.State, protocol.Request) {})
-}
-
-// foreseeEach is foresee that also shows each request the state that it will meet.
-func (r *Run) foreseeEach(meet func(*rules.State, protocol.Request)) (*rules.State, []protocol.Request, error) {
-	state, pending, err := r.readTogether()
-	if err != nil {
-		return nil, nil, err
+// foresee returns the state as it will be once the requests that wait in the inbox are
+// carried out, those requests, and how each message among them will reach its reader.
+func (r *Run) foresee() (state *rules.State, pending []protocol.Request, queued []protocol.QueuedMessage, err error) {
+	if state, pending, err = r.readTogether(); err != nil {
+		return nil, nil, nil, err
 	}
 	pending = slices.DeleteFunc(pending, func(request protocol.Request) bool { return request.ID == state.Request })
 	notRead := slices.Clone(state.NotRead)
 	for _, request := range rules.MarkNow(pending) {
-		meet(state, request)
+		if rules.IsMessage(request) {
+			queued = append(queued, protocol.QueuedMessage{Request: request, Reach: reach(state, request)})
+		}
 		state.Foresee(request)
 	}
 	state.NotRead = notRead // What is foreseen has no place on the thread.
 	if r.CheckNotRestoring(state) != nil {
 		state.StatusChange = protocol.StatusChange(rules.BeingRestored())
 	}
-	return state, pending, nil
+	return state, pending, queued, nil
+}
+
+// halts reports whether requests end in a pause or a stop.
+func halts(pending []protocol.Request) bool {
+	_, halted := rules.Halt(pending)
+	return halted
 }
 
 // reach is how a request will get to its reader; zero unless it is a message or an answer.

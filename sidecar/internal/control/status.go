@@ -22,17 +22,9 @@ const (
 // Status is where the run stands. It writes nothing, and is cheap enough to
 // call on every change: LeftBehind, which scans the machine, is apart.
 func (r *Run) Status() (protocol.RunView, error) {
-	queued := []protocol.QueuedMessage{}
-	state, pending, err := r.foreseeEach(func(state *rules.State, request protocol.Request) {
-		if rules.IsMessage(request) {
-			queued = append(queued, protocol.QueuedMessage{Request: request, Reach: reach(state, request)})
-		}
-	})
-	if err != nil {
-		return protocol.RunView{}, err
-	}
+	state, pending, queued, stateErr := r.foresee()
 	confirmed, err := r.ConfirmedFiles()
-	if err != nil {
+	if err := cmp.Or(stateErr, err); err != nil {
 		return protocol.RunView{}, err
 	}
 	view := protocol.RunView{
@@ -41,7 +33,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 		Run: state.Begin.Run, Began: state.Began, Seq: state.Seq, Deadline: state.Deadline,
 		Goal:     words.Line(confirmed[project.GoalFile]),
 		NeedsYou: append(needs(state), r.unconfirmed(confirmed)...),
-		Queued:   queued,
+		Queued:   append([]protocol.QueuedMessage{}, queued...),
 		Unread:   state.NotRead,
 		Checks:   []protocol.CheckResult{},
 		Criteria: rules.WithoutProofs(state.Criteria),
@@ -54,7 +46,9 @@ func (r *Run) Status() (protocol.RunView, error) {
 	team, _ := r.TeamIn(confirmed) // empty if this build cannot read it, which a start reports
 	machine := r.MachineFor(team, true)
 	seated := seated(machine, state)
-	view.Participants = members(seated)
+	for _, p := range seated.Participants {
+		view.Participants = append(view.Participants, protocol.Member{Name: p.Name, Provider: p.Provider, Model: p.Model, Lead: p.Lead})
+	}
 	addCapacity(&view, machine, seated, state)
 	if view.Worktree, err = r.worktreeView(state); err != nil {
 		return protocol.RunView{}, err
@@ -118,22 +112,4 @@ func (r *Run) FirstCommand() string {
 		return nextRun
 	}
 	return nextSavedGoal
-}
-
-func members(team protocol.Team) (list []protocol.Member) {
-	for _, p := range team.Participants {
-		list = append(list, protocol.Member{Name: p.Name, Provider: p.Provider, Model: p.Model, Lead: p.Lead})
-	}
-	return list
-}
-
-// unread is what the user has written, and the team has yet to read.
-func unread(requests []protocol.Request) []protocol.Request {
-	list := []protocol.Request{}
-	for _, request := range requests {
-		if rules.IsMessage(request) {
-			list = append(list, request)
-		}
-	}
-	return list
 }

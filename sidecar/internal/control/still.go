@@ -17,92 +17,67 @@ import (
 // WhileStill calls do once nothing of the run writes to its files, and leaves the
 // run paused. If either is cancelled, the run goes on.
 func (r *Run) WhileStill(ctx context.Context, do func(*ledger.Ledger) error) error {
-	pause := &ownPause{run: r}
-	l, err := r.holdStill(ctx, pause)
+	if err := r.Authorize(); err != nil {
+		return err
+	}
+	l, pause, err := r.pauseAndOpen(ctx)
 	if err == nil {
-		err = do(l)
+		// A run that died must not be relaunched, nor its agent go on.
+		if err = l.HaltDead(rules.Paused()); err == nil {
+			err = do(l)
+		}
 		err = cmp.Or(err, l.Close())
 	}
-	return pause.withdrawIfCancelled(ctx, err)
+	if errors.Is(err, context.Canceled) {
+		if err := r.withdrawPause(context.WithoutCancel(ctx), pause); err != nil {
+			return fmt.Errorf("nothing was restored, but the pause could not be withdrawn: %w", err)
+		}
+	}
+	return err
 }
 
-// holdStill pauses a live run, takes its lock, and ends any agent that outlived its daemon.
-func (r *Run) holdStill(ctx context.Context, pause *ownPause) (*ledger.Ledger, error) {
-	if err := r.Authorize(); err != nil {
-		return nil, err
-	}
+// pauseAndOpen asks a live run to pause, and takes its lock. Even beside an error, pause
+// is the id of that request. It is "" if there is none, or the user has asked for a halt too.
+func (r *Run) pauseAndOpen(ctx context.Context) (l *ledger.Ledger, pause string, err error) {
 	for deadline := time.Now().Add(busyPatience); ; {
-		l, err := ledger.Open(r.Run)
-		if err == nil {
-			// A run that died must not be relaunched.
-			if err := l.HaltDead(rules.Paused()); err != nil {
-				return nil, errors.Join(err, l.Close())
-			}
-			return l, nil
+		if l, err = ledger.Open(r.Run); !errors.Is(err, ledger.ErrLocked) || time.Now().After(deadline) {
+			return l, pause, err
 		}
-		if !errors.Is(err, ledger.ErrLocked) || time.Now().After(deadline) {
-			return nil, err
-		}
-		live, err := pause.askIfLive()
+		state, pending, err := r.readTogether()
 		if err != nil {
-			return nil, err
+			return nil, pause, err
 		}
-		if live { // a turn takes as long as it takes
-			deadline = time.Now().Add(busyPatience)
+		if Alive(state) {
+			deadline = time.Now().Add(busyPatience) // a turn takes as long as it takes
+			if !halts(pending) {
+				request, err := r.Inbox().Put(protocol.Request{Kind: protocol.RequestPause})
+				if pause = request.ID; err != nil {
+					return nil, "", fmt.Errorf("store the pause: %w", err)
+				}
+			} else if haltsWithout(pending, pause) {
+				pause = ""
+			}
 		}
 		if err := alarm.Sleep(ctx, 2*lockInterval); err != nil {
-			return nil, err
+			return nil, pause, err
 		}
 	}
 }
 
-// ownPause is the pause that a restore asks of a live run.
-type ownPause struct {
-	run *Run
-	// id is its request. It is "" if there is none, or if the user has asked for a halt too.
-	id string
-}
-
-func (p *ownPause) askIfLive() (live bool, err error) {
-	state, pending, err := p.run.readTogether()
-	if err != nil || !Alive(state) {
-		return false, err
-	}
-	if _, halting := rules.Halt(pending); halting {
-		p.yieldTo(pending)
-		return true, nil
-	}
-	request, err := p.run.Inbox().Put(protocol.Request{Kind: protocol.RequestPause})
-	if err != nil {
-		return true, fmt.Errorf("store the pause: %w", err)
-	}
-	p.id = request.ID
-	return true, nil
-}
-
-// yieldTo gives the pause up to the user, if they have asked for a halt as well.
-func (p *ownPause) yieldTo(pending []protocol.Request) {
-	if _, halting := rules.Halt(slices.DeleteFunc(pending, func(r protocol.Request) bool { return r.ID == p.id })); halting {
-		p.id = ""
-	}
-}
-
-// withdrawIfCancelled lets the run go on if outcome is a cancellation, even if it has just paused.
-func (p *ownPause) withdrawIfCancelled(ctx context.Context, outcome error) error {
-	if !errors.Is(outcome, context.Canceled) {
-		return outcome
-	}
-	state, pending, err := p.run.readTogether()
-	switch p.yieldTo(pending); {
-	case err != nil, p.id == "":
+// withdrawPause lets the run go on even if it has just paused, unless the user has asked for a halt too.
+func (r *Run) withdrawPause(ctx context.Context, pause string) error {
+	state, pending, err := r.readTogether()
+	switch {
+	case err != nil, pause == "", haltsWithout(pending, pause):
 	case Alive(state), state.Reason == rules.Paused().Reason:
 		// The daemon may have read the pause already, and only a start is sure to undo that.
-		_, err = p.run.start(context.WithoutCancel(ctx))
+		_, err = r.start(ctx)
 	default:
-		err = p.run.Inbox().Remove(p.id)
+		err = r.Inbox().Remove(pause)
 	}
-	if err != nil {
-		return fmt.Errorf("nothing was restored, but the pause could not be withdrawn: %w", err)
-	}
-	return outcome
+	return err
+}
+
+func haltsWithout(pending []protocol.Request, id string) bool {
+	return halts(slices.DeleteFunc(pending, func(request protocol.Request) bool { return request.ID == id }))
 }

@@ -46,7 +46,10 @@ func (r *Run) Stop(ctx context.Context) (result protocol.StopResult, err error) 
 	}
 	if err == nil {
 		defer l.Close()
-		err = errors.Join(r.settle(l), r.stopEverywhere(ctx, l.State.Begin.Run))
+		if err = l.HaltDead(rules.Stopped()); err == nil { // A daemon that died could not.
+			err = r.dropHalts()
+		}
+		err = errors.Join(err, r.stopEverywhere(ctx, l.State.Begin.Run))
 		// A hold keeps the browser open through the run's stop, but not through a second one.
 		pending, _, _ := r.Inbox().List()
 		if _, held := l.State.BrowserHold(pending); !held || !result.Stopped {
@@ -77,14 +80,6 @@ func (r *Run) takeOver(ctx context.Context) (*ledger.Ledger, error) {
 	}
 }
 
-// settle does what a daemon that died could not.
-func (r *Run) settle(l *ledger.Ledger) error {
-	if err := l.HaltDead(rules.Stopped()); err != nil {
-		return err
-	}
-	return r.dropHalts()
-}
-
 // dropHalts removes the requests that a stop has settled. A start that came
 // after the last stop stands.
 func (r *Run) dropHalts() error {
@@ -103,6 +98,22 @@ func (r *Run) dropHalts() error {
 	return err
 }
 
+// dismissSupervisor waits for the supervisor of a stopped run to exit, and ends
+// one that is about to suspend the machine. The caller must not hold the run's lock.
+func (r *Run) dismissSupervisor(ctx context.Context) (suspendCancelled bool) {
+	for deadline := time.Now().Add(busyPatience); time.Now().Before(deadline); {
+		supervisor := ledger.ReadSupervisor(r.Run)
+		if !supervisor.Watching() {
+			proc.EndAlone(supervisor.Process) // A watcher that it launched goes on.
+			return supervisor.PID != 0
+		}
+		if state, err := ledger.Read(r.Run); err == nil && Alive(state) || alarm.Sleep(ctx, lockInterval/5) != nil {
+			break
+		}
+	}
+	return false
+}
+
 // DaemonGone looks at the process, not the status: a daemon that has stored a
 // stop reads the inbox once more, and may go on. One that died is not gone
 // while its supervisor may start another.
@@ -111,10 +122,7 @@ func (r *Run) DaemonGone() (bool, error) {
 		return false, nil
 	}
 	state, err := ledger.Read(r.Run)
-	if err != nil {
-		return false, err
-	}
-	return !proc.Alive(state.Daemon), nil
+	return err == nil && !proc.Alive(state.Daemon), err
 }
 
 // SupervisorExit is closed when the run's supervisor exits. It is nil if there is none to wait for.

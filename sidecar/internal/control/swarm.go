@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -27,18 +28,6 @@ func (r *Run) EachAct(ctx context.Context, run string, each func(protocol.Act)) 
 		each(act)
 		return nil
 	})
-}
-
-// swarmOf is caughtUp, or ErrNoSwarm.
-func (r *Run) swarmOf(ctx context.Context, run string) (*acts.Log, error) {
-	if run == "" {
-		return nil, ErrNoSwarm
-	}
-	log, err := r.caughtUp(ctx, run)
-	if err == nil && log.State().Seq == 0 {
-		return nil, ErrNoSwarm
-	}
-	return log, err
 }
 
 func (r *Run) swarm(ctx context.Context) (*acts.Log, error) {
@@ -95,7 +84,13 @@ func (r *Run) addSwarm(view *protocol.RunView, team protocol.Team, state *rules.
 	}
 	swarm := log.State()
 	view.Swarm = swarmView(swarm)
-	addLaneSpend(view, view.Swarm.Lanes)
+	// The spend is the whole swarm's, as maxCostUsd counts it.
+	view.SpendBy = maps.Collect(maps.All(view.SpendBy))
+	for _, lane := range view.Swarm.Lanes {
+		if lane.Spend.Turns > 0 {
+			view.SpendBy["lane "+lane.Task], view.Spend = lane.Spend, view.Spend.Plus(lane.Spend)
+		}
+	}
 	if len(view.Criteria) == 0 || view.Swarm.LeadHasMoved() {
 		// The lead has moved, so this thread's may be out of date.
 		view.Criteria = rules.WithoutProofs(swarm.Criteria)

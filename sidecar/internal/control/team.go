@@ -33,6 +33,17 @@ func (r *Run) ConfirmedFiles() (project.Files, error) {
 	return files, err
 }
 
+// Files is .autodev/ as this run would take it up: an added run keeps its own goal.
+func (r *Run) Files() (project.Files, error) {
+	files, err := r.Project.Files()
+	if err != nil || r.AddedID() == "" {
+		return files, err
+	}
+	confirmed, err := r.Confirmed()
+	files[project.GoalFile] = confirmed[project.GoalFile]
+	return files, err
+}
+
 // TeamOnDisk reads .autodev/, with every participant whether or not the run is a swarm.
 func (r *Run) TeamOnDisk() (project.Files, protocol.Team, error) {
 	files, err := r.Files()

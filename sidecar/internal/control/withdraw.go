@@ -28,7 +28,7 @@ func (r *Run) WithdrawEnded(ctx context.Context) (all []protocol.Withdrawal) {
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, withdrawPatience, errTooSlow)
 	defer cancel()
-	for _, each := range slices.Backward(append(runs.Added(r.Project), runs.Archived(r.Project)...)) {
+	for _, each := range slices.Backward(runs.Others(r.Project)) {
 		if !awaitsWithdrawal(each) {
 			continue
 		}
@@ -93,8 +93,7 @@ func (r *Run) withdraw(ctx context.Context) (kept []string, err error) {
 		return nil, err
 	}
 	earlier, _ := r.Sharing(id)
-	sharing := runs.Sharing{Work: map[string]string{}}
-	maps.Copy(sharing.Work, earlier.Work)
+	sharing := runs.Sharing{Work: maps.Collect(maps.All(earlier.Work))}
 	maps.Copy(sharing.Work, work)
 	if err := r.Share(id, sharing); err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/repo/gitdir"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/workspace"
@@ -55,17 +56,13 @@ func (r *Run) makeWorktree(ctx context.Context, config protocol.Config) error {
 	return workspace.Make(ctx, r.Run, config)
 }
 
-func (r *Run) describeWorktree(w runs.Worktree) *protocol.WorktreeView {
-	return &protocol.WorktreeView{Path: r.WorktreePath(w), Branch: w.Branch(), Prefix: w.Prefix, Missing: !r.HasFiles(w)}
-}
-
 // worktreeView is nil for a run in the user's checkout.
 func (r *Run) worktreeView(state *rules.State) (*protocol.WorktreeView, error) {
 	w, err := r.Worktree()
 	if err != nil || w == nil {
 		return nil, err
 	}
-	view := r.describeWorktree(*w)
+	view := r.describe(*w, "")
 	if !Alive(state) && state.Seq > w.Merged && !HoldsMerge(state) {
 		view.Merge = nextMerge
 	}
@@ -86,13 +83,50 @@ func (r *Run) WorktreeFate(ctx context.Context) (*protocol.WorktreeView, error) 
 	if err != nil || w == nil {
 		return nil, err
 	}
-	return r.fate(*w, workspace.WhyKeep(ctx, r.Run, *w)), nil
+	return r.describe(*w, workspace.WhyKeep(ctx, r.Run, *w)), nil
 }
 
-func (r *Run) fate(w runs.Worktree, whyKept string) *protocol.WorktreeView {
-	view := r.describeWorktree(w)
-	if view.Kept = whyKept; whyKept == workspace.WhyUnmerged {
+// describe takes the reason that the worktree outlives its run, if it does.
+func (r *Run) describe(w runs.Worktree, whyKept string) *protocol.WorktreeView {
+	view := &protocol.WorktreeView{Path: r.WorktreePath(w), Branch: w.Branch(), Prefix: w.Prefix, Missing: !r.HasFiles(w), Kept: whyKept}
+	if whyKept == workspace.WhyUnmerged {
 		view.Merge = nextMerge + " " + w.Branch()
 	}
 	return view
+}
+
+// laneWorktrees lists those that are still there. A task's goes when it merges.
+func (r *Run) laneWorktrees(run string) (views []protocol.WorktreeView) {
+	for _, lane := range r.Lanes() {
+		if view, ok := r.laneWorktree(run, lane.Name()); ok {
+			views = append(views, view)
+		}
+	}
+	return views
+}
+
+// LaneFiles is where the paths that a lane names are. It is nil for no lane, and once they are the run's own.
+func (r *Run) LaneFiles(view protocol.RunView, task string) *protocol.WorktreeView {
+	if view.Swarm == nil {
+		return nil
+	}
+	for _, lane := range view.Swarm.Lanes {
+		if lane.Task != task {
+			continue
+		}
+		worktree, exists := r.laneWorktree(view.Run, task)
+		if !exists && lane.State == protocol.TaskMerged && lane.Repo == "" {
+			return nil
+		}
+		layout, _ := gitdir.Discover(r.Project.RepoDir(lane.Repo)) // with a repository that is gone, its top is the best guess
+		worktree.Prefix, worktree.Elsewhere = strings.TrimSuffix(layout.Prefix, "/"), !exists
+		return &worktree
+	}
+	return nil
+}
+
+// laneWorktree is where a task's worktree is, or would be.
+func (r *Run) laneWorktree(run, task string) (_ protocol.WorktreeView, exists bool) {
+	w := runs.LaneWorktree(run, task)
+	return protocol.WorktreeView{Path: r.WorktreePath(w), Branch: w.Branch()}, r.HasLaneWorktree(run, task)
 }

@@ -14,10 +14,12 @@ type Branches struct {
 	name string
 }
 
-// BranchesOf uses the forge's login, unless the address is one of ssh.
-func BranchesOf(repository protocol.Repository, site Forge, clone gitcli.Git) Branches {
-	config, env := site.Git()
-	return Branches{linkTo(repository.Git, clone.WithConfig(config...).With(env...)), repository.Name}
+// Branches uses the site's login, unless the address is one of ssh.
+func (s *Site) Branches(repository protocol.Repository, clone gitcli.Git) Branches {
+	// The empty helper comes first, so that none of the user's is told to store the token, which is on no command line.
+	helper := "credential." + s.address + ".helper="
+	clone = clone.WithConfig(helper, helper+`!f() { echo username=x-access-token; echo "password=$AUTODEV_FORGE_TOKEN"; }; f`)
+	return Branches{linkTo(repository.Git, clone.With("AUTODEV_FORGE_TOKEN="+s.token)), repository.Name}
 }
 
 // Tip is a branch's commit, or "" if there is no such branch.
@@ -39,8 +41,5 @@ func (b Branches) Fetch(ctx context.Context, branch string) (string, error) {
 
 // Push fast-forwards a branch, or makes it. It never forces.
 func (b Branches) Push(ctx context.Context, branch, commit string) error {
-	if err := b.pushLFS(ctx, commit); err != nil {
-		return err
-	}
-	return b.push(ctx, nil, commit+":"+gitcli.Heads+branch)
+	return b.send(ctx, commit, commit+":"+gitcli.Heads+branch)
 }

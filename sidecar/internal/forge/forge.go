@@ -82,6 +82,14 @@ func (l link) push(ctx context.Context, options []string, refspecs ...string) er
 	return l.git.Do(ctx, append(append(args, "--", l.address), refspecs...)...)
 }
 
+// send pushes a refspec, after the large files of its commit.
+func (l link) send(ctx context.Context, commit, refspec string) error {
+	if err := l.pushLFS(ctx, commit); err != nil {
+		return err
+	}
+	return l.push(ctx, nil, refspec)
+}
+
 // pushLFS does what Git LFS leaves to a hook, in a clone that holds any of its objects.
 func (l link) pushLFS(ctx context.Context, commit string) error {
 	if !l.usesLFS(ctx) {

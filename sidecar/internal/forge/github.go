@@ -19,17 +19,30 @@ const (
 	pageSize = 100
 	// refusalMemory is how long it is taken as read that someone has no write access.
 	refusalMemory = 10 * time.Minute
-	// gitToken is the variable that git's credential helper reads, so that the token is on no command line.
-	gitToken = "AUTODEV_FORGE_TOKEN"
 )
 
-// gitHub is the Forge of GitHub and of GitHub Enterprise.
-type gitHub struct {
-	api         *github.Client
-	site, token string
+// Site is GitHub or a GitHub Enterprise, on the user's login.
+type Site struct {
+	api            *github.Client
+	address, token string
 
 	mu      sync.Mutex
 	readers map[string]reader
+}
+
+// Repo is a repository on a site, with its issues and pull requests.
+// What people wrote comes back as Visible leaves it. Any call may return a *WaitError.
+type Repo struct {
+	*Site
+	// Name is OWNER/NAME.
+	Name        string
+	owner, name string
+}
+
+// Repo names one of the site's repositories.
+func (s *Site) Repo(fullName string) Repo {
+	owner, name, _ := strings.Cut(fullName, "/")
+	return Repo{s, fullName, owner, name}
 }
 
 // reader is someone who was found to have no write access, or none that can be seen.
@@ -38,8 +51,8 @@ type reader struct {
 	asked  time.Time
 }
 
-// Connect gives the forge at a site, on the user's login. It asks the site nothing yet.
-func Connect(ctx context.Context, site string, env []string) (Forge, error) {
+// Connect finds the user's login to a site. It asks the site nothing yet.
+func Connect(ctx context.Context, site string, env []string) (*Site, error) {
 	api, err := apiOf(site)
 	if err != nil {
 		return nil, err
@@ -48,9 +61,9 @@ func Connect(ctx context.Context, site string, env []string) (Forge, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := github.NewClient(&http.Client{Transport: newTransport(api, token), Timeout: 2 * time.Minute})
+	client := github.NewClient(&http.Client{Transport: &transport{api: api, token: token, answers: map[string]answer{}}, Timeout: 2 * time.Minute})
 	client.BaseURL, client.UserAgent, client.DisableRateLimitCheck = api, "autodev", true // The transport sees to limits.
-	return &gitHub{api: client, site: site, token: token, readers: map[string]reader{}}, nil
+	return &Site{api: client, address: site, token: token, readers: map[string]reader{}}, nil
 }
 
 func apiOf(site string) (*url.URL, error) {
@@ -68,14 +81,8 @@ func apiOf(site string) (*url.URL, error) {
 	return api, nil
 }
 
-func (g *gitHub) Git() (config, env []string) {
-	// The empty helper comes first, so that none of the user's is told to store the token.
-	key := "credential." + g.site + ".helper="
-	return []string{key, key + `!f() { echo username=x-access-token; echo "password=$` + gitToken + `"; }; f`}, []string{gitToken + "=" + g.token}
-}
-
 // explain says what was being done, and marks what is no use trying again.
-func (g *gitHub) explain(err error, doing string, args ...any) error {
+func (s *Site) explain(err error, doing string, args ...any) error {
 	if err == nil {
 		return nil
 	}
@@ -91,14 +98,14 @@ func (g *gitHub) explain(err error, doing string, args ...any) error {
 	for _, fault := range answer.Errors {
 		said += " " + fault.Message
 	}
-	said = words.Cut(plain(strings.ReplaceAll(said, g.token, "")), 300)
+	said = words.Cut(plain(strings.ReplaceAll(said, s.token, "")), 300)
 	switch code := answer.Response.StatusCode; {
 	case code == http.StatusUnauthorized:
-		return fmt.Errorf("%s: %w: %s", doing, ErrLogin, loginFix(g.site))
+		return fmt.Errorf("%s: %w: %s", doing, ErrLogin, loginFix(s.address))
 	case code < http.StatusInternalServerError:
 		return fmt.Errorf("%s: %w with %d: %s", doing, ErrRefused, code, said)
 	default:
-		return fmt.Errorf("%s: %s failed with %d", doing, g.site, code)
+		return fmt.Errorf("%s: %s failed with %d", doing, s.address, code)
 	}
 }
 
@@ -125,35 +132,30 @@ func allPages[T any](get func(github.ListOptions) ([]T, *github.Response, error)
 	return all, nil
 }
 
-func split(repo string) (owner, name string) {
-	owner, name, _ = strings.Cut(repo, "/")
-	return owner, name
-}
-
-func (g *gitHub) Repository(ctx context.Context, repo string) (Repository, error) {
-	owner, name := split(repo)
-	found, _, err := g.api.Repositories.Get(ctx, owner, name)
+// Repository is what the site says of it.
+func (r Repo) Repository(ctx context.Context) (Repository, error) {
+	found, _, err := r.api.Repositories.Get(ctx, r.owner, r.name)
 	rights := found.GetPermissions()
 	return Repository{
 		Name: found.GetFullName(), DefaultBranch: found.GetDefaultBranch(), Parent: found.GetParent().GetFullName(),
 		CanPush: rights["push"] || !rights["pull"], // An app's token is told of no rights at all.
-	}, g.explain(err, "look up %s", repo)
+	}, r.explain(err, "look up %s", r.Name)
 }
 
-func (g *gitHub) Access(ctx context.Context, repo string, who Author) (Access, error) {
+// Access says whether someone may write to it.
+func (r Repo) Access(ctx context.Context, who Author) (Access, error) {
 	if who.Bot || who.Login == "" {
 		return Reads, nil
 	} else if who.Standing == "OWNER" {
 		return Writes, nil
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	key := repo + " " + who.Login
-	if known := g.readers[key]; time.Since(known.asked) < refusalMemory {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := r.Name + " " + who.Login
+	if known := r.readers[key]; time.Since(known.asked) < refusalMemory {
 		return known.access, nil
 	}
-	owner, name := split(repo)
-	level, _, err := g.api.Repositories.GetPermissionLevel(ctx, owner, name, who.Login)
+	level, _, err := r.api.Repositories.GetPermissionLevel(ctx, r.owner, r.name, who.Login)
 	access := Reads
 	switch status := statusOf(err); {
 	case level.GetPermission() == "admin", level.GetPermission() == "write":
@@ -164,9 +166,9 @@ func (g *gitHub) Access(ctx context.Context, repo string, who Author) (Access, e
 			access = MayWrite
 		}
 	case err != nil:
-		return Reads, g.explain(err, "look up the rights of %s", who.Login)
+		return Reads, r.explain(err, "look up the rights of %s", who.Login)
 	}
-	g.readers[key] = reader{access, time.Now()}
+	r.readers[key] = reader{access, time.Now()}
 	return access, nil
 }
 
@@ -181,21 +183,21 @@ func issueOf(issue *github.Issue) Issue {
 	}
 }
 
-func (g *gitHub) Issue(ctx context.Context, repo string, number int) (Issue, error) {
-	owner, name := split(repo)
-	issue, _, err := g.api.Issues.Get(ctx, owner, name, number)
+// Issue refuses the number of a pull request.
+func (r Repo) Issue(ctx context.Context, number int) (Issue, error) {
+	issue, _, err := r.api.Issues.Get(ctx, r.owner, r.name, number)
 	if err != nil {
-		return Issue{}, g.explain(err, "read the issue %s#%d", repo, number)
+		return Issue{}, r.explain(err, "read the issue %s#%d", r.Name, number)
 	} else if issue.IsPullRequest() {
-		return Issue{}, fmt.Errorf("%s#%d is a pull request; name an issue, or write the goal out", repo, number)
+		return Issue{}, fmt.Errorf("%s#%d is a pull request; name an issue, or write the goal out", r.Name, number)
 	}
 	return issueOf(issue), nil
 }
 
-func (g *gitHub) Labelled(ctx context.Context, repo, label string) (issues []Issue, err error) {
-	owner, name := split(repo)
+// Labelled lists the open issues that have a label, oldest first.
+func (r Repo) Labelled(ctx context.Context, label string) (issues []Issue, err error) {
 	all, err := allPages(func(page github.ListOptions) ([]*github.Issue, *github.Response, error) {
-		return g.api.Issues.ListByRepo(ctx, owner, name, &github.IssueListByRepoOptions{
+		return r.api.Issues.ListByRepo(ctx, r.owner, r.name, &github.IssueListByRepoOptions{
 			State: "open", Labels: []string{label}, Sort: "created", Direction: "asc", ListOptions: page,
 		})
 	})
@@ -204,5 +206,5 @@ func (g *gitHub) Labelled(ctx context.Context, repo, label string) (issues []Iss
 			issues = append(issues, issueOf(issue))
 		}
 	}
-	return issues, g.explain(err, "list the issues of %s", repo)
+	return issues, r.explain(err, "list the issues of %s", r.Name)
 }

@@ -41,29 +41,29 @@ func outcomeOf(conclusion string) Outcome {
 	return Failed
 }
 
-func (g *gitHub) Checks(ctx context.Context, repo, commit string) (checks []Check, err error) {
-	owner, name := split(repo)
+// Checks lists the latest result of each check of a commit.
+func (r Repo) Checks(ctx context.Context, commit string) (checks []Check, err error) {
 	// Workflows come first: one that has ended by now has all its jobs in the next list.
 	workflows, err := allPages(func(page github.ListOptions) ([]*github.WorkflowRun, *github.Response, error) {
-		list, response, err := g.api.Actions.ListRepositoryWorkflowRuns(ctx, owner, name, &github.ListWorkflowRunsOptions{HeadSHA: commit, ListOptions: page})
+		list, response, err := r.api.Actions.ListRepositoryWorkflowRuns(ctx, r.owner, r.name, &github.ListWorkflowRunsOptions{HeadSHA: commit, ListOptions: page})
 		return cmp.Or(list, &github.WorkflowRuns{}).WorkflowRuns, response, err
 	})
-	if err := g.explain(err, "list the workflows of %.7s", commit); err != nil && !errors.Is(err, ErrRefused) { // Actions may be off.
+	if err := r.explain(err, "list the workflows of %.7s", commit); err != nil && !errors.Is(err, ErrRefused) { // Actions may be off.
 		return nil, err
 	}
 	runs, err := allPages(func(page github.ListOptions) ([]*github.CheckRun, *github.Response, error) {
-		list, response, err := g.api.Checks.ListCheckRunsForRef(ctx, owner, name, commit, &github.ListCheckRunsOptions{Filter: new("latest"), ListOptions: page})
+		list, response, err := r.api.Checks.ListCheckRunsForRef(ctx, r.owner, r.name, commit, &github.ListCheckRunsOptions{Filter: new("latest"), ListOptions: page})
 		return cmp.Or(list, &github.ListCheckRunsResults{}).CheckRuns, response, err
 	})
 	if err != nil {
-		return nil, g.explain(err, "list the checks of %.7s", commit)
+		return nil, r.explain(err, "list the checks of %.7s", commit)
 	}
 	statuses, err := allPages(func(page github.ListOptions) ([]*github.RepoStatus, *github.Response, error) {
-		list, response, err := g.api.Repositories.GetCombinedStatus(ctx, owner, name, commit, &page)
+		list, response, err := r.api.Repositories.GetCombinedStatus(ctx, r.owner, r.name, commit, &page)
 		return cmp.Or(list, &github.CombinedStatus{}).Statuses, response, err
 	})
 	if err != nil {
-		return nil, g.explain(err, "list the statuses of %.7s", commit)
+		return nil, r.explain(err, "list the statuses of %.7s", commit)
 	}
 	return slices.Concat(fromCheckRuns(runs, workflows), fromWorkflows(workflows, runs), fromStatuses(statuses, commit)), nil
 }
@@ -118,24 +118,25 @@ func fromStatuses(statuses []*github.RepoStatus, commit string) (checks []Check)
 	return checks
 }
 
-func (g *gitHub) Log(ctx context.Context, repo string, check Check) (string, error) {
+// Log is the end of what a check printed, up to its failure, or else its summary.
+func (r Repo) Log(ctx context.Context, check Check) (string, error) {
 	if check.Job == 0 {
 		return lastLines(check.Summary), nil
 	}
 	// The library would hand back the redirect, with no word of why it was refused one.
-	request, err := g.api.NewRequest(http.MethodGet, fmt.Sprintf("repos/%s/actions/jobs/%d/logs", repo, check.Job), nil)
+	request, err := r.api.NewRequest(http.MethodGet, fmt.Sprintf("repos/%s/actions/jobs/%d/logs", r.Name, check.Job), nil)
 	if err != nil {
 		return "", err
 	}
 	tail := proc.NewTail(logBytes)
-	_, err = g.api.Do(ctx, request, tail)
+	_, err = r.api.Do(ctx, request, tail)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err // The address of a log is itself a credential.
 	}
-	if err = g.explain(err, "read the log of %s", check.Name); errors.Is(err, ErrRefused) { // It has expired, or the login may not read it.
+	if err = r.explain(err, "read the log of %s", check.Name); errors.Is(err, ErrRefused) { // It has expired, or the login may not read it.
 		return lastLines(check.Summary), nil
 	}
-	return upToFailure(strings.ReplaceAll(tail.String(), g.token, "***")), err
+	return upToFailure(strings.ReplaceAll(tail.String(), r.token, "***")), err
 }
 
 var logStamp = text.Pattern(`(?m)^\d{4}-\d\d-\d\dT[\d:.]+Z ?`)
@@ -158,8 +159,8 @@ func lastLines(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-func (g *gitHub) Rerun(ctx context.Context, repo string, check Check) error {
-	owner, name := split(repo)
-	_, err := g.api.Actions.RerunJobByID(ctx, owner, name, check.Job)
-	return g.explain(err, "run %s again", check.Name)
+// Rerun runs the job of a check again.
+func (r Repo) Rerun(ctx context.Context, check Check) error {
+	_, err := r.api.Actions.RerunJobByID(ctx, r.owner, r.name, check.Job)
+	return r.explain(err, "run %s again", check.Name)
 }

@@ -25,45 +25,45 @@ func pullOf(pull *github.PullRequest) Pull {
 
 // head is how GitHub names a branch that may be in a fork.
 func (p Proposal) head() string {
-	owner, _ := split(p.From)
+	owner, _, _ := strings.Cut(p.From, "/")
 	return owner + ":" + p.Branch
 }
 
-func (g *gitHub) FindPull(ctx context.Context, p Proposal) (*Pull, error) {
-	owner, name := split(p.Into)
-	found, _, err := g.api.PullRequests.List(ctx, owner, name, &github.PullRequestListOptions{State: "all", Head: p.head(), Sort: "created", Direction: "desc"})
+// FindPull gives the newest pull request of a proposal's branch, in any state, or nil.
+func (r Repo) FindPull(ctx context.Context, p Proposal) (*Pull, error) {
+	found, _, err := r.api.PullRequests.List(ctx, r.owner, r.name, &github.PullRequestListOptions{State: "all", Head: p.head(), Sort: "created", Direction: "desc"})
 	for _, pull := range found {
 		if pull.GetHead().GetRef() == p.Branch { // GitHub ignores a filter that it cannot make out.
 			return new(pullOf(pull)), nil
 		}
 	}
-	return nil, g.explain(err, "look for a pull request of %s", p.Branch)
+	return nil, r.explain(err, "look for a pull request of %s", p.Branch)
 }
 
-func (g *gitHub) OpenPull(ctx context.Context, p Proposal) (Pull, error) {
-	owner, name := split(p.Into)
+// OpenPull marks the title instead, where there can be no draft.
+func (r Repo) OpenPull(ctx context.Context, p Proposal) (Pull, error) {
 	request := &github.NewPullRequest{Title: &p.Title, Body: &p.Body, Head: new(p.head()), Base: &p.Base, Draft: &p.Draft}
-	if forkOwner, fork := split(p.From); p.From != p.Into && forkOwner == owner {
-		request.HeadRepo = &fork
+	if fork := r.Repo(p.From); fork != r && fork.owner == r.owner {
+		request.HeadRepo = &fork.name
 	}
-	pull, _, err := g.api.PullRequests.Create(ctx, owner, name, request)
+	pull, _, err := r.api.PullRequests.Create(ctx, r.owner, r.name, request)
 	if p.Draft && statusOf(err) == http.StatusUnprocessableEntity && strings.Contains(err.Error(), "Draft pull requests are not supported") {
 		p.Draft, p.Title = false, "Draft: "+p.Title
-		return g.OpenPull(ctx, p)
+		return r.OpenPull(ctx, p)
 	}
-	return pullOf(pull), g.explain(err, "open a pull request in %s", p.Into)
+	return pullOf(pull), r.explain(err, "open a pull request in %s", r.Name)
 }
 
-func (g *gitHub) Pull(ctx context.Context, repo string, number int) (Pull, error) {
-	owner, name := split(repo)
-	pull, _, err := g.api.PullRequests.Get(ctx, owner, name, number)
-	return pullOf(pull), g.explain(err, "read the pull request %s#%d", repo, number)
+// Pull reads one by its number.
+func (r Repo) Pull(ctx context.Context, number int) (Pull, error) {
+	pull, _, err := r.api.PullRequests.Get(ctx, r.owner, r.name, number)
+	return pullOf(pull), r.explain(err, "read the pull request %s#%d", r.Name, number)
 }
 
-func (g *gitHub) Retarget(ctx context.Context, repo string, number int, base string) error {
-	owner, name := split(repo)
-	_, _, err := g.api.PullRequests.Edit(ctx, owner, name, number, &github.PullRequest{Base: &github.PullRequestBranch{Ref: &base}})
-	return g.explain(err, "move %s#%d onto %s", repo, number, base)
+// Retarget gives a pull request another base.
+func (r Repo) Retarget(ctx context.Context, number int, base string) error {
+	_, _, err := r.api.PullRequests.Edit(ctx, r.owner, r.name, number, &github.PullRequest{Base: &github.PullRequestBranch{Ref: &base}})
+	return r.explain(err, "move %s#%d onto %s", r.Name, number, base)
 }
 
 // A reply begins with its mark, in a comment that GitHub does not show.
@@ -79,40 +79,40 @@ func noteOf(kind string, id int64, author Author, body string, at github.Timesta
 	return note
 }
 
-func (g *gitHub) Comments(ctx context.Context, repo string, issue int) (notes []Note, err error) {
-	owner, name := split(repo)
+// Comments lists those of an issue, or of a pull request's own conversation.
+func (r Repo) Comments(ctx context.Context, issue int) (notes []Note, err error) {
 	comments, err := allPages(func(page github.ListOptions) ([]*github.IssueComment, *github.Response, error) {
-		return g.api.Issues.ListComments(ctx, owner, name, issue, &github.IssueListCommentsOptions{ListOptions: page})
+		return r.api.Issues.ListComments(ctx, r.owner, r.name, issue, &github.IssueListCommentsOptions{ListOptions: page})
 	})
 	for _, c := range comments {
 		notes = append(notes, noteOf("comment", c.GetID(), authorOf(c.User, c.GetAuthorAssociation()), c.GetBody(), c.GetCreatedAt()))
 	}
-	return notes, g.explain(err, "read the comments on %s#%d", repo, issue)
+	return notes, r.explain(err, "read the comments on %s#%d", r.Name, issue)
 }
 
-// Notes reads three lists. Line comments come before reviews, so that the review of each is known.
-func (g *gitHub) Notes(ctx context.Context, repo string, number int) ([]Note, error) {
-	notes, err := g.Comments(ctx, repo, number)
+// Notes lists all that has been said on a pull request, oldest first.
+// Line comments are read before reviews, so that the review of each is known.
+func (r Repo) Notes(ctx context.Context, number int) ([]Note, error) {
+	notes, err := r.Comments(ctx, number)
 	if err != nil {
 		return nil, err
 	}
-	owner, name := split(repo)
 	onLines, err := allPages(func(page github.ListOptions) ([]*github.PullRequestComment, *github.Response, error) {
-		return g.api.PullRequests.ListComments(ctx, owner, name, number, &github.PullRequestListCommentsOptions{ListOptions: page})
+		return r.api.PullRequests.ListComments(ctx, r.owner, r.name, number, &github.PullRequestListCommentsOptions{ListOptions: page})
 	})
 	if err != nil {
-		return nil, g.explain(err, "read the review comments on %s#%d", repo, number)
+		return nil, r.explain(err, "read the review comments on %s#%d", r.Name, number)
 	}
 	reviews, err := allPages(func(page github.ListOptions) ([]*github.PullRequestReview, *github.Response, error) {
-		return g.api.PullRequests.ListReviews(ctx, owner, name, number, &page)
+		return r.api.PullRequests.ListReviews(ctx, r.owner, r.name, number, &page)
 	})
 	if err != nil {
-		return nil, g.explain(err, "read the reviews of %s#%d", repo, number)
+		return nil, r.explain(err, "read the reviews of %s#%d", r.Name, number)
 	}
 	void := map[int64]bool{}
-	for _, r := range reviews {
-		if void[r.GetID()] = r.GetState() == "PENDING" || r.GetState() == "DISMISSED"; !void[r.GetID()] {
-			notes = append(notes, noteOf("review", r.GetID(), authorOf(r.User, r.GetAuthorAssociation()), r.GetBody(), r.GetSubmittedAt()))
+	for _, review := range reviews {
+		if void[review.GetID()] = review.GetState() == "PENDING" || review.GetState() == "DISMISSED"; !void[review.GetID()] {
+			notes = append(notes, noteOf("review", review.GetID(), authorOf(review.User, review.GetAuthorAssociation()), review.GetBody(), review.GetSubmittedAt()))
 		}
 	}
 	for _, c := range onLines {
@@ -130,17 +130,17 @@ func (g *gitHub) Notes(ctx context.Context, repo string, number int) ([]Note, er
 	return notes, nil
 }
 
-func (g *gitHub) Reply(ctx context.Context, repo string, number int, thread int64, mark, text string) (err error) {
-	owner, name := split(repo)
+// Reply adds to a Note's Thread. The reply comes back from Notes with its mark.
+func (r Repo) Reply(ctx context.Context, number int, thread int64, mark, text string) (err error) {
 	comment := &github.IssueComment{Body: new(fmt.Sprintf(markFormat, mark) + "\n\n" + text)}
 	if thread == 0 {
-		_, _, err = g.api.Issues.CreateComment(ctx, owner, name, number, comment)
-		return g.explain(err, "comment on %s#%d", repo, number)
+		_, _, err = r.api.Issues.CreateComment(ctx, r.owner, r.name, number, comment)
+		return r.explain(err, "comment on %s#%d", r.Name, number)
 	}
 	// The library has only the older way to reply, whose request GitHub's description does not allow.
-	request, err := g.api.NewRequest(http.MethodPost, fmt.Sprintf("repos/%s/pulls/%d/comments/%d/replies", repo, number, thread), comment)
+	request, err := r.api.NewRequest(http.MethodPost, fmt.Sprintf("repos/%s/pulls/%d/comments/%d/replies", r.Name, number, thread), comment)
 	if err == nil {
-		_, err = g.api.Do(ctx, request, nil)
+		_, err = r.api.Do(ctx, request, nil)
 	}
-	return g.explain(err, "reply on %s#%d", repo, number)
+	return r.explain(err, "reply on %s#%d", r.Name, number)
 }

@@ -17,7 +17,7 @@ import (
 
 const shop = "me/shop"
 
-func connected(t *testing.T) (*forgetest.Server, Forge) {
+func connected(t *testing.T) (*forgetest.Server, Repo) {
 	server := forgetest.Start(t)
 	server.Create(shop, "")
 	server.File(shop, forgetest.Item{Number: 1, From: shop, Branch: "b", Base: "main", Label: "bug"})
@@ -25,11 +25,11 @@ func connected(t *testing.T) (*forgetest.Server, Forge) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return server, site
+	return server, site.Repo(shop)
 }
 
 func TestCommentsLineCommentsAndReviewsAreThreePagedLists(t *testing.T) {
-	server, site := connected(t)
+	server, repo := connected(t)
 	var want []string
 	for i := range 5 {
 		for _, kind := range []string{"comment", "line", "CHANGES_REQUESTED"} {
@@ -38,7 +38,7 @@ func TestCommentsLineCommentsAndReviewsAreThreePagedLists(t *testing.T) {
 		}
 		unsent := server.Say(shop, 1, forgetest.Note{Kind: []string{"PENDING", "DISMISSED"}[i%2], Login: "me", Body: "void"})
 		server.Say(shop, 1, forgetest.Note{Kind: "line", Login: "me", Body: "void", Review: unsent})
-		notes, err := site.Notes(t.Context(), shop, 1)
+		notes, err := repo.Notes(t.Context(), 1)
 		var got []string
 		for _, n := range notes {
 			got = append(got, n.Text)
@@ -50,26 +50,26 @@ func TestCommentsLineCommentsAndReviewsAreThreePagedLists(t *testing.T) {
 }
 
 func TestALabelGivesItsOpenIssuesAndNoPullRequest(t *testing.T) {
-	server, site := connected(t)
+	server, repo := connected(t)
 	for number, state := range []string{"open", "closed", "open", "open"} {
 		server.File(shop, forgetest.Item{Number: number + 2, Label: "bug", State: state, Title: "a\u200b\nb"})
 	}
-	issues, err := site.Labelled(t.Context(), shop, "bug")
+	issues, err := repo.Labelled(t.Context(), "bug")
 	if err != nil || len(issues) != 3 || issues[2].Number != 5 || issues[2].Title != "a b" {
 		t.Errorf("got %+v, %v", issues, err)
 	}
-	if _, err := site.Issue(t.Context(), shop, 1); !strings.Contains(fmt.Sprint(err), "is a pull request") {
+	if _, err := repo.Issue(t.Context(), 1); !strings.Contains(fmt.Sprint(err), "is a pull request") {
 		t.Error(err)
 	}
 }
 
 func TestChecksComeFromJobsWorkflowsAndStatuses(t *testing.T) {
-	server, site := connected(t)
+	server, repo := connected(t)
 	for _, job := range [][2]string{{"test", "failure"}, {"lint", "skipped"}, {"slow", ""}, {"new", "action_required"}, {"bad", "startup_failure"}, {"ci/x", "error"}} {
 		server.Report("head", job[0], job[1], "\x1b[31mFAIL\x1b[0m with "+forgetest.Token)
 	}
 	server.Report("earlier", "test", "success", "")
-	checks, err := site.Checks(t.Context(), shop, "head")
+	checks, err := repo.Checks(t.Context(), "head")
 	var got []byte
 	for _, c := range checks {
 		got = fmt.Appendf(got, "%s:%s ", c.Name, c.Outcome)
@@ -77,11 +77,11 @@ func TestChecksComeFromJobsWorkflowsAndStatuses(t *testing.T) {
 	if want := "test:failed lint:skipped slow:running slow:running new:held bad:failed ci/x:failed "; err != nil || string(got) != want {
 		t.Fatalf("got %s, %v", got, err)
 	}
-	if log, err := site.Log(t.Context(), shop, checks[0]); err != nil || log != "FAIL with ***\n##[error]Process completed with exit code 1." {
+	if log, err := repo.Log(t.Context(), checks[0]); err != nil || log != "FAIL with ***\n##[error]Process completed with exit code 1." {
 		t.Errorf("got %q, %v", log, err)
 	}
-	err = site.Rerun(t.Context(), shop, checks[0])
-	if after, _ := site.Checks(t.Context(), shop, "head"); err != nil || after[2].Name != "test" || after[2].Outcome != Running {
+	err = repo.Rerun(t.Context(), checks[0])
+	if after, _ := repo.Checks(t.Context(), "head"); err != nil || after[2].Name != "test" || after[2].Outcome != Running {
 		t.Errorf("got %+v, %v", after, err)
 	}
 }
@@ -95,10 +95,10 @@ func TestARateLimitNamesItsOwnWait(t *testing.T) {
 			"X-RateLimit-Remaining", "0", "X-RateLimit-Reset", strconv.Itoa(1e9 + 3600), "Date", theirs.UTC().Format(http.TimeFormat),
 		}},
 	} {
-		server, site := connected(t)
+		server, repo := connected(t)
 		server.Fail("pulls/get", fault)
 		for range 2 {
-			_, err := site.Pull(t.Context(), shop, 1)
+			_, err := repo.Pull(t.Context(), 1)
 			if limit, ok := errors.AsType[*WaitError](err); !ok || time.Until(limit.Until).Round(time.Minute) != wait || len(server.Calls()) != 1 {
 				t.Errorf("%v: got %v after %v", wait, err, server.Calls())
 			}
@@ -107,16 +107,16 @@ func TestARateLimitNamesItsOwnWait(t *testing.T) {
 }
 
 func TestAReadIsTriedAgainAfterAServersFaultAndAWriteIsNot(t *testing.T) {
-	server, site := connected(t)
+	server, repo := connected(t)
 	server.Fail("pulls/get", forgetest.Fault{Status: http.StatusBadGateway}, forgetest.Fault{Status: http.StatusServiceUnavailable})
-	if pull, err := site.Pull(t.Context(), shop, 1); err != nil || pull.Number != 1 {
+	if pull, err := repo.Pull(t.Context(), 1); err != nil || pull.Number != 1 {
 		t.Errorf("got %+v, %v", pull, err)
 	}
 	server.Fail("issues/create-comment", forgetest.Fault{Status: http.StatusBadGateway, Late: true})
-	if err := site.Reply(t.Context(), shop, 1, 0, "mark", "Hello."); err == nil || errors.Is(err, ErrRefused) {
+	if err := repo.Reply(t.Context(), 1, 0, "mark", "Hello."); err == nil || errors.Is(err, ErrRefused) {
 		t.Errorf("got %v", err)
 	}
-	if notes, err := site.Notes(t.Context(), shop, 1); err != nil || len(notes) != 1 || notes[0].Mark != "mark" {
+	if notes, err := repo.Notes(t.Context(), 1); err != nil || len(notes) != 1 || notes[0].Mark != "mark" {
 		t.Errorf("got %+v, %v", notes, err)
 	}
 }

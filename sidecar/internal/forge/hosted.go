@@ -1,43 +1,10 @@
 package forge
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"time"
 )
-
-// Forge is a site that hosts repositories, with their issues and pull requests. A repo is OWNER/NAME.
-// What people wrote comes back as Visible leaves it. Any call may return a *WaitError.
-type Forge interface {
-	Repository(ctx context.Context, repo string) (Repository, error)
-	// Access says whether someone may write to a repository.
-	Access(ctx context.Context, repo string, who Author) (Access, error)
-
-	Issue(ctx context.Context, repo string, number int) (Issue, error)
-	// Labelled lists the open issues that have a label, oldest first.
-	Labelled(ctx context.Context, repo, label string) ([]Issue, error)
-	Comments(ctx context.Context, repo string, issue int) ([]Note, error)
-
-	// FindPull gives the newest pull request of a proposal's branch, in any state, or nil.
-	FindPull(ctx context.Context, proposal Proposal) (*Pull, error)
-	OpenPull(ctx context.Context, proposal Proposal) (Pull, error)
-	Pull(ctx context.Context, repo string, number int) (Pull, error)
-	Retarget(ctx context.Context, repo string, number int, base string) error
-	// Notes lists all that has been said on a pull request, oldest first.
-	Notes(ctx context.Context, repo string, number int) ([]Note, error)
-	// Reply adds to a Note's Thread. The reply comes back from Notes with its mark.
-	Reply(ctx context.Context, repo string, number int, thread int64, mark, text string) error
-
-	// Checks lists the latest result of each check of a commit.
-	Checks(ctx context.Context, repo, commit string) ([]Check, error)
-	// Log is the end of what a check printed, up to its failure, or else its summary.
-	Log(ctx context.Context, repo string, check Check) (string, error)
-	Rerun(ctx context.Context, repo string, check Check) error
-
-	// Git has git use the forge's login for addresses on the site: settings, and the variables that they read.
-	Git() (config, env []string)
-}
 
 // ErrRefused is in the error of a call that would be refused again: for want of a right, or of the thing itself.
 var ErrRefused = errors.New("refused")
@@ -98,11 +65,11 @@ type Note struct {
 	Mark string
 }
 
-// Proposal is a pull request to open: of Branch in the repository From, for Base in Into.
+// Proposal is a pull request to open: of Branch in the repository From, for Base.
 type Proposal struct {
-	Into, Base, From, Branch string
-	Title, Body              string
-	Draft                    bool
+	Base, From, Branch string
+	Title, Body        string
+	Draft              bool
 }
 
 // Pull is a pull request.

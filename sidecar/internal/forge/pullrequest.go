@@ -17,13 +17,14 @@ func (r Remote) OpenPullRequest(ctx context.Context, branch, title, body string)
 	if err != nil {
 		return "", err
 	}
-	proposal := Proposal{Into: origin.Name, Base: r.target.Branch, From: origin.Name, Branch: branch, Title: title, Body: Inert(body)}
-	if found, err := site.FindPull(ctx, proposal); err != nil {
+	repo := site.Repo(origin.Name)
+	proposal := Proposal{Base: r.target.Branch, From: origin.Name, Branch: branch, Title: title, Body: Inert(body)}
+	if found, err := repo.FindPull(ctx, proposal); err != nil {
 		return "", err
 	} else if found != nil && !found.Closed {
 		return found.URL, nil
 	}
-	opened, err := site.OpenPull(ctx, proposal)
+	opened, err := repo.OpenPull(ctx, proposal)
 	return opened.URL, err
 }
 
@@ -37,5 +38,5 @@ func PullAt(ctx context.Context, address string) (Pull, error) {
 	if err != nil {
 		return Pull{}, err
 	}
-	return site.Pull(ctx, repository.Name, number)
+	return site.Repo(repository.Name).Pull(ctx, number)
 }

@@ -46,8 +46,14 @@ func (r Remote) Publish(ctx context.Context, epoch int, commit string, screen wo
 			return fmt.Errorf("%s is not shared until the lead has dealt with this: %w", r.target.Branch, err)
 		}
 	}
-	if err := r.checkGuestsLinks(ctx, shared, commit); err != nil {
-		return err
+	if strings.HasPrefix(r.target.Branch, guestBranches) { // Only that worker has what its lead has committed in an inner repository.
+		links, err := r.git.Links(ctx)
+		if err == nil && len(links) > 0 {
+			err = r.target.CheckTravels(ctx, shared, commit)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	// Forced, as the user may have amended the branch. Only the holder of the epoch gets this far.
 	if err := r.pushFenced(ctx, epoch, commit, "+"+commit+":"+r.refs+targetRef); err != nil {
@@ -55,16 +61,6 @@ func (r Remote) Publish(ctx context.Context, epoch int, commit string, screen wo
 	}
 	r.notePublished(ctx, commit)
 	return nil
-}
-
-// checkGuestsLinks refuses what a lead on a worker has committed in an inner repository, which only that worker has.
-func (r Remote) checkGuestsLinks(ctx context.Context, shared, commit string) error {
-	if !strings.HasPrefix(r.target.Branch, guestBranches) {
-		return nil
-	} else if links, err := r.git.Links(ctx); err != nil || len(links) == 0 {
-		return err
-	}
-	return r.target.CheckTravels(ctx, shared, commit)
 }
 
 // Published is the run's target at the remote, or "" if it has none yet.
@@ -103,10 +99,7 @@ func (r Remote) Save(ctx context.Context, lane workspace.Lane, task string, atte
 	}
 	// It is not fenced, as only this attempt writes that ref.
 	ref := r.refs + sharedRefs + task + "/" + strconv.Itoa(attempt)
-	if err := r.pushLFS(ctx, checkpoint); err != nil {
-		return last, err
-	}
-	if err := r.push(ctx, nil, "+"+checkpoint+":"+ref); err != nil {
+	if err := r.send(ctx, checkpoint, "+"+checkpoint+":"+ref); err != nil {
 		return last, err
 	}
 	return saved, nil
@@ -138,10 +131,7 @@ func (r Remote) Obtain(ctx context.Context, task, commit string) error {
 
 // ShareStack pushes the top of the merge queue's stack. It is not fenced, as those who fetch name the commit.
 func (r Remote) ShareStack(ctx context.Context, top string) error {
-	if err := r.pushLFS(ctx, top); err != nil {
-		return err
-	}
-	return r.push(ctx, nil, "+"+top+":"+r.refs+stackRef)
+	return r.send(ctx, top, "+"+top+":"+r.refs+stackRef)
 }
 
 // ObtainStack fetches the stack, unless this clone has the commit.

@@ -39,10 +39,6 @@ type answer struct {
 	body   []byte
 }
 
-func newTransport(api *url.URL, token string) *transport {
-	return &transport{api: api, token: token, answers: map[string]answer{}}
-}
-
 // RoundTrip implements http.RoundTripper.
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	// A log is served from elsewhere, which must not see the token.

@@ -119,10 +119,7 @@ func (r Refs) PutBack(ctx context.Context, work map[string]string) error {
 		if there[name] != "" || r.git.Commit(ctx, commit) == "" {
 			continue
 		}
-		if err := r.pushLFS(ctx, commit); err != nil {
-			return err
-		}
-		if err := r.push(ctx, nil, commit+":"+r.prefix()+name); err != nil {
+		if err := r.send(ctx, commit, commit+":"+r.prefix()+name); err != nil {
 			return err
 		}
 	}

@@ -48,8 +48,7 @@ func planOf(ctx context.Context, run *control.Run, p protocol.AddPreviewParams) 
 	if err != nil {
 		return queue.Plan{}, err
 	}
-	request := queue.Request{Goal: p.Goal, After: p.After, Swarm: ifSaid(p.Swarm), Until: until}
-	return queue.Prepare(ctx, run, queue.Wish{Request: request, Label: p.Label, PR: p.PR})
+	return queue.Prepare(ctx, run, queue.Wish{Goal: p.Goal, Label: p.Label, After: p.After, Swarm: ifSaid(p.Swarm), Until: until, PR: p.PR})
 }
 
 func pastOf(asked *int) int {

@@ -9,6 +9,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/project/memory"
 )
 
 // NewID names a run that begins, or is added, now.
@@ -35,6 +36,17 @@ func (r Run) AddedID() string {
 	}
 	return ""
 }
+
+// OpenMemory is the memory that the run's agents keep. An added run has its own.
+func (r Run) OpenMemory() memory.Memory {
+	if r.AddedID() == "" {
+		return memory.Of(r.Project)
+	}
+	return memory.Apart(r.Project, filepath.Join(r.Parent().Dir, "memory"))
+}
+
+// Title tells the run from all others at work on this machine, for a person.
+func (r Run) Title() string { return strings.TrimSpace(r.Project.Root + " " + r.AddedID()) }
 
 // Order is an added run's.
 func (r Run) Order() (protocol.Order, error) { return journal.Load[protocol.Order](r.orderPath()) }

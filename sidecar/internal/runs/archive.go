@@ -3,7 +3,6 @@ package runs
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,7 +22,7 @@ func (r Run) Archive(run string) error {
 	if err := r.FinishArchive(); err != nil {
 		return err
 	}
-	if !filepath.IsLocal(run) || filepath.Base(run) != run || run == "." {
+	if !IsName(run) {
 		return fmt.Errorf("%q cannot name an archive", run)
 	}
 	if exists(archiveDir(r.Project, run)) {
@@ -44,10 +43,8 @@ func (r Run) Archive(run string) error {
 // FinishArchive completes an Archive that was interrupted, if there is one.
 // Call it on taking the run's lock, before opening any log.
 func (r Run) FinishArchive() error {
-	run, err := journal.Load[string](r.archivingPath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
+	run, err := loadIfThere[string](r.archivingPath())
+	if err != nil || run == "" {
 		return err
 	}
 	dir := archiveDir(r.Project, run)
@@ -116,3 +113,6 @@ func (r Run) copyTerms(dir string) error {
 }
 
 func (r Run) archivingPath() string { return filepath.Join(r.Dir, "archiving.json") }
+
+// IsName reports whether a text could name a run's folder, and nothing outside it.
+func IsName(id string) bool { return filepath.IsLocal(id) && filepath.Base(id) == id && id != "." }

@@ -42,12 +42,6 @@ func (r Run) RemoveCopies() error {
 	return errors.Join(journal.RemoveAll(dir), journal.RemoveAll(r.CopyCachesDir(dir)))
 }
 
-// ReviewersCachesDir is CachesDir for the participants that do not write.
-func (r Run) ReviewersCachesDir() string { return filepath.Join(r.Project.Dir, "reviewers-caches") }
-
-// JudgesCachesDir is CachesDir for proofs and those who write them. No participant or check can read it, nor any other run's judge.
-func (r Run) JudgesCachesDir() string { return filepath.Join(r.Project.Dir, r.own("judges-caches")) }
-
 // CopyCachesDir holds the caches that the scratch copy at a path cannot share.
 func (r Run) CopyCachesDir(path string) string {
 	return filepath.Join(r.JudgesCachesDir(), "copies", strings.TrimPrefix(path, r.CopiesDir()))

@@ -1,8 +1,6 @@
 package runs
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -23,13 +21,7 @@ type Hooks struct {
 func (r Run) hooksPath() string { return filepath.Join(r.Dir, "hooks.json") }
 
 // Hooks is empty for a project that has none.
-func (r Run) Hooks() (Hooks, error) {
-	hooks, err := journal.Load[Hooks](r.hooksPath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return Hooks{}, nil
-	}
-	return hooks, err
-}
+func (r Run) Hooks() (Hooks, error) { return loadIfThere[Hooks](r.hooksPath()) }
 
 // SetHooks replaces the record. The caller holds the run's lock.
 func (r Run) SetHooks(hooks Hooks) error { return journal.Store(r.hooksPath(), hooks) }

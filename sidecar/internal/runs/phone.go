@@ -58,10 +58,7 @@ func SetPairing(home string, pairing Pairing) error {
 	if err := errors.Join(os.RemoveAll(PhoneDir(home)), journal.SyncDir(home)); err != nil || !pairing.Exists() {
 		return err
 	}
-	if err := journal.MkdirAll(PhoneDir(home)); err != nil {
-		return err
-	}
-	return journal.Store(PairingPath(home), pairing)
+	return storeInNewFolder(PairingPath(home), pairing)
 }
 
 // Calls is what is under way between one project and the phone.

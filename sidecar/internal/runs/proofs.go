@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"autodev/shared/protocol"
@@ -34,11 +33,8 @@ func (r Run) KeepProof(proof protocol.Proof) (digest string, err error) {
 }
 
 // Proof reads one that was kept.
-func (r Run) Proof(digest string) (proof protocol.Proof, err error) {
-	data, err := os.ReadFile(r.proofPath(digest))
-	if err == nil {
-		err = json.Unmarshal(data, &proof)
-	}
+func (r Run) Proof(digest string) (protocol.Proof, error) {
+	proof, err := journal.ReadJSON[protocol.Proof](r.proofPath(digest))
 	if err != nil {
 		return proof, fmt.Errorf("read a proof: %w", err)
 	}

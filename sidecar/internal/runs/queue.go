@@ -1,8 +1,6 @@
 package runs
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,6 +28,16 @@ type Queue struct {
 
 // ReadQueue is empty for a project that has never added a run.
 func ReadQueue(p project.Project) (Queue, error) { return loadIfThere[Queue](QueuePath(p)) }
+
+// Present lists the project's runs that may be at work: the current one, and the added ones that are not past.
+func Present(p project.Project) []Run {
+	present := []Run{Current(p)}
+	queue, _ := ReadQueue(p) // The queue reports its own damage.
+	for _, id := range queue.Runs {
+		present = append(present, AddedAs(p, id))
+	}
+	return present
+}
 
 // EditQueue stores what edit makes of the record. No other edit comes between.
 func EditQueue(p project.Project, edit func(*Queue)) error {
@@ -101,12 +109,4 @@ func modified(path string) time.Time {
 		return time.Time{}
 	}
 	return info.ModTime()
-}
-
-func loadIfThere[T any](path string) (T, error) {
-	record, err := journal.Load[T](path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return record, nil
-	}
-	return record, err
 }

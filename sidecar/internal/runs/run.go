@@ -5,6 +5,8 @@ package runs
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -25,6 +27,9 @@ func Current(p project.Project) Run { return Run{Project: p, Dir: p.Dir} }
 
 // ArchivedAs is the run that has ended under a name, which is its id if it had begun.
 func ArchivedAs(p project.Project, name string) Run { return Run{Project: p, Dir: archiveDir(p, name)} }
+
+// Others lists the runs that were added, and then those that have ended.
+func Others(p project.Project) []Run { return append(Added(p), Archived(p)...) }
 
 // Archived lists the runs that have ended, oldest first.
 func Archived(p project.Project) (ended []Run) {
@@ -78,4 +83,21 @@ func namesIn(dir string) (names []string) {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+// loadIfThere is zero for a record that was never stored.
+func loadIfThere[T any](path string) (T, error) {
+	record, err := journal.Load[T](path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return record, nil
+	}
+	return record, err
+}
+
+// storeInNewFolder is for a record whose folder may not be there yet.
+func storeInNewFolder[T any](path string, record T) error {
+	if err := journal.MkdirAll(filepath.Dir(path)); err != nil {
+		return err
+	}
+	return journal.Store(path, record)
 }

@@ -3,11 +3,9 @@ package runs
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 
 	"autodev/sidecar/internal/journal"
-	"autodev/sidecar/internal/project"
 )
 
 // Worktree records the git worktree that a run works in, in place of Root.
@@ -35,21 +33,19 @@ func (w Worktree) Branch() string { return "autodev/" + w.Name }
 // worktree if it has one, else Root. Agents, checks and git all work there.
 // .autodev/ is read from Root either way.
 func (r Run) Checkout() (string, error) {
-	w, err := r.Worktree()
-	if err != nil {
+	switch w, err := r.Worktree(); {
+	case err != nil:
 		return "", err
-	}
-	if w == nil {
+	case w == nil:
 		return r.Project.Root, nil
-	}
-	if !r.HasFiles(*w) {
-		if w.Retired {
-			return "", errRetired
-		}
+	case r.HasFiles(*w):
+		return filepath.Join(r.WorktreePath(*w), filepath.FromSlash(w.Prefix)), nil
+	case w.Retired:
+		return "", errRetired
+	default:
 		return "", fmt.Errorf("the run's worktree %s is missing; `autodev start` makes it again from the branch %s, and `autodev new-run` gives it up",
 			r.WorktreePath(*w), w.Branch())
 	}
-	return filepath.Join(r.WorktreePath(*w), filepath.FromSlash(w.Prefix)), nil
 }
 
 var errRetired = errors.New("the run's work is merged and its worktree removed, so it can only be read; `autodev add GOAL` queues more")
@@ -62,14 +58,11 @@ func (r Run) CheckNotRetired() error {
 	return nil
 }
 
+// IsRetired is true of a run that CheckNotRetired refuses.
+func (r Run) IsRetired() bool { return r.CheckNotRetired() != nil }
+
 // Worktree is nil for a run that works in Root.
-func (r Run) Worktree() (*Worktree, error) {
-	w, err := journal.Load[*Worktree](r.worktreeRecordPath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return w, err
-}
+func (r Run) Worktree() (*Worktree, error) { return loadIfThere[*Worktree](r.worktreeRecordPath()) }
 
 // SetWorktree records the run's worktree. The caller holds the run's lock.
 func (r Run) SetWorktree(w Worktree) error {
@@ -91,16 +84,6 @@ func (r Run) WorktreePath(w Worktree) string {
 		p.Dir = dir
 	}
 	return filepath.Join(p.WorktreesDir(), w.Name)
-}
-
-// ArchivedWorktree finds the worktree that an archived run of p had on branch.
-func ArchivedWorktree(p project.Project, branch string) (Worktree, error) {
-	for _, run := range Archived(p) {
-		if w, _ := run.Worktree(); w != nil && w.Branch() == branch {
-			return *w, nil
-		}
-	}
-	return Worktree{}, fmt.Errorf("no run of this project had the branch %q; `git branch --list \"autodev/*\"` shows theirs", branch)
 }
 
 func (r Run) worktreeRecordPath() string { return filepath.Join(r.Dir, "checkout.json") }

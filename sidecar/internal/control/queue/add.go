@@ -21,57 +21,56 @@ import (
 // nightGap is how long the queue must have been still for an add to begin a new night.
 const nightGap = time.Hour
 
-// Request is one goal to queue.
-type Request struct {
-	Goal string
-	// After is the id of the run to wait for, and build on.
-	After string
-	// Swarm is nil if the user did not say.
-	Swarm *bool
-	// Until is when the whole queue is to pause. Zero leaves that as it is.
-	Until time.Time
-	Pull  *protocol.PullOrder
-}
-
-// addAll returns the ids of those that are queued, even beside an error.
-func addAll(ctx context.Context, run *control.Run, team project.Files, requests ...Request) (ids []string, err error) {
-	if err := run.Authorize(); err != nil {
-		return nil, err
+// Accept queues the goals of a plan, if it has the digest that the user was shown. A choice about the sandbox may be nil.
+// Even beside an error, the result has the ids of those that are queued.
+func Accept(ctx context.Context, run *control.Run, plan Plan, digest string, noSandbox *bool) (result protocol.AddResult, err error) {
+	if run = run.Current(); digest != plan.Digest {
+		return result, errEdited
 	}
-	if ctx, err = control.PointOfNoReturn(ctx); err != nil {
-		return nil, err
+	if err = run.CheckConfinement(noSandbox); err == nil {
+		err = run.ChooseSandbox(ctx, noSandbox)
+	}
+	adding, cancelled := control.PointOfNoReturn(ctx)
+	if err := cmp.Or(err, run.Authorize(), cancelled); err != nil {
+		return result, err
 	}
 	if err := errors.Join(run.MakeDir(), run.Project.ClaimDir(), beginNight(run)); err != nil {
-		return nil, err
+		return result, err
 	}
-	for _, request := range requests {
+	for _, goal := range plan.Goals {
 		added := runs.AddedAs(run.Project, runs.NewID())
-		if err = store(ctx, added, team, request); err != nil {
+		if err = plan.store(adding, added, goal); err != nil {
 			_ = os.RemoveAll(added.Dir) // Without its order, nothing takes it for a run.
 			break
 		}
-		ids = append(ids, added.Name())
+		result.IDs = append(result.IDs, added.Name())
 	}
-	if len(ids) > 0 {
-		if wakeErr := run.WakeQueue(ctx); wakeErr != nil {
+	if len(result.IDs) > 0 {
+		if wakeErr := run.WakeQueue(adding); wakeErr != nil {
 			err = errors.Join(err, fmt.Errorf("the goal is queued, but nothing will start it until you run `autodev`: %w", wakeErr))
 		}
 	}
-	return ids, err
+	if err != nil {
+		return result, err
+	}
+	result.ID, result.Withdrawals = result.IDs[0], run.WithdrawEnded(ctx) // Adding is what makes runs past.
+	s, err := survey(run)
+	result.Held = s.held()
+	return result, err
 }
 
 // store writes the order last, so a kill leaves a whole run or none.
-func store(ctx context.Context, added runs.Run, team project.Files, request Request) error {
-	terms := maps.Clone(team)
-	terms[project.GoalFile] = project.GoalAsWritten(request.Goal)
+func (p Plan) store(ctx context.Context, added runs.Run, goal protocol.GoalToAdd) error {
+	terms := maps.Clone(p.team)
+	terms[project.GoalFile] = project.GoalAsWritten(goal.Text)
 	parsed, err := project.Parse(terms)
 	if err = cmp.Or(err, added.Confirm(terms)); err != nil {
 		return err
 	}
-	if err := errors.Join(added.ChooseSwarm(request.Swarm), added.SetWorktree(runs.Worktree{Name: added.Name()})); err != nil {
+	if err := errors.Join(added.ChooseSwarm(p.swarm), added.SetWorktree(runs.Worktree{Name: added.Name()})); err != nil {
 		return err
 	}
-	order := protocol.Order{Added: protocol.At(time.Now()), After: request.After, Pull: request.Pull}
+	order := protocol.Order{Added: protocol.At(time.Now()), After: p.After, Pull: goal.Pull}
 	// The run begins from the files that the user has now, and was shown, whatever they do until its turn.
 	if order.After == "" && order.Pull == nil {
 		if order.Base, err = workspace.SeedNow(ctx, added, parsed.Config); err != nil {
@@ -80,9 +79,7 @@ func store(ctx context.Context, added runs.Run, team project.Files, request Requ
 	}
 	err = runs.EditQueue(added.Project, func(q *runs.Queue) {
 		q.Enlist(added.Name())
-		if !request.Until.IsZero() {
-			q.Until = protocol.At(request.Until)
-		}
+		q.Until = cmp.Or(p.Until, q.Until)
 	})
 	if err != nil {
 		return err
@@ -115,9 +112,7 @@ func Resume(ctx context.Context, run *control.Run, until time.Time) error {
 		return err
 	}
 	err = runs.EditQueue(run.Project, func(q *runs.Queue) {
-		if q.Until = (protocol.Time{}); !until.IsZero() {
-			q.Until = protocol.At(until)
-		}
+		q.Until = protocol.At(until)
 		s.recount(q)
 	})
 	return cmp.Or(err, run.WakeQueue(ctx))
@@ -129,9 +124,9 @@ func Relaunch(ctx context.Context, run *control.Run) (protocol.StartResult, erro
 	if run.Current().Authorize() != nil {
 		return started, err
 	}
-	queue, queueErr := runs.ReadQueue(run.Project)
+	queue, _ := runs.ReadQueue(run.Project) // Waking the watcher reports its damage.
 	for _, id := range queue.Runs {
 		_, _ = run.At(runs.AddedAs(run.Project, id)).Relaunch(ctx) // The watcher tries again, and tells the user.
 	}
-	return started, cmp.Or(err, queueErr, run.WakeQueue(ctx))
+	return started, cmp.Or(err, run.WakeQueue(ctx))
 }

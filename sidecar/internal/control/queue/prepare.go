@@ -23,9 +23,13 @@ var errEdited = fmt.Errorf("the goals or the team are no longer as you were show
 
 // Wish is what the user asks of `autodev add`.
 type Wish struct {
-	// Request has the goal as it was typed, After as any part of an id, and no Pull.
-	Request
-	Label string
+	Goal, Label string
+	// After is any part of the id of the run to wait for, and build on.
+	After string
+	// Swarm is nil if the user did not say.
+	Swarm *bool
+	// Until is when the whole queue is to pause. Zero leaves that as it is.
+	Until time.Time
 	PR    bool
 }
 
@@ -42,12 +46,11 @@ func Prepare(ctx context.Context, run *control.Run, wish Wish) (plan Plan, err e
 	if run = run.Current(); run.Demo {
 		return plan, control.ErrDemo
 	}
-	if err := cmp.Or(run.Authorize(), wish.vet(), run.VetFolder(ctx)); err != nil {
+	wish.Goal = setup.TidyGoal(wish.Goal)
+	if err := cmp.Or(run.Authorize(), setup.CheckGoalSize(wish.Goal), wish.vet(), run.VetFolder(ctx)); err != nil {
 		return plan, err
 	}
-	if plan.swarm = wish.Swarm; !wish.Until.IsZero() {
-		plan.Until = protocol.At(wish.Until)
-	}
+	plan.swarm, plan.Until = wish.Swarm, protocol.At(wish.Until)
 	if plan.After, err = earlierID(run, wish); err != nil {
 		return plan, err
 	}
@@ -70,7 +73,7 @@ func Prepare(ctx context.Context, run *control.Run, wish Wish) (plan Plan, err e
 	plan.Asks = plan.NewTeam || plan.Proposal.Confinement.Unanswered
 	for _, goal := range plan.Goals {
 		seen = fmt.Appendf(seen, " %q %+v", goal.Text, goal.Pull)
-		plan.Asks = plan.Asks || goal.Pull != nil || goal.Text != setup.TidyGoal(wish.Goal)
+		plan.Asks = plan.Asks || goal.Pull != nil || goal.Text != wish.Goal
 	}
 	plan.Digest = words.Digest(string(seen))
 	// Nobody should read and accept a team, or go to bed, only to hear that it cannot start.
@@ -78,14 +81,12 @@ func Prepare(ctx context.Context, run *control.Run, wish Wish) (plan Plan, err e
 }
 
 func (w Wish) vet() error {
-	switch goal := setup.TidyGoal(w.Goal); {
-	case goal == "" && w.Label == "":
+	switch {
+	case w.Goal == "" && w.Label == "":
 		return errors.New(`the goal is empty; give one as in: autodev add "fix the failing tests"`)
-	case goal != "" && w.Label != "":
+	case w.Goal != "" && w.Label != "":
 		return errors.New("give a goal or a label, not both")
-	case len(goal) > protocol.MaxGoalBytes:
-		return fmt.Errorf("the goal has %d bytes, over the limit of %s; put long material in a file and name the file", len(goal), words.Size(protocol.MaxGoalBytes))
-	case !utf8.ValidString(goal) || strings.ContainsRune(goal, 0):
+	case !utf8.ValidString(w.Goal) || strings.ContainsRune(w.Goal, 0):
 		return errors.New("the goal is not UTF-8 text; if it comes from a file, save that as UTF-8")
 	}
 	return nil
@@ -136,15 +137,8 @@ func earlierID(run *control.Run, wish Wish) (string, error) {
 
 // goalsOf leaves out those of a label's issues that the queue has already.
 func goalsOf(ctx context.Context, run *control.Run, wish Wish) (goals []protocol.GoalToAdd, err error) {
-	fetched, err := tend.Goals(ctx, run, setup.TidyGoal(wish.Goal), wish.Label, wish.PR)
-	if err != nil {
-		return nil, err
-	}
-	for _, goal := range fetched {
-		goals = append(goals, protocol.GoalToAdd{Text: setup.TidyGoal(goal.Text), Pull: goal.Pull, Lines: goal.Lines})
-	}
-	if wish.Label == "" {
-		return goals, nil
+	if goals, err = tend.Goals(ctx, run, wish.Goal, wish.Label, wish.PR); err != nil || wish.Label == "" {
+		return goals, err
 	}
 	s, err := survey(run)
 	goals = slices.DeleteFunc(goals, func(goal protocol.GoalToAdd) bool {
@@ -160,33 +154,7 @@ func (e entry) pursues(goal protocol.GoalToAdd) bool {
 	if its := e.order.Pull; its != nil && goal.Pull != nil && its.Issue != "" {
 		return its.Issue == goal.Pull.Issue
 	}
-	confirmed, _ := e.run.ConfirmedFiles() // Its row says why they cannot be read.
-	return setup.TidyGoal(confirmed[project.GoalFile]) == goal.Text
-}
-
-// Accept queues the goals of a plan, if it has the digest that the user was shown. A choice about the sandbox may be nil.
-func Accept(ctx context.Context, run *control.Run, plan Plan, digest string, noSandbox *bool) (result protocol.AddResult, err error) {
-	run = run.Current()
-	if digest != plan.Digest {
-		return result, errEdited
-	}
-	if err = run.CheckConfinement(noSandbox); err == nil {
-		err = run.ChooseSandbox(ctx, noSandbox)
-	}
-	if err != nil {
-		return result, err
-	}
-	var requests []Request
-	for _, goal := range plan.Goals {
-		requests = append(requests, Request{Goal: goal.Text, After: plan.After, Swarm: plan.swarm, Until: plan.Until.Time, Pull: goal.Pull})
-	}
-	if result.IDs, err = addAll(ctx, run, plan.team, requests...); err != nil {
-		return result, err
-	}
-	result.ID, result.Withdrawals = result.IDs[0], run.WithdrawEnded(ctx) // Adding is what makes runs past.
-	s, err := survey(run)
-	result.Held = s.held()
-	return result, err
+	return setup.ConfirmedGoal(e.run) == goal.Text
 }
 
 // ParseUntil is zero for no text.

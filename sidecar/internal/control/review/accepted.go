@@ -9,7 +9,6 @@ import (
 
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/workspace"
 )
@@ -29,57 +28,39 @@ var ErrReopened = errors.New("the run has gone back to work")
 
 // AcceptedOn gives the files that the audit accepted at a done, on a commit that the run began at or has merged.
 func AcceptedOn(ctx context.Context, run *control.Run, done int64, base string) (a Accepted, err error) {
-	err = withTeamWork(ctx, run, func(w *teamWork) error {
-		if w.state.AcceptedDone() != done {
-			return ErrReopened
-		}
-		from, err := w.Committed(base)
-		if err != nil {
-			return err
-		}
-		files, err := w.Differences(ctx, from.Tree, w.state.AcceptedFiles().Tree)
-		if err != nil {
-			return err
-		}
-		private, _ := w.Copies(w.state.Begin.Base) // none are left once the run is pruned
-		// A merge of the base counts as the user's step, and may have moved the team's lines to another file.
-		files = slices.DeleteFunc(files, func(change repo.Difference) bool {
-			// An ignored file of the user's stays on this machine, whatever the team does to it or to .gitignore.
-			if was, ok := private[change.Path]; ok && !was.Mode.IsDir() && change.From == (repo.Entry{}) {
-				return true
-			}
-			_, isTeams := w.files[change.Path]
-			_, isTools := w.tools[change.Path]
-			return !isTeams && (isTools || !w.users[change.Path])
-		})
-		if a.Tree, err = (workspace.Extract{Repo: w.Repo, Start: base, End: w.state.Work.Kept.Head, Files: files}).Tree(ctx); err != nil {
-			return err
-		}
-		return w.describeAccepted(ctx, &a)
+	w, err := openTeamWork(ctx, run)
+	if w == nil {
+		return a, err
+	}
+	defer w.Close()
+	if w.state.AcceptedDone() != done {
+		return a, ErrReopened
+	}
+	from, err := w.Committed(base)
+	if err != nil {
+		return a, err
+	}
+	files, err := w.Differences(ctx, from.Tree, w.state.AcceptedFiles().Tree)
+	if err != nil {
+		return a, err
+	}
+	// A merge of the base counts as the user's step, and may have moved the team's lines to another file.
+	files = slices.DeleteFunc(files, func(change repo.Difference) bool {
+		_, isTeams := w.files[change.Path]
+		_, isTools := w.tools[change.Path]
+		// An ignored file of the user's stays on this machine, whatever the team does to it or to .gitignore.
+		return w.wasIgnored(change) || !isTeams && (isTools || !w.users[change.Path])
 	})
+	if a.Tree, err = (workspace.Extract{Repo: w.Repo, Start: base, End: w.state.Work.Kept.Head, Files: files}).Tree(ctx); err != nil {
+		return a, err
+	}
+	if a.Message, a.Summary, _, err = w.message(); err != nil {
+		return a, err
+	}
+	_, rest, _ := strings.Cut(strings.TrimSpace(a.Summary), "\n\n")
+	a.Name, a.Sequel = branchName(a.Message), commitMessage(a.Summary, rest)
+	a.Screen, err = screenOf(ctx, run, w.options, w.Root(), w.state.Allowed, w.allowed)
 	return a, err
-}
-
-func (w *teamWork) describeAccepted(ctx context.Context, a *Accepted) error {
-	run := w.logs.Owner
-	confirmed, err := run.ConfirmedFiles()
-	if err != nil {
-		return err
-	}
-	summary, _, err := w.lastSummary()
-	if err != nil {
-		return err
-	}
-	a.Message = commitMessage(confirmed[project.GoalFile], summary)
-	_, rest, _ := strings.Cut(strings.TrimSpace(summary), "\n\n")
-	a.Name, a.Summary, a.Sequel = branchName(a.Message), summary, commitMessage(summary, rest)
-	options, err := repoOptions(run)
-	if err != nil {
-		return err
-	}
-	a.Screen.Allowed = slices.Concat(w.state.Allowed, w.allowed)
-	a.Screen.Known, err = knownSecrets(ctx, run, options, w.Root())
-	return err
 }
 
 // RetireMerged removes the worktree of a run whose pull request has merged the work of a done, unless it holds anything more.

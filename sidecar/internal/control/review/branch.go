@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
@@ -16,64 +17,56 @@ import (
 )
 
 // PreviewBranch is what Branch would make. It moves no ref.
-func PreviewBranch(ctx context.Context, run *control.Run, params protocol.BranchParams) (preview protocol.BranchPreview, err error) {
-	err = withBranch(ctx, run, params, func(_ *teamWork, built protocol.BranchPreview) error {
-		preview = built
-		return nil
-	})
-	return preview, err
+func PreviewBranch(ctx context.Context, run *control.Run, params protocol.BranchParams) (protocol.BranchPreview, error) {
+	w, err := openToBranch(ctx, run)
+	if err != nil {
+		return protocol.BranchPreview{}, err
+	}
+	defer w.Close()
+	return w.buildBranch(ctx, params)
 }
 
 // Branch makes a branch of the team's change alone, on the commit that the user was on
 // before the baseline. It touches no checkout and moves no branch, so the run may be live or archived.
 func Branch(ctx context.Context, run *control.Run, params protocol.BranchParams) (result protocol.BranchResult, err error) {
-	err = withBranch(ctx, run, params, func(w *teamWork, built protocol.BranchPreview) error {
-		switch result.BranchPreview = built; {
-		case built.Exists:
-			return nil
-		case params.Digest != "" && params.Digest != built.Commit:
-			return errors.New("the work has changed since you saw it, so no branch was made; try again")
-		case len(built.Credentials) > 0:
-			return credentialError("no branch was made", "branch", built.Credentials)
-		}
-		if err := w.passHook(ctx, built); err != nil {
-			return err
-		}
-		return workspace.CreateBranch(ctx, w.Git(), built.Name, built.Commit)
-	})
-	return result, err
+	w, err := openToBranch(ctx, run)
+	if err != nil {
+		return result, err
+	}
+	defer w.Close()
+	switch result.BranchPreview, err = w.buildBranch(ctx, params); {
+	case err != nil, result.Exists:
+		return result, err
+	case params.Digest != "" && params.Digest != result.Commit:
+		return result, errors.New("the work has changed since you saw it, so no branch was made; try again")
+	case len(result.Credentials) > 0:
+		return result, credentialError("no branch was made", "branch", result.Credentials)
+	}
+	if err := w.passHook(ctx, result.BranchPreview); err != nil {
+		return result, err
+	}
+	return result, workspace.CreateBranch(ctx, w.Git(), result.Name, result.Commit)
 }
 
-func withBranch(ctx context.Context, run *control.Run, params protocol.BranchParams, use func(*teamWork, protocol.BranchPreview) error) error {
+func openToBranch(ctx context.Context, run *control.Run) (*teamWork, error) {
 	if err := run.Current().Authorize(); err != nil {
-		return err
+		return nil, err
 	}
-	outcome := errors.New("the run has not started, so there is nothing to make a branch of")
-	err := withTeamWork(ctx, run, func(w *teamWork) (err error) {
-		var built protocol.BranchPreview
-		if built, outcome = w.buildBranch(ctx, params); outcome == nil {
-			outcome = use(w, built)
-		}
-		return nil
-	})
-	return cmp.Or(err, outcome)
+	w, err := openTeamWork(ctx, run)
+	if w == nil {
+		return nil, cmp.Or(err, errors.New("the run has not started, so there is nothing to make a branch of"))
+	}
+	return w, nil
 }
 
 func (w *teamWork) buildBranch(ctx context.Context, params protocol.BranchParams) (b protocol.BranchPreview, err error) {
 	if !w.IsRepository() {
 		return b, errors.New("a branch needs a git repository, and the project is in none; `autodev diff` shows the team's change")
 	}
-	run := w.logs.Owner
-	confirmed, err := run.ConfirmedFiles()
-	if err != nil {
-		return b, err
-	}
 	work := workspace.Extract{Repo: w.Repo, Start: w.start(ctx), End: w.state.Work.Kept.Head, Files: w.changes(), Users: slices.Collect(maps.Keys(w.users))}
-	summary, at, err := w.lastSummary()
-	if err != nil {
+	if work.Message, _, work.Time, err = w.message(); err != nil {
 		return b, err
 	}
-	work.Message, work.Time = commitMessage(confirmed[project.GoalFile], summary), at.Time
 	for _, s := range w.steps {
 		if params.Commits && (s.by == byTeam || s.by == byMerge) {
 			work.Own = append(work.Own, workspace.Range{From: s.from.Head, To: s.to.Head})
@@ -91,15 +84,10 @@ func (w *teamWork) buildBranch(ctx context.Context, params protocol.BranchParams
 	if b.Name, b.Exists, err = workspace.NameBranch(ctx, w.Git(), params.Name, branchName(work.Message), b.Commit); err != nil {
 		return b, err
 	}
-	options, err := repoOptions(run)
+	screen, err := screenOf(ctx, w.logs.Owner, w.options, w.Root(), w.state.Allowed, w.allowed, params.Allow)
 	if err != nil {
 		return b, err
 	}
-	known, err := knownSecrets(ctx, run, options, w.Root())
-	if err != nil {
-		return b, err
-	}
-	screen := workspace.Screen{Known: known, Allowed: slices.Concat(w.state.Allowed, w.allowed, params.Allow)}
 	b.Credentials, err = screen.Find(ctx, workspace.Commits{Git: w.Git(), Base: b.Base, Tips: []string{b.Commit}})
 	return b, err
 }
@@ -113,31 +101,29 @@ func (w *teamWork) start(ctx context.Context) string {
 	return began
 }
 
-// lastSummary is the last done or credited work_done, and its time.
-func (w *teamWork) lastSummary() (text string, at protocol.Time, err error) {
-	at = w.state.Began
+// message is that of the work's commit. summary is the last done or credited work_done, and at its time.
+func (w *teamWork) message() (message, summary string, at time.Time, err error) {
+	at = w.state.Began.Time
+	confirmed, confirmedErr := w.logs.Owner.ConfirmedFiles()
 	_, err = w.logs.EachPost(0, func(post protocol.Post) error {
 		if post.Kind == protocol.Done || post.Credit.Earned() {
-			text, at = post.Text, post.TS
+			summary, at = post.Text, post.TS.Time
 		}
 		return nil
 	})
-	return text, at, err
+	return commitMessage(confirmed[project.GoalFile], summary), summary, at, cmp.Or(confirmedErr, err)
 }
 
 // passHook has the user's pre-commit hook judge the branch, unless it has passed the same work.
 func (w *teamWork) passHook(ctx context.Context, built protocol.BranchPreview) error {
 	run := w.logs.Owner.OrNext()
-	team, _, err := run.Team()
-	if err != nil { // the project may have no team any more
-		team.Config = protocol.DefaultConfig()
-	}
-	if w.state.Status == protocol.Completed && !w.state.AwaitsHook(team.Config) {
+	config := run.Machine().Team.Config // It is the default if the project has no team any more.
+	if w.state.Status == protocol.Completed && !w.state.AwaitsHook(config) {
 		return nil
 	}
-	evidence, err := runHook(ctx, run, w.state, team.Config, "branch", built.Base, func() (workspace.Copy, error) {
+	evidence, err := runHook(ctx, run, w.state, config, "branch", built.Base, func() (workspace.Copy, error) {
 		return workspace.Copy{
-			Of: w.Root(), Path: run.ScratchPath("branch"), Files: protocol.Snapshot{Head: built.Commit}, Options: workspace.RepoOptions(run.Run, team.Config),
+			Of: w.Root(), Path: run.ScratchPath("branch"), Files: protocol.Snapshot{Head: built.Commit}, Options: workspace.RepoOptions(run.Run, config),
 		}, nil
 	})
 	if evidence != "" {

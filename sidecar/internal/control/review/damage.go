@@ -11,10 +11,6 @@ import (
 	"autodev/sidecar/internal/control/follow"
 )
 
-func damagedError(seq int64) error {
-	return fmt.Errorf("checkpoint %d is damaged, as part of it is gone from where it was kept; `autodev checkpoints` lists those that are whole", seq)
-}
-
 // isWhole is given the tree of another checkpoint that is whole, or "", to spare it most of the work.
 func (h *history) isWhole(ctx context.Context, whole string, c protocol.Checkpoint) bool {
 	return !c.Damaged && h.Verify(ctx, whole, c.Snapshot.Tree) == nil

@@ -26,38 +26,33 @@ const (
 
 // Diff lists the files that changed between a post and the checkpoint before it, or another post.
 func Diff(ctx context.Context, logs follow.Logs, params protocol.DiffParams) (protocol.CheckpointDiff, error) {
-	seq := params.Seq
-	diff := protocol.CheckpointDiff{Seq: seq, Files: []protocol.FileDiff{}}
+	diff := protocol.CheckpointDiff{Seq: params.Seq, Files: []protocol.FileDiff{}}
 	h, err := openHistory(ctx, logs)
 	if err != nil {
 		return diff, err
 	}
 	defer h.Close()
-	list, err := h.checkpointsUpTo(ctx, seq)
+	last, earlier, err := h.checkpointAt(ctx, params.Seq)
+	diff.Before, diff.After = last.Snapshot.Tree, last.Snapshot.Tree
+	if last.Seq == params.Seq && len(earlier) > 0 {
+		diff.Before, err = h.wholeBefore(ctx, earlier, last)
+	}
 	if err != nil {
 		return diff, err
 	}
-	last := list[len(list)-1]
-	diff.Before, diff.After = last.Snapshot.Tree, last.Snapshot.Tree
-	if last.Seq == seq && len(list) > 1 {
-		if diff.Before, err = h.wholeBefore(ctx, list[:len(list)-1], last); err != nil {
-			return diff, err
-		}
-	}
 	if params.Credited {
-		credited, err := h.creditedBefore(seq)
-		if err != nil {
+		if credited, err := h.creditedBefore(params.Seq); err != nil {
 			return diff, err
-		}
-		if h.Verify(ctx, diff.After, credited) == nil {
+		} else if h.Verify(ctx, diff.After, credited) == nil {
 			diff.Before = credited
 		}
 	}
 	if params.From != nil {
-		if list, err = h.checkpointsUpTo(ctx, *params.From); err != nil {
+		from, _, err := h.checkpointAt(ctx, *params.From)
+		if err != nil {
 			return diff, err
 		}
-		diff.Before = list[len(list)-1].Snapshot.Tree
+		diff.Before = from.Snapshot.Tree
 	}
 	differences, err := h.Differences(ctx, diff.Before, diff.After)
 	for _, difference := range differences {

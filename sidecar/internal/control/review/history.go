@@ -24,8 +24,23 @@ import (
 // history is the checkpoints of a run or of a lane, which outlive its worktree.
 type history struct {
 	*repo.Repo
-	logs  follow.Logs
-	state *rules.State
+	options repo.Options
+	logs    follow.Logs
+	state   *rules.State
+}
+
+// openAt opens the repository that has the folder dir. With copies, a snapshot also copies ignored files.
+func openAt(ctx context.Context, logs follow.Logs, state *rules.State, dir string, copies bool) (*history, error) {
+	team, _, err := logs.Owner.Team()
+	if logs.Owner.Ended() { // An archive may not have its team, and is only read.
+		team.Config = protocol.DefaultConfig()
+	} else if err != nil {
+		return nil, err
+	}
+	options := workspace.RepoOptions(logs.Owner.Run, team.Config)
+	options.Copies = copies
+	opened, err := repo.Open(ctx, dir, options)
+	return &history{opened, options, logs, state}, err
 }
 
 func openHistory(ctx context.Context, logs follow.Logs) (*history, error) {
@@ -36,24 +51,7 @@ func openHistory(ctx context.Context, logs follow.Logs) (*history, error) {
 	if err != nil {
 		return nil, err
 	}
-	opened, err := openRepo(ctx, logs.Owner, logs.Project.RepoDir(logs.Repo))
-	return &history{opened, logs, state}, err
-}
-
-func openRepo(ctx context.Context, run *control.Run, dir string) (*repo.Repo, error) {
-	options, err := repoOptions(run)
-	if err != nil {
-		return nil, err
-	}
-	return repo.Open(ctx, dir, options)
-}
-
-func repoOptions(run *control.Run) (repo.Options, error) {
-	team, _, err := run.Team()
-	if run.Ended() { // An archive may not have its team, and is only read.
-		team.Config, err = protocol.DefaultConfig(), nil
-	}
-	return workspace.RepoOptions(run.Run, team.Config), err
+	return openAt(ctx, logs, state, logs.Project.RepoDir(logs.Repo), false)
 }
 
 var errNotStarted = errors.New("the run has not started, so it has no checkpoints")
@@ -86,28 +84,28 @@ func (h *history) checkpoints(ctx context.Context) ([]protocol.Checkpoint, error
 	return list, err
 }
 
-// checkpointsUpTo ends with the checkpoint that has the files as they were at a
-// post, and refuses it if it is damaged. A post that changed nothing shares the one before it.
-func (h *history) checkpointsUpTo(ctx context.Context, seq int64) ([]protocol.Checkpoint, error) {
+// checkpointAt is the checkpoint that has the files as they were at a post, with those before it.
+// It refuses one that is damaged. A post that changed nothing shares the one before it.
+func (h *history) checkpointAt(ctx context.Context, seq int64) (at protocol.Checkpoint, earlier []protocol.Checkpoint, err error) {
 	switch {
 	case !h.state.Started():
-		return nil, errNotStarted
+		return at, nil, errNotStarted
 	case seq < 0 || seq > h.state.Seq:
-		return nil, fmt.Errorf("the thread has no post %d; `autodev checkpoints` lists the checkpoints", seq)
+		return at, nil, fmt.Errorf("the thread has no post %d; `autodev checkpoints` lists the checkpoints", seq)
 	}
-	list, err := h.checkpoints(ctx)
-	if err != nil {
-		return nil, err
-	}
+	list, listErr := h.checkpoints(ctx)
 	list = slices.DeleteFunc(list, func(c protocol.Checkpoint) bool { return c.Seq > seq })
 	tree, err := h.treeAt(seq)
-	if err == nil && (len(list) == 0 || list[len(list)-1].Snapshot.Tree != tree) {
-		err = fmt.Errorf("there is no checkpoint %d: `checkpoints` was off in .autodev/config.json, or its ref was deleted; `autodev checkpoints` lists those that there are", seq)
+	switch last := len(list) - 1; {
+	case listErr != nil, err != nil:
+		return at, nil, cmp.Or(listErr, err)
+	case last < 0 || list[last].Snapshot.Tree != tree:
+		return at, nil, fmt.Errorf("there is no checkpoint %d: `checkpoints` was off in .autodev/config.json, or its ref was deleted; `autodev checkpoints` lists those that there are", seq)
+	case !h.isWhole(ctx, "", list[last]):
+		return at, nil, cmp.Or(ctx.Err(), fmt.Errorf("checkpoint %d is damaged, as part of it is gone from where it was kept; `autodev checkpoints` lists those that are whole", list[last].Seq))
+	default:
+		return list[last], list[:last], nil
 	}
-	if err == nil && !h.isWhole(ctx, "", list[len(list)-1]) {
-		err = cmp.Or(ctx.Err(), damagedError(list[len(list)-1].Seq))
-	}
-	return list, err
 }
 
 // treeAt is the files as last seen at a post: the user's own posts record none.

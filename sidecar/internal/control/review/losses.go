@@ -17,7 +17,7 @@ import (
 
 // findLosses names the ignored and left-out files that the run has deleted or overwritten, and a restore can bring back.
 func findLosses(ctx context.Context, run *control.Run, state *rules.State) (losses []protocol.Loss, err error) {
-	if !state.Started() || run.Ended() || isRetired(run.Run) {
+	if !state.Started() || run.Ended() || run.IsRetired() {
 		return nil, nil
 	}
 	h, err := openCheckout(ctx, run, state)

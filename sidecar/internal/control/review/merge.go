@@ -19,161 +19,159 @@ import (
 	"autodev/sidecar/internal/workspace"
 )
 
+// merge is a worktree that the user may merge now.
+type merge struct {
+	run    *control.Run
+	state  *rules.State
+	config protocol.Config
+	// maker is the run that had the worktree: run, or an archived one.
+	maker    runs.Run
+	worktree runs.Worktree
+}
+
 // PreviewMerge is what Merge would bring in and on which branch, the user's changes that
 // it would leave uncommitted, and the credentials that it must be told to allow.
 func PreviewMerge(ctx context.Context, run *control.Run, branch string) (preview protocol.MergePreview, err error) {
 	run = withBranchOf(run, branch)
-	w, state, err := mergeable(run, branch)
+	m, err := mergeable(run, branch)
 	if err != nil {
 		return preview, err
 	}
-	team, _, err := run.Team()
-	if err != nil {
+	pending, pendingErr := workspace.Uncommitted(ctx, run.Run, m.config)
+	made, err := ledger.Read(m.maker)
+	if err := cmp.Or(pendingErr, err); err != nil {
 		return preview, err
 	}
-	pending, err := workspace.Uncommitted(ctx, run.Run, team.Config)
-	if err != nil {
-		return preview, err
+	preview.BaselineView, preview.Warnings = *control.PendingView(repo.Pending{Branch: pending.Branch, Changes: pending.Changes}), warnings(made)
+	work, found, err := m.screen(ctx, nil)
+	if preview.Credentials = found; err == nil {
+		preview.Incoming, err = work.Shipment(ctx, 0, m.worktree.Seed)
 	}
-	preview.BaselineView = *control.PendingView(repo.Pending{Branch: pending.Branch, Changes: pending.Changes})
-	work, err := workspace.NewWork(ctx, run.Run, w, team.Config)
-	if err != nil {
-		return preview, err
-	}
-	if preview.Incoming, err = work.Shipment(ctx, 0, w.Seed); err != nil {
-		return preview, err
-	}
-	if preview.Warnings, err = warningsOf(run, w, state); err != nil {
-		return preview, err
-	}
-	preview.Credentials, err = newCredentials(ctx, run, w, team.Config, work, state.Allowed)
 	return preview, err
 }
 
-// warningsOf are those of the run that had the worktree, which may be an archived one.
-func warningsOf(run *control.Run, w runs.Worktree, state *rules.State) (_ []protocol.Line, err error) {
-	for _, archived := range runs.Archived(run.Project) {
-		if its, _ := archived.Worktree(); its != nil && its.Name == w.Name {
-			if state, err = ledger.Read(archived); err != nil {
-				return nil, err
-			}
-		}
+// screen gives the worktree's work, and the credentials that it adds, less the allowed.
+func (m merge) screen(ctx context.Context, allow []string) (work workspace.Commits, found []protocol.Credential, err error) {
+	if work, err = workspace.NewWork(ctx, m.run.Run, m.worktree, m.config); err != nil {
+		return work, nil, err
 	}
-	return warnings(state), nil
+	dir := m.run.Project.Root
+	if m.run.HasFiles(m.worktree) {
+		dir = m.run.WorktreePath(m.worktree)
+	}
+	screen, err := screenOf(ctx, m.run, workspace.RepoOptions(m.run.Run, m.config), dir, m.state.Allowed, allow)
+	if err == nil {
+		found, err = screen.Find(ctx, work)
+	}
+	return work, found, err
 }
 
-// newCredentials finds those that the work of a worktree adds, less the allowed.
-func newCredentials(ctx context.Context, run *control.Run, w runs.Worktree, config protocol.Config, work workspace.Commits, allowed []string) ([]protocol.Credential, error) {
-	dir := run.Project.Root
-	if run.HasFiles(w) {
-		dir = run.WorktreePath(w)
-	}
-	known, err := knownSecrets(ctx, run, workspace.RepoOptions(run.Run, config), dir)
-	if err != nil {
-		return nil, err
-	}
-	return workspace.Screen{Known: known, Allowed: allowed}.Find(ctx, work)
-}
-
-// knownSecrets are those of the environment, the user's checkout and the one that the team worked in.
-func knownSecrets(ctx context.Context, run *control.Run, options repo.Options, checkout string) (*secret.Known, error) {
+// screenOf knows the secrets of the environment, of the user's checkout and of the one that the team worked in.
+func screenOf(ctx context.Context, run *control.Run, options repo.Options, checkout string, allowed ...[]string) (workspace.Screen, error) {
 	known := new(secret.Known)
 	known.LearnEnv(run.Env)
 	err := repo.LearnSecretsIn(ctx, run.Project.Root, options, known)
 	if err == nil && checkout != run.Project.Root {
 		err = repo.LearnSecretsIn(ctx, checkout, options, known)
 	}
-	return known, err
+	return workspace.Screen{Known: known, Allowed: slices.Concat(allowed...)}, err
 }
 
 // Merge brings the work of the run's worktree into the user's checkout, or with
 // a branch, that of an archived run's. allow holds the IDs of the credentials that may come with it.
-func Merge(ctx context.Context, run *control.Run, branch string, allow []string) (protocol.MergeResult, error) {
+func Merge(ctx context.Context, run *control.Run, branch string, allow []string) (result protocol.MergeResult, err error) {
 	run = withBranchOf(run, branch)
-	unlock, err := lockCheckout(ctx, run)
+	if err := checkoutIsFree(run); err != nil {
+		return result, err
+	}
+	// This keeps other merges out of the user's checkout.
+	_, unlock, err := run.Current().Lock(ctx)
 	if err != nil {
-		return protocol.MergeResult{}, err
+		return result, err
 	}
 	defer unlock()
-	w, state, err := mergeable(run, branch)
-	if err != nil {
-		return protocol.MergeResult{}, err
+	if sharesCheckout(run) { // The files must not change under the run that works there.
+		lock, err := run.Current().LockStopped(ctx)
+		if err != nil {
+			return result, cmp.Or(checkoutIsFree(run), err) // It may have started meanwhile.
+		}
+		defer lock.Close()
 	}
-	team, _, err := run.Team()
+	m, err := mergeable(run, branch)
 	if err != nil {
-		return protocol.MergeResult{}, err
+		return result, err
 	}
 	lock, err := run.LockStopped(ctx)
 	if err != nil {
-		return protocol.MergeResult{}, err
+		return result, err
 	}
 	defer lock.Close()
-	work, err := workspace.NewWork(ctx, run.Run, w, team.Config)
-	if err != nil {
-		return protocol.MergeResult{}, err
-	}
-	if found, err := newCredentials(ctx, run, w, team.Config, work, slices.Concat(state.Allowed, allow)); err != nil {
-		return protocol.MergeResult{}, err
+	if _, found, err := m.screen(ctx, allow); err != nil {
+		return result, err
 	} else if len(found) > 0 {
-		return protocol.MergeResult{}, credentialError("nothing was merged", "merge", found)
+		return result, credentialError("nothing was merged", "merge", found)
 	}
-	if err := passHook(ctx, run, w, state, team.Config); err != nil {
-		return protocol.MergeResult{}, err
+	if err := m.passHook(ctx); err != nil {
+		return result, err
 	}
 	if ctx, err = control.PointOfNoReturn(ctx); err != nil {
-		return protocol.MergeResult{}, err
+		return result, err
 	}
-	result, err := workspace.Merge(ctx, run.Run, w, team.Config)
-	if current, _ := run.Worktree(); err == nil && current != nil && current.Name == w.Name {
-		current.Merged = state.Seq
-		if err = run.SetWorktree(*current); err == nil {
-			result.Worktree, err = retire(ctx, run, *current)
+	result, err = workspace.Merge(ctx, run.Run, m.worktree, m.config)
+	if own, _ := run.Worktree(); err == nil && own != nil && own.Name == m.worktree.Name {
+		own.Merged = m.state.Seq
+		if err = run.SetWorktree(*own); err == nil {
+			result.Worktree, err = retire(ctx, run, *own)
 		}
 	}
 	return result, err
 }
 
-// mergeable finds the worktree that branch names, if the user may merge it now.
-func mergeable(run *control.Run, branch string) (none runs.Worktree, state *rules.State, err error) {
-	if err := cmp.Or(run.Authorize(), run.CheckNotRetired(), checkoutIsFree(run)); err != nil {
-		return none, nil, err
-	}
-	if state, err = ledger.Read(run.Run); err != nil {
-		return none, nil, err
-	}
+// mergeable finds the worktree that branch names, or with none, the run's own.
+func mergeable(run *control.Run, branch string) (m merge, err error) {
+	state, stateErr := ledger.Read(run.Run)
 	w, err := run.Worktree()
-	switch {
-	case err != nil:
-		return none, nil, err
-	case control.Alive(state):
-		return none, nil, errors.New("the run is still running; wait for it, or run `autodev pause` first")
-	case branch != "" && (w == nil || w.Branch() != branch):
-		archived, err := runs.ArchivedWorktree(run.Project, branch)
-		return archived, state, err
-	case w == nil:
-		return none, nil, errors.New("this run has no worktree to merge; for an archived run's, name its branch, which `git branch --list \"autodev/*\"` shows")
-	case run.AddedID() != "" && !state.Started():
-		return none, nil, errors.New("the run has not started, so there is nothing to merge")
-	case control.HoldsMerge(state):
-		return none, nil, errors.New("a gate is open or its approval unused, and merging could change what it ships; settle it first")
+	if err := cmp.Or(run.Authorize(), run.CheckNotRetired(), checkoutIsFree(run), stateErr, err); err != nil {
+		return m, err
 	}
-	return *w, state, nil
+	team, _, err := run.Team()
+	m = merge{run: run, state: state, config: team.Config, maker: run.Run}
+	switch {
+	case control.Alive(state):
+		return m, errors.New("the run is still running; wait for it, or run `autodev pause` first")
+	case branch != "" && (w == nil || w.Branch() != branch):
+		for _, m.maker = range runs.Archived(run.Project) {
+			if w, _ := m.maker.Worktree(); w != nil && w.Branch() == branch {
+				m.worktree = *w
+				return m, err
+			}
+		}
+		return m, fmt.Errorf("no run of this project had the branch %q; `git branch --list \"autodev/*\"` shows theirs", branch)
+	case w == nil:
+		return m, errors.New("this run has no worktree to merge; for an archived run's, name its branch, which `git branch --list \"autodev/*\"` shows")
+	case run.AddedID() != "" && !state.Started():
+		return m, errors.New("the run has not started, so there is nothing to merge")
+	case control.HoldsMerge(state):
+		return m, errors.New("a gate is open or its approval unused, and merging could change what it ships; settle it first")
+	}
+	m.worktree = *w
+	return m, err
 }
 
 // passHook refuses to merge a worktree whose work the pre-commit hook refuses,
 // as it may after a run that stopped short of done.
-func passHook(ctx context.Context, run *control.Run, w runs.Worktree, state *rules.State, config protocol.Config) error {
+func (m merge) passHook(ctx context.Context) error {
 	// This machine has no record of what a lead on another one committed.
-	_, shared := run.Sharing(state.Begin.Run)
-	unjudged := state.AwaitsHook(config) || shared && state.Status != protocol.Completed
-	current, err := run.Worktree()
-	if err != nil || current != nil && current.Name == w.Name && !unjudged {
-		return err
+	_, shared := m.run.Sharing(m.state.Begin.Run)
+	if unjudged := m.maker.Ended() || m.state.AwaitsHook(m.config) || shared && m.state.Status != protocol.Completed; !unjudged {
+		return nil
 	}
-	evidence, err := runHook(ctx, run, state, config, "merge", w.Seed, func() (workspace.Copy, error) { return workspace.CopyOfWorktree(ctx, run.Run, w, config) })
+	evidence, err := runHook(ctx, m.run, m.state, m.config, "merge", m.worktree.Seed, func() (workspace.Copy, error) {
+		return workspace.CopyOfWorktree(ctx, m.run.Run, m.worktree, m.config)
+	})
 	if evidence != "" {
 		return fmt.Errorf("nothing was merged, as the work does not pass your %s\n\n"+
-			"Mend it in %s, or have the team do so with `autodev send`. To merge it as it is, %s", evidence, run.WorktreePath(w), skipHooks)
+			"Mend it in %s, or have the team do so with `autodev send`. To merge it as it is, %s", evidence, m.run.WorktreePath(m.worktree), skipHooks)
 	}
 	return err
 }

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -28,35 +27,16 @@ func withBranchOf(run *control.Run, branch string) *control.Run {
 	return run
 }
 
-// lockCheckout keeps other merges out of the user's checkout, and keeps this one from changing the files under a run that works there.
-func lockCheckout(ctx context.Context, run *control.Run) (unlock func(), err error) {
-	current := run.Current()
-	if err := checkoutIsFree(run); err != nil {
-		return nil, err
-	}
-	_, unlockRequests, err := current.Lock(ctx)
-	if err != nil || run.AddedID() == "" {
-		return unlockRequests, err
-	}
-	if w, _ := current.Worktree(); w != nil {
-		return unlockRequests, nil
-	}
-	lock, err := current.LockStopped(ctx)
-	if err != nil {
-		unlockRequests()
-		return nil, cmp.Or(checkoutIsFree(run), err) // It may have started meanwhile.
-	}
-	return func() {
-		_ = lock.Close() // Closing the file frees it, whatever is reported.
-		unlockRequests()
-	}, nil
+// sharesCheckout reports whether this is an added run, whose work would go where the current run works.
+func sharesCheckout(run *control.Run) bool {
+	w, _ := run.Current().Worktree()
+	return run.AddedID() != "" && w == nil
 }
 
 // checkoutIsFree refuses to merge an added run while another is using the user's checkout.
 func checkoutIsFree(run *control.Run) error {
-	current := run.Current()
-	state, _ := ledger.Read(current.Run) // A damaged run is not at work.
-	if w, _ := current.Worktree(); run.AddedID() == "" || w != nil || state == nil {
+	state, _ := ledger.Read(run.Current().Run) // A damaged run is not at work.
+	if !sharesCheckout(run) || state == nil {
 		return nil
 	}
 	switch id := state.Begin.Run; {

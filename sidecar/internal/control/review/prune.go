@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/follow"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
@@ -18,7 +20,7 @@ import (
 
 // Prunable is what Prune would drop.
 func Prunable(ctx context.Context, run *control.Run) (protocol.PruneResult, error) {
-	return prune(ctx, run, func(*repo.Repo, []string) error { return nil })
+	return prune(ctx, run, true)
 }
 
 // Prune drops the checkpoints of this project's archived and retired runs, and what their restores saved,
@@ -27,25 +29,19 @@ func Prune(ctx context.Context, run *control.Run) (protocol.PruneResult, error) 
 	if err := run.Authorize(); err != nil {
 		return protocol.PruneResult{}, err
 	}
-	return prune(ctx, run, func(root *repo.Repo, names []string) error {
-		if err := root.Unpin(ctx, names...); err != nil {
-			return err
-		}
-		return sweep(ctx, run.Current(), root)
-	})
+	return prune(ctx, run, false)
 }
 
-func prune(ctx context.Context, run *control.Run, drop func(*repo.Repo, []string) error) (protocol.PruneResult, error) {
+func prune(ctx context.Context, run *control.Run, onlyPreview bool) (protocol.PruneResult, error) {
 	result := protocol.PruneResult{Runs: []string{}}
-	root, err := openRepo(ctx, run, run.Project.Root)
+	state, _ := ledger.Read(run.Run) // A run whose records are damaged is read as far as it can be.
+	h, err := openAt(ctx, follow.Own(run), cmp.Or(state, new(rules.State)), run.Project.Root, false)
 	if err != nil {
 		return result, err
 	}
-	defer root.Close()
-	pins, err := root.Pins(ctx, "")
-	if err != nil {
-		return result, err
-	}
+	defer h.Close()
+	pins, pinsErr := h.Pins(ctx, "")
+	result.Damaged, err = h.damagedPins(ctx)
 	var names []string
 	archived := archivedRuns(run.Project)
 	for _, pin := range pins {
@@ -55,18 +51,18 @@ func prune(ctx context.Context, run *control.Run, drop func(*repo.Repo, []string
 			names, result.Runs = append(names, pin.Name), append(result.Runs, name)
 		}
 	}
-	// A run whose records are damaged is read as far as it can be.
-	if state, _ := ledger.Read(run.Run); state != nil {
-		if result.Damaged, err = (&history{Repo: root, state: state}).damagedPins(ctx); err != nil {
-			return result, err
-		}
-		for _, name := range result.Damaged {
-			names = append(names, state.Begin.Run+"/"+name)
-		}
+	for _, name := range result.Damaged {
+		names = append(names, state.Begin.Run+"/"+name)
 	}
 	slices.Sort(result.Runs)
 	result.Runs, result.Refs = slices.Compact(result.Runs), len(names)
-	return result, drop(root, names)
+	if err := cmp.Or(pinsErr, err); err != nil || onlyPreview {
+		return result, err
+	}
+	if err := h.Unpin(ctx, names...); err != nil {
+		return result, err
+	}
+	return result, sweep(ctx, run.Current(), h.Repo)
 }
 
 // sweepGrace is how long a live run is given to pin a snapshot that it has taken.
@@ -75,7 +71,7 @@ const sweepGrace = time.Hour
 // sweep frees what the private store holds for no checkpoint, and not for the current run or an added one.
 func sweep(ctx context.Context, run *control.Run, root *repo.Repo) error {
 	since := time.Now().Add(-sweepGrace)
-	added := slices.DeleteFunc(runs.Added(run.Project), isRetired)
+	added := slices.DeleteFunc(runs.Added(run.Project), runs.Run.IsRetired)
 	if lock, err := ledger.Lock(run.Run); err == nil {
 		defer lock.Close()
 		if len(added) == 0 { // The queue may start one at any moment.
@@ -97,12 +93,10 @@ func sweep(ctx context.Context, run *control.Run, root *repo.Repo) error {
 	return root.Sweep(ctx, inUse, since)
 }
 
-func isRetired(run runs.Run) bool { return run.CheckNotRetired() != nil }
-
 // archivedRuns maps the id of each archived or retired run, and of each of its lanes, to the run's.
 func archivedRuns(p project.Project) map[string]string {
 	ids := map[string]string{}
-	retired := slices.DeleteFunc(runs.Added(p), func(run runs.Run) bool { return !isRetired(run) })
+	retired := slices.DeleteFunc(runs.Added(p), func(run runs.Run) bool { return !run.IsRetired() })
 	for _, run := range append(runs.Archived(p), retired...) {
 		ids[run.Name()] = run.Name()
 		states, _ := statesWithLanes(run) // The lanes of a damaged archive keep their checkpoints.

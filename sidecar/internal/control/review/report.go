@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -13,7 +14,6 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
 )
@@ -22,26 +22,20 @@ const reportGoalChars = 2000
 
 // Report sums up the run so far. It reads the whole thread, in bounded memory.
 func Report(ctx context.Context, run *control.Run) (protocol.Report, error) {
-	status, err := run.Status()
-	if err != nil {
-		return protocol.Report{}, err
-	}
-	state, err := ledger.Read(run.Run)
-	if err != nil {
-		return protocol.Report{}, err
-	}
-	confirmed, err := run.ConfirmedFiles()
+	status, statusErr := run.Status()
+	state, stateErr := ledger.Read(run.Run)
+	confirmed, confirmedErr := run.ConfirmedFiles()
+	memory, memoryErr := run.Memory()
+	proofs, proofsErr := Proofs(run.Run, false)
+	err := cmp.Or(statusErr, stateErr, confirmedErr, memoryErr, proofsErr)
 	if err != nil {
 		return protocol.Report{}, err
 	}
 	summary := report.New(status)
 	summary.FullGoal, summary.Base = words.Cut(confirmed[project.GoalFile], reportGoalChars), state.Begin.Base.Head
-	memory, err := run.Memory()
-	if summary.Memory = memory.Text; err != nil {
-		return protocol.Report{}, err
-	}
-	if err := addEvidence(summary, run, state); err != nil {
-		return protocol.Report{}, err
+	summary.Memory, summary.Criteria, summary.Screenshots = memory.Text, proofs.Criteria, proofs.Screenshots
+	if state.Checks != nil && state.Checks.Yardstick != nil {
+		summary.AddYardstick(*state.Checks.Yardstick, proofs.Justified)
 	}
 	// The rest is worth reading even if the checkout is gone.
 	if diff, err := TeamDiff(ctx, run, protocol.TeamDiffParams{}); err != nil {
@@ -63,15 +57,6 @@ func Report(ctx context.Context, run *control.Run) (protocol.Report, error) {
 	summary.Risks = view.Risks(summary.Report)
 	summary.Markdown = report.Markdown(summary.Report, time.Local)
 	return summary.Report, err
-}
-
-func addEvidence(summary *report.Summary, run *control.Run, state *rules.State) error {
-	proofs, err := Proofs(run.Run, false)
-	summary.Criteria, summary.Screenshots = proofs.Criteria, proofs.Screenshots
-	if state.Checks != nil && state.Checks.Yardstick != nil {
-		summary.AddYardstick(*state.Checks.Yardstick, proofs.Justified)
-	}
-	return err
 }
 
 func addSwarm(ctx context.Context, summary *report.Summary, run *control.Run) error {

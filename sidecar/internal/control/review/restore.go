@@ -86,13 +86,7 @@ func openCheckout(ctx context.Context, run *control.Run, state *rules.State) (*h
 	if err != nil {
 		return nil, err
 	}
-	options, err := repoOptions(run)
-	if err != nil {
-		return nil, err
-	}
-	options.Copies = true
-	opened, err := repo.Open(ctx, dir, options)
-	return &history{opened, follow.Own(run), state}, err
+	return openAt(ctx, follow.Own(run), state, dir, true)
 }
 
 // planRestore is passed by every preview and, under the lock, by every restore,
@@ -106,11 +100,10 @@ func (h *history) planRestore(ctx context.Context, target protocol.RestoreTarget
 	if target.Undo {
 		return restorer.PlanUndo(ctx)
 	}
-	list, err := h.checkpointsUpTo(ctx, target.Seq)
+	checkpoint, _, err := h.checkpointAt(ctx, target.Seq)
 	if err != nil {
 		return nil, err
 	}
-	checkpoint := list[len(list)-1]
 	target.Seq = checkpoint.Seq
 	return restorer.Plan(ctx, target, checkpoint.Snapshot)
 }

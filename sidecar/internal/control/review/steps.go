@@ -1,11 +1,14 @@
 package review
 
 import (
+	"context"
 	"errors"
 	"slices"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/swarm/plan"
 )
 
 // doer is who took a step.
@@ -25,6 +28,12 @@ const (
 type step struct {
 	by       doer
 	from, to protocol.Snapshot
+}
+
+// landing is a task's merge, as a step, and when it landed.
+type landing struct {
+	step
+	at protocol.Time
 }
 
 // trail is the steps that lead from a run's start to the files as it last saw them.
@@ -132,4 +141,28 @@ func (h *history) retrace(landings []landing) ([]step, error) {
 	})
 	catchUp(func(e protocol.Entry) bool { return e.After <= lastSeq }, func(landing) bool { return true })
 	return r.closed(), errors.Join(err, entriesErr)
+}
+
+// readSwarm lists the tasks that a swarm has merged in this repository, and in others.
+func (w *teamWork) readSwarm(ctx context.Context) (landings []landing, elsewhere []protocol.LeftOut, err error) {
+	run := w.logs.Owner
+	if _, err := control.ReadSwarm(ctx, run, func(*plan.State) bool { return true }); errors.Is(err, control.ErrNoSwarm) {
+		return nil, nil, nil
+	}
+	var swarm plan.State
+	err = run.EachAct(ctx, w.state.Begin.Run, func(act protocol.Act) {
+		marks := len(swarm.Timeline)
+		swarm.Apply(act)
+		for _, mark := range swarm.Timeline[marks:] {
+			switch task := swarm.Task(mark.Task); {
+			case mark.Kind != protocol.MarkMerged, task.Result == "":
+			case task.Repo != "":
+				elsewhere = append(elsewhere, protocol.LeftOut{Path: task.Repo, Why: "is another repository, where the task " + task.ID + " has merged"})
+			default:
+				landings = append(landings, landing{step{byMerge, protocol.Snapshot{Head: task.Base}, protocol.Snapshot{Head: task.Result}}, mark.TS})
+			}
+		}
+	})
+	w.allowed = swarm.Allowed
+	return landings, elsewhere, err
 }

@@ -15,6 +15,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/copies"
 	"autodev/sidecar/internal/repo/generated"
 	"autodev/sidecar/internal/rules"
 )
@@ -30,80 +31,88 @@ type teamWork struct {
 	// users are the files that the user changed since the run began.
 	users map[string]bool
 	// tools has the changes of checks and set-ups to files that the team has not changed.
-	tools   map[string]repo.Difference
+	tools map[string]repo.Difference
+	// ignored are the user's ignored files, as the run began.
+	ignored map[string]copies.File
 	leftOut []protocol.LeftOut
+	// allowed holds the IDs of the credentials that the user has let through in a swarm.
 	allowed []string
 }
 
 // TeamDiff is all that the team has changed, as of its last post or merge. It is empty before the run starts.
 func TeamDiff(ctx context.Context, run *control.Run, params protocol.TeamDiffParams) (protocol.TeamDiff, error) {
 	diff := protocol.TeamDiff{Files: []protocol.FileDiff{}}
+	w, err := openTeamWork(ctx, run)
+	if w == nil {
+		return diff, err
+	}
+	defer w.Close()
 	wanted := map[string]bool{}
 	for _, path := range params.Paths {
 		wanted[path] = true
 	}
-	err := withTeamWork(ctx, run, func(w *teamWork) error {
-		diff.LeftOut, diff.Warnings = w.leftOut, warnings(w.state)
-		for _, change := range w.changes() {
-			if len(wanted) > 0 && !wanted[change.Path] {
-				continue
-			}
-			file, err := w.describe(ctx, change, params.Patch)
-			if err != nil {
-				return err
-			}
-			if w.mixed[file.Path] {
-				file.Note = view.Dotted(file.Note, view.MixedNote)
-			}
-			diff.Files, diff.Added, diff.Deleted = append(diff.Files, file), diff.Added+file.Added, diff.Deleted+file.Deleted
+	diff.LeftOut, diff.Warnings = w.leftOut, warnings(w.state)
+	for _, change := range w.changes() {
+		if len(wanted) > 0 && !wanted[change.Path] {
+			continue
 		}
-		return nil
-	})
-	return diff, err
+		file, err := w.describe(ctx, change, params.Patch)
+		if err != nil {
+			return diff, err
+		}
+		if w.mixed[file.Path] {
+			file.Note = view.Dotted(file.Note, view.MixedNote)
+		}
+		diff.Files, diff.Added, diff.Deleted = append(diff.Files, file), diff.Added+file.Added, diff.Deleted+file.Deleted
+	}
+	return diff, nil
 }
 
 // Changed lists the files of a TeamDiff, without reading them.
 func Changed(ctx context.Context, run *control.Run) (changes []protocol.Change, err error) {
-	err = withTeamWork(ctx, run, func(w *teamWork) error {
-		for _, change := range w.changes() {
-			changes = append(changes, fileDiff(change).Change)
-		}
-		return nil
-	})
-	return changes, err
+	w, err := openTeamWork(ctx, run)
+	if w == nil {
+		return nil, err
+	}
+	defer w.Close()
+	for _, change := range w.changes() {
+		changes = append(changes, fileDiff(change).Change)
+	}
+	return changes, nil
 }
 
-// withTeamWork does nothing if the run has not started.
-func withTeamWork(ctx context.Context, run *control.Run, use func(*teamWork) error) error {
+// openTeamWork is nil, with no error, if the run has not started.
+func openTeamWork(ctx context.Context, run *control.Run) (*teamWork, error) {
 	state, err := ledger.Read(run.Run)
 	if err != nil || !state.Started() {
-		return err
+		return nil, err
 	}
-	dir, err := run.Checkout()
+	checkout, _ := run.Checkout() // snapshots outlive a worktree
+	h, err := openAt(ctx, follow.Own(run), state, cmp.Or(checkout, run.Project.Root), false)
 	if err != nil {
-		dir = run.Project.Root // snapshots outlive a worktree
+		return nil, err
 	}
-	opened, err := openRepo(ctx, run, dir)
-	if err != nil {
-		return err
-	}
-	defer opened.Close()
-	w := &teamWork{
-		history: &history{opened, follow.Own(run), state},
-		files:   map[string]repo.Difference{}, tools: map[string]repo.Difference{}, mixed: map[string]bool{}, users: map[string]bool{},
-	}
+	w := &teamWork{history: h, files: map[string]repo.Difference{}, tools: map[string]repo.Difference{}, mixed: map[string]bool{}, users: map[string]bool{}}
+	w.ignored, _ = h.Copies(state.Begin.Base) // none are left once the run is pruned
 	if err := w.sum(ctx); err != nil {
-		return fmt.Errorf("work out the team's change: %w", err)
+		h.Close()
+		return nil, fmt.Errorf("work out the team's change: %w", err)
 	}
-	return use(w)
+	return w, nil
+}
+
+// wasIgnored reports whether a file that seems new is one of the user's that was ignored, and no longer is.
+func (w *teamWork) wasIgnored(change repo.Difference) bool {
+	was, ok := w.ignored[change.Path]
+	return ok && !was.Mode.IsDir() && change.From == (repo.Entry{})
 }
 
 func (w *teamWork) sum(ctx context.Context) error {
-	swarm, err := w.readSwarm(ctx)
+	landings, elsewhere, err := w.readSwarm(ctx)
 	if err != nil {
 		return err
 	}
-	if w.steps, err = w.retrace(swarm.landings); err != nil {
+	if w.steps, err = w.retrace(landings); err != nil {
 		return err
 	}
 	// landed holds each version of a file that a merge made, which the lead's snapshots show again.
@@ -131,21 +140,20 @@ func (w *teamWork) sum(ctx context.Context) error {
 	for _, path := range slices.Sorted(maps.Keys(w.tools)) {
 		w.leftOut = append(w.leftOut, protocol.LeftOut{Path: path, Why: "was written by a check or the set-up"})
 	}
-	w.leftOut, w.allowed = append(w.leftOut, swarm.elsewhere...), swarm.allowed
+	w.leftOut = append(w.leftOut, elsewhere...)
 	return nil
 }
 
-// changesIn has a file of the user's that was ignored, and no longer is, as changed from what it was and not as new.
+// changesIn has a file that was ignored as changed from what it was, and not as new.
 func (w *teamWork) changesIn(ctx context.Context, s step) ([]repo.Difference, error) {
 	if s.by == byMerge {
 		changes, err := w.CommitDifferences(ctx, s.from.Head, s.to.Head)
 		return slices.DeleteFunc(changes, func(c repo.Difference) bool { return strings.HasPrefix(c.Path, project.Folder+"/") }), err
 	}
 	changes, err := w.Differences(ctx, s.from.Tree, s.to.Tree)
-	ignored, _ := w.Copies(w.state.Begin.Base) // none are left once the run is pruned
 	for i, change := range changes {
-		if was, ok := ignored[change.Path]; ok && !was.Mode.IsDir() && s.by == byTeam && change.From == (repo.Entry{}) {
-			changes[i].From = repo.Entry{Mode: change.To.Mode, Hash: was.Hash.String()}
+		if s.by == byTeam && w.wasIgnored(change) {
+			changes[i].From = repo.Entry{Mode: change.To.Mode, Hash: w.ignored[change.Path].Hash.String()}
 		}
 	}
 	return changes, err

@@ -3,6 +3,10 @@ package setup
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"autodev/shared/protocol"
@@ -11,6 +15,7 @@ import (
 	"autodev/sidecar/internal/control/review"
 	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/workspace"
@@ -73,4 +78,40 @@ func examineCheckout(ctx context.Context, run *control.Run, config protocol.Conf
 		return err
 	}
 	return checkout.StuckLock()
+}
+
+// vetHome says why the run's records, or the accounts' leases, could not be stored.
+func vetHome(run *control.Run) error {
+	for _, dir := range []string{run.Project.Home(), run.Dir, run.Machine().Dir()} {
+		if err := tryWriting(dir); err != nil {
+			return fmt.Errorf("AutoDev %w, where it keeps its records; make that folder writable, or set %s to another", err, project.EnvHome)
+		}
+	}
+	return nil
+}
+
+// vetGitDirs says why neither a baseline nor an agent's commit could be made.
+func vetGitDirs(checkout *repo.Repo) error {
+	for _, dir := range checkout.GitDirs() {
+		for _, part := range []string{"", "objects", "refs/heads"} {
+			if err := tryWriting(filepath.Join(dir, part)); err != nil {
+				return fmt.Errorf("git %w, so nothing can be committed; make that folder writable", err)
+			}
+		}
+	}
+	return nil
+}
+
+// tryWriting makes and removes a file in dir, or in the nearest folder above it that exists.
+func tryWriting(dir string) error {
+	// Git takes no file with this ending for a ref.
+	file, err := os.CreateTemp(dir, "autodev-*.lock")
+	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
+		return tryWriting(parent)
+	} else if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot write in %s (%w)", dir, failed.Err)
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(file.Close(), os.Remove(file.Name()))
 }

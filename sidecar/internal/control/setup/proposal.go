@@ -22,8 +22,8 @@ import (
 
 // intent is what the user means to do before starting.
 type intent struct {
-	// afresh archives the run that there is.
-	afresh bool
+	// earlier is the run that there is, if it is to be archived.
+	earlier *protocol.RunView
 	// worktree gives the run a worktree of its own.
 	worktree bool
 	// swarm is the run's choice, as runs.AsChosen takes it.
@@ -31,23 +31,33 @@ type intent struct {
 }
 
 // Propose says what confirming .autodev/ as it is now would mean.
-func Propose(ctx context.Context, run *control.Run) (protocol.Proposal, error) {
-	earlier, digest, err := confirming(run)
+func Propose(ctx context.Context, run *control.Run) (proposal protocol.Proposal, err error) {
+	files, err := run.Files()
+	asked := intent{earlier: supersededBy(run, files)}
+	if err == nil && asked.earlier == nil {
+		asked.swarm, err = run.SwarmChoice()
+	}
 	if err != nil {
-		return protocol.Proposal{}, err
+		return proposal, err
 	}
-	asked := intent{afresh: earlier != nil}
-	if earlier == nil {
-		if asked.swarm, err = run.SwarmChoice(); err != nil {
-			return protocol.Proposal{}, err
-		}
-	}
-	proposal, err := propose(ctx, run, asked)
-	if proposal.Earlier = earlier; earlier != nil {
-		earlier.Worktree, _ = run.WorktreeFate(ctx) // archiving says what became of it in any case
-	}
-	proposal.Digest = digest // of files that were read first, so that an edit meanwhile confirms nothing
+	proposal, err = propose(ctx, run, asked)
+	proposal.Digest = digestOf(files, asked.earlier) // of files that were read first, so that an edit meanwhile confirms nothing
 	return proposal, err
+}
+
+// ProposeAdded says what adding a run with the team in .autodev/ would mean, whatever
+// its goal. confirmed are the terms that the user last agreed to, if any.
+func ProposeAdded(ctx context.Context, run *control.Run, swarm *bool, confirmed project.Files) (protocol.Proposal, project.Files, error) {
+	files, team, err := run.Current().TeamOnDisk()
+	if err != nil {
+		return protocol.Proposal{}, nil, err
+	}
+	confirmed, team.Goal = maps.Clone(confirmed), ""
+	delete(confirmed, project.GoalFile)
+	delete(files, project.GoalFile)
+	unmade := run.At(runs.AddedAs(run.Project, runs.NewID()))
+	proposal, err := describe(ctx, unmade, intent{worktree: true, swarm: swarm}, team, files, confirmed)
+	return proposal, files, err
 }
 
 // Confirm accepts the proposal with this digest, if .autodev/ still holds it, and any choice about the sandbox.
@@ -58,7 +68,7 @@ func Confirm(ctx context.Context, run *control.Run, digest string, noSandbox *bo
 		return archived, err
 	}
 	defer unlock()
-	files, _, err := proposed(run, intent{})
+	files, _, err := fitToRun(run)
 	if err != nil {
 		return archived, err
 	}
@@ -81,23 +91,16 @@ func Confirm(ctx context.Context, run *control.Run, digest string, noSandbox *bo
 
 // HasNextGoal reports whether the run has met its goal, and goal.md holds another.
 func HasNextGoal(run *control.Run) bool {
-	earlier, _, _ := confirming(run) // a proposal says why the files cannot be read
-	return earlier != nil
-}
-
-// confirming is the run that a confirmation would archive now, and the digest that it takes.
-func confirming(run *control.Run) (earlier *protocol.RunView, digest string, err error) {
-	files, err := run.Files()
-	earlier = supersededBy(run, files)
-	return earlier, digestOf(files, earlier), err
+	files, _ := run.Files() // a proposal says why they cannot be read
+	return supersededBy(run, files) != nil
 }
 
 // supersededBy is the run, if it has met its goal and files hold another: a goal has a run of its own.
 func supersededBy(run *control.Run, files project.Files) *protocol.RunView {
 	view, viewErr := run.Status()
-	confirmed, err := run.ConfirmedFiles()
+	confirmed, _ := run.ConfirmedFiles() // The status has read them.
 	goal := TidyGoal(files[project.GoalFile])
-	if viewErr != nil || err != nil || confirmed == nil || !control.Finished(view) || goal == "" || goal == TidyGoal(confirmed[project.GoalFile]) {
+	if viewErr != nil || confirmed == nil || !control.Finished(view) || goal == "" || goal == TidyGoal(confirmed[project.GoalFile]) {
 		return nil
 	}
 	return &view
@@ -110,40 +113,41 @@ func digestOf(files project.Files, earlier *protocol.RunView) string {
 	return words.Digest(files.Digest() + earlier.Run)
 }
 
-// proposed reads .autodev/, if it is fit to run.
-func proposed(run *control.Run, intent intent) (project.Files, protocol.Team, error) {
+// fitToRun reads .autodev/, if it has a team and a goal.
+func fitToRun(run *control.Run) (project.Files, protocol.Team, error) {
 	files, team, err := run.TeamOnDisk()
 	if err == nil && team.Goal == "" {
 		err = control.ErrNoGoal
 	}
-	return files, runs.AsChosen(team, intent.swarm), err
+	return files, team, err
 }
 
 // propose is the proposal as it will be once intent is carried out.
-func propose(ctx context.Context, run *control.Run, intent intent) (protocol.Proposal, error) {
+func propose(ctx context.Context, run *control.Run, intent intent) (none protocol.Proposal, err error) {
 	// First, as another branch may have other files in .autodev/, or none.
-	if !intent.afresh && run.CheckUnfinished() == nil {
+	if intent.earlier == nil && run.CheckUnfinished() == nil {
 		if err := run.CheckBranch(ctx); err != nil {
-			return protocol.Proposal{}, err
+			return none, err
 		}
 	}
-	files, team, err := proposed(run, intent)
+	files, team, err := fitToRun(run)
 	if err == nil {
 		err = refuseMistakes(ctx, run, files)
 	}
-	if err := cmp.Or(err, run.VetFolder(ctx)); err != nil {
-		return protocol.Proposal{}, err
+	confirmed, confirmedErr := run.ConfirmedFiles()
+	if err := cmp.Or(err, run.VetFolder(ctx), confirmedErr); err != nil {
+		return none, err
 	}
-	confirmed, err := run.ConfirmedFiles()
-	if err != nil {
-		return protocol.Proposal{}, err
+	if intent.earlier != nil {
+		intent.earlier.Worktree, _ = run.WorktreeFate(ctx) // archiving says what became of it in any case
 	}
 	return describe(ctx, run, intent, team, files, confirmed)
 }
 
 // describe is the proposal of a team, whose files take the place of those that are confirmed.
 func describe(ctx context.Context, run *control.Run, intent intent, team protocol.Team, files, confirmed project.Files) (_ protocol.Proposal, err error) {
-	proposal := protocol.Proposal{Digest: files.Digest(), Team: team, First: confirmed == nil, Edits: []protocol.Edit{}}
+	team = runs.AsChosen(team, intent.swarm)
+	proposal := protocol.Proposal{Digest: files.Digest(), Team: team, Earlier: intent.earlier, First: confirmed == nil, Edits: []protocol.Edit{}}
 	proposal.Confinement = run.Confinement(nil)
 	for _, change := range files.ChangedSince(confirmed) {
 		name := strings.TrimPrefix(change.Path, project.Folder+"/")
@@ -164,16 +168,16 @@ func describe(ctx context.Context, run *control.Run, intent intent, team protoco
 
 // foreseeStart fills in where a start would work, and what it would commit or copy.
 func foreseeStart(ctx context.Context, run *control.Run, proposal *protocol.Proposal, intent intent) error {
-	config := proposal.Team.Config
+	config, afresh := proposal.Team.Config, intent.earlier != nil
 	state, stateErr := ledger.Read(run.Run)
 	w, err := run.Worktree()
 	if err := errors.Join(stateErr, err); err != nil {
 		return err
 	}
-	if intent.afresh {
+	if afresh {
 		w = nil
 	}
-	if proposal.HookNotice, err = hookNotice(ctx, run, config, state.Started() && !intent.afresh); err != nil {
+	if proposal.HookNotice, err = hookNotice(ctx, run, config, state.Started() && !afresh); err != nil {
 		return err
 	}
 	dir := run.Project.Root
@@ -184,13 +188,13 @@ func foreseeStart(ctx context.Context, run *control.Run, proposal *protocol.Prop
 		pending, err := workspace.Uncommitted(ctx, run.Run, config)
 		proposal.Seed = control.PendingView(pending)
 		return err
-	case !config.Checkpoints, !intent.afresh && (control.Alive(state) || state.HoldsBaseline() || state.AwaitsHook(config)), w != nil && !run.HasFiles(*w):
+	case !config.Checkpoints, !afresh && (control.Alive(state) || state.HoldsBaseline() || state.AwaitsHook(config)), w != nil && !run.HasFiles(*w):
 		return nil
 	case w != nil:
 		if dir, err = run.Checkout(); err != nil {
 			return err
 		}
-	case intent.afresh || !state.Started():
+	case afresh || !state.Started():
 		if leftovers, err := workspace.Leftovers(ctx, run.Run, config); err != nil || len(leftovers) > 0 {
 			return err
 		}

@@ -38,7 +38,7 @@ func Prepare(ctx context.Context, run *control.Run, request Request) (plan proto
 	if err != nil || d.Kind == protocol.StartJoin || d.Kind == protocol.StartFinished {
 		return d.StartPlan, err
 	}
-	proposal, err := propose(ctx, run, intent{afresh: d.Earlier != nil, worktree: request.Worktree, swarm: d.swarm})
+	proposal, err := propose(ctx, run, intent{earlier: d.Earlier, worktree: request.Worktree, swarm: d.swarm})
 	if err != nil {
 		return plan, err
 	}
@@ -57,9 +57,7 @@ func Prepare(ctx context.Context, run *control.Run, request Request) (plan proto
 			return edit.Path == project.Folder+"/"+project.GoalFile
 		})
 	}
-	if d.Proposal, proposal.Earlier = &proposal, d.Earlier; d.Earlier != nil {
-		d.Earlier.Worktree, _ = run.WorktreeFate(ctx) // archiving says what became of it in any case
-	}
+	d.Proposal = &proposal
 	// A user who says no, to edit the lead first, still means a swarm. The edits keep it from starting unasked.
 	if request.wantsSwarm() && !d.setsGoal && len(proposal.Edits) > 0 && len(written) > 0 {
 		err = run.ChooseSwarm(request.Swarm)
@@ -109,18 +107,12 @@ func accept(ctx context.Context, run *control.Run, request Request, digest strin
 	if err = run.CheckConfinement(request.NoSandbox); err == nil {
 		err = run.ChooseSandbox(ctx, request.NoSandbox)
 	}
-	if err != nil {
-		return nil, err
-	}
-	if d.Earlier != nil {
-		result, err := run.NewRun(ctx)
-		if err != nil {
-			return nil, err
-		}
-		archived = &result
+	if err == nil && d.Earlier != nil {
+		archived = new(protocol.ArchiveResult)
+		*archived, err = run.NewRun(ctx)
 	}
 	// Before the team is confirmed, so that no start can take the run into the user's checkout meanwhile.
-	if request.Worktree {
+	if err == nil && request.Worktree {
 		err = run.UseWorktree(ctx)
 	}
 	if err == nil && d.setsGoal {

@@ -58,12 +58,18 @@ func SetGoal(run *control.Run, text string) error {
 	return run.Project.WriteGoal(text)
 }
 
+// CheckGoalSize refuses a goal that is too long to be given to every turn.
+func CheckGoalSize(goal string) error {
+	if len(goal) > protocol.MaxGoalBytes {
+		return fmt.Errorf("the goal has %d bytes, over the limit of %s; put long material in a file and name the file", len(goal), words.Size(protocol.MaxGoalBytes))
+	}
+	return nil
+}
+
 // writeMissing writes what a stopped run's project lacks.
 func writeMissing(ctx context.Context, run *control.Run, request Request) (written []string, err error) {
-	if len(request.Goal) > protocol.MaxGoalBytes {
-		return nil, fmt.Errorf("the goal has %d bytes, over the limit of %s; put long material in a file and name the file", len(request.Goal), words.Size(protocol.MaxGoalBytes))
-	}
-	if view, err := run.Status(); err != nil || view.Alive || run.AddedID() != "" {
+	view, err := run.Status()
+	if err := cmp.Or(CheckGoalSize(request.Goal), err); err != nil || view.Alive || run.AddedID() != "" {
 		return nil, err
 	}
 	ctx, unlock, err := run.Lock(ctx)
@@ -71,29 +77,38 @@ func writeMissing(ctx context.Context, run *control.Run, request Request) (writt
 		return nil, err
 	}
 	defer unlock()
-	if !run.Project.SetUp() {
-		if err := run.TeamIsGone(); err != nil && TidyGoal(request.Goal) == "" {
+	wanted := TidyGoal(request.Goal)
+	if !run.Project.SetUp() && wanted == "" {
+		if err := run.TeamIsGone(); err != nil {
 			return nil, err
 		}
 	}
-	// A swarm may add to the config, and one begun for that alone would lack the project's tests.
-	if !run.Project.SetUp() || request.wantsSwarm() {
-		result, err := Init(ctx, run)
-		if written = result.Written; err != nil {
-			return written, err
-		}
-	}
-	if request.wantsSwarm() {
-		more, err := writeSwarm(run)
-		written = append(written, slices.DeleteFunc(more, func(file string) bool { return slices.Contains(written, file) })...)
-		if err != nil {
-			return written, err
-		}
-	}
-	if goal, err := Goal(run); err != nil || goal.Text != "" || TidyGoal(request.Goal) == "" {
+	if written, err = WriteTeam(ctx, run, request.wantsSwarm()); err != nil {
 		return written, err
 	}
-	return written, SetGoal(run, TidyGoal(request.Goal))
+	if goal, err := Goal(run); err != nil || goal.Text != "" || wanted == "" {
+		return written, err
+	}
+	return written, SetGoal(run, wanted)
+}
+
+// WriteTeam writes what the project lacks for a run or a swarm, but no goal.
+func WriteTeam(ctx context.Context, run *control.Run, swarm bool) (written []string, err error) {
+	// A swarm may add to the config, and one begun for that alone would lack the project's tests.
+	if run.Project.SetUp() && !swarm {
+		return nil, nil
+	}
+	ctx, unlock, err := run.Lock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	result, err := Init(ctx, run)
+	if err != nil || !swarm {
+		return result.Written, err
+	}
+	more, err := writeSwarm(run)
+	return append(result.Written, slices.DeleteFunc(more, func(file string) bool { return slices.Contains(result.Written, file) })...), err
 }
 
 // roomyPool is the lead's account, the deputy's, and two for lanes: with fewer, nothing runs in parallel.
@@ -115,12 +130,9 @@ func writeSwarm(run *control.Run) (written []string, err error) {
 		}
 		written = append(written, file)
 	}
-	pool, err := run.Machine().Pool(team)
-	if err != nil {
-		return written, err
-	}
+	pool, poolErr := run.Machine().Pool(team)
 	machine, err := settings.Read(run.Project.Home())
-	if err != nil {
+	if err := cmp.Or(poolErr, err); err != nil {
 		return written, err
 	}
 	var config string

@@ -20,43 +20,44 @@ var workflowPaths = strings.Fields(`.github/workflows/ .github/actions/ .circlec
 	.drone.yml .woodpecker .cirrus.yml appveyor.yml .appveyor.yml azure-pipelines. Jenkinsfile`)
 
 // commit makes the commit that brings the branch up to the accepted work, and sees that it may be pushed.
-func (s *step) commit(ctx context.Context, t tending, f facts) (tending, move, error) {
+func (s *step) commit(ctx context.Context, t *tending, f facts) (move, error) {
 	base := cmp.Or(s.state.Pull.Base, s.start)
 	work, err := review.AcceptedOn(ctx, s.run, f.done, base)
 	if err == nil {
-		err = s.haveHead(ctx, t)
+		err = s.haveHead(ctx, *t)
 	}
 	if err != nil {
-		return t, move{}, err
+		return move{}, err
 	}
 	if t.Round != nil && len(t.Round.Conflicts) > 0 {
 		// git names each side by its commit, which tells its markers from any that a file is meant to have.
 		search := []string{"grep", "-l", "-z", "-E", "^(<{7}|>{7}) [0-9a-f]{40}", work.Tree, "--"}
 		if marked, err := s.git.With("GIT_LITERAL_PATHSPECS=1").Ask(ctx, append(search, t.Round.Conflicts...)...); err != nil {
-			return t, move{}, err
+			return move{}, err
 		} else if marked != "" {
 			again := *t.Round
 			again.Text = render("markers.md", strings.Split(strings.TrimRight(strings.ReplaceAll(marked, work.Tree+":", ""), "\x00"), "\x00"))
-			t, m := t.begin(again, f.news)
-			return t, m, nil
+			return t.begin(again, f.news), nil
 		}
 	}
-	commit, err := s.commitTree(ctx, t, base, work)
+	commit, err := s.commitTree(ctx, t.Head, base, work)
 	if err != nil {
-		return t, move{}, err
+		return move{}, err
 	}
 	found, err := work.Screen.Find(ctx, workspace.Commits{Git: s.git, Base: base, Tips: []string{commit}})
 	switch {
 	case err != nil:
-		return t, move{}, err
+		return move{}, err
 	case commit == base:
-		return t.refuse(f, "The team has changed nothing, so there is no pull request.")
+		t.Refused = f.done
+		return t.rest(protocol.PullBlocked, "The team has changed nothing, so there is no pull request."), nil
 	case len(found) > 0:
-		return t.refuse(f, "Nothing was pushed, as the work adds a credential: "+words.Credential(found[0])+". Have the team take it out with `autodev send`.")
+		t.Refused = f.done
+		return t.rest(protocol.PullBlocked, "Nothing was pushed, as the work adds a credential: %s. Have the team take it out with `autodev send`.", words.Credential(found[0])), nil
 	}
-	if gate, err := s.gateOn(ctx, t, base, commit); err != nil || gate != nil {
+	if gate, err := s.gateOn(ctx, *t, base, commit); err != nil || gate != nil {
 		t.State, t.Reason = protocol.PullBlocked, "The work changes the CI's workflows, which you must approve."
-		return t, move{kind: toReopen, gate: gate}, err
+		return move{kind: toReopen, gate: gate}, err
 	}
 	if t.Branch == "" {
 		id := s.run.AddedID()
@@ -64,19 +65,13 @@ func (s *step) commit(ctx context.Context, t tending, f facts) (tending, move, e
 		t.Title, _, _ = strings.Cut(forge.ClosingNothing(work.Message), "\n") // A squash makes it a commit's subject.
 	}
 	t.Pushing = &push{Commit: commit, Done: f.done, Summary: work.Summary}
-	return t, move{}, nil
-}
-
-func (t tending) refuse(f facts, reason string) (tending, move, error) {
-	t.Refused = f.done
-	t, m := t.rest(protocol.PullBlocked, "%s", reason)
-	return t, m, nil
+	return move{}, nil
 }
 
 // commitTree adds to the branch, and so never calls for a forced push. It gives the tip if there is nothing to add.
-func (s *step) commitTree(ctx context.Context, t tending, base string, work review.Accepted) (string, error) {
-	parents, message := []string{cmp.Or(t.Head, base)}, work.Message
-	if t.Head != "" {
+func (s *step) commitTree(ctx context.Context, head, base string, work review.Accepted) (string, error) {
+	parents, message := []string{cmp.Or(head, base)}, work.Message
+	if head != "" {
 		message = work.Sequel
 	}
 	if !s.git.Reaches(ctx, parents[0], base) {

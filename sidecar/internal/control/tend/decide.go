@@ -69,13 +69,13 @@ const (
 	toReopen   moveKind = "reopen"
 )
 
-func (t tending) rest(state protocol.PullState, format string, args ...any) (tending, move) {
+func (t *tending) rest(state protocol.PullState, format string, args ...any) move {
 	t.State, t.Reason = state, fmt.Sprintf(format, args...)
-	return t, move{kind: toRest, alerts: state.Over() || state == protocol.PullGreen || state == protocol.PullBlocked}
+	return move{kind: toRest, alerts: state.Over() || state == protocol.PullGreen || state == protocol.PullBlocked}
 }
 
-// decide gives what to store, and then to do. It has no disk, clock or network.
-func decide(t tending, f facts) (tending, move) {
+// decide makes t what is to be stored, and gives what is then to be done. It has no disk, clock or network.
+func (t *tending) decide(f facts) move {
 	isOpen := t.Number != 0
 	t.Replies = slices.DeleteFunc(slices.Clone(t.Replies), func(r reply) bool {
 		return slices.ContainsFunc(f.notes, func(n forge.Note) bool { return f.isOwn(n) && n.Mark == r.Mark })
@@ -92,9 +92,9 @@ func decide(t tending, f facts) (tending, move) {
 	case isOpen && !t.isAt(f.tip):
 		return t.taken()
 	case t.Pushing != nil:
-		return t, move{kind: toPush}
+		return move{kind: toPush}
 	case f.stackedOn != "" && f.stackedOn != f.pull.Base && f.pull.Base == t.Base:
-		return t, move{kind: toRetarget}
+		return move{kind: toRetarget}
 	case f.done == 0 && !isOpen:
 		return t.rest(protocol.PullUnopened, "The pull request is opened once the run completes.")
 	case f.done == 0:
@@ -102,30 +102,30 @@ func decide(t tending, f facts) (tending, move) {
 	case t.Round != nil && f.news < t.Round.News.Number:
 		return t.reopen()
 	case f.done == t.Refused:
-		return t, move{kind: toRest}
+		return move{kind: toRest}
 	case f.done != t.Done:
-		return t, move{kind: toCommit}
+		return move{kind: toCommit}
 	case !isOpen:
-		return t, move{kind: toOpen}
+		return move{kind: toOpen}
 	case len(t.Replies) > 0:
-		return t, move{kind: toReply}
+		return move{kind: toReply}
 	case f.pull.Head != t.Head:
 		return t.rest(protocol.PullPending, "The pull request has yet to show %.7s.", t.Head)
 	}
 	return t.respond(f)
 }
 
-func (t tending) taken() (tending, move) {
+func (t *tending) taken() move {
 	return t.rest(protocol.PullLeft, "Someone else has pushed to %s, so AutoDev leaves the pull request to them.", t.Branch)
 }
 
-func (t tending) reopen() (tending, move) {
+func (t *tending) reopen() move {
 	t.State, t.Reason = protocol.PullFixing, "The pull request goes back to the team."
-	return t, move{kind: toReopen}
+	return move{kind: toReopen}
 }
 
 // begin has the run reopened with a new round.
-func (t tending) begin(r round, news int) (tending, move) {
+func (t *tending) begin(r round, news int) move {
 	r.News.Number = news + 1
 	t.Round, t.Rounds, t.GreenSince = &r, t.Rounds+1, protocol.Time{}
 	return t.reopen()
@@ -135,14 +135,14 @@ func (t tending) begin(r round, news int) (tending, move) {
 func (f facts) isOwn(n forge.Note) bool { return n.Mark != "" && n.Author.Login == f.pull.Author }
 
 // unheard lists the notes that say something, and that no round has had.
-func (t tending) unheard(f facts) []forge.Note {
+func (t *tending) unheard(f facts) []forge.Note {
 	return slices.DeleteFunc(slices.Clone(f.notes), func(n forge.Note) bool {
 		return n.Text == "" || f.isOwn(n) || slices.Contains(t.Heard, n.ID)
 	})
 }
 
 // respond is decide for a pull request that has all the run's work.
-func (t tending) respond(f facts) (tending, move) {
+func (t *tending) respond(f facts) move {
 	var news roundFacts
 	for _, c := range t.newFailures(f) {
 		base, fails := f.baseLogs[c.Name]
@@ -171,7 +171,7 @@ func (t tending) respond(f facts) (tending, move) {
 		// The team has seen it, and changed nothing, or else it never ran to its end.
 		if x := t.Failures[c.Name]; len(r.running) == 0 && c.Job != 0 && !x.OnBase && !x.Final && x.Reruns < maxReruns {
 			t.note(c, func(x *failure) { x.Reruns, x.Replaced, x.Asked = x.Reruns+1, c.ID, protocol.At(f.now) })
-			return t, move{kind: toRerun, check: c}
+			return move{kind: toRerun, check: c}
 		}
 	}
 	return t.standing(f, r)

@@ -23,15 +23,16 @@ func newScene(t *testing.T) *scene {
 		pull:   forge.Pull{Number: 7, Author: "me", Head: "head", Base: "main", Mergeable: new(true)},
 		access: map[string]forge.Access{"me": forge.Writes, "ann": forge.Writes, "member": forge.MayWrite},
 	}}
-	s.t = tending{Pushing: &push{Commit: "head", Done: 1}}.pushed(s.f.now).opened(s.f.pull, s.f.config, s.f.now)
+	s.t.Pushing = &push{Commit: "head", Done: 1}
+	s.t.pushed(s.f.now)
+	s.t.opened(s.f.pull, s.f)
 	return s
 }
 
 // expect decides once, and requires the start of "MOVE STATE: REASON".
 func (s *scene) expect(want string) move {
 	s.Helper()
-	var m move
-	s.t, m = decide(s.t, s.f)
+	m := s.t.decide(s.f)
 	if got := fmt.Sprintf("%s %s: %s", m.kind, s.t.State, s.t.Reason); !strings.HasPrefix(got, want) {
 		s.Fatalf("got %q, want %q", got, want)
 	}
@@ -59,7 +60,8 @@ func (s *scene) finishRound(commit string) {
 	s.expect("commit")
 	s.t.Pushing = &push{Commit: commit, Done: s.f.done, Summary: "Mended."}
 	s.expect("push")
-	s.t, s.f.tip, s.f.pull.Head = s.t.pushed(s.f.now), commit, commit
+	s.t.pushed(s.f.now)
+	s.f.tip, s.f.pull.Head = commit, commit
 }
 
 func TestNoChecksYetIsNotGreen(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/setup"
 	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/forge"
 	"autodev/sidecar/internal/repo/gitcli"
@@ -21,52 +22,52 @@ const commentsInGoal = 30
 
 var issueNumber = text.Pattern(`^#(\d{1,9})$`)
 
-// Goal is one to add to the queue.
-type Goal struct {
-	Text string
-	// Issue is the address of the one that it was fetched from, if any.
-	Issue string
-	// Pull is nil unless a pull request was asked for.
-	Pull *protocol.PullOrder
-	// Lines are for the confirmation: the text as fetched, and what a pull request entails.
-	Lines []protocol.Line
-}
-
 // Goals turns `#12`, an issue's address or a label into goals as fetched. Any other text is a goal as it is.
-func Goals(ctx context.Context, run *control.Run, typed, label string, pr bool) ([]Goal, error) {
-	source, number, isAddress := forge.Page(strings.TrimSpace(typed))
-	if short := issueNumber().FindStringSubmatch(strings.TrimSpace(typed)); short != nil {
+func Goals(ctx context.Context, run *control.Run, typed, label string, pr bool) (goals []protocol.GoalToAdd, err error) {
+	source, number, isAddress := forge.Page(typed)
+	if short := issueNumber().FindStringSubmatch(typed); short != nil {
 		number, _ = strconv.Atoi(short[1]) // They are a few digits.
 	}
-	if number == 0 && label == "" && !pr {
-		return []Goal{{Text: typed}}, nil
-	}
-	config := protocol.DefaultConfig()
-	if team, _, err := run.Team(); err == nil { // A new project has none yet.
-		config = team.Config
-	}
+	fetches, config := number != 0 || label != "", run.Machine().Team.Config
 	var order protocol.PullOrder
-	var err error
-	if pr || !isAddress {
+	if pr || fetches && !isAddress {
 		if order, err = route(ctx, run, pr); err != nil {
 			return nil, err
 		}
 	}
-	goals := []Goal{{Text: typed}}
+	add := func(goal protocol.GoalToAdd, issue string) {
+		if order.Issue = issue; pr {
+			goal.Pull, goal.Lines = new(order), append(goal.Lines, view.PullTerms(order, config)...)
+		}
+		goals = append(goals, goal)
+	}
+	if !fetches {
+		add(protocol.GoalToAdd{Text: typed}, "")
+		return goals, nil
+	}
 	if !isAddress {
 		source = order.Into
 	}
-	if number != 0 || label != "" {
-		if goals, err = fetch(ctx, run, config, source, order.Into, number, label); err != nil {
+	site, err := forge.Connect(ctx, source.Site, run.Env)
+	if err != nil {
+		return nil, err
+	}
+	repo, issues := site.Repo(source.Name), make([]forge.Issue, 1)
+	if label == "" {
+		issues[0], err = repo.Issue(ctx, number)
+	} else if issues, err = repo.Labelled(ctx, label); err == nil && len(issues) == 0 {
+		err = fmt.Errorf("no open issue of %s has the label %q", source.Name, label)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, issue := range issues {
+		name := nameOf(issue.URL, order.Into)
+		goal, err := goalOf(ctx, repo, config, issue, cmp.Or(name, fmt.Sprint(source.Name, "#", issue.Number)))
+		if err != nil {
 			return nil, err
 		}
-	}
-	for i, goal := range goals {
-		if pr {
-			goals[i].Pull = new(order)
-			goals[i].Pull.Issue = nameOf(goal.Issue, order.Into)
-			goals[i].Lines = append(goal.Lines, view.PullTerms(order, config)...)
-		}
+		add(goal, name)
 	}
 	return goals, nil
 }
@@ -83,39 +84,21 @@ func nameOf(address string, in protocol.Repository) string {
 	}
 }
 
-func fetch(ctx context.Context, run *control.Run, config protocol.Config, source, home protocol.Repository, number int, label string) (goals []Goal, err error) {
-	site, err := forge.Connect(ctx, source.Site, run.Env)
+// goalOf quotes an issue, and the comments of those who may write.
+func goalOf(ctx context.Context, repo forge.Repo, config protocol.Config, issue forge.Issue, name string) (none protocol.GoalToAdd, err error) {
+	all, err := repo.Comments(ctx, issue.Number)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
-	issues := make([]forge.Issue, 1)
-	if label == "" {
-		issues[0], err = site.Issue(ctx, source.Name, number)
-	} else if issues, err = site.Labelled(ctx, source.Name, label); err == nil && len(issues) == 0 {
-		err = fmt.Errorf("no open issue of %s has the label %q", source.Name, label)
-	}
-	if err != nil {
-		return nil, err
-	}
-	for _, issue := range issues {
-		all, err := site.Comments(ctx, source.Name, issue.Number)
-		if err != nil {
-			return nil, err
-		}
-		access, err := accessOf(ctx, site, source.Name, config, all, "")
-		if err != nil {
-			return nil, err
-		}
-		comments := slices.DeleteFunc(slices.Clone(all), func(n forge.Note) bool { return access[n.Author.Login] != forge.Writes })
-		comments = comments[max(len(comments)-commentsInGoal, 0):]
-		text := render("goal.md", struct {
-			forge.Issue
-			Name     string
-			Comments []forge.Note
-		}{issue, cmp.Or(nameOf(issue.URL, home), fmt.Sprint(source.Name, "#", issue.Number)), comments})
-		goals = append(goals, Goal{Text: text, Issue: issue.URL, Lines: view.Fetched(issue.URL, issue.Open, len(all)-len(comments))})
-	}
-	return goals, nil
+	access, err := accessOf(ctx, repo, config, all, "")
+	comments := slices.DeleteFunc(slices.Clone(all), func(n forge.Note) bool { return access[n.Author.Login] != forge.Writes })
+	comments = comments[max(len(comments)-commentsInGoal, 0):]
+	text := render("goal.md", struct {
+		forge.Issue
+		Name     string
+		Comments []forge.Note
+	}{issue, name, comments})
+	return protocol.GoalToAdd{Text: setup.TidyGoal(text), Lines: view.Fetched(issue.URL, issue.Open, len(all)-len(comments))}, err
 }
 
 // route finds the repository that issues and pull requests are in, and the one that branches are pushed to.
@@ -133,10 +116,10 @@ func route(ctx context.Context, run *control.Run, pushes bool) (order protocol.P
 	if err != nil {
 		return order, err
 	}
-	into, err := site.Repository(ctx, order.Into.Name)
+	into, err := site.Repo(order.Into.Name).Repository(ctx)
 	if err == nil && into.Parent != "" && !chosen {
 		order.Into.Git = order.Into.Site + "/" + into.Parent + ".git"
-		into, err = site.Repository(ctx, into.Parent)
+		into, err = site.Repo(into.Parent).Repository(ctx)
 	}
 	if order.Into.Name, order.Base = into.Name, into.DefaultBranch; err != nil || !pushes {
 		return order, err
@@ -144,7 +127,7 @@ func route(ctx context.Context, run *control.Run, pushes bool) (order protocol.P
 	if order.From.Site != order.Into.Site {
 		return order, fmt.Errorf("branches are pushed to %s, so they cannot be proposed at %s", order.From.Site, order.Into.Site)
 	}
-	from, err := site.Repository(ctx, order.From.Name)
+	from, err := site.Repo(order.From.Name).Repository(ctx)
 	if order.From.Name = from.Name; err == nil && !from.CanPush {
 		err = fmt.Errorf("your login cannot push to %s; `gh repo fork --remote` makes a fork to push to", from.Name)
 	}

@@ -24,7 +24,7 @@ func (s *step) look(ctx context.Context, t tending) (f facts, err error) {
 	if err := s.connect(ctx); err != nil || t.Number == 0 {
 		return f, err
 	}
-	if f.pull, err = s.forge.Pull(ctx, s.pull.Into.Name, t.Number); err != nil || f.pull.Closed {
+	if f.pull, err = s.repo.Pull(ctx, t.Number); err != nil || f.pull.Closed {
 		return f, err
 	}
 	if f.pull.Head != t.Head {
@@ -38,13 +38,13 @@ func (s *step) look(ctx context.Context, t tending) (f facts, err error) {
 	if f.done != t.Done {
 		return f, nil
 	}
-	if f.notes, err = s.forge.Notes(ctx, s.pull.Into.Name, t.Number); err != nil {
+	if f.notes, err = s.repo.Notes(ctx, t.Number); err != nil {
 		return f, err
 	}
-	if f.access, err = accessOf(ctx, s.forge, s.pull.Into.Name, f.config, t.unheard(f), f.pull.Author); err != nil {
+	if f.access, err = accessOf(ctx, s.repo, f.config, t.unheard(f), f.pull.Author); err != nil {
 		return f, err
 	}
-	if f.checks, err = s.forge.Checks(ctx, s.pull.Into.Name, t.Head); err != nil || t.Round != nil {
+	if f.checks, err = s.repo.Checks(ctx, t.Head); err != nil || t.Round != nil {
 		return f, err
 	}
 	if err := s.readLogs(ctx, t.newFailures(f), &f); err != nil {
@@ -62,7 +62,7 @@ func (s *step) under() (t tending) {
 }
 
 // accessOf grades the authors of notes. Those named in reviewers count as writers, and so does the user.
-func accessOf(ctx context.Context, site forge.Forge, repo string, config protocol.Config, notes []forge.Note, user string) (_ map[string]forge.Access, err error) {
+func accessOf(ctx context.Context, repo forge.Repo, config protocol.Config, notes []forge.Note, user string) (_ map[string]forge.Access, err error) {
 	access := map[string]forge.Access{}
 	for _, n := range notes {
 		login := n.Author.Login
@@ -70,7 +70,7 @@ func accessOf(ctx context.Context, site forge.Forge, repo string, config protoco
 			continue
 		} else if login == user || slices.ContainsFunc(config.Reviewers, func(name string) bool { return strings.EqualFold(name, login) }) {
 			access[login] = forge.Writes
-		} else if access[login], err = site.Access(ctx, repo, n.Author); err != nil {
+		} else if access[login], err = repo.Access(ctx, n.Author); err != nil {
 			return nil, err
 		}
 	}
@@ -84,21 +84,21 @@ func (s *step) readLogs(ctx context.Context, failed []forge.Check, f *facts) err
 	base, err := s.into.Tip(ctx, f.pull.Base)
 	var onBase []forge.Check
 	if err == nil && base != "" {
-		onBase, err = s.forge.Checks(ctx, s.pull.Into.Name, base)
+		onBase, err = s.repo.Checks(ctx, base)
 	}
 	if err != nil {
 		return err
 	}
 	f.logs, f.baseLogs = map[string]string{}, map[string]string{}
 	for _, c := range failed {
-		if f.logs[c.ID], err = s.forge.Log(ctx, s.pull.Into.Name, c); err != nil {
+		if f.logs[c.ID], err = s.repo.Log(ctx, c); err != nil {
 			return err
 		}
 		for _, b := range onBase {
 			if b.Name != c.Name || b.Outcome != forge.Failed {
 				continue
 			}
-			if f.baseLogs[c.Name], err = s.forge.Log(ctx, s.pull.Into.Name, b); err != nil {
+			if f.baseLogs[c.Name], err = s.repo.Log(ctx, b); err != nil {
 				return err
 			}
 		}

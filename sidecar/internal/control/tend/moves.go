@@ -14,8 +14,8 @@ import (
 )
 
 // make carries out a move. It gives another only if that ends the step.
-func (s *step) make(ctx context.Context, t tending, m move, f facts) (_ tending, end move, err error) {
-	repo := s.pull.Into.Name
+// Beside an error, t is not to be stored.
+func (s *step) make(ctx context.Context, t *tending, m move, f facts) (end move, err error) {
 	switch m.kind {
 	case toCommit:
 		return s.commit(ctx, t, f)
@@ -24,44 +24,44 @@ func (s *step) make(ctx context.Context, t tending, m move, f facts) (_ tending,
 	case toOpen:
 		return s.open(ctx, t, f)
 	case toRetarget:
-		t.Base, err = f.stackedOn, s.forge.Retarget(ctx, repo, t.Number, f.stackedOn)
+		t.Base, err = f.stackedOn, s.repo.Retarget(ctx, t.Number, f.stackedOn)
 	case toReply:
 		r := t.Replies[0]
-		if err = s.forge.Reply(ctx, repo, t.Number, r.Thread, r.Mark, r.Text); errors.Is(err, forge.ErrRefused) {
+		if err = s.repo.Reply(ctx, t.Number, r.Thread, r.Mark, r.Text); errors.Is(err, forge.ErrRefused) {
 			err = nil // The comment is deleted, or the conversation locked.
 		}
 		t.Replies = t.Replies[1:]
 	case toRerun:
-		if err = s.forge.Rerun(ctx, repo, m.check); errors.Is(err, forge.ErrRefused) {
+		if err = s.repo.Rerun(ctx, m.check); errors.Is(err, forge.ErrRefused) {
 			t.note(m.check, func(x *failure) { x.Final = true })
 			err = nil
 		}
 	}
-	return t, end, err
+	return end, err
 }
 
-func (s *step) push(ctx context.Context, t tending, f facts) (tending, move, error) {
+func (s *step) push(ctx context.Context, t *tending, f facts) (move, error) {
 	tip, err := s.from.Tip(ctx, t.Branch)
 	switch {
 	case err != nil:
 	case !t.isAt(tip):
-		t, m := t.taken()
-		return t, m, nil
+		return t.taken(), nil
 	case tip == t.Pushing.Commit:
 	case s.git.Commit(ctx, t.Pushing.Commit) == "": // `git gc` has taken it, so it is made again.
 		t.Pushing = nil
-		return t, move{}, nil
+		return move{}, nil
 	default:
 		err = s.from.Push(ctx, t.Branch, t.Pushing.Commit)
 	}
-	return t.pushed(f.now), move{}, err
+	t.pushed(f.now)
+	return move{}, err
 }
 
 // open looks first for a pull request that an earlier try opened, and was never heard of.
-func (s *step) open(ctx context.Context, t tending, f facts) (tending, move, error) {
-	proposal := forge.Proposal{Into: s.pull.Into.Name, Base: s.pull.Base, From: s.pull.From.Name, Branch: t.Branch, Title: t.Title}
-	if found, err := s.forge.FindPull(ctx, proposal); err != nil {
-		return t, move{}, err
+func (s *step) open(ctx context.Context, t *tending, f facts) (move, error) {
+	proposal := forge.Proposal{Base: s.pull.Base, From: s.pull.From.Name, Branch: t.Branch, Title: t.Title}
+	if found, err := s.repo.FindPull(ctx, proposal); err != nil {
+		return move{}, err
 	} else if found != nil {
 		return s.adopt(ctx, t, *found, f)
 	}
@@ -75,21 +75,20 @@ func (s *step) open(ctx context.Context, t tending, f facts) (tending, move, err
 		proposal.Base = under.Branch
 	}
 	proposal.Body, proposal.Draft = about.String(), about.Unproved()
-	pull, err := s.forge.OpenPull(ctx, proposal)
-	return t.opened(pull, f.config, f.now), move{}, err
+	pull, err := s.repo.OpenPull(ctx, proposal)
+	t.opened(pull, f)
+	return move{}, err
 }
 
 // adopt takes up a pull request only from someone who could have pushed its branch, as its author is heard as a writer.
-func (s *step) adopt(ctx context.Context, t tending, pull forge.Pull, f facts) (tending, move, error) {
+func (s *step) adopt(ctx context.Context, t *tending, pull forge.Pull, f facts) (move, error) {
 	if isApp := strings.HasSuffix(pull.Author, "[bot]"); !isApp { // An app has only the rights that it was installed with.
-		if access, err := s.forge.Access(ctx, s.pull.From.Name, forge.Author{Login: pull.Author}); err != nil {
-			return t, move{}, err
-		} else if access != forge.Writes {
-			t, m := t.rest(protocol.PullLeft, "Someone without write access has opened %s from %s, so AutoDev opens none.", pull.URL, t.Branch)
-			return t, m, nil
+		if access, err := s.repo.Repo(s.pull.From.Name).Access(ctx, forge.Author{Login: pull.Author}); err != nil || access != forge.Writes {
+			return t.rest(protocol.PullLeft, "Someone without write access has opened %s from %s, so AutoDev opens none.", pull.URL, t.Branch), err
 		}
 	}
-	return t.opened(pull, f.config, f.now), move{}, nil
+	t.opened(pull, f)
+	return move{}, nil
 }
 
 // reopener is nil unless the move is to reopen the run.

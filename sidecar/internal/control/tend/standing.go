@@ -15,7 +15,7 @@ type results struct {
 	passed, running, held, failed []forge.Check
 }
 
-func (t tending) results(f facts) (r results) {
+func (t *tending) results(f facts) (r results) {
 	for _, c := range f.checks {
 		switch {
 		case c.Commit != t.Head, c.Outcome == forge.Skipped:
@@ -33,7 +33,7 @@ func (t tending) results(f facts) (r results) {
 }
 
 // newFailures lists those that nothing has been made of. They wait for the checks that still run, so that one round has them all.
-func (t tending) newFailures(f facts) []forge.Check {
+func (t *tending) newFailures(f facts) []forge.Check {
 	r := t.results(f)
 	if len(r.running) > 0 && f.now.Sub(t.Pushed.Time) < checkPatience {
 		return nil
@@ -51,7 +51,7 @@ func (t *tending) note(check forge.Check, change func(*failure)) {
 }
 
 // standing says where a pull request is left when there is nothing to do for it.
-func (t tending) standing(f facts, r results) (tending, move) {
+func (t *tending) standing(f facts, r results) move {
 	greenSince, overdue := t.GreenSince, f.now.Sub(t.Pushed.Time) >= checkPatience
 	t.GreenSince = protocol.Time{}
 	var unsure []string

@@ -54,7 +54,7 @@ type step struct {
 	state  *rules.State
 
 	// These are set by connect.
-	forge      forge.Forge
+	repo       forge.Repo
 	git        gitcli.Git
 	into, from forge.Branches
 }
@@ -73,7 +73,7 @@ func (d *Tender) newStep(run *control.Run) (*step, error) {
 }
 
 func (s *step) connect(ctx context.Context) (err error) {
-	if s.forge != nil {
+	if s.repo.Site != nil {
 		return nil
 	}
 	site, known := s.forges.Load(s.pull.Into.Site)
@@ -87,8 +87,8 @@ func (s *step) connect(ctx context.Context) (err error) {
 	if top, err := gitcli.Top(ctx, s.git.Dir); err == nil { // Or else the next command says what is wrong.
 		s.git = top
 	}
-	s.forge, s.git = site.(forge.Forge), s.git.AsSent()
-	s.into, s.from = forge.BranchesOf(s.pull.Into, s.forge, s.git), forge.BranchesOf(s.pull.From, s.forge, s.git)
+	s.repo, s.git = site.(*forge.Site).Repo(s.pull.Into.Name), s.git.AsSent()
+	s.into, s.from = s.repo.Branches(s.pull.Into, s.git), s.repo.Branches(s.pull.From, s.git)
 	return nil
 }
 
@@ -128,12 +128,13 @@ func (s *step) advance(ctx context.Context) (wants func(context.Context) error, 
 		if standing, err := s.run.Standing(); err != nil || standing.Dropped {
 			return nil, err
 		}
-		t, next := decide(s.stored, f)
+		t := s.stored
+		next := t.decide(f)
 		if next.kind != toRest && next.kind != toReopen {
 			if err := s.store(t); err != nil {
 				return nil, err
 			}
-			if t, next, err = s.make(ctx, t, next, f); err != nil {
+			if next, err = s.make(ctx, &t, next, f); err != nil {
 				return nil, err
 			}
 		}
@@ -193,7 +194,7 @@ func (s *step) setBack(cause error) (again time.Time, err error) {
 	t.Troubled = cmp.Or(t.Troubled, protocol.At(now))
 	lasted := now.Sub(t.Troubled.Time)
 	if lasted >= tendingTime(s.team.Config) {
-		t, _ = t.rest(protocol.PullLeft, "AutoDev has given up, as this kept failing: %s", words.Cut(cause.Error(), 400))
+		t.rest(protocol.PullLeft, "AutoDev has given up, as this kept failing: %s", words.Cut(cause.Error(), 400))
 		return again, s.settle(t, true)
 	}
 	lasting := lasted >= longestRetry || errors.Is(cause, forge.ErrLogin) || errors.Is(cause, forge.ErrRefused)

@@ -92,8 +92,8 @@ func load(run runs.Run) (tending, error) {
 	return t, err
 }
 
-// pushed is t once the branch has what was on its way.
-func (t tending) pushed(now time.Time) tending {
+// pushed notes that the branch has what was on its way.
+func (t *tending) pushed(now time.Time) {
 	sent := *t.Pushing
 	answer := fmt.Sprintf("Nothing was changed for this; the branch is still at %s.", sent.Commit)
 	if sent.Commit != t.Head {
@@ -107,20 +107,18 @@ func (t tending) pushed(now time.Time) tending {
 		}
 	}
 	t.Done, t.Summary, t.Pushing, t.Round = sent.Done, sent.Summary, nil, nil
-	return t
 }
 
-// opened is t once the forge has the pull request.
-func (t tending) opened(pull forge.Pull, config protocol.Config, now time.Time) tending {
+// opened notes that the forge has the pull request.
+func (t *tending) opened(pull forge.Pull, f facts) {
 	t.Number, t.URL, t.Base = pull.Number, pull.URL, pull.Base
-	t.Pushed, t.Until = protocol.At(now), protocol.At(now.Add(tendingTime(config)))
-	return t
+	t.Pushed, t.Until = protocol.At(f.now), protocol.At(f.now.Add(tendingTime(f.config)))
 }
 
-func (t tending) expired(now time.Time) bool { return !t.Until.IsZero() && !now.Before(t.Until.Time) }
+func (t *tending) expired(now time.Time) bool { return !t.Until.IsZero() && !now.Before(t.Until.Time) }
 
 // isAt reports whether a branch with this tip holds nothing but what AutoDev has sent.
-func (t tending) isAt(tip string) bool {
+func (t *tending) isAt(tip string) bool {
 	return tip == t.Head || t.Pushing != nil && tip == t.Pushing.Commit
 }
 
