@@ -22,18 +22,6 @@ func (t Turn) ReportReading(reading protocol.Reading) {
 	}
 }
 
-// ReportContext passes on how full the context is, and returns that percent; zero if it is not known.
-func (t Turn) ReportContext(used, size int64) float64 {
-	if used <= 0 || size <= 0 {
-		return 0
-	}
-	percent := min(100, 100*float64(used)/float64(size))
-	if t.ContextFilled != nil {
-		t.ContextFilled(percent)
-	}
-	return percent
-}
-
 // Epoch is the instant that a provider gives in seconds; zero if it gave none, or one too late to store.
 func Epoch(seconds int64) time.Time {
 	if seconds <= 0 || seconds >= time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC).Unix() {

@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
 	"autodev/sidecar/internal/text"
@@ -39,6 +41,25 @@ type Failure struct {
 	ResetsAt time.Time
 	// OfModel means that the limit holds for the turn's model, and not for the account's others.
 	OfModel bool
+}
+
+// Failf makes a failure of a kind.
+func Failf(kind FailureKind, format string, args ...any) *Failure {
+	return &Failure{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// WithFix sets the failure's Fix, and returns it.
+func (f *Failure) WithFix(command string) *Failure {
+	f.Fix = command
+	return f
+}
+
+// AsFailure is the failure in err, or else a crash. err is not nil.
+func AsFailure(err error) *Failure {
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return failure
+	}
+	return Failf(Crashed, "%v", err)
 }
 
 func (f *Failure) Error() string {

@@ -20,6 +20,9 @@ type Request struct {
 	Deed string
 }
 
+// ErrPosted refuses whatever an agent would do after its post.
+var ErrPosted = errors.New("not run: your post was delivered and ended your turn, so stop now")
+
 // Ask decides a request: nil lets it go ahead, and an error's text is advice
 // for the model. An adapter asks about every shell command, and about each
 // permission request that its own policy does not cover. It asks once, and only
@@ -27,19 +30,25 @@ type Request struct {
 func (t Turn) Ask(request Request) error {
 	switch {
 	case t.HasPosted():
-		return errors.New("not run: your post was delivered and ended your turn, so stop now")
+		return ErrPosted
 	case t.Permit == nil:
 		return errors.New("not run: this turn may run nothing")
 	}
 	return t.Permit(request)
 }
 
-// Guards reports whether no edit may touch path, whatever is approved, and names the
-// folder that holds it: one of ReadDirs, or the run's own, where a file could pass for the user's word.
-func (t Turn) Guards(path string) (dir string, guarded bool) {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(t.Dir, path)
+// Abs reads a path from Dir.
+func (t Turn) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return path
 	}
+	return filepath.Join(t.Dir, path)
+}
+
+// Guard refuses an edit, whatever is approved, in one of ReadDirs, or in the
+// run's own folder, where a file could pass for the user's word.
+func (t Turn) Guard(path string) error {
+	path = t.Abs(path)
 	dirs := slices.Clone(t.ReadDirs)
 	for _, entry := range t.Env {
 		// A run's worktree lies inside its folder.
@@ -49,10 +58,10 @@ func (t Turn) Guards(path string) (dir string, guarded bool) {
 	}
 	for _, dir := range dirs {
 		if Holds(dir, path) {
-			return dir, true
+			return errors.New("not done: " + dir + " is only for reading")
 		}
 	}
-	return "", false
+	return nil
 }
 
 // Holds reports whether path is dir or lies in it, once links are followed.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,13 +11,16 @@ import (
 	"autodev/sidecar/internal/text"
 )
 
-// Arguments with which a program that otherwise reads would write, or run another.
+// acts matches the arguments with which a program that otherwise reads would write, or run another.
+var acts = map[string]func() *regexp.Regexp{
+	"find": text.Pattern(`^-(delete|exec|ok|fprint|fls)`),
+	"rg":   text.Pattern(`^--(pre(=|$)|hostname-bin)`),
+	"sort": text.Pattern(`^(-[^-]*o|--o|--co)`),
+	"uniq": text.Pattern(`^([^-]|--?$)`),
+	"git":  text.Pattern(`^(--out|--op|-[a-zA-Z]*O)`),
+}
+
 var (
-	findActs    = text.Pattern(`^-(delete|exec|ok|fprint|fls)`)
-	ripgrepActs = text.Pattern(`^--(pre(=|$)|hostname-bin)`)
-	sortActs    = text.Pattern(`^(-[^-]*o|--o|--co)`)
-	uniqActs    = text.Pattern(`^([^-]|--?$)`)
-	gitActs     = text.Pattern(`^(--out|--op|-[a-zA-Z]*O)`)
 	branchLists = text.Pattern(`^(-[arv]+|--all|--list|--show-current)$`)
 	sedPrints   = text.Pattern(`^\d+(,(\d+|\$))?p$`)
 )
@@ -25,11 +29,12 @@ var (
 // Many ACP agents run such a line without asking.
 func OnlyReads(line string) bool {
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if err != nil {
-		return false
-	}
+	return err == nil && allReads(file)
+}
+
+func allReads(root syntax.Node) bool {
 	reads := true
-	syntax.Walk(file, func(node syntax.Node) bool {
+	syntax.Walk(root, func(node syntax.Node) bool {
 		reads = reads && nodeReads(node)
 		return reads
 	})
@@ -51,14 +56,7 @@ func nodeReads(node syntax.Node) bool {
 }
 
 func callReads(call *syntax.CallExpr) bool {
-	plain := true
-	for _, word := range call.Args {
-		syntax.Walk(word, func(node syntax.Node) bool {
-			plain = plain && nodeReads(node)
-			return plain
-		})
-	}
-	if !plain {
+	if slices.ContainsFunc(call.Args, func(word *syntax.Word) bool { return !allReads(word) }) {
 		return false
 	}
 	argv, err := expand.Fields(&expand.Config{}, call.Args...)
@@ -70,14 +68,8 @@ func programReads(program string, args []string) bool {
 	case "basename", "cat", "cd", "cmp", "cut", "diff", "dirname", "du", "echo", "grep",
 		"head", "jq", "ls", "nl", "pwd", "realpath", "stat", "tail", "tr", "true", "wc", "which":
 		return true
-	case "find":
-		return !slices.ContainsFunc(args, findActs().MatchString)
-	case "rg":
-		return !slices.ContainsFunc(args, ripgrepActs().MatchString)
-	case "sort":
-		return !slices.ContainsFunc(args, sortActs().MatchString)
-	case "uniq":
-		return !slices.ContainsFunc(args, uniqActs().MatchString)
+	case "find", "rg", "sort", "uniq":
+		return !slices.ContainsFunc(args, acts[program]().MatchString)
 	case "sed":
 		isFlag := func(arg string) bool { return strings.HasPrefix(arg, "-") }
 		return len(args) >= 2 && args[0] == "-n" && sedPrints().MatchString(args[1]) && !slices.ContainsFunc(args[2:], isFlag)
@@ -98,7 +90,7 @@ func gitReads(args []string) bool {
 		return len(rest) > 0 && gitReads(rest[1:])
 	case "blame", "cat-file", "describe", "diff", "diff-tree", "for-each-ref", "grep", "log", "ls-files",
 		"ls-tree", "merge-base", "rev-list", "rev-parse", "shortlog", "show", "show-ref", "status":
-		return !slices.ContainsFunc(rest, gitActs().MatchString)
+		return !slices.ContainsFunc(rest, acts["git"]().MatchString)
 	case "branch":
 		return !slices.ContainsFunc(rest, func(arg string) bool { return !branchLists().MatchString(arg) })
 	case "stash", "worktree":

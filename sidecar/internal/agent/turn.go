@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"autodev/shared/protocol"
@@ -10,14 +11,21 @@ import (
 	"autodev/sidecar/internal/sandbox"
 )
 
-// Start is the one place where an adapter starts an agent's program. A probe, which
-// has no turn, fills in only Program, Dir and Env. CLI.StartFailure explains the error.
-func (t Turn) Start(cli CLI, args ...string) (*proc.Child, error) {
-	child, err := sandbox.Start(proc.Spec{Argv: cli.Command(t.Program, args...), Dir: t.Dir, Env: t.Env, MergeOutput: cli.MergeOutput}, t.Sandbox)
-	if err == nil && t.Started != nil {
+// Start is the one place where an adapter starts an agent's program, which is ended when ctx is.
+// The error is a *Failure, or ctx's.
+func (t Turn) Start(ctx context.Context, cli CLI, args ...string) (*proc.Child, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	child, err := sandbox.Start(proc.Spec{Argv: cli.command(t.Program, args...), Dir: t.Dir, Env: t.Env, MergeOutput: cli.MergeOutput}, t.Sandbox)
+	if err != nil {
+		return nil, cli.startFailure(t.Program, err)
+	}
+	if t.Started != nil {
 		t.Started(child.Process)
 	}
-	return child, err
+	context.AfterFunc(ctx, child.End)
+	return child, nil
 }
 
 // WithGrace returns a context that also ends once grace has passed since the turn's post.
@@ -55,16 +63,20 @@ func (t Turn) Pulse(busy bool) {
 	}
 }
 
-// ReportSession passes on the session's id, if anyone listens.
-func (t Turn) ReportSession(session Session) {
-	if t.SessionOpened != nil {
-		t.SessionOpened(session)
-	}
+// Notef puts a note in the feed.
+func (t Turn) Notef(format string, args ...any) {
+	t.Emit(protocol.Event{Type: protocol.EventNote, Text: fmt.Sprintf(format, args...)})
 }
 
-// Warnf puts a warning in the feed. A probe has no feed.
+// Warnf puts a warning in the feed.
 func (t Turn) Warnf(format string, args ...any) {
-	if t.Emit != nil {
-		t.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf(format, args...)})
+	t.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf(format, args...)})
+}
+
+// ShortPath is a path as the feed shows it: from Dir, if it lies there.
+func (t Turn) ShortPath(path string) string {
+	if inside, err := filepath.Rel(t.Dir, path); err == nil && filepath.IsLocal(inside) {
+		return inside
 	}
+	return path
 }

@@ -20,7 +20,7 @@ func (a *actor) launch() (exit func()) {
 	}
 	turn := a.Turn
 	turn.Started = nil // the scene has called it
-	child, err := turn.Start(agent.CLI{Program: "sh"}, "-c", "echo; read line")
+	child, err := turn.Start(a.Context(), agent.CLI{Program: "sh"}, "-c", "echo; read line")
 	a.must(err)
 	if _, err := child.Stdout.Read(make([]byte, 1)); err != nil {
 		a.Fatalf("the shell did not start (the sandbox hides a TMPDIR under /dev): %s", child.StderrTail())

@@ -144,6 +144,14 @@ func ExitCode(state *os.ProcessState) int {
 	return state.ExitCode()
 }
 
+// Feed gives the child all its input, and does not wait: a child need not read it.
+func (c *Child) Feed(input string) {
+	go func() {
+		_, _ = io.WriteString(c.Stdin, input)
+		_ = c.Stdin.Close()
+	}()
+}
+
 // Done is closed when the child itself has exited.
 func (c *Child) Done() <-chan struct{} { return c.done }
 

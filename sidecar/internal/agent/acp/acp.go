@@ -51,8 +51,6 @@ type Provider struct {
 	keepsChats bool
 }
 
-var _ agent.Provider = Provider{}
-
 // setup is added to a program's arguments and environment.
 type setup struct {
 	args, env []string
@@ -62,13 +60,6 @@ type setup struct {
 	writes []string
 	// stuck, if set, finds in a line outside the protocol that the program will not go on.
 	stuck func(line []byte) *agent.Failure
-}
-
-func (s setup) failureIn(line []byte) *agent.Failure {
-	if s.stuck == nil {
-		return nil
-	}
-	return s.stuck(line)
 }
 
 // Generic drives whatever agent a participant's command starts.

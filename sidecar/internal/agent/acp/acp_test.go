@@ -21,7 +21,7 @@ func TestNoiseUnknownUpdatesAndBurstsDoNotEndATurn(t *testing.T) {
 			update(`"sessionUpdate":"weather","sunny":true`), update(`"sessionUpdate":"agent_message_chunk","content":4`),
 			`{"jsonrpc":"2.0","id":"own","method":"terminal/create","params":{"command":"ls"}}`,
 			`{"jsonrpc":"2.0","id":"own","method":"session/request_permission","params":[]}`,
-			say(strings.Repeat("x", maxMessageBytes)),
+			say(strings.Repeat("x", agent.MaxMessageBytes)),
 		},
 		slices.Repeat([]string{say("a")}, 3000),
 		[]string{
@@ -44,7 +44,7 @@ func TestNoiseUnknownUpdatesAndBurstsDoNotEndATurn(t *testing.T) {
 
 func TestAMessageThatIsTooLongLeavesNobodyWaiting(t *testing.T) {
 	t.Parallel()
-	long := strings.Repeat("x", maxMessageBytes)
+	long := strings.Repeat("x", agent.MaxMessageBytes)
 	turn, heard := scriptedTurn(t, script{"session/prompt": {ask(`"toolCallId":"c","title":"` + long + `"`), result(`"` + long + `"`)}})
 	if _, err := Generic().Run(t.Context(), turn.Turn); err == nil || !strings.Contains(err.Error(), "too long") || !strings.Contains(heard(), "-32602") {
 		t.Errorf("got %v after\n%s", err, heard())
@@ -86,7 +86,7 @@ func TestFailuresAreToldApartByTheAgentsOwnErrors(t *testing.T) {
 		failure(-32603, "prompt is too long: 210000 tokens"):                   {agent.ContextOverflow, "too long"},
 		result(`{"stopReason":"max_tokens"}`):                                  {agent.ContextOverflow, "full"},
 		failure(-32603, "undefined is not a function, sorry"):                  {agent.Crashed, "sorry"},
-		"exit": {agent.Crashed, "exit code 7. scripted crash"},
+		"exit": {agent.Crashed, "exit code 7: scripted crash"},
 	} {
 		turn, _ := scriptedTurn(t, script{"session/prompt": {say("The file says: rate limit, unauthorized"), last}})
 		got, err := Generic().Run(t.Context(), turn.Turn)

@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,11 +31,11 @@ func (c *conversation) update(update sdk.SessionUpdate) {
 		case update.UsageUpdate != nil:
 			c.speech.flush()
 			c.meter.record(update.UsageUpdate)
-			c.contextSize = update.UsageUpdate.Size
+			c.contextSize = cmp.Or(max(0, update.UsageUpdate.Size), c.contextSize)
 			c.fill(update.UsageUpdate.Used)
 			c.reportUsage()
 		}
-		c.turn.Pulse(slices.ContainsFunc(c.calls, (*call).running))
+		c.Pulse(slices.ContainsFunc(c.calls, (*call).running))
 	})
 	if unasked != nil {
 		c.judgeLate(*unasked)
@@ -65,7 +66,7 @@ func (c *conversation) show(call *call) {
 	}
 	call.shown = true
 	c.speech.flush()
-	c.turn.Emit(call.event(c.turn.Dir))
+	c.Emit(call.event(c.Turn))
 }
 
 // speech joins streamed pieces of text into events.

@@ -3,7 +3,6 @@ package acp
 import (
 	"cmp"
 	"encoding/json"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -72,10 +71,7 @@ func (c *conversation) track(news sdk.ToolCallUpdate) *call {
 
 // postingBefore reports whether one of the first calls is a post that has not returned. The lock is held.
 func (c *conversation) postingBefore(end int) bool {
-	return slices.ContainsFunc(c.calls[:end], func(earlier *call) bool {
-		ends := agent.EndsTurn(earlier.ownTool)
-		return ends && !earlier.over()
-	})
+	return slices.ContainsFunc(c.calls[:end], func(earlier *call) bool { return agent.EndsTurn(earlier.ownTool) && !earlier.over() })
 }
 
 func (c *call) learn(news sdk.ToolCallUpdate) {
@@ -160,7 +156,7 @@ func commandLine(raw json.RawMessage) (line string) {
 	return strings.Join(words, " ")
 }
 
-func (c *call) event(dir string) protocol.Event {
+func (c *call) event(turn agent.Turn) protocol.Event {
 	event := protocol.Event{Type: protocol.EventTool, Tool: string(c.kind), Text: c.title}
 	switch {
 	case c.ownTool != "":
@@ -170,10 +166,7 @@ func (c *call) event(dir string) protocol.Event {
 	case c.kind == "" || c.kind == sdk.ToolKindOther:
 		event.Tool = "tool"
 	case len(c.paths) > 0 && (c.edits() || c.kind == sdk.ToolKindRead):
-		event.Text = c.paths[0]
-		if inside, err := filepath.Rel(dir, c.paths[0]); err == nil && filepath.IsLocal(inside) {
-			event.Text = inside
-		}
+		event.Text = turn.ShortPath(c.paths[0])
 	}
 	return event
 }

@@ -7,7 +7,6 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 )
 
@@ -24,41 +23,37 @@ const (
 
 // conversation is one process's side of a turn.
 type conversation struct {
+	*agent.Attempt
 	provider Provider
-	turn     agent.Turn
-	link     *link
 	setup    setup
-	// halted is closed when fatal is set.
-	halted chan struct{}
+	link     *agent.Link
+	// life ends the agent. halt ends it before it has finished, with the failure of the turn.
+	life context.Context
+	halt context.CancelCauseFunc
 
+	// mu guards the rest.
 	mu sync.Mutex
 	// changed is signalled by change.
 	changed   *sync.Cond
 	session   agent.Session
 	resumable bool
-	unopened  bool
 	// live is false while the agent replays its history.
-	live, worked   bool
-	calls          []*call
-	speech         speech
-	meter          meter
-	contextUsed    int64
-	contextSize    int64
-	contextPercent float64
-	// reported is the usage that the run last heard of.
-	reported protocol.Usage
+	live, worked             bool
+	calls                    []*call
+	speech                   speech
+	meter                    meter
+	contextUsed, contextSize int64
 	// refusals have yet to be explained to the model.
 	refusals []string
 	// interjected holds all that the plugin has been left, by number.
 	interjected []agent.Interjection
-	// fatal is why the agent is ended before it has finished.
-	fatal *agent.Failure
 }
 
-func newConversation(provider Provider, turn agent.Turn) *conversation {
-	c := &conversation{provider: provider, turn: turn, session: turn.Session, resumable: true, halted: make(chan struct{})}
-	c.changed, c.speech.emit, c.meter.before = sync.NewCond(&c.mu), turn.Emit, turn.Session.Spent
-	c.meter.priced = turn.Priced
+func newConversation(ctx context.Context, provider Provider, attempt *agent.Attempt, extra setup) *conversation {
+	c := &conversation{Attempt: attempt, provider: provider, setup: extra, session: attempt.Session, resumable: true}
+	c.life, c.halt = context.WithCancelCause(ctx)
+	c.changed, c.speech.emit = sync.NewCond(&c.mu), c.Emit
+	c.meter = meter{priced: c.Priced, before: c.Session.Spent}
 	return c
 }
 
@@ -85,20 +80,6 @@ func (c *conversation) sessionID() (id sdk.SessionId) {
 	return id
 }
 
-func (c *conversation) warn(text string) {
-	c.turn.Emit(protocol.Event{Type: protocol.EventWarning, Text: text})
-}
-
-// halt ends the agent, and fails the turn.
-func (c *conversation) halt(failure *agent.Failure) {
-	c.change(func() {
-		if c.fatal == nil {
-			c.fatal = failure
-			close(c.halted)
-		}
-	})
-}
-
 func (c *conversation) overhear(line []byte) {
 	c.overhearTaken(line)
 	if c.provider.spent != nil {
@@ -109,40 +90,42 @@ func (c *conversation) overhear(line []byte) {
 			})
 		}
 	}
-	if failure := c.setup.failureIn(line); failure != nil && !c.turn.HasPosted() {
-		c.halt(failure)
+	if c.setup.stuck != nil {
+		if failure := c.setup.stuck(line); failure != nil && !c.HasPosted() {
+			c.halt(failure)
+		}
 	}
 }
 
 // converse opens the session and prompts until the agent has nothing more to do.
-func (c *conversation) converse(ctx context.Context) error {
-	if err := c.open(ctx); err != nil {
+func (c *conversation) converse() error {
+	if err := c.open(); err != nil {
 		return err
 	}
 	// ACP has no system prompt that every agent takes, and a session can lose its
 	// opening to a failed request or a compaction. So each turn starts with the brief.
-	prompt := []string{c.turn.Brief + "\n\n" + briefEnding, c.turn.Prompt}
+	prompt := []string{c.Brief + "\n\n" + briefEnding, c.Prompt}
 	c.change(func() {
 		if c.live = true; c.provider.keepsChats {
-			c.meter.chats = followGeminiChats(c.turn, c.session.ID)
+			c.meter.chats = followGeminiChats(c.Turn, c.session.ID)
 		}
 	})
 	for range maxPrompts {
-		if err := c.prompt(ctx, strings.Join(prompt, "\n\n")); err != nil {
+		if err := c.prompt(strings.Join(prompt, "\n\n")); err != nil {
 			return err
 		}
 		c.change(func() { prompt, c.refusals = append([]string{refusalsHeading}, c.refusals...), nil })
-		if len(prompt) == 1 || c.turn.HasPosted() {
+		if len(prompt) == 1 || c.HasPosted() {
 			break
 		}
 	}
 	return nil
 }
 
-func (c *conversation) prompt(ctx context.Context, text string) error {
-	response, err := sdk.SendRequest[sdk.PromptResponse](c.link.Connection, ctx, sdk.AgentMethodSessionPrompt,
-		sdk.PromptRequest{SessionId: c.sessionID(), Prompt: []sdk.ContentBlock{sdk.TextBlock(text)}})
-	if err != nil {
+func (c *conversation) prompt(text string) error {
+	var response sdk.PromptResponse
+	request := sdk.PromptRequest{SessionId: c.sessionID(), Prompt: []sdk.ContentBlock{sdk.TextBlock(text)}}
+	if err := c.call(sdk.AgentMethodSessionPrompt, request, &response); err != nil {
 		return err
 	}
 	c.change(func() {
@@ -151,27 +134,18 @@ func (c *conversation) prompt(ctx context.Context, text string) error {
 	})
 	switch response.StopReason {
 	case sdk.StopReasonMaxTokens:
-		return &agent.Failure{Kind: agent.ContextOverflow, Message: "the model's context is full"}
+		return agent.Failf(agent.ContextOverflow, "the model's context is full")
 	case sdk.StopReasonRefusal, sdk.StopReasonMaxTurnRequests:
-		c.warn("The agent stopped early: " + string(response.StopReason))
+		c.Warnf("The agent stopped early: %s", response.StopReason)
 	}
 	return nil
 }
 
-// conclude is called once the agent is gone.
-func (c *conversation) conclude(failure *agent.Failure) agent.Attempt {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+// conclude is called once the agent is gone. The lock is held.
+func (c *conversation) conclude() {
 	c.speech.flush()
-	last := agent.Attempt{Result: agent.Result{Usage: c.meter.turn(), ContextPercent: c.contextPercent}, Failure: failure, Worked: c.worked, Unopened: c.unopened}
+	c.Worked, c.Result.Usage, c.Result.Session = c.worked, c.meter.turn(), agent.Session{}
 	if c.resumable {
-		last.Result.Session = agent.Session{ID: c.session.ID, Spent: c.meter.session()}
+		c.Result.Session = agent.Session{ID: c.session.ID, Spent: c.meter.before.Plus(c.Result.Usage)}
 	}
-	if c.turn.HasPosted() {
-		last.Failure = nil // It was ended on purpose.
-	}
-	if c.fatal != nil {
-		last.Failure = c.fatal
-	}
-	return last
 }

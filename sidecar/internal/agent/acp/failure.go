@@ -2,11 +2,7 @@ package acp
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
-	"strings"
-
-	sdk "github.com/coder/acp-go-sdk"
 
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/text"
@@ -24,33 +20,21 @@ var (
 	googleNotFound = text.Pattern(`Requested entity was not found`)
 )
 
-func (p Provider) crash(err error) *agent.Failure {
-	return &agent.Failure{Kind: agent.Crashed, Message: fmt.Sprintf("%s failed: %v", p.cli.Name, err)}
-}
-
-// unusable is a failure that the user must mend.
-func (p Provider) unusable(err error) *agent.Failure {
-	failure := p.crash(err)
-	failure.Kind = agent.Unusable
-	return failure
+func (p Provider) failure(kind agent.FailureKind, err error) *agent.Failure {
+	return agent.Failf(kind, "%s failed: %v", p.cli.Name, err)
 }
 
 // failureOf explains an error from a request to the agent.
-func (p Provider) failureOf(err error, l *link) *agent.Failure {
-	if failure, ok := errors.AsType[*agent.Failure](err); ok || err == nil {
+func (p Provider) failureOf(err error) *agent.Failure {
+	if failure, ok := errors.AsType[*agent.Failure](err); ok {
 		return failure
 	}
-	refusal, ok := errors.AsType[*sdk.RequestError](err)
+	refusal, ok := errors.AsType[*agent.RPCError](err)
 	if !ok {
-		return p.unusable(err)
+		return p.failure(agent.Unusable, err)
 	}
-	if detail := string(refusal.Data); strings.Contains(detail, "peer disconnected") || strings.Contains(detail, `"error":"write `) {
-		l.child.End() // The SDK's own errors for an agent that has gone.
-		return p.crash(fmt.Errorf("it stopped early, with exit code %d. %s", l.child.ExitCode(), l.child.StderrTail()))
-	}
-	words := strings.TrimSpace(fmt.Sprintf("%.1000s %.500s", refusal.Message, refusal.Data))
-	failure := p.crash(errors.New(strings.Replace(err.Error(), refusal.Error(), words, 1)))
-	switch failure.Kind = classify(refusal.Code, words); {
+	failure := p.failure(classify(refusal.Code, refusal.Error()), err)
+	switch {
 	case failure.Kind == agent.LoginNeeded:
 		failure.Fix = p.loginCommand
 	case failure.Kind == agent.Crashed && errors.Is(err, errNotTaken):

@@ -21,20 +21,23 @@ func FuzzNoUpdatesGetARequestAllowedAfterThePost(f *testing.F) {
 	close(posted)
 	f.Fuzz(func(t *testing.T, messages []byte) {
 		for _, provider := range []Provider{Generic(), Gemini(), Opencode()} {
-			c := newConversation(provider, agent.Turn{Posted: posted, Emit: func(protocol.Event) {}})
+			c := newConversation(t.Context(), provider, agent.Turn{Posted: posted, Emit: func(protocol.Event) {}}.Attempt(), setup{})
 			c.live = true
 			for line := range bytes.Lines(messages) {
-				hear(line, c)
-				if stand := replaceOversized(line); !json.Valid(stand) {
-					t.Errorf("%q stands in for %q", stand, line)
+				if m := agent.ReadMessage(line, false); m.ID == nil {
+					c.hear(m)
+				}
+				if id := agent.ReadMessage(line, true).ID; id != nil && !json.Valid(id) {
+					t.Errorf("%q stands in for the id of %q", id, line)
 				}
 			}
 			for _, call := range c.calls {
-				if decide(c.turn, *call) == nil {
+				if decide(c.Turn, *call) == nil {
 					t.Errorf("%+v was allowed", call)
 				}
 			}
-			if got := c.conclude(nil).Result; got.Usage.Tokens() < 0 || got.Usage.CostUSD < 0 || got.ContextPercent < 0 || got.ContextPercent > 100 {
+			c.conclude()
+			if got := c.Result; got.Usage.Tokens() < 0 || got.Usage.CostUSD < 0 || got.ContextPercent < 0 || got.ContextPercent > 100 {
 				t.Errorf("got %+v", got)
 			}
 		}

@@ -60,11 +60,11 @@ func awaitLoginFault(log string) (fault string) {
 func geminiLoginFailure(fault string) *agent.Failure {
 	switch {
 	case fault == "":
-		return &agent.Failure{Kind: agent.Crashed, Message: "Gemini CLI asked for a Google login, and did not say why", Fix: "gemini"}
+		return agent.Failf(agent.Crashed, "Gemini CLI asked for a Google login, and did not say why").WithFix("gemini")
 	case geminiLoginGone().MatchString(fault):
-		return &agent.Failure{Kind: agent.LoginNeeded, Message: "Gemini CLI is not logged in. " + fault, Fix: "gemini"}
+		return agent.Failf(agent.LoginNeeded, "Gemini CLI is not logged in. %s", fault).WithFix("gemini")
 	}
-	return &agent.Failure{Kind: agent.Outage, Message: "Gemini CLI could not check its Google login. " + fault}
+	return agent.Failf(agent.Outage, "Gemini CLI could not check its Google login. %s", fault)
 }
 
 // geminiAuthType is the way to log in that the user's settings choose, if any.

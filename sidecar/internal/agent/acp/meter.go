@@ -39,17 +39,12 @@ func (m *meter) record(update *sdk.SessionUsageUpdate) {
 }
 
 func (m *meter) settle(usage *sdk.Usage) {
-	if usage != nil && usage.TotalTokens > 0 {
-		count := func(tokens *int64) int64 {
-			if tokens == nil {
-				return 0
-			}
-			return max(0, *tokens)
-		}
-		// Agents differ on whether input includes cached tokens, but not on the total.
-		cached, output := count(usage.CachedReadTokens), count(&usage.OutputTokens)
-		m.settled = m.settled.Plus(protocol.Usage{InputTokens: max(0, usage.TotalTokens-cached-output), CachedTokens: cached, OutputTokens: output})
+	if usage == nil || usage.TotalTokens <= 0 {
+		return
 	}
+	// Agents differ on whether input includes cached tokens, but not on the total.
+	cached, output := max(0, *cmp.Or(usage.CachedReadTokens, new(int64))), max(0, usage.OutputTokens)
+	m.settled = m.settled.Plus(protocol.Usage{InputTokens: max(0, usage.TotalTokens-cached-output), CachedTokens: cached, OutputTokens: output})
 }
 
 func (m *meter) turn() protocol.Usage {
@@ -66,9 +61,6 @@ func (m *meter) turn() protocol.Usage {
 	spent.CostUSD = max(0, m.totalCost-m.before.CostUSD)
 	return spent
 }
-
-// session is what the next turn must not count again.
-func (m *meter) session() protocol.Usage { return m.before.Plus(m.turn()) }
 
 // request is a program's own report of one request to its model.
 type request struct {
@@ -89,18 +81,17 @@ func (m *meter) count(r request) protocol.Usage {
 // reportUsage passes on what the turn has spent, if that is news. The caller holds mu.
 func (c *conversation) reportUsage() {
 	usage := c.meter.turn()
-	if usage == c.reported {
+	if usage == c.Result.Usage {
 		return
 	}
-	c.reported = usage
-	c.turn.Emit(protocol.Event{Type: protocol.EventUsage, Usage: usage})
+	c.ReportUsage(usage)
 	if c.resumable {
-		c.turn.ReportSession(agent.Session{ID: c.session.ID, Spent: c.meter.before.Plus(usage)})
+		c.ReportSession(agent.Session{ID: c.session.ID, Spent: c.meter.before.Plus(usage)})
 	}
 }
 
 // fill reports how much of the context is used. A cancelled request says none, which is not news.
 func (c *conversation) fill(used int64) {
 	c.contextUsed = cmp.Or(used, c.contextUsed)
-	c.contextPercent = cmp.Or(c.turn.ReportContext(c.contextUsed, c.contextSize), c.contextPercent)
+	c.ReportContext(c.contextUsed, c.contextSize)
 }

@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,13 +11,13 @@ import (
 // Listens is for agent.Listens. ACP has no way to add to a prompt, and Gemini CLI runs no tool hooks under it.
 func (p Provider) Listens() bool { return p.hasPlugin }
 
-// relayInterjections leaves each in a numbered file beside the plugin, until ctx ends.
-func (c *conversation) relayInterjections(ctx context.Context, scratch string) {
+// relayInterjections leaves each in a numbered file beside the plugin, until the agent is gone.
+func (c *conversation) relayInterjections(scratch string) {
 	for number := 0; ; number++ {
 		select {
-		case <-ctx.Done():
+		case <-c.life.Done():
 			return
-		case interjection := <-c.turn.Interjections:
+		case interjection := <-c.Interjections:
 			c.change(func() { c.interjected = append(c.interjected, interjection) })
 			path := filepath.Join(scratch, fmt.Sprint("interjection-", number))
 			if os.WriteFile(path+".part", []byte(interjection.Text), 0o600) != nil || os.Rename(path+".part", path) != nil {

@@ -14,7 +14,6 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/price"
 )
@@ -73,7 +72,7 @@ func opencodeRetry(turn agent.Turn, line []byte) *agent.Failure {
 	}
 	next := agent.Epoch(int64(retry.Next / 1000))
 	if time.Until(next) <= longestRetry {
-		turn.Emit(protocol.Event{Type: protocol.EventNote, Text: fmt.Sprintf("opencode is trying again (attempt %d): %s", retry.Attempt, retry.Message)})
+		turn.Notef("opencode is trying again (attempt %d): %s", retry.Attempt, retry.Message)
 		return nil
 	}
 	failure := &agent.Failure{Kind: agent.UsageLimit, Message: fmt.Sprintf("opencode was told to wait: %.1000s", retry.Message), ResetsAt: next}

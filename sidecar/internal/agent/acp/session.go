@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,7 +8,6 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 )
 
@@ -19,32 +17,37 @@ const setModelMethod = "session/set_model"
 var errNotTaken = errors.New("it did not take the participant's")
 
 // open resumes the turn's session where the agent can, else starts one, and sets it up.
-func (c *conversation) open(ctx context.Context) error {
-	hello, err := c.link.initialize(ctx)
+func (c *conversation) open() error {
+	hello, err := c.initialize()
 	if err != nil {
 		return err
 	}
-	session := c.turn.Session
+	session := c.Session
 	method := resumeMethod(hello.AgentCapabilities)
 	var opened sdk.NewSessionResponse
 	if session.ID != "" && method != "" {
-		var loaded sdk.LoadSessionResponse
-		loaded, err = sdk.SendRequest[sdk.LoadSessionResponse](c.link.Connection, ctx, method,
-			sdk.LoadSessionRequest{SessionId: sdk.SessionId(session.ID), Cwd: c.turn.Dir, McpServers: toolServers(c.turn.Tools)})
-		opened.ConfigOptions = loaded.ConfigOptions
+		err = c.call(method, sdk.LoadSessionRequest{SessionId: sdk.SessionId(session.ID), Cwd: c.Dir, McpServers: toolServers(c.Tools)}, &opened)
 	} else {
-		opened, err = c.link.newSession(ctx, c.turn.Dir, toolServers(c.turn.Tools))
+		opened, err = c.newSession(c.Dir, toolServers(c.Tools))
 		session = agent.Session{ID: string(opened.SessionId)}
 	}
 	if err != nil {
-		c.change(func() { c.unopened = true })
+		c.Unopened = true
 		return err
 	}
 	c.change(func() { c.session, c.resumable, c.meter.before = session, method != "", session.Spent })
-	if method != "" && c.turn.SessionOpened != nil {
-		c.turn.SessionOpened(session)
+	if c.resumable {
+		c.ReportSession(session)
 	}
-	return c.choose(ctx, opened.ConfigOptions)
+	return c.choose(opened.ConfigOptions)
+}
+
+func (c *conversation) initialize() (hello sdk.InitializeResponse, err error) {
+	request := sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber, ClientInfo: &sdk.Implementation{Name: "autodev", Version: "1"}}
+	if err = c.call(sdk.AgentMethodInitialize, request, &hello); err == nil && hello.ProtocolVersion != sdk.ProtocolVersionNumber {
+		err = fmt.Errorf("it speaks version %d of ACP, and AutoDev version %d", hello.ProtocolVersion, sdk.ProtocolVersionNumber)
+	}
+	return hello, err
 }
 
 // resumeMethod prefers the one that does not replay the whole history.
@@ -58,8 +61,8 @@ func resumeMethod(can sdk.AgentCapabilities) string {
 	return ""
 }
 
-func (l *link) newSession(ctx context.Context, dir string, servers []sdk.McpServer) (sdk.NewSessionResponse, error) {
-	opened, err := sdk.SendRequest[sdk.NewSessionResponse](l.Connection, ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: dir, McpServers: servers})
+func (c *conversation) newSession(dir string, servers []sdk.McpServer) (opened sdk.NewSessionResponse, err error) {
+	err = c.call(sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: dir, McpServers: servers}, &opened)
 	if err == nil && opened.SessionId == "" {
 		err = errors.New("its session has no id")
 	}
@@ -75,22 +78,22 @@ func toolServers(tools agent.ToolServer) []sdk.McpServer {
 }
 
 // choose sets the model first, because the efforts on offer depend on it.
-func (c *conversation) choose(ctx context.Context, options []sdk.SessionConfigOption) (err error) {
-	if model := c.turn.Model; model != "" && !c.provider.modelByFlag {
+func (c *conversation) choose(options []sdk.SessionConfigOption) (err error) {
+	if model := c.Model; model != "" && !c.provider.modelByFlag {
 		if id := optionFor(options, sdk.SessionConfigOptionCategoryModel); id != "" {
-			options, err = c.set(ctx, id, model)
+			options, err = c.set(id, model)
 		} else {
-			err = c.link.SendRequestNoResult(ctx, setModelMethod, map[string]any{"sessionId": c.sessionID(), "modelId": model})
+			err = c.call(setModelMethod, agent.Object{"sessionId": c.sessionID(), "modelId": model}, new(any))
 		}
 		if err != nil {
 			return fmt.Errorf("%w model %q: %w", errNotTaken, model, err)
 		}
 	}
-	if effort := c.turn.Effort; effort != "" {
+	if effort := c.Effort; effort != "" {
 		id := optionFor(options, sdk.SessionConfigOptionCategoryThoughtLevel)
 		if id == "" {
-			c.turn.Emit(protocol.Event{Type: protocol.EventNote, Text: fmt.Sprintf("The effort %q is not used: %s offers no such setting", effort, c.provider.cli.Name)})
-		} else if _, err := c.set(ctx, id, effort); err != nil {
+			c.Notef("The effort %q is not used: %s offers no such setting", effort, c.provider.cli.Name)
+		} else if _, err := c.set(id, effort); err != nil {
 			return fmt.Errorf("%w effort %q: %w", errNotTaken, effort, err)
 		}
 	}
@@ -106,8 +109,8 @@ func optionFor(options []sdk.SessionConfigOption, category sdk.SessionConfigOpti
 	return ""
 }
 
-func (c *conversation) set(ctx context.Context, id sdk.SessionConfigId, value string) ([]sdk.SessionConfigOption, error) {
-	now, err := sdk.SendRequest[sdk.SetSessionConfigOptionResponse](c.link.Connection, ctx, sdk.AgentMethodSessionSetConfigOption,
-		sdk.SetSessionConfigOptionValueId{SessionId: c.sessionID(), ConfigId: id, Value: sdk.SessionConfigValueId(value)})
+func (c *conversation) set(id sdk.SessionConfigId, value string) ([]sdk.SessionConfigOption, error) {
+	var now sdk.SetSessionConfigOptionResponse
+	err := c.call(sdk.AgentMethodSessionSetConfigOption, sdk.SetSessionConfigOptionValueId{SessionId: c.sessionID(), ConfigId: id, Value: sdk.SessionConfigValueId(value)}, &now)
 	return now.ConfigOptions, err
 }

@@ -20,9 +20,7 @@ import (
 var _ agent.Gauge = Provider{}
 
 // planWindows are the limits that a turn counts against. Others, such as those of other apps, are left out.
-func planWindows() []string {
-	return []string{"five_hour", "seven_day", "seven_day_opus", "seven_day_sonnet", includedWindow}
-}
+var planWindows = []string{"five_hour", "seven_day", "seven_day_opus", "seven_day_sonnet", includedWindow}
 
 // includedWindow is how much of Fable a plan includes. Claude Code calls it the Fable limit.
 const includedWindow = "seven_day_overage_included"
@@ -58,43 +56,42 @@ func (c *conversation) onRateLimit(event rateLimitEvent) {
 	c.usedUp = protocol.Window{}
 	if info.Status == "rejected" {
 		c.usedUp = protocol.Window{ResetsAt: protocol.At(agent.Epoch(info.ResetsAt))}
-		if slices.Contains(planWindows(), info.RateLimitType) {
+		if slices.Contains(planWindows, info.RateLimitType) {
 			c.usedUp = planWindow(info.RateLimitType, 100, c.usedUp.ResetsAt.Time)
 		}
 		windows[info.RateLimitType] = limitWindow{new(1.0), info.ResetsAt}
 	}
 	reading := protocol.Reading{Overage: info.IsUsingOverage && c.usedUp.Model == ""}
 	if info.OverageInUse && !info.IsUsingOverage {
-		reading.PaidModel = protocol.ModelName(c.turn.Model)
+		reading.PaidModel = protocol.ModelName(c.Model)
 	}
 	// Only that model is being paid for, but the participant may call it by another name, or by none.
-	if model := protocol.ModelName(c.turn.Model); info.IsUsingOverage && !strings.Contains(model, c.usedUp.Model) {
+	if model := protocol.ModelName(c.Model); info.IsUsingOverage && !strings.Contains(model, c.usedUp.Model) {
 		reading.Windows = append(reading.Windows, planWindow("seven_day_"+model, 100, c.usedUp.ResetsAt.Time))
 	}
-	for _, name := range planWindows() {
+	for _, name := range planWindows {
 		if w := windows[name]; w.Utilization != nil {
 			reading.Windows = append(reading.Windows, planWindow(name, 100**w.Utilization, agent.Epoch(w.ResetsAt)))
 		}
 	}
-	c.turn.ReportReading(reading)
+	c.ReportReading(reading)
 }
 
 // ReadCapacity asks what /usage shows. It sends no prompt, and starts no hook or MCP server.
 func (Provider) ReadCapacity(ctx context.Context, program, env []string) (protocol.Reading, error) {
-	child, err := agent.Turn{Program: program, Dir: os.TempDir(), Env: env}.Start(cli,
+	child, err := agent.Errand(os.TempDir(), program, env).Start(ctx, cli,
 		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--no-session-persistence",
 		"--strict-mcp-config", "--setting-sources=user", `--settings={"disableAllHooks":true}`)
 	if err != nil {
-		return protocol.Reading{}, cli.StartFailure(program, err)
+		return protocol.Reading{}, err
 	}
 	defer child.Close()
-	defer context.AfterFunc(ctx, child.End)()
 	// A Claude Code that takes no input is exiting, and its exit says why.
 	_ = json.NewEncoder(child.Stdin).Encode(object{"type": "control_request", "request_id": "usage", "request": object{"subtype": "get_usage", "skip_behaviors": true}})
 
-	var reply *usageReply
+	var reply *controlResponse
 	_ = proc.Lines(child.Stdout, maxEventBytes, func(line []byte, _ bool) {
-		var event usageReply
+		var event controlResponse
 		if json.Unmarshal(line, &event) == nil && event.Type == "control_response" {
 			reply = &event
 			_ = child.Stdin.Close()
@@ -106,19 +103,7 @@ func (Provider) ReadCapacity(ctx context.Context, program, env []string) (protoc
 	case ctx.Err() != nil:
 		return protocol.Reading{}, fmt.Errorf("ask Claude Code for its limits: %w", context.Cause(ctx))
 	}
-	return protocol.Reading{}, exitFailure(child.ExitCode(), child.StderrTail())
-}
-
-// usageReply answers get_usage. Its use is in percent.
-type usageReply struct {
-	Type     string
-	Response struct {
-		Error    string
-		Response struct {
-			Available  bool                       `json:"rate_limits_available"`
-			RateLimits map[string]json.RawMessage `json:"rate_limits"`
-		}
-	}
+	return protocol.Reading{}, cli.Exited(child)
 }
 
 type usageWindow struct {
@@ -127,7 +112,8 @@ type usageWindow struct {
 	ResetsAt    time.Time `json:"resets_at"`
 }
 
-func (r usageReply) reading() (reading protocol.Reading, err error) {
+// reading reads the answer to get_usage, whose use is in percent.
+func (r controlResponse) reading() (reading protocol.Reading, err error) {
 	usage := r.Response.Response
 	switch {
 	case r.Response.Error != "":
@@ -144,7 +130,7 @@ func (r usageReply) reading() (reading protocol.Reading, err error) {
 			reading.Windows = append(reading.Windows, window)
 		}
 	}
-	for _, name := range planWindows() {
+	for _, name := range planWindows {
 		var w usageWindow
 		if json.Unmarshal(usage.RateLimits[name], &w) == nil {
 			add(name, w)

@@ -14,9 +14,7 @@ import (
 // Provider drives Claude Code.
 type Provider struct{}
 
-var _ agent.Provider = Provider{}
-
-var cli = agent.CLI{Name: "Claude Code", Program: "claude", Install: "npm install -g @anthropic-ai/claude-code"}
+var cli = agent.CLI{Name: "Claude Code", Program: "claude", Install: "npm install -g @anthropic-ai/claude-code", Doctor: "claude doctor"}
 
 // EndTurnMeta is the _meta of an MCP tool result that ends Claude Code's turn
 // with no further request to the model.

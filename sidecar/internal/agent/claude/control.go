@@ -2,6 +2,7 @@ package claude
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 
 	"autodev/sidecar/internal/agent"
@@ -9,7 +10,7 @@ import (
 
 func (c *conversation) request(subtype string, fields object) {
 	fields["subtype"] = subtype
-	c.process.outbox <- object{"type": "control_request", "request_id": subtype, "request": fields}
+	c.outbox <- object{"type": "control_request", "request_id": subtype, "request": fields}
 }
 
 // askTools asks which of the MCP servers' tools are marked read-only.
@@ -25,10 +26,13 @@ func (c *conversation) onResponse(event controlResponse) {
 	if event.Response.Error != "" {
 		c.warn("Claude Code refused a request: " + event.Response.Error)
 	}
-	c.contextSized(event.Response.Response.ContextSize)
+	if size := event.Response.Response.ContextSize; size > 0 {
+		c.contextSize = size
+		c.ReportContext(c.contextUsed, size)
+	}
 	for _, server := range event.Response.Response.MCPServers {
 		for _, tool := range server.Tools {
-			c.policy.readOnlyTools[agent.Spelled(mcpToolPrefix+server.Name+"__"+tool.Name)] = tool.Annotations.ReadOnly
+			c.readOnlyTools[agent.Spelled(mcpToolPrefix+server.Name+"__"+tool.Name)] = tool.Annotations.ReadOnly
 		}
 	}
 }
@@ -47,11 +51,11 @@ func (c *conversation) onRequest(event controlRequest) {
 			c.refuseUnread(event.ID)
 			return
 		}
-		c.answer(event.ID, hookAnswer(c.policy.beforeUse(call)))
+		c.answer(event.ID, hookAnswer(c.beforeUse(call)))
 	case "can_use_tool":
 		call := toolCall{Tool: request.Tool}
 		_ = json.Unmarshal(request.Input, &call.Input) // Without it, the deed is named by its tool alone.
-		c.answer(event.ID, permissionAnswer(c.policy.whenAsked(call, request.Reason == "rule"), request.Input))
+		c.answer(event.ID, permissionAnswer(c.whenAsked(call, request.Reason == "rule"), request.Input))
 	default:
 		c.respond(object{"subtype": "error", "request_id": event.ID, "error": "AutoDev does not answer " + request.Subtype})
 	}
@@ -59,7 +63,7 @@ func (c *conversation) onRequest(event controlRequest) {
 
 // refuseUnread denies a request of unknown sort, in the words of both.
 func (c *conversation) refuseUnread(id string) {
-	refusal := deny("AutoDev could not read this call. If it is very large, split it up.")
+	refusal := advice("AutoDev could not read this call. If it is very large, split it up.")
 	answer := hookAnswer(refusal)
 	maps.Copy(answer, permissionAnswer(refusal, nil))
 	c.answer(id, answer)
@@ -70,21 +74,22 @@ func (c *conversation) answer(id string, answer object) {
 }
 
 func (c *conversation) respond(response object) {
-	c.process.outbox <- object{"type": "control_response", "response": response}
+	c.outbox <- object{"type": "control_response", "response": response}
 }
 
-func hookAnswer(d decision) object {
-	if d.behavior == undecided {
+func hookAnswer(refusal error) object {
+	output := object{"hookEventName": "PreToolUse", "permissionDecision": "allow"}
+	if errors.Is(refusal, errUndecided) {
 		return object{}
+	} else if refusal != nil {
+		output["permissionDecision"], output["permissionDecisionReason"] = "deny", refusal.Error()
 	}
-	return object{"hookSpecificOutput": object{
-		"hookEventName": "PreToolUse", "permissionDecision": d.behavior, "permissionDecisionReason": d.advice,
-	}}
+	return object{"hookSpecificOutput": output}
 }
 
-func permissionAnswer(d decision, input json.RawMessage) object {
-	if d.behavior == allowed {
-		return object{"behavior": allowed, "updatedInput": input}
+func permissionAnswer(refusal error, input json.RawMessage) object {
+	if refusal != nil {
+		return object{"behavior": "deny", "message": refusal.Error()}
 	}
-	return object{"behavior": denied, "message": d.advice}
+	return object{"behavior": "allow", "updatedInput": input}
 }

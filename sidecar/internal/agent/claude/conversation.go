@@ -9,6 +9,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/price"
+	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/text"
 )
 
@@ -30,21 +31,25 @@ var toolResultPattern = text.Pattern(`"tool_use_id":"([^"]+)"`)
 
 // conversation follows one process's events. It is used from one goroutine.
 type conversation struct {
-	turn    agent.Turn
-	process *process
-	policy  policy
-	meter   meter
-	context fullness
+	*agent.Attempt
+	child  *proc.Child
+	outbox chan object
+	// dismiss tells Claude Code that there is nothing more to say, and ends it if it has not exited within agent.Grace.
+	dismiss func()
+
+	// readOnlyTools are the user's MCP tools, and whether their server says they only read.
+	readOnlyTools map[string]bool
+	meter         meter
+	// The context is that of the participant's own thread, not its subagents'.
+	contextUsed, contextSize int64
 	// usedUp is set while the latest reading says that a window is.
 	usedUp protocol.Window
 
-	sessionID string
 	keySource string
 	// apiError is Claude Code's name for why the latest model request failed, a subagent's aside.
 	apiError string
-	answered bool
 	finished bool
-	failure  *agent.Failure
+	failure  error
 	warnings int
 
 	// streaming holds the id of the reply under way, by the subagent that makes it.
@@ -56,23 +61,25 @@ type conversation struct {
 	interjected []agent.Interjection
 }
 
-func newConversation(turn agent.Turn, p *process) *conversation {
+func newConversation(attempt *agent.Attempt, child *proc.Child, dismiss func()) *conversation {
 	return &conversation{
-		turn: turn, process: p, sessionID: turn.Session.ID, calls: map[string]bool{},
-		tasks:  tasks{running: map[string]bool{}, giveUp: p.dismiss},
-		policy: policy{turn: turn, readOnlyTools: map[string]bool{}},
-		meter:  meter{priced: turn.Priced, before: turn.Session.Spent, messages: map[string]price.Tokens{}}, streaming: map[string]string{},
+		Attempt: attempt, child: child, outbox: make(chan object, outboxSize), dismiss: dismiss,
+		readOnlyTools: map[string]bool{}, streaming: map[string]string{}, calls: map[string]bool{},
+		tasks: tasks{running: map[string]bool{}, giveUp: dismiss},
+		meter: meter{priced: attempt.Priced, before: attempt.Session.Spent, messages: map[string]price.Tokens{}},
 	}
 }
 
 func (c *conversation) open() {
-	c.request("initialize", object{
-		"appendSystemPrompt": c.turn.Brief,
-		"hooks":              c.withInterjections(object{"PreToolUse": []object{{"hookCallbackIds": []string{"policy"}, "timeout": policySeconds}}}),
-	})
-	c.process.outbox <- object{
+	hooks := object{"PreToolUse": []object{{"hookCallbackIds": []string{"policy"}, "timeout": policySeconds}}}
+	if c.Interjections != nil {
+		callback := []object{{"hookCallbackIds": []string{interjectHook}}}
+		hooks["PostToolUse"], hooks["PostToolUseFailure"] = callback, callback
+	}
+	c.request("initialize", object{"appendSystemPrompt": c.Brief, "hooks": hooks})
+	c.outbox <- object{
 		"type":    "user",
-		"message": object{"role": "user", "content": c.turn.Prompt},
+		"message": object{"role": "user", "content": c.Prompt},
 		// Else "@path" in a quoted post would attach that file, and "/word" run a command.
 		"client_composed": true,
 	}
@@ -96,13 +103,11 @@ func (c *conversation) receive(line []byte, cut bool) {
 			c.askTools()
 		}
 	}
-	c.turn.Pulse(len(c.calls) > 0 || c.tasks.idle != nil)
+	c.Pulse(len(c.calls) > 0 || c.tasks.idle != nil)
 }
 
 func (c *conversation) dispatch(line []byte) error {
-	var event struct {
-		Type string `json:"type"`
-	}
+	var event struct{ Type string }
 	if err := json.Unmarshal(line, &event); err != nil {
 		return err
 	}
@@ -141,39 +146,38 @@ func (c *conversation) skip(line []byte, why string) {
 		c.refuseUnread(string(request[1]))
 	} else if resultPattern().Match(line) {
 		c.finished = true
-		c.process.dismiss()
+		c.dismiss()
 	}
 }
 
 // conclude is called once the process is gone.
-func (c *conversation) conclude() agent.Attempt {
+func (c *conversation) conclude() error {
 	c.tasks.stopIdling()
-	child := c.process.child
-	for line := range strings.Lines(child.StderrTail()) {
+	for line := range strings.Lines(c.child.StderrTail()) {
 		// Such as for an effort that it does not know, and ignores.
 		if warning, ok := strings.CutPrefix(line, "Warning: "); ok {
 			c.warn("Claude Code: " + strings.TrimSpace(warning))
-		} else if strings.HasPrefix(line, "Ignoring ") && c.turn.Session.ID == "" {
+		} else if strings.HasPrefix(line, "Ignoring ") && c.Session.ID == "" {
 			// Such as the allow rules of a repository that is not trusted. It says so at every start.
 			c.warn("Claude Code: " + strings.TrimSpace(line))
 		}
 	}
-	end := agent.Attempt{Failure: c.failure, Worked: c.answered, Result: agent.Result{Usage: c.meter.turn(), ContextPercent: c.context.percent}}
-	if c.sessionID != "" {
-		end.Result.Session = c.session()
+	c.Result.Usage, c.Result.Session.Spent = c.meter.turn(), c.meter.session()
+	if c.Result.Session.ID == "" {
+		c.Result.Session = agent.Session{}
 	}
 	switch {
-	case c.turn.HasPosted():
-		end.Failure = nil
+	case c.HasPosted():
+		return nil
 	case !c.finished && c.failure == nil:
-		end.Failure = exitFailure(child.ExitCode(), child.StderrTail())
+		return cli.Exited(c.child)
 	}
-	return end
+	return c.failure
 }
 
 func (c *conversation) emit(kind protocol.EventType, text string) {
 	if strings.TrimSpace(text) != "" {
-		c.turn.Emit(protocol.Event{Type: kind, Text: text})
+		c.Emit(protocol.Event{Type: kind, Text: text})
 	}
 }
 

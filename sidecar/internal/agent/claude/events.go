@@ -18,11 +18,11 @@ func (c *conversation) onSystem(event systemEvent) {
 		if event.ErrorStatus != 0 {
 			cause = fmt.Sprintf("answered with HTTP %d", event.ErrorStatus)
 		}
-		c.emit(protocol.EventNote, fmt.Sprintf("The model %s; Claude Code is trying again (attempt %d).", cause, event.Attempt))
+		c.Notef("The model %s; Claude Code is trying again (attempt %d).", cause, event.Attempt)
 	case "compact_boundary":
-		c.emit(protocol.EventNote, "Claude Code compacted its context")
+		c.Notef("Claude Code compacted its context")
 	case "model_refusal_fallback":
-		c.emit(protocol.EventNote, "The model refused; Claude Code goes on with "+event.FallbackModel)
+		c.Notef("The model refused; Claude Code goes on with %s", event.FallbackModel)
 	case "task_started", "task_updated", "task_notification":
 		c.tasks.follow(event)
 	}
@@ -31,20 +31,17 @@ func (c *conversation) onSystem(event systemEvent) {
 // onInit is called at the start, and again whenever a task wakes the agent.
 func (c *conversation) onInit(event systemEvent) {
 	c.tasks.stopIdling()
-	c.sessionID, c.keySource = event.SessionID, event.APIKeySource
-	c.turn.ReportSession(c.session())
+	c.keySource = event.APIKeySource
+	c.ReportSession(agent.Session{ID: event.SessionID, Spent: c.meter.session()})
 	for _, server := range event.MCPServers {
 		if server.Name == agent.ToolServerName && server.Status == "failed" {
-			c.failure = &agent.Failure{
-				Kind:    agent.Unusable,
-				Message: "Claude Code could not start AutoDev's tools (" + c.turn.Tools.Command + "), so it cannot post",
-				Fix:     "autodev doctor",
-			}
-			c.process.child.End()
+			c.failure = agent.Failf(agent.Unusable, "Claude Code could not start AutoDev's tools (%s), so it cannot post", c.Tools.Command).WithFix("autodev doctor")
+			c.child.End()
 		}
 	}
 	c.askCost()
-	c.askContextSize()
+	// A result gives the context's size only when the turn is over. A summary makes no request to count tokens.
+	c.request("get_context_usage", object{"detail": "summary"})
 	c.askTools()
 }
 
@@ -55,7 +52,7 @@ func (c *conversation) onAssistant(event assistantEvent) {
 	if event.Error != "" {
 		return
 	}
-	c.answered = true
+	c.Worked = true
 	if event.Parent != "" { // A subagent's replies are not streamed.
 		c.meter.count(event.Message.messageHead)
 		c.messageCounted()
@@ -68,10 +65,10 @@ func (c *conversation) onAssistant(event assistantEvent) {
 			c.emit(protocol.EventMessage, block.Text)
 		case "tool_use":
 			c.calls[block.ID] = true
-			c.turn.Emit(protocol.Event{
+			c.Emit(protocol.Event{
 				Type: protocol.EventTool,
 				Tool: strings.TrimPrefix(block.Name, ownToolPrefix),
-				Text: strings.TrimPrefix(block.Input.subject(), c.turn.Dir+string(filepath.Separator)),
+				Text: strings.TrimPrefix(block.Input.subject(), c.Dir+string(filepath.Separator)),
 			})
 		}
 	}
@@ -89,7 +86,8 @@ func (c *conversation) onStream(stream streamEvent) {
 	case "message_delta":
 		usage := c.meter.count(messageHead{ID: c.streaming[stream.Parent], Usage: stream.Event.Usage})
 		if stream.Parent == "" {
-			c.contextUsed(usage.Tokens())
+			c.contextUsed = usage.Tokens()
+			c.ReportContext(c.contextUsed, c.contextSize)
 		}
 		c.messageCounted()
 	}
@@ -103,12 +101,8 @@ func (c *conversation) messageCounted() {
 }
 
 func (c *conversation) reportUsage() {
-	c.turn.Emit(protocol.Event{Type: protocol.EventUsage, Usage: c.meter.turn()})
-	c.turn.ReportSession(c.session())
-}
-
-func (c *conversation) session() agent.Session {
-	return agent.Session{ID: c.sessionID, Spent: c.meter.session()}
+	c.ReportUsage(c.meter.turn())
+	c.ReportSession(agent.Session{ID: c.Result.Session.ID, Spent: c.meter.session()})
 }
 
 func (c *conversation) onResult(event resultEvent) {
@@ -117,8 +111,8 @@ func (c *conversation) onResult(event resultEvent) {
 	if event.IsError && c.failure == nil && event.Subtype != "error_max_budget_usd" {
 		c.failure = c.failureOf(event)
 	}
-	if event.IsError || c.turn.HasPosted() || len(c.tasks.running) == 0 {
-		c.process.dismiss()
+	if event.IsError || c.HasPosted() || len(c.tasks.running) == 0 {
+		c.dismiss()
 		return
 	}
 	c.tasks.awaitWaking()

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -14,8 +13,7 @@ import (
 )
 
 const (
-	loginCommand  = "claude auth login"
-	doctorCommand = "claude doctor"
+	loginCommand = "claude auth login"
 	// serverBusy is how Claude Code tells a subscriber that a 429 was for everyone.
 	serverBusy = "not your usage limit"
 	// refreshBusy begins its message for a login that is sound, but could not be renewed just now.
@@ -25,14 +23,6 @@ const (
 
 // spendLimit matches the API's refusal of a key that has reached its owner's monthly limit. It is a plain 400.
 var spendLimit = text.Pattern(`API usage limits\. You will regain access on (\S+ at \S+) UTC`)
-
-func exitFailure(code int, stderr string) *agent.Failure {
-	message := fmt.Sprintf("Claude Code stopped early, with exit code %d", code)
-	if stderr != "" {
-		message += ": " + stderr
-	}
-	return &agent.Failure{Kind: agent.Crashed, Message: message, Fix: doctorCommand}
-}
 
 // failureOf explains a result that is an error.
 func (c *conversation) failureOf(result resultEvent) *agent.Failure {
@@ -84,7 +74,7 @@ func (c *conversation) overridingCredential() string {
 		return c.keySource
 	}
 	for _, name := range []string{"ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"} {
-		if proc.Getenv(c.turn.Env, name) != "" {
+		if proc.Getenv(c.Env, name) != "" {
 			return name
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"testing"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 )
 
@@ -20,15 +19,12 @@ func FuzzAnyEventsGetAnswersThatCanBeSent(f *testing.F) {
 		if bytes.Contains(events, []byte("failed")) {
 			return // a failed tool server ends the process, and there is none here
 		}
-		p := &process{outbox: make(chan object, outboxSize), dismiss: func() {}}
-		c := newConversation(agent.Turn{
-			Emit: func(protocol.Event) {}, SessionOpened: func(agent.Session) {},
-		}, p)
+		c := newConversation(agent.Errand("", nil, nil).Attempt(), nil, func() {})
 		defer c.tasks.stopIdling()
 		for line := range bytes.Lines(events) {
 			c.receive(bytes.TrimSpace(line), false)
-			for len(p.outbox) > 0 {
-				if _, err := json.Marshal(<-p.outbox); err != nil {
+			for len(c.outbox) > 0 {
+				if _, err := json.Marshal(<-c.outbox); err != nil {
 					t.Errorf("the answer to %s: %v", line, err)
 				}
 			}

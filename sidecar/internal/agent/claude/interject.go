@@ -22,12 +22,12 @@ func (c *conversation) interjection(input json.RawMessage) object {
 		Event    string `json:"hook_event_name"`
 		Subagent string `json:"agent_id"`
 	}
-	if json.Unmarshal(input, &hook) != nil || hook.Subagent != "" || c.turn.HasPosted() {
+	if json.Unmarshal(input, &hook) != nil || hook.Subagent != "" || c.HasPosted() {
 		return object{}
 	}
 	var text strings.Builder
-	for len(c.turn.Interjections) > 0 && text.Len() < enoughForOneHook {
-		interjection := <-c.turn.Interjections
+	for len(c.Interjections) > 0 && text.Len() < enoughForOneHook {
+		interjection := <-c.Interjections
 		c.interjected = append(c.interjected, interjection)
 		text.WriteString(interjection.Text + "\n")
 	}
@@ -35,13 +35,4 @@ func (c *conversation) interjection(input json.RawMessage) object {
 		return object{}
 	}
 	return object{"hookSpecificOutput": object{"hookEventName": hook.Event, "additionalContext": strings.TrimSpace(text.String())}}
-}
-
-// withInterjections adds interjectHook to the hooks of a turn that may have something to say.
-func (c *conversation) withInterjections(hooks object) object {
-	if c.turn.Interjections != nil {
-		callback := []object{{"hookCallbackIds": []string{interjectHook}}}
-		hooks["PostToolUse"], hooks["PostToolUseFailure"] = callback, callback
-	}
-	return hooks
 }

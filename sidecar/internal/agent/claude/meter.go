@@ -80,7 +80,7 @@ func (m *meter) turn() protocol.Usage {
 	if m.asked != nil {
 		streamed.CostUSD = m.asked.last - m.asked.first
 	}
-	return larger(streamed, own)
+	return streamed.Plus(agent.UsageSince(streamed, own)) // the larger of each
 }
 
 // session is what the next turn must not count again.
@@ -89,13 +89,4 @@ func (m *meter) session() protocol.Usage {
 		return m.total
 	}
 	return m.before.Plus(m.turn())
-}
-
-func larger(a, b protocol.Usage) protocol.Usage {
-	return protocol.Usage{
-		InputTokens:  max(a.InputTokens, b.InputTokens),
-		CachedTokens: max(a.CachedTokens, b.CachedTokens),
-		OutputTokens: max(a.OutputTokens, b.OutputTokens),
-		CostUSD:      max(a.CostUSD, b.CostUSD),
-	}
 }

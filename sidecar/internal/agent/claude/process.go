@@ -16,48 +16,29 @@ const (
 	outboxSize = 256
 )
 
-// process is one running Claude Code.
-type process struct {
-	child  *proc.Child
-	outbox chan object
-	// dismiss tells it that there is nothing more to say, and ends it if it has not exited within agent.Grace.
-	dismiss func()
-}
-
 // launch runs Claude Code once, and returns when it is gone.
-func launch(ctx context.Context, turn agent.Turn) agent.Attempt {
-	child, err := turn.Start(cli, arguments(turn)...)
+func launch(ctx context.Context, attempt *agent.Attempt) error {
+	ctx, end := attempt.WithGrace(ctx, agent.Grace)
+	defer end(nil)
+	child, err := attempt.Start(ctx, cli, arguments(attempt.Turn)...)
 	if err != nil {
-		return agent.Attempt{Result: agent.Result{Session: turn.Session}, Failure: cli.StartFailure(turn.Program, err)}
+		return err
 	}
 	defer child.Close()
-	live, end := turn.WithGrace(ctx, agent.Grace)
-	defer end(nil)
-	context.AfterFunc(live, child.End)
-
-	p := &process{child: child, outbox: make(chan object, outboxSize)}
-	p.dismiss = sync.OnceFunc(func() {
+	c := newConversation(attempt, child, sync.OnceFunc(func() {
 		time.AfterFunc(agent.Grace, func() { end(nil) })
 		_ = child.Stdin.Close()
-	})
+	}))
 	var writing sync.WaitGroup
-	writing.Go(p.write)
-
-	talk := newConversation(turn, p)
-	talk.open()
-	if err := proc.Lines(child.Stdout, maxEventBytes, talk.receive); err != nil {
-		talk.warn("Could not read from Claude Code: " + err.Error())
-	}
-	p.dismiss()
-	close(p.outbox)
+	writing.Go(func() {
+		for message := range c.outbox {
+			_ = json.NewEncoder(child.Stdin).Encode(message) // A Claude Code that takes no input is exiting, and its exit says why.
+		}
+	})
+	c.open()
+	_ = proc.Lines(child.Stdout, maxEventBytes, c.receive) // A child's output has no error but its end.
+	c.dismiss()
+	close(c.outbox)
 	writing.Wait()
-	return talk.conclude()
-}
-
-// write ignores errors: a Claude Code that takes no input is exiting, and its exit says why.
-func (p *process) write() {
-	encoder := json.NewEncoder(p.child.Stdin)
-	for message := range p.outbox {
-		_ = encoder.Encode(message)
-	}
+	return c.conclude()
 }

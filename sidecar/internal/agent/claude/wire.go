@@ -1,30 +1,28 @@
 package claude
 
-import "encoding/json"
+import (
+	"encoding/json"
 
-// object is a JSON object on its way to Claude Code.
-type object = map[string]any
+	"autodev/sidecar/internal/agent"
+)
+
+type object = agent.Object
 
 // The types below hold the fields of Claude Code's events that AutoDev reads.
 
 type systemEvent struct {
-	Subtype string `json:"subtype"`
+	Subtype string
 	// For init.
 	SessionID    string `json:"session_id"`
-	APIKeySource string `json:"apiKeySource"`
-	MCPServers   []struct {
-		Name   string `json:"name"`
-		Status string `json:"status"`
-	} `json:"mcp_servers"`
+	APIKeySource string
+	MCPServers   []struct{ Name, Status string } `json:"mcp_servers"`
 	// For api_retry.
-	Attempt     int `json:"attempt"`
+	Attempt     int
 	ErrorStatus int `json:"error_status"`
 	// For the task_ subtypes. An ambient task is Claude Code's own, and wakes nobody.
 	TaskID  string `json:"task_id"`
-	Ambient bool   `json:"ambient"`
-	Patch   struct {
-		Status string `json:"status"`
-	} `json:"patch"`
+	Ambient bool
+	Patch   struct{ Status string }
 	// For model_refusal_fallback.
 	FallbackModel string `json:"fallback_model"`
 }
@@ -33,35 +31,31 @@ type assistantEvent struct {
 	// Parent is set for a subagent.
 	Parent string `json:"parent_tool_use_id"`
 	// Error is set on a message that Claude Code wrote in the model's place.
-	Error   string `json:"error"`
+	Error   string
 	Message struct {
 		messageHead
 		Content []struct {
-			Type     string    `json:"type"`
-			ID       string    `json:"id"`
-			Text     string    `json:"text"`
-			Thinking string    `json:"thinking"`
-			Name     string    `json:"name"`
-			Input    toolInput `json:"input"`
-		} `json:"content"`
-	} `json:"message"`
+			Type, ID, Text, Thinking, Name string
+			Input                          toolInput
+		}
+	}
 }
 
 type streamEvent struct {
 	// Parent is set for a subagent.
 	Parent string `json:"parent_tool_use_id"`
 	Event  struct {
-		Type    string      `json:"type"`
-		Usage   tokenCount  `json:"usage"`
-		Message messageHead `json:"message"`
-	} `json:"event"`
+		Type    string
+		Usage   tokenCount
+		Message messageHead
+	}
 }
 
 // messageHead is what is known of a model's reply when it begins.
 type messageHead struct {
-	ID    string     `json:"id"`
-	Model string     `json:"model"`
-	Usage tokenCount `json:"usage"`
+	ID    string
+	Model string
+	Usage tokenCount
 }
 
 type tokenCount struct {
@@ -72,13 +66,13 @@ type tokenCount struct {
 }
 
 type resultEvent struct {
-	Subtype        string   `json:"subtype"`
-	IsError        bool     `json:"is_error"`
-	Result         string   `json:"result"`
-	Errors         []string `json:"errors"`
-	TerminalReason string   `json:"terminal_reason"`
-	APIError       string   `json:"api_error"`
-	APIErrorStatus int      `json:"api_error_status"`
+	Subtype        string
+	IsError        bool `json:"is_error"`
+	Result         string
+	Errors         []string
+	TerminalReason string `json:"terminal_reason"`
+	APIError       string `json:"api_error"`
+	APIErrorStatus int    `json:"api_error_status"`
 	// CostUSD and ModelUsage cover the whole session, subagents and earlier turns too.
 	CostUSD    float64 `json:"total_cost_usd"`
 	ModelUsage map[string]struct {
@@ -86,41 +80,42 @@ type resultEvent struct {
 		CacheWrite int64 `json:"cacheCreationInputTokens"`
 		CacheRead  int64 `json:"cacheReadInputTokens"`
 		Output     int64 `json:"outputTokens"`
-	} `json:"modelUsage"`
+	}
 }
 
 type controlRequest struct {
 	ID      string `json:"request_id"`
 	Request struct {
-		Subtype  string `json:"subtype"`
+		Subtype  string
 		Callback string `json:"callback_id"`
 		// Input is a toolCall for hook_callback, and the tool's own for can_use_tool.
-		Input json.RawMessage `json:"input"`
+		Input json.RawMessage
 		// For can_use_tool. Reason is "rule" where one of the user's rules says to ask.
 		Tool   string `json:"tool_name"`
 		Reason string `json:"decision_reason_type"`
-	} `json:"request"`
+	}
 }
 
-// controlResponse is the answer to mcp_status, get_context_usage or get_session_cost. Other answers leave it empty.
+// controlResponse is the answer to mcp_status, get_context_usage, get_session_cost or get_usage. Other answers leave it empty.
 type controlResponse struct {
+	Type     string
 	Response struct {
 		ID       string `json:"request_id"`
-		Error    string `json:"error"`
+		Error    string
 		Response struct {
-			Text        string `json:"text"`
-			ContextSize int64  `json:"rawMaxTokens"`
+			Text        string
+			ContextSize int64                      `json:"rawMaxTokens"`
+			Available   bool                       `json:"rate_limits_available"`
+			RateLimits  map[string]json.RawMessage `json:"rate_limits"`
 			MCPServers  []struct {
-				Name  string `json:"name"`
+				Name  string
 				Tools []struct {
-					Name        string `json:"name"`
-					Annotations struct {
-						ReadOnly bool `json:"readOnly"`
-					} `json:"annotations"`
-				} `json:"tools"`
-			} `json:"mcpServers"`
-		} `json:"response"`
-	} `json:"response"`
+					Name        string
+					Annotations struct{ ReadOnly bool }
+				}
+			}
+		}
+	}
 }
 
 type toolCall struct {

@@ -3,7 +3,6 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
-	"path/filepath"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
@@ -27,7 +26,7 @@ type item struct {
 }
 
 // toolEvent reports the use of a tool, as it starts.
-func (i item) toolEvent(dir string) (event protocol.Event, ok bool) {
+func (i item) toolEvent(turn agent.Turn) (event protocol.Event, ok bool) {
 	event.Type = protocol.EventTool
 	switch i.Type {
 	case "commandExecution":
@@ -35,7 +34,7 @@ func (i item) toolEvent(dir string) (event protocol.Event, ok bool) {
 	case "fileChange":
 		paths := make([]string, len(i.Changes))
 		for at, change := range i.Changes {
-			paths[at] = shortPath(dir, change.Path)
+			paths[at] = turn.ShortPath(change.Path)
 		}
 		event.Tool, event.Text = "edit", strings.Join(paths, ", ")
 	case "mcpToolCall":
@@ -48,7 +47,7 @@ func (i item) toolEvent(dir string) (event protocol.Event, ok bool) {
 	case "sleep", "imageGeneration":
 		event.Tool = i.Type
 	case "imageView":
-		event.Tool, event.Text = "view", shortPath(dir, i.Path)
+		event.Tool, event.Text = "view", turn.ShortPath(i.Path)
 	}
 	return event, event.Tool != ""
 }
@@ -96,11 +95,4 @@ func unwrapShell(command string) string {
 		return words[2]
 	}
 	return command
-}
-
-func shortPath(dir, path string) string {
-	if relative, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(relative) {
-		return relative
-	}
-	return path
 }

@@ -18,17 +18,14 @@ func cacheDirs(env []string) []string {
 		return cmp.Or(proc.Getenv(env, variable), filepath.Join(fallback...))
 	}
 	userCache, userData := at("XDG_CACHE_HOME", home, ".cache"), at("XDG_DATA_HOME", home, ".local", "share")
-	systemCache, npmCache := userCache, filepath.Join(home, ".npm")
+	systemCache, goCache, npmCache := userCache, filepath.Join(userCache, "go-build"), filepath.Join(home, ".npm")
 	switch runtime.GOOS {
 	case "darwin":
 		systemCache, userData = filepath.Join(home, "Library", "Caches"), filepath.Join(home, "Library")
+		goCache = filepath.Join(systemCache, "go-build")
 	case "windows":
 		userData = proc.Getenv(env, "LOCALAPPDATA")
-		npmCache = filepath.Join(userData, "npm-cache")
-	}
-	goCache := filepath.Join(systemCache, "go-build")
-	if runtime.GOOS == "windows" {
-		goCache = filepath.Join(userData, "go-build")
+		goCache, npmCache = filepath.Join(userData, "go-build"), filepath.Join(userData, "npm-cache")
 	}
 	goPath := filepath.SplitList(at("GOPATH", home, "go"))[0]
 	cargoHome := at("CARGO_HOME", home, ".cargo")

@@ -66,25 +66,25 @@ func spanName(minutes int64) string {
 func (c *conversation) limitsUpdated(n notification) {
 	if windows := n.RateLimits.windows(); len(windows) > 0 {
 		c.windows = windows
-		c.turn.ReportReading(protocol.Reading{Windows: windows})
+		c.ReportReading(protocol.Reading{Windows: windows})
 	}
 }
 
 // ReadCapacity asks for a ChatGPT login's limits, and opens no thread.
 func (Provider) ReadCapacity(ctx context.Context, program, env []string) (protocol.Reading, error) {
-	server, err := startServer(ctx, agent.Turn{Program: program, Dir: os.TempDir(), Env: env})
-	if err != nil {
+	c := newConversation(agent.Errand(os.TempDir(), program, env).Attempt(), 0)
+	if err := c.connect(ctx); err != nil {
 		return protocol.Reading{}, err
 	}
-	defer server.close()
-	if user, err := readSetup(ctx, server, "", env); err != nil || !user.subscribed {
+	defer c.link.Close()
+	if err := c.readSetup(ctx, object{}); err != nil || !c.user.subscribed {
 		return protocol.Reading{}, err
 	}
 	var reply struct {
 		RateLimits          rateLimits
 		RateLimitsByLimitID map[string]rateLimits
 	}
-	err = server.call(ctx, "account/rateLimits/read", nil, &reply)
+	err := c.call(ctx, "account/rateLimits/read", nil, &reply)
 	reading := protocol.Reading{Windows: reply.RateLimits.windows()}
 	for _, id := range slices.Sorted(maps.Keys(reply.RateLimitsByLimitID)) {
 		if id != cmp.Or(reply.RateLimits.LimitID, generalLimit) {

@@ -5,11 +5,9 @@ package codex
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"autodev/sidecar/internal/agent"
-	"autodev/sidecar/internal/proc"
 )
 
 const (
@@ -28,52 +26,28 @@ type Provider struct {
 	RetryLimit time.Duration
 }
 
-var _ agent.Provider = Provider{}
-
 var cli = agent.CLI{Name: "Codex", Program: "codex", Install: "npm install -g @openai/codex@latest"}
 
 // Run takes one turn in a Codex process of its own.
 func (p Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) {
-	if err := ctx.Err(); err != nil {
-		return agent.Result{Session: turn.Session}, err
-	}
-	live, end := turn.WithGrace(ctx, windDownLimit)
-	defer end(nil)
-
-	c := newConversation(turn.Needing(needs), cmp.Or(p.RetryLimit, defaultRetryLimit))
-	err := c.converse(live, end)
-	switch {
-	case ctx.Err() != nil:
-		err = ctx.Err()
-	case c.turn.HasPosted():
-		err = nil
-	}
-	if failure, ok := errors.AsType[*agent.Failure](err); ok && failure.Kind == agent.ContextOverflow {
-		c.session = agent.Session{} // Resuming it would only overflow again.
-	}
-	return agent.Result{Session: c.session, Usage: c.meter.spent, ContextPercent: c.contextPercent}, err
+	return agent.ResumeOrRestart(ctx, turn.Needing(needs), func(ctx context.Context, attempt *agent.Attempt) error {
+		attempt.Worked = true // So it is not started again: the same process opens a fresh thread in place of a lost one.
+		if err := newConversation(attempt, cmp.Or(p.RetryLimit, defaultRetryLimit)).converse(ctx); !turn.HasPosted() {
+			return err
+		}
+		return nil
+	})
 }
 
 // Probe asks Codex for its version, its configuration and its login.
 func (Provider) Probe(ctx context.Context, program, env []string) agent.Health {
-	ctx, cancel := context.WithTimeoutCause(ctx, probeLimit, noAnswer(probeLimit))
-	defer cancel()
-	var health agent.Health
-	err := probe(ctx, program, env, &health)
-	if err != nil && !errors.As(err, &health.Failure) {
-		health.Failure = &agent.Failure{Kind: agent.Crashed, Message: err.Error()}
-	}
-	return health
-}
-
-func probe(ctx context.Context, program, env []string, health *agent.Health) error {
-	server, err := startServer(ctx, agent.Turn{Program: program, Env: env})
-	if err != nil {
-		return err
-	}
-	defer server.close()
-	health.Path, _ = proc.LookPath(cli.Command(program)[0], "", env) // It has just been started.
-	user, err := readSetup(ctx, server, "", env)
-	health.Version, health.LoggedIn = user.version, err == nil
-	return err
+	return cli.Probe(ctx, program, env, probeLimit, func(ctx context.Context, errand agent.Turn) (string, error) {
+		c := newConversation(errand.Attempt(), 0)
+		if err := c.connect(ctx); err != nil {
+			return "", err
+		}
+		defer c.link.Close()
+		err := c.readSetup(ctx, object{})
+		return c.user.version, err
+	})
 }

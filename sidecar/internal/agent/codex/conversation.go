@@ -1,10 +1,11 @@
 package codex
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"runtime"
-	"sync"
 	"time"
 
 	"autodev/shared/protocol"
@@ -14,23 +15,25 @@ import (
 // postResultLimit is how long to wait, after the post, for Codex to report its result.
 const postResultLimit = time.Second
 
-// conversation is one turn with one Codex process.
+// conversation is one turn, or errand, with one Codex process.
 type conversation struct {
-	turn       agent.Turn
+	*agent.Attempt
 	retryLimit time.Duration
-	server     *server
+	link       *agent.Link
 	hook       hookServer
 	user       setup
 
-	session  agent.Session
-	turnID   string
-	meter    meter
+	// model is the one that Codex has chosen for the participant's thread.
+	turnID, model string
+	// totals holds the lifetime tokens of each thread.
+	totals   map[string]tokens
 	steering steering
+	// toolList is given the one reply that listTools asks for.
+	toolList chan json.RawMessage
 	// calls holds the commands and tool calls that have not completed.
 	calls map[string]bool
-	// windows is the latest reading, and contextPercent how full the thread is.
-	windows        []protocol.Window
-	contextPercent float64
+	// windows is the latest reading.
+	windows []protocol.Window
 	// retryingSince is zero unless Codex has done nothing but retry since then.
 	retryingSince time.Time
 	// postResult is the tool's answer to the post, once Codex has reported it.
@@ -39,54 +42,41 @@ type conversation struct {
 	failure    error
 }
 
-func newConversation(turn agent.Turn, retryLimit time.Duration) *conversation {
-	return &conversation{turn: turn, retryLimit: retryLimit, session: turn.Session, calls: map[string]bool{}, meter: meter{priced: turn.Priced, totals: map[string]tokens{}}}
+func newConversation(attempt *agent.Attempt, retryLimit time.Duration) *conversation {
+	return &conversation{Attempt: attempt, retryLimit: retryLimit, totals: map[string]tokens{}, toolList: make(chan json.RawMessage, 1), calls: map[string]bool{}}
 }
 
-// converse runs the conversation, and returns once Codex is gone. Calling end cancels ctx.
-func (c *conversation) converse(ctx context.Context, end context.CancelCauseFunc) (err error) {
-	// The hook is first called once the turn has begun.
+func (c *conversation) threadID() string { return c.Result.Session.ID }
+
+// converse takes the turn, and returns once Codex is gone.
+func (c *conversation) converse(ctx context.Context) (err error) {
+	ctx, end := c.WithGrace(ctx, windDownLimit)
+	defer end(nil)
 	begun := make(chan string, 1)
-	turnID := sync.OnceValue(func() (id string) {
-		select {
-		case id = <-begun:
-		case <-ctx.Done():
-		}
-		return id
-	})
-	tools := sync.OnceValue(func() toolList {
-		if turnID() == "" {
-			return toolList{}
-		}
-		return c.server.listTools(ctx, c.session.ID)
-	})
-	if c.hook, err = serveHook(ctx, c.turn, begunTurn{turnID, tools}); err != nil {
+	if err = c.serveHook(ctx, begun); err != nil {
 		return err
 	}
 	defer c.hook.Close()
-	direct := c.turn.Needing(c.hook.needs)
-	direct.Env = withoutProxy(c.turn.Env)
-	if c.server, err = startServer(ctx, direct); err != nil {
+	if err = c.connect(ctx); err != nil {
 		return err
 	}
 	release := func() {}
 	defer func() {
-		c.server.close()
+		c.link.Close()
 		release()
 	}()
-	c.server.notified = c.notified
 
-	starting := time.AfterFunc(startLimit, func() { end(noAnswer(startLimit)) })
+	starting := time.AfterFunc(startLimit, func() { end(cli.NoAnswer(startLimit)) })
 	defer starting.Stop()
-	if c.user, err = readSetup(ctx, c.server, c.turn.Dir, c.turn.Env); err != nil {
+	if err = c.readSetup(ctx, object{"cwd": c.Dir}); err != nil {
 		return err
 	}
 	var ownSandbox object
-	if c.turn.Sandbox == nil {
+	if c.Sandbox == nil {
 		if err = c.user.config.checkOwnSandbox(runtime.GOOS); err != nil {
 			return err
 		}
-		rules := filesystemRules(c.turn, c.user)
+		rules := filesystemRules(c.Turn, c.user)
 		release, ownSandbox = holdPlaceholders(ctx, rules), permissionProfile(rules, c.user)
 	}
 	if err = c.begin(ctx, ownSandbox); err != nil {
@@ -95,39 +85,40 @@ func (c *conversation) converse(ctx context.Context, end context.CancelCauseFunc
 	begun <- c.turnID
 	starting.Stop()
 
-	if err = c.follow(ctx); c.over || !c.turn.HasPosted() {
+	if err = c.follow(ctx); c.over || !c.HasPosted() {
 		return err
 	}
 	return c.windDown(ctx)
 }
 
 func (c *conversation) begin(ctx context.Context, profile object) error {
-	hook, err := findHook(ctx, c.server, object{})
+	hook, err := c.findHook(ctx, object{})
 	if err != nil {
 		return err
 	}
-	opened, err := openThread(ctx, c.server, c.turn, threadParams(c.turn, c.user, profile, c.hook.settings(), hook.trust()))
+	opened, err := c.openThread(ctx, c.threadParams(profile, hook))
 	if err != nil {
 		return err
 	}
-	if err := requireHook(ctx, c.server, opened.id); err != nil {
-		return err
+	// Codex skips an untrusted hook in silence.
+	if hook, err = c.findHook(ctx, object{"threadId": opened.Thread.ID}); err != nil || !hook.Enabled || hook.TrustStatus != "trusted" {
+		return cmp.Or(err, errNoHook)
 	}
-	c.session, c.meter.model = agent.Session{ID: opened.id}, opened.model
-	c.turn.ReportSession(c.session)
+	c.model = opened.Model
+	c.ReportSession(agent.Session{ID: opened.Thread.ID})
 	var reply struct{ Turn struct{ ID string } }
-	err = c.server.call(ctx, "turn/start", turnParams(opened.id, c.turn, c.user), &reply)
+	err = c.call(ctx, "turn/start", c.turnParams(), &reply)
 	c.turnID = reply.Turn.ID
 	return err
 }
 
 // follow handles Codex's messages until its turn is over or the agent has posted.
 func (c *conversation) follow(ctx context.Context) error {
-	ctx, stop := c.turn.WithGrace(ctx, postResultLimit)
+	ctx, stop := c.WithGrace(ctx, postResultLimit)
 	defer stop(nil)
-	go c.relayInterjections(ctx, c.session.ID, c.turnID)
+	go c.relayInterjections(ctx, c.turnID)
 	for !c.over && c.postResult == nil {
-		if _, err := c.server.next(ctx); err != nil {
+		if _, err := c.link.Next(ctx); err != nil {
 			return err
 		}
 	}
@@ -138,9 +129,9 @@ func (c *conversation) follow(ctx context.Context) error {
 // the post as "aborted by user", so the true result is added after it. Waiting for Codex
 // to record the result itself would let calls batched behind the post run.
 func (c *conversation) windDown(ctx context.Context) error {
-	c.server.request("turn/interrupt", object{"threadId": c.session.ID, "turnId": c.turnID})
+	c.link.Send(object{"id": "interrupt", "method": "turn/interrupt", "params": object{"threadId": c.threadID(), "turnId": c.turnID}})
 	for !c.over {
-		if _, err := c.server.next(ctx); err != nil {
+		if _, err := c.link.Next(ctx); err != nil {
 			return err
 		}
 	}
@@ -149,5 +140,5 @@ func (c *conversation) windDown(ctx context.Context) error {
 		note += fmt.Sprintf(" Its result was: %q", *c.postResult)
 	}
 	item := object{"type": "message", "role": "developer", "content": []object{{"type": "input_text", "text": note}}}
-	return c.server.call(ctx, "thread/inject_items", object{"threadId": c.session.ID, "items": []object{item}}, new(any))
+	return c.call(ctx, "thread/inject_items", object{"threadId": c.threadID(), "items": []object{item}}, new(any))
 }

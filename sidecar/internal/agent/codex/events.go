@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 )
 
@@ -27,45 +26,37 @@ type notification struct {
 	Message, Summary string
 }
 
-func (c *conversation) notified(m message) {
-	defer func() { c.turn.Pulse(len(c.calls) > 0) }()
-	var handle func(notification)
-	switch m.Method {
-	case "turn/started":
-		handle = c.turnStarted
-	case "turn/completed":
-		handle = c.turnCompleted
-	case "item/started":
-		handle = c.itemStarted
-	case "item/completed":
-		handle = c.itemCompleted
-	case "thread/tokenUsage/updated":
-		handle = c.usageUpdated
-	case "account/rateLimits/updated":
-		handle = c.limitsUpdated
-	case "error":
-		handle = c.requestFailed
-	case "warning", "configWarning":
-		handle = c.warned
-	default:
-		return
-	}
-	var n notification
-	if !m.damaged {
-		if err := json.Unmarshal(m.Params, &n); err != nil {
-			c.server.warn("skipped a malformed %s from Codex: %v", m.Method, err)
-			m.damaged = true
+// handlers act on notifications, by their method.
+var handlers = map[string]func(*conversation, notification){
+	"turn/started":               (*conversation).turnStarted,
+	"turn/completed":             (*conversation).turnCompleted,
+	"item/started":               (*conversation).itemStarted,
+	"item/completed":             (*conversation).itemCompleted,
+	"thread/tokenUsage/updated":  (*conversation).usageUpdated,
+	"account/rateLimits/updated": (*conversation).limitsUpdated,
+	"error":                      (*conversation).requestFailed,
+	"warning":                    (*conversation).warned,
+	"configWarning":              (*conversation).warned,
+}
+
+func (c *conversation) notified(m agent.Message) {
+	if handle := handlers[m.Method]; handle != nil {
+		var n notification
+		err := json.Unmarshal(m.Params, &n)
+		if err != nil && m.Damaged == nil {
+			c.Warnf("skipped a malformed %s from Codex: %v", m.Method, err)
+		}
+		// A turn ends even if the details of its end cannot be read.
+		if err == nil || m.Method == "turn/completed" {
+			handle(c, n)
 		}
 	}
-	// A turn ends even if the details of its end cannot be read.
-	if !m.damaged || m.Method == "turn/completed" {
-		handle(n)
-	}
+	c.Pulse(len(c.calls) > 0)
 }
 
 // fromSubagent tells the threads that Codex starts for itself from the participant's own.
 func (c *conversation) fromSubagent(n notification) bool {
-	return n.ThreadID != "" && n.ThreadID != c.session.ID
+	return n.ThreadID != "" && n.ThreadID != c.threadID()
 }
 
 func (c *conversation) turnStarted(n notification) {
@@ -86,9 +77,9 @@ func (c *conversation) turnCompleted(n notification) {
 
 func (c *conversation) itemStarted(n notification) {
 	c.retryingSince = time.Time{}
-	if event, ok := n.Item.toolEvent(c.turn.Dir); ok {
+	if event, ok := n.Item.toolEvent(c.Turn); ok {
 		c.calls[n.Item.ID] = true
-		c.turn.Emit(event)
+		c.Emit(event)
 	}
 }
 
@@ -98,21 +89,10 @@ func (c *conversation) itemCompleted(n notification) {
 		agent.Acknowledge(c.steering.taken(n.Item)...)
 	}
 	if event, ok := n.Item.outcomeEvent(); ok {
-		c.turn.Emit(event)
+		c.Emit(event)
 	}
-	if c.postResult == nil && n.Item.mayBePost() && c.turn.HasPosted() {
+	if c.postResult == nil && n.Item.mayBePost() && c.HasPosted() {
 		c.postResult = new(n.Item.resultText())
-	}
-}
-
-func (c *conversation) usageUpdated(n notification) {
-	if usage := n.TokenUsage; !c.fromSubagent(n) {
-		c.contextPercent = c.turn.ReportContext(usage.Last.InputTokens+usage.Last.OutputTokens, usage.ModelContextWindow)
-	}
-	// Resuming a thread replays the usage of its last turn.
-	replayed := !c.fromSubagent(n) && n.TurnID != c.turnID
-	if c.meter.record(n.ThreadID, n.TokenUsage.Total, n.TokenUsage.Last, replayed) {
-		c.turn.Emit(protocol.Event{Type: protocol.EventUsage, Usage: c.meter.spent})
 	}
 }
 
@@ -125,16 +105,16 @@ func (c *conversation) requestFailed(n notification) {
 	switch {
 	case c.retryingSince.IsZero():
 		c.retryingSince = time.Now()
-		c.server.warn("Codex is retrying: %s", n.Error.text())
+		c.Warnf("Codex is retrying: %s", n.Error.text())
 	case time.Since(c.retryingSince) >= c.retryLimit:
-		c.over, c.failure = true, &agent.Failure{Kind: agent.Outage, Message: n.Error.text()}
+		c.over, c.failure = true, agent.Failf(agent.Outage, "%s", n.Error.text())
 	}
 }
 
 // warned passes Codex's warnings on once a session, as it repeats them at every start.
 func (c *conversation) warned(n notification) {
 	text := n.Message + n.Summary
-	if c.turn.Session.ID == "" && !strings.Contains(text, "will use the bundled bubblewrap") {
-		c.server.warn("Codex: %s", text)
+	if c.Session.ID == "" && !strings.Contains(text, "will use the bundled bubblewrap") {
+		c.Warnf("Codex: %s", text)
 	}
 }

@@ -8,9 +8,7 @@ import (
 
 // RunWithDeadHook takes a turn whose hook stops being served once the session is open.
 func RunWithDeadHook(ctx context.Context, turn agent.Turn) error {
-	ctx, end := context.WithCancelCause(ctx)
-	defer end(nil)
-	c := newConversation(turn, defaultRetryLimit)
-	c.turn.SessionOpened = func(agent.Session) { _ = c.hook.Close() }
-	return c.converse(ctx, end)
+	c := newConversation(turn.Attempt(), defaultRetryLimit)
+	c.SessionOpened = func(agent.Session) { _ = c.hook.Close() }
+	return c.converse(ctx)
 }

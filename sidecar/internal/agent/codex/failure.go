@@ -3,13 +3,11 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"strings"
 	"time"
 
 	"autodev/sidecar/internal/agent"
-	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/text"
 )
 
@@ -47,7 +45,7 @@ func (c *conversation) failureOf(e turnError) *agent.Failure {
 		failure.Fix = c.user.loginFix
 	case name == "usageLimitExceeded":
 		// Only this refusal comes with the windows that caused it. After another, they may be a different model's.
-		failure.ResetsAt = resetTime(c.windows, e.Message, time.Now().In(zoneOf(c.turn.Env)))
+		failure.ResetsAt = resetTime(c.windows, e.Message, time.Now().In(zoneOf(c.Env)))
 		failure.OfModel = modelsLimit().MatchString(e.Message)
 		if failure.ResetsAt.IsZero() && unpaid().MatchString(e.Message) {
 			failure.Kind = agent.LoginNeeded
@@ -77,10 +75,6 @@ func (e turnError) kind() agent.FailureKind {
 	case strings.HasPrefix(name, "http"), strings.HasPrefix(name, "response"):
 		return kindOfStatus(status)
 	}
-	return kindOfName(name)
-}
-
-func kindOfName(name string) agent.FailureKind {
 	switch name {
 	case "unauthorized":
 		return agent.LoginNeeded
@@ -108,16 +102,4 @@ func kindOfStatus(status int) agent.FailureKind {
 		return agent.Outage
 	}
 	return agent.Crashed
-}
-
-func exited(child *proc.Child) *agent.Failure {
-	message := fmt.Sprintf("Codex exited early, with code %d", child.ExitCode())
-	if said := child.StderrTail(); said != "" {
-		message += ": " + said
-	}
-	return &agent.Failure{Kind: agent.Crashed, Message: message}
-}
-
-func noAnswer(limit time.Duration) *agent.Failure {
-	return &agent.Failure{Kind: agent.Crashed, Message: fmt.Sprintf("Codex did not start within %s", limit)}
 }

@@ -2,11 +2,9 @@ package codex
 
 import (
 	"bytes"
-	"encoding/json"
 	"testing"
 	"time"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 )
 
@@ -17,17 +15,11 @@ func FuzzATurnEndsWhateverCodexSaidBefore(f *testing.F) {
 {"method":"turn/completed","params":{"turn":{"error":{"codexErrorInfo":{"httpConnectionFailed":{"httpStatusCode":429}}}}}}
 {"id":1,"method":"error","params":{"willRetry":tr`))
 	f.Fuzz(func(t *testing.T, messages []byte) {
-		emit := func(protocol.Event) {}
-		c := newConversation(agent.Turn{Emit: emit}, time.Hour)
-		c.server = &server{warn: c.turn.Warnf}
+		c := newConversation(agent.Errand("", nil, nil).Attempt(), time.Hour)
 		for line := range bytes.Lines(messages) {
-			var m message
-			if json.Unmarshal(line, &m) != nil {
-				m = salvage(line)
-			}
-			c.notified(m)
+			c.notified(agent.ReadMessage(line, false))
 		}
-		if c.notified(salvage([]byte(`{"method":"turn/completed","params":{"tu`))); !c.over {
+		if c.notified(agent.ReadMessage([]byte(`{"method":"turn/completed","params":{"tu`), false)); !c.over {
 			t.Error("the turn did not end")
 		}
 	})

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -56,12 +57,6 @@ type hookCall struct {
 	Turn  string `json:"turn"`
 }
 
-// begunTurn is what the hook must know of Codex's turn. Each function waits until that has begun.
-type begunTurn struct {
-	id    func() string
-	tools func() toolList
-}
-
 // hookServer answers the hook for one turn.
 type hookServer struct {
 	*http.Server
@@ -69,37 +64,56 @@ type hookServer struct {
 	url string
 }
 
-func serveHook(ctx context.Context, turn agent.Turn, begun begunTurn) (hookServer, error) {
+// serveHook also lets Codex reach the server. begun is given the id of Codex's turn, once that has begun.
+func (c *conversation) serveHook(ctx context.Context, begun <-chan string) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", hookHost+":0")
 	if err != nil {
-		return hookServer{}, fmt.Errorf("listen for Codex's commands: %w", err)
+		return fmt.Errorf("listen for Codex's commands: %w", err)
 	}
+	turnID := sync.OnceValue(func() (id string) {
+		select {
+		case id = <-begun:
+		case <-ctx.Done():
+		}
+		return id
+	})
+	tools := sync.OnceValue(func() toolList {
+		if turnID() == "" {
+			return toolList{}
+		}
+		return c.listTools(ctx)
+	})
 	server := mcp.NewServer(&mcp.Implementation{Name: hookServerName, Version: "1"}, nil)
 	mcp.AddTool(server, &mcp.Tool{Name: hookTool}, func(_ context.Context, _ *mcp.CallToolRequest, call hookCall) (*mcp.CallToolResult, any, error) {
-		answer, err := json.Marshal(hookAnswer(call.refusal(turn, begun)))
+		answer, err := json.Marshal(hookAnswer(call.refusal(c.Turn, turnID, tools)))
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(answer)}}}, nil, err
 	})
 	path, routes := "/"+rand.Text(), http.NewServeMux()
 	routes.Handle(path, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
 		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true}))
-	hook := hookServer{&http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}, "http://" + listener.Addr().String() + path}
-	go func() { _ = hook.Serve(listener) }() // If it stops, the hook fails and Codex runs nothing.
-	return hook, nil
+	c.hook = hookServer{&http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}, "http://" + listener.Addr().String() + path}
+	c.Turn = c.Needing(func(agent.Turn) (policy sandbox.Policy) {
+		policy.AllowURL(c.hook.url)
+		return policy
+	})
+	c.Env = withoutProxy(c.Env)
+	go func() { _ = c.hook.Serve(listener) }() // If it stops, the hook fails and Codex runs nothing.
+	return nil
 }
 
 // refusal is nil for a call that may go ahead.
-func (c hookCall) refusal(turn agent.Turn, begun begunTurn) error {
+func (c hookCall) refusal(turn agent.Turn, turnID func() string, tools func() toolList) error {
 	tool, isMCP := agent.ParseServerTool(c.Tool)
 	switch {
 	case !isMCP:
 		command, _ := c.Input["command"].(string)
 		return turn.Ask(agent.Request{Command: command, Dir: c.Cwd})
-	case tool.Server == agent.ToolServerName && c.Turn != begun.id(): // A subagent has a turn of its own.
+	case tool.Server == agent.ToolServerName && c.Turn != turnID(): // A subagent has a turn of its own.
 		return agent.AskForSubagent(tool.Name)
 	case tool.Server == agent.ToolServerName:
 		return nil
 	}
-	tool.ReadOnly = turn.NeedsGate(tool) && begun.tools().readsOnly(tool)
+	tool.ReadOnly = turn.NeedsGate(tool) && tools().readsOnly(tool)
 	return turn.AskServer(tool)
 }
 
@@ -112,33 +126,22 @@ func hookAnswer(refusal error) object {
 	}}
 }
 
-// needs lets Codex reach the server from inside the sandbox.
-func (h hookServer) needs(agent.Turn) (policy sandbox.Policy) {
-	policy.AllowURL(h.url)
-	return policy
-}
-
-// settings are the server's entry in mcp_servers. The model is not shown it.
-func (h hookServer) settings() object {
-	return object{"url": h.url, "required": true, "tool_timeout_sec": 3600, "omit_tools_from": []string{"direct", "deferred", "code_mode"}}
-}
-
 // listedHook is the hook as Codex reports it.
 type listedHook struct {
 	Key, CurrentHash, Server, Source, TrustStatus string
 	Enabled                                       bool
 }
 
-var errNoHook = &agent.Failure{
+var errNoHook error = &agent.Failure{
 	Kind: agent.Unusable, Fix: cli.Install,
 	Message: "this Codex will not run the hook that enforces gates; it is too old, or its administrator allows only managed hooks",
 }
 
-func findHook(ctx context.Context, server *server, params object) (listedHook, error) {
+func (c *conversation) findHook(ctx context.Context, params object) (listedHook, error) {
 	var reply struct {
 		Data []struct{ Hooks []listedHook }
 	}
-	if err := server.call(ctx, "hooks/list", params, &reply); err != nil {
+	if err := c.call(ctx, "hooks/list", params, &reply); err != nil {
 		return listedHook{}, err
 	}
 	for _, entry := range reply.Data {
@@ -149,18 +152,4 @@ func findHook(ctx context.Context, server *server, params object) (listedHook, e
 		}
 	}
 	return listedHook{}, errNoHook
-}
-
-// trust is the setting that trusts this hook, and no other, for one thread.
-func (h listedHook) trust() object {
-	return object{h.Key: object{"trusted_hash": h.CurrentHash, "enabled": true}}
-}
-
-// requireHook fails unless the thread will run the hook: Codex skips an untrusted one in silence.
-func requireHook(ctx context.Context, server *server, threadID string) error {
-	hook, err := findHook(ctx, server, object{"threadId": threadID})
-	if err == nil && (!hook.Enabled || hook.TrustStatus != "trusted") {
-		return errNoHook
-	}
-	return err
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -31,7 +32,7 @@ func waivePlaceholders(rules map[string]string, dir string) {
 		path := filepath.Join(dir, name)
 		switch {
 		case rules[path] != "":
-		case isMissing(path):
+		case !exists(path):
 			rules[path] = write
 		case isEmptyDir(path): // Another Codex's placeholder, which must not get its own.
 			rules[path] = write
@@ -45,25 +46,19 @@ func waivePlaceholders(rules map[string]string, dir string) {
 func holdPlaceholders(ctx context.Context, rules map[string]string) (release func()) {
 	litter := map[*flock.Flock][]string{}
 	for dir, access := range rules {
-		if !usesPlaceholders || access != write || isMissing(dir) {
+		if !usesPlaceholders || access != write || !exists(dir) {
 			continue
 		}
-		var guarded, missing []string
+		var guarded []string
 		for _, name := range guardedNames {
 			if path := filepath.Join(dir, name); rules[path] != write {
 				guarded = append(guarded, path)
 			}
 		}
-		if len(guarded) == 0 {
-			continue
+		if len(guarded) > 0 {
+			lock := share(ctx, dir)
+			litter[lock] = slices.DeleteFunc(guarded, exists) // One that exists already may be the user's.
 		}
-		lock := share(ctx, dir)
-		for _, path := range guarded {
-			if isMissing(path) { // One that exists already may be the user's.
-				missing = append(missing, path)
-			}
-		}
-		litter[lock] = missing
 	}
 	return func() {
 		for lock, paths := range litter {
@@ -94,9 +89,9 @@ func removeEmptyDirs(paths []string) {
 	}
 }
 
-func isMissing(path string) bool {
+func exists(path string) bool {
 	_, err := os.Lstat(path)
-	return errors.Is(err, fs.ErrNotExist)
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 func isEmptyDir(path string) bool {

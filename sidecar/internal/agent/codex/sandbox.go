@@ -10,6 +10,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/sandbox"
 )
 
 // The access that a permission profile gives to a path. The longest path wins.
@@ -36,7 +37,7 @@ func filesystemRules(turn agent.Turn, user setup) map[string]string {
 		for _, path := range paths {
 			// A read rule for a missing path can stop the sandbox from starting.
 			if _, err := os.Stat(path); err == nil && filepath.IsAbs(path) {
-				rules[realPath(path)] = access
+				rules[sandbox.Resolve(path)] = access
 			}
 		}
 	}
@@ -47,7 +48,7 @@ func filesystemRules(turn agent.Turn, user setup) map[string]string {
 	project := append([]string{turn.Dir}, turn.GitDirs...)
 	scratch := slices.Concat(tempDirs(turn.Env), cacheDirs(turn.Env))
 	for _, dir := range slices.Concat(scratch, user.config.WorkspaceWrite.WritableRoots) {
-		if !slices.ContainsFunc(project, func(root string) bool { return contains(root, dir) }) {
+		if !slices.ContainsFunc(project, func(root string) bool { return agent.Holds(root, dir) }) {
 			set(write, dir)
 		}
 	}
@@ -55,8 +56,8 @@ func filesystemRules(turn agent.Turn, user setup) map[string]string {
 	// Sessions share scratch and git folders, so placeholders are kept to where settings are read from.
 	settings := append([]string{turn.Dir, checkoutRoot(turn.Dir), proc.Home(turn.Env)}, user.config.WorkspaceWrite.WritableRoots...)
 	for _, dir := range slices.Concat(scratch, turn.GitDirs) {
-		dir = realPath(dir)
-		if rules[dir] == write && !slices.ContainsFunc(settings, func(other string) bool { return realPath(other) == dir }) {
+		dir = sandbox.Resolve(dir)
+		if rules[dir] == write && !slices.ContainsFunc(settings, func(other string) bool { return sandbox.Resolve(other) == dir }) {
 			waivePlaceholders(rules, dir)
 		}
 	}
@@ -125,16 +126,4 @@ func tempDirs(env []string) []string {
 		return []string{proc.Getenv(env, "TEMP"), proc.Getenv(env, "TMP")}
 	}
 	return []string{"/tmp", proc.Getenv(env, "TMPDIR")}
-}
-
-func contains(dir, path string) bool {
-	relative, err := filepath.Rel(realPath(dir), realPath(path))
-	return err == nil && filepath.IsLocal(relative)
-}
-
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return filepath.Clean(path)
 }

@@ -26,11 +26,11 @@ type toolList struct {
 	}
 }
 
-// listTools asks while another goroutine drives s. With no answer, no tool counts as read-only.
-func (s *server) listTools(ctx context.Context, threadID string) (list toolList) {
-	s.send(object{"id": toolListID, "method": "mcpServerStatus/list", "params": object{"threadId": threadID, "detail": "toolsAndAuthOnly"}})
+// listTools asks while another goroutine drives the link. With no answer, no tool counts as read-only.
+func (c *conversation) listTools(ctx context.Context) (list toolList) {
+	c.link.Send(object{"id": toolListID, "method": "mcpServerStatus/list", "params": object{"threadId": c.threadID(), "detail": "toolsAndAuthOnly"}})
 	select {
-	case reply := <-s.toolList:
+	case reply := <-c.toolList:
 		_ = json.Unmarshal(reply, &list)
 	case <-time.After(toolListLimit):
 	case <-ctx.Done():
@@ -52,13 +52,4 @@ func (l toolList) readsOnly(tool agent.ServerTool) (marked bool) {
 		}
 	}
 	return marked
-}
-
-// usersServers leaves their tools to the hook. Codex would refuse one for want of an approval, even after its gate.
-func usersServers(user config) object {
-	servers := object{}
-	for name := range user.MCPServers {
-		servers[name] = object{"default_tools_approval_mode": "approve"}
-	}
-	return servers
 }

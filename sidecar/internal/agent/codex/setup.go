@@ -8,6 +8,8 @@ import (
 	"autodev/sidecar/internal/proc"
 )
 
+const loginCommand = "codex login"
+
 // setup is how the user has set Codex up, as Codex itself reports it.
 type setup struct {
 	version   string
@@ -36,49 +38,41 @@ type config struct {
 	} `json:"sandbox_workspace_write"`
 	DefaultPermissions string `json:"default_permissions"`
 	Permissions        map[string]struct {
-		Extends    string `json:"extends"`
-		Filesystem object `json:"filesystem"`
-	} `json:"permissions"`
+		Extends    string
+		Filesystem object
+	}
 	MCPServers map[string]struct{} `json:"mcp_servers"`
-	Windows    struct {
-		Sandbox string `json:"sandbox"`
-	} `json:"windows"`
+	Windows    struct{ Sandbox string }
 }
 
 // readSetup greets Codex, and fails if it has no way to reach a model.
-func readSetup(ctx context.Context, server *server, dir string, env []string) (setup, error) {
+func (c *conversation) readSetup(ctx context.Context, where object) error {
 	var hello struct{ UserAgent, CodexHome string }
-	err := server.call(ctx, "initialize", object{
+	err := c.call(ctx, "initialize", object{
 		"clientInfo": object{"name": "autodev", "version": "1"},
 		// Permission profiles are still marked experimental.
 		"capabilities": object{"experimentalApi": true},
 	}, &hello)
 	if err != nil {
-		return setup{}, err
+		return err
 	}
-	server.send(object{"method": "initialized"})
-	user := setup{codexHome: hello.CodexHome}
+	c.link.Send(object{"method": "initialized"})
+	c.user.codexHome = hello.CodexHome
 	// The user agent begins "autodev/VERSION ", with Codex's version.
 	product, _, _ := strings.Cut(hello.UserAgent, " ")
-	_, user.version, _ = strings.Cut(product, "/")
-
-	params := object{}
-	if dir != "" {
-		params["cwd"] = dir
+	_, c.user.version, _ = strings.Cut(product, "/")
+	if err := c.call(ctx, "config/read", where, &struct{ Config *config }{&c.user.config}); err != nil {
+		return err
 	}
-	if err := server.call(ctx, "config/read", params, &struct{ Config *config }{&user.config}); err != nil {
-		return user, err
-	}
-	err = user.checkLogin(ctx, server, env)
-	return user, err
+	return c.checkLogin(ctx)
 }
 
-func (s *setup) checkLogin(ctx context.Context, server *server, env []string) error {
-	if key := s.config.ModelProviders[s.config.ModelProvider].EnvKey; key != "" {
-		s.loginFix = "export " + key + "=YOUR_KEY"
-		if proc.Getenv(env, key) == "" {
-			message := "Codex's model provider " + s.config.ModelProvider + " needs a key in " + key
-			return &agent.Failure{Kind: agent.LoginNeeded, Message: message, Fix: s.loginFix}
+func (c *conversation) checkLogin(ctx context.Context) error {
+	user := &c.user
+	if key := user.config.ModelProviders[user.config.ModelProvider].EnvKey; key != "" {
+		user.loginFix = "export " + key + "=YOUR_KEY"
+		if proc.Getenv(c.Env, key) == "" {
+			return agent.Failf(agent.LoginNeeded, "Codex's model provider %s needs a key in %s", user.config.ModelProvider, key).WithFix(user.loginFix)
 		}
 		return nil
 	}
@@ -86,18 +80,17 @@ func (s *setup) checkLogin(ctx context.Context, server *server, env []string) er
 		Account            *struct{ Type string }
 		RequiresOpenaiAuth bool
 	}
-	switch err := server.call(ctx, "account/read", object{}, &login); {
+	switch err := c.call(ctx, "account/read", object{}, &login); {
 	case err != nil && strings.Contains(err.Error(), "account/read: workspace "):
 		// Only a ChatGPT login has a workspace to look up. Whether it or the network is at fault, the turn will tell.
-		s.subscribed, s.loginFix = true, "codex login"
-		return nil
+		user.subscribed = true
 	case err != nil || !login.RequiresOpenaiAuth:
 		return err
+	case login.Account == nil:
+		return agent.Failf(agent.LoginNeeded, "Codex is not logged in").WithFix(loginCommand)
+	default:
+		user.subscribed = login.Account.Type == "chatgpt"
 	}
-	s.loginFix = "codex login"
-	if login.Account == nil {
-		return &agent.Failure{Kind: agent.LoginNeeded, Message: "Codex is not logged in", Fix: s.loginFix}
-	}
-	s.subscribed = login.Account.Type == "chatgpt"
+	user.loginFix = loginCommand
 	return nil
 }

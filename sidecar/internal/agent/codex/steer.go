@@ -20,20 +20,19 @@ type steering struct {
 }
 
 // relayInterjections steers one turn until ctx ends. Codex refuses to steer a turn that is over, so none can start another.
-func (c *conversation) relayInterjections(ctx context.Context, threadID, turnID string) {
+func (c *conversation) relayInterjections(ctx context.Context, turnID string) {
 	for count := 0; ; count++ {
 		select {
 		case <-ctx.Done():
 			return
-		case <-c.turn.Posted:
+		case <-c.Posted:
 			return
-		case interjection := <-c.turn.Interjections:
+		case interjection := <-c.Interjections:
 			c.steering.mu.Lock()
 			c.steering.sent = append(c.steering.sent, interjection)
 			c.steering.mu.Unlock()
-			// Each message is one write, so it cannot mix with those of the goroutine that drives the server.
-			c.server.send(object{"id": fmt.Sprint("steer-", count), "method": "turn/steer", "params": object{
-				"threadId": threadID, "expectedTurnId": turnID, "input": []object{{"type": "text", "text": interjection.Text}},
+			c.link.Send(object{"id": fmt.Sprint("steer-", count), "method": "turn/steer", "params": object{
+				"threadId": c.threadID(), "expectedTurnId": turnID, "input": []object{{"type": "text", "text": interjection.Text}},
 			}})
 		}
 	}

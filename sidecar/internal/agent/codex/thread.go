@@ -6,90 +6,92 @@ import (
 	"slices"
 	"strings"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 )
 
 const profileName = "autodev"
 
-type thread struct{ id, model string }
+// openedThread is Codex's reply to thread/start and thread/resume.
+type openedThread struct {
+	Thread, ActivePermissionProfile struct{ ID string }
+	Model                           string
+}
 
 // openThread resumes the turn's session, or else starts a fresh one.
-func openThread(ctx context.Context, server *server, turn agent.Turn, params object) (thread, error) {
-	if turn.Session.ID != "" {
+func (c *conversation) openThread(ctx context.Context, params object) (openedThread, error) {
+	if c.Session.ID != "" {
 		resume := maps.Clone(params)
-		resume["threadId"], resume["excludeTurns"] = turn.Session.ID, true
-		resumed, err := callThread(ctx, server, "thread/resume", resume)
+		resume["threadId"], resume["excludeTurns"] = c.Session.ID, true
+		resumed, err := c.callThread(ctx, "thread/resume", resume)
 		if err == nil || ctx.Err() != nil {
 			return resumed, err
 		}
-		turn.Emit(protocol.Event{Type: protocol.EventNote, Text: "starting a fresh session: " + err.Error()})
+		c.Notef("starting a fresh session: %v", err)
 	}
-	return callThread(ctx, server, "thread/start", params)
+	return c.callThread(ctx, "thread/start", params)
 }
 
-func callThread(ctx context.Context, server *server, method string, params object) (thread, error) {
-	var reply struct {
-		Thread, ActivePermissionProfile struct{ ID string }
-		Model                           string
-	}
-	if err := server.call(ctx, method, params, &reply); err != nil {
-		return thread{}, err
-	}
+func (c *conversation) callThread(ctx context.Context, method string, params object) (opened openedThread, err error) {
 	// A Codex that ignored the profile would run with whatever config.toml allows.
-	if params["permissions"] != nil && reply.ActivePermissionProfile.ID != profileName {
-		return thread{}, &agent.Failure{Kind: agent.Unusable, Message: "this Codex did not apply AutoDev's sandbox settings", Fix: cli.Install}
+	if err = c.call(ctx, method, params, &opened); err == nil && c.Sandbox == nil && opened.ActivePermissionProfile.ID != profileName {
+		err = agent.Failf(agent.Unusable, "this Codex did not apply AutoDev's sandbox settings").WithFix(cli.Install)
 	}
-	return thread{reply.Thread.ID, reply.Model}, nil
+	return opened, err
 }
 
 // threadParams has no cwd: given one, Codex marks the project as trusted in the user's
 // config.toml. It takes the process's folder instead.
-func threadParams(turn agent.Turn, user setup, profile, hookServer, hookTrust object) object {
-	servers := usersServers(user.config)
-	servers[hookServerName] = hookServer
+func (c *conversation) threadParams(profile object, hook listedHook) object {
+	servers := object{}
+	for name := range c.user.config.MCPServers {
+		// Their tools are left to the hook. Codex would refuse one for want of an approval, even after its gate.
+		servers[name] = object{"default_tools_approval_mode": "approve"}
+	}
+	// The model is not shown the hook's server.
+	servers[hookServerName] = object{"url": c.hook.url, "required": true, "tool_timeout_sec": 3600, "omit_tools_from": []string{"direct", "deferred", "code_mode"}}
 	servers[agent.ToolServerName] = object{
-		"command":          turn.Tools.Command,
-		"args":             append([]string{}, turn.Tools.Args...),
-		"env_vars":         slices.AppendSeq([]string{}, maps.Keys(turn.Tools.Env)),
+		"command":          c.Tools.Command,
+		"args":             append([]string{}, c.Tools.Args...),
+		"env_vars":         slices.AppendSeq([]string{}, maps.Keys(c.Tools.Env)),
 		"required":         true,
 		"tool_timeout_sec": agent.ToolTimeout.Seconds(),
 		// Without these, a post is refused for want of approval, or hidden behind a search.
 		"default_tools_approval_mode": "approve",
 		"omit_tools_from":             []string{"deferred", "code_mode"},
 	}
-	settings := object{"mcp_servers": servers, "hooks.state": hookTrust}
+	// The thread trusts this hook, and no other.
+	settings := object{"mcp_servers": servers, "hooks.state": object{hook.Key: object{"trusted_hash": hook.CurrentHash, "enabled": true}}}
 	params := object{
 		"approvalPolicy":        "never",
-		"developerInstructions": strings.TrimSpace(user.config.DeveloperInstructions + "\n\n" + turn.Brief),
+		"developerInstructions": strings.TrimSpace(c.user.config.DeveloperInstructions + "\n\n" + c.Brief),
 		"config":                settings,
 	}
-	if turn.Sandbox != nil {
+	if c.Sandbox != nil {
 		// A thread cannot name an external sandbox, so each turn does. Sandboxes do not nest.
 		params["sandbox"] = "danger-full-access"
 		settings["features.shell_snapshot"] = false // Their folder is protected.
 	} else {
 		params["permissions"], settings["permissions"] = profileName, object{profileName: profile}
 	}
-	if turn.Private != "" {
+	if c.Private != "" {
 		params["ephemeral"] = true
 	}
-	if turn.Model != "" {
-		params["model"] = turn.Model
+	if c.Model != "" {
+		params["model"] = c.Model
 	}
 	return params
 }
 
-func turnParams(threadID string, turn agent.Turn, user setup) object {
-	params := object{"threadId": threadID, "input": []object{{"type": "text", "text": turn.Prompt}}}
-	if turn.Sandbox != nil {
+func (c *conversation) turnParams() object {
+	params := object{"threadId": c.threadID(), "input": []object{{"type": "text", "text": c.Prompt}}}
+	if c.Sandbox != nil {
 		params["sandboxPolicy"] = object{"type": "externalSandbox", "networkAccess": "enabled"}
 	}
-	if turn.Effort != "" {
-		params["effort"] = turn.Effort
+	if c.Effort != "" {
+		params["effort"] = c.Effort
 	}
 	// Reasoning shows only as summaries, which some API keys may not ask for.
-	if user.subscribed && user.config.ReasoningSummary == "" {
+	if c.user.subscribed && c.user.config.ReasoningSummary == "" {
 		params["summary"] = "auto"
 	}
 	return params

@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent/price"
 )
 
@@ -19,29 +18,23 @@ func (t tokens) minus(earlier tokens) tokens {
 	}
 }
 
-// meter finds one turn's tokens from the lifetime totals of its threads.
-// Going by totals means that a report that Codex repeats counts once.
-type meter struct {
-	priced func(price.Tokens) protocol.Usage
-	// model is the one that Codex has chosen for the participant's thread.
-	model  string
-	totals map[string]tokens
-	spent  protocol.Usage
-}
-
-// record takes a thread's total and its last request's share, and reports whether spent grew.
-func (m *meter) record(threadID string, total, last tokens, replayed bool) bool {
-	added := last
-	if before, seen := m.totals[threadID]; seen {
-		added = total.minus(before)
+// usageUpdated goes by each thread's lifetime total, so that a report that Codex repeats counts once.
+func (c *conversation) usageUpdated(n notification) {
+	usage, own := n.TokenUsage, !c.fromSubagent(n)
+	if own {
+		c.ReportContext(usage.Last.InputTokens+usage.Last.OutputTokens, usage.ModelContextWindow)
 	}
-	m.totals[threadID] = total
-	if replayed || added == (tokens{}) {
-		return false
+	added := usage.Last
+	if before, seen := c.totals[n.ThreadID]; seen {
+		added = usage.Total.minus(before)
 	}
-	m.spent = m.spent.Plus(m.priced(price.Tokens{
-		Model: m.model, Input: max(0, added.InputTokens-added.CachedInputTokens-added.CacheWriteInputTokens),
+	c.totals[n.ThreadID] = usage.Total
+	// Resuming a thread replays the usage of its last turn.
+	if replayed := own && n.TurnID != c.turnID; replayed || added == (tokens{}) {
+		return
+	}
+	c.ReportUsage(c.Result.Usage.Plus(c.Priced(price.Tokens{
+		Model: c.model, Input: max(0, added.InputTokens-added.CachedInputTokens-added.CacheWriteInputTokens),
 		CacheWrite: added.CacheWriteInputTokens, Cached: added.CachedInputTokens, Output: added.OutputTokens,
-	}))
-	return true
+	})))
 }

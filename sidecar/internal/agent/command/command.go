@@ -5,11 +5,8 @@ package command
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os/exec"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -30,46 +27,24 @@ const (
 // Provider runs the program that a participant's command names.
 type Provider struct{}
 
+var cli = agent.CLI{Name: "the participant's command", MergeOutput: true}
+
 // Run implements agent.Provider.
 func (Provider) Run(ctx context.Context, turn agent.Turn) (agent.Result, error) {
-	if err := ctx.Err(); err != nil {
-		return agent.Result{}, err
-	}
-	if len(turn.Program) == 0 {
-		return agent.Result{}, noCommand()
-	}
-	child, err := turn.Needing(profile.OfAccount).Start(agent.CLI{MergeOutput: true})
-	if err != nil {
-		return agent.Result{}, cannotStart(turn.Program[0], err)
-	}
-	defer child.Close()
 	live, end := turn.WithGrace(ctx, agent.Grace)
 	defer end(nil)
-
-	go func() {
-		// A program need not read its prompt: the write then ends with the program.
-		_, _ = io.WriteString(child.Stdin, strings.TrimRight(turn.Brief, "\n")+"\n\n"+turn.Prompt)
-		_ = child.Stdin.Close()
-	}()
-	lastLine := make(chan string, 1)
-	go func() { lastLine <- relay(child.Stdout, turn.Emit) }()
-
-	exited := false
-	select {
-	case <-child.Done():
-		exited = true
-	case <-live.Done():
+	child, err := turn.Needing(profile.OfAccount).Start(live, cli)
+	if err != nil {
+		return agent.Result{}, err
 	}
-	child.End()
-	last := <-lastLine
+	defer child.Close()
+	child.Feed(strings.TrimRight(turn.Brief, "\n") + "\n\n" + turn.Prompt)
+	last := relay(child.Stdout, turn.Emit)
 	switch code := child.ExitCode(); {
-	case !exited:
+	case live.Err() != nil:
 		return agent.Result{}, ctx.Err()
 	case code == exitUsageLimit:
-		return agent.Result{}, &agent.Failure{
-			Kind:    agent.UsageLimit,
-			Message: fmt.Sprintf("%s reported a usage limit: %.*s", turn.Program[0], maxReasonRunes, cmp.Or(last, "exit code 75")),
-		}
+		return agent.Result{}, agent.Failf(agent.UsageLimit, "%s reported a usage limit: %.*s", turn.Program[0], maxReasonRunes, cmp.Or(last, "exit code 75"))
 	case code != 0:
 		exit := fmt.Sprintf("%s exited with code %d", turn.Program[0], code)
 		turn.Warnf("%s", exit)
@@ -96,33 +71,6 @@ func relay(output io.Reader, emit func(protocol.Event)) (last string) {
 
 // Probe implements agent.Provider. It does not run the program, which has no
 // agreed harmless flag. A relative path resolves against the working directory.
-func (Provider) Probe(_ context.Context, program, env []string) agent.Health {
-	if len(program) == 0 {
-		return agent.Health{Failure: noCommand()}
-	}
-	path, err := proc.LookPath(program[0], "", env)
-	if err != nil {
-		return agent.Health{Failure: cannotStart(program[0], err)}
-	}
-	return agent.Health{Path: path, LoggedIn: true}
-}
-
-func noCommand() *agent.Failure {
-	return &agent.Failure{
-		Kind:    agent.NotInstalled,
-		Message: "the command provider has no program to run: add a line such as `command: [./agent]` to the participant's file",
-	}
-}
-
-func cannotStart(program string, err error) *agent.Failure {
-	var advice string
-	switch {
-	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
-		advice = "was not found: install it (for a script, its interpreter too), or correct `command` in the participant's file"
-	case errors.Is(err, fs.ErrPermission):
-		advice = "may not be run: make it executable, as with chmod +x"
-	default:
-		return &agent.Failure{Kind: agent.Unusable, Message: err.Error()}
-	}
-	return &agent.Failure{Kind: agent.NotInstalled, Message: fmt.Sprintf("%q %s", program, advice)}
+func (Provider) Probe(ctx context.Context, program, env []string) agent.Health {
+	return cli.Probe(ctx, program, env, 0, func(context.Context, agent.Turn) (string, error) { return "", nil })
 }
