@@ -363,7 +363,9 @@ linters:
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
             - autodev/sidecar/internal/text
+            - autodev/sidecar/internal/repo/disk
             - autodev/sidecar/internal/repo/gitcli
+            - autodev/sidecar/internal/repo/ignore
             - autodev/sidecar/internal/repo/index
           deny:
             - pkg: autodev/sidecar

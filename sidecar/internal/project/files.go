@@ -60,7 +60,7 @@ func (p Project) ParticipantFiles() ([]string, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	defer func() { _ = dir.Close() }()
+	defer dir.Close()
 	entries, err := dir.Readdirnames(0)
 	if err != nil {
 		return nil, unreadable(participantsDir, err)
@@ -100,6 +100,15 @@ func (p Project) ReadText(name string) (string, error) {
 	return content, requireUTF8(name, content)
 }
 
+// readOrEmpty is ReadText for a file that may be missing.
+func (p Project) readOrEmpty(name string) (string, error) {
+	text, err := p.ReadText(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return text, err
+}
+
 // requireUTF8 refuses text that could reach a prompt or a shell only by guessing at it.
 func requireUTF8(name, text string) error {
 	number := 0
@@ -127,12 +136,8 @@ func (f Files) Digest() string {
 
 // ChangedSince lists what differs from old, sorted by path. Like every
 // protocol.Change, the paths start from the project's folder: ".autodev/goal.md".
-func (f Files) ChangedSince(old Files) []protocol.Change {
-	both := Files{}
-	maps.Copy(both, old)
-	maps.Copy(both, f)
-	var changes []protocol.Change
-	for _, name := range both.names() {
+func (f Files) ChangedSince(old Files) (changes []protocol.Change) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(old.names(), f.names()...)))) {
 		before, was := old[name]
 		now, is := f[name]
 		change := protocol.Change{Path: path.Join(Folder, name)}

@@ -44,7 +44,7 @@ func (p Project) read(name string, limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = file.Close() }()
+	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
 		return nil, unreadable(name, err)
@@ -81,7 +81,11 @@ func (p Project) WriteTextIf(name, text string, check func() error) error {
 	if err := p.PrepareWrite(name); err != nil {
 		return err
 	}
-	return journal.WriteFileIf(p.UserPath(name), []byte(text), p.permOf(name), check)
+	perm := fs.FileMode(userFilePerm)
+	if info, err := os.Stat(p.UserPath(name)); err == nil {
+		perm = info.Mode().Perm()
+	}
+	return journal.WriteFileIf(p.UserPath(name), []byte(text), perm, check)
 }
 
 // PrepareWrite makes the folders of a file in .autodev/, unless the file may not be written.
@@ -93,13 +97,6 @@ func (p Project) PrepareWrite(name string) error {
 		return err
 	}
 	return os.MkdirAll(filepath.Dir(p.UserPath(name)), userDirPerm)
-}
-
-func (p Project) permOf(name string) fs.FileMode {
-	if info, err := os.Stat(p.UserPath(name)); err == nil {
-		return info.Mode().Perm()
-	}
-	return userFilePerm
 }
 
 // refuseLinks fails if name, or a folder from it up to .autodev/, is a link.

@@ -1,8 +1,6 @@
 package project
 
 import (
-	"errors"
-	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -11,13 +9,7 @@ import (
 )
 
 // Goal is the text of goal.md, which may be missing.
-func (p Project) Goal() (string, error) {
-	goal, err := p.ReadText(GoalFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	}
-	return goal, err
-}
+func (p Project) Goal() (string, error) { return p.readOrEmpty(GoalFile) }
 
 // WriteGoal replaces goal.md, and keeps the goal that it held at ReplacedGoalPath.
 func (p Project) WriteGoal(text string) error {

@@ -14,6 +14,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project/detect"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 var (
@@ -21,6 +22,8 @@ var (
 	builderRole string
 	//go:embed defaults/reviewer.md
 	reviewerRole string
+	//go:embed defaults/planner.md
+	plannerRole string
 	//go:embed defaults/config.json.tmpl
 	configTemplate string
 )
@@ -37,7 +40,7 @@ func (p Project) Init(available []protocol.Provider) (written []string, err erro
 	}
 	files := Files{GoalFile: ""}
 	// Guessing the checks walks the whole project.
-	if !exists(p.UserPath(ConfigFile)) {
+	if !disk.Exists(p.UserPath(ConfigFile)) {
 		home, _ := os.UserHomeDir() // With none, no credential is proposed.
 		if files[ConfigFile], err = defaultConfig(protocol.Config{Checks: detect.TestChecks(p.Root), Sandbox: detect.Sandbox(p.Root, home)}); err != nil {
 			return nil, err
@@ -53,7 +56,7 @@ func (p Project) Init(available []protocol.Provider) (written []string, err erro
 		files[participantsDir+"/reviewer.md"] = participantFile(usable[1%len(usable)], false, reviewerRole)
 	}
 	for _, name := range files.names() {
-		if exists(p.UserPath(name)) {
+		if disk.Exists(p.UserPath(name)) {
 			continue
 		}
 		if err := p.WriteText(name, files[name]); err != nil {
@@ -69,16 +72,28 @@ func participantFile(provider protocol.Provider, writes bool, role string) strin
 }
 
 func defaultConfig(guessed protocol.Config) (string, error) {
-	parsed, err := template.New(ConfigFile).Funcs(template.FuncMap{"quote": strconv.Quote, "json": json.Marshal}).Parse(configTemplate)
 	var config strings.Builder
-	if err == nil {
-		err = parsed.Execute(&config, guessed)
-	}
-	if err != nil {
-		return "", fmt.Errorf("write the default config: %w", err)
-	}
-	return config.String(), nil
+	parsed := template.Must(template.New(ConfigFile).Funcs(template.FuncMap{"quote": strconv.Quote, "json": json.Marshal}).Parse(configTemplate))
+	err := parsed.Execute(&config, guessed)
+	return config.String(), err
 }
 
 // BuilderRole is a lane's role in a team that has no writer for its provider.
 func BuilderRole() string { return builderRole }
+
+// AddLead writes a participant that leads, on the provider and the account of like, and returns its file's path.
+func (p Project) AddLead(like protocol.Participant) (string, error) {
+	name := participantsDir + "/planner.md"
+	if disk.Exists(p.UserPath(name)) {
+		return "", problemf(name, 0, "exists already; to have it lead, add `lead: true` between its two --- lines")
+	}
+	settings := fmt.Sprintf("provider: %s\nlead: true\nonly: swarm\n", like.Provider)
+	if like.Account != "" {
+		settings += fmt.Sprintf("account: %q\n", like.Account)
+	}
+	if len(like.Command) > 0 {
+		command, _ := json.Marshal(like.Command) // strings always encode
+		settings += fmt.Sprintf("command: %s\n", command)
+	}
+	return path.Join(Folder, name), p.WriteText(name, "---\n"+settings+"---\n"+plannerRole)
+}

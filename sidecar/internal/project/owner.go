@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/text"
 )
 
@@ -76,7 +77,7 @@ func (root GoneError) Error() string {
 
 // CheckInPlace returns a GoneError if the project has had a run, and its folder is missing.
 func (p Project) CheckInPlace() error {
-	if !exists(p.Root) && ownerOf(p.Dir).Root != "" {
+	if !disk.Exists(p.Root) && ownerOf(p.Dir).Root != "" {
 		return GoneError(p.Root)
 	}
 	return nil
@@ -88,7 +89,7 @@ func (p Project) ClaimDir() error {
 	if ownerOf(p.Dir) == now {
 		return nil
 	}
-	if exists(p.WorktreesDir()) {
+	if disk.Exists(p.WorktreesDir()) {
 		if err := p.MakeWorktreesDir(); err != nil {
 			return err
 		}
@@ -106,4 +107,32 @@ func dirName(root string) string {
 	}
 	sum := sha256.Sum256([]byte(root))
 	return fmt.Sprintf("%s-%x", name[:min(len(name), maxName)], sum[:6])
+}
+
+const (
+	worktreesDir = "worktrees"
+	// ownerFile, among the worktrees, leads back to the project.
+	ownerFile = "project.json"
+)
+
+// WorktreesDir holds the worktrees of the project's runs, archived ones too.
+func (p Project) WorktreesDir() string { return filepath.Join(p.Dir, worktreesDir) }
+
+// MakeWorktreesDir creates it, with the way back to the project.
+func (p Project) MakeWorktreesDir() error {
+	if err := journal.MkdirAll(p.WorktreesDir()); err != nil {
+		return err
+	}
+	return journal.Store(filepath.Join(p.WorktreesDir(), ownerFile), p.Root)
+}
+
+// ownerOfWorktree is the Root of the project whose worktree dir is in, if it is in one.
+func ownerOfWorktree(dir, home string) (root string, found bool) {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if filepath.Base(dir) == worktreesDir && samePlace(filepath.Dir(filepath.Dir(dir)), home) {
+			root, err := journal.Load[string](filepath.Join(dir, ownerFile))
+			return root, err == nil
+		}
+	}
+	return "", false
 }

@@ -40,7 +40,7 @@ func Parse(files Files) (protocol.Team, error) {
 	slices.SortFunc(team.Participants, func(a, b protocol.Participant) int { return strings.Compare(a.Name, b.Name) })
 
 	var found []error
-	team.Config, found = config.Parse(path.Join(Folder, ConfigFile), files[ConfigFile], names)
+	team.Config, found = config.Parse(configPath, files[ConfigFile], names)
 	if err := errors.Join(append(problems, found...)...); err != nil {
 		return protocol.Team{}, err
 	}

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // Folder is the name of the user's folder in a project.
@@ -24,6 +26,9 @@ const (
 	MemoryFile      = "memory.md"
 	participantsDir = "participants"
 )
+
+// configPath is the config as messages name it.
+const configPath = Folder + "/" + ConfigFile
 
 // Project is one checkout and its folder on this machine.
 type Project struct {
@@ -49,10 +54,7 @@ func Home() (string, error) {
 // inside the enclosing git work tree, else that work tree, else dir itself. A
 // run's worktree leads back to its project. It creates nothing.
 func Find(dir, home string) (Project, error) {
-	start, err := filepath.Abs(dir)
-	if err == nil {
-		start, err = filepath.EvalSymlinks(start)
-	}
+	start, err := disk.RealPath(dir)
 	if err != nil {
 		return Project{}, fmt.Errorf("cannot open the folder %s: %w", dir, cause(err))
 	}
@@ -83,29 +85,20 @@ func findRoot(start, home string) string {
 
 // HomeInside is the path from Root to AutoDev's folder on this machine, if that is in the project.
 func (p Project) HomeInside() (path string, inside bool) {
-	home := p.Home()
-	if resolved, err := filepath.EvalSymlinks(home); err == nil {
-		home = resolved
-	}
-	path, err := filepath.Rel(p.Root, home)
+	path, err := filepath.Rel(p.Root, disk.RealPathOr(p.Home()))
 	return path, err == nil && filepath.IsLocal(path)
 }
 
 // isWorkTreeTop passes over a .git folder with no HEAD, as git does. Sandboxes leave empty ones.
 func isWorkTreeTop(dir string) bool {
 	git := filepath.Join(dir, ".git")
-	return exists(filepath.Join(git, "HEAD")) || exists(git) && !isDir(git)
+	return disk.Exists(filepath.Join(git, "HEAD")) || disk.Exists(git) && !isDir(git)
 }
 
 // isMachineFolder is also true of ~/.autodev while AUTODEV_HOME points elsewhere.
 func isMachineFolder(folder, home string) bool {
 	user, err := os.UserHomeDir()
 	return samePlace(folder, home) || err == nil && samePlace(folder, filepath.Join(user, Folder))
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func isDir(path string) bool {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 const onClaude = "---\nprovider: claude\n---\nBuild it.\n"
@@ -83,7 +84,7 @@ func TestFindStopsAtTheNearestProjectOrWorkTree(t *testing.T) {
 			must(t, err)
 			equal(t, p.Root, filepath.Join(top, want))
 			equal(t, p.Home(), home)
-			equal(t, exists(p.Dir), false)
+			equal(t, disk.Exists(p.Dir), false)
 		}
 		failsWith(t, Project{Root: top, Dir: filepath.Join(home, "run")}.WriteGoal("x"), "cannot be a project")
 	}

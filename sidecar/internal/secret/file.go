@@ -46,7 +46,7 @@ func InFile(path string, content io.ReaderAt, size int64) (string, error) {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return "", err
 		}
-		if at == 0 && isBinary(chunk[:min(n, sniffedBytes)]) {
+		if at == 0 && isBinary(chunk[:n]) {
 			break
 		}
 		if spans := merged(find(path, narrow(chunk[:n]))); len(spans) > 0 {
@@ -60,7 +60,8 @@ func InFile(path string, content io.ReaderAt, size int64) (string, error) {
 func narrow(content []byte) string { return strings.ReplaceAll(string(content), "\x00", "") }
 
 // isBinary is false of UTF-16, in which zero bytes are common but come singly.
-func isBinary(head []byte) bool {
+func isBinary(content []byte) bool {
+	head := content[:min(len(content), sniffedBytes)]
 	zeros := bytes.Count(head, []byte{0})
 	hasMark := bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
 	return zeros > 0 && !hasMark && (zeros < len(head)/3 || bytes.Contains(head, []byte{0, 0}))

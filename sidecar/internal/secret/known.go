@@ -37,7 +37,7 @@ func (k *Known) LearnEnv(env []string) {
 
 // LearnFile takes in the secrets of a file that git does not hold. The path is slash-separated.
 func (k *Known) LearnFile(path string, content []byte) {
-	if !isBinary(content[:min(len(content), sniffedBytes)]) {
+	if !isBinary(content) {
 		k.learn(valuesIn(path, narrow(content)))
 	}
 }
@@ -110,7 +110,7 @@ type Finding struct{ Value, Rule string }
 // InContent finds the secrets of a file, whose path is slash-separated. A binary file is searched only for known values.
 func (k *Known) InContent(path string, content []byte) (found []Finding) {
 	text, search := narrow(content), k.find
-	if isBinary(content[:min(len(content), sniffedBytes)]) {
+	if isBinary(content) {
 		search = func(_, text string) []Span { return k.valueSpans(text) }
 	}
 	for _, span := range search(path, text) {

@@ -1,8 +1,7 @@
 // Package secret recognises credentials: in a text, by gitleaks' rules and a few
 // of its own, and in a file, also by its kind. It masks those, and the values that it
 // has been told are secret. It touches no disk, and loads nothing until it is first
-// asked. No comment in a text, such as
-// "gitleaks:allow", hides a finding.
+// asked. No comment in a text, such as "gitleaks:allow", hides a finding.
 package secret
 
 import (

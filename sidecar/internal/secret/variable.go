@@ -20,3 +20,6 @@ func IsVariable(name, value string) bool {
 func isSecretName(name string) bool {
 	return secretName().MatchString(name) && !plainName().MatchString(name)
 }
+
+// ForgeTokens names the variables that hold the user's login to a forge.
+var ForgeTokens = []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}

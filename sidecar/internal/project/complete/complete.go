@@ -2,6 +2,7 @@
 package complete
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -57,17 +58,34 @@ func namesIn(p project.Project) (known names) {
 	return known
 }
 
-// valuesOf lists what a key, or each item of its list, could be set to.
-func (known names) valuesOf(key config.Key) []string {
+// suggestValues lists what a key, or each item of its list, could be set to. Each is typed in format.
+func (known names) suggestValues(key config.Key, format string) (list []Suggestion) {
+	values := key.Choices
 	switch valid := key.Field.Tag.Get("valid"); {
 	case valid == "participant":
-		return known.participants
+		values = known.participants
 	case valid == "account":
-		return known.accounts
-	case key.Kind() == reflect.Bool && len(key.Choices) == 0:
-		return []string{"true", "false"}
+		values = known.accounts
+	case key.Kind() == reflect.Bool && len(values) == 0:
+		values = []string{"true", "false"}
 	}
-	return key.Choices
+	for _, value := range values {
+		list = append(list, Suggestion{Label: value, Text: fmt.Sprintf(format, value)})
+	}
+	return list
+}
+
+// suggestKeys lists those that are not set yet. Each is typed in format, and then a colon unless one follows.
+func suggestKeys(keys []config.Key, isSet func(name string) bool, format string, hasColon bool) (list []Suggestion) {
+	if !hasColon {
+		format += ": "
+	}
+	for _, key := range keys {
+		if !isSet(key.Name) {
+			list = append(list, Suggestion{Label: key.Name, Text: fmt.Sprintf(format, key.Name), About: key.About(), IsKey: true})
+		}
+	}
+	return list
 }
 
 var (
@@ -88,23 +106,16 @@ func completeSettings(text string, offset int, known names) Completion {
 	switch {
 	case offset <= completion.End:
 		others := strings.ToLower(text[:start] + text[completion.End:min(fences[1][0], len(text))])
-		for _, unset := range slices.DeleteFunc(keys, func(k config.Key) bool { return strings.Contains(others, "\n"+k.Name+":") }) {
-			suggestion := Suggestion{Label: unset.Name, Text: unset.Name, About: unset.About(), IsKey: true}
-			if colon == "" {
-				suggestion.Text += ": "
-			}
-			completion.Suggestions = append(completion.Suggestions, suggestion)
-		}
+		isSet := func(name string) bool { return strings.Contains(others, "\n"+name+":") }
+		completion.Suggestions = suggestKeys(keys, isSet, "%s", colon != "")
 	case colon != "" && offset <= start+len(parts[0]):
 		completion = Completion{Start: min(completion.End+len(colon), offset), End: start + len(parts[0])}
 		typed, _ := config.Find(keys, key) // An unknown key has no values.
-		for _, value := range known.valuesOf(typed) {
-			suggestion := Suggestion{Label: value, Text: value}
-			if text[completion.Start-1] == ':' {
-				suggestion.Text = " " + value
-			}
-			completion.Suggestions = append(completion.Suggestions, suggestion)
+		format := "%s"
+		if text[completion.Start-1] == ':' {
+			format = " %s"
 		}
+		completion.Suggestions = known.suggestValues(typed, format)
 	}
 	return completion
 }

@@ -3,7 +3,6 @@ package complete
 import (
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"autodev/shared/protocol"
@@ -73,33 +72,13 @@ func completeConfig(text string, offset int, known names) Completion {
 	}
 	switch key := atCursor.key(); {
 	case !atCursor.isList && !atCursor.inValue:
-		completion.Suggestions = suggestKeys(here, strings.HasPrefix(strings.TrimSpace(text[completion.End:]), ":"))
-	case atCursor.isList == (key.Kind() == reflect.Slice): // A list's items are offered only inside its brackets.
-		completion.Suggestions = suggestValues(key, known)
+		isSet := func(name string) bool { return slices.Contains(here.set, strings.ToLower(name)) }
+		completion.Suggestions = suggestKeys(here.of.Keys, isSet, "%q", strings.HasPrefix(strings.TrimSpace(text[completion.End:]), ":"))
+	case atCursor.isList != (key.Kind() == reflect.Slice): // A list's items are offered only inside its brackets.
+	case key.Kind() == reflect.Bool:
+		completion.Suggestions = known.suggestValues(key, "%s")
+	default:
+		completion.Suggestions = known.suggestValues(key, "%q")
 	}
 	return completion
-}
-
-func suggestKeys(object *scope, hasColon bool) (list []Suggestion) {
-	for _, key := range object.of.Keys {
-		suggestion := Suggestion{Label: key.Name, Text: strconv.Quote(key.Name), About: key.About(), IsKey: true}
-		if !hasColon {
-			suggestion.Text += ": "
-		}
-		if !slices.Contains(object.set, strings.ToLower(key.Name)) {
-			list = append(list, suggestion)
-		}
-	}
-	return list
-}
-
-func suggestValues(key config.Key, known names) (list []Suggestion) {
-	for _, value := range known.valuesOf(key) {
-		suggestion := Suggestion{Label: value, Text: value}
-		if key.Kind() != reflect.Bool {
-			suggestion.Text = strconv.Quote(value)
-		}
-		list = append(list, suggestion)
-	}
-	return list
 }

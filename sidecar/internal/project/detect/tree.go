@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -9,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
-
+	"autodev/sidecar/internal/repo/ignore"
 	"autodev/sidecar/internal/text"
 )
 
@@ -28,35 +26,27 @@ var plainName = text.Pattern(`^[\pL\pN_@][\pL\pN_@+.: -]*$`)
 var foreignFolders = []string{"node_modules", "vendor", "third_party", "site-packages", "testdata", "fixtures"}
 
 func readTree(root string) tree {
-	const maxFiles = 200_000
 	t := tree{root: root}
-	var patterns []gitignore.Pattern
-	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case len(t.files) == maxFiles:
-			return fs.SkipAll
-		case err != nil:
-			return fs.SkipDir // What cannot be read is just no clue.
-		case !entry.IsDir():
-			t.files = append(t.files, name)
-			return nil
-		}
-		var parts []string
-		if name != "." {
-			parts = strings.Split(name, "/")
-			if !plainName().MatchString(entry.Name()) || slices.Contains(foreignFolders, entry.Name()) ||
-				t.has(name+"/.git", name+"/pyvenv.cfg") || gitignore.NewMatcher(patterns).Match(parts, true) {
-				return fs.SkipDir
-			}
-		}
-		for line := range strings.Lines(t.text(name + "/.gitignore")) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-				patterns = append(patterns, gitignore.ParsePattern(line, parts))
-			}
-		}
-		return nil
-	})
+	t.addFolder("", ignore.Rules{})
 	return t
+}
+
+// addFolder takes a dir that is empty or ends in a slash.
+func (t *tree) addFolder(dir string, rules ignore.Rules) {
+	const maxFiles = 200_000
+	rules = rules.WithText(t.text(dir+ignore.FileName), dir)
+	entries, _ := os.ReadDir(filepath.Join(t.root, dir)) // What cannot be read is just no clue.
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case len(t.files) == maxFiles:
+			return
+		case !entry.IsDir():
+			t.files = append(t.files, dir+name)
+		case plainName().MatchString(name) && !slices.Contains(foreignFolders, name) &&
+			!t.has(dir+name+"/.git", dir+name+"/pyvenv.cfg") && !rules.Ignores(dir, name, true):
+			t.addFolder(dir+name+"/", rules)
+		}
+	}
 }
 
 func (t tree) has(names ...string) bool {

@@ -54,17 +54,11 @@ var (
 	// An item runs on through indented lines, and blank lines between them.
 	entryItem = text.Pattern(`(?m)^[-*+] +\[((?i:m[a-z2-7]{4}))\] ?(.*(?:\n(?:[ \t\r]*\n)*(?:  |\t)[ \t]*[^ \t\r\n].*)*)\n?`)
 	indent    = text.Pattern(`\n(?:  |\t)`)
-	lineBreak = text.Pattern(`\r\n?`)
 	lineEnd   = text.Pattern(`(?m)[ \t]+$`)
 )
 
 func parse(file string, edits []memoryEdit) document {
-	file = lineBreak().ReplaceAllStringFunc(file, func(end string) string {
-		if end == "\r" {
-			return "\n"
-		}
-		return end
-	})
+	file = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(file) // CRLF stays, as the user's editor wants it.
 	doc := document{text: stampLine().ReplaceAllString(file, ""), edits: edits}
 	if found := stampLine().FindStringSubmatch(file); found != nil {
 		doc.stamp = found[1]

@@ -22,6 +22,7 @@ type file struct {
 
 func (f file) path() string      { return filepath.Join(f.dir, project.MemoryFile) }
 func (f file) editsPath() string { return f.dir + "-edits.json" }
+func (f file) lockPath() string  { return f.dir + ".lock" }
 
 func (f file) load() (document, error) {
 	raw, err := os.ReadFile(f.path())
@@ -31,16 +32,25 @@ func (f file) load() (document, error) {
 	} else if err != nil {
 		return document{}, err
 	}
-	edits, err := loadEdits(f.editsPath())
+	edits, err := f.edits()
 	return parse(text.Decode(raw), edits), err
 }
 
+// edits passes over damage: they only mend old copies, so the memory works without them.
+func (f file) edits() ([]memoryEdit, error) {
+	edits, err := journal.Load[[]memoryEdit](f.editsPath())
+	if errors.Is(err, journal.ErrNewerFormat) {
+		return nil, err
+	}
+	return edits, nil
+}
+
 func (f file) change(change func(*document) error) error {
-	lock, err := journal.Lock(f.dir + ".lock")
+	lock, err := journal.Lock(f.lockPath())
 	if err != nil {
 		return err
 	}
-	defer func() { _ = lock.Close() }()
+	defer lock.Close()
 	doc, err := f.load()
 	if err == nil {
 		err = doc.within(f.maxBytes, change)
@@ -48,11 +58,22 @@ func (f file) change(change func(*document) error) error {
 	if err != nil || !doc.textChanged {
 		return err
 	}
-	if err := journal.MkdirAll(f.dir); err != nil {
-		return err
+	return f.store(doc)
+}
+
+// store writes the text and then the edits, each only if it has changed.
+func (f file) store(doc document) error {
+	text := doc.render()
+	if old, err := os.ReadFile(f.path()); err != nil || string(old) != text {
+		if err := journal.MkdirAll(f.dir); err != nil {
+			return err
+		}
+		if err := journal.WriteFile(f.path(), []byte(text), 0o600); err != nil {
+			return err
+		}
 	}
-	if err := journal.WriteFile(f.path(), []byte(doc.render()), 0o600); err != nil {
-		return err
+	if !doc.editsChanged {
+		return nil
 	}
-	return doc.storeEdits(f.editsPath())
+	return journal.Store(f.editsPath(), doc.edits[min(doc.firstUnwritten(), max(len(doc.edits)-keptEdits, 0)):])
 }

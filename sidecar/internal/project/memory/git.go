@@ -10,11 +10,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/repo/index"
@@ -25,32 +23,25 @@ const (
 	ignoreRule = "/" + project.MemoryFile
 )
 
-func (mem Memory) copyPath() string {
-	return filepath.Join(mem.project.MemoryCopyDir(), project.MemoryFile)
-}
-
 // FilesToRead names, in Markdown, what an agent that works in checkout must read
 // of the memory. The memory stays in Root, where the user edits it.
 func (mem Memory) FilesToRead(checkout string) string {
 	file := mem.Path()
-	if mem.apart != nil {
-		return "`" + file + "`"
-	}
-	if checkout == mem.project.Root {
+	if checkout == mem.project.Root && !mem.isApart {
 		file = project.Folder + "/" + project.MemoryFile
 	}
 	if doc, _, _ := mem.load(); doc.inGit {
-		return "`" + file + "` together with `" + mem.copyPath() + "`"
+		return "`" + file + "` together with `" + mem.own.path() + "`"
 	}
 	return "`" + file + "`"
 }
 
 // FilesToReadInCopy is FilesToRead for an agent in a scratch copy, which has memory.md only if git does.
 func (mem Memory) FilesToReadInCopy() string {
-	if doc, _, _ := mem.load(); doc.inGit || mem.apart != nil {
+	if doc, _, _ := mem.load(); doc.inGit {
 		return mem.FilesToRead(mem.project.Root)
 	}
-	return "`" + mem.copyPath() + "`"
+	return "`" + mem.own.path() + "`"
 }
 
 // heldByGit reports whether git tracks memory.md, or has the missing file
@@ -72,7 +63,7 @@ func (mem Memory) heldByGit(missing bool) bool {
 
 // Ignore has git ignore a memory.md that it does not track.
 func (mem Memory) Ignore() error {
-	if _, err := os.Lstat(mem.project.MemoryPath()); errors.Is(err, fs.ErrNotExist) || mem.apart != nil || mem.heldByGit(false) {
+	if _, err := os.Lstat(mem.project.MemoryPath()); errors.Is(err, fs.ErrNotExist) || mem.isApart || mem.heldByGit(false) {
 		return nil
 	}
 	return mem.addIgnoreRule()
@@ -89,22 +80,4 @@ func (mem Memory) addIgnoreRule() error {
 		return err
 	}
 	return mem.project.WriteText(ignoreFile, strings.TrimSuffix(rules, "\n")+"\n"+ignoreRule+"\n")
-}
-
-func (mem Memory) readCopy() (string, error) {
-	text, err := os.ReadFile(mem.copyPath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	}
-	return string(text), err
-}
-
-func (mem Memory) writeCopy(text string) error {
-	if old, err := os.ReadFile(mem.copyPath()); err == nil && string(old) == text {
-		return nil
-	}
-	if err := journal.MkdirAll(mem.project.MemoryCopyDir()); err != nil {
-		return err
-	}
-	return journal.WriteFile(mem.copyPath(), []byte(text), 0o600)
 }

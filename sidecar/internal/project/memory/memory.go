@@ -5,6 +5,7 @@ package memory
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/text"
 	"autodev/sidecar/internal/words"
 )
@@ -33,41 +35,40 @@ var ErrNoEntry = errors.New("no such entry")
 // Memory is one run's. It is safe for concurrent use, across processes too.
 type Memory struct {
 	project project.Project
-	// apart, if set, takes the place of .autodev/memory.md.
-	apart *file
+	// own is the copy of .autodev/memory.md, or if isApart, takes its place.
+	own     file
+	isApart bool
 }
 
 // Of is the memory of a project's current run.
-func Of(p project.Project) Memory { return Memory{project: p} }
+func Of(p project.Project) Memory {
+	return Memory{project: p, own: file{dir: filepath.Join(p.Dir, "memory")}}
+}
 
 // Apart is a memory in the folder dir, which begins with the user's own text and never writes their checkout.
 func Apart(p project.Project, dir string) Memory {
-	return Memory{p, &file{dir: dir, maxBytes: maxMemoryBytes, first: func() (string, error) {
+	usersText := func() (string, error) {
 		text, err := Of(p).Read()
 		return withoutEntries(text), err
-	}}}
+	}
+	return Memory{project: p, own: file{dir: dir, maxBytes: maxMemoryBytes, first: usersText}, isApart: true}
 }
 
 // Path is the file that the user may edit.
 func (mem Memory) Path() string {
-	if mem.apart != nil {
-		return mem.apart.path()
+	if mem.isApart {
+		return mem.own.path()
 	}
 	return mem.project.MemoryPath()
 }
 
 // ReadDirs are the folders outside checkout that its agents must be able to read.
 func (mem Memory) ReadDirs(checkout string) []string {
-	switch {
-	case mem.apart != nil:
-		return []string{mem.apart.dir, mem.project.UserPath("")}
-	case checkout == mem.project.Root:
-		return []string{mem.project.MemoryCopyDir()}
+	if checkout == mem.project.Root && !mem.isApart {
+		return []string{mem.own.dir}
 	}
-	return []string{mem.project.MemoryCopyDir(), mem.project.UserPath("")}
+	return []string{mem.own.dir, mem.project.UserPath("")}
 }
-
-func (mem Memory) editsPath() string { return filepath.Join(mem.project.Dir, "memory-edits.json") }
 
 // Ensure brings memory.md and its copy up to date: it creates a missing
 // file, and puts back what an editor dropped by saving an old one. Call it before each turn.
@@ -77,10 +78,6 @@ func (mem Memory) Ensure() error {
 
 // Read returns the memory's text, less the Lasting entries. It writes nothing.
 func (mem Memory) Read() (string, error) {
-	if mem.apart != nil {
-		doc, err := mem.apart.load()
-		return doc.text, err
-	}
 	doc, _, err := mem.load()
 	return doc.whole(), err
 }
@@ -159,42 +156,24 @@ func entryText(text string) (string, error) {
 }
 
 // load also returns the bytes of memory.md, which are nil if it is missing.
-func (mem Memory) load() (document, []byte, error) {
-	raw, err := mem.project.ReadUnlinked(project.MemoryFile, maxMemoryFileBytes)
-	if err != nil {
-		return document{}, nil, err
+func (mem Memory) load() (doc document, raw []byte, err error) {
+	if mem.isApart {
+		doc, err = mem.own.load()
+		return doc, nil, err
 	}
-	copied, err := mem.readCopy()
-	if err != nil {
-		return document{}, nil, err
-	}
-	edits, err := loadEdits(mem.editsPath())
-	if err != nil {
-		return document{}, nil, err
+	raw, errFile := mem.project.ReadUnlinked(project.MemoryFile, maxMemoryFileBytes)
+	copied, errCopy := os.ReadFile(mem.own.path())
+	edits, errEdits := mem.own.edits()
+	if err := cmp.Or(errFile, disk.UnlessAbsent(errCopy), errEdits); err != nil {
+		return doc, nil, err
 	}
 	missing, inGit := raw == nil, mem.heldByGit(raw == nil)
 	if !missing && !inGit {
 		return parse(text.Decode(raw), edits), raw, nil
 	}
-	doc := parse(copied, nil)
+	doc = parse(string(copied), nil)
 	doc.edits, doc.inGit, doc.gitsText, doc.textChanged = edits, inGit, parse(text.Decode(raw), nil).text, true
 	return doc, raw, nil
-}
-
-// loadEdits passes over damage: the edits only mend old copies, so the memory works without them.
-func loadEdits(path string) ([]memoryEdit, error) {
-	edits, err := journal.Load[[]memoryEdit](path)
-	if errors.Is(err, journal.ErrNewerFormat) {
-		return nil, err
-	}
-	return edits, nil
-}
-
-func (doc *document) storeEdits(path string) error {
-	if !doc.editsChanged {
-		return nil
-	}
-	return journal.Store(path, doc.edits[min(doc.firstUnwritten(), max(len(doc.edits)-keptEdits, 0)):])
 }
 
 // within applies a change, and refuses one that grows the text past maxBytes.
@@ -212,17 +191,17 @@ func (doc *document) within(maxBytes int, change func(*document) error) error {
 // change applies change to the file as it is now, and starts over if the
 // user saves it meanwhile. The lock orders AutoDev's own writers; editors take none.
 func (mem Memory) change(change func(*document) error) error {
-	if mem.apart != nil {
-		return mem.apart.change(change)
+	if mem.isApart {
+		return mem.own.change(change)
 	}
 	if err := mem.project.PrepareWrite(project.MemoryFile); err != nil {
 		return err
 	}
-	lock, err := journal.Lock(filepath.Join(mem.project.Dir, "memory.lock"))
+	lock, err := journal.Lock(mem.own.lockPath())
 	if err != nil {
 		return err
 	}
-	defer func() { _ = lock.Close() }()
+	defer lock.Close()
 	// The next baseline would commit the temporary files of a writer that was killed.
 	if err := errors.Join(journal.RemoveTemporaries(mem.project.MemoryPath()), journal.RemoveTemporaries(mem.project.UserPath(ignoreFile))); err != nil {
 		return err
@@ -246,22 +225,18 @@ func (mem Memory) tryChange(change func(*document) error) error {
 	if err := doc.within(maxMemoryBytes, change); err != nil {
 		return err
 	}
-	text := doc.render()
 	if !doc.inGit {
 		if err := mem.addIgnoreRule(); err != nil {
 			return err
 		}
 		if doc.textChanged {
-			if err := mem.swapFile(raw, text); err != nil {
+			if err := mem.swapFile(raw, doc.render()); err != nil {
 				return err
 			}
 		}
 		doc.markWritten()
 	}
-	if err := mem.writeCopy(text); err != nil {
-		return err
-	}
-	return doc.storeEdits(mem.editsPath())
+	return mem.own.store(doc)
 }
 
 // swapFile replaces the file if it still holds old.

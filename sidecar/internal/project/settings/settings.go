@@ -99,17 +99,13 @@ func readFile(path string) (string, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
-	}
-	if err != nil {
+	} else if err != nil {
 		return "", err
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, config.MaxFileBytes+1))
-	if err != nil {
-		return "", err
-	}
 	if len(data) > config.MaxFileBytes {
 		return "", fmt.Errorf("%s is over the limit of %s", path, words.Size(config.MaxFileBytes))
 	}
-	return text.Normalize(data), nil
+	return text.Normalize(data), err
 }
