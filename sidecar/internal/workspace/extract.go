@@ -109,11 +109,7 @@ func earlierBaselines(ctx context.Context, git gitcli.Git, base string) []protoc
 
 // usersFiles lists those in which the team worked on top of something that base lacks.
 func (x Extract) usersFiles(ctx context.Context, git gitcli.Git, base string) ([]string, error) {
-	start, err := git.Tree(ctx, x.Start)
-	if err != nil {
-		return nil, err
-	}
-	edits, err := git.Edits(ctx, base, start)
+	edits, err := git.Diff(ctx, base, cmp.Or(x.Start, base))
 	paths := slices.Clone(x.Users)
 	for _, edit := range edits {
 		if name := x.Repo.FromProject(edit.Path); !strings.HasPrefix(name, project.Folder+"/") {
