@@ -205,15 +205,16 @@ func (l Lane) CatchUp(ctx context.Context, setup Setup, commit string) error {
 // forgetReplaced lets the lane commit its edits to a copy that commit has since replaced with a tracked file.
 func (l Lane) forgetReplaced(ctx context.Context, r *record, commit string) error {
 	tracked, err := l.git.List(ctx, "ls-tree", "-r", "-z", "--name-only", commit)
-	if err != nil {
+	replaced := slices.DeleteFunc(tracked, func(name string) bool { return r.Local[name] == "" })
+	if err != nil || len(replaced) == 0 {
 		return err
 	}
 	changes, err := l.git.Uncommitted(ctx)
 	if err != nil {
 		return err
 	}
-	for _, name := range tracked {
-		if r.Local[name] != "" && !slices.ContainsFunc(changes, func(c gitcli.Change) bool { return c.Path == name && c.Unstaged }) {
+	for _, name := range replaced {
+		if !slices.ContainsFunc(changes, func(c gitcli.Change) bool { return c.Path == name && c.Unstaged }) {
 			delete(r.Local, name)
 		}
 	}
