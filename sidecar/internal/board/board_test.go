@@ -42,7 +42,7 @@ func otherProcess(home, job, key string) error {
 	if job == "append" {
 		return appendAll(ctx, Log[string]{b, key}, fmt.Sprint(os.Getpid()))
 	}
-	if _, err := b.Lease(ctx, key, []byte("other"), 3*time.Second); err != nil {
+	if _, err := b.(Etcd).Lease(ctx, key, []byte("other"), 3*time.Second); err != nil {
 		return err
 	}
 	fmt.Println("held")
@@ -170,16 +170,19 @@ func TestEtcdConforms(t *testing.T) {
 }
 
 func conform(t *testing.T, settings protocol.BoardSettings) {
-	for name, rule := range map[string]func(machine){
+	rules := map[string]func(machine){
 		"a swap needs the old value":            swapNeedsTheOldValue,
 		"keys and values are any bytes":         keysAreAnyBytes,
 		"bad keys and large values are refused": badInputIsRefused,
 		"a folder is read and cleared whole":    folderIsReadAndClearedWhole,
 		"racing processes lose no append":       racersLoseNoAppend,
 		"a watch signals every change":          watchSignalsEveryChange,
-		"a lease is exclusive until released":   leaseIsExclusive,
-		"a lease ends with its holder":          leaseEndsWithItsHolder,
-	} {
+	}
+	if settings.Endpoints != nil {
+		rules["a lease is exclusive until released"] = leaseIsExclusive
+		rules["a lease ends with its holder"] = leaseEndsWithItsHolder
+	}
+	for name, rule := range rules {
 		t.Run(name, func(t *testing.T) { rule(newMachine(t, settings)) })
 	}
 }
@@ -189,7 +192,7 @@ func folderIsReadAndClearedWhole(m machine) {
 		m.swap(key, "", "v")
 	}
 	under := func(folder string) (keys string) {
-		entries, err := m.board.Under(m.Context(), folder)
+		entries, err := m.board.List(m.Context(), folder)
 		m.must(err)
 		for _, entry := range entries {
 			keys += entry.Key + "=" + string(entry.Value) + " "
@@ -197,13 +200,14 @@ func folderIsReadAndClearedWhole(m machine) {
 		return keys
 	}
 	m.equal(under("run"), "run/a=v run/acts.parts/b=v run/threads/One/c=v ")
-	m.must(m.board.Clear(m.Context(), "run"))
-	m.equal(under("run")+under("run-2"), "run-2/d=v ")
 
-	if _, shared := m.board.(etcdBoard); shared {
-		_, err := Guarded(m.board, "run/a").Swap(m.Context(), "run/late", nil, []byte("v"))
+	if shared, ok := m.board.(Etcd); ok {
+		m.must(shared.Clear(m.Context(), "run"))
+		m.equal(under("run")+under("run-2"), "run-2/d=v ")
+
+		_, err := Etcd{shared.client, "run/a"}.Swap(m.Context(), "run/late", nil, []byte("v"))
 		m.equal(errors.Is(err, ErrGone), true)
-		_, err = Guarded(m.board, "run-2/d").Swap(m.Context(), "run/allowed", nil, []byte("v"))
+		_, err = Etcd{shared.client, "run-2/d"}.Swap(m.Context(), "run/allowed", nil, []byte("v"))
 		m.must(err)
 		m.equal(under("run"), "run/allowed=v ")
 	}
@@ -224,7 +228,7 @@ func keysAreAnyBytes(m machine) {
 	for _, key := range []string{"any", "any/é", "any/a", "any/A", "any/..", "any/%41", "any/a/b", "any/.live", "anyone/a"} {
 		m.equal(m.swap(key, "", "\x00\xff"), true)
 	}
-	m.equal(strings.ReplaceAll(m.list("any"), " \x00\xff", ""), "[{any/%41} {any/..} {any/.live} {any/A} {any/a} {any/é}]")
+	m.equal(strings.ReplaceAll(m.list("any"), " \x00\xff", ""), "[{any/%41} {any/..} {any/.live} {any/A} {any/a} {any/a/b} {any/é}]")
 }
 
 func badInputIsRefused(m machine) {
@@ -260,16 +264,16 @@ func watchSignalsEveryChange(m machine) {
 
 func leaseIsExclusive(m machine) {
 	changed := m.watch("lease")
-	first, err := m.board.Lease(m.Context(), "lease/k", []byte("first"), time.Minute)
+	first, err := m.board.(Etcd).Lease(m.Context(), "lease/k", []byte("first"), time.Minute)
 	m.must(err)
 	m.await(changed, "lease/k", "first")
-	_, err = m.board.Lease(m.Context(), "lease/k", []byte("second"), time.Minute)
+	_, err = m.board.(Etcd).Lease(m.Context(), "lease/k", []byte("second"), time.Minute)
 	m.equal(err, ErrTaken)
 	m.equal(m.swap("lease/k", "", "second"), false)
 	m.must(first.Release(m.Context()))
 	<-first.Lost()
 	m.await(changed, "lease/k", "")
-	_, err = m.board.Lease(m.Context(), "lease/k", []byte("second"), time.Minute)
+	_, err = m.board.(Etcd).Lease(m.Context(), "lease/k", []byte("second"), time.Minute)
 	m.must(errors.Join(err, first.Release(m.Context())))
 	m.equal(m.list("lease"), "[{lease/k second}]")
 }

@@ -21,6 +21,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
 )
 
 const (
@@ -34,18 +35,14 @@ const (
 // ErrUnreachable is a call that etcd did not answer in time. A later one may succeed.
 var ErrUnreachable = errors.New("etcd does not answer")
 
-// etcdBoard is the board of several machines.
-type etcdBoard struct {
-	client *etcd.Client
-	guard  string
-}
+// ErrGone refuses a write to a board whose Guard is absent.
+var ErrGone = errors.New("the swarm has been removed from the board")
 
-// Guarded is a board of several machines that takes no write unless it has the key guard.
-func Guarded(b Board, guard string) Board {
-	if shared, ok := b.(etcdBoard); ok {
-		return etcdBoard{shared.client, guard}
-	}
-	return b
+// Etcd is the board of several machines.
+type Etcd struct {
+	client *etcd.Client
+	// Guard, if set, is a key without which the board takes no write.
+	Guard string
 }
 
 // Dial connects to etcd, and fails at once if it is away or refuses.
@@ -70,7 +67,7 @@ func Dial(ctx context.Context, settings protocol.BoardSettings) (Board, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := etcdBoard{client: client}
+	b := Etcd{client: client}
 	if err = b.probe(ctx); err != nil {
 		err = fmt.Errorf("%w at %s (%s); check that it runs there, and the certificates if any",
 			ErrUnreachable, strings.Join(settings.Endpoints, ", "), status.Convert(err).Message())
@@ -85,7 +82,7 @@ func Dial(ctx context.Context, settings protocol.BoardSettings) (Board, error) {
 }
 
 // probe calls gRPC directly, as etcd's client would retry until the deadline and not say what failed.
-func (b etcdBoard) probe(ctx context.Context) error {
+func (b Etcd) probe(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	_, err := etcdserverpb.NewKVClient(b.client.ActiveConnection()).Range(ctx, &etcdserverpb.RangeRequest{Key: []byte(etcdRoot)}, grpc.WaitForReady(false))
@@ -124,7 +121,8 @@ func isTransient(err error) bool {
 	return status.Code(err) == codes.Unavailable
 }
 
-func (b etcdBoard) Get(ctx context.Context, key string) ([]byte, error) {
+// Get implements Board.
+func (b Etcd) Get(ctx context.Context, key string) ([]byte, error) {
 	if err := checkKey(key); err != nil {
 		return nil, err
 	}
@@ -133,7 +131,7 @@ func (b etcdBoard) Get(ctx context.Context, key string) ([]byte, error) {
 }
 
 // get gives an absent key the revision 0, as etcd's comparisons do.
-func (b etcdBoard) get(ctx context.Context, key string) (value []byte, revision int64, err error) {
+func (b Etcd) get(ctx context.Context, key string) (value []byte, revision int64, err error) {
 	answer, err := retrying(ctx, func(ctx context.Context) (*etcd.GetResponse, error) { return b.client.Get(ctx, etcdKey(key)) })
 	if err != nil || len(answer.Kvs) == 0 {
 		return nil, 0, err
@@ -141,22 +139,13 @@ func (b etcdBoard) get(ctx context.Context, key string) (value []byte, revision 
 	return answer.Kvs[0].Value, answer.Kvs[0].ModRevision, nil
 }
 
-func (b etcdBoard) List(ctx context.Context, folder string) ([]Entry, error) {
-	return b.withPrefix(ctx, folder, etcdFolder(folder))
-}
-
-func (b etcdBoard) Under(ctx context.Context, folder string) ([]Entry, error) {
-	entries, err := b.withPrefix(ctx, folder, etcdRoot+folder+"/")
-	slices.SortFunc(entries, byKey)
-	return entries, err
-}
-
-func (b etcdBoard) withPrefix(ctx context.Context, folder, prefix string) ([]Entry, error) {
+// List implements Board.
+func (b Etcd) List(ctx context.Context, folder string) ([]Entry, error) {
 	if err := checkKey(folder); err != nil {
 		return nil, err
 	}
 	answer, err := retrying(ctx, func(ctx context.Context) (*etcd.GetResponse, error) {
-		return b.client.Get(ctx, prefix, etcd.WithPrefix())
+		return b.client.Get(ctx, etcdRoot+folder+"/", etcd.WithPrefix())
 	})
 	if err != nil {
 		return nil, err
@@ -165,10 +154,12 @@ func (b etcdBoard) withPrefix(ctx context.Context, folder, prefix string) ([]Ent
 	for _, kv := range answer.Kvs {
 		entries = append(entries, Entry{strings.Replace(string(kv.Key[len(etcdRoot):]), "//", "/", 1), kv.Value})
 	}
+	slices.SortFunc(entries, byKey)
 	return entries, nil
 }
 
-func (b etcdBoard) Clear(ctx context.Context, folder string) error {
+// Clear deletes the keys that List gives.
+func (b Etcd) Clear(ctx context.Context, folder string) error {
 	if err := checkKey(folder); err != nil {
 		return err
 	}
@@ -178,7 +169,8 @@ func (b etcdBoard) Clear(ctx context.Context, folder string) error {
 	return err
 }
 
-func (b etcdBoard) Swap(ctx context.Context, key string, old, value []byte) (bool, error) {
+// Swap implements Board.
+func (b Etcd) Swap(ctx context.Context, key string, old, value []byte) (bool, error) {
 	if err := checkEntry(key, value); err != nil {
 		return false, err
 	}
@@ -198,23 +190,23 @@ func (b etcdBoard) Swap(ctx context.Context, key string, old, value []byte) (boo
 }
 
 // swap tries again when an answer is lost, and then knows its own write by what the key holds.
-func (b etcdBoard) swap(ctx context.Context, key string, revision int64, value []byte, lease etcd.LeaseID) (bool, error) {
+func (b Etcd) swap(ctx context.Context, key string, revision int64, value []byte, lease etcd.LeaseID) (bool, error) {
 	key = etcdKey(key)
 	holdsOld, store := etcd.Compare(etcd.ModRevision(key), "=", revision), etcd.OpPut(key, string(value), etcd.WithLease(lease))
 	if len(value) == 0 {
 		store = etcd.OpDelete(key)
 	}
 	conditions, otherwise := []etcd.Cmp{holdsOld}, []etcd.Op{etcd.OpGet(key)}
-	if b.guard != "" {
-		conditions = append(conditions, etcd.Compare(etcd.CreateRevision(etcdKey(b.guard)), ">", 0))
-		otherwise = append(otherwise, etcd.OpGet(etcdKey(b.guard), etcd.WithCountOnly()))
+	if b.Guard != "" {
+		conditions = append(conditions, etcd.Compare(etcd.CreateRevision(etcdKey(b.Guard)), ">", 0))
+		otherwise = append(otherwise, etcd.OpGet(etcdKey(b.Guard), etcd.WithCountOnly()))
 	}
 	tries := 0
 	answer, err := retrying(ctx, func(ctx context.Context) (*etcd.TxnResponse, error) {
 		tries++
 		return b.client.Txn(ctx).If(conditions...).Then(store).Else(otherwise...).Commit()
 	})
-	if err == nil && !answer.Succeeded && b.guard != "" && answer.Responses[1].GetResponseRange().Count == 0 {
+	if err == nil && !answer.Succeeded && b.Guard != "" && answer.Responses[1].GetResponseRange().Count == 0 {
 		return false, ErrGone
 	}
 	if err != nil || answer.Succeeded || tries == 1 {
@@ -230,7 +222,29 @@ func (b etcdBoard) swap(ctx context.Context, key string, revision int64, value [
 	return false, fmt.Errorf("%w: its answer about %s was lost, and the key has changed since", ErrUnreachable, key)
 }
 
-func (b etcdBoard) Close() error {
+// Watch implements Board.
+func (b Etcd) Watch(ctx context.Context, folder string) (<-chan struct{}, error) {
+	if err := checkKey(folder); err != nil {
+		return nil, err
+	}
+	changed := journal.NewWakeup()
+	go func() {
+		// A compaction or the loss of etcd's leader ends a watch. The notice that
+		// a new one has begun is a signal too, and so covers any gap before it.
+		for ctx.Err() == nil && b.client.Ctx().Err() == nil {
+			for response := range b.client.Watch(etcd.WithRequireLeader(ctx), etcdFolder(folder), etcd.WithPrefix(), etcd.WithCreatedNotify()) {
+				if response.Err() == nil {
+					changed.Send()
+				}
+			}
+			time.Sleep(retryPause)
+		}
+	}()
+	return changed, nil
+}
+
+// Close implements Board.
+func (b Etcd) Close() error {
 	if err := b.client.Close(); !errors.Is(err, context.Canceled) {
 		return err
 	}

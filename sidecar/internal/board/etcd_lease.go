@@ -9,73 +9,51 @@ import (
 
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	etcd "go.etcd.io/etcd/client/v3"
+	"go.etcd.io/etcd/client/v3/concurrency"
 )
 
-func (b etcdBoard) Lease(ctx context.Context, key string, value []byte, ttl time.Duration) (Lease, error) {
+// ErrTaken refuses a lease on a key that exists.
+var ErrTaken = errors.New("the key is taken")
+
+// Lease is a key that AutoDev keeps alive.
+type Lease struct{ session *concurrency.Session }
+
+// Lease creates a key that lasts until it is released, or at most ttl
+// longer than this process. It returns ErrTaken if the key exists.
+func (b Etcd) Lease(ctx context.Context, key string, value []byte, ttl time.Duration) (*Lease, error) {
 	if len(value) == 0 {
-		return nil, errEmptyLease
+		return nil, errors.New("a lease needs a value")
 	} else if err := checkEntry(key, value); err != nil {
 		return nil, err
 	}
-	granted, err := retrying(ctx, func(ctx context.Context) (*etcd.LeaseGrantResponse, error) {
-		return b.client.Grant(ctx, int64(math.Ceil(ttl.Seconds())))
+	session, err := retrying(ctx, func(ctx context.Context) (*concurrency.Session, error) {
+		granted, err := b.client.Grant(ctx, int64(math.Ceil(ttl.Seconds())))
+		if err != nil {
+			return nil, err
+		}
+		return concurrency.NewSession(b.client, concurrency.WithLease(granted.ID))
 	})
 	if err != nil {
 		return nil, err
 	}
-	renewing, stop := context.WithCancel(b.client.Ctx())
-	l := etcdLease{b.client, granted.ID, renewing.Done(), stop}
-	renewals, err := b.client.KeepAlive(renewing, l.id)
-	created := false
-	if err == nil {
-		created, err = b.swap(ctx, key, 0, value, l.id)
-	}
-	if !created {
-		stop() // it lapses by itself
+	if created, err := b.swap(ctx, key, 0, value, session.Lease()); !created {
+		session.Orphan() // it lapses by itself
 		return nil, cmp.Or(err, ErrTaken)
 	}
-	go func() {
-		defer stop()
-		for range renewals { //nolint:revive // the client closes it once ttl passes with no renewal
-		}
-	}()
-	return l, nil
+	return &Lease{session}, nil
 }
 
-type etcdLease struct {
-	client *etcd.Client
-	id     etcd.LeaseID
-	lost   <-chan struct{}
-	stop   func()
-}
+// Lost is closed once the lease may have lapsed, or has been released.
+func (l *Lease) Lost() <-chan struct{} { return l.session.Done() }
 
-func (l etcdLease) Lost() <-chan struct{} { return l.lost }
-
-func (l etcdLease) Release(ctx context.Context) error {
-	l.stop()
-	_, err := retrying(ctx, func(ctx context.Context) (*etcd.LeaseRevokeResponse, error) { return l.client.Revoke(ctx, l.id) })
+// Release deletes the key, unless it is someone else's by now.
+func (l *Lease) Release(ctx context.Context) error {
+	l.session.Orphan()
+	_, err := retrying(ctx, func(ctx context.Context) (*etcd.LeaseRevokeResponse, error) {
+		return l.session.Client().Revoke(ctx, l.session.Lease())
+	})
 	if errors.Is(err, rpctypes.ErrLeaseNotFound) {
 		return nil
 	}
 	return err
-}
-
-func (b etcdBoard) Watch(ctx context.Context, folder string) (<-chan struct{}, error) {
-	if err := checkKey(folder); err != nil {
-		return nil, err
-	}
-	changed := make(chan struct{}, 1)
-	go func() {
-		// A compaction or the loss of etcd's leader ends a watch. The notice that
-		// a new one has begun is a signal too, and so covers any gap before it.
-		for ctx.Err() == nil && b.client.Ctx().Err() == nil {
-			for response := range b.client.Watch(etcd.WithRequireLeader(ctx), etcdFolder(folder), etcd.WithPrefix(), etcd.WithCreatedNotify()) {
-				if response.Err() == nil {
-					signal(changed)
-				}
-			}
-			time.Sleep(retryPause)
-		}
-	}()
-	return changed, nil
 }

@@ -14,7 +14,7 @@ import (
 func TestRestartAndCompactionLoseNothing(t *testing.T) {
 	server := etcdtest.Start(t, etcdtest.Options{})
 	m := newMachine(t, server.Settings)
-	lease, err := m.board.Lease(t.Context(), "hosts/a", []byte("alive"), time.Minute)
+	lease, err := m.board.(Etcd).Lease(t.Context(), "hosts/a", []byte("alive"), time.Minute)
 	m.must(err)
 	quiet, acts := m.watch("quiet"), m.watch("acts")
 	<-quiet
@@ -48,7 +48,7 @@ func TestRestartAndCompactionLoseNothing(t *testing.T) {
 func TestAHolderThatIsCutOffLearnsThatItsLeaseIsLost(t *testing.T) {
 	server := etcdtest.Start(t, etcdtest.Options{})
 	m := newMachine(t, server.Settings)
-	lease, err := m.board.Lease(t.Context(), "hosts/a", []byte("alive"), 3*time.Second)
+	lease, err := m.board.(Etcd).Lease(t.Context(), "hosts/a", []byte("alive"), 3*time.Second)
 	m.must(err)
 	server.Stop()
 	select {

@@ -102,46 +102,24 @@ func (f *Feed) Close() error {
 // ReadEvents calls each with the events past after that rotation has kept,
 // until it returns false. It passes over lines that a power cut has damaged.
 func ReadEvents(path string, after int64, each func(protocol.Event) bool) error {
-	for {
-		files, rotated := feedFiles(path), false
-		err := readFeedFiles(files, after, func(event protocol.Event) bool {
-			// A gap may be a file that was rotated after the listing.
-			if rotated = event.Seq > after+1 && !slices.Equal(files, feedFiles(path)); rotated {
-				return false
-			}
-			after = event.Seq
-			return each(event)
-		})
-		if !rotated {
-			return err
-		}
-	}
-}
-
-func readFeedFiles(files []string, after int64, each func(protocol.Event) bool) error {
+	files := feedFiles(path)
 	for _, file := range files {
-		r, _, err := seek[protocol.Event](file, after)
-		if err != nil {
-			return err
-		}
-		event, err := nextEvent(r)
-		for ; event != nil && each(*event); event, err = nextEvent(r) {
-			after = event.Seq
-		}
-		if err := errors.Join(err, r.Close()); err != nil || event != nil {
-			return err
+		for event, err := range recordsAfter[protocol.Event](file, after) {
+			if _, damaged := errors.AsType[*DamageError](err); damaged {
+				continue
+			} else if err != nil {
+				return err
+			}
+			// A gap may be a file that was rotated after the listing.
+			if event.Seq > after+1 && !slices.Equal(files, feedFiles(path)) {
+				return ReadEvents(path, after, each)
+			}
+			if after = event.Seq; !each(*event) {
+				return nil
+			}
 		}
 	}
 	return nil
-}
-
-func nextEvent(r *Reader[protocol.Event]) (*protocol.Event, error) {
-	for {
-		event, err := r.Next()
-		if _, damaged := errors.AsType[*DamageError](err); !damaged {
-			return event, err
-		}
-	}
 }
 
 // LastEventSeq is the seq of the feed's newest event, or zero.

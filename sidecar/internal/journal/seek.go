@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"iter"
 	"math"
 	"os"
 )
@@ -13,15 +14,27 @@ import (
 // after, in order, until it returns false. Seqs only grow, so the first is found
 // by bisecting the file, and no index has to be kept true.
 func ReadAfter[T any](path string, after int64, each func(T) bool) error {
-	r, _, err := seek[T](path, after)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	for {
-		record, err := r.Next()
-		if record == nil || !each(*record) {
+	for record, err := range recordsAfter[T](path, after) {
+		if err != nil || !each(*record) {
 			return err
+		}
+	}
+	return nil
+}
+
+// recordsAfter yields what Next returns, from the first record whose seq is above after to the end.
+func recordsAfter[T any](path string, after int64) iter.Seq2[*T, error] {
+	return func(yield func(*T, error) bool) {
+		r, _, err := seek[T](path, after)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer r.Close()
+		for {
+			if record, err := r.Next(); record == nil && err == nil || !yield(record, err) {
+				return
+			}
 		}
 	}
 }
@@ -33,6 +46,17 @@ func LastSeq(path string) (int64, error) {
 		return 0, err
 	}
 	return last, r.Close()
+}
+
+// OpenNumbered is OpenLog for a numbered log that has not been read. It also returns LastSeq.
+func OpenNumbered(path string) (*Log, int64, error) {
+	r, last, err := seek[struct{}](path, math.MaxInt64)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer r.Close()
+	log, err := OpenLog(path, r.Offset())
+	return log, last, err
 }
 
 // seek opens a numbered log just past the last record whose seq is at most

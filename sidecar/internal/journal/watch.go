@@ -27,7 +27,7 @@ func Watch(ctx context.Context, dirs ...string) (<-chan struct{}, error) {
 		_ = watcher.Close()
 		return nil, err
 	}
-	changed := make(chan struct{}, 1)
+	changed := NewWakeup()
 	go func() {
 		defer watcher.Close()
 		l.relay(ctx, watcher.Events, watcher.Errors, changed)
@@ -41,7 +41,7 @@ type folderWatch struct {
 	dirs    []string
 }
 
-func (l folderWatch) relay(ctx context.Context, events <-chan fsnotify.Event, overflows <-chan error, changed chan<- struct{}) {
+func (l folderWatch) relay(ctx context.Context, events <-chan fsnotify.Event, overflows <-chan error, changed Wakeup) {
 	for {
 		moved := true
 		select {
@@ -59,10 +59,7 @@ func (l folderWatch) relay(ctx context.Context, events <-chan fsnotify.Event, ov
 				slog.Warn("cannot watch a folder", "error", err)
 			}
 		}
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
+		changed.Send()
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/host"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
@@ -33,7 +32,7 @@ func (a *alerts) firstToTell(next string) bool {
 
 // escalations tells of those that were made since the host started.
 func (a *alerts) escalations() {
-	for _, e := range acts.Read(a.link.Log, (*plan.State).Escalations) {
+	for _, e := range a.link.Plan().Escalations() {
 		if next := plan.Remedy(e); !a.old[e.ID] && a.firstToTell(next) {
 			text := fmt.Sprintf("%s %s: %s", e.ID, e.Class, words.Line(e.Text))
 			if e.Action != "" {

@@ -8,8 +8,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/tools"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 func TestAnAnswerHasTheCriteriaRevisedWhileTheLeadSleeps(t *testing.T) {
@@ -20,7 +18,7 @@ func TestAnAnswerHasTheCriteriaRevisedWhileTheLeadSleeps(t *testing.T) {
 		changed, err := log.Watch(a.ctx)
 		for s.check(err); err == nil; {
 			s.check(log.CatchUp(a.ctx))
-			if acts.Read(log, func(p *plan.State) bool { return len(p.Criteria) > 0 && p.Criteria[0].Text == text }) || !a.await(changed) {
+			if p := log.State(); len(p.Criteria) > 0 && p.Criteria[0].Text == text || !a.await(changed) {
 				return
 			}
 		}
@@ -54,7 +52,7 @@ func TestAnAnswerHasTheCriteriaRevisedWhileTheLeadSleeps(t *testing.T) {
 		t.Errorf("the run ended with %q, after %d exams and %d turns of the lead", state.Reason, exams.Load(), leadsTurns.Load())
 	}
 	// Two exams, two turns of the lead, the lane, its review and the audit.
-	if spent := acts.Read(s.log(), (*plan.State).Spend); spent.CostUSD != 7 || spent.Turns != 7 {
+	if spent := s.log().State().Spend(); spent.CostUSD != 7 || spent.Turns != 7 {
 		t.Errorf("the swarm has spent %+v, want $7 in 7 turns", spent)
 	}
 }

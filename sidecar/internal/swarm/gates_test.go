@@ -9,8 +9,6 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/agenttest"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 const autoGates = `{"examiner": false, "shareLeadAccount": true, "gateMode": "auto"}`
@@ -49,7 +47,7 @@ func TestADeniedPushReachesTheRemoteUnderNoLaterLeadOrLaneUntilTheUserApprovesIt
 			a.playsAlong()
 		}
 	})
-	if epoch := acts.Read(s.log(), (*plan.State).Epoch); epoch != 2 || state.Status != protocol.Gated || pushed() {
+	if epoch := s.log().State().Epoch(); epoch != 2 || state.Status != protocol.Gated || pushed() {
 		t.Fatalf("in epoch %d the run is %s (%s), and pushed is %v", epoch, state.Status, state.Reason, pushed())
 	}
 

@@ -29,7 +29,7 @@ func (l *lead) shareCorrections() error {
 // shareCriteria puts the goal's criteria in the log, for every lane, review and later lead. The proofs stay here.
 func (l *lead) shareCriteria() {
 	own := rules.WithoutProofs(l.ledger.State.Criteria)
-	if len(own) > 0 && l.leads() && !reflect.DeepEqual(own, l.Criteria()) {
+	if len(own) > 0 && l.leads() && !reflect.DeepEqual(own, l.Plan().Criteria) {
 		l.do(protocol.Act{Criteria: own})
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/fleet"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
@@ -28,7 +27,7 @@ type lane struct {
 	executor protocol.Participant
 	port     int
 	worktree workspace.Lane
-	code     fleet.Code
+	code     *fleet.Code
 	// savedTurns is how many turns had ended when the code was last saved.
 	savedTurns int
 	leases     engine.Leases
@@ -51,14 +50,18 @@ func (s *scheduler) startLane(assignment plan.Assignment, release func()) bool {
 			l.leases.Add(assignment.Account, release)
 		}
 		l.leases.Hold(assignment.Account) // If another took it during a crash, they share it.
-		l.executor = acts.Read(s.Log, func(p *plan.State) protocol.Participant { return p.Executor(assignment.Provider, assignment.Account) })
+		l.executor = s.Plan().Executor(assignment.Provider, assignment.Account)
 		l.speaker = l.executor
 		l.attempt()
 	})
 	return true
 }
 
-func (l *lane) assignment() (plan.Assignment, bool) { return l.assignmentIn(l.Work()) }
+// assignment is false once the attempt is over.
+func (l *lane) assignment() (plan.Assignment, bool) {
+	now, here := l.Plan().Assignment(l.Name, l.address)
+	return now, here && now.Attempt == l.term
+}
 
 func (l *lane) attempt() {
 	var exit protocol.LaneExit
@@ -144,7 +147,7 @@ func (l *lane) finish() (over bool, err error) {
 		return false, err
 	}
 	commit, leftOut, err := l.worktree.Commit(l.Ctx, fmt.Sprintf("%s: %s", l.address, words.Line(l.task.Brief)))
-	if err == nil && (l.code.Travels() || l.Team().Config.MergeVia == protocol.MergePR) {
+	if err == nil && (l.code.Travels || l.Team().Config.MergeVia == protocol.MergePR) {
 		err = l.worktree.CheckTravels(l.Ctx, commit)
 	}
 	if err == nil {

@@ -10,8 +10,6 @@ import (
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 // Prepare brings the lane's thread and the swarm's log up to date with each other.
@@ -33,7 +31,7 @@ func (l *lane) Prepare(context.Context) error {
 // Job has the executor work in the task's worktree, on the account that the log gives the lane.
 func (l *lane) Job() (engine.Job, error) {
 	team, last := l.Team(), l.speaker.AccountName()
-	team.Config.Checks = acts.Read(l.Log, func(s *plan.State) []protocol.Check { return s.Checks(l.address) })
+	team.Config.Checks = l.Plan().Checks(l.address)
 	team.Hooks = map[string]*protocol.Hook{"": team.Hooks[l.task.Repo]}
 	if now, assigned := l.assignment(); assigned {
 		l.speaker, _ = rules.OnAccount(team, l.executor, protocol.Account{Name: now.Account, Provider: now.Provider})
@@ -62,7 +60,7 @@ func (l *lane) Choose(proposed rules.Step, limit func(rules.Step) rules.Step) ru
 func (l *lane) Role(turn engine.Turn, role engine.Role) engine.Role {
 	role.Name, role.Refuse = protocol.RoleLane, refuseQuestion
 	role.Brief = l.Briefs.Lane(turn.Team, turn.Self, turn.Memory, l.task)
-	role.Prompt += l.Briefs.LaneNews(acts.Read(l.Log, l.ownPlan))
+	role.Prompt += l.Briefs.LaneNews(l.ownPlan())
 	role.AddTools(l.tools(turn)...)
 	return role
 }
@@ -71,7 +69,7 @@ func (l *lane) Role(turn engine.Turn, role engine.Role) engine.Role {
 func (l *lane) Successor(ranked []protocol.Capacity) (protocol.Capacity, bool) {
 	l.Accounts.Offer()
 	var allowed []protocol.Capacity
-	for _, name := range acts.Read(l.Log, func(s *plan.State) []string { return s.Successors(l.address, time.Now()) }) {
+	for _, name := range l.Plan().Successors(l.address, time.Now()) {
 		if i := slices.IndexFunc(ranked, func(c protocol.Capacity) bool { return c.Account == name }); i >= 0 {
 			allowed = append(allowed, ranked[i])
 		}
@@ -80,11 +78,11 @@ func (l *lane) Successor(ranked []protocol.Capacity) (protocol.Capacity, bool) {
 }
 
 // ownPlan is the plan that the lane last reported, for a session that did not write it.
-func (l *lane) ownPlan(s *plan.State) string {
+func (l *lane) ownPlan() string {
 	if l.ledger.State.Seats[l.speaker.Name].Used {
 		return ""
 	}
-	for _, message := range slices.Backward(s.History(protocol.Lead)) {
+	for _, message := range slices.Backward(l.Plan().History(protocol.Lead)) {
 		if message.From == l.address && message.Kind == protocol.MessageReport && strings.HasPrefix(strings.ToLower(message.Text), "plan ready") {
 			return message.Text
 		}
@@ -122,12 +120,11 @@ func (l *lane) beforeLimits(step rules.Step) rules.Step {
 	if l.mustStop() {
 		return l.suspended()
 	}
-	if _, speaks := step.(rules.Speak); speaks {
-		if now, _ := l.assignment(); now.Moved != nil {
-			moved := *now.Moved
-			moved.Participant = l.speaker.Name
-			return rules.HandOff{Participant: l.speaker, Handoff: moved}
-		}
+	_, speaks := step.(rules.Speak)
+	if now, assigned := l.assignment(); speaks && assigned && now.Moved != nil {
+		moved := *now.Moved
+		moved.Participant = l.speaker.Name
+		return rules.HandOff{Participant: l.speaker, Handoff: moved}
 	}
 	return step
 }

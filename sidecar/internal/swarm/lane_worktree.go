@@ -8,8 +8,6 @@ import (
 	"sync"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/workspace"
 )
 
@@ -39,7 +37,7 @@ func (l *lane) prepareWorktree() error {
 		moved, err := l.code.Restore(ctx, l.worktree, l.term, setup)
 		if moved {
 			err = errors.Join(err, l.tell("This task was begun on another machine. Your worktree holds all that was saved there; a turn that was cut short may be missing."))
-			sentBack = acts.Read(l.Log, func(s *plan.State) bool { return s.Task(l.address).SentBack > 0 })
+			sentBack = l.Plan().Task(l.address).SentBack > 0
 		}
 		if err != nil {
 			return err
@@ -53,7 +51,7 @@ func (l *lane) prepareWorktree() error {
 }
 
 func (l *lane) mergeTarget(ctx context.Context, target *workspace.Target) error {
-	if !acts.Read(l.Log, func(s *plan.State) bool { return s.Wakes(l.address) }) {
+	if !l.Plan().Wakes(l.address) {
 		return nil // it was about to report done when the daemon died
 	}
 	tip, err := l.Workspaces.Base(ctx, target)

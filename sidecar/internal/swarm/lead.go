@@ -3,20 +3,18 @@ package swarm
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/swarm/fleet"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
 // lead drives the run's own engine, which speaks for whoever leads and holds the status of the whole swarm.
 type lead struct {
 	*member
-	start fleet.Start
 	// everyone is the team of the last Job, from which the auditor is chosen.
 	everyone protocol.Team
 	// sharedUpTo is the post of the last correction that is known to be in the log.
@@ -27,25 +25,29 @@ var _ engine.Heir = (*lead)(nil)
 
 // Job has whoever leads work in the run's checkout, which must stay on the branch where lanes land.
 func (l *lead) Job() (engine.Job, error) {
-	team, err := l.ShareTeam()
-	if err != nil {
-		return engine.Job{}, err
+	team := l.Team()
+	if l.Log == nil { // The engine is starting, and no Prepare has shared the team.
+		confirmed, err := l.Run.ConfirmedTeam()
+		if err != nil {
+			return engine.Job{}, err
+		}
+		team = l.SeatHere(confirmed)
 	}
-	workspace := engine.Workspace{Head: engine.StayOnBranch, ForChecks: l.Workspaces.ForChecks}
+	dir, err := l.Run.Checkout()
+	workspace := engine.Workspace{Dir: dir, Head: engine.StayOnBranch, ForChecks: l.Workspaces.ForChecks}
 	if l.IsWorker() {
 		workspace.Head = engine.LeaveHead
 	}
-	workspace.Dir, err = l.Run.Checkout()
 	job := l.newJob(team, workspace, l)
 	l.everyone, job.Examiner = job.Team, rules.Examiner(job.Team)
 	job.MessageRead = l.shareCorrections // Lanes must not go on with what the user has just taken back.
-	job.ExaminesAsleep = l.Log != nil && l.ledger.State.Resting(l.speaker.Name) && l.leads() && !l.Limits.Halted()
+	job.ExaminesAsleep = l.ledger.State.Resting(l.speaker.Name) && l.leads() && !l.Limits.Halted()
 	return job, err
 }
 
 // Choose keeps the run in the status of the whole swarm while the lead has nothing to do.
 func (l *lead) Choose(proposed rules.Step, limit func(rules.Step) rules.Step) rules.Step {
-	if stop := l.swarm.fleet.Stopped(); stop != nil {
+	if stop := l.swarm.fleet.Stopped; stop != nil {
 		return l.end(*stop)
 	}
 	l.Must(l.shareCorrections())
@@ -66,7 +68,7 @@ func (l *lead) Role(turn engine.Turn, role engine.Role) engine.Role {
 	}
 	role.Name, role.Refuse = protocol.RoleLead, l.admit
 	role.Brief = l.Briefs.Lead(turn.Team, turn.Self, turn.Memory, l.term)
-	role.Prompt += "\n" + l.Briefs.LeadNews(acts.Read(l.Log, func(s *plan.State) protocol.LeadView { return s.Record(time.Now()) }))
+	role.Prompt += "\n" + l.Briefs.LeadNews(l.Plan().Record(time.Now()))
 	role.AddTools(l.tools(turn)...)
 	return role
 }
@@ -79,12 +81,12 @@ func (l *lead) Prepare(ctx context.Context) error {
 	// The run has its id, and lanes their baseline, only once its engine has started.
 	if l.Log == nil {
 		l.Limits.SetDeadline(l.ledger.State.Deadline)
-		if err := l.swarm.begin(ctx, l.ledger, l.start); err != nil {
+		if err := l.swarm.begin(ctx, l.ledger.State); err != nil {
 			return err
 		}
 		l.Started()
 	}
-	if _, err := l.ShareTeam(); err != nil {
+	if err := l.ShareTeam(); err != nil {
 		return err
 	}
 	// What the user has just said must count before the lead's done is judged.
@@ -111,13 +113,11 @@ func (l *lead) Prepare(ctx context.Context) error {
 
 // followEpoch has the thread speak as the current epoch's lead.
 func (l *lead) followEpoch() {
-	epoch := acts.Read(l.Log, func(s *plan.State) int {
-		if s.Lead != nil && s.Lead.Host == l.Name {
-			l.speaker = s.Speaker(s.Lead.Seat)
-		}
-		return s.Epoch()
-	})
-	l.swarm.roster.beginTerm(l.member, epoch)
+	p := l.Plan()
+	if p.EpochOn(l.Name) != 0 {
+		l.speaker = p.Speaker(p.Lead.Seat)
+	}
+	l.swarm.roster.beginTerm(l.member, p.Epoch())
 }
 
 // leads reports whether the thread's epoch is the current one, and its lead can speak.
@@ -128,34 +128,26 @@ func (l *lead) leads() bool {
 
 // wakes reports whether a message needs a turn, which it does not if the lead has dealt with it already.
 func (l *lead) wakes(message protocol.Message) bool {
-	return acts.Read(l.Log, func(s *plan.State) bool {
-		if message.Kind == protocol.MessageReport {
-			state := s.StateOf(message.From)
-			return state == protocol.TaskDone || state == protocol.TaskBlocked
-		}
-		return message.From != protocol.System || l.ledger.State.Claim == nil || s.Unfinished() != nil
-	})
+	if message.Kind == protocol.MessageReport {
+		state := l.Plan().StateOf(message.From)
+		return state == protocol.TaskDone || state == protocol.TaskBlocked
+	}
+	return message.From != protocol.System || l.ledger.State.Claim == nil || l.Plan().Unfinished() != nil
 }
 
 // admit refuses a done while any task is unfinished, unless it is in the merge queue.
 func (l *lead) admit(post protocol.Post) error {
-	return cmp.Or(refuseQuestion(post), acts.Read(l.Log, func(s *plan.State) error {
-		for _, lane := range s.Lanes() {
-			switch lane.State {
-			case protocol.TaskMerging, protocol.TaskMerged, protocol.TaskDropped:
-			default:
-				if post.Kind == protocol.Done {
-					return s.Unfinished()
-				}
-			}
-		}
-		return nil
-	}))
+	p := l.Plan()
+	unqueued := func(t *plan.Task) bool { return t.Live() && p.StateOf(t.ID) != protocol.TaskMerging }
+	if post.Kind == protocol.Done && slices.ContainsFunc(p.Tasks, unqueued) {
+		return cmp.Or(refuseQuestion(post), p.Unfinished())
+	}
+	return refuseQuestion(post)
 }
 
 // journalMarks copies the timeline's new marks to the run's journal.
 func (l *lead) journalMarks() error {
-	for _, mark := range l.Marks(l.ledger.State.Copied) {
+	for _, mark := range l.Plan().MarksFrom(l.ledger.State.Copied) {
 		entry := protocol.Entry{Copied: l.ledger.State.Copied + 1}
 		switch mark.Kind {
 		case protocol.MarkCapacity, protocol.MarkHandoff, protocol.MarkEpoch:

@@ -2,11 +2,10 @@ package swarm
 
 import (
 	"strings"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 // beforeLimits holds the lead back while it has nothing to do, or must hand over.
@@ -21,9 +20,8 @@ func (l *lead) beforeLimits(step rules.Step) rules.Step {
 	if _, announces := step.(rules.Announce); announces {
 		return step
 	}
-	state, work := l.ledger.State, l.Work()
-	status := l.Status()
-	claimWaits := state.Claim != nil && !state.Owes(l.speaker.Name) && acts.Read(l.Log, (*plan.State).Unfinished) != nil
+	state, work, status := l.ledger.State, l.Work(), l.Plan().Status(time.Now())
+	claimWaits := state.Claim != nil && !state.Owes(l.speaker.Name) && l.Plan().Unfinished() != nil
 	switch {
 	case state.Restoring != nil:
 		return step

@@ -10,7 +10,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
@@ -20,7 +19,7 @@ func (m *member) syncMail(wakes func(protocol.Message) bool) error {
 	state := m.ledger.State
 	m.meter.Report(state)
 	m.acknowledge(len(state.Deliveries) == 0)
-	for _, message := range acts.Read(m.Log, func(s *plan.State) []protocol.Message { return s.History(m.address) }) {
+	for _, message := range m.Plan().History(m.address) {
 		if message.N <= state.Delivered {
 			continue
 		}
@@ -58,10 +57,7 @@ func (m *member) deliver(message protocol.Message, delivery protocol.Delivery) e
 // acknowledge marks the delivered messages as read in the log, if the speaker has acted on them all.
 func (m *member) acknowledge(actedOn bool) {
 	last := m.ledger.State.Delivered
-	pending := actedOn && acts.Read(m.Log, func(s *plan.State) bool {
-		return slices.ContainsFunc(s.Mail(m.address), func(mail protocol.Message) bool { return mail.Wakes && mail.N <= last })
-	})
-	if pending {
+	if actedOn && slices.ContainsFunc(m.Plan().Mail(m.address), func(mail protocol.Message) bool { return mail.Wakes && mail.N <= last }) {
 		m.do(protocol.Act{Read: last})
 	}
 }

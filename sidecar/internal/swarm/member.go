@@ -9,11 +9,10 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/engine/handoff"
+	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/runs"
-	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/host"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 // member is what the lead and a lane have in common: a thread, with an address in the swarm.
@@ -28,21 +27,11 @@ type member struct {
 	// term is the lead's epoch, or the lane's attempt.
 	term int
 	// wake ends its engine's sleep, and interrupt the step in progress.
-	wake, interrupt host.Wakeup
+	wake, interrupt journal.Wakeup
 }
 
 func (s *scheduler) newMember(address string, term int) *member {
-	return &member{Host: s.Host, swarm: s, address: address, term: term, meter: s.Limits.Meter(address), wake: host.NewWakeup(), interrupt: host.NewWakeup()}
-}
-
-// assignmentIn is false once a lane's attempt is over.
-func (m *member) assignmentIn(work plan.Work) (plan.Assignment, bool) {
-	for _, assignment := range work.Lanes {
-		if assignment.Task.ID == m.address && assignment.Attempt == m.term {
-			return assignment, true
-		}
-	}
-	return plan.Assignment{}, false
+	return &member{Host: s.Host, swarm: s, address: address, term: term, meter: s.Limits.Meter(address), wake: journal.NewWakeup(), interrupt: journal.NewWakeup()}
 }
 
 // signed is an act of this member's, which the plan refuses once its term is over.
@@ -65,11 +54,10 @@ func (m *member) newJob(team protocol.Team, workspace engine.Workspace, handoffs
 		speakers = team
 		speakers.Participants = []protocol.Participant{m.speaker}
 	}
-	return engine.Job{
-		Team: team, Speakers: speakers, Workspace: workspace, Allowed: m.Screen().Allowed, Budget: m.meter.Budget, Handoffs: handoffs,
-		Policy: m.Policy(team.Config, m.address == protocol.Lead), Granted: m.Granted(), Corrections: m.Corrections, Criteria: m.Criteria,
-		Wake: m.wake, Interrupt: m.interrupt,
-	}
+	job := m.NewJob(team, workspace, m.meter, m.address == protocol.Lead)
+	job.Speakers, job.Allowed, job.Handoffs = speakers, m.Screen().Allowed, handoffs
+	job.Wake, job.Interrupt = m.wake, m.interrupt
+	return job
 }
 
 // handoffs are those that the speaker has taken over from, since its last post.
@@ -94,7 +82,7 @@ func (m *member) refusedUntil() protocol.Time {
 
 // Describe adds what the swarm knows to a packet.
 func (m *member) Describe(packet *handoff.Packet) {
-	record := acts.Read(m.Log, func(s *plan.State) protocol.LeadView { return s.Record(time.Now()) })
+	record := m.Plan().Record(time.Now())
 	packet.Plan, packet.Task = filepath.Base(m.Run.Project.Root)+"/"+m.ID, m.address
 	packet.Lead, packet.Epoch = &record.Lead, new(int64(record.Epoch))
 	for _, ask := range record.Asks {

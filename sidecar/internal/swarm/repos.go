@@ -5,16 +5,14 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
-	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/brief"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 // lanesLogs are the folders with the check logs and packets of the tasks that are under way.
 // The rest of a lane's folder has its review's proofs, which no writer may read.
 func (l *lead) lanesLogs() (dirs []string) {
-	for _, lane := range acts.Read(l.Log, (*plan.State).Lanes) {
-		if folder := l.Run.Lane(lane.Task); lane.Host == l.Name && lane.State != protocol.TaskMerged && lane.State != protocol.TaskDropped {
+	for _, task := range l.Plan().Tasks {
+		if folder := l.Run.Lane(task.ID); task.Lane.Host == l.Name && task.Live() {
 			dirs = append(dirs, folder.ChecksDir(), folder.HandoffDir())
 		}
 	}
@@ -39,7 +37,7 @@ func (l *lead) otherRepos() (dirs []string) {
 
 // landedElsewhere lists the merged tasks that the project's own diff does not show.
 func (l *lead) landedElsewhere() (landed []brief.Landed) {
-	for _, lane := range acts.Read(l.Log, (*plan.State).Lanes) {
+	for _, lane := range l.Plan().Lanes() {
 		if lane.Repo != "" && lane.State == protocol.TaskMerged {
 			landed = append(landed, brief.Landed{Task: lane.Task, Dir: l.Run.Project.RepoDir(lane.Repo), Commit: lane.Commit})
 		}

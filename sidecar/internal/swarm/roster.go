@@ -1,6 +1,7 @@
 package swarm
 
 import (
+	"slices"
 	"sync"
 
 	"autodev/shared/protocol"
@@ -51,7 +52,7 @@ func (r *roster) endStale(work plan.Work, all bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for address, m := range r.byAddress {
-		_, current := m.assignmentIn(work)
+		current := slices.ContainsFunc(work.Lanes, func(a plan.Assignment) bool { return a.Task.ID == address && a.Attempt == m.term })
 		if address == protocol.Lead {
 			current = work.Epoch <= m.term
 		}

@@ -4,12 +4,12 @@ import (
 	"testing"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/swarm/host"
+	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
 func addAttempt(r *roster, attempt int) *member {
-	m := &member{address: "a", term: attempt, wake: host.NewWakeup(), interrupt: host.NewWakeup()}
+	m := &member{address: "a", term: attempt, wake: journal.NewWakeup(), interrupt: journal.NewWakeup()}
 	r.add(m)
 	return m
 }

@@ -12,7 +12,6 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/fleet"
 	"autodev/sidecar/internal/swarm/host"
 	"autodev/sidecar/internal/swarm/merge"
@@ -22,7 +21,7 @@ import (
 // scheduler starts and ends lanes and merges, so that what the machine runs matches the plan.
 type scheduler struct {
 	*host.Host
-	fleet  fleet.Fleet
+	fleet  *fleet.Fleet
 	merges *merge.Queue
 	roster *roster
 	alerts *alerts
@@ -35,6 +34,9 @@ type sources struct{ acts, inbox, capacity <-chan struct{} }
 
 // start offers the machine to the swarm, does what is due, and leaves the loop running.
 func (s *scheduler) start() error {
+	if p := s.Plan(); p.Epoch() > 0 && (s.fleet.Start.ByUser || p.Lead == nil && !s.Shared) {
+		s.Act(protocol.Act{From: protocol.User, Resume: true})
+	}
 	var from sources
 	var logErr, inboxErr, capacityErr error
 	machine := s.Machine(s.Team())
@@ -52,26 +54,24 @@ func (s *scheduler) start() error {
 			return err
 		}
 	}
-	for _, e := range acts.Read(s.Log, (*plan.State).Escalations) {
+	for _, e := range s.Plan().Escalations() {
 		s.alerts.old[e.ID] = true
 	}
-	shown := acts.Read(s.Log, func(p *plan.State) int { return len(p.Timeline) })
+	shown := len(s.Plan().Timeline)
 	s.Accounts.Offer()
 	s.merges.FollowPulls()
 	s.merges.DiscardLeftovers()
 	s.Workspaces.RemoveMerged()
 	s.reconcile()
-	s.Workers.Go(func() { s.loop(from, shown) })
+	s.Workers.Go(func() {
+		for s.Ctx.Err() == nil {
+			shown = s.showMarks(shown)
+			s.alerts.escalations()
+			s.await(from)
+			s.reconcile()
+		}
+	})
 	return context.Cause(s.Ctx)
-}
-
-func (s *scheduler) loop(from sources, shown int) {
-	for s.Ctx.Err() == nil {
-		shown = s.showMarks(shown)
-		s.alerts.escalations()
-		s.await(from)
-		s.reconcile()
-	}
 }
 
 func (s *scheduler) await(from sources) {
@@ -96,15 +96,14 @@ func (s *scheduler) await(from sources) {
 }
 
 func (s *scheduler) nextAlarm(now time.Time) time.Time {
-	return acts.Read(s.Log, func(p *plan.State) time.Time {
-		at, soon := p.Alarm(now), now.Truncate(host.LookAgain).Add(host.LookAgain)
-		_, held := p.Due(s.Name, now) // still due, as when its account could not be leased
-		looks := held || len(p.Work(s.Name, now).Pulls) > 0 || slices.ContainsFunc(s.Accounts.Offered(p), func(a protocol.OfferedAccount) bool { return a.Slots == 0 })
-		if looks && (at.IsZero() || soon.Before(at)) {
-			return soon
-		}
-		return at
-	})
+	p := s.Plan()
+	at, soon := p.Alarm(now), now.Truncate(host.LookAgain).Add(host.LookAgain)
+	_, held := p.Due(s.Name, now) // still due, as when its account could not be leased
+	looks := held || len(p.Work(s.Name, now).Pulls) > 0 || slices.ContainsFunc(p.Offered(s.Name), func(a protocol.OfferedAccount) bool { return a.Slots == 0 })
+	if looks && (at.IsZero() || soon.Before(at)) {
+		return soon
+	}
+	return at
 }
 
 // reconcile makes what the host runs match the log. It is also all there is to do after a crash.
@@ -131,16 +130,12 @@ func (s *scheduler) reconcile() {
 	s.roster.wakeAll()
 }
 
-func (s *scheduler) due() (act protocol.Act, due bool) {
-	due = acts.Read(s.Log, func(p *plan.State) bool {
-		act, due = p.Due(s.Name, time.Now())
-		return due
-	})
-	return act, due && (act.Escalate == nil || !s.fleet.AwaitsWorkers()) // a worker may yet mend the shortage
-}
-
 func (s *scheduler) doDue() {
-	for act, due := s.due(); due; act, due = s.due() {
+	for {
+		act, due := s.Plan().Due(s.Name, time.Now())
+		if !due || act.Escalate != nil && s.fleet.AwaitsWorkers() { // a worker may yet mend the shortage
+			return
+		}
 		if act.Dispatch != nil && !s.dispatch(act) || act.Dispatch == nil && !s.Act(act) {
 			return // whatever stood in its way has the loop look again
 		}
@@ -155,10 +150,8 @@ func (s *scheduler) dispatch(act protocol.Act) bool {
 		return false
 	}
 	if s.Act(act) {
-		for _, assignment := range s.Work().Lanes {
-			if assignment.Task.ID == act.Dispatch.Task && s.startLane(assignment, release) {
-				return true
-			}
+		if assignment, here := s.Plan().Assignment(s.Name, act.Dispatch.Task); here && s.startLane(assignment, release) {
+			return true
 		}
 	}
 	release()
@@ -177,20 +170,20 @@ func (s *scheduler) readHalt() {
 // busy reports whether anything but the lead is moving, or is about to.
 // A pause waits for the turns on other machines, and a stop for none.
 func (s *scheduler) busy() bool {
-	halted, stopped := s.Limits.Halted(), s.Limits.Stopped()
-	return acts.Read(s.Log, func(p *plan.State) bool {
-		if halted {
-			return !stopped && slices.ContainsFunc(p.Tasks, func(t *plan.Task) bool { return t.Running && t.Lane.Host != s.Name })
-		}
-		_, due := p.Due(s.Name, time.Now())
-		work := p.Work(s.Name, time.Now())
-		return due || p.Merging() || len(work.Gates) > 0 || slices.ContainsFunc(p.Tasks, func(t *plan.Task) bool { return t.Running })
-	}) || s.roster.hasLanes() || s.merges.Busy()
+	p := s.Plan()
+	switch {
+	case s.roster.hasLanes() || s.merges.Busy():
+		return true
+	case s.Limits.Halted():
+		return !s.Limits.Stopped() && slices.ContainsFunc(p.Running(), func(t *plan.Task) bool { return t.Lane.Host != s.Name })
+	}
+	_, due := p.Due(s.Name, time.Now())
+	return due || p.Merging() || len(p.Work(s.Name, time.Now()).Gates) > 0 || len(p.Running()) > 0
 }
 
 // showMarks shows the user the timeline from this mark on, and returns where it ends.
 func (s *scheduler) showMarks(from int) int {
-	marks := s.Marks(from)
+	marks := s.Plan().MarksFrom(from)
 	for _, mark := range marks {
 		text := mark.Text
 		if mark.Task != "" {

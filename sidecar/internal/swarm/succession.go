@@ -3,27 +3,23 @@ package swarm
 import (
 	"context"
 	"os"
-	"slices"
 	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/handoff"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
 )
 
 // handover is the step in which the lead writes its packet.
 func (l *lead) handover(next protocol.Succession) rules.Step {
-	return acts.Read(l.Log, func(s *plan.State) rules.Step {
-		return rules.HandOff{Participant: l.speaker, Ask: true, Handoff: protocol.AccountHandoff{
-			Participant: l.speaker.Name, Heir: s.Speaker(next.To).Name,
-			From:   s.Side(l.Name, l.speaker.AccountName(), l.speaker.Provider),
-			To:     s.Side(next.To.Host, next.To.Account, next.To.Provider),
-			Reason: protocol.ReasonLeadHandover, Why: next.Why,
-		}}
-	})
+	p := l.Plan()
+	return rules.HandOff{Participant: l.speaker, Ask: true, Handoff: protocol.AccountHandoff{
+		Participant: l.speaker.Name, Heir: p.Speaker(next.To).Name,
+		From:   p.Side(l.Name, l.speaker.AccountName(), l.speaker.Provider),
+		To:     p.Side(next.To.Host, next.To.Account, next.To.Provider),
+		Reason: protocol.ReasonLeadHandover, Why: next.Why,
+	}}
 }
 
 // completeHandover begins the next epoch once the packet is stored, even across a crash.
@@ -33,34 +29,22 @@ func (l *lead) completeHandover(ctx context.Context) {
 		return
 	}
 	l.swarm.fleet.ShareTarget(ctx) // what its last turn committed, which it cannot push once its epoch is over
-	act := protocol.Act{From: protocol.Lead, Key: l.Key(l.address, "handover", int64(l.ledger.State.Handoffs))}
-	next := protocol.Succession{Kind: protocol.Handover, Why: written.Why, Packet: written.Packet, Contents: contentsOf(written.Packet)}
-	act.Succession = acts.Read(l.Log, func(s *plan.State) *protocol.Succession {
-		seats := s.Succession(time.Now())
-		i := slices.IndexFunc(seats, func(seat protocol.Seat) bool {
-			return seat.Account == written.To.Account && s.Speaker(seat).Name == written.Heir
-		})
-		if i < 0 {
-			return nil // the successor is gone, so the lead hands over again
+	// If the successor is gone, the lead hands over again.
+	p := l.Plan()
+	for _, seat := range p.Succession(time.Now()) {
+		if seat.Account == written.To.Account && p.Speaker(seat).Name == written.Heir {
+			next := protocol.Succession{Kind: protocol.Handover, To: seat, Why: written.Why, Packet: written.Packet, Contents: contentsOf(written.Packet)}
+			l.Act(protocol.Act{From: protocol.Lead, Epoch: p.Epoch(), Key: l.Key(l.address, "handover", int64(l.ledger.State.Handoffs)), Succession: &next})
+			return
 		}
-		next.To, act.Epoch = seats[i], s.Epoch()
-		return &next
-	})
-	l.Act(act)
+	}
 }
 
 // reportAcceptance tells the log what a new lead's engine made of the last lead's packet.
 func (l *lead) reportAcceptance() error {
 	posts, err := l.handoffs(l.Run)
 	for _, post := range posts {
-		awaited := acts.Read(l.Log, func(s *plan.State) bool {
-			if len(s.Epochs) == 0 {
-				return false
-			}
-			last := s.Epochs[len(s.Epochs)-1]
-			return last.Packet == post.AccountHandoff.Packet && last.Acceptance == nil && last.To.Host == l.Name
-		})
-		if awaited {
+		if last := l.Plan().LastEpoch(); last.Packet == post.AccountHandoff.Packet && last.Acceptance == nil && last.To.Host == l.Name {
 			l.do(protocol.Act{Acceptance: &protocol.Acceptance{Mismatches: post.AccountHandoff.Mismatches}})
 		}
 	}
@@ -85,7 +69,7 @@ func (l *lead) followFreeze() {
 func (l *lead) Describe(packet *handoff.Packet) {
 	l.Workspaces.Freeze.Hold()
 	l.member.Describe(packet)
-	for _, lane := range acts.Read(l.Log, func(s *plan.State) []protocol.LaneView { return s.Record(time.Now()).Lanes }) {
+	for _, lane := range l.Plan().Lanes() {
 		lane.Brief = words.Line(lane.Brief)
 		packet.Lanes = append(packet.Lanes, lane)
 	}

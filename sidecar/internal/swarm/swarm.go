@@ -12,11 +12,10 @@ import (
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/swarm/acts"
+	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/fleet"
 	"autodev/sidecar/internal/swarm/host"
 	"autodev/sidecar/internal/swarm/merge"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 // Run is engine.Run for a team with a lead. The run's own engine speaks for
@@ -58,14 +57,15 @@ func hostSwarm(ctx context.Context, l *ledger.Ledger, options engine.Options, st
 	if err != nil {
 		return false, err
 	}
-	s := &scheduler{Host: h, fleet: fleet.Alone(), roster: newRoster(), alerts: &alerts{link: h.Link, old: map[string]bool{}}}
+	s := &scheduler{Host: h, fleet: fleet.New(h, l, start), roster: newRoster(), alerts: &alerts{link: h.Link, old: map[string]bool{}}}
+	s.merges = merge.NewQueue(h, s.fleet)
 	defer func() {
 		h.Close()
 		stoppedHere = s.fleet.Leave()
 	}()
 	context.AfterFunc(h.Ctx, s.roster.wakeAll) // so that a sleeping engine hears of the host's failure
 
-	lead := &lead{member: s.newMember(protocol.Lead, 0), start: start}
+	lead := &lead{member: s.newMember(protocol.Lead, 0)}
 	lead.ledger = l
 	s.roster.add(lead.member)
 	lead.followFreeze()
@@ -73,20 +73,12 @@ func hostSwarm(ctx context.Context, l *ledger.Ledger, options engine.Options, st
 }
 
 // begin founds the swarm, or takes it up again, and sets the scheduler going.
-func (s *scheduler) begin(ctx context.Context, l *ledger.Ledger, start fleet.Start) (err error) {
-	s.ID, s.Origin = l.State.Begin.Run, l.State.Begin.Base.Head
-	s.fleet, err = fleet.Open(ctx, s.Host, l, start)
-	s.merges = merge.NewQueue(s.Host, s.fleet)
-	if err != nil || s.fleet.MissedTheEnd() {
+func (s *scheduler) begin(ctx context.Context, run *rules.State) error {
+	s.ID, s.Origin = run.Begin.Run, run.Begin.Base.Head
+	if err := s.fleet.Open(ctx); err != nil {
 		return err
 	}
-	if _, err := s.ShareTeam(); err != nil {
-		return err
-	}
-	if acts.Read(s.Log, func(p *plan.State) bool { return p.Epoch() > 0 && (start.ByUser || p.Lead == nil && !s.Shared) }) {
-		s.Act(protocol.Act{From: protocol.User, Resume: true})
-	}
-	if _, err := s.Workspaces.Target(ctx, ""); err != nil {
+	if err := s.ShareTeam(); err != nil {
 		return err
 	}
 	return s.fleet.Join(ctx, s.start)

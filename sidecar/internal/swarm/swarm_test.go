@@ -12,8 +12,6 @@ import (
 	"autodev/sidecar/internal/agent/agenttest"
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 func TestOneCostLimitCoversTheLeadAndEveryLane(t *testing.T) {
@@ -68,7 +66,7 @@ func TestAMergeWaitsForTheAcceptanceOfTheLeadsPacket(t *testing.T) {
 				close(packed)
 				a.awaitNews("a: (lands once|merged)")
 			})
-			acceptance := acts.Read(s.log(), func(s *plan.State) *protocol.Acceptance { return s.Epochs[1].Acceptance })
+			acceptance := s.log().State().Epochs[1].Acceptance
 			if got := strings.Join(acceptance.Mismatches, " "); (got == "") != (c.mismatch == "") || !strings.Contains(got, c.mismatch) {
 				t.Errorf("the mismatches are %q, want %q", got, c.mismatch)
 			}

@@ -9,7 +9,6 @@ import (
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/engine/gate"
 	"autodev/sidecar/internal/engine/tools"
-	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
@@ -123,8 +122,7 @@ func (m *member) vet(ctx context.Context, turn engine.Turn, act protocol.Act) er
 
 // mayMerge says why the user's config forbids a task's merge, if it does.
 func (m *member) mayMerge(task string) error {
-	action := acts.Read(m.Log, func(s *plan.State) string { return s.MergeAction(task) })
-	if approved, by, decided := gate.Judge(m.Team().Config, action, ""); decided && !approved {
+	if approved, by, decided := gate.Judge(m.Team().Config, m.Plan().MergeAction(task), ""); decided && !approved {
 		return fmt.Errorf("the user forbids that with %s; do not look for another way", by)
 	}
 	return nil

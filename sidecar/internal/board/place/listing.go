@@ -1,7 +1,6 @@
 package place
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -74,36 +73,28 @@ func WatchListings(ctx context.Context, b board.Board) (<-chan struct{}, error) 
 
 // Listing is zero if the run has none yet.
 func (p Place) Listing(ctx context.Context) (Listing, error) {
-	data, err := p.Board.Get(ctx, p.listingKey())
+	data, err := p.Board.Get(ctx, listingKey(p.Run))
 	if err != nil {
 		return Listing{}, err
 	}
-	return decode(p.listingKey(), data)
+	return decode(listingKey(p.Run), data)
 }
 
 // Relist changes the listing, again and again if other machines change it meanwhile.
-func (p Place) Relist(ctx context.Context, change func(*Listing)) (Listing, error) {
-	for {
-		old, err := p.Board.Get(ctx, p.listingKey())
-		if err != nil {
-			return Listing{}, err
+func (p Place) Relist(ctx context.Context, change func(*Listing)) (listing Listing, err error) {
+	err = p.update(ctx, listingKey(p.Run), func(old []byte) ([]byte, error) {
+		if listing, err = decode(listingKey(p.Run), old); err != nil {
+			return nil, err
 		}
-		listing, err := decode(p.listingKey(), old)
-		if err != nil {
-			return listing, err
+		if change(&listing); listing.Run == "" {
+			return old, nil
 		}
-		change(&listing)
-		data, err := json.Marshal(listing)
-		if err != nil || listing.Run == "" || bytes.Equal(data, old) {
-			return listing, err
-		}
-		if stored, err := p.Board.Swap(ctx, p.listingKey(), old, data); stored || err != nil {
-			return listing, err
-		}
-	}
+		return json.Marshal(listing)
+	})
+	return listing, err
 }
 
-func (p Place) listingKey() string { return listings + "/" + p.Run }
+func listingKey(run string) string { return listings + "/" + run }
 
 func decode(key string, data []byte) (listing Listing, err error) {
 	if data == nil {

@@ -3,6 +3,7 @@
 package place
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -42,21 +43,15 @@ func named(ctx context.Context, run runs.Run, id string) (Place, error) {
 	if err != nil {
 		return Own(run, id), err
 	}
-	place := Place{b, id}
-	sharing, shared := run.Sharing(id)
-	if shared && !place.Shared() {
-		return place, fmt.Errorf(`this swarm is on an etcd that %s no longer names; put "board" back, or begin again with `+"`autodev new-run`", settings.Path(home))
+	etcd, onEtcd := b.(board.Etcd)
+	switch sharing, shared := run.Sharing(id); {
+	case shared && !onEtcd:
+		return Place{b, id}, fmt.Errorf(`this swarm is on an etcd that %s no longer names; put "board" back, or begin again with `+"`autodev new-run`", settings.Path(home))
+	case sharing.Clone != "": // A worker never brings back a swarm that has been withdrawn.
+		etcd.Guard = listingKey(id)
+		b = etcd
 	}
-	if sharing.Clone != "" { // A worker never brings back a swarm that has been withdrawn.
-		place.Board = board.Guarded(b, place.listingKey())
-	}
-	return place, nil
-}
-
-// Shared reports whether other machines can reach the place.
-func (p Place) Shared() bool {
-	_, own := p.Board.(board.Files)
-	return !own
+	return Place{b, id}, nil
 }
 
 // Acts is the log that the swarm's state is a fold of.
@@ -79,6 +74,23 @@ func (p Place) Confirmed(ctx context.Context) (last project.Files, count int64, 
 		return nil
 	})
 	return last, count, err
+}
+
+// update stores what change makes of a key's value, again and again if others change it meanwhile. Nil deletes it.
+func (p Place) update(ctx context.Context, key string, change func(old []byte) ([]byte, error)) error {
+	for {
+		old, err := p.Board.Get(ctx, key)
+		if err != nil {
+			return err
+		}
+		value, err := change(old)
+		if err != nil || bytes.Equal(old, value) {
+			return err
+		}
+		if stored, err := p.Board.Swap(ctx, key, old, value); stored || err != nil {
+			return err
+		}
+	}
 }
 
 // MachineName is what swarms call this machine.

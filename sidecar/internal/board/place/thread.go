@@ -32,19 +32,12 @@ func (p Place) Copy(of runs.Run, name string) runs.Run {
 // CopyThread brings the copy of a thread up to date. Its posts are numbered as on the board.
 func (p Place) CopyThread(ctx context.Context, of runs.Run, name string) (err error) {
 	into := p.Copy(of, name)
-	if err := into.MakeDir(); err != nil {
-		return err
-	}
 	lock, err := journal.Lock(into.LockPath())
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	count, size, err := measure(into.ThreadPath())
-	if err != nil {
-		return err
-	}
-	thread, err := journal.OpenLog(into.ThreadPath(), size)
+	thread, count, err := journal.OpenNumbered(into.ThreadPath())
 	if err != nil {
 		return err
 	}
@@ -53,18 +46,4 @@ func (p Place) CopyThread(ctx context.Context, of runs.Run, name string) (err er
 		shared.Post.Seq = n
 		return thread.Append(shared.Post)
 	})
-}
-
-// measure counts a thread's whole posts, and their bytes.
-func measure(path string) (count, size int64, err error) {
-	reader, err := journal.OpenReader[protocol.Post](path, 0)
-	if err != nil {
-		return 0, 0, err
-	}
-	defer reader.Close()
-	for ; ; count++ {
-		if post, err := reader.Next(); post == nil || err != nil {
-			return count, reader.Offset(), err
-		}
-	}
 }

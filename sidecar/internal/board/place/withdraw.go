@@ -1,7 +1,6 @@
 package place
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +24,10 @@ func Withdraw(ctx context.Context, run runs.Run, id, machine string, stop protoc
 		return err
 	}
 	defer shared.Board.Close()
+	etcd, onEtcd := shared.Board.(board.Etcd)
+	if !onEtcd {
+		return nil // the user has given up on sharing it meanwhile
+	}
 	copied, err := own.Acts().Begun(ctx)
 	if err != nil {
 		return err
@@ -41,10 +44,10 @@ func Withdraw(ctx context.Context, run runs.Run, id, machine string, stop protoc
 		}
 	}
 	// The listing goes first, since no worker can write without it.
-	if err := shared.set(ctx, shared.listingKey(), nil); err != nil {
+	if err := shared.set(ctx, listingKey(id), nil); err != nil {
 		return err
 	}
-	return shared.Board.Clear(ctx, id)
+	return etcd.Clear(ctx, id)
 }
 
 // ShareAgain takes back a Withdraw.
@@ -85,15 +88,15 @@ func (p Place) awaitAlone(ctx context.Context, machine string) error {
 
 // copyTo stores the first act last, as a swarm is read from the run's own board once that has it.
 func (p Place) copyTo(ctx context.Context, to Place) error {
-	entries, err := p.Board.Under(ctx, p.Run)
+	entries, err := p.Board.List(ctx, p.Run)
 	if err != nil {
 		return err
 	}
-	listing, err := p.Board.Get(ctx, p.listingKey())
+	listing, err := p.Board.Get(ctx, listingKey(p.Run))
 	if err != nil {
 		return err
 	}
-	entries = append(entries, board.Entry{Key: p.listingKey(), Value: listing})
+	entries = append(entries, board.Entry{Key: listingKey(p.Run), Value: listing})
 	for _, last := range []bool{false, true} {
 		for _, entry := range entries {
 			if last == (entry.Key == p.Acts().FirstKey()) && !strings.HasPrefix(entry.Key, p.Hosts()+"/") {
@@ -108,13 +111,5 @@ func (p Place) copyTo(ctx context.Context, to Place) error {
 
 // set stores a value whatever the key holds. Nil deletes it.
 func (p Place) set(ctx context.Context, key string, value []byte) error {
-	for {
-		old, err := p.Board.Get(ctx, key)
-		if err != nil || bytes.Equal(old, value) {
-			return err
-		}
-		if stored, err := p.Board.Swap(ctx, key, old, value); stored || err != nil {
-			return err
-		}
-	}
+	return p.update(ctx, key, func([]byte) ([]byte, error) { return value, nil })
 }

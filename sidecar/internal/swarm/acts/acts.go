@@ -32,9 +32,6 @@ func Open(ctx context.Context, log board.Log[protocol.Act]) (*Log, error) {
 // State is a snapshot of all that has been folded in, which the caller must not change. It never waits for the board.
 func (l *Log) State() *plan.State { return l.snapshot.Load() }
 
-// Read answers a question about the state.
-func Read[T any](l *Log, question func(*plan.State) T) T { return question(l.State()) }
-
 // Watch signals whenever there may be more to catch up with.
 func (l *Log) Watch(ctx context.Context) (<-chan struct{}, error) { return l.log.Watch(ctx) }
 

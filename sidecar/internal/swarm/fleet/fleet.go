@@ -1,49 +1,57 @@
 // Package fleet is all that a swarm does because it has several machines: leases
-// and halts on the board, and code at the remote. On one machine it is Alone.
+// and halts on the board, and code at the remote. On one machine it does nothing.
 package fleet
 
 import (
 	"context"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/board/place"
-	"autodev/sidecar/internal/engine"
+	"autodev/sidecar/internal/forge"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/host"
 	"autodev/sidecar/internal/workspace"
 )
 
-// Fleet is the other machines of a swarm, as one of them sees them.
-type Fleet interface {
-	// MissedTheEnd reports whether the run has stopped elsewhere, so that this machine is only to learn of it.
-	MissedTheEnd() bool
-	// Join calls start, which sets this machine to work, and makes the machine known to the others.
-	Join(ctx context.Context, start func() error) error
-	// Leave follows the host's closing. It reports whether this machine has stopped the run for all.
-	Leave() (stoppedHere bool)
+// Fleet is the other machines of a swarm, as one of them sees them. Unless its host is Shared, there are none.
+type Fleet struct {
+	*host.Host
+	Start Start
+	place place.Place
+	lease *board.Lease
 
-	// Sync comes before each step of the run's own engine, which every machine has whether or not it leads.
-	Sync(ctx context.Context, speaker string, epoch int) error
+	// ledger is the run's own. Only its engine uses these three.
+	ledger *ledger.Ledger
+	// relayed is the last post that has been looked at for a lead on another machine.
+	relayed int64
 	// Stopped is why the run has stopped on another machine, once Sync has learned that it has.
-	Stopped() *rules.Stop
-	// StandsBy reports whether another machine decides the run's status, as it leads or is halting the run.
-	StandsBy() bool
-	// SpreadHalt tells the others of the user's pause or stop here. It returns that, or else one from elsewhere.
-	SpreadHalt(own rules.Stop) rules.Stop
-	// AwaitsWorkers reports whether a worker may yet bring an account that the pool names.
-	AwaitsWorkers() bool
+	Stopped *rules.Stop
 
-	// ShareThread puts a thread's new posts on the board, for the user to read on any machine.
-	ShareThread(ctx context.Context, address string, folder runs.Run)
-	// ShareTarget sends the target to the remote if the lead is here.
-	ShareTarget(ctx context.Context)
-	// Inherited is the work on the target that this machine's turns do not account for, as others have led too.
-	Inherited(ctx context.Context) engine.Inherited
-	// Code is how a task's commits get from its lane to its target.
-	Code(task protocol.Task, target *workspace.Target) Code
+	// target is the project's own, and remote its remote. Join opens them.
+	target *workspace.Target
+	remote forge.Remote
+	// moving is held while the target moves, here or at the remote. It guards the next three.
+	moving sync.Mutex
+	// claimed is the last epoch that this host claimed at the remote, and published the tip that it last sent there.
+	claimed   int
+	published string
+	// followed is when the last fetch of the target began.
+	followed time.Time
+
+	// relisting is held while the board's listing is read or changed. listing is this machine's copy.
+	relisting sync.Mutex
+	listing   atomic.Pointer[place.Listing]
+	// expecting counts the waits for a worker that have yet to run out.
+	expecting atomic.Int32
+
+	// threads holds a *sharedThread for each address.
+	threads sync.Map
 }
 
 // Start is how a host came to be started.
@@ -55,22 +63,45 @@ type Start struct {
 	CutOff func()
 }
 
+// New knows of no other machine until it is opened.
+func New(h *host.Host, l *ledger.Ledger, start Start) *Fleet {
+	f := &Fleet{Host: h, ledger: l, Start: start}
+	f.listing.Store(&place.Listing{})
+	return f
+}
+
 // Open finds the run's board, and opens the host's log on it. Call Leave even after an error.
-func Open(ctx context.Context, h *host.Host, l *ledger.Ledger, start Start) (Fleet, error) {
-	if err := shareAgain(ctx, h.Run, h.ID); err != nil {
-		return Alone(), err
+func (f *Fleet) Open(ctx context.Context) (err error) {
+	if err := f.shareAgain(ctx); err != nil {
+		return err
 	}
-	at, err := place.Open(ctx, h.Run, h.ID)
-	if err != nil {
-		return Alone(), err
+	if f.place, err = place.Open(ctx, f.Run, f.ID); err != nil {
+		return err
 	}
-	fleet := Alone()
-	if at.Shared() {
-		f := &shared{Host: h, place: at, ledger: l, start: start}
-		if fleet, err = f, f.enlist(ctx); err != nil {
-			return fleet, err
+	if etcd, shared := f.place.Board.(board.Etcd); shared {
+		if err := f.enlist(ctx, etcd); err != nil {
+			return err
 		}
 	}
-	h.Log, err = acts.Open(ctx, at.Acts())
-	return fleet, err
+	f.Log, err = acts.Open(ctx, f.place.Acts())
+	return err
+}
+
+// shareAgain puts back in etcd and at the remote a run that was withdrawn from them, and has been started again.
+func (f *Fleet) shareAgain(ctx context.Context) error {
+	sharing, shared := f.Run.Sharing(f.ID)
+	if !shared {
+		return nil
+	}
+	if copied, err := place.Own(f.Run, f.ID).Acts().Begun(ctx); !copied || err != nil {
+		return err
+	}
+	sharing.Withdrawn = false
+	if err := f.Run.Share(f.ID, sharing); err != nil {
+		return err
+	}
+	if err := forge.RefsOf(f.Run.Project.Root, f.ID).PutBack(ctx, sharing.Work); err != nil {
+		return err
+	}
+	return place.ShareAgain(ctx, f.Run, f.ID)
 }

@@ -9,14 +9,12 @@ import (
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 // workerPatience is how long a worker gets to join, or to come back, before the user is asked for accounts.
 const workerPatience = time.Minute
 
-func (f *shared) follow(hosts, listings <-chan struct{}) {
+func (f *Fleet) follow(hosts, listings <-chan struct{}) {
 	for {
 		select {
 		case <-f.Ctx.Done():
@@ -31,18 +29,21 @@ func (f *shared) follow(hosts, listings <-chan struct{}) {
 }
 
 // reportLost tells the log of the machines whose leases have lapsed.
-func (f *shared) reportLost(starting bool) error {
+func (f *Fleet) reportLost(starting bool) error {
 	if err := f.Log.CatchUp(f.Ctx); err != nil {
 		return err
 	}
-	joined := acts.Read(f.Log, hostNames)
+	joined := f.Plan().Hosts
 	leases, err := f.place.Board.List(f.Ctx, f.place.Hosts())
 	if err != nil {
 		return err
 	}
-	lost := slices.DeleteFunc(joined, func(name string) bool {
-		return slices.ContainsFunc(leases, func(lease board.Entry) bool { return string(lease.Value) == name })
-	})
+	var lost []string
+	for _, host := range joined {
+		if !slices.ContainsFunc(leases, func(lease board.Entry) bool { return string(lease.Value) == host.Name }) {
+			lost = append(lost, host.Name)
+		}
+	}
 	if len(lost) == 0 {
 		return nil
 	}
@@ -66,21 +67,18 @@ func (f *shared) reportLost(starting bool) error {
 	return nil
 }
 
-func hostNames(s *plan.State) (names []string) {
-	for _, host := range s.Hosts {
-		names = append(names, host.Name)
-	}
-	return names
-}
-
 // offerIfAbsent offers the machine again if the log lacks it, as when it was given up just as it came back.
-func (f *shared) offerIfAbsent() {
-	if !slices.Contains(acts.Read(f.Log, hostNames), f.Name) {
+func (f *Fleet) offerIfAbsent() {
+	if f.Plan().Host(f.Name) == nil {
 		f.Accounts.Offer()
 	}
 }
 
-func (f *shared) SpreadHalt(own rules.Stop) rules.Stop {
+// SpreadHalt tells the others of the user's pause or stop here. It returns that, or else one from elsewhere.
+func (f *Fleet) SpreadHalt(own rules.Stop) rules.Stop {
+	if !f.Shared {
+		return own
+	}
 	listing := f.listed()
 	if listing.Stop.Status != "" {
 		return rules.Stopped()
@@ -97,24 +95,21 @@ func (f *shared) SpreadHalt(own rules.Stop) rules.Stop {
 	return cmp.Or(own, rules.Stop(listing.Halt))
 }
 
-func (f *shared) expectWorkers() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.expecting = time.Now().Add(workerPatience)
-	time.AfterFunc(workerPatience, f.Changed.Send)
+func (f *Fleet) expectWorkers() {
+	f.expecting.Add(1)
+	time.AfterFunc(workerPatience, func() {
+		f.expecting.Add(-1)
+		f.Changed.Send()
+	})
 }
 
-func (f *shared) AwaitsWorkers() bool {
-	absent := acts.Read(f.Log, func(s *plan.State) bool {
-		pool := slices.Clone(s.Team.Config.Pool)
-		for _, host := range s.Hosts {
-			for _, offered := range host.Accounts {
-				pool = slices.DeleteFunc(pool, func(name string) bool { return name == offered.Account })
-			}
+// AwaitsWorkers reports whether a worker may yet bring an account that the pool names.
+func (f *Fleet) AwaitsWorkers() bool {
+	absent := slices.Clone(f.Plan().Team.Config.Pool)
+	for _, host := range f.Plan().Hosts {
+		for _, offered := range host.Accounts {
+			absent = slices.DeleteFunc(absent, func(name string) bool { return name == offered.Account })
 		}
-		return len(pool) > 0
-	})
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return absent && time.Now().Before(f.expecting)
+	}
+	return len(absent) > 0 && f.expecting.Load() > 0
 }

@@ -23,12 +23,14 @@ const (
 // ErrCutOff is why a host ends when the others may have gone on without it.
 var ErrCutOff = errors.New("this machine's lease on the board has lapsed")
 
-func (f *shared) cutOff() bool { return errors.Is(context.Cause(f.Ctx), ErrCutOff) }
+func (f *Fleet) cutOff() bool { return errors.Is(context.Cause(f.Ctx), ErrCutOff) }
 
-// Leave stops the run everywhere if it has stopped here. Otherwise the end of
-// the lease has the others go on without this machine.
-func (f *shared) Leave() (stoppedHere bool) {
-	defer f.place.Board.Close()
+// Leave follows the host's closing. It stops the run everywhere if it has stopped here.
+// Otherwise the end of the lease has the others go on without this machine.
+func (f *Fleet) Leave() (stoppedHere bool) {
+	if f.place.Board != nil {
+		defer f.place.Board.Close()
+	}
 	if f.lease == nil || f.cutOff() {
 		return false
 	}
@@ -38,8 +40,8 @@ func (f *shared) Leave() (stoppedHere bool) {
 	state := f.ledger.State
 	ownFault := state.Status == protocol.Errored && (f.IsWorker() || f.Log == nil || errors.Is(context.Cause(f.Ctx), board.ErrUnreachable) || f.ledElsewhere())
 	// A stop that it only learned of is not passed on, as the user may have started the run again by now.
-	if stoppedHere = !state.Status.Active() && !ownFault && f.stopped == nil && f.listed().Active(); stoppedHere {
-		err = errors.Join(f.shareLast(ctx, state.AwaitsHook(f.Team().Config)), f.place.Stop(ctx, f.Name, state.StatusChange))
+	if stoppedHere = !state.Status.Active() && !ownFault && f.Stopped == nil && f.listed().Active(); stoppedHere {
+		err = errors.Join(f.shareLast(ctx), f.place.Stop(ctx, f.Name, state.StatusChange))
 	}
 	if err = errors.Join(err, f.lease.Release(ctx)); err != nil {
 		slog.Warn("cannot take leave of the swarm's other machines", "error", err)
@@ -47,7 +49,7 @@ func (f *shared) Leave() (stoppedHere bool) {
 	return stoppedHere
 }
 
-func (f *shared) warnOf(ctx context.Context, err error) {
+func (f *Fleet) warnOf(ctx context.Context, err error) {
 	if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
 		f.Warn("Cannot share with the swarm's other machines: %v", err)
 	}

@@ -3,50 +3,41 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/engine"
-	"autodev/sidecar/internal/forge"
-	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/swarm/plan"
-	"autodev/sidecar/internal/workspace"
 )
 
 // beginStint records what the user has changed since the swarm stopped, before that is published.
-func (f *shared) beginStint(ctx context.Context) error {
+func (f *Fleet) beginStint(ctx context.Context) error {
 	if len(f.listed().Stints) == 0 {
 		return nil // the first is listed with the swarm
 	}
-	return f.withTargetHeld(ctx, func(target *workspace.Target) error {
-		left, leftErr := forge.Open(target, f.ID).Published(ctx)
-		tip, tipErr := target.Tip(ctx)
-		// A branch that lacks some of the swarm's work differs by more than the user's changes.
-		if left == "" || left == tip || !target.Git().Reaches(ctx, tip, left) {
-			return cmp.Or(leftErr, tipErr)
+	f.moving.Lock()
+	defer f.moving.Unlock()
+	left, leftErr := f.remote.Published(ctx)
+	tip, tipErr := f.target.Tip(ctx)
+	// A branch that lacks some of the swarm's work differs by more than the user's changes.
+	if left == "" || left == tip || !f.target.Git().Reaches(ctx, tip, left) {
+		return cmp.Or(leftErr, tipErr)
+	}
+	return f.changeListing(func(l *place.Listing) {
+		if n := len(l.Stints); n > 0 && l.Stints[n-1].From != tip {
+			l.Stints[n-1].To = left
+			l.Stints = append(l.Stints, place.Stint{From: tip})
 		}
-		return f.changeListing(func(l *place.Listing) {
-			if n := len(l.Stints); n > 0 && l.Stints[n-1].From != tip {
-				l.Stints[n-1].To = left
-				l.Stints = append(l.Stints, place.Stint{From: tip})
-			}
-		})
 	})
 }
 
-// Inherited takes all that changed while the swarm ran, since a lead whose machine was lost could not say what it did.
-func (f *shared) Inherited(ctx context.Context) (work engine.Inherited) {
-	ledOnlyHere := acts.Read(f.Log, func(s *plan.State) bool {
-		return !slices.ContainsFunc(s.Epochs, func(e protocol.Epoch) bool { return e.To.Host != f.Name })
-	})
-	if ledOnlyHere {
+// Inherited is the work on the target that this machine's turns do not account for, as others have led too.
+// It takes all that changed while the swarm ran, since a lead whose machine was lost could not say what it did.
+func (f *Fleet) Inherited(ctx context.Context) (work engine.Inherited) {
+	if !f.Shared || !f.anyLedElsewhere(0) {
 		return work
 	}
-	target, err := f.Workspaces.Target(ctx, "")
-	stints := f.listed().Stints
-	if err != nil || len(stints) == 0 {
+	target, stints := f.target, f.listed().Stints
+	if len(stints) == 0 {
 		return engine.Inherited{Unknown: true}
 	}
 	if f.IsWorker() {

@@ -7,42 +7,31 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/forge"
-	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/swarm/plan"
-	"autodev/sidecar/internal/workspace"
 )
 
-func (f *shared) ShareTarget(ctx context.Context) { f.warnOf(ctx, f.shareTarget(ctx)) }
+// ShareTarget sends the target to the remote if the lead is here, and only warns of a failure.
+func (f *Fleet) ShareTarget(ctx context.Context) { f.warnOf(ctx, f.shareTarget(ctx)) }
 
-// withTargetHeld lets nothing else move the target while use runs.
-func (f *shared) withTargetHeld(ctx context.Context, use func(*workspace.Target) error) error {
-	target, err := f.Workspaces.Target(ctx, "")
-	if err != nil {
-		return err
-	}
-	f.moving.Lock()
-	defer f.moving.Unlock()
-	return use(target)
+// anyLedElsewhere reports whether the lead of any epoch after this one was on another machine.
+func (f *Fleet) anyLedElsewhere(after int) bool {
+	return slices.ContainsFunc(f.Plan().Epochs[after:], func(e protocol.Epoch) bool { return e.To.Host != f.Name })
 }
 
-func (f *shared) adopt(ctx context.Context, target *workspace.Target) error {
-	return forge.Open(target, f.ID).Adopt(ctx, f.Run.ScratchPath("adopt"))
+// adopt takes up what has landed at the remote. Its caller holds moving, as do those of claim and publishTip.
+func (f *Fleet) adopt(ctx context.Context) error {
+	return f.remote.Adopt(ctx, f.Run.ScratchPath("adopt"))
 }
 
 // claim fences the earlier leads at the remote, and takes up what they landed.
-func (f *shared) claim(ctx context.Context, target *workspace.Target, epoch int) error {
+func (f *Fleet) claim(ctx context.Context, epoch int) error {
 	if epoch == f.claimed {
 		return nil
 	}
-	if err := forge.Open(target, f.ID).Claim(ctx, epoch); err != nil {
+	if err := f.remote.Claim(ctx, epoch); err != nil {
 		return err
 	}
-	inherited := acts.Read(f.Log, func(s *plan.State) bool {
-		return slices.ContainsFunc(s.Epochs[min(f.claimed, epoch):], func(e protocol.Epoch) bool { return e.To.Host != f.Name })
-	})
-	if inherited {
-		if err := f.adopt(ctx, target); err != nil {
+	if f.anyLedElsewhere(min(f.claimed, epoch)) {
+		if err := f.adopt(ctx); err != nil {
 			return err
 		}
 	}
@@ -51,62 +40,64 @@ func (f *shared) claim(ctx context.Context, target *workspace.Target, epoch int)
 }
 
 // shareTarget sends the target to the remote if the lead is here, and it has moved.
-func (f *shared) shareTarget(ctx context.Context) error {
+func (f *Fleet) shareTarget(ctx context.Context) error {
 	epoch := f.OwnEpoch()
-	if epoch == 0 {
+	if !f.Shared || epoch == 0 {
 		return nil
 	}
-	return f.withTargetHeld(ctx, func(target *workspace.Target) error {
-		if err := f.claim(ctx, target, epoch); err != nil {
-			return err
-		}
-		return f.publishTip(ctx, target)
-	})
+	f.moving.Lock()
+	defer f.moving.Unlock()
+	if err := f.claim(ctx, epoch); err != nil {
+		return err
+	}
+	return f.publishTip(ctx)
 }
 
-func (f *shared) publishTip(ctx context.Context, target *workspace.Target) error {
-	tip, err := target.Tip(ctx)
+func (f *Fleet) publishTip(ctx context.Context) error {
+	tip, err := f.target.Tip(ctx)
 	if err != nil || tip == f.published {
 		return err
 	}
-	if err := forge.Open(target, f.ID).Publish(ctx, f.claimed, tip, f.Screen()); err != nil {
-		return err
-	}
-	f.published = tip
-	return nil
+	return f.publish(ctx, tip)
 }
 
-// shareLast sends what a lead on a worker has left uncommitted, which nobody would look for there.
-func (f *shared) shareLast(ctx context.Context, awaitsHook bool) error {
-	if !f.IsWorker() || f.claimed == 0 || f.claimed != acts.Read(f.Log, (*plan.State).Epoch) {
+func (f *Fleet) publish(ctx context.Context, commit string) error {
+	err := f.remote.Publish(ctx, f.claimed, commit, f.Screen())
+	if err == nil {
+		f.published = commit
+	}
+	return err
+}
+
+// shareLast sends what a lead on a worker has left uncommitted, which nobody would look for there. All else has ended by now.
+func (f *Fleet) shareLast(ctx context.Context) error {
+	if !f.IsWorker() || f.claimed == 0 || f.claimed != f.Plan().Epoch() {
 		return nil
 	}
-	if awaitsHook {
+	if f.ledger.State.AwaitsHook(f.Team().Config) {
 		return fmt.Errorf("what the lead left uncommitted stays in %s, as the pre-commit hook has not passed it", f.Clone)
 	}
-	return f.withTargetHeld(ctx, func(target *workspace.Target) error {
-		if err := target.CommitPending(ctx); err != nil {
-			return err
-		}
-		return f.publishTip(ctx, target)
-	})
+	if err := f.target.CommitPending(ctx); err != nil {
+		return err
+	}
+	return f.publishTip(ctx)
 }
 
 // followTarget brings this machine's target level with the lead's.
-func (f *shared) followTarget(ctx context.Context) error {
+func (f *Fleet) followTarget(ctx context.Context) error {
 	if f.OwnEpoch() != 0 {
 		return f.shareTarget(ctx)
 	}
 	asked := time.Now()
-	return f.withTargetHeld(ctx, func(target *workspace.Target) error {
-		if f.followed.After(asked) {
-			return nil // lanes that launch together share one fetch
-		}
-		began := time.Now()
-		err := f.adopt(ctx, target)
-		if err == nil {
-			f.followed = began
-		}
-		return err
-	})
+	f.moving.Lock()
+	defer f.moving.Unlock()
+	if f.followed.After(asked) {
+		return nil // lanes that launch together share one fetch
+	}
+	began := time.Now()
+	err := f.adopt(ctx)
+	if err == nil {
+		f.followed = began
+	}
+	return err
 }

@@ -3,14 +3,12 @@ package host
 import (
 	"errors"
 	"os"
-	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/capacity"
-	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 // Accounts offers the machine's accounts to the swarm, and leases them.
@@ -30,12 +28,7 @@ func (a *Accounts) Offer() {
 	offer, err := a.survey()
 	if err != nil {
 		a.Must(err)
-		return
-	}
-	known := acts.Read(a.Log, func(s *plan.State) bool {
-		return slices.ContainsFunc(s.Hosts, func(host *plan.Host) bool { return host.Name == a.Name && sameJSON(host.Offer, offer) })
-	})
-	if !known {
+	} else if known := a.Plan().Host(a.Name); known == nil || !sameJSON(known.Offer, offer) {
 		a.Act(protocol.Act{From: protocol.System, Offer: &offer})
 	}
 }
@@ -53,10 +46,9 @@ func (a *Accounts) survey() (protocol.Offer, error) {
 				slots--
 			}
 		}
-		models := acts.Read(a.Log, func(s *plan.State) []string { return s.ModelsOn(account) })
 		checks.Go(func() {
 			var all []protocol.Capacity
-			for _, model := range models {
+			for _, model := range a.Plan().ModelsOn(account) {
 				all = append(all, a.offerable(machine.Check(a.Ctx, account, capacity.PolicyOf(team.Config, model))))
 			}
 			offer.Accounts[i] = protocol.OfferedAccount{Capacity: all[0], Slots: max(slots, 0), Models: append([]protocol.Capacity(nil), all[1:]...)}
@@ -78,20 +70,10 @@ func (a *Accounts) offerable(c protocol.Capacity) protocol.Capacity {
 	return c
 }
 
-// Offered is this host's accounts, as the log has them.
-func (a *Accounts) Offered(s *plan.State) []protocol.OfferedAccount {
-	for _, host := range s.Hosts {
-		if host.Name == a.Name {
-			return slices.Clone(host.Accounts)
-		}
-	}
-	return nil
-}
-
 // Standing is where a participant's account stood for its model when it was last offered.
 func (a *Accounts) Standing(p protocol.Participant) protocol.Capacity {
 	c := protocol.Capacity{Account: p.AccountName()}
-	for _, offered := range acts.Read(a.Log, a.Offered) {
+	for _, offered := range a.Plan().Offered(a.Name) {
 		if offered.Account == c.Account {
 			c = *offered.For(p.Model)
 		}
@@ -129,7 +111,7 @@ func (a *Accounts) holds(lease protocol.Lease) bool {
 // lead shares it, and does not wait. A swarm that sleeps holds none, or two swarms
 // could each sleep on the account that the other needs.
 func (a *Accounts) LeaseForLead(name string) {
-	if name != "" && a.Status().Status == protocol.RateLimited {
+	if name != "" && a.Plan().Status(time.Now()).Status == protocol.RateLimited {
 		name = ""
 	}
 	if a.leadLease != nil && a.leadLease.Account != name {

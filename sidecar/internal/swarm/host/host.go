@@ -9,6 +9,7 @@ import (
 
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/engine"
+	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/swarm/brief"
 	"autodev/sidecar/internal/workspace"
@@ -32,7 +33,7 @@ type Host struct {
 // New returns a host whose log is yet to be opened. A run that is new has no id yet.
 func New(ctx context.Context, options engine.Options, l *ledger.Ledger) (h *Host, err error) {
 	id := l.State.Begin.Run
-	link := &Link{Options: options, ID: id, Name: "local", Feed: l.Feed, Secrets: l.Secrets, Changed: NewWakeup()}
+	link := &Link{Options: options, ID: id, Name: "local", Feed: l.Feed, Secrets: l.Secrets, Changed: journal.NewWakeup()}
 	if sharing, _ := options.Run.Sharing(id); sharing.Clone != "" {
 		link.Clone = sharing.Clone
 		if link.workerPool, err = (capacity.Machine{Home: options.Run.Project.Home(), Env: options.Env}).Offered(); err != nil {
@@ -52,26 +53,4 @@ func (h *Host) Close() {
 	h.fail(nil)
 	h.Workers.Wait()
 	h.Accounts.leadLease.Release()
-}
-
-// Wakeup wakes one goroutine. Sends that it has not yet heard count as one.
-type Wakeup chan struct{}
-
-// NewWakeup has not been sent.
-func NewWakeup() Wakeup { return make(Wakeup, 1) }
-
-// Send never waits.
-func (w Wakeup) Send() {
-	select {
-	case w <- struct{}{}:
-	default:
-	}
-}
-
-// Clear forgets a send that has not been heard.
-func (w Wakeup) Clear() {
-	select {
-	case <-w:
-	default:
-	}
 }

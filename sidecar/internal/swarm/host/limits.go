@@ -4,34 +4,30 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/swarm/acts"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 // Limits is all by which the user ends a swarm's work: a pause or a stop, --until and maxCostUsd.
 type Limits struct {
 	link *Link
 
-	// mu is never held while the log is used.
+	// halt holds the status that the user's pause or stop asks for.
+	halt   atomic.Value
+	ending atomic.Bool
+
 	mu       sync.Mutex
-	halt     rules.Stop
 	deadline protocol.Time
-	ending   bool
 	// unreported is what each thread has spent beyond what the log says.
 	unreported map[string]float64
 }
 
 // SetHalt records the pause or stop that the user has asked for, or that there is none.
-func (l *Limits) SetHalt(halt rules.Stop) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.halt = halt
-}
+func (l *Limits) SetHalt(halt rules.Stop) { l.halt.Store(halt.Status) }
 
 // SetDeadline records the time given to --until.
 func (l *Limits) SetDeadline(deadline protocol.Time) {
@@ -44,33 +40,24 @@ func (l *Limits) SetDeadline(deadline protocol.Time) {
 }
 
 // End lets nothing more begin, even once the halt has left the inbox.
-func (l *Limits) End() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.ending = true
-}
+func (l *Limits) End() { l.ending.Store(true) }
 
 // Stopped reports whether the user wants turns in progress cut short.
-func (l *Limits) Stopped() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.halt.Status == protocol.Idle
-}
+func (l *Limits) Stopped() bool { return l.halt.Load() == protocol.Idle }
 
 // Halted reports whether the user, or a budget of theirs, lets nothing more begin.
 func (l *Limits) Halted() bool {
-	limit := l.link.Team().Config.MaxCostUSD
-	spent := limit > 0 && l.costUSD() >= limit-1e-6
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return spent || l.ending || l.halt.Status != "" || !l.deadline.IsZero() && !time.Now().Before(l.deadline.Time)
+	halt, _ := l.halt.Load().(protocol.Status)
+	limit := l.link.Plan().Team.Config.MaxCostUSD
+	spent := limit > 0 && l.costUSD() >= limit-1e-6
+	return spent || l.ending.Load() || halt != "" || !l.deadline.IsZero() && !time.Now().Before(l.deadline.Time)
 }
 
-// costUSD is all that the swarm is known to have spent, with this host's turns in flight.
+// costUSD is all that the swarm is known to have spent, with this host's turns in flight. The caller holds mu.
 func (l *Limits) costUSD() float64 {
-	total := acts.Read(l.link.Log, func(s *plan.State) float64 { return s.Spend().CostUSD })
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	total := l.link.Plan().Spend().CostUSD
 	for _, usd := range l.unreported {
 		total += usd
 	}
@@ -107,8 +94,7 @@ func (m *Meter) Report(state *rules.State) {
 func (m *Meter) Budget(ownUSD float64) engine.Budget {
 	l := m.limits
 	l.mu.Lock()
+	defer l.mu.Unlock()
 	l.unreported[m.address] = ownUSD - m.Reported.CostUSD
-	deadline := l.deadline
-	l.mu.Unlock()
-	return engine.Budget{OthersUSD: l.costUSD() - ownUSD, Deadline: deadline}
+	return engine.Budget{OthersUSD: l.costUSD() - ownUSD, Deadline: l.deadline}
 }

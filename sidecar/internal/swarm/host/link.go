@@ -47,64 +47,41 @@ type Link struct {
 	fail    context.CancelCauseFunc
 	Workers sync.WaitGroup
 	// Changed has the scheduler look at the plan again.
-	Changed Wakeup
+	Changed journal.Wakeup
 }
 
 // IsWorker reports whether another machine began the run.
 func (l *Link) IsWorker() bool { return l.Clone != "" }
 
-// Team is the confirmed team, on accounts that this machine has.
-func (l *Link) Team() protocol.Team {
-	return l.seatHere(acts.Read(l.Log, func(s *plan.State) protocol.Team { return s.Team }))
+// Plan is a snapshot of the swarm's state, which is empty until the log is opened.
+func (l *Link) Plan() *plan.State {
+	if l.Log == nil {
+		return &plan.State{}
+	}
+	return l.Log.State()
 }
 
-func (l *Link) seatHere(team protocol.Team) protocol.Team {
+// Team is the confirmed team, on accounts that this machine has.
+func (l *Link) Team() protocol.Team { return l.SeatHere(l.Plan().Team) }
+
+// SeatHere puts a team on accounts that this machine has.
+func (l *Link) SeatHere(team protocol.Team) protocol.Team {
 	if !l.IsWorker() {
 		return team
 	}
 	return capacity.Reseat(team, l.workerPool)
 }
 
-// Granted is what the user has opened the sandbox to, for every thread, check and set-up.
-func (l *Link) Granted() protocol.Sandbox {
-	if l.Log == nil {
-		return protocol.Sandbox{}
-	}
-	return acts.Read(l.Log, (*plan.State).Granted)
-}
-
-// Corrections are all that the user has said since giving the goal. They go to every agent, so they hold no secret.
-func (l *Link) Corrections() []protocol.Correction {
-	all := acts.Read(l.Log, func(s *plan.State) []protocol.Correction { return slices.Clone(s.Corrections) })
-	for i := range all {
-		l.Secrets.MaskAll(&all[i].Text)
-	}
-	return all
-}
-
-// Criteria are the goal's, with no proofs.
-func (l *Link) Criteria() []protocol.Criterion {
-	return acts.Read(l.Log, func(s *plan.State) []protocol.Criterion { return s.Criteria })
-}
-
 // Screen finds the credentials in commits that the user has allowed on no thread.
 func (l *Link) Screen() workspace.Screen {
-	screen := workspace.Screen{Known: l.Secrets}
-	if l.Log != nil {
-		screen.Allowed = acts.Read(l.Log, func(s *plan.State) []string { return slices.Clone(s.Allowed) })
-	}
-	return screen
+	return workspace.Screen{Known: l.Secrets, Allowed: slices.Clone(l.Plan().Allowed)}
 }
 
 // Work is what the plan wants this machine to be running.
-func (l *Link) Work() plan.Work {
-	return acts.Read(l.Log, func(s *plan.State) plan.Work { return s.Work(l.Name, time.Now()) })
-}
+func (l *Link) Work() plan.Work { return l.Plan().Work(l.Name, time.Now()) }
 
-// Status is that of the whole swarm.
-func (l *Link) Status() protocol.StatusChange {
-	return acts.Read(l.Log, func(s *plan.State) protocol.StatusChange { return s.Status(time.Now()) })
-}
+// OwnEpoch is zero unless the lead is on this host.
+func (l *Link) OwnEpoch() int { return l.Plan().EpochOn(l.Name) }
 
 // Must ends the host, and so the run, if err shows that the disk or the board has failed.
 func (l *Link) Must(err error) {
@@ -159,36 +136,36 @@ func (l *Link) ActForLead(act protocol.Act) {
 }
 
 // ShareTeam puts what the user has confirmed in the log, for every host to work from.
-func (l *Link) ShareTeam() (protocol.Team, error) {
-	if l.IsWorker() && l.Log != nil {
-		return l.Team(), nil
+func (l *Link) ShareTeam() error {
+	if l.IsWorker() {
+		return nil
 	}
 	team, err := l.Run.ConfirmedTeam()
-	team = l.seatHere(team)
-	if err == nil && l.Log != nil && !sameJSON(team, l.Team()) {
+	if err == nil && !sameJSON(team, l.Team()) {
 		_, err = l.Try(protocol.Act{From: protocol.User, Team: &team})
 	}
-	return team, err
+	return err
 }
 
-// OwnEpoch is zero unless the lead is on this host.
-func (l *Link) OwnEpoch() int {
-	return acts.Read(l.Log, func(s *plan.State) int {
-		if s.Lead == nil || s.Lead.Host != l.Name {
-			return 0
-		}
-		return s.Epoch()
-	})
+// NewJob has what holds on every thread of the swarm: the user's verdicts, grants and corrections, and the goal's criteria.
+// Without mayPublish, no setting approves publishing, though the user may.
+func (l *Link) NewJob(team protocol.Team, workspace engine.Workspace, meter *Meter, mayPublish bool) engine.Job {
+	return engine.Job{
+		Team: team, Workspace: workspace, Budget: meter.Budget, Policy: l.policy(team.Config, mayPublish), Granted: l.Plan().Granted(),
+		Corrections: l.corrections, Criteria: func() []protocol.Criterion { return l.Plan().Criteria },
+	}
 }
 
-// Marks is the timeline from this mark on.
-func (l *Link) Marks(from int) []protocol.Mark {
-	return acts.Read(l.Log, func(s *plan.State) []protocol.Mark { return slices.Clone(s.Timeline[min(from, len(s.Timeline)):]) })
+// corrections go to every agent, so they hold no secret.
+func (l *Link) corrections() []protocol.Correction {
+	all := slices.Clone(l.Plan().Corrections)
+	for i := range all {
+		l.Secrets.MaskAll(&all[i].Text)
+	}
+	return all
 }
 
-// Policy has the user's verdict on one thread hold on all of them. Without
-// mayPublish, no setting approves publishing, though the user may.
-func (l *Link) Policy(config protocol.Config, mayPublish bool) rules.Policy {
+func (l *Link) policy(config protocol.Config, mayPublish bool) rules.Policy {
 	return func(action, text string) (approved bool, by string, decided bool) {
 		approved, by, decided = gate.Judge(config, action, text)
 		if approved && !mayPublish && gate.Publishes(action) {
@@ -197,9 +174,9 @@ func (l *Link) Policy(config protocol.Config, mayPublish bool) rules.Policy {
 		switch {
 		case decided && !approved:
 			return false, by, true
-		case slices.ContainsFunc(acts.Read(l.Log, (*plan.State).Denials), func(denied string) bool { return gate.Includes(action, denied) }):
+		case slices.ContainsFunc(l.Plan().Denials(), func(denied string) bool { return gate.Includes(action, denied) }):
 			return false, "", false
-		case !decided && acts.Read(l.Log, func(s *plan.State) bool { return s.ApprovedForRun(action) }):
+		case !decided && l.Plan().ApprovedForRun(action):
 			return true, "the user's approval for this run", true
 		}
 		return approved, by, decided

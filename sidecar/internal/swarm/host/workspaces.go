@@ -17,7 +17,6 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/runs"
-	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/workspace"
 )
@@ -91,7 +90,7 @@ func (w *Workspaces) WithLogs(task string, use func(*ledger.Ledger) error) (err 
 // Shell starts the commands of a set-up or a merge.
 func (w *Workspaces) Shell(environ []string) workspace.Shell {
 	return workspace.Shell{
-		Run: w.Run, Secrets: w.Secrets, Env: environ, Allowed: workspace.Allowing(w.Team().Config, w.Granted()),
+		Run: w.Run, Secrets: w.Secrets, Env: environ, Allowed: workspace.Allowing(w.Team().Config, w.Plan().Granted()),
 		Refused: func(host string) { w.Warn(engine.RefusedHost, host) }, Warn: w.Warn,
 	}
 }
@@ -121,16 +120,13 @@ func (w *Workspaces) RemoveMerged() {
 	defer w.tidying.Unlock()
 	var removals errgroup.Group
 	removals.SetLimit(runtime.GOMAXPROCS(0)) // A whole batch lands at once, and the run's end waits for this.
-	for _, lane := range acts.Read(w.Log, (*plan.State).Lanes) {
-		if lane.State != protocol.TaskMerged && lane.State != protocol.TaskDropped || !w.Run.HasLaneWorktree(w.ID, lane.Task) {
-			continue
-		}
-		if acts.Read(w.Log, func(s *plan.State) bool { return s.Task(lane.Task).Running }) {
+	for _, task := range w.Plan().Tasks {
+		if task.Live() || task.Running || !w.Run.HasLaneWorktree(w.ID, task.ID) {
 			continue
 		}
 		removals.Go(func() error {
-			if err := w.remove(lane); err != nil {
-				w.Warn("Cannot remove the worktree of %s: %v", lane.Task, err)
+			if err := w.remove(task); err != nil {
+				w.Warn("Cannot remove the worktree of %s: %v", task.ID, err)
 			}
 			return nil
 		})
@@ -138,17 +134,17 @@ func (w *Workspaces) RemoveMerged() {
 	_ = removals.Wait() // Each has told of its own failure.
 }
 
-func (w *Workspaces) remove(lane protocol.LaneView) error {
-	ctx := context.WithoutCancel(w.Ctx)      // the run may complete meanwhile
-	_ = w.Run.Lane(lane.Task).RemoveCopies() // what is left goes with the run's
-	target, err := w.Target(ctx, lane.Repo)
+func (w *Workspaces) remove(task *plan.Task) error {
+	ctx := context.WithoutCancel(w.Ctx)    // the run may complete meanwhile
+	_ = w.Run.Lane(task.ID).RemoveCopies() // what is left goes with the run's
+	target, err := w.Target(ctx, task.Repo)
 	if err != nil {
 		return err
 	}
-	worktree := w.Lane(target, lane.Task)
+	worktree := w.Lane(target, task.ID)
 	why, err := worktree.Remove(ctx)
-	if why != "" && err == nil && lane.State == protocol.TaskMerged {
-		w.tellOnce(protocol.EventWarning, fmt.Sprintf("The worktree of %s is kept at %s, because it %s.", lane.Task, worktree.Path, why))
+	if why != "" && err == nil && !task.Dropped {
+		w.tellOnce(protocol.EventWarning, fmt.Sprintf("The worktree of %s is kept at %s, because it %s.", task.ID, worktree.Path, why))
 	}
 	return err
 }

@@ -8,7 +8,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/gate"
 	"autodev/sidecar/internal/forge"
-	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/host"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
@@ -18,7 +17,7 @@ import (
 // Gate has each pull request approved, by the config or else by the user, before its merge begins.
 func (q *Queue) Gate(tasks []string) {
 	for _, task := range tasks {
-		action := acts.Read(q.Log, func(s *plan.State) string { return s.MergeAction(task) })
+		action := q.Plan().MergeAction(task)
 		approved, by, decided := gate.Judge(q.Team().Config, action, "")
 		ruling := protocol.Ruling{Action: action, Verdict: protocol.Verdict{Approved: approved, By: by}}
 		if !decided || !q.Act(protocol.Act{From: protocol.System, Ruling: &ruling}) {
@@ -30,10 +29,10 @@ func (q *Queue) Gate(tasks []string) {
 
 // pushOf is what pushing a task's branch would send.
 func (q *Queue) pushOf(id string) []protocol.Push {
-	task := acts.Read(q.Log, func(s *plan.State) plan.Task { return *s.Task(id) })
+	task := q.Plan().Task(id)
 	push := protocol.Push{Unknown: true}
 	if target, err := q.Workspaces.Target(q.Ctx, task.Repo); err == nil { // else the merge reports it
-		if sent, goes := workspace.Outgoing(q.Ctx, target.Git(), forge.RemoteName, []string{task.Commit}, q.Screen().Known); goes {
+		if sent, goes := workspace.Outgoing(q.Ctx, target.Git(), forge.RemoteName, []string{task.Commit}, q.Secrets); goes {
 			push = sent
 		}
 	}
@@ -44,12 +43,12 @@ func (m *stage) openPull(ctx context.Context) (step protocol.MergeStep, err erro
 	if m.IsWorker() {
 		return step, errors.New("a worker opens no pull request; " + host.LeadFromHome)
 	}
-	branch, epoch := m.Workspaces.Lane(m.into, m.Task).Branch, m.OwnEpoch()
-	if err := forge.Open(m.into, m.ID).PushFenced(ctx, epoch, branch, m.Commit); err != nil {
+	remote, branch := forge.Open(m.into, m.ID), m.Workspaces.Lane(m.into, m.Task).Branch
+	if err := remote.PushFenced(ctx, m.OwnEpoch(), branch, m.Commit); err != nil {
 		return step, err
 	}
 	step = passed()
-	step.URL, err = forge.Open(m.into, m.ID).OpenPullRequest(ctx, branch, words.Line(m.task.Brief), plan.Goal(m.task))
+	step.URL, err = remote.OpenPullRequest(ctx, branch, words.Line(m.task.Brief), plan.Goal(m.task))
 	return step, err
 }
 
@@ -59,13 +58,13 @@ func (q *Queue) FollowPulls() {
 		return
 	}
 	for _, id := range q.Work().Pulls {
-		if err := q.followPull(acts.Read(q.Log, func(s *plan.State) plan.Task { return *s.Task(id) })); err != nil && !errors.Is(err, host.ErrFrozen) {
+		if err := q.followPull(q.Plan().Task(id)); err != nil && !errors.Is(err, host.ErrFrozen) {
 			q.Warn("Cannot follow the pull request of %s: %v", id, err)
 		}
 	}
 }
 
-func (q *Queue) followPull(task plan.Task) error {
+func (q *Queue) followPull(task *plan.Task) error {
 	target, err := q.Workspaces.Target(q.Ctx, task.Repo)
 	if err != nil {
 		return err

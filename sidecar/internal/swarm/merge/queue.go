@@ -18,7 +18,7 @@ import (
 // Queue carries out the stages that the plan gives this machine, side by side.
 type Queue struct {
 	*host.Host
-	fleet     fleet.Fleet
+	fleet     *fleet.Fleet
 	worktrees worktrees
 
 	mu sync.Mutex
@@ -31,7 +31,7 @@ type Queue struct {
 }
 
 // NewQueue has no stage in progress.
-func NewQueue(h *host.Host, f fleet.Fleet) *Queue {
+func NewQueue(h *host.Host, f *fleet.Fleet) *Queue {
 	return &Queue{
 		Host: h, fleet: f, worktrees: worktrees{run: h.Run}, reviews: reviews{on: map[string]int{}},
 		running: map[string]*stage{}, waited: map[int]bool{},

@@ -41,10 +41,7 @@ func (m *stage) reviewCopyOf(ctx context.Context, l *ledger.Ledger, dir string, 
 	team.Config.Checks = m.checksOf(m.Task)
 	options := m.Options
 	options.Run = m.Run.Lane(m.Task)
-	job := engine.Job{
-		Team: team, Workspace: engine.Workspace{Dir: dir, Head: engine.LeaveHead, Env: m.Workspaces.Variables(m.task, m.port)},
-		Policy: m.Policy(team.Config, true), Granted: m.Granted(), Corrections: m.Corrections, Criteria: m.Criteria, Budget: meter.Budget,
-	}
+	job := m.NewJob(team, engine.Workspace{Dir: dir, Head: engine.LeaveHead, Env: m.Workspaces.Variables(m.task, m.port)}, meter, true)
 	role := engine.Role{
 		Name: protocol.RoleReview, Dir: dir, Files: protocol.Snapshot{Head: m.Result},
 		Brief:  m.Briefs.ReviewBrief(team, m.task),

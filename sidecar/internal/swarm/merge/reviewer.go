@@ -13,7 +13,6 @@ import (
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/host"
 	"autodev/sidecar/internal/swarm/plan"
 )
@@ -50,7 +49,7 @@ func (r *reviews) release(account string) {
 func (m *stage) awaitReviewer(ctx context.Context, l *ledger.Ledger, tried []string, deadline time.Time) (protocol.Participant, *protocol.MergeStep) {
 	for {
 		m.Accounts.Offer()
-		candidates := acts.Read(m.Log, func(s *plan.State) []reviewer { return m.reviewers(s, l, tried) })
+		candidates := m.reviewers(m.Plan(), l, tried)
 		if len(candidates) == 0 {
 			return protocol.Participant{}, &protocol.MergeStep{
 				Outcome: protocol.StageStuck, Class: protocol.ClassQuality,
@@ -85,7 +84,7 @@ type reviewer struct {
 
 // reviewers lists who could review.
 func (m *stage) reviewers(s *plan.State, l *ledger.Ledger, tried []string) (all []reviewer) {
-	accounts := m.Accounts.Offered(s)
+	accounts := s.Offered(m.Name)
 	var refused []protocol.Capacity
 	for _, account := range accounts {
 		for _, c := range append([]protocol.Capacity{account.Capacity}, account.Models...) {

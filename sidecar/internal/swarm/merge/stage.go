@@ -7,7 +7,6 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/swarm/acts"
 	"autodev/sidecar/internal/swarm/fleet"
 	"autodev/sidecar/internal/swarm/host"
 	"autodev/sidecar/internal/swarm/plan"
@@ -22,7 +21,7 @@ type stage struct {
 	cancel context.CancelFunc
 	task   protocol.Task
 	into   *workspace.Target
-	code   fleet.Code
+	code   *fleet.Code
 	port   int
 }
 
@@ -31,10 +30,10 @@ var errStale = errors.New("the merged result cannot be used")
 
 func (m *stage) carryOut(ctx context.Context) {
 	// The scheduler may have read the plan just before this very stage was reported.
-	if !acts.Read(m.Log, func(s *plan.State) bool { return s.InHand(m.Merge) }) {
+	if !m.Plan().InHand(m.Merge) {
 		return
 	}
-	m.task = acts.Read(m.Log, func(s *plan.State) protocol.Task { return s.Task(m.Task).Task })
+	m.task = m.Plan().Task(m.Task).Task
 	step, err := m.do(ctx)
 	m.Must(m.Run.Project.CheckInPlace()) // that is no fault of the task's
 	switch {

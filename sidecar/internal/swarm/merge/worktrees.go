@@ -3,7 +3,6 @@ package merge
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 
 	"autodev/sidecar/internal/runs"
@@ -20,36 +19,37 @@ type worktrees struct {
 	places []*place
 }
 
-// place is the path of one worktree. Its holder may use scratch, which is nil if none is known to be there.
+// place is the path of one worktree. Whoever holds its lock may use scratch, which is nil if none is known to be there.
 type place struct {
+	sync.Mutex
 	path    string
-	held    bool
 	scratch *workspace.Scratch
 }
 
 // checkOut gives a worktree of commit. Call release even after an error.
 func (w *worktrees) checkOut(ctx context.Context, target *workspace.Target, commit string) (_ workspace.Scratch, release func(), err error) {
 	p := w.hold()
-	release = func() { w.release(p) }
 	if p.scratch != nil && p.scratch.Of(target) && p.scratch.Reset(ctx, commit) == nil {
-		return *p.scratch, release, nil
+		return *p.scratch, p.Unlock, nil
 	}
 	p.discard(ctx)
 	scratch, err := target.Scratch(ctx, p.path, commit)
 	p.scratch = &scratch
-	return scratch, release, err
+	return scratch, p.Unlock, err
 }
 
+// hold locks the first place that is free.
 func (w *worktrees) hold() *place {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	i := slices.IndexFunc(w.places, func(p *place) bool { return !p.held })
-	if i < 0 {
-		i = len(w.places)
-		w.places = append(w.places, &place{path: w.path(i)})
+	for i := 0; ; i++ {
+		if i == len(w.places) {
+			w.places = append(w.places, &place{path: w.path(i)})
+		}
+		if w.places[i].TryLock() {
+			return w.places[i]
+		}
 	}
-	w.places[i].held = true
-	return w.places[i]
 }
 
 func (w *worktrees) path(i int) string {
@@ -59,29 +59,17 @@ func (w *worktrees) path(i int) string {
 	return w.run.ScratchPath(fmt.Sprint("merge-", i+1))
 }
 
-func (w *worktrees) release(p *place) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	p.held = false
-}
-
 // discardSpare removes those that no stage is using.
 func (w *worktrees) discardSpare(ctx context.Context) {
-	for p := w.holdSpare(); p != nil; p = w.holdSpare() {
-		p.discard(ctx)
-		w.release(p)
-	}
-}
-
-func (w *worktrees) holdSpare() *place {
 	w.mu.Lock()
-	defer w.mu.Unlock()
-	i := slices.IndexFunc(w.places, func(p *place) bool { return !p.held && p.scratch != nil })
-	if i < 0 {
-		return nil
+	places := w.places
+	w.mu.Unlock()
+	for _, p := range places {
+		if p.TryLock() {
+			p.discard(ctx)
+			p.Unlock()
+		}
 	}
-	w.places[i].held = true
-	return w.places[i]
 }
 
 func (p *place) discard(ctx context.Context) {

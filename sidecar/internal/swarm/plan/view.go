@@ -157,6 +157,9 @@ func (s *State) Record(now time.Time) protocol.LeadView {
 	return view
 }
 
+// MarksFrom is the timeline from this mark on.
+func (s *State) MarksFrom(n int) []protocol.Mark { return s.Timeline[min(n, len(s.Timeline)):] }
+
 // ShortestLane is the running lane's account that has the least room, if that is low or critical, and the host that has it.
 func (s *State) ShortestLane() (shortest *protocol.Capacity, host string) {
 	for _, t := range s.Running() {
