@@ -12,6 +12,7 @@ import (
 	"autodev/sidecar/internal/agent/agenttest"
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 func TestOneCostLimitCoversTheLeadAndEveryLane(t *testing.T) {
@@ -97,5 +98,30 @@ func TestTheLeadsAccountIsLeasedUnlessLanesMayShareIt(t *testing.T) {
 		if left := leased(); left != nil {
 			t.Errorf("a run that has stopped leases %v", left)
 		}
+	}
+}
+
+func TestAStartRemovesTheScratchWorktreesThatAKillLeft(t *testing.T) {
+	s := newScene(t, project.Files{"config.json": `{"shareLeadAccount": true}`})
+	script := func(a *actor) {
+		if a.role() == protocol.RoleLane {
+			a.use("post", `{"kind":"gate","text":"May I?","action":"npm publish"}`)
+		} else {
+			a.playsAlong()
+		}
+	}
+	git := func(args string) string { return agenttest.Shell(t, s.box, s.run.Project.Root, "git worktree "+args) }
+	s.play(script)
+	before := git("list --porcelain")
+	left := []string{s.run.Lane("a").ScratchPath("conflict")}
+	for _, purpose := range []string{"merge", "merge-2", "checks", "pull", "adopt"} {
+		left = append(left, s.run.ScratchPath(purpose))
+	}
+	for _, path := range left {
+		git("add -q --detach " + path)
+	}
+	s.play(script)
+	if after := git("list --porcelain"); after != before || slices.ContainsFunc(left, disk.Exists) {
+		t.Errorf("the worktrees are:\n%s\nwant:\n%s", after, before)
 	}
 }

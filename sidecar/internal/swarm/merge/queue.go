@@ -4,6 +4,7 @@ package merge
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -38,17 +39,29 @@ func NewQueue(h *host.Host, f *fleet.Fleet) *Queue {
 	}
 }
 
-// DiscardLeftovers removes the worktrees that a daemon left as it died. It comes before the first Start.
+// DiscardLeftovers removes the scratch worktrees that a daemon left as it died. It comes before the first Start.
 func (q *Queue) DiscardLeftovers() {
+	paths := []string{q.Run.ScratchPath("checks"), q.Run.ScratchPath("pull"), q.Run.ScratchPath("adopt")}
 	// Each stage may hold two: the merged result, and its base.
 	for i := range 4 * q.Team().Config.MaxLanes {
-		if path := q.worktrees.path(i); disk.Exists(path) {
-			if target, err := q.Workspaces.Target(q.Ctx, ""); err == nil {
+		paths = append(paths, q.worktrees.path(i))
+	}
+	for _, task := range q.Plan().Tasks {
+		paths = append(paths, q.conflictPath(task.ID))
+	}
+	others, _ := q.Run.Targets() // the first task in one of them reports a damaged record
+	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return !disk.Exists(path) }) {
+		// Whichever repository it is of has an entry for it.
+		for _, repo := range slices.AppendSeq([]string{""}, maps.Keys(others)) {
+			if target, err := q.Workspaces.Target(q.Ctx, repo); err == nil {
 				_ = target.ScratchAt(path).Discard(q.Ctx) // the next one there replaces what is left
 			}
 		}
 	}
 }
+
+// conflictPath is where a task is merged if git cannot do that in memory.
+func (q *Queue) conflictPath(task string) string { return q.Run.Lane(task).ScratchPath("conflict") }
 
 // Start begins each stage that is not in progress, unless it must wait to land.
 func (q *Queue) Start(inHand []plan.Merge) {
