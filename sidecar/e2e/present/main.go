@@ -41,11 +41,13 @@ func main() {
 	}[call.Method]
 	var err error
 	if isShown {
-		params := as[protocol.PrepareParams](call.Params)
+		var params any = read[protocol.PrepareParams](call.Params)
 		if call.Method == string(protocol.MethodAddPreview) {
-			params = as[protocol.AddPreviewParams](call.Params)
+			params = read[protocol.AddPreviewParams](call.Params)
 		}
-		call.Result, err = lsp.Marshal(view.Present(params, decode(call.Result), time.Now()))
+		result := decode(call.Result)
+		view.Present(params, result, time.Now())
+		call.Result, err = lsp.Marshal(result)
 		must(err)
 	}
 	_, err = os.Stdout.Write(call.Result)
@@ -69,7 +71,9 @@ func listOf(data []byte) any {
 	return view.Runs(scripted.RunList)
 }
 
-func as[T any](data []byte) any {
+func as[T any](data []byte) any { return new(read[T](data)) }
+
+func read[T any](data []byte) T {
 	var value T
 	must(json.Unmarshal(data, &value))
 	return value

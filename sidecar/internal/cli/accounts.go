@@ -11,49 +11,38 @@ import (
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/project/config"
+	"autodev/sidecar/internal/words"
 )
 
 func newAccountsCommand(a *app) *cobra.Command {
 	accounts := a.jsonFlag(&cobra.Command{
-		Use:     "accounts",
-		GroupID: groupBegin,
-		Short:   "Declare the logins that work may move between",
+		Use:   "accounts",
+		Short: "Declare the logins that work may move between",
 		Long: `An account is one login of an agent program. The default login of each needs no
 set-up. A run uses its participants' accounts, and those in its config's "pool".`,
 		Example: "  autodev accounts add work1 --provider claude --dir ~/.claude-work1\n  autodev accounts list",
-		Args:    takes(0, 0),
 		RunE:    a.withRun(a.listAccounts),
 	})
 	accounts.AddCommand(newAddAccountCommand(a), a.jsonFlag(&cobra.Command{
 		Use:     "list",
 		Short:   "List the accounts on this machine",
 		Example: "  autodev accounts list --json",
-		Args:    takes(0, 0),
 		RunE:    a.withRun(a.listAccounts),
 	}), &cobra.Command{
 		Use:     "remove NAME",
 		Short:   "Forget an account, and leave its login alone",
 		Example: "  autodev accounts remove work1",
-		Args:    takes(1, 1),
 		RunE: a.withRun(func(_ context.Context, run *control.Run, args []string) error {
-			if err := run.Machine().Forget(args[0]); err != nil {
-				return err
-			}
-			a.say("Removed @%s. Its login is left as it was.", render.Line(config.AccountName(args[0])))
-			return nil
+			return a.tell(run.Machine().Forget(args[0]), "Removed @%s. Its login is left as it was.", render.Line(config.AccountName(args[0])))
 		}),
 	}, &cobra.Command{
 		Use:     "retry [NAME]",
 		Short:   "Try an account that is spent or set aside again now",
 		Long:    "Have every run try an account again now, as after you have bought more or logged in.\nWith no name, it is each that this project may use. A run that waits for it goes on.",
 		Example: "  autodev accounts retry work1",
-		Args:    takes(0, 1),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
-			if _, err := run.Retry(ctx, strings.Join(args, "")); err != nil {
-				return err
-			}
-			a.say(view.Retried)
-			return nil
+			_, err := run.Retry(ctx, strings.Join(args, ""))
+			return a.tell(err, view.Retried)
 		}),
 	})
 	return accounts
@@ -66,7 +55,6 @@ func newAddAccountCommand(a *app) *cobra.Command {
 		Short: "Declare an account",
 		Example: `  autodev accounts add work1 --provider claude --dir ~/.claude-work1
   autodev accounts add api --provider codex --dir ~/.codex-api --metered`,
-		Args: takes(1, 1),
 	})
 	cmd.RunE = a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
 		switch {
@@ -77,10 +65,7 @@ func newAddAccountCommand(a *app) *cobra.Command {
 		}
 		account.Name = args[0]
 		added, err := run.Machine().Declare(ctx, account)
-		if err != nil {
-			return err
-		}
-		return show(a, added, a.sayAdded)
+		return a.show(added, err, func() { a.sayAdded(added) })
 	})
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&account.Provider), "provider", "", "the kind of agent `PROGRAM`, such as claude or codex")
@@ -93,30 +78,18 @@ func newAddAccountCommand(a *app) *cobra.Command {
 
 func (a *app) sayAdded(added protocol.AddedAccount) {
 	a.say("Added @%s: %s.", render.Line(added.Name), accountFacts(added.Account))
-	if added.Problem != "" {
-		a.say("%s %s", render.Bad("✗"), render.Line(added.Problem))
-	}
-	if added.Fix != "" {
-		a.say("  Fix: %s", render.Strong(render.Exact(added.Fix)))
-	}
+	a.sayAny(render.Bad("✗")+" %s", render.Line(added.Problem))
+	a.sayFix(added.Fix)
 	a.sayWrapped(render.Line(`To use it, add "` + added.Name + `" to "pool" in .autodev/config.json, or "account: ` + added.Name + `" to a participant's file.`))
 }
 
 func (a *app) listAccounts(_ context.Context, run *control.Run, _ []string) error {
 	accounts, err := run.Machine().List()
-	if err != nil {
-		return err
-	}
-	return show(a, accounts, func(accounts []protocol.Account) {
-		for _, account := range accounts {
-			a.say("%s %s", render.Strong("@"+render.Line(account.Name)), accountFacts(account))
-		}
-		if len(accounts) == 0 {
-			a.say(noAccounts)
-		}
+	return showList(a, accounts, err, noAccounts, func(account protocol.Account) {
+		a.say("%s %s", render.Strong("@"+render.Line(account.Name)), accountFacts(account))
 	})
 }
 
 const noAccounts = "There are no accounts. Install an agent CLI (`autodev doctor` says how), or run `autodev accounts add`."
 
-func accountFacts(account protocol.Account) string { return render.Exact(view.AccountFacts(account)) }
+func accountFacts(account protocol.Account) string { return words.Exact(view.AccountFacts(account)) }

@@ -2,63 +2,20 @@ package cli
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/daemon"
 	"autodev/sidecar/internal/engine/tools"
 )
-
-func newDaemonCommand(a *app) *cobra.Command {
-	var supervised, afterQueue bool
-	cmd := &cobra.Command{
-		Use:    "daemon",
-		Short:  "Keep the run going; start executes this",
-		Hidden: true,
-		Args:   takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			run, err := a.open()
-			if err != nil {
-				return err
-			}
-			if err := run.Authorize(); err != nil {
-				return err
-			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			if supervised {
-				return daemon.Run(ctx, run.Run, a.stdout)
-			}
-			if afterQueue {
-				return daemon.AfterQueue(ctx, run.Run, a.stdout)
-			}
-			stopWaking := daemon.WakeForPhone(ctx, run.Run, run.WakeQueue)
-			err = daemon.Supervise(ctx, run.Run, append([]string{run.Binary}, run.Args("daemon", "--supervised")...), a.stdout)
-			stopWaking()
-			if ctx.Err() != nil {
-				return err
-			}
-			return errors.Join(err, run.WakeQueue(ctx)) // The watcher may have died while the run worked.
-		},
-	}
-	cmd.Flags().BoolVar(&supervised, "supervised", false, "take the run's turns; the supervisor executes this")
-	cmd.Flags().BoolVar(&afterQueue, "after-queue", false, "only do what follows the last run of a queue; its watcher executes this")
-	return cmd
-}
 
 func newMCPCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "mcp",
-		GroupID: groupAgents,
 		Short:   "Serve the current turn's tools over MCP, on stdio",
 		Example: `  "$AUTODEV_BIN" mcp`,
-		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			socket, token, err := turnAddress(cmd)
 			if err != nil {
@@ -71,15 +28,13 @@ func newMCPCommand(a *app) *cobra.Command {
 
 func newToolCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "tool NAME [JSON]",
-		GroupID: groupAgents,
-		Short:   "Call one of the current turn's tools",
+		Use:   "tool NAME [JSON]",
+		Short: "Call one of the current turn's tools",
 		Long: `Call one of the current turn's tools and print its result. A refusal exits with 1.
 With - as JSON, the arguments are read from stdin. Inside a turn, --help goes on to
 list its tools with their arguments, and NAME --help only that one.`,
 		Example: `  "$AUTODEV_BIN" tool post '{"kind": "work_done", "text": "Fixed the parser."}'
   "$AUTODEV_BIN" tool read_thread '{"after": 10}'`,
-		Args: takes(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			socket, token, err := turnAddress(cmd)
 			if err != nil {

@@ -6,15 +6,22 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+	"time"
 
 	"charm.land/huh/v2"
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/setup"
 	"autodev/sidecar/internal/words"
 )
 
@@ -30,10 +37,8 @@ type app struct {
 
 	dir, runID string
 	json, yes  bool
-	worktree   bool
-	// swarm and noSandbox are nil unless the user has said.
-	swarm, noSandbox *bool
-	until            untilFlag
+	// noSandbox is nil unless the user has said.
+	noSandbox *bool
 }
 
 func (a *app) jsonFlag(cmd *cobra.Command) *cobra.Command {
@@ -44,6 +49,28 @@ func (a *app) jsonFlag(cmd *cobra.Command) *cobra.Command {
 func (a *app) yesFlag(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().BoolVarP(&a.yes, "yes", "y", false, "accept without being asked")
 	return cmd
+}
+
+// optionalFlag is a switch whose value stays nil unless the user has said.
+func optionalFlag(cmd *cobra.Command, value **bool, name, usage string) {
+	cmd.Flags().BoolFunc(name, usage, func(text string) error {
+		isOn, err := strconv.ParseBool(text)
+		*value = &isOn
+		return err
+	})
+}
+
+// untilFlag takes a time to come, as people type one.
+func untilFlag(cmd *cobra.Command, until *time.Time, usage string) {
+	cmd.Flags().Func("until", usage, func(text string) (err error) {
+		*until, err = setup.ParseUntil(text, time.Now())
+		return err
+	})
+}
+
+// untilSignal returns a context that ends at Ctrl-C, at SIGTERM, or at any of the other signals.
+func untilSignal(ctx context.Context, others ...os.Signal) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, append(others, os.Interrupt, syscall.SIGTERM)...)
 }
 
 // open returns the run that -C and --run name.
@@ -68,33 +95,6 @@ func (a *app) withRun(do func(ctx context.Context, run *control.Run, args []stri
 		a.printer.AddedID = run.AddedID()
 		return run.Explain(do(cmd.Context(), run, args))
 	}
-}
-
-// command is one to suggest for the run in hand.
-func (a *app) command(command string) string { return render.Strong(a.printer.OnRun(command)) }
-
-// say prints a line for a person: under --json, to stderr. Untrusted parts must be Safe already.
-func (a *app) say(format string, args ...any) {
-	a.rest()
-	printer := a.printer
-	if a.json {
-		printer = render.NewPrinter(a.stderr)
-	}
-	_ = printer.Print(fmt.Sprintf(format, args...)) // there is nowhere to report it
-}
-
-// show prints a result: under --json as one line of JSON, else by describe.
-func show[T any](a *app, result T, describe func(T)) error {
-	if a.json {
-		return a.printJSON(result)
-	}
-	describe(result)
-	return nil
-}
-
-func (a *app) printJSON(value any) error {
-	a.rest()
-	return render.JSON(a.stdout, value)
 }
 
 // interactive reports whether there is a terminal to ask on.
@@ -164,4 +164,10 @@ func (a *app) text(arg string, limit int64) (string, error) {
 		return "", fmt.Errorf("stdin holds %s, over the limit of %s; put long material in a file and name the file", size, words.Size(limit))
 	}
 	return string(bytes.TrimRight(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), "\n")), nil
+}
+
+// agreeTo shows a screen, and asks its question.
+func (a *app) agreeTo(ctx context.Context, screen protocol.Screen) error {
+	a.saySections(screen.Sections)
+	return a.agree(ctx, render.Line(screen.Question))
 }

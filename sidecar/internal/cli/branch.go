@@ -16,13 +16,11 @@ import (
 func newBranchCommand(a *app) *cobra.Command {
 	var wanted protocol.BranchParams
 	cmd := a.yesFlag(a.jsonFlag(&cobra.Command{
-		Use:     "branch [NAME]",
-		GroupID: groupFiles,
-		Short:   "Make a branch of the team's change alone, for a pull request",
+		Use:   "branch [NAME]",
+		Short: "Make a branch of the team's change alone, for a pull request",
 		Long: `Commit the team's change, and none of yours, on the commit that you were on before the run.
 Your checkout and your current branch stay as they are. NAME is made from the goal unless you give it.`,
 		Example: "  autodev branch\n  autodev branch fix-login --commits",
-		Args:    takes(0, 1),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
 			wanted.Name = strings.Join(args, "")
 			return a.branch(ctx, run, wanted)
@@ -49,10 +47,7 @@ func (a *app) branch(ctx context.Context, run *control.Run, wanted protocol.Bran
 	}
 	a.busy("Making the branch")
 	result, err := review.Branch(ctx, run, wanted)
-	if err != nil {
-		return err
-	}
-	return show(a, result, func(result protocol.BranchResult) { a.saySections(view.Branched(result)) })
+	return a.show(result, err, func() { a.saySections(view.Branched(result)) })
 }
 
 // askAbout returns the IDs of the credentials that the next question will allow. Only an answer does that, never --yes.

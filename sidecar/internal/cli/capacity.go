@@ -22,11 +22,9 @@ func newCapacityCommand(a *app) *cobra.Command {
 	var uncap bool
 	cmd := a.jsonFlag(&cobra.Command{
 		Use:     "capacity [ACCOUNT]",
-		GroupID: groupWatch,
 		Short:   "Show how much is left of each account, and when it resets",
 		Long:    "Show how much is left of each account. It calls no model, and a reading is kept\nfor five minutes.",
 		Example: "  autodev capacity\n  autodev capacity --cap @work1=8\n  autodev capacity --uncap",
-		Args:    takes(0, 1),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
 			percents, err := capacity.ParseCaps(strings.Join(caps, ","))
 			if err != nil {
@@ -44,10 +42,12 @@ func newCapacityCommand(a *app) *cobra.Command {
 			}
 			a.busy("Reading the accounts")
 			capacities, err := run.Machine().Measure(ctx, account, model)
-			if err != nil {
-				return err
-			}
-			return show(a, capacities, a.sayCapacities)
+			return showList(a, capacities, err, noAccounts, func(c protocol.Capacity) {
+				if c.Account != capacities[0].Account {
+					a.say("")
+				}
+				a.print(render.Capacity(c, time.Now())...)
+			})
 		}),
 	})
 	cmd.Flags().StringVar(&model, "model", "", modelFlagUsage)
@@ -57,22 +57,15 @@ func newCapacityCommand(a *app) *cobra.Command {
 		Use:     "leases",
 		Short:   "List who holds which account",
 		Example: "  autodev capacity leases",
-		Args:    takes(0, 0),
-		RunE:    a.withRun(a.leases),
+		RunE: a.withRun(func(_ context.Context, run *control.Run, _ []string) error {
+			leases, err := run.Machine().Leases()
+			return showList(a, leases, err, "No account is leased.", func(lease protocol.Lease) {
+				a.say("%s slot %d: %s (pid %d), for %s", render.Strong("@"+render.Line(lease.Account)), lease.Slot,
+					render.Line(lease.Holder), lease.PID, render.Duration(time.Since(lease.Since.Time)))
+			})
+		}),
 	}))
 	return cmd
-}
-
-func (a *app) sayCapacities(capacities []protocol.Capacity) {
-	if len(capacities) == 0 {
-		a.say(noAccounts)
-	}
-	for i, c := range capacities {
-		if i > 0 {
-			a.say("")
-		}
-		a.say("%s", strings.Join(render.Capacity(c, time.Now()), "\n"))
-	}
 }
 
 func newPickCommand(a *app) *cobra.Command {
@@ -81,16 +74,12 @@ func newPickCommand(a *app) *cobra.Command {
 		Use:     "pick",
 		Short:   "Rank the accounts that could take work now, best first",
 		Example: "  autodev capacity pick --model opus",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			a.busy("Reading the accounts")
 			ranked, err := run.Machine().Rank(ctx, model)
-			if err != nil {
-				return err
-			}
-			err = show(a, ranked, func(ranked []protocol.Capacity) {
+			err = a.show(ranked, err, func() {
 				for _, c := range ranked {
-					a.say("%s", render.CapacityLine(c))
+					a.print(render.CapacityLine(c))
 				}
 			})
 			if err == nil && len(ranked) == 0 {
@@ -101,20 +90,4 @@ func newPickCommand(a *app) *cobra.Command {
 	})
 	cmd.Flags().StringVar(&model, "model", "", modelFlagUsage)
 	return cmd
-}
-
-func (a *app) leases(_ context.Context, run *control.Run, _ []string) error {
-	leases, err := run.Machine().Leases()
-	if err != nil {
-		return err
-	}
-	return show(a, leases, func(leases []protocol.Lease) {
-		for _, lease := range leases {
-			a.say("%s slot %d: %s (pid %d), for %s", render.Strong("@"+render.Line(lease.Account)), lease.Slot,
-				render.Line(lease.Holder), lease.PID, render.Duration(time.Since(lease.Since.Time)))
-		}
-		if len(leases) == 0 {
-			a.say("No account is leased.")
-		}
-	})
 }

@@ -7,27 +7,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"autodev/shared/protocol"
-	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/review"
+	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/words"
 )
 
 func newCheckpointsCommand(a *app) *cobra.Command {
 	cmd := a.jsonFlag(&cobra.Command{
 		Use:     "checkpoints",
-		GroupID: groupFiles,
 		Short:   "List the states of the files that can be restored",
 		Example: "  autodev checkpoints",
-		Args:    takes(0, 0),
 		RunE:    a.withRun(a.checkpoints),
 	})
 	cmd.AddCommand(a.yesFlag(a.jsonFlag(&cobra.Command{
 		Use:     "prune",
 		Short:   "Drop the checkpoints of archived runs, and damaged ones",
 		Example: "  autodev checkpoints prune",
-		Args:    takes(0, 0),
 		RunE:    a.withRun(a.prune),
 	})))
 	return cmd
@@ -36,17 +32,12 @@ func newCheckpointsCommand(a *app) *cobra.Command {
 func (a *app) checkpoints(ctx context.Context, run *control.Run, _ []string) error {
 	a.busy("Reading the checkpoints")
 	list, err := review.Checkpoints(ctx, run)
-	if err != nil {
-		return err
-	}
-	return show(a, list, func(list []protocol.Checkpoint) {
+	return a.show(list, err, func() {
 		if len(list) == 0 {
 			a.say("No checkpoints. A run keeps one as it begins, and after each turn that changes files.")
 			return
 		}
-		for _, line := range a.printer.Checkpoints(list) {
-			a.say("%s", line)
-		}
+		a.sayTable("", a.printer.Checkpoints(list))
 		a.say("")
 		a.sayWrapped(a.command("autodev diff SEQ") + " shows what one changed, and " + a.command("autodev restore SEQ") + " goes back to it.")
 	})
@@ -57,23 +48,14 @@ func (a *app) prune(ctx context.Context, run *control.Run, _ []string) error {
 		return err
 	}
 	result, err := review.Prunable(ctx, run)
-	if err != nil {
+	if err != nil || result.Refs == 0 {
+		return a.show(result, err, func() { a.say("Nothing to prune: no archived run has checkpoints, and none is damaged.") })
+	}
+	if err := a.agreeTo(ctx, view.Prune(result)); err != nil {
 		return err
 	}
-	if result.Refs == 0 {
-		return show(a, result, func(protocol.PruneResult) {
-			a.say("Nothing to prune: no archived run has checkpoints, and none is damaged.")
-		})
-	}
-	a.sayList("These archived runs lose their checkpoints, and the files saved beside them", oneLine(result.Runs))
-	a.sayList("This run loses its damaged checkpoints", oneLine(result.Damaged))
-	if err := a.agree(ctx, "Drop them for good?"); err != nil {
-		return err
-	}
-	if result, err = review.Prune(ctx, run); err != nil {
-		return err
-	}
-	return show(a, result, func(result protocol.PruneResult) {
+	result, err = review.Prune(ctx, run)
+	return a.show(result, err, func() {
 		if len(result.Damaged) > 0 {
 			a.say("Dropped %s.", words.Count(len(result.Damaged), "damaged checkpoint"))
 		}
@@ -81,13 +63,6 @@ func (a *app) prune(ctx context.Context, run *control.Run, _ []string) error {
 			a.say("Dropped the checkpoints of %s. A later `git gc` frees what they took up in .git.", words.Count(len(result.Runs), "archived run"))
 		}
 	})
-}
-
-func oneLine(names []string) []string {
-	if len(names) == 0 {
-		return nil
-	}
-	return []string{render.Line(strings.Join(names, ", "))}
 }
 
 // parseSeq also takes a number as the thread shows it, after "#".

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"syscall"
 	"time"
 
@@ -24,14 +23,12 @@ import (
 
 func newDemoCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "demo",
-		GroupID: groupBegin,
-		Short:   "Watch a whole run with scripted agents: no account, no network",
+		Use:   "demo",
+		Short: "Watch a whole run with scripted agents: no account, no network",
 		Long: `Watch a whole run on a scratch project with a failing test. The agents are scripted;
 the engine, git and the test are real. It needs only git and a shell, and removes
 the project when it ends.`,
 		Example: "  autodev demo",
-		Args:    takes(0, 0),
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context()) },
 	}
 	cmd.AddCommand(newDemoAgentCommand(a))
@@ -41,7 +38,7 @@ the project when it ends.`,
 
 func (a *app) demo(ctx context.Context) error {
 	// A closed terminal or pipe must lead to the clean-up too.
-	ctx, cancel := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, cancel := untilSignal(ctx, syscall.SIGHUP, syscall.SIGPIPE)
 	defer cancel()
 	a.sayWrapped(render.Strong("AutoDev demo.") + " The agents are scripted, so this needs no account and no network. " +
 		"The engine, git and the failing test are real, in a scratch folder.\n")
@@ -70,8 +67,6 @@ func (a *app) demo(ctx context.Context) error {
 	a.say("\n  %s\n  %s", render.Strong("autodev doctor"), render.Strong(`autodev run "fix the failing tests"`))
 	return nil
 }
-
-func (a *app) sayWrapped(text string) { a.say("%s", a.printer.Hang("", "", text)) }
 
 func (a *app) playDemo(ctx context.Context, run *control.Run) error {
 	options := live.Options{In: a.stdin, Out: a.stdout, JSON: a.json, CtrlC: "ends the demo",
@@ -106,7 +101,6 @@ func newDemoAgentCommand(a *app) *cobra.Command {
 		Use:    "agent",
 		Hidden: true,
 		Short:  "Take one turn as a scripted agent of the demo",
-		Args:   takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if player.Name = os.Getenv(protocol.EnvParticipant); os.Getenv(protocol.EnvRole) == string(protocol.RoleAudit) {
 				player.Name = protocol.Audit

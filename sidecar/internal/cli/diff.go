@@ -21,13 +21,11 @@ type diffStyle struct{ raw, stat bool }
 func newDiffCommand(a *app) *cobra.Command {
 	var style diffStyle
 	cmd := a.jsonFlag(&cobra.Command{
-		Use:     "diff [POSTS]",
-		GroupID: groupFiles,
-		Short:   "Show the team's whole change, or what changed at a post",
+		Use:   "diff [POSTS]",
+		Short: "Show the team's whole change, or what changed at a post",
 		Long: `Show all that the team has changed since the run began, and none of your own edits.
 POSTS is one post, for what changed at it, or A..B, for all that changed between two.`,
 		Example: "  autodev diff\n  autodev diff --stat\n  autodev diff 3..12\n  autodev diff 12 --raw | git apply --reverse",
-		Args:    takes(0, 1),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
 			switch {
 			case style.raw && style.stat:
@@ -47,14 +45,9 @@ func (a *app) teamDiff(ctx context.Context, run *control.Run, style diffStyle) e
 	diff, err := review.TeamDiff(ctx, run, protocol.TeamDiffParams{Patch: !style.stat})
 	if err != nil {
 		return err
-	} else if a.json {
-		return a.printJSON(diff)
 	}
-	if len(diff.Files) == 0 {
-		a.remark("The team has changed no file.")
-	}
-	err = a.printFiles(diff.Files, style)
-	if len(diff.LeftOut) > 0 {
+	err = a.showDiff(diff, diff.Files, style, "The team has changed no file.")
+	if len(diff.LeftOut) > 0 && !a.json {
 		a.remark(strings.Join(render.NewPrinter(a.stderr).Section(view.LeftOut(diff.LeftOut)), "\n"))
 	}
 	return err
@@ -75,20 +68,22 @@ func (a *app) postsDiff(ctx context.Context, run *control.Run, typed string, sty
 	diff, err := review.Diff(ctx, follow.Own(run), params)
 	if err != nil {
 		return err
-	} else if a.json {
-		return a.printJSON(diff)
 	}
-	if len(diff.Files) == 0 {
-		a.remark("No file changed " + where + " #" + strings.Trim(typed, "# ") + a.printer.OnRun("; `autodev checkpoints` lists the posts where some did."))
-	}
-	return a.printFiles(diff.Files, style)
+	ifEmpty := "No file changed " + where + " #" + strings.Trim(typed, "# ") + a.printer.OnRun("; `autodev checkpoints` lists the posts where some did.")
+	return a.showDiff(diff, diff.Files, style, ifEmpty)
 }
 
 // remark goes to stderr, so that stdout holds nothing but the diff.
 func (a *app) remark(text string) { _ = render.NewPrinter(a.stderr).Print(text) } // there is nowhere to report it
 
-func (a *app) printFiles(files []protocol.FileDiff, style diffStyle) (err error) {
-	if style.stat && len(files) > 0 {
+// showDiff prints a diff's files, or under --json the whole of it.
+func (a *app) showDiff(diff any, files []protocol.FileDiff, style diffStyle, ifEmpty string) (err error) {
+	switch {
+	case a.json:
+		return a.printJSON(diff)
+	case len(files) == 0:
+		a.remark(ifEmpty)
+	case style.stat:
 		return a.printer.Print(render.Stat(files))
 	}
 	for _, file := range files {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"syscall"
 	"time"
 
@@ -23,9 +22,8 @@ import (
 func newDrillCommand(a *app) *cobra.Command {
 	var realAgents bool
 	cmd := &cobra.Command{
-		Use:     "drill",
-		GroupID: groupBegin,
-		Short:   "Prove that a swarm outlives its accounts, on a scratch project",
+		Use:   "drill",
+		Short: "Prove that a swarm outlives its accounts, on a scratch project",
 		Long: `Run a lead and three lanes on a scratch project. One lane's account is capped, so that
 it hands off; then the lead's, so that it hands over. One lane asks another. The
 evidence is kept, and the drill fails if any is missing.
@@ -33,7 +31,6 @@ evidence is kept, and the drill fails if any is missing.
 The agents are scripted, unless --real has it spend your accounts. Its caps apply
 to no other run.`,
 		Example: "  autodev drill\n  autodev drill --real",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			return a.drill(ctx, run, realAgents)
 		}),
@@ -52,16 +49,13 @@ func (a *app) drill(ctx context.Context, run *control.Run, realAgents bool) (err
 	}
 	a.say("")
 	// A closed terminal or pipe must stop the run too.
-	ctx, cancel := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, cancel := untilSignal(ctx, syscall.SIGHUP, syscall.SIGPIPE)
 	defer cancel()
 	result, err := scripted.Drill(ctx, run, accounts, func(mark protocol.Mark) {
 		row := fmt.Sprintf("%s  %-8s  %-8s  ", render.Faint(mark.TS.Local().Format(time.TimeOnly)), render.Line(cmp.Or(mark.Task, protocol.Lead)), mark.Kind)
-		a.say("%s", a.printer.Hang(row, fmt.Sprintf("%30s", ""), render.Line(mark.Text)))
+		a.print(a.printer.Hang(row, fmt.Sprintf("%30s", ""), render.Line(mark.Text)))
 	})
-	if err == nil {
-		err = show(a, result, a.sayDrill)
-	}
-	switch {
+	switch err := a.show(result, err, func() { a.sayDrill(result) }); {
 	case err != nil || result.Passed:
 		return err
 	case ctx.Err() != nil:
@@ -92,7 +86,7 @@ func (a *app) sayDrill(result protocol.DrillResult) {
 		if !finding.Found {
 			outcome = render.Bad("MISSING")
 		}
-		a.say("%s", a.printer.Hang(fmt.Sprintf("%s  %-10s  ", outcome, finding.Name), fmt.Sprintf("%21s", ""), render.Line(finding.Text)))
+		a.print(a.printer.Hang(fmt.Sprintf("%s  %-10s  ", outcome, finding.Name), fmt.Sprintf("%21s", ""), render.Line(finding.Text)))
 	}
 	a.say("")
 	if result.Passed {
@@ -111,7 +105,6 @@ func newDrillAgentCommand(a *app) *cobra.Command {
 		Use:    "agent",
 		Hidden: true,
 		Short:  "Take one turn as a scripted agent of the drill",
-		Args:   takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			prompt, err := io.ReadAll(a.stdin)
 			if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -24,36 +25,25 @@ func (a *app) relaunch(ctx context.Context, run *control.Run, _ []string) error 
 	if started.Launched {
 		a.say("The run had died, and is relaunched.")
 	}
-	if statusErr := a.status(ctx, run, nil); err == nil {
-		return statusErr
-	}
-	return err
+	return cmp.Or(err, a.status(ctx, run, nil))
 }
 
 func newStartCommand(a *app) *cobra.Command {
 	return a.noSandboxFlag(a.yesFlag(a.jsonFlag(&cobra.Command{
-		Use:     "start",
-		GroupID: groupRun,
-		Short:   "Start the run in the background",
+		Use:   "start",
+		Short: "Start the run in the background",
 		Long: `Start the run in the background, whatever stopped it. You are asked to confirm what
 is new in .autodev/. An open gate or question stays open.`,
 		Example: "  autodev start\n  autodev start --yes",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			// Before the user is asked to confirm anything.
 			if err := run.CheckUnfinished(); err != nil && !setup.HasNextGoal(run) {
-				if err := a.chooseSandbox(ctx, run); err != nil {
-					return err
-				}
-				return show(a, protocol.StartResult{}, func(protocol.StartResult) {
-					a.say("%s", words.Sentence(run.Explain(cmp.Or(run.CheckNotRetired(), err)).Error()))
+				return a.show(protocol.StartResult{}, a.chooseSandbox(ctx, run), func() {
+					a.print(words.Sentence(run.Explain(cmp.Or(run.CheckNotRetired(), err)).Error()))
 				})
 			}
 			started, err := a.start(ctx, run)
-			if err != nil {
-				return err
-			}
-			return show(a, started, func(started protocol.StartResult) {
+			return a.show(started, err, func() {
 				if started.Launched {
 					a.say("Started (pid %d). Watch it with %s.", started.PID, a.command("autodev run"))
 				} else {
@@ -87,10 +77,8 @@ func (a *app) start(ctx context.Context, run *control.Run) (protocol.StartResult
 func newPauseCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "pause",
-		GroupID: groupRun,
 		Short:   "Pause the run when the current turn ends, or at a time",
 		Example: "  autodev pause\n  autodev pause --at 7am\n  autodev pause --at never",
-		Args:    takes(0, 0),
 	}
 	at := cmd.Flags().String("at", "", "pause at `TIME` instead, as with run --until; never withdraws the time")
 	cmd.RunE = a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
@@ -103,14 +91,32 @@ func newPauseCommand(a *app) *cobra.Command {
 	return a.jsonFlag(cmd)
 }
 
+func (a *app) pauseAt(ctx context.Context, run *control.Run, text string) error {
+	at, err := setup.ParsePauseAt(text, time.Now())
+	if err != nil {
+		return usagef("--at: %v", err)
+	}
+	receipt, err := run.Submit(ctx, protocol.Request{Kind: protocol.RequestDeadline, Until: protocol.At(at)})
+	return a.show(receipt, err, func() {
+		if a.sayDeadline(at); at.IsZero() {
+			a.say(view.NoDeadline)
+		}
+	})
+}
+
+// sayDeadline says how a time to pause at was read.
+func (a *app) sayDeadline(at time.Time) {
+	if !at.IsZero() {
+		a.say("The run pauses on %s, in %s.\n", view.Deadline(at), render.Duration(time.Until(at).Round(time.Second)))
+	}
+}
+
 func newResumeCommand(a *app) *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use:     "resume",
-		GroupID: groupRun,
 		Short:   "Withdraw a pause that has not taken effect",
 		Long:    "Withdraw a pause that has not taken effect. It launches nothing: `autodev start` does.",
 		Example: "  autodev resume",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			receipt, err := run.Submit(ctx, protocol.Request{Kind: protocol.RequestResume})
 			return a.showHalt(receipt, err, view.Resumed, "Recorded, but the run is not running.")
@@ -119,13 +125,10 @@ func newResumeCommand(a *app) *cobra.Command {
 }
 
 func (a *app) showHalt(receipt protocol.Receipt, err error, ifAlive, ifNot string) error {
-	if err != nil {
-		return err
-	}
-	return show(a, receipt, func(receipt protocol.Receipt) {
+	return a.show(receipt, err, func() {
 		switch {
 		case receipt.PID != 0:
-			a.say("%s", ifAlive)
+			a.print(ifAlive)
 		case receipt.InQueue:
 			a.say("The run waits its turn in the queue.")
 		default:
@@ -137,18 +140,13 @@ func (a *app) showHalt(receipt protocol.Receipt, err error, ifAlive, ifNot strin
 func newStopCommand(a *app) *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use:     "stop",
-		GroupID: groupRun,
 		Short:   "End the turn now, and whatever agents left running",
 		Long:    "End the current turn now, and any process that agents left running. Files stay as they are.",
 		Example: "  autodev stop",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			a.busy("Stopping the run")
 			result, err := run.Stop(ctx)
-			if err != nil {
-				return err
-			}
-			return show(a, result, func(result protocol.StopResult) {
+			return a.show(result, err, func() {
 				for _, process := range result.Ended {
 					a.say("Ended %d: %s", process.PID, render.Line(process.Command))
 				}
@@ -167,20 +165,15 @@ func newStopCommand(a *app) *cobra.Command {
 
 func newNewRunCommand(a *app) *cobra.Command {
 	return a.yesFlag(a.jsonFlag(&cobra.Command{
-		Use:     "new-run",
-		GroupID: groupRun,
-		Short:   "Archive the thread, goal and memory, and begin afresh",
+		Use:   "new-run",
+		Short: "Archive the thread, goal and memory, and begin afresh",
 		Long: `Move the thread, the feed and any unread messages to an archive, copy the goal and the
 memory there, and remove its entries. Your files and commits are not touched. The run's
 worktree, if it has one, is removed only if it holds nothing that you lack.`,
 		Example: "  autodev new-run",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			result, err := a.newRun(ctx, run)
-			if err != nil {
-				return err
-			}
-			return show(a, result, func(result protocol.ArchiveResult) {
+			return a.show(result, err, func() {
 				a.saySections(view.Archived(result))
 				a.say("Next: %s", render.Strong(run.FirstCommand()))
 			})

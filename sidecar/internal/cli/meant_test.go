@@ -14,7 +14,7 @@ func TestTheRuleForWhichRunIsMeantHasEveryWayToSteerAndNoHiddenCommand(t *testin
 		}
 	}
 	for _, cmd := range commands(root) {
-		steers := cmd.GroupID == groupSteer || cmd.Parent().GroupID == groupSteer
+		steers := cmd.GroupID == "Steer" || cmd.Parent().GroupID == "Steer"
 		if path := strings.TrimPrefix(cmd.CommandPath(), "autodev "); steers && !slices.Contains(ruled, path) {
 			t.Errorf("add %q to readsRun or changesRun", path)
 		}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -18,10 +17,8 @@ import (
 func newNotifyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "notify",
-		GroupID: groupBegin,
 		Short:   "Send a test alert, to see that a run could reach you, or pair a phone",
 		Example: "  autodev notify\n  autodev notify setup",
-		Args:    takes(0, 0),
 		RunE:    a.withRun(a.notify),
 	}
 	cmd.AddCommand(newPairCommand(a), newUnpairCommand(a))
@@ -62,20 +59,4 @@ func (a *app) notify(ctx context.Context, run *control.Run, _ []string) error {
 		a.say("Sent to the desktop.")
 	}
 	return phoneErr
-}
-
-func newAlertCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:    "alert",
-		Short:  "Deliver the alert on stdin; the daemon executes this",
-		Hidden: true,
-		Args:   takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			var delivery alert.Delivery
-			if err := json.NewDecoder(a.stdin).Decode(&delivery); err != nil {
-				return err
-			}
-			return delivery.Deliver(cmd.Context())
-		},
-	}
 }

@@ -24,7 +24,6 @@ func newPairCommand(a *app) *cobra.Command {
 		Long: `Pair a phone through an ntfy server, for all your projects. It shows a QR code, and ends
 once you have answered a test notification. The phone may only deny gates, unless you say otherwise.`,
 		Example: "  autodev notify setup\n  autodev notify setup --server https://ntfy.example.com --token - <token.txt --yes",
-		Args:    takes(0, 0),
 	}
 	cmd.RunE = a.withRun(func(ctx context.Context, run *control.Run, _ []string) (err error) {
 		if cmd.Flags().Changed("server") && render.Line(wanted.Server) == "" { // A script's unset variable must not mean the public server.
@@ -63,10 +62,7 @@ func (a *app) pair(ctx context.Context, run *control.Run, wanted protocol.PairPa
 	a.saySections(screen.Sections)
 	a.busy(screen.Awaits.Label)
 	paired, err := offer.Await(ctx, run)
-	if err != nil {
-		return err
-	}
-	return show(a, paired, func(protocol.Paired) { a.say("%s", render.Line(view.PhonePaired(paired.Phone))) })
+	return a.show(paired, err, func() { a.print(render.Line(view.PhonePaired(paired.Phone))) })
 }
 
 // offerPairing asks for an access token once the server has wanted one.
@@ -90,24 +86,9 @@ func newUnpairCommand(a *app) *cobra.Command {
 		Use:     "unpair",
 		Short:   "Forget the phone, so that it gets nothing and its buttons do nothing",
 		Example: "  autodev notify unpair",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			if _, err := phone.Unpair(ctx, run); err != nil {
-				return err
-			}
-			a.say(view.Unpaired)
-			return nil
+			_, err := phone.Unpair(ctx, run)
+			return a.tell(err, view.Unpaired)
 		}),
-	}
-}
-
-func (a *app) sayPhone(paired *protocol.Phone) {
-	if paired == nil {
-		return
-	}
-	facts := view.PhoneFacts(*paired)
-	a.say("%s %s: %s", render.Good("✓"), render.Strong("phone"), render.Line(facts[0].Text))
-	for _, warning := range facts[1:] {
-		a.say("  Warning: %s", render.Line(warning.Text))
 	}
 }

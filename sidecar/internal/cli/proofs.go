@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,10 +17,8 @@ func newProofsCommand(a *app) *cobra.Command {
 	var lane string
 	command := a.jsonFlag(&cobra.Command{
 		Use:     "proofs",
-		GroupID: groupWatch,
 		Short:   "Show each criterion, with its proof's command and output",
 		Example: "  autodev proofs\n  autodev proofs --source\n  autodev proofs --lane api",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			folder := run.Run
 			if lane != "" {
@@ -34,10 +31,7 @@ func newProofsCommand(a *app) *cobra.Command {
 				}
 			}
 			proofs, err := review.Proofs(folder, source)
-			if err != nil {
-				return err
-			}
-			return show(a, proofs, func(protocol.Proofs) { a.sayProofs(proofs, lane != "") })
+			return a.show(proofs, err, func() { a.sayProofs(proofs, lane != "") })
 		}),
 	})
 	command.Flags().BoolVar(&source, "source", false, "also print each proof's files")
@@ -55,6 +49,6 @@ func (a *app) sayProofs(proofs protocol.Proofs, ofLane bool) {
 		if i > 0 {
 			a.say("")
 		}
-		a.say("%s", strings.Join(a.printer.Section(section), "\n"))
+		a.print(a.printer.Section(section)...)
 	}
 }

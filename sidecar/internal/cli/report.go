@@ -15,39 +15,30 @@ func newReportCommand(a *app) *cobra.Command {
 	var all bool
 	cmd := a.jsonFlag(&cobra.Command{
 		Use:     "report",
-		GroupID: groupWatch,
 		Short:   "Sum up what needs you, and what was done, checked, decided and spent",
 		Example: "  autodev report\n  autodev report > night.md\n  autodev report --all",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			if all {
-				return a.reportAll(run)
+				night, err := queue.Report(run)
+				return a.showReport(&night, &night.Markdown, err)
 			}
 			report, err := review.Report(ctx, run)
-			if err != nil {
-				return err
-			}
-			if a.json {
-				report.Markdown = ""
-				return a.printJSON(report)
-			}
-			_, err = io.WriteString(a.stdout, report.Markdown)
-			return err
+			return a.showReport(&report, &report.Markdown, err)
 		}),
 	})
 	cmd.Flags().BoolVar(&all, "all", false, "sum up all the project's runs on one page")
 	return cmd
 }
 
-func (a *app) reportAll(run *control.Run) error {
-	night, err := queue.Report(run)
+// showReport prints the field of a report that holds its Markdown, or under --json all the others.
+func (a *app) showReport(report any, markdown *string, err error) error {
 	if err != nil {
 		return err
 	}
 	if a.json {
-		night.Markdown = ""
-		return a.printJSON(night)
+		*markdown = ""
+		return a.printJSON(report)
 	}
-	_, err = io.WriteString(a.stdout, night.Markdown)
+	_, err = io.WriteString(a.stdout, *markdown)
 	return err
 }

@@ -18,14 +18,12 @@ import (
 func newRestoreCommand(a *app) *cobra.Command {
 	var target protocol.RestoreTarget
 	cmd := a.yesFlag(a.jsonFlag(&cobra.Command{
-		Use:     "restore [SEQ]",
-		GroupID: groupFiles,
-		Short:   "Put the files back as they were at a checkpoint",
+		Use:   "restore [SEQ]",
+		Short: "Put the files back as they were at a checkpoint",
 		Long: `Put the files back as they were at a post, or with 0 as the run found them. It shows
 what will change and asks, saves all that it replaces, and leaves the run paused.
 Ignored files such as .env come back too. Commits, the thread and the memory stay as they are.`,
 		Example: "  autodev restore 12\n  autodev restore 0 --ignored\n  autodev restore --undo",
-		Args:    takes(0, 1),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) (err error) {
 			if target.Undo == (len(args) == 1) {
 				return usagef("give either a checkpoint's number, which `autodev checkpoints` lists, or --undo")
@@ -71,13 +69,15 @@ func (a *app) restore(ctx context.Context, run *control.Run, target protocol.Res
 	}
 	a.busy("Restoring the files")
 	result, err := review.Restore(ctx, run, target, preview.Digest)
-	if err != nil {
-		return err
-	}
-	if wasLive && !result.Restored {
+	if err == nil && wasLive && !result.Restored {
 		defer a.say("The run is paused; %s goes on.", a.command("autodev start"))
 	}
-	return show(a, result, a.sayRestored)
+	return a.show(result, err, func() {
+		a.saySections(view.Restored(result))
+		if result.Restored {
+			a.sayWrapped(a.command("autodev restore --undo") + " takes this back, and " + a.command("autodev start") + " goes on from here.")
+		}
+	})
 }
 
 // quiesce pauses a run that may still write files, and then looks again.
@@ -96,11 +96,4 @@ func (a *app) quiesce(ctx context.Context, run *control.Run, preview protocol.Re
 	}
 	a.busy(busyReading)
 	return review.PreviewRestore(ctx, run, preview.RestoreTarget)
-}
-
-func (a *app) sayRestored(result protocol.RestoreResult) {
-	a.saySections(view.Restored(result))
-	if result.Restored {
-		a.sayWrapped(a.command("autodev restore --undo") + " takes this back, and " + a.command("autodev start") + " goes on from here.")
-	}
 }

@@ -7,11 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
 )
 
@@ -21,16 +23,9 @@ const (
 	exitUsage   = 2
 	// exitStopped means that the run stopped for the user.
 	exitStopped = 3
-)
-
-// The groups of `autodev --help`.
-const (
-	groupBegin  = "begin"
-	groupWatch  = "watch"
-	groupSteer  = "steer"
-	groupRun    = "run"
-	groupFiles  = "files"
-	groupAgents = "agents"
+	// exitInterrupted is what shells report for Ctrl-C. It is not zero, so that
+	// `autodev run && deploy` never goes on from a run that has not completed.
+	exitInterrupted = 130
 )
 
 // exitCode ends a command that has already said all there is to say.
@@ -54,7 +49,13 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	addBuiltins(root)
 	// Whatever cobra refuses before it runs a command is wrong usage.
 	parsed := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) (err error) {
+		if cmd.Args == nil && cmd != root {
+			err = fitSynopsis(cmd, args)
+		}
+		parsed = err == nil
+		return err
+	}
 
 	cmd, err := root.ExecuteContextC(ctx)
 	a.rest()
@@ -93,61 +94,23 @@ With no command, it relaunches a run that died, and prints the status.`,
 	root.PersistentFlags().StringVar(&a.runID, "run", "", "mean the run whose `ID` begins or ends so, even a past one")
 	_ = root.MarkPersistentFlagDirname("directory") // it fails only for a flag that does not exist
 	a.jsonFlag(root)
-	root.AddGroup(
-		&cobra.Group{ID: groupBegin, Title: "Begin:"},
-		&cobra.Group{ID: groupWatch, Title: "Watch:"},
-		&cobra.Group{ID: groupSteer, Title: "Steer:"},
-		&cobra.Group{ID: groupRun, Title: "Start and stop:"},
-		&cobra.Group{ID: groupFiles, Title: "Review, or go back:"},
-		&cobra.Group{ID: groupAgents, Title: "For agents and editors:"},
-	)
-	root.AddCommand(
-		newRunCommand(a),
-		newAddCommand(a),
-		newDemoCommand(a),
-		newDrillCommand(a),
-		newInitCommand(a),
-		newConfirmCommand(a),
-		newDoctorCommand(a),
-		newSandboxCommand(a),
-		newNotifyCommand(a),
-		newStatusCommand(a),
-		newRunsCommand(a),
-		newReportCommand(a),
-		newProofsCommand(a),
-		newAccountsCommand(a),
-		newCapacityCommand(a),
-		newLanesCommand(a),
-		newThreadCommand(a),
-		newFeedCommand(a),
-		newMemoryCommand(a),
-		newServeCommand(a),
-		newSendCommand(a),
-		newApproveCommand(a),
-		newDenyCommand(a),
-		newAnswerCommand(a),
-		newNoticeCommand(a),
-		newLeadCommand(a),
-		newStartCommand(a),
-		newPauseCommand(a),
-		newResumeCommand(a),
-		newStopCommand(a),
-		newDropCommand(a),
-		newWorkerCommand(a),
-		newCheckpointsCommand(a),
-		newDiffCommand(a),
-		newBranchCommand(a),
-		newRestoreCommand(a),
-		newMergeCommand(a),
-		newNewRunCommand(a),
-		newSidecarCommand(a),
-		newMCPCommand(a),
-		newToolCommand(a),
-		newDaemonCommand(a),
-		newWatcherCommand(a),
-		newAlertCommand(a),
-		newBrowserCommand(a),
-	)
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Begin", newRunCommand(a), newAddCommand(a), newDemoCommand(a), newDrillCommand(a), newInitCommand(a),
+		newConfirmCommand(a), newDoctorCommand(a), newSandboxCommand(a), newNotifyCommand(a), newAccountsCommand(a))
+	group("Watch", newStatusCommand(a), newRunsCommand(a), newReportCommand(a), newProofsCommand(a), newCapacityCommand(a),
+		newLanesCommand(a), newThreadCommand(a), newFeedCommand(a), newMemoryCommand(a), newServeCommand(a))
+	group("Steer", newSendCommand(a), newApproveCommand(a), newDenyCommand(a), newAnswerCommand(a), newNoticeCommand(a), newLeadCommand(a))
+	group("Start and stop", newStartCommand(a), newPauseCommand(a), newResumeCommand(a), newStopCommand(a), newDropCommand(a),
+		newWorkerCommand(a), newMergeCommand(a), newNewRunCommand(a))
+	group("Review, or go back", newCheckpointsCommand(a), newDiffCommand(a), newBranchCommand(a), newRestoreCommand(a))
+	group("For agents and editors", newSidecarCommand(a), newMCPCommand(a), newToolCommand(a))
+	root.AddCommand(newDaemonCommand(a), newWatcherCommand(a), newAlertCommand(a), newBrowserCommand(a))
 	return root
 }
 
@@ -155,7 +118,7 @@ With no command, it relaunches a run that died, and prints the status.`,
 func addBuiltins(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		completion.Args, completion.RunE = takes(0, 0), func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		completion.Args, completion.RunE = fitSynopsis, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	}
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
@@ -166,21 +129,20 @@ func addBuiltins(root *cobra.Command) {
 	}
 }
 
-// takes checks the number of arguments, and answers a wrong one with the command's synopsis.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return fmt.Errorf("too few arguments for `%s`", cmd.UseLine())
-		case len(args) > most && most > 0:
-			return fmt.Errorf("too many arguments for `%s`; put text with spaces in quotes", cmd.UseLine())
-		case len(args) > most && cmd.HasAvailableSubCommands():
-			return fmt.Errorf("unknown command %q for `%s`, which has: %s", args[0], cmd.CommandPath(), strings.Join(subcommands(cmd), ", "))
-		case len(args) > most:
-			return fmt.Errorf("unexpected argument %q for `%s`", args[0], cmd.CommandPath())
-		}
-		return nil
+// fitSynopsis checks the number of arguments against the command's Use, where an optional one is in brackets.
+func fitSynopsis(cmd *cobra.Command, args []string) error {
+	most := strings.Count(cmd.Use, " ")
+	switch least := most - strings.Count(cmd.Use, "["); {
+	case len(args) < least:
+		return fmt.Errorf("too few arguments for `%s`", cmd.UseLine())
+	case len(args) > most && most > 0:
+		return fmt.Errorf("too many arguments for `%s`; put text with spaces in quotes", cmd.UseLine())
+	case len(args) > most && cmd.HasAvailableSubCommands():
+		return fmt.Errorf("unknown command %q for `%s`, which has: %s", args[0], cmd.CommandPath(), strings.Join(subcommands(cmd), ", "))
+	case len(args) > most:
+		return fmt.Errorf("unexpected argument %q for `%s`", args[0], cmd.CommandPath())
 	}
+	return nil
 }
 
 func subcommands(cmd *cobra.Command) (names []string) {
@@ -198,4 +160,16 @@ func explainFlag(_ *cobra.Command, err error) error {
 		return fmt.Errorf("--%s takes a whole number, not %q", invalid.GetFlag().Name, invalid.GetValue())
 	}
 	return err
+}
+
+// version is the release, and the commit if the binary was built in a clone.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return fmt.Sprintf("%s+%.7s", protocol.Release, setting.Value)
+			}
+		}
+	}
+	return protocol.Release
 }

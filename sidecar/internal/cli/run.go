@@ -3,10 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"unicode/utf8"
 
 	"charm.land/huh/v2"
@@ -20,15 +17,13 @@ import (
 	"autodev/sidecar/internal/control/view"
 )
 
-// exitInterrupted is what shells report for Ctrl-C. It is not zero, so that
-// `autodev run && deploy` never goes on from a run that has not completed.
-const exitInterrupted = 130
+const swarmFlagUsage = "have a lead split this goal into tasks that run in parallel"
 
 func newRunCommand(a *app) *cobra.Command {
+	var request setup.Request
 	cmd := &cobra.Command{
-		Use:     "run [GOAL]",
-		GroupID: groupBegin,
-		Short:   "Give the team a goal, and watch it work",
+		Use:   "run [GOAL]",
+		Short: "Give the team a goal, and watch it work",
 		Long: `Set up the project if need be, confirm the team, start the run and watch it. With no
 GOAL, go on with the run that there is; with -, read the goal from stdin.
 
@@ -38,34 +33,27 @@ Ctrl-C leaves the run going. --json prints one post a line, then the final statu
 It exits with 0 when the run completes, 3 when it stops for you, 1 when it fails,
 and 130 on Ctrl-C.`,
 		Example: "  autodev run \"fix the failing tests\"\n  autodev run --worktree \"add a --json flag\"\n  autodev run --swarm \"port the app to the new API\"\n  autodev run --until 7am \"port the tests\"\n  autodev run --yes - < task.md\n  autodev run",
-		Args:    takes(0, 1),
+		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) (err error) {
+			if request.Goal, err = a.goal("run", args); err != nil {
+				return err
+			}
+			return a.run(ctx, run, request)
+		}),
 	}
-	swarm := cmd.Flags().Bool("swarm", false, "have a lead split this goal into tasks that run in parallel")
-	cmd.RunE = a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
-		if cmd.Flags().Changed("swarm") {
-			a.swarm = swarm
-		}
-		return a.run(ctx, run, args)
-	})
-	cmd.Flags().BoolVar(&a.worktree, "worktree", false, "work in a git worktree and branch of the run's own, and leave your checkout alone")
-	cmd.Flags().Var(&a.until, "until", "pause the run at `TIME`, such as 7am, 06:30, \"mon 9:00\" or 2h30m")
+	optionalFlag(cmd, &request.Swarm, "swarm", swarmFlagUsage)
+	cmd.Flags().BoolVar(&request.Worktree, "worktree", false, "work in a git worktree and branch of the run's own, and leave your checkout alone")
+	untilFlag(cmd, &request.Until, "pause the run at `TIME`, such as 7am, 06:30, \"mon 9:00\" or 2h30m")
 	return a.noSandboxFlag(a.yesFlag(a.jsonFlag(cmd)))
 }
 
-func (a *app) run(ctx context.Context, run *control.Run, args []string) (err error) {
-	var goal string
-	if len(args) > 0 {
-		if goal, err = a.goal("run", args[0]); err != nil {
-			return err
-		}
-	}
-	request := setup.Request{Goal: goal, Worktree: a.worktree, Swarm: a.swarm, NoSandbox: a.noSandbox, Until: a.until.at}
+func (a *app) run(ctx context.Context, run *control.Run, request setup.Request) error {
+	request.NoSandbox = a.noSandbox
 	plan, err := a.prepare(ctx, run, request)
 	if err != nil {
 		return err
 	}
 	request.NoSandbox = a.noSandbox // It may have been asked meanwhile.
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal(ctx)
 	defer stop()
 	watcher, err := a.pursue(ctx, run, request, plan)
 	if err != nil {
@@ -89,12 +77,21 @@ func (a *app) run(ctx context.Context, run *control.Run, args []string) (err err
 	if err := watcher.Summarize(ctx); err != nil {
 		return err
 	}
-	return exitFor(status.Status)
+	switch {
+	case status.Status == protocol.Completed:
+		return nil
+	case status.Status == protocol.Errored || status.Status.Active(): // An active one has died.
+		return exitCode(exitFailure)
+	}
+	return exitCode(exitStopped)
 }
 
-// goal reads the one that a command was given.
-func (a *app) goal(command, arg string) (string, error) {
-	goal, err := a.text(arg, protocol.MaxGoalBytes)
+// goal reads the one that a command was given, if any.
+func (a *app) goal(command string, args []string) (string, error) {
+	if len(args) == 0 {
+		return "", nil
+	}
+	goal, err := a.text(args[0], protocol.MaxGoalBytes)
 	switch goal = setup.TidyGoal(goal); {
 	case err != nil:
 		return "", err
@@ -110,7 +107,7 @@ func (a *app) goal(command, arg string) (string, error) {
 func (a *app) prepare(ctx context.Context, run *control.Run, request setup.Request) (protocol.StartPlan, error) {
 	a.busy(busyLooking)
 	plan, err := setup.Prepare(ctx, run, request)
-	a.sayWritten(protocol.InitResult{Written: plan.Written})
+	a.sayWritten(plan.Written)
 	if errors.Is(err, control.ErrNoGoal) && a.interactive() {
 		if err = a.askGoal(ctx, run); err == nil {
 			a.busy(busyLooking)
@@ -144,30 +141,27 @@ func (a *app) prepare(ctx context.Context, run *control.Run, request setup.Reque
 
 // pursue carries out a plan. Its watcher joins before the start, and so misses nothing.
 func (a *app) pursue(ctx context.Context, run *control.Run, request setup.Request, plan protocol.StartPlan) (watcher *live.Watcher, err error) {
-	join := func() (err error) {
-		watcher, err = live.Join(run.OrNext(), live.Options{In: a.stdin, Out: a.stdout, JSON: a.json, CtrlC: "leaves it running"})
-		return err
-	}
+	options := live.Options{In: a.stdin, Out: a.stdout, JSON: a.json, CtrlC: "leaves it running"}
 	if plan.Kind == protocol.StartJoin && !request.Until.IsZero() {
 		if _, err := run.Submit(ctx, protocol.Request{Kind: protocol.RequestDeadline, Until: protocol.At(request.Until)}); err != nil {
 			return nil, err
 		}
-		a.sayDeadline()
+		a.sayDeadline(request.Until)
 	}
 	if plan.Kind == protocol.StartJoin || plan.Kind == protocol.StartFinished {
-		err = join()
-		return watcher, err
+		return live.Join(run.OrNext(), options)
 	}
 	a.busy(busyStarting)
 	// A start that is cut short would leave it unknown whether a daemon runs.
-	_, err = setup.Pursue(context.WithoutCancel(ctx), run, request, plan.Digest, func(archived *protocol.ArchiveResult) error {
+	_, err = setup.Pursue(context.WithoutCancel(ctx), run, request, plan.Digest, func(archived *protocol.ArchiveResult) (err error) {
 		if archived != nil {
 			a.saySections(view.Archived(*archived))
 			a.say("")
 		}
-		a.sayDeadline()
+		a.sayDeadline(request.Until)
 		a.busy(busyStarting)
-		return join()
+		watcher, err = live.Join(run.OrNext(), options)
+		return err
 	})
 	return watcher, err
 }
@@ -214,16 +208,4 @@ func (a *app) sayLeft(status protocol.RunView) {
 		return
 	}
 	a.say("The run goes on in the background.\n  %s   watches it again\n  %s  stops it", a.command("autodev run"), a.command("autodev stop"))
-}
-
-// exitFor is how run ends, once the daemon is gone. An active status means that it died.
-func exitFor(status protocol.Status) error {
-	switch {
-	case status == protocol.Completed:
-		return nil
-	case status == protocol.Errored || status.Active():
-		return exitCode(exitFailure)
-	default:
-		return exitCode(exitStopped)
-	}
 }

@@ -3,9 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
-	"os"
-	"os/signal"
-	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,18 +12,14 @@ import (
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/queue"
 	"autodev/sidecar/internal/control/view"
-	"autodev/sidecar/internal/daemon"
-	"autodev/sidecar/internal/daemon/power"
 	"autodev/sidecar/internal/words"
 )
 
 func newRunsCommand(a *app) *cobra.Command {
 	cmd := a.jsonFlag(&cobra.Command{
 		Use:     "runs",
-		GroupID: groupWatch,
 		Short:   "List the project's runs: queued, working, waiting for you and past",
 		Example: "  autodev runs\n  autodev runs --all\n  autodev runs --past 100 --json",
-		Args:    takes(0, 0),
 	})
 	all := cmd.Flags().Bool("all", false, "list those of every project on this machine")
 	past := cmd.Flags().Int("past", protocol.PastRuns, "list the latest `N` past runs")
@@ -43,19 +37,16 @@ func newRunsCommand(a *app) *cobra.Command {
 		}
 		return a.showRuns([]protocol.RunList{list}, false)
 	})
+	var until time.Time
 	resume := &cobra.Command{
 		Use:     "resume",
 		Short:   "Lift the queue's time limit, and count its cost from nothing again",
 		Example: "  autodev runs resume\n  autodev runs resume --until 7am",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			if err := queue.Resume(ctx, run, a.until.at); err != nil {
-				return err
-			}
-			return show(a, protocol.Empty{}, func(protocol.Empty) { a.say(view.QueueResumed) })
+			return a.show(protocol.Empty{}, queue.Resume(ctx, run, until), func() { a.say(view.QueueResumed) })
 		}),
 	}
-	resume.Flags().Var(&a.until, "until", "pause the whole queue again at `TIME`")
+	untilFlag(resume, &until, "pause the whole queue again at `TIME`")
 	cmd.AddCommand(a.jsonFlag(resume))
 	return cmd
 }
@@ -65,7 +56,7 @@ func (a *app) showRuns(lists []protocol.RunList, nameProjects bool) error {
 	for _, list := range lists {
 		rows = append(rows, list.Runs...)
 	}
-	return show(a, rows, func([]protocol.RunRow) {
+	return a.show(rows, nil, func() {
 		if len(rows) == 0 {
 			a.say("There are no runs. %s queues one.", render.Strong(`autodev add "your goal"`))
 		}
@@ -74,7 +65,7 @@ func (a *app) showRuns(lists []protocol.RunList, nameProjects bool) error {
 				a.say("")
 			}
 			if nameProjects {
-				a.say("%s", render.Strong(render.Line(list.Root)))
+				a.print(render.Strong(render.Line(list.Root)))
 			}
 			a.sayRuns(list)
 		}
@@ -84,13 +75,13 @@ func (a *app) showRuns(lists []protocol.RunList, nameProjects bool) error {
 func (a *app) sayRuns(list protocol.RunList) {
 	a.sayTable("", render.Runs(list.Runs))
 	if list.Older > 0 {
-		a.say("%s", render.Faint("and "+words.Count(list.Older, "older run")+", which --past N lists"))
+		a.print(render.Faint("and " + words.Count(list.Older, "older run") + ", which --past N lists"))
 	}
 	if list.Several {
 		a.say("\n%s", list.Summary)
 	}
 	if !list.PausesAt.IsZero() {
-		a.say("The queue pauses on %s.", list.PausesAt.Local().Format(deadlineLayout))
+		a.say("The queue pauses on %s.", view.Deadline(list.PausesAt.Time))
 	}
 	if list.Held != "" {
 		a.say("%s %s goes on.", render.Urgent(list.Held), render.Strong(view.ResumeQueue))
@@ -99,7 +90,7 @@ func (a *app) sayRuns(list protocol.RunList) {
 
 // sayOtherRuns follows a status, which is of one run.
 func (a *app) sayOtherRuns(run *control.Run) {
-	if a.json || a.runID != "" {
+	if a.runID != "" {
 		return
 	}
 	if list, err := queue.List(run, 0); err == nil && list.Several && len(list.Runs) > 1 {
@@ -110,11 +101,9 @@ func (a *app) sayOtherRuns(run *control.Run) {
 func newDropCommand(a *app) *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use:     "drop ID",
-		GroupID: groupRun,
 		Short:   "Take a run off the queue, or stop it",
 		Long:    "Take a run off the queue, or stop it and the tending of its pull request. Its work is kept,\nand `autodev start --run ID` brings it back.",
 		Example: "  autodev drop k3xq",
-		Args:    takes(1, 1),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
 			if args[0] == "" {
 				return usagef("the id is empty; `autodev runs` lists them")
@@ -125,32 +114,10 @@ func newDropCommand(a *app) *cobra.Command {
 			}
 			a.busy("Stopping the run")
 			result, err := run.Drop(ctx)
-			if err != nil {
-				return err
-			}
-			return show(a, result, func(result protocol.StopResult) {
+			return a.show(result, err, func() {
 				a.say(view.Dropped)
 				a.saySections(view.Withdrawn(result.Withdrawals))
 			})
 		}),
 	})
-}
-
-func newWatcherCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:    "watcher",
-		Short:  "Start what is queued, tend pull requests and listen to the phone; add executes this",
-		Hidden: true,
-		Args:   takes(0, 0),
-		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			return daemon.Detached(run.Run, a.stdout, func(greet func()) error {
-				if err := run.Authorize(); err != nil {
-					return err
-				}
-				return queue.Watch(ctx, run, queue.Host{Greet: greet, Alert: daemon.AlertUser, StayAwake: power.StayAwake})
-			})
-		}),
-	}
 }

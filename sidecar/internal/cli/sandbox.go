@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -15,11 +14,7 @@ import (
 )
 
 func (a *app) noSandboxFlag(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().BoolFunc("no-sandbox", "leave this project's agents unconfined on this machine, until --no-sandbox=false", func(text string) error {
-		off, err := strconv.ParseBool(text)
-		a.noSandbox = &off
-		return err
-	})
+	optionalFlag(cmd, &a.noSandbox, "no-sandbox", "leave this project's agents unconfined on this machine, until --no-sandbox=false")
 	return cmd
 }
 
@@ -57,28 +52,9 @@ func (a *app) sayConfinement(c protocol.Confinement) {
 	a.saySections([]protocol.Section{{Lines: view.Confinement(c)}})
 }
 
-// saySandbox is doctor's part on the sandbox.
-func (a *app) saySandbox(c protocol.Confinement) {
-	if c.Mechanism == "" {
-		a.say("%s %s: off. %s", render.Faint("-"), render.Strong("sandbox"), render.Line(c.Why))
-	} else {
-		a.say("%s %s: %s", render.Good("✓"), render.Strong("sandbox"), c.Mechanism)
-	}
-	for _, gap := range c.Gaps {
-		a.say("%s", a.printer.Hang("  Open: ", "        ", gap))
-	}
-	if c.Fix != "" {
-		a.say("  To confine agents well, %s.", c.Fix)
-	}
-	if c.Unanswered {
-		a.say("  Until then, a start asks whether to go without.")
-	}
-}
-
 func newSandboxCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "sandbox COMMAND...",
-		GroupID: groupBegin,
 		Short:   "Run one command as an agent would, to try the sandbox",
 		Long:    "Run one command in the sandbox, with the `sandbox` settings that .autodev/config.json has now, and exit as it does.",
 		Example: "  autodev sandbox npm test\n  autodev sandbox sh -c 'cat ~/.ssh/id_ed25519'",

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net"
 	"os"
-	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -23,13 +21,11 @@ func newServeCommand(a *app) *cobra.Command {
 	var port int
 	var daemon, stop, detached bool
 	cmd := &cobra.Command{
-		Use:     "serve",
-		GroupID: groupWatch,
-		Short:   "Show the run in a browser, on this machine only",
+		Use:   "serve",
+		Short: "Show the run in a browser, on this machine only",
 		Long: `Show the editor's panel in a browser, at the address that it prints. Whoever has that
 address can act as you on this project, so keep it from agents.`,
 		Example: "  autodev serve\n  autodev serve --daemon\n  autodev serve --stop",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			switch run = run.Current(); { // One page serves all the project's runs.
 			case port < 0 || port > math.MaxUint16:
@@ -57,23 +53,18 @@ func (a *app) serve(ctx context.Context, run *control.Run, port int, inBackgroun
 	if err != nil {
 		return err
 	}
+	showAddress := func(port, pid int, ender string, err error) error {
+		result := protocol.ServeResult{URL: web.URL(port, string(token)), PID: pid}
+		return a.show(result, err, func() {
+			a.say("Open %s", result.URL)
+			a.sayWrapped("Whoever has this address can act as you here. " + render.Strong(ender) + " ends the page, and not the run.")
+		})
+	}
 	if inBackground {
 		served, err := serve.Detach(context.WithoutCancel(ctx), run, port, token)
-		if err != nil {
-			return err
-		}
-		return a.showAddress(protocol.ServeResult{URL: web.URL(served.Port, string(token)), PID: served.Process.PID}, "autodev serve --stop")
+		return showAddress(served.Port, served.Process.PID, "autodev serve --stop", err)
 	}
-	return serveSite(ctx, run, port, token.Is, func(port int) error {
-		return a.showAddress(protocol.ServeResult{URL: web.URL(port, string(token)), PID: os.Getpid()}, "Ctrl-C")
-	})
-}
-
-func (a *app) showAddress(result protocol.ServeResult, ender string) error {
-	return show(a, result, func(result protocol.ServeResult) {
-		a.say("Open %s", result.URL)
-		a.sayWrapped("Whoever has this address can act as you here. " + render.Strong(ender) + " ends the page, and not the run.")
-	})
+	return serveSite(ctx, run, port, token.Is, func(port int) error { return showAddress(port, os.Getpid(), "Ctrl-C", nil) })
 }
 
 // serveDetached tells whoever launched it, in one line, whether it listens.
@@ -93,13 +84,9 @@ func (a *app) serveDetached(ctx context.Context, run *control.Run, port int) err
 }
 
 func serveSite(ctx context.Context, run *control.Run, port int, admits func(string) bool, announce func(port int) error) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilSignal(ctx, syscall.SIGHUP)
 	defer stop()
-	bundle, err := web.Bundle()
-	var listener *net.TCPListener
-	if err == nil {
-		listener, err = web.Listen(port)
-	}
+	listener, err := web.Listen(port)
 	if err != nil {
 		return err
 	}
@@ -107,7 +94,7 @@ func serveSite(ctx context.Context, run *control.Run, port int, admits func(stri
 	if err := announce(web.Port(listener)); err != nil {
 		return err
 	}
-	site := web.Site{RPC: server(run.Project.Root), Bundle: bundle, Admits: admits}
+	site := web.Site{RPC: server(run.Project.Root), Bundle: web.Bundle(), Admits: admits}
 	site.RPC.Open = func(dir string) (*control.Run, error) {
 		if dir != run.Project.Root {
 			return nil, fmt.Errorf("this page serves only %s; run `autodev serve` in the other project", run.Project.Root)
@@ -119,11 +106,8 @@ func serveSite(ctx context.Context, run *control.Run, port int, admits func(stri
 
 func (a *app) stopServer(ctx context.Context, run *control.Run) error {
 	stopped, err := serve.Stop(ctx, run)
-	if err != nil {
-		return err
-	}
-	return show(a, protocol.ServeStopResult{Stopped: stopped}, func(result protocol.ServeStopResult) {
-		if result.Stopped {
+	return a.show(protocol.ServeStopResult{Stopped: stopped}, err, func() {
+		if stopped {
 			a.say("The page is no longer served.")
 		} else {
 			a.say("No page is served in the background.")

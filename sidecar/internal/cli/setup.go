@@ -14,54 +14,44 @@ import (
 
 func newInitCommand(a *app) *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
-		Use:     "init",
-		GroupID: groupBegin,
-		Short:   "Write .autodev/ with a builder, a reviewer and your test command",
+		Use:   "init",
+		Short: "Write .autodev/ with a builder, a reviewer and your test command",
 		Long: `Write .autodev/: a builder and a reviewer on the agent CLIs that are installed, and
 the project's usual test command as a check. Files that exist are left alone.`,
 		Example: "  autodev init",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			a.busy("Looking for agents")
 			result, err := setup.Init(ctx, run)
-			if err != nil {
-				return err
-			}
-			return show(a, result, func(result protocol.InitResult) {
+			return a.show(result, err, func() {
 				if len(result.Written) == 0 {
 					a.say("This project is set up already; nothing was changed.")
 				}
-				a.sayWritten(result)
+				a.sayWritten(result.Written)
 				a.say("Next: %s", render.Strong(run.FirstCommand()))
 			})
 		}),
 	})
 }
 
-func (a *app) sayWritten(result protocol.InitResult) {
-	for _, path := range result.Written {
+func (a *app) sayWritten(paths []string) {
+	for _, path := range paths {
 		a.say("Wrote %s", path)
 	}
 }
 
 func newConfirmCommand(a *app) *cobra.Command {
 	return a.noSandboxFlag(a.yesFlag(a.jsonFlag(&cobra.Command{
-		Use:     "confirm",
-		GroupID: groupBegin,
-		Short:   "Accept the goal, config and participants on this machine",
+		Use:   "confirm",
+		Short: "Accept the goal, config and participants on this machine",
 		Long: `Show what is new or changed in .autodev/, and ask you to accept it. A run uses only
 what you confirmed on this machine. A live run takes it up when its turn ends.`,
 		Example: "  autodev confirm\n  autodev confirm --yes",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			proposal, err := a.propose(ctx, run)
 			if err == nil {
 				err = a.confirm(ctx, run, proposal, view.Confirm(proposal))
 			}
-			if err != nil {
-				return err
-			}
-			return show(a, proposal, func(proposal protocol.Proposal) {
+			return a.show(proposal, err, func() {
 				if len(proposal.Edits) == 0 && a.noSandbox == nil {
 					a.saySections(view.Confirm(proposal).Sections)
 				} else {
@@ -98,36 +88,4 @@ func (a *app) confirm(ctx context.Context, run *control.Run, proposal protocol.P
 		a.saySections(view.Archived(archived))
 	}
 	return err
-}
-
-func newDoctorCommand(a *app) *cobra.Command {
-	var live bool
-	cmd := a.yesFlag(a.jsonFlag(&cobra.Command{
-		Use:     "doctor",
-		GroupID: groupBegin,
-		Short:   "Check the agent CLIs and this project, and say how to fix each fault",
-		Long: `Check which agent CLIs are installed, supported and logged in, and that the project's
-files can be read, and try the sandbox. It exits with 1 if a fault would stop a run.
-
-It calls no model, unless you pass --live. That asks, then has a real agent on each account
-call a tool, run a command, be refused one and resume its session, and reads its capacity.`,
-		Example: "  autodev doctor\n  autodev doctor --live",
-		Args:    takes(0, 0),
-		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			a.busy(busyLooking)
-			diagnosis, err := setup.Doctor(ctx, run)
-			if err == nil && live {
-				err = a.testLive(ctx, run, &diagnosis)
-			}
-			if err != nil {
-				return err
-			}
-			if err := show(a, diagnosis, a.sayDiagnosis); err != nil || diagnosis.OK {
-				return err
-			}
-			return exitCode(exitFailure)
-		}),
-	}))
-	cmd.Flags().BoolVar(&live, "live", false, "also take a tiny real turn on each account")
-	return cmd
 }

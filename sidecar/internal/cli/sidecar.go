@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"syscall"
 
@@ -18,17 +16,15 @@ import (
 func newSidecarCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "sidecar",
-		GroupID: groupAgents,
 		Short:   "Serve an editor over the Language Server Protocol, on stdio",
 		Example: "  autodev sidecar",
-		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			dir, err := filepath.Abs(a.dir)
 			if err != nil {
 				return err
 			}
 			// An editor that has gone must lead to the clean-up too.
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+			ctx, stop := untilSignal(cmd.Context(), syscall.SIGHUP, syscall.SIGPIPE)
 			defer stop()
 			return server(dir).Serve(ctx, rpc.Stdio(a.stdin, a.stdout))
 		},

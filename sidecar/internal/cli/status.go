@@ -21,24 +21,21 @@ import (
 func newStatusCommand(a *app) *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use:     "status",
-		GroupID: groupWatch,
 		Short:   "Show where the run stands, and what needs you",
 		Example: "  autodev status\n  autodev status --json | jq .needsYou",
-		Args:    takes(0, 0),
 		RunE:    a.withRun(a.status),
 	})
 }
 
 func (a *app) status(_ context.Context, run *control.Run, _ []string) error {
 	status, err := run.Status()
-	if err != nil {
-		return err
+	if err == nil {
+		status.LeftBehind, err = run.LeftBehind()
 	}
-	if status.LeftBehind, err = run.LeftBehind(); err != nil {
-		return err
-	}
-	defer a.sayOtherRuns(run)
-	return show(a, status, func(status protocol.RunView) { a.sayStatus(status, setup.ConfirmedGoal(run)) })
+	return a.show(status, err, func() {
+		a.sayStatus(status, setup.ConfirmedGoal(run))
+		a.sayOtherRuns(run)
+	})
 }
 
 // goalRows is the whole of any goal but a very long one.
@@ -71,15 +68,16 @@ func (a *app) sayStatus(status protocol.RunView, goal string) {
 		a.sayRow("Lead", render.Lead(swarm.LeadView))
 		a.sayTable("Lanes    ", render.Lanes(swarm.Lanes, status.Alive))
 	}
-	a.sayRow("Spent", spent(status.Spend))
+	a.saySpent(status.Spend)
 	if at := view.PausesAt(status, time.Now()); !at.IsZero() {
-		a.sayRow("Pauses", at.Local().Format(deadlineLayout)+" "+render.Faint("(autodev pause --at never withdraws it)"))
+		a.sayRow("Pauses", view.Deadline(at.Time)+" "+render.Faint("(autodev pause --at never withdraws it)"))
 	}
-	for _, row := range a.printer.Row("", "Criteria", render.Criteria(status)...) {
-		a.say("%s", row)
-	}
+	a.sayRow("Criteria", render.Criteria(status)...)
 	for _, check := range status.Checks {
-		outcome := checkOutcome(check)
+		outcome := render.Line(check.Name) + " " + render.Good("passed")
+		if !check.Passed {
+			outcome = fmt.Sprintf("%s %s: %s %s", render.Line(check.Name), render.Bad("failed"), render.Line(check.Problem), render.Faint(render.Line(check.Log)))
+		}
 		if check.Flaky {
 			outcome += " " + render.Urgent("(flaky)")
 		}
@@ -92,7 +90,7 @@ func (a *app) sayStatus(status protocol.RunView, goal string) {
 	for _, process := range status.LeftBehind {
 		a.sayRow("Leftover", fmt.Sprintf("%d %s %s", process.PID, render.Line(words.Line(process.Command)), render.Faint("("+a.printer.OnRun("autodev stop")+" ends it)")))
 	}
-	if w := status.Worktree; w != nil && w.Merge != "" {
+	if w := status.Worktree; w != nil {
 		a.sayRow("Merge", render.Strong(w.Merge))
 	}
 	if !status.SuspendAt.IsZero() {
@@ -101,9 +99,7 @@ func (a *app) sayStatus(status protocol.RunView, goal string) {
 	if view.LacksAccount(status) {
 		a.sayRow("Try now", render.Strong(view.RetryCommand))
 	}
-	if status.Next != "" {
-		a.sayRow("Next", render.Strong(render.Line(status.Next)))
-	}
+	a.sayRow("Next", render.Strong(render.Line(status.Next)))
 	if len(status.NeedsYou) > 0 {
 		a.say("\n%s", render.Urgent("Needs you"))
 	}
@@ -130,22 +126,23 @@ func headline(status protocol.RunView) string {
 	return text
 }
 
-func spent(spend protocol.Spend) string {
-	if spend.Turns == 0 {
+func worktreeLine(status protocol.RunView) string {
+	w := status.Worktree
+	switch {
+	case w == nil:
 		return ""
+	case w.Missing && status.AddedID != "" && status.Began.IsZero(): // It is made when the run begins.
+		return ""
+	case w.Missing:
+		return render.Urgent("missing") + "; " + words.OnRun("autodev start", status.AddedID) + " makes it from the branch " + render.Line(w.Branch)
 	}
-	text := words.Count(spend.Turns, "turn") + ", " + render.Duration(time.Duration(spend.Seconds*float64(time.Second)))
-	if spend.Tokens() > 0 {
-		text += ", " + render.Usage(spend.Usage)
-	}
-	return text
+	return render.Line(w.Path) + " " + render.Faint("on "+render.Line(w.Branch))
 }
 
-func checkOutcome(check protocol.CheckResult) string {
-	if check.Passed {
-		return render.Line(check.Name) + " " + render.Good("passed")
+func (a *app) saySpent(spend protocol.Spend) {
+	if spend.Turns > 0 {
+		a.sayRow("Spent", render.Spent(spend, ", "))
 	}
-	return fmt.Sprintf("%s %s: %s %s", render.Line(check.Name), render.Bad("failed"), render.Line(check.Problem), render.Faint(render.Line(check.Log)))
 }
 
 // sayNeed shows one item behind a gutter, so that its text cannot pass for the commands below it.
@@ -156,21 +153,19 @@ func (a *app) sayNeed(need protocol.Need) {
 		if card.Escalation != "" {
 			heading += " " + render.Faint("("+render.Line(card.Escalation)+")")
 		}
-		a.say("%s", heading)
+		a.print(heading)
 	}
 	gutter := render.Faint("│ ")
-	a.say("%s", a.printer.Hang(gutter, gutter, render.Safe(need.Text)))
+	a.print(a.printer.Hang(gutter, gutter, render.Safe(need.Text)))
 	if need.Action != "" {
-		a.say("%s", a.printer.Hang("Action: ", "      > ", render.Exact(need.Action)))
+		a.print(a.printer.Hang("Action: ", "      > ", words.Exact(need.Action)))
 	}
 	for i, choice := range card.Choices {
-		a.say("%s", a.printer.Hang(fmt.Sprintf("Option %d: ", i+1), "          ", render.Line(choice.Label)))
+		a.print(a.printer.Hang(fmt.Sprintf("Option %d: ", i+1), "          ", render.Line(choice.Label)))
 	}
-	for _, fact := range a.printer.Facts(card.Facts, "") {
-		a.say("%s", fact)
+	for _, fact := range card.Facts {
+		a.sayWrapped(render.Fact(fact))
 	}
-	if card.Hold != "" {
-		a.say("%s", card.Hold)
-	}
+	a.sayAny("%s", card.Hold)
 	a.say("→ %s", strings.Join(view.Commands(need), "  or  "))
 }

@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,9 +17,8 @@ func newSendCommand(a *app) *cobra.Command {
 	var to, id string
 	var now bool
 	cmd := &cobra.Command{
-		Use:     "send TEXT",
-		GroupID: groupSteer,
-		Short:   "Send the team a message, and start the run if it has stopped",
+		Use:   "send TEXT",
+		Short: "Send the team a message, and start the run if it has stopped",
 		Long: `Send the team a message. The speaker reads it at its next tool call; you are told if
 it has to wait for the turn to end. A run that has stopped starts again. With - as
 TEXT, the message is read from stdin.
@@ -36,7 +35,7 @@ TEXT, it does so for the messages that are queued.`,
 			} else if id != "" {
 				return usagef("--id names a queued message, so it goes with --now, and with no TEXT or --to")
 			}
-			return takes(1, 1)(cmd, args)
+			return fitSynopsis(cmd, args)
 		},
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
 			if len(args) == 0 {
@@ -46,8 +45,7 @@ TEXT, it does so for the messages that are queued.`,
 			if err != nil {
 				return err
 			}
-			a.busy(busyStarting)
-			return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestMessage, Text: text, To: to, Now: now}))
+			return a.submit(ctx, run, protocol.Request{Kind: protocol.RequestMessage, Text: text, To: to, Now: now})
 		}),
 	}
 	cmd.Flags().StringVar(&to, "to", "", "give the next turn to the participant `NAME`")
@@ -57,74 +55,50 @@ TEXT, it does so for the messages that are queued.`,
 }
 
 func newApproveCommand(a *app) *cobra.Command {
-	var reason string
-	var forRun, keep bool
-	cmd := &cobra.Command{
+	request := protocol.Request{Kind: protocol.RequestApprove}
+	cmd := a.givesVerdict(&request, &cobra.Command{
 		Use:     "approve [ID]",
-		GroupID: groupSteer,
 		Short:   "Approve the open gate, and go on",
 		Long:    "Approve the open gate, and start the run. With an ID, no later gate can be approved by mistake.",
 		Example: "  autodev approve\n  autodev approve g12 --for-run",
-		Args:    takes(0, 1),
-		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
-			id, err := gateID(args)
-			if err != nil {
-				return err
-			}
-			a.busy(busyStarting)
-			return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestApprove, Item: id, Text: reason, ForRun: forRun, Keep: keep}))
-		}),
-	}
-	cmd.Flags().StringVar(&reason, "reason", "", "pass `TEXT` to the agent with the verdict")
-	cmd.Flags().BoolVar(&forRun, "for-run", false, "approve this exact action for the rest of the run")
-	cmd.Flags().BoolVar(&keep, "keep", false, "keep a grant for later runs, in .autodev/config.json")
-	return a.jsonFlag(cmd)
+	})
+	cmd.Flags().BoolVar(&request.ForRun, "for-run", false, "approve this exact action for the rest of the run")
+	cmd.Flags().BoolVar(&request.Keep, "keep", false, "keep a grant for later runs, in .autodev/config.json")
+	return cmd
 }
 
 func newDenyCommand(a *app) *cobra.Command {
-	var reason string
-	cmd := &cobra.Command{
+	return a.givesVerdict(&protocol.Request{Kind: protocol.RequestDeny}, &cobra.Command{
 		Use:     "deny [ID]",
-		GroupID: groupSteer,
 		Short:   "Deny the open gate, and go on",
 		Example: `  autodev deny --reason "open a pull request instead"`,
-		Args:    takes(0, 1),
-		RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
-			id, err := gateID(args)
-			if err != nil {
-				return err
-			}
-			a.busy(busyStarting)
-			return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestDeny, Item: id, Text: reason}))
-		}),
-	}
-	cmd.Flags().StringVar(&reason, "reason", "", "pass `TEXT` to the agent with the verdict")
-	return a.jsonFlag(cmd)
+	})
 }
 
-// gateID refuses an empty id, which is a script's unset variable and not "whichever is open".
-func gateID(args []string) (string, error) {
-	switch {
-	case len(args) == 0:
-		return "", nil
-	case render.Line(args[0]) == "":
-		return "", usagef("the gate's id is empty; name it, or leave the argument out")
-	}
-	return args[0], nil
+// givesVerdict has a command submit a request about the gate that it names, or else the open one.
+func (a *app) givesVerdict(request *protocol.Request, cmd *cobra.Command) *cobra.Command {
+	cmd.RunE = a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+		// An empty id is a script's unset variable, and not "whichever is open".
+		if request.Item = strings.Join(args, ""); len(args) > 0 && render.Line(request.Item) == "" {
+			return usagef("the gate's id is empty; name it, or leave the argument out")
+		}
+		return a.submit(ctx, run, *request)
+	})
+	cmd.Flags().StringVar(&request.Text, "reason", "", "pass `TEXT` to the agent with the verdict")
+	return a.jsonFlag(cmd)
 }
 
 func newAnswerCommand(a *app) *cobra.Command {
 	var option int
 	cmd := &cobra.Command{
-		Use:     "answer ID [TEXT]",
-		GroupID: groupSteer,
-		Short:   "Answer a notice or a question",
+		Use:   "answer ID [TEXT]",
+		Short: "Answer a notice or a question",
 		Long: `Answer a notice or a question that status lists. It starts a run that waits for
 the answer, or has completed. With - as TEXT, the answer is read from stdin.`,
 		Example: `  autodev answer n7 "the staging database is fine"
   autodev answer q9 --option 2`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if err := takes(1, 2)(cmd, args); err != nil || cmd.Flags().Changed("option") != (len(args) == 2) {
+			if err := fitSynopsis(cmd, args); err != nil || cmd.Flags().Changed("option") != (len(args) == 2) {
 				return err
 			}
 			return errors.New("give the answer either as TEXT or with --option N")
@@ -139,8 +113,7 @@ the answer, or has completed. With - as TEXT, the answer is read from stdin.`,
 			if err != nil {
 				return err
 			}
-			a.busy(busyStarting)
-			return a.showReceipt(run.Submit(ctx, request))
+			return a.submit(ctx, run, request)
 		}),
 	}
 	cmd.Flags().IntVar(&option, "option", 0, "answer with option `N` of those that status lists")
@@ -150,62 +123,46 @@ the answer, or has completed. With - as TEXT, the answer is read from stdin.`,
 func newNoticeCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "notice",
-		GroupID: groupSteer,
 		Short:   "List the open notices, dismiss one, or hold the browser tools for one",
 		Example: "  autodev notice\n  autodev notice hold n7",
-		Args:    takes(0, 0),
-		RunE:    a.withRun(a.listNotices),
+		RunE: a.withRun(func(_ context.Context, run *control.Run, _ []string) error {
+			notices, err := run.Notices()
+			return showList(a, notices, err, "No notice is open.", a.sayNeed)
+		}),
 	}
-	cmd.AddCommand(
-		a.jsonFlag(&cobra.Command{
-			Use:     "dismiss ID",
-			Short:   "Close a notice with no answer, and end its hold",
-			Long:    "Close a notice with no answer, and end its hold. No agent is told, and nothing starts.",
-			Example: "  autodev notice dismiss n7",
-			Args:    takes(1, 1),
-			RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
-				receipt, err := run.Submit(ctx, protocol.Request{Kind: protocol.RequestDismiss, Item: args[0]})
-				if err != nil {
-					return err
-				}
-				return show(a, receipt, func(receipt protocol.Receipt) { a.say("Dismissed %s.", receipt.Request.Item) })
-			}),
-		}),
-		a.jsonFlag(&cobra.Command{
-			Use:     "hold ID",
-			Short:   "Keep agents from the browser tools until you release them",
-			Example: "  autodev notice hold n7",
-			Args:    takes(1, 1),
-			RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
-				return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestHold, Item: args[0]}))
-			}),
-		}),
-		a.jsonFlag(&cobra.Command{
-			Use:     "release ID",
-			Short:   "End a notice's hold on the browser tools",
-			Example: "  autodev notice release n7",
-			Args:    takes(1, 1),
-			RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
-				return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestRelease, Item: args[0]}))
-			}),
-		}),
-	)
+	submits := func(kind protocol.RequestKind) func(*cobra.Command, []string) error {
+		return a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
+			receipt, err := run.Submit(ctx, protocol.Request{Kind: kind, Item: args[0]})
+			if kind == protocol.RequestDismiss {
+				return a.show(receipt, err, func() { a.say("Dismissed %s.", receipt.Request.Item) })
+			}
+			return a.showReceipt(receipt, err)
+		})
+	}
+	cmd.AddCommand(a.jsonFlag(&cobra.Command{
+		Use:     "dismiss ID",
+		Short:   "Close a notice with no answer, and end its hold",
+		Long:    "Close a notice with no answer, and end its hold. No agent is told, and nothing starts.",
+		Example: "  autodev notice dismiss n7",
+		RunE:    submits(protocol.RequestDismiss),
+	}), a.jsonFlag(&cobra.Command{
+		Use:     "hold ID",
+		Short:   "Keep agents from the browser tools until you release them",
+		Example: "  autodev notice hold n7",
+		RunE:    submits(protocol.RequestHold),
+	}), a.jsonFlag(&cobra.Command{
+		Use:     "release ID",
+		Short:   "End a notice's hold on the browser tools",
+		Example: "  autodev notice release n7",
+		RunE:    submits(protocol.RequestRelease),
+	}))
 	return a.jsonFlag(cmd)
 }
 
-func (a *app) listNotices(_ context.Context, run *control.Run, _ []string) error {
-	notices, err := run.Notices()
-	if err != nil {
-		return err
-	}
-	return show(a, notices, func(notices []protocol.Need) {
-		if len(notices) == 0 {
-			a.say("No notice is open.")
-		}
-		for _, notice := range notices {
-			a.sayNeed(notice)
-		}
-	})
+// submit is for a request that may start the run.
+func (a *app) submit(ctx context.Context, run *control.Run, request protocol.Request) error {
+	a.busy(busyStarting)
+	return a.showReceipt(run.Submit(ctx, request))
 }
 
 // showReceipt reports a request that was stored, even if the start after it failed.
@@ -213,14 +170,14 @@ func (a *app) showReceipt(receipt protocol.Receipt, err error) error {
 	if receipt.Request.ID == "" {
 		return err
 	}
-	return errors.Join(err, show(a, receipt, func(receipt protocol.Receipt) {
-		switch done := stored(receipt.Request); {
+	return errors.Join(err, a.show(receipt, nil, func() {
+		switch done := view.Stored(receipt.Request); {
 		case receipt.Launched:
 			a.say("%s The run has started (pid %d).", done, receipt.PID)
 		case receipt.PID != 0:
 			a.say("%s %s", done, render.Line(view.WhenRead(receipt.Reach)))
 			if receipt.Waits != "" {
-				a.say("%s", render.SendNowHint(a.printer.OnRun(view.SendNowCommand)))
+				a.print(render.SendNowHint(a.printer.OnRun(view.SendNowCommand)))
 			}
 		case receipt.InQueue:
 			a.say("%s The run reads it when the queue starts it.", done)
@@ -228,17 +185,4 @@ func (a *app) showReceipt(receipt protocol.Receipt, err error) error {
 			a.say("%s It waits in the inbox until you run %s.", done, render.Strong(receipt.Next))
 		}
 	}))
-}
-
-func stored(request protocol.Request) string {
-	switch request.Kind {
-	case protocol.RequestApprove:
-		return fmt.Sprintf("Approved %s.", request.Item)
-	case protocol.RequestDeny:
-		return fmt.Sprintf("Denied %s.", request.Item)
-	case protocol.RequestMessage:
-		return "Message queued."
-	default:
-		return fmt.Sprintf("Recorded your %s for %s.", request.Kind, request.Item)
-	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"autodev/shared/protocol"
@@ -19,39 +18,27 @@ func newLanesCommand(a *app) *cobra.Command {
 	var timeline bool
 	cmd := a.jsonFlag(&cobra.Command{
 		Use:     "lanes",
-		GroupID: groupWatch,
 		Short:   "Show a swarm's tasks, each with its state, account and capacity",
 		Example: "  autodev lanes\n  autodev lanes --timeline\n  autodev thread --lane api",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			if timeline {
-				return a.timeline(ctx, run)
+				marks, err := lead.Timeline(ctx, run, 0)
+				return a.show(marks, err, func() {
+					for _, row := range render.Timeline(marks) {
+						a.print(a.printer.Hang("", strings.Repeat(" ", 10), row))
+					}
+				})
 			}
 			lanes, err := lead.Lanes(ctx, run)
 			if err != nil {
 				return err
 			}
 			status, err := run.Status()
-			if err != nil {
-				return err
-			}
-			return show(a, lanes, func(lanes []protocol.LaneView) { a.sayLanes(lanes, status.Alive) })
+			return a.show(lanes, err, func() { a.sayLanes(lanes, status.Alive) })
 		}),
 	})
 	cmd.Flags().BoolVar(&timeline, "timeline", false, "list the launches, handoffs, merges and changes of lead instead")
 	return cmd
-}
-
-func (a *app) timeline(ctx context.Context, run *control.Run) error {
-	marks, err := lead.Timeline(ctx, run, 0)
-	if err != nil {
-		return err
-	}
-	return show(a, marks, func(marks []protocol.Mark) {
-		for _, row := range render.Timeline(marks) {
-			a.say("%s", a.printer.Hang("", strings.Repeat(" ", 10), row))
-		}
-	})
 }
 
 func (a *app) sayLanes(lanes []protocol.LaneView, isLive bool) {
@@ -63,22 +50,10 @@ func (a *app) sayLanes(lanes []protocol.LaneView, isLive bool) {
 	a.say("\n%s", render.Faint(a.printer.OnRun("autodev thread --lane TASK")+" prints a lane's thread."))
 }
 
-// sayTable prints a table under a label, with each row cut to the terminal.
-func (a *app) sayTable(label string, rows []string) {
-	width, _ := a.printer.Size()
-	for _, row := range rows {
-		if row = render.Faint(label) + row; width > 0 {
-			row = ansi.Truncate(row, width, "…")
-		}
-		a.say("%s", row)
-		label = strings.Repeat(" ", len(label))
-	}
-}
-
 func newLeadCommand(a *app) *cobra.Command {
-	order := func(use, short, then string, args int, do func(context.Context, *control.Run, []string) (protocol.LeadView, error)) *cobra.Command {
+	order := func(use, short, then string, do func(context.Context, *control.Run, []string) (protocol.LeadView, error)) *cobra.Command {
 		return a.jsonFlag(&cobra.Command{
-			Use: use, Short: short, Args: takes(args, args),
+			Use: use, Short: short,
 			Example: "  autodev lead " + strings.Replace(use, "NAME", "reviewer", 1),
 			RunE: a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
 				record, err := do(ctx, run, args)
@@ -86,11 +61,8 @@ func newLeadCommand(a *app) *cobra.Command {
 					return err
 				}
 				status, err := run.Status()
-				if err != nil {
-					return err
-				}
-				return show(a, record, func(protocol.LeadView) {
-					if a.say("%s", then); !status.Alive {
+				return a.show(record, err, func() {
+					if a.print(then); !status.Alive {
 						a.say("The run has stopped; %s goes on.", a.command("autodev start"))
 					}
 				})
@@ -99,28 +71,23 @@ func newLeadCommand(a *app) *cobra.Command {
 	}
 	cmd := a.jsonFlag(&cobra.Command{
 		Use:     "lead",
-		GroupID: groupSteer,
 		Short:   "Show who leads a swarm and who is next, or change that",
 		Example: "  autodev lead\n  autodev lead handover reviewer",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			record, err := lead.Record(ctx, run)
-			if err != nil {
-				return err
-			}
-			return show(a, record, a.sayLead)
+			return a.show(record, err, func() { a.sayLead(record) })
 		}),
 	})
 	cmd.AddCommand(
-		order("handover NAME", "Have the lead write its packet, and hand over to NAME", view.HandingOver, 1,
+		order("handover NAME", "Have the lead write its packet, and hand over to NAME", view.HandingOver,
 			func(ctx context.Context, run *control.Run, args []string) (protocol.LeadView, error) {
 				return lead.Handover(ctx, run, args[0])
 			}),
-		order("takeover", "Replace the lead at once, with no packet", view.TakingOver, 0,
+		order("takeover", "Replace the lead at once, with no packet", view.TakingOver,
 			func(ctx context.Context, run *control.Run, _ []string) (protocol.LeadView, error) {
 				return lead.Takeover(ctx, run)
 			}),
-		order("release", "Give up the lead record, until the next start", view.LeadReleased, 0,
+		order("release", "Give up the lead record, until the next start", view.LeadReleased,
 			func(ctx context.Context, run *control.Run, _ []string) (protocol.LeadView, error) {
 				return lead.Release(ctx, run)
 			}),
@@ -142,7 +109,7 @@ func (a *app) sayLead(record protocol.LeadView) {
 	a.sayRow("Decided", linesOf(record.Decisions, func(d protocol.MadeDecision) string {
 		return render.Line(d.From+": "+d.Choice) + " " + render.Faint(render.Line(d.Why))
 	})...)
-	a.sayRow("Spent", spent(record.Spend))
+	a.saySpent(record.Spend)
 }
 
 func epochLine(epoch protocol.Epoch) string {

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"os"
-	"os/signal"
 	"syscall"
 	"time"
 
@@ -14,24 +12,23 @@ import (
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/daemon"
 	"autodev/sidecar/internal/runs"
+	"autodev/sidecar/internal/words"
 )
 
 func newWorkerCommand(a *app) *cobra.Command {
 	worker := a.jsonFlag(&cobra.Command{
-		Use:     "worker",
-		GroupID: groupRun,
-		Short:   "Run lanes here for swarms that other machines begin",
+		Use:   "worker",
+		Short: "Run lanes here for swarms that other machines begin",
 		Long: `Offer this machine's accounts to the swarms on the board that its settings name, for the
 repositories that you have allowed. Ctrl-C pushes what the lanes have, and leaves.`,
 		Example: "  autodev worker allow\n  autodev worker",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			if err := run.Authorize(); err != nil {
 				return err
 			}
-			ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			ctx, stop := untilSignal(ctx, syscall.SIGHUP)
 			defer stop()
-			tell := func(news protocol.WorkerNews) { _ = show(a, news, a.sayNews) }
+			tell := func(news protocol.WorkerNews) { _ = a.show(news, nil, func() { a.sayNews(news) }) }
 			return daemon.Work(ctx, run.Project.Home(), tell, func(guest runs.Run) error { return run.At(guest).WakeQueue(ctx) })
 		}),
 	})
@@ -39,26 +36,23 @@ repositories that you have allowed. Ctrl-C pushes what the lanes have, and leave
 		Use:     "allow",
 		Short:   "Let the worker serve this clone's repository",
 		Example: "  autodev worker allow\n  autodev -C ~/src/shop worker allow --yes",
-		Args:    takes(0, 0),
 		RunE:    a.withRun(a.allow),
 	})), &cobra.Command{
 		Use:     "disallow",
 		Short:   "Stop the worker serving this clone's repository",
 		Example: "  autodev worker disallow",
-		Args:    takes(0, 0),
 		RunE: a.withRun(func(_ context.Context, run *control.Run, _ []string) error {
-			if err := run.Machine().Disallow(); err != nil {
-				return err
-			}
-			a.say("%s is no longer allowed.", render.Exact(run.Project.Root))
-			return nil
+			return a.tell(run.Machine().Disallow(), "%s is no longer allowed.", words.Exact(run.Project.Root))
 		}),
 	}, a.jsonFlag(&cobra.Command{
 		Use:     "list",
 		Short:   "List the repositories that are allowed",
 		Example: "  autodev worker list",
-		Args:    takes(0, 0),
-		RunE:    a.withRun(a.listAllowed),
+		RunE: a.withRun(func(_ context.Context, run *control.Run, _ []string) error {
+			offering, err := run.Machine().Offering()
+			return showList(a, append([]string{}, offering.Repos...), err, "No repository is allowed. Run `autodev worker allow` in a clone.",
+				func(dir string) { a.print(words.Exact(dir)) })
+		}),
 	}))
 	return worker
 }
@@ -80,26 +74,7 @@ func (a *app) allow(ctx context.Context, run *control.Run, _ []string) error {
 	if err := run.ChooseSandbox(ctx, a.noSandbox); err != nil {
 		return err
 	}
-	if err := run.Machine().Allow(ctx); err != nil {
-		return err
-	}
-	a.say("Allowed %s. %s serves it.", render.Exact(run.Project.Root), render.Strong("autodev worker"))
-	return nil
-}
-
-func (a *app) listAllowed(_ context.Context, run *control.Run, _ []string) error {
-	offering, err := run.Machine().Offering()
-	if err != nil {
-		return err
-	}
-	return show(a, append([]string{}, offering.Repos...), func(repos []string) {
-		for _, dir := range repos {
-			a.say("%s", render.Exact(dir))
-		}
-		if len(repos) == 0 {
-			a.say("No repository is allowed. Run `autodev worker allow` in a clone.")
-		}
-	})
+	return a.tell(run.Machine().Allow(ctx), "Allowed %s. %s serves it.", words.Exact(run.Project.Root), render.Strong("autodev worker"))
 }
 
 func (a *app) sayNews(news protocol.WorkerNews) {
@@ -114,5 +89,5 @@ func (a *app) sayNews(news protocol.WorkerNews) {
 	if news.Dir != "" {
 		text += " Its checkout here is " + news.Dir
 	}
-	a.say("%s %s", news.TS.Local().Format(time.TimeOnly), render.Exact(text))
+	a.say("%s %s", news.TS.Local().Format(time.TimeOnly), words.Exact(text))
 }

@@ -316,7 +316,7 @@ func TestFollowerMissesNoEventAcrossRotation(t *testing.T) {
 		}
 	})
 	caughtUp, seen := errors.New("caught up"), int64(0)
-	err = follow.Own(f.Run).FollowEvents(t.Context(), 0, func(event protocol.Event) error {
+	err = follow.Own(f.Run).Feed().Follow(t.Context(), 0, func(event protocol.Event) error {
 		if seen++; event.Seq != seen {
 			t.Fatalf("event %d came as number %d", event.Seq, seen)
 		}

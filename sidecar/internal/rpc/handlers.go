@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
+	lsp "go.lsp.dev/protocol"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
@@ -19,7 +20,7 @@ func decoding[P, R any](do func(context.Context, P) (R, error)) func(context.Con
 	return func(ctx context.Context, raw []byte) (any, error) {
 		var params P
 		if len(raw) > 0 {
-			if err := (codec{}).Unmarshal(raw, &params); err != nil {
+			if err := lsp.Unmarshal(raw, &params); err != nil {
 				return nil, fmt.Errorf("%w: %w", jsonrpc2.ErrInvalidParams, err)
 			}
 		}
@@ -37,10 +38,10 @@ func inOrder[P any](s *session, method string, do func(P) error) {
 func handle[P, R any](s *session, method protocol.Method[P, R], do func(context.Context, P) (R, error)) {
 	s.handlers[string(method)] = handler{answer: decoding(func(ctx context.Context, params P) (any, error) {
 		result, err := do(ctx, params)
-		if err != nil {
-			return result, err
+		if err == nil {
+			view.Present(params, &result, time.Now())
 		}
-		return view.Present(params, result, time.Now()), nil
+		return result, err
 	})}
 }
 

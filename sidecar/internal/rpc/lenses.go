@@ -29,7 +29,7 @@ func (s *session) lenses(_ context.Context, params lsp.CodeLensParams) ([]lsp.Co
 	if !ok {
 		return lenses, nil
 	}
-	target, err := codec{}.Marshal(protocol.Target{Root: doc.run.Project.Root})
+	target, err := lsp.Marshal(protocol.Target{Root: doc.run.Project.Root})
 	add := func(title, command string) {
 		lenses = append(lenses, lsp.CodeLens{Command: lsp.Command{Title: title, Command: command, Arguments: []lsp.LSPAny{target}}})
 	}
@@ -48,7 +48,7 @@ func (s *session) execute(ctx context.Context, params lsp.ExecuteCommandParams) 
 		commandStart: s.startFromLens, commandConfirm: s.confirmFromLens,
 	}[params.Command]
 	var target protocol.Target
-	if !known || len(params.Arguments) != 1 || (codec{}).Unmarshal(params.Arguments[0], &target) != nil {
+	if !known || len(params.Arguments) != 1 || lsp.Unmarshal(params.Arguments[0], &target) != nil {
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "the commands are %s and %s, each with one argument, {root}", commandStart, commandConfirm)
 	}
 	var outcome string

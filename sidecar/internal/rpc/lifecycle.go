@@ -79,7 +79,7 @@ func (s *session) initialize(_ context.Context, params lsp.InitializeParams) (ls
 	if workspace := params.Capabilities.Workspace; workspace != nil && workspace.CodeLens != nil && workspace.CodeLens.RefreshSupport != nil {
 		s.refreshesLenses = *workspace.CodeLens.RefreshSupport
 	}
-	experimental, err := codec{}.Marshal(map[string]protocol.ServerInfo{"autodev": s.info()})
+	experimental, err := lsp.Marshal(map[string]protocol.ServerInfo{"autodev": s.info()})
 	return lsp.InitializeResult{
 		ServerInfo: lsp.ServerInfo{Name: "autodev", Version: lsp.NewOptional(s.Version)},
 		Capabilities: lsp.ServerCapabilities{

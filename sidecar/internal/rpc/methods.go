@@ -20,18 +20,10 @@ import (
 // give it a line here and a row in docs/reference/protocol.md.
 func (s *session) addMethods() {
 	s.addSubscriptions()
-	s.addWatching()
-	s.addSetup()
-	s.addSteering()
-	s.addStartAndStop()
-	s.addCheckpoints()
-	s.addCapacity()
-	s.addSwarm()
 	s.addQueue()
 	s.addPhone()
-}
 
-func (s *session) addWatching() {
+	// Watching a run.
 	handle(s, protocol.MethodInfo, func(context.Context, protocol.Empty) (protocol.ServerInfo, error) { return s.info(), nil })
 	onRun(s, protocol.MethodStatus, func(_ context.Context, run *control.Run, p protocol.StatusParams) (protocol.RunView, error) {
 		view, err := run.Status()
@@ -41,18 +33,19 @@ func (s *session) addWatching() {
 		return view, err
 	})
 	onLogs(s, protocol.MethodThread, func(_ context.Context, logs follow.Logs, p protocol.PageParams) (protocol.PostPage, error) {
-		return logs.Thread(p)
+		posts, last, err := logs.Thread().Page(p)
+		return protocol.PostPage{Posts: posts, Last: last}, err
 	})
 	onLogs(s, protocol.MethodFeed, func(_ context.Context, logs follow.Logs, p protocol.PageParams) (protocol.EventPage, error) {
-		return logs.Feed(p)
+		events, last, err := logs.Feed().Page(p)
+		return protocol.EventPage{Events: events, Last: last}, err
 	})
 	onTarget(s, protocol.MethodMemory, func(_ context.Context, run *control.Run) (protocol.MemoryView, error) { return run.Memory() })
 	onTarget(s, protocol.MethodChanged, review.Changed)
 	onTarget(s, protocol.MethodReport, review.Report)
 	onRun(s, protocol.MethodScreenshot, review.Screenshot)
-}
 
-func (s *session) addSetup() {
+	// From a goal to a started run.
 	onTarget(s, protocol.MethodDoctor, setup.Doctor)
 	onTarget(s, protocol.MethodInit, setup.Init)
 	onTarget(s, protocol.MethodGoal, func(_ context.Context, run *control.Run) (protocol.GoalView, error) { return setup.Goal(run) })
@@ -83,21 +76,8 @@ func (s *session) addSetup() {
 	handle(s, protocol.MethodEndDemo, func(ctx context.Context, _ protocol.Empty) (protocol.Empty, error) {
 		return protocol.Empty{}, s.demo.end(ctx)
 	})
-}
 
-func requestOf(p protocol.PrepareParams) setup.Request {
-	return setup.Request{Goal: p.Goal, Worktree: p.Worktree, Swarm: ifSaid(p.Swarm)}
-}
-
-// ifSaid is nil for false, which a client cannot tell from a param that it left out.
-func ifSaid(yes bool) *bool {
-	if !yes {
-		return nil
-	}
-	return &yes
-}
-
-func (s *session) addSteering() {
+	// Steering.
 	onRun(s, protocol.MethodSend, func(ctx context.Context, run *control.Run, p protocol.SendParams) (protocol.Receipt, error) {
 		return run.Submit(ctx, protocol.Request{Kind: protocol.RequestMessage, Text: view.Message(p.Text, p.Comments), To: p.To, Now: p.Now})
 	})
@@ -120,9 +100,8 @@ func (s *session) addSteering() {
 	onItem(s, protocol.MethodRelease, func(protocol.ItemParams) protocol.Request { return protocol.Request{Kind: protocol.RequestRelease} })
 	onItem(s, protocol.MethodDismiss, func(protocol.ItemParams) protocol.Request { return protocol.Request{Kind: protocol.RequestDismiss} })
 	s.seeThrough(string(protocol.MethodSend), string(protocol.MethodSendNow), string(protocol.MethodApprove), string(protocol.MethodDeny), string(protocol.MethodAnswer))
-}
 
-func (s *session) addStartAndStop() {
+	// Starting and stopping.
 	onTarget(s, protocol.MethodStart, ofRun((*control.Run).Start))
 	onTarget(s, protocol.MethodRelaunch, queue.Relaunch)
 	onTarget(s, protocol.MethodPause, submitting(protocol.RequestPause))
@@ -147,9 +126,8 @@ func (s *session) addStartAndStop() {
 		return review.Merge(ctx, run, p.Branch, p.Allow)
 	})
 	s.seeThrough(string(protocol.MethodRelaunch), string(protocol.MethodStop))
-}
 
-func (s *session) addCheckpoints() {
+	// Checkpoints.
 	onTarget(s, protocol.MethodCheckpoints, review.Checkpoints)
 	onLogs(s, protocol.MethodDiff, review.Diff)
 	onRun(s, protocol.MethodTeamDiff, review.TeamDiff)
@@ -173,9 +151,8 @@ func (s *session) addCheckpoints() {
 	})
 	onTarget(s, protocol.MethodPrunePreview, review.Prunable)
 	onTarget(s, protocol.MethodPrune, review.Prune)
-}
 
-func (s *session) addCapacity() {
+	// Accounts.
 	onTarget(s, protocol.MethodCapacity, func(ctx context.Context, run *control.Run) ([]protocol.Capacity, error) {
 		return run.Machine().Measure(ctx, "", "")
 	})
@@ -184,9 +161,8 @@ func (s *session) addCapacity() {
 	})
 	onTarget(s, protocol.MethodAccounts, func(_ context.Context, run *control.Run) ([]protocol.Account, error) { return run.Machine().List() })
 	onTarget(s, protocol.MethodLeases, func(_ context.Context, run *control.Run) ([]protocol.Lease, error) { return run.Machine().Leases() })
-}
 
-func (s *session) addSwarm() {
+	// Swarms.
 	onTarget(s, protocol.MethodLanes, lead.Lanes)
 	onTarget(s, protocol.MethodLead, lead.Record)
 	onRun(s, protocol.MethodTimeline, func(ctx context.Context, run *control.Run, p protocol.TimelineParams) ([]protocol.Mark, error) {
@@ -197,4 +173,16 @@ func (s *session) addSwarm() {
 	})
 	onTarget(s, protocol.MethodTakeover, lead.Takeover)
 	onTarget(s, protocol.MethodReleaseLead, lead.Release)
+}
+
+func requestOf(p protocol.PrepareParams) setup.Request {
+	return setup.Request{Goal: p.Goal, Worktree: p.Worktree, Swarm: ifSaid(p.Swarm)}
+}
+
+// ifSaid is nil for false, which a client cannot tell from a param that it left out.
+func ifSaid(yes bool) *bool {
+	if !yes {
+		return nil
+	}
+	return &yes
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"strings"
 	"sync"
 
 	"go.lsp.dev/jsonrpc2"
@@ -142,7 +143,8 @@ func failure(result any, err error) error {
 	if receipt, ok := result.(protocol.Receipt); ok && receipt.Request.ID != "" {
 		data.Receipt = &receipt
 	}
-	failed := jsonrpc2.NewError(jsonrpc2.Code(lsp.LSPErrorCodesRequestFailed), validText(err.Error()))
-	failed.Data, _ = codec{}.Marshal(data) // it holds nothing that cannot be encoded
+	// A file name that is not UTF-8 would make the whole message unreadable.
+	failed := jsonrpc2.NewError(jsonrpc2.Code(lsp.LSPErrorCodesRequestFailed), strings.ToValidUTF8(err.Error(), "\uFFFD"))
+	failed.Data, _ = lsp.Marshal(data) // it holds nothing that cannot be encoded
 	return failed
 }

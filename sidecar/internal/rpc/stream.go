@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"go.lsp.dev/jsonrpc2"
 	lsp "go.lsp.dev/protocol"
@@ -50,6 +49,3 @@ type codec struct{}
 
 func (codec) Marshal(value any) ([]byte, error)      { return lsp.Marshal(value) }
 func (codec) Unmarshal(data []byte, value any) error { return lsp.Unmarshal(data, value) }
-
-// validText mends a file name that is not UTF-8, which would make a whole message unreadable.
-func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

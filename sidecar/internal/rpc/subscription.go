@@ -43,8 +43,9 @@ func (s *session) subscribe(ctx context.Context, params protocol.SubscribeParams
 		first := true
 		send := func(update protocol.Update) error {
 			first = false
+			view.Present(params, &update, time.Now())
 			// Not ctx, whose end would break off a message and so the connection.
-			return s.conn.Notify(s.life, string(protocol.NotifyUpdate), view.Present(params, update, time.Now()))
+			return s.conn.Notify(s.life, string(protocol.NotifyUpdate), update)
 		}
 		if err := logs.Subscribe(ctx, params, send); ctx.Err() == nil {
 			_ = send(protocol.Update{Subscription: params.Subscription, First: first, Error: err.Error()}) // the client may be what failed

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"slices"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
@@ -24,10 +25,14 @@ func blocker(view protocol.RunView) (protocol.Need, bool) {
 	return protocol.Need{}, false
 }
 
+func openNotices(view protocol.RunView) []protocol.Need {
+	return slices.DeleteFunc(slices.Clone(view.NeedsYou), func(need protocol.Need) bool { return need.Kind != protocol.NeedNotice || need.Answered })
+}
+
 // aside is the notice about checks that failed at the start. It is asked while the run goes on.
 func (w *Watcher) aside() (protocol.Need, bool) {
-	for _, need := range w.view.NeedsYou {
-		if w.view.Alive && need.Kind == protocol.NeedNotice && need.From == protocol.System && !need.Answered && need.Digest != w.putOff {
+	for _, need := range openNotices(w.view) {
+		if w.view.Alive && need.From == protocol.System && need.Digest != w.putOff {
 			return need, true
 		}
 	}
@@ -37,8 +42,7 @@ func (w *Watcher) aside() (protocol.Need, bool) {
 // showAside prints what no post holds.
 func (w *Watcher) showAside(need protocol.Need) {
 	gutter := render.Faint("│ ")
-	w.display.endLoose()
-	w.display.print(w.display.printer.Hang(gutter, gutter, render.Safe(need.Text)) + "\n")
+	w.display.block(w.display.printer.Hang(gutter, gutter, render.Safe(need.Text)))
 }
 
 // ask opens a prompt, right below the post that it is about.
@@ -46,14 +50,14 @@ func (w *Watcher) ask(need protocol.Need) error {
 	if w.prompt != nil && w.prompt.digest == need.Digest {
 		return nil
 	}
-	if isEscalation(need) {
-		if !w.isLastShown(need) {
-			w.showEscalation(need)
-		}
-	} else if need.Seq == 0 {
+	switch {
+	case need.ID == w.lastEscalation:
+	case isEscalation(need):
+		w.showEscalation(need)
+	case need.Seq == 0:
 		w.showAside(need)
-	} else if need.Seq != w.post {
-		posts, err := follow.Own(w.run).Posts(need.Seq-1, 1)
+	case need.Seq != w.post:
+		posts, err := follow.Own(w.run).Thread().Read(need.Seq-1, 1)
 		if err != nil {
 			return err
 		}
@@ -107,4 +111,20 @@ func (w *Watcher) warnIfRefused(receipt protocol.Receipt, err error) (stored boo
 		return false, nil
 	}
 	return true, err
+}
+
+func isEscalation(need protocol.Need) bool { return need.Class != "" }
+
+// showEscalations prints each new escalation. They are not posts, so following the thread would miss them.
+func (w *Watcher) showEscalations() {
+	for _, need := range w.view.NeedsYou {
+		if isEscalation(need) && !slices.Contains(w.escalated, need.ID) {
+			w.showEscalation(need)
+		}
+	}
+}
+
+func (w *Watcher) showEscalation(need protocol.Need) {
+	w.escalated, w.lastEscalation = append(w.escalated, need.ID), need.ID
+	w.display.block(w.display.printer.FormatEscalation(need))
 }

@@ -72,8 +72,13 @@ func (d *display) post(post protocol.Post) {
 		d.err = cmp.Or(d.err, render.JSON(d.json, post))
 		return
 	}
+	d.block(d.printer.FormatPost(post))
+}
+
+// block prints a text between blank lines.
+func (d *display) block(text string) {
 	d.endLoose()
-	d.print(d.printer.FormatPost(post) + "\n")
+	d.print(text + "\n")
 }
 
 // event keeps in the history what is worth reading later. The rest is the footer's.

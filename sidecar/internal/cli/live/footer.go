@@ -105,36 +105,32 @@ func criteriaRows(status protocol.RunView) (rows []string) {
 	return rows
 }
 
+// laneRows are the lanes that are under way or stuck, and a count of them all.
+func laneRows(swarm *protocol.SwarmView) (rows []string) {
+	const shown = 8 // keeps the footer of a large swarm on the screen
+	if swarm == nil || len(swarm.Lanes) == 0 {
+		return nil
+	}
+	quiet := []protocol.TaskState{protocol.TaskWaiting, protocol.TaskReady, protocol.TaskMerged, protocol.TaskDropped}
+	busy := slices.DeleteFunc(slices.Clone(swarm.Lanes), func(lane protocol.LaneView) bool { return slices.Contains(quiet, lane.State) })
+	for _, row := range render.Lanes(busy[:min(len(busy), shown)], true) {
+		rows = append(rows, "  "+row)
+	}
+	return append(rows, "  "+render.Faint("lanes: "+render.Line(view.LaneTally(swarm.Lanes, true))))
+}
+
 // totals is the run so far. The hint gives way on a narrow terminal.
 func totals(status protocol.RunView, at activity, now time.Time, hint string, width int) string {
-	if status.Began.IsZero() {
-		now = status.Began.Time
-	}
 	spend := status.Spend
 	if status.Speaking != nil {
 		spend = spend.Plus(protocol.Spend{Turns: 1, Seconds: now.Sub(status.Speaking.Since.Time).Seconds(), Usage: at.usage})
 	}
-	row := "  " + render.Faint(spent(spend))
-	var notices int
-	for _, need := range status.NeedsYou {
-		if need.Kind == protocol.NeedNotice && !need.Answered {
-			notices++
-		}
-	}
-	if notices > 0 {
+	row := "  " + render.Faint(render.Spent(spend, " · "))
+	if notices := len(openNotices(status)); notices > 0 {
 		row += render.Faint(" · ") + render.Urgent(words.Count(notices, "notice"))
 	}
 	if hinted := row + render.Faint(" · "+hint); ansi.StringWidth(hinted) < width {
 		return hinted
 	}
 	return row
-}
-
-// spent counts the time of turns, as every surface does, and so none that the run spent stopped or asleep.
-func spent(spend protocol.Spend) string {
-	var usage string
-	if spend.Usage != (protocol.Usage{}) {
-		usage = render.Usage(spend.Usage)
-	}
-	return view.Dotted(words.Count(spend.Turns, "turn"), render.Duration(time.Duration(spend.Seconds*float64(time.Second))), usage)
 }

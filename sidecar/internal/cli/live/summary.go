@@ -18,7 +18,7 @@ func (w *Watcher) Summarize(ctx context.Context) error {
 	lines := []string{printer.Hang("", "  ", render.Strong(render.Sign(view.Ending(status)))+"  "+render.Safe(view.Reason(status)))}
 	row := func(label string, values ...string) { lines = append(lines, printer.Row("  ", label, values...)...) }
 	if status.Run != "" { // new-run may have put it away meanwhile
-		row("Spent", spent(status.Spend))
+		row("Spent", render.Spent(status.Spend, " · "))
 	}
 	switch changed, err := review.Changed(ctx, w.run); {
 	case err != nil:
@@ -36,7 +36,7 @@ func (w *Watcher) Summarize(ctx context.Context) error {
 	}
 	row("Criteria", render.Criteria(status)...)
 	row("Checks", checks(status.Checks)...)
-	row("Notices", notices(status.NeedsYou)...)
+	row("Notices", notices(status)...)
 	if tree := status.Worktree; tree != nil {
 		row("Worktree", render.Line(tree.Path), render.Faint("on "+render.Line(tree.Branch)))
 		if tree.Merge != "" {
@@ -62,13 +62,11 @@ func checks(results []protocol.CheckResult) (lines []string) {
 	return lines
 }
 
-func notices(needs []protocol.Need) (lines []string) {
-	for _, need := range needs {
-		if need.Kind == protocol.NeedNotice && !need.Answered {
-			lines = append(lines, render.Urgent(need.ID)+" "+render.Line(need.From+": "+need.Text))
-		}
+func notices(status protocol.RunView) (lines []string) {
+	for _, need := range openNotices(status) {
+		lines = append(lines, render.Urgent(need.ID)+" "+render.Line(need.From+": "+need.Text))
 	}
-	if slices.ContainsFunc(needs, view.IsCut) {
+	if slices.ContainsFunc(status.NeedsYou, view.IsCut) {
 		lines = append(lines, render.Strong("autodev notice")+render.Faint(" shows them in full"))
 	}
 	return lines
@@ -85,9 +83,6 @@ func next(status protocol.RunView) []string {
 		return []string{command("autodev approve "+need.ID, ""), command("autodev deny "+need.ID, "")}
 	case status.Next == words.OnRun("autodev start", status.AddedID):
 		return []string{command("autodev run", "(goes on, and watches)"), command(status.Next, "(goes on in the background)")}
-	case status.Next != "":
-		return []string{command(status.Next, "")}
-	default:
-		return nil
 	}
+	return []string{command(status.Next, "")}
 }

@@ -67,9 +67,9 @@ type Watcher struct {
 	putOff string
 	// unconfirmed is the warning about edits to the team that was last shown.
 	unconfirmed string
-	// escalated holds the escalations that have been shown, the last of them after the post shownAfter.
-	escalated  []string
-	shownAfter int64
+	// escalated holds the ids of the escalations that have been shown, and lastEscalation that of one with no post below it.
+	escalated      []string
+	lastEscalation string
 	// answeredAt is when a stopped run was first seen to have its answer.
 	answeredAt time.Time
 }
@@ -78,8 +78,8 @@ type Watcher struct {
 // Follow misses nothing.
 func Join(run *control.Run, options Options) (*Watcher, error) {
 	logs := follow.Own(run)
-	post, postErr := logs.LastPost()
-	event, eventErr := logs.LastEvent()
+	post, postErr := logs.Thread().Last()
+	event, eventErr := logs.Feed().Last()
 	w := &Watcher{run: run, options: options, joined: event, joinedPost: post, draft: newDraft()}
 	if !options.JSON {
 		w.post = max(post-recapPosts, 0)
@@ -237,7 +237,7 @@ func (w *Watcher) showPosts(through int64) {
 	for len(w.posts) > 0 && w.posts[0].Seq <= through {
 		w.display.post(w.posts[0])
 		w.awaitReading(w.posts[0])
-		w.post, w.posts = w.posts[0].Seq, w.posts[1:]
+		w.post, w.posts, w.lastEscalation = w.posts[0].Seq, w.posts[1:], ""
 	}
 }
 

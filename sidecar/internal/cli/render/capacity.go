@@ -7,6 +7,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control/view"
+	"autodev/sidecar/internal/words"
 )
 
 const barCells = 20
@@ -37,7 +38,7 @@ func Capacity(c protocol.Capacity, now time.Time) []string {
 	for _, note := range gauge.Notes {
 		text := Toned(note.Tone, Line(note.Text))
 		if note.Code {
-			text = Strong(Exact(note.Text))
+			text = Strong(words.Exact(note.Text))
 		} else if !note.At.IsZero() {
 			text = strings.Replace(text, "{at}", Moment(note.At.Time, now), 1)
 		}

@@ -40,6 +40,15 @@ func Usage(usage protocol.Usage) string {
 	return text
 }
 
+// Spent counts the time of turns, as every surface does, and so none that the run spent stopped or asleep.
+func Spent(spend protocol.Spend, separator string) string {
+	text := words.Count(spend.Turns, "turn") + separator + Duration(time.Duration(spend.Seconds*float64(time.Second)))
+	if spend.Usage != (protocol.Usage{}) {
+		text += separator + Usage(spend.Usage)
+	}
+	return text
+}
+
 // FrameTime is the pace of the spinner.
 const FrameTime = 100 * time.Millisecond
 

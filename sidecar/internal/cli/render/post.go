@@ -17,52 +17,66 @@ const shownChanges = 8
 // and then what AutoDev itself knows of it, behind a corner. The text can pass
 // for neither.
 func (p *Printer) FormatPost(post protocol.Post) string {
-	style := p.authorStyle(post.From)
-	gutter, corner := style.Render("│")+" ", style.Render("╰")+" "
-	lines := []string{
-		p.Hang("", "  ", p.header(post)),
-		p.Hang(gutter, gutter, strings.Trim(strings.TrimRight(Safe(post.Text), " \t\n"), "\n")),
-	}
-	lines = append(lines, p.options(post.Options, corner)...)
+	var notes, details []string
 	switch {
 	case post.Kind == protocol.Gate:
-		lines = append(lines, p.Hang(corner, "  ", Urgent("action: ")+Strong(Exact(post.Action))))
-		gate := protocol.Need{Action: post.Action, Edited: post.Edited, Pushes: post.Pushes, Confined: post.Seal != protocol.Seal{}}
-		lines = append(lines, p.Facts(view.GateFacts(gate), corner)...)
+		notes = gateNotes(protocol.Need{Action: post.Action, Edited: post.Edited, Pushes: post.Pushes, Confined: post.Seal != protocol.Seal{}})
 	case post.Kind == protocol.WorkDone:
-		lines = append(lines, p.Hang(corner, "  ", credit(post)))
+		notes = []string{credit(post)}
 		for _, change := range Changes(post.Changes, post.Changed) {
-			lines = append(lines, p.Hang("  ", "    ", change))
+			details = append(details, p.Hang("  ", "    ", change))
 		}
 	case post.AccountHandoff != nil:
-		for _, line := range handoffLines(*post.AccountHandoff) {
-			lines = append(lines, p.Hang(corner, "  ", line))
-			corner = "  "
-		}
+		notes = []string{handoffNote(*post.AccountHandoff)}
 	case post.Notice != nil:
-		lines = append(lines, p.Hang(corner, "  ", Faint("to reply: "+p.OnRun("autodev answer "+protocol.NoticeID(post.Seq)+" TEXT"))))
+		notes = []string{p.replyNote(protocol.NoticeID(post.Seq))}
 	}
-	return strings.Join(lines, "\n")
+	text := strings.Trim(strings.TrimRight(Safe(post.Text), " \t\n"), "\n")
+	return strings.Join(append(p.frame(post.From, p.header(post), text, post.Options, notes), details...), "\n")
 }
 
-// options draws the answers that a question offers.
-func (p *Printer) options(options []string, prefix string) (lines []string) {
+// FormatEscalation draws an escalation as if it were a post, since the run's thread has none for it.
+func (p *Printer) FormatEscalation(need protocol.Need) string {
+	label, notes := "? asks you", []string{p.replyNote(need.ID)}
+	if need.Kind == protocol.NeedGate {
+		label, notes = "▲ gate", gateNotes(need)
+	}
+	header := p.Author(need.From) + " " + Urgent(label+" "+need.ID) + "  " + Faint(Line(view.Card(need).Escalation))
+	return strings.Join(p.frame(need.From, header, strings.TrimSpace(Safe(need.Text)), need.Options, notes), "\n")
+}
+
+// frame draws a header, a text behind its author's gutter, and each option and note behind a corner.
+func (p *Printer) frame(author, header, text string, options, notes []string) []string {
+	style := p.authorStyle(author)
+	gutter, corner := style.Render("│")+" ", style.Render("╰")+" "
+	lines := []string{p.Hang("", "  ", header), p.Hang(gutter, gutter, text)}
 	for i, option := range options {
-		lines = append(lines, p.Hang(prefix, "  ", Faint(fmt.Sprintf("option %d: ", i+1))+Line(option)))
+		lines = append(lines, p.Hang(corner, "  ", Faint(fmt.Sprintf("option %d: ", i+1))+Line(option)))
+	}
+	for _, note := range notes {
+		lines = append(lines, p.Hang(corner, "  ", note))
 	}
 	return lines
 }
 
-// Facts draws what approving a gate would do, each behind a prefix.
-func (p *Printer) Facts(facts []protocol.Line, prefix string) (lines []string) {
-	for _, fact := range facts {
-		text := Line(fact.Text)
-		if fact.Tone == protocol.ToneUrgent {
-			text = Urgent(text)
-		}
-		lines = append(lines, p.Hang(prefix, "  ", text))
+func (p *Printer) replyNote(id string) string {
+	return Faint("to reply: " + p.OnRun("autodev answer "+id+" TEXT"))
+}
+
+func gateNotes(gate protocol.Need) []string {
+	notes := []string{Urgent("action: ") + Strong(words.Exact(gate.Action))}
+	for _, fact := range view.GateFacts(gate) {
+		notes = append(notes, Fact(fact))
 	}
-	return lines
+	return notes
+}
+
+// Fact is one thing that approving a gate would do.
+func Fact(fact protocol.Line) string {
+	if fact.Tone == protocol.ToneUrgent {
+		return Urgent(Line(fact.Text))
+	}
+	return Line(fact.Text)
 }
 
 func (p *Printer) header(post protocol.Post) string {
@@ -94,6 +108,34 @@ func credit(post protocol.Post) string {
 	default:
 		return Urgent("not credited") + Faint(": the repository shows no new change")
 	}
+}
+
+// handoffNote is the two ends of a handoff, and what became of its packet.
+func handoffNote(h protocol.AccountHandoff) string {
+	route := handoffSide(h.From) + " → " + handoffSide(h.To)
+	if h.From.Account == h.To.Account {
+		route = "a fresh session on " + handoffSide(h.To)
+	}
+	outcome := Good("✓ packet accepted")
+	if !h.Accepted {
+		outcome = Bad("✗ packet not accepted")
+	}
+	if h.IntentMissing {
+		outcome += ", " + Urgent("intent missing")
+	}
+	return route + "\n" + outcome + "\n" + Faint(words.Exact(h.Packet))
+}
+
+// handoffSide reads "@work1 (claude, critical 8%)".
+func handoffSide(side protocol.HandoffSide) string {
+	about, _, _ := strings.Cut(strings.TrimPrefix(side.Capacity, "capacity="), " @")
+	if about == string(protocol.LevelUnknown) {
+		about = "capacity unknown"
+	}
+	if side.Account != string(side.Provider) {
+		about = string(side.Provider) + ", " + about
+	}
+	return Strong("@"+Line(side.Account)) + Faint(" ("+Line(about)+")")
 }
 
 // Changes names the first of total changed files, one a line, and counts the rest.

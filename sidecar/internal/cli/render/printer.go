@@ -47,12 +47,6 @@ func IsTerminal(stream any) bool {
 // OnRun makes a command mean the run that it prints.
 func (p *Printer) OnRun(command string) string { return words.OnRun(command, p.AddedID) }
 
-// Post writes a post and a blank line.
-func (p *Printer) Post(post protocol.Post) error { return p.Print(p.FormatPost(post) + "\n") }
-
-// Event writes an event of the feed.
-func (p *Printer) Event(event protocol.Event) error { return p.Print(p.FormatEvent(event)) }
-
 // Print writes styled text and a newline. Untrusted parts must be Safe already.
 func (p *Printer) Print(styled string) error {
 	_, err := fmt.Fprintln(p.out, styled)
@@ -113,25 +107,33 @@ func (p *Printer) authorStyle(name string) lipgloss.Style {
 }
 
 // Good marks what went well.
-func Good(text string) string { return paint(ansi.Style{}.ForegroundColor(ansi.Green), text) }
+func Good(text string) string { return Toned(protocol.ToneGood, text) }
 
 // Bad marks what failed.
-func Bad(text string) string { return paint(ansi.Style{}.ForegroundColor(ansi.Red), text) }
+func Bad(text string) string { return Toned(protocol.ToneBad, text) }
 
 // Urgent marks what needs the user's eye.
-func Urgent(text string) string { return paint(ansi.Style{}.ForegroundColor(ansi.Yellow), text) }
+func Urgent(text string) string { return Toned(protocol.ToneUrgent, text) }
 
 // Strong marks a heading, or a command to type.
-func Strong(text string) string { return paint(ansi.Style{}.Bold(), text) }
+func Strong(text string) string { return Toned(protocol.ToneActive, text) }
 
 // Faint marks detail.
-func Faint(text string) string { return paint(ansi.Style{}.Faint(), text) }
+func Faint(text string) string { return Toned(protocol.ToneFaint, text) }
 
-// paint styles each line by itself, so that a gutter can go between them.
-func paint(style ansi.Style, text string) string {
+var toneStyles = map[protocol.Tone]ansi.Style{
+	protocol.ToneGood:   ansi.Style{}.ForegroundColor(ansi.Green),
+	protocol.ToneBad:    ansi.Style{}.ForegroundColor(ansi.Red),
+	protocol.ToneUrgent: ansi.Style{}.ForegroundColor(ansi.Yellow),
+	protocol.ToneActive: ansi.Style{}.Bold(),
+	protocol.ToneFaint:  ansi.Style{}.Faint(),
+}
+
+// Toned is text in a tone's colour. Each line is styled by itself, so that a gutter can go between them.
+func Toned(tone protocol.Tone, text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		if line != "" {
+		if style := toneStyles[tone]; style != nil && line != "" {
 			lines[i] = style.Styled(line)
 		}
 	}

@@ -14,7 +14,8 @@ import (
 func piped(t *testing.T, post protocol.Post) string {
 	t.Helper()
 	var out strings.Builder
-	if err := render.NewPrinter(&out).Post(post); err != nil {
+	printer := render.NewPrinter(&out)
+	if err := printer.Print(printer.FormatPost(post) + "\n"); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()

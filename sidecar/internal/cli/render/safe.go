@@ -23,6 +23,3 @@ func Safe(text string) string {
 
 // Line is Safe text on one line.
 func Line(text string) string { return strings.Join(strings.Fields(Safe(text)), " ") }
-
-// Exact spells out what Safe would strip, for text of which nothing may be hidden.
-func Exact(text string) string { return words.Exact(text) }

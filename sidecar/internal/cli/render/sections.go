@@ -4,26 +4,12 @@ import (
 	"fmt"
 	"strings"
 
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/words"
 )
-
-// Toned is text in a tone's colour.
-func Toned(tone protocol.Tone, text string) string {
-	switch tone {
-	case protocol.ToneFaint:
-		return Faint(text)
-	case protocol.ToneActive:
-		return Strong(text)
-	case protocol.ToneGood:
-		return Good(text)
-	case protocol.ToneUrgent:
-		return Urgent(text)
-	case protocol.ToneBad:
-		return Bad(text)
-	}
-	return text
-}
 
 // Sign is a glyph and its label.
 func Sign(sign protocol.Sign) string { return Toned(sign.Tone, sign.Glyph+" "+Line(sign.Label)) }
@@ -38,7 +24,7 @@ func (p *Printer) Section(section protocol.Section) (rows []string) {
 		if line.Code && section.Title == "" {
 			return "  " + words.OnOneLine(line.Text) // Not wrapped, so that it can be copied.
 		}
-		return p.Hang(indent, hanging, Toned(line.Tone, Exact(line.Text)))
+		return p.Hang(indent, hanging, Toned(line.Tone, words.Exact(line.Text)))
 	}
 	drawChange := func(change protocol.Change) string { return p.Hang(indent, hanging, Change(change)) }
 	rows = append(rows, folded(section.Lines, section.Fold, drawLine)...)
@@ -68,4 +54,18 @@ func (p *Printer) Row(indent, label string, values ...string) (rows []string) {
 		}
 	}
 	return rows
+}
+
+// qr draws two rows of a code on each line. The light modules are the ink, so that it also scans on a dark terminal with no colour.
+func qr(rows []string) (lines []string) {
+	style := lipgloss.NewStyle().Foreground(ansi.IndexedColor(231)).Background(ansi.IndexedColor(16))
+	blocks := map[[2]byte]rune{{'.', '.'}: '█', {'.', '#'}: '▀', {'#', '.'}: '▄', {'#', '#'}: ' '}
+	for y := 0; y < len(rows); y += 2 {
+		var line strings.Builder
+		for x := range len(rows[y]) {
+			line.WriteRune(blocks[[2]byte{rows[y][x], rows[min(y+1, len(rows)-1)][x]}])
+		}
+		lines = append(lines, "  "+style.Render(line.String()))
+	}
+	return lines
 }

@@ -33,10 +33,6 @@ type Changes struct {
 	exited chan struct{}
 	// awaited holds the processes whose exit will be signalled.
 	awaited []protocol.Process
-	// reset is closed at resetAt, when time alone changes an account's capacity.
-	reset     <-chan struct{}
-	resetAt   time.Time
-	dropReset context.CancelFunc
 	// board signals for the swarm of boardRun.
 	board       <-chan struct{}
 	boardRun    string
@@ -55,7 +51,7 @@ func (l Logs) Watch(ctx context.Context) (*Changes, error) {
 	if err != nil {
 		return nil, fmt.Errorf("watch %s for changes (on Linux, raise fs.inotify.max_user_instances or max_user_watches): %w", l.Project.Root, err)
 	}
-	changes := &Changes{logs: l, files: files, exited: make(chan struct{}, 1), dropReset: func() {}, dropBoard: func() {}}
+	changes := &Changes{logs: l, files: files, exited: make(chan struct{}, 1), dropBoard: func() {}}
 	if l.Elsewhere() {
 		if changes.thread, err = l.board.Thread(l.Task).Watch(ctx); err == nil {
 			err = l.board.CopyThread(ctx, l.Owner.Run, l.Task)
@@ -71,44 +67,36 @@ func (c *Changes) Next(ctx context.Context, view protocol.RunView) error {
 		return err
 	}
 	c.awaitExits(ctx, view)
-	c.awaitReset(ctx, view)
 	if err := alarm.Sleep(ctx, updateSpacing); err != nil {
 		return err
 	}
-	var again <-chan time.Time
-	if view.Cause == protocol.CauseRestoring {
-		again = time.After(restoreInterval)
+	var due <-chan struct{}
+	if times := silentChanges(view); len(times) > 0 {
+		waiting, cancel := context.WithCancel(ctx)
+		defer cancel()
+		due = alarm.At(waiting, slices.MinFunc(times, time.Time.Compare))
 	}
 	select {
 	case <-ctx.Done():
-	case <-again:
+	case <-due:
 	case <-c.files:
 	case <-c.exited:
 	case <-c.board:
 	case <-c.thread:
 		return c.logs.board.CopyThread(ctx, c.logs.Owner.Run, c.logs.Task)
-	case <-c.reset:
-		c.reset, c.resetAt = nil, time.Time{}
 	}
 	return ctx.Err()
 }
 
-// awaitReset covers a limit's reset, which writes nothing.
-func (c *Changes) awaitReset(ctx context.Context, view protocol.RunView) {
-	var first time.Time
+// silentChanges are the times at which a view may change with nothing written: a limit's reset, or the death of a restore.
+func silentChanges(view protocol.RunView) (times []time.Time) {
 	for _, account := range view.Pool {
-		if at := capacity.NextChange(account); !at.IsZero() && (first.IsZero() || at.Before(first)) {
-			first = at
-		}
+		times = append(times, capacity.NextChange(account))
 	}
-	if first.Equal(c.resetAt) {
-		return
+	if view.Cause == protocol.CauseRestoring {
+		times = append(times, time.Now().Add(restoreInterval))
 	}
-	c.dropReset()
-	if c.reset, c.resetAt = nil, first; !first.IsZero() {
-		ctx, c.dropReset = context.WithCancel(ctx)
-		c.reset = alarm.At(ctx, first)
-	}
+	return slices.DeleteFunc(times, time.Time.IsZero)
 }
 
 // awaitExits covers the processes that a view depends on, which may die without writing anything.

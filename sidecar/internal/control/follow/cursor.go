@@ -45,9 +45,9 @@ func (c *Cursor) read() protocol.Update {
 	update := protocol.Update{Posts: []protocol.Post{}, Events: []protocol.Event{}}
 	thread := c.logs.threadFile()
 	// In the reverse of the order that a daemon writes, so that no event tells of a post that is not read.
-	lastEvent, eventsErr := c.logs.LastEvent()
+	lastEvent, eventsErr := c.logs.Feed().Last()
 	view, viewErr := c.logs.view()
-	lastPost, postsErr := c.logs.LastPost()
+	lastPost, postsErr := c.logs.Thread().Last()
 	if viewErr == nil {
 		// A post past the view would show beside its queued message. The write that made it signals again.
 		update.View, lastPost = &view, min(lastPost, view.Seq)
@@ -62,8 +62,8 @@ func (c *Cursor) read() protocol.Update {
 	}
 	c.thread, c.run, c.Behind = thread, view.Run, false
 	if readable && !c.viewOnly {
-		update.Posts, postsErr = take(&c.posts, lastPost, c.logs.Posts, postSize)
-		update.Events, eventsErr = take(&c.events, lastEvent, c.logs.Events, eventSize)
+		update.Posts, postsErr = c.logs.Thread().take(&c.posts, lastPost)
+		update.Events, eventsErr = c.logs.Feed().take(&c.events, lastEvent)
 		c.Behind = len(update.Posts)+len(update.Events) > 0 && (*c.posts < lastPost || *c.events < lastEvent)
 	}
 	if err := cmp.Or(viewErr, errors.Join(postsErr, eventsErr)); err != nil {
@@ -75,15 +75,27 @@ func (c *Cursor) read() protocol.Update {
 func isPast(place *int64, last int64) bool { return place != nil && *place > last }
 
 // take reads one page past a place, and moves it.
-func take[T any](place **int64, last int64, read reader[T], measure measurer[T]) ([]T, error) {
+func (l Log[T]) take(place **int64, last int64) ([]T, error) {
 	after := max(last-defaultPage, 0)
 	if *place != nil {
 		after = **place
 	}
-	records, err := between(after, last+1, protocol.MaxPage, read, measure)
+	records, err := l.between(after, last+1, protocol.MaxPage)
 	if len(records) > 0 {
-		after, _ = measure(records[len(records)-1])
+		after, _ = l.measure(records[len(records)-1])
 	}
 	*place = &after
 	return records, err
+}
+
+// threadFile is nil if there is no thread. It opens the file because Windows
+// otherwise looks up its identity only when compared, by path.
+func (l Logs) threadFile() fs.FileInfo {
+	file, err := os.Open(l.ThreadPath())
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	info, _ := file.Stat()
+	return info
 }

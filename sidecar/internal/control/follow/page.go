@@ -16,32 +16,13 @@ const (
 	readSize = 25
 )
 
-type (
-	reader[T any]   func(after int64, limit int) ([]T, error)
-	measurer[T any] func(T) (seq int64, bytes int)
-)
-
-func postSize(post protocol.Post) (int64, int)    { return post.Seq, len(post.Text) + len(post.Action) }
-func eventSize(event protocol.Event) (int64, int) { return event.Seq, len(event.Text) }
-
-// Thread returns a page of posts.
-func (l Logs) Thread(ask protocol.PageParams) (protocol.PostPage, error) {
-	posts, last, err := page(ask, l.LastPost, l.Posts, postSize)
-	return protocol.PostPage{Posts: posts, Last: last}, err
-}
-
-// Feed returns a page of events.
-func (l Logs) Feed(ask protocol.PageParams) (protocol.EventPage, error) {
-	events, last, err := page(ask, l.LastEvent, l.Events, eventSize)
-	return protocol.EventPage{Events: events, Last: last}, err
-}
-
-func page[T any](ask protocol.PageParams, newest func() (int64, error), read reader[T], measure measurer[T]) ([]T, int64, error) {
+// Page returns the records that a client asks for, and the seq of the newest that there is.
+func (l Log[T]) Page(ask protocol.PageParams) ([]T, int64, error) {
 	limit := cmp.Or(ask.Limit, defaultPage)
 	if limit < 0 || limit > protocol.MaxPage {
 		return nil, 0, fmt.Errorf("a page holds 1 to %d records, not %d", protocol.MaxPage, limit)
 	}
-	last, err := newest()
+	last, err := l.Last()
 	if err != nil {
 		return nil, 0, err
 	}
@@ -50,18 +31,18 @@ func page[T any](ask protocol.PageParams, newest func() (int64, error), read rea
 		before = max(min(before, *ask.Before), 0)
 	}
 	if ask.After != nil {
-		records, err := between(max(*ask.After, 0), before, limit, read, measure)
+		records, err := l.between(max(*ask.After, 0), before, limit)
 		return records, last, err
 	}
 	// Backwards, so that a page that is cut short keeps its newest.
 	records, floor := []T{}, max(before-1-int64(limit), 0)
 	for size := 0; before-1 > floor && size < pageBytes; before -= readSize {
-		part, err := read(max(before-1-readSize, floor), readSize)
+		part, err := l.Read(max(before-1-readSize, floor), readSize)
 		if err != nil {
 			return nil, 0, err
 		}
 		for _, record := range slices.Backward(part) {
-			if seq, bytes := measure(record); seq < before && size < pageBytes {
+			if seq, bytes := l.measure(record); seq < before && size < pageBytes {
 				records, size = append(records, record), size+bytes
 			}
 		}
@@ -71,12 +52,12 @@ func page[T any](ask protocol.PageParams, newest func() (int64, error), read rea
 }
 
 // between returns the oldest records between two seqs. What comes before a damaged line is still returned.
-func between[T any](after, before int64, limit int, read reader[T], measure measurer[T]) ([]T, error) {
+func (l Log[T]) between(after, before int64, limit int) ([]T, error) {
 	records, size := []T{}, 0
 	for after < before-1 {
-		part, err := read(after, int(min(readSize, before-1-after)))
+		part, err := l.Read(after, int(min(readSize, before-1-after)))
 		for _, record := range part {
-			seq, bytes := measure(record)
+			seq, bytes := l.measure(record)
 			if seq >= before || len(records) == limit || size >= pageBytes {
 				return records, nil
 			}

@@ -20,11 +20,6 @@ const (
 	detailChars = 160
 )
 
-var groupTitles = map[view.Group]string{
-	view.GroupNeedsYou: "Needs you", view.GroupReady: "Ready to merge", view.GroupFailed: "Failed", view.GroupWorking: "Working",
-	view.GroupQueued: "Queued", view.GroupDone: "Done", view.GroupStopped: "Stopped",
-}
-
 // Night is a project's runs on one page, most urgent first. Of the past ones it has only those that are still to merge.
 func Night(night protocol.QueueReport, zone *time.Location) string {
 	p := &page{zone: zone}
@@ -38,7 +33,7 @@ func Night(night protocol.QueueReport, zone *time.Location) string {
 			return view.GroupOf(row) != group || row.Past && group != view.GroupReady
 		})
 		if len(rows) > 0 {
-			p.block("## %s", groupTitles[group])
+			p.block("## %s", group.Title)
 		}
 		for _, row := range rows[:min(len(rows), shownRuns)] {
 			p.run(row, group)

@@ -32,9 +32,9 @@ func Branch(preview protocol.BranchPreview, wanted protocol.BranchParams) protoc
 	credentials, also := addedCredentials(preview.Credentials)
 	mixed := pathList("The work depends on your own edits, so the branch has some of them", preview.Mixed,
 		urgent("The team changed lines or files that were yours. Read these before you push."))
-	mixed.Fold = 0
 	lacks := pathList("Your own edits are not on the branch", slices.DeleteFunc(slices.Clone(preview.Lacks), func(path string) bool { return slices.Contains(preview.Mixed, path) }),
 		faint("The team worked and the checks ran with them in place, so the work may need them."))
+	lacks.Fold = shownFiles
 	return protocol.Screen{
 		Question: "Make the branch " + preview.Name + also + "?",
 		Sections: sections(slices.Concat(
@@ -71,24 +71,20 @@ func LeftOut(files []protocol.LeftOut) protocol.Section {
 
 // shipment lists commits and their files. where follows the count of commits.
 func shipment(s protocol.Shipment, where string) []protocol.Section {
-	commits := protocol.Section{Title: words.Count(s.CommitCount, "commit") + where, Fold: shownFiles}
-	for _, commit := range s.Commits {
-		commits.Lines = append(commits.Lines, plain("%s", commitLine(commit)))
+	return []protocol.Section{
+		{Title: words.Count(s.CommitCount, "commit") + where, Lines: linesOf(s.Commits, commitLine), Fold: shownFiles},
+		{Title: words.Count(s.FileCount, "file"), Changes: s.Files, Fold: 2 * shownFiles},
 	}
-	return []protocol.Section{commits, {Title: words.Count(s.FileCount, "file"), Changes: s.Files, Fold: 2 * shownFiles}}
 }
 
-func commitLine(commit protocol.CommitLine) string {
-	return fmt.Sprintf("%.7s %s", commit.Hash, words.Line(commit.Subject))
+func commitLine(commit protocol.CommitLine) protocol.Line {
+	return plain("%.7s %s", commit.Hash, words.Line(commit.Subject))
 }
 
 // pathList is empty if there are no paths.
-func pathList(title string, paths []string, note protocol.Line) protocol.Section {
-	list := protocol.Section{Title: title, Notes: nonZero(when(len(paths) > 0, note)), Fold: shownFiles}
-	for _, path := range paths {
-		list.Lines = append(list.Lines, plain("%s", words.OnOneLine(path)))
-	}
-	return list
+func pathList(title string, paths []string, notes ...protocol.Line) protocol.Section {
+	lines := linesOf(paths, func(path string) protocol.Line { return plain("%s", words.OnOneLine(path)) })
+	return protocol.Section{Title: title, Lines: lines, Notes: when(len(paths) > 0, notes)}
 }
 
 // addedCredentials also gives the words that a question gains.

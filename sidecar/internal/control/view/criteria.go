@@ -60,11 +60,7 @@ func Proofs(proofs protocol.Proofs) (all []protocol.Section) {
 		}
 		all = append(all, s)
 	}
-	shots := section("The audit's screenshots")
-	for _, path := range proofs.Screenshots {
-		shots.Lines = append(shots.Lines, code(path))
-	}
-	return sections(append(all, shots)...)
+	return sections(append(all, section("The audit's screenshots", linesOf(proofs.Screenshots, code)...))...)
 }
 
 // proofLines has asCode draw each command, file and output.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/words"
@@ -40,10 +41,7 @@ func Restored(result protocol.RestoreResult) []protocol.Section {
 	if !result.Restored {
 		return sections(leftAlone(result.Spared), section("", plain("Nothing to restore: no file needs to change for %s.", restoreGoal(result.RestoreTarget))))
 	}
-	unignored := section("No longer in .gitignore, so kept hidden by .git/info/exclude")
-	for _, path := range result.Unignored {
-		unignored.Lines = append(unignored.Lines, plain("%s", words.OnOneLine(path)))
-	}
+	unignored := pathList("No longer in .gitignore, so kept hidden by .git/info/exclude", result.Unignored)
 	return sections(unignored, section("", plain("%s", restoredTo(result.RestorePreview))))
 }
 
@@ -61,6 +59,14 @@ func leftAlone(spared []protocol.Spared) protocol.Section {
 		files.Notes = append(files.Notes, plain("%s %s", words.OnOneLine(file.Path), file.Why))
 	}
 	return files
+}
+
+// Prune is the screen for dropping checkpoints.
+func Prune(prunable protocol.PruneResult) protocol.Screen {
+	return protocol.Screen{Question: "Drop them for good?", Sections: sections(
+		section("These archived runs lose their checkpoints, and the files saved beside them", plain("%s", strings.Join(prunable.Runs, ", "))),
+		section("This run loses its damaged checkpoints", plain("%s", strings.Join(prunable.Damaged, ", "))),
+	)}
 }
 
 // Merge is the screen for merging a worktree's work into the user's checkout.

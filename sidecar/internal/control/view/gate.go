@@ -34,11 +34,8 @@ func pushFacts(push protocol.Push) []protocol.Line {
 	case push.CommitCount == 0:
 		return nonZero(plain("It pushes no commit that %s lacked when last fetched.", remote))
 	}
-	facts := nonZero(plain("It pushes %s to %s:", words.Count(push.CommitCount, "commit"), remote))
-	shown := push.Commits[:min(len(push.Commits), shownPushed)]
-	for _, commit := range shown {
-		facts = append(facts, plain("%s", commitLine(commit)))
-	}
+	shown := linesOf(push.Commits[:min(len(push.Commits), shownPushed)], commitLine)
+	facts := append(nonZero(plain("It pushes %s to %s:", words.Count(push.CommitCount, "commit"), remote)), shown...)
 	var paths []string
 	for _, file := range push.Files {
 		paths = append(paths, words.OnOneLine(file.Path)+when(file.Kind == protocol.Deleted, " (deleted)"))

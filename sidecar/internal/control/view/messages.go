@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/words"
@@ -22,16 +23,11 @@ func MessageRows(run protocol.RunView) (rows []protocol.MessageRow) {
 		row := protocol.MessageRow{QueuedMessage: message, Sign: protocol.Sign{Label: "queued", Icon: "clockface", Glyph: "…"}}
 		if isWorking(run) {
 			row.When = WhenRead(message.Reach)
-			row.SendNow = when(!message.Now, new(SendNow(message.ID, run.AddedID)))
+			row.SendNow = when(!message.Now, new(sending(protocol.MethodSendNow, protocol.SendNowParams{ID: message.ID}, sendingNow(run.AddedID))))
 		}
 		rows = append(rows, row)
 	}
 	return rows
-}
-
-// SendNow is the action that sends a queued message now.
-func SendNow(id, addedID string) protocol.Action {
-	return sending(protocol.MethodSendNow, protocol.SendNowParams{ID: id}, sendingNow(addedID))
 }
 
 func sendingNow(addedID string) protocol.Action {
@@ -39,6 +35,19 @@ func sendingNow(addedID string) protocol.Action {
 		Name: "sendNow", Label: "Send now", Icon: "zap", Command: words.OnRun(SendNowCommand, addedID),
 		Hint: "End the turn under way, keep its files, and start the next with this message",
 	}
+}
+
+// Stored tells the sender that their request has been taken.
+func Stored(request protocol.Request) string {
+	switch request.Kind {
+	case protocol.RequestApprove:
+		return "Approved " + request.Item + "."
+	case protocol.RequestDeny:
+		return "Denied " + request.Item + "."
+	case protocol.RequestMessage:
+		return "Message queued."
+	}
+	return fmt.Sprintf("Recorded your %s for %s.", request.Kind, request.Item)
 }
 
 // WhenRead tells the sender when a live run reads their request.

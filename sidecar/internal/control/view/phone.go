@@ -152,8 +152,7 @@ func PhoneQuestion(need protocol.Need) string {
 // PhoneOutcome says what came of an answer.
 func PhoneOutcome(receipt protocol.Receipt, err error) string {
 	request := receipt.Request
-	done := map[protocol.RequestKind]string{protocol.RequestApprove: "Approved " + request.Item + ".", protocol.RequestDeny: "Denied " + request.Item + "."}[request.Kind]
-	done = cmp.Or(done, fmt.Sprintf("Answered %s: “%s”.", request.Item, request.Text))
+	done := cmp.Or(when(request.Kind == protocol.RequestAnswer, fmt.Sprintf("Answered %s: “%s”.", request.Item, request.Text)), Stored(request))
 	switch {
 	case request.ID == "":
 		return "Your answer was not taken: " + err.Error()

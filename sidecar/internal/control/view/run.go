@@ -119,6 +119,9 @@ func PausesAt(run protocol.RunView, now time.Time) protocol.Time {
 	return when(now.Before(run.Deadline.Time) && run.Status != protocol.Completed, run.Deadline)
 }
 
+// Deadline is a time to pause at, on this machine's clock.
+func Deadline(at time.Time) string { return at.Local().Format("Mon 2 Jan at 15:04") }
+
 // blocker is the run's own gate or question, or else one of a swarm's, or else zero.
 func blocker(run protocol.RunView) (found protocol.Need) {
 	for _, need := range run.NeedsYou {

@@ -68,26 +68,26 @@ func PullFacts(pull *protocol.PullView) string {
 func dollars(usd float64) string { return fmt.Sprintf("$%.2f", usd) }
 
 // Group is where a run stands, for someone who has many.
-type Group string
+type Group struct {
+	Title string
+	// phrase completes "3 runs: 2 ...", and status gives it a sign.
+	phrase string
+	status protocol.Status
+}
 
-// The groups. Each completes "3 runs: 2 ...".
-const (
-	GroupNeedsYou Group = "waiting for you"
-	GroupReady    Group = "ready to merge"
-	GroupFailed   Group = "failed"
-	GroupWorking  Group = "working"
-	GroupQueued   Group = "queued"
-	GroupDone     Group = "done"
-	GroupStopped  Group = "stopped"
+// The groups.
+var (
+	GroupNeedsYou = Group{"Needs you", "waiting for you", protocol.AwaitingUser}
+	GroupReady    = Group{"Ready to merge", "ready to merge", protocol.Completed}
+	GroupFailed   = Group{"Failed", "failed", protocol.Errored}
+	GroupWorking  = Group{"Working", "working", protocol.Running}
+	GroupQueued   = Group{"Queued", "queued", protocol.InQueue}
+	GroupDone     = Group{"Done", "done", protocol.Completed}
+	GroupStopped  = Group{"Stopped", "stopped", protocol.Idle}
 )
 
 // Groups is most urgent first.
 var Groups = []Group{GroupNeedsYou, GroupReady, GroupFailed, GroupWorking, GroupQueued, GroupDone, GroupStopped}
-
-var groupSigns = map[Group]protocol.Sign{
-	GroupNeedsYou: Status(protocol.AwaitingUser), GroupReady: Status(protocol.Completed), GroupFailed: Status(protocol.Errored),
-	GroupWorking: Status(protocol.Running), GroupQueued: Status(protocol.InQueue), GroupDone: Status(protocol.Completed), GroupStopped: Status(protocol.Idle),
-}
 
 // GroupOf gives each row one group.
 func GroupOf(row protocol.RunRow) Group {
@@ -134,11 +134,11 @@ func Runs(list protocol.RunList) protocol.RunList {
 	}
 	var facts []string
 	for _, group := range Groups {
-		facts = append(facts, when(counts[group] > 0, fmt.Sprintf("%d %s", counts[group], group)))
+		facts = append(facts, when(counts[group] > 0, fmt.Sprintf("%d %s", counts[group], group.phrase)))
 	}
 	list.Sign, list.Form = protocol.Sign{Label: "No run", Icon: "play"}, addForm(list.Runs)
 	if i := slices.IndexFunc(Groups, func(group Group) bool { return counts[group] > 0 }); i >= 0 {
-		list.Sign = groupSigns[Groups[i]]
+		list.Sign = Status(Groups[i].status)
 		list.Sign.Label = commas(facts...)
 	}
 	cost := CostOf(list.Runs)

@@ -13,14 +13,14 @@ import (
 	"autodev/shared/protocol"
 )
 
-// Present adds what a person sees to a result or an update on its way to a client.
-func Present(params, result any, now time.Time) any {
+// Present adds what a person sees to a result or an update on its way to a client. result is a pointer to it.
+func Present(params, result any, now time.Time) {
 	switch r := result.(type) {
-	case protocol.PostPage:
+	case *protocol.PostPage:
 		addSigns(r.Posts, nil)
-	case protocol.EventPage:
+	case *protocol.EventPage:
 		addSigns(nil, r.Events)
-	case protocol.Update:
+	case *protocol.Update:
 		addSigns(r.Posts, r.Events)
 		if r.View != nil {
 			r.Display = new(Run(*r.View, now))
@@ -28,58 +28,41 @@ func Present(params, result any, now time.Time) any {
 			// A run that cannot be read can still be stopped or archived.
 			r.Display = new(Run(protocol.RunView{}, now))
 		}
-		return r
-	case protocol.StartPlan:
+	case *protocol.StartPlan:
 		wanted, _ := params.(protocol.PrepareParams)
-		r.Screen = new(Start(r, wanted))
-		return r
-	case protocol.AddPlan:
+		r.Screen = new(Start(*r, wanted))
+	case *protocol.AddPlan:
 		wanted, _ := params.(protocol.AddPreviewParams)
-		r.Screen = new(Add(r, wanted))
-		return r
-	case protocol.AddResult:
-		r.Outcome = Added(r)
-		return r
-	case protocol.ArchiveResult:
-		r.Outcome = when(len(r.Withdrawals) > 0, Archived(r))
-		return r
-	case protocol.Proposal:
-		r.Screen = new(Confirm(r))
-		return r
-	case protocol.RestorePreview:
-		r.Screen = new(Restore(r))
-		return r
-	case protocol.NewRunPreview:
+		r.Screen = new(Add(*r, wanted))
+	case *protocol.AddResult:
+		r.Outcome = Added(*r)
+	case *protocol.ArchiveResult:
+		r.Outcome = when(len(r.Withdrawals) > 0, Archived(*r))
+	case *protocol.Proposal:
+		r.Screen = new(Confirm(*r))
+	case *protocol.RestorePreview:
+		r.Screen = new(Restore(*r))
+	case *protocol.NewRunPreview:
 		r.Screen = new(NewRun(r.Worktree))
-		return r
-	case protocol.MergePreview:
+	case *protocol.MergePreview:
 		wanted, _ := params.(protocol.MergeParams)
-		r.Screen = new(Merge(r, wanted.Branch))
-		return r
-	case protocol.BranchPreview:
+		r.Screen = new(Merge(*r, wanted.Branch))
+	case *protocol.BranchPreview:
 		wanted, _ := params.(protocol.BranchParams)
-		r.Screen = new(branchToName(r, wanted))
-		return r
-	case protocol.Report:
-		r.Review = new(Review(r))
-		return r
-	case protocol.PhoneView:
-		r.Screen = new(Phone(r))
-		return r
-	case protocol.PhoneOffer:
-		r.Screen = new(Subscribe(r))
-		return r
-	case protocol.Paired:
+		r.Screen = new(branchToName(*r, wanted))
+	case *protocol.Report:
+		r.Review = new(Review(*r))
+	case *protocol.PhoneView:
+		r.Screen = new(Phone(*r))
+	case *protocol.PhoneOffer:
+		r.Screen = new(Subscribe(*r))
+	case *protocol.Paired:
 		r.Outcome = sections(section("", PhoneFacts(r.Phone)...))
-		return r
-	case protocol.BranchResult:
-		r.Outcome = Branched(r)
-		return r
-	case protocol.MergeResult:
-		r.Outcome = Merged(r)
-		return r
+	case *protocol.BranchResult:
+		r.Outcome = Branched(*r)
+	case *protocol.MergeResult:
+		r.Outcome = Merged(*r)
 	}
-	return result
 }
 
 // sending completes an action with a request whose params fit its method.
@@ -115,6 +98,14 @@ func when[T any](condition bool, value T) (none T) {
 func nonZero[T comparable](values ...T) []T {
 	var none T
 	return slices.DeleteFunc(values, func(value T) bool { return value == none })
+}
+
+// linesOf has a line for each item.
+func linesOf[T any](items []T, line func(T) protocol.Line) (lines []protocol.Line) {
+	for _, item := range items {
+		lines = append(lines, line(item))
+	}
+	return lines
 }
 
 func commas(facts ...string) string { return strings.Join(nonZero(facts...), ", ") }

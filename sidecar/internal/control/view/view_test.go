@@ -101,7 +101,8 @@ func TestAVerdictNamesTheGateThatWasShown(t *testing.T) {
 func TestAMergeNamesTheBranchAndTheCredentialsThatWerePreviewed(t *testing.T) {
 	wanted := protocol.MergeParams{Branch: "autodev/earlier", Allow: []string{"1a"}}
 	preview := protocol.MergePreview{Credentials: []protocol.Credential{{ID: "1a"}}}
-	if got := Present(wanted, preview, time.Now()).(protocol.MergePreview).Screen.Accept.Params; !reflect.DeepEqual(got, wanted) {
+	Present(wanted, &preview, time.Now())
+	if got := preview.Screen.Accept.Params; !reflect.DeepEqual(got, wanted) {
 		t.Errorf("got %+v", got)
 	}
 }

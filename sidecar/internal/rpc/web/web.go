@@ -3,6 +3,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -27,7 +28,10 @@ import (
 var embedded embed.FS
 
 // Bundle returns the panel's script, style sheet and font.
-func Bundle() (fs.FS, error) { return fs.Sub(embedded, "bundle") }
+func Bundle() fs.FS {
+	bundle, _ := fs.Sub(embedded, "bundle") // it fails only for a name that is not valid
+	return bundle
+}
 
 // Site is one project's page.
 type Site struct {
@@ -120,12 +124,7 @@ func isLoopback(host string) bool {
 	return err == nil && slices.Contains([]string{"127.0.0.1", "localhost"}, name)
 }
 
-func tokenOf(r *http.Request) string {
-	if token := r.PathValue("token"); token != "" {
-		return token
-	}
-	return r.URL.Query().Get("token")
-}
+func tokenOf(r *http.Request) string { return cmp.Or(r.PathValue("token"), r.URL.Query().Get("token")) }
 
 const page = `<!doctype html>
 <html lang="en">

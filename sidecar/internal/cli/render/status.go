@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -37,3 +38,27 @@ func Messages(status protocol.RunView) (rows []string) {
 
 // SendNowHint offers the command that sends the queued messages now.
 func SendNowHint(command string) string { return Strong(command) + Faint(" does not wait.") }
+
+// Criteria has a line for each, and one for an examiner at work.
+func Criteria(run protocol.RunView) (lines []string) {
+	if run.Examining {
+		lines = append(lines, Sign(*view.CriteriaSign(run)))
+	}
+	for _, row := range view.CriterionRows(run.Criteria) {
+		state := fmt.Sprintf("%s %-*s", row.Sign.Glyph, len(protocol.CriterionUnproved), row.Sign.Label)
+		lines = append(lines, Toned(row.Sign.Tone, state)+" "+Faint(Line(row.ID))+" "+Line(row.Text))
+	}
+	return lines
+}
+
+// Lead says who leads, in one line.
+func Lead(record protocol.LeadView) string {
+	if record.Lead == "" {
+		return "nobody " + Faint("("+view.WhyNoLead(record)+")")
+	}
+	text := fmt.Sprintf("%s, epoch %d, %s", Strong(Line(record.Lead)), record.Epoch, Line(cmp.Or(record.Capacity, "@"+record.Account)))
+	if record.Down != "" {
+		text += "; " + Urgent("it cannot go on, because "+Line(record.Down))
+	}
+	return text
+}

@@ -3,13 +3,13 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control/view"
+	"autodev/sidecar/internal/words"
 )
 
 // Lanes is a row for each lane, in columns. isLive is whether anything runs the swarm.
@@ -31,18 +31,6 @@ func Lanes(lanes []protocol.LaneView, isLive bool) []string {
 	return columns(rows)
 }
 
-// Lead says who leads, in one line.
-func Lead(record protocol.LeadView) string {
-	if record.Lead == "" {
-		return "nobody " + Faint("("+view.WhyNoLead(record)+")")
-	}
-	text := fmt.Sprintf("%s, epoch %d, %s", Strong(Line(record.Lead)), record.Epoch, Line(cmp.Or(record.Capacity, "@"+record.Account)))
-	if record.Down != "" {
-		text += "; " + Urgent("it cannot go on, because "+Line(record.Down))
-	}
-	return text
-}
-
 // Timeline is a row for each mark, in columns.
 func Timeline(marks []protocol.Mark) []string {
 	var rows [][]string
@@ -52,6 +40,37 @@ func Timeline(marks []protocol.Mark) []string {
 			text += " " + Faint(Line(mark.Packet))
 		}
 		rows = append(rows, []string{Faint(clock(mark.TS)), Line(cmp.Or(mark.Task, protocol.Lead)), Line(string(mark.Kind)), text})
+	}
+	return columns(rows)
+}
+
+// Runs is a row for each run, in columns.
+func Runs(runs []protocol.RunRow) []string {
+	const goalChars = 40
+	var rows [][]string
+	for _, run := range runs {
+		id := Line(run.ID)
+		if run.Past {
+			id = Faint(id)
+		}
+		run.Sign.Glyph = cmp.Or(run.Sign.Glyph, "●") // A list has no spinner.
+		rows = append(rows, []string{id, Sign(run.Sign), Line(words.Cut(run.Goal, goalChars)), Faint(Line(run.Facts))})
+	}
+	return columns(rows)
+}
+
+// Checkpoints is a row for each checkpoint, in columns.
+func (p *Printer) Checkpoints(list []protocol.Checkpoint) []string {
+	var rows [][]string
+	for _, c := range list {
+		var extent string
+		if c.Damaged {
+			extent = "damaged"
+		} else if c.Changed > 0 {
+			extent = words.Count(c.Changed, "file")
+		}
+		seq := fmt.Sprintf("%*d", len(fmt.Sprint(list[len(list)-1].Seq)), c.Seq)
+		rows = append(rows, []string{seq, Faint(c.TS.Local().Format("Jan _2 15:04")), p.Author(c.From), extent, Line(c.Text)})
 	}
 	return columns(rows)
 }
@@ -74,18 +93,4 @@ func columns(rows [][]string) []string {
 		lines[i] = strings.TrimRight(lines[i], " ")
 	}
 	return lines
-}
-
-// FormatEscalation draws an escalation as if it were a post, since the run's thread has none for it.
-func (p *Printer) FormatEscalation(need protocol.Need) string {
-	style := p.authorStyle(need.From)
-	gutter, corner := style.Render("│")+" ", style.Render("╰")+" "
-	label, last := "? asks you", Faint("to reply: "+p.OnRun("autodev answer "+need.ID+" TEXT"))
-	if need.Kind == protocol.NeedGate {
-		label, last = "▲ gate", Urgent("action: ")+Strong(Exact(need.Action))
-	}
-	return strings.Join(slices.Concat([]string{
-		p.Hang("", "  ", p.Author(need.From)+" "+Urgent(label+" "+need.ID)+"  "+Faint(Line(view.Card(need).Escalation))),
-		p.Hang(gutter, gutter, strings.TrimSpace(Safe(need.Text))),
-	}, p.options(need.Options, corner), []string{p.Hang(corner, "  ", last)}, p.Facts(view.GateFacts(need), corner)), "\n")
 }
