@@ -65,12 +65,12 @@ func (a *app) sayStatus(status protocol.RunView, goal string) {
 		a.sayRow("Account", render.CapacityLine(*status.Capacity))
 	}
 	if swarm := status.Swarm; swarm != nil {
-		a.sayRow("Lead", render.Lead(swarm.LeadView))
+		a.sayRow("Lead", a.printer.Lead(swarm.LeadView))
 		a.sayTable("Lanes    ", render.Lanes(swarm.Lanes, status.Alive))
 	}
 	a.saySpent(status.Spend)
 	if at := view.PausesAt(status, time.Now()); !at.IsZero() {
-		a.sayRow("Pauses", view.Deadline(at.Time)+" "+render.Faint("(autodev pause --at never withdraws it)"))
+		a.sayRow("Pauses", view.Deadline(at.Time)+" "+render.Faint("("+a.printer.OnRun("autodev pause --at never")+" withdraws it)"))
 	}
 	a.sayRow("Criteria", render.Criteria(status)...)
 	for _, check := range status.Checks {

@@ -96,7 +96,7 @@ func newLeadCommand(a *app) *cobra.Command {
 }
 
 func (a *app) sayLead(record protocol.LeadView) {
-	a.sayRow("Lead", render.Lead(record))
+	a.sayRow("Lead", a.printer.Lead(record))
 	a.sayRow("Next", linesOf(record.Succession, func(seat protocol.Seat) string {
 		return render.Line(seat.Name) + " " + render.Faint(render.Line(view.SuccessorFacts(seat, record)))
 	})...)

@@ -67,7 +67,7 @@ func notices(status protocol.RunView) (lines []string) {
 		lines = append(lines, render.Urgent(need.ID)+" "+render.Line(need.From+": "+need.Text))
 	}
 	if slices.ContainsFunc(status.NeedsYou, view.IsCut) {
-		lines = append(lines, render.Strong("autodev notice")+render.Faint(" shows them in full"))
+		lines = append(lines, render.Strong(words.OnRun("autodev notice", status.AddedID))+render.Faint(" shows them in full"))
 	}
 	return lines
 }

@@ -52,9 +52,9 @@ func Criteria(run protocol.RunView) (lines []string) {
 }
 
 // Lead says who leads, in one line.
-func Lead(record protocol.LeadView) string {
+func (p *Printer) Lead(record protocol.LeadView) string {
 	if record.Lead == "" {
-		return "nobody " + Faint("("+view.WhyNoLead(record)+")")
+		return "nobody " + Faint("("+view.WhyNoLead(record, p.AddedID)+")")
 	}
 	text := fmt.Sprintf("%s, epoch %d, %s", Strong(Line(record.Lead)), record.Epoch, Line(cmp.Or(record.Capacity, "@"+record.Account)))
 	if record.Down != "" {

@@ -1,6 +1,9 @@
 package report
 
-import "autodev/shared/protocol"
+import (
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
+)
 
 func (p *page) losses() {
 	if p.LossesProblem != "" {
@@ -12,7 +15,8 @@ func (p *page) losses() {
 	p.block("## Ignored files that were deleted or overwritten")
 	p.block("Git does not hold these, but AutoDev has copies. Each command leaves the team's work alone, and asks first.\n")
 	for _, loss := range p.Losses[:min(len(p.Losses), shownChanges)] {
-		p.line("- %s %s; %s brings it back", code(loss.Path), loss.Kind, code(protocol.RestoreTarget{Seq: loss.Seq, Ignored: true}.Command()))
+		restore := words.OnRun(protocol.RestoreTarget{Seq: loss.Seq, Ignored: true}.Command(), p.AddedID)
+		p.line("- %s %s; %s brings it back", code(loss.Path), loss.Kind, code(restore))
 	}
 	if more := len(p.Losses) - shownChanges; more > 0 {
 		p.line("- and %d more", more)

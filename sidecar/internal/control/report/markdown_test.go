@@ -84,3 +84,9 @@ func TestDecisionsNameAFailedProofWithoutItsOutput(t *testing.T) {
 		t.Errorf("the report is:\n%s", text)
 	}
 }
+
+func TestAnAddedRunsLossIsBroughtBackFromThatRun(t *testing.T) {
+	summary := New(protocol.RunView{Run: "r", AddedID: "k3xq", Began: protocol.At(time.Now())})
+	summary.Losses = []protocol.Loss{{Seq: 3}}
+	wantInOrder(t, summary, "`autodev restore 3 --ignored --run k3xq` brings it back")
+}

@@ -95,9 +95,9 @@ func progress(lanes []protocol.LaneView) string {
 }
 
 // WhyNoLead explains a record that nobody holds.
-func WhyNoLead(record protocol.LeadView) string {
+func WhyNoLead(record protocol.LeadView, addedID string) string {
 	merged, planned := countMerged(record.Lanes)
-	return cmp.Or(when(len(record.Lanes) > 0 && merged == planned, "the plan is finished"), "autodev start claims it")
+	return cmp.Or(when(len(record.Lanes) > 0 && merged == planned, "the plan is finished"), words.OnRun("autodev start", addedID)+" claims it")
 }
 
 // withRoom lists the successors that could keep the lead once they had it.
