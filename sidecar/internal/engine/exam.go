@@ -66,9 +66,9 @@ func (e *engine) beginExam(ctx context.Context) error {
 	go func() {
 		defer close(x.ended)
 		err := x.run(ctx)
-		switch _, spent := errors.AsType[overrun](err); {
+		switch limit, _ := errors.AsType[overrun](err); {
 		case x.result.Criteria != nil:
-		case ctx.Err() != nil || spent:
+		case ctx.Err() != nil || limit.outcome == protocol.OutcomeStopped:
 			x.result.Stopped = true
 		case err != nil:
 			x.result.Problem = err.Error()

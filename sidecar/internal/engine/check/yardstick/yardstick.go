@@ -163,9 +163,7 @@ func (c *comparer) had(matches func(file string) bool) bool {
 }
 
 // CallsForChecks reports whether the checks may pass only for what was done to the yardstick.
-func (c Comparison) CallsForChecks() bool {
-	return slices.ContainsFunc(c.changes, func(f change) bool { return f.weight > harmless })
-}
+func (c Comparison) CallsForChecks() bool { return len(c.Suspects()) > 0 }
 
 // Altered lists the files in which something that the base had is changed, turned off or gone.
 func (c Comparison) Altered() []protocol.YardstickFile { return c.from(altered) }
