@@ -3,17 +3,12 @@ package repo
 import (
 	"context"
 	"fmt"
-
-	"cmp"
 	"os"
 	"strings"
-	"time"
-
-	"autodev/shared/protocol"
-	"autodev/sidecar/internal/repo/gitcli"
 
 	"github.com/go-git/go-git/v5/plumbing/object"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/gitconfig"
 	"autodev/sidecar/internal/repo/gitdir"
 	"autodev/sidecar/internal/repo/objects"
@@ -82,19 +77,14 @@ func (r *Repo) StuckLock() error {
 // baseline moves the branch before the index, as git does. If it is cut short
 // between the two, the next baseline mends the index.
 func (r *Repo) baseline(ctx context.Context, indexLock *gitdir.Lock) (done Baseline, err error) {
-	view, err := r.files.View()
-	if err != nil {
-		return done, err
-	}
-	pending, needsGit, err := r.survey(ctx, view)
-	if err != nil {
-		return done, err
-	}
-	p, err := r.plan(ctx, view, pending, needsGit, true)
+	p, err := r.survey(ctx)
 	if err != nil {
 		return done, err
 	}
 	defer p.discard()
+	if err := p.workOut(ctx, true); err != nil {
+		return done, err
+	}
 	if done.Pending = p.Pending; p.indexIsCurrent && len(p.Changes) == 0 {
 		return done, nil
 	}
@@ -115,12 +105,13 @@ func (r *Repo) baseline(ctx context.Context, indexLock *gitdir.Lock) (done Basel
 	return done, indexLock.Commit()
 }
 
-// plan is a baseline that has been worked out, and has changed nothing yet.
+// plan is a baseline that is being worked out, and has changed nothing yet.
 type plan struct {
 	Pending
 	stager
-	head   string
-	author object.Signature
+	r    *Repo
+	view scan.View
+	head string
 	// The project's folder as three trees, which only the stager can read.
 	committed, staged, onDisk string
 	indexIsCurrent            bool
@@ -139,37 +130,23 @@ type stager interface {
 	discard()
 }
 
-// plan returns what the caller must discard.
-func (r *Repo) plan(ctx context.Context, view scan.View, pending Pending, needsGit, store bool) (p *plan, err error) {
-	p = &plan{Pending: pending, author: userSignature(view.Settings)}
-	if p.head, err = r.refs.Resolve(ctx, refs.Head); err != nil {
-		return nil, err
-	}
-	if p.stager = (&directStager{p: p, r: r, view: view, trees: r.objects.Trees()}); needsGit {
-		p.stager = &gitStager{p: p, dir: r.dir}
+// workOut fills in the plan, which the caller must then discard.
+func (p *plan) workOut(ctx context.Context, store bool) (err error) {
+	if p.head, err = p.r.refs.Resolve(ctx, refs.Head); err != nil {
+		return err
 	}
 	if err = p.stage(ctx, store); err == nil {
 		p.Changes, err = p.changes(ctx, p.committed, p.onDisk)
 	}
-	if err != nil {
-		p.discard()
-		return nil, err
-	}
-	return p, nil
+	return err
 }
 
 // userSignature falls back to AutoDev's: a missing identity is no obstacle.
 func userSignature(settings gitconfig.Config) object.Signature {
-	clean := strings.NewReplacer("<", "", ">", "", "\n", "").Replace
-	name := strings.TrimSpace(clean(cmp.Or(os.Getenv("GIT_AUTHOR_NAME"), settings.Text("author.name"), settings.Text("user.name"))))
-	email := strings.TrimSpace(clean(cmp.Or(os.Getenv("GIT_AUTHOR_EMAIL"), settings.Text("author.email"), settings.Text("user.email"))))
-	if name == "" || email == "" {
+	user, clean := settings.Signature("author", os.Getenv), strings.NewReplacer("<", "", ">", "", "\n", "").Replace
+	user.Name, user.Email = strings.TrimSpace(clean(user.Name)), strings.TrimSpace(clean(user.Email))
+	if user.Name == "" || user.Email == "" {
 		return objects.OwnSignature()
 	}
-	return object.Signature{Name: name, Email: email, When: time.Now()}
-}
-
-// isBaseline looks at the committer too, so that work amended into a baseline counts.
-func isBaseline(committer, message string) bool {
-	return committer == gitcli.OwnEmail && strings.TrimSpace(message) == BaselineSubject
+	return user
 }

@@ -4,33 +4,29 @@ import (
 	"context"
 	"slices"
 
-	"autodev/shared/protocol"
-
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitdir"
 	"autodev/sidecar/internal/repo/index"
 	"autodev/sidecar/internal/repo/objects"
-	"autodev/sidecar/internal/repo/scan"
 )
 
 // directStager works a baseline out in memory. Its trees are of the project's folder.
 type directStager struct {
 	p     *plan
-	r     *Repo
-	view  scan.View
 	trees objects.Trees
 	files []*index.Entry // the project's part of the index after `git add -A`
 }
 
 func (s *directStager) stage(ctx context.Context, store bool) (err error) {
-	p, prefix := s.p, s.r.dir.Prefix
+	p, prefix := s.p, s.p.r.dir.Prefix
 	if s.files, p.LeftOut, err = s.readFiles(ctx, store); err != nil {
 		return err
 	}
 	if store {
-		before := s.view.Index.Under(prefix)
+		before := s.p.view.Index.Under(prefix)
 		p.indexIsCurrent = slices.EqualFunc(before, s.files, func(a, b *index.Entry) bool {
 			return a.Name == b.Name && a.Mode == b.Mode && a.Hash == b.Hash && a.IntentToAdd == b.IntentToAdd
 		})
@@ -43,13 +39,13 @@ func (s *directStager) stage(ctx context.Context, store bool) (err error) {
 
 func (s *directStager) readFiles(ctx context.Context, store bool) ([]*index.Entry, []protocol.LeftOut, error) {
 	if !store {
-		return s.r.files.Entries(ctx, s.view, nil)
+		return s.p.r.files.Entries(ctx, s.p.view, nil)
 	}
-	if err := s.r.objects.RefreshPacks(); err != nil {
+	if err := s.p.r.objects.RefreshPacks(); err != nil {
 		return nil, nil, err
 	}
-	written := s.r.objects.NewBatch()
-	files, leftOut, err := s.r.files.Entries(ctx, s.view, written)
+	written := s.p.r.objects.NewBatch()
+	files, leftOut, err := s.p.r.files.Entries(ctx, s.p.view, written)
 	return files, leftOut, written.Finish(err)
 }
 
@@ -66,15 +62,15 @@ func (s *directStager) commit(_ context.Context, project, subject string) (strin
 	if err != nil {
 		return "", err
 	}
-	if whole, err = s.trees.Graft(whole, disk.Segments(s.r.dir.Prefix), plumbing.NewHash(project)); err != nil {
+	if whole, err = s.trees.Graft(whole, disk.Segments(s.p.r.dir.Prefix), plumbing.NewHash(project)); err != nil {
 		return "", err
 	}
-	commit, err := s.trees.Commit(whole, plumbing.NewHash(s.p.head), s.p.author, subject)
+	commit, err := s.trees.Commit(whole, plumbing.NewHash(s.p.head), userSignature(s.p.view.Settings), subject)
 	return commit.String(), err
 }
 
 func (s *directStager) writeIndex(to *gitdir.Lock) error {
-	encoded, err := s.view.Index.EncodeReplacing(s.r.dir.Prefix, s.files)
+	encoded, err := s.p.view.Index.EncodeReplacing(s.p.r.dir.Prefix, s.files)
 	if err != nil {
 		return err
 	}

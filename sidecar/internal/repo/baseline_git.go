@@ -14,6 +14,7 @@ import (
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/repo/gitdir"
+	"autodev/sidecar/internal/repo/objects"
 )
 
 // gitStager has the git program work a baseline out, on a copy of the index. Its
@@ -102,12 +103,10 @@ func (s *gitStager) graft(ctx context.Context, dir string, path []string, sub st
 	return s.git.Reading(strings.Join(entries, "\x00")+"\x00").Run(ctx, "mktree", "-z", "--missing")
 }
 
-func (s *gitStager) changes(ctx context.Context, from, to string) ([]protocol.Change, error) {
-	listing, err := s.git.List(ctx, "diff-tree", "-r", "-z", "--name-status", "--no-renames", "--relative", "--ignore-submodules=none", from, to)
-	kinds := map[string]protocol.ChangeKind{"A": protocol.Added, "D": protocol.Deleted, "M": protocol.Modified, "T": protocol.Modified}
-	var changes []protocol.Change
-	for pair := range slices.Chunk(listing, 2) {
-		changes = append(changes, protocol.Change{Path: pair[1], Kind: kinds[pair[0]]})
+func (s *gitStager) changes(ctx context.Context, from, to string) (changes []protocol.Change, err error) {
+	edits, err := s.git.Edits(ctx, "--no-renames", "--relative", from, to)
+	for _, edit := range edits {
+		changes = append(changes, objects.ChangeOf(edit.Path, !edit.IsAdded, !edit.IsDeleted))
 	}
 	slices.SortFunc(changes, func(a, b protocol.Change) int { return strings.Compare(a.Path, b.Path) })
 	return changes, err
@@ -127,14 +126,15 @@ func (s *gitStager) readFile(ctx context.Context, tree, path string) ([]byte, er
 }
 
 func (s *gitStager) commit(ctx context.Context, tree, subject string) (string, error) {
-	return s.git.As("AUTHOR", s.p.author.Name, s.p.author.Email).CommitTree(ctx, tree, subject, s.p.head)
+	author := userSignature(s.p.view.Settings)
+	return s.git.As("AUTHOR", author.Name, author.Email).CommitTree(ctx, tree, subject, s.p.head)
 }
 
 // writeIndex fills AutoDev's lock, not git's, so that one left by a crash can be told from another's.
 func (s *gitStager) writeIndex(to *gitdir.Lock) error {
-	content, written, err := gitcli.ReadIndex(s.copy.File)
+	content, info, err := disk.ReadFile(s.copy.File)
 	if err != nil {
 		return err
 	}
-	return errors.Join(to.Fill(content), os.Chtimes(to.Path, written, written))
+	return errors.Join(to.Fill(content), os.Chtimes(to.Path, info.ModTime(), info.ModTime())) // as in CopyIndex
 }

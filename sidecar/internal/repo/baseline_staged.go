@@ -7,14 +7,13 @@ import (
 	"path"
 	"slices"
 
-	"autodev/shared/protocol"
-	"autodev/sidecar/internal/secret"
-
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/objects"
+	"autodev/sidecar/internal/secret"
 )
 
 // keepStaged pins the index if it holds content that is neither committed nor on

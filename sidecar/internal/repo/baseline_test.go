@@ -1,16 +1,15 @@
 package repo
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"bytes"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 

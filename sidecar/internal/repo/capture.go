@@ -1,18 +1,16 @@
 package repo
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-
-	"cmp"
-	"errors"
 
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/index"
@@ -55,34 +53,21 @@ func (r *Repo) storePrivately(ctx context.Context, paths []string, store func(*o
 	return tree, r.private.Flush()
 }
 
-func (r *Repo) captureFile(to *objects.Batch, name string) (filemode.FileMode, plumbing.Hash, error) {
+func (r *Repo) captureFile(to *objects.Batch, name string) (mode filemode.FileMode, hash plumbing.Hash, err error) {
 	if err := checkInside(name); err != nil {
-		return filemode.Empty, plumbing.ZeroHash, err
+		return mode, hash, err
 	}
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+	for dir := range disk.Parents(name) {
 		if stat, err := disk.Lstat(r.dir.OnDisk(r.dir.Prefix + dir)); err == nil && stat.Mode != filemode.Dir {
-			return filemode.Empty, plumbing.ZeroHash, nil
+			return mode, hash, nil
 		}
 	}
 	file := r.dir.OnDisk(r.dir.Prefix + name)
 	stat, err := disk.Lstat(file)
 	if err != nil || !stat.IsFile() && stat.Mode != filemode.Symlink {
-		return filemode.Empty, plumbing.ZeroHash, err
+		return mode, hash, err
 	}
-	if stat.Mode == filemode.Symlink {
-		target, err := os.Readlink(file)
-		if err != nil {
-			return filemode.Empty, plumbing.ZeroHash, err
-		}
-		hash, err := to.Put(plumbing.BlobObject, []byte(filepath.ToSlash(target)))
-		return stat.Mode, hash, err
-	}
-	content, err := os.OpenFile(file, disk.ReadFlags, 0)
-	if err != nil {
-		return filemode.Empty, plumbing.ZeroHash, err
-	}
-	defer content.Close()
-	hash, err := to.Write(plumbing.BlobObject, stat.Size, content)
+	hash, _, err = to.PutFile(file, stat)
 	return stat.Mode, hash, err
 }
 

@@ -5,11 +5,10 @@ import (
 	"errors"
 	"io"
 
-	"autodev/shared/protocol"
-
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/objects"
 )
 
@@ -65,7 +64,7 @@ func (r *Repo) Folder(ctx context.Context, tree string) (map[string]Entry, error
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	found, err := r.objects.Trees().Entries(hash)
+	found, err := r.objects.Trees().Folder(hash)
 	entries := make(map[string]Entry, len(found))
 	for _, e := range found {
 		entries[e.Name] = Entry{e.Mode, e.Hash.String()}

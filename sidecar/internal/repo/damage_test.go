@@ -1,12 +1,14 @@
 package repo
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/refs"
@@ -81,6 +83,31 @@ func TestADamagedPinIsListedAndHindersNoOther(t *testing.T) {
 			p.OK(r.Unpin(t.Context(), "run/1"))
 			p.Equal("damaged", damaged(), []bool{false, false})
 			p.Sh("git gc -q")
+		})
+	}
+}
+
+func TestAFIFOInGitsFolderHangsNoReader(t *testing.T) {
+	t.Parallel()
+	for _, file := range []string{
+		"HEAD", "config", "index", "packed-refs", "refs/heads/main", "logs/HEAD", "info/exclude", "objects/info/alternates",
+		"objects/$(git rev-parse HEAD | sed 's,..,&/,')",
+	} {
+		t.Run(file, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, "echo two >src/a.txt; commit second; echo new >new.txt")
+			since := protocol.Snapshot{Head: p.Sh("git rev-parse HEAD^")}
+			p.Sh("file=.git/" + file + `; mkdir -p "${file%/*}"; rm -f "$file"; mkfifo "$file"`)
+			r, err := Open(t.Context(), p.Dir, Options{Checkpoints: true, Store: t.TempDir()})
+			if err == nil {
+				defer r.Close()
+				now, errSnapshot := r.Snapshot(t.Context())
+				_, errCredit := r.HasNewCommit(t.Context(), since, now)
+				_, errPins := r.Pins(t.Context(), "")
+				_, errBaseline := r.Baseline(t.Context())
+				err = errors.Join(errSnapshot, errCredit, errPins, errBaseline)
+			}
+			p.Equal(fmt.Sprint(err), strings.Contains(fmt.Sprint(err), "is a named pipe"), true)
 		})
 	}
 }

@@ -2,8 +2,10 @@ package repo
 
 import (
 	"context"
+	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/repo/objects"
 	"autodev/sidecar/internal/repo/refs"
 )
@@ -11,19 +13,25 @@ import (
 // history reads commits: directly, unless only the git program knows their format.
 // Commits are named by their hashes, and "" is the time before the first.
 type history interface {
-	// commitsBetween lists the commits that tip has and all of old lack.
-	commitsBetween(ctx context.Context, old []string, tip string) ([]logged, error)
+	// read gives those of some commits that can be read.
+	read(ctx context.Context, hashes []string) ([]logged, error)
+	// between lists the commits that tip has and all of old lack.
+	between(ctx context.Context, old []string, tip string) ([]logged, error)
 	// projectAt identifies what a commit holds in the project's folder, less
 	// .autodev/. For one that is gone the error is ErrMissingObject.
 	projectAt(ctx context.Context, commit string) (string, error)
-	// readPins takes each pin's commit, by its name.
-	readPins(ctx context.Context, commits map[string]string) ([]Pinned, error)
 }
 
-// logged is what credit needs to know of a commit.
+// logged is what credit and pins need to know of a commit.
 type logged struct {
-	hash, firstParent string
-	isBaseline        bool
+	hash, tree, firstParent string
+	committer, message      string
+	time                    time.Time
+}
+
+// isBaseline looks at the committer too, so that work amended into a baseline counts.
+func (c logged) isBaseline() bool {
+	return c.committer == gitcli.OwnEmail && c.message == BaselineSubject
 }
 
 // HasNewCommit reports whether now.Head has a commit that since.Head lacks,
@@ -47,7 +55,7 @@ func (r *Repo) HasNewCommit(ctx context.Context, since, now protocol.Snapshot) (
 	if err != nil {
 		return false, err
 	}
-	commits, err := r.history.commitsBetween(ctx, append(refs.VisitedTips(moves, since.Head), since.Head), now.Head)
+	commits, err := r.history.between(ctx, append(refs.VisitedTips(moves, since.Head), since.Head), now.Head)
 	if err != nil {
 		return false, err
 	}
@@ -63,7 +71,7 @@ func (r *Repo) HasNewCommit(ctx context.Context, since, now protocol.Snapshot) (
 // parent and what it was before. One at the edge of a shallow clone does not.
 func (r *Repo) isWork(ctx context.Context, commit logged, before string) (bool, error) {
 	project, err := r.history.projectAt(ctx, commit.hash)
-	if err != nil || project == before || commit.isBaseline {
+	if err != nil || project == before || commit.isBaseline() {
 		return false, objects.UnlessMissing(err)
 	}
 	parent, err := r.history.projectAt(ctx, commit.firstParent)

@@ -1,12 +1,14 @@
 package repo
 
 import (
+	"cmp"
 	"context"
-
-	"autodev/shared/protocol"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/objects"
 	"autodev/sidecar/internal/repo/scan"
 )
@@ -16,10 +18,23 @@ type directHistory struct {
 	prefix string
 }
 
-func (h directHistory) commitsBetween(ctx context.Context, old []string, tip string) (found []logged, err error) {
-	commits, err := h.store.CommitsBetween(ctx, old, tip)
+func loggedOf(c *object.Commit) logged {
+	return logged{c.Hash.String(), c.TreeHash.String(), objects.FirstParent(c), c.Committer.Email, strings.TrimSpace(c.Message), c.Committer.When}
+}
+
+func (h directHistory) read(ctx context.Context, hashes []string) (found []logged, err error) {
+	for _, hash := range hashes {
+		if commit, err := h.store.ReadCommit(plumbing.NewHash(hash)); err == nil {
+			found = append(found, loggedOf(commit))
+		}
+	}
+	return found, ctx.Err()
+}
+
+func (h directHistory) between(ctx context.Context, old []string, tip string) (found []logged, err error) {
+	commits, err := (&objects.History{Store: h.store}).Between(ctx, old, tip)
 	for _, commit := range commits {
-		found = append(found, logged{commit.Hash.String(), objects.FirstParent(commit), isBaseline(commit.Committer.Email, commit.Message)})
+		found = append(found, loggedOf(commit))
 	}
 	return found, err
 }
@@ -38,19 +53,30 @@ func draftProject(trees objects.Trees, commit, prefix string) (plumbing.Hash, er
 	return trees.Graft(project, []string{scan.OwnFolder}, plumbing.ZeroHash)
 }
 
-func (h directHistory) readPins(ctx context.Context, commits map[string]string) (pins []Pinned, err error) {
-	for name, commit := range commits {
-		pin, _ := pinAt(h.store, name, commit) // it says that it is damaged
-		pins = append(pins, pin)
+// Committed is the project's folder as a commit has it, to stand in for a damaged snapshot.
+func (r *Repo) Committed(commit string) (protocol.Snapshot, error) {
+	trees := r.objects.Trees()
+	tree, err := draftProject(trees, commit, r.dir.Prefix)
+	if err == nil {
+		tree, err = trees.Save(tree)
 	}
-	return pins, ctx.Err()
+	return protocol.Snapshot{Head: commit, Tree: tree.String()}, err
 }
 
-func pinAt(store *objects.Store, name, hash string) (Pinned, error) {
-	commit, err := store.ReadCommit(plumbing.NewHash(hash))
+// BaselineChanges lists what a commit changes, if it is a baseline or has the subject of one that serves as such.
+func (r *Repo) BaselineChanges(ctx context.Context, commit, subject string) ([]protocol.Change, error) {
+	read, err := r.objects.ReadCommit(plumbing.NewHash(commit))
 	if err != nil {
-		return Pinned{Name: name, Damaged: true}, err
+		return nil, err
 	}
-	s := protocol.Snapshot{Head: objects.FirstParent(commit), Tree: commit.TreeHash.String()}
-	return Pinned{Name: name, Snapshot: s, Time: commit.Committer.When}, nil
+	c, trees := loggedOf(read), r.objects.Trees()
+	if !c.isBaseline() && c.message != subject || c.firstParent == "" {
+		return nil, nil
+	}
+	before, errBefore := draftProject(trees, c.firstParent, r.dir.Prefix)
+	after, errAfter := draftProject(trees, commit, r.dir.Prefix)
+	if err := cmp.Or(errBefore, errAfter); err != nil {
+		return nil, err
+	}
+	return trees.Changes(ctx, before, after)
 }

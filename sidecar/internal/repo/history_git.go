@@ -3,13 +3,11 @@ package repo
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/repo/objects"
 	"autodev/sidecar/internal/repo/scan"
@@ -17,23 +15,43 @@ import (
 
 type gitHistory struct{ git gitcli.Git }
 
-func (h gitHistory) commitsBetween(ctx context.Context, old []string, tip string) ([]logged, error) {
+func (h gitHistory) log(ctx context.Context, revisions []string, option string) (commits []logged, err error) {
+	if len(revisions) == 0 {
+		return nil, nil
+	}
+	log, err := h.git.Reading(strings.Join(revisions, "\n")+"\n").
+		List(ctx, "log", "-z", "--format=%H%n%T%n%P%n%ce%n%ct%n%B", option, "--ignore-missing", "--stdin")
+	for _, record := range log {
+		lines := strings.SplitN(record, "\n", 6)
+		parent, _, _ := strings.Cut(lines[2], " ")
+		seconds, _ := strconv.ParseInt(lines[4], 10, 64) // git wrote it
+		commits = append(commits, logged{lines[0], lines[1], parent, lines[3], strings.TrimSpace(lines[5]), time.Unix(seconds, 0)})
+	}
+	return commits, err
+}
+
+// snapshotTrailer ties a commit that format 1 made in a SHA-256 repository to the
+// tree, in the private store, that it is a copy of.
+const snapshotTrailer = "Snapshot: "
+
+func (h gitHistory) read(ctx context.Context, hashes []string) ([]logged, error) {
+	commits, err := h.log(ctx, hashes, "--no-walk")
+	for i, commit := range commits {
+		if _, tree, isCopy := strings.Cut(commit.message, "\n\n"+snapshotTrailer); isCopy {
+			commits[i].tree = tree
+		}
+	}
+	return commits, err
+}
+
+func (h gitHistory) between(ctx context.Context, old []string, tip string) ([]logged, error) {
 	revisions := []string{tip}
 	for _, commit := range old {
 		if commit != "" {
 			revisions = append(revisions, "^"+commit)
 		}
 	}
-	log, err := h.git.Reading(strings.Join(revisions, "\n")+"\n").List(ctx, "log", "-z", "--format=%H %P%n%ce%n%B", "--max-count="+strconv.Itoa(objects.WalkLimit), "--ignore-missing", "--stdin")
-	var commits []logged
-	for _, record := range log {
-		hashes, rest, _ := strings.Cut(record, "\n")
-		committer, message, _ := strings.Cut(rest, "\n")
-		hash, parents, _ := strings.Cut(hashes, " ")
-		parent, _, _ := strings.Cut(parents, " ")
-		commits = append(commits, logged{hash, parent, isBaseline(committer, message)})
-	}
-	return commits, err
+	return h.log(ctx, revisions, "--max-count="+strconv.Itoa(objects.WalkLimit))
 }
 
 func (h gitHistory) projectAt(ctx context.Context, commit string) (string, error) {
@@ -55,39 +73,4 @@ func (h gitHistory) projectAt(ctx context.Context, commit string) (string, error
 func nameInListing(entry string) string {
 	_, name, _ := strings.Cut(entry, "\t")
 	return name
-}
-
-// snapshotTrailer ties a commit that format 1 made in a SHA-256 repository to the
-// tree, in the private store, that it is a copy of.
-const snapshotTrailer = "Snapshot: "
-
-func (h gitHistory) readPins(ctx context.Context, hashes map[string]string) ([]Pinned, error) {
-	if len(hashes) == 0 {
-		return nil, nil
-	}
-	log, err := h.git.Reading(strings.Join(slices.Collect(maps.Values(hashes)), "\n")+"\n").
-		List(ctx, "log", "--no-walk", "--ignore-missing", "-z", "--format=%H%x09%ct%x09%P%x09%T%x09%b", "--stdin")
-	commits := map[string][]string{}
-	for _, record := range log {
-		fields := strings.SplitN(record, "\t", 5)
-		commits[fields[0]] = fields
-	}
-	var pins []Pinned
-	for name, hash := range hashes {
-		pins = append(pins, pinOf(name, commits[hash]))
-	}
-	return pins, err
-}
-
-// pinOf takes a commit's hash, time, parent, tree and body, or nothing if it is gone.
-func pinOf(name string, commit []string) Pinned {
-	if len(commit) < 5 {
-		return Pinned{Name: name, Damaged: true}
-	}
-	seconds, _ := strconv.ParseInt(commit[1], 10, 64) // git wrote it
-	s := protocol.Snapshot{Head: commit[2], Tree: commit[3]}
-	if tree, isCopy := strings.CutPrefix(commit[4], snapshotTrailer); isCopy {
-		s.Tree = strings.TrimSpace(tree)
-	}
-	return Pinned{Name: name, Snapshot: s, Time: time.Unix(seconds, 0)}
 }

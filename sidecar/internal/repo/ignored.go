@@ -3,7 +3,6 @@ package repo
 import (
 	"context"
 	"errors"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -56,7 +55,7 @@ func (r *Repo) Exclude(paths []string) error {
 		rules[dir.ExcludePath()] += ignore.Literal(inside) + "\n"
 	}
 	for file, more := range rules {
-		old, err := os.ReadFile(file)
+		old, _, err := disk.ReadFile(file)
 		if err := errors.Join(disk.UnlessAbsent(err), r.dir.Sharing.MakeFolder(filepath.Dir(file))); err != nil {
 			return err
 		}

@@ -6,7 +6,6 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/gitcli"
-	"autodev/sidecar/internal/repo/scan"
 )
 
 // Pending is what a baseline would commit.
@@ -45,35 +44,38 @@ func (p Pending) StageAll(ctx context.Context, git gitcli.Git, head string) erro
 func (r *Repo) Pending(ctx context.Context) (Pending, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	view, err := r.files.View()
-	if err != nil {
-		return Pending{}, err
-	}
-	pending, needsGit, err := r.survey(ctx, view)
+	p, err := r.survey(ctx)
 	if err != nil || !r.writesToGit() || r.unfinished() != "" {
-		return pending, err
+		return p.Pending, err
 	}
-	p, err := r.plan(ctx, view, pending, needsGit, false)
-	if err != nil {
+	defer p.discard()
+	if err := p.workOut(ctx, false); err != nil {
 		return Pending{}, err
 	}
-	p.discard()
 	return p.Pending, nil
 }
 
-// survey finds all of a Pending but its changes, and whether only the git program can stage the files exactly.
-func (r *Repo) survey(ctx context.Context, view scan.View) (p Pending, needsGit bool, err error) {
-	paths, leftOut, err := r.files.Names(ctx, view)
-	if err != nil {
-		return p, false, err
+// survey begins a plan: it finds all of a Pending but its changes, and who can stage the files exactly.
+func (r *Repo) survey(ctx context.Context) (p *plan, err error) {
+	p = &plan{r: r}
+	if p.view, err = r.files.View(); err != nil {
+		return p, err
 	}
-	p = Pending{LeftOut: leftOut, ignored: view.IsIgnored()}
+	paths, leftOut, err := r.files.Names(ctx, p.view)
+	if err != nil {
+		return p, err
+	}
+	settings, staged := p.view.Settings, p.view.Index
+	p.LeftOut, p.ignored = leftOut, p.view.IsIgnored()
 	for _, file := range leftOut {
-		if file.Why == WhyNested && view.Index.Has(r.dir.Prefix+file.Path) {
+		if file.Why == WhyNested && staged.Has(r.dir.Prefix+file.Path) {
 			p.nested = append(p.nested, file.Path)
 		}
 	}
+	p.stager = &directStager{p: p, trees: r.objects.Trees()}
+	if !settings.HasPlainRefs() || settings.IsSparse() || staged.Listed || len(p.nested) > 0 || p.view.Converts(append(staged.Paths(r.dir.Prefix), paths...)) {
+		p.stager = &gitStager{p: p, dir: r.dir}
+	}
 	p.Branch, err = r.refs.Branch(ctx)
-	paths = append(view.Index.Paths(r.dir.Prefix), paths...)
-	return p, !view.Settings.HasPlainRefs() || view.Settings.IsSparse() || view.Index.Listed || len(p.nested) > 0 || view.Converts(paths), err
+	return p, err
 }

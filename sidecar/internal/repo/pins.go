@@ -1,15 +1,17 @@
 package repo
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
-
-	"errors"
+	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/objects"
@@ -71,17 +73,21 @@ func (r *Repo) pin(ctx context.Context, name string, s protocol.Snapshot) error 
 
 // Pins lists the pins whose names start with prefix, sorted by name.
 func (r *Repo) Pins(ctx context.Context, prefix string) ([]Pinned, error) {
-	pins, err := r.privatePins().list(prefix)
-	if err != nil {
+	pins, errPrivate := r.privatePins().list(prefix)
+	hashes, errRefs := r.refs.List(ctx, refs.Own, prefix)
+	found, err := r.history.read(ctx, slices.Collect(maps.Values(hashes)))
+	if err := errors.Join(errPrivate, errRefs, err); err != nil {
 		return nil, fmt.Errorf("list the checkpoints: %w", err)
 	}
-	commits, listErr := r.refs.List(ctx, prefix)
-	inGit, err := r.history.readPins(ctx, commits)
-	if err := errors.Join(listErr, err); err != nil {
-		return nil, fmt.Errorf("list the checkpoints: %w", err)
+	commits := map[string]logged{}
+	for _, commit := range found {
+		commits[commit.hash] = commit
+	}
+	for name, hash := range hashes {
+		commit, whole := commits[hash]
+		pins = append(pins, Pinned{name, protocol.Snapshot{Head: commit.firstParent, Tree: commit.tree}, commit.time, !whole})
 	}
 	// Of two with one name the private store's is the newer, as pinning in git clears it.
-	pins = append(pins, inGit...)
 	slices.SortStableFunc(pins, func(a, b Pinned) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(pins, func(a, b Pinned) bool { return a.Name == b.Name }), nil
 }
@@ -104,7 +110,7 @@ func (r *Repo) Unpin(ctx context.Context, names ...string) error {
 
 // writePin leaves off a head that is gone, and does nothing if the pin is there.
 func (r *Repo) writePin(ctx context.Context, name string, s protocol.Snapshot) error {
-	if old, err := r.readPin(ctx, name); err == nil && old.Snapshot.Tree == s.Tree && old.Snapshot.Head == s.Head {
+	if old, err := r.readPin(ctx, name); err == nil && old.TreeHash.String() == s.Tree && objects.FirstParent(old) == s.Head {
 		return nil
 	}
 	head, err := objects.ParseHash(s.Head)
@@ -124,12 +130,10 @@ func (r *Repo) writePin(ctx context.Context, name string, s protocol.Snapshot) e
 }
 
 // readPin returns ErrMissingObject if there is no such ref, or its commit is gone.
-func (r *Repo) readPin(ctx context.Context, name string) (Pinned, error) {
-	commit, err := r.refs.Resolve(ctx, refs.Own+name)
-	if err != nil {
-		return Pinned{}, err
-	} else if commit == "" {
-		return Pinned{}, ErrMissingObject
+func (r *Repo) readPin(ctx context.Context, name string) (*object.Commit, error) {
+	hash, err := r.refs.Resolve(ctx, refs.Own+name)
+	if err != nil || hash == "" {
+		return nil, cmp.Or(err, ErrMissingObject)
 	}
-	return pinAt(r.objects, name, commit)
+	return r.objects.ReadCommit(plumbing.NewHash(hash))
 }

@@ -56,13 +56,3 @@ func (r *Repo) Verify(ctx context.Context, whole, tree string) error {
 	}
 	return r.objects.Verify(ctx, known, top)
 }
-
-// Committed is the project's folder as a commit has it, to stand in for a damaged snapshot.
-func (r *Repo) Committed(commit string) (protocol.Snapshot, error) {
-	trees := r.objects.Trees()
-	tree, err := draftProject(trees, commit, r.dir.Prefix)
-	if err == nil {
-		tree, err = trees.Save(tree)
-	}
-	return protocol.Snapshot{Head: commit, Tree: tree.String()}, err
-}

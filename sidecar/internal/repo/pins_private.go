@@ -1,9 +1,7 @@
 package repo
 
 import (
-	"encoding/json"
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -63,38 +61,23 @@ func (s privatePins) put(name string, snapshot protocol.Snapshot) error {
 }
 
 func (s privatePins) read(name string) (Pinned, error) {
-	data, err := os.ReadFile(s.path(name))
+	found, err := journal.ReadJSON[privatePin](s.path(name))
 	if err != nil {
-		return Pinned{}, err
-	}
-	var found privatePin
-	if err := json.Unmarshal(data, &found); err != nil {
-		return Pinned{}, err
+		return Pinned{Name: name, Damaged: true}, err
 	}
 	return Pinned{Name: name, Snapshot: found.Snapshot, Time: found.Time, Damaged: found.Snapshot.Tree == ""}, nil
 }
 
-func (s privatePins) list(prefix string) ([]Pinned, error) {
-	if s == "" {
-		return nil, nil
-	}
+func (s privatePins) list(prefix string) (pins []Pinned, err error) {
 	files, err := disk.FilesUnder(string(s))
-	if err != nil {
-		return nil, err
-	}
-	var pins []Pinned
 	for _, file := range files {
-		name, ok := strings.CutSuffix(file, pinExtension)
-		if !ok || !strings.HasPrefix(name, prefix) {
-			continue
-		}
-		if found, err := s.read(name); err == nil {
-			pins = append(pins, found)
-		} else if !disk.IsAbsent(err) {
-			pins = append(pins, Pinned{Name: name, Damaged: true})
+		if name, ok := strings.CutSuffix(file, pinExtension); ok && strings.HasPrefix(name, prefix) {
+			if found, err := s.read(name); !disk.IsAbsent(err) {
+				pins = append(pins, found)
+			}
 		}
 	}
-	return pins, nil
+	return pins, err
 }
 
 func (s privatePins) remove(names ...string) error {

@@ -24,8 +24,8 @@ func (r *Repo) Position(ctx context.Context) (Position, error) {
 	if !r.IsRepository() {
 		return Position{}, nil
 	}
-	head, lines, err := gitcli.Git{Dir: r.dir.ProjectDir()}.Status(ctx, "--branch", "--ahead-behind", "--", ".", ":(exclude)"+scan.OwnFolder)
-	at := Position{Branch: head.Branch, Head: head.Commit, Pushed: head.Pushed}
+	head, lines, err := gitcli.Git{Dir: r.Root()}.Status(ctx, "--branch", "--ahead-behind", "--", ".", ":(exclude)"+scan.OwnFolder)
+	at := Position{Branch: head["branch.head"], Head: head["branch.oid"], Pushed: strings.HasPrefix(head["branch.ab"], "+0 ")}
 	for _, line := range lines {
 		// A name that is not UTF-8 must read back from JSON as it was stored.
 		at.Dirty = append(at.Dirty, strings.ToValidUTF8(strings.TrimPrefix(line.Path, r.dir.Prefix), "\ufffd"))

@@ -151,3 +151,6 @@ func (r *Repo) GitDirs() []string {
 	}
 	return slices.Compact([]string{r.dir.GitDir, r.dir.CommonDir})
 }
+
+// Top is the top of the work tree, and the slash-ended way from there to the project's folder, if they differ.
+func (r *Repo) Top() (dir, prefix string) { return r.dir.Top, r.dir.Prefix }

@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"autodev/shared/protocol"
-
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/refs"
 	"autodev/sidecar/internal/repo/scan"
 )
@@ -66,3 +65,21 @@ func (r *Repo) LeftOut() []protocol.LeftOut {
 
 // LeavesOut reports whether snapshots skip any file of this path and size while it is untracked.
 func (r *Repo) LeavesOut(file string, size int64) bool { return r.files.LeavesOut(file, size) }
+
+// Held is the hash of a file that the last Snapshot stored and that has not changed since, or else "".
+func (r *Repo) Held(file string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if hash, held := r.files.Held(file); held {
+		return hash.String()
+	}
+	return ""
+}
+
+// Unheld lists the outermost paths, from the project's folder, that snapshots lack because
+// they are ignored or left out. They are those that the last Snapshot found, if there was one.
+func (r *Repo) Unheld(ctx context.Context) ([]string, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.files.AllUnheld(ctx)
+}

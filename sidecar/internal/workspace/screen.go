@@ -126,8 +126,8 @@ func (s Screen) findIn(ctx context.Context, c Commits, commits []string) (found 
 	return append(found, inner...), err
 }
 
-func (s Screen) suspects(ctx context.Context, git gitcli.Git, commits []string, edits []gitcli.CommitEdit) (suspects []suspect, err error) {
-	hashes, byHash := slices.Clone(commits), map[string][]gitcli.CommitEdit{}
+func (s Screen) suspects(ctx context.Context, git gitcli.Git, commits []string, edits []gitcli.Edit) (suspects []suspect, err error) {
+	hashes, byHash := slices.Clone(commits), map[string][]gitcli.Edit{}
 	for _, edit := range edits {
 		if edit.IsLink {
 			continue
@@ -192,8 +192,8 @@ func (c Commits) baseHolds(ctx context.Context, value string) bool {
 	})
 }
 
-func (s Screen) inSubmodules(ctx context.Context, git gitcli.Git, edits []gitcli.CommitEdit) (found []protocol.Credential, err error) {
-	for _, link := range slices.DeleteFunc(edits, func(edit gitcli.CommitEdit) bool { return !edit.IsLink }) {
+func (s Screen) inSubmodules(ctx context.Context, git gitcli.Git, edits []gitcli.Edit) (found []protocol.Credential, err error) {
+	for _, link := range slices.DeleteFunc(edits, func(edit gitcli.Edit) bool { return !edit.IsLink }) {
 		top, err := gitcli.Top(ctx, git.Dir)
 		if err != nil {
 			return nil, err

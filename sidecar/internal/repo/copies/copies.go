@@ -147,35 +147,22 @@ func (k *Keeper) copyOne(batch *objects.Batch, name string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	file := File{Mode: info.Mode() & (fs.ModeType | permissions)}
+	file, stat := File{Mode: info.Mode() & (fs.ModeType | permissions)}, disk.Stat{Size: info.Size()}
 	switch {
+	case info.IsDir():
+		return file, nil
 	case info.Mode().IsRegular():
-		file.Hash, err = k.copyContent(batch, name, info.Size())
+		k.read += openCost + stat.Size
 	case info.Mode()&fs.ModeSymlink != 0:
-		var target string
-		if target, err = os.Readlink(name); err == nil {
-			file.Hash, err = batch.Put(plumbing.BlobObject, []byte(filepath.ToSlash(target)))
-		}
-	case !info.IsDir():
-		err = fs.ErrNotExist // it has just become a pipe or the like
+		stat.Mode = filemode.Symlink
+	default:
+		return file, fs.ErrNotExist // it has just become a pipe or the like
+	}
+	var isNew bool
+	if file.Hash, isNew, err = batch.PutFile(name, stat); isNew {
+		k.written += stat.Size
 	}
 	return file, err
-}
-
-// copyContent reads the file a second time only if its content is new.
-func (k *Keeper) copyContent(batch *objects.Batch, name string, size int64) (plumbing.Hash, error) {
-	content, err := os.OpenFile(name, disk.ReadFlags, 0)
-	if err != nil {
-		return plumbing.ZeroHash, err
-	}
-	defer content.Close()
-	k.read += openCost + size
-	hasher := plumbing.NewHasher(plumbing.BlobObject, size)
-	if _, err := io.CopyN(hasher, content, size); err != nil || batch.Has(hasher.Sum()) {
-		return hasher.Sum(), err
-	}
-	k.written += size
-	return batch.Write(plumbing.BlobObject, size, io.NewSectionReader(content, 0, size))
 }
 
 func (k *Keeper) cachePath() string { return filepath.Join(k.Dir, "known-copies") }

@@ -75,7 +75,7 @@ func Read(store *objects.Store, tree string) (map[string]File, error) {
 }
 
 func readFolder(trees objects.Trees, tree plumbing.Hash, prefix string, into map[string]File) error {
-	entries, err := trees.Entries(tree)
+	entries, err := trees.Folder(tree)
 	if err != nil {
 		return err
 	}

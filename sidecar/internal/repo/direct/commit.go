@@ -2,13 +2,12 @@ package direct
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/repo/gitconfig"
@@ -29,34 +28,28 @@ func (c checkout) Commit(env []string, tree, message string, parents []string) (
 		!utf8.ValidString(message) || strings.Contains(message, "\x00") || len(parents) > 2 || len(slices.Compact(slices.Clone(parents))) < len(parents) {
 		return "", gitcli.ErrNeedsGit
 	}
-	header := []string{"tree " + tree}
+	getenv := func(name string) string { return variables[name] }
+	commit := object.Commit{
+		Author: settings.Signature("author", getenv), Committer: settings.Signature("committer", getenv),
+		Message: message, TreeHash: plumbing.NewHash(tree),
+	}
 	for _, parent := range parents {
-		header = append(header, "parent "+parent)
+		commit.ParentHashes = append(commit.ParentHashes, plumbing.NewHash(parent))
 	}
-	if !plumbing.IsHash(tree) || slices.ContainsFunc(parents, func(parent string) bool { return !plumbing.IsHash(parent) }) {
+	_, errTree := c.trees.Folder(commit.TreeHash)
+	_, errParents := c.named(parents...)
+	if errTree != nil || errParents != nil || slices.ContainsFunc(append([]string{tree}, parents...), isNoHash) ||
+		slices.ContainsFunc([]string{commit.Author.Name, commit.Author.Email, commit.Committer.Name, commit.Committer.Email}, isOdd) {
 		return "", gitcli.ErrNeedsGit
 	}
-	_, errTree := c.folder(plumbing.NewHash(tree))
-	if _, err := c.named(parents...); err != nil || errTree != nil {
-		return "", gitcli.ErrNeedsGit
-	}
-	now := time.Now()
-	for _, role := range []string{"author", "committer"} {
-		lookUp := func(part string) string {
-			return cmp.Or(variables[strings.ToUpper("GIT_"+role+"_"+part)], settings.Text(role+"."+part), settings.Text("user."+part))
-		}
-		name, email := lookUp("name"), lookUp("email")
-		if !isPlain(name) || !isPlain(email) {
-			return "", gitcli.ErrNeedsGit
-		}
-		header = append(header, fmt.Sprintf("%s %s <%s> %d %s", role, name, email, now.Unix(), now.Format("-0700")))
-	}
-	commit, err := c.store.Put(plumbing.CommitObject, []byte(strings.Join(header, "\n")+"\n\n"+message))
-	return commit.String(), err
+	hash, err := c.store.PutCommit(commit)
+	return hash.String(), err
 }
 
-// isPlain reports whether git would take a name or an address as it is.
-func isPlain(text string) bool {
-	return text != "" && utf8.ValidString(text) && strings.Trim(text, ` .,:;"'\`) == text &&
-		!strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == '<' || r == '>' })
+func isNoHash(name string) bool { return !plumbing.IsHash(name) }
+
+// isOdd reports whether git might not take a name or an address as it is.
+func isOdd(text string) bool {
+	return text == "" || !utf8.ValidString(text) || strings.Trim(text, ` .,:;"'\`) != text ||
+		strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == '<' || r == '>' })
 }

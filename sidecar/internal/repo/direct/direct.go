@@ -7,11 +7,9 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -28,14 +26,14 @@ import (
 type repository struct {
 	commonDir string
 	store     *objects.Store
-	// commits has a node for each commit that a walk has passed, as the next takes much the same way.
-	commits sync.Map
+	history   *objects.History
 }
 
-// checkout is the gitcli.Direct of one worktree.
+// checkout is the gitcli.Direct of one worktree, for one question.
 type checkout struct {
 	*repository
-	dir gitdir.Layout
+	dir   gitdir.Layout
+	trees objects.Trees
 }
 
 // For is git, at the top of a checkout, with a Direct for each worktree of its repository, if that is of a plain kind.
@@ -50,7 +48,7 @@ func For(git gitcli.Git) gitcli.Git {
 	}
 	folder := filepath.Join(dir.CommonDir, "objects")
 	if store, err := objects.Open(folder, "", folder, gitdir.ParseSharing(settings.Text("core.sharedrepository"))); err == nil {
-		git.Direct = (&repository{commonDir: dir.CommonDir, store: store}).at
+		git.Direct = (&repository{dir.CommonDir, store, &objects.History{Store: store}}).at
 	}
 	return git
 }
@@ -60,7 +58,9 @@ func (r *repository) at(top string) (gitcli.Direct, error) {
 	if err != nil || !found || dir.CommonDir != r.commonDir {
 		return nil, gitcli.ErrNeedsGit
 	}
-	return checkout{r, dir}, nil
+	c := checkout{r, dir, r.store.Trees()}
+	c.trees.Strict = true
+	return c, nil
 }
 
 func (c checkout) Path(name string) (string, error) {
@@ -100,7 +100,7 @@ func (c checkout) Resolve(name string) (string, error) {
 	case name[end:] == "^{tree}":
 		return commit.TreeHash.String(), nil
 	case isPath && path != "" && !strings.Contains(path, "/"):
-		entries, err := c.folder(commit.TreeHash)
+		entries, err := c.trees.Folder(commit.TreeHash)
 		return objects.HashText(entries[path].Hash), err
 	}
 	return "", gitcli.ErrNeedsGit
@@ -136,7 +136,7 @@ func (c checkout) Object(hash string, maxBytes int) (string, error) {
 // hasStandIns reports whether git may see other objects or parents than are stored.
 func (c checkout) hasStandIns() bool {
 	exists := func(name string) bool { return disk.Exists(filepath.Join(c.commonDir, name)) }
-	packed, err := os.ReadFile(c.dir.PackedRefsPath())
+	packed, _, err := disk.ReadFile(c.dir.PackedRefsPath())
 	return disk.UnlessAbsent(err) != nil || bytes.Contains(packed, []byte(" refs/replace/")) ||
 		slices.ContainsFunc([]string{"shallow", "info/grafts", "refs/replace"}, exists)
 }

@@ -125,3 +125,23 @@ func TestFilesAreStagedAsByGitOrLeftToIt(t *testing.T) {
 	}
 	p.Sh("git fsck --strict")
 }
+
+func TestAnAttributesFileThatOursLacksMergesNothing(t *testing.T) {
+	p := repotest.New(t, "sha1", `echo '*.md text' >.gitattributes; seq 9 >src/a.txt; commit lines
+		for edit in 1s/1/one/ 1s/1/uno/ 9s/9/nine/; do git checkout -q --detach main; seq 9 | sed $edit >src/a.txt; commit edit; git tag $(basename $edit); done`)
+	git := direct.For(gitcli.Git{Dir: p.Dir})
+	_, err := git.MergedTree(t.Context(), "one", "nine")
+	p.OK(err)
+	for _, script := range []string{"echo '* merge=union' >src/.gitattributes", "echo src/.gitattributes >.gitignore"} {
+		p.Sh(script)
+		_, err = git.MergedTree(t.Context(), "one", "uno")
+		p.Equal(script+": refused", err != nil, true)
+	}
+}
+
+func TestALinkThatBecomesAFolderIsComparedAsByGit(t *testing.T) {
+	p := repotest.New(t, "sha1", `git update-index --add --cacheinfo 160000,$(git rev-parse main),inner; git commit -qm link; git branch link
+		git rm -q --cached inner; mkdir inner; echo in >inner/x; commit files`)
+	git := gitcli.Git{Dir: p.Dir}
+	p.Equal("answers", answers(t, direct.For(git), "refs/heads/link", "HEAD"), answers(t, git, "refs/heads/link", "HEAD"))
+}

@@ -1,16 +1,13 @@
 package direct
 
 import (
-	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
@@ -42,7 +39,7 @@ func (c checkout) TreeWith(commit string, paths []string) (string, error) {
 		return "", gitcli.ErrNeedsGit
 	}
 	batch := c.store.NewBatch()
-	tree, err := c.stage(batch, head[0].tree, "", paths)
+	tree, err := c.stage(batch, head[0].TreeHash, "", paths)
 	if err = batch.Finish(err); err != nil || tree.IsZero() {
 		return "", gitcli.ErrNeedsGit
 	}
@@ -52,58 +49,41 @@ func (c checkout) TreeWith(commit string, paths []string) (string, error) {
 // stage stores the tree of dir with some paths in it as they are on disk. That of an empty one is zero.
 // It takes only plain files and folders, where tree has the same kind or nothing.
 func (c checkout) stage(batch *objects.Batch, tree plumbing.Hash, dir string, paths []string) (plumbing.Hash, error) {
-	entries, err := c.folder(tree)
+	entries, err := c.trees.Folder(tree)
 	if err != nil || len(paths) == 0 {
 		return tree, err
 	}
 	if entries[attributesFile].Mode != filemode.Empty && !disk.Exists(c.dir.OnDisk(dir+attributesFile)) {
 		return tree, gitcli.ErrNeedsGit // git then reads the staged one
 	}
-	inside := map[string][]string{}
+	entries, inside := maps.Clone(entries), map[string][]string{}
 	for _, path := range paths {
 		name, rest, _ := strings.Cut(path, "/")
 		inside[name] = append(inside[name], rest)
 	}
 	for name, paths := range inside {
-		was, entry := entries[name], object.TreeEntry{Name: name}
+		was, hash := entries[name], plumbing.ZeroHash
 		stat, err := disk.Lstat(c.dir.OnDisk(dir + name))
 		bothAre := func(kinds ...filemode.FileMode) bool {
 			return (was.Mode == filemode.Empty || slices.Contains(kinds, was.Mode)) && (disk.IsAbsent(err) || slices.Contains(kinds, stat.Mode))
 		}
 		switch {
 		case !slices.Contains(paths, "") && bothAre(filemode.Dir):
-			entry.Mode = filemode.Dir
-			entry.Hash, err = c.stage(batch, was.Hash, dir+name+"/", paths)
+			hash, err = c.stage(batch, was.Hash, dir+name+"/", paths)
 		case !slices.Equal(paths, []string{""}) || !bothAre(filemode.Regular, filemode.Executable) || stat.Size > maxFileBytes:
 			err = gitcli.ErrNeedsGit
 		case err == nil:
-			entry.Mode = stat.Mode
-			entry.Hash, err = storeFile(batch, c.dir.OnDisk(dir+name))
+			hash, _, err = batch.PutFile(c.dir.OnDisk(dir+name), stat)
 		default: // it was deleted
 			err = nil
 		}
 		if err != nil {
 			return plumbing.ZeroHash, err
 		}
-		if entries[name] = entry; entry.Hash.IsZero() {
-			delete(entries, name)
-		}
+		entries.Set(name, stat.Mode, hash)
 	}
 	if len(entries) == 0 {
 		return plumbing.ZeroHash, nil
 	}
-	return batch.Put(plumbing.TreeObject, objects.EncodeTree(slices.Collect(maps.Values(entries))))
-}
-
-func storeFile(batch *objects.Batch, path string) (plumbing.Hash, error) {
-	file, err := os.OpenFile(path, disk.ReadFlags, 0)
-	if err != nil {
-		return plumbing.ZeroHash, err
-	}
-	defer file.Close()
-	content, err := io.ReadAll(file)
-	if err != nil {
-		return plumbing.ZeroHash, err
-	}
-	return batch.Put(plumbing.BlobObject, content)
+	return batch.Put(plumbing.TreeObject, entries.Encode())
 }

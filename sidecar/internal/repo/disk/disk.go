@@ -3,10 +3,14 @@
 package disk
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
+	"iter"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -18,6 +22,17 @@ import (
 // Segments splits a path such as "apps/web/" into its names.
 func Segments(path string) []string {
 	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
+}
+
+// Parents yields the folders above a slash-separated path, the nearest first, less the root.
+func Parents(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
+			if !yield(dir) {
+				return
+			}
+		}
+	}
 }
 
 // RealPath is absolute, and has no symlink in it.
@@ -37,13 +52,38 @@ func RelativeTo(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
+// Open opens one of git's files. It refuses a FIFO, at which os.Open would wait for ever.
+func Open(path string) (*os.File, fs.FileInfo, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	if err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		err = fmt.Errorf("%s is a named pipe, and not a file; remove it", path)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, file.Close())
+	}
+	return file, info, nil
+}
+
+// ReadFile is os.ReadFile by way of Open.
+func ReadFile(path string) ([]byte, fs.FileInfo, error) {
+	file, info, err := Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = content.ReadFrom(file)
+	return content.Bytes(), info, err
+}
+
 // ReadText reads one of git's text files. One that is absent reads as empty.
 func ReadText(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	if err != nil && !IsAbsent(err) {
-		return "", err
-	}
-	return AsText(data), nil
+	data, _, err := ReadFile(path)
+	return AsText(data), UnlessAbsent(err)
 }
 
 // AsText drops a byte-order mark, and turns CRLF into LF. Like git, it decodes no UTF-16.

@@ -65,3 +65,6 @@ func Lstat(path string) (Stat, error) {
 
 // SyncFile does nothing: Windows cannot sync a file that is read-only, as git's objects are.
 func SyncFile(string) error { return nil }
+
+// ChangeTime is Stat.Changed for what os.Lstat has returned.
+func ChangeTime(info fs.FileInfo) int64 { return info.ModTime().UnixNano() }

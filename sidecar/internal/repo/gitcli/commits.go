@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // Heads begins the ref of every branch.
@@ -105,10 +107,7 @@ func (g Git) Path(ctx context.Context, name string) (string, error) {
 		return path, nil
 	}
 	path, err := g.Run(ctx, "rev-parse", "--git-path", name)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(g.Dir, path)
-	}
-	return path, err
+	return disk.RelativeTo(g.Dir, path), err
 }
 
 // WithIdentity is g with AutoDev's identity, if the user has set none.
@@ -148,12 +147,8 @@ func (g Git) WorktreeEntry(ctx context.Context, path string) (string, error) {
 			continue
 		}
 		own := filepath.Join(folder, entry.Name())
-		content, _ := os.ReadFile(filepath.Join(own, "gitdir"))
-		recorded := filepath.Dir(strings.TrimSpace(string(content)))
-		if !filepath.IsAbs(recorded) {
-			recorded = filepath.Join(own, recorded)
-		}
-		if isSamePlace(recorded, path) {
+		recorded, _ := disk.ReadText(filepath.Join(own, "gitdir"))
+		if isSamePlace(disk.RelativeTo(own, filepath.Dir(strings.TrimSpace(recorded))), path) {
 			return own, err
 		}
 	}

@@ -10,26 +10,44 @@ import (
 // files. A submodule is a link that .gitmodules names.
 const linkMode = "160000"
 
-// Edit is a path that differs between two trees.
+// Edit is a path that differs between two trees, or between a commit and all its parents.
 type Edit struct {
-	Path string
-	// Old and New are hashes. IsLink means that the new one is a link.
+	// Commit is set if commits were compared with their parents.
+	Commit, Path string
+	// Old and New are hashes, of zeros where there is no file. Olds has the hash in each parent that has the path.
 	Old, New         string
+	Olds             []string
 	OldMode, NewMode string
-	IsLink, IsAdded  bool
+	// IsLink means that the new one is a link.
+	IsLink, IsAdded, IsDeleted bool
 }
+
+// NewEdit takes the mode and the hash in each parent, and then the new ones.
+func NewEdit(path string, modes, hashes []string) Edit {
+	last := len(modes) - 1
+	olds := slices.DeleteFunc(slices.Clone(hashes[:last]), isAbsent)
+	return Edit{
+		Path: path, Old: hashes[0], New: hashes[last], Olds: olds, OldMode: modes[0], NewMode: modes[last],
+		IsLink: modes[last] == linkMode, IsAdded: last == 1 && len(olds) == 0, IsDeleted: isAbsent(hashes[last]),
+	}
+}
+
+func isAbsent(hash string) bool { return strings.Trim(hash, "0") == "" }
 
 // Edits compares what `git diff-tree` is given.
 func (g Git) Edits(ctx context.Context, args ...string) (edits []Edit, err error) {
 	items, err := g.List(ctx, append([]string{"diff-tree", "-r", "-z", "--raw", "--ignore-submodules=none"}, args...)...)
-	for item := range slices.Chunk(items, 2) {
-		// Each parent has a colon. The modes follow, then the hashes, with the new one last.
-		parents, fields := strings.Count(item[0], ":"), strings.Fields(item[0])
-		edits = append(edits, Edit{
-			Path: item[1], Old: fields[parents+1], New: fields[2*parents+1],
-			OldMode: fields[0][parents:], NewMode: fields[parents],
-			IsLink: fields[parents] == linkMode, IsAdded: fields[2*parents+2] == "A",
-		})
+	for i, commit := 0, ""; i < len(items); i++ {
+		// Each parent has a colon. The modes follow, then the hashes; the path is the next item.
+		sides, fields := strings.Count(items[i], ":")+1, strings.Fields(strings.TrimLeft(items[i], ":"))
+		if sides == 1 {
+			commit = items[i]
+			continue
+		}
+		i++
+		edit := NewEdit(items[i], fields[:sides], fields[sides:2*sides])
+		edit.Commit = commit
+		edits = append(edits, edit)
 	}
 	return edits, err
 }
@@ -53,26 +71,26 @@ func (g Git) DiffSince(ctx context.Context, base, commit string) ([]Edit, error)
 // History lists the edits of each commit after base.
 func (g Git) History(ctx context.Context, base string, tips ...string) ([]Edit, error) {
 	if line, ok := g.Line(base, tips); ok {
-		if edits, ok := g.editsOfEach(line); ok {
-			return slices.Concat(edits...), nil
-		}
+		return g.editsOfEach(ctx, line)
 	}
 	commits, err := g.Run(ctx, append([]string{"rev-list", "^" + base}, tips...)...)
 	if err != nil || commits == "" {
 		return nil, err
 	}
-	return g.Reading(commits+"\n").Edits(ctx, "--stdin", "-c", "--no-commit-id")
+	return g.Reading(commits+"\n").Edits(ctx, "--stdin", "-c")
 }
 
-// editsOfEach runs no git, and so fails at a merge.
-func (g Git) editsOfEach(commits []string) ([][]Edit, bool) {
-	return directly(g, func(d Direct) (edits [][]Edit, err error) {
-		edits = make([][]Edit, len(commits))
-		for i := 0; i < len(commits) && err == nil; i++ {
-			edits[i], err = d.Edits(commits[i])
-		}
-		return edits, err
-	})
+// CommitEdits lists what each commit adds or changes.
+func (g Git) CommitEdits(ctx context.Context, commits []string) ([]Edit, error) {
+	edits, err := g.editsOfEach(ctx, commits)
+	return slices.DeleteFunc(edits, func(edit Edit) bool { return edit.IsDeleted }), err
+}
+
+func (g Git) editsOfEach(ctx context.Context, commits []string) ([]Edit, error) {
+	if edits, ok := directly(g, func(d Direct) ([]Edit, error) { return d.Edits(commits) }); ok {
+		return edits, nil
+	}
+	return g.Reading(strings.Join(commits, "\n")+"\n").Edits(ctx, "--no-renames", "--stdin", "-c", "--root")
 }
 
 // PathsOf lists the paths of edits.

@@ -47,11 +47,7 @@ func (g Git) Run(ctx context.Context, args ...string) (string, error) {
 
 // Output returns every byte of a command's output.
 func (g Git) Output(ctx context.Context, args ...string) (string, error) {
-	g, err := g.disarmed(ctx, args)
-	if err != nil {
-		return "", err
-	}
-	return output(g.command(ctx, args), args[0])
+	return g.run(ctx, args, func(*exec.Cmd) {})
 }
 
 // Do is Run for a command whose output is of no use.
@@ -69,14 +65,7 @@ func (g Git) List(ctx context.Context, args ...string) ([]string, error) {
 // Finish is Do for a brief command that takes a lock. Neither ctx nor a signal
 // to AutoDev's process group ends it, as a killed git leaves its lock behind.
 func (g Git) Finish(ctx context.Context, args ...string) error {
-	ctx = context.WithoutCancel(ctx)
-	g, err := g.disarmed(ctx, args)
-	if err != nil {
-		return err
-	}
-	cmd := g.command(ctx, args)
-	proc.Detach(cmd)
-	_, err = output(cmd, args[0])
+	_, err := g.run(context.WithoutCancel(ctx), args, proc.Detach)
 	return err
 }
 
@@ -110,7 +99,11 @@ func (g Git) WithConfig(settings ...string) Git {
 // AsSent sees commits as a push sends them, whatever `git replace` or a graft has stand in for them here.
 func (g Git) AsSent() Git { return g.With("GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE="+os.DevNull) }
 
-func (g Git) command(ctx context.Context, args []string) *exec.Cmd {
+func (g Git) run(ctx context.Context, args []string, prepare func(*exec.Cmd)) (string, error) {
+	g, err := g.disarmed(ctx, args)
+	if err != nil {
+		return "", err
+	}
 	quiet := []string{
 		"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "commit.gpgSign=false", "log.showSignature=false",
 		"gc.auto=0", "maintenance.auto=false", "submodule.recurse=false",
@@ -119,19 +112,15 @@ func (g Git) command(ctx context.Context, args []string) *exec.Cmd {
 	for _, setting := range append(quiet, g.Config...) {
 		options = append(options, "-c", setting)
 	}
-	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
-	cmd.Dir, cmd.Stdin = g.Dir, strings.NewReader(g.Stdin)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), redirectsGit), g.Env...)
-	return cmd
-}
-
-func output(cmd *exec.Cmd, name string) (string, error) {
 	var complaint strings.Builder
-	cmd.Stderr = &complaint
+	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
+	cmd.Dir, cmd.Stdin, cmd.Stderr = g.Dir, strings.NewReader(g.Stdin), &complaint
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), redirectsGit), g.Env...)
+	prepare(cmd)
 	answer, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		said := cmp.Or(strings.TrimSpace(string(answer)+complaint.String()), exit.Error())
-		return "", &Error{Command: name, Code: exit.ExitCode(), Output: said}
+		return "", &Error{Command: args[0], Code: exit.ExitCode(), Output: said}
 	} else if errors.Is(err, exec.ErrNotFound) {
 		return "", fmt.Errorf("this needs the git program, from https://git-scm.com/downloads: %w", err)
 	}

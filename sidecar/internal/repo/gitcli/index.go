@@ -8,7 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
+
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // IndexCopy is git with a copy of its index, in which staging changes nothing for anyone else.
@@ -30,9 +31,10 @@ func (g Git) CopyIndex(ctx context.Context) (IndexCopy, error) {
 	}
 	file := filepath.Join(scratch, "index")
 	c := IndexCopy{g.With("GIT_INDEX_FILE=" + file), file}
-	content, written, err := ReadIndex(index)
+	content, info, err := disk.ReadFile(index)
 	if err == nil {
-		err = errors.Join(os.WriteFile(file, content, 0o600), os.Chtimes(file, written, written))
+		// By the file's time, git knows the entries that are too new to trust.
+		err = errors.Join(os.WriteFile(file, content, 0o600), os.Chtimes(file, info.ModTime(), info.ModTime()))
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		c.Discard()
@@ -46,16 +48,6 @@ func (c IndexCopy) Discard() {
 	if c.File != "" {
 		_ = os.RemoveAll(filepath.Dir(c.File)) // or else the system will
 	}
-}
-
-// ReadIndex also gives the file's time, which a copy must keep: by it, git knows the entries that are too new to trust.
-func ReadIndex(path string) (content []byte, written time.Time, err error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, written, err
-	}
-	content, err = os.ReadFile(path)
-	return content, info.ModTime(), err
 }
 
 // Stage stages paths as they are on disk, ignored or not.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/text"
 )
 
@@ -40,7 +41,7 @@ func (g Git) MergeCommits(ctx context.Context, ours, theirs string) (tree string
 }
 
 // MergedTree is the tree that `git merge` would make of two commits. It fails if they conflict,
-// or if only a worktree of ours can tell.
+// or if only a worktree of ours can tell. g is at the top of a checkout.
 func (g Git) MergedTree(ctx context.Context, ours, theirs string) (string, error) {
 	if tree, ok := directly(g, func(d Direct) (string, error) { return d.Merge(ours, theirs) }); ok {
 		return tree, nil
@@ -52,6 +53,22 @@ func (g Git) MergedTree(ctx context.Context, ours, theirs string) (string, error
 	// Git would merge each file as this checkout's attributes say, and not as those of ours do.
 	if err := g.Do(ctx, "diff-index", "--quiet", "--ignore-submodules=all", ours, "--", ":(top,glob)**/.gitattributes"); err != nil {
 		return "", fmt.Errorf("the checkout has other attributes than %s: %w", ours, err)
+	}
+	// It would heed a file that is untracked or ignored too, in any folder above one that it merges.
+	edits, err := g.Diff(ctx, ours, theirs)
+	if err != nil {
+		return "", err
+	}
+	files := map[string]bool{".gitattributes": true}
+	for _, edit := range edits {
+		for dir := range disk.Parents(edit.Path) {
+			files[dir+"/.gitattributes"] = true
+		}
+	}
+	for file := range files {
+		if g.has(file) && g.Do(ctx, "cat-file", "-e", ours+":"+file) != nil {
+			return "", fmt.Errorf("the checkout has %s, and %s does not", file, ours)
+		}
 	}
 	return g.Run(ctx, "merge-tree", "--write-tree", "--no-messages", ours, theirs)
 }

@@ -3,7 +3,6 @@ package gitcli
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -68,43 +67,4 @@ func (g Git) readBatch(ctx context.Context, hashes string, visit func(hash, cont
 		rest, err = strings.TrimPrefix(body[size:], "\n"), visit(hash, body[:size])
 	}
 	return err
-}
-
-// CommitEdit is a file that a commit has, and that none of its parents has so.
-type CommitEdit struct {
-	Commit, Path string
-	// New is the file's hash, and Olds those in each parent that has the path.
-	New    string
-	Olds   []string
-	IsLink bool
-}
-
-// CommitEdits lists what each commit adds or changes.
-func (g Git) CommitEdits(ctx context.Context, commits []string) (edits []CommitEdit, err error) {
-	isAbsent := func(hash string) bool { return strings.Trim(hash, "0") == "" }
-	add := func(edit CommitEdit) {
-		if edit.Olds = slices.DeleteFunc(edit.Olds, isAbsent); !isAbsent(edit.New) {
-			edits = append(edits, edit)
-		}
-	}
-	if each, ok := g.editsOfEach(commits); ok {
-		for i, commit := range commits {
-			for _, edit := range each[i] {
-				add(CommitEdit{commit, edit.Path, edit.New, []string{edit.Old}, edit.IsLink})
-			}
-		}
-		return edits, nil
-	}
-	items, err := g.Reading(strings.Join(commits, "\n")+"\n").
-		List(ctx, "diff-tree", "-r", "-z", "--raw", "--ignore-submodules=none", "--no-renames", "--stdin", "-c", "--root")
-	for i, commit := 0, ""; i < len(items); i++ {
-		parents, fields := strings.Count(items[i], ":"), strings.Fields(items[i])
-		if parents == 0 {
-			commit = items[i]
-			continue
-		}
-		i++
-		add(CommitEdit{commit, items[i], fields[2*parents+1], fields[parents+1 : 2*parents+1], fields[parents] == linkMode})
-	}
-	return edits, err
 }

@@ -8,13 +8,6 @@ import (
 	"strings"
 )
 
-// Head is what `git status --branch` says of HEAD.
-type Head struct {
-	Branch, Commit string
-	// Pushed means that the branch's upstream holds the commit.
-	Pushed bool
-}
-
 // Change is what `git status` says of one path.
 type Change struct {
 	// Path starts at the top of the repository. That of an untracked repository ends in a slash.
@@ -26,11 +19,11 @@ type Change struct {
 	Link, Moved bool
 }
 
-// Status runs `git status` with more options. Only --branch fills in the Head.
-func (g Git) Status(ctx context.Context, options ...string) (at Head, lines []Change, err error) {
+// Status runs `git status` with more options. --branch adds headers, such as "branch.oid"; one with nothing to name is left out.
+func (g Git) Status(ctx context.Context, options ...string) (headers map[string]string, lines []Change, err error) {
 	args := append([]string{"status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames"}, options...)
 	output, err := g.List(ctx, args...)
-	fieldsBeforePath := map[string]int{"1": 8, "u": 10}
+	headers, fieldsBeforePath := map[string]string{}, map[string]int{"1": 8, "u": 10}
 	for _, line := range output {
 		kind, rest, _ := strings.Cut(line, " ")
 		switch key, value, _ := strings.Cut(rest, " "); {
@@ -42,15 +35,11 @@ func (g Git) Status(ctx context.Context, options ...string) (at Head, lines []Ch
 				Path: fields[len(fields)-1], Staged: key[0] != '.', Unstaged: key[1] != '.', Unmerged: kind == "u",
 				Link: value[0] == 'S', Moved: value[1] == 'C' || value[0] == 'S' && strings.ContainsAny(key, "DT"),
 			})
-		case key == "branch.oid" && value != "(initial)":
-			at.Commit = value
-		case key == "branch.head" && value != "(detached)":
-			at.Branch = value
-		case key == "branch.ab":
-			at.Pushed = strings.HasPrefix(value, "+0 ")
+		case value != "(initial)" && value != "(detached)":
+			headers[key] = value
 		}
 	}
-	return at, lines, err
+	return headers, lines, err
 }
 
 // Uncommitted lists the changes file by file, inside submodules too.

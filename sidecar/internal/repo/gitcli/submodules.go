@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // In is git in a folder of g's. Unless that is a checkout, git would act on g's repository.
@@ -18,16 +19,10 @@ func (g Git) In(path string) Git {
 // IsCheckout reports whether g is at the top of a checkout.
 func (g Git) IsCheckout() bool { return g.has(".git") }
 
-func (g Git) has(name string) bool {
-	_, err := os.Lstat(filepath.Join(g.Dir, name))
-	return err == nil
-}
+func (g Git) has(name string) bool { return disk.Exists(filepath.Join(g.Dir, name)) }
 
 // HoldsStrayFiles is true of a link's folder that has files but no repository. `git status` is silent on them.
-func (g Git) HoldsStrayFiles() bool {
-	entries, _ := os.ReadDir(g.Dir)
-	return len(entries) > 0 && !g.IsCheckout()
-}
+func (g Git) HoldsStrayFiles() bool { return !disk.IsEmptyFolder(g.Dir) && !g.IsCheckout() }
 
 // AnyLinkHoldsStrayFiles reports whether any link's folder has files that git does not see. It is true too if git cannot tell.
 func (g Git) AnyLinkHoldsStrayFiles(ctx context.Context) bool {

@@ -12,6 +12,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitdir"
@@ -50,6 +53,14 @@ func (c Config) Flag(key string, fallback bool) bool {
 
 func isTrue(value string) bool {
 	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(value))
+}
+
+// Signature is the "author" or the "committer" of a commit that is made now, before git tidies it. What is not set is "".
+func (c Config) Signature(role string, getenv func(string) string) object.Signature {
+	lookUp := func(part string) string {
+		return cmp.Or(getenv(strings.ToUpper("GIT_"+role+"_"+part)), c.Text(role+"."+part), c.Text("user."+part))
+	}
+	return object.Signature{Name: lookUp("name"), Email: lookUp("email"), When: time.Now()}
 }
 
 // UserFile is the file that key names, or else the one called name in the
@@ -191,10 +202,7 @@ func gitDirPattern(pattern, dir string) string {
 	default:
 		return "**/" + pattern
 	}
-	if resolved, err := disk.RealPath(dir); err == nil {
-		dir = resolved
-	}
-	return filepath.ToSlash(dir) + pattern[1:]
+	return filepath.ToSlash(disk.RealPathOr(dir)) + pattern[1:]
 }
 
 // subsection returns the middle of a key "section.middle.name".

@@ -48,11 +48,8 @@ func Discover(projectDir string) (Layout, error) {
 func RepositoryAt(dir string) (Layout, bool, error) {
 	gitDir := filepath.Join(dir, ".git")
 	info, err := os.Stat(gitDir)
-	if disk.IsAbsent(err) {
-		return Layout{}, false, nil
-	}
 	if err != nil {
-		return Layout{}, false, err
+		return Layout{}, false, disk.UnlessAbsent(err)
 	}
 	if info.Mode().IsRegular() {
 		if gitDir, err = followPointer(gitDir, "gitdir: "); err != nil {

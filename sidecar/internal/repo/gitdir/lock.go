@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"autodev/sidecar/internal/journal"
@@ -18,8 +19,8 @@ const (
 	lockPatience = 5 * time.Second
 	lockRetry    = 25 * time.Millisecond
 
-	// FilePermissions and folderPermissions are narrowed by the user's umask, as in git.
-	FilePermissions   = 0o666
+	// Both are narrowed by the user's umask, as in git.
+	filePermissions   = 0o666
 	folderPermissions = 0o777
 )
 
@@ -37,7 +38,7 @@ type Lock struct {
 	file         *os.File // nil once committed or released
 }
 
-// StuckLock returns the *LockedError that Acquire would, without the wait.
+// StuckLock returns the *LockedError that Lock would, without the wait.
 func (l Layout) StuckLock(target string) error {
 	l.reclaim(target)
 	if info, err := os.Lstat(target + ".lock"); err == nil && time.Since(info.ModTime()) > lockPatience {
@@ -96,15 +97,16 @@ func (l Layout) tryLock(target string) (*Lock, error) {
 }
 
 func createPlainLock(target string) (*Lock, error) {
-	file, err := createNew(target + ".lock")
+	file, err := Create(target+".lock", os.O_EXCL)
 	if err != nil {
 		return nil, err
 	}
 	return &Lock{Target: target, Path: file.Name(), file: file}, nil
 }
 
-func createNew(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, FilePermissions)
+// Create opens a file for writing, with one more flag. It does not wait at a FIFO.
+func Create(path string, flag int) (*os.File, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|syscall.O_NONBLOCK|flag, filePermissions)
 }
 
 // Fill durably writes the new content.
@@ -123,6 +125,14 @@ func (l *Lock) Commit() error {
 	l.dropClaim()
 	// `git gc` may have packed the ref and removed its folder already.
 	return disk.UnlessAbsent(journal.SyncDir(filepath.Dir(l.Target)))
+}
+
+// Replace is Fill, then Commit.
+func (l *Lock) Replace(content []byte) error {
+	if err := l.Fill(content); err != nil {
+		return err
+	}
+	return l.Commit()
 }
 
 // Release gives up the lock, unless it was committed. Should that fail, the
@@ -144,7 +154,7 @@ func (l *Lock) dropClaim() {
 
 // ReplaceFile replaces a file in one step, without its lock, which the caller may be holding.
 func (l Layout) ReplaceFile(path string, content []byte) error {
-	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, FilePermissions)
+	file, err := Create(path+".new", os.O_TRUNC)
 	if err != nil {
 		return err
 	}
@@ -153,8 +163,5 @@ func (l Layout) ReplaceFile(path string, content []byte) error {
 	if err := l.Sharing.Apply(next.Path); err != nil {
 		return err
 	}
-	if err := next.Fill(content); err != nil {
-		return err
-	}
-	return next.Commit()
+	return next.Replace(content)
 }

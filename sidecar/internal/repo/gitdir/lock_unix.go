@@ -21,7 +21,7 @@ const claimPrefix = "autodev-claim-"
 func (l Layout) createLock(target string) (*Lock, error) {
 	held := &Lock{Target: target, Path: target + ".lock", claim: filepath.Join(l.CommonDir, claimPrefix+rand.Text())}
 	var err error
-	if held.file, err = createNew(held.claim); err != nil {
+	if held.file, err = Create(held.claim, os.O_EXCL); err != nil {
 		return nil, err
 	}
 	if err = unix.Flock(int(held.file.Fd()), unix.LOCK_EX); err == nil {

@@ -6,13 +6,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"sort"
 	"strings"
 	"time"
-
-	"path"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -78,6 +75,17 @@ func (a *Index) Paths(prefix string) []string {
 	return paths
 }
 
+// Links lists the paths at which git tracks an inner repository.
+func (a *Index) Links() (paths []string) {
+	const kindBits = 0o170000
+	for i := range a.records {
+		if a.records[i].Mode()&kindBits == filemode.Submodule {
+			paths = append(paths, a.records[i].path)
+		}
+	}
+	return slices.Compact(paths)
+}
+
 func entriesOf(records []Record) []*Entry {
 	entries := make([]*Entry, len(records))
 	for i := range records {
@@ -115,7 +123,7 @@ func load(l gitdir.Layout, foreignObjects bool) (*Index, error) {
 	if foreignObjects {
 		return askGit(l)
 	}
-	raw, err := os.ReadFile(l.IndexPath())
+	raw, _, err := disk.ReadFile(l.IndexPath())
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +147,7 @@ func (a *Index) checksum() []byte {
 
 // matchesChecksum tells whether the file is unchanged when it is too new for its stat to.
 func (a *Index) matchesChecksum(path string) bool {
-	file, err := os.Open(path)
+	file, _, err := disk.Open(path)
 	if err != nil {
 		return false
 	}
@@ -211,7 +219,7 @@ func KeepHidden(files, staged []*Entry) []*Entry {
 		return slices.BinarySearchFunc(files, name, func(e *Entry, name string) int { return strings.Compare(e.Name, name) })
 	}
 	clashes := func(name string) bool {
-		for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
+		for dir := range disk.Parents(name) {
 			if _, isFile := find(dir); isFile {
 				return true
 			}

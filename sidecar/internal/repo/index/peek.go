@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitconfig"
 	"autodev/sidecar/internal/repo/gitdir"
 )
@@ -21,7 +22,7 @@ func SurelyLacks(dir, path string) bool {
 	if err != nil || l.GitDir == "" || !isPlain(l) {
 		return false
 	}
-	file, err := os.Open(l.IndexPath())
+	file, _, err := disk.Open(l.IndexPath())
 	if err != nil {
 		return false
 	}

@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 	"golang.org/x/sync/errgroup"
 
@@ -122,10 +123,7 @@ func (b *Batch) Finish(failure error) error {
 			_ = os.Remove(object.path) // or else `git gc` will
 		}
 	}
-	if err != nil {
-		err = storeError(b.store.target, err)
-	}
-	return cmp.Or(failure, err)
+	return cmp.Or(failure, storeError(b.store.target, err))
 }
 
 // createTemporary uses a name that `git gc` tidies up.
@@ -169,4 +167,27 @@ func compress(to io.Writer, kind plumbing.ObjectType, size int64, content io.Rea
 		err = io.EOF
 	}
 	return hasher.Sum(), errors.Join(err, c.zlib.Close(), c.buffer.Flush())
+}
+
+// PutFile adds the bytes of a file, or the target of a symlink, that had this stat. It reads
+// a file a second time only if its content is new, and fails with io.EOF if it has shrunk.
+func (b *Batch) PutFile(path string, stat disk.Stat) (hash plumbing.Hash, isNewFile bool, err error) {
+	if stat.Mode == filemode.Symlink {
+		target, err := os.Readlink(path)
+		if err == nil {
+			hash, err = b.Put(plumbing.BlobObject, []byte(filepath.ToSlash(target)))
+		}
+		return hash, false, err
+	}
+	file, err := os.OpenFile(path, disk.ReadFlags, 0)
+	if err != nil {
+		return hash, false, err
+	}
+	defer file.Close()
+	hasher := plumbing.NewHasher(plumbing.BlobObject, stat.Size)
+	if _, err := io.CopyN(hasher, file, stat.Size); err != nil || b.Has(hasher.Sum()) {
+		return hasher.Sum(), false, err
+	}
+	hash, err = b.Write(plumbing.BlobObject, stat.Size, io.NewSectionReader(file, 0, stat.Size))
+	return hash, true, err
 }

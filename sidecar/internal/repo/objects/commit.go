@@ -2,13 +2,14 @@ package objects
 
 import (
 	"cmp"
+	"io"
 	"time"
-
-	"autodev/sidecar/internal/repo/gitcli"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"golang.org/x/sync/errgroup"
+
+	"autodev/sidecar/internal/repo/gitcli"
 )
 
 // OwnSignature is AutoDev's, now.
@@ -26,21 +27,24 @@ func (f Trees) Commit(tree, parent plumbing.Hash, author object.Signature, subje
 	if !parent.IsZero() {
 		commit.ParentHashes = []plumbing.Hash{parent}
 	}
-	var encoded plumbing.MemoryObject
-	if err := commit.Encode(&encoded); err != nil {
-		return plumbing.ZeroHash, err
-	}
-	content, err := contentOf(&encoded)
-	if err != nil {
-		return plumbing.ZeroHash, err
-	}
 	var earlier errgroup.Group
 	earlier.Go(f.store.Flush) // The disk takes the tree's objects and the commit together.
-	hash, err := f.store.Put(plumbing.CommitObject, content)
+	hash, err := f.store.PutCommit(commit)
 	if err := cmp.Or(err, earlier.Wait()); err != nil {
 		return plumbing.ZeroHash, err
 	}
 	return hash, f.store.Flush()
+}
+
+// PutCommit is Put for a commit.
+func (s *Store) PutCommit(commit object.Commit) (plumbing.Hash, error) {
+	var encoded plumbing.MemoryObject
+	if err := commit.Encode(&encoded); err != nil {
+		return plumbing.ZeroHash, err
+	}
+	reader, _ := encoded.Reader() // in memory, neither can fail
+	content, _ := io.ReadAll(reader)
+	return s.Put(plumbing.CommitObject, content)
 }
 
 // FolderAt is the tree of a folder, such as "" or "apps/web/", in a commit. The

@@ -1,20 +1,22 @@
 package objects
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
-	"autodev/shared/protocol"
-
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"autodev/shared/protocol"
 )
 
-// Difference is a file that differs between two trees.
+// Difference is a file that differs between two trees. A side that has no file there is zero, unless the
+// other has a link: an inner repository's files cannot be compared with that, so they are given as one folder.
 type Difference struct {
-	protocol.Change
+	Path     string
 	From, To object.TreeEntry
 }
 
@@ -25,62 +27,46 @@ func (f Trees) Diff(ctx context.Context, from, to plumbing.Hash) ([]Difference, 
 	return found, err
 }
 
-// Changes is Diff without the entries.
+// Changes is Diff as a user sees it.
 func (f Trees) Changes(ctx context.Context, from, to plumbing.Hash) (changes []protocol.Change, err error) {
 	found, err := f.Diff(ctx, from, to)
 	for _, d := range found {
-		changes = append(changes, d.Change)
+		changes = append(changes, ChangeOf(d.Path, d.From.Mode != filemode.Empty, d.To.Mode != filemode.Empty))
 	}
 	return changes, err
+}
+
+// ChangeOf is the change of a path that was there before, is there now, or both.
+func ChangeOf(path string, was, is bool) protocol.Change {
+	switch {
+	case !was:
+		return protocol.Change{Path: path, Kind: protocol.Added}
+	case !is:
+		return protocol.Change{Path: path, Kind: protocol.Deleted}
+	}
+	return protocol.Change{Path: path, Kind: protocol.Modified}
 }
 
 func (f Trees) appendDiff(ctx context.Context, found []Difference, dir string, from, to plumbing.Hash) ([]Difference, error) {
 	if from == to {
 		return found, ctx.Err()
 	}
-	pairs := map[string][2]object.TreeEntry{}
-	for side, tree := range []plumbing.Hash{from, to} {
-		entries, err := f.Entries(tree)
-		if err != nil {
+	before, errBefore := f.Folder(from)
+	after, errAfter := f.Folder(to)
+	err := cmp.Or(errBefore, errAfter)
+	for name := range Names(before, after) {
+		was, wasTree := Split(before[name])
+		is, isTree := Split(after[name])
+		switch {
+		case err != nil:
 			return nil, err
-		}
-		for _, e := range entries {
-			pair := pairs[e.Name]
-			pair[side] = e
-			pairs[e.Name] = pair
-		}
-	}
-	for name, pair := range pairs {
-		d := Difference{protocol.Change{Path: dir + name, Kind: protocol.Modified}, pair[0], pair[1]}
-		if opensLink(d.From, d.To) || opensLink(d.To, d.From) {
-			found = append(found, d)
+		case was.Mode == filemode.Submodule && !isTree.IsZero(), is.Mode == filemode.Submodule && !wasTree.IsZero():
+			found = append(found, Difference{dir + name, before[name], after[name]})
 			continue
+		case was != is:
+			found = append(found, Difference{dir + name, was, is})
 		}
-		var differs bool
-		if d.Kind, differs = fileChange(d.From, d.To); differs {
-			found = append(found, d)
-		}
-		var err error
-		if found, err = f.appendDiff(ctx, found, d.Path+"/", subtree(d.From), subtree(d.To)); err != nil {
-			return nil, err
-		}
+		found, err = f.appendDiff(ctx, found, dir+name+"/", wasTree, isTree)
 	}
-	return found, nil
-}
-
-// opensLink reports whether only one side has an inner repository's files, which then cannot be compared.
-func opensLink(link, files object.TreeEntry) bool {
-	return link.Mode == filemode.Submodule && files.Mode == filemode.Dir
-}
-
-func fileChange(before, after object.TreeEntry) (protocol.ChangeKind, bool) {
-	was := before.Mode != filemode.Empty && before.Mode != filemode.Dir
-	is := after.Mode != filemode.Empty && after.Mode != filemode.Dir
-	switch {
-	case was && is:
-		return protocol.Modified, before != after
-	case was:
-		return protocol.Deleted, true
-	}
-	return protocol.Added, is
+	return found, err
 }

@@ -11,15 +11,19 @@ import (
 
 // ReadCommit decodes a commit.
 func (s *Store) ReadCommit(hash plumbing.Hash) (*object.Commit, error) {
+	commit := &object.Commit{}
+	return commit, s.decode(hash, commit)
+}
+
+func (s *Store) decode(hash plumbing.Hash, into object.Object) error {
 	encoded, err := s.read(hash)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	commit := &object.Commit{}
-	if err := commit.Decode(encoded); err != nil {
-		return nil, fmt.Errorf("read commit %s: %w", hash, err)
+	if err := into.Decode(encoded); err != nil {
+		return fmt.Errorf("read %s %s: %w", into.Type(), hash, err)
 	}
-	return commit, nil
+	return nil
 }
 
 // readTree takes the zero hash for the empty tree.
@@ -27,33 +31,19 @@ func (s *Store) readTree(hash plumbing.Hash) ([]object.TreeEntry, error) {
 	if hash.IsZero() || hash == plumbing.ComputeHash(plumbing.TreeObject, nil) {
 		return nil, nil
 	}
-	encoded, err := s.read(hash)
-	if err != nil {
-		return nil, err
-	}
 	var tree object.Tree
-	if err := tree.Decode(encoded); err != nil {
-		return nil, fmt.Errorf("read tree %s: %w", hash, err)
-	}
-	return tree.Entries, nil
+	err := s.decode(hash, &tree)
+	return tree.Entries, err
 }
 
 // ReadContent returns a blob's bytes.
 func (s *Store) ReadContent(hash plumbing.Hash) ([]byte, error) {
-	encoded, err := s.read(hash)
+	content, err := s.Stream(hash)
 	if err != nil {
 		return nil, err
 	}
-	return contentOf(encoded)
-}
-
-func contentOf(encoded plumbing.EncodedObject) ([]byte, error) {
-	reader, err := encoded.Reader()
-	if err != nil {
-		return nil, err
-	}
-	defer reader.Close()
-	return io.ReadAll(reader)
+	defer content.Close()
+	return io.ReadAll(content)
 }
 
 // Stream is ReadContent for what may be too large to hold.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
@@ -112,30 +113,35 @@ func (s *Store) readOnce(hash plumbing.Hash) (plumbing.EncodedObject, error) {
 	} else if !disk.IsAbsent(err) {
 		return nil, err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	path, ok := s.packWith(hash)
-	if !ok {
+	path, contents := s.packWith(hash, disk.Exists)
+	if path == "" {
 		return nil, os.ErrNotExist
 	}
-	file, err := osfs.Default.Open(path)
+	s.mu.Lock() // go-git changes contents as it reads
+	defer s.mu.Unlock()
+	file, err := osfs.Default.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
-	pack := packfile.NewPackfileWithCache(s.packs[path], nil, file, s.deltas, 0)
+	pack := packfile.NewPackfileWithCache(contents, nil, file, s.deltas, 0)
 	found, err := pack.Get(hash)
 	return found, errors.Join(err, pack.Close())
 }
 
-// packWith needs s.mu. It passes over packs that were deleted since they were listed.
-func (s *Store) packWith(hash plumbing.Hash) (string, bool) {
+// packWith gives "" unless an object is in a usable pack, of those that were last listed.
+func (s *Store) packWith(hash plumbing.Hash, usable func(path string) bool) (path string, contents *idxfile.MemoryIndex) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	for path, contents := range s.packs {
-		if ok, _ := contents.Contains(hash); ok && disk.Exists(path) {
-			return path, true
+		if ok, _ := contents.Contains(hash); ok && usable(path) {
+			return path, contents
 		}
 	}
-	return "", false
+	return "", nil
 }
+
+// asListed spares packWith a look at the disk.
+func asListed(string) bool { return true }
 
 // RefreshPacks lists the packs again, and reads the index of each new one.
 func (s *Store) RefreshPacks() error {
@@ -168,7 +174,7 @@ func (s *Store) RefreshPacks() error {
 }
 
 func readPackIndex(path string) (*idxfile.MemoryIndex, error) {
-	file, err := os.Open(path)
+	file, _, err := disk.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 
 	"autodev/sidecar/internal/repo/disk"
 )
@@ -32,7 +33,7 @@ var inflaters = sync.Pool{New: func() any { return &inflater{stored: bufio.NewRe
 
 // openStream has readHeader take what precedes the content, and give the object's kind.
 func openStream(path string, offset int64, readHeader func(*inflater) (plumbing.ObjectType, error)) (*stream, error) {
-	file, err := os.Open(path)
+	file, _, err := disk.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +82,11 @@ func streamLoose(path string) (*stream, error) {
 var errDelta = errors.New("the object is stored as a change to another")
 
 // streamPacked reads only an object that the pack holds whole.
-func streamPacked(path string, offset int64) (*stream, error) {
+func streamPacked(path string, contents *idxfile.MemoryIndex, hash plumbing.Hash) (*stream, error) {
+	offset, err := contents.FindOffset(hash)
+	if err != nil {
+		return nil, err
+	}
 	return openStream(path, offset, func(i *inflater) (plumbing.ObjectType, error) {
 		const continues = 0x80
 		next, err := i.stored.ReadByte()
@@ -101,8 +106,8 @@ func streamPacked(path string, offset int64) (*stream, error) {
 
 // open finds an object that needs no other to be read. For any other, it returns an error that disk.IsAbsent.
 func (s *Store) open(hash plumbing.Hash) (*stream, error) {
-	if path, offset, found := s.findPacked(hash); found {
-		if packed, err := streamPacked(path, offset); err == nil {
+	if path, contents := s.packWith(hash, asListed); path != "" {
+		if packed, err := streamPacked(path, contents, hash); err == nil {
 			return packed, nil
 		}
 	}
@@ -115,16 +120,4 @@ func (s *Store) open(hash plumbing.Hash) (*stream, error) {
 		}
 	}
 	return nil, os.ErrNotExist
-}
-
-// findPacked goes by the packs as they were last listed.
-func (s *Store) findPacked(hash plumbing.Hash) (path string, offset int64, found bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for path, contents := range s.packs {
-		if offset, err := contents.FindOffset(hash); err == nil {
-			return path, offset, true
-		}
-	}
-	return "", 0, false
 }

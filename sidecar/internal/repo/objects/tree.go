@@ -1,6 +1,10 @@
 package objects
 
 import (
+	"fmt"
+	"io/fs"
+	"iter"
+	"maps"
 	"slices"
 	"sort"
 	"strconv"
@@ -9,9 +13,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
-
-	"io/fs"
-	"maps"
 
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/index"
@@ -30,24 +31,49 @@ func EncodeTree(entries []object.TreeEntry) []byte {
 	return content
 }
 
+// Folder is a tree's entries by name. The zero entry stands for a name that it lacks.
+type Folder map[string]object.TreeEntry
+
+// Encode returns the tree object's content.
+func (f Folder) Encode() []byte { return EncodeTree(slices.Collect(maps.Values(f))) }
+
+// Set takes the name out for an entry with no hash.
+func (f Folder) Set(name string, mode filemode.FileMode, hash plumbing.Hash) {
+	if f[name] = (object.TreeEntry{Name: name, Mode: mode, Hash: hash}); hash.IsZero() {
+		delete(f, name)
+	}
+}
+
+// Names yields those that any of the folders has.
+func Names(folders ...Folder) iter.Seq[string] {
+	all := Folder{}
+	for _, folder := range folders {
+		maps.Copy(all, folder)
+	}
+	return maps.Keys(all)
+}
+
 // Trees is the stored trees, plus drafts that exist only in memory until saved.
 // The zero hash stands for a tree with no files.
 type Trees struct {
+	// Strict refuses a tree that has a name twice, as one entry would hide the other from a search.
+	Strict bool
+
 	store  *Store
-	drafts map[plumbing.Hash][]object.TreeEntry
-	byName map[plumbing.Hash]map[string]object.TreeEntry // of the folders that Lookup has read
+	known  map[plumbing.Hash]Folder
+	drafts map[plumbing.Hash]bool
 }
 
 // Trees begins one piece of work on trees, which is not safe for concurrent use.
 func (s *Store) Trees() Trees {
-	return Trees{s, map[plumbing.Hash][]object.TreeEntry{}, map[plumbing.Hash]map[string]object.TreeEntry{}}
+	return Trees{store: s, known: map[plumbing.Hash]Folder{}, drafts: map[plumbing.Hash]bool{}}
 }
 
 // Lookup returns what is at path in tree, or the zero entry.
 func (f Trees) Lookup(tree plumbing.Hash, path string) (object.TreeEntry, error) {
 	found := object.TreeEntry{Mode: filemode.Dir, Hash: tree}
 	for _, name := range disk.Segments(path) {
-		folder, err := f.folder(subtree(found))
+		folder, err := f.Folder(subtree(found))
 		if err != nil {
 			return object.TreeEntry{}, err
 		}
@@ -56,18 +82,24 @@ func (f Trees) Lookup(tree plumbing.Hash, path string) (object.TreeEntry, error)
 	return found, nil
 }
 
-func (f Trees) folder(tree plumbing.Hash) (map[string]object.TreeEntry, error) {
-	if f.byName[tree] == nil {
-		entries, err := f.Entries(tree)
-		if err != nil {
-			return nil, err
-		}
-		f.byName[tree] = make(map[string]object.TreeEntry, len(entries))
-		for _, e := range entries {
-			f.byName[tree][e.Name] = e
-		}
+// Folder returns what the caller must not change.
+func (f Trees) Folder(tree plumbing.Hash) (Folder, error) {
+	if folder, ok := f.known[tree]; ok {
+		return folder, nil
 	}
-	return f.byName[tree], nil
+	entries, err := f.store.readTree(tree)
+	if err != nil {
+		return nil, err
+	}
+	folder := make(Folder, len(entries))
+	for _, e := range entries {
+		folder[e.Name] = e
+	}
+	if f.Strict && len(folder) < len(entries) {
+		return nil, fmt.Errorf("the tree %s has a name twice", tree)
+	}
+	f.known[tree] = folder
+	return folder, nil
 }
 
 // ReadFile returns the bytes of a file or a symlink in tree, or else fs.ErrNotExist.
@@ -81,26 +113,18 @@ func (f Trees) ReadFile(tree plumbing.Hash, path string) ([]byte, error) {
 	return f.store.ReadContent(found.Hash)
 }
 
-// Entries lists one folder.
-func (f Trees) Entries(tree plumbing.Hash) ([]object.TreeEntry, error) {
-	if entries, ok := f.drafts[tree]; ok {
-		return entries, nil
-	}
-	return f.store.readTree(tree)
-}
-
-func (f Trees) draft(entries []object.TreeEntry) plumbing.Hash {
-	if len(entries) == 0 {
+func (f Trees) draft(folder Folder) plumbing.Hash {
+	if len(folder) == 0 {
 		return plumbing.ZeroHash
 	}
-	hash := plumbing.ComputeHash(plumbing.TreeObject, EncodeTree(entries))
-	f.drafts[hash] = entries
+	hash := plumbing.ComputeHash(plumbing.TreeObject, folder.Encode())
+	f.known[hash], f.drafts[hash] = folder, true
 	return hash
 }
 
 // DraftIndex drafts the tree of sorted index entries that all start with prefix.
 func (f Trees) DraftIndex(prefix string, files []*index.Entry) plumbing.Hash {
-	var entries []object.TreeEntry
+	folder := Folder{}
 	for len(files) > 0 {
 		name, _, deeper := strings.Cut(files[0].Name[len(prefix):], "/")
 		next, count := object.TreeEntry{Name: name, Mode: files[0].Mode, Hash: files[0].Hash}, 1
@@ -109,9 +133,9 @@ func (f Trees) DraftIndex(prefix string, files []*index.Entry) plumbing.Hash {
 			count = sort.Search(len(files), func(i int) bool { return !strings.HasPrefix(files[i].Name, inside) })
 			next.Mode, next.Hash = filemode.Dir, f.DraftIndex(inside, files[:count])
 		}
-		entries, files = append(entries, next), files[count:]
+		folder[name], files = next, files[count:]
 	}
-	return f.draft(entries)
+	return f.draft(folder)
 }
 
 // Graft drafts a copy of tree that has sub as the folder at path.
@@ -119,29 +143,25 @@ func (f Trees) Graft(tree plumbing.Hash, path []string, sub plumbing.Hash) (plum
 	if len(path) == 0 {
 		return sub, nil
 	}
-	folder, err := f.folder(tree)
+	folder, err := f.Folder(tree)
 	if err != nil {
 		return plumbing.ZeroHash, err
 	}
-	if sub, err = f.Graft(subtree(folder[path[0]]), path[1:], sub); err != nil {
-		return plumbing.ZeroHash, err
-	}
-	entries := slices.DeleteFunc(slices.Collect(maps.Values(folder)), func(e object.TreeEntry) bool { return e.Name == path[0] })
-	if !sub.IsZero() {
-		entries = append(entries, object.TreeEntry{Name: path[0], Mode: filemode.Dir, Hash: sub})
-	}
-	return f.draft(entries), nil
+	sub, err = f.Graft(subtree(folder[path[0]]), path[1:], sub)
+	folder = maps.Clone(folder)
+	folder.Set(path[0], filemode.Dir, sub)
+	return f.draft(folder), err
 }
 
 // Save stores a tree and all under it that the store lacks, be that a draft or
 // an object in the private store. It returns the tree's true hash.
 func (f Trees) Save(tree plumbing.Hash) (plumbing.Hash, error) {
 	// After a power cut, an unkept tree can be there without those under it.
-	_, isDraft := f.drafts[tree]
+	isDraft := f.drafts[tree]
 	if !isDraft && !tree.IsZero() && f.store.Has(tree) {
 		return tree, nil
 	}
-	entries, err := f.Entries(tree)
+	entries, err := f.Folder(tree)
 	if err != nil {
 		return tree, err
 	}
@@ -155,7 +175,7 @@ func (f Trees) Save(tree plumbing.Hash) (plumbing.Hash, error) {
 			return tree, err
 		}
 	}
-	return f.store.Put(plumbing.TreeObject, EncodeTree(entries))
+	return f.store.Put(plumbing.TreeObject, entries.Encode())
 }
 
 func (f Trees) saveBlob(blob plumbing.Hash) error {
@@ -169,9 +189,15 @@ func (f Trees) saveBlob(blob plumbing.Hash) error {
 	return err
 }
 
-func subtree(e object.TreeEntry) plumbing.Hash {
+// Split gives an entry as a file or as a tree, and the other as zero.
+func Split(e object.TreeEntry) (file object.TreeEntry, tree plumbing.Hash) {
 	if e.Mode == filemode.Dir {
-		return e.Hash
+		return file, e.Hash
 	}
-	return plumbing.ZeroHash
+	return e, tree
+}
+
+func subtree(e object.TreeEntry) plumbing.Hash {
+	_, tree := Split(e)
+	return tree
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/object"
 	"golang.org/x/sync/errgroup"
 
 	"autodev/sidecar/internal/repo/disk"
@@ -36,11 +35,7 @@ func (s *Store) verify(ctx context.Context, folders *errgroup.Group, whole, tree
 	if err != nil {
 		return err
 	}
-	known := map[string]object.TreeEntry{}
-	wholeEntries, _ := s.readTree(whole) // without them, all is looked at
-	for _, e := range wholeEntries {
-		known[e.Name] = e
-	}
+	known, _ := s.Trees().Folder(whole) // without it, all is looked at
 	for _, e := range entries {
 		switch {
 		case e.Mode == filemode.Dir:
@@ -60,24 +55,12 @@ func (s *Store) verify(ctx context.Context, folders *errgroup.Group, whole, tree
 
 // holds is a quick look for an object, which changes nothing.
 func (s *Store) holds(hash plumbing.Hash) bool {
-	if s.isPacked(hash) {
+	if pack, _ := s.packWith(hash, asListed); pack != "" {
 		return true
 	}
 	for _, dir := range []string{s.target, s.gitDirs[0]} {
 		if stat, err := disk.Lstat(loosePath(dir, hash)); err == nil {
 			return stat.Size > 0
-		}
-	}
-	return false
-}
-
-// isPacked goes by the packs as they were last listed.
-func (s *Store) isPacked(hash plumbing.Hash) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, contents := range s.packs {
-		if found, _ := contents.Contains(hash); found {
-			return true
 		}
 	}
 	return false

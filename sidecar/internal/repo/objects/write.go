@@ -36,10 +36,8 @@ func (s *Store) Has(hash plumbing.Hash) bool {
 			return true
 		}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	_, ok := s.packWith(hash)
-	return ok
+	pack, _ := s.packWith(hash, disk.Exists)
+	return pack != ""
 }
 
 // adopt makes a loose object as safe to rely on as one just written, if it is there.
@@ -77,6 +75,9 @@ func (s *Store) Put(kind plumbing.ObjectType, content []byte) (plumbing.Hash, er
 var ErrWrite = errors.New("cannot store a git object")
 
 func storeError(dir string, err error) error {
+	if err == nil {
+		return nil
+	}
 	return fmt.Errorf("%w in %s: %w", ErrWrite, dir, err)
 }
 
@@ -121,21 +122,13 @@ func (s *Store) Flush() error {
 
 func (s *Store) syncAll(due map[string]func(string) error) error {
 	if syncDisk := disk.BulkSync(s.target, len(due)); syncDisk != nil {
-		if err := syncDisk(); err != nil {
-			return storeError(s.target, err)
-		}
-		return nil
+		return storeError(s.target, syncDisk())
 	}
 	var syncs errgroup.Group
 	syncs.SetLimit(syncsAtOnce)
 	for path, sync := range due {
-		syncs.Go(func() error {
-			// What is gone has been packed, and git syncs its packs.
-			if err := sync(path); err != nil && !disk.IsAbsent(err) {
-				return storeError(path, err)
-			}
-			return nil
-		})
+		// What is gone has been packed, and git syncs its packs.
+		syncs.Go(func() error { return storeError(path, disk.UnlessAbsent(sync(path))) })
 	}
 	return syncs.Wait()
 }

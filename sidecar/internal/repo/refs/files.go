@@ -7,13 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"autodev/sidecar/internal/journal"
-	"autodev/sidecar/internal/repo/gitcli"
-
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
+	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/repo/disk"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/repo/gitdir"
 )
 
@@ -90,10 +89,7 @@ func (f files) Set(ctx context.Context, name, commit string) error {
 		return err
 	}
 	defer held.Release()
-	if err := held.Fill([]byte(commit + "\n")); err != nil {
-		return err
-	}
-	if err := held.Commit(); err != nil {
+	if err := held.Replace([]byte(commit + "\n")); err != nil {
 		return err
 	}
 	// The folders above it may be new as well.
@@ -159,8 +155,5 @@ func Unpack(ctx context.Context, dir gitdir.Layout, name string) error {
 	} else if strings.Trim(packed.commit, "0123456789abcdef") != "" {
 		return fmt.Errorf("%s names no commit for it; `git fsck` tells more", f.PackedRefsPath())
 	}
-	if err := held.Fill([]byte(packed.commit + "\n")); err != nil {
-		return err
-	}
-	return held.Commit()
+	return held.Replace([]byte(packed.commit + "\n"))
 }

@@ -11,11 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"autodev/sidecar/internal/repo/gitcli"
-
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"autodev/sidecar/internal/repo/disk"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/repo/gitdir"
 )
 
@@ -27,7 +26,7 @@ func (f files) appendReflog(name, from, to, message string) error {
 	if err := f.Sharing.MakeFolder(filepath.Dir(path)); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, gitdir.FilePermissions)
+	file, err := gitdir.Create(path, os.O_APPEND)
 	if err != nil {
 		return err
 	}
@@ -37,18 +36,11 @@ func (f files) appendReflog(name, from, to, message string) error {
 }
 
 func (f files) Moves(context.Context) ([]move, error) {
-	file, err := os.Open(f.RefPath("logs", Head))
-	if disk.IsAbsent(err) {
-		return nil, nil
-	}
+	file, info, err := disk.Open(f.RefPath("logs", Head))
 	if err != nil {
-		return nil, err
+		return nil, disk.UnlessAbsent(err)
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
 	tail, err := io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-reflogTail), reflogTail))
 	if err != nil {
 		return nil, err

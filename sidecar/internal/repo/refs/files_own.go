@@ -2,28 +2,15 @@ package refs
 
 import (
 	"context"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"autodev/sidecar/internal/repo/disk"
-	"autodev/sidecar/internal/repo/gitcli"
 )
 
-func (f files) List(ctx context.Context, prefix string) (map[string]string, error) {
-	return f.list(ctx, Own, prefix)
-}
-
-func (f files) Branches(ctx context.Context) ([]string, error) {
-	commits, err := f.list(ctx, gitcli.Heads, "")
-	maps.DeleteFunc(commits, func(_, commit string) bool { return commit == "" })
-	return slices.Sorted(maps.Keys(commits)), err
-}
-
-// list names the refs in a folder, such as Own, by what follows it.
-func (f files) list(ctx context.Context, folder, prefix string) (map[string]string, error) {
+func (f files) List(ctx context.Context, folder, prefix string) (map[string]string, error) {
 	// Loose refs are read first: `git pack-refs` deletes them only once they are packed.
 	loose, err := disk.FilesUnder(f.RefPath("", folder))
 	if err != nil {

@@ -28,11 +28,6 @@ func (p throughGit) Resolve(ctx context.Context, name string) (string, error) {
 
 func (p throughGit) Branch(ctx context.Context) (string, error) { return p.Git().Branch(ctx) }
 
-func (p throughGit) Branches(ctx context.Context) ([]string, error) {
-	names, err := p.Git().Run(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", gitcli.Heads)
-	return strings.Fields(names), err
-}
-
 func (p throughGit) Advance(ctx context.Context, from, to, message string) error {
 	branch, err := p.Branch(ctx)
 	if err != nil {
@@ -66,12 +61,12 @@ func (p throughGit) Set(ctx context.Context, name, commit string) error {
 	return p.Git().Finish(ctx, "update-ref", "--no-deref", Own+name, commit)
 }
 
-func (p throughGit) List(ctx context.Context, prefix string) (map[string]string, error) {
-	folder, _ := path.Split(prefix)
-	listing, err := p.Git().Run(ctx, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", Own+folder)
+func (p throughGit) List(ctx context.Context, folder, prefix string) (map[string]string, error) {
+	inner, _ := path.Split(prefix)
+	listing, err := p.Git().Run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", folder+inner)
 	commits := map[string]string{}
 	for line := range strings.SplitSeq(listing, "\n") {
-		if commit, name, ok := strings.Cut(line, " "); ok && strings.HasPrefix(name, prefix) {
+		if commit, name, ok := strings.Cut(line, " "+folder); ok && strings.HasPrefix(name, prefix) {
 			commits[name] = commit
 		}
 	}

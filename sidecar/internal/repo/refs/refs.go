@@ -17,16 +17,15 @@ type Store interface {
 	Resolve(ctx context.Context, name string) (string, error)
 	// Branch is "" for a detached HEAD.
 	Branch(ctx context.Context) (string, error)
-	// Branches lists those that have a commit, sorted.
-	Branches(ctx context.Context) ([]string, error)
+	// List gives the refs in a folder, such as Own, by what follows it, if that starts with prefix.
+	List(ctx context.Context, folder, prefix string) (commits map[string]string, err error)
 	// Advance moves HEAD's branch, provided that it is still at from.
 	Advance(ctx context.Context, from, to, message string) error
 	// Moves is the end of HEAD's reflog, oldest first.
 	Moves(ctx context.Context) ([]move, error)
 
-	// Set, List and Delete name AutoDev's own refs, by what follows Own.
+	// Set and Delete name AutoDev's own refs, by what follows Own.
 	Set(ctx context.Context, name, commit string) error
-	List(ctx context.Context, prefix string) (commits map[string]string, err error)
 	Delete(ctx context.Context, names []string) error
 }
 

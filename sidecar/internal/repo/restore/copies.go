@@ -6,7 +6,6 @@ import (
 	"path"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/repo/copies"
 )
 
 // wantCopies asks for the ignored and left-out files that a snapshot has copies of. Newer ones stay.
@@ -28,7 +27,7 @@ func (p *planner) wantCopies(ctx context.Context, target protocol.Snapshot) erro
 		if copied == now[name] || !p.mayTouch(name) {
 			continue
 		}
-		wanted := stateOf(copied)
+		wanted := stateOf(copied.Mode, copied.Hash.String())
 		if filled[name] {
 			wanted.Perm |= 0o700 // or its files could not be put in it
 		}
@@ -36,19 +35,9 @@ func (p *planner) wantCopies(ctx context.Context, target protocol.Snapshot) erro
 		// SQLite would apply a newer log to the older database, and so corrupt it.
 		for _, log := range []string{name + "-wal", name + "-shm", name + "-journal"} {
 			if _, old := then[log]; !old && !now[log].Hash.IsZero() && copied.Hash != now[name].Hash {
-				p.wanted[log] = want{over: stateOf(now[log])}
+				p.wanted[log] = want{over: stateOf(now[log].Mode, now[log].Hash.String())}
 			}
 		}
 	}
 	return nil
-}
-
-func stateOf(copied copies.File) state {
-	switch {
-	case copied.Mode.IsDir():
-		return state{Kind: folder, Perm: copied.Mode & permissions}
-	case copied.Mode.IsRegular():
-		return state{Kind: file, Hash: copied.Hash.String(), Perm: copied.Mode & permissions}
-	}
-	return state{Kind: symlink, Hash: copied.Hash.String()}
 }

@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
+
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // cursor keeps the folder of the last path open. Paths come in order, so that spares
@@ -23,7 +25,7 @@ func (c *cursor) enter(name string) error {
 		return nil
 	}
 	c.close()
-	for above := range parents(name) {
+	for above := range disk.Parents(name) {
 		if info, err := c.root.Lstat(above); err != nil || !info.IsDir() {
 			return changedError(above)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // snapshotHiding takes the snapshot that follows a restore. What the restored ignore
@@ -54,7 +55,7 @@ func (w *writer) unignored(ctx context.Context, after protocol.Snapshot) (paths 
 		}
 		if d.From.Mode == filemode.Empty && !restored[d.Path] {
 			candidates[d.Path] = true
-			for dir := range parents(d.Path) {
+			for dir := range disk.Parents(d.Path) {
 				if !restored[dir] {
 					candidates[dir+"/"] = true
 				}
@@ -76,7 +77,7 @@ func (w *writer) restoredPaths(ctx context.Context) (map[string]bool, error) {
 	paths := map[string]bool{}
 	add := func(name string) {
 		paths[name] = true
-		for dir := range parents(name) {
+		for dir := range disk.Parents(name) {
 			paths[dir] = true
 		}
 	}

@@ -13,7 +13,7 @@ func findObstacle(root *os.Root, steps []step) error {
 	if len(steps) == 0 {
 		return nil
 	}
-	d := newDisk(root)
+	d := newSurvey(root)
 	defer d.close()
 	onDisk := func(name string) string { return filepath.Join(root.Name(), name) }
 	folders := []string{"."} // the new files are staged there

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // Each completes "left alone because it ...".
@@ -23,7 +24,7 @@ const (
 // planner turns what is wanted into steps that lose nothing.
 type planner struct {
 	*Restorer
-	disk    *disk
+	disk    *survey
 	present protocol.Snapshot
 	// then holds the ignore rules of the state being restored.
 	then *protocol.Snapshot
@@ -36,7 +37,7 @@ type planner struct {
 	occupied map[string]bool
 }
 
-func newPlanner(r *Restorer, d *disk, present protocol.Snapshot) *planner {
+func newPlanner(r *Restorer, d *survey, present protocol.Snapshot) *planner {
 	return &planner{
 		Restorer: r, disk: d, present: present, wanted: map[string]want{}, hashes: map[string]string{},
 		steps: map[string]step{}, spared: map[string]string{}, occupied: map[string]bool{},
@@ -144,7 +145,7 @@ func (p *planner) wasLeftOut(name string) bool {
 // decideWrite plans a file or folder and the way to it, unless something that must stay is in that way.
 func (p *planner) decideWrite(name string) {
 	found, want := p.found(name), p.wanted[name].state
-	for dir := range parents(name) {
+	for dir := range disk.Parents(name) {
 		if above := p.disk.state(dir).Kind; p.wanted[dir].hasBytes() || above != absent && above != folder && !p.deletes(dir) {
 			p.spared[name] = "would take the place of " + strconv.Quote(dir) + ", which must stay"
 			return
@@ -169,7 +170,7 @@ func (p *planner) decideWrite(name string) {
 	if !found.satisfies(want) {
 		p.set(name, want)
 	}
-	for dir := range parents(name) {
+	for dir := range disk.Parents(name) {
 		p.occupied[dir] = true
 		if p.disk.state(dir).Kind != folder && p.steps[dir].After.Kind != folder {
 			p.set(dir, newFolder())
@@ -203,7 +204,7 @@ func (p *planner) decideEmptiedFolders(names []string) {
 			candidates[name] = true
 		}
 		if p.deletes(name) {
-			for dir := range parents(name) {
+			for dir := range disk.Parents(name) {
 				candidates[dir] = true
 			}
 		}

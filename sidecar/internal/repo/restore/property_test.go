@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // disturb makes random changes among so few names that they collide. One that
@@ -21,7 +22,7 @@ func (c checkout) disturb(random *rand.Rand, changes int) {
 	c.ok(err)
 	defer root.Close()
 	makeRoom := func(name string) {
-		for _, dir := range slices.Backward(slices.Collect(parents(name))) {
+		for _, dir := range slices.Backward(slices.Collect(disk.Parents(name))) {
 			if info, err := root.Lstat(dir); err != nil || !info.IsDir() {
 				_ = root.Remove(dir)
 				c.ok(root.Mkdir(dir, 0o755))

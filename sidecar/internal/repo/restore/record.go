@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/journal"
@@ -42,21 +41,16 @@ func CheckFinished(file string) error {
 
 // readRecord returns nil if there has been no restore.
 func readRecord(file string) (*record, error) {
-	data, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) {
+	switch last, err := journal.ReadJSON[record](file); {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
-	}
-	var last record
-	if err == nil {
-		err = json.Unmarshal(data, &last)
-	}
-	switch {
 	case last.Format > protocol.FormatVersion:
 		return nil, journal.NewerFormat(file, last.Format)
 	case err != nil:
 		return nil, fmt.Errorf("cannot read the record of the last restore; move %s away to go on without its undo: %w", file, err)
+	default:
+		return &last, nil
 	}
-	return &last, nil
 }
 
 func (r *Restorer) write(rec record) error {

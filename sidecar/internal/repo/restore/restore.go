@@ -43,7 +43,7 @@ type Plan struct {
 	steps    []step
 	// captured is a tree of the raw bytes that the steps replace, and that Present lacks.
 	captured string
-	seen     *disk
+	seen     *survey
 	// target is the snapshot being restored, or nil if recorded steps are being finished.
 	target *protocol.Snapshot
 	// record is what an undo will work from.
@@ -123,7 +123,7 @@ func (r *Restorer) plan(ctx context.Context, target protocol.RestoreTarget, want
 	if err != nil {
 		return nil, err
 	}
-	p := newPlanner(r, newDisk(root), present)
+	p := newPlanner(r, newSurvey(root), present)
 	defer p.disk.close()
 	if err := errors.Join(p.findNested(ctx), want(p)); err != nil {
 		return nil, fmt.Errorf("read the files to restore: %w", err)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/objects"
 )
 
 type kind string
@@ -39,6 +40,19 @@ type state struct {
 }
 
 func newFolder() state { return state{Kind: folder, Perm: fs.ModePerm, Masked: true} }
+
+// stateOf takes the hash of a file or a symlink, if that is known.
+func stateOf(mode fs.FileMode, hash string) state {
+	switch {
+	case mode.IsRegular():
+		return state{Kind: file, Hash: hash, Perm: mode & permissions}
+	case mode&fs.ModeSymlink != 0:
+		return state{Kind: symlink, Hash: hash}
+	case mode.IsDir():
+		return state{Kind: folder, Perm: mode & permissions}
+	}
+	return state{Kind: special}
+}
 
 // hasBytes is true of what git calls a blob.
 func (s state) hasBytes() bool { return s.Kind == file || s.Kind == symlink }
@@ -124,18 +138,10 @@ func changes(steps []step) []protocol.Change {
 		filled[path.Dir(string(s.Path))] = true
 	}
 	for _, s := range steps {
-		switch before, after := s.Before.hasBytes(), s.After.hasBytes(); {
-		case before && after:
-			list = append(list, protocol.Change{Path: string(s.Path), Kind: protocol.Modified})
-		case before:
-			list = append(list, protocol.Change{Path: string(s.Path), Kind: protocol.Deleted})
-		case after:
-			list = append(list, protocol.Change{Path: string(s.Path), Kind: protocol.Added})
-		case filled[string(s.Path)]:
-		case s.After.Kind == folder:
-			list = append(list, protocol.Change{Path: string(s.Path) + "/", Kind: protocol.Added})
-		default:
-			list = append(list, protocol.Change{Path: string(s.Path) + "/", Kind: protocol.Deleted})
+		if name, was, is := string(s.Path), s.Before.hasBytes(), s.After.hasBytes(); was || is {
+			list = append(list, objects.ChangeOf(name, was, is))
+		} else if !filled[name] {
+			list = append(list, objects.ChangeOf(name+"/", s.After.Kind != folder, s.After.Kind == folder))
 		}
 	}
 	return list

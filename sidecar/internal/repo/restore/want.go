@@ -12,6 +12,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // want is what a path should become.
@@ -102,7 +103,7 @@ func (p *planner) wantSteps(steps []step) {
 		}
 		p.wanted[name] = want{s.After, s.Before}
 		// A folder with no step of its own was there before and after, even if empty.
-		for dir := range parents(name) {
+		for dir := range disk.Parents(name) {
 			if _, known := p.wanted[dir]; !known {
 				p.wanted[dir] = want{state: newFolder()}
 			}
@@ -116,7 +117,7 @@ func (p *planner) mayTouch(name string) bool {
 		p.spared[name] = whyReserved
 		return false
 	}
-	for _, dir := range append(slices.Collect(parents(name)), name) {
+	for _, dir := range append(slices.Collect(disk.Parents(name)), name) {
 		if p.spared[dir] == whyNested {
 			return false
 		}

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"autodev/sidecar/internal/journal"
-	gitdisk "autodev/sidecar/internal/repo/disk"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 const (
@@ -48,7 +48,7 @@ func (w *writer) stage(ctx context.Context) error {
 		return err
 	}
 	w.reach()
-	syncAll := gitdisk.BulkSync(filepath.Join(w.root.Name(), stagingFolder), len(w.plan.steps))
+	syncAll := disk.BulkSync(filepath.Join(w.root.Name(), stagingFolder), len(w.plan.steps))
 	w.bulk = syncAll != nil
 	staging, ctx := errgroup.WithContext(ctx)
 	for first := range min(stagers, len(w.plan.steps)) {
@@ -226,7 +226,7 @@ func (w *writer) syncFolders() error {
 		}
 	}
 	// This makes the rest quick. Another file system may be mounted among them, so each is synced all the same.
-	if syncAll := gitdisk.BulkSync(w.root.Name(), len(changed)); syncAll != nil {
+	if syncAll := disk.BulkSync(w.root.Name(), len(changed)); syncAll != nil {
 		if err := syncAll(); err != nil {
 			return err
 		}

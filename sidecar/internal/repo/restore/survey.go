@@ -1,18 +1,18 @@
 package restore
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
-	"iter"
 	"os"
 	"path"
 	"slices"
 	"strings"
 )
 
-// disk is the checkout as a plan saw it. It looks at each path once, and never
+// survey is the checkout as a plan saw it. It looks at each path once, and never
 // through a symlink: whatever lies beyond one is absent.
-type disk struct {
+type survey struct {
 	cursor
 	infos    map[string]fs.FileInfo
 	listings map[string][]string
@@ -22,13 +22,13 @@ type disk struct {
 	err error
 }
 
-// newDisk returns what the caller must close.
-func newDisk(root *os.Root) *disk {
-	return &disk{cursor: cursor{root: root}, infos: map[string]fs.FileInfo{}, listings: map[string][]string{}, spellings: map[string]string{}}
+// newSurvey returns what the caller must close.
+func newSurvey(root *os.Root) *survey {
+	return &survey{cursor: cursor{root: root}, infos: map[string]fs.FileInfo{}, listings: map[string][]string{}, spellings: map[string]string{}}
 }
 
 // info is nil for an absent path.
-func (d *disk) info(name string) fs.FileInfo {
+func (d *survey) info(name string) fs.FileInfo {
 	info, seen := d.infos[name]
 	if seen {
 		return info
@@ -36,36 +36,23 @@ func (d *disk) info(name string) fs.FileInfo {
 	if parent := path.Dir(name); parent == "." || d.state(parent).Kind == folder {
 		var err error
 		if info, err = d.lstat(name); !errors.Is(err, fs.ErrNotExist) {
-			d.fail(err)
+			d.err = cmp.Or(d.err, err)
 		}
 	}
 	d.infos[name] = info
 	return info
 }
 
-func (d *disk) fail(err error) {
-	if d.err == nil {
-		d.err = err
-	}
-}
-
 // state has no hash.
-func (d *disk) state(name string) state {
-	switch info := d.info(name); {
-	case info == nil:
-		return state{}
-	case info.Mode().IsRegular():
-		return state{Kind: file, Perm: info.Mode() & permissions}
-	case info.Mode()&fs.ModeSymlink != 0:
-		return state{Kind: symlink}
-	case info.IsDir():
-		return state{Kind: folder, Perm: info.Mode() & permissions}
+func (d *survey) state(name string) state {
+	if info := d.info(name); info != nil {
+		return stateOf(info.Mode(), "")
 	}
-	return state{Kind: special}
+	return state{}
 }
 
 // list returns the sorted paths in a folder.
-func (d *disk) list(dir string) []string {
+func (d *survey) list(dir string) []string {
 	paths, seen := d.listings[dir]
 	if seen {
 		return paths
@@ -75,7 +62,7 @@ func (d *disk) list(dir string) []string {
 		defer opened.Close()
 		paths, err = opened.Readdirnames(-1)
 	}
-	d.fail(err)
+	d.err = cmp.Or(d.err, err)
 	for i, name := range paths {
 		paths[i] = path.Join(dir, name)
 	}
@@ -86,7 +73,7 @@ func (d *disk) list(dir string) []string {
 
 // spelling is a path as the disk spells it. Where letter case does not count,
 // deleting README and writing Readme are one file, and must be one step.
-func (d *disk) spelling(name string) string {
+func (d *survey) spelling(name string) string {
 	if name == "." {
 		return name
 	}
@@ -106,15 +93,4 @@ func (d *disk) spelling(name string) string {
 		}
 	}
 	return name
-}
-
-// parents yields the folders above a path, the nearest first, less the root.
-func parents(name string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
-			if !yield(dir) {
-				return
-			}
-		}
-	}
 }
