@@ -2,11 +2,10 @@ package sandbox
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // access is what a rule allows. Of two rules for one path, the greater counts.
@@ -32,8 +31,9 @@ type rules []rule
 
 // at is the access to a path. Where no rule says otherwise, it can be read.
 func (rs rules) at(path string) access {
+	path = filepath.Clean(path)
 	for _, r := range slices.Backward(rs) {
-		if Holds(r.path, path) {
+		if strings.HasPrefix(path, r.path) && Holds(r.path, path) {
 			return r.access
 		}
 	}
@@ -114,14 +114,6 @@ func Resolve(path string) string {
 		return cmp.Or(target, path)
 	}
 	return filepath.Join(Resolve(filepath.Dir(path)), filepath.Base(path))
-}
-
-// followLinks is filepath.EvalSymlinks, with one system call for a path that is not there, as most of a policy's are not.
-func followLinks(path string) (string, error) {
-	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
 }
 
 // OnlyReads reports whether the process can read a path, and the policy is all that keeps it from writing there.

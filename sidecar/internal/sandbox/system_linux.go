@@ -33,8 +33,9 @@ func (l *launch) systemRules() []rule {
 			continue // The process could have made it a link, to be given whatever that leads to.
 		}
 		// A project, a home or a program may itself be kept in a temp folder.
+		resolved := Resolve(path)
 		for _, temp := range []string{"/tmp/", "/var/tmp/"} {
-			if inside, ok := strings.CutPrefix(Resolve(path), temp); ok {
+			if inside, ok := strings.CutPrefix(resolved, temp); ok {
 				top, _, _ := strings.Cut(inside, "/")
 				all = append(all, rule{temp + top, readable})
 			}
