@@ -62,10 +62,9 @@ linters:
           files: ["**/sidecar/cmd/**"]
           allow:
             - autodev/sidecar/internal/cli
-            - autodev/sidecar/internal/sandbox
           deny:
             - pkg: autodev/sidecar
-              desc: main only calls cli, unless the sandbox has started it
+              desc: main only calls cli
         cli:
           list-mode: lax
           files: ["**/sidecar/internal/cli/**"]

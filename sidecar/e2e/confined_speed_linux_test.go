@@ -17,12 +17,10 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/runs"
-	"autodev/sidecar/internal/sandbox"
 	shells "autodev/sidecar/internal/workspace"
 )
 
 // The sandbox finishes its work by executing this binary.
-func init() { sandbox.RunIfInside() }
 
 // BenchmarkConfined starts a command as the daemon starts a check, in the sandbox and out of it by
 // turns. The project is the source of pflag, and each build follows an edit to it.

@@ -6,10 +6,8 @@ import (
 	"os"
 
 	"autodev/sidecar/internal/cli"
-	"autodev/sidecar/internal/sandbox"
 )
 
 func main() {
-	sandbox.RunIfInside()
 	os.Exit(cli.Main(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

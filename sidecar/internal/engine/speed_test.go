@@ -7,10 +7,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/repo/repotest"
-	"autodev/sidecar/internal/sandbox"
 )
-
-func init() { sandbox.RunIfInside() }
 
 // launch starts a shell in the turn's sandbox, as an adapter starts its program, and waits until
 // that speaks. It returns what ends the shell, and waits until its sandbox is cleared up.

@@ -1,21 +1,16 @@
 package sandbox
 
 import (
-	"context"
+	"crypto/rand"
 	"errors"
-	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/sandbox/bridge"
 )
-
-// proxyPort is where the proxy is, in the process's own network.
-const proxyPort = 18937
 
 // isolation gives the process its own network, processes and devices, over a root that it cannot write.
 var isolation = []string{
@@ -47,35 +42,14 @@ func (l *launch) underBubblewrap(program string) error {
 	if err != nil {
 		return err
 	}
-	if err := l.awaitEntry(); err != nil {
-		return err
-	}
-	bridges, err := l.bridges()
-	if err != nil {
+	if err := l.joinNetworks(); err != nil {
 		return err
 	}
 	l.useProxy(proxyPort)
 	l.setEnv("TMPDIR", "/tmp")
 	// Were bubblewrap to end when asked, it would kill the program with no time to save its session.
 	patient := []string{"/bin/sh", "-c", `trap '' TERM; exec "$@"`, "sh", program}
-	l.spec.Argv = slices.Concat(patient, isolation, mounts, []string{"--chdir", l.startDir(), l.self, InsideCommand, stageBridge}, bridges, []string{"--"}, l.spec.Argv)
-	return nil
-}
-
-// awaitEntry hands the process a pipe as its first file, to which the bridge stage writes.
-func (l *launch) awaitEntry() error {
-	from, to, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	l.spec.Files = append(l.spec.Files, to)
-	l.entered = func() bool {
-		_ = to.Close()
-		defer from.Close()
-		n, _ := from.Read(make([]byte, 1))
-		return n == 1
-	}
-	l.atExit(func() { _ = to.Close() })
+	l.spec.Argv = slices.Concat(patient, isolation, mounts, []string{"--chdir", l.startDir(), l.self, bridge.Command}, l.spec.Argv)
 	return nil
 }
 
@@ -107,8 +81,8 @@ func (l *launch) mounts() (args []string, err error) {
 		case r.access == hidden && info.IsDir():
 			laid, seal = append(laid, mount{"--tmpfs", r.path}), append(seal, "--remount-ro", r.path)
 		case r.access == hidden:
-			standIn, err := l.write(content[r.path])
-			if err != nil {
+			standIn := filepath.Join(l.dir, rand.Text())
+			if err := errors.Join(os.MkdirAll(l.dir, 0o700), os.WriteFile(standIn, content[r.path], 0o600)); err != nil {
 				return nil, err
 			}
 			laid = append(laid, mount{"--ro-bind", standIn, r.path})
@@ -132,9 +106,7 @@ func (l *launch) mounts() (args []string, err error) {
 // unchanging mounts a path that must stay as it is: itself, or a copy if the policy lends it.
 func (l *launch) unchanging(r rule) mount {
 	if r.access == protected && slices.Contains(l.Lend, r.path) {
-		lent := filepath.Join(l.Temp, filepath.Base(l.dir)+"-"+strconv.Itoa(len(l.remains.Folders)))
-		l.remains.Folders = append(l.remains.Folders, lent)
-		if copyFolder(lent, r.path) == nil {
+		if lent := filepath.Join(l.dir, rand.Text()); copyFolder(lent, r.path) == nil {
 			return mount{"--bind", lent, r.path}
 		}
 	}
@@ -189,59 +161,4 @@ func boundSockets() (paths []string) {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
-}
-
-// bridges joins the process's network to the machine's, at the ports that the policy
-// names, by a socket for each. It returns the arguments that have Inside do its half.
-func (l *launch) bridges() (args []string, err error) {
-	for _, port := range slices.Compact(slices.Sorted(slices.Values(append(slices.Clone(l.Ports), proxyPort)))) {
-		socket := filepath.Join(l.dir, strconv.Itoa(port))
-		listener, err := l.listen("unix", socket)
-		if err != nil {
-			return nil, err
-		}
-		if args = append(args, "-out", socket); port == proxyPort {
-			l.proxy.serve(listener)
-		} else {
-			go forward(l.proxy.life, listener, "tcp", loopback(port))
-		}
-	}
-	for _, port := range l.Serve {
-		outside, err := l.listen("tcp", fmt.Sprint("127.0.0.1:", port))
-		if err != nil || slices.Contains(l.Ports, port) {
-			continue // The process can still use the port by itself.
-		}
-		// The process gets the socket open, as it could replace one in a folder that it may write.
-		socket := filepath.Join(l.dir, fmt.Sprint("in-", port))
-		inside, err := l.listen("unix", socket)
-		if err != nil {
-			return nil, err
-		}
-		file, err := inside.(*net.UnixListener).File()
-		if err != nil {
-			return nil, err
-		}
-		l.atExit(func() { _ = file.Close() })
-		l.spec.Files, args = append(l.spec.Files, file), append(args, "-in", strconv.Itoa(port))
-		go forward(l.proxy.life, outside, "unix", socket)
-	}
-	return args, nil
-}
-
-func loopback(port int) string { return fmt.Sprint("localhost:", port) }
-
-// forward joins each connection that listener accepts to an address.
-func forward(ctx context.Context, listener net.Listener, network, address string) {
-	for {
-		near, err := listener.Accept()
-		if err != nil {
-			return
-		}
-		go func() {
-			defer near.Close()
-			if far, err := new(net.Dialer).DialContext(ctx, network, address); err == nil {
-				join(ctx, near, far)
-			}
-		}()
-	}
 }

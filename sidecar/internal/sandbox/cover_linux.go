@@ -12,7 +12,7 @@ type mount []string
 
 // covers reports whether the policy's Cover can be applied: the folder must hold nothing that only the original has.
 func (l *launch) covers() bool {
-	needed := slices.Concat(l.Sockets, l.Write, []string{l.self, l.dir, l.temp, proc.Home(l.spec.Env)})
+	needed := slices.Concat(l.Sockets, l.Write, []string{l.self, l.temp, proc.Home(l.spec.Env)})
 	return l.Cover.Folder != "" && !slices.ContainsFunc(needed, func(path string) bool { return Holds(l.Cover.Folder, Resolve(path)) })
 }
 

@@ -2,4 +2,4 @@ package sandbox
 
 var mechanisms = []candidate{{"bubblewrap", bubblewrap}, {"Landlock", kernelLandlock}}
 
-var stages = map[string]stage{stageBridge: bridge, stageKeep: keep, stageRestrict: restrict}
+var stages = map[string]stage{stageKeep: keep, stageRestrict: restrict}

@@ -84,7 +84,7 @@ func (l *launch) underLandlock(abi int) error {
 	ruleset := os.NewFile(uintptr(fd), "landlock")
 	l.atExit(func() { _ = ruleset.Close() })
 	l.spec.Files = append(l.spec.Files, ruleset)
-	l.keptBy(l.self, InsideCommand, stageRestrict, strconv.Itoa(2+len(l.spec.Files)))
+	l.keptBy(l.self, stageRestrict, strconv.Itoa(2+len(l.spec.Files)))
 	return nil
 }
 

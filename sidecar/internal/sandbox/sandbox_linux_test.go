@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -23,10 +24,10 @@ import (
 	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/sandbox/bridge"
 )
 
 func TestMain(m *testing.M) {
-	RunIfInside()
 	// The tests confine this binary as a client and a server, so that they need no other program.
 	switch address := os.Args[len(os.Args)-1]; os.Getenv("ACT") {
 	case "dial":
@@ -334,6 +335,18 @@ func TestTheMachineReachesAServedPort(t *testing.T) {
 			s.Errorf("got %q", body)
 		}
 	})
+}
+
+func TestTheBridgeWaitsForNoLibraryAndItsProgramCannotAskForSockets(t *testing.T) {
+	underEach(t, func(s *scene) { s.want(map[string]string{"{ true >&3; } 2>/dev/null || echo closed": "closed"}) })
+
+	self, _ := os.Executable()
+	trace := exec.Command(self, bridge.Command, "/bin/true")
+	trace.Env = []string{"GODEBUG=inittrace=1"}
+	said, _ := trace.CombinedOutput() // With no owner, it fails.
+	if !strings.Contains(string(said), "init os @") || strings.Contains(string(said), "init reflect @") {
+		t.Errorf("before the bridge came:\n%s", said)
+	}
 }
 
 func TestSecretsAndOtherProcessesAreOutOfReach(t *testing.T) {

@@ -23,7 +23,7 @@ import (
 // shareNetwork puts the proxy on a real port. It returns the ports that the process
 // must be kept from: those of the user's servers. Any other may become its own.
 func (l *launch) shareNetwork() (closed []int, err error) {
-	listener, err := l.listen("tcp", "127.0.0.1:0")
+	listener, err := l.listen(0)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (l *launch) outerSockets(all rules) (paths []string) {
 func (l *launch) keptBy(command ...string) {
 	l.setEnv("TMPDIR", l.temp)
 	l.addJavaOptions(`"-Djava.io.tmpdir=` + l.temp + `"`)
-	l.spec.Argv = slices.Concat([]string{l.self, InsideCommand, stageKeep}, command, l.spec.Argv)
+	l.spec.Argv = slices.Concat([]string{l.self, stageKeep}, command, l.spec.Argv)
 }
 
 // keep runs a program from outside its sandbox, and ends all that it has started

@@ -3,7 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"cmp"
-	"errors"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"net"
@@ -24,7 +24,7 @@ type launch struct {
 	spec proc.Spec
 	// self is this binary.
 	self string
-	// dir holds the launch's sockets and files, and temp the process's temporary ones.
+	// dir holds what is mounted in the place of other files, and temp the process's temporary ones.
 	dir, temp string
 	remains   remains
 	proxy     *proxy
@@ -78,9 +78,6 @@ func (l *launch) worthAnother(attempt int) bool {
 }
 
 func required() (Mechanism, error) {
-	if !hasStages {
-		return Mechanism{}, errors.New("this program cannot confine another, as it never called sandbox.RunIfInside")
-	}
 	mechanism, err := Detect()
 	if err != nil {
 		err = fmt.Errorf("%w; %s, or go without one by `autodev confirm --no-sandbox`", err, mechanism.Fix)
@@ -144,14 +141,10 @@ func (l *launch) makeFolders(usersTemp string) (err error) {
 	if l.self, err = os.Executable(); err != nil {
 		return err
 	}
-	// A socket's path must be short, which one in $TMPDIR may not be.
-	if l.dir, err = os.MkdirTemp("/tmp", "autodev-"); err != nil {
-		return err
-	}
 	if l.temp, err = os.MkdirTemp(Resolve(usersTemp), "autodev-"); err != nil {
-		l.temp, err = os.MkdirTemp(l.dir, "") // $TMPDIR may name a folder that has gone.
+		l.temp, err = os.MkdirTemp(Resolve("/tmp"), "autodev-") // $TMPDIR may name a folder that has gone.
 	}
-	l.Read = append(slices.Clip(l.Read), l.dir)
+	l.dir = filepath.Join(l.Temp, "mounts-"+rand.Text())
 	l.remains = remains{Owner: proc.Self(), Folders: []string{l.temp, l.dir}, Missing: l.missing(), warn: l.Warn}
 	return err
 }
@@ -174,21 +167,11 @@ func (l *launch) close() {
 	})
 }
 
-// listen opens a listener that lasts as long as the process.
-func (l *launch) listen(network, address string) (net.Listener, error) {
-	listener, err := net.Listen(network, address)
+// listen opens a port of the machine's loopback, for as long as the process lasts.
+func (l *launch) listen(port int) (net.Listener, error) {
+	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
 	if err == nil {
 		l.atExit(func() { _ = listener.Close() })
 	}
 	return listener, err
-}
-
-// write puts a file in the launch's folder.
-func (l *launch) write(content []byte) (path string, err error) {
-	file, err := os.CreateTemp(l.dir, "file-")
-	if err != nil {
-		return "", err
-	}
-	_, err = file.Write(content)
-	return filepath.Clean(file.Name()), errors.Join(err, file.Close())
 }

@@ -9,14 +9,10 @@ import (
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/repo/repotest"
-	"autodev/sidecar/internal/sandbox"
 	"autodev/sidecar/internal/workspace"
 )
 
-func TestMain(m *testing.M) {
-	sandbox.RunIfInside()
-	repotest.Main(m)
-}
+func TestMain(m *testing.M) { repotest.Main(m) }
 
 // checkout is a folder that a test edits and runs git in.
 type checkout struct {
