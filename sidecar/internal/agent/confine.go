@@ -9,6 +9,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/sandbox"
 	"autodev/sidecar/internal/text"
 )
@@ -42,6 +43,11 @@ func AllowURLs(policy *sandbox.Policy, env []string, patterns ...string) {
 			policy.AllowURL(value)
 		}
 	}
+}
+
+// IsOn reports whether a variable is set, and not to a word for no.
+func IsOn(env []string, name string) bool {
+	return !slices.Contains([]string{"", "0", "false"}, proc.Getenv(env, name))
 }
 
 func matchesAny(name string, patterns ...string) bool {

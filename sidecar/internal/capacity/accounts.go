@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/project/config"
 	"autodev/sidecar/internal/project/settings"
@@ -21,6 +22,18 @@ func (m Machine) Declared() ([]protocol.Account, error) {
 		machine.Accounts[i].Dir = m.absolute(account.Dir)
 	}
 	return machine.Accounts, err
+}
+
+// List lists the declared accounts, then the default login of each program that is installed.
+func (m Machine) List() ([]protocol.Account, error) {
+	accounts, err := m.Declared()
+	for _, provider := range config.StandardProviders() {
+		name := string(provider)
+		if _, missing := proc.LookPath(name, "", m.Env); missing == nil && !slices.ContainsFunc(accounts, named(name)) {
+			accounts = append(accounts, protocol.Account{Name: name, Provider: provider})
+		}
+	}
+	return append([]protocol.Account{}, accounts...), err
 }
 
 func (m Machine) absolute(dir string) string {

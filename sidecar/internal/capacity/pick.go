@@ -12,7 +12,6 @@ import (
 
 // Want is what a pick is for.
 type Want struct {
-	Policy
 	// Unlike is the provider that a successor or a reviewer had better not have.
 	Unlike protocol.Provider
 	// AcceptCritical also offers the accounts that are critical but not spent, last.
@@ -30,12 +29,7 @@ func (m Machine) Survey(ctx context.Context, pool Pool, policy Policy) []protoco
 	return capacities
 }
 
-// Pick returns the accounts of the pool that could take the work, best first.
-func (m Machine) Pick(ctx context.Context, pool Pool, want Want) []protocol.Capacity {
-	return Rank(m.Survey(ctx, pool, want.Policy), want)
-}
-
-// Rank is Pick for capacities that are in hand. Ties keep their order.
+// Rank picks the accounts that could take the work, best first. Ties keep their order.
 func Rank(capacities []protocol.Capacity, want Want) []protocol.Capacity {
 	ranked := slices.DeleteFunc(slices.Clone(capacities), func(c protocol.Capacity) bool {
 		return c.Bar != "" || c.Level == protocol.LevelCritical && !want.AcceptCritical

@@ -36,7 +36,7 @@ func TestPickRanksThePoolAndNothingElse(t *testing.T) {
 		"roomy low claude metered critical": {AcceptCritical: true},
 	} {
 		var got []string
-		for _, c := range machine.Pick(t.Context(), pool, wish) {
+		for _, c := range Rank(machine.Survey(t.Context(), pool, Policy{}), wish) {
 			got = append(got, c.Account)
 		}
 		if strings.Join(got, " ") != want {

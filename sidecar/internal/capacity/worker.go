@@ -5,40 +5,27 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/project/config"
 	"autodev/sidecar/internal/project/settings"
 )
 
-// Offered lists the accounts that the machine offers as a worker: those that its
-// settings name, or else the declared ones and the default login of each program that is installed.
-func (m Machine) Offered() (Pool, error) {
-	machine, err := settings.Read(m.Home)
-	if err != nil {
-		return nil, err
-	}
-	names := machine.Worker.Accounts
-	if len(names) == 0 {
-		for _, account := range machine.Accounts {
-			names = append(names, account.Name)
-		}
-		for _, provider := range config.StandardProviders() {
-			if _, missing := proc.LookPath(string(provider), "", m.Env); missing == nil && !slices.Contains(names, string(provider)) {
-				names = append(names, string(provider))
-			}
-		}
-	}
-	offered := make(Pool, len(names))
-	for i, name := range names {
-		if offered[i], err = m.Account(config.AccountName(name)); err != nil {
+// Offered lists the accounts that the machine offers as a worker: those that its settings name, or else all.
+func (m Machine) Offered() (offered Pool, err error) {
+	machine, _ := settings.Read(m.Home) // List and Account report a fault
+	for _, name := range machine.Worker.Accounts {
+		account, err := m.Account(name)
+		if err != nil {
 			return nil, err
 		}
+		offered = append(offered, account)
 	}
 	if len(offered) == 0 {
-		return nil, errors.New("this machine has no account to offer; install an agent CLI (`autodev doctor` says how), or run `autodev accounts add`")
+		offered, err = m.List()
 	}
-	return offered, nil
+	if err == nil && len(offered) == 0 {
+		err = errors.New("this machine has no account to offer; install an agent CLI (`autodev doctor` says how), or run `autodev accounts add`")
+	}
+	return offered, err
 }
 
 // Reseat is a team with only those of its accounts that are offered. A participant

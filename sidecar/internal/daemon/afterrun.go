@@ -35,23 +35,16 @@ func (s *supervisor) afterRun(ctx context.Context) error {
 	if _, held := state.BrowserHold(pending); !held {
 		ledger.CloseBrowser(s.run)
 	}
-	if s.run.AddedID() != "" { // The queue's watcher knows which of its runs is the last.
-		return s.removeCaches(state.Status)
+	if s.run.AddedID() == "" { // Of added runs, the queue's watcher knows which is the last.
+		return s.suspendIfAsked(ctx)
 	}
-	return s.suspendIfAsked(ctx)
-}
-
-// removeCaches keeps a night of completed runs from filling the disk.
-func (s *supervisor) removeCaches(status protocol.Status) error {
-	if status != protocol.Completed {
-		return nil
+	// A night of completed runs must not fill the disk. One that is locked is being merged or reopened, and its caches go after that.
+	if state.Status == protocol.Completed {
+		if lock, err := ledger.Lock(s.run); err == nil {
+			defer lock.Close()
+			_ = s.run.RemoveCaches() // A merge tries again.
+		}
 	}
-	lock, err := ledger.Lock(s.run)
-	if err != nil {
-		return nil // It is being merged or reopened, and they go after that.
-	}
-	defer lock.Close()
-	_ = s.run.RemoveCaches() // A merge tries again.
 	return nil
 }
 

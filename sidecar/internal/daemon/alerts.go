@@ -36,10 +36,7 @@ func AlertUser(run runs.Run, event protocol.Alert) {
 // alertOfEnd says why the run has no daemon now. fault is the supervisor's own, if it had one.
 func alertOfEnd(run runs.Run, fault error) {
 	state, err := ledger.Read(run)
-	if fault == nil {
-		fault = err
-	}
-	if fault != nil {
+	if fault = cmp.Or(fault, err); fault != nil {
 		AlertUser(run, protocol.Alert{Kind: protocol.AlertError, Status: protocol.Errored, Text: fault.Error(), Next: "autodev doctor"})
 		return
 	}

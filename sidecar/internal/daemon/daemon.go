@@ -30,8 +30,7 @@ var errUnwanted = errors.New("the run is not to be started")
 // launcher, as soon as it knows whether the run has started.
 func Run(ctx context.Context, run runs.Run, launcher io.Writer) error {
 	debug.SetGCPercent(garbagePercent)
-	logTo(run.DaemonLogPath())
-	greeter := newGreeter(launcher)
+	greeter := detach(run, launcher)
 	err := host(ctx, run, func() { greeter.greet(protocol.Greeting{PID: os.Getpid()}) })
 	switch {
 	case errors.Is(err, ledger.ErrLocked), errors.Is(err, errUnwanted):
@@ -52,7 +51,6 @@ func host(ctx context.Context, run runs.Run, started func()) error {
 		forge.ForgetTokens()
 	}
 	options := engine.Options{Run: run, Bin: bin, Env: os.Environ(), Providers: providers.For, Reader: providers.Reader, Started: started}
-	options.Alert = func(event protocol.Alert) { AlertUser(run, event) }
 	for {
 		if err := hostOnce(ctx, options); err != nil {
 			return err
@@ -70,10 +68,9 @@ func hostOnce(ctx context.Context, options engine.Options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, l.Close()) }()
-	alert := options.Alert
 	options.Alert = func(event protocol.Alert) {
 		l.Secrets.MaskAll(&event.Text)
-		alert(event)
+		AlertUser(options.Run, event)
 	}
 	// Only under the lock is it certain that no stop has come and gone since the launch.
 	asked, err := readStartRequests(options.Run)

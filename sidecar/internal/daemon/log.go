@@ -2,16 +2,13 @@ package daemon
 
 import (
 	"io"
-	"log"
 	"os"
 )
 
 // maxLogBytes is the size past which daemon.log is cut to its newer half.
 const maxLogBytes = 1 << 20
 
-// logTo keeps the log short as slog adds to it through stderr, which the launcher has aimed at path.
-func logTo(path string) { log.SetOutput(boundedLog{path: path, out: os.Stderr}) }
-
+// boundedLog keeps the file at path short as it writes to out, which is aimed at it.
 type boundedLog struct {
 	path string
 	out  io.Writer

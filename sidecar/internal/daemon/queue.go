@@ -22,8 +22,7 @@ import (
 // Detached hosts work in a process that outlives its launcher, whom it greets once: when work says, or as it ends.
 func Detached(run runs.Run, launcher io.Writer, work func(greet func()) error) error {
 	debug.SetGCPercent(garbagePercent)
-	logTo(run.DaemonLogPath())
-	greeter := newGreeter(launcher)
+	greeter := detach(run, launcher)
 	greet := func() { greeter.greet(protocol.Greeting{PID: os.Getpid()}) }
 	defer greet()
 	err := work(greet)

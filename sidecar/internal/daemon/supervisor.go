@@ -43,8 +43,7 @@ type supervisor struct {
 // No start is lost: a launcher that is told Busy tries again, and one that saw a
 // live daemon has left a request in the inbox, which is read after each exit.
 func Supervise(ctx context.Context, run runs.Run, daemon []string, launcher io.Writer) error {
-	logTo(run.DaemonLogPath())
-	s := &supervisor{run: run, daemon: daemon, greeter: newGreeter(launcher)}
+	s := &supervisor{run: run, daemon: daemon, greeter: detach(run, launcher)}
 	err := s.supervise(ctx)
 	if err != nil {
 		s.greeter.greet(protocol.Greeting{Error: err.Error()})
@@ -112,7 +111,8 @@ func (s *supervisor) afterExit(ctx context.Context, before startRequests, greeti
 	died := state.Status.Active() || greeting == protocol.Greeting{}
 	switch {
 	case asked.stop && state.Status.Active():
-		return false, s.withLedger(ctx, recordStop)
+		// The daemon died before it read the stop, which is carried out here unless the stop command has.
+		return false, s.withLedger(ctx, func(l *ledger.Ledger) error { return l.HaltDead(rules.Stopped()) })
 	case !wanted || greeting.Busy:
 		return wanted, nil
 	case !died:
@@ -157,9 +157,6 @@ func (s *supervisor) giveUp(ctx context.Context, exit error) error {
 		return errors.Join(lostErr, l.Record(protocol.Entry{Status: &failed}))
 	})
 }
-
-// recordStop carries out a stop that the daemon died before reading, unless the stop command has.
-func recordStop(l *ledger.Ledger) error { return l.HaltDead(rules.Stopped()) }
 
 // endLostStep leaves no agent at work in a run whose records cannot be read.
 func (s *supervisor) endLostStep() error {

@@ -38,7 +38,7 @@ func TestADaemonThatDiesWhileItIsAdoptedIsStartedAgain(t *testing.T) {
 	recordRunning(t, p, orphan.Process.Pid)
 
 	daemon := []string{"sh", "-c", busyDaemon, "sh", strconv.Itoa(orphan.Process.Pid), p.JournalPath(), p.StatePath()}
-	s := &supervisor{run: p, daemon: daemon, greeter: newGreeter(io.Discard)}
+	s := &supervisor{run: p, daemon: daemon, greeter: &greeter{launcher: io.Discard}}
 	if err := s.keepAlive(t.Context()); err != nil {
 		t.Fatal(err)
 	}

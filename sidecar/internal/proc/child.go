@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -47,19 +46,7 @@ type Child struct {
 }
 
 // Start runs a program, found by LookPath, in a process group of its own.
-func Start(spec Spec) (*Child, error) {
-	cmd, err := spec.command()
-	if err != nil {
-		return nil, err
-	}
-	child, err := start(cmd, spec)
-	if err != nil {
-		return nil, fmt.Errorf("start %s: %w", spec.Argv[0], err)
-	}
-	return child, nil
-}
-
-func (s Spec) command() (*exec.Cmd, error) {
+func Start(s Spec) (*Child, error) {
 	if len(s.Argv) == 0 {
 		return nil, errors.New("no program to start")
 	}
@@ -75,18 +62,22 @@ func (s Spec) command() (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd, err := command(path, s.Argv[1:])
+	child, err := s.start(path, dir)
 	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", s.Argv[0], err)
+	}
+	return child, nil
+}
+
+func (s Spec) start(path, dir string) (_ *Child, err error) {
+	cmd, err := command(path, s.Argv[1:])
+	if err != nil {
+		return nil, err
 	}
 	cmd.Dir, cmd.ExtraFiles = dir, s.Files
 	if s.Env != nil {
 		cmd.Env = append(slices.Clip(s.Env), "PWD="+dir)
 	}
-	return cmd, nil
-}
-
-func start(cmd *exec.Cmd, spec Spec) (_ *Child, err error) {
 	reader, writer := io.Pipe()
 	c := &Child{Stdout: reader, stdout: reader, stderr: NewTail(stderrTailBytes), done: make(chan struct{})}
 	var stdout, stderr *output
@@ -100,7 +91,7 @@ func start(cmd *exec.Cmd, spec Spec) (_ *Child, err error) {
 		return nil, err
 	}
 	cmd.Stdout, cmd.Stderr = stdout.pipe, stdout.pipe
-	if !spec.MergeOutput {
+	if !s.MergeOutput {
 		if stderr, err = newOutput(c.stderr); err != nil {
 			return nil, err
 		}
@@ -122,8 +113,8 @@ func start(cmd *exec.Cmd, spec Spec) (_ *Child, err error) {
 	go func() {
 		_ = cmd.Wait() // The exit code says it all.
 		c.exitCode = ExitCode(cmd.ProcessState)
-		if spec.Exited != nil {
-			spec.Exited()
+		if s.Exited != nil {
+			s.Exited()
 		}
 		stderr.finish()
 		close(c.done)

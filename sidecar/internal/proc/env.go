@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/shirou/gopsutil/v4/process"
 )
 
 // Getenv reads a variable as a process started with env (nil for the caller's)
@@ -27,4 +29,10 @@ func Home(env []string) string {
 		return Getenv(env, "USERPROFILE")
 	}
 	return Getenv(env, "HOME")
+}
+
+// Environ is the environment that a process was started with. It is empty for one that has gone, or is another user's.
+func Environ(pid int) []string {
+	env, _ := (&process.Process{Pid: int32(pid)}).Environ()
+	return env
 }

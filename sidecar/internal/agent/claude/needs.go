@@ -39,15 +39,12 @@ func needs(turn agent.Turn) sandbox.Policy {
 		}
 	}
 	agent.AllowURLs(&own, env, "ANTHROPIC_*BASE_URL")
-	uses := func(cloud string) bool {
-		return !slices.Contains([]string{"", "0", "false"}, proc.Getenv(env, "CLAUDE_CODE_USE_"+cloud))
-	}
 	switch {
-	case uses("BEDROCK"):
+	case agent.IsOn(env, "CLAUDE_CODE_USE_BEDROCK"):
 		own = own.With(profile.Bedrock(env))
-	case uses("VERTEX"):
+	case agent.IsOn(env, "CLAUDE_CODE_USE_VERTEX"):
 		own = own.With(profile.Vertex(env))
-	case uses("FOUNDRY"):
+	case agent.IsOn(env, "CLAUDE_CODE_USE_FOUNDRY"):
 		own.Hosts = append(own.Hosts, proc.Getenv(env, "ANTHROPIC_FOUNDRY_RESOURCE")+".services.ai.azure.com")
 	}
 	if turn.Private != "" {

@@ -5,8 +5,10 @@ package profile
 import (
 	"cmp"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
@@ -20,19 +22,13 @@ import (
 const checkoutSettings = `.claude/settings.json .claude/settings.local.json .claude/hooks .claude/commands .claude/agents .mcp.json
 	.codex .gemini .opencode opencode.json opencode.jsonc`
 
+var variables = map[protocol.Provider]string{
+	protocol.Claude: "CLAUDE_CONFIG_DIR", protocol.Codex: "CODEX_HOME", protocol.Gemini: "GEMINI_CLI_HOME", protocol.Opencode: "XDG_DATA_HOME",
+}
+
 // Variable leads a program to the folder that holds its login.
 func Variable(provider protocol.Provider) string {
-	switch provider {
-	case protocol.Claude:
-		return "CLAUDE_CONFIG_DIR"
-	case protocol.Codex:
-		return "CODEX_HOME"
-	case protocol.Gemini:
-		return "GEMINI_CLI_HOME"
-	case protocol.Opencode:
-		return "XDG_DATA_HOME"
-	}
-	return protocol.EnvAccountDir
+	return cmp.Or(variables[provider], protocol.EnvAccountDir)
 }
 
 // Dir is where a program with this environment keeps its login and sessions; empty if that is not known.
@@ -57,7 +53,7 @@ func dirUnder(provider protocol.Provider, named, home string) string {
 func Closed(env []string, autodevHome, checkout string) (policy sandbox.Policy) {
 	home := proc.Home(env)
 	accounts, _ := capacity.Machine{Home: autodevHome}.Declared() // No run starts with settings that cannot be read.
-	for _, provider := range []protocol.Provider{protocol.Claude, protocol.Codex, protocol.Gemini, protocol.Opencode} {
+	for _, provider := range slices.Sorted(maps.Keys(variables)) {
 		accounts = append(accounts, protocol.Account{Provider: provider}, protocol.Account{Provider: provider, Dir: proc.Getenv(env, Variable(provider))})
 	}
 	for _, account := range accounts {

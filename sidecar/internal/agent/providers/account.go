@@ -2,7 +2,6 @@ package providers
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -31,7 +30,7 @@ func Reader(team protocol.Team, env []string) capacity.Reader {
 		if !ok {
 			return protocol.Reading{}, nil
 		}
-		program := slices.Clone(Program(team, account))
+		program := slices.Clone(programOf(team, account))
 		// A reading is taken outside the project, where a relative path would lead nowhere.
 		if len(program) > 0 && filepath.Base(program[0]) != program[0] {
 			var err error
@@ -43,8 +42,8 @@ func Reader(team protocol.Team, env []string) capacity.Reader {
 	}
 }
 
-// Program is the command that a team runs an account with; nil means the one on PATH.
-func Program(team protocol.Team, account protocol.Account) []string {
+// programOf is the command that a team runs an account with; nil means the one on PATH.
+func programOf(team protocol.Team, account protocol.Account) []string {
 	var program []string
 	for _, participant := range slices.Backward(team.Participants) {
 		if participant.AccountName() == account.Name {
@@ -71,8 +70,8 @@ func (o onAccount) Run(ctx context.Context, turn agent.Turn) (agent.Result, erro
 			turn.Warnf("%s is new. It can name commands, so read it before you start an agent there yourself.", path)
 		}
 	}
-	if failure, ok := errors.AsType[*agent.Failure](err); ok {
-		o.aimLogin(failure, turn.Env)
+	if err != nil {
+		o.aimLogin(agent.AsFailure(err), turn.Env)
 	}
 	return result, err
 }

@@ -13,7 +13,6 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/capacity"
-	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/project/config"
 )
@@ -31,19 +30,6 @@ type Machine struct {
 	Provider func(protocol.Provider) agent.Provider
 	// Authorize refuses a caller that may change nothing.
 	Authorize func() error
-}
-
-// List lists the declared accounts, then the default login of each program that is installed.
-func (m Machine) List() ([]protocol.Account, error) {
-	accounts, err := m.Declared()
-	for _, program := range standardPrograms() {
-		name := string(program.Provider)
-		_, declared := capacity.Pool(accounts).Account(name)
-		if _, missing := proc.LookPath(name, "", m.Env); missing == nil && !declared {
-			accounts = append(accounts, protocol.Account{Name: name, Provider: program.Provider})
-		}
-	}
-	return append([]protocol.Account{}, accounts...), err
 }
 
 // Declare declares an account, and says whether it is logged in. Its

@@ -17,7 +17,7 @@ func (m Machine) Measure(ctx context.Context, name, model string) ([]protocol.Ca
 	if err := cmp.Or(err, m.Vet()); err != nil {
 		return nil, err
 	}
-	return m.measuring().Survey(ctx, accounts, capacity.PolicyOf(m.Team.Config, model)), ctx.Err()
+	return m.survey(ctx, accounts, model), ctx.Err()
 }
 
 // Rank ranks the accounts that could take work: the project's pool, or with no team, the machine's.
@@ -29,7 +29,7 @@ func (m Machine) Rank(ctx context.Context, model string) ([]protocol.Capacity, e
 	if err := cmp.Or(err, m.Vet()); err != nil {
 		return nil, err
 	}
-	return m.measuring().Pick(ctx, pool, capacity.Want{Policy: capacity.PolicyOf(m.Team.Config, model)}), ctx.Err()
+	return capacity.Rank(m.survey(ctx, pool, model), capacity.Want{}), ctx.Err()
 }
 
 // SetCaps lowers accounts' readings for a drill, for every run on the machine.
@@ -95,8 +95,8 @@ func (m Machine) named(name string) ([]protocol.Account, error) {
 	return accounts, err
 }
 
-// measuring reads through the team's programs. One that the repository names is not run until it is confirmed.
-func (m Machine) measuring() capacity.Machine {
+// survey reads through the team's programs. One that the repository names is not run until it is confirmed.
+func (m Machine) survey(ctx context.Context, accounts []protocol.Account, model string) []protocol.Capacity {
 	var programs protocol.Team
 	if m.Confirmed {
 		for _, participant := range m.Team.Participants {
@@ -105,5 +105,5 @@ func (m Machine) measuring() capacity.Machine {
 		}
 	}
 	m.Read = providers.Reader(programs, m.Env)
-	return m.Machine
+	return m.Survey(ctx, accounts, capacity.PolicyOf(m.Team.Config, model))
 }

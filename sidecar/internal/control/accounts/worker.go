@@ -11,6 +11,8 @@ import (
 	"autodev/sidecar/internal/project/settings"
 )
 
+const workerKey = "worker"
+
 // Offering returns what this machine offers as a worker.
 func (m Machine) Offering() (protocol.WorkerSettings, error) {
 	machine, err := settings.Read(m.Home)
@@ -27,11 +29,11 @@ func (m Machine) Allow(ctx context.Context) error {
 	if err := m.CheckAllowable(ctx); err != nil {
 		return err
 	}
-	return m.editOffering(func(w *protocol.WorkerSettings) error {
-		if !slices.Contains(w.Repos, m.Root) {
-			w.Repos = append(w.Repos, m.Root)
+	return settings.Edit(m.Home, workerKey, func(machine protocol.Settings) (any, error) {
+		if !slices.Contains(machine.Worker.Repos, m.Root) {
+			machine.Worker.Repos = append(machine.Worker.Repos, m.Root)
 		}
-		return nil
+		return machine.Worker, nil
 	})
 }
 
@@ -40,18 +42,11 @@ func (m Machine) Disallow() error {
 	if err := m.Authorize(); err != nil {
 		return err
 	}
-	return m.editOffering(func(w *protocol.WorkerSettings) error {
-		if !slices.Contains(w.Repos, m.Root) {
-			return fmt.Errorf("%s is not allowed; `autodev worker list` shows what is", m.Root)
+	return settings.Edit(m.Home, workerKey, func(machine protocol.Settings) (any, error) {
+		if !slices.Contains(machine.Worker.Repos, m.Root) {
+			return nil, fmt.Errorf("%s is not allowed; `autodev worker list` shows what is", m.Root)
 		}
-		w.Repos = slices.DeleteFunc(w.Repos, func(dir string) bool { return dir == m.Root })
-		return nil
-	})
-}
-
-func (m Machine) editOffering(edit func(*protocol.WorkerSettings) error) error {
-	return settings.Edit(m.Home, "worker", func(machine protocol.Settings) (any, error) {
-		err := edit(&machine.Worker)
-		return machine.Worker, err
+		machine.Worker.Repos = slices.DeleteFunc(machine.Worker.Repos, func(dir string) bool { return dir == m.Root })
+		return machine.Worker, nil
 	})
 }

@@ -46,12 +46,8 @@ func NewDemo(ctx context.Context, pace time.Duration, provider func(protocol.Pro
 	if err != nil {
 		return nil, err
 	}
-	p, err := project.Find(root, filepath.Join(scratch, "home"))
-	if err != nil {
-		return nil, err
-	}
-	run := &control.Run{Run: runs.Current(p), Binary: binary, Env: demo.Environment(), Provider: provider, Demo: true}
-	return &Demo{Run: run, scratch: scratch}, confirm(ctx, run)
+	run := &control.Run{Binary: binary, Env: demo.Environment(), Provider: provider, Demo: true}
+	return &Demo{Run: run, scratch: scratch}, open(ctx, run, root)
 }
 
 // End stops the demo and removes its project. It cannot be cut short, which could leave a daemon behind.
@@ -61,8 +57,19 @@ func (d *Demo) End(ctx context.Context) error {
 	return errors.Join(err, d.AwaitExit(ctx), os.RemoveAll(d.scratch))
 }
 
-// confirm accepts a team that AutoDev itself wrote, which needs no sandbox if the machine has none.
-func confirm(ctx context.Context, run *control.Run) error {
+// open makes run that of the project at root, with a home beside it that has these accounts. It
+// accepts the team, which AutoDev itself wrote, and so needs no sandbox if the machine has none.
+func open(ctx context.Context, run *control.Run, root string, accounts ...protocol.Account) error {
+	p, err := project.Find(root, filepath.Join(filepath.Dir(root), "home"))
+	if err != nil {
+		return err
+	}
+	run.Run = runs.Current(p)
+	for _, account := range accounts {
+		if err := run.Machine().Add(account); err != nil {
+			return err
+		}
+	}
 	proposal, err := setup.Propose(ctx, run)
 	if err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -20,8 +19,6 @@ import (
 	"autodev/sidecar/internal/demo"
 	"autodev/sidecar/internal/drill"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/project"
-	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
@@ -114,18 +111,9 @@ func Drill(ctx context.Context, run *control.Run, spent []protocol.Account, prog
 func startDrill(ctx context.Context, run *control.Run, scratch string, cast drill.Cast) error {
 	root, err := drill.Create(ctx, scratch, cast)
 	if err == nil {
-		run.Project, err = project.Find(root, filepath.Join(scratch, "home"))
-		run.Run = runs.Current(run.Project)
+		err = open(ctx, run, root, cast.Accounts...)
 	}
-	for _, account := range cast.Accounts {
-		if err == nil {
-			err = run.Machine().Add(account)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	if err = confirm(ctx, run); err == nil {
+	if err == nil {
 		_, err = run.Inbox().Put(protocol.Request{Kind: protocol.RequestDeadline, Until: protocol.At(time.Now().Add(drillLimit))})
 	}
 	if err == nil {

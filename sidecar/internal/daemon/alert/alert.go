@@ -84,9 +84,7 @@ func (d Delivery) notify(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	title, text := d.words()
-	env := append(os.Environ(), "AUTODEV_TITLE="+title, "AUTODEV_TEXT="+text)
-	if err := execute(ctx, proc.Spec{Argv: proc.Shell(d.Command), Dir: d.Alert.Project, Env: env}, append(event, '\n')); err != nil {
+	if err := d.execute(ctx, proc.Shell(d.Command), d.Alert.Project, string(event)+"\n"); err != nil {
 		return fmt.Errorf("notifyCommand failed: %w", err)
 	}
 	return nil
@@ -96,7 +94,7 @@ func (d Delivery) show(ctx context.Context) error {
 	if !d.Desktop {
 		return nil
 	}
-	if err := execute(ctx, desktopProgram(d.words()), nil); err != nil {
+	if err := d.execute(ctx, desktopProgram(d.words()), "", ""); err != nil {
 		return fmt.Errorf("the desktop notification failed: %w", err)
 	}
 	return nil
@@ -116,18 +114,16 @@ func (d Delivery) words() (title, text string) {
 	return line(title), line(d.Alert.Text)
 }
 
-func execute(ctx context.Context, spec proc.Spec, input []byte) error {
-	spec.MergeOutput = true
-	child, err := proc.Start(spec)
+// execute runs a program with the alert's words in its environment.
+func (d Delivery) execute(ctx context.Context, argv []string, dir, input string) error {
+	title, text := d.words()
+	child, err := proc.Start(proc.Spec{Argv: argv, Dir: dir, Env: append(os.Environ(), "AUTODEV_TITLE="+title, "AUTODEV_TEXT="+text), MergeOutput: true})
 	if err != nil {
 		return err
 	}
 	defer child.Close()
 	defer context.AfterFunc(ctx, child.End)()
-	go func() {
-		_, _ = child.Stdin.Write(input) // It need not read.
-		_ = child.Stdin.Close()
-	}()
+	child.Feed(input)
 	output := proc.NewTail(outputBytes)
 	_, _ = io.Copy(output, child.Stdout)
 	switch code := child.ExitCode(); {

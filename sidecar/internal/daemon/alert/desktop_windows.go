@@ -1,11 +1,5 @@
 package alert
 
-import (
-	"os"
-
-	"autodev/sidecar/internal/proc"
-)
-
 // toast takes its words from variables, as text nodes. Windows shows toasts only
 // from a registered program, so it goes by PowerShell's own id.
 const toast = `$ErrorActionPreference = 'Stop';` +
@@ -19,9 +13,6 @@ const toast = `$ErrorActionPreference = 'Stop';` +
 
 func hasDesktop() bool { return true }
 
-func desktopProgram(title, text string) proc.Spec {
-	return proc.Spec{
-		Argv: []string{"powershell", "-NoProfile", "-NonInteractive", "-Command", toast},
-		Env:  append(os.Environ(), "AUTODEV_TITLE="+title, "AUTODEV_TEXT="+text),
-	}
+func desktopProgram(_, _ string) []string {
+	return []string{"powershell", "-NoProfile", "-NonInteractive", "-Command", toast}
 }
