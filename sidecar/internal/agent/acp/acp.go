@@ -28,8 +28,6 @@ type Provider struct {
 	needs func(agent.Turn) sandbox.Policy
 	// interpret fills in what the program says about a call in a way of its own.
 	interpret func(*call)
-	// spent, if set, finds in a line outside the protocol what a request has used.
-	spent func(line []byte) (request, bool)
 	// saveTime lets it store its post's result, of which it gives no sign.
 	saveTime time.Duration
 	// needsNoLogin spares Probe the seconds that it takes to open a session.
@@ -45,7 +43,7 @@ type Provider struct {
 	asksEarly bool
 	// stopsAtRefusal: one refusal ends the prompt, and drops the calls beside it.
 	stopsAtRefusal bool
-	// hasPlugin: AutoDev's plugin passes on interjections.
+	// hasPlugin: AutoDev's plugin passes on interjections, and reports what each request has used.
 	hasPlugin bool
 	// keepsChats: Gemini CLI's records of the session say what each request used.
 	keepsChats bool

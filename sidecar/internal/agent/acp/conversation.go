@@ -31,18 +31,19 @@ type conversation struct {
 	life context.Context
 	halt context.CancelCauseFunc
 
+	// These belong to the goroutine that drives the link. live is false while the agent replays its history.
+	live, resumable          bool
+	meter                    meter
+	contextUsed, contextSize int64
+
 	// mu guards the rest.
 	mu sync.Mutex
 	// changed is signalled by change.
-	changed   *sync.Cond
-	session   agent.Session
-	resumable bool
-	// live is false while the agent replays its history.
-	live, worked             bool
-	calls                    []*call
-	speech                   speech
-	meter                    meter
-	contextUsed, contextSize int64
+	changed *sync.Cond
+	session agent.Session
+	worked  bool
+	calls   []*call
+	speech  speech
 	// refusals have yet to be explained to the model.
 	refusals []string
 	// interjected holds all that the plugin has been left, by number.
@@ -81,14 +82,9 @@ func (c *conversation) sessionID() (id sdk.SessionId) {
 }
 
 func (c *conversation) overhear(line []byte) {
-	c.overhearTaken(line)
-	if c.provider.spent != nil {
-		if request, ok := c.provider.spent(line); ok {
-			c.change(func() {
-				c.fill(c.meter.count(request).Tokens())
-				c.reportUsage()
-			})
-		}
+	if c.provider.hasPlugin {
+		c.overhearTaken(line)
+		c.overhearSpent(line)
 	}
 	if c.setup.stuck != nil {
 		if failure := c.setup.stuck(line); failure != nil && !c.HasPosted() {
@@ -105,11 +101,9 @@ func (c *conversation) converse() error {
 	// ACP has no system prompt that every agent takes, and a session can lose its
 	// opening to a failed request or a compaction. So each turn starts with the brief.
 	prompt := []string{c.Brief + "\n\n" + briefEnding, c.Prompt}
-	c.change(func() {
-		if c.live = true; c.provider.keepsChats {
-			c.meter.chats = followGeminiChats(c.Turn, c.session.ID)
-		}
-	})
+	if c.live = true; c.provider.keepsChats {
+		c.meter.chats = followGeminiChats(c.Turn, c.session.ID)
+	}
 	for range maxPrompts {
 		if err := c.prompt(strings.Join(prompt, "\n\n")); err != nil {
 			return err
@@ -128,10 +122,8 @@ func (c *conversation) prompt(text string) error {
 	if err := c.call(sdk.AgentMethodSessionPrompt, request, &response); err != nil {
 		return err
 	}
-	c.change(func() {
-		c.meter.settle(response.Usage)
-		c.reportUsage()
-	})
+	c.meter.settle(response.Usage)
+	c.reportUsage()
 	switch response.StopReason {
 	case sdk.StopReasonMaxTokens:
 		return agent.Failf(agent.ContextOverflow, "the model's context is full")

@@ -62,23 +62,7 @@ func (m *meter) turn() protocol.Usage {
 	return spent
 }
 
-// request is a program's own report of one request to its model.
-type request struct {
-	tokens price.Tokens
-	// costUSD is zero if it has no price for the model.
-	costUSD float64
-}
-
-func (m *meter) count(r request) protocol.Usage {
-	usage := agent.Turn{}.Priced(r.tokens)
-	if usage.CostUSD = r.costUSD; r.costUSD <= 0 {
-		usage = m.priced(r.tokens)
-	}
-	m.requests, m.byRequest = m.requests.Plus(usage), true
-	return usage
-}
-
-// reportUsage passes on what the turn has spent, if that is news. The caller holds mu.
+// reportUsage passes on what the turn has spent, if that is news.
 func (c *conversation) reportUsage() {
 	usage := c.meter.turn()
 	if usage == c.Result.Usage {

@@ -46,7 +46,7 @@ func Opencode() Provider {
 		// Some of its models need none, and it names a missing one only when prompted.
 		needsNoLogin: func([]string) bool { return true },
 		// It counts a request only after a snapshot of the checkout.
-		spent: opencodeSpent, saveTime: 2 * time.Second,
+		saveTime:  2 * time.Second,
 		asksEarly: true, stopsAtRefusal: true, limitsEachModel: true, hasPlugin: true,
 	}
 }

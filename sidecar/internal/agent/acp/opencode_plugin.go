@@ -42,21 +42,29 @@ func pluginReport(line []byte, kind string, into any) bool {
 	return ok && json.Unmarshal(report, into) == nil
 }
 
-// opencodeSpent reads the plugin's report of a request. ACP has the tokens of a prompt's last request alone.
-func opencodeSpent(line []byte) (request, bool) {
+// overhearSpent reads the plugin's report of a request. ACP has the tokens of a prompt's last request alone.
+func (c *conversation) overhearSpent(line []byte) {
 	var spent struct {
-		Model  string
+		Model string
+		// Cost is zero if opencode has no price for the model.
 		Cost   float64
 		Tokens struct {
 			Input, Output, Reasoning uint32
 			Cache                    struct{ Read, Write uint32 }
 		}
 	}
-	ok := pluginReport(line, "spent", &spent)
+	if !pluginReport(line, "spent", &spent) {
+		return
+	}
 	n := spent.Tokens
-	return request{costUSD: spent.Cost, tokens: price.Tokens{
-		Model: spent.Model, Input: int64(n.Input), CacheWrite: int64(n.Cache.Write), Cached: int64(n.Cache.Read), Output: int64(n.Output) + int64(n.Reasoning),
-	}}, ok
+	tokens := price.Tokens{Model: spent.Model, Input: int64(n.Input), CacheWrite: int64(n.Cache.Write), Cached: int64(n.Cache.Read), Output: int64(n.Output) + int64(n.Reasoning)}
+	usage := agent.Turn{}.Priced(tokens)
+	if usage.CostUSD = spent.Cost; spent.Cost <= 0 {
+		usage = c.Priced(tokens)
+	}
+	c.meter.requests, c.meter.byRequest = c.meter.requests.Plus(usage), true
+	c.fill(usage.Tokens())
+	c.reportUsage()
 }
 
 // opencodeRetry reads the plugin's report of a retry. One that is far off is a failure, so that the work can move.
