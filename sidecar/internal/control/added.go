@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gofrs/flock"
 
@@ -36,6 +38,18 @@ func (r *Run) addStanding(view *protocol.RunView, state *rules.State, pending []
 		view.Status, view.Reason, view.Next = protocol.InQueue, "It waits its turn in the queue.", "autodev runs"
 	}
 	return err
+}
+
+// addPull has a completed run say where its pull request stands, as that is all that is left of it.
+func (r *Run) addPull(view *protocol.RunView) (err error) {
+	if view.Pull, err = r.Pull(); err != nil || view.Pull == nil || !Finished(*view) {
+		return err
+	}
+	view.Reason = cmp.Or(strings.TrimSpace(view.Pull.Reason+" "+view.Pull.URL), view.Reason)
+	if view.Worktree != nil && view.Pull.Number != 0 {
+		view.Worktree.Merge = ""
+	}
+	return nil
 }
 
 // nameRun has all that the view of an added run suggests mean that run.
@@ -136,6 +150,29 @@ func (r *Run) SendOut(ctx context.Context) (none protocol.StartResult, err error
 	}
 	greeting, err := r.launch(ctx)
 	return protocol.StartResult{PID: greeting.PID, Launched: greeting.PID != 0}, err
+}
+
+// Reopen brings the run news from its pull request, unless it has that already, and starts it.
+func (r *Run) Reopen(ctx context.Context, news protocol.PullNews, to, text string) error {
+	ctx, unlock, err := r.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	state, _, _, err := r.foresee()
+	if err != nil {
+		return err
+	}
+	if request := (protocol.Request{Kind: protocol.RequestNews, News: news, To: to, Text: text}); news.Number > state.Pull.News {
+		if _, err = state.Carry(request); err == nil {
+			_, err = r.Inbox().Put(request)
+		}
+		if err != nil {
+			return fmt.Errorf("store the pull request's news: %w", err)
+		}
+	}
+	_, err = r.start(ctx)
+	return err
 }
 
 // WakeQueue launches the queue's watcher, unless it is alive, or no run was ever added and no phone is paired.

@@ -7,31 +7,26 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/capacity"
-	"autodev/sidecar/internal/control/accounts"
 	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/project/config"
 	"autodev/sidecar/internal/rules"
 )
 
-// seated is the team on the accounts that its handoffs have moved it to.
-func seated(machine accounts.Machine, state *rules.State) protocol.Team {
-	team := machine.Team
-	if state.Handoffs == 0 {
-		return team
-	}
-	pool, _ := machine.Pool(team) // a start reports what is wrong with it
-	seated, _ := state.Seated(team, pool, func(name string) string {
-		p, _ := team.Participant(name)
-		return p.AccountName()
-	})
-	return seated
-}
-
-// addCapacity fills in a view from the cache alone.
-func addCapacity(view *protocol.RunView, machine accounts.Machine, seated protocol.Team, state *rules.State) {
-	team := machine.Team
+// addTeam fills in a view's participants, and their accounts from the cache alone.
+func (r *Run) addTeam(view *protocol.RunView, team protocol.Team, state *rules.State) {
 	if len(team.Participants) == 0 {
 		return
+	}
+	machine, seated := r.MachineFor(team, true), team
+	pool, _ := machine.Pool(team) // a start reports what is wrong with the rest
+	if state.Handoffs > 0 {
+		seated, _ = state.Seated(team, pool, func(name string) string {
+			p, _ := team.Participant(name)
+			return p.AccountName()
+		})
+	}
+	for _, p := range seated.Participants {
+		view.Participants = append(view.Participants, protocol.Member{Name: p.Name, Provider: p.Provider, Model: p.Model, Lead: p.Lead})
 	}
 	// Between turns, the account that matters is that of whoever does the work.
 	worker := seated.Participants[max(0, slices.IndexFunc(seated.Participants, func(p protocol.Participant) bool { return p.Writes }))]
@@ -42,7 +37,6 @@ func addCapacity(view *protocol.RunView, machine accounts.Machine, seated protoc
 	if turn := state.Turn; turn != nil {
 		inUse, model = cmp.Or(turn.Account, string(turn.Provider)), turn.Model
 	}
-	pool, _ := machine.Pool(team) // a start reports what is wrong with the rest
 	for _, account := range pool {
 		if account.Name != inUse {
 			view.Pool = append(view.Pool, machine.Cached(account, capacity.PolicyOf(team.Config, "")))

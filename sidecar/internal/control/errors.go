@@ -2,6 +2,7 @@ package control
 
 import (
 	"errors"
+	"fmt"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/runs"
@@ -53,17 +54,8 @@ func KindOf(err error) protocol.ErrorKind {
 func (r *Run) Explain(err error) error {
 	if err != nil {
 		if text := words.OnRun(err.Error(), r.AddedID()); text != err.Error() {
-			return reworded{err, text}
+			return fmt.Errorf("%s%.0w", text, err) // It wraps err, and prints none of it.
 		}
 	}
 	return err
 }
-
-type reworded struct {
-	error
-	text string
-}
-
-func (e reworded) Error() string { return e.text }
-
-func (e reworded) Unwrap() error { return e.error }

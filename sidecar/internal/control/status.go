@@ -44,12 +44,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 		view.Draft = files.Digest()
 	}
 	team, _ := r.TeamIn(confirmed) // empty if this build cannot read it, which a start reports
-	machine := r.MachineFor(team, true)
-	seated := seated(machine, state)
-	for _, p := range seated.Participants {
-		view.Participants = append(view.Participants, protocol.Member{Name: p.Name, Provider: p.Provider, Model: p.Model, Lead: p.Lead})
-	}
-	addCapacity(&view, machine, seated, state)
+	r.addTeam(&view, team, state)
 	if view.Worktree, err = r.worktreeView(state); err != nil {
 		return protocol.RunView{}, err
 	}

@@ -65,9 +65,7 @@ func (s state) list(past int) protocol.RunList {
 
 // past is newest first. An id begins with its time.
 func (s state) past() []runs.Run {
-	p := s.current.run.Project
-	added := slices.DeleteFunc(runs.Added(p), func(run runs.Run) bool { return slices.Contains(s.queue.Runs, run.Name()) })
-	past := append(added, runs.Archived(p)...)
+	past := slices.DeleteFunc(runs.Others(s.current.run.Project), func(run runs.Run) bool { return slices.Contains(s.queue.Runs, run.AddedID()) })
 	slices.SortFunc(past, func(a, b runs.Run) int { return strings.Compare(b.Name(), a.Name()) })
 	return past
 }

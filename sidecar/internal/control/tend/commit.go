@@ -21,7 +21,7 @@ var workflowPaths = strings.Fields(`.github/workflows/ .github/actions/ .circlec
 
 // commit makes the commit that brings the branch up to the accepted work, and sees that it may be pushed.
 func (s *step) commit(ctx context.Context, t *tending, f facts) (move, error) {
-	base := cmp.Or(s.state.Pull.Base, s.start)
+	base := cmp.Or(s.state.Pull.Base, s.order.Base)
 	work, err := review.AcceptedOn(ctx, s.run, f.done, base)
 	if err == nil {
 		err = s.haveHead(ctx, *t)

@@ -55,8 +55,8 @@ func (s *step) look(ctx context.Context, t tending) (f facts, err error) {
 
 // under is the tending of the run that this one comes after; zero if there is none.
 func (s *step) under() (t tending) {
-	if s.after != "" {
-		t, _ = load(runs.AddedAs(s.run.Project, s.after)) // Its own step says if that is damaged.
+	if s.order.After != "" {
+		t, _ = load(runs.AddedAs(s.run.Project, s.order.After)) // Its own step says if that is damaged.
 	}
 	return t
 }

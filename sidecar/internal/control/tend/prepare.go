@@ -16,33 +16,28 @@ var ErrFetch = errors.New("fetch the pull request's base")
 // sets the Order's Base: the remote's base branch, or that of the run that it comes after.
 func (d *Tender) Prepare(ctx context.Context, run *control.Run) error {
 	s, err := d.newStep(run)
-	if err != nil || s == nil || s.start != "" {
+	if err != nil || s == nil || s.order.Base != "" {
 		return err
 	}
 	under := s.under()
-	if s.after != "" && under.Number == 0 {
-		return fmt.Errorf("the run %s has no pull request to stack this one on", s.after)
+	if s.order.After != "" && under.Number == 0 {
+		return fmt.Errorf("the run %s has no pull request to stack this one on", s.order.After)
 	}
 	ctx, cancel := context.WithTimeout(ctx, stepPatience)
 	defer cancel()
 	if err := s.connect(ctx); err != nil {
 		return err
 	}
-	base := under.Head
 	switch {
-	case s.after == "":
-		base, err = s.into.Fetch(ctx, s.pull.Base)
+	case s.order.After == "":
+		s.order.Base, err = s.into.Fetch(ctx, s.pull.Base)
 	case under.State == protocol.PullMerged:
-		base, err = s.into.Fetch(ctx, under.Base)
+		s.order.Base, err = s.into.Fetch(ctx, under.Base)
 	default:
-		err = s.haveHead(ctx, under)
+		s.order.Base, err = under.Head, s.haveHead(ctx, under)
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrFetch, err)
 	}
-	order, err := run.Order()
-	if order.Base = base; err != nil {
-		return err
-	}
-	return run.SetOrder(order)
+	return run.SetOrder(s.order)
 }

@@ -44,12 +44,10 @@ type Tender struct {
 // step is one call of Step.
 type step struct {
 	*Tender
-	run   *control.Run
-	team  protocol.Team
-	pull  protocol.PullOrder
-	after string
-	// start is the commit that the run began at.
-	start  string
+	order  protocol.Order
+	pull   protocol.PullOrder
+	run    *control.Run
+	team   protocol.Team
 	stored tending
 	state  *rules.State
 
@@ -64,12 +62,9 @@ func (d *Tender) newStep(run *control.Run) (*step, error) {
 	if err != nil || order.Pull == nil {
 		return nil, err
 	}
-	s := &step{Tender: d, run: run, pull: *order.Pull, after: order.After, start: order.Base}
-	if s.team, err = run.ConfirmedTeam(); err != nil {
-		return nil, err
-	}
-	s.stored, err = load(run.Run)
-	return s, err
+	team, teamErr := run.ConfirmedTeam()
+	stored, err := load(run.Run)
+	return &step{Tender: d, order: order, pull: *order.Pull, run: run, team: team, stored: stored}, cmp.Or(teamErr, err)
 }
 
 func (s *step) connect(ctx context.Context) (err error) {

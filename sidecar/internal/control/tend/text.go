@@ -105,10 +105,10 @@ func (d description) String() string {
 // template is the base's own, so that nothing of the team's is posted as it is. It is empty if there is none.
 func (s *step) template(ctx context.Context) string {
 	for _, folder := range []string{".github/", "./", "docs/"} {
-		files, _ := s.git.List(ctx, "ls-tree", "-z", "--name-only", s.start, "--", folder) // A description can do without.
+		files, _ := s.git.List(ctx, "ls-tree", "-z", "--name-only", s.order.Base, "--", folder) // A description can do without.
 		for _, file := range files {
 			if name := strings.ToLower(path.Base(file)); name == "pull_request_template.md" || name == "pull_request_template.txt" {
-				text, _ := s.git.Run(ctx, "cat-file", "blob", s.start+":"+file)
+				text, _ := s.git.Run(ctx, "cat-file", "blob", s.order.Base+":"+file)
 				return text
 			}
 		}
