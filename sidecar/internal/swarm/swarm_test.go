@@ -13,6 +13,7 @@ import (
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo/disk"
+	"autodev/sidecar/internal/runs"
 )
 
 func TestOneCostLimitCoversTheLeadAndEveryLane(t *testing.T) {
@@ -112,9 +113,10 @@ func TestAStartRemovesTheScratchWorktreesThatAKillLeft(t *testing.T) {
 	}
 	git := func(args string) string { return agenttest.Shell(t, s.box, s.run.Project.Root, "git worktree "+args) }
 	s.play(script)
+	git("add -q --detach " + runs.AddedAs(s.run.Project, runs.NewID()).Lane("a").ScratchPath("conflict"))
 	before := git("list --porcelain")
-	left := []string{s.run.Lane("a").ScratchPath("conflict")}
-	for _, purpose := range []string{"merge", "merge-2", "checks", "pull", "adopt"} {
+	left := []string{s.run.Lane("a").ScratchPath("conflict"), s.run.Lane("archived").ScratchPath("conflict")}
+	for _, purpose := range []string{"merge", "merge-99", "checks", "pull", "adopt"} {
 		left = append(left, s.run.ScratchPath(purpose))
 	}
 	for _, path := range left {

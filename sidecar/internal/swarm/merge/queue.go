@@ -5,15 +5,17 @@ package merge
 import (
 	"context"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/swarm/fleet"
 	"autodev/sidecar/internal/swarm/host"
 	"autodev/sidecar/internal/swarm/plan"
+	"autodev/sidecar/internal/text"
 )
 
 // Queue carries out the stages that the plan gives this machine, side by side.
@@ -39,29 +41,27 @@ func NewQueue(h *host.Host, f *fleet.Fleet) *Queue {
 	}
 }
 
-// DiscardLeftovers removes the scratch worktrees that a daemon left as it died. It comes before the first Start.
+// scratchPurpose finds, in the name of a worktree, each purpose that a swarm gives to ScratchPath.
+var scratchPurpose = text.Pattern(`^(merge(-\d+)?|conflict-[^.]+|checks|pull|adopt)`)
+
+// DiscardLeftovers removes the scratch worktrees that a daemon left as it died, in this run or an archived one.
+// It comes before the first Start.
 func (q *Queue) DiscardLeftovers() {
-	paths := []string{q.Run.ScratchPath("checks"), q.Run.ScratchPath("pull"), q.Run.ScratchPath("adopt")}
-	// Each stage may hold two: the merged result, and its base.
-	for i := range 4 * q.Team().Config.MaxLanes {
-		paths = append(paths, q.worktrees.path(i))
-	}
-	for _, task := range q.Plan().Tasks {
-		paths = append(paths, q.conflictPath(task.ID))
-	}
-	others, _ := q.Run.Targets() // the first task in one of them reports a damaged record
-	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return !disk.Exists(path) }) {
+	folders, _ := os.ReadDir(q.Run.Project.WorktreesDir()) // there may be none yet
+	others, _ := q.Run.Targets()                           // the first task in one of them reports a damaged record
+	for _, folder := range folders {
+		purpose := scratchPurpose().FindString(folder.Name())
+		if purpose == "" || filepath.Base(q.Run.ScratchPath(purpose)) != folder.Name() {
+			continue // it holds work, or is an added run's
+		}
 		// Whichever repository it is of has an entry for it.
 		for _, repo := range slices.AppendSeq([]string{""}, maps.Keys(others)) {
 			if target, err := q.Workspaces.Target(q.Ctx, repo); err == nil {
-				_ = target.ScratchAt(path).Discard(q.Ctx) // the next one there replaces what is left
+				_ = target.ScratchAt(q.Run.ScratchPath(purpose)).Discard(q.Ctx) // the next one there replaces what is left
 			}
 		}
 	}
 }
-
-// conflictPath is where a task is merged if git cannot do that in memory.
-func (q *Queue) conflictPath(task string) string { return q.Run.Lane(task).ScratchPath("conflict") }
 
 // Start begins each stage that is not in progress, unless it must wait to land.
 func (q *Queue) Start(inHand []plan.Merge) {

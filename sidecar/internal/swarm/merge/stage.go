@@ -143,7 +143,7 @@ func (m *stage) stack(ctx context.Context) (step protocol.MergeStep, err error) 
 }
 
 func (m *stage) mergeWith(ctx context.Context, base string) (protocol.MergeStep, error) {
-	result, err := m.into.Merge(ctx, base, m.Commit, m.conflictPath(m.Task), fmt.Sprintf("Merge %s: %s", m.Task, words.Line(m.task.Brief)))
+	result, err := m.into.Merge(ctx, base, m.Commit, m.Run.Lane(m.Task).ScratchPath("conflict"), fmt.Sprintf("Merge %s: %s", m.Task, words.Line(m.task.Brief)))
 	if conflict, ok := errors.AsType[*workspace.ConflictError](err); ok {
 		return failed(words.Indent(conflict.Evidence)), nil
 	} else if err != nil {
