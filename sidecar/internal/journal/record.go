@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 
 	"autodev/shared/protocol"
@@ -26,13 +27,11 @@ func Store[T any](path string, data T) error {
 // Load reads what Store wrote. It refuses a newer format.
 func Load[T any](path string) (T, error) {
 	var none T
-	encoded, err := os.ReadFile(path)
-	if err != nil {
+	stored, err := ReadJSON[versioned[T]](path)
+	if _, unread := errors.AsType[*fs.PathError](err); unread {
 		return none, err
 	}
-	var stored versioned[T]
 	// Format is filled in even if a newer one gave Data another shape.
-	err = json.Unmarshal(encoded, &stored)
 	if stored.Format > protocol.FormatVersion {
 		return none, NewerFormat(path, stored.Format)
 	}

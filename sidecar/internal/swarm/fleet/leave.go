@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/ledger"
@@ -69,10 +70,8 @@ func AwaitBoard(ctx context.Context, l *ledger.Ledger, run runs.Run) (back bool,
 		if halt, _ := rules.Halt(requests); halt.Status == protocol.Idle {
 			return false, l.Record(protocol.Entry{Status: new(protocol.StatusChange(halt))})
 		}
-		select {
-		case <-ctx.Done():
-			return false, ctx.Err()
-		case <-time.After(redialPause):
+		if err := alarm.Sleep(ctx, redialPause); err != nil {
+			return false, err
 		}
 	}
 }

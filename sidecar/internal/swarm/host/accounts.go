@@ -91,10 +91,10 @@ func (a *Accounts) Lease(name, task string) (release func(), err error) {
 		return nil, err
 	}
 	held, err := machine.Lease(account, a.holder("lane "+task))
-	if errors.Is(err, capacity.ErrHeld) && a.Team().Config.ShareLeadAccount {
-		err = nil
-	} else if !errors.Is(err, capacity.ErrHeld) {
+	if !errors.Is(err, capacity.ErrHeld) {
 		a.Must(err)
+	} else if a.Team().Config.ShareLeadAccount {
+		err = nil
 	}
 	return held.Release, err
 }

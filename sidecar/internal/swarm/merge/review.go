@@ -14,21 +14,20 @@ import (
 	"autodev/sidecar/internal/swarm/brief"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
-	"autodev/sidecar/internal/workspace"
 )
 
 // review has a fresh session judge a copy of the merged result. Its verdict goes on the lane's thread.
-func (m *stage) review(ctx context.Context, l *ledger.Ledger, shell workspace.Shell) (protocol.MergeStep, error) {
+func (m *stage) review(ctx context.Context) (protocol.MergeStep, error) {
 	began := time.Now()
 	if !m.into.HasSubmodules(ctx, m.Result) {
-		return m.reviewCopyOf(ctx, l, m.Workspaces.RepoDir(m.task.Repo), began)
+		return m.reviewCopyOf(ctx, m.Workspaces.RepoDir(m.task.Repo), began)
 	}
 	// A copy has only the submodules of what it is made from.
-	return m.onResult(ctx, shell, func(dir string) (protocol.MergeStep, error) { return m.reviewCopyOf(ctx, l, dir, began) })
+	return m.onResult(ctx, func(dir string) (protocol.MergeStep, error) { return m.reviewCopyOf(ctx, dir, began) })
 }
 
 // reviewCopyOf takes from dir what git does not carry. Nothing that was built there since began belongs to the base.
-func (m *stage) reviewCopyOf(ctx context.Context, l *ledger.Ledger, dir string, began time.Time) (protocol.MergeStep, error) {
+func (m *stage) reviewCopyOf(ctx context.Context, dir string, began time.Time) (protocol.MergeStep, error) {
 	// Else the review would take the set-up for a step that a crash cut short, and end what it left running.
 	if err := ledger.FinishStep(m.Run.Lane(m.Task)); err != nil {
 		return protocol.MergeStep{}, err
@@ -48,22 +47,22 @@ func (m *stage) reviewCopyOf(ctx context.Context, l *ledger.Ledger, dir string, 
 		Prompt: m.Briefs.Review(brief.Evidence{Base: m.Base, Paths: paths, Second: m.Stage == protocol.StageSecondReview}),
 	}
 	work := engine.Reviewed{Criteria: m.task.OpenCriteria(), Instructions: words.Digest(plan.Goal(m.task)), Base: protocol.Snapshot{Head: m.Base}, Since: began}
-	meter.Report(l.State)
-	defer meter.Report(l.State)
+	meter.Report(m.logs.State)
+	defer meter.Report(m.logs.State)
 
 	var tried []string
 	// All tries share one deadline, or a provider that is always back soon would be tried for ever.
 	deadline := time.Now().Add(time.Duration(team.Config.MaxLimitWaitHours * float64(time.Hour)))
 	for len(tried) < team.Config.MaxAcceptChecks {
-		reviewer, stuck := m.awaitReviewer(ctx, l, tried, deadline)
-		if stuck != nil {
-			return *stuck, ctx.Err()
+		reviewer, none := m.awaitReviewer(ctx, tried, deadline)
+		if none != nil {
+			return *none, ctx.Err()
 		}
-		verdict, failure := engine.Review(ctx, l, options, job, reviewer, role, work)
+		verdict, failure := engine.Review(ctx, m.logs, options, job, reviewer, role, work)
 		m.reviews.release(reviewer.Account)
 		if err = failure; err == nil {
 			step := failed(verdict.Text)
-			if step.Criteria = rules.WithoutProofs(l.State.Criteria); verdict.From != protocol.System {
+			if step.Criteria = rules.WithoutProofs(m.logs.State.Criteria); verdict.From != protocol.System {
 				step.Text, step.Reviewer = "The reviewer says:\n\n"+words.Quote(verdict.Text), reviewer.Provider
 			}
 			if verdict.Review.Accepted {
@@ -77,10 +76,10 @@ func (m *stage) reviewCopyOf(ctx context.Context, l *ledger.Ledger, dir string, 
 		if ctx.Err() != nil || m.Limits.Halted() {
 			return protocol.MergeStep{}, err
 		}
-		worthWaiting := errors.Is(err, engine.ErrLostTurn) && l.State.Streak(m.Accounts.Standing(reviewer)).Until.After(time.Now())
+		worthWaiting := errors.Is(err, engine.ErrLostTurn) && m.logs.State.Streak(m.Accounts.Standing(reviewer)).Until.After(time.Now())
 		if !worthWaiting || time.Now().After(deadline) {
 			tried = append(tried, reviewer.Name+"@"+reviewer.AccountName())
 		}
 	}
-	return protocol.MergeStep{Outcome: protocol.StageStuck, Class: protocol.ClassQuality, Text: fmt.Sprintf("%d reviews came to nothing; last, %v.", len(tried), err)}, nil
+	return *stuck(protocol.ClassQuality, "%d reviews came to nothing; last, %v.", len(tried), err), nil
 }

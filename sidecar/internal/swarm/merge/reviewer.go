@@ -3,7 +3,6 @@ package merge
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -11,10 +10,8 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/capacity"
-	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/host"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 // reviews counts those in progress on each account. A reading lags behind them.
@@ -46,28 +43,26 @@ func (r *reviews) release(account string) {
 }
 
 // awaitReviewer waits out a usage limit, if no reviewer has room before. The caller releases the reviewer's account.
-func (m *stage) awaitReviewer(ctx context.Context, l *ledger.Ledger, tried []string, deadline time.Time) (protocol.Participant, *protocol.MergeStep) {
+func (m *stage) awaitReviewer(ctx context.Context, tried []string, deadline time.Time) (protocol.Participant, *protocol.MergeStep) {
 	for {
 		m.Accounts.Offer()
-		candidates := m.reviewers(m.Plan(), l, tried)
+		candidates := m.reviewers(tried)
 		if len(candidates) == 0 {
-			return protocol.Participant{}, &protocol.MergeStep{
-				Outcome: protocol.StageStuck, Class: protocol.ClassQuality,
-				Text: fmt.Sprintf("it changes files under secondReviewPaths, and the team has no other provider than %s to review them. Add a participant on one, or change secondReviewPaths.", m.Unlike),
-			}
+			return protocol.Participant{}, stuck(protocol.ClassQuality,
+				"it changes files under secondReviewPaths, and the team has no other provider than %s to review them. Add a participant on one, or change secondReviewPaths.", m.Unlike)
 		}
 		best := m.reviews.take(candidates)
 		if !best.spent {
 			return best.Participant, nil
 		}
-		stuck := &protocol.MergeStep{Outcome: protocol.StageStuck, Class: protocol.ClassCapacity, Text: "no account has room for its review."}
+		noRoom := stuck(protocol.ClassCapacity, "no account has room for its review.")
 		if best.back.IsZero() || best.back.After(deadline) {
-			return protocol.Participant{}, stuck
+			return protocol.Participant{}, noRoom
 		}
 		look := time.Now().Add(host.LookAgain) // so that a pause need not wait for the reset
 		if <-alarm.At(ctx, slices.MinFunc([]time.Time{look, best.back}, time.Time.Compare)); ctx.Err() != nil || m.Limits.Halted() {
 			m.cancel()
-			return protocol.Participant{}, stuck
+			return protocol.Participant{}, noRoom
 		}
 	}
 }
@@ -83,12 +78,13 @@ type reviewer struct {
 }
 
 // reviewers lists who could review.
-func (m *stage) reviewers(s *plan.State, l *ledger.Ledger, tried []string) (all []reviewer) {
+func (m *stage) reviewers(tried []string) (all []reviewer) {
+	s := m.Plan()
 	accounts := s.Offered(m.Name)
 	var refused []protocol.Capacity
 	for _, account := range accounts {
 		for _, c := range append([]protocol.Capacity{account.Capacity}, account.Models...) {
-			if l.State.Streak(c).Until.After(time.Now()) {
+			if m.logs.State.Streak(c).Until.After(time.Now()) {
 				refused = append(refused, c)
 			}
 		}
@@ -108,7 +104,7 @@ func (m *stage) reviewers(s *plan.State, l *ledger.Ledger, tried []string) (all 
 			p.Account = account.Account
 			c := account.For(p.Model)
 			r := reviewer{Participant: p, spent: c.Bar != "" || slices.ContainsFunc(refused, forbids)}
-			if r.back = l.State.Streak(*c).Until.Time; c.Bar != "" && c.ResetsAt.After(r.back) {
+			if r.back = m.logs.State.Streak(*c).Until.Time; c.Bar != "" && c.ResetsAt.After(r.back) {
 				r.back = c.ResetsAt.Time
 			}
 			r.spent = r.spent || r.back.After(time.Now())

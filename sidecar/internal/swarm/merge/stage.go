@@ -22,7 +22,11 @@ type stage struct {
 	task   protocol.Task
 	into   *workspace.Target
 	code   *fleet.Code
-	port   int
+
+	// inStep sets these.
+	port  int
+	logs  *ledger.Ledger
+	shell workspace.Shell
 }
 
 // errStale has a merge built again. It is joined to its cause.
@@ -79,16 +83,16 @@ func (m *stage) do(ctx context.Context) (step protocol.MergeStep, err error) {
 }
 
 // inStep is for a stage that runs the team's code, or an agent. What it starts is found again after a crash.
-func (m *stage) inStep(ctx context.Context, do func(context.Context, *ledger.Ledger, workspace.Shell) (protocol.MergeStep, error)) (step protocol.MergeStep, err error) {
+func (m *stage) inStep(ctx context.Context, do func(context.Context) (protocol.MergeStep, error)) (step protocol.MergeStep, err error) {
 	port, release, err := m.Workspaces.Ports.Take()
 	if err != nil {
 		return step, err
 	}
 	defer release()
-	m.port = port
-	err = m.Workspaces.WithLogs(m.Task, func(l *ledger.Ledger) error {
+	err = m.Workspaces.WithLogs(m.Task, func(logs *ledger.Ledger) error {
 		return m.Workspaces.InStep(m.task, port, func(shell workspace.Shell) (err error) {
-			step, err = do(ctx, l, shell)
+			m.port, m.logs, m.shell = port, logs, shell
+			step, err = do(ctx)
 			return err
 		})
 	})
@@ -99,6 +103,10 @@ func passed() protocol.MergeStep { return protocol.MergeStep{Outcome: protocol.S
 
 func failed(evidence string) protocol.MergeStep {
 	return protocol.MergeStep{Outcome: protocol.StageFailed, Text: evidence}
+}
+
+func stuck(class protocol.Class, format string, args ...any) *protocol.MergeStep {
+	return &protocol.MergeStep{Outcome: protocol.StageStuck, Class: class, Text: fmt.Sprintf(format, args...)}
 }
 
 func (m *stage) build(ctx context.Context) (step protocol.MergeStep, err error) {
