@@ -3,6 +3,8 @@ package workspace_test
 import (
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,4 +49,20 @@ func TestACopyStandsInForTheCheckoutAndKeepsItsProofs(t *testing.T) {
 	o.Equal("a reviewer", agent(o.copy(workspace.Copy{}).Dir, false, search), "searched")
 	o.Equal("a writer", agent(o.Dir, true, search), "searched")
 	o.Equal("a check in the judge's copy", check(o.copy(workspace.Copy{}).Dir, search), "searched")
+}
+
+func TestWhatGitIncludesOrRunsIsProtectedHoweverItIsNamed(t *testing.T) {
+	o := newOriginal(t, `touch near.inc home.inc later.inc tidy.sh; git worktree add -q linked; touch linked/tidy.sh
+		git config include.path ../near.inc; git config includeIf.onbranch:later.path "$PWD/later.inc"
+		git config --add include.path "~/$(basename "$PWD")/home.inc"; git config filter.tidy.clean 'sh tidy.sh'`)
+	t.Setenv("HOME", filepath.Dir(o.Dir))
+	shell := workspace.Shell{Run: o.run, Env: os.Environ()}
+	for _, dir := range []string{o.Dir, filepath.Join(o.Dir, "linked")} {
+		protected := shell.Policy(t.Context(), dir, true).Protect
+		for _, file := range []string{o.Dir + "/near.inc", o.Dir + "/home.inc", o.Dir + "/later.inc", dir + "/tidy.sh", o.Dir + "/.git/config"} {
+			if !slices.Contains(protected, file) {
+				t.Errorf("%s can be written from %s", file, dir)
+			}
+		}
+	}
 }

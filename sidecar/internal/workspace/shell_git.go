@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"autodev/sidecar/internal/repo/disk"
@@ -18,33 +17,22 @@ import (
 )
 
 // checkoutPolicy opens a checkout and what git needs to commit there, less all that would make a git outside run a program.
-func checkoutPolicy(ctx context.Context, dir, home string) (policy sandbox.Policy) {
-	if top := disk.RealPathOr(dir); isPlainTop(top) && !isOrHolds(top, home) {
-		gitDir := filepath.Join(top, ".git")
-		return repositoryPolicy(ctx, dir, top, gitDir, gitDir)
+func checkoutPolicy(dir, home string) (policy sandbox.Policy) {
+	found, _ := gitdir.Discover(dir) // One that is damaged is no repository to git either.
+	if found.GitDir != "" && disk.Exists(filepath.Join(found.CommonDir, "objects")) {
+		settings, _ := gitconfig.Read(found) // With settings that it cannot read, git does nothing.
+		// A home that is kept in git is not the project, and neither is a folder that core.worktree names.
+		if settings.IsWorkTree(found) && !isOrHolds(found.Top, home) {
+			return repositoryPolicy(dir, found)
+		}
 	}
-	answer, err := gitcli.Git{Dir: dir}.Run(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
-	found := strings.Split(answer, "\n")
-	// A home that is kept in git is not the project, and neither is a folder that core.worktree names.
-	if err != nil || len(found) != 3 || !disk.Exists(filepath.Join(found[0], ".git")) || isOrHolds(found[0], home) {
-		policy.Write = []string{dir}
-		return policy
-	}
-	return repositoryPolicy(ctx, dir, found[0], found[1], found[2])
+	policy.Write = []string{dir}
+	return policy
 }
 
-// isPlainTop reports whether a folder is a checkout that holds its whole repository, so that git need not be asked.
-func isPlainTop(dir string) bool {
-	found, _, _ := gitdir.RepositoryAt(dir) // Git is asked about one that is damaged.
-	if own := filepath.Join(dir, ".git"); found.GitDir != own || found.CommonDir != own {
-		return false
-	}
-	settings, err := gitconfig.Read(found)
-	return err == nil && settings.IsWorkTree(found)
-}
-
-// repositoryPolicy is checkoutPolicy, given the checkout's top and its two git folders.
-func repositoryPolicy(ctx context.Context, dir, top, own, common string) (policy sandbox.Policy) {
+// repositoryPolicy is checkoutPolicy, given the repository that dir is in.
+func repositoryPolicy(dir string, repository gitdir.Layout) (policy sandbox.Policy) {
+	top, own, common := repository.Top, repository.GitDir, repository.CommonDir
 	policy.Write = []string{top, common, own}
 	_ = os.MkdirAll(filepath.Join(common, "hooks"), 0o777) // Only what exists can be protected; else it is set aside afterwards.
 	// An install script may set a hook up, and must not fail for that.
@@ -58,7 +46,7 @@ func repositoryPolicy(ctx context.Context, dir, top, own, common string) (policy
 	if _, err := os.Stat(filepath.Join(common, "worktrees")); err == nil {
 		policy.Protect = append(policy.Protect, filepath.Join(common, "worktrees"))
 	}
-	policy.Protect = append(policy.Protect, filesThatGitRuns(ctx, top, common)...)
+	policy.Protect = append(policy.Protect, filesThatGitRuns(repository)...)
 	for _, gitDir := range append(withSubmodules(common), withSubmodules(own)...) {
 		for _, name := range []string{"config", "config.worktree", "hooks", "commondir", "gitdir"} {
 			policy.Protect = append(policy.Protect, filepath.Join(gitDir, name))
@@ -90,16 +78,16 @@ var namesProgram = text.Pattern(`^(filter\..*\.(clean|smudge|process)|merge\..*\
 
 // filesThatGitRuns lists the files of a checkout that the user's settings have git
 // include or run, such as the script of a filter. A git outside the sandbox would use them.
-func filesThatGitRuns(ctx context.Context, top, commonDir string) (files []string) {
-	items, _ := gitcli.Git{Dir: top}.List(ctx, "config", "--list", "--show-origin", "-z") // without them, git runs nothing
-	project := filepath.Dir(commonDir)
-	for item := range slices.Chunk(items[:len(items)/2*2], 2) {
+func filesThatGitRuns(repository gitdir.Layout) (files []string) {
+	settings, _ := gitconfig.Read(repository) // without them, git runs nothing
+	top, project := repository.Top, filepath.Dir(repository.CommonDir)
+	for key, value := range settings.All {
 		var named []string
-		switch key, value, _ := strings.Cut(item[1], "\n"); {
+		switch {
 		case namesProgram().MatchString(key):
 			named = strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" \t\"'!;|&", r) })
 		case strings.HasPrefix(key, "include") && strings.HasSuffix(key, ".path"):
-			named = []string{disk.RelativeTo(filepath.Dir(strings.TrimPrefix(item[0], "file:")), value)}
+			named = []string{value}
 		}
 		for _, name := range named {
 			path := disk.RelativeTo(top, name)
