@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -67,7 +68,17 @@ func (r *Repo) captureFile(to *objects.Batch, name string) (mode filemode.FileMo
 	if err != nil || !stat.IsFile() && stat.Mode != filemode.Symlink {
 		return mode, hash, err
 	}
-	hash, _, err = to.PutFile(file, stat)
+	if stat.Mode == filemode.Symlink {
+		hash, _, err = to.PutFile(file, stat)
+		return stat.Mode, hash, err
+	}
+	content, err := os.OpenFile(file, disk.ReadFlags, 0)
+	if err != nil {
+		return mode, hash, err
+	}
+	defer content.Close()
+	// It is written even if git has it, as `git gc` may prune that copy.
+	hash, err = to.Write(plumbing.BlobObject, stat.Size, content)
 	return stat.Mode, hash, err
 }
 

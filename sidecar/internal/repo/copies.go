@@ -50,11 +50,7 @@ func (r *Repo) Uncopied() []protocol.LeftOut {
 func (r *Repo) ForeseeUncopied(ctx context.Context) ([]protocol.LeftOut, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	view, err := r.files.View()
-	if err != nil {
-		return nil, err
-	}
-	tops, err := r.files.FindUnheld(ctx, view)
+	tops, err := r.files.FindUnheld(ctx, false)
 	if err != nil {
 		return nil, err
 	}

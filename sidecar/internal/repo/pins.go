@@ -51,11 +51,8 @@ func (r *Repo) Pin(ctx context.Context, name string, s protocol.Snapshot) error 
 }
 
 func (r *Repo) pin(ctx context.Context, name string, s protocol.Snapshot) error {
-	if err := refs.CheckName(name); err != nil {
-		return err
-	}
 	tree, err := objects.ParseHash(s.Tree)
-	if err != nil {
+	if err := cmp.Or(refs.CheckName(name), err); err != nil {
 		return err
 	}
 	if err := r.pinCopies(name, s); err != nil {

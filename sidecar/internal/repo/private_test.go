@@ -100,3 +100,12 @@ func TestASHA256CheckpointOfFormat1StillOpens(t *testing.T) {
 	p.Equal("checkpoint", pins[0].Snapshot, old)
 	p.Equal("file", p.read(r, old, "src/a.txt"), "one\n")
 }
+
+func TestWhatARestoreSavesOutlastsGitsOwnCopy(t *testing.T) {
+	p := newProject(t, "echo .env >.gitignore; echo plaintext >.env; git hash-object -w .env")
+	r := p.openWith(Options{Store: t.TempDir()})
+	tree, err := r.Capture(t.Context(), []string{".env"})
+	p.OK(err)
+	p.Sh("git gc -q --prune=now")
+	p.Equal("saved", p.read(r, protocol.Snapshot{Tree: tree}, ".env"), "plaintext\n")
+}

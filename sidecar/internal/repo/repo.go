@@ -84,13 +84,9 @@ func Open(ctx context.Context, projectDir string, options Options) (*Repo, error
 	if !r.isRepository {
 		// The private store stands in for .git, with no index, config or refs.
 		r.dir = gitdir.Layout{Top: dir.ProjectDir(), GitDir: options.Store, CommonDir: options.Store}
-		r.refs, r.files = refs.InFiles(r.dir), r.newScanner()
+		r.refs, r.files = refs.InFiles(r.dir), &scan.Scanner{Dir: r.dir, MaxFileBytes: options.MaxFileBytes, CacheDir: options.Store}
 	}
 	return r, r.openObjects()
-}
-
-func (r *Repo) newScanner() *scan.Scanner {
-	return &scan.Scanner{Dir: r.dir, MaxFileBytes: r.options.MaxFileBytes, CacheDir: r.options.Store}
 }
 
 // openRepository reports false if git does not count the project's folder as its own.
@@ -100,9 +96,11 @@ func (r *Repo) openRepository() (bool, error) {
 		return false, err
 	}
 	r.dir.Sharing = gitdir.ParseSharing(settings.Text("core.sharedrepository"))
-	r.refs, r.files = settings.OpenRefs(r.dir), r.newScanner()
-	// Outside a repository nothing is committed, so only here are files searched.
-	r.files.SearchesSecrets, r.files.Secrets, r.files.ForeignObjects = true, r.options.Secrets, settings.HasForeignObjects()
+	r.refs, r.files = settings.OpenRefs(r.dir), &scan.Scanner{
+		Dir: r.dir, MaxFileBytes: r.options.MaxFileBytes, CacheDir: r.options.Store, ForeignObjects: settings.HasForeignObjects(),
+		// Outside a repository nothing is committed, so only here are files searched.
+		SearchesSecrets: true, Secrets: r.options.Secrets,
+	}
 	view, err := r.files.View()
 	return !view.IsOutsideGit(), err
 }

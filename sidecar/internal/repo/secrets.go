@@ -5,10 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/generated"
 	"autodev/sidecar/internal/secret"
 )
@@ -23,7 +21,12 @@ const (
 func (r *Repo) LearnSecrets(known *secret.Known) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.learnFrom(known, r.files.Unheld(), r.files.LeftOut())
+	for _, file := range r.files.LeftOut() {
+		if IsSecret(file) {
+			r.learnFile(known, file.Path)
+		}
+	}
+	r.learnFrom(known, r.files.Unheld())
 }
 
 // LearnSecretsIn is LearnSecrets for a project's folder that has had no Snapshot. It writes nothing.
@@ -33,19 +36,12 @@ func LearnSecretsIn(ctx context.Context, dir string, options Options, known *sec
 		return err
 	}
 	defer r.Close()
-	view, err := r.files.View()
-	if err != nil {
-		return err
-	}
-	unheld, err := r.files.FindUnheld(ctx, view)
-	r.learnFrom(known, unheld, nil)
+	unheld, err := r.files.FindUnheld(ctx, false)
+	r.learnFrom(known, unheld)
 	return err
 }
 
-func (r *Repo) learnFrom(known *secret.Known, unheld []string, leftOut []protocol.LeftOut) {
-	for _, file := range slices.DeleteFunc(slices.Clone(leftOut), func(file protocol.LeftOut) bool { return !IsSecret(file) }) {
-		r.learnFile(known, file.Path)
-	}
+func (r *Repo) learnFrom(known *secret.Known, unheld []string) {
 	for _, top := range slices.DeleteFunc(unheld, generated.ByName) {
 		seen := 0
 		_ = fs.WalkDir(os.DirFS(r.Root()), top, func(name string, entry fs.DirEntry, err error) error {
@@ -63,7 +59,7 @@ func (r *Repo) learnFrom(known *secret.Known, unheld []string, leftOut []protoco
 }
 
 func (r *Repo) learnFile(known *secret.Known, name string) {
-	file := filepath.Join(r.Root(), filepath.FromSlash(name))
+	file := r.dir.OnDisk(r.dir.Prefix + name)
 	info, err := os.Stat(file)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxSettingsBytes || !known.IsNew(file, [2]int64{info.Size(), info.ModTime().UnixNano()}) {
 		return

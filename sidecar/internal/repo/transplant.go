@@ -1,8 +1,8 @@
 package repo
 
 import (
+	"cmp"
 	"context"
-	"io"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -45,13 +45,8 @@ func (r *Repo) Transplant(ctx context.Context, change Difference, onto Entry) (r
 func (e Entry) isPlainFile() bool { return e.Mode.IsFile() && e.Mode != filemode.Symlink }
 
 func (r *Repo) readBlob(ctx context.Context, hash string) (string, error) {
-	blob, err := r.OpenBlob(ctx, hash)
-	if err != nil {
-		return "", err
-	}
-	defer blob.Close()
-	content, err := io.ReadAll(blob)
-	return string(content), err
+	content, err := r.objects.ReadContent(plumbing.NewHash(hash))
+	return string(content), cmp.Or(err, ctx.Err())
 }
 
 func (r *Repo) putPrivately(content string) (string, error) {

@@ -34,11 +34,7 @@ func DefaultLimits() Limits {
 	return Limits{FileBytes: 200 << 20, AllBytes: 500 << 20, Paths: 10_000, WrittenBytes: 5 << 30}
 }
 
-const (
-	whyUnreadable = "cannot be read"
-	// namesAtOnce lets a huge folder be given up on before all its names are read.
-	namesAtOnce = 1024
-)
+const whyUnreadable = "cannot be read"
 
 // found is a file, link or folder to copy. top is the ignored or left-out path that it is, or lies in.
 type found struct {
@@ -174,19 +170,15 @@ func (k *Keeper) holdsStore(dir string) bool {
 	return strings.HasPrefix(k.Dir, k.onDisk(dir)+string(filepath.Separator))
 }
 
-// readSome reads a folder's entries until it has more than limit.
-func readSome(dir string, limit int) (entries []os.DirEntry, err error) {
+// readSome reads no more of a huge folder than shows that it is past the limit.
+func readSome(dir string, limit int) ([]os.DirEntry, error) {
 	opened, err := os.OpenFile(dir, disk.ReadFlags, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer opened.Close()
-	for err == nil && len(entries) <= limit {
-		var more []os.DirEntry
-		more, err = opened.ReadDir(namesAtOnce)
-		entries = append(entries, more...)
-	}
-	if errors.Is(err, io.EOF) {
+	entries, err := opened.ReadDir(limit + 1)
+	if errors.Is(err, io.EOF) { // it is empty
 		err = nil
 	}
 	return entries, err

@@ -33,6 +33,7 @@ func (c checkout) Commit(env []string, tree, message string, parents []string) (
 		Author: settings.Signature("author", getenv), Committer: settings.Signature("committer", getenv),
 		Message: message, TreeHash: plumbing.NewHash(tree),
 	}
+	commit.Committer.When = commit.Author.When
 	for _, parent := range parents {
 		commit.ParentHashes = append(commit.ParentHashes, plumbing.NewHash(parent))
 	}

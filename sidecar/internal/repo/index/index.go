@@ -157,17 +157,6 @@ func (a *Index) matchesChecksum(path string) bool {
 	return err == nil && bytes.Equal(stored[:], a.checksum())
 }
 
-func decode(raw []byte) (*Index, error) {
-	version, records, err := splitRecords(raw)
-	if err != nil {
-		return nil, err
-	}
-	return &Index{
-		version: version, raw: raw, records: records, Top: &Folder{records: records},
-		Conflicted: slices.ContainsFunc(records, func(r Record) bool { return r.stage() != 0 }),
-	}, nil
-}
-
 // EncodeReplacing gives the bytes of an index in which entries take the place
 // of all that is under prefix.
 func (a *Index) EncodeReplacing(prefix string, entries []*Entry) ([]byte, error) {
@@ -193,14 +182,17 @@ func (a *Index) EncodeReplacing(prefix string, entries []*Entry) ([]byte, error)
 	}
 	// go-git does not write the assume-unchanged bit.
 	raw := buffer.Bytes()
-	_, records, err := splitRecords(raw)
-	for i, written := range records {
+	again, err := decode(raw)
+	if err != nil {
+		return nil, err
+	}
+	for i, written := range again.records {
 		if all[i].assumeUnchanged {
 			written.fields[flagsAt] |= assumeUnchangedBit
 		}
 	}
 	copy(raw[len(raw)-hash.Size:], indexChecksum(raw))
-	return raw, err
+	return raw, nil
 }
 
 // indexChecksum is what the last bytes of an index should be.

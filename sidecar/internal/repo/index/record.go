@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -100,27 +101,27 @@ func (r *Record) entry() *Entry {
 	}}
 }
 
-// splitRecords finds the entries in the bytes of an index. As in git, reading
-// does not verify the checksum.
-func splitRecords(raw []byte) (version uint32, records []Record, err error) {
+// decode finds the entries in the bytes of an index. As in git, reading does not verify the checksum.
+func decode(raw []byte) (*Index, error) {
 	if len(raw) < indexHeaderSize+hash.Size || string(raw[:4]) != "DIRC" {
-		return 0, nil, gitindex.ErrMalformedSignature
+		return nil, gitindex.ErrMalformedSignature
 	}
-	if version = binary.BigEndian.Uint32(raw[4:]); version < 2 || version > 4 {
-		return 0, nil, gitindex.ErrUnsupportedVersion
+	version := binary.BigEndian.Uint32(raw[4:])
+	if version < 2 || version > 4 {
+		return nil, gitindex.ErrUnsupportedVersion
 	}
 	body, count := raw[:len(raw)-hash.Size], int(binary.BigEndian.Uint32(raw[8:]))
 	if count < 0 || count > len(body)/pathAt {
-		return 0, nil, errCutShort
+		return nil, errCutShort
 	}
-	records = make([]Record, count)
+	records := make([]Record, count)
 	var paths strings.Builder // one allocation for all
 	paths.Grow(len(body) - count*pathAt)
 	at, previous, sorted := indexHeaderSize, "", true
 	for i := range records {
 		shared, rest, size := splitPath(body[min(at, len(body)):], version, previous)
 		if size == 0 {
-			return 0, nil, errCutShort
+			return nil, errCutShort
 		}
 		start := paths.Len()
 		paths.WriteString(shared)
@@ -132,12 +133,13 @@ func splitRecords(raw []byte) (version uint32, records []Record, err error) {
 	}
 	// Extensions are judged first, as a split index is out of order by design.
 	if err := checkExtensions(body, at); err != nil {
-		return 0, nil, err
+		return nil, err
 	}
 	if !sorted {
-		return 0, nil, errUnsorted
+		return nil, errUnsorted
 	}
-	return version, records, nil
+	conflicted := slices.ContainsFunc(records, func(r Record) bool { return r.stage() != 0 })
+	return &Index{version: version, raw: raw, records: records, Top: &Folder{records: records}, Conflicted: conflicted}, nil
 }
 
 // splitPath gives the path of the entry that data starts with, in two parts,

@@ -17,20 +17,8 @@ func (r *Scanner) Unheld() []string {
 	return slices.Clone(r.last.unheld)
 }
 
-// FindUnheld is Unheld without a snapshot. It stores nothing.
-func (r *Scanner) FindUnheld(ctx context.Context, v View) ([]string, error) {
-	found, err := r.scan(ctx, v, request{namesOnly: true})
-	if err != nil {
-		return nil, err
-	}
-	return r.unheld(found, false), nil
-}
-
-// AllUnheld is Unheld with what a build has made. Before the first Snapshot, it scans.
-func (r *Scanner) AllUnheld(ctx context.Context) ([]string, error) {
-	if r.last != nil {
-		return r.unheld(r.last, true), nil
-	}
+// FindUnheld is Unheld without a snapshot, and if asked with what a build has made. It stores nothing.
+func (r *Scanner) FindUnheld(ctx context.Context, withGenerated bool) ([]string, error) {
 	v, err := r.View()
 	if err != nil {
 		return nil, err
@@ -39,7 +27,15 @@ func (r *Scanner) AllUnheld(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.unheld(found, true), nil
+	return r.unheld(found, withGenerated), nil
+}
+
+// AllUnheld is Unheld with what a build has made. Before the first Snapshot, it scans.
+func (r *Scanner) AllUnheld(ctx context.Context) ([]string, error) {
+	if r.last == nil {
+		return r.FindUnheld(ctx, true)
+	}
+	return r.unheld(r.last, true), nil
 }
 
 func (r *Scanner) unheld(found *result, withGenerated bool) []string {
