@@ -47,6 +47,9 @@ func Withdraw(ctx context.Context, run runs.Run, id, machine string, stop protoc
 	if err := shared.set(ctx, listingKey(id), nil); err != nil {
 		return err
 	}
+	if err := shared.copyLaterActs(ctx, own); err != nil {
+		return err
+	}
 	return etcd.Clear(ctx, id)
 }
 
@@ -107,6 +110,22 @@ func (p Place) copyTo(ctx context.Context, to Place) error {
 		}
 	}
 	return nil
+}
+
+// copyLaterActs adds those that a user sent from a worker while copyTo was at work.
+func (p Place) copyLaterActs(ctx context.Context, to Place) error {
+	var last int64
+	err := to.Acts().After(ctx, 0, func(n int64, _ protocol.Act) error {
+		last = n
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return p.Acts().After(ctx, last, func(n int64, act protocol.Act) error {
+		_, err := to.Acts().Append(ctx, n, act)
+		return err
+	})
 }
 
 // set stores a value whatever the key holds. Nil deletes it.
