@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -13,12 +14,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // source is what package protocol declares. It is read from the syntax, since
 // reflection knows neither comments nor constants.
 type source struct {
-	types         []declaration
+	// names are the keys of types, in the order of the source.
+	names         []string
+	types         map[string]*jsonschema.Schema
 	constants     []value
 	methods       []call
 	notifications []call
@@ -27,40 +32,19 @@ type source struct {
 	errs  []error
 }
 
-// declaration is a struct, or else another name for alias.
-type declaration struct {
-	name, doc string
-	alias     *shape
-	embeds    []string
-	fields    []field
-}
-
-type field struct {
-	name, doc string
-	shape     shape
-	optional  bool
-}
-
-// shape is a type as JSON has it: a JSON Schema type, or a reference to a declaration.
-type shape struct {
-	kind, ref string
-	// element is that of an array, or of an object used as a map.
-	element  *shape
-	nullable bool
-}
-
 type value struct{ name, doc, literal string }
 
 type call struct {
-	name, doc      string
-	params, result shape
+	name, doc string
+	Params    *jsonschema.Schema `json:"params"`
+	Result    *jsonschema.Schema `json:"result,omitzero"`
 }
 
-// ownEncodings are the types that have a MarshalJSON method.
-var ownEncodings = map[string]shape{"Time": {kind: "string"}, "Nominee": {kind: "string", nullable: true}}
+// ownEncodings are the types that have a MarshalJSON method, each with a type that is encoded as it is.
+var ownEncodings = map[string]ast.Expr{"Time": ast.NewIdent("string"), "Nominee": &ast.StarExpr{X: ast.NewIdent("string")}}
 
 var basicKinds = map[string]string{
-	"string": "string", "bool": "boolean", "float64": "number", "any": "object",
+	"string": "string", "bool": "boolean", "float64": "number", "any": "object", "[]byte": "string", // in base64
 	"int": "integer", "int32": "integer", "int64": "integer", "uint32": "integer", "uint64": "integer",
 }
 
@@ -69,7 +53,7 @@ func readSource(dir string) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &source{enums: map[string][]string{}}
+	s := &source{types: map[string]*jsonschema.Schema{}, enums: map[string][]string{}}
 	for _, path := range paths {
 		if strings.HasSuffix(path, "_test.go") {
 			continue
@@ -106,26 +90,21 @@ func docOf(group *ast.GenDecl, own *ast.CommentGroup) string {
 	if !group.Lparen.IsValid() {
 		own = group.Doc
 	}
-	return strings.TrimSpace(own.Text())
+	return oneLine(own)
+}
+
+func oneLine(doc *ast.CommentGroup) string {
+	return strings.ReplaceAll(strings.TrimSpace(doc.Text()), "\n", " ")
 }
 
 func (s *source) addType(spec *ast.TypeSpec, doc string) {
-	declared := declaration{name: spec.Name.Name, doc: doc}
-	structure, isStruct := spec.Type.(*ast.StructType)
-	switch own, hasOwn := ownEncodings[declared.name]; {
-	case hasOwn:
-		declared.alias = &own
-	case isStruct:
-		for _, member := range structure.Fields.List {
-			s.addField(&declared, member)
-		}
-	default:
-		declared.alias = new(s.shapeOf(spec.Type))
-	}
-	s.types = append(s.types, declared)
+	name := spec.Name.Name
+	s.names = append(s.names, name)
+	s.types[name] = s.schemaOf(cmp.Or(ownEncodings[name], spec.Type))
+	s.types[name].Description = doc
 }
 
-func (s *source) addField(to *declaration, member *ast.Field) {
+func (s *source) addField(to *jsonschema.Schema, member *ast.Field) {
 	var tag string
 	if member.Tag != nil {
 		tag = reflect.StructTag(strings.Trim(member.Tag.Value, "`")).Get("json")
@@ -134,14 +113,18 @@ func (s *source) addField(to *declaration, member *ast.Field) {
 	switch {
 	case name == "-", len(member.Names) > 0 && !member.Names[0].IsExported():
 	case name == "" && len(member.Names) == 0:
-		to.embeds = append(to.embeds, types.ExprString(member.Type))
+		to.AllOf = append(to.AllOf, s.schemaOf(member.Type))
 	case name == "":
-		s.errs = append(s.errs, fmt.Errorf("%s.%s needs a json tag", to.name, member.Names[0]))
+		s.errs = append(s.errs, fmt.Errorf("%s.%s needs a json tag", s.names[len(s.names)-1], member.Names[0]))
 	default:
-		f := field{name: name, doc: strings.TrimSpace(member.Doc.Text()), shape: s.shapeOf(member.Type)}
-		f.optional = slices.Contains(strings.Split(options, ","), "omitzero")
-		f.shape.nullable = f.shape.nullable && !f.optional
-		to.fields = append(to.fields, f)
+		field := s.schemaOf(member.Type)
+		if !slices.Contains(strings.Split(options, ","), "omitzero") {
+			to.Required = append(to.Required, name)
+		} else if field.AnyOf != nil {
+			field = field.AnyOf[0] // It is absent, and never null.
+		}
+		field.Description = oneLine(member.Doc)
+		to.Properties[name], to.PropertyOrder = field, append(to.PropertyOrder, name)
 	}
 }
 
@@ -158,9 +141,9 @@ func (s *source) addConstant(spec *ast.ValueSpec, doc string) {
 	text, _ := strconv.Unquote(literal)
 	switch typ := spec.Type.(type) {
 	case *ast.IndexListExpr:
-		s.methods = append(s.methods, call{text, sentence(doc, name), s.shapeOf(typ.Indices[0]), s.shapeOf(typ.Indices[1])})
+		s.methods = append(s.methods, call{text, sentence(doc, name), s.schemaOf(typ.Indices[0]), s.schemaOf(typ.Indices[1])})
 	case *ast.IndexExpr:
-		s.notifications = append(s.notifications, call{name: text, doc: sentence(doc, name), params: s.shapeOf(typ.Index)})
+		s.notifications = append(s.notifications, call{text, sentence(doc, name), s.schemaOf(typ.Index), nil})
 	case *ast.Ident:
 		s.enums[typ.Name] = append(s.enums[typ.Name], literal)
 	default:
@@ -171,27 +154,29 @@ func (s *source) addConstant(spec *ast.ValueSpec, doc string) {
 // sentence words a comment for readers who never see the Go name.
 func sentence(doc, name string) string { return strings.Replace(doc, name, "It", 1) }
 
-func (s *source) shapeOf(expr ast.Expr) shape {
-	if types.ExprString(expr) == "[]byte" {
-		return shape{kind: "string"} // in base64
+// schemaOf is a type as JSON has it. Objects stay open, since fields may be added.
+func (s *source) schemaOf(expr ast.Expr) *jsonschema.Schema {
+	if kind, ok := basicKinds[types.ExprString(expr)]; ok {
+		return &jsonschema.Schema{Type: kind}
 	}
 	switch expr := expr.(type) {
 	case *ast.Ident:
-		if kind, ok := basicKinds[expr.Name]; ok {
-			return shape{kind: kind}
-		}
 		if expr.IsExported() {
-			return shape{ref: expr.Name}
+			return &jsonschema.Schema{Ref: refPrefix + expr.Name}
 		}
 	case *ast.StarExpr:
-		target := s.shapeOf(expr.X)
-		target.nullable = true
-		return target
+		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{s.schemaOf(expr.X), {Type: "null"}}}
 	case *ast.ArrayType:
-		return shape{kind: "array", element: new(s.shapeOf(expr.Elt))}
+		return &jsonschema.Schema{Type: "array", Items: s.schemaOf(expr.Elt)}
 	case *ast.MapType:
-		return shape{kind: "object", element: new(s.shapeOf(expr.Value))}
+		return &jsonschema.Schema{Type: "object", AdditionalProperties: s.schemaOf(expr.Value)}
+	case *ast.StructType:
+		object := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
+		for _, member := range expr.Fields.List {
+			s.addField(object, member)
+		}
+		return object
 	}
 	s.errs = append(s.errs, fmt.Errorf("%s has no form in JSON; use a basic type, or one of package protocol", types.ExprString(expr)))
-	return shape{}
+	return &jsonschema.Schema{}
 }

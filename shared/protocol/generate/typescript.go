@@ -2,8 +2,12 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
 func typeScript(s *source) []byte {
@@ -12,66 +16,64 @@ func typeScript(s *source) []byte {
 	for _, c := range s.constants {
 		fmt.Fprintf(out, "%sexport const %s = %s;\n", comment("", c.doc), c.name, c.literal)
 	}
-	for _, declared := range s.types {
-		out.WriteString("\n" + comment("", declared.doc))
-		switch values := s.enums[declared.name]; {
-		case len(values) > 0:
-			fmt.Fprintf(out, "export type %s = %s;\n", declared.name, strings.Join(values, " | "))
-		case declared.alias != nil:
-			fmt.Fprintf(out, "export type %s = %s;\n", declared.name, declared.alias.typeScript())
-		case len(declared.embeds)+len(declared.fields) == 0:
-			fmt.Fprintf(out, "export type %s = Record<string, never>;\n", declared.name)
-		default:
-			writeInterface(out, declared)
+	for _, name := range s.names {
+		declared := s.types[name]
+		out.WriteString("\n" + comment("", declared.Description))
+		if len(declared.AllOf)+len(declared.Properties) > 0 {
+			writeInterface(out, name, declared)
+		} else {
+			fmt.Fprintf(out, "export type %s = %s;\n", name, cmp.Or(strings.Join(s.enums[name], " | "), typeOf(declared)))
 		}
 	}
 	out.WriteString("\n/** Every request that the server answers. */\nexport interface Methods {\n")
 	for _, m := range s.methods {
-		fmt.Fprintf(out, "%s  %q: { params: %s; result: %s };\n", comment("  ", m.doc), m.name, m.params.typeScript(), m.result.typeScript())
+		fmt.Fprintf(out, "%s  %q: { params: %s; result: %s };\n", comment("  ", m.doc), m.name, typeOf(m.Params), typeOf(m.Result))
 	}
 	out.WriteString("}\n\n/** The params of every notification that the server sends. */\nexport interface Notifications {\n")
 	for _, n := range s.notifications {
-		fmt.Fprintf(out, "%s  %q: %s;\n", comment("  ", n.doc), n.name, n.params.typeScript())
+		fmt.Fprintf(out, "%s  %q: %s;\n", comment("  ", n.doc), n.name, typeOf(n.Params))
 	}
 	out.WriteString("}\n")
 	return out.Bytes()
 }
 
-func writeInterface(out *bytes.Buffer, declared declaration) {
-	fmt.Fprintf(out, "export interface %s ", declared.name)
-	if len(declared.embeds) > 0 {
-		fmt.Fprintf(out, "extends %s ", strings.Join(declared.embeds, ", "))
+func writeInterface(out *bytes.Buffer, name string, declared *jsonschema.Schema) {
+	out.WriteString("export interface " + name)
+	separator := " extends "
+	for _, embedded := range declared.AllOf {
+		out.WriteString(separator + typeOf(embedded))
+		separator = ", "
 	}
-	out.WriteString("{\n")
-	for _, f := range declared.fields {
-		if f.optional {
-			f.name += "?"
+	out.WriteString(" {\n")
+	for _, key := range declared.PropertyOrder {
+		field := declared.Properties[key]
+		if !slices.Contains(declared.Required, key) {
+			key += "?"
 		}
-		fmt.Fprintf(out, "%s  %s: %s;\n", comment("  ", f.doc), f.name, f.shape.typeScript())
+		fmt.Fprintf(out, "%s  %s: %s;\n", comment("  ", field.Description), key, typeOf(field))
 	}
 	out.WriteString("}\n")
 }
 
-func (s shape) typeScript() string {
+func typeOf(s *jsonschema.Schema) string {
 	switch {
-	case s.nullable:
-		s.nullable = false
-		return "(" + s.typeScript() + " | null)"
-	case s.ref != "":
-		return s.ref
-	case s.kind == "array":
-		return s.element.typeScript() + "[]"
-	case s.element != nil:
-		return "Record<string, " + s.element.typeScript() + ">"
-	case s.kind == "integer":
+	case s.AnyOf != nil:
+		return "(" + typeOf(s.AnyOf[0]) + " | null)"
+	case s.Items != nil:
+		return typeOf(s.Items) + "[]"
+	case s.AdditionalProperties != nil:
+		return "Record<string, " + typeOf(s.AdditionalProperties) + ">"
+	case s.Properties != nil: // A struct that has any is an interface.
+		return "Record<string, never>"
+	case s.Type == "integer":
 		return "number"
 	}
-	return s.kind
+	return cmp.Or(s.Type, strings.TrimPrefix(s.Ref, refPrefix))
 }
 
 func comment(indent, doc string) string {
 	if doc == "" {
 		return ""
 	}
-	return indent + "/** " + strings.NewReplacer("\n", " ", "*/", `*\/`).Replace(doc) + " */\n"
+	return indent + "/** " + strings.ReplaceAll(doc, "*/", `*\/`) + " */\n"
 }
