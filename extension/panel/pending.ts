@@ -1,41 +1,31 @@
-import type { ErrorData } from "../../shared/protocol/protocol";
 import { Failure } from "./state/problem";
+import type { Call, Response, Transport } from "./transport";
 
-interface Waiter {
-  resolve(result: unknown): void;
-  reject(error: Error): void;
-}
-
-/** Pairs each request with its answer. */
+/** Pairs each request with its response. */
 export class PendingRequests {
-  // An answer meant for an earlier load of the page must not match a request of this one.
+  // A response meant for an earlier load of the page must not match a request of this one.
   private lastId = Math.floor(Math.random() * 2 ** 30);
-  private readonly waiters = new Map<number, Waiter>();
+  private readonly waiters = new Map<number, (response: Response) => void>();
 
-  /** `cancel` asks the other side to give a request up. Its answer then says whether that came in time. */
-  constructor(private readonly cancel: (id: number) => void) {}
+  constructor(private readonly send: (call: Call) => void) {}
 
-  open<R>(send: (id: number) => void, signal?: AbortSignal): Promise<R> {
-    return new Promise<R>((resolve, reject) => {
+  readonly request: Transport["request"] = (method, params, signal) =>
+    new Promise((resolve, reject) => {
       const id = ++this.lastId;
       signal?.throwIfAborted();
-      send(id);
-      this.waiters.set(id, { resolve, reject });
-      signal?.addEventListener("abort", () => this.waiters.has(id) && this.cancel(id));
+      this.send({ type: "request", id, method, params });
+      this.waiters.set(id, ({ result, error }) =>
+        error ? reject(new Failure(error.message, error.data)) : resolve(result as never),
+      );
+      signal?.addEventListener("abort", () => this.waiters.has(id) && this.send({ type: "cancel", id }));
     });
+
+  settle(response: Response): void {
+    this.waiters.get(response.id)?.(response);
+    this.waiters.delete(response.id);
   }
 
-  resolve(id: number, result: unknown): void {
-    this.waiters.get(id)?.resolve(result);
-    this.waiters.delete(id);
-  }
-
-  reject(id: number, message: string, data?: ErrorData): void {
-    this.waiters.get(id)?.reject(new Failure(message, data));
-    this.waiters.delete(id);
-  }
-
-  rejectAll(message: string): void {
-    for (const id of [...this.waiters.keys()]) this.reject(id, message);
+  failAll(message: string): void {
+    for (const id of this.waiters.keys()) this.settle({ id, error: { message } });
   }
 }

@@ -1,52 +1,36 @@
-import type { ErrorData } from "../../shared/protocol/protocol";
 import { PendingRequests } from "./pending";
-import type { Method, Notification, Params, Result } from "./transport";
+import type { HostEvent, Notification, Response, Transport } from "./transport";
 
 const retryMs = 1000;
 const lost =
   "Cannot reach AutoDev. If it has ended, run `autodev serve` and open the address that it prints.";
 
-type Frame = Notification | { id: number; result?: unknown; error?: { message: string; data?: ErrorData } };
-
-interface Listeners {
-  opened(): void;
-  closed(reason: string): void;
-  notified(notification: Notification): void;
-}
-
 /** JSON-RPC over a WebSocket that is opened again whenever it closes. */
-export class RpcSocket {
-  private readonly pending = new PendingRequests((id) =>
-    this.send({ method: "$/cancelRequest", params: { id } }),
-  );
-  private socket: WebSocket | undefined;
-
-  constructor(private readonly url: string) {}
-
-  open(listeners: Listeners): void {
-    this.socket = new WebSocket(this.url);
-    this.socket.onopen = () => listeners.opened();
-    this.socket.onmessage = ({ data }: MessageEvent<string>) => {
-      const frame = JSON.parse(data) as Frame;
-      if ("method" in frame) listeners.notified(frame);
-      else if (frame.error) this.pending.reject(frame.id, frame.error.message, frame.error.data);
-      else this.pending.resolve(frame.id, frame.result);
+export function openSocket(
+  url: string,
+  opened: () => void,
+  tell: (event: HostEvent) => void,
+): Transport["request"] {
+  let socket: WebSocket;
+  const pending = new PendingRequests(({ type, ...call }) => {
+    if (socket.readyState !== WebSocket.OPEN && type === "request") throw new Error(lost);
+    const frame = type === "request" ? call : { method: "$/cancelRequest", params: call };
+    socket.send(JSON.stringify({ jsonrpc: "2.0", ...frame }));
+  });
+  const open = () => {
+    socket = new WebSocket(url);
+    socket.onopen = opened;
+    socket.onmessage = ({ data }: MessageEvent<string>) => {
+      const frame = JSON.parse(data) as Notification | Response;
+      if ("method" in frame) tell({ type: "notification", notification: frame });
+      else pending.settle(frame);
     };
-    this.socket.onclose = () => {
-      this.pending.rejectAll(lost);
-      listeners.closed(lost);
-      setTimeout(() => this.open(listeners), retryMs);
+    socket.onclose = () => {
+      pending.failAll(lost);
+      tell({ type: "disconnected", reason: lost });
+      setTimeout(open, retryMs);
     };
-  }
-
-  request<M extends Method>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>> {
-    return this.pending.open((id) => {
-      if (this.socket?.readyState !== WebSocket.OPEN) throw new Error(lost);
-      this.send({ id, method, params });
-    }, signal);
-  }
-
-  private send(message: object): void {
-    this.socket?.send(JSON.stringify({ jsonrpc: "2.0", ...message }));
-  }
+  };
+  open();
+  return pending.request;
 }

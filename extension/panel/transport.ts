@@ -39,10 +39,8 @@ export type HostEvent =
   | { type: "connecting" }
   /** There is no sidecar until the next "connected". `reason` is shown to the user. */
   | { type: "disconnected"; reason: string }
-  /** The user has asked for the Review tab. Sent only after "connected". */
-  | { type: "showReview" }
-  /** The user has asked to pair or unpair a phone. Sent only after "connected". */
-  | { type: "showPhone" }
+  /** The user has asked for the Review tab, or to pair or unpair a phone. Sent only after "connected". */
+  | { type: "showReview" | "showPhone" }
   | { type: "notification"; notification: Notification };
 
 /** What outlives the page. */
@@ -56,8 +54,8 @@ export interface Transport {
   request<M extends Method>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>>;
   /** Called once; no event comes before it. */
   listen(listener: (event: HostEvent) => void): void;
-  /** The actions that this host has. The panel shows a diff itself, and offers no other that is missing. */
-  readonly actions: readonly HostAction["kind"][];
+  /** Only an editor opens files and diffs. Elsewhere the panel shows a turn's diff itself. */
+  readonly isEditor: boolean;
   act(action: HostAction): void;
   /** Names the tab, if the panel has one to itself. */
   setTitle?(title: string): void;
@@ -65,16 +63,15 @@ export interface Transport {
   save(state: SavedState): void;
 }
 
-/** From the webview to the extension host. */
-export type PanelMessage =
-  /** Sent on every load of the page; the host posts nothing before it. */
-  | { type: "ready" }
+export type Call =
   | { type: "request"; id: number; method: Method; params: Params<Method> }
-  | { type: "cancel"; id: number }
-  | { type: "action"; action: HostAction };
+  /** The request's response says whether this came in time. */
+  | { type: "cancel"; id: number };
+
+export type Response = { id: number; result?: unknown; error?: { message: string; data?: ErrorData } };
+
+/** From the webview to the extension host. Each load of the page sends "ready"; the host posts nothing before it. */
+export type PanelMessage = { type: "ready" } | Call | { type: "action"; action: HostAction };
 
 /** From the extension host to the webview. */
-export type HostMessage =
-  | HostEvent
-  | { type: "result"; id: number; result: unknown }
-  | { type: "failure"; id: number; message: string; data?: ErrorData };
+export type HostMessage = HostEvent | ({ type: "response" } & Response);

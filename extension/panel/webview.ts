@@ -10,20 +10,18 @@ declare function acquireVsCodeApi(): {
 };
 
 const vscode = acquireVsCodeApi();
-const pending = new PendingRequests((id) => vscode.postMessage({ type: "cancel", id }));
+const pending = new PendingRequests((call) => vscode.postMessage(call));
 
 mount({
-  request: (method, params, signal) =>
-    pending.open((id) => vscode.postMessage({ type: "request", id, method, params }), signal),
+  request: pending.request,
   listen(listener) {
     window.addEventListener("message", ({ data }: MessageEvent<HostMessage>) => {
-      if (data.type === "result") pending.resolve(data.id, data.result);
-      else if (data.type === "failure") pending.reject(data.id, data.message, data.data);
+      if (data.type === "response") pending.settle(data);
       else listener(data);
     });
     vscode.postMessage({ type: "ready" });
   },
-  actions: ["openFile", "openDiff", "openTeamDiff", "openLink", "runDemo", "endDemo"],
+  isEditor: true,
   act: (action) => vscode.postMessage({ type: "action", action }),
   load: () => vscode.getState(),
   save: (state) => vscode.setState(state),

@@ -1,16 +1,8 @@
 import * as vscode from "vscode";
-import type { Action } from "../../shared/protocol/protocol";
+import type { Action, Card } from "../../shared/protocol/protocol";
 import { named } from "../panel/state/run";
 import { Disposable } from "./disposable";
-import {
-  homeOf,
-  isListing,
-  runName,
-  targetOf,
-  type Project,
-  type Projects,
-  type ProjectNeed,
-} from "./projects";
+import { homeOf, isListing, runName, targetOf, type Projects, type ProjectNeed } from "./projects";
 import type { ThreadView } from "./view";
 import { needLine, needsCount, optionsThatFit, showsWholeAction } from "./words/needs";
 import { brief, withoutIcons, withoutLinks } from "./words/plain";
@@ -19,7 +11,6 @@ import { brief, withoutIcons, withoutLinks } from "./words/plain";
 const readingMs = 1500;
 
 interface Choice {
-  name: string;
   title: string;
   command: string;
   /** The command that asks again, for a button that would settle its need at once. */
@@ -43,66 +34,59 @@ export class Attention extends Disposable {
     private readonly view: ThreadView,
   ) {
     super();
-    this.own(projects.onDidChange(() => this.update()));
+    projects.onDidChange(() => this.update());
   }
 
   private update(): void {
-    const { needs, current } = this.projects;
+    const { needs } = this.projects;
     this.badge.badge =
       needs.length > 0 ? { value: needs.length, tooltip: needsCount(needs.length) } : undefined;
     for (const item of needs) {
-      const isInSight = this.view.isVisible && current && shows(current, item);
       // A change to confirm is usually the user's own edit, which has a code lens.
-      if (!this.known.has(keyOf(item)) && !isInSight && item.card.kind !== "confirm") void this.notify(item);
+      if (item.card.kind === "confirm" || this.known.has(keyOf(item))) continue;
+      if (!this.isInSight(item)) void this.notify(item);
     }
     this.known = new Set(needs.map(keyOf));
   }
 
+  private isInSight({ project, target }: ProjectNeed): boolean {
+    const shown = this.projects.current;
+    if (!this.view.isVisible || !shown || homeOf(project) !== homeOf(shown)) return false;
+    return isListing(shown) || target.run === targetOf(shown).run;
+  }
+
   private async notify(item: ProjectNeed): Promise<void> {
     const { project, card } = item;
-    const commands = [
-      showsWholeAction(card) && {
-        name: "approve",
-        title: "Approve",
-        command: "autodev.approveShown",
-        ifHasty: "autodev.approve",
-      },
-      { name: "deny", title: "Deny…", command: "autodev.deny" },
-      { name: "answer", title: "Answer…", command: "autodev.answer" },
-      { name: "dismiss", title: "Dismiss", command: "autodev.dismiss" },
-    ].flatMap((choice) => (choice && named(card.actions, choice.name) ? [choice] : []));
-    const options = optionsThatFit(card).map((option) => ({
-      name: "choose",
-      title: withoutIcons(option.label),
-      command: "autodev.choose",
-      ifHasty: "autodev.answer",
-      option,
-    }));
-    // Options leave no room for Dismiss.
-    const choices = [...options, ...commands.filter(({ name }) => options.length === 0 || name === "answer")];
     const place = this.projects.all.length > 1 ? `${project.name}: ` : "";
     const goal = runName(project, item.target);
     const run = goal ? `“${brief(goal, 40)}”: ` : "";
     const showMessage =
       card.kind === "notice" ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
     const key = keyOf(item);
-    const choice = await showMessage<Choice>(withoutLinks(place + run + needLine(card)), ...choices, {
-      name: "show",
-      title: "Show",
-      command: "autodev.show",
-    });
+    const choice = await showMessage(withoutLinks(place + run + needLine(card)), ...choicesFor(card));
     if (!choice) return;
-    const askingAgain = Date.now() - this.lastPress < readingMs ? choice.ifHasty : undefined;
+    const command = (Date.now() - this.lastPress < readingMs && choice.ifHasty) || choice.command;
     this.lastPress = Date.now();
     // An extension cannot take a notification back, so it can outlive its need.
     if (this.known.has(key))
-      await vscode.commands.executeCommand(askingAgain ?? choice.command, { ...item, option: choice.option });
+      await vscode.commands.executeCommand(`autodev.${command}`, { ...item, option: choice.option });
     else void vscode.window.showInformationMessage("That has already been answered.");
   }
 }
 
-function shows(shown: Project, { project, target }: ProjectNeed): boolean {
-  return homeOf(project) === homeOf(shown) && (isListing(shown) || target.run === targetOf(shown).run);
+function choicesFor(card: Card): Choice[] {
+  const has = (name: string) => named(card.actions, name);
+  const choices: Choice[] = [];
+  for (const option of optionsThatFit(card))
+    choices.push({ title: withoutIcons(option.label), command: "choose", ifHasty: "answer", option });
+  // Options leave no room for Dismiss.
+  const hasRoom = choices.length === 0;
+  if (has("approve") && showsWholeAction(card))
+    choices.push({ title: "Approve", command: "approveShown", ifHasty: "approve" });
+  if (has("deny")) choices.push({ title: "Deny…", command: "deny" });
+  if (has("answer")) choices.push({ title: "Answer…", command: "answer" });
+  if (has("dismiss") && hasRoom) choices.push({ title: "Dismiss", command: "dismiss" });
+  return [...choices, { title: "Show", command: "show" }];
 }
 
 /** Ids begin again with each run. */

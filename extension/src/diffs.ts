@@ -1,13 +1,6 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import type {
-  DiffParams,
-  Edit,
-  FileDiff,
-  FileParams,
-  FileVersion,
-  Target,
-} from "../../shared/protocol/protocol";
+import type { DiffParams, Edit, FileDiff, FileParams, Target } from "../../shared/protocol/protocol";
 import { Disposable } from "./disposable";
 import type { Sidecar } from "./sidecar";
 import { diffNotes } from "./words/notes";
@@ -23,8 +16,12 @@ export function sideAt({ scheme, query }: vscode.Uri): Side | undefined {
   return scheme === checkpointScheme && query ? (JSON.parse(query) as Side) : undefined;
 }
 
-function sideUri(path: string, side: Side | undefined): vscode.Uri {
-  return vscode.Uri.from({ scheme: checkpointScheme, path: `/${path}`, query: side && JSON.stringify(side) });
+/** A file before and after `what` changed it. */
+function sidesOf(file: FileDiff, where: Target & { lane?: string }, what: string) {
+  return (["before", "after"] as const).map((when) => {
+    const query = file[when] && JSON.stringify({ ...where, ...file[when], when: `${when} ${what}` });
+    return vscode.Uri.from({ scheme: checkpointScheme, path: `/${file.path}`, query });
+  });
 }
 
 /** Opens VS Code's own diff editor on what a turn changed, or on what waits to be confirmed. */
@@ -38,13 +35,9 @@ export class Diffs extends Disposable {
         isReadonly: true,
         isCaseSensitive: true,
       }),
-    );
-    this.own(
       vscode.workspace.registerTextDocumentContentProvider(editScheme, {
         provideTextDocumentContent: ({ query }) => this.editTexts.get(query),
       }),
-    );
-    this.own(
       vscode.workspace.onDidCloseTextDocument(
         ({ uri }) => uri.scheme === editScheme && this.editTexts.delete(uri.query),
       ),
@@ -53,47 +46,30 @@ export class Diffs extends Disposable {
 
   /** Shows one file of the turn, or with no path all of them. */
   async showTurn({ root, run, lane, seq, credited }: DiffParams, path?: string): Promise<void> {
+    const where = { root, run, lane };
     // Notes come only with patches.
-    const { files } = await this.sidecar.request("autodev/diff", {
-      root,
-      run,
-      lane,
-      seq,
-      credited,
-      patch: true,
-    });
+    const { files } = await this.sidecar.request("autodev/diff", { ...where, seq, credited, patch: true });
     const notes = diffNotes(files.filter((file) => path === undefined || file.path === path));
     if (notes) void vscode.window.showInformationMessage(withoutLinks(notes));
     const post = `post ${seq}${lane ? ` of lane ${lane}` : ""}`;
-    const side = (path: string, version: FileVersion | undefined, when: "before" | "after") =>
-      sideUri(path, version && { root, run, lane, ...version, when: `${when} ${post}` });
     if (path === undefined) {
-      const sides = files.map(({ path, before, after }) => [
-        after ? side(path, after, "after") : side(path, before, "before"),
-        before && side(path, before, "before"),
-        after && side(path, after, "after"),
-      ]);
+      const sides = files.map((file) => {
+        const [before, after] = sidesOf(file, where, post);
+        return [file.after ? after : before, file.before && before, file.after && after];
+      });
       return vscode.commands.executeCommand("vscode.changes", `Changes in #${seq}`, sides);
     }
     const file = files.find((file) => file.path === path);
     if (!file) throw new Error(`checkpoint ${seq} holds no change to ${path}`);
     const title = `${posix.basename(path)} (${lane ? `${lane} ` : ""}#${seq})`;
-    return vscode.commands.executeCommand(
-      "vscode.diff",
-      side(path, file.before, "before"),
-      side(path, file.after, "after"),
-      title,
-    );
+    return vscode.commands.executeCommand("vscode.diff", ...sidesOf(file, where, post), title);
   }
 
   /** Shows one file of the team's whole change. */
-  async showTeams({ root, run }: Target, { path, before, after }: FileDiff): Promise<void> {
-    await vscode.commands.executeCommand(
-      "vscode.diff",
-      sideUri(path, before && { root, run, ...before, when: "before the team's change" }),
-      sideUri(path, after && { root, run, ...after, when: "after the team's change" }),
-      `${posix.basename(path)} (the team's change)`,
-    );
+  async showTeams({ root, run }: Target, file: FileDiff): Promise<void> {
+    const sides = sidesOf(file, { root, run }, "the team's change");
+    const title = `${posix.basename(file.path)} (the team's change)`;
+    await vscode.commands.executeCommand("vscode.diff", ...sides, title);
   }
 
   async showEdits(edits: Edit[]): Promise<void> {
@@ -117,12 +93,10 @@ class CheckpointFiles implements vscode.FileSystemProvider {
   constructor(private readonly sidecar: Sidecar) {}
 
   /** A URI with no query is the empty side of an added or deleted file. */
-  async readFile({ query }: vscode.Uri): Promise<Uint8Array> {
-    if (!query) return new Uint8Array();
-    const { data = "", omitted } = await this.sidecar.request(
-      "autodev/fileContent",
-      JSON.parse(query) as FileParams,
-    );
+  async readFile(uri: vscode.Uri): Promise<Uint8Array> {
+    const side = sideAt(uri);
+    if (!side) return new Uint8Array();
+    const { data = "", omitted } = await this.sidecar.request("autodev/fileContent", side);
     if (omitted === "large") throw vscode.FileSystemError.Unavailable("The file is too large to compare.");
     return Buffer.from(data, "base64");
   }

@@ -1,12 +1,13 @@
 import type * as vscode from "vscode";
 
-/** An object whose listeners and items end with it. */
+/** An object whose items end with it. A listener to one of our own emitters needs no owner: it ends with the emitter. */
 export abstract class Disposable implements vscode.Disposable {
   private readonly owned: vscode.Disposable[] = [];
 
-  protected own<T extends vscode.Disposable>(disposable: T): T {
-    this.owned.push(disposable);
-    return disposable;
+  /** Returns the first. */
+  protected own<T extends vscode.Disposable>(first: T, ...more: vscode.Disposable[]): T {
+    this.owned.push(first, ...more);
+    return first;
   }
 
   dispose(): void {

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import type { HostAction } from "../panel/transport";
 import { act } from "./actions";
 import { Attention } from "./attention";
 import { registerCommands, reporting } from "./commands";
@@ -15,32 +16,29 @@ export function activate(context: vscode.ExtensionContext): void {
   const sidecar = new Sidecar(context);
   const projects = new Projects(sidecar, context.workspaceState);
   const assets = vscode.Uri.joinPath(context.extensionUri, "dist", "webview");
-  const view: ThreadView = new ThreadView(
-    assets,
-    sidecar,
-    projects,
-    (action) => void reporting(() => act(host, action)),
-  );
+  const onAction = (action: HostAction): void => void reporting(() => act(host, action));
+  const view = new ThreadView(assets, sidecar, projects, onAction);
   const host = { sidecar, projects, view, diffs: new Diffs(sidecar), reports: new Reports(sidecar) };
   context.subscriptions.push(
     ...Object.values(host),
     new StatusBar(sidecar, projects),
     new Attention(projects, view),
-    ...registerCommands(host, context.extension),
-    projects.onDidChange(() => {
-      setContext("inDemo", projects.current?.isDemo ?? false);
-      setContext("hasRun", projects.current?.view?.run !== undefined);
-      setContext("readOnly", projects.current?.view?.readOnly ?? false);
-      setContext("hasQueue", projects.current?.list?.several ?? false);
-      setContext("inSwarm", projects.current?.view?.swarm !== undefined);
-    }),
+    ...registerCommands(host, context.extension.packageJSON),
   );
+  projects.onDidChange(() => {
+    const { isDemo, view, list } = projects.current ?? {};
+    setContext("inDemo", isDemo);
+    setContext("hasRun", view?.run !== undefined);
+    setContext("readOnly", view?.readOnly);
+    setContext("hasQueue", list?.several);
+    setContext("inSwarm", view?.swarm !== undefined);
+  });
   setContext("active", true);
   running = sidecar;
   void sidecar.restart();
 }
 
-function setContext(key: string, value: boolean): void {
+function setContext(key: string, value = false): void {
   void vscode.commands.executeCommand("setContext", `autodev.${key}`, value);
 }
 

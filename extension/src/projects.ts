@@ -1,16 +1,19 @@
 import * as vscode from "vscode";
-import type { Action, Card, RunList, RunsUpdate, Target, Update } from "../../shared/protocol/protocol";
+import type { Action, Card, RunList, Target, Update } from "../../shared/protocol/protocol";
 import { keepingTo, pinnedBy, type Page } from "../panel/state/page";
 import { messageOf } from "../panel/state/problem";
 import { runIn, type Run } from "../panel/state/run";
+import type { Notification } from "../panel/transport";
 import { Disposable } from "./disposable";
 import type { Sidecar } from "./sidecar";
 
-/** Tells the host's subscriptions from the panel's. */
-export const hostSubscription = "editor-host";
-export const hostListSubscription = "editor-host-runs";
+const hostSubscription = "editor-host";
+const hostListSubscription = "editor-host-runs";
 const chosenKey = "root";
 const listRetryMs = 30_000;
+
+/** Tells the host's subscriptions from the panel's. */
+export const isHosts = ({ id }: { id?: string }) => id === hostSubscription || id === hostListSubscription;
 
 /** A workspace folder, or the demo's, with what the sidecar last said of its run. */
 export interface Project {
@@ -77,17 +80,14 @@ export class Projects extends Disposable {
     private readonly memory: vscode.Memento,
   ) {
     super();
-    this.own(sidecar.onUpdate((update) => this.apply(update)));
-    this.own(sidecar.onRunsUpdate((update) => this.applyList(update)));
     this.own(vscode.workspace.onDidChangeWorkspaceFolders(() => this.readFolders()));
-    this.own(
-      sidecar.onDidChange(({ state }) => {
-        if (state === "up") this.all.forEach((project) => this.subscribe(project));
-        // The demo ends with the sidecar that made it.
-        else this.demo = undefined;
-        this.changed.fire();
-      }),
-    );
+    sidecar.onNotification((notification) => this.receive(notification));
+    sidecar.onDidChange(() => {
+      if (sidecar.isUp) this.all.forEach((project) => this.subscribe(project));
+      // The demo ends with the sidecar that made it.
+      else this.demo = undefined;
+      this.changed.fire();
+    });
     this.readFolders();
   }
 
@@ -130,15 +130,11 @@ export class Projects extends Disposable {
       this.follow(project);
     }
     this.changed.fire();
-    const isRead = () => project.view || project.error || this.sidecar.connection.state !== "up";
-    await new Promise<void>((resolve) => {
-      if (isRead()) return resolve();
-      const listener = this.onDidChange(() => {
-        if (!isRead()) return;
-        listener.dispose();
-        resolve();
+    while (!project.view && !project.error && this.sidecar.isUp) {
+      await new Promise((resolve) => {
+        const listener = this.onDidChange(() => resolve(listener.dispose()));
       });
-    });
+    }
   }
 
   async startDemo(): Promise<void> {
@@ -165,7 +161,7 @@ export class Projects extends Disposable {
         ({ uri, name }) =>
           before.find(({ root }) => root === uri.fsPath) ?? { root: uri.fsPath, name, actions: [] },
       );
-    if (this.sidecar.connection.state === "up") {
+    if (this.sidecar.isUp) {
       for (const project of before) if (!this.folders.includes(project)) this.unsubscribe(project);
       for (const project of this.folders) if (!before.includes(project)) this.subscribe(project);
     }
@@ -197,27 +193,29 @@ export class Projects extends Disposable {
     this.sidecar.unsubscribe({ root, id: hostListSubscription });
   }
 
-  private applyList({ id, root, list }: RunsUpdate): void {
-    const project = this.all.find((project) => project.root === root);
-    if (id !== hostListSubscription || !project) return;
-    project.list = list;
-    if (!list) setTimeout(() => this.all.includes(project) && this.followList(project), listRetryMs);
-    if (list?.several && !project.isDemo && !this.memory.get(chosenKey))
-      void this.memory.update(chosenKey, root);
+  private receive({ method, params }: Notification): void {
+    const project = this.all.find(({ root }) => root === params.root);
+    if (!project || !isHosts(params)) return;
+    if (method === "autodev/runsUpdate") this.applyList(project, params.list);
+    else if (params.run === pinnedBy(project.page)) this.apply(project, params);
     this.changed.fire();
   }
 
-  private apply(update: Update): void {
-    const { id, root, display, error, first } = update;
-    const project = this.all.find((project) => project.root === root);
-    if (id !== hostSubscription || !project || update.run !== pinnedBy(project.page)) return;
+  private applyList(project: Project, list: RunList | undefined): void {
+    project.list = list;
+    if (!list) setTimeout(() => this.all.includes(project) && this.followList(project), listRetryMs);
+    if (list?.several) this.prefer(project);
+  }
+
+  private apply(project: Project, update: Update): void {
     project.view = runIn(update) ?? project.view;
-    project.actions = display?.actions ?? project.actions;
-    project.error = error;
-    // Until the user chooses, a folder that has a run beats one that has none.
-    if (first && display?.begun && !project.isDemo && !this.memory.get(chosenKey)) {
-      void this.memory.update(chosenKey, root);
-    }
-    this.changed.fire();
+    project.actions = update.display?.actions ?? project.actions;
+    project.error = update.error;
+    if (update.first && update.display?.begun) this.prefer(project);
+  }
+
+  /** Until the user chooses, a folder that has a run beats one that has none. */
+  private prefer({ root, isDemo }: Project): void {
+    if (!isDemo && !this.memory.get(chosenKey)) void this.memory.update(chosenKey, root);
   }
 }

@@ -11,11 +11,10 @@ type Subject = Target & { all?: boolean };
 /** Shows a report in VS Code's Markdown preview. The sidecar has made agents' text plain. */
 export class Reports extends Disposable {
   private readonly texts = new Map<string, string>();
-  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  private readonly changed = this.own(new vscode.EventEmitter<vscode.Uri>());
 
   constructor(private readonly sidecar: Sidecar) {
     super();
-    this.own(this.changed);
     this.own(
       vscode.workspace.registerTextDocumentContentProvider(scheme, {
         onDidChange: this.changed.event,

@@ -11,16 +11,9 @@ import {
   RevealOutputChannelOn,
   State,
 } from "vscode-languageclient/node";
-import {
-  RPCVersion,
-  type ErrorData,
-  type ErrorKind,
-  type Subscription,
-  type RunsUpdate,
-  type Update,
-} from "../../shared/protocol/protocol";
+import { RPCVersion, type Subscription } from "../../shared/protocol/protocol";
 import { messageOf } from "../panel/state/problem";
-import type { Method, Params, Result } from "../panel/transport";
+import type { Method, Notification, Params, Result } from "../panel/transport";
 import { lastingCopy } from "./binary";
 import { Disposable } from "./disposable";
 import { waits } from "./words/waits";
@@ -32,10 +25,6 @@ const lensCommands: Record<string, string> = {
 
 export type Connection = { state: "starting" } | { state: "up" } | { state: "down"; reason: string };
 
-export function errorKind(error: unknown): ErrorKind | undefined {
-  return error instanceof ResponseError ? (error.data as ErrorData | undefined)?.kind : undefined;
-}
-
 export function wasCancelled(error: unknown): boolean {
   return error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled;
 }
@@ -44,15 +33,14 @@ export function wasCancelled(error: unknown): boolean {
 export class Sidecar extends Disposable {
   readonly log = this.own(vscode.window.createOutputChannel("AutoDev", { log: true }));
   private readonly changed = this.own(new vscode.EventEmitter<Connection>());
-  private readonly updated = this.own(new vscode.EventEmitter<Update>());
-  private readonly listed = this.own(new vscode.EventEmitter<RunsUpdate>());
+  private readonly notified = this.own(new vscode.EventEmitter<Notification>());
   readonly onDidChange = this.changed.event;
-  readonly onUpdate = this.updated.event;
-  readonly onRunsUpdate = this.listed.event;
+  readonly onNotification = this.notified.event;
 
   connection: Connection = { state: "starting" };
   private client: LanguageClient | undefined;
   private launching = Promise.resolve();
+  private readonly warn = (error: unknown) => this.log.warn(messageOf(error));
 
   constructor(private readonly context: vscode.ExtensionContext) {
     super();
@@ -63,10 +51,14 @@ export class Sidecar extends Disposable {
     );
   }
 
+  get isUp(): boolean {
+    return this.connection.state === "up";
+  }
+
   async request<M extends Method>(
     method: M,
     params: Params<M>,
-    token: vscode.CancellationToken = CancellationToken.None,
+    token = CancellationToken.None,
   ): Promise<Result<M>> {
     await this.launching;
     if (this.connection.state === "down") throw new Error(this.connection.reason);
@@ -88,10 +80,7 @@ export class Sidecar extends Disposable {
 
   /** A sidecar that has gone took its subscriptions with it. */
   unsubscribe({ root, id }: Subscription): void {
-    if (this.connection.state !== "up") return;
-    this.request("autodev/unsubscribe", { root, id }).catch((error: unknown) =>
-      this.log.warn(messageOf(error)),
-    );
+    if (this.isUp) this.request("autodev/unsubscribe", { root, id }).catch(this.warn);
   }
 
   /** Starts a sidecar, in place of any that runs. */
@@ -105,8 +94,7 @@ export class Sidecar extends Disposable {
   async stop(): Promise<void> {
     const client = this.client;
     this.client = undefined;
-    if (client?.isRunning())
-      await client.dispose().catch((error: unknown) => this.log.warn(messageOf(error)));
+    if (client?.isRunning()) await client.dispose().catch(this.warn);
   }
 
   private async launch(): Promise<void> {
@@ -168,8 +156,10 @@ export class Sidecar extends Disposable {
         },
       },
     );
-    client.onNotification("autodev/update", (update: Update) => this.updated.fire(update));
-    client.onNotification("autodev/runsUpdate", (update: RunsUpdate) => this.listed.fire(update));
+    for (const method of ["autodev/update", "autodev/runsUpdate"])
+      client.onNotification(method, (params: unknown) =>
+        this.notified.fire({ method, params } as Notification),
+      );
     client.onDidChangeState(({ newState }) => {
       if (client !== this.client) return;
       if (newState === State.Running) this.become({ state: "up" });

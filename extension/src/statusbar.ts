@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { facts } from "../panel/text/figures";
 import { Disposable } from "./disposable";
 import { isListing, type Projects } from "./projects";
 import type { Sidecar } from "./sidecar";
@@ -20,7 +21,7 @@ export class StatusBar extends Disposable {
     private readonly projects: Projects,
   ) {
     super();
-    this.own(projects.onDidChange(() => this.render()));
+    projects.onDidChange(() => this.render());
     const timer = setInterval(() => this.render(), redrawMs);
     this.own({ dispose: () => clearInterval(timer) });
   }
@@ -38,7 +39,7 @@ export class StatusBar extends Disposable {
     const title =
       all.length > 1 && current ? `AutoDev (${current.isDemo ? "demo" : current.name})` : "AutoDev";
     show(this.status, summary && { ...summary, label: `${title}: ${summary.label}` });
-    const view = this.sidecar.connection.state === "up" ? current?.view : undefined;
+    const view = this.sidecar.isUp ? current?.view : undefined;
     show(this.capacity, view?.begun ? capacitySummary(view, Date.now()) : undefined);
   }
 
@@ -46,14 +47,14 @@ export class StatusBar extends Disposable {
     const { connection } = this.sidecar;
     const { current, needs } = this.projects;
     if (connection.state === "down") return fault("Disconnected", connection.reason);
-    if (connection.state === "starting") return { icon: "loading~spin", label: "Connecting", details: [] };
+    if (connection.state === "starting") return { icon: "loading", label: "Connecting", details: [] };
     const list = current && isListing(current) ? current.list : undefined;
     if (!list && current?.error) return fault("Unreadable", current.error);
     const summary = list ? listSummary(list) : current?.view && runSummary(current.view, Date.now());
     if (!summary || needs.length === 0) return summary;
     return {
       ...summary,
-      label: `${summary.label} · ${needsCount(needs.length)}`,
+      label: facts(summary.label, needsCount(needs.length)),
       alarm: summary.alarm ?? "warning",
     };
   }
@@ -65,10 +66,11 @@ function fault(label: string, reason: string): Summary {
 
 function show(item: vscode.StatusBarItem, summary: Summary | undefined): void {
   if (!summary) return item.hide();
-  item.text = `$(${summary.icon}) ${withoutIcons(summary.label)}`;
+  item.text = `$(${summary.icon === "loading" ? "loading~spin" : summary.icon}) ${withoutIcons(summary.label)}`;
   item.accessibilityInformation = { label: summary.label, role: "button" };
   item.backgroundColor = summary.alarm && new vscode.ThemeColor(`statusBarItem.${summary.alarm}Background`);
   // A plain string, unlike a MarkdownString, is never parsed.
-  item.tooltip = summary.markdown ? new vscode.MarkdownString(summary.markdown) : summary.details.join("\n");
+  const plain = summary.details.filter(Boolean).join("\n");
+  item.tooltip = summary.markdown ? new vscode.MarkdownString(summary.markdown) : plain;
   item.show();
 }

@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
-import type { ErrorData, Subscription } from "../../shared/protocol/protocol";
+import type { Subscription } from "../../shared/protocol/protocol";
 import type { Page } from "../panel/state/page";
-import { messageOf } from "../panel/state/problem";
+import { dataOf, messageOf } from "../panel/state/problem";
 import type { HostAction, HostEvent, HostMessage, Method, PanelMessage } from "../panel/transport";
 import { Disposable } from "./disposable";
 import { page } from "./page";
-import { hostListSubscription, hostSubscription, type Projects } from "./projects";
+import { isHosts, type Projects } from "./projects";
 import type { Sidecar } from "./sidecar";
 
 /** One load of the page. Hiding the view discards it, and showing the view loads another. */
@@ -15,8 +15,8 @@ interface PageLoad {
   told?: string;
   /** The page that it is on, if the user has gone to one. */
   page?: Page;
-  /** The list's, the run's, and that of a lane that is open, by id. */
-  subscriptions: Map<string | undefined, Subscription>;
+  /** The list's, the run's, and that of a lane that is open, by root and id. */
+  subscriptions: Map<string, Subscription>;
   /** The requests that are not answered yet, by id. */
   requests: Map<number, { method: Method; source: vscode.CancellationTokenSource }>;
 }
@@ -39,19 +39,10 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
   ) {
     super();
     this.own(vscode.window.registerWebviewViewProvider("autodev.thread", this));
-    this.own(projects.onDidChange(() => this.tellConnection()));
-    this.own(
-      sidecar.onUpdate((params) => {
-        if (params.id === hostSubscription) return;
-        this.post({ type: "notification", notification: { method: "autodev/update", params } });
-      }),
-    );
-    this.own(
-      sidecar.onRunsUpdate((params) => {
-        if (params.id === hostListSubscription) return;
-        this.post({ type: "notification", notification: { method: "autodev/runsUpdate", params } });
-      }),
-    );
+    projects.onDidChange(() => this.tellConnection());
+    sidecar.onNotification((notification) => {
+      if (!isHosts(notification.params)) this.post({ type: "notification", notification });
+    });
   }
 
   get isVisible(): boolean {
@@ -67,9 +58,9 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
   resolveWebviewView(view: vscode.WebviewView): void {
     const { webview } = view;
     this.view = view;
-    this.own(webview.onDidReceiveMessage((message: PanelMessage) => this.receive(webview, message)));
-    this.own(view.onDidChangeVisibility(() => view.visible || this.endPageLoad()));
     this.own(
+      webview.onDidReceiveMessage((message: PanelMessage) => this.receive(webview, message)),
+      view.onDidChangeVisibility(() => view.visible || this.endPageLoad()),
       view.onDidDispose(() => {
         this.view = undefined;
         this.endPageLoad();
@@ -99,26 +90,19 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
   private async relay({ id, method, params }: PanelMessage & { type: "request" }): Promise<void> {
     const { load } = this;
     const subscription = params as Subscription;
-    if (method === "autodev/subscribe" || method === "autodev/subscribeRuns")
-      load?.subscriptions.set(subscription.id, subscription);
-    if (
-      method === "autodev/unsubscribe" &&
-      load?.subscriptions.get(subscription.id)?.root === subscription.root
-    )
-      load?.subscriptions.delete(subscription.id);
+    const key = JSON.stringify([subscription.root, subscription.id]);
+    if (method.startsWith("autodev/subscribe")) load?.subscriptions.set(key, subscription);
+    if (method === "autodev/unsubscribe") load?.subscriptions.delete(key);
     const source = new vscode.CancellationTokenSource();
     load?.requests.set(id, { method, source });
-    const answer = await this.sidecar.request(method, params, source.token).then(
-      (result): HostMessage => ({ type: "result", id, result }),
-      (error: unknown): HostMessage => {
-        const { data } = error as { data?: ErrorData };
-        return { type: "failure", id, message: messageOf(error), data };
-      },
+    const outcome = await this.sidecar.request(method, params, source.token).then(
+      (result) => ({ result }),
+      (error: unknown) => ({ error: { message: messageOf(error), data: dataOf(error) } }),
     );
     load?.requests.delete(id);
     source.dispose();
     // The next page numbers its requests afresh.
-    if (load === this.load) this.post(answer);
+    if (load === this.load) this.post({ type: "response", id, ...outcome });
   }
 
   private tellConnection(): void {
@@ -144,7 +128,7 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
     const { connection } = this.sidecar;
     const root = this.projects.current?.root;
     if (connection.state === "down") return { type: "disconnected", reason: connection.reason };
-    return connection.state === "up" && root ? { type: "connected", root } : { type: "connecting" };
+    return this.sidecar.isUp && root ? { type: "connected", root } : { type: "connecting" };
   }
 
   private endPageLoad(): void {

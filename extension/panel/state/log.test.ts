@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { Log } from "./log";
-import { mostItems } from "./stretch";
+import { Log, mostItems } from "./log";
 
 const span = (first: number, last: number) =>
   Array.from({ length: last - first + 1 }, (_, i) => ({ seq: first + i }));

@@ -1,9 +1,11 @@
 import { Store } from "./store";
-import { newest, withArrivals, withNewer, withOlder, type Numbered, type Stretch } from "./stretch";
 
 const pageSize = 100;
+export const mostItems = 300;
 
-export interface Bounds {
+export type Numbered = { seq: number };
+
+interface Bounds {
   after?: number;
   before?: number;
   limit: number;
@@ -11,7 +13,8 @@ export interface Bounds {
 
 /** The thread or the feed, as far as the reader needs it. */
 export class Log<T extends Numbered> {
-  readonly stretch = new Store<Stretch<T>>(newest([], false));
+  /** The part that is in memory: at most `mostItems` neighbouring records. */
+  readonly stretch = new Store({ items: [] as readonly T[], hasOlder: false, hasNewer: false });
   /** Whether the reader is at the end, and stays there as records arrive. */
   readonly following = new Store(true);
   /** The record that the view has yet to scroll to. */
@@ -36,9 +39,13 @@ export class Log<T extends Numbered> {
     if (!fresh[0]) return;
     const adjoins = fresh[0].seq === last + 1;
     this.tail = [...(adjoins ? this.tail : []), ...fresh].slice(-pageSize);
-    if (adjoins) this.stretch.set(withArrivals(this.stretch.value, fresh, this.following.value));
-    else if (this.following.value) this.follow();
-    else this.stretch.set({ ...this.stretch.value, hasNewer: true });
+    const held = this.stretch.value;
+    // They never push out what a reader who has scrolled up is looking at.
+    const fits = this.following.value || held.items.length + fresh.length <= mostItems;
+    if (!adjoins && this.following.value) this.follow();
+    else if (held.hasNewer) return;
+    else if (adjoins && fits) this.append(fresh, false);
+    else this.stretch.set({ ...held, hasNewer: true });
   }
 
   get last(): number {
@@ -47,7 +54,7 @@ export class Log<T extends Numbered> {
 
   follow(): void {
     this.wanted = undefined;
-    this.stretch.set(newest(this.tail, startsLate(this.tail)));
+    this.stretch.set({ items: this.tail, hasOlder: startsLate(this.tail), hasNewer: false });
     this.following.set(true);
   }
 
@@ -55,14 +62,17 @@ export class Log<T extends Numbered> {
     const before = this.stretch.value.items[0]?.seq;
     if (this.wanted) return;
     const page = await this.page({ before, limit: pageSize });
-    if (!page || before !== this.stretch.value.items[0]?.seq) return;
-    this.stretch.set(withOlder(this.stretch.value, page, startsLate(page)));
+    const held = this.stretch.value;
+    if (!page || before !== held.items[0]?.seq) return;
+    const items = [...page.filter(({ seq }) => seq < (before ?? Infinity)), ...held.items];
+    const hasNewer = held.hasNewer || items.length > mostItems;
+    this.stretch.set({ items: items.slice(0, mostItems), hasOlder: startsLate(page), hasNewer });
   }
 
   async loadNewer(): Promise<void> {
     if (this.wanted) return;
     const page = await this.page({ after: this.stretch.value.items.at(-1)?.seq, limit: pageSize });
-    if (page) this.stretch.set(withNewer(this.stretch.value, page, this.endsEarly(page)));
+    if (page) this.append(page, this.endsEarly(page));
   }
 
   /** Brings a record into view, or the next one if it has been dropped. */
@@ -74,6 +84,13 @@ export class Log<T extends Numbered> {
     }
     this.following.set(seq === this.last);
     this.sought.set(this.stretch.value.items.find((item) => item.seq >= seq)?.seq);
+  }
+
+  private append(page: T[], hasNewer: boolean): void {
+    const held = this.stretch.value;
+    const items = [...held.items, ...page.filter(({ seq }) => seq > (held.items.at(-1)?.seq ?? 0))];
+    const hasOlder = held.hasOlder || items.length > mostItems;
+    this.stretch.set({ items: items.slice(-mostItems), hasOlder, hasNewer });
   }
 
   private async page(bounds: Bounds): Promise<T[] | undefined> {

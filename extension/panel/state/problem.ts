@@ -10,10 +10,11 @@ export class Failure extends Error {
   }
 }
 
-/** Whether a request that failed was stored all the same. The editor's client has its own class of error. */
-export function wasStored(error: unknown): boolean {
-  return Boolean((error as Partial<Failure> | undefined)?.data?.receipt);
-}
+/** What the sidecar said of a failure. The editor's client has its own class of error. */
+export const dataOf = (error: unknown) => (error as Partial<Failure> | undefined)?.data;
+
+/** Whether a request that failed was stored all the same. */
+export const wasStored = (error: unknown) => Boolean(dataOf(error)?.receipt);
 
 /** Runs `stored` once the request is, even if the start after it fails: sending it again would double it. */
 export async function onceStored(request: Promise<unknown>, stored: () => void): Promise<void> {

@@ -16,9 +16,9 @@ export function requestFor({ method, params }: Request, target: Target, typed?: 
 }
 
 /** Completes the list's "add" with what the user typed and chose. */
-export function addition({ method }: Action, goal: string, choices: (AddChoice | undefined)[]) {
+export function addition(add: Action, goal: string, choices: (AddChoice | undefined)[]): Action {
   const chosen = choices.flatMap((choice) => Object.entries(choice?.params ?? {}));
-  return { method, params: { ...Object.fromEntries(chosen), goal: goal.trim() } } satisfies Request;
+  return { ...add, params: { ...Object.fromEntries(chosen), goal: goal.trim() } };
 }
 
 export function named(actions: Action[], name: string): Action | undefined {

@@ -30,8 +30,8 @@ export class Runs {
     page: Page | undefined,
   ) {
     this.page = new Store(page);
-    this.machine = new Session(host, root);
-    this.session = new Store(new Session(host, root, pinnedBy(page)));
+    this.machine = new Session(this);
+    this.session = new Store(new Session(this, pinnedBy(page)));
   }
 
   subscribe(): void {
@@ -86,7 +86,7 @@ export class Runs {
     const last = this.page.value ?? "current";
     if (page !== last) {
       if (last !== "list") this.session.value.unsubscribe();
-      this.session.set(new Session(this.host, this.root, pinnedBy(page)));
+      this.session.set(new Session(this, pinnedBy(page)));
       if (page !== "list") this.session.value.subscribe();
     }
     this.page.set(page);

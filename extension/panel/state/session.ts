@@ -1,11 +1,5 @@
-import type {
-  DiffParams,
-  Event,
-  Post,
-  RestoreTarget,
-  Update,
-  WorktreeView,
-} from "../../../shared/protocol/protocol";
+import type { ComponentChild } from "preact";
+import type { Event, Post, Update, WorktreeView } from "../../../shared/protocol/protocol";
 import type { Method, Params, Result, Transport } from "../transport";
 import { folderOf, type Place } from "../text/paths";
 import { Drafts } from "./drafts";
@@ -13,19 +7,9 @@ import { withActivity } from "./events";
 import { Log } from "./log";
 import { keepingTo } from "./page";
 import { messageOf } from "./problem";
-import { runIn, type Request, type Run } from "./run";
+import { runIn, type Run } from "./run";
+import type { Runs } from "./runs";
 import { Store } from "./store";
-
-/** Whose changes a diff shows. */
-export type Turn = Pick<DiffParams, "seq" | "lane" | "credited">;
-
-export type Dialog =
-  | { kind: "preview"; title: string; preview: Request }
-  | { kind: "diff"; turn: Turn; path: string }
-  | { kind: "gate"; id: string }
-  | { kind: "lead" }
-  | { kind: "report" }
-  | { kind: "checks" };
 
 export type Tab = "thread" | "lanes" | "feed" | "review";
 
@@ -49,22 +33,26 @@ export class Session {
   readonly feed = new Log<Event>((bounds) =>
     this.reporting(this.call("autodev/feed", { ...bounds, lane: this.lane }).then((page) => page.events)),
   );
+  readonly host: Transport;
+  readonly root: string;
   readonly drafts: Drafts;
-  readonly dialog: Store<Dialog | undefined>;
+  /** The dialog that is open, if any. */
+  readonly dialog: Store<ComponentChild>;
   /** Tells its updates from those of the status bar, and of any other lane. */
   private readonly id: string;
 
   constructor(
-    readonly host: Transport,
-    readonly root: string,
+    readonly runs: Runs,
     /** The id of the run that it keeps to. Without one, it follows whichever is current. */
     readonly pinned?: string,
     readonly lane?: string,
     /** A lane's is the session of its run. */
     private readonly parent?: Session,
   ) {
-    this.dialog = parent?.dialog ?? new Store<Dialog | undefined>(undefined);
-    this.drafts = new Drafts(host, pinned ? `${root} ${pinned}` : root);
+    this.host = runs.host;
+    this.root = runs.root;
+    this.dialog = parent?.dialog ?? new Store<ComponentChild>(undefined);
+    this.drafts = new Drafts(this.host, pinned ? `${this.root} ${pinned}` : this.root);
     this.id = lane ? `panel/${lane}` : "panel";
   }
 
@@ -129,14 +117,6 @@ export class Session {
     else if (last && isAnother && this.tab.value === "review") this.tab.set("thread");
   }
 
-  preview(title: string, preview: Request): void {
-    this.dialog.set({ kind: "preview", title, preview });
-  }
-
-  previewRestore(params: RestoreTarget): void {
-    this.preview("Restore", { method: "autodev/restorePreview", params });
-  }
-
   showPost(seq: number): void {
     this.tab.set("thread");
     void this.thread.seek(seq);
@@ -145,15 +125,9 @@ export class Session {
   /** Opens a lane's thread, or with no task, closes it. */
   showLane(task: string | undefined): void {
     this.openLane.value?.unsubscribe();
-    this.openLane.set(task ? new Session(this.host, this.root, this.pinned, task, this) : undefined);
+    this.openLane.set(task ? new Session(this.runs, this.pinned, task, this) : undefined);
     this.openLane.value?.subscribe();
     if (task) this.tab.set("lanes");
-  }
-
-  showDiff(turn: Turn, path: string): void {
-    if (this.host.actions.includes("openDiff"))
-      this.host.act({ kind: "openDiff", root: this.root, run: this.run, ...turn, path });
-    else this.dialog.set({ kind: "diff", turn, path });
   }
 
   /** What a path is relative to, in the run's own copy unless `worktree` names another. */

@@ -1,22 +1,22 @@
 // A swarm's marks, as rows of a chart.
-import type { Mark, MarkKind, Sign } from "../../../shared/protocol/protocol";
+import type { Mark, MarkKind, Tone } from "../../../shared/protocol/protocol";
 
-const signs: Record<MarkKind, Sign> = {
-  plan: { icon: "checklist", label: "plan" },
-  launch: { icon: "play", label: "launch", tone: "active" },
-  exit: { icon: "debug-stop", label: "exit" },
-  done: { icon: "verified", label: "done", tone: "active" },
-  blocked: { icon: "warning", label: "blocked", tone: "urgent" },
-  sent_back: { icon: "reply", label: "sent back", tone: "bad" },
-  merged: { icon: "git-merge", label: "merged", tone: "good" },
-  capacity: { icon: "dashboard", label: "capacity" },
-  handoff: { icon: "arrow-swap", label: "handoff", tone: "active" },
-  epoch: { icon: "person", label: "lead", tone: "active" },
-  escalation: { icon: "question", label: "escalation", tone: "urgent" },
-  answer: { icon: "comment", label: "answer" },
+const icons: Record<MarkKind, { name: string; tone?: Tone }> = {
+  plan: { name: "checklist" },
+  launch: { name: "play", tone: "active" },
+  exit: { name: "debug-stop" },
+  done: { name: "verified", tone: "active" },
+  blocked: { name: "warning", tone: "urgent" },
+  sent_back: { name: "reply", tone: "bad" },
+  merged: { name: "git-merge", tone: "good" },
+  capacity: { name: "dashboard" },
+  handoff: { name: "arrow-swap", tone: "active" },
+  epoch: { name: "person", tone: "active" },
+  escalation: { name: "question", tone: "urgent" },
+  answer: { name: "comment" },
 };
 
-export const signOf = ({ kind }: Mark): Sign => signs[kind] ?? { icon: "info", label: kind };
+export const iconOf = ({ kind }: Mark) => icons[kind] ?? { name: "info" };
 
 /** Those that the bars do not tell already. */
 const pinned: readonly MarkKind[] = ["handoff", "blocked", "escalation", "sent_back", "merged"];

@@ -135,8 +135,8 @@ export class Stage {
       if (result === never) return void this.unanswered.set(id, message.method);
       post(
         result instanceof Error
-          ? { type: "failure", id, message: result.message, data: (result as Failure).data }
-          : { type: "result", id, result },
+          ? { type: "response", id, error: { message: result.message, data: (result as Failure).data } }
+          : { type: "response", id, result },
       );
     });
     await this.page.addInitScript(`window.acquireVsCodeApi = () => ({

@@ -3,6 +3,8 @@ export interface DiffLine {
   text: string;
 }
 
+export const diffSigns = { added: "+", deleted: "-", same: " ", hunk: " " };
+
 /** The lines of one file's unified diff, less its header. */
 export function patchLines(patch: string): DiffLine[] {
   const lines = patch.replace(/\n$/, "").split("\n");

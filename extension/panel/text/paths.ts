@@ -14,7 +14,7 @@ const longestPath = 1024;
 /** Reads `src/a.go`, `src/a.go:12` or `a.go#L12`. What is unlikely to be a file is undefined. */
 export function parsePlace(text: string): Place | undefined {
   const [, path, line] = (text.length <= longestPath && place.exec(text)) || [];
-  // StartPlan //host/share would reach another machine.
+  // Opening //host/share would reach another machine.
   if (path === undefined || /^[/\\]{2}/.test(path)) return undefined;
   const isFile = /[/\\]/.test(path) ? /\.[A-Za-z]\w{0,9}$/.test(path) : endings.test(path);
   if (!isFile) return undefined;

@@ -3,24 +3,14 @@ import type { Run } from "../state/run";
 import { facts } from "./figures";
 import { line } from "./safe";
 
-export function tabTitle(
-  root: string,
-  view: Run | undefined,
-  list: RunList | undefined,
-  isCutOff: boolean,
-): string {
-  if (isCutOff) return titleOf(view?.root ?? root, "Disconnected", 0);
-  const waiting = list?.several ? list.needsYou.length : (view?.cards.length ?? 0);
-  return titleOf(view?.root ?? root, view?.headline.label, waiting);
+/** Where the list or the run on show stands. */
+export function standing(list: RunList | undefined, view: Run | undefined, isListing: boolean): string {
+  const status = (isListing ? list?.sign : view?.headline)?.label ?? "";
+  const waiting = (isListing || list?.several ? list?.needsYou : view?.cards)?.length;
+  // A tab shows only the start of its title, so what needs the user comes first.
+  return status && waiting ? `(${waiting}) ${status}` : status;
 }
 
-export function listTitle(root: string, list: RunList | undefined, isCutOff: boolean): string {
-  if (isCutOff || !list) return tabTitle(root, undefined, list, isCutOff);
-  return titleOf(list.root, list.sign.label, list.needsYou.length);
-}
-
-/** A tab shows only the start of its title, so what needs the user comes first. */
-function titleOf(root: string, status: string | undefined, waiting: number): string {
-  const count = waiting > 0 ? `(${waiting}) ` : "";
-  return line(facts(status && count + status, root.split(/[\\/]/).findLast(Boolean), "AutoDev"));
+export function tabTitle(status: string, root: string): string {
+  return line(facts(status, root.split(/[\\/]/).findLast(Boolean), "AutoDev"));
 }

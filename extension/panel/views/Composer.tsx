@@ -56,7 +56,7 @@ export function Composer({ isSwarm, sendNow }: { isSwarm: boolean; sendNow: Acti
   };
 
   return (
-    <div class="composer">
+    <div class="composer stack">
       <Problem text={task.problem} />
       {names.length > 0 && (
         <ul class="suggestions" id="names" role="listbox" aria-label="Participants">
@@ -81,20 +81,13 @@ export function Composer({ isSwarm, sendNow }: { isSwarm: boolean; sendNow: Acti
       <div class="sends">
         {sendNow && message.text && (
           <Button
-            kind="quiet"
             icon={sendNow.icon}
             label={`${sendNow.label}: ${sendNow.hint}`}
             unavailable={task.busy}
             onClick={() => send(true)}
           />
         )}
-        <Button
-          kind="quiet"
-          icon="send"
-          label="Send"
-          unavailable={!message.text || task.busy}
-          onClick={() => send()}
-        />
+        <Button icon="send" label="Send" unavailable={!message.text || task.busy} onClick={() => send()} />
       </div>
     </div>
   );

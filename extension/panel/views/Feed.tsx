@@ -40,7 +40,7 @@ function EventRow({ event }: { event: Event }) {
         {event.from && <Name name={event.from} />} <span class="faint">{line(label)}</span>
       </span>
       <Time ts={event.ts} format={exactClock} />
-      {text && <div class={`event-text ${textStyles[event.type] ?? ""}`}>{text}</div>}
+      {text && <div class={`event-text prose ${textStyles[event.type] ?? ""}`}>{text}</div>}
     </div>
   );
 }

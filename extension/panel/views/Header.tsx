@@ -4,55 +4,49 @@ import { named, type Run } from "../state/run";
 import { cost, count, dayAndClock, duration, facts, tokens } from "../text/figures";
 import { line } from "../text/safe";
 import { Criteria } from "./Criteria";
+import { ChecksDialog } from "./dialogs/ChecksDialog";
+import { showPreview } from "./dialogs/PreviewDialog";
 import { Goal } from "./Goal";
 import { useActions, useSession, useStore, useTask } from "./hooks";
 import { Name } from "./parts/Author";
-import { Button } from "./parts/Button";
+import { ActionButton, LinkButton } from "./parts/Button";
 import { CapacityLine } from "./parts/CapacityLine";
-import { Countdown, Elapsed } from "./parts/Elapsed";
 import { Icon } from "./parts/Icon";
 import { WebLink } from "./parts/Links";
 import { Prose } from "./parts/Markdown";
 import { Problem } from "./parts/Problem";
+import { Countdown, Elapsed } from "./parts/Time";
 import { ListButton } from "./runs/WayToList";
 
 export function Header({ view }: { view: Run }) {
   const session = useSession();
   const perform = useActions();
   const task = useTask();
-  const { headline, spend, pausesAt, checksSign, sandboxSign, capacity } = view;
+  const { headline, spend, pausesAt, checksSign, pull, pullSign, sandboxSign, capacity } = view;
   // What kept the run from going on is over once it does, or once the user has seen to a card.
   useLayoutEffect(() => void (view.alive && task.forget()), [view.alive]);
   useLayoutEffect(task.forget, [view.cards.map(({ id, text }) => id + text).join()]);
   const press = (action: Action) =>
-    action.previews ? session.preview(action.label, action) : task.run(() => perform(action));
+    action.previews ? showPreview(session, action) : task.run(() => perform(action));
   const placed = (place: Action["place"]) => view.actions.filter((action) => action.place === place);
   // The review has the next steps and the criteria itself.
   const isInReview = useStore(session.tab) === "review";
   const withdraw = named(view.actions, "withdrawPauseAt");
   const spent = cost(spend, "~") || tokens(spend);
   const turns = spend.turns > 0 && count(spend.turns, "turn");
+  const allSpent = facts(turns, duration(spend.seconds), tokens(spend), cost(spend));
   return (
     <section class="header" aria-label="Run">
       <div class="header-top">
         <Icon name={task.busy ? "loading" : headline.icon} tone={headline.tone} />
         <h1>{headline.label}</h1>
-        <span
-          class="spend one-line faint small"
-          title={facts(turns, duration(spend.seconds), tokens(spend), cost(spend))}
-        >
+        <span class="spend one-line faint small" title={allSpent}>
           {spent || turns}
           {spent && turns && <span class="roomy"> · {turns}</span>}
         </span>
         <ListButton />
         {placed("header").map((action) => (
-          <Button
-            kind="quiet"
-            icon={action.icon}
-            label={action.label}
-            unavailable={task.busy}
-            onClick={() => press(action)}
-          />
+          <ActionButton kind="quiet" action={action} unavailable={task.busy} onPress={press} />
         ))}
       </div>
       {view.goal && <Goal start={view.goal} />}
@@ -61,9 +55,7 @@ export function Header({ view }: { view: Run }) {
         <p class="faint small">
           Pauses at {dayAndClock(pausesAt, Date.now())}.{" "}
           {withdraw && (
-            <button type="button" title={withdraw.hint} onClick={() => press(withdraw)}>
-              <span class="link">{withdraw.label}</span>
-            </button>
+            <LinkButton text={withdraw.label} title={withdraw.hint} onClick={() => press(withdraw)} />
           )}
         </p>
       )}
@@ -73,26 +65,17 @@ export function Header({ view }: { view: Run }) {
         </p>
       )}
       <div class="facts small">
-        {!isInReview &&
-          placed("next").map((action) => (
-            <Button kind="primary" icon={action.icon} onClick={() => press(action)}>
-              {action.label}
-            </Button>
-          ))}
+        {!isInReview && placed("next").map((action) => <ActionButton action={action} onPress={press} />)}
         {checksSign && (
-          <button type="button" class="fact" onClick={() => session.dialog.set({ kind: "checks" })}>
+          <button class="fact" onClick={() => session.dialog.set(<ChecksDialog />)}>
             <Icon name={checksSign.icon} tone={checksSign.tone} />
             <span class="link">{checksSign.label}</span>
           </button>
         )}
-        {view.pullSign && (
-          <span class="fact" title={line(view.pull?.reason ?? "")}>
-            <Icon name={view.pullSign.icon} />
-            {view.pull?.url ? (
-              <WebLink url={view.pull.url}>{view.pullSign.label}</WebLink>
-            ) : (
-              view.pullSign.label
-            )}
+        {pullSign && (
+          <span class="fact" title={line(pull?.reason ?? "")}>
+            <Icon name={pullSign.icon} />
+            {pull?.url ? <WebLink url={pull.url}>{pullSign.label}</WebLink> : pullSign.label}
           </span>
         )}
         {sandboxSign && (

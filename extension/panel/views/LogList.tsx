@@ -1,12 +1,11 @@
-import { defaultRangeExtractor, elementScroll, type Range } from "@tanstack/virtual-core";
+import { elementScroll } from "@tanstack/virtual-core";
 import type { ComponentChildren } from "preact";
-import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Log } from "../state/log";
-import type { Numbered } from "../state/stretch";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import type { Log, Numbered } from "../state/log";
 import { Follower } from "./follower";
 import { useStore } from "./hooks";
 import { Button } from "./parts/Button";
-import { useVirtualizer } from "./useVirtualizer";
+import { useVirtualRows } from "./useVirtualRows";
 
 /** The next page is fetched when the view is this many rows from an edge. */
 const margin = 15;
@@ -30,27 +29,20 @@ export function LogList<T extends Numbered>({ label, log, estimate, nameOf, show
   const { items, hasOlder, hasNewer } = useStore(log.stretch);
   const following = useStore(log.following);
   const sought = useStore(log.sought);
-  const scroller = useRef<HTMLDivElement>(null);
   const follower = useMemo(() => new Follower(log), [log]);
   const [focused, setFocused] = useState<number>();
-  const indexOf = (seq: number | undefined) => items.findIndex((item) => item.seq === seq);
-  const kept = indexOf(sought ?? focused);
+  const kept = items.findIndex(({ seq }) => seq === (sought ?? focused));
 
-  const virtualizer = useVirtualizer({
-    count: items.length,
-    getScrollElement: () => scroller.current,
-    getItemKey: useCallback((index: number) => items[index]?.seq ?? 0, [items]),
+  // The focused row stays in the page, or scrolling would drop the focus and whatever is being typed.
+  const { virtualizer, scroller, shown, focus } = useVirtualRows(items, ({ seq }) => seq, [kept], {
     estimateSize: () => estimate,
     initialOffset: items.length * estimate,
     overscan: 4,
     anchorTo: "end",
     scrollToFn: (...scroll) => follower.keep(() => elementScroll(...scroll)),
-    // The focused row stays in the page, or scrolling would drop the focus and whatever is being typed.
-    rangeExtractor: useCallback((range: Range) => including(defaultRangeExtractor(range), kept), [kept]),
   });
   useLayoutEffect(() => (scroller.current ? follower.attach(scroller.current) : undefined), [follower]);
   useLayoutEffect(() => follower.keep());
-  const rows = virtualizer.getVirtualItems();
   const { startIndex = 0, endIndex = 0 } = virtualizer.range ?? {};
 
   useLayoutEffect(() => {
@@ -60,7 +52,7 @@ export function LogList<T extends Numbered>({ label, log, estimate, nameOf, show
   });
 
   useLayoutEffect(() => {
-    const present = new Set(items.map((item) => item.seq));
+    const present = new Set<unknown>(items.map((item) => item.seq));
     for (const seq of virtualizer.itemSizeCache.keys()) {
       if (!present.has(seq)) virtualizer.itemSizeCache.delete(seq);
     }
@@ -68,8 +60,7 @@ export function LogList<T extends Numbered>({ label, log, estimate, nameOf, show
 
   useLayoutEffect(() => {
     if (sought === undefined || kept < 0) return;
-    scroller.current?.querySelector<HTMLElement>(`[data-index="${kept}"]`)?.focus({ preventScroll: true });
-    virtualizer.scrollToIndex(kept);
+    focus(kept);
     log.sought.set(undefined);
   }, [sought, kept]);
 
@@ -94,34 +85,26 @@ export function LogList<T extends Numbered>({ label, log, estimate, nameOf, show
           aria-label={items.length > 0 ? label : undefined}
           style={{ height: `${virtualizer.getTotalSize()}px` }}
         >
-          {rows.map(({ key, index, start }) => {
-            const item = items[index];
-            return (
-              item && (
-                <article
-                  key={key}
-                  ref={virtualizer.measureElement}
-                  class="log-row"
-                  style={{ top: `${start}px` }}
-                  data-index={index}
-                  aria-label={nameOf(item)}
-                  aria-posinset={item.seq}
-                  aria-setsize={-1}
-                  tabIndex={index === tabStop ? 0 : -1}
-                  onFocusIn={() => setFocused(item.seq)}
-                  onKeyDown={(event) => onKeyDown(event, index)}
-                >
-                  <Row item={item} show={show} />
-                </article>
-              )
-            );
-          })}
+          {shown.map(({ item, key, index, attributes }) => (
+            <article
+              key={key}
+              {...attributes}
+              aria-label={nameOf(item)}
+              aria-posinset={item.seq}
+              aria-setsize={-1}
+              tabIndex={index === tabStop ? 0 : -1}
+              onFocusIn={() => setFocused(item.seq)}
+              onKeyDown={(event) => onKeyDown(event, index)}
+            >
+              <Row item={item} show={show} />
+            </article>
+          ))}
         </div>
         <div class="log-tail">{!hasNewer && children}</div>
       </div>
       {!following && (hasNewer || !virtualizer.isAtEnd()) && (
         <div class="log-jump">
-          <Button icon="arrow-down" label="Jump to newest" onClick={() => log.follow()} />
+          <Button kind="secondary" icon="arrow-down" label="Jump to newest" onClick={() => log.follow()} />
         </div>
       )}
     </div>
@@ -130,8 +113,4 @@ export function LogList<T extends Numbered>({ label, log, estimate, nameOf, show
 
 function Row<T>({ item, show }: { item: T; show: (item: T) => ComponentChildren }) {
   return useMemo(() => <>{show(item)}</>, [item, show]);
-}
-
-function including(indexes: number[], index: number): number[] {
-  return index < 0 || indexes.includes(index) ? indexes : [...indexes, index].sort((a, b) => a - b);
 }

@@ -1,68 +1,61 @@
 import { Fragment } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Connection } from "../state/connection";
-import { named } from "../state/run";
+import type { Connection } from "../connection";
+import { named, type Run } from "../state/run";
 import type { Runs } from "../state/runs";
 import type { Store } from "../state/store";
-import { tabTitle } from "../text/title";
+import { standing, tabTitle } from "../text/title";
 import { Announcer } from "./Announcer";
 import { Composer } from "./Composer";
-import { Dialogs } from "./dialogs/Dialogs";
+import { OpenDialog } from "./dialogs/Dialog";
 import { Header } from "./Header";
 import { SessionContext, useSession, useStore } from "./hooks";
 import { NeedsYou } from "./needs/NeedsYou";
 import { Button } from "./parts/Button";
 import { Pending } from "./parts/Pending";
 import { Problem } from "./parts/Problem";
-import { RunsContext, useRuns } from "./runs/context";
 import { RunsPage } from "./runs/RunsPage";
 import { BackBar } from "./runs/WayToList";
 import { Setup } from "./setup/Setup";
 import { Tabs } from "./Tabs";
 
 export function Panel({ connection }: { connection: Store<Connection> }) {
-  const { runs, outage, isConnecting } = useStore(connection);
-  if (!runs) return <Banner problem={outage} />;
-  return (
-    <RunsContext.Provider key={runs.root} value={runs}>
-      <Pages runs={runs} outage={outage} isConnecting={isConnecting} />
-    </RunsContext.Provider>
-  );
+  const { runs, ...link } = useStore(connection);
+  return runs ? <Project key={runs.root} runs={runs} {...link} /> : <Banner problem={link.outage} />;
 }
 
-function Pages({ runs, outage, isConnecting }: Connection & { runs: Runs }) {
+function Project({ runs, outage, isConnecting }: Connection & { runs: Runs }) {
   const page = useStore(runs.page);
+  const list = useStore(runs.list);
   const session = useStore(runs.session);
-  if (!page) return <Banner problem={outage} />;
-  return (
-    <SessionContext.Provider key={page} value={session}>
-      {page === "list" ? (
-        <>
-          {(outage || isConnecting) && <Banner problem={outage} />}
-          <RunsPage isCutOff={outage !== undefined} />
-        </>
-      ) : (
-        <>
-          <BackBar />
-          <Project outage={outage} isConnecting={isConnecting} />
-        </>
-      )}
-    </SessionContext.Provider>
-  );
-}
-
-function Project({ outage, isConnecting }: Omit<Connection, "runs">) {
-  const session = useSession();
   const view = useStore(session.view);
   const problem = useStore(session.problem);
-  const title = tabTitle(session.root, view, useStore(useRuns().list), outage !== undefined);
-  useEffect(() => void session.host.setTitle?.(title), [title]);
-  if (!view) return <Banner problem={outage ?? problem} />;
+  const isListing = page === "list";
+  const isOnRun = page && !isListing;
+  const status = outage === undefined ? standing(list, view, isListing) : "Disconnected";
+  const title = tabTitle(status, view?.root ?? list?.root ?? runs.root);
+  useEffect(() => void runs.host.setTitle?.(title), [title]);
+  const shown = isListing ? <RunsPage /> : isOnRun && view && <RunPage view={view} />;
   return (
     <>
-      {(outage || problem || isConnecting) && <Banner problem={outage ?? problem} />}
+      <SessionContext.Provider key={page} value={session}>
+        {isOnRun && <BackBar />}
+        {(outage || problem || isConnecting || !shown) && <Banner problem={outage ?? problem} />}
+        {shown}
+      </SessionContext.Provider>
+      <SessionContext.Provider value={runs.machine}>
+        <OpenDialog />
+      </SessionContext.Provider>
+    </>
+  );
+}
+
+function RunPage({ view }: { view: Run }) {
+  const session = useSession();
+  return (
+    <>
       {view.banner && (
-        <div class="banner" role="note">
+        <div class="banner stack" role="note">
           <p>{view.banner}</p>
           <div class="actions">
             <Button icon="close" onClick={() => session.host.act({ kind: "endDemo" })}>
@@ -80,7 +73,7 @@ function Project({ outage, isConnecting }: Omit<Connection, "runs">) {
           {!view.readOnly && (
             <Composer isSwarm={view.swarm !== undefined} sendNow={named(view.actions, "sendNow")} />
           )}
-          <Dialogs />
+          <OpenDialog />
           <Announcer status={view.headline.label} />
         </Fragment>
       ) : (
@@ -91,5 +84,7 @@ function Project({ outage, isConnecting }: Omit<Connection, "runs">) {
 }
 
 function Banner({ problem }: { problem: string | undefined }) {
-  return <div class="banner">{problem ? <Problem text={problem} /> : <Pending text="Connecting…" />}</div>;
+  return (
+    <div class="banner stack">{problem ? <Problem text={problem} /> : <Pending text="Connecting…" />}</div>
+  );
 }

@@ -36,7 +36,6 @@ export function Tabs({ hasLanes }: { hasLanes: boolean }) {
       <div class="tabs" role="tablist" aria-label="Views">
         {tabs.map(({ id, label }, index) => (
           <button
-            type="button"
             role="tab"
             id={`tab-${id}`}
             aria-selected={id === current}

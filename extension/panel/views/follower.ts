@@ -1,5 +1,4 @@
-import type { Log } from "../state/log";
-import type { Numbered } from "../state/stretch";
+import type { Log, Numbered } from "../state/log";
 
 /** How near the end, in pixels, counts as at it. Zooming leaves fractions. */
 const slack = 2;

@@ -19,12 +19,12 @@ export function useShownRun(): string | undefined {
   return useState(useSession().run)[0];
 }
 
-/** Sends the requests of actions, for the run that was shown. */
-export function useActions(): (request: Request, typed?: object, signal?: AbortSignal) => Promise<Shown> {
+/** Sends the requests of actions, for the run that was shown. On the list of runs, `listed` names it. */
+export function useActions(listed?: string) {
   const { host, root } = useSession();
-  const run = useShownRun();
-  return (request, typed, signal) =>
-    host.request(...requestFor(request, { root, run }, typed), signal) as Promise<Shown>;
+  const shown = useShownRun();
+  return (request: Request, typed?: object, signal?: AbortSignal) =>
+    host.request(...requestFor(request, { root, run: listed ?? shown }, typed), signal) as Promise<Shown>;
 }
 
 export function useStore<T>(store: Store<T>): T {
@@ -54,21 +54,11 @@ export function useTick(field: string): [boolean, (isTicked: boolean) => void] {
   return [text !== "", (isTicked) => setText(isTicked ? "on" : "")];
 }
 
-export interface Task {
-  busy: boolean;
-  problem: string;
-  run: (work: (signal: AbortSignal) => Promise<unknown>) => void;
-  /** Aborts the signal of the work under way. */
-  cancel: () => void;
-  /** Drops a problem that events have overtaken. */
-  forget: () => void;
-}
-
 /** Something that the user asks for, one at a time, and why it last failed. */
-export function useTask(): Task {
+export function useTask() {
   const [state, setState] = useState({ busy: false, problem: "" });
   const underWay = useRef<AbortController>(undefined);
-  const run: Task["run"] = (work) => {
+  const run = (work: (signal: AbortSignal) => Promise<unknown>) => {
     if (state.busy) return;
     setState({ busy: true, problem: "" });
     underWay.current = new AbortController();
@@ -77,6 +67,7 @@ export function useTask(): Task {
       (error: unknown) => setState({ busy: false, problem: messageOf(error) }),
     );
   };
+  /** Drops a problem that events have overtaken. */
   const forget = () => setState((state) => (state.problem ? { ...state, problem: "" } : state));
   useOnReconnect(forget);
   return { ...state, run, forget, cancel: () => underWay.current?.abort() };
@@ -130,11 +121,11 @@ export function useIsNew(): boolean {
   return isNew;
 }
 
-/** The time, renewed every second. */
-export function useNow(): number {
+/** The time, renewed every `ms`. */
+export function useNow(ms = 1000): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 1000);
+    const timer = setInterval(() => setNow(Date.now()), ms);
     return () => clearInterval(timer);
   }, []);
   return now;

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Checkpoint, RestoreTarget, Target } from "../../../shared/protocol/protocol";
+import type { RestoreTarget, Target } from "../../../shared/protocol/protocol";
 import { count, dayAndClock, facts } from "../../panel/text/figures";
 import { targetOf } from "../projects";
 import { brief, withoutIcons } from "../words/plain";
@@ -8,13 +8,13 @@ import { review } from "./perform";
 
 export async function showChanges(host: Host): Promise<void> {
   const target = targetOf(currentProject(host));
-  const seq = await pickCheckpoint(host, target, "Show a Turn's Changes", ({ seq }) => seq > 0);
+  const seq = await pickCheckpoint(host, target, "Show a Turn's Changes", 1);
   if (seq !== undefined) await host.diffs.showTurn({ ...target, seq });
 }
 
 export async function restore(host: Host): Promise<void> {
   const target = targetOf(currentProject(host));
-  const seq = await pickCheckpoint(host, target, "Restore Checkpoint", () => true);
+  const seq = await pickCheckpoint(host, target, "Restore Checkpoint");
   if (seq === undefined || !(await bringBack(host, target, { seq }))) return;
   if (await vscode.window.showInformationMessage("The files are restored, and the run is paused.", "Undo")) {
     await undoRestore(host, target);
@@ -30,15 +30,11 @@ async function bringBack(host: Host, target: Target, to: RestoreTarget): Promise
   return review(host, target, screen);
 }
 
-async function pickCheckpoint(
-  host: Host,
-  target: Target,
-  title: string,
-  fits: (checkpoint: Checkpoint) => boolean,
-) {
+/** Offers those from the post `earliest` on. */
+async function pickCheckpoint(host: Host, target: Target, title: string, earliest = 0) {
   const all = await host.sidecar.request("autodev/checkpoints", target);
   const items = all
-    .filter(fits)
+    .filter(({ seq }) => seq >= earliest)
     .reverse()
     .map(({ seq, ts, from, text, changed, damaged }) => ({
       seq,

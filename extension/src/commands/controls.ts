@@ -8,17 +8,17 @@ import { askForText } from "./typed";
 
 export async function pauseAt(host: Host): Promise<void> {
   const target = targetOf(currentProject(host));
-  const options = {
-    title: titled(host, "Pause At"),
-    placeHolder: "A time such as 7am or mon 9:00, a span such as 2h30m, or never",
-  };
-  await askForText(`pause ${target.root}`, options, async (until) => {
-    if (!until.trim()) return;
-    const { request } = await host.sidecar.request("autodev/pauseAt", { ...target, until });
-    tell(
-      `The run ${request.until ? `pauses at ${moment(request.until, Date.now())}` : "has no time to pause at"}.`,
-    );
-  });
+  const placeHolder = "A time such as 7am or mon 9:00, a span such as 2h30m, or never";
+  await askForText(
+    `pause ${target.root}`,
+    { title: titled(host, "Pause At"), placeHolder },
+    async (until) => {
+      if (!until.trim()) return;
+      const { request } = await host.sidecar.request("autodev/pauseAt", { ...target, until });
+      if (request.until) tell(`The run pauses at ${moment(request.until, Date.now())}.`);
+      else tell("The run has no time to pause at.");
+    },
+  );
 }
 
 /** Withdraws a pause, whether or not it has taken effect. */

@@ -27,20 +27,25 @@ export function titled(
   project = currentProject(host),
   target = targetOf(project),
 ): string {
-  const names = [
-    host.projects.all.length > 1 && project.name,
-    brief(runName(project, target) ?? "", 40),
-  ].filter(Boolean);
+  const run = brief(runName(project, target) ?? "", 40);
+  const names = [host.projects.all.length > 1 && project.name, run].filter(Boolean);
   return names.length > 0 ? `${title} (${names.join(": ")})` : title;
 }
 
 /** Resolves to the button that was pressed; dismissing presses none. */
-export function ask<T extends string>(
-  question: string,
-  detail: string,
-  ...buttons: T[]
-): Thenable<T | undefined> {
+export function ask(question: string, detail: string, ...buttons: string[]): Thenable<string | undefined> {
   return vscode.window.showWarningMessage(question, { modal: true, detail }, ...buttons);
+}
+
+/** Resolves to the options that were ticked, unless the user backs out. */
+export function tick<T extends vscode.QuickPickItem>(title: string, options: T[]): Thenable<T[] | undefined> {
+  const placeHolder = "Tick any options, then press Enter";
+  return vscode.window.showQuickPick(options, {
+    title,
+    placeHolder,
+    canPickMany: true,
+    ignoreFocusOut: true,
+  });
 }
 
 export function tell(message: string): void {

@@ -7,7 +7,7 @@ import { restore, showChanges, undoRestore } from "./checkpoints";
 import { chooseFolder, pauseAt, resume, runDemo } from "./controls";
 import { currentProject, type Host } from "./host";
 import { sendMessage, sendSelection } from "./messages";
-import { answer, approve, approveShown, choose, deny, dismiss, hold, release, show } from "./needs";
+import * as needs from "./needs";
 import { performNamed } from "./perform";
 import { addGoal, drop, ensureRunShown, resumeQueue, showCurrentRun, showRuns } from "./runs";
 import { confirm, start, startWithGoal } from "./start";
@@ -47,15 +47,7 @@ const commands: Record<string, Command> = {
   confirm: onRun(confirm),
   pauseAt: onRun(pauseAt),
   resume: onRun(resume),
-  approve,
-  approveShown,
-  deny,
-  answer,
-  choose,
-  dismiss,
-  hold,
-  release,
-  show,
+  ...needs,
   showChanges: onRun(showChanges),
   showReview: onRun(({ view }) => view.show("showReview")),
   phone: ({ view }) => view.show("showPhone"),
@@ -69,10 +61,7 @@ const commands: Record<string, Command> = {
   showLog: ({ sidecar }) => sidecar.log.show(),
 };
 
-export function registerCommands(
-  host: Host,
-  { packageJSON }: vscode.Extension<unknown>,
-): vscode.Disposable[] {
+export function registerCommands(host: Host, packageJSON: unknown): vscode.Disposable[] {
   const { contributes } = packageJSON as { contributes: { commands: { command: string }[] } };
   const inPalette = contributes.commands.map(({ command }) => command.replace("autodev.", ""));
   return [...new Set([...Object.keys(commands), ...inPalette])].map((name) =>

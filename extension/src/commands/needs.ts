@@ -1,3 +1,4 @@
+// The commands that settle what needs the user. Each export is one, by its name.
 import * as vscode from "vscode";
 import type { Action } from "../../../shared/protocol/protocol";
 import { pageOf } from "../../panel/state/page";
@@ -11,9 +12,33 @@ import { ask, tell, titled, type Host } from "./host";
 import { perform } from "./perform";
 import { askForText, type Use } from "./typed";
 
-export async function approve(host: Host, given?: ProjectNeed): Promise<void> {
-  const item = given ?? (await pick(host, "approve", "No gate is open."));
-  if (!item) return;
+export const approve = onNeed("approve", "No gate is open.", askToApprove);
+export const deny = onNeed("deny", "No gate is open.", askToDeny);
+export const answer = onNeed("answer", "No question or notice waits for an answer.", askForAnswer);
+export const dismiss = onNeed("dismiss", "No notice is open.");
+export const hold = onNeed("hold", "There is no notice to hold for.");
+export const release = onNeed("release", "No notice holds the browser tools.");
+
+/** The command of a need's action. Unless it is given a need, it finds the one with that action, and asks if several do. */
+function onNeed(
+  name: string,
+  none: string,
+  work = (host: Host, item: ProjectNeed) => settle(host, item, name),
+) {
+  return async (host: Host, given?: ProjectNeed): Promise<void> => {
+    const items = given ? [given] : host.projects.needs.filter(({ card }) => named(card.actions, name));
+    if (items.length === 0) return tell(none);
+    const item = items.length > 1 ? await vscode.window.showQuickPick(items.map(labelled)) : items[0];
+    if (item) await work(host, item);
+  };
+}
+
+function labelled(item: ProjectNeed) {
+  const description = dotted(item.project.name, brief(runName(item.project, item.target) ?? ""));
+  return { ...item, label: withoutIcons(needLine(item.card)), description: withoutIcons(description) };
+}
+
+async function askToApprove(host: Host, item: ProjectNeed): Promise<void> {
   const { from, action = "", text, facts = [], isGrant, repeats } = item.card;
   const wider = [...(isGrant ? ["Approve and Keep"] : []), ...(repeats ? ["Approve for This Run"] : [])];
   const told = (isUrgent: boolean) =>
@@ -34,19 +59,15 @@ export function approveShown(host: Host, item: ProjectNeed): Promise<void> {
   return settle(host, item, "approve");
 }
 
-export async function deny(host: Host, given?: ProjectNeed): Promise<void> {
-  const item = given ?? (await pick(host, "deny", "No gate is open."));
-  if (item)
-    await reply(host, item, "Deny Gate", "Reason (optional)", (reason) =>
-      settle(host, item, "deny", { reason }),
-    );
+function askToDeny(host: Host, item: ProjectNeed): Promise<void> {
+  return reply(host, item, "Deny Gate", "Reason (optional)", (reason) =>
+    settle(host, item, "deny", { reason }),
+  );
 }
 
-export async function answer(host: Host, given?: ProjectNeed): Promise<void> {
-  const item = given ?? (await pick(host, "answer", "No question or notice waits for an answer."));
-  if (!item) return;
+async function askForAnswer(host: Host, item: ProjectNeed): Promise<void> {
   const picked = await pickOption(host, item);
-  if (picked?.option) await choose(host, { ...item, option: picked.option });
+  if (picked?.option) await perform(host, item.target, picked.option);
   else if (picked)
     await reply(host, item, "Answer", "Your answer", async (text) => {
       if (text.trim()) await settle(host, item, "answer", { text });
@@ -54,11 +75,8 @@ export async function answer(host: Host, given?: ProjectNeed): Promise<void> {
 }
 
 /** Answers with one of a question's options. */
-export async function choose(
-  host: Host,
-  { target, option }: ProjectNeed & { option: Action },
-): Promise<void> {
-  await perform(host, target, option);
+export function choose(host: Host, { target, option }: ProjectNeed & { option: Action }): Promise<void> {
+  return perform(host, target, option);
 }
 
 /** With no option, the user is to type an answer. Undefined if they backed out. */
@@ -75,50 +93,22 @@ async function pickOption(host: Host, item: ProjectNeed): Promise<{ option?: Act
   );
 }
 
-export async function dismiss(host: Host, given?: ProjectNeed): Promise<void> {
-  await settle(host, given ?? (await pick(host, "dismiss", "No notice is open.")), "dismiss");
-}
-
-export async function hold(host: Host): Promise<void> {
-  await settle(host, await pick(host, "hold", "There is no notice to hold for."), "hold");
-}
-
-export async function release(host: Host): Promise<void> {
-  await settle(host, await pick(host, "release", "No notice holds the browser tools."), "release");
-}
-
-export async function show({ projects }: Host, { project, target }: ProjectNeed): Promise<void> {
+export async function show({ projects }: Host, { project, target }: ProjectNeed, preserveFocus = false) {
   await projects.choose(project);
   await projects.turn(project, pageOf(project.list, target.run));
-  await vscode.commands.executeCommand("autodev.thread.focus");
+  await vscode.commands.executeCommand("autodev.thread.focus", { preserveFocus });
 }
 
-async function settle(host: Host, item: ProjectNeed | undefined, name: string, typed?: object) {
-  const action = item && named(item.card.actions, name);
-  if (action) await perform(host, item.target, action, typed);
-}
-
-/** Finds the need that has the action `name`, and asks if several do. */
-async function pick({ projects }: Host, name: string, none: string): Promise<ProjectNeed | undefined> {
-  const items = projects.needs.filter(({ card }) => named(card.actions, name));
-  if (items.length === 0) tell(none);
-  if (items.length < 2) return items[0];
-  return vscode.window.showQuickPick(
-    items.map((item) => ({
-      ...item,
-      label: withoutIcons(needLine(item.card)),
-      description: withoutIcons(dotted(item.project.name, brief(runName(item.project, item.target) ?? ""))),
-    })),
-  );
+async function settle(host: Host, { target, card }: ProjectNeed, name: string, typed?: object) {
+  const action = named(card.actions, name);
+  if (action) await perform(host, target, action, typed);
 }
 
 /** Opens the view on a need whose text does not fit on a line, and reports whether it did. */
-async function showIfCut({ projects }: Host, { project, target, card }: ProjectNeed): Promise<boolean> {
-  if (!needLine(card).endsWith("…")) return false;
-  await projects.choose(project);
-  await projects.turn(project, pageOf(project.list, target.run));
-  await vscode.commands.executeCommand("autodev.thread.focus", { preserveFocus: true });
-  return true;
+async function showIfCut(host: Host, item: ProjectNeed): Promise<boolean> {
+  const isCut = needLine(item.card).endsWith("…");
+  if (isCut) await show(host, item, true);
+  return isCut;
 }
 
 async function reply(host: Host, item: ProjectNeed, title: string, placeHolder: string, use: Use) {

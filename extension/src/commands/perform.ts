@@ -33,33 +33,20 @@ export async function perform(host: Host, target: Target, action: Action, typed?
 }
 
 /** Shows a preview, and carries it out if the user agrees. Resolves to whether it did. */
-export async function review(
-  host: Host,
-  target: Target,
-  screen?: Screen,
-  edits: Edit[] = [],
-): Promise<boolean> {
+export async function review(host: Host, target: Target, screen?: Screen, edits: Edit[] = []) {
   const detail = sectionsText(screen?.sections ?? []);
   if (!screen?.accept) {
     tell(detail);
     return false;
   }
-  const [question, yes] = [
-    titled(host, line(screen.question), undefined, target),
-    titleCase(screen.accept.label),
-  ];
+  const question = titled(host, line(screen.question), undefined, target);
+  const yes = titleCase(screen.accept.label);
   const field = screen.fields?.[0];
-  const others = [
-    ...(edits.length > 0 ? ["Show Files"] : []),
-    ...(field ? [`Change ${field.label}...`] : []),
-  ];
-  let choice = await ask(
-    question,
-    field ? `${field.label}: ${line(field.value ?? "")}\n\n${detail}` : detail,
-    yes,
-    ...others,
-  );
-  if (field && choice === others.at(-1)) {
+  const buttons = edits.length > 0 ? [yes, "Show Files"] : [yes];
+  if (field) buttons.push(`Change ${field.label}...`);
+  const setting = field ? `${field.label}: ${line(field.value ?? "")}\n\n` : "";
+  let choice = await ask(question, setting + detail, ...buttons);
+  if (field && choice === buttons.at(-1)) {
     const options = {
       title: screen.accept.label,
       prompt: field.label,

@@ -6,7 +6,7 @@ import { addition, named } from "../../panel/state/run";
 import { facts } from "../../panel/text/figures";
 import { isListing, type Project } from "../projects";
 import { brief, withoutIcons } from "../words/plain";
-import { currentProject, tell, titled, type Host } from "./host";
+import { currentProject, tell, tick, titled, type Host } from "./host";
 import { perform, review } from "./perform";
 import { askForText } from "./typed";
 
@@ -20,12 +20,7 @@ export async function addGoal(host: Host): Promise<void> {
   const title = titled(host, "Add a Goal", project, { root });
   await askForText(`add ${root}`, { title, placeHolder: form.prompt }, async (goal) => {
     if (!add || !goal.trim()) return;
-    const options = await vscode.window.showQuickPick(form.options, {
-      title,
-      placeHolder: "Tick any options, then press Enter",
-      canPickMany: true,
-      ignoreFocusOut: true,
-    });
+    const options = await tick(title, form.options);
     if (!options) return "keep";
     const starts = form.starts.map((start) => ({ ...start, label: withoutIcons(brief(start.label)) }));
     const start =

@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import type { StartPlan, Target } from "../../../shared/protocol/protocol";
+import { dataOf } from "../../panel/state/problem";
 import { targetOf } from "../projects";
-import { errorKind } from "../sidecar";
 import { sectionsText } from "../words/screen";
-import { currentProject, titled, type Host } from "./host";
+import { currentProject, tick, titled, type Host } from "./host";
 import { accept, review } from "./perform";
 import { showCurrentRun } from "./runs";
 import { askForText } from "./typed";
@@ -12,7 +12,7 @@ import { askForText } from "./typed";
 export async function start(host: Host, lens?: Target): Promise<void> {
   const target = await savedTarget(host, lens);
   const plan = await host.sidecar.request("autodev/prepare", target).catch((error: unknown) => {
-    if (errorKind(error) !== "noGoal" && errorKind(error) !== "notSetUp") throw error;
+    if (dataOf(error)?.kind !== "noGoal" && dataOf(error)?.kind !== "notSetUp") throw error;
   });
   await (plan ? carryOut(host, target, plan) : startWithGoal(host, target));
 }
@@ -43,12 +43,7 @@ export async function startWithGoal(host: Host, given?: Target): Promise<void> {
 async function pickShape(title: string) {
   const worktree = { label: "Use a separate worktree", description: "so that I can keep working" };
   const swarm = { label: "Add a lead", description: "who splits it into tasks that run in parallel" };
-  const ticked = await vscode.window.showQuickPick([worktree, swarm], {
-    title,
-    placeHolder: "Tick any options, then press Enter",
-    canPickMany: true,
-    ignoreFocusOut: true,
-  });
+  const ticked = await tick(title, [worktree, swarm]);
   return ticked && { worktree: ticked.includes(worktree), swarm: ticked.includes(swarm) };
 }
 

@@ -12,47 +12,39 @@ export interface Summary {
   icon: string;
   label: string;
   alarm?: Alarm;
-  /** The tooltip's paragraphs, as plain text. */
-  details: string[];
+  /** The tooltip's paragraphs, as plain text. Empty ones are left out. */
+  details: (string | undefined)[];
   /** A tooltip in place of those, with all untrusted text escaped. */
   markdown?: string;
 }
 
-export function listSummary({ sign: { icon, label, tone }, summary, held = "", runs }: RunList): Summary {
+export function listSummary({ sign, summary, held, runs }: RunList): Summary {
   const rows = runs.filter(({ past }) => !past).slice(0, 10);
   return {
-    icon: icon === "loading" ? "loading~spin" : icon,
-    label,
-    alarm: tone === "bad" ? "error" : undefined,
-    details: [summary, held, ...rows.map((row) => facts(row.sign.label, brief(row.goal, 60)))].filter(
-      Boolean,
-    ),
+    ...sign,
+    alarm: sign.tone === "bad" ? "error" : undefined,
+    details: [summary, held, ...rows.map((row) => facts(row.sign.label, brief(row.goal, 60)))],
   };
 }
 
 export function runSummary(view: Run, now: number): Summary {
   const { icon, label, tone } = view.headline;
   if (!view.begun) return { icon, label, details: [brief(view.reason)] };
-  const speaker = view.speaking?.name;
   const atWork = view.laneRows.filter(({ atWork }) => atWork).length;
+  const countdown = view.until && roughly((Date.parse(view.until) - now) / 1000);
   return {
-    icon: icon === "loading" ? "loading~spin" : icon,
-    label: facts(
-      label,
-      speaker,
-      atWork > 0 && count(atWork, "lane"),
-      view.until && roughly((Date.parse(view.until) - now) / 1000),
-    ),
+    icon,
+    label: facts(label, view.speaking?.name, atWork > 0 && count(atWork, "lane"), countdown),
     alarm: tone === "bad" ? "error" : view.status === "rate_limited" ? "warning" : undefined,
     details: [
       brief(view.goal ?? ""),
       brief(view.reason, 400),
-      view.criteriaSign?.label ?? "",
-      view.until ? `Goes on at ${moment(view.until, now)}.` : "",
-      view.pausesAt ? `Pauses at ${moment(view.pausesAt, now)}.` : "",
+      view.criteriaSign?.label,
+      view.until && `Goes on at ${moment(view.until, now)}.`,
+      view.pausesAt && `Pauses at ${moment(view.pausesAt, now)}.`,
       facts(view.swarm?.lead && `${brief(view.swarm.lead)} leads`, view.progress),
       ...view.cards.slice(0, 5).map(needLine),
       facts(count(view.spend.turns, "turn"), tokens(view.spend), cost(view.spend)),
-    ].filter(Boolean),
+    ],
   };
 }

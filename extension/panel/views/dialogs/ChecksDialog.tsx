@@ -19,7 +19,7 @@ export function ChecksDialog() {
 function Check({ check: { name, passed, flaky, problem, tail, log, seconds } }: { check: CheckResult }) {
   return (
     <div class="card" role="group" aria-label={`Check ${line(name)}`}>
-      <div class="work-head">
+      <div class="work-head spread">
         <span class="signed">
           <Icon name={passed ? "pass" : "error"} tone={passed ? "good" : "bad"} />
           <span>

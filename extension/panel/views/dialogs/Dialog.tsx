@@ -1,9 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { useSession, type Answer } from "../hooks";
+import { useSession, useStore, type Answer } from "../hooks";
 import { Button } from "../parts/Button";
 import { Pending } from "../parts/Pending";
 import { Problem } from "../parts/Problem";
+
+/** Draws the session's dialog, if it has one. */
+export const OpenDialog = () => <>{useStore(useSession().dialog)}</>;
 
 interface Props<T> {
   title: string;
@@ -30,9 +33,9 @@ export function Dialog<T>({ title, subject, problem, buttons, children }: Props<
   );
   return (
     <dialog ref={element} aria-label={title} onClose={() => dialog.set(undefined)}>
-      <div class="dialog-title">
+      <div class="dialog-title spread">
         <h2>{title}</h2>
-        <Button kind="quiet" icon="close" label="Close" onClick={close} />
+        <Button icon="close" label="Close" onClick={close} />
       </div>
       <div class="dialog-body stack" tabIndex={0}>
         <Problem text={problem} />

@@ -1,4 +1,4 @@
-import type { Turn } from "../../state/session";
+import type { DiffParams } from "../../../../shared/protocol/protocol";
 import { patchLines } from "../../text/diff";
 import { exact } from "../../text/safe";
 import { useAnswer, useSession } from "../hooks";
@@ -6,7 +6,7 @@ import { Diff } from "../parts/Diff";
 import { Dialog } from "./Dialog";
 
 /** For a host that has no diff editor. */
-export function DiffDialog({ turn, path }: { turn: Turn; path: string }) {
+export function DiffDialog({ turn, path }: { turn: Omit<DiffParams, "root">; path: string }) {
   const session = useSession();
   const diff = useAnswer(() => session.call("autodev/diff", { ...turn, patch: true }));
   return (

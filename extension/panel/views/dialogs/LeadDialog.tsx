@@ -1,6 +1,7 @@
+import type { Action } from "../../../../shared/protocol/protocol";
 import { line } from "../../text/safe";
 import { useActions, useSession, useStore, useTask } from "../hooks";
-import { Button } from "../parts/Button";
+import { ActionButton } from "../parts/Button";
 import { Dialog } from "./Dialog";
 
 export function LeadDialog() {
@@ -8,18 +9,14 @@ export function LeadDialog() {
   const perform = useActions();
   const task = useTask();
   const value = useStore(view)?.actions.filter(({ place }) => place === "lead");
+  const press = (action: Action) => task.run(() => perform(action).then(() => dialog.set(undefined)));
   return (
     <Dialog title="Change the lead" subject={{ value }} problem={task.problem}>
       {(actions) =>
         actions.map((action) => (
           <div class="stack">
             <div class="actions">
-              <Button
-                unavailable={task.busy}
-                onClick={() => task.run(() => perform(action).then(() => dialog.set(undefined)))}
-              >
-                {line(action.label)}
-              </Button>
+              <ActionButton action={action} unavailable={task.busy} onPress={press} />
             </div>
             <p class="faint small">{line(action.hint ?? "")}</p>
           </div>

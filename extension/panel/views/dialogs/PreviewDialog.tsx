@@ -1,6 +1,7 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Screen, Section } from "../../../../shared/protocol/protocol";
+import type { RestoreTarget, Screen, Section } from "../../../../shared/protocol/protocol";
 import type { Request } from "../../state/run";
+import type { Session } from "../../state/session";
 import { line } from "../../text/safe";
 import { useActions, useAnswer, useSession, useTask } from "../hooks";
 import { Button } from "../parts/Button";
@@ -9,15 +10,18 @@ import { Pending } from "../parts/Pending";
 import { Sections } from "../parts/Sections";
 import { Dialog } from "./Dialog";
 
-interface Props {
-  title: string;
-  preview: Request;
-  /** Called once what the user agreed to is done. */
-  onAgreed?: () => void;
+type Preview = Request & { label: string };
+
+/** Shows what a request would do, and sends it if the user agrees. `onAgreed` is called once that is done. */
+export function showPreview(session: Session, preview: Preview, onAgreed?: () => void): void {
+  session.dialog.set(<PreviewDialog preview={preview} onAgreed={onAgreed} />);
 }
 
-/** Shows what a request would do, and sends it if the user agrees. */
-export function PreviewDialog({ title, preview, onAgreed }: Props) {
+export function showRestore(session: Session, params: RestoreTarget): void {
+  showPreview(session, { label: "Restore", method: "autodev/restorePreview", params });
+}
+
+function PreviewDialog({ preview, onAgreed }: { preview: Preview; onAgreed?: () => void }) {
   const session = useSession();
   const perform = useActions();
   const task = useTask();
@@ -46,33 +50,24 @@ export function PreviewDialog({ title, preview, onAgreed }: Props) {
     else if (!result.screen) close();
   };
   const buttons = (close: () => void) =>
-    awaits ? (
+    (awaits ?? accept) && (
       <>
-        <Pending text={awaits.label} />
+        {awaits && <Pending text={awaits.label} />}
         <Button onClick={close}>Cancel</Button>
-      </>
-    ) : (
-      accept && (
-        <>
-          <Button onClick={close}>Cancel</Button>
+        {accept && !awaits && (
           <Button
             kind="primary"
-            icon={task.busy ? "loading" : undefined}
-            unavailable={task.busy}
+            busy={task.busy}
             onClick={() => task.run((signal) => agree(accept, signal, close))}
           >
             {accept.label}
           </Button>
-        </>
-      )
+        )}
+      </>
     );
+  const title = (!(outcome && next) && shown?.question) || preview.label;
   return (
-    <Dialog
-      title={line((outcome && next ? title : shown?.question) || title)}
-      subject={screen}
-      problem={task.problem}
-      buttons={buttons}
-    >
+    <Dialog title={line(title)} subject={screen} problem={task.problem} buttons={buttons}>
       {({ sections }) => (
         <div class="terms stack" role={outcome && "status"}>
           <Sections sections={outcome ?? next?.sections ?? sections} />

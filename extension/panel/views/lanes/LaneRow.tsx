@@ -9,7 +9,7 @@ export function LaneRow({ lane }: { lane: Lane }) {
   const session = useSession();
   return (
     <li>
-      <button type="button" class="lane" id={`lane-${lane.task}`} onClick={() => session.showLane(lane.task)}>
+      <button class="lane" id={`lane-${lane.task}`} onClick={() => session.showLane(lane.task)}>
         <Icon name={lane.sign.icon} tone={lane.sign.tone} />
         <LaneSummary lane={lane} />
       </button>

@@ -1,9 +1,9 @@
-import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { CriterionRow, Line, SwarmView } from "../../../../shared/protocol/protocol";
+import type { LaneRow as Lane, SwarmView } from "../../../../shared/protocol/protocol";
 import type { Session } from "../../state/session";
 import { line } from "../../text/safe";
 import { CriterionList } from "../Criteria";
+import { LeadDialog } from "../dialogs/LeadDialog";
 import { SessionContext, useSession, useStore } from "../hooks";
 import { Avatar, Name } from "../parts/Author";
 import { Button } from "../parts/Button";
@@ -27,19 +27,7 @@ export function Lanes() {
   if (!view?.swarm) return null;
   const { swarm, alive, laneRows } = view;
   const lane = laneRows.find(({ task }) => task === opened?.lane);
-  if (opened && lane) {
-    return (
-      <LaneThread
-        key={lane.task}
-        session={opened}
-        ifEmpty={lane.ifEmpty}
-        criteria={lane.criterionRows}
-        onBack={() => session.showLane(undefined)}
-      >
-        <LaneSummary lane={lane} />
-      </LaneThread>
-    );
-  }
+  if (opened && lane) return <LaneThread key={lane.task} lane={lane} session={opened} />;
   return (
     <div class="lanes">
       <Lead swarm={swarm} facts={view.leadFacts ?? ""} />
@@ -68,12 +56,7 @@ function Lead({ swarm, facts }: { swarm: SwarmView; facts: string }) {
           <Name name={lead} />
           <span class="move">leads, epoch {epoch}</span>
         </span>
-        <Button
-          kind="quiet"
-          icon="arrow-swap"
-          label="Change the lead"
-          onClick={() => dialog.set({ kind: "lead" })}
-        />
+        <Button icon="arrow-swap" label="Change the lead" onClick={() => dialog.set(<LeadDialog />)} />
       </div>
       <div class="facts small">
         {capacity && <CapacityLine text={capacity} />}
@@ -84,29 +67,24 @@ function Lead({ swarm, facts }: { swarm: SwarmView; facts: string }) {
   );
 }
 
-function LaneThread(props: {
-  session: Session;
-  ifEmpty: Line | undefined;
-  criteria: CriterionRow[] | undefined;
-  onBack: () => void;
-  children: ComponentChildren;
-}) {
-  const { text, tone } = props.ifEmpty ?? {};
+function LaneThread({ lane, session }: { lane: Lane; session: Session }) {
+  const run = useSession();
+  const { text, tone } = lane.ifEmpty ?? {};
   const head = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => head.current?.querySelector("button")?.focus(), []);
   return (
     <>
       <div class="lane lane-head" ref={head}>
-        <Button kind="quiet" icon="arrow-left" label="Back to all lanes" onClick={props.onBack} />
-        {props.children}
+        <Button icon="arrow-left" label="Back to all lanes" onClick={() => run.showLane(undefined)} />
+        <LaneSummary lane={lane} />
       </div>
-      {props.criteria && (
+      {lane.criterionRows && (
         <div class="criteria small">
-          <CriterionList rows={props.criteria} />
+          <CriterionList rows={lane.criterionRows} />
         </div>
       )}
-      <Problem text={useStore(props.session.problem)} />
-      <SessionContext.Provider value={props.session}>
+      <Problem text={useStore(session.problem)} />
+      <SessionContext.Provider value={session}>
         <Thread ifEmpty={text && tone === "active" ? <Pending text={text} /> : text} />
       </SessionContext.Provider>
     </>

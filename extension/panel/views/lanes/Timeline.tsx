@@ -1,14 +1,15 @@
 import { useRef, useState } from "preact/hooks";
 import type { Mark, SwarmView } from "../../../../shared/protocol/protocol";
-import { authorOf } from "../../state/authors";
-import { chart, signOf, type Row } from "../../state/timeline";
+import { chart, iconOf, type Row } from "../../state/timeline";
 import { clock } from "../../text/figures";
-import { Time } from "../parts/Time";
 import { line } from "../../text/safe";
 import { useAnswer, useNow, useSession, useStore } from "../hooks";
+import { colourOf } from "../parts/Author";
+import { LinkButton } from "../parts/Button";
 import { Icon } from "../parts/Icon";
 import { FileLink } from "../parts/Links";
 import { Problem } from "../parts/Problem";
+import { Time } from "../parts/Time";
 
 const shownAtFirst = 20;
 const shownPerClick = 100;
@@ -18,22 +19,19 @@ export function Timeline({ swarm, isLive }: { swarm: SwarmView; isLive: boolean 
   const { value: marks = [], problem } = useMarks(swarm.marks);
   const [limit, setLimit] = useState(shownAtFirst);
   if (marks.length === 0) return <Problem text={problem} />;
+  const latest = marks.slice(-limit).reverse();
+  const earlier = `${(marks.length - limit).toLocaleString("en")} earlier`;
   return (
     <section aria-label="Timeline">
       <h2 class="caption">Timeline</h2>
       <Chart marks={marks} swarm={swarm} isLive={isLive} />
       <ul>
-        {marks
-          .slice(-limit)
-          .reverse()
-          .map((mark) => (
-            <Moment mark={mark} />
-          ))}
+        {latest.map((mark) => (
+          <Moment mark={mark} />
+        ))}
       </ul>
       {marks.length > limit && (
-        <button type="button" class="log-empty small" onClick={() => setLimit(limit + shownPerClick)}>
-          <span class="link">{(marks.length - limit).toLocaleString("en")} earlier</span>
-        </button>
+        <LinkButton class="log-empty small" text={earlier} onClick={() => setLimit(limit + shownPerClick)} />
       )}
     </section>
   );
@@ -57,7 +55,7 @@ function Chart({ marks, swarm, isLive }: { marks: Mark[]; swarm: SwarmView; isLi
       {chart(marks, isLive ? now : Date.parse(last)).map((row) => (
         <Track key={row.task} row={row} swarm={swarm} />
       ))}
-      <div class="chart-axis faint figure">
+      <div class="chart-axis spread faint figure">
         <Time ts={first} />
         {isLive ? <span>now</span> : <Time ts={last} />}
       </div>
@@ -79,8 +77,7 @@ function Track({ row: { task, bars, pins }, swarm }: { row: Row; swarm: SwarmVie
           return (
             <span
               class={lead ? "bar epoch one-line" : "bar"}
-              data-colour={lead && authorOf(lead, team).colour}
-              style={{ left: `${from}%`, width: `${to - from}%` }}
+              style={{ left: `${from}%`, width: `${to - from}%`, ...colourOf(lead ?? "", team) }}
               title={about(mark)}
             >
               {lead && `${mark.epoch} ${line(lead)}`}
@@ -89,7 +86,7 @@ function Track({ row: { task, bars, pins }, swarm }: { row: Row; swarm: SwarmVie
         })}
         {pins.map(({ at, mark }) => (
           <span class="pin" style={{ left: `${at}%` }} title={about(mark)}>
-            <Icon name={signOf(mark).icon} tone={signOf(mark).tone} />
+            <Icon {...iconOf(mark)} />
           </span>
         ))}
       </div>
@@ -99,20 +96,14 @@ function Track({ row: { task, bars, pins }, swarm }: { row: Row; swarm: SwarmVie
 
 function Moment({ mark }: { mark: Mark }) {
   const { host } = useSession();
-  const { icon, label, tone } = signOf(mark);
   const { task, text, packet, ts } = mark;
   return (
     <li class="event">
-      <Icon name={icon} tone={tone} />
+      <Icon {...iconOf(mark)} />
       <span>
-        {task && (
-          <>
-            <strong>{line(task)}</strong> ·{" "}
-          </>
-        )}
-        {mark.kind === "handoff" ? `${label} from ` : ""}
-        {line(text)}{" "}
-        {packet && host.actions.includes("openFile") && <FileLink place={{ path: packet }}>packet</FileLink>}
+        {task && [<strong>{line(task)}</strong>, " · "]}
+        {mark.kind === "handoff" && "handoff from "}
+        {line(text)} {packet && host.isEditor && <FileLink place={{ path: packet }}>packet</FileLink>}
       </span>
       <Time ts={ts} />
     </li>

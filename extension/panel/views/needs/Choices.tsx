@@ -1,24 +1,22 @@
 import type { Action } from "../../../../shared/protocol/protocol";
-import { useIsNew, useTask } from "../hooks";
-import { Button } from "../parts/Button";
+import { useActions, useIsNew, useTask } from "../hooks";
+import { ActionButton } from "../parts/Button";
 import { Problem } from "../parts/Problem";
 
-interface Props {
-  choices: Action[];
-  perform: (choice: Action) => Promise<unknown>;
-}
-
-/** The answers that a question offers. Its key must change with the question. */
-export function Choices({ choices, perform }: Props) {
+/** The answers that a question offers. Its key must change with the question. On the list of runs, `run` says whose it is. */
+export function Choices({ choices, run }: { choices: Action[]; run?: string }) {
+  const perform = useActions(run);
   const task = useTask();
   const isNew = useIsNew();
   return (
     <>
       <div class="actions choices" role="group" aria-label="Options">
         {choices.map((choice) => (
-          <Button unavailable={task.busy || isNew} onClick={() => task.run(() => perform(choice))}>
-            {choice.label}
-          </Button>
+          <ActionButton
+            action={choice}
+            unavailable={task.busy || isNew}
+            onPress={() => task.run(() => perform(choice))}
+          />
         ))}
       </div>
       <Problem text={task.problem} />

@@ -1,8 +1,10 @@
 import type { Card } from "../../../../shared/protocol/protocol";
 import { exact, line } from "../../text/safe";
+import { GateDialog } from "../dialogs/GateDialog";
+import { showPreview } from "../dialogs/PreviewDialog";
 import { useSession } from "../hooks";
 import { Name } from "../parts/Author";
-import { Button } from "../parts/Button";
+import { Button, LinkButton } from "../parts/Button";
 import { Icon } from "../parts/Icon";
 import { InWorktree } from "../parts/Links";
 import { Markdown, Prose } from "../parts/Markdown";
@@ -27,15 +29,13 @@ export function NeedItem({ card }: { card: Card }) {
         <Prose text={text} />
       )}
       {kind === "notice" && seq && text.endsWith("…") && (
-        <button type="button" onClick={() => session.showPost(seq)}>
-          <span class="link">Read all of it</span>
-        </button>
+        <LinkButton text="Read all of it" onClick={() => session.showPost(seq)} />
       )}
       {escalation && <p class="faint small">{line(escalation)}</p>}
     </div>
   );
   return (
-    <li class="need" aria-label={sign.label}>
+    <li class="lane need" aria-label={sign.label}>
       <Icon name={sign.icon} tone={sign.tone} />
       <div class={review ? "need-brief" : "stack"}>
         <InWorktree.Provider value={card.worktree}>{about}</InWorktree.Provider>
@@ -47,8 +47,8 @@ export function NeedItem({ card }: { card: Card }) {
   /** A verdict is given only where all of the gate's action, or of the changes, can be read. */
   function reviewOf() {
     const preview = actions.find(({ previews }) => previews);
-    if (preview) return { label: preview.label, onClick: () => session.preview(preview.label, preview) };
-    const onClick = () => (seq ? session.showPost(seq) : session.dialog.set({ kind: "gate", id }));
+    if (preview) return { label: preview.label, onClick: () => showPreview(session, preview) };
+    const onClick = () => (seq ? session.showPost(seq) : session.dialog.set(<GateDialog id={id} />));
     return kind === "gate" && { label: `Review gate ${id}`, onClick };
   }
 }

@@ -10,7 +10,7 @@ export function NeedsYou({ cards }: { cards: Card[] }) {
   return (
     <section class="needs" aria-label="Needs you">
       <h2 class="caption">
-        <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        <button aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
           <Icon name={isOpen ? "chevron-down" : "chevron-right"} />
           Needs you <span class="badge">{cards.length}</span>
         </button>

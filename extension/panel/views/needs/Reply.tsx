@@ -20,17 +20,9 @@ export function Reply({ card: { id, digest, hold, choices, actions } }: { card: 
   return (
     <>
       {hold && <p class="faint small">{hold}</p>}
-      {choices && <Choices key={digest} choices={choices} perform={perform} />}
+      {choices && <Choices key={digest} choices={choices} />}
       <div class="actions reply">
-        {answer && (
-          <TextBox
-            label="Your answer"
-            placeholder="Your answer"
-            value={text}
-            onChange={setText}
-            onSubmit={send}
-          />
-        )}
+        {answer && <TextBox label="Your answer" value={text} onChange={setText} onSubmit={send} />}
         {actions.map((action) => (
           <Button
             key={action.name}

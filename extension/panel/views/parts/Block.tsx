@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { count } from "../../text/figures";
+import { LinkButton } from "./Button";
 
 const foldedAbove = 12;
 const keptAtEachEnd = 3;
@@ -9,13 +10,11 @@ export function Block({ text }: { text: string }) {
   const [isOpen, setOpen] = useState(false);
   const lines = text.split("\n");
   if (lines.length <= foldedAbove) return <pre>{text}</pre>;
-  const middle = lines.slice(keptAtEachEnd, -keptAtEachEnd);
+  const toggle = `${isOpen ? "Hide" : "Show"} ${count(lines.length - 2 * keptAtEachEnd, "more line")}`;
   return (
     <pre>
       {lines.slice(0, keptAtEachEnd).join("\n")}
-      <button type="button" class="fold" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
-        <span class="link">{`${isOpen ? "Hide" : "Show"} ${count(middle.length, "more line")}`}</span>
-      </button>
+      <LinkButton class="fold" text={toggle} aria-expanded={isOpen} onClick={() => setOpen(!isOpen)} />
       {lines.slice(isOpen ? keptAtEachEnd : -keptAtEachEnd).join("\n")}
     </pre>
   );

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Change } from "../../../../shared/protocol/protocol";
 import { splitPath } from "../../text/paths";
@@ -34,7 +35,7 @@ export function Changes({ changes, total = 0, onMore, onOpen }: Props) {
       ))}
       {hidden > 0 && (
         <li>
-          <button type="button" class="file faint" onClick={showMore}>
+          <button class="file faint" onClick={showMore}>
             <Icon name="ellipsis" />
             {hidden.toLocaleString("en")} more
           </button>
@@ -47,26 +48,27 @@ export function Changes({ changes, total = 0, onMore, onOpen }: Props) {
 function File({ change, onOpen }: { change: Change; onOpen: Props["onOpen"] }) {
   const path = exact(change.path);
   const { folder, name } = splitPath(path);
-  const content = (
-    <>
-      <Icon name="file" />
-      <span class="file-path">
-        <span class={`file-name ${change.kind}`}>{name}</span> <span class="faint">{folder}</span>
-      </span>
-      <span class={`file-kind ${change.kind}`} role="img" aria-label={change.kind} />
-    </>
-  );
-  if (!onOpen) {
-    return (
-      <div class="file" title={path}>
-        {content}
-      </div>
-    );
-  }
   const label = `Open diff of ${`${name} ${folder}`.trim()}, ${change.kind}`;
+  const shown = { class: "file", title: path, children: <FileLabel change={change} icon="file" /> };
+  return onOpen ? (
+    <button {...shown} aria-label={label} onClick={() => onOpen(change)} />
+  ) : (
+    <div {...shown} />
+  );
+}
+
+/** `children` come between the path and the kind of change. */
+export function FileLabel(props: { change: Change; icon: string; children?: ComponentChildren }) {
+  const { path, kind } = props.change;
+  const { folder, name } = splitPath(exact(path));
   return (
-    <button type="button" class="file" title={path} aria-label={label} onClick={() => onOpen(change)}>
-      {content}
-    </button>
+    <>
+      <Icon name={props.icon} />
+      <span class="file-path one-line">
+        <span class={`file-name ${kind}`}>{name}</span> <span class="faint small">{folder}</span>
+      </span>
+      {props.children}
+      <span class={`file-kind ${kind}`} role="img" aria-label={kind} />
+    </>
   );
 }

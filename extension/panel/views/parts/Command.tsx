@@ -17,7 +17,7 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
   const copy = () => void navigator.clipboard.writeText(text).then(() => setCopied(true));
   return (
     <span class="copy" onMouseLeave={() => setCopied(false)}>
-      <Button kind="quiet" icon={copied ? "check" : "copy"} label={label} onClick={copy} />
+      <Button icon={copied ? "check" : "copy"} label={label} onClick={copy} />
     </span>
   );
 }

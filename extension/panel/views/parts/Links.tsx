@@ -11,8 +11,7 @@ export function FileLink({ place, children }: { place: Place; children: Componen
   // An outage is told of before there is a session.
   const session = useContext(SessionContext);
   const worktree = useContext(InWorktree);
-  if (!session?.host.actions.includes("openFile") || !session.folderOf(place, worktree))
-    return <>{children}</>;
+  if (!session?.host.isEditor || !session.folderOf(place, worktree)) return <>{children}</>;
   return (
     <Link title={`Open ${place.path}`} open={() => session.showFile(place, worktree)}>
       {toChildArray(children).map((child) => (child === place.path ? shortened(child) : child))}

@@ -2,7 +2,7 @@ import { Icon } from "./Icon";
 
 export function Pending({ text }: { text: string }) {
   return (
-    <p class="pending" role="status">
+    <p class="pending signed faint" role="status">
       <Icon name="loading" />
       {text}
     </p>

@@ -9,8 +9,8 @@ interface Props {
 export function Section({ title, action, children }: Props) {
   return (
     <section class="stack" aria-label={title}>
-      <div class="section-head">
-        <h2 class="caption">{title}</h2>
+      <div class="section-head spread">
+        <h2 class="faint">{title}</h2>
         {action}
       </div>
       {children}

@@ -2,7 +2,8 @@ import type { Ref } from "preact";
 
 interface Props {
   label: string;
-  placeholder: string;
+  /** By default, the label. */
+  placeholder?: string;
   value: string;
   boxRef?: Ref<HTMLTextAreaElement>;
   /** The ids of a list of suggestions, and of the one that is picked. */
@@ -31,7 +32,7 @@ export function TextBox({ label, placeholder, value, boxRef, suggesting, onChang
         aria-label={label}
         aria-controls={suggesting?.list}
         aria-activedescendant={suggesting?.picked}
-        placeholder={placeholder}
+        placeholder={placeholder ?? label}
         value={value}
         onInput={(event) => onChange(event.currentTarget.value)}
         onKeyDown={onKeyDown}

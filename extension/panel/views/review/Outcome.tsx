@@ -1,29 +1,41 @@
-import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Report } from "../../../../shared/protocol/protocol";
 import { CriterionList } from "../Criteria";
+import { showPreview } from "../dialogs/PreviewDialog";
+import { ReportDialog } from "../dialogs/ReportDialog";
 import { useSession } from "../hooks";
-import { Button } from "../parts/Button";
+import { ActionButton, Button } from "../parts/Button";
 import { Markdown } from "../parts/Markdown";
 import { Section } from "../parts/Section";
 import { Sections } from "../parts/Sections";
 import { Screenshot } from "./Screenshot";
+import type { Patches } from "./usePatches";
 
-interface Props {
+/** All that comes above the diff. */
+export function Outcome({
+  report,
+  patches,
+  readOnly,
+}: {
   report: Report;
+  patches: Patches;
   readOnly?: boolean;
-  children: ComponentChildren;
-}
-
-/** All that comes above the diff. `children` go beside the diff's title. */
-export function Outcome({ report, readOnly, children }: Props) {
+}) {
   const { review, changes } = report;
   // The list draws this again as it scrolls.
   const findings = useMemo(() => <Findings report={report} />, [report]);
+  const anyUnfolded = changes.some(patches.isUnfolded);
+  const foldAll = changes.length > 0 && (
+    <Button
+      icon={anyUnfolded ? "collapse-all" : "expand-all"}
+      label={anyUnfolded ? "Fold all files" : "Unfold all files"}
+      onClick={() => patches.setUnfolded(changes, !anyUnfolded)}
+    />
+  );
   return (
     <div class="outcome">
       {findings}
-      <Section title={review?.totals ?? ""} action={changes.length > 0 && children}>
+      <Section title={review?.totals ?? ""} action={foldAll}>
         {changes.length > 0 && !readOnly && (
           <p class="faint small">Click a line to comment on it, or use the arrow keys and Enter.</p>
         )}
@@ -39,15 +51,9 @@ function Findings({ report: { review, screenshots } }: { report: Report }) {
     <>
       <div class="actions">
         {review.actions.map((action) => (
-          <Button
-            kind={action.place === "next" ? "primary" : "secondary"}
-            icon={action.icon}
-            onClick={() => session.preview(action.label, action)}
-          >
-            {action.label}
-          </Button>
+          <ActionButton action={action} onPress={() => showPreview(session, action)} />
         ))}
-        <Button icon="checklist" onClick={() => session.dialog.set({ kind: "report" })}>
+        <Button icon="checklist" onClick={() => session.dialog.set(<ReportDialog method="autodev/report" />)}>
           Report
         </Button>
       </div>
@@ -65,7 +71,7 @@ function Findings({ report: { review, screenshots } }: { report: Report }) {
       <Sections sections={review.tests} />
       {screenshots && (
         <Section title="The audit's screenshots">
-          <div class="screenshots">
+          <div class="screenshots actions">
             {screenshots.map((path, i) => (
               <Screenshot key={path} path={path} label={`Screenshot ${i + 1}`} />
             ))}

@@ -40,7 +40,7 @@ export function Review() {
 
   if (!report.value) {
     return (
-      <div class="banner">
+      <div class="banner stack">
         {report.problem ? <Problem text={report.problem} /> : <Pending text="Reading the work…" />}
         {report.problem && <Button onClick={report.again}>Try again</Button>}
       </div>
@@ -59,12 +59,7 @@ export function Review() {
         <div class="review-send stack">
           <Problem text={task.problem} />
           {written.length > 0 && (
-            <Button
-              kind="primary"
-              icon={task.busy ? "loading" : "send"}
-              unavailable={task.busy}
-              onClick={send}
-            >
+            <Button kind="primary" icon="send" busy={task.busy} onClick={send}>
               Send {count(written.length, "comment")} to the team
             </Button>
           )}

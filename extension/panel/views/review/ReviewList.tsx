@@ -1,11 +1,9 @@
-import { defaultRangeExtractor, elementScroll, type Range } from "@tanstack/virtual-core";
-import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Comment, Report } from "../../../../shared/protocol/protocol";
 import { isSame, keyOf, rowsOf, type Row, type Spot } from "../../state/review";
 import { exact } from "../../text/safe";
-import { Button } from "../parts/Button";
 import { Problem } from "../parts/Problem";
-import { useVirtualizer } from "../useVirtualizer";
+import { useVirtualRows } from "../useVirtualRows";
 import { Outcome } from "./Outcome";
 import { CommentRow, FileRow, LineRow } from "./rows";
 import { usePatches } from "./usePatches";
@@ -24,7 +22,6 @@ interface Props {
 export function ReviewList({ report, comments, setComments, readOnly, onSend }: Props) {
   const files = report.changes;
   const patches = usePatches(files);
-  const scroller = useRef<HTMLDivElement>(null);
   const rows = useMemo(
     () => rowsOf(files, (file) => (patches.isUnfolded(file) && patches.linesOf(file)) || [], comments),
     [patches.revision, comments.map(keyOf).join()],
@@ -33,32 +30,16 @@ export function ReviewList({ report, comments, setComments, readOnly, onSend }: 
   const at = useMemo(() => rows.findIndex(({ key }) => key === cursor?.key), [rows, cursor]);
   const tabStop = at < 0 ? rows.findIndex(({ kind }) => kind === "file") : at;
 
-  const virtualizer = useVirtualizer<string>({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    getItemKey: useCallback((index: number) => rows[index]?.key ?? "", [rows]),
+  // The outcome keeps what the user has unfolded in it, and the cursor's row keeps the focus.
+  const { virtualizer, scroller, shown, focus } = useVirtualRows(rows, ({ key }) => key, [0, tabStop], {
     estimateSize: (index) => estimates[rows[index]?.kind ?? "line"],
     overscan: 10,
     scrollPaddingStart: 24,
-    scrollToFn: elementScroll,
-    // The outcome keeps what the user has unfolded in it, and the cursor's row keeps the focus.
-    rangeExtractor: useCallback(
-      (range: Range) =>
-        [...new Set([0, Math.max(tabStop, 0), ...defaultRangeExtractor(range)])].sort((a, b) => a - b),
-      [tabStop],
-    ),
   });
   // A row that is partly in view grows downwards.
   virtualizer.shouldAdjustScrollPositionOnItemSizeChange = ({ end }) =>
     end <= (virtualizer.scrollOffset ?? 0);
-  useLayoutEffect(() => {
-    if (!cursor?.takesFocus) return;
-    const target = scroller.current?.querySelector<HTMLElement>(
-      `[data-index="${at}"] :is(textarea, [tabindex])`,
-    );
-    target?.focus({ preventScroll: true });
-    virtualizer.scrollToIndex(at);
-  }, [cursor]);
+  useLayoutEffect(() => void (cursor?.takesFocus && focus(at, ":is(textarea, [tabindex])")), [cursor]);
 
   const goTo = (row: Pick<Row, "key"> | undefined) => row && setCursor({ key: row.key, takesFocus: true });
   const commentOn = (spot: Spot) => {
@@ -83,32 +64,15 @@ export function ReviewList({ report, comments, setComments, readOnly, onSend }: 
     event.preventDefault();
   };
 
-  const anyUnfolded = files.some(patches.isUnfolded);
   const draw = (row: Row, index: number) => {
     const tabIndex = index === tabStop ? 0 : -1;
     switch (row.kind) {
       case "outcome":
-        return (
-          <Outcome report={report} readOnly={readOnly}>
-            <Button
-              kind="quiet"
-              icon={anyUnfolded ? "collapse-all" : "expand-all"}
-              label={anyUnfolded ? "Fold all files" : "Unfold all files"}
-              onClick={() => patches.setUnfolded(files, !anyUnfolded)}
-            />
-          </Outcome>
-        );
+        return <Outcome report={report} patches={patches} readOnly={readOnly} />;
       case "file":
         return <FileRow file={row.file} patches={patches} tabIndex={tabIndex} />;
       case "line":
-        return (
-          <LineRow
-            line={row.line}
-            spot={row.spot}
-            tabIndex={tabIndex}
-            onComment={readOnly ? undefined : commentOn}
-          />
-        );
+        return <LineRow {...row} tabIndex={tabIndex} onComment={readOnly ? undefined : commentOn} />;
       case "comment": {
         const isThis = (comment: Comment) => isSame(comment, row.spot);
         const text = comments.find(isThis)?.text ?? "";
@@ -127,24 +91,16 @@ export function ReviewList({ report, comments, setComments, readOnly, onSend }: 
     <div class="log review">
       <div class="log-scroller" ref={scroller}>
         <div class="log-rows" style={{ height: `${virtualizer.getTotalSize() + 8}px` }}>
-          {virtualizer.getVirtualItems().map(({ key, index, start }) => {
-            const row = rows[index];
-            return (
-              row && (
-                <div
-                  key={key}
-                  ref={virtualizer.measureElement}
-                  class="log-row"
-                  style={{ top: `${start}px` }}
-                  data-index={index}
-                  onFocusIn={() => index > 0 && index !== at && setCursor({ key })}
-                  onKeyDown={(event) => index > 0 && onKeyDown(event, index)}
-                >
-                  {draw(row, index)}
-                </div>
-              )
-            );
-          })}
+          {shown.map(({ item, key, index, attributes }) => (
+            <div
+              key={key}
+              {...attributes}
+              onFocusIn={() => index > 0 && index !== at && setCursor({ key: item.key })}
+              onKeyDown={(event) => index > 0 && onKeyDown(event, index)}
+            >
+              {draw(item, index)}
+            </div>
+          ))}
         </div>
       </div>
       <div class="review-above">

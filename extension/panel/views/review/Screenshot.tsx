@@ -15,7 +15,7 @@ export function Screenshot({ path, label }: { path: string; label: string }) {
   useLayoutEffect(() => picture && canvas.current?.getContext("2d")?.drawImage(picture, 0, 0), [picture]);
   if (!picture) return <Problem text={problem && `Cannot show ${path}. ${problem}`} />;
   return (
-    <button type="button" aria-label={label} aria-expanded={isLarge} onClick={() => setLarge(!isLarge)}>
+    <button aria-label={label} aria-expanded={isLarge} onClick={() => setLarge(!isLarge)}>
       <canvas ref={canvas} width={picture.width} height={picture.height} />
     </button>
   );

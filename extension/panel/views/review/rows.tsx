@@ -1,11 +1,11 @@
 import type { FileDiff } from "../../../../shared/protocol/protocol";
 import { sizeOf, type Spot } from "../../state/review";
-import type { DiffLine } from "../../text/diff";
+import { diffSigns, type DiffLine } from "../../text/diff";
 import { count } from "../../text/figures";
-import { splitPath } from "../../text/paths";
 import { exact } from "../../text/safe";
 import { useSession } from "../hooks";
 import { Button } from "../parts/Button";
+import { FileLabel } from "../parts/Changes";
 import { Icon } from "../parts/Icon";
 import { TextBox } from "../parts/TextBox";
 import type { Patches } from "./usePatches";
@@ -13,13 +13,10 @@ import type { Patches } from "./usePatches";
 /** A minified file's one line would take seconds to lay out. */
 const shownChars = 5000;
 
-const signs = { added: "+", deleted: "-", same: " ", hunk: " " };
-
 export function FileRow({ file, patches, tabIndex }: { file: FileDiff; patches: Patches; tabIndex: number }) {
   const { host, root, run } = useSession();
-  const { kind, added, deleted, note } = file;
+  const { added, deleted, note } = file;
   const path = exact(file.path);
-  const { folder, name } = splitPath(path);
   const isUnfolded = patches.isUnfolded(file);
   const hasLines = sizeOf(file) > 0;
   const isAwaited = isUnfolded && !patches.linesOf(file) && !patches.problem;
@@ -27,26 +24,21 @@ export function FileRow({ file, patches, tabIndex }: { file: FileDiff; patches: 
   return (
     <div class="review-file">
       <button
-        type="button"
         class="file"
         title={path}
         tabIndex={tabIndex}
         aria-expanded={hasLines ? isUnfolded : undefined}
         onClick={() => patches.setUnfolded([file], !isUnfolded)}
       >
-        <Icon name={hasLines ? chevron : "file"} />
-        <span class="file-path">
-          <span class={`file-name ${kind}`}>{name}</span> <span class="faint">{folder}</span>
-        </span>
-        <span class="figure small">
-          {!!added && <span class="lines-added">+{added}</span>}{" "}
-          {!!deleted && <span class="lines-deleted">−{deleted}</span>}
-        </span>
-        <span class={`file-kind ${kind}`} role="img" aria-label={kind} />
+        <FileLabel change={file} icon={hasLines ? chevron : "file"}>
+          <span class="figure small">
+            {!!added && <span class="lines-added">+{added}</span>}{" "}
+            {!!deleted && <span class="lines-deleted">−{deleted}</span>}
+          </span>
+        </FileLabel>
       </button>
-      {host.actions.includes("openTeamDiff") && (
+      {host.isEditor && (
         <button
-          type="button"
           class="button quiet"
           title="Open in the diff editor"
           aria-label={`Open ${path} in the diff editor`}
@@ -75,50 +67,31 @@ interface LineProps {
 }
 
 export function LineRow({ line: { kind, text }, spot, tabIndex, onComment }: LineProps) {
-  const content = (
-    <>
-      <span class="review-number">{spot?.line}</span>
-      <span>{signs[kind]}</span>
-      <span>
-        <Code text={text} />
-      </span>
-    </>
-  );
-  if (!spot) return <div class="review-line diff-hunk">{content}</div>;
-  if (!onComment)
-    return (
-      <div class={`review-line diff-${kind}`} tabIndex={tabIndex}>
-        {content}
-      </div>
-    );
-  const onKeyDown = (event: KeyboardEvent) => {
-    if (!["Enter", " "].includes(event.key) || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    onComment(spot);
-  };
-  // A button's text cannot be selected, and a drag that selects some is no click.
+  const commenting = spot && onComment && asButton(() => onComment(spot));
   return (
-    <div
-      class={`review-line diff-${kind}`}
-      role="button"
-      aria-description="Comment on this line"
-      tabIndex={tabIndex}
-      onClick={() => getSelection()?.isCollapsed !== false && onComment(spot)}
-      onKeyDown={onKeyDown}
-    >
-      {content}
+    <div class={`review-line diff-${kind}`} tabIndex={spot && tabIndex} {...commenting}>
+      <span class="review-number">{spot?.line}</span>
+      <span>{diffSigns[kind]}</span>
+      <span>{code(text)}</span>
     </div>
   );
 }
 
-function Code({ text }: { text: string }) {
+/** A real button's text cannot be selected. A drag that selects some is no click. */
+const asButton = (comment: () => void) => ({
+  role: "button" as const,
+  "aria-description": "Comment on this line",
+  onClick: () => getSelection()?.isCollapsed !== false && comment(),
+  onKeyDown: (event: KeyboardEvent) => {
+    if (!["Enter", " "].includes(event.key) || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    comment();
+  },
+});
+
+function code(text: string) {
   const more = text.length - shownChars;
-  return (
-    <>
-      {exact(text.slice(0, shownChars))}
-      {more > 0 && <em> … and {count(more, "more character")}</em>}
-    </>
-  );
+  return [exact(text.slice(0, shownChars)), more > 0 && <em> … and {count(more, "more character")}</em>];
 }
 
 interface CommentProps {
@@ -141,10 +114,7 @@ export function CommentRow({ spot, isAstray, text, onChange, onLeave }: CommentP
     <div class="review-comment">
       {isAstray && (
         <p class="faint small">
-          On {place}:{" "}
-          <code>
-            <Code text={spot.code.trim()} />
-          </code>
+          On {place}: <code>{code(spot.code.trim())}</code>
         </p>
       )}
       <TextBox
@@ -154,12 +124,7 @@ export function CommentRow({ spot, isAstray, text, onChange, onLeave }: CommentP
         onChange={onChange}
         onKey={onKey}
       />
-      <Button
-        kind="quiet"
-        icon="trash"
-        label={`Delete the comment on ${place}`}
-        onClick={() => onLeave(false)}
-      />
+      <Button icon="trash" label={`Delete the comment on ${place}`} onClick={() => onLeave(false)} />
     </div>
   );
 }

@@ -3,18 +3,10 @@ import type { FileDiff } from "../../../../shared/protocol/protocol";
 import { lineRows, sizeOf, unfoldedAtFirst, versionOf, type Row } from "../../state/review";
 import { useAnswer, useSession, useShownRun } from "../hooks";
 
-export interface Patches {
-  isUnfolded: (file: FileDiff) => boolean;
-  setUnfolded: (files: FileDiff[], isUnfolded: boolean) => void;
-  /** Undefined until they have come. */
-  linesOf: (file: FileDiff) => Row[] | undefined;
-  /** Changes whenever the answers of those two may have. */
-  revision: unknown;
-  problem?: string;
-}
+export type Patches = ReturnType<typeof usePatches>;
 
 /** Which files are unfolded, and their lines. Those that are missing are asked for in one request. */
-export function usePatches(files: FileDiff[]): Patches {
+export function usePatches(files: FileDiff[]) {
   const session = useSession();
   const run = useShownRun();
   const [chosen, setChosen] = useState(new Map<string, boolean>());
@@ -33,9 +25,11 @@ export function usePatches(files: FileDiff[]): Patches {
   }, [files, chosen]);
   return {
     isUnfolded,
-    setUnfolded: (some, to) =>
+    setUnfolded: (some: FileDiff[], to: boolean) =>
       setChosen(new Map([...chosen, ...some.map(({ path }) => [path, to] as const)])),
-    linesOf: (file) => known.get(versionOf(file)),
+    /** Undefined until they have come. */
+    linesOf: (file: FileDiff) => known.get(versionOf(file)),
+    /** Changes whenever the answers of `isUnfolded` and `linesOf` may have. */
     revision: useMemo(() => ({}), [files, chosen, value]),
     problem,
   };

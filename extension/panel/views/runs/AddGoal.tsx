@@ -2,8 +2,8 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { RunList } from "../../../../shared/protocol/protocol";
 import { addition, named } from "../../state/run";
 import { line } from "../../text/safe";
-import { PreviewDialog } from "../dialogs/PreviewDialog";
-import { useDraft, useSession, useStore } from "../hooks";
+import { showPreview } from "../dialogs/PreviewDialog";
+import { useDraft, useSession } from "../hooks";
 import { Button } from "../parts/Button";
 import { Checkbox } from "../parts/Checkbox";
 import { TextBox } from "../parts/TextBox";
@@ -11,7 +11,6 @@ import { TextBox } from "../parts/TextBox";
 /** From a goal to its consent screen. What was typed is kept until it is queued. */
 export function AddGoal({ list: { form, actions }, onClose }: { list: RunList; onClose: () => void }) {
   const session = useSession();
-  const dialog = useStore(session.dialog);
   const box = useRef<HTMLTextAreaElement>(null);
   const [goal, setGoal] = useDraft("added goal");
   const [ticks, setTicks] = useDraft("added options");
@@ -20,16 +19,15 @@ export function AddGoal({ list: { form, actions }, onClose }: { list: RunList; o
 
   const add = named(actions, "add");
   const ticked = form.options.filter(({ name }) => ticks.split(" ").includes(name));
-  const tick = (name: string, isOn: boolean) =>
-    setTicks(
-      [...ticked.map((each) => each.name).filter((each) => each !== name), isOn ? name : ""].join(" "),
-    );
+  const tick = (name: string, isOn: boolean) => {
+    const others = ticked.map((each) => each.name).filter((each) => each !== name);
+    setTicks([...others, isOn ? name : ""].join(" "));
+  };
   const start = form.starts.find(({ name }) => name === after);
   const isBlank = goal.trim() === "";
-  const proceed = () => {
-    if (add && !isBlank) session.preview(add.label, addition(add, goal, [...ticked, start]));
-  };
   const clear = () => [setGoal, setTicks, setAfter].forEach((set) => set(""));
+  const proceed = () =>
+    add && !isBlank && showPreview(session, addition(add, goal, [...ticked, start]), clear);
   return (
     <section class="add-goal stack" aria-label="Add a goal">
       <TextBox
@@ -66,9 +64,6 @@ export function AddGoal({ list: { form, actions }, onClose }: { list: RunList; o
         </Button>
         <Button onClick={onClose}>Done</Button>
       </div>
-      {dialog?.kind === "preview" && (
-        <PreviewDialog title={dialog.title} preview={dialog.preview} onAgreed={clear} />
-      )}
     </section>
   );
 }

@@ -1,18 +1,18 @@
 import { useState } from "preact/hooks";
 import type { Action, RunRow as Row } from "../../../../shared/protocol/protocol";
 import { pageOf } from "../../state/page";
-import { named, requestFor } from "../../state/run";
+import { named } from "../../state/run";
 import { facts } from "../../text/figures";
 import { line } from "../../text/safe";
-import { useTask } from "../hooks";
-import { Button } from "../parts/Button";
+import { showPreview } from "../dialogs/PreviewDialog";
+import { useActions, useSession, useTask } from "../hooks";
+import { ActionButton, Button } from "../parts/Button";
 import { Icon } from "../parts/Icon";
 import { Problem } from "../parts/Problem";
-import { useRuns } from "./context";
 
 export function RunRow({ row }: { row: Row }) {
-  const runs = useRuns();
-  const { host, root } = runs;
+  const { runs, host } = useSession();
+  const perform = useActions(row.id);
   const task = useTask();
   const [askedName, setAsked] = useState("");
   const asked = named(row.actions, askedName);
@@ -21,16 +21,16 @@ export function RunRow({ row }: { row: Row }) {
   const open = () => runs.open(pageOf(runs.list.value, row.id));
   const send = (action: Action) => {
     setAsked("");
-    task.run(() => host.request(...requestFor(action, { root, run: row.id })));
+    task.run(() => perform(action));
   };
   const press = (action: Action) => {
-    if (action.previews) open().preview(action.label, action);
+    if (action.previews) showPreview(open(), action);
     else if (action.question) setAsked(action.name);
     else send(action);
   };
   return (
     <li class="run" aria-label={line(row.goal)}>
-      <button type="button" class="lane" title={`${line(row.goal)}\n${row.id}`} onClick={open}>
+      <button class="lane" title={`${line(row.goal)}\n${row.id}`} onClick={open}>
         <Icon name={task.busy ? "loading" : row.sign.icon} tone={row.sign.tone} />
         <span class="lane-summary">
           <span class="one-line">{line(row.goal) || row.id}</span>
@@ -41,20 +41,18 @@ export function RunRow({ row }: { row: Row }) {
       <div class="run-actions">
         {url && (
           <Button
-            kind="quiet"
             icon="git-pull-request"
             label="Open the pull request"
             onClick={() => host.act({ kind: "openLink", url })}
           />
         )}
         {row.actions.map((action) => (
-          <Button
+          <ActionButton
             key={action.name}
             kind="quiet"
-            icon={action.icon}
-            label={action.label}
+            action={action}
             unavailable={task.busy}
-            onClick={() => press(action)}
+            onPress={press}
           />
         ))}
       </div>

@@ -1,31 +1,27 @@
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Action, RunList, RunRow as Row } from "../../../../shared/protocol/protocol";
 import { pageOf } from "../../state/page";
-import { requestFor } from "../../state/run";
 import { count, dayAndClock } from "../../text/figures";
 import { exact, line } from "../../text/safe";
-import { listTitle } from "../../text/title";
+import { OpenDialog } from "../dialogs/Dialog";
 import { ReportDialog } from "../dialogs/ReportDialog";
 import { useActions, useSession, useStore, useTask } from "../hooks";
 import { Choices } from "../needs/Choices";
-import { Button } from "../parts/Button";
+import { ActionButton, Button, LinkButton } from "../parts/Button";
 import { Icon } from "../parts/Icon";
 import { Problem } from "../parts/Problem";
 import { AddGoal } from "./AddGoal";
-import { useRuns } from "./context";
 import { RunRow } from "./RunRow";
 
 /** Every run of the project, under what any of them needs. */
-export function RunsPage({ isCutOff }: { isCutOff: boolean }) {
-  const runs = useRuns();
+export function RunsPage() {
+  const { runs } = useSession();
   const list = useStore(runs.list);
   const problem = useStore(runs.problem);
-  const title = listTitle(runs.root, list, isCutOff);
-  useEffect(() => void runs.host.setTitle?.(title), [title]);
   return (
     <>
       {problem && (
-        <div class="banner">
+        <div class="banner stack">
           <Problem text={problem} />
           <div class="actions">
             <Button onClick={() => runs.readList()}>Try again</Button>
@@ -39,34 +35,25 @@ export function RunsPage({ isCutOff }: { isCutOff: boolean }) {
 }
 
 function Listed({ list }: { list: RunList }) {
-  const runs = useRuns();
-  const { dialog } = useSession();
+  const { runs, dialog } = useSession();
   const perform = useActions();
   const task = useTask();
   const heading = useRef<HTMLHeadingElement>(null);
-  const [isAdding, setAdding] = useState(!list.several && !list.runs.some(({ past }) => past));
-  const isReporting = useStore(dialog)?.kind === "report";
+  const past = list.runs.filter(({ past }) => past);
+  const [isAdding, setAdding] = useState(!list.several && past.length === 0);
   // The button that led here is gone. A page that has only loaded takes the focus from nobody.
   useLayoutEffect(() => void (document.hasFocus() && !isAdding && heading.current?.focus()), []);
 
   const press = (action: Action) => {
     if (action.name === "add") setAdding(true);
-    else if (action.name === "reportAll") dialog.set({ kind: "report" });
+    else if (action.name === "reportAll") dialog.set(<ReportDialog method="autodev/reportAll" />);
     else task.run(() => perform(action));
   };
   const buttons = (place: Action["place"]) =>
     list.actions
       .filter((action) => action.place === place)
-      .map((action) => (
-        <Button
-          key={action.name}
-          kind={place === "next" ? "primary" : "secondary"}
-          icon={action.icon}
-          onClick={() => press(action)}
-        >
-          {action.label}
-        </Button>
-      ));
+      .map((action) => <ActionButton key={action.name} action={action} onPress={press} />);
+  const older = `Show more of ${count(list.older, "older run")}`;
   return (
     <div class="runs">
       <section class="header" aria-label="Queue">
@@ -93,27 +80,26 @@ function Listed({ list }: { list: RunList }) {
       <Needs list={list} />
       <Rows label="Runs" rows={list.runs.filter(({ past }) => !past)} />
       {!list.runs.some(({ current }) => current) && (
-        <button type="button" class="lane" onClick={() => runs.open("current")}>
-          <Icon name="play" />
-          <span class="link">Start a run outside the queue</span>
-        </button>
+        <LinkButton
+          class="lane"
+          icon="play"
+          text="Start a run outside the queue"
+          onClick={() => runs.open("current")}
+        />
       )}
-      {list.runs.some(({ past }) => past) && <h2 class="caption">Past runs</h2>}
-      <Rows label="Past runs" rows={list.runs.filter(({ past }) => past)} />
+      {past.length > 0 && <h2 class="caption">Past runs</h2>}
+      <Rows label="Past runs" rows={past} />
       {list.older > 0 && (
-        <button type="button" class="lane" onClick={() => runs.readOlder()}>
-          <Icon name="history" />
-          <span class="link">Show more of {count(list.older, "older run")}</span>
-        </button>
+        <LinkButton class="lane" icon="history" text={older} onClick={() => runs.readOlder()} />
       )}
-      {isReporting && <ReportDialog method="autodev/reportAll" />}
+      <OpenDialog />
     </div>
   );
 }
 
 /** Each leads to its run: a verdict is given only where the thread and the whole action can be read. */
 function Needs({ list }: { list: RunList }) {
-  const runs = useRuns();
+  const { runs } = useSession();
   if (list.needsYou.length === 0) return null;
   return (
     <section class="needs" aria-label="Needs you">
@@ -123,7 +109,7 @@ function Needs({ list }: { list: RunList }) {
       <ul>
         {list.needsYou.map(({ run, goal, card }) => (
           <li key={`${run} ${card.id}`}>
-            <button type="button" class="lane" onClick={() => runs.open(pageOf(list, run))}>
+            <button class="lane" onClick={() => runs.open(pageOf(list, run))}>
               <Icon name={card.sign.icon} tone={card.sign.tone} />
               <span class="lane-summary">
                 <span class="clamped">{card.kind === "gate" ? exact(card.summary) : line(card.summary)}</span>
@@ -132,11 +118,7 @@ function Needs({ list }: { list: RunList }) {
             </button>
             {card.choices && (
               <div class="run-note stack">
-                <Choices
-                  key={card.digest}
-                  choices={card.choices}
-                  perform={(choice) => runs.host.request(...requestFor(choice, { root: runs.root, run }))}
-                />
+                <Choices key={card.digest} choices={card.choices} run={run} />
               </div>
             )}
           </li>

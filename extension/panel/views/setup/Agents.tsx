@@ -26,7 +26,7 @@ export function Agents({ diagnosis: { value, problem, busy, again } }: { diagnos
   return (
     <Section
       title="Agents"
-      action={<Button kind="quiet" icon={busy ? "loading" : "refresh"} label="Look again" onClick={again} />}
+      action={<Button icon={busy ? "loading" : "refresh"} label="Look again" onClick={again} />}
     >
       <Problem text={problem} />
       {!value && !problem && <Pending text="Looking for agents…" />}

@@ -9,18 +9,12 @@ import { TextBox } from "../parts/TextBox";
 import { Sections } from "../parts/Sections";
 import { Section } from "../parts/Section";
 
-interface Props {
-  draft: string | undefined;
-  goal: string;
-  swarm: boolean;
-  onBack: () => void;
-}
-
 /** Shows what a start would mean, and starts. */
-export function Review({ draft, goal, swarm, onBack }: Props) {
+export function Review({ draft, goal, onBack }: { draft?: string; goal: string; onBack: () => void }) {
   const session = useSession();
   const task = useTask();
   const heading = useRef<HTMLHeadingElement>(null);
+  const [swarm] = useTick("swarm");
   const [worktree, setWorktree] = useTick("worktree");
   const [until, setUntil] = useDraft("until");
   const [noSandbox, setNoSandbox] = useState(false);
@@ -34,12 +28,9 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
   const isCurrent = value?.goal === goal && value.worktree === worktree;
   const digest = isCurrent && (noSandbox || !lacksSandbox) ? value.plan.digest : undefined;
   const start = async (digest: string, signal: AbortSignal) => {
+    const params = { goal, worktree, swarm, digest, until: until.trim(), ...(lacksSandbox && { noSandbox }) };
     try {
-      await session.call(
-        "autodev/run",
-        { goal, worktree, swarm, digest, until: until.trim(), ...(lacksSandbox && { noSandbox }) },
-        signal,
-      );
+      await session.call("autodev/run", params, signal);
       for (const field of ["goal", "swarm", "worktree", "until"]) session.drafts.set(field, "");
     } catch (error) {
       again();
@@ -97,7 +88,7 @@ export function Review({ draft, goal, swarm, onBack }: Props) {
           ) : (
             <Button
               kind="primary"
-              icon={task.busy ? "loading" : undefined}
+              busy={task.busy}
               unavailable={!digest || task.busy}
               onClick={() => digest && task.run((signal) => start(digest, signal))}
             >

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { useAnswer, useDraft, useSession, useTick } from "../hooks";
+import { useAnswer, useDraft, useSession } from "../hooks";
 import { Review } from "./Review";
 import { Welcome } from "./Welcome";
 
@@ -7,19 +7,8 @@ import { Welcome } from "./Welcome";
 export function Setup({ draft }: { draft: string | undefined }) {
   const [isReviewing, setReviewing] = useState(false);
   const [goal, setGoal] = useGoal(draft, isReviewing);
-  const [swarm, setSwarm] = useTick("swarm");
-  return isReviewing ? (
-    <Review draft={draft} goal={goal.trim()} swarm={swarm} onBack={() => setReviewing(false)} />
-  ) : (
-    <Welcome
-      draft={draft}
-      goal={goal}
-      swarm={swarm}
-      onGoal={setGoal}
-      onSwarm={setSwarm}
-      onContinue={() => setReviewing(true)}
-    />
-  );
+  if (isReviewing) return <Review draft={draft} goal={goal.trim()} onBack={() => setReviewing(false)} />;
+  return <Welcome draft={draft} goal={goal} onGoal={setGoal} onContinue={() => setReviewing(true)} />;
 }
 
 /** What was typed, until goal.md is edited. Only text that is still being typed outlasts that. */

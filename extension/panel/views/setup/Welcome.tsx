@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import { useAnswer, useSession } from "../hooks";
+import { useAnswer, useSession, useTick } from "../hooks";
 import { Button } from "../parts/Button";
 import { Checkbox } from "../parts/Checkbox";
 import { Icon } from "../parts/Icon";
@@ -11,14 +11,13 @@ import { Agents } from "./Agents";
 interface Props {
   draft: string | undefined;
   goal: string;
-  swarm: boolean;
-  onSwarm: (swarm: boolean) => void;
   onGoal: (goal: string) => void;
   onContinue: () => void;
 }
 
-export function Welcome({ draft, goal, swarm, onSwarm, onGoal, onContinue }: Props) {
+export function Welcome({ draft, goal, onGoal, onContinue }: Props) {
   const session = useSession();
+  const [swarm, setSwarm] = useTick("swarm");
   const diagnosis = useAnswer(() => session.call("autodev/doctor", {}), [draft]);
   const hasFaults = diagnosis.value?.ok === false;
   // A login or an install is mended in another window, which nothing tells of.
@@ -30,6 +29,7 @@ export function Welcome({ draft, goal, swarm, onSwarm, onGoal, onContinue }: Pro
   const hasNoAgent = diagnosis.value?.agents.every((agent) => !agent.installed);
   const isBlank = goal.trim() === "";
   const proceed = () => isBlank || onContinue();
+  const runDemo = () => session.host.act({ kind: "runDemo" });
   return (
     <div class="page stack">
       <div class="welcome-top stack">
@@ -49,33 +49,24 @@ export function Welcome({ draft, goal, swarm, onSwarm, onGoal, onContinue }: Pro
           <Checkbox
             label="Add a lead, who splits it into tasks that run in parallel"
             checked={swarm}
-            onChange={onSwarm}
+            onChange={setSwarm}
           />
-          <div class="actions">
-            <Button kind="primary" unavailable={isBlank} onClick={proceed}>
-              Continue
-            </Button>
-          </div>
+          <Button kind="primary" unavailable={isBlank} onClick={proceed}>
+            Continue
+          </Button>
           <ListLink />
         </div>
       )}
       <Agents diagnosis={diagnosis} />
       <Problem text={diagnosis.value?.problems.join("\n")} />
-      {session.host.actions.includes("runDemo") && (
-        <div class="stack">
-          <div class="actions demo">
-            <Button
-              kind={hasNoAgent ? "primary" : "secondary"}
-              onClick={() => session.host.act({ kind: "runDemo" })}
-            >
-              Run the demo
-            </Button>
-          </div>
-          <p class="faint small">
-            The demo's agents are scripted. It costs nothing, and works in a scratch folder.
-          </p>
-        </div>
-      )}
+      <div class="stack">
+        <Button kind={hasNoAgent ? "primary" : "secondary"} onClick={runDemo}>
+          Run the demo
+        </Button>
+        <p class="faint small">
+          The demo's agents are scripted. It costs nothing, and works in a scratch folder.
+        </p>
+      </div>
     </div>
   );
 }

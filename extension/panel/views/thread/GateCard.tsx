@@ -3,7 +3,7 @@ import type { Action, Card, Post } from "../../../../shared/protocol/protocol";
 import { onceStored } from "../../state/problem";
 import { exact, line } from "../../text/safe";
 import { useActions, useDraft, useIsNew, useSession, useShownRun, useStore, useTask } from "../hooks";
-import { Button } from "../parts/Button";
+import { ActionButton } from "../parts/Button";
 import { Checkbox } from "../parts/Checkbox";
 import { Problem } from "../parts/Problem";
 import { TextBox } from "../parts/TextBox";
@@ -17,11 +17,7 @@ export function GateCard({ post }: { post: Post }) {
   const [last, setLast] = useState(card);
   if (card && card.id !== last?.id) setLast(card);
   if (last) return <OpenGate key={last.id} card={last} isAnswered={!card} />;
-  return (
-    <div class="gate">
-      <pre>{exact(post.action ?? "")}</pre>
-    </div>
-  );
+  return <pre class="gate">{exact(post.action ?? "")}</pre>;
 }
 
 export function OpenGate({ card, isAnswered }: { card: Card; isAnswered?: boolean }) {
@@ -55,13 +51,12 @@ export function OpenGate({ card, isAnswered }: { card: Card; isAnswered?: boolea
       {card.repeats && <Checkbox label="Allow for the whole run" checked={forRun} onChange={setForRun} />}
       <div class="actions">
         {card.actions.map((verdict, i) => (
-          <Button
+          <ActionButton
             kind={i === 0 ? "primary" : "secondary"}
+            action={verdict}
             unavailable={task.busy || isNew}
-            onClick={() => decide(verdict)}
-          >
-            {verdict.label}
-          </Button>
+            onPress={decide}
+          />
         ))}
       </div>
       <Problem text={task.problem} />

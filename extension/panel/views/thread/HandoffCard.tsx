@@ -8,7 +8,7 @@ export function HandoffCard({ handoff }: { handoff: AccountHandoff }) {
   const { from, to, accepted, intentMissing, packet } = handoff;
   return (
     <div class="card" role="group" aria-label="Handoff">
-      <div class="work-head">
+      <div class="work-head spread">
         <span class="signed">
           <Icon name={accepted ? "pass" : "warning"} tone={accepted ? "good" : "urgent"} />
           {accepted ? "Packet accepted" : "Packet not accepted"}
@@ -20,7 +20,7 @@ export function HandoffCard({ handoff }: { handoff: AccountHandoff }) {
         {from.account !== to.account && <Side label="To" side={to} />}
         {intentMissing && (
           <>
-            <dt>Intent</dt>
+            <dt class="faint">Intent</dt>
             <dd>Missing, as the agent could not write it</dd>
           </>
         )}
@@ -32,7 +32,7 @@ export function HandoffCard({ handoff }: { handoff: AccountHandoff }) {
 function Side({ label, side }: { label: string; side: HandoffSide }) {
   return (
     <>
-      <dt>{label}</dt>
+      <dt class="faint">{label}</dt>
       <dd>
         <CapacityLine text={side.capacity} /> <span class="faint roomy">· {line(side.provider)}</span>
       </dd>

@@ -1,5 +1,6 @@
 import type { Post } from "../../../../shared/protocol/protocol";
 import { addresseeOf } from "../../state/moves";
+import { showRestore } from "../dialogs/PreviewDialog";
 import { useSession, useStore } from "../hooks";
 import { Button } from "../parts/Button";
 import { Icon } from "../parts/Icon";
@@ -47,7 +48,7 @@ function Undo({ post }: { post: Post }) {
   if (readOnly || hasNewer || items.findLast((item) => item.restored)?.seq !== post.seq) return null;
   return (
     <div class="actions">
-      <Button icon="discard" onClick={() => session.previewRestore({ seq: 0, undo: true })}>
+      <Button icon="discard" onClick={() => showRestore(session, { seq: 0, undo: true })}>
         Undo restore
       </Button>
     </div>

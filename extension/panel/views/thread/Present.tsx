@@ -4,11 +4,11 @@ import { facts } from "../../text/figures";
 import { line } from "../../text/safe";
 import { useActions, useSession, useStore, useTask } from "../hooks";
 import { LaneRow } from "../lanes/LaneRow";
-import { Button } from "../parts/Button";
-import { Elapsed } from "../parts/Elapsed";
+import { ActionButton } from "../parts/Button";
 import { Icon } from "../parts/Icon";
 import { Typed } from "../parts/Markdown";
 import { Problem } from "../parts/Problem";
+import { Elapsed } from "../parts/Time";
 import { Byline } from "./Byline";
 
 const shownChars = 300;
@@ -73,13 +73,11 @@ function Queued({ message: { sign, to, text, when, sendNow } }: { message: Messa
       {when && <div class="when">{line(when)}</div>}
       {sendNow && (
         <div class="actions" title={sendNow.hint}>
-          <Button
-            icon={sendNow.icon}
+          <ActionButton
+            action={sendNow}
             unavailable={task.busy}
-            onClick={() => task.run(() => perform(sendNow))}
-          >
-            {sendNow.label}
-          </Button>
+            onPress={() => task.run(() => perform(sendNow))}
+          />
         </div>
       )}
       <Problem text={task.problem} />

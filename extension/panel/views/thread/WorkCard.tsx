@@ -1,6 +1,8 @@
 import { useState } from "preact/hooks";
 import type { Change, Post } from "../../../../shared/protocol/protocol";
 import { count, facts } from "../../text/figures";
+import { DiffDialog } from "../dialogs/DiffDialog";
+import { showRestore } from "../dialogs/PreviewDialog";
 import { useSession, useStore, useTask } from "../hooks";
 import { Button } from "../parts/Button";
 import { Changes } from "../parts/Changes";
@@ -15,34 +17,32 @@ export function WorkCard({ post }: { post: Post }) {
   const turn = { seq, lane: session.lane, credited: credit !== undefined };
   const [changes, setChanges] = useState<Change[]>(post.changes ?? []);
   const fetchAll = () => task.run(async () => setChanges((await session.call("autodev/diff", turn)).files));
+  const open = ({ path }: Change) =>
+    session.host.isEditor
+      ? session.host.act({ kind: "openDiff", root: session.root, run: session.run, ...turn, path })
+      : session.dialog.set(<DiffDialog turn={turn} path={path} />);
   return (
     <div class="card">
-      <div class="work-head">
+      <div class="work-head spread">
         {credit ? (
           <span>
             {credit === "none" ? "Not credited" : "Credited"} <span class="faint">{evidence(post)}</span>
           </span>
         ) : (
-          <button type="button" onClick={fetchAll}>
+          <button onClick={fetchAll}>
             <span class={changes.length > 0 ? undefined : "link"}>Changed files</span>
           </button>
         )}
         {post.checkpoint && !session.lane && !readOnly && (
           <Button
-            kind="quiet"
             icon="history"
             label={`Restore to post ${seq}`}
-            onClick={() => session.previewRestore({ seq })}
+            onClick={() => showRestore(session, { seq })}
           />
         )}
       </div>
       {changes.length > 0 && (
-        <Changes
-          changes={changes}
-          total={post.changed}
-          onMore={fetchAll}
-          onOpen={({ path }) => session.showDiff(turn, path)}
-        />
+        <Changes changes={changes} total={post.changed} onMore={fetchAll} onOpen={open} />
       )}
       <Problem text={task.problem} />
     </div>

@@ -1,6 +1,9 @@
-import type { Transport } from "../transport";
-import { Runs } from "./runs";
-import { Store } from "./store";
+import { Runs } from "./state/runs";
+import { Store } from "./state/store";
+import type { Transport } from "./transport";
+import { showPreview } from "./views/dialogs/PreviewDialog";
+
+const phone = { label: "Pair or unpair a phone", method: "autodev/phone", params: {} };
 
 export interface Connection {
   /** It outlasts an outage, so that the reader keeps their place. */
@@ -27,7 +30,7 @@ export function connect(host: Transport): Store<Connection> {
       case "showReview":
         return runs?.session.value.tab.set("review");
       case "showPhone":
-        return runs?.machine.preview("Pair or unpair a phone", { method: "autodev/phone", params: {} });
+        return runs && showPreview(runs.machine, phone);
       case "connecting":
         return connection.set({ runs, isConnecting: true });
       case "disconnected":
