@@ -15,8 +15,8 @@ import (
 
 // Log is one reader and writer among any number. It is safe for concurrent use.
 type Log struct {
-	log      board.Log[protocol.Act]
-	snapshot atomic.Pointer[plan.State]
+	log       board.Log[protocol.Act]
+	published atomic.Pointer[plan.State]
 
 	mu    sync.Mutex
 	state plan.State
@@ -25,12 +25,12 @@ type Log struct {
 // Open reads a run's acts. A run that is no swarm has none, and nothing is made for it.
 func Open(ctx context.Context, log board.Log[protocol.Act]) (*Log, error) {
 	l := &Log{log: log}
-	l.snapshot.Store(&plan.State{})
+	l.published.Store(&plan.State{})
 	return l, l.CatchUp(ctx)
 }
 
-// State is a snapshot of all that has been folded in, which the caller must not change. It never waits for the board.
-func (l *Log) State() *plan.State { return l.snapshot.Load() }
+// State is a copy of all that has been folded in, which the caller must not change. It never waits for the board.
+func (l *Log) State() *plan.State { return l.published.Load() }
 
 // Watch signals whenever there may be more to catch up with.
 func (l *Log) Watch(ctx context.Context) (<-chan struct{}, error) { return l.log.Watch(ctx) }
@@ -44,7 +44,7 @@ func (l *Log) CatchUp(ctx context.Context) error {
 
 func (l *Log) publishAndUnlock() {
 	if l.State().Seq != l.state.Seq {
-		l.snapshot.Store(l.state.Snapshot())
+		l.published.Store(l.state.Copy())
 	}
 	l.mu.Unlock()
 }

@@ -53,7 +53,7 @@ type Link struct {
 // IsWorker reports whether another machine began the run.
 func (l *Link) IsWorker() bool { return l.Clone != "" }
 
-// Plan is a snapshot of the swarm's state, which is empty until the log is opened.
+// Plan is a copy of the swarm's state, which is empty until the log is opened.
 func (l *Link) Plan() *plan.State {
 	if l.Log == nil {
 		return &plan.State{}

@@ -167,7 +167,7 @@ func preferring(all []accountOffer, good func(accountOffer) bool) []accountOffer
 // markRefused bars an account for a model that was refused a turn. Its host's next offer says if others are spent too.
 func (s *State) markRefused(at accountID, model string, until protocol.Time) {
 	if s.account(at) != nil {
-		// The offer is shared with its act, and with snapshots.
+		// The offer is shared with its act, and with copies of the state.
 		s.Host(at.host).Accounts = slices.Clone(s.Offered(at.host))
 		a := s.account(at)
 		a.Models = slices.Clone(a.Models)

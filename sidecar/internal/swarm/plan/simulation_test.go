@@ -56,8 +56,8 @@ type world struct {
 	tasks []protocol.Task
 	state *plan.State
 	log   []protocol.Act
-	// snapshot was taken at the last fault.
-	snapshot *plan.State
+	// copied is the state as it was at the last fault.
+	copied *plan.State
 
 	epoch     int
 	executors map[string]plan.Lane
@@ -166,10 +166,10 @@ func fold(log []protocol.Act) *plan.State {
 }
 
 func (w *world) fault() {
-	if w.snapshot != nil && w.seed%10 == 0 {
-		w.require(reflect.DeepEqual(w.snapshot, fold(w.log[:w.snapshot.Seq]).Snapshot()), "later acts changed the snapshot of act %d", w.snapshot.Seq)
+	if w.copied != nil && w.seed%10 == 0 {
+		w.require(reflect.DeepEqual(w.copied, fold(w.log[:w.copied.Seq]).Copy()), "later acts changed the copy made at act %d", w.copied.Seq)
 	}
-	w.snapshot = w.state.Snapshot()
+	w.copied = w.state.Copy()
 	host := w.hosts[w.IntN(len(w.hosts))]
 	switch w.IntN(14) {
 	case 0:
@@ -183,7 +183,7 @@ func (w *world) fault() {
 	case 5: // The daemon restarts, and has only the log.
 		rebuilt := fold(w.log)
 		w.require(reflect.DeepEqual(rebuilt.Record(w.now), w.state.Record(w.now)), "the state is not a fold of the log")
-		w.require(reflect.DeepEqual(w.snapshot.Record(w.now), w.state.Record(w.now)), "a snapshot does not read as its state does")
+		w.require(reflect.DeepEqual(w.copied.Record(w.now), w.state.Record(w.now)), "a copy does not read as its state does")
 		w.state = rebuilt
 	case 6: // The user commits.
 		w.tip += fmt.Sprint(" user", w.state.Seq)

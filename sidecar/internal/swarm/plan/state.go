@@ -8,7 +8,7 @@ import (
 )
 
 // State is the fold of a swarm's acts. The zero value is the empty log. Its
-// fields are for reading: only Apply changes them. Snapshot copies each that Apply changes in place.
+// fields are for reading: only Apply changes them. Copy clones each that Apply changes in place.
 type State struct {
 	// Seq and TS are the last act's.
 	Seq  int64

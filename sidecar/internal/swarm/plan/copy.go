@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// Snapshot returns a state that no later Apply changes. It is only for reading, by any number
+// Copy returns a state that no later Apply changes. It is only for reading, by any number
 // of goroutines. It shares with s whatever Apply only appends to, or replaces whole.
-func (s *State) Snapshot() *State {
+func (s *State) Copy() *State {
 	c := *s
 	c.Epochs, c.Asks, c.spent = slices.Clone(s.Epochs), slices.Clone(s.Asks), slices.Clone(s.spent)
 	c.escalations, c.failedLeads = slices.Clone(s.escalations), slices.Clone(s.failedLeads)
