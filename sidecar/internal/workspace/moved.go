@@ -56,7 +56,7 @@ func relinkSubmodules(ctx context.Context, git gitcli.Git, from, to string) (err
 	for _, link := range links {
 		inner := git.In(link)
 		pointer := filepath.Join(inner.Dir, ".git")
-		text, _ := os.ReadFile(pointer)
+		text, _, _ := disk.ReadFile(pointer)
 		store, ok := strings.CutPrefix(strings.TrimSpace(string(text)), "gitdir: ")
 		if !filepath.IsAbs(store) {
 			store = filepath.Join(inner.Dir, store)
@@ -65,7 +65,7 @@ func relinkSubmodules(ctx context.Context, git gitcli.Git, from, to string) (err
 			continue
 		}
 		alternates := filepath.Join(store, "objects", "info", "alternates")
-		if lender, _ := os.ReadFile(alternates); len(lender) > 0 {
+		if lender, _, _ := disk.ReadFile(alternates); len(lender) > 0 {
 			err = errors.Join(err, journal.WriteFile(alternates, []byte(moved(strings.TrimSpace(string(lender)))+"\n"), 0o644))
 		}
 		err = errors.Join(err,

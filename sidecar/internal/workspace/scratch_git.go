@@ -73,7 +73,7 @@ func (m *copying) borrow(ctx context.Context, folder, head string) (b borrowed, 
 		"objects/info/alternates": filepath.ToSlash(filepath.Join(theirs, "objects")) + "\n",
 	}
 	for _, name := range []string{"shallow", "info/exclude", "info/attributes", "git-crypt/keys/default"} {
-		if data, err := os.ReadFile(filepath.Join(theirs, name)); err == nil {
+		if data, _, err := disk.ReadFile(filepath.Join(theirs, name)); err == nil {
 			files[name] = string(data)
 		}
 	}
