@@ -3,7 +3,6 @@ import type { Event, Post, Update, WorktreeView } from "../../../shared/protocol
 import type { Method, Params, Result, Transport } from "../transport";
 import { folderOf, type Place } from "../text/paths";
 import { Drafts } from "./drafts";
-import { withActivity } from "./events";
 import { Log } from "./log";
 import { keepingTo } from "./page";
 import { messageOf } from "./problem";
@@ -11,12 +10,15 @@ import { runIn, type Run } from "./run";
 import type { Runs } from "./runs";
 import { Store } from "./store";
 
+const shownSteps = 3;
+
 export type Tab = "thread" | "lanes" | "feed" | "review";
 
 /** All that the panel holds of one run, or of one of its lanes. */
 export class Session {
   readonly view = new Store<Run | undefined>(undefined);
   readonly team = new Store<readonly string[]>([]);
+  /** The last few things done in the turn or check that is under way. */
   readonly activity = new Store<readonly Event[]>([]);
   /** The newest post that came while the panel was open. */
   readonly arrival = new Store<Post | undefined>(undefined);
@@ -95,7 +97,7 @@ export class Session {
       this.feed.arrive(update.events);
     }
     const isAfresh = update.first || update.reset;
-    this.activity.set(withActivity(isAfresh ? [] : this.activity.value, update.events));
+    this.activity.set(update.events.reduce(withStep, isAfresh ? [] : this.activity.value));
     if (!isAfresh) this.arrival.set(update.posts.at(-1) ?? this.arrival.value);
     this.problem.set(update.error ? messageOf(update.error) : "");
     const view = runIn(update);
@@ -143,4 +145,10 @@ export class Session {
   private reporting<T>(request: Promise<T>): Promise<T | undefined> {
     return request.catch((error: unknown) => void this.problem.set(messageOf(error)));
   }
+}
+
+function withStep(steps: readonly Event[], event: Event): readonly Event[] {
+  if (["turn.start", "turn.end", "check.end", "status"].includes(event.type)) return [];
+  const isStep = ["agent.thinking", "agent.message", "agent.tool", "check.start"].includes(event.type);
+  return isStep ? [...steps, event].slice(-shownSteps) : steps;
 }

@@ -5,7 +5,7 @@ import { onceStored, wasStored } from "../state/problem";
 import { useDraft, useSession, useShownRun, useStore, useTask } from "./hooks";
 import { Avatar } from "./parts/Author";
 import { Button } from "./parts/Button";
-import { Problem } from "./parts/Problem";
+import { Problem } from "./parts/Status";
 import { TextBox } from "./parts/TextBox";
 
 export function Composer({ isSwarm, sendNow }: { isSwarm: boolean; sendNow: Action | undefined }) {

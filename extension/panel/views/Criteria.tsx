@@ -10,7 +10,7 @@ export function Criteria({ view: { criteriaSign, criterionRows } }: { view: Run 
   return (
     <details class="criteria small">
       <summary>
-        <Icon name={criteriaSign.icon} tone={criteriaSign.tone} /> {criteriaSign.label}
+        <Icon {...criteriaSign} /> {criteriaSign.label}
       </summary>
       <CriterionList rows={criterionRows ?? []} />
     </details>
@@ -27,7 +27,7 @@ export function CriterionList({ rows }: { rows: (CriterionRow & { lines?: Line[]
             <details class="evidence">
               <summary class="signed">
                 <Criterion {...row} />
-                <Icon name="chevron-right" />
+                <Icon icon="chevron-right" />
               </summary>
               <Sections sections={[{ lines }]} />
             </details>
@@ -45,7 +45,7 @@ export function CriterionList({ rows }: { rows: (CriterionRow & { lines?: Line[]
 function Criterion({ id, text, why, sign }: CriterionRow) {
   return (
     <>
-      <Icon name={sign.icon} tone={sign.tone} />
+      <Icon {...sign} />
       <span>
         {line(text)}{" "}
         <span class="faint">

@@ -35,7 +35,7 @@ function EventRow({ event }: { event: Event }) {
   );
   return (
     <div class={event.type === "turn.start" ? "event opens-turn" : "event"}>
-      <Icon name={icon} tone={tone} />
+      <Icon icon={icon} tone={tone} />
       <span>
         {event.from && <Name name={event.from} />} <span class="faint">{line(label)}</span>
       </span>

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { line, safe } from "../text/safe";
 import { useAnswer, useSession } from "./hooks";
-import { Problem } from "./parts/Problem";
+import { Problem } from "./parts/Status";
 
 /** The start of the goal, which opens into all of it. */
 export function Goal({ start }: { start: string }) {

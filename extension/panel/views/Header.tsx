@@ -7,27 +7,25 @@ import { Criteria } from "./Criteria";
 import { ChecksDialog } from "./dialogs/ChecksDialog";
 import { showPreview } from "./dialogs/PreviewDialog";
 import { Goal } from "./Goal";
-import { useActions, useSession, useStore, useTask } from "./hooks";
+import { useActionTask, useSession, useStore } from "./hooks";
 import { Name } from "./parts/Author";
 import { ActionButton, LinkButton } from "./parts/Button";
 import { CapacityLine } from "./parts/CapacityLine";
 import { Icon } from "./parts/Icon";
 import { WebLink } from "./parts/Links";
 import { Prose } from "./parts/Markdown";
-import { Problem } from "./parts/Problem";
+import { Problem } from "./parts/Status";
 import { Countdown, Elapsed } from "./parts/Time";
 import { ListButton } from "./runs/WayToList";
 
 export function Header({ view }: { view: Run }) {
   const session = useSession();
-  const perform = useActions();
-  const task = useTask();
+  const task = useActionTask();
   const { headline, spend, pausesAt, checksSign, pull, pullSign, sandboxSign, capacity } = view;
   // What kept the run from going on is over once it does, or once the user has seen to a card.
   useLayoutEffect(() => void (view.alive && task.forget()), [view.alive]);
   useLayoutEffect(task.forget, [view.cards.map(({ id, text }) => id + text).join()]);
-  const press = (action: Action) =>
-    action.previews ? showPreview(session, action) : task.run(() => perform(action));
+  const press = (action: Action) => (action.previews ? showPreview(session, action) : task.perform(action));
   const placed = (place: Action["place"]) => view.actions.filter((action) => action.place === place);
   // The review has the next steps and the criteria itself.
   const isInReview = useStore(session.tab) === "review";
@@ -38,7 +36,7 @@ export function Header({ view }: { view: Run }) {
   return (
     <section class="header" aria-label="Run">
       <div class="header-top">
-        <Icon name={task.busy ? "loading" : headline.icon} tone={headline.tone} />
+        <Icon icon={task.busy ? "loading" : headline.icon} tone={headline.tone} />
         <h1>{headline.label}</h1>
         <span class="spend one-line faint small" title={allSpent}>
           {spent || turns}
@@ -68,19 +66,19 @@ export function Header({ view }: { view: Run }) {
         {!isInReview && placed("next").map((action) => <ActionButton action={action} onPress={press} />)}
         {checksSign && (
           <button class="fact" onClick={() => session.dialog.set(<ChecksDialog />)}>
-            <Icon name={checksSign.icon} tone={checksSign.tone} />
+            <Icon {...checksSign} />
             <span class="link">{checksSign.label}</span>
           </button>
         )}
         {pullSign && (
           <span class="fact" title={line(pull?.reason ?? "")}>
-            <Icon name={pullSign.icon} />
+            <Icon icon={pullSign.icon} />
             {pull?.url ? <WebLink url={pull.url}>{pullSign.label}</WebLink> : pullSign.label}
           </span>
         )}
         {sandboxSign && (
           <span class="fact" title={line(view.unconfined ?? "")}>
-            <Icon name={sandboxSign.icon} tone={sandboxSign.tone} />
+            <Icon {...sandboxSign} />
             {sandboxSign.label}
           </span>
         )}

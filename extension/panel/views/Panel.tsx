@@ -12,8 +12,7 @@ import { Header } from "./Header";
 import { SessionContext, useSession, useStore } from "./hooks";
 import { NeedsYou } from "./needs/NeedsYou";
 import { Button } from "./parts/Button";
-import { Pending } from "./parts/Pending";
-import { Problem } from "./parts/Problem";
+import { Banner } from "./parts/Status";
 import { RunsPage } from "./runs/RunsPage";
 import { BackBar } from "./runs/WayToList";
 import { Setup } from "./setup/Setup";
@@ -80,11 +79,5 @@ function RunPage({ view }: { view: Run }) {
         <Setup draft={view.draft} />
       )}
     </>
-  );
-}
-
-function Banner({ problem }: { problem: string | undefined }) {
-  return (
-    <div class="banner stack">{problem ? <Problem text={problem} /> : <Pending text="Connecting…" />}</div>
   );
 }

@@ -19,14 +19,6 @@ export function useShownRun(): string | undefined {
   return useState(useSession().run)[0];
 }
 
-/** Sends the requests of actions, for the run that was shown. On the list of runs, `listed` names it. */
-export function useActions(listed?: string) {
-  const { host, root } = useSession();
-  const shown = useShownRun();
-  return (request: Request, typed?: object, signal?: AbortSignal) =>
-    host.request(...requestFor(request, { root, run: listed ?? shown }, typed), signal) as Promise<Shown>;
-}
-
 export function useStore<T>(store: Store<T>): T {
   const [, show] = useState(() => store.value);
   useLayoutEffect(() => {
@@ -71,6 +63,16 @@ export function useTask() {
   const forget = () => setState((state) => (state.problem ? { ...state, problem: "" } : state));
   useOnReconnect(forget);
   return { ...state, run, forget, cancel: () => underWay.current?.abort() };
+}
+
+/** A task that sends the requests of actions, for the run that was shown. On the list of runs, `listed` names it. */
+export function useActionTask(listed?: string) {
+  const { host, root } = useSession();
+  const shown = useShownRun();
+  const task = useTask();
+  const request = (action: Request, typed?: object, signal?: AbortSignal) =>
+    host.request(...requestFor(action, { root, run: listed ?? shown }, typed), signal) as Promise<Shown>;
+  return { ...task, request, perform: (action: Request) => task.run(() => request(action)) };
 }
 
 function useOnReconnect(listener: () => void): void {

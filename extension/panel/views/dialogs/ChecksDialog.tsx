@@ -21,7 +21,7 @@ function Check({ check: { name, passed, flaky, problem, tail, log, seconds } }: 
     <div class="card" role="group" aria-label={`Check ${line(name)}`}>
       <div class="work-head spread">
         <span class="signed">
-          <Icon name={passed ? "pass" : "error"} tone={passed ? "good" : "bad"} />
+          <Icon icon={passed ? "pass" : "error"} tone={passed ? "good" : "bad"} />
           <span>
             {line(name)}{" "}
             <span class="faint">

@@ -2,8 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useSession, useStore, type Answer } from "../hooks";
 import { Button } from "../parts/Button";
-import { Pending } from "../parts/Pending";
-import { Problem } from "../parts/Problem";
+import { Pending, Problem } from "../parts/Status";
 
 /** Draws the session's dialog, if it has one. */
 export const OpenDialog = () => <>{useStore(useSession().dialog)}</>;

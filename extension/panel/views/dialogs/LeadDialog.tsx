@@ -1,15 +1,14 @@
 import type { Action } from "../../../../shared/protocol/protocol";
 import { line } from "../../text/safe";
-import { useActions, useSession, useStore, useTask } from "../hooks";
+import { useActionTask, useSession, useStore } from "../hooks";
 import { ActionButton } from "../parts/Button";
 import { Dialog } from "./Dialog";
 
 export function LeadDialog() {
   const { view, dialog } = useSession();
-  const perform = useActions();
-  const task = useTask();
+  const task = useActionTask();
   const value = useStore(view)?.actions.filter(({ place }) => place === "lead");
-  const press = (action: Action) => task.run(() => perform(action).then(() => dialog.set(undefined)));
+  const press = (action: Action) => task.run(() => task.request(action).then(() => dialog.set(undefined)));
   return (
     <Dialog title="Change the lead" subject={{ value }} problem={task.problem}>
       {(actions) =>

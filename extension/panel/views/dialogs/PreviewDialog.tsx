@@ -3,10 +3,10 @@ import type { RestoreTarget, Screen, Section } from "../../../../shared/protocol
 import type { Request } from "../../state/run";
 import type { Session } from "../../state/session";
 import { line } from "../../text/safe";
-import { useActions, useAnswer, useSession, useTask } from "../hooks";
+import { useActionTask, useAnswer, useSession } from "../hooks";
 import { Button } from "../parts/Button";
 import { Fields, type Typed } from "../parts/Fields";
-import { Pending } from "../parts/Pending";
+import { Pending } from "../parts/Status";
 import { Sections } from "../parts/Sections";
 import { Dialog } from "./Dialog";
 
@@ -23,9 +23,8 @@ export function showRestore(session: Session, params: RestoreTarget): void {
 
 function PreviewDialog({ preview, onAgreed }: { preview: Preview; onAgreed?: () => void }) {
   const session = useSession();
-  const perform = useActions();
-  const task = useTask();
-  const screen = useAnswer(async () => (await perform(preview)).screen);
+  const task = useActionTask();
+  const screen = useAnswer(async () => (await task.request(preview)).screen);
   const [outcome, setOutcome] = useState<Section[]>();
   const [next, setNext] = useState<Screen>();
   const [typed, setTyped] = useState<Typed>({});
@@ -33,9 +32,9 @@ function PreviewDialog({ preview, onAgreed }: { preview: Preview; onAgreed?: () 
   const shown = next ?? screen.value;
   const { accept, awaits, fields = [] } = (!outcome && shown) || {};
   const send = async (request: Request, signal: AbortSignal) => {
-    const result = await perform(request, typed, signal);
+    const result = await task.request(request, typed, signal);
     setNext(result.screen);
-    return result.screen?.awaits ? perform(result.screen.awaits, {}, signal) : result;
+    return result.screen?.awaits ? task.request(result.screen.awaits, {}, signal) : result;
   };
   const agree = async (request: Request, signal: AbortSignal, close: () => void) => {
     const result = await send(request, signal).catch((error: unknown) => {

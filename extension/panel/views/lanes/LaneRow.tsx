@@ -10,7 +10,7 @@ export function LaneRow({ lane }: { lane: Lane }) {
   return (
     <li>
       <button class="lane" id={`lane-${lane.task}`} onClick={() => session.showLane(lane.task)}>
-        <Icon name={lane.sign.icon} tone={lane.sign.tone} />
+        <Icon {...lane.sign} />
         <LaneSummary lane={lane} />
       </button>
     </li>

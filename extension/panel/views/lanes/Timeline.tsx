@@ -8,7 +8,7 @@ import { colourOf } from "../parts/Author";
 import { LinkButton } from "../parts/Button";
 import { Icon } from "../parts/Icon";
 import { FileLink } from "../parts/Links";
-import { Problem } from "../parts/Problem";
+import { Problem } from "../parts/Status";
 import { Time } from "../parts/Time";
 
 const shownAtFirst = 20;

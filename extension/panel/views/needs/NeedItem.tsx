@@ -36,7 +36,7 @@ export function NeedItem({ card }: { card: Card }) {
   );
   return (
     <li class="lane need" aria-label={sign.label}>
-      <Icon name={sign.icon} tone={sign.tone} />
+      <Icon {...sign} />
       <div class={review ? "need-brief" : "stack"}>
         <InWorktree.Provider value={card.worktree}>{about}</InWorktree.Provider>
         {review ? <Button {...review}>Review</Button> : <Reply card={card} />}

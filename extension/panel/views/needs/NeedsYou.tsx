@@ -11,7 +11,7 @@ export function NeedsYou({ cards }: { cards: Card[] }) {
     <section class="needs" aria-label="Needs you">
       <h2 class="caption">
         <button aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
-          <Icon name={isOpen ? "chevron-down" : "chevron-right"} />
+          <Icon icon={isOpen ? "chevron-down" : "chevron-right"} />
           Needs you <span class="badge">{cards.length}</span>
         </button>
       </h2>

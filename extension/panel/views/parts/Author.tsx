@@ -29,7 +29,7 @@ export function Avatar({ name }: { name: string }) {
   const style = colourOf(name, useStore(useSession().team));
   return (
     <span class="avatar" style={style} data-initial={icon ? undefined : [...name][0]} aria-hidden="true">
-      {icon && <Icon name={icon} />}
+      {icon && <Icon icon={icon} />}
     </span>
   );
 }

@@ -27,7 +27,7 @@ export function Button({ kind, icon, label, busy, unavailable = busy, onClick, c
       // The second click of a double click would press whichever button has taken this one's place.
       onClick={({ detail }) => unavailable || detail > 1 || onClick()}
     >
-      {busy ? <Icon name="loading" /> : icon && <Icon name={icon} />}
+      {busy ? <Icon icon="loading" /> : icon && <Icon icon={icon} />}
       {children}
     </button>
   );
@@ -49,7 +49,7 @@ export function ActionButton({ action, onPress, ...rest }: ActionProps) {
 export function LinkButton({ icon, text, ...rest }: ButtonHTMLAttributes & { icon?: string; text: string }) {
   return (
     <button {...rest}>
-      {icon && <Icon name={icon} />}
+      {icon && <Icon icon={icon} />}
       <span class="link">{text}</span>
     </button>
   );

@@ -9,7 +9,7 @@ export function CapacityLine({ text }: { text: string }) {
   const [, headroom = line(text), account] = /^capacity=(.*) (@\S+)$/.exec(line(text)) ?? [];
   return (
     <span class="fact" title={line(text)}>
-      <Icon name="dashboard" tone={tones[headroom.split(" ")[0] ?? ""]} />
+      <Icon icon="dashboard" tone={tones[headroom.split(" ")[0] ?? ""]} />
       <span>
         {account} <span class="faint">{headroom === "unknown" ? "capacity unknown" : headroom}</span>
       </span>

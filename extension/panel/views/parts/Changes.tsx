@@ -36,7 +36,7 @@ export function Changes({ changes, total = 0, onMore, onOpen }: Props) {
       {hidden > 0 && (
         <li>
           <button class="file faint" onClick={showMore}>
-            <Icon name="ellipsis" />
+            <Icon icon="ellipsis" />
             {hidden.toLocaleString("en")} more
           </button>
         </li>
@@ -63,7 +63,7 @@ export function FileLabel(props: { change: Change; icon: string; children?: Comp
   const { folder, name } = splitPath(exact(path));
   return (
     <>
-      <Icon name={props.icon} />
+      <Icon icon={props.icon} />
       <span class="file-path one-line">
         <span class={`file-name ${kind}`}>{name}</span> <span class="faint small">{folder}</span>
       </span>

@@ -1,5 +1,6 @@
 import type { Tone } from "../../../../shared/protocol/protocol";
 
-export function Icon({ name, tone }: { name: string; tone?: Tone }) {
-  return <span class={`codicon codicon-${name} tone-${tone ?? "plain"}`} aria-hidden="true" />;
+/** A codicon. A Sign can be spread into it. */
+export function Icon({ icon, tone }: { icon: string; tone?: Tone }) {
+  return <span class={`codicon codicon-${icon} tone-${tone ?? "plain"}`} aria-hidden="true" />;
 }

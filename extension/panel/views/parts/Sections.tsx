@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import type { Line, Section as Content } from "../../../../shared/protocol/protocol";
 import { exact } from "../../text/safe";
 import { Changes } from "./Changes";
@@ -5,7 +6,18 @@ import { Diff } from "./Diff";
 import { Icon } from "./Icon";
 import { FileLink } from "./Links";
 import { QrCode } from "./QrCode";
-import { Section } from "./Section";
+
+export function Section(props: { title: string; action?: ComponentChildren; children: ComponentChildren }) {
+  return (
+    <section class="stack" aria-label={props.title}>
+      <div class="section-head spread">
+        <h2 class="faint">{props.title}</h2>
+        {props.action}
+      </div>
+      {props.children}
+    </section>
+  );
+}
 
 /** What the user is about to accept, or has had done. Nothing in it is hidden or read as markup. */
 export function Sections({ sections }: { sections: Content[] }) {
@@ -45,7 +57,7 @@ function draw({ text, tone, code, file }: Line) {
   const isWarning = tone === "urgent" || tone === "bad";
   return (
     <p class={isWarning ? "signed" : tone === "faint" ? "faint small" : undefined}>
-      {isWarning && <Icon name={tone === "bad" ? "error" : "warning"} tone={tone} />}
+      {isWarning && <Icon icon={tone === "bad" ? "error" : "warning"} tone={tone} />}
       <span class="prose">
         {file ? <FileLink place={{ path: file }}>{exact(text)}</FileLink> : exact(text)}
       </span>

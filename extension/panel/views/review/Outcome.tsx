@@ -6,8 +6,7 @@ import { ReportDialog } from "../dialogs/ReportDialog";
 import { useSession } from "../hooks";
 import { ActionButton, Button } from "../parts/Button";
 import { Markdown } from "../parts/Markdown";
-import { Section } from "../parts/Section";
-import { Sections } from "../parts/Sections";
+import { Section, Sections } from "../parts/Sections";
 import { Screenshot } from "./Screenshot";
 import type { Patches } from "./usePatches";
 

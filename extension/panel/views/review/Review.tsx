@@ -3,8 +3,7 @@ import { onceStored } from "../../state/problem";
 import { count } from "../../text/figures";
 import { useAnswer, useDraft, useSession, useShownRun, useStore, useTask } from "../hooks";
 import { Button } from "../parts/Button";
-import { Pending } from "../parts/Pending";
-import { Problem } from "../parts/Problem";
+import { Banner, Problem } from "../parts/Status";
 import { ReviewList } from "./ReviewList";
 
 const parsed = (draft = "") => JSON.parse(draft || "[]") as Comment[];
@@ -40,10 +39,9 @@ export function Review() {
 
   if (!report.value) {
     return (
-      <div class="banner stack">
-        {report.problem ? <Problem text={report.problem} /> : <Pending text="Reading the work…" />}
-        {report.problem && <Button onClick={report.again}>Try again</Button>}
-      </div>
+      <Banner problem={report.problem} pending="Reading the work…">
+        <Button onClick={report.again}>Try again</Button>
+      </Banner>
     );
   }
   return (

@@ -2,7 +2,7 @@ import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Comment, Report } from "../../../../shared/protocol/protocol";
 import { isSame, keyOf, rowsOf, type Row, type Spot } from "../../state/review";
 import { exact } from "../../text/safe";
-import { Problem } from "../parts/Problem";
+import { Problem } from "../parts/Status";
 import { useVirtualRows } from "../useVirtualRows";
 import { Outcome } from "./Outcome";
 import { CommentRow, FileRow, LineRow } from "./rows";

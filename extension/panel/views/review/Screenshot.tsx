@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAnswer, useSession } from "../hooks";
-import { Problem } from "../parts/Problem";
+import { Problem } from "../parts/Status";
 
 /** It is painted on a canvas, so that the page's policy can go on refusing every image. */
 export function Screenshot({ path, label }: { path: string; label: string }) {

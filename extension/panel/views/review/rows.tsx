@@ -45,12 +45,12 @@ export function FileRow({ file, patches, tabIndex }: { file: FileDiff; patches: 
           tabIndex={tabIndex}
           onClick={() => host.act({ kind: "openTeamDiff", root, run, file })}
         >
-          <Icon name="diff" />
+          <Icon icon="diff" />
         </button>
       )}
       {note && (
         <p class="signed small">
-          <Icon name="info" />
+          <Icon icon="info" />
           {note}
         </p>
       )}

@@ -5,15 +5,14 @@ import { named } from "../../state/run";
 import { facts } from "../../text/figures";
 import { line } from "../../text/safe";
 import { showPreview } from "../dialogs/PreviewDialog";
-import { useActions, useSession, useTask } from "../hooks";
+import { useActionTask, useSession } from "../hooks";
 import { ActionButton, Button } from "../parts/Button";
 import { Icon } from "../parts/Icon";
-import { Problem } from "../parts/Problem";
+import { Problem } from "../parts/Status";
 
 export function RunRow({ row }: { row: Row }) {
   const { runs, host } = useSession();
-  const perform = useActions(row.id);
-  const task = useTask();
+  const task = useActionTask(row.id);
   const [askedName, setAsked] = useState("");
   const asked = named(row.actions, askedName);
   const url = row.pull?.url;
@@ -21,7 +20,7 @@ export function RunRow({ row }: { row: Row }) {
   const open = () => runs.open(pageOf(runs.list.value, row.id));
   const send = (action: Action) => {
     setAsked("");
-    task.run(() => perform(action));
+    task.perform(action);
   };
   const press = (action: Action) => {
     if (action.previews) showPreview(open(), action);
@@ -31,7 +30,7 @@ export function RunRow({ row }: { row: Row }) {
   return (
     <li class="run" aria-label={line(row.goal)}>
       <button class="lane" title={`${line(row.goal)}\n${row.id}`} onClick={open}>
-        <Icon name={task.busy ? "loading" : row.sign.icon} tone={row.sign.tone} />
+        <Icon icon={task.busy ? "loading" : row.sign.icon} tone={row.sign.tone} />
         <span class="lane-summary">
           <span class="one-line">{line(row.goal) || row.id}</span>
           <span class="clamped faint small">{line(facts(row.sign.label, row.facts))}</span>

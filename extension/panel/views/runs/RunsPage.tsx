@@ -5,11 +5,11 @@ import { count, dayAndClock } from "../../text/figures";
 import { exact, line } from "../../text/safe";
 import { OpenDialog } from "../dialogs/Dialog";
 import { ReportDialog } from "../dialogs/ReportDialog";
-import { useActions, useSession, useStore, useTask } from "../hooks";
+import { useActionTask, useSession, useStore } from "../hooks";
 import { Choices } from "../needs/Choices";
 import { ActionButton, Button, LinkButton } from "../parts/Button";
 import { Icon } from "../parts/Icon";
-import { Problem } from "../parts/Problem";
+import { Banner, Problem } from "../parts/Status";
 import { AddGoal } from "./AddGoal";
 import { RunRow } from "./RunRow";
 
@@ -21,13 +21,12 @@ export function RunsPage() {
   return (
     <>
       {problem && (
-        <div class="banner stack">
-          <Problem text={problem} />
+        <Banner problem={problem}>
           <div class="actions">
             <Button onClick={() => runs.readList()}>Try again</Button>
             <Button onClick={() => runs.open("current")}>Show the current run</Button>
           </div>
-        </div>
+        </Banner>
       )}
       {list && <Listed list={list} />}
     </>
@@ -36,8 +35,7 @@ export function RunsPage() {
 
 function Listed({ list }: { list: RunList }) {
   const { runs, dialog } = useSession();
-  const perform = useActions();
-  const task = useTask();
+  const task = useActionTask();
   const heading = useRef<HTMLHeadingElement>(null);
   const past = list.runs.filter(({ past }) => past);
   const [isAdding, setAdding] = useState(!list.several && past.length === 0);
@@ -47,7 +45,7 @@ function Listed({ list }: { list: RunList }) {
   const press = (action: Action) => {
     if (action.name === "add") setAdding(true);
     else if (action.name === "reportAll") dialog.set(<ReportDialog method="autodev/reportAll" />);
-    else task.run(() => perform(action));
+    else task.perform(action);
   };
   const buttons = (place: Action["place"]) =>
     list.actions
@@ -58,7 +56,7 @@ function Listed({ list }: { list: RunList }) {
     <div class="runs">
       <section class="header" aria-label="Queue">
         <div class="header-top">
-          <Icon name="list-unordered" />
+          <Icon icon="list-unordered" />
           <h1 ref={heading} tabIndex={-1}>
             Runs
           </h1>
@@ -110,7 +108,7 @@ function Needs({ list }: { list: RunList }) {
         {list.needsYou.map(({ run, goal, card }) => (
           <li key={`${run} ${card.id}`}>
             <button class="lane" onClick={() => runs.open(pageOf(list, run))}>
-              <Icon name={card.sign.icon} tone={card.sign.tone} />
+              <Icon {...card.sign} />
               <span class="lane-summary">
                 <span class="clamped">{card.kind === "gate" ? exact(card.summary) : line(card.summary)}</span>
                 <span class="one-line faint small">{line(goal)}</span>

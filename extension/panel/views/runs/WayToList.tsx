@@ -21,7 +21,7 @@ export function BackBar() {
   return (
     <nav class="back spread small" aria-label="Runs">
       <button ref={button} onClick={() => runs.open("list")}>
-        <Icon name="arrow-left" />
+        <Icon icon="arrow-left" />
         All runs{" "}
         {Boolean(waiting) && (
           <span class="badge" title="What other runs need of you">

@@ -4,10 +4,9 @@ import type { Answer } from "../hooks";
 import { Button } from "../parts/Button";
 import { Command } from "../parts/Command";
 import { Icon } from "../parts/Icon";
-import { Pending } from "../parts/Pending";
-import { Problem } from "../parts/Problem";
+import { Pending, Problem } from "../parts/Status";
 import { Prose } from "../parts/Markdown";
-import { Section } from "../parts/Section";
+import { Section } from "../parts/Sections";
 
 const products: Record<string, string> = {
   claude: "Claude Code",
@@ -45,8 +44,8 @@ function Agent({ agent }: { agent: AgentHealth }) {
   const { installed, problem, fix } = agent;
   return (
     <div class="signed">
-      {!problem && <Icon name="pass-filled" tone="good" />}
-      {problem && (installed ? <Icon name="warning" tone="urgent" /> : <Icon name="circle-large" />)}
+      {!problem && <Icon icon="pass-filled" tone="good" />}
+      {problem && (installed ? <Icon icon="warning" tone="urgent" /> : <Icon icon="circle-large" />)}
       <div class="stack agent">
         <p>
           {products[agent.provider] ?? line(agent.command?.join(" ") ?? agent.provider)}{" "}

@@ -3,11 +3,9 @@ import { useAnswer, useDraft, useSession, useTask, useTick } from "../hooks";
 import { Button } from "../parts/Button";
 import { Checkbox } from "../parts/Checkbox";
 import { Prose } from "../parts/Markdown";
-import { Pending } from "../parts/Pending";
-import { Problem } from "../parts/Problem";
+import { Pending, Problem } from "../parts/Status";
 import { TextBox } from "../parts/TextBox";
-import { Sections } from "../parts/Sections";
-import { Section } from "../parts/Section";
+import { Section, Sections } from "../parts/Sections";
 
 /** Shows what a start would mean, and starts. */
 export function Review({ draft, goal, onBack }: { draft?: string; goal: string; onBack: () => void }) {

@@ -3,7 +3,7 @@ import { useAnswer, useSession, useTick } from "../hooks";
 import { Button } from "../parts/Button";
 import { Checkbox } from "../parts/Checkbox";
 import { Icon } from "../parts/Icon";
-import { Problem } from "../parts/Problem";
+import { Problem } from "../parts/Status";
 import { TextBox } from "../parts/TextBox";
 import { ListLink } from "../runs/WayToList";
 import { Agents } from "./Agents";
@@ -33,7 +33,7 @@ export function Welcome({ draft, goal, onGoal, onContinue }: Props) {
   return (
     <div class="page stack">
       <div class="welcome-top stack">
-        <Icon name="comment-discussion" />
+        <Icon icon="comment-discussion" />
         <h1>{hasNoAgent ? "Install an agent to begin" : "What should the team do?"}</h1>
         <p class="faint">Give a goal and walk away. Coding agents take turns on it in this repository.</p>
       </div>

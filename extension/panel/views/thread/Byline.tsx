@@ -21,7 +21,7 @@ export function Byline({ from, move, to, children }: Props) {
           <Name name={from} />
           {move && (
             <span class="move">
-              <Icon name={move.icon} tone={move.tone} />
+              <Icon {...move} />
               {line(move.label)}
             </span>
           )}

@@ -2,10 +2,10 @@ import { useState } from "preact/hooks";
 import type { Action, Card, Post } from "../../../../shared/protocol/protocol";
 import { onceStored } from "../../state/problem";
 import { exact, line } from "../../text/safe";
-import { useActions, useDraft, useIsNew, useSession, useShownRun, useStore, useTask } from "../hooks";
+import { useActionTask, useDraft, useIsNew, useSession, useShownRun, useStore } from "../hooks";
 import { ActionButton } from "../parts/Button";
 import { Checkbox } from "../parts/Checkbox";
-import { Problem } from "../parts/Problem";
+import { Problem } from "../parts/Status";
 import { TextBox } from "../parts/TextBox";
 
 export function GateCard({ post }: { post: Post }) {
@@ -21,8 +21,7 @@ export function GateCard({ post }: { post: Post }) {
 }
 
 export function OpenGate({ card, isAnswered }: { card: Card; isAnswered?: boolean }) {
-  const perform = useActions();
-  const task = useTask();
+  const task = useActionTask();
   const { id } = card;
   const [reason, setReason] = useDraft(`reason ${useShownRun()} ${id}`);
   const [forRun, setForRun] = useState(false);
@@ -38,7 +37,7 @@ export function OpenGate({ card, isAnswered }: { card: Card; isAnswered?: boolea
   }
   const decide = (verdict: Action) => {
     const typed = verdict.name === "approve" ? { reason, forRun } : { reason };
-    task.run(() => onceStored(perform(verdict, typed), () => setReason("")));
+    task.run(() => onceStored(task.request(verdict, typed), () => setReason("")));
   };
   return (
     <div class="gate open stack" role="group" aria-label={`Gate ${id}`}>

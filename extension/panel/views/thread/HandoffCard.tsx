@@ -10,7 +10,7 @@ export function HandoffCard({ handoff }: { handoff: AccountHandoff }) {
     <div class="card" role="group" aria-label="Handoff">
       <div class="work-head spread">
         <span class="signed">
-          <Icon name={accepted ? "pass" : "warning"} tone={accepted ? "good" : "urgent"} />
+          <Icon icon={accepted ? "pass" : "warning"} tone={accepted ? "good" : "urgent"} />
           {accepted ? "Packet accepted" : "Packet not accepted"}
         </span>
         <OpenFile path={packet} what="packet" />

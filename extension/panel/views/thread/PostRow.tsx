@@ -31,11 +31,11 @@ export function PostRow({ post }: { post: Post }) {
 function ReadMark({ seq }: { seq: number }) {
   const view = useStore(useSession().view);
   if (!view?.readSigns) return null;
-  const { icon, tone, label } = view.readSigns[view.unread?.includes(seq) ? "unread" : "read"];
+  const sign = view.readSigns[view.unread?.includes(seq) ? "unread" : "read"];
   return (
     <span class="read-mark">
-      <Icon name={icon} tone={tone} />
-      {label}
+      <Icon {...sign} />
+      {sign.label}
     </span>
   );
 }

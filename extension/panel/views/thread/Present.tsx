@@ -2,12 +2,12 @@ import type { ComponentChildren } from "preact";
 import type { Event, MessageRow, Speaking } from "../../../../shared/protocol/protocol";
 import { facts } from "../../text/figures";
 import { line } from "../../text/safe";
-import { useActions, useSession, useStore, useTask } from "../hooks";
+import { useActionTask, useSession, useStore } from "../hooks";
 import { LaneRow } from "../lanes/LaneRow";
 import { ActionButton } from "../parts/Button";
 import { Icon } from "../parts/Icon";
 import { Typed } from "../parts/Markdown";
-import { Problem } from "../parts/Problem";
+import { Problem } from "../parts/Status";
 import { Elapsed } from "../parts/Time";
 import { Byline } from "./Byline";
 
@@ -53,7 +53,7 @@ function LiveTurn({ speaking, steps }: { speaking: Speaking | undefined; steps: 
           const text = line(facts(step.tool, step.text?.slice(0, shownChars)));
           return (
             <li key={step.seq} class="signed" title={text}>
-              <Icon name={step.sign?.icon ?? "info"} />
+              <Icon icon={step.sign?.icon ?? "info"} />
               <span class="one-line">{text}</span>
             </li>
           );
@@ -64,8 +64,7 @@ function LiveTurn({ speaking, steps }: { speaking: Speaking | undefined; steps: 
 }
 
 function Queued({ message: { sign, to, text, when, sendNow } }: { message: MessageRow }) {
-  const perform = useActions();
-  const task = useTask();
+  const task = useActionTask();
   return (
     <div class="post by-user queued" role="group" aria-label="Queued message">
       <Byline from="user" move={sign} to={to} />
@@ -73,11 +72,7 @@ function Queued({ message: { sign, to, text, when, sendNow } }: { message: Messa
       {when && <div class="when">{line(when)}</div>}
       {sendNow && (
         <div class="actions" title={sendNow.hint}>
-          <ActionButton
-            action={sendNow}
-            unavailable={task.busy}
-            onPress={() => task.run(() => perform(sendNow))}
-          />
+          <ActionButton action={sendNow} unavailable={task.busy} onPress={task.perform} />
         </div>
       )}
       <Problem text={task.problem} />

@@ -6,7 +6,7 @@ import { showRestore } from "../dialogs/PreviewDialog";
 import { useSession, useStore, useTask } from "../hooks";
 import { Button } from "../parts/Button";
 import { Changes } from "../parts/Changes";
-import { Problem } from "../parts/Problem";
+import { Problem } from "../parts/Status";
 
 /** What a post was credited with; or for another move that left a checkpoint, its files on request. */
 export function WorkCard({ post }: { post: Post }) {
