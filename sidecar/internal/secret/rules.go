@@ -1,16 +1,15 @@
 package secret
 
 import (
+	"bytes"
 	"cmp"
 	_ "embed"
-	"maps"
 	"math"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	ahocorasick "github.com/BobuSumisu/aho-corasick"
 	"github.com/pelletier/go-toml/v2"
 	gitleaks "github.com/zricethezav/gitleaks/v8/config"
 )
@@ -34,8 +33,16 @@ type ruleSet struct {
 	Allowlist allowlist
 	Rules     []*rule
 
-	keywords  *ahocorasick.Trie
-	byKeyword [][]*rule
+	// keywords are grouped by their first two bytes, and group says which group two bytes begin; 0 is none.
+	// A trie is a little quicker, but holds 3 MB all night.
+	keywords [][]keyword
+	group    [256][256]uint16
+}
+
+// keyword is a word, in lower case, without which a rule finds nothing.
+type keyword struct {
+	word []byte
+	rule *rule
 }
 
 type rule struct {
@@ -77,21 +84,23 @@ var loadRules = sync.OnceValue(func() *ruleSet {
 	if err := toml.Unmarshal([]byte(gitleaks.DefaultConfig+"\n"+ownRules), &all); err != nil {
 		panic(err) // both are part of the program
 	}
-	byKeyword := map[string][]*rule{}
+	all.keywords = [][]keyword{nil}
 	for _, r := range all.Rules {
-		for _, keyword := range r.Keywords {
-			keyword = strings.ToLower(keyword)
-			byKeyword[keyword] = append(byKeyword[keyword], r)
+		for _, word := range r.Keywords {
+			all.addKeyword(keyword{[]byte(strings.ToLower(word)), r})
 			r.spansLines = slices.ContainsFunc([]string{`(?s`, `\s\S`, `[\r\n]`}, func(mark string) bool { return strings.Contains(r.Regex.source, mark) })
 		}
 	}
-	keywords := slices.Sorted(maps.Keys(byKeyword))
-	for _, keyword := range keywords {
-		all.byKeyword = append(all.byKeyword, byKeyword[keyword])
-	}
-	all.keywords = ahocorasick.NewTrieBuilder().AddStrings(keywords).Build()
 	return &all
 })
+
+func (s *ruleSet) addKeyword(k keyword) {
+	group := &s.group[k.word[0]][k.word[1]]
+	if *group == 0 {
+		*group, s.keywords = uint16(len(s.keywords)), append(s.keywords, nil)
+	}
+	s.keywords[*group] = append(s.keywords[*group], k)
+}
 
 // eachKeyword visits, in order, the places where a rule is worth trying.
 func (s *ruleSet) eachKeyword(text string, visit func(r *rule, at int)) {
@@ -101,12 +110,13 @@ func (s *ruleSet) eachKeyword(text string, visit func(r *rule, at int)) {
 			lower[i] += 'a' - 'A'
 		}
 	}
-	s.keywords.Walk(lower, func(end, _, keyword int64) bool {
-		for _, r := range s.byKeyword[keyword] {
-			visit(r, int(end))
+	for at := range len(lower) - 1 {
+		for _, k := range s.keywords[s.group[lower[at]][lower[at+1]]] {
+			if bytes.HasPrefix(lower[at:], k.word) {
+				visit(k.rule, at)
+			}
 		}
-		return true
-	})
+	}
 }
 
 // search applies one rule to text[from:to].
