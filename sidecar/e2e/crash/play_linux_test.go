@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/ledger"
 )
 
 // step names a call so that it is known again in another run of the script.
@@ -65,6 +66,8 @@ func (w *world) play(sabotage saboteur) {
 			w.killAll()
 			w.must(disk.cutPower())
 		}
+		// A program that the daemon was just starting holds its lock for a moment longer. The supervisor waits too.
+		w.await(func() bool { return !ledger.IsLocked(w.Run) })
 		state := w.state()
 		switch {
 		case state.Status == protocol.Completed, w.cutShort && suffered == noFault && state.Status != protocol.Errored:

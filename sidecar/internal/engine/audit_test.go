@@ -108,7 +108,7 @@ func TestCheckConfirmedDuringTheAuditRunsBeforeTheRunCompletes(t *testing.T) {
 	s.play(protocol.AwaitingUser,
 		builder(posts("done", "")),
 		audit(func(a *actor) {
-			s.files["config.json"] = saysTwo
+			s.files["config.json"] = unexamined(saysTwo)
 			a.must(s.Confirm(s.files))
 			accepts(a)
 		}),

@@ -47,7 +47,7 @@ func TestCostEndsATurnAndPausesUntilTheLimitIsRaised(t *testing.T) {
 	}
 
 	s.pausesFor(protocol.CauseCost)
-	s.files["config.json"] = `{"maxCostUsd": 2}`
+	s.files["config.json"] = unexamined(`{"maxCostUsd": 2}`)
 	s.must(s.Confirm(s.files))
 	s.play(protocol.AwaitingUser, reviewer(asks))
 }

@@ -43,7 +43,7 @@ func TestRefusedWorkNeverMovesToAnotherSubscriptionOfItsProvider(t *testing.T) {
 	if wait := time.Until(state.Until.Time); state.Cause != protocol.CauseCapacity || wait.Round(time.Hour) != 2*time.Hour {
 		t.Errorf("got %+v", state.StatusChange)
 	}
-	s.files["config.json"] = `{"pool": ["second", "key"]}`
+	s.files["config.json"] = unexamined(`{"pool": ["second", "key"]}`)
 	s.must(s.Confirm(s.files))
 	s.play(protocol.AwaitingUser, builder(on("key", func(a *actor) { a.has(a.getenv("CLAUDE_CONFIG_DIR"), "key"); asks(a) })))
 }

@@ -54,11 +54,10 @@ type cue struct {
 
 func newScene(t testing.TB, config string) *scene {
 	box := sandbox.New(t)
-	config = strings.Replace(cmp.Or(config, "{}"), "{", "{"+noExaminer, 1)
 	p, err := project.Find(agenttest.NewRepo(t, box), t.TempDir())
 	s := &scene{TB: t, Run: runs.Current(p), box: box, run: engine.Run, started: func() {}, launched: func() {}, files: project.Files{
 		"goal.md":                  "Make a.txt say two.",
-		"config.json":              config,
+		"config.json":              unexamined(cmp.Or(config, "{}")),
 		"participants/builder.md":  "---\nprovider: claude\n---\nYou build.",
 		"participants/reviewer.md": "---\nprovider: codex\nwrites: false\n---\nYou review.",
 	}}
@@ -68,6 +67,9 @@ func newScene(t testing.TB, config string) *scene {
 }
 
 const noExaminer = `"examiner": false,`
+
+// unexamined keeps an examiner, which works beside the script, out of a config.
+func unexamined(config string) string { return strings.Replace(config, "{", "{"+noExaminer, 1) }
 
 // examinedBy makes the team a builder and an examiner.
 func (s *scene) examinedBy(examiner func(*actor)) {
