@@ -173,8 +173,5 @@ func NextChange(c protocol.Capacity) time.Time {
 	if c.Level == protocol.LevelOK {
 		moments = append(moments, c.ReadAt.Add(trustFor+time.Second))
 	}
-	if moments = slices.DeleteFunc(moments, time.Time.IsZero); len(moments) == 0 {
-		return time.Time{}
-	}
-	return slices.MinFunc(moments, time.Time.Compare)
+	return protocol.Earliest(moments...)
 }

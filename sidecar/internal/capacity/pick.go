@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"autodev/shared/protocol"
 )
@@ -50,17 +49,6 @@ func Order(unlike protocol.Provider) func(a, b protocol.Capacity) int {
 			a.ResetsAt.Compare(b.ResetsAt.Time),
 		)
 	}
-}
-
-// EarliestReset is when the first of the spent accounts comes back; zero if none has a known reset.
-func EarliestReset(capacities []protocol.Capacity) time.Time {
-	var earliest time.Time
-	for _, c := range capacities {
-		if c.Bar != "" && !c.ResetsAt.IsZero() && (earliest.IsZero() || c.ResetsAt.Before(earliest)) {
-			earliest = c.ResetsAt.Time
-		}
-	}
-	return earliest
 }
 
 // room puts an unknown account below every measured one.

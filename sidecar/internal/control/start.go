@@ -52,8 +52,7 @@ func (r *Run) checkBudget() error {
 	team, teamErr := r.ConfirmedTeam()
 	// The start reports what cannot be read. A done can be checked and accepted for nothing.
 	if cmp.Or(viewErr, stateErr, teamErr) == nil && view.Status == protocol.Paused && state.Claim == nil {
-		state.OthersUSD = view.Spend.CostUSD - state.OwnCostUSD()
-		if stop, _ := state.WithinBudget(rules.Speak{}, team.Config, time.Time{}).(rules.Stop); stop.Cause == protocol.CauseCost {
+		if stop, over := (rules.Budget{SpentUSD: view.Spend.CostUSD, MaxUSD: team.Config.MaxCostUSD}).Over(time.Now()); over {
 			return errors.New(stop.Reason)
 		}
 	}

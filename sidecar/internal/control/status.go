@@ -37,7 +37,7 @@ func (r *Run) Status() (protocol.RunView, error) {
 		Unread:   state.NotRead,
 		Checks:   []protocol.CheckResult{},
 		Criteria: rules.WithoutProofs(state.Criteria),
-		SpendBy:  state.Spent,
+		Spend:    state.Spend(), SpendBy: state.Spent,
 	}
 	if !state.Started() {
 		files, _ := r.Project.Files() // a proposal says why they cannot be read
@@ -52,9 +52,6 @@ func (r *Run) Status() (protocol.RunView, error) {
 	view.Reason, view.Next = r.explain(state, view.Alive)
 	if state.Status == protocol.Completed && team.Goal != "" && state.Goal != "" && words.Digest(team.Goal) != state.Goal {
 		view.Status, view.Reason, view.Next = protocol.Idle, "The goal has changed since the run completed.", nextStart
-	}
-	for _, spend := range state.Spent {
-		view.Spend = view.Spend.Plus(spend)
 	}
 	if state.Checks != nil {
 		view.Checks = append(view.Checks, state.Checks.Results...)

@@ -57,7 +57,7 @@ func (e *engine) findRoom(ctx context.Context, seat string, p protocol.Participa
 	room.Others = e.state.AccountsToMoveTo(seat, room.Own, pool)
 	ranked := capacity.Rank(room.Others, capacity.Want{Unlike: p.Provider, AcceptCritical: room.Own.Bar != ""})
 	if seat != protocol.Audit {
-		if best, found := e.job.Handoffs.Successor(ranked); found {
+		if best, found := e.driver.Successor(ranked); found {
 			room.Successor, room.Moved = &best, moved[best.Account]
 		}
 	} else if len(ranked) > 0 { // An audit is brief, so it takes no lease, and waits for none.

@@ -22,6 +22,10 @@ type Driver interface {
 	Choose(proposed rules.Step, limit func(rules.Step) rules.Step) rules.Step
 	// Role returns the role to launch, given a plain participant's or the audit's.
 	Role(turn Turn, plain Role) Role
+	// Successor chooses and leases the account that a participant hands off to. ranked is best first.
+	Successor(ranked []protocol.Capacity) (_ protocol.Capacity, found bool)
+	// Describe adds to a handoff's packet, before the checkout is read for it.
+	Describe(*handoff.Packet)
 }
 
 // Job is who works, where, and under what terms.
@@ -48,9 +52,7 @@ type Job struct {
 	HearsCorrections bool
 	// MessageRead, if set, is called when a message has reached the thread in mid-turn.
 	MessageRead func() error
-	// Budget is told what this thread has spent, and returns what else limits it.
-	Budget   func(ownUSD float64) Budget
-	Handoffs Handoffs
+	Meter       Meter
 	// Wake ends a sleep, and Interrupt the step in progress. The inbox does both too.
 	Wake, Interrupt <-chan struct{}
 }
@@ -82,19 +84,3 @@ const (
 	// FollowBranch also goes along to a branch that a turn has made from the run's.
 	FollowBranch
 )
-
-// Handoffs is how a job moves to another account. A review never does, and has none.
-type Handoffs interface {
-	// Successor chooses and leases the account that a participant hands off to. ranked is best first.
-	Successor(ranked []protocol.Capacity) (_ protocol.Capacity, found bool)
-	// Describe adds to a handoff's packet, before the checkout is read for it.
-	Describe(*handoff.Packet)
-}
-
-// Budget is the part of a thread's limits that it may share with other threads.
-type Budget struct {
-	// OthersUSD is what they have spent of maxCostUsd.
-	OthersUSD float64
-	// Deadline is the time given to --until.
-	Deadline protocol.Time
-}

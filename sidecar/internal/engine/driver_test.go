@@ -31,7 +31,7 @@ func (d *assigner) Job() (engine.Job, error) {
 	team.Participants = []protocol.Participant{builder}
 	d.leases.Follow(d.state.Handoff, account)
 	undecided := func(string, string) (bool, string, bool) { return false, "", false }
-	return engine.Job{Team: team, Speakers: team, Workspace: engine.Workspace{Dir: d.Project.Root}, Policy: undecided, Budget: d.budgetAlone, Handoffs: d}, err
+	return engine.Job{Team: team, Speakers: team, Workspace: engine.Workspace{Dir: d.Project.Root}, Policy: undecided, Meter: engine.Meter{Purse: new(engine.Purse)}}, err
 }
 
 func (*assigner) Choose(step rules.Step, limit func(rules.Step) rules.Step) rules.Step {
@@ -39,7 +39,6 @@ func (*assigner) Choose(step rules.Step, limit func(rules.Step) rules.Step) rule
 }
 
 func (*assigner) Role(_ engine.Turn, plain engine.Role) engine.Role { return plain }
-func (*assigner) budgetAlone(float64) engine.Budget                 { return engine.Budget{} }
 func (*assigner) Describe(p *handoff.Packet)                        { p.Task, p.Epoch = "t1", new(int64(2)) }
 
 func (d *assigner) Successor(ranked []protocol.Capacity) (protocol.Capacity, bool) {

@@ -66,7 +66,7 @@ type engine struct {
 	// These are read again before each step.
 	job         Job
 	team        protocol.Team
-	budget      Budget
+	budget      rules.Budget
 	machine     capacity.Machine
 	pool        capacity.Pool
 	repo        *repo.Repo

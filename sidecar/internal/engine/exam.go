@@ -8,14 +8,6 @@ import (
 	"autodev/shared/protocol"
 )
 
-// shareBudget is the job's budget, less what an examiner at work has spent.
-func (e *engine) shareBudget(ownUSD float64) Budget {
-	if e.exam == nil {
-		return e.job.Budget(ownUSD)
-	}
-	return e.exam.spend(&e.exam.runUSD, ownUSD)
-}
-
 // examEnded is never ready while no examiner is at work.
 func (e *engine) examEnded() <-chan struct{} {
 	if e.exam == nil {
@@ -54,8 +46,11 @@ func (e *engine) beginExam(ctx context.Context) error {
 	}
 	x := &exam{
 		options: e.Options, job: e.job, secrets: e.ledger.Secrets, goal: goal, base: dated{e.base(ctx), e.state.Began.Time}, criteria: e.state.CopyOfCriteria(),
-		ended: make(chan struct{}), result: protocol.Exam{Instructions: e.instructions(), Spent: e.state.Exam.Spent}, runUSD: e.state.OwnCostUSD(),
+		ended: make(chan struct{}), result: protocol.Exam{Instructions: e.instructions(), Spent: e.state.Exam.Spent},
 	}
+	x.job.Workspace.Head = LeaveHead
+	x.job.Meter.Thread += "/exam"
+	x.job.Meter.paidUSD = e.state.Exam.Spent.CostUSD               // both ledgers have the earlier launches
 	ctx, x.cancel = context.WithCancel(context.WithoutCancel(ctx)) // it outlives the step
 	e.exam = x
 	if len(x.criteria) == 0 {
@@ -108,7 +103,10 @@ func (e *engine) collectExam() error {
 	if x.result.Problem != "" {
 		e.warn("The examiner failed, so the audit will write the criteria: %s", x.result.Problem)
 	}
-	return e.recordExam(x.result)
+	err := e.recordExam(x.result)
+	x.job.Meter.count(0) // It is a part of this thread's total now.
+	e.job.Meter.count(e.state.CostUSD())
+	return err
 }
 
 // collectExamMeanwhile puts the criteria on the thread in mid-turn, so that the user sees them at once.

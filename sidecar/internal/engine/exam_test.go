@@ -255,7 +255,7 @@ func TestAStopEndsTheExaminerAndAStartLaunchesAnother(t *testing.T) {
 	s.send("Go on.")
 	s.wantCriteria(s.play(protocol.Completed, makesTwo, audit(accepts)), "c1 proved")
 	stored, err := ledger.Read(s.Run)
-	if s.must(err); stored.Spent[protocol.Examiner].Turns != 2 || stored.OwnCostUSD() != 0.5 {
+	if s.must(err); stored.Spent[protocol.Examiner].Turns != 2 || stored.CostUSD() != 0.5 {
 		t.Errorf("the run has spent %+v", stored.Spent)
 	}
 }

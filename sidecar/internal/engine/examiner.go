@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/prompt"
@@ -27,10 +26,6 @@ type exam struct {
 	// ended is closed once result is set.
 	ended  chan struct{}
 	result protocol.Exam
-
-	mu sync.Mutex
-	// runUSD is what the run's own thread has spent, and examUSD what this launch has.
-	runUSD, examUSD float64
 }
 
 // run fills in x.result, as far as it gets.
@@ -41,17 +36,10 @@ func (x *exam) run(ctx context.Context) error {
 		return err
 	}
 	l.Secrets = x.secrets
-	recorded, job := x.result.Spent.CostUSD, x.job
-	job.Workspace.Head = LeaveHead
-	job.Budget = func(ownUSD float64) Budget {
-		budget := x.spend(&x.examUSD, ownUSD-recorded)
-		budget.OthersUSD -= recorded // both ledgers count the earlier launches
-		return budget
-	}
 	launch := func(e *engine) (protocol.Outcome, error) { return x.launch(ctx, e) }
-	outcome, err := aside(ctx, l, x.options, job, launch)
+	outcome, err := aside(ctx, l, x.options, x.job, launch)
 	if errors.Is(err, ErrLostTurn) && x.result.Criteria == nil {
-		outcome, err = aside(ctx, l, x.options, job, launch) // on another account, if this one has met its limit
+		outcome, err = aside(ctx, l, x.options, x.job, launch) // on another account, if this one has met its limit
 	}
 	x.result.Spent = l.State.Spent[protocol.Examiner]
 	switch {
@@ -93,14 +81,4 @@ func (x *exam) launch(ctx context.Context, e *engine) (protocol.Outcome, error) 
 		return "The criteria are kept. If each proof did that for the right reason, you are done: end your turn. If not, call criteria again.", nil
 	}))
 	return t.run(ctx)
-}
-
-// spend notes what one side has spent, and returns what the other side and other threads take from its limit.
-func (x *exam) spend(side *float64, usd float64) Budget {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	*side = usd
-	budget := x.job.Budget(x.runUSD + x.examUSD)
-	budget.OthersUSD += x.runUSD + x.examUSD - usd
-	return budget
 }

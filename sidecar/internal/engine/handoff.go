@@ -74,7 +74,7 @@ func (e *engine) packet(ctx context.Context, h protocol.AccountHandoff) (handoff
 			Task: "goal", Repo: filepath.Base(e.Run.Project.Root), Checkout: e.job.Workspace.Dir,
 		},
 	}
-	e.job.Handoffs.Describe(&packet)
+	e.driver.Describe(&packet)
 	at, err := e.repo.Position(ctx)
 	if err != nil {
 		return packet, errors.Join(ctx.Err(), fmt.Errorf("read the checkout for a handoff: %w", err))

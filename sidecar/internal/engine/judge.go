@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/check"
@@ -66,14 +67,14 @@ func aside(ctx context.Context, l *ledger.Ledger, options Options, job Job, laun
 	if err := e.load(ctx, job); err != nil {
 		return "", err
 	}
-	if stop, over := e.withinBudget(rules.RunAudit{}).(rules.Stop); over {
+	e.budget = e.countSpend(e.state.CostUSD())
+	if stop, over := e.budget.Over(time.Now()); over {
 		return "", overrun{stop.Reason, protocol.OutcomeStopped}
 	}
 	if e.stepMark, err = ledger.BeginStep(e.Run); err != nil {
 		return "", err
 	}
 	outcome, err := launch(e)
-	job.Budget(e.state.OwnCostUSD()) // so that the other threads know what it cost
 	if err = errors.Join(err, ledger.FinishStep(e.Run), ctx.Err()); err == nil && outcome == protocol.OutcomeFailed {
 		err = ErrLostTurn
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -35,9 +34,7 @@ func (o overrun) Error() string { return o.why }
 
 // limits is what ends a turn that goes on too long, or costs too much.
 type limits struct {
-	// costUSD is what the turn may spend; zero for no limit.
-	costUSD float64
-	end     context.CancelCauseFunc
+	end context.CancelCauseFunc
 	// heard is set by any sign of life, and busy while the agent's command runs.
 	heard, busy atomic.Bool
 	// acting is set while AutoDev runs an approved action for it.
@@ -46,23 +43,15 @@ type limits struct {
 	reached overrun
 }
 
-// withinBudget is step, unless the money or the time has run out.
-func (e *engine) withinBudget(step rules.Step) rules.Step {
-	e.budget = e.shareBudget(e.state.OwnCostUSD())
-	return e.budgeted().WithinBudget(step, e.team.Config, time.Now())
-}
-
-// budgeted is a copy of the state that knows of the limits shared with other threads.
-func (e *engine) budgeted() *rules.State {
-	state := *e.state
-	state.OthersUSD, state.Deadline = e.budget.OthersUSD, e.budget.Deadline
-	return &state
+// countSpend tells the run's other threads what this one has spent, and returns where they all stand.
+func (e *engine) countSpend(usd float64) rules.Budget {
+	e.job.Meter.count(usd)
+	return e.job.Meter.Budget(e.team.Config)
 }
 
 // limit returns a context that ends when the turn overruns. Call done once the agent is gone.
 func (t *turn) limit(ctx context.Context) (_ context.Context, done func()) {
 	config, l := t.team.Config, &t.limits
-	l.costUSD, _ = t.budgeted().CostLeft(config)
 	ctx, l.end = context.WithCancelCause(ctx)
 	ctx, stopTimeout := alarm.WithAwakeTimeout(ctx, inMinutes(config.TurnTimeoutMin),
 		overrun{fmt.Sprintf("it took over %g min (turnTimeoutMin)", config.TurnTimeoutMin), protocol.OutcomeSilent})
@@ -126,8 +115,7 @@ func (t *turn) countCost(event protocol.Event) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.shareCost(event.Usage)
-	over := t.overspent(event.Usage)
+	over := t.overspends(event.Usage)
 	if over || event.Usage.CostUSD >= t.state.Turn.Spending.CostUSD+journaledUSD {
 		_ = t.must(t.ledger.Record(protocol.Entry{Spending: &event.Usage}))
 	}
@@ -136,17 +124,9 @@ func (t *turn) countCost(event protocol.Event) {
 	}
 }
 
-// shareCost tells others of the turn's usage, and takes what they have spent meanwhile out of what it may spend.
-func (t *turn) shareCost(usage protocol.Usage) {
-	before := t.budget.OthersUSD
-	t.budget = t.shareBudget(t.state.OwnCostUSD() - t.state.Turn.Spending.CostUSD + usage.CostUSD)
-	if t.limits.costUSD > 0 {
-		t.limits.costUSD = max(t.limits.costUSD-(t.budget.OthersUSD-before), math.SmallestNonzeroFloat64)
-	}
-}
-
-func (t *turn) overspent(usage protocol.Usage) bool {
-	return t.limits.costUSD > 0 && usage.CostUSD >= t.limits.costUSD
+// overspends counts all that the turn has used so far, and reports whether it has helped to use up the money.
+func (t *turn) overspends(usage protocol.Usage) bool {
+	return t.countSpend(t.state.Spend().CostUSD+usage.CostUSD).Spent() && usage.CostUSD > 0
 }
 
 // priceList prices a turn's tokens. It is safe for concurrent use.

@@ -65,7 +65,8 @@ func (e *engine) choose(ctx context.Context, halts []protocol.Request, forced ru
 			look := func(seat string, p protocol.Participant) rules.Room { return e.findRoom(ctx, seat, p) }
 			step = e.state.WithCapacity(step, e.job.Speakers, e.job.Policy, look, time.Now())
 		}
-		step = e.withinBudget(step)
+		e.budget = e.countSpend(e.state.CostUSD())
+		step = e.budget.Limit(step, time.Now())
 		if _, stopping := step.(rules.Stop); halting && !stopping {
 			return halt
 		}

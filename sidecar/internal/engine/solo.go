@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"sync/atomic"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/capacity"
@@ -20,8 +19,7 @@ type solo struct {
 	leases Leases
 	// accountsChanged ends a wait for a reset, as the user may have had an account tried again.
 	accountsChanged <-chan struct{}
-	// deadline is the state's, for the examiner to read while the run goes on.
-	deadline atomic.Pointer[protocol.Time]
+	purse           Purse
 }
 
 // Run drives a run that has no lead, until it stops.
@@ -62,20 +60,18 @@ func (s *solo) Job() (Job, error) {
 	s.leases.Follow(s.state.Handoff, moved...)
 	dir, err := s.Run.Checkout()
 	return Job{
-		Team: team, Speakers: speakers, Workspace: Workspace{Dir: dir, Head: FollowBranch}, Budget: s.budgetAlone, Handoffs: s, Wake: s.accountsChanged,
+		Team: team, Speakers: speakers, Workspace: Workspace{Dir: dir, Head: FollowBranch}, Meter: Meter{Purse: &s.purse}, Wake: s.accountsChanged,
 		Examiner: rules.Examiner(team),
 		Policy:   func(action, text string) (bool, string, bool) { return gate.Judge(team.Config, action, text) },
 	}, err
 }
 
 func (s *solo) Choose(proposed rules.Step, limit func(rules.Step) rules.Step) rules.Step {
-	s.deadline.Store(new(s.state.Deadline))
+	s.purse.SetDeadline(s.state.Deadline)
 	return limit(proposed)
 }
 
 func (*solo) Role(_ Turn, plain Role) Role { return plain }
-
-func (s *solo) budgetAlone(float64) Budget { return Budget{Deadline: *s.deadline.Load()} }
 
 func (s *solo) Successor(ranked []protocol.Capacity) (protocol.Capacity, bool) {
 	return s.leases.First(ranked)

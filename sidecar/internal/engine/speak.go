@@ -95,9 +95,9 @@ func (t *turn) news(speak rules.Speak) (string, error) {
 		return "", err
 	}
 	notes, err := t.Run.OpenMemory().Read()
-	return t.prompts.Turn(t.budgeted(), t.team.Config, prompt.Turn{
+	return t.prompts.Turn(t.state, t.team.Config, prompt.Turn{
 		NoMemory: err == nil && t.session.ID == "" && strings.TrimSpace(notes) == "",
-		Speak:    speak, Unread: unread, Index: append(older, latest...), Unfinished: t.repo.Unfinished(), Now: time.Now(),
+		Speak:    speak, Unread: unread, Index: append(older, latest...), Unfinished: t.repo.Unfinished(), Budget: t.budget, Now: time.Now(),
 		AsksOtherwise: t.role.Refuse(protocol.Post{Kind: protocol.Say, Handoff: protocol.User}) != nil,
 	}), nil
 }

@@ -90,6 +90,7 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 	result, err := t.runAgent(ctx)
 	end := protocol.TurnEnd{Usage: result.Usage, ContextPercent: result.ContextPercent, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
 	end.Usage.CostUSD = cmp.Or(end.Usage.CostUSD, t.state.Turn.Spending.CostUSD) // It may have been ended before it gave its total.
+	overspent := t.overspends(end.Usage)
 	failure, failed := errors.AsType[*agent.Failure](err)
 	switch {
 	case t.state.Handoff != nil:
@@ -100,7 +101,7 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 		end.Outcome, err = protocol.OutcomeInterrupted, nil
 	case ctx.Err() != nil:
 		end.Outcome, err = protocol.OutcomeStopped, nil
-	case t.overspent(end.Usage) && t.limits.reached.outcome != protocol.OutcomeStopped:
+	case overspent && t.limits.reached.outcome != protocol.OutcomeStopped:
 		end.Outcome, err = protocol.OutcomeStopped, nil // It may have kept to the cost limit by itself.
 	case t.limits.reached.outcome != "":
 		end.Outcome, end.Problem, err = t.limits.reached.outcome, fmt.Sprintf("It was ended, as %s.", t.limits.reached), nil
@@ -171,7 +172,7 @@ func (t *turn) runAgent(ctx context.Context) (agent.Result, error) {
 		Program: t.settings.Command, Env: shell.Environ(t.place.dir),
 		Model: t.settings.Model, Effort: t.settings.Effort, AllowedServers: t.team.Config.AllowedServers,
 		Brief: t.brief(), Prompt: t.role.Prompt, Session: t.session, Private: t.place.private, Tools: launcher,
-		MaxCostUSD: t.limits.costUSD, Price: t.priceList(), Heard: t.agentHeard,
+		MaxCostUSD: t.budget.LeftUSD(), Price: t.priceList(), Heard: t.agentHeard,
 		Measured: t.keepReading, ContextFilled: t.watch.contextFilled, Interjections: t.listening.interjections,
 		Posted: t.posted, Started: t.agentStarted, Emit: t.agentActed,
 		SessionOpened: func(session agent.Session) { _ = t.keepSession(session) }, // Without it, a crash costs a fresh session.

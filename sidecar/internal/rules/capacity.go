@@ -115,9 +115,7 @@ func (s *State) awaitCapacity(config protocol.Config, who string, rooms []Room, 
 	var until time.Time
 	for _, room := range rooms {
 		for _, c := range append([]protocol.Capacity{room.Own}, room.Others...) {
-			if back := hasRoomAt(c, now); !back.IsZero() && (until.IsZero() || back.Before(until)) {
-				until = back
-			}
+			until = protocol.Earliest(until, hasRoomAt(c, now))
 		}
 	}
 	own := rooms[0].Own

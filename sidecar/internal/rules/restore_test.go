@@ -37,7 +37,9 @@ func TestAStartLiftsAPauseWhateverCameBetween(t *testing.T) {
 						t.Fatalf("%s: %v", line, err)
 					}
 				}
-				next := func() rules.Step { return r.WithinBudget(r.Next(r.team, r.policy, r.now), r.team.Config, r.now) }
+				next := func() rules.Step {
+					return rules.Budget{SpentUSD: r.CostUSD(), MaxUSD: r.team.Config.MaxCostUSD, Deadline: r.Deadline}.Limit(r.Next(r.team, r.policy, r.now), r.now)
+				}
 				pause, _ := next().(rules.Stop)
 				if pause.Cause != cause {
 					t.Fatalf("got %s", r.describe(next()))

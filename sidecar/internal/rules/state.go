@@ -88,8 +88,6 @@ type State struct {
 	Pull       Pull    `json:"pull,omitzero"`
 	// Copied counts the entries that were copied from another log.
 	Copied int `json:"copied,omitzero"`
-	// OthersUSD is what other runs have spent of this one's maxCostUsd. The caller sets it; no record does.
-	OthersUSD float64 `json:"-"`
 
 	Work Work `json:"work,omitzero"`
 	// LeftOut holds the paths of the left-out files that the user has been told of.

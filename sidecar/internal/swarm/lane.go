@@ -69,7 +69,7 @@ func (l *lane) attempt() {
 	err := l.Workspaces.WithLogs(l.address, func(logs *ledger.Ledger) (err error) {
 		if l.ledger = logs; assigned {
 			exit, err = l.run()
-			l.meter.Report(l.ledger.State)
+			l.Limits.Report(l.address, l.ledger.State)
 			ledger.CloseBrowser(l.Run.Lane(l.address))
 		}
 		return err
@@ -159,7 +159,7 @@ func (l *lane) finish() (over bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	l.savedTurns = l.meter.Reported.Turns
+	l.savedTurns = l.ledger.State.Spend().Turns
 	for _, file := range leftOut {
 		l.Warn("%s: %s is not committed, as it %s.", l.address, file.Path, file.Why)
 	}

@@ -20,7 +20,7 @@ func (l *lane) Prepare(context.Context) error {
 	}
 	err := l.syncMail(func(protocol.Message) bool { return true })
 	// The next turn begins only once the last is safe from the loss of this machine.
-	if turns := l.meter.Reported.Turns; turns != l.savedTurns && l.code.TrySave(l.Ctx) {
+	if turns := l.ledger.State.Spend().Turns; turns != l.savedTurns && l.code.TrySave(l.Ctx) {
 		l.savedTurns = turns
 	}
 	l.swarm.fleet.ShareThread(l.Ctx, l.address, l.Run.Lane(l.address))
@@ -46,7 +46,7 @@ func (l *lane) Job() (engine.Job, error) {
 	job := l.newJob(team, engine.Workspace{
 		Dir: l.worktree.Dir, Env: l.Workspaces.Variables(l.task, l.port), Head: engine.LeaveHead, Checked: true, NewWork: l.worktree.NewWork,
 		Origin: l.Origin,
-	}, l)
+	})
 	job.HearsCorrections = true
 	return job, nil
 }

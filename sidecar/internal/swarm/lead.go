@@ -38,7 +38,7 @@ func (l *lead) Job() (engine.Job, error) {
 	if l.IsWorker() {
 		workspace.Head = engine.LeaveHead
 	}
-	job := l.newJob(team, workspace, l)
+	job := l.newJob(team, workspace)
 	l.everyone, job.Examiner = job.Team, rules.Examiner(job.Team)
 	job.MessageRead = l.shareCorrections // Lanes must not go on with what the user has just taken back.
 	job.ExaminesAsleep = l.ledger.State.Resting(l.speaker.Name) && l.leads() && !l.Limits.Halted()

@@ -17,7 +17,7 @@ import (
 // A message gives the speaker a turn if wakes says so.
 func (m *member) syncMail(wakes func(protocol.Message) bool) error {
 	state := m.ledger.State
-	m.meter.Report(state)
+	m.Limits.Report(m.address, state)
 	m.acknowledge(len(state.Deliveries) == 0)
 	for _, message := range m.Plan().History(m.address) {
 		if message.N <= state.Delivered {

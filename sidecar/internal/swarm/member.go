@@ -21,7 +21,6 @@ type member struct {
 	swarm   *scheduler
 	address string
 	ledger  *ledger.Ledger
-	meter   *host.Meter
 	// speaker takes the thread's turns.
 	speaker protocol.Participant
 	// term is the lead's epoch, or the lane's attempt.
@@ -31,7 +30,7 @@ type member struct {
 }
 
 func (s *scheduler) newMember(address string, term int) *member {
-	return &member{Host: s.Host, swarm: s, address: address, term: term, meter: s.Limits.Meter(address), wake: journal.NewWakeup(), interrupt: journal.NewWakeup()}
+	return &member{Host: s.Host, swarm: s, address: address, term: term, wake: journal.NewWakeup(), interrupt: journal.NewWakeup()}
 }
 
 // signed is an act of this member's, which the plan refuses once its term is over.
@@ -47,15 +46,15 @@ func (m *member) signed(act protocol.Act) protocol.Act {
 func (m *member) do(act protocol.Act) (stored bool) { return m.Act(m.signed(act)) }
 
 // newJob has the speaker take every turn. The rest of the team only lends its settings.
-func (m *member) newJob(team protocol.Team, workspace engine.Workspace, handoffs engine.Handoffs) engine.Job {
+func (m *member) newJob(team protocol.Team, workspace engine.Workspace) engine.Job {
 	speakers := team
 	if m.speaker.Name != "" {
 		team = teamWith(team, m.speaker)
 		speakers = team
 		speakers.Participants = []protocol.Participant{m.speaker}
 	}
-	job := m.NewJob(team, workspace, m.meter, m.address == protocol.Lead)
-	job.Speakers, job.Allowed, job.Handoffs = speakers, m.Screen().Allowed, handoffs
+	job := m.NewJob(team, workspace, m.Limits.Meter(m.address), m.address == protocol.Lead)
+	job.Speakers, job.Allowed = speakers, m.Screen().Allowed
 	job.Wake, job.Interrupt = m.wake, m.interrupt
 	return job
 }

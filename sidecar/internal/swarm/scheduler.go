@@ -100,8 +100,8 @@ func (s *scheduler) nextAlarm(now time.Time) time.Time {
 	at, soon := p.Alarm(now), now.Truncate(host.LookAgain).Add(host.LookAgain)
 	_, held := p.Due(s.Name, now) // still due, as when its account could not be leased
 	looks := held || len(p.Work(s.Name, now).Pulls) > 0 || slices.ContainsFunc(p.Offered(s.Name), func(a protocol.OfferedAccount) bool { return a.Slots == 0 })
-	if looks && (at.IsZero() || soon.Before(at)) {
-		return soon
+	if looks {
+		return protocol.Earliest(at, soon)
 	}
 	return at
 }

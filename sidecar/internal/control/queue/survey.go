@@ -193,7 +193,7 @@ func (s state) waitOf(e entry) wait {
 	}
 	var first time.Time
 	for _, account := range e.view.Pool {
-		first = sooner(first, capacity.NextChange(account))
+		first = protocol.Earliest(first, capacity.NextChange(account))
 	}
 	if first.IsZero() { // No reset is known, so the run must find out for itself.
 		return wait{}
@@ -215,14 +215,6 @@ func whyNotAfter(e entry) string {
 		return fmt.Sprintf("It waits for the pull request of %s.", e.order.After)
 	}
 	return ""
-}
-
-// sooner takes the zero time for never.
-func sooner(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
 }
 
 // forgetSettled makes past runs of those that need nothing more.

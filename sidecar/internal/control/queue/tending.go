@@ -86,7 +86,7 @@ func (w *watcher) reopening(e entry) starter {
 	}
 	return func(ctx context.Context, _ entry) error {
 		wants := t.wants
-		t.wants, t.again = nil, sooner(t.again, time.Now().Add(tendRetry))
+		t.wants, t.again = nil, protocol.Earliest(t.again, time.Now().Add(tendRetry))
 		return wants(ctx)
 	}
 }

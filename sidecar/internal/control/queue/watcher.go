@@ -167,7 +167,7 @@ func (w *watcher) act(ctx context.Context, s state) bool {
 
 func (w *watcher) wakeAt(s state, at time.Time) {
 	if at.After(s.now) {
-		w.wake = sooner(w.wake, at)
+		w.wake = protocol.Earliest(w.wake, at)
 	}
 }
 

@@ -22,6 +22,7 @@ type Turn struct {
 	Unfinished string
 	// NoMemory spares a fresh session from reading an empty memory.
 	NoMemory bool
+	Budget   rules.Budget
 	// Now is when it is launched.
 	Now time.Time
 }
@@ -38,7 +39,6 @@ type turnFacts struct {
 	Interrupted           bool
 	OpenGate, Base        string
 	TalkLeft, TurnsLeft   int
-	CostLeft              float64
 	MinutesLeft           int
 }
 
@@ -72,9 +72,8 @@ func (t Templates) Turn(state *rules.State, config protocol.Config, turn Turn) s
 	if len(state.Tail) > 0 {
 		facts.Base = fmt.Sprintf("%.12s", state.BaseCommit())
 	}
-	facts.CostLeft, _ = state.CostLeft(config)
-	if !state.Deadline.IsZero() {
-		facts.MinutesLeft = max(int(state.Deadline.Sub(turn.Now).Minutes()), 1)
+	if deadline := turn.Budget.Deadline; !deadline.IsZero() {
+		facts.MinutesLeft = max(int(deadline.Sub(turn.Now).Minutes()), 1)
 	}
 	if state.Gate != nil {
 		facts.OpenGate = state.Gate.ID()

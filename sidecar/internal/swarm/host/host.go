@@ -41,10 +41,11 @@ func New(ctx context.Context, options engine.Options, l *ledger.Ledger) (h *Host
 		}
 	}
 	link.Ctx, link.fail = context.WithCancelCause(ctx)
+	logged := func() map[string]float64 { return link.Plan().Costs(link.Name) }
 	return &Host{
 		Link: link, Briefs: brief.Load(), Accounts: &Accounts{Link: link},
 		Workspaces: &Workspaces{Link: link, targets: map[string]*workspace.Target{}},
-		Limits:     &Limits{link: link, unreported: map[string]float64{}},
+		Limits:     &Limits{link: link, Purse: engine.Purse{Logged: logged}},
 	}, nil
 }
 

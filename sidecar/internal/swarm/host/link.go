@@ -149,9 +149,9 @@ func (l *Link) ShareTeam() error {
 
 // NewJob has what holds on every thread of the swarm: the user's verdicts, grants and corrections, and the goal's criteria.
 // Without mayPublish, no setting approves publishing, though the user may.
-func (l *Link) NewJob(team protocol.Team, workspace engine.Workspace, meter *Meter, mayPublish bool) engine.Job {
+func (l *Link) NewJob(team protocol.Team, workspace engine.Workspace, meter engine.Meter, mayPublish bool) engine.Job {
 	return engine.Job{
-		Team: team, Workspace: workspace, Budget: meter.Budget, Policy: l.policy(team.Config, mayPublish), Granted: l.Plan().Granted(),
+		Team: team, Workspace: workspace, Meter: meter, Policy: l.policy(team.Config, mayPublish), Granted: l.Plan().Granted(),
 		Corrections: l.corrections, Criteria: func() []protocol.Criterion { return l.Plan().Criteria },
 	}
 }

@@ -36,19 +36,18 @@ func (m *stage) reviewCopyOf(ctx context.Context, dir string, began time.Time) (
 	if err != nil {
 		return protocol.MergeStep{}, fmt.Errorf("%w: %w", errStale, err)
 	}
-	meter, team := m.Limits.Meter(m.Task), m.Team()
+	team := m.Team()
 	team.Config.Checks = m.checksOf(m.Task)
 	options := m.Options
 	options.Run = m.Run.Lane(m.Task)
-	job := m.NewJob(team, engine.Workspace{Dir: dir, Head: engine.LeaveHead, Env: m.Workspaces.Variables(m.task, m.port)}, meter, true)
+	job := m.NewJob(team, engine.Workspace{Dir: dir, Head: engine.LeaveHead, Env: m.Workspaces.Variables(m.task, m.port)}, m.Limits.Meter(m.Task), true)
 	role := engine.Role{
 		Name: protocol.RoleReview, Dir: dir, Files: protocol.Snapshot{Head: m.Result},
 		Brief:  m.Briefs.ReviewBrief(team, m.task),
 		Prompt: m.Briefs.Review(brief.Evidence{Base: m.Base, Paths: paths, Second: m.Stage == protocol.StageSecondReview}),
 	}
 	work := engine.Reviewed{Criteria: m.task.OpenCriteria(), Instructions: words.Digest(plan.Goal(m.task)), Base: protocol.Snapshot{Head: m.Base}, Since: began}
-	meter.Report(m.logs.State)
-	defer meter.Report(m.logs.State)
+	defer m.Limits.Report(m.Task, m.logs.State)
 
 	var tried []string
 	// All tries share one deadline, or a provider that is always back soon would be tried for ever.

@@ -60,7 +60,7 @@ func (m *stage) awaitReviewer(ctx context.Context, tried []string, deadline time
 			return protocol.Participant{}, noRoom
 		}
 		look := time.Now().Add(host.LookAgain) // so that a pause need not wait for the reset
-		if <-alarm.At(ctx, slices.MinFunc([]time.Time{look, best.back}, time.Time.Compare)); ctx.Err() != nil || m.Limits.Halted() {
+		if <-alarm.At(ctx, protocol.Earliest(look, best.back)); ctx.Err() != nil || m.Limits.Halted() {
 			m.cancel()
 			return protocol.Participant{}, noRoom
 		}

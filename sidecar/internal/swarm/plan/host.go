@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/rules"
 )
 
 // clock keeps time from going back when hosts' clocks differ.
@@ -93,14 +94,37 @@ type spending struct {
 	protocol.ThreadSpend
 }
 
-func (s *State) applySpent(a protocol.Act) {
-	i := slices.IndexFunc(s.spent, func(old spending) bool { return old.host == a.Host && old.Thread == a.Spent.Thread })
-	switch total := a.Spent.Spend; {
-	case i < 0:
-		s.spent = append(s.spent, spending{a.Host, *a.Spent})
-	case total.Turns >= s.spent[i].Spend.Turns && total.CostUSD >= s.spent[i].Spend.CostUSD:
-		s.spent[i].Spend = total
+func (s *State) spentAt(host, thread string) int {
+	return slices.IndexFunc(s.spent, func(old spending) bool { return old.host == host && old.Thread == thread })
+}
+
+// Lacks reports whether a thread on a host has spent more than the log says.
+func (s *State) Lacks(host string, spent protocol.ThreadSpend) bool {
+	var known protocol.Spend
+	if i := s.spentAt(host, spent.Thread); i >= 0 {
+		known = s.spent[i].Spend
 	}
+	return spent.Spend != known && spent.Spend.Turns >= known.Turns && spent.Spend.CostUSD >= known.CostUSD
+}
+
+func (s *State) applySpent(a protocol.Act) {
+	if i := s.spentAt(a.Host, a.Spent.Thread); i < 0 {
+		s.spent = append(s.spent, spending{a.Host, *a.Spent})
+	} else if s.Lacks(a.Host, *a.Spent) {
+		s.spent[i].Spend = a.Spent.Spend
+	}
+}
+
+// Costs is what each thread on a host has spent, and under "", all on the others.
+func (s *State) Costs(host string) map[string]float64 {
+	costs := map[string]float64{}
+	for _, spent := range s.spent {
+		if spent.host != host {
+			spent.Thread = ""
+		}
+		costs[spent.Thread] += spent.Spend.CostUSD
+	}
+	return costs
 }
 
 // Spend is what every thread on every host has spent.
@@ -112,10 +136,9 @@ func (s *State) Spend() protocol.Spend {
 	return total
 }
 
-func (s *State) overBudget() bool {
-	limit := s.Team.Config.MaxCostUSD
-	return limit > 0 && s.Spend().CostUSD >= limit
+func (s *State) budget() rules.Budget {
+	return rules.Budget{SpentUSD: s.Spend().CostUSD, MaxUSD: s.Team.Config.MaxCostUSD}
 }
 
 // halted reports whether no lane and no merge may go on.
-func (s *State) halted() bool { return s.Lead == nil || s.overBudget() }
+func (s *State) halted() bool { return s.Lead == nil || s.budget().Spent() }

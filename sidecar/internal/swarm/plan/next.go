@@ -42,8 +42,8 @@ func (s *State) Alarm(now time.Time) time.Time {
 	now = s.clock(now)
 	var first time.Time
 	consider := func(t time.Time) {
-		if t.After(now) && (first.IsZero() || t.Before(first)) {
-			first = t
+		if t.After(now) {
+			first = protocol.Earliest(first, t)
 		}
 	}
 	for _, ask := range s.Asks {

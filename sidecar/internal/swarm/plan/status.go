@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/words"
 )
 
@@ -27,10 +26,9 @@ func (s *State) Status(now time.Time) protocol.StatusChange {
 		return newStatus(protocol.Running, "", "Lanes are at work.")
 	case s.Lead == nil:
 		return newStatus(protocol.Idle, "autodev start", "Nobody leads the swarm.")
-	case s.overBudget():
-		stop := newStatus(protocol.Paused, "raise maxCostUsd, then autodev confirm", "The swarm has spent an estimated $%.2f, and maxCostUsd is %g.", s.Spend().CostUSD, s.Team.Config.MaxCostUSD)
-		stop.Cause = protocol.CauseCost
-		return stop
+	case s.budget().Spent():
+		stop, _ := s.budget().Over(now)
+		return protocol.StatusChange(stop)
 	case s.moving(now):
 		return newStatus(protocol.Running, "", "The swarm is at work.")
 	}
@@ -107,11 +105,12 @@ func (s *State) tasksWithoutAccount(ready []*Task, now time.Time) protocol.Statu
 
 // awaitAccount sleeps until one of the accounts has room, or else asks the user for one.
 func (s *State) awaitAccount(what string, accounts []accountOffer, now time.Time) protocol.StatusChange {
-	capacities := make([]protocol.Capacity, len(accounts))
-	for i, offer := range accounts {
-		capacities[i] = offer.Capacity
+	var reset time.Time
+	for _, offer := range accounts {
+		if offer.Bar != "" {
+			reset = protocol.Earliest(reset, offer.ResetsAt.Time)
+		}
 	}
-	reset := capacity.EarliestReset(capacities)
 	if !reset.IsZero() && reset.Sub(now).Hours() <= s.Team.Config.MaxLimitWaitHours {
 		sleep := newStatus(protocol.RateLimited, "", "%s", what)
 		sleep.Until = protocol.At(reset)
