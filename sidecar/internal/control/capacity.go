@@ -20,10 +20,7 @@ func (r *Run) addTeam(view *protocol.RunView, team protocol.Team, state *rules.S
 	machine, seated := r.MachineFor(team, true), team
 	pool, _ := machine.Pool(team) // a start reports what is wrong with the rest
 	if state.Handoffs > 0 {
-		seated, _ = state.Seated(team, pool, func(name string) string {
-			p, _ := team.Participant(name)
-			return p.AccountName()
-		})
+		seated, _ = state.Seated(team, pool)
 	}
 	for _, p := range seated.Participants {
 		view.Participants = append(view.Participants, protocol.Member{Name: p.Name, Provider: p.Provider, Model: p.Model, Lead: p.Lead})

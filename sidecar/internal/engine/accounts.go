@@ -23,7 +23,7 @@ func (e *engine) reinstateAccounts() {
 			continue
 		}
 		if err := e.machine.Reinstate(account); err != nil {
-			e.warn("Cannot take @%s back into use: %v", account.Name, err)
+			e.Warn("Cannot take @%s back into use: %v", account.Name, err)
 		}
 	}
 }
@@ -76,9 +76,6 @@ type Leases struct {
 func NewLeases(take func(account string) (release func(), ok bool)) Leases {
 	return Leases{take, map[string]func(){}}
 }
-
-// Add takes over a lease that was made elsewhere.
-func (l Leases) Add(account string, release func()) { l.held[account] = release }
 
 // Hold reports whether the account is held, after leasing it if need be.
 func (l Leases) Hold(account string) bool {

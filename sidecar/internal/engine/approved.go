@@ -110,11 +110,11 @@ func (t *turn) execute(ctx context.Context, approval rules.Approval) (string, er
 		shell.Env, where = append(shell.Env, envAction+"="+t.stepMark), " outside the sandbox"
 		defer func() { // What it leaves outside the sandbox could run what the agent writes next.
 			if err := proc.EndMarked(envAction, t.stepMark); err != nil {
-				t.warn("Cannot end what an approved action left running: %v", err)
+				t.Warn("Cannot end what an approved action left running: %v", err)
 			}
 		}()
 	}
-	t.note("Running %s's approved action%s: %s", t.launch.Name, where, words.Cut(approval.Action, feedChars))
+	t.Note("Running %s's approved action%s: %s", t.launch.Name, where, words.Cut(approval.Action, feedChars))
 	spec := proc.Spec{Argv: proc.Shell(approval.Action), Dir: t.role.Dir, Env: workspace.Environ(shell.Env, t.role.Dir), MergeOutput: true}
 	child, err := sandbox.Start(spec, policy)
 	if err != nil {
@@ -129,7 +129,7 @@ func (t *turn) execute(ctx context.Context, approval rules.Approval) (string, er
 	output := proc.NewTail(actionOutputBytes)
 	_, _ = io.Copy(output, child.Stdout) // It ends with the child.
 	t.limits.heard.Store(true)
-	t.note("%s's approved action exited with code %d.", t.launch.Name, child.ExitCode())
+	t.Note("%s's approved action exited with code %d.", t.launch.Name, child.ExitCode())
 	return strings.TrimSpace(fmt.Sprintf("Exit code %d.\n%s", child.ExitCode(), t.ledger.Secrets.Mask(ansi.Strip(output.String())))), nil
 }
 

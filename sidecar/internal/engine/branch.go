@@ -65,6 +65,6 @@ func (e *engine) followBranching(ctx context.Context, turn func() error) error {
 	if now == "" || now == e.state.Branch.Name || slices.Contains(before, now) || !e.repo.Contains(ctx, work) {
 		return nil
 	}
-	e.note("The run goes on on %s, a new branch that has all of its work.", now)
+	e.Note("The run goes on on %s, a new branch that has all of its work.", now)
 	return e.moveToBranch(now)
 }

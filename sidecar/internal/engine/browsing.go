@@ -25,7 +25,7 @@ func (t *turn) attachBrowser(ctx context.Context) (detach func(), err error) {
 	}
 	wasOpen := ledger.ReadBrowser(t.Run).Socket != ""
 	if !wasOpen {
-		t.note("Starting the browser tools; the first time, they are downloaded.")
+		t.Note("Starting the browser tools; the first time, they are downloaded.")
 	}
 	session, err := browser.Connect(ctx, t.Run, t.Bin, sandbox.WithoutForgeTokens(t.Env, nil))
 	if err != nil {
@@ -93,7 +93,7 @@ func (t *turn) keepScreenshots() (kept []string) {
 		// The name is not the agent's, as it is shown in reports.
 		to := filepath.Join(t.Run.ResultsDir(), "screenshots", fmt.Sprintf("%d-%d%s", t.state.Seq+1, i+1, strings.ToLower(filepath.Ext(p.path))))
 		if err := copyDurably(p.path, to); err != nil {
-			t.warn("Cannot keep a screenshot: %v", err)
+			t.Warn("Cannot keep a screenshot: %v", err)
 			continue
 		}
 		name, _ := filepath.Rel(t.Run.Dir, to) // it is in there

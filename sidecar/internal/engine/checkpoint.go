@@ -108,7 +108,7 @@ func (e *engine) nameUncopied() {
 	for _, file := range e.repo.Uncopied() {
 		if named := &e.copying.named; len(*named) < maxNamedUncopied && !slices.Contains(*named, file.Path) {
 			*named = append(*named, file.Path)
-			e.warn("%s has no private copy, so a restore cannot bring it back: it %s.", file.Path, file.Why)
+			e.Warn("%s has no private copy, so a restore cannot bring it back: it %s.", file.Path, file.Why)
 		}
 	}
 }

@@ -29,14 +29,14 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 		return err
 	} else {
 		// The opening checks decide nothing. With no digest, their figures are not taken for the base's.
-		e.warn("The opening checks run in the checkout as it is: %v", err)
+		e.Warn("The opening checks run in the checkout as it is: %v", err)
 		dir, run.Digest = e.job.Workspace.Dir, ""
 		if refusal := check.Refusal(err.Error()); refusal != "" {
 			run.Refusal = "As the run began, AutoDev " + refusal
 		}
 	}
 	pass := check.Pass{
-		Checks: e.team.Config.Checks, Dir: dir, Shell: e.shell(nil), Emit: e.emit,
+		Checks: e.team.Config.Checks, Dir: dir, Shell: e.shell(nil), Emit: e.Emit,
 		Log: func(name string) string { return e.checkLog(fmt.Sprint(claim, "-", name)) },
 	}
 	if claim != 0 {
@@ -59,7 +59,7 @@ func (e *engine) runChecks(ctx context.Context, claim int64) error {
 	}
 	// With any other goal, the notice that asks about them has their output.
 	if names, evidence := rules.Failures(run.Results); claim == 0 && len(names) > 0 && rules.MendsChecks(e.team.Goal) {
-		e.note("As the run began, %s", evidence)
+		e.Note("As the run began, %s", evidence)
 	}
 	after, err := e.snapshot(ctx)
 	if err != nil {

@@ -40,7 +40,7 @@ func (e *engine) grade(ctx context.Context, now protocol.Snapshot) protocol.Cred
 func (e *engine) hasNewCommit(ctx context.Context, since, now protocol.Snapshot) bool {
 	found, err := e.repo.HasNewCommit(ctx, since, now)
 	if err != nil && ctx.Err() == nil {
-		e.warn("Cannot tell whether there is a new commit, so credit goes by the files: %v", err)
+		e.Warn("Cannot tell whether there is a new commit, so credit goes by the files: %v", err)
 	}
 	return found
 }
@@ -52,7 +52,7 @@ func (e *engine) listChanges(ctx context.Context, post *protocol.Post) {
 		changes, err = e.repo.Changes(ctx, e.state.Work.Kept, post.Snapshot)
 	}
 	if err != nil && ctx.Err() == nil {
-		e.warn("Cannot list the files that %s changed: %v", post.From, err)
+		e.Warn("Cannot list the files that %s changed: %v", post.From, err)
 	}
 	post.Changes, post.Changed = changes[:min(len(changes), maxPostChanges)], len(changes)
 }

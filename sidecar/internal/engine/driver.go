@@ -69,6 +69,8 @@ type Workspace struct {
 	Checked bool
 	// NewWork, if set, is all that a merge would take from it.
 	NewWork func(context.Context) (workspace.Commits, error)
+	// Inherited, if set, gives the agents' work in it that this thread did not do.
+	Inherited func(context.Context) Inherited
 	// ForChecks gives the folder for one pass of the checks, which is Dir if it is nil.
 	ForChecks func(ctx context.Context, shell workspace.Shell) (dir string, discard func(), err error)
 }

@@ -29,11 +29,6 @@ func (e *engine) markEdits(ctx context.Context, turn func() error) error {
 	return errors.Join(turn(), mark(context.WithoutCancel(ctx), &span.To))
 }
 
-// Heir is a Driver whose checkout may hold agents' work that its own thread did not do.
-type Heir interface {
-	Inherited(context.Context) Inherited
-}
-
 // Inherited is what agents have committed in a run on its other machines.
 type Inherited struct {
 	// Base is the commit that the run began with, which may be older than this machine's part in it.
@@ -43,6 +38,13 @@ type Inherited struct {
 	Unknown bool
 }
 
+func (e *engine) inherited(ctx context.Context) Inherited {
+	if e.job.Workspace.Inherited == nil {
+		return Inherited{}
+	}
+	return e.job.Workspace.Inherited(ctx)
+}
+
 // agentsCommit is all that agents have changed since the run began, committed or
 // not. It is nil if there is no hook to judge it.
 func (e *engine) agentsCommit(ctx context.Context, now protocol.Snapshot) *check.Commit {
@@ -50,10 +52,7 @@ func (e *engine) agentsCommit(ctx context.Context, now protocol.Snapshot) *check
 	if hook == nil || !e.repo.IsRepository() {
 		return nil
 	}
-	var inherited Inherited
-	if heir, ok := e.driver.(Heir); ok {
-		inherited = heir.Inherited(ctx)
-	}
+	inherited := e.inherited(ctx)
 	commit := &check.Commit{Hook: *hook, Copy: e.copyOf(forJudging, now), Setup: e.setup("copy-setup"), Base: cmp.Or(e.state.Pull.Base, inherited.Base, e.state.Begin.Base.Head)}
 	if inherited.Unknown {
 		return commit // every change is judged

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 
@@ -47,8 +46,24 @@ func (o Options) Machine(team protocol.Team) capacity.Machine {
 	return machine
 }
 
+// Tell alerts the user, if this process can.
+func (o Options) Tell(alert protocol.Alert) {
+	if o.Alert != nil {
+		o.Alert(alert)
+	}
+}
+
+// TellOfNotice alerts the user to a post that has been stored, if it is a notice.
+func (o Options) TellOfNotice(status protocol.Status, post protocol.Post) {
+	if notice := post.Notice; notice != nil {
+		next := "autodev answer " + protocol.NoticeID(post.Seq) + ` "your answer"`
+		o.Tell(protocol.Alert{Kind: protocol.AlertNotice, Status: status, Text: notice.From + " tells you: " + notice.Text, Options: post.Options, Next: next})
+	}
+}
+
 type engine struct {
 	Options
+	*journal.Feed
 	driver  Driver
 	ledger  *ledger.Ledger
 	state   *rules.State
@@ -57,7 +72,7 @@ type engine struct {
 	inbox        journal.Inbox
 	inboxChanged <-chan struct{}
 	// inboxChangedInStep passes the same news on to the turn under way.
-	inboxChangedInStep chan struct{}
+	inboxChangedInStep journal.Wakeup
 	// root is the project's folder as the engine found it.
 	root fs.FileInfo
 	// stepMark is in the environment of all that the current step starts.
@@ -114,15 +129,5 @@ func (e *engine) drive(ctx context.Context, driver Driver) error {
 
 func newEngine(l *ledger.Ledger, options Options) *engine {
 	root, _ := os.Stat(options.Run.Project.Root) // opening the checkout reports a missing one
-	return &engine{Options: options, ledger: l, state: l.State, prompts: prompt.Load(), inbox: options.Run.Inbox(), root: root}
-}
-
-func (e *engine) emit(event protocol.Event) { e.ledger.Feed.Emit(event) }
-
-func (e *engine) note(format string, args ...any) {
-	e.emit(protocol.Event{Type: protocol.EventNote, Text: fmt.Sprintf(format, args...)})
-}
-
-func (e *engine) warn(format string, args ...any) {
-	e.emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf(format, args...)})
+	return &engine{Options: options, Feed: l.Feed, ledger: l, state: l.State, prompts: prompt.Load(), inbox: options.Run.Inbox(), root: root}
 }

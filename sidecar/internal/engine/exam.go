@@ -54,9 +54,9 @@ func (e *engine) beginExam(ctx context.Context) error {
 	ctx, x.cancel = context.WithCancel(context.WithoutCancel(ctx)) // it outlives the step
 	e.exam = x
 	if len(x.criteria) == 0 {
-		e.note("The examiner is writing the criteria.")
+		e.Note("The examiner is writing the criteria.")
 	} else {
-		e.note("The examiner is revising the criteria.")
+		e.Note("The examiner is revising the criteria.")
 	}
 	go func() {
 		defer close(x.ended)
@@ -74,7 +74,7 @@ func (e *engine) beginExam(ctx context.Context) error {
 
 // awaitExam returns once the examiner has ended, or the user has stopped the run.
 func (e *engine) awaitExam(ctx context.Context) {
-	e.note("The work is judged once the examiner has written the criteria.")
+	e.Note("The work is judged once the examiner has written the criteria.")
 	select {
 	case <-e.examEnded():
 	case <-ctx.Done():
@@ -101,7 +101,7 @@ func (e *engine) collectExam() error {
 	x.cancel()
 	e.exam = nil
 	if x.result.Problem != "" {
-		e.warn("The examiner failed, so the audit will write the criteria: %s", x.result.Problem)
+		e.Warn("The examiner failed, so the audit will write the criteria: %s", x.result.Problem)
 	}
 	err := e.recordExam(x.result)
 	x.job.Meter.count(0) // It is a part of this thread's total now.
@@ -133,9 +133,7 @@ func (e *engine) tellOfExam() error {
 		if err != nil {
 			return err
 		}
-		if post.Notice != nil {
-			e.alertNotice(post)
-		}
+		e.TellOfNotice(e.state.Status, post)
 	}
 	return nil
 }

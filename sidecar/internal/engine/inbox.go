@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/rules"
 )
 
@@ -21,7 +22,7 @@ func (e *engine) readInbox() (halts []protocol.Request, err error) {
 		if err != nil {
 			return nil, err
 		}
-		e.warn("A file in the inbox is not a request; it is kept as %s.", aside)
+		e.Warn("A file in the inbox is not a request; it is kept as %s.", aside)
 	}
 	for _, request := range rules.MarkNow(requests) {
 		if rules.Halts(request) {
@@ -36,7 +37,7 @@ func (e *engine) readInbox() (halts []protocol.Request, err error) {
 func (e *engine) carryOutRequest(request protocol.Request) error {
 	record, stale := e.state.Carry(request)
 	if stale != nil {
-		e.warn("Your %s no longer applies: %v. %s", request.Kind, stale, e.quote(request.Text, feedChars))
+		e.Warn("Your %s no longer applies: %v. %s", request.Kind, stale, e.quote(request.Text, feedChars))
 	} else if err := e.ledger.Store(record); err != nil {
 		return err
 	}
@@ -58,7 +59,7 @@ var errSentNow = fmt.Errorf("a message was sent now: %w", context.Canceled)
 // untilStopped returns a context that ends when the user asks for a stop, or sends a message now.
 func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	watching, changed := make(chan struct{}), make(chan struct{}, 1)
+	watching, changed := make(chan struct{}), journal.NewWakeup()
 	e.inboxChangedInStep = changed
 	go func() {
 		defer close(watching)
@@ -76,10 +77,7 @@ func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func
 			} else if slices.ContainsFunc(rules.MarkNow(requests), func(r protocol.Request) bool { return r.Now }) {
 				cancel(errSentNow)
 			}
-			select {
-			case changed <- struct{}{}:
-			default: // it has yet to look at the last change
-			}
+			changed.Send()
 		}
 	}()
 	return ctx, func() {

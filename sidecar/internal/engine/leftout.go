@@ -33,10 +33,10 @@ func (e *engine) nameLeftOut(files []protocol.LeftOut) error {
 		if file.Why == repo.WhyNested || file.Why == repo.WhyKnownSecret {
 			from = "baselines"
 		}
-		e.warn("%s is left out of %s because it %s.", file.Path, from, file.Why)
+		e.Warn("%s is left out of %s because it %s.", file.Path, from, file.Why)
 	}
 	if last {
-		e.warn("%d files have been left out, and no more will be named; list such files in .gitignore.", rules.MaxLeftOut)
+		e.Warn("%d files have been left out, and no more will be named; list such files in .gitignore.", rules.MaxLeftOut)
 	}
 	return e.ledger.Record(protocol.Entry{LeftOut: files})
 }

@@ -68,7 +68,7 @@ func (t *turn) limit(ctx context.Context) (_ context.Context, done func()) {
 	return ctx, func() {
 		if reached, ok := errors.AsType[overrun](context.Cause(ctx)); ok && !t.state.Turn.Posted {
 			l.reached = reached
-			t.warn("%s's turn was ended, as %s. The files it changed are kept.", t.launch.Name, reached)
+			t.Warn("%s's turn was ended, as %s. The files it changed are kept.", t.launch.Name, reached)
 		}
 		stopStall()
 		stopTimeout()
@@ -139,7 +139,7 @@ func (t *turn) priceList() func(price.Tokens) float64 {
 		case guess.As == "":
 		case config.MaxCostUSD > 0:
 			told.Do(func() {
-				t.note("AutoDev's prices of %s have none for %.80s, so maxCostUsd counts it as the dearest, %s. To correct that, add it to prices in .autodev/config.json.",
+				t.Note("AutoDev's prices of %s have none for %.80s, so maxCostUsd counts it as the dearest, %s. To correct that, add it to prices in .autodev/config.json.",
 					price.Date, cmp.Or(used.Model, t.launch.Name+"'s model"), guess.As)
 			})
 		case !guess.MakerKnown:

@@ -166,7 +166,7 @@ func (e *engine) stop(ctx context.Context, stop rules.Stop) (err error) {
 	}
 	if stop.Status == protocol.Completed { // There is no more to judge.
 		if err := e.Run.RemoveCopies(); err != nil {
-			e.warn("Cannot remove the scratch copies: %v", err)
+			e.Warn("Cannot remove the scratch copies: %v", err)
 		}
 	}
 	return e.setStatus(protocol.StatusChange(stop))

@@ -38,7 +38,7 @@ func (t *turn) lostTurn(failure *agent.Failure) *protocol.LostTurn {
 
 // reportLost tells the user of a lost turn that has been stored, and the machine's other runs of the account's state.
 func (t *turn) reportLost(lostTurn protocol.LostTurn, failure *agent.Failure) error {
-	t.warn("%s lost its turn on @%s: %s", t.launch.Name, t.launch.Account, t.quote(failure.Error(), feedChars))
+	t.Warn("%s lost its turn on @%s: %s", t.launch.Name, t.launch.Account, t.quote(failure.Error(), feedChars))
 	machine, account := t.machine, t.accountOf(t.settings)
 	var err error
 	switch failure.Kind {
@@ -48,7 +48,7 @@ func (t *turn) reportLost(lostTurn protocol.LostTurn, failure *agent.Failure) er
 		err = machine.Refused(account, protocol.Refusal{Model: lostTurn.Model, Until: lostTurn.Until})
 	}
 	if err != nil {
-		t.warn("Cannot tell other runs about @%s: %v", account.Name, err)
+		t.Warn("Cannot tell other runs about @%s: %v", account.Name, err)
 	}
 	// With one account that needs a login the run pauses, and its status says as much.
 	setAside := lostTurn.Kind == protocol.LostToLogin && len(t.pool) > 1
@@ -57,8 +57,8 @@ func (t *turn) reportLost(lostTurn protocol.LostTurn, failure *agent.Failure) er
 		return nil
 	}
 	post, err := t.ledger.Post(t.state.LostTurnNotice(t.settings.Name, account.Name))
-	if err == nil && t.Alert != nil {
-		t.Alert(protocol.Alert{Kind: protocol.AlertNotice, Status: t.state.Status, Text: post.Notice.Text, Next: lostTurn.Fix})
+	if err == nil {
+		t.Tell(protocol.Alert{Kind: protocol.AlertNotice, Status: t.state.Status, Text: post.Notice.Text, Next: lostTurn.Fix})
 	}
 	return err
 }

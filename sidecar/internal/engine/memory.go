@@ -46,7 +46,7 @@ func (t *turn) forget(_ context.Context, args forgetArgs) (string, error) {
 func (e *engine) others() string {
 	lasting, _, err := e.Run.OpenMemory().Lasting()
 	if err != nil {
-		e.warn("Cannot read the lasting memory: %v", err)
+		e.Warn("Cannot read the lasting memory: %v", err)
 	}
 	return e.prompts.Others(prompt.Others{Apart: e.Run.AddedID() != "", Lasting: lasting})
 }

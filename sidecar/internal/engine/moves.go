@@ -91,7 +91,7 @@ func (t *turn) post(ctx context.Context, draft rules.Draft, seen int64) (string,
 		receipt += " Credit: none; git shows nothing new since the last credited work."
 	}
 	if _, known := t.team.Participant(string(post.Handoff)); !known && post.Handoff != "" && !post.AsksUser() {
-		t.warn("The handoff to %q names no participant, so it was ignored.", post.Handoff)
+		t.Warn("The handoff to %q names no participant, so it was ignored.", post.Handoff)
 		receipt += fmt.Sprintf(" The handoff to %q names no participant, and is ignored.", post.Handoff)
 	}
 	return receipt + " Your turn is over; do nothing more.", nil
@@ -104,18 +104,9 @@ func (t *turn) tellUser(_ context.Context, args tellUserArgs) (string, error) {
 	}
 	post, err = t.ledger.Post(post)
 	if err == nil {
-		t.alertNotice(post)
+		t.TellOfNotice(t.state.Status, post)
 	}
 	return fmt.Sprintf("The user will see this as notice %s. Go on with your turn.", protocol.NoticeID(post.Seq)), t.must(err)
-}
-
-func (e *engine) alertNotice(post protocol.Post) {
-	if e.Alert != nil {
-		e.Alert(protocol.Alert{
-			Kind: protocol.AlertNotice, Status: e.state.Status, Text: post.Notice.From + " tells you: " + post.Notice.Text,
-			Options: post.Options, Next: "autodev answer " + protocol.NoticeID(post.Seq) + ` "your answer"`,
-		})
-	}
 }
 
 func (t *turn) readThread(_ context.Context, args readThreadArgs) (string, error) {

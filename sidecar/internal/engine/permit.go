@@ -37,7 +37,7 @@ func (t *turn) permit(ctx context.Context, request agent.Request) error {
 	}
 	approval, err := t.rule(ctx, attempt)
 	if err != nil {
-		t.warn("Refused %s: %s", t.launch.Name, t.quote(attempt.action, feedChars))
+		t.Warn("Refused %s: %s", t.launch.Name, t.quote(attempt.action, feedChars))
 		return err
 	}
 	if err = t.prepareFor(ctx, attempt, approval); err == nil && approval.Action != "" && request.Command != "" {

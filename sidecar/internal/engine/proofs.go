@@ -60,7 +60,7 @@ func (e *engine) runProof(ctx context.Context, id, digest, side string, files pr
 	if err != nil {
 		return protocol.CheckResult{}, err
 	}
-	pass := check.Pass{Shell: e.shell(nil), Emit: e.emit, Log: func(string) string { return e.Run.ProofLog(digest, side) }}
+	pass := check.Pass{Shell: e.shell(nil), Emit: e.Emit, Log: func(string) string { return e.Run.ProofLog(digest, side) }}
 	if side == "base" {
 		pass.Emit = nil // There a sound proof fails, which would read as bad news.
 	}

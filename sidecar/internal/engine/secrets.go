@@ -87,7 +87,7 @@ func (t *turn) screenAction(ctx context.Context, action string) error {
 	err := t.screenWork(ctx, action)
 	if refusal, found := errors.AsType[*workspace.CredentialError](err); found {
 		t.noteTold(protocol.CredentialIDs(refusal.Found)...)
-		t.warn("Refused %s, as the work adds a credential: %s", t.launch.Name, words.Credential(refusal.Found[0]))
+		t.Warn("Refused %s, as the work adds a credential: %s", t.launch.Name, words.Credential(refusal.Found[0]))
 	}
 	if err != nil {
 		return fmt.Errorf("not run: %w", err)

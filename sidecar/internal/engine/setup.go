@@ -21,13 +21,13 @@ func (e *engine) setUpWorktree(ctx context.Context) error {
 	if !workspace.AwaitsSetUp(e.Run) {
 		return nil
 	}
-	e.note("Setting up the worktree.")
+	e.Note("Setting up the worktree.")
 	before, err := e.snapshot(ctx)
 	if err != nil {
 		return err
 	}
 	setup := e.setup("setup")
-	setup.Tell = func(text string) { e.note("%s", text) }
+	setup.Tell = func(text string) { e.Note("%s", text) }
 	if err := workspace.SetUpRun(ctx, e.Run, e.team.Config, setup); err != nil {
 		return cmp.Or(ctx.Err(), err) // a stop is no failure
 	}

@@ -9,20 +9,34 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/engine/tools"
+	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/sandbox"
+	"autodev/sidecar/internal/secret"
 	"autodev/sidecar/internal/workspace"
 )
 
-// RefusedHost is the format in which the feed tells of one.
-const RefusedHost = "The sandbox refused the host %.200q."
-
-// shell starts the run's agents and checks.
-func (e *engine) shell(variables map[string]string) workspace.Shell {
-	return workspace.Shell{
-		Run: e.Run, Secrets: e.ledger.Secrets, Env: e.environment(variables), Allowed: workspace.Allowing(e.team.Config, e.state.Granted.Plus(e.job.Granted)),
-		Refused: func(host string) { e.warn(RefusedHost, host) }, Warn: e.warn,
+// Shell starts a run's agents and checks. Their environment is the user's, with each set of variables in turn.
+func (o Options) Shell(feed *journal.Feed, secrets *secret.Known, allowed protocol.Sandbox, variables ...map[string]string) workspace.Shell {
+	set := map[string]string{protocol.EnvRunDir: o.Run.Dir}
+	for _, more := range variables {
+		maps.Copy(set, more)
 	}
+	env := slices.DeleteFunc(slices.Clone(o.Env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		_, replaced := set[name]
+		return replaced
+	})
+	for _, name := range slices.Sorted(maps.Keys(set)) {
+		env = append(env, name+"="+set[name])
+	}
+	refused := func(host string) { feed.Warn("The sandbox refused the host %.200q.", host) }
+	return workspace.Shell{Run: o.Run, Secrets: secrets, Env: env, Allowed: allowed, Refused: refused, Warn: feed.Warn}
+}
+
+func (e *engine) shell(variables map[string]string) workspace.Shell {
+	allowed := workspace.Allowing(e.team.Config, e.state.Granted.Plus(e.job.Granted))
+	return e.Shell(e.Feed, e.ledger.Secrets, allowed, map[string]string{protocol.EnvStep: e.stepMark}, e.job.Workspace.Env, variables)
 }
 
 func (e *engine) confined() bool { return e.shell(nil).Confined() }
@@ -38,22 +52,6 @@ func (t *turn) confinement(ctx context.Context, shell workspace.Shell, readDirs 
 		}
 	}
 	return policy
-}
-
-// environment is the user's, with variables set and the mark of this run.
-func (e *engine) environment(variables map[string]string) []string {
-	set := map[string]string{protocol.EnvRunDir: e.Run.Dir, protocol.EnvStep: e.stepMark}
-	maps.Copy(set, e.job.Workspace.Env)
-	maps.Copy(set, variables)
-	env := slices.DeleteFunc(slices.Clone(e.Env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		_, replaced := set[name]
-		return replaced
-	})
-	for _, name := range slices.Sorted(maps.Keys(set)) {
-		env = append(env, name+"="+set[name])
-	}
-	return env
 }
 
 // variables tell an agent who it is, and add the way to its tools.

@@ -47,7 +47,7 @@ func (s *solo) Job() (Job, error) {
 	if err := s.loadTeam(team); err != nil {
 		return Job{}, err
 	}
-	speakers, err := s.state.Seated(team, s.pool, s.homeAccount)
+	speakers, err := s.state.Seated(team, s.pool)
 	if err != nil {
 		return Job{}, err
 	}
@@ -86,7 +86,7 @@ func (s *solo) lease(name string) (release func(), ok bool) {
 	}
 	held, err := s.machine.Lease(account, s.Run.Title())
 	if err != nil && !errors.Is(err, capacity.ErrHeld) {
-		s.warn("Cannot lease @%s: %v", name, err)
+		s.Warn("Cannot lease @%s: %v", name, err)
 	}
 	return held.Release, err == nil
 }

@@ -37,9 +37,9 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
 		outcome, err := t.run(ctx)
 		switch outcome {
 		case protocol.OutcomeSilent:
-			e.warn("%s ended its turn without a post.", speak.Participant.Name)
+			e.Warn("%s ended its turn without a post.", speak.Participant.Name)
 		case protocol.OutcomeInterrupted:
-			e.note("%s's turn was ended for your message. The files it changed are kept.", speak.Participant.Name)
+			e.Note("%s's turn was ended for your message. The files it changed are kept.", speak.Participant.Name)
 		}
 		return err
 	})
@@ -49,7 +49,7 @@ func (e *engine) speak(ctx context.Context, speak rules.Speak) error {
 func (e *engine) participantTurn(ctx context.Context, participant protocol.Participant) (*turn, error) {
 	// This also puts back entries that an editor's stale buffer has saved over.
 	if err := e.Run.OpenMemory().Ensure(); err != nil {
-		e.warn("Cannot keep the memory: %v", err)
+		e.Warn("Cannot keep the memory: %v", err)
 	}
 	goal, err := e.goal()
 	if err != nil {

@@ -79,10 +79,10 @@ func (e *engine) baseline(ctx context.Context) error {
 		return err
 	}
 	if baseline.Commit != "" {
-		e.note("Committed the uncommitted changes as baseline %.7s.", baseline.Commit)
+		e.Note("Committed the uncommitted changes as baseline %.7s.", baseline.Commit)
 	}
 	if baseline.Staged != "" {
-		e.warn("Staged content that was neither committed nor on disk is kept; `%s` prints a file from it.", e.repo.ShowCommand(baseline.Staged))
+		e.Warn("Staged content that was neither committed nor on disk is kept; `%s` prints a file from it.", e.repo.ShowCommand(baseline.Staged))
 	}
 	return e.nameLeftOut(baseline.LeftOut)
 }
@@ -100,7 +100,7 @@ func (e *engine) takeOverChanges(ctx context.Context, left, now protocol.Snapsho
 		if err := e.repo.Pin(ctx, name, now); err != nil {
 			return err
 		}
-		e.note("Your changes are not committed, as HEAD must stay where it is. `%s` prints a file as you left it.", e.repo.ShowCommand(name))
+		e.Note("Your changes are not committed, as HEAD must stay where it is. `%s` prints a file as you left it.", e.repo.ShowCommand(name))
 	}
 	return e.discountChanges(ctx, left, now)
 }

@@ -31,9 +31,9 @@ func (e *engine) guardStash(ctx context.Context) (done func()) {
 				err = e.repo.Pin(ctx, e.savedName(files)+"-stash-"+commit[:7], files)
 			}
 			if err != nil {
-				e.warn("Cannot keep the stash entry %s: %v", commit, err)
+				e.Warn("Cannot keep the stash entry %s: %v", commit, err)
 			}
-			e.warn("An entry left the stash while the team worked. If that was not you, `git stash store %s` puts it back.", commit)
+			e.Warn("An entry left the stash while the team worked. If that was not you, `git stash store %s` puts it back.", commit)
 		}
 	}
 }

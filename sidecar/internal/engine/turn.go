@@ -14,6 +14,7 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/providers"
 	"autodev/sidecar/internal/engine/tools"
+	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/secret"
 	"autodev/sidecar/internal/words"
@@ -76,7 +77,7 @@ func (e *engine) newTurn(name string, role protocol.Role, settings protocol.Part
 		engine: e, settings: settings, posted: make(chan struct{}), keepSession: func(agent.Session) error { return nil },
 		launch:    protocol.Launch{Name: name, Role: role, Provider: settings.Provider, Model: settings.Model, Account: settings.AccountName()},
 		listening: listening{interjections: make(chan agent.Interjection, maxInterjections), offered: map[string]bool{}, unread: map[string]bool{}},
-		watch:     watch{checkDue: make(chan struct{}, 1)},
+		watch:     watch{checkDue: journal.NewWakeup()},
 	}
 }
 
@@ -85,7 +86,7 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 	if err := t.ledger.Record(protocol.Entry{Launch: &t.launch}); err != nil {
 		return "", err
 	}
-	t.emit(protocol.Event{Type: protocol.EventTurnStart, From: t.launch.Name, Text: t.why})
+	t.Emit(protocol.Event{Type: protocol.EventTurnStart, From: t.launch.Name, Text: t.why})
 	began := time.Now()
 	result, err := t.runAgent(ctx)
 	end := protocol.TurnEnd{Usage: result.Usage, ContextPercent: result.ContextPercent, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
@@ -116,7 +117,7 @@ func (t *turn) run(ctx context.Context) (protocol.Outcome, error) {
 	if stored := t.ledger.Record(protocol.Entry{TurnEnd: &end}); stored != nil {
 		return "", stored
 	}
-	t.emit(protocol.Event{Type: protocol.EventTurnEnd, From: t.launch.Name, Text: string(end.Outcome), Usage: end.Usage})
+	t.Emit(protocol.Event{Type: protocol.EventTurnEnd, From: t.launch.Name, Text: string(end.Outcome), Usage: end.Usage})
 	if end.LostTurn != nil && t.fault == nil {
 		err = t.reportLost(*end.LostTurn, failure)
 	}
@@ -192,7 +193,7 @@ func (t *turn) agentActed(event protocol.Event) {
 	if event.Type == protocol.EventMessage {
 		t.output.add(event.Text)
 	}
-	t.emit(event)
+	t.Emit(event)
 	t.notePromptRead(event)
 	t.countCost(event)
 	t.watch.agentActed()

@@ -8,6 +8,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/capacity"
+	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/rules"
 )
 
@@ -20,7 +21,7 @@ type watch struct {
 	due *protocol.AccountHandoff
 	// context is in percent, and checked in Unix seconds.
 	context, checked atomic.Int64
-	checkDue         chan struct{}
+	checkDue         journal.Wakeup
 }
 
 // watchCapacity tells the agent, once, if it should hand off or stop.
@@ -60,37 +61,30 @@ func (t *turn) capacityWarning(ctx context.Context) string {
 	room := t.findRoom(ctx, t.launch.Name, t.settings)
 	if handoff, due := t.state.HandoffDue(t.launch.Name, config, room, filled); due {
 		t.watch.due = &handoff
-		t.note("%s is asked to hand off, because %s.", t.launch.Name, handoff.Why)
+		t.Note("%s is asked to hand off, because %s.", t.launch.Name, handoff.Why)
 		return t.prompts.AskForPacket(handoff, true)
 	}
 	if room.Own.Bar != "" {
-		t.note("%s is asked to end its turn, as @%s is spent: %s.", t.launch.Name, room.Own.Account, room.Own.Reason)
+		t.Note("%s is asked to end its turn, as @%s is spent: %s.", t.launch.Name, room.Own.Account, room.Own.Reason)
 		return t.prompts.AskToStop(room.Own)
 	}
 	return ""
 }
 
-func (g *watch) askForCheck() {
-	select {
-	case g.checkDue <- struct{}{}:
-	default: // one is due already
-	}
-}
-
 func (g *watch) agentActed() {
 	if time.Since(time.Unix(g.checked.Load(), 0)) > longStep {
-		g.askForCheck()
+		g.checkDue.Send()
 	}
 }
 
 func (g *watch) contextFilled(percent float64) {
 	g.context.Store(int64(percent))
-	g.askForCheck()
+	g.checkDue.Send()
 }
 
 func (t *turn) keepReading(reading protocol.Reading) {
 	if err := t.machine.Record(t.accountOf(t.settings), reading); err != nil {
-		t.warn("Cannot keep the reading of @%s: %v", t.launch.Account, err)
+		t.Warn("Cannot keep the reading of @%s: %v", t.launch.Account, err)
 	}
-	t.watch.askForCheck()
+	t.watch.checkDue.Send()
 }

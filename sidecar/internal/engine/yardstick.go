@@ -29,7 +29,7 @@ func (e *engine) checkYardstick(ctx context.Context, pass check.Pass, now protoc
 	}
 	found, err := pass.Again(ctx, compared, passed)
 	if found != nil && slices.ContainsFunc(found.Results, func(result protocol.CheckResult) bool { return !result.Passed }) {
-		e.note("The run has changed %s that the checks rest on, so the audit must say why the goal calls for that.", words.Count(len(found.Files), "file"))
+		e.Note("The run has changed %s that the checks rest on, so the audit must say why the goal calls for that.", words.Count(len(found.Files), "file"))
 	}
 	return found, err
 }
@@ -88,11 +88,7 @@ func (e *engine) newlyIgnored(base, now protocol.Snapshot) (added []repo.Differe
 // firstFiles is what the run began with. The commit stands in for a snapshot that is damaged, or that another machine took.
 func (e *engine) firstFiles(ctx context.Context, now protocol.Snapshot) protocol.Snapshot {
 	base := e.state.Begin.Base
-	commit := base.Head
-	if heir, ok := e.driver.(Heir); ok {
-		commit = cmp.Or(heir.Inherited(ctx).Base, commit)
-	}
-	if commit = cmp.Or(e.state.Pull.Base, commit); commit != "" && (commit != base.Head || e.repo.Verify(ctx, now.Tree, base.Tree) != nil) {
+	if commit := cmp.Or(e.state.Pull.Base, e.inherited(ctx).Base, base.Head); commit != "" && (commit != base.Head || e.repo.Verify(ctx, now.Tree, base.Tree) != nil) {
 		if committed, err := e.repo.Committed(commit); err == nil {
 			return committed
 		}

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -60,6 +61,16 @@ func (f *Feed) Emit(event protocol.Event) {
 		return
 	}
 	f.seq++
+}
+
+// Note adds a line of news.
+func (f *Feed) Note(format string, args ...any) {
+	f.Emit(protocol.Event{Type: protocol.EventNote, Text: fmt.Sprintf(format, args...)})
+}
+
+// Warn adds a warning.
+func (f *Feed) Warn(format string, args ...any) {
+	f.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf(format, args...)})
 }
 
 func (f *Feed) write(event protocol.Event) error {

@@ -69,10 +69,7 @@ func (l *Ledger) CloseLostStep() error {
 	end := protocol.TurnEnd{Outcome: protocol.OutcomePosted, Usage: turn.Spending}
 	if !turn.Posted {
 		end.Outcome = protocol.OutcomeLost
-		l.Feed.Emit(protocol.Event{
-			Type: protocol.EventWarning,
-			Text: turn.Name + "'s turn was cut short when the daemon died; the files it changed are kept.",
-		})
+		l.Feed.Warn("%s's turn was cut short when the daemon died; the files it changed are kept.", turn.Name)
 	}
 	return l.Record(protocol.Entry{TurnEnd: &end})
 }
@@ -83,4 +80,11 @@ func (l *Ledger) HaltDead(halt rules.Stop) error {
 		return err
 	}
 	return l.Record(protocol.Entry{Status: new(protocol.StatusChange(halt))})
+}
+
+// AskedHalt is the pause or stop that waits in the inbox; zero if there is none. The run's engine reports an unreadable inbox.
+func AskedHalt(run runs.Run) rules.Stop {
+	requests, _, _ := run.Inbox().List()
+	halt, _ := rules.Halt(requests)
+	return halt
 }

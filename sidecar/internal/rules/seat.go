@@ -42,9 +42,9 @@ func (seat *Seat) refuse(account string) {
 	}
 }
 
-// Seated is the team as its handoffs have left it. Home names the account that
-// a participant starts on; it is back there if its new one has left the pool.
-func (s *State) Seated(team protocol.Team, pool []protocol.Account, home func(name string) string) (protocol.Team, error) {
+// Seated is the team as its handoffs have left it. A participant is
+// back on the account that it started on if its new one has left the pool.
+func (s *State) Seated(team protocol.Team, pool []protocol.Account) (protocol.Team, error) {
 	seated := team
 	seated.Participants = nil
 	for _, p := range team.Participants {
@@ -55,9 +55,9 @@ func (s *State) Seated(team protocol.Team, pool []protocol.Account, home func(na
 			return p, false
 		}
 		moved, ok := on(s.Seats[p.Name].Account)
-		if !ok || s.Seats[p.Name].Home != home(p.Name) {
-			if moved, ok = on(home(p.Name)); !ok {
-				return team, fmt.Errorf("%s cannot start on @%s; add that account to pool in .autodev/config.json", p.Name, home(p.Name))
+		if !ok || s.Seats[p.Name].Home != p.AccountName() {
+			if moved, ok = on(p.AccountName()); !ok {
+				return team, fmt.Errorf("%s cannot start on @%s; add that account to pool in .autodev/config.json", p.Name, p.AccountName())
 			}
 		}
 		seated.Participants = append(seated.Participants, moved)

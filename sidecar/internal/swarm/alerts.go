@@ -18,12 +18,6 @@ type alerts struct {
 	old map[string]bool
 }
 
-func (a *alerts) send(kind protocol.AlertKind, text, next string, options ...string) {
-	if a.link.Alert != nil {
-		a.link.Alert(protocol.Alert{Kind: kind, Status: protocol.Running, Text: text, Options: options, Next: next})
-	}
-}
-
 // firstToTell is true once for each thing that waits for the user, which is known by the command that answers it.
 func (a *alerts) firstToTell(next string) bool {
 	_, told := a.told.LoadOrStore(next, true)
@@ -41,7 +35,7 @@ func (a *alerts) escalations() {
 			if e.Task != "" {
 				text = e.Task + ": " + text
 			}
-			a.send(protocol.AlertQuestion, text, next, e.Options...)
+			a.link.Tell(protocol.Alert{Kind: protocol.AlertQuestion, Status: protocol.Running, Text: text, Options: e.Options, Next: next})
 		}
 	}
 }

@@ -33,22 +33,15 @@ type lane struct {
 	leases     engine.Leases
 }
 
-// startLane reports false if the task has a lane here already. release, if set, is its account's lease.
-func (s *scheduler) startLane(assignment plan.Assignment, release func()) bool {
-	l := &lane{member: s.newMember(assignment.Task.ID, assignment.Attempt), task: assignment.Task}
+// startLane reports false if the task has a lane here already.
+func (s *scheduler) startLane(assignment plan.Assignment, leases engine.Leases) bool {
+	l := &lane{member: s.newMember(assignment.Task.ID, assignment.Attempt), task: assignment.Task, leases: leases}
 	if !s.roster.add(l.member) {
 		return false
 	}
 	s.Workers.Go(func() {
 		defer s.Changed.Send()
 		defer s.roster.remove(l.member)
-		l.leases = engine.NewLeases(func(account string) (func(), bool) {
-			release, err := s.Accounts.Lease(account, l.address)
-			return release, err == nil
-		})
-		if release != nil {
-			l.leases.Add(assignment.Account, release)
-		}
 		l.leases.Hold(assignment.Account) // If another took it during a crash, they share it.
 		l.executor = s.Plan().Executor(assignment.Provider, assignment.Account)
 		l.speaker = l.executor
@@ -87,7 +80,7 @@ func (l *lane) attempt() {
 // run drives the lane's engine until the task is done or must wait.
 func (l *lane) run() (protocol.LaneExit, error) {
 	if l.mustStop() {
-		return protocol.LaneExit{}, l.recordSuspension()
+		return protocol.LaneExit{}, l.ledger.HaltDead(l.suspended()) // It may have died, and is not to go on for now.
 	}
 	port, release, err := l.Workspaces.Ports.Take()
 	if err != nil {
@@ -122,14 +115,6 @@ func (l *lane) run() (protocol.LaneExit, error) {
 	}
 }
 
-// recordSuspension corrects the status of a lane that died, and is not to go on for now.
-func (l *lane) recordSuspension() error {
-	if !l.ledger.State.Status.Active() {
-		return nil
-	}
-	return l.ledger.Record(protocol.Entry{Status: new(protocol.StatusChange(l.suspended()))})
-}
-
 func laneCanFix(err error) bool {
 	_, conflicted := errors.AsType[*workspace.ConflictError](err)
 	_, unfinished := errors.AsType[*repo.UnfinishedError](err)
@@ -151,7 +136,7 @@ func (l *lane) finish() (over bool, err error) {
 		err = l.worktree.CheckTravels(l.Ctx, commit)
 	}
 	if err == nil {
-		err = l.worktree.KeepAdditions(l.Ctx, l.Workspaces.Setup(l.task, l.Workspaces.Shell(nil), ""), commit)
+		err = l.worktree.KeepAdditions(l.Ctx, l.Workspaces.Setup(l.task, l.Workspaces.Shell(), ""), commit)
 	}
 	if err == nil {
 		err = l.code.Save(l.Ctx)

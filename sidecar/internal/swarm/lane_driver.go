@@ -30,7 +30,7 @@ func (l *lane) Prepare(context.Context) error {
 
 // Job has the executor work in the task's worktree, on the account that the log gives the lane.
 func (l *lane) Job() (engine.Job, error) {
-	team, last := l.Team(), l.speaker.AccountName()
+	team := l.Team()
 	team.Config.Checks = l.Plan().Checks(l.address)
 	team.Hooks = map[string]*protocol.Hook{"": team.Hooks[l.task.Repo]}
 	if now, assigned := l.assignment(); assigned {
@@ -40,9 +40,6 @@ func (l *lane) Job() (engine.Job, error) {
 		l.speaker.Role = project.BuilderRole()
 	}
 	l.leases.Follow(l.ledger.State.Handoff, l.speaker.AccountName())
-	if l.speaker.AccountName() != last {
-		l.Changed.Send() // another task may have the account that it has left
-	}
 	job := l.newJob(team, engine.Workspace{
 		Dir: l.worktree.Dir, Env: l.Workspaces.Variables(l.task, l.port), Head: engine.LeaveHead, Checked: true, NewWork: l.worktree.NewWork,
 		Origin: l.Origin,

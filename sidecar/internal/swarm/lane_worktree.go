@@ -59,7 +59,7 @@ func (l *lane) mergeTarget(ctx context.Context, target *workspace.Target) error 
 		err = l.worktree.BringIn(ctx, tip)
 	}
 	if err == nil || laneCanFix(err) {
-		err = cmp.Or(l.worktree.CatchUp(ctx, l.Workspaces.Setup(l.task, l.Workspaces.Shell(nil), ""), tip), err)
+		err = cmp.Or(l.worktree.CatchUp(ctx, l.Workspaces.Setup(l.task, l.Workspaces.Shell(), ""), tip), err)
 	}
 	if conflict, ok := errors.AsType[*workspace.ConflictError](err); ok {
 		return l.tell(fmt.Sprintf("AutoDev has begun to merge %s into your branch. Resolve the markers in %q, keeping the intent of both sides, and commit.", target.Branch, conflict.Paths))

@@ -21,8 +21,6 @@ type lead struct {
 	sharedUpTo int64
 }
 
-var _ engine.Heir = (*lead)(nil)
-
 // Job has whoever leads work in the run's checkout, which must stay on the branch where lanes land.
 func (l *lead) Job() (engine.Job, error) {
 	team := l.Team()
@@ -34,7 +32,7 @@ func (l *lead) Job() (engine.Job, error) {
 		team = l.SeatHere(confirmed)
 	}
 	dir, err := l.Run.Checkout()
-	workspace := engine.Workspace{Dir: dir, Head: engine.StayOnBranch, ForChecks: l.Workspaces.ForChecks}
+	workspace := engine.Workspace{Dir: dir, Head: engine.StayOnBranch, ForChecks: l.Workspaces.ForChecks, Inherited: l.swarm.fleet.Inherited}
 	if l.IsWorker() {
 		workspace.Head = engine.LeaveHead
 	}
@@ -72,9 +70,6 @@ func (l *lead) Role(turn engine.Turn, role engine.Role) engine.Role {
 	role.AddTools(l.tools(turn)...)
 	return role
 }
-
-// Inherited has the final hook judge what leads on other machines committed.
-func (l *lead) Inherited(ctx context.Context) engine.Inherited { return l.swarm.fleet.Inherited(ctx) }
 
 // Prepare brings the lead's thread and the swarm's log up to date with each other.
 func (l *lead) Prepare(ctx context.Context) error {

@@ -72,7 +72,7 @@ func (l *lead) afterLimits(step rules.Step) rules.Step {
 		if l.swarm.busy() {
 			// The lead's gate stops the run only once the lanes have ended.
 			if step.Status == protocol.Gated && l.swarm.alerts.firstToTell(step.Next) {
-				l.swarm.alerts.send(protocol.AlertGate, step.Reason, step.Next)
+				l.Tell(protocol.Alert{Kind: protocol.AlertGate, Status: protocol.Running, Text: step.Reason, Next: step.Next})
 			}
 			return atWork(protocol.Time{})
 		}

@@ -48,9 +48,11 @@ func (m *member) deliver(message protocol.Message, delivery protocol.Delivery) e
 		post.Text = fmt.Sprintf("Notice %s to the user: %s", id, post.Text)
 		post.Notice, post.Delivery.For = &protocol.Notice{From: message.From, Text: message.Text}, ""
 		post.Options = message.Options
-		m.swarm.alerts.send(protocol.AlertNotice, message.From+" tells you: "+message.Text, "autodev answer "+id+` "your answer"`, post.Options...)
 	}
-	_, err := m.ledger.Post(post)
+	post, err := m.ledger.Post(post)
+	if err == nil {
+		m.TellOfNotice(protocol.Running, post)
+	}
 	return err
 }
 

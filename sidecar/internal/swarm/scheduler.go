@@ -11,7 +11,6 @@ import (
 	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/fleet"
 	"autodev/sidecar/internal/swarm/host"
 	"autodev/sidecar/internal/swarm/merge"
@@ -121,7 +120,7 @@ func (s *scheduler) reconcile() {
 	}
 	s.merges.CancelUnless(work.Merges)
 	for _, assignment := range work.Lanes {
-		s.startLane(assignment, nil)
+		s.startLane(assignment, s.Accounts.LeasesOf("lane "+assignment.Task.ID))
 	}
 	if !s.Limits.Halted() {
 		s.merges.Gate(work.Gates)
@@ -144,17 +143,17 @@ func (s *scheduler) doDue() {
 
 // dispatch launches a task, once its account is leased.
 func (s *scheduler) dispatch(act protocol.Act) bool {
-	release, err := s.Accounts.Lease(act.Dispatch.Account, act.Dispatch.Task)
-	if err != nil {
+	leases := s.Accounts.LeasesOf("lane " + act.Dispatch.Task)
+	if !leases.Hold(act.Dispatch.Account) {
 		s.Accounts.Offer()
 		return false
 	}
 	if s.Act(act) {
-		if assignment, here := s.Plan().Assignment(s.Name, act.Dispatch.Task); here && s.startLane(assignment, release) {
+		if assignment, here := s.Plan().Assignment(s.Name, act.Dispatch.Task); here && s.startLane(assignment, leases) {
 			return true
 		}
 	}
-	release()
+	leases.Keep()
 	return false
 }
 
@@ -162,9 +161,7 @@ func (s *scheduler) dispatch(act protocol.Act) bool {
 func (s *scheduler) readHalt() {
 	s.halting.Lock()
 	defer s.halting.Unlock()
-	requests, _, _ := s.Run.Inbox().List() // the run's engine reports an unreadable inbox
-	halt, _ := rules.Halt(requests)
-	s.Limits.SetHalt(s.fleet.SpreadHalt(halt))
+	s.Limits.SetHalt(s.fleet.SpreadHalt(ledger.AskedHalt(s.Run)))
 }
 
 // busy reports whether anything but the lead is moving, or is about to.

@@ -8,7 +8,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control/tend"
-	"autodev/sidecar/internal/rules"
+	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
@@ -45,9 +45,7 @@ func (w *watcher) hasLostProcess(e entry) bool {
 	if t := w.trials[e.id()]; e.supervisor.PID != 0 || t != nil && t.failures >= maxTries {
 		return false
 	}
-	pending, _, _ := e.run.Inbox().List() // Its row says why they cannot be read.
-	_, halted := rules.Halt(pending)
-	return e.view.Status.Active() && !halted
+	return e.view.Status.Active() && ledger.AskedHalt(e.run.Run).Status == ""
 }
 
 // try reports false if the run has to wait: its last try was too lately, or the remote is being asked.

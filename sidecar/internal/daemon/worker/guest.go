@@ -67,8 +67,7 @@ func (s *serving) serve(ctx context.Context, listing place.Listing, repos []stri
 	if err = s.Host(ctx, run, l); ctx.Err() == nil || !l.State.Status.Active() {
 		return l.State.Reason, err
 	}
-	left := protocol.StatusChange(rules.Stopped())
-	return "Its work here goes on elsewhere.", errors.Join(l.CloseLostStep(), l.Record(protocol.Entry{Status: &left}))
+	return "Its work here goes on elsewhere.", l.HaltDead(rules.Stopped())
 }
 
 // checkOut finds the allowed clone whose remote has the run. Only someone who may push there can have put it there.

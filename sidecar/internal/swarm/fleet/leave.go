@@ -11,7 +11,6 @@ import (
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
 )
 
@@ -66,9 +65,8 @@ func AwaitBoard(ctx context.Context, l *ledger.Ledger, run runs.Run) (back bool,
 		if at, err := place.Open(ctx, run, l.State.Begin.Run); err == nil {
 			return true, at.Board.Close()
 		}
-		requests, _, _ := run.Inbox().List() // the engine reports an unreadable inbox
-		if halt, _ := rules.Halt(requests); halt.Status == protocol.Idle {
-			return false, l.Record(protocol.Entry{Status: new(protocol.StatusChange(halt))})
+		if halt := ledger.AskedHalt(run); halt.Status == protocol.Idle {
+			return false, l.HaltDead(halt)
 		}
 		if err := alarm.Sleep(ctx, redialPause); err != nil {
 			return false, err

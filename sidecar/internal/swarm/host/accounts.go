@@ -9,6 +9,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/capacity"
+	"autodev/sidecar/internal/engine"
 )
 
 // Accounts offers the machine's accounts to the swarm, and leases them.
@@ -17,8 +18,8 @@ type Accounts struct {
 	// WorkerLanes is how many lanes a worker's owner allows.
 	WorkerLanes int
 	offering    sync.Mutex
-	// leadLease is used only by the scheduler's loop.
-	leadLease *capacity.Lease
+	// lead is used only by the scheduler's loop.
+	lead engine.Leases
 }
 
 // Offer tells the swarm where this machine's accounts stand, if that has changed.
@@ -82,21 +83,25 @@ func (a *Accounts) Standing(p protocol.Participant) protocol.Capacity {
 	return c
 }
 
-// Lease holds an account for a task. With shareLeadAccount, a lane whose account
-// has no free slot runs on it with no lease.
-func (a *Accounts) Lease(name, task string) (release func(), err error) {
-	machine := a.Machine(a.Team())
-	account, err := machine.Account(name)
-	if err != nil {
-		return nil, err
-	}
-	held, err := machine.Lease(account, a.holder("lane "+task))
-	if !errors.Is(err, capacity.ErrHeld) {
-		a.Must(err)
-	} else if a.Team().Config.ShareLeadAccount {
-		err = nil
-	}
-	return held.Release, err
+// LeasesOf holds no account yet. With shareLeadAccount, a lane whose account has no free slot runs on it with no lease.
+func (a *Accounts) LeasesOf(who string) engine.Leases {
+	return engine.NewLeases(func(name string) (release func(), ok bool) {
+		machine := a.Machine(a.Team())
+		account, err := machine.Account(name)
+		if err != nil {
+			return nil, false
+		}
+		held, err := machine.Lease(account, a.holder(who))
+		if !errors.Is(err, capacity.ErrHeld) {
+			a.Must(err)
+		} else if a.Team().Config.ShareLeadAccount {
+			err = nil
+		}
+		return func() {
+			held.Release()
+			a.Changed.Send() // a task may have the account now
+		}, err == nil
+	})
 }
 
 // holder names the run, and who in it has a lease.
@@ -111,19 +116,9 @@ func (a *Accounts) holds(lease protocol.Lease) bool {
 // lead shares it, and does not wait. A swarm that sleeps holds none, or two swarms
 // could each sleep on the account that the other needs.
 func (a *Accounts) LeaseForLead(name string) {
-	if name != "" && a.Plan().Status(time.Now()).Status == protocol.RateLimited {
-		name = ""
-	}
-	if a.leadLease != nil && a.leadLease.Account != name {
-		a.leadLease.Release()
-		a.leadLease = nil
-		a.Changed.Send()
-	}
-	if a.leadLease != nil || name == "" {
-		return
-	}
-	machine := a.Machine(a.Team())
-	if account, err := machine.Account(name); err == nil {
-		a.leadLease, _ = machine.Lease(account, a.holder(protocol.Lead))
+	if name == "" || a.Plan().Status(time.Now()).Status == protocol.RateLimited {
+		a.lead.Keep()
+	} else {
+		a.lead.Keep(name)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"time"
 
+	"autodev/shared/protocol"
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/journal"
@@ -42,8 +43,10 @@ func New(ctx context.Context, options engine.Options, l *ledger.Ledger) (h *Host
 	}
 	link.Ctx, link.fail = context.WithCancelCause(ctx)
 	logged := func() map[string]float64 { return link.Plan().Costs(link.Name) }
+	accounts := &Accounts{Link: link}
+	accounts.lead = accounts.LeasesOf(protocol.Lead)
 	return &Host{
-		Link: link, Briefs: brief.Load(), Accounts: &Accounts{Link: link},
+		Link: link, Briefs: brief.Load(), Accounts: accounts,
 		Workspaces: &Workspaces{Link: link, targets: map[string]*workspace.Target{}},
 		Limits:     &Limits{link: link, Purse: engine.Purse{Logged: logged}},
 	}, nil
@@ -53,5 +56,5 @@ func New(ctx context.Context, options engine.Options, l *ledger.Ledger) (h *Host
 func (h *Host) Close() {
 	h.fail(nil)
 	h.Workers.Wait()
-	h.Accounts.leadLease.Release()
+	h.Accounts.lead.Keep()
 }

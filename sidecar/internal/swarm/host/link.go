@@ -26,7 +26,7 @@ import (
 type Link struct {
 	// Options are the run's, which each engine on the machine starts from.
 	engine.Options
-	Feed *journal.Feed
+	*journal.Feed
 	// Secrets are what every thread on the machine has learnt.
 	Secrets *secret.Known
 
@@ -93,16 +93,6 @@ func (l *Link) Must(err error) {
 // Key makes an act about one post of a thread safe to repeat.
 func (l *Link) Key(address, what string, seq int64) string {
 	return fmt.Sprintf("%s/%s/%s/%d", l.Name, address, what, seq)
-}
-
-// Note adds a line to the run's feed.
-func (l *Link) Note(format string, args ...any) {
-	l.Feed.Emit(protocol.Event{Type: protocol.EventNote, Text: fmt.Sprintf(format, args...)})
-}
-
-// Warn adds a warning to the run's feed.
-func (l *Link) Warn(format string, args ...any) {
-	l.Feed.Emit(protocol.Event{Type: protocol.EventWarning, Text: fmt.Sprintf(format, args...)})
 }
 
 // Try appends an act. Any error but a refusal also ends the host.

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
@@ -88,11 +87,8 @@ func (w *Workspaces) WithLogs(task string, use func(*ledger.Ledger) error) (err 
 }
 
 // Shell starts the commands of a set-up or a merge.
-func (w *Workspaces) Shell(environ []string) workspace.Shell {
-	return workspace.Shell{
-		Run: w.Run, Secrets: w.Secrets, Env: environ, Allowed: workspace.Allowing(w.Team().Config, w.Plan().Granted()),
-		Refused: func(host string) { w.Warn(engine.RefusedHost, host) }, Warn: w.Warn,
-	}
+func (w *Workspaces) Shell(variables ...map[string]string) workspace.Shell {
+	return w.Options.Shell(w.Feed, w.Secrets, workspace.Allowing(w.Team().Config, w.Plan().Granted()), variables...)
 }
 
 // Variables are what a task's agents, checks and set-up are told.
@@ -107,11 +103,8 @@ func (w *Workspaces) InStep(task protocol.Task, port int, run func(shell workspa
 	if err != nil {
 		return err
 	}
-	env := append([]string{}, w.Env...)
-	for name, value := range w.Variables(task, port) {
-		env = append(env, name+"="+value) // the last of a name counts
-	}
-	return errors.Join(run(w.Shell(append(env, protocol.EnvStep+"="+mark))), ledger.FinishStep(folder))
+	shell := w.Shell(w.Variables(task, port), map[string]string{protocol.EnvStep: mark})
+	return errors.Join(run(shell), ledger.FinishStep(folder))
 }
 
 // RemoveMerged removes the worktrees that have nothing left to give.
