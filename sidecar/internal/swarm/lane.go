@@ -11,6 +11,7 @@ import (
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/swarm/fleet"
+	"autodev/sidecar/internal/swarm/host"
 	"autodev/sidecar/internal/swarm/plan"
 	"autodev/sidecar/internal/words"
 	"autodev/sidecar/internal/workspace"
@@ -25,7 +26,7 @@ type lane struct {
 	task protocol.Task
 	// executor is who the attempt began as. A handoff keeps its name and role.
 	executor protocol.Participant
-	port     int
+	desk     host.Desk
 	worktree workspace.Lane
 	code     *fleet.Code
 	// savedTurns is how many turns had ended when the code was last saved.
@@ -59,8 +60,8 @@ func (l *lane) assignment() (plan.Assignment, bool) {
 func (l *lane) attempt() {
 	var exit protocol.LaneExit
 	_, assigned := l.assignment()
-	err := l.Workspaces.WithLogs(l.address, func(logs *ledger.Ledger) (err error) {
-		if l.ledger = logs; assigned {
+	err := l.Workspaces.AtDesk(l.task, func(desk host.Desk) (err error) {
+		if l.desk, l.ledger = desk, desk.Logs; assigned {
 			exit, err = l.run()
 			l.Limits.Report(l.address, l.ledger.State)
 			ledger.CloseBrowser(l.Run.Lane(l.address))
@@ -82,12 +83,6 @@ func (l *lane) run() (protocol.LaneExit, error) {
 	if l.mustStop() {
 		return protocol.LaneExit{}, l.ledger.HaltDead(l.suspended()) // It may have died, and is not to go on for now.
 	}
-	port, release, err := l.Workspaces.Ports.Take()
-	if err != nil {
-		return protocol.LaneExit{}, err
-	}
-	defer release()
-	l.port = port
 	if err := l.prepareWorktree(); err != nil {
 		return protocol.LaneExit{}, err
 	}
@@ -96,10 +91,8 @@ func (l *lane) run() (protocol.LaneExit, error) {
 			l.code.TrySave(l.Ctx) // the turn that a stop, or a worker's leaving, has cut short
 		}
 	}()
-	options := l.Options
-	options.Run = l.Run.Lane(l.address)
 	for faults := 0; ; {
-		if err := engine.Drive(l.Ctx, l.ledger, options, l); err != nil {
+		if err := engine.Drive(l.Ctx, l.ledger, l.desk.Options, l); err != nil {
 			return protocol.LaneExit{}, err
 		}
 		if l.ledger.State.Status != protocol.Completed {

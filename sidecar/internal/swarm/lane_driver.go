@@ -41,7 +41,7 @@ func (l *lane) Job() (engine.Job, error) {
 	}
 	l.leases.Follow(l.ledger.State.Handoff, l.speaker.AccountName())
 	job := l.newJob(team, engine.Workspace{
-		Dir: l.worktree.Dir, Env: l.Workspaces.Variables(l.task, l.port), Head: engine.LeaveHead, Checked: true, NewWork: l.worktree.NewWork,
+		Dir: l.worktree.Dir, Env: l.desk.Env, Head: engine.LeaveHead, Checked: true, NewWork: l.worktree.NewWork,
 		Origin: l.Origin,
 	})
 	job.HearsCorrections = true

@@ -32,7 +32,7 @@ func (l *lane) prepareWorktree() error {
 	l.worktree = l.Workspaces.Lane(target, l.address)
 	l.code = l.swarm.fleet.Code(l.task, target)
 	sentBack := l.ledger.State.Status == protocol.Completed
-	err = l.Workspaces.InStep(l.task, l.port, func(shell workspace.Shell) error {
+	err = l.desk.InStep(func(shell workspace.Shell) error {
 		setup := l.Workspaces.Setup(l.task, shell, "setup.log")
 		moved, err := l.code.Restore(ctx, l.worktree, l.term, setup)
 		if moved {

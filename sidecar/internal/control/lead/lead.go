@@ -23,7 +23,7 @@ func Lanes(ctx context.Context, run *control.Run) ([]protocol.LaneView, error) {
 // Timeline returns the swarm's marks, oldest first, less the first skip.
 func Timeline(ctx context.Context, run *control.Run, skip int) ([]protocol.Mark, error) {
 	return control.ReadSwarm(ctx, run, func(swarm *plan.State) []protocol.Mark {
-		return append([]protocol.Mark{}, swarm.Timeline[min(max(skip, 0), len(swarm.Timeline)):]...)
+		return append([]protocol.Mark{}, swarm.MarksFrom(max(skip, 0))...)
 	})
 }
 

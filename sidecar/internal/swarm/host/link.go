@@ -167,7 +167,7 @@ func (l *Link) policy(config protocol.Config, mayPublish bool) rules.Policy {
 		case slices.ContainsFunc(l.Plan().Denials(), func(denied string) bool { return gate.Includes(action, denied) }):
 			return false, "", false
 		case !decided && l.Plan().ApprovedForRun(action):
-			return true, "the user's approval for this run", true
+			return true, rules.ByEarlierApproval, true
 		}
 		return approved, by, decided
 	}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/engine/check"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
@@ -23,7 +24,7 @@ import (
 // Workspaces is the folders that a machine's lanes, merges and checks run in.
 type Workspaces struct {
 	*Link
-	Ports  proc.Ports
+	ports  proc.Ports
 	Freeze Freeze
 
 	opening sync.Mutex
@@ -69,42 +70,52 @@ func (w *Workspaces) tellOnce(kind protocol.EventType, text string) {
 	}
 }
 
-// WithLogs opens a task's logs, and first ends whatever a crash left running there.
-func (w *Workspaces) WithLogs(task string, use func(*ledger.Ledger) error) (err error) {
-	lock, _ := w.logs.LoadOrStore(task, new(sync.Mutex))
+// Desk is what a task's lane, or a stage of its merge, has to itself.
+type Desk struct {
+	// Options are those of the task's thread, and Logs its ledger.
+	Options engine.Options
+	Logs    *ledger.Ledger
+	// Env is what its agents, checks and set-up are told.
+	Env        map[string]string
+	workspaces *Workspaces
+}
+
+// AtDesk opens a task's logs and takes a port for it. It first ends whatever a crash left running there.
+func (w *Workspaces) AtDesk(task protocol.Task, use func(Desk) error) (err error) {
+	lock, _ := w.logs.LoadOrStore(task.ID, new(sync.Mutex))
 	lock.(*sync.Mutex).Lock()
 	defer lock.(*sync.Mutex).Unlock()
-	l, err := ledger.Open(w.Run.Lane(task))
+	d := Desk{Options: w.Options, workspaces: w}
+	d.Options.Run = w.Run.Lane(task.ID)
+	if d.Logs, err = ledger.Open(d.Options.Run); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, d.Logs.Close()) }()
+	d.Logs.Secrets = w.Secrets
+	if err := d.Logs.CloseLostStep(); err != nil {
+		return err
+	}
+	port, release, err := w.ports.Take()
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, l.Close()) }()
-	l.Secrets = w.Secrets
-	if err := l.CloseLostStep(); err != nil {
+	defer release()
+	d.Env = map[string]string{protocol.EnvRunDir: w.Run.Dir, protocol.EnvTask: task.ID, protocol.EnvRepo: task.Repo, protocol.EnvPort: strconv.Itoa(port)}
+	return use(d)
+}
+
+// InStep gives commands an environment by which they can be found after a crash.
+func (d Desk) InStep(run func(shell workspace.Shell) error) error {
+	mark, err := ledger.BeginStep(d.Options.Run)
+	if err != nil {
 		return err
 	}
-	return use(l)
+	return errors.Join(run(d.workspaces.Shell(d.Env, map[string]string{protocol.EnvStep: mark})), ledger.FinishStep(d.Options.Run))
 }
 
 // Shell starts the commands of a set-up or a merge.
 func (w *Workspaces) Shell(variables ...map[string]string) workspace.Shell {
 	return w.Options.Shell(w.Feed, w.Secrets, workspace.Allowing(w.Team().Config, w.Plan().Granted()), variables...)
-}
-
-// Variables are what a task's agents, checks and set-up are told.
-func (w *Workspaces) Variables(task protocol.Task, port int) map[string]string {
-	return map[string]string{protocol.EnvRunDir: w.Run.Dir, protocol.EnvTask: task.ID, protocol.EnvRepo: task.Repo, protocol.EnvPort: strconv.Itoa(port)}
-}
-
-// InStep gives commands an environment by which they can be found after a crash.
-func (w *Workspaces) InStep(task protocol.Task, port int, run func(shell workspace.Shell) error) error {
-	folder := w.Run.Lane(task.ID)
-	mark, err := ledger.BeginStep(folder)
-	if err != nil {
-		return err
-	}
-	shell := w.Shell(w.Variables(task, port), map[string]string{protocol.EnvStep: mark})
-	return errors.Join(run(shell), ledger.FinishStep(folder))
 }
 
 // RemoveMerged removes the worktrees that have nothing left to give.

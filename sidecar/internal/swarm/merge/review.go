@@ -38,16 +38,14 @@ func (m *stage) reviewCopyOf(ctx context.Context, dir string, began time.Time) (
 	}
 	team := m.Team()
 	team.Config.Checks = m.checksOf(m.Task)
-	options := m.Options
-	options.Run = m.Run.Lane(m.Task)
-	job := m.NewJob(team, engine.Workspace{Dir: dir, Head: engine.LeaveHead, Env: m.Workspaces.Variables(m.task, m.port)}, m.Limits.Meter(m.Task), true)
+	job := m.NewJob(team, engine.Workspace{Dir: dir, Head: engine.LeaveHead, Env: m.desk.Env}, m.Limits.Meter(m.Task), true)
 	role := engine.Role{
 		Name: protocol.RoleReview, Dir: dir, Files: protocol.Snapshot{Head: m.Result},
 		Brief:  m.Briefs.ReviewBrief(team, m.task),
 		Prompt: m.Briefs.Review(brief.Evidence{Base: m.Base, Paths: paths, Second: m.Stage == protocol.StageSecondReview}),
 	}
 	work := engine.Reviewed{Criteria: m.task.OpenCriteria(), Instructions: words.Digest(plan.Goal(m.task)), Base: protocol.Snapshot{Head: m.Base}, Since: began}
-	defer m.Limits.Report(m.Task, m.logs.State)
+	defer m.Limits.Report(m.Task, m.desk.Logs.State)
 
 	var tried []string
 	// All tries share one deadline, or a provider that is always back soon would be tried for ever.
@@ -57,11 +55,11 @@ func (m *stage) reviewCopyOf(ctx context.Context, dir string, began time.Time) (
 		if none != nil {
 			return *none, ctx.Err()
 		}
-		verdict, failure := engine.Review(ctx, m.logs, options, job, reviewer, role, work)
+		verdict, failure := engine.Review(ctx, m.desk.Logs, m.desk.Options, job, reviewer, role, work)
 		m.reviews.release(reviewer.Account)
 		if err = failure; err == nil {
 			step := failed(verdict.Text)
-			if step.Criteria = rules.WithoutProofs(m.logs.State.Criteria); verdict.From != protocol.System {
+			if step.Criteria = rules.WithoutProofs(m.desk.Logs.State.Criteria); verdict.From != protocol.System {
 				step.Text, step.Reviewer = "The reviewer says:\n\n"+words.Quote(verdict.Text), reviewer.Provider
 			}
 			if verdict.Review.Accepted {
@@ -75,7 +73,7 @@ func (m *stage) reviewCopyOf(ctx context.Context, dir string, began time.Time) (
 		if ctx.Err() != nil || m.Limits.Halted() {
 			return protocol.MergeStep{}, err
 		}
-		worthWaiting := errors.Is(err, engine.ErrLostTurn) && m.logs.State.Streak(m.Accounts.Standing(reviewer)).Until.After(time.Now())
+		worthWaiting := errors.Is(err, engine.ErrLostTurn) && m.desk.Logs.State.Streak(m.Accounts.Standing(reviewer)).Until.After(time.Now())
 		if !worthWaiting || time.Now().After(deadline) {
 			tried = append(tried, reviewer.Name+"@"+reviewer.AccountName())
 		}

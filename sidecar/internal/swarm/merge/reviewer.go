@@ -84,7 +84,7 @@ func (m *stage) reviewers(tried []string) (all []reviewer) {
 	var refused []protocol.Capacity
 	for _, account := range accounts {
 		for _, c := range append([]protocol.Capacity{account.Capacity}, account.Models...) {
-			if m.logs.State.Streak(c).Until.After(time.Now()) {
+			if m.desk.Logs.State.Streak(c).Until.After(time.Now()) {
 				refused = append(refused, c)
 			}
 		}
@@ -104,7 +104,7 @@ func (m *stage) reviewers(tried []string) (all []reviewer) {
 			p.Account = account.Account
 			c := account.For(p.Model)
 			r := reviewer{Participant: p, spent: c.Bar != "" || slices.ContainsFunc(refused, forbids)}
-			if r.back = m.logs.State.Streak(*c).Until.Time; c.Bar != "" && c.ResetsAt.After(r.back) {
+			if r.back = m.desk.Logs.State.Streak(*c).Until.Time; c.Bar != "" && c.ResetsAt.After(r.back) {
 				r.back = c.ResetsAt.Time
 			}
 			r.spent = r.spent || r.back.After(time.Now())

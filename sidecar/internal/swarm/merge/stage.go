@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/swarm/fleet"
 	"autodev/sidecar/internal/swarm/host"
 	"autodev/sidecar/internal/swarm/plan"
@@ -24,8 +23,7 @@ type stage struct {
 	code   *fleet.Code
 
 	// inStep sets these.
-	port  int
-	logs  *ledger.Ledger
+	desk  host.Desk
 	shell workspace.Shell
 }
 
@@ -84,14 +82,9 @@ func (m *stage) do(ctx context.Context) (step protocol.MergeStep, err error) {
 
 // inStep is for a stage that runs the team's code, or an agent. What it starts is found again after a crash.
 func (m *stage) inStep(ctx context.Context, do func(context.Context) (protocol.MergeStep, error)) (step protocol.MergeStep, err error) {
-	port, release, err := m.Workspaces.Ports.Take()
-	if err != nil {
-		return step, err
-	}
-	defer release()
-	err = m.Workspaces.WithLogs(m.Task, func(logs *ledger.Ledger) error {
-		return m.Workspaces.InStep(m.task, port, func(shell workspace.Shell) (err error) {
-			m.port, m.logs, m.shell = port, logs, shell
+	err = m.Workspaces.AtDesk(m.task, func(desk host.Desk) error {
+		return desk.InStep(func(shell workspace.Shell) (err error) {
+			m.desk, m.shell = desk, shell
 			step, err = do(ctx)
 			return err
 		})
