@@ -84,6 +84,7 @@ linters:
             - autodev/sidecar/internal/words
             - autodev/sidecar/internal/text
             - autodev/sidecar/internal/runs
+            - autodev/sidecar/internal/alarm
           deny:
             - pkg: autodev/sidecar
               desc: cli is the entry of every process, but reads and changes a run only through control
@@ -138,6 +139,7 @@ linters:
             - autodev/sidecar/internal/board
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/text
+            - autodev/sidecar/internal/alarm
           deny:
             - pkg: autodev/sidecar
               desc: the drill's judge shares no code with what it judges
@@ -253,6 +255,7 @@ linters:
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
             - autodev/sidecar/internal/text
+            - autodev/sidecar/internal/alarm
           deny:
             - pkg: autodev/sidecar
               desc: an adapter knows its vendor, not the thread or the rules
@@ -280,6 +283,7 @@ linters:
             - autodev/sidecar/internal/words
             - autodev/sidecar/internal/text
             - autodev/sidecar/internal/runs
+            - autodev/sidecar/internal/alarm
           deny:
             - pkg: autodev/sidecar
               desc: the board stores a swarm's state and decides nothing
@@ -340,6 +344,7 @@ linters:
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/words
             - autodev/sidecar/internal/text
+            - autodev/sidecar/internal/alarm
           deny:
             - pkg: autodev/sidecar
               desc: repo knows git, not runs or agents

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/sandbox"
 )
@@ -33,13 +34,8 @@ func (t Turn) WithGrace(ctx context.Context, grace time.Duration) (context.Conte
 	ctx, end := context.WithCancelCause(ctx)
 	go func() {
 		defer end(nil)
-		select {
-		case <-t.Posted:
-		case <-ctx.Done():
-		}
-		select {
-		case <-time.After(grace):
-		case <-ctx.Done():
+		if alarm.Await(ctx, t.Posted) == nil {
+			_ = alarm.Sleep(ctx, grace)
 		}
 	}()
 	return ctx, end

@@ -1,5 +1,5 @@
-// Package alarm keeps time across a machine's sleep: a deadline follows the wall
-// clock, and a timeout counts only time awake. It knows nothing of runs.
+// Package alarm holds the ways to wait. They keep time across a machine's sleep: a deadline
+// follows the wall clock, and a timeout counts only time awake. It knows nothing of runs.
 package alarm
 
 import (
@@ -23,14 +23,4 @@ func At(ctx context.Context, when time.Time) <-chan struct{} {
 		}
 	}()
 	return rung
-}
-
-// Sleep waits for a short span, or until ctx ends.
-func Sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

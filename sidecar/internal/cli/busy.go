@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/cli/render"
 )
 
@@ -39,23 +41,13 @@ func (a *app) rest() {
 
 // spin keeps one line up to date until stop, which erases it.
 func spin(out io.Writer, doing string) (stop func()) {
-	began, done, erased := time.Now(), make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(erased)
+	began := time.Now()
+	return alarm.Beside(context.Background(), func(ctx context.Context) {
 		erase := ""
-		for next := busyPatience; ; next = render.FrameTime {
-			select {
-			case <-done:
-				fmt.Fprint(out, erase)
-				return
-			case now := <-time.After(next):
-				erase = "\r" + ansi.EraseLineRight
-				fmt.Fprint(out, erase, render.Spinner(now), " ", doing, " ", render.Duration(now.Sub(began)))
-			}
+		for next := busyPatience; alarm.Sleep(ctx, next) == nil; next = render.FrameTime {
+			erase = "\r" + ansi.EraseLineRight
+			fmt.Fprint(out, erase, render.Spinner(time.Now()), " ", doing, " ", render.Duration(time.Since(began)))
 		}
-	}()
-	return func() {
-		close(done)
-		<-erased
-	}
+		fmt.Fprint(out, erase)
+	})
 }

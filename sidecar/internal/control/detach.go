@@ -2,7 +2,6 @@ package control
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +9,7 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
 )
@@ -34,28 +34,15 @@ func (r *Run) Detach(ctx context.Context, ifSilent string, args ...string) (prot
 	cmd := exec.Command(r.Binary, r.Args(args...)...)
 	cmd.Dir, cmd.Stderr = r.Project.Root, log
 	cmd.Env = append(slices.Clone(r.Env), project.EnvHome+"="+r.Project.Home())
-	proc.Detach(cmd)
-	stdout, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
+	greeted, _, err := proc.Launch[protocol.Greeting](cmd)
 	if err != nil {
 		return protocol.Greeting{}, fmt.Errorf("start the daemon: %w", err)
 	}
-
-	var greeting protocol.Greeting
-	greeted := make(chan error, 1)
-	go func() {
-		greeted <- json.NewDecoder(stdout).Decode(&greeting)
-		_ = cmd.Wait() // a caller that lives long must not collect zombies
-	}()
-	select {
-	case <-ctx.Done():
-		return protocol.Greeting{}, ctx.Err()
-	case err = <-greeted:
-	}
+	greeting, err := alarm.Receive(ctx, greeted)
 	switch {
 	case err != nil:
+		return protocol.Greeting{}, err
+	case greeting == protocol.Greeting{}:
 		return protocol.Greeting{}, fmt.Errorf("%s; see %s", ifSilent, r.DaemonLogPath())
 	case greeting.Error != "":
 		return protocol.Greeting{}, errors.New(greeting.Error)

@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
@@ -42,12 +43,7 @@ func WakeForPhone(ctx context.Context, run runs.Run, wake func(context.Context) 
 	}
 	var waking sync.WaitGroup
 	waking.Go(func() {
-		for {
-			select {
-			case <-watching.Done():
-				return
-			case <-changed:
-			}
+		for alarm.Await(watching, changed) == nil {
 			if err := wake(ctx); err != nil {
 				slog.Warn("cannot launch the watcher", "error", err)
 			}

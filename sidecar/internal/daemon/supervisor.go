@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/daemon/power"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
@@ -131,19 +131,15 @@ func (s *supervisor) runDaemon(ctx context.Context) (greeting protocol.Greeting,
 	cmd := exec.CommandContext(ctx, s.daemon[0], s.daemon[1:]...)
 	cmd.Stderr, cmd.WaitDelay = os.Stderr, exitPatience
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	proc.Detach(cmd)
-	stdout, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
+	greeted, exited, err := proc.Launch[protocol.Greeting](cmd)
 	if err != nil {
 		return greeting, err
 	}
-	if json.NewDecoder(stdout).Decode(&greeting) == nil {
+	if greeting = <-greeted; greeting != (protocol.Greeting{}) {
 		s.greeter.greet(greeting)
 	}
 	s.ran = s.ran || greeting.PID != 0
-	return greeting, cmd.Wait()
+	return greeting, <-exited
 }
 
 func (s *supervisor) giveUp(ctx context.Context, exit error) error {
@@ -186,17 +182,8 @@ func (s *supervisor) withLedger(ctx context.Context, write func(*ledger.Ledger) 
 // awaitUnlock blocks in the kernel until the run's lock is free, which is how
 // the exit of a process that is not our child can be heard.
 func (s *supervisor) awaitUnlock(ctx context.Context) error {
-	free := make(chan error, 1)
-	go func() {
-		lock := flock.New(s.run.LockPath())
-		free <- errors.Join(lock.Lock(), lock.Close())
-	}()
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case err := <-free:
-		return err
-	}
+	lock := flock.New(s.run.LockPath())
+	return alarm.Promptly(ctx, func() error { return errors.Join(lock.Lock(), lock.Close()) })
 }
 
 // isActive reports whether a live daemon has the run.

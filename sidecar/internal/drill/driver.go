@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/board"
 )
 
@@ -59,12 +60,8 @@ func (d *Driver) Drive(ctx context.Context) (err error) {
 			d.Saw(act)
 			return d.answer(act)
 		})
-		if err == nil {
-			select {
-			case <-changed:
-			case <-ctx.Done():
-				err = context.Cause(ctx)
-			}
+		if err == nil && alarm.Await(ctx, changed) != nil {
+			err = context.Cause(ctx)
 		}
 	}
 	if errors.Is(err, errReleased) {

@@ -6,10 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/repo/gitcli"
 )
 
 // Refs is a run's refs at the remote, as a whole. Each is named by what follows refs/autodev/<run>/.
+// Its calls return as soon as their context ends. A git that is killed is otherwise waited
+// for until the program that it started has given up on the remote too.
 type Refs struct {
 	link
 	run string
@@ -28,7 +31,7 @@ func (r Refs) keptBranches() string { return "autodev/kept/" + r.run + "/" }
 // List gives the commit of each. It leaves out what AutoDev did not push, such as checkpoints that a mirror has.
 func (r Refs) List(ctx context.Context) (map[string]string, error) {
 	var listed map[string]string
-	err := promptly(ctx, func() (err error) {
+	err := alarm.Promptly(ctx, func() (err error) {
 		listed, err = r.list(ctx, r.prefix()+"*")
 		return err
 	})
@@ -54,7 +57,7 @@ func (r Refs) Keep(ctx context.Context, commits map[string]string, hasMerged fun
 	})
 	// The target comes first, or a lane that began from it would be all that holds it.
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(work))) {
-		if err := promptly(ctx, func() error { return r.keep(ctx, name, work[name]) }); err != nil {
+		if err := alarm.Promptly(ctx, func() error { return r.keep(ctx, name, work[name]) }); err != nil {
 			return nil, err
 		}
 	}
@@ -105,7 +108,7 @@ func (r Refs) Delete(ctx context.Context, commits map[string]string) error {
 	if len(deletions) == 0 {
 		return nil
 	}
-	return promptly(ctx, func() error { return r.push(ctx, leases, deletions...) })
+	return alarm.Promptly(ctx, func() error { return r.push(ctx, leases, deletions...) })
 }
 
 // PutBack pushes again what Keep returned, and deletes the branches that held it. It passes
@@ -130,17 +133,4 @@ func (r Refs) PutBack(ctx context.Context, work map[string]string) error {
 		}
 	}
 	return err
-}
-
-// promptly returns as soon as ctx ends. A git that is killed is otherwise waited
-// for until the program that it started has given up on the remote too.
-func promptly(ctx context.Context, call func() error) error {
-	done := make(chan error, 1)
-	go func() { done <- call() }()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/sandbox"
 )
 
@@ -109,21 +109,15 @@ func (c *conversation) answer(m agent.Message) {
 
 // windDown ends an agent that has posted, once it has had the time to keep its session, and to say what it spent.
 func (c *conversation) windDown() {
-	select {
-	case <-c.Posted:
-	case <-c.life.Done():
+	if alarm.Await(c.life, c.Posted) != nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(c.life, agent.Grace)
 	defer cancel()
 	context.AfterFunc(ctx, c.link.End) // which also frees a write to an agent that has stopped reading
 	c.await(ctx, func() bool { return !c.postingBefore(len(c.calls)) })
-	select {
-	case <-time.After(c.provider.saveTime):
-		if !c.provider.forgetsWhenCancelled {
-			c.link.Send(agent.Object{"method": sdk.AgentMethodSessionCancel, "params": sdk.CancelNotification{SessionId: c.sessionID()}})
-			<-ctx.Done()
-		}
-	case <-ctx.Done():
+	if alarm.Sleep(ctx, c.provider.saveTime) == nil && !c.provider.forgetsWhenCancelled {
+		c.link.Send(agent.Object{"method": sdk.AgentMethodSessionCancel, "params": sdk.CancelNotification{SessionId: c.sessionID()}})
+		<-ctx.Done()
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/sandbox"
 )
@@ -70,11 +71,8 @@ func (c *conversation) serveHook(ctx context.Context, begun <-chan string) error
 	if err != nil {
 		return fmt.Errorf("listen for Codex's commands: %w", err)
 	}
-	turnID := sync.OnceValue(func() (id string) {
-		select {
-		case id = <-begun:
-		case <-ctx.Done():
-		}
+	turnID := sync.OnceValue(func() string {
+		id, _ := alarm.Receive(ctx, begun)
 		return id
 	})
 	tools := sync.OnceValue(func() toolList {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/runs"
 )
@@ -81,9 +82,7 @@ func (p Place) awaitAlone(ctx context.Context, machine string) error {
 		if other < 0 {
 			return err
 		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
+		if alarm.Await(ctx, changed) != nil {
 			return fmt.Errorf("%w: %.60q", ErrNotAlone, leases[other].Value)
 		}
 	}

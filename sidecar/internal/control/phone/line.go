@@ -15,6 +15,7 @@ import (
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/phone/ntfy"
 	"autodev/sidecar/internal/control/view"
+	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/runs"
 )
 
@@ -29,7 +30,7 @@ type Line struct {
 	cancel context.CancelFunc
 	// stopListening is set while a stream is open.
 	stopListening context.CancelFunc
-	toSend        chan struct{}
+	toSend        journal.Wakeup
 	workers       sync.WaitGroup
 }
 
@@ -66,15 +67,12 @@ func (l *Line) Round(ctx context.Context, views []protocol.RunView) error {
 		return err
 	}
 	l.setListening(listens)
-	select {
-	case l.toSend <- struct{}{}:
-	default:
-	}
+	l.toSend.Send()
 	return nil
 }
 
 func (l *Line) open(ctx context.Context, pairing runs.Pairing) {
-	l.link, l.toSend = linkTo(pairing, l.Run.Env), make(chan struct{}, 1)
+	l.link, l.toSend = linkTo(pairing, l.Run.Env), journal.NewWakeup()
 	l.ctx, l.cancel = context.WithCancel(ctx)
 	l.workers.Go(l.sendAll)
 	calls, _ := runs.ReadCalls(l.Run.Project) // The round reports it.
@@ -126,10 +124,7 @@ func (l *Line) sendAll() {
 	for failures := 0; l.ctx.Err() == nil; {
 		calls, _ := runs.ReadCalls(l.Run.Project) // The round reports it.
 		if len(calls.Unsent) == 0 {
-			select {
-			case <-l.toSend:
-			case <-l.ctx.Done():
-			}
+			_ = alarm.Await(l.ctx, l.toSend) // The loop sees that it has ended.
 		} else if err := l.sendOne(calls.Unsent[0]); err == nil {
 			failures = 0
 		} else {

@@ -4,8 +4,8 @@
 package browser
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/engine/tools"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
@@ -53,11 +54,7 @@ func launch(ctx context.Context, run runs.Run, bin string, env []string) (opened
 	cmd := exec.Command(bin, "browser", run.BrowserDir())
 	// Agents steer it, so it has no more authority than they do.
 	cmd.Env, cmd.Stderr = append(slices.Clone(env), protocol.EnvParticipant+"=browser"), os.Stderr
-	proc.Detach(cmd)
-	stdout, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
+	greeted, exited, err := proc.Launch[greeting](cmd)
 	if err != nil {
 		return opened, err
 	}
@@ -66,27 +63,17 @@ func launch(ctx context.Context, run runs.Run, bin string, env []string) (opened
 		err = ledger.WriteBrowser(run, opened)
 	}
 	if err != nil {
-		return opened, errors.Join(err, cmd.Process.Kill(), cmd.Wait())
+		return opened, errors.Join(err, cmd.Process.Kill(), <-exited)
 	}
-	greeted := make(chan greeting, 1)
-	go func() {
-		var said greeting
-		if json.NewDecoder(stdout).Decode(&said) != nil {
-			said.Error = "they ended as they started; see " + run.DaemonLogPath()
-		}
-		greeted <- said
-		_ = cmd.Wait()
-	}()
-	select {
-	case <-ctx.Done():
-		return opened, ctx.Err()
-	case <-time.After(startPatience):
-		return opened, fmt.Errorf("they did not start in %v; %s", startPatience, installAdvice)
-	case said := <-greeted:
-		if said.Error != "" {
-			return opened, errors.New(said.Error)
-		}
-		opened.Socket, opened.Token = said.Socket, said.Token
-		return opened, ledger.WriteBrowser(run, opened)
+	waiting, cancel := context.WithTimeout(ctx, startPatience)
+	defer cancel()
+	said, err := alarm.Receive(waiting, greeted)
+	switch {
+	case err != nil:
+		return opened, cmp.Or(ctx.Err(), fmt.Errorf("they did not start in %v; %s", startPatience, installAdvice))
+	case said.Socket == "":
+		return opened, errors.New(cmp.Or(said.Error, "they ended as they started; see "+run.DaemonLogPath()))
 	}
+	opened.Socket, opened.Token = said.Socket, said.Token
+	return opened, ledger.WriteBrowser(run, opened)
 }

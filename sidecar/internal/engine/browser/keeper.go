@@ -14,6 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/engine/tools"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/proc"
@@ -58,10 +59,7 @@ func keep(ctx context.Context, dir string, launcher io.Writer) error {
 	if err := json.NewEncoder(launcher).Encode(greeting{Socket: server.Socket, Token: server.Token}); err != nil {
 		return err
 	}
-	select {
-	case <-ctx.Done():
-	case <-child.Done():
-	}
+	_ = alarm.Await(ctx, child.Done()) // Either end is a clean one.
 	return nil
 }
 

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
-
+	"autodev/shared/protocol"
+	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/repo/disk"
 )
 
@@ -20,12 +20,9 @@ const (
 // AwaitGC waits a while for the `git gc` that is under way, and reports whether none is left.
 func (l Layout) AwaitGC(ctx context.Context) bool {
 	for deadline := time.Now().Add(gcPatience); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(gcInterval) {
-		var pid int32
+		var gc protocol.Process
 		text, _ := disk.ReadText(filepath.Join(l.CommonDir, "gc.pid"))
-		if _, err := fmt.Sscan(text, &pid); err != nil {
-			return true
-		}
-		if alive, _ := process.PidExistsWithContext(ctx, pid); !alive {
+		if _, err := fmt.Sscan(text, &gc.PID); err != nil || !proc.Alive(gc) {
 			return true
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/repo/disk"
 )
@@ -59,10 +60,8 @@ func (l Layout) Lock(ctx context.Context, target string) (*Lock, error) {
 			return nil, err
 		}
 		l.reclaim(target)
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(lockRetry):
+		if err := alarm.Sleep(ctx, lockRetry); err != nil {
+			return nil, err
 		}
 	}
 	return nil, &LockedError{Path: target + ".lock"}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/forge"
@@ -33,10 +34,8 @@ func (f *Fleet) enlist(ctx context.Context, etcd board.Etcd) error {
 		return err
 	}
 	f.Workers.Go(func() {
-		select {
-		case <-f.lease.Lost():
+		if alarm.Await(f.Ctx, f.lease.Lost()) == nil {
 			f.Start.CutOff()
-		case <-f.Ctx.Done():
 		}
 	})
 	listing, err := f.place.Listing(ctx)
