@@ -256,6 +256,7 @@ linters:
             - autodev/sidecar/internal/words
             - autodev/sidecar/internal/text
             - autodev/sidecar/internal/alarm
+            - autodev/sidecar/internal/repo/disk
           deny:
             - pkg: autodev/sidecar
               desc: an adapter knows its vendor, not the thread or the rules
@@ -355,6 +356,7 @@ linters:
             - autodev/sidecar/internal/project
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/words
+            - autodev/sidecar/internal/repo/disk
           deny:
             - pkg: autodev/sidecar
               desc: runs knows where a run's records are, not what they hold

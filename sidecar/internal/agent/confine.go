@@ -2,7 +2,6 @@ package agent
 
 import (
 	"encoding/json"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/sandbox"
 	"autodev/sidecar/internal/text"
 )
@@ -60,7 +60,7 @@ func matchesAny(name string, patterns ...string) bool {
 // ReadSettings decodes as much as it can of a JSON file, which may have comments.
 // The program whose file it is will say what is wrong with the rest.
 func ReadSettings(path string, into any) {
-	data, _ := os.ReadFile(path)
+	data, _, _ := disk.ReadFile(path)
 	if data, err := hujson.Standardize([]byte(text.Decode(data) + "\n")); err == nil {
 		_ = json.Unmarshal(data, into)
 	}

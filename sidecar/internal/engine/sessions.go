@@ -1,9 +1,6 @@
 package engine
 
 import (
-	"encoding/json"
-	"os"
-
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/journal"
@@ -40,9 +37,8 @@ func (t *turn) resumeSession() {
 	if t.launch.Account != string(t.launch.Provider) {
 		key.Account = t.launch.Account
 	}
-	var file sessions
-	data, _ := os.ReadFile(t.Run.SessionsPath())
-	if json.Unmarshal(data, &file) != nil || file.Participants == nil || file.Format > protocol.FormatVersion {
+	file, err := journal.ReadJSON[sessions](t.Run.SessionsPath())
+	if err != nil || file.Participants == nil || file.Format > protocol.FormatVersion {
 		file.Participants = map[string]savedSession{}
 	}
 	if saved := file.Participants[name]; saved.sessionKey == key {

@@ -6,10 +6,10 @@ package forge
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/workspace"
 )
@@ -100,6 +100,5 @@ func (l link) pushLFS(ctx context.Context, commit string) error {
 
 func (l link) usesLFS(ctx context.Context) bool {
 	common, _ := l.git.Run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir") // the next command says what is wrong
-	objects, _ := os.ReadDir(filepath.Join(common, "lfs", "objects"))
-	return len(objects) > 0
+	return !disk.IsEmptyFolder(filepath.Join(common, "lfs", "objects"))
 }

@@ -2,12 +2,12 @@ package project
 
 import (
 	"errors"
-	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"autodev/sidecar/internal/project/config"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // refuseMisnamed names each file that was plainly meant for AutoDev and would be
@@ -15,9 +15,8 @@ import (
 func (p Project) refuseMisnamed() error {
 	var problems []error
 	for _, dir := range []string{".", participantsDir} {
-		entries, _ := os.ReadDir(p.UserPath(dir)) // reading the files reports a faulty folder
-		for _, entry := range entries {
-			name := path.Join(dir, entry.Name())
+		for _, entry := range disk.Names(p.UserPath(dir)) {
+			name := path.Join(dir, entry)
 			// Where letter case does not count, the two are one file.
 			if meant := meantName(name); meant != "" && !samePlace(p.UserPath(name), p.UserPath(meant)) {
 				problems = append(problems, problemf(name, 0, "is not read under this name; rename it to %s, or move it away", path.Base(meant)))

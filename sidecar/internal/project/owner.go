@@ -3,7 +3,6 @@ package project
 import (
 	"crypto/sha256"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -38,9 +37,8 @@ func folderFor(root, home string) string {
 	if other := ownerOf(named).Root; other != "" && other != root { // it went with a project that had this path
 		found = filepath.Join(home, dirName(root)+"-"+dirName(identity))
 	}
-	folders, _ := os.ReadDir(home) // there may be none
-	for _, folder := range folders {
-		dir := filepath.Join(home, folder.Name())
+	for _, folder := range disk.Names(home) {
+		dir := filepath.Join(home, folder)
 		if o := ownerOf(dir); identity != "" && o.Identity == identity {
 			return dir
 		} else if o.Root == root {
@@ -52,9 +50,8 @@ func folderFor(root, home string) string {
 
 // All lists the projects that have had a run in home.
 func All(home string) (all []Project) {
-	folders, _ := os.ReadDir(home) // there may be none
-	for _, folder := range folders {
-		dir := filepath.Join(home, folder.Name())
+	for _, folder := range disk.Names(home) {
+		dir := filepath.Join(home, folder)
 		if root := ownerOf(dir).Root; root != "" {
 			all = append(all, Project{Root: root, Dir: dir})
 		}

@@ -10,6 +10,7 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/project/memory"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // NewID names a run that begins, or is added, now.
@@ -23,7 +24,7 @@ func AddedAs(p project.Project, id string) Run { return Run{Project: p, Dir: add
 
 // Added lists the runs that were added to the queue, by id. One whose adding was cut short has no Order.
 func Added(p project.Project) (added []Run) {
-	for _, id := range namesIn(addedDir(p, "")) {
+	for _, id := range disk.Names(addedDir(p, "")) {
 		added = append(added, AddedAs(p, id))
 	}
 	return added

@@ -11,6 +11,7 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/project/memory"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // Archive moves the run's records to the archive named run, copies its terms and the
@@ -25,7 +26,7 @@ func (r Run) Archive(run string) error {
 	if !IsName(run) {
 		return fmt.Errorf("%q cannot name an archive", run)
 	}
-	if exists(archiveDir(r.Project, run)) {
+	if disk.Exists(archiveDir(r.Project, run)) {
 		return fmt.Errorf("the archive %s exists already; move it away first", archiveDir(r.Project, run))
 	}
 	// What would stop the archive halfway stops it now.
@@ -99,7 +100,7 @@ func (r Run) termsToArchive() (project.Files, error) {
 // copyTerms leaves the originals for the next run, so that the user is asked only about what changes.
 func (r Run) copyTerms(dir string) error {
 	goalPath := filepath.Join(dir, project.GoalFile)
-	if exists(goalPath) {
+	if disk.Exists(goalPath) {
 		return nil
 	}
 	terms, err := r.termsToArchive()

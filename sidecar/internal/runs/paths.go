@@ -1,6 +1,10 @@
 package runs
 
-import "path/filepath"
+import (
+	"path/filepath"
+
+	"autodev/sidecar/internal/repo/disk"
+)
 
 // BrowserDir holds the browser's profile and files.
 func (r Run) BrowserDir() string { return filepath.Join(r.Dir, "browser") }
@@ -59,7 +63,7 @@ func (r Run) RestorePath() string { return filepath.Join(r.Dir, "restore.json") 
 // ObjectsDir is the private store of snapshots, which a swarm's lanes share. One
 // that format 1 gave a store of its own keeps it.
 func (r Run) ObjectsDir() string {
-	if own := filepath.Join(r.Dir, "objects"); exists(own) {
+	if own := filepath.Join(r.Dir, "objects"); disk.Exists(own) {
 		return own
 	}
 	return filepath.Join(r.Project.Dir, "objects")

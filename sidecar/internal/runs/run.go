@@ -7,11 +7,11 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // Run is the folder of one run: a project's current run, an added one, an archived one, or a lane of any.
@@ -33,7 +33,7 @@ func Others(p project.Project) []Run { return append(Added(p), Archived(p)...) }
 
 // Archived lists the runs that have ended, oldest first.
 func Archived(p project.Project) (ended []Run) {
-	for _, name := range namesIn(archiveDir(p, "")) {
+	for _, name := range disk.Names(archiveDir(p, "")) {
 		ended = append(ended, ArchivedAs(p, name))
 	}
 	return ended
@@ -49,7 +49,7 @@ func (r Run) Lane(task string) Run {
 
 // Lanes lists those that have a folder on this machine.
 func (r Run) Lanes() (lanes []Run) {
-	for _, task := range namesIn(r.LanesDir()) {
+	for _, task := range disk.Names(r.LanesDir()) {
 		lanes = append(lanes, r.Lane(task))
 	}
 	return lanes
@@ -65,25 +65,12 @@ func (r Run) Parent() Run { return Run{Project: r.Project, Dir: cmp.Or(r.parentD
 func (r Run) MakeDir() error { return journal.MkdirAll(r.Dir) }
 
 // Exists reports whether the run has a folder.
-func (r Run) Exists() bool { return exists(r.Dir) }
+func (r Run) Exists() bool { return disk.Exists(r.Dir) }
 
 // Inbox holds the user's requests to the run.
 func (r Run) Inbox() journal.Inbox { return journal.Inbox{Dir: r.InboxDir()} }
 
 func archiveDir(p project.Project, name string) string { return filepath.Join(p.Dir, "archives", name) }
-
-func namesIn(dir string) (names []string) {
-	entries, _ := os.ReadDir(dir) // there may be none
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
-	return names
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
 
 // loadIfThere is zero for a record that was never stored.
 func loadIfThere[T any](path string) (T, error) {

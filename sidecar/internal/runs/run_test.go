@@ -12,6 +12,7 @@ import (
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/project/memory"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 func newRun(t *testing.T, goal string) Run {
@@ -52,13 +53,13 @@ func TestAnArchiveCutShortAtAnyStepIsFinishedWithNothingLost(t *testing.T) {
 
 		for _, name := range records {
 			equal(t, contents(t, filepath.Join(dir, name)), name)
-			equal(t, exists(filepath.Join(run.Dir, name)), false)
+			equal(t, disk.Exists(filepath.Join(run.Dir, name)), false)
 		}
 		equal(t, contents(t, filepath.Join(dir, project.GoalFile)), "goal")
 		equal(t, contents(t, filepath.Join(dir, "memory.md")), "- ["+id+"] learned\n")
 		equal(t, contents(t, run.Project.MemoryPath()), "")
-		equal(t, exists(filepath.Join(run.InboxDir(), "1.json")), true)
-		equal(t, exists(run.archivingPath()), false)
+		equal(t, disk.Exists(filepath.Join(run.InboxDir(), "1.json")), true)
+		equal(t, disk.Exists(run.archivingPath()), false)
 		failsWith(t, run.Archive("r1"), "exists already")
 		failsWith(t, run.Archive("../r2"), "cannot name an archive")
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // LanesDir holds a folder for each lane.
@@ -22,7 +23,7 @@ func LaneWorktree(run, task string) Worktree { return Worktree{Name: run + "-" +
 
 // HasLaneWorktree reports whether a task's worktree is there.
 func (r Run) HasLaneWorktree(run, task string) bool {
-	return exists(r.WorktreePath(LaneWorktree(run, task)))
+	return disk.Exists(r.WorktreePath(LaneWorktree(run, task)))
 }
 
 // ScratchPath is a worktree that is used for one purpose, and keeps nothing.

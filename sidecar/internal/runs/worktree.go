@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // Worktree records the git worktree that a run works in, in place of Root.
@@ -74,7 +75,7 @@ func (r Run) SetWorktree(w Worktree) error {
 
 // HasFiles reports whether w was made in full, and is still there.
 func (r Run) HasFiles(w Worktree) bool {
-	return w.Ready && exists(filepath.Join(r.WorktreePath(w), ".git"))
+	return w.Ready && disk.Exists(filepath.Join(r.WorktreePath(w), ".git"))
 }
 
 // WorktreePath is the top folder of w. Agents and git report real paths, so this is one too.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/generated"
 	"autodev/sidecar/internal/repo/gitcli"
 )
@@ -131,9 +132,8 @@ func (s Setup) additionsAt(ctx context.Context, g gitcli.Git, commit string, had
 	if s.Run.Dir == "" || commit == "" {
 		return nil, nil
 	}
-	entries, _ := os.ReadDir(s.Run.AdditionsDir()) // there may be none
-	for _, entry := range entries {
-		a := addition{top: filepath.Join(s.Run.AdditionsDir(), entry.Name())}
+	for _, name := range disk.Names(s.Run.AdditionsDir()) {
+		a := addition{top: filepath.Join(s.Run.AdditionsDir(), name)}
 		if err := readJSON(recordPath(a.top), &a); err != nil {
 			return nil, err
 		}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/repo/scan"
 )
@@ -112,7 +113,7 @@ func digest(path string) string {
 		return "link to " + to
 	}
 	sum := sha256.New()
-	if file, err := os.Open(path); err == nil {
+	if file, _, err := disk.Open(path); err == nil {
 		_, _ = io.Copy(sum, file)
 		_ = file.Close()
 	}

@@ -19,6 +19,7 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/profile"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/text"
 )
 
@@ -89,7 +90,7 @@ func copyGeminiRules(from, to string) error {
 
 // askingGeminiRules returns a file's rules in their order, changed to ask where they allowed.
 func askingGeminiRules(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	data, _, err := disk.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

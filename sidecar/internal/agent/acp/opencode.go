@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -20,6 +19,7 @@ import (
 
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/text"
 )
 
@@ -128,7 +128,7 @@ func opencodeConfigPaths(turn agent.Turn) []string {
 	var project, hidden []string
 	for dir := turn.Dir; ; dir = filepath.Dir(dir) {
 		project, hidden = append(in(dir), project...), append(hidden, in(filepath.Join(dir, ".opencode"))...)
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
+		if disk.Exists(filepath.Join(dir, ".git")) || dir == filepath.Dir(dir) {
 			break
 		}
 	}
@@ -142,7 +142,7 @@ func opencodeConfigPaths(turn agent.Turn) []string {
 func opencodeConfigs(turn agent.Turn) ([]hujson.Value, error) {
 	var configs []hujson.Value
 	for _, path := range opencodeConfigPaths(turn) {
-		data, err := os.ReadFile(path)
+		data, _, err := disk.ReadFile(path)
 		source := strings.TrimSpace(text.Decode(data))
 		if errors.Is(err, fs.ErrNotExist) || err == nil && source == "" {
 			continue

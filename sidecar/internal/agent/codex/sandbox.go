@@ -10,6 +10,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/sandbox"
 )
 
@@ -114,7 +115,7 @@ func mergeDenials(into, from object) {
 func checkoutRoot(dir string) string {
 	for root := dir; root != filepath.Dir(root); root = filepath.Dir(root) {
 		git := filepath.Join(root, ".git")
-		if _, err := os.Lstat(git); err == nil && !isEmptyDir(git) {
+		if disk.Exists(git) && !isEmptyDir(git) {
 			return root
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/sandbox"
 )
 
@@ -74,7 +75,7 @@ func Settings(dir string) []string {
 	var found []string
 	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
 		found = append(found, matching(at, checkoutSettings)...)
-		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
+		if disk.Exists(filepath.Join(at, ".git")) {
 			return found
 		}
 	}

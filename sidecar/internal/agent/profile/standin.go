@@ -7,6 +7,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/sandbox"
 )
 
@@ -27,10 +28,9 @@ func StandIn(provider protocol.Provider, turn agent.Turn, records string) (polic
 
 func linkAll(from, to string, except []string) {
 	_ = os.MkdirAll(to, 0o700) // The program says best what it lacks.
-	entries, _ := os.ReadDir(from)
-	for _, entry := range entries {
-		if path := filepath.Join(from, entry.Name()); !slices.Contains(except, path) {
-			_ = os.Symlink(path, filepath.Join(to, entry.Name()))
+	for _, name := range disk.Names(from) {
+		if path := filepath.Join(from, name); !slices.Contains(except, path) {
+			_ = os.Symlink(path, filepath.Join(to, name))
 		}
 	}
 }

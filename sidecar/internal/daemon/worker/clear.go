@@ -16,6 +16,7 @@ import (
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/workspace"
 )
@@ -35,9 +36,8 @@ func (s *serving) guestPath(run string) string { return project.GuestPath(s.Home
 
 // clearUnlisted clears away each swarm that has left the board, and reports whether any is to be tried again.
 func (s *serving) clearUnlisted(ctx context.Context, listings []place.Listing) (again bool) {
-	files, _ := os.ReadDir(project.GuestPath(s.Home, "")) // there may be none
-	for _, file := range files {
-		id, isGuest := strings.CutSuffix(file.Name(), guestSuffix)
+	for _, file := range disk.Names(project.GuestPath(s.Home, "")) {
+		id, isGuest := strings.CutSuffix(file, guestSuffix)
 		if last := s.visits[id]; !isGuest || last != nil && !last.over || slices.ContainsFunc(listings, func(l place.Listing) bool { return l.Run == id }) {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/ignore"
 	"autodev/sidecar/internal/text"
 )
@@ -50,10 +51,7 @@ func (t *tree) addFolder(dir string, rules ignore.Rules) {
 }
 
 func (t tree) has(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		_, err := os.Lstat(filepath.Join(t.root, name))
-		return err == nil
-	})
+	return slices.ContainsFunc(names, func(name string) bool { return disk.Exists(filepath.Join(t.root, name)) })
 }
 
 // text joins those of the files that can be read; the rest are just no clue.

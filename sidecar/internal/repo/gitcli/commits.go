@@ -141,12 +141,11 @@ func (g Git) CommitTree(ctx context.Context, tree, message string, parents ...st
 // WorktreeEntry is git's own folder for the worktree at path, which may be gone; "" if it has none.
 func (g Git) WorktreeEntry(ctx context.Context, path string) (string, error) {
 	folder, err := g.Path(ctx, "worktrees")
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), filepath.Base(path)) { // git adds a number if the name is taken
+	for _, entry := range disk.Names(folder) {
+		if !strings.HasPrefix(entry, filepath.Base(path)) { // git adds a number if the name is taken
 			continue
 		}
-		own := filepath.Join(folder, entry.Name())
+		own := filepath.Join(folder, entry)
 		recorded, _ := disk.ReadText(filepath.Join(own, "gitdir"))
 		if isSamePlace(disk.RelativeTo(own, filepath.Dir(strings.TrimSpace(recorded))), path) {
 			return own, err

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"autodev/sidecar/internal/repo/disk"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -40,10 +42,9 @@ func (l Layout) createLock(target string) (*Lock, error) {
 // reclaim removes those locks of targets that a dead AutoDev left, and its spent
 // claims. What it cannot remove is reported by whoever wants the lock next.
 func (l Layout) reclaim(targets ...string) {
-	files, _ := os.ReadDir(l.CommonDir)
-	for _, file := range files {
-		if strings.HasPrefix(file.Name(), claimPrefix) {
-			reclaimFrom(filepath.Join(l.CommonDir, file.Name()), targets)
+	for _, file := range disk.Names(l.CommonDir) {
+		if strings.HasPrefix(file, claimPrefix) {
+			reclaimFrom(filepath.Join(l.CommonDir, file), targets)
 		}
 	}
 }

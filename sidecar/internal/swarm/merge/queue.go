@@ -5,13 +5,13 @@ package merge
 import (
 	"context"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/swarm/fleet"
 	"autodev/sidecar/internal/swarm/host"
 	"autodev/sidecar/internal/swarm/plan"
@@ -47,11 +47,10 @@ var scratchPurpose = text.Pattern(`^(merge(-\d+)?|conflict-[^.]+|checks|pull|ado
 // DiscardLeftovers removes the scratch worktrees that a daemon left as it died, in this run or an archived one.
 // It comes before the first Start.
 func (q *Queue) DiscardLeftovers() {
-	folders, _ := os.ReadDir(q.Run.Project.WorktreesDir()) // there may be none yet
-	others, _ := q.Run.Targets()                           // the first task in one of them reports a damaged record
-	for _, folder := range folders {
-		purpose := scratchPurpose().FindString(folder.Name())
-		if purpose == "" || filepath.Base(q.Run.ScratchPath(purpose)) != folder.Name() {
+	others, _ := q.Run.Targets() // the first task in one of them reports a damaged record
+	for _, folder := range disk.Names(q.Run.Project.WorktreesDir()) {
+		purpose := scratchPurpose().FindString(folder)
+		if purpose == "" || filepath.Base(q.Run.ScratchPath(purpose)) != folder {
 			continue // it holds work, or is an added run's
 		}
 		// Whichever repository it is of has an entry for it.
