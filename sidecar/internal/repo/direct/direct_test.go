@@ -126,6 +126,20 @@ func TestFilesAreStagedAsByGitOrLeftToIt(t *testing.T) {
 	p.Sh("git fsck --strict")
 }
 
+func TestAFolderThatIsGoneKeepsTheFilesThatAreNotStaged(t *testing.T) {
+	p := repotest.New(t, "sha1", "echo kept >src/kept.txt; commit second; git update-index --assume-unchanged src/kept.txt; rm -r src")
+	git := gitcli.Git{Dir: p.Dir}
+	changes, err := git.Uncommitted(t.Context())
+	p.OK(err)
+	var paths []string
+	for _, change := range changes {
+		paths = append(paths, change.Path)
+	}
+	tree, ok := direct.For(git).TreeWith("HEAD", paths)
+	p.Equal("staged directly", ok, true)
+	p.Equal("tree", tree, p.Sh("git add -A; git write-tree"))
+}
+
 func TestAnAttributesFileThatOursLacksMergesNothing(t *testing.T) {
 	p := repotest.New(t, "sha1", `echo '*.md text' >.gitattributes; seq 9 >src/a.txt; commit lines
 		for edit in 1s/1/one/ 1s/1/uno/ 9s/9/nine/; do git checkout -q --detach main; seq 9 | sed $edit >src/a.txt; commit edit; git tag $(basename $edit); done`)

@@ -69,6 +69,7 @@ func (c checkout) stage(batch *objects.Batch, tree plumbing.Hash, dir string, pa
 		}
 		switch {
 		case !slices.Contains(paths, "") && bothAre(filemode.Dir):
+			stat.Mode = filemode.Dir // one that is gone from the disk keeps the files that are not staged
 			hash, err = c.stage(batch, was.Hash, dir+name+"/", paths)
 		case !slices.Equal(paths, []string{""}) || !bothAre(filemode.Regular, filemode.Executable) || stat.Size > maxFileBytes:
 			err = gitcli.ErrNeedsGit

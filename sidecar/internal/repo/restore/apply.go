@@ -20,7 +20,7 @@ type Witness struct {
 }
 
 // Apply saves the present and carries out the plan. All that needs room on the
-// survey is written before the first file changes.
+// disk is written before the first file changes.
 func (p *Plan) Apply(ctx context.Context, witness Witness) (protocol.RestoreResult, error) {
 	result := protocol.RestoreResult{RestorePreview: p.Preview}
 	root, err := os.OpenRoot(p.restorer.Repo.Root())
