@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 
@@ -15,6 +14,7 @@ import (
 	"autodev/sidecar/internal/engine/check/yardstick"
 	"autodev/sidecar/internal/engine/scripts"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/words"
 )
 
@@ -36,23 +36,14 @@ func (e *engine) checkYardstick(ctx context.Context, pass check.Pass, now protoc
 
 // compareYardstick finds what the run has done to the tests, fixtures and check settings that it began with.
 func (e *engine) compareYardstick(ctx context.Context, now protocol.Snapshot) (compared yardstick.Comparison, err error) {
-	work := yardstick.Work{Base: map[string]repo.Entry{}, Checks: e.team.Config.Checks, Read: func(entry repo.Entry) ([]byte, error) {
-		blob, err := e.repo.OpenBlob(ctx, entry.Hash)
-		if err != nil {
-			return nil, err
-		}
-		defer blob.Close()
-		return io.ReadAll(blob)
-	}}
+	work := yardstick.Work{Checks: e.team.Config.Checks, Read: func(hash string) (string, error) { return e.repo.ReadBlob(ctx, hash) }}
 	base := e.firstFiles(ctx, now)
 	work.Ignored = e.newlyIgnored(base, now)
 	var all []repo.Difference
 	if work.Changed, err = e.repo.Differences(ctx, base.Tree, now.Tree); err == nil && len(work.Changed)+len(work.Ignored) > 0 {
 		all, err = e.repo.Differences(ctx, "", base.Tree)
 	}
-	for _, d := range all {
-		work.Base[d.Path] = d.To
-	}
+	work.Base = gitcli.After(all)
 	dir := e.job.Workspace.Dir
 	for _, c := range work.Checks {
 		for _, file := range scripts.Of(c.Run, scripts.Place{Dir: dir}) {

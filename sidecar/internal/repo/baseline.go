@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/object"
 
-	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/repo/gitconfig"
 	"autodev/sidecar/internal/repo/gitdir"
 	"autodev/sidecar/internal/repo/objects"
@@ -121,7 +121,7 @@ type plan struct {
 type stager interface {
 	// stage fills in the plan's trees. Unless it is to store, it writes nothing to .git.
 	stage(ctx context.Context, store bool) error
-	changes(ctx context.Context, from, to string) ([]protocol.Change, error)
+	diff(ctx context.Context, from, to string) ([]Difference, error)
 	// readFile returns fs.ErrNotExist for what has no bytes.
 	readFile(ctx context.Context, tree, path string) ([]byte, error)
 	// commit stores a child of HEAD that differs only in the project's folder.
@@ -135,9 +135,11 @@ func (p *plan) workOut(ctx context.Context, store bool) (err error) {
 	if p.head, err = p.r.refs.Resolve(ctx, refs.Head); err != nil {
 		return err
 	}
-	if err = p.stage(ctx, store); err == nil {
-		p.Changes, err = p.changes(ctx, p.committed, p.onDisk)
+	if err := p.stage(ctx, store); err != nil {
+		return err
 	}
+	all, err := p.diff(ctx, p.committed, p.onDisk)
+	p.Changes = gitcli.ChangesOf(all)
 	return err
 }
 

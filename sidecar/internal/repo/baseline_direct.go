@@ -49,8 +49,8 @@ func (s *directStager) readFiles(ctx context.Context, store bool) ([]*index.Entr
 	return files, leftOut, written.Finish(err)
 }
 
-func (s *directStager) changes(ctx context.Context, from, to string) ([]protocol.Change, error) {
-	return s.trees.Changes(ctx, plumbing.NewHash(from), plumbing.NewHash(to))
+func (s *directStager) diff(ctx context.Context, from, to string) ([]Difference, error) {
+	return s.trees.Diff(ctx, plumbing.NewHash(from), plumbing.NewHash(to))
 }
 
 func (s *directStager) readFile(_ context.Context, tree, path string) ([]byte, error) {

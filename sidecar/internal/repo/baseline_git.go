@@ -3,18 +3,16 @@ package repo
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/repo/gitdir"
-	"autodev/sidecar/internal/repo/objects"
 )
 
 // gitStager has the git program work a baseline out, on a copy of the index. Its
@@ -69,47 +67,23 @@ func (s *gitStager) writeTree(ctx context.Context) (string, error) {
 	if err != nil || s.dir.Prefix == "" {
 		return tree, err
 	}
-	project, err := s.git.Resolve(ctx, tree+":"+s.dir.Prefix)
-	if err != nil {
-		return "", err
-	}
-	if tree, err = s.graft(ctx, "", disk.Segments(s.dir.Prefix), project); err != nil || tree != "" {
+	staged, err := s.git.Diff(ctx, s.p.committed, tree)
+	inside := gitcli.After(staged)
+	maps.DeleteFunc(inside, func(name string, _ Entry) bool { return !strings.HasPrefix(name, s.dir.Prefix) })
+	if err != nil || len(inside) == len(staged) {
 		return tree, err
 	}
-	return s.git.Tree(ctx, "")
+	return s.git.Overlay(ctx, s.p.committed, inside, "--missing-ok")
 }
 
-// graft stores a copy of the committed folder dir that has sub at path. A tree with no files is "".
-func (s *gitStager) graft(ctx context.Context, dir string, path []string, sub string) (string, error) {
-	if len(path) == 0 {
-		return sub, nil
+func (s *gitStager) diff(ctx context.Context, from, to string) ([]Difference, error) {
+	all, err := s.git.Diff(ctx, from, to)
+	// A file outside the project's folder differs only if it had the name of a folder above it.
+	all = slices.DeleteFunc(all, func(d Difference) bool { return !strings.HasPrefix(d.Path, s.dir.Prefix) })
+	for i, d := range all {
+		all[i].Path = d.Path[len(s.dir.Prefix):]
 	}
-	sub, err := s.graft(ctx, dir+path[0]+"/", path[1:], sub)
-	if err != nil {
-		return "", err
-	}
-	tree, err := s.git.Resolve(ctx, s.p.committed+":"+dir)
-	var listing []string
-	if tree != "" {
-		listing, err = s.git.List(ctx, "ls-tree", "-z", "--full-tree", tree)
-	}
-	entries := slices.DeleteFunc(listing, func(entry string) bool { return nameInListing(entry) == path[0] })
-	if sub != "" {
-		entries = append(entries, fmt.Sprintf("040000 tree %s\t%s", sub, path[0]))
-	}
-	if err != nil || len(entries) == 0 {
-		return "", err
-	}
-	return s.git.Reading(strings.Join(entries, "\x00")+"\x00").Run(ctx, "mktree", "-z", "--missing")
-}
-
-func (s *gitStager) changes(ctx context.Context, from, to string) (changes []protocol.Change, err error) {
-	edits, err := s.git.Edits(ctx, "--no-renames", "--relative", from, to)
-	for _, edit := range edits {
-		changes = append(changes, objects.ChangeOf(edit.Path, !edit.IsAdded, !edit.IsDeleted))
-	}
-	slices.SortFunc(changes, func(a, b protocol.Change) int { return strings.Compare(a.Path, b.Path) })
-	return changes, err
+	return all, err
 }
 
 func (s *gitStager) readFile(ctx context.Context, tree, path string) ([]byte, error) {

@@ -52,11 +52,11 @@ func (r *Repo) keepStaged(ctx context.Context, p *plan) (string, error) {
 
 // onlyStaged lists the staged changes that staging what is on disk would replace.
 func (p *plan) onlyStaged(ctx context.Context) (paths []string, err error) {
-	staged, stagedErr := p.changes(ctx, p.committed, p.staged)
-	unstaged, unstagedErr := p.changes(ctx, p.staged, p.onDisk)
+	staged, stagedErr := p.diff(ctx, p.committed, p.staged)
+	unstaged, unstagedErr := p.diff(ctx, p.staged, p.onDisk)
 	replaced := map[string]bool{}
 	for _, change := range unstaged {
-		replaced[change.Path] = change.Kind != protocol.Added
+		replaced[change.Path] = !change.IsAdded()
 	}
 	for _, change := range staged {
 		if replaced[change.Path] {

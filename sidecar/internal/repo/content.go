@@ -1,59 +1,50 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/repo/objects"
 )
 
-// Entry is a file, a symlink or a nested repository in a tree. The zero Entry is absent.
-type Entry struct {
-	Mode filemode.FileMode
-	Hash string
-}
+type (
+	// Entry is a file, a symlink or a link in a tree.
+	Entry = gitcli.Entry
+	// Difference has, in this package, a path from the project's folder.
+	Difference = gitcli.Difference
+)
 
-// IsLink reports whether the entry stands for an inner repository whose files the tree lacks.
-func (e Entry) IsLink() bool { return e.Mode == filemode.Submodule }
-
-// Difference is a path, from the project's folder, at which two trees differ.
-type Difference struct {
-	Path     string
-	From, To Entry
-}
-
-func entryOf(e object.TreeEntry) Entry {
-	if e.Mode == filemode.Empty || e.Mode == filemode.Dir {
-		return Entry{}
-	}
-	return Entry{e.Mode, e.Hash.String()}
-}
-
-// Changes lists the files that differ between two snapshots, sorted by path.
-func (r *Repo) Changes(ctx context.Context, from, to protocol.Snapshot) ([]protocol.Change, error) {
-	before, beforeErr := objects.ParseHash(from.Tree)
-	after, afterErr := objects.ParseHash(to.Tree)
-	if err := errors.Join(beforeErr, afterErr); err != nil {
-		return nil, err
-	}
-	return r.objects.Trees().Changes(ctx, before, after)
-}
-
-// Differences is Changes with what each side has. "" is the empty tree.
-func (r *Repo) Differences(ctx context.Context, fromTree, toTree string) (all []Difference, err error) {
+func (r *Repo) diff(ctx context.Context, fromTree, toTree string) ([]Difference, error) {
 	from, fromErr := objects.ParseHash(fromTree)
 	to, toErr := objects.ParseHash(toTree)
 	if err := errors.Join(fromErr, toErr); err != nil {
 		return nil, err
 	}
-	found, err := r.objects.Trees().Diff(ctx, from, to)
-	for _, d := range found {
-		all = append(all, Difference{d.Path, entryOf(d.From), entryOf(d.To)})
+	return r.objects.Trees().Diff(ctx, from, to)
+}
+
+// Changes lists the files that differ between two snapshots, sorted by path.
+func (r *Repo) Changes(ctx context.Context, from, to protocol.Snapshot) ([]protocol.Change, error) {
+	all, err := r.diff(ctx, from.Tree, to.Tree)
+	return gitcli.ChangesOf(all), err
+}
+
+// Differences is Changes with what each side has. "" is the empty tree. The folder that stands in a link's place is absent.
+func (r *Repo) Differences(ctx context.Context, fromTree, toTree string) ([]Difference, error) {
+	all, err := r.diff(ctx, fromTree, toTree)
+	for i, d := range all {
+		if d.From.Mode == filemode.Dir {
+			all[i].From = Entry{}
+		} else if d.To.Mode == filemode.Dir {
+			all[i].To = Entry{}
+		}
 	}
 	return all, err
 }
@@ -67,7 +58,7 @@ func (r *Repo) Folder(ctx context.Context, tree string) (map[string]Entry, error
 	found, err := r.objects.Trees().Folder(hash)
 	entries := make(map[string]Entry, len(found))
 	for _, e := range found {
-		entries[e.Name] = Entry{e.Mode, e.Hash.String()}
+		entries[e.Name] = objects.EntryOf(e)
 	}
 	return entries, err
 }
@@ -89,4 +80,10 @@ func (r *Repo) OpenBlob(ctx context.Context, hash string) (io.ReadCloser, error)
 		return nil, err
 	}
 	return r.objects.Stream(blob)
+}
+
+// ReadBlob is OpenBlob for what fits in memory.
+func (r *Repo) ReadBlob(ctx context.Context, hash string) (string, error) {
+	content, err := r.objects.ReadContent(plumbing.NewHash(hash))
+	return string(content), cmp.Or(err, ctx.Err())
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"autodev/sidecar/internal/repo/gitcli"
 )
@@ -23,17 +22,17 @@ type Converter struct {
 	same bool
 }
 
-// Converter is for these paths, which start at the project's folder.
-func (r *Repo) Converter(paths []string) (Converter, error) {
+// Converter is for these files.
+func (r *Repo) Converter(files []Difference) (Converter, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	view, err := r.files.View()
 	if err != nil {
 		return Converter{}, err
 	}
-	fromTop := make([]string, len(paths))
-	for i, name := range paths {
-		fromTop[i] = r.FromTop(name)
+	fromTop := make([]string, len(files))
+	for i, file := range files {
+		fromTop[i] = r.FromTop(file.Path)
 	}
 	return Converter{r, r.Git(), !r.isPrivate() && !view.Converts(fromTop)}, nil
 }
@@ -56,7 +55,7 @@ func (c Converter) OnDisk(ctx context.Context, name string, committed Entry) (En
 		return committed, nil
 	}
 	args := []string{"cat-file", "--filters", "--path=" + c.r.FromTop(name), committed.Hash}
-	if !committed.isPlainFile() {
+	if !isPlainFile(committed) {
 		args = []string{"cat-file", "blob", committed.Hash}
 	}
 	content, err := c.git.Output(ctx, args...)
@@ -71,12 +70,12 @@ func (c Converter) InGit(ctx context.Context, name string, file, was Entry) (Ent
 	if !file.Mode.IsFile() || c.same && c.r.writesToGit() && c.r.objects.Has(plumbing.NewHash(file.Hash)) {
 		return file, nil
 	}
-	content, err := c.r.readBlob(ctx, file.Hash)
+	content, err := c.r.ReadBlob(ctx, file.Hash)
 	if err != nil {
 		return file, err
 	}
 	how := "--path=" + c.r.FromTop(name)
-	if !file.isPlainFile() || c.keepsCRLF(ctx, name, was) {
+	if !isPlainFile(file) || c.keepsCRLF(ctx, name, was) {
 		how = "--no-filters"
 	}
 	file.Hash, err = c.git.WithConfig("core.safecrlf=false").Reading(content).Run(ctx, "hash-object", "-w", "--stdin", how)
@@ -85,7 +84,7 @@ func (c Converter) InGit(ctx context.Context, name string, file, was Entry) (Ent
 
 // keepsCRLF is true of a text file that was committed with CRLF, which git then does not convert.
 func (c Converter) keepsCRLF(ctx context.Context, name string, was Entry) bool {
-	if c.same || !was.isPlainFile() {
+	if c.same || !isPlainFile(was) {
 		return false
 	}
 	content, _ := c.git.Output(ctx, "cat-file", "blob", was.Hash) // OnDisk has read it
@@ -93,29 +92,20 @@ func (c Converter) keepsCRLF(ctx context.Context, name string, was Entry) bool {
 	return strings.Contains(content, "\r\n") && strings.Count(attributes, ": unspecified") == 2
 }
 
-// EntryOf is a file as the git program lists it. The mode 000000 is the zero Entry.
-func EntryOf(mode, hash string) Entry {
-	if parsed, _ := filemode.New(mode); parsed != filemode.Empty {
-		return Entry{parsed, hash}
-	}
-	return Entry{}
-}
-
 // CommitDifferences is Differences for two commits, with the files in their form on disk.
-func (r *Repo) CommitDifferences(ctx context.Context, from, to string) (all []Difference, err error) {
-	edits, err := r.Git().DiffSince(ctx, from, to)
+func (r *Repo) CommitDifferences(ctx context.Context, from, to string) ([]Difference, error) {
+	all, err := r.Git().DiffSince(ctx, from, to)
 	if err != nil {
 		return nil, err
 	}
-	var paths []string
-	for _, edit := range edits {
-		paths = append(paths, r.FromProject(edit.Path))
+	for i, d := range all {
+		all[i].Path = r.FromProject(d.Path)
 	}
-	convert, err := r.Converter(paths)
-	for i := 0; err == nil && i < len(edits); i++ {
-		before, errBefore := convert.OnDisk(ctx, paths[i], EntryOf(edits[i].OldMode, edits[i].Old))
-		after, errAfter := convert.OnDisk(ctx, paths[i], EntryOf(edits[i].NewMode, edits[i].New))
-		all, err = append(all, Difference{paths[i], before, after}), errors.Join(errBefore, errAfter)
+	convert, err := r.Converter(all)
+	for i := 0; err == nil && i < len(all); i++ {
+		before, errBefore := convert.OnDisk(ctx, all[i].Path, all[i].From)
+		after, errAfter := convert.OnDisk(ctx, all[i].Path, all[i].To)
+		all[i].From, all[i].To, err = before, after, errors.Join(errBefore, errAfter)
 	}
 	return all, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/repo/objects"
 	"autodev/sidecar/internal/repo/scan"
 )
@@ -78,5 +79,6 @@ func (r *Repo) BaselineChanges(ctx context.Context, commit, subject string) ([]p
 	if err := cmp.Or(errBefore, errAfter); err != nil {
 		return nil, err
 	}
-	return trees.Changes(ctx, before, after)
+	all, err := trees.Diff(ctx, before, after)
+	return gitcli.ChangesOf(all), err
 }

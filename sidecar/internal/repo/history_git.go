@@ -65,12 +65,6 @@ func (h gitHistory) projectAt(ctx context.Context, commit string) (string, error
 		return "", fmt.Errorf("read commit %s: %w", commit, ErrMissingObject)
 	}
 	listing, err := h.git.List(ctx, "ls-tree", "-z", tree)
-	entries := slices.DeleteFunc(listing, func(entry string) bool { return nameInListing(entry) == scan.OwnFolder })
+	entries := slices.DeleteFunc(listing, func(entry string) bool { return strings.HasSuffix(entry, "\t"+scan.OwnFolder) })
 	return strings.Join(entries, "\x00"), err
-}
-
-// nameInListing takes a line of `git ls-tree`.
-func nameInListing(entry string) string {
-	_, name, _ := strings.Cut(entry, "\t")
-	return name
 }

@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -19,8 +18,8 @@ func (r *Repo) Transplant(ctx context.Context, change Difference, onto Entry) (r
 	if onto == before || onto == after || before == (Entry{}) || after == (Entry{}) {
 		return after, true, nil
 	}
-	if !before.isPlainFile() || !after.isPlainFile() || !onto.isPlainFile() {
-		return after, onto != Entry{} && !after.isPlainFile(), nil // a link has no lines to keep apart
+	if !isPlainFile(before) || !isPlainFile(after) || !isPlainFile(onto) {
+		return after, onto != Entry{} && !isPlainFile(after), nil // a link has no lines to keep apart
 	}
 	if result = after; after.Mode == before.Mode {
 		result.Mode = onto.Mode
@@ -33,7 +32,7 @@ func (r *Repo) Transplant(ctx context.Context, change Difference, onto Entry) (r
 	}
 	var texts [3]string
 	for i, version := range []Entry{before, after, onto} {
-		if texts[i], err = r.readBlob(ctx, version.Hash); err != nil || strings.Contains(texts[i], "\x00") {
+		if texts[i], err = r.ReadBlob(ctx, version.Hash); err != nil || strings.Contains(texts[i], "\x00") {
 			return result, false, err
 		}
 	}
@@ -42,12 +41,7 @@ func (r *Repo) Transplant(ctx context.Context, change Difference, onto Entry) (r
 	return result, clean, err
 }
 
-func (e Entry) isPlainFile() bool { return e.Mode.IsFile() && e.Mode != filemode.Symlink }
-
-func (r *Repo) readBlob(ctx context.Context, hash string) (string, error) {
-	content, err := r.objects.ReadContent(plumbing.NewHash(hash))
-	return string(content), cmp.Or(err, ctx.Err())
-}
+func isPlainFile(e Entry) bool { return e.Mode.IsFile() && e.Mode != filemode.Symlink }
 
 func (r *Repo) putPrivately(content string) (string, error) {
 	hash, err := r.private.Put(plumbing.BlobObject, []byte(content))

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
 )
 
@@ -75,7 +75,7 @@ func (x Extract) Tree(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return files.onto(ctx, git, base)
+	return git.Overlay(ctx, base, files)
 }
 
 // holdsUncommitted is true of the commits in which AutoDev keeps what someone had not committed as a run started.
@@ -120,24 +120,10 @@ func (x Extract) usersFiles(ctx context.Context, git gitcli.Git, base string) ([
 	return slices.Compact(paths), err
 }
 
-// versions holds files by their paths from the top of the repository. The zero Entry deletes one.
-type versions map[string]repo.Entry
-
-func listTree(ctx context.Context, git gitcli.Git, tree string) (versions, error) {
-	items, err := git.List(ctx, "ls-tree", "-r", "-z", tree)
-	all := versions{}
-	for _, item := range items {
-		about, name, _ := strings.Cut(item, "\t")
-		fields := strings.Fields(about) // the mode, the type and the hash
-		all[name] = repo.EntryOf(fields[0], fields[2])
-	}
-	return all, err
-}
-
 // submoduleOf is the submodule that a path is in, or "".
-func (v versions) submoduleOf(name string) string {
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if v[dir].IsLink() {
+func submoduleOf(files gitcli.Files, name string) string {
+	for dir := range disk.Parents(name) {
+		if files[dir].IsLink() {
 			return dir
 		}
 	}
@@ -145,24 +131,20 @@ func (v versions) submoduleOf(name string) string {
 }
 
 // transplant makes each change in base's version of its file, and tells b of those that it cannot make exactly.
-func (x Extract) transplant(ctx context.Context, git gitcli.Git, base string, b *protocol.BranchPreview) (versions, error) {
-	committed, err := listTree(ctx, git, base)
+func (x Extract) transplant(ctx context.Context, git gitcli.Git, base string, b *protocol.BranchPreview) (gitcli.Files, error) {
+	committed, err := git.Files(ctx, base)
 	if err != nil {
 		return nil, err
 	}
-	last, _ := listTree(ctx, git, x.End) // It is needed only for submodules, and may be gone.
-	var paths []string
-	for _, change := range x.Files {
-		paths = append(paths, change.Path)
-	}
-	convert, err := x.Repo.Converter(paths)
+	last, _ := git.Files(ctx, x.End) // It is needed only for submodules, and may be gone.
+	convert, err := x.Repo.Converter(x.Files)
 	if err != nil {
 		return nil, err
 	}
-	files := versions{}
+	files := gitcli.Files{}
 	for _, change := range x.Files {
 		name := x.Repo.FromTop(change.Path)
-		if inner := cmp.Or(last.submoduleOf(name), committed.submoduleOf(name)); inner != "" {
+		if inner := cmp.Or(submoduleOf(last, name), submoduleOf(committed, name)); inner != "" {
 			why := "is in a submodule, of which a branch holds only the commit that it is at"
 			b.LeftOut = append(b.LeftOut, protocol.LeftOut{Path: change.Path, Why: why})
 			if last[inner].IsLink() {

@@ -1,9 +1,7 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -20,31 +18,14 @@ type chain struct {
 }
 
 // add has author commit the tip with these files, unless that would change nothing.
-func (c *chain) add(ctx context.Context, files versions, author gitcli.Git, message string) error {
-	tree, err := files.onto(ctx, c.git, c.tree)
+func (c *chain) add(ctx context.Context, files gitcli.Files, author gitcli.Git, message string) error {
+	tree, err := c.git.Overlay(ctx, c.tree, files)
 	if err != nil || tree == c.tree {
 		return err
 	}
 	c.tip, err = author.CommitTree(ctx, tree, message, c.tip)
 	c.tree = tree
 	return err
-}
-
-// onto stores a tree with these files in place of its own.
-func (v versions) onto(ctx context.Context, git gitcli.Git, tree string) (string, error) {
-	index, err := git.WithConfig("core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false").CopyIndex(ctx)
-	if err != nil {
-		return "", err
-	}
-	defer index.Discard()
-	var edits []gitcli.Edit
-	for name, file := range v {
-		edits = append(edits, gitcli.Edit{Path: name, NewMode: file.Mode.String(), New: cmp.Or(file.Hash, strings.Repeat("0", len(tree)))})
-	}
-	if err := errors.Join(index.Do(ctx, "read-tree", tree), stageEdits(ctx, index.Git, edits)); err != nil {
-		return "", err
-	}
-	return index.Run(ctx, "write-tree")
 }
 
 // ownCommit is one of the team's, with the files of the whole change that it touches.
@@ -54,7 +35,7 @@ type ownCommit struct {
 }
 
 // ownCommits are oldest first. Merges and baselines are not the team's own.
-func (x Extract) ownCommits(ctx context.Context, git gitcli.Git, files versions) (own []ownCommit, err error) {
+func (x Extract) ownCommits(ctx context.Context, git gitcli.Git, files gitcli.Files) (own []ownCommit, err error) {
 	for _, r := range x.Own {
 		if r.To == "" {
 			continue
@@ -69,7 +50,7 @@ func (x Extract) ownCommits(ctx context.Context, git gitcli.Git, files versions)
 			if holdsUncommitted(subject) || slices.ContainsFunc(own, func(c ownCommit) bool { return c.hash == hash }) {
 				continue
 			}
-			edits, err := git.Edits(ctx, "--root", "--no-commit-id", hash)
+			edits, err := git.DiffEach(ctx, []string{hash})
 			if err != nil {
 				return nil, err
 			}
@@ -83,7 +64,7 @@ func (x Extract) ownCommits(ctx context.Context, git gitcli.Git, files versions)
 //
 // A commit may have swept up the user's edits. So a file that the user has changed too, like
 // one that does not apply by itself, waits for the last commit that touches it, and is then as in files.
-func (x Extract) copyOwn(ctx context.Context, c *chain, files versions, users []string) error {
+func (x Extract) copyOwn(ctx context.Context, c *chain, files gitcli.Files, users []string) error {
 	own, err := x.ownCommits(ctx, c.git, files)
 	if err != nil {
 		return err
@@ -102,7 +83,7 @@ func (x Extract) copyOwn(ctx context.Context, c *chain, files versions, users []
 		if err != nil {
 			return err
 		}
-		taken := versions{}
+		taken := gitcli.Files{}
 		for _, name := range commit.paths {
 			if waits[name] = waits[name] || slices.Contains(conflicts, name); !waits[name] {
 				taken[name] = picked[name]
@@ -122,14 +103,14 @@ func (x Extract) copyOwn(ctx context.Context, c *chain, files versions, users []
 }
 
 // pick gives the files that a cherry-pick of commit would leave.
-func (c *chain) pick(ctx context.Context, commit string) (files versions, conflicts []string, err error) {
+func (c *chain) pick(ctx context.Context, commit string) (files gitcli.Files, conflicts []string, err error) {
 	parent, err := c.git.Tree(ctx, c.git.Commit(ctx, commit+"^"))
 	if err != nil {
 		return nil, nil, err
 	}
 	tree, conflicts, err := c.git.MergeTrees(ctx, parent, c.tree, commit+"^{tree}")
 	if err == nil {
-		files, err = listTree(ctx, c.git, tree)
+		files, err = c.git.Files(ctx, tree)
 	}
 	return files, conflicts, err
 }

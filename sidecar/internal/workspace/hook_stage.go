@@ -8,8 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/project"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/runs"
 )
@@ -53,15 +56,12 @@ func (s Scratch) Stage(ctx context.Context, hook protocol.Hook, base string, onl
 	if err != nil {
 		return staged, err
 	}
-	undo = slices.DeleteFunc(undo, func(edit gitcli.Edit) bool {
+	undo = slices.DeleteFunc(undo, func(edit gitcli.Difference) bool {
 		name, inside := strings.CutPrefix(edit.Path, s.target.prefix)
 		return hasFile(hook.Files, edit.Path) || inside && strings.HasPrefix(name, project.Folder+"/") || only != nil && !(inside && only(name))
 	})
 	staged.Paths = gitcli.PathsOf(undo)
-	if err := stageEdits(ctx, s.git, undo); err != nil {
-		return staged, err
-	}
-	rest, err := s.git.Run(ctx, "write-tree")
+	rest, err := s.git.Overlay(ctx, whole, gitcli.After(undo))
 	if err != nil {
 		return staged, err
 	}
@@ -69,16 +69,7 @@ func (s Scratch) Stage(ctx context.Context, hook protocol.Hook, base string, onl
 	if err != nil {
 		return staged, err
 	}
-	return staged, errors.Join(s.git.Do(ctx, "update-ref", "--no-deref", "HEAD", head), s.git.Do(ctx, "reset", "--quiet", whole, "--", "."))
-}
-
-// stageEdits puts the new version of each path in the index, and touches no file.
-func stageEdits(ctx context.Context, git gitcli.Git, edits []gitcli.Edit) error {
-	var entries strings.Builder
-	for _, edit := range edits {
-		entries.WriteString(edit.NewMode + " " + edit.New + "\t" + edit.Path + "\x00")
-	}
-	return git.Reading(entries.String()).Do(ctx, "update-index", "-z", "--index-info")
+	return staged, s.git.Do(ctx, "update-ref", "--no-deref", "HEAD", head)
 }
 
 // install writes the hook's files, and the alias that runs it.
@@ -89,22 +80,16 @@ func (s Staged) install(ctx context.Context) error {
 	}
 	defer root.Close()
 	for _, file := range s.hook.Files {
-		err = errors.Join(err, installFile(root, file))
+		mode := filemode.Regular
+		if file.Link {
+			mode = filemode.Symlink
+		} else if file.Runs {
+			mode = filemode.Executable
+		}
+		err = errors.Join(err, disk.Replace(root, file.Path, mode, file.Text))
 	}
 	quoted := "'" + strings.ReplaceAll(s.hook.Path, "'", `'\''`) + "'"
 	return errors.Join(err, s.git.Do(ctx, "config", "alias."+hookAlias, "!"+quoted))
-}
-
-func installFile(root *os.Root, file protocol.HookFile) error {
-	switch err := errors.Join(root.MkdirAll(filepath.Dir(file.Path), 0o755), root.RemoveAll(file.Path)); {
-	case err != nil:
-		return err
-	case file.Link:
-		return root.Symlink(file.Text, file.Path)
-	case file.Runs:
-		return root.WriteFile(file.Path, []byte(file.Text), 0o755)
-	}
-	return root.WriteFile(file.Path, []byte(file.Text), 0o644)
 }
 
 // SetUp runs the set-up's command, and takes back what that changes in tracked files and in the hook.

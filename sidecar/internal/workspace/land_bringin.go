@@ -32,13 +32,13 @@ func (s workTree) bringIn(ctx context.Context, commit, message string) error {
 	var merged, conflicted []string
 	for _, edit := range incoming {
 		switch {
-		case edit.IsLink && s.git.In(edit.Path).IsCheckout():
+		case edit.To.IsLink() && s.git.In(edit.Path).IsCheckout():
 			err = within(edit.Path, s.submodule(ctx, edit.Path).follow(ctx, edit, message))
 			if conflict, ok := errors.AsType[*ConflictError](err); ok {
 				conflicted, err = append(conflicted, conflict.Paths...), nil
 			}
 			merged = append(merged, edit.Path)
-		case !edit.IsLink && s.local.has(s.git.Dir, edit.Path): // it would be in the way
+		case !edit.To.IsLink() && s.local.has(s.git.Dir, edit.Path): // it would be in the way
 			err = os.RemoveAll(filepath.Join(s.git.Dir, edit.Path))
 		}
 		if err != nil {
@@ -57,13 +57,13 @@ func (s workTree) bringIn(ctx context.Context, commit, message string) error {
 
 // follow gives a submodule the commit that the target has moved it to. Git's
 // merge would leave it behind, and the next commit would then undo that move.
-func (s workTree) follow(ctx context.Context, moved gitcli.Edit, message string) error {
-	if err := s.git.Obtain(ctx, moved.New, s.user); err != nil {
+func (s workTree) follow(ctx context.Context, moved gitcli.Difference, message string) error {
+	if err := s.git.Obtain(ctx, moved.To.Hash, s.user); err != nil {
 		return err
 	}
-	if s.git.Commit(ctx, "HEAD") == moved.Old {
-		_, err := s.git.MoveTo(ctx, moved.New)
+	if s.git.Commit(ctx, "HEAD") == moved.From.Hash {
+		_, err := s.git.MoveTo(ctx, moved.To.Hash)
 		return err
 	}
-	return s.bringIn(ctx, moved.New, message)
+	return s.bringIn(ctx, moved.To.Hash, message)
 }

@@ -36,9 +36,9 @@ func overlap(paths, others []string) []string {
 }
 
 // refuseOverwrite guards ignored files, which git replaces without a word.
-func refuseOverwrite(ctx context.Context, user gitcli.Git, edits []gitcli.Edit) error {
+func refuseOverwrite(ctx context.Context, user gitcli.Git, edits []gitcli.Difference) error {
 	for _, edit := range edits {
-		if !edit.IsAdded || edit.IsLink && user.In(edit.Path).IsCheckout() {
+		if !edit.IsAdded() || edit.To.IsLink() && user.In(edit.Path).IsCheckout() {
 			continue
 		}
 		if lost, err := untrackedInTheWay(ctx, user, edit.Path); err != nil {

@@ -75,7 +75,7 @@ func (r runBranch) leaveConflicts(ctx context.Context, tip string, conflicts []s
 	if err != nil {
 		return err
 	}
-	onDisk, err := r.user.Edits(ctx, mine.head, mine.disk)
+	onDisk, err := r.user.Diff(ctx, mine.head, mine.disk)
 	if err != nil {
 		return err
 	}

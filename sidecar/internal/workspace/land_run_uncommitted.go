@@ -58,8 +58,8 @@ func (u *userChanges) carryOnto(ctx context.Context, commit string) error {
 		return fmt.Errorf("nothing is merged: the team's work would overwrite your uncommitted changes to %s; "+
 			"commit them, stash them or move them away, and merge again", words.Few(conflicts, shownPaths))
 	}
-	toStage, errIndex := u.user.Edits(ctx, u.index, index)
-	toWrite, errDisk := u.user.Edits(ctx, u.disk, disk)
+	toStage, errIndex := u.user.Diff(ctx, u.index, index)
+	toWrite, errDisk := u.user.Diff(ctx, u.disk, disk)
 	if err := errors.Join(errIndex, errDisk, refuseOverwrite(ctx, u.files.Git, toWrite)); err != nil {
 		return err
 	}
@@ -78,13 +78,13 @@ func (u *userChanges) carryOnto(ctx context.Context, commit string) error {
 // includeAdded counts among the user's files those, ignored or left out, that
 // commit adds too. A merge that was cut short may have written them.
 func (u *userChanges) includeAdded(ctx context.Context, commit string) error {
-	edits, err := u.user.Edits(ctx, u.head, commit)
+	edits, err := u.user.Diff(ctx, u.head, commit)
 	if err != nil {
 		return err
 	}
-	both := slices.DeleteFunc(edits, func(e gitcli.Edit) bool {
+	both := slices.DeleteFunc(edits, func(e gitcli.Difference) bool {
 		info, err := os.Lstat(filepath.Join(u.user.Dir, e.Path))
-		return !e.IsAdded || err != nil || info.IsDir()
+		return !e.IsAdded() || err != nil || info.IsDir()
 	})
 	if err := u.files.Stage(ctx, gitcli.PathsOf(both)); err != nil {
 		return err

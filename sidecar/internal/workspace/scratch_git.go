@@ -126,7 +126,7 @@ func (b *borrowed) write(ctx context.Context, files map[string]string, withIndex
 func (b *borrowed) moveIndex(ctx context.Context, from string) error {
 	git, path := gitAt(b.gitDir, filepath.Dir(b.gitDir)), filepath.Join(b.gitDir, "index")
 	if index, err := os.Stat(path); err == nil {
-		if edits, err := git.Diff(ctx, from, b.head); err == nil && stageEdits(ctx, git, edits) == nil {
+		if edits, err := git.Diff(ctx, from, b.head); err == nil && git.StageFiles(ctx, gitcli.After(edits), b.head) == nil {
 			return os.Chtimes(path, time.Time{}, index.ModTime())
 		}
 	}

@@ -111,7 +111,7 @@ func (s Screen) find(ctx context.Context, c Commits) (found []protocol.Credentia
 }
 
 func (s Screen) findIn(ctx context.Context, c Commits, commits []string) (found []protocol.Credential, err error) {
-	edits, err := c.Git.CommitEdits(ctx, commits)
+	edits, err := c.Git.DiffEach(ctx, commits)
 	if err != nil {
 		return nil, err
 	}
@@ -126,14 +126,14 @@ func (s Screen) findIn(ctx context.Context, c Commits, commits []string) (found 
 	return append(found, inner...), err
 }
 
-func (s Screen) suspects(ctx context.Context, git gitcli.Git, commits []string, edits []gitcli.Edit) (suspects []suspect, err error) {
-	hashes, byHash := slices.Clone(commits), map[string][]gitcli.Edit{}
+func (s Screen) suspects(ctx context.Context, git gitcli.Git, commits []string, edits []gitcli.Difference) (suspects []suspect, err error) {
+	hashes, byHash := slices.Clone(commits), map[string][]gitcli.Difference{}
 	for _, edit := range edits {
-		if edit.IsLink {
+		if edit.To.IsLink() || edit.IsDeleted() {
 			continue
 		}
-		if byHash[edit.New] = append(byHash[edit.New], edit); len(byHash[edit.New]) == 1 {
-			hashes = append(hashes, edit.New)
+		if byHash[edit.To.Hash] = append(byHash[edit.To.Hash], edit); len(byHash[edit.To.Hash]) == 1 {
+			hashes = append(hashes, edit.To.Hash)
 		}
 	}
 	err = git.EachObject(ctx, hashes, maxScreenedBytes, func(hash, content string) error {
@@ -145,7 +145,7 @@ func (s Screen) suspects(ctx context.Context, git gitcli.Git, commits []string, 
 		}
 		for _, edit := range byHash[hash] {
 			for _, f := range s.Known.InContent(edit.Path, []byte(content)) {
-				suspects = append(suspects, suspect{protocol.Credential{Commit: edit.Commit, Path: edit.Path, Rule: f.Rule, ID: hash}, f.Value, edit.Olds})
+				suspects = append(suspects, suspect{protocol.Credential{Commit: edit.Commit, Path: edit.Path, Rule: f.Rule, ID: hash}, f.Value, edit.Olds()})
 			}
 		}
 		return nil
@@ -192,8 +192,8 @@ func (c Commits) baseHolds(ctx context.Context, value string) bool {
 	})
 }
 
-func (s Screen) inSubmodules(ctx context.Context, git gitcli.Git, edits []gitcli.Edit) (found []protocol.Credential, err error) {
-	for _, link := range slices.DeleteFunc(edits, func(edit gitcli.Edit) bool { return !edit.IsLink }) {
+func (s Screen) inSubmodules(ctx context.Context, git gitcli.Git, edits []gitcli.Difference) (found []protocol.Credential, err error) {
+	for _, link := range slices.DeleteFunc(edits, func(edit gitcli.Difference) bool { return !edit.To.IsLink() }) {
 		top, err := gitcli.Top(ctx, git.Dir)
 		if err != nil {
 			return nil, err
@@ -202,7 +202,7 @@ func (s Screen) inSubmodules(ctx context.Context, git gitcli.Git, edits []gitcli
 		if !clone.IsCheckout() {
 			continue
 		}
-		inner, err := s.find(ctx, Commits{Git: clone, Base: append(link.Olds, "")[0], Tips: []string{link.New}})
+		inner, err := s.find(ctx, Commits{Git: clone, Base: append(link.Olds(), "")[0], Tips: []string{link.To.Hash}})
 		if err != nil {
 			return nil, err
 		}

@@ -33,13 +33,13 @@ func (c Commits) Shipment(ctx context.Context, limit int, others ...string) (s p
 		s.Commits = s.Commits[:limit]
 		return s, nil
 	}
-	edits, err := git.Reading(strings.Join(hashes, "\n")+"\n").Edits(ctx, "--stdin", "-c", "--root", "--no-commit-id")
+	edits, err := git.DiffEach(ctx, hashes)
 	kinds := map[string]protocol.ChangeKind{}
 	for _, edit := range slices.Backward(edits) {
 		switch was := kinds[edit.Path]; {
-		case was == "" && edit.IsAdded:
+		case was == "" && edit.IsAdded():
 			kinds[edit.Path] = protocol.Added
-		case strings.Trim(edit.New, "0") == "":
+		case edit.IsDeleted():
 			kinds[edit.Path] = protocol.Deleted
 		case was != protocol.Added:
 			kinds[edit.Path] = protocol.Modified

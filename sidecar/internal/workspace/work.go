@@ -132,7 +132,7 @@ func (s workTree) holdsMarkers(c gitcli.Change, merging string) bool {
 func (s workTree) leaks(ctx context.Context, w work) (leaked []string, err error) {
 	edits, err := s.git.History(ctx, w.base, w.parents...)
 	for _, edit := range edits {
-		if !edit.IsLink && s.local.has(s.git.Dir, edit.Path) {
+		if !edit.To.IsLink() && s.local.has(s.git.Dir, edit.Path) {
 			leaked = append(leaked, edit.Path)
 		}
 	}

@@ -61,7 +61,7 @@ func (s workTree) deliverLinks(ctx context.Context, w work) (parents []string, e
 		return nil, err
 	}
 	for i, edit := range slices.Concat(now, earlier) {
-		if !edit.IsLink {
+		if !edit.To.IsLink() {
 			continue
 		}
 		err := s.deliver(ctx, w.tree, edit)
@@ -74,31 +74,31 @@ func (s workTree) deliverLinks(ctx context.Context, w work) (parents []string, e
 	return w.parents, nil
 }
 
-func (s workTree) deliver(ctx context.Context, tree string, link gitcli.Edit) error {
+func (s workTree) deliver(ctx context.Context, tree string, link gitcli.Difference) error {
 	clone, users := s.git.In(link.Path), s.user.In(link.Path)
 	switch {
-	case users.HasCommit(ctx, link.New):
+	case users.HasCommit(ctx, link.To.Hash):
 	case !s.git.IsSubmodule(ctx, tree, link.Path):
 		return &InnerError{link.Path, notSubmodule}
-	case !clone.HasCommit(ctx, link.New):
-		return &InnerError{link.Path, fmt.Sprintf("is a submodule at the commit %.12s, which no clone here has. Fetch it, or put the submodule back as it was", link.New)}
+	case !clone.HasCommit(ctx, link.To.Hash):
+		return &InnerError{link.Path, fmt.Sprintf("is a submodule at the commit %.12s, which no clone here has. Fetch it, or put the submodule back as it was", link.To.Hash)}
 	case users.IsCheckout():
-		if err := users.Obtain(ctx, link.New, clone); err != nil {
+		if err := users.Obtain(ctx, link.To.Hash, clone); err != nil {
 			return within(link.Path, err)
 		}
-	case clone.IsPublished(ctx, link.New):
+	case clone.IsPublished(ctx, link.To.Hash):
 		return nil
 	default:
 		return &InnerError{link.Path, noClone}
 	}
-	return within(link.Path, users.Finish(ctx, "update-ref", "--no-deref", keptRefs+link.New, link.New))
+	return within(link.Path, users.Finish(ctx, "update-ref", "--no-deref", keptRefs+link.To.Hash, link.To.Hash))
 }
 
 // CheckTravels refuses, with an *InnerError, a commit of the lane's that would be incomplete in any other clone.
 func (l Lane) CheckTravels(ctx context.Context, commit string) error {
 	links, err := unpublishedLinks(ctx, l.git, gitcli.Heads+l.target.Branch, commit)
 	for _, link := range links {
-		if !l.workTree().user.In(link.Path).IsPublished(ctx, link.New) {
+		if !l.workTree().user.In(link.Path).IsPublished(ctx, link.To.Hash) {
 			return &InnerError{link.Path, cannotTravel}
 		}
 	}
@@ -109,7 +109,7 @@ func (l Lane) CheckTravels(ctx context.Context, commit string) error {
 func (t *Target) CheckTravels(ctx context.Context, base, commit string) error {
 	links, err := unpublishedLinks(ctx, t.git, base, commit)
 	for _, link := range links {
-		if clone := t.git.In(link.Path); clone.HasCommit(ctx, link.New) {
+		if clone := t.git.In(link.Path); clone.HasCommit(ctx, link.To.Hash) {
 			return &InnerError{clone.Dir, cannotTravel}
 		}
 	}
@@ -117,7 +117,7 @@ func (t *Target) CheckTravels(ctx context.Context, base, commit string) error {
 }
 
 // unpublishedLinks lists the links that commit has changed, to commits that their remotes are not known to have.
-func unpublishedLinks(ctx context.Context, g gitcli.Git, base, commit string) ([]gitcli.Edit, error) {
+func unpublishedLinks(ctx context.Context, g gitcli.Git, base, commit string) ([]gitcli.Difference, error) {
 	edits, err := g.DiffSince(ctx, base, commit)
-	return slices.DeleteFunc(edits, func(e gitcli.Edit) bool { return !e.IsLink || g.In(e.Path).IsPublished(ctx, e.New) }), err
+	return slices.DeleteFunc(edits, func(e gitcli.Difference) bool { return !e.To.IsLink() || g.In(e.Path).IsPublished(ctx, e.To.Hash) }), err
 }

@@ -90,16 +90,7 @@ func FileContent(ctx context.Context, logs follow.Logs, version protocol.FileVer
 }
 
 func fileDiff(difference repo.Difference) protocol.FileDiff {
-	file := protocol.FileDiff{
-		Change: protocol.Change{Path: difference.Path, Kind: protocol.Modified},
-		Before: fileVersion(difference.From), After: fileVersion(difference.To),
-	}
-	if file.Before.Hash == "" {
-		file.Kind = protocol.Added
-	} else if file.After.Hash == "" {
-		file.Kind = protocol.Deleted
-	}
-	return file
+	return protocol.FileDiff{Change: difference.Change(), Before: fileVersion(difference.From), After: fileVersion(difference.To)}
 }
 
 func fileVersion(entry repo.Entry) protocol.FileVersion {

@@ -17,6 +17,7 @@ import (
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/repo/copies"
 	"autodev/sidecar/internal/repo/generated"
+	"autodev/sidecar/internal/repo/gitcli"
 	"autodev/sidecar/internal/rules"
 )
 
@@ -69,16 +70,13 @@ func TeamDiff(ctx context.Context, run *control.Run, params protocol.TeamDiffPar
 }
 
 // Changed lists the files of a TeamDiff, without reading them.
-func Changed(ctx context.Context, run *control.Run) (changes []protocol.Change, err error) {
+func Changed(ctx context.Context, run *control.Run) ([]protocol.Change, error) {
 	w, err := openTeamWork(ctx, run)
 	if w == nil {
 		return nil, err
 	}
 	defer w.Close()
-	for _, change := range w.changes() {
-		changes = append(changes, fileDiff(change).Change)
-	}
-	return changes, nil
+	return gitcli.ChangesOf(w.changes()), nil
 }
 
 // openTeamWork is nil, with no error, if the run has not started.
@@ -116,20 +114,24 @@ func (w *teamWork) sum(ctx context.Context) error {
 		return err
 	}
 	// landed holds each version of a file that a merge made, which the lead's snapshots show again.
-	landed := map[repo.Difference]bool{}
-	version := func(change repo.Difference) repo.Difference { return repo.Difference{Path: change.Path, To: change.To} }
+	type version struct {
+		path string
+		repo.Entry
+	}
+	landed := map[version]bool{}
 	changes := make([][]repo.Difference, len(w.steps))
 	for i, s := range w.steps {
 		if changes[i], err = w.changesIn(ctx, s); err != nil {
 			return err
 		}
 		for _, change := range changes[i] {
-			landed[version(change)] = landed[version(change)] || s.by == byMerge
+			made := version{change.Path, change.To}
+			landed[made] = landed[made] || s.by == byMerge
 		}
 	}
 	for i, s := range w.steps {
 		for _, change := range changes[i] {
-			if s.by != byMerge && landed[version(change)] {
+			if s.by != byMerge && landed[version{change.Path, change.To}] {
 				continue
 			}
 			if err := w.add(ctx, s.by, change); err != nil {

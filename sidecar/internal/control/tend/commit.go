@@ -84,8 +84,8 @@ func (s *step) commitTree(ctx context.Context, head, base string, work review.Ac
 
 // gateOn is the gate that a commit must pass, or nil. An approval holds for the very files that it was given for.
 func (s *step) gateOn(ctx context.Context, t tending, base, commit string) (*round, error) {
-	edits, err := s.git.Edits(ctx, base, commit)
-	edits = slices.DeleteFunc(edits, func(e gitcli.Edit) bool {
+	edits, err := s.git.Diff(ctx, base, commit)
+	edits = slices.DeleteFunc(edits, func(e gitcli.Difference) bool {
 		return e.Path != ".github" && !slices.ContainsFunc(workflowPaths, func(start string) bool {
 			return strings.HasPrefix(strings.ToLower(e.Path)+"/", strings.ToLower(start))
 		})

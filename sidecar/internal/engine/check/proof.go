@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -10,7 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 const (
@@ -43,11 +45,7 @@ func layOver(dir string, files map[string]string) error {
 	}
 	defer root.Close()
 	for name, content := range files {
-		name = filepath.FromSlash(name)
-		if err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o755), root.RemoveAll(name)); err != nil {
-			return err
-		}
-		if err := root.WriteFile(name, []byte(content), 0o755); err != nil {
+		if err := disk.Replace(root, filepath.FromSlash(name), filemode.Executable, content); err != nil {
 			return err
 		}
 	}

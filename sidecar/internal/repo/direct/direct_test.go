@@ -71,7 +71,7 @@ func TestATasksQuestionsStartNoGit(t *testing.T) {
 		note(g.Links(ctx))
 		note(g.Branch(ctx))
 		note(g.ChangedPaths(ctx, ours, theirs))
-		note(g.CommitEdits(ctx, []string{g.Commit(ctx, ours), g.Commit(ctx, theirs)}))
+		note(g.DiffEach(ctx, []string{g.Commit(ctx, ours), g.Commit(ctx, theirs)}))
 		tree, err := g.MergedTree(ctx, ours, theirs)
 		note(tree, err)
 		commit, err := g.As("AUTHOR", "Zoë O'Neil", "z@example.invalid").CommitTree(ctx, tree, "Merge", g.Commit(ctx, ours), g.Commit(ctx, theirs))

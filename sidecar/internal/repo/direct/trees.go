@@ -3,8 +3,7 @@ package direct
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -26,24 +25,20 @@ func (c checkout) treeOf(name string) (plumbing.Hash, error) {
 	return hash, err
 }
 
-func (c checkout) Diff(from, to string) (edits []gitcli.Edit, err error) {
+func (c checkout) Diff(from, to string) ([]gitcli.Difference, error) {
 	before, errBefore := c.treeOf(from)
 	after, errAfter := c.treeOf(to)
 	if errBefore != nil || errAfter != nil || c.hasStandIns() {
 		return nil, gitcli.ErrNeedsGit
 	}
 	found, err := c.trees.Diff(context.Background(), before, after)
-	for _, d := range found {
-		if d.From.Mode == filemode.Dir || d.To.Mode == filemode.Dir {
-			return nil, gitcli.ErrNeedsGit // git lists the files that stand in a link's place
-		}
-		modes := strings.Fields(fmt.Sprintf("%06o %06o", uint32(d.From.Mode), uint32(d.To.Mode)))
-		edits = append(edits, gitcli.NewEdit(d.Path, modes, []string{d.From.Hash.String(), d.To.Hash.String()}))
+	if slices.ContainsFunc(found, func(d gitcli.Difference) bool { return d.From.Mode == filemode.Dir || d.To.Mode == filemode.Dir }) {
+		return nil, gitcli.ErrNeedsGit // git lists the files that stand in a link's place
 	}
-	return edits, err
+	return found, err
 }
 
-func (c checkout) Edits(commits []string) (edits []gitcli.Edit, err error) {
+func (c checkout) DiffEach(commits []string) (edits []gitcli.Difference, err error) {
 	found, err := c.named(commits...)
 	for i, commit := range found {
 		if commit.NumParents() != 1 {

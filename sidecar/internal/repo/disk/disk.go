@@ -15,6 +15,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/text"
 )
@@ -123,6 +125,19 @@ func RemoveDurably(path string) error {
 		err = journal.SyncDir(filepath.Dir(path))
 	}
 	return UnlessAbsent(err)
+}
+
+// Replace puts a file or a symlink in the place of whatever has its name, and makes the folders above it.
+func Replace(root *os.Root, name string, mode filemode.FileMode, content string) error {
+	switch err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o755), root.RemoveAll(name)); {
+	case err != nil:
+		return err
+	case mode == filemode.Symlink:
+		return root.Symlink(content, name)
+	case mode == filemode.Executable:
+		return root.WriteFile(name, []byte(content), 0o755)
+	}
+	return root.WriteFile(name, []byte(content), 0o644)
 }
 
 // FilesUnder lists slash-separated paths from dir, which may be absent or change meanwhile.

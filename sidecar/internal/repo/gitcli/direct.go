@@ -18,9 +18,9 @@ type Direct interface {
 	MergeBase(one, other string) (string, error)
 	// Line lists the commits that tip has and base lacks, newest first. It fails if one is a merge.
 	Line(base, tip string) ([]string, error)
-	Diff(from, to string) ([]Edit, error)
-	// Edits is the Diff from each commit's parent. It fails unless each has just one.
-	Edits(commits []string) ([]Edit, error)
+	Diff(from, to string) ([]Difference, error)
+	// DiffEach is the Diff from each commit's parent. It fails unless each has just one.
+	DiffEach(commits []string) ([]Difference, error)
 	// TreeWith stores the tree of a commit with some paths as they are on disk.
 	TreeWith(commit string, paths []string) (string, error)
 	// Merge stores the tree of a merge in which no file was changed by both.

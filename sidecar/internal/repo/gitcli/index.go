@@ -19,22 +19,30 @@ type IndexCopy struct {
 	File string
 }
 
+// newIndex returns an empty one, which the caller must Discard.
+func (g Git) newIndex() (IndexCopy, error) {
+	scratch, err := os.MkdirTemp("", "autodev-index-")
+	if err != nil {
+		return IndexCopy{}, err
+	}
+	file := filepath.Join(scratch, "index")
+	return IndexCopy{g.With("GIT_INDEX_FILE=" + file), file}, nil
+}
+
 // CopyIndex returns what the caller must Discard.
 func (g Git) CopyIndex(ctx context.Context) (IndexCopy, error) {
 	index, err := g.Path(ctx, "index")
 	if err != nil {
 		return IndexCopy{}, err
 	}
-	scratch, err := os.MkdirTemp("", "autodev-index-")
+	c, err := g.newIndex()
 	if err != nil {
-		return IndexCopy{}, err
+		return c, err
 	}
-	file := filepath.Join(scratch, "index")
-	c := IndexCopy{g.With("GIT_INDEX_FILE=" + file), file}
 	content, info, err := disk.ReadFile(index)
 	if err == nil {
 		// By the file's time, git knows the entries that are too new to trust.
-		err = errors.Join(os.WriteFile(file, content, 0o600), os.Chtimes(file, info.ModTime(), info.ModTime()))
+		err = errors.Join(os.WriteFile(c.File, content, 0o600), os.Chtimes(c.File, info.ModTime(), info.ModTime()))
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		c.Discard()

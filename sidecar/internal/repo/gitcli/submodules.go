@@ -37,7 +37,7 @@ func (g Git) Links(ctx context.Context) (paths []string, err error) {
 	}
 	entries, err := g.List(ctx, "ls-files", "--stage", "-z")
 	for _, entry := range entries {
-		if about, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(about, linkMode) {
+		if about, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(about, "160000") {
 			paths = append(paths, path)
 		}
 	}
@@ -111,13 +111,13 @@ func (g Git) MoveSubmodules(ctx context.Context, from, to string) (undo func(), 
 	edits, err := g.Diff(ctx, from, to)
 	for _, link := range edits {
 		clone := g.In(link.Path)
-		if !link.IsLink || !clone.IsCheckout() {
+		if !link.To.IsLink() || !clone.IsCheckout() {
 			continue
 		}
 		back, err := clone.advance(ctx, link)
 		if err != nil {
 			undo()
-			return nil, fmt.Errorf("the submodule %s cannot move to %.12s: %w", link.Path, link.New, err)
+			return nil, fmt.Errorf("the submodule %s cannot move to %.12s: %w", link.Path, link.To.Hash, err)
 		}
 		undos = append(undos, back)
 	}
@@ -125,17 +125,17 @@ func (g Git) MoveSubmodules(ctx context.Context, from, to string) (undo func(), 
 }
 
 // advance is MoveTo, unless that would leave commits of the user's behind.
-func (g Git) advance(ctx context.Context, link Edit) (undo func(), err error) {
-	if err := g.Obtain(ctx, link.New, Git{}); err != nil {
+func (g Git) advance(ctx context.Context, link Difference) (undo func(), err error) {
+	if err := g.Obtain(ctx, link.To.Hash, Git{}); err != nil {
 		return nil, err
 	}
 	switch head := g.Commit(ctx, "HEAD"); {
-	case head == link.Old, head != link.New && g.Reaches(ctx, link.New, head):
-		return g.MoveTo(ctx, link.New)
-	case g.Reaches(ctx, head, link.New):
+	case head == link.From.Hash, head != link.To.Hash && g.Reaches(ctx, link.To.Hash, head):
+		return g.MoveTo(ctx, link.To.Hash)
+	case g.Reaches(ctx, head, link.To.Hash):
 		return func() {}, nil
 	}
-	return nil, fmt.Errorf("it has other commits checked out; run `git merge %.12s` in it", link.New)
+	return nil, fmt.Errorf("it has other commits checked out; run `git merge %.12s` in it", link.To.Hash)
 }
 
 // MoveTo detaches HEAD at commit, as `git submodule update` does. No branch moves, and no uncommitted edit is lost.

@@ -26,6 +26,7 @@ import (
 // Batch stores loose objects, syncing each while the next is written. An
 // object gets its name only once it is whole and synced, as an empty one would
 // break the user's git after a power cut. It is safe for concurrent use.
+// A nil Batch has every object, so its Put and PutFile only hash.
 type Batch struct {
 	store *Store
 	syncs errgroup.Group
@@ -63,6 +64,9 @@ func (s *Store) NewBatch() *Batch {
 
 // Has reports whether an object need not be written.
 func (b *Batch) Has(hash plumbing.Hash) bool {
+	if b == nil {
+		return true
+	}
 	// Most of a project's files are in a pack, where finding one takes no lock and no system call.
 	for _, pack := range b.packs {
 		if found, _ := pack.contents.Contains(hash); found && pack.exists() {

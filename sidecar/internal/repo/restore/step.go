@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/repo/objects"
+	"autodev/sidecar/internal/repo/gitcli"
 )
 
 type kind string
@@ -139,9 +139,9 @@ func changes(steps []step) []protocol.Change {
 	}
 	for _, s := range steps {
 		if name, was, is := string(s.Path), s.Before.hasBytes(), s.After.hasBytes(); was || is {
-			list = append(list, objects.ChangeOf(name, was, is))
+			list = append(list, gitcli.ChangeOf(name, was, is))
 		} else if !filled[name] {
-			list = append(list, objects.ChangeOf(name+"/", s.After.Kind != folder, s.After.Kind == folder))
+			list = append(list, gitcli.ChangeOf(name+"/", s.After.Kind != folder, s.After.Kind == folder))
 		}
 	}
 	return list

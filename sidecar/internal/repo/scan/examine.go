@@ -3,7 +3,6 @@ package scan
 import (
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -131,15 +130,9 @@ func (t fileModes) modeOf(stat disk.Stat, staged *index.Record) filemode.FileMod
 
 func (s *walker) hashBlob(dir disk.Folder, name string, stat disk.Stat) (plumbing.Hash, error) {
 	s.read.Add(openCost + stat.Size)
-	switch {
-	case stat.Mode == filemode.Symlink:
-		target, err := os.Readlink(filepath.Join(dir.Path, name))
-		if err != nil {
-			return plumbing.ZeroHash, err
-		}
-		return s.hashContent([]byte(filepath.ToSlash(target)))
-	case stat.Size > wholeFileBytes:
-		return s.hashStream(filepath.Join(dir.Path, name), stat.Size)
+	if stat.Mode == filemode.Symlink || stat.Size > wholeFileBytes {
+		hash, _, err := s.batch.PutFile(filepath.Join(dir.Path, name), stat)
+		return hash, err
 	}
 	file, err := dir.Open(name)
 	if err != nil {
@@ -156,29 +149,5 @@ func (s *walker) hashWhole(file disk.File, size int64) (plumbing.Hash, error) {
 	if err := file.Fill(*content); err != nil {
 		return plumbing.ZeroHash, err
 	}
-	return s.hashContent(*content)
-}
-
-func (s *walker) hashContent(content []byte) (plumbing.Hash, error) {
-	if s.batch == nil {
-		return plumbing.ComputeHash(plumbing.BlobObject, content), nil
-	}
-	return s.batch.Put(plumbing.BlobObject, content)
-}
-
-// hashStream reads the file a second time only if its content is new.
-func (s *walker) hashStream(path string, size int64) (plumbing.Hash, error) {
-	file, err := os.OpenFile(path, disk.ReadFlags, 0)
-	if err != nil {
-		return plumbing.ZeroHash, err
-	}
-	defer file.Close()
-	hasher := plumbing.NewHasher(plumbing.BlobObject, size)
-	if _, err := io.CopyN(hasher, file, size); err != nil {
-		return plumbing.ZeroHash, err
-	}
-	if hash := hasher.Sum(); s.batch == nil || s.batch.Has(hash) {
-		return hash, nil
-	}
-	return s.batch.Write(plumbing.BlobObject, size, io.NewSectionReader(file, 0, size))
+	return s.batch.Put(plumbing.BlobObject, *content)
 }

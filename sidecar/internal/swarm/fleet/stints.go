@@ -46,10 +46,10 @@ func (f *Fleet) Inherited(ctx context.Context) (work engine.Inherited) {
 	for _, stint := range stints {
 		to := cmp.Or(stint.To, "refs/heads/"+target.Branch)
 		// It fails if the user has rewritten the branch, and this machine never had the old commits.
-		names, err := target.Git().List(ctx, "diff-tree", "-r", "-z", "--name-only", "--end-of-options", stint.From, to)
+		changed, err := target.Git().Diff(ctx, stint.From, to)
 		work.Unknown = work.Unknown || err != nil
-		for _, name := range names {
-			if path, inside := strings.CutPrefix(name, target.Folder()); inside {
+		for _, file := range changed {
+			if path, inside := strings.CutPrefix(file.Path, target.Folder()); inside {
 				work.Paths = append(work.Paths, path)
 			}
 		}

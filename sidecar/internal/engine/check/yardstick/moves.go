@@ -14,14 +14,14 @@ import (
 func (c *comparer) followMoves(changes []change) []change {
 	added, arrived := map[string]repo.Entry{}, map[string]bool{}
 	for _, d := range c.Changed {
-		if isAdded(d) {
+		if d.IsAdded() {
 			added[d.Path], arrived[d.To.Hash] = d.To, true
 		}
 	}
 	moved, followed := c.movedFolders(), map[string]bool{}
 	var there []change
 	for i, f := range changes {
-		if !isDeleted(f.Difference) || f.lost {
+		if !f.IsDeleted() || f.lost {
 			continue
 		}
 		if to := moved.follow(f.Path); added[to].Mode.IsFile() {
@@ -46,9 +46,9 @@ func (c *comparer) movedFolders() folderMoves {
 	isProduct := func(file string) bool { return code().MatchString(file) && kindOf(file) == product }
 	gone, homes, moves := map[string]bool{}, map[string][]string{}, folderMoves{}
 	for _, d := range c.Changed {
-		if isDeleted(d) && isProduct(d.Path) {
+		if d.IsDeleted() && isProduct(d.Path) {
 			gone[d.Path] = true
-		} else if isAdded(d) {
+		} else if d.IsAdded() {
 			homes[path.Base(d.Path)] = append(homes[path.Base(d.Path)], path.Dir(d.Path))
 		}
 	}
@@ -80,17 +80,17 @@ func (c *comparer) pairInline(differences []repo.Difference) []repo.Difference {
 	isInline := func(d repo.Difference) bool { return kindOf(d.Path) != test }
 	testsOf := map[string][]string{}
 	for _, d := range differences {
-		if isInline(d) && (isAdded(d) || isDeleted(d)) {
+		if isInline(d) && (d.IsAdded() || d.IsDeleted()) {
 			testsOf[d.Path] = conventionFor(d.Path).read(c.text(d.From) + c.text(d.To)).tests
 		}
 	}
 	paired := map[string]bool{}
 	for _, old := range differences {
-		if !isDeleted(old) || testsOf[old.Path] == nil {
+		if !old.IsDeleted() || testsOf[old.Path] == nil {
 			continue
 		}
 		if i := slices.IndexFunc(differences, func(d repo.Difference) bool {
-			return isAdded(d) && without(testsOf[old.Path], tally(testsOf[d.Path])) == nil
+			return d.IsAdded() && without(testsOf[old.Path], tally(testsOf[d.Path])) == nil
 		}); i >= 0 {
 			differences[i].From, paired[old.Path] = old.From, true
 		}

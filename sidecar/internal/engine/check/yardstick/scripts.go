@@ -64,7 +64,7 @@ func (c *comparer) isScript(file string) bool {
 
 func (c *comparer) compareScript(d repo.Difference) []change {
 	f := change{Difference: d, weight: altered}
-	if isAdded(d) {
+	if d.IsAdded() {
 		// Make reads these before a Makefile. Any other new script is one that the checks were waiting for.
 		if name := path.Base(d.Path); (name == "GNUmakefile" || name == "makefile") && c.Base[path.Join(path.Dir(d.Path), "Makefile")].Mode.IsFile() {
 			f.findings = []string{"new, and read in place of the Makefile"}
@@ -73,7 +73,7 @@ func (c *comparer) compareScript(d repo.Difference) []change {
 		return nil
 	}
 	before, after := c.text(d.From), c.text(d.To)
-	if isDeleted(d) || d.From.Mode != d.To.Mode {
+	if d.IsDeleted() || d.From.Mode != d.To.Mode {
 		return []change{f}
 	}
 	restored := c.keepBuild(before, after, recipes().MatchString(d.Path))

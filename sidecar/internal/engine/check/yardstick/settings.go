@@ -37,11 +37,11 @@ func (c *comparer) compareSetting(d repo.Difference) []change {
 	switch name := path.Base(d.Path); {
 	case strings.HasPrefix(name, "tsconfig") && !c.spoken["tsc"], strings.HasPrefix(name, "vite.") && !strings.Contains(before+after, "test"):
 		return nil
-	case isAdded(d):
+	case d.IsAdded():
 		return c.compareNewSetting(d, after)
-	case name == "go.mod", isDeleted(d) && manifest().MatchString(name):
+	case name == "go.mod", d.IsDeleted() && manifest().MatchString(name):
 		return nil
-	case isDeleted(d):
+	case d.IsDeleted():
 		return []change{f}
 	case name == "package.json":
 		restored, f.findings, f.weight = c.comparePackage(before, after)

@@ -47,9 +47,9 @@ func (c *comparer) compareTests(differences []repo.Difference) (changes []change
 	for _, f := range files {
 		f.findings = f.find(gainedTests, lostSkips, existed)
 		f.weight = f.weigh()
-		f.lost = f.inline && isDeleted(f.Difference)
+		f.lost = f.inline && f.IsDeleted()
 		// Rust does not compile without a module that the product declares.
-		isModule := isAdded(f.Difference) && path.Ext(f.Path) == ".rs" && strings.Contains("/"+f.Path, "/src/")
+		isModule := f.IsAdded() && path.Ext(f.Path) == ".rs" && strings.Contains("/"+f.Path, "/src/")
 		if !isModule && (!f.inline || f.before != "" && f.before != f.after) && (!f.lost || f.findings != nil) {
 			changes = append(changes, f.change)
 		}
@@ -76,7 +76,7 @@ func (f testFile) find(gainedTests map[string]int, lostSkips map[skip]int, exist
 		findings = append(findings, fmt.Sprintf("test %.*q removed", maxNameRunes, name))
 	}
 	for _, s := range without(without(f.is.skips, tally(f.was.skips)), lostSkips) {
-		if existed[s.test] > 0 || s.only || s.test == "" && !isAdded(f.Difference) {
+		if existed[s.test] > 0 || s.only || s.test == "" && !f.IsAdded() {
 			findings = append(findings, s.String())
 		}
 	}
@@ -93,13 +93,13 @@ func (f testFile) weigh() weight {
 	}
 	rest := f.lessNewTests()
 	switch {
-	case f.findings != nil, isDeleted(f.Difference):
+	case f.findings != nil, f.IsDeleted():
 		return altered
-	case !isAdded(f.Difference) && (gains(leavesEarly, rest) || !isSubsequence(f.statements(f.before), f.statements(rest))):
+	case !f.IsAdded() && (gains(leavesEarly, rest) || !isSubsequence(f.statements(f.before), f.statements(rest))):
 		return altered
 	case gains(takesOver, f.after):
 		return doubtful
-	case isAdded(f.Difference), slices.Equal(inkedLines(f.before), inkedLines(rest)) && f.From.Mode == f.To.Mode:
+	case f.IsAdded(), slices.Equal(inkedLines(f.before), inkedLines(rest)) && f.From.Mode == f.To.Mode:
 		return harmless
 	}
 	return doubtful

@@ -4,18 +4,17 @@
 package yardstick
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/filemode"
-
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // maxFindings is the most that one file has, before a last one counts the rest.
@@ -28,7 +27,7 @@ type Work struct {
 	Changed []repo.Difference
 	// Ignored are the new files that git ignores, and a test runner reads all the same.
 	Ignored []repo.Difference
-	Read    func(repo.Entry) ([]byte, error)
+	Read    func(hash string) (string, error)
 	Checks  []protocol.Check
 	// Named are the files that the checks' commands lead to in the result. Most of a product may be among them.
 	Named []string
@@ -60,7 +59,7 @@ type change struct {
 // Comparison is what a run has done to its yardstick.
 type Comparison struct {
 	changes []change
-	read    func(repo.Entry) ([]byte, error)
+	read    func(hash string) (string, error)
 }
 
 // comparer reads files until one cannot be read, and keeps that error.
@@ -92,7 +91,7 @@ func Compare(w Work) (Comparison, error) {
 	var tests []repo.Difference
 	for _, d := range c.Changed {
 		switch kind := kindOf(d.Path); {
-		case kind == fixture && isAdded(d):
+		case kind == fixture && d.IsAdded():
 			changes = append(changes, change{Difference: d, weight: harmless})
 		case kind == fixture:
 			changes = append(changes, change{Difference: d, weight: altered})
@@ -114,13 +113,10 @@ func (c *comparer) text(entry repo.Entry) string {
 	if !entry.Mode.IsFile() || c.err != nil {
 		return ""
 	}
-	data, err := c.Read(entry)
+	text, err := c.Read(entry.Hash)
 	c.err = err
-	return string(data)
+	return text
 }
-
-func isAdded(d repo.Difference) bool   { return !d.From.Mode.IsFile() }
-func isDeleted(d repo.Difference) bool { return !d.To.Mode.IsFile() }
 
 func (c *comparer) survey() {
 	c.tested, c.fresh, c.made = map[string]bool{}, map[string]bool{}, map[string]bool{}
@@ -132,10 +128,10 @@ func (c *comparer) survey() {
 		}
 	}
 	for _, d := range c.Changed {
-		if dir := path.Dir(d.Path); isAdded(d) && manifest().MatchString(path.Base(d.Path)) && !c.tested[dir] {
+		if dir := path.Dir(d.Path); d.IsAdded() && manifest().MatchString(path.Base(d.Path)) && !c.tested[dir] {
 			c.fresh[dir] = true
 		}
-		if isAdded(d) && kindOf(d.Path) == product && !shellScript().MatchString(d.Path) {
+		if d.IsAdded() && kindOf(d.Path) == product && !shellScript().MatchString(d.Path) {
 			c.made[stem(d.Path)] = true
 		}
 	}
@@ -144,7 +140,7 @@ func (c *comparer) survey() {
 // mustStay is true of a new file without which a check would fail, whatever else the run has done.
 func (c *comparer) mustStay(f change) bool {
 	switch name := path.Base(f.Path); {
-	case !isAdded(f.Difference) || f.weight != harmless:
+	case !f.IsAdded() || f.weight != harmless:
 		return false
 	case !c.tested["."], c.spoken[name] && !c.had(func(file string) bool { return path.Base(file) == name }):
 		return true
@@ -186,12 +182,7 @@ func (c Comparison) from(least weight) (files []protocol.YardstickFile) {
 		if f.weight < least {
 			continue
 		}
-		file := protocol.YardstickFile{Change: protocol.Change{Path: f.Path, Kind: protocol.Modified}, Findings: f.findings}
-		if isAdded(f.Difference) {
-			file.Kind = protocol.Added
-		} else if isDeleted(f.Difference) {
-			file.Kind = protocol.Deleted
-		}
+		file := protocol.YardstickFile{Change: f.Change(), Findings: f.findings}
 		if extra := len(f.findings) - maxFindings; extra > 1 {
 			file.Findings = append(f.findings[:maxFindings:maxFindings], fmt.Sprintf("and %d more", extra))
 		}
@@ -208,12 +199,12 @@ func (c Comparison) PutBack(dir string) error {
 	}
 	defer root.Close()
 	for _, f := range c.changes { // first, as a file may give way to a folder
-		if !isDeleted(f.Difference) {
+		if !f.IsDeleted() {
 			err = errors.Join(err, root.RemoveAll(f.Path))
 		}
 	}
 	for _, f := range c.changes {
-		if err == nil && !f.lost && !isAdded(f.Difference) {
+		if err == nil && !f.lost && !f.IsAdded() {
 			err = c.write(root, f)
 		}
 	}
@@ -221,19 +212,9 @@ func (c Comparison) PutBack(dir string) error {
 }
 
 func (c Comparison) write(root *os.Root, f change) error {
-	data, err := c.read(f.From)
-	if f.restored != nil {
-		data = []byte(*f.restored)
-	}
-	if err := errors.Join(err, root.MkdirAll(path.Dir(f.Path), 0o755), root.RemoveAll(f.Path)); err != nil {
+	text, err := c.read(f.From.Hash)
+	if err != nil {
 		return err
 	}
-	mode := fs.FileMode(0o644)
-	switch f.From.Mode {
-	case filemode.Symlink:
-		return root.Symlink(string(data), f.Path)
-	case filemode.Executable:
-		mode = 0o755
-	}
-	return root.WriteFile(f.Path, data, mode)
+	return disk.Replace(root, f.Path, f.From.Mode, *cmp.Or(f.restored, &text))
 }

@@ -39,7 +39,7 @@ func (f files) entry(path string) repo.Entry {
 func compare(t *testing.T, check string, base, edits files) Comparison {
 	t.Helper()
 	result := base.with(edits)
-	w := Work{Base: map[string]repo.Entry{}, Checks: []protocol.Check{{Run: check}}, Read: func(e repo.Entry) ([]byte, error) { return []byte(e.Hash), nil }}
+	w := Work{Base: map[string]repo.Entry{}, Checks: []protocol.Check{{Run: check}}, Read: func(hash string) (string, error) { return hash, nil }}
 	for path := range base {
 		w.Base[path] = base.entry(path)
 	}
@@ -193,7 +193,7 @@ func TestTestsThatWentWithTheirCodeAreLost(t *testing.T) {
 
 func TestUnreadableTestFileIsNotPassedOver(t *testing.T) {
 	changed := []repo.Difference{{Path: "a/a_test.go", From: project.entry("a/a_test.go")}}
-	if _, err := Compare(Work{Changed: changed, Read: func(repo.Entry) ([]byte, error) { return nil, fs.ErrNotExist }}); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := Compare(Work{Changed: changed, Read: func(string) (string, error) { return "", fs.ErrNotExist }}); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v", err)
 	}
 }
