@@ -108,7 +108,7 @@ func (c *chain) pick(ctx context.Context, commit string) (files gitcli.Files, co
 	if err != nil {
 		return nil, nil, err
 	}
-	tree, conflicts, err := c.git.MergeTrees(ctx, parent, c.tree, commit+"^{tree}")
+	tree, conflicts, err := c.git.Apart().MergeTrees(ctx, parent, c.tree, commit+"^{tree}")
 	if err == nil {
 		files, err = c.git.Files(ctx, tree)
 	}

@@ -119,7 +119,7 @@ func (s *step) findConflicts(ctx context.Context, t tending, f *facts) error {
 		return err
 	}
 	f.baseTip = base
-	_, f.conflicts, err = s.git.MergeCommits(ctx, t.Head, base)
+	_, f.conflicts, err = s.git.Apart().MergeCommits(ctx, t.Head, base)
 	return err
 }
 

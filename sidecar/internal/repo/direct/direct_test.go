@@ -153,6 +153,19 @@ func TestAnAttributesFileThatOursLacksMergesNothing(t *testing.T) {
 	}
 }
 
+func TestAMergeApartGoesByTheAttributesOfOursAlone(t *testing.T) {
+	p := repotest.New(t, "sha1", `echo 'b.txt merge=union' >src/.gitattributes; commit attributes
+		for side in ours theirs; do git checkout -q --detach main; echo $side >src/a.txt; echo $side >src/b.txt; commit $side; git tag $side; done
+		git checkout -q main~; echo 'a.txt merge=union' >.gitattributes`)
+	git := gitcli.Git{Dir: p.Dir}
+	_, conflicts, err := git.Apart().MergeCommits(t.Context(), "ours", "theirs")
+	p.OK(err)
+	p.Equal("apart", conflicts, []string{"src/a.txt"})
+	_, conflicts, err = git.MergeCommits(t.Context(), "ours", "theirs")
+	p.OK(err)
+	p.Equal("in the checkout", conflicts, []string{"src/b.txt"})
+}
+
 func TestALinkThatBecomesAFolderIsComparedAsByGit(t *testing.T) {
 	p := repotest.New(t, "sha1", `git update-index --add --cacheinfo 160000,$(git rev-parse main),inner; git commit -qm link; git branch link
 		git rm -q --cached inner; mkdir inner; echo in >inner/x; commit files`)

@@ -23,7 +23,7 @@ func After(differences []Difference) Files {
 
 // Files lists all that a tree holds.
 func (g Git) Files(ctx context.Context, tree string) (Files, error) {
-	items, err := g.List(ctx, "ls-tree", "-r", "-z", tree)
+	items, err := g.List(ctx, "ls-tree", "-r", "-z", "--full-tree", tree)
 	all := Files{}
 	for _, item := range items {
 		about, name, _ := strings.Cut(item, "\t")

@@ -28,6 +28,8 @@ type Git struct {
 	Direct func(dir string) (Direct, error)
 	// outer is the project's checkout, if Dir was reached from there by In.
 	outer string
+	// apart is set by Apart.
+	apart bool
 }
 
 // Error is a command that ran and failed.

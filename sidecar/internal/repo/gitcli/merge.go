@@ -5,7 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"path"
 	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/text"
@@ -20,11 +24,30 @@ func (g Git) Merge(ctx context.Context, args ...string) error {
 // movedAside is the end of the name that git gives a file when a folder needs its place.
 var movedAside = text.Pattern(`~[0-9a-f]{40,}$`)
 
+// Apart is g for merges that have nothing to do with its checkout. They go by the .gitattributes
+// files of ours. Any other goes by those on disk, tracked or not, as `git merge` does.
+func (g Git) Apart() Git {
+	g.apart = true
+	return g
+}
+
 // MergeCommits merges in memory. The tree is of no use if any path conflicts.
 func (g Git) MergeCommits(ctx context.Context, ours, theirs string) (tree string, conflicts []string, err error) {
+	dir := g.Dir
+	if g.apart {
+		if dir, err = os.MkdirTemp("", "autodev-merge-"); err != nil {
+			return "", nil, err
+		}
+		defer os.RemoveAll(dir)
+		gitDir, err := g.Run(ctx, "rev-parse", "--absolute-git-dir")
+		if err := errors.Join(err, g.writeAttributes(ctx, ours, dir)); err != nil {
+			return "", nil, err
+		}
+		g = g.With("GIT_DIR="+gitDir, "GIT_WORK_TREE="+dir)
+	}
+	args := []string{"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories", ours, theirs}
 	// A folder that only one side has would otherwise pass for one that the other moved.
-	quiet := g.WithConfig("merge.directoryRenames=false")
-	output, err := quiet.Run(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories", ours, theirs)
+	output, err := g.WithConfig("merge.directoryRenames=false").run(ctx, args, func(cmd *exec.Cmd) { cmd.Dir = dir })
 	const usage = 129
 	if failed, ok := errors.AsType[*Error](err); ok && failed.Code == usage {
 		return "", nil, errors.New("this merge needs git 2.38 or later, from https://git-scm.com/downloads")
@@ -34,10 +57,27 @@ func (g Git) MergeCommits(ctx context.Context, ours, theirs string) (tree string
 		return "", nil, err
 	}
 	items := strings.Split(output, "\x00")
-	for _, path := range items[1 : len(items)-1] {
-		conflicts = append(conflicts, movedAside().ReplaceAllString(path, ""))
+	for _, name := range items[1 : len(items)-1] {
+		conflicts = append(conflicts, movedAside().ReplaceAllString(name, ""))
 	}
 	return items[0], conflicts, nil
+}
+
+// writeAttributes writes a commit's .gitattributes files in dir. Older gits read them only from disk.
+func (g Git) writeAttributes(ctx context.Context, commit, dir string) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	files, err := g.Files(ctx, commit)
+	for name, file := range files {
+		if path.Base(name) == ".gitattributes" && file.Mode != filemode.Symlink && !file.IsLink() {
+			text, readErr := g.Output(ctx, "cat-file", "blob", file.Hash)
+			err = errors.Join(err, readErr, disk.Replace(root, name, filemode.Regular, text))
+		}
+	}
+	return err
 }
 
 // MergedTree is the tree that `git merge` would make of two commits. It fails if they conflict,
@@ -92,9 +132,9 @@ func (g Git) MergeTrees(ctx context.Context, base, ours, theirs string) (tree st
 
 // SetMergeHead makes git take a merge of commit to be under way.
 func (g Git) SetMergeHead(ctx context.Context, commit string) error {
-	path, err := g.Path(ctx, "MERGE_HEAD")
+	file, err := g.Path(ctx, "MERGE_HEAD")
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, []byte(commit+"\n"), 0o600)
+	return os.WriteFile(file, []byte(commit+"\n"), 0o600)
 }
