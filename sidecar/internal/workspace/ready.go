@@ -48,7 +48,8 @@ func (w Workspace) SetUp(ctx context.Context, setup Setup) error {
 	if err != nil {
 		return err
 	}
-	if r.Local == nil {
+	isFirstTry := r.Local == nil
+	if isFirstTry {
 		r.Local = localFiles{}
 	}
 	if err := w.copyFromUser(ctx, setup, &r); err != nil {
@@ -65,8 +66,10 @@ func (w Workspace) SetUp(ctx context.Context, setup Setup) error {
 			return err
 		}
 	}
-	if err := w.noteIgnored(ctx, r.Local); err != nil {
-		return err
+	if hasOnlyGitsFiles := isFirstTry && setup.Command == nil && len(r.Local) == 0; !hasOnlyGitsFiles {
+		if err := w.noteIgnored(ctx, r.Local); err != nil {
+			return err
+		}
 	}
 	r.Unfinished, r.Running = false, false
 	return w.store(r)

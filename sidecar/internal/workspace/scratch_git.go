@@ -18,6 +18,7 @@ import (
 	"autodev/sidecar/internal/repo/gitconfig"
 	"autodev/sidecar/internal/repo/gitdir"
 	"autodev/sidecar/internal/repo/ignore"
+	"autodev/sidecar/internal/repo/refs"
 	"autodev/sidecar/internal/sandbox"
 )
 
@@ -58,18 +59,18 @@ func (m *copying) borrow(ctx context.Context, folder, head string) (b borrowed, 
 			return b, err
 		}
 	}
-	refs, err := from.Run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")
-	if err != nil {
-		return b, err
-	}
 	dir, _, errDir := gitdir.RepositoryAt(from.Dir)
 	settings, err := gitconfig.Read(dir)
 	if err := cmp.Or(errDir, err); err != nil {
 		return b, err
 	}
+	packed, err := packRefs(ctx, from, dir, settings)
+	if err != nil {
+		return b, err
+	}
 	format, theirs := settings.Text("extensions.objectformat"), m.aliased(dir.CommonDir)
 	files := map[string]string{
-		"config": configFor(format, theirs), "packed-refs": strings.TrimPrefix(refs+"\n", "\n"),
+		"config": configFor(format, theirs), "packed-refs": packed,
 		"objects/info/alternates": filepath.ToSlash(filepath.Join(theirs, "objects")) + "\n",
 	}
 	for _, name := range []string{"shallow", "info/exclude", "info/attributes", "git-crypt/keys/default"} {
@@ -79,6 +80,27 @@ func (m *copying) borrow(ctx context.Context, folder, head string) (b borrowed, 
 	}
 	// With no snapshot, the index comes of checking the files out.
 	return b, b.write(ctx, files, b.head != "" && m.Files.Tree != "")
+}
+
+// packRefs gives the branches and tags as a packed-refs file, which git sorts as it reads.
+func packRefs(ctx context.Context, git gitcli.Git, dir gitdir.Layout, settings gitconfig.Config) (string, error) {
+	folders := []string{gitcli.Heads, "refs/remotes/", "refs/tags/"}
+	if !settings.HasPlainRefs() {
+		return git.Output(ctx, append([]string{"for-each-ref", "--format=%(objectname) %(refname)"}, folders...)...)
+	}
+	var text strings.Builder
+	for _, folder := range folders {
+		hashes, err := refs.InFiles(dir).List(ctx, folder, "")
+		if err != nil {
+			return "", err
+		}
+		for name, hash := range hashes {
+			if hash != "" {
+				text.WriteString(hash + " " + folder + name + "\n")
+			}
+		}
+	}
+	return text.String(), nil
 }
 
 func configFor(format, theirs string) string {
