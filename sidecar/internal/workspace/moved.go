@@ -58,10 +58,7 @@ func relinkSubmodules(ctx context.Context, git gitcli.Git, from, to string) (err
 		pointer := filepath.Join(inner.Dir, ".git")
 		text, _, _ := disk.ReadFile(pointer)
 		store, ok := strings.CutPrefix(strings.TrimSpace(string(text)), "gitdir: ")
-		if !filepath.IsAbs(store) {
-			store = filepath.Join(inner.Dir, store)
-		}
-		if store = moved(store); !ok || !disk.Exists(store) {
+		if store = moved(disk.RelativeTo(inner.Dir, store)); !ok || !disk.Exists(store) {
 			continue
 		}
 		alternates := filepath.Join(store, "objects", "info", "alternates")

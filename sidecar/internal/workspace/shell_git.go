@@ -13,7 +13,6 @@ import (
 	"autodev/sidecar/internal/repo/refs"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/sandbox"
-	"autodev/sidecar/internal/text"
 )
 
 // checkoutPolicy opens a checkout and what git needs to commit there, less all that would make a git outside run a program.
@@ -73,9 +72,6 @@ func withSubmodules(gitDir string) []string {
 	return dirs
 }
 
-var namesProgram = text.Pattern(`^(filter\..*\.(clean|smudge|process)|merge\..*\.driver|diff\.(external|.*\.(textconv|command))|` +
-	`core\.(sshcommand|askpass|fsmonitor)|credential\.(.*\.)?helper)$`)
-
 // filesThatGitRuns lists the files of a checkout that the user's settings have git
 // include or run, such as the script of a filter. A git outside the sandbox would use them.
 func filesThatGitRuns(repository gitdir.Layout) (files []string) {
@@ -84,7 +80,7 @@ func filesThatGitRuns(repository gitdir.Layout) (files []string) {
 	for key, value := range settings.All {
 		var named []string
 		switch {
-		case namesProgram().MatchString(key):
+		case gitcli.NamesProgram(key), key == "core.fsmonitor": // AutoDev's own git never runs that one
 			named = strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" \t\"'!;|&", r) })
 		case strings.HasPrefix(key, "include") && strings.HasSuffix(key, ".path"):
 			named = []string{value}

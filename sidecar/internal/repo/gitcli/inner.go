@@ -78,9 +78,14 @@ func (g Git) settings(ctx context.Context) ([]string, error) {
 	return g.List(ctx, "config", "--list", "-z")
 }
 
+// NamesProgram reports whether git runs the value of a setting, on files or to reach a remote.
+func NamesProgram(key string) bool {
+	return runsOnFiles().MatchString(key) || runsForNetwork().MatchString(key)
+}
+
 func isHarmless(setting string) bool {
 	key, value, _ := strings.Cut(setting, "\n")
-	return wellKnown().MatchString(value) || !runsOnFiles().MatchString(key) && !runsForNetwork().MatchString(key) && !runsForAnyURL().MatchString(key)
+	return wellKnown().MatchString(value) || !NamesProgram(key) && !runsForAnyURL().MatchString(key)
 }
 
 // without overrides those of the settings that the project's repository does not have.
