@@ -51,6 +51,19 @@ func TestAMessageThatIsTooLongLeavesNobodyWaiting(t *testing.T) {
 	}
 }
 
+func TestAMalformedReplyFailsItsCall(t *testing.T) {
+	t.Parallel()
+	for _, reply := range []string{`{"jsonrpc":"2.0","id":$ID,"result":{"stopRea`, `{"jsonrpc":"2.0","id":$ID,"error":"no"}`, result("[]")} {
+		for _, method := range []string{"initialize", "session/new", "session/prompt"} {
+			turn, _ := scriptedTurn(t, script{method: {reply}})
+			_, err := Generic().Run(t.Context(), turn.Turn)
+			if got, ok := errors.AsType[*agent.Failure](err); !ok || got.Kind != agent.Crashed || !strings.Contains(got.Message, method+" is malformed") {
+				t.Errorf("%s to %s: got %v", reply, method, err)
+			}
+		}
+	}
+}
+
 func TestASessionThatCannotBeResumedStartsAfreshWithTheBrief(t *testing.T) {
 	for name, test := range map[string]struct {
 		script script
