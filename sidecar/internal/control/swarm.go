@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -57,6 +58,9 @@ func (r *Run) Act(ctx context.Context, act protocol.Act) error {
 		return err
 	}
 	defer unlock()
+	if err := r.finishLeavingEtcd(ctx); err != nil {
+		return fmt.Errorf("finish withdrawing the swarm from etcd: %w", err)
+	}
 	log, err := r.swarm(ctx)
 	if err != nil {
 		return err

@@ -107,3 +107,19 @@ func (r *Run) withdraw(ctx context.Context) (kept []string, err error) {
 	sharing.Withdrawn = true
 	return kept, r.Share(id, sharing)
 }
+
+// finishLeavingEtcd takes up a withdrawal that was cut short after its copy. Until then, etcd
+// may hold a worker's act, whose place in the log a new one would take. The caller holds r.Lock.
+func (r *Run) finishLeavingEtcd(ctx context.Context) error {
+	if !awaitsWithdrawal(r.Run) || r.OnEtcd(ctx, r.Name()) {
+		return nil
+	}
+	lock, err := r.LockStopped(ctx) // A daemon would be putting the swarm back.
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	ctx, cancel := context.WithTimeout(ctx, withdrawPatience)
+	defer cancel()
+	return place.Withdraw(ctx, r.Run, r.Name(), r.MachineName(), protocol.StatusChange(rules.Stopped()))
+}

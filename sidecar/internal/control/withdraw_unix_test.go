@@ -23,6 +23,7 @@ import (
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/view"
+	"autodev/sidecar/internal/ledger/ledgertest"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/project/settings"
 	"autodev/sidecar/internal/repo/repotest"
@@ -174,4 +175,25 @@ func (f *sharedFixture) startToKillAt(n int, cmd *exec.Cmd) {
 			_, _ = io.CopyN(client, etcd, int64(frame[0])<<16|int64(frame[1])<<8|int64(frame[2]))
 		}
 	}()
+}
+
+func TestAnActSentAfterAKilledWithdrawalComesAfterAWorkersLateOne(t *testing.T) {
+	f := newShared(t)
+	dropped := runs.AddedAs(f.Project, "dropped")
+	f.share(dropped, "dropped")
+	ledgertest.Store(t, dropped, protocol.Entry{Begin: &protocol.Begin{Run: "dropped"}})
+	f.must(dropped.SetStanding(runs.Standing{Dropped: true}))
+	// The withdrawal copied the log, a worker added to it, and the withdrawal was killed.
+	shared := place.Place{Board: f.board, Run: "dropped"}.Acts()
+	f.must(shared.After(t.Context(), 0, func(n int64, act protocol.Act) error {
+		_, err := place.Own(dropped, "dropped").Acts().Append(t.Context(), n, act)
+		return err
+	}))
+	_, err := shared.Append(t.Context(), 3, protocol.Act{Seq: 3, Key: "worker", From: protocol.User, Resume: true})
+	f.must(errors.Join(err, f.At(dropped).Act(t.Context(), protocol.Act{Key: "local", Resume: true})))
+	f.WithdrawEnded(t.Context())
+
+	var keys []string
+	f.must(f.At(dropped).EachAct(t.Context(), "dropped", func(act protocol.Act) { keys = append(keys, act.Key) }))
+	f.remote.Equal("the keys of its acts", keys, []string{"", "", "worker", "local"})
 }
