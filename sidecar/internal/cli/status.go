@@ -164,7 +164,7 @@ func (a *app) sayNeed(need protocol.Need) {
 		a.print(a.printer.Hang(fmt.Sprintf("Option %d: ", i+1), "          ", render.Line(choice.Label)))
 	}
 	for _, fact := range card.Facts {
-		a.sayWrapped(render.Fact(fact))
+		a.print(a.printer.Hang("", "  ", render.Fact(fact)))
 	}
 	a.sayAny("%s", card.Hold)
 	a.say("→ %s", strings.Join(view.Commands(need), "  or  "))
