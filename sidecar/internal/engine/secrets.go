@@ -20,16 +20,9 @@ var errHoldsSecret = errors.New("holds a secret, which would be stored and shown
 
 // learnSecrets comes before anything is started. Each snapshot adds to it.
 func (e *engine) learnSecrets(ctx context.Context) error {
-	known := e.ledger.Secrets
-	known.LearnEnv(e.Env)
-	for _, dir := range []string{e.Run.Project.Root, e.job.Workspace.Dir} {
-		if !known.IsNew(dir, nil) {
-			continue
-		}
-		// If the run's own checkout cannot be read, its first snapshot says why.
-		if err := repo.LearnSecretsIn(ctx, dir, e.repoOptions, known); err != nil && ctx.Err() != nil {
-			return ctx.Err()
-		}
+	// If the run's own checkout cannot be read, its first snapshot says why.
+	if repo.LearnSecretsIn(ctx, e.repoOptions, e.ledger.Secrets, e.Env, e.Run.Project.Root, e.job.Workspace.Dir) != nil {
+		return ctx.Err()
 	}
 	return nil
 }

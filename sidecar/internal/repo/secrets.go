@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -29,8 +30,19 @@ func (r *Repo) LearnSecrets(known *secret.Known) {
 	r.learnFrom(known, r.files.Unheld())
 }
 
-// LearnSecretsIn is LearnSecrets for a project's folder that has had no Snapshot. It writes nothing.
-func LearnSecretsIn(ctx context.Context, dir string, options Options, known *secret.Known) error {
+// LearnSecretsIn takes in the secrets of an environment, and those of each project's
+// folder that known has yet to see. It needs no Snapshot, and writes nothing.
+func LearnSecretsIn(ctx context.Context, options Options, known *secret.Known, env []string, dirs ...string) (err error) {
+	known.LearnEnv(env)
+	for _, dir := range dirs {
+		if known.IsNew(dir, nil) {
+			err = errors.Join(err, learnFolder(ctx, dir, options, known))
+		}
+	}
+	return err
+}
+
+func learnFolder(ctx context.Context, dir string, options Options, known *secret.Known) error {
 	r, err := Open(ctx, dir, options)
 	if err != nil {
 		return err

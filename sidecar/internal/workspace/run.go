@@ -131,8 +131,7 @@ func RepoOptions(run runs.Run, config protocol.Config) repo.Options {
 func BaselineOptions(ctx context.Context, run runs.Run, config protocol.Config) repo.Options {
 	options := RepoOptions(run, config)
 	options.Secrets = new(secret.Known)
-	options.Secrets.LearnEnv(os.Environ())
-	_ = repo.LearnSecretsIn(ctx, run.Project.Root, options, options.Secrets) // Whoever reads the checkout next says what is wrong.
+	_ = repo.LearnSecretsIn(ctx, options, options.Secrets, os.Environ(), run.Project.Root) // Whoever reads the checkout next says what is wrong.
 	return options
 }
 

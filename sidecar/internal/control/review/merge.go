@@ -69,11 +69,7 @@ func (m merge) screen(ctx context.Context, allow []string) (work workspace.Commi
 // screenOf knows the secrets of the environment, of the user's checkout and of the one that the team worked in.
 func screenOf(ctx context.Context, run *control.Run, options repo.Options, checkout string, allowed ...[]string) (workspace.Screen, error) {
 	known := new(secret.Known)
-	known.LearnEnv(run.Env)
-	err := repo.LearnSecretsIn(ctx, run.Project.Root, options, known)
-	if err == nil && checkout != run.Project.Root {
-		err = repo.LearnSecretsIn(ctx, checkout, options, known)
-	}
+	err := repo.LearnSecretsIn(ctx, options, known, run.Env, run.Project.Root, checkout)
 	return workspace.Screen{Known: known, Allowed: slices.Concat(allowed...)}, err
 }
 

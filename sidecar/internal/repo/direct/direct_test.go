@@ -166,6 +166,14 @@ func TestAMergeApartGoesByTheAttributesOfOursAlone(t *testing.T) {
 	p.Equal("in the checkout", conflicts, []string{"src/b.txt"})
 }
 
+func TestAHistoryHasTheFilesOfACommitWithNoParent(t *testing.T) {
+	p := repotest.New(t, "sha1", `git checkout -q --orphan other; git rm -qrf .; echo own >local; commit other
+		git merge -q --allow-unrelated-histories -m merge main`)
+	history, err := gitcli.Git{Dir: p.Dir}.History(t.Context(), "main", "other")
+	p.OK(err)
+	p.Equal("paths", gitcli.PathsOf(history), []string{"local"})
+}
+
 func TestALinkThatBecomesAFolderIsComparedAsByGit(t *testing.T) {
 	p := repotest.New(t, "sha1", `git update-index --add --cacheinfo 160000,$(git rev-parse main),inner; git commit -qm link; git branch link
 		git rm -q --cached inner; mkdir inner; echo in >inner/x; commit files`)
