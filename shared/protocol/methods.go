@@ -41,7 +41,7 @@ const (
 	// need be, and says what the user must agree to.
 	MethodPrepare Method[PrepareParams, StartPlan] = "autodev/prepare"
 	// MethodRun is the second half: it carries out the StartPlan, and starts the run.
-	MethodRun Method[RunParams, StartResult] = "autodev/run"
+	MethodRun Method[RunParams, RunResult] = "autodev/run"
 	// MethodProposal says what confirming .autodev/ would mean.
 	MethodProposal Method[Target, Proposal] = "autodev/proposal"
 	// MethodConfirm accepts a Proposal, and says what that archived.

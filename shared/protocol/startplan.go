@@ -33,6 +33,14 @@ type StartPlan struct {
 	Written []string `json:"written,omitzero"`
 }
 
+// RunResult is what carrying out a StartPlan did.
+type RunResult struct {
+	Shown
+	StartResult
+	// Archived is absent unless the plan had an earlier run.
+	Archived *ArchiveResult `json:"archived,omitzero"`
+}
+
 // GoalView is goal.md, confirmed or not.
 type GoalView struct {
 	Path string `json:"path"`

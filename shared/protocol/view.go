@@ -209,6 +209,7 @@ type Receipt struct {
 
 // StopResult is what a stop ended.
 type StopResult struct {
+	Shown
 	// Stopped is false if the run was not active.
 	Stopped bool         `json:"stopped"`
 	Ended   []LeftBehind `json:"ended"`
@@ -282,6 +283,8 @@ type Diagnosis struct {
 	Phone *Phone `json:"phone,omitzero"`
 	// Live is what `doctor --live` adds. A failed step in it clears OK.
 	Live []LiveTest `json:"live,omitzero"`
+	// Withdrawals are those that it has finished. One that it could not is among the Problems.
+	Withdrawals []Withdrawal `json:"withdrawals,omitzero"`
 }
 
 // AgentHealth is whether one agent program could take a turn.

@@ -66,6 +66,7 @@ func (a *app) sayDiagnosis(diagnosis protocol.Diagnosis) {
 		}
 		a.sayFix(test.Fix)
 	}
+	a.saySections(view.Withdrawn(diagnosis.Withdrawals))
 	if diagnosis.OK {
 		a.say("Nothing here would stop a run.")
 	}

@@ -114,10 +114,7 @@ func newDropCommand(a *app) *cobra.Command {
 			}
 			a.busy("Stopping the run")
 			result, err := run.Drop(ctx)
-			return a.show(result, err, func() {
-				a.say(view.Dropped)
-				a.saySections(view.Withdrawn(result.Withdrawals))
-			})
+			return a.show(result, err, func() { a.saySections(view.Dropped(result)) })
 		}),
 	})
 }

@@ -22,6 +22,7 @@ import (
 	"autodev/sidecar/internal/board/etcdtest"
 	"autodev/sidecar/internal/board/place"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/setup"
 	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/ledger/ledgertest"
 	"autodev/sidecar/internal/project"
@@ -70,14 +71,33 @@ func (f *sharedFixture) share(run runs.Run, id string) string {
 	return f.worker.Sh(fmt.Sprintf(`commit %s; git push -q %s HEAD:refs/autodev/%[1]s/shared/one/1 HEAD:refs/autodev/%[1]s/stack; git rev-parse HEAD`, id, f.remote.Dir))
 }
 
-func TestConfirmingTheNextGoalNamesTheBranchesThatItKeeps(t *testing.T) {
-	f := newShared(t)
-	f.confirm()
-	f.store(protocol.Entry{Begin: &protocol.Begin{Run: "first"}}, protocol.Entry{Status: &protocol.StatusChange{Status: protocol.Completed}})
-	f.share(f.Run.Run, "first")
-	f.write("goal.md", "Another.\n")
-	if said := fmt.Sprint(view.Archived(f.confirm())); !strings.Contains(said, "autodev/kept/first/one/1") {
-		t.Errorf("it says %s", said)
+func TestWhateverWithdrawsARunNamesTheBranchesThatItKeeps(t *testing.T) {
+	for name, withdraw := range map[string]func(*sharedFixture) []protocol.Section{
+		"confirm": func(f *sharedFixture) []protocol.Section { return view.Archived(f.confirm()) },
+		"run": func(f *sharedFixture) []protocol.Section {
+			plan, err := setup.Prepare(t.Context(), f.Run, setup.Request{})
+			f.must(err)
+			result, _ := setup.Pursue(t.Context(), f.Run, setup.Request{}, plan.Digest, func(*protocol.ArchiveResult) error { return errors.New("no start") })
+			view.Present(nil, &result, time.Now())
+			return result.Outcome
+		},
+		"doctor": func(f *sharedFixture) []protocol.Section {
+			f.must(f.Archive("first"))
+			diagnosis, err := setup.Doctor(t.Context(), f.Run)
+			f.must(err)
+			return view.Withdrawn(diagnosis.Withdrawals)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newShared(t)
+			f.confirm()
+			f.store(protocol.Entry{Begin: &protocol.Begin{Run: "first"}}, protocol.Entry{Status: &protocol.StatusChange{Status: protocol.Completed}})
+			f.share(f.Run.Run, "first")
+			f.write("goal.md", "Another.\n")
+			if said := fmt.Sprint(withdraw(f)); !strings.Contains(said, "autodev/kept/first/one/1") {
+				t.Errorf("it says %s", said)
+			}
+		})
 	}
 }
 

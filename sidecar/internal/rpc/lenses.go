@@ -80,8 +80,8 @@ func (s *session) startFromLens(ctx context.Context, run *control.Run) (string, 
 			return instead, err
 		}
 	}
-	_, err = setup.Pursue(context.WithoutCancel(ctx), run, request, plan.Digest, nil)
-	return "The run has started.", err
+	result, err := pursue(context.WithoutCancel(ctx), run, request, plan.Digest)
+	return summary(protocol.Screen{Question: "The run has started.", Sections: view.Kept(result.Archived)}), err
 }
 
 func (s *session) confirmFromLens(ctx context.Context, run *control.Run) (string, error) {
@@ -95,7 +95,7 @@ func (s *session) confirmFromLens(ctx context.Context, run *control.Run) (string
 		return instead, err
 	}
 	archived, err := setup.Confirm(ctx, run, proposal.Digest, ifSaid(proposal.Confinement.Unanswered))
-	return summary(protocol.Screen{Question: screen.Accept.Done, Sections: view.Withdrawn(archived.Withdrawals)}), err
+	return summary(protocol.Screen{Question: screen.Accept.Done, Sections: view.Kept(&archived)}), err
 }
 
 // agree is true only if the user presses the button. A screen that has none is returned as text to show instead.

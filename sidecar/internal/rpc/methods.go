@@ -2,6 +2,7 @@ package rpc
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
@@ -55,7 +56,7 @@ func (s *session) addMethods() {
 	onRun(s, protocol.MethodPrepare, func(ctx context.Context, run *control.Run, p protocol.PrepareParams) (protocol.StartPlan, error) {
 		return setup.Prepare(ctx, run, requestOf(p))
 	})
-	onRun(s, protocol.MethodRun, func(ctx context.Context, run *control.Run, p protocol.RunParams) (none protocol.StartResult, err error) {
+	onRun(s, protocol.MethodRun, func(ctx context.Context, run *control.Run, p protocol.RunParams) (none protocol.RunResult, err error) {
 		request := requestOf(p.PrepareParams)
 		request.NoSandbox = ifSaid(p.NoSandbox)
 		if p.Until != "" {
@@ -63,7 +64,7 @@ func (s *session) addMethods() {
 				return none, err
 			}
 		}
-		return setup.Pursue(ctx, run, request, p.Digest, nil)
+		return pursue(ctx, run, request, p.Digest)
 	})
 	onTarget(s, protocol.MethodProposal, setup.Propose)
 	onRun(s, protocol.MethodConfirm, func(ctx context.Context, run *control.Run, p protocol.ConfirmParams) (protocol.ArchiveResult, error) {
@@ -173,6 +174,15 @@ func (s *session) addMethods() {
 	})
 	onTarget(s, protocol.MethodTakeover, lead.Takeover)
 	onTarget(s, protocol.MethodReleaseLead, lead.Release)
+}
+
+// pursue has a start that fails say what the archive before it has kept, as no later request would.
+func pursue(ctx context.Context, run *control.Run, request setup.Request, digest string) (protocol.RunResult, error) {
+	result, err := setup.Pursue(ctx, run, request, digest, nil)
+	if kept := view.Kept(result.Archived); err != nil && kept != nil {
+		err = fmt.Errorf("%w\n%s", err, summary(protocol.Screen{Sections: kept}))
+	}
+	return result, err
 }
 
 func requestOf(p protocol.PrepareParams) setup.Request {

@@ -47,6 +47,8 @@ func Doctor(ctx context.Context, run *control.Run) (protocol.Diagnosis, error) {
 	for _, withdrawal := range run.WithdrawEnded(ctx) {
 		if withdrawal.Error != "" {
 			diagnosis.Problems, diagnosis.OK = append(diagnosis.Problems, view.NotWithdrawn(withdrawal)), false
+		} else {
+			diagnosis.Withdrawals = append(diagnosis.Withdrawals, withdrawal)
 		}
 	}
 	return diagnosis, ctx.Err()

@@ -71,25 +71,25 @@ func Prepare(ctx context.Context, run *control.Run, request Request) (plan proto
 
 // Pursue carries out the plan with this digest and starts the run, as one step
 // that no other request comes between. Before the start it calls accepted, with
-// what it archived, if anything.
-func Pursue(ctx context.Context, run *control.Run, request Request, digest string, accepted func(*protocol.ArchiveResult) error) (none protocol.StartResult, err error) {
+// what it archived, if anything. The result has that even beside an error.
+func Pursue(ctx context.Context, run *control.Run, request Request, digest string, accepted func(*protocol.ArchiveResult) error) (result protocol.RunResult, err error) {
 	ctx, unlock, err := run.Lock(ctx)
 	if err != nil {
-		return none, err
+		return result, err
 	}
 	defer unlock()
 	run = run.OrNext()
-	archived, err := accept(ctx, run, request, digest)
+	result.Archived, err = accept(ctx, run, request, digest)
 	if err == nil && !request.Until.IsZero() {
 		_, err = run.Submit(ctx, protocol.Request{Kind: protocol.RequestDeadline, Until: protocol.At(request.Until)})
 	}
 	if err == nil && accepted != nil {
-		err = accepted(archived)
+		err = accepted(result.Archived)
 	}
-	if err != nil {
-		return none, err
+	if err == nil {
+		result.StartResult, err = run.Start(ctx)
 	}
-	return run.Start(ctx)
+	return result, err
 }
 
 func accept(ctx context.Context, run *control.Run, request Request, digest string) (archived *protocol.ArchiveResult, err error) {

@@ -133,6 +133,14 @@ func Archived(result protocol.ArchiveResult) []protocol.Section {
 	return append(sections(section("", lines...)), Withdrawn(result.Withdrawals)...)
 }
 
+// Kept is Archived if the archive has left branches or worktrees that its preview did not name, and else nil.
+func Kept(result *protocol.ArchiveResult) []protocol.Section {
+	if result == nil || len(result.Withdrawals)+len(result.Lanes) == 0 {
+		return nil
+	}
+	return Archived(*result)
+}
+
 // worktreeFate says what archiving does with a worktree. tense is "will be" or "are".
 func worktreeFate(w *protocol.WorktreeView, tense string) []protocol.Line {
 	if w == nil {

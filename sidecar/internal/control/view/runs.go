@@ -11,11 +11,16 @@ import (
 
 // What is said once a request to the queue has been carried out.
 const (
-	Dropped      = "Dropped. Its work is kept."
+	dropped      = "Dropped. Its work is kept."
 	QueueResumed = "The queue goes on. A run that a limit has paused waits for you to start it."
 	// ResumeQueue is the command that lifts the queue's limits.
 	ResumeQueue = "autodev runs resume"
 )
+
+// Dropped says what a drop did.
+func Dropped(result protocol.StopResult) []protocol.Section {
+	return append(sections(section("", plain(dropped))), Withdrawn(result.Withdrawals)...)
+}
 
 // Row completes a row, which has what only the queue knows, with the run's view.
 func Row(run protocol.RunView, row protocol.RunRow, isTended bool) protocol.RunRow {
@@ -43,7 +48,7 @@ func Row(run protocol.RunView, row protocol.RunRow, isTended bool) protocol.RunR
 	})
 	if !row.Current && !isArchived && run.Status != protocol.Dropped && (!isDone || isTended) {
 		row.Actions = append(row.Actions, sending(protocol.MethodDrop, protocol.Target{}, protocol.Action{
-			Name: "drop", Label: "Drop", Icon: "close", Place: protocol.PlaceHeader, Done: Dropped, Command: "autodev drop " + row.ID,
+			Name: "drop", Label: "Drop", Icon: "close", Place: protocol.PlaceHeader, Done: dropped, Command: "autodev drop " + row.ID,
 			Hint: "Take it off the queue, or stop it. Its work is kept.", Question: when(isWorking(run), "Stop this run, and take it off the queue?"),
 		}))
 	}

@@ -37,7 +37,11 @@ func Present(params, result any, now time.Time) {
 	case *protocol.AddResult:
 		r.Outcome = Added(*r)
 	case *protocol.ArchiveResult:
-		r.Outcome = when(len(r.Withdrawals) > 0, Archived(*r))
+		r.Outcome = Kept(r)
+	case *protocol.RunResult:
+		r.Outcome = Kept(r.Archived)
+	case *protocol.StopResult:
+		r.Outcome = when(len(r.Withdrawals) > 0, Dropped(*r))
 	case *protocol.Proposal:
 		r.Screen = new(Confirm(*r))
 	case *protocol.RestorePreview:
