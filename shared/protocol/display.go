@@ -26,13 +26,20 @@ type Sign struct {
 
 // Line is one statement.
 type Line struct {
+	// Sign comes first: a state, a name or a command. The lines below belong to it, until another has one.
+	Sign Sign   `json:"sign,omitzero"`
 	Text string `json:"text"`
 	Tone Tone   `json:"tone,omitzero"`
+	// Detail follows the text, and matters less. Path comes last: a log or a packet, which has the rest.
+	Detail string `json:"detail,omitzero"`
+	Path   string `json:"path,omitzero"`
 	// Code marks text that will be run as it is written.
 	Code bool `json:"code,omitzero"`
+	// Quoted marks code that an agent or a program wrote, which must not pass for the lines around it.
+	Quoted bool `json:"quoted,omitzero"`
 	// File is where to change what the line says, from the project's folder.
 	File string `json:"file,omitzero"`
-	// At is the time that the first "{at}" in Text stands for, on the reader's clock.
+	// At is the time that the first "{at}" in Detail, or else in Text, stands for, on the reader's clock.
 	At Time `json:"at,omitzero"`
 }
 

@@ -717,13 +717,20 @@ export interface Sign {
 
 /** Line is one statement. */
 export interface Line {
+  /** Sign comes first: a state, a name or a command. The lines below belong to it, until another has one. */
+  sign?: Sign;
   text: string;
   tone?: Tone;
+  /** Detail follows the text, and matters less. Path comes last: a log or a packet, which has the rest. */
+  detail?: string;
+  path?: string;
   /** Code marks text that will be run as it is written. */
   code?: boolean;
+  /** Quoted marks code that an agent or a program wrote, which must not pass for the lines around it. */
+  quoted?: boolean;
   /** File is where to change what the line says, from the project's folder. */
   file?: string;
-  /** At is the time that the first "{at}" in Text stands for, on the reader's clock. */
+  /** At is the time that the first "{at}" in Detail, or else in Text, stands for, on the reader's clock. */
   at?: Time;
 }
 
@@ -2246,6 +2253,12 @@ export interface StartPlan extends Shown {
   written?: string[];
 }
 
+/** RunResult is what carrying out a StartPlan did. */
+export interface RunResult extends Shown, StartResult {
+  /** Archived is absent unless the plan had an earlier run. */
+  archived?: ArchiveResult;
+}
+
 /** GoalView is goal.md, confirmed or not. */
 export interface GoalView {
   path: string;
@@ -2769,7 +2782,7 @@ export interface Receipt extends StartResult, Reach {
 }
 
 /** StopResult is what a stop ended. */
-export interface StopResult {
+export interface StopResult extends Shown {
   /** Stopped is false if the run was not active. */
   stopped: boolean;
   ended: LeftBehind[];
@@ -2841,6 +2854,8 @@ export interface Diagnosis {
   phone?: Phone;
   /** Live is what `doctor --live` adds. A failed step in it clears OK. */
   live?: LiveTest[];
+  /** Withdrawals are those that it has finished. One that it could not is among the Problems. */
+  withdrawals?: Withdrawal[];
 }
 
 /** AgentHealth is whether one agent program could take a turn. */
@@ -2940,7 +2955,7 @@ export interface Methods {
   /** It is the first half of `autodev run`: it sets the project up if need be, and says what the user must agree to. */
   "autodev/prepare": { params: PrepareParams; result: StartPlan };
   /** It is the second half: it carries out the StartPlan, and starts the run. */
-  "autodev/run": { params: RunParams; result: StartResult };
+  "autodev/run": { params: RunParams; result: RunResult };
   /** It says what confirming .autodev/ would mean. */
   "autodev/proposal": { params: Target; result: Proposal };
   /** It accepts a Proposal, and says what that archived. */

@@ -130,7 +130,7 @@ func TestRunsAreAnsweredFromAPhone(t *testing.T) {
 	// Meanwhile a swarm in another project is answered as it works, and once it has stopped.
 	swarm := n.swarmBeside()
 	server.press(wantButtons(server.await(topic, "Red or blue?"), "[Red][Blue]").Actions[1])
-	server.await(topic, "“Blue”. The run goes on.")
+	server.await(topic, "“Blue”. The run ") // It goes on, or has started, as the swarm may have stopped for the answer.
 	n.sh("touch ~/answered")
 	server.press(wantButtons(server.await(topic, "cargo publish"), "[Approve][Deny]").Actions[0])
 	swarm.sh("eventually test -e ~/lane.approved && autodev stop")

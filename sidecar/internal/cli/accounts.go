@@ -65,7 +65,7 @@ func newAddAccountCommand(a *app) *cobra.Command {
 		}
 		account.Name = args[0]
 		added, err := run.Machine().Declare(ctx, account)
-		return a.show(added, err, func() { a.sayAdded(added) })
+		return a.show(added, err, func() { a.saySections(view.Declared(added)) })
 	})
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&account.Provider), "provider", "", "the kind of agent `PROGRAM`, such as claude or codex")
@@ -76,20 +76,11 @@ func newAddAccountCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) sayAdded(added protocol.AddedAccount) {
-	a.say("Added @%s: %s.", render.Line(added.Name), accountFacts(added.Account))
-	a.sayAny(render.Bad("✗")+" %s", render.Line(added.Problem))
-	a.sayFix(added.Fix)
-	a.sayWrapped(render.Line(`To use it, add "` + added.Name + `" to "pool" in .autodev/config.json, or "account: ` + added.Name + `" to a participant's file.`))
-}
-
 func (a *app) listAccounts(_ context.Context, run *control.Run, _ []string) error {
 	accounts, err := run.Machine().List()
 	return showList(a, accounts, err, noAccounts, func(account protocol.Account) {
-		a.say("%s %s", render.Strong("@"+render.Line(account.Name)), accountFacts(account))
+		a.say("%s %s", render.Strong("@"+render.Line(account.Name)), words.Exact(view.AccountFacts(account)))
 	})
 }
 
 const noAccounts = "There are no accounts. Install an agent CLI (`autodev doctor` says how), or run `autodev accounts add`."
-
-func accountFacts(account protocol.Account) string { return words.Exact(view.AccountFacts(account)) }

@@ -11,6 +11,7 @@ import (
 
 	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control/view"
 )
 
 // busyPatience is how long a command may be silent before it says what it is doing.
@@ -46,7 +47,7 @@ func spin(out io.Writer, doing string) (stop func()) {
 		erase := ""
 		for next := busyPatience; alarm.Sleep(ctx, next) == nil; next = render.FrameTime {
 			erase = "\r" + ansi.EraseLineRight
-			fmt.Fprint(out, erase, render.Spinner(time.Now()), " ", doing, " ", render.Duration(time.Since(began)))
+			fmt.Fprint(out, erase, render.Spinner(time.Now()), " ", doing, " ", view.Duration(time.Since(began)))
 		}
 		fmt.Fprint(out, erase)
 	})

@@ -12,6 +12,7 @@ import (
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control"
+	"autodev/sidecar/internal/control/view"
 )
 
 const modelFlagUsage = "also count the windows that limit only the model `NAME`"
@@ -61,7 +62,7 @@ func newCapacityCommand(a *app) *cobra.Command {
 			leases, err := run.Machine().Leases()
 			return showList(a, leases, err, "No account is leased.", func(lease protocol.Lease) {
 				a.say("%s slot %d: %s (pid %d), for %s", render.Strong("@"+render.Line(lease.Account)), lease.Slot,
-					render.Line(lease.Holder), lease.PID, render.Duration(time.Since(lease.Since.Time)))
+					render.Line(lease.Holder), lease.PID, view.Duration(time.Since(lease.Since.Time)))
 			})
 		}),
 	}))

@@ -85,8 +85,7 @@ func newPauseCommand(a *app) *cobra.Command {
 		if cmd.Flags().Changed("at") {
 			return a.pauseAt(ctx, run, *at)
 		}
-		receipt, err := run.Submit(ctx, protocol.Request{Kind: protocol.RequestPause})
-		return a.showHalt(receipt, err, view.Pausing, view.NotRunning)
+		return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestPause}))
 	})
 	return a.jsonFlag(cmd)
 }
@@ -107,7 +106,7 @@ func (a *app) pauseAt(ctx context.Context, run *control.Run, text string) error 
 // sayDeadline says how a time to pause at was read.
 func (a *app) sayDeadline(at time.Time) {
 	if !at.IsZero() {
-		a.say("The run pauses on %s, in %s.\n", view.Deadline(at), render.Duration(time.Until(at).Round(time.Second)))
+		a.say("The run pauses on %s, in %s.\n", view.Deadline(at), view.Duration(time.Until(at).Round(time.Second)))
 	}
 }
 
@@ -118,22 +117,8 @@ func newResumeCommand(a *app) *cobra.Command {
 		Long:    "Withdraw a pause that has not taken effect. It launches nothing: `autodev start` does.",
 		Example: "  autodev resume",
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
-			receipt, err := run.Submit(ctx, protocol.Request{Kind: protocol.RequestResume})
-			return a.showHalt(receipt, err, view.Resumed, "Recorded, but the run is not running.")
+			return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: protocol.RequestResume}))
 		}),
-	})
-}
-
-func (a *app) showHalt(receipt protocol.Receipt, err error, ifAlive, ifNot string) error {
-	return a.show(receipt, err, func() {
-		switch {
-		case receipt.PID != 0:
-			a.print(ifAlive)
-		case receipt.InQueue:
-			a.say("The run waits its turn in the queue.")
-		default:
-			a.say("%s %s starts it.", ifNot, render.Strong(receipt.Next))
-		}
 	})
 }
 
@@ -146,19 +131,7 @@ func newStopCommand(a *app) *cobra.Command {
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			a.busy("Stopping the run")
 			result, err := run.Stop(ctx)
-			return a.show(result, err, func() {
-				for _, process := range result.Ended {
-					a.say("Ended %d: %s", process.PID, render.Line(process.Command))
-				}
-				switch {
-				case result.Stopped:
-					a.say("Stopped. %s goes on from here.", a.command("autodev start"))
-				case result.SuspendCancelled:
-					a.say(view.SuspendCancelled)
-				default:
-					a.say(view.NotRunning)
-				}
-			})
+			return a.show(result, err, func() { a.saySections(view.Stopped(result, run.AddedID())) })
 		}),
 	})
 }

@@ -24,13 +24,6 @@ func (a *app) print(lines ...string) {
 
 func (a *app) say(format string, args ...any) { a.print(fmt.Sprintf(format, args...)) }
 
-// sayAny says nothing of an empty text.
-func (a *app) sayAny(format, text string) {
-	if text != "" {
-		a.say(format, text)
-	}
-}
-
 func (a *app) sayWrapped(text string) { a.print(a.printer.Hang("", "", text)) }
 
 // show ends a command with its error, or else prints its result: under --json as one line of JSON, else by describe.
@@ -83,7 +76,7 @@ func (a *app) saySections(sections []protocol.Section) {
 	}
 }
 
-func (a *app) sayRow(label string, values ...string) { a.print(a.printer.Row("", label, values...)...) }
+func (a *app) sayRows(sections []protocol.Section) { a.print(a.printer.Rows("", sections)...) }
 
 // sayTable prints a table under a label, with each row cut to the terminal.
 func (a *app) sayTable(label string, rows []string) {

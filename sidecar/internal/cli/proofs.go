@@ -45,10 +45,5 @@ func (a *app) sayProofs(proofs protocol.Proofs, ofLane bool) {
 	} else if len(proofs.Criteria) == 0 {
 		a.say("The run has no criteria. The examiner writes them as a run begins, unless the config turns it off or every participant is a command.")
 	}
-	for i, section := range view.Proofs(proofs) {
-		if i > 0 {
-			a.say("")
-		}
-		a.print(a.printer.Section(section)...)
-	}
+	a.saySections(view.Proofs(proofs))
 }

@@ -83,9 +83,7 @@ func (a *app) sayRuns(list protocol.RunList) {
 	if !list.PausesAt.IsZero() {
 		a.say("The queue pauses on %s.", view.Deadline(list.PausesAt.Time))
 	}
-	if list.Held != "" {
-		a.say("%s %s goes on.", render.Urgent(list.Held), render.Strong(view.ResumeQueue))
-	}
+	a.saySections([]protocol.Section{{Lines: view.Held(list.Held)}})
 }
 
 // sayOtherRuns follows a status, which is of one run.

@@ -25,7 +25,7 @@ func TestAFileNameInAGatesFactsNeverReachesTheLeftEdge(t *testing.T) {
 	go func() {
 		defer terminal.Close()
 		a := &app{stdout: terminal, stderr: io.Discard, printer: render.NewPrinter(terminal)}
-		a.sayNeed(protocol.Need{ID: "g1", Kind: protocol.NeedGate, Action: "make", Edited: []string{strings.Repeat("forged ", 20)}})
+		a.print(a.printer.FormatNeed(protocol.Need{ID: "g1", Kind: protocol.NeedGate, Action: "make", Edited: []string{strings.Repeat("forged ", 20)}}))
 	}()
 	shown, _ := io.ReadAll(screen) // A terminal that is closed ends in an error.
 	if text := render.Safe(string(shown)); !strings.Contains(text, "\n  forged") || strings.Contains(text, "\nforged") {

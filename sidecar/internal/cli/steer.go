@@ -127,16 +127,12 @@ func newNoticeCommand(a *app) *cobra.Command {
 		Example: "  autodev notice\n  autodev notice hold n7",
 		RunE: a.withRun(func(_ context.Context, run *control.Run, _ []string) error {
 			notices, err := run.Notices()
-			return showList(a, notices, err, "No notice is open.", a.sayNeed)
+			return showList(a, notices, err, "No notice is open.", func(need protocol.Need) { a.print(a.printer.FormatNeed(need), "") })
 		}),
 	}
 	submits := func(kind protocol.RequestKind) func(*cobra.Command, []string) error {
 		return a.withRun(func(ctx context.Context, run *control.Run, args []string) error {
-			receipt, err := run.Submit(ctx, protocol.Request{Kind: kind, Item: args[0]})
-			if kind == protocol.RequestDismiss {
-				return a.show(receipt, err, func() { a.say("Dismissed %s.", receipt.Request.Item) })
-			}
-			return a.showReceipt(receipt, err)
+			return a.showReceipt(run.Submit(ctx, protocol.Request{Kind: kind, Item: args[0]}))
 		})
 	}
 	cmd.AddCommand(a.jsonFlag(&cobra.Command{
@@ -170,19 +166,5 @@ func (a *app) showReceipt(receipt protocol.Receipt, err error) error {
 	if receipt.Request.ID == "" {
 		return err
 	}
-	return errors.Join(err, a.show(receipt, nil, func() {
-		switch done := view.Stored(receipt.Request); {
-		case receipt.Launched:
-			a.say("%s The run has started (pid %d).", done, receipt.PID)
-		case receipt.PID != 0:
-			a.say("%s %s", done, render.Line(view.WhenRead(receipt.Reach)))
-			if receipt.Waits != "" {
-				a.print(render.SendNowHint(a.printer.OnRun(view.SendNowCommand)))
-			}
-		case receipt.InQueue:
-			a.say("%s The run reads it when the queue starts it.", done)
-		default:
-			a.say("%s It waits in the inbox until you run %s.", done, render.Strong(receipt.Next))
-		}
-	}))
+	return errors.Join(err, a.show(receipt, nil, func() { a.saySections(view.Received(receipt, a.printer.AddedID)) }))
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -75,7 +74,7 @@ func newLeadCommand(a *app) *cobra.Command {
 		Example: "  autodev lead\n  autodev lead handover reviewer",
 		RunE: a.withRun(func(ctx context.Context, run *control.Run, _ []string) error {
 			record, err := lead.Record(ctx, run)
-			return a.show(record, err, func() { a.sayLead(record) })
+			return a.show(record, err, func() { a.sayRows(view.Lead(record, run.AddedID())) })
 		}),
 	})
 	cmd.AddCommand(
@@ -93,36 +92,4 @@ func newLeadCommand(a *app) *cobra.Command {
 			}),
 	)
 	return cmd
-}
-
-func (a *app) sayLead(record protocol.LeadView) {
-	a.sayRow("Lead", a.printer.Lead(record))
-	a.sayRow("Next", linesOf(record.Succession, func(seat protocol.Seat) string {
-		return render.Line(seat.Name) + " " + render.Faint(render.Line(view.SuccessorFacts(seat, record)))
-	})...)
-	a.sayRow("Epochs", linesOf(record.Epochs, epochLine)...)
-	a.sayRow("Lanes", render.Line(view.LaneTally(record.Lanes, true)))
-	a.sayRow("Merges", render.Line(strings.Join(record.Merges, ", ")))
-	a.sayRow("Asks", linesOf(record.Asks, func(ask protocol.OpenAsk) string {
-		return render.Line(fmt.Sprintf("%s from %s to %s: %s", ask.ID, ask.From, ask.To, ask.Text))
-	})...)
-	a.sayRow("Decided", linesOf(record.Decisions, func(d protocol.MadeDecision) string {
-		return render.Line(d.From+": "+d.Choice) + " " + render.Faint(render.Line(d.Why))
-	})...)
-	a.saySpent(record.Spend)
-}
-
-func epochLine(epoch protocol.Epoch) string {
-	how := string(epoch.Kind) + " at " + epoch.Since.Local().Format("15:04")
-	if epoch.Why != "" {
-		how += ", because " + epoch.Why
-	}
-	return fmt.Sprintf("%d %s %s", epoch.Epoch, render.Line(epoch.To.Name), render.Faint(render.Line(how)))
-}
-
-func linesOf[T any](items []T, line func(T) string) (lines []string) {
-	for _, item := range items {
-		lines = append(lines, line(item))
-	}
-	return lines
 }

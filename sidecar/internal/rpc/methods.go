@@ -59,10 +59,8 @@ func (s *session) addMethods() {
 	onRun(s, protocol.MethodRun, func(ctx context.Context, run *control.Run, p protocol.RunParams) (none protocol.RunResult, err error) {
 		request := requestOf(p.PrepareParams)
 		request.NoSandbox = ifSaid(p.NoSandbox)
-		if p.Until != "" {
-			if request.Until, err = setup.ParseUntil(p.Until, time.Now()); err != nil {
-				return none, err
-			}
+		if request.Until, err = queue.ParseUntil(p.Until); err != nil {
+			return none, err
 		}
 		return pursue(ctx, run, request, p.Digest)
 	})

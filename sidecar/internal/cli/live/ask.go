@@ -7,7 +7,6 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/cli/render"
 	"autodev/sidecar/internal/control/follow"
 )
 
@@ -18,7 +17,7 @@ func stoppedForUser(view protocol.RunView) bool {
 // blocker is the gate or question that the run has stopped for, or a lane of a live one.
 func blocker(view protocol.RunView) (protocol.Need, bool) {
 	for _, need := range view.NeedsYou {
-		if (stoppedForUser(view) || view.Alive && isEscalation(need)) && (need.Kind == protocol.NeedGate || need.Kind == protocol.NeedQuestion) {
+		if (stoppedForUser(view) || view.Alive && need.Class != "") && (need.Kind == protocol.NeedGate || need.Kind == protocol.NeedQuestion) {
 			return need, true
 		}
 	}
@@ -39,23 +38,15 @@ func (w *Watcher) aside() (protocol.Need, bool) {
 	return protocol.Need{}, false
 }
 
-// showAside prints what no post holds.
-func (w *Watcher) showAside(need protocol.Need) {
-	gutter := render.Faint("│ ")
-	w.display.block(w.display.printer.Hang(gutter, gutter, render.Safe(need.Text)))
-}
-
 // ask opens a prompt, right below the post that it is about.
 func (w *Watcher) ask(need protocol.Need) error {
 	if w.prompt != nil && w.prompt.digest == need.Digest {
 		return nil
 	}
 	switch {
-	case need.ID == w.lastEscalation:
-	case isEscalation(need):
-		w.showEscalation(need)
+	case need.ID == w.lastNeed:
 	case need.Seq == 0:
-		w.showAside(need)
+		w.showNeed(need)
 	case need.Seq != w.post:
 		posts, err := follow.Own(w.run).Thread().Read(need.Seq-1, 1)
 		if err != nil {
@@ -113,18 +104,17 @@ func (w *Watcher) warnIfRefused(receipt protocol.Receipt, err error) (stored boo
 	return true, err
 }
 
-func isEscalation(need protocol.Need) bool { return need.Class != "" }
-
-// showEscalations prints each new escalation. They are not posts, so following the thread would miss them.
-func (w *Watcher) showEscalations() {
+// showNeeds prints each need that no post holds, and that is not among those that it has seen before.
+func (w *Watcher) showNeeds(before []protocol.Need) {
 	for _, need := range w.view.NeedsYou {
-		if isEscalation(need) && !slices.Contains(w.escalated, need.ID) {
-			w.showEscalation(need)
+		isOld := slices.ContainsFunc(before, func(old protocol.Need) bool { return old.Digest == need.Digest && old.Text == need.Text })
+		if need.Seq == 0 && !isOld {
+			w.showNeed(need)
 		}
 	}
 }
 
-func (w *Watcher) showEscalation(need protocol.Need) {
-	w.escalated, w.lastEscalation = append(w.escalated, need.ID), need.ID
-	w.display.block(w.display.printer.FormatEscalation(need))
+func (w *Watcher) showNeed(need protocol.Need) {
+	w.lastNeed = need.ID
+	w.display.block(w.display.printer.FormatNeed(need))
 }

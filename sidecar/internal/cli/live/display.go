@@ -14,6 +14,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control/view"
 	"autodev/sidecar/internal/words"
 )
 
@@ -97,7 +98,7 @@ func (d *display) event(event protocol.Event) {
 		d.aside(render.Faint("·"), render.Faint(text))
 	case protocol.EventTurnStart:
 		if d.screen == nil {
-			d.aside(render.Faint("·"), render.Faint(name+" takes the turn"))
+			d.aside(render.Faint("·"), render.Faint(name+" "+view.Event(event).Label))
 		}
 	case protocol.EventStatus:
 		if d.screen == nil && (event.Status == protocol.Waiting || event.Status == protocol.RateLimited) {

@@ -65,30 +65,20 @@ func (w *Watcher) footer() []string {
 
 // working is two rows: who has the run, and what they are doing.
 func working(printer *render.Printer, status protocol.RunView, at activity, now time.Time) []string {
-	var who, detail string
-	doing := at.doing
+	headline := view.Headline(status)
+	who, detail, doing := render.Toned(headline.Tone, headline.Label), "", cmp.Or(render.Line(status.Reason), at.doing)
+	var halting string
+	if status.Halting != "" {
+		halting = " " + who
+	}
 	switch turn := status.Speaking; {
 	case turn != nil:
-		who = printer.Author(turn.Name)
-		detail = view.Dotted(render.Line(string(turn.Provider)), render.Line(turn.Model), render.Duration(now.Sub(turn.Since.Time)))
+		who, detail, doing = printer.Author(turn.Name)+halting, render.Line(view.SpeakerFacts(*turn, now)), at.doing
 	case at.check != "":
-		who, detail = render.Strong("check "+at.check), render.Duration(now.Sub(at.since))
+		who, detail, doing = render.Strong("check "+at.check)+halting, view.Duration(now.Sub(at.since)), at.doing
 	case !status.Until.IsZero():
 		// Rounded up, so that it reads zero only once the wait is over.
-		who, detail = render.Strong("waiting"), render.Duration(status.Until.Sub(now)+time.Second-1)+" left"
-		doing = render.Line(status.Reason)
-	case status.Status == protocol.InQueue:
-		who, doing = render.Faint("queued"), render.Line(status.Reason)
-	case status.Swarm != nil:
-		who, doing = render.Faint("working"), render.Line(status.Reason)
-	default:
-		who = render.Faint("working")
-	}
-	switch status.Halting {
-	case protocol.Paused:
-		who += " " + render.Urgent("(then pauses)")
-	case protocol.Idle:
-		who += " " + render.Urgent("(stopping)")
+		detail = view.Duration(status.Until.Sub(now)+time.Second-1) + " left"
 	}
 	return []string{render.Spinner(now) + " " + who + " " + render.Faint(detail), "  " + doing}
 }
@@ -96,11 +86,12 @@ func working(printer *render.Printer, status protocol.RunView, at activity, now 
 // criteriaRows lists a few criteria, and sums up many.
 func criteriaRows(status protocol.RunView) (rows []string) {
 	const listed = 6
-	if rows = render.Criteria(status); len(rows) > listed {
-		rows = []string{render.Sign(*view.CriteriaSign(status))}
+	lines := view.CriteriaLines(status)
+	if len(lines) > listed {
+		lines = []protocol.Line{{Sign: *view.CriteriaSign(status)}}
 	}
-	for i, row := range rows {
-		rows[i] = "  " + row
+	for _, line := range lines {
+		rows = append(rows, "  "+render.Statement(line))
 	}
 	return rows
 }
@@ -125,7 +116,7 @@ func totals(status protocol.RunView, at activity, now time.Time, hint string, wi
 	if status.Speaking != nil {
 		spend = spend.Plus(protocol.Spend{Turns: 1, Seconds: now.Sub(status.Speaking.Since.Time).Seconds(), Usage: at.usage})
 	}
-	row := "  " + render.Faint(render.Spent(spend, " · "))
+	row := "  " + render.Faint(view.Spent(spend))
 	if notices := len(openNotices(status)); notices > 0 {
 		row += render.Faint(" · ") + render.Urgent(words.Count(notices, "notice"))
 	}

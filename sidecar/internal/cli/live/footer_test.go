@@ -88,8 +88,8 @@ func TestFooterShowsTheTurnAndCountsItsSpendOnce(t *testing.T) {
 
 func TestAWaitCountsDown(t *testing.T) {
 	now := time.Unix(10_000, 0)
-	view := protocol.RunView{Status: protocol.Waiting, Until: protocol.At(now.Add(89500 * time.Millisecond))}
-	if got := ansi.Strip(working(render.NewPrinter(nil), view, activity{}, now)[0]); !strings.HasSuffix(got, "waiting 1m30s left") {
+	view := protocol.RunView{Status: protocol.Waiting, Alive: true, Until: protocol.At(now.Add(89500 * time.Millisecond))}
+	if got := ansi.Strip(working(render.NewPrinter(nil), view, activity{}, now)[0]); !strings.HasSuffix(got, "Waiting 1m30s left") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -65,11 +65,8 @@ type Watcher struct {
 	ended bool
 	// putOff is the digest of the notice that the user has chosen not to answer here.
 	putOff string
-	// unconfirmed is the warning about edits to the team that was last shown.
-	unconfirmed string
-	// escalated holds the ids of the escalations that have been shown, and lastEscalation that of one with no post below it.
-	escalated      []string
-	lastEscalation string
+	// lastNeed is the id of a need that no post holds, while nothing has been posted below it.
+	lastNeed string
 	// answeredAt is when a stopped run was first seen to have its answer.
 	answeredAt time.Time
 }
@@ -166,13 +163,13 @@ func (w *Watcher) look(ctx context.Context) (ended bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	before := w.view.NeedsYou
 	if err := w.catchUp(); err != nil {
 		return false, err
 	}
 	view := w.view
 	w.showRead()
-	w.warnOfEdits()
-	w.showEscalations()
+	w.showNeeds(before)
 
 	need, needed := blocker(view)
 	if needed || view.Alive {
@@ -183,9 +180,6 @@ func (w *Watcher) look(ctx context.Context) (ended bool, err error) {
 		return false, nil // the rest of what is being typed must not answer a gate
 	case !needed && open && w.display.keys != nil:
 		return false, w.ask(aside)
-	case !needed && open:
-		w.putOff = aside.Digest
-		w.showAside(aside)
 	case needed && w.display.keys != nil:
 		return false, w.ask(need)
 	case need.Kind == protocol.NeedGate && w.options.Unattended != "":
@@ -237,19 +231,6 @@ func (w *Watcher) showPosts(through int64) {
 	for len(w.posts) > 0 && w.posts[0].Seq <= through {
 		w.display.post(w.posts[0])
 		w.awaitReading(w.posts[0])
-		w.post, w.posts, w.lastEscalation = w.posts[0].Seq, w.posts[1:], ""
+		w.post, w.posts, w.lastNeed = w.posts[0].Seq, w.posts[1:], ""
 	}
-}
-
-func (w *Watcher) warnOfEdits() {
-	var text string
-	for _, need := range w.view.NeedsYou {
-		if need.Kind == protocol.NeedConfirm {
-			text = need.Text + " (" + w.display.printer.OnRun("autodev confirm") + ")"
-		}
-	}
-	if text != "" && text != w.unconfirmed {
-		w.display.event(protocol.Event{Type: protocol.EventWarning, Text: text})
-	}
-	w.unconfirmed = text
 }

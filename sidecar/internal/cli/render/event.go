@@ -20,7 +20,7 @@ func (p *Printer) FormatEvent(event protocol.Event) string {
 		text = Faint(text)
 	}
 	if event.Usage != (protocol.Usage{}) {
-		text = strings.TrimSpace(text + " " + Faint("("+Usage(event.Usage)+")"))
+		text = strings.TrimSpace(text + " " + Faint("("+view.Usage(event.Usage)+")"))
 	}
 	if text != "" {
 		label += ": " + text

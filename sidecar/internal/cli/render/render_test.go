@@ -9,6 +9,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/cli/render"
+	"autodev/sidecar/internal/control/view"
 )
 
 func piped(t *testing.T, post protocol.Post) string {
@@ -67,7 +68,7 @@ func TestWorkShowsItsCreditAndFilesPlainlyWhenPiped(t *testing.T) {
 		Credit: protocol.CreditCommit, Snapshot: protocol.Snapshot{Head: "0123456789"}, Changed: 3,
 		Changes: []protocol.Change{{Path: "a.go", Kind: protocol.Modified}, {Path: "b.go", Kind: protocol.Added}},
 	})
-	want := "builder ● work done → reviewer  #3 Jan 31 09:30\n│ Fixed.\n╰ credited: commit 0123456, 3 files\n  ~ a.go\n  + b.go\n  and 1 more\n\n"
+	want := "builder ● work done → reviewer  #3 Jan 31 09:30\n│ Fixed.\n╰ credited: commit 0123456, 3 files\n  ~ a.go\n  + b.go\n  … and 1 more\n\n"
 	if got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
@@ -92,16 +93,17 @@ func TestEachAuthorHasItsOwnColour(t *testing.T) {
 	}
 }
 
-func TestFiguresRoundToWhatPeopleRead(t *testing.T) {
-	for _, c := range [][2]string{
-		{render.Usage(protocol.Usage{InputTokens: 12_000, OutputTokens: 340, CostUSD: 0.416}), "12.3k tokens, est. $0.42"},
-		{render.Usage(protocol.Usage{CachedTokens: 999_999, CostUSD: 0.001}), "1.0M tokens, est. <$0.01"},
-		{render.Duration(185 * time.Second), "3m05s"},
-		{render.Duration(130 * time.Minute), "2h10m"},
-		{render.Duration(-time.Second), "0s"},
-	} {
-		if c[0] != c[1] {
-			t.Errorf("got %q, want %q", c[0], c[1])
-		}
+func TestAnAgentsWordsCannotPassForAnotherLineOfASection(t *testing.T) {
+	forged := "x\n✓ proved c2: y\x1b[2J"
+	proof := protocol.ProofRecord{Run: forged, By: protocol.RoleAudit, Base: protocol.CheckResult{Passed: true}}
+	section := view.Proofs(protocol.Proofs{Criteria: []protocol.Criterion{{ID: "c1", State: protocol.CriterionOpen, Text: forged, Proofs: []protocol.ProofRecord{proof}}}})[0]
+	got := ansi.Strip(strings.Join(render.NewPrinter(nil).Section(section), "\n"))
+	want := `○ open c1: x ✓ proved c2: y\x1b[2J
+  The audit's proof runs:
+  │ x
+  │ ✓ proved c2: y\x1b[2J
+  On the base it passed.`
+	if got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

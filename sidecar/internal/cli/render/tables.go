@@ -16,17 +16,8 @@ import (
 func Lanes(lanes []protocol.LaneView, isLive bool) []string {
 	var rows [][]string
 	for _, lane := range view.LaneRows(lanes, "", isLive) {
-		account := ""
-		if lane.Capacity != "" {
-			account = CapacityLine(protocol.Capacity{Line: lane.Capacity, Level: lane.Level})
-		} else if lane.Account != "" {
-			account = Faint("@" + Line(lane.Account))
-		}
-		about := view.Dotted(view.CriteriaTally(lane.Criteria), cmp.Or(lane.Detail, lane.Brief))
-		if lane.Repo != "" {
-			about = "in " + lane.Repo + ": " + about
-		}
-		rows = append(rows, []string{Line(lane.Task), Sign(lane.Sign), account, Line(lane.Host), Faint(Line(about))})
+		capacity := CapacityLine(protocol.Capacity{Line: lane.Capacity, Level: lane.Level})
+		rows = append(rows, []string{Line(lane.Task), Sign(lane.Sign), capacity, Faint(Line(view.Dotted(lane.Facts, cmp.Or(lane.Detail, lane.Brief))))})
 	}
 	return columns(rows)
 }

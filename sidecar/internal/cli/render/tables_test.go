@@ -15,7 +15,7 @@ func TestLanesNameHostsOnlyIfThereAreSeveralAndNoneRunsInAStoppedRun(t *testing.
 		{Task: "readme", State: protocol.TaskMerged, Host: "laptop", Account: "b", Brief: "Tell."},
 	}
 	table := func(isLive bool) string { return ansi.Strip(strings.Join(Lanes(lanes, isLive), "\n")) }
-	want := "api     ● running  capacity=ok 64% @a  Add it.\nreadme  ✓ merged   @b                  Tell."
+	want := "api     ● running  capacity=ok 64% @a  Add it.\nreadme  ✓ merged                       @b · Tell."
 	if got := table(true); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}

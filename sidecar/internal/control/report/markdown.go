@@ -34,25 +34,50 @@ func Markdown(report protocol.Report, zone *time.Location) string {
 	if report.AddedID != "" && report.Began.IsZero() {
 		p.goal()
 	} else if report.Run != "" {
-		// Two sections come early if they qualify the outcome, or explain it.
-		testsEarly, testsLate := placed(p.changedTests, len(p.FailWithOldTests) > 0)
-		failuresEarly, failuresLate := placed(p.failedTurns, p.Status != protocol.Completed)
-		for _, section := range []func(){
-			p.totals, testsEarly, p.needs, p.risks, p.losses, failuresEarly, p.statements,
-			p.goal, p.criteria, p.tasks, p.changes, p.checks, testsLate, p.cost,
-			p.work, p.decisions, failuresLate, p.handoffs, p.epochs, p.proofs, p.screenshots,
-		} {
-			section()
-		}
+		p.body()
 	}
 	return strings.TrimSpace(p.text.String()) + "\n"
 }
 
-func placed(section func(), isEarly bool) (early, late func()) {
-	if isEarly {
-		return section, func() {}
+func (p *page) body() {
+	// Two sections come early if they qualify the outcome, or explain it.
+	testsEarly, testsLate := placed(view.ChangedTests(p.Report), len(p.FailWithOldTests) > 0)
+	failuresEarly, failuresLate := placed(view.FailedTurns(p.FailedTurns, shownMoments), p.Status != protocol.Completed)
+	p.totals()
+	p.section(testsEarly)
+	p.needs()
+	p.section(protocol.Section{Title: "Risks", Lines: view.Risks(p.Report)})
+	p.losses()
+	p.section(failuresEarly)
+	for _, s := range view.Statements(p.Report) {
+		p.block("## %s", s.Title)
+		p.block("%s", quote(s.Text)) // It is never cut, as an audit's warnings tend to come last.
 	}
-	return func() {}, section
+
+	p.goal()
+	p.section(view.Criteria(p.Report))
+	p.tasks()
+	p.changes()
+	p.section(view.Checks(p.Report))
+	p.section(testsLate)
+	p.cost()
+
+	p.work()
+	p.decisions()
+	p.section(failuresLate)
+	p.handoffs()
+	if p.Swarm != nil && len(p.Swarm.Epochs) > 1 {
+		p.section(protocol.Section{Title: "Who led", Lines: view.Epochs(p.Swarm.Epochs)})
+	}
+	p.section(view.Evidence(p.Criteria))
+	p.section(view.Screenshots(p.Screenshots))
+}
+
+func placed(section protocol.Section, isEarly bool) (early, late protocol.Section) {
+	if isEarly {
+		return section, late
+	}
+	return early, section
 }
 
 func (p *page) line(format string, args ...any) {
@@ -91,15 +116,14 @@ func (p *page) needs() {
 		p.block("## Needs you")
 	}
 	for _, need := range p.NeedsYou {
-		p.block("**%s from %s**", plain(string(need.Kind)), plain(need.From))
+		card := view.Card(need)
+		p.block("**%s** from %s", plain(card.Sign.Label), plain(view.Dotted(need.From, card.Escalation)))
 		p.block("%s", quote(words.Cut(need.Text, needChars)))
 		if need.Action != "" {
 			p.block("%s", fence(need.Action))
 		}
-		for i, choice := range view.Card(need).Choices {
-			p.block("Option %d: %s", i+1, plain(choice.Label))
-		}
-		commands := view.Commands(need)
+		p.list(view.CardNotes(card))
+		commands := view.Commands(card)
 		for i, command := range commands {
 			commands[i] = code(command)
 		}
@@ -158,7 +182,7 @@ func (p *page) moments(moments protocol.Moments) {
 			text = "Its summary is above."
 		}
 		if strings.Contains(text, "\n") {
-			p.line("- %s:\n%s", head, inItem(quote(text)))
+			p.line("- %s:\n%s", head, indented("  ", quote(text)))
 		} else {
 			p.line("- %s: %s", head, plain(text))
 		}
@@ -172,7 +196,10 @@ func (p *page) decisions() {
 	} else {
 		p.moments(p.Decisions)
 	}
-	p.choices()
+	if len(p.plan().Decisions) > 0 {
+		p.block("The agents settled these themselves:")
+		p.list(view.Decisions(p.plan().Decisions))
+	}
 	if memory := strings.TrimSpace(memoryStamp().ReplaceAllString(p.Memory, "")); memory != "" {
 		p.block("The team's memory:")
 		p.block("%s", quote(words.Cut(memory, memoryChars)))
@@ -180,27 +207,19 @@ func (p *page) decisions() {
 }
 
 func (p *page) handoffs() {
-	if len(p.Handoffs)+len(p.plan().Handoffs) > 0 {
-		p.block("## Handoffs\n")
-	}
+	list := protocol.Section{Title: "Handoffs"}
 	for i, h := range slices.Concat(p.Handoffs, p.plan().Handoffs) {
-		post := "a lane"
+		line := view.Handoff(h.AccountHandoff)
+		line.Text, line.Detail, line.At = fmt.Sprintf("%s: %s, because %s.", h.Participant, line.Text, h.Why), "a lane, {at}", h.TS
 		if i < len(p.Handoffs) {
-			post = fmt.Sprint("#", h.Seq)
+			line.Detail = fmt.Sprintf("post %d, {at}", h.Seq)
 		}
-		where, outcome := "in a fresh session", "accepted"
-		if h.To.Account != h.From.Account {
-			where = "with " + code("@"+h.To.Account)
+		list.Lines = append(list.Lines, line)
+		for _, mismatch := range h.Mismatches {
+			list.Lines = append(list.Lines, protocol.Line{Text: mismatch})
 		}
-		if !h.Accepted {
-			outcome = "**not accepted** (" + plain(strings.Join(h.Mismatches, "; ")) + ")"
-		}
-		if h.IntentMissing {
-			outcome += ", with its intent missing"
-		}
-		p.line("- %s, %s, **%s** went on %s, because %s. Its packet %s was %s.",
-			post, p.when(h.TS), plain(h.Participant), where, plain(h.Why), code(h.Packet), outcome)
 	}
+	p.section(list)
 }
 
 func (p *page) cost() {
@@ -209,9 +228,9 @@ func (p *page) cost() {
 	row := func(who string, spend protocol.Spend) {
 		cost := "not reported"
 		if spend.CostUSD > 0 {
-			cost = fmt.Sprintf(`\$%.2f`, spend.CostUSD)
+			cost = plain(view.Dollars(spend.CostUSD))
 		}
-		p.line("| %s | %d | %s | %d | %s |", who, spend.Turns, span(spend.Seconds), spend.Tokens(), cost)
+		p.line("| %s | %d | %s | %d | %s |", who, spend.Turns, view.Seconds(spend.Seconds), spend.Tokens(), cost)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.SpendBy)) {
 		row(plain(name), p.SpendBy[name])
@@ -220,8 +239,4 @@ func (p *page) cost() {
 	if p.Spend.CostUSD > 0 {
 		p.block("Costs are %s. AutoDev's prices date from %s.", view.CostBasis, price.Date)
 	}
-}
-
-func span(seconds float64) time.Duration {
-	return time.Duration(seconds * float64(time.Second)).Round(time.Second)
 }

@@ -53,7 +53,8 @@ func TestCompletedReportLeadsWithChangedTestsAndRisksAndKeepsTheAuditWhole(t *te
 		"**proved** c1: It has --json", "**unproved** c2: It deploys\n  - The audit says: No credential.",
 		"`f40` added, +30 −0 · Is executable\n- and 1 more",
 		"(work):\n  > Did:  \n  > - one  \n  > - two\n",
-		"```\nsh new.sh\n```", "On the base it exited with code 1.\n```\nno such flag\n```", "On the result it passed.\n````\n```\nok\n````",
+		"    ```\n    sh new.sh\n    ```", "On the base it exited with code 1.\n    ```\n    no such flag\n    ```",
+		"On the result it passed.\n    ````\n    ```\n    ok\n    ````",
 		"`/run/1.png`")
 }
 
@@ -70,7 +71,7 @@ func TestStoppedReportGivesCausesBeforeTheGoal(t *testing.T) {
 		add(protocol.Entry{TurnEnd: &end})
 	}
 	wantInOrder(t, summary, "## Turns that failed", "overloaded",
-		"builder's turn in the lane api failed, 2 times.\n  ```\n  Codex exited early, with code 139:\n  segfault\n  ```", "## Goal", "FAIL sums")
+		"builder's turn in the lane api failed, 2 times. (Mon 1 Jan 00:00)\n  ```\n  Codex exited early, with code 139:\n  segfault\n  ```", "## Goal", "FAIL sums")
 }
 
 func TestDecisionsNameAFailedProofWithoutItsOutput(t *testing.T) {
@@ -89,4 +90,9 @@ func TestAnAddedRunsLossIsBroughtBackFromThatRun(t *testing.T) {
 	summary := New(protocol.RunView{Run: "r", AddedID: "k3xq", Began: protocol.At(time.Now())})
 	summary.Losses = []protocol.Loss{{Seq: 3}}
 	wantInOrder(t, summary, "`autodev restore 3 --ignored --run k3xq` brings it back")
+}
+
+func TestAGatesWarningsComeBeforeTheCommandThatApprovesIt(t *testing.T) {
+	gate := protocol.Need{ID: "g2", Kind: protocol.NeedGate, From: "builder", Action: "make deploy", Edited: []string{"Makefile"}}
+	wantInOrder(t, New(protocol.RunView{Run: "r", NeedsYou: []protocol.Need{gate}}), "make deploy", "read that first: Makefile", "`autodev approve g2`")
 }

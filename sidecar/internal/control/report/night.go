@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,9 +24,7 @@ func Night(night protocol.QueueReport, zone *time.Location) string {
 	p := &page{zone: zone}
 	p.line("# AutoDev in %s", plain(filepath.Base(night.Root)))
 	p.block("%s.", cmp.Or(night.Summary, "No run is current or queued"))
-	if night.Held != "" {
-		p.block("%s %s goes on.", plain(night.Held), code(view.ResumeQueue))
-	}
+	p.list(view.Held(night.Held))
 	for _, group := range view.Groups {
 		rows := slices.DeleteFunc(slices.Clone(night.Runs), func(row protocol.RunRow) bool {
 			return view.GroupOf(row) != group || row.Past && group != view.GroupReady
@@ -52,7 +49,7 @@ func (p *page) run(row protocol.RunRow, group view.Group) {
 		facts = append(facts, plain(strings.ToLower(row.Sign.Label)))
 	}
 	if row.CostUSD > 0 {
-		facts = append(facts, fmt.Sprintf("$%.2f", row.CostUSD))
+		facts = append(facts, view.Dollars(row.CostUSD))
 	}
 	switch {
 	case row.Pull != nil && row.Pull.Number > 0:

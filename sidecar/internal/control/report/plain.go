@@ -49,8 +49,10 @@ func quote(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// inItem makes a block part of the list item above it.
-func inItem(block string) string { return "  " + strings.ReplaceAll(block, "\n", "\n  ") }
+// indented makes a block part of the list item above it.
+func indented(indent, block string) string {
+	return indent + strings.ReplaceAll(block, "\n", "\n"+indent)
+}
 
 func code(text string) string {
 	delimiter := ticksBeyond(text, 1)

@@ -1,14 +1,10 @@
 package report
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control/view"
-	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/words"
 )
 
 // AddAct takes the next act of a swarm's log.
@@ -40,11 +36,7 @@ func (p *page) tasks() {
 	p.block("## The plan")
 	p.block("| task | state | brief |\n|---|---|---|")
 	for _, lane := range view.LaneRows(p.Swarm.Lanes, p.Swarm.Host, p.Alive) {
-		state := view.Dotted(lane.Summary, rules.Tally(lane.Criteria))
-		if lane.SentBack > 0 {
-			state += fmt.Sprintf(" (sent back: %d)", lane.SentBack)
-		}
-		p.line("| %s | %s | %s |", plain(lane.Task), plain(state), plain(lane.Brief))
+		p.line("| %s | %s | %s |", plain(lane.Task), plain(view.Dotted(lane.Summary, lane.Facts)), plain(lane.Brief))
 	}
 }
 
@@ -62,42 +54,4 @@ func (p *page) changesElsewhere() {
 	for _, lane := range landed {
 		p.line("- %s in %s, up to commit %.12s", plain(lane.Task), code(lane.Repo), lane.Commit)
 	}
-}
-
-func (p *page) choices() {
-	if len(p.plan().Decisions) > 0 {
-		p.block("The agents settled these themselves:\n")
-	}
-	short := func(text string) string { return plain(strings.TrimRight(words.Cut(text, momentChars), ". ")) }
-	for _, d := range p.plan().Decisions {
-		p.line("- %s, **%s**: %s. Options: %s. Why: %s. To reverse it: %s.",
-			p.when(d.TS), plain(d.From), short(d.Choice), short(strings.Join(d.Options, "; ")), short(d.Why), short(d.Reverse))
-	}
-}
-
-func (p *page) epochs() {
-	if p.Swarm == nil || len(p.Swarm.Epochs) < 2 {
-		return
-	}
-	p.block("## Who led\n")
-	for _, e := range p.Swarm.Epochs {
-		how := "."
-		if e.Kind != protocol.FirstClaim {
-			how = fmt.Sprintf(", after a %s, because %s. %s", plain(string(e.Kind)), plain(e.Why), packetOf(e))
-		}
-		p.line("- Epoch %d, %s: **%s** on %s%s", e.Epoch, p.when(e.Since), plain(e.To.Name), code("@"+e.To.Account), how)
-	}
-}
-
-func packetOf(e protocol.Epoch) string {
-	outcome := "was accepted"
-	switch {
-	case e.Packet == "":
-		return "It had no packet, so the last lead's intent is missing."
-	case e.Acceptance == nil:
-		outcome = "has not been verified"
-	case len(e.Acceptance.Mismatches) > 0:
-		outcome = "was **not accepted** (" + plain(strings.Join(e.Acceptance.Mismatches, "; ")) + ")"
-	}
-	return fmt.Sprintf("Its packet %s %s.", code(e.Packet), outcome)
 }

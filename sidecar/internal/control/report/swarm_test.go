@@ -20,16 +20,16 @@ func TestSwarmsReportNamesEveryTaskDecisionHandoffAndSuccession(t *testing.T) {
 	}}})
 	summary.AddAct(protocol.Act{From: "x", Decide: &protocol.Decision{Options: []string{"tabs", "spaces"}, Choice: "tabs", Why: "<b>gofmt", Reverse: "reformat."}})
 	summary.AddAct(protocol.Act{From: "x", Handoff: &protocol.LaneHandoff{AccountHandoff: protocol.AccountHandoff{
-		To: protocol.HandoffSide{Account: "d"}, Why: "it is spent", Packet: "x.json", Accepted: true,
+		From: protocol.HandoffSide{Account: "c"}, To: protocol.HandoffSide{Account: "d"}, Why: "it is spent", Packet: "x.json", Accepted: true,
 	}}})
 
 	text := Markdown(summary.Report, time.UTC)
 	for _, want := range []string{
-		`| x | merged (sent back: 1) | Parse a \| b |`,
-		`**x**: tabs. Options: tabs; spaces. Why: \<b>gofmt. To reverse it: reformat.`,
-		"**x** went on with `@d`, because it is spent. Its packet `x.json` was accepted.",
-		"**b** on `@b`, after a handover, because it is low. Its packet `lead.json` was accepted.",
-		"**c** on `@c`, after a takeover, because it died. It had no packet",
+		`| x | merged · sent back 1 time | Parse a \| b |`,
+		`**x** chose: tabs. Options: tabs; spaces. Why: \<b>gofmt. To reverse it: reformat.`,
+		"**packet accepted** x: \\@c (capacity unknown) → \\@d (capacity unknown), because it is spent. (a lane, Mon 1 Jan 00:00) `x.json`",
+		"**b** on \\@b, after a handover, because it is low. Its packet was accepted. (epoch 2, Mon 1 Jan 00:00) `lead.json`",
+		"**c** on \\@c, after a takeover, because it died. It had no packet",
 		"| **total** | 5 |",
 	} {
 		if !strings.Contains(text, want) {

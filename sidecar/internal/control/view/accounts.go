@@ -31,7 +31,7 @@ func Gauge(c protocol.Capacity) protocol.Gauge {
 	case c.Bar != "":
 		obstacle = protocol.Line{Text: "Spent until {at}: " + c.Reason, At: c.ResetsAt}
 	}
-	gauge.Notes = nonZero(obstacle, when(c.Fix != "", code("Fix: "+c.Fix)))
+	gauge.Notes = nonZero(obstacle, fix(c.Fix))
 	for _, refusal := range c.Refusals {
 		gauge.Notes = append(gauge.Notes, protocol.Line{Text: "Spent until {at} for the " + refusal.Model + " model.", At: refusal.Until})
 	}

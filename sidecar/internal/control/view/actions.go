@@ -14,25 +14,25 @@ func Actions(run protocol.RunView) []protocol.Action {
 	var this protocol.Target
 	working, suspends := isWorking(run), !run.SuspendAt.IsZero()
 	inHeader := func(applies bool) protocol.Place { return when(applies, protocol.PlaceHeader) }
-	ifAlive := func(done string) string { return cmp.Or(when(run.Alive, done), NotRunning) }
+	ifAlive := func(done string) string { return cmp.Or(when(run.Alive, done), notRunning) }
 	actions := append([]protocol.Action{
 		sending(protocol.MethodStart, this, protocol.Action{
 			Name: "start", Label: "Start", Icon: "play", Place: inHeader(canStart(run)),
 		}),
 		sending(protocol.MethodResume, this, protocol.Action{
 			Name: "resume", Label: "Resume", Icon: "debug-continue", Place: inHeader(working && run.Halting == protocol.Paused),
-			Done: ifAlive(Resumed),
+			Done: ifAlive(resumed),
 		}),
 		sending(protocol.MethodPause, this, protocol.Action{
 			Name: "pause", Label: "Pause", Icon: "debug-pause", Place: inHeader(working && run.Halting == ""),
-			Done: ifAlive(Pausing),
+			Done: ifAlive(pausing),
 		}),
 		sending(protocol.MethodPauseAt, protocol.PauseAtParams{Until: protocol.Never}, protocol.Action{
 			Name: "withdrawPauseAt", Label: "Withdraw", Hint: "Withdraw the time to pause at", Done: NoDeadline, Command: "autodev pause --at never",
 		}),
 		sending(protocol.MethodStop, this, protocol.Action{
 			Name: "stop", Label: "Stop", Icon: "debug-stop", Place: inHeader(working && run.Halting != protocol.Idle || suspends),
-			Done: cmp.Or(when(suspends, SuspendCancelled), ifAlive("Stopped.")),
+			Done: cmp.Or(when(suspends, suspendCancelled), ifAlive("Stopped.")),
 		}),
 		sending(protocol.MethodNewRunPreview, this, protocol.Action{
 			Name: "newRun", Label: "New run", Icon: "add", Place: inHeader(!working && !suspends && !run.Demo && run.AddedID == ""), Previews: true,
@@ -66,16 +66,25 @@ func canMerge(run protocol.RunView) bool {
 
 // What is said once a request has been carried out.
 const (
-	NotRunning       = "The run is not running."
-	Pausing          = "The run will pause when the current turn ends."
-	Resumed          = "The run goes on."
+	notRunning       = "The run is not running."
+	pausing          = "The run will pause when the current turn ends."
+	resumed          = "The run goes on."
 	NoDeadline       = "The run has no time to pause at."
-	SuspendCancelled = "The suspend is cancelled."
+	suspendCancelled = "The suspend is cancelled."
 	Retried          = "Earlier refusals are forgotten. Runs will try again now, unless a new reading shows no room."
 	HandingOver      = "The lead hands over once its turn has ended."
 	TakingOver       = "The first successor that can speak takes over."
 	LeadReleased     = "Nobody leads now, so nothing is launched or merged."
 )
+
+// Stopped says what a stop ended.
+func Stopped(result protocol.StopResult, addedID string) []protocol.Section {
+	ended := linesOf(result.Ended, func(process protocol.LeftBehind) protocol.Line {
+		return plain("Ended %d: %s", process.PID, words.OnOneLine(process.Command))
+	})
+	outcome := cmp.Or(when(result.Stopped, words.OnRun("Stopped. `autodev start` goes on from here.", addedID)), when(result.SuspendCancelled, suspendCancelled), notRunning)
+	return sections(section("", append(ended, plain("%s", outcome))...))
+}
 
 func leadActions(swarm *protocol.SwarmView) (actions []protocol.Action) {
 	if swarm == nil {
@@ -86,7 +95,7 @@ func leadActions(swarm *protocol.SwarmView) (actions []protocol.Action) {
 		actions = append(actions, sending(protocol.MethodHandover, protocol.HandoverParams{Name: seat.Name}, protocol.Action{
 			Name: "handover", Label: "Hand over to " + seat.Name, Place: protocol.PlaceLead, Done: HandingOver,
 			Question: when(len(heirs) == 1, "Change the lead?"), // With several, the user is asked which.
-			Hint:     SuccessorFacts(seat, swarm.LeadView) + ". The lead ends its turn and writes a packet first.",
+			Hint:     successorFacts(seat, swarm.LeadView) + ". The lead ends its turn and writes a packet first.",
 		}))
 	}
 	return append(actions,

@@ -27,7 +27,7 @@ func Add(plan protocol.AddPlan, wanted protocol.AddPreviewParams) protocol.Scree
 	config := proposal.Team.Config
 	all = append(all, sections(section("The queue",
 		when(plan.NewTeam, plain("Up to %s at once (maxRuns), each in a worktree and on a branch of its own.", words.Count(config.MaxRuns, "run"))),
-		when(plan.NewTeam && config.QueueCostUSD > 0, plain("It pauses once its runs have spent an estimated %s together.", dollars(config.QueueCostUSD))),
+		when(plan.NewTeam && config.QueueCostUSD > 0, plain("It pauses once its runs have spent an estimated %s together.", Dollars(config.QueueCostUSD))),
 		when(plan.After != "", plain("This waits for the run %s, and builds on its work.", plan.After)),
 		when(!plan.Until.IsZero(), plain("The whole queue pauses on %s.", Deadline(plan.Until.Time))),
 	))...)
@@ -41,10 +41,8 @@ func Add(plan protocol.AddPlan, wanted protocol.AddPreviewParams) protocol.Scree
 
 // Added says what was queued.
 func Added(result protocol.AddResult) []protocol.Section {
-	return append(sections(section("",
-		plain("Queued as %s.", listed(result.IDs)),
-		when(result.Held != "", urgent("%s Nothing starts until you resume the queue:", result.Held)),
-		when(result.Held != "", code(ResumeQueue)))), Withdrawn(result.Withdrawals)...)
+	lines := append(nonZero(plain("Queued as %s.", listed(result.IDs))), Held(result.Held)...)
+	return append(sections(section("", lines...)), Withdrawn(result.Withdrawals)...)
 }
 
 // addForm offers to wait for any run whose work is still to be merged.

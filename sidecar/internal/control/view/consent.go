@@ -93,7 +93,8 @@ func goalTerms(goal string) protocol.Section {
 	for line := range strings.Lines(strings.TrimSpace(goal)) {
 		terms.Lines = append(terms.Lines, plain("%s", strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")))
 	}
-	terms.Notes = nonZero(when(len(terms.Lines) > shownGoalLines, faint("The whole goal is kept in .autodev/goal.md.")))
+	isCut := len(terms.Lines) > shownGoalLines || strings.HasSuffix(goal, "…")
+	terms.Notes = nonZero(when(isCut, faint("The whole goal is kept in .autodev/goal.md.")))
 	return terms
 }
 

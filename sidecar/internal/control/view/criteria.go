@@ -18,18 +18,37 @@ var criterionSigns = map[protocol.CriterionState]protocol.Sign{
 	protocol.CriterionFailed:   {Tone: protocol.ToneBad, Icon: "error", Glyph: "✗"},
 }
 
-// CriterionRows gives each criterion the sign of its state.
-func CriterionRows(criteria []protocol.Criterion) (rows []protocol.CriterionRow) {
+func criterionSign(c protocol.Criterion) protocol.Sign {
+	sign := criterionSigns[c.State]
+	sign.Label = string(c.State)
+	return sign
+}
+
+func criterionRows(criteria []protocol.Criterion) (rows []protocol.CriterionRow) {
 	for _, c := range criteria {
-		sign := criterionSigns[c.State]
-		sign.Label = string(c.State)
-		rows = append(rows, protocol.CriterionRow{Criterion: c, Sign: sign})
+		rows = append(rows, protocol.CriterionRow{Criterion: c, Sign: criterionSign(c)})
 	}
 	return rows
 }
 
-// CriteriaTally counts the criteria in each state. It is empty if there are none.
-func CriteriaTally(criteria []protocol.Criterion) string {
+// CriteriaLines has one for an examiner at work, and one for each criterion.
+func CriteriaLines(run protocol.RunView) (lines []protocol.Line) {
+	if run.Examining {
+		lines = append(lines, protocol.Line{Sign: *CriteriaSign(run)})
+	}
+	return append(lines, linesOf(run.Criteria, criterionLine)...)
+}
+
+func criterionLine(c protocol.Criterion) protocol.Line {
+	return signed(criterionSign(c), "%s: %s", c.ID, c.Text)
+}
+
+func auditSays(c protocol.Criterion) protocol.Line {
+	return when(c.Why != "", plain("The audit says: %s", c.Why))
+}
+
+// criteriaTally counts the criteria in each state. It is empty if there are none.
+func criteriaTally(criteria []protocol.Criterion) string {
 	return when(len(criteria) > 0, "Criteria: "+rules.Tally(criteria))
 }
 
@@ -43,7 +62,7 @@ func CriteriaSign(run protocol.RunView) *protocol.Sign {
 	} {
 		if slices.ContainsFunc(run.Criteria, func(c protocol.Criterion) bool { return c.State == state }) {
 			sign := criterionSigns[state]
-			sign.Label = CriteriaTally(run.Criteria)
+			sign.Label = criteriaTally(run.Criteria)
 			return &sign
 		}
 	}
@@ -52,40 +71,53 @@ func CriteriaSign(run protocol.RunView) *protocol.Sign {
 
 // Proofs has a section for each criterion, with all that its proofs did.
 func Proofs(proofs protocol.Proofs) (all []protocol.Section) {
-	for _, row := range CriterionRows(proofs.Criteria) {
-		s := section(row.ID+": "+row.Text, toned(row.Sign.Tone, "%s %s%s", row.Sign.Glyph, row.Sign.Label, when(row.Keeps, ", and was to be kept")),
-			when(row.Why != "", plain("The audit says: %s", row.Why)), when(len(row.Proofs) == 0, faint("It has no proof.")))
-		for _, record := range row.Proofs {
-			s.Lines = append(s.Lines, proofLines(record, proofs.Files[record.Digest], quoted)...)
+	for _, c := range proofs.Criteria {
+		head := criterionLine(c)
+		head.Detail = when(c.Keeps, "it was to be kept")
+		all = append(all, section("", append(nonZero(head, auditSays(c)), proofLines(c, proofs.Files)...)...))
+	}
+	return sections(append(all, Screenshots(proofs.Screenshots))...)
+}
+
+// Evidence is what the proofs did, of those criteria that have any.
+func Evidence(criteria []protocol.Criterion) protocol.Section {
+	var lines []protocol.Line
+	for _, c := range criteria {
+		if len(c.Proofs) > 0 {
+			lines = append(append(lines, criterionLine(c)), proofLines(c, nil)...)
 		}
-		all = append(all, s)
 	}
-	return sections(append(all, section("The audit's screenshots", linesOf(proofs.Screenshots, code)...))...)
+	return section("Proofs", lines...)
 }
 
-// proofLines has asCode draw each command, file and output.
-func proofLines(record protocol.ProofRecord, files map[string]string, asCode func(string) []protocol.Line) []protocol.Line {
-	lines := append([]protocol.Line{plain("The %s's proof runs:", record.By)}, asCode(record.Run)...)
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		lines = append(append(lines, plain("Its file %s is:", path)), asCode(files[path])...)
+// Screenshots lists those of the accepting audit.
+func Screenshots(paths []string) protocol.Section {
+	return protocol.Section{
+		Title: "The audit's screenshots", Lines: linesOf(paths, func(path string) protocol.Line { return protocol.Line{Path: path} }),
+		Notes: nonZero(when(len(paths) > 0, faint("The Review tab shows them, in the editor and in the browser."))),
 	}
-	lines = append(lines, outcomeLines("base", &record.Base, asCode)...)
-	lines = append(lines, outcomeLines("result", record.Result, asCode)...)
-	return append(lines, nonZero(when(record.Withdrawn != "", urgent("The audit withdrew it: %s", record.Withdrawn)))...)
 }
 
-func outcomeLines(side string, result *protocol.CheckResult, asCode func(string) []protocol.Line) []protocol.Line {
-	if result == nil {
-		return nil
+// proofLines tells of all that a criterion's proofs did. files has those of each proof, by its digest, if they are wanted.
+func proofLines(c protocol.Criterion, files map[string]map[string]string) []protocol.Line {
+	lines := nonZero(when(len(c.Proofs) == 0, faint("It has no proof.")))
+	ran := func(side string, result protocol.CheckResult) {
+		lines = append(lines, plain("On the %s it %s.", side, cmp.Or(when(result.Passed, "passed"), strings.TrimSuffix(result.Problem, "."))), block(result.Tail))
 	}
-	outcome := plain("On the %s it %s.", side, cmp.Or(when(result.Passed, "passed"), strings.TrimSuffix(result.Problem, ".")))
-	return append([]protocol.Line{outcome}, asCode(result.Tail)...)
+	for _, proof := range c.Proofs {
+		lines = append(lines, plain("The %s's proof runs:", proof.By), block(proof.Run))
+		for _, path := range slices.Sorted(maps.Keys(files[proof.Digest])) {
+			lines = append(lines, plain("Its file %s is:", path), block(files[proof.Digest][path]))
+		}
+		if ran("base", proof.Base); proof.Result != nil {
+			ran("result", *proof.Result)
+		}
+		lines = append(lines, when(proof.Withdrawn != "", urgent("The audit withdrew it: %s", proof.Withdrawn)))
+	}
+	return nonZero(lines...)
 }
 
-// quoted is set in, so that output cannot pass for what AutoDev says of it.
-func quoted(text string) (lines []protocol.Line) {
-	for line := range strings.Lines(strings.TrimRight(text, "\n")) {
-		lines = append(lines, code("│ "+strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
-	}
-	return lines
+// block is a script or its output, as one line of code. It is zero for a blank one.
+func block(text string) protocol.Line {
+	return when(strings.TrimSpace(text) != "", protocol.Line{Text: strings.Trim(text, "\n"), Code: true, Quoted: true})
 }

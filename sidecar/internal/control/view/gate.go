@@ -69,8 +69,8 @@ func LongAction(action string) string {
 		fmt.Sprintf("The action has %s and %s, so read all of it first.", words.Count(lines, "line"), words.Count(chars, "character")))
 }
 
-// GateFacts says what approving a gate would do, beyond what its action shows.
-func GateFacts(gate protocol.Need) (facts []protocol.Line) {
+// gateFacts says what approving a gate would do, beyond what its action shows.
+func gateFacts(gate protocol.Need) (facts []protocol.Line) {
 	if warning := LongAction(gate.Action); warning != "" {
 		facts = append(facts, urgent("%s In short: %s", warning, Glance(gate.Action)))
 	}

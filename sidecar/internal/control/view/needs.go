@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
@@ -19,7 +20,7 @@ var classNames = map[protocol.Class]string{
 // Card is a need with the ways to settle it. Each names the need's digest, so it can settle no other.
 func Card(need protocol.Need) protocol.Card {
 	card := protocol.Card{
-		Need: need, Sign: protocol.Sign{Label: need.ID, Tone: protocol.ToneUrgent, Icon: "info"}, Summary: words.Cut(need.Text, summaryChars),
+		Need: need, Sign: protocol.Sign{Label: need.ID, Tone: protocol.ToneUrgent, Icon: "info", Glyph: "!"}, Summary: words.Cut(need.Text, summaryChars),
 		Escalation: Dotted(strings.TrimSpace(string(need.Class)+" "+classNames[need.Class]), when(need.Lane != "", "parks "+need.Lane)),
 	}
 	item := protocol.ItemParams{ID: need.ID, Digest: need.Digest}
@@ -31,23 +32,23 @@ func Card(need protocol.Need) protocol.Card {
 	}
 	switch need.Kind {
 	case protocol.NeedGate:
-		card.Sign.Label, card.Sign.Icon = "Open gate "+need.ID, "shield"
+		card.Sign.Label, card.Sign.Icon, card.Sign.Glyph = "Open gate "+need.ID, "shield", "▲"
 		card.Verb, card.Summary = "needs approval", need.From+" asks to run: "+need.Action
-		card.Facts = GateFacts(need)
+		card.Facts = gateFacts(need)
 		if _, card.IsGrant = rules.GrantIn(need.Action); card.IsGrant || need.Unproved || need.From == protocol.System && need.Class == "" {
 			card.Summary = need.From + " asks you to " + need.Action
 		} else {
 			card.Repeats = true
 		}
 	case protocol.NeedQuestion:
-		card.Sign.Label, card.Sign.Icon = "Question "+need.ID, "question"
+		card.Sign.Label, card.Sign.Icon, card.Sign.Glyph = "Question "+need.ID, "question", "?"
 		card.Verb, card.Summary = "asks", need.From+" asks: "+card.Summary
 	case protocol.NeedNotice:
-		card.Sign.Label, card.Sign.Icon = "Notice "+need.ID, "bell"
+		card.Sign.Label, card.Sign.Icon, card.Sign.Glyph = "Notice "+need.ID, "bell", "!"
 		card.Verb, card.Summary = "tells you", need.From+": "+card.Summary
 		card.Hold = when(need.Holds, "It holds the browser tools until you "+cmp.Or(when(need.Pinned, "release them."), "answer."))
 	case protocol.NeedConfirm:
-		card.Sign.Label, card.Sign.Icon = "Changes to confirm", "diff"
+		card.Sign.Label, card.Sign.Icon, card.Sign.Glyph = "Changes to confirm", "diff", "!"
 	}
 	isGate, isNotice := need.Kind == protocol.NeedGate, need.Kind == protocol.NeedNotice
 	offer(isGate, sending(protocol.MethodApprove, protocol.ApproveParams{ItemParams: item}, protocol.Action{
@@ -86,10 +87,22 @@ func Card(need protocol.Need) protocol.Card {
 	return card
 }
 
+// CardNotes is what to read below a need's text and action, where there are no buttons.
+func CardNotes(card protocol.Card) []protocol.Line {
+	return slices.Concat(when(len(card.Choices) > 0, Options(card.Options)), card.Facts, nonZero(plain("%s", card.Hold)))
+}
+
+// Options numbers the answers on offer, as `autodev answer --option` does.
+func Options(options []string) (lines []protocol.Line) {
+	for i, option := range options {
+		lines = append(lines, plain("Option %d: %s", i+1, option))
+	}
+	return lines
+}
+
 // Commands lists the terminal's ways to settle a need.
-func Commands(need protocol.Need) (commands []string) {
-	card := Card(need)
-	commands = append(commands, when(len(card.Choices) > 0, words.OnRun("autodev answer "+need.ID+" --option N", need.AddedID)))
+func Commands(card protocol.Card) (commands []string) {
+	commands = append(commands, when(len(card.Choices) > 0, words.OnRun("autodev answer "+card.ID+" --option N", card.AddedID)))
 	for _, action := range card.Actions {
 		commands = append(commands, action.Command)
 	}

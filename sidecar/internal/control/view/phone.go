@@ -151,17 +151,13 @@ func PhoneQuestion(need protocol.Need) string {
 
 // PhoneOutcome says what came of an answer.
 func PhoneOutcome(receipt protocol.Receipt, err error) string {
-	request := receipt.Request
-	done := cmp.Or(when(request.Kind == protocol.RequestAnswer, fmt.Sprintf("Answered %s: “%s”.", request.Item, request.Text)), Stored(request))
 	switch {
-	case request.ID == "":
+	case receipt.Request.ID == "":
 		return "Your answer was not taken: " + err.Error()
 	case err != nil:
-		return done + " " + words.Sentence(err.Error())
-	case receipt.PID != 0:
-		return done + " The run goes on."
+		return received(receipt) + " " + words.Sentence(err.Error())
 	}
-	return done + " The run reads it after `" + receipt.Next + "`."
+	return received(receipt)
 }
 
 // PhoneTooLate takes the place of a notification whose need was closed some other way.

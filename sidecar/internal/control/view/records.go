@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"autodev/shared/protocol"
 )
@@ -50,6 +51,28 @@ func Move(post protocol.Post) *protocol.Sign {
 		return sign("verified", "◆", "done", protocol.ToneActive)
 	}
 	return sign("circle-small", "·", string(post.Kind), "")
+}
+
+// Handoff is what became of a handoff's packet, and its two ends.
+func Handoff(h protocol.AccountHandoff) protocol.Line {
+	sign := protocol.Sign{Label: "packet accepted", Tone: protocol.ToneGood, Glyph: "✓"}
+	if !h.Accepted {
+		sign = protocol.Sign{Label: "packet not accepted", Tone: protocol.ToneBad, Glyph: "✗"}
+	}
+	if h.IntentMissing {
+		sign.Label, sign.Tone = sign.Label+", intent missing", cmp.Or(when(h.Accepted, protocol.ToneUrgent), sign.Tone)
+	}
+	from := cmp.Or(when(h.From.Account == h.To.Account, "a fresh session on"), handoffSide(h.From)+" →")
+	return protocol.Line{Sign: sign, Text: from + " " + handoffSide(h.To), Path: h.Packet}
+}
+
+// handoffSide reads "@work1 (claude, critical 8%)".
+func handoffSide(side protocol.HandoffSide) string {
+	level, _, _ := strings.Cut(strings.TrimPrefix(side.Capacity, "capacity="), " @")
+	if level == "" || level == string(protocol.LevelUnknown) {
+		level = "capacity unknown"
+	}
+	return fmt.Sprintf("@%s (%s)", side.Account, commas(when(side.Account != string(side.Provider), string(side.Provider)), level))
 }
 
 // Event says what happened, in words that follow the name of whoever did it.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/words"
@@ -17,15 +16,15 @@ const shownFailedTurns = 3
 func Review(report protocol.Report) protocol.ReviewView {
 	review := protocol.ReviewView{
 		Actions: reviewActions(report), Statements: Statements(report), Totals: ChangeTotals(report), LeftOut: sections(LeftOut(report.LeftOut)),
-		Risks: sections(section("Risks", Risks(report)...), when(report.Status != protocol.Completed, failedTurns(report.FailedTurns))),
+		Risks: sections(section("Risks", Risks(report)...), when(report.Status != protocol.Completed, FailedTurns(report.FailedTurns, shownFailedTurns))),
 	}
 	if tests := sections(ChangedTests(report)); len(report.FailWithOldTests) > 0 {
 		review.Risks = append(tests, review.Risks...)
 	} else {
 		review.Tests = tests
 	}
-	for _, row := range CriterionRows(report.Criteria) {
-		evidence := protocol.Evidence{CriterionRow: row, Lines: ProofLines(row.Criterion)}
+	for _, row := range criterionRows(report.Criteria) {
+		evidence := protocol.Evidence{CriterionRow: row, Lines: proofLines(row.Criterion, nil)}
 		evidence.Proofs = nil // Lines has them.
 		review.Criteria = append(review.Criteria, evidence)
 	}
@@ -112,35 +111,48 @@ func Risks(report protocol.Report) (risks []protocol.Line) {
 	return risks
 }
 
-func failedTurns(turns []protocol.FailedTurn) protocol.Section {
-	list := protocol.Section{Title: "Turns that failed"}
-	for _, turn := range turns[max(len(turns)-shownFailedTurns, 0):] {
-		list.Lines = append(list.Lines, plain("%s", FailedTurn(turn)))
-		list.Lines = append(list.Lines, block(turn.Problem)...)
+// FailedTurns says whose the latest were, and how each failed.
+func FailedTurns(turns []protocol.FailedTurn, shown int) protocol.Section {
+	var lines []protocol.Line
+	earlier := max(len(turns)-shown, 0)
+	for _, turn := range turns[earlier:] {
+		how := cmp.Or(map[protocol.Outcome]string{
+			protocol.OutcomeSilent: "ended without a post",
+			protocol.OutcomeLost:   "was cut short, as AutoDev or the machine stopped",
+		}[turn.Outcome], "failed")
+		line := plain("%s's turn%s %s%s.", turn.From, when(turn.Lane != "", " in the lane "+turn.Lane), how, when(turn.Times > 1, fmt.Sprintf(", %d times", turn.Times)))
+		line.Detail, line.At = "{at}", turn.TS
+		lines = append(lines, line, block(turn.Problem))
 	}
+	list := section("Turns that failed", lines...)
+	list.Notes = nonZero(when(earlier > 0, faint("The report's JSON also has %s.", words.Count(earlier, "earlier one"))))
 	return list
 }
 
-// FailedTurn says whose turn failed, and how. The turn's Problem follows.
-func FailedTurn(turn protocol.FailedTurn) string {
-	how := cmp.Or(map[protocol.Outcome]string{
-		protocol.OutcomeSilent: "ended without a post",
-		protocol.OutcomeLost:   "was cut short, as AutoDev or the machine stopped",
-	}[turn.Outcome], "failed")
-	return fmt.Sprintf("%s's turn%s %s%s.", turn.From, when(turn.Lane != "", " in the lane "+turn.Lane), how,
-		when(turn.Times > 1, fmt.Sprintf(", %d times", turn.Times)))
-}
-
-// ProofLines tells of all that a criterion's proofs did. Each command and each output is one line of code.
-func ProofLines(c protocol.Criterion) []protocol.Line {
-	lines := nonZero(when(len(c.Proofs) == 0, faint("It has no proof.")))
-	for _, record := range c.Proofs {
-		lines = append(lines, proofLines(record, nil, block)...)
+// Criteria has each one's state, and the audit's word on it.
+func Criteria(report protocol.Report) protocol.Section {
+	var lines []protocol.Line
+	for _, c := range report.Criteria {
+		lines = append(lines, criterionLine(c), auditSays(c))
 	}
-	return lines
+	return section("Criteria", lines...)
 }
 
-func block(text string) []protocol.Line {
-	text = strings.Trim(text, "\n")
-	return nonZero(when(strings.TrimSpace(text) != "", code(text)))
+// Checks has each one's outcome, and the last output of one that failed.
+func Checks(report protocol.Report) protocol.Section {
+	var lines []protocol.Line
+	for _, check := range report.Checks {
+		lines = append(lines, CheckLine(check, report.ChecksOpening), when(!check.Passed, block(check.Tail)))
+	}
+	list, note := section("What was checked", lines...), "That is when they last ran, which may be before the latest changes."
+	switch {
+	case len(lines) == 0:
+		note = "No check has run."
+	case report.ChecksOpening:
+		note = "That was before any work."
+	case report.Status == protocol.Completed:
+		note = "That is on the finished work."
+	}
+	list.Notes = nonZero(faint("%s", note))
+	return list
 }

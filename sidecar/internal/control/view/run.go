@@ -14,8 +14,8 @@ import (
 func Run(run protocol.RunView, now time.Time) protocol.Display {
 	display := protocol.Display{
 		Begun: hasBegun(run), Headline: Headline(run),
-		CriteriaSign: CriteriaSign(run), CriterionRows: CriterionRows(run.Criteria),
-		Why: when(!hasStoppedToAsk(run), Reason(run)), WayOn: wayOn(run), PausesAt: PausesAt(run, now),
+		CriteriaSign: CriteriaSign(run), CriterionRows: criterionRows(run.Criteria),
+		Why: when(!hasStoppedToAsk(run), Reason(run)), WayOn: wayOn(run), PausesAt: pausesAt(run, now),
 		Actions: Actions(run), ChecksSign: checksSign(run), Gauges: gauges(run),
 		MessageRows: MessageRows(run), ReadSigns: readSigns(run), SandboxSign: sandboxSign(run),
 	}
@@ -74,7 +74,7 @@ func Status(status protocol.Status) protocol.Sign {
 // Headline is where a run stands, in a word or two.
 func Headline(run protocol.RunView) protocol.Sign {
 	switch {
-	case IsInterrupted(run):
+	case isInterrupted(run):
 		return protocol.Sign{Label: "Interrupted", Tone: protocol.ToneBad, Icon: "debug-disconnect", Glyph: "✗"}
 	case run.Cause == protocol.CauseRestoring:
 		return protocol.Sign{Label: "Restoring", Tone: protocol.ToneActive, Icon: "loading"}
@@ -105,8 +105,8 @@ func Ending(run protocol.RunView) protocol.Sign {
 	return sign
 }
 
-// IsInterrupted reports whether the run's daemon died while it was working.
-func IsInterrupted(run protocol.RunView) bool { return !run.Alive && run.Status.Active() }
+// isInterrupted reports whether the run's daemon died while it was working.
+func isInterrupted(run protocol.RunView) bool { return !run.Alive && run.Status.Active() }
 
 func hasBegun(run protocol.RunView) bool { return run.Run != "" || run.Alive || run.Seq > 0 }
 
@@ -114,8 +114,8 @@ func isReadOnly(run protocol.RunView) bool { return run.Archived || run.Merged }
 
 func isWorking(run protocol.RunView) bool { return run.Alive && run.Status.Active() }
 
-// PausesAt is the run's deadline, or zero if that will not pause it.
-func PausesAt(run protocol.RunView, now time.Time) protocol.Time {
+// pausesAt is the run's deadline, or zero if that will not pause it.
+func pausesAt(run protocol.RunView, now time.Time) protocol.Time {
 	return when(now.Before(run.Deadline.Time) && run.Status != protocol.Completed, run.Deadline)
 }
 

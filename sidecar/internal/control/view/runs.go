@@ -32,7 +32,7 @@ func Row(run protocol.RunView, row protocol.RunRow, isTended bool) protocol.RunR
 	}
 	row.Facts = Dotted(
 		cmp.Or(needFacts(run.NeedsYou), when(!isDone && !isWorking(run) && run.Status != protocol.Dropped, words.Line(row.Reason)), when(row.Merge != "", "ready to merge"), when(run.Merged, "merged")),
-		PullFacts(row.Pull), when(row.CostUSD > 0, dollars(row.CostUSD)))
+		PullFacts(row.Pull), when(row.CostUSD > 0, Dollars(row.CostUSD)))
 
 	isArchived := !row.Current && run.AddedID == ""
 	row.Actions = slices.DeleteFunc(Actions(run), func(action protocol.Action) bool {
@@ -70,7 +70,10 @@ func PullFacts(pull *protocol.PullView) string {
 	return "pull request " + when(pull.Number > 0, fmt.Sprintf("#%d ", pull.Number)) + string(pull.State)
 }
 
-func dollars(usd float64) string { return fmt.Sprintf("$%.2f", usd) }
+// Held says which limit keeps the queue from starting anything, and what lifts it. why is empty if none does.
+func Held(why string) []protocol.Line {
+	return when(why != "", nonZero(urgent("%s Nothing starts until you resume the queue:", why), code(ResumeQueue)))
+}
 
 // Group is where a run stands, for someone who has many.
 type Group struct {
@@ -147,7 +150,7 @@ func Runs(list protocol.RunList) protocol.RunList {
 		list.Sign.Label = commas(facts...)
 	}
 	cost := CostOf(list.Runs)
-	list.Summary = Dotted(commas(facts...), when(cost > 0, "an estimated "+dollars(cost)))
+	list.Summary = Dotted(commas(facts...), when(cost > 0, "an estimated "+Dollars(cost)))
 	list.Actions = []protocol.Action{
 		sending(protocol.MethodAddPreview, protocol.AddPreviewParams{}, protocol.Action{
 			Name: "add", Label: "Add a goal…", Icon: "add", Place: protocol.PlaceHeader, Previews: true, Command: `autodev add "your goal"`,

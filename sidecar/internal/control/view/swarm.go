@@ -36,11 +36,11 @@ func LaneRows(lanes []protocol.LaneView, leadHost string, isLive bool) (rows []p
 	showsHosts := hasSeveralHosts(lanes, leadHost)
 	for _, lane := range lanes {
 		lane.Host = when(showsHosts, lane.Host)
-		row := protocol.LaneRow{LaneView: lane, Sign: laneSign(lane.State, isLive), CriterionRows: CriterionRows(lane.Criteria)}
+		row := protocol.LaneRow{LaneView: lane, Sign: laneSign(lane.State, isLive), CriterionRows: criterionRows(lane.Criteria)}
 		row.AtWork = isLive && row.Sign.Tone == protocol.ToneActive
 		row.Summary = Dotted(row.Sign.Label, lane.Detail)
-		row.Facts = Dotted(when(lane.Capacity == "" && lane.Account != "", "@"+lane.Account), lane.Host, lane.Repo,
-			when(lane.SentBack > 0, "sent back "+words.Count(lane.SentBack, "time")), CriteriaTally(lane.Criteria))
+		row.Facts = Dotted(when(lane.Capacity == "" && lane.Account != "", "@"+lane.Account), lane.Host, when(lane.Repo != "", "in "+lane.Repo),
+			when(lane.SentBack > 0, "sent back "+words.Count(lane.SentBack, "time")), criteriaTally(lane.Criteria))
 		switch lane.State {
 		case protocol.TaskWaiting: // Its detail completes the word: "waiting for api".
 			row.Summary = strings.TrimSpace(row.Sign.Label + " " + lane.Detail)
@@ -81,6 +81,11 @@ func LaneTally(lanes []protocol.LaneView, isLive bool) string {
 	return commas(append(labels, when(len(elsewhere) > 0, "with changes in "+strings.Join(elsewhere, " and ")))...)
 }
 
+// LaneCount is LaneTally under its title.
+func LaneCount(lanes []protocol.LaneView, isLive bool) protocol.Section {
+	return section("Lanes", plain("%s", LaneTally(lanes, isLive)))
+}
+
 func countMerged(lanes []protocol.LaneView) (merged, planned int) {
 	for _, lane := range lanes {
 		merged += when(lane.State == protocol.TaskMerged, 1)
@@ -94,10 +99,65 @@ func progress(lanes []protocol.LaneView) string {
 	return cmp.Or(when(planned == 0, "no plan yet"), fmt.Sprintf("%d of %d merged", merged, planned))
 }
 
-// WhyNoLead explains a record that nobody holds.
-func WhyNoLead(record protocol.LeadView, addedID string) string {
-	merged, planned := countMerged(record.Lanes)
-	return cmp.Or(when(len(record.Lanes) > 0 && merged == planned, "the plan is finished"), words.OnRun("autodev start", addedID)+" claims it")
+// leadLine says who leads, or why nobody does.
+func leadLine(record protocol.LeadView, addedID string) protocol.Line {
+	if merged, planned := countMerged(record.Lanes); record.Lead == "" {
+		isFinished := len(record.Lanes) > 0 && merged == planned
+		return protocol.Line{Text: "nobody", Detail: cmp.Or(when(isFinished, "the plan is finished"), words.OnRun("autodev start", addedID)+" claims it")}
+	}
+	line := named(record.Lead, fmt.Sprintf("epoch %d, %s", record.Epoch, cmp.Or(record.Capacity, "@"+record.Account)))
+	if record.Down != "" {
+		line.Text, line.Tone = line.Text+"; it cannot go on, because "+record.Down, protocol.ToneUrgent
+	}
+	return line
+}
+
+// Lead is the whole of a lead record.
+func Lead(record protocol.LeadView, addedID string) []protocol.Section {
+	return []protocol.Section{
+		section("Lead", leadLine(record, addedID)),
+		section("Next", linesOf(record.Succession, func(seat protocol.Seat) protocol.Line { return named(seat.Name, successorFacts(seat, record)) })...),
+		section("Epochs", Epochs(record.Epochs)...),
+		LaneCount(record.Lanes, true),
+		section("Merges", plain("%s", strings.Join(record.Merges, ", "))),
+		section("Asks", linesOf(record.Asks, func(ask protocol.OpenAsk) protocol.Line {
+			return named(ask.ID, fmt.Sprintf("from %s to %s: %s", ask.From, ask.To, ask.Text))
+		})...),
+		section("Decided", Decisions(record.Decisions)...),
+		spending(record.Spend),
+	}
+}
+
+// Epochs says who has led, and how each came to.
+func Epochs(epochs []protocol.Epoch) []protocol.Line {
+	return linesOf(epochs, func(e protocol.Epoch) protocol.Line {
+		line := named(e.To.Name, "on @"+e.To.Account)
+		line.Detail, line.At, line.Path = fmt.Sprintf("epoch %d, {at}", e.Epoch), e.Since, e.Packet
+		if e.Kind == protocol.FirstClaim {
+			return line
+		}
+		packet := "Its packet has not been verified."
+		if e.Packet == "" {
+			packet = "It had no packet, so the last lead's intent is missing."
+		} else if e.Acceptance != nil {
+			mismatches := strings.Join(e.Acceptance.Mismatches, "; ")
+			packet = cmp.Or(when(mismatches == "", "Its packet was accepted."), "Its packet was not accepted: "+mismatches+".")
+		}
+		line.Text += fmt.Sprintf(", after a %s%s. %s", e.Kind, when(e.Why != "", ", because "+e.Why), packet)
+		return line
+	})
+}
+
+// Decisions are what a swarm's agents settled themselves.
+func Decisions(decisions []protocol.MadeDecision) []protocol.Line {
+	const chars = 600
+	short := func(text string) string { return strings.TrimRight(words.Cut(text, chars), ". ") }
+	return linesOf(decisions, func(d protocol.MadeDecision) protocol.Line {
+		line := named(d.From, fmt.Sprintf("chose: %s. Options: %s. Why: %s. To reverse it: %s.",
+			short(d.Choice), short(strings.Join(d.Options, "; ")), short(d.Why), short(d.Reverse)))
+		line.Detail, line.At = "{at}", d.TS
+		return line
+	})
 }
 
 // withRoom lists the successors that could keep the lead once they had it.
@@ -115,8 +175,8 @@ func leadFacts(record protocol.LeadView) string {
 	return Dotted(when(hasSeveralHosts(record.Lanes, record.Host), record.Host), next)
 }
 
-// SuccessorFacts says where a successor would lead from.
-func SuccessorFacts(seat protocol.Seat, record protocol.LeadView) string {
+// successorFacts says where a successor would lead from.
+func successorFacts(seat protocol.Seat, record protocol.LeadView) string {
 	account := "@" + seat.Account
 	return commas(when(seat.Name != account, account), string(seat.Provider), when(seat.Host != record.Host, "on "+seat.Host),
 		when(slices.Contains(record.Short, seat.Name), "no room"))

@@ -91,6 +91,15 @@ func urgent(format string, args ...any) protocol.Line {
 
 func code(text string) protocol.Line { return protocol.Line{Text: text, Code: true} }
 
+func signed(sign protocol.Sign, format string, args ...any) protocol.Line {
+	return protocol.Line{Sign: sign, Text: fmt.Sprintf(format, args...)}
+}
+
+// named has a name or a command stand out, with what there is to say of it.
+func named(name, text string) protocol.Line {
+	return signed(protocol.Sign{Label: name, Tone: protocol.ToneActive}, "%s", text)
+}
+
 // when is value if the condition holds, and else the zero value, which nonZero leaves out.
 func when[T any](condition bool, value T) (none T) {
 	if condition {
