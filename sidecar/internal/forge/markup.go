@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/html"
 
 	"autodev/sidecar/internal/text"
+	"autodev/sidecar/internal/words"
 )
 
 // Visible is the text that a reader sees of Markdown on a forge's page, and no more. It renders the
@@ -170,7 +171,7 @@ func plain(text string) string {
 	}, text)
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(plain(text)), " ") }
+func oneLine(text string) string { return words.Flat(plain(text)) }
 
 var (
 	closing = text.Pattern(`(?i)\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(:?\s+)([\w./-]*#\d|GH-\d|https?://)`)

@@ -189,7 +189,7 @@ func (s *State) FailedProofsPost(claim int64) protocol.Post {
 func WhyUnproved(criteria []protocol.Criterion) (text string) {
 	for _, id := range Unproved(criteria) {
 		c := FindCriterion(criteria, id)
-		text += fmt.Sprintf("\n- %s: %s\n  %s", c.ID, c.Text, strings.Join(strings.Fields(c.Why), " "))
+		text += fmt.Sprintf("\n- %s: %s\n  %s", c.ID, c.Text, words.Flat(c.Why))
 	}
 	return text
 }

@@ -25,7 +25,7 @@ var criterionID = text.Pattern(`^[\w.-]{1,40}$`)
 // AddCriterion returns list with one more criterion, which has no proof yet.
 func AddCriterion(list []protocol.Criterion, id, text string, keeps bool) ([]protocol.Criterion, error) {
 	// It goes into a list in every brief, where a line break could begin a heading.
-	id, text = strings.TrimSpace(id), strings.Join(strings.Fields(text), " ")
+	id, text = strings.TrimSpace(id), words.Flat(text)
 	switch {
 	case len(list) >= protocol.MaxCriteria:
 		return list, fmt.Errorf("there are at most %d criteria; join some", protocol.MaxCriteria)

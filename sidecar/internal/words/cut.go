@@ -18,8 +18,13 @@ func Cut(text string, limit int) string {
 	return fmt.Sprintf("%.*s…", max(limit-1, 0), text)
 }
 
-// Line is the start of text, on one short line with no control characters.
-func Line(text string) string {
-	fields := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return Cut(strings.Join(fields, " "), lineChars)
+// Flat is text with one space for each run of blank space, and none at its ends.
+func Flat(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Tame is Flat text in which each character that Steers counts as blank.
+func Tame(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || Steers(r) }), " ")
 }
+
+// Line is the start of Tame text.
+func Line(text string) string { return Cut(Tame(text), lineChars) }

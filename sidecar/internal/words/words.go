@@ -31,6 +31,14 @@ func Few(items []string, shown int) string {
 	return strings.Join(items, ", ")
 }
 
+// Series reads "a, b and c", with any conjunction.
+func Series(items []string, conjunction string) string {
+	if last := len(items) - 1; last > 0 {
+		return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
+	}
+	return strings.Join(items, "")
+}
+
 // Quote marks every line, so that no text can pass for the prompt around it.
 func Quote(text string) string {
 	return strings.NewReplacer("\r\n", "\n> ", "\n", "\n> ", "\r", "\n> ", "\u2028", "\n> ", "\u2029", "\n> ").

@@ -13,6 +13,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/words"
 )
 
 const startTimeout = 30 * time.Second
@@ -107,7 +108,7 @@ func decide(turn agent.Turn, c call) error {
 	case c.edits() && len(c.paths) > 0:
 		return decideEdit(turn, c.paths)
 	}
-	return turn.Ask(agent.Request{Deed: strings.Join(strings.Fields("Use the tool "+c.title+" "+strings.Join(c.paths, " ")), " ")})
+	return turn.Ask(agent.Request{Deed: words.Flat("Use the tool " + c.title + " " + strings.Join(c.paths, " "))})
 }
 
 func decideCommand(turn agent.Turn, c call) error {

@@ -22,4 +22,4 @@ func Safe(text string) string {
 }
 
 // Line is Safe text on one line.
-func Line(text string) string { return strings.Join(strings.Fields(Safe(text)), " ") }
+func Line(text string) string { return words.Flat(Safe(text)) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"autodev/sidecar/internal/text"
+	"autodev/sidecar/internal/words"
 )
 
 var (
@@ -15,7 +16,6 @@ var (
 	blockStart  = text.Pattern(`^(?:[#>=+]|-(?:[^ ]|$| -))`)
 	listItem    = text.Pattern(`^([ \t]*)(?:[-*+•]|(\d{1,9}[.)])) +`)
 	unprintable = text.Pattern(`[\p{Cc}\x{061C}\x{200B}\x{200E}\x{200F}\x{2028}-\x{202E}\x{2066}-\x{2069}]`)
-	backticks   = text.Pattern("`+")
 	memoryStamp = text.Pattern(`(?m)^<!-- autodev \w+ -->`)
 )
 
@@ -54,27 +54,13 @@ func indented(indent, block string) string {
 	return indent + strings.ReplaceAll(block, "\n", "\n"+indent)
 }
 
-func code(text string) string {
-	delimiter := ticksBeyond(text, 1)
-	if len(delimiter) > 1 {
-		text = " " + text + " "
-	}
-	return delimiter + visible(text) + delimiter
-}
+func code(text string) string { return words.Code(visible(text)) }
 
 func fence(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		lines[i] = visible(strings.ReplaceAll(line, "\t", "    "))
 	}
-	delimiter := ticksBeyond(text, 3)
+	delimiter := words.TicksBeyond(text, 3)
 	return delimiter + "\n" + strings.Join(lines, "\n") + "\n" + delimiter
-}
-
-// ticksBeyond is a run of backticks that nothing in text can close.
-func ticksBeyond(text string, least int) string {
-	for _, run := range backticks().FindAllString(text, -1) {
-		least = max(least, len(run)+1)
-	}
-	return strings.Repeat("`", least)
 }

@@ -26,7 +26,7 @@ func commitMessage(goal, summary string) string {
 			return commitMessage(strings.SplitN(goal, heading, 2)[1], summary)
 		}
 	}
-	paragraph = strings.Join(strings.Fields(paragraph), " ")
+	paragraph = words.Flat(paragraph)
 	sentence, _, _ := strings.Cut(paragraph, ". ")
 	subject := strings.TrimRight(firstWords(sentence, " ", messageWidth), ".,:;")
 	if subject == strings.TrimSuffix(paragraph, ".") {

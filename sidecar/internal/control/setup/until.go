@@ -8,6 +8,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/text"
+	"autodev/sidecar/internal/words"
 )
 
 var (
@@ -20,7 +21,7 @@ var (
 
 // ParseUntil reads a span, a date and time, or a time of day, which is its next occurrence.
 func ParseUntil(text string, now time.Time) (time.Time, error) {
-	at, ok := readTime(strings.Join(strings.Fields(strings.ToLower(text)), " "), now)
+	at, ok := readTime(words.Flat(strings.ToLower(text)), now)
 	switch {
 	case !ok:
 		return time.Time{}, errNoTime

@@ -23,7 +23,7 @@ func render(name string, data any) string {
 	var text strings.Builder
 	parsed := template.Must(template.New(name).Funcs(template.FuncMap{
 		"quote": words.Quote, "inert": forge.Inert,
-		"flat": func(text string) string { return strings.Join(strings.Fields(text), " ") },
+		"flat": words.Flat,
 		"cut":  func(limit int, text string) string { return words.Cut(text, limit) },
 		"tail": func(limit int, text string) string { return strings.ToValidUTF8(text[max(len(text)-limit, 0):], "") },
 		"list": func(paths []string) string { return words.Cut(words.Exact(strings.Join(paths, "\n")), 4000) },

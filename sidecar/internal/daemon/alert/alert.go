@@ -14,11 +14,11 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-	"unicode"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/words"
 )
 
 const (
@@ -102,16 +102,11 @@ func (d Delivery) show(ctx context.Context) error {
 
 // words are the alert as two lines with no control characters.
 func (d Delivery) words() (title, text string) {
-	line := func(text string) string {
-		return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
-			return unicode.IsSpace(r) || unicode.In(r, unicode.Cc, unicode.Bidi_Control)
-		}), " ")
-	}
 	title = fmt.Sprintf("AutoDev in %s: %s", filepath.Base(d.Alert.Project), d.Alert.Kind)
 	if d.Alert.Goal != "" {
 		title += fmt.Sprintf(" (%.60s, run %s)", d.Alert.Goal, d.Alert.Run)
 	}
-	return line(title), line(d.Alert.Text)
+	return words.Tame(title), words.Tame(d.Alert.Text)
 }
 
 // execute runs a program with the alert's words in its environment.

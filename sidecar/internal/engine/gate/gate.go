@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // Judge applies gateAutoDeny, gateAutoApprove and gateMode, in that order, to a
@@ -112,7 +113,7 @@ func (c command) matches(pattern string) bool {
 
 // fold removes the differences that patterns ignore: case, spacing and how accents are encoded.
 func fold(text string) string {
-	return strings.Join(strings.Fields(norm.NFC.String(strings.ToLower(text))), " ")
+	return words.Flat(norm.NFC.String(strings.ToLower(text)))
 }
 
 // matches reports whether pattern, in which * stands for anything, matches all of text.

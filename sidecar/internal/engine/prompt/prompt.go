@@ -24,7 +24,7 @@ var Load = sync.OnceValue(func() Templates { return Parse(templateFiles) })
 // Parse reads templates/*.md, for those who word prompts of their own.
 func Parse(files fs.FS) Templates {
 	functions := template.FuncMap{
-		"code": code, "count": words.Count, "flat": flat, "header": header, "line": words.Line,
+		"code": words.Code, "count": words.Count, "flat": flat, "header": header, "line": words.Line,
 		"indent": words.Indent, "path": path, "quote": words.Quote,
 		"previous": func(seq int64) int64 { return seq - 1 },
 	}

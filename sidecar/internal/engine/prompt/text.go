@@ -3,7 +3,6 @@ package prompt
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/words"
@@ -30,7 +29,7 @@ func header(post protocol.Post) string {
 }
 
 // flat puts text on one line.
-func flat(text string) string { return words.Cut(strings.Join(strings.Fields(text), " "), 300) }
+func flat(text string) string { return words.Cut(words.Flat(text), 300) }
 
 // path quotes a file's name if it holds anything unusual.
 func path(name string) string {
@@ -38,16 +37,4 @@ func path(name string) string {
 		return quoted
 	}
 	return name
-}
-
-// code makes a Markdown code span, whatever backticks the text holds.
-func code(text string) string {
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	if fence != "`" {
-		text = " " + text + " "
-	}
-	return fence + text + fence
 }

@@ -75,7 +75,7 @@ func readSettings(file, settings string, into *protocol.Participant) []error {
 	switch {
 	case len(problems) > 0:
 	case into.Provider == "":
-		problems = append(problems, Problemf(file, 1, `there is no provider; add a line such as "provider: claude" (%s)`, oneOf(providers())))
+		problems = append(problems, Problemf(file, 1, `there is no provider; add a line such as "provider: claude" (%s)`, words.Series(providers(), "or")))
 	case into.Provider.NeedsCommand() && len(into.Command) == 0:
 		problems = append(problems, Problemf(file, 1, `the provider %q needs a program; add a line such as "command: [./agent]"`, into.Provider))
 	}

@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"autodev/sidecar/internal/words"
+
 	"github.com/hbollon/go-edlib"
 )
 
@@ -66,14 +68,7 @@ func unknown(what, word string, known []string) string {
 	if near := nearest(word, known); near != "" {
 		return fmt.Sprintf("unknown %s %.60q (did you mean %q?)", what, word, near)
 	}
-	return fmt.Sprintf("unknown %s %.60q (use %s)", what, word, oneOf(known))
-}
-
-func oneOf(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
+	return fmt.Sprintf("unknown %s %.60q (use %s)", what, word, words.Series(known, "or"))
 }
 
 // nearest returns the known word that word is a slip for, if any.
