@@ -383,6 +383,7 @@ linters:
             - autodev/sidecar/internal/journal
             - autodev/sidecar/internal/proc
             - autodev/sidecar/internal/text
+            - autodev/sidecar/internal/alarm
           deny:
             - pkg: autodev/sidecar
               desc: journal stores bytes, whatever they mean

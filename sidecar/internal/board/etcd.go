@@ -21,7 +21,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/alarm"
 )
 
 const (
@@ -227,7 +227,7 @@ func (b Etcd) Watch(ctx context.Context, folder string) (<-chan struct{}, error)
 	if err := checkKey(folder); err != nil {
 		return nil, err
 	}
-	changed := journal.NewWakeup()
+	changed := alarm.NewWakeup()
 	go func() {
 		// A compaction or the loss of etcd's leader ends a watch. The notice that
 		// a new one has begun is a signal too, and so covers any gap before it.

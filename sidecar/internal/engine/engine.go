@@ -12,6 +12,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/engine/prompt"
 	"autodev/sidecar/internal/journal"
@@ -72,7 +73,7 @@ type engine struct {
 	inbox        journal.Inbox
 	inboxChanged <-chan struct{}
 	// inboxChangedInStep passes the same news on to the turn under way.
-	inboxChangedInStep journal.Wakeup
+	inboxChangedInStep alarm.Wakeup
 	// root is the project's folder as the engine found it.
 	root fs.FileInfo
 	// stepMark is in the environment of all that the current step starts.

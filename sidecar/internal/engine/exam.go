@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 )
 
 // examEnded is never ready while no examiner is at work.
@@ -75,10 +76,7 @@ func (e *engine) beginExam(ctx context.Context) error {
 // awaitExam returns once the examiner has ended, or the user has stopped the run.
 func (e *engine) awaitExam(ctx context.Context) {
 	e.Note("The work is judged once the examiner has written the criteria.")
-	select {
-	case <-e.examEnded():
-	case <-ctx.Done():
-	}
+	_ = alarm.Await(ctx, e.examEnded())
 }
 
 // endExam stops an examiner that is still at work. The next start launches another.
@@ -111,12 +109,10 @@ func (e *engine) collectExam() error {
 
 // collectExamMeanwhile puts the criteria on the thread in mid-turn, so that the user sees them at once.
 func (t *turn) collectExamMeanwhile() {
-	select {
-	case <-t.examEnded():
+	if alarm.Await(t.life, t.examEnded()) == nil {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		_ = t.must(t.collectExam())
-	case <-t.life.Done():
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/rules"
 )
 
@@ -59,10 +59,9 @@ var errSentNow = fmt.Errorf("a message was sent now: %w", context.Canceled)
 // untilStopped returns a context that ends when the user asks for a stop, or sends a message now.
 func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	watching, changed := make(chan struct{}), journal.NewWakeup()
+	changed := alarm.NewWakeup()
 	e.inboxChangedInStep = changed
-	go func() {
-		defer close(watching)
+	unwatch := alarm.Beside(ctx, func(ctx context.Context) {
 		for {
 			select {
 			case <-ctx.Done():
@@ -79,9 +78,9 @@ func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func
 			}
 			changed.Send()
 		}
-	}()
+	})
 	return ctx, func() {
 		cancel(nil)
-		<-watching
+		unwatch()
 	}
 }

@@ -13,8 +13,8 @@ import (
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
 	"autodev/sidecar/internal/agent/providers"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/engine/tools"
-	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/secret"
 	"autodev/sidecar/internal/words"
@@ -77,7 +77,7 @@ func (e *engine) newTurn(name string, role protocol.Role, settings protocol.Part
 		engine: e, settings: settings, posted: make(chan struct{}), keepSession: func(agent.Session) error { return nil },
 		launch:    protocol.Launch{Name: name, Role: role, Provider: settings.Provider, Model: settings.Model, Account: settings.AccountName()},
 		listening: listening{interjections: make(chan agent.Interjection, maxInterjections), offered: map[string]bool{}, unread: map[string]bool{}},
-		watch:     watch{checkDue: journal.NewWakeup()},
+		watch:     watch{checkDue: alarm.NewWakeup()},
 	}
 }
 

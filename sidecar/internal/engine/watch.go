@@ -7,8 +7,8 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/capacity"
-	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/rules"
 )
 
@@ -21,7 +21,7 @@ type watch struct {
 	due *protocol.AccountHandoff
 	// context is in percent, and checked in Unix seconds.
 	context, checked atomic.Int64
-	checkDue         journal.Wakeup
+	checkDue         alarm.Wakeup
 }
 
 // watchCapacity tells the agent, once, if it should hand off or stop.
@@ -31,12 +31,10 @@ func (t *turn) watchCapacity() {
 	}
 	var warning string
 	for warning == "" {
-		select {
-		case <-t.life.Done():
+		if alarm.Await(t.life, t.watch.checkDue) != nil {
 			return
-		case <-t.watch.checkDue:
-			warning = t.capacityWarning(t.life)
 		}
+		warning = t.capacityWarning(t.life)
 	}
 	select {
 	case t.listening.interjections <- agent.Interjection{Text: warning}:

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"autodev/sidecar/internal/alarm"
+
 	"github.com/fsnotify/fsnotify"
 )
 
@@ -27,7 +29,7 @@ func Watch(ctx context.Context, dirs ...string) (<-chan struct{}, error) {
 		_ = watcher.Close()
 		return nil, err
 	}
-	changed := NewWakeup()
+	changed := alarm.NewWakeup()
 	go func() {
 		defer watcher.Close()
 		l.relay(ctx, watcher.Events, watcher.Errors, changed)
@@ -41,7 +43,7 @@ type folderWatch struct {
 	dirs    []string
 }
 
-func (l folderWatch) relay(ctx context.Context, events <-chan fsnotify.Event, overflows <-chan error, changed Wakeup) {
+func (l folderWatch) relay(ctx context.Context, events <-chan fsnotify.Event, overflows <-chan error, changed alarm.Wakeup) {
 	for {
 		moved := true
 		select {

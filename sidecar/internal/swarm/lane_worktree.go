@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/workspace"
 )
 
@@ -15,16 +15,12 @@ import (
 // with the target, so that the lane sees what the merge saw.
 func (l *lane) prepareWorktree() error {
 	ctx, cancel := context.WithCancel(l.Ctx)
-	var watching sync.WaitGroup
-	defer watching.Wait()
 	defer cancel()
-	watching.Go(func() {
-		select {
-		case <-l.interrupt:
+	defer alarm.Beside(ctx, func(ctx context.Context) {
+		if alarm.Await(ctx, l.interrupt) == nil {
 			cancel()
-		case <-ctx.Done():
 		}
-	})
+	})()
 	target, err := l.Workspaces.Target(ctx, l.task.Repo)
 	if err != nil {
 		return err

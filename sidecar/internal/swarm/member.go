@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/engine/handoff"
-	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/runs"
 	"autodev/sidecar/internal/swarm/host"
@@ -26,11 +26,11 @@ type member struct {
 	// term is the lead's epoch, or the lane's attempt.
 	term int
 	// wake ends its engine's sleep, and interrupt the step in progress.
-	wake, interrupt journal.Wakeup
+	wake, interrupt alarm.Wakeup
 }
 
 func (s *scheduler) newMember(address string, term int) *member {
-	return &member{Host: s.Host, swarm: s, address: address, term: term, wake: journal.NewWakeup(), interrupt: journal.NewWakeup()}
+	return &member{Host: s.Host, swarm: s, address: address, term: term, wake: alarm.NewWakeup(), interrupt: alarm.NewWakeup()}
 }
 
 // signed is an act of this member's, which the plan refuses once its term is over.

@@ -4,12 +4,12 @@ import (
 	"testing"
 
 	"autodev/shared/protocol"
-	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/swarm/plan"
 )
 
 func addAttempt(r *roster, attempt int) *member {
-	m := &member{address: "a", term: attempt, wake: journal.NewWakeup(), interrupt: journal.NewWakeup()}
+	m := &member{address: "a", term: attempt, wake: alarm.NewWakeup(), interrupt: alarm.NewWakeup()}
 	r.add(m)
 	return m
 }

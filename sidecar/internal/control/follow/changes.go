@@ -30,7 +30,7 @@ type Changes struct {
 	files <-chan struct{}
 	// thread signals for a thread that another machine writes.
 	thread <-chan struct{}
-	exited journal.Wakeup
+	exited alarm.Wakeup
 	// awaited holds the processes whose exit will be signalled.
 	awaited []protocol.Process
 	// board signals for the swarm of boardRun.
@@ -51,7 +51,7 @@ func (l Logs) Watch(ctx context.Context) (*Changes, error) {
 	if err != nil {
 		return nil, fmt.Errorf("watch %s for changes (on Linux, raise fs.inotify.max_user_instances or max_user_watches): %w", l.Project.Root, err)
 	}
-	changes := &Changes{logs: l, files: files, exited: journal.NewWakeup(), dropBoard: func() {}}
+	changes := &Changes{logs: l, files: files, exited: alarm.NewWakeup(), dropBoard: func() {}}
 	if l.Elsewhere() {
 		if changes.thread, err = l.board.Thread(l.Task).Watch(ctx); err == nil {
 			err = l.board.CopyThread(ctx, l.Owner.Run, l.Task)

@@ -15,7 +15,6 @@ import (
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/phone/ntfy"
 	"autodev/sidecar/internal/control/view"
-	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/runs"
 )
 
@@ -30,7 +29,7 @@ type Line struct {
 	cancel context.CancelFunc
 	// stopListening is set while a stream is open.
 	stopListening context.CancelFunc
-	toSend        journal.Wakeup
+	toSend        alarm.Wakeup
 	workers       sync.WaitGroup
 }
 
@@ -72,7 +71,7 @@ func (l *Line) Round(ctx context.Context, views []protocol.RunView) error {
 }
 
 func (l *Line) open(ctx context.Context, pairing runs.Pairing) {
-	l.link, l.toSend = linkTo(pairing, l.Run.Env), journal.NewWakeup()
+	l.link, l.toSend = linkTo(pairing, l.Run.Env), alarm.NewWakeup()
 	l.ctx, l.cancel = context.WithCancel(ctx)
 	l.workers.Go(l.sendAll)
 	calls, _ := runs.ReadCalls(l.Run.Project) // The round reports it.

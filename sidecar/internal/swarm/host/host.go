@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/engine"
-	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/swarm/brief"
 	"autodev/sidecar/internal/workspace"
@@ -34,7 +34,7 @@ type Host struct {
 // New returns a host whose log is yet to be opened. A run that is new has no id yet.
 func New(ctx context.Context, options engine.Options, l *ledger.Ledger) (h *Host, err error) {
 	id := l.State.Begin.Run
-	link := &Link{Options: options, ID: id, Name: "local", Feed: l.Feed, Secrets: l.Secrets, Changed: journal.NewWakeup()}
+	link := &Link{Options: options, ID: id, Name: "local", Feed: l.Feed, Secrets: l.Secrets, Changed: alarm.NewWakeup()}
 	if sharing, _ := options.Run.Sharing(id); sharing.Clone != "" {
 		link.Clone = sharing.Clone
 		if link.workerPool, err = (capacity.Machine{Home: options.Run.Project.Home(), Env: options.Env}).Offered(); err != nil {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/alarm"
 	"autodev/sidecar/internal/capacity"
 	"autodev/sidecar/internal/engine"
 	"autodev/sidecar/internal/engine/gate"
@@ -47,7 +48,7 @@ type Link struct {
 	fail    context.CancelCauseFunc
 	Workers sync.WaitGroup
 	// Changed has the scheduler look at the plan again.
-	Changed journal.Wakeup
+	Changed alarm.Wakeup
 }
 
 // IsWorker reports whether another machine began the run.

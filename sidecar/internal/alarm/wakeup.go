@@ -1,4 +1,4 @@
-package journal
+package alarm
 
 // Wakeup wakes one goroutine. Sends that it has not yet heard count as one.
 type Wakeup chan struct{}
