@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -19,9 +18,8 @@ func FollowMove(ctx context.Context, p project.Project) error {
 	// Outside a repository there are no worktrees.
 	if user, err := gitcli.Top(ctx, p.Root); err == nil {
 		_ = user.Do(ctx, "worktree", "repair") // it fails if any is gone, and mends the rest
-		folders, _ := os.ReadDir(p.WorktreesDir())
-		for _, folder := range folders {
-			path, _ := filepath.EvalSymlinks(filepath.Join(p.WorktreesDir(), folder.Name()))
+		for _, folder := range disk.Names(p.WorktreesDir()) {
+			path, _ := filepath.EvalSymlinks(filepath.Join(p.WorktreesDir(), folder))
 			if err := follow(ctx, path, user); err != nil {
 				return err
 			}

@@ -121,10 +121,9 @@ func configPath(dir, name string) string {
 func (b *borrowed) write(ctx context.Context, files map[string]string, withIndex bool) (err error) {
 	const indexed = "index-of" // names the commit that the index holds
 	was, _ := os.ReadFile(filepath.Join(b.gitDir, indexed))
-	entries, _ := os.ReadDir(b.gitDir) // there may be none
-	for _, entry := range entries {
-		if entry.Name() != "index" || len(was) == 0 || !withIndex {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(b.gitDir, entry.Name())))
+	for _, name := range disk.Names(b.gitDir) {
+		if name != "index" || len(was) == 0 || !withIndex {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(b.gitDir, name)))
 		}
 	}
 	files["HEAD"] = cmp.Or(b.head, "ref: refs/heads/main") + "\n"

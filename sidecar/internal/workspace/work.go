@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/repo"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/repo/gitcli"
 )
 
@@ -124,7 +124,7 @@ func (s workTree) holdsMarkers(c gitcli.Change, merging string) bool {
 	if !c.Unmerged {
 		marker += merging
 	}
-	content, _ := os.ReadFile(filepath.Join(s.git.Dir, c.Path))
+	content, _, _ := disk.ReadFile(filepath.Join(s.git.Dir, c.Path))
 	return bytes.Contains(content, []byte(marker))
 }
 
