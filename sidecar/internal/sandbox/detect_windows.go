@@ -8,4 +8,6 @@ var mechanisms = []candidate{{"Windows", func() (Mechanism, error) {
 
 var stages map[string]stage
 
+func keepInherited() {}
+
 func userCanWrite(string) bool { return false }

@@ -349,6 +349,18 @@ func TestTheBridgeWaitsForNoLibraryAndItsProgramCannotAskForSockets(t *testing.T
 	}
 }
 
+func TestAFileThatWasLeftOpenForAutoDevIsNotPassedOn(t *testing.T) {
+	underEach(t, func(s *scene) {
+		s.write(".ssh/key", "secret")
+		file, err := syscall.Open(s.home+"/.ssh/key", syscall.O_RDONLY, 0)
+		if err != nil {
+			s.Fatal(err)
+		}
+		defer syscall.Close(file)
+		s.want(map[string]string{fmt.Sprintf("[ -e /proc/self/fd/%d ] || echo closed", file): "closed"})
+	})
+}
+
 func TestSecretsAndOtherProcessesAreOutOfReach(t *testing.T) {
 	underEach(t, func(s *scene) {
 		s.env = append(s.env, "NPM_TOKEN=a", "DATABASE_URL=postgres://me:b@db", "SSH_AUTH_SOCK=c", "OWN_API_KEY=kept", "KEYBOARD=plain")

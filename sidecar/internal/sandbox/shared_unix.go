@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -81,6 +82,16 @@ func keep(argv []string) (exitCode int, err error) {
 			return 128 + int(status.Signal()), nil
 		case ended == pid:
 			return status.ExitStatus(), nil
+		}
+	}
+}
+
+// keepInherited keeps to this process the files that its starter left open for it, which no policy knows of.
+func keepInherited() {
+	open, _ := os.ReadDir("/dev/fd") // Every system that has a mechanism has it.
+	for _, entry := range open {
+		if file, _ := strconv.Atoi(entry.Name()); file > syscall.Stderr {
+			syscall.CloseOnExec(file)
 		}
 	}
 }

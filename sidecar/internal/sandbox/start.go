@@ -122,6 +122,7 @@ func (m Mechanism) prepare(spec proc.Spec, policy Policy) (*launch, error) {
 	l.spec.Env, l.spec.Exited = append(withoutSecrets(spec.Env, policy.Env), policy.SetEnv...), l.close
 	l.atExit(func() { l.remains.clear() })
 	l.atExit(l.proxy.close)
+	keepInherited()
 	Recover(l.Temp)
 	if err = l.makeFolders(cmp.Or(l.TempIn, proc.Getenv(spec.Env, "TMPDIR"), "/tmp")); err == nil {
 		err = m.confine(l)

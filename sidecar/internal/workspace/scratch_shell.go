@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 
@@ -35,10 +36,10 @@ func (c copyAt) isInOrigin(path string) bool {
 }
 
 // confine lets a process write the copy and none of its origins, and puts the copy in the checkout's place.
-func (c copyAt) confine(s Shell, policy sandbox.Policy, tools toolchains.Site, forAgent bool) sandbox.Policy {
+func (c copyAt) confine(ctx context.Context, s Shell, policy sandbox.Policy, tools toolchains.Site, forAgent bool) sandbox.Policy {
 	own := sandbox.Policy{Sandbox: protocol.Sandbox{Write: []string{c.path}}}
 	if git := filepath.Join(c.path, ".git"); isRealFolder(c.path, ".git") {
-		own = repositoryPolicy(c.path, gitdir.Layout{Top: c.path, GitDir: git, CommonDir: git})
+		own = repositoryPolicy(ctx, c.path, gitdir.Layout{Top: c.path, GitDir: git, CommonDir: git})
 	}
 	own.Read, own.Protect = slices.Clone(c.origins), append(own.Protect, c.origins...)
 	for _, hidden := range policy.Hide {

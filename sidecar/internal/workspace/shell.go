@@ -72,15 +72,17 @@ func (s Shell) policy(ctx context.Context, dir string, writes, forAgent bool) *s
 	}
 	policy = policy.With(sandbox.Credentials(s.Env)).With(profile.Closed(s.Env, s.Run.Project.Home(), dir))
 	if isCopy {
-		policy = scratch.confine(s, policy, tools, forAgent)
+		policy = scratch.confine(ctx, s, policy, tools, forAgent)
 	} else {
-		policy = policy.With(s.inCheckout(ctx, dir, writes)).With(tools.Policy())
+		forTools := make(chan sandbox.Policy, 1)
+		go func() { forTools <- tools.Policy() }() // while the other part waits for git
+		policy = policy.With(s.inCheckout(ctx, dir, writes)).With(<-forTools)
 	}
 	return &policy
 }
 
 func (s Shell) inCheckout(ctx context.Context, dir string, writes bool) sandbox.Policy {
-	checkout := checkoutPolicy(dir, proc.Home(s.Env))
+	checkout := checkoutPolicy(ctx, dir, proc.Home(s.Env))
 	checkout.Read, checkout.Protect = s.origins(dir), append(checkout.Protect, s.othersRefs(ctx, dir)...)
 	if !writes {
 		checkout.Read, checkout.Protect, checkout.Write = append(checkout.Read, checkout.Write...), append(checkout.Protect, checkout.Write...), nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"autodev/sidecar/internal/repo/disk"
@@ -16,13 +17,13 @@ import (
 )
 
 // checkoutPolicy opens a checkout and what git needs to commit there, less all that would make a git outside run a program.
-func checkoutPolicy(dir, home string) (policy sandbox.Policy) {
+func checkoutPolicy(ctx context.Context, dir, home string) (policy sandbox.Policy) {
 	found, _ := gitdir.Discover(dir) // One that is damaged is no repository to git either.
 	if found.GitDir != "" && disk.Exists(filepath.Join(found.CommonDir, "objects")) {
 		settings, _ := gitconfig.Read(found) // With settings that it cannot read, git does nothing.
 		// A home that is kept in git is not the project, and neither is a folder that core.worktree names.
 		if settings.IsWorkTree(found) && !isOrHolds(found.Top, home) {
-			return repositoryPolicy(dir, found)
+			return repositoryPolicy(ctx, dir, found)
 		}
 	}
 	policy.Write = []string{dir}
@@ -30,7 +31,7 @@ func checkoutPolicy(dir, home string) (policy sandbox.Policy) {
 }
 
 // repositoryPolicy is checkoutPolicy, given the repository that dir is in.
-func repositoryPolicy(dir string, repository gitdir.Layout) (policy sandbox.Policy) {
+func repositoryPolicy(ctx context.Context, dir string, repository gitdir.Layout) (policy sandbox.Policy) {
 	top, own, common := repository.Top, repository.GitDir, repository.CommonDir
 	policy.Write = []string{top, common, own}
 	_ = os.MkdirAll(filepath.Join(common, "hooks"), 0o777) // Only what exists can be protected; else it is set aside afterwards.
@@ -45,7 +46,7 @@ func repositoryPolicy(dir string, repository gitdir.Layout) (policy sandbox.Poli
 	if _, err := os.Stat(filepath.Join(common, "worktrees")); err == nil {
 		policy.Protect = append(policy.Protect, filepath.Join(common, "worktrees"))
 	}
-	policy.Protect = append(policy.Protect, filesThatGitRuns(repository)...)
+	policy.Protect = append(policy.Protect, filesThatGitRuns(ctx, top, common)...)
 	for _, gitDir := range append(withSubmodules(common), withSubmodules(own)...) {
 		for _, name := range []string{"config", "config.worktree", "hooks", "commondir", "gitdir"} {
 			policy.Protect = append(policy.Protect, filepath.Join(gitDir, name))
@@ -74,16 +75,17 @@ func withSubmodules(gitDir string) []string {
 
 // filesThatGitRuns lists the files of a checkout that the user's settings have git
 // include or run, such as the script of a filter. A git outside the sandbox would use them.
-func filesThatGitRuns(repository gitdir.Layout) (files []string) {
-	settings, _ := gitconfig.Read(repository) // without them, git runs nothing
-	top, project := repository.Top, filepath.Dir(repository.CommonDir)
-	for key, value := range settings.All {
+func filesThatGitRuns(ctx context.Context, top, commonDir string) (files []string) {
+	// Only git knows where its build keeps the system's settings. Without them, it runs nothing.
+	items, _ := gitcli.Git{Dir: top}.List(ctx, "config", "--list", "--show-origin", "-z")
+	project := filepath.Dir(commonDir)
+	for item := range slices.Chunk(items[:len(items)/2*2], 2) {
 		var named []string
-		switch {
+		switch key, value, _ := strings.Cut(item[1], "\n"); {
 		case gitcli.NamesProgram(key), key == "core.fsmonitor": // AutoDev's own git never runs that one
 			named = strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" \t\"'!;|&", r) })
 		case strings.HasPrefix(key, "include") && strings.HasSuffix(key, ".path"):
-			named = []string{value}
+			named = []string{gitconfig.Included(filepath.Dir(strings.TrimPrefix(item[0], "file:")), value)}
 		}
 		for _, name := range named {
 			path := disk.RelativeTo(top, name)

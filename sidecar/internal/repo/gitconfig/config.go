@@ -37,15 +37,6 @@ func (c Config) Lookup(key string) (string, bool) {
 	return "", false
 }
 
-// All gives each key and its value, in order. The value of an include is the whole path of its file.
-func (c Config) All(yield func(key, value string) bool) {
-	for _, s := range c {
-		if !yield(s.key, s.value) {
-			return
-		}
-	}
-}
-
 // Text is "" for a key that is not set.
 func (c Config) Text(key string) string {
 	value, _ := c.Lookup(key)
@@ -167,19 +158,19 @@ func (r *reader) read(file string, depth int) error {
 	}
 	dir := filepath.Dir(file)
 	for _, s := range settings {
-		condition, conditional := subsection(s.key, "includeif", "path")
-		if s.key == "include.path" || conditional {
-			s.value = disk.RelativeTo(dir, expandHome(s.value))
-		}
 		r.config = append(r.config, s)
+		condition, conditional := subsection(s.key, "includeif", "path")
 		if s.key == "include.path" || conditional && r.holds(condition, dir) {
-			if err := r.read(s.value, depth+1); err != nil {
+			if err := r.read(Included(dir, s.value), depth+1); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
 }
+
+// Included is the file that an include names, in a config file in dir.
+func Included(dir, path string) string { return disk.RelativeTo(dir, expandHome(path)) }
 
 // holds evaluates the condition of an includeIf in a file in dir.
 func (r *reader) holds(condition, dir string) bool {
