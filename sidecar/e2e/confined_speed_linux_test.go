@@ -20,8 +20,6 @@ import (
 	shells "autodev/sidecar/internal/workspace"
 )
 
-// The sandbox finishes its work by executing this binary.
-
 // BenchmarkConfined starts a command as the daemon starts a check, in the sandbox and out of it by
 // turns. The project is the source of pflag, and each build follows an edit to it.
 func BenchmarkConfined(b *testing.B) {

@@ -71,13 +71,13 @@ type agent struct {
 
 func runAgent() {
 	a := &agent{home: os.Getenv("HOME")}
-	a.claimTurn()
-	if slices.Contains(os.Args, handoffScript) {
-		a.takeHandoffTurn()
+	handsOff := slices.Contains(os.Args, handoffScript)
+	if len(os.Args) > 1 && !handsOff {
+		a.takeEndlessTurn(protocol.Kind(os.Args[1]))
 		return
 	}
-	if len(os.Args) > 1 {
-		a.takeEndlessTurn(protocol.Kind(os.Args[1]))
+	if a.claimTurn(); handsOff {
+		a.takeHandoffTurn()
 		return
 	}
 	var err error
@@ -112,6 +112,10 @@ func (a *agent) claimTurn() {
 
 // takeEndlessTurn is for the benchmarks. Each work_done has work to show.
 func (a *agent) takeEndlessTurn(kind protocol.Kind) {
+	if os.Getenv(protocol.EnvRole) == string(protocol.RoleExaminer) {
+		a.call("criteria", args{"criteria": []args{{"id": "c1", "text": "It is built.", "proof": args{"run": "cat built.txt"}}}})
+		return
+	}
 	must(os.WriteFile("built.txt", []byte(rand.Text()), 0o600))
 	fmt.Println("Working.")
 	a.call("post", args{"kind": kind, "text": strings.Repeat("Some words. ", 30)})

@@ -19,11 +19,19 @@ import (
 
 var turns = flag.Int64("turns", 10_000, "the length of BenchmarkMemory's run")
 
+// newGuardedWorld has the sandbox and a proof on, and agents that make one move for ever.
+func newGuardedWorld(b *testing.B, config string, move protocol.Kind) *world {
+	b.Setenv("TMPDIR", "/var/tmp") // The sandbox has a /dev of its own.
+	w := newWorld(b, strings.Replace(config, "{", `{"examiner": "reviewer", `, 1), string(move))
+	w.box.Confine()
+	return w
+}
+
 // BenchmarkWaiting counts how often the kernel runs any thread of a waiting
 // run, and for how long, beside `sleep`.
 func BenchmarkWaiting(b *testing.B) {
 	const settling, window = 5 * time.Second, 30 * time.Second
-	w := newWorld(b, `{"waitBaseSec": 3600, "waitMaxSec": 3600, "maxWaitMin": 600}`, string(protocol.Wait))
+	w := newGuardedWorld(b, `{"waitBaseSec": 3600, "waitMaxSec": 3600, "maxWaitMin": 600}`, protocol.Wait)
 	w.run(binary, "start", "--yes")
 	w.await(func() bool { return w.state().Status == protocol.Waiting })
 	baseline := w.command("sleep", "3600")
@@ -66,7 +74,7 @@ func (w *world) scheduleOf(pid int) (total schedule) {
 // itself in the second tenth. Every turn changes a file and is checkpointed.
 func BenchmarkMemory(b *testing.B) {
 	for b.Loop() {
-		w := newWorld(b, scriptConfig, string(protocol.WorkDone))
+		w := newGuardedWorld(b, scriptConfig, protocol.WorkDone)
 		w.run(binary, "start", "--yes")
 		pid := w.state().Daemon.PID
 		var resident, open [11][]float64
@@ -85,6 +93,7 @@ func BenchmarkMemory(b *testing.B) {
 		b.ReportMetric(repotest.Median(resident[9])/repotest.Median(resident[1]), "late/early-MB")
 		b.ReportMetric(repotest.Median(open[9])/repotest.Median(open[1]), "late/early-files")
 		b.ReportMetric(w.megabytes(pid, "VmHWM"), "peak-MB")
+		b.ReportMetric(w.megabytes(pid, "RssAnon"), "unshared-MB")
 		b.ReportMetric(w.megabytes(ledger.ReadSupervisor(w.Run).PID, "VmHWM"), "supervisor-MB")
 		w.killAll()
 	}
@@ -122,7 +131,7 @@ func BenchmarkStatus(b *testing.B) {
 
 // newLongWorld has a live, waiting run with this many posts, all but the last of them credited work.
 func newLongWorld(b *testing.B, posts int64) *world {
-	w := newWorld(b, `{"maxTurns": 1000000, "waitBaseSec": 3600, "waitMaxSec": 3600, "maxWaitMin": 600}`, string(protocol.Wait))
+	w := newGuardedWorld(b, `{"maxTurns": 1000000, "waitBaseSec": 3600, "waitMaxSec": 3600, "maxWaitMin": 600}`, protocol.Wait)
 	file, err := os.Create(w.ThreadPath())
 	w.must(err)
 	defer file.Close()

@@ -16,7 +16,7 @@ import (
 )
 
 // BenchmarkLongThread runs the same turns on a thread of 100,000 posts and on
-// one of 100, interleaved, and reports the ratios of the medians.
+// one of 100, interleaved, with the sandbox and a proof on, and reports the ratios of the medians.
 func BenchmarkLongThread(b *testing.B) {
 	short, long := newLongScene(b, 100), newLongScene(b, 100_000)
 	for b.Loop() {
@@ -39,9 +39,13 @@ type longScene struct {
 
 func newLongScene(b *testing.B, length int64) *longScene {
 	s := &longScene{scene: newScene(b, `{"maxTurns": 1000000}`), samples: map[string][]float64{}, saved: map[string]int64{}}
-	s.play(protocol.AwaitingUser, builder(asks))
+	s.box.Confine()
+	s.examiner, s.files["config.json"] = writes(provesTwo), `{"maxTurns": 1000000}`
+	s.must(s.Confirm(s.files))
+	s.play(protocol.AwaitingUser, builder(func(a *actor) { a.awaitPosts(1); asks(a) }))
+	s.examiner = func(a *actor) { <-a.ctx.Done() } // The user's messages launch it again, beside the turns.
 	thread, journal := s.appender(s.ThreadPath()), s.appender(s.JournalPath())
-	for seq := int64(2); seq <= length; seq++ {
+	for seq := int64(3); seq <= length; seq++ {
 		post := protocol.Post{Seq: seq, From: protocol.User, Kind: protocol.Say, Text: strings.Repeat("Some words. ", 30), TS: protocol.At(time.Now())}
 		// Half are the user's, so that both threads fill the brief with corrections.
 		if seq%2 != 0 {

@@ -58,7 +58,7 @@ func (s Scratch) Stage(ctx context.Context, hook protocol.Hook, base string, onl
 	}
 	undo = slices.DeleteFunc(undo, func(edit gitcli.Difference) bool {
 		name, inside := strings.CutPrefix(edit.Path, s.target.prefix)
-		return hasFile(hook.Files, edit.Path) || inside && strings.HasPrefix(name, project.Folder+"/") || only != nil && !(inside && only(name))
+		return hasFile(hook.Files, edit.Path) || inside && strings.HasPrefix(name, project.Folder+"/") || only != nil && (!inside || !only(name))
 	})
 	staged.Paths = gitcli.PathsOf(undo)
 	rest, err := s.git.Overlay(ctx, whole, gitcli.After(undo))
