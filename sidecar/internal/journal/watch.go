@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"autodev/sidecar/internal/alarm"
-
 	"github.com/fsnotify/fsnotify"
+
+	"autodev/sidecar/internal/alarm"
 )
 
 // Watch signals whenever something in one of the folders may have changed,

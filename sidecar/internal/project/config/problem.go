@@ -7,9 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"autodev/sidecar/internal/words"
-
 	"github.com/hbollon/go-edlib"
+
+	"autodev/sidecar/internal/words"
 )
 
 // MaxProblems bounds the report on a file that is not what it should be at all.

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"autodev/sidecar/internal/repo/disk"
-
 	"golang.org/x/sys/unix"
+
+	"autodev/sidecar/internal/repo/disk"
 )
 
 // A lock of AutoDev's is a second name for a claim: a file that its holder keeps

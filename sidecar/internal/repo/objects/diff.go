@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"autodev/sidecar/internal/repo/gitcli"
-
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"autodev/sidecar/internal/repo/gitcli"
 )
 
 // EntryOf takes the zero entry for one that is absent.
