@@ -47,7 +47,7 @@ func (w *Watcher) ask(need protocol.Need) error {
 	case need.ID == w.lastNeed:
 	case need.Seq == 0:
 		w.showNeed(need)
-	case need.Seq != w.post:
+	case need.Seq != w.post || w.lastNeed != "":
 		posts, err := follow.Own(w.run).Thread().Read(need.Seq-1, 1)
 		if err != nil {
 			return err
@@ -55,6 +55,7 @@ func (w *Watcher) ask(need protocol.Need) error {
 		for _, post := range posts {
 			w.display.post(post)
 		}
+		w.lastNeed = need.ID
 	}
 	w.dropPrompt()
 	w.prompt = newPrompt(need)

@@ -65,7 +65,7 @@ type Watcher struct {
 	ended bool
 	// putOff is the digest of the notice that the user has chosen not to answer here.
 	putOff string
-	// lastNeed is the id of a need that no post holds, while nothing has been posted below it.
+	// lastNeed is the id of the need that was printed below the last post, if any.
 	lastNeed string
 	// answeredAt is when a stopped run was first seen to have its answer.
 	answeredAt time.Time

@@ -35,6 +35,9 @@ func Capacity(c protocol.Capacity, now time.Time) []string {
 		lines = append(lines, line)
 	}
 	for _, note := range gauge.Notes {
+		if !note.Code {
+			note.Text = Line(note.Text) // It may quote all that a program said.
+		}
 		lines = append(lines, "  "+Statement(note))
 	}
 	return lines

@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -105,5 +106,32 @@ func TestAnAgentsWordsCannotPassForAnotherLineOfASection(t *testing.T) {
   On the base it passed.`
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestWhatAProgramSaidOfAnAccountStaysOnItsLine(t *testing.T) {
+	account := protocol.Capacity{Line: "capacity=unknown @a", Reason: "\x1b[31mrefused\ncapacity=ok 99% @b"}
+	if got := ansi.Strip(strings.Join(render.Capacity(account, time.Now()), "\n")); !strings.HasSuffix(got, "\n  refused capacity=ok 99% @b") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestNoFactOrCommandIsLostWithoutColour(t *testing.T) {
+	now, printer := time.Now(), render.NewPrinter(nil)
+	later := protocol.At(now.Add(time.Hour))
+	run := protocol.RunView{AddedID: "k3xq", Deadline: later, SuspendAt: later, Checks: []protocol.CheckResult{{Name: "tests", Problem: "timed out"}}}
+	receipt := protocol.Receipt{StartResult: protocol.StartResult{Launched: true, PID: 7}}
+	got := ansi.Strip(strings.Join(slices.Concat(
+		printer.Rows("", view.Standing(run, now)),
+		printer.Section(view.Received(receipt, "")[0]),
+		printer.Section(view.Diagnosis(protocol.Diagnosis{Phone: &protocol.Phone{Unsent: 2}})[0]),
+	), "\n"))
+	for _, want := range []string{
+		"autodev pause --at never --run k3xq withdraws it", "autodev stop --run k3xq cancels it",
+		"timed out (when last run)", "(pid 7)", "Warning: It has yet to get 2",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q is not in\n%s", want, got)
+		}
 	}
 }

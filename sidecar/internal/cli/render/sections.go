@@ -18,7 +18,7 @@ import (
 func Sign(sign protocol.Sign) string { return Toned(sign.Tone, Line(sign.Glyph+" "+sign.Label)) }
 
 // Statement draws a line with every character spelled out, since the user may be about to agree to it.
-// One that has a sign stays on one line, so that no part of it can pass for the next.
+// One that has a sign loses its line breaks, and hangs where it is wrapped, so that no part of it can pass for the next.
 func Statement(line protocol.Line) string {
 	text, detail := words.Exact(line.Text), Line(line.Detail)
 	if line.Sign != (protocol.Sign{}) {
@@ -49,7 +49,7 @@ func (p *Printer) Section(section protocol.Section) (rows []string) {
 		switch {
 		case line.Sign != protocol.Sign{}:
 			under, hanging = indent+"  ", indent+"    "
-			return p.Hang(indent, under, Statement(line))
+			return p.Hang(indent, hanging, Statement(line))
 		case line.Quoted:
 			return p.Hang(under+Faint("│ "), under+Faint("│ "), Statement(line))
 		case line.Code && section.Title == "":
@@ -70,10 +70,13 @@ const LabelWidth = 9
 // Rows draws sections beside their titles, which takes less room than below them. It leaves out the empty ones.
 func (p *Printer) Rows(indent string, sections []protocol.Section) (rows []string) {
 	for _, s := range sections {
-		label := s.Title
+		label, under := s.Title, indent+strings.Repeat(" ", LabelWidth)
+		if len(s.Changes) > 0 || slices.ContainsFunc(s.Lines, func(line protocol.Line) bool { return line.Sign != protocol.Sign{} }) {
+			under += "  " // The items of a list hang.
+		}
 		for _, value := range slices.Concat(folded(s.Lines, s.Fold, 0, Statement), folded(s.Changes, s.Fold, 0, Change), folded(s.Notes, s.Fold, 0, Statement)) {
 			if value != "" {
-				rows = append(rows, p.Hang(indent+Faint(fmt.Sprintf("%-*s", LabelWidth, label)), indent+strings.Repeat(" ", LabelWidth), value))
+				rows = append(rows, p.Hang(indent+Faint(fmt.Sprintf("%-*s", LabelWidth, label)), under, value))
 				label = ""
 			}
 		}

@@ -21,7 +21,10 @@ func Diagnosis(d protocol.Diagnosis) []protocol.Section {
 	found = append(found, sandboxLines(d.Sandbox)...)
 	if d.Phone != nil {
 		facts := PhoneFacts(*d.Phone)
-		found = append(append(found, signed(sound, "phone: %s", facts[0].Text)), facts[1:]...)
+		found = append(found, signed(sound, "phone: %s", facts[0].Text))
+		for _, warning := range facts[1:] {
+			found = append(found, urgent("Warning: %s", warning.Text))
+		}
 	}
 	for _, problem := range d.Problems {
 		found = append(found, signed(faulty, "%s", problem))
@@ -32,7 +35,8 @@ func Diagnosis(d protocol.Diagnosis) []protocol.Section {
 		steps := linesOf(test.Steps, func(step protocol.LiveStep) protocol.Line {
 			return signed(signs[step.Result], "%s: %s", step.Name, step.Text)
 		})
-		all = append(all, section(Dotted("Live on @"+test.Account, test.Model), append(steps, fix(test.Fix))...))
+		// Below a title, the fix would be wrapped, and could not be copied.
+		all = append(all, sections(section(Dotted("Live on @"+test.Account, test.Model), steps...), section("", fix(test.Fix)))...)
 	}
 	return append(append(all, Withdrawn(d.Withdrawals)...), sections(section("", when(d.OK, plain("Nothing here would stop a run."))))...)
 }

@@ -57,7 +57,8 @@ func doesNotWait(addedID string) protocol.Line {
 
 // Received tells the sender that their request is stored, and when the run reads it.
 func Received(receipt protocol.Receipt, addedID string) []protocol.Section {
-	return sections(section("", plain("%s", received(receipt)), when(receipt.PID != 0 && !receipt.Launched && receipt.Waits != "", doesNotWait(addedID))))
+	line := protocol.Line{Text: received(receipt), Detail: when(receipt.Launched, fmt.Sprint("pid ", receipt.PID))}
+	return sections(section("", line, when(receipt.PID != 0 && !receipt.Launched && receipt.Waits != "", doesNotWait(addedID))))
 }
 
 func received(receipt protocol.Receipt) string {
@@ -73,19 +74,24 @@ func received(receipt protocol.Receipt) string {
 	case protocol.RequestDeny:
 		done = "Denied " + request.Item + "."
 	case protocol.RequestAnswer:
-		done = fmt.Sprintf("Answered %s: “%s”.", request.Item, words.Line(request.Text))
+		done = "Answered " + request.Item + "." // Its text may be an agent's option, which could pass for these words.
 	case protocol.RequestMessage:
 		done = "Message queued."
 	}
+	return done + " " + whatFollows(receipt)
+}
+
+// whatFollows says what becomes of a request that is stored.
+func whatFollows(receipt protocol.Receipt) string {
 	switch {
 	case receipt.Launched:
-		return done + " The run has started."
+		return "The run has started."
 	case receipt.PID != 0:
-		return done + " " + cmp.Or(when(receipt.Reaches == "", resumed), whenRead(receipt.Reach))
+		return cmp.Or(when(receipt.Reaches == "", resumed), whenRead(receipt.Reach))
 	case receipt.InQueue:
-		return done + " The run reads it when the queue starts it."
+		return "The run reads it when the queue starts it."
 	}
-	return done + " It waits in the inbox until you run `" + receipt.Next + "`."
+	return "It waits in the inbox until you run `" + receipt.Next + "`."
 }
 
 // halted says what a pause, or its withdrawal, comes to.

@@ -151,13 +151,17 @@ func PhoneQuestion(need protocol.Need) string {
 
 // PhoneOutcome says what came of an answer.
 func PhoneOutcome(receipt protocol.Receipt, err error) string {
+	request, outcome := receipt.Request, received(receipt)
+	if request.Kind == protocol.RequestAnswer {
+		outcome = fmt.Sprintf("Answered %s: “%s”. %s", request.Item, words.OnOneLine(request.Text), whatFollows(receipt))
+	}
 	switch {
-	case receipt.Request.ID == "":
+	case request.ID == "":
 		return "Your answer was not taken: " + err.Error()
 	case err != nil:
-		return received(receipt) + " " + words.Sentence(err.Error())
+		return outcome + " " + words.Sentence(err.Error())
 	}
-	return received(receipt)
+	return outcome
 }
 
 // PhoneTooLate takes the place of a notification whose need was closed some other way.

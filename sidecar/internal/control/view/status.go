@@ -54,22 +54,26 @@ func SpeakerFacts(turn protocol.Speaking, now time.Time) string {
 // Standing is how far a run has come, and the ways on. It ends a status, and the last word to someone who was watching.
 func Standing(run protocol.RunView, now time.Time) []protocol.Section {
 	onRun := func(command string) string { return words.OnRun(command, run.AddedID) }
-	dueAt := func(at protocol.Time, undo string) protocol.Line {
-		return when(!at.IsZero(), protocol.Line{Text: "at {at}", At: at, Detail: onRun(undo)})
+	dueAt := func(at protocol.Time, undo, effect string) protocol.Line {
+		return when(!at.IsZero(), protocol.Line{Text: "at {at}", At: at, Detail: onRun(undo) + " " + effect})
 	}
 	worktree, start := cmp.Or(run.Worktree, &protocol.WorktreeView{}), onRun("autodev start")
 	return []protocol.Section{
 		spending(run.Spend),
-		section("Pauses", dueAt(pausesAt(run, now), "autodev pause --at never withdraws it")),
+		section("Pauses", dueAt(pausesAt(run, now), "autodev pause --at never", "withdraws it")),
 		section("Criteria", CriteriaLines(run)...),
-		section("Checks", linesOf(run.Checks, func(check protocol.CheckResult) protocol.Line { return CheckLine(check, run.ChecksOpening) })...),
+		section("Checks", linesOf(run.Checks, func(check protocol.CheckResult) protocol.Line {
+			line := CheckLine(check, run.ChecksOpening)
+			line.Detail = commas(line.Detail, when(!check.Passed && !run.ChecksOpening, "when last run")) // It may have been mended since.
+			return line
+		})...),
 		section("Messages", messageLines(run)...),
 		section("Leftover", linesOf(run.LeftBehind, func(process protocol.LeftBehind) protocol.Line {
 			return protocol.Line{Text: fmt.Sprint(process.PID, " ", words.Line(process.Command)), Detail: onRun("autodev stop") + " ends it"}
 		})...),
 		section("Worktree", when(run.Worktree != nil, worktreeLine(run, *worktree))),
 		section("Merge", when(worktree.Merge != "", named(worktree.Merge, "brings the work into your checkout"))),
-		section("Suspend", dueAt(run.SuspendAt, "autodev stop cancels it")),
+		section("Suspend", dueAt(run.SuspendAt, "autodev stop", "cancels it")),
 		section("Try now", when(LacksAccount(run), named(RetryCommand, ""))),
 		section("Next",
 			when(run.Next == start, named(onRun("autodev run"), "goes on, and watches")),
