@@ -70,7 +70,7 @@ func TestDrillPassesWithScriptedAgentsAndKeepsItsEvidence(t *testing.T) {
 	}
 	box.Setenv("AUTODEV_HOME", result.Home)
 	report := sumProject{t, box, result.Root}.autodev(0, "report")
-	for _, want := range []string{`\| relay \| merged \|`, `\*\*relay\*\* went on .*\.json. was accepted`, `Epoch 2.*handover.*\.json. was accepted`} {
+	for _, want := range []string{`\| relay \| merged · `, `packet accepted\*\* relay: .*\.json`, `after a handover.*was accepted. \(epoch 2.*\.json`} {
 		if !regexp.MustCompile(want).MatchString(report) {
 			t.Errorf("the report lacks %s:\n%s", want, report)
 		}

@@ -73,8 +73,8 @@ permissions.mine = {extends = "base", filesystem = {":workspace_roots" = {"*.env
 	r.write(filepath.Join(r.dir, "AGENTS.md"), "Name things well.")
 	r.write(filepath.Join(r.dir, ".agents", "skills", "tidy", "SKILL.md"), "---\nname: tidy-up-skill\ndescription: Tidies.\n---\nTidy.\n")
 	r.write(filepath.Join(r.box.Home, ".codex", "rules", "default.rules"), `prefix_rule(pattern=["rm"], decision="forbidden")`)
-	// Where .codex is missing, one of Codex's sandboxes makes and removes it while another looks for *.env.
-	r.shell("touch secret.env ~/private; mkdir .codex")
+	// Where these folders are missing, one of Codex's sandboxes makes and removes them while another looks for *.env.
+	r.shell("touch secret.env ~/private; mkdir .codex .aws")
 	r.run(r.turn())
 
 	wantIn(t, string(r.lastRequest().Raw), "Prefer tabs.", "You are the builder.", "Name things well.", "tidy-up-skill")

@@ -59,10 +59,8 @@ func launch(ctx context.Context, run runs.Run, bin string, env []string) (opened
 		return opened, err
 	}
 	// It is recorded at once, so that it can be ended whatever happens next.
-	if opened.Process, err = proc.Identify(cmd.Process.Pid); err == nil {
-		err = ledger.WriteBrowser(run, opened)
-	}
-	if err != nil {
+	opened.Process, _ = proc.Identify(cmd.Process.Pid) // One that has ended already has said why.
+	if err := ledger.WriteBrowser(run, opened); err != nil {
 		return opened, errors.Join(err, cmd.Process.Kill(), <-exited)
 	}
 	waiting, cancel := context.WithTimeout(ctx, startPatience)

@@ -66,7 +66,7 @@ func (w *Workspaces) setupIn(folder runs.Run, repo string, shell workspace.Shell
 // tellOnce adds to the feed what would otherwise be said of every worktree.
 func (w *Workspaces) tellOnce(kind protocol.EventType, text string) {
 	if _, told := w.told.LoadOrStore(text, true); !told {
-		w.Feed.Emit(protocol.Event{Type: kind, Text: text})
+		w.Emit(protocol.Event{Type: kind, Text: text})
 	}
 }
 
