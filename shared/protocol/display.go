@@ -135,6 +135,8 @@ type Display struct {
 	// Begun is false while there is no run to show.
 	Begun    bool `json:"begun"`
 	Headline Sign `json:"headline"`
+	// Activity is Headline with who is at work, for a status bar. It has a tone only if that should alarm.
+	Activity Sign `json:"activity"`
 	// Banner says, above all else, that this is not a run of the user's.
 	Banner string `json:"banner,omitzero"`
 	// Why is the reason that the run is not working, unless a Card gives it.
@@ -154,7 +156,8 @@ type Display struct {
 	// ReadSigns is absent where it is not known what has been read.
 	ReadSigns *ReadSigns `json:"readSigns,omitzero"`
 	// ChecksSign sums up the checks; absent until they have run.
-	ChecksSign *Sign `json:"checksSign,omitzero"`
+	ChecksSign *Sign      `json:"checksSign,omitzero"`
+	CheckRows  []CheckRow `json:"checkRows,omitzero"`
 	// CriteriaSign sums up CriterionRows; absent until the examiner is launched.
 	CriteriaSign  *Sign          `json:"criteriaSign,omitzero"`
 	CriterionRows []CriterionRow `json:"criterionRows,omitzero"`
@@ -164,10 +167,46 @@ type Display struct {
 	SandboxSign *Sign `json:"sandboxSign,omitzero"`
 	// Gauges has one for each account, the one in use first.
 	Gauges []Gauge `json:"gauges"`
-	// LaneRows, Progress and LeadFacts are empty unless the run is a swarm.
-	LaneRows  []LaneRow `json:"laneRows"`
-	Progress  string    `json:"progress,omitzero"`
-	LeadFacts string    `json:"leadFacts,omitzero"`
+	// Headroom is that of the account in use, if it is known.
+	Headroom Line `json:"headroom,omitzero"`
+	// LaneRows, Progress and LeadRow are empty unless the run is a swarm.
+	LaneRows []LaneRow `json:"laneRows"`
+	Progress string    `json:"progress,omitzero"`
+	LeadRow  LeadRow   `json:"leadRow,omitzero"`
+}
+
+// LeadRow is who leads, as a person sees it.
+type LeadRow struct {
+	// Term follows the lead's name, or stands alone if nobody leads.
+	Term     string `json:"term"`
+	Headroom Line   `json:"headroom,omitzero"`
+	Facts    string `json:"facts"`
+	// Obstacle says why the lead cannot go on.
+	Obstacle string `json:"obstacle,omitzero"`
+}
+
+// CheckRow is a CheckResult as a person sees it.
+type CheckRow struct {
+	// Line has its name as the label, how it went as the detail, and any problem as the text.
+	Line Line `json:"line"`
+	// Output is the end of what a failed check printed.
+	Output string `json:"output,omitzero"`
+}
+
+// HandoffEnd is a HandoffSide as a person sees it.
+type HandoffEnd struct {
+	Label    string `json:"label"`
+	Headroom Line   `json:"headroom"`
+}
+
+// AgentRow is an AgentHealth as a person sees it.
+type AgentRow struct {
+	// Line has the product's name and its version.
+	Line    Line   `json:"line"`
+	Problem string `json:"problem,omitzero"`
+	Fix     string `json:"fix,omitzero"`
+	// Spare marks one that could be installed, and is not needed.
+	Spare bool `json:"spare,omitzero"`
 }
 
 // Card is a Need as a person sees it.
@@ -204,9 +243,10 @@ type LaneRow struct {
 	LaneView
 	Sign Sign `json:"sign"`
 	// Summary is its state with the detail.
-	Summary string `json:"summary"`
-	Facts   string `json:"facts,omitzero"`
-	AtWork  bool   `json:"atWork,omitzero"`
+	Summary  string `json:"summary"`
+	Facts    string `json:"facts,omitzero"`
+	Headroom Line   `json:"headroom,omitzero"`
+	AtWork   bool   `json:"atWork,omitzero"`
 	// IfEmpty explains a thread that has no posts.
 	IfEmpty       Line           `json:"ifEmpty,omitzero"`
 	CriterionRows []CriterionRow `json:"criterionRows,omitzero"`

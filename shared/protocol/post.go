@@ -110,8 +110,14 @@ type Post struct {
 	Delivery       *Delivery       `json:"delivery,omitzero"`
 	// Restored marks the post that tells of a restore, whose Snapshot is the result.
 	Restored *RestoreTarget `json:"restored,omitzero"`
-	// Sign says what the post does, unless it only says something. Only the RPC server fills it in.
+	// Sign says what the post does, unless it only says something. Only the RPC server fills it in, and the next three.
 	Sign *Sign `json:"sign,omitzero"`
+	// Addressee is whom the post is for or hands over to, if that is someone else.
+	Addressee string `json:"addressee,omitzero"`
+	// Note words Credit or AccountHandoff.
+	Note *Line `json:"note,omitzero"`
+	// Ends are the accounts of AccountHandoff.
+	Ends []HandoffEnd `json:"ends,omitzero"`
 	// Goal is the digest of a goal that the user confirmed in mid-run.
 	Goal string `json:"goal,omitzero"`
 	// Criteria marks the post that tells the team of them.

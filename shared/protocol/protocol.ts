@@ -811,6 +811,8 @@ export interface Display {
   /** Begun is false while there is no run to show. */
   begun: boolean;
   headline: Sign;
+  /** Activity is Headline with who is at work, for a status bar. It has a tone only if that should alarm. */
+  activity: Sign;
   /** Banner says, above all else, that this is not a run of the user's. */
   banner?: string;
   /** Why is the reason that the run is not working, unless a Card gives it. */
@@ -831,6 +833,7 @@ export interface Display {
   readSigns?: ReadSigns;
   /** ChecksSign sums up the checks; absent until they have run. */
   checksSign?: Sign;
+  checkRows?: CheckRow[];
   /** CriteriaSign sums up CriterionRows; absent until the examiner is launched. */
   criteriaSign?: Sign;
   criterionRows?: CriterionRow[];
@@ -840,10 +843,46 @@ export interface Display {
   sandboxSign?: Sign;
   /** Gauges has one for each account, the one in use first. */
   gauges: Gauge[];
-  /** LaneRows, Progress and LeadFacts are empty unless the run is a swarm. */
+  /** Headroom is that of the account in use, if it is known. */
+  headroom?: Line;
+  /** LaneRows, Progress and LeadRow are empty unless the run is a swarm. */
   laneRows: LaneRow[];
   progress?: string;
-  leadFacts?: string;
+  leadRow?: LeadRow;
+}
+
+/** LeadRow is who leads, as a person sees it. */
+export interface LeadRow {
+  /** Term follows the lead's name, or stands alone if nobody leads. */
+  term: string;
+  headroom?: Line;
+  facts: string;
+  /** Obstacle says why the lead cannot go on. */
+  obstacle?: string;
+}
+
+/** CheckRow is a CheckResult as a person sees it. */
+export interface CheckRow {
+  /** Line has its name as the label, how it went as the detail, and any problem as the text. */
+  line: Line;
+  /** Output is the end of what a failed check printed. */
+  output?: string;
+}
+
+/** HandoffEnd is a HandoffSide as a person sees it. */
+export interface HandoffEnd {
+  label: string;
+  headroom: Line;
+}
+
+/** AgentRow is an AgentHealth as a person sees it. */
+export interface AgentRow {
+  /** Line has the product's name and its version. */
+  line: Line;
+  problem?: string;
+  fix?: string;
+  /** Spare marks one that could be installed, and is not needed. */
+  spare?: boolean;
 }
 
 /** Card is a Need as a person sees it. */
@@ -879,6 +918,7 @@ export interface LaneRow extends LaneView {
   /** Summary is its state with the detail. */
   summary: string;
   facts?: string;
+  headroom?: Line;
   atWork?: boolean;
   /** IfEmpty explains a thread that has no posts. */
   ifEmpty?: Line;
@@ -1462,8 +1502,14 @@ export interface Post {
   delivery?: Delivery;
   /** Restored marks the post that tells of a restore, whose Snapshot is the result. */
   restored?: RestoreTarget;
-  /** Sign says what the post does, unless it only says something. Only the RPC server fills it in. */
+  /** Sign says what the post does, unless it only says something. Only the RPC server fills it in, and the next three. */
   sign?: Sign;
+  /** Addressee is whom the post is for or hands over to, if that is someone else. */
+  addressee?: string;
+  /** Note words Credit or AccountHandoff. */
+  note?: Line;
+  /** Ends are the accounts of AccountHandoff. */
+  ends?: HandoffEnd[];
   /** Goal is the digest of a goal that the user confirmed in mid-run. */
   goal?: string;
   /** Criteria marks the post that tells the team of them. */
@@ -2238,6 +2284,8 @@ export type StartKind = "join" | "finished" | "start" | "confirm";
 
 /** StartPlan is what it takes to have a run pursue a goal. */
 export interface StartPlan extends Shown {
+  /** LeadNote tells of a lead that was not asked for. Only the RPC server fills it in. */
+  leadNote?: string;
   kind: StartKind;
   /** Digest names this very plan, so that no other is carried out in its place. */
   digest: string;
@@ -2450,6 +2498,8 @@ export interface Mark {
   text: string;
   /** Packet is the path of a handoff's or a succession's packet. */
   packet?: string;
+  /** Sign has a label if Text needs words before it. Only the RPC server fills it in. */
+  sign?: Sign;
 }
 
 /** SwarmView is the lead record as a RunView has it: with each brief cut to a line, and no decisions. */
@@ -2842,7 +2892,9 @@ export interface InitResult {
 }
 
 /** Diagnosis is what doctor found. */
-export interface Diagnosis {
+export interface Diagnosis extends Shown {
+  /** AgentRows has one for each of Agents. Only the RPC server fills it in. */
+  agentRows?: AgentRow[];
   /** OK means that no fault would stop a run. */
   ok: boolean;
   agents: AgentHealth[];

@@ -17,6 +17,8 @@ const (
 
 // StartPlan is what it takes to have a run pursue a goal.
 type StartPlan struct {
+	// LeadNote tells of a lead that was not asked for. Only the RPC server fills it in.
+	LeadNote string `json:"leadNote,omitzero"`
 	Shown
 	Kind StartKind `json:"kind"`
 	// Digest names this very plan, so that no other is carried out in its place.

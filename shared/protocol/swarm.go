@@ -180,4 +180,6 @@ type Mark struct {
 	Text  string `json:"text"`
 	// Packet is the path of a handoff's or a succession's packet.
 	Packet string `json:"packet,omitzero"`
+	// Sign has a label if Text needs words before it. Only the RPC server fills it in.
+	Sign *Sign `json:"sign,omitzero"`
 }

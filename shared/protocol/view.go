@@ -272,6 +272,9 @@ type InitResult struct {
 
 // Diagnosis is what doctor found.
 type Diagnosis struct {
+	Shown
+	// AgentRows has one for each of Agents. Only the RPC server fills it in.
+	AgentRows []AgentRow `json:"agentRows,omitzero"`
 	// OK means that no fault would stop a run.
 	OK     bool          `json:"ok"`
 	Agents []AgentHealth `json:"agents"`

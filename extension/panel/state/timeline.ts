@@ -1,22 +1,5 @@
 // A swarm's marks, as rows of a chart.
-import type { Mark, MarkKind, Tone } from "../../../shared/protocol/protocol";
-
-const icons: Record<MarkKind, { icon: string; tone?: Tone }> = {
-  plan: { icon: "checklist" },
-  launch: { icon: "play", tone: "active" },
-  exit: { icon: "debug-stop" },
-  done: { icon: "verified", tone: "active" },
-  blocked: { icon: "warning", tone: "urgent" },
-  sent_back: { icon: "reply", tone: "bad" },
-  merged: { icon: "git-merge", tone: "good" },
-  capacity: { icon: "dashboard" },
-  handoff: { icon: "arrow-swap", tone: "active" },
-  epoch: { icon: "person", tone: "active" },
-  escalation: { icon: "question", tone: "urgent" },
-  answer: { icon: "comment" },
-};
-
-export const iconOf = ({ kind }: Mark) => icons[kind] ?? { icon: "info" };
+import type { Mark, MarkKind } from "../../../shared/protocol/protocol";
 
 /** Those that the bars do not tell already. */
 const pinned: readonly MarkKind[] = ["handoff", "blocked", "escalation", "sent_back", "merged"];

@@ -94,6 +94,14 @@ test("the list adds a goal once the user agrees, drops a run, and leads to a pul
   await page.getByRole("dialog").getByText("Ready to merge").waitFor();
 });
 
+test("a drop names the branches that it kept", async () => {
+  const branch = "autodev/kept/first/one/1";
+  const dropped = { stopped: false, ended: [], withdrawals: [{ run: "first", kept: [branch] }] };
+  const page = await open({ ...queue, answers: { "autodev/drop": dropped } });
+  await press("Document the --json flag", "Drop");
+  await page.getByRole("dialog", { name: "Drop" }).getByRole("status").getByText(branch).waitFor();
+});
+
 test("a run that is being read stays when others are added, and the address keeps the page", async () => {
   const page = await open(scenes.running, "browser");
   await button("Add another goal, or read past runs").waitFor();

@@ -10,7 +10,7 @@ import { Goal } from "./Goal";
 import { useActionTask, useSession, useStore } from "./hooks";
 import { Name } from "./parts/Author";
 import { ActionButton, LinkButton } from "./parts/Button";
-import { CapacityLine } from "./parts/CapacityLine";
+import { Headroom } from "./parts/Headroom";
 import { Icon } from "./parts/Icon";
 import { WebLink } from "./parts/Links";
 import { Prose } from "./parts/Markdown";
@@ -21,7 +21,7 @@ import { ListButton } from "./runs/WayToList";
 export function Header({ view }: { view: Run }) {
   const session = useSession();
   const task = useActionTask();
-  const { headline, spend, pausesAt, checksSign, pull, pullSign, sandboxSign, capacity } = view;
+  const { headline, spend, pausesAt, checksSign, pull, pullSign, sandboxSign, headroom } = view;
   // What kept the run from going on is over once it does, or once the user has seen to a card.
   useLayoutEffect(() => void (view.alive && task.forget()), [view.alive]);
   useLayoutEffect(task.forget, [view.cards.map(({ id, text }) => id + text).join()]);
@@ -82,7 +82,7 @@ export function Header({ view }: { view: Run }) {
             {sandboxSign.label}
           </span>
         )}
-        {capacity && capacity.level !== "unknown" && <CapacityLine text={capacity.line} />}
+        <Headroom of={headroom} />
       </div>
       {!isInReview && <Criteria view={view} />}
       <Problem text={task.problem} />

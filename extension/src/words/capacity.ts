@@ -1,11 +1,10 @@
 // What the status bar says of the accounts.
-import type { Gauge, Tone } from "../../../shared/protocol/protocol";
+import type { Gauge } from "../../../shared/protocol/protocol";
 import type { Run } from "../../panel/state/run";
 import { facts, moment, roughly } from "../../panel/text/figures";
 import { brief, withoutMarkdown } from "./plain";
-import type { Alarm, Summary } from "./summary";
+import { alarms, type Summary } from "./summary";
 
-const alarms: Partial<Record<Tone, Alarm>> = { urgent: "warning", bad: "error" };
 const barCells = 10;
 
 /** The line of the account in use. Its tooltip has every account that the run may use. */

@@ -1,11 +1,13 @@
 // What the status bar says of a run.
-import type { RunList } from "../../../shared/protocol/protocol";
+import type { RunList, Tone } from "../../../shared/protocol/protocol";
 import type { Run } from "../../panel/state/run";
 import { cost, count, facts, moment, roughly, tokens } from "../../panel/text/figures";
 import { needLine } from "./needs";
 import { brief } from "./plain";
 
-export type Alarm = "warning" | "error" | undefined;
+type Alarm = "warning" | "error" | undefined;
+
+export const alarms: Partial<Record<Tone, Alarm>> = { urgent: "warning", bad: "error" };
 
 export interface Summary {
   /** A codicon's name. */
@@ -28,14 +30,13 @@ export function listSummary({ sign, summary, held, runs }: RunList): Summary {
 }
 
 export function runSummary(view: Run, now: number): Summary {
-  const { icon, label, tone } = view.headline;
+  const { icon, label, tone } = view.activity;
   if (!view.begun) return { icon, label, details: [brief(view.reason)] };
-  const atWork = view.laneRows.filter(({ atWork }) => atWork).length;
   const countdown = view.until && roughly((Date.parse(view.until) - now) / 1000);
   return {
     icon,
-    label: facts(label, view.speaking?.name, atWork > 0 && count(atWork, "lane"), countdown),
-    alarm: tone === "bad" ? "error" : view.status === "rate_limited" ? "warning" : undefined,
+    label: facts(label, countdown),
+    alarm: tone && alarms[tone],
     details: [
       brief(view.goal ?? ""),
       brief(view.reason, 400),

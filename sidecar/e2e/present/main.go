@@ -24,6 +24,9 @@ func main() {
 	decode, isShown := map[string]func([]byte) any{
 		string(protocol.NotifyUpdate):         as[protocol.Update],
 		string(protocol.MethodThread):         as[protocol.PostPage],
+		string(protocol.MethodDoctor):         as[protocol.Diagnosis],
+		string(protocol.MethodTimeline):       as[[]protocol.Mark],
+		string(protocol.MethodDrop):           as[protocol.StopResult],
 		string(protocol.MethodRuns):           listOf,
 		string(protocol.MethodAddPreview):     as[protocol.AddPlan],
 		string(protocol.MethodAdd):            as[protocol.AddResult],

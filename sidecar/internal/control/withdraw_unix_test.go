@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -28,6 +29,8 @@ import (
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/project/settings"
 	"autodev/sidecar/internal/repo/repotest"
+	"autodev/sidecar/internal/rpc"
+	"autodev/sidecar/internal/rpc/rpctest"
 	"autodev/sidecar/internal/runs"
 )
 
@@ -99,6 +102,62 @@ func TestWhateverWithdrawsARunNamesTheBranchesThatItKeeps(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnEditorIsToldOfTheBranchesThatAreKept(t *testing.T) {
+	pressStart := func(f *sharedFixture, client *rpctest.Client) string {
+		plan := rpctest.Call(client, protocol.MethodPrepare, protocol.PrepareParams{})
+		client.Answers <- map[string]string{"title": plan.Screen.Accept.Label}
+		f.must(client.Request("workspace/executeCommand", map[string]any{"command": "autodev.lens.start", "arguments": []protocol.Target{{}}}, nil))
+		return rpctest.Next(client, protocol.Notification[map[string]any]("window/showMessage"))["message"].(string)
+	}
+	for name, c := range map[string]struct {
+		ask      func(*sharedFixture, *rpctest.Client) string
+		greeting string
+		want     string
+	}{
+		"the Start lens":              {pressStart, `{"pid": 4194305}`, "The run has started."},
+		"the Start lens, if it fails": {pressStart, `{"error": "no start"}`, "no start"},
+		"a start that fails": {func(_ *sharedFixture, client *rpctest.Client) string {
+			plan := rpctest.Call(client, protocol.MethodPrepare, protocol.PrepareParams{})
+			_, err := rpctest.Try(client, protocol.MethodRun, protocol.RunParams{Digest: plan.Digest})
+			return fmt.Sprint(err)
+		}, `{"error": "no start"}`, "no start"},
+		"a drop": {func(f *sharedFixture, client *rpctest.Client) string {
+			added := runs.AddedAs(f.Project, "20260101-000000-added")
+			f.must(errors.Join(added.MakeDir(), f.Archive("first")))
+			return fmt.Sprint(rpctest.Call(client, protocol.MethodDrop, protocol.Target{Run: added.Name()}).Outcome)
+		}, "", "Dropped."},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newShared(t)
+			f.confirm()
+			f.store(protocol.Entry{Begin: &protocol.Begin{Run: "first"}}, protocol.Entry{Status: &protocol.StatusChange{Status: protocol.Completed}})
+			f.share(f.Run.Run, "first")
+			f.write("goal.md", "Another.\n")
+			f.must(os.WriteFile(f.Binary, []byte("#!/bin/sh\necho '"+c.greeting+"'\n"), 0o700))
+			if said := c.ask(f, f.connect()); !strings.Contains(said, c.want) || !strings.Contains(said, "autodev/kept/first/one/1") {
+				t.Errorf("it says %s", said)
+			}
+		})
+	}
+}
+
+// connect is an editor that has the project open.
+func (f *sharedFixture) connect() *rpctest.Client {
+	in, toServer, inErr := os.Pipe()
+	fromServer, out, outErr := os.Pipe()
+	f.must(errors.Join(inErr, outErr))
+	server := rpc.Server{Dir: f.Project.Root, Open: func(string) (*control.Run, error) { return f.At(f.Run.Run), nil }}
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		_ = server.Serve(context.Background(), rpc.Stdio(in, out)) // It ends when the client hangs up.
+		_, _ = in.Close(), out.Close()
+	})
+	f.t.Cleanup(serving.Wait)
+	client := rpctest.Connect(f.t, fromServer, toServer)
+	client.Initialize("file://" + f.Project.Root)
+	return client
 }
 
 func TestAnActWaitsWhileItsRunIsArchivedOrWithdrawn(t *testing.T) {

@@ -1,5 +1,4 @@
-import type { CheckResult } from "../../../../shared/protocol/protocol";
-import { duration, facts } from "../../text/figures";
+import type { CheckRow } from "../../../../shared/protocol/protocol";
 import { line, safe } from "../../text/safe";
 import { useSession, useStore } from "../hooks";
 import { Icon } from "../parts/Icon";
@@ -10,31 +9,29 @@ import { Dialog } from "./Dialog";
 export function ChecksDialog() {
   const view = useStore(useSession().view);
   return (
-    <Dialog title={view?.checksOpening ? "Checks at the start" : "Checks"} subject={{ value: view?.checks }}>
-      {(checks) => checks.map((check) => <Check key={check.name} check={check} />)}
+    <Dialog title="Checks" subject={{ value: view && (view.checkRows ?? []) }}>
+      {(rows) => rows.map((row) => <Check key={row.line.sign?.label} {...row} />)}
     </Dialog>
   );
 }
 
-function Check({ check: { name, passed, flaky, problem, tail, log, seconds } }: { check: CheckResult }) {
+function Check({ line: { sign, text, detail, path }, output }: CheckRow) {
+  const name = line(sign?.label ?? "");
   return (
-    <div class="card" role="group" aria-label={`Check ${line(name)}`}>
+    <div class="card" role="group" aria-label={`Check ${name}`}>
       <div class="work-head spread">
         <span class="signed">
-          <Icon icon={passed ? "pass" : "error"} tone={passed ? "good" : "bad"} />
+          {sign && <Icon {...sign} />}
           <span>
-            {line(name)}{" "}
-            <span class="faint">
-              {facts(passed ? "passed" : "failed", flaky ? "flaky" : "", duration(seconds))}
-            </span>
+            {name} <span class="faint">{detail}</span>
           </span>
         </span>
-        {log && <OpenFile path={log} what={`log of ${line(name)}`} />}
+        {path && <OpenFile path={path} what={`log of ${name}`} />}
       </div>
-      {!passed && (
+      {(text || output) && (
         <div class="card-body stack">
-          <p>{line(problem ?? "")}</p>
-          {tail && <pre>{safe(tail).trimEnd()}</pre>}
+          <p>{line(text)}</p>
+          {output && <pre>{safe(output)}</pre>}
         </div>
       )}
     </div>

@@ -2,7 +2,7 @@ import type { LaneRow as Lane } from "../../../../shared/protocol/protocol";
 import { cost } from "../../text/figures";
 import { line } from "../../text/safe";
 import { useSession } from "../hooks";
-import { CapacityLine } from "../parts/CapacityLine";
+import { Headroom } from "../parts/Headroom";
 import { Icon } from "../parts/Icon";
 
 export function LaneRow({ lane }: { lane: Lane }) {
@@ -17,7 +17,7 @@ export function LaneRow({ lane }: { lane: Lane }) {
   );
 }
 
-export function LaneSummary({ lane: { task, summary, brief, capacity, facts = "", spend } }: { lane: Lane }) {
+export function LaneSummary({ lane: { task, summary, brief, headroom, facts = "", spend } }: { lane: Lane }) {
   return (
     <span class="lane-summary">
       <span class="lane-top">
@@ -31,9 +31,9 @@ export function LaneSummary({ lane: { task, summary, brief, capacity, facts = ""
       <span class="one-line" title={line(brief)}>
         {line(brief)}
       </span>
-      {(capacity || facts) && (
+      {(headroom || facts) && (
         <span class="facts small">
-          {capacity && <CapacityLine text={capacity} />} <span class="faint">{line(facts)}</span>
+          <Headroom of={headroom} /> <span class="faint">{line(facts)}</span>
         </span>
       )}
     </span>

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { LaneRow as Lane, SwarmView } from "../../../../shared/protocol/protocol";
+import type { LaneRow as Lane, LeadRow } from "../../../../shared/protocol/protocol";
 import type { Session } from "../../state/session";
 import { line } from "../../text/safe";
 import { CriterionList } from "../Criteria";
@@ -7,7 +7,7 @@ import { LeadDialog } from "../dialogs/LeadDialog";
 import { SessionContext, useSession, useStore } from "../hooks";
 import { Avatar, Name } from "../parts/Author";
 import { Button } from "../parts/Button";
-import { CapacityLine } from "../parts/CapacityLine";
+import { Headroom } from "../parts/Headroom";
 import { Pending, Problem } from "../parts/Status";
 import { Thread } from "../thread/Thread";
 import { LaneRow, LaneSummary } from "./LaneRow";
@@ -29,7 +29,7 @@ export function Lanes() {
   if (opened && lane) return <LaneThread key={lane.task} lane={lane} session={opened} />;
   return (
     <div class="lanes">
-      <Lead swarm={swarm} facts={view.leadFacts ?? ""} />
+      {view.leadRow && <Lead lead={swarm.lead} {...view.leadRow} />}
       <h2 class="caption">
         Tasks <span class="aside">{view.progress}</span>
       </h2>
@@ -43,25 +43,24 @@ export function Lanes() {
   );
 }
 
-function Lead({ swarm, facts }: { swarm: SwarmView; facts: string }) {
+function Lead({ lead, term, headroom, facts, obstacle }: LeadRow & { lead?: string }) {
   const { dialog } = useSession();
-  const { lead, epoch, capacity, down } = swarm;
-  if (!lead) return <p class="log-empty">Nobody leads now.</p>;
+  if (!lead) return <p class="log-empty">{term}</p>;
   return (
     <div class="post" role="group" aria-label="Lead">
       <Avatar name={lead} />
       <div class="post-head">
         <span class="post-who">
           <Name name={lead} />
-          <span class="move">leads, epoch {epoch}</span>
+          <span class="move">{term}</span>
         </span>
         <Button icon="arrow-swap" label="Change the lead" onClick={() => dialog.set(<LeadDialog />)} />
       </div>
       <div class="facts small">
-        {capacity && <CapacityLine text={capacity} />}
+        <Headroom of={headroom} />
         <span class="faint">{line(facts)}</span>
       </div>
-      {down && <p class="small">It cannot go on, because {line(down)}.</p>}
+      {obstacle && <p class="small">{line(obstacle)}</p>}
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import type { Mark, SwarmView } from "../../../../shared/protocol/protocol";
-import { chart, iconOf, type Row } from "../../state/timeline";
+import { chart, type Row } from "../../state/timeline";
 import { clock } from "../../text/figures";
 import { line } from "../../text/safe";
 import { useAnswer, useNow, useSession, useStore } from "../hooks";
@@ -86,7 +86,7 @@ function Track({ row: { task, bars, pins }, swarm }: { row: Row; swarm: SwarmVie
         })}
         {pins.map(({ at, mark }) => (
           <span class="pin" style={{ left: `${at}%` }} title={about(mark)}>
-            <Icon {...iconOf(mark)} />
+            {mark.sign && <Icon {...mark.sign} />}
           </span>
         ))}
       </div>
@@ -96,13 +96,13 @@ function Track({ row: { task, bars, pins }, swarm }: { row: Row; swarm: SwarmVie
 
 function Moment({ mark }: { mark: Mark }) {
   const { host } = useSession();
-  const { task, text, packet, ts } = mark;
+  const { task, text, packet, ts, sign } = mark;
   return (
     <li class="event">
-      <Icon {...iconOf(mark)} />
+      {sign && <Icon {...sign} />}
       <span>
         {task && [<strong>{line(task)}</strong>, " · "]}
-        {mark.kind === "handoff" && "handoff from "}
+        {sign?.label && `${sign.label} `}
         {line(text)} {packet && host.isEditor && <FileLink place={{ path: packet }}>packet</FileLink>}
       </span>
       <Time ts={ts} />

@@ -4,6 +4,7 @@ import { pageOf } from "../../state/page";
 import { named } from "../../state/run";
 import { facts } from "../../text/figures";
 import { line } from "../../text/safe";
+import { OutcomeDialog } from "../dialogs/OutcomeDialog";
 import { showPreview } from "../dialogs/PreviewDialog";
 import { useActionTask, useSession } from "../hooks";
 import { ActionButton, Button } from "../parts/Button";
@@ -20,7 +21,11 @@ export function RunRow({ row }: { row: Row }) {
   const open = () => runs.open(pageOf(runs.list.value, row.id));
   const send = (action: Action) => {
     setAsked("");
-    task.perform(action);
+    task.run(async () => {
+      const { outcome } = await task.request(action);
+      // The row, and the list itself, may be gone by now.
+      if (outcome) runs.machine.dialog.set(<OutcomeDialog title={action.label} outcome={outcome} />);
+    });
   };
   const press = (action: Action) => {
     if (action.previews) showPreview(open(), action);

@@ -1,4 +1,4 @@
-import type { AgentHealth, Diagnosis } from "../../../../shared/protocol/protocol";
+import type { AgentRow, Diagnosis } from "../../../../shared/protocol/protocol";
 import { line } from "../../text/safe";
 import type { Answer } from "../hooks";
 import { Button } from "../parts/Button";
@@ -6,22 +6,12 @@ import { Command } from "../parts/Command";
 import { Icon } from "../parts/Icon";
 import { Pending, Problem } from "../parts/Status";
 import { Prose } from "../parts/Markdown";
-import { Section } from "../parts/Sections";
-
-const products: Record<string, string> = {
-  claude: "Claude Code",
-  codex: "Codex",
-  gemini: "Gemini CLI",
-  opencode: "opencode",
-};
+import { Section, Sections } from "../parts/Sections";
 
 export function Agents({ diagnosis: { value, problem, busy, again } }: { diagnosis: Answer<Diagnosis> }) {
-  const agents = value?.agents ?? [];
-  // One agent is enough, so once one is ready the others step aside.
-  const spare = agents.some((agent) => !agent.problem)
-    ? agents.filter((agent) => !agent.installed && agent.provider in products)
-    : [];
-  const show = (agent: AgentHealth) => <Agent agent={agent} />;
+  const agents = value?.agentRows ?? [];
+  const spare = agents.filter((agent) => agent.spare);
+  const show = (agent: AgentRow) => <Agent {...agent} />;
   return (
     <Section
       title="Agents"
@@ -29,29 +19,27 @@ export function Agents({ diagnosis: { value, problem, busy, again } }: { diagnos
     >
       <Problem text={problem} />
       {!value && !problem && <Pending text="Looking for agents…" />}
-      {agents.filter((agent) => !spare.includes(agent)).map(show)}
+      {agents.filter((agent) => !agent.spare).map(show)}
       {spare.length > 0 && (
         <details>
           <summary class="small">{spare.length} more can be installed</summary>
           <div class="stack">{spare.map(show)}</div>
         </details>
       )}
+      <Sections sections={value?.outcome ?? []} />
     </Section>
   );
 }
 
-function Agent({ agent }: { agent: AgentHealth }) {
-  const { installed, problem, fix } = agent;
+function Agent({ line: { sign, text }, problem, fix }: AgentRow) {
   return (
     <div class="signed">
-      {!problem && <Icon icon="pass-filled" tone="good" />}
-      {problem && (installed ? <Icon icon="warning" tone="urgent" /> : <Icon icon="circle-large" />)}
+      {sign && <Icon {...sign} />}
       <div class="stack agent">
         <p>
-          {products[agent.provider] ?? line(agent.command?.join(" ") ?? agent.provider)}{" "}
-          <span class="faint small">{installed ? line(agent.version ?? "") : "not installed"}</span>
+          {line(sign?.label ?? "")} <span class="faint small">{line(text)}</span>
         </p>
-        {problem && (installed || !fix) && <Prose text={problem} />}
+        {problem && <Prose text={problem} />}
         {fix && <Command text={fix} />}
       </div>
     </div>

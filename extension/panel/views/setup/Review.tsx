@@ -39,8 +39,7 @@ export function Review({ draft, goal, onBack }: { draft?: string; goal: string; 
     task.cancel();
     onBack();
   };
-  const { proposal, screen } = value?.plan ?? {};
-  const unwantedLead = !swarm && proposal?.team.participants.find(({ lead }) => lead);
+  const { leadNote, screen } = value?.plan ?? {};
   return (
     <>
       <div class="page stack">
@@ -49,11 +48,7 @@ export function Review({ draft, goal, onBack }: { draft?: string; goal: string; 
         </h1>
         {/* First, so that they are seen, and stay put when they change the proposal. */}
         <Section title="Options">
-          {unwantedLead && (
-            <Prose
-              text={`This team has a lead. To run with none, delete .autodev/participants/${unwantedLead.name}.md.`}
-            />
-          )}
+          {leadNote && <Prose text={leadNote} />}
           <Checkbox
             label="Use a separate worktree, so that I can keep working"
             checked={worktree}

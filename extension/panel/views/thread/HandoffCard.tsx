@@ -1,41 +1,28 @@
-import type { AccountHandoff, HandoffSide } from "../../../../shared/protocol/protocol";
-import { line } from "../../text/safe";
-import { CapacityLine } from "../parts/CapacityLine";
+import type { HandoffEnd, Line } from "../../../../shared/protocol/protocol";
+import { Headroom } from "../parts/Headroom";
 import { Icon } from "../parts/Icon";
 import { OpenFile } from "../parts/OpenFile";
 
-export function HandoffCard({ handoff }: { handoff: AccountHandoff }) {
-  const { from, to, accepted, intentMissing, packet } = handoff;
+export function HandoffCard({ note: { sign, path }, ends }: { note: Line; ends: HandoffEnd[] }) {
   return (
     <div class="card" role="group" aria-label="Handoff">
       <div class="work-head spread">
         <span class="signed">
-          <Icon icon={accepted ? "pass" : "warning"} tone={accepted ? "good" : "urgent"} />
-          {accepted ? "Packet accepted" : "Packet not accepted"}
+          {sign && <Icon {...sign} />}
+          <span class="sentence">{sign?.label}</span>
         </span>
-        <OpenFile path={packet} what="packet" />
+        {path && <OpenFile path={path} what="packet" />}
       </div>
       <dl class="card-body pairs">
-        <Side label={from.account === to.account ? "On" : "From"} side={from} />
-        {from.account !== to.account && <Side label="To" side={to} />}
-        {intentMissing && (
+        {ends.map(({ label, headroom }) => (
           <>
-            <dt class="faint">Intent</dt>
-            <dd>Missing, as the agent could not write it</dd>
+            <dt class="faint">{label}</dt>
+            <dd>
+              <Headroom of={headroom} />
+            </dd>
           </>
-        )}
+        ))}
       </dl>
     </div>
-  );
-}
-
-function Side({ label, side }: { label: string; side: HandoffSide }) {
-  return (
-    <>
-      <dt class="faint">{label}</dt>
-      <dd>
-        <CapacityLine text={side.capacity} /> <span class="faint roomy">· {line(side.provider)}</span>
-      </dd>
-    </>
   );
 }

@@ -1,5 +1,4 @@
 import type { Post } from "../../../../shared/protocol/protocol";
-import { addresseeOf } from "../../state/moves";
 import { showRestore } from "../dialogs/PreviewDialog";
 import { useSession, useStore } from "../hooks";
 import { Button } from "../parts/Button";
@@ -14,7 +13,7 @@ import { WorkCard } from "./WorkCard";
 export function PostRow({ post }: { post: Post }) {
   return (
     <div class={post.from === "user" || post.from === "system" ? `post by-${post.from}` : "post"}>
-      <Byline from={post.from} move={post.sign} to={addresseeOf(post)}>
+      <Byline from={post.from} move={post.sign} to={post.addressee}>
         {(post.from === "user" || post.answer) && <ReadMark seq={post.seq} />}
         <span class="roomy">#{post.seq} · </span>
         <Time ts={post.ts} />
@@ -22,7 +21,7 @@ export function PostRow({ post }: { post: Post }) {
       {post.from === "user" ? <Typed text={post.text} /> : <Markdown text={post.text} />}
       {post.kind === "gate" && <GateCard post={post} />}
       {(post.credit || (post.checkpoint && !post.restored)) && <WorkCard post={post} />}
-      {post.accountHandoff && <HandoffCard handoff={post.accountHandoff} />}
+      {post.note && post.ends && <HandoffCard note={post.note} ends={post.ends} />}
       {post.restored && <Undo post={post} />}
     </div>
   );

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Change, Post } from "../../../../shared/protocol/protocol";
-import { count, facts } from "../../text/figures";
+import { line } from "../../text/safe";
 import { DiffDialog } from "../dialogs/DiffDialog";
 import { showRestore } from "../dialogs/PreviewDialog";
 import { useSession, useStore, useTask } from "../hooks";
@@ -13,7 +13,7 @@ export function WorkCard({ post }: { post: Post }) {
   const session = useSession();
   const task = useTask();
   const readOnly = useStore(session.view)?.readOnly;
-  const { seq, credit } = post;
+  const { seq, credit, note } = post;
   const turn = { seq, lane: session.lane, credited: credit !== undefined };
   const [changes, setChanges] = useState<Change[]>(post.changes ?? []);
   const fetchAll = () => task.run(async () => setChanges((await session.call("autodev/diff", turn)).files));
@@ -24,9 +24,9 @@ export function WorkCard({ post }: { post: Post }) {
   return (
     <div class="card">
       <div class="work-head spread">
-        {credit ? (
-          <span>
-            {credit === "none" ? "Not credited" : "Credited"} <span class="faint">{evidence(post)}</span>
+        {credit && note ? (
+          <span class="sentence">
+            {note.sign?.label} <span class="faint">· {line(note.text)}</span>
           </span>
         ) : (
           <button onClick={fetchAll}>
@@ -47,9 +47,4 @@ export function WorkCard({ post }: { post: Post }) {
       <Problem text={task.problem} />
     </div>
   );
-}
-
-function evidence({ credit, changed = 0, snapshot }: Post): string {
-  if (credit === "none") return "· no new change in the repository";
-  return `· ${facts(count(changed, "file"), credit === "commit" ? snapshot?.head?.slice(0, 7) : "uncommitted")}`;
 }

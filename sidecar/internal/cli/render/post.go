@@ -96,13 +96,9 @@ func (p *Printer) header(post protocol.Post) string {
 }
 
 func credit(post protocol.Post) string {
-	files := words.Count(max(post.Changed, len(post.Changes)), "file")
-	switch post.Credit {
-	case protocol.CreditCommit:
-		return Good("credited") + Faint(fmt.Sprintf(": commit %.7s, %s", Line(post.Snapshot.Head), files))
-	case protocol.CreditFiles:
-		return Good("credited") + Faint(": "+files+", not committed")
-	default:
-		return Urgent("not credited") + Faint(": the repository shows no new change")
+	line, paint := view.Credit(post), Good
+	if !post.Credit.Earned() {
+		paint = Urgent
 	}
+	return paint(line.Sign.Label) + Faint(": "+Line(line.Text))
 }

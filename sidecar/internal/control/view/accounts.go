@@ -16,6 +16,18 @@ func LevelTone(level protocol.Level) protocol.Tone {
 	}[level]
 }
 
+// headroom reads a capacity line, which is all that a lane or a handoff keeps of a reading.
+// "capacity=ok 64% @work1" has the label "@work1" and the text "ok 64%".
+func headroom(capacity string) protocol.Line {
+	left, account, hasAccount := strings.Cut(strings.TrimPrefix(capacity, "capacity="), " @")
+	level, _, _ := strings.Cut(left, " ")
+	if left == "" || left == string(protocol.LevelUnknown) {
+		left = "capacity unknown"
+	}
+	sign := protocol.Sign{Label: when(hasAccount, "@"+account), Icon: "dashboard", Tone: LevelTone(protocol.Level(level))}
+	return protocol.Line{Sign: sign, Text: left}
+}
+
 // Gauge is what is left of an account, and what stands in its way.
 func Gauge(c protocol.Capacity) protocol.Gauge {
 	gauge := protocol.Gauge{Capacity: c, Tone: LevelTone(c.Level), Facts: commas(string(c.Provider), when(c.Metered, "paid per use"))}

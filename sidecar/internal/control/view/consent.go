@@ -47,6 +47,15 @@ func Start(plan protocol.StartPlan, wanted protocol.PrepareParams) protocol.Scre
 	return screen
 }
 
+func leadNote(proposal *protocol.Proposal) string {
+	for _, p := range cmp.Or(proposal, &protocol.Proposal{}).Team.Participants {
+		if p.Lead {
+			return "This team has a lead. To run with none, delete .autodev/participants/" + p.Name + ".md."
+		}
+	}
+	return ""
+}
+
 // Confirm is the screen for what has changed in .autodev/.
 func Confirm(proposal protocol.Proposal) protocol.Screen {
 	if len(proposal.Edits) == 0 && !proposal.Confinement.Unanswered {

@@ -2,6 +2,8 @@ package view
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"autodev/shared/protocol"
 )
@@ -50,6 +52,29 @@ func healthLines(health protocol.AgentHealth, canRun bool) []protocol.Line {
 		fix(health.Fix),
 		when(health.Standby != "", plain("Until then its work goes to @%s.", health.Standby)),
 		when(health.Warning != "", urgent("Warning: %s", health.Warning)))
+}
+
+var products = map[protocol.Provider]string{"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "opencode": "opencode"}
+
+// agentRows is for someone who has yet to start. One agent is enough, so once one is ready the others step aside.
+func agentRows(agents []protocol.AgentHealth) (rows []protocol.AgentRow) {
+	anyReady := slices.ContainsFunc(agents, func(health protocol.AgentHealth) bool { return health.Problem == "" })
+	for _, health := range agents {
+		product := products[health.Provider]
+		sign := protocol.Sign{Icon: "circle-large"}
+		if health.Problem == "" {
+			sign = protocol.Sign{Icon: "pass-filled", Tone: protocol.ToneGood}
+		} else if health.Installed {
+			sign = protocol.Sign{Icon: "warning", Tone: protocol.ToneUrgent}
+		}
+		sign.Label = cmp.Or(product, strings.Join(health.Command, " "), string(health.Provider))
+		rows = append(rows, protocol.AgentRow{
+			Line:    protocol.Line{Sign: sign, Text: cmp.Or(when(!health.Installed, "not installed"), health.Version)},
+			Problem: when(health.Installed || health.Fix == "", health.Problem), Fix: health.Fix,
+			Spare: anyReady && !health.Installed && product != "",
+		})
+	}
+	return rows
 }
 
 func sandboxLines(c protocol.Confinement) []protocol.Line {

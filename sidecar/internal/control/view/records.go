@@ -3,9 +3,9 @@ package view
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/words"
 )
 
 // Move says what a post does. It is nil for one that only says something.
@@ -53,11 +53,23 @@ func Move(post protocol.Post) *protocol.Sign {
 	return sign("circle-small", "·", string(post.Kind), "")
 }
 
+// Credit is what the repository showed for a work_done.
+func Credit(post protocol.Post) protocol.Line {
+	credited, files := protocol.Sign{Label: "credited", Tone: protocol.ToneGood}, words.Count(max(post.Changed, len(post.Changes)), "file")
+	switch post.Credit {
+	case protocol.CreditCommit:
+		return signed(credited, "commit %.7s, %s", post.Snapshot.Head, files)
+	case protocol.CreditFiles:
+		return signed(credited, "%s, not committed", files)
+	}
+	return signed(protocol.Sign{Label: "not credited", Tone: protocol.ToneUrgent}, "the repository shows no new change")
+}
+
 // Handoff is what became of a handoff's packet, and its two ends.
 func Handoff(h protocol.AccountHandoff) protocol.Line {
-	sign := protocol.Sign{Label: "packet accepted", Tone: protocol.ToneGood, Glyph: "✓"}
+	sign := protocol.Sign{Label: "packet accepted", Tone: protocol.ToneGood, Icon: "pass", Glyph: "✓"}
 	if !h.Accepted {
-		sign = protocol.Sign{Label: "packet not accepted", Tone: protocol.ToneBad, Glyph: "✗"}
+		sign = protocol.Sign{Label: "packet not accepted", Tone: protocol.ToneBad, Icon: "warning", Glyph: "✗"}
 	}
 	if h.IntentMissing {
 		sign.Label, sign.Tone = sign.Label+", intent missing", cmp.Or(when(h.Accepted, protocol.ToneUrgent), sign.Tone)
@@ -66,13 +78,21 @@ func Handoff(h protocol.AccountHandoff) protocol.Line {
 	return protocol.Line{Sign: sign, Text: from + " " + handoffSide(h.To), Path: h.Packet}
 }
 
+func handoffEnds(h protocol.AccountHandoff) []protocol.HandoffEnd {
+	end := func(label string, side protocol.HandoffSide) protocol.HandoffEnd {
+		line := headroom(side.Capacity)
+		line.Sign.Label, line.Detail = "@"+side.Account, string(side.Provider)
+		return protocol.HandoffEnd{Label: label, Headroom: line}
+	}
+	if h.From.Account == h.To.Account {
+		return []protocol.HandoffEnd{end("On", h.From)}
+	}
+	return []protocol.HandoffEnd{end("From", h.From), end("To", h.To)}
+}
+
 // handoffSide reads "@work1 (claude, critical 8%)".
 func handoffSide(side protocol.HandoffSide) string {
-	level, _, _ := strings.Cut(strings.TrimPrefix(side.Capacity, "capacity="), " @")
-	if level == "" || level == string(protocol.LevelUnknown) {
-		level = "capacity unknown"
-	}
-	return fmt.Sprintf("@%s (%s)", side.Account, commas(when(side.Account != string(side.Provider), string(side.Provider)), level))
+	return fmt.Sprintf("@%s (%s)", side.Account, commas(when(side.Account != string(side.Provider), string(side.Provider)), headroom(side.Capacity).Text))
 }
 
 // Event says what happened, in words that follow the name of whoever did it.
@@ -103,6 +123,12 @@ var eventSigns = map[protocol.EventType]protocol.Sign{
 func addSigns(posts []protocol.Post, events []protocol.Event) {
 	for i, post := range posts {
 		posts[i].Sign = Move(post)
+		posts[i].Addressee = cmp.Or(post.To, when(string(post.Handoff) != post.From && !post.AsksUser(), string(post.Handoff)))
+		if post.AccountHandoff != nil {
+			posts[i].Note, posts[i].Ends = new(Handoff(*post.AccountHandoff)), handoffEnds(*post.AccountHandoff)
+		} else if post.Credit != "" {
+			posts[i].Note = new(Credit(post))
+		}
 	}
 	for i, event := range events {
 		events[i].Sign = new(Event(event))

@@ -16,7 +16,7 @@ func Run(run protocol.RunView, now time.Time) protocol.Display {
 		Begun: hasBegun(run), Headline: Headline(run),
 		CriteriaSign: CriteriaSign(run), CriterionRows: criterionRows(run.Criteria),
 		Why: when(!hasStoppedToAsk(run), Reason(run)), WayOn: wayOn(run), PausesAt: pausesAt(run, now),
-		Actions: Actions(run), ChecksSign: checksSign(run), Gauges: gauges(run),
+		Actions: Actions(run), ChecksSign: checksSign(run), CheckRows: checkRows(run), Gauges: gauges(run),
 		MessageRows: MessageRows(run), ReadSigns: readSigns(run), SandboxSign: sandboxSign(run),
 	}
 	display.Banner = when(run.Demo, "This is the demo: its agents are scripted, and work in a scratch folder.")
@@ -33,14 +33,28 @@ func Run(run protocol.RunView, now time.Time) protocol.Display {
 	if facts := PullFacts(run.Pull); facts != "" {
 		display.PullSign = &protocol.Sign{Label: facts, Icon: "git-pull-request"}
 	}
+	if c := run.Capacity; c != nil && c.Level != protocol.LevelUnknown {
+		display.Headroom = headroom(c.Line)
+	}
 	for _, need := range run.NeedsYou {
 		display.Cards = append(display.Cards, Card(need))
 	}
 	if swarm := run.Swarm; swarm != nil {
 		display.LaneRows = LaneRows(swarm.Lanes, swarm.Host, run.Alive)
-		display.Progress, display.LeadFacts = progress(swarm.Lanes), leadFacts(swarm.LeadView)
+		display.Progress, display.LeadRow = progress(swarm.Lanes), leadRow(swarm.LeadView)
 	}
+	display.Activity = activity(run, display)
 	return display
+}
+
+func activity(run protocol.RunView, display protocol.Display) protocol.Sign {
+	sign, atWork := display.Headline, 0
+	for _, lane := range display.LaneRows {
+		atWork += when(lane.AtWork, 1)
+	}
+	sign.Label = Dotted(sign.Label, cmp.Or(run.Speaking, &protocol.Speaking{}).Name, when(atWork > 0, words.Count(atWork, "lane")))
+	sign.Tone = cmp.Or(when(sign.Tone == protocol.ToneBad, sign.Tone), when(run.Status == protocol.RateLimited, protocol.ToneUrgent))
+	return sign
 }
 
 // sandboxSign vouches only for a live run, as nothing records how an earlier start was confined.
@@ -180,4 +194,14 @@ func checksSign(run protocol.RunView) *protocol.Sign {
 		suffix = ", flaky"
 	}
 	return when(len(run.Checks) > 0, &protocol.Sign{Label: words.Count(len(run.Checks), "check") + " passed" + suffix, Tone: protocol.ToneGood, Icon: "pass"})
+}
+
+func checkRows(run protocol.RunView) (rows []protocol.CheckRow) {
+	for _, check := range run.Checks {
+		line := CheckLine(check, run.ChecksOpening)
+		line.Detail = Dotted(line.Sign.Label, line.Detail)
+		line.Sign.Label, line.Text, line.Path = check.Name, when(!check.Passed, check.Problem), check.Log
+		rows = append(rows, protocol.CheckRow{Line: line, Output: when(!check.Passed, block(check.Tail).Text)})
+	}
+	return rows
 }

@@ -96,11 +96,11 @@ func worktreeLine(run protocol.RunView, w protocol.WorktreeView) protocol.Line {
 // CheckLine is how a check went when it last ran. isOpening marks the pass before any work.
 func CheckLine(check protocol.CheckResult, isOpening bool) protocol.Line {
 	line := protocol.Line{
-		Sign: protocol.Sign{Label: "passed", Tone: protocol.ToneGood, Glyph: "✓"},
+		Sign: protocol.Sign{Label: "passed", Tone: protocol.ToneGood, Icon: "pass", Glyph: "✓"},
 		Text: check.Name, Detail: commas(when(check.Seconds >= 1, Seconds(check.Seconds)), when(isOpening, "at the start")),
 	}
 	if !check.Passed {
-		line.Sign = protocol.Sign{Label: "failed", Tone: protocol.ToneBad, Glyph: "✗"}
+		line.Sign = protocol.Sign{Label: "failed", Tone: protocol.ToneBad, Icon: "error", Glyph: "✗"}
 		line.Text, line.Path = check.Name+": "+check.Problem, check.Log
 	}
 	if check.Flaky {

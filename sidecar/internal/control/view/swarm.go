@@ -23,6 +23,21 @@ var laneSigns = map[protocol.TaskState]protocol.Sign{
 	protocol.TaskDropped: {Label: "dropped", Tone: protocol.ToneFaint, Icon: "circle-slash", Glyph: "○"},
 }
 
+var markSigns = map[protocol.MarkKind]protocol.Sign{
+	protocol.MarkPlan:       {Icon: "checklist"},
+	protocol.MarkLaunch:     {Icon: "play", Tone: protocol.ToneActive},
+	protocol.MarkExit:       {Icon: "debug-stop"},
+	protocol.MarkDone:       {Icon: "verified", Tone: protocol.ToneActive},
+	protocol.MarkBlocked:    {Icon: "warning", Tone: protocol.ToneUrgent},
+	protocol.MarkSentBack:   {Icon: "reply", Tone: protocol.ToneBad},
+	protocol.MarkMerged:     {Icon: "git-merge", Tone: protocol.ToneGood},
+	protocol.MarkCapacity:   {Icon: "dashboard"},
+	protocol.MarkHandoff:    {Label: "handoff from", Icon: "arrow-swap", Tone: protocol.ToneActive},
+	protocol.MarkEpoch:      {Icon: "person", Tone: protocol.ToneActive},
+	protocol.MarkEscalation: {Icon: "question", Tone: protocol.ToneUrgent},
+	protocol.MarkAnswer:     {Icon: "comment"},
+}
+
 // laneSign needs isLive because a lane keeps its task, and so its state, when the run stops.
 func laneSign(state protocol.TaskState, isLive bool) protocol.Sign {
 	if state == protocol.TaskRunning && !isLive {
@@ -38,6 +53,7 @@ func LaneRows(lanes []protocol.LaneView, leadHost string, isLive bool) (rows []p
 		lane.Host = when(showsHosts, lane.Host)
 		row := protocol.LaneRow{LaneView: lane, Sign: laneSign(lane.State, isLive), CriterionRows: criterionRows(lane.Criteria)}
 		row.AtWork = isLive && row.Sign.Tone == protocol.ToneActive
+		row.Headroom = when(lane.Capacity != "", headroom(lane.Capacity))
 		row.Summary = Dotted(row.Sign.Label, lane.Detail)
 		row.Facts = Dotted(when(lane.Capacity == "" && lane.Account != "", "@"+lane.Account), lane.Host, when(lane.Repo != "", "in "+lane.Repo),
 			when(lane.SentBack > 0, "sent back "+words.Count(lane.SentBack, "time")), criteriaTally(lane.Criteria))
@@ -163,6 +179,16 @@ func Decisions(decisions []protocol.MadeDecision) []protocol.Line {
 // withRoom lists the successors that could keep the lead once they had it.
 func withRoom(record protocol.LeadView) []protocol.Seat {
 	return slices.DeleteFunc(slices.Clone(record.Succession), func(seat protocol.Seat) bool { return slices.Contains(record.Short, seat.Name) })
+}
+
+func leadRow(record protocol.LeadView) protocol.LeadRow {
+	if record.Lead == "" {
+		return protocol.LeadRow{Term: "Nobody leads now."}
+	}
+	return protocol.LeadRow{
+		Term: fmt.Sprint("leads, epoch ", record.Epoch), Headroom: when(record.Capacity != "", headroom(record.Capacity)),
+		Facts: leadFacts(record), Obstacle: when(record.Down != "", "It cannot go on, because "+record.Down+"."),
+	}
 }
 
 func leadFacts(record protocol.LeadView) string {

@@ -5,6 +5,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,12 @@ func Present(params, result any, now time.Time) {
 		addSigns(r.Posts, nil)
 	case *protocol.EventPage:
 		addSigns(nil, r.Events)
+	case *[]protocol.Mark:
+		for i, mark := range *r {
+			(*r)[i].Sign = new(cmp.Or(markSigns[mark.Kind], protocol.Sign{Icon: "info"}))
+		}
+	case *protocol.Diagnosis:
+		r.AgentRows, r.Outcome = agentRows(r.Agents), Withdrawn(r.Withdrawals)
 	case *protocol.Update:
 		addSigns(r.Posts, r.Events)
 		if r.View != nil {
@@ -30,7 +37,7 @@ func Present(params, result any, now time.Time) {
 		}
 	case *protocol.StartPlan:
 		wanted, _ := params.(protocol.PrepareParams)
-		r.Screen = new(Start(*r, wanted))
+		r.Screen, r.LeadNote = new(Start(*r, wanted)), when(!wanted.Swarm, leadNote(r.Proposal))
 	case *protocol.AddPlan:
 		wanted, _ := params.(protocol.AddPreviewParams)
 		r.Screen = new(Add(*r, wanted))
