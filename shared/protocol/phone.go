@@ -20,9 +20,9 @@ type Phone struct {
 	Server string `json:"server"`
 	// Approves is false for a phone that may only deny gates.
 	Approves bool `json:"approves"`
-	// Unsent counts the project's notifications that wait, and Trouble says why the last try failed.
-	Unsent  int    `json:"unsent,omitzero"`
-	Trouble string `json:"trouble,omitzero"`
+	// Unsent counts the project's notifications that wait, and SendError says why the last try failed.
+	Unsent    int    `json:"unsent,omitzero"`
+	SendError string `json:"sendError,omitzero"`
 }
 
 // PhoneView has no Phone until one is paired.

@@ -1404,9 +1404,9 @@ export interface Phone {
   server: string;
   /** Approves is false for a phone that may only deny gates. */
   approves: boolean;
-  /** Unsent counts the project's notifications that wait, and Trouble says why the last try failed. */
+  /** Unsent counts the project's notifications that wait, and SendError says why the last try failed. */
   unsent?: number;
-  trouble?: string;
+  sendError?: string;
 }
 
 /** PhoneView has no Phone until one is paired. */

@@ -152,7 +152,7 @@ func TestRunsAreAnsweredFromAPhone(t *testing.T) {
 	n.awaitStatus("other", protocol.Gated)
 	n.await("the trouble to be known", func(map[string]protocol.RunRow) bool {
 		calls, _ := runs.ReadCalls(n.run.Project)
-		return calls.Trouble != ""
+		return calls.SendError != ""
 	})
 	n.contains(n.sh("autodev doctor; true"), "It has yet to get 1 notification", "cannot send to "+server.machine.URL)
 	server.setOffline(false)

@@ -4,7 +4,7 @@ import { facts } from "./figures";
 import { line } from "./safe";
 
 /** Where the list or the run on show stands. */
-export function standing(list: RunList | undefined, view: Run | undefined, isListing: boolean): string {
+export function statusInTitle(list: RunList | undefined, view: Run | undefined, isListing: boolean): string {
   const status = (isListing ? list?.sign : view?.headline)?.label ?? "";
   const waiting = (isListing || list?.several ? list?.needsYou : view?.cards)?.length;
   // A tab shows only the start of its title, so what needs the user comes first.

@@ -4,7 +4,7 @@ import type { Connection } from "../connection";
 import { named, type Run } from "../state/run";
 import type { Runs } from "../state/runs";
 import type { Store } from "../state/store";
-import { standing, tabTitle } from "../text/title";
+import { statusInTitle, tabTitle } from "../text/title";
 import { Announcer } from "./Announcer";
 import { Composer } from "./Composer";
 import { OpenDialog } from "./dialogs/Dialog";
@@ -31,7 +31,7 @@ function Project({ runs, outage, isConnecting }: Connection & { runs: Runs }) {
   const problem = useStore(session.problem);
   const isListing = page === "list";
   const isOnRun = page && !isListing;
-  const status = outage === undefined ? standing(list, view, isListing) : "Disconnected";
+  const status = outage === undefined ? statusInTitle(list, view, isListing) : "Disconnected";
   const title = tabTitle(status, view?.root ?? list?.root ?? runs.root);
   useEffect(() => void runs.host.setTitle?.(title), [title]);
   const shown = isListing ? <RunsPage /> : isOnRun && view && <RunPage view={view} />;

@@ -32,7 +32,7 @@ func (a *app) status(_ context.Context, run *control.Run, _ []string) error {
 		if status.Swarm != nil {
 			a.sayTable(fmt.Sprintf("%-*s", render.LabelWidth, "Lanes"), render.Lanes(status.Swarm.Lanes, status.Alive))
 		}
-		a.sayRows(view.Standing(status, time.Now()))
+		a.sayRows(view.Progress(status, time.Now()))
 		if len(status.NeedsYou) > 0 {
 			a.say("\n%s", render.Urgent("Needs you"))
 		}

@@ -50,7 +50,7 @@ func TestWrappedTextNeverBeginsWhereOurLinesDo(t *testing.T) {
 	for indent, say := range map[int]func(*app){
 		0:                 func(a *app) { a.saySections(view.Received(answer, "")) },
 		2:                 func(a *app) { a.saySections(view.Proofs(protocol.Proofs{Criteria: criteria})) },
-		render.LabelWidth: func(a *app) { a.sayRows(view.Standing(protocol.RunView{Criteria: criteria}, time.Now())) },
+		render.LabelWidth: func(a *app) { a.sayRows(view.Progress(protocol.RunView{Criteria: criteria}, time.Now())) },
 	} {
 		if text := onNarrowTerminal(t, say); text == "" || strings.Contains(text, "\n"+strings.Repeat(" ", indent)+"forged") {
 			t.Errorf("it shows:\n%s", text)

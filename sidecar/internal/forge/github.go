@@ -146,7 +146,7 @@ func (r Repo) Repository(ctx context.Context) (Repository, error) {
 func (r Repo) Access(ctx context.Context, who Author) (Access, error) {
 	if who.Bot || who.Login == "" {
 		return Reads, nil
-	} else if who.Standing == "OWNER" {
+	} else if who.Association == "OWNER" {
 		return Writes, nil
 	}
 	r.mu.Lock()
@@ -162,7 +162,7 @@ func (r Repo) Access(ctx context.Context, who Author) (Access, error) {
 		return Writes, nil
 	case status == http.StatusForbidden, status == http.StatusNotFound:
 		// Only those who can push may ask. A member or a collaborator may well have no more than read access.
-		if who.Standing == "MEMBER" || who.Standing == "COLLABORATOR" {
+		if who.Association == "MEMBER" || who.Association == "COLLABORATOR" {
 			access = MayWrite
 		}
 	case err != nil:
@@ -172,8 +172,8 @@ func (r Repo) Access(ctx context.Context, who Author) (Access, error) {
 	return access, nil
 }
 
-func authorOf(user *github.User, standing string) Author {
-	return Author{Login: user.GetLogin(), Bot: user.GetType() == "Bot", Standing: standing}
+func authorOf(user *github.User, association string) Author {
+	return Author{Login: user.GetLogin(), Bot: user.GetType() == "Bot", Association: association}
 }
 
 func issueOf(issue *github.Issue) Issue {

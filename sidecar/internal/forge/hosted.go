@@ -39,8 +39,8 @@ const (
 type Author struct {
 	Login string
 	Bot   bool
-	// Standing is the forge's word for their tie to the repository.
-	Standing string
+	// Association is the forge's word for their tie to the repository.
+	Association string
 }
 
 // Issue is one that is no pull request.

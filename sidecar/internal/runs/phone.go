@@ -65,9 +65,9 @@ func SetPairing(home string, pairing Pairing) error {
 type Calls struct {
 	// Unsent are sent in order.
 	Unsent []Notification `json:"unsent,omitzero"`
-	// Trouble says why the first of them could not be sent.
-	Trouble string `json:"trouble,omitzero"`
-	Asked   []Ask  `json:"asked,omitzero"`
+	// SendError says why the first of them could not be sent.
+	SendError string `json:"sendError,omitzero"`
+	Asked     []Ask  `json:"asked,omitzero"`
 }
 
 // Notification is one message to the phone.

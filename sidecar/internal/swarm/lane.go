@@ -159,7 +159,7 @@ func (l *lane) exit() protocol.LaneExit {
 		blocked.Class = protocol.ClassAuthority
 	case !until.IsZero():
 		return protocol.LaneExit{RefusedUntil: until}
-	case state.Cause == "", state.Cause == protocol.CauseDeadline, l.Limits.Halted(), l.Accounts.Standing(l.speaker).Bar != "":
+	case state.Cause == "", state.Cause == protocol.CauseDeadline, l.Limits.Halted(), l.Accounts.CapacityOf(l.speaker).Bar != "":
 		return protocol.LaneExit{}
 	case state.Cause == protocol.CauseAudit:
 		blocked.Class = protocol.ClassQuality

@@ -133,7 +133,7 @@ func (l *lane) afterLimits(step rules.Step) rules.Step {
 		return step
 	}
 	l.Accounts.Offer()
-	if sleep.Status != "" && (!l.refusedUntil().IsZero() || l.Accounts.Standing(l.speaker).Bar != "") {
+	if sleep.Status != "" && (!l.refusedUntil().IsZero() || l.Accounts.CapacityOf(l.speaker).Bar != "") {
 		return rules.Stop{Status: protocol.Paused, Cause: protocol.CauseCapacity, Reason: sleep.Reason, Until: sleep.Until}
 	}
 	return step

@@ -73,7 +73,7 @@ func refuseQuestion(post protocol.Post) error {
 
 // refusedUntil is zero unless the speaker's provider is turning its work away.
 func (m *member) refusedUntil() protocol.Time {
-	if streak := m.ledger.State.Streak(m.Accounts.Standing(m.speaker)); streak.Refuses() && streak.Until.After(time.Now()) {
+	if streak := m.ledger.State.Streak(m.Accounts.CapacityOf(m.speaker)); streak.Refuses() && streak.Until.After(time.Now()) {
 		return streak.Until
 	}
 	return protocol.Time{}

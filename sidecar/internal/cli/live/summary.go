@@ -20,6 +20,6 @@ func (w *Watcher) Summarize(ctx context.Context) error {
 		sections = append(sections, view.LaneCount(status.Swarm.Lanes, false))
 	}
 	ending := printer.Hang("", "  ", render.Strong(render.Sign(view.Ending(status)))+"  "+render.Safe(view.Reason(status)))
-	rows := printer.Rows("  ", append(sections, view.Standing(status, time.Now())...))
+	rows := printer.Rows("  ", append(sections, view.Progress(status, time.Now())...))
 	return printer.Print(strings.Join(slices.Concat([]string{ending}, rows, printer.Needs(status.NeedsYou)), "\n"))
 }

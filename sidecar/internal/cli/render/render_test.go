@@ -122,7 +122,7 @@ func TestNoFactOrCommandIsLostWithoutColour(t *testing.T) {
 	run := protocol.RunView{AddedID: "k3xq", Deadline: later, SuspendAt: later, Checks: []protocol.CheckResult{{Name: "tests", Problem: "timed out"}}}
 	receipt := protocol.Receipt{StartResult: protocol.StartResult{Launched: true, PID: 7}}
 	got := ansi.Strip(strings.Join(slices.Concat(
-		printer.Rows("", view.Standing(run, now)),
+		printer.Rows("", view.Progress(run, now)),
 		printer.Section(view.Received(receipt, "")[0]),
 		printer.Section(view.Diagnosis(protocol.Diagnosis{Phone: &protocol.Phone{Unsent: 2}})[0]),
 	), "\n"))

@@ -144,11 +144,11 @@ func (l *Line) sendOne(n runs.Notification) (err error) {
 	}
 	l.edit(func(calls *runs.Calls) bool {
 		if err != nil {
-			isNew := calls.Trouble == "" && l.ctx.Err() == nil
-			calls.Trouble = err.Error()
+			isNew := calls.SendError == "" && l.ctx.Err() == nil
+			calls.SendError = err.Error()
 			return isNew
 		}
-		calls.Trouble = ""
+		calls.SendError = ""
 		calls.Unsent = slices.DeleteFunc(calls.Unsent, func(other runs.Notification) bool { return reflect.DeepEqual(other, n) })
 		return true
 	})

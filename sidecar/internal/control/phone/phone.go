@@ -92,7 +92,7 @@ func Status(run *control.Run) (*protocol.Phone, error) {
 		return nil, err
 	}
 	calls, err := runs.ReadCalls(run.Project)
-	return &protocol.Phone{Server: pairing.Server, Approves: pairing.Approves, Unsent: len(calls.Unsent), Trouble: calls.Trouble}, err
+	return &protocol.Phone{Server: pairing.Server, Approves: pairing.Approves, Unsent: len(calls.Unsent), SendError: calls.SendError}, err
 }
 
 // Send sends one notification now, with no watcher.

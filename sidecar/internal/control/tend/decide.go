@@ -174,5 +174,5 @@ func (t *tending) respond(f facts) move {
 			return move{kind: toRerun, check: c}
 		}
 	}
-	return t.standing(f, r)
+	return t.outcome(f, r)
 }

@@ -103,7 +103,7 @@ func (d *Tender) Step(ctx context.Context, run *control.Run) (again time.Time, w
 	if wants, err = s.advance(bounded); ctx.Err() != nil {
 		return again, nil, ctx.Err()
 	} else if err != nil && !errors.Is(err, review.ErrReopened) {
-		again, err = s.setBack(err)
+		again, err = s.noteFailure(err)
 		return again, nil, err
 	}
 	if t := s.stored; !t.State.Over() && (t.Number != 0 || wants != nil) {
@@ -134,7 +134,7 @@ func (s *step) advance(ctx context.Context) (wants func(context.Context) error, 
 			}
 		}
 		if next.kind == toRest || next.kind == toReopen {
-			t.Troubled, t.NotBefore = protocol.Time{}, protocol.Time{}
+			t.FailingSince, t.NotBefore = protocol.Time{}, protocol.Time{}
 			if t.State == protocol.PullMerged {
 				if err := review.RetireMerged(ctx, s.run, t.Done); err != nil {
 					slog.Warn("the worktree of a merged pull request is kept", "run", s.run.AddedID(), "error", err)
@@ -160,11 +160,11 @@ func (s *step) store(t tending) error {
 	return journal.Store(s.run.PullPath(), t)
 }
 
-// settle stores where things stand, and alerts the user to each standing once.
+// settle stores where things stand, and alerts the user to each outcome once.
 func (s *step) settle(t tending, alerts bool) error {
-	standing := words.Digest(t.Head + t.Reason)
-	if alerts = alerts && !slices.Contains(t.Told, standing); alerts {
-		t.Told = append(slices.Clip(t.Told), standing)
+	outcome := words.Digest(t.Head + t.Reason)
+	if alerts = alerts && !slices.Contains(t.Told, outcome); alerts {
+		t.Told = append(slices.Clip(t.Told), outcome)
 	}
 	if err := s.store(t); err != nil || !alerts {
 		return err
@@ -173,8 +173,8 @@ func (s *step) settle(t tending, alerts bool) error {
 	return nil
 }
 
-// setBack notes a step that failed, and says when to try again.
-func (s *step) setBack(cause error) (again time.Time, err error) {
+// noteFailure notes a step that failed, and says when to try again.
+func (s *step) noteFailure(cause error) (again time.Time, err error) {
 	t, now := s.stored, time.Now()
 	if wait, ok := errors.AsType[*forge.WaitError](cause); ok {
 		t.NotBefore = protocol.At(wait.Until)
@@ -186,8 +186,8 @@ func (s *step) setBack(cause error) (again time.Time, err error) {
 	if errors.Is(cause, forge.ErrLogin) {
 		s.forges.Delete(s.pull.Into.Site) // The user may log in again.
 	}
-	t.Troubled = cmp.Or(t.Troubled, protocol.At(now))
-	lasted := now.Sub(t.Troubled.Time)
+	t.FailingSince = cmp.Or(t.FailingSince, protocol.At(now))
+	lasted := now.Sub(t.FailingSince.Time)
 	if lasted >= tendingTime(s.team.Config) {
 		t.rest(protocol.PullLeft, "AutoDev has given up, as this kept failing: %s", words.Cut(cause.Error(), 400))
 		return again, s.settle(t, true)

@@ -38,9 +38,9 @@ type tending struct {
 
 	// Told identifies each thing that the user has been alerted to.
 	Told []string `json:"told,omitzero"`
-	// Troubled is when the steps that have failed in a row began, and NotBefore the end of a rate limit.
-	Troubled  protocol.Time `json:"troubled,omitzero"`
-	NotBefore protocol.Time `json:"notBefore,omitzero"`
+	// FailingSince is when the steps that have failed in a row began, and NotBefore the end of a rate limit.
+	FailingSince protocol.Time `json:"troubled,omitzero"`
+	NotBefore    protocol.Time `json:"notBefore,omitzero"`
 }
 
 // push is accepted work on its way to the branch. Commit is Head if the work changes nothing.

@@ -118,7 +118,7 @@ func PhonePaired(phone protocol.Phone) string {
 // PhoneFacts says where a pairing stands.
 func PhoneFacts(phone protocol.Phone) []protocol.Line {
 	return nonZero(plain("%s", PhonePaired(phone)),
-		when(phone.Unsent > 0, urgent("It has yet to get %s%s.", words.Count(phone.Unsent, "notification"), when(phone.Trouble != "", ": "+phone.Trouble))))
+		when(phone.Unsent > 0, urgent("It has yet to get %s%s.", words.Count(phone.Unsent, "notification"), when(phone.SendError != "", ": "+phone.SendError))))
 }
 
 // PhoneTitle names a need among those of all the machine's runs.

@@ -51,8 +51,8 @@ func SpeakerFacts(turn protocol.Speaking, now time.Time) string {
 	return Dotted(string(turn.Provider), turn.Model, Duration(now.Sub(turn.Since.Time)))
 }
 
-// Standing is how far a run has come, and the ways on. It ends a status, and the last word to someone who was watching.
-func Standing(run protocol.RunView, now time.Time) []protocol.Section {
+// Progress is how far a run has come, and the ways on. It ends a status, and the last word to someone who was watching.
+func Progress(run protocol.RunView, now time.Time) []protocol.Section {
 	onRun := func(command string) string { return words.OnRun(command, run.AddedID) }
 	dueAt := func(at protocol.Time, undo, effect string) protocol.Line {
 		return when(!at.IsZero(), protocol.Line{Text: "at {at}", At: at, Detail: onRun(undo) + " " + effect})

@@ -71,8 +71,8 @@ func (a *Accounts) offerable(c protocol.Capacity) protocol.Capacity {
 	return c
 }
 
-// Standing is where a participant's account stood for its model when it was last offered.
-func (a *Accounts) Standing(p protocol.Participant) protocol.Capacity {
+// CapacityOf is where a participant's account stood for its model when it was last offered.
+func (a *Accounts) CapacityOf(p protocol.Participant) protocol.Capacity {
 	c := protocol.Capacity{Account: p.AccountName()}
 	for _, offered := range a.Plan().Offered(a.Name) {
 		if offered.Account == c.Account {

@@ -73,7 +73,7 @@ func (m *stage) reviewCopyOf(ctx context.Context, dir string, began time.Time) (
 		if ctx.Err() != nil || m.Limits.Halted() {
 			return protocol.MergeStep{}, err
 		}
-		worthWaiting := errors.Is(err, engine.ErrLostTurn) && m.desk.Logs.State.Streak(m.Accounts.Standing(reviewer)).Until.After(time.Now())
+		worthWaiting := errors.Is(err, engine.ErrLostTurn) && m.desk.Logs.State.Streak(m.Accounts.CapacityOf(reviewer)).Until.After(time.Now())
 		if !worthWaiting || time.Now().After(deadline) {
 			tried = append(tried, reviewer.Name+"@"+reviewer.AccountName())
 		}

@@ -50,8 +50,8 @@ func (t *tending) note(check forge.Check, change func(*failure)) {
 	all[check.Name], t.Failures = one, all
 }
 
-// standing says where a pull request is left when there is nothing to do for it.
-func (t *tending) standing(f facts, r results) move {
+// outcome says where a pull request is left when there is nothing to do for it.
+func (t *tending) outcome(f facts, r results) move {
 	greenSince, overdue := t.GreenSince, f.now.Sub(t.Pushed.Time) >= checkPatience
 	t.GreenSince = protocol.Time{}
 	var unsure []string
