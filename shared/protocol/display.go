@@ -169,10 +169,11 @@ type Display struct {
 	Gauges []Gauge `json:"gauges"`
 	// Headroom is that of the account in use, if it is known.
 	Headroom Line `json:"headroom,omitzero"`
-	// LaneRows, Progress and LeadRow are empty unless the run is a swarm.
-	LaneRows []LaneRow `json:"laneRows"`
-	Progress string    `json:"progress,omitzero"`
-	LeadRow  LeadRow   `json:"leadRow,omitzero"`
+	// LaneRows, Progress, LeadRow and LeadFacts are empty unless the run is a swarm.
+	LaneRows  []LaneRow `json:"laneRows"`
+	Progress  string    `json:"progress,omitzero"`
+	LeadRow   LeadRow   `json:"leadRow,omitzero"`
+	LeadFacts string    `json:"leadFacts,omitzero"`
 }
 
 // LeadRow is who leads, as a person sees it.
@@ -180,7 +181,6 @@ type LeadRow struct {
 	// Term follows the lead's name, or stands alone if nobody leads.
 	Term     string `json:"term"`
 	Headroom Line   `json:"headroom,omitzero"`
-	Facts    string `json:"facts"`
 	// Obstacle says why the lead cannot go on.
 	Obstacle string `json:"obstacle,omitzero"`
 }

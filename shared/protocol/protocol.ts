@@ -845,10 +845,11 @@ export interface Display {
   gauges: Gauge[];
   /** Headroom is that of the account in use, if it is known. */
   headroom?: Line;
-  /** LaneRows, Progress and LeadRow are empty unless the run is a swarm. */
+  /** LaneRows, Progress, LeadRow and LeadFacts are empty unless the run is a swarm. */
   laneRows: LaneRow[];
   progress?: string;
   leadRow?: LeadRow;
+  leadFacts?: string;
 }
 
 /** LeadRow is who leads, as a person sees it. */
@@ -856,7 +857,6 @@ export interface LeadRow {
   /** Term follows the lead's name, or stands alone if nobody leads. */
   term: string;
   headroom?: Line;
-  facts: string;
   /** Obstacle says why the lead cannot go on. */
   obstacle?: string;
 }

@@ -29,7 +29,7 @@ export function Lanes() {
   if (opened && lane) return <LaneThread key={lane.task} lane={lane} session={opened} />;
   return (
     <div class="lanes">
-      {view.leadRow && <Lead lead={swarm.lead} {...view.leadRow} />}
+      {view.leadRow && <Lead lead={swarm.lead} facts={view.leadFacts ?? ""} {...view.leadRow} />}
       <h2 class="caption">
         Tasks <span class="aside">{view.progress}</span>
       </h2>
@@ -43,7 +43,7 @@ export function Lanes() {
   );
 }
 
-function Lead({ lead, term, headroom, facts, obstacle }: LeadRow & { lead?: string }) {
+function Lead({ lead, term, headroom, facts, obstacle }: LeadRow & { lead?: string; facts: string }) {
   const { dialog } = useSession();
   if (!lead) return <p class="log-empty">{term}</p>;
   return (

@@ -41,7 +41,7 @@ func Run(run protocol.RunView, now time.Time) protocol.Display {
 	}
 	if swarm := run.Swarm; swarm != nil {
 		display.LaneRows = LaneRows(swarm.Lanes, swarm.Host, run.Alive)
-		display.Progress, display.LeadRow = progress(swarm.Lanes), leadRow(swarm.LeadView)
+		display.Progress, display.LeadRow, display.LeadFacts = progress(swarm.Lanes), leadRow(swarm.LeadView), leadFacts(swarm.LeadView)
 	}
 	display.Activity = activity(run, display)
 	return display

@@ -187,7 +187,7 @@ func leadRow(record protocol.LeadView) protocol.LeadRow {
 	}
 	return protocol.LeadRow{
 		Term: fmt.Sprint("leads, epoch ", record.Epoch), Headroom: when(record.Capacity != "", headroom(record.Capacity)),
-		Facts: leadFacts(record), Obstacle: when(record.Down != "", "It cannot go on, because "+record.Down+"."),
+		Obstacle: when(record.Down != "", "It cannot go on, because "+record.Down+"."),
 	}
 }
 
