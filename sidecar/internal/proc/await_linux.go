@@ -13,7 +13,7 @@ import (
 // Await returns once p, which need not be a child, has exited. It uses no CPU meanwhile.
 func Await(ctx context.Context, p protocol.Process) error {
 	fd, err := unix.PidfdOpen(p.PID, 0)
-	if errors.Is(err, unix.ESRCH) {
+	if err != nil && !Alive(p) { // Kernels differ in their error for a process that is being reaped.
 		return nil
 	} else if err != nil {
 		return os.NewSyscallError("pidfd_open", err)
