@@ -12,11 +12,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/agent/agenttest"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/queue"
@@ -107,11 +107,7 @@ func (n night) processes() []proc.Found {
 
 // kill ends those of the processes whose command lines hold a text.
 func (n night) kill(text string) {
-	for _, each := range n.processes() {
-		if strings.Contains(each.Command, text) {
-			_ = syscall.Kill(each.Process.PID, syscall.SIGKILL) // It may have ended.
-		}
-	}
+	sandbox.KillFound(n, slices.DeleteFunc(n.processes(), func(f proc.Found) bool { return !strings.Contains(f.Command, text) }))
 }
 
 func (n night) awaitNoProcess() {

@@ -69,10 +69,9 @@ func startRun(c *rpctest.Client) {
 }
 
 func (w workspace) kill(pid int) {
-	identity, identifyErr := proc.Identify(pid)
-	process, err := os.FindProcess(pid)
-	w.must(errors.Join(identifyErr, err))
-	w.must(errors.Join(process.Kill(), proc.Await(w.t.Context(), identity)))
+	process, err := proc.Identify(pid)
+	w.must(err)
+	sandbox.Kill(w.t, process)
 }
 
 func TestRunOutlivesTheEditorWhichSeesItsDaemonDie(t *testing.T) {

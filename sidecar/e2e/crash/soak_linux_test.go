@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
 )
@@ -56,7 +57,7 @@ func (w *world) soak(limit int, gap time.Duration) (victims []string) {
 		if len(victims) == limit || len(living) == 0 {
 			continue
 		}
-		if role := slices.Collect(maps.Keys(living))[rand.IntN(len(living))]; kill(living[role]) {
+		if role := slices.Collect(maps.Keys(living))[rand.IntN(len(living))]; sandbox.Kill(w.TB, living[role]) == 1 {
 			victims = append(victims, role)
 			w.faults = append(w.faults, fmt.Sprintf("%s killed %s %d", time.Now().UTC().Format(time.StampMilli), role, living[role].PID))
 		}

@@ -138,21 +138,8 @@ func (w *world) killAll() {
 		if time.Now().After(deadline) {
 			w.Fatalf("these will not die: %v", found)
 		}
-		for _, each := range found {
-			kill(each.Process)
-		}
+		sandbox.KillFound(w.TB, found)
 	}
-}
-
-// kill reports whether the process was still there to be killed.
-func kill(target protocol.Process) bool {
-	// The handle comes first, so that a pid reused after the look is not signalled.
-	process, err := os.FindProcess(target.PID)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = process.Release() }()
-	return proc.Alive(target) && process.Kill() == nil
 }
 
 // owed is what the user has to say to a run that has stopped for them, in order.

@@ -182,10 +182,15 @@ func (m *machine) awaitPost(text string) {
 	})
 }
 
-// signal reaches each process that the test started on the machine, as no other has its home.
-func (m *machine) signal(signal syscall.Signal) (reached int) {
+// processes are those that the test started on the machine, as no other has its home.
+func (m *machine) processes() []proc.Found {
 	found, err := proc.Marked("HOME", m.box.Home)
 	must(m.t, err)
+	return found
+}
+
+func (m *machine) signal(signal syscall.Signal) (reached int) {
+	found := m.processes()
 	for _, process := range found {
 		if err := syscall.Kill(process.Process.PID, signal); !errors.Is(err, syscall.ESRCH) {
 			must(m.t, err)
@@ -208,7 +213,7 @@ func (m *machine) kill() {
 		if time.Now().After(deadline) {
 			m.t.Fatalf("the processes on %s will not die", m.name)
 		}
-		m.signal(syscall.SIGKILL)
+		sandbox.KillFound(m.t, m.processes())
 	}
 	if m.worker != nil {
 		_ = m.worker.Wait()

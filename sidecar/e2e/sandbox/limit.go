@@ -19,6 +19,8 @@ func (b *Box) EndWithin(limit time.Duration) {
 	if _, benchmark := b.t.(*testing.B); !benchmark {
 		watching.Go(func() { b.endAfter(b.t.Context(), limit) })
 	}
+	// The first call sets when all of a test's folders are removed: after this, so that nothing still writes there.
+	b.t.TempDir()
 	b.t.Cleanup(func() {
 		watching.Wait()
 		b.endProcesses()
