@@ -2,11 +2,11 @@ package agent
 
 import (
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"autodev/shared/protocol"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/sandbox"
 )
 
@@ -37,18 +37,10 @@ func (t Turn) Ask(request Request) error {
 	return t.Permit(request)
 }
 
-// Abs reads a path from Dir.
-func (t Turn) Abs(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(t.Dir, path)
-}
-
 // Guard refuses an edit, whatever is approved, in one of ReadDirs, or in the
 // run's own folder, where a file could pass for the user's word.
 func (t Turn) Guard(path string) error {
-	path = t.Abs(path)
+	path = disk.RelativeTo(t.Dir, path)
 	dirs := slices.Clone(t.ReadDirs)
 	for _, entry := range t.Env {
 		// A run's worktree lies inside its folder.

@@ -10,7 +10,6 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 // escalationFor is the id of the escalation that a request answers; empty if it is for the run's own thread.
@@ -19,7 +18,7 @@ func (r *Run) escalationFor(ctx context.Context, state *rules.State, request pro
 	if !isVerdict(request) && request.Kind != protocol.RequestAnswer || id != "" && !strings.HasPrefix(id, "e") {
 		return "", nil
 	}
-	open, err := ReadSwarm(ctx, r, (*plan.State).Escalations)
+	swarm, err := r.ReadSwarm(ctx)
 	if errors.Is(err, ErrNoSwarm) {
 		return "", nil
 	}
@@ -27,7 +26,7 @@ func (r *Run) escalationFor(ctx context.Context, state *rules.State, request pro
 		return id, err
 	}
 	var gates []string
-	for _, e := range slices.DeleteFunc(open, func(e protocol.OpenEscalation) bool { return e.Action == "" }) {
+	for _, e := range slices.DeleteFunc(swarm.Escalations(), func(e protocol.OpenEscalation) bool { return e.Action == "" }) {
 		gates = append(gates, e.ID)
 	}
 	if len(gates) == 0 {

@@ -39,13 +39,13 @@ func (r *Run) swarm(ctx context.Context) (*acts.Log, error) {
 	return r.swarmOf(ctx, state.Begin.Run)
 }
 
-// ReadSwarm returns what see makes of the run's swarm.
-func ReadSwarm[T any](ctx context.Context, r *Run, see func(*plan.State) T) (none T, err error) {
+// ReadSwarm returns the state of the run's swarm, or ErrNoSwarm.
+func (r *Run) ReadSwarm(ctx context.Context) (*plan.State, error) {
 	log, err := r.swarm(ctx)
 	if err != nil {
-		return none, err
+		return nil, err
 	}
-	return see(log.State()), nil
+	return log.State(), nil
 }
 
 // Act appends one of the user's acts, if the swarm admits it. Hosts follow the log, so none need be alive.

@@ -13,6 +13,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"autodev/sidecar/internal/agent"
+	"autodev/sidecar/internal/repo/disk"
 	"autodev/sidecar/internal/words"
 )
 
@@ -141,7 +142,9 @@ func (c *conversation) judgeLate(ran call) {
 		c.provider.cli.Name, cmp.Or(ran.command, ran.title)))
 }
 
-func resolve(turn agent.Turn, path string) string { return filepath.Clean(turn.Abs(path)) }
+func resolve(turn agent.Turn, path string) string {
+	return filepath.Clean(disk.RelativeTo(turn.Dir, path))
+}
 
 func within(path string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return agent.Holds(dir, path) })

@@ -71,10 +71,10 @@ func (c *Changes) Next(ctx context.Context, view protocol.RunView) error {
 		return err
 	}
 	var due <-chan struct{}
-	if times := silentChanges(view); len(times) > 0 {
+	if at := silentChange(view); !at.IsZero() {
 		waiting, cancel := context.WithCancel(ctx)
 		defer cancel()
-		due = alarm.At(waiting, slices.MinFunc(times, time.Time.Compare))
+		due = alarm.At(waiting, at)
 	}
 	select {
 	case <-ctx.Done():
@@ -88,15 +88,15 @@ func (c *Changes) Next(ctx context.Context, view protocol.RunView) error {
 	return ctx.Err()
 }
 
-// silentChanges are the times at which a view may change with nothing written: a limit's reset, or the death of a restore.
-func silentChanges(view protocol.RunView) (times []time.Time) {
-	for _, account := range view.Pool {
-		times = append(times, capacity.NextChange(account))
-	}
+// silentChange is when a view may next change with nothing written: at a limit's reset, or the death of a restore.
+func silentChange(view protocol.RunView) (at time.Time) {
 	if view.Cause == protocol.CauseRestoring {
-		times = append(times, time.Now().Add(restoreInterval))
+		at = time.Now().Add(restoreInterval)
 	}
-	return slices.DeleteFunc(times, time.Time.IsZero)
+	for _, account := range view.Pool {
+		at = protocol.Earliest(at, capacity.NextChange(account))
+	}
+	return at
 }
 
 // awaitExits covers the processes that a view depends on, which may die without writing anything.

@@ -87,11 +87,6 @@ func (l Log[T]) Each(after int64, each func(T) error) (int64, error) {
 	}
 }
 
-// EachPost is Each for the thread.
-func (l Logs) EachPost(after int64, each func(protocol.Post) error) (int64, error) {
-	return l.Thread().Each(after, each)
-}
-
 // Follow calls each with every record past after, now and as they come, until
 // ctx ends or each fails. After new-run it goes on with the next run's.
 func (l Log[T]) Follow(ctx context.Context, after int64, each func(T) error) error {

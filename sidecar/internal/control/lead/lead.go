@@ -7,24 +7,33 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/control"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 // Record returns the lead record.
 func Record(ctx context.Context, run *control.Run) (protocol.LeadView, error) {
-	return control.ReadSwarm(ctx, run, func(swarm *plan.State) protocol.LeadView { return swarm.Record(time.Now()) })
+	swarm, err := run.ReadSwarm(ctx)
+	if err != nil {
+		return protocol.LeadView{}, err
+	}
+	return swarm.Record(time.Now()), nil
 }
 
 // Lanes returns each task of the plan, with its lane.
 func Lanes(ctx context.Context, run *control.Run) ([]protocol.LaneView, error) {
-	return control.ReadSwarm(ctx, run, (*plan.State).Lanes)
+	swarm, err := run.ReadSwarm(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return swarm.Lanes(), nil
 }
 
 // Timeline returns the swarm's marks, oldest first, less the first skip.
 func Timeline(ctx context.Context, run *control.Run, skip int) ([]protocol.Mark, error) {
-	return control.ReadSwarm(ctx, run, func(swarm *plan.State) []protocol.Mark {
-		return append([]protocol.Mark{}, swarm.MarksFrom(max(skip, 0))...)
-	})
+	swarm, err := run.ReadSwarm(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return append([]protocol.Mark{}, swarm.MarksFrom(max(skip, 0))...), nil
 }
 
 // Handover has the lead write its packet and hand over to name, once its turn has ended.

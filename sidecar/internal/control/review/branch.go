@@ -105,7 +105,7 @@ func (w *teamWork) start(ctx context.Context) string {
 func (w *teamWork) message() (message, summary string, at time.Time, err error) {
 	at = w.state.Began.Time
 	confirmed, confirmedErr := w.logs.Owner.ConfirmedFiles()
-	_, err = w.logs.EachPost(0, func(post protocol.Post) error {
+	_, err = w.logs.Thread().Each(0, func(post protocol.Post) error {
 		if post.Kind == protocol.Done || post.Credit.Earned() {
 			summary, at = post.Text, post.TS.Time
 		}

@@ -70,7 +70,7 @@ func Diff(ctx context.Context, logs follow.Logs, params protocol.DiffParams) (pr
 // creditedBefore is the files that a post's credit was measured from.
 func (h *history) creditedBefore(seq int64) (string, error) {
 	tree := h.state.Begin.Base.Tree
-	_, err := h.logs.EachPost(0, func(post protocol.Post) error {
+	_, err := h.logs.Thread().Each(0, func(post protocol.Post) error {
 		if post.Seq < seq && (post.Credit.Earned() || post.Restored != nil) {
 			tree = cmp.Or(post.Snapshot.Tree, tree)
 		}

@@ -75,7 +75,7 @@ func (h *history) checkpoints(ctx context.Context) ([]protocol.Checkpoint, error
 		}
 	}
 	add(protocol.Checkpoint{TS: h.state.Began, From: protocol.System, Text: "The run began.", Snapshot: h.state.Begin.Base})
-	_, err = h.logs.EachPost(0, func(post protocol.Post) error {
+	_, err = h.logs.Thread().Each(0, func(post protocol.Post) error {
 		if post.Checkpoint {
 			add(protocol.Checkpoint{Seq: post.Seq, TS: post.TS, From: post.From, Text: words.Line(post.Text), Snapshot: post.Snapshot})
 		}

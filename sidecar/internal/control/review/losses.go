@@ -74,7 +74,7 @@ func (h *history) usersCopies() (map[string]heldCopy, error) {
 	}
 	previous := h.state.Begin.Base
 	add(0, protocol.Snapshot{}, previous)
-	_, err := h.logs.EachPost(0, func(post protocol.Post) error {
+	_, err := h.logs.Thread().Each(0, func(post protocol.Post) error {
 		if post.UserEdits {
 			add(post.Seq, previous, post.Snapshot)
 		}

@@ -14,7 +14,6 @@ import (
 	"autodev/sidecar/internal/repo"
 	"autodev/sidecar/internal/repo/restore"
 	"autodev/sidecar/internal/rules"
-	"autodev/sidecar/internal/swarm/plan"
 )
 
 // PreviewRestore is what Restore would do now. It changes no file, and pauses nothing.
@@ -110,21 +109,22 @@ func (h *history) planRestore(ctx context.Context, target protocol.RestoreTarget
 
 // refuseUnmerged keeps a restore from moving the files that lanes have built on.
 func refuseUnmerged(ctx context.Context, run *control.Run) error {
-	tasks, err := control.ReadSwarm(ctx, run, func(swarm *plan.State) (tasks []string) {
-		for _, task := range swarm.Tasks {
-			if task.Lane.Attempt > 0 && !task.Dropped && swarm.StateOf(task.ID) != protocol.TaskMerged {
-				tasks = append(tasks, task.ID)
-			}
+	swarm, err := run.ReadSwarm(ctx)
+	if errors.Is(err, control.ErrNoSwarm) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var tasks []string
+	for _, task := range swarm.Tasks {
+		if task.Lane.Attempt > 0 && !task.Dropped && swarm.StateOf(task.ID) != protocol.TaskMerged {
+			tasks = append(tasks, task.ID)
 		}
-		return tasks
-	})
+	}
 	if len(tasks) > 0 {
 		return fmt.Errorf("nothing can be restored while lanes hold unmerged work (%s); let them merge, or have the lead drop them with `autodev send`", strings.Join(tasks, ", "))
 	}
-	if errors.Is(err, control.ErrNoSwarm) {
-		return nil
-	}
-	return err
+	return nil
 }
 
 // tellRestored makes the post a checkpoint, so that the next turn's diff starts from it.

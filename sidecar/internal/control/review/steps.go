@@ -134,7 +134,7 @@ func (h *history) retrace(landings []landing) ([]step, error) {
 			r.steps = append(slices.Clip(r.steps), landings[0].step)
 		}
 	}
-	lastSeq, err := h.logs.EachPost(0, func(post protocol.Post) error {
+	lastSeq, err := h.logs.Thread().Each(0, func(post protocol.Post) error {
 		catchUp(func(e protocol.Entry) bool { return e.After < post.Seq }, func(l landing) bool { return !l.at.After(post.TS.Time) })
 		r.addPost(post)
 		return nil
@@ -146,7 +146,7 @@ func (h *history) retrace(landings []landing) ([]step, error) {
 // readSwarm lists the tasks that a swarm has merged in this repository, and in others.
 func (w *teamWork) readSwarm(ctx context.Context) (landings []landing, elsewhere []protocol.LeftOut, err error) {
 	run := w.logs.Owner
-	if _, err := control.ReadSwarm(ctx, run, func(*plan.State) bool { return true }); errors.Is(err, control.ErrNoSwarm) {
+	if _, err := run.ReadSwarm(ctx); errors.Is(err, control.ErrNoSwarm) {
 		return nil, nil, nil
 	}
 	var swarm plan.State

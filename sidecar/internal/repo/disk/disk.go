@@ -54,7 +54,7 @@ func RelativeTo(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// Open opens one of git's files. It refuses a FIFO, at which os.Open would wait for ever.
+// Open opens a file to read. It refuses a FIFO, at which os.Open would wait for ever.
 func Open(path string) (*os.File, fs.FileInfo, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
