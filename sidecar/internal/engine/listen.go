@@ -104,7 +104,8 @@ func (t *turn) messageRead(request protocol.Request) {
 		return
 	}
 	record.Post.ReadBy = t.launch.Name
-	if t.must(t.ledger.Store(record)) != nil || t.must(t.inbox.Remove(request.ID)) != nil {
+	t.recordPromptRead() // The model is sent both together.
+	if t.fault != nil || t.must(t.ledger.Store(record)) != nil || t.must(t.inbox.Remove(request.ID)) != nil {
 		return
 	}
 	delete(t.listening.offered, request.ID)
@@ -131,9 +132,16 @@ func (t *turn) notePromptRead(event protocol.Event) {
 	if event.Type != protocol.EventThinking && event.Type != protocol.EventMessage && event.Type != protocol.EventTool {
 		return
 	}
-	if upTo := t.listening.prompted.Swap(0); upTo != 0 {
+	if t.listening.prompted.Load() != 0 {
 		t.mu.Lock()
 		defer t.mu.Unlock()
+		t.recordPromptRead()
+	}
+}
+
+// recordPromptRead does so at most once a turn. The caller holds mu.
+func (t *turn) recordPromptRead() {
+	if upTo := t.listening.prompted.Swap(0); upTo != 0 {
 		_ = t.must(t.ledger.Record(protocol.Entry{Read: upTo}))
 	}
 }

@@ -54,6 +54,24 @@ func TestMessageIsStoredAsReadOnlyOnceTheProviderTakesIt(t *testing.T) {
 		}))
 }
 
+// Codex may take one before its model has said a word.
+func TestMessageInThePromptIsReadNoLaterThanOneThatFollowsIt(t *testing.T) {
+	s := newScene(t, "")
+	s.listens = true
+	s.play(protocol.AwaitingUser,
+		builder(func(a *actor) {
+			a.request(protocol.Request{Kind: protocol.RequestMessage, Text: "Be strict.", To: "reviewer"})
+			a.post("say", "")
+		}),
+		reviewer(func(a *actor) {
+			a.send("And brief.")
+			a.wantNotRead(2)
+			(<-a.Interjections).Taken()
+			a.wantNotRead()
+			asks(a)
+		}))
+}
+
 func TestDoneThatRacesWithAMessageDoesNotEndTheRun(t *testing.T) {
 	s := newScene(t, "")
 	s.listens = true
