@@ -28,6 +28,10 @@ func (w *Watcher) press(ctx context.Context, event uv.Event) error {
 		if p.age >= readingFrames {
 			p.hasKeys, p.yields = !p.hasKeys, p.hasKeys
 		}
+		if _, answers := p.read(p.reply.text()); p.puzzled && !answers && p.reply.text() != "" { // It was meant as a message.
+			w.draft.extend(p.reply)
+			p.reply, p.puzzled = newLine(""), false
+		}
 		return nil
 	case p != nil && p.hasKeys:
 		return w.answer(ctx, event)

@@ -99,6 +99,19 @@ func TestReplyToAPromptThatIsGoneAnswersNoOther(t *testing.T) {
 	}
 }
 
+func TestLineThatAGateCouldNotReadGoesWithTabToTheMessage(t *testing.T) {
+	u := newTypist(t)
+	u.gate()
+	u.wait(readingFrames)
+	u.hit(append(keysOf("which branch?"), enter)...)
+	u.want("", "which branch?")
+	u.hit(tab)
+	u.want("which branch?", "")
+	u.hit(tab)
+	u.hit(append(keysOf("y"), tab)...)
+	u.want("which branch?", "y")
+}
+
 func TestEndedRunWaitsOnlyWhileAMessageIsBeingTyped(t *testing.T) {
 	u := newTypist(t)
 	before := u.isWriting()
