@@ -178,8 +178,11 @@ func (r *Run) resolveAddressee(request *protocol.Request) error {
 	for _, p := range team.Participants {
 		names = append(names, p.Name)
 	}
-	if _, ok := team.Participant(request.To); !ok {
-		return fmt.Errorf("no participant is called %q; the team is %s", request.To, strings.Join(names, ", "))
+	if _, ok := team.Participant(request.To); ok {
+		return nil
 	}
-	return nil
+	if slices.ContainsFunc(r.Lanes(), func(lane runs.Run) bool { return strings.EqualFold(lane.Name(), request.To) }) {
+		return fmt.Errorf("%q is a task, and every lane hears a message; leave out --to, and name the task in the text", request.To)
+	}
+	return fmt.Errorf("no participant is called %q; the team is %s", request.To, strings.Join(names, ", "))
 }
