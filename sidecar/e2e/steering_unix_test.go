@@ -21,6 +21,10 @@ type puppet struct {
 	replies  chan mockmodel.Reply
 }
 
+func newPuppet(t *testing.T) puppet {
+	return puppet{t, make(chan mockmodel.Request), make(chan mockmodel.Reply)}
+}
+
 func (m puppet) script(r mockmodel.Request) mockmodel.Reply {
 	select {
 	case m.requests <- r:
@@ -35,10 +39,10 @@ func (m puppet) script(r mockmodel.Request) mockmodel.Reply {
 }
 
 // next waits for a request, which must have all of parts.
-func (m puppet) next(parts ...string) {
+func (m puppet) next(parts ...string) (r mockmodel.Request) {
 	m.Helper()
 	select {
-	case r := <-m.requests:
+	case r = <-m.requests:
 		for _, part := range parts {
 			if !strings.Contains(string(r.Raw), part) {
 				m.Fatalf("the model's next request lacks %q; it ends with %+v", part, r.History[len(r.History)-1])
@@ -47,6 +51,7 @@ func (m puppet) next(parts ...string) {
 	case <-time.After(patience):
 		m.Fatal("the scripted model was never asked")
 	}
+	return r
 }
 
 func (p sumProject) send(args ...string) (receipt protocol.Receipt) {
@@ -66,7 +71,7 @@ func TestAMessageReachesARealAgentInMidTurnAndOutlivesAKill(t *testing.T) {
 			p.write(".autodev/participants/builder.md", "---\nprovider: "+string(cli.provider)+"\n---\nYou build.\n")
 			p.write(".autodev/goal.md", "Add the option.\n")
 			p.configure("{}")
-			m := puppet{t, make(chan mockmodel.Request), make(chan mockmodel.Reply)}
+			m := newPuppet(t)
 			cli.add(box, mockmodel.Start(t, m.script).URL)
 			p.autodev(0, "start", "--yes")
 			listens := cli.provider != protocol.Gemini
@@ -117,5 +122,66 @@ func TestAMessageReachesARealAgentInMidTurnAndOutlivesAKill(t *testing.T) {
 				t.Errorf("queued %+v, unread %v", view.Queued, view.Unread)
 			}
 		})
+	}
+}
+
+func TestAMessageReachesARealLeadAndItsLaneInMidTurnAndOutlivesAKill(t *testing.T) {
+	t.Parallel()
+	box := newBox(t)
+	box.Confine()
+	p := sumProject{t, box, agenttest.NewRepo(t, box)}
+	p.write(".autodev/participants/planner.md", "---\nprovider: claude\nlead: true\n---\nYou lead.\n")
+	p.write(".autodev/participants/builder.md", "---\nprovider: codex\n---\nYou build.\n")
+	p.write(".autodev/goal.md", "Add the option.\n")
+	p.configure(`{"succession": ["planner"]}`) // No lane may have a deputy's account.
+	// Each has a model of its own, as a model holds one request at a time.
+	lead, lane := newPuppet(t), newPuppet(t)
+	box.AddClaude(mockmodel.Start(t, lead.script).URL)
+	box.AddCodex(mockmodel.Start(t, lane.script).URL)
+	p.autodev(0, "start", "--yes")
+	lead.next()
+	lead.replies <- mockmodel.Calling(mockmodel.Tool("plan", json.RawMessage(`{"tasks": [{"id": "api", "brief": "Add it."}]}`)))
+	lead.next()
+	lane.next()
+
+	if got := p.autodev(1, "send", "--to", "api", "Drop the option."); !strings.Contains(got, "every lane hears") {
+		t.Errorf("a message to a lane is refused with %q", got)
+	}
+	p.send("Drop the option.")
+	if queued := p.status().Queued; len(queued) != 1 || queued[0].Reader != "planner" {
+		t.Fatalf("before the lead has it, the queue is %+v", queued)
+	}
+	lead.replies <- mockmodel.Calling(mockmodel.Shell("true"))
+	lead.next("Drop the option.")
+	lead.replies <- mockmodel.Calling(mockmodel.Shell("true"))
+	lead.next()
+	if queued := p.status().Queued; len(queued) != 0 {
+		t.Fatalf("once the lead has read it, the queue is %+v", queued)
+	}
+	lane.replies <- mockmodel.Calling(post("done", "Too soon.", ""))
+	lane.next("Drop the option.")
+
+	lead.replies <- mockmodel.Reply{Hang: true}
+	lane.replies <- mockmodel.Reply{Hang: true}
+	p.send("--now", "Leave the database alone.")
+	for _, m := range []puppet{lead, lane} {
+		m.next("The user ended your last turn", "Leave the database alone.")
+		m.replies <- mockmodel.Reply{Hang: true}
+	}
+
+	p.send("Keep the old name.")
+	if err := syscall.Kill(p.status().PID, syscall.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+	lead.next("Drop the option.", "Leave the database alone.", "Keep the old name.")
+	if prompt := lane.next("Drop the option.", "Leave the database alone.").Prompt(); strings.Count(prompt, "Drop the option.") > 1 {
+		t.Errorf("the lane is told it twice:\n%s", prompt)
+	}
+	var thread []string
+	for _, post := range p.thread() {
+		thread = append(thread, post.Text+post.ReadBy)
+	}
+	if want := "Drop the option.planner|Leave the database alone.|Keep the old name."; strings.Join(thread, "|") != want {
+		t.Errorf("the thread is %q, want %q", thread, want)
 	}
 }

@@ -55,6 +55,8 @@ type Job struct {
 	Meter       Meter
 	// Wake ends a sleep, and Interrupt the step in progress. The inbox does both too.
 	Wake, Interrupt <-chan struct{}
+	// SentNow ends the speaker's turn for a message that the user has sent now, on another thread.
+	SentNow <-chan struct{}
 }
 
 // Workspace is where a job's agents and checks run.

@@ -57,7 +57,11 @@ func (e *engine) removeRequests(requests []protocol.Request) error {
 var errSentNow = fmt.Errorf("a message was sent now: %w", context.Canceled)
 
 // untilStopped returns a context that ends when the user asks for a stop, or sends a message now.
-func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func()) {
+func (e *engine) untilStopped(ctx context.Context, step rules.Step) (_ context.Context, done func()) {
+	var sentNow <-chan struct{}
+	if _, speaks := step.(rules.Speak); speaks { // Any other step would only begin again.
+		sentNow = e.job.SentNow
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	changed := alarm.NewWakeup()
 	e.inboxChangedInStep = changed
@@ -68,6 +72,8 @@ func (e *engine) untilStopped(ctx context.Context) (_ context.Context, done func
 				return
 			case <-e.job.Interrupt:
 				cancel(nil)
+			case <-sentNow:
+				cancel(errSentNow)
 			case <-e.inboxChanged:
 			}
 			requests, _, _ := e.inbox.List() // the next boundary reports an unreadable inbox

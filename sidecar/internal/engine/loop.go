@@ -108,7 +108,7 @@ func (e *engine) take(ctx context.Context, step rules.Step) error {
 			return err
 		}
 	}
-	ctx, done := e.untilStopped(ctx)
+	ctx, done := e.untilStopped(ctx, step)
 	defer done()
 	defer e.guardStash(ctx)()
 	var err error

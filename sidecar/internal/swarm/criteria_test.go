@@ -95,6 +95,45 @@ func TestALaneHearsTheUserInMidTurnWhileTheLeadStillSpeaks(t *testing.T) {
 	}
 }
 
+func TestSendingNowEndsALanesTurnUnlessItIsForTheLead(t *testing.T) {
+	s := newScene(t, project.Files{"config.json": `{"shareLeadAccount": true}`})
+	sendNow := func(to, text string) {
+		_, err := s.run.Inbox().Put(protocol.Request{Kind: protocol.RequestMessage, To: to, Text: text, Now: true})
+		s.check(err)
+	}
+	var lanesTurns atomic.Int32
+	planned, leadHasIt := make(chan struct{}), make(chan struct{})
+	state := s.play(func(a *actor) {
+		switch {
+		case a.role() == protocol.RoleLead && !strings.Contains(a.Brief, "Leave the database alone."):
+			if strings.Contains(a.Brief, "Plan less.") {
+				close(leadHasIt)
+			} else {
+				a.use("plan", `{"tasks":[{"id":"a","brief":"A."}]}`)
+				close(planned)
+			}
+			<-a.ctx.Done()
+			return
+		case a.role() == protocol.RoleLane && lanesTurns.Add(1) == 1:
+			a.await(planned)
+			sendNow("planner", "Plan less.")
+			a.await(leadHasIt)
+			a.use("read_thread", `{}`) // Its turn goes on.
+			sendNow("", "Leave the database alone.")
+			<-a.ctx.Done()
+			return
+		case a.role() == protocol.RoleLane:
+			if !strings.Contains(a.Prompt, "The user ended your last turn") || !strings.Contains(a.Brief, "> Leave the database alone.") {
+				t.Errorf("the lane was told:\n%s", a.Brief+a.Prompt)
+			}
+		}
+		a.playsAlong()
+	})
+	if state.Status != protocol.Completed || lanesTurns.Load() != 2 {
+		t.Errorf("the run ended with %q, after %d turns of the lane", state.Reason, lanesTurns.Load())
+	}
+}
+
 func TestAMessageThatTheLeadReadsInMidTurnHasTheCriteriaRevisedBeforeTheAudit(t *testing.T) {
 	s := newScene(t, project.Files{"config.json": `{"examiner": "planner", "shareLeadAccount": true}`})
 	state := s.play(func(a *actor) {

@@ -18,9 +18,16 @@ func (l *lead) shareCorrections() error {
 		if err != nil {
 			return err
 		}
-		correction := found[0]
+		posts, err := ledger.PostsAt(l.Run, at.Seq)
+		if err != nil {
+			return err
+		}
+		correction, post := found[0], posts[0]
 		l.Secrets.MaskAll(&correction.About, &correction.Text) // other machines may read the board
-		l.Act(protocol.Act{From: protocol.User, Key: l.Key(protocol.Lead, "correction", at.Seq), Correction: &correction})
+		isNew := l.Act(protocol.Act{From: protocol.User, Key: l.Key(protocol.Lead, "correction", at.Seq), Correction: &correction})
+		if isNew && post.Now && post.To != l.speaker.Name { // It is the lanes that do what the user wants stopped.
+			l.swarm.roster.endLanesTurns()
+		}
 		l.sharedUpTo = at.Seq
 	}
 	return nil

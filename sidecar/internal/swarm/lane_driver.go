@@ -15,6 +15,7 @@ import (
 // Prepare brings the lane's thread and the swarm's log up to date with each other.
 func (l *lane) Prepare(context.Context) error {
 	l.interrupt.Clear()
+	l.sentNow.Clear() // The next turn has the message anyway.
 	if err := l.reportHandoffs(); err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func (l *lane) Job() (engine.Job, error) {
 		Dir: l.worktree.Dir, Env: l.desk.Env, Head: engine.LeaveHead, Checked: true, NewWork: l.worktree.NewWork,
 		Origin: l.Origin,
 	})
-	job.HearsCorrections = true
+	job.HearsCorrections, job.SentNow = true, l.sentNow
 	return job, nil
 }
 

@@ -27,10 +27,12 @@ type member struct {
 	term int
 	// wake ends its engine's sleep, and interrupt the step in progress.
 	wake, interrupt alarm.Wakeup
+	// sentNow ends a lane's turn for the user's message.
+	sentNow alarm.Wakeup
 }
 
 func (s *scheduler) newMember(address string, term int) *member {
-	return &member{Host: s.Host, swarm: s, address: address, term: term, wake: alarm.NewWakeup(), interrupt: alarm.NewWakeup()}
+	return &member{Host: s.Host, swarm: s, address: address, term: term, wake: alarm.NewWakeup(), interrupt: alarm.NewWakeup(), sentNow: alarm.NewWakeup()}
 }
 
 // signed is an act of this member's, which the plan refuses once its term is over.

@@ -70,6 +70,17 @@ func (r *roster) wakeAll() {
 	}
 }
 
+// endLanesTurns has each lane begin a new turn, which is told what the user has just sent.
+func (r *roster) endLanesTurns() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for address, m := range r.byAddress {
+		if address != protocol.Lead {
+			m.sentNow.Send()
+		}
+	}
+}
+
 func (r *roster) hasLanes() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
