@@ -24,7 +24,8 @@ it has to wait for the turn to end. A run that has stopped starts again. With - 
 TEXT, the message is read from stdin.
 
 --now ends the turn, keeps its files, and starts the next with the message. With no
-TEXT, it does so for the messages that are queued.`,
+TEXT, it does so for the messages that are queued. In a swarm it also ends the turns
+of this machine's lanes, unless the message is --to the lead.`,
 		Example: `  autodev send "keep the old API working"
   autodev send --to reviewer "look at the migration"
   autodev send --now "stop: that is the production database"
