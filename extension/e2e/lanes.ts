@@ -29,7 +29,7 @@ export function lanes(editor: Editor): void {
     lead.tool("plan", { tasks }).post("wait", "Two tasks are planned.");
     await window.panel.getByRole("tab", { name: "Lanes" }).click();
     await row("docs", "running").waitFor();
-    expect(await row("api", "running").innerText()).toMatch(/Add the API\.[^]*@command/);
+    await expect.poll(() => row("api", "running").innerText()).toMatch(/Add the API\.[^]*@command/);
     await window.statusBecomes("2 lanes");
   });
 

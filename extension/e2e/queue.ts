@@ -35,6 +35,6 @@ export function queue(editor: Editor): void {
     await window.command("AutoDev: Drop a Run...");
     await window.pick("Write the notes.");
     await window.badge.waitFor({ state: "hidden" });
-    expect(runs()).toMatchObject([{ status: "dropped" }, { status: "dropped" }]);
+    await expect.poll(runs).toMatchObject([{ status: "dropped" }, { status: "dropped" }]);
   });
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Editor } from "./harness/editor";
-import { press } from "./harness/window";
+import { clickAtOnce, press } from "./harness/window";
 
 export function trust(editor: Editor): void {
   test("the extension stays off until the folder is trusted", async () => {
@@ -12,9 +12,11 @@ export function trust(editor: Editor): void {
     expect(await window.page.locator('.activitybar a[aria-label^="AutoDev"]').count()).toBe(0);
     expect(editor.sidecars()).toEqual([]);
 
-    await press(trust, "Trust");
+    // The page is drawn again several times while the editor finds its extensions.
+    await clickAtOnce(trust.getByRole("button", { name: "Trust", exact: true }));
     await window.statusBecomes("No run");
-    expect(editor.sidecars()).toHaveLength(1);
+    await expect.poll(() => editor.sidecars()).toHaveLength(1);
     await press(window.page.locator(".monaco-modal-editor-block"), /^Close/);
+    await trust.waitFor({ state: "hidden" });
   });
 }

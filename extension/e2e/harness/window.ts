@@ -49,7 +49,7 @@ export class Window {
   }
 
   async pick(label: string | RegExp): Promise<void> {
-    await this.page.locator(".quick-input-list .label-name", { hasText: label }).first().click();
+    await clickAtOnce(this.page.locator(".quick-input-list .label-name", { hasText: label }));
   }
 
   /** Answers the editor's input box. */
@@ -113,6 +113,11 @@ export class Window {
     await this.page.locator(".command-center-quick-pick").click();
     await this.page.locator(".quick-input-box input").fill(text);
   }
+}
+
+/** For what the editor redraws by itself. A real click is lost if its target is replaced while the mouse is down. */
+export function clickAtOnce(target: Locator): Promise<void> {
+  return target.filter({ visible: true }).first().dispatchEvent("click");
 }
 
 /** Waits for a button and presses it. */
