@@ -110,7 +110,7 @@ export class Window {
   }
 
   private async quickOpen(text: string): Promise<void> {
-    await this.page.locator(".command-center-quick-pick").click();
+    await clickAtOnce(this.page.locator(".command-center-quick-pick"));
     await this.page.locator(".quick-input-box input").fill(text);
   }
 }
