@@ -42,14 +42,17 @@ export function lanes(editor: Editor): void {
     await row("api", "running").waitFor();
 
     docs
-      .tool("escalate", { class: "C3", text: "For users, or for operators?" })
+      .tool("escalate", {
+        class: "C3",
+        text: "For users, or for operators?",
+        options: ["For users.", "For operators."],
+      })
       .post("wait", "I have asked.");
     const question = window.panel.getByRole("listitem", { name: /^Question e/ });
     await question.getByText("C3 ambiguity · parks docs").waitFor();
     await row("docs", "parked").waitFor();
     expect(await window.violations()).toEqual([]);
-    await question.getByRole("textbox").fill("For operators.");
-    await press(question, "Answer");
+    await press(question, "For operators.");
     await row("docs", "running").click();
     await window.seesPost("For operators.");
     await press(window.panel, "Back to all lanes");

@@ -36,6 +36,7 @@ export function steering(editor: Editor): void {
   test("a message from the palette is queued until the turn ends", async () => {
     await window.command("AutoDev: Send Message");
     await window.enter("Message the team", "Mind the negatives.");
+    await press(await window.catch("Message queued."), /^Clear Notification/);
     await window.showView();
     await window.seesPost("Posted with no window.");
     await window.panel
@@ -47,6 +48,16 @@ export function steering(editor: Editor): void {
     await window.seesPost("Fixed sum.txt");
     await window.seesPost("Mind the negatives.");
     await window.panel.getByRole("group", { name: "Queued message" }).waitFor({ state: "detached" });
+  });
+
+  test("a message from the palette can be sent now, and is marked once it is read", async () => {
+    await expect.poll(() => project.view().speaking).toBeDefined();
+    await window.command("AutoDev: Send Message");
+    await window.enter("Message the team", "Mind zero too.");
+    await press(await window.catch("Message queued."), "Send Now");
+    await window.post("Mind zero too.").getByText("not read yet").waitFor();
+    work("Minded zero.");
+    await window.post("Mind zero too.").getByText("read", { exact: true }).waitFor();
   });
 
   test("a path opens at its line, and a changed file opens the editor's diff", async () => {

@@ -53,6 +53,8 @@ export function workspace(editor: Editor): void {
 
   test("a selection goes to the run of the folder that holds it, with its file and lines", async () => {
     shop.autodev("start", "--yes");
+    // Before the turn begins, a message would go straight onto the thread.
+    await expect.poll(() => shop.view().speaking).toBeDefined();
     await window.openFile(shop, "shelf.txt");
     for (const key of ["ArrowDown", "Shift+ArrowDown", "Shift+ArrowDown"])
       await window.page.keyboard.press(key);
@@ -63,6 +65,7 @@ export function workspace(editor: Editor): void {
       .toMatchObject([
         { to: "clerk", text: "Sold out.\n\n`shelf.txt:2-3`\n\n```plaintext\npears\nplums\n```" },
       ]);
+    await press(await window.catch("Message queued."), /^Clear Notification/);
   });
 
   test("a gate in another folder raises a badge and a notification, whose text stays text", async () => {

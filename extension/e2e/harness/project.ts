@@ -106,7 +106,7 @@ export class Agent {
   }
 
   /** Ends the turn. */
-  post(kind: Kind, text: string, more: { handoff?: string; action?: string } = {}): this {
+  post(kind: Kind, text: string, more: { handoff?: string; action?: string; options?: string[] } = {}): this {
     return this.sh(`exec ${toolCall("post", { kind, text, ...more })}`);
   }
 

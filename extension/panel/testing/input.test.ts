@@ -106,6 +106,13 @@ test("a message is shown as queued, not read yet or read, and can be sent now", 
   await called("autodev/send", { text: "Wrong database!", now: true });
 });
 
+test("a message that is sent from another tab turns to the thread, which says what became of it", async () => {
+  const page = await open({ ...swarm, press: "Lanes" });
+  await page.getByRole("textbox", { name: "Message" }).fill("Keep the old API.");
+  await button("Send").click();
+  await page.getByRole("tab", { name: "Thread", selected: true }).waitFor();
+});
+
 test("a path in a lane's question or gate opens the lane's copy, or none", async () => {
   const { view } = swarm;
   const worktree = { path: "/runs/alerts", branch: "alerts" };

@@ -31,6 +31,8 @@ export function Composer({ isSwarm, sendNow }: { isSwarm: boolean; sendNow: Acti
       const typed = box.current?.value ?? "";
       setDraft(typed.startsWith(draft) ? typed.slice(draft.length) : typed);
       session.thread.follow();
+      // Only the thread says whether the message is queued or read.
+      session.tab.set("thread");
     };
     const refused = (error: unknown) => {
       if (!wasStored(error)) setDraft(box.current?.value ?? draft);

@@ -65,6 +65,20 @@ test("a refused message is offered again, and a stored one is not, though its st
   expect(offered()).toBeUndefined();
 });
 
+test("a message that waits for a turn to end is offered to be sent now", async () => {
+  const { host } = hostOf("/waits");
+  window.showInputBox.mockResolvedValue("Hello.");
+  await sendMessage(host);
+  expect(window.showInformationMessage).not.toHaveBeenCalled();
+
+  request.mockResolvedValue({ waits: "It waits for the checks.", request: { id: "m1" } });
+  window.showInformationMessage.mockResolvedValue("Send Now");
+  await sendMessage(host);
+  await expect
+    .poll(() => request.mock.lastCall)
+    .toEqual(["autodev/sendNow", { root: "/waits", run: "r1", id: "m1" }]);
+});
+
 test("a goal is kept until it starts a run, which may be a swarm in a worktree", async () => {
   const { host, project } = hostOf("/goals", { alive: true, begun: true });
   window.showInputBox.mockResolvedValue("Port it.");

@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
+import { messageOf } from "../../panel/state/problem";
 import type { Diffs } from "../diffs";
 import { runName, targetOf, type Project, type Projects } from "../projects";
 import type { Reports } from "../reports";
-import type { Sidecar } from "../sidecar";
+import { wasCancelled, type Sidecar } from "../sidecar";
 import type { ThreadView } from "../view";
 import { brief, withoutIcons, withoutLinks } from "../words/plain";
 
@@ -55,4 +56,14 @@ export function tell(message: string): void {
 /** Acknowledges a command without asking for attention. */
 export function acknowledge(message: string): void {
   vscode.window.setStatusBarMessage(`$(check) ${withoutIcons(brief(message))}`, 5000);
+}
+
+/** Shows a failure in a notification. */
+export async function reporting(work: () => Promise<void> | void): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (wasCancelled(error)) return;
+    void vscode.window.showErrorMessage(withoutLinks(`AutoDev: ${messageOf(error)}`));
+  }
 }

@@ -1,11 +1,8 @@
 import * as vscode from "vscode";
-import { messageOf } from "../../panel/state/problem";
 import { isListing, targetOf } from "../projects";
-import { wasCancelled } from "../sidecar";
-import { withoutLinks } from "../words/plain";
 import { restore, showChanges, undoRestore } from "./checkpoints";
 import { chooseFolder, pauseAt, resume, runDemo } from "./controls";
-import { currentProject, type Host } from "./host";
+import { currentProject, reporting, type Host } from "./host";
 import { sendMessage, sendSelection } from "./messages";
 import * as needs from "./needs";
 import { performNamed } from "./perform";
@@ -69,14 +66,4 @@ export function registerCommands(host: Host, packageJSON: unknown): vscode.Dispo
       reporting(() => (commands[name] ?? onRun(() => performNamed(host, name)))(host, argument)),
     ),
   );
-}
-
-/** Shows a failure in a notification. */
-export async function reporting(work: () => Promise<void> | void): Promise<void> {
-  try {
-    await work();
-  } catch (error) {
-    if (wasCancelled(error)) return;
-    void vscode.window.showErrorMessage(withoutLinks(`AutoDev: ${messageOf(error)}`));
-  }
 }

@@ -7,7 +7,7 @@ import { sideAt } from "../diffs";
 import { targetOf, type Project } from "../projects";
 import { withoutLinks } from "../words/plain";
 import { selectionMessage } from "../words/selection";
-import { acknowledge, currentProject, titled, type Host } from "./host";
+import { acknowledge, currentProject, reporting, titled, type Host } from "./host";
 import { ensureRunShown } from "./runs";
 import { askForText } from "./typed";
 
@@ -96,6 +96,12 @@ async function send(
   compose: (text: string) => string,
 ): Promise<void> {
   const { to, text } = parseMessage(typed);
-  const { waits } = await host.sidecar.request("autodev/send", { root, run, to, text: compose(text) });
-  acknowledge(waits ? `Message queued. ${waits}` : "Message sent");
+  const receipt = await host.sidecar.request("autodev/send", { root, run, to, text: compose(text) });
+  const queued = `Message queued. ${receipt.waits ?? ""}`.trim();
+  if (!receipt.waits || receipt.launched) return acknowledge(queued);
+  // The command ends without waiting for a notification that may never be answered.
+  void reporting(async () => {
+    if (await vscode.window.showInformationMessage(withoutLinks(queued), "Send Now"))
+      await host.sidecar.request("autodev/sendNow", { root, run, id: receipt.request.id });
+  });
 }
