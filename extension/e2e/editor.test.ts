@@ -5,6 +5,7 @@ import { capacity } from "./capacity";
 import { useEditor } from "./harness/editor";
 import { lanes } from "./lanes";
 import { page } from "./page";
+import { phone } from "./phone";
 import { queue } from "./queue";
 import { steering } from "./steering";
 import { trust } from "./trust";
@@ -14,6 +15,6 @@ import { workspace } from "./workspace";
 const editor = useEditor({ asksForTrust: true });
 
 // Trust needs the window unopened, and steering closes it.
-for (const scenario of [page, trust, workspace, welcome, capacity, lanes, queue, steering]) {
+for (const scenario of [page, trust, workspace, welcome, capacity, lanes, queue, phone, steering]) {
   describe(scenario.name, () => scenario(editor));
 }

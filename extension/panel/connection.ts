@@ -1,9 +1,7 @@
 import { Runs } from "./state/runs";
 import { Store } from "./state/store";
 import type { Transport } from "./transport";
-import { showPreview } from "./views/dialogs/PreviewDialog";
-
-const phone = { label: "Pair or unpair a phone", method: "autodev/phone", params: {} };
+import { showPhone } from "./views/dialogs/PreviewDialog";
 
 export interface Connection {
   /** It outlasts an outage, so that the reader keeps their place. */
@@ -30,7 +28,7 @@ export function connect(host: Transport): Store<Connection> {
       case "showReview":
         return runs?.session.value.tab.set("review");
       case "showPhone":
-        return runs && showPreview(runs.machine, phone);
+        return runs && showPhone(runs);
       case "connecting":
         return connection.set({ runs, isConnecting: true });
       case "disconnected":

@@ -1,12 +1,14 @@
 import * as vscode from "vscode";
-import type { Subscription } from "../../shared/protocol/protocol";
+import type { Shown, Subscription } from "../../shared/protocol/protocol";
 import type { Page } from "../panel/state/page";
 import { dataOf, messageOf } from "../panel/state/problem";
 import type { HostAction, HostEvent, HostMessage, Method, PanelMessage } from "../panel/transport";
+import { reporting, tell } from "./commands/host";
 import { Disposable } from "./disposable";
 import { page } from "./page";
 import { isHosts, type Projects } from "./projects";
 import type { Sidecar } from "./sidecar";
+import { sectionsText } from "./words/screen";
 
 /** One load of the page. Hiding the view discards it, and showing the view loads another. */
 interface PageLoad {
@@ -18,7 +20,13 @@ interface PageLoad {
   /** The list's, the run's, and that of a lane that is open, by root and id. */
   subscriptions: Map<string, Subscription>;
   /** The requests that are not answered yet, by id. */
-  requests: Map<number, { method: Method; source: vscode.CancellationTokenSource }>;
+  requests: Map<number, Relayed>;
+}
+
+interface Relayed {
+  method: Method;
+  source: vscode.CancellationTokenSource;
+  answer: Promise<unknown>;
 }
 
 /** These are not cancelled when the view is hidden: the user still wants the run to start. */
@@ -30,6 +38,8 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
   private load: PageLoad | undefined;
   /** Set until a page that is connected has been told. */
   private wanted: "showReview" | "showPhone" | undefined;
+  /** The wait for a phone whose code was shown by a page that has gone. */
+  private pairing: Relayed | undefined;
 
   constructor(
     private readonly assets: vscode.Uri,
@@ -94,8 +104,11 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
     if (method.startsWith("autodev/subscribe")) load?.subscriptions.set(key, subscription);
     if (method === "autodev/unsubscribe") load?.subscriptions.delete(key);
     const source = new vscode.CancellationTokenSource();
-    load?.requests.set(id, { method, source });
-    const outcome = await this.sidecar.request(method, params, source.token).then(
+    // A new code takes the place of the last.
+    if (method === "autodev/pairPhone") this.pairing?.source.cancel();
+    const answer = this.sidecar.request(method, params, source.token);
+    load?.requests.set(id, { method, source, answer });
+    const outcome = await answer.then(
       (result) => ({ result }),
       (error: unknown) => ({ error: { message: messageOf(error), data: dataOf(error) } }),
     );
@@ -133,9 +146,25 @@ export class ThreadView extends Disposable implements vscode.WebviewViewProvider
 
   private endPageLoad(): void {
     if (this.load) this.unsubscribe(this.load);
-    for (const { method, source } of this.load?.requests.values() ?? [])
-      if (!outlastPage.includes(method)) source.cancel();
+    for (const request of this.load?.requests.values() ?? []) {
+      if (request.method === "autodev/awaitPhone") void reporting(() => this.finishPairing(request));
+      else if (!outlastPage.includes(request.method)) request.source.cancel();
+    }
     this.load = undefined;
+  }
+
+  /** The user has scanned the code and may go back to work, so a notification waits in the page's place. */
+  private async finishPairing(request: Relayed): Promise<void> {
+    const { source, answer } = (this.pairing = request);
+    const location = vscode.ProgressLocation.Notification;
+    const { outcome = [] } = await vscode.window.withProgress(
+      { location, title: "Waiting for the phone", cancellable: true },
+      (_, token) => {
+        token.onCancellationRequested(() => source.cancel());
+        return answer as Promise<Shown>;
+      },
+    );
+    tell(sectionsText(outcome));
   }
 
   private unsubscribe({ subscriptions }: PageLoad): void {

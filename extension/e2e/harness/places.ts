@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 
-export function given(name: "VSIX" | "CODE_SERVER" | "CHROMIUM" | "MODEL_SCRIPT"): string {
+export function given(name: "VSIX" | "CODE_SERVER" | "CHROMIUM" | "NTFY" | "MODEL_SCRIPT"): string {
   const value = process.env[`EDITOR_TEST_${name}`];
   if (!value) throw new Error("These tests need their sandbox. Run them with .ci/editor.");
   return value;

@@ -5,7 +5,7 @@ import { cost, count, dayAndClock, duration, facts, tokens } from "../text/figur
 import { line } from "../text/safe";
 import { Criteria } from "./Criteria";
 import { ChecksDialog } from "./dialogs/ChecksDialog";
-import { showPreview } from "./dialogs/PreviewDialog";
+import { showPhone, showPreview } from "./dialogs/PreviewDialog";
 import { Goal } from "./Goal";
 import { useActionTask, useSession, useStore } from "./hooks";
 import { Name } from "./parts/Author";
@@ -25,7 +25,11 @@ export function Header({ view }: { view: Run }) {
   // What kept the run from going on is over once it does, or once the user has seen to a card.
   useLayoutEffect(() => void (view.alive && task.forget()), [view.alive]);
   useLayoutEffect(task.forget, [view.cards.map(({ id, text }) => id + text).join()]);
-  const press = (action: Action) => (action.previews ? showPreview(session, action) : task.perform(action));
+  const press = (action: Action) => {
+    if (action.name === "phone") showPhone(session.runs);
+    else if (action.previews) showPreview(session, action);
+    else task.perform(action);
+  };
   const placed = (place: Action["place"]) => view.actions.filter((action) => action.place === place);
   // The review has the next steps and the criteria itself.
   const isInReview = useStore(session.tab) === "review";

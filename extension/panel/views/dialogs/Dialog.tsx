@@ -21,6 +21,9 @@ export function Dialog<T>({ title, subject, problem, buttons, children }: Props<
   const { dialog } = useSession();
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => element.current?.showModal(), []);
+  const body = useRef<HTMLDivElement>(null);
+  // The user may have scrolled down to a field, and a problem or the next screen begins at the top.
+  useLayoutEffect(() => body.current?.scrollTo(0, 0), [title, problem]);
   const close = () => element.current?.close();
   const { value, busy, again } = subject;
   const footer = subject.problem ? (
@@ -36,7 +39,7 @@ export function Dialog<T>({ title, subject, problem, buttons, children }: Props<
         <h2>{title}</h2>
         <Button icon="close" label="Close" onClick={close} />
       </div>
-      <div class="dialog-body stack" tabIndex={0}>
+      <div ref={body} class="dialog-body stack" tabIndex={0}>
         <Problem text={problem} />
         <Problem text={subject.problem === problem ? undefined : subject.problem} />
         {value === undefined ? !subject.problem && <Pending text="Loading…" /> : children(value)}

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { RestoreTarget, Screen, Section } from "../../../../shared/protocol/protocol";
+import type { Action, RestoreTarget, Screen, Section } from "../../../../shared/protocol/protocol";
 import type { Request } from "../../state/run";
+import type { Runs } from "../../state/runs";
 import type { Session } from "../../state/session";
 import { line } from "../../text/safe";
 import { useActionTask, useAnswer, useSession } from "../hooks";
@@ -21,6 +22,11 @@ export function showRestore(session: Session, params: RestoreTarget): void {
   showPreview(session, { label: "Restore", method: "autodev/restorePreview", params });
 }
 
+/** A phone is the machine's, so there is one such dialog, and it outlasts the page and the run that it opened over. */
+export function showPhone({ machine }: Runs): void {
+  showPreview(machine, { label: "Pair or unpair a phone", method: "autodev/phone", params: {} });
+}
+
 function PreviewDialog({ preview, onAgreed }: { preview: Preview; onAgreed?: () => void }) {
   const session = useSession();
   const task = useActionTask();
@@ -36,7 +42,9 @@ function PreviewDialog({ preview, onAgreed }: { preview: Preview; onAgreed?: () 
     setNext(result.screen);
     return result.screen?.awaits ? task.request(result.screen.awaits, {}, signal) : result;
   };
-  const agree = async (request: Request, signal: AbortSignal, close: () => void) => {
+  // No page shows what has changed on the machine, so its dialog says so.
+  const isMachines = session === session.runs.machine;
+  const agree = async (request: Action, signal: AbortSignal, close: () => void) => {
     const result = await send(request, signal).catch((error: unknown) => {
       // It may have been refused because things have changed, so they are shown again.
       setNext(undefined);
@@ -46,6 +54,7 @@ function PreviewDialog({ preview, onAgreed }: { preview: Preview; onAgreed?: () 
     onAgreed?.();
     session.thread.follow();
     if (result.outcome) setOutcome(result.outcome);
+    else if (isMachines && request.done) setOutcome([{ lines: [{ text: request.done }] }]);
     else if (!result.screen) close();
   };
   const buttons = (close: () => void) =>
@@ -64,7 +73,7 @@ function PreviewDialog({ preview, onAgreed }: { preview: Preview; onAgreed?: () 
         )}
       </>
     );
-  const title = (!(outcome && next) && shown?.question) || preview.label;
+  const title = (!(outcome && (next || isMachines)) && shown?.question) || preview.label;
   return (
     <Dialog title={line(title)} subject={screen} problem={task.problem} buttons={buttons}>
       {({ sections }) => (

@@ -4,6 +4,7 @@ import { pageOf } from "../../state/page";
 import { count, dayAndClock } from "../../text/figures";
 import { exact, line } from "../../text/safe";
 import { OpenDialog } from "../dialogs/Dialog";
+import { showPhone } from "../dialogs/PreviewDialog";
 import { ReportDialog } from "../dialogs/ReportDialog";
 import { useActionTask, useSession, useStore } from "../hooks";
 import { Choices } from "../needs/Choices";
@@ -45,6 +46,7 @@ function Listed({ list }: { list: RunList }) {
   const press = (action: Action) => {
     if (action.name === "add") setAdding(true);
     else if (action.name === "reportAll") dialog.set(<ReportDialog method="autodev/reportAll" />);
+    else if (action.name === "phone") showPhone(runs);
     else task.perform(action);
   };
   const buttons = (place: Action["place"]) =>

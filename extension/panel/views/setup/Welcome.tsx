@@ -1,6 +1,8 @@
 import { useEffect } from "preact/hooks";
-import { useAnswer, useSession, useTick } from "../hooks";
-import { Button } from "../parts/Button";
+import { named } from "../../state/run";
+import { showPhone } from "../dialogs/PreviewDialog";
+import { useAnswer, useSession, useStore, useTick } from "../hooks";
+import { Button, LinkButton } from "../parts/Button";
 import { Checkbox } from "../parts/Checkbox";
 import { Icon } from "../parts/Icon";
 import { Problem } from "../parts/Status";
@@ -29,6 +31,7 @@ export function Welcome({ draft, goal, onGoal, onContinue }: Props) {
   const hasNoAgent = diagnosis.value?.agents.every((agent) => !agent.installed);
   const isBlank = goal.trim() === "";
   const proceed = () => isBlank || onContinue();
+  const phone = named(useStore(session.view)?.actions ?? [], "phone");
   const runDemo = () => session.host.act({ kind: "runDemo" });
   return (
     <div class="page stack">
@@ -55,6 +58,9 @@ export function Welcome({ draft, goal, onGoal, onContinue }: Props) {
             Continue
           </Button>
           <ListLink />
+          {phone?.place && (
+            <LinkButton class="small" text={phone.label} onClick={() => showPhone(session.runs)} />
+          )}
         </div>
       )}
       <Agents diagnosis={diagnosis} />
