@@ -20,6 +20,7 @@ export function phone(editor: Editor): void {
     await press(dialog, "Show the code");
     await dialog.getByRole("img", { name: "QR code" }).waitFor();
     const topic = await dialog.getByText(/^autodev-phone-/).innerText();
+    expect(await dialog.innerText()).toMatch(/not https.*scan this code/s);
     expect(await window.violations()).toEqual([]);
 
     await window.hideView();

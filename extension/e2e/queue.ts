@@ -29,6 +29,8 @@ export function queue(editor: Editor): void {
     await window.statusBecomes("Gated");
 
     await press(window.panel, "All runs");
+    await window.panel.getByRole("button", { name: "Add a goal…" }).waitFor();
+    await window.panel.getByRole("button", { name: "Pair or unpair a phone…" }).waitFor();
     await press(window.panel.getByRole("listitem", { name: "Index the notes." }), "Drop");
     await window.statusBecomes("1 waiting for you, 1 stopped");
     expect(await window.violations()).toEqual([]);

@@ -83,13 +83,15 @@ func Subscribe(offer protocol.PhoneOffer) protocol.Screen {
 	isOwn := offer.Server != protocol.DefaultPhoneServer
 	return protocol.Screen{
 		Question: "Subscribe, and answer the test",
-		Sections: sections(scan,
+		Sections: sections(
+			// The code fills a sidebar, so a warning below it would go unseen.
+			section("", inTheClear(offer.Server),
+				when(offer.TokenInButtons, urgent("Log in to the server in the app too. It takes no answer without your access token, so each button holds that."))),
+			scan,
 			section("", nonZero(plain("On an iPhone, press + in the app, and type this as the topic's name:"), code(offer.Topic),
 				when(isOwn, plain("Then turn on “Use another server”, and type this as its address:")), when(isOwn, code(offer.Server)),
 				plain("Press Subscribe."),
-				when(isOwn, faint("An iPhone is told at once only by a server that has upstream-base-url set.")))...),
-			section("", inTheClear(offer.Server),
-				when(offer.TokenInButtons, urgent("Log in to the server in the app too. It takes no answer without your access token, so each button holds that.")))),
+				when(isOwn, faint("An iPhone is told at once only by a server that has upstream-base-url set.")))...)),
 		Awaits: new(sending(protocol.MethodAwaitPhone, protocol.Target{}, protocol.Action{Name: "awaitPhone", Label: "Waiting for the phone"})),
 	}
 }
