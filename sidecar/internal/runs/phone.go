@@ -3,6 +3,7 @@ package runs
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -55,10 +56,28 @@ func SetPairing(home string, pairing Pairing) error {
 		return err
 	}
 	defer lock.Close()
-	if err := errors.Join(os.RemoveAll(PhoneDir(home)), journal.SyncDir(home)); err != nil || !pairing.Exists() {
+	if !pairing.Exists() {
+		return errors.Join(os.RemoveAll(PhoneDir(home)), journal.SyncDir(home))
+	}
+	// The last pairing stays until it is replaced. A watcher that found none would exit, and not ask the new phone.
+	if err := forgetCalls(home); err != nil {
 		return err
 	}
 	return storeInNewFolder(PairingPath(home), pairing)
+}
+
+// forgetCalls removes those of every project.
+func forgetCalls(home string) error {
+	files, err := os.ReadDir(PhoneDir(home))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, file := range files {
+		if path := filepath.Join(PhoneDir(home), file.Name()); path != PairingPath(home) {
+			err = errors.Join(err, os.RemoveAll(path))
+		}
+	}
+	return errors.Join(err, journal.SyncDir(PhoneDir(home)))
 }
 
 // Calls is what is under way between one project and the phone.
