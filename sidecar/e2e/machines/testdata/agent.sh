@@ -52,6 +52,7 @@ lane)
 		tool notify "{\"to\": \"lead\", \"text\": \"I use $SCRIPTED_API_KEY here.\"}"
 		post work_done "Began on $MACHINE, with $SCRIPTED_API_KEY." ", \"handoff\": \"$AUTODEV_PARTICIPANT\""
 	elif [ "$AUTODEV_TASK" = gated ] && ! tool read_thread | grep -q 'npm publish'; then
+		reach gate
 		post gate "May I?" ', "action": "npm publish"'
 	else
 		echo "second turn began on $MACHINE" >>"$file"

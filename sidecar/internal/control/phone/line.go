@@ -12,6 +12,7 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/alarm"
+	"autodev/sidecar/internal/board"
 	"autodev/sidecar/internal/control"
 	"autodev/sidecar/internal/control/phone/ntfy"
 	"autodev/sidecar/internal/control/view"
@@ -163,11 +164,21 @@ func (l *Line) hear(text string) {
 }
 
 // carryOut submits the request of the button that was pressed, and tells the phone what came of it.
-// again means that a watcher which died may have submitted it.
+// again means that an earlier try, or a watcher which died, may have submitted it.
 func (l *Line) carryOut(ask runs.Ask, again bool) {
 	var receipt protocol.Receipt
 	run, err := l.Run.Named(ask.Run)
 	if err == nil {
+		receipt, err = run.Submit(l.ctx, ask.Pressed.Request)
+	}
+	for failures := 0; receipt.Request.ID == "" && wantsBoard(run, ask, err); failures++ {
+		again = again || errors.Is(err, board.ErrUnreachable)
+		if failures == 0 {
+			slog.Warn("an answer from the phone waits until the swarm's board answers", "item", ask.Item)
+		}
+		if alarm.Sleep(l.ctx, ntfy.Pause(failures, err)) != nil {
+			return
+		}
 		receipt, err = run.Submit(l.ctx, ask.Pressed.Request)
 	}
 	if l.ctx.Err() != nil {
@@ -196,10 +207,19 @@ func (l *Line) carryOut(ask runs.Ask, again bool) {
 	})
 }
 
-// startIfAnswered starts a run that has its answer, and is still stopped for it.
+// wantsBoard reports whether an answer was refused only because etcd did not answer, which makes an escalation look closed.
+func wantsBoard(run *control.Run, ask runs.Ask, refusal error) bool {
+	if !errors.Is(refusal, control.ErrOtherNeed) {
+		return errors.Is(refusal, board.ErrUnreachable)
+	}
+	status, err := run.Status()
+	return err == nil && isOpen(ask, []protocol.RunView{status})
+}
+
+// startIfAnswered starts a run that has its answer, and is still stopped for it or completed before it.
 func startIfAnswered(ctx context.Context, run *control.Run) error {
 	status, err := run.Status()
-	if err == nil && view.IsAnswered(status) {
+	if err == nil && (view.IsAnswered(status) || status.Status == protocol.Completed && !control.Finished(status)) {
 		_, err = run.Start(ctx)
 	}
 	return err

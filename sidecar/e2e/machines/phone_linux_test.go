@@ -1,0 +1,66 @@
+package machines
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"autodev/shared/protocol"
+	"autodev/sidecar/e2e/ntfytest"
+	"autodev/sidecar/internal/journal"
+	"autodev/sidecar/internal/ledger"
+	"autodev/sidecar/internal/proc"
+	"autodev/sidecar/internal/runs"
+)
+
+// pair gives the machine a phone of its own, and returns its topic.
+func (m *machine) pair(server *ntfytest.Server) string {
+	topic := "autodev-phone-of-" + m.name
+	must(m.t, runs.SetPairing(m.home(), runs.Pairing{Server: server.URL, Topic: topic, Token: ntfytest.Token, TokenInButtons: true, Approves: true}))
+	return topic
+}
+
+// awaitLog returns once a detached process of the machine has logged the text.
+func (m *machine) awaitLog(text string) {
+	m.t.Helper()
+	changed, err := journal.Watch(m.ctx, m.project().Dir)
+	must(m.t, err)
+	m.until(changed, text, func() bool {
+		log, _ := os.ReadFile(m.project().DaemonLogPath())
+		return strings.Contains(string(log), text)
+	})
+}
+
+func TestALaneOnAWorkerIsAskedOnceAndAnsweredFromAPhone(t *testing.T) {
+	var release func()
+	s, a, b, _ := threeMachines(t, allLasting, func(s *scene) { release = s.hold("gate.b") }, "gated")
+	server := ntfytest.Start(t, s.network.hub())
+	topic, workers := a.pair(server), b.pair(server)
+	release()
+	gate := server.Await(topic, "npm publish")
+	a.awaitStatus(protocol.AwaitingUser)
+	server.Press(gate.Actions[0])
+	a.checkOutcome(map[string]string{"gated": turnsEndingOn("b")})
+	server.Await(topic, "completed")
+	asks := slices.DeleteFunc(server.Received(topic), func(n ntfytest.Notification) bool { return !strings.Contains(n.Message, "npm publish") })
+	equal(t, "the number of notifications of the gate", len(asks), 1)
+	equal(t, "the number of notifications from the worker", len(server.Received(workers)), 0)
+}
+
+func TestAnOutageOfEtcdLosesNoAnswerFromAPhone(t *testing.T) {
+	var release func()
+	s, a, b, _ := threeMachines(t, allLasting, func(s *scene) { release = s.hold("gate.b") }, "gated")
+	server := ntfytest.Start(t, s.network.hub())
+	topic := a.pair(server)
+	release()
+	gate := server.Await(topic, "npm publish")
+	b.hear(protocol.WorkerLeft)
+	must(t, proc.Await(s.ctx, ledger.ReadSupervisor(a.project()).Process))
+	s.etcd.Stop()
+	server.Press(gate.Actions[0])
+	a.awaitLog("an answer from the phone waits")
+	s.etcd.Restart()
+	server.Await(topic, "Approved e1")
+	a.checkOutcome(map[string]string{"gated": turnsEndingOn("b")})
+}
