@@ -44,7 +44,7 @@ func Start(t testing.TB, ip string) *Server {
 	program := filepath.Join(here[:strings.LastIndex(here, "sidecar")], ".cache", "ntfy", "bin", "ntfy")
 	dir := t.TempDir()
 	port, _, err := new(proc.Ports).Take()
-	config := fmt.Sprintf(`{listen-http: "127.0.0.1:%d", cache-file: %q, auth-file: %q, auth-default-access: deny-all, visitor-request-limit-exempt-hosts: 127.0.0.1,
+	config := fmt.Sprintf(`{listen-http: "127.0.0.1:%d", cache-file: %q, auth-file: %q, auth-default-access: deny-all, keepalive-interval: 5s, visitor-request-limit-exempt-hosts: 127.0.0.1,
 		auth-users: ["me:$2a$10$YLiO8U21sX1uhZamTLJXHuxgVC0Z/GKISibrKCLohPgtG7yIxSk4C:user"], auth-access: ["me:autodev-*:rw"], auth-tokens: ["me:%s"]}`,
 		port, filepath.Join(dir, "cache.db"), filepath.Join(dir, "auth.db"), Token)
 	if err != nil || os.WriteFile(filepath.Join(dir, "server.yml"), []byte(config), 0o600) != nil {

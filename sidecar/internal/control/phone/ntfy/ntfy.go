@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -112,11 +113,19 @@ type event struct{ Event, Message string }
 
 // Stream hears all that the server has kept of a topic, and then what comes, until ctx ends or the connection fails.
 func (c Client) Stream(ctx context.Context, topic string, hear func(text string)) error {
+	// ntfy passes a message on before it keeps it, so one that comes as the stream opens is in neither part.
+	// What it has kept is therefore read once more, at its first sign of life.
+	reread := sync.OnceValue(func() error { return c.read(ctx, topic, "&poll=1", hear, func() error { return nil }) })
+	return cmp.Or(c.read(ctx, topic, "", hear, reread), errors.New("it closed the connection"))
+}
+
+// read returns nil when the server ends its answer.
+func (c Client) read(ctx context.Context, topic, query string, hear func(text string), onKeepalive func() error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	silence := time.AfterFunc(streamPatience, cancel)
 	defer silence.Stop()
-	body, err := c.do(ctx, http.MethodGet, "/"+topic+"/json?since=all", nil, topic)
+	body, err := c.do(ctx, http.MethodGet, "/"+topic+"/json?since=all"+query, nil, topic)
 	if err != nil {
 		return err
 	}
@@ -126,9 +135,13 @@ func (c Client) Stream(ctx context.Context, topic string, hear func(text string)
 		var e event
 		if json.Unmarshal(lines.Bytes(), &e) == nil && e.Event == "message" {
 			hear(e.Message)
+		} else if e.Event == "keepalive" {
+			if err := onKeepalive(); err != nil {
+				return err
+			}
 		}
 	}
-	return cmp.Or(lines.Err(), errors.New("it closed the connection"))
+	return lines.Err()
 }
 
 // do follows no redirect, which would take the topic to another server.
