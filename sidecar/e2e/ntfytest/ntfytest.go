@@ -32,9 +32,10 @@ type Server struct {
 
 	t testing.TB
 	// direct is the phone's way to it.
-	direct  string
-	machine *httptest.Server
-	offline atomic.Bool
+	direct   string
+	machine  *httptest.Server
+	offline  atomic.Bool
+	visitors atomic.Uint32
 }
 
 // Start has AutoDev reach the server at an IP address of this machine.
@@ -44,7 +45,7 @@ func Start(t testing.TB, ip string) *Server {
 	program := filepath.Join(here[:strings.LastIndex(here, "sidecar")], ".cache", "ntfy", "bin", "ntfy")
 	dir := t.TempDir()
 	port, _, err := new(proc.Ports).Take()
-	config := fmt.Sprintf(`{listen-http: "127.0.0.1:%d", cache-file: %q, auth-file: %q, auth-default-access: deny-all, keepalive-interval: 5s, visitor-request-limit-exempt-hosts: 127.0.0.1,
+	config := fmt.Sprintf(`{listen-http: "127.0.0.1:%d", cache-file: %q, auth-file: %q, auth-default-access: deny-all, keepalive-interval: 5s, behind-proxy: true, proxy-forwarded-header: X-Visitor,
 		auth-users: ["me:$2a$10$YLiO8U21sX1uhZamTLJXHuxgVC0Z/GKISibrKCLohPgtG7yIxSk4C:user"], auth-access: ["me:autodev-*:rw"], auth-tokens: ["me:%s"]}`,
 		port, filepath.Join(dir, "cache.db"), filepath.Join(dir, "auth.db"), Token)
 	if err != nil || os.WriteFile(filepath.Join(dir, "server.yml"), []byte(config), 0o600) != nil {
@@ -69,6 +70,7 @@ func Start(t testing.TB, ip string) *Server {
 		if s.offline.Load() {
 			panic(http.ErrAbortHandler)
 		}
+		s.setVisitor(r)
 		proxy.ServeHTTP(w, r)
 	})}}
 	s.machine.Start()
@@ -85,6 +87,13 @@ func Start(t testing.TB, ip string) *Server {
 			t.Fatalf("ntfy did not start: %v\n%s", err, log)
 		}
 	}
+}
+
+// setVisitor has ntfy count a request as a new visitor's. It keeps one login for each visitor, so it
+// sometimes refuses one of two requests that overlap. No rate limit is reached this way, either.
+func (s *Server) setVisitor(r *http.Request) {
+	n := s.visitors.Add(1)
+	r.Header.Set("X-Visitor", fmt.Sprintf("127.1.%d.%d", n>>8&255, n&255))
 }
 
 // SetOffline cuts AutoDev off from the server, or lets it back. The phone stays online.
@@ -125,6 +134,7 @@ func (s *Server) Press(b Button) string {
 	for name, value := range b.Headers {
 		request.Header.Set(name, value)
 	}
+	s.setVisitor(request)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		s.t.Fatal(err)
