@@ -12,7 +12,9 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/e2e/ntfytest"
+	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/agent/agenttest"
+	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/runs"
 )
 
@@ -157,10 +159,12 @@ func TestRunsAreAnsweredFromAPhone(t *testing.T) {
 		return got
 	}
 
-	// An alert arrives in mid-turn, and a gate once the run's processes have gone.
+	// An alert arrives in mid-turn, and a gate once the run's processes have gone, even if the supervisor went first.
 	n.write(".autodev/goal.md", "Do job-ship")
 	n.sh("autodev confirm --yes && autodev start")
 	server.Await(topic, "I found [withheld].")
+	sandbox.Kill(t, ledger.ReadSupervisor(n.run.Run).Process)
+	n.await("only the daemon to be left", func(map[string]protocol.RunRow) bool { return len(n.processes()) == 1 })
 	n.sh("touch ~/go")
 	first := wantButtons(server.Await(topic, "git push origin first"), "[Approve][Deny]")
 	server.Press(first.Actions[0])

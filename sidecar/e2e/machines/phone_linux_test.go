@@ -2,6 +2,7 @@ package machines
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -63,4 +64,33 @@ func TestAnOutageOfEtcdLosesNoAnswerFromAPhone(t *testing.T) {
 	s.etcd.Restart()
 	server.Await(topic, "Approved e1")
 	a.checkOutcome(map[string]string{"gated": turnsEndingOn("b")})
+}
+
+func TestALeadHandsOverToAWorkerWhosePhoneAnswersAfterItRejoins(t *testing.T) {
+	var release func()
+	s, a, b, _ := threeMachines(t, allLasting, func(s *scene) { release = s.hold("gate.b") }, "gated")
+	server := ntfytest.Start(t, s.network.hub())
+	topic := b.pair(server)
+	s.awaitAgent("gate.b")
+	a.autodev("lead", "handover", "@b1")
+	s.awaitSwarm("the acceptance", func() bool { return s.swarm.Epoch() == 2 && s.swarm.Epochs[1].Acceptance != nil })
+	release()
+	gate := server.Await(topic, "npm publish")
+	b.hear(protocol.WorkerLeft)
+	a.awaitStatus(protocol.AwaitingUser)
+
+	// The lead is held in its turn, so that the swarm stays at work.
+	must(t, os.Remove(filepath.Join(s.dir, "planned")))
+	s.hold("plan.a")
+	s.hold("plan.b")
+	a.autodev("send", "Think again.")
+	b.hear(protocol.WorkerJoined)
+	changed, err := journal.Watch(s.ctx, b.project().Dir)
+	must(t, err)
+	s.until(changed, "the worker to have the run", func() bool {
+		state, err := ledger.Read(b.project())
+		return err == nil && state.Status.Active()
+	})
+	server.Press(gate.Actions[0])
+	server.Await(topic, "Approved e1")
 }

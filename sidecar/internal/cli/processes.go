@@ -34,7 +34,7 @@ func newDaemonCommand(a *app) *cobra.Command {
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
 			if supervised {
-				return daemon.Run(ctx, run.Run, a.stdout)
+				return daemon.Run(ctx, run.Run, a.stdout, run.WakeQueue)
 			}
 			if afterQueue {
 				return daemon.AfterQueue(ctx, run.Run, a.stdout)
@@ -54,7 +54,8 @@ func newDaemonCommand(a *app) *cobra.Command {
 }
 
 func newWatcherCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var onlyWakes bool
+	cmd := &cobra.Command{
 		Use:    "watcher",
 		Short:  "Start what is queued, tend pull requests and listen to the phone; add executes this",
 		Hidden: true,
@@ -65,10 +66,15 @@ func newWatcherCommand(a *app) *cobra.Command {
 				if err := run.Authorize(); err != nil {
 					return err
 				}
+				if onlyWakes {
+					return run.WakeQueue(ctx)
+				}
 				return queue.Watch(ctx, run, queue.Host{Greet: greet, Alert: daemon.AlertUser, StayAwake: power.StayAwake})
 			})
 		}),
 	}
+	cmd.Flags().BoolVar(&onlyWakes, "wake", false, "only launch the watcher, and exit; a worker executes this")
+	return cmd
 }
 
 func newAlertCommand(a *app) *cobra.Command {

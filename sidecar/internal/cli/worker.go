@@ -29,7 +29,11 @@ repositories that you have allowed. Ctrl-C pushes what the lanes have, and leave
 			ctx, stop := untilSignal(ctx, syscall.SIGHUP)
 			defer stop()
 			tell := func(news protocol.WorkerNews) { _ = a.show(news, nil, func() { a.sayNews(news) }) }
-			return daemon.Work(ctx, run.Project.Home(), tell, func(guest runs.Run) error { return run.At(guest).WakeQueue(ctx) })
+			return daemon.Work(ctx, run.Project.Home(), tell, func(guest runs.Run) error {
+				// A watcher that was this process's child would be taken for an agent once the worker rejoins.
+				_, err := run.At(guest).Detach(ctx, "the watcher was not launched", "watcher", "--wake")
+				return err
+			})
 		}),
 	})
 	worker.AddCommand(a.noSandboxFlag(a.yesFlag(&cobra.Command{

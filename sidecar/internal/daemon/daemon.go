@@ -7,8 +7,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"os"
 	"runtime/debug"
+	"sync/atomic"
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/internal/agent/providers"
@@ -27,11 +29,22 @@ const garbagePercent, swarmGarbagePercent = 25, 150
 var errUnwanted = errors.New("the run is not to be started")
 
 // Run hosts the run until it stops. It writes one protocol.Greeting to
-// launcher, as soon as it knows whether the run has started.
-func Run(ctx context.Context, run runs.Run, launcher io.Writer) error {
+// launcher, as soon as it knows whether the run has started. wake launches the project's watcher.
+func Run(ctx context.Context, run runs.Run, launcher io.Writer, wake func(context.Context) error) error {
 	debug.SetGCPercent(garbagePercent)
 	greeter := detach(run, launcher)
-	err := host(ctx, run, func() { greeter.greet(protocol.Greeting{PID: os.Getpid()}) })
+	var ran atomic.Bool
+	err := host(ctx, run, func() {
+		ran.Store(true)
+		greeter.greet(protocol.Greeting{PID: os.Getpid()})
+	})
+	// With its supervisor killed, nobody else would tell the user that the run has stopped.
+	if ran.Load() && ctx.Err() == nil && ledger.ReadSupervisor(run).PID == 0 {
+		alertOfEnd(run, nil)
+		if err := wake(ctx); err != nil {
+			slog.Warn("cannot launch the watcher", "error", err)
+		}
+	}
 	switch {
 	case errors.Is(err, ledger.ErrLocked), errors.Is(err, errUnwanted):
 		greeter.greet(protocol.Greeting{Busy: true})
