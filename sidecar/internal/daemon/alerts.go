@@ -33,6 +33,14 @@ func AlertUser(run runs.Run, event protocol.Alert) {
 	}
 }
 
+// alertUnsupervised is for a run that has stopped with no supervisor to tell the user. wake launches the watcher, which tells the phone.
+func alertUnsupervised(run runs.Run, wake func() error) {
+	alertOfEnd(run, nil)
+	if err := wake(); err != nil {
+		slog.Warn("cannot launch the watcher", "error", err)
+	}
+}
+
 // alertOfEnd says why the run has no daemon now. fault is the supervisor's own, if it had one.
 func alertOfEnd(run runs.Run, fault error) {
 	state, err := ledger.Read(run)

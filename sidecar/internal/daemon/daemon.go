@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
 	"os"
 	"runtime/debug"
 	"sync/atomic"
@@ -38,12 +37,8 @@ func Run(ctx context.Context, run runs.Run, launcher io.Writer, wake func(contex
 		ran.Store(true)
 		greeter.greet(protocol.Greeting{PID: os.Getpid()})
 	})
-	// With its supervisor killed, nobody else would tell the user that the run has stopped.
-	if ran.Load() && ctx.Err() == nil && ledger.ReadSupervisor(run).PID == 0 {
-		alertOfEnd(run, nil)
-		if err := wake(ctx); err != nil {
-			slog.Warn("cannot launch the watcher", "error", err)
-		}
+	if ran.Load() && ctx.Err() == nil && ledger.ReadSupervisor(run).PID == 0 { // Its supervisor was killed.
+		alertUnsupervised(run, func() error { return wake(ctx) })
 	}
 	switch {
 	case errors.Is(err, ledger.ErrLocked), errors.Is(err, errUnwanted):

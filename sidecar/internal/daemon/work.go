@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"context"
-	"log/slog"
 	"os"
 
 	"autodev/shared/protocol"
@@ -27,11 +26,8 @@ func Work(ctx context.Context, home string, tell func(protocol.WorkerNews), wake
 		defer power.StayAwake("A swarm is at work in " + run.Project.Root)()
 		options := engine.Options{Run: run, Bin: bin, Env: env, Providers: providers.For, Reader: providers.Reader, Started: func() {}}
 		stoppedHere, err := swarm.Serve(ctx, l, options)
-		if stoppedHere {
-			alertOfEnd(run, nil) // the machine where it began may be gone
-			if err := wake(run); err != nil {
-				slog.Warn("cannot launch the watcher", "error", err)
-			}
+		if stoppedHere { // The machine where it began may be gone.
+			alertUnsupervised(run, func() error { return wake(run) })
 		}
 		return err
 	}
