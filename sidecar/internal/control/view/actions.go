@@ -49,7 +49,7 @@ func Actions(run protocol.RunView) []protocol.Action {
 			Place: when(canMerge(run) && !hasStoppedToAsk(run), protocol.PlaceNext),
 		}),
 		retryAction(run),
-		phoneAction(run),
+		phoneAction(!run.Demo),
 	}, leadActions(run.Swarm)...)
 	for i, action := range actions {
 		actions[i].Command = words.OnRun(action.Command, run.AddedID)

@@ -32,9 +32,9 @@ const (
 // phoneReasonChars is how much of an agent's reason for a gate is sent.
 const phoneReasonChars = 1000
 
-func phoneAction(run protocol.RunView) protocol.Action {
+func phoneAction(offered bool) protocol.Action {
 	return sending(protocol.MethodPhone, protocol.Target{}, protocol.Action{
-		Name: "phone", Label: "Pair or unpair a phone…", Icon: "device-mobile", Previews: true, Place: when(!run.Demo, protocol.PlaceHeader),
+		Name: "phone", Label: "Pair or unpair a phone…", Icon: "device-mobile", Previews: true, Place: when(offered, protocol.PlaceHeader),
 	})
 }
 

@@ -162,7 +162,7 @@ func Runs(list protocol.RunList) protocol.RunList {
 			Name: "resumeQueue", Label: "Resume the queue", Icon: "debug-continue", Place: when(list.Held != "", protocol.PlaceNext),
 			Hint: "Lift the time limit, and count the cost from nothing again.", Done: QueueResumed, Command: ResumeQueue,
 		}),
-		phoneAction(protocol.RunView{}),
+		phoneAction(true),
 	}
 	return list
 }
