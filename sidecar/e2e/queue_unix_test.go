@@ -101,8 +101,7 @@ func (n night) awaitStatus(job string, status protocol.Status) protocol.RunRow {
 
 // processes are the detached ones of this test's box: the watcher, the supervisors and the daemons.
 func (n night) processes() []proc.Found {
-	found, _ := proc.Marked("HOME", n.box.Home)
-	return slices.DeleteFunc(found, func(f proc.Found) bool { return !strings.Contains(f.Command, " -C "+n.run.Project.Root+" ") })
+	return slices.DeleteFunc(n.box.Processes(), func(f proc.Found) bool { return !strings.Contains(f.Command, " -C "+n.run.Project.Root+" ") })
 }
 
 // kill ends those of the processes whose command lines hold a text.

@@ -14,7 +14,6 @@ import (
 	"autodev/sidecar/e2e/hang"
 	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/rules"
 	"autodev/sidecar/internal/runs"
@@ -125,16 +124,9 @@ func (w *world) thread() []protocol.Post {
 	return thread
 }
 
-// processes are those that this world started: no other has its home.
-func (w *world) processes() []proc.Found {
-	found, err := proc.Marked("HOME", w.box.Home)
-	w.must(err)
-	return found
-}
-
 func (w *world) killAll() {
 	deadline := time.Now().Add(patience)
-	for found := w.processes(); len(found) > 0; found = w.processes() {
+	for found := w.box.Processes(); len(found) > 0; found = w.box.Processes() {
 		if time.Now().After(deadline) {
 			w.Fatalf("these will not die: %v", found)
 		}

@@ -54,7 +54,7 @@ func TestALeadHandsOverToAWorkerWhichGetsItsPacketAndTheUsersMessages(t *testing
 	equal(t, "the new lead's machine", s.swarm.Lead.Host, "b")
 	equal(t, "what did not match", strings.Join(s.swarm.Epochs[1].Acceptance.Mismatches, " "), "")
 	a.autodev("send", "Mind the tabs.")
-	b.awaitPost(`"from":"user","kind":"say","text":"Mind the tabs."`)
+	b.awaitText(b.project().ThreadPath(), `"from":"user","kind":"say","text":"Mind the tabs."`)
 	release()
 	a.checkOutcome(map[string]string{"one": turnsEndingOn("b")})
 }

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -19,7 +20,6 @@ import (
 	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
-	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/project"
 	"autodev/sidecar/internal/project/settings"
 	"autodev/sidecar/internal/rules"
@@ -171,26 +171,25 @@ func (m *machine) awaitStatus(status protocol.Status) *rules.State {
 	return state
 }
 
-// awaitPost returns once the machine's own thread of the run has the text, as JSON spells it.
-func (m *machine) awaitPost(text string) {
+// awaitFiles asks reached again whenever the machine's own folder of the run changes.
+func (m *machine) awaitFiles(what string, reached func() bool) {
 	m.t.Helper()
 	changed, err := journal.Watch(m.ctx, m.project().Dir)
 	must(m.t, err)
-	m.until(changed, fmt.Sprintf("%q on %s", text, m.name), func() bool {
-		thread, _ := os.ReadFile(m.project().ThreadPath())
-		return strings.Contains(string(thread), text)
+	m.until(changed, what+" on "+m.name, reached)
+}
+
+// awaitText returns once a file in that folder has the text.
+func (m *machine) awaitText(path, text string) {
+	m.t.Helper()
+	m.awaitFiles(strconv.Quote(text), func() bool {
+		data, _ := os.ReadFile(path)
+		return strings.Contains(string(data), text)
 	})
 }
 
-// processes are those that the test started on the machine, as no other has its home.
-func (m *machine) processes() []proc.Found {
-	found, err := proc.Marked("HOME", m.box.Home)
-	must(m.t, err)
-	return found
-}
-
 func (m *machine) signal(signal syscall.Signal) (reached int) {
-	found := m.processes()
+	found := m.box.Processes()
 	for _, process := range found {
 		if err := syscall.Kill(process.Process.PID, signal); !errors.Is(err, syscall.ESRCH) {
 			must(m.t, err)
@@ -213,7 +212,7 @@ func (m *machine) kill() {
 		if time.Now().After(deadline) {
 			m.t.Fatalf("the processes on %s will not die", m.name)
 		}
-		sandbox.KillFound(m.t, m.processes())
+		sandbox.KillFound(m.t, m.box.Processes())
 	}
 	if m.worker != nil {
 		_ = m.worker.Wait()

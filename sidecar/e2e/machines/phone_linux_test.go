@@ -9,7 +9,6 @@ import (
 
 	"autodev/shared/protocol"
 	"autodev/sidecar/e2e/ntfytest"
-	"autodev/sidecar/internal/journal"
 	"autodev/sidecar/internal/ledger"
 	"autodev/sidecar/internal/proc"
 	"autodev/sidecar/internal/runs"
@@ -20,17 +19,6 @@ func (m *machine) pair(server *ntfytest.Server) string {
 	topic := "autodev-phone-of-" + m.name
 	must(m.t, runs.SetPairing(m.home(), runs.Pairing{Server: server.URL, Topic: topic, Token: ntfytest.Token, TokenInButtons: true, Approves: true}))
 	return topic
-}
-
-// awaitLog returns once a detached process of the machine has logged the text.
-func (m *machine) awaitLog(text string) {
-	m.t.Helper()
-	changed, err := journal.Watch(m.ctx, m.project().Dir)
-	must(m.t, err)
-	m.until(changed, text, func() bool {
-		log, _ := os.ReadFile(m.project().DaemonLogPath())
-		return strings.Contains(string(log), text)
-	})
 }
 
 func TestALaneOnAWorkerIsAskedOnceAndAnsweredFromAPhone(t *testing.T) {
@@ -60,7 +48,7 @@ func TestAnOutageOfEtcdLosesNoAnswerFromAPhone(t *testing.T) {
 	must(t, proc.Await(s.ctx, ledger.ReadSupervisor(a.project()).Process))
 	s.etcd.Stop()
 	server.Press(gate.Actions[0])
-	a.awaitLog("an answer from the phone waits")
+	a.awaitText(a.project().DaemonLogPath(), "an answer from the phone waits")
 	s.etcd.Restart()
 	server.Await(topic, "Approved e1")
 	a.checkOutcome(map[string]string{"gated": turnsEndingOn("b")})
@@ -85,9 +73,7 @@ func TestALeadHandsOverToAWorkerWhosePhoneAnswersAfterItRejoins(t *testing.T) {
 	s.hold("plan.b")
 	a.autodev("send", "Think again.")
 	b.hear(protocol.WorkerJoined)
-	changed, err := journal.Watch(s.ctx, b.project().Dir)
-	must(t, err)
-	s.until(changed, "the worker to have the run", func() bool {
+	b.awaitFiles("the run to be active", func() bool {
 		state, err := ledger.Read(b.project())
 		return err == nil && state.Status.Active()
 	})

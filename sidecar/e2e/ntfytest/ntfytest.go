@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"autodev/sidecar/e2e/hang"
+	"autodev/sidecar/e2e/sandbox"
 	"autodev/sidecar/internal/proc"
 )
 
@@ -41,8 +42,11 @@ type Server struct {
 // Start has AutoDev reach the server at an IP address of this machine.
 func Start(t testing.TB, ip string) *Server {
 	t.Helper()
-	here, _ := os.Getwd()
-	program := filepath.Join(here[:strings.LastIndex(here, "sidecar")], ".cache", "ntfy", "bin", "ntfy")
+	root, err := sandbox.ProjectRoot()
+	if err != nil {
+		t.Fatal(err)
+	}
+	program := filepath.Join(root, ".cache", "ntfy", "bin", "ntfy")
 	dir := t.TempDir()
 	port, _, err := new(proc.Ports).Take()
 	config := fmt.Sprintf(`{listen-http: "127.0.0.1:%d", cache-file: %q, auth-file: %q, auth-default-access: deny-all, keepalive-interval: 5s, behind-proxy: true, proxy-forwarded-header: X-Visitor,

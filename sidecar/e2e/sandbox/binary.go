@@ -55,7 +55,7 @@ func withBinary(run func() error) error {
 
 // Build builds autodev at path. Paths in the flags of `go build` are from sidecar/e2e.
 func Build(path string, flags ...string) error {
-	root, err := projectRoot()
+	root, err := ProjectRoot()
 	if err != nil {
 		return err
 	}

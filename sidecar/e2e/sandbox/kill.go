@@ -10,6 +10,14 @@ import (
 	"autodev/sidecar/internal/proc"
 )
 
+// Processes are those that were started in the box, as no other has its home.
+func (b *Box) Processes() []proc.Found {
+	b.t.Helper()
+	found, err := proc.Marked("HOME", b.Home)
+	b.must(err)
+	return found
+}
+
 // Kill kills processes together, and counts those that were still there. It returns once all have
 // exited: until then a killed process keeps its locks, and passes for a live one.
 func Kill(t testing.TB, targets ...protocol.Process) (killed int) {

@@ -89,7 +89,7 @@ func (b *Box) Link(name, path string) {
 // linkPinned puts a program from the project's own node_modules on the box's PATH.
 func (b *Box) linkPinned(name string) {
 	b.t.Helper()
-	root, err := projectRoot()
+	root, err := ProjectRoot()
 	b.must(err)
 	// A confined agent could not follow a link by way of another folder in /tmp.
 	path, err := filepath.EvalSymlinks(filepath.Join(root, "node_modules", ".bin", name))
@@ -99,7 +99,8 @@ func (b *Box) linkPinned(name string) {
 	b.Link(name, path)
 }
 
-func projectRoot() (string, error) {
+// ProjectRoot is the checkout that the test was built from.
+func ProjectRoot() (string, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return "", err
